@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(harness VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A benchmarking harness for hardware counters")
+
+option(HARNESS_TESTS "Build the tests (needs GoogleTest, cross compilers and QEMU)" OFF)
+option(HARNESS_WERROR "Treat warnings in the source as errors" OFF)
+option(HARNESS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+add_subdirectory(harness)
+add_subdirectory(backends)
+
+if(HARNESS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

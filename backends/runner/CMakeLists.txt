@@ -1,0 +1,1 @@
+harness_layer(runner SOURCES machine.cpp runner.cpp USES base model)

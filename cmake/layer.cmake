@@ -1,0 +1,16 @@
+# harness_layer(NAME SOURCES file... [USES layer...] [LIBRARIES library...])
+#
+# Defines the static library harness_NAME for the current folder. USES lists the layers whose
+# headers it may include; tests/layers.cmake holds the source to that list.
+function(harness_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;USES;LIBRARIES")
+  add_library(harness_${name} STATIC ${LAYER_SOURCES})
+  target_include_directories(harness_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_options(harness_${name} PRIVATE ${HARNESS_WARNINGS})
+  list(TRANSFORM LAYER_USES PREPEND harness_ OUTPUT_VARIABLE used)
+  target_link_libraries(harness_${name} PUBLIC ${used} PRIVATE fmt::fmt ${LAYER_LIBRARIES})
+
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  list(JOIN LAYER_USES "," uses)
+  set_property(GLOBAL APPEND PROPERTY HARNESS_LAYERS "${name}:${folder}:${uses}")
+endfunction()

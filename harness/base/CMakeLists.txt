@@ -1,0 +1,2 @@
+harness_layer(base
+  SOURCES error.cpp file.cpp output_file.cpp process.cpp process_tree.cpp supervisor.cpp text.cpp)

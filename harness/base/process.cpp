@@ -1,0 +1,85 @@
+#include "harness/base/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness {
+
+Environment current_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  return environment;
+}
+
+std::optional<std::string> lookup(const Environment& environment, std::string_view name) {
+  for (const std::string& entry : environment) {
+    if (entry.starts_with(name) && entry[name.size()] == '=') return entry.substr(name.size() + 1);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return file_exists(name) || errno == EACCES ? std::optional(name) : std::nullopt;
+  }
+  const std::string search = lookup(current_environment(), "PATH").value_or("/usr/bin:/bin");
+  std::optional<std::string> not_executable;
+  for (const std::string_view folder : split(search, ':')) {
+    std::string path = std::string(folder.empty() ? "." : folder) + "/" + name;
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if (::access(path.c_str(), X_OK) == 0) return path;
+    if (!not_executable) not_executable = path;
+  }
+  return not_executable;
+}
+
+std::vector<char*> exec_array(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+std::string signal_name(int number) {
+  const char* const name = ::sigabbrev_np(number);
+  return name != nullptr ? std::string("SIG") + name : "signal " + std::to_string(number);
+}
+
+std::optional<Captured> capture(const std::vector<std::string>& arguments) {
+  Pipe output = make_pipe();
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDERR_FILENO);
+  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  pid_t pid = 0;
+  const int failed = ::posix_spawnp(&pid, arguments.front().c_str(), &actions, nullptr,
+                                    exec_array(arguments).data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (failed != 0) return std::nullopt;
+
+  output.write.close();
+  Captured captured{.output = read_all(output.read.get()).value_or("")};
+  int status = 0;
+  while (::waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+  }
+  captured.status = shell_status(status);
+  return captured;
+}
+
+}  // namespace harness

@@ -1,0 +1,283 @@
+#include "harness/base/supervisor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <thread>
+
+#include "harness/base/error.hpp"
+#include "harness/base/process_tree.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+constexpr std::array kOnlyForwarded = {SIGUSR1, SIGUSR2};
+/// A failed write becomes an errno value instead of the end of harness.
+constexpr std::array kDiscarded = {SIGPIPE, SIGXFSZ, SIGCHLD};
+
+/// How long a program has to end after SIGTERM before it gets SIGKILL.
+constexpr Duration kGrace = 1s;
+constexpr Duration kLivenessPeriod = 10ms;
+constexpr unsigned long kQueryPersonality = 0xffffffff;
+
+bool is_ignored(int number) {
+  struct sigaction action {};
+  ::sigaction(number, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+template <size_t N>
+bool is_among(const std::array<int, N>& numbers, int number) {
+  return std::find(numbers.begin(), numbers.end(), number) != numbers.end();
+}
+
+bool fix_addresses(int persona) {
+  return persona != -1 && ::personality(static_cast<unsigned>(persona) | ADDR_NO_RANDOMIZE) != -1;
+}
+
+bool pin_to(const std::vector<int>& cpus) {
+  cpu_set_t set{};
+  for (const int cpu : cpus) CPU_SET(static_cast<size_t>(cpu), &set);
+  return ::sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
+Duration to_duration(const timeval& time) {
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
+
+void signal_descendants(int number) {
+  for (const pid_t pid : descendants_of(::getpid())) ::kill(pid, number);
+}
+
+/// Reaps what has ended, orphans too. Returns whether any child is left.
+bool reap(pid_t program, Ending& ending) {
+  for (;;) {
+    int status = 0;
+    rusage usage{};
+    const pid_t pid = ::wait4(-1, &status, WNOHANG, &usage);
+    if (pid <= 0) return pid == 0;
+    if (pid != program) continue;
+    ending.exit_status = shell_status(status);
+    ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    ending.user = to_duration(usage.ru_utime);
+    ending.system = to_duration(usage.ru_stime);
+  }
+}
+
+/// Ends every descendant, politely first. Gives up on one that we may not signal.
+void end_descendants() {
+  Ending unused;
+  if (!reap(0, unused)) return;
+  signal_descendants(SIGTERM);
+  const auto start = Clock::now();
+  while (reap(0, unused) && Clock::now() - start < 3 * kGrace) {
+    if (Clock::now() - start > kGrace) signal_descendants(SIGKILL);
+    std::this_thread::sleep_for(2ms);
+  }
+}
+
+}  // namespace
+
+Child::Child(const Launch& launch, const sigset_t& mask, bool ignore_children)
+    : path_(launch.path) {
+  Pipe go = make_pipe();
+  Pipe failure = make_pipe();
+  const std::vector<char*> arguments = exec_array(launch.arguments);
+  const std::vector<char*> environment = exec_array(launch.environment);
+  const pid_t parent = ::getpid();
+  pid_ = ::fork();
+  if (pid_ < 0) throw_system_error("start a process");
+  if (pid_ > 0) {
+    go_ = std::move(go.write);
+    failure_ = std::move(failure.read);
+    return;
+  }
+
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  go.write.close();
+  for (const int descriptor : launch.inherited) ::fcntl(descriptor, F_SETFD, 0);
+  if (launch.fixed_addresses) fix_addresses(::personality(kQueryPersonality));
+  if (ignore_children) std::signal(SIGCHLD, SIG_IGN);
+  const bool pinned = launch.cpus.empty() || pin_to(launch.cpus);
+  int number = errno;
+  char byte = 0;
+  if (::getppid() == parent && ::read(go.read.get(), &byte, 1) == 1 && pinned) {
+    ::sigprocmask(SIG_SETMASK, &mask, nullptr);
+    ::execve(launch.path.c_str(), arguments.data(), environment.data());
+    number = errno;
+  }
+  write_all(failure.write.get(), std::to_string(number));
+  ::_exit(EXIT_FAILURE);
+}
+
+Child::~Child() {
+  if (pid_ <= 0) return;
+  const bool released = !go_;
+  ::kill(pid_, SIGKILL);
+  ::waitpid(pid_, nullptr, 0);
+  if (released) end_descendants();
+}
+
+void Child::release() {
+  write_all(go_.get(), "!");
+  go_.close();
+  const auto number = parse_number<int>(read_all(failure_.get()).value_or(""));
+  if (!number) return;
+  throw Error("cannot run " + quote(path_) + ": " + errno_text(*number),
+              "check that it is a program for this machine and that you may run it",
+              *number == ENOENT ? Failure::NotFound : Failure::NotExecutable);
+}
+
+/// Sleeps until a signal, a period, readable input or a given time.
+class Supervisor::Waiter {
+ public:
+  Waiter(int signals, const Watch& watch)
+      : watch_(watch),
+        next_period_(watch.period),
+        polled_{{{signals, POLLIN, 0}, {watch.descriptor, POLLIN, 0}}} {}
+
+  [[nodiscard]] Duration elapsed() const { return Clock::now() - start_; }
+
+  void sleep(std::optional<Duration> until) {
+    if (next_period_) until = std::min(*next_period_, until.value_or(Duration::max()));
+    const Duration left = std::max(until.value_or(0s) - elapsed(), Duration::zero());
+    const timespec limit = {static_cast<time_t>(left / 1s), static_cast<long>((left % 1s).count())};
+    const int ready = ::ppoll(polled_.data(), polled_.size(), until ? &limit : nullptr, nullptr);
+    if (ready > 0 && polled_[1].revents != 0 && !watch_.on_readable()) polled_[1].fd = -1;
+
+    const Duration now = elapsed();
+    if (next_period_ && now >= *next_period_) {
+      watch_.on_period(now);
+      next_period_ = (elapsed() / *watch_.period + 1) * *watch_.period;
+    }
+  }
+
+ private:
+  const Watch& watch_;
+  Clock::time_point start_ = Clock::now();
+  std::optional<Duration> next_period_;
+  std::array<pollfd, 2> polled_;
+};
+
+Supervisor::Supervisor() : ignored_children_(is_ignored(SIGCHLD)) {
+  if (ignored_children_) std::signal(SIGCHLD, SIG_DFL);
+  sigset_t taken;
+  ::sigemptyset(&taken);
+  // A signal that our caller ignores, as nohup does, stays ignored.
+  for (const int number : kInterrupts) {
+    if (!is_ignored(number)) ::sigaddset(&taken, number);
+  }
+  for (const int number : kOnlyForwarded) ::sigaddset(&taken, number);
+  for (const int number : kDiscarded) ::sigaddset(&taken, number);
+  signals_ = Descriptor(::signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (!signals_) throw_system_error("watch for signals");
+  ::sigprocmask(SIG_BLOCK, &taken, &original_mask_);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+Supervisor::~Supervisor() {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+  take_signals(0);
+  ::sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+}
+
+Child Supervisor::prepare(const Launch& launch) const {
+  return {launch, original_mask_, ignored_children_};
+}
+
+int Supervisor::take_signals(pid_t forward_to) {
+  int interrupt = 0;
+  signalfd_siginfo info{};
+  while (::read(signals_.get(), &info, sizeof info) == sizeof info) {
+    const int number = static_cast<int>(info.ssi_signo);
+    if (is_among(kDiscarded, number)) continue;
+    if (is_among(kInterrupts, number)) interrupt = number;
+    // The terminal sends Ctrl-C and Ctrl-\ to the whole process group: the program has it already.
+    const bool delivered = info.ssi_code == SI_KERNEL && number != SIGHUP && forward_to > 0 &&
+                           ::getpgid(forward_to) == ::getpgrp();
+    if (forward_to > 0 && !delivered) ::kill(forward_to, number);
+  }
+  return interrupt;
+}
+
+int Supervisor::pending_interrupt() { return take_signals(0); }
+
+Ending Supervisor::run(Child& child, const Watch& watch) {
+  Waiter waiter(signals_.get(), watch);
+  child.release();
+  Ending ending;
+  std::optional<Duration> deadline = watch.timeout;
+  for (;;) {
+    if (const int interrupt = take_signals(child.pid())) ending.interrupt = interrupt;
+    ending.left_running = reap(child.pid(), ending);
+    if (ending.exit_status) break;
+    if (deadline && waiter.elapsed() >= *deadline) {
+      // The program first: it must not see its children die and carry on.
+      const int number = ending.timed_out ? SIGKILL : SIGTERM;
+      ::kill(child.pid(), number);
+      if (ending.timed_out) signal_descendants(number);
+      ending.timed_out = true;
+      deadline = waiter.elapsed() + kGrace;
+    }
+    waiter.sleep(deadline);
+  }
+  ending.elapsed = waiter.elapsed();
+  child.pid_ = -1;
+  if (const int interrupt = take_signals(0)) ending.interrupt = interrupt;
+  if (ending.timed_out || ending.interrupt != 0) {
+    end_descendants();
+    ending.left_running = false;
+  }
+  return ending;
+}
+
+Ending Supervisor::observe(const std::vector<pid_t>& pids, const Watch& watch) {
+  Waiter waiter(signals_.get(), watch);
+  Ending ending;
+  while (std::any_of(pids.begin(), pids.end(), is_running)) {
+    ending.interrupt = take_signals(0);
+    ending.timed_out = watch.timeout && waiter.elapsed() >= *watch.timeout;
+    if (ending.interrupt != 0 || ending.timed_out) break;
+    waiter.sleep(
+        std::min(waiter.elapsed() + kLivenessPeriod, watch.timeout.value_or(Duration::max())));
+  }
+  ending.elapsed = waiter.elapsed();
+  return ending;
+}
+
+bool can_fix_addresses() {
+  const int persona = ::personality(kQueryPersonality);
+  if (!fix_addresses(persona)) return false;
+  ::personality(static_cast<unsigned>(persona));
+  return true;
+}
+
+void check_cpus(const std::vector<int>& cpus) {
+  cpu_set_t original{};
+  if (cpus.empty() || ::sched_getaffinity(0, sizeof original, &original) != 0) return;
+  const auto refused =
+      std::find_if(cpus.begin(), cpus.end(), [](int cpu) { return !pin_to({cpu}); });
+  ::sched_setaffinity(0, sizeof original, &original);
+  if (refused == cpus.end()) return;
+  const std::string online = read_file("/sys/devices/system/cpu/online").value_or("");
+  throw Error(
+      "cannot pin to CPU " + std::to_string(*refused) + ": it is absent or not allowed here",
+      "choose among the online CPUs (" + std::string(trim(online)) + ")");
+}
+
+}  // namespace harness

@@ -1,0 +1,159 @@
+#include "harness/base/text.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace harness {
+namespace {
+
+constexpr int kMostCpus = 1 << 16;
+
+/// The length of the printable character that `text` starts with, or 0.
+size_t printable_length(std::string_view text) {
+  const auto byte = [&](size_t index) { return static_cast<unsigned char>(text[index]); };
+  const unsigned lead = byte(0);
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (text.size() < length) return 0;
+  unsigned code = lead & (0xffU >> (length + 1));
+  for (size_t index = 1; index < length; ++index) {
+    if ((byte(index) & 0xc0U) != 0x80) return 0;
+    code = code << 6U | (byte(index) & 0x3fU);
+  }
+  const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xd800 && code < 0xe000;
+  return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+/// Insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> before(to.size() + 1);
+  std::vector<size_t> last(to.size() + 1);
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(last.begin(), last.end(), size_t{0});
+  for (size_t i = 1; i <= from.size(); ++i) {
+    row[0] = i;
+    for (size_t j = 1; j <= to.size(); ++j) {
+      const size_t replace = last[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, replace});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        row[j] = std::min(row[j], before[j - 2] + 1);
+      }
+    }
+    before.swap(last);
+    last.swap(row);
+  }
+  return last.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lowered;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string joined;
+  for (const std::string& piece : pieces) {
+    if (&piece != &pieces.front()) joined += separator;
+    joined += piece;
+  }
+  return joined;
+}
+
+std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
+  std::vector<int> cpus;
+  for (const std::string_view range : split(trim(text), ',')) {
+    const std::vector<std::string_view> ends = split(range, '-');
+    const auto first = parse_number<int>(trim(ends.front()));
+    const auto last = parse_number<int>(trim(ends.back()));
+    if (ends.size() > 2 || !first || !last || *first > *last || *last >= kMostCpus) {
+      return std::nullopt;
+    }
+    for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
+  }
+  std::sort(cpus.begin(), cpus.end());
+  cpus.erase(std::unique(cpus.begin(), cpus.end()), cpus.end());
+  return cpus;
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string shown;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    if (length == 0) {
+      const auto byte = static_cast<unsigned char>(text.front());
+      shown += {'\\', 'x', kDigits[byte / 16U], kDigits[byte % 16U]};
+    }
+    shown += text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return shown;
+}
+
+std::string quote(std::string_view text) { return '\'' + printable(text) + '\''; }
+
+std::string with_commas(uint64_t value) {
+  std::string digits = std::to_string(value);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::vector<std::string> near_names(std::string_view name,
+                                    const std::vector<std::string>& candidates, size_t most) {
+  const std::string wanted = lower_case(name);
+  const size_t allowed = std::clamp<size_t>(wanted.size() / 3, 1, 3);
+  std::vector<std::tuple<size_t, size_t, std::string>> ranked;
+  for (const std::string& candidate : candidates) {
+    const std::string other = lower_case(candidate);
+    const size_t gap =
+        std::max(other.size(), wanted.size()) - std::min(other.size(), wanted.size());
+    size_t distance = gap <= allowed ? edit_distance(wanted, other) : allowed + 1;
+    if (other.ends_with("::" + wanted)) distance = 0;
+    if (distance <= allowed || (wanted.size() >= 3 && other.find(wanted) != std::string::npos)) {
+      ranked.emplace_back(std::min(distance, allowed + 1), gap, candidate);
+    }
+  }
+  std::sort(ranked.begin(), ranked.end());
+  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  std::vector<std::string> names;
+  for (size_t index = 0; index < std::min(most, ranked.size()); ++index) {
+    names.push_back(std::get<2>(ranked[index]));
+  }
+  return names;
+}
+
+std::string did_you_mean(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    text += &name == &names.front() ? "did you mean " : &name == &names.back() ? " or " : ", ";
+    text += quote(name);
+  }
+  return text.empty() ? text : text + "?";
+}
+
+}  // namespace harness

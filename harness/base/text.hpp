@@ -1,0 +1,48 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace harness {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// The pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// The integer that `text` spells in full, if it fits in T.
+template <typename T>
+std::optional<T> parse_number(std::string_view text, int base = 10) {
+  T value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, failed] = std::from_chars(text.data(), end, value, base);
+  if (failed != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+/// The sorted CPUs in a list such as "0-3,8", the kernel's notation; nothing if it is malformed.
+std::optional<std::vector<int>> parse_cpu_list(std::string_view text);
+
+/// `text` with control characters and invalid UTF-8 spelled as \xNN: one line, safe on a terminal.
+std::string printable(std::string_view text);
+
+/// printable() in single quotes, for a user's text inside a message.
+std::string quote(std::string_view text);
+
+/// 1234567 as "1,234,567", in any locale.
+std::string with_commas(uint64_t value);
+
+/// Up to `most` candidates that `name` may be a misspelling or a part of, nearest first.
+std::vector<std::string> near_names(std::string_view name,
+                                    const std::vector<std::string>& candidates, size_t most = 3);
+
+/// "did you mean 'a' or 'b'?", or empty for no names.
+std::string did_you_mean(const std::vector<std::string>& names);
+
+}  // namespace harness

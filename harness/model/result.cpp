@@ -1,0 +1,63 @@
+#include "harness/model/result.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace harness {
+
+std::string_view to_string(Source source) {
+  constexpr std::array<std::string_view, 5> kNames = {"measured", "scaled", "exact", "modelled",
+                                                      "unavailable"};
+  return kNames.at(static_cast<size_t>(source));
+}
+
+std::string_view to_string(Bound bound) {
+  constexpr std::array<std::string_view, 4> kNames = {"", "lower", "upper", "approximate"};
+  return kNames.at(static_cast<size_t>(bound));
+}
+
+Bound combine(Bound first, Bound second) {
+  if (first == Bound::None || first == second) return second;
+  return second == Bound::None ? first : Bound::Neither;
+}
+
+Counter counted(std::string name, uint64_t value, Source source, std::string unit) {
+  return {.name = std::move(name),
+          .value = static_cast<double>(value),
+          .source = source,
+          .unit = std::move(unit)};
+}
+
+Counter unsupported(std::string name, std::string reason, std::string remedy) {
+  return {.name = std::move(name),
+          .reason = std::move(reason),
+          .remedy = std::move(remedy),
+          .supported = false};
+}
+
+const Counter* find_counter(const std::vector<Counter>& counters, std::string_view name) {
+  for (const Counter& counter : counters) {
+    if (counter.name == name) return &counter;
+  }
+  return nullptr;
+}
+
+const Fact* find_fact(const Facts& facts, std::string_view name) {
+  for (const auto& [key, fact] : facts) {
+    if (key == name) return &fact;
+  }
+  return nullptr;
+}
+
+void warn(Run& run, std::string warning) {
+  if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
+    run.warnings.push_back(std::move(warning));
+  }
+}
+
+void mark_incomplete(Run& run, std::string warning) {
+  run.complete = false;
+  warn(run, std::move(warning));
+}
+
+}  // namespace harness

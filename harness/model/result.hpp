@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace harness {
+
+/// Where a number came from.
+enum class Source {
+  Measured,     ///< a real counter or clock
+  Scaled,       ///< a real counter that ran for part of the time
+  Exact,        ///< counted one by one, in software or by an emulator
+  Modelled,     ///< from a cache, branch or cycle model
+  Unavailable,  ///< no number
+};
+std::string_view to_string(Source source);
+
+/// Whether a value is only a bound on the truth. `Neither` is off in an unknown direction.
+enum class Bound { None, Lower, Upper, Neither };
+std::string_view to_string(Bound bound);
+Bound combine(Bound first, Bound second);
+
+struct Counter {
+  std::string name;             ///< as the user asked for it, modifiers included
+  std::optional<double> value;  ///< absent exactly when the source is Unavailable
+  Source source = Source::Unavailable;
+  Bound bound = Bound::None;
+  std::string unit;          ///< "ns" for clocks, empty for counts
+  std::string native_event;  ///< what the hardware or kernel was asked to count
+  std::string note;          ///< what a reader must know to use the value
+
+  std::string reason;  ///< why it is unavailable
+  std::string remedy;
+  bool supported = true;  ///< false if it cannot be counted here, true if it merely was not
+
+  std::optional<uint64_t> raw_value;  ///< before scaling
+  std::optional<uint64_t> enabled_ns;
+  std::optional<uint64_t> running_ns;
+
+  std::vector<double> samples;  ///< of repeated runs; `value` is their mean
+  std::optional<double> deviation;
+};
+
+Counter counted(std::string name, uint64_t value, Source source, std::string unit = "");
+Counter unsupported(std::string name, std::string reason, std::string remedy);
+const Counter* find_counter(const std::vector<Counter>& counters, std::string_view name);
+
+/// Named facts about a machine, an engine or a build, in the order in which they are shown.
+using Fact = std::variant<std::string, int64_t, bool>;
+using Facts = std::vector<std::pair<std::string, Fact>>;
+const Fact* find_fact(const Facts& facts, std::string_view name);
+
+struct Function {
+  std::string name;
+  std::string module;
+  uint64_t calls = 0;
+  uint64_t inclusive_instructions = 0;
+  Source source = Source::Exact;
+};
+
+/// One program measured by one backend.
+struct Run {
+  std::string label;
+  std::string target;
+  std::string backend;
+  std::vector<std::string> command;
+  std::vector<int> pids;           ///< of an attached run
+  std::optional<int> exit_status;  ///< 128 + signal if killed
+  int signal = 0;
+  bool complete = true;
+  bool may_vary = false;  ///< an exact count that another run need not repeat
+  size_t repeats = 1;
+
+  std::string function;                ///< if set, `counters` cover only this function
+  std::vector<Counter> counters;       ///< in the order asked for
+  std::vector<Counter> whole_program;  ///< the same counters without the limit to `function`
+  std::vector<Counter> times;          ///< "elapsed", "user" and "system", of runs on a real CPU
+  std::vector<Function> functions;
+
+  Facts machine;
+  Facts engine;
+  Facts build;
+  std::vector<std::string> warnings;
+};
+
+/// Adds a warning, unless the run has it.
+void warn(Run& run, std::string warning);
+
+/// Records that part of the run was not counted, and why.
+void mark_incomplete(Run& run, std::string warning);
+
+struct Result {
+  std::vector<Run> runs;
+};
+
+}  // namespace harness

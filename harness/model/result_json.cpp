@@ -1,0 +1,126 @@
+#include "harness/model/result_json.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace harness {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// A whole number is written as an integer, so that readers with typed JSON see a count.
+Json number(double value) {
+  constexpr double kTwoTo64 = 0x1p64;
+  if (value >= 0 && value < kTwoTo64 && std::floor(value) == value) {
+    return static_cast<uint64_t>(value);
+  }
+  return value;
+}
+
+/// Keys that do not apply are left out.
+template <typename T>
+void put(Json& object, const char* key, const std::optional<T>& value) {
+  if (value) object[key] = *value;
+}
+template <typename Container>
+void put(Json& object, const char* key, const Container& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+Json counter_json(const Counter& counter) {
+  Json json;
+  json["value"] = counter.value ? number(*counter.value) : Json();
+  json["source"] = to_string(counter.source);
+  put(json, "unit", counter.unit);
+  put(json, "native_event", counter.native_event);
+  put(json, "note", counter.note);
+  put(json, "reason", counter.reason);
+  put(json, "remedy", counter.remedy);
+  put(json, "raw_value", counter.raw_value);
+  put(json, "enabled_ns", counter.enabled_ns);
+  put(json, "running_ns", counter.running_ns);
+  put(json, "stddev", counter.deviation);
+  for (const double sample : counter.samples) json["samples"].push_back(number(sample));
+  return json;
+}
+
+Json counters_json(const std::string& section, const std::vector<Counter>& counters, Json& bounds) {
+  Json json = Json::object();
+  for (const Counter& counter : counters) {
+    json[counter.name] = counter_json(counter);
+    if (counter.value && counter.bound != Bound::None) {
+      bounds[section + "." + counter.name] = to_string(counter.bound);
+    }
+  }
+  return json;
+}
+
+Json facts_json(const Facts& facts) {
+  Json json;
+  for (const auto& [name, fact] : facts) {
+    json[name] = std::visit([](const auto& value) { return Json(value); }, fact);
+  }
+  return json;
+}
+
+Json functions_json(const std::vector<Function>& functions, Json& sources) {
+  Json list;
+  for (const Function& function : functions) {
+    Json json;
+    json["id"] = list.size();
+    json["name"] = function.name;
+    put(json, "module", function.module);
+    json["calls"] = function.calls;
+    json["inclusive"]["instructions"] = function.inclusive_instructions;
+    list.push_back(std::move(json));
+    sources["functions.instructions"] = to_string(function.source);
+  }
+  return list;
+}
+
+Json run_json(const Run& run) {
+  Json json;
+  Json sources;
+  Json bounds;
+  json["label"] = run.label;
+  put(json, "target", run.target);
+  json["backend"] = run.backend;
+  put(json, "command", run.command);
+  put(json, "pids", run.pids);
+  put(json, "exit_status", run.exit_status);
+  if (run.signal != 0) json["signal"] = run.signal;
+  json["complete"] = run.complete;
+  if (run.may_vary) json["may_vary"] = true;
+  if (run.repeats > 1) json["repeats"] = run.repeats;
+  put(json, "function", run.function);
+  json["counters"] = counters_json("counters", run.counters, bounds);
+  put(json, "whole_program", counters_json("whole_program", run.whole_program, bounds));
+  put(json, "times", counters_json("times", run.times, bounds));
+  put(json, "functions", functions_json(run.functions, sources));
+  put(json, "machine", facts_json(run.machine));
+  put(json, "engine", facts_json(run.engine));
+  put(json, "build", facts_json(run.build));
+  put(json, "sources", sources);
+  put(json, "bounds", bounds);
+  json["warnings"] = run.warnings;
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  Json json;
+  json["format"] = "harness-result";
+  json["version"] = kResultVersion;
+  json["runs"] = Json::array();
+  for (const Run& run : result.runs) json["runs"].push_back(run_json(run));
+  return dump(json, 2) + "\n";
+}
+
+std::string json_string(std::string_view text) { return dump(Json(text), -1); }
+
+}  // namespace harness

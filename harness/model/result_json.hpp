@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/model/result.hpp"
+
+namespace harness {
+
+inline constexpr int kResultVersion = 1;
+
+/// The result file, as docs/result-format.md describes it.
+std::string to_json(const Result& result);
+
+/// `text` as a JSON string, quotes included. Invalid UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace harness
