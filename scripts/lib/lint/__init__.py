@@ -1,0 +1,1 @@
+"""The driver behind scripts/lint."""

@@ -1,0 +1,86 @@
+"""Runs clang-tidy over many files at once, except those that passed as they are."""
+
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import PassCache
+from .flags import Flags
+from .project import SOURCE_SUFFIXES, Project
+
+CLANG_TIDY = "clang-tidy-14"
+
+EXTRA_FLAGS = [
+    "-H",  # lists the included files on standard error, for the cache
+    "-w",
+    # Most of the time goes into library templates that the file never instantiates.
+    "-fdelayed-template-parsing",
+    # The analyzer's default of 225,000 nodes a function doubles the time of a run.
+    "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000",
+]
+
+INCLUDED_FILE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+WARNING_COUNT = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    cached: bool
+    inputs: set[Path]
+
+
+class Tidy:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._flags = Flags(project)
+        self._cache = PassCache(project)
+        version = subprocess.check_output([CLANG_TIDY, "--version"], text=True)
+        self._version = re.sub(r"Host CPU:.*", "", version)
+
+    def check(self, files: list[Path]) -> bool:
+        """A header is checked through the sources that include it, or alone if none does."""
+        sources = [path for path in files if path.suffix in SOURCE_SUFFIXES]
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            verdicts = list(pool.map(self._check_file, sources))
+            covered = {path for verdict in verdicts for path in verdict.inputs}
+            verdicts += pool.map(self._check_file, [p for p in files if p not in covered])
+        self._cache.drop_unused()
+        cached = sum(verdict.cached for verdict in verdicts)
+        print(f"clang-tidy: {len(verdicts) - cached} checked, {cached} unchanged", flush=True)
+        return all(verdict.passed for verdict in verdicts)
+
+    def _command(self, path: Path) -> list[str]:
+        command = [CLANG_TIDY, "--quiet"]
+        if path.is_relative_to(self._project.root / "tests"):
+            # Every assertion doubles the paths, and test programs fault on purpose.
+            command.append("--checks=-clang-analyzer-*")
+        return [*command, str(path), "--", *self._flags.of(path), *EXTRA_FLAGS]
+
+    def _configurations(self, path: Path) -> list[Path]:
+        """Every place where a .clang-tidy would apply to the file, whether or not one is there."""
+        return [folder / ".clang-tidy" for folder in path.parents
+                if folder.is_relative_to(self._project.root)]
+
+    def _check_file(self, path: Path) -> Verdict:
+        command = self._command(path)
+        settings = [self._version, self._cache.digest(path), *command]
+        if inputs := self._cache.inputs_if_passed(settings):
+            return Verdict(passed=True, cached=True, inputs=inputs)
+
+        run = subprocess.run(command, cwd=self._project.build, capture_output=True, text=True,
+                             errors="replace", check=False)
+        included = {(self._project.build / name).resolve()
+                    for name in INCLUDED_FILE.findall(run.stderr)}
+        inputs = {path, *included, *self._configurations(path)}
+        # clang-tidy 14 only mentions a configuration that it cannot parse, and exits with 0.
+        complaints = WARNING_COUNT.sub("", INCLUDED_FILE.sub("", run.stderr))
+        passed = run.returncode == 0 and "Error parsing" not in complaints
+        if passed:
+            self._cache.record_pass(settings, inputs)
+        else:
+            print(run.stdout + complaints, end="", flush=True)
+        return Verdict(passed=passed, cached=False, inputs=inputs)
