@@ -1,0 +1,1 @@
+"""The benchmark behind scripts/bench: harness beside its peers."""

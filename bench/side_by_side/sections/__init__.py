@@ -1,0 +1,16 @@
+"""The sections of the report. Each takes its measurements and returns paragraphs of Markdown."""
+
+from collections.abc import Callable
+
+from ..bench import Bench
+from . import counting, function, memory, qemu_log, startup, threads
+
+SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
+    "integer": ("Counting integer programs", counting.integer),
+    "float": ("Counting floating-point programs", counting.floating_point),
+    "threads": ("Threads", threads.measure),
+    "memory": ("Memory and the length of the run", memory.measure),
+    "startup": ("Start-up", startup.measure),
+    "function": ("Counting one function", function.measure),
+    "qemu-log": ("QEMU without plugins", qemu_log.measure),
+}

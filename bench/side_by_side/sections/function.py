@@ -1,0 +1,23 @@
+"""What following calls and returns for --function adds to counting the whole program."""
+
+from .. import markdown, tools, workloads
+from ..bench import Bench
+
+
+def measure(bench: Bench) -> list[str]:
+    cases = [(workloads.own(bench.workspace, "queens", 12, 12), "place"),
+             (workloads.own(bench.workspace, "hash_table", 15_000_000), "count_keys")]
+    rows = []
+    for program, function in cases:
+        plain, whole, scoped = bench.best(
+            [tools.plain(), tools.harness(bench.harness, "qemu"),
+             tools.harness(bench.harness, "qemu", "--function", function, name="--function")],
+            program)
+        rows.append([f"{program.name}: `{function}`", markdown.count(scoped.counts["instructions"]),
+                     *(markdown.seconds(sample.seconds) for sample in (plain, whole, scoped)),
+                     markdown.ratio(scoped.seconds / whole.seconds)])
+
+    header = ["Function", "Instructions", "Plain", "Whole program", "`--function`",
+              "`--function` / whole"]
+    return ["`place` is short and recursive; `count_keys` is one long loop.",
+            markdown.table(header, rows)]
