@@ -50,6 +50,11 @@ class LintDriver(ScratchTest):
         for _ in range(2):
             self.assert_outcome(self.lint("a.cpp"), 1, "invalid case style for function 'BadName'")
 
+    def test_a_finding_in_a_shared_header_is_printed_once(self) -> None:
+        self.write("one/a.hpp", "int BadName();\n")
+        self.write("one/b.cpp", SOURCE)
+        self.assertEqual(self.lint()[1].count("invalid case style"), 1)
+
     def test_changed_flags_are_checked(self) -> None:
         self.assert_outcome(self.lint(), 0, "1 checked")
         self.assert_outcome(self.lint(flags="-DFAULTY"), 1, "'BadName'")

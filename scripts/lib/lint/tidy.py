@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ EXTRA_FLAGS = [
 ]
 
 INCLUDED_FILE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+FINDING_START = re.compile(r"^(?=\S.*: error: )", re.MULTILINE)
 WARNING_COUNT = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)
 
 
@@ -38,6 +40,8 @@ class Tidy:
         self._project = project
         self._flags = Flags(project)
         self._cache = PassCache(project)
+        self._reported: set[str] = set()
+        self._report_lock = threading.Lock()
         version = subprocess.check_output([CLANG_TIDY, "--version"], text=True)
         self._version = re.sub(r"Host CPU:.*", "", version)
 
@@ -65,6 +69,14 @@ class Tidy:
         return [folder / ".clang-tidy" for folder in path.parents
                 if folder.is_relative_to(self._project.root)]
 
+    def _report(self, output: str) -> None:
+        """A finding in a header is printed once, however many sources include the header."""
+        with self._report_lock:
+            for finding in FINDING_START.split(output):
+                if finding not in self._reported:
+                    self._reported.add(finding)
+                    print(finding, end="", flush=True)
+
     def _check_file(self, path: Path) -> Verdict:
         command = self._command(path)
         settings = [self._version, self._cache.digest(path), *command]
@@ -82,5 +94,5 @@ class Tidy:
         if passed:
             self._cache.record_pass(settings, inputs)
         else:
-            print(run.stdout + complaints, end="", flush=True)
+            self._report(run.stdout + complaints)
         return Verdict(passed=passed, cached=False, inputs=inputs)
