@@ -55,6 +55,10 @@ class LintDriver(ScratchTest):
         self.write("one/b.cpp", SOURCE)
         self.assertEqual(self.lint()[1].count("invalid case style"), 1)
 
+    def test_a_header_alone_is_parsed_with_the_default_flags(self) -> None:
+        self.write("one/sub/b.hpp", '#pragma once\n\n#include "a.hpp"\n\nconsteval int f();\n')
+        self.assert_outcome(self.lint("sub"), 0, "1 checked")
+
     def test_changed_flags_are_checked(self) -> None:
         self.assert_outcome(self.lint(), 0, "1 checked")
         self.assert_outcome(self.lint(flags="-DFAULTY"), 1, "'BadName'")

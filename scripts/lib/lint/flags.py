@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from .project import HEADER_SUFFIXES, Project
+from .project import Project
 
 # A file or folder with one of these words in its name is parsed for that target.
 TRIPLES = {
@@ -40,8 +40,6 @@ class Flags:
 
     def _defaults(self, path: Path) -> list[str]:
         language, standard = ("c", "gnu17") if path.suffix in (".c", ".h") else ("c++", "c++20")
-        if path.suffix in HEADER_SUFFIXES:
-            language += "-header"
         flags = ["-x", language, f"-std={standard}", f"-I{self._root}", "-pthread"]
         name = str(path.relative_to(self._root))
         for target, triple in TRIPLES.items():

@@ -24,6 +24,8 @@ EXTRA_FLAGS = [
 ]
 
 INCLUDED_FILE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+# clang-tidy 14 only mentions a configuration or flags that it cannot use, and exits with 0.
+BAD_SET_UP = re.compile("Error parsing|Running without flags")
 FINDING_START = re.compile(r"^(?=\S.*: error: )", re.MULTILINE)
 WARNING_COUNT = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)
 
@@ -88,9 +90,8 @@ class Tidy:
         included = {(self._project.build / name).resolve()
                     for name in INCLUDED_FILE.findall(run.stderr)}
         inputs = {path, *included, *self._configurations(path)}
-        # clang-tidy 14 only mentions a configuration that it cannot parse, and exits with 0.
         complaints = WARNING_COUNT.sub("", INCLUDED_FILE.sub("", run.stderr))
-        passed = run.returncode == 0 and "Error parsing" not in complaints
+        passed = run.returncode == 0 and not BAD_SET_UP.search(complaints)
         if passed:
             self._cache.record_pass(settings, inputs)
         else:
