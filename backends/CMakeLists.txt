@@ -1,1 +1,3 @@
 add_subdirectory(runner)
+add_subdirectory(perf_event)
+add_subdirectory(qemu)

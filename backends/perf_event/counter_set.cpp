@@ -1,0 +1,158 @@
+#include "backends/perf_event/counter_set.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+
+#include "backends/perf_event/obstacles.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::perf_event {
+namespace {
+
+constexpr int kAttachAttempts = 8;
+
+/// Each thread of the processes, with the process that it belongs to.
+std::map<pid_t, pid_t> threads_of(Kernel& kernel, const std::vector<pid_t>& processes) {
+  std::map<pid_t, pid_t> threads;
+  for (const pid_t process : processes) {
+    for (const std::string& name : kernel.names_in(fmt::format("/proc/{}/task", process))) {
+      if (const auto thread = parse_number<pid_t>(name)) threads.emplace(*thread, process);
+    }
+  }
+  return threads;
+}
+
+[[noreturn]] void fail_on(pid_t process, const Obstacle& obstacle) {
+  throw Error(fmt::format("cannot count process {}: {}", process, obstacle.reason),
+              obstacle.remedy);
+}
+
+const Request& request_of(const Plan& plan, const Member& member) {
+  return plan.events[member.event].parts[member.part].request;
+}
+
+}  // namespace
+
+DescriptorAllowance::DescriptorAllowance() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  original_ = std::exchange(limit.rlim_cur, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+DescriptorAllowance::~DescriptorAllowance() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = original_;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int CounterSet::open_on(pid_t id, Start start) {
+  Kernel& kernel = sysfs_.kernel();
+  Task task;
+  for (const std::vector<Member>& group : plan_.groups) {
+    std::vector<Handle>& handles = task.groups.emplace_back();
+    for (const Member& member : group) {
+      const int leader = handles.empty() ? -1 : handles.front().get();
+      handles.push_back(open_event(kernel, request_of(plan_, member), id, start, leader));
+      if (const int error = handles.back().error()) return error;
+    }
+    if (request_of(plan_, group.front()).pinned && !task.witness) {
+      task.witness = open_event(kernel, placeholder(), id, start);
+      if (const int error = task.witness->error()) return error;
+    }
+  }
+  tasks_.push_back(std::move(task));
+  return 0;
+}
+
+void CounterSet::follow(pid_t child) {
+  from_exec_ = true;
+  if (const int error = open_on(child, Start::OnExec)) {
+    fail_on(child, refusal_for_task(sysfs_, error));
+  }
+}
+
+bool CounterSet::attach(const std::vector<pid_t>& processes) {
+  Kernel& kernel = sysfs_.kernel();
+  // A thread born while we open may or may not have inherited the events, and nothing tells which.
+  // Opening them on it could count it twice, so the whole attempt is repeated instead.
+  bool settled = false;
+  for (int attempt = 0; attempt < kAttachAttempts && !settled; ++attempt) {
+    tasks_.clear();
+    const std::map<pid_t, pid_t> threads = threads_of(kernel, processes);
+    {
+      // Leaves descriptors for reading /proc, even if the events take all the others.
+      const Pipe reserve = make_pipe();
+      for (const auto& [thread, process] : threads) {
+        const int error = open_on(thread, Start::OnEnable);
+        if (error != 0 && error != ESRCH) fail_on(process, refusal_for_task(sysfs_, error));
+      }
+    }
+    const std::map<pid_t, pid_t> now = threads_of(kernel, processes);
+    settled = std::includes(threads.begin(), threads.end(), now.begin(), now.end());
+  }
+  if (tasks_.empty()) fail_on(processes.front(), refusal_for_task(sysfs_, ESRCH));
+  for (const Task& task : tasks_) {
+    for (const std::vector<Handle>& group : task.groups) kernel.enable(group.front().get());
+    if (task.witness) kernel.enable(task.witness->get());
+  }
+  return settled;
+}
+
+void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
+  Kernel& kernel = sysfs_.kernel();
+  const uint64_t on_cpu =
+      task.witness ? kernel.read(task.witness->get()).value_or(Reading()).enabled : 0;
+  for (size_t group = 0; group < plan_.groups.size(); ++group) {
+    const std::vector<Member>& members = plan_.groups[group];
+    const bool pinned = request_of(plan_, members.front()).pinned;
+    bool evicted = false;
+    for (size_t index = 0; index < members.size(); ++index) {
+      const std::optional<Reading> reading = kernel.read(task.groups[group][index].get());
+      // End of file is seen only on the leader, and only while the first task lives. Otherwise
+      // an evicted event shows just by its clock having stopped.
+      evicted = evicted || !reading || (pinned && reading->enabled < on_cpu - on_cpu / 100);
+      Tally& tally = snapshot[members[index].event];
+      tally.evicted = tally.evicted || evicted;
+      if (!reading) continue;
+      Reading& total = tally.parts[members[index].part];
+      total.value += reading->value;
+      total.enabled += reading->enabled;
+      total.running += reading->running;
+    }
+  }
+}
+
+Snapshot CounterSet::read() {
+  Snapshot snapshot;
+  for (const PlannedEvent& event : plan_.events) {
+    snapshot.push_back({std::vector<Reading>(event.parts.size())});
+  }
+  for (const Task& task : tasks_) read_task(task, snapshot);
+  return snapshot;
+}
+
+void check_processes(Sysfs& sysfs, const std::vector<pid_t>& processes) {
+  Kernel& kernel = sysfs.kernel();
+  for (const pid_t process : processes) {
+    int error = ESRCH;
+    // The first thread may have ended while others go on.
+    for (const auto& thread : threads_of(kernel, {process})) {
+      error = open_event(kernel, placeholder(), thread.first).error();
+      if (error != ESRCH) break;
+    }
+    if (error == 0) continue;
+    const int own = error == ESRCH ? 0 : open_event(kernel, placeholder()).error();
+    fail_on(process,
+            own != 0 ? refusal(sysfs, own, Kind::Software, false) : refusal_for_task(sysfs, error));
+  }
+}
+
+}  // namespace harness::perf_event

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "backends/perf_event/plan.hpp"
+
+namespace harness::perf_event {
+
+/// The totals of one event, over all tasks.
+struct Tally {
+  std::vector<Reading> parts;
+  bool evicted = false;  ///< it was pinned and lost its counter
+};
+
+/// One Tally for each event of a plan.
+using Snapshot = std::vector<Tally>;
+
+/// Lifts this process's soft limit on open files to the hard one for a while. A program that was
+/// forked before keeps the user's limit.
+class DescriptorAllowance {
+ public:
+  DescriptorAllowance();
+  DescriptorAllowance(const DescriptorAllowance&) = delete;
+  DescriptorAllowance& operator=(const DescriptorAllowance&) = delete;
+  DescriptorAllowance(DescriptorAllowance&&) = delete;
+  DescriptorAllowance& operator=(DescriptorAllowance&&) = delete;
+  ~DescriptorAllowance();
+
+ private:
+  uint64_t original_ = 0;
+};
+
+/// The events of a plan, open on some tasks and on all that those start.
+class CounterSet {
+ public:
+  CounterSet(Sysfs& sysfs, const Plan& plan) : sysfs_(sysfs), plan_(plan) {}
+
+  /// Counts a held process from its exec on. Throws Error if it cannot.
+  void follow(pid_t child);
+
+  /// Starts to count every thread of running processes. Returns false if they start threads so
+  /// fast that some may have been missed. Throws Error if it cannot.
+  bool attach(const std::vector<pid_t>& processes);
+
+  /// Whether counting began at an exec, so that some time must have been counted.
+  [[nodiscard]] bool from_exec() const { return from_exec_; }
+
+  Snapshot read();
+
+ private:
+  struct Task {
+    std::vector<std::vector<Handle>> groups;  ///< as in the plan
+    std::optional<Handle> witness;            ///< runs all the time, to check pinned events by
+  };
+
+  /// Returns errno or 0.
+  int open_on(pid_t id, Start start);
+  void read_task(const Task& task, Snapshot& snapshot);
+
+  Sysfs& sysfs_;
+  const Plan& plan_;
+  DescriptorAllowance allowance_;
+  std::vector<Task> tasks_;
+  bool from_exec_ = false;
+};
+
+/// Throws Error unless every one of the processes exists and may be counted.
+void check_processes(Sysfs& sysfs, const std::vector<pid_t>& processes);
+
+}  // namespace harness::perf_event

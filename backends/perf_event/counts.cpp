@@ -1,0 +1,105 @@
+#include "backends/perf_event/counts.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/perf_event/obstacles.hpp"
+#include "backends/perf_event/scaling.hpp"
+
+namespace harness::perf_event {
+namespace {
+
+Counter not_counted(Counter counter, Obstacle obstacle) {
+  counter.reason = std::move(obstacle.reason);
+  counter.remedy = std::move(obstacle.remedy);
+  counter.bound = Bound::None;
+  return counter;
+}
+
+Counter waited_time(const PlannedEvent& event, const Stretch& stretch) {
+  const std::optional<Duration> time = event.kind == Kind::Elapsed    ? stretch.elapsed
+                                       : event.kind == Kind::UserTime ? stretch.user
+                                                                      : stretch.system;
+  if (!time) {
+    return not_counted(event.counter,
+                       {"it is known only when the program ends", "use task-clock instead"});
+  }
+  Counter counter = time_counter(event.counter.name, *time);
+  counter.native_event = event.kind == Kind::Elapsed ? "CLOCK_MONOTONIC" : "wait4";
+  return counter;
+}
+
+Obstacle never_ran(Kernel& kernel, const PlannedEvent& event) {
+  if (event.only_on.empty()) return no_free_counter(kernel);
+  return {fmt::format("only {} counts it, and the program did not run there or found no counter "
+                      "free",
+                      event.only_on),
+          "keep the program on that core type with --pin"};
+}
+
+Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end, const Tally* start,
+                   bool from_exec) {
+  Counter counter = event.counter;
+  if (end.evicted) {
+    return not_counted(counter, {"it is pinned, and the PMU could not keep a counter for it",
+                                 "pin fewer events, or leave out the modifier D"});
+  }
+  const Reading total = join_core_types(end.parts);
+  if (from_exec && total.enabled == 0) {
+    return not_counted(counter,
+                       {"the kernel does not count a program that changes user or is unreadable",
+                        "run it as its owner, or count a copy without the set-user-ID bit"});
+  }
+  if (event.unadvertised && total.value == 0) {
+    counter.supported = false;
+    return not_counted(counter, {"this core does not implement the event",
+                                 "'harness list' shows what can be counted here"});
+  }
+
+  std::vector<Reading> parts = end.parts;
+  for (size_t part = 0; start != nullptr && part < parts.size(); ++part) {
+    parts[part] = since(parts[part], start->parts[part]);
+  }
+  const Reading reading = join_core_types(parts);
+  counter.enabled_ns = reading.enabled;
+  counter.running_ns = reading.running;
+  if (reading.running == 0 && reading.enabled > 0) {
+    return not_counted(counter, never_ran(kernel, event));
+  }
+
+  uint64_t value = reading.value;
+  counter.source = Source::Measured;
+  if (reading.running < reading.enabled && event.only_on.empty()) {
+    counter.source = Source::Scaled;
+    counter.raw_value = value;
+    value = scale(value, reading.enabled, reading.running);
+  } else if (reading.running < reading.enabled) {
+    counter.bound = combine(counter.bound, Bound::Lower);
+    add_note(counter, fmt::format("counted on {} only, and not scaled", event.only_on));
+  }
+  counter.value = static_cast<double>(value) * event.scale;
+  return counter;
+}
+
+}  // namespace
+
+std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch& stretch) {
+  std::vector<Counter> counters;
+  for (size_t index = 0; index < plan.events.size(); ++index) {
+    const PlannedEvent& event = plan.events[index];
+    if (!event.counter.supported) {
+      counters.push_back(event.counter);
+    } else if (event.parts.empty()) {
+      counters.push_back(waited_time(event, stretch));
+    } else {
+      const Tally* const start = stretch.start != nullptr ? &(*stretch.start)[index] : nullptr;
+      counters.push_back(counter_of(kernel, event, stretch.end[index], start, stretch.from_exec));
+    }
+  }
+  return counters;
+}
+
+Counter time_counter(std::string name, Duration time) {
+  return counted(std::move(name), static_cast<uint64_t>(time.count()), Source::Measured, "ns");
+}
+
+}  // namespace harness::perf_event

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backends/perf_event/counter_set.hpp"
+#include "backends/perf_event/plan.hpp"
+#include "harness/base/supervisor.hpp"
+
+namespace harness::perf_event {
+
+/// A stretch of a run: the whole of it, or one interval.
+struct Stretch {
+  const Snapshot& end;
+  const Snapshot* start = nullptr;  ///< null from the beginning
+  bool from_exec = false;
+  Duration elapsed{};
+  std::optional<Duration> user;
+  std::optional<Duration> system;
+};
+
+/// One counter for each event of the plan, scaled where it had to share the PMU.
+std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch& stretch);
+
+Counter time_counter(std::string name, Duration time);
+
+}  // namespace harness::perf_event

@@ -1,0 +1,96 @@
+#include "backends/perf_event/kernel.hpp"
+
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::perf_event {
+namespace {
+
+class RunningKernel final : public Kernel {
+ public:
+  int open(perf_event_attr& attributes, pid_t task, int leader) override {
+    const long outcome =
+        ::syscall(SYS_perf_event_open, &attributes, task, -1, leader, PERF_FLAG_FD_CLOEXEC);
+    return outcome < 0 ? -errno : static_cast<int>(outcome);
+  }
+
+  void enable(int descriptor) override {
+    if (::ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) != 0) throw_system_error("start a counter");
+  }
+
+  std::optional<Reading> read(int descriptor) override {
+    std::array<uint64_t, 3> words{};
+    const ssize_t got = ::read(descriptor, words.data(), sizeof words);
+    if (got < 0) throw_system_error("read a counter");
+    if (got != sizeof words) return std::nullopt;
+    return Reading{words[0], words[1], words[2]};
+  }
+
+  void close(int descriptor) override { ::close(descriptor); }
+
+  std::optional<std::string> text_of(const std::string& path) override {
+    const std::optional<std::string> text = read_file(path);
+    if (!text) return std::nullopt;
+    return std::string(trim(*text));
+  }
+
+  std::vector<std::string> names_in(const std::string& folder) override {
+    return list_folder(folder);
+  }
+
+  std::vector<int> affinity() override {
+    cpu_set_t set{};
+    std::vector<int> cpus;
+    if (::sched_getaffinity(0, sizeof set, &set) != 0) return cpus;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (CPU_ISSET(cpu, &set)) cpus.push_back(static_cast<int>(cpu));
+    }
+    return cpus;
+  }
+
+  bool set_affinity(const std::vector<int>& cpus) override {
+    cpu_set_t set{};
+    for (const int cpu : cpus) CPU_SET(static_cast<size_t>(cpu), &set);
+    return ::sched_setaffinity(0, sizeof set, &set) == 0;
+  }
+
+  // Six additions pad each turn, so that a core that folds the branch away still comes close.
+  bool spin(uint32_t turns) override {
+    [[maybe_unused]] unsigned long left = turns;
+    [[maybe_unused]] unsigned long sum = 0;
+#if defined(__x86_64__) || defined(__i386__)
+    asm volatile("1:\n.rept 6\nadd %0, %1\n.endr\nsub $1, %0\njnz 1b"
+                 : "+r"(left), "+r"(sum)
+                 :
+                 : "cc");
+#elif defined(__aarch64__) || defined(__arm__)
+    asm volatile("1:\n.rept 6\nadd %1, %1, %0\n.endr\nsubs %0, %0, #1\nbne 1b"
+                 : "+r"(left), "+r"(sum)
+                 :
+                 : "cc");
+#elif defined(__riscv)
+    asm volatile("1:\n.rept 6\nadd %1, %1, %0\n.endr\naddi %0, %0, -1\nbnez %0, 1b"
+                 : "+r"(left), "+r"(sum));
+#endif
+    return left == 0;
+  }
+};
+
+}  // namespace
+
+Kernel& running_kernel() {
+  static RunningKernel kernel;
+  return kernel;
+}
+
+}  // namespace harness::perf_event

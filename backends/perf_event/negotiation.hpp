@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backends/perf_event/definition.hpp"
+#include "backends/perf_event/request.hpp"
+#include "harness/model/result.hpp"
+
+namespace harness::perf_event {
+
+/// The form in which the kernel accepts an event, or why it accepts none.
+struct Agreement {
+  Request request;
+  std::string note;  ///< how it differs from what was asked for
+  Bound bound = Bound::None;
+  std::optional<Obstacle> obstacle;
+};
+
+/// Opens one part of an event on this process, falling back as far as the counting rule allows:
+/// privilege levels that the user named are never changed. `leader` is an open group to join.
+Agreement negotiate(Sysfs& sysfs, const Definition& definition, const Part& part, int leader = -1);
+
+}  // namespace harness::perf_event

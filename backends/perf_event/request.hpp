@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string_view>
+
+#include "backends/perf_event/definition.hpp"
+#include "backends/perf_event/kernel.hpp"
+
+namespace harness::perf_event {
+
+/// The modes in which an event does not count.
+struct Exclusions {
+  bool user = false;
+  bool kernel = false;
+  bool hypervisor = false;
+  bool idle = false;
+  bool host = false;
+  bool guest = false;
+
+  friend bool operator==(const Exclusions&, const Exclusions&) = default;
+};
+
+/// Whether perf's modifiers say which privilege levels to count.
+bool names_levels(std::string_view modifiers);
+
+/// What perf's modifiers ask for; nothing is excluded by default.
+Exclusions exclusions_of(std::string_view modifiers);
+
+/// One call of perf_event_open, less the task and the group.
+struct Request {
+  Code code;
+  Exclusions excluded;
+  bool pinned = false;
+  bool exclusive = false;
+};
+
+enum class Start { OnEnable, OnExec };
+
+/// Opens an event that the task's later threads and children inherit. With a `leader` it joins
+/// that group, and starts when the leader does.
+Handle open_event(Kernel& kernel, const Request& request, pid_t task = 0,
+                  Start start = Start::OnEnable, int leader = -1);
+
+/// An event that counts nothing and needs no counter: it opens wherever perf_event works at all,
+/// and its enabled time is the task's whole time on a CPU.
+Request placeholder();
+
+}  // namespace harness::perf_event

@@ -1,0 +1,153 @@
+#include "backends/perf_event/trials.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/perf_event/core_events.hpp"
+#include "backends/perf_event/generic_events.hpp"
+#include "backends/perf_event/negotiation.hpp"
+#include "backends/perf_event/obstacles.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::perf_event {
+namespace {
+
+constexpr uint32_t kTurns = 25'000;
+constexpr uint64_t kLoopLength = uint64_t{kTurns} * kInstructionsPerTurn;
+
+/// Wide enough for a PMU that counts the kernel or speculation too.
+constexpr uint64_t kLeast = kLoopLength * 3 / 4;
+constexpr uint64_t kMost = kLoopLength * 3 / 2;
+
+/// An interrupt can spoil one loop where the kernel is counted too.
+constexpr int kAttempts = 3;
+
+/// Events that wait for a counter take turns at each timer tick: this is several of the slowest.
+constexpr uint64_t kPatienceNs = 40'000'000;
+constexpr int kMostLoops = 5'000;
+
+/// Keeps this thread on one core type of a hybrid machine.
+class Visit {
+ public:
+  Visit(Sysfs& sysfs, const Pmu* core) : kernel_(sysfs.kernel()) {
+    if (core == nullptr || !sysfs.is_hybrid()) return;
+    home_ = kernel_.affinity();
+    arrived_ = !home_.empty() && kernel_.set_affinity(core->cpus);
+  }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  Visit(Visit&&) = delete;
+  Visit& operator=(Visit&&) = delete;
+  ~Visit() {
+    if (arrived_ && !home_.empty()) kernel_.set_affinity(home_);
+  }
+
+  [[nodiscard]] bool arrived() const { return arrived_; }
+
+ private:
+  Kernel& kernel_;
+  std::vector<int> home_;
+  bool arrived_ = true;
+};
+
+/// The count over one loop for all of which the event held a counter; nothing if it gets none.
+std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
+  for (int loop = 0; loop < kMostLoops; ++loop) {
+    const std::optional<Reading> before = kernel.read(descriptor);
+    kernel.spin(kTurns);
+    const std::optional<Reading> after = kernel.read(descriptor);
+    if (!before || !after) break;
+    const uint64_t running = after->running - before->running;
+    const uint64_t enabled = after->enabled - before->enabled;
+    if (after->running > 0 && running >= enabled - enabled / 100) {
+      return after->value - before->value;
+    }
+    if (after->enabled - after->running > kPatienceNs) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Trials::Verdict Trials::count_loop(const Pmu* core, const std::string& event) {
+  using State = Verdict::State;
+  Kernel& kernel = sysfs_.kernel();
+  const Agreement agreement =
+      negotiate(sysfs_, {}, generic_part(sysfs_, core, *find_generic(event)));
+  if (agreement.obstacle) return {State::Refused, *agreement.obstacle};
+  if (!kernel.spin(1)) {
+    return {State::Untried,
+            {"harness has no loop to test this architecture's PMU with", "use --backend perf"}};
+  }
+  const Visit visit(sysfs_, core);
+  if (!visit.arrived()) {
+    return {State::Untried, {"no core type could be reached to test it", "use --backend perf"}};
+  }
+  const Handle counter = open_event(kernel, agreement.request);
+  if (counter.error() != 0) {
+    return {State::Refused, refusal(sysfs_, counter.error(), Kind::Core, false)};
+  }
+  kernel.enable(counter.get());
+  std::optional<uint64_t> count;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    count = count_one_loop(kernel, counter.get());
+    if (!count) return {State::Dead, no_free_counter(kernel)};
+    if (event == "instructions" ? *count >= kLeast && *count <= kMost : *count > 0) {
+      return {State::Counts};
+    }
+  }
+  return {State::Dead,
+          dead_counter(fmt::format("a loop of {} instructions gave {} {}", with_commas(kLoopLength),
+                                   with_commas(*count), event))};
+}
+
+const Trials::Verdict& Trials::verdict(const Pmu* core, const std::string& event) {
+  auto found = verdicts_.find({core, event});
+  if (found == verdicts_.end()) {
+    found = verdicts_.emplace(std::pair(core, event), count_loop(core, event)).first;
+  }
+  return found->second;
+}
+
+std::optional<Obstacle> Trials::prove_instructions() {
+  std::vector<const Pmu*> cores = sysfs_.cores();
+  if (cores.empty()) cores.push_back(nullptr);
+  std::optional<Obstacle> untried;
+  bool proven = false;
+  for (const Pmu* core : cores) {
+    const Verdict& found = verdict(core, "instructions");
+    if (found.state == Verdict::State::Counts) {
+      proven = true;
+    } else if (found.state == Verdict::State::Untried) {
+      untried = found.obstacle;
+    } else {
+      return found.obstacle;
+    }
+  }
+  return proven ? std::nullopt : untried;
+}
+
+std::optional<Obstacle> Trials::find_dead(const Part& part) {
+  // The cycle counter is separate hardware: it can run while the others are frozen, or the reverse.
+  const GenericEvent* const generic = find_generic(part.code);
+  const bool always_ticks = generic != nullptr && generic->name.ends_with("cycles");
+  const Verdict* found = &verdict(part.core, always_ticks ? generic->name : "instructions");
+  if (found->state == Verdict::State::Refused) found = &verdict(part.core, "cycles");
+  if (found->state != Verdict::State::Dead) return std::nullopt;
+  return found->obstacle;
+}
+
+Trials::Fit Trials::try_group(const std::vector<Request>& members, const Pmu* core) {
+  Kernel& kernel = sysfs_.kernel();
+  const Visit visit(sysfs_, core);
+  std::vector<Handle> handles;
+  for (const Request& member : members) {
+    const int leader = handles.empty() ? -1 : handles.front().get();
+    handles.push_back(open_event(kernel, member, 0, Start::OnEnable, leader));
+    if (handles.back().error() != 0) return Fit::Refused;
+  }
+  if (!visit.arrived()) return Fit::Runs;
+  kernel.enable(handles.front().get());
+  return count_one_loop(kernel, handles.front().get()) ? Fit::Runs : Fit::NeverRuns;
+}
+
+}  // namespace harness::perf_event
