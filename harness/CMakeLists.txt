@@ -1,2 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(model)
+add_subdirectory(binary)
+add_subdirectory(trace)
+add_subdirectory(analysis)
+add_subdirectory(report)
+add_subdirectory(cli)

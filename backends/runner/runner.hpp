@@ -19,7 +19,8 @@ struct Job {
   /// Count these running processes instead. A program, if there is one, only sets the duration.
   std::vector<pid_t> pids;
   std::vector<Event> events;
-  std::vector<int> cpus;  ///< pin the program to these
+  bool default_events = false;  ///< the user named none, so a backend may add its own
+  std::vector<int> cpus;        ///< pin the program to these
   std::optional<Duration> timeout;
 };
 

@@ -75,6 +75,10 @@ std::optional<std::string> real_path(const std::string& path) {
   return resolved;
 }
 
+std::string absolute_path(const std::string& path) {
+  return path.starts_with('/') ? path : real_path(".").value_or(".") + "/" + path;
+}
+
 bool file_exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
 
 std::string file_name(std::string_view path) {

@@ -50,6 +50,9 @@ std::vector<std::string> list_folder(const std::string& path);
 /// The absolute path with links resolved, or nothing if there is no such file.
 std::optional<std::string> real_path(const std::string& path);
 
+/// `path` from the root, with its links left as they are.
+std::string absolute_path(const std::string& path);
+
 bool file_exists(const std::string& path);
 std::string file_name(std::string_view path);
 std::string folder_of(std::string_view path);

@@ -56,6 +56,15 @@ bool pin_to(const std::vector<int>& cpus) {
   return ::sched_setaffinity(0, sizeof set, &set) == 0;
 }
 
+/// Puts /dev/null on each descriptor below `limit` that would be free after exec.
+void fill_descriptors(int limit) {
+  if (limit == 0) return;
+  const int null = ::fcntl(::open("/dev/null", O_RDONLY | O_CLOEXEC), F_DUPFD_CLOEXEC, limit);
+  for (int descriptor = STDERR_FILENO + 1; descriptor < limit; ++descriptor) {
+    if (::fcntl(descriptor, F_GETFD) != 0) ::dup2(null, descriptor);
+  }
+}
+
 Duration to_duration(const timeval& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
 }
@@ -97,6 +106,9 @@ Child::Child(const Launch& launch, const sigset_t& mask, bool ignore_children)
     : path_(launch.path) {
   Pipe go = make_pipe();
   Pipe failure = make_pipe();
+  if (const int lowest = launch.fill_descriptors_below; lowest != 0) {
+    failure.write = Descriptor(::fcntl(failure.write.get(), F_DUPFD_CLOEXEC, lowest));
+  }
   const std::vector<char*> arguments = exec_array(launch.arguments);
   const std::vector<char*> environment = exec_array(launch.environment);
   const pid_t parent = ::getpid();
@@ -117,6 +129,7 @@ Child::Child(const Launch& launch, const sigset_t& mask, bool ignore_children)
   int number = errno;
   char byte = 0;
   if (::getppid() == parent && ::read(go.read.get(), &byte, 1) == 1 && pinned) {
+    fill_descriptors(launch.fill_descriptors_below);
     ::sigprocmask(SIG_SETMASK, &mask, nullptr);
     ::execve(launch.path.c_str(), arguments.data(), environment.data());
     number = errno;

@@ -21,9 +21,10 @@ struct Launch {
   std::string path;
   std::vector<std::string> arguments;  ///< with argv[0]
   Environment environment;
-  std::vector<int> cpus;         ///< pin to these; empty for any
-  std::vector<int> inherited;    ///< descriptors that stay open across exec
-  bool fixed_addresses = false;  ///< turn address randomisation off, where that is allowed
+  std::vector<int> cpus;           ///< pin to these; empty for any
+  std::vector<int> inherited;      ///< descriptors that stay open across exec
+  int fill_descriptors_below = 0;  ///< free ones under this number are opened on /dev/null
+  bool fixed_addresses = false;    ///< turn address randomisation off, where that is allowed
 };
 
 /// What to do while waiting.

@@ -26,6 +26,12 @@ const Target& target_named(std::string_view name);
 /// The target of a little-endian ELF file, or null.
 const Target* target_of_elf(uint16_t machine, unsigned bits);
 
+/// The target of anything that says what its ELF header does, or null.
+template <typename Program>
+const Target* target_of(const Program& program) {
+  return program.big_endian ? nullptr : target_of_elf(program.machine, program.bits);
+}
+
 /// The target that this build of harness runs on, or null if it is none of them.
 const Target* host_target();
 

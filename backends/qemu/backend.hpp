@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/runner/runner.hpp"
+#include "harness/binary/executable.hpp"
+#include "harness/model/target.hpp"
+
+/// The QEMU backend, as the commands see it.
+namespace harness::qemu {
+
+struct Options {
+  std::string emulator;  ///< for the program's own target; empty to look on PATH
+  std::string cpu;       ///< empty for the target's fixed model
+  std::string sysroot;   ///< empty to look for one
+  std::string function;  ///< count only this and what it reaches
+  bool use_log = false;  ///< read QEMU's log even if it can load the plugin
+};
+
+/// Whether the backend counts this event for programs of some target.
+bool counts(const Event& event);
+
+/// Throws Error, with the package to install, if there is no emulator to run `target` with.
+std::string find_emulator(const Target& target, const Options& options);
+
+/// `program` is what `job` runs, and is for one of our targets.
+std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program,
+                                    const Options& options);
+
+std::vector<EventInfo> list_events();
+std::vector<Finding> diagnose();
+
+}  // namespace harness::qemu

@@ -1,0 +1,99 @@
+#include "backends/qemu/common/emulation.hpp"
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+
+namespace harness::qemu {
+namespace {
+
+/// Variables that would act on the emulator, itself a dynamic program, instead of on its guest.
+bool acts_on_emulator(std::string_view entry) {
+  return entry.starts_with("LD_") || entry.starts_with("QEMU_") ||
+         entry.starts_with("GLIBC_TUNABLES=");
+}
+
+bool has_loader(const std::string& root, const Executable& program) {
+  const std::optional<ElfFile> loader = ElfFile::open(root + program.loader);
+  return loader && loader->machine() == program.machine;
+}
+
+}  // namespace
+
+std::string serialize(const Settings& settings) {
+  std::vector<std::string> fields = {settings.plugin, settings.function,
+                                     settings.count_rep_iterations ? "1" : "",
+                                     settings.reverses_environment ? "1" : ""};
+  for (const Emulation& emulation : settings.emulations) {
+    fields.insert(fields.end(),
+                  {emulation.target, emulation.emulator, emulation.cpu, emulation.sysroot});
+  }
+  return join(fields, std::string(1, '\0'));
+}
+
+Settings parse_settings(std::string_view text) {
+  const std::vector<std::string_view> pieces = split(text, '\0');
+  auto piece = pieces.begin();
+  const auto next = [&] { return std::string(piece != pieces.end() ? *piece++ : ""); };
+  Settings settings{next(), next(), !next().empty(), !next().empty(), {}};
+  while (piece != pieces.end()) settings.emulations.push_back({next(), next(), next(), next()});
+  return settings;
+}
+
+std::string find_sysroot(const Executable& program, const std::string& chosen) {
+  if (program.loader.empty()) return "";
+  if (!chosen.empty() && has_loader(chosen, program)) return chosen;
+  const Target* const target = target_of(program);
+  const std::string triplet(target != nullptr ? target->triplet : "");
+  const std::string soft_float = triplet.substr(0, triplet.rfind("hf"));
+  for (const std::string& root :
+       {std::string(), "/usr/" + triplet, "/usr/" + soft_float, "/usr/" + triplet + "/sys-root"}) {
+    if (chosen.empty() && has_loader(root, program)) return root;
+  }
+
+  std::string remedy = "name the folder that has it with --sysroot DIR, or link with -static";
+  if (target != nullptr && target != host_target() && chosen.empty() &&
+      program.loader.find("/ld-linux") != std::string::npos) {
+    remedy = "install it (apt-get install libc6-" + std::string(target->debian_arch) + "-cross), " +
+             remedy;
+  }
+  throw Error("cannot run " + quote(program.path) + ": its loader " + quote(program.loader) +
+                  " is missing" + (chosen.empty() ? "" : " from " + quote(chosen)),
+              remedy, Failure::NotFound);
+}
+
+std::vector<std::string> plugin_options(const std::string& plugin, const std::string& argument) {
+  std::string option = "file=";
+  for (const char letter : plugin) option.append(letter == ',' ? 2 : 1, letter);
+  return {"-plugin", option + "," + argument};
+}
+
+Launch emulate(const Executable& program, const Environment& environment,
+               const Emulation& emulation, bool reverses_environment,
+               const std::vector<std::string>& options) {
+  Launch launch{.path = emulation.emulator, .fixed_addresses = true};
+  std::vector<std::string>& arguments = launch.arguments;
+  arguments = {
+      emulation.emulator,       "-cpu", emulation.cpu, "-seed", std::to_string(kRandomSeed), "-0",
+      program.arguments.front()};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  if (const std::string sysroot = find_sysroot(program, emulation.sysroot); !sysroot.empty()) {
+    arguments.insert(arguments.end(), {"-L", sysroot});
+  }
+  for (const std::string& entry : environment) {
+    // -E splits its value at commas, so such a value can only go the ordinary way.
+    if (acts_on_emulator(entry) && entry.find(',') == std::string::npos) {
+      arguments.insert(arguments.end(), {"-E", entry});
+    } else {
+      launch.environment.push_back(entry);
+    }
+  }
+  if (reverses_environment) std::reverse(launch.environment.begin(), launch.environment.end());
+  arguments.insert(arguments.end(), {"--", program.path});
+  arguments.insert(arguments.end(), program.arguments.begin() + 1, program.arguments.end());
+  return launch;
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/supervisor.hpp"
+#include "harness/binary/executable.hpp"
+#include "harness/model/target.hpp"
+
+namespace harness::qemu {
+
+inline constexpr int kRandomSeed = 1;
+
+/// How the programs of one target are emulated.
+struct Emulation {
+  std::string target;
+  std::string emulator;  ///< its path
+  std::string cpu;
+  std::string sysroot;  ///< the user's choice; empty to look for one
+};
+
+/// What a run is set up with. The plugin receives it, and with it starts programs that are exec'ed.
+struct Settings {
+  std::string plugin;    ///< its path
+  std::string function;  ///< to watch; empty for none
+  bool count_rep_iterations = false;
+  bool reverses_environment = false;  ///< this QEMU hands the variables over last to first
+  std::vector<Emulation> emulations;
+};
+
+std::string serialize(const Settings& settings);
+Settings parse_settings(std::string_view text);
+
+/// The folder to find the program's loader and libraries in; empty if it needs none. Throws Error
+/// if its loader is nowhere.
+std::string find_sysroot(const Executable& program, const std::string& chosen);
+
+/// QEMU's options for loading the plugin with one `name=value` argument.
+std::vector<std::string> plugin_options(const std::string& plugin, const std::string& argument);
+
+/// The launch of the emulator, with `options`, that runs `program` repeatably.
+Launch emulate(const Executable& program, const Environment& environment,
+               const Emulation& emulation, bool reverses_environment,
+               const std::vector<std::string>& options);
+
+}  // namespace harness::qemu

@@ -1,0 +1,97 @@
+#include "backends/qemu/common/ledger.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::qemu {
+namespace {
+
+Ledger* map_whole(int descriptor) {
+  void* const memory =
+      ::mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  return memory != MAP_FAILED ? static_cast<Ledger*>(memory) : nullptr;
+}
+
+}  // namespace
+
+void SharedList::add(std::string_view text) {
+  const std::vector<std::string> known = entries();
+  if (std::find(known.begin(), known.end(), text) != known.end()) return;
+  if (used_ + text.size() >= bytes_.size()) return;
+  const size_t start = used_.fetch_add(static_cast<uint32_t>(text.size() + 1));
+  if (start + text.size() < bytes_.size()) text.copy(&bytes_[start], text.size());
+}
+
+std::vector<std::string> SharedList::entries() const {
+  std::vector<std::string> found;
+  const std::string_view text(bytes_.data(), std::min<size_t>(used_, bytes_.size()));
+  for (const std::string_view entry : split(text, '\0')) {
+    if (!entry.empty()) found.emplace_back(entry);
+  }
+  return found;
+}
+
+void LedgerUnmapper::operator()(Ledger* ledger) const { ::munmap(ledger, sizeof(Ledger)); }
+
+LedgerMapping create_ledger(std::string_view settings, Descriptor& file) {
+  file = Descriptor(::memfd_create("harness-ledger", MFD_CLOEXEC));
+  const bool sized = file && ::ftruncate(file.get(), sizeof(Ledger)) == 0;
+  LedgerMapping ledger(sized ? map_whole(file.get()) : nullptr);
+  if (!ledger) throw_system_error("make memory to share with the emulator");
+  if (settings.size() > ledger->settings.size()) {
+    throw Error("the function name and the paths are too long", "use shorter ones");
+  }
+  ledger->size = sizeof(Ledger);
+  ledger->creator = ::getpid();
+  ledger->creator_descriptor = file.get();
+  ledger->settings_size =
+      static_cast<uint32_t>(settings.copy(ledger->settings.data(), settings.size()));
+  return ledger;
+}
+
+LedgerMapping map_ledger(int descriptor) {
+  struct stat status {};
+  if (::fstat(descriptor, &status) != 0 || status.st_size != sizeof(Ledger)) return nullptr;
+  LedgerMapping ledger(map_whole(descriptor));
+  if (ledger && ledger->size != sizeof(Ledger)) ledger.reset();
+  return ledger;
+}
+
+Descriptor reopen_ledger(const Ledger& ledger) {
+  const std::string path = "/proc/" + std::to_string(ledger.creator) + "/fd/" +
+                           std::to_string(ledger.creator_descriptor);
+  Descriptor file(::open(path.c_str(), O_RDWR));
+  const LedgerMapping again = file ? map_ledger(file.get()) : nullptr;
+  if (!again || again->creator != ledger.creator) file.close();
+  return file;
+}
+
+Ledger::Slot* claim_slot(Ledger& ledger, pid_t process) {
+  for (uint32_t index = 0; index < Ledger::kSlots; ++index) {
+    Ledger::Slot& slot = ledger.slots[index];
+    pid_t free = 0;
+    if (slot.owner != free || !slot.owner.compare_exchange_strong(free, process)) continue;
+    uint32_t used = ledger.slots_used;
+    while (used <= index && !ledger.slots_used.compare_exchange_weak(used, index + 1)) {
+    }
+    return &slot;
+  }
+  return nullptr;
+}
+
+void release_slot(Ledger::Slot& slot, pid_t process) {
+  slot.owner.compare_exchange_strong(process, 0);
+}
+
+std::span<Ledger::Slot> used_slots(Ledger& ledger) {
+  return std::span(ledger.slots).first(std::min(ledger.slots_used.load(), Ledger::kSlots));
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/file.hpp"
+#include "harness/trace/tally.hpp"
+
+namespace harness::qemu {
+
+/// A list of distinct strings that many processes append to without a lock. When it is full,
+/// further strings are dropped.
+class SharedList {
+ public:
+  void add(std::string_view text);
+  [[nodiscard]] std::vector<std::string> entries() const;
+
+ private:
+  std::atomic<uint32_t> used_;
+  std::array<char, size_t{1} << 16U> bytes_;
+};
+
+/// The memory that harness shares with the plugin in every process of a run. Counts are written
+/// here as they happen, so they outlive exec and any signal. It starts as zero bytes, and only the
+/// pages in use take memory.
+struct Ledger {
+  /// A thread has a slot to itself, on cache lines of its own. A slot is never cleared: the next
+  /// thread to claim it adds to what it holds.
+  struct alignas(128) Slot {
+    trace::Tally tally;
+    std::atomic<pid_t> owner;  ///< the process of the thread that has it; 0 if it is free
+  };
+  static constexpr uint32_t kSlots = 1U << 16U;  ///< threads alive at once
+
+  uint64_t size;  ///< of this struct, to catch a plugin from another build
+  pid_t creator;
+  int creator_descriptor;
+  uint32_t settings_size;
+  std::array<char, size_t{1} << 16U> settings;
+
+  std::atomic<uint32_t> slots_used;
+  std::atomic<uint32_t> slotless_threads;
+  std::atomic<uint32_t> new_threads;
+  std::atomic<uint32_t> forks;
+  std::atomic<uint32_t> programs_started;  ///< that ran an instruction under the plugin
+  std::atomic<uint32_t> execs;             ///< of an emulator with the plugin
+  std::atomic<uint32_t> uncounted_execs;   ///< of a program on the real CPU
+  SharedList uncounted_programs;
+  SharedList modules;  ///< the files that code ran from, when a function is watched
+
+  std::array<Slot, kSlots> slots;
+};
+
+struct LedgerUnmapper {
+  void operator()(Ledger* ledger) const;
+};
+using LedgerMapping = std::unique_ptr<Ledger, LedgerUnmapper>;
+
+/// Makes a ledger in a file with no name, which vanishes with its last user.
+LedgerMapping create_ledger(std::string_view settings, Descriptor& file);
+
+/// Null if the descriptor is not a ledger of this build.
+LedgerMapping map_ledger(int descriptor);
+
+/// Opens the ledger's file again, to be inherited across exec. Fails once harness is gone.
+Descriptor reopen_ledger(const Ledger& ledger);
+
+/// Null if every slot is taken.
+Ledger::Slot* claim_slot(Ledger& ledger, pid_t process);
+void release_slot(Ledger::Slot& slot, pid_t process);
+
+/// The slots that have ever been claimed.
+std::span<Ledger::Slot> used_slots(Ledger& ledger);
+
+}  // namespace harness::qemu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/qemu/common/emulation.hpp"
+#include "backends/qemu/common/linux_abi.hpp"
+#include "harness/trace/tally.hpp"
+
+namespace harness::qemu {
+
+/// What an engine knows at the end of a run.
+struct Account {
+  trace::Totals totals;
+  bool had_threads = false;
+  bool had_children = false;
+  std::vector<std::string> losses;   ///< what was not counted, so that the totals are too low
+  std::vector<std::string> modules;  ///< the files that code ran from, when a function is watched
+};
+
+/// A way to get counts out of QEMU, for one run.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  Engine(Engine&&) = delete;
+  Engine& operator=(Engine&&) = delete;
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual std::vector<std::string> emulator_options() const = 0;
+
+  /// Adds the descriptors that the emulator inherits and those to watch.
+  virtual void connect(Launch& launch, Watch& watch) = 0;
+
+  [[nodiscard]] virtual trace::Totals totals_so_far() = 0;
+  virtual Account finish(pid_t program, const Ending& ending) = 0;
+};
+
+/// Counts in the emulator's own process, with our plugin.
+std::unique_ptr<Engine> make_plugin_engine(const Settings& settings);
+
+/// Counts from the emulator's log of blocks, for a QEMU that loads no plugins.
+std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::string& sysroot,
+                                        const std::string& function);
+
+/// Whether a program that ended so was stopped by QEMU between two blocks. It delivers signals
+/// there, except for those that an instruction raises and the one that it cannot catch.
+inline bool ended_between_blocks(const Ending& ending) {
+  return ending.signal != SIGKILL && !is_fault_signal(ending.signal);
+}
+
+}  // namespace harness::qemu

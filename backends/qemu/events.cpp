@@ -1,0 +1,94 @@
+#include "backends/qemu/events.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "backends/qemu/backend.hpp"
+#include "backends/qemu/common/linux_abi.hpp"
+#include "backends/qemu/emulator.hpp"
+
+namespace harness::qemu {
+namespace {
+
+struct ExactEvent {
+  std::string_view name;
+  std::string_view description;
+  uint64_t trace::Counts::*count;
+  uint64_t divisor;
+};
+
+constexpr std::array<ExactEvent, 3> kEvents = {{
+    {"instructions", "instructions retired in user code", &trace::Counts::instructions, 1},
+    {"branches", "jumps, calls and returns, taken or not", &trace::Counts::branches, 1},
+    {"rep-iterations", "turns of x86's repeated string instructions", &trace::Counts::rep_halves,
+     2},
+}};
+
+const ExactEvent* find_event(const Event& event) {
+  const std::string name = canonical_event(event.base);
+  const auto* const found = std::find_if(kEvents.begin(), kEvents.end(),
+                                         [&](const ExactEvent& row) { return row.name == name; });
+  return found != kEvents.end() ? found : nullptr;
+}
+
+bool is_kept_by_kernel(const Event& event) {
+  const std::string name = canonical_event(event.base);
+  return name.ends_with("-clock") || name.ends_with("-faults") || name.ends_with("-switches") ||
+         name.ends_with("_time") || name == "cpu-migrations";
+}
+
+bool wants_kernel(const Event& event) {
+  return has_modifier(event, 'k') || has_modifier(event, 'h');
+}
+
+}  // namespace
+
+bool counts(const Event& event) { return find_event(event) != nullptr && !wants_kernel(event); }
+
+std::optional<Counter> refuse_event(const Event& event, const Target& target, bool from_log) {
+  const std::string real_cpu = "run harness on a real " + std::string(target.name) + " machine";
+  const bool is_host = &target == host_target();
+  if (is_kept_by_kernel(event)) {
+    return unsupported(event.name, "it would be the emulator's, not the program's",
+                       is_host ? "measure it with --backend perf" : real_cpu);
+  }
+  const ExactEvent* const exact = find_event(event);
+  if (exact == nullptr || wants_kernel(event)) {
+    return unsupported(
+        event.name,
+        exact == nullptr ? "the emulator has no such counter" : "the emulator sees user code only",
+        is_host ? "use --backend perf on a machine with a PMU" : real_cpu + " with a PMU");
+  }
+  if (exact->count != &trace::Counts::rep_halves) return std::nullopt;
+  if (isa_of(target) != trace::Isa::X86_64) {
+    return unsupported(event.name, "only x86 has rep instructions", "leave the event out");
+  }
+  if (from_log) {
+    return unsupported(event.name, "QEMU's log does not show them", "use a QEMU with plugins");
+  }
+  return std::nullopt;
+}
+
+Counter count_event(const Event& event, const trace::Counts& counts, bool has_losses) {
+  const ExactEvent& exact = *find_event(event);
+  Counter counter = counted(event.name, counts.*exact.count / exact.divisor, Source::Exact);
+  // Iterations are counted as they happen, the others a block at a time.
+  if (counts.excess != 0 && exact.count != &trace::Counts::rep_halves) counter.bound = Bound::Upper;
+  if (has_losses) counter.bound = combine(counter.bound, Bound::Lower);
+  return counter;
+}
+
+std::vector<EventInfo> list_events() {
+  const std::span<const Target> targets = all_targets();
+  const bool available = std::any_of(targets.begin(), targets.end(), [](const Target& target) {
+    return locate_emulator(target).has_value();
+  });
+  std::vector<EventInfo> events;
+  events.reserve(kEvents.size());
+  for (const ExactEvent& event : kEvents) {
+    events.push_back({std::string(event.name), "exact", std::string(event.description), available});
+  }
+  return events;
+}
+
+}  // namespace harness::qemu

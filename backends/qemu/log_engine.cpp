@@ -1,0 +1,80 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "backends/qemu/engine.hpp"
+#include "backends/qemu/log_reader.hpp"
+
+namespace harness::qemu {
+namespace {
+
+constexpr int kPipeSize = 1 << 20;
+
+/// QEMU opens its log on the lowest free descriptor, where a shell's `exec 3>file` would take it
+/// over. Those below this are filled first.
+constexpr int kLowestLogDescriptor = 32;
+
+std::unique_ptr<LogModules> modules_for(const Executable& program, const std::string& sysroot,
+                                        const std::string& function) {
+  if (function.empty()) return nullptr;
+  return std::make_unique<LogModules>(program.path, program.loader, sysroot, function);
+}
+
+class LogEngine final : public Engine {
+ public:
+  LogEngine(const Executable& program, const std::string& sysroot, const std::string& function)
+      : reader_(isa_of(*target_of(program)), modules_for(program, sysroot, function)),
+        wants_layout_(!function.empty()),
+        pipe_(make_pipe()),
+        buffer_(kPipeSize, '\0') {
+    ::fcntl(pipe_.read.get(), F_SETFL, O_NONBLOCK);
+    ::fcntl(pipe_.read.get(), F_SETPIPE_SZ, kPipeSize);
+    pipe_.write = Descriptor(::fcntl(pipe_.write.get(), F_DUPFD_CLOEXEC, kLowestLogDescriptor));
+  }
+
+  [[nodiscard]] std::vector<std::string> emulator_options() const override {
+    return {"-d", std::string("in_asm,op,exec,nochain,strace") + (wants_layout_ ? ",page" : ""),
+            "-D", "/proc/self/fd/" + std::to_string(pipe_.write.get())};
+  }
+
+  void connect(Launch& launch, Watch& watch) override {
+    launch.inherited.push_back(pipe_.write.get());
+    launch.fill_descriptors_below = kLowestLogDescriptor;
+    watch.descriptor = pipe_.read.get();
+    watch.on_readable = [this] {
+      // Waking for every line would cost both sides more than the lines do.
+      if (read_some() < kPipeSize / 16) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      return true;
+    };
+  }
+
+  trace::Totals totals_so_far() override { return reader_.totals(); }
+
+  Account finish(pid_t /*program*/, const Ending& ending) override {
+    // The pipe holds all that is left of the program's log; a child may go on writing for ever.
+    for (ssize_t left = kPipeSize, got = 1; left > 0 && got > 0; left -= got) got = read_some();
+    return reader_.finish(ending);
+  }
+
+ private:
+  ssize_t read_some() {
+    const ssize_t got = ::read(pipe_.read.get(), buffer_.data(), buffer_.size());
+    if (got > 0) reader_.feed({buffer_.data(), static_cast<size_t>(got)});
+    return got;
+  }
+
+  LogReader reader_;
+  bool wants_layout_;
+  Pipe pipe_;
+  std::string buffer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::string& sysroot,
+                                        const std::string& function) {
+  return std::make_unique<LogEngine>(program, sysroot, function);
+}
+
+}  // namespace harness::qemu

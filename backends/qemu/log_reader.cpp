@@ -1,0 +1,240 @@
+#include "backends/qemu/log_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "harness/base/text.hpp"
+
+namespace harness::qemu {
+namespace {
+
+using Kind = trace::Transfer::Kind;
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kLongestLine = size_t{1} << 20U;
+
+constexpr std::string_view kTrace = "Trace ";
+constexpr std::string_view kStop = "Stopped execution of TB chain before ";
+constexpr std::string_view kSignal = "--- ";
+constexpr std::string_view kListing = "----------------";
+constexpr std::string_view kResult = " = ";
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNone; }
+
+/// What stands in `text` after the first `open`, up to the next `close`.
+std::string_view between(std::string_view text, std::string_view open, std::string_view close) {
+  const size_t start = text.find(open);
+  if (start == kNone) return {};
+  text.remove_prefix(start + open.size());
+  return text.substr(0, text.find_first_of(close));
+}
+
+/// A system call is logged in two writes, so another record may follow on its line.
+size_t start_of_other_record(std::string_view line) {
+  constexpr std::array<std::string_view, 5> kStarts = {kTrace, kStop, "--- SIG", kListing,
+                                                       "page layout changed"};
+  const size_t after_strings = line.rfind('"') + 1;
+  size_t first = kNone;
+  for (const std::string_view start : kStarts) {
+    first = std::min(first, line.find(start, after_strings));
+  }
+  return first;
+}
+
+bool starts_process(std::string_view call) {
+  if (call.starts_with("fork(") || call.starts_with("vfork(")) return true;
+  return call.starts_with("clone(") && (!contains(call, "CLONE_VM") || contains(call, "VFORK"));
+}
+
+bool is_fault(std::string_view signal) {
+  for (int number = 1; number < NSIG; ++number) {
+    if (is_fault_signal(number) && signal_name(number) == signal) return true;
+  }
+  return false;
+}
+
+/// Whether `next` is where `block` surely leads, or a part of it that is run again.
+bool carries_on(const trace::Block& block, const trace::Block& next) {
+  const bool may_run_on = !is_branch(block.exit) || block.exit.conditional;
+  return block.exit.target == next.address || (may_run_on && block.end == next.address) ||
+         index_of(block, next.address).has_value();
+}
+
+}  // namespace
+
+LogReader::LogReader(trace::Isa isa, std::unique_ptr<LogModules> modules)
+    : blocks_(isa, modules != nullptr), modules_(std::move(modules)) {}
+
+void LogReader::feed(std::string_view bytes) {
+  for (size_t end = bytes.find('\n'); end != kNone && !forked_; end = bytes.find('\n')) {
+    if (partial_line_.empty()) {
+      read_line(bytes.substr(0, end));
+    } else {
+      read_line(std::exchange(partial_line_, {}).append(bytes.substr(0, end)));
+    }
+    bytes.remove_prefix(end + 1);
+  }
+  if (!forked_ && partial_line_.size() < kLongestLine) partial_line_ += bytes;
+}
+
+void LogReader::read_line(std::string_view line) {
+  const size_t space = line.find(' ');
+  const bool is_call = !line.starts_with(kTrace) && space != kNone &&
+                       parse_number<pid_t>(line.substr(0, space)) && contains(line, "(");
+  if (!is_call && !line.starts_with(kResult)) return read_record(line);
+
+  const size_t other = start_of_other_record(line);
+  const std::string_view own = line.substr(0, other);
+  const size_t result = own.find(kResult, own.rfind('"') + 1);
+  if (is_call) begin_call(own.substr(0, result).substr(space + 1));
+  if (result != kNone) end_call(own.substr(result + kResult.size()));
+  if (other != kNone && !forked_) read_record(line.substr(other));
+}
+
+void LogReader::read_record(std::string_view line) {
+  if (line.starts_with(kTrace)) {
+    end_listing();
+    read_trace(line);
+  } else if (line.starts_with(kListing)) {
+    end_listing();
+    listing_.emplace();
+  } else if (line.starts_with(kStop)) {
+    read_stop(line);
+  } else if (line.starts_with(kSignal)) {
+    read_signal(line);
+  } else if (listing_) {
+    listing_->add_line(line);
+  } else if (modules_ && threads_.empty()) {
+    modules_->add_layout_line(line);
+  }
+}
+
+void LogReader::end_listing() {
+  if (!listing_) return;
+  const std::vector<trace::Instruction> instructions = listing_->instructions();
+  if (instructions.empty()) return;  // another thread's line came between its two halves
+  const uint64_t start = instructions.front().address;
+  const uint64_t end = instructions.back().address + instructions.back().bytes.size();
+  translated_[start] = &blocks_.describe(
+      instructions, modules_ ? modules_->code().locate(start, end) : trace::Place{});
+  listing_.reset();
+}
+
+// Trace CPU: CODE [BASE/ADDRESS/FLAGS/FLAGS] SYMBOL
+void LogReader::read_trace(std::string_view line) {
+  const auto cpu = parse_number<unsigned>(between(line, kTrace, ":"));
+  const auto code = parse_hex(between(line, ": ", " "));
+  if (!cpu || !code) return;
+  const trace::Block*& block = by_code_[*code];
+  if (!translated_.empty()) {
+    const auto fresh = translated_.find(parse_hex(between(line, "/", "/]")).value_or(0));
+    if (fresh != translated_.end()) {
+      block = fresh->second;
+      translated_.erase(fresh);
+    }
+  }
+  latest_ = &threads_[*cpu];
+  count_announced(*latest_);
+  latest_->announced = block;
+  latest_->announced_code = *code;
+  lost_blocks_ = lost_blocks_ || block == nullptr;
+}
+
+void LogReader::count_announced(Thread& thread) {
+  const trace::Block* const block = std::exchange(thread.announced, nullptr);
+  if (block == nullptr) return;
+  const std::string signal = std::exchange(thread.signal, {});
+  const trace::Block* const before = thread.counter.current();
+  if (!signal.empty() && (before == nullptr || !carries_on(*before, *block))) {
+    thread.counter.enter_handler(is_fault(signal));
+  }
+  thread.counter.enter(*block);
+}
+
+void LogReader::read_stop(std::string_view line) {
+  if (latest_ == nullptr) return;
+  const std::optional<uint64_t> code = parse_hex(between(line, kStop, " "));
+  const auto announced = [&](const Thread& thread) {
+    return thread.announced != nullptr && thread.announced_code == code;
+  };
+  for (auto thread = threads_.begin(); thread != threads_.end() && !announced(*latest_); ++thread) {
+    if (announced(thread->second)) latest_ = &thread->second;
+  }
+  if (announced(*latest_)) latest_->announced = nullptr;
+}
+
+// The log does not say which thread takes a signal. It is the latest as a rule.
+void LogReader::read_signal(std::string_view line) {
+  const std::string_view name = between(line, kSignal, " ");
+  if (latest_ == nullptr || !handled_signals_.contains(name)) return;
+  count_announced(*latest_);
+  latest_->signal = name;
+  if (threads_.size() == 1) return;
+  latest_->tally.strandings.add(1);
+  if (!is_fault(name)) return;
+  for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
+}
+
+void LogReader::begin_call(std::string_view text) {
+  call_ = text;
+  const bool leaves_handler = text.starts_with("rt_sigreturn(") || text.starts_with("sigreturn(");
+  for (auto& [cpu, thread] : threads_) {
+    if (thread.announced == nullptr || thread.announced->exit.kind != Kind::SystemCall) continue;
+    if (threads_.size() > 1 && !(leaves_handler && thread.counter.in_handler())) continue;
+    count_announced(thread);
+    thread.counter.finish_block();
+    if (leaves_handler) thread.counter.leave_handler();
+    break;
+  }
+  if (text.starts_with("rt_sigaction(") || text.starts_with("sigaction(")) {
+    if (between(text, ",", ",") != "NULL") handled_signals_.emplace(between(text, "(", ","));
+  }
+  exited_ = exited_ || contains(text, "exit_group(") || text.starts_with("exit(");
+  forked_ = starts_process(text);
+}
+
+void LogReader::end_call(std::string_view result) {
+  const std::string call = std::exchange(call_, {});
+  const size_t open = call.find('(');
+  if (open == kNone) return;
+  if (call.starts_with("execve") && contains(result, "errno=8 ")) {
+    losses_.emplace_back("exec of a program for another machine failed without the plugin");
+  }
+  if (!modules_) return;
+  const std::string_view text = call;
+  modules_->add_call({text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1),
+                      result.substr(0, result.find(' '))});
+}
+
+trace::Totals LogReader::totals() const {
+  trace::Totals sum;
+  for (const auto& [cpu, thread] : threads_) add_to(sum, thread.tally);
+  return sum;
+}
+
+Account LogReader::finish(const Ending& ending) {
+  if (!forked_) read_line(std::exchange(partial_line_, {}));
+  const bool replaced = call_.starts_with("execve");
+  const bool killed = ending.signal != 0 && !forked_ && !replaced;
+  for (auto& [cpu, thread] : threads_) {
+    count_announced(thread);
+    if (killed && (!ended_between_blocks(ending) || threads_.size() > 1)) {
+      doubt_last_block(thread.tally);
+    }
+  }
+  Account account{.totals = totals(), .had_threads = threads_.size() > 1, .losses = losses_};
+  if (modules_) account.modules = modules_->paths();
+  if (forked_ || replaced) {
+    account.losses.push_back(std::string("counting stopped when the program called ") +
+                             (forked_ ? "fork" : "exec") +
+                             ": QEMU's log follows one process, so use a QEMU with plugins");
+  } else if (!exited_ && ending.signal == 0) {
+    account.losses.emplace_back(
+        "QEMU's log ended before the program did, which may have closed its descriptor");
+  }
+  if (lost_blocks_) account.losses.emplace_back("QEMU's log ran blocks that it had not listed");
+  return account;
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "backends/qemu/engine.hpp"
+#include "backends/qemu/log_listing.hpp"
+#include "backends/qemu/log_modules.hpp"
+#include "harness/trace/block_table.hpp"
+#include "harness/trace/thread_counter.hpp"
+
+namespace harness::qemu {
+
+/// Counts one process from QEMU's log with the items in_asm, op, exec, nochain and strace. The
+/// lines of a forked child cannot be told from its parent's, so counting stops at a fork.
+class LogReader {
+ public:
+  /// `modules` is null unless a function is watched; it needs the item `page` too.
+  LogReader(trace::Isa isa, std::unique_ptr<LogModules> modules);
+
+  /// Takes the next bytes of the log, cut anywhere.
+  void feed(std::string_view bytes);
+
+  [[nodiscard]] trace::Totals totals() const;
+  Account finish(const Ending& ending);
+
+ private:
+  struct Thread {
+    trace::Tally tally{};
+    trace::ThreadCounter counter{tally};
+    /// Logged, but not counted yet: QEMU may still say that it stopped before the block.
+    const trace::Block* announced = nullptr;
+    uint64_t announced_code = 0;
+    std::string signal;  ///< delivered since its last block
+  };
+
+  void read_line(std::string_view line);
+  void read_record(std::string_view line);
+  void read_trace(std::string_view line);
+  void read_stop(std::string_view line);
+  void read_signal(std::string_view line);
+  void begin_call(std::string_view text);
+  void end_call(std::string_view result);
+  void end_listing();
+  void count_announced(Thread& thread);
+
+  trace::BlockTable blocks_;
+  std::unique_ptr<LogModules> modules_;
+  std::string partial_line_;
+  std::optional<Listing> listing_;
+  std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
+  std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
+  std::map<unsigned, Thread> threads_;
+  Thread* latest_ = nullptr;
+  std::set<std::string, std::less<>> handled_signals_;
+  std::string call_;  // "name(arguments)" of the system call that awaits its result
+  std::vector<std::string> losses_;
+  bool forked_ = false;
+  bool exited_ = false;
+  bool lost_blocks_ = false;
+};
+
+}  // namespace harness::qemu

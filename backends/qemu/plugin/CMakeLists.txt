@@ -1,0 +1,12 @@
+harness_layer(qemu_plugin
+  SOURCES exec.cpp guest_memory.cpp guest_process.cpp
+  USES base binary model trace qemu_common)
+
+# Lands beside bin/, where the tool looks for it. It carries its own C++ library, so that it loads
+# quickly and into any build of QEMU.
+add_library(harness_plugin MODULE plugin.cpp)
+target_compile_options(harness_plugin PRIVATE ${HARNESS_WARNINGS})
+target_link_libraries(harness_plugin PRIVATE harness_qemu_plugin ${CMAKE_DL_LIBS})
+target_link_options(harness_plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+set_target_properties(harness_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME qemu-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/harness)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace harness::qemu {
+
+/// The emulated program's memory, which lies in our own address space at a fixed distance. Reads go
+/// through the kernel, so a bad pointer from the program gives nothing rather than a crash.
+class GuestMemory {
+ public:
+  explicit GuestMemory(unsigned bits) : word_size_(bits / 8) {}
+
+  /// Learns the distance from one address that is known in both spaces.
+  void calibrate(uint64_t guest_address, const void* host_address);
+
+  /// A system call's argument as an address: QEMU extends the sign of a 32-bit one.
+  [[nodiscard]] uint64_t address(uint64_t argument) const {
+    return word_size_ == sizeof(uint32_t) ? static_cast<uint32_t>(argument) : argument;
+  }
+
+  [[nodiscard]] std::optional<uint64_t> word(uint64_t address) const;
+  [[nodiscard]] std::optional<std::string> string(uint64_t address) const;
+
+  /// A null-terminated array of strings, as execve takes; a null pointer is an empty one.
+  [[nodiscard]] std::optional<std::vector<std::string>> strings(uint64_t address) const;
+
+  struct Mapping {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    uint64_t offset = 0;
+    std::string path;  ///< empty unless a file is mapped
+  };
+  [[nodiscard]] std::optional<Mapping> mapping_at(uint64_t address) const;
+
+ private:
+  bool read(uint64_t address, void* destination, size_t size) const;
+
+  size_t word_size_;
+  std::atomic<uint64_t> distance_ = 0;
+};
+
+}  // namespace harness::qemu

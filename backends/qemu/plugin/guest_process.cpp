@@ -1,0 +1,159 @@
+#include "backends/qemu/plugin/guest_process.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "backends/qemu/plugin/exec.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::qemu {
+namespace {
+
+/// The emulated program's own file: the argument after the emulator's options.
+std::string own_program() {
+  const std::string command = read_file("/proc/self/cmdline").value_or("");
+  const std::vector<std::string_view> words = split(command, '\0');
+  for (size_t index = 1; index + 1 < words.size(); index += 2) {
+    if (words[index] == "--") return real_path(std::string(words[index + 1])).value_or("");
+  }
+  return "";
+}
+
+}  // namespace
+
+GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger)
+    : isa_(isa_of(target)),
+      ledger_(std::move(ledger)),
+      settings_(parse_settings({ledger_->settings.data(), ledger_->settings_size})),
+      program_(own_program()),
+      memory_(target.bits),
+      pid_(::getpid()),
+      blocks_(isa_, !settings_.function.empty()),
+      code_(settings_.function) {
+  // After an exec these are the threads of the program before, which the kernel ended.
+  release_all_slots(true);
+}
+
+trace::Place GuestProcess::locate(uint64_t start, uint64_t end) {
+  if (settings_.function.empty()) return {};
+  if (!code_.covers(start)) {
+    if (const auto mapping = memory_.mapping_at(start)) {
+      code_.map(mapping->start, mapping->end, mapping->path, mapping->offset);
+      if (!mapping->path.empty()) ledger_->modules.add(mapping->path);
+    }
+  }
+  return code_.locate(start, end);
+}
+
+const trace::Block& GuestProcess::describe(std::span<const trace::Instruction> instructions,
+                                           const void* host_address) {
+  const uint64_t start = instructions.front().address;
+  const uint64_t end = instructions.back().address + instructions.back().bytes.size();
+  if (end != start) memory_.calibrate(start, host_address);
+  const std::lock_guard lock(mutex_);
+  return blocks_.describe(instructions, locate(start, end));
+}
+
+void GuestProcess::take_slot(GuestThread& thread) {
+  thread.slot = claim_slot(*ledger_, pid_);
+  if (thread.slot == nullptr) ++ledger_->slotless_threads;
+  thread.counter.move_to(thread.slot != nullptr ? thread.slot->tally : thread.spare);
+}
+
+void GuestProcess::start_thread(GuestThread& thread) {
+  ++(has_thread_.exchange(true) ? ledger_->new_threads : ledger_->programs_started);
+  take_slot(thread);
+}
+
+void GuestProcess::end_thread(GuestThread& thread) const {
+  if (thread.slot != nullptr) release_slot(*thread.slot, pid_);
+}
+
+void GuestProcess::after_fork_in_child(GuestThread* thread) {
+  mutex_.unlock();
+  pid_ = ::getpid();
+  ++ledger_->forks;
+  if (thread != nullptr) take_slot(*thread);
+}
+
+void GuestProcess::end(const GuestThread* last) {
+  // Newer versions come here on a fatal signal too. Then harness judges the slots.
+  if (last != nullptr && last->call == SystemCall::Exit) release_all_slots(false);
+}
+
+void GuestProcess::release_all_slots(bool may_be_cut_short) {
+  for (Ledger::Slot& slot : used_slots(*ledger_)) {
+    if (slot.owner != pid_) continue;
+    if (may_be_cut_short) trace::doubt_last_block(slot.tally);
+    release_slot(slot, pid_);
+  }
+}
+
+void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
+                                     const Arguments& arguments) {
+  thread.counter.finish_block();
+  thread.call = classify_system_call(isa_, number);
+  const auto address = [&](size_t index) { return memory_.address(arguments[index]); };
+  switch (thread.call) {
+    case SystemCall::SetHandler:
+      return note_handler(arguments);
+    case SystemCall::LeaveHandler:
+      return thread.counter.leave_handler();
+    case SystemCall::Exec:
+      return exec(AT_FDCWD, address(0), address(1), address(2));
+    case SystemCall::ExecAt:
+      return exec(static_cast<int>(arguments[0]), address(1), address(2), address(3));
+    case SystemCall::Map:
+      thread.map_length = address(1);
+      return;
+    case SystemCall::Unmap:
+      return note_remapping(address(0), address(1));
+    case SystemCall::Exit:
+    case SystemCall::Other:
+      return;
+  }
+}
+
+void GuestProcess::end_system_call(GuestThread& thread, int64_t result) {
+  const SystemCall call = std::exchange(thread.call, SystemCall::Other);
+  if (call == SystemCall::Exec || call == SystemCall::ExecAt) --ledger_->uncounted_execs;
+  if (call == SystemCall::Map) {
+    note_remapping(memory_.address(static_cast<uint64_t>(result)), thread.map_length);
+  }
+}
+
+void GuestProcess::note_handler(const Arguments& arguments) {
+  constexpr uint64_t kIgnore = 1;  // SIG_IGN; SIG_DFL is 0
+  const uint64_t action = memory_.address(arguments[1]);
+  // On every target the handler is the first member of the kernel's struct sigaction.
+  const uint64_t handler = action != 0 ? memory_.word(action).value_or(0) : 0;
+  if (handler <= kIgnore) return;
+  const std::lock_guard lock(mutex_);
+  blocks_.add_handler(handler, is_fault_signal(static_cast<int>(arguments[0])));
+}
+
+void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
+  if (settings_.function.empty()) return;
+  const std::lock_guard lock(mutex_);
+  code_.unmap(address, address + length);
+}
+
+void GuestProcess::exec(int folder, uint64_t path, uint64_t arguments, uint64_t environment) {
+  std::optional<std::string> file = memory_.string(path);
+  const auto words = memory_.strings(arguments);
+  const auto variables = memory_.strings(environment);
+  if (file && words && variables) {
+    if (folder != AT_FDCWD && !file->starts_with('/')) {
+      file = "/proc/self/fd/" + std::to_string(folder) + (file->empty() ? "" : "/" + *file);
+    }
+    if (file == "/proc/self/exe" || file == "/proc/" + std::to_string(pid_) + "/exe") {
+      file = program_;
+    }
+    exec_under_emulator({*file, *words, *variables}, settings_, *ledger_);
+  }
+  ++ledger_->uncounted_execs;  // taken back if the call returns
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <span>
+
+#include "backends/qemu/common/emulation.hpp"
+#include "backends/qemu/common/ledger.hpp"
+#include "backends/qemu/common/linux_abi.hpp"
+#include "backends/qemu/plugin/guest_memory.hpp"
+#include "harness/trace/block_table.hpp"
+#include "harness/trace/code_map.hpp"
+#include "harness/trace/thread_counter.hpp"
+
+namespace harness::qemu {
+
+/// One thread of the emulated program.
+struct GuestThread {
+  trace::Tally spare{};  ///< counted into, and lost, if the ledger has no slot left
+  trace::ThreadCounter counter{spare};
+  Ledger::Slot* slot = nullptr;
+  SystemCall call = SystemCall::Other;  ///< the one in progress
+  uint64_t map_length = 0;
+};
+
+/// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
+class GuestProcess {
+ public:
+  using Arguments = std::array<uint64_t, 4>;
+
+  GuestProcess(const Target& target, LedgerMapping ledger);
+
+  [[nodiscard]] bool counts_rep_iterations() const {
+    return isa_ == trace::Isa::X86_64 && settings_.count_rep_iterations;
+  }
+
+  /// `host_address` is where the first instruction lies in our own memory, or null.
+  const trace::Block& describe(std::span<const trace::Instruction> instructions,
+                               const void* host_address);
+
+  void start_thread(GuestThread& thread);
+  void end_thread(GuestThread& thread) const;
+  void begin_system_call(GuestThread& thread, int64_t number, const Arguments& arguments);
+  void end_system_call(GuestThread& thread, int64_t result);
+
+  void before_fork() { mutex_.lock(); }
+  void after_fork_in_parent() { mutex_.unlock(); }
+  void after_fork_in_child(GuestThread* thread);
+
+  /// The emulator is about to exit, with every other thread stopped between blocks.
+  void end(const GuestThread* last);
+
+ private:
+  void take_slot(GuestThread& thread);
+  void release_all_slots(bool may_be_cut_short);
+  void note_handler(const Arguments& arguments);
+  void note_remapping(uint64_t address, uint64_t length);
+  void exec(int folder, uint64_t path, uint64_t arguments, uint64_t environment);
+  trace::Place locate(uint64_t start, uint64_t end);
+
+  trace::Isa isa_;
+  LedgerMapping ledger_;
+  Settings settings_;
+  std::string program_;
+  GuestMemory memory_;
+  pid_t pid_;
+  std::atomic<bool> has_thread_ = false;
+
+  std::mutex mutex_;  // guards the members below
+  trace::BlockTable blocks_;
+  trace::CodeMap code_;
+};
+
+}  // namespace harness::qemu

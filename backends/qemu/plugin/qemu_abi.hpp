@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The part of QEMU's plugin ABI that the plugin uses. Distributions ship no header for it, and
+/// the real one is tied to one version. All of this is the same in versions 1 to 5, except as
+/// noted.
+namespace harness::qemu::abi {
+
+inline constexpr int kNewestVersion = 5;
+
+using PluginId = uint64_t;
+struct Block;
+struct Instruction;
+
+/// The leading members of what QEMU tells a plugin on loading it.
+struct Info {
+  const char* target_name;
+  int oldest_version;
+  int current_version;
+  bool system_emulation;
+};
+
+inline constexpr int kTouchesNoRegisters = 0;
+inline constexpr int kLoadsAndStores = 3;
+
+using OnTranslate = void(PluginId, Block*);
+using OnExecute = void(unsigned cpu, void* data);
+using OnAccess = void(unsigned cpu, uint32_t kind, uint64_t address, void* data);
+using OnSystemCall = void(PluginId, unsigned cpu, int64_t number, uint64_t, uint64_t, uint64_t,
+                          uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+using OnSystemCallReturn = void(PluginId, unsigned cpu, int64_t number, int64_t result);
+using OnExit = void(PluginId, void* data);
+
+/// The two forms of qemu_plugin_insn_data: before version 3, and from it on.
+using PointToBytes = const uint8_t*(const Instruction*);
+using CopyBytes = size_t(const Instruction*, void* destination, size_t size);
+
+extern "C" {
+void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, OnTranslate*);
+void qemu_plugin_register_vcpu_tb_exec_cb(Block*, OnExecute*, int flags, void* data);
+void qemu_plugin_register_vcpu_mem_cb(Instruction*, OnAccess*, int flags, int kinds, void* data);
+void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSystemCall*);
+void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId, OnSystemCallReturn*);
+void qemu_plugin_register_atexit_cb(PluginId, OnExit*, void* data);
+size_t qemu_plugin_tb_n_insns(const Block*);
+Instruction* qemu_plugin_tb_get_insn(const Block*, size_t index);
+uint64_t qemu_plugin_insn_vaddr(const Instruction*);
+size_t qemu_plugin_insn_size(const Instruction*);
+void* qemu_plugin_insn_haddr(const Instruction*);
+}
+
+}  // namespace harness::qemu::abi

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "backends/qemu/common/ledger.hpp"
+#include "backends/qemu/engine.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::qemu {
+namespace {
+
+class PluginEngine final : public Engine {
+ public:
+  explicit PluginEngine(const Settings& settings)
+      : plugin_(settings.plugin), ledger_(create_ledger(serialize(settings), file_)) {}
+
+  [[nodiscard]] std::vector<std::string> emulator_options() const override {
+    return plugin_options(plugin_, "ledger=" + std::to_string(file_.get()));
+  }
+
+  void connect(Launch& launch, Watch& /*watch*/) override {
+    launch.inherited.push_back(file_.get());
+  }
+
+  trace::Totals totals_so_far() override {
+    trace::Totals totals;
+    for (const Ledger::Slot& slot : used_slots(*ledger_)) add_to(totals, slot.tally);
+    return totals;
+  }
+
+  Account finish(pid_t program, const Ending& ending) override {
+    if (!ending.left_running) doubt_killed_threads(program, ending);
+    Account account{.totals = totals_so_far(),
+                    .had_threads = ledger_->new_threads != 0,
+                    .had_children = ledger_->forks != 0,
+                    .modules = ledger_->modules.entries()};
+    if (ledger_->uncounted_execs != 0) {
+      const std::vector<std::string> programs = ledger_->uncounted_programs.entries();
+      account.losses.push_back(
+          (programs.empty() ? "a program" : quote(programs.front())) +
+          (programs.size() > 1 ? " and others" : "") +
+          " ran outside the emulator, uncounted: harness cannot follow exec into a set-user-ID "
+          "program, one with no emulator that loads plugins, or after a change of user or root");
+    }
+    const bool cut_short = ending.timed_out || ending.interrupt != 0 || ending.left_running;
+    if (ledger_->programs_started <= ledger_->execs && !cut_short) {
+      account.losses.emplace_back("the emulator did not start a program that was exec'ed");
+    }
+    if (ledger_->slotless_threads != 0) {
+      account.losses.push_back("threads beyond " + with_commas(Ledger::kSlots) +
+                               " at a time were not counted");
+    }
+    return account;
+  }
+
+ private:
+  /// A slot that still has an owner belonged to a thread that was killed.
+  void doubt_killed_threads(pid_t program, const Ending& ending) {
+    const std::span<Ledger::Slot> slots = used_slots(*ledger_);
+    const auto in_program = [&](const Ledger::Slot& slot) { return slot.owner == program; };
+    const bool program_is_exact =
+        ended_between_blocks(ending) && std::count_if(slots.begin(), slots.end(), in_program) == 1;
+    for (Ledger::Slot& slot : slots) {
+      if (slot.owner != 0 && !(program_is_exact && in_program(slot))) doubt_last_block(slot.tally);
+    }
+  }
+
+  std::string plugin_;
+  Descriptor file_;
+  LedgerMapping ledger_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_plugin_engine(const Settings& settings) {
+  return std::make_unique<PluginEngine>(settings);
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,1 @@
+harness_layer(analysis SOURCES metrics.cpp repeats.cpp statistics.cpp USES base model)

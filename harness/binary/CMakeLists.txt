@@ -1,0 +1,5 @@
+harness_layer(binary
+  SOURCES elf_file.cpp executable.cpp function_table.cpp libraries.cpp symbol_name.cpp
+          unwind_index.cpp
+  USES base
+  LIBRARIES harness_deps::elf)

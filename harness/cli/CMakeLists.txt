@@ -1,0 +1,11 @@
+harness_layer(cli
+  SOURCES arguments.cpp backend_choice.cpp doctor.cpp list.cpp option_values.cpp progress.cpp
+          stat.cpp stat_options.cpp stat_output.cpp terminal.cpp
+  USES base binary model analysis report runner perf_event qemu
+  LIBRARIES CLI11::CLI11)
+
+add_executable(harness main.cpp)
+target_compile_options(harness PRIVATE ${HARNESS_WARNINGS})
+target_compile_definitions(harness PRIVATE HARNESS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(harness PRIVATE harness_cli)
+add_dependencies(harness harness_plugin)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace harness::cli {
+
+using Arguments = std::vector<std::string>;
+
+struct Option {
+  std::string names;       ///< "-e,--event"
+  std::string value_name;  ///< empty for a flag
+  std::string help;
+  std::function<void(const std::string& value)> apply;  ///< once for each time that it is given
+};
+
+struct Syntax {
+  std::string command;
+  std::string description;
+  std::string operands;  ///< as the usage line shows them; empty if the command takes none
+  std::string examples;
+  std::vector<Option> options;
+};
+
+/// Applies the options and returns what follows them: everything from the first operand or "--" on.
+/// Prints the help and returns nothing if that was asked for. Throws Error for bad usage.
+std::optional<Arguments> parse_arguments(const Syntax& syntax, const Arguments& arguments);
+
+}  // namespace harness::cli

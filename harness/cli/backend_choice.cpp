@@ -1,0 +1,115 @@
+#include "harness/cli/backend_choice.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "backends/perf_event/backend.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::cli {
+namespace {
+
+/// Whether the real CPU may run it. Through binfmt_misc any program might start, but then the
+/// counters would measure its emulator.
+bool may_run_natively(const Executable& program) {
+  const Target* const host = host_target();
+  if (host == nullptr) return target_of(program) == nullptr;
+  return program.machine == host->elf_machine ||
+         (host->elf_machine == EM_X86_64 && program.machine == EM_386) ||
+         (host->elf_machine == EM_AARCH64 && program.machine == EM_ARM);
+}
+
+/// The option that only an exact engine can honour, if one was given.
+std::string exact_only_option(const qemu::Options& options) {
+  if (!options.function.empty()) return "--function";
+  if (!options.cpu.empty()) return "--cpu";
+  if (!options.sysroot.empty()) return "--sysroot";
+  return options.emulator.empty() ? "" : "--qemu";
+}
+
+Choice use_perf(const Job& job, const std::optional<Executable>& program) {
+  if (program && !may_run_natively(*program)) {
+    const Target* const target = target_of(*program);
+    throw Error(quote(program->path) + " is built for " +
+                    std::string(target != nullptr ? target->name : "another machine") +
+                    ", which this CPU cannot run",
+                target != nullptr ? "count it with --backend qemu"
+                                  : "build it for one of the targets in harness list",
+                Failure::NotExecutable);
+  }
+  if (program && !program->loader.empty() && !file_exists(program->loader)) {
+    throw Error("cannot run " + quote(program->path) + ": its loader " + quote(program->loader) +
+                    " is missing",
+                "install its C library, or link with -static", Failure::NotFound);
+  }
+  return {perf_event::make_runner(job)};
+}
+
+Choice use_qemu(const Job& job, const Executable& program, const qemu::Options& options) {
+  if (target_of(program) == nullptr) {
+    throw Error(quote(program.path) + " is not built for a target that harness can emulate",
+                "build it for one of the targets in harness list", Failure::NotExecutable);
+  }
+  return {qemu::make_runner(job, program, options)};
+}
+
+Choice choose_for_host_program(const Job& job, const Executable& program) {
+  const auto any_event = [&](auto test) {
+    return std::any_of(job.events.begin(), job.events.end(), test);
+  };
+  if (!any_event(qemu::counts)) return use_perf(job, program);
+
+  std::string reason = "only an exact engine counts rep-iterations";
+  if (!any_event([](const Event& event) { return event.base == "rep-iterations"; })) {
+    const perf_event::PmuProof pmu = perf_event::prove_pmu();
+    if (pmu.counts) return use_perf(job, program);
+    reason = pmu.reason;
+  }
+  try {
+    qemu::find_emulator(*target_of(program), {});
+  } catch (const Error& error) {
+    Choice choice = use_perf(job, program);
+    choice.warning = std::string("instructions could be counted exactly, but ") + error.what();
+    return choice;
+  }
+  Choice choice = use_qemu(job, program, {});
+  choice.reason = reason;
+  return choice;
+}
+
+}  // namespace
+
+Backend backend_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const BackendInfo& info : kBackends) {
+    if (info.name == name) return info.backend;
+    names.emplace_back(info.name);
+  }
+  throw Error("unknown backend " + quote(name), "choose one of " + join(names, ", "));
+}
+
+Choice choose_backend(Backend wanted, const Job& job, const std::optional<Executable>& program,
+                      qemu::Options options) {
+  const std::string exact_only = exact_only_option(options);
+  const bool emulate = wanted == Backend::Qemu || wanted == Backend::QemuLog;
+  if (!job.pids.empty() && (emulate || !exact_only.empty())) {
+    throw Error(
+        "a running process cannot be counted under QEMU",
+        "give the program to run instead of -p, or drop " + (emulate ? "--backend" : exact_only));
+  }
+  if (wanted == Backend::Perf && !exact_only.empty()) {
+    throw Error(exact_only + " needs an exact engine, which perf is not", "use --backend qemu");
+  }
+  if (wanted == Backend::Perf || !job.pids.empty()) return use_perf(job, program);
+
+  options.use_log = wanted == Backend::QemuLog;
+  if (emulate || !exact_only.empty()) return use_qemu(job, program.value(), options);
+  const Target* const target = target_of(program.value());
+  if (target == nullptr) return use_perf(job, program);
+  if (target != host_target()) return use_qemu(job, *program, options);
+  return choose_for_host_program(job, *program);
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/cli/arguments.hpp"
+
+/// Each command takes the arguments after its name and returns the exit status, or throws Error.
+namespace harness::cli {
+
+int run_stat(const Arguments& arguments);
+int run_list(const Arguments& arguments);
+int run_doctor(const Arguments& arguments);
+
+}  // namespace harness::cli

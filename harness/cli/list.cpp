@@ -1,0 +1,109 @@
+#include <unistd.h>
+
+#include "backends/perf_event/backend.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/cli/backend_choice.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+
+namespace harness::cli {
+namespace {
+
+struct Section {
+  std::string name;
+  std::string title;
+  std::vector<std::vector<Cell>> rows;
+};
+
+Cell yes_or_no(bool available, const std::string& yes, const std::string& no) {
+  return available ? Cell{yes, Style::Good} : Cell{no, Style::Faint};
+}
+
+Section list_events(bool native) {
+  Section section{"events", "Events (for -e)", {}};
+  for (const auto& events : {qemu::list_events(), perf_event::list_events(native)}) {
+    for (const EventInfo& event : events) {
+      section.rows.push_back({{event.name},
+                              {event.kind},
+                              yes_or_no(event.available, "available", "not here"),
+                              {event.description, Style::Faint}});
+    }
+  }
+  return section;
+}
+
+Section list_backends() {
+  Section section{"backends", "Backends (for --backend; harness doctor says which work here)", {}};
+  for (const BackendInfo& backend : kBackends) {
+    section.rows.push_back({{std::string(backend.name)}, {std::string(backend.description)}});
+  }
+  return section;
+}
+
+bool has_emulator(const Target& target) {
+  try {
+    qemu::find_emulator(target, {});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Section list_targets() {
+  Section section{"targets", "Targets", {}};
+  for (const Target& target : all_targets()) {
+    const std::string emulator(target.emulator);
+    section.rows.push_back(
+        {{std::string(target.name)},
+         {std::string(target.description) + (&target == host_target() ? " (this machine)" : "")},
+         yes_or_no(has_emulator(target), emulator, "needs " + emulator),
+         {"CPU model " + std::string(target.emulated_cpu), Style::Faint}});
+  }
+  return section;
+}
+
+bool is_wanted(const Section& section, const std::vector<Cell>& row, const Arguments& words) {
+  for (const std::string& word : words) {
+    const std::string wanted = lower_case(word);
+    if (wanted == section.name || lower_case(row[1].text) == wanted ||
+        lower_case(row[0].text).find(wanted) != std::string::npos) {
+      return true;
+    }
+  }
+  return words.empty();
+}
+
+}  // namespace
+
+int run_list(const Arguments& arguments) {
+  bool native = false;
+  const auto words =
+      parse_arguments({.command = "list",
+                       .description = "Show the events, backends and targets.",
+                       .operands = "[events|backends|targets|PART-OF-A-NAME]...",
+                       .examples = "  harness list targets\n  harness list --all cache",
+                       .options = {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
+                                    [&](const std::string&) { native = true; }}}},
+                      arguments);
+  if (!words) return EXIT_SUCCESS;
+
+  const Painter painter = painter_for(STDOUT_FILENO);
+  std::vector<std::string> parts;
+  for (const Section& section : {list_events(native), list_backends(), list_targets()}) {
+    Table table({{}, {}, {}, {}});
+    for (const std::vector<Cell>& row : section.rows) {
+      if (is_wanted(section, row, *words)) table.add(row);
+    }
+    const std::string rows = table.render(painter);
+    if (!rows.empty()) parts.push_back(painter.paint(section.title, Style::Bold) + "\n" + rows);
+  }
+  if (parts.empty()) {
+    throw Error("nothing is named like " + quote(join(*words, " ")),
+                native ? "try a shorter part of the name" : "--all adds this CPU's own events");
+  }
+  print(join(parts, "\n"));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,57 @@
+#include "harness/cli/option_values.hpp"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+[[noreturn]] void reject(const std::string& option, const std::string& text,
+                         const std::string& wanted) {
+  throw Error("bad value " + quote(text) + " for " + option, "give " + wanted);
+}
+
+}  // namespace
+
+int parse_count(const std::string& option, const std::string& text, int least) {
+  const std::optional<int> count = parse_number<int>(trim(text));
+  if (!count || *count < least) {
+    reject(option, text, "a whole number from " + std::to_string(least) + " up");
+  }
+  return *count;
+}
+
+Duration parse_duration(const std::string& option, const std::string& text, Duration bare_unit) {
+  constexpr Duration kLongest = 24h * 365 * 100;
+  const std::array<std::pair<std::string_view, Duration>, 5> units = {
+      {{"", bare_unit}, {"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}}};
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const char* const stop = std::from_chars(text.data(), end, number).ptr;
+  for (const auto& [suffix, unit] : units) {
+    const auto duration = number * unit;
+    if (trim({stop, end}) == suffix && duration > 999us && duration < kLongest) {
+      return std::chrono::duration_cast<Duration>(duration);
+    }
+  }
+  reject(option, text, "a time of 1ms or more, such as 500ms, 2.5s or 10m");
+}
+
+std::vector<int> parse_cpus(const std::string& option, const std::string& text) {
+  std::optional<std::vector<int>> cpus = parse_cpu_list(text);
+  if (!cpus) reject(option, text, "CPU numbers, such as 2 or 0-3,8");
+  return std::move(*cpus);
+}
+
+std::string parse_text(const std::string& option, const std::string& text) {
+  if (text.empty()) reject(option, text, "some text");
+  return text;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/base/supervisor.hpp"
+
+/// Readers for the values of options. Each throws Error, naming `option`, for a bad value.
+namespace harness::cli {
+
+int parse_count(const std::string& option, const std::string& text, int least);
+
+/// A positive number with the unit ms, s, m or h, or with none: then it is in `bare_unit`.
+Duration parse_duration(const std::string& option, const std::string& text, Duration bare_unit);
+
+std::vector<int> parse_cpus(const std::string& option, const std::string& text);
+
+std::string parse_text(const std::string& option, const std::string& text);
+
+}  // namespace harness::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "harness/base/supervisor.hpp"
+#include "harness/model/result.hpp"
+
+namespace harness::cli {
+
+/// A line on the terminal that shows a long measurement to be alive, and is wiped at the end.
+class Progress {
+ public:
+  static constexpr Duration kPeriod = std::chrono::milliseconds(500);
+
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  Progress(Progress&&) = delete;
+  Progress& operator=(Progress&&) = delete;
+  ~Progress() { wipe(); }
+
+  /// Whether standard error is a terminal on which we are in the foreground.
+  static bool possible();
+
+  /// `stage` is empty, or such as "run 2 of 5".
+  void start_run(std::string stage);
+
+  /// Takes the counts since the last call.
+  void advance(const std::vector<Counter>& counters);
+
+ private:
+  void wipe();
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string stage_;
+  double instructions_ = 0;
+  bool shown_ = false;
+};
+
+}  // namespace harness::cli

@@ -1,0 +1,213 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "backends/perf_event/backend.hpp"
+#include "backends/runner/machine.hpp"
+#include "harness/analysis/repeats.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/progress.hpp"
+#include "harness/cli/stat_options.hpp"
+#include "harness/cli/stat_output.hpp"
+
+namespace harness::cli {
+namespace {
+
+constexpr int kTimedOut = 124;
+
+Environment environment_for(const StatOptions& options) {
+  Environment environment = options.clean_environment
+                                ? Environment{"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}
+                                : current_environment();
+  for (const std::string& entry : options.variables) {
+    const std::string prefix = entry.substr(0, entry.find('=') + 1);
+    std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
+    environment.push_back(entry);
+  }
+  return environment;
+}
+
+std::string locate_program(const std::string& name) {
+  if (std::optional<std::string> path = find_program(name)) return std::move(*path);
+  const bool on_path = name.find('/') == std::string::npos;
+  throw Error(
+      "cannot run " + quote(name) + (on_path ? ": it is not on PATH" : ": there is no such file"),
+      on_path && file_exists(name) ? "write ./" + printable(name) : "check the name",
+      Failure::NotFound);
+}
+
+/// The program and what to count in it.
+struct Subject {
+  std::string file;  ///< as named, which may be a script
+  std::optional<Executable> program;
+  Job job;
+};
+
+Subject subject_of(const StatOptions& options) {
+  Subject subject{.job = {.environment = environment_for(options),
+                          .pids = options.pids,
+                          .events = options.events,
+                          .default_events = options.default_events,
+                          .cpus = options.cpus,
+                          .timeout = options.timeout}};
+  if (options.command.empty()) return subject;
+  subject.file = locate_program(options.command.front());
+  subject.program = resolve_executable(subject.file, options.command, PlainText::RunWithShell);
+  subject.job.path = subject.program->path;
+  subject.job.arguments = subject.program->arguments;
+  const Target* const target = target_of(*subject.program);
+  if (options.target != nullptr && options.target != target) {
+    throw Error(
+        fmt::format("{} is built for {}, not for {}", quote(subject.job.path),
+                    target != nullptr ? target->name : "another machine", options.target->name),
+        "build it for that target, or drop --target");
+  }
+  return subject;
+}
+
+Facts describe_build(const Executable& program) {
+  Facts facts = {{"path", program.path},
+                 {"linking", program.loader.empty() ? "static" : "dynamic"},
+                 {"pie", program.position_independent}};
+  const std::optional<ElfFile> elf = ElfFile::open(program.path);
+  if (std::string id = elf ? elf->build_id() : ""; !id.empty()) {
+    facts.emplace_back("build_id", std::move(id));
+  }
+  return facts;
+}
+
+/// Adds what is the same for every backend.
+void add_context(const StatOptions& options, const Subject& subject, const Choice& choice,
+                 Run& run) {
+  const bool attached = !options.pids.empty();
+  std::vector<std::string> pids;
+  for (const pid_t pid : options.pids) pids.push_back(std::to_string(pid));
+  run.label = attached ? "process " + join(pids, ", ") : join(options.command, " ");
+  if (!options.label.empty()) run.label = options.label;
+  run.command = options.command;
+  run.pids = options.pids;
+  if (const Target* target = attached ? host_target() : target_of(*subject.program)) {
+    run.target = target->name;
+  }
+  run.machine = describe_machine();
+  if (!attached) {
+    run.build = describe_build(*subject.program);
+    run.engine.emplace_back("environment", options.clean_environment ? "clean" : "inherited");
+  }
+  if (!choice.reason.empty()) run.engine.emplace_back("chosen_because", choice.reason);
+  if (!choice.warning.empty()) warn(run, choice.warning);
+}
+
+bool was_stopped(const Ending& ending) { return ending.timed_out || ending.interrupt != 0; }
+
+/// The runs of one `stat`: warm-ups, then those that count.
+class Series {
+ public:
+  Series(const StatOptions& options, Runner& runner, Supervisor& supervisor, StatOutput& output)
+      : options_(options), runner_(runner), supervisor_(supervisor), output_(output) {}
+
+  Measurement measure() {
+    std::vector<Run> runs;
+    for (int index = -options_.warm_ups;; ++index) {
+      Measurement latest = measure_once(index);
+      const bool cut_short = was_stopped(latest.ending);
+      if (cut_short && runs.empty()) return latest;
+      if (index >= 0 && !cut_short) runs.push_back(latest.run);
+      if (!cut_short && index + 1 < options_.repeats) {
+        latest.ending.interrupt = supervisor_.pending_interrupt();
+        if (latest.ending.interrupt == 0) continue;
+      }
+      if (!runs.empty()) latest.run = merge_repeats(runs);
+      if (was_stopped(latest.ending)) {
+        mark_incomplete(latest.run, fmt::format("{} after {} of {} runs",
+                                                latest.ending.timed_out ? "stopped by --timeout"
+                                                                        : "interrupted",
+                                                runs.size(), options_.repeats));
+        latest.run.exit_status = 128 + latest.ending.interrupt;
+        if (latest.ending.timed_out) latest.run.exit_status = latest.ending.exit_status;
+        latest.run.signal =
+            latest.ending.timed_out ? latest.ending.signal : latest.ending.interrupt;
+      }
+      return latest;
+    }
+  }
+
+ private:
+  /// `index` is negative for a warm-up.
+  Measurement measure_once(int index) {
+    // Every run reads the same input, if that is a file.
+    if (input_start_ >= 0) ::lseek(STDIN_FILENO, input_start_, SEEK_SET);
+    std::optional<Intervals> intervals;
+    if (options_.interval && index >= 0) {
+      intervals = {*options_.interval,
+                   [this](Duration elapsed, const std::vector<Counter>& counts) {
+                     output_.write_interval(elapsed, counts);
+                   }};
+    } else if (options_.progress && !options_.interval && Progress::possible()) {
+      progress_.start_run(index < 0 ? "warming up"
+                          : options_.repeats > 1
+                              ? fmt::format("run {} of {}", index + 1, options_.repeats)
+                              : "");
+      intervals = {Progress::kPeriod, [this](Duration, const std::vector<Counter>& counts) {
+                     progress_.advance(counts);
+                   }};
+    }
+    return runner_.measure(supervisor_, intervals);
+  }
+
+  const StatOptions& options_;
+  Runner& runner_;
+  Supervisor& supervisor_;
+  StatOutput& output_;
+  Progress progress_;
+  off_t input_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
+};
+
+/// Throws if no counter has a value, with the most telling reason.
+void require_a_value(const Run& run, const Choice& choice) {
+  const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
+  if (std::any_of(run.counters.begin(), run.counters.end(), has_value)) return;
+  const auto missed = std::find_if(run.counters.begin(), run.counters.end(),
+                                   [](const Counter& counter) { return counter.supported; });
+  if (missed != run.counters.end()) throw Error(missed->reason, missed->remedy);
+  const Counter& first = run.counters.front();
+  throw Error(fmt::format("cannot measure {}{}: {}", quote(first.name),
+                          run.counters.size() > 1 ? " or any other event" : "", first.reason),
+              choice.warning.empty() ? first.remedy : choice.warning);
+}
+
+}  // namespace
+
+int run_stat(const Arguments& arguments) {
+  const std::optional<StatOptions> options = parse_stat_options(arguments);
+  if (!options) return EXIT_SUCCESS;
+  perf_event::check_event_names(options->events, {"rep-iterations"});
+  check_cpus(options->cpus);
+  const Subject subject = subject_of(*options);
+  StatOutput output(options->output, subject.file);
+  const Choice choice =
+      choose_backend(options->backend, subject.job, subject.program, options->qemu);
+
+  Supervisor supervisor;
+  Measurement measurement{.run = choice.runner->outlook()};
+  if (measurement.run.counters.size() < subject.job.events.size()) {
+    output.announce(measurement.run.warnings);
+    measurement = Series(*options, *choice.runner, supervisor, output).measure();
+  } else {
+    mark_incomplete(measurement.run, "the program was not run, as there was nothing to count");
+  }
+  add_context(*options, subject, choice, measurement.run);
+  output.finish(measurement.run);
+
+  if (measurement.ending.timed_out && !options->command.empty()) return kTimedOut;
+  if (!was_stopped(measurement.ending) || options->command.empty()) {
+    require_a_value(measurement.run, choice);
+  }
+  return measurement.run.exit_status.value_or(EXIT_SUCCESS);
+}
+
+}  // namespace harness::cli

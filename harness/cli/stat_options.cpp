@@ -1,0 +1,130 @@
+#include "harness/cli/stat_options.hpp"
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/cli/option_values.hpp"
+
+namespace harness::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Text = const std::string&;
+
+constexpr int kMostDetail = 3;
+
+std::vector<Option> what_to_count(StatOptions& stat, int& detail) {
+  return {
+      {"-e,--event", "EVENTS", "Events in perf's syntax; see harness list",
+       [&](Text list) { parse_event_list(list, stat.events); }},
+      {"-d,--detailed", "", "Add cache events; repeat for more", [&](Text) { ++detail; }},
+      {"--function", "NAME", "Count only this function and all that it reaches",
+       [&](Text name) { stat.qemu.function = parse_text("--function", name); }},
+      {"-p,--pid", "PID,...", "Count running processes, until they or PROGRAM end",
+       [&](Text list) {
+         for (const std::string_view pid : split(list, ',')) {
+           stat.pids.push_back(parse_count("-p", std::string(pid), 1));
+         }
+       }},
+  };
+}
+
+std::vector<Option> how_to_run(StatOptions& stat) {
+  return {
+      {"-r,--repeat", "N", "Run N times; show the mean and deviation",
+       [&](Text count) { stat.repeats = parse_count("-r", count, 1); }},
+      {"--warmup", "N", "First run N times uncounted",
+       [&](Text count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
+      {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
+       [&](Text time) { stat.timeout = parse_duration("--timeout", time, 1s); }},
+      {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
+       [&](Text list) { stat.cpus = parse_cpus("--pin", list); }},
+      {"--clean-env", "", "Give the program a fixed environment",
+       [&](Text) { stat.clean_environment = true; }},
+      {"--env", "NAME=VALUE", "Set a variable for the program",
+       [&](Text entry) {
+         if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
+           throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
+         }
+         stat.variables.push_back(entry);
+       }},
+      {"--backend", "NAME", "auto (the default), perf, qemu or qemu-log",
+       [&](Text name) { stat.backend = backend_named(name); }},
+      {"--target", "NAME", "Refuse a program built for another target",
+       [&](Text name) { stat.target = &target_named(name); }},
+      {"--cpu", "MODEL", "The CPU model to emulate",
+       [&](Text model) { stat.qemu.cpu = parse_text("--cpu", model); }},
+      {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
+       [&](Text folder) { stat.qemu.sysroot = parse_text("--sysroot", folder); }},
+      {"--qemu", "PATH", "The emulator to use",
+       [&](Text path) { stat.qemu.emulator = parse_text("--qemu", path); }},
+  };
+}
+
+std::vector<Option> what_to_write(StatOptions& stat) {
+  OutputOptions& output = stat.output;
+  return {
+      {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
+       [&](Text text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
+      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Text) { output.json = true; }},
+      {"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
+       [&](Text time) { stat.interval = parse_duration("-I", time, 1ms); }},
+      {"-o,--output", "FILE", "Write the report there, not to standard error",
+       [&](Text path) { output.report_path = parse_text("-o", path); }},
+      {"--append", "", "Add to the file of -o", [&](Text) { output.append = true; }},
+      {"--save", "FILE", "Write the result as JSON",
+       [&](Text path) { output.save_path = parse_text("--save", path); }},
+      {"--label", "TEXT", "Name the run; the default is its command",
+       [&](Text label) { stat.label = parse_text("--label", label); }},
+      {"--no-progress", "", "Show no progress on a terminal", [&](Text) { stat.progress = false; }},
+  };
+}
+
+void check_combination(const StatOptions& stat) {
+  const auto refuse = [](bool clash, const char* first, const char* second) {
+    if (clash) throw Error(std::string(first) + " does not go with " + second, "drop one of them");
+  };
+  if (stat.command.empty() && stat.pids.empty()) {
+    throw Error("no program to measure", "name one, as in: harness stat ./program");
+  }
+  const bool only_attached = stat.command.empty();
+  refuse(stat.output.separator && stat.output.json, "-x", "-j");
+  refuse(stat.interval && stat.repeats > 1, "-I", "-r");
+  refuse(!stat.pids.empty() && !stat.cpus.empty(), "--pin", "-p");
+  refuse(only_attached && stat.repeats > 1, "-r", "-p without a program");
+  refuse(only_attached && stat.warm_ups > 0, "--warmup", "-p without a program");
+  if (stat.output.append && !stat.output.report_path) {
+    throw Error("--append has no file to add to", "name one with -o");
+  }
+}
+
+}  // namespace
+
+std::optional<StatOptions> parse_stat_options(const Arguments& arguments) {
+  StatOptions stat;
+  int detail = 0;
+  Syntax syntax{.command = "stat",
+                .description = "Run a program and count its instructions, cycles and other events.",
+                .operands = "[--] PROGRAM [ARGS]",
+                .examples =
+                    "  harness stat ./kernel\n"
+                    "  harness stat -e cycles,instructions -r 10 --pin 2 ./kernel\n"
+                    "  harness stat --function fir --clean-env --save arm.json ./kernel-aarch64"};
+  for (const auto& options : {what_to_count(stat, detail), how_to_run(stat), what_to_write(stat)}) {
+    syntax.options.insert(syntax.options.end(), options.begin(), options.end());
+  }
+  std::optional<Arguments> command = parse_arguments(syntax, arguments);
+  if (!command) return std::nullopt;
+  stat.command = std::move(*command);
+  check_combination(stat);
+
+  stat.default_events = stat.events.empty();
+  if (stat.default_events) parse_event_list(default_events(), stat.events);
+  for (int level = 1; level <= std::min(detail, kMostDetail); ++level) {
+    parse_event_list(detailed_events(level), stat.events);
+  }
+  return stat;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/output_file.hpp"
+#include "harness/cli/stat_options.hpp"
+#include "harness/report/stat_view.hpp"
+#include "harness/report/table.hpp"
+
+namespace harness::cli {
+
+/// Where and in which format `stat` reports. Making it checks that its files can be written.
+class StatOutput {
+ public:
+  /// `program` is the file being measured, which no output may replace.
+  StatOutput(OutputOptions options, const std::string& program);
+
+  /// Says at once, on standard error, what the user should not have to wait for.
+  void announce(const std::vector<std::string>& warnings);
+
+  void write_interval(Duration elapsed, const std::vector<Counter>& counters);
+
+  /// Writes the report and saves the result. If one fails, the other is still done.
+  void finish(const Run& run);
+
+ private:
+  [[nodiscard]] bool for_machines() const { return options_.separator || options_.json; }
+  [[nodiscard]] std::string render(const StatView& view) const;
+  void report(const Run& run);
+  void write(const std::string& text);
+
+  OutputOptions options_;
+  Painter painter_;
+  std::optional<ReportFile> report_file_;
+  std::optional<AtomicFile> result_file_;
+  std::string preamble_;
+  std::vector<std::string> announced_;
+  std::optional<Duration> last_interval_;
+  std::exception_ptr interval_failure_;
+};
+
+}  // namespace harness::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "harness/report/table.hpp"
+
+namespace harness::cli {
+
+/// Whether the descriptor is a terminal that understands escape sequences.
+bool is_terminal(int descriptor);
+
+/// Colours on a terminal only, and not if NO_COLOR is set.
+Painter painter_for(int descriptor);
+
+/// Writes to standard output. Throws Error if that fails.
+void print(std::string_view text);
+
+/// Writes to standard error, where a failure cannot be reported.
+void print_to_stderr(std::string_view text);
+
+}  // namespace harness::cli

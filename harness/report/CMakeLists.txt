@@ -1,0 +1,3 @@
+harness_layer(report
+  SOURCES perf_formats.cpp stat_text.cpp stat_view.cpp table.cpp
+  USES base model analysis)

@@ -1,0 +1,84 @@
+#include "harness/report/perf_formats.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.hpp"
+#include "harness/model/result_json.hpp"
+
+namespace harness {
+namespace {
+
+std::string value_text(const CounterRow& row, int decimals) {
+  if (!row.value) return row.supported ? "<not counted>" : "<not supported>";
+  return fmt::format("{:.{}f}", *row.value, decimals);
+}
+
+/// A counter that never ran has 0, as in perf. An exact count has no running time at all.
+std::string runtime_text(const CounterRow& row, const char* absent) {
+  if (row.running_ns) return std::to_string(*row.running_ns);
+  return row.value ? absent : "0";
+}
+
+std::string source_text(const CounterRow& row) {
+  if (row.bound == Bound::None || !row.value) return std::string(to_string(row.source));
+  return row.bound == Bound::Neither ? "approximate"
+                                     : fmt::format("{}-bound", to_string(row.bound));
+}
+
+/// A name stays one field, and is no formula to a spreadsheet.
+std::string name_field(std::string_view name, std::string_view separator) {
+  std::string text = printable(name);
+  if (text.find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (text.find(separator) == std::string::npos && text.find('"') == std::string::npos) return text;
+  std::string field = "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + "\"";
+}
+
+}  // namespace
+
+std::string render_perf_csv(const StatView& view, std::string_view separator) {
+  std::string text;
+  for (const CounterRow& row : view.counters) {
+    std::vector<std::string> fields;
+    if (view.interval_end) fields.push_back(fmt::format("{:16.9f}", *view.interval_end));
+    fields.insert(fields.end(), {value_text(row, row.unit.empty() ? 0 : 2), row.unit,
+                                 name_field(row.name, separator)});
+    if (view.repeated) {
+      fields.push_back(row.error_percent ? fmt::format("{:.2f}%", *row.error_percent) : "");
+    }
+    const int decimals = row.metric && row.metric->is_percentage ? 2 : 3;
+    fields.insert(fields.end(),
+                  {runtime_text(row, ""), fmt::format("{:.2f}", row.percent_running),
+                   row.metric ? fmt::format("{:.{}f}", row.metric->value, decimals) : "",
+                   row.metric ? row.metric->unit : "", source_text(row)});
+    text += join(fields, separator) + "\n";
+  }
+  return text;
+}
+
+std::string render_perf_json(const StatView& view) {
+  std::string text;
+  for (const CounterRow& row : view.counters) {
+    std::vector<std::string> members;
+    const auto add = [&](std::string_view key, const std::string& value) {
+      members.push_back(fmt::format("\"{}\" : {}", key, value));
+    };
+    if (view.interval_end) add("interval", fmt::format("{:.9f}", *view.interval_end));
+    add("counter-value", json_string(value_text(row, 6)));
+    add("unit", json_string(row.unit));
+    add("event", json_string(row.name));
+    if (view.repeated) {
+      add("variance", row.error_percent ? fmt::format("{:.2f}", *row.error_percent) : "null");
+    }
+    add("event-runtime", runtime_text(row, "null"));
+    add("pcnt-running", fmt::format("{:.2f}", row.percent_running));
+    add("metric-value", row.metric ? fmt::format("{:.6f}", row.metric->value) : "null");
+    add("metric-unit", json_string(row.metric ? row.metric->unit : ""));
+    add("source", json_string(source_text(row)));
+    text += "{" + join(members, ", ") + "}\n";
+  }
+  return text;
+}
+
+}  // namespace harness

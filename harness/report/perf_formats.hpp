@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/report/stat_view.hpp"
+
+/// The counters as `perf stat -x` and `-j` print them, each with its source after perf's fields.
+namespace harness {
+
+std::string render_perf_csv(const StatView& view, std::string_view separator);
+std::string render_perf_json(const StatView& view);
+
+}  // namespace harness

@@ -1,0 +1,138 @@
+#include "harness/report/stat_view.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+CounterRow row_of(const Counter& counter) {
+  CounterRow row{.name = counter.name,
+                 .value = counter.value,
+                 .unit = counter.unit,
+                 .source = counter.source,
+                 .bound = counter.bound,
+                 .supported = counter.supported,
+                 .running_ns = counter.running_ns};
+  if (counter.unit == "ns") {
+    row.unit = "msec";
+    if (row.value) *row.value /= 1e6;
+  }
+  if (counter.running_ns && counter.enabled_ns > 0U) {
+    row.percent_running =
+        100 * static_cast<double>(*counter.running_ns) / static_cast<double>(*counter.enabled_ns);
+  }
+  if (counter.deviation && counter.value) {
+    row.deviation_percent = *counter.value != 0 ? 100 * *counter.deviation / *counter.value : 0;
+    row.error_percent = *row.deviation_percent / std::sqrt(counter.samples.size());
+  }
+  return row;
+}
+
+std::vector<CounterRow> rows_of(const std::vector<Counter>& counters,
+                                std::optional<double> elapsed_ns) {
+  std::vector<CounterRow> rows;
+  for (const Counter& counter : counters) {
+    rows.push_back(row_of(counter));
+    rows.back().metric = derive_metric(counter, counters, elapsed_ns);
+  }
+  return rows;
+}
+
+std::string text_fact(const Facts& facts, std::string_view name) {
+  const auto* const text = std::get_if<std::string>(find_fact(facts, name));
+  return text != nullptr ? *text : "";
+}
+
+std::string method_of(const Run& run) {
+  std::vector<std::string> parts;
+  if (!run.target.empty()) parts.push_back(run.target);
+  parts.push_back(run.backend + " backend");
+  if (run.backend == "qemu") {
+    parts.push_back("QEMU " + text_fact(run.engine, "version") + " " +
+                    text_fact(run.engine, "method"));
+    parts.push_back("CPU model " + text_fact(run.engine, "cpu"));
+  } else if (const std::string cpu = text_fact(run.machine, "cpu"); !cpu.empty()) {
+    parts.push_back(cpu);
+  }
+  if (run.repeats > 1) {
+    parts.push_back("mean and standard deviation of " + std::to_string(run.repeats) + " runs");
+  }
+  return join(parts, ", ");
+}
+
+/// One remark for each distinct text, naming the counters that it is true of.
+template <typename TextOf>
+void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf text_of,
+               std::vector<Remark>& remarks) {
+  std::vector<std::string> done = {""};
+  for (const Counter& counter : counters) {
+    const std::string text = text_of(counter);
+    if (std::find(done.begin(), done.end(), text) != done.end()) continue;
+    done.push_back(text);
+    std::vector<std::string> names;
+    for (const Counter& other : counters) {
+      if (text_of(other) == text) names.push_back(other.name);
+    }
+    remarks.push_back({kind, join(names, ", ") + ": " + text});
+  }
+}
+
+std::vector<Remark> remarks_of(const Run& run) {
+  std::vector<Remark> remarks;
+  if (const std::string why = text_fact(run.engine, "chosen_because"); !why.empty()) {
+    remarks.push_back({Remark::Kind::Note, "counted under emulation: " + why});
+  }
+  remark_on(
+      run.counters, Remark::Kind::Note, [](const Counter& counter) { return counter.note; },
+      remarks);
+  remark_on(
+      run.counters, Remark::Kind::Unavailable,
+      [](const Counter& counter) {
+        return counter.reason + (counter.remedy.empty() ? "" : "; " + counter.remedy);
+      },
+      remarks);
+  if (run.exit_status > 0 && run.signal == 0) {
+    remarks.push_back({Remark::Kind::Warning,
+                       "the program exited with status " + std::to_string(*run.exit_status)});
+  }
+  for (const std::string& warning : run.warnings) {
+    remarks.push_back({Remark::Kind::Warning, warning});
+  }
+  return remarks;
+}
+
+}  // namespace
+
+StatView view_of(const Run& run) {
+  const Counter* const elapsed = find_counter(run.times, "elapsed");
+  StatView view{
+      .subject = run.label,
+      .method = method_of(run),
+      .repeated = run.repeats > 1,
+      .counters = rows_of(run.counters, elapsed != nullptr ? elapsed->value : std::nullopt),
+      .remarks = remarks_of(run)};
+  if (!run.function.empty()) view.subject = "function " + run.function + " in " + view.subject;
+  for (const Counter& time : run.times) view.details.push_back(row_of(time));
+  for (const Function& function : run.functions) {
+    view.details.push_back(row_of(counted("calls", function.calls, function.source)));
+  }
+  for (const Counter& whole : run.whole_program) {
+    if (!whole.name.starts_with("instructions")) continue;
+    view.details.push_back(row_of(whole));
+    view.details.back().name = "whole program";
+    const Counter* const part = find_counter(run.counters, whole.name);
+    if (part != nullptr && part->value && whole.value > 0) {
+      view.details.back().metric = {100 * *part->value / *whole.value, "in the function", true};
+    }
+  }
+  return view;
+}
+
+StatView view_of_interval(const std::vector<Counter>& counters, double start_ns, double end_ns) {
+  return {.interval_end = end_ns / 1e9, .counters = rows_of(counters, end_ns - start_ns)};
+}
+
+}  // namespace harness

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/metrics.hpp"
+#include "harness/model/result.hpp"
+
+namespace harness {
+
+/// A counter as it is shown.
+struct CounterRow {
+  std::string name;
+  std::optional<double> value;  ///< in `unit`
+  std::string unit;             ///< clocks are in "msec", as perf has them
+  Source source = Source::Unavailable;
+  Bound bound = Bound::None;
+  bool supported = true;
+  std::optional<uint64_t> running_ns;
+  double percent_running = 100;
+  std::optional<double> deviation_percent;  ///< of the samples
+  std::optional<double> error_percent;      ///< of their mean: perf's "variance"
+  std::optional<Metric> metric;
+};
+
+struct Remark {
+  enum class Kind { Note, Unavailable, Warning };
+  Kind kind = Kind::Note;
+  std::string text;
+};
+
+/// All that `stat` shows of a run, or of one interval of it.
+struct StatView {
+  std::string subject;                 ///< what was measured
+  std::string method;                  ///< and how
+  std::optional<double> interval_end;  ///< in seconds
+  bool repeated = false;
+  std::vector<CounterRow> counters;
+  std::vector<CounterRow> details;  ///< times, or calls and the whole program's counts
+  std::vector<Remark> remarks;
+};
+
+StatView view_of(const Run& run);
+StatView view_of_interval(const std::vector<Counter>& counters, double start_ns, double end_ns);
+
+}  // namespace harness

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace harness {
+
+enum class Style { Plain, Bold, Faint, Good, Caution, Bad };
+
+/// Makes text safe for a terminal, and colours it if asked to.
+class Painter {
+ public:
+  explicit Painter(bool colour) : colour_(colour) {}
+  [[nodiscard]] std::string paint(std::string_view text, Style style) const;
+
+ private:
+  bool colour_;
+};
+
+struct Cell {
+  std::string text;
+  Style style = Style::Plain;
+};
+
+/// Rows of text in aligned columns. A column with no text in any row takes no room.
+class Table {
+ public:
+  struct Column {
+    enum Align { Left, Right } align = Left;
+    size_t gap = 2;  ///< spaces before it
+    size_t least_width = 0;
+  };
+
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  /// A row may have fewer cells than there are columns; one with none is a blank line.
+  void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
+
+  [[nodiscard]] std::string render(const Painter& painter) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::vector<Cell>> rows_;
+};
+
+}  // namespace harness

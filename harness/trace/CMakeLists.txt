@@ -1,0 +1,4 @@
+harness_layer(trace
+  SOURCES block_table.cpp code_map.cpp function_scope.cpp shadow_stack.cpp thread_counter.cpp
+          transfer_arm.cpp transfer_riscv.cpp transfer_x86.cpp
+  USES base binary)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "harness/binary/symbol_name.hpp"
+#include "harness/trace/transfer.hpp"
+
+namespace harness::trace {
+
+/// Where a block lies among the program's functions. Known only when a function is watched.
+struct Place {
+  uint64_t function = 0;  ///< the entry address of the function around it; 0 if unknown
+  bool is_entry = false;  ///< the block starts there
+
+  std::optional<CloneKind> watched;  ///< set if the block is in the watched function, or enters it
+  /// Where in the block the watched function starts: past the block's own start if the code before
+  /// runs into it.
+  std::optional<uint64_t> watched_entry;
+
+  bool operator==(const Place&) const = default;
+};
+
+/// Instructions that run in a row, with any branch last. Blocks are shared by all threads.
+struct Block {
+  /// Bits of `flags`. A block with none needs only to be added up.
+  enum Flag : uint8_t {
+    MayResume = 1,     ///< it has one instruction, so it may be the rest of the block before
+    Followed = 2,      ///< calls and returns are being followed
+    Handler = 4,       ///< a signal handler starts here
+    FaultHandler = 8,  ///< one for a signal that an instruction can raise
+  };
+
+  uint32_t instructions = 0;
+  uint8_t branches = 0;
+  std::atomic<uint8_t> flags = 0;
+
+  uint64_t address = 0;
+  uint64_t last_address = 0;
+  uint64_t end = 0;
+  Transfer exit;
+  Place place;
+  std::vector<uint8_t> lengths;
+};
+
+/// How many instructions of the block come before `address`; nothing if none starts there.
+inline std::optional<uint32_t> index_of(const Block& block, uint64_t address) {
+  uint64_t start = block.address;
+  for (uint32_t index = 0; index < block.instructions && start <= address; ++index) {
+    if (start == address) return index;
+    start += block.lengths[index];
+  }
+  return std::nullopt;
+}
+
+}  // namespace harness::trace

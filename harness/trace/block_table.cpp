@@ -1,0 +1,118 @@
+#include "harness/trace/block_table.hpp"
+
+#include <algorithm>
+
+#include "harness/trace/bits.hpp"
+
+namespace harness::trace {
+namespace {
+
+using Kind = Transfer::Kind;
+
+uint64_t end_of(const Instruction& instruction) {
+  return instruction.address + instruction.bytes.size();
+}
+
+/// How likely `exit` is as the end of a block that was entered through a pointer, which is a
+/// function's first block as a rule. A block ends without a branch only at the end of a page.
+int plausibility(const Transfer& exit, uint64_t end) {
+  constexpr uint64_t kSmallestPage = 1024;
+  if (exit.kind == Kind::None) return end % kSmallestPage == 0 ? 3 : 0;
+  if (exit.conditional || exit.kind == Kind::SystemCall) return 1;
+  return exit.kind == Kind::Call ? 2 : 4;
+}
+
+}  // namespace
+
+// Engines tell the length of each instruction but not the instruction set. Lengths and alignment
+// settle nearly every block; for the rest, the branch that leads to it has left word.
+bool BlockTable::is_thumb(std::span<const Instruction> instructions) const {
+  for (const Instruction& instruction : instructions) {
+    if (instruction.bytes.size() != 4 || instruction.address % 4 != 0) return true;
+    if (!starts_wide_thumb(little_endian(instruction.bytes.first(2)))) return false;
+  }
+  const auto expected = expected_thumb_.find(instructions.front().address);
+  if (expected != expected_thumb_.end()) return expected->second;
+  for (const Instruction& instruction : instructions.first(instructions.size() - 1)) {
+    if (decode_arm(instruction).kind != Kind::None) return true;
+    if (decode_thumb(instruction).kind != Kind::None) return false;
+  }
+  const Instruction& last = instructions.back();
+  return plausibility(decode_thumb(last), end_of(last)) >=
+         plausibility(decode_arm(last), end_of(last));
+}
+
+Transfer BlockTable::decode_arm_exit(std::span<const Instruction> instructions) {
+  const bool thumb = is_thumb(instructions);
+  const Instruction& last = instructions.back();
+  Transfer exit = thumb ? decode_thumb(last) : decode_arm(last);
+  for (size_t back = 1; thumb && back < instructions.size() && back <= 4; ++back) {
+    const Instruction& earlier = instructions[instructions.size() - 1 - back];
+    if (is_branch(exit) && it_length(earlier.bytes) >= back) exit.conditional = true;
+  }
+  if (exit.target) expected_thumb_[*exit.target] = thumb != exit.switches_mode;
+  if (exit.conditional || (exit.kind != Kind::Jump && exit.kind != Kind::Return)) {
+    expected_thumb_[end_of(last)] = thumb;
+  }
+  return exit;
+}
+
+Transfer BlockTable::decode_exit(std::span<const Instruction> instructions) {
+  // The kernel's helper pages (x86's vsyscall, ARM's kuser) have no bytes, and act as a function.
+  if (instructions.size() == 1 && instructions.back().bytes.empty()) return {.kind = Kind::Return};
+  switch (isa_) {
+    case Isa::X86_64:
+      return decode_x86(instructions.back());
+    case Isa::Aarch64:
+      return decode_aarch64(instructions.back());
+    case Isa::Arm:
+      return decode_arm_exit(instructions);
+    case Isa::Riscv64:
+      return decode_riscv(instructions.back());
+  }
+  return {};
+}
+
+const Block& BlockTable::describe(std::span<const Instruction> instructions, const Place& place) {
+  auto block = std::make_unique<Block>();
+  block->instructions = static_cast<uint32_t>(instructions.size());
+  block->address = instructions.front().address;
+  block->last_address = instructions.back().address;
+  block->end = end_of(instructions.back());
+  block->exit = decode_exit(instructions);
+  block->branches = is_branch(block->exit) ? 1 : 0;
+  block->place = place;
+  block->lengths.reserve(instructions.size());
+  for (const Instruction& instruction : instructions) {
+    block->lengths.push_back(static_cast<uint8_t>(instruction.bytes.size()));
+  }
+
+  const auto [first, last] = blocks_.equal_range(block->address);
+  const auto known = std::find_if(first, last, [&](const auto& entry) {
+    const Block& other = *entry.second;
+    return other.lengths == block->lengths && other.exit == block->exit && other.place == place;
+  });
+  if (known != last) return *known->second;
+
+  const auto handler = handlers_.find(block->address);
+  if (handler != handlers_.end()) block->flags = handler->second;
+  if (instructions.size() == 1) block->flags |= Block::MayResume;
+  if (follow_calls_) block->flags |= Block::Followed;
+  const uint64_t address = block->address;
+  return *blocks_.emplace(address, std::move(block))->second;
+}
+
+void BlockTable::add_handler(uint64_t address, bool handles_faults) {
+  if (isa_ == Isa::Arm) {
+    const bool thumb = (address & 1U) != 0;
+    address &= ~uint64_t{1};
+    expected_thumb_[address] = thumb;
+  }
+  uint8_t& flags = handlers_[address];
+  flags |= Block::Handler;
+  if (handles_faults) flags |= Block::FaultHandler;
+  const auto [first, last] = blocks_.equal_range(address);
+  for (auto entry = first; entry != last; ++entry) entry->second->flags |= flags;
+}
+
+}  // namespace harness::trace

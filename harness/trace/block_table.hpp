@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "harness/trace/block.hpp"
+
+namespace harness::trace {
+
+/// Makes and owns the blocks of one address space. Code that is translated again gets the block
+/// that it had, so the table grows with the program's code and not with the length of the run.
+/// Not thread-safe; the blocks that it returns may be used by any thread, for its lifetime.
+class BlockTable {
+ public:
+  /// With `follow_calls`, every block is flagged Followed.
+  BlockTable(Isa isa, bool follow_calls) : isa_(isa), follow_calls_(follow_calls) {}
+
+  /// `instructions` is not empty.
+  const Block& describe(std::span<const Instruction> instructions, const Place& place);
+
+  /// Flags the blocks at `address`, present and future, as the start of a signal handler.
+  void add_handler(uint64_t address, bool handles_faults);
+
+  [[nodiscard]] size_t size() const { return blocks_.size(); }
+
+ private:
+  Transfer decode_exit(std::span<const Instruction> instructions);
+  Transfer decode_arm_exit(std::span<const Instruction> instructions);
+  [[nodiscard]] bool is_thumb(std::span<const Instruction> instructions) const;
+
+  Isa isa_;
+  bool follow_calls_;
+  std::unordered_multimap<uint64_t, std::unique_ptr<Block>> blocks_;
+  std::unordered_map<uint64_t, uint8_t> handlers_;
+  std::unordered_map<uint64_t, bool> expected_thumb_;
+};
+
+}  // namespace harness::trace

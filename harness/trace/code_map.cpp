@@ -1,0 +1,101 @@
+#include "harness/trace/code_map.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/binary/function_table.hpp"
+
+namespace harness::trace {
+
+std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
+                                        const std::string& name) {
+  std::vector<CodeSymbol> watched;
+  for (const CodeSymbol& symbol : symbols) {
+    if (symbol.indirect || !names_symbol(name, symbol.name)) continue;
+    const CloneKind kind = clone_kind(symbol.name);
+    if (symbol.name == name || (kind != CloneKind::Cold && kind != CloneKind::Resolver)) {
+      watched.push_back(symbol);
+    }
+  }
+  return watched;
+}
+
+struct CodeMap::Module {
+  std::vector<Segment> segments;
+  FunctionTable functions;
+  std::map<uint64_t, CloneKind> watched;
+};
+
+CodeMap::CodeMap(std::string watched) : watched_(std::move(watched)) {}
+CodeMap::~CodeMap() = default;
+
+const CodeMap::Module* CodeMap::load(const std::string& path) {
+  const auto [entry, is_new] = modules_.try_emplace(path);
+  if (!is_new) return entry->second.get();
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf) return nullptr;
+  const std::vector<CodeSymbol> symbols = elf->code_symbols();
+  Module module{elf->segments(), FunctionTable(symbols, indexed_functions(*elf)), {}};
+  for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
+    module.watched[symbol.address] =
+        symbol.name == watched_ ? CloneKind::Whole : clone_kind(symbol.name);
+  }
+  entry->second = std::make_unique<Module>(std::move(module));
+  return entry->second.get();
+}
+
+void CodeMap::map(uint64_t start, uint64_t end, const std::string& path, uint64_t offset) {
+  unmap(start, end);
+  if (start < end) mappings_[start] = {end, start - offset, load(path)};
+}
+
+void CodeMap::unmap(uint64_t start, uint64_t end) {
+  if (start >= end) return;
+  if (const Mapping* last = find(end - 1); last != nullptr && last->end > end) {
+    mappings_[end] = *last;
+  }
+  const auto next = mappings_.erase(mappings_.lower_bound(start), mappings_.lower_bound(end));
+  if (next != mappings_.begin()) {
+    Mapping& before = std::prev(next)->second;
+    before.end = std::min(before.end, start);
+  }
+}
+
+const CodeMap::Mapping* CodeMap::find(uint64_t address) const {
+  auto mapping = mappings_.upper_bound(address);
+  if (mapping == mappings_.begin()) return nullptr;
+  --mapping;
+  return address < mapping->second.end ? &mapping->second : nullptr;
+}
+
+Place CodeMap::locate(uint64_t start, uint64_t end) const {
+  const Mapping* const mapping = find(start);
+  if (mapping == nullptr || mapping->module == nullptr) return {};
+  const Module& module = *mapping->module;
+  const uint64_t offset = start - mapping->file_start;
+  const auto segment =
+      std::find_if(module.segments.begin(), module.segments.end(), [&](const Segment& candidate) {
+        return candidate.type == PT_LOAD && offset - candidate.offset < candidate.file_size;
+      });
+  if (segment == module.segments.end()) return {};
+  const uint64_t linked = segment->address + (offset - segment->offset);
+  const uint64_t bias = start - linked;
+
+  Place place;
+  if (const FunctionTable::Extent* extent = module.functions.find(linked)) {
+    place.function = extent->function + bias;
+    place.is_entry = extent->function == linked;
+    const auto around = module.watched.find(extent->function);
+    if (around != module.watched.end()) place.watched = around->second;
+  }
+  const auto entry = module.watched.lower_bound(linked);
+  if (entry != module.watched.end() && entry->first + bias < end) {
+    place.watched = entry->second;
+    place.watched_entry = entry->first + bias;
+  }
+  return place;
+}
+
+}  // namespace harness::trace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "harness/trace/shadow_stack.hpp"
+#include "harness/trace/tally.hpp"
+
+namespace harness::trace {
+
+/// Counts, for one thread, the blocks that run between the entry of the watched function and the
+/// moment that its caller resumes. Signal handlers are not part of what they interrupt.
+class FunctionScope {
+ public:
+  /// `from` is null where no edge leads to `block`: at the start of a thread or of a handler.
+  void enter(const Block* from, const Block& block, Tally& tally);
+
+  /// Counts `block` as the rest of the block before it, with no edge between them.
+  void resume(const Block& block, Tally& tally) const;
+
+  void enter_handler(const Block& interrupted) { stack_.enter_handler(interrupted, kOutside); }
+  void leave_handler() { stack_.leave_handler(); }
+
+  [[nodiscard]] bool inside() const { return stack_.context() == kInside; }
+
+ private:
+  static constexpr ShadowStack::Context kOutside = 0;
+  static constexpr ShadowStack::Context kInside = 1;
+
+  ShadowStack stack_;
+  bool ever_inside_ = false;
+};
+
+}  // namespace harness::trace

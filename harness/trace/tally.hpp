@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace harness::trace {
+
+/// A number that one thread writes and that others, in any process, may read at any time. It
+/// costs what a plain variable does.
+class Count {
+ public:
+  [[nodiscard]] uint64_t get() const { return value_.load(std::memory_order_relaxed); }
+  void set(uint64_t value) { value_.store(value, std::memory_order_relaxed); }
+  void add(uint64_t amount) { set(get() + amount); }
+  void subtract(uint64_t amount) { set(get() - amount); }
+
+ private:
+  static_assert(std::atomic<uint64_t>::is_always_lock_free);
+  std::atomic<uint64_t> value_;
+};
+
+template <typename Number>
+struct BasicCounts {
+  Number instructions{};
+  Number branches{};
+  Number rep_halves{};  ///< twice the iterations of `rep` instructions
+  /// `instructions` may be too high by up to this: blocks that were entered may not have finished.
+  Number excess{};
+};
+
+/// What one thread has counted, kept valid after every block so that it survives the thread.
+/// All zero bytes are an empty tally.
+struct Tally {
+  BasicCounts<Count> all;
+  Count last_length;  ///< of the block that was entered last
+  Count finished_at;  ///< all.instructions when that block was last known to have finished
+  Count is_inside;    ///< whether that block is counted in `watched`
+
+  BasicCounts<Count> watched;  ///< within the watched function and all that it reaches
+  Count calls;                 ///< of the watched function
+  Count strandings;            ///< times that the shadow stack lost track after it was entered
+};
+
+/// The thread may have stopped part-way through its last block: adds that block to the excess.
+inline void doubt_last_block(Tally& tally) {
+  if (tally.finished_at.get() == tally.all.instructions.get()) return;
+  tally.finished_at.set(tally.all.instructions.get());
+  tally.all.excess.add(tally.last_length.get());
+  if (tally.is_inside.get() != 0) tally.watched.excess.add(tally.last_length.get());
+}
+
+using Counts = BasicCounts<uint64_t>;
+
+/// The sum of many tallies.
+struct Totals {
+  Counts all;
+  Counts watched;
+  uint64_t calls = 0;
+  uint64_t strandings = 0;
+};
+
+inline void add_to(Totals& totals, const Tally& tally) {
+  const auto add = [](Counts& sum, const BasicCounts<Count>& counts) {
+    sum.instructions += counts.instructions.get();
+    sum.branches += counts.branches.get();
+    sum.rep_halves += counts.rep_halves.get();
+    sum.excess += counts.excess.get();
+  };
+  add(totals.all, tally.all);
+  add(totals.watched, tally.watched);
+  totals.calls += tally.calls.get();
+  totals.strandings += tally.strandings.get();
+}
+
+}  // namespace harness::trace

@@ -1,0 +1,79 @@
+#include "harness/trace/thread_counter.hpp"
+
+#include <utility>
+
+namespace harness::trace {
+namespace {
+
+/// A handler that leaves by longjmp is never seen to end, so only this many are remembered.
+constexpr size_t kMostNestedHandlers = 64;
+
+}  // namespace
+
+const Block ThreadCounter::kNoBlock{};
+
+void ThreadCounter::move_to(Tally& tally) {
+  tally_ = &tally;
+  tally.is_inside.set(0);
+  finish_block();
+}
+
+void ThreadCounter::enter_flagged(const Block& block) {
+  const uint8_t flags = block.flags.load(std::memory_order_relaxed);
+  const bool followed = (flags & Block::Followed) != 0;
+  if ((flags & Block::MayResume) != 0 && overlaps_current(block) && take_back_from(block)) {
+    if (followed) scope_.resume(block, *tally_);
+    return count(block);
+  }
+  // A handler is also an ordinary function, which the program may call or run into.
+  if ((flags & Block::Handler) != 0 && current_->exit.target != block.address &&
+      (current_->end != block.address || is_branch(current_->exit))) {
+    enter_handler((flags & Block::FaultHandler) != 0);
+  }
+  if (followed) {
+    // A handler that mends a fault goes back into the block, which has not taken its exit yet.
+    if (std::exchange(after_fault_, false) && index_of(*current_, block.address)) {
+      scope_.resume(block, *tally_);
+    } else {
+      scope_.enter(current(), block, *tally_);
+    }
+  }
+  count(block);
+}
+
+// A real branch into the current block would give a block that runs to the same end. So a block of
+// one instruction is a restart, unless that is the last instruction and leads to itself.
+bool ThreadCounter::take_back_from(const Block& block) {
+  const std::optional<uint32_t> done = index_of(*current_, block.address);
+  if (!done) return false;
+  const Transfer& exit = current_->exit;
+  if (block.address == current_->last_address &&
+      (exit.kind == Transfer::Kind::Return || exit.target == block.address)) {
+    return false;
+  }
+  const auto take_back = [&](BasicCounts<Count>& counts) {
+    counts.instructions.subtract(current_->instructions - *done);
+    counts.branches.subtract(current_->branches);
+  };
+  take_back(tally_->all);
+  if (scope_.inside()) take_back(tally_->watched);
+  return true;
+}
+
+void ThreadCounter::enter_handler(bool may_be_fault) {
+  if (may_be_fault) doubt_last_block(*tally_);
+  if (interrupted_.size() == kMostNestedHandlers) interrupted_.erase(interrupted_.begin());
+  interrupted_.push_back({current_, may_be_fault});
+  if ((current_->flags & Block::Followed) != 0) scope_.enter_handler(*current_);
+  current_ = &kNoBlock;
+}
+
+void ThreadCounter::leave_handler() {
+  if (interrupted_.empty()) return;
+  current_ = interrupted_.back().block;
+  after_fault_ = interrupted_.back().may_be_fault;
+  interrupted_.pop_back();
+  if ((current_->flags & Block::Followed) != 0) scope_.leave_handler();
+}
+
+}  // namespace harness::trace

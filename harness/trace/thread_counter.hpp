@@ -1,0 +1,86 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/trace/block.hpp"
+#include "harness/trace/function_scope.hpp"
+#include "harness/trace/tally.hpp"
+
+namespace harness::trace {
+
+/// Applies the counting rule to the blocks that one thread enters.
+///
+/// A block is counted whole when it is entered. An engine may then abandon it and run one of its
+/// instructions as a block of its own: for each turn of a `rep` instruction, after a store into
+/// code, for an atomic operation that needs the other threads stopped, or for an instruction that
+/// crosses a page. That is seen here, and what did not run is taken back.
+class ThreadCounter {
+ public:
+  explicit ThreadCounter(Tally& tally) { move_to(tally); }
+
+  /// Goes on in another tally, as the child of a fork must.
+  void move_to(Tally& tally);
+
+  void enter(const Block& block) {
+    const uint8_t flags = block.flags.load(std::memory_order_relaxed);
+    if (flags == 0 || (flags == Block::MayResume && !overlaps_current(block))) [[likely]] {
+      count(block);
+    } else {
+      enter_flagged(block);
+    }
+  }
+
+  /// One memory access of a `rep` instruction that makes `accesses` of them in an iteration.
+  void access_in_rep(unsigned accesses) {
+    const uint64_t halves = 3 - accesses;
+    tally_->all.rep_halves.add(halves);
+    if (scope_.inside()) tally_->watched.rep_halves.add(halves);
+  }
+
+  /// The current block has reached its system call, so all of it ran.
+  void finish_block() { tally_->finished_at.set(tally_->all.instructions.get()); }
+
+  /// The next block starts a signal handler. Blocks that are flagged as handlers need no such call.
+  void enter_handler(bool may_be_fault);
+
+  /// The thread has called sigreturn.
+  void leave_handler();
+
+  [[nodiscard]] bool in_handler() const { return !interrupted_.empty(); }
+
+  /// The block that the next one follows; null at the start of a thread or a handler.
+  [[nodiscard]] const Block* current() const { return current_ != &kNoBlock ? current_ : nullptr; }
+
+ private:
+  struct Interruption {
+    const Block* block;
+    bool may_be_fault;
+  };
+
+  static const Block kNoBlock;
+
+  void count(const Block& block) {
+    Tally& tally = *tally_;
+    const uint64_t instructions = block.instructions;
+    const uint64_t branches = block.branches;
+    current_ = &block;
+    tally.all.instructions.add(instructions);
+    tally.all.branches.add(branches);
+    tally.last_length.set(instructions);
+  }
+
+  [[nodiscard]] bool overlaps_current(const Block& block) const {
+    return block.address - current_->address <= current_->last_address - current_->address;
+  }
+
+  void enter_flagged(const Block& block);
+  bool take_back_from(const Block& block);
+
+  Tally* tally_ = nullptr;
+  const Block* current_ = &kNoBlock;
+  std::vector<Interruption> interrupted_;
+  bool after_fault_ = false;
+  FunctionScope scope_;
+};
+
+}  // namespace harness::trace
