@@ -51,7 +51,9 @@ std::string FunctionLookup::suggestion() const {
     std::vector<std::string> names;
     for (const CodeSymbol& symbol : elf->code_symbols()) {
       std::string name = plain_name(symbol.name);
-      if (name != name_ && !symbol.indirect) names.push_back(std::move(name));
+      // glibc names the versions of an indirect function f as __f_SOMETHING.
+      const bool fits = !is_indirect_ || name.starts_with("__" + name_ + "_");
+      if (fits && name != name_ && !symbol.indirect) names.push_back(std::move(name));
     }
     std::string guess = did_you_mean(near_names(wanted, names));
     if (!guess.empty() || found()) return guess;

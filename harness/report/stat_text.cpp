@@ -18,6 +18,12 @@ std::string format_value(const CounterRow& row) {
   return fmt::format("{}.{:02}", with_commas(hundredths / 100), hundredths % 100);
 }
 
+std::string format_deviation(const CounterRow& row) {
+  if (!row.deviation_percent) return "";
+  const double percent = *row.deviation_percent;
+  return percent > 0 && percent < 0.005 ? "± <0.01%" : fmt::format("± {:.2f}%", percent);
+}
+
 Cell source_cell(const CounterRow& row) {
   const std::string source(to_string(row.source));
   if (!row.value) return {source, Style::Faint};
@@ -36,7 +42,7 @@ std::vector<Cell> cells_of(const CounterRow& row, const StatView& view) {
       {view.interval_end ? fmt::format("{:9.3f} s", *view.interval_end) : ""},
       {format_value(row), row.value ? Style::Bold : style},
       {row.value ? row.unit : ""},
-      {row.deviation_percent ? fmt::format("± {:.2f}%", *row.deviation_percent) : ""},
+      {format_deviation(row)},
       {row.name, style},
       source_cell(row)};
   if (row.metric) {

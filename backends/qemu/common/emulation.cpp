@@ -1,6 +1,7 @@
 #include "backends/qemu/common/emulation.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -9,9 +10,14 @@
 namespace harness::qemu {
 namespace {
 
+/// From 8.1 on, QEMU lets the host's kernel place its guest's mappings, among its own. Its threads
+/// would map and unmap memory for malloc at moments that vary, and so move the guest's libraries.
+constexpr std::array<std::string_view, 2> kSteadyMalloc = {"MALLOC_ARENA_MAX=1",
+                                                           "MALLOC_MMAP_MAX_=0"};
+
 /// Variables that would act on the emulator, itself a dynamic program, instead of on its guest.
 bool acts_on_emulator(std::string_view entry) {
-  return entry.starts_with("LD_") || entry.starts_with("QEMU_") ||
+  return entry.starts_with("LD_") || entry.starts_with("QEMU_") || entry.starts_with("MALLOC_") ||
          entry.starts_with("GLIBC_TUNABLES=");
 }
 
@@ -81,6 +87,10 @@ Launch emulate(const Executable& program, const Environment& environment,
   arguments.insert(arguments.end(), options.begin(), options.end());
   if (const std::string sysroot = find_sysroot(program, emulation.sysroot); !sysroot.empty()) {
     arguments.insert(arguments.end(), {"-L", sysroot});
+  }
+  for (const std::string_view entry : kSteadyMalloc) {
+    launch.environment.emplace_back(entry);
+    arguments.insert(arguments.end(), {"-U", std::string(entry.substr(0, entry.find('=')))});
   }
   for (const std::string& entry : environment) {
     // -E splits its value at commas, so such a value can only go the ordinary way.

@@ -1,0 +1,120 @@
+// Programs that fork and exec, under QEMU.
+
+#include <csignal>
+#include <filesystem>
+
+#include "tests/cli/stat.hpp"
+
+namespace harness::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Processes : public EngineTest {};
+INSTANTIATE_TEST_SUITE_P(On, Processes, testing::ValuesIn(plugin_engines()), EngineTest::name_of);
+
+TEST_P(Processes, ForkCountsNothingTwice) {
+  EXPECT_EQ(spins({own("static"), "forks"}), 4);
+  EXPECT_EQ(measure({"--function", "spin", own("pie"), "forks", "100"}).count(), 4 * 201);
+}
+
+TEST_P(Processes, ExecIsFollowedIntoEveryTarget) {
+  for (const char* scenario : {"replaces", "spawns"}) {
+    for (const std::string& target : kTargets) {
+      const Stat both = measure({"--function", "spin", own("static"), scenario, "100",
+                                 program("pie", target), "once", "1000"});
+      EXPECT_EQ(both.count(), 201 + 2001) << scenario << " " << target;
+      EXPECT_EQ(both.run["complete"], true) << both.err;
+    }
+  }
+}
+
+TEST_P(Processes, ExecOfItsOwnFileThroughProc) {
+  EXPECT_EQ(
+      measure({"--function", "spin", own("static"), "replaces", "1", "/proc/self/exe", "once", "5"})
+          .count(),
+      3 + 11);
+}
+
+Stat emulated(const Arguments& arguments, const Arguments& launcher = {}) {
+  return stat(Arguments{"--backend", "qemu"} + arguments, launcher);
+}
+
+TEST(Scripts, RunUnderTheirInterpreterWithTheirChildren) {
+  const Scratch scratch;
+  scratch.write_executable("inner one", "#!/bin/sh -e\n\"$1\" once 10\nprintf '%s|' \"$2\"\n");
+  const std::string script = scratch.write_executable(
+      "outer", "#!/usr/bin/env sh\n\"${0%/*}/inner one\" \"$@\" | cat\nexit 3\n");
+  const Stat ran = emulated({"--function", "spin", script, program("pie", "riscv64"), "a  b"});
+  EXPECT_EQ(ran.status, 3);
+  EXPECT_EQ(ran.out, "a  b|");
+  EXPECT_EQ(ran.count(), 21);
+  EXPECT_EQ(ran.run["complete"], true);
+}
+
+TEST(Scripts, WithoutAnInterpreterLineGoToTheShell) {
+  const Scratch scratch;
+  EXPECT_EQ(emulated({scratch.write_executable("plain", "echo ran\n")}).out, "ran\n");
+}
+
+TEST(Exec, KeepsTheArgumentsAndTheEnvironment) {
+  const Arguments launcher = {"env", "-i", "B=2", "A=1,x", "PATH=/usr/bin:/bin"};
+  EXPECT_EQ(emulated({"env", "env"}, launcher).out, "B=2\nA=1,x\nPATH=/usr/bin:/bin\n");
+  EXPECT_EQ(emulated({"bash", "-c", "exec -a other sh -c 'echo $0'"}).out, "other\n");
+}
+
+TEST(Exec, VariablesForTheProgramDoNotActOnTheEmulator) {
+  const Stat ran = emulated({"--env", "QEMU_STRACE=1", "printenv", "QEMU_STRACE"});
+  EXPECT_EQ(ran.out, "1\n");
+  EXPECT_THAT(ran.err, testing::Not(HasSubstr("exit_group")));
+}
+
+TEST(Exec, LeavesTheProgramNoDescriptorOfOurs) {
+  const Arguments command = {"sh", "-c", "exec ls /proc/self/fd"};
+  EXPECT_EQ(emulated(command).out, run(command).out);
+}
+
+TEST(Exec, ThatCannotBeFollowedStillRunsAndIsReported) {
+  const Scratch scratch;
+  const std::string privileged = scratch.path("privileged");
+  std::filesystem::copy_file("/bin/echo", privileged);
+  std::filesystem::permissions(privileged, std::filesystem::perms::set_uid,
+                               std::filesystem::perm_options::add);
+  const Stat ran = emulated({"env", privileged, "ran"});
+  EXPECT_EQ(ran.out, "ran\n");
+  EXPECT_EQ(ran.run["complete"], false);
+  EXPECT_EQ(ran.run["bounds"]["counters.instructions"], "lower");
+  EXPECT_THAT(ran.warnings(), HasSubstr("privileged' ran outside the emulator"));
+}
+
+TEST(Children, ThatOutliveTheProgramAreLeftAndReported) {
+  const Stat ran = emulated({program("static", "x86_64"), "leaves-child", "1"});
+  EXPECT_EQ(::kill(std::stoi(ran.out), SIGKILL), 0);
+  EXPECT_EQ(ran.run["complete"], false);
+  EXPECT_THAT(ran.warnings(), HasSubstr("still running"));
+}
+
+TEST(TheLog, MarksForkAndExecAsIncomplete) {
+  const std::string scenarios = program("static", "x86_64");
+  for (const auto& [scenario, call] : {std::pair("forks", "fork"), {"replaces", "exec"}}) {
+    const Stat ran = stat(
+        {"--backend", "qemu-log", "--function", "spin", scenarios, scenario, "10", "/bin/true"});
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_EQ(ran.count(), 21);
+    EXPECT_EQ(ran.run["complete"], false);
+    EXPECT_EQ(ran.run["bounds"]["counters.instructions"], "lower");
+    EXPECT_THAT(ran.warnings(), HasSubstr(std::string("called ") + call));
+  }
+}
+
+TEST(TheLog, StaysOutOfTheProgramsFiles) {
+  const Scratch scratch;
+  const std::string file = scratch.path("file");
+  const Stat ran = stat({"--backend", "qemu-log", "sh", "-c",
+                         "exec 3>\"$0\" 4>&3 5>&3 6>&3 7>&3; echo own >&3", file});
+  EXPECT_EQ(run({"cat", file}).out, "own\n");
+  EXPECT_EQ(ran.run["complete"], true);
+}
+
+}  // namespace
+}  // namespace harness::test

@@ -1,0 +1,53 @@
+#include "backends/qemu/common/ledger.hpp"
+
+#include <gmock/gmock.h>
+
+#include "backends/qemu/common/emulation.hpp"
+#include "backends/qemu/emulator.hpp"
+
+namespace harness::qemu {
+namespace {
+
+TEST(Ledger, ASlotIsReusedAndKeepsItsCounts) {
+  Descriptor file;
+  const LedgerMapping ledger = create_ledger("", file);
+  Ledger::Slot* const first = claim_slot(*ledger, 10);
+  first->tally.all.instructions.add(5);
+  release_slot(*first, 11);
+  EXPECT_NE(claim_slot(*ledger, 11), first) << "only its owner may release it";
+  release_slot(*first, 10);
+  EXPECT_EQ(claim_slot(*ledger, 12), first);
+
+  const LedgerMapping again = map_ledger(reopen_ledger(*ledger).get());
+  EXPECT_EQ(used_slots(*again).size(), 2U);
+  EXPECT_EQ(used_slots(*again)[0].tally.all.instructions.get(), 5U);
+}
+
+TEST(Ledger, AFullListDropsWhatDoesNotFit) {
+  Descriptor file;
+  const LedgerMapping ledger = create_ledger("", file);
+  for (const std::string& text :
+       {std::string("a"), std::string(100000, 'x'), std::string("b"), std::string("a")}) {
+    ledger->modules.add(text);
+  }
+  EXPECT_THAT(ledger->modules.entries(), testing::ElementsAre("a", "b"));
+}
+
+TEST(Settings, ReachThePluginUnchanged) {
+  const Settings read = parse_settings(
+      serialize({"/a,b.so", "f(int, char)", false, true, {{"armv7", "/q", "max", ""}}}));
+  EXPECT_EQ(read.function, "f(int, char)");
+  EXPECT_FALSE(read.count_rep_iterations);
+  EXPECT_TRUE(read.reverses_environment);
+  ASSERT_EQ(read.emulations.size(), 1U);
+  EXPECT_EQ(read.emulations[0].cpu, "max");
+}
+
+TEST(Emulator, VersionsCompareAsNumbers) {
+  EXPECT_TRUE(reverses_environment("8.0.5"));
+  EXPECT_FALSE(reverses_environment("8.1.0"));
+  EXPECT_FALSE(reverses_environment("10.0.2"));
+}
+
+}  // namespace
+}  // namespace harness::qemu
