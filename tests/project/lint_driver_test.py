@@ -59,6 +59,10 @@ class LintDriver(ScratchTest):
         self.write("one/sub/b.hpp", '#pragma once\n\n#include "a.hpp"\n\nconsteval int f();\n')
         self.assert_outcome(self.lint("sub"), 0, "1 checked")
 
+    def test_concepts_of_the_standard_library_pass(self) -> None:
+        self.write("one/a.hpp", "#include <string>\n")
+        self.assert_outcome(self.lint(flags="-std=c++20"), 0, "1 checked")
+
     def test_changed_flags_are_checked(self) -> None:
         self.assert_outcome(self.lint(), 0, "1 checked")
         self.assert_outcome(self.lint(flags="-DFAULTY"), 1, "'BadName'")

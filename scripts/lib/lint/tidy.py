@@ -96,4 +96,5 @@ class Tidy:
             self._cache.record_pass(settings, inputs)
         else:
             self._report(run.stdout + complaints)
+            self._report(f"clang-tidy: {path.relative_to(self._project.root)} failed\n")
         return Verdict(passed=passed, cached=False, inputs=inputs)
