@@ -3,20 +3,24 @@ include(GoogleTest)
 
 add_subdirectory(support)
 
-# harness_test(NAME LABEL label SOURCES file... [LIBRARIES library...] [TIMEOUT seconds])
+# harness_test(NAME LABEL label SOURCES file... [LIBRARIES library...] [TIMEOUT seconds]
+#              [FIXTURE name])
 #
 # One GoogleTest program. Those labelled "unit" also run under the sanitizers.
 add_custom_target(unit_tests)
 function(harness_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "LABEL;TIMEOUT" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "FIXTURE;LABEL;TIMEOUT" "SOURCES;LIBRARIES")
   if(NOT TEST_TIMEOUT)
     set(TEST_TIMEOUT 120)
+  endif()
+  if(TEST_FIXTURE)
+    set(fixture FIXTURES_REQUIRED ${TEST_FIXTURE})
   endif()
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${TEST_LIBRARIES} GTest::gmock_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT})
+                       PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT} ${fixture})
   if(TEST_LABEL STREQUAL "unit")
     add_dependencies(unit_tests ${name})
   endif()

@@ -35,6 +35,7 @@ struct Block {
 
   uint32_t instructions = 0;
   uint8_t branches = 0;
+  bool follows_call = false;  ///< a call that was seen earlier returns here
   std::atomic<uint8_t> flags = 0;
 
   uint64_t address = 0;

@@ -97,7 +97,11 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;
-  if (follow_calls_) block->flags |= Block::Followed;
+  if (follow_calls_) {
+    block->flags |= Block::Followed;
+    block->follows_call = return_addresses_.contains(block->address);
+    if (block->exit.kind == Kind::Call) return_addresses_.insert(block->end);
+  }
   const uint64_t address = block->address;
   return *blocks_.emplace(address, std::move(block))->second;
 }

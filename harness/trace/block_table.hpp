@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "harness/trace/block.hpp"
 
@@ -33,6 +34,7 @@ class BlockTable {
   bool follow_calls_;
   std::unordered_multimap<uint64_t, std::unique_ptr<Block>> blocks_;
   std::unordered_map<uint64_t, uint8_t> handlers_;
+  std::unordered_set<uint64_t> return_addresses_;
   std::unordered_map<uint64_t, bool> expected_thumb_;
 };
 

@@ -42,7 +42,8 @@ ShadowStack::Step ShadowStack::follow_jump(const Block& from, const Block& to) {
     return Step::Resumed;
   }
   if (to.place.function == from.place.function || to.place.is_entry) return Step::Stayed;
-  return unwind_to(to) ? Step::Resumed : Step::Stayed;
+  if (unwind_to(to)) return Step::Resumed;
+  return to.follows_call ? Step::Stranded : Step::Stayed;
 }
 
 bool ShadowStack::unwind_to(const Block& to) {

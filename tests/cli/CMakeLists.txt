@@ -1,6 +1,11 @@
 # Tests of the built program, as its users run it.
+add_library(cli_support STATIC stat.cpp)
+target_link_libraries(cli_support PUBLIC test_support harness_model)
+add_dependencies(cli_support harness test_programs)
+
 harness_test(cli_test LABEL cli TIMEOUT 300
   SOURCES backend_choice_test.cpp bad_input_test.cpp exact_count_test.cpp function_test.cpp
-          output_test.cpp process_test.cpp real_program_test.cpp stat.cpp supervision_test.cpp
-  LIBRARIES harness_model)
-add_dependencies(cli_test harness test_programs)
+          output_test.cpp process_test.cpp real_program_test.cpp supervision_test.cpp
+  LIBRARIES cli_support)
+
+harness_test(busybox_test LABEL cli FIXTURE arm64_root SOURCES busybox_test.cpp LIBRARIES cli_support)

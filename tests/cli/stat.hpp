@@ -18,7 +18,7 @@ std::string program(const std::string& name, const std::string& target);
 
 /// A finished `harness stat`, with the run that it saved.
 struct Stat : Outcome {
-  nlohmann::json run;
+  mutable nlohmann::json run;  // so that a missing key reads as null
 
   /// Throws if the counter has no value.
   [[nodiscard]] int64_t count(const std::string& event = "instructions") const;
