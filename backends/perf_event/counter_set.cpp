@@ -1,6 +1,7 @@
 #include "backends/perf_event/counter_set.hpp"
 
 #include <fmt/core.h>
+#include <linux/perf_event.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -56,6 +57,7 @@ DescriptorAllowance::~DescriptorAllowance() {
 int CounterSet::open_on(pid_t id, Start start) {
   Kernel& kernel = sysfs_.kernel();
   Task task;
+  bool needs_witness = from_exec_;
   for (const std::vector<Member>& group : plan_.groups) {
     std::vector<Handle>& handles = task.groups.emplace_back();
     for (const Member& member : group) {
@@ -63,10 +65,13 @@ int CounterSet::open_on(pid_t id, Start start) {
       handles.push_back(open_event(kernel, request_of(plan_, member), id, start, leader));
       if (const int error = handles.back().error()) return error;
     }
-    if (request_of(plan_, group.front()).pinned && !task.witness) {
-      task.witness = open_event(kernel, placeholder(), id, start);
-      if (const int error = task.witness->error()) return error;
-    }
+    needs_witness = needs_witness || request_of(plan_, group.front()).pinned;
+  }
+  if (needs_witness && !plan_.groups.empty()) {
+    const Request faults{.code = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}},
+                         .excluded = exclusions_of("u")};
+    task.witness = open_event(kernel, faults, id, start);
+    if (const int error = task.witness->error()) return error;
   }
   tasks_.push_back(std::move(task));
   return 0;
@@ -108,8 +113,13 @@ bool CounterSet::attach(const std::vector<pid_t>& processes) {
 
 void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
   Kernel& kernel = sysfs_.kernel();
-  const uint64_t on_cpu =
-      task.witness ? kernel.read(task.witness->get()).value_or(Reading()).enabled : 0;
+  const std::optional<Reading> witness =
+      task.witness ? kernel.read(task.witness->get()) : std::nullopt;
+  const uint64_t on_cpu = witness ? witness->enabled : 0;
+  if (witness && from_exec_) {
+    snapshot.detached = witness->value == 0;
+    snapshot.followed_ns = on_cpu;
+  }
   for (size_t group = 0; group < plan_.groups.size(); ++group) {
     const std::vector<Member>& members = plan_.groups[group];
     const bool pinned = request_of(plan_, members.front()).pinned;
@@ -119,7 +129,7 @@ void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
       // End of file is seen only on the leader, and only while the first task lives. Otherwise
       // an evicted event shows just by its clock having stopped.
       evicted = evicted || !reading || (pinned && reading->enabled < on_cpu - on_cpu / 100);
-      Tally& tally = snapshot[members[index].event];
+      Tally& tally = snapshot.events[members[index].event];
       tally.evicted = tally.evicted || evicted;
       if (!reading) continue;
       Reading& total = tally.parts[members[index].part];
@@ -133,7 +143,7 @@ void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
 Snapshot CounterSet::read() {
   Snapshot snapshot;
   for (const PlannedEvent& event : plan_.events) {
-    snapshot.push_back({std::vector<Reading>(event.parts.size())});
+    snapshot.events.push_back({std::vector<Reading>(event.parts.size())});
   }
   for (const Task& task : tasks_) read_task(task, snapshot);
   return snapshot;

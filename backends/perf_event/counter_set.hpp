@@ -15,8 +15,12 @@ struct Tally {
   bool evicted = false;  ///< it was pinned and lost its counter
 };
 
-/// One Tally for each event of a plan.
-using Snapshot = std::vector<Tally>;
+struct Snapshot {
+  std::vector<Tally> events;  ///< as in the plan
+  /// The kernel took the events off the program as it started, as it does when exec changes user.
+  bool detached = false;
+  std::optional<uint64_t> followed_ns;  ///< the CPU time over which a started program was followed
+};
 
 /// Lifts this process's soft limit on open files to the hard one for a while. A program that was
 /// forked before keeps the user's limit.
@@ -45,15 +49,15 @@ class CounterSet {
   /// fast that some may have been missed. Throws Error if it cannot.
   bool attach(const std::vector<pid_t>& processes);
 
-  /// Whether counting began at an exec, so that some time must have been counted.
-  [[nodiscard]] bool from_exec() const { return from_exec_; }
-
   Snapshot read();
 
  private:
   struct Task {
     std::vector<std::vector<Handle>> groups;  ///< as in the plan
-    std::optional<Handle> witness;            ///< runs all the time, to check pinned events by
+    /// Page faults in user code. Every program has some, and the event needs no counter, so it
+    /// shows
+    /// whether and for how long the others should have counted.
+    std::optional<Handle> witness;
   };
 
   /// Returns errno or 0.

@@ -36,19 +36,15 @@ Obstacle never_ran(Kernel& kernel, const PlannedEvent& event) {
           "keep the program on that core type with --pin"};
 }
 
-Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end, const Tally* start,
-                   bool from_exec) {
+Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
+                   const Tally* start) {
   Counter counter = event.counter;
   if (end.evicted) {
     return not_counted(counter, {"it is pinned, and the PMU could not keep a counter for it",
                                  "pin fewer events, or leave out the modifier D"});
   }
   const Reading total = join_core_types(end.parts);
-  if (from_exec && total.enabled == 0) {
-    return not_counted(counter,
-                       {"the kernel does not count a program that changes user or is unreadable",
-                        "run it as its owner, or count a copy without the set-user-ID bit"});
-  }
+
   if (event.unadvertised && total.value == 0) {
     counter.supported = false;
     return not_counted(counter, {"this core does not implement the event",
@@ -90,12 +86,27 @@ std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch
       counters.push_back(event.counter);
     } else if (event.parts.empty()) {
       counters.push_back(waited_time(event, stretch));
+    } else if (stretch.end.detached) {
+      counters.push_back(not_counted(
+          event.counter, {"the kernel does not count a program that changes user or is unreadable",
+                          "run it as its owner, or count a copy without the set-user-ID bit"}));
     } else {
-      const Tally* const start = stretch.start != nullptr ? &(*stretch.start)[index] : nullptr;
-      counters.push_back(counter_of(kernel, event, stretch.end[index], start, stretch.from_exec));
+      const Tally* const start = stretch.start != nullptr ? &stretch.start->events[index] : nullptr;
+      Counter counter = counter_of(kernel, event, stretch.end.events[index], start);
+      if (counter.value && lost_a_child(stretch))
+        counter.bound = combine(counter.bound, Bound::Lower);
+      counters.push_back(std::move(counter));
     }
   }
   return counters;
+}
+
+bool lost_a_child(const Stretch& whole) {
+  if (!whole.user || !whole.end.followed_ns) return false;
+  // The user time includes the moment before exec, and is split from system time only by sampling.
+  constexpr Duration kSlack = std::chrono::milliseconds(20);
+  const Duration followed(*whole.end.followed_ns);
+  return *whole.user > followed + followed / 10 + kSlack;
 }
 
 Counter time_counter(std::string name, Duration time) {

@@ -13,7 +13,7 @@ namespace harness::perf_event {
 struct Stretch {
   const Snapshot& end;
   const Snapshot* start = nullptr;  ///< null from the beginning
-  bool from_exec = false;
+
   Duration elapsed{};
   std::optional<Duration> user;
   std::optional<Duration> system;
@@ -21,6 +21,10 @@ struct Stretch {
 
 /// One counter for each event of the plan, scaled where it had to share the PMU.
 std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch& stretch);
+
+/// Whether the program used more CPU time than its events were there for: one of its children
+/// changed user, and the kernel stopped counting it.
+bool lost_a_child(const Stretch& whole);
 
 Counter time_counter(std::string name, Duration time);
 

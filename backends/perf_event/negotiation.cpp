@@ -50,7 +50,7 @@ class Negotiator {
       return open_event(sysfs_.kernel(), one, 0, Start::OnEnable, leader).error();
     };
     const int error = open(candidate);
-    if (error != EOPNOTSUPP || definition_.modifiers.find('G') != std::string::npos) return error;
+    if (error != EOPNOTSUPP || candidate.excluded.host) return error;
     Request host_only = candidate;
     host_only.excluded.guest = true;
     const int second = open(host_only);

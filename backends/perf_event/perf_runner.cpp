@@ -84,7 +84,7 @@ class PerfRunner final : public Runner {
       intervals->report(time, counters_of(sysfs_.kernel(), plan_,
                                           {.end = now,
                                            .start = last ? &*last : nullptr,
-                                           .from_exec = counters.from_exec(),
+
                                            .elapsed = time - last_time}));
       last = now;
       last_time = time;
@@ -100,7 +100,7 @@ class PerfRunner final : public Runner {
     const Snapshot end = counters.read();
     if (intervals) report(end, ending.elapsed);
 
-    Stretch whole{.end = end, .from_exec = counters.from_exec(), .elapsed = ending.elapsed};
+    Stretch whole{.end = end, .elapsed = ending.elapsed};
     run.times.push_back(time_counter("elapsed", ending.elapsed));
     if (!attached()) {
       whole.user = ending.user;
@@ -109,6 +109,11 @@ class PerfRunner final : public Runner {
       run.times.push_back(time_counter("system", ending.system));
     }
     run.counters = counters_of(sysfs_.kernel(), plan_, whole);
+    if (lost_a_child(whole)) {
+      mark_incomplete(run,
+                      "part of the run was not counted: the kernel stops counting a process that "
+                      "changes user, as sudo does");
+    }
     record_ending(ending, run);
     return measurement;
   }

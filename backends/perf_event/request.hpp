@@ -42,8 +42,7 @@ enum class Start { OnEnable, OnExec };
 Handle open_event(Kernel& kernel, const Request& request, pid_t task = 0,
                   Start start = Start::OnEnable, int leader = -1);
 
-/// An event that counts nothing and needs no counter: it opens wherever perf_event works at all,
-/// and its enabled time is the task's whole time on a CPU.
+/// An event that counts nothing and needs no counter: it opens wherever perf_event works at all.
 Request placeholder();
 
 }  // namespace harness::perf_event
