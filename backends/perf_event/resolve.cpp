@@ -191,6 +191,10 @@ std::optional<Definition> resolve(Sysfs& sysfs, const Event& event) {
   std::optional<Definition> definition = kernel_event(sysfs, event.base);
   if (!definition && event.base.find('/') == std::string::npos) {
     reject_bad_modifier(sysfs, event.base);
+    if (event.base.starts_with("mem:")) {
+      throw Error("the event " + quote(event.base) + " is a breakpoint, which is not supported",
+                  "count it with 'perf stat'");
+    }
     definition = find_tracepoint(sysfs.kernel(), event.base);
     if (!definition) {
       if (const auto encoded = libpfm::encode(event.base, event.modifiers)) {

@@ -150,6 +150,7 @@ TEST_F(Host, AMissingProcessIsAnErrorBeforehand) {
 
 TEST_F(Host, TheProgramKeepsItsDescriptorLimitAndPinning) {
   std::vector<std::string> events;
+  events.reserve(100);
   for (int copy = 0; copy < 100; ++copy) {
     events.push_back("software/config=2,name=faults" + std::to_string(copy) + "/");
   }

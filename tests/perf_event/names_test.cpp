@@ -122,6 +122,7 @@ TEST_F(Names, MistakesGetNearNames) {
   EXPECT_THAT(error("mem-laods"), HasSubstr("'mem-loads'"));
   EXPECT_THAT(error("mrs/tsc/"), HasSubstr("'msr/tsc/'"));
   EXPECT_THAT(error("cycles:x"), HasSubstr("unknown modifier 'x'"));
+  EXPECT_THAT(error("mem:0x1000"), HasSubstr("breakpoint"));
   EXPECT_THAT(error("zzzzzz"), HasSubstr("harness list"));
 }
 
