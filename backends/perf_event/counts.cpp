@@ -93,8 +93,9 @@ std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch
     } else {
       const Tally* const start = stretch.start != nullptr ? &stretch.start->events[index] : nullptr;
       Counter counter = counter_of(kernel, event, stretch.end.events[index], start);
-      if (counter.value && lost_a_child(stretch))
+      if (counter.value && (stretch.left_running || lost_a_child(stretch))) {
         counter.bound = combine(counter.bound, Bound::Lower);
+      }
       counters.push_back(std::move(counter));
     }
   }
@@ -106,7 +107,9 @@ bool lost_a_child(const Stretch& whole) {
   // The user time includes the moment before exec, and is split from system time only by sampling.
   constexpr Duration kSlack = std::chrono::milliseconds(20);
   const Duration followed(*whole.end.followed_ns);
-  return *whole.user > followed + followed / 10 + kSlack;
+  // The system time includes freeing the program's memory, which costs less than filling it did.
+  return *whole.user > followed + followed / 10 + kSlack ||
+         *whole.user + whole.system.value_or(Duration::zero()) > 2 * followed + 2 * kSlack;
 }
 
 Counter time_counter(std::string name, Duration time) {

@@ -17,6 +17,7 @@ struct Stretch {
   Duration elapsed{};
   std::optional<Duration> user;
   std::optional<Duration> system;
+  bool left_running = false;
 };
 
 /// One counter for each event of the plan, scaled where it had to share the PMU.

@@ -84,7 +84,6 @@ class PerfRunner final : public Runner {
       intervals->report(time, counters_of(sysfs_.kernel(), plan_,
                                           {.end = now,
                                            .start = last ? &*last : nullptr,
-
                                            .elapsed = time - last_time}));
       last = now;
       last_time = time;
@@ -100,7 +99,7 @@ class PerfRunner final : public Runner {
     const Snapshot end = counters.read();
     if (intervals) report(end, ending.elapsed);
 
-    Stretch whole{.end = end, .elapsed = ending.elapsed};
+    Stretch whole{.end = end, .elapsed = ending.elapsed, .left_running = ending.left_running};
     run.times.push_back(time_counter("elapsed", ending.elapsed));
     if (!attached()) {
       whole.user = ending.user;

@@ -6,6 +6,7 @@
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/common/linux_abi.hpp"
 #include "backends/qemu/emulator.hpp"
+#include "harness/base/text.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -25,20 +26,20 @@ constexpr std::array<ExactEvent, 3> kEvents = {{
 }};
 
 const ExactEvent* find_event(const Event& event) {
-  const std::string name = canonical_event(event.base);
+  const std::string name = canonical_event(lower_case(event.base));
   const auto* const found = std::find_if(kEvents.begin(), kEvents.end(),
                                          [&](const ExactEvent& row) { return row.name == name; });
   return found != kEvents.end() ? found : nullptr;
 }
 
 bool is_kept_by_kernel(const Event& event) {
-  const std::string name = canonical_event(event.base);
+  const std::string name = canonical_event(lower_case(event.base));
   return name.ends_with("-clock") || name.ends_with("-faults") || name.ends_with("-switches") ||
          name.ends_with("_time") || name == "cpu-migrations";
 }
 
 bool wants_kernel(const Event& event) {
-  return has_modifier(event, 'k') || has_modifier(event, 'h');
+  return has_modifier(event, 'k') || has_modifier(event, 'h') || has_modifier(event, 'G');
 }
 
 }  // namespace

@@ -19,9 +19,22 @@ FunctionLookup::FunctionLookup(std::string name, std::vector<std::string> module
     const std::vector<CodeSymbol> symbols = elf->code_symbols();
     for (const CodeSymbol& symbol : trace::watched_symbols(symbols, name_)) {
       matches_.push_back({demangle(parent_symbol(symbol.name)), file_name(module)});
+      note_twins(symbol, symbols);
     }
     for (const CodeSymbol& symbol : symbols) {
       is_indirect_ = is_indirect_ || (symbol.indirect && names_symbol(name_, symbol.name));
+    }
+  }
+}
+
+// Libraries give one function several names, such as malloc and __libc_malloc.
+void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols) {
+  const std::string own_name = plain_name(own.name);
+  for (const CodeSymbol& symbol : symbols) {
+    if (symbol.address != own.address || symbol.size == 0) continue;
+    const std::string name = plain_name(symbol.name);
+    if (name != own_name && !name.starts_with('_') && !own_name.starts_with('_')) {
+      twins_.push_back(name);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/base/error.hpp"
+#include "harness/binary/elf_file.hpp"
 
 namespace harness::qemu {
 
@@ -15,11 +16,16 @@ class FunctionLookup {
 
   [[nodiscard]] bool found() const { return !matches_.empty(); }
 
+  [[nodiscard]] bool only_indirect() const { return is_indirect_ && !found(); }
+
   /// The distinct functions that the name matches, demangled; clones are not listed.
   [[nodiscard]] std::vector<std::string> functions() const;
 
   /// The files that they are in.
   [[nodiscard]] std::vector<std::string> defining_modules() const;
+
+  /// Unrelated functions at the same address, as a linker leaves them when it merges equal code.
+  [[nodiscard]] const std::vector<std::string>& twins() const { return twins_; }
 
   /// Why nothing was counted, with near names: the function is absent, or was never entered.
   [[nodiscard]] Error failure() const;
@@ -31,11 +37,13 @@ class FunctionLookup {
   };
 
   [[nodiscard]] std::vector<std::string> distinct(std::string Match::*member) const;
+  void note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols);
   [[nodiscard]] std::string suggestion() const;
 
   std::string name_;
   std::vector<std::string> modules_;
   std::vector<Match> matches_;
+  std::vector<std::string> twins_;
   bool is_indirect_ = false;
   std::optional<std::string> stripped_program_;
 };

@@ -54,10 +54,23 @@ class LogEngine final : public Engine {
   Account finish(pid_t /*program*/, const Ending& ending) override {
     // The pipe holds all that is left of the program's log; a child may go on writing for ever.
     for (ssize_t left = kPipeSize, got = 1; left > 0 && got > 0; left -= got) got = read_some();
+    if (ending.left_running) leave_drain();
     return reader_.finish(ending);
   }
 
  private:
+  /// Processes that outlive the program still write the log, and would die of SIGPIPE. This leaves
+  /// a reader, which ends with the last of them.
+  void leave_drain() {
+    if (::fork() != 0) return;
+    ::dup2(pipe_.read.get(), STDIN_FILENO);
+    ::closefrom(STDIN_FILENO + 1);
+    ::fcntl(STDIN_FILENO, F_SETFL, 0);
+    while (::read(STDIN_FILENO, buffer_.data(), buffer_.size()) > 0) {
+    }
+    ::_exit(EXIT_SUCCESS);
+  }
+
   ssize_t read_some() {
     const ssize_t got = ::read(pipe_.read.get(), buffer_.data(), buffer_.size());
     if (got > 0) reader_.feed({buffer_.data(), static_cast<size_t>(got)});

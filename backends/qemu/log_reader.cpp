@@ -170,8 +170,7 @@ void LogReader::read_signal(std::string_view line) {
   if (latest_ == nullptr || !handled_signals_.contains(name)) return;
   count_announced(*latest_);
   latest_->signal = name;
-  if (threads_.size() == 1) return;
-  latest_->tally.strandings.add(1);
+  if (threads_.size() > 1) latest_->tally.strandings.add(1);
   if (!is_fault(name)) return;
   for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "backends/qemu/account.hpp"
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/emulator.hpp"
 #include "backends/qemu/engine.hpp"
@@ -22,11 +23,24 @@ bool may_load_plugins(const std::string& emulator) {
   return !elf || !elf->interpreter().empty();
 }
 
+/// On x86-64 these map terabytes of shadow memory, and QEMU takes all the real memory to track it.
+void refuse_sanitizers(const Executable& program) {
+  const std::optional<ElfFile> elf = ElfFile::open(program.path);
+  if (!elf || isa_of(*target_of(program)) != trace::Isa::X86_64) return;
+  std::vector<std::string> names = elf->imports();
+  for (const CodeSymbol& symbol : elf->code_symbols()) names.push_back(symbol.name);
+  for (const std::string& name : names) {
+    if (name != "__asan_init" && name != "__tsan_init" && name != "__msan_init") continue;
+    throw Error(quote(program.path) + " is built with a sanitizer, which QEMU cannot run",
+                "build it without -fsanitize");
+  }
+}
+
 /// The growth from `before` to `now`. A block that is taken back makes a count dip for a moment.
 trace::Counts advance(trace::Counts& before, const trace::Counts& now) {
   trace::Counts growth;
-  for (const auto count :
-       {&trace::Counts::instructions, &trace::Counts::branches, &trace::Counts::rep_halves}) {
+  for (const auto count : {&trace::Counts::instructions, &trace::Counts::branches,
+                           &trace::Counts::rep_halves, &trace::Counts::excess}) {
     growth.*count = std::max(now.*count, before.*count) - before.*count;
     if (count == &trace::Counts::rep_halves) growth.*count -= growth.*count % 2;
     before.*count += growth.*count;
@@ -45,6 +59,8 @@ class QemuRunner final : public Runner {
     if (job_.default_events && isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
     }
+    accountant_ = {job_.events, &target_, from_log_, program_.path, options.function};
+    refuse_sanitizers(program_);
     configure(options);
     sysroot_ = find_sysroot(program_, own_emulation().sysroot);
     // The usual models are in every QEMU from 7.1 on; asking for the list takes time.
@@ -82,19 +98,20 @@ class QemuRunner final : public Runner {
     engine->connect(launch, watch);
 
     trace::Counts reported;
-    const auto report = [&](Duration elapsed, const trace::Totals& totals) {
-      intervals->report(elapsed, counters_of(advance(reported, scope_of(totals)), false));
+    const auto report = [&](Duration elapsed, const trace::Totals& totals, bool lossy) {
+      intervals->report(
+          elapsed, accountant_.counters_of(advance(reported, accountant_.scope_of(totals)), lossy));
     };
     if (intervals) {
       watch.period = intervals->period;
-      watch.on_period = [&](Duration elapsed) { report(elapsed, engine->totals_so_far()); };
+      watch.on_period = [&](Duration elapsed) { report(elapsed, engine->totals_so_far(), false); };
     }
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
     const Ending ending = supervisor.run(child, watch);
     const Account account = engine->finish(pid, ending);
-    if (intervals) report(ending.elapsed, account.totals);
+    if (intervals) report(ending.elapsed, account.totals, has_losses(account, ending));
     return {describe_run(account, ending), ending};
   }
 
@@ -129,9 +146,9 @@ class QemuRunner final : public Runner {
     const LoadedFiles files = files_loaded_with(
         program_.path, {sysroot_, std::string(target_.triplet),
                         lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
-    if (!files.closed || lookup(job_.environment, "LD_PRELOAD")) return;
+    const bool closed = files.closed && !lookup(job_.environment, "LD_PRELOAD");
     const FunctionLookup function(settings_.function, files.paths);
-    if (!function.found()) throw function.failure();
+    if (function.only_indirect() || (closed && !function.found())) throw function.failure();
   }
 
   [[nodiscard]] Facts describe_engine() const {
@@ -146,80 +163,21 @@ class QemuRunner final : public Runner {
     return facts;
   }
 
-  [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const {
-    return settings_.function.empty() ? totals.all : totals.watched;
-  }
-
-  [[nodiscard]] std::vector<Counter> counters_of(const trace::Counts& counts,
-                                                 bool has_losses) const {
-    std::vector<Counter> counters;
-    for (const Event& event : job_.events) {
-      const std::optional<Counter> refusal = refuse_event(event, target_, from_log_);
-      counters.push_back(refusal ? *refusal : count_event(event, counts, has_losses));
-    }
-    return counters;
-  }
-
   [[nodiscard]] Run describe_run(const Account& account, const Ending& ending) const {
-    const bool stopped = ending.timed_out || ending.interrupt != 0;
-    if (account.totals.all.instructions == 0 && !stopped) {
+    const std::string& cpu = own_emulation().cpu;
+    if (account.totals.all.instructions == 0 && !ending.timed_out && ending.interrupt == 0) {
       throw Error(file_name(emulator_.path) + " did not start " + quote(program_.path),
-                  "see its message above, and check that this is a Linux program");
+                  "see its message above, and check that this is a Linux program for the CPU " +
+                      quote(cpu));
     }
     Run run = outlook();
     record_ending(ending, run);
-    const bool has_losses = !account.losses.empty() || ending.left_running;
-    run.counters = counters_of(scope_of(account.totals), has_losses);
-    for (const std::string& loss : account.losses) mark_incomplete(run, loss);
-    if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
-      mark_incomplete(run, fmt::format("the count is not exact: a fault or a kill cut a block of "
-                                       "code short, so it may be up to {} instructions too high",
-                                       with_commas(excess)));
-    }
-    if (account.had_threads || account.had_children) {
-      run.may_vary = true;
-      warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
-                            account.had_threads ? "threads" : "processes"));
-    }
+    accountant_.describe(account, ending, run);
     if (ending.signal == SIGILL) {
-      warn(run,
-           "if the program needs a newer CPU than " + quote(own_emulation().cpu) +
-               (own_emulation().cpu == "max" ? ", this QEMU cannot run it" : ", try --cpu max"));
+      warn(run, "if the program needs a newer CPU than " + quote(cpu) +
+                    (cpu == "max" ? ", this QEMU cannot run it" : ", try --cpu max"));
     }
-    if (!settings_.function.empty()) describe_function(account, has_losses, run);
     return run;
-  }
-
-  void describe_function(const Account& account, bool has_losses, Run& run) const {
-    run.whole_program = counters_of(account.totals.all, has_losses);
-    std::erase_if(run.whole_program, [](const Counter& counter) { return !counter.value; });
-
-    std::vector<std::string> modules = {real_path(program_.path).value_or(program_.path)};
-    modules.insert(modules.end(), account.modules.begin(), account.modules.end());
-    const FunctionLookup function(settings_.function, modules);
-    if (account.totals.watched.instructions == 0) {
-      const Error failure = function.failure();
-      for (Counter& counter : run.counters) {
-        if (!counter.value) continue;
-        counter = {.name = counter.name, .reason = failure.cause(), .remedy = failure.remedy()};
-      }
-      return;
-    }
-
-    const std::vector<std::string> names = function.functions();
-    run.functions.push_back({.name = names.size() == 1 ? names.front() : settings_.function,
-                             .module = join(function.defining_modules(), ", "),
-                             .calls = account.totals.calls,
-                             .inclusive_instructions = account.totals.watched.instructions});
-    if (names.size() > 1) {
-      warn(run, fmt::format("{} names {} functions, which are counted together; name one as in {}",
-                            quote(settings_.function), names.size(), quote(names.front())));
-    }
-    if (account.totals.strandings == 0) return;
-    mark_incomplete(run,
-                    "the function's count is approximate: harness lost track of the call "
-                    "stack, as it does when a program switches stacks");
-    for (Counter& counter : run.counters) counter.bound = Bound::Neither;
   }
 
   Job job_;
@@ -230,6 +188,7 @@ class QemuRunner final : public Runner {
   bool fixed_addresses_ = can_fix_addresses();
   Settings settings_;
   std::string sysroot_;
+  Accountant accountant_;
 };
 
 }  // namespace

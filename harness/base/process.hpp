@@ -26,6 +26,9 @@ int shell_status(int wait_status);
 /// "SIGSEGV" for 11.
 std::string signal_name(int number);
 
+/// Whether this process ignores the signal.
+bool is_ignored(int number);
+
 struct Captured {
   int status = 0;
   std::string output;  ///< standard output and standard error together

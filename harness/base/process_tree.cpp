@@ -1,5 +1,6 @@
 #include "harness/base/process_tree.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,12 +34,15 @@ std::optional<Status> status_of(pid_t pid) {
 
 bool is_running(pid_t pid) { return status_of(pid).value_or(Status{}).running; }
 
-std::vector<pid_t> descendants_of(pid_t ancestor) {
+std::vector<pid_t> descendants_of(pid_t ancestor, const std::vector<pid_t>& spared) {
   std::multimap<pid_t, pid_t> children;
   for (const std::string& name : list_folder("/proc")) {
     const auto pid = parse_number<pid_t>(name);
     const auto status = pid ? status_of(*pid) : std::nullopt;
-    if (status && status->running) children.emplace(status->parent, *pid);
+    if (status && status->running &&
+        std::find(spared.begin(), spared.end(), *pid) == spared.end()) {
+      children.emplace(status->parent, *pid);
+    }
   }
   std::vector<pid_t> found = {ancestor};
   for (size_t next = 0; next < found.size(); ++next) {

@@ -32,14 +32,10 @@ constexpr std::array kDiscarded = {SIGPIPE, SIGXFSZ, SIGCHLD};
 
 /// How long a program has to end after SIGTERM before it gets SIGKILL.
 constexpr Duration kGrace = 1s;
+/// How long a process that the program killed on its way out may take to go.
+constexpr Duration kTimeToDie = 100ms;
 constexpr Duration kLivenessPeriod = 10ms;
 constexpr unsigned long kQueryPersonality = 0xffffffff;
-
-bool is_ignored(int number) {
-  struct sigaction action {};
-  ::sigaction(number, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
-}
 
 template <size_t N>
 bool is_among(const std::array<int, N>& numbers, int number) {
@@ -69,17 +65,24 @@ Duration to_duration(const timeval& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
 }
 
-void signal_descendants(int number) {
-  for (const pid_t pid : descendants_of(::getpid())) ::kill(pid, number);
+/// Looks in /proc only if there is a child at all.
+std::vector<pid_t> processes_below(const std::vector<pid_t>& strangers) {
+  siginfo_t info{};
+  if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return {};
+  return descendants_of(::getpid(), strangers);
 }
 
-/// Reaps what has ended, orphans too. Returns whether any child is left.
-bool reap(pid_t program, Ending& ending) {
+void signal_descendants(const std::vector<pid_t>& strangers, int number) {
+  for (const pid_t pid : processes_below(strangers)) ::kill(pid, number);
+}
+
+/// Reaps what has ended, orphans too.
+void reap(pid_t program, Ending& ending) {
   for (;;) {
     int status = 0;
     rusage usage{};
     const pid_t pid = ::wait4(-1, &status, WNOHANG, &usage);
-    if (pid <= 0) return pid == 0;
+    if (pid <= 0) return;
     if (pid != program) continue;
     ending.exit_status = shell_status(status);
     ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -88,22 +91,37 @@ bool reap(pid_t program, Ending& ending) {
   }
 }
 
-/// Ends every descendant, politely first. Gives up on one that we may not signal.
-void end_descendants() {
+/// Waits for the descendants to end, repeating a signal if it is not 0. Returns whether they did.
+bool await_descendants(const std::vector<pid_t>& strangers, Duration patience, int number) {
   Ending unused;
-  if (!reap(0, unused)) return;
-  signal_descendants(SIGTERM);
-  const auto start = Clock::now();
-  while (reap(0, unused) && Clock::now() - start < 3 * kGrace) {
-    if (Clock::now() - start > kGrace) signal_descendants(SIGKILL);
-    std::this_thread::sleep_for(2ms);
+  for (const auto start = Clock::now();; std::this_thread::sleep_for(2ms)) {
+    const bool ended = processes_below(strangers).empty();
+    reap(0, unused);
+    if (ended || Clock::now() - start > patience) return ended;
+    if (number != 0) signal_descendants(strangers, number);
   }
+}
+
+/// Ends every descendant, politely first. Gives up on one that we may not signal.
+void end_descendants(const std::vector<pid_t>& strangers) {
+  signal_descendants(strangers, SIGTERM);
+  if (!await_descendants(strangers, kGrace, 0)) await_descendants(strangers, 2 * kGrace, SIGKILL);
+}
+
+/// Whether the program has had a signal already, because it went to the whole process group. That
+/// is so if the terminal sent it, and is taken to be so if the program did.
+bool has_reached(pid_t program, const signalfd_siginfo& info) {
+  if (::getpgid(program) != ::getpgrp()) return false;
+  if (info.ssi_code == SI_KERNEL) return info.ssi_signo != SIGHUP;
+  const auto sender = static_cast<pid_t>(info.ssi_pid);
+  const std::vector<pid_t> others = descendants_of(program);
+  return sender == program || std::find(others.begin(), others.end(), sender) != others.end();
 }
 
 }  // namespace
 
 Child::Child(const Launch& launch, const sigset_t& mask, bool ignore_children)
-    : path_(launch.path) {
+    : path_(launch.path), strangers_(processes_below({})) {
   Pipe go = make_pipe();
   Pipe failure = make_pipe();
   if (const int lowest = launch.fill_descriptors_below; lowest != 0) {
@@ -143,7 +161,7 @@ Child::~Child() {
   const bool released = !go_;
   ::kill(pid_, SIGKILL);
   ::waitpid(pid_, nullptr, 0);
-  if (released) end_descendants();
+  if (released) end_descendants(strangers_);
 }
 
 void Child::release() {
@@ -220,10 +238,8 @@ int Supervisor::take_signals(pid_t forward_to) {
     const int number = static_cast<int>(info.ssi_signo);
     if (is_among(kDiscarded, number)) continue;
     if (is_among(kInterrupts, number)) interrupt = number;
-    // The terminal sends Ctrl-C and Ctrl-\ to the whole process group: the program has it already.
-    const bool delivered = info.ssi_code == SI_KERNEL && number != SIGHUP && forward_to > 0 &&
-                           ::getpgid(forward_to) == ::getpgrp();
-    if (forward_to > 0 && !delivered) ::kill(forward_to, number);
+    if (number == SIGINT && info.ssi_code == SI_KERNEL) interrupted_by_key_ = true;
+    if (forward_to > 0 && !has_reached(forward_to, info)) ::kill(forward_to, number);
   }
   return interrupt;
 }
@@ -237,13 +253,13 @@ Ending Supervisor::run(Child& child, const Watch& watch) {
   std::optional<Duration> deadline = watch.timeout;
   for (;;) {
     if (const int interrupt = take_signals(child.pid())) ending.interrupt = interrupt;
-    ending.left_running = reap(child.pid(), ending);
+    reap(child.pid(), ending);
     if (ending.exit_status) break;
     if (deadline && waiter.elapsed() >= *deadline) {
       // The program first: it must not see its children die and carry on.
       const int number = ending.timed_out ? SIGKILL : SIGTERM;
       ::kill(child.pid(), number);
-      if (ending.timed_out) signal_descendants(number);
+      if (ending.timed_out) signal_descendants(child.strangers_, number);
       ending.timed_out = true;
       deadline = waiter.elapsed() + kGrace;
     }
@@ -253,8 +269,9 @@ Ending Supervisor::run(Child& child, const Watch& watch) {
   child.pid_ = -1;
   if (const int interrupt = take_signals(0)) ending.interrupt = interrupt;
   if (ending.timed_out || ending.interrupt != 0) {
-    end_descendants();
-    ending.left_running = false;
+    end_descendants(child.strangers_);
+  } else {
+    ending.left_running = !await_descendants(child.strangers_, kTimeToDie, 0);
   }
   return ending;
 }

@@ -65,6 +65,9 @@ class Child {
   void release();
 
   std::string path_;
+  /// What was below harness before this process: a shell's `2> >(tee log)`, or the leavings of an
+  /// earlier run. They are neither waited for nor ended.
+  std::vector<pid_t> strangers_;
   pid_t pid_ = -1;
   Descriptor go_;
   Descriptor failure_;
@@ -94,12 +97,16 @@ class Supervisor {
   /// The signal that asked harness to stop while no program was running, or 0.
   int pending_interrupt();
 
+  /// Whether the user has typed Ctrl-C.
+  [[nodiscard]] bool interrupted_by_key() const { return interrupted_by_key_; }
+
  private:
   class Waiter;
   int take_signals(pid_t forward_to);
 
   sigset_t original_mask_{};
   bool ignored_children_ = false;
+  bool interrupted_by_key_ = false;
   Descriptor signals_;
 };
 

@@ -99,6 +99,7 @@ std::string plain_name(std::string_view symbol) {
 }
 
 bool names_symbol(std::string_view name, std::string_view symbol) {
+  if (name.starts_with("::")) name.remove_prefix(2);
   const std::string_view parent = parent_symbol(symbol);
   if (name == symbol || name == parent) return true;
   // Thunks and transaction clones (_ZT, _ZG) demangle to "... to f()", and are not f.
@@ -110,7 +111,9 @@ bool names_symbol(std::string_view name, std::string_view symbol) {
   const std::string wanted = without_spaces(name);
   return wanted == without_spaces(spellings.plain) ||
          wanted == without_spaces(spellings.with_templates) ||
-         wanted == without_spaces(spellings.with_parameters) || wanted == without_spaces(signature);
+         wanted == without_spaces(spellings.with_parameters) ||
+         wanted + "const" == without_spaces(spellings.with_parameters) ||
+         wanted == without_spaces(signature);
 }
 
 }  // namespace harness

@@ -49,6 +49,10 @@ std::vector<int> parse_cpus(const std::string& option, const std::string& text) 
   return std::move(*cpus);
 }
 
+std::string parse_output(const std::string& option, const std::string& text) {
+  return text == "-" ? "/dev/stdout" : parse_text(option, text);
+}
+
 std::string parse_text(const std::string& option, const std::string& text) {
   if (text.empty()) reject(option, text, "some text");
   return text;

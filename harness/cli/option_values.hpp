@@ -15,6 +15,9 @@ Duration parse_duration(const std::string& option, const std::string& text, Dura
 
 std::vector<int> parse_cpus(const std::string& option, const std::string& text);
 
+/// A file to write; "-" is standard output.
+std::string parse_output(const std::string& option, const std::string& text);
+
 std::string parse_text(const std::string& option, const std::string& text);
 
 }  // namespace harness::cli

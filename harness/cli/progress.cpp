@@ -4,6 +4,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "harness/base/text.hpp"
@@ -46,19 +47,19 @@ void Progress::advance(const std::vector<Counter>& counters) {
   if (instructions_ > 0) {
     text += ", " + with_commas(static_cast<uint64_t>(instructions_)) + " instructions";
   }
-  // Drawn from the cursor on, and the cursor put back, so that nothing the program has printed is
-  // overwritten. Wrapping is off meanwhile.
-  print_to_stderr(
-      "\x1b"
-      "7\x1b[?7l\x1b[K" +
-      text +
-      "\x1b[?7h\x1b"
-      "8");
-  shown_ = true;
+  // Drawn at the right edge of the cursor's line, out of the way of what the program prints there.
+  // The cursor is saved and put back.
+  width_ = std::max(width_, text.size());
+  draw(text);
+}
+
+void Progress::draw(const std::string& text) const {
+  constexpr char kEscape = '\x1b';
+  print_to_stderr(fmt::format("{0}7{0}[999C{0}[{1}D{2:>{1}}{0}8", kEscape, width_, text));
 }
 
 void Progress::wipe() {
-  if (std::exchange(shown_, false)) print_to_stderr("\x1b[K");
+  if (width_ != 0) draw("");
 }
 
 }  // namespace harness::cli

@@ -31,12 +31,13 @@ class Progress {
   void advance(const std::vector<Counter>& counters);
 
  private:
+  void draw(const std::string& text) const;
   void wipe();
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string stage_;
   double instructions_ = 0;
-  bool shown_ = false;
+  size_t width_ = 0;  // of the longest text so far
 };
 
 }  // namespace harness::cli

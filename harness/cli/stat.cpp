@@ -167,6 +167,15 @@ class Series {
   off_t input_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
 };
 
+/// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
+void die_of_interrupt() {
+  sigset_t interrupt;
+  ::sigemptyset(&interrupt);
+  ::sigaddset(&interrupt, SIGINT);
+  ::raise(SIGINT);
+  ::sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+}
+
 /// Throws if no counter has a value, with the most telling reason.
 void require_a_value(const Run& run, const Choice& choice) {
   const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
@@ -198,11 +207,12 @@ int run_stat(const Arguments& arguments) {
     output.announce(measurement.run.warnings);
     measurement = Series(*options, *choice.runner, supervisor, output).measure();
   } else {
-    mark_incomplete(measurement.run, "the program was not run, as there was nothing to count");
+    mark_incomplete(measurement.run, "nothing was run or watched, as there was nothing to count");
   }
   add_context(*options, subject, choice, measurement.run);
   output.finish(measurement.run);
 
+  if (supervisor.interrupted_by_key() && measurement.run.signal == SIGINT) die_of_interrupt();
   if (measurement.ending.timed_out && !options->command.empty()) return kTimedOut;
   if (!was_stopped(measurement.ending) || options->command.empty()) {
     require_a_value(measurement.run, choice);

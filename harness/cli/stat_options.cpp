@@ -20,7 +20,12 @@ std::vector<Option> what_to_count(StatOptions& stat, int& detail) {
        [&](Text list) { parse_event_list(list, stat.events); }},
       {"-d,--detailed", "", "Add cache events; repeat for more", [&](Text) { ++detail; }},
       {"--function", "NAME", "Count only this function and all that it reaches",
-       [&](Text name) { stat.qemu.function = parse_text("--function", name); }},
+       [&](Text name) {
+         if (!stat.qemu.function.empty()) {
+           throw Error("--function is given twice", "count one function in each run");
+         }
+         stat.qemu.function = parse_text("--function", name);
+       }},
       {"-p,--pid", "PID,...", "Count running processes, until they or PROGRAM end",
        [&](Text list) {
          for (const std::string_view pid : split(list, ',')) {
@@ -71,10 +76,10 @@ std::vector<Option> what_to_write(StatOptions& stat) {
       {"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
        [&](Text time) { stat.interval = parse_duration("-I", time, 1ms); }},
       {"-o,--output", "FILE", "Write the report there, not to standard error",
-       [&](Text path) { output.report_path = parse_text("-o", path); }},
+       [&](Text path) { output.report_path = parse_output("-o", path); }},
       {"--append", "", "Add to the file of -o", [&](Text) { output.append = true; }},
       {"--save", "FILE", "Write the result as JSON",
-       [&](Text path) { output.save_path = parse_text("--save", path); }},
+       [&](Text path) { output.save_path = parse_output("--save", path); }},
       {"--label", "TEXT", "Name the run; the default is its command",
        [&](Text label) { stat.label = parse_text("--label", label); }},
       {"--no-progress", "", "Show no progress on a terminal", [&](Text) { stat.progress = false; }},

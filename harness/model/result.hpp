@@ -61,6 +61,7 @@ struct Function {
   uint64_t calls = 0;
   uint64_t inclusive_instructions = 0;
   Source source = Source::Exact;
+  Bound bound = Bound::None;
 };
 
 /// One program measured by one backend.

@@ -67,7 +67,7 @@ Json facts_json(const Facts& facts) {
   return json;
 }
 
-Json functions_json(const std::vector<Function>& functions, Json& sources) {
+Json functions_json(const std::vector<Function>& functions, Json& sources, Json& bounds) {
   Json list;
   for (const Function& function : functions) {
     Json json;
@@ -78,6 +78,7 @@ Json functions_json(const std::vector<Function>& functions, Json& sources) {
     json["inclusive"]["instructions"] = function.inclusive_instructions;
     list.push_back(std::move(json));
     sources["functions.instructions"] = to_string(function.source);
+    if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
   }
   return list;
 }
@@ -100,7 +101,7 @@ Json run_json(const Run& run) {
   json["counters"] = counters_json("counters", run.counters, bounds);
   put(json, "whole_program", counters_json("whole_program", run.whole_program, bounds));
   put(json, "times", counters_json("times", run.times, bounds));
-  put(json, "functions", functions_json(run.functions, sources));
+  put(json, "functions", functions_json(run.functions, sources, bounds));
   put(json, "machine", facts_json(run.machine));
   put(json, "engine", facts_json(run.engine));
   put(json, "build", facts_json(run.build));

@@ -44,7 +44,7 @@ std::span<const Target> all_targets() { return kTargets; }
 const Target& target_named(std::string_view name) {
   std::vector<std::string> names;
   for (const Target& target : kTargets) {
-    if (target.name == name) return target;
+    if (target.name == name || target.debian_arch == name) return target;
     names.emplace_back(target.name);
   }
   throw Error("unknown target " + quote(name), "choose one of " + join(names, ", "));

@@ -15,8 +15,17 @@ class FunctionScope {
   /// Counts `block` as the rest of the block before it, with no edge between them.
   void resume(const Block& block, Tally& tally) const;
 
-  void enter_handler(const Block& interrupted) { stack_.enter_handler(interrupted, kOutside); }
+  /// With `may_be_call`, the handler is counted as a callee until it proves to be none.
+  void enter_handler(const Block& interrupted, bool may_be_call) {
+    const ShadowStack::Context before = stack_.context();
+    stack_.enter_handler(interrupted, kOutside);
+    if (may_be_call) stack_.set_context(before);
+  }
   void leave_handler() { stack_.leave_handler(); }
+  [[nodiscard]] size_t handlers() const { return stack_.handlers(); }
+
+  /// For a program that the watched function has exec'ed.
+  void start_inside() { stack_.set_context(kInside); }
 
   [[nodiscard]] bool inside() const { return stack_.context() == kInside; }
 

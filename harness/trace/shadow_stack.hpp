@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "harness/trace/block.hpp"
@@ -24,7 +25,7 @@ class ShadowStack {
     Stayed,    ///< the same frame runs on
     Called,    ///< a frame was pushed
     Resumed,   ///< a caller runs again
-    Stranded,  ///< a return to no caller that is known, as after a switch of stacks
+    Stranded,  ///< the context is a guess: no frame fits, or several that differ in it
   };
 
   /// Follows the edge between two blocks that ran in turn.
@@ -38,6 +39,7 @@ class ShadowStack {
 
   [[nodiscard]] Context context() const { return context_; }
   void set_context(Context context) { context_ = context; }
+  [[nodiscard]] size_t handlers() const { return handlers_.size(); }
   [[nodiscard]] size_t depth() const { return frames_.size(); }
 
  private:
@@ -52,9 +54,10 @@ class ShadowStack {
   void resume(size_t index);
   Step follow_return(const Block& to);
   Step follow_jump(const Block& from, const Block& to);
-  bool unwind_to(const Block& to);
+  std::optional<Step> unwind_to(const Block& to);
 
   std::vector<Frame> frames_;
+  std::vector<size_t> handlers_;  // the depths of the frames of signals
   Context context_ = 0;
   Context outside_ = 0;
 };

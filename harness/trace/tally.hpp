@@ -51,6 +51,11 @@ inline void doubt_last_block(Tally& tally) {
 
 using Counts = BasicCounts<uint64_t>;
 
+inline Counts snapshot(const BasicCounts<Count>& counts) {
+  return {counts.instructions.get(), counts.branches.get(), counts.rep_halves.get(),
+          counts.excess.get()};
+}
+
 /// The sum of many tallies.
 struct Totals {
   Counts all;

@@ -15,6 +15,7 @@ const Block ThreadCounter::kNoBlock{};
 void ThreadCounter::move_to(Tally& tally) {
   tally_ = &tally;
   tally.is_inside.set(0);
+  for (Interruption& interruption : interrupted_) interruption.watched.reset();
   finish_block();
 }
 
@@ -25,6 +26,7 @@ void ThreadCounter::enter_flagged(const Block& block) {
     if (followed) scope_.resume(block, *tally_);
     return count(block);
   }
+  if ((flags & Block::FaultHandler) != 0) doubt_last_block(*tally_);
   // A handler is also an ordinary function, which the program may call or run into.
   if ((flags & Block::Handler) != 0 && current_->exit.target != block.address &&
       (current_->end != block.address || is_branch(current_->exit))) {
@@ -36,6 +38,11 @@ void ThreadCounter::enter_flagged(const Block& block) {
       scope_.resume(block, *tally_);
     } else {
       scope_.enter(current(), block, *tally_);
+    }
+    // Handlers that returned to a caller, or were left by longjmp, will not call sigreturn.
+    if (interrupted_.size() > scope_.handlers()) {
+      interrupted_.erase(interrupted_.begin() + static_cast<ptrdiff_t>(scope_.handlers()),
+                         interrupted_.end());
     }
   }
   count(block);
@@ -63,8 +70,11 @@ bool ThreadCounter::take_back_from(const Block& block) {
 void ThreadCounter::enter_handler(bool may_be_fault) {
   if (may_be_fault) doubt_last_block(*tally_);
   if (interrupted_.size() == kMostNestedHandlers) interrupted_.erase(interrupted_.begin());
+  const Transfer& exit = current_->exit;
+  const bool may_be_call = is_branch(exit) && exit.kind != Transfer::Kind::Return && !exit.target;
   interrupted_.push_back({current_, may_be_fault});
-  if ((current_->flags & Block::Followed) != 0) scope_.enter_handler(*current_);
+  if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(tally_->watched);
+  if ((current_->flags & Block::Followed) != 0) scope_.enter_handler(*current_, may_be_call);
   current_ = &kNoBlock;
 }
 
@@ -72,6 +82,11 @@ void ThreadCounter::leave_handler() {
   if (interrupted_.empty()) return;
   current_ = interrupted_.back().block;
   after_fault_ = interrupted_.back().may_be_fault;
+  if (const std::optional<Counts>& before = interrupted_.back().watched) {
+    tally_->watched.instructions.set(before->instructions);
+    tally_->watched.branches.set(before->branches);
+    tally_->watched.rep_halves.set(before->rep_halves);
+  }
   interrupted_.pop_back();
   if ((current_->flags & Block::Followed) != 0) scope_.leave_handler();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "harness/trace/block.hpp"
@@ -46,6 +47,7 @@ class ThreadCounter {
   /// The thread has called sigreturn.
   void leave_handler();
 
+  [[nodiscard]] FunctionScope& scope() { return scope_; }
   [[nodiscard]] bool in_handler() const { return !interrupted_.empty(); }
 
   /// The block that the next one follows; null at the start of a thread or a handler.
@@ -55,6 +57,7 @@ class ThreadCounter {
   struct Interruption {
     const Block* block;
     bool may_be_fault;
+    std::optional<Counts> watched;  ///< to go back to, if the handler is counted as a callee
   };
 
   static const Block kNoBlock;

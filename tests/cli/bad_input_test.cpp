@@ -28,7 +28,7 @@ TEST(BadInput, Options) {
       {{"--pin", "60000"}, {"CPU 60000"}},
       {{"--env", "NAME"}, {"NAME=VALUE"}},
       {{"--backend", "valgrind"}, {"auto, perf, qemu"}},
-      {{"--target", "arm64"}, {"aarch64"}},
+      {{"--target", "arm"}, {"aarch64"}},
       {{"--target", "armv7"}, {"not for armv7"}},
       {{"--cpu", "Haswel"}, {"no CPU model 'Haswel'"}},
       {{"--qemu", "/bin/true"}, {"QEMU's user-mode emulator"}},
@@ -36,6 +36,7 @@ TEST(BadInput, Options) {
       {{"-x", ",", "-j"}, {"-x", "-j"}},
       {{"--backend", "perf", "--function", "main"}, {"--backend qemu"}},
       {{"--backend", "qemu", "-p", "1"}, {"running process"}},
+      {{"--function", "a", "--function", "b"}, {"twice"}},
       {{"--append"}, {"-o"}},
   };
   for (const auto& [options, parts] : cases) {
@@ -102,6 +103,8 @@ TEST(BadInput, Programs) {
   refused(scratch.write_executable("orphan", "#!/bin/absent\n"), 127, "'/bin/absent'");
   refused(scratch.write_executable("windows", "#!/bin/sh\r\n"), 127, "Windows line ends");
   refused(scratch.write_executable("loop", "#!" + scratch.path("loop") + "\n"), 126, "#! lines");
+  expect_refusal(run_harness({"stat", "--backend", "qemu", program("sanitized", "x86_64")}), 125,
+                 {"without -fsanitize"});
   refused(program("library", "aarch64"), 126, "shared library");
 }
 

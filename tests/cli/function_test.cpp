@@ -57,7 +57,7 @@ TEST_P(Function, OfTheEntryPointIsTheWholeProgram) {
 TEST_P(Function, EndsWhereverItsCallerResumes) {
   const std::vector<std::pair<std::string, double>> expected = {
       {"throws", 2},       {"catches", 3},      {"jumps_out", 1}, {"jumps_within", 2},
-      {"is_signalled", 1}, {"is_abandoned", 0}, {"sorts", 1}};
+      {"is_signalled", 1}, {"is_abandoned", 0}, {"sorts", 1},     {"calls_handler", 1}};
   for (const auto& [name, calls] : expected) {
     EXPECT_EQ(spins({"--function", name, functions(), name}), calls) << name;
   }
@@ -73,6 +73,22 @@ TEST_P(Function, IsApproximateOnceStacksAreSwitched) {
   const Stat switched = measure({"--function", "yields", functions(), "switches_stacks", "1"});
   EXPECT_EQ(switched.run["bounds"]["counters.instructions"], "approximate");
   EXPECT_THAT(switched.warnings(), HasSubstr("switches stacks"));
+}
+
+TEST(FunctionScope, IsApproximateWhereSeveralActivationsMightHaveCaught) {
+  const Stat unsure =
+      stat({"--function", "between", program("functions", "x86_64"), "evaluates", "1"});
+  EXPECT_EQ(unsure.run["bounds"]["counters.instructions"], "approximate");
+  EXPECT_EQ(unsure.run["bounds"]["functions.instructions"], "approximate");
+}
+
+TEST(FunctionScope, IncludesAProgramThatItStarts) {
+  const auto count = [](const char* turns) {
+    return stat({"--function", "replaces", program("static", "x86_64"), "replaces", "1",
+                 program("static", "aarch64"), "once", turns})
+        .count();
+  };
+  EXPECT_EQ(count("3000") - count("1000"), 2 * 2000);
 }
 
 TEST(FunctionInArmMode, CountsAllThatItReaches) {
@@ -118,6 +134,18 @@ TEST(FunctionName, NeverEnteredIsAnErrorAndNotZero) {
   EXPECT_EQ(unused.status, 125);
   EXPECT_THAT(lines_of(unused.err).back(), HasSubstr("never entered"));
   EXPECT_TRUE(unused.run["counters"]["instructions"]["value"].is_null());
+}
+
+TEST(FunctionName, NotReachedInTimeIsNotBlamedOnInlining) {
+  const Stat stopped = stat(
+      {"--function", "forks", "--timeout", "1", program("static", "x86_64"), "never-ends", "1"});
+  EXPECT_EQ(stopped.status, 124);
+  EXPECT_THAT(stopped.err, HasSubstr("not entered before counting stopped"));
+}
+
+TEST(FunctionName, SaysWhenAnotherFunctionHasTheSameCode) {
+  EXPECT_THAT(stat({"--function", "caller", program("calls", "x86_64")}).warnings(),
+              HasSubstr("'twin' are the same code"));
 }
 
 TEST(FunctionName, SaysWhenTheProgramIsStripped) {

@@ -63,6 +63,11 @@ TEST(Exec, KeepsTheArgumentsAndTheEnvironment) {
   EXPECT_EQ(emulated({"bash", "-c", "exec -a other sh -c 'echo $0'"}).out, "other\n");
 }
 
+TEST(Exec, KeepsIgnoredSignalsAndGivesTheProcessItsName) {
+  EXPECT_EQ(emulated({"env", "env", "sh", "-c", "kill -HUP $$; cat /proc/$$/comm"}, {"nohup"}).out,
+            "sh\n");
+}
+
 TEST(Exec, VariablesForTheProgramDoNotActOnTheEmulator) {
   const Stat ran = emulated({"--env", "QEMU_STRACE=1", "printenv", "QEMU_STRACE"});
   EXPECT_EQ(ran.out, "1\n");
@@ -105,6 +110,13 @@ TEST(TheLog, MarksForkAndExecAsIncomplete) {
     EXPECT_EQ(ran.run["bounds"]["counters.instructions"], "lower");
     EXPECT_THAT(ran.warnings(), HasSubstr(std::string("called ") + call));
   }
+}
+
+TEST(TheLog, LetsChildrenOutliveTheProgram) {
+  const Scratch scratch;
+  const std::string file = scratch.path("file");
+  stat({"--backend", "qemu-log", "sh", "-c", "(sleep 1; echo >\"$0\") &", file});
+  EXPECT_TRUE(eventually([&] { return std::filesystem::exists(file); }));
 }
 
 TEST(TheLog, StaysOutOfTheProgramsFiles) {

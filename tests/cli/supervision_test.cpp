@@ -103,6 +103,18 @@ TEST_P(Supervision, TimeoutEndsEvenADaemon) {
   expect_partial_report(124, "--timeout");
 }
 
+TEST_P(Supervision, ChildrenThatHarnessInheritsAreNotThePrograms) {
+  const auto with_stranger = [&](const Arguments& arguments) {
+    Stat ran = stat(backend() + arguments, {"sh", "-c", R"(sleep 60 & echo $!; exec "$@")", "sh"});
+    const pid_t stranger = std::stoi(ran.out);
+    EXPECT_TRUE(is_running(stranger));
+    ::kill(stranger, SIGKILL);
+    return ran;
+  };
+  EXPECT_EQ(with_stranger({"true"}).run["complete"], true);
+  EXPECT_EQ(with_stranger({"--timeout", "200ms", "sleep", "60"}).status, 124);
+}
+
 TEST_P(Supervision, TheProgramDiesWithHarnessAndAnOldResultIsKept) {
   const std::string old = scratch_.write("result.json", "old");
   Command& command = start("never-ends");

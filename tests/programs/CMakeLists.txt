@@ -45,6 +45,7 @@ foreach(name fault pages rep strings)
   program(${name} x86_64 SOURCES ${name}-x86_64.S FLAGS ${bare})
 endforeach()
 program(smc x86_64 SOURCES smc-x86_64.S FLAGS ${bare} -Wl,--no-warn-rwx-segments)
+program(sanitized x86_64 SOURCES scenarios.c spin.S FLAGS -fsanitize=address)
 program(threads x86_64 SOURCES threads-x86_64.c FLAGS -O2 -pthread)
 foreach(target x86_64 aarch64)
   program(lost-loader ${target} SOURCES scenarios.c spin.S

@@ -32,6 +32,8 @@ function caller             // 2 + 2 * (2 + 21) + 3 = 51
     invoke leaf
     leave_frame
 end caller
+.type twin, %function
+.set twin, caller
 
 function tail_caller        // 2 + 601 = 603
     set_argument 300

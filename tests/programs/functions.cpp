@@ -95,6 +95,30 @@ KEEP void sorts() {
   std::qsort(pair, 2, sizeof *pair, compare);
 }
 
+// 1 call, in a function that is also a signal handler.
+KEEP void calls_handler() {
+  static void (*volatile handler)(int) = spin_in_handler;
+  std::signal(SIGUSR1, handler);
+  handler(0);
+  sink = 0;
+}
+
+// The outer activation catches what the inner one throws, with `between` in the middle.
+void evaluates();
+KEEP void between() {
+  evaluates();
+  sink = 0;
+}
+KEEP void evaluates() {
+  if (sink == 9) raise_error();
+  sink = 9;
+  try {
+    between();
+  } catch (int) {
+    spin(turns);
+  }
+}
+
 KEEP void yields() {
   for (;;) swapcontext(&other_context, &main_context);
 }
@@ -152,6 +176,8 @@ const struct {
                   {"is_signalled", is_signalled},
                   {"is_abandoned", is_abandoned},
                   {"sorts", sorts},
+                  {"calls_handler", calls_handler},
+                  {"evaluates", evaluates},
                   {"overloads", overloads},
                   {"loads", loads},
                   {"switches_stacks", switches_stacks}};

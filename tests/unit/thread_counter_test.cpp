@@ -74,6 +74,23 @@ TEST_F(Blocks, ASignalBetweenACallAndItsTargetLosesNoFrame) {
   EXPECT_EQ(tally_.strandings.get(), 0U);
 }
 
+TEST_F(Blocks, AHandlerThatMightHaveBeenACalleeIsTakenOutAtSigreturn) {
+  table_.add_handler(0x300, false);
+  run(0x200, {kNop, kCallRegister});
+  run(0x300, {kNop, kReturn});
+  run(0x400, {kSystemCall});
+  counter_.leave_handler();
+  run(0x500, {kReturn});
+  EXPECT_EQ(tally_.watched.instructions.get(), 3U);
+}
+
+TEST_F(Blocks, AFaultHandlerRightAfterTheFaultingBlockIsNoticed) {
+  table_.add_handler(0x102, true);
+  run(0x100, {kNop, kNop});
+  run(0x102, {kNop, kReturn});
+  EXPECT_EQ(tally_.all.excess.get(), 2U);
+}
+
 TEST_F(Blocks, AMendedFaultDoesNotTakeTheBlocksExit) {
   table_.add_handler(0x300, true);
   run(0x100, {kCallRegister});

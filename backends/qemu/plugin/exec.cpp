@@ -43,7 +43,8 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings, L
     }
     const Launch launch =
         emulate(program, request.environment, *emulation, settings.reverses_environment,
-                plugin_options(settings.plugin, "ledger=" + std::to_string(file.get())));
+                plugin_options(settings.plugin, "ledger=" + std::to_string(file.get()) +
+                                                    (request.inside_function ? ",inside=on" : "")));
     const std::vector<char*> arguments = exec_array(launch.arguments);
     const std::vector<char*> environment = exec_array(launch.environment);
     if (emulator_holds_signal()) return;

@@ -13,6 +13,7 @@ struct ExecRequest {
   std::string path;
   std::vector<std::string> arguments;
   Environment environment;
+  bool inside_function = false;
 };
 
 /// Replaces this process with the right emulator for the requested program, plugin and all. Left

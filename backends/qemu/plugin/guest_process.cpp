@@ -1,9 +1,10 @@
 #include "backends/qemu/plugin/guest_process.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <csignal>
 
 #include "backends/qemu/plugin/exec.hpp"
 #include "harness/base/text.hpp"
@@ -12,22 +13,33 @@ namespace harness::qemu {
 namespace {
 
 /// The emulated program's own file: the argument after the emulator's options.
-std::string own_program() {
+std::string program_word() {
   const std::string command = read_file("/proc/self/cmdline").value_or("");
   const std::vector<std::string_view> words = split(command, '\0');
   for (size_t index = 1; index + 1 < words.size(); index += 2) {
-    if (words[index] == "--") return real_path(std::string(words[index + 1])).value_or("");
+    if (words[index] == "--") return std::string(words[index + 1]);
   }
   return "";
 }
 
+std::vector<int> ignored_signals() {
+  std::vector<int> ignored;
+  for (int number = 1; number <= SIGSYS; ++number) {
+    if (is_ignored(number) && !is_fault_signal(number)) ignored.push_back(number);
+  }
+  return ignored;
+}
+
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger)
+GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger, bool starts_inside)
     : isa_(isa_of(target)),
+      starts_inside_(starts_inside),
+      ignored_signals_(ignored_signals()),
       ledger_(std::move(ledger)),
       settings_(parse_settings({ledger_->settings.data(), ledger_->settings_size})),
-      program_(own_program()),
+      program_word_(program_word()),
+      program_(real_path(program_word_).value_or("")),
       memory_(target.bits),
       pid_(::getpid()),
       blocks_(isa_, !settings_.function.empty()),
@@ -63,7 +75,15 @@ void GuestProcess::take_slot(GuestThread& thread) {
 }
 
 void GuestProcess::start_thread(GuestThread& thread) {
-  ++(has_thread_.exchange(true) ? ledger_->new_threads : ledger_->programs_started);
+  if (has_thread_.exchange(true)) {
+    ++ledger_->new_threads;
+  } else {
+    ++ledger_->programs_started;
+    if (starts_inside_) thread.counter.scope().start_inside();
+    // QEMU has by now put handlers of its own on these, which an exec would reset to the default.
+    for (const int number : ignored_signals_) std::signal(number, SIG_IGN);
+    ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
+  }
   take_slot(thread);
 }
 
@@ -102,9 +122,9 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
     case SystemCall::LeaveHandler:
       return thread.counter.leave_handler();
     case SystemCall::Exec:
-      return exec(AT_FDCWD, address(0), address(1), address(2));
+      return exec(thread, AT_FDCWD, address(0), address(1), address(2));
     case SystemCall::ExecAt:
-      return exec(static_cast<int>(arguments[0]), address(1), address(2), address(3));
+      return exec(thread, static_cast<int>(arguments[0]), address(1), address(2), address(3));
     case SystemCall::Map:
       thread.map_length = address(1);
       return;
@@ -140,7 +160,8 @@ void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
   code_.unmap(address, address + length);
 }
 
-void GuestProcess::exec(int folder, uint64_t path, uint64_t arguments, uint64_t environment) {
+void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
+                        uint64_t environment) {
   std::optional<std::string> file = memory_.string(path);
   const auto words = memory_.strings(arguments);
   const auto variables = memory_.strings(environment);
@@ -151,7 +172,8 @@ void GuestProcess::exec(int folder, uint64_t path, uint64_t arguments, uint64_t 
     if (file == "/proc/self/exe" || file == "/proc/" + std::to_string(pid_) + "/exe") {
       file = program_;
     }
-    exec_under_emulator({*file, *words, *variables}, settings_, *ledger_);
+    exec_under_emulator({*file, *words, *variables, thread.counter.scope().inside()}, settings_,
+                        *ledger_);
   }
   ++ledger_->uncounted_execs;  // taken back if the call returns
 }

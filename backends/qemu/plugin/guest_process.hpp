@@ -28,7 +28,8 @@ class GuestProcess {
  public:
   using Arguments = std::array<uint64_t, 4>;
 
-  GuestProcess(const Target& target, LedgerMapping ledger);
+  /// `starts_inside` says that the watched function has exec'ed this program.
+  GuestProcess(const Target& target, LedgerMapping ledger, bool starts_inside);
 
   [[nodiscard]] bool counts_rep_iterations() const {
     return isa_ == trace::Isa::X86_64 && settings_.count_rep_iterations;
@@ -55,12 +56,16 @@ class GuestProcess {
   void release_all_slots(bool may_be_cut_short);
   void note_handler(const Arguments& arguments);
   void note_remapping(uint64_t address, uint64_t length);
-  void exec(int folder, uint64_t path, uint64_t arguments, uint64_t environment);
+  void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
+            uint64_t environment);
   trace::Place locate(uint64_t start, uint64_t end);
 
   trace::Isa isa_;
+  bool starts_inside_;
+  std::vector<int> ignored_signals_;  // as inherited
   LedgerMapping ledger_;
   Settings settings_;
+  std::string program_word_;
   std::string program_;
   GuestMemory memory_;
   pid_t pid_;

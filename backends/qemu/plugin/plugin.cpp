@@ -113,7 +113,8 @@ const Target* target_for(std::string_view qemu_name) {
   return nullptr;
 }
 
-bool install(abi::PluginId id, const abi::Info& info, std::string_view argument) {
+bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
+             bool starts_inside) {
   constexpr std::string_view kLedger = "ledger=";
   constexpr int kFirstVersionThatCopies = 3;
   const Target* const target = target_for(info.target_name);
@@ -136,7 +137,7 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument)
     point_to_bytes = reinterpret_cast<abi::PointToBytes*>(instruction_data);
   }
 
-  process = new GuestProcess(*target, std::move(ledger));
+  process = new GuestProcess(*target, std::move(ledger), starts_inside);
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->before_fork(); }, [] { process->after_fork_in_parent(); },
                    [] { process->after_fork_in_child(this_thread); });
@@ -154,5 +155,8 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument)
 extern "C" [[gnu::visibility("default")]] int qemu_plugin_install(
     harness::qemu::abi::PluginId id, const harness::qemu::abi::Info* info, int count,
     char** arguments) {
-  return harness::qemu::install(id, *info, count == 1 ? arguments[0] : "") ? 0 : -1;
+  return harness::qemu::install(id, *info, count > 0 ? arguments[0] : "",
+                                count > 1 && std::string_view(arguments[1]) == "inside=on")
+             ? 0
+             : -1;
 }

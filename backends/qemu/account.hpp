@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/qemu/engine.hpp"
+#include "harness/model/event_list.hpp"
+#include "harness/model/result.hpp"
+
+namespace harness::qemu {
+
+/// Turns what an engine counted into a run's counters and warnings.
+struct Accountant {
+  std::vector<Event> events;
+  const Target* target = nullptr;
+  bool from_log = false;
+  std::string program;   ///< its path
+  std::string function;  ///< the one that is watched; empty for none
+
+  /// The function's counts if one is watched, else the whole program's.
+  [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const;
+
+  /// A counter for each event. `has_losses` says that part of the run is missing.
+  [[nodiscard]] std::vector<Counter> counters_of(const trace::Counts& counts,
+                                                 bool has_losses) const;
+
+  void describe(const Account& account, const Ending& ending, Run& run) const;
+};
+
+inline bool has_losses(const Account& account, const Ending& ending) {
+  return !account.losses.empty() || ending.left_running;
+}
+
+}  // namespace harness::qemu
