@@ -1,11 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
-project(harness VERSION 0.1.0 LANGUAGES C CXX
+get_property(HARNESS_USER_LANGUAGES GLOBAL PROPERTY ENABLED_LANGUAGES)
+project(harness VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "A benchmarking harness for hardware counters")
 
+option(HARNESS_TOOL "Build the harness program, not only offer the region runtime"
+       ${PROJECT_IS_TOP_LEVEL})
 option(HARNESS_TESTS "Build the tests (needs GoogleTest, cross compilers and QEMU)" OFF)
 option(HARNESS_WERROR "Treat warnings in the source as errors" OFF)
 option(HARNESS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+include(cmake/runtime.cmake)
+if(NOT HARNESS_TOOL)
+  return()
+endif()
+
+enable_language(C CXX)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)

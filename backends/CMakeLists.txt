@@ -1,3 +1,6 @@
 add_subdirectory(runner)
 add_subdirectory(perf_event)
+add_subdirectory(perf_event/probe)
+add_subdirectory(rdpmc)
+add_subdirectory(armv8)
 add_subdirectory(qemu)

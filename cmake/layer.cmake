@@ -9,8 +9,20 @@ function(harness_layer name)
   target_compile_options(harness_${name} PRIVATE ${HARNESS_WARNINGS})
   list(TRANSFORM LAYER_USES PREPEND harness_ OUTPUT_VARIABLE used)
   target_link_libraries(harness_${name} PUBLIC ${used} PRIVATE fmt::fmt ${LAYER_LIBRARIES})
+  harness_register_layer(${name} ${LAYER_USES})
+endfunction()
 
+# harness_header_layer(NAME [USES layer...])
+#
+# A layer of the region runtime, which is compiled with the user's program and so has no library.
+function(harness_header_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "USES")
+  add_library(harness_${name} INTERFACE)
+  harness_register_layer(${name} ${LAYER_USES})
+endfunction()
+
+function(harness_register_layer name)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  list(JOIN LAYER_USES "," uses)
+  list(JOIN ARGN "," uses)
   set_property(GLOBAL APPEND PROPERTY HARNESS_LAYERS "${name}:${folder}:${uses}")
 endfunction()

@@ -1,3 +1,5 @@
+add_subdirectory(core)
+add_subdirectory(hosted)
 add_subdirectory(base)
 add_subdirectory(model)
 add_subdirectory(binary)

@@ -9,6 +9,7 @@ cmake_minimum_required(VERSION 3.25)
 # What each kind of layer may use. The kind is the folder below harness/; below backends/ it is
 # "backend", except for the runner seam.
 set(may_use_core "")
+set(may_use_hosted core)
 set(may_use_base core)
 set(may_use_trace ${may_use_base} base binary trace model)
 set(may_use_binary ${may_use_trace})

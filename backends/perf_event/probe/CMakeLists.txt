@@ -1,0 +1,1 @@
+harness_header_layer(perf_probe USES core rdpmc armv8)

@@ -1,0 +1,79 @@
+/* Reading a perf event without a system call, by the protocol of linux/perf_event.h. */
+#ifndef HARNESS_PERF_PROBE_PAGE_H
+#define HARNESS_PERF_PROBE_PAGE_H
+
+#include <dirent.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "../../../harness/core/arithmetic.h"
+
+#if defined(__x86_64__)
+#include "../../rdpmc/user_read.h"
+#elif defined(__aarch64__)
+#include "../../armv8/user_read.h"
+#endif
+
+typedef const volatile struct perf_event_mmap_page HarnessPage;
+
+#ifdef HARNESS_USER_READ
+
+/* Bit 2 of `capabilities`. */
+HARNESS_INLINE int harness_may_read(HarnessPage* page) { return (page->capabilities & 4) != 0; }
+
+/* Returns 0 if the event is on no counter that we may read. */
+HARNESS_INLINE int harness_read_page(HarnessPage* page, uint64_t* value) {
+  uint32_t sequence = 0;
+  do {
+    sequence = page->lock;
+    const uint32_t index = page->index;
+    const uint64_t offset = (uint64_t)page->offset;
+    const unsigned width = page->pmc_width;
+    if (index == 0 || !harness_may_read(page)) return 0;
+    *value = offset + harness_sign_extend(harness_read_counter(index), width);
+  } while (page->lock != sequence);
+  return 1;
+}
+
+/* One attempt at two pages whose counters have the same width; returns 0 if it must be made again
+ * the long way. The kernel sets `index` to 0 whenever it withdraws the capability. */
+HARNESS_INLINE int harness_read_two_pages(HarnessPage* first, HarnessPage* second, unsigned width,
+                                          uint64_t* values) {
+#ifdef HARNESS_USER_READ_WIDTH
+  width = HARNESS_USER_READ_WIDTH;
+#endif
+  const uint32_t first_sequence = first->lock;
+  const uint32_t second_sequence = second->lock;
+  const uint32_t first_index = first->index;
+  const uint32_t second_index = second->index;
+  if (!HARNESS_LIKELY(first_index != 0)) return 0;
+  if (!HARNESS_LIKELY(second_index != 0)) return 0;
+  harness_fence_before();
+  const uint64_t first_count = harness_read_counter(first_index);
+  const uint64_t second_count = harness_read_counter(second_index);
+  harness_fence_after();
+  values[0] = (uint64_t)first->offset + harness_sign_extend(first_count, width);
+  values[1] = (uint64_t)second->offset + harness_sign_extend(second_count, width);
+  return first->lock == first_sequence && second->lock == second_sequence;
+}
+
+/* With two kinds of core, a thread can move between reading `index` and reading the counter, to a
+ * core where that faults. Each kind's PMU has a file "cpus". */
+HARNESS_LOCAL int harness_has_one_core_type(void) {
+  static const char kDevices[] = "/sys/bus/event_source/devices";
+  DIR* const folder = opendir(kDevices);
+  if (folder == NULL) return 0;
+  int types = 0;
+  for (const struct dirent* entry; (entry = readdir(folder)) != NULL;) {
+    char path[sizeof kDevices + sizeof entry->d_name + sizeof "/cpus"];
+    snprintf(path, sizeof path, "%s/%s/cpus", kDevices, entry->d_name);
+    types += access(path, F_OK) == 0;
+  }
+  closedir(folder);
+  return types <= 1;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/* The marker ABI, version 1: how a program shows its regions to an exact engine. The contract is
+ * in docs/markers.md; this file is all of the program's side of it. */
+#ifndef HARNESS_CORE_MARKER_H
+#define HARNESS_CORE_MARKER_H
+
+#include <stdint.h>
+
+/* The types of the notes that are owned by "harness". */
+#define HARNESS_MARKER_PAUSE 1    /* harness's own instructions follow */
+#define HARNESS_MARKER_BEGIN 2    /* they end, and a region begins */
+#define HARNESS_MARKER_END 3      /* a region ends, and they follow */
+#define HARNESS_MARKER_RESUME 4   /* they end */
+#define HARNESS_NOTE_RUNTIME 16   /* where a copy of the runtime keeps its pointer to shared state \
+                                   */
+#define HARNESS_NOTE_ABSOLUTE 256 /* added to a type: the note holds an address, not a distance */
+
+/* One instruction that does nothing, and that compilers do not emit. */
+#if defined(__x86_64__)
+#define HARNESS_MARKER_INSTRUCTION ".byte 0x0f, 0x1f, 0x80, 0x48, 0x52, 0x4e, 0x53"
+#elif defined(__aarch64__)
+#define HARNESS_MARKER_INSTRUCTION "movz xzr, #0x4852"
+#elif defined(__arm__)
+#define HARNESS_MARKER_INSTRUCTION "mov r9, r9"
+#elif defined(__riscv)
+#define HARNESS_MARKER_INSTRUCTION "slti x0, x0, 0x485"
+#endif
+
+#define HARNESS_TEXT(tokens) #tokens
+#define HARNESS_EXPANDED_TEXT(tokens) HARNESS_TEXT(tokens)
+
+/* On Linux the notes are loaded, so no kind of strip removes them. In firmware they are not, so
+ * they cost no flash and need no line in a linker script. "?" puts a note in the COMDAT group of
+ * its code, to be discarded with it. */
+#ifdef __linux__
+#define HARNESS_NOTE_FLAGS "\"a?\""
+#define HARNESS_NOTE_TYPE(type) HARNESS_EXPANDED_TEXT(type)
+#define HARNESS_NOTE_PLACE(label) ".long " label " - .\n"
+#else
+#define HARNESS_NOTE_FLAGS "\"?\""
+#define HARNESS_NOTE_TYPE(type) HARNESS_EXPANDED_TEXT(type + HARNESS_NOTE_ABSOLUTE)
+#define HARNESS_NOTE_PLACE(label) ".dc.a " label "\n"
+#endif
+
+/* clang-format off */
+#define HARNESS_NOTE(type, label, name)                          \
+  ".pushsection .note.harness, " HARNESS_NOTE_FLAGS ", %note\n"  \
+  ".balign 4\n"                                                  \
+  ".long 8, 4853f - 4852f, " HARNESS_NOTE_TYPE(type) "\n"        \
+  ".asciz \"harness\"\n"                                         \
+  "4852: " HARNESS_NOTE_PLACE(label)                             \
+  ".ascii " HARNESS_EXPANDED_TEXT(name) "\n"                     \
+  ".byte 0\n"                                                    \
+  "4853: .balign 4\n"                                            \
+  ".popsection\n"
+/* clang-format on */
+
+/* The marker is basic asm, in which no character of a name means anything to the compiler. */
+#ifdef HARNESS_MARKER_INSTRUCTION
+#define HARNESS_MARK(type, name)                                \
+  __asm__ __volatile__("" : : : "memory");                      \
+  __asm__ __volatile__("4851: " HARNESS_MARKER_INSTRUCTION      \
+                       "\n" HARNESS_NOTE(type, "4851b", name)); \
+  __asm__ __volatile__("" : : : "memory")
+#else
+#define HARNESS_MARK(type, name) __asm__ __volatile__("" : : : "memory")
+#endif
+
+#define HARNESS_UNCOUNTED(statement)      \
+  HARNESS_MARK(HARNESS_MARKER_PAUSE, ""); \
+  statement;                              \
+  HARNESS_MARK(HARNESS_MARKER_RESUME, "")
+
+/* ioctl(-1, HARNESS_QUERY, &answer) fails harmlessly, but an engine that sees it fills `answer`. */
+#define HARNESS_QUERY 0x48524e01
+#define HARNESS_CHANNEL_SIZE 64
+
+typedef struct HarnessAnswer {
+  uint64_t version; /* left at 0 if no engine answers */
+  /* Of the calling thread so far, without harness's own. */
+  uint64_t instructions;
+  uint64_t branches;
+  uint64_t doubt;                     /* grows whenever those two may have become too high */
+  char channel[HARNESS_CHANNEL_SIZE]; /* a file to append the wire format to */
+} HarnessAnswer;
+
+#endif

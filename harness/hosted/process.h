@@ -1,0 +1,131 @@
+/* The state that all threads share, and all copies of the runtime in one process. */
+#ifndef HARNESS_HOSTED_PROCESS_H
+#define HARNESS_HOSTED_PROCESS_H
+
+#include <pthread.h>
+
+#include "../core/summary.h"
+#include "event_list.h"
+#include "runner.h"
+#include "sizes.h"
+
+/* Changes whenever a struct that copies of the runtime share does. */
+#define HARNESS_STATE_VERSION 1
+
+typedef struct HarnessMember {
+  struct HarnessMember* next;
+  struct HarnessMember** link;         /* what points to this one */
+  unsigned events[HARNESS_MAX_EVENTS]; /* for each slot, its place in the list of events */
+  unsigned exit_rounds;
+  HarnessThread thread; /* last: its regions follow */
+} HarnessMember;
+
+typedef struct HarnessEntry {
+  char* name;
+  HarnessSummary summary;
+  HarnessFigures* figures; /* one for each event of the list */
+} HarnessEntry;
+
+typedef struct HarnessProcess {
+  uint64_t layout;
+  /* The work of the copy that came first, which stays loaded. */
+  HarnessThread* (*join)(void);
+  uint32_t (*index_of)(const char* name);
+  pthread_key_t key;
+  HarnessRunner runner;
+  const char* output; /* from HARNESS_OUTPUT; null if that is unset */
+  uint64_t run;       /* shared with forked children, and different for every start */
+
+  pthread_mutex_t lock; /* guards the rest */
+  HarnessEventList list;
+  int has_opened; /* the list says what the first thread could count */
+  HarnessMember* members;
+  HarnessMember first; /* as the first thread was once calibrated */
+  const char* probe_name;
+  uint64_t dropped;
+  char* dropped_name;
+  uint64_t lost_threads;
+  uint32_t entry_count;
+  HarnessEntry entries[HARNESS_MAX_REGIONS];
+} HarnessProcess;
+
+#define HARNESS_LAYOUT                                                             \
+  ((uint64_t)HARNESS_STATE_VERSION << 56 ^ (uint64_t)sizeof(HarnessThread) << 32 ^ \
+   sizeof(HarnessProcess))
+
+/* Used only in the copy that came first. */
+static HarnessProcess harness_process;
+
+HARNESS_LOCAL uint32_t harness_enter_name(HarnessProcess* process, const char* name) {
+  for (uint32_t index = 0; index < process->entry_count; ++index) {
+    if (strcmp(process->entries[index].name, name) == 0) return index + HARNESS_RESERVED_REGIONS;
+  }
+  /* The name is copied, since the library that it lies in may be unloaded. */
+  char* const copy = strdup(name);
+  HarnessFigures* const figures =
+      (HarnessFigures*)calloc(process->list.count + 1, sizeof(HarnessFigures));
+  if (process->entry_count < HARNESS_MAX_REGIONS && copy != NULL && figures != NULL) {
+    process->entries[process->entry_count].name = copy;
+    process->entries[process->entry_count].figures = figures;
+    return process->entry_count++ + HARNESS_RESERVED_REGIONS;
+  }
+  free(figures);
+  if (process->dropped_name == NULL) {
+    process->dropped_name = copy;
+  } else {
+    free(copy);
+  }
+  return HARNESS_UNKNOWN_REGION;
+}
+
+HARNESS_LOCAL uint32_t harness_shared_index_of(const char* name) {
+  const int saved = errno;
+  pthread_mutex_lock(&harness_process.lock);
+  const uint32_t index = harness_enter_name(&harness_process, name);
+  pthread_mutex_unlock(&harness_process.lock);
+  errno = saved;
+  return index;
+}
+
+/* Adds a thread's regions to the entries. The lock is held. */
+HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_merge(HarnessProcess* process,
+                                                           HarnessMember* member) {
+  HarnessThread* const thread = &member->thread;
+  for (unsigned slot = 0; slot < thread->count; ++slot) {
+    harness_probe_check(&thread->probe, slot, &process->list.events[member->events[slot]]);
+  }
+  const char* const name = harness_probe_name(&thread->probe);
+  if (process->probe_name == NULL || strlen(name) > strlen(process->probe_name)) {
+    process->probe_name = name; /* a probe that has had to fall back says so in a longer name */
+  }
+  process->dropped += thread->dropped;
+  for (uint32_t index = 0; index < process->entry_count; ++index) {
+    const uint32_t offset = harness_offset_of(index + HARNESS_RESERVED_REGIONS);
+    if (offset >= thread->limit) break;
+    const HarnessRegion* const region = harness_region_at(thread, offset);
+    HarnessEntry* const entry = &process->entries[index];
+    harness_add_calls(&entry->summary, region);
+    for (unsigned slot = 0; slot < thread->count; ++slot) {
+      harness_add_figures(&entry->figures[member->events[slot]], region, slot,
+                          thread->costs[HarnessCostEmpty][slot]);
+    }
+  }
+}
+
+/* Whether a region's figures for an event miss some of its calls, or parts of them. */
+HARNESS_LOCAL int harness_is_partial(const HarnessProcess* process, const HarnessEntry* entry,
+                                     unsigned event) {
+  return process->list.events[event].is_partial ||
+         entry->figures[event].calls < entry->summary.outermost;
+}
+
+HARNESS_LOCAL int harness_has_figures(const HarnessProcess* process, const HarnessEntry* entry,
+                                      unsigned event) {
+  return process->list.events[event].reason == NULL && entry->figures[event].calls != 0;
+}
+
+HARNESS_LOCAL int harness_was_used(const HarnessEntry* entry) {
+  return entry->summary.calls + entry->summary.strays + entry->summary.unclosed != 0;
+}
+
+#endif
