@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import counting, function, memory, qemu_log, startup, threads
+from . import counting, function, memory, qemu_log, regions, startup, threads
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -13,4 +13,5 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "startup": ("Start-up", startup.measure),
     "function": ("Counting one function", function.measure),
     "qemu-log": ("QEMU without plugins", qemu_log.measure),
+    "regions": ("The cost of a region", regions.measure),
 }
