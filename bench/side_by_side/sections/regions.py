@@ -46,12 +46,19 @@ def _table(outcomes: dict[str, Outcome], meters: list[str]) -> Iterator[str]:
         yield f"PAPI reports that its user-space reads (`fast_counter_read`) are {state}."
 
 
+def _overlap(first: Outcome, second: Outcome) -> bool:
+    lows, _, highs = zip(quantiles(first.costs["time"]), quantiles(second.costs["time"]))
+    return max(lows) <= min(highs)
+
+
 def _below_papi(outcomes: dict[str, Outcome], meter: str) -> Iterator[str]:
     for own in (case for case in outcomes if case.startswith("harness:")):
         for peer in PAPI:
             text = f"{LABELS[own]}, below {LABELS[peer]} in {METERS[meter].lower()}"
             if outcomes[own].failure or outcomes[peer].failure:
                 yield f"Goal: {text}. **Not judged.**"
+            elif meter == "time" and _overlap(outcomes[own], outcomes[peer]):
+                yield f"Goal: {text}. **Missed:** the quartiles overlap, so neither is ahead."
             else:
                 yield markdown.goal(text, outcomes[own].cost(meter) < outcomes[peer].cost(meter))
 
