@@ -82,6 +82,9 @@ class Counters {
     return absent(event);
   }
 
+  /// For the C functions of core/abi.h.
+  HarnessCounters* handle() const { return counters_; }
+
  private:
   static Reading absent(const char* name) {
     Reading reading = {};
@@ -92,7 +95,7 @@ class Counters {
     return reading;
   }
 
-  HarnessCounters* counters_ __attribute__((unused)) = nullptr;
+  HarnessCounters* counters_ = nullptr;
 };
 
 }  // namespace harness

@@ -15,8 +15,8 @@ __attribute__((used, weak, visibility("hidden")))
 HarnessProcess* harness_shared __asm__("harness_shared") = NULL;
 __asm__(HARNESS_NOTE(HARNESS_NOTE_RUNTIME, "harness_shared", ""));
 
-/* Absent from a static program, which has no libraries to unload. */
-#pragma weak dlopen
+/* Before glibc 2.34, only a process that can unload libraries is sure to have it. */
+#pragma weak dlsym
 
 typedef struct HarnessSearch {
   HarnessProcess* found;
@@ -52,15 +52,23 @@ HARNESS_LOCAL int harness_search_file(struct dl_phdr_info* file, size_t size, vo
   return 0;
 }
 
+/* dlopen is looked up, since naming it makes the linker warn of every static program. */
+HARNESS_LOCAL void harness_keep_loaded(const char* library) {
+  void* (*volatile const look_up)(void*, const char*) = dlsym;
+  void* const symbol = look_up != NULL ? look_up(RTLD_DEFAULT, "dlopen") : NULL;
+  if (symbol == NULL) return;
+  void* (*open_library)(const char*, int);
+  memcpy(&open_library, &symbol, sizeof open_library);
+  open_library(library, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 /* The state of a copy that has started already. If there is none, this copy is to be the first,
  * and its library is kept from being unloaded. */
 HARNESS_LOCAL HarnessProcess* harness_find_first_copy(void) {
   HarnessSearch search = {NULL, NULL};
-  void* (*volatile const open_library)(const char*, int) = dlopen;
   dl_iterate_phdr(harness_search_file, &search);
-  if (search.found == NULL && search.own_file != NULL && *search.own_file != '\0' &&
-      open_library != NULL) {
-    open_library(search.own_file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  if (search.found == NULL && search.own_file != NULL && *search.own_file != '\0') {
+    harness_keep_loaded(search.own_file);
   }
   return search.found;
 }

@@ -166,7 +166,7 @@ HARNESS_ENTRY void harness_counters_close(HarnessCounters* counters) {
   free(counters);
 }
 
-HARNESS_ENTRY HarnessCounters* harness_counters_open(const char* events) {
+HARNESS_LOCAL HarnessCounters* harness_make_counters(const char* events) {
   HarnessCounters* const counters = (HarnessCounters*)calloc(1, sizeof(HarnessCounters));
   if (counters == NULL) return NULL;
   counters->engine = harness_engine();
@@ -189,6 +189,13 @@ HARNESS_ENTRY HarnessCounters* harness_counters_open(const char* events) {
 #endif
   }
   harness_calibrate_counters(counters);
+  return counters;
+}
+
+HARNESS_ENTRY HarnessCounters* harness_counters_open(const char* events) {
+  const int saved = errno;
+  HarnessCounters* const counters = harness_make_counters(events);
+  errno = saved;
   return counters;
 }
 

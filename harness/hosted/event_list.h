@@ -39,13 +39,13 @@ HARNESS_LOCAL void harness_list_event(HarnessEventList* list, char* name) {
 
 /* The list is empty if memory has run out. Braces are passed over: all events form one group. */
 HARNESS_LOCAL HarnessEventList harness_parse_events(const char* text) {
-  static const char kSeparators[] = ",{} \t\r\n";
+  static const char separators[] = ",{} \t\r\n";
   HarnessEventList list = {strdup(text), NULL, 0};
   list.events = (HarnessEvent*)calloc(strlen(text) / 2 + 1, sizeof(HarnessEvent));
   if (list.text == NULL || list.events == NULL) return list;
   char* rest = NULL;
-  for (char* name = strtok_r(list.text, kSeparators, &rest); name != NULL;
-       name = strtok_r(NULL, kSeparators, &rest)) {
+  for (char* name = strtok_r(list.text, separators, &rest); name != NULL;
+       name = strtok_r(NULL, separators, &rest)) {
     harness_list_event(&list, name);
   }
   return list;

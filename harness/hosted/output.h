@@ -81,10 +81,11 @@ HARNESS_LOCAL int harness_connect(const char* address) {
 HARNESS_LOCAL int harness_deliver(const char* output, const char* bytes, size_t size) {
   const int stream = harness_standard_stream(output);
   const int is_tcp = harness_is_tcp(output);
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY;
   if (stream == STDOUT_FILENO) fflush(stdout);
   const int file = stream >= 0 ? dup(stream)
                    : is_tcp    ? harness_connect(output + strlen(HARNESS_TCP))
-                               : open(output, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+                               : open(output, flags, 0666);
   int failure = file < 0 ? errno : 0;
   while (failure == 0 && size > 0) {
     const ssize_t put = is_tcp ? send(file, bytes, size, MSG_NOSIGNAL) : write(file, bytes, size);
