@@ -26,12 +26,6 @@ PmuProof prove_pmu() {
   return {.reason = obstacle->reason, .remedy = obstacle->remedy};
 }
 
-bool needs_pmu(const Event& event) {
-  Sysfs sysfs(running_kernel());
-  const std::optional<Definition> definition = resolve(sysfs, event);
-  return definition && definition->kind == Kind::Core;
-}
-
 std::unique_ptr<Runner> make_runner(const Job& job) { return make_runner(running_kernel(), job); }
 
 std::vector<EventInfo> list_events(bool native) { return list_events(running_kernel(), native); }

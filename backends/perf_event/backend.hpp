@@ -23,9 +23,6 @@ struct PmuProof {
 /// Counts a loop of known length on the PMU, since a counter can open and still count nothing.
 PmuProof prove_pmu();
 
-/// Whether the event is counted by the CPU's PMU rather than by the kernel.
-bool needs_pmu(const Event& event);
-
 std::unique_ptr<Runner> make_runner(const Job& job);
 
 /// perf's generic events and those that the kernel's PMUs name; with `native`, libpfm4's too.

@@ -4,7 +4,11 @@
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
+#include "backends/perf_event/region_events.hpp"
+#include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
+#include "harness/model/target.hpp"
+#include "harness/model/wire_log.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -25,6 +29,7 @@ class PerfRunner final : public Runner {
       }
     }
     describe_engine();
+    if (!attached()) prepare_for_regions();
   }
 
   [[nodiscard]] Run outlook() const override {
@@ -37,15 +42,49 @@ class PerfRunner final : public Runner {
 
   Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     if (job_.path.empty()) return count(supervisor, nullptr, intervals);
-    Child child = supervisor.prepare({.path = job_.path,
-                                      .arguments = job_.arguments,
-                                      .environment = job_.environment,
-                                      .cpus = job_.cpus});
-    return count(supervisor, &child, intervals);
+    Launch launch{.path = job_.path,
+                  .arguments = job_.arguments,
+                  .environment = job_.environment,
+                  .cpus = job_.cpus};
+    std::optional<RegionChannel> channel;
+    if (runtime_ != Runtime::Absent) {
+      channel.emplace().announce(launch.environment, false);
+      if (!probe_events_.empty())
+        set_variable(launch.environment, "HARNESS_EVENTS=" + probe_events_);
+    }
+    Child child = supervisor.prepare(launch);
+    Measurement measurement = count(supervisor, &child, intervals);
+    if (channel) add_regions(channel->contents(), measurement.run);
+    return measurement;
   }
 
  private:
   [[nodiscard]] bool attached() const { return !job_.pids.empty(); }
+
+  void prepare_for_regions() {
+    const Target* const host = host_target();
+    runtime_ = look_for_runtime(
+        job_.path, {.triplet = std::string(host != nullptr ? host->triplet : ""),
+                    .library_path = lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
+    if (runtime_ != Runtime::Absent && !job_.default_events)
+      probe_events_ = encode_for_probe(sysfs_, job_.events);
+  }
+
+  void add_regions(const std::string& log, Run& run) const {
+    add_wire_regions(log, run);
+    if (log.empty() && runtime_ == Runtime::Present) {
+      warn(run, "the program reported no regions: it reached none, or did not end by exit()");
+    }
+    // The probe was given codes, and knows less of what they are.
+    for (Region& region : run.regions) {
+      for (Counter& counter : region.counters) {
+        const Counter* const whole = find_counter(run.counters, counter.name);
+        if (whole == nullptr || !whole->value || !counter.value) continue;
+        counter.native_event = whole->native_event;
+        if (whole->bound == Bound::Neither) counter.bound = whole->bound;
+      }
+    }
+  }
 
   [[nodiscard]] Run blank_run() const {
     Run run{.backend = "perf", .engine = engine_, .warnings = plan_.warnings};
@@ -81,10 +120,10 @@ class PerfRunner final : public Runner {
     std::optional<Snapshot> last;
     Duration last_time{};
     const auto report = [&](const Snapshot& now, Duration time) {
-      intervals->report(time, counters_of(sysfs_.kernel(), plan_,
-                                          {.end = now,
-                                           .start = last ? &*last : nullptr,
-                                           .elapsed = time - last_time}));
+      intervals->report(
+          time,
+          counters_of(sysfs_.kernel(), plan_,
+                      {.end = now, .start = last ? &*last : nullptr, .elapsed = time - last_time}));
       last = now;
       last_time = time;
     };
@@ -121,6 +160,8 @@ class PerfRunner final : public Runner {
   Sysfs sysfs_;
   Plan plan_;
   Facts engine_;
+  Runtime runtime_ = Runtime::Absent;
+  std::string probe_events_;
 };
 
 }  // namespace

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "backends/qemu/events.hpp"
 #include "backends/qemu/function_lookup.hpp"
 #include "harness/base/text.hpp"
+#include "harness/model/regions.hpp"
+#include "harness/model/wire_log.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -68,6 +72,26 @@ void describe_function(const Accountant& accountant, const Account& account, con
   }
 }
 
+Region region_of(const Accountant& accountant, const trace::RegionTotals& totals, bool lossy) {
+  Region region{.name = totals.name,
+                .calls = totals.calls,
+                .outermost = totals.outermost,
+                .threads = totals.threads,
+                .strays = totals.strays,
+                .unclosed = totals.unclosed,
+                .counters = accountant.counters_of(totals.total, lossy)};
+  for (size_t index = 0; index < region.counters.size(); ++index) {
+    Counter& counter = region.counters[index];
+    if (!counter.value) continue;
+    const Event& event = accountant.events[index];
+    counter.raw_value = value_of(event, totals.raw);
+    counter.least = value_of(event, totals.least);
+    counter.most = value_of(event, totals.most);
+    if (totals.outermost == 0) counter = never_ended(counter.name);
+  }
+  return region;
+}
+
 }  // namespace
 
 const trace::Counts& Accountant::scope_of(const trace::Totals& totals) const {
@@ -101,6 +125,28 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
                           account.had_threads ? "threads" : "processes"));
   }
   if (!function.empty()) describe_function(*this, account, ending, run);
+}
+
+void Accountant::describe_regions(const Account& account, std::string_view log, Run& run) const {
+  Run reported;
+  add_wire_regions(log, reported);
+  std::unordered_map<std::string_view, const Region*> by_name;
+  for (const Region& region : reported.regions) by_name[region.name] = &region;
+
+  for (const trace::RegionTotals& totals : account.regions) {
+    Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
+    const auto own = by_name.find(region.name);
+    if (own == by_name.end() || own->second->items == 0) continue;
+    if (own->second->calls == region.calls && region.unclosed == 0) {
+      region.items = own->second->items;
+    } else {
+      warn(run, "region " + quote(region.name) +
+                    " has no cost per item: the program reported the items of other calls than "
+                    "were counted, as when a process ends without exit()");
+    }
+  }
+  warn_of_mismatches(run);
+  if (account.dropped_regions != 0) warn_of_full_table(run, account.dropped_regions, "");
 }
 
 }  // namespace harness::qemu

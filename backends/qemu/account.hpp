@@ -25,6 +25,9 @@ struct Accountant {
                                                  bool has_losses) const;
 
   void describe(const Account& account, const Ending& ending, Run& run) const;
+
+  /// `log` is what the program's runtime reported, which alone knows the item counts.
+  void describe_regions(const Account& account, std::string_view log, Run& run) const;
 };
 
 inline bool has_losses(const Account& account, const Ending& ending) {

@@ -6,13 +6,15 @@
 
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/common/linux_abi.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/trace/region_book.hpp"
 
 namespace harness::qemu {
 
 /// What an engine knows at the end of a run.
 struct Account {
   trace::Totals totals;
+  std::vector<trace::RegionTotals> regions;
+  uint64_t dropped_regions = 0;  ///< calls of regions that there was no room for
   bool had_threads = false;
   bool had_children = false;
   std::vector<std::string> losses;   ///< what was not counted, so that the totals are too low

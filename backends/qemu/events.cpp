@@ -70,9 +70,14 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, bo
   return std::nullopt;
 }
 
+uint64_t value_of(const Event& event, const trace::Counts& counts) {
+  const ExactEvent& exact = *find_event(event);
+  return counts.*exact.count / exact.divisor;
+}
+
 Counter count_event(const Event& event, const trace::Counts& counts, bool has_losses) {
   const ExactEvent& exact = *find_event(event);
-  Counter counter = counted(event.name, counts.*exact.count / exact.divisor, Source::Exact);
+  Counter counter = counted(event.name, value_of(event, counts), Source::Exact);
   // Iterations are counted as they happen, the others a block at a time.
   if (counts.excess != 0 && exact.count != &trace::Counts::rep_halves) counter.bound = Bound::Upper;
   if (has_losses) counter.bound = combine(counter.bound, Bound::Lower);

@@ -15,17 +15,10 @@ constexpr int kPipeSize = 1 << 20;
 /// over. Those below this are filled first.
 constexpr int kLowestLogDescriptor = 32;
 
-std::unique_ptr<LogModules> modules_for(const Executable& program, const std::string& sysroot,
-                                        const std::string& function) {
-  if (function.empty()) return nullptr;
-  return std::make_unique<LogModules>(program.path, program.loader, sysroot, function);
-}
-
 class LogEngine final : public Engine {
  public:
   LogEngine(const Executable& program, const std::string& sysroot, const std::string& function)
-      : reader_(isa_of(*target_of(program)), modules_for(program, sysroot, function)),
-        wants_layout_(!function.empty()),
+      : reader_(isa_of(*target_of(program)), program, sysroot, function),
         pipe_(make_pipe()),
         buffer_(kPipeSize, '\0') {
     ::fcntl(pipe_.read.get(), F_SETFL, O_NONBLOCK);
@@ -34,8 +27,8 @@ class LogEngine final : public Engine {
   }
 
   [[nodiscard]] std::vector<std::string> emulator_options() const override {
-    return {"-d", std::string("in_asm,op,exec,nochain,strace") + (wants_layout_ ? ",page" : ""),
-            "-D", "/proc/self/fd/" + std::to_string(pipe_.write.get())};
+    return {"-d", "in_asm,op,exec,nochain,page,strace", "-D",
+            "/proc/self/fd/" + std::to_string(pipe_.write.get())};
   }
 
   void connect(Launch& launch, Watch& watch) override {
@@ -78,7 +71,6 @@ class LogEngine final : public Engine {
   }
 
   LogReader reader_;
-  bool wants_layout_;
   Pipe pipe_;
   std::string buffer_;
 };

@@ -19,18 +19,17 @@ uint64_t number_in(std::string_view text) {
 }  // namespace
 
 LogModules::LogModules(std::string program, std::string loader, std::string sysroot,
-                       const std::string& function)
+                       trace::CodeMap& code)
     : program_(std::move(program)),
       loader_(std::move(loader)),
       sysroot_(std::move(sysroot)),
-      code_(function) {}
+      code_(code) {}
 
 std::string LogModules::host_path(const std::string& path) const {
   return path.starts_with('/') && file_exists(sysroot_ + path) ? sysroot_ + path : path;
 }
 
-void LogModules::map(uint64_t start, uint64_t length, const std::string& path, uint64_t offset) {
-  code_.map(start, start + length, path, offset);
+void LogModules::note(const std::string& path) {
   if (std::find(paths_.begin(), paths_.end(), path) == paths_.end()) paths_.push_back(path);
 }
 
@@ -38,13 +37,13 @@ void LogModules::map(uint64_t start, uint64_t length, const std::string& path, u
 void LogModules::map_loaded(const std::string& path, uint64_t address, bool is_entry) {
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf) return;
-  std::optional<uint64_t> bias;
-  if (is_entry) bias = address - elf->entry();
-  for (const Segment& segment : elf->segments()) {
-    if (segment.type != PT_LOAD || !segment.executable) continue;
-    if (!bias) bias = address - segment.address;
-    map(segment.address + *bias, segment.file_size, path, segment.offset);
-  }
+  const std::vector<Segment>& segments = elf->segments();
+  const auto code = std::find_if(segments.begin(), segments.end(), [](const Segment& segment) {
+    return segment.type == PT_LOAD && segment.executable;
+  });
+  if (code == segments.end()) return;
+  code_.map_file(path, address - (is_entry ? elf->entry() : code->address));
+  note(path);
 }
 
 void LogModules::add_layout_line(std::string_view line) {
@@ -71,8 +70,10 @@ void LogModules::add_call(const LoggedCall& call) {
     if (file == open_files_.end() || arguments[2].find("PROT_EXEC") == std::string_view::npos) {
       return;
     }
-    map(start, length, host_path(file->second),
-        number_in(arguments[5]) * (call.name == "mmap2" ? kMmap2Unit : 1));
+    const std::string path = host_path(file->second);
+    code_.map(start, start + length, path,
+              number_in(arguments[5]) * (call.name == "mmap2" ? kMmap2Unit : 1));
+    note(path);
   }
 }
 

@@ -63,8 +63,11 @@ bool carries_on(const trace::Block& block, const trace::Block& next) {
 
 }  // namespace
 
-LogReader::LogReader(trace::Isa isa, std::unique_ptr<LogModules> modules)
-    : blocks_(isa, modules != nullptr), modules_(std::move(modules)) {}
+LogReader::LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
+                     const std::string& function)
+    : blocks_(isa, !function.empty()),
+      code_(isa, function, *book_),
+      modules_(program.path, program.loader, sysroot, code_) {}
 
 void LogReader::feed(std::string_view bytes) {
   for (size_t end = bytes.find('\n'); end != kNone && !forked_; end = bytes.find('\n')) {
@@ -105,8 +108,8 @@ void LogReader::read_record(std::string_view line) {
     read_signal(line);
   } else if (listing_) {
     listing_->add_line(line);
-  } else if (modules_ && threads_.empty()) {
-    modules_->add_layout_line(line);
+  } else if (threads_.empty()) {
+    modules_.add_layout_line(line);
   }
 }
 
@@ -114,10 +117,8 @@ void LogReader::end_listing() {
   if (!listing_) return;
   const std::vector<trace::Instruction> instructions = listing_->instructions();
   if (instructions.empty()) return;  // another thread's line came between its two halves
-  const uint64_t start = instructions.front().address;
-  const uint64_t end = instructions.back().address + instructions.back().bytes.size();
-  translated_[start] = &blocks_.describe(
-      instructions, modules_ ? modules_->code().locate(start, end) : trace::Place{});
+  translated_[instructions.front().address] =
+      &blocks_.describe(instructions, code_.locate(instructions));
   listing_.reset();
 }
 
@@ -135,13 +136,13 @@ void LogReader::read_trace(std::string_view line) {
     }
   }
   latest_ = &threads_[*cpu];
-  count_announced(*latest_);
+  count_announced(*latest_, block);
   latest_->announced = block;
   latest_->announced_code = *code;
   lost_blocks_ = lost_blocks_ || block == nullptr;
 }
 
-void LogReader::count_announced(Thread& thread) {
+void LogReader::count_announced(Thread& thread, const trace::Block* next) {
   const trace::Block* const block = std::exchange(thread.announced, nullptr);
   if (block == nullptr) return;
   const std::string signal = std::exchange(thread.signal, {});
@@ -150,6 +151,14 @@ void LogReader::count_announced(Thread& thread) {
     thread.counter.enter_handler(is_fault(signal));
   }
   thread.counter.enter(*block);
+  if (block->place.markers.empty()) return;
+  // If the block was abandoned, its later markers will come again.
+  const bool restarts = next != nullptr && next->instructions == 1;
+  const uint32_t done =
+      (restarts ? index_of(*block, next->address) : std::nullopt).value_or(block->instructions);
+  for (const trace::Marker& marker : block->place.markers) {
+    if (marker.index < done) thread.counter.mark(marker, *book_);
+  }
 }
 
 void LogReader::read_stop(std::string_view line) {
@@ -200,10 +209,9 @@ void LogReader::end_call(std::string_view result) {
   if (call.starts_with("execve") && contains(result, "errno=8 ")) {
     losses_.emplace_back("exec of a program for another machine failed without the plugin");
   }
-  if (!modules_) return;
   const std::string_view text = call;
-  modules_->add_call({text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1),
-                      result.substr(0, result.find(' '))});
+  modules_.add_call({text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1),
+                     result.substr(0, result.find(' '))});
 }
 
 trace::Totals LogReader::totals() const {
@@ -222,8 +230,12 @@ Account LogReader::finish(const Ending& ending) {
       doubt_last_block(thread.tally);
     }
   }
-  Account account{.totals = totals(), .had_threads = threads_.size() > 1, .losses = losses_};
-  if (modules_) account.modules = modules_->paths();
+  Account account{.totals = totals(),
+                  .regions = book_->regions(),
+                  .dropped_regions = book_->dropped(),
+                  .had_threads = threads_.size() > 1,
+                  .losses = losses_,
+                  .modules = modules_.paths()};
   if (forked_ || replaced) {
     account.losses.push_back(std::string("counting stopped when the program called ") +
                              (forked_ ? "fork" : "exec") +

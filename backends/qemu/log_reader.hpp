@@ -11,17 +11,18 @@
 #include "backends/qemu/engine.hpp"
 #include "backends/qemu/log_listing.hpp"
 #include "backends/qemu/log_modules.hpp"
+#include "harness/base/zero_pages.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/thread_counter.hpp"
 
 namespace harness::qemu {
 
-/// Counts one process from QEMU's log with the items in_asm, op, exec, nochain and strace. The
-/// lines of a forked child cannot be told from its parent's, so counting stops at a fork.
+/// Counts one process from QEMU's log with the items in_asm, op, exec, nochain, page and strace.
+/// The lines of a forked child cannot be told from its parent's, so counting stops at a fork.
 class LogReader {
  public:
-  /// `modules` is null unless a function is watched; it needs the item `page` too.
-  LogReader(trace::Isa isa, std::unique_ptr<LogModules> modules);
+  LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
+            const std::string& function);
 
   /// Takes the next bytes of the log, cut anywhere.
   void feed(std::string_view bytes);
@@ -47,10 +48,13 @@ class LogReader {
   void begin_call(std::string_view text);
   void end_call(std::string_view result);
   void end_listing();
-  void count_announced(Thread& thread);
+  /// `next` is the block that the thread ran after it, if that is known.
+  void count_announced(Thread& thread, const trace::Block* next = nullptr);
 
   trace::BlockTable blocks_;
-  std::unique_ptr<LogModules> modules_;
+  ZeroPages<trace::RegionBook> book_;
+  trace::CodeMap code_;
+  LogModules modules_;
   std::string partial_line_;
   std::optional<Listing> listing_;
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run

@@ -29,6 +29,8 @@ class PluginEngine final : public Engine {
   Account finish(pid_t program, const Ending& ending) override {
     if (!ending.left_running) doubt_killed_threads(program, ending);
     Account account{.totals = totals_so_far(),
+                    .regions = ledger_->regions.regions(),
+                    .dropped_regions = ledger_->regions.dropped(),
                     .had_threads = ledger_->new_threads != 0,
                     .had_children = ledger_->forks != 0,
                     .modules = ledger_->modules.entries()};

@@ -9,6 +9,7 @@
 #include "backends/qemu/engine.hpp"
 #include "backends/qemu/events.hpp"
 #include "backends/qemu/function_lookup.hpp"
+#include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/libraries.hpp"
@@ -69,6 +70,9 @@ class QemuRunner final : public Runner {
       check_cpu_model(emulator_, own_emulation().cpu);
     }
     if (!options.function.empty()) check_function();
+    // With the plugin the runtime asks for its channel, and the environment stays as it is.
+    announces_channel_ =
+        from_log_ && look_for_runtime(program_.path, library_search()) == Runtime::Present;
   }
 
   [[nodiscard]] Run outlook() const override {
@@ -88,11 +92,15 @@ class QemuRunner final : public Runner {
   }
 
   Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+    const RegionChannel channel;
+    settings_.channel = channel.path();
+    Environment environment = job_.environment;
+    if (announces_channel_) channel.announce(environment, true);
     const std::unique_ptr<Engine> engine =
         from_log_ ? make_log_engine(program_, sysroot_, settings_.function)
                   : make_plugin_engine(settings_);
-    Launch launch = emulate(program_, job_.environment, own_emulation(),
-                            settings_.reverses_environment, engine->emulator_options());
+    Launch launch = emulate(program_, environment, own_emulation(), settings_.reverses_environment,
+                            engine->emulator_options());
     launch.cpus = job_.cpus;
     Watch watch{.timeout = job_.timeout};
     engine->connect(launch, watch);
@@ -112,7 +120,9 @@ class QemuRunner final : public Runner {
     const Ending ending = supervisor.run(child, watch);
     const Account account = engine->finish(pid, ending);
     if (intervals) report(ending.elapsed, account.totals, has_losses(account, ending));
-    return {describe_run(account, ending), ending};
+    Run run = describe_run(account, ending);
+    accountant_.describe_regions(account, channel.contents(), run);
+    return {std::move(run), ending};
   }
 
  private:
@@ -141,11 +151,14 @@ class QemuRunner final : public Runner {
     }
   }
 
+  [[nodiscard]] LibrarySearch library_search() const {
+    return {sysroot_, std::string(target_.triplet),
+            lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")};
+  }
+
   /// Refuses a name before the run, unless code that is loaded later might have it.
   void check_function() const {
-    const LoadedFiles files = files_loaded_with(
-        program_.path, {sysroot_, std::string(target_.triplet),
-                        lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
+    const LoadedFiles files = files_loaded_with(program_.path, library_search());
     const bool closed = files.closed && !lookup(job_.environment, "LD_PRELOAD");
     const FunctionLookup function(settings_.function, files.paths);
     if (function.only_indirect() || (closed && !function.found())) throw function.failure();
@@ -186,6 +199,7 @@ class QemuRunner final : public Runner {
   Emulator emulator_;
   bool from_log_;
   bool fixed_addresses_ = can_fix_addresses();
+  bool announces_channel_ = false;
   Settings settings_;
   std::string sysroot_;
   Accountant accountant_;

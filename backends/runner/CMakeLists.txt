@@ -1,1 +1,1 @@
-harness_layer(runner SOURCES machine.cpp runner.cpp USES base model)
+harness_layer(runner SOURCES machine.cpp region_channel.cpp runner.cpp USES base binary model trace)

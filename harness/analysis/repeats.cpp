@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "harness/analysis/statistics.hpp"
 
@@ -12,8 +13,8 @@ uint64_t rounded_mean(const std::vector<double>& samples) {
   return static_cast<uint64_t>(std::llround(mean(samples)));
 }
 
-std::optional<uint64_t> mean_of(const std::vector<const Counter*>& counters,
-                                std::optional<uint64_t> Counter::*member) {
+std::optional<uint64_t> mean_member(const std::vector<const Counter*>& counters,
+                                    std::optional<uint64_t> Counter::*member) {
   std::vector<double> samples;
   for (const Counter* counter : counters) {
     if (!(counter->*member)) return std::nullopt;
@@ -22,11 +23,12 @@ std::optional<uint64_t> mean_of(const std::vector<const Counter*>& counters,
   return rounded_mean(samples);
 }
 
-Counter merge_counter(const Counter& first, const std::vector<Run>& runs,
-                      std::vector<Counter> Run::*section) {
+/// `lists` has the counters of each run.
+Counter merge_counter(const Counter& first, const std::vector<const std::vector<Counter>*>& lists,
+                      size_t runs) {
   std::vector<const Counter*> counted;
-  for (const Run& run : runs) {
-    const Counter* const counter = find_counter(run.*section, first.name);
+  for (const std::vector<Counter>* list : lists) {
+    const Counter* const counter = find_counter(*list, first.name);
     if (counter != nullptr && counter->value) counted.push_back(counter);
   }
   if (counted.empty()) return first;
@@ -35,16 +37,44 @@ Counter merge_counter(const Counter& first, const std::vector<Run>& runs,
   for (const Counter* counter : counted) {
     merged.samples.push_back(*counter->value);
     merged.bound = combine(merged.bound, counter->bound);
+    merged.least = std::min(merged.least, counter->least);
+    merged.most = std::max(merged.most, counter->most);
     if (counter->source == Source::Scaled) merged.source = Source::Scaled;
   }
   merged.value = mean(merged.samples);
   merged.deviation = standard_deviation(merged.samples);
   for (const auto member : {&Counter::raw_value, &Counter::enabled_ns, &Counter::running_ns}) {
-    merged.*member = mean_of(counted, member);
+    merged.*member = mean_member(counted, member);
   }
-  if (counted.size() < runs.size()) {
+  if (counted.size() < runs) {
     merged.note += std::string(merged.note.empty() ? "" : "; ") + "counted in only " +
-                   std::to_string(counted.size()) + " of " + std::to_string(runs.size()) + " runs";
+                   std::to_string(counted.size()) + " of " + std::to_string(runs) + " runs";
+  }
+  return merged;
+}
+
+std::vector<Region> merge_regions(const std::vector<Run>& runs) {
+  std::vector<Region> merged;
+  std::unordered_map<std::string, std::vector<const Region*>> by_name;
+  for (const Run& run : runs) {
+    for (const Region& region : run.regions) {
+      if (by_name[region.name].empty()) merged.push_back(region);
+      by_name[region.name].push_back(&region);
+    }
+  }
+  for (Region& region : merged) {
+    const std::vector<const Region*>& repeats = by_name[region.name];
+    std::vector<const std::vector<Counter>*> lists;
+    lists.reserve(repeats.size());
+    for (const Region* repeat : repeats) lists.push_back(&repeat->counters);
+    for (Counter& counter : region.counters) counter = merge_counter(counter, lists, runs.size());
+    for (const auto member :
+         {&Region::calls, &Region::outermost, &Region::threads, &Region::items}) {
+      std::vector<double> samples;
+      samples.reserve(repeats.size());
+      for (const Region* repeat : repeats) samples.push_back(static_cast<double>(repeat->*member));
+      region.*member = rounded_mean(samples);
+    }
   }
   return merged;
 }
@@ -71,9 +101,13 @@ Run merge_repeats(const std::vector<Run>& runs) {
   Run merged = runs.front();
   if (runs.size() == 1) return merged;
   merged.repeats = runs.size();
+  merged.regions = merge_regions(runs);
   merged.functions = merge_functions(runs);
   for (const auto section : {&Run::counters, &Run::whole_program, &Run::times}) {
-    for (Counter& counter : merged.*section) counter = merge_counter(counter, runs, section);
+    std::vector<const std::vector<Counter>*> lists;
+    lists.reserve(runs.size());
+    for (const Run& run : runs) lists.push_back(&(run.*section));
+    for (Counter& counter : merged.*section) counter = merge_counter(counter, lists, runs.size());
   }
   for (const Run& run : runs) {
     merged.complete = merged.complete && run.complete;

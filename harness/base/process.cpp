@@ -28,6 +28,12 @@ std::optional<std::string> lookup(const Environment& environment, std::string_vi
   return std::nullopt;
 }
 
+void set_variable(Environment& environment, const std::string& entry) {
+  const std::string prefix = entry.substr(0, entry.find('=') + 1);
+  std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
+  environment.push_back(entry);
+}
+
 std::optional<std::string> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
     return file_exists(name) || errno == EACCES ? std::optional(name) : std::nullopt;

@@ -13,6 +13,9 @@ using Environment = std::vector<std::string>;
 Environment current_environment();
 std::optional<std::string> lookup(const Environment& environment, std::string_view name);
 
+/// Adds a NAME=VALUE entry in place of any of that name.
+void set_variable(Environment& environment, const std::string& entry);
+
 /// The file that a shell would run for `name`: itself if it has a slash, else the first executable
 /// of that name on PATH, else the first such file that is not executable.
 std::optional<std::string> find_program(const std::string& name);

@@ -105,23 +105,42 @@ std::string ElfFile::interpreter() const {
   return "";
 }
 
+std::vector<Note> ElfFile::notes(std::string_view owner) const {
+  std::vector<Note> found;
+  bool has_sections = false;
+  const auto add = [&](uint64_t address, Elf_Data* data) {
+    const std::string_view bytes(static_cast<const char*>(data->d_buf), data->d_size);
+    GElf_Nhdr note;
+    size_t name = 0;
+    size_t content = 0;
+    for (size_t next = 0; (next = gelf_getnote(data, next, &note, &name, &content)) != 0;) {
+      if (note.n_namesz != owner.size() + 1 || bytes.substr(name, owner.size()) != owner) continue;
+      found.push_back({note.n_type, address + content, bytes.substr(content, note.n_descsz)});
+    }
+  };
+  for_each_section(elf_.get(), SHT_NOTE, [&](const GElf_Shdr& header, Elf_Data* data) {
+    has_sections = true;
+    add(header.sh_addr, data);
+  });
+  for (const Segment& segment : segments_) {
+    if (has_sections || segment.type != PT_NOTE) continue;
+    Elf_Data* const data = elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.offset),
+                                                contents(segment).size(), ELF_T_NHDR);
+    if (data != nullptr) add(segment.address, data);
+  }
+  return found;
+}
+
 std::string ElfFile::build_id() const {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  constexpr std::string_view kOwner(ELF_NOTE_GNU, sizeof ELF_NOTE_GNU);
   std::string id;
-  for_each_section(elf_.get(), SHT_NOTE, [&](const GElf_Shdr&, Elf_Data* data) {
-    const std::string_view notes(static_cast<const char*>(data->d_buf), data->d_size);
-    GElf_Nhdr note;
-    size_t owner = 0;
-    size_t description = 0;
-    for (size_t next = 0; (next = gelf_getnote(data, next, &note, &owner, &description)) != 0;) {
-      if (note.n_type != NT_GNU_BUILD_ID || notes.substr(owner, note.n_namesz) != kOwner) continue;
-      for (const char letter : notes.substr(description, note.n_descsz)) {
-        const auto byte = static_cast<unsigned char>(letter);
-        id += {kDigits[byte / 16U], kDigits[byte % 16U]};
-      }
+  for (const Note& note : notes(ELF_NOTE_GNU)) {
+    if (note.type != NT_GNU_BUILD_ID) continue;
+    for (const char letter : note.content) {
+      const auto byte = static_cast<unsigned char>(letter);
+      id += {kDigits[byte / 16U], kDigits[byte % 16U]};
     }
-  });
+  }
   return id;
 }
 

@@ -30,6 +30,12 @@ struct CodeSymbol {
   bool indirect = false;  ///< a GNU IFUNC: the address is that of its resolver
 };
 
+struct Note {
+  uint32_t type = 0;
+  uint64_t address = 0;  ///< of `content`, if the note is loaded
+  std::string_view content;
+};
+
 /// An ELF file, read through libelf. What is damaged in it reads as absent.
 class ElfFile {
  public:
@@ -51,6 +57,9 @@ class ElfFile {
 
   /// The dynamic loader; empty for a static program.
   [[nodiscard]] std::string interpreter() const;
+
+  /// They point into this object.
+  [[nodiscard]] std::vector<Note> notes(std::string_view owner) const;
 
   /// In hexadecimal; empty if there is none.
   [[nodiscard]] std::string build_id() const;

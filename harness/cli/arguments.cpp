@@ -65,7 +65,8 @@ std::optional<Arguments> parse_arguments(const Syntax& syntax, const Arguments& 
   CLI::App app(syntax.description);
   app.formatter(std::make_shared<HelpFormat>(syntax));
   app.footer("Examples:\n" + syntax.examples);
-  app.prefix_command();
+  app.prefix_command(!syntax.options_after_operands);
+  app.allow_extras();
   for (const Option& option : syntax.options) add(app, option);
   try {
     app.parse(Arguments(arguments.rbegin(), arguments.rend()));
@@ -77,10 +78,13 @@ std::optional<Arguments> parse_arguments(const Syntax& syntax, const Arguments& 
   }
 
   Arguments operands = app.remaining();
-  if (!operands.empty() && operands.front() == "--") {
-    operands.erase(operands.begin());
-  } else if (!operands.empty() && operands.front().starts_with('-')) {
-    reject_option(syntax, operands.front(), see_help);
+  for (auto word = operands.begin(); word != operands.end(); ++word) {
+    if (*word == "--") {
+      operands.erase(word);
+      break;
+    }
+    if (word->starts_with('-') && *word != "-") reject_option(syntax, *word, see_help);
+    if (!syntax.options_after_operands) break;
   }
   if (!operands.empty() && syntax.operands.empty()) {
     throw Error("unexpected argument " + quote(operands.front()), see_help);

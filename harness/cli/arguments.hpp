@@ -22,6 +22,7 @@ struct Syntax {
   std::string operands;  ///< as the usage line shows them; empty if the command takes none
   std::string examples;
   std::vector<Option> options;
+  bool options_after_operands = false;  ///< no operand is a program with options of its own
 };
 
 /// Applies the options and returns what follows them: everything from the first operand or "--" on.

@@ -84,7 +84,8 @@ int run_list(const Arguments& arguments) {
                        .operands = "[events|backends|targets|PART-OF-A-NAME]...",
                        .examples = "  harness list targets\n  harness list --all cache",
                        .options = {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
-                                    [&](const std::string&) { native = true; }}}},
+                                    [&](const std::string&) { native = true; }}},
+                       .options_after_operands = true},
                       arguments);
   if (!words) return EXIT_SUCCESS;
 

@@ -21,8 +21,9 @@ struct Command {
   bool runs_program;  // so its exit status is the program's, and ours are 125 and up
 };
 
-constexpr std::array<Command, 3> kCommands = {{
+constexpr std::array<Command, 4> kCommands = {{
     {"stat", "Run a program and count its instructions, cycles and other events", run_stat, true},
+    {"collect", "Make a result of the regions that a program has reported", run_collect, false},
     {"list", "Show the events, backends and targets", run_list, false},
     {"doctor", "Say what works on this machine, and how to mend the rest", run_doctor, false},
 }};

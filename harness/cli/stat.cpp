@@ -11,8 +11,8 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/progress.hpp"
+#include "harness/cli/run_output.hpp"
 #include "harness/cli/stat_options.hpp"
-#include "harness/cli/stat_output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -23,11 +23,7 @@ Environment environment_for(const StatOptions& options) {
   Environment environment = options.clean_environment
                                 ? Environment{"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}
                                 : current_environment();
-  for (const std::string& entry : options.variables) {
-    const std::string prefix = entry.substr(0, entry.find('=') + 1);
-    std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
-    environment.push_back(entry);
-  }
+  for (const std::string& entry : options.variables) set_variable(environment, entry);
   return environment;
 }
 
@@ -87,7 +83,7 @@ void add_context(const StatOptions& options, const Subject& subject, const Choic
   std::vector<std::string> pids;
   for (const pid_t pid : options.pids) pids.push_back(std::to_string(pid));
   run.label = attached ? "process " + join(pids, ", ") : join(options.command, " ");
-  if (!options.label.empty()) run.label = options.label;
+  if (!options.output.label.empty()) run.label = options.output.label;
   run.command = options.command;
   run.pids = options.pids;
   if (const Target* target = attached ? host_target() : target_of(*subject.program)) {
@@ -107,7 +103,7 @@ bool was_stopped(const Ending& ending) { return ending.timed_out || ending.inter
 /// The runs of one `stat`: warm-ups, then those that count.
 class Series {
  public:
-  Series(const StatOptions& options, Runner& runner, Supervisor& supervisor, StatOutput& output)
+  Series(const StatOptions& options, Runner& runner, Supervisor& supervisor, RunOutput& output)
       : options_(options), runner_(runner), supervisor_(supervisor), output_(output) {}
 
   Measurement measure() {
@@ -162,7 +158,7 @@ class Series {
   const StatOptions& options_;
   Runner& runner_;
   Supervisor& supervisor_;
-  StatOutput& output_;
+  RunOutput& output_;
   Progress progress_;
   off_t input_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
 };
@@ -197,7 +193,7 @@ int run_stat(const Arguments& arguments) {
   perf_event::check_event_names(options->events, {"rep-iterations"});
   check_cpus(options->cpus);
   const Subject subject = subject_of(*options);
-  StatOutput output(options->output, subject.file);
+  RunOutput output(options->output, subject.file);
   const Choice choice =
       choose_backend(options->backend, subject.job, subject.program, options->qemu);
 
@@ -210,7 +206,7 @@ int run_stat(const Arguments& arguments) {
     mark_incomplete(measurement.run, "nothing was run or watched, as there was nothing to count");
   }
   add_context(*options, subject, choice, measurement.run);
-  output.finish(measurement.run);
+  output.finish({{measurement.run}});
 
   if (supervisor.interrupted_by_key() && measurement.run.signal == SIGINT) die_of_interrupt();
   if (measurement.ending.timed_out && !options->command.empty()) return kTimedOut;

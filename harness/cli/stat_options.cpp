@@ -68,22 +68,12 @@ std::vector<Option> how_to_run(StatOptions& stat) {
 }
 
 std::vector<Option> what_to_write(StatOptions& stat) {
-  OutputOptions& output = stat.output;
-  return {
-      {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
-       [&](Text text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
-      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Text) { output.json = true; }},
-      {"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
-       [&](Text time) { stat.interval = parse_duration("-I", time, 1ms); }},
-      {"-o,--output", "FILE", "Write the report there, not to standard error",
-       [&](Text path) { output.report_path = parse_output("-o", path); }},
-      {"--append", "", "Add to the file of -o", [&](Text) { output.append = true; }},
-      {"--save", "FILE", "Write the result as JSON",
-       [&](Text path) { output.save_path = parse_output("--save", path); }},
-      {"--label", "TEXT", "Name the run; the default is its command",
-       [&](Text label) { stat.label = parse_text("--label", label); }},
-      {"--no-progress", "", "Show no progress on a terminal", [&](Text) { stat.progress = false; }},
-  };
+  std::vector<Option> options = output_options(stat.output);
+  options.push_back({"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
+                     [&](Text time) { stat.interval = parse_duration("-I", time, 1ms); }});
+  options.push_back({"--no-progress", "", "Show no progress on a terminal",
+                     [&](Text) { stat.progress = false; }});
+  return options;
 }
 
 void check_combination(const StatOptions& stat) {
@@ -94,14 +84,10 @@ void check_combination(const StatOptions& stat) {
     throw Error("no program to measure", "name one, as in: harness stat ./program");
   }
   const bool only_attached = stat.command.empty();
-  refuse(stat.output.separator && stat.output.json, "-x", "-j");
   refuse(stat.interval && stat.repeats > 1, "-I", "-r");
   refuse(!stat.pids.empty() && !stat.cpus.empty(), "--pin", "-p");
   refuse(only_attached && stat.repeats > 1, "-r", "-p without a program");
   refuse(only_attached && stat.warm_ups > 0, "--warmup", "-p without a program");
-  if (stat.output.append && !stat.output.report_path) {
-    throw Error("--append has no file to add to", "name one with -o");
-  }
 }
 
 }  // namespace

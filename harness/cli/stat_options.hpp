@@ -6,16 +6,9 @@
 
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/backend_choice.hpp"
+#include "harness/cli/run_output.hpp"
 
 namespace harness::cli {
-
-struct OutputOptions {
-  std::optional<std::string> separator;  ///< -x
-  bool json = false;
-  std::optional<std::string> report_path;
-  bool append = false;
-  std::optional<std::string> save_path;
-};
 
 struct StatOptions {
   Arguments command;
@@ -32,7 +25,6 @@ struct StatOptions {
   Backend backend = Backend::Auto;
   const Target* target = nullptr;
   qemu::Options qemu;
-  std::string label;
   bool progress = true;
   OutputOptions output;
 };

@@ -49,6 +49,16 @@ const Fact* find_fact(const Facts& facts, std::string_view name) {
   return nullptr;
 }
 
+std::optional<double> mean_of(const Region& region, const Counter& counter) {
+  if (!counter.value || region.outermost == 0) return std::nullopt;
+  return *counter.value / static_cast<double>(region.outermost);
+}
+
+std::optional<double> per_item(const Region& region, const Counter& counter) {
+  if (!counter.value || region.items == 0) return std::nullopt;
+  return *counter.value / static_cast<double>(region.items);
+}
+
 void warn(Run& run, std::string warning) {
   if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
     run.warnings.push_back(std::move(warning));

@@ -38,9 +38,12 @@ struct Counter {
   std::string remedy;
   bool supported = true;  ///< false if it cannot be counted here, true if it merely was not
 
-  std::optional<uint64_t> raw_value;  ///< before scaling
+  std::optional<uint64_t> raw_value;  ///< before scaling, or with harness's own cost
   std::optional<uint64_t> enabled_ns;
   std::optional<uint64_t> running_ns;
+
+  std::optional<uint64_t> least;  ///< in one call of a region
+  std::optional<uint64_t> most;
 
   std::vector<double> samples;  ///< of repeated runs; `value` is their mean
   std::optional<double> deviation;
@@ -64,6 +67,22 @@ struct Function {
   Bound bound = Bound::None;
 };
 
+/// A stretch of code between markers, over all its calls and threads.
+struct Region {
+  std::string name;
+  uint64_t calls = 0;
+  uint64_t outermost = 0;  ///< the calls that were not inside another of it, which the counters sum
+  uint64_t threads = 0;
+  uint64_t items = 0;     ///< 0 if the program gave no count
+  uint64_t strays = 0;    ///< ends without a begin
+  uint64_t unclosed = 0;  ///< begins without an end
+  std::vector<Counter> counters;
+};
+
+/// A region's counter divided among its outermost calls, or its items; nothing if there are none.
+std::optional<double> mean_of(const Region& region, const Counter& counter);
+std::optional<double> per_item(const Region& region, const Counter& counter);
+
 /// One program measured by one backend.
 struct Run {
   std::string label;
@@ -81,6 +100,7 @@ struct Run {
   std::vector<Counter> counters;       ///< in the order asked for
   std::vector<Counter> whole_program;  ///< the same counters without the limit to `function`
   std::vector<Counter> times;          ///< "elapsed", "user" and "system", of runs on a real CPU
+  std::vector<Region> regions;
   std::vector<Function> functions;
 
   Facts machine;

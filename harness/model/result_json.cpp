@@ -41,6 +41,8 @@ Json counter_json(const Counter& counter) {
   put(json, "reason", counter.reason);
   put(json, "remedy", counter.remedy);
   put(json, "raw_value", counter.raw_value);
+  put(json, "min", counter.least);
+  put(json, "max", counter.most);
   put(json, "enabled_ns", counter.enabled_ns);
   put(json, "running_ns", counter.running_ns);
   put(json, "stddev", counter.deviation);
@@ -57,6 +59,28 @@ Json counters_json(const std::string& section, const std::vector<Counter>& count
     }
   }
   return json;
+}
+
+Json regions_json(const std::vector<Region>& regions, Json& bounds) {
+  Json list;
+  for (const Region& region : regions) {
+    Json json;
+    json["name"] = region.name;
+    json["calls"] = region.calls;
+    if (region.outermost != region.calls) json["outermost_calls"] = region.outermost;
+    json["threads"] = region.threads;
+    if (region.items != 0) json["items"] = region.items;
+    Json& counters = json["counters"];
+    counters = counters_json("regions." + region.name, region.counters, bounds);
+    for (const Counter& counter : region.counters) {
+      if (const auto mean = mean_of(region, counter))
+        counters[counter.name]["mean"] = number(*mean);
+      if (const auto each = per_item(region, counter))
+        counters[counter.name]["per_item"] = number(*each);
+    }
+    list.push_back(std::move(json));
+  }
+  return list;
 }
 
 Json facts_json(const Facts& facts) {
@@ -101,6 +125,7 @@ Json run_json(const Run& run) {
   json["counters"] = counters_json("counters", run.counters, bounds);
   put(json, "whole_program", counters_json("whole_program", run.whole_program, bounds));
   put(json, "times", counters_json("times", run.times, bounds));
+  put(json, "regions", regions_json(run.regions, bounds));
   put(json, "functions", functions_json(run.functions, sources, bounds));
   put(json, "machine", facts_json(run.machine));
   put(json, "engine", facts_json(run.engine));

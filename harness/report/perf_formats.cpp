@@ -35,11 +35,24 @@ std::string name_field(std::string_view name, std::string_view separator) {
   return field + "\"";
 }
 
+/// The totals, and then each region's counters under the name EVENT@REGION.
+std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& view) {
+  std::vector<std::pair<CounterRow, const RegionView*>> rows;
+  rows.reserve(view.counters.size());
+  for (const CounterRow& row : view.counters) rows.emplace_back(row, nullptr);
+  for (const RegionView& region : view.regions) {
+    for (const CounterRow& row : region.counters) {
+      rows.emplace_back(row, &region).first.name += "@" + region.name;
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string render_perf_csv(const StatView& view, std::string_view separator) {
   std::string text;
-  for (const CounterRow& row : view.counters) {
+  for (const auto& [row, region] : rows_of(view)) {
     std::vector<std::string> fields;
     if (view.interval_end) fields.push_back(fmt::format("{:16.9f}", *view.interval_end));
     fields.insert(fields.end(), {value_text(row, row.unit.empty() ? 0 : 2), row.unit,
@@ -59,7 +72,7 @@ std::string render_perf_csv(const StatView& view, std::string_view separator) {
 
 std::string render_perf_json(const StatView& view) {
   std::string text;
-  for (const CounterRow& row : view.counters) {
+  for (const auto& [row, region] : rows_of(view)) {
     std::vector<std::string> members;
     const auto add = [&](std::string_view key, const std::string& value) {
       members.push_back(fmt::format("\"{}\" : {}", key, value));
@@ -76,6 +89,10 @@ std::string render_perf_json(const StatView& view) {
     add("metric-value", row.metric ? fmt::format("{:.6f}", row.metric->value) : "null");
     add("metric-unit", json_string(row.metric ? row.metric->unit : ""));
     add("source", json_string(source_text(row)));
+    if (region != nullptr) {
+      add("region", json_string(region->name));
+      add("calls", std::to_string(region->calls));
+    }
     text += "{" + join(members, ", ") + "}\n";
   }
   return text;

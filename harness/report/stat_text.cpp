@@ -11,6 +11,8 @@ namespace {
 
 using Column = Table::Column;
 
+constexpr size_t kValueWidth = 15;  // keeps successive tables in line
+
 std::string format_value(const CounterRow& row) {
   if (!row.value) return "-";
   if (row.unit.empty()) return with_commas(static_cast<uint64_t>(std::round(*row.value)));
@@ -36,6 +38,13 @@ Cell source_cell(const CounterRow& row) {
   return {source, Style::Good};
 }
 
+void add_metric(const CounterRow& row, std::vector<Cell>& cells) {
+  if (!row.metric) return;
+  cells.push_back({fmt::format(fmt::runtime(row.metric->is_percentage ? "{:.2f}%" : "{:.3f}"),
+                               row.metric->value)});
+  cells.push_back({row.metric->unit, Style::Faint});
+}
+
 std::vector<Cell> cells_of(const CounterRow& row, const StatView& view) {
   const Style style = row.value ? Style::Plain : Style::Faint;
   std::vector<Cell> cells = {
@@ -45,12 +54,65 @@ std::vector<Cell> cells_of(const CounterRow& row, const StatView& view) {
       {format_deviation(row)},
       {row.name, style},
       source_cell(row)};
-  if (row.metric) {
-    cells.push_back({fmt::format(fmt::runtime(row.metric->is_percentage ? "{:.2f}%" : "{:.3f}"),
-                                 row.metric->value)});
-    cells.push_back({row.metric->unit, Style::Faint});
-  }
+  add_metric(row, cells);
   return cells;
+}
+
+/// With two decimals if it is small and not whole.
+std::string format_figure(std::optional<double> value) {
+  if (!value) return "";
+  if (*value < 1000 && *value != std::floor(*value)) return fmt::format("{:.2f}", *value);
+  return with_commas(static_cast<uint64_t>(std::round(*value)));
+}
+
+/// A heading for each region, over a row for each counter that it has a value of.
+std::string render_regions(const std::vector<RegionView>& regions, const Painter& painter) {
+  if (regions.empty()) return "";
+  std::vector<std::vector<Cell>> rows;
+  bool has_items = false;
+  for (const RegionView& region : regions) {
+    for (const CounterRow& row : region.counters) {
+      if (!row.value) continue;
+      has_items = has_items || row.per_item;
+      rows.push_back({{format_figure(row.value), Style::Bold},
+                      {format_deviation(row)},
+                      {row.name + (row.unit.empty() ? "" : " (" + row.unit + ")")},
+                      source_cell(row),
+                      {format_figure(row.least)},
+                      {format_figure(row.mean)},
+                      {format_figure(row.most)},
+                      {format_figure(row.per_item)}});
+      add_metric(row, rows.back());
+    }
+  }
+  const Column right{Column::Right};
+  Table table({{Column::Right, 2, kValueWidth},
+               {},
+               {},
+               {},
+               right,
+               right,
+               right,
+               right,
+               right,
+               {Column::Left, 1}});
+  const auto title = [](const char* text) { return Cell{text, Style::Faint}; };
+  table.add({title("total"),
+             {},
+             {},
+             {},
+             title("min"),
+             title("mean"),
+             title("max"),
+             title(has_items ? "per item" : "")});
+  auto next = rows.begin();
+  for (const RegionView& region : regions) {
+    table.add_heading({{" region "}, {region.name, Style::Bold}, {": " + region.extent}});
+    for (const CounterRow& row : region.counters) {
+      if (row.value) table.add(std::move(*next++));
+    }
+  }
+  return table.render(painter) + "\n";
 }
 
 }  // namespace
@@ -71,7 +133,6 @@ std::string render_remarks(const std::vector<Remark>& remarks, std::string_view 
 }
 
 std::string render_text(const StatView& view, const Painter& painter) {
-  constexpr size_t kValueWidth = 15;  // keeps the tables of successive intervals in line
   Table table({{Column::Right, 0},
                {Column::Right, 2, kValueWidth},
                {Column::Left, 1},
@@ -85,9 +146,11 @@ std::string render_text(const StatView& view, const Painter& painter) {
 
   if (!view.details.empty()) table.add({});
   for (const CounterRow& row : view.details) table.add(cells_of(row, view));
-  return fmt::format("\n {}\n {}\n\n{}\n{}{}", painter.paint(view.subject, Style::Bold),
-                     painter.paint(view.method, Style::Faint), table.render(painter),
-                     render_remarks(view.remarks, " ", painter), view.remarks.empty() ? "" : "\n");
+  return fmt::format("\n {}\n {}\n\n", painter.paint(view.subject, Style::Bold),
+                     painter.paint(view.method, Style::Faint)) +
+         (view.counters.empty() ? "" : table.render(painter) + "\n") +
+         render_regions(view.regions, painter) + render_remarks(view.remarks, " ", painter) +
+         (view.remarks.empty() ? "" : "\n");
 }
 
 }  // namespace harness

@@ -41,6 +41,49 @@ std::vector<CounterRow> rows_of(const std::vector<Counter>& counters,
   return rows;
 }
 
+std::string plural(uint64_t count, const std::string& noun) {
+  return with_commas(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+RegionView view_of(const Region& region) {
+  RegionView view{
+      .name = region.name, .calls = region.calls, .extent = plural(region.calls, "call")};
+  if (region.outermost != region.calls)
+    view.extent += " (" + with_commas(region.outermost) + " outermost)";
+  if (region.threads > 1) view.extent += ", " + plural(region.threads, "thread");
+  if (region.items != 0) view.extent += ", " + plural(region.items, "item");
+  const auto real = [](std::optional<uint64_t> value) {
+    return value ? std::optional(static_cast<double>(*value)) : std::nullopt;
+  };
+  for (const Counter& counter : region.counters) {
+    CounterRow row = row_of(counter);
+    row.value = counter.value;
+    row.unit = counter.unit;
+    row.metric = derive_metric(counter, region.counters, std::nullopt);
+    row.least = real(counter.least);
+    row.mean = mean_of(region, counter);
+    row.most = real(counter.most);
+    row.per_item = per_item(region, counter);
+    view.counters.push_back(std::move(row));
+  }
+  return view;
+}
+
+/// The run's counters, and those of its regions that have something else to be said of them.
+std::vector<Counter> counters_to_remark_on(const Run& run) {
+  std::vector<Counter> counters = run.counters;
+  for (const Region& region : run.regions) {
+    for (const Counter& counter : region.counters) {
+      const bool is_said = std::any_of(counters.begin(), counters.end(), [&](const Counter& other) {
+        return other.name == counter.name && other.note == counter.note &&
+               (other.reason == counter.reason || (!other.supported && !counter.supported));
+      });
+      if (!is_said && (counter.value || region.outermost != 0)) counters.push_back(counter);
+    }
+  }
+  return counters;
+}
+
 std::string text_fact(const Facts& facts, std::string_view name) {
   const auto* const text = std::get_if<std::string>(find_fact(facts, name));
   return text != nullptr ? *text : "";
@@ -56,6 +99,9 @@ std::string method_of(const Run& run) {
     parts.push_back("CPU model " + text_fact(run.engine, "cpu"));
   } else if (const std::string cpu = text_fact(run.machine, "cpu"); !cpu.empty()) {
     parts.push_back(cpu);
+  }
+  if (const std::string probe = text_fact(run.engine, "probe"); !probe.empty()) {
+    parts.push_back("regions read by " + probe);
   }
   if (run.repeats > 1) {
     parts.push_back("mean and standard deviation of " + std::to_string(run.repeats) + " runs");
@@ -81,15 +127,15 @@ void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf t
 }
 
 std::vector<Remark> remarks_of(const Run& run) {
+  const std::vector<Counter> counters = counters_to_remark_on(run);
   std::vector<Remark> remarks;
   if (const std::string why = text_fact(run.engine, "chosen_because"); !why.empty()) {
     remarks.push_back({Remark::Kind::Note, "counted under emulation: " + why});
   }
   remark_on(
-      run.counters, Remark::Kind::Note, [](const Counter& counter) { return counter.note; },
-      remarks);
+      counters, Remark::Kind::Note, [](const Counter& counter) { return counter.note; }, remarks);
   remark_on(
-      run.counters, Remark::Kind::Unavailable,
+      counters, Remark::Kind::Unavailable,
       [](const Counter& counter) {
         return counter.reason + (counter.remedy.empty() ? "" : "; " + counter.remedy);
       },
@@ -115,6 +161,7 @@ StatView view_of(const Run& run) {
       .counters = rows_of(run.counters, elapsed != nullptr ? elapsed->value : std::nullopt),
       .remarks = remarks_of(run)};
   if (!run.function.empty()) view.subject = "function " + run.function + " in " + view.subject;
+  for (const Region& region : run.regions) view.regions.push_back(view_of(region));
   for (const Counter& time : run.times) view.details.push_back(row_of(time));
   for (const Function& function : run.functions) {
     view.details.push_back(row_of(counted("calls", function.calls, function.source)));

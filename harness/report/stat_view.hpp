@@ -13,7 +13,7 @@ namespace harness {
 struct CounterRow {
   std::string name;
   std::optional<double> value;  ///< in `unit`
-  std::string unit;             ///< clocks are in "msec", as perf has them
+  std::string unit;             ///< a whole run's clocks are in "msec", as perf has them
   Source source = Source::Unavailable;
   Bound bound = Bound::None;
   bool supported = true;
@@ -22,6 +22,18 @@ struct CounterRow {
   std::optional<double> deviation_percent;  ///< of the samples
   std::optional<double> error_percent;      ///< of their mean: perf's "variance"
   std::optional<Metric> metric;
+
+  std::optional<double> least;  ///< these four are for a region's counter
+  std::optional<double> mean;
+  std::optional<double> most;
+  std::optional<double> per_item;
+};
+
+struct RegionView {
+  std::string name;
+  uint64_t calls = 0;
+  std::string extent;  ///< its calls, threads and items, in words
+  std::vector<CounterRow> counters;
 };
 
 struct Remark {
@@ -38,6 +50,7 @@ struct StatView {
   bool repeated = false;
   std::vector<CounterRow> counters;
   std::vector<CounterRow> details;  ///< times, or calls and the whole program's counts
+  std::vector<RegionView> regions;
   std::vector<Remark> remarks;
 };
 

@@ -28,17 +28,18 @@ std::string Table::render(const Painter& painter) const {
   std::vector<size_t> widths;
   widths.reserve(columns_.size());
   for (const Column& column : columns_) widths.push_back(column.least_width);
-  for (const std::vector<Cell>& row : rows_) {
-    for (size_t index = 0; index < row.size(); ++index) {
+  for (const auto& [row, is_heading] : rows_) {
+    for (size_t index = 0; index < row.size() && !is_heading; ++index) {
       widths.at(index) = std::max(widths.at(index), shown_width(row[index].text));
     }
   }
 
   std::string text;
-  for (const std::vector<Cell>& row : rows_) {
+  for (const auto& [row, is_heading] : rows_) {
     std::string line;
     for (size_t index = 0; index < row.size(); ++index) {
-      if (widths[index] == 0) continue;
+      if (is_heading) line += painter.paint(row[index].text, row[index].style);
+      if (is_heading || widths[index] == 0) continue;
       const size_t padding = widths[index] - shown_width(row[index].text);
       const bool right = columns_[index].align == Column::Right;
       line.append(columns_[index].gap + (right ? padding : 0), ' ');

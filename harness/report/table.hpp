@@ -35,13 +35,21 @@ class Table {
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// A row may have fewer cells than there are columns; one with none is a blank line.
-  void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
+  void add(std::vector<Cell> row) { rows_.push_back({std::move(row), false}); }
+
+  /// A line whose cells follow one another and take no part in the columns.
+  void add_heading(std::vector<Cell> cells) { rows_.push_back({std::move(cells), true}); }
 
   [[nodiscard]] std::string render(const Painter& painter) const;
 
  private:
+  struct Row {
+    std::vector<Cell> cells;
+    bool is_heading;
+  };
+
   std::vector<Column> columns_;
-  std::vector<std::vector<Cell>> rows_;
+  std::vector<Row> rows_;
 };
 
 }  // namespace harness

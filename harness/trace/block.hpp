@@ -6,12 +6,24 @@
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
+#include "harness/trace/marker.hpp"
 #include "harness/trace/transfer.hpp"
 
 namespace harness::trace {
 
-/// Where a block lies among the program's functions. Known only when a function is watched.
+/// A region's marker in a block.
+struct Marker {
+  uint32_t index = 0;  ///< how many of the block's instructions come before it
+  MarkerKind kind = MarkerKind::Pause;
+  uint32_t region = 0;  ///< its id in the RegionBook
+
+  bool operator==(const Marker&) const = default;
+};
+
+/// What the program's files say of a block. Functions are known only when one is watched.
 struct Place {
+  std::vector<Marker> markers;
+
   uint64_t function = 0;  ///< the entry address of the function around it; 0 if unknown
   bool is_entry = false;  ///< the block starts there
 

@@ -25,10 +25,12 @@ std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
 struct CodeMap::Module {
   std::vector<Segment> segments;
   FunctionTable functions;
+  std::map<uint64_t, MarkerNote> markers;
   std::map<uint64_t, CloneKind> watched;
 };
 
-CodeMap::CodeMap(std::string watched) : watched_(std::move(watched)) {}
+CodeMap::CodeMap(Isa isa, std::string watched, RegionBook& book)
+    : isa_(isa), watched_(std::move(watched)), book_(book) {}
 CodeMap::~CodeMap() = default;
 
 const CodeMap::Module* CodeMap::load(const std::string& path) {
@@ -36,8 +38,13 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
   if (!is_new) return entry->second.get();
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf) return nullptr;
-  const std::vector<CodeSymbol> symbols = elf->code_symbols();
-  Module module{elf->segments(), FunctionTable(symbols, indexed_functions(*elf)), {}};
+  std::vector<CodeSymbol> symbols;
+  std::vector<AddressRange> indexed;
+  if (!watched_.empty()) {
+    symbols = elf->code_symbols();
+    indexed = indexed_functions(*elf);
+  }
+  Module module{elf->segments(), FunctionTable(symbols, indexed), read_marker_notes(*elf), {}};
   for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
     module.watched[symbol.address] =
         symbol.name == watched_ ? CloneKind::Whole : clone_kind(symbol.name);
@@ -49,6 +56,16 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
 void CodeMap::map(uint64_t start, uint64_t end, const std::string& path, uint64_t offset) {
   unmap(start, end);
   if (start < end) mappings_[start] = {end, start - offset, load(path)};
+}
+
+void CodeMap::map_file(const std::string& path, uint64_t bias) {
+  const Module* const module = load(path);
+  if (module == nullptr) return;
+  for (const Segment& segment : module->segments) {
+    if (segment.type != PT_LOAD || !segment.executable) continue;
+    const uint64_t start = segment.address + bias;
+    map(start, start + segment.file_size, path, segment.offset);
+  }
 }
 
 void CodeMap::unmap(uint64_t start, uint64_t end) {
@@ -70,7 +87,15 @@ const CodeMap::Mapping* CodeMap::find(uint64_t address) const {
   return address < mapping->second.end ? &mapping->second : nullptr;
 }
 
-Place CodeMap::locate(uint64_t start, uint64_t end) const {
+bool CodeMap::needs_file(std::span<const Instruction> block) const {
+  return !watched_.empty() || std::any_of(block.begin(), block.end(), [&](const Instruction& one) {
+    return looks_like_marker(isa_, one.bytes);
+  });
+}
+
+Place CodeMap::locate(std::span<const Instruction> block) const {
+  const uint64_t start = block.front().address;
+  const uint64_t end = block.back().address + block.back().bytes.size();
   const Mapping* const mapping = find(start);
   if (mapping == nullptr || mapping->module == nullptr) return {};
   const Module& module = *mapping->module;
@@ -84,6 +109,12 @@ Place CodeMap::locate(uint64_t start, uint64_t end) const {
   const uint64_t bias = start - linked;
 
   Place place;
+  for (uint32_t index = 0; index < block.size() && !module.markers.empty(); ++index) {
+    if (!looks_like_marker(isa_, block[index].bytes)) continue;
+    const auto note = module.markers.find(block[index].address - bias);
+    if (note == module.markers.end()) continue;
+    place.markers.push_back({index, note->second.kind, book_.id_of(note->second.name)});
+  }
   if (const FunctionTable::Extent* extent = module.functions.find(linked)) {
     place.function = extent->function + bias;
     place.is_entry = extent->function == linked;

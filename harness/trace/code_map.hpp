@@ -7,6 +7,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/trace/block.hpp"
+#include "harness/trace/region_book.hpp"
 
 namespace harness::trace {
 
@@ -14,11 +15,12 @@ namespace harness::trace {
 std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
                                         const std::string& name);
 
-/// The files in one address space, and where blocks lie in them with respect to one watched
-/// function. Not thread-safe.
+/// The files in one address space, and what they say of its blocks: their markers, and where they
+/// lie with respect to one watched function. Not thread-safe.
 class CodeMap {
  public:
-  explicit CodeMap(std::string watched);
+  /// `watched` is empty for none. `book` gives the regions their ids.
+  CodeMap(Isa isa, std::string watched, RegionBook& book);
   CodeMap(const CodeMap&) = delete;
   CodeMap& operator=(const CodeMap&) = delete;
   CodeMap(CodeMap&&) = delete;
@@ -29,11 +31,17 @@ class CodeMap {
   /// that the range has no symbols.
   void map(uint64_t start, uint64_t end, const std::string& path, uint64_t offset);
 
+  /// Maps a file's code where it was linked, moved by `bias`.
+  void map_file(const std::string& path, uint64_t bias);
+
   /// Forgets [start, end).
   void unmap(uint64_t start, uint64_t end);
 
   [[nodiscard]] bool covers(uint64_t address) const { return find(address) != nullptr; }
-  [[nodiscard]] Place locate(uint64_t start, uint64_t end) const;
+
+  /// Whether `locate` has any use for a mapping around the block.
+  [[nodiscard]] bool needs_file(std::span<const Instruction> block) const;
+  [[nodiscard]] Place locate(std::span<const Instruction> block) const;
 
  private:
   struct Module;
@@ -46,7 +54,9 @@ class CodeMap {
   [[nodiscard]] const Mapping* find(uint64_t address) const;
   const Module* load(const std::string& path);
 
+  Isa isa_;
   std::string watched_;
+  RegionBook& book_;
   std::map<uint64_t, Mapping> mappings_;
   std::map<std::string, std::unique_ptr<Module>> modules_;
 };

@@ -57,13 +57,16 @@ std::optional<ShadowStack::Step> ShadowStack::unwind_to(const Block& to) {
     const Frame& frame = frames_[index];
     const bool returns = frame.return_address == to.address;
     if (!returns && (!inside_function || frame.caller != to.place.function)) continue;
+    const bool is_plain_return =
+        returns && (index + 1 == frames_.size() || frames_.back().is_signal);
     resume(index);
     // Of several activations of one function, any might have caught the exception.
     const auto is_rival = [&](const Frame& older) {
       return older.caller == to.place.function && older.context != context_;
     };
-    return returns || std::none_of(frames_.begin(), frames_.end(), is_rival) ? Step::Resumed
-                                                                             : Step::Stranded;
+    return is_plain_return || std::none_of(frames_.begin(), frames_.end(), is_rival)
+               ? Step::Resumed
+               : Step::Stranded;
   }
   return std::nullopt;
 }

@@ -51,6 +51,11 @@ inline void doubt_last_block(Tally& tally) {
 
 using Counts = BasicCounts<uint64_t>;
 
+inline Counts operator-(const Counts& later, const Counts& earlier) {
+  return {later.instructions - earlier.instructions, later.branches - earlier.branches,
+          later.rep_halves - earlier.rep_halves, later.excess - earlier.excess};
+}
+
 inline Counts snapshot(const BasicCounts<Count>& counts) {
   return {counts.instructions.get(), counts.branches.get(), counts.rep_halves.get(),
           counts.excess.get()};

@@ -13,6 +13,7 @@ constexpr size_t kMostNestedHandlers = 64;
 const Block ThreadCounter::kNoBlock{};
 
 void ThreadCounter::move_to(Tally& tally) {
+  if (tally_ != nullptr) regions_.start_child(snapshot(tally_->all), snapshot(tally.all));
   tally_ = &tally;
   tally.is_inside.set(0);
   for (Interruption& interruption : interrupted_) interruption.watched.reset();
@@ -67,12 +68,19 @@ bool ThreadCounter::take_back_from(const Block& block) {
   return true;
 }
 
+void ThreadCounter::mark(const Marker& marker, RegionBook& book) {
+  Counts now = snapshot(tally_->all);
+  now.instructions -= current_->instructions - marker.index;
+  now.branches -= current_->branches;
+  regions_.mark(marker, now, book);
+}
+
 void ThreadCounter::enter_handler(bool may_be_fault) {
   if (may_be_fault) doubt_last_block(*tally_);
   if (interrupted_.size() == kMostNestedHandlers) interrupted_.erase(interrupted_.begin());
   const Transfer& exit = current_->exit;
   const bool may_be_call = is_branch(exit) && exit.kind != Transfer::Kind::Return && !exit.target;
-  interrupted_.push_back({current_, may_be_fault});
+  interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(tally_->all))});
   if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(tally_->watched);
   if ((current_->flags & Block::Followed) != 0) scope_.enter_handler(*current_, may_be_call);
   current_ = &kNoBlock;
@@ -82,6 +90,7 @@ void ThreadCounter::leave_handler() {
   if (interrupted_.empty()) return;
   current_ = interrupted_.back().block;
   after_fault_ = interrupted_.back().may_be_fault;
+  if (interrupted_.back().was_paused) regions_.pause(snapshot(tally_->all));
   if (const std::optional<Counts>& before = interrupted_.back().watched) {
     tally_->watched.instructions.set(before->instructions);
     tally_->watched.branches.set(before->branches);

@@ -5,6 +5,7 @@
 
 #include "harness/trace/block.hpp"
 #include "harness/trace/function_scope.hpp"
+#include "harness/trace/region_recorder.hpp"
 #include "harness/trace/tally.hpp"
 
 namespace harness::trace {
@@ -38,6 +39,13 @@ class ThreadCounter {
     if (scope_.inside()) tally_->watched.rep_halves.add(halves);
   }
 
+  /// One of the current block's markers is about to run.
+  void mark(const Marker& marker, RegionBook& book);
+
+  /// What the thread has counted, without harness's own instructions. Only differences mean
+  /// anything.
+  [[nodiscard]] Counts net_counts() const { return regions_.net(snapshot(tally_->all)); }
+
   /// The current block has reached its system call, so all of it ran.
   void finish_block() { tally_->finished_at.set(tally_->all.instructions.get()); }
 
@@ -57,6 +65,7 @@ class ThreadCounter {
   struct Interruption {
     const Block* block;
     bool may_be_fault;
+    bool was_paused;
     std::optional<Counts> watched;  ///< to go back to, if the handler is counted as a callee
   };
 
@@ -84,6 +93,7 @@ class ThreadCounter {
   std::vector<Interruption> interrupted_;
   bool after_fault_ = false;
   FunctionScope scope_;
+  RegionRecorder regions_;
 };
 
 }  // namespace harness::trace

@@ -29,7 +29,10 @@ bool has_loader(const std::string& root, const Executable& program) {
 }  // namespace
 
 std::string serialize(const Settings& settings) {
-  std::vector<std::string> fields = {settings.plugin, settings.function,
+  std::vector<std::string> fields = {settings.plugin,
+                                     settings.function,
+                                     settings.channel,
+                                     settings.image,
                                      settings.count_rep_iterations ? "1" : "",
                                      settings.reverses_environment ? "1" : ""};
   for (const Emulation& emulation : settings.emulations) {
@@ -43,7 +46,7 @@ Settings parse_settings(std::string_view text) {
   const std::vector<std::string_view> pieces = split(text, '\0');
   auto piece = pieces.begin();
   const auto next = [&] { return std::string(piece != pieces.end() ? *piece++ : ""); };
-  Settings settings{next(), next(), !next().empty(), !next().empty(), {}};
+  Settings settings{next(), next(), next(), next(), !next().empty(), !next().empty(), {}};
   while (piece != pieces.end()) settings.emulations.push_back({next(), next(), next(), next()});
   return settings;
 }

@@ -24,6 +24,8 @@ struct Emulation {
 struct Settings {
   std::string plugin;    ///< its path
   std::string function;  ///< to watch; empty for none
+  std::string channel;   ///< where the region runtime is to report
+  std::string image;  ///< the ELF file that a whole emulated machine runs; empty for Linux programs
   bool count_rep_iterations = false;
   bool reverses_environment = false;  ///< this QEMU hands the variables over last to first
   std::vector<Emulation> emulations;

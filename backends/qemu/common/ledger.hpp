@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "harness/base/file.hpp"
+#include "harness/trace/region_book.hpp"
 #include "harness/trace/tally.hpp"
 
 namespace harness::qemu {
@@ -55,6 +56,7 @@ struct Ledger {
   SharedList uncounted_programs;
   SharedList modules;  ///< the files that code ran from, when a function is watched
 
+  trace::RegionBook regions;
   std::array<Slot, kSlots> slots;
 };
 

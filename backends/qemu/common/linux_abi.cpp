@@ -18,7 +18,7 @@ struct Numbers {
 };
 
 constexpr int kAbsent = -1;
-constexpr std::array<Numbers, 10> kNumbers = {{
+constexpr std::array<Numbers, 11> kNumbers = {{
     {SystemCall::SetHandler, 13, 134, 174},             // rt_sigaction
     {SystemCall::SetHandler, kAbsent, kAbsent, 67},     // sigaction
     {SystemCall::LeaveHandler, 15, 139, 173},           // rt_sigreturn
@@ -29,6 +29,7 @@ constexpr std::array<Numbers, 10> kNumbers = {{
     {SystemCall::Exit, 231, 94, 248},                   // exit_group
     {SystemCall::Map, 9, 222, 192},                     // mmap, mmap2
     {SystemCall::Unmap, 11, 215, 91},                   // munmap
+    {SystemCall::Control, 16, 29, 54},                  // ioctl
 }};
 
 }  // namespace

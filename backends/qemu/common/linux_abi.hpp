@@ -10,7 +10,7 @@ namespace harness::qemu {
 trace::Isa isa_of(const Target& target);
 
 /// The system calls that bear on counting.
-enum class SystemCall { Other, SetHandler, LeaveHandler, Exec, ExecAt, Exit, Map, Unmap };
+enum class SystemCall { Other, SetHandler, LeaveHandler, Exec, ExecAt, Exit, Map, Unmap, Control };
 SystemCall classify_system_call(trace::Isa isa, int64_t number);
 
 /// Whether an instruction can raise the signal. The numbers are the same on all our targets.

@@ -17,16 +17,23 @@ void GuestMemory::calibrate(uint64_t guest_address, const void* host_address) {
   distance_ = reinterpret_cast<uintptr_t>(host_address) - guest_address;
 }
 
-bool GuestMemory::read(uint64_t address, void* destination, size_t size) const {
+bool GuestMemory::copy(uint64_t address, void* own, size_t size, bool to_guest) const {
   const auto host = static_cast<uintptr_t>(address + distance_);
-  const iovec to{destination, size};
-  const iovec from{reinterpret_cast<void*>(host), size};  // NOLINT(performance-no-int-to-ptr)
-  ssize_t got = ::process_vm_readv(::getpid(), &to, 1, &from, 1, 0);
-  if (got < 0 && errno != EFAULT) {  // some sandboxes forbid that call
-    const Descriptor memory(::open("/proc/self/mem", O_RDONLY | O_CLOEXEC));
-    got = ::pread(memory.get(), destination, size, static_cast<off_t>(host));
+  const iovec local{own, size};
+  const iovec remote{reinterpret_cast<void*>(host), size};
+  ssize_t done =
+      (to_guest ? ::process_vm_writev : ::process_vm_readv)(::getpid(), &local, 1, &remote, 1, 0);
+  if (done < 0 && errno != EFAULT) {  // some sandboxes forbid those calls
+    const Descriptor memory(::open("/proc/self/mem", O_RDWR | O_CLOEXEC));
+    const auto offset = static_cast<off_t>(host);
+    done = to_guest ? ::pwrite(memory.get(), own, size, offset)
+                    : ::pread(memory.get(), own, size, offset);
   }
-  return got == static_cast<ssize_t>(size);
+  return done == static_cast<ssize_t>(size);
+}
+
+void GuestMemory::write(uint64_t address, const void* source, size_t size) const {
+  copy(address, const_cast<void*>(source), size, true);
 }
 
 std::optional<uint64_t> GuestMemory::word(uint64_t address) const {

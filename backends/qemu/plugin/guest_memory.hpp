@@ -28,6 +28,9 @@ class GuestMemory {
   /// A null-terminated array of strings, as execve takes; a null pointer is an empty one.
   [[nodiscard]] std::optional<std::vector<std::string>> strings(uint64_t address) const;
 
+  /// Does nothing if the program has no writable memory there.
+  void write(uint64_t address, const void* source, size_t size) const;
+
   struct Mapping {
     uint64_t start = 0;
     uint64_t end = 0;
@@ -37,7 +40,10 @@ class GuestMemory {
   [[nodiscard]] std::optional<Mapping> mapping_at(uint64_t address) const;
 
  private:
-  bool read(uint64_t address, void* destination, size_t size) const;
+  bool read(uint64_t address, void* destination, size_t size) const {
+    return copy(address, destination, size, false);
+  }
+  bool copy(uint64_t address, void* own, size_t size, bool to_guest) const;
 
   size_t word_size_;
   std::atomic<uint64_t> distance_ = 0;

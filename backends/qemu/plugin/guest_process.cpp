@@ -43,29 +43,30 @@ GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger, bool star
       memory_(target.bits),
       pid_(::getpid()),
       blocks_(isa_, !settings_.function.empty()),
-      code_(settings_.function) {
+      code_(isa_, settings_.function, ledger_->regions) {
+  if (!settings_.image.empty()) code_.map_file(settings_.image, 0);
   // After an exec these are the threads of the program before, which the kernel ended.
   release_all_slots(true);
 }
 
-trace::Place GuestProcess::locate(uint64_t start, uint64_t end) {
-  if (settings_.function.empty()) return {};
-  if (!code_.covers(start)) {
+trace::Place GuestProcess::locate(std::span<const trace::Instruction> block) {
+  if (!code_.needs_file(block)) return {};
+  const uint64_t start = block.front().address;
+  if (!code_.covers(start) && settings_.image.empty()) {
     if (const auto mapping = memory_.mapping_at(start)) {
       code_.map(mapping->start, mapping->end, mapping->path, mapping->offset);
       if (!mapping->path.empty()) ledger_->modules.add(mapping->path);
     }
   }
-  return code_.locate(start, end);
+  return code_.locate(block);
 }
 
 const trace::Block& GuestProcess::describe(std::span<const trace::Instruction> instructions,
                                            const void* host_address) {
-  const uint64_t start = instructions.front().address;
-  const uint64_t end = instructions.back().address + instructions.back().bytes.size();
-  if (end != start) memory_.calibrate(start, host_address);
+  const trace::Instruction& first = instructions.front();
+  if (!first.bytes.empty()) memory_.calibrate(first.address, host_address);
   const std::lock_guard lock(mutex_);
-  return blocks_.describe(instructions, locate(start, end));
+  return blocks_.describe(instructions, locate(instructions));
 }
 
 void GuestProcess::take_slot(GuestThread& thread) {
@@ -82,7 +83,7 @@ void GuestProcess::start_thread(GuestThread& thread) {
     if (starts_inside_) thread.counter.scope().start_inside();
     // QEMU has by now put handlers of its own on these, which an exec would reset to the default.
     for (const int number : ignored_signals_) std::signal(number, SIG_IGN);
-    ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
+    if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
   take_slot(thread);
 }
@@ -130,6 +131,8 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
       return;
     case SystemCall::Unmap:
       return note_remapping(address(0), address(1));
+    case SystemCall::Control:
+      return answer_query(thread, arguments);
     case SystemCall::Exit:
     case SystemCall::Other:
       return;
@@ -154,8 +157,16 @@ void GuestProcess::note_handler(const Arguments& arguments) {
   blocks_.add_handler(handler, is_fault_signal(static_cast<int>(arguments[0])));
 }
 
+void GuestProcess::answer_query(const GuestThread& thread, const Arguments& arguments) const {
+  if (static_cast<int>(arguments[0]) != -1 || static_cast<uint32_t>(arguments[1]) != HARNESS_QUERY)
+    return;
+  const trace::Counts counts = thread.counter.net_counts();
+  HarnessAnswer answer = {1, counts.instructions, counts.branches, counts.excess, {}};
+  settings_.channel.copy(answer.channel, sizeof answer.channel - 1);
+  memory_.write(memory_.address(arguments[2]), &answer, sizeof answer);
+}
+
 void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
-  if (settings_.function.empty()) return;
   const std::lock_guard lock(mutex_);
   code_.unmap(address, address + length);
 }

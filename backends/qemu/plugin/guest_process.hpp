@@ -39,6 +39,10 @@ class GuestProcess {
   const trace::Block& describe(std::span<const trace::Instruction> instructions,
                                const void* host_address);
 
+  void mark(GuestThread& thread, const trace::Marker& marker) {
+    thread.counter.mark(marker, ledger_->regions);
+  }
+
   void start_thread(GuestThread& thread);
   void end_thread(GuestThread& thread) const;
   void begin_system_call(GuestThread& thread, int64_t number, const Arguments& arguments);
@@ -58,7 +62,8 @@ class GuestProcess {
   void note_remapping(uint64_t address, uint64_t length);
   void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
             uint64_t environment);
-  trace::Place locate(uint64_t start, uint64_t end);
+  void answer_query(const GuestThread& thread, const Arguments& arguments) const;
+  trace::Place locate(std::span<const trace::Instruction> block);
 
   trace::Isa isa_;
   bool starts_inside_;

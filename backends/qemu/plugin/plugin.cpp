@@ -59,6 +59,10 @@ void on_block(unsigned /*cpu*/, void* data) {
   thread->counter.enter(block);
 }
 
+void on_marker(unsigned /*cpu*/, void* data) {
+  process->mark(*this_thread, *static_cast<const trace::Marker*>(data));
+}
+
 template <unsigned Accesses>
 void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, void* /*data*/) {
   this_thread->counter.access_in_rep(Accesses);
@@ -85,6 +89,11 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
       instructions, abi::qemu_plugin_insn_haddr(abi::qemu_plugin_tb_get_insn(block, 0)));
   abi::qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, abi::kTouchesNoRegisters,
                                             const_cast<trace::Block*>(&described));
+  for (const trace::Marker& marker : described.place.markers) {
+    abi::qemu_plugin_register_vcpu_insn_exec_cb(abi::qemu_plugin_tb_get_insn(block, marker.index),
+                                                on_marker, abi::kTouchesNoRegisters,
+                                                const_cast<trace::Marker*>(&marker));
+  }
 
   // Versions differ in how often they re-enter a rep instruction, but not in its accesses.
   const unsigned accesses =
@@ -123,7 +132,7 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
                                  std::string(target != nullptr ? target->name : "other") + "\n");
     ::_exit(info.current_version <= abi::kNewestVersion ? EXIT_SUCCESS : EXIT_FAILURE);
   }
-  if (info.current_version > abi::kNewestVersion || info.system_emulation || target == nullptr ||
+  if (info.current_version > abi::kNewestVersion || target == nullptr ||
       !argument.starts_with(kLedger)) {
     return false;
   }

@@ -19,7 +19,6 @@ struct Info {
   const char* target_name;
   int oldest_version;
   int current_version;
-  bool system_emulation;
 };
 
 inline constexpr int kTouchesNoRegisters = 0;
@@ -40,6 +39,7 @@ using CopyBytes = size_t(const Instruction*, void* destination, size_t size);
 extern "C" {
 void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, OnTranslate*);
 void qemu_plugin_register_vcpu_tb_exec_cb(Block*, OnExecute*, int flags, void* data);
+void qemu_plugin_register_vcpu_insn_exec_cb(Instruction*, OnExecute*, int flags, void* data);
 void qemu_plugin_register_vcpu_mem_cb(Instruction*, OnAccess*, int flags, int kinds, void* data);
 void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSystemCall*);
 void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId, OnSystemCallReturn*);

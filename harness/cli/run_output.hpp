@@ -1,22 +1,38 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <exception>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/base/output_file.hpp"
-#include "harness/cli/stat_options.hpp"
+#include "harness/base/supervisor.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/report/stat_view.hpp"
 #include "harness/report/table.hpp"
 
 namespace harness::cli {
 
-/// Where and in which format `stat` reports. Making it checks that its files can be written.
-class StatOutput {
+struct OutputOptions {
+  int stream = STDERR_FILENO;            ///< where the report goes without -o
+  std::optional<std::string> separator;  ///< -x
+  bool json = false;
+  std::optional<std::string> report_path;
+  bool append = false;
+  std::optional<std::string> save_path;
+  std::string label;
+};
+
+/// The options that fill in `output`.
+std::vector<Option> output_options(OutputOptions& output);
+
+/// Where and in which format runs are reported. Making it checks that its files can be written.
+class RunOutput {
  public:
-  /// `program` is the file being measured, which no output may replace.
-  StatOutput(OutputOptions options, const std::string& program);
+  /// `input` is the file being measured or read, which no output may replace.
+  RunOutput(OutputOptions options, const std::string& input);
 
   /// Says at once, on standard error, what the user should not have to wait for.
   void announce(const std::vector<std::string>& warnings);
@@ -24,7 +40,7 @@ class StatOutput {
   void write_interval(Duration elapsed, const std::vector<Counter>& counters);
 
   /// Writes the report and saves the result. If one fails, the other is still done.
-  void finish(const Run& run);
+  void finish(const Result& result);
 
  private:
   [[nodiscard]] bool for_machines() const { return options_.separator || options_.json; }

@@ -1,4 +1,4 @@
-#include "harness/cli/stat_output.hpp"
+#include "harness/cli/run_output.hpp"
 
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/model/result_json.hpp"
 #include "harness/report/perf_formats.hpp"
@@ -28,10 +29,13 @@ std::string identity_of(const std::string& path) {
   return real_path(path).value_or(real_path(folder_of(path)).value_or("") + "/" + file_name(path));
 }
 
-void check_distinct(const OutputOptions& options, const std::string& program) {
+void check_options(const OutputOptions& options, const std::string& input) {
+  if (options.separator && options.json) throw Error("-x does not go with -j", "drop one of them");
+  if (options.append && !options.report_path)
+    throw Error("--append has no file to add to", "name one with -o");
   for (const auto& path : {options.report_path, options.save_path}) {
-    if (path && !program.empty() && identity_of(*path) == identity_of(program)) {
-      throw Error(quote(*path) + " is the program itself", "write to another file");
+    if (path && !input.empty() && identity_of(*path) == identity_of(input)) {
+      throw Error(quote(*path) + " is the input itself", "write to another file");
     }
   }
   if (options.report_path && options.save_path && !options.save_path->starts_with("/dev/") &&
@@ -42,19 +46,35 @@ void check_distinct(const OutputOptions& options, const std::string& program) {
 
 }  // namespace
 
-StatOutput::StatOutput(OutputOptions options, const std::string& program)
+std::vector<Option> output_options(OutputOptions& output) {
+  using Text = const std::string&;
+  return {
+      {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
+       [&](Text text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
+      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Text) { output.json = true; }},
+      {"-o,--output", "FILE", "Write the report there",
+       [&](Text path) { output.report_path = parse_output("-o", path); }},
+      {"--append", "", "Add to the file of -o", [&](Text) { output.append = true; }},
+      {"--save", "FILE", "Write the result as JSON",
+       [&](Text path) { output.save_path = parse_output("--save", path); }},
+      {"--label", "TEXT", "Name the run; the default is its program",
+       [&](Text label) { output.label = parse_text("--label", label); }},
+  };
+}
+
+RunOutput::RunOutput(OutputOptions options, const std::string& input)
     : options_(std::move(options)),
       painter_(options_.report_path || for_machines() ? Painter(false)
-                                                      : painter_for(STDERR_FILENO)) {
-  check_distinct(options_, program);
+                                                      : painter_for(options_.stream)) {
+  check_options(options_, input);
   if (options_.report_path) {
     report_file_.emplace(*options_.report_path, options_.append);
-    preamble_ = started_on();
+    if (options_.stream == STDERR_FILENO) preamble_ = started_on();
   }
   if (options_.save_path) result_file_.emplace(*options_.save_path);
 }
 
-void StatOutput::announce(const std::vector<std::string>& warnings) {
+void RunOutput::announce(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) {
     print_to_stderr(render_remarks({{Remark::Kind::Warning, warning}},
                                    for_machines() ? "# " : "harness: ", painter_));
@@ -62,17 +82,19 @@ void StatOutput::announce(const std::vector<std::string>& warnings) {
   }
 }
 
-std::string StatOutput::render(const StatView& view) const {
+std::string RunOutput::render(const StatView& view) const {
   if (options_.separator) return render_perf_csv(view, *options_.separator);
   return options_.json ? render_perf_json(view) : render_text(view, painter_);
 }
 
-void StatOutput::write(const std::string& text) {
-  if (!report_file_) return print_to_stderr(text);
-  report_file_->write(std::exchange(preamble_, {}) + text);
+void RunOutput::write(const std::string& text) {
+  if (report_file_) return report_file_->write(std::exchange(preamble_, {}) + text);
+  // A result on standard output has that to itself.
+  const bool to_stdout = options_.stream == STDOUT_FILENO && options_.save_path != "/dev/stdout";
+  to_stdout ? print(text) : print_to_stderr(text);
 }
 
-void StatOutput::write_interval(Duration elapsed, const std::vector<Counter>& counters) {
+void RunOutput::write_interval(Duration elapsed, const std::vector<Counter>& counters) {
   const Duration start = std::exchange(last_interval_, elapsed).value_or(Duration::zero());
   try {
     write(render(view_of_interval(counters, static_cast<double>(start.count()),
@@ -82,7 +104,7 @@ void StatOutput::write_interval(Duration elapsed, const std::vector<Counter>& co
   }
 }
 
-void StatOutput::report(const Run& run) {
+void RunOutput::report(const Run& run) {
   StatView view = view_of(run);
   std::vector<Remark> unsaid = view.remarks;
   std::erase_if(unsaid, [&](const Remark& remark) {
@@ -97,15 +119,17 @@ void StatOutput::report(const Run& run) {
   print_to_stderr(render_remarks(unsaid, "# ", painter_));
 }
 
-void StatOutput::finish(const Run& run) {
+void RunOutput::finish(const Result& result) {
   std::exception_ptr failure = interval_failure_;
-  try {
-    report(run);
-  } catch (const Error&) {
-    failure = std::current_exception();
-    print_to_stderr(render(view_of(run)));
+  for (const Run& run : result.runs) {
+    try {
+      report(run);
+    } catch (const Error&) {
+      failure = std::current_exception();
+      print_to_stderr(render(view_of(run)));
+    }
   }
-  if (result_file_) result_file_->replace(to_json({{run}}));
+  if (result_file_) result_file_->replace(to_json(result));
   if (failure) std::rethrow_exception(failure);
 }
 

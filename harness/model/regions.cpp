@@ -1,0 +1,85 @@
+#include "harness/model/regions.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+void add_counter(Counter& sum, const Counter& more) {
+  *sum.value += *more.value;
+  sum.bound = combine(sum.bound, more.bound);
+  sum.raw_value = sum.raw_value.value_or(0) + more.raw_value.value_or(0);
+  sum.least = std::min(sum.least, more.least);
+  sum.most = std::max(sum.most, more.most);
+}
+
+/// A value that only one side has covers only some of the calls.
+void add_region(Region& sum, const Region& more) {
+  for (const Counter& counter : more.counters) {
+    if (find_counter(sum.counters, counter.name) != nullptr) continue;
+    sum.counters.push_back({.name = counter.name, .reason = counter.reason});
+  }
+  for (Counter& counter : sum.counters) {
+    const Counter* const other = find_counter(more.counters, counter.name);
+    const bool other_has_value = other != nullptr && other->value;
+    if (counter.value && other_has_value) {
+      add_counter(counter, *other);
+      continue;
+    }
+    if (other_has_value) counter = *other;
+    if ((other_has_value ? sum : more).outermost != 0) {
+      counter.bound = combine(counter.bound, Bound::Lower);
+    }
+  }
+  for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
+                            &Region::strays, &Region::unclosed}) {
+    sum.*member += more.*member;
+  }
+}
+
+std::string calls_text(uint64_t calls) {
+  return " (" + with_commas(calls) + (calls == 1 ? " call" : " calls") + " not counted)";
+}
+
+}  // namespace
+
+void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) {
+  std::unordered_map<std::string, size_t> places;
+  for (const Region& region : regions) places.emplace(region.name, places.size());
+  for (const Region& region : more) {
+    const auto [place, is_new] = places.emplace(region.name, regions.size());
+    if (is_new) {
+      regions.push_back(region);
+    } else {
+      add_region(regions[place->second], region);
+    }
+  }
+}
+
+void warn_of_mismatches(Run& run) {
+  for (const Region& region : run.regions) {
+    const std::string subject = "region " + quote(region.name);
+    if (region.unclosed != 0) {
+      mark_incomplete(run, subject + " was begun but not ended" + calls_text(region.unclosed));
+    }
+    if (region.strays != 0) {
+      mark_incomplete(run, subject + " was ended but not begun" + calls_text(region.strays));
+    }
+  }
+}
+
+void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {
+  mark_incomplete(run, "the region table was full" + (first.empty() ? "" : " at " + quote(first)) +
+                           calls_text(calls));
+}
+
+Counter never_ended(std::string name) {
+  return {.name = std::move(name),
+          .reason = "no call of the region ended",
+          .remedy = "give each begin its end"};
+}
+
+}  // namespace harness

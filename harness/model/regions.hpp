@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/model/result.hpp"
+
+namespace harness {
+
+/// Adds the regions of another process of the same run.
+void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
+
+/// Marks the run incomplete for each region with a begin or an end that had no partner.
+void warn_of_mismatches(Run& run);
+
+/// Marks the run incomplete for regions that the table had no room for. `first` may be empty.
+void warn_of_full_table(Run& run, uint64_t calls, const std::string& first);
+
+/// What a region has in place of a counter if none of its calls ended.
+Counter never_ended(std::string name);
+
+}  // namespace harness

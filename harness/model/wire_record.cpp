@@ -1,0 +1,85 @@
+#include "harness/model/wire_record.hpp"
+
+#include <vector>
+
+#include "harness/base/text.hpp"
+#include "harness/core/wire.h"
+
+namespace harness {
+namespace {
+
+constexpr std::string_view kTag = "@harness";
+constexpr size_t kChecksumDigits = 8;
+
+/// The encoder's own, so that there is one definition.
+uint32_t checksum_of(std::string_view text) {
+  HarnessWire wire = {[](void*, const char*, size_t) {}, nullptr, 0, 0, UINT32_MAX};
+  for (const char byte : text) harness_wire_byte(&wire, byte);
+  return ~wire.checksum;
+}
+
+std::string without_colours(std::string_view line) {
+  std::string plain;
+  for (size_t escape = line.find("\x1b["); escape != std::string_view::npos;
+       escape = line.find("\x1b[")) {
+    plain += line.substr(0, escape);
+    line.remove_prefix(
+        std::min(line.find_first_not_of("0123456789;?", escape + 2), line.size() - 1) + 1);
+  }
+  return plain.append(line);
+}
+
+std::string unescape(std::string_view value) {
+  std::string text;
+  for (size_t index = 0; index < value.size(); ++index) {
+    const auto byte = value[index] == '%' && index + 2 < value.size()
+                          ? parse_number<uint8_t>(value.substr(index + 1, 2), 16)
+                          : std::nullopt;
+    text += byte ? static_cast<char>(*byte) : value[index] == '+' ? ' ' : value[index];
+    if (byte) index += 2;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string WireRecord::text(std::string_view key) const {
+  const auto field = fields.find(key);
+  return field != fields.end() ? field->second : "";
+}
+
+std::optional<uint64_t> WireRecord::number(std::string_view key) const {
+  return parse_number<uint64_t>(text(key));
+}
+
+WireLine parse_wire_line(std::string_view line) {
+  const std::string plain = without_colours(line);
+  const size_t start = plain.rfind(kTag);
+  if (start == std::string::npos) return {};
+  line = std::string_view(plain).substr(start);
+  const size_t star = line.find(" *");
+  const std::vector<std::string_view> words = split(line.substr(0, star), ' ');
+  const auto version = parse_number<unsigned>(words.front().substr(kTag.size()));
+  if (!version) return {};
+
+  const WireLine damaged{.kind = WireLine::Kind::Damaged};
+  const bool is_whole = star != std::string_view::npos &&
+                        parse_number<uint32_t>(line.substr(star + 2, kChecksumDigits), 16) ==
+                            checksum_of(line.substr(0, star));
+  if (*version > kWireVersion) return {.kind = WireLine::Kind::NewerVersion, .version = *version};
+  if (!is_whole || words.size() < 4) return damaged;
+  const auto stream = parse_number<uint64_t>(words[1]);
+  const auto sequence = parse_number<uint64_t>(words[2]);
+  if (!stream || !sequence) return damaged;
+
+  WireRecord record{.stream = *stream, .sequence = *sequence, .type = std::string(words[3])};
+  for (size_t index = 4; index < words.size(); ++index) {
+    const size_t equals = words[index].find('=');
+    if (equals == std::string_view::npos) continue;
+    record.fields.emplace(words[index].substr(0, equals),
+                          unescape(words[index].substr(equals + 1)));
+  }
+  return {.kind = WireLine::Kind::Record, .record = std::move(record)};
+}
+
+}  // namespace harness

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace harness {
+
+inline constexpr unsigned kWireVersion = 1;
+
+/// One line of the wire format (docs/wire-format.md).
+struct WireRecord {
+  uint64_t stream = 0;
+  uint64_t sequence = 0;
+  std::string type;
+  std::map<std::string, std::string, std::less<>> fields;
+
+  /// Empty if absent.
+  [[nodiscard]] std::string text(std::string_view key) const;
+  [[nodiscard]] std::optional<uint64_t> number(std::string_view key) const;
+};
+
+struct WireLine {
+  enum class Kind { Other, Record, Damaged, NewerVersion };
+  Kind kind = Kind::Other;
+  WireRecord record;
+  unsigned version = 0;
+};
+
+/// Looks for a record anywhere in a line, past any colour codes.
+WireLine parse_wire_line(std::string_view line);
+
+}  // namespace harness

@@ -1,0 +1,89 @@
+#include "harness/trace/region_recorder.hpp"
+
+namespace harness::trace {
+namespace {
+
+/// Begins that are never ended must not take memory without limit.
+constexpr size_t kMostOpenCalls = size_t{1} << 20U;
+
+}  // namespace
+
+Counts RegionRecorder::net(const Counts& now) const { return paused_at_.value_or(now) - own_; }
+
+void RegionRecorder::pause(const Counts& now) {
+  if (!paused_at_) paused_at_ = now;
+}
+
+bool RegionRecorder::unpause(const Counts& now) {
+  if (!paused_at_) return false;
+  own_ = now - net(now);
+  paused_at_.reset();
+  return true;
+}
+
+void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionBook& book) {
+  pause(now);
+  if (marker.kind == MarkerKind::End) end(marker.region, now, book);
+  if (marker.kind == MarkerKind::End || marker.kind == MarkerKind::Pause) return;
+  Counts after = now;
+  ++after.instructions;
+  unpause(after);
+  if (marker.kind == MarkerKind::Begin) begin(marker.region, after, book);
+}
+
+RegionBook::Page& RegionRecorder::page(RegionBook& book, RegionBook::Id region) {
+  if (!stripe_) stripe_ = book.next_stripe();
+  uses_.resize(RegionBook::kIds + 1);
+  return book.page(*stripe_, region);
+}
+
+void RegionRecorder::begin(RegionBook::Id region, const Counts& now, RegionBook& book) {
+  if (region == RegionBook::kInnermost) return;
+  ++page(book, region).begun;
+  if (!open_.empty() && open_.back().region == region && !open_.back().inherited) {
+    ++open_.back().repeats;
+  } else if (open_.size() < kMostOpenCalls) {
+    ++uses_[region].open_calls;
+    open_.push_back({.region = region, .net_start = net(now), .raw_start = now});
+  }
+}
+
+void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& book) {
+  if (region == RegionBook::kInnermost) {
+    if (open_.empty()) return;
+    region = open_.back().region;
+  }
+  RegionBook::Page& figures = page(book, region);
+  Use& use = uses_[region];
+  if (use.open_calls == 0) {
+    ++figures.strays;
+    return;
+  }
+  for (; open_.back().region != region; open_.pop_back()) --uses_[open_.back().region].open_calls;
+
+  const Call call = open_.back();
+  if (call.repeats != 0) {
+    --open_.back().repeats;
+  } else {
+    open_.pop_back();
+    --use.open_calls;
+  }
+  if (call.inherited || region == RegionBook::kNoRoom) return;
+  if (use.open_calls != 0) {
+    ++figures.recursions;
+    return;
+  }
+  RegionBook::record(figures, net(now) - call.net_start, now - call.raw_start);
+  if (!use.has_counted) ++figures.threads;
+  use.has_counted = true;
+}
+
+void RegionRecorder::start_child(const Counts& before, const Counts& now) {
+  own_ = now - (before - own_);
+  if (paused_at_) paused_at_ = now - (before - *paused_at_);
+  stripe_.reset();
+  for (Call& call : open_) call.inherited = true;
+  for (Use& use : uses_) use.has_counted = false;
+}
+
+}  // namespace harness::trace

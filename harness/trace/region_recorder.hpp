@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "harness/trace/block.hpp"
+#include "harness/trace/region_book.hpp"
+
+namespace harness::trace {
+
+/// Follows one thread's markers. Each `now` is what the thread has counted up to that point.
+///
+/// A region that is entered again while it is open counts the call, and its instructions once. An
+/// end closes the newest open call of its region; calls opened since are given up.
+class RegionRecorder {
+ public:
+  void mark(const Marker& marker, const Counts& now, RegionBook& book);
+
+  /// `now` without harness's own instructions.
+  [[nodiscard]] Counts net(const Counts& now) const;
+
+  /// A signal handler is the program's code even if it interrupts harness's. Returns whether it
+  /// did.
+  bool unpause(const Counts& now);
+  void pause(const Counts& now);
+
+  /// The thread goes on in the child of a fork, where its counts stand at `now` instead of
+  /// `before`. The calls that are open are the parent's to record.
+  void start_child(const Counts& before, const Counts& now);
+
+ private:
+  struct Call {
+    RegionBook::Id region = 0;
+    uint64_t repeats = 0;  ///< calls of the same region directly inside it
+    bool inherited = false;
+    Counts net_start;
+    Counts raw_start;
+  };
+  struct Use {
+    uint32_t open_calls = 0;
+    bool has_counted = false;
+  };
+
+  void begin(RegionBook::Id region, const Counts& now, RegionBook& book);
+  void end(RegionBook::Id region, const Counts& now, RegionBook& book);
+  RegionBook::Page& page(RegionBook& book, RegionBook::Id region);
+
+  Counts own_;
+  std::optional<Counts> paused_at_;
+  std::optional<unsigned> stripe_;
+  std::vector<Call> open_;
+  std::vector<Use> uses_;  // by id
+};
+
+}  // namespace harness::trace
