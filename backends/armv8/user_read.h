@@ -2,13 +2,14 @@
 #ifndef HARNESS_ARMV8_USER_READ_H
 #define HARNESS_ARMV8_USER_READ_H
 
+#include <linux/perf_event.h>
 #include <stdint.h>
 
-#include "../../harness/core/compiler.h"
+#include "../../harness/core/arithmetic.h"
 
 #define HARNESS_USER_READ "mrs"
 #define HARNESS_USER_READ_CONFIG1 2U /* asks the kernel for access */
-#define HARNESS_USER_READ_WIDTH 32U  /* of a counter, unless a long one is asked for */
+#define HARNESS_USUAL_WIDTH 32U      /* of a counter, unless a long one is asked for */
 
 HARNESS_INLINE void harness_fence_before(void) { __asm__ __volatile__("isb" : : : "memory"); }
 HARNESS_INLINE void harness_fence_after(void) { __asm__ __volatile__("" : : : "memory"); }
@@ -46,5 +47,26 @@ HARNESS_INLINE uint64_t harness_read_counter(uint32_t index) {
   return value;
 }
 /* clang-format on */
+
+/* What leads to a page's counter: its index. */
+typedef uint32_t HarnessHead;
+
+/* Returns the page's sequence number, which is read no later than its index. */
+HARNESS_INLINE uint32_t harness_read_head(const struct perf_event_mmap_page* page,
+                                          HarnessHead* head) {
+  uint32_t sequence;
+  __asm__ __volatile__("ldp %w0, %w1, [%2, %3]"
+                       : "=r"(sequence), "=r"(*head)
+                       : "r"(page), "i"(__builtin_offsetof(struct perf_event_mmap_page, lock))
+                       : "memory");
+  return sequence;
+}
+
+/* Gives a counter of the usual width, sign-extended; returns 0, and reads nothing, for index 0. */
+HARNESS_INLINE int harness_read_usual_counter(HarnessHead index, uint64_t* count) {
+  if (!HARNESS_LIKELY(index != 0)) return 0;
+  *count = harness_sign_extend(harness_read_counter(index), HARNESS_USUAL_WIDTH);
+  return 1;
+}
 
 #endif

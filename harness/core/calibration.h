@@ -14,48 +14,64 @@
 #else
 #define HARNESS_BLANK_MARK() __asm__ __volatile__("" : : : "memory")
 #endif
-#define HARNESS_TRIAL(begin_site, end_site, body) \
-  HARNESS_BLANK_MARK();                           \
-  harness_begin(begin_site);                      \
-  HARNESS_BLANK_MARK();                           \
-  body;                                           \
-  HARNESS_BLANK_MARK();                           \
-  harness_commit(harness_stop(), end_site);       \
+#define HARNESS_PAIR(begin_site, end_site, body)    \
+  HARNESS_BLANK_MARK();                             \
+  harness_begin(&sites[begin_site]);                \
+  HARNESS_BLANK_MARK();                             \
+  body;                                             \
+  HARNESS_BLANK_MARK();                             \
+  harness_commit(harness_stop(), &sites[end_site]); \
   HARNESS_BLANK_MARK()
-#define HARNESS_TRIAL_OF(site, body) HARNESS_TRIAL(site, site, body)
 
-/* Runs the path once. It is measured by region 0, or by region 1 if it is that region's own. */
-HARNESS_OUT_OF_LINE uint32_t harness_run_trial(HarnessCost kind) {
-  HarnessSite outer = {harness_offset_of(0), NULL};
-  HarnessSite inner = {harness_offset_of(1), NULL};
-  HarnessSite middle = {harness_offset_of(2), NULL};
-  HarnessSite unknown = {HARNESS_UNKNOWN_REGION, NULL};
-  switch (kind) {
-    case HarnessCostLeaf:
-      HARNESS_TRIAL_OF(&outer, HARNESS_TRIAL_OF(&inner, (void)0));
-      return 0;
-    case HarnessCostParent:
-      HARNESS_TRIAL_OF(&outer, HARNESS_TRIAL_OF(&middle, HARNESS_TRIAL_OF(&inner, (void)0)));
-      return 0;
-    case HarnessCostRecursive:
-      HARNESS_TRIAL_OF(&outer, HARNESS_TRIAL_OF(&outer, (void)0));
-      return 0;
-    case HarnessCostItems:
-      HARNESS_TRIAL_OF(&outer, harness_add_items(&inner, 1));
-      return 0;
-    case HarnessCostLongStart:
-      HARNESS_TRIAL(&unknown, &inner, (void)0);
-      return 1;
-    case HarnessCostFindBegin:
-      HARNESS_TRIAL_OF(&outer, HARNESS_TRIAL(&unknown, &inner, (void)0));
-      return 0;
-    case HarnessCostFindEnd:
-      HARNESS_TRIAL_OF(&outer, HARNESS_TRIAL(&inner, &unknown, (void)0));
-      return 0;
-    default:
-      HARNESS_TRIAL_OF(&outer, (void)0);
-      return 0;
+/* As in a program, no site is used twice, so the compiler spends one instruction on each. The sites
+ * of region 1 that have no name yet are "new". */
+enum {
+  HarnessBegin0,
+  HarnessEnd0,
+  HarnessBegin1,
+  HarnessEnd1,
+  HarnessBegin2,
+  HarnessEnd2,
+  HarnessBeginAgain1,
+  HarnessEndAgain1,
+  HarnessNew1,
+  HarnessTrialSites
+};
+#define HARNESS_IN(region, body) HARNESS_PAIR(HarnessBegin##region, HarnessEnd##region, body)
+
+/* Runs a path once, and returns the region that measured it. In one function for all trials, the
+ * compiler would join their common ends with jumps, which would be counted. */
+#define HARNESS_TRIAL(name, region, body)                               \
+  HARNESS_OUT_OF_LINE uint32_t harness_try_##name(HarnessSite* sites) { \
+    body;                                                               \
+    return region;                                                      \
   }
+
+HARNESS_TRIAL(empty, 0, HARNESS_IN(0, (void)0))
+HARNESS_TRIAL(leaf, 0, HARNESS_IN(0, HARNESS_IN(1, (void)0)))
+HARNESS_TRIAL(parent, 0, HARNESS_IN(0, HARNESS_IN(2, HARNESS_IN(1, (void)0))))
+HARNESS_TRIAL(recursive, 1, HARNESS_IN(1, HARNESS_IN(Again1, (void)0)))
+HARNESS_TRIAL(items, 0, HARNESS_IN(0, harness_add_items(&sites[HarnessBegin1], 1)))
+HARNESS_TRIAL(long_start, 1, HARNESS_PAIR(HarnessNew1, HarnessEnd1, (void)0))
+HARNESS_TRIAL(find_begin, 0, HARNESS_IN(0, HARNESS_PAIR(HarnessNew1, HarnessEnd1, (void)0)))
+HARNESS_TRIAL(find_end, 0, HARNESS_IN(0, HARNESS_PAIR(HarnessBegin1, HarnessNew1, (void)0)))
+HARNESS_TRIAL(find_items, 0, HARNESS_IN(0, harness_add_items(&sites[HarnessNew1], 1)))
+HARNESS_TRIAL(find_recursive, 1,
+              HARNESS_IN(1, HARNESS_PAIR(HarnessNew1, HarnessEndAgain1, (void)0)))
+
+HARNESS_LOCAL uint32_t harness_run_trial(HarnessCost kind) {
+  static uint32_t (*const kTrials[HarnessCostKinds])(HarnessSite*) = {
+      harness_try_empty,         harness_try_leaf,     harness_try_parent,
+      harness_try_recursive,     harness_try_items,    harness_try_long_start,
+      harness_try_find_begin,    harness_try_find_end, harness_try_find_items,
+      harness_try_find_recursive};
+  HarnessSite sites[HarnessTrialSites];
+  for (uint32_t index = 0; index < HarnessTrialSites; ++index) {
+    sites[index].offset = harness_offset_of(index < HarnessBeginAgain1 ? index / 2 : 1);
+    sites[index].name = NULL;
+  }
+  sites[HarnessNew1].offset = HARNESS_UNKNOWN_REGION;
+  return kTrials[kind](sites);
 }
 
 /* Each cost is what is left in its trial once the costs before it are taken out. */

@@ -18,8 +18,11 @@ static HarnessThread* harness_attach_thread(void);
 /* The index of the region with this name, or HARNESS_UNKNOWN_REGION if the table is full. */
 static uint32_t harness_index_of(const char* name);
 
-/* All zero, so that every test for the short path fails on it. */
-static HarnessThread harness_no_thread;
+/* It has no regions, so every test for the short path fails on it. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+static HarnessThread harness_no_thread = {&harness_no_thread.root};
+#pragma GCC diagnostic pop
 
 #define HARNESS_NO_ROOM_FOR_REGION (HARNESS_UNKNOWN_REGION - 1)
 
@@ -50,8 +53,7 @@ HARNESS_LOCAL void harness_set_up_regions(HarnessThread* thread, uint32_t limit)
 
 /* The region of a site that is new to this thread; null if the table is full. Leaves what that cost
  * in `spent`. Calibration's site has no name. */
-HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSite* site,
-                                                HarnessCost kind) {
+HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSite* site) {
   HarnessValues before = {0};
   harness_probe_read(&thread->probe, before);
   uint32_t offset = harness_site_offset(site);
@@ -67,26 +69,31 @@ HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSi
     region = harness_region_at(thread, offset);
   }
   harness_probe_read(&thread->probe, thread->spent);
-  for (unsigned slot = 0; slot < thread->count; ++slot) {
-    thread->spent[slot] += thread->costs[kind][slot] - before[slot];
-  }
+  for (unsigned slot = 0; slot < thread->count; ++slot) thread->spent[slot] -= before[slot];
   return region;
 }
 
+HARNESS_OUT_OF_LINE void harness_charge_find(HarnessThread* thread, HarnessCost kind) {
+  harness_charge(thread, thread->spent);
+  harness_charge(thread, thread->costs[kind]);
+}
+
 /* The region of a site that begins one; null if there is none to be had. */
-HARNESS_INLINE HarnessRegion* harness_region_to_begin(HarnessThread** thread, HarnessSite* site) {
+HARNESS_INLINE HarnessRegion* harness_region_to_begin(HarnessThread** thread, HarnessSite* site,
+                                                      HarnessCost kind) {
   if (*thread == &harness_no_thread) *thread = harness_attach_thread();
   if (*thread == NULL) return NULL;
   const uint32_t offset = harness_site_offset(site);
   if (offset < (*thread)->limit) return harness_region_at(*thread, offset);
-  HarnessRegion* const region = harness_find(*thread, site, HarnessCostFindBegin);
-  harness_charge(*thread, (*thread)->spent);
+  HarnessRegion* const region = harness_find(*thread, site);
+  const int recurses = kind == HarnessCostFindBegin && region != NULL && region->parent != NULL;
+  harness_charge_find(*thread, recurses ? HarnessCostFindRecursive : kind);
   return region;
 }
 
 HARNESS_OUT_OF_LINE void harness_begin_long(HarnessSite* site) {
   HarnessThread* thread = harness_this_thread();
-  HarnessRegion* const region = harness_region_to_begin(&thread, site);
+  HarnessRegion* const region = harness_region_to_begin(&thread, site, HarnessCostFindBegin);
   if (region == NULL) {
     if (thread != NULL) ++thread->dropped;
   } else if (region->parent != NULL) {
@@ -137,7 +144,7 @@ HARNESS_INLINE void harness_pop(HarnessThread* thread, int is_counted) {
   region->depth = region->inherited = 0;
 }
 
-HARNESS_INLINE void harness_end_region(HarnessThread* thread, HarnessRegion* region) {
+HARNESS_OUT_OF_LINE void harness_end_region(HarnessThread* thread, HarnessRegion* region) {
   if (region->parent == NULL) {
     ++region->strays;
   } else if (region->depth != 0) {
@@ -164,9 +171,9 @@ HARNESS_OUT_OF_LINE void harness_commit_long(HarnessThread* thread, HarnessSite*
     harness_end_region(thread, harness_region_at(thread, offset));
     return;
   }
-  HarnessRegion* const region = harness_find(thread, site, HarnessCostFindEnd);
+  HarnessRegion* const region = harness_find(thread, site);
   if (region != NULL) harness_end_region(thread, region);
-  harness_charge(thread, thread->spent);
+  harness_charge_find(thread, HarnessCostFindEnd);
 }
 
 #ifdef HARNESS_PROBE_READS_PAIRS
@@ -205,10 +212,15 @@ HARNESS_ENTRY HarnessThread* harness_stop(void) {
 
 HARNESS_ENTRY void harness_commit(HarnessThread* thread, HarnessSite* site) {
 #ifdef HARNESS_PROBE_READS_PAIRS
-  HarnessRegion* const region = harness_region_at(thread, harness_site_offset(site));
-  if (HARNESS_LIKELY(region == thread->top && region->inside == 0)) {
-    const uint64_t first = thread->now[0] - region->start[0];
-    const uint64_t second = thread->now[1] - region->start[1];
+  HarnessRegion* const region = thread->top;
+  const uintptr_t named = (uintptr_t)harness_region_at(thread, harness_site_offset(site));
+  /* One branch, so that reaching the long path costs the same whatever the reason. */
+  if (HARNESS_LIKELY(((named ^ (uintptr_t)region) | region->inside) == 0)) {
+    uint64_t first = thread->now[0] - region->start[0];
+    uint64_t second = thread->now[1] - region->start[1];
+#ifdef __x86_64__
+    __asm__("" : "+r"(first), "+r"(second)); /* else GCC works them out again with SSE2 */
+#endif
     HarnessRegion* const parent = region->parent;
     harness_record(region, 0, first, first);
     harness_record(region, 1, second, second);
@@ -224,7 +236,7 @@ HARNESS_ENTRY void harness_commit(HarnessThread* thread, HarnessSite* site) {
 
 HARNESS_ENTRY void harness_add_items(HarnessSite* site, uint64_t items) {
   HarnessThread* thread = harness_this_thread();
-  HarnessRegion* const region = harness_region_to_begin(&thread, site);
+  HarnessRegion* const region = harness_region_to_begin(&thread, site, HarnessCostFindItems);
   if (region == NULL) return;
   region->items += items;
   harness_charge(thread, thread->costs[HarnessCostItems]);

@@ -13,8 +13,11 @@ typedef enum HarnessCost {
   HarnessCostRecursive, /* a pair inside it whose region was open already */
   HarnessCostItems,     /* giving an item count inside it */
   HarnessCostLongStart, /* its own begin, by the long path */
-  HarnessCostFindBegin, /* looking a name up inside it, beyond the part that is measured */
+  /* Looking a name up inside it, beyond the part that is measured on the spot: */
+  HarnessCostFindBegin,
   HarnessCostFindEnd,
+  HarnessCostFindItems,
+  HarnessCostFindRecursive,
   HarnessCostKinds
 } HarnessCost;
 
@@ -26,8 +29,8 @@ typedef uint64_t HarnessValues[HARNESS_MAX_EVENTS];
 /* A region that is entered again while it is open only counts that call, so a region needs no more
  * than one set of start values, and the open ones form a list rather than a stack. */
 typedef struct HarnessRegion {
-  struct HarnessRegion* parent; /* null unless it is open */
   uint64_t inside;              /* pairs inside the open call that ended by the short path */
+  struct HarnessRegion* parent; /* null unless it is open */
   uint64_t calls;               /* outermost ones that have ended */
   HarnessValues start;
   HarnessValues raw;
@@ -46,11 +49,11 @@ typedef struct HarnessRegion {
 
 /* The regions follow it in memory: first those that calibration uses, then the program's. */
 struct HarnessThread {
-  HarnessValues now; /* from harness_stop to harness_commit */
+  HarnessRegion* top; /* the innermost open region, or `root` */
+  HarnessValues now;  /* from harness_stop to harness_commit */
   HarnessProbe probe;
   uint32_t pair_limit; /* `limit` if the probe reads a pair quickly, else 0 */
   uint32_t limit;      /* regions at offsets below this are set up */
-  HarnessRegion* top;  /* the innermost open region, or `root` */
   unsigned count;      /* of the probe's slots */
   HarnessValues spent; /* on the last look-up */
   HarnessValues costs[HarnessCostKinds];

@@ -25,8 +25,8 @@ set_tests_properties(Guest.Boot PROPERTIES
 set_tests_properties(Guest.FetchPackages Guest.CrossBuild Guest.Boot PROPERTIES
   LABELS guest TIMEOUT 1200)
 
-add_executable(guest_test guest_test.cpp)
-target_link_libraries(guest_test PRIVATE test_support GTest::gmock_main)
+add_executable(guest_test guest_test.cpp probes_test.cpp)
+target_link_libraries(guest_test PRIVATE probe_contract test_support GTest::gmock_main)
 set_target_properties(guest_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 gtest_discover_tests(guest_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES LABELS guest FIXTURES_REQUIRED guest_results)

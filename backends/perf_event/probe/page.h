@@ -36,26 +36,25 @@ HARNESS_INLINE int harness_read_page(HarnessPage* page, uint64_t* value) {
   return 1;
 }
 
-/* One attempt at two pages whose counters have the same width; returns 0 if it must be made again
- * the long way. The kernel sets `index` to 0 whenever it withdraws the capability. */
-HARNESS_INLINE int harness_read_two_pages(HarnessPage* first, HarnessPage* second, unsigned width,
-                                          uint64_t* values) {
-#ifdef HARNESS_USER_READ_WIDTH
-  width = HARNESS_USER_READ_WIDTH;
-#endif
-  const uint32_t first_sequence = first->lock;
-  const uint32_t second_sequence = second->lock;
-  const uint32_t first_index = first->index;
-  const uint32_t second_index = second->index;
-  if (!HARNESS_LIKELY(first_index != 0)) return 0;
-  if (!HARNESS_LIKELY(second_index != 0)) return 0;
+/* One attempt at two pages whose counters have the usual width; returns 0 if it must be made again
+ * the long way. The kernel sets `index` to 0 whenever it withdraws the capability. Sequence numbers
+ * only grow, so one sum stands for both. Barriers order the loads in place of volatile, which would
+ * keep the compiler from merging them into other instructions. */
+HARNESS_INLINE int harness_read_two_pages(HarnessPage* const* pages, uint64_t* values) {
+  typedef const struct perf_event_mmap_page Plain;
+  Plain* const first = (Plain*)(uintptr_t)pages[0];
+  Plain* const second = (Plain*)(uintptr_t)pages[1];
+  HarnessHead heads[2];
+  uint32_t sequences = harness_read_head(first, &heads[0]) + harness_read_head(second, &heads[1]);
+  __asm__ __volatile__("" : "+r"(sequences) : : "memory");
   harness_fence_before();
-  const uint64_t first_count = harness_read_counter(first_index);
-  const uint64_t second_count = harness_read_counter(second_index);
+  uint64_t count = 0;
+  if (!HARNESS_LIKELY(harness_read_usual_counter(heads[0], &count))) return 0;
+  values[0] = (uint64_t)first->offset + count;
+  if (!HARNESS_LIKELY(harness_read_usual_counter(heads[1], &count))) return 0;
+  values[1] = (uint64_t)second->offset + count;
   harness_fence_after();
-  values[0] = (uint64_t)first->offset + harness_sign_extend(first_count, width);
-  values[1] = (uint64_t)second->offset + harness_sign_extend(second_count, width);
-  return first->lock == first_sequence && second->lock == second_sequence;
+  return sequences - first->lock == second->lock;
 }
 
 /* With two kinds of core, a thread can move between reading `index` and reading the counter, to a

@@ -41,7 +41,8 @@ typedef struct HarnessProbe {
   int takes_turns;
   int has_fallen_back;
   int has_failed;
-  pid_t process; /* the pages do not survive fork */
+  const char* note; /* why HARNESS_PROBE was not obeyed */
+  pid_t process;    /* the pages do not survive fork */
   HarnessGroupReading last;
 } HarnessProbe;
 
@@ -71,6 +72,22 @@ HARNESS_LOCAL int harness_wants_user_read(const HarnessProbe* probe) {
 #else
   (void)probe;
   return 0;
+#endif
+}
+
+/* Null if HARNESS_PROBE asks for nothing but what the started probe does. */
+HARNESS_LOCAL const char* harness_explain_choice(const HarnessProbe* probe) {
+  const char* const forced = getenv("HARNESS_PROBE");
+  if (forced == NULL || *forced == '\0' || strcmp(forced, "read") == 0) return NULL;
+#ifdef HARNESS_USER_READ
+  if (strcmp(forced, HARNESS_USER_READ) != 0) {
+    return "HARNESS_PROBE is neither read nor " HARNESS_USER_READ ", so read is used";
+  }
+  return probe->width != 0 ? NULL
+                           : HARNESS_USER_READ " cannot read these events here, so read is used";
+#else
+  (void)probe;
+  return "HARNESS_PROBE can only be read on this architecture, so read is used";
 #endif
 }
 
@@ -161,6 +178,7 @@ HARNESS_LOCAL void harness_probe_start(HarnessProbe* probe) {
   if (in_user_space && harness_has_one_core_type()) probe->width = probe->pages[0]->pmc_width;
 #endif
   if (probe->width == 0) harness_unmap_pages(probe);
+  probe->note = harness_explain_choice(probe);
 }
 
 HARNESS_INLINE void harness_read_members(HarnessProbe* probe, uint64_t* values) {
@@ -213,15 +231,12 @@ HARNESS_INLINE void harness_probe_read(HarnessProbe* probe, uint64_t* values) {
 #define HARNESS_PROBE_READS_PAIRS
 
 HARNESS_LOCAL int harness_probe_is_pair(const HarnessProbe* probe) {
-#ifdef HARNESS_USER_READ_WIDTH
-  if (probe->width != HARNESS_USER_READ_WIDTH) return 0;
-#endif
-  return probe->count == 2 && probe->members == 2 && probe->width != 0 &&
+  return probe->count == 2 && probe->members == 2 && probe->width == HARNESS_USUAL_WIDTH &&
          probe->pages[1]->pmc_width == probe->width;
 }
 
 HARNESS_INLINE int harness_probe_read_pair(HarnessProbe* probe, uint64_t* values) {
-  return harness_read_two_pages(probe->pages[0], probe->pages[1], probe->width, values);
+  return harness_read_two_pages(probe->pages, values);
 }
 #endif
 
@@ -235,6 +250,10 @@ HARNESS_INLINE void harness_probe_times(const HarnessProbe* probe, uint64_t* tim
 HARNESS_LOCAL void harness_probe_check(const HarnessProbe* probe, unsigned slot,
                                        HarnessEvent* event) {
   if (probe->origins[slot] != HarnessFromGroup) return;
+  if (event->note == NULL) event->note = probe->note;
+  if (event->note == NULL && __atomic_load_n(&probe->has_fallen_back, __ATOMIC_RELAXED)) {
+    event->note = "some reads needed a system call, whose cost is not taken out";
+  }
   unsigned member = 0;
   while (probe->slots[member] != slot) ++member;
   HarnessGroupReading reading;
