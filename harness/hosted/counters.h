@@ -53,7 +53,7 @@ HARNESS_LOCAL void harness_seat_with_engine(HarnessCounters* counters) {
       counters->seats[index].slot = branches ? HarnessSlotBranches : HarnessSlotInstructions;
     } else {
       harness_refuse(event, "the emulator counts only instructions and branches",
-                     "run the program on its own");
+                     "run the program on its own, with a PMU for hardware events");
     }
   }
 }

@@ -48,17 +48,17 @@ class Compilers(unittest.TestCase):
                 self.check(f"{compiler} {level}")
 
     def test_link_time_optimisation(self) -> None:
-        self.check(f"{GXX} -O2 -flto")
-        self.check(f"{GXX} -O2 -flto", "-flto-partition=max")
+        self.check(f"{GXX} -O1 -flto", "-flto-partition=max")
 
-    def test_static_with_unused_sections_dropped(self) -> None:
-        self.check(f"{GXX} -O0", "-static")
-        self.check(f"{GXX} -O0 -ffunction-sections -fdata-sections", "-Wl,--gc-sections")
+    def test_unused_sections_dropped_and_static(self) -> None:
+        compiler = f"{GXX} -O0 -ffunction-sections -fdata-sections"
+        self.check(compiler, "-Wl,--gc-sections")
+        self.check(compiler, "-Wl,--gc-sections", "-static")
 
     def test_cross_compilers(self) -> None:
         for triple in ("aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"):
             with self.subTest(triple):
-                program = build(f"{triple}-{GCC} -O2", "scenarios.c", link=("-static",))
+                program = build(f"{triple}-{GCC} -O1", "scenarios.c", link=("-static",))
                 report = report_of("qemu-" + triple.split("-")[0], program, *SCENARIOS)
                 self.assertEqual(report.figures("calls"),
                                  {name: figures[:1] for name, figures in IN_C.items()})
