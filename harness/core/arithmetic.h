@@ -19,19 +19,22 @@ HARNESS_INLINE uint64_t harness_net(uint64_t value, uint64_t cost) {
   return rest & ~(uint64_t)((int64_t)rest >> 63);
 }
 
+/* Adds to `*sum` and returns the carry. Both are below `modulus`. */
+HARNESS_INLINE unsigned harness_add_modulo(uint64_t* sum, uint64_t addend, uint64_t modulus) {
+  const unsigned carry = *sum >= modulus - addend;
+  *sum += addend - (carry ? modulus : 0);
+  return carry;
+}
+
 /* value * numerator / denominator, rounded down, with no overflow on the way. */
 HARNESS_LOCAL uint64_t harness_scale(uint64_t value, uint64_t numerator, uint64_t denominator) {
   const uint64_t fraction = value % denominator;
   uint64_t quotient = 0;
   uint64_t remainder = 0;
   for (int bit = 63; bit >= 0; --bit) {
-    const uint64_t addends[2] = {remainder, (numerator >> bit & 1) != 0 ? fraction : 0};
-    quotient *= 2;
-    for (int index = 0; index < 2; ++index) {
-      const int carries = remainder >= denominator - addends[index];
-      remainder += addends[index] - (carries ? denominator : 0);
-      quotient += carries ? 1 : 0;
-    }
+    quotient = quotient * 2 + harness_add_modulo(&remainder, remainder, denominator);
+    if ((numerator >> bit & 1) != 0)
+      quotient += harness_add_modulo(&remainder, fraction, denominator);
   }
   return value / denominator * numerator + quotient;
 }

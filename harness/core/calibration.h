@@ -60,7 +60,7 @@ HARNESS_TRIAL(find_recursive, 1,
               HARNESS_IN(1, HARNESS_PAIR(HarnessNew1, HarnessEndAgain1, (void)0)))
 
 HARNESS_LOCAL uint32_t harness_run_trial(HarnessCost kind) {
-  static uint32_t (*const kTrials[HarnessCostKinds])(HarnessSite*) = {
+  static uint32_t (*const trials[HarnessCostKinds])(HarnessSite*) = {
       harness_try_empty,         harness_try_leaf,     harness_try_parent,
       harness_try_recursive,     harness_try_items,    harness_try_long_start,
       harness_try_find_begin,    harness_try_find_end, harness_try_find_items,
@@ -71,7 +71,7 @@ HARNESS_LOCAL uint32_t harness_run_trial(HarnessCost kind) {
     sites[index].name = NULL;
   }
   sites[HarnessNew1].offset = HARNESS_UNKNOWN_REGION;
-  return kTrials[kind](sites);
+  return trials[kind](sites);
 }
 
 /* Each cost is what is left in its trial once the costs before it are taken out. */

@@ -76,17 +76,17 @@ HARNESS_LOCAL int harness_open_event(const HarnessCode* code, const HarnessGroup
 }
 
 HARNESS_LOCAL HarnessAdded harness_explain_failure(int number, HarnessEvent* event) {
-  static const char kCountExactly[] = "harness stat ./PROGRAM counts instructions exactly";
+  static const char count_exactly[] = "harness stat ./PROGRAM counts instructions exactly";
   switch (number) {
     case ENOENT:
     case ENODEV:
     case EOPNOTSUPP:
     case EINVAL:
       return harness_refuse(event, "this machine has no PMU, or none with such a counter",
-                            kCountExactly);
+                            count_exactly);
     case ENOSYS:
       return harness_refuse(event, "there is no perf_event here, as under an emulator",
-                            kCountExactly);
+                            count_exactly);
     case EACCES:
     case EPERM:
       return harness_refuse(event, "perf_event is not allowed",

@@ -60,13 +60,13 @@ HARNESS_INLINE int harness_read_two_pages(HarnessPage* const* pages, uint64_t* v
 /* With two kinds of core, a thread can move between reading `index` and reading the counter, to a
  * core where that faults. Each kind's PMU has a file "cpus". */
 HARNESS_LOCAL int harness_has_one_core_type(void) {
-  static const char kDevices[] = "/sys/bus/event_source/devices";
-  DIR* const folder = opendir(kDevices);
+  static const char devices[] = "/sys/bus/event_source/devices";
+  DIR* const folder = opendir(devices);
   if (folder == NULL) return 0;
   int types = 0;
   for (const struct dirent* entry; (entry = readdir(folder)) != NULL;) {
-    char path[sizeof kDevices + sizeof entry->d_name + sizeof "/cpus"];
-    snprintf(path, sizeof path, "%s/%s/cpus", kDevices, entry->d_name);
+    char path[sizeof devices + sizeof entry->d_name + sizeof "/cpus"];
+    snprintf(path, sizeof path, "%s/%s/cpus", devices, entry->d_name);
     types += access(path, F_OK) == 0;
   }
   closedir(folder);
