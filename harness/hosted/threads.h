@@ -7,8 +7,14 @@
 #include "../core/calibration.h"
 #include "process.h"
 
+#if defined(__PIC__) && !defined(__PIE__)
+#define HARNESS_TLS_MODEL "initial-exec"
+#else
+#define HARNESS_TLS_MODEL "local-exec"
+#endif
+
 /* This copy's own pointer to the state of the thread, which all copies share. */
-static __thread HarnessThread* harness_current __attribute__((tls_model("initial-exec"))) =
+static __thread HarnessThread* harness_current __attribute__((tls_model(HARNESS_TLS_MODEL))) =
     &harness_no_thread;
 
 HARNESS_INLINE HarnessThread* harness_this_thread(void) { return harness_current; }
