@@ -50,7 +50,9 @@ HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_figures(
   if (most > figures->most) figures->most = most;
   figures->calls += calls;
   figures->raw += raw;
-  figures->total += harness_net(raw, region->removed[slot] + calls * empty);
+  /* Noise can take the sum of short calls below the longest of them. */
+  const uint64_t total = harness_net(raw, region->removed[slot] + calls * empty);
+  figures->total += total > most ? total : most;
 }
 
 #endif

@@ -74,6 +74,10 @@ HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process
             harness_is_partial(process, entry, index) ? "lower bound" : "measured");
     harness_print_name(out, event->name);
     if (event->unit != NULL) fprintf(out, " (%s)", event->unit);
+    if ((event->unit != NULL || strstr(event->name, "cycles") != NULL) &&
+        figures->raw > 2 * figures->total) {
+      fputs(": too short to time well", out);
+    }
     fputc('\n', out);
   }
 }

@@ -71,6 +71,24 @@ void warn_of_mismatches(Run& run) {
   }
 }
 
+void warn_of_short_regions(Run& run) {
+  constexpr size_t kMostNamed = 3;
+  const auto is_swamped = [](const Counter& counter) {
+    const bool is_noisy = counter.unit == "ns" || counter.name.find("cycles") != std::string::npos;
+    return is_noisy && counter.value && counter.source == Source::Measured &&
+           static_cast<double>(counter.raw_value.value_or(0)) > 2 * *counter.value;
+  };
+  std::vector<std::string> names;
+  for (const Region& region : run.regions) {
+    if (std::none_of(region.counters.begin(), region.counters.end(), is_swamped)) continue;
+    if (names.size() <= kMostNamed)
+      names.push_back(names.size() < kMostNamed ? quote(region.name) : "others");
+  }
+  if (names.empty()) return;
+  warn(run, "too short to time well, as harness's own cost was larger: " + join(names, ", ") +
+                "; put a region around a longer loop");
+}
+
 void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {
   mark_incomplete(run, "the region table was full" + (first.empty() ? "" : " at " + quote(first)) +
                            calls_text(calls));

@@ -13,6 +13,9 @@ void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
 /// Marks the run incomplete for each region with a begin or an end that had no partner.
 void warn_of_mismatches(Run& run);
 
+/// Warns of regions whose time or cycles are less than what was taken out for harness's own cost.
+void warn_of_short_regions(Run& run);
+
 /// Marks the run incomplete for regions that the table had no room for. `first` may be empty.
 void warn_of_full_table(Run& run, uint64_t calls, const std::string& first);
 

@@ -194,6 +194,7 @@ std::vector<Run> read_wire_log(std::string_view log) {
   for (Run& run : runs) {
     for (const std::string& warning : parsed.warnings) mark_incomplete(run, warning);
     warn_of_mismatches(run);
+    warn_of_short_regions(run);
   }
   return runs;
 }
@@ -204,6 +205,7 @@ void add_wire_regions(std::string_view log, Run& run) {
     for (const Stream& stream : parsed.streams) add_stream(stream, run);
     for (const std::string& warning : parsed.warnings) mark_incomplete(run, warning);
     warn_of_mismatches(run);
+    warn_of_short_regions(run);
   } catch (const Error& error) {
     mark_incomplete(run, std::string("the program's regions were not read: ") + error.what());
   }

@@ -60,6 +60,7 @@ RegionView view_of(const Region& region) {
     row.value = counter.value;
     row.unit = counter.unit;
     row.metric = derive_metric(counter, region.counters, std::nullopt);
+    if (row.metric && row.metric->unit.ends_with("/sec")) row.metric.reset();  // per item says more
     row.least = real(counter.least);
     row.mean = mean_of(region, counter);
     row.most = real(counter.most);
@@ -101,7 +102,7 @@ std::string method_of(const Run& run) {
     parts.push_back(cpu);
   }
   if (const std::string probe = text_fact(run.engine, "probe"); !probe.empty()) {
-    parts.push_back("regions read by " + probe);
+    parts.push_back("probe: " + probe);
   }
   if (run.repeats > 1) {
     parts.push_back("mean and standard deviation of " + std::to_string(run.repeats) + " runs");

@@ -64,7 +64,7 @@ TEST(BadInput, OutputFiles) {
   }
   expect_refusal(stat_echo({"-o", old, "--save", scratch.path("./old")}), 125, {"its own file"});
   const std::string script = scratch.write_executable("script", "#!/bin/sh\necho ran\n");
-  expect_refusal(run_harness({"stat", "-o", script, script}), 125, {"the program itself"});
+  expect_refusal(run_harness({"stat", "-o", script, script}), 125, {"the input itself"});
   EXPECT_EQ(read_file(old), "kept");
   EXPECT_THAT(list_folder(scratch.folder()), testing::ElementsAre("old", "script"));
 }

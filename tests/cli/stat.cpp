@@ -17,6 +17,13 @@ int64_t Stat::count(const std::string& event) const {
   return run.at("counters").at(event).at("value");
 }
 
+nlohmann::json Stat::region(const std::string& name) const {
+  for (const auto& region : run["regions"]) {
+    if (region["name"] == name) return region;
+  }
+  throw std::runtime_error("no region " + name + ": " + err);
+}
+
 nlohmann::json saved_run(const std::string& path) {
   const auto text = read_file(path);
   return text ? nlohmann::json::parse(*text).at("runs").at(0) : nlohmann::json();

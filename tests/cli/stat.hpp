@@ -22,6 +22,8 @@ struct Stat : Outcome {
 
   /// Throws if the counter has no value.
   [[nodiscard]] int64_t count(const std::string& event = "instructions") const;
+  /// Throws if there is no such region.
+  [[nodiscard]] nlohmann::json region(const std::string& name) const;
   [[nodiscard]] std::string warnings() const { return run.at("warnings").dump(); }
 };
 

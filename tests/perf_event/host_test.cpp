@@ -189,15 +189,11 @@ TEST_F(Host, ThePmuCountsAKnownLoop) {
   EXPECT_GT(value(family, 1), 0);
 }
 
-TEST(HostNames, AreCheckedAndClassified) {
+TEST(HostNames, AreChecked) {
   const std::vector<Event> events =
       job_of("cycles,r1a8,cs,duration_time,rep-iterations", {}).events;
   check_event_names(events, {"rep-iterations"});
   EXPECT_THROW(check_event_names(events, {}), Error);
-  std::vector<bool> needs;
-  needs.reserve(events.size());
-  for (const Event& event : events) needs.push_back(needs_pmu(event));
-  EXPECT_THAT(needs, testing::ElementsAre(true, true, false, false, false));
 }
 
 }  // namespace

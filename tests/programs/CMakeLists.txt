@@ -4,11 +4,14 @@ set(triplet_x86_64 x86_64-linux-gnu)
 set(triplet_aarch64 aarch64-linux-gnu)
 set(triplet_armv7 arm-linux-gnueabihf)
 set(triplet_riscv64 riscv64-linux-gnu)
+set(triplet_cortex-m4 arm-none-eabi)
 set(programs)
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/*.h
+     ${PROJECT_SOURCE_DIR}/harness/harness.* ${PROJECT_SOURCE_DIR}/backends/*.h)
 
-# program(NAME TARGET SOURCES file... FLAGS flag...)
+# program(NAME TARGET SOURCES file... FLAGS flag... [DEPENDS file...])
 function(program name target)
-  cmake_parse_arguments(PARSE_ARGV 2 PROGRAM "" "" "SOURCES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 2 PROGRAM "" "" "SOURCES;FLAGS;DEPENDS")
   set(driver ${triplet_${target}}-gcc)
   if(PROGRAM_SOURCES MATCHES "\\.cpp")
     set(driver ${triplet_${target}}-g++)
@@ -16,12 +19,13 @@ function(program name target)
   find_program(HARNESS_${driver} ${driver})
   if(NOT HARNESS_${driver})
     string(REPLACE "_" "-" package "g++-${triplet_${target}}")
+    string(REPLACE "g++-arm-none" "gcc-arm-none" package ${package})
     harness_missing(${driver} ${package})
   endif()
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}-${target})
   add_custom_command(OUTPUT ${output}
     COMMAND ${HARNESS_${driver}} ${PROGRAM_FLAGS} ${PROGRAM_SOURCES} -o ${output}
-    DEPENDS ${PROGRAM_SOURCES} portable.inc spin.h
+    DEPENDS ${PROGRAM_SOURCES} ${PROGRAM_DEPENDS} known_loop.h portable.inc spin.h
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
   set(programs ${programs} ${output} PARENT_SCOPE)
 endfunction()
@@ -37,8 +41,23 @@ foreach(target x86_64 aarch64 armv7 riscv64)
   program(stripped ${target} SOURCES scenarios.c spin.S FLAGS -O2 -pthread -s)
   program(functions ${target} SOURCES functions.cpp spin.S FLAGS -O3)
   program(functions-short ${target} SOURCES functions.cpp spin.S FLAGS -O3 -static-libstdc++)
+
+  # Stripped, and linked so that unused sections go: regions must survive both.
+  set(with_regions -O2 -I${PROJECT_SOURCE_DIR} -ffunction-sections -Wl,--gc-sections -s)
+  set(runtime ${CMAKE_CURRENT_BINARY_DIR}/runtime.o-${target})
+  program(runtime.o ${target} SOURCES ${PROJECT_SOURCE_DIR}/harness/harness.c FLAGS -O2 -fPIC -c
+          DEPENDS ${runtime_files})
+  program(regions ${target} SOURCES regions.c ${runtime} FLAGS ${with_regions})
+  program(region-library ${target} SOURCES region_library.c ${runtime}
+          FLAGS ${with_regions} -shared -fPIC)
+  program(region-counters ${target} SOURCES region_counters.cpp ${runtime}
+          FLAGS ${with_regions} -static)
 endforeach()
 
+program(regions-arm armv7 SOURCES regions.c FLAGS ${with_regions} -marm -DHARNESS_MARKERS_ONLY
+        DEPENDS ${runtime_files})
+program(firmware cortex-m4 SOURCES firmware-armv7.c DEPENDS firmware.ld ${runtime_files}
+        FLAGS ${with_regions} -mcpu=cortex-m4 -ffreestanding -nostdlib -Tfirmware.ld)
 program(calls-arm armv7 SOURCES calls.S FLAGS ${bare} -marm)
 program(interwork armv7 SOURCES interwork-armv7.S FLAGS ${bare})
 foreach(name fault pages rep strings)

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "harness/base/error.hpp"
+#include "harness/base/zero_pages.hpp"
 #include "harness/binary/executable.hpp"
 #include "harness/binary/function_table.hpp"
 #include "harness/binary/libraries.hpp"
@@ -66,16 +67,21 @@ TEST(UnwindIndex, KnowsWhereFunctionsStart) {
 TEST(CodeMap, FollowsMappingsAsTheyChange) {
   const std::string path = build_path("tests/programs/library-aarch64");
   const uint64_t entry = 0x50000 + address_of("library_work", path);
-  trace::CodeMap map("library_work");
+  const ZeroPages<trace::RegionBook> book;
+  trace::CodeMap map(trace::Isa::Aarch64, "library_work", *book);
+  const auto locate = [&](uint64_t address) {
+    const std::array<uint8_t, 4> bytes{};
+    return map.locate(std::vector<trace::Instruction>{{address, bytes}});
+  };
   map.map(0x50000, 0x60000, path, 0);
   map.unmap(0x50000, 0x50010);
   map.unmap(0x58000, 0x59000);
-  EXPECT_EQ(map.locate(entry, entry + 8).watched_entry, entry);
-  EXPECT_EQ(map.locate(entry + 8, entry + 12).function, entry);
+  EXPECT_EQ(locate(entry).watched_entry, entry);
+  EXPECT_EQ(locate(entry + 8).function, entry);
   EXPECT_FALSE(map.covers(0x58000));
   EXPECT_TRUE(map.covers(0x59000));
   map.map(0x40000, 0x51000, "", 0);
-  EXPECT_EQ(map.locate(entry, entry + 8), trace::Place{});
+  EXPECT_EQ(locate(entry), trace::Place{});
 }
 
 TEST(Executable, FollowsInterpreterLinesAsTheKernelDoes) {

@@ -35,7 +35,7 @@ TEST(Ledger, AFullListDropsWhatDoesNotFit) {
 
 TEST(Settings, ReachThePluginUnchanged) {
   const Settings read = parse_settings(
-      serialize({"/a,b.so", "f(int, char)", false, true, {{"armv7", "/q", "max", ""}}}));
+      serialize({"/a,b.so", "f(int, char)", "", "", false, true, {{"armv7", "/q", "max", ""}}}));
   EXPECT_EQ(read.function, "f(int, char)");
   EXPECT_FALSE(read.count_rep_iterations);
   EXPECT_TRUE(read.reverses_environment);

@@ -1,0 +1,92 @@
+#include "harness/trace/region_recorder.hpp"
+
+#include <gmock/gmock.h>
+
+#include <set>
+#include <thread>
+
+#include "harness/base/zero_pages.hpp"
+
+namespace harness::trace {
+namespace {
+
+class Recorder : public testing::Test {
+ protected:
+  void mark(MarkerKind kind, const std::string& name = "") {
+    recorder_.mark({0, kind, book_->id_of(name)}, now_, *book_);
+    ++now_.instructions;
+  }
+  void work(uint64_t instructions) { now_.instructions += instructions; }
+
+  /// As the macros do them, with 50 instructions of the runtime's.
+  void begin(const std::string& name) {
+    mark(MarkerKind::Pause);
+    work(50);
+    mark(MarkerKind::Begin, name);
+  }
+  void end(const std::string& name) {
+    mark(MarkerKind::End, name);
+    work(50);
+    mark(MarkerKind::Resume);
+  }
+
+  ZeroPages<RegionBook> book_;
+  RegionRecorder recorder_;
+  Counts now_;
+};
+
+TEST_F(Recorder, MutualRecursionCountsEachInstructionOnce) {
+  for (const char* name : {"a", "b", "a", "b"}) {
+    begin(name);
+    work(10);
+  }
+  for (const char* name : {"b", "a", "b", "a"}) end(name);
+  const std::vector<RegionTotals> regions = book_->regions();
+  EXPECT_EQ(regions.at(0).calls, 2U);
+  EXPECT_EQ(regions.at(0).total.instructions, 40U);
+  EXPECT_EQ(regions.at(0).raw.instructions, 40U + 6 * 52);
+  EXPECT_EQ(regions.at(1).total.instructions, 30U);
+  EXPECT_EQ(regions.at(1).unclosed, 0U);
+}
+
+TEST_F(Recorder, AHandlerThatInterruptsTheRuntimeIsTheProgramsCode) {
+  begin("outer");
+  mark(MarkerKind::Pause);
+  work(20);
+  ASSERT_TRUE(recorder_.unpause(now_));
+  work(7);
+  recorder_.pause(now_);
+  work(30);
+  mark(MarkerKind::Resume);
+  end("outer");
+  EXPECT_EQ(book_->regions().at(0).total.instructions, 7U);
+}
+
+TEST_F(Recorder, AFullBookDropsOnlyTheNewRegions) {
+  begin("first");
+  for (uint32_t number = 1; number < RegionBook::kMostRegions + 2; ++number) {
+    begin(std::to_string(number));
+    work(1);
+    end(std::to_string(number));
+  }
+  end("first");
+  EXPECT_EQ(book_->regions().size(), RegionBook::kMostRegions);
+  EXPECT_EQ(book_->regions().at(0).total.instructions, RegionBook::kMostRegions + 1);
+  EXPECT_EQ(book_->dropped(), 2U);
+}
+
+TEST_F(Recorder, ThreadsThatRaceForNamesAgreeOnTheirIds) {
+  std::vector<RegionBook::Id> ids[2];
+  const auto name_all = [&](int thread) {
+    for (int number = 0; number < 2000; ++number)
+      ids[thread].push_back(book_->id_of(std::to_string(number)));
+  };
+  std::thread other(name_all, 1);
+  name_all(0);
+  other.join();
+  EXPECT_EQ(ids[0], ids[1]);
+  EXPECT_EQ(std::set(ids[0].begin(), ids[0].end()).size(), 2000U);
+}
+
+}  // namespace
+}  // namespace harness::trace
