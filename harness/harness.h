@@ -26,11 +26,14 @@
 
 #else
 
-#define HARNESS_BEGIN(name) HARNESS_WITH_SITE(name, HARNESS_OPEN(harness_site, name, (void)0))
+#define HARNESS_BEGIN(name)                                  \
+  HARNESS_WITH_SITE(name, HARNESS_NO_ITEMS(harness_site, 0); \
+                    HARNESS_OPEN(harness_site, name, HARNESS_MARKER_BEGIN))
 
 /* As HARNESS_BEGIN, for a call that works on `items` items. */
-#define HARNESS_BEGIN_ITEMS(name, items) \
-  HARNESS_WITH_SITE(name, HARNESS_OPEN(harness_site, name, HARNESS_ITEMS(harness_site, items)))
+#define HARNESS_BEGIN_ITEMS(name, items)                      \
+  HARNESS_WITH_SITE(name, HARNESS_ITEMS(harness_site, items); \
+                    HARNESS_OPEN(harness_site, name, HARNESS_MARKER_BEGIN))
 
 #define HARNESS_END(name) HARNESS_WITH_SITE(name, HARNESS_CLOSE(&harness_site, name))
 
@@ -44,27 +47,35 @@
 
 #if HARNESS_HAS_RUNTIME
 #define HARNESS_IN_RUNTIME(call) call
-#define HARNESS_ITEMS(site, items) harness_add_items(&(site), HARNESS_TO_COUNT(items))
 #else
 #define HARNESS_IN_RUNTIME(call) (void)0
-#define HARNESS_ITEMS(site, items) (void)(items)
 #endif
-#define HARNESS_NO_ITEMS(site, items) (void)0
 
-#define HARNESS_SITE(site, name) \
-  static HarnessSite site __attribute__((unused)) = {HARNESS_UNKNOWN_REGION, "" name}
+/* The two ways into harness's own code. The item count is the program's to work out, and may throw.
+ */
+#define HARNESS_NO_ITEMS(site, items) HARNESS_MARK(HARNESS_MARKER_PAUSE, "")
+#define HARNESS_ITEMS(site, items)                                                  \
+  __extension__({                                                                   \
+    const uint64_t harness_items __attribute__((unused)) = HARNESS_TO_COUNT(items); \
+    HARNESS_MARK(HARNESS_MARKER_PAUSE, "");                                         \
+    HARNESS_IN_RUNTIME(harness_add_items(&(site), harness_items));                  \
+  })
 
+/* An error here about a negative size means that the name is empty. */
+#define HARNESS_SITE(site, name)                      \
+  static HarnessSite site __attribute__((unused)) = { \
+      HARNESS_UNKNOWN_REGION, &("" name)[sizeof(char[sizeof("" name) > 1 ? 1 : -1]) - 1]}
+
+/* Not do-while, for which Clang emits jumps when it does not optimise. */
 #define HARNESS_WITH_SITE(name, action) \
-  do {                                  \
+  __extension__({                       \
     HARNESS_SITE(harness_site, name);   \
     action;                             \
-  } while (0)
+  })
 
-#define HARNESS_OPEN(site, name, add_items)   \
-  HARNESS_MARK(HARNESS_MARKER_PAUSE, "");     \
-  add_items;                                  \
+#define HARNESS_OPEN(site, name, marker)      \
   HARNESS_IN_RUNTIME(harness_begin(&(site))); \
-  HARNESS_MARK(HARNESS_MARKER_BEGIN, name)
+  HARNESS_MARK(marker, name)
 
 /* The counters are read by a call with no argument, so that the instructions between the two reads
  * are the same at every site and under every compiler. */
@@ -78,29 +89,44 @@
 #ifdef __cplusplus
 
 #define HARNESS_TO_COUNT(items) static_cast<uint64_t>(items)
-#define HARNESS_NUMBERED_SCOPE(name, number, add, items)                      \
-  HARNESS_SITE(harness_site##number, name);                                   \
-  HARNESS_OPEN(harness_site##number, name, add(harness_site##number, items)); \
-  struct HarnessScope##number {                                               \
-    __attribute__((always_inline)) ~HarnessScope##number() {                  \
-      HARNESS_CLOSE(&harness_site##number, name);                             \
-    }                                                                         \
+#define HARNESS_NUMBERED_SCOPE(name, number, add, items)          \
+  HARNESS_SITE(harness_site##number, name);                       \
+  add(harness_site##number, items);                               \
+  HARNESS_OPEN(harness_site##number, name, HARNESS_MARKER_BEGIN); \
+  struct HarnessScope##number {                                   \
+    __attribute__((always_inline)) ~HarnessScope##number() {      \
+      HARNESS_CLOSE(&harness_site##number, name);                 \
+    }                                                             \
   } harness_scope##number
 
 #else
 
-/* One function serves every scope, so its marker has no name: that ends the innermost region. */
+/* One function serves every scope, so its marker has no name. Because `site` is const, GCC does not
+ * copy it inside the region even when it does not optimise. */
 static inline __attribute__((always_inline, unused)) void harness_end_scope(
-    __attribute__((unused)) HarnessSite* const* site) {
+    __attribute__((unused)) HarnessSite* const* const site) {
   HARNESS_CLOSE(*site, "");
 }
+
+/* GCC lets a goto pass a variable that has a cleanup, but not a type of variable length. */
+#ifdef __clang__
+#define HARNESS_NO_JUMP_PAST(type) (void)0
+#else
+#define HARNESS_NO_JUMP_PAST(type)                                                \
+  _Pragma("GCC diagnostic push")                                                  \
+      _Pragma("GCC diagnostic ignored \"-Wvla\"") typedef char type[((void)0, 1)] \
+      __attribute__((unused));                                                    \
+  _Pragma("GCC diagnostic pop")(void) 0
+#endif
 
 #define HARNESS_TO_COUNT(items) ((uint64_t)(items))
 #define HARNESS_NUMBERED_SCOPE(name, number, add, items)                                         \
   HARNESS_SITE(harness_site##number, name);                                                      \
+  add(harness_site##number, items);                                                              \
+  HARNESS_NO_JUMP_PAST(HarnessRegionMayNotBeJumpedInto##number);                                 \
   HarnessSite* const harness_scope##number __attribute__((cleanup(harness_end_scope), unused)) = \
       &harness_site##number;                                                                     \
-  HARNESS_OPEN(harness_site##number, name, add(harness_site##number, items))
+  HARNESS_OPEN(harness_site##number, name, HARNESS_MARKER_SCOPE)
 
 #endif
 

@@ -136,14 +136,9 @@ void Accountant::describe_regions(const Account& account, std::string_view log, 
   for (const trace::RegionTotals& totals : account.regions) {
     Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
     const auto own = by_name.find(region.name);
-    if (own == by_name.end() || own->second->items == 0) continue;
-    if (own->second->calls == region.calls && region.unclosed == 0) {
-      region.items = own->second->items;
-    } else {
-      warn(run, "region " + quote(region.name) +
-                    " has no cost per item: the program reported the items of other calls than "
-                    "were counted, as when a process ends without exit()");
-    }
+    if (own == by_name.end()) continue;
+    region.items = own->second->items;
+    region.item_calls = own->second->item_calls;
   }
   warn_of_mismatches(run);
   if (account.dropped_regions != 0) warn_of_full_table(run, account.dropped_regions, "");

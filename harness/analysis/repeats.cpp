@@ -68,8 +68,8 @@ std::vector<Region> merge_regions(const std::vector<Run>& runs) {
     lists.reserve(repeats.size());
     for (const Region* repeat : repeats) lists.push_back(&repeat->counters);
     for (Counter& counter : region.counters) counter = merge_counter(counter, lists, runs.size());
-    for (const auto member :
-         {&Region::calls, &Region::outermost, &Region::threads, &Region::items}) {
+    for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
+                              &Region::item_calls}) {
       std::vector<double> samples;
       samples.reserve(repeats.size());
       for (const Region* repeat : repeats) samples.push_back(static_cast<double>(repeat->*member));

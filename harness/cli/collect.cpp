@@ -54,6 +54,9 @@ int run_collect(const Arguments& arguments) {
             : "run the program with HARNESS_OUTPUT=FILE, and let it reach a region and exit");
   }
   for (Run& run : result.runs) {
+    if (!run.regions.empty() && run.regions.front().counters.empty()) {
+      warn(run, "the log has calls but no counts; for a run under QEMU, use harness stat --save");
+    }
     if (run.label.empty()) run.label = path;
     if (!options.label.empty()) run.label = options.label;
   }

@@ -10,8 +10,8 @@
 #define HARNESS_MARKER_BEGIN 2    /* they end, and a region begins */
 #define HARNESS_MARKER_END 3      /* a region ends, and they follow */
 #define HARNESS_MARKER_RESUME 4   /* they end */
-#define HARNESS_NOTE_RUNTIME 16   /* where a copy of the runtime keeps its pointer to shared state \
-                                   */
+#define HARNESS_MARKER_SCOPE 5    /* as BEGIN, for a region whose END has no name */
+#define HARNESS_NOTE_RUNTIME 16   /* where a copy of the runtime points to the shared state */
 #define HARNESS_NOTE_ABSOLUTE 256 /* added to a type: the note holds an address, not a distance */
 
 /* One instruction that does nothing, and that compilers do not emit. */

@@ -51,7 +51,8 @@ HARNESS_INLINE HarnessAdded harness_refuse(HarnessEvent* event, const char* reas
 }
 
 HARNESS_INLINE HarnessAdded harness_no_room(HarnessEvent* event) {
-  harness_refuse(event, "there are more events than counters", "ask for fewer at a time");
+  harness_refuse(event, "there are more events than counters",
+                 "ask for fewer at a time, and no more than HARNESS_MAX_EVENTS");
   return HarnessNoRoom;
 }
 

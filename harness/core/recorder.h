@@ -15,7 +15,8 @@
 HARNESS_INLINE HarnessThread* harness_this_thread(void);
 /* Gives the calling thread its state; null if it cannot have any. */
 static HarnessThread* harness_attach_thread(void);
-/* The index of the region with this name, or HARNESS_UNKNOWN_REGION if the table is full. */
+/* The index of the region with this name, or HARNESS_NO_ROOM_FOR_REGION, or
+ * HARNESS_UNKNOWN_REGION if it cannot be looked up just now. */
 static uint32_t harness_index_of(const char* name);
 
 /* It has no regions, so every test for the short path fails on it. */
@@ -23,8 +24,6 @@ static uint32_t harness_index_of(const char* name);
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 static HarnessThread harness_no_thread = {&harness_no_thread.root};
 #pragma GCC diagnostic pop
-
-#define HARNESS_NO_ROOM_FOR_REGION (HARNESS_UNKNOWN_REGION - 1)
 
 HARNESS_INLINE uint32_t harness_site_offset(const HarnessSite* site) {
   return __atomic_load_n(&site->offset, __ATOMIC_RELAXED);
@@ -59,12 +58,11 @@ HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSi
   uint32_t offset = harness_site_offset(site);
   if (offset == HARNESS_UNKNOWN_REGION) {
     const uint32_t index = site->name != NULL ? harness_index_of(site->name) : 1;
-    offset =
-        index != HARNESS_UNKNOWN_REGION ? harness_offset_of(index) : HARNESS_NO_ROOM_FOR_REGION;
-    __atomic_store_n(&site->offset, offset, __ATOMIC_RELAXED);
+    offset = index < HARNESS_NO_ROOM_FOR_REGION ? harness_offset_of(index) : index;
+    if (offset != HARNESS_UNKNOWN_REGION) __atomic_store_n(&site->offset, offset, __ATOMIC_RELAXED);
   }
   HarnessRegion* region = NULL;
-  if (offset != HARNESS_NO_ROOM_FOR_REGION) {
+  if (offset < HARNESS_NO_ROOM_FOR_REGION) {
     harness_set_up_regions(thread, offset + 1);
     region = harness_region_at(thread, offset);
   }
@@ -95,7 +93,8 @@ HARNESS_OUT_OF_LINE void harness_begin_long(HarnessSite* site) {
   HarnessThread* thread = harness_this_thread();
   HarnessRegion* const region = harness_region_to_begin(&thread, site, HarnessCostFindBegin);
   if (region == NULL) {
-    if (thread != NULL) ++thread->dropped;
+    if (thread != NULL && harness_site_offset(site) == HARNESS_NO_ROOM_FOR_REGION)
+      ++thread->dropped;
   } else if (region->parent != NULL) {
     ++region->depth;
     region->inside |= HARNESS_IRREGULAR;
@@ -141,12 +140,12 @@ HARNESS_INLINE void harness_pop(HarnessThread* thread, int is_counted) {
   thread->top->inside |= HARNESS_IRREGULAR;
   region->parent = NULL;
   region->inside = 0;
-  region->depth = region->inherited = 0;
+  region->depth = 0;
 }
 
 HARNESS_OUT_OF_LINE void harness_end_region(HarnessThread* thread, HarnessRegion* region) {
   if (region->parent == NULL) {
-    ++region->strays;
+    region->inherited != 0 ? --region->inherited : ++region->strays;
   } else if (region->depth != 0) {
     --region->depth;
     ++region->recursions;
@@ -155,7 +154,7 @@ HARNESS_OUT_OF_LINE void harness_end_region(HarnessThread* thread, HarnessRegion
       thread->top->unclosed += thread->top->depth + 1;
       harness_pop(thread, 0);
     }
-    harness_pop(thread, region->inherited == 0);
+    harness_pop(thread, 1);
   }
 }
 
@@ -239,6 +238,7 @@ HARNESS_ENTRY void harness_add_items(HarnessSite* site, uint64_t items) {
   HarnessRegion* const region = harness_region_to_begin(&thread, site, HarnessCostFindItems);
   if (region == NULL) return;
   region->items += items;
+  ++region->item_calls;
   harness_charge(thread, thread->costs[HarnessCostItems]);
 }
 

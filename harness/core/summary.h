@@ -18,6 +18,7 @@ typedef struct HarnessSummary {
   uint64_t calls;
   uint64_t outermost;
   uint64_t items;
+  uint64_t item_calls;
   uint64_t threads;
   uint64_t strays;
   uint64_t unclosed;
@@ -33,10 +34,11 @@ HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_calls(
   summary->calls += calls + region->recursions;
   summary->outermost += calls;
   summary->items += region->items;
+  summary->item_calls += region->item_calls;
   summary->threads += calls != 0 ? 1 : 0;
   summary->strays += region->strays;
   summary->unclosed += region->unclosed;
-  if (region->parent != NULL && region->inherited == 0) summary->unclosed += region->depth + 1;
+  if (region->parent != NULL) summary->unclosed += region->depth + 1;
 }
 
 HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_figures(

@@ -41,10 +41,11 @@ typedef struct HarnessRegion {
   HarnessValues removed; /* the overhead of the ended calls, apart from HarnessCostEmpty */
   uint64_t recursions;
   uint64_t items;
-  uint32_t depth;     /* of recursion */
-  uint32_t inherited; /* it was open at a fork, and that call is the parent process's */
-  uint32_t strays;    /* ends without a begin */
-  uint32_t unclosed;  /* begins without an end */
+  uint64_t item_calls; /* those that gave a count of items */
+  uint32_t depth;      /* of recursion */
+  uint32_t inherited;  /* calls that were open at a fork, whose ends are passed over */
+  uint32_t strays;     /* ends without a begin */
+  uint32_t unclosed;   /* begins without an end */
 } HarnessRegion;
 
 /* The regions follow it in memory: first those that calibration uses, then the program's. */
@@ -61,6 +62,7 @@ struct HarnessThread {
   HarnessRegion root;
 };
 
+#define HARNESS_NO_ROOM_FOR_REGION (HARNESS_UNKNOWN_REGION - 1)
 #define HARNESS_RESERVED_REGIONS 3U
 
 HARNESS_INLINE uint32_t harness_offset_of(uint32_t index) {
@@ -73,7 +75,7 @@ HARNESS_INLINE HarnessRegion* harness_region_at(HarnessThread* thread, uint32_t 
 
 /* Forgets what the region has counted. */
 HARNESS_LOCAL void harness_clear_region(HarnessRegion* region) {
-  region->calls = region->recursions = region->items = 0;
+  region->calls = region->recursions = region->items = region->item_calls = 0;
   region->strays = region->unclosed = 0;
   for (unsigned slot = 0; slot < HARNESS_MAX_EVENTS; ++slot) {
     region->raw[slot] = region->most[slot] = region->removed[slot] = 0;

@@ -72,7 +72,7 @@ HARNESS_LOCAL void harness_wire_number(HarnessWire* wire, const char* key, uint6
 
 /* Writes nothing for a null `text`. */
 HARNESS_LOCAL void harness_wire_text(HarnessWire* wire, const char* key, const char* text) {
-  if (text == NULL) return;
+  if (!text) return;
   harness_wire_key(wire, key);
   for (; *text != '\0'; ++text) {
     const unsigned char byte = (unsigned char)*text;

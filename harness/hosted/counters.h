@@ -3,10 +3,9 @@
 #define HARNESS_HOSTED_COUNTERS_H
 
 #include "../core/calibration.h"
-#include "event_list.h"
-#include "runner.h"
+#include "process.h"
 
-static HarnessEngine harness_engine(void);
+static const HarnessProcess* harness_this_process(void);
 
 /* A probe, and what it has counted between starts and stops. */
 typedef struct HarnessMeter {
@@ -31,6 +30,10 @@ struct HarnessCounters {
   HarnessSeat* seats;   /* one for each event */
   HarnessMeter* meters; /* one for all events if they fit the PMU together, else one for each */
   unsigned meter_count;
+  const HarnessProcess* process;
+  unsigned forks; /* these two say whose counters they are */
+  pthread_t thread;
+  int is_misused;
   int is_running;
   uint64_t stretches;
 };
@@ -45,15 +48,15 @@ HARNESS_LOCAL void harness_seat_with_engine(HarnessCounters* counters) {
     HarnessEvent* const event = &counters->list.events[index];
     const int branches =
         strcmp(event->name, "branches") == 0 || strcmp(event->name, "branches:u") == 0;
-    if (counters->engine == HarnessSilentEngine) {
-      harness_refuse(event, "this QEMU cannot hand counts to the program", "use one with plugins");
-    } else if (branches || strcmp(event->name, "instructions") == 0 ||
-               strcmp(event->name, "instructions:u") == 0) {
-      counters->seats[index].meter = counters->meters;
-      counters->seats[index].slot = branches ? HarnessSlotBranches : HarnessSlotInstructions;
-    } else {
+    if (!branches && strcmp(event->name, "instructions") != 0 &&
+        strcmp(event->name, "instructions:u") != 0) {
       harness_refuse(event, "the emulator counts only instructions and branches",
                      "run the program on its own, with a PMU for hardware events");
+    } else if (counters->engine == HarnessSilentEngine) {
+      harness_refuse(event, "this QEMU cannot hand counts to the program", "use one with plugins");
+    } else {
+      counters->seats[index].meter = counters->meters;
+      counters->seats[index].slot = branches ? HarnessSlotBranches : HarnessSlotInstructions;
     }
   }
 }
@@ -96,8 +99,17 @@ HARNESS_INLINE void harness_read_meter(const HarnessCounters* counters, HarnessM
   values[HarnessSlotDoubt] = answer.doubt;
 }
 
+/* Elsewhere they would give the owner's counts, or fault. */
+HARNESS_INLINE int harness_is_owner(HarnessCounters* counters) {
+  if (counters->forks != counters->process->forks ||
+      !pthread_equal(counters->thread, pthread_self())) {
+    counters->is_misused = 1;
+  }
+  return !counters->is_misused;
+}
+
 HARNESS_ENTRY void harness_counters_start(HarnessCounters* counters) {
-  if (counters == NULL || counters->is_running) return;
+  if (counters == NULL || !harness_is_owner(counters) || counters->is_running) return;
   counters->is_running = 1;
   for (unsigned index = 0; index < counters->meter_count; ++index) {
     HarnessMeter* const meter = &counters->meters[index];
@@ -109,7 +121,7 @@ HARNESS_ENTRY void harness_counters_start(HarnessCounters* counters) {
 }
 
 HARNESS_ENTRY void harness_counters_stop(HarnessCounters* counters) {
-  if (counters == NULL || !counters->is_running) return;
+  if (counters == NULL || !harness_is_owner(counters) || !counters->is_running) return;
   for (unsigned index = 0; index < counters->meter_count; ++index) {
     HarnessMeter* const meter = &counters->meters[index];
     harness_read_meter(counters, meter, meter->end);
@@ -169,7 +181,10 @@ HARNESS_ENTRY void harness_counters_close(HarnessCounters* counters) {
 HARNESS_LOCAL HarnessCounters* harness_make_counters(const char* events) {
   HarnessCounters* const counters = (HarnessCounters*)calloc(1, sizeof(HarnessCounters));
   if (counters == NULL) return NULL;
-  counters->engine = harness_engine();
+  counters->process = harness_this_process();
+  counters->forks = counters->process->forks;
+  counters->thread = pthread_self();
+  counters->engine = counters->process->runner.engine;
   counters->list = harness_parse_events(events != NULL ? events : harness_default_events());
   counters->seats = (HarnessSeat*)calloc(counters->list.count + 1, sizeof(HarnessSeat));
   counters->meters = (HarnessMeter*)calloc(counters->list.count + 1, sizeof(HarnessMeter));
@@ -214,7 +229,10 @@ HARNESS_ENTRY void harness_counters_read(const HarnessCounters* counters, size_t
   const int is_exact = counters->engine != HarnessNoEngine;
   if (meter != NULL) {
     if (!is_exact) harness_probe_check(&meter->probe, slot, &event);
-    if (counters->stretches == 0) {
+    if (counters->is_misused) {
+      harness_refuse(&event, "the counters were used by another thread or process than made them",
+                     "give each its own");
+    } else if (counters->stretches == 0) {
       harness_refuse(&event, "nothing has been counted yet", "call start() and stop()");
     } else if (meter->times[0] != 0 && meter->times[1] == 0) {
       harness_refuse(&event, "it never had its turn on the PMU", "count for longer");

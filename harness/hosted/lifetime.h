@@ -10,10 +10,22 @@
 #include "table.h"
 #include "threads.h"
 
-HARNESS_LOCAL void harness_start_first_copy(HarnessProcess* process) {
+HARNESS_LOCAL uint64_t harness_nanoseconds(void) {
   struct timespec now = {0, 0};
   clock_gettime(CLOCK_REALTIME, &now);
-  process->run = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+/* The process's id, after some digits of the time in a forked child: ids are used again. Under an
+ * engine, writing a number that varies would make the program's own count vary. */
+HARNESS_LOCAL uint64_t harness_stream_id(const HarnessProcess* process) {
+  if (process->runner.engine != HarnessNoEngine) return 0;
+  const uint64_t time = process->forks != 0 ? harness_nanoseconds() % 1000000000U : 0;
+  return time * 10000000U + (uint64_t)getpid();
+}
+
+HARNESS_LOCAL void harness_start_first_copy(HarnessProcess* process) {
+  process->run = harness_nanoseconds();
   process->layout = HARNESS_LAYOUT;
   process->join = harness_join;
   process->index_of = harness_shared_index_of;
@@ -24,14 +36,16 @@ HARNESS_LOCAL void harness_start_first_copy(HarnessProcess* process) {
   }
   const char* const output = getenv("HARNESS_OUTPUT");
   if (output != NULL && *output != '\0') process->output = harness_claim_output(output);
-  pthread_mutex_init(&process->lock, NULL);
+  pthread_mutex_init(&process->lock.mutex, NULL);
   pthread_key_create(&process->key, harness_leave);
   pthread_atfork(harness_before_fork, harness_after_fork, harness_start_child);
 }
 
 /* Runs before the program's own constructors, or at a region in one that comes even earlier. */
 __attribute__((constructor(101))) static void harness_start(void) {
-  if (harness_shared != NULL) return;
+  static int has_begun; /* it allocates, and the program's malloc may have a region */
+  if (has_begun) return;
+  has_begun = 1;
   const int saved = errno;
   HarnessProcess* const first = harness_find_first_copy();
   if (first == NULL) harness_start_first_copy(&harness_process);
@@ -41,16 +55,16 @@ __attribute__((constructor(101))) static void harness_start(void) {
 
 static HarnessThread* harness_attach_thread(void) {
   harness_start();
-  HarnessThread* const thread = harness_shared->join();
+  HarnessThread* const thread = harness_shared != NULL ? harness_shared->join() : NULL;
   if (thread != NULL) harness_current = thread;
   return thread;
 }
 
 static uint32_t harness_index_of(const char* name) { return harness_shared->index_of(name); }
 
-static HarnessEngine harness_engine(void) {
+static const HarnessProcess* harness_this_process(void) {
   harness_start();
-  return harness_shared->runner.engine;
+  return harness_shared != NULL ? harness_shared : &harness_process;
 }
 
 HARNESS_LOCAL void harness_write_to_stream(void* stream, const char* bytes, size_t size) {
@@ -62,8 +76,7 @@ HARNESS_LOCAL int harness_send_to(const char* output, const HarnessProcess* proc
   char* text = NULL;
   size_t size = 0;
   FILE* const stream = open_memstream(&text, &size);
-  const uint64_t id = process->runner.engine == HarnessNoEngine ? (uint64_t)getpid() : 0;
-  HarnessWire wire = {harness_write_to_stream, stream, id, 0, 0};
+  HarnessWire wire = {harness_write_to_stream, stream, harness_stream_id(process), 0, 0};
   if (stream != NULL) harness_send_records(&wire, process);
   const int failure =
       stream != NULL && fclose(stream) == 0 ? harness_deliver(output, text, size) : ENOMEM;
@@ -92,7 +105,7 @@ HARNESS_LOCAL void harness_show_table(const HarnessProcess* process) {
 __attribute__((destructor(101))) static void harness_report(void) {
   HarnessProcess* const process = &harness_process;
   if (harness_shared != process) return;
-  pthread_mutex_lock(&process->lock);
+  harness_acquire(&process->lock);
   for (HarnessMember* member = process->members; member != NULL; member = member->next) {
     harness_merge(process, member);
     member->link = NULL;
@@ -108,7 +121,7 @@ __attribute__((destructor(101))) static void harness_report(void) {
     const int to_output = process->output != NULL && harness_send_to(process->output, process);
     if (!to_runner && !to_output) harness_show_table(process);
   }
-  pthread_mutex_unlock(&process->lock);
+  harness_release(&process->lock);
 }
 
 #endif

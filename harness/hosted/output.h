@@ -40,6 +40,8 @@ HARNESS_LOCAL const char* harness_claim_output(const char* output) {
   if (file < 0) return strdup(output);
   if (flock(file, LOCK_EX | LOCK_NB) == 0 && ftruncate(file, 0) != 0) perror("harness");
   flock(file, LOCK_SH);
+  /* Away from the numbers that the program expects to get, or finds closed. */
+  if (fcntl(file, F_DUPFD_CLOEXEC, 64) >= 0) close(file);
   return realpath(output, NULL);
 }
 

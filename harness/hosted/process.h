@@ -2,10 +2,11 @@
 #ifndef HARNESS_HOSTED_PROCESS_H
 #define HARNESS_HOSTED_PROCESS_H
 
-#include <pthread.h>
+#include <sys/types.h>
 
 #include "../core/summary.h"
 #include "event_list.h"
+#include "lock.h"
 #include "runner.h"
 #include "sizes.h"
 
@@ -17,6 +18,7 @@ typedef struct HarnessMember {
   struct HarnessMember** link;         /* what points to this one */
   unsigned events[HARNESS_MAX_EVENTS]; /* for each slot, its place in the list of events */
   unsigned exit_rounds;
+  pid_t id;             /* of the thread, once it is exiting */
   HarnessThread thread; /* last: its regions follow */
 } HarnessMember;
 
@@ -36,11 +38,14 @@ typedef struct HarnessProcess {
   const char* output; /* from HARNESS_OUTPUT; null if that is unset */
   uint64_t run;       /* shared with forked children, and different for every start */
 
-  pthread_mutex_t lock; /* guards the rest */
+  unsigned forks; /* that lie between the start of the program and this process */
+
+  HarnessLock lock; /* guards the rest */
   HarnessEventList list;
   int has_opened; /* the list says what the first thread could count */
   HarnessMember* members;
-  HarnessMember first; /* as the first thread was once calibrated */
+  HarnessMember* exiting; /* merged, and to be freed once their threads are gone */
+  HarnessMember first;    /* as the first thread was once calibrated */
   const char* probe_name;
   uint64_t dropped;
   char* dropped_name;
@@ -75,15 +80,14 @@ HARNESS_LOCAL uint32_t harness_enter_name(HarnessProcess* process, const char* n
   } else {
     free(copy);
   }
-  return HARNESS_UNKNOWN_REGION;
+  return HARNESS_NO_ROOM_FOR_REGION;
 }
 
 HARNESS_LOCAL uint32_t harness_shared_index_of(const char* name) {
-  const int saved = errno;
-  pthread_mutex_lock(&harness_process.lock);
+  if (harness_holds(&harness_process.lock)) return HARNESS_UNKNOWN_REGION;
+  harness_acquire(&harness_process.lock);
   const uint32_t index = harness_enter_name(&harness_process, name);
-  pthread_mutex_unlock(&harness_process.lock);
-  errno = saved;
+  harness_release(&harness_process.lock);
   return index;
 }
 

@@ -43,6 +43,9 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
   harness_wire_number(wire, "outermost", summary->outermost);
   harness_wire_number(wire, "threads", summary->threads);
   if (summary->items != 0) harness_wire_number(wire, "items", summary->items);
+  if (summary->items != 0 && summary->item_calls != summary->calls) {
+    harness_wire_number(wire, "item_calls", summary->item_calls);
+  }
   if (summary->strays != 0) harness_wire_number(wire, "strays", summary->strays);
   if (summary->unclosed != 0) harness_wire_number(wire, "unclosed", summary->unclosed);
   harness_wire_close(wire);
@@ -64,7 +67,6 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
 
 HARNESS_LOCAL void harness_send_records(HarnessWire* wire, const HarnessProcess* process) {
   harness_wire_open(wire, "begin");
-  /* Under an engine, writing a number that varies would make the program's own count vary. */
   if (process->runner.engine == HarnessNoEngine) harness_wire_number(wire, "run", process->run);
   harness_wire_text(wire, "program", program_invocation_short_name);
   harness_wire_text(wire, "target", HARNESS_TARGET);

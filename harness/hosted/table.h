@@ -52,6 +52,7 @@ HARNESS_LOCAL void harness_print_name(FILE* out, const char* name) {
 HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process,
                                         const HarnessEntry* entry, int with_items) {
   const HarnessSummary* const summary = &entry->summary;
+  const uint64_t items = summary->item_calls == summary->calls ? summary->items : 0;
   fputs("\n ", out);
   harness_print_name(out, entry->name);
   fprintf(out, ": %s call%s", harness_whole(summary->calls).text, summary->calls == 1 ? "" : "s");
@@ -60,6 +61,7 @@ HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process
   }
   if (summary->threads > 1) fprintf(out, ", %s threads", harness_whole(summary->threads).text);
   if (summary->items != 0) fprintf(out, ", %s items", harness_whole(summary->items).text);
+  if (summary->items != items) fputs(" (not of the same calls, so there is no cost per item)", out);
   fputc('\n', out);
   for (unsigned index = 0; index < process->list.count; ++index) {
     if (!harness_has_figures(process, entry, index)) continue;
@@ -69,7 +71,7 @@ HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process
             harness_whole(figures->least).text,
             harness_quotient(figures->total, figures->calls).text,
             harness_whole(figures->most).text);
-    if (with_items) fprintf(out, " %10s", harness_quotient(figures->total, summary->items).text);
+    if (with_items) fprintf(out, " %10s", harness_quotient(figures->total, items).text);
     fprintf(out, "  %-11s  ",
             harness_is_partial(process, entry, index) ? "lower bound" : "measured");
     harness_print_name(out, event->name);
@@ -117,6 +119,7 @@ HARNESS_LOCAL void harness_print_table(FILE* out, const HarnessProcess* process)
   }
   fputs("\n regions of ", out);
   harness_print_name(out, program_invocation_short_name);
+  if (process->forks != 0) fprintf(out, ", forked process %ld", (long)getpid());
   fprintf(out, " (probe: %s)\n\n %16s %14s %14s %14s%s\n",
           process->probe_name != NULL ? process->probe_name : "none", "total", "min", "mean", "max",
           with_items ? "   per item" : "");

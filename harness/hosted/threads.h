@@ -52,11 +52,8 @@ HARNESS_LOCAL void harness_find_costs(HarnessProcess* process, HarnessMember* me
     memcpy(thread->costs, first->costs, sizeof thread->costs);
     return;
   }
-  HarnessRegion* const top = thread->top;
-  thread->top = &thread->root;
   memset(thread->costs, 0, sizeof thread->costs);
   harness_calibrate(thread);
-  thread->top = top;
   if (!process->has_opened) process->first = *member;
   process->has_opened = 1;
 }
@@ -72,11 +69,11 @@ HARNESS_LOCAL HarnessThread* harness_join(void) {
   HarnessProcess* const process = &harness_process;
   HarnessMember* member = (HarnessMember*)pthread_getspecific(process->key);
   if (member != NULL) return &member->thread;
+  if (harness_holds(&process->lock)) return NULL;
 
-  const int saved = errno;
+  harness_acquire(&process->lock);
   void* const memory = mmap(NULL, HARNESS_MEMBER_SIZE, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  pthread_mutex_lock(&process->lock);
   if (memory != MAP_FAILED) {
     member = (HarnessMember*)memory;
     member->thread.top = &member->thread.root;
@@ -89,13 +86,25 @@ HARNESS_LOCAL HarnessThread* harness_join(void) {
   } else {
     ++process->lost_threads;
   }
-  pthread_mutex_unlock(&process->lock);
-  errno = saved;
+  harness_release(&process->lock);
   return member != NULL ? &member->thread : NULL;
 }
 
-/* The destructor of the thread's key. Other keys' destructors may still enter regions, through
- * pointers to this memory that every copy of the runtime holds; so it lets them go first. */
+HARNESS_LOCAL void harness_free_exited(HarnessProcess* process) {
+  for (HarnessMember** link = &process->exiting; *link != NULL;) {
+    HarnessMember* const member = *link;
+    if (syscall(SYS_tgkill, (long)getpid(), (long)member->id, 0L) == 0 || errno != ESRCH) {
+      link = &member->next;
+    } else {
+      *link = member->next;
+      munmap(member, HARNESS_MEMBER_SIZE);
+    }
+  }
+}
+
+/* The destructor of the thread's key. Other keys' destructors may have regions, so it lets them go
+ * first. One that comes later still finds this memory, to which every copy of the runtime points.
+ */
 HARNESS_LOCAL void harness_leave(void* data) {
   HarnessProcess* const process = &harness_process;
   HarnessMember* const member = (HarnessMember*)data;
@@ -103,25 +112,29 @@ HARNESS_LOCAL void harness_leave(void* data) {
     pthread_setspecific(process->key, member);
     return;
   }
-  pthread_mutex_lock(&process->lock);
+  harness_acquire(&process->lock);
   if (member->link != NULL) { /* else it has been reported */
     harness_merge(process, member);
     *member->link = member->next;
     if (member->next != NULL) member->next->link = member->link;
   }
-  pthread_mutex_unlock(&process->lock);
   harness_probe_close(&member->thread.probe);
-  harness_current = &harness_no_thread;
-  munmap(member, HARNESS_MEMBER_SIZE);
+  memset(&member->thread.probe, 0, sizeof member->thread.probe);
+  member->thread.count = member->thread.pair_limit = 0;
+  harness_free_exited(process);
+  member->id = (pid_t)syscall(SYS_gettid);
+  member->next = process->exiting;
+  process->exiting = member;
+  harness_release(&process->lock);
 }
 
-HARNESS_LOCAL void harness_before_fork(void) { pthread_mutex_lock(&harness_process.lock); }
-HARNESS_LOCAL void harness_after_fork(void) { pthread_mutex_unlock(&harness_process.lock); }
+HARNESS_LOCAL void harness_before_fork(void) { harness_acquire(&harness_process.lock); }
+HARNESS_LOCAL void harness_after_fork(void) { harness_release(&harness_process.lock); }
 
 /* The child starts with no figures, and with counters of its own. */
 HARNESS_LOCAL void harness_start_child(void) {
   HarnessProcess* const process = &harness_process;
-  const int saved = errno;
+  ++process->forks;
   process->dropped = process->lost_threads = 0;
   for (uint32_t index = 0; index < process->entry_count; ++index) {
     memset(&process->entries[index].summary, 0, sizeof(HarnessSummary));
@@ -140,15 +153,17 @@ HARNESS_LOCAL void harness_start_child(void) {
       HarnessRegion* const region = harness_region_at(thread, offset);
       harness_clear_region(region);
       if (region->parent == NULL) continue;
-      region->inherited = 1;
-      region->inside |= HARNESS_IRREGULAR;
+      region->inherited += region->depth + 1;
+      region->parent = NULL;
+      region->inside = region->depth = 0;
+      memset(region->debt, 0, sizeof region->debt);
     }
+    thread->top = &thread->root;
     thread->dropped = 0;
     harness_link(process, member);
     harness_open_probe(process, member);
     harness_find_costs(process, member);
   }
-  errno = saved;
   harness_after_fork();
 }
 

@@ -35,7 +35,7 @@ void add_region(Region& sum, const Region& more) {
     }
   }
   for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
-                            &Region::strays, &Region::unclosed}) {
+                            &Region::item_calls, &Region::strays, &Region::unclosed}) {
     sum.*member += more.*member;
   }
 }
@@ -65,6 +65,11 @@ void warn_of_mismatches(Run& run) {
     if (region.unclosed != 0) {
       mark_incomplete(run, subject + " was begun but not ended" + calls_text(region.unclosed));
     }
+    if (region.items != 0 && region.item_calls != region.calls) {
+      warn(run, subject + " has no cost per item: " + with_commas(region.calls) +
+                    " calls were counted, and " + with_commas(region.item_calls) +
+                    " reported items");
+    }
     if (region.strays != 0) {
       mark_incomplete(run, subject + " was ended but not begun" + calls_text(region.strays));
     }
@@ -86,7 +91,7 @@ void warn_of_short_regions(Run& run) {
   }
   if (names.empty()) return;
   warn(run, "too short to time well, as harness's own cost was larger: " + join(names, ", ") +
-                "; put a region around a longer loop");
+                "; put a region around a longer loop, with few regions inside");
 }
 
 void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {

@@ -10,7 +10,8 @@ namespace harness {
 /// Adds the regions of another process of the same run.
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
 
-/// Marks the run incomplete for each region with a begin or an end that had no partner.
+/// Marks the run incomplete for each region with a begin or an end that had no partner, and warns
+/// of items that do not go with the calls.
 void warn_of_mismatches(Run& run);
 
 /// Warns of regions whose time or cycles are less than what was taken out for harness's own cost.

@@ -73,13 +73,15 @@ struct Region {
   uint64_t calls = 0;
   uint64_t outermost = 0;  ///< the calls that were not inside another of it, which the counters sum
   uint64_t threads = 0;
-  uint64_t items = 0;     ///< 0 if the program gave no count
-  uint64_t strays = 0;    ///< ends without a begin
-  uint64_t unclosed = 0;  ///< begins without an end
+  uint64_t items = 0;       ///< 0 if the program gave no count
+  uint64_t item_calls = 0;  ///< the calls that gave those
+  uint64_t strays = 0;      ///< ends without a begin
+  uint64_t unclosed = 0;    ///< begins without an end
   std::vector<Counter> counters;
 };
 
-/// A region's counter divided among its outermost calls, or its items; nothing if there are none.
+/// A region's counter divided among its outermost calls, or its items; nothing if there are none,
+/// or if the items are not those of exactly its calls.
 std::optional<double> mean_of(const Region& region, const Counter& counter);
 std::optional<double> per_item(const Region& region, const Counter& counter);
 

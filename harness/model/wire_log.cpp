@@ -76,13 +76,15 @@ std::vector<Region> regions_of(const Stream& stream) {
   std::vector<Region> regions;
   for (const auto& [id, record] : stream.regions) {
     const uint64_t calls = record.number("calls").value_or(0);
-    Region region{.name = record.text("name"),
-                  .calls = calls,
-                  .outermost = record.number("outermost").value_or(calls),
-                  .threads = record.number("threads").value_or(1),
-                  .items = record.number("items").value_or(0),
-                  .strays = record.number("strays").value_or(0),
-                  .unclosed = record.number("unclosed").value_or(0)};
+    Region region{
+        .name = record.text("name"),
+        .calls = calls,
+        .outermost = record.number("outermost").value_or(calls),
+        .threads = record.number("threads").value_or(1),
+        .items = record.number("items").value_or(0),
+        .item_calls = record.number("item_calls").value_or(record.number("items") ? calls : 0),
+        .strays = record.number("strays").value_or(0),
+        .unclosed = record.number("unclosed").value_or(0)};
     for (const auto& [event_id, event] : stream.events) {
       const auto count = stream.counts.find({id, event_id});
       region.counters.push_back(

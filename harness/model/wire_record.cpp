@@ -62,7 +62,7 @@ WireLine parse_wire_line(std::string_view line) {
   const auto version = parse_number<unsigned>(words.front().substr(kTag.size()));
   if (!version) return {};
 
-  const WireLine damaged{.kind = WireLine::Kind::Damaged};
+  WireLine damaged{.kind = WireLine::Kind::Damaged};
   const bool is_whole = star != std::string_view::npos &&
                         parse_number<uint32_t>(line.substr(star + 2, kChecksumDigits), 16) ==
                             checksum_of(line.substr(0, star));

@@ -37,7 +37,7 @@ std::map<uint64_t, MarkerNote> read_marker_notes(const ElfFile& elf) {
     const bool absolute = (note.type & HARNESS_NOTE_ABSOLUTE) != 0;
     const uint32_t kind = note.type & ~uint32_t{HARNESS_NOTE_ABSOLUTE};
     const size_t size = absolute ? elf.bits() / 8 : sizeof(uint32_t);
-    if (kind < HARNESS_MARKER_PAUSE || kind > HARNESS_MARKER_RESUME || note.content.size() < size) {
+    if (kind < HARNESS_MARKER_PAUSE || kind > HARNESS_MARKER_SCOPE || note.content.size() < size) {
       continue;
     }
     uint64_t place = 0;

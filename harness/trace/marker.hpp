@@ -17,6 +17,7 @@ enum class MarkerKind : uint8_t {
   Begin = HARNESS_MARKER_BEGIN,
   End = HARNESS_MARKER_END,
   Resume = HARNESS_MARKER_RESUME,
+  Scope = HARNESS_MARKER_SCOPE,
 };
 
 struct MarkerNote {

@@ -1,5 +1,7 @@
 #include "harness/trace/region_recorder.hpp"
 
+#include <algorithm>
+
 namespace harness::trace {
 namespace {
 
@@ -28,7 +30,7 @@ void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionBook& b
   Counts after = now;
   ++after.instructions;
   unpause(after);
-  if (marker.kind == MarkerKind::Begin) begin(marker.region, after, book);
+  if (marker.kind != MarkerKind::Resume) begin(marker, after, book);
 }
 
 RegionBook::Page& RegionRecorder::page(RegionBook& book, RegionBook::Id region) {
@@ -37,26 +39,31 @@ RegionBook::Page& RegionRecorder::page(RegionBook& book, RegionBook::Id region) 
   return book.page(*stripe_, region);
 }
 
-void RegionRecorder::begin(RegionBook::Id region, const Counts& now, RegionBook& book) {
+void RegionRecorder::begin(const Marker& marker, const Counts& now, RegionBook& book) {
+  const RegionBook::Id region = marker.region;
+  const bool is_scope = marker.kind == MarkerKind::Scope;
   if (region == RegionBook::kInnermost) return;
   ++page(book, region).begun;
-  if (!open_.empty() && open_.back().region == region && !open_.back().inherited) {
+  if (!open_.empty() && open_.back().region == region && open_.back().is_scope == is_scope) {
     ++open_.back().repeats;
   } else if (open_.size() < kMostOpenCalls) {
     ++uses_[region].open_calls;
-    open_.push_back({.region = region, .net_start = net(now), .raw_start = now});
+    open_.push_back(
+        {.region = region, .is_scope = is_scope, .net_start = net(now), .raw_start = now});
   }
 }
 
 void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& book) {
   if (region == RegionBook::kInnermost) {
-    if (open_.empty()) return;
-    region = open_.back().region;
+    const auto scope =
+        std::find_if(open_.rbegin(), open_.rend(), [](const Call& call) { return call.is_scope; });
+    if (scope == open_.rend()) return;
+    region = scope->region;
   }
   RegionBook::Page& figures = page(book, region);
   Use& use = uses_[region];
   if (use.open_calls == 0) {
-    ++figures.strays;
+    use.inherited != 0 ? --use.inherited : ++figures.strays;
     return;
   }
   for (; open_.back().region != region; open_.pop_back()) --uses_[open_.back().region].open_calls;
@@ -68,7 +75,7 @@ void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& b
     open_.pop_back();
     --use.open_calls;
   }
-  if (call.inherited || region == RegionBook::kNoRoom) return;
+  if (region == RegionBook::kNoRoom) return;
   if (use.open_calls != 0) {
     ++figures.recursions;
     return;
@@ -82,8 +89,9 @@ void RegionRecorder::start_child(const Counts& before, const Counts& now) {
   own_ = now - (before - own_);
   if (paused_at_) paused_at_ = now - (before - *paused_at_);
   stripe_.reset();
-  for (Call& call : open_) call.inherited = true;
-  for (Use& use : uses_) use.has_counted = false;
+  for (const Call& call : open_) uses_[call.region].inherited += call.repeats + 1;
+  open_.clear();
+  for (Use& use : uses_) use = {.inherited = use.inherited};
 }
 
 }  // namespace harness::trace

@@ -32,16 +32,17 @@ class RegionRecorder {
   struct Call {
     RegionBook::Id region = 0;
     uint64_t repeats = 0;  ///< calls of the same region directly inside it
-    bool inherited = false;
+    bool is_scope = false;
     Counts net_start;
     Counts raw_start;
   };
   struct Use {
     uint32_t open_calls = 0;
+    uint64_t inherited = 0;  ///< calls that were open at a fork, whose ends are passed over
     bool has_counted = false;
   };
 
-  void begin(RegionBook::Id region, const Counts& now, RegionBook& book);
+  void begin(const Marker& marker, const Counts& now, RegionBook& book);
   void end(RegionBook::Id region, const Counts& now, RegionBook& book);
   RegionBook::Page& page(RegionBook& book, RegionBook::Id region);
 

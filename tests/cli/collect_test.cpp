@@ -10,7 +10,7 @@ using testing::HasSubstr;
 class Collect : public testing::Test {
  protected:
   std::string record(const std::string& scenario) {
-    std::string log = scratch_.path(scenario + ".log");
+    std::string log = scratch.path(scenario + ".log");
     const Outcome ran = run({"env", "HARNESS_EVENTS=page-faults,no-such", "HARNESS_OUTPUT=" + log,
                              program("regions", std::string(host_target()->name)), scenario});
     EXPECT_EQ(ran.err, "");
@@ -18,12 +18,12 @@ class Collect : public testing::Test {
   }
 
   Stat collect(const std::string& path, const std::string& input = "") {
-    const std::string result = scratch_.path("result.json");
+    const std::string result = scratch.path("result.json");
     const Outcome outcome = run_harness({"collect", path, "--save", result}, input);
     return {outcome, saved_run(result)};
   }
 
-  Scratch scratch_;
+  Scratch scratch;
 };
 
 TEST_F(Collect, MakesAResultOfAProgramsLog) {
@@ -45,7 +45,7 @@ TEST_F(Collect, MergesForkedProcessesButNotSeparateRuns) {
   const std::string first = read_file(record("forks")).value();
   const std::string second = read_file(record("threads")).value();
   collect("-", first + second + first);
-  auto runs = nlohmann::json::parse(read_file(scratch_.path("result.json")).value())["runs"];
+  auto runs = nlohmann::json::parse(read_file(scratch.path("result.json")).value())["runs"];
   ASSERT_EQ(runs.size(), 2U);
   EXPECT_EQ(runs[0]["regions"][0]["calls"].get<int>() * runs[1]["regions"][0]["calls"].get<int>(),
             3 * 4);
@@ -54,7 +54,7 @@ TEST_F(Collect, MergesForkedProcessesButNotSeparateRuns) {
 TEST_F(Collect, KeepsWhatIsWholeOfADamagedLog) {
   std::string log = read_file(record("plain")).value();
   log.replace(log.find("name=loop"), 9, "name=pool");
-  const Stat collected = collect(scratch_.write("damaged.log", log));
+  const Stat collected = collect(scratch.write("damaged.log", log));
   EXPECT_EQ(collected.run["complete"], false);
   EXPECT_THAT(collected.warnings(), HasSubstr("damaged and left out: line 6"));
   EXPECT_EQ(collected.region("work")["calls"], 3);
@@ -67,12 +67,12 @@ TEST_F(Collect, RefusesWhatIsNoLog) {
   };
   const std::string log = record("plain");
   refused({}, "one log");
-  refused({scratch_.path("absent")}, "No such file");
-  refused({scratch_.folder()}, "Is a directory");
+  refused({scratch.path("absent")}, "No such file");
+  refused({scratch.folder()}, "Is a directory");
   refused({"/dev/zero"}, "device");
-  refused({scratch_.write("empty", "")}, "HARNESS_OUTPUT=FILE");
-  refused({scratch_.write("result", R"({"format": "harness-result"})")}, "a result already");
-  refused({scratch_.write("newer", "@harness2 anything\n")}, "wire format 2");
+  refused({scratch.write("empty", "")}, "HARNESS_OUTPUT=FILE");
+  refused({scratch.write("result", R"({"format": "harness-result"})")}, "a result already");
+  refused({scratch.write("newer", "@harness2 anything\n")}, "wire format 2");
   refused({log, "--save", log}, "the input itself");
   refused({log, "--sav", "x"}, "'--save'");
 }

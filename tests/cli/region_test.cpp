@@ -15,6 +15,11 @@ nlohmann::json instructions(const Stat& ran, const std::string& region) {
   return ran.region(region)["counters"]["instructions"];
 }
 
+Stat with_perf(const Arguments& arguments) {
+  return stat(Arguments{"--backend", "perf"} + arguments);
+}
+std::string host_regions() { return program("regions", std::string(host_target()->name)); }
+
 void expect_plain_counts(const Stat& ran) {
   EXPECT_EQ(instructions(ran, "empty")["value"], 0);
   auto loop = instructions(ran, "loop");
@@ -96,8 +101,33 @@ TEST_P(ExactRegions, TheEngineAnswersTheProgramsOwnCounters) {
   EXPECT_EQ(ran.run["complete"], true);
 }
 
+TEST(Regions, ForkInsideRecursionDoublesNothing) {
+  for (const char* backend : {"qemu", "perf"}) {
+    const Stat ran = stat({"--backend", backend, host_regions(), "forks-deep"});
+    EXPECT_EQ(ran.region("deep")["calls"], 5) << backend;
+    EXPECT_EQ(ran.region("deep")["outermost_calls"], 2) << backend;
+    EXPECT_EQ(ran.run["complete"], true) << ran.err;
+  }
+}
+
+TEST(Regions, AnItemCountIsTheProgramsWorkAndMustCoverEveryCall) {
+  const Stat exact = stat({"--backend", "qemu", host_regions(), "counts-items"});
+  EXPECT_GT(instructions(exact, "outer")["value"], 401);
+  for (const Stat& ran : {exact, with_perf({host_regions(), "counts-items"})}) {
+    EXPECT_THAT(ran.warnings(), HasSubstr("'some' has no cost per item"));
+    EXPECT_THAT(ran.region("some").dump(), testing::Not(HasSubstr("per_item")));
+    EXPECT_EQ(ran.region("outer")["calls"], 1) << "the end of a scope is that scope's";
+    EXPECT_EQ(ran.region("unclosed")["calls"], 0);
+  }
+}
+
 TEST(Regions, MarkersAloneAreEnoughInArmMode) {
   expect_plain_counts(stat({program("regions-arm", "armv7"), "plain"}));
+}
+
+TEST(Regions, AreTheSameWithoutOptimisation) {
+  expect_plain_counts(
+      stat({"--backend", "qemu", program("regions-unoptimised", "x86_64"), "plain"}));
 }
 
 TEST(Regions, StandUnderTheTotals) {
@@ -117,11 +147,6 @@ TEST(Regions, RepeatExactlyAndAreAveraged) {
   EXPECT_EQ(ran.region("loop")["calls"], 2);
   EXPECT_EQ(instructions(ran, "loop")["samples"], nlohmann::json({602, 602, 602, 602, 602}));
 }
-
-Stat with_perf(const Arguments& arguments) {
-  return stat(Arguments{"--backend", "perf"} + arguments);
-}
-std::string host_regions() { return program("regions", std::string(host_target()->name)); }
 
 TEST(ProbedRegions, CountTheEventsThatStatIsAskedFor) {
   // A name of libpfm4's and a PMU's terms, neither of which the program could look up itself.
@@ -147,6 +172,15 @@ TEST(ProbedRegions, AreGatheredFromEveryProcess) {
 TEST(ProbedRegions, ThatAreTooShortToTimeAreMentioned) {
   EXPECT_THAT(with_perf({"-r", "3", host_regions(), "plain"}).warnings(),
               HasSubstr("too short to time"));
+}
+
+TEST(ProbedRegions, SurviveAwkwardPrograms) {
+  const std::string awkward = program("awkward", std::string(host_target()->name));
+  const Stat ran = with_perf({"--timeout", "30", "-e", "page-faults", awkward});
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ran.region("cancelled")["calls"], 1);
+  EXPECT_GT(ran.region("calloc")["calls"], 0);
+  EXPECT_EQ(ran.out, "in a child: unavailable\nown pipe: intact\n");
 }
 
 TEST(ProbedRegions, ThatAreLostAreMentioned) {

@@ -21,29 +21,29 @@ class Supervision : public testing::TestWithParam<const char*> {
 
   /// Starts a scenario, and waits until it has printed the process that must not be left running.
   Command& start(const std::string& scenario, const Arguments& options = {}) {
-    command_.emplace(
-        Arguments{"env", "TMPDIR=" + scratch_.folder(), harness_path(), "stat", "--save",
-                  scratch_.path("result.json")} +
+    running.emplace(
+        Arguments{"env", "TMPDIR=" + scratch.folder(), harness_path(), "stat", "--save",
+                  scratch.path("result.json")} +
         backend() + options +
         Arguments{program("static", std::string(host_target()->name)), scenario, "1000"});
-    EXPECT_TRUE(eventually([&] { return command_->output_so_far().ends_with('\n'); }));
-    watched_ = std::stoi(command_->output_so_far());
-    return *command_;
+    EXPECT_TRUE(eventually([&] { return running->output_so_far().ends_with('\n'); }));
+    watched = std::stoi(running->output_so_far());
+    return *running;
   }
 
   void expect_partial_report(int status, const std::string& warning) {
-    const Stat ended{command_->wait(), saved_run(scratch_.path("result.json"))};
+    const Stat ended{running->wait(), saved_run(scratch.path("result.json"))};
     EXPECT_EQ(ended.status, status) << ended.err;
     EXPECT_GT(ended.count(event()), 0);
     EXPECT_EQ(ended.run["complete"], false);
     EXPECT_THAT(ended.err, HasSubstr(warning));
-    EXPECT_FALSE(is_running(watched_));
-    EXPECT_THAT(list_folder(scratch_.folder()), testing::ElementsAre("result.json"));
+    EXPECT_FALSE(is_running(watched));
+    EXPECT_THAT(list_folder(scratch.folder()), testing::ElementsAre("result.json"));
   }
 
-  Scratch scratch_;
-  std::optional<Command> command_;
-  pid_t watched_ = 0;
+  Scratch scratch;
+  std::optional<Command> running;
+  pid_t watched = 0;
 };
 INSTANTIATE_TEST_SUITE_P(On, Supervision, testing::Values("perf", "qemu", "qemu-log"));
 
@@ -90,7 +90,7 @@ TEST_P(Supervision, OtherSignalsAreOnlyPassedOn) {
   Command& command = start("handles-requests");
   ::kill(command.pid(), SIGUSR1);
   EXPECT_EQ(command.wait().status, SIGUSR1);
-  EXPECT_EQ(saved_run(scratch_.path("result.json"))["complete"], true);
+  EXPECT_EQ(saved_run(scratch.path("result.json"))["complete"], true);
 }
 
 TEST_P(Supervision, TimeoutEndsAProgramThatIgnoresRequests) {
@@ -116,13 +116,13 @@ TEST_P(Supervision, ChildrenThatHarnessInheritsAreNotThePrograms) {
 }
 
 TEST_P(Supervision, TheProgramDiesWithHarnessAndAnOldResultIsKept) {
-  const std::string old = scratch_.write("result.json", "old");
+  const std::string old = scratch.write("result.json", "old");
   Command& command = start("never-ends");
   ::kill(command.pid(), SIGKILL);
   command.wait();
-  EXPECT_TRUE(eventually([&] { return !is_running(watched_); }));
+  EXPECT_TRUE(eventually([&] { return !is_running(watched); }));
   EXPECT_EQ(read_file(old), "old");
-  EXPECT_THAT(list_folder(scratch_.folder()), testing::ElementsAre("result.json"));
+  EXPECT_THAT(list_folder(scratch.folder()), testing::ElementsAre("result.json"));
 }
 
 }  // namespace

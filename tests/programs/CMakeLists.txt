@@ -48,6 +48,7 @@ foreach(target x86_64 aarch64 armv7 riscv64)
   program(runtime.o ${target} SOURCES ${PROJECT_SOURCE_DIR}/harness/harness.c FLAGS -O2 -fPIC -c
           DEPENDS ${runtime_files})
   program(regions ${target} SOURCES regions.c ${runtime} FLAGS ${with_regions})
+  program(awkward ${target} SOURCES awkward.c ${runtime} FLAGS ${with_regions})
   program(region-library ${target} SOURCES region_library.c ${runtime}
           FLAGS ${with_regions} -shared -fPIC)
   program(region-counters ${target} SOURCES region_counters.cpp ${runtime}
@@ -56,6 +57,8 @@ endforeach()
 
 program(regions-arm armv7 SOURCES regions.c FLAGS ${with_regions} -marm -DHARNESS_MARKERS_ONLY
         DEPENDS ${runtime_files})
+program(regions-unoptimised x86_64 SOURCES regions.c ${CMAKE_CURRENT_BINARY_DIR}/runtime.o-x86_64
+        FLAGS ${with_regions} -O0)
 program(firmware cortex-m4 SOURCES firmware-armv7.c DEPENDS firmware.ld ${runtime_files}
         FLAGS ${with_regions} -mcpu=cortex-m4 -ffreestanding -nostdlib -Tfirmware.ld)
 program(calls-arm armv7 SOURCES calls.S FLAGS ${bare} -marm)

@@ -10,7 +10,7 @@ namespace {
 template <int Number>
 __attribute__((noinline)) void fail() {
   HARNESS_REGION("throws");
-  throw Number;
+  throw int{Number};
 }
 
 }  // namespace

@@ -67,6 +67,36 @@ static void forks(void) {
   waitpid(child, NULL, 0);
 }
 
+/* 4 calls in the parent; the child makes 1 more, of 21 instructions and a few. */
+static KEEP void fork_deep(int depth) {
+  HARNESS_REGION("deep");
+  if (depth == 0) {
+    KNOWN_LOOP(10);
+  } else if (depth > 1) {
+    fork_deep(depth - 1);
+  } else if (fork() == 0) {
+    fork_deep(0);
+  } else {
+    wait(NULL);
+  }
+}
+
+static void forks_deep(void) { fork_deep(4); }
+
+static KEEP int count_slowly(void) {
+  KNOWN_LOOP(200);
+  return 1;
+}
+
+static void counts_items(void) {
+  HARNESS_REGION("outer");
+  HARNESS_BEGIN_ITEMS("some", count_slowly());
+  HARNESS_END("some");
+  HARNESS_BEGIN("some");
+  HARNESS_END("some");
+  HARNESS_BEGIN("unclosed");
+}
+
 static void mismatches(void) {
   HARNESS_END("stray");
   HARNESS_BEGIN("outer");
@@ -101,9 +131,11 @@ static void touches(void) {
 static const struct {
   const char* name;
   void (*run)(void);
-} kScenarios[] = {{"plain", plain}, {"recurses", recurses},     {"threads", threads},
-                  {"forks", forks}, {"mismatches", mismatches}, {"is-killed", is_killed},
-                  {"loads", loads}, {"touches", touches}};
+} kScenarios[] = {{"plain", plain},           {"recurses", recurses},
+                  {"threads", threads},       {"forks", forks},
+                  {"forks-deep", forks_deep}, {"counts-items", counts_items},
+                  {"mismatches", mismatches}, {"is-killed", is_killed},
+                  {"loads", loads},           {"touches", touches}};
 
 int main(int count, char** arguments) {
   if (count < 2) return 2;

@@ -30,8 +30,9 @@ Account account_of(const std::string& log, size_t piece = 1 << 20) {
 }
 
 TEST(LogReader, CountsTheTranslatorsInstructionsHoweverTheLogIsCut) {
+  const std::string log = kListing + trace_line(0) + trace_line(0) + kExit;
   for (const size_t piece : {1, 7, 1000}) {
-    const Account account = account_of(kListing + trace_line(0) + trace_line(0) + kExit, piece);
+    const Account account = account_of(log, piece);
     EXPECT_EQ(account.totals.all.instructions, 4U);
     EXPECT_THAT(account.losses, testing::IsEmpty());
   }

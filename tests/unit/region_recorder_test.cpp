@@ -13,10 +13,10 @@ namespace {
 class Recorder : public testing::Test {
  protected:
   void mark(MarkerKind kind, const std::string& name = "") {
-    recorder_.mark({0, kind, book_->id_of(name)}, now_, *book_);
-    ++now_.instructions;
+    recorder.mark({0, kind, book->id_of(name)}, now, *book);
+    ++now.instructions;
   }
-  void work(uint64_t instructions) { now_.instructions += instructions; }
+  void work(uint64_t instructions) { now.instructions += instructions; }
 
   /// As the macros do them, with 50 instructions of the runtime's.
   void begin(const std::string& name) {
@@ -30,9 +30,9 @@ class Recorder : public testing::Test {
     mark(MarkerKind::Resume);
   }
 
-  ZeroPages<RegionBook> book_;
-  RegionRecorder recorder_;
-  Counts now_;
+  ZeroPages<RegionBook> book;
+  RegionRecorder recorder;
+  Counts now;
 };
 
 TEST_F(Recorder, MutualRecursionCountsEachInstructionOnce) {
@@ -41,7 +41,7 @@ TEST_F(Recorder, MutualRecursionCountsEachInstructionOnce) {
     work(10);
   }
   for (const char* name : {"b", "a", "b", "a"}) end(name);
-  const std::vector<RegionTotals> regions = book_->regions();
+  const std::vector<RegionTotals> regions = book->regions();
   EXPECT_EQ(regions.at(0).calls, 2U);
   EXPECT_EQ(regions.at(0).total.instructions, 40U);
   EXPECT_EQ(regions.at(0).raw.instructions, 40U + 6 * 52);
@@ -53,13 +53,13 @@ TEST_F(Recorder, AHandlerThatInterruptsTheRuntimeIsTheProgramsCode) {
   begin("outer");
   mark(MarkerKind::Pause);
   work(20);
-  ASSERT_TRUE(recorder_.unpause(now_));
+  ASSERT_TRUE(recorder.unpause(now));
   work(7);
-  recorder_.pause(now_);
+  recorder.pause(now);
   work(30);
   mark(MarkerKind::Resume);
   end("outer");
-  EXPECT_EQ(book_->regions().at(0).total.instructions, 7U);
+  EXPECT_EQ(book->regions().at(0).total.instructions, 7U);
 }
 
 TEST_F(Recorder, AFullBookDropsOnlyTheNewRegions) {
@@ -70,16 +70,16 @@ TEST_F(Recorder, AFullBookDropsOnlyTheNewRegions) {
     end(std::to_string(number));
   }
   end("first");
-  EXPECT_EQ(book_->regions().size(), RegionBook::kMostRegions);
-  EXPECT_EQ(book_->regions().at(0).total.instructions, RegionBook::kMostRegions + 1);
-  EXPECT_EQ(book_->dropped(), 2U);
+  EXPECT_EQ(book->regions().size(), RegionBook::kMostRegions);
+  EXPECT_EQ(book->regions().at(0).total.instructions, RegionBook::kMostRegions + 1);
+  EXPECT_EQ(book->dropped(), 2U);
 }
 
 TEST_F(Recorder, ThreadsThatRaceForNamesAgreeOnTheirIds) {
   std::vector<RegionBook::Id> ids[2];
   const auto name_all = [&](int thread) {
     for (int number = 0; number < 2000; ++number)
-      ids[thread].push_back(book_->id_of(std::to_string(number)));
+      ids[thread].push_back(book->id_of(std::to_string(number)));
   };
   std::thread other(name_all, 1);
   name_all(0);

@@ -30,26 +30,26 @@ class Blocks : public testing::Test {
     Place place{.function = start & ~uint64_t{0xff}, .is_entry = start % 0x100 == 0};
     if (place.function == 0x200) place.watched = CloneKind::Whole;
     if (start == 0x200) place.watched_entry = start;
-    return table_.describe(instructions, place);
+    return table.describe(instructions, place);
   }
 
-  void run(uint64_t start, const std::vector<Bytes>& code) { counter_.enter(block(start, code)); }
+  void run(uint64_t start, const std::vector<Bytes>& code) { counter.enter(block(start, code)); }
 
-  BlockTable table_{Isa::X86_64, true};
-  Tally tally_{};
-  ThreadCounter counter_{tally_};
+  BlockTable table{Isa::X86_64, true};
+  Tally tally{};
+  ThreadCounter counter{tally};
 };
 
 TEST_F(Blocks, AreKeptOnceHoweverOftenTheyAreTranslated) {
   EXPECT_EQ(&block(0x100, {kNop, kReturn}), &block(0x100, {kNop, kReturn}));
   EXPECT_NE(&block(0x100, {kNop, kReturn}), &block(0x100, {kNop, kNop}));
-  EXPECT_EQ(table_.size(), 2U);
+  EXPECT_EQ(table.size(), 2U);
 }
 
 TEST_F(Blocks, AnInstructionThatLeadsToItselfIsNoRestart) {
   for (int turn = 0; turn < 3; ++turn) run(0x110, {kJumpToItself});
   for (int turn = 0; turn < 3; ++turn) run(0x120, {kReturn});
-  EXPECT_EQ(tally_.all.instructions.get(), 6U);
+  EXPECT_EQ(tally.all.instructions.get(), 6U);
 }
 
 TEST_F(Blocks, ARestartedCallIsOneCall) {
@@ -57,52 +57,52 @@ TEST_F(Blocks, ARestartedCallIsOneCall) {
   run(0x101, {kCallRegister});
   run(0x200, {kNop, kReturn});
   run(0x103, {kNop, kSystemCall});
-  EXPECT_EQ(tally_.all.instructions.get(), 6U);
-  EXPECT_EQ(tally_.all.branches.get(), 2U);
-  EXPECT_EQ(tally_.watched.instructions.get(), 2U);
+  EXPECT_EQ(tally.all.instructions.get(), 6U);
+  EXPECT_EQ(tally.all.branches.get(), 2U);
+  EXPECT_EQ(tally.watched.instructions.get(), 2U);
 }
 
 TEST_F(Blocks, ASignalBetweenACallAndItsTargetLosesNoFrame) {
-  table_.add_handler(0x300, false);
+  table.add_handler(0x300, false);
   run(0x100, {kCallRegister});
   run(0x300, {kNop, kReturn});
   run(0x400, {kSystemCall});
-  counter_.leave_handler();
+  counter.leave_handler();
   run(0x200, {kNop, kReturn});
   run(0x102, {kNop, kSystemCall});
-  EXPECT_EQ(tally_.watched.instructions.get(), 2U);
-  EXPECT_EQ(tally_.strandings.get(), 0U);
+  EXPECT_EQ(tally.watched.instructions.get(), 2U);
+  EXPECT_EQ(tally.strandings.get(), 0U);
 }
 
 TEST_F(Blocks, AHandlerThatMightHaveBeenACalleeIsTakenOutAtSigreturn) {
-  table_.add_handler(0x300, false);
+  table.add_handler(0x300, false);
   run(0x200, {kNop, kCallRegister});
   run(0x300, {kNop, kReturn});
   run(0x400, {kSystemCall});
-  counter_.leave_handler();
+  counter.leave_handler();
   run(0x500, {kReturn});
-  EXPECT_EQ(tally_.watched.instructions.get(), 3U);
+  EXPECT_EQ(tally.watched.instructions.get(), 3U);
 }
 
 TEST_F(Blocks, AFaultHandlerRightAfterTheFaultingBlockIsNoticed) {
-  table_.add_handler(0x102, true);
+  table.add_handler(0x102, true);
   run(0x100, {kNop, kNop});
   run(0x102, {kNop, kReturn});
-  EXPECT_EQ(tally_.all.excess.get(), 2U);
+  EXPECT_EQ(tally.all.excess.get(), 2U);
 }
 
 TEST_F(Blocks, AMendedFaultDoesNotTakeTheBlocksExit) {
-  table_.add_handler(0x300, true);
+  table.add_handler(0x300, true);
   run(0x100, {kCallRegister});
   run(0x200, {kNop, kNop, kNop, kReturn});
   run(0x300, {kReturn});
   run(0x400, {kSystemCall});
-  counter_.leave_handler();
+  counter.leave_handler();
   run(0x201, {kNop, kNop, kReturn});
   run(0x102, {kNop, kSystemCall});
-  EXPECT_EQ(tally_.watched.instructions.get(), 4U + 3U);
-  EXPECT_EQ(tally_.watched.excess.get(), 4U);
-  EXPECT_EQ(tally_.strandings.get(), 0U);
+  EXPECT_EQ(tally.watched.instructions.get(), 4U + 3U);
+  EXPECT_EQ(tally.watched.excess.get(), 4U);
+  EXPECT_EQ(tally.strandings.get(), 0U);
 }
 
 TEST_F(Blocks, ASwitchThatLandsOnAReturnAddressIsNoReturn) {
@@ -113,8 +113,8 @@ TEST_F(Blocks, ASwitchThatLandsOnAReturnAddressIsNoReturn) {
   run(0x212, {kNop, kReturn});
   run(0x212, {kNop, kReturn});
   run(0x102, {kNop, kSystemCall});
-  EXPECT_EQ(tally_.watched.instructions.get(), 7U);
-  EXPECT_EQ(tally_.calls.get(), 2U);
+  EXPECT_EQ(tally.watched.instructions.get(), 7U);
+  EXPECT_EQ(tally.calls.get(), 2U);
 }
 
 TEST_F(Blocks, CallsThatNeverReturnDoNotGrowTheStackForEver) {

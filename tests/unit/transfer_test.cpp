@@ -54,11 +54,11 @@ char read_x86(const Listed& listed) {
 }
 
 char read_aarch64(const Listed& listed) {
-  static const std::set<std::string> kBranches = {"b", "br", "ret", "cbz", "cbnz", "tbz", "tbnz"};
+  static const std::set<std::string> branches = {"b", "br", "ret", "cbz", "cbnz", "tbz", "tbnz"};
   const std::string& name = listed.mnemonic;
   if (name == "bl" || name == "blr") return 'c';
   if (name == "svc") return 's';
-  return kBranches.contains(name) || name.starts_with("b.") ? 'b' : ' ';
+  return branches.contains(name) || name.starts_with("b.") ? 'b' : ' ';
 }
 
 char read_riscv(const Listed& listed) {
@@ -69,11 +69,11 @@ char read_riscv(const Listed& listed) {
 }
 
 char read_arm(const Listed& listed) {
-  static const std::set<std::string> kConditions = {"",   "eq", "ne", "cs", "cc", "mi", "pl", "vs",
-                                                    "vc", "hi", "ls", "ge", "lt", "gt", "le"};
+  static const std::set<std::string> conditions = {"",   "eq", "ne", "cs", "cc", "mi", "pl", "vs",
+                                                   "vc", "hi", "ls", "ge", "lt", "gt", "le"};
   const std::string name = listed.mnemonic.substr(0, listed.mnemonic.find('.'));
   const auto is = [&](const std::string& stem) {
-    return name.starts_with(stem) && kConditions.contains(name.substr(stem.size()));
+    return name.starts_with(stem) && conditions.contains(name.substr(stem.size()));
   };
   if (is("bl") || is("blx")) return 'c';
   if (is("svc")) return 's';

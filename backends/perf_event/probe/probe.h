@@ -42,7 +42,8 @@ typedef struct HarnessProbe {
   int has_fallen_back;
   int has_failed;
   const char* note; /* why HARNESS_PROBE was not obeyed */
-  pid_t process;    /* the pages do not survive fork */
+  uint64_t leader_id;
+  pid_t process; /* the pages do not survive fork */
   HarnessGroupReading last;
 } HarnessProbe;
 
@@ -60,7 +61,18 @@ HARNESS_LOCAL const char* harness_probe_events(void) {
 /* Fails for a pinned group that has lost the PMU. The raw call is no cancellation point. */
 HARNESS_INLINE int harness_read_group(const HarnessProbe* probe, HarnessGroupReading* reading) {
   const size_t size = offsetof(HarnessGroupReading, values) + probe->members * sizeof(uint64_t);
-  return syscall(SYS_read, (long)probe->files[0], reading, size) == (long)size;
+  return syscall(SYS_read, (long)probe->files[0], reading, size) == (long)size &&
+         reading->count == probe->members;
+}
+
+HARNESS_LOCAL uint64_t harness_leader_id(const HarnessProbe* probe) {
+  uint64_t id = 0;
+  return ioctl(probe->files[0], PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
+}
+
+/* A program may close every descriptor, and get our numbers for files of its own. */
+HARNESS_LOCAL int harness_owns_files(const HarnessProbe* probe) {
+  return probe->members != 0 && harness_leader_id(probe) == probe->leader_id;
 }
 
 /* HARNESS_PROBE is "read", or the name of the instruction; that one is the default. */
@@ -136,11 +148,15 @@ HARNESS_LOCAL HarnessAdded harness_probe_add(HarnessProbe* probe, HarnessEvent* 
     origin = HarnessFromGroup;
     if (added != HarnessCounted) {
       const int faults = harness_is_software(&code, PERF_COUNT_SW_PAGE_FAULTS);
-      if (!faults && !harness_is_cpu_clock(&code)) return added;
+      if ((!faults && !harness_is_cpu_clock(&code)) || code.modifiers[0] != '\0') return added;
       origin = faults ? HarnessFromUsage : HarnessFromCpuClock;
       event->native = faults ? "getrusage" : "CLOCK_THREAD_CPUTIME_ID";
       event->reason = event->remedy = NULL;
     }
+  }
+  if (origin != HarnessFromGroup && syscall(SYS_perf_event_open, 0L, 0L, 0L, 0L, 0L) < 0 &&
+      errno == ENOSYS) {
+    event->note = "this may be an emulator, as there is no perf_event; if so, the value is its own";
   }
   probe->must_advance[probe->count] =
       code.type == PERF_TYPE_HARDWARE && code.modifiers[0] == '\0' &&
@@ -162,6 +178,7 @@ HARNESS_LOCAL void harness_unmap_pages(HarnessProbe* probe) {
 HARNESS_LOCAL void harness_probe_start(HarnessProbe* probe) {
   if (probe->members == 0) return;
   probe->process = getpid();
+  probe->leader_id = harness_leader_id(probe);
   int in_user_space = harness_wants_user_read(probe);
   for (unsigned member = 0; member < probe->members && in_user_space; ++member) {
     void* const page =
@@ -257,7 +274,7 @@ HARNESS_LOCAL void harness_probe_check(const HarnessProbe* probe, unsigned slot,
   unsigned member = 0;
   while (probe->slots[member] != slot) ++member;
   HarnessGroupReading reading;
-  if (__atomic_load_n(&probe->has_failed, __ATOMIC_RELAXED) ||
+  if (__atomic_load_n(&probe->has_failed, __ATOMIC_RELAXED) || !harness_owns_files(probe) ||
       !harness_read_group(probe, &reading)) {
     harness_refuse(event, "its counter was taken away, or the program closed its descriptor",
                    "ask for fewer events, and stop other profilers");
@@ -272,8 +289,8 @@ HARNESS_LOCAL void harness_probe_check(const HarnessProbe* probe, unsigned slot,
 
 HARNESS_LOCAL void harness_probe_close(HarnessProbe* probe) {
   harness_unmap_pages(probe);
-  /* Once a read has failed, the descriptors may be the program's. */
-  while (probe->members > 0 && !probe->has_failed) close(probe->files[--probe->members]);
+  if (!harness_owns_files(probe)) return;
+  while (probe->members > 0) close(probe->files[--probe->members]);
 }
 
 HARNESS_LOCAL const char* harness_probe_name(const HarnessProbe* probe) {
