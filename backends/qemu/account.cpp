@@ -40,10 +40,12 @@ void describe_function(const Accountant& accountant, const Account& account, con
   std::erase_if(run.whole_program, [](const Counter& counter) { return !counter.value; });
 
   std::vector<std::string> modules = {real_path(accountant.program).value_or(accountant.program)};
-  modules.insert(modules.end(), account.modules.begin(), account.modules.end());
+  for (const std::string& module : account.modules) {
+    if (module != modules.front()) modules.push_back(module);
+  }
   const FunctionLookup lookup(name, modules);
   if (totals.watched.instructions == 0) {
-    const bool cut_short = lossy || ending.timed_out || ending.interrupt != 0 || ending.signal != 0;
+    const bool cut_short = lossy || was_stopped(ending) || ending.signal != 0;
     return withdraw(run.counters, cut_short && lookup.found()
                                       ? Error("the function " + quote(name) +
                                                   " was not entered before counting stopped",

@@ -42,7 +42,7 @@ class PluginEngine final : public Engine {
           " ran outside the emulator, uncounted: harness cannot follow exec into a set-user-ID "
           "program, one with no emulator that loads plugins, or after a change of user or root");
     }
-    const bool cut_short = ending.timed_out || ending.interrupt != 0 || ending.left_running;
+    const bool cut_short = was_stopped(ending) || ending.left_running;
     if (ledger_->programs_started <= ledger_->execs && !cut_short) {
       account.losses.emplace_back("the emulator did not start a program that was exec'ed");
     }

@@ -26,8 +26,9 @@ bool may_load_plugins(const std::string& emulator) {
 
 /// On x86-64 these map terabytes of shadow memory, and QEMU takes all the real memory to track it.
 void refuse_sanitizers(const Executable& program) {
+  if (isa_of(*target_of(program)) != trace::Isa::X86_64) return;
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
-  if (!elf || isa_of(*target_of(program)) != trace::Isa::X86_64) return;
+  if (!elf) return;
   std::vector<std::string> names = elf->imports();
   for (const CodeSymbol& symbol : elf->code_symbols()) names.push_back(symbol.name);
   for (const std::string& name : names) {
@@ -178,7 +179,7 @@ class QemuRunner final : public Runner {
 
   [[nodiscard]] Run describe_run(const Account& account, const Ending& ending) const {
     const std::string& cpu = own_emulation().cpu;
-    if (account.totals.all.instructions == 0 && !ending.timed_out && ending.interrupt == 0) {
+    if (account.totals.all.instructions == 0 && !was_stopped(ending)) {
       throw Error(file_name(emulator_.path) + " did not start " + quote(program_.path),
                   "see its message above, and check that this is a Linux program for the CPU " +
                       quote(cpu));

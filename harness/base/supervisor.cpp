@@ -268,7 +268,7 @@ Ending Supervisor::run(Child& child, const Watch& watch) {
   ending.elapsed = waiter.elapsed();
   child.pid_ = -1;
   if (const int interrupt = take_signals(0)) ending.interrupt = interrupt;
-  if (ending.timed_out || ending.interrupt != 0) {
+  if (was_stopped(ending)) {
     end_descendants(child.strangers_);
   } else {
     ending.left_running = !await_descendants(child.strangers_, kTimeToDie, 0);
@@ -282,7 +282,7 @@ Ending Supervisor::observe(const std::vector<pid_t>& pids, const Watch& watch) {
   while (std::any_of(pids.begin(), pids.end(), is_running)) {
     ending.interrupt = take_signals(0);
     ending.timed_out = watch.timeout && waiter.elapsed() >= *watch.timeout;
-    if (ending.interrupt != 0 || ending.timed_out) break;
+    if (was_stopped(ending)) break;
     waiter.sleep(
         std::min(waiter.elapsed() + kLivenessPeriod, watch.timeout.value_or(Duration::max())));
   }

@@ -47,6 +47,9 @@ struct Ending {
   Duration system{};
 };
 
+/// Whether a timeout or an interrupt cut the wait short.
+inline bool was_stopped(const Ending& ending) { return ending.timed_out || ending.interrupt != 0; }
+
 /// A forked process that waits just before exec, so that counters can be attached to it.
 /// It is killed if it is dropped before Supervisor::run has seen it end.
 class Child {

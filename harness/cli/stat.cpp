@@ -98,8 +98,6 @@ void add_context(const StatOptions& options, const Subject& subject, const Choic
   if (!choice.warning.empty()) warn(run, choice.warning);
 }
 
-bool was_stopped(const Ending& ending) { return ending.timed_out || ending.interrupt != 0; }
-
 /// The runs of one `stat`: warm-ups, then those that count.
 class Series {
  public:
