@@ -6,7 +6,7 @@ project(harness VERSION 0.1.0 LANGUAGES NONE
 option(HARNESS_TOOL "Build the harness program, not only offer the region runtime"
        ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
-cmake_dependent_option(HARNESS_LLVM "Decode with LLVM, for the instruction mix and modelled cycles"
+cmake_dependent_option(HARNESS_LLVM "Read code with LLVM and libdw: the mix, cycles, size and memory"
                        ON "NOT CMAKE_CROSSCOMPILING" OFF)
 option(HARNESS_TESTS "Build the tests (needs GoogleTest, cross compilers and QEMU)" OFF)
 option(HARNESS_WERROR "Treat warnings in the source as errors" OFF)

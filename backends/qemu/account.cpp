@@ -66,7 +66,7 @@ void describe_function(const Accountant& accountant, const Account& account, con
   run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
                            .module = join(lookup.defining_modules(), ", "),
                            .calls = totals.calls,
-                           .inclusive_instructions = totals.watched.instructions,
+                           .inclusive = {{"instructions", totals.watched.instructions}},
                            .bound = bound});
   warn_of_names(name, lookup, run);
   if (account.had_threads) {

@@ -163,6 +163,8 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
     scopes.push_back(scope_of(run, {Scope::Kind::Function, run.function}, run.counters, run.mix));
   }
   for (const Function& function : run.functions) {
+    const std::optional<uint64_t> instructions = find_sum(function.inclusive, "instructions");
+    if (!instructions) continue;  // lest it seem to cost nothing
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
       scopes.push_back({Scope::Kind::Function, function.name, false});
@@ -171,9 +173,9 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
       }
     }
     Scope& scope = run.function.empty() ? scopes.back() : scopes[first];
-    add_count("instructions", function.inclusive_instructions, function.source, function.bound,
-              scope);
-    add_count("calls", function.calls, function.source,
+    add_count("instructions", *instructions, function.source, function.bound, scope);
+    if (!function.calls) continue;
+    add_count("calls", *function.calls, function.source,
               function.bound == Bound::Upper ? Bound::None : function.bound, scope);
   }
 }

@@ -110,12 +110,12 @@ std::vector<Function> merge_functions(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     if (run.functions.empty()) continue;
     merged = run.functions.front();
-    calls.push_back(static_cast<double>(merged->calls));
-    instructions.push_back(static_cast<double>(merged->inclusive_instructions));
+    calls.push_back(static_cast<double>(merged->calls.value_or(0)));
+    instructions.push_back(static_cast<double>(merged->inclusive.front().second));
   }
   if (!merged) return {};
   merged->calls = rounded_mean(calls);
-  merged->inclusive_instructions = rounded_mean(instructions);
+  merged->inclusive.front().second = rounded_mean(instructions);
   return {*merged};
 }
 

@@ -12,3 +12,6 @@ target_compile_options(harness PRIVATE ${HARNESS_WARNINGS})
 target_compile_definitions(harness PRIVATE HARNESS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(harness PRIVATE harness_cli)
 add_dependencies(harness harness_plugin)
+
+# The commands that read code are layers of their own, which a build without LLVM leaves out.
+target_sources(harness PRIVATE without_llvm.cpp)

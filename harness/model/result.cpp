@@ -42,6 +42,13 @@ const Counter* find_counter(const std::vector<Counter>& counters, std::string_vi
   return nullptr;
 }
 
+std::optional<uint64_t> find_sum(const Sums& sums, std::string_view name) {
+  for (const auto& [key, total] : sums) {
+    if (key == name) return total;
+  }
+  return std::nullopt;
+}
+
 const Fact* find_fact(const Facts& facts, std::string_view name) {
   for (const auto& [key, fact] : facts) {
     if (key == name) return &fact;

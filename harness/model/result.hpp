@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -78,12 +79,26 @@ struct Phase {
   std::optional<Flow> flow;
 };
 
+/// Totals by what was counted: "instructions", "cycles", "ns".
+using Sums = std::vector<std::pair<std::string, uint64_t>>;
+std::optional<uint64_t> find_sum(const Sums& sums, std::string_view name);
+
+/// Names repeat, so a function's identity is its place in Run::functions. What is absent was not
+/// measured.
 struct Function {
-  std::string name;
+  std::string name;    ///< demangled
+  std::string symbol;  ///< if it differs from the name
   std::string module;
-  uint64_t calls = 0;
-  uint64_t inclusive_instructions = 0;
-  Source source = Source::Exact;
+  std::string file;  ///< of its source
+  uint32_t line = 0;
+  std::optional<uint64_t> address;  ///< as linked
+  std::optional<uint64_t> size;
+  std::optional<uint64_t> static_instructions;
+
+  std::optional<uint64_t> calls;
+  Sums self;
+  Sums inclusive;
+  Source source = Source::Exact;  ///< of its calls and instructions, as is the bound
   Bound bound = Bound::None;
 };
 
@@ -106,6 +121,11 @@ struct Region {
 /// or if the items are not those of exactly its calls.
 std::optional<double> mean_of(const Region& region, const Counter& counter);
 std::optional<double> per_item(const Region& region, const Counter& counter);
+
+// Each has a header of its own, which only those who look inside need.
+struct SizeDetail;
+struct MemoryDetail;
+struct Profile;
 
 /// One program measured by one backend.
 struct Run {
@@ -130,6 +150,9 @@ struct Run {
   std::optional<Mix> mix;
   std::vector<Counter> size;    ///< of the program's file: "flash", "ram" and so on
   std::vector<Counter> memory;  ///< at run time: "stack_peak", "heap_peak" and so on
+  std::shared_ptr<const SizeDetail> size_detail;
+  std::shared_ptr<const MemoryDetail> memory_detail;
+  std::shared_ptr<const Profile> profile;
 
   /// Of what `counters` cover, from an exact engine that was asked for it. Flows refer to `code`.
   std::optional<Flow> flow;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/model/json_file.hpp"
+#include "harness/model/json_node.hpp"
 
 namespace harness {
 namespace {
@@ -18,16 +18,6 @@ Json number(double value) {
     return static_cast<uint64_t>(value);
   }
   return value;
-}
-
-/// Keys that do not apply are left out.
-template <typename T>
-void put(Json& object, const char* key, const std::optional<T>& value) {
-  if (value) object[key] = *value;
-}
-template <typename Container>
-void put(Json& object, const char* key, const Container& value) {
-  if (!value.empty()) object[key] = value;
 }
 
 Json facts_json(const Facts& facts) {
@@ -134,10 +124,18 @@ Json functions_json(const std::vector<Function>& functions, Json& sources, Json&
     Json json;
     json["id"] = list.size();
     json["name"] = function.name;
+    put(json, "symbol", function.symbol);
     put(json, "module", function.module);
-    json["calls"] = function.calls;
-    json["inclusive"]["instructions"] = function.inclusive_instructions;
+    put(json, "address", function.address);
+    put(json, "file", function.file);
+    if (function.line != 0) json["line"] = function.line;
+    put(json, "size", function.size);
+    put(json, "static_instructions", function.static_instructions);
+    put(json, "calls", function.calls);
+    for (const auto& [name, total] : function.self) json["self"][name] = total;
+    for (const auto& [name, total] : function.inclusive) json["inclusive"][name] = total;
     list.push_back(std::move(json));
+    if (!find_sum(function.inclusive, "instructions")) continue;
     sources["functions.instructions"] = to_string(function.source);
     if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
   }

@@ -189,7 +189,8 @@ StatView view_of(const Run& run) {
   for (const Region& region : run.regions) add_mix("region " + region.name, region.mix, view.mixes);
   for (const Counter& time : run.times) view.details.push_back(row_of(time));
   for (const Function& function : run.functions) {
-    view.details.push_back(row_of(counted("calls", function.calls, function.source)));
+    if (!function.calls) continue;
+    view.details.push_back(row_of(counted("calls", *function.calls, function.source)));
     if (function.bound != Bound::Upper) view.details.back().bound = function.bound;
   }
   for (const Counter& whole : run.whole_program) {

@@ -1,0 +1,19 @@
+// The commands that a build with HARNESS_LLVM=OFF lacks.
+
+#include "harness/base/error.hpp"
+#include "harness/cli/commands.hpp"
+
+namespace harness::cli {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw Error("this harness was built without LLVM, which the command needs",
+              "build it with -DHARNESS_LLVM=ON");
+}
+
+}  // namespace
+
+int run_size(const Arguments& /*arguments*/) { refuse(); }
+int run_memory(const Arguments& /*arguments*/) { refuse(); }
+
+}  // namespace harness::cli

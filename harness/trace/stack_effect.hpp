@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "harness/model/execution.hpp"
+#include "harness/trace/transfer.hpp"
+
+/// Just enough instruction decoding to follow the stack pointer.
+namespace harness::trace {
+
+/// What one instruction does to the stack pointer, and what it shows of it.
+struct StackEffect {
+  enum class Change : uint8_t {
+    None,
+    Add,    ///< of `amount`. x86's call and ret push and pop as any other instruction does.
+    Align,  ///< down to a multiple of `amount`
+    Grow,   ///< down by an amount that is known only at run time, as for alloca
+    Set,    ///< to any other value: a saved one, or that of another stack
+  };
+  /// The instruction's first load, or its first store, is at this distance from the stack pointer
+  /// as it was before the instruction. A transfer of several registers starts at the lowest
+  /// address.
+  struct Access {
+    int64_t offset = 0;
+    bool is_store = false;
+  };
+
+  Change change = Change::None;
+  int64_t amount = 0;
+  bool conditional = false;  ///< the instruction may be skipped, by its condition or an IT
+
+  /// Only for pushes, pops and plain transfers of general registers, which always access memory
+  /// if they are not skipped.
+  std::optional<Access> access;
+};
+
+/// Decodes instructions that run in a row. It remembers the constants that they put into registers,
+/// since large frames are made through one. It may be copied, to follow both ways of a branch.
+class StackScanner {
+ public:
+  /// The 32-bit constant at an address in the code, if it can be read.
+  using LiteralReader = std::function<std::optional<uint32_t>(uint64_t address)>;
+
+  /// `literals` must outlive the scanner.
+  StackScanner(InstructionSet set, const LiteralReader& literals);
+
+  StackEffect next(const Instruction& instruction);
+};
+
+}  // namespace harness::trace
