@@ -3,3 +3,7 @@ harness_layer(analysis
           gate.cpp hot_paths.cpp limit.cpp metrics.cpp mix.cpp models.cpp pipeline.cpp
           quantities.cpp repeats.cpp statistics.cpp
   USES base decoder model)
+
+if(HARNESS_LLVM)
+  add_subdirectory(code)
+endif()

@@ -1,0 +1,1 @@
+harness_layer(code SOURCES reach.cpp USES base binary decoder model trace)

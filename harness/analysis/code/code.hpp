@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "harness/analysis/code/function.hpp"
+#include "harness/binary/elf_file.hpp"
+
+namespace harness::code {
+
+/// The code of an executable, a shared library or an object, read without running it. Only the list
+/// of functions is kept; the rest is worked out on each request. Not for two threads at once.
+class Code {
+ public:
+  /// Whether the file is little-endian x86-64, AArch64, ARM or 64-bit RISC-V.
+  static bool can_read(const ElfFile& elf);
+
+  /// `elf` must outlive this and stay where it is. A file that cannot be read has no functions.
+  explicit Code(const ElfFile& elf);
+  Code(Code&& other) noexcept;
+  Code& operator=(Code&& other) noexcept;
+  ~Code();
+
+  /// In the order of section and address. Every instruction of the file is in one of them.
+  [[nodiscard]] const std::vector<Function>& functions() const;
+
+  /// The function that holds an address. `section` matters only in an object.
+  [[nodiscard]] std::optional<size_t> function_at(uint64_t address, uint32_t section = 0) const;
+
+  /// Those with this symbol as their name or as an alias.
+  [[nodiscard]] std::vector<size_t> functions_named(std::string_view symbol) const;
+
+  /// From its start to its padded end. Much faster than body().
+  [[nodiscard]] Counts counts(size_t function) const;
+
+  /// The padding and data of executable sections that lie outside every function's padded extent.
+  /// With the counts of all functions, it covers each byte of those sections once.
+  [[nodiscard]] Counts counts_between() const;
+
+  [[nodiscard]] Body body(size_t function) const;
+
+  /// The functions whose address an IFUNC's resolver takes: a guess at what it may pick.
+  [[nodiscard]] std::vector<size_t> implementations(size_t resolver) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace harness::code
