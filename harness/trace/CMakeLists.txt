@@ -1,5 +1,5 @@
 harness_layer(trace
   SOURCES block_table.cpp code_map.cpp core_counter.cpp flow_book.cpp flow_recorder.cpp
-          function_scope.cpp marker.cpp region_book.cpp region_recorder.cpp shadow_stack.cpp
+          function_scope.cpp interposition.cpp marker.cpp region_book.cpp region_recorder.cpp shadow_stack.cpp
           thread_counter.cpp transfer_arm.cpp transfer_riscv.cpp transfer_x86.cpp vectors.cpp
   USES core base binary model)

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "harness/binary/elf_file.hpp"
@@ -33,6 +36,9 @@ struct Wrapper {
   uint64_t on_entry = 0;
   uint64_t on_return = 0;
 };
+
+/// The table that `read_wrappers` finds at the very end of a loaded segment.
+std::string wrapper_table(std::span<const Wrapper> wrappers);
 
 /// None for a file that has not been rewritten.
 std::vector<Wrapper> read_wrappers(const ElfFile& elf);
