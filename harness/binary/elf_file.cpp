@@ -48,11 +48,16 @@ void ElfFile::Closer::operator()(Elf* elf) const { elf_end(elf); }
 
 std::optional<ElfFile> ElfFile::open(const std::string& path) {
   elf_version(EV_CURRENT);
+  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!descriptor) return std::nullopt;
+  std::optional<ElfFile> file = adopt(elf_begin(descriptor.get(), ELF_C_READ_MMAP, nullptr));
+  if (file) file->file_ = std::move(descriptor);
+  return file;
+}
+
+std::optional<ElfFile> ElfFile::adopt(Elf* elf) {
   ElfFile file;
-  file.file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!file.file_) return std::nullopt;
-  file.elf_.reset(elf_begin(file.file_.get(), ELF_C_READ_MMAP, nullptr));
-  Elf* const elf = file.elf_.get();
+  file.elf_.reset(elf);
   GElf_Ehdr header;
   if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &header) == nullptr) return std::nullopt;
 
@@ -62,13 +67,15 @@ std::optional<ElfFile> ElfFile::open(const std::string& path) {
   file.image_ = {image, size};
   file.machine_ = header.e_machine;
   file.type_ = header.e_type;
+  file.flags_ = header.e_flags;
   file.bits_ = header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
   file.big_endian_ = header.e_ident[EI_DATA] == ELFDATA2MSB;
   file.entry_ = header.e_entry;
   GElf_Phdr segment;
   for (int index = 0; gelf_getphdr(elf, index, &segment) != nullptr; ++index) {
     file.segments_.push_back({segment.p_type, (segment.p_flags & PF_X) != 0, segment.p_offset,
-                              segment.p_vaddr, segment.p_filesz, segment.p_memsz, segment.p_paddr});
+                              segment.p_vaddr, segment.p_filesz, segment.p_memsz, segment.p_paddr,
+                              (segment.p_flags & PF_W) != 0});
   }
   return file;
 }

@@ -22,6 +22,7 @@ struct Segment {
   uint64_t file_size = 0;
   uint64_t memory_size = 0;
   uint64_t load_address = 0;
+  bool writable = false;
 };
 
 /// A symbol that names code.
@@ -45,8 +46,16 @@ class ElfFile {
   /// Nothing if the file cannot be read or has no whole ELF header.
   static std::optional<ElfFile> open(const std::string& path);
 
+  /// Takes over a handle of libelf, such as that of an archive's member.
+  static std::optional<ElfFile> adopt(Elf* elf);
+
+  /// For the readers in elf_tables.hpp, and for libdw.
+  [[nodiscard]] Elf* handle() const { return elf_.get(); }
+  [[nodiscard]] std::string_view image() const { return image_; }
+
   [[nodiscard]] uint16_t machine() const { return machine_; }
   [[nodiscard]] uint16_t type() const { return type_; }
+  [[nodiscard]] uint32_t flags() const { return flags_; }
   [[nodiscard]] unsigned bits() const { return bits_; }
   [[nodiscard]] bool big_endian() const { return big_endian_; }
   [[nodiscard]] uint64_t entry() const { return entry_; }
@@ -97,6 +106,7 @@ class ElfFile {
   std::string_view image_;
   uint16_t machine_ = 0;
   uint16_t type_ = 0;
+  uint32_t flags_ = 0;
   unsigned bits_ = 0;
   bool big_endian_ = false;
   uint64_t entry_ = 0;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/model/result.hpp"
+#include "harness/model/size_detail.hpp"
+
+namespace harness {
+
+/// A stretch of an output section that a linker map accounts for: an input section, or fill.
+struct Contribution {
+  std::string section;  ///< the output section
+  uint64_t address = 0;
+  uint64_t size = 0;
+  std::string object;   ///< "main.o", or the member "lib_a-memcpy.o"; empty if the linker made it
+  std::string library;  ///< the archive's path; empty for an object that was linked directly
+  bool fill = false;
+};
+
+struct InventoryOptions {
+  std::vector<SizeRegion> regions;          ///< their `used` is filled in; with none, inferred
+  std::vector<Contribution> contributions;  ///< from a map of the same file, in any order
+  bool inlined = true;                      ///< whether to read what was inlined from DWARF
+};
+
+/// The inventory of an executable, a shared library, an object or an archive. Throws Error for a
+/// file that is none of them, or is damaged.
+SizeDetail take_inventory(const std::string& path, const InventoryOptions& options = {});
+
+/// For an inventory made elsewhere, as from a map alone, whose sections have their addresses, size,
+/// column and `code`: sets their `flash` and `ram` and the regions' use, and warns of the layout.
+void settle_layout(SizeDetail& detail);
+
+/// Whether the path of an archive or an object is that of a part of the run-time library.
+bool is_runtime_input(std::string_view path);
+
+/// A run with the totals in `size`, the functions, the warnings and the inventory itself.
+Run size_run(SizeDetail detail, std::string label);
+
+/// The demangled symbol, or what the item is in brackets: "[padding]", "[function at 0x8120]".
+std::string name_of(const SizeItem& item);
+
+}  // namespace harness

@@ -1,0 +1,211 @@
+#include "harness/binary/reservations.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+using Use = Reservation::Use;
+
+/// Two symbols that bound an area. Leading underscores and case do not matter, nor does the order.
+struct Bounds {
+  Use use;
+  std::string_view one;
+  std::string_view other;
+};
+
+constexpr std::array<Bounds, 16> kBounds = {{
+    {Use::Stack, "stackbottom", "stacktop"},  // Raspberry Pi, whose StackLimit ends the heap
+    {Use::Stack, "stacklimit", "stacktop"},   // CMSIS
+    {Use::Stack, "stack_end", "stack"},       // Xilinx, whose .stack has the other modes' too
+    {Use::Stack, "stack_bottom", "stack_top"},
+    {Use::Stack, "stack_limit", "stack_top"},
+    {Use::Stack, "stack_start", "stack_end"},
+    {Use::Stack, "stack_start__", "stack_end__"},
+    {Use::Stack, "main_stack_base__", "main_stack_end__"},  // ChibiOS
+    {Use::Stack, "sstack", "estack"},                       // Microchip
+    {Use::Heap, "heapbase", "heaplimit"},
+    {Use::Heap, "heap_start", "heap_end"},
+    {Use::Heap, "heap_start", "heap_limit"},
+    {Use::Heap, "heap_start__", "heap_end__"},
+    {Use::Heap, "heap_base", "heap_limit"},
+    {Use::Heap, "pvheapstart", "pvheaplimit"},  // NXP
+    {Use::Heap, "sheap", "eheap"},
+}};
+
+std::string bare_name(std::string_view name) {
+  return lower_case(name.substr(std::min(name.find_first_not_of("._"), name.size())));
+}
+
+/// What a section is for, by the words of its name: ".stack1_dummy", "._user_heap_stack".
+std::optional<Use> use_of_section(const Section& section) {
+  // Clang's and GCC's sections for one variable end in its name.
+  for (const std::string_view prefix : {".bss.", ".data.", ".sbss.", ".sdata.", ".tbss."}) {
+    if (section.name.starts_with(prefix)) return std::nullopt;
+  }
+  if (section.executable() || section.per_thread() || section.name.starts_with(".note") ||
+      section.name == ".stack_sizes") {
+    return std::nullopt;
+  }
+  const std::string name = lower_case(section.name);
+  const bool stack = contains(name, "stack");
+  const bool heap = contains(name, "heap");
+  if (!stack && !heap) return std::nullopt;
+  return stack && heap ? Use::Both : stack ? Use::Stack : Use::Heap;
+}
+
+class Finder {
+ public:
+  Finder(const std::vector<Section>& sections, const std::vector<Symbol>& symbols)
+      : sections_(sections) {
+    for (const Symbol& symbol : symbols) {
+      if (symbol.section == SHN_UNDEF || symbol.type == STT_FILE || symbol.type == STT_FUNC) continue;
+      if (symbol.type == STT_OBJECT && symbol.size > 0) {
+        if (symbol.section < sections.size()) variables_.push_back(&symbol);
+      } else if (contains(symbol.name, "tack") || contains(symbol.name, "TACK") ||
+                 contains(symbol.name, "eap") || contains(symbol.name, "EAP")) {
+        marks_.emplace(bare_name(symbol.name), &symbol);
+      }
+    }
+  }
+
+  std::vector<Reservation> find() && {
+    for (const Bounds& bounds : kBounds) add_between(bounds);
+    for (const Section& section : sections_) {
+      if (!section.allocated() || section.size == 0) continue;
+      if (const std::optional<Use> use = use_of_section(section)) add_section(section, *use);
+    }
+    add_below_top();
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] const Symbol* mark(std::initializer_list<std::string_view> names) const {
+    for (const std::string_view name : names) {
+      if (const auto found = marks_.find(name); found != marks_.end()) return found->second;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] const Symbol* size_mark(Use use) const {
+    return use == Use::Stack ? mark({"min_stack_size", "stack_size", "stack_size__", "stacksize"})
+                             : mark({"min_heap_size", "heap_size", "heap_size__", "heapsize"});
+  }
+
+  [[nodiscard]] bool has(Use use) const {
+    return std::any_of(found_.begin(), found_.end(),
+                       [&](const Reservation& area) { return area.use == use; });
+  }
+
+  static bool overlap(uint64_t start, uint64_t size, uint64_t other, uint64_t other_size) {
+    return other_size > 0 && (start - other < other_size || other - start < size);
+  }
+
+  /// An area lies in one section or in none, and holds no variable unless that section is its own.
+  void add(Reservation area) {
+    if (area.size == 0 || area.address + area.size < area.address) return;
+    for (const Reservation& other : found_) {
+      if (overlap(area.address, area.size, other.address, other.size)) return;
+    }
+    for (const Section& section : sections_) {
+      if (!section.allocated() || section.per_thread() ||
+          !overlap(area.address, area.size, section.address, section.size)) {
+        continue;
+      }
+      if (area.address < section.address || section.executable() ||
+          area.address + area.size > section.address + section.size) {
+        return;
+      }
+      area.section = section.index;
+    }
+    const auto is_inside = [&](const Symbol* variable) {
+      return variable->section == area.section && variable->size != area.size &&
+             overlap(area.address, area.size, variable->address, variable->size);
+    };
+    if (area.section != 0 && !use_of_section(sections_[area.section]) &&
+        std::any_of(variables_.begin(), variables_.end(), is_inside)) {
+      return;
+    }
+    found_.push_back(std::move(area));
+  }
+
+  void add_between(const Bounds& bounds) {
+    const Symbol* low = mark({bounds.one});
+    const Symbol* high = mark({bounds.other});
+    if (low == nullptr || high == nullptr || has(bounds.use)) return;
+    if (low->address > high->address) std::swap(low, high);
+    add({bounds.use, low->address, high->address - low->address, 0,
+         std::string(low->name) + " to " + std::string(high->name)});
+  }
+
+  /// What symbols have not yet claimed of it. STM32Cube's one section holds the two least sizes.
+  void add_section(const Section& section, Use use) {
+    const uint64_t end = section.address + section.size;
+    const Symbol* const stack = size_mark(Use::Stack);
+    if (use == Use::Both && stack != nullptr && stack->address <= section.size) {
+      add({Use::Stack, end - stack->address, stack->address, 0, std::string(stack->name)});
+      const Symbol* const heap = size_mark(Use::Heap);
+      if (heap != nullptr && heap->address <= section.size - stack->address) {
+        add({Use::Heap, end - stack->address - heap->address, heap->address, 0,
+             std::string(heap->name)});
+        return;
+      }
+      use = Use::Heap;
+    }
+    std::map<uint64_t, uint64_t> taken = {{end, end}};
+    for (const Reservation& area : found_) {
+      if (area.section == section.index) taken[area.address] = area.address + area.size;
+    }
+    constexpr uint64_t kMostAlignment = 64;
+    uint64_t start = section.address;
+    for (const auto& [next, after] : taken) {
+      if (taken.size() == 1 || next - start >= kMostAlignment) {
+        add({use, start, next - start, 0, std::string(section.name)});
+      }
+      start = after;
+    }
+  }
+
+  /// A script may give only the top of the stack and its size.
+  void add_below_top() {
+    const Symbol* const top = mark({"estack", "stacktop", "stack_top", "vstacktop", "stack"});
+    const Symbol* const size = size_mark(Use::Stack);
+    if (top == nullptr || size == nullptr || has(Use::Stack) || has(Use::Both)) return;
+    if (size->section != Symbol::kAbsolute || size->address > top->address) return;
+    add({Use::Stack, top->address - size->address, size->address, 0,
+         std::string(size->name) + " below " + std::string(top->name)});
+  }
+
+  const std::vector<Section>& sections_;
+  std::map<std::string, const Symbol*, std::less<>> marks_;
+  std::vector<const Symbol*> variables_;
+  std::vector<Reservation> found_;
+};
+
+}  // namespace
+
+std::vector<Reservation> find_reservations(const std::vector<Section>& sections,
+                                           const std::vector<Symbol>& symbols) {
+  std::vector<Reservation> areas = Finder(sections, symbols).find();
+  std::sort(areas.begin(), areas.end(),
+            [](const Reservation& a, const Reservation& b) { return a.address < b.address; });
+  return areas;
+}
+
+Reservations reservations_of(const ElfFile& elf) {
+  Reservations main;
+  // The areas that symbols bound are found first, and are more exact than a whole section.
+  for (const Reservation& area : Finder(sections_of(elf), symbols_of(elf)).find()) {
+    if (area.use != Use::Heap && !main.stack) main.stack = area;
+    if (area.use != Use::Stack && !main.heap) main.heap = area;
+  }
+  return main;
+}
+
+}  // namespace harness

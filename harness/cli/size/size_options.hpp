@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/compare_output.hpp"
+#include "harness/model/size_detail.hpp"
+
+namespace harness::cli {
+
+struct SizeOptions {
+  Arguments files;                ///< one, or OLD and NEW; none if a map is given alone
+  std::vector<std::string> maps;  ///< --map, once for each file
+  std::vector<std::string> why;   ///< --why
+  std::string by;  ///< "section", "function", "variable", "file", "library"; empty for the default
+  std::optional<size_t> top;           ///< --top; SIZE_MAX for --all
+  std::vector<std::string> functions;  ///< --function
+  std::vector<SizeRegion> regions;     ///< --region
+  bool group_templates = false;        ///< --group-templates
+  bool keep_clones = false;            ///< --keep-clones, of two files
+  CompareOutputOptions output;         ///< --format, -o and --limit
+  std::optional<std::string> save_path;
+  std::string label;
+};
+
+/// Nothing if the help was asked for, and printed. Throws Error for bad usage.
+std::optional<SizeOptions> parse_size_options(const Arguments& arguments);
+
+}  // namespace harness::cli
