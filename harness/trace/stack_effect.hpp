@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
 
 #include "harness/model/execution.hpp"
+#include "harness/trace/register_value.hpp"
 #include "harness/trace/transfer.hpp"
 
 /// Just enough instruction decoding to follow the stack pointer.
@@ -15,7 +17,7 @@ struct StackEffect {
   enum class Change : uint8_t {
     None,
     Add,    ///< of `amount`. x86's call and ret push and pop as any other instruction does.
-    Align,  ///< down to a multiple of `amount`
+    Align,  ///< down to a multiple of `amount`, after `added` has been added
     Grow,   ///< down by an amount that is known only at run time, as for alloca
     Set,    ///< to any other value: a saved one, or that of another stack
   };
@@ -29,6 +31,7 @@ struct StackEffect {
 
   Change change = Change::None;
   int64_t amount = 0;
+  int64_t added = 0;         ///< only for Align: AArch64 makes and aligns a frame in one step
   bool conditional = false;  ///< the instruction may be skipped, by its condition or an IT
 
   /// Only for pushes, pops and plain transfers of general registers, which always access memory
@@ -36,8 +39,19 @@ struct StackEffect {
   std::optional<Access> access;
 };
 
+/// Where the stack pointer is, as far as the code tells.
+struct StackPosition {
+  /// 0 for the stack pointer at the first instruction; otherwise what it was after the instruction
+  /// that ends at this address, which moved it by an unknown amount.
+  uint64_t origin = 0;
+  int64_t offset = 0;
+
+  bool operator==(const StackPosition&) const = default;
+};
+
 /// Decodes instructions that run in a row. It remembers the constants that they put into registers,
-/// since large frames are made through one. It may be copied, to follow both ways of a branch.
+/// since large frames are made through one, and the copies of the stack pointer. Only the frame
+/// pointer outlasts a call. It may be copied, to follow both ways of a branch.
 class StackScanner {
  public:
   /// The 32-bit constant at an address in the code, if it can be read.
@@ -47,6 +61,24 @@ class StackScanner {
   StackScanner(InstructionSet set, const LiteralReader& literals);
 
   StackEffect next(const Instruction& instruction);
+
+  /// Unlike the effects, this finds its way back when a frame pointer undoes an alloca.
+  [[nodiscard]] StackPosition position() const;
+  /// For a caller that knows better.
+  void move_to(StackPosition position);
+  /// What the last instruction compared the stack pointer with: the end of a loop of probes.
+  [[nodiscard]] std::optional<StackPosition> compared_with() const { return compared_with_; }
+  /// Where two ways meet: keeps of the other registers what both agree on. True if any was lost.
+  bool meet(const StackScanner& other);
+
+ private:
+  friend class StackStep;
+
+  InstructionSet set_;
+  const LiteralReader* literals_;
+  std::array<RegisterValue, 32> registers_{};
+  std::optional<StackPosition> compared_with_;
+  unsigned left_in_it_ = 0;
 };
 
 }  // namespace harness::trace
