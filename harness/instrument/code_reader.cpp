@@ -1,0 +1,106 @@
+#include "harness/instrument/code_reader.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "harness/trace/bits.hpp"
+
+namespace harness::instrument {
+namespace {
+
+std::span<const uint8_t> unsigned_bytes(std::string_view bytes) {
+  return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace
+
+uint32_t Original::word() const { return trace::little_endian(unsigned_bytes(bytes.substr(0, 4))); }
+
+unsigned Original::mentions(std::string_view name) const {
+  const auto in_word = [&](size_t index) {
+    return index < text.size() && std::isalnum(static_cast<unsigned char>(text[index])) != 0;
+  };
+  unsigned count = 0;
+  for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    if (!in_word(at - 1) && !in_word(at + name.size())) ++count;
+  }
+  return count;
+}
+
+size_t CodeReader::unit() const {
+  if (set_ == InstructionSet::X86_64) return 1;
+  return set_ == InstructionSet::Thumb || set_ == InstructionSet::Riscv64 ? 2 : 4;
+}
+
+std::optional<Original> CodeReader::read(uint64_t address, std::string_view bytes) {
+  const std::optional<Instruction> decoded = decoder_->decode(unsigned_bytes(bytes));
+  if (!decoded) return std::nullopt;
+  bytes = bytes.substr(0, decoded->length);
+  Original original{address, bytes, decoder_->text(address), transfer(address, bytes)};
+  if (set_ == InstructionSet::Thumb) original.governs = trace::it_length(unsigned_bytes(bytes));
+  if (original.mentions("rip") != 0) original.displacement = find_displacement(bytes);
+  return original;
+}
+
+/// LLVM does not say where an operand is encoded, so each place after a likely ModRM byte is tried.
+size_t CodeReader::find_displacement(std::string_view instruction) {
+  for (size_t at = 2; at + 4 <= instruction.size(); ++at) {
+    if ((unsigned_bytes(instruction)[at - 1] & 0xc7U) != 5) continue;
+    const std::string trial = std::string(instruction).replace(at, 4, "\x78\x56\x34\x12");
+    if (decoder_->decode(unsigned_bytes(trial)) &&
+        decoder_->text(0).find("305419896(%rip)") != std::string::npos) {
+      return at;
+    }
+  }
+  return 0;
+}
+
+size_t CodeReader::length(std::string_view bytes) {
+  if (set_ != InstructionSet::X86_64) return std::max(branch_length(bytes), unit());
+  const std::optional<Instruction> decoded = decoder_->decode(unsigned_bytes(bytes));
+  return decoded ? decoded->length : 1;
+}
+
+/// Outside x86 this is the length of any instruction.
+size_t CodeReader::branch_length(std::string_view bytes) const {
+  if (bytes.size() < 2) return 0;
+  const uint32_t half = trace::little_endian(unsigned_bytes(bytes).first(2));
+  const uint32_t first = half & 0xffU;
+  switch (set_) {
+    case InstructionSet::X86_64:
+      if (first == 0xe8 || first == 0xe9) return 5;
+      if ((half & 0xf0ffU) == 0x800f) return 6;
+      return first == 0xeb || (first & 0xf0U) == 0x70 || (first & 0xfcU) == 0xe0 ? 2 : 0;
+    case InstructionSet::Thumb:
+      return trace::starts_wide_thumb(half) ? 4 : 2;
+    case InstructionSet::Riscv64:
+      return (half & 3U) == 3 ? 4 : 2;
+    default:
+      return 4;
+  }
+}
+
+trace::Transfer CodeReader::as_branch(uint64_t address, std::string_view bytes) const {
+  const size_t size = branch_length(bytes);
+  return size == 0 || size > bytes.size() ? trace::Transfer{}
+                                          : transfer(address, bytes.substr(0, size));
+}
+
+trace::Transfer CodeReader::transfer(uint64_t address, std::string_view instruction) const {
+  const trace::Instruction located{address, unsigned_bytes(instruction)};
+  switch (set_) {
+    case InstructionSet::X86_64:
+      return trace::decode_x86(located);
+    case InstructionSet::Aarch64:
+      return trace::decode_aarch64(located);
+    case InstructionSet::Arm:
+      return trace::decode_arm(located);
+    case InstructionSet::Thumb:
+      return trace::decode_thumb(located);
+    case InstructionSet::Riscv64:
+      break;
+  }
+  return trace::decode_riscv(located);
+}
+
+}  // namespace harness::instrument

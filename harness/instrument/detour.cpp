@@ -1,0 +1,150 @@
+#include "harness/instrument/detour.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace harness::instrument {
+namespace {
+
+using Kind = trace::Transfer::Kind;
+
+constexpr uint64_t kLongestPatch = 12;
+
+[[noreturn]] void refuse_as_short(uint64_t size) {
+  throw Unsafe(fmt::format("it is too short to hold a branch of {} bytes", size));
+}
+
+bool is_padding(const Original& instruction) {
+  return std::ranges::any_of(std::array{"nop", "nopw", "nopl", "int3", "unimp"},
+                             [&](const char* name) { return instruction.mentions(name) != 0; });
+}
+
+bool names(const Original& instruction, const Temporary& temporary) {
+  return instruction.mentions(temporary.name) != 0 ||
+         (!temporary.narrow_name.empty() && instruction.mentions(temporary.narrow_name) != 0);
+}
+
+}  // namespace
+
+Detours::Detours(const CodeLayout& layout, InstructionSet set, const std::set<uint64_t>& entries)
+    : layout_(layout), set_(set), relocator_(relocator_for(set)), reader_(set) {
+  for (const Segment& segment : layout.elf().segments()) {
+    if (segment.type == PT_LOAD && segment.executable) find_branches(segment, entries);
+  }
+}
+
+/// Any function may branch into another, as those of the C library's assembly do. Decoding them all
+/// would be slow, so this keeps whatever looks like such a branch, to be confirmed if it matters.
+void Detours::find_branches(const Segment& segment, const std::set<uint64_t>& entries) {
+  const std::string_view bytes = layout_.elf().bytes_at(segment.address);
+  const size_t unit = reader_.unit();
+  for (size_t offset = 0; offset < bytes.size(); offset += unit) {
+    const uint64_t source = segment.address + offset;
+    const trace::Transfer branch = reader_.as_branch(source, bytes.substr(offset));
+    if (!branch.target) continue;
+    const uint64_t target = *branch.target;
+    const auto entry = entries.lower_bound(target - std::min(target, kLongestPatch - 1));
+    if (entry != entries.end() && *entry <= target) branches_.emplace(target, source);
+  }
+}
+
+bool Detours::starts_instruction(uint64_t address) {
+  // Where no function is known, decoding falls into step within a few instructions.
+  constexpr uint64_t kRunUp = 64;
+  const FunctionTable::Extent* const function = layout_.extent(address);
+  if (function != nullptr && layout_.set_of(function->start, set_) != set_) return false;
+  uint64_t next = function != nullptr ? function->start : address - std::min(address, kRunUp);
+  while (next < address) next += reader_.length(layout_.elf().bytes_at(next));
+  return next == address;
+}
+
+void Detours::check_branches(uint64_t entry, uint64_t end) {
+  if (layout_.has_entry_in(entry + 1, end)) {
+    throw Unsafe(fmt::format("other code starts within its first {} bytes", end - entry));
+  }
+  for (auto it = branches_.lower_bound(entry); it != branches_.lower_bound(end); ++it) {
+    const auto [target, source] = *it;
+    if (target == entry) {
+      const FunctionTable::Extent* const from = layout_.extent(source);
+      if (from == nullptr || from->function != entry) continue;
+      if (reader_.as_branch(source, layout_.elf().bytes_at(source)).kind == Kind::Call) continue;
+    }
+    if (!starts_instruction(source)) continue;
+    throw Unsafe(target == entry
+                     ? fmt::format("the branch at {:#x} loops to its first instruction", source)
+                     : fmt::format("the branch at {:#x} leads into its first {} bytes", source,
+                                   end - entry));
+  }
+}
+
+bool Detours::is_padded(uint64_t start, uint64_t end) {
+  while (start < end) {
+    const std::optional<Original> filler = reader_.read(start, layout_.elf().bytes_at(start));
+    if (!filler || !is_padding(*filler)) return false;
+    start = filler->end();
+  }
+  return true;
+}
+
+Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint64_t end) {
+  Displaced displaced;
+  reader_.restart();
+  uint64_t next = function.start;
+  for (unsigned governed = 0; displaced.falls_through && (next < end || governed != 0);) {
+    if (next >= function.end) refuse_as_short(end - function.start);
+    const std::optional<Original> instruction = reader_.read(next, layout_.elf().bytes_at(next));
+    if (!instruction) throw Unsafe(fmt::format("the bytes at {:#x} are no instruction", next));
+    next = instruction->end();
+    const trace::Transfer& transfer = instruction->transfer;
+    // Such a call is a way to read the program counter.
+    if (transfer.kind == Kind::Call && transfer.target == next) refuse_to_move(*instruction);
+    displaced.falls_through = governed != 0 || transfer.conditional ||
+                              (transfer.kind != Kind::Jump && transfer.kind != Kind::Return);
+    governed = governed != 0 ? governed - 1 : instruction->governs;
+    displaced.run.push_back(*instruction);
+  }
+  if (!is_padded(next, end)) refuse_as_short(end - function.start);
+  return displaced;
+}
+
+/// Assembly may have a convention of its own, so the temporary that is named last is the safest.
+Scratch Detours::choose_scratch(const FunctionTable::Extent& function, uint64_t displaced_end) {
+  constexpr uint64_t kLookAhead = 256;
+  std::vector<Temporary> unnamed(relocator_.temporaries.begin(), relocator_.temporaries.end());
+  const uint64_t end = std::min(function.end, function.start + kLookAhead);
+  reader_.restart();
+  for (uint64_t next = function.start; next < end && !unnamed.empty();) {
+    const std::optional<Original> instruction = reader_.read(next, layout_.elf().bytes_at(next));
+    if (!instruction) break;
+    const uint32_t best = unnamed.front().number;
+    std::erase_if(unnamed, [&](const Temporary& reg) { return names(*instruction, reg); });
+    if (unnamed.empty() && next >= displaced_end) return best;
+    next = instruction->end();
+  }
+  return unnamed.empty() ? Scratch() : unnamed.front().number;
+}
+
+std::string Detours::divert(uint64_t entry, uint64_t destination, Code& moved) {
+  const FunctionTable::Extent* const function = layout_.extent(entry);
+  if (function == nullptr || function->start != entry || function->function != entry) {
+    throw Unsafe("neither a symbol nor the unwind index has a function that starts there");
+  }
+  // The size of the patch does not depend on its register.
+  Code trial(entry);
+  relocator_.jump(trial, destination, 0);
+  const Displaced displaced = displace(*function, trial.here());
+  check_branches(entry, trial.here());
+
+  const uint64_t rest = displaced.run.back().end();
+  const Scratch scratch = choose_scratch(*function, rest);
+  Code patch(entry);
+  relocator_.jump(patch, destination, scratch);
+  relocator_.relocate(moved, displaced.run, scratch);
+  if (displaced.falls_through) relocator_.jump(moved, rest, scratch);
+  return patch.bytes();
+}
+
+}  // namespace harness::instrument

@@ -1,0 +1,171 @@
+#include "harness/instrument/elf_extension.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/instrument/code.hpp"
+
+namespace harness::instrument {
+namespace {
+
+constexpr uint64_t kLargestPage = 0x10000;
+constexpr uint64_t kMostPadding = uint64_t{64} << 20U;
+constexpr uint32_t kRiscvAttributes = PT_LOPROC + 3;
+constexpr const char* kDamaged = "the file's program headers are damaged";
+
+uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
+
+bool is_load(const Elf64_Phdr& entry) { return entry.p_type == PT_LOAD; }
+
+template <typename To, typename From>
+To convert(const From& from) {
+  using Word = decltype(To::p_vaddr);
+  To to{};
+  to.p_type = from.p_type;
+  to.p_flags = from.p_flags;
+  to.p_offset = static_cast<Word>(from.p_offset);
+  to.p_vaddr = static_cast<Word>(from.p_vaddr);
+  to.p_paddr = static_cast<Word>(from.p_paddr);
+  to.p_filesz = static_cast<Word>(from.p_filesz);
+  to.p_memsz = static_cast<Word>(from.p_memsz);
+  to.p_align = static_cast<Word>(from.p_align);
+  return to;
+}
+
+template <typename Record>
+Record record_at(std::string_view image, uint64_t offset) {
+  Record record;
+  if (offset > image.size() || image.size() - offset < sizeof record) throw Unsafe(kDamaged);
+  std::memcpy(&record, &image[static_cast<size_t>(offset)], sizeof record);
+  return record;
+}
+
+}  // namespace
+
+template <typename Header, typename Entry>
+void ElfExtension::read_table() {
+  const auto header = record_at<Header>(image_, 0);
+  if (header.e_phentsize != sizeof(Entry)) throw Unsafe(kDamaged);
+  header_ = {.e_machine = header.e_machine,
+             .e_phoff = header.e_phoff,
+             .e_phentsize = header.e_phentsize,
+             .e_shnum = header.e_shnum};
+  capacity_ = header.e_phnum;
+  for (size_t index = 0; index < capacity_; ++index) {
+    table_.push_back(
+        convert<Elf64_Phdr>(record_at<Entry>(image_, header_.e_phoff + index * sizeof(Entry))));
+  }
+}
+
+template <typename Header, typename Entry>
+void ElfExtension::write_table() {
+  auto header = record_at<Header>(image_, 0);
+  header.e_phoff = static_cast<decltype(header.e_phoff)>(header_.e_phoff);
+  header.e_phnum = static_cast<uint16_t>(table_.size());
+  std::memcpy(image_.data(), &header, sizeof header);
+  for (size_t index = 0; index < table_.size(); ++index) {
+    const auto entry = convert<Entry>(table_[index]);
+    std::memcpy(&image_[header.e_phoff + index * sizeof entry], &entry, sizeof entry);
+  }
+}
+
+ElfExtension::ElfExtension(std::string image, uint32_t wanted)
+    : image_(std::move(image)), wanted_(wanted), wide_(image_.at(EI_CLASS) == ELFCLASS64) {
+  wide_ ? read_table<Elf64_Ehdr, Elf64_Phdr>() : read_table<Elf32_Ehdr, Elf32_Phdr>();
+  // With branch target identification on, a long branch could not lead back into a function.
+  std::erase_if(table_, [&](const Elf64_Phdr& entry) {
+    return entry.p_type == PT_NULL ||
+           (entry.p_type == PT_GNU_PROPERTY && header_.e_machine == EM_AARCH64);
+  });
+  place_segment();
+  make_room();
+}
+
+/// QEMU 7.2 takes the least difference of a segment's address and offset for the base, so the new
+/// one's must be no less.
+void ElfExtension::place_segment() {
+  const auto first = std::ranges::find_if(table_, is_load);
+  if (first == table_.end()) throw Unsafe(kDamaged);
+  base_ = first->p_vaddr - first->p_offset;
+  const uint64_t limit = wide_ ? uint64_t{1} << 47U : 0xf0000000;
+  uint64_t top = 0;
+  for (const Elf64_Phdr& entry : table_) {
+    if (!is_load(entry)) continue;
+    if (entry.p_vaddr > limit || entry.p_memsz > limit - entry.p_vaddr) {
+      throw Unsafe("there is no room for more code above the file's segments");
+    }
+    top = std::max(top, entry.p_vaddr + entry.p_memsz);
+    if (entry.p_align > kPage) alignment_ = kLargestPage;
+  }
+  offset_ = round_up(image_.size(), alignment_);
+  address_ = round_up(std::max(top, base_ + offset_), alignment_);
+}
+
+/// No loader reads these. Tools find the same contents through the sections.
+void ElfExtension::drop_spare_entries(size_t most) {
+  if (header_.e_shnum == 0) return;
+  for (size_t index = table_.size(); index-- > 0 && table_.size() > most;) {
+    const uint32_t type = table_[index].p_type;
+    if (type == PT_NOTE || (type == kRiscvAttributes && header_.e_machine == EM_RISCV)) {
+      table_.erase(table_.begin() + static_cast<ptrdiff_t>(index));
+    }
+  }
+}
+
+/// QEMU 7.2 and Linux before 5.18 tell a program that its headers are at the base plus their
+/// offset. So a table can move only if the file is padded to the size that it has in memory.
+void ElfExtension::make_room() {
+  const bool has_wanted = std::ranges::count(table_, wanted_, &Elf64_Phdr::p_type) != 0;
+  const size_t added = has_wanted ? 1 : 2;
+  const std::vector<Elf64_Phdr> whole = table_;
+  drop_spare_entries(capacity_ - std::min(capacity_, added));
+  if (table_.size() + added <= capacity_) return;
+  if (address_ - base_ - offset_ > kMostPadding) {
+    if (table_.size() < capacity_) return;
+    throw Unsafe("the file has no spare program header, and too much .bss to move their table");
+  }
+  table_ = whole;
+  capacity_ = table_.size() + added;
+  header_.e_phoff = offset_ = address_ - base_;
+  moved_table_size_ = round_up(capacity_ * header_.e_phentsize, 16);
+}
+
+void ElfExtension::overwrite(uint64_t address, std::string_view bytes) {
+  for (const Elf64_Phdr& entry : table_) {
+    if (!is_load(entry) || address - entry.p_vaddr >= entry.p_filesz) continue;
+    image_.replace(static_cast<size_t>(entry.p_offset + address - entry.p_vaddr), bytes.size(), bytes);
+    return;
+  }
+}
+
+Elf64_Phdr ElfExtension::part(uint32_t type, AddressRange range) const {
+  const uint64_t size = range.end - range.start;
+  return {type, PF_R, offset_ + range.start - address_, range.start, range.start, size, size, 4};
+}
+
+void ElfExtension::describe(AddressRange range) {
+  const auto entry = std::ranges::find(table_, wanted_, &Elf64_Phdr::p_type);
+  if (entry != table_.end()) {
+    *entry = part(wanted_, range);
+  } else if (table_.size() + 2 <= capacity_) {
+    table_.push_back(part(wanted_, range));
+  }
+}
+
+std::string ElfExtension::finish(std::string_view contents) && {
+  Elf64_Phdr added = part(PT_LOAD, {address_, address() + contents.size()});
+  added.p_flags = PF_R | PF_X;
+  added.p_align = alignment_;
+  table_.insert(std::find_if(table_.rbegin(), table_.rend(), is_load).base(), added);
+  table_.resize(capacity_);
+  for (Elf64_Phdr& entry : table_) {
+    if (entry.p_type != PT_PHDR || moved_table_size_ == 0) continue;
+    entry = part(PT_PHDR, {address_, address_ + capacity_ * header_.e_phentsize});
+  }
+  image_.resize(static_cast<size_t>(offset_ + moved_table_size_));
+  image_ += contents;
+  wide_ ? write_table<Elf64_Ehdr, Elf64_Phdr>() : write_table<Elf32_Ehdr, Elf32_Phdr>();
+  return std::move(image_);
+}
+
+}  // namespace harness::instrument

@@ -1,0 +1,98 @@
+// Encodings: the Arm Architecture Reference Manual for A-profile, "A64 instruction set encoding".
+
+#include <array>
+
+#include "harness/instrument/relocator.hpp"
+#include "harness/trace/bits.hpp"
+
+namespace harness::instrument {
+namespace {
+
+constexpr uint32_t kIp0 = 16;
+constexpr uint32_t kLr = 30;
+constexpr uint32_t kZero = 31;
+
+void load_address(Code& code, uint32_t reg, uint64_t address) {
+  const uint64_t pages = (address >> 12U) - (code.here() >> 12U);
+  if (!fits(pages, 21)) throw Unsafe(kOutOfReach);
+  code.put32(0x90000000 | slice(pages, 1, 0) << 29U | slice(pages, 20, 2) << 5U | reg);  // ADRP
+  code.put32(0x91000000 | slice(address, 11, 0) << 10U | reg << 5U | reg);               // ADD
+}
+
+void jump(Code& code, uint64_t target, Scratch scratch) {
+  const uint64_t distance = target - code.here();
+  if (fits(distance, 28)) return code.put32(0x14000000 | slice(distance, 27, 2));  // B
+  load_address(code, require(scratch), target);
+  code.put32(0xd61f0000 | require(scratch) << 5U);  // BR
+}
+
+void call(Code& code, uint64_t target) {
+  const uint64_t distance = target - code.here();
+  if (fits(distance, 28)) return code.put32(0x94000000 | slice(distance, 27, 2));  // BL
+  load_address(code, kLr, target);
+  code.put32(0xd63f0000 | kLr << 5U);  // BLR
+}
+
+/// The opposite branch, over a jump.
+void move_conditional(Code& code, uint32_t word, uint64_t target, Scratch scratch) {
+  const bool on_flags = slice(word, 31, 24) == 0x54;
+  if (on_flags && slice(word, 3, 1) == 7) return jump(code, target, scratch);  // B.AL, B.NV
+  Code taken(code.here() + 4);
+  jump(taken, target, scratch);
+  const uint32_t distance_mask = slice(word, 30, 25) == 0b011011 ? 0x0007ffe0 : 0x00ffffe0;
+  const uint32_t opposite = word ^ (on_flags ? 1U : 1U << 24U);
+  code.put32((opposite & ~distance_mask) | (taken.bytes().size() / 4 + 1) << 5U);
+  code.append(taken.bytes());
+}
+
+void move_address(Code& code, uint32_t word, uint64_t pc) {
+  const uint64_t offset = trace::displace(0, slice(word, 23, 5) << 2U | slice(word, 30, 29), 21);
+  const bool of_page = slice(word, 31, 31) != 0;
+  if (slice(word, 4, 0) == kZero) return;
+  load_address(code, slice(word, 4, 0), of_page ? ((pc >> 12U) + offset) << 12U : pc + offset);
+}
+
+void move_literal_load(Code& code, uint32_t word, uint64_t pc) {
+  constexpr std::array<uint32_t, 3> kInteger = {0xb9400000, 0xf9400000, 0xb9800000};  // W, X, SW
+  constexpr std::array<uint32_t, 3> kVector = {0xbd400000, 0xfd400000, 0x3dc00000};   // S, D, Q
+  const uint64_t address = trace::displace(pc, slice(word, 23, 5) << 2U, 21);
+  const uint32_t form = slice(word, 31, 30);
+  const uint32_t reg = slice(word, 4, 0);
+  if (form == 3) return;  // PRFM is only a hint
+  if (slice(word, 26, 26) != 0) {
+    code.put32(0xf81f0fe0 | kIp0);  // STR [SP, #-16]!
+    load_address(code, kIp0, address);
+    code.put32(kVector[form] | kIp0 << 5U | reg);
+    code.put32(0xf84107e0 | kIp0);  // LDR [SP], #16
+  } else if (reg != kZero) {
+    load_address(code, reg, address);
+    code.put32(kInteger[form] | reg << 5U | reg);
+  }
+}
+
+void move(Code& code, const Original& instruction, Scratch scratch) {
+  const uint32_t word = instruction.word();
+  const trace::Transfer& transfer = instruction.transfer;
+  if (transfer.target) {
+    if (transfer.conditional) return move_conditional(code, word, *transfer.target, scratch);
+    if (transfer.kind == trace::Transfer::Kind::Call) return call(code, *transfer.target);
+    return jump(code, *transfer.target, scratch);
+  }
+  if ((word & 0x1f000000U) == 0x10000000) return move_address(code, word, instruction.address);
+  if ((word & 0x3b000000U) == 0x18000000) return move_literal_load(code, word, instruction.address);
+  code.put32(word);
+}
+
+void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
+  for (const Original& instruction : run) move(code, instruction, scratch);
+}
+
+/// A linker's veneer may overwrite these at any call.
+constexpr std::array<Temporary, 2> kTemporaries = {{{kIp0, "x16", "w16"}, {17, "x17", "w17"}}};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+
+}  // namespace
+
+const Relocator& aarch64_relocator() { return kRelocator; }
+
+}  // namespace harness::instrument

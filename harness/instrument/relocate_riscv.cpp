@@ -1,0 +1,78 @@
+// Encodings: the RISC-V Instruction Set Manual, volume 1 (RV64I and "C").
+
+#include <array>
+
+#include "harness/instrument/relocator.hpp"
+#include "harness/trace/bits.hpp"
+
+namespace harness::instrument {
+namespace {
+
+constexpr uint32_t kRa = 1;
+constexpr uint32_t kAddi = 0x13;
+constexpr uint32_t kAuipc = 0x17;
+constexpr uint32_t kBranch = 0x63;
+constexpr uint32_t kJalr = 0x67;
+constexpr uint32_t kJal = 0x6f;
+
+/// AUIPC into `base`, and an instruction that adds the rest of the distance to that.
+void put_pair(Code& code, uint32_t opcode, uint32_t destination, uint32_t base, uint64_t target) {
+  const uint64_t distance = target - code.here();
+  const uint64_t rounded = distance + 0x800;
+  if (!fits(rounded, 32)) throw Unsafe(kOutOfReach);
+  code.put32(slice(rounded, 31, 12) << 12U | base << 7U | kAuipc);
+  code.put32(slice(distance, 11, 0) << 20U | base << 15U | destination << 7U | opcode);
+}
+
+void jump_and_link(Code& code, uint32_t link, uint64_t target, Scratch scratch) {
+  const uint64_t distance = target - code.here();
+  if (!fits(distance, 21)) {
+    return put_pair(code, kJalr, link, link != 0 ? link : require(scratch), target);
+  }
+  code.put32(slice(distance, 20, 20) << 31U | slice(distance, 10, 1) << 21U |
+             slice(distance, 11, 11) << 20U | slice(distance, 19, 12) << 12U | link << 7U | kJal);
+}
+
+void jump(Code& code, uint64_t target, Scratch scratch) { jump_and_link(code, 0, target, scratch); }
+
+void call(Code& code, uint64_t target) { jump_and_link(code, kRa, target, {}); }
+
+/// The opposite branch, over a jump.
+void move_conditional(Code& code, const Original& instruction, uint64_t target, Scratch scratch) {
+  const uint32_t word = instruction.word();
+  const uint32_t comparison = instruction.bytes.size() == 4
+                                  ? word & 0x01fff000U
+                                  : (8 + slice(word, 9, 7)) << 15U | slice(word, 13, 13) << 12U;
+  Code taken(code.here() + 4);
+  jump(taken, target, scratch);
+  code.put32((comparison ^ 1U << 12U) | (taken.bytes().size() + 4) << 7U | kBranch);
+  code.append(taken.bytes());
+}
+
+void move(Code& code, const Original& instruction, Scratch scratch) {
+  const uint32_t word = instruction.word();
+  const uint32_t destination = instruction.bytes.size() == 4 ? slice(word, 11, 7) : 0;
+  if (const std::optional<uint64_t> target = instruction.transfer.target) {
+    if (!instruction.transfer.conditional) return jump_and_link(code, destination, *target, scratch);
+    return move_conditional(code, instruction, *target, scratch);
+  }
+  if (slice(word, 6, 0) != kAuipc || destination == 0) return code.append(instruction.bytes);
+  // The register gets the very value that it had, since what uses it may stay where it is.
+  put_pair(code, kAddi, destination, destination,
+           trace::displace(instruction.address, word & 0xfffff000U, 32));
+}
+
+void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
+  for (const Original& instruction : run) move(code, instruction, scratch);
+}
+
+/// A PLT entry overwrites the first two. t0 is a link register, and t2 GCC's static chain.
+constexpr std::array<Temporary, 5> kTemporaries = {
+    {{6, "t1"}, {28, "t3"}, {29, "t4"}, {30, "t5"}, {31, "t6"}}};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+
+}  // namespace
+
+const Relocator& riscv_relocator() { return kRelocator; }
+
+}  // namespace harness::instrument
