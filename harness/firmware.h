@@ -41,6 +41,20 @@ HarnessStatus harness_passes(const char* events, void (*kernel)(void*), void* ar
 /* Sends all figures so far, and gives the counters back until the next region. */
 HarnessStatus harness_report(void);
 
+/* These four do nothing unless harness.c is built with HARNESS_MEMORY: they are weak, like the
+ * calls of bare/calls.h. See docs/painting.md. */
+
+/* Paints the stack that the caller runs on, if neither a constructor nor a region has. */
+HARNESS_NOTHROW __attribute__((weak)) void harness_paint_stack(void);
+
+/* Gives the bounds of a task's stack, or with a null `name` of the main one. Both must last. */
+HARNESS_NOTHROW __attribute__((weak)) void harness_watch_stack(const char* name, void* lowest,
+                                                               size_t size);
+
+/* For an allocator of your own. A null `block` is a request that failed. */
+HARNESS_NOTHROW __attribute__((weak)) void harness_allocated(void* block, size_t size);
+HARNESS_NOTHROW __attribute__((weak)) void harness_freed(void* block);
+
 #else
 
 static inline HarnessStatus harness_start(__attribute__((unused)) const char* events) {
@@ -52,6 +66,13 @@ static inline HarnessStatus harness_passes(__attribute__((unused)) const char* e
   return HarnessNoSink;
 }
 static inline HarnessStatus harness_report(void) { return HarnessNoSink; }
+static inline void harness_paint_stack(void) {}
+static inline void harness_watch_stack(__attribute__((unused)) const char* name,
+                                       __attribute__((unused)) void* lowest,
+                                       __attribute__((unused)) size_t size) {}
+static inline void harness_allocated(__attribute__((unused)) void* block,
+                                     __attribute__((unused)) size_t size) {}
+static inline void harness_freed(__attribute__((unused)) void* block) {}
 
 #endif
 

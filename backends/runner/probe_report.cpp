@@ -1,10 +1,12 @@
 #include "backends/runner/probe_report.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "harness/base/error.hpp"
 #include "harness/model/regions.hpp"
 #include "harness/model/wire_log.hpp"
+#include "harness/model/wire_memory.hpp"
 
 namespace harness {
 namespace {
@@ -23,6 +25,7 @@ std::vector<Counter> select(const std::vector<Counter>& reported,
                                          "add it to the events that the program is built with"));
     selected.back().name = event.name;
   }
+  std::copy_if(reported.begin(), reported.end(), std::back_inserter(selected), is_peak);
   return selected;
 }
 
@@ -32,6 +35,7 @@ void add_probe_report(std::string_view log, const Job& job, const std::string& r
   try {
     for (const Run& reported : read_wire_log(log)) {
       add_regions(run.regions, reported.regions);
+      add_memory(run.memory, reported.memory);
       for (const auto& [name, fact] : reported.engine) {
         if (find_fact(run.engine, name) == nullptr) run.engine.emplace_back(name, fact);
       }
@@ -44,7 +48,7 @@ void add_probe_report(std::string_view log, const Job& job, const std::string& r
   if (!job.default_events) {
     for (Region& region : run.regions) region.counters = select(region.counters, job.events);
   }
-  if (!run.regions.empty()) return;
+  if (!run.regions.empty() || (job.default_events && !run.memory.empty())) return;
   run.complete = false;
   for (const Event& event : job.events) {
     if (job.default_events && event.name != "instructions" && event.name != "cycles") continue;

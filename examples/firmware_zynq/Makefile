@@ -3,6 +3,11 @@
 #
 #   make
 #   harness stat --target cortex-a9 --stop-at idle firmware.elf
+#
+# With the stack's high-water marks:
+#
+#   make -B CFLAGS='-O2 -ffreestanding -DHARNESS_MEMORY'
+#   harness stat --target cortex-a9 --backend probe --stop-at idle firmware.elf
 
 CROSS_COMPILE ?= arm-none-eabi-
 BUILD ?= .

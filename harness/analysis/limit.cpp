@@ -85,8 +85,13 @@ struct Range {
   double high;
 };
 
-Range range_of(const Counter& counter) {
+bool is_painted(const Counter& counter) {
+  return counter.name.ends_with("stack_peak") && counter.source == Source::Measured;
+}
+
+Range range_of(const Limit& limit, const Counter& counter) {
   const double value = counter.value.value_or(0);
+  if (limit.accepts_mark) return {value, value};
   const bool may_be_less = counter.bound == Bound::Upper || counter.bound == Bound::Neither;
   const bool may_be_more = counter.bound == Bound::Lower || counter.bound == Bound::Neither;
   return {may_be_less ? 0 : value, may_be_more ? std::numeric_limits<double>::max() : value};
@@ -117,6 +122,7 @@ std::string obstacle_in(const Limit& limit, const Quantity& quantity, const std:
   if (limit.accepts_model && counter.source != Source::Modelled) {
     return "it is " + std::string(to_string(counter.source)) + side + ", not modelled";
   }
+  if (limit.accepts_mark && !is_painted(counter)) return "it is no mark on a painted stack" + side;
   return "";
 }
 
@@ -154,6 +160,10 @@ Limit parse_limit(std::string_view text) {
     subject.remove_prefix(prefix.size());
     limit.accepts_model = true;
   }
+  if (constexpr std::string_view kPainted = "painted-"; subject.starts_with(kPainted)) {
+    subject.remove_prefix(kPainted.size());
+    limit.accepts_mark = true;
+  }
   if (subject.empty()) reject(limit, "names no quantity");
   if (contains(subject, "=") && !contains(subject, "/")) {
     reject(limit, "has more than one '='", "give each limit its own --limit");
@@ -180,8 +190,8 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
   if (!judgement.reason.empty()) return judgement;
 
   const std::string& unit = quantity.counter.unit;
-  const Range old = baseline != nullptr ? range_of(baseline->counter) : Range{0, 0};
-  const Range now = range_of(quantity.counter);
+  const Range old = baseline != nullptr ? range_of(limit, baseline->counter) : Range{0, 0};
+  const Range now = range_of(limit, quantity.counter);
   const Range allowed = {allowed_by(limit, old.low, unit), allowed_by(limit, old.high, unit)};
   judgement.allowed =
       allowed_by(limit, baseline != nullptr ? baseline->counter.value.value_or(0) : 0, unit);
@@ -196,6 +206,9 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
     judgement.reason =
         std::string(quantity.counter.bound != Bound::None ? "it" : "the baseline") +
         " is only a bound or an approximation, so the truth may be on either side of the limit";
+    if (is_painted(quantity.counter)) {
+      judgement.reason += "; to gate on the mark itself, write 'painted-" + limit.text + "'";
+    }
   } else {
     // Noise excuses a change only if no change at all would have held.
     const bool allows_none = limit.is_floor ? limit.amount <= 0 : limit.amount >= 0;

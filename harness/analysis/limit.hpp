@@ -19,6 +19,7 @@ struct Limit {
   std::string quantity;
   std::optional<std::string> scope;
   bool accepts_model = false;  ///< the quantity was written modelled-NAME
+  bool accepts_mark = false;   ///< painted-NAME: a stack's mark is judged, not what it bounds
   bool is_floor = false;
   Kind kind = Kind::Fixed;
   double amount = 0;

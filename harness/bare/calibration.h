@@ -95,6 +95,18 @@ HARNESS_INLINE void harness_calibrate_cost(unsigned kind) {
   }
 }
 
+#if HARNESS_HAS_MEMORY
+/* Finds how far below its site an empty region leaves a mark. */
+HARNESS_OUT_OF_LINE void harness_calibrate_depth(void) {
+  const HarnessStack* const stack = harness_take_old_mark();
+  if (stack == NULL) return;
+  const uintptr_t site = harness_stack_pointer();
+  harness_try_end(NULL);
+  const size_t own = harness_state.regions[HarnessOuter].stack_peak - (stack->top - site);
+  if (!harness_state.regions[HarnessOuter].stack_was_full) harness_stacks.own = own;
+}
+#endif
+
 /* Leaves figures in the two regions. */
 HARNESS_LOCAL void harness_calibrate(void) {
   unsigned kinds = HarnessVisitSwitch + 1;
@@ -108,7 +120,14 @@ HARNESS_LOCAL void harness_calibrate(void) {
   harness_short_site.leaf = &harness_state.leaf;
   if (harness_state.is_pair) kinds = HarnessCostKinds;
 #endif
+#if HARNESS_HAS_MEMORY
+  harness_stacks.is_resting = 1;
+#endif
   for (unsigned kind = 0; kind < kinds; ++kind) harness_calibrate_cost(kind);
+#if HARNESS_HAS_MEMORY
+  harness_stacks.is_resting = 0;
+  harness_calibrate_depth();
+#endif
 }
 
 #endif

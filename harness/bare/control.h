@@ -42,7 +42,7 @@ HARNESS_INLINE void harness_offer_short_path(__attribute__((unused)) HarnessStat
 }
 
 /* Puts as many events on counters as fit, leaving out those of earlier passes. */
-HARNESS_LOCAL HarnessStatus harness_start_probe(void) {
+HARNESS_LOCAL HARNESS_APART HarnessStatus harness_start_probe(void) {
   HarnessStatus status = HarnessOk;
   const char* list = harness_event_list();
   char name[HARNESS_NAME_SIZE];
@@ -90,7 +90,7 @@ HARNESS_LOCAL void harness_stop_probe(void) {
 #endif
 }
 
-HARNESS_LOCAL HarnessStatus harness_set_up(void) {
+HARNESS_LOCAL HARNESS_APART HarnessStatus harness_set_up(void) {
   harness_stop_probe();
 #if HARNESS_HAS_PASSES
   harness_state.ever = 0;
@@ -110,7 +110,7 @@ HARNESS_LOCAL HarnessStatus harness_set_up(void) {
 
 static int harness_wake(void) {
   if (!harness_has_sink()) return 0;
-  harness_state.is_calibrated ? harness_start_probe() : harness_set_up();
+  HARNESS_UNMARKED(harness_state.is_calibrated ? harness_start_probe() : harness_set_up());
   return 1;
 }
 
@@ -129,7 +129,7 @@ HarnessStatus harness_start(const char* events) {
   if (status == HarnessOk) {
     harness_state.events = events;
     harness_state.dropped = 0;
-    status = harness_set_up();
+    HARNESS_UNMARKED(status = harness_set_up());
   }
   HARNESS_UNLOCK(key);
   HARNESS_MARK(HARNESS_MARKER_RESUME, "");
@@ -140,7 +140,7 @@ HarnessStatus harness_start(const char* events) {
 
 /* Moves on to the events that have not had a turn. If there are none, goes back to the first ones
  * and returns 0. */
-HARNESS_LOCAL int harness_next_pass(void) {
+HARNESS_LOCAL HARNESS_APART int harness_next_pass(void) {
   harness_stop_probe();
   harness_state.done = harness_state.ever;
   harness_start_probe();
@@ -164,7 +164,7 @@ HarnessStatus harness_passes(const char* events, void (*kernel)(void*), void* ar
     uintptr_t key;
     HARNESS_LOCK(key);
     status = harness_objection();
-    goes_on = status == HarnessOk && harness_next_pass();
+    HARNESS_UNMARKED(goes_on = status == HarnessOk && harness_next_pass());
     /* Calls must be counted again, whichever events are on the counters. */
     if (!goes_on) harness_state.done = 0;
     HARNESS_UNLOCK(key);

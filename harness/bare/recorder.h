@@ -8,6 +8,7 @@
 #include "frames.h"
 #include "interrupts.h"
 #include "short_path.h"
+#include "stack.h"
 
 /* Starts the probe if there is a sink, and returns whether it runs. */
 static int harness_wake(void);
@@ -24,6 +25,24 @@ HARNESS_INLINE void harness_book_stretch(HarnessVisit visit) {
         (uint8_t)harness_probe_count(&harness_state.probe, &harness_state.slots[event], &count);
     top->sums[event] += count - (uint64_t)harness_state.costs[visit][event];
   }
+}
+
+HARNESS_INLINE void harness_begin_region(HarnessBareRegion* region) {
+#if HARNESS_HAS_MEMORY
+  HarnessStack* const stack = harness_take_mark();
+  HarnessFrame* const frame = harness_push(region);
+  if (frame != NULL) frame->stack = stack;
+#else
+  harness_push(region);
+#endif
+}
+
+HARNESS_INLINE void harness_end_region(HarnessBareRegion* region) {
+#if HARNESS_HAS_MEMORY
+  const HarnessStack* const stack = harness_take_mark();
+  harness_book_depth(region, harness_frame_of(region), stack);
+#endif
+  harness_close(region);
 }
 
 HARNESS_OUT_OF_LINE void harness_work(void* subject, uintptr_t low, uintptr_t high,
@@ -43,9 +62,9 @@ HARNESS_OUT_OF_LINE void harness_work(void* subject, uintptr_t low, uintptr_t hi
   if (region == NULL) {
     if (visit == HarnessVisitBegin) harness_drop(site->name);
   } else if (visit == HarnessVisitBegin) {
-    harness_push(region);
+    harness_begin_region(region);
   } else if (visit == HarnessVisitEnd) {
-    harness_close(region);
+    harness_end_region(region);
   } else if (harness_is_first_pass()) {
     region->items += (uint64_t)high << 32 | low;
     HARNESS_PLAIN_LOOP();

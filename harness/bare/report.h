@@ -5,6 +5,10 @@
 #include "../core/wire.h"
 #include "control.h"
 
+#if HARNESS_HAS_MEMORY
+#include "memory_report.h"
+#endif
+
 #ifndef HARNESS_PROGRAM
 #define HARNESS_PROGRAM "firmware"
 #endif
@@ -136,6 +140,9 @@ HARNESS_INLINE void harness_send_region(HarnessWire* wire, unsigned place) {
   }
   harness_send_any(wire, "strays", region.strays);
   harness_send_any(wire, "unclosed", region.unclosed);
+#if HARNESS_HAS_MEMORY
+  harness_send_depth(wire, &region);
+#endif
   harness_wire_close(wire);
 
   for (unsigned event = 0; event < HARNESS_MAX_EVENTS && region.calls != 0; ++event) {
@@ -169,6 +176,9 @@ HARNESS_INLINE HarnessStatus harness_send_report(void) {
 
   harness_send_events(&wire);
   for (unsigned place = 0; place < HARNESS_MAX_REGIONS; ++place) harness_send_region(&wire, place);
+#if HARNESS_HAS_MEMORY
+  harness_send_memory(&wire);
+#endif
 
   harness_wire_open(&wire, "end");
   harness_send_any(&wire, "dropped", harness_state.dropped);
@@ -176,6 +186,40 @@ HARNESS_INLINE HarnessStatus harness_send_report(void) {
   harness_wire_close(&wire);
   return harness_sink_close();
 }
+
+#if HARNESS_HAS_MEMORY
+
+static HARNESS_APART HarnessStatus harness_send_apart(void) { return harness_send_report(); }
+
+/* As below, and the frames of set-up and of the sink leave no mark. */
+HarnessStatus harness_report(void) {
+  uintptr_t key;
+  HarnessStack* stack = NULL;
+  size_t kept = 0;
+  HARNESS_MARK(HARNESS_MARKER_PAUSE, "");
+  HARNESS_LOCK(key);
+  HarnessStatus status = harness_objection();
+  if (status == HarnessOk) {
+    harness_read_all_marks();
+    stack = harness_take_old_mark();
+    if (stack != NULL) kept = stack->peak;
+    if (!harness_state.is_calibrated) harness_set_up();
+    harness_stop_probe();
+    harness_drop_marks(stack, kept);
+  }
+  HARNESS_UNLOCK(key);
+  HARNESS_MARK(HARNESS_MARKER_RESUME, "");
+  if (status != HarnessOk) return status;
+  status = harness_send_apart();
+  HARNESS_MARK(HARNESS_MARKER_PAUSE, "");
+  HARNESS_LOCK(key);
+  if (harness_top() == NULL) harness_drop_marks(stack, kept);
+  HARNESS_UNLOCK(key);
+  HARNESS_MARK(HARNESS_MARKER_RESUME, "");
+  return status;
+}
+
+#else
 
 HarnessStatus harness_report(void) {
   uintptr_t key;
@@ -190,5 +234,7 @@ HarnessStatus harness_report(void) {
   HARNESS_MARK(HARNESS_MARKER_RESUME, "");
   return status == HarnessOk ? harness_send_report() : status;
 }
+
+#endif
 
 #endif

@@ -43,7 +43,14 @@
 #define HARNESS_HAS_PASSES 1
 #endif
 
-#if defined(__aarch64__) && defined(HARNESS_PROBE_PAIRS_COUNTERS)
+#if defined(HARNESS_WRAP_MALLOC) || (defined(HARNESS_MEMORY) && HARNESS_MEMORY)
+#define HARNESS_HAS_MEMORY 1
+#else
+#define HARNESS_HAS_MEMORY 0
+#endif
+
+/* The short path does not look at the stack. */
+#if defined(__aarch64__) && defined(HARNESS_PROBE_PAIRS_COUNTERS) && !HARNESS_HAS_MEMORY
 #define HARNESS_HAS_SHORT_PATH 1
 #else
 #define HARNESS_HAS_SHORT_PATH 0
@@ -100,6 +107,11 @@ typedef struct HarnessBareRegion {
   uint64_t items;
   size_t item_calls;
   size_t recursions;
+#if HARNESS_HAS_MEMORY
+  size_t stack_peak; /* from the top of the stack; 0 if no call ran on a known one */
+  uint8_t stack_was_full;
+  uint8_t stack_was_unknown; /* in some call */
+#endif
   uint8_t strays; /* these two stop at 255 */
   uint8_t unclosed;
   uint8_t doubts[HARNESS_MAX_EVENTS];
@@ -113,6 +125,10 @@ typedef struct HarnessFrame {
   uint16_t parent;                   /* as HarnessTask's `top` */
   uint16_t depth;                    /* of recursion */
   uint8_t doubts[HARNESS_MAX_EVENTS];
+#if HARNESS_HAS_MEMORY
+  struct HarnessStack* stack; /* that it began on, or null */
+  size_t stack_peak;
+#endif
 } HarnessFrame;
 
 /* The region that the short path has begun. */

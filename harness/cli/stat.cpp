@@ -161,6 +161,7 @@ void require_a_value(const Run& run, const Choice& choice) {
     if (!run.counters.empty()) break;  // regions decide only for a probe, which has nothing else
     counters.insert(counters.end(), region.counters.begin(), region.counters.end());
   }
+  if (run.counters.empty()) counters.insert(counters.end(), run.memory.begin(), run.memory.end());
   const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
   if (std::any_of(counters.begin(), counters.end(), has_value)) return;
   if (counters.empty()) throw Error("the program's probe counts no event", "give it some");

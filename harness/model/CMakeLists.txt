@@ -4,6 +4,6 @@ harness_layer(model
           probe_causes.cpp regions.cpp result.cpp result_file.cpp result_json.cpp result_reader.cpp
           size_detail.cpp
           target.cpp target_file.cpp wire_filter.cpp wire_hex.cpp wire_log.cpp wire_reader.cpp
-          wire_record.cpp wire_report.cpp
+          wire_memory.cpp wire_record.cpp wire_report.cpp
   USES core base
   LIBRARIES nlohmann_json::nlohmann_json)

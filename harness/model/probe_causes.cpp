@@ -60,6 +60,15 @@ constexpr auto kCauses = std::to_array<Row>({
     {"pl310-absent", "no PL310 counter answers at that address; QEMU does not model them",
      "check HARNESS_PL310_BASE"},
     {"pl310-off", "the level-2 cache is off", "enable it before the first region"},
+    {"stack-unknown", "the runtime found no linker symbols that enclose the stack pointer",
+     "give the bounds with harness_watch_stack(NULL, lowest, size)"},
+    {"stack-unpainted", "the stack was not painted before the report",
+     "call harness_paint_stack() early, from code that runs on it"},
+    {"stack-other", "it began on a stack that the runtime does not know, or beyond the end of one",
+     "name a task's stack with harness_watch_stack(), for which HARNESS_MAX_STACKS must have room"},
+    {"heap-unhooked", "no allocator reported to the runtime",
+     "build harness.c with -DHARNESS_WRAP_MALLOC and link as docs/painting.md says, or call "
+     "harness_allocated() and harness_freed()"},
 });
 
 }  // namespace

@@ -9,6 +9,12 @@ namespace harness {
 namespace {
 
 void add_counter(Counter& sum, const Counter& more) {
+  if (is_peak(sum)) {
+    const Bound bound = combine(sum.bound, more.bound);
+    if (more.value > sum.value) sum = more;
+    sum.bound = bound;
+    return;
+  }
   *sum.value += *more.value;
   if (more.source == Source::Scaled) sum.source = Source::Scaled;
   sum.bound = combine(sum.bound, more.bound);
@@ -44,6 +50,7 @@ void add_region(Region& sum, const Region& more) {
 std::string calls_text(uint64_t calls) { return " (" + plural(calls, "call") + " not counted)"; }
 
 void mark_emulated(Counter& counter) {
+  if (is_peak(counter)) return;  // an emulator's memory is as real as a board's
   if (counter.source != Source::Measured && counter.source != Source::Scaled) return;
   const std::string name = lower_case(counter.name.substr(0, counter.name.find(':')));
   constexpr unsigned kRetired = 0x08;  // ARM's number for the event

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/model/regions.hpp"
+
 namespace harness {
 
 std::string_view to_string(Source source) {
@@ -57,11 +59,12 @@ const Fact* find_fact(const Facts& facts, std::string_view name) {
 }
 
 std::optional<double> mean_of(const Region& region, const Counter& counter) {
-  if (!counter.value || region.outermost == 0) return std::nullopt;
+  if (!counter.value || region.outermost == 0 || is_peak(counter)) return std::nullopt;
   return *counter.value / static_cast<double>(region.outermost);
 }
 
 std::optional<double> per_item(const Region& region, const Counter& counter) {
+  if (is_peak(counter)) return std::nullopt;
   if (!counter.value || region.items == 0 || region.item_calls != region.calls) return std::nullopt;
   return *counter.value / static_cast<double>(region.items);
 }

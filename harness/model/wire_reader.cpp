@@ -54,6 +54,7 @@ bool fill_in(Run& later, const Run& earlier) {
     if (find_region(earlier, region.name) == nullptr) regions.push_back(region);
   }
   later.regions = std::move(regions);
+  fill_in_memory(later.memory, earlier.memory);
   return has_older;
 }
 
@@ -65,6 +66,7 @@ void add_facts(Facts& facts, const Facts& more) {
 
 void add_run(Run& run, const Run& more) {
   add_regions(run.regions, more.regions);
+  add_memory(run.memory, more.memory);
   add_facts(run.engine, more.engine);
   add_facts(run.machine, more.machine);
   for (const std::string& warning : more.warnings) warn(run, warning);

@@ -116,6 +116,8 @@ void WireReport::add(WireRecord record) {
     regions_[*id] = std::move(record);
   } else if (record.type == "count" && region && event) {
     counts_[{*region, *event}] = std::move(record);
+  } else {
+    memory_.add(std::move(record));
   }
 }
 
@@ -184,7 +186,9 @@ Run WireReport::to_run(const WireRecord& facts) const {
     for (const auto& [event_id, event] : events_) {
       region.counters.push_back(counter_of(event, count_of(region_id, event_id), region));
     }
+    memory_.describe_region(record, region, run);
   }
+  memory_.describe(run);
   if (!facts.text("emulator").empty()) mark_emulated(run);
   warn_of_lost_counts(run);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/model/result.hpp"
+#include "harness/model/wire_memory.hpp"
 #include "harness/model/wire_record.hpp"
 
 namespace harness {
@@ -38,6 +39,7 @@ class WireReport {
   uint64_t next_sequence_ = 0;
   std::optional<WireRecord> begin_;
   std::optional<WireRecord> end_;
+  WireMemory memory_;
   std::map<uint64_t, WireRecord> events_;
   std::map<uint64_t, WireRecord> regions_;
   std::map<std::pair<uint64_t, uint64_t>, WireRecord> counts_;  // by region and event

@@ -40,6 +40,7 @@ std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& vi
   std::vector<std::pair<CounterRow, const RegionView*>> rows;
   rows.reserve(view.counters.size());
   for (const CounterRow& row : view.counters) rows.emplace_back(row, nullptr);
+  for (const CounterRow& row : view.memory) rows.emplace_back(row, nullptr);
   for (const RegionView& region : view.regions) {
     for (const CounterRow& row : region.counters) {
       rows.emplace_back(row, &region).first.name += "@" + region.name;
@@ -55,7 +56,7 @@ std::string render_perf_csv(const StatView& view, std::string_view separator) {
   for (const auto& [row, region] : rows_of(view)) {
     std::vector<std::string> fields;
     if (view.interval_end) fields.push_back(fmt::format("{:16.9f}", *view.interval_end));
-    fields.insert(fields.end(), {value_text(row, row.unit.empty() ? 0 : 2), row.unit,
+    fields.insert(fields.end(), {value_text(row, is_whole(row) ? 0 : 2), row.unit,
                                  name_field(row.name, separator)});
     if (view.repeated) {
       fields.push_back(row.error_percent ? fmt::format("{:.2f}%", *row.error_percent) : "");

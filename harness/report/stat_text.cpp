@@ -15,7 +15,7 @@ constexpr size_t kValueWidth = 15;  // keeps successive tables in line
 
 std::string format_value(const CounterRow& row) {
   if (!row.value) return "-";
-  if (row.unit.empty()) return with_commas(static_cast<uint64_t>(std::round(*row.value)));
+  if (is_whole(row)) return with_commas(static_cast<uint64_t>(std::round(*row.value)));
   const auto hundredths = static_cast<uint64_t>(std::round(*row.value * 100));
   return fmt::format("{}.{:02}", with_commas(hundredths / 100), hundredths % 100);
 }
@@ -190,9 +190,11 @@ std::string render_text(const StatView& view, const Painter& painter) {
 
   if (!view.details.empty()) table.add({});
   for (const CounterRow& row : view.details) table.add(cells_of(row, view));
+  if (!view.counters.empty() && !view.memory.empty()) table.add({});
+  for (const CounterRow& row : view.memory) table.add(cells_of(row, view));
   return fmt::format("\n {}\n {}\n\n", painter.paint(view.subject, Style::Bold),
                      painter.paint(view.method, Style::Faint)) +
-         (view.counters.empty() ? "" : table.render(painter) + "\n") +
+         (view.counters.empty() && view.memory.empty() ? "" : table.render(painter) + "\n") +
          render_phases(view.phases, painter) + render_regions(view.regions, painter) +
          render_mixes(view.mixes, painter) + render_remarks(view.remarks, " ", painter) +
          (view.remarks.empty() ? "" : "\n");

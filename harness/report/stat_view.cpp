@@ -91,6 +91,7 @@ std::string model_of(const Counter& counter) {
 /// The run's counters, and those of its regions that have something else to be said of them.
 std::vector<Counter> counters_to_remark_on(const Run& run) {
   std::vector<Counter> counters = run.counters;
+  counters.insert(counters.end(), run.memory.begin(), run.memory.end());
   for (const Region& region : run.regions) {
     for (const Counter& counter : region.counters) {
       const bool is_said = std::any_of(counters.begin(), counters.end(), [&](const Counter& other) {
@@ -135,7 +136,8 @@ void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf t
     done.push_back(text);
     std::vector<std::string> names;
     for (const Counter& other : counters) {
-      if (text_of(other) == text) names.push_back(other.name);
+      const bool is_named = std::find(names.begin(), names.end(), other.name) != names.end();
+      if (text_of(other) == text && !is_named) names.push_back(other.name);
     }
     remarks.push_back({kind, join(names, ", ") + ": " + text});
   }
@@ -187,6 +189,7 @@ StatView view_of(const Run& run) {
     if (phase.name == "main") add_mix(phase.name, phase.mix, view.mixes);
   }
   for (const Region& region : run.regions) add_mix("region " + region.name, region.mix, view.mixes);
+  for (const Counter& use : run.memory) view.memory.push_back(row_of(use));
   for (const Counter& time : run.times) view.details.push_back(row_of(time));
   for (const Function& function : run.functions) {
     if (!function.calls) continue;

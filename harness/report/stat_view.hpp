@@ -29,6 +29,9 @@ struct CounterRow {
   std::optional<double> per_item;
 };
 
+/// Whether it is shown without decimals.
+inline bool is_whole(const CounterRow& row) { return row.unit.empty() || row.unit == "bytes"; }
+
 /// A region, or a phase, which has no extent.
 struct RegionView {
   std::string name;
@@ -57,6 +60,7 @@ struct StatView {
   bool repeated = false;
   std::vector<CounterRow> counters;
   std::vector<CounterRow> details;  ///< times, or calls and the whole program's counts
+  std::vector<CounterRow> memory;   ///< of stack and heap
   std::vector<RegionView> regions;
   std::vector<RegionView> phases;
   std::vector<MixRow> mixes;

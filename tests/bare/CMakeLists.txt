@@ -1,3 +1,3 @@
 # The runtime for bare metal: built as firmware builds it, and run on QEMU or simulated registers.
 
-harness_script_tests(bare emulated linking simulated)
+harness_script_tests(bare emulated linking painting simulated)

@@ -52,6 +52,12 @@ class Freestanding(unittest.TestCase):
                 self.assertNotRegex(run("readelf", "-SW", elf), "init_array|ctors")
                 self.assertEqual(re.findall(FLOATING, listing(compiler), re.MULTILINE), [])
 
+    def test_nor_does_painting_need_a_library_or_floating_point_register(self) -> None:
+        for compiler in (f"{BUILDS[index]} -DHARNESS_MEMORY" for index in (0, 5, 9, 12, 13)):
+            with self.subTest(compiler):
+                link(compiler, EIGHT, RUNTIME)
+                self.assertEqual(re.findall(FLOATING, listing(compiler), re.MULTILINE), [])
+
     def test_the_cortex_m4_has_room(self) -> None:
         """All of the runtime, with no section collected, and the sites of eight regions."""
         compiler = f"{ARM} -mcpu=cortex-m4 -Os"

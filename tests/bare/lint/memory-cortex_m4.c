@@ -1,0 +1,3 @@
+/* Has the linter parse the runtime with its figures of stack and heap. */
+#define HARNESS_MEMORY 1
+#include "harness/harness.c" /* NOLINT(bugprone-suspicious-include) */
