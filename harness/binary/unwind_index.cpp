@@ -48,9 +48,8 @@ void read_arm_index(uint64_t address, std::string_view table, std::vector<Start>
   }
 }
 
-}  // namespace
-
-std::vector<AddressRange> indexed_functions(const ElfFile& elf) {
+/// With the end of each executable segment.
+std::vector<Start> sorted_starts(const ElfFile& elf) {
   std::vector<Start> starts;
   for (const Segment& segment : elf.segments()) {
     const std::string_view table =
@@ -65,6 +64,19 @@ std::vector<AddressRange> indexed_functions(const ElfFile& elf) {
   }
   std::sort(starts.begin(), starts.end(),
             [](const Start& left, const Start& right) { return left.address < right.address; });
+  return starts;
+}
+
+}  // namespace
+
+std::vector<uint64_t> indexed_starts(const ElfFile& elf) {
+  std::vector<uint64_t> addresses;
+  for (const Start& start : sorted_starts(elf)) addresses.push_back(start.address);
+  return addresses;
+}
+
+std::vector<AddressRange> indexed_functions(const ElfFile& elf) {
+  const std::vector<Start> starts = sorted_starts(elf);
   std::vector<AddressRange> ranges;
   for (size_t index = 0; index + 1 < starts.size(); ++index) {
     if (starts[index].is_one_function) {

@@ -16,4 +16,7 @@ struct AddressRange {
 /// `strip` leaves in place. Each range runs to the start of the next.
 std::vector<AddressRange> indexed_functions(const ElfFile& elf);
 
+/// Every address that the index lists, in order, also where an entry stands for several functions.
+std::vector<uint64_t> indexed_starts(const ElfFile& elf);
+
 }  // namespace harness

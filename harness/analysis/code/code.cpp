@@ -1,0 +1,117 @@
+#include "harness/analysis/code/code.hpp"
+
+
+#include "harness/analysis/code/body.hpp"
+#include "harness/analysis/code/finder.hpp"
+
+namespace harness::code {
+namespace {
+
+void count_inside(const Region& region, uint64_t start, uint64_t end, Counts& counts) {
+  Sweep sweep(region, start, end);
+  while (const std::optional<Piece> piece = sweep.next()) {
+    if (piece->content == Content::Code) {
+      ++counts.instructions;
+      counts.instruction_bytes += piece->bytes.size();
+    } else if (piece->content == Content::Undecodable) {
+      counts.undecodable_bytes += piece->bytes.size();
+    } else {
+      counts.data_bytes += piece->bytes.size();
+    }
+  }
+}
+
+void count_outside(const Region& region, uint64_t start, uint64_t end, Counts& counts) {
+  if (start >= end) return;
+  Sweep sweep(region, start, end);
+  while (const std::optional<Piece> piece = sweep.next()) {
+    if (piece->can_pad()) {
+      counts.padding_bytes += piece->bytes.size();
+      if (!piece->is_zero()) ++counts.padding_instructions;
+    } else if (piece->content == Content::Data || piece->content == Content::Variable) {
+      counts.data_bytes += piece->bytes.size();
+    } else {
+      counts.undecodable_bytes += piece->bytes.size();
+    }
+  }
+}
+
+}  // namespace
+
+struct Code::Parts {
+  explicit Parts(const ElfFile& elf) : image(elf), functions(find_functions(image)) {}
+
+  /// The functions of a region. Without sections, regions are told apart by address.
+  [[nodiscard]] std::span<const Function> in(const Region& region) const {
+    const auto place = [](const Function& one) { return std::pair(one.section, one.start); };
+    return {std::ranges::lower_bound(functions, std::pair(region.section, region.start), {}, place),
+            std::ranges::lower_bound(functions, std::pair(region.section, region.end), {}, place)};
+  }
+
+  Image image;
+  std::vector<Function> functions;
+};
+
+bool Code::can_read(const ElfFile& elf) { return instruction_set_of(elf).has_value(); }
+
+Code::Code(const ElfFile& elf) : parts_(std::make_unique<Parts>(elf)) {}
+Code::Code(Code&& other) noexcept = default;
+Code& Code::operator=(Code&& other) noexcept = default;
+Code::~Code() = default;
+
+const std::vector<Function>& Code::functions() const { return parts_->functions; }
+
+std::optional<size_t> Code::function_at(uint64_t address, uint32_t section) const {
+  const Region* const region = parts_->image.region_at(address, section);
+  if (region == nullptr) return std::nullopt;
+  const std::span<const Function> candidates = parts_->in(*region);
+  const auto after = std::ranges::upper_bound(candidates, address, {}, &Function::start);
+  if (after == candidates.begin() || address >= after[-1].end) return std::nullopt;
+  return static_cast<size_t>(&after[-1] - functions().data());
+}
+
+std::vector<size_t> Code::functions_named(std::string_view symbol) const {
+  std::vector<size_t> found;
+  for (size_t index = 0; index < functions().size(); ++index) {
+    const Function& function = functions()[index];
+    if (function.name == symbol || std::ranges::binary_search(function.aliases, symbol)) {
+      found.push_back(index);
+    }
+  }
+  return found;
+}
+
+Counts Code::counts(size_t function) const {
+  const Function& counted = functions()[function];
+  const Region& region = *parts_->image.region_at(counted.start, counted.section);
+  Counts counts{.guessed = region.guessed};
+  count_inside(region, counted.start, counted.end, counts);
+  count_outside(region, counted.end, counted.padded_end, counts);
+  return counts;
+}
+
+Counts Code::counts_between() const {
+  Counts counts;
+  for (const Region& region : parts_->image.regions) {
+    counts.guessed = counts.guessed || region.guessed;
+    uint64_t start = region.start;
+    for (const Function& function : parts_->in(region)) {
+      count_outside(region, start, function.start, counts);
+      start = function.padded_end;
+    }
+    count_outside(region, start, region.end, counts);
+  }
+  return counts;
+}
+
+Body Code::body(size_t function) const {
+  Body body = read_body(*this, parts_->image, function);
+  body.counts = counts(function);
+  return body;
+}
+
+std::vector<size_t> Code::implementations(size_t resolver) const {
+  return addresses_taken(*this, parts_->image, resolver);
+}
+
+}  // namespace harness::code

@@ -1,0 +1,191 @@
+#include "harness/analysis/code/finder.hpp"
+
+#include <elf.h>
+
+#include "harness/analysis/code/data_guess.hpp"
+#include "harness/analysis/code/frames.hpp"
+#include "harness/analysis/code/gaps.hpp"
+#include "harness/analysis/code/names.hpp"
+#include "harness/analysis/code/stubs.hpp"
+#include "harness/analysis/code/tracker.hpp"
+
+namespace harness::code {
+namespace {
+
+/// The functions that symbols start. One whose size is not known ends where it starts.
+std::vector<Function> by_symbols(const Image& image, const Region& region) {
+  std::vector<Function> functions;
+  std::vector<const Symbol*> names;
+  uint64_t covered = region.start;
+  for (size_t next = 0; next < region.symbols.size();) {
+    const uint64_t start = region.symbols[next]->address;
+    const bool is_code = region.spans[region.span_at(start)].content == Content::Code;
+    uint64_t size = 0;
+    bool starts = false;
+    names.clear();
+    for (; next < region.symbols.size() && region.symbols[next]->address == start; ++next) {
+      const Symbol& symbol = *region.symbols[next];
+      const bool typed = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
+      if (!typed && (symbol.type != STT_NOTYPE || !is_code)) continue;
+      names.push_back(&symbol);
+      size = std::max(size, std::min(symbol.size, region.end - start));
+      starts = starts || typed || size > 0 || (symbol.binding != STB_LOCAL && start >= covered);
+    }
+    if (!starts) continue;
+    if (start < covered) {
+      functions.back().end = start;
+      functions.back().overlaps = true;
+    }
+    covered = std::max(covered, start + size);
+    functions.push_back({.start = start, .end = covered});
+    name_function(functions.back(), names, image);
+  }
+  return functions;
+}
+
+/// Unwind entries give the extent of what has no symbol, or no size.
+std::vector<Function> with_frames(std::vector<Function> named, const Image& image,
+                                  const Region& region, std::span<const AddressRange> frames) {
+  std::vector<Function> all;
+  auto next = named.begin();
+  const auto first = std::ranges::lower_bound(frames, region.start, {}, &AddressRange::start);
+  for (auto frame = first; frame != frames.end() && frame->start < region.end; ++frame) {
+    while (next != named.end() && next->start <= frame->start) all.push_back(std::move(*next++));
+    const uint64_t end = std::min(frame->end, next != named.end() ? next->start : region.end);
+    if (!all.empty() && all.back().start == frame->start && all.back().end == frame->start) {
+      all.back().end = end;
+    } else if ((all.empty() || all.back().end <= frame->start) &&
+               skip_padding(region, frame->start, end) < end) {
+      all.push_back({.start = frame->start, .end = end});
+      name_function(all.back(), labels_at(region, frame->start), image);
+    }
+  }
+  all.insert(all.end(), std::make_move_iterator(next), std::make_move_iterator(named.end()));
+  return all;
+}
+
+/// What no function is known to cover, without mere alignment.
+std::vector<AddressRange> gaps_of(const Region& region, const std::vector<Function>& functions) {
+  std::vector<AddressRange> gaps;
+  uint64_t start = region.start;
+  const auto add = [&](uint64_t end) {
+    if (start < end && skip_padding(region, start, end) < end) gaps.push_back({start, end});
+  };
+  for (const Function& function : functions) {
+    add(function.start);
+    start = function.end;
+  }
+  add(region.end);
+  return gaps;
+}
+
+void add_call_targets(const Image& image, const Region& region, AddressRange range,
+                      std::vector<uint64_t>& targets) {
+  Tracker tracker(image, region);
+  Sweep sweep(region, range.start, range.end);
+  while (const std::optional<Piece> piece = sweep.next()) {
+    if (piece->content != Content::Code) continue;
+    // Only RISC-V needs registers for an ordinary call.
+    const trace::Transfer transfer = image.set == InstructionSet::Riscv64
+                                         ? tracker.follow(*piece).transfer
+                                         : transfer_of(*piece);
+    if (transfer.kind != trace::Transfer::Kind::Call) continue;
+    if (const Relocation* const relocation = region.relocation_in(piece->address, 8);
+        relocation != nullptr && relocation->offset < piece->end()) {
+      const Link link = image.link_of(*relocation);
+      if (link.address && link.section == region.section) targets.push_back(*link.address);
+    } else if (transfer.target && transfer.target != piece->end()) {
+      targets.push_back(*transfer.target);
+    }
+  }
+}
+
+class Finder {
+ public:
+  explicit Finder(Image& image) : image_(image) {}
+
+  std::vector<Function> find() && {
+    read_tables();
+    std::vector<std::vector<Function>> known;
+    for (Region& region : image_.regions) {
+      guess_data(image_, region);
+      known.push_back(region.holds_stubs() && !image_.is_object
+                          ? find_stubs(image_, region)
+                          : with_frames(by_symbols(image_, region), image_, region, frames_));
+    }
+    if (!image_.is_object) find_entries(image_.regions, known);
+    std::vector<Function> functions;
+    for (size_t index = 0; index < known.size(); ++index) {
+      Region& region = image_.regions[index];
+      if (image_.is_object) {
+        entries_.clear();
+        find_entries({&region, 1}, {&known[index], 1});
+      }
+      const size_t first = functions.size();
+      fill_gaps(image_, region, entries_, std::move(known[index]), functions);
+      finish(region, std::span(functions).subspan(first));
+    }
+    link_cold_pieces(functions, image_);
+    return functions;
+  }
+
+ private:
+  void read_tables() {
+    if (image_.is_object) return;
+    for (const Section& section : image_.sections) {
+      if (section.name == ".eh_frame" && frames_.empty()) {
+        frames_ = frame_extents(image_.elf, section);
+      }
+    }
+    if (!image_.stripped) return;
+    const VectorTable vectors = find_vector_table(image_);
+    for (Region& region : image_.regions) region.overlay({&vectors.extent, 1}, Content::Variable);
+    entries_ = vectors.handlers;
+    if (image_.elf.entry() != 0) entries_.push_back(image_.code_address(image_.elf.entry()));
+    if (frames_.empty() || image_.is_arm()) {
+      const std::vector<uint64_t> indexed = indexed_starts(image_.elf);
+      entries_.insert(entries_.end(), indexed.begin(), indexed.end());
+    }
+  }
+
+  /// Calls tell where the functions in the gaps start. A large file is not read whole for the sake
+  /// of a few.
+  void find_entries(std::span<const Region> regions, std::span<const std::vector<Function>> known) {
+    constexpr uint64_t kBytesReadForOne = 200;
+    std::vector<std::vector<AddressRange>> gaps;
+    uint64_t missing = 0;
+    uint64_t total = 0;
+    for (size_t index = 0; index < regions.size(); ++index) {
+      gaps.push_back(gaps_of(regions[index], known[index]));
+      for (const AddressRange& gap : gaps.back()) missing += gap.end - gap.start;
+      total += regions[index].bytes.size();
+    }
+    for (size_t index = 0; index < regions.size(); ++index) {
+      const Region& region = regions[index];
+      if (missing * kBytesReadForOne > total) gaps[index] = {{region.start, region.end}};
+      for (const AddressRange& gap : gaps[index]) add_call_targets(image_, region, gap, entries_);
+    }
+    std::ranges::sort(entries_);
+    entries_.erase(std::ranges::unique(entries_).begin(), entries_.end());
+  }
+
+  static void finish(const Region& region, std::span<Function> functions) {
+    for (size_t index = 0; index < functions.size(); ++index) {
+      Function& function = functions[index];
+      const uint64_t next = index + 1 < functions.size() ? functions[index + 1].start : region.end;
+      function.section = region.section;
+      function.set = region.spans[region.span_at(function.start)].set;
+      function.padded_end = skip_padding(region, function.end, next);
+    }
+  }
+
+  Image& image_;
+  std::vector<AddressRange> frames_;
+  std::vector<uint64_t> entries_;
+};
+
+}  // namespace
+
+std::vector<Function> find_functions(Image& image) { return Finder(image).find(); }
+
+}  // namespace harness::code

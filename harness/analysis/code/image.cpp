@@ -1,0 +1,197 @@
+// Mapping symbols: "ELF for the Arm Architecture", and its counterparts for AArch64 and RISC-V.
+
+#include "harness/analysis/code/image.hpp"
+
+#include <elf.h>
+
+#include "harness/binary/arm_profile.hpp"
+
+namespace harness::code {
+namespace {
+
+std::span<const uint8_t> bytes_of(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+
+bool is_irelative(InstructionSet set, uint32_t type) {
+  if (set == InstructionSet::X86_64) return type == R_X86_64_IRELATIVE;
+  if (set == InstructionSet::Aarch64) return type == R_AARCH64_IRELATIVE;
+  return type == (set == InstructionSet::Riscv64 ? R_RISCV_IRELATIVE : R_ARM_IRELATIVE);
+}
+
+/// Such a relocation tells the linker what it may rewrite, and names nothing.
+bool is_marker(const Relocation& relocation) {
+  return relocation.type == 0 || relocation.symbol == 0;
+}
+
+Link link_to(const Symbol& symbol) {
+  if (symbol.section == SHN_UNDEF) return {symbol.name};
+  return {symbol.name, symbol.address, symbol.section, symbol.type == STT_GNU_IFUNC};
+}
+
+/// A function's own symbol also says that code starts, for objects that had no mapping symbols.
+void split_by_symbols(Region& region, const Image& image) {
+  const bool may_lead_with_data = image.is_arm() && region.mapped;
+  region.spans = {{region.start, may_lead_with_data ? Content::Data : Content::Code, image.set}};
+  std::vector<AddressRange> variables;
+  for (const Symbol* symbol : region.symbols) {
+    if (symbol->type == STT_OBJECT && symbol->size > 0) {
+      variables.push_back({symbol->address, symbol->address + symbol->size});
+    }
+    const bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+    if (symbol->mapping == 0 && !(is_function && region.mapped)) continue;
+    const Span last = region.spans.back();
+    Span span{symbol->address, Content::Code, image.set};
+    if (symbol->mapping == 'd') {
+      span = {symbol->address, Content::Data, last.set};
+    } else if (image.is_arm()) {
+      span.set = symbol->mapping == 't' || symbol->thumb ? InstructionSet::Thumb
+                                                         : InstructionSet::Arm;
+    }
+    if (is_function && last.content == Content::Code && last.set == span.set) continue;
+    if (last.start == span.start) region.spans.pop_back();
+    region.spans.push_back(span);
+  }
+  std::erase_if(region.symbols, [](const Symbol* symbol) { return symbol->mapping != 0; });
+  region.overlay(variables, Content::Variable);
+}
+
+}  // namespace
+
+std::optional<InstructionSet> instruction_set_of(const ElfFile& elf) {
+  if (elf.big_endian()) return std::nullopt;
+  if (elf.machine() == EM_ARM && elf.bits() == 32) {
+    return arm_profile(elf) == 'M' ? InstructionSet::Thumb : InstructionSet::Arm;
+  }
+  if (elf.bits() != 64) return std::nullopt;
+  if (elf.machine() == EM_X86_64) return InstructionSet::X86_64;
+  if (elf.machine() == EM_AARCH64) return InstructionSet::Aarch64;
+  if (elf.machine() == EM_RISCV) return InstructionSet::Riscv64;
+  return std::nullopt;
+}
+
+Image::Image(const ElfFile& file)
+    : elf(file),
+      set(instruction_set_of(file).value_or(InstructionSet::X86_64)),
+      is_object(file.type() == ET_REL),
+      stripped(file.stripped()) {
+  if (!instruction_set_of(file)) return;
+  sections = sections_of(file);
+  symbols = symbols_of(file);
+  if (!stripped && !is_object) dynamic_symbols_ = dynamic_symbols_of(file);
+  add_regions();
+  add_symbols();
+  add_relocations();
+}
+
+void Image::add_regions() {
+  // Sections that share their bytes must not multiply the work.
+  size_t left = elf.image().size();
+  const auto add = [&](uint32_t index, std::string_view name, uint64_t start,
+                       std::string_view bytes) {
+    if (bytes.empty() || bytes.size() > left || start > UINT64_MAX - 2 * bytes.size()) return;
+    left -= bytes.size();
+    regions.push_back({index, name, start, start + bytes.size(), bytes_of(bytes)});
+  };
+  for (const Section& section : sections) {
+    if (!section.allocated() || !section.executable()) continue;
+    add(section.index, section.name, is_object ? 0 : section.address, section.bytes);
+  }
+  for (const Segment& segment : elf.segments()) {
+    if (sections.size() > 1 || segment.type != PT_LOAD || !segment.executable) continue;
+    if (!regions.empty() && segment.address < regions.back().end) continue;
+    add(0, "", segment.address, elf.bytes_at(segment.address));
+  }
+}
+
+void Image::add_symbols() {
+  for (const Symbol& symbol : symbols) {
+    Region* const region = symbol.section != SHN_UNDEF ? region_of(symbol.section) : nullptr;
+    if (region == nullptr || !region->holds(symbol.address) || symbol.name.empty()) continue;
+    if (symbol.mapping != 0 && set == InstructionSet::X86_64) continue;
+    if (symbol.type == STT_NOTYPE && symbol.name.starts_with(".L")) continue;
+    region->symbols.push_back(&symbol);
+    region->mapped = region->mapped || symbol.mapping != 0;
+  }
+  for (Region& region : regions) {
+    // Where `$d` and a code symbol meet, the data is empty.
+    std::ranges::stable_sort(region.symbols, {}, [](const Symbol* symbol) {
+      return std::pair(symbol->address, symbol->mapping == 'd' ? 0 : symbol->mapping != 0 ? 1 : 2);
+    });
+    split_by_symbols(region, *this);
+  }
+}
+
+void Image::add_relocations() {
+  for (const Section& table : sections) {
+    if (table.type != SHT_REL && table.type != SHT_RELA) continue;
+    Region* const region = is_object ? region_of(table.info) : nullptr;
+    if (is_object ? region == nullptr : !table.allocated()) continue;
+    std::vector<Relocation>& list = is_object ? region->relocations : dynamic_relocations_;
+    std::vector<Relocation> more = relocations_in(elf, table);
+    if (is_object) std::erase_if(more, is_marker);
+    if (more.size() > list.size()) more.swap(list);
+    list.insert(list.end(), more.begin(), more.end());
+  }
+  for (Region& region : regions) std::ranges::sort(region.relocations, {}, &Relocation::offset);
+  std::ranges::sort(dynamic_relocations_, {}, &Relocation::offset);
+}
+
+Region* Image::region_of(uint32_t section) {
+  const auto found = std::ranges::lower_bound(regions, section, {}, &Region::section);
+  return found != regions.end() && found->section == section ? &*found : nullptr;
+}
+
+const Region* Image::region_at(uint64_t address, uint32_t section) const {
+  const auto own = std::ranges::lower_bound(regions, section, {}, &Region::section);
+  if (own != regions.end() && own->section == section && own->holds(address)) return &*own;
+  if (is_object) return nullptr;
+  const auto any =
+      std::ranges::find_if(regions, [&](const Region& region) { return region.holds(address); });
+  return any != regions.end() ? &*any : nullptr;
+}
+
+const Section* Image::section_at(uint64_t address) const {
+  if (is_object) return nullptr;
+  const auto found = std::ranges::find_if(sections, [&](const Section& section) {
+    return address - section.address < section.bytes.size() && section.allocated();
+  });
+  return found != sections.end() ? &*found : nullptr;
+}
+
+const Relocation* Image::relocation_at(uint64_t address) const {
+  const auto found =
+      std::ranges::lower_bound(dynamic_relocations_, address, {}, &Relocation::offset);
+  return found != dynamic_relocations_.end() && found->offset == address ? &*found : nullptr;
+}
+
+std::optional<uint64_t> Image::read(uint64_t address, size_t width) const {
+  const Relocation* const relocation = width == pointer_width() ? relocation_at(address) : nullptr;
+  if (relocation != nullptr && relocation->symbol != 0) return std::nullopt;
+  if (relocation != nullptr && relocation->has_addend) {
+    return static_cast<uint64_t>(relocation->addend);
+  }
+  return number_in(bytes_of(elf.bytes_at(address)), width);
+}
+
+std::optional<Link> Image::slot(uint64_t address) const {
+  const Section* const section = section_at(address);
+  if (section == nullptr || !(section->name.starts_with(".got") || section->name == ".igot.plt")) {
+    return std::nullopt;
+  }
+  const Relocation* const relocation = relocation_at(address);
+  const std::vector<Symbol>& names = stripped ? symbols : dynamic_symbols_;
+  if (relocation != nullptr && relocation->symbol != 0 && relocation->symbol < names.size()) {
+    return link_to(names[relocation->symbol]);
+  }
+  const uint64_t target = code_address(read(address, pointer_width()).value_or(0));
+  if (target == 0 || region_at(target) == nullptr) return std::nullopt;
+  return Link{.address = target,
+              .indirect = relocation != nullptr && is_irelative(set, relocation->type)};
+}
+
+Link Image::link_of(const Relocation& relocation) const {
+  return relocation.symbol < symbols.size() ? link_to(symbols[relocation.symbol]) : Link{};
+}
+
+}  // namespace harness::code
