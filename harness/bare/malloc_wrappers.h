@@ -30,11 +30,11 @@ void harness_unlock_heap(void* thread) __asm__("__malloc_unlock");
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define HARNESS_WRAPPER(type, name, ...)                                                       \
-  type harness_real_##name HARNESS_PARAMETERS(__VA_ARGS__) __asm__(                            \
-      "__real_" HARNESS_ALLOCATOR(name));                                                      \
-  type harness_wrap_##name HARNESS_PARAMETERS(__VA_ARGS__) __asm__(                            \
-      "__wrap_" HARNESS_ALLOCATOR(name));                                                      \
+#define HARNESS_WRAPPER(type, name, ...)                            \
+  type harness_real_##name HARNESS_PARAMETERS(__VA_ARGS__) __asm__( \
+      "__real_" HARNESS_ALLOCATOR(name));                           \
+  type harness_wrap_##name HARNESS_PARAMETERS(__VA_ARGS__) __asm__( \
+      "__wrap_" HARNESS_ALLOCATOR(name));                           \
   __attribute__((used)) type harness_wrap_##name HARNESS_PARAMETERS(__VA_ARGS__)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -52,14 +52,14 @@ HARNESS_OUT_OF_LINE void harness_note_block(void* old, void* block, size_t size)
   if (start + size > harness_heap.highest) harness_heap.highest = start + size;
 }
 
-#define HARNESS_ALLOCATE(old, size, call)                            \
-  HARNESS_LOCK_HEAP();                                               \
-  const unsigned outer_calls = harness_heap_calls;                   \
-  harness_heap_calls = outer_calls + 1;                              \
-  void* const block = call;                                          \
-  harness_heap_calls = outer_calls;                                  \
-  if (outer_calls == 0) harness_note_block(old, block, size);        \
-  HARNESS_UNLOCK_HEAP();                                             \
+#define HARNESS_ALLOCATE(old, size, call)                     \
+  HARNESS_LOCK_HEAP();                                        \
+  const unsigned outer_calls = harness_heap_calls;            \
+  harness_heap_calls = outer_calls + 1;                       \
+  void* const block = call;                                   \
+  harness_heap_calls = outer_calls;                           \
+  if (outer_calls == 0) harness_note_block(old, block, size); \
+  HARNESS_UNLOCK_HEAP();                                      \
   return block
 
 HARNESS_WRAPPER(void*, malloc, size_t size) {

@@ -28,15 +28,14 @@ HARNESS_LINKER_SYMBOL(harness_picolibc_size, "__stack_size");
  * usually do. */
 HARNESS_OUT_OF_LINE int harness_find_bounds(uintptr_t pointer, uintptr_t* limit, uintptr_t* top) {
   /* A limit or a size, and the top. The Pico SDK's __StackLimit is not its stack's. */
-  static const char* const rows[][3] = {
-      {harness_board_limit, NULL, harness_board_top},
-      {harness_pico_limit, NULL, harness_cmsis_top},
-      {harness_cmsis_limit, NULL, harness_cmsis_top},
-      {harness_xilinx_limit, NULL, harness_xilinx_top},
-      {harness_el3_limit, NULL, harness_el3_top},
-      {harness_el1_limit, NULL, harness_el1_top},
-      {NULL, harness_stm32_size, harness_stm32_top},
-      {NULL, harness_picolibc_size, harness_picolibc_top}};
+  static const char* const rows[][3] = {{harness_board_limit, NULL, harness_board_top},
+                                        {harness_pico_limit, NULL, harness_cmsis_top},
+                                        {harness_cmsis_limit, NULL, harness_cmsis_top},
+                                        {harness_xilinx_limit, NULL, harness_xilinx_top},
+                                        {harness_el3_limit, NULL, harness_el3_top},
+                                        {harness_el1_limit, NULL, harness_el1_top},
+                                        {NULL, harness_stm32_size, harness_stm32_top},
+                                        {NULL, harness_picolibc_size, harness_picolibc_top}};
   for (unsigned row = 0; row < sizeof rows / sizeof rows[0]; ++row) {
     const uintptr_t size = (uintptr_t)rows[row][1];
     const uintptr_t high = (uintptr_t)rows[row][2];

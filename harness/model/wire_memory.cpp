@@ -29,8 +29,9 @@ Counter number_of(std::string name, const WireRecord& record, std::string_view k
 void warn_of_depth(const std::string& stack, uint64_t peak, uint64_t size, Run& run) {
   constexpr uint64_t kLeastFreeShare = 16;
   if (peak >= size) {
-    mark_incomplete(run, stack + " is full: all " + plural(size, "byte") +
-                  " were used, and it has probably overflowed; enlarge it and measure again");
+    mark_incomplete(run,
+                    stack + " is full: all " + plural(size, "byte") +
+                        " were used, and it has probably overflowed; enlarge it and measure again");
   } else if (size - peak <= size / kLeastFreeShare) {
     warn(run, stack + " is nearly full: " + with_commas(size - peak) + " of " +
                   plural(size, "byte") + " kept their paint, which an overflow can also skip");

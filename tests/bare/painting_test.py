@@ -52,6 +52,10 @@ def depth(report: Report, region: str) -> Any:
     return report.counter(region, "stack_peak")["value"]
 
 
+def remedy(report: Report, region: str) -> Any:
+    return report.counter(region, "stack_peak")["remedy"]
+
+
 def warnings(report: Report) -> str:
     return "\n".join(report.run.get("warnings", []))
 
@@ -78,7 +82,8 @@ class Stack(unittest.TestCase):
                 self.assertEqual(report.run["memory"]["stack_reserved"], STACK)
                 self.assertEqual(report.run["sources"]["memory.stack_peak"], "measured")
                 self.assertEqual(report.run["bounds"]["memory.stack_peak"], "lower")
-                self.assertFalse({"mean", "per_item"} & set(report.counter("repeated", "stack_peak")))
+                repeated = report.counter("repeated", "stack_peak")
+                self.assertFalse({"mean", "per_item"} & set(repeated))
                 self.assertEqual(warnings(report), "")
 
     def test_neither_unwritten_space_nor_a_report_leaves_a_mark(self) -> None:
@@ -109,7 +114,7 @@ class Stack(unittest.TestCase):
             with self.subTest(target):
                 self.assertEqual(printed(report, "changed"), 0)
                 self.assertEqual(report.regions["brink"]["calls"], 65)
-                self.assertAlmostEqual(report.run["memory"]["task.small.stack_peak"], 1024, delta=16)
+                self.assertIn(report.run["memory"]["task.small.stack_peak"], range(1008, 1025))
                 self.assertIn("leaves out some calls of region 'brink'", warnings(report))
 
     def test_tasks(self) -> None:
@@ -120,7 +125,7 @@ class Stack(unittest.TestCase):
                                  depth(report, "known"))
                 self.assertEqual(report.regions["unknown"]["calls"], 2)
                 self.assertIsNone(depth(report, "unknown"))
-                self.assertIn("harness_watch_stack", report.counter("unknown", "stack_peak")["remedy"])
+                self.assertIn("harness_watch_stack", remedy(report, "unknown"))
 
     def test_a_handler_counts_in_what_it_interrupts(self) -> None:
         for target, report in reports_of("interrupted"):
@@ -159,7 +164,8 @@ class Bounds(unittest.TestCase):
     def test_each_vendors_symbols(self) -> None:
         for symbols, flags in (
                 ("__StackLimit = 0x20001800; __StackTop = 0x20002000;", ""),
-                ("__StackLimit = 0x20001000; __StackBottom = 0x20001800; __StackTop = 0x20002000;", ""),
+                ("__StackLimit = 0x20001000; __StackBottom = 0x20001800; __StackTop = 0x20002000;",
+                 ""),
                 ("_stack_end = 0x20001800; _stack = 0x20002000;", ""),
                 ("_Min_Stack_Size = 0x800; _estack = 0x20002000;", ""),
                 ("__stack_size = 0x800; __stack = 0x20002000;", ""), ("", "-DBY_CALL")):
@@ -173,7 +179,7 @@ class Bounds(unittest.TestCase):
         for symbols in ("", "__StackLimit = 0x20003000; __StackTop = 0x20004000;"):
             report = self.report(symbols)
             self.assertEqual(set(report.run["memory"].values()), {None})
-            self.assertIn("harness_watch_stack(NULL", report.counter("work", "stack_peak")["remedy"])
+            self.assertIn("harness_watch_stack(NULL", remedy(report, "work"))
         report = self.report("_stack_end = 0x20001800; _stack = 0x20002000;", "-DTOO_LATE")
         self.assertIsNone(report.run["memory"]["stack_peak"])
         self.assertEqual(report.records("stack")[0]["cause"], "stack-unpainted")
@@ -275,7 +281,8 @@ class Commands(unittest.TestCase):
                 (roomy, "heap_peak=32K", 0), (roomy, "stack_peak@inner=1K", 1),
                 (roomy, "stack_peak@inner=2K", 2), (roomy, "painted-stack_peak@inner=2K", 0),
                 (roomy, "painted-stack_peak=6K", 1), (roomy, "painted-stack_peak=+0", 0),
-                (roomy, "painted-heap_peak=32K", 2), (FIXTURE, "painted-task.radio.stack_peak=1K", 2)):
+                (roomy, "painted-heap_peak=32K", 2),
+                (FIXTURE, "painted-task.radio.stack_peak=1K", 2)):
             with self.subTest(limit):
                 outcome = subprocess.run([HARNESS, "compare", log, log, "--limit", limit],
                                          capture_output=True, text=True, check=False)

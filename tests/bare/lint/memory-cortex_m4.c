@@ -1,3 +1,3 @@
 /* Has the linter parse the runtime with its figures of stack and heap. */
-#define HARNESS_MEMORY 1
+#define HARNESS_WRAP_MALLOC
 #include "harness/harness.c" /* NOLINT(bugprone-suspicious-include) */

@@ -13,11 +13,11 @@ extern char stack_top[] __asm__("__stack_end");
 /* How deep the last frame's array began. */
 static volatile size_t reached;
 
-#define FRAME(size)                                            \
-  static __attribute__((noinline)) void frame_##size(void) {   \
-    volatile uint32_t words[(size) / 4];                       \
-    for (unsigned i = 0; i < (size) / 4; ++i) words[i] = i;    \
-    reached = (uintptr_t)stack_top - (uintptr_t)&words[0];     \
+#define FRAME(size)                                          \
+  static __attribute__((noinline)) void frame_##size(void) { \
+    volatile uint32_t words[(size) / 4];                     \
+    for (unsigned i = 0; i < (size) / 4; ++i) words[i] = i;  \
+    reached = (uintptr_t)stack_top - (uintptr_t)&words[0];   \
   }
 FRAME(1024)
 FRAME(2048)
@@ -73,7 +73,9 @@ static __attribute__((noinline)) void call_on(void* top, void (*function)(void))
   __asm__ __volatile__("mov x19, sp\nmov sp, %0\nblr %1\nmov sp, x19"
                        :
                        : "r"(top), "r"(function)
-                       : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x30", "cc", "memory");
+                       : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11",
+                         "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x30", "cc",
+                         "memory");
 #else
   __asm__ __volatile__("mov r4, sp\nmov sp, %0\nblx %1\nmov sp, r4"
                        :
