@@ -131,13 +131,14 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
                     {"the run was stopped before the program began", "let it run longer"});
   }
   for (const std::string& loss : account.losses) mark_incomplete(run, loss);
+  run.may_vary = run.may_vary || account.had_threads || account.had_children;
+  if (events.empty()) return;
   if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
     mark_incomplete(run, fmt::format("the count is not exact: a fault or a kill cut a block of "
                                      "code short, so it may be up to {} instructions too high",
                                      with_commas(excess)));
   }
   if (account.had_threads || account.had_children) {
-    run.may_vary = true;
     warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
                           account.had_threads ? "threads" : "processes"));
   }

@@ -6,6 +6,8 @@
 
 #include "backends/runner/runner.hpp"
 #include "harness/binary/executable.hpp"
+#include "harness/binary/libraries.hpp"
+#include "harness/model/allocator.hpp"
 #include "harness/model/target.hpp"
 
 /// The QEMU backend, as the commands see it.
@@ -22,6 +24,9 @@ struct Options {
   bool mix = false;              ///< record the flows, even with no model
   std::optional<Caches> caches;  ///< in place of the target's
   std::string core;              ///< likewise, for the cycle model
+
+  bool follows_memory = false;   ///< fill in Run::memory. On Linux the heap needs wrappers.
+  std::vector<Allocator> pools;  ///< to follow beside the C library's allocators
 };
 
 /// Whether the backend counts this event exactly for programs of some target.
@@ -35,6 +40,9 @@ bool is_kept_by_kernel(const Event& event);
 
 /// Throws Error, with the package to install, if there is no emulator to run `target` with.
 std::string find_emulator(const Target& target, const Options& options);
+
+/// Where the libraries of `program`, which is for Linux, come from under the emulator.
+LibrarySearch library_search(const Job& job, const Executable& program, const Options& options);
 
 /// `program` is what `job` runs, and is for `target`, whose core the models are of.
 std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, const Target& target,

@@ -6,6 +6,7 @@
 
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/common/linux_abi.hpp"
+#include "harness/model/result.hpp"
 #include "harness/trace/flow_book.hpp"
 #include "harness/trace/machine_history.hpp"
 #include "harness/trace/region_book.hpp"
@@ -44,6 +45,9 @@ class Engine {
 
   [[nodiscard]] virtual trace::Totals totals_so_far() = 0;
   virtual Account finish(pid_t program, const Ending& ending) = 0;
+
+  /// Adds what it was asked to find of stacks and heaps, once the rest of the run is described.
+  virtual void add_memory(Run& /*run*/) {}
 };
 
 /// Counts in the emulator's own process, with our plugin.

@@ -1,7 +1,11 @@
+#include <sys/socket.h>
+
 #include <algorithm>
 
+#include "backends/qemu/account_memory.hpp"
 #include "backends/qemu/common/ledger.hpp"
 #include "backends/qemu/engine.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -9,16 +13,40 @@ namespace {
 
 class PluginEngine final : public Engine {
  public:
-  explicit PluginEngine(const Settings& settings)
-      : plugin_(settings.plugin),
-        ledger_(create_ledger(serialize(settings), file_, settings.core.has_value())) {}
+  explicit PluginEngine(Settings settings) : settings_(std::move(settings)) {
+    if (settings_.follows_memory && !settings_.image.empty()) {
+      std::array<int, 2> ends{};
+      if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw_system_error("connect to the emulator's monitor");
+      }
+      monitor_ = {Descriptor(ends[0]), Descriptor(ends[1])};
+      settings_.monitor = ends[0];
+    }
+    const Annex annex = settings_.follows_memory ? Annex::Memory
+                        : settings_.core         ? Annex::Flows
+                                                 : Annex::None;
+    ledger_ = create_ledger(serialize(settings_), file_, annex);
+  }
 
   [[nodiscard]] std::vector<std::string> emulator_options() const override {
-    return plugin_options(plugin_, "ledger=" + std::to_string(file_.get()));
+    std::vector<std::string> options =
+        plugin_options(settings_.plugin, "ledger=" + std::to_string(file_.get()));
+    if (monitor_[1]) {
+      const std::string socket = "socket,id=harness,fd=" + std::to_string(monitor_[1].get());
+      options.insert(options.end(), {"-chardev", socket, "-mon", "chardev=harness,mode=readline"});
+    }
+    return options;
   }
 
   void connect(Launch& launch, Watch& /*watch*/) override {
     launch.inherited.push_back(file_.get());
+    for (const Descriptor& end : monitor_) {
+      if (end) launch.inherited.push_back(end.get());
+    }
+  }
+
+  void add_memory(Run& run) override {
+    if (settings_.follows_memory) describe_memory(*ledger_, !settings_.pools.empty(), run);
   }
 
   trace::Totals totals_so_far() override {
@@ -70,7 +98,8 @@ class PluginEngine final : public Engine {
     }
   }
 
-  std::string plugin_;
+  Settings settings_;
+  std::array<Descriptor, 2> monitor_;
   Descriptor file_;
   LedgerMapping ledger_;
 };

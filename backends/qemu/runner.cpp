@@ -41,6 +41,14 @@ void refuse_sanitizers(const Executable& program) {
   }
 }
 
+std::string chosen_sysroot(const Target& target, const Options& options) {
+  std::string sysroot = options.sysroot;
+  if (sysroot.empty() && &target != host_target()) {
+    sysroot = lookup(current_environment(), "QEMU_LD_PREFIX").value_or("");
+  }
+  return sysroot.empty() ? "" : absolute_path(sysroot);
+}
+
 class QemuRunner final : public Runner {
  public:
   QemuRunner(Job job, Executable program, const Target& target, const Options& options)
@@ -56,7 +64,10 @@ class QemuRunner final : public Runner {
                    program_.path, options.function, choose_modelling(job_, target, options)};
     refuse_sanitizers(program_);
     configure(options);
-    sysroot_ = find_sysroot(program_, own_emulation().sysroot);
+    libraries_ = library_search(job_, program_, options);
+    if (from_log_ && options.follows_memory) {
+      throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
+    }
     // The usual models are in every QEMU from 7.1 on; asking for the list takes time.
     if (!options.cpu.empty() || emulator_.version.starts_with("6.") ||
         emulator_.version.starts_with("7.0")) {
@@ -65,7 +76,7 @@ class QemuRunner final : public Runner {
     if (!options.function.empty()) check_function();
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
-        from_log_ && look_for_runtime(program_.path, library_search()) == Runtime::Present;
+        from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;
   }
 
   [[nodiscard]] Run outlook() const override {
@@ -88,7 +99,7 @@ class QemuRunner final : public Runner {
     Environment environment = job_.environment;
     if (announces_channel_) channel.announce(environment, true);
     const std::unique_ptr<Engine> engine =
-        from_log_ ? make_log_engine(program_, sysroot_, settings_.function)
+        from_log_ ? make_log_engine(program_, libraries_.sysroot, settings_.function)
                   : make_plugin_engine(settings_);
     Launch launch = emulate(program_, environment, own_emulation(), settings_.reverses_environment,
                             engine->emulator_options());
@@ -107,6 +118,7 @@ class QemuRunner final : public Runner {
     Run run = describe_run(account, ending);
     accountant_.describe_regions(account, channel.contents(), run);
     accountant_.describe_flows(account, run);
+    engine->add_memory(run);
     return {std::move(run), ending};
   }
 
@@ -117,19 +129,17 @@ class QemuRunner final : public Runner {
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .reverses_environment = reverses_environment(emulator_.version),
-                 .core = accountant_.core_to_record()};
+                 .core = accountant_.core_to_record(),
+                 .follows_memory = options.follows_memory,
+                 .pools = options.pools};
     settings_.count_rep_iterations = accountant_.modelling.models;
     for (const Event& event : job_.events) {
       if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
     }
-    std::string sysroot = options.sysroot;
-    if (sysroot.empty() && &target_ != host_target()) {
-      sysroot = lookup(current_environment(), "QEMU_LD_PREFIX").value_or("");
-    }
     settings_.emulations.push_back(
         {std::string(target_.name), emulator_.path,
          options.cpu.empty() ? std::string(target_.emulated_cpu) : options.cpu,
-         sysroot.empty() ? "" : absolute_path(sysroot)});
+         chosen_sysroot(target_, options)});
     for (const Target& other : linux_targets()) {
       const auto emulator = &other != &target_ ? locate_emulator(other) : std::nullopt;
       if (!emulator || !may_load_plugins(*emulator)) continue;
@@ -138,14 +148,9 @@ class QemuRunner final : public Runner {
     }
   }
 
-  [[nodiscard]] LibrarySearch library_search() const {
-    return {sysroot_, std::string(target_.triplet),
-            lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")};
-  }
-
   /// Refuses a name before the run, unless code that is loaded later might have it.
   void check_function() const {
-    const LoadedFiles files = files_loaded_with(program_.path, library_search());
+    const LoadedFiles files = files_loaded_with(program_.path, libraries_);
     const bool closed = files.closed && !lookup(job_.environment, "LD_PRELOAD");
     const FunctionLookup function(settings_.function, files.paths);
     if (function.only_indirect() || (closed && !function.found())) throw function.failure();
@@ -156,7 +161,7 @@ class QemuRunner final : public Runner {
     facts.emplace_back("cpu", own_emulation().cpu);
     facts.emplace_back("seed", int64_t{kRandomSeed});
     facts.emplace_back("address_layout", fixed_addresses_ ? "fixed" : "random");
-    if (!sysroot_.empty()) facts.emplace_back("sysroot", sysroot_);
+    if (!libraries_.sysroot.empty()) facts.emplace_back("sysroot", libraries_.sysroot);
     return facts;
   }
 
@@ -189,11 +194,17 @@ class QemuRunner final : public Runner {
   bool fixed_addresses_ = can_fix_addresses();
   bool announces_channel_ = false;
   Settings settings_;
-  std::string sysroot_;
+  LibrarySearch libraries_;
   Accountant accountant_;
 };
 
 }  // namespace
+
+LibrarySearch library_search(const Job& job, const Executable& program, const Options& options) {
+  const Target& target = *target_of(program);
+  return {find_sysroot(program, chosen_sysroot(target, options)), target.triplet,
+          lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+}
 
 std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, const Target& target,
                                     const Options& options) {

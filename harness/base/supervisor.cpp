@@ -88,6 +88,7 @@ void reap(pid_t program, Ending& ending) {
     ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending.user = to_duration(usage.ru_utime);
     ending.system = to_duration(usage.ru_stime);
+    ending.resident_kibibytes = static_cast<uint64_t>(usage.ru_maxrss);
   }
 }
 

@@ -48,6 +48,7 @@ struct Ending {
   Duration elapsed{};
   Duration user{};
   Duration system{};
+  uint64_t resident_kibibytes = 0;  ///< the most that it, or a child that it waited for, ever held
 };
 
 /// Whether a timeout or an interrupt cut the wait short.

@@ -2,7 +2,9 @@ harness_layer(cli
   SOURCES arguments.cpp backend_choice.cpp collect.cpp collect_capture.cpp collect_console.cpp
           collect_source.cpp compare.cpp compare_inputs.cpp compare_local.cpp compare_options.cpp
           compare_output.cpp compare_passes.cpp compare_plan.cpp compare_remote.cpp doctor.cpp
-          list.cpp option_values.cpp progress.cpp run_output.cpp stat.cpp stat_options.cpp
+          launch.cpp
+          list.cpp option_values.cpp progress.cpp report_output.cpp
+          run_output.cpp stat.cpp stat_options.cpp
           subject.cpp terminal.cpp
   USES base binary model analysis report runner perf_event probe qemu qemu_system build ssh
   LIBRARIES CLI11::CLI11)

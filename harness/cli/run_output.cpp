@@ -29,15 +29,7 @@ void check_options(const OutputOptions& options, const std::string& input) {
   if (options.separator && options.json) throw Error("-x does not go with -j", "drop one of them");
   if (options.append && !options.report_path)
     throw Error("--append has no file to add to", "name one with -o");
-  for (const auto& path : {options.report_path, options.save_path}) {
-    if (path && !input.empty() && identity_of(*path) == identity_of(input)) {
-      throw Error(quote(*path) + " is the input itself", "write to another file");
-    }
-  }
-  if (options.report_path && options.save_path && !options.save_path->starts_with("/dev/") &&
-      identity_of(*options.report_path) == identity_of(*options.save_path)) {
-    throw Error("-o and --save both name " + quote(*options.save_path), "give each its own file");
-  }
+  check_outputs(options.report_path, options.save_path, {input});
 }
 
 }  // namespace

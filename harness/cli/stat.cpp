@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "backends/perf_event/backend.hpp"
-#include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/error.hpp"
@@ -17,63 +16,9 @@
 namespace harness::cli {
 namespace {
 
-constexpr int kTimedOut = 124;
-
-Environment environment_for(const StatOptions& options) {
-  Environment environment = options.clean_environment
-                                ? Environment{"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}
-                                : current_environment();
-  for (const std::string& entry : options.variables) set_variable(environment, entry);
-  return environment;
-}
-
-Subject subject_of(const StatOptions& options) {
-  return find_subject(options.command, options.target,
-                      {.environment = environment_for(options),
-                       .pids = options.pids,
-                       .events = options.events,
-                       .default_events = options.default_events,
-                       .cpus = options.cpus,
-                       .timeout = options.timeout});
-}
-
-/// Refuses the options that only a Linux program has a use for.
-void check_for_firmware(const StatOptions& options) {
-  const char* const option = !options.pids.empty()                  ? "-p"
-                             : !options.variables.empty()           ? "--env"
-                             : !options.engine.qemu.sysroot.empty() ? "--sysroot"
-                                                                    : nullptr;
-  if (option != nullptr)
-    throw Error(std::string(option) + " does not apply to firmware", "drop it");
-}
-
-/// The core that the models are of. Its name is checked, and put back into `options`.
-Core choose_core(const Subject& subject, qemu::Options& options) {
-  if (subject.target == nullptr) return {};
-  Core core = subject.target->core;
-  if (!options.core.empty()) core.name = options.core = resolve_core(options.core, *subject.target);
-  if (options.caches) core.caches = *options.caches;
-  return core;
-}
-
-/// Adds what is the same for every backend.
 void add_context(const StatOptions& options, const Subject& subject, const Choice& choice,
                  Run& run) {
-  const bool attached = !options.pids.empty();
-  std::vector<std::string> pids;
-  for (const pid_t pid : options.pids) pids.push_back(std::to_string(pid));
-  run.label = attached ? "process " + join(pids, ", ") : join(options.command, " ");
-  if (!options.output.label.empty()) run.label = options.output.label;
-  run.command = options.command;
-  run.pids = options.pids;
-  if (const Target* target = attached ? host_target() : subject.target) {
-    run.target = target->name;
-  }
-  run.machine = describe_machine();
-  if (!attached) run.build = describe_build(*subject.program);
-  if (!attached && !is_firmware(subject)) {
-    run.engine.emplace_back("environment", options.clean_environment ? "clean" : "inherited");
-  }
+  describe_launch(options, subject, options.output.label, run);
   if (!choice.reason.empty()) run.engine.emplace_back("chosen_because", choice.reason);
   if (!choice.warning.empty()) warn(run, choice.warning);
 }
@@ -145,15 +90,6 @@ class Series {
   off_t input_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
 };
 
-/// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
-void die_of_interrupt() {
-  sigset_t interrupt;
-  ::sigemptyset(&interrupt);
-  ::sigaddset(&interrupt, SIGINT);
-  ::raise(SIGINT);
-  ::sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
-}
-
 /// Throws if no counter has a value, with the most telling reason.
 void require_a_value(const Run& run, const Choice& choice) {
   std::vector<Counter> counters = run.counters;
@@ -185,8 +121,10 @@ int run_stat(const Arguments& arguments) {
     perf_event::check_event_names(options->events, {"rep-iterations"});
   }
   check_cpus(options->cpus);
-  const Subject subject = subject_of(*options);
-  if (is_firmware(subject)) check_for_firmware(*options);
+  const Subject subject = subject_of(*options, {.pids = options->pids,
+                                                .events = options->events,
+                                                .default_events = options->default_events,
+                                                .cpus = options->cpus});
   const Core core = choose_core(subject, options->engine.qemu);
   RunOutput output(options->output, subject.file);
   const Choice choice = choose_backend(subject, options->engine);
@@ -202,14 +140,13 @@ int run_stat(const Arguments& arguments) {
   add_context(*options, subject, choice, measurement.run);
   output.finish({{measurement.run}});
 
-  if (supervisor.interrupted_by_key() && measurement.run.signal == SIGINT) die_of_interrupt();
-  if (measurement.ending.timed_out && !options->command.empty()) return kTimedOut;
+  const int status = exit_status_of(supervisor, measurement);
   const bool has_crashed = options->engine.backend == Backend::Probe &&
                            signal_in_status(measurement.ending.exit_status.value_or(0)) != 0;
   if ((!was_stopped(measurement.ending) && !has_crashed) || options->command.empty()) {
     require_a_value(measurement.run, choice);
   }
-  return measurement.run.exit_status.value_or(EXIT_SUCCESS);
+  return status;
 }
 
 }  // namespace harness::cli

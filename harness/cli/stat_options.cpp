@@ -5,7 +5,6 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/model/target_file.hpp"
 
 namespace harness::cli {
 namespace {
@@ -49,40 +48,8 @@ std::vector<Option> how_to_run(StatOptions& stat) {
        [&](Text count) { stat.repeats = parse_count("-r", count, 1); }},
       {"--warmup", "N", "First run N times uncounted",
        [&](Text count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
-      {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
-       [&](Text time) { stat.timeout = parse_duration("--timeout", time, 1s); }},
       {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
        [&](Text list) { stat.cpus = parse_cpus("--pin", list); }},
-      {"--clean-env", "", "Give the program a fixed environment",
-       [&](Text) { stat.clean_environment = true; }},
-      {"--env", "NAME=VALUE", "Set a variable for the program",
-       [&](Text entry) {
-         if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
-           throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
-         }
-         stat.variables.push_back(entry);
-       }},
-      {"--backend", "NAME", "auto (the default), perf, qemu, qemu-log or probe",
-       [&](Text name) { stat.engine.backend = backend_named(name); }},
-      {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
-       [&](Text name) { stat.target = &target_named(name); }},
-      {"--cpu", "MODEL", "The CPU model to emulate",
-       [&](Text model) { stat.engine.qemu.cpu = parse_text("--cpu", model); }},
-      {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
-       [&](Text folder) { stat.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
-      {"--qemu", "PATH", "The emulator to use",
-       [&](Text path) { stat.engine.qemu.emulator = parse_text("--qemu", path); }},
-  };
-}
-
-std::vector<Option> how_to_boot(qemu::BoardOptions& board) {
-  return {
-      {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
-       [&](Text name) { board.machine = parse_text("--machine", name); }},
-      {"--ram", "SIZE", "That machine's RAM: 64K, 512M",
-       [&](Text size) { board.ram = parse_bytes("--ram", size); }},
-      {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-       [&](Text place) { board.stop_at = parse_text("--stop-at", place); }},
   };
 }
 
@@ -123,8 +90,10 @@ std::optional<StatOptions> parse_stat_options(const Arguments& arguments) {
                     "  harness stat -e cycles,instructions -r 10 --pin 2 ./kernel\n"
                     "  harness stat --function fir --clean-env --save arm.json ./kernel-aarch64\n"
                     "  harness stat --target cortex-m4 --stop-at idle fw.elf"};
-  for (const auto& options : {what_to_count(stat, detail), how_to_run(stat),
-                              how_to_boot(stat.engine.board), what_to_write(stat)}) {
+  for (const auto& options :
+       {what_to_count(stat, detail), how_to_run(stat),
+        launch_options(stat, "auto (the default), perf, qemu, qemu-log or probe"),
+        what_to_write(stat)}) {
     syntax.options.insert(syntax.options.end(), options.begin(), options.end());
   }
   std::optional<Arguments> command = parse_arguments(syntax, arguments);

@@ -4,26 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/arguments.hpp"
-#include "harness/cli/backend_choice.hpp"
+#include "harness/cli/launch.hpp"
 #include "harness/cli/run_output.hpp"
 
 namespace harness::cli {
 
-struct StatOptions {
-  Arguments command;
+struct StatOptions : LaunchOptions {
   std::vector<pid_t> pids;
   std::vector<Event> events;
   bool default_events = false;
   int repeats = 1;
   int warm_ups = 0;
   std::optional<Duration> interval;
-  std::optional<Duration> timeout;
   std::vector<int> cpus;
-  bool clean_environment = false;
-  Environment variables;
-  const Target* target = nullptr;
-  EngineOptions engine;
   bool progress = true;
   OutputOptions output;
 };

@@ -1,5 +1,7 @@
 harness_layer(model
-  SOURCES core.cpp event_list.cpp json_file.cpp json_node.cpp perf_csv.cpp perf_import.cpp
+  SOURCES allocator.cpp
+          core.cpp event_list.cpp json_file.cpp json_node.cpp memory_json.cpp
+          perf_csv.cpp perf_import.cpp
           perf_json.cpp
           probe_causes.cpp regions.cpp result.cpp result_file.cpp result_json.cpp result_reader.cpp
           size_detail.cpp

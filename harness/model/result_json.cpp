@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/model/json_node.hpp"
+#include "harness/model/memory_json.hpp"
 
 namespace harness {
 namespace {
@@ -118,6 +119,15 @@ Json numbers_json(const std::string& section, const std::vector<Counter>& number
   return json;
 }
 
+/// Why plain numbers are unavailable, and what must be known of the others.
+void add_notes(const std::string& section, const std::vector<Counter>& numbers, Json& notes) {
+  for (const Counter& each : numbers) {
+    const std::string remedy = each.remedy.empty() ? "" : "; " + each.remedy;
+    const std::string note = each.value ? each.note : each.reason + remedy;
+    if (!note.empty()) notes[section + "." + each.name] = note;
+  }
+}
+
 Json functions_json(const std::vector<Function>& functions, Json& sources, Json& bounds) {
   Json list;
   for (const Function& function : functions) {
@@ -166,12 +176,17 @@ Json run_json(const Run& run) {
   put(json, "mix", mix_json(run.mix, sources));
   put(json, "size", numbers_json("size", run.size, sources, bounds));
   put(json, "memory", numbers_json("memory", run.memory, sources, bounds));
+  if (run.memory_detail) json["memory_detail"] = memory_detail_json(*run.memory_detail);
   put(json, "output", facts_json(run.output));
   put(json, "machine", facts_json(run.machine));
   put(json, "engine", facts_json(run.engine));
   put(json, "build", facts_json(run.build));
   put(json, "sources", sources);
   put(json, "bounds", bounds);
+  Json notes;
+  add_notes("size", run.size, notes);
+  add_notes("memory", run.memory, notes);
+  put(json, "notes", notes);
   json["warnings"] = run.warnings;
   return json;
 }

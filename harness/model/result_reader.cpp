@@ -5,6 +5,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/json_node.hpp"
+#include "harness/model/memory_json.hpp"
 #include "harness/model/result_json.hpp"
 
 namespace harness {
@@ -88,6 +89,7 @@ class RunReader {
             .mix = read_mix(run_["mix"]),
             .size = numbers("size"),
             .memory = numbers("memory"),
+            .memory_detail = read_memory_detail(run_["memory_detail"]),
             .machine = read_facts(run_["machine"]),
             .engine = read_facts(run_["engine"]),
             .build = read_facts(run_["build"]),
@@ -173,6 +175,7 @@ class RunReader {
       Counter number{.name = name, .bound = bounds_[prefix + name].bound()};
       if (node) number.source = sources_[prefix + name].source(usual);
       if (number.source != Source::Unavailable) number.value = node.amount();
+      (number.value ? number.note : number.reason) = run_["notes"][prefix + name].text();
       if (!name.ends_with("instructions") && !name.ends_with("allocations")) number.unit = "bytes";
       list.push_back(std::move(number));
     }

@@ -5,3 +5,5 @@ harness_layer(trace
           stack_effect_riscv.cpp stack_effect_thumb.cpp stack_effect_x86.cpp x86_fields.cpp
           thread_counter.cpp transfer_arm.cpp transfer_riscv.cpp transfer_x86.cpp vectors.cpp
   USES core base binary model)
+
+add_subdirectory(memory)

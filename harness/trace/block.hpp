@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
+#include "harness/model/execution.hpp"
 #include "harness/trace/marker.hpp"
 #include "harness/trace/transfer.hpp"
 
@@ -27,6 +28,9 @@ enum class Landmark : uint8_t { None, Main, Exit };
 struct Place {
   std::vector<Marker> markers;
   Landmark landmark = Landmark::None;
+
+  uint32_t module = 0;  ///< its file's number, if files are numbered and it has one
+  uint64_t bias = 0;    ///< how far that file lies from where it was linked
 
   uint64_t function = 0;  ///< the entry address of the function around it; 0 if unknown
   bool is_entry = false;  ///< the block starts there
@@ -52,6 +56,7 @@ struct Block {
   uint32_t instructions = 0;
   uint32_t id = UINT32_MAX;  ///< in the FlowBook, if there is one
   uint8_t branches = 0;
+  InstructionSet set = InstructionSet::X86_64;
   bool follows_call = false;  ///< a call that was seen earlier returns here
   std::atomic<uint8_t> flags = 0;
 

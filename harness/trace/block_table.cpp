@@ -103,7 +103,7 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   block->address = instructions.front().address;
   block->last_address = instructions.back().address;
   block->end = end_of(instructions.back());
-  const InstructionSet set = set_of(instructions);
+  const InstructionSet set = block->set = set_of(instructions);
   block->exit = decode_exit(instructions, set);
   block->branches = is_branch(block->exit) ? 1 : 0;
   block->place = place;

@@ -28,6 +28,7 @@ struct CodeMap::Module {
   std::map<uint64_t, MarkerNote> markers;
   std::map<uint64_t, CloneKind> watched;
   std::map<uint64_t, Landmark> landmarks;
+  uint32_t number = 0;
 };
 
 CodeMap::CodeMap(Isa isa, std::string watched, RegionBook& book)
@@ -46,6 +47,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
     indexed = indexed_functions(*elf);
   }
   Module module{elf->segments(), FunctionTable(symbols, indexed), read_marker_notes(*elf)};
+  if (number_of_) module.number = number_of_(path);
   if (finds_landmarks_) {
     for (const CodeSymbol& symbol : elf->code_symbols()) {
       if (symbol.name == "main") module.landmarks[symbol.address] = Landmark::Main;
@@ -95,7 +97,7 @@ const CodeMap::Mapping* CodeMap::find(uint64_t address) const {
 }
 
 bool CodeMap::needs_file(std::span<const Instruction> block) const {
-  return !watched_.empty() || finds_landmarks_ ||
+  return !watched_.empty() || finds_landmarks_ || number_of_ ||
          std::any_of(block.begin(), block.end(),
                      [&](const Instruction& one) { return looks_like_marker(isa_, one.bytes); });
 }
@@ -116,6 +118,7 @@ Place CodeMap::locate(std::span<const Instruction> block) const {
   const uint64_t bias = start - linked;
 
   Place place;
+  if (number_of_) place = {.module = module.number, .bias = bias};
   if (const auto found = module.landmarks.find(linked); found != module.landmarks.end()) {
     place.landmark = found->second;
   }

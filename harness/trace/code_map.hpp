@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -29,6 +30,11 @@ class CodeMap {
 
   /// Has `locate` find the landmarks too. To be called before anything is mapped.
   void find_landmarks() { finds_landmarks_ = true; }
+
+  /// Has `locate` tell each block's file by the number that this gives it. Likewise.
+  void number_modules(std::function<uint32_t(const std::string& path)> number_of) {
+    number_of_ = std::move(number_of);
+  }
 
   /// The bytes of `path` from `offset` are at [start, end). An empty or unreadable path records
   /// that the range has no symbols.
@@ -60,6 +66,7 @@ class CodeMap {
   Isa isa_;
   std::string watched_;
   bool finds_landmarks_ = false;
+  std::function<uint32_t(const std::string&)> number_of_;
   RegionBook& book_;
   std::map<uint64_t, Mapping> mappings_;
   std::map<std::string, std::unique_ptr<Module>> modules_;

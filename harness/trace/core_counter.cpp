@@ -108,6 +108,7 @@ void CoreCounter::leave_handler() {
   task_->levels.pop_back();
   task_->counter.leave_handler();
   from_ = level.interrupted;
+  ++history_.returns;
   history_.handling.exception = Exception::None;
   if (!level.is_fault) return;
   if (history_.fault.exception != Exception::Unclear) ++history_.handled_faults;

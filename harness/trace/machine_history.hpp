@@ -47,6 +47,7 @@ struct MachineHistory {
   Fault fault;
   Fault handling;  ///< the same of the last interrupt, until its handler returns
   uint64_t exceptions = 0;
+  uint64_t returns = 0;  ///< from their handlers
   uint64_t handled_faults = 0;
   uint64_t unannounced_switches = 0;  ///< returns from a handler to other code than it interrupted
   bool had_too_many_tasks = false;

@@ -41,7 +41,13 @@ std::string serialize(const Settings& settings) {
       settings.is_microcontroller ? "1" : "",
       join(stops, ","),
       settings.core ? to_string(settings.core->caches) : "",
-      std::to_string(settings.core ? settings.core->predictor_entries : 0)};
+      std::to_string(settings.core ? settings.core->predictor_entries : 0),
+      settings.follows_memory ? "1" : "",
+      std::to_string(settings.monitor),
+      std::to_string(settings.pools.size())};
+  for (const Allocator& pool : settings.pools) {
+    fields.insert(fields.end(), {pool.frees ? "1" : "", pool.text});
+  }
   for (const Emulation& emulation : settings.emulations) {
     fields.insert(fields.end(),
                   {emulation.target, emulation.emulator, emulation.cpu, emulation.sysroot});
@@ -62,6 +68,12 @@ Settings parse_settings(std::string_view text) {
   const std::string caches = next();
   const uint32_t entries = parse_number<uint32_t>(next()).value_or(0);
   if (!caches.empty()) settings.core = {"", parse_caches(caches, "the caches"), entries};
+  settings.follows_memory = !next().empty();
+  settings.monitor = parse_number<int>(next()).value_or(-1);
+  for (size_t pools = parse_number<size_t>(next()).value_or(0); pools > 0; --pools) {
+    const bool frees = !next().empty();
+    settings.pools.push_back(parse_allocator(next(), frees));
+  }
   while (piece != pieces.end()) settings.emulations.push_back({next(), next(), next(), next()});
   return settings;
 }

@@ -7,6 +7,7 @@
 
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
+#include "harness/model/allocator.hpp"
 #include "harness/model/target.hpp"
 
 namespace harness::qemu {
@@ -33,6 +34,10 @@ struct Settings {
   std::vector<uint64_t> stops;        ///< the machine stops on reaching one of these addresses
   std::vector<Emulation> emulations;
   std::optional<Core> core;  ///< set to record flows, with whatever caches and predictor it has
+
+  bool follows_memory = false;
+  std::vector<Allocator> pools;
+  int monitor = -1;  ///< the plugin's socket to that of a whole machine, if it follows memory
 };
 
 std::string serialize(const Settings& settings);

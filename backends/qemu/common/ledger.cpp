@@ -14,6 +14,8 @@ namespace harness::qemu {
 namespace {
 
 constexpr size_t kSizeWithFlows = sizeof(Ledger) + sizeof(trace::FlowBook);
+constexpr size_t kSizeWithMemory = sizeof(Ledger) + sizeof(trace::MemoryBook);
+constexpr std::array<size_t, 3> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory};
 
 LedgerMapping map_whole(int descriptor, size_t size) {
   void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -22,12 +24,20 @@ LedgerMapping map_whole(int descriptor, size_t size) {
 
 }  // namespace
 
-void SharedList::add(std::string_view text) {
-  const std::vector<std::string> known = entries();
-  if (std::find(known.begin(), known.end(), text) != known.end()) return;
-  if (used_ + text.size() >= bytes_.size()) return;
-  const size_t start = used_.fetch_add(static_cast<uint32_t>(text.size() + 1));
-  if (start + text.size() < bytes_.size()) text.copy(&bytes_[start], text.size());
+uint32_t SharedList::add(std::string_view text) {
+  const std::string_view known(bytes_.data(), std::min<size_t>(used_, bytes_.size()));
+  for (const std::string_view entry : split(known, '\0')) {
+    if (entry == text) return static_cast<uint32_t>(entry.data() - known.data()) + 1;
+  }
+  if (used_ + text.size() >= bytes_.size()) return 0;
+  const uint32_t start = used_.fetch_add(static_cast<uint32_t>(text.size() + 1));
+  if (start + text.size() >= bytes_.size()) return 0;
+  text.copy(&bytes_[start], text.size());
+  return start + 1;
+}
+
+std::string_view SharedList::at(uint32_t number) const {
+  return number != 0 ? &bytes_[number - 1] : "";
 }
 
 std::vector<std::string> SharedList::entries() const {
@@ -45,8 +55,13 @@ trace::FlowBook* flows_of(Ledger& ledger) {
   return ledger.size == kSizeWithFlows ? reinterpret_cast<trace::FlowBook*>(&ledger + 1) : nullptr;
 }
 
-LedgerMapping create_ledger(std::string_view settings, Descriptor& file, bool with_flows) {
-  const size_t size = with_flows ? kSizeWithFlows : sizeof(Ledger);
+trace::MemoryBook* memory_of(Ledger& ledger) {
+  return ledger.size == kSizeWithMemory ? reinterpret_cast<trace::MemoryBook*>(&ledger + 1)
+                                        : nullptr;
+}
+
+LedgerMapping create_ledger(std::string_view settings, Descriptor& file, Annex annex) {
+  const size_t size = kSizes.at(static_cast<size_t>(annex));
   file = Descriptor(::memfd_create("harness-ledger", MFD_CLOEXEC));
   const bool sized = file && ::ftruncate(file.get(), static_cast<off_t>(size)) == 0;
   LedgerMapping ledger = sized ? map_whole(file.get(), size) : nullptr;
@@ -65,7 +80,7 @@ LedgerMapping create_ledger(std::string_view settings, Descriptor& file, bool wi
 LedgerMapping map_ledger(int descriptor) {
   struct stat status {};
   const size_t size = ::fstat(descriptor, &status) == 0 ? static_cast<size_t>(status.st_size) : 0;
-  if (size != sizeof(Ledger) && size != kSizeWithFlows) return nullptr;
+  if (std::find(kSizes.begin(), kSizes.end(), size) == kSizes.end()) return nullptr;
   LedgerMapping ledger = map_whole(descriptor, size);
   if (ledger && ledger->size != size) ledger.reset();
   return ledger;

@@ -13,6 +13,7 @@
 #include "harness/base/file.hpp"
 #include "harness/trace/flow_book.hpp"
 #include "harness/trace/machine_history.hpp"
+#include "harness/trace/memory/memory_book.hpp"
 #include "harness/trace/region_book.hpp"
 #include "harness/trace/tally.hpp"
 
@@ -22,7 +23,9 @@ namespace harness::qemu {
 /// further strings are dropped.
 class SharedList {
  public:
-  void add(std::string_view text);
+  /// Returns the number by which `at` finds it: below 2^16, and 0 if it was dropped.
+  uint32_t add(std::string_view text);
+  [[nodiscard]] std::string_view at(uint32_t number) const;
   [[nodiscard]] std::vector<std::string> entries() const;
 
  private:
@@ -42,7 +45,7 @@ struct Ledger {
   };
   static constexpr uint32_t kSlots = 1U << 16U;  ///< threads alive at once
 
-  uint64_t size;  ///< of this struct and of any FlowBook after it, to catch another build's plugin
+  uint64_t size;  ///< of this struct and of any book after it, to catch another build's plugin
   pid_t creator;
   int creator_descriptor;
   uint32_t settings_size;
@@ -56,7 +59,7 @@ struct Ledger {
   std::atomic<uint32_t> execs;             ///< of an emulator with the plugin
   std::atomic<uint32_t> uncounted_execs;   ///< of a program on the real CPU
   SharedList uncounted_programs;
-  SharedList modules;  ///< the files that code ran from, when a function is watched
+  SharedList modules;  ///< the files that code ran from, when their symbols are needed
 
   /// Of a whole emulated machine, which counts in the first slot.
   trace::MachineHistory machine;
@@ -72,11 +75,15 @@ struct LedgerUnmapper {
 };
 using LedgerMapping = std::unique_ptr<Ledger, LedgerUnmapper>;
 
-/// Makes a ledger in a file with no name, which vanishes with its last user.
-LedgerMapping create_ledger(std::string_view settings, Descriptor& file, bool with_flows = false);
+/// What follows a ledger in its file.
+enum class Annex { None, Flows, Memory };
 
-/// Null unless the ledger was made with flows.
+/// Makes a ledger in a file with no name, which vanishes with its last user.
+LedgerMapping create_ledger(std::string_view settings, Descriptor& file, Annex annex = Annex::None);
+
+/// Each is null unless the ledger was made with that annex.
 trace::FlowBook* flows_of(Ledger& ledger);
+trace::MemoryBook* memory_of(Ledger& ledger);
 
 /// Null if the descriptor is not a ledger of this build.
 LedgerMapping map_ledger(int descriptor);

@@ -1,11 +1,12 @@
 harness_layer(qemu_plugin
-  SOURCES exec.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp
-  USES base binary model trace qemu_common)
+  SOURCES exec.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp monitor.cpp
+  USES base binary model trace trace_memory qemu_common)
 
 # Lands beside bin/, where the tool looks for it. It carries its own C++ library, so that it loads
 # quickly and into any build of QEMU.
 add_library(harness_plugin MODULE
-            machine_callbacks.cpp plugin.cpp process_callbacks.cpp translation.cpp)
+            machine_callbacks.cpp machine_memory.cpp plugin.cpp process_callbacks.cpp
+            process_memory.cpp translation.cpp)
 target_compile_options(harness_plugin PRIVATE ${HARNESS_WARNINGS})
 target_link_libraries(harness_plugin PRIVATE harness_qemu_plugin ${CMAKE_DL_LIBS})
 target_link_options(harness_plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)

@@ -24,9 +24,10 @@ GuestMachine::GuestMachine(ElfFile image, const Settings& settings, LedgerMappin
       stops_(settings.stops.begin(), settings.stops.end()),
       tasks_(trace::read_task_notes(image_)),
       model_(settings.core) {
-  if (model_) {
-    blocks_.add_blocks_to(*flows_of(*ledger_));
-    code_.find_landmarks();
+  if (model_) blocks_.add_blocks_to(*flows_of(*ledger_));
+  if (model_ || settings.follows_memory) code_.find_landmarks();
+  if (settings.follows_memory) {
+    code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
   }
   if (settings.is_microcontroller) blocks_.expect_only_thumb();
   code_.map_file(settings.image, 0);

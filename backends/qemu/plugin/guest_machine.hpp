@@ -20,6 +20,7 @@ class GuestMachine {
 
   const trace::Block& describe(std::span<trace::Instruction> instructions);
 
+  [[nodiscard]] const ElfFile& image() const { return image_; }
   [[nodiscard]] bool stops_at(uint64_t address) const { return stops_.contains(address); }
 
   /// Whether a block is a stretch of zero bytes where the image has none. ARM cores run those.

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
@@ -39,6 +40,19 @@ void GuestMemory::write(uint64_t address, const void* source, size_t size) const
 std::optional<uint64_t> GuestMemory::word(uint64_t address) const {
   uint64_t value = 0;
   if (!read(address, &value, word_size_)) return std::nullopt;
+  return value;
+}
+
+std::optional<uint32_t> GuestMemory::literal(uint64_t address) const {
+  uint32_t value = 0;
+  if (!read(address, &value, sizeof value)) return std::nullopt;
+  return value;
+}
+
+uint64_t GuestMemory::written_word(uint64_t array, size_t index) const {
+  const auto host = static_cast<uintptr_t>(array + index * word_size_ + distance_);
+  uint64_t value = 0;
+  std::memcpy(&value, reinterpret_cast<const void*>(host), word_size_);
   return value;
 }
 

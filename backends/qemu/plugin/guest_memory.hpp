@@ -23,7 +23,11 @@ class GuestMemory {
   }
 
   [[nodiscard]] std::optional<uint64_t> word(uint64_t address) const;
+  [[nodiscard]] std::optional<uint32_t> literal(uint64_t address) const;
   [[nodiscard]] std::optional<std::string> string(uint64_t address) const;
+
+  /// A word of an array that the program has just written, which needs no check.
+  [[nodiscard]] uint64_t written_word(uint64_t array, size_t index) const;
 
   /// A null-terminated array of strings, as execve takes; a null pointer is an empty one.
   [[nodiscard]] std::optional<std::vector<std::string>> strings(uint64_t address) const;

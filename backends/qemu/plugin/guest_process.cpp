@@ -44,9 +44,10 @@ GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger, bool star
       pid_(::getpid()),
       blocks_(isa_, !settings_.function.empty()),
       code_(isa_, settings_.function, ledger_->regions) {
-  if (records_flows()) {
-    blocks_.add_blocks_to(*flows_of(*ledger_));
-    code_.find_landmarks();
+  if (records_flows()) blocks_.add_blocks_to(*flows_of(*ledger_));
+  if (records_flows() || settings_.follows_memory) code_.find_landmarks();
+  if (settings_.follows_memory) {
+    code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
   }
   // After an exec these are the threads of the program before, which the kernel ended.
   release_all_slots(true);

@@ -37,6 +37,10 @@ class GuestProcess {
   /// `starts_inside` says that the watched function has exec'ed this program.
   GuestProcess(const Target& target, LedgerMapping ledger, bool starts_inside);
 
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const GuestMemory& memory() const { return memory_; }
+  [[nodiscard]] const std::string& program() const { return program_; }
+
   [[nodiscard]] bool counts_rep_iterations() const {
     return isa_ == trace::Isa::X86_64 && settings_.count_rep_iterations;
   }

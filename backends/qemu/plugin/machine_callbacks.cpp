@@ -7,6 +7,7 @@
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_machine.hpp"
+#include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 namespace harness::qemu {
@@ -14,6 +15,7 @@ namespace {
 
 GuestMachine* machine = nullptr;  // never freed
 trace::Count* place = nullptr;
+bool follows_memory = false;
 
 uint64_t address_in(void* data) { return *static_cast<const uint64_t*>(data); }
 
@@ -55,8 +57,8 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   const std::span<trace::Instruction> instructions = translation.instructions();
   if (instructions.empty()) return;
   const trace::Block& described = machine->describe(instructions);
-  abi::qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, abi::kTouchesNoRegisters,
-                                            const_cast<trace::Block*>(&described));
+  translation.call_on_entry(on_block, &described);
+  if (follows_memory) machine_memory::instrument(translation, described);
   if (machine->is_empty_memory(instructions)) {
     translation.call_before(
         0, [](unsigned, void*) { machine->stop_in_empty_memory(); }, nullptr);
@@ -81,7 +83,10 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
 bool count_machine(abi::PluginId id, const Settings& settings, LedgerMapping ledger) {
   std::optional<ElfFile> image = ElfFile::open(settings.image);
   if (!image) return false;
+  Ledger& shared = *ledger;
   machine = new GuestMachine(std::move(*image), settings, std::move(ledger));
+  follows_memory = settings.follows_memory;
+  if (follows_memory) machine_memory::start(shared, settings, machine->image());
   place = &machine->place();
   abi::qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
   abi::qemu_plugin_register_atexit_cb(

@@ -9,6 +9,7 @@
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_process.hpp"
+#include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 namespace harness::qemu {
@@ -99,9 +100,9 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   if (instructions.empty()) return;
   const trace::Block& described =
       process->describe(instructions, abi::qemu_plugin_insn_haddr(translation.handle(0)));
-  abi::qemu_plugin_register_vcpu_tb_exec_cb(
-      block, process->records_flows() ? on_block<true> : on_block<false>, abi::kTouchesNoRegisters,
-      const_cast<trace::Block*>(&described));
+  translation.call_on_entry(process->records_flows() ? on_block<true> : on_block<false>,
+                            &described);
+  if (process->settings().follows_memory) process_memory::instrument(translation, described);
   for (size_t index = 0; index < instructions.size() && process->data_line() != 0; ++index) {
     translation.call_on_access(
         index, process->data_line() == 1U << kUsualShift ? on_usual_access : on_access,
@@ -124,6 +125,8 @@ void on_system_call(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t number, uint
                     uint64_t /*sixth*/, uint64_t /*seventh*/, uint64_t /*eighth*/) {
   if (this_thread == nullptr) return;
   process->begin_system_call(*this_thread, number, {first, second, third, fourth});
+  if (this_thread->call == SystemCall::LeaveHandler) process_memory::leave_handler();
+  if (this_thread->call == SystemCall::Exit) process_memory::finish();
 }
 
 void on_system_call_return(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t /*number*/,
@@ -135,7 +138,12 @@ void on_system_call_return(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t /*num
 
 void count_process(abi::PluginId id, const Target& target, LedgerMapping ledger,
                    bool starts_inside) {
+  Ledger& shared = *ledger;
   process = new GuestProcess(target, std::move(ledger), starts_inside);
+  if (process->settings().follows_memory) {
+    process_memory::start(shared, process->settings(), process->memory(), isa_of(target),
+                          process->program());
+  }
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->before_fork(); }, [] { process->after_fork_in_parent(); },
                    [] { process->after_fork_in_child(this_thread); });

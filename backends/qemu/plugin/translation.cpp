@@ -25,7 +25,7 @@ bool Translation::set_up(int api_version) {
   return function != nullptr;
 }
 
-Translation::Translation(const abi::Block* block)
+Translation::Translation(abi::Block* block)
     : block_(block),
       instructions_(abi::qemu_plugin_tb_n_insns(block)),
       copies_(copy_bytes != nullptr ? instructions_.size() * kLongestInstruction : 0) {

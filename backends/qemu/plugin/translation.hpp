@@ -13,11 +13,17 @@ class Translation {
   /// Finds this version's way to an instruction's bytes; false if it has none.
   static bool set_up(int api_version);
 
-  explicit Translation(const abi::Block* block);
+  explicit Translation(abi::Block* block);
 
   [[nodiscard]] std::span<trace::Instruction> instructions() { return instructions_; }
   [[nodiscard]] abi::Instruction* handle(size_t index) const {
     return abi::qemu_plugin_tb_get_insn(block_, index);
+  }
+
+  /// Has `callback` called when the block is entered, after those that were added before it.
+  void call_on_entry(abi::OnExecute* callback, const void* data) const {
+    abi::qemu_plugin_register_vcpu_tb_exec_cb(block_, callback, abi::kTouchesNoRegisters,
+                                              const_cast<void*>(data));
   }
 
   /// Has `callback` called before the instruction runs.
@@ -33,7 +39,7 @@ class Translation {
   }
 
  private:
-  const abi::Block* block_;
+  abi::Block* block_;
   std::vector<trace::Instruction> instructions_;
   std::vector<uint8_t> copies_;
 };

@@ -49,7 +49,9 @@ class FirmwareRunner final : public Runner {
                  .function = options.function,
                  .image = absolute_path(job_.path),
                  .is_microcontroller = is_microcontroller(target_),
-                 .core = board_.believe_probe ? std::nullopt : accountant_.core_to_record()};
+                 .core = board_.believe_probe ? std::nullopt : accountant_.core_to_record(),
+                 .follows_memory = options.follows_memory,
+                 .pools = options.pools};
     if (!board_.stop_at.empty()) settings_.stops = firmware_.addresses_of(board_.stop_at);
   }
 
@@ -87,7 +89,9 @@ class FirmwareRunner final : public Runner {
       account.totals.watched = account.machine.fault.watched;
     }
     reporter.finish(account, ending);
-    return {describe_run(account, ending, console), ending};
+    Run run = describe_run(account, ending, console);
+    engine->add_memory(run);
+    return {std::move(run), ending};
   }
 
  private:

@@ -1,0 +1,188 @@
+#include "backends/qemu/account_memory.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.hpp"
+#include "harness/model/memory_detail.hpp"
+
+namespace harness::qemu {
+namespace {
+
+using trace::StackPeak;
+
+class MemoryReader {
+ public:
+  MemoryReader(Ledger& ledger, Run& run)
+      : modules_(ledger.modules), book_(*memory_of(ledger)), run_(run) {}
+
+  MemoryDetail read(bool has_pools) && {
+    if (book_.processes.overflowed() || book_.stacks.overflowed()) {
+      mark_incomplete(run_, "there were too many processes or threads to follow them all");
+    }
+    if (book_.sites.overflowed()) {
+      warn(run_, "too many chains of calls allocated, so the list of functions lacks some");
+    }
+    // A run that was cut short may not have reached its peak.
+    bound_ = run_.complete ? Bound::None : Bound::Lower;
+    read_stacks();
+    read_heap(false);
+    if (has_pools) read_heap(true);
+    return std::move(detail_);
+  }
+
+ private:
+  void add(const std::string& name, uint64_t value, Bound bound) {
+    const char* const unit = name.ends_with("allocations") ? "" : "bytes";
+    run_.memory.push_back(counted(name, value, Source::Exact, unit));
+    run_.memory.back().bound = bound;
+  }
+
+  [[nodiscard]] CallFrame frame_at(trace::Site site, uint64_t bytes = 0) const {
+    return {.module = std::string(modules_.at(trace::module_of(site))),
+            .address = trace::address_of(site),
+            .bytes = bytes};
+  }
+
+  [[nodiscard]] std::vector<CallFrame> chain_of(const StackPeak& peak) const {
+    std::vector<CallFrame> chain;
+    uint64_t above = peak.top;
+    const auto bytes_to = [&](uint64_t pointer) {
+      const uint64_t below = std::max(std::min(pointer, above), peak.lowest);
+      return std::exchange(above, below) - below;
+    };
+    for (uint64_t index = peak.first; index < peak.count; ++index) {
+      const bool is_lost = index >= StackPeak::kOuter && peak.count - index > StackPeak::kInner;
+      const uint64_t kept = is_lost ? peak.count - StackPeak::kInner : index;
+      const StackPeak::Call& call = peak.calls[StackPeak::slot_of(static_cast<size_t>(kept))];
+      // The first call after a gap only tells where the gap ends.
+      if (is_lost) {
+        chain.push_back(
+            {.bytes = bytes_to(call.pointer), .calls = kept - index + 1, .is_gap = true});
+      } else if (call.site != 0) {
+        chain.push_back(frame_at(call.site, bytes_to(call.pointer)));
+      }
+      index = kept;
+    }
+    chain.push_back(frame_at(peak.site, bytes_to(peak.lowest)));
+    return chain;
+  }
+
+  [[nodiscard]] StackUse use_of(const trace::StackRecord& record, const StackPeak& peak) const {
+    StackUse use{.process = uint64_t{record.process} + 1,
+                 .thread = record.thread,
+                 .order = uint64_t{record.order} + 1,
+                 .top = peak.top,
+                 .peak = peak.top - peak.lowest};
+    if (use.peak != 0) use.chain = chain_of(peak);
+    if (record.floor != 0) use.room = peak.top - record.floor;
+    if (record.unresolved != 0) use.unresolved = frame_at(record.unresolved);
+    return use;
+  }
+
+  void read_stacks() {
+    Bound bound = bound_;
+    for (const trace::StackRecord& record : book_.stacks.all()) {
+      if (record.unresolved != 0) bound = Bound::Lower;
+      const StackUse use = use_of(record, record.whole);
+      if (use.peak != 0 || use.unresolved) detail_.stacks.push_back(use);
+      if (record.in_main.top == 0 || record.process != 0 || detail_.in_main) continue;
+      detail_.in_main = use_of(record, record.in_main);
+    }
+    std::stable_sort(
+        detail_.stacks.begin(), detail_.stacks.end(),
+        [](const StackUse& one, const StackUse& other) { return one.peak > other.peak; });
+    if (detail_.stacks.empty()) {
+      run_.memory.push_back({.name = "stack_peak",
+                             .unit = "bytes",
+                             .reason = "no access showed where the stack is",
+                             .remedy = "see the static worst case"});
+      return;
+    }
+    add("stack_peak", detail_.stacks.front().peak, bound);
+    if (!detail_.in_main) return;
+    add("stack_main", detail_.in_main->peak, detail_.in_main->unresolved ? Bound::Lower : bound_);
+  }
+
+  /// Whether every allocation was seen.
+  bool check_processes() {
+    bool is_whole = true;
+    for (const trace::ProcessRecord& process : book_.processes.all()) {
+      const bool is_other = process.program != book_.processes.all().front().program;
+      if (process.missed_calls) warn(run_, "QEMU's monitor did not tell of every allocation");
+      if (!process.sees_heap && is_other) {
+        warn(run_,
+             fmt::format("the heap of {} is not followed: name that program to harness itself",
+                         quote(modules_.at(process.program))));
+      }
+      if (process.missed_calls || (!process.sees_heap && is_other)) is_whole = false;
+    }
+    return is_whole;
+  }
+
+  void add_sites(size_t process, uint64_t peaks, HeapUse& use) const {
+    for (const trace::HeapSite& site : book_.sites.all()) {
+      if (site.process != process || site.is_pool != use.is_pool) continue;
+      Allocations row{.count = site.allocations,
+                      .bytes = site.bytes,
+                      .at_peak = site.peaks == peaks ? site.at_peak : site.live,
+                      .unfreed = site.live,
+                      .unfreed_blocks = site.live_blocks};
+      for (const trace::Site call : site.chain) {
+        if (call != 0) row.chain.push_back(frame_at(call));
+      }
+      use.functions.push_back(std::move(row));
+    }
+  }
+
+  void read_heap(bool is_pool) {
+    const std::string name = is_pool ? "pool" : "heap";
+    const std::span<const trace::ProcessRecord> processes = book_.processes.all();
+    const auto sees_heap = [](const trace::ProcessRecord& process) { return process.sees_heap; };
+    if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
+    const auto heap_of = [&](const trace::ProcessRecord& process) -> const trace::HeapRecord& {
+      return process.heaps[is_pool ? 1 : 0];
+    };
+    const auto greatest = std::max_element(processes.begin(), processes.end(),
+                                           [&](const auto& one, const auto& other) {
+                                             return heap_of(one).peak < heap_of(other).peak;
+                                           });
+    const auto index = static_cast<size_t>(greatest - processes.begin());
+    const trace::HeapRecord& heap = heap_of(*greatest);
+    const Bound bound = check_processes() && heap.strays == 0 ? bound_ : Bound::Lower;
+    add(name + "_peak", heap.peak, bound);
+    add(name + "_allocations", heap.allocations, bound);
+    add(name + "_unfreed", heap.live, run_.complete ? bound : Bound::Neither);
+
+    HeapUse use{.is_pool = is_pool, .start = heap.start, .end = heap.end};
+    add_sites(index, heap.peaks, use);
+    detail_.heaps.push_back(std::move(use));
+    if (processes.size() > 1 && heap.peak != 0) {
+      warn(run_, fmt::format("of {} processes, the {} shown is that of number {} ({}), the largest",
+                             with_commas(processes.size()), name, index + 1,
+                             printable(file_name(modules_.at(greatest->program)))));
+    }
+    if (heap.failures != 0) {
+      warn(run_,
+           fmt::format("the {} ran out: {} failed", name, plural(heap.failures, "allocation")));
+    }
+    if (heap.strays != 0) {
+      warn(run_, fmt::format("the {} was given back {} that it was not seen to give out: an "
+                             "allocator is inlined or not named, or a block is freed twice",
+                             name, plural(heap.strays, "block")));
+    }
+  }
+
+  const SharedList& modules_;
+  const trace::MemoryBook& book_;
+  Run& run_;
+  Bound bound_ = Bound::None;
+  MemoryDetail detail_;
+};
+
+}  // namespace
+
+void describe_memory(Ledger& ledger, bool has_pools, Run& run) {
+  run.memory_detail = std::make_shared<MemoryDetail>(MemoryReader(ledger, run).read(has_pools));
+}
+
+}  // namespace harness::qemu

@@ -1,0 +1,157 @@
+// The stacks and heaps of firmware, whose allocators' arguments and results come from the monitor.
+
+#include <set>
+#include <unordered_map>
+
+#include "backends/qemu/plugin/memory_callbacks.hpp"
+#include "backends/qemu/plugin/monitor.hpp"
+#include "backends/qemu/plugin/stack_callbacks.hpp"
+#include "harness/trace/memory/allocator_calls.hpp"
+#include "harness/trace/memory/allocator_symbols.hpp"
+
+namespace harness::qemu::machine_memory {
+namespace {
+
+// What a Cortex-M pushes for an exception: Armv7-M's manual, "Exception entry behavior".
+constexpr uint64_t kBasicFrame = 32;
+constexpr uint64_t kExtendedFrame = 104;
+constexpr uint64_t kLargestFrame = kExtendedFrame + 4;
+constexpr uint64_t kIsBasicFrame = 0x10;  // in EXC_RETURN
+
+/// The monitor is slow, so an alloca in a hot loop is looked at only this often.
+constexpr unsigned kMostLooksAtFrames = 5000;
+
+struct Core {
+  Core(trace::MemoryBook& book, const trace::StackRules& rules, unsigned cpu)
+      : stack(book, rules, 0, cpu + 1) {}
+  trace::StackTracker stack;
+  trace::AllocatorCalls calls{stack};
+  const trace::StackBlock* block = nullptr;
+};
+
+struct Machine {
+  Ledger& ledger;
+  const ElfFile& image;
+  bool is_microcontroller;
+  Monitor monitor;
+  std::vector<Allocator> allocators;
+  trace::StackRules rules;
+  trace::HeapTracker heap;
+
+  std::map<uint64_t, size_t> entries = trace::find_allocators(image, allocators);
+  std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
+  std::map<unsigned, Core> cores;
+  Core* core = nullptr;
+  unsigned cpu = 0;
+
+  uint64_t exceptions = 0;
+  uint64_t returns = 0;
+  unsigned looks_at_frames = 0;
+  std::set<std::pair<const trace::StackBlock*, uint64_t>> interrupted_places;
+};
+
+Machine* machine = nullptr;  // never freed
+
+trace::StackTracker& tracker() { return machine->core->stack; }
+
+/// Only a frame that could make a new peak is worth asking about, and once for each place.
+uint64_t exception_frame(const trace::StackBlock* interrupted) {
+  if (!machine->is_microcontroller || !tracker().is_sure()) return 0;
+  const uint64_t pointer = tracker().pointer();
+  if (pointer - kLargestFrame >= tracker().stack()->lowest() ||
+      !machine->interrupted_places.emplace(interrupted, pointer).second) {
+    return kBasicFrame;
+  }
+  const auto registers = machine->monitor.registers(machine->cpu);
+  return registers && (registers->link & kIsBasicFrame) == 0 ? kExtendedFrame : kBasicFrame;
+}
+
+void end_call(const trace::HeapTracker::Call& call) {
+  if (call.allocator->frees) return;
+  const auto registers = machine->monitor.registers(machine->cpu);
+  std::optional<uint64_t> result;
+  if (registers) result = registers->arguments.front();
+  if (const Allocator::Argument out = call.allocator->out; out && result) {
+    const bool failed = static_cast<uint32_t>(*result) != 0;
+    result = failed ? 0 : machine->monitor.word(call.arguments[*out], machine->image.bits());
+  }
+  if (result) return machine->heap.end(call, *result);
+  machine->heap.record().missed_calls = true;
+}
+
+void on_allocator(unsigned cpu, void* data) {
+  const auto& allocator = *static_cast<const Allocator*>(data);
+  if (machine->core->calls.is_nested(allocator)) return;
+  const auto registers = machine->monitor.registers(cpu);
+  if (!registers) {
+    machine->heap.record().missed_calls = true;
+    return;
+  }
+  if (!tracker().is_sure()) tracker().learn(registers->stack);
+  trace::HeapTracker::Call call{&allocator, registers->arguments, tracker().chain()};
+  machine->heap.begin(call);
+  machine->core->calls.add(call, registers->link & ~uint64_t{1});
+}
+
+void on_block(unsigned cpu, void* data) {
+  if (machine->core == nullptr || cpu != machine->cpu) [[unlikely]] {
+    machine->cpu = cpu;
+    machine->core =
+        &machine->cores.try_emplace(cpu, *memory_of(machine->ledger), machine->rules, cpu)
+             .first->second;
+  }
+  Core& core = *machine->core;
+  const auto& block = *static_cast<const trace::StackBlock*>(data);
+  const trace::StackBlock* const from = std::exchange(core.block, &block);
+  const trace::MachineHistory& history = machine->ledger.machine;
+  core.stack.enter(block);
+  if (std::exchange(machine->returns, history.returns) != history.returns) {
+    core.stack.leave_handler();
+  }
+  if (std::exchange(machine->exceptions, history.exceptions) != history.exceptions) {
+    core.stack.interrupt(exception_frame(from));
+  }
+  if (block.sets_pointer && core.stack.has_grown() &&
+      machine->looks_at_frames++ < kMostLooksAtFrames) {
+    if (const auto registers = machine->monitor.registers(cpu)) core.stack.learn(registers->stack);
+  }
+  while (!core.calls.empty()) {  // a pool's function may end in a jump to malloc
+    const auto call = core.calls.take(block.block->address);
+    if (!call) break;
+    end_call(*call);
+  }
+}
+
+std::optional<uint32_t> literal_at(uint64_t address) {
+  const std::string_view bytes = machine->image.bytes_at(address);
+  uint32_t value = 0;
+  if (bytes.copy(reinterpret_cast<char*>(&value), sizeof value) != sizeof value) return {};
+  return value;
+}
+
+}  // namespace
+
+void start(Ledger& ledger, const Settings& settings, const ElfFile& image) {
+  machine = new Machine{ledger,
+                        image,
+                        settings.is_microcontroller,
+                        Monitor(settings.monitor),
+                        all_allocators(settings.pools),
+                        {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
+                        {*memory_of(ledger), ledger.modules.add(settings.image)}};
+  machine->heap.record().sees_heap = true;
+}
+
+void instrument(Translation& translation, const trace::Block& block) {
+  const auto [known, is_new] = machine->blocks.try_emplace(&block);
+  if (is_new) {
+    known->second = trace::describe_stack(block, translation.instructions(), literal_at, nullptr);
+  }
+  translation.call_on_entry(on_block, &known->second);
+  if (const auto entry = machine->entries.find(block.address); entry != machine->entries.end()) {
+    translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
+  }
+  follow_stack<tracker>(translation, known->second, false);
+}
+
+}  // namespace harness::qemu::machine_memory

@@ -1,0 +1,168 @@
+// The stacks and heaps of a Linux program. Its allocators show their arguments and results in
+// memory, as harness/trace/interposition.hpp describes.
+
+#include <pthread.h>
+
+#include <mutex>
+#include <unordered_map>
+
+#include "backends/qemu/plugin/memory_callbacks.hpp"
+#include "backends/qemu/plugin/stack_callbacks.hpp"
+#include "harness/trace/memory/allocator_calls.hpp"
+
+namespace harness::qemu::process_memory {
+namespace {
+
+using trace::CallRecord;
+
+constexpr uint64_t kRedZone = 128;
+constexpr uint64_t kLargestSignalFrame = 16384;
+
+struct Process {
+  Ledger& ledger;
+  const GuestMemory& memory;
+  std::vector<Allocator> allocators;
+  trace::StackRules rules;
+  trace::HeapTracker heap;
+
+  std::mutex mutex{};  // guards the heap and the members below
+  uint32_t threads = 0;
+  std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
+  std::unordered_map<uint32_t, std::vector<trace::Wrapper>> wrappers;  // by module
+};
+
+// Never freed: threads may still run blocks while the process exits.
+Process* process = nullptr;
+
+struct Thread {
+  trace::StackTracker stack{*memory_of(process->ledger), process->rules, process->heap.process(),
+                            ++process->threads};
+  trace::AllocatorCalls calls{stack};
+  const trace::Block* block = nullptr;
+};
+
+pthread_key_t thread_key;
+[[gnu::tls_model("initial-exec")]] thread_local Thread* this_thread = nullptr;
+
+trace::StackTracker& tracker() { return this_thread->stack; }
+
+void on_thread_exit(void* data) {
+  const std::unique_ptr<Thread> thread(static_cast<Thread*>(data));
+  this_thread = nullptr;
+  thread->stack.finish();
+}
+
+void on_fork_in_child() {
+  process->heap.start_child();
+  process->threads = 1;
+  if (this_thread != nullptr) tracker().start_child(process->heap.process());
+  process->mutex.unlock();
+}
+
+void on_block(unsigned /*cpu*/, void* data) {
+  if (this_thread == nullptr) [[unlikely]] {
+    const std::lock_guard lock(process->mutex);
+    this_thread = new Thread;
+    ::pthread_setspecific(thread_key, this_thread);
+  }
+  const auto& described = *static_cast<const trace::StackBlock*>(data);
+  const trace::Block& block = *described.block;
+  const trace::Block* const from = std::exchange(this_thread->block, &block);
+  tracker().enter(described);
+  const bool is_handler =
+      (block.flags.load(std::memory_order_relaxed) & trace::Block::Handler) != 0;
+  if (is_handler && from != nullptr && from->exit.target != block.address) tracker().interrupt(0);
+}
+
+void on_entry(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* data) {
+  const auto& allocator = *static_cast<const Allocator*>(data);
+  if (this_thread->calls.is_nested(allocator)) return;
+  trace::HeapTracker::Call call{.allocator = &allocator};
+  if (!allocator.frees) call.chain = tracker().chain();
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    call.arguments[index] =
+        process->memory.written_word(record, CallRecord::kFirstArgument + index);
+  }
+  const std::lock_guard lock(process->mutex);
+  process->heap.begin(call);
+  this_thread->calls.add(call, record);
+}
+
+void on_return(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* /*data*/) {
+  const std::optional<trace::HeapTracker::Call> call = this_thread->calls.take(record);
+  if (!call) return;
+  uint64_t result = process->memory.written_word(record, CallRecord::kResult);
+  if (const Allocator::Argument out = call->allocator->out) {
+    const bool failed = static_cast<uint32_t>(result) != 0;
+    result = failed ? 0 : process->memory.word(call->arguments[*out]).value_or(0);
+  }
+  const std::lock_guard lock(process->mutex);
+  process->heap.end(*call, result);
+}
+
+const trace::Wrapper* wrapper_around(const trace::Block& block) {
+  const auto [known, is_new] = process->wrappers.try_emplace(block.place.module);
+  if (is_new) {
+    const auto elf = ElfFile::open(std::string(process->ledger.modules.at(block.place.module)));
+    if (elf) known->second = trace::read_wrappers(*elf);
+    if (!known->second.empty()) process->heap.record().sees_heap = true;
+  }
+  const uint64_t address = block.address - block.place.bias;
+  for (const trace::Wrapper& wrapper : known->second) {
+    if (address >= wrapper.start && address < wrapper.end) return &wrapper;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void start(Ledger& ledger, const Settings& settings, const GuestMemory& memory, trace::Isa isa,
+           const std::string& program) {
+  trace::StackRules rules{.handler_frame = kLargestSignalFrame};
+  if (isa == trace::Isa::X86_64) {
+    rules.red_zone = kRedZone;
+    rules.call_size = sizeof(uint64_t);
+  }
+  rules.room_around = [&memory](uint64_t address) {
+    const auto mapping = memory.mapping_at(address);
+    return mapping ? AddressRange{mapping->start, mapping->end} : AddressRange{};
+  };
+  process = new Process{ledger,
+                        memory,
+                        all_allocators(settings.pools),
+                        std::move(rules),
+                        {*memory_of(ledger), ledger.modules.add(program)}};
+  ::pthread_key_create(&thread_key, on_thread_exit);
+  ::pthread_atfork([] { process->mutex.lock(); }, [] { process->mutex.unlock(); },
+                   on_fork_in_child);
+}
+
+void instrument(Translation& translation, const trace::Block& block) {
+  const std::lock_guard lock(process->mutex);
+  const trace::Wrapper* const wrapper = wrapper_around(block);
+  const std::span<const trace::Instruction> instructions = translation.instructions();
+  const auto [known, is_new] = process->blocks.try_emplace(&block);
+  if (is_new) {
+    const auto literals = [](uint64_t address) { return process->memory.literal(address); };
+    known->second = trace::describe_stack(block, instructions, literals, wrapper);
+  }
+  translation.call_on_entry(on_block, &known->second);
+  follow_stack<tracker>(translation, known->second, true);
+  if (wrapper == nullptr || wrapper->tag >= process->allocators.size()) return;
+  for (size_t index = 0; index < instructions.size(); ++index) {
+    const uint64_t address = instructions[index].address - block.place.bias;
+    if (address == wrapper->on_return) translation.call_on_access(index, on_return);
+    if (address != wrapper->on_entry) continue;
+    translation.call_on_access(index, on_entry, &process->allocators[wrapper->tag]);
+  }
+}
+
+void leave_handler() {
+  if (this_thread != nullptr) tracker().leave_handler();
+}
+
+void finish() {
+  if (this_thread != nullptr) tracker().finish();
+}
+
+}  // namespace harness::qemu::process_memory

@@ -1,0 +1,116 @@
+#include "harness/analysis/memory/blame.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "harness/analysis/symbols/module.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+/// Functions that only allocate on another's behalf, by the start of their plain names.
+constexpr auto kGoBetweens =
+    std::to_array<std::string_view>({"operator new", "std::", "__gnu_cxx::", "__cxa_allocate_"});
+constexpr auto kCopiers =
+    std::to_array<std::string_view>({"strdup", "strndup", "wcsdup", "_strdup_r", "_strndup_r",
+                                     "xmalloc", "xcalloc", "xrealloc", "xstrdup"});
+
+class Blamer {
+ public:
+  explicit Blamer(const std::map<std::string, std::string>& originals) : originals_(originals) {}
+
+  void describe(StackUse& stack) {
+    std::vector<CallFrame> folded;
+    for (CallFrame& frame : stack.chain) {
+      name(frame);
+      const bool recurs = !folded.empty() && !frame.is_gap &&
+                          folded.back().function == frame.function &&
+                          folded.back().module == frame.module;
+      if (!recurs) {
+        folded.push_back(std::move(frame));
+        continue;
+      }
+      folded.back().bytes += frame.bytes;
+      ++folded.back().calls;
+    }
+    stack.chain = std::move(folded);
+    if (stack.unresolved) name(*stack.unresolved);
+  }
+
+  void describe(HeapUse& heap) {
+    const auto weight = [](const Allocations& row) {
+      return std::tie(row.at_peak, row.unfreed, row.bytes, row.count);
+    };
+    const auto heavier = [&](const Allocations& one, const Allocations& other) {
+      return weight(one) > weight(other);
+    };
+    std::stable_sort(heap.functions.begin(), heap.functions.end(), heavier);
+    std::vector<Allocations> sums;
+    std::map<std::array<std::string, 3>, size_t> places;
+    for (Allocations& row : heap.functions) {
+      skip_go_betweens(row.chain);
+      const CallFrame own = row.chain.empty() ? CallFrame{} : row.chain.front();
+      const auto [place, is_new] =
+          places.try_emplace({own.module, own.function, own.file}, sums.size());
+      if (is_new) {
+        for (CallFrame& frame : row.chain) name(frame);
+        sums.push_back(std::move(row));
+        continue;
+      }
+      for (const auto member : {&Allocations::count, &Allocations::bytes, &Allocations::at_peak,
+                                &Allocations::unfreed, &Allocations::unfreed_blocks}) {
+        sums[place->second].*member += row.*member;
+      }
+    }
+    std::stable_sort(sums.begin(), sums.end(), heavier);
+    heap.functions = std::move(sums);
+  }
+
+ private:
+  /// Returns the function's symbol; empty if there is none.
+  std::string_view name(CallFrame& frame) {
+    if (frame.is_gap) return "";
+    if (const auto copy = originals_.find(frame.module); copy != originals_.end()) {
+      frame.module = copy->second;
+    }
+    const Module* const module = modules_.find(frame.module);
+    const auto function =
+        module != nullptr ? module->code().function_at(frame.address) : std::nullopt;
+    frame.function =
+        function ? demangle(module->symbol_of(*function)) : fmt::format("{:#x}", frame.address);
+    if (!function) return "";
+    std::tie(frame.file, frame.line) = module->own_line_at(frame.address);
+    return module->symbol_of(*function);
+  }
+
+  void skip_go_betweens(std::vector<CallFrame>& chain) {
+    auto own = chain.begin();
+    for (; own != chain.end(); ++own) {
+      const std::string plain = plain_name(name(*own));
+      const auto starts = [&](std::string_view start) { return plain.starts_with(start); };
+      const bool is_copier = std::any_of(kCopiers.begin(), kCopiers.end(), [&](auto copier) {
+        return plain == copier || plain == "__" + std::string(copier);
+      });
+      if (!is_copier && std::none_of(kGoBetweens.begin(), kGoBetweens.end(), starts)) break;
+    }
+    if (own != chain.end()) chain.erase(chain.begin(), own);
+  }
+
+  const std::map<std::string, std::string>& originals_;
+  Modules modules_;
+};
+
+}  // namespace
+
+void assign_blame(MemoryDetail& detail, const std::map<std::string, std::string>& originals) {
+  Blamer blamer(originals);
+  for (StackUse& stack : detail.stacks) blamer.describe(stack);
+  if (detail.in_main) blamer.describe(*detail.in_main);
+  for (HeapUse& heap : detail.heaps) blamer.describe(heap);
+}
+
+}  // namespace harness

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "harness/model/memory_detail.hpp"
+
+namespace harness {
+
+/// Names the frames that an engine has given, folds recursions, and adds up the allocations of each
+/// function. `originals` has the file that each temporary copy stands for.
+void assign_blame(MemoryDetail& detail, const std::map<std::string, std::string>& originals);
+
+}  // namespace harness

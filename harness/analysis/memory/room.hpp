@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/binary/reservations.hpp"
+#include "harness/model/memory_detail.hpp"
+
+namespace harness {
+
+/// Adds what the linker script reserved to the run's numbers and to the stack that lies there, and
+/// warns of a stack or heap that has outgrown its room.
+void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run);
+
+}  // namespace harness

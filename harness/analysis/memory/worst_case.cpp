@@ -1,0 +1,39 @@
+#include "harness/analysis/memory/worst_case.hpp"
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+void add(const std::string& name, uint64_t bytes, bool has_holes, const std::string& observed,
+         Run& run) {
+  Counter worst = counted(name, bytes, Source::Exact, "bytes");
+  const Counter* const peak = find_counter(run.memory, observed);
+  const bool is_exceeded = peak != nullptr && peak->value > worst.value;
+  if (is_exceeded && !has_holes) {
+    warn(run, "the run went deeper than the static worst case of " + with_commas(bytes) +
+                  " bytes, which covers no handlers, other threads or calls that were left unsaid");
+  }
+  if (is_exceeded || has_holes) worst.bound = Bound::Lower;
+  run.memory.push_back(std::move(worst));
+}
+
+}  // namespace
+
+void add_worst_case(const StaticStack& worst, Run& run) {
+  uint64_t bytes = 0;
+  bool has_holes = false;
+  // The C library calls main through a pointer, so the entry's chain need not include it.
+  for (const StackRoot& root : worst.roots) {
+    if (root.kind == StackRoot::Kind::Handler) continue;
+    bytes = std::max(bytes, root.bytes);
+    has_holes = has_holes || !root.holes.empty();
+  }
+  add("stack_static", bytes, has_holes, "stack_peak", run);
+  for (const StackRoot& root : worst.roots) {
+    if (root.function != "main") continue;
+    return add("stack_static_main", root.bytes, !root.holes.empty(), "stack_main", run);
+  }
+}
+
+}  // namespace harness

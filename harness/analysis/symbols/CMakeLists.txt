@@ -1,0 +1,1 @@
+harness_layer(symbols SOURCES module.cpp USES base binary code debug)

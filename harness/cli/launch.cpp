@@ -1,0 +1,111 @@
+#include "harness/cli/launch.hpp"
+
+#include "backends/runner/machine.hpp"
+#include "harness/analysis/models.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/model/target_file.hpp"
+
+namespace harness::cli {
+namespace {
+
+constexpr int kTimedOut = 124;
+
+/// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
+void die_of_interrupt() {
+  sigset_t interrupt;
+  ::sigemptyset(&interrupt);
+  ::sigaddset(&interrupt, SIGINT);
+  ::raise(SIGINT);
+  ::sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+}
+
+}  // namespace
+
+std::vector<Option> launch_options(LaunchOptions& launch, const std::string& backends) {
+  using namespace std::chrono_literals;
+  using Text = const std::string&;
+  return {
+      {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
+       [&](Text time) { launch.timeout = parse_duration("--timeout", time, 1s); }},
+      {"--clean-env", "", "Give the program a fixed environment",
+       [&](Text) { launch.clean_environment = true; }},
+      {"--env", "NAME=VALUE", "Set a variable for the program",
+       [&](Text entry) {
+         if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
+           throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
+         }
+         launch.variables.push_back(entry);
+       }},
+      {"--backend", "NAME", backends,
+       [&](Text name) { launch.engine.backend = backend_named(name); }},
+      {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
+       [&](Text name) { launch.target = &target_named(name); }},
+      {"--cpu", "MODEL", "The CPU model to emulate",
+       [&](Text model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
+      {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
+       [&](Text folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
+      {"--qemu", "PATH", "The emulator to use",
+       [&](Text path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
+      {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
+       [&](Text name) { launch.engine.board.machine = parse_text("--machine", name); }},
+      {"--ram", "SIZE", "That machine's RAM: 64K, 512M",
+       [&](Text size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
+      {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
+       [&](Text place) { launch.engine.board.stop_at = parse_text("--stop-at", place); }},
+  };
+}
+
+Subject subject_of(const LaunchOptions& launch, Job job) {
+  job.timeout = launch.timeout;
+  job.environment = launch.clean_environment
+                        ? Environment{"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}
+                        : current_environment();
+  for (const std::string& entry : launch.variables) set_variable(job.environment, entry);
+  Subject subject = find_subject(launch.command, launch.target, std::move(job));
+  const char* const for_linux = !subject.job.pids.empty()             ? "-p"
+                                : !launch.variables.empty()           ? "--env"
+                                : !launch.engine.qemu.sysroot.empty() ? "--sysroot"
+                                                                      : nullptr;
+  if (is_firmware(subject) && for_linux != nullptr) {
+    throw Error(std::string(for_linux) + " does not apply to firmware", "drop it");
+  }
+  return subject;
+}
+
+Core choose_core(const Subject& subject, qemu::Options& options) {
+  if (subject.target == nullptr) return {};
+  Core core = subject.target->core;
+  if (!options.core.empty()) core.name = options.core = resolve_core(options.core, *subject.target);
+  if (options.caches) core.caches = *options.caches;
+  return core;
+}
+
+void describe_launch(const LaunchOptions& launch, const Subject& subject, const std::string& label,
+                     Run& run) {
+  run.pids = subject.job.pids;
+  const bool attached = !run.pids.empty();
+  std::vector<std::string> pids;
+  for (const pid_t pid : run.pids) pids.push_back(std::to_string(pid));
+  run.label = attached ? "process " + join(pids, ", ") : join(launch.command, " ");
+  if (!label.empty()) run.label = label;
+  run.command = launch.command;
+  if (const Target* target = attached ? host_target() : subject.target) {
+    run.target = target->name;
+  }
+  run.machine = describe_machine();
+  if (!attached) run.build = describe_build(*subject.program);
+  if (!attached && !is_firmware(subject)) {
+    run.engine.emplace_back("environment", launch.clean_environment ? "clean" : "inherited");
+  }
+}
+
+int exit_status_of(const Supervisor& supervisor, const Measurement& measurement) {
+  const Run& run = measurement.run;
+  if (supervisor.interrupted_by_key() && run.signal == SIGINT) die_of_interrupt();
+  if (measurement.ending.timed_out && !run.command.empty()) return kTimedOut;
+  return run.exit_status.value_or(EXIT_SUCCESS);
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/backend_choice.hpp"
+
+/// What the commands that run one program have in common.
+namespace harness::cli {
+
+struct LaunchOptions {
+  Arguments command;
+  std::optional<Duration> timeout;
+  bool clean_environment = false;
+  Environment variables;
+  const Target* target = nullptr;
+  EngineOptions engine;
+};
+
+/// The options that fill in `launch`, but for its command. `backends` is the help of --backend.
+std::vector<Option> launch_options(LaunchOptions& launch, const std::string& backends);
+
+/// find_subject, with `job` completed from the options. Refuses those that do not apply.
+Subject subject_of(const LaunchOptions& launch, Job job);
+
+/// The core that the models are of. Its name is checked, and put back into `options`.
+Core choose_core(const Subject& subject, qemu::Options& options);
+
+/// Adds what is the same for every backend. An empty label stands for the command.
+void describe_launch(const LaunchOptions& launch, const Subject& subject, const std::string& label,
+                     Run& run);
+
+/// The exit status for a run that has been reported. After Ctrl-C it does not return.
+int exit_status_of(const Supervisor& supervisor, const Measurement& measurement);
+
+}  // namespace harness::cli

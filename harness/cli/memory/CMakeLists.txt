@@ -1,0 +1,3 @@
+harness_layer(cli_memory
+  SOURCES memory.cpp memory_options.cpp resident.cpp wrapping.cpp
+  USES base binary model trace_memory instrument memory stack memory_view runner cli)

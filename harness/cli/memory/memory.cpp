@@ -1,0 +1,153 @@
+#include <algorithm>
+
+#include "harness/analysis/memory/blame.hpp"
+#include "harness/analysis/memory/room.hpp"
+#include "harness/analysis/memory/worst_case.hpp"
+#include "harness/analysis/stack/worst_case.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/memory/memory_options.hpp"
+#include "harness/cli/memory/resident.hpp"
+#include "harness/cli/memory/wrapping.hpp"
+#include "harness/report/memory/memory_view.hpp"
+
+namespace harness::cli {
+namespace {
+
+/// Puts the reason in place of all the numbers of "stack", "heap" or "pool".
+void withhold(const std::string& subject, const Error& why, Run& run) {
+  std::erase_if(run.memory,
+                [&](const Counter& number) { return number.name.starts_with(subject); });
+  run.memory.push_back(
+      {.name = subject + "_peak", .unit = "bytes", .reason = why.cause(), .remedy = why.remedy()});
+}
+
+void settle_heaps(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Run& run) {
+  const auto drop = [&](bool is_pool, const Error& why) {
+    withhold(is_pool ? "pool" : "heap", why, run);
+    std::erase_if(detail.heaps, [&](const HeapUse& heap) { return heap.is_pool == is_pool; });
+  };
+  const bool is_followed = find_counter(run.memory, "heap_peak") != nullptr;
+  if (plan.obstacle) {
+    drop(false, *plan.obstacle);
+  } else if (!is_followed && !plan.has_allocator && run.complete && !run.may_vary) {
+    run.memory.push_back(counted("heap_peak", 0, Source::Exact, "bytes"));
+    run.memory.back().note = "the program has no malloc";
+    run.memory.push_back(counted("heap_allocations", 0, Source::Exact));
+  } else if (!is_followed) {
+    drop(false, {"no allocator that harness had found was loaded", "link the program statically"});
+  }
+  const Counter* const used = find_counter(run.memory, "pool_allocations");
+  if (has_pools && (plan.pool_obstacle || used == nullptr || used->value == 0)) {
+    drop(true, plan.pool_obstacle.value_or(
+                   Error("no function of --alloc was seen to give out a block",
+                         "if it is inlined, declare it __attribute__((noinline))")));
+  }
+}
+
+Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail& detail,
+                    std::optional<Supervisor>& supervisor) {
+  EngineOptions engine = options.engine;
+  engine.backend = Backend::Qemu;
+  engine.qemu.follows_memory = true;
+  Workspace workspace;
+  const HeapPlan plan = prepare_heap(subject, engine.qemu, workspace);
+  const Choice choice = choose_backend(subject, engine);
+  Measurement measurement = choice.runner->measure(supervisor.emplace(), std::nullopt);
+  Run& run = measurement.run;
+  // Counts would include the wrappers.
+  run.regions.clear();
+  detail = *run.memory_detail;
+  settle_heaps(plan, !engine.qemu.pools.empty(), detail, run);
+  assign_blame(detail, plan.originals);
+  return measurement;
+}
+
+Measurement observe(const MemoryOptions& options, const Subject& subject, MemoryDetail& detail,
+                    std::optional<Supervisor>& supervisor) {
+  Measurement measurement;
+  Run& run = measurement.run;
+  if (options.engine.backend == Backend::Perf) {
+    choose_backend(subject, options.engine);  // refuses what this CPU cannot run
+    measurement = measure_resident(subject.job, supervisor.emplace());
+    const Error why("a native run does not show it", "use --backend qemu");
+    withhold("stack", why, run);
+    withhold("heap", why, run);
+  } else if (options.engine.backend == Backend::Probe) {
+    if (!is_firmware(subject)) throw Error("only firmware paints its stack", "drop --backend");
+    measurement = choose_backend(subject, options.engine).runner->measure(supervisor.emplace(), {});
+    if (run.memory.empty()) {
+      throw Error("the firmware reported no stack or heap",
+                  "build harness.c with -DHARNESS_MEMORY=1, or drop --backend");
+    }
+  } else {
+    measurement = emulate(options, subject, detail, supervisor);
+    if (subject.target == host_target()) {
+      withhold("rss", {"it would be the emulator's", "use --backend perf"}, run);
+    }
+  }
+  return measurement;
+}
+
+/// A file that is only read need not be one that could run here.
+Subject unrun_subject(const MemoryOptions& options) {
+  const std::string& path = options.command.front();
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf || !elf->interpreter().empty()) return subject_of(options, {});
+  return {.file = path, .program = Executable{.path = path}, .target = options.target};
+}
+
+stack::Request request_of(const MemoryOptions& options, const Subject& subject) {
+  const Executable& program = subject.program.value();
+  stack::Request request{
+      .program = program.path,
+      .roots = options.roots,
+      .calls = stack::read_user_calls(options.calls, options.calls_files),
+      .binds_now = !lookup(subject.job.environment, "LD_BIND_NOW").value_or("").empty()};
+  if (!program.loader.empty() && subject.target != nullptr) {
+    request.search = qemu::library_search(subject.job, program, options.engine.qemu);
+  }
+  return request;
+}
+
+std::string render(const Run& run, const MemoryOptions& options, const ReportOutput& output) {
+  if (output.format() == "csv") return render_csv(memory_rows(run));
+  const Document document = memory_document(run, options.output.most_rows);
+  return output.format() == "md" ? render_markdown(document)
+                                 : render_text(document, output.painter());
+}
+
+}  // namespace
+
+int run_memory(const Arguments& arguments) {
+  const std::optional<MemoryOptions> options = parse_memory_options(arguments);
+  if (!options) return EXIT_SUCCESS;
+  const Subject subject = options->only_static ? unrun_subject(*options) : subject_of(*options, {});
+  Arguments inputs = options->calls_files;
+  inputs.push_back(subject.file);
+  const ReportOutput output(options->output, inputs);
+
+  // The user's names are checked before a long run. Otherwise the analysis comes after it, since
+  // what harness holds at the start of a native run is the least that it can measure.
+  const stack::Request request = request_of(*options, subject);
+  std::optional<StaticStack> worst;
+  if (!request.roots.empty() || !request.calls.empty()) worst = stack::worst_case(request);
+
+  MemoryDetail detail;
+  std::optional<Supervisor> supervisor;
+  Measurement measurement{.run = {.backend = "static"}};
+  if (!options->only_static) measurement = observe(*options, subject, detail, supervisor);
+  Run& run = measurement.run;
+  if (options->with_static) {
+    detail.worst_case = worst ? std::move(*worst) : stack::worst_case(request);
+    add_worst_case(detail.worst_case, run);
+  }
+  if (const std::optional<ElfFile> elf = ElfFile::open(request.program)) {
+    check_room(elf->needs_linux() ? Reservations{} : reservations_of(*elf), detail, run);
+  }
+  run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
+  describe_launch(*options, subject, options->output.label, run);
+  output.finish({{run}}, render(run, *options, output));
+  return supervisor ? exit_status_of(*supervisor, measurement) : EXIT_SUCCESS;
+}
+
+}  // namespace harness::cli

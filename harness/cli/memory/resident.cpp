@@ -1,0 +1,44 @@
+#include "harness/cli/memory/resident.hpp"
+
+#include "harness/base/text.hpp"
+
+namespace harness::cli {
+namespace {
+
+constexpr uint64_t kKibibyte = 1024;
+
+/// The kernel's record spans exec, so it includes what the process held as a copy of harness. That
+/// grows a little on the way there.
+uint64_t most_before_exec(pid_t pid) {
+  constexpr std::string_view kLabel = "VmHWM:";
+  constexpr uint64_t kGrowth = 512 * kKibibyte;
+  const std::string status = read_file("/proc/" + std::to_string(pid) + "/status").value_or("");
+  for (const std::string_view line : split(status, '\n')) {
+    if (!line.starts_with(kLabel)) continue;
+    const auto kibibytes =
+        parse_number<uint64_t>(split(trim(line.substr(kLabel.size())), ' ').front());
+    if (kibibytes) return *kibibytes * kKibibyte + kGrowth;
+  }
+  return UINT64_MAX;
+}
+
+}  // namespace
+
+Measurement measure_resident(const Job& job, Supervisor& supervisor) {
+  Child child = supervisor.prepare(native_launch(job));
+  const uint64_t floor = most_before_exec(child.pid());
+  Measurement measurement{.run = {.backend = "perf", .engine = {{"name", "getrusage"}}},
+                          .ending = supervisor.run(child, {.timeout = job.timeout})};
+  record_ending(measurement.ending, measurement.run);
+  const uint64_t peak = measurement.ending.resident_kibibytes * kKibibyte;
+  Counter counter = counted("rss_peak", peak, Source::Measured, "bytes");
+  if (peak <= floor) {
+    counter.bound = Bound::Upper;
+    counter.note = "no more than the process held before it became the program";
+  }
+  if (peak == 0) counter = {.name = counter.name, .reason = "the kernel gave no figure"};
+  measurement.run.memory.push_back(std::move(counter));
+  return measurement;
+}
+
+}  // namespace harness::cli

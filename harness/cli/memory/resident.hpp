@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backends/runner/runner.hpp"
+
+namespace harness::cli {
+
+/// Runs the job on the real CPU, for the kernel's record of its peak resident set.
+Measurement measure_resident(const Job& job, Supervisor& supervisor);
+
+}  // namespace harness::cli

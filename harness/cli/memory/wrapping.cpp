@@ -1,0 +1,136 @@
+#include "harness/cli/memory/wrapping.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <set>
+
+#include "harness/base/lists.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+#include "harness/instrument/interpose.hpp"
+#include "harness/trace/memory/allocator_symbols.hpp"
+
+namespace harness::cli {
+namespace {
+
+constexpr mode_t kProgramMode = 0700;
+
+[[noreturn]] void refuse_missing(const Allocator& pool, const std::vector<std::string>& files) {
+  std::vector<std::string> names;
+  for (const std::string& path : files) {
+    const std::optional<ElfFile> elf = ElfFile::open(path);
+    for (const CodeSymbol& symbol : elf ? elf->code_symbols() : std::vector<CodeSymbol>{}) {
+      if (parent_symbol(symbol.name) != symbol.name && names_symbol(pool.name, symbol.name)) {
+        throw Error("the compiler has changed " + quote(pool.name) + " into " + quote(symbol.name),
+                    "declare it __attribute__((noipa)), or name the clone and its own arguments");
+      }
+      names.push_back(plain_name(symbol.name));
+    }
+  }
+  const std::string guess = did_you_mean(near_names(pool.name, names));
+  throw Error("the program has no function " + quote(pool.name),
+              guess.empty() ? "if it is inlined, declare it __attribute__((noinline))" : guess);
+}
+
+class Wrapping {
+ public:
+  Wrapping(Subject& subject, const qemu::Options& options, Workspace& workspace)
+      : subject_(subject),
+        program_(subject.program.value()),
+        allocators_(all_allocators(options.pools)),
+        workspace_(workspace) {
+    files_ = {program_.path};
+    if (is_firmware(subject) || program_.loader.empty()) return;
+    const LibrarySearch search = qemu::library_search(subject.job, program_, options);
+    files_ = files_loaded_with(program_.path, search).paths;
+  }
+
+  HeapPlan prepare() && {
+    for (const std::string& path : files_) examine(path);
+    for (const Allocator& pool : allocators_) {
+      if (pool.is_pool && !found_.contains(pool.name)) refuse_missing(pool, files_);
+    }
+    const std::optional<ElfFile> elf = ElfFile::open(program_.path);
+    if (!plan_.has_allocator && program_.loader.empty() && elf && elf->stripped()) {
+      plan_.obstacle = Error("the program is stripped, so its allocator cannot be found",
+                             "measure it before it is stripped");
+    }
+    if (lookup(subject_.job.environment, "LD_PRELOAD").value_or("") != "" &&
+        !program_.loader.empty()) {
+      plan_.obstacle = Error("LD_PRELOAD may bring another allocator",
+                             "link the program with that library, or unset the variable");
+    }
+    if (!search_path_.empty()) {
+      const auto own = lookup(subject_.job.environment, "LD_LIBRARY_PATH").value_or("");
+      if (!own.empty()) search_path_.push_back(own);
+      set_variable(subject_.job.environment, "LD_LIBRARY_PATH=" + join(search_path_, ":"));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void examine(const std::string& path) {
+    const std::optional<ElfFile> elf = ElfFile::open(path);
+    if (!elf) return;
+    std::vector<instrument::Interposed> functions;
+    for (const auto& [address, number] : trace::find_allocators(*elf, allocators_)) {
+      functions.push_back({address, number});
+      found_.insert(allocators_[number].name);
+      plan_.has_allocator = plan_.has_allocator || !allocators_[number].is_pool;
+    }
+    if (functions.empty() || is_firmware(subject_)) return;
+    try {
+      copy(path, functions);
+    } catch (const Error& error) {
+      plan_.obstacle = plan_.pool_obstacle = error;
+    }
+    // A copy's $ORIGIN is not where its libraries are.
+    if (elf->dynamic_strings(DT_RPATH).empty() && elf->dynamic_strings(DT_RUNPATH).empty()) return;
+    add_once(search_path_, folder());
+    for (const std::string& library : files_) {
+      add_once(search_path_, folder_of(absolute_path(library)));
+    }
+  }
+
+  const std::string& folder() {
+    if (folder_.empty()) folder_ = real_path(workspace_.make_folder()).value_or("");
+    return folder_;
+  }
+
+  void copy(const std::string& path, const std::vector<instrument::Interposed>& functions) {
+    const instrument::Interposition rewritten = instrument::interpose(path, functions);
+    for (const instrument::Refusal& refusal : rewritten.refusals) {
+      const Allocator& allocator = allocators_[refusal.tag];
+      (allocator.is_pool ? plan_.pool_obstacle : plan_.obstacle) =
+          Error(fmt::format("{} cannot be wrapped: {}", quote(allocator.name), refusal.reason),
+                "build it with -fpatchable-function-entry=8");
+    }
+    const std::string copy = folder() + "/" + file_name(path);
+    write_new_file(copy, rewritten.image, kProgramMode);
+    plan_.originals[copy] = real_path(path).value_or(path);
+    if (path == program_.path) {
+      subject_.job.path = subject_.program->path = copy;
+    } else {
+      add_once(search_path_, folder());
+    }
+  }
+
+  Subject& subject_;
+  Executable program_;
+  std::vector<Allocator> allocators_;
+  Workspace& workspace_;
+  std::vector<std::string> files_;
+  std::string folder_;
+  std::vector<std::string> search_path_;
+  std::set<std::string> found_;
+  HeapPlan plan_;
+};
+
+}  // namespace
+
+HeapPlan prepare_heap(Subject& subject, const qemu::Options& options, Workspace& workspace) {
+  return Wrapping(subject, options, workspace).prepare();
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/output_file.hpp"
+#include "harness/cli/arguments.hpp"
+#include "harness/model/result.hpp"
+#include "harness/report/table.hpp"
+
+namespace harness::cli {
+
+struct ReportOptions {
+  std::vector<std::string> formats;  ///< those that the command has; the first is the default
+  std::string format;                ///< as it was asked for; else the name of `path` decides
+  std::optional<std::string> path;
+  std::optional<std::string> save_path;
+  std::string label;
+  size_t most_rows = 10;  ///< SIZE_MAX for --all
+};
+
+/// --format, -o, --top and --all; and, for a command that measures, --save and --label.
+std::vector<Option> report_options(ReportOptions& options, bool measures);
+
+/// Where a report and its result go. Making it checks that its files can be written, and are none
+/// of the inputs.
+class ReportOutput {
+ public:
+  ReportOutput(const ReportOptions& options, const std::vector<std::string>& inputs);
+
+  [[nodiscard]] const std::string& format() const { return format_; }
+  [[nodiscard]] Painter painter() const;
+
+  /// Writes the report and saves the result. If one fails, the other is still done.
+  void finish(const Result& result, const std::string& report) const;
+
+ private:
+  std::string format_;
+  int stream_;
+  std::optional<AtomicFile> report_file_;
+  std::optional<AtomicFile> result_file_;
+};
+
+}  // namespace harness::cli

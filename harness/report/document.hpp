@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/report/markup.hpp"
+
+namespace harness {
+
+/// A report of titled tables.
+struct Document {
+  struct Part {
+    std::string title;
+    Grid grid;  ///< it may have no rows
+    std::vector<std::string> notes;
+  };
+
+  std::string title;
+  std::string method;
+  std::vector<Part> parts;
+  std::vector<std::string> warnings;
+};
+
+std::string render_text(const Document& document, const Painter& painter);
+std::string render_markdown(const Document& document);
+
+}  // namespace harness

@@ -1,0 +1,217 @@
+#include "harness/report/memory/memory_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
+#include "harness/report/stat_view.hpp"
+
+namespace harness {
+namespace {
+
+using Part = Document::Part;
+
+struct Line {
+  std::string_view name;
+  std::string_view title;
+  std::string_view meaning;
+};
+
+constexpr auto kLines = std::to_array<Line>({
+    {"stack_peak", "stack peak", "the deepest that any one stack went"},
+    {"stack_static", "  static worst case", "from the code, for any input"},
+    {"stack_main", "stack from main", "the same without start-up and exit"},
+    {"stack_static_main", "  static worst case", ""},
+    {"stack_reserved", "stack reserved", "by the linker script"},
+    {"heap_peak", "heap peak", "live at once, as asked for: no headers or rounding"},
+    {"heap_allocations", "  allocations", ""},
+    {"heap_unfreed", "  never freed", ""},
+    {"heap_reserved", "heap reserved", "by the linker script"},
+    {"stack_and_heap_reserved", "reserved for both", "by the linker script"},
+    {"pool_peak", "pool peak", "of the functions named by --alloc and --free"},
+    {"pool_allocations", "  allocations", ""},
+    {"pool_unfreed", "  never freed", ""},
+    {"rss_peak", "resident peak", "pages in RAM, with code and libraries"},
+});
+
+Part summary_of(const Run& run) {
+  Part part{"", {{{""}, {"amount", true}, {"source"}, {""}}}};
+  for (const Line& line : kLines) {
+    const Counter* const number = find_counter(run.memory, line.name);
+    if (number == nullptr) continue;
+    const std::string title(line.title);
+    if (number->value) {
+      const bool is_headline = !title.starts_with(' ') && title.ends_with("peak");
+      part.grid.rows.push_back(
+          {{title},
+           {value_text({.counter = *number}, Alphabet::Ascii),
+            is_headline ? Style::Bold : Style::Plain},
+           {std::string(to_string(number->source)), Style::Faint},
+           {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
+    } else {
+      const std::string remedy = number->remedy.empty() ? "" : "; " + number->remedy;
+      part.grid.rows.push_back({{title},
+                                {"-", Style::Faint},
+                                {"unavailable", Style::Faint},
+                                {number->reason + remedy, Style::Faint}});
+    }
+  }
+  return part;
+}
+
+std::string place_of(const CallFrame& frame) {
+  if (frame.file.empty()) return file_name(frame.module);
+  return file_name(frame.file) + (frame.line != 0 ? ":" + std::to_string(frame.line) : "");
+}
+
+std::string name_of(const StackUse& stack, const MemoryDetail& detail) {
+  const auto differs = [&](const StackUse& other) { return other.process != stack.process; };
+  std::string name = "thread " + std::to_string(stack.thread);
+  if (std::any_of(detail.stacks.begin(), detail.stacks.end(), differs)) {
+    name = fmt::format("process {}, {}", stack.process, name);
+  }
+  return stack.order == 1 ? name : fmt::format("{}, stack at {:#x}", name, stack.top);
+}
+
+Part chain_part(const std::string& title, const StackUse& stack) {
+  Part part{fmt::format("{}: {}{} bytes", title, stack.unresolved ? "at least " : "",
+                        with_commas(stack.peak)),
+            {{{"frame", true}, {"depth", true}, {"function"}, {"where"}}}};
+  uint64_t depth = 0;
+  for (const CallFrame& frame : stack.chain) {
+    depth += frame.bytes;
+    const std::string calls = frame.calls > 1 ? " (" + plural(frame.calls, "call") + ")" : "";
+    part.grid.rows.push_back({{with_commas(frame.bytes)},
+                              {with_commas(depth)},
+                              {(frame.is_gap ? "..." : frame.function) + calls},
+                              {place_of(frame), Style::Faint}});
+  }
+  if (stack.unresolved) {
+    part.notes.push_back(
+        fmt::format("{} makes a frame whose size no access shows", stack.unresolved->function));
+  }
+  return part;
+}
+
+void note_rest(size_t all, Part& part) {
+  if (all <= part.grid.rows.size()) return;
+  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
+}
+
+Part stacks_part(const MemoryDetail& detail, size_t most) {
+  Part part{"Each stack", {{{"peak", true}, {"room", true}, {"stack"}, {"largest frame"}}}};
+  for (const StackUse& stack : detail.stacks) {
+    if (part.grid.rows.size() == most) break;
+    const auto largest = std::max_element(
+        stack.chain.begin(), stack.chain.end(),
+        [](const CallFrame& one, const CallFrame& other) { return one.bytes < other.bytes; });
+    part.grid.rows.push_back({{(stack.unresolved ? ">=" : "") + with_commas(stack.peak)},
+                              {stack.room ? with_commas(*stack.room) : "-"},
+                              {name_of(stack, detail)},
+                              {largest != stack.chain.end() ? largest->function : ""}});
+  }
+  note_rest(detail.stacks.size(), part);
+  return part;
+}
+
+void add_stacks(const MemoryDetail& detail, size_t most, Document& document) {
+  if (detail.stacks.empty()) return;
+  const bool is_one = detail.stacks.size() == 1;
+  if (!is_one) document.parts.push_back(stacks_part(detail, most));
+  for (const StackUse& stack : detail.stacks) {
+    const std::string whose = is_one ? "" : " of " + name_of(stack, detail);
+    document.parts.push_back(chain_part("Calls at the peak" + whose, stack));
+    if (most != SIZE_MAX) break;
+  }
+  const StackUse& deepest = detail.stacks.front();
+  if (detail.in_main && detail.in_main->top - detail.in_main->peak != deepest.top - deepest.peak) {
+    document.parts.push_back(chain_part("Calls at the peak from main", *detail.in_main));
+  }
+}
+
+std::string callers_of(const Allocations& row) {
+  constexpr size_t kMostCallers = 3;
+  if (row.chain.empty()) return "";
+  std::string text = place_of(row.chain.front());
+  for (size_t index = 1; index < row.chain.size() && index <= kMostCallers; ++index) {
+    if (row.chain[index - 1].function == "main") break;
+    const std::string& function = row.chain[index].function;
+    text += " < " + function.substr(0, function.find('(', 1));
+  }
+  return text;
+}
+
+Part heap_part(const HeapUse& heap, size_t most) {
+  Part part{heap.is_pool ? "Pool by function" : "Heap by function",
+            {{{"at peak", true},
+              {"allocations", true},
+              {"in all", true},
+              {"never freed", true},
+              {"function"},
+              {"where"}}}};
+  // What was never freed is shown, however small.
+  size_t leaks = 0;
+  for (const Allocations& row : heap.functions) {
+    const bool is_leak = row.unfreed_blocks != 0 && leaks++ < most;
+    if (part.grid.rows.size() >= most && !is_leak) continue;
+    const std::string unfreed = row.unfreed_blocks == 0 ? "0"
+                                                        : with_commas(row.unfreed) + " in " +
+                                                              plural(row.unfreed_blocks, "block");
+    part.grid.rows.push_back({{with_commas(row.at_peak)},
+                              {with_commas(row.count)},
+                              {with_commas(row.bytes)},
+                              {unfreed, row.unfreed_blocks != 0 ? Style::Caution : Style::Faint},
+                              {row.chain.empty() ? "(unknown)" : row.chain.front().function},
+                              {callers_of(row), Style::Faint}});
+  }
+  note_rest(heap.functions.size(), part);
+  return part;
+}
+
+void add_regions(const Run& run, Document& document) {
+  Part part{"Stack by region", {{{"peak", true}, {"region"}}}};
+  for (const Region& region : run.regions) {
+    const Counter* const peak = find_counter(region.counters, "stack_peak");
+    if (peak == nullptr) continue;
+    part.grid.rows.push_back(
+        {{peak->value ? value_text({.counter = *peak}, Alphabet::Ascii) : "unavailable"},
+         {region.name}});
+  }
+  if (!part.grid.rows.empty()) document.parts.push_back(std::move(part));
+}
+
+}  // namespace
+
+Document memory_document(const Run& run, size_t most) {
+  Document document{.title = "Memory of " + run.label,
+                    .method = run.exit_status ? view_of(run).method : "from its code alone",
+                    .parts = {summary_of(run)},
+                    .warnings = run.warnings};
+  add_regions(run, document);
+  if (!run.memory_detail) return document;
+  const MemoryDetail& detail = *run.memory_detail;
+  add_stacks(detail, most, document);
+  for (const HeapUse& heap : detail.heaps) {
+    if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, most));
+  }
+  add_worst_case_parts(detail.worst_case, most, document);
+  return document;
+}
+
+Grid memory_rows(const Run& run) {
+  Grid grid{{{"name"}, {"value", true}, {"unit"}, {"source"}, {"bound"}}};
+  for (const Counter& number : run.memory) {
+    grid.rows.push_back({{number.name},
+                         {number.value ? plain_number(*number.value) : ""},
+                         {number.unit},
+                         {std::string(to_string(number.source))},
+                         {std::string(to_string(number.bound))}});
+  }
+  return grid;
+}
+
+}  // namespace harness

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/model/memory_detail.hpp"
+#include "harness/report/document.hpp"
+
+namespace harness {
+
+/// What `memory` shows of a run. No list has more than `most` rows.
+Document memory_document(const Run& run, size_t most);
+
+/// The run's numbers alone, for scripts: name, value, unit, source and bound.
+Grid memory_rows(const Run& run);
+
+/// The parts of that document that show a static worst case.
+void add_worst_case_parts(const StaticStack& worst, size_t most, Document& document);
+
+}  // namespace harness

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+#include "harness/report/memory/memory_view.hpp"
+
+namespace harness {
+namespace {
+
+std::string bytes_text(const StackRoot& root) {
+  return (root.holes.empty() ? "" : "at least ") + with_commas(root.bytes);
+}
+
+std::string detail_of(const StackHole& hole) {
+  if (!hole.import.empty()) return "calls " + demangle(hole.import);
+  std::string cycle;
+  for (const std::string& function : hole.cycle) cycle += demangle(function) + " > ";
+  return cycle.empty() ? hole.module : cycle + demangle(hole.function);
+}
+
+Document::Part chain_part(const StackRoot& root) {
+  Document::Part part{
+      fmt::format("Static worst case from {}: {} bytes", demangle(root.function), bytes_text(root)),
+      {{{"frame", true}, {"depth", true}, {"function"}, {"where"}}}};
+  uint64_t depth = 0;
+  for (const StaticFrame& frame : root.chain) {
+    depth += frame.bytes * frame.times;
+    const std::string times = frame.times > 1 ? " (" + plural(frame.times, "call") + ")" : "";
+    part.grid.rows.push_back({{with_commas(frame.bytes * frame.times)},
+                              {with_commas(depth)},
+                              {demangle(frame.function) + times},
+                              {frame.module, Style::Faint}});
+  }
+  return part;
+}
+
+Document::Part holes_part(const StackRoot& root, size_t most) {
+  Document::Part part{"It is a lower bound, for " + plural(root.holes.size(), "hole"),
+                      {{{"hole"}, {"function"}, {"detail"}}}};
+  for (const StackHole& hole : root.holes) {
+    if (part.grid.rows.size() == most) break;
+    part.grid.rows.push_back({{std::string(to_string(hole.kind)), Style::Caution},
+                              {demangle(hole.function)},
+                              {detail_of(hole), Style::Faint}});
+  }
+  if (root.holes.size() > most) {
+    part.notes.push_back(with_commas(root.holes.size() - most) + " more; --all shows them");
+  }
+  part.notes.emplace_back("--calls 'CALLER=CALLEE,...' and --calls-file fill holes");
+  return part;
+}
+
+}  // namespace
+
+void add_worst_case_parts(const StaticStack& worst, size_t most, Document& document) {
+  Document::Part others{"Static worst case from other starts",
+                        {{{"bytes", true}, {"holes", true}, {"function"}, {"kind"}}}};
+  for (const StackRoot& root : worst.roots) {
+    if (&root == &worst.roots.front() || root.kind == StackRoot::Kind::Function ||
+        most == SIZE_MAX) {
+      document.parts.push_back(chain_part(root));
+      if (!root.holes.empty()) document.parts.push_back(holes_part(root, most));
+    } else {
+      others.grid.rows.push_back({{bytes_text(root)},
+                                  {with_commas(root.holes.size())},
+                                  {demangle(root.function)},
+                                  {std::string(to_string(root.kind)), Style::Faint}});
+    }
+  }
+  if (others.grid.rows.empty()) return;
+  if (worst.roots.back().kind == StackRoot::Kind::Handler) {
+    others.notes.emplace_back(
+        "a handler comes on top of what it interrupts, with the core's own frame");
+  }
+  others.notes.emplace_back("--all shows their chains and holes");
+  document.parts.push_back(std::move(others));
+}
+
+}  // namespace harness

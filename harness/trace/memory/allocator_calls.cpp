@@ -1,0 +1,43 @@
+#include "harness/trace/memory/allocator_calls.hpp"
+
+namespace harness::trace {
+
+// By an exception or longjmp.
+bool AllocatorCalls::was_abandoned(const Pending& pending) {
+  if (pending.depth == 0) return false;
+  const std::vector<CallStack::Call>& calls = pending.stack->calls();
+  return calls.size() < pending.depth ||
+         calls[pending.depth - 1].pointer != pending.newest.pointer ||
+         calls[pending.depth - 1].return_address != pending.newest.return_address;
+}
+
+bool AllocatorCalls::is_nested(const Allocator& allocator) {
+  std::erase_if(pending_, was_abandoned);
+  return std::any_of(pending_.begin(), pending_.end(), [&](const Pending& pending) {
+    if (pending.call.allocator->is_pool != allocator.is_pool) return false;
+    if (pending.stack != stack_.stack()) return false;
+    if (pending.stack == nullptr) return true;
+    const auto is_interrupt = [](const CallStack::Call& call) { return call.return_address == 0; };
+    const auto since = std::span(pending.stack->calls()).subspan(pending.depth);
+    return std::none_of(since.begin(), since.end(), is_interrupt);
+  });
+}
+
+void AllocatorCalls::add(const HeapTracker::Call& call, uint64_t key) {
+  const CallStack* const stack = stack_.stack();
+  const size_t depth = stack != nullptr ? stack->calls().size() : 0;
+  pending_.push_back(
+      {call, key, stack, depth, depth != 0 ? stack->calls().back() : CallStack::Call{}});
+}
+
+std::optional<HeapTracker::Call> AllocatorCalls::take(uint64_t key) {
+  for (auto pending = pending_.rbegin(); pending != pending_.rend(); ++pending) {
+    if (pending->key != key || pending->stack != stack_.stack()) continue;
+    const HeapTracker::Call call = pending->call;
+    pending_.erase(std::prev(pending.base()));
+    return call;
+  }
+  return std::nullopt;
+}
+
+}  // namespace harness::trace

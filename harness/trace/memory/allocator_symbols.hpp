@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "harness/binary/elf_file.hpp"
+#include "harness/model/allocator.hpp"
+
+namespace harness::trace {
+
+/// The number of the allocator at each of a file's addresses that has one. Of two names for one
+/// address the first in the list counts, so a pool's name for malloc changes nothing.
+std::map<uint64_t, size_t> find_allocators(const ElfFile& elf,
+                                           const std::vector<Allocator>& allocators);
+
+}  // namespace harness::trace

@@ -1,0 +1,125 @@
+#include "harness/trace/memory/heap_tracker.hpp"
+
+#include <utility>
+
+namespace harness::trace {
+namespace {
+
+uint64_t argument(const HeapTracker::Call& call, const Allocator::Argument& index,
+                  uint64_t absent) {
+  return index ? call.arguments[*index] : absent;
+}
+
+uint64_t size_of(const HeapTracker::Call& call) {
+  const Allocator& allocator = *call.allocator;
+  uint64_t size = 0;
+  const bool wraps = __builtin_mul_overflow(argument(call, allocator.size, 1),
+                                            argument(call, allocator.count, 1), &size);
+  return wraps ? UINT64_MAX : size * allocator.unit;
+}
+
+}  // namespace
+
+HeapTracker::HeapTracker(MemoryBook& book, uint32_t program) : book_(book) {
+  add_process({.program = program});
+}
+
+void HeapTracker::add_process(const ProcessRecord& first) {
+  ProcessRecord* const shared = book_.processes.add();
+  record_ = shared != nullptr ? shared : &spare_record_;
+  process_ =
+      shared != nullptr ? static_cast<uint32_t>(shared - book_.processes.all().data()) : UINT32_MAX;
+  *record_ = first;
+}
+
+void HeapTracker::start_child() {
+  add_process({.program = record_->program, .sees_heap = record_->sees_heap});
+  sites_ = {};
+  for (const Blocks& blocks : std::exchange(blocks_, {})) {
+    for (auto [address, block] : blocks) {
+      block.site = &site_of(block.site->is_pool, block.site->chain);
+      add(address, block);
+    }
+  }
+}
+
+HeapSite& HeapTracker::site_of(bool is_pool, const HeapSite::Chain& chain) {
+  auto& sites = sites_[is_pool ? 1 : 0];
+  if (const auto known = sites.find(chain); known != sites.end()) return *known->second;
+  HeapSite* const site = book_.sites.add();
+  if (site == nullptr) return spare_sites_[is_pool ? 1 : 0];
+  *site = {.process = process_, .is_pool = is_pool, .chain = chain};
+  return *(sites[chain] = site);
+}
+
+void HeapTracker::settle(HeapSite& site) {
+  const uint64_t peaks = record_->heaps[site.is_pool ? 1 : 0].peaks;
+  if (std::exchange(site.peaks, peaks) != peaks) site.at_peak = site.live;
+}
+
+void HeapTracker::add(uint64_t address, const LiveBlock& block) {
+  HeapSite& site = *block.site;
+  const auto [place, is_new] = blocks_[site.is_pool ? 1 : 0].try_emplace(address, block);
+  // It was freed in a way that nobody named.
+  if (!is_new) remove(std::exchange(place->second, block));
+  settle(site);
+  site.live += block.size;
+  ++site.live_blocks;
+  HeapRecord& heap = record_->heaps[site.is_pool ? 1 : 0];
+  heap.start = heap.start == 0 ? address : std::min(heap.start, address);
+  heap.end = std::max(heap.end, address + block.size);
+  heap.live += block.size;
+  if (heap.live <= heap.peak) return;
+  heap.peak = heap.live;
+  ++heap.peaks;
+}
+
+void HeapTracker::remove(const LiveBlock& block) {
+  HeapSite& site = *block.site;
+  settle(site);
+  site.live -= block.size;
+  --site.live_blocks;
+  record_->heaps[site.is_pool ? 1 : 0].live -= block.size;
+}
+
+void HeapTracker::begin(Call& call) {
+  const Allocator& allocator = *call.allocator;
+  Blocks& blocks = blocks_[allocator.is_pool ? 1 : 0];
+  if (allocator.frees && !allocator.pointer) {
+    std::erase_if(blocks, [&](const auto& entry) {
+      const LiveBlock& block = entry.second;
+      const bool goes = block.pool == 0 || argument(call, allocator.pool, block.pool) == block.pool;
+      if (goes) remove(block);
+      return goes;
+    });
+  }
+  const uint64_t address = argument(call, allocator.pointer, 0);
+  if (address == 0) return;
+  const auto found = blocks.find(address);
+  if (found == blocks.end()) {
+    ++record_->heaps[allocator.is_pool ? 1 : 0].strays;
+    return;
+  }
+  remove(call.resized.emplace(found->second));
+  blocks.erase(found);
+}
+
+void HeapTracker::end(const Call& call, uint64_t address) {
+  const Allocator& allocator = *call.allocator;
+  if (allocator.frees) return;
+  HeapRecord& heap = record_->heaps[allocator.is_pool ? 1 : 0];
+  const uint64_t size = size_of(call);
+  if (address == 0) {
+    if (size == 0) return;
+    ++heap.failures;
+    if (call.resized) add(argument(call, allocator.pointer, 0), *call.resized);
+    return;
+  }
+  HeapSite& site = site_of(allocator.is_pool, call.chain);
+  ++heap.allocations;
+  ++site.allocations;
+  site.bytes += size;
+  add(address, {size, argument(call, allocator.pool, 0), &site});
+}
+
+}  // namespace harness::trace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "harness/model/allocator.hpp"
+#include "harness/trace/memory/memory_book.hpp"
+
+namespace harness::trace {
+
+/// One process's heaps, from the calls of its allocators. Not thread-safe.
+class HeapTracker {
+ public:
+  struct LiveBlock {
+    uint64_t size = 0;
+    uint64_t pool = 0;
+    HeapSite* site = nullptr;
+  };
+  struct Call {
+    const Allocator* allocator = nullptr;
+    std::array<uint64_t, Allocator::kMostArguments> arguments{};
+    HeapSite::Chain chain{};
+    std::optional<LiveBlock> resized;
+  };
+
+  HeapTracker(MemoryBook& book, uint32_t program);
+
+  /// Goes on as a new process, with the blocks that are live.
+  void start_child();
+
+  /// A block is given up before the allocator runs, since from then on another thread may get it.
+  void begin(Call& call);
+
+  /// `address` is that of the new block, or 0.
+  void end(const Call& call, uint64_t address);
+
+  [[nodiscard]] uint32_t process() const { return process_; }
+  [[nodiscard]] ProcessRecord& record() { return *record_; }
+
+ private:
+  using Blocks = std::unordered_map<uint64_t, LiveBlock>;
+
+  void add_process(const ProcessRecord& first);
+  HeapSite& site_of(bool is_pool, const HeapSite::Chain& chain);
+  void add(uint64_t address, const LiveBlock& block);
+  void remove(const LiveBlock& block);
+  void settle(HeapSite& site);
+
+  MemoryBook& book_;
+  uint32_t process_ = 0;
+  ProcessRecord* record_ = nullptr;
+  std::array<Blocks, 2> blocks_;
+  std::array<std::map<HeapSite::Chain, HeapSite*>, 2> sites_;
+
+  // Written to, and lost, if the book is full.
+  ProcessRecord spare_record_{};
+  std::array<HeapSite, 2> spare_sites_{{{}, {.is_pool = true}}};
+};
+
+}  // namespace harness::trace

@@ -1,0 +1,22 @@
+#include "harness/trace/memory/stack_block.hpp"
+
+namespace harness::trace {
+
+StackBlock describe_stack(const Block& block, std::span<const Instruction> instructions,
+                          const StackScanner::LiteralReader& literals, const Wrapper* wrapper) {
+  const Place& place = block.place;
+  const bool is_added = wrapper != nullptr && block.address - place.bias < wrapper->moved;
+  StackBlock described{.block = &block, .added_frame = is_added ? wrapper->frame : 0};
+  StackScanner scanner(block.set, literals);
+  described.steps.reserve(instructions.size());
+  for (const Instruction& instruction : instructions) {
+    const uint64_t linked =
+        wrapper != nullptr ? wrapper->function : instruction.address - place.bias;
+    const StackEffect effect = scanner.next(instruction);
+    described.steps.push_back({effect, is_added ? 0 : site_at(place.module, linked)});
+    if (effect.change == StackEffect::Change::Set) described.sets_pointer = true;
+  }
+  return described;
+}
+
+}  // namespace harness::trace

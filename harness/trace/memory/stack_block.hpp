@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "harness/trace/block.hpp"
+#include "harness/trace/interposition.hpp"
+#include "harness/trace/memory/memory_book.hpp"
+#include "harness/trace/stack_effect.hpp"
+
+namespace harness::trace {
+
+/// One instruction as the stack tracker sees it.
+struct StackInstruction {
+  StackEffect effect;
+  Site site = 0;  ///< 0 in a wrapper, whose use of the stack is not the program's
+};
+
+/// A block with a step for each of its instructions.
+struct StackBlock {
+  const Block* block = nullptr;
+  std::vector<StackInstruction> steps;
+  uint64_t added_frame = 0;  ///< in a wrapper, what that adds to the stack of its callee
+  bool sets_pointer = false;
+};
+
+/// `wrapper` is the one that the block lies in, or null.
+StackBlock describe_stack(const Block& block, std::span<const Instruction> instructions,
+                          const StackScanner::LiteralReader& literals, const Wrapper* wrapper);
+
+}  // namespace harness::trace

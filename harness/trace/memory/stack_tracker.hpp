@@ -1,0 +1,123 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "harness/binary/unwind_index.hpp"
+#include "harness/trace/memory/call_stack.hpp"
+#include "harness/trace/memory/stack_block.hpp"
+
+namespace harness::trace {
+
+/// What the tracker must know of the machine.
+struct StackRules {
+  uint64_t red_zone = 0;       ///< below the stack pointer, that a function may use
+  uint64_t call_size = 0;      ///< what a call instruction pushes
+  uint64_t handler_frame = 0;  ///< the most that is pushed before a handler's first instruction
+
+  /// The memory that a thread's first stack may grow in, from an address in it. May be empty.
+  std::function<AddressRange(uint64_t)> room_around;
+};
+
+/// Follows one thread's stack pointer without reading it.
+///
+/// An instruction that moves it by a constant is followed by arithmetic, so space that is reserved
+/// and never written counts. After any other the pointer is in doubt: it is followed from a guess
+/// until an access relative to it shows the truth, and what happened meanwhile is then put in its
+/// place. The pointer also says which calls have ended, however they did, and which stack is in
+/// use.
+class StackTracker {
+ public:
+  StackTracker(MemoryBook& book, const StackRules& rules, uint32_t process, uint32_t thread);
+
+  /// The thread goes on as the first of a new process.
+  void start_child(uint32_t process);
+
+  void enter(const StackBlock& block);
+
+  /// Before an instruction that changes the pointer and has no StackEffect::access.
+  void run(const StackInstruction& step);
+
+  /// After each access of an instruction that has one.
+  void access(const StackInstruction& step, uint64_t address, bool is_store) {
+    if (step.effect.access->is_store == is_store && std::exchange(seen_, &step) != &step) {
+      see(step, address);
+    }
+  }
+
+  /// After an access of any other instruction, which may be to the red zone or to an alloca.
+  void touch(const StackInstruction& step, uint64_t address) {
+    if (address - watched_.start < watched_.end - watched_.start) [[unlikely]] {
+      if (step.site != 0) stack_->reach(address, step.site);
+    }
+  }
+
+  /// The block entered last starts a handler. The core has pushed `pushed` bytes, and aligned them.
+  void interrupt(uint64_t pushed);
+
+  /// A handler has returned, to whatever stack.
+  void leave_handler();
+
+  /// The stack pointer is this, by some other evidence.
+  void learn(uint64_t pointer);
+
+  /// The thread has ended.
+  void finish();
+
+  [[nodiscard]] bool is_sure() const { return doubt_.kind == Doubt::None; }
+  [[nodiscard]] bool has_grown() const { return doubt_.kind == Doubt::Grown; }
+  [[nodiscard]] uint64_t pointer() const { return pointer_; }
+
+  /// The stack that was last known to be in use; null before there is one.
+  [[nodiscard]] const CallStack* stack() const { return stack_; }
+
+  /// The calls that led here.
+  [[nodiscard]] HeapSite::Chain chain() const;
+
+ private:
+  struct Doubt {
+    enum Kind : uint8_t { None, Grown, Set, Interrupted };
+    Kind kind = Set;
+    Site cause = 0;
+    bool has_left = false;  ///< a return has ended a call from before the doubt
+    bool in_main = false;
+    uint64_t start = 0;  ///< this and the next two are on the scale of the guess
+    uint64_t lowest = 0;
+    uint64_t highest = 0;
+    Site deepest = 0;
+    std::vector<CallStack::Call> calls;
+  };
+
+  void see(const StackInstruction& step, uint64_t address);
+  void change(const StackInstruction& step);
+  void move(uint64_t pointer, Site site);
+  void doubt(Doubt::Kind kind, Site cause);
+  void give_up_doubt();
+  void leave(const StackBlock& from, uint64_t to);
+  void push(const CallStack::Call& call);
+  void come_back(uint64_t to, bool is_return);
+  CallStack* stack_at(uint64_t pointer, uint64_t slack);
+  StackRecord& add_record(size_t order);
+
+  MemoryBook& book_;
+  const StackRules& rules_;
+  uint32_t process_;
+  uint32_t thread_;
+
+  uint64_t pointer_ = 0;
+  Doubt doubt_;
+  AddressRange watched_;  // accesses here use the stack
+  const StackInstruction* seen_ = nullptr;
+  const StackBlock* block_ = nullptr;
+  Site left_at_ = 0;
+
+  CallStack* stack_ = nullptr;
+  AddressRange room_;  // of the first stack
+  std::deque<CallStack> stacks_;
+  std::map<uint64_t, CallStack*> by_top_;
+  std::deque<StackRecord> spares_;  // if the book is full
+};
+
+}  // namespace harness::trace
