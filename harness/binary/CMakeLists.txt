@@ -6,3 +6,4 @@ harness_layer(binary
   LIBRARIES harness_deps::elf)
 
 add_subdirectory(decoder)
+add_subdirectory(map)
