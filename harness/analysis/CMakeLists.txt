@@ -6,4 +6,5 @@ harness_layer(analysis
 
 if(HARNESS_LLVM)
   add_subdirectory(code)
+  add_subdirectory(size)
 endif()

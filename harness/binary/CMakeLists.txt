@@ -7,3 +7,6 @@ harness_layer(binary
 
 add_subdirectory(decoder)
 add_subdirectory(map)
+if(HARNESS_LLVM)
+  add_subdirectory(debug)
+endif()

@@ -30,41 +30,6 @@ std::optional<Format> format_named(const std::string& name) {
   return std::nullopt;
 }
 
-Format format_of(const CompareOutputOptions& options) {
-  const std::string path = lower_case(options.path.value_or(""));
-  if (options.format || !contains(path, ".")) return options.format.value_or(Format::Text);
-  return format_named(path.substr(path.rfind('.') + 1)).value_or(Format::Text);
-}
-
-std::vector<Limit> limits_of(const CompareOutputOptions& options) {
-  std::vector<Limit> limits;
-  limits.reserve(options.limits.size());
-  for (const std::string& text : options.limits) limits.push_back(parse_limit(text));
-  return limits;
-}
-
-Alphabet locale_alphabet() {
-  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    const std::string locale = lower_case(lookup(current_environment(), name).value_or(""));
-    if (locale.empty()) continue;
-    return contains(locale, "utf-8") || contains(locale, "utf8") ? Alphabet::Unicode
-                                                                 : Alphabet::Ascii;
-  }
-  return Alphabet::Ascii;
-}
-
-/// COLUMNS, or the terminal's, or what a log or a file is read in.
-size_t page_width(bool is_standard_output) {
-  constexpr size_t kNarrowest = 40;
-  constexpr size_t kUsual = 120;
-  std::optional<size_t> width =
-      parse_number<size_t>(lookup(current_environment(), "COLUMNS").value_or(""));
-  winsize size{};
-  if (!width && is_standard_output && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-    width = size.ws_col;
-  return width > 0U ? std::max(*width, kNarrowest) : kUsual;
-}
-
 int status_of(const Comparison& comparison, const Verdict& verdict) {
   const bool is_whole =
       std::all_of(comparison.sides.begin(), comparison.sides.end(),
@@ -96,6 +61,40 @@ void log_problems(const Comparison& comparison, const Verdict* verdict) {
 }
 
 }  // namespace
+
+Format format_of(const CompareOutputOptions& options) {
+  const std::string path = lower_case(options.path.value_or(""));
+  if (options.format || !contains(path, ".")) return options.format.value_or(Format::Text);
+  return format_named(path.substr(path.rfind('.') + 1)).value_or(Format::Text);
+}
+
+std::vector<Limit> limits_of(const CompareOutputOptions& options) {
+  std::vector<Limit> limits;
+  limits.reserve(options.limits.size());
+  for (const std::string& text : options.limits) limits.push_back(parse_limit(text));
+  return limits;
+}
+
+Alphabet locale_alphabet() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const std::string locale = lower_case(lookup(current_environment(), name).value_or(""));
+    if (locale.empty()) continue;
+    return contains(locale, "utf-8") || contains(locale, "utf8") ? Alphabet::Unicode
+                                                                 : Alphabet::Ascii;
+  }
+  return Alphabet::Ascii;
+}
+
+size_t page_width(bool is_standard_output) {
+  constexpr size_t kNarrowest = 40;
+  constexpr size_t kUsual = 120;
+  std::optional<size_t> width =
+      parse_number<size_t>(lookup(current_environment(), "COLUMNS").value_or(""));
+  winsize size{};
+  if (!width && is_standard_output && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+    width = size.ws_col;
+  return width > 0U ? std::max(*width, kNarrowest) : kUsual;
+}
 
 std::vector<Option> compare_output_options(CompareOutputOptions& options) {
   using Text = const std::string&;

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/limit.hpp"
 #include "harness/base/output_file.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/model/result.hpp"
+#include "harness/report/figures.hpp"
 
 namespace harness::cli {
 
@@ -20,6 +22,16 @@ struct CompareOutputOptions {
 
 /// --format, -o, --baseline and --limit.
 std::vector<Option> compare_output_options(CompareOutputOptions& options);
+
+CompareOutputOptions::Format format_of(const CompareOutputOptions& options);
+
+/// Throws Error for bad syntax.
+std::vector<Limit> limits_of(const CompareOutputOptions& options);
+
+Alphabet locale_alphabet();
+
+/// COLUMNS, or the terminal's, or what a log or a file is read in.
+size_t page_width(bool is_standard_output);
 
 /// Where and how a comparison is shown and judged. Making it checks the limits' syntax and that the
 /// file can be written.

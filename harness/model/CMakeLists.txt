@@ -4,7 +4,7 @@ harness_layer(model
           perf_csv.cpp perf_import.cpp
           perf_json.cpp
           probe_causes.cpp regions.cpp result.cpp result_file.cpp result_json.cpp result_reader.cpp
-          size_detail.cpp
+          json_writer.cpp size_detail.cpp size_json.cpp
           target.cpp target_file.cpp wire_filter.cpp wire_hex.cpp wire_log.cpp wire_reader.cpp
           wire_memory.cpp wire_record.cpp wire_report.cpp
   USES core base

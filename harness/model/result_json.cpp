@@ -4,13 +4,10 @@
 
 #include "harness/model/json_node.hpp"
 #include "harness/model/memory_json.hpp"
+#include "harness/model/size_json.hpp"
 
 namespace harness {
 namespace {
-
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 /// A whole number is written as an integer, so that readers with typed JSON see a count.
 Json number(double value) {
@@ -128,11 +125,18 @@ void add_notes(const std::string& section, const std::vector<Counter>& numbers, 
   }
 }
 
-Json functions_json(const std::vector<Function>& functions, Json& sources, Json& bounds) {
-  Json list;
+Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, Json& sources,
+                    Json& bounds) {
   for (const Function& function : functions) {
+    if (function.size) sources["functions.size"] = to_string(Source::Exact);
+    if (!find_sum(function.inclusive, "instructions")) continue;
+    sources["functions.instructions"] = to_string(function.source);
+    if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
+  }
+  return writer.list(functions.size(), [&functions](size_t id) {
+    const Function& function = functions[id];
     Json json;
-    json["id"] = list.size();
+    json["id"] = id;
     json["name"] = function.name;
     put(json, "symbol", function.symbol);
     put(json, "module", function.module);
@@ -144,15 +148,11 @@ Json functions_json(const std::vector<Function>& functions, Json& sources, Json&
     put(json, "calls", function.calls);
     for (const auto& [name, total] : function.self) json["self"][name] = total;
     for (const auto& [name, total] : function.inclusive) json["inclusive"][name] = total;
-    list.push_back(std::move(json));
-    if (!find_sum(function.inclusive, "instructions")) continue;
-    sources["functions.instructions"] = to_string(function.source);
-    if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
-  }
-  return list;
+    return json;
+  });
 }
 
-Json run_json(const Run& run) {
+Json run_json(const Run& run, JsonWriter& writer) {
   Json json;
   Json sources;
   Json bounds;
@@ -172,9 +172,10 @@ Json run_json(const Run& run) {
   put(json, "times", counters_json("times", run.times, bounds));
   put(json, "regions", regions_json(run.regions, sources, bounds));
   put(json, "phases", phases_json(run.phases, sources, bounds));
-  put(json, "functions", functions_json(run.functions, sources, bounds));
+  put(json, "functions", functions_json(run.functions, writer, sources, bounds));
   put(json, "mix", mix_json(run.mix, sources));
   put(json, "size", numbers_json("size", run.size, sources, bounds));
+  if (run.size_detail) json["size_detail"] = size_detail_json(*run.size_detail, writer);
   put(json, "memory", numbers_json("memory", run.memory, sources, bounds));
   if (run.memory_detail) json["memory_detail"] = memory_detail_json(*run.memory_detail);
   put(json, "output", facts_json(run.output));
@@ -198,11 +199,14 @@ std::string to_json(const Result& result) {
   json["format"] = "harness-result";
   json["version"] = kResultVersion;
   json["runs"] = Json::array();
-  for (const Run& run : result.runs) json["runs"].push_back(run_json(run));
-  return dump(json, 2) + "\n";
+  JsonWriter writer;
+  for (const Run& run : result.runs) json["runs"].push_back(run_json(run, writer));
+  return writer.text_of(json);
 }
 
-std::string json_string(std::string_view text) { return dump(Json(text), -1); }
+std::string json_string(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 std::optional<std::string> parse_json_string(std::string_view quoted) {
   const Json json = Json::parse(quoted, nullptr, false);

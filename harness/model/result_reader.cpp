@@ -7,6 +7,7 @@
 #include "harness/model/json_node.hpp"
 #include "harness/model/memory_json.hpp"
 #include "harness/model/result_json.hpp"
+#include "harness/model/size_json.hpp"
 
 namespace harness {
 namespace {
@@ -89,6 +90,7 @@ class RunReader {
             .mix = read_mix(run_["mix"]),
             .size = numbers("size"),
             .memory = numbers("memory"),
+            .size_detail = read_size_detail(run_["size_detail"]),
             .memory_detail = read_memory_detail(run_["memory_detail"]),
             .machine = read_facts(run_["machine"]),
             .engine = read_facts(run_["engine"]),

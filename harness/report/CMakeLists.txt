@@ -4,3 +4,7 @@ harness_layer(report
           figures.cpp gate_view.cpp markup.cpp perf_formats.cpp stat_text.cpp
           stat_view.cpp table.cpp
   USES base model analysis)
+
+if(HARNESS_LLVM)
+  add_subdirectory(size)
+endif()

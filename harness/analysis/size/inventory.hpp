@@ -37,7 +37,7 @@ void settle_layout(SizeDetail& detail);
 bool is_runtime_input(std::string_view path);
 
 /// A run with the totals in `size`, the functions, the warnings and the inventory itself.
-Run size_run(SizeDetail detail, std::string label);
+Run size_run(SizeDetail detail, std::string label, bool with_functions = true);
 
 /// The demangled symbol, or what the item is in brackets: "[padding]", "[function at 0x8120]".
 std::string name_of(const SizeItem& item);

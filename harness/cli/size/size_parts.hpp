@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "harness/analysis/gate.hpp"
 #include "harness/base/output_file.hpp"
 #include "harness/cli/size/size_options.hpp"
 #include "harness/model/result.hpp"
@@ -25,6 +26,9 @@ class SizeOutput {
   /// Saves the result if that was asked for, judges the limits (of two runs, the first is the
   /// baseline), writes `report` and the verdict, and returns the exit status.
   int finish(const Result& result, const std::string& report) const;
+
+  /// The same with a verdict that is already reached; null if there are no limits.
+  int finish(const Result& result, const std::string& report, const Verdict* verdict) const;
 
  private:
   const SizeOptions& options_;

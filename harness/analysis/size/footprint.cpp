@@ -1,0 +1,150 @@
+#include "harness/analysis/size/footprint.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/analysis/code/reach.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_input.hpp"
+#include "harness/binary/elf_tables.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+using Items = std::set<const SizeItem*>;
+
+bool answers_to(const SizeItem& item, const std::string& name) {
+  const auto fits = [&](const std::string& symbol) { return names_symbol(name, symbol); };
+  return item.kind == SizeItem::Kind::Function &&
+         (fits(item.symbol) || std::any_of(item.aliases.begin(), item.aliases.end(), fits));
+}
+
+[[noreturn]] void reject(const SizeDetail& detail, const std::string& name) {
+  const std::string cause = "there is no function " + quote(name) + " in " + quote(detail.path);
+  std::set<std::string> known;
+  for (const SizeItem& item : detail.items) {
+    if (item.symbol.empty()) continue;
+    for (const SizeItem::Inlined& inlined : item.inlined) {
+      if (!names_symbol(name, inlined.symbol)) continue;
+      throw Error(cause + ": it was inlined into " + quote(plain_name(item.symbol)),
+                  "name that, or mark it __attribute__((noinline))");
+    }
+    if (item.kind == SizeItem::Kind::Function) {
+      known.insert(plain_name(item.symbol));
+    } else if (item.symbol == name) {
+      throw Error(quote(name) + " is a variable", "see --by variable");
+    }
+  }
+  const std::string guess = did_you_mean(near_names(name, {known.begin(), known.end()}));
+  throw Error(cause, !guess.empty()    ? guess
+                     : detail.stripped ? "the file is stripped; name the one that it was made from"
+                                       : "it may have been inlined or discarded; see --by function");
+}
+
+/// Follows calls within each object, and from one member of an archive to another by name.
+class Tracer {
+ public:
+  explicit Tracer(const SizeDetail& detail) : detail_(detail) {
+    for (const SizeItem& item : detail.items) {
+      if (item.kind != SizeItem::Kind::Function) continue;
+      places_.emplace(Place(member_of(item), detail.sections[item.section].name, item.address), &item);
+      if (detail.type != "archive" || item.local) continue;
+      globals_.emplace(item.symbol, &item);
+      for (const std::string& alias : item.aliases) globals_.emplace(alias, &item);
+    }
+  }
+
+  Footprint trace(const Items& roots) && {
+    for (const SizeItem* root : roots) pending_[member_of(*root)].insert(root);
+    for (size_t before = SIZE_MAX; !pending_.empty() && before != found_.size();) {
+      before = found_.size();
+      for_each_object(detail_.path, [&](const std::string& member, const ElfFile& elf) {
+        if (pending_.contains(member)) follow(member, elf);
+      });
+    }
+    return {{roots.begin(), roots.end()},
+            {found_.begin(), found_.end()},
+            {pointer_callers_.begin(), pointer_callers_.end()},
+            {imports_.begin(), imports_.end()},
+            {resolvers_.begin(), resolvers_.end()}};
+  }
+
+ private:
+  using Place = std::tuple<std::string_view, std::string_view, uint64_t>;
+
+  [[nodiscard]] std::string_view member_of(const SizeItem& item) const {
+    return detail_.type == "archive" ? std::string_view(detail_.origins[item.origin].object) : "";
+  }
+
+  void follow(const std::string& member, const ElfFile& elf) {
+    if (!code::Code::can_read(elf)) {
+      throw Error("the calls in code for " + detail_.machine + " cannot be followed",
+                  "see --by function for each function's own size");
+    }
+    const code::Code code(elf);
+    const std::vector<Section> sections = sections_of(elf);
+    std::vector<const SizeItem*> items;
+    std::vector<size_t> roots;
+    Items& wanted = pending_.at(member);
+    for (const code::Function& function : code.functions()) {
+      const std::string_view section =
+          function.section < sections.size() ? sections[function.section].name : "[code]";
+      const auto place = places_.find({member, section, function.start});
+      items.push_back(place != places_.end() ? place->second : nullptr);
+      if (wanted.erase(items.back()) != 0) roots.push_back(items.size() - 1);
+    }
+    if (wanted.empty()) pending_.erase(member);
+    const code::Reach reach = code::reach(code, roots);
+    for (const size_t index : reach.functions) add(found_, items[index]);
+    for (const code::Hole& hole : reach.holes) {
+      if (hole.call.to == code::Call::To::Pointer) add(pointer_callers_, items[hole.function]);
+      if (hole.call.to == code::Call::To::Import) follow_import(hole.call.name);
+      if (hole.call.to == code::Call::To::Ifunc && hole.call.callee) {
+        add(resolvers_, items[*hole.call.callee]);
+      }
+    }
+  }
+
+  static void add(Items& items, const SizeItem* item) {
+    if (item != nullptr) items.insert(item);
+  }
+
+  void follow_import(std::string_view name) {
+    const auto global = globals_.find(name);
+    if (global == globals_.end()) {
+      imports_.emplace(name);
+    } else if (!found_.contains(global->second)) {
+      pending_[member_of(*global->second)].insert(global->second);
+    }
+  }
+
+  const SizeDetail& detail_;
+  std::map<Place, const SizeItem*> places_;
+  std::map<std::string_view, const SizeItem*> globals_;
+  std::map<std::string_view, Items> pending_;  // by member
+  Items found_;
+  Items pointer_callers_;
+  Items resolvers_;
+  std::set<std::string> imports_;
+};
+
+}  // namespace
+
+Footprint footprint_of(const SizeDetail& detail, const std::vector<std::string>& names) {
+  Items roots;
+  for (const std::string& name : names) {
+    bool is_there = false;
+    for (const SizeItem& item : detail.items) {
+      if (!answers_to(item, name)) continue;
+      roots.insert(&item);
+      is_there = true;
+    }
+    if (!is_there) reject(detail, name);
+  }
+  return Tracer(detail).trace(roots);
+}
+
+}  // namespace harness

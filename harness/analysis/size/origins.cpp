@@ -1,0 +1,204 @@
+#include "harness/analysis/size/origins.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "harness/analysis/size/runtime_names.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+using Kind = SizeItem::Kind;
+
+bool is_named_kind(const SizeItem& item) {
+  return item.kind == Kind::Function || item.kind == Kind::Variable;
+}
+
+bool has_name(const SizeItem& item, std::string_view name) {
+  const auto fits = [&](std::string_view symbol) {
+    return parent_symbol(symbol) == name || (symbol.starts_with("_Z") && contains(symbol, name));
+  };
+  return !name.empty() &&
+         (fits(item.symbol) || std::any_of(item.aliases.begin(), item.aliases.end(), fits));
+}
+
+/// Gives items the sources that DWARF names. Two files that have one brief name get their full ones.
+class SourceBook {
+ public:
+  void note(SizeItem& item, const SourcePath& unit, const SourcePath& file) {
+    if (file.name.empty() || file.name.ends_with("<artificial>")) return;
+    const auto [found, is_new] =
+        places_.try_emplace({unit.name.data(), file.name.data(), file.folder.data()}, sources_.size());
+    if (is_new) {
+      Source source{file.brief(), file.full(), runtime_library_of_source(unit.full())};
+      // A library's sources are far from where it was built: ../../../../newlib/libc/stdio/puts.c
+      while (!source.library.empty() && source.brief.starts_with("../")) source.brief.erase(0, 3);
+      if (source.library.empty()) meanings_[source.brief].insert(source.full);
+      sources_.push_back(std::move(source));
+    }
+    notes_[&item] = found->second;
+  }
+
+  [[nodiscard]] bool knows(SizeItem& item) const { return notes_.contains(&item); }
+
+  void apply(OriginTable& origins) {
+    std::vector<uint32_t> places;
+    places.reserve(sources_.size());
+    for (const Source& source : sources_) {
+      const bool is_user = source.library.empty();
+      places.push_back(origins.place_of(
+          {.file = is_user && meanings_[source.brief].size() > 1 ? source.full : source.brief,
+           .library = std::string(source.library),
+           .owner = is_user ? Owner::User : Owner::Runtime}));
+    }
+    for (const auto& [item, source] : notes_) item->origin = places[source];
+  }
+
+ private:
+  struct Source {
+    std::string brief;
+    std::string full;
+    std::string_view library;
+  };
+
+  std::vector<Source> sources_;
+  std::map<std::tuple<const char*, const char*, const char*>, size_t> places_;
+  std::map<std::string, std::set<std::string>> meanings_;
+  std::unordered_map<SizeItem*, size_t> notes_;
+};
+
+/// A local symbol, whose file the symbol table gives.
+struct Anchor {
+  uint32_t section = 0;
+  uint64_t address = 0;
+  bool is_sized = false;
+  bool is_mapping = false;
+  std::string_view file;
+
+  [[nodiscard]] auto key() const { return std::tuple(section, address, is_sized); }
+};
+
+std::vector<Anchor> anchors_of(const ObjectContents& contents) {
+  std::vector<Anchor> anchors;
+  for (const Symbol& symbol : contents.symbols) {
+    const bool is_mapping = symbol.mapping != 0;
+    if (symbol.binding != STB_LOCAL || (symbol.size == 0 && !is_mapping && symbol.type != STT_FUNC) ||
+        (symbol.file.empty() && !is_mapping)) {
+      continue;
+    }
+    anchors.push_back(
+        {symbol.section, contents.address_of(symbol), symbol.size > 0, is_mapping, symbol.file});
+  }
+  std::stable_sort(anchors.begin(), anchors.end(),
+                   [](const Anchor& a, const Anchor& b) { return a.key() < b.key(); });
+  return anchors;
+}
+
+/// Each input section of ARM or RISC-V code starts with a mapping symbol, so what follows one is of
+/// its file. Elsewhere an item is a file's if it lies between two of that file's symbols.
+std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& item,
+                           bool has_mappings) {
+  const auto after = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& each) {
+    return each.key() <= std::tuple(item.section, item.address, true);
+  });
+  if (after == anchors.begin() || after[-1].section != item.section) return {};
+  const Anchor& before = after[-1];
+  const bool is_enclosed =
+      after != anchors.end() && after->section == item.section && after->file == before.file &&
+      runtime_library_of_file(before.file).empty();  // crtstuff.c is both first and last
+  const bool follows = has_mappings && item.kind == Kind::Function;
+  return before.address == item.address || is_enclosed || follows ? before.file : "";
+}
+
+}  // namespace
+
+uint32_t OriginTable::place_of(const SizeOrigin& origin) {
+  const auto [found, is_new] = places_.try_emplace(origin, static_cast<uint32_t>(origins_.size()));
+  if (is_new) origins_.push_back(origin);
+  return found->second;
+}
+
+void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, bool with_inlined,
+                        std::span<SizeItem> items, OriginTable& origins) {
+  std::unordered_multimap<uint64_t, SizeItem*> at;
+  for (SizeItem& item : items) {
+    if (is_named_kind(item)) at.emplace(item.address, &item);
+  }
+  const uint64_t thumb_bit = contents.elf.machine() == EM_ARM ? 1 : 0;
+  SourceBook book;
+  debug.for_each_definition(with_inlined, [&](const DebugInfo::Definition& definition) {
+    const uint64_t address = definition.address + (definition.per_thread ? contents.thread_block : 0);
+    auto [first, last] = at.equal_range(address);
+    if (first == last) std::tie(first, last) = at.equal_range(address & ~thumb_bit);
+    // Overlays share addresses, and so does all that the linker discarded.
+    const bool is_ambiguous = definition.address <= 1 || std::distance(first, last) > 1;
+    for (; first != last; ++first) {
+      SizeItem& item = *first->second;
+      const bool is_its_name = has_name(item, definition.symbol);
+      if (!is_its_name && (is_ambiguous || book.knows(item))) continue;
+      book.note(item, definition.unit, definition.file);
+      item.line = definition.line;
+      item.inlined.clear();
+      for (const auto& [symbol, size] : definition.inlined) {
+        item.inlined.push_back({std::string(symbol), size});
+      }
+    }
+  });
+  for (SizeItem& item : items) {
+    if (!is_named_kind(item) || book.knows(item)) continue;
+    if (const auto* range = debug.unit_at(item.address)) book.note(item, range->unit, range->unit);
+  }
+  book.apply(origins);
+}
+
+void attribute_by_map(std::span<const Contribution> contributions, const ObjectContents& contents,
+                      std::span<SizeItem> items, OriginTable& origins) {
+  if (contributions.empty()) return;
+  for (SizeItem& item : items) {
+    if (!is_named_kind(item) && item.kind != Kind::Unattributed) continue;
+    const auto own = contributions_to(contributions, contents.sections[item.section].name);
+    const auto after = std::partition_point(
+        own.begin(), own.end(), [&](const Contribution& each) { return each.address <= item.address; });
+    if (after == own.begin()) continue;
+    const Contribution& from = after[-1];
+    if (item.address - from.address >= from.size || from.object.empty()) continue;
+    SizeOrigin origin = origins.of(item);
+    origin.object = from.object;
+    const bool is_runtime = is_runtime_input(from.library.empty() ? from.object : from.library);
+    if (!from.library.empty()) {
+      origin.library = file_name(from.library);
+    } else if (is_runtime) {
+      origin.library = kStartUpLibrary;
+    }
+    if (origin.owner != Owner::Runtime) origin.owner = is_runtime ? Owner::Runtime : Owner::User;
+    item.origin = origins.place_of(origin);
+  }
+}
+
+void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
+                          OriginTable& origins) {
+  const std::vector<Anchor> anchors = anchors_of(contents);
+  const bool has_mappings =
+      std::any_of(anchors.begin(), anchors.end(), [](const Anchor& each) { return each.is_mapping; });
+  for (SizeItem& item : items) {
+    if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@")) continue;
+    const std::string_view file = file_near(anchors, item, has_mappings);
+    if (file.empty() || file == "<artificial>" || file == "ld-temp.o") continue;
+    SizeOrigin origin = origins.of(item);
+    // For an object that does not name its source, GNU ld gives the object's own name.
+    if (!file.ends_with(".o")) {
+      origin.file = file;
+    } else if (origin.object.empty()) {
+      origin.object = file;
+    }
+    item.origin = origins.place_of(origin);
+  }
+}
+
+}  // namespace harness

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "harness/analysis/size/partition.hpp"
+#include "harness/binary/debug/debug_info.hpp"
+
+/// Where items came from. An item's section is still the ELF file's own index.
+namespace harness {
+
+/// Keeps each origin of an inventory once.
+class OriginTable {
+ public:
+  explicit OriginTable(std::vector<SizeOrigin>& origins) : origins_(origins) {}
+  uint32_t place_of(const SizeOrigin& origin);
+  [[nodiscard]] const SizeOrigin& of(const SizeItem& item) const { return origins_[item.origin]; }
+
+ private:
+  std::vector<SizeOrigin>& origins_;
+  std::map<SizeOrigin, uint32_t> places_ = {{{}, 0}};
+};
+
+/// Each of the following adds what it knows to what those before it have found.
+
+/// The file, line and owner of functions and variables, and what was inlined into functions.
+void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, bool with_inlined,
+                        std::span<SizeItem> items, OriginTable& origins);
+
+/// The object, library and owner of all that a contribution holds.
+void attribute_by_map(std::span<const Contribution> contributions, const ObjectContents& contents,
+                      std::span<SizeItem> items, OriginTable& origins);
+
+/// The file that the symbol table gives a static symbol, and by that its neighbours.
+void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
+                          OriginTable& origins);
+
+/// owner_guess.cpp. The owner of named items, by their names and the order in which they were
+/// linked. A dynamic program has little of the run-time library in it.
+void guess_owners(bool is_dynamic, std::span<SizeItem> items, OriginTable& origins);
+
+}  // namespace harness

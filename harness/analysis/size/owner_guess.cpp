@@ -1,0 +1,145 @@
+// Tells the user's code from the run-time library where neither DWARF nor a map does. Names give
+// most of it. The linker keeps the order of its inputs, the user's first, which gives the rest.
+
+#include <algorithm>
+#include <map>
+
+#include "harness/analysis/size/origins.hpp"
+#include "harness/analysis/size/runtime_names.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+struct Vote {
+  SizeItem* item = nullptr;
+  Owner owner = Owner::Unknown;
+  bool is_sure = false;
+  std::string_view library;
+
+  [[nodiscard]] bool is_start_up() const { return library == kStartUpLibrary; }
+};
+
+const std::string& file_of(const SizeOrigin& origin) {
+  return origin.file.empty() ? origin.object : origin.file;
+}
+
+Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
+  if (origin.owner != Owner::Unknown) {
+    return {&item, origin.owner, true, origin.library == kStartUpLibrary ? kStartUpLibrary : ""};
+  }
+  if (parent_symbol(item.symbol) == "main") return {&item, Owner::User, true, {}};
+  if (const std::string_view library = runtime_library_of_file(file_of(origin)); !library.empty()) {
+    return {&item, Owner::Runtime, true, library};
+  }
+  if (item.symbol.ends_with("@plt")) return {&item, Owner::Runtime, true, kStartUpLibrary};
+  NameClass kind = class_of_name(item.symbol);
+  for (const std::string& alias : item.aliases) {
+    if (kind == NameClass::Ordinary) kind = class_of_name(alias);
+  }
+  if (kind == NameClass::StartUp) return {&item, Owner::Runtime, true, kStartUpLibrary};
+  if (is_dynamic) {
+    // The compiler's helpers are linked in, and the library's variables that the program names.
+    const bool is_copy = item.kind == SizeItem::Kind::Variable && !item.local &&
+                         (kind == NameClass::Standard || kind == NameClass::Reserved);
+    const bool is_helper = kind == NameClass::Reserved && item.symbol.starts_with("__");
+    return {&item, is_copy || is_helper ? Owner::Runtime : Owner::User, false, {}};
+  }
+  if (kind == NameClass::Ordinary) return {&item, item.local ? Owner::Unknown : Owner::User, false, {}};
+  return {&item, kind == NameClass::Either ? Owner::Unknown : Owner::Runtime, false, {}};
+}
+
+/// One or two ordinary names in the midst of the library are names of it that no list has, and one
+/// or two of its names in the midst of the user's are the user's.
+void absorb_islands(std::span<Vote> votes) {
+  constexpr size_t kLargestIsland = 2;
+  constexpr size_t kLeastShore = 3;
+  std::vector<std::vector<Vote*>> runs;
+  for (Vote& vote : votes) {
+    if (vote.owner == Owner::Unknown || vote.is_start_up()) continue;
+    if (runs.empty() || runs.back().back()->owner != vote.owner) runs.emplace_back();
+    runs.back().push_back(&vote);
+  }
+  size_t behind = runs.empty() ? 0 : runs.front().size();
+  for (size_t index = 1; index + 1 < runs.size(); ++index) {
+    const std::vector<Vote*>& run = runs[index];
+    const std::vector<Vote*>& next = runs[index + 1];
+    if (run.size() > kLargestIsland || behind < kLeastShore || behind + next.size() < 2 * kLeastShore ||
+        std::any_of(run.begin(), run.end(), [](const Vote* vote) { return vote->is_sure; })) {
+      behind = run.size();
+      continue;
+    }
+    for (Vote* vote : run) vote->owner = next.front()->owner;
+    behind += run.size() + next.size();
+    ++index;
+  }
+}
+
+/// All of a file has one owner: that of `main` if it is there, else that of the majority.
+void agree_within_files(std::vector<Vote>& votes, const OriginTable& origins) {
+  constexpr int64_t kSure = 1000;
+  std::map<std::string_view, int64_t> for_user;
+  for (const Vote& vote : votes) {
+    if (vote.owner == Owner::Unknown) continue;
+    for_user[file_of(origins.of(*vote.item))] +=
+        (vote.owner == Owner::User ? 1 : -1) * (vote.is_sure ? kSure : 1);
+  }
+  for (Vote& vote : votes) {
+    const std::string& file = file_of(origins.of(*vote.item));
+    const int64_t balance = file.empty() || vote.is_sure ? 0 : for_user[file];
+    if (balance != 0) vote.owner = balance > 0 ? Owner::User : Owner::Runtime;
+  }
+}
+
+/// What is still open goes with its neighbours. Where they differ, a file that is known only as an
+/// object is the library's, since the user's compiler names its sources.
+void follow_neighbours(std::span<Vote> votes, const OriginTable& origins) {
+  const auto is_telling = [](const Vote& vote) {
+    return vote.owner != Owner::Unknown && !vote.is_start_up();
+  };
+  Owner before = Owner::User;
+  for (auto open = votes.begin(); open != votes.end();) {
+    const auto next = std::find_if(open, votes.end(), is_telling);
+    const Owner after = next != votes.end() ? next->owner : before;
+    for (; open != next; ++open) {
+      if (open->owner != Owner::Unknown) continue;
+      const bool is_object = !origins.of(*open->item).object.empty();
+      open->owner = before == after ? before : is_object ? Owner::Runtime : Owner::User;
+    }
+    before = after;
+    if (open != votes.end()) ++open;
+  }
+}
+
+template <typename Visit>
+void for_each_section(std::vector<Vote>& votes, Visit visit) {
+  for (auto first = votes.begin(); first != votes.end();) {
+    const auto last = std::find_if(first, votes.end(), [&](const Vote& vote) {
+      return vote.item->section != first->item->section;
+    });
+    visit(std::span(first, last));
+    first = last;
+  }
+}
+
+}  // namespace
+
+void guess_owners(bool is_dynamic, std::span<SizeItem> items, OriginTable& origins) {
+  std::vector<Vote> votes;
+  for (SizeItem& item : items) {
+    if (!item.symbol.empty()) votes.push_back(vote_of(item, origins.of(item), is_dynamic));
+  }
+  if (!is_dynamic) for_each_section(votes, absorb_islands);
+  agree_within_files(votes, origins);
+  for_each_section(votes, [&](std::span<Vote> some) { follow_neighbours(some, origins); });
+  for (const Vote& vote : votes) {
+    if (origins.of(*vote.item).owner != Owner::Unknown) continue;
+    SizeOrigin origin = origins.of(*vote.item);
+    origin.owner = vote.owner;
+    origin.library = vote.library;
+    origin.guessed = !vote.is_start_up();
+    vote.item->origin = origins.place_of(origin);
+  }
+}
+
+}  // namespace harness

@@ -1,0 +1,245 @@
+#include "harness/analysis/size/partition.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace harness {
+namespace {
+
+using Kind = SizeItem::Kind;
+using Symbols = std::span<const Symbol* const>;
+
+bool is_function(const Symbol& symbol) {
+  return symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
+}
+
+/// Assembly often gives data no size. The marks of linkers and start-up files have none either, but
+/// are global or begin with an underscore.
+bool is_data_label(const Symbol& symbol, const Section& section) {
+  if (symbol.name.starts_with('_') || symbol.name.starts_with('.')) return false;
+  return symbol.type == STT_OBJECT || (symbol.binding == STB_LOCAL && !section.executable() &&
+                                       symbol.visibility == STV_DEFAULT && !symbol.file.empty());
+}
+
+/// Of the names of one address, the first is the widest, and then the one a programmer would use.
+auto rank(const Symbol* symbol) {
+  return std::tuple(symbol->section, symbol->address, ~symbol->size,
+                    symbol->name.find_first_not_of('_'), symbol->binding == STB_LOCAL, symbol->name);
+}
+
+std::vector<const Symbol*> placed_symbols(const ObjectContents& contents) {
+  std::vector<const Symbol*> placed;
+  for (const Symbol& symbol : contents.symbols) {
+    if (symbol.section != 0 && symbol.section < contents.sections.size() && symbol.mapping == 0 &&
+        symbol.type != STT_SECTION && !symbol.name.empty() && !symbol.name.starts_with(".L")) {
+      placed.push_back(&symbol);
+    }
+  }
+  std::sort(placed.begin(), placed.end(), [](auto* a, auto* b) { return rank(a) < rank(b); });
+  return placed;
+}
+
+/// Lays the items of one section end to end. Reservations come first, then functions, then
+/// variables: each gets only the bytes that are left.
+class SectionCutter {
+ public:
+  SectionCutter(const ObjectContents& contents, const Section& section, Symbols symbols,
+                std::span<const Contribution> contributions, std::vector<SizeItem>& items)
+      : contents_(contents),
+        section_(section),
+        symbols_(symbols),
+        contributions_(contributions),
+        items_(items),
+        base_(contents.elf.type() == ET_REL ? 0 : section.address),
+        end_(base_ + section.size),
+        reached_(base_) {}
+
+  void cut(std::span<const size_t> functions, CodeTally& tally) {
+    for (const size_t index : functions) add_function(index, tally);
+    for (const Reservation& area : contents_.reservations) {
+      if (area.section != section_.index || area.address < reached_) continue;
+      fill_to(area.address);
+      add(area.use == Reservation::Use::Stack  ? Kind::Stack
+          : area.use == Reservation::Use::Heap ? Kind::Heap
+                                               : Kind::StackAndHeap,
+          area.address + area.size);
+    }
+    fill_to(end_);
+  }
+
+ private:
+  SizeItem& add(Kind kind, uint64_t end) {
+    items_.push_back(
+        {.kind = kind, .section = section_.index, .address = reached_, .size = end - reached_});
+    reached_ = end;
+    return items_.back();
+  }
+
+  [[nodiscard]] uint64_t address_at(size_t place) const {
+    return place < symbols_.size() ? contents_.address_of(*symbols_[place]) : end_;
+  }
+
+  void name(SizeItem& item, size_t place) const {
+    const Symbol& first = *symbols_[place];
+    item.symbol = first.name;
+    item.local = first.binding == STB_LOCAL && !first.file.empty();
+    for (++place; place < symbols_.size() && symbols_[place]->address == first.address; ++place) {
+      const Symbol& other = *symbols_[place];
+      if (other.size > 0 && other.name != symbols_[place - 1]->name && other.name != first.name) {
+        item.aliases.emplace_back(other.name);
+      }
+    }
+  }
+
+  void add_function(size_t index, CodeTally& tally) {
+    const code::Function& function = contents_.code->functions()[index];
+    if (function.start < reached_ || function.start >= std::min(function.end, end_)) return;
+    fill_to(function.start);
+    const code::Counts counts = contents_.code->counts(index);
+    tally.padding_instructions += counts.padding_instructions;
+    tally.undecodable_bytes += counts.undecodable_bytes;
+    SizeItem& item = add(Kind::Function, std::min(function.end, end_));
+    item.instructions = counts.instructions;
+    item.guessed = function.guessed || counts.guessed;
+    if (!function.guessed || function.kind == code::Function::Kind::Stub) {
+      item.symbol = function.name;
+      item.aliases.assign(function.aliases.begin(), function.aliases.end());
+    }
+    for (; next_ < symbols_.size() && address_at(next_) <= function.start; ++next_) {
+      const Symbol& symbol = *symbols_[next_];
+      if (address_at(next_) < function.start) continue;
+      if (item.symbol.empty() && is_function(symbol)) name(item, next_);  // of a debug file
+      if (symbol.name == item.symbol) item.local = symbol.binding == STB_LOCAL && !symbol.file.empty();
+    }
+    const uint64_t padded = std::min(function.padded_end, end_);
+    if (padded > reached_) add(Kind::Padding, padded);
+  }
+
+  void fill_to(uint64_t limit) {
+    for (; next_ < symbols_.size() && address_at(next_) < limit; ++next_) {
+      const Symbol& symbol = *symbols_[next_];
+      const uint64_t start = address_at(next_);
+      const uint64_t end = symbol.size > 0 ? start + std::min(symbol.size, limit - start)
+                                           : std::min(label_end(symbol, start), limit);
+      const bool is_code = is_function(symbol) && contents_.code == nullptr;
+      if (end <= std::max(start, reached_) || (is_function(symbol) && !is_code)) continue;
+      add_gap(start);
+      SizeItem& item = add(is_code ? Kind::Function : Kind::Variable, end);
+      item.guessed = symbol.size == 0;
+      name(item, next_);
+    }
+    add_gap(limit);
+  }
+
+  [[nodiscard]] uint64_t label_end(const Symbol& symbol, uint64_t start) const {
+    if (start < reached_ || !is_data_label(symbol, section_)) return start;
+    size_t place = next_;
+    while (place < symbols_.size() && address_at(place) == start) ++place;
+    return address_at(place);
+  }
+
+  /// Blank, and no longer than it takes to align what follows.
+  [[nodiscard]] bool looks_like_padding(uint64_t end) const {
+    const uint64_t size = end - reached_;
+    if (size >= section_.alignment || (end != end_ && end % std::bit_ceil(size + 1) != 0)) return false;
+    if (reached_ == base_ && end == end_) return false;
+    const std::string_view bytes =
+        section_.bytes.substr(std::min<size_t>(reached_ - base_, section_.bytes.size()), size);
+    return bytes.find_first_not_of('\0') == std::string_view::npos ||
+           bytes.find_first_not_of('\xff') == std::string_view::npos;
+  }
+
+  void add_gap(uint64_t limit) {
+    while (reached_ < limit) {
+      while (!contributions_.empty() &&
+             contributions_.front().address + contributions_.front().size <= reached_) {
+        contributions_ = contributions_.subspan(1);
+      }
+      uint64_t end = limit;
+      bool is_fill = false;
+      if (!contributions_.empty()) {
+        const Contribution& next = contributions_.front();
+        const bool is_inside = next.address <= reached_;
+        end = std::min(limit, next.address + (is_inside ? next.size : 0));
+        is_fill = is_inside && next.fill;
+      }
+      // A linker script's own `. += N` is fill as well, but reserves room and aligns nothing.
+      is_fill = is_fill && (end - reached_ < section_.alignment || section_.has_contents());
+      add(is_fill || looks_like_padding(end) ? Kind::Padding : Kind::Unattributed, end);
+    }
+  }
+
+  const ObjectContents& contents_;
+  const Section& section_;
+  Symbols symbols_;
+  std::span<const Contribution> contributions_;  // those that are not yet passed
+  std::vector<SizeItem>& items_;
+  uint64_t base_;
+  uint64_t end_;
+  uint64_t reached_;
+  size_t next_ = 0;  // the first symbol that is not yet passed
+};
+
+/// The functions of each section. A file with only segments has them all in its section 0.
+std::vector<std::vector<size_t>> functions_by_section(const ObjectContents& contents) {
+  std::vector<std::vector<size_t>> lists(contents.sections.size());
+  for (size_t index = 0; contents.code != nullptr && index < contents.code->functions().size();
+       ++index) {
+    const code::Function& function = contents.code->functions()[index];
+    size_t place = function.section;
+    for (size_t other = 1; place == 0 && other < lists.size(); ++other) {
+      const Section& section = contents.sections[other];
+      if (function.start - section.address < section.size) place = other;
+    }
+    if (place < lists.size()) lists[place].push_back(index);
+  }
+  return lists;
+}
+
+}  // namespace
+
+uint64_t ObjectContents::address_of(const Symbol& symbol) const {
+  return symbol.address + (symbol.type == STT_TLS ? thread_block : 0);
+}
+
+std::span<const Contribution> contributions_to(std::span<const Contribution> all,
+                                               std::string_view section) {
+  const auto first = std::partition_point(
+      all.begin(), all.end(), [&](const Contribution& each) { return each.section < section; });
+  return {first, std::partition_point(first, all.end(), [&](const Contribution& each) {
+            return each.section == section;
+          })};
+}
+
+CodeTally partition(const ObjectContents& contents, std::span<const Contribution> contributions,
+                    std::vector<SizeItem>& items) {
+  std::vector<const Symbol*> symbols = placed_symbols(contents);
+  std::erase_if(symbols, [&](const Symbol* symbol) {
+    return contents.sections[symbol->section].per_thread() != (symbol->type == STT_TLS);
+  });
+  const std::vector<std::vector<size_t>> functions = functions_by_section(contents);
+  CodeTally tally;
+  if (contents.code != nullptr) {
+    tally.padding_instructions = contents.code->counts_between().padding_instructions;
+    // Growing the list would for a moment take three times its room.
+    if (items.empty()) items.reserve(2 * (contents.code->functions().size() + symbols.size()));
+  }
+  auto first = symbols.begin();
+  for (const Section& section : contents.sections) {
+    const auto last = std::find_if(first, symbols.end(), [&](const Symbol* symbol) {
+      return symbol->section != section.index;
+    });
+    if (section.allocated() && section.type != SHT_NULL) {
+      SectionCutter(contents, section, {first, last}, contributions_to(contributions, section.name),
+                    items)
+          .cut(functions[section.index], tally);
+    }
+    first = last;
+  }
+  return tally;
+}
+
+}  // namespace harness

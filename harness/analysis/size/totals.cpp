@@ -1,0 +1,136 @@
+#include "harness/analysis/size/totals.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/layout.hpp"
+#include "harness/base/file.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+using Kind = SizeItem::Kind;
+
+Counter bytes(std::string name, uint64_t value) {
+  return counted(std::move(name), value, Source::Exact, "bytes");
+}
+
+Counter guessed_if(bool is_guess, Counter counter) {
+  if (is_guess) counter.bound = Bound::Neither;
+  return counter;
+}
+
+std::vector<Counter> counters_of(const SizeDetail& detail) {
+  const SizeTotals totals = totals_of(detail);
+  std::vector<Counter> list = {bytes("text", totals.text), bytes("data", totals.data),
+                               bytes("bss", totals.bss), bytes("flash", totals.flash),
+                               bytes("ram", totals.ram)};
+  list.push_back(
+      totals.instructions
+          ? guessed_if(totals.instructions_guessed,
+                       counted("static_instructions", *totals.instructions, Source::Exact))
+          : unsupported("static_instructions", "the file's code was not decoded",
+                        "name an ELF file for x86-64, ARM, AArch64 or 64-bit RISC-V"));
+  for (const auto& [kind, name] : {std::pair(Kind::Stack, "reserved_stack"),
+                                   std::pair(Kind::Heap, "reserved_heap"),
+                                   std::pair(Kind::StackAndHeap, "reserved_stack_and_heap")}) {
+    if (totals.of(kind).size > 0) list.push_back(bytes(name, totals.of(kind).size));
+  }
+  if (!totals.owners_known) return list;
+  list.push_back(guessed_if(totals.owners_guessed, bytes("user_flash", totals.user.flash)));
+  list.push_back(guessed_if(totals.owners_guessed, bytes("user_ram", totals.user.ram)));
+  if (totals.instructions) {
+    list.push_back(guessed_if(
+        totals.owners_guessed || totals.instructions_guessed,
+        counted("user_static_instructions", totals.user.instructions, Source::Exact)));
+  }
+  return list;
+}
+
+std::vector<Function> functions_of(const SizeDetail& detail) {
+  const std::string module = file_name(detail.path);
+  std::vector<Function> functions;
+  functions.reserve(totals_of(detail).of(Kind::Function).count);
+  for (const SizeItem& item : detail.items) {
+    if (item.kind != Kind::Function) continue;
+    const SizeOrigin& origin = detail.origins[item.origin];
+    Function function{.name = name_of(item),
+                      .module = detail.type == "archive" ? module + "(" + origin.object + ")" : module,
+                      .file = origin.file,
+                      .line = item.line,
+                      .address = item.address,
+                      .size = item.size,
+                      .static_instructions = item.instructions};
+    if (function.name != item.symbol) function.symbol = item.symbol;
+    functions.push_back(std::move(function));
+  }
+  return functions;
+}
+
+}  // namespace
+
+void SizeSum::add(const SizeItem& item, const SizeDetail& detail) {
+  const SizeSection& section = detail.sections[item.section];
+  *this += {item.size, section.flash ? item.size : 0, section.ram ? item.size : 0,
+            item.instructions.value_or(0), 1};
+}
+
+SizeSum& SizeSum::operator+=(const SizeSum& other) {
+  size += other.size;
+  flash += other.flash;
+  ram += other.ram;
+  instructions += other.instructions;
+  count += other.count;
+  return *this;
+}
+
+bool is_reserved(const SizeItem& item) {
+  return item.kind == Kind::Stack || item.kind == Kind::Heap || item.kind == Kind::StackAndHeap;
+}
+
+SizeTotals totals_of(const SizeDetail& detail) {
+  SizeTotals totals;
+  for (const SizeSection& section : detail.sections) {
+    (section.column == SizeColumn::Text   ? totals.text
+     : section.column == SizeColumn::Data ? totals.data
+                                          : totals.bss) += section.size;
+    if (section.flash) totals.flash += section.size;
+    if (section.per_thread) totals.per_thread += section.size;
+  }
+  totals.ram = ram_of(detail);
+  uint64_t owned_code = 0;
+  for (const SizeItem& item : detail.items) {
+    const SizeOrigin& origin = detail.origins[item.origin];
+    const SizeSection& section = detail.sections[item.section];
+    totals.kinds.at(static_cast<size_t>(item.kind)).add(item, detail);
+    if (is_reserved(item) && section.column == SizeColumn::Bss) totals.reserved_in_bss += item.size;
+    if (origin.owner == Owner::User) totals.user.add(item, detail);
+    totals.owners_guessed |= origin.guessed;
+    if (item.kind != Kind::Function) continue;
+    if (origin.owner != Owner::Unknown) owned_code += item.size;
+    if (section.ram) totals.code_in_ram += item.size;
+    totals.instructions_guessed |= item.guessed && item.instructions > 0U &&
+                                   (detail.machine == "arm" || !item.symbol.empty());
+  }
+  const uint64_t code = totals.of(Kind::Function).size;
+  totals.owners_known = owned_code > code / 2 && (!detail.stripped || owned_code == code);
+  if (detail.padding_instructions) totals.instructions = totals.of(Kind::Function).instructions;
+  return totals;
+}
+
+std::string name_of(const SizeItem& item) {
+  if (!item.symbol.empty()) return demangle(item.symbol);
+  if (item.kind == Kind::Function) return fmt::format("[function at {:#x}]", item.address);
+  return fmt::format("[{}{}]", is_reserved(item) ? "reserved " : "", to_string(item.kind));
+}
+
+Run size_run(SizeDetail detail, std::string label, bool with_functions) {
+  Run run{.label = std::move(label), .backend = "size", .size = counters_of(detail)};
+  if (with_functions) run.functions = functions_of(detail);
+  run.warnings = detail.warnings;
+  run.size_detail = std::make_shared<const SizeDetail>(std::move(detail));
+  return run;
+}
+
+}  // namespace harness

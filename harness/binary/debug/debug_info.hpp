@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/binary/elf_file.hpp"
+
+namespace harness {
+
+/// A source file as DWARF names it. The views point into the DebugInfo.
+struct SourcePath {
+  std::string_view name;
+  std::string_view folder;  ///< where the compiler ran
+
+  /// From the root if the folder is, and without `.` and `..` where they can be resolved.
+  [[nodiscard]] std::string full() const;
+
+  /// Without the folder, so that it is the same wherever the project is built.
+  [[nodiscard]] std::string brief() const;
+};
+
+/// Addresses are those of link time. The linker leaves the entries of what it discarded at address
+/// 0, where a microcontroller has real code: believe that address only if the name agrees.
+class DebugInfo {
+ public:
+  /// A function, a piece of one such as its cold part, or a variable with a fixed place.
+  struct Definition {
+    struct Inlined {
+      std::string_view symbol;
+      uint64_t size = 0;
+    };
+    uint64_t address = 0;
+    bool per_thread = false;  ///< then the address is an offset in the thread's block
+    std::string_view symbol;  ///< the mangled name, or else the plain one
+    SourcePath unit;          ///< what was compiled, also if link-time optimisation moved it
+    SourcePath file;          ///< where it is written, which may be a header
+    uint32_t line = 0;
+    std::vector<Inlined> inlined;  ///< into this piece at any depth, each function once
+  };
+
+  struct UnitRange {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    SourcePath unit;
+  };
+
+  struct Frame {
+    std::string_view symbol;  ///< empty in assembly
+    SourcePath file;
+    uint32_t line = 0;
+  };
+
+  /// Of a linked program or library, from it or its separate debug file; nothing if it has neither.
+  /// What is damaged reads as absent.
+  static std::optional<DebugInfo> open(const std::string& path);
+
+  DebugInfo(DebugInfo&& other) noexcept;
+  DebugInfo& operator=(DebugInfo&& other) noexcept;
+  ~DebugInfo();
+
+  /// The file that is read. A separate one has the symbols that were stripped.
+  [[nodiscard]] const ElfFile& file() const;
+
+  void for_each_definition(bool with_inlined,
+                           const std::function<void(const Definition&)>& visit) const;
+
+  /// The code of each compile unit, by address.
+  [[nodiscard]] const std::vector<UnitRange>& unit_ranges() const;
+
+  /// Null if no unit has code there.
+  [[nodiscard]] const UnitRange* unit_at(uint64_t address) const;
+
+  /// The line of an instruction, then that of each call that was inlined to put it there.
+  [[nodiscard]] std::vector<Frame> frames_at(uint64_t address) const;
+
+ private:
+  struct Parts;
+  explicit DebugInfo(std::unique_ptr<Parts> parts);
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace harness

@@ -1,0 +1,124 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/analysis/size/inventory.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/base/text_file.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/size/size_parts.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/model/result_file.hpp"
+#include "harness/report/size/size_formats.hpp"
+
+namespace harness::cli {
+namespace {
+
+using Format = SizeOutput::Format;
+
+constexpr size_t kUsualRows = 30;
+
+Grouping grouping_of(const std::string& by) {
+  return by == "section"    ? Grouping::Section
+         : by == "variable" ? Grouping::Variable
+         : by == "file"     ? Grouping::File
+         : by == "library"  ? Grouping::Library
+                            : Grouping::Function;
+}
+
+bool is_saved_result(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string head(256, '\0');
+  head.resize(static_cast<size_t>(std::max<ssize_t>(::pread(file.get(), head.data(), head.size(), 0), 0)));
+  return trim(plain_text(head)).starts_with('{');
+}
+
+SizeDetail saved_inventory(const std::string& path, const SizeOptions& options) {
+  if (!options.maps.empty() || !options.functions.empty() || !options.regions.empty()) {
+    throw Error("--map, --function and --region need the file itself, not a saved result",
+                "name the ELF file");
+  }
+  const Result result = read_result_file(path);
+  if (result.runs.size() != 1 || !result.runs.front().size_detail) {
+    throw Error(quote(path) + " is not the result of harness size for one file",
+                "name an ELF file, or see harness compare");
+  }
+  return *result.runs.front().size_detail;
+}
+
+SizeDetail inventory_of(const std::string& file, const std::string& map, const SizeOptions& options) {
+  if (is_saved_result(file)) return saved_inventory(file, options);
+  if (!map.empty()) return inventory_with_map(file, map, options);
+  // Only a saved result and the error for a function that is gone show what was inlined.
+  SizeDetail detail = take_inventory(
+      file, {.regions = options.regions, .inlined = options.save_path || !options.functions.empty()});
+  if (!is_linked(detail) && !options.regions.empty()) {
+    throw Error(quote(file) + " is not linked, so it lies in no region", "leave out --region");
+  }
+  return detail;
+}
+
+std::string render(SizeView view, const SizeOutput& output, bool is_whole) {
+  if (output.format() == Format::Markdown) return render_markdown(view);
+  constexpr size_t kWidestWhole = 200;  // what is searched is not to be shortened much
+  return render_text(std::move(view), output.painter(),
+                     is_whole ? std::max(output.width(), kWidestWhole) : output.width());
+}
+
+/// A sheet has no room for sentences, so they go to standard error.
+std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
+                         const std::vector<std::string>& remarks) {
+  for (const auto* list : {&detail.warnings, &remarks}) {
+    for (const std::string& line : *list) print_to_stderr("harness: " + printable(line) + "\n");
+  }
+  const Grid grid = sheet_of(detail, std::exchange(rows, {}));
+  return render_csv(grid);
+}
+
+std::string report_of(const SizeDetail& detail, const SizeOptions& options, const SizeOutput& output) {
+  const bool is_sheet = output.format() == Format::Csv;
+  const size_t top = options.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
+  const bool is_whole = top == SIZE_MAX;
+  if (!options.functions.empty()) {
+    const Footprint footprint = footprint_of(detail, options.functions);
+    const std::vector<SizeRow> rows = largest_of(detail, footprint.functions, top, "function");
+    return is_sheet ? render_sheet(detail, rows, holes_of(footprint))
+                    : render(view_of(detail, footprint, rows), output, is_whole);
+  }
+  if (options.by.empty() && !is_sheet) return render(overview_of(detail, options.top), output, is_whole);
+  const Grouping by = grouping_of(options.by);
+  return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
+                  : render(view_of(detail, by, break_down(detail, by, top)), output, is_whole);
+}
+
+}  // namespace
+
+int run_size(const Arguments& arguments) {
+  const std::optional<SizeOptions> parsed = parse_size_options(arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  const SizeOptions& options = *parsed;
+  const SizeOutput output(options);
+  if (options.files.size() == 2) return run_size_diff(options, output);
+
+  std::string file = options.files.empty() ? "" : options.files.front();
+  std::string map = options.maps.empty() ? "" : options.maps.front();
+  if (map.empty() && is_map_file(file)) std::swap(file, map);
+  if (map.empty() && !options.why.empty()) {
+    throw Error("--why needs the linker's map", "link with -Wl,-Map=FILE,--cref and give --map FILE");
+  }
+  if (file.empty() && !options.functions.empty()) {
+    throw Error("--function needs the code, which a map lacks", "name the ELF file too");
+  }
+  const std::string label = !options.label.empty() ? options.label : file.empty() ? map : file;
+  Result result;
+  result.runs.push_back(
+      size_run(inventory_of(file, map, options), label, options.save_path.has_value()));
+  const SizeDetail& detail = *result.runs.front().size_detail;
+  return output.finish(result, options.why.empty() ? report_of(detail, options, output)
+                                                   : explain_why(detail, map, options, output));
+}
+
+}  // namespace harness::cli

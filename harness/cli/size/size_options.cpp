@@ -1,0 +1,122 @@
+#include "harness/cli/size/size_options.hpp"
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/cli/option_values.hpp"
+
+namespace harness::cli {
+namespace {
+
+constexpr const char* kSeeHelp = "see harness size --help";
+
+constexpr const char* kExamples =
+    "  harness size firmware.elf\n"
+    "  harness size firmware.elf --by variable --top 20\n"
+    "  harness size firmware.elf --function main\n"
+    "  harness size firmware.elf --map firmware.map --why malloc\n"
+    "  harness size firmware.elf --limit flash=64K --limit ram=20K\n"
+    "  harness size old.elf new.elf --limit flash=+1%\n";
+
+std::string parse_grouping(const std::string& text) {
+  const std::vector<std::string> names = {"section", "function", "variable", "file", "library"};
+  const std::string given = lower_case(text);
+  for (const std::string& name : names) {
+    if (given == name || given == (name == "library" ? "libraries" : name + "s")) return name;
+  }
+  throw Error("bad value " + quote(text) + " for --by", "choose one of " + join(names, ", "));
+}
+
+std::optional<uint64_t> parse_place(std::string_view text) {
+  const std::string number = lower_case(trim(text));
+  return number.starts_with("0x") ? parse_number<uint64_t>(number.substr(2), 16) : parse_size(number);
+}
+
+SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& others) {
+  const size_t equals = text.find('=');
+  const std::string name(trim(std::string_view(text).substr(0, equals)));
+  const std::vector<std::string_view> numbers = split(std::string_view(text).substr(equals + 1), ':');
+  const std::optional<uint64_t> origin = parse_place(numbers.front());
+  const uint64_t length = parse_place(numbers.back()).value_or(0);
+  if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin || length == 0 ||
+      length - 1 > UINT64_MAX - *origin) {
+    throw Error("bad value " + quote(text) + " for --region",
+                "give NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
+  }
+  if (std::any_of(others.begin(), others.end(), [&](auto& other) { return other.name == name; })) {
+    throw Error("the region " + quote(name) + " is given twice", "give each a name of its own");
+  }
+  return {name, *origin, length, 0};
+}
+
+std::vector<Option> options_for(SizeOptions& options) {
+  using Text = const std::string&;
+  std::vector<Option> list = {
+      {"--by", "WHAT", "One table, by section, function, variable, file or library",
+       [&](Text what) { options.by = parse_grouping(what); }},
+      {"--top", "N", "Show the N largest rows, and sum the rest",
+       [&](Text count) { options.top = parse_count("--top", count, 1); }},
+      {"--all", "", "Show every row", [&](Text) { options.top = SIZE_MAX; }},
+      {"--function", "NAME", "Show a function with all that it can reach",
+       [&](Text name) { options.functions.push_back(parse_text("--function", name)); }},
+      {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
+       [&](Text path) { options.maps.push_back(parse_text("--map", path)); }},
+      {"--why", "NAME", "Say from the map why a symbol, object or library is linked in",
+       [&](Text name) { options.why.push_back(parse_text("--why", name)); }},
+      {"--region", "REGION", "A memory of the target, as NAME=ORIGIN:LENGTH: FLASH=0x08000000:512K",
+       [&](Text text) { options.regions.push_back(parse_region(text, options.regions)); }},
+      {"--group-templates", "", "Of two files, sum the instances of each template",
+       [&](Text) { options.group_templates = true; }},
+      {"--keep-clones", "", "Of two files, show clones such as f.part.0 apart from f",
+       [&](Text) { options.keep_clones = true; }},
+  };
+  for (Option& option : compare_output_options(options.output)) {
+    if (option.names == "--baseline") continue;
+    if (option.names == "--limit") option.help = "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'";
+    if (option.names == "-o,--output") option.help = "Write the report there";
+    list.push_back(std::move(option));
+  }
+  list.push_back({"--save", "FILE", "Write the result there, as JSON",
+                  [&](Text path) { options.save_path = parse_output("--save", path); }});
+  list.push_back({"--label", "TEXT", "The name of the run in the result",
+                  [&](Text label) { options.label = parse_text("--label", label); }});
+  return list;
+}
+
+void check(const SizeOptions& options) {
+  const size_t files = options.files.size();
+  if (files == 0 && options.maps.empty()) throw Error("no file was named", kSeeHelp);
+  if (files > 2) throw Error("more than two files were named", "name one, or an old and a new one");
+  if (options.maps.size() > std::max<size_t>(files, 1)) {
+    throw Error("there are more maps than files", "give --map once for each file");
+  }
+  if (files == 2) return;
+  if (options.group_templates || options.keep_clones) {
+    throw Error("--group-templates and --keep-clones are for two files", "name an old and a new one");
+  }
+  const bool has_table = !options.by.empty() && (options.by != "function" || !options.why.empty());
+  if ((!options.functions.empty() && !options.why.empty()) ||
+      (has_table && !(options.functions.empty() && options.why.empty()))) {
+    throw Error("--by, --function and --why each ask for a report of their own", "give one of them");
+  }
+}
+
+}  // namespace
+
+std::optional<SizeOptions> parse_size_options(const Arguments& arguments) {
+  SizeOptions options;
+  const Syntax syntax{"size",
+                      "Show where a file's bytes and instructions are, or what grew between two.",
+                      "FILE [NEW_FILE]",
+                      kExamples,
+                      options_for(options),
+                      true};
+  std::optional<Arguments> operands = parse_arguments(syntax, arguments);
+  if (!operands) return std::nullopt;
+  options.files = std::move(*operands);
+  check(options);
+  return options;
+}
+
+}  // namespace harness::cli

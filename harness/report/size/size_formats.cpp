@@ -1,0 +1,123 @@
+#include "harness/report/size/size_formats.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+constexpr size_t kGap = 2;
+constexpr size_t kNarrowestText = 32;
+
+std::vector<std::string> wrapped(std::string_view text, size_t width) {
+  std::vector<std::string> lines(1);
+  for (const std::string_view word : split(text, ' ')) {
+    if (!lines.back().empty() && shown_width(lines.back()) + shown_width(word) >= width) {
+      lines.emplace_back();
+    }
+    lines.back().append(lines.back().empty() ? "" : " ").append(word);
+  }
+  return lines;
+}
+
+/// A name says most at its start, and a path at its end.
+std::string shortened(const std::string& text, size_t width, bool keeps_start) {
+  if (shown_width(text) <= width || text.size() <= width) return text;
+  const auto is_inside_letter = [&](size_t place) {
+    return (static_cast<unsigned char>(text[place]) & 0xc0U) == 0x80U;
+  };
+  const size_t room = width - 3;
+  size_t head = keeps_start ? room - room / 4 : 0;
+  size_t tail = text.size() - (room - head);
+  while (head > 0 && is_inside_letter(head)) --head;
+  while (tail < text.size() && is_inside_letter(tail)) ++tail;
+  return text.substr(0, head) + "..." + text.substr(tail);
+}
+
+/// The width that each column may take: those with text give way, the widest first.
+std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
+  std::vector<size_t> widths;
+  widths.reserve(grid.headings.size());
+  for (const Grid::Heading& heading : grid.headings) widths.push_back(heading.text.size());
+  for (const std::vector<Cell>& row : grid.rows) {
+    for (size_t index = 0; index < row.size(); ++index) {
+      widths[index] = std::min(width, std::max(widths[index], shown_width(row[index].text)));
+    }
+  }
+  while (std::accumulate(widths.begin(), widths.end(), kGap * widths.size()) > width) {
+    const auto widest = std::max_element(widths.begin(), widths.end());
+    if (*widest <= kNarrowestText) break;
+    --*widest;
+  }
+  return widths;
+}
+
+std::string render_prose_grid(const Grid& grid, const Painter& painter, size_t width) {
+  std::vector<Table::Column> columns;
+  columns.reserve(grid.headings.size());
+  for (const Grid::Heading& heading : grid.headings) {
+    columns.push_back({heading.is_number ? Table::Column::Right : Table::Column::Left});
+  }
+  const size_t room = fitted_widths(grid, width).back();
+  Table table(std::move(columns));
+  for (std::vector<Cell> row : grid.rows) {
+    const Cell prose = row.back();
+    for (std::string& line : wrapped(prose.text, room)) {
+      row.back() = {std::move(line), prose.style};
+      table.add(row);
+      row.assign(row.size(), {});
+    }
+  }
+  return table.render(painter);
+}
+
+std::string render_fitted(Grid& grid, const Painter& painter, size_t width) {
+  const std::vector<size_t> widths = fitted_widths(grid, width);
+  for (std::vector<Cell>& row : grid.rows) {
+    for (size_t index = 0; index < row.size(); ++index) {
+      const bool is_name = index == 0 && grid.headings[0].text != "file";
+      row[index].text = shortened(row[index].text, widths[index], is_name);
+    }
+  }
+  return render_grid(grid, painter);
+}
+
+}  // namespace
+
+std::string render_text(SizeView view, const Painter& painter, size_t width) {
+  std::string text = painter.paint(view.title, Style::Bold) + "\n";
+  const auto add_lines = [&](const std::string& sentence, Style style, const std::string& indent) {
+    for (const std::string& line : wrapped(sentence, width - indent.size())) {
+      text += indent + painter.paint(line, style) + "\n";
+    }
+  };
+  for (SizeView::Part& part : view.parts) {
+    text += "\n";
+    if (!part.title.empty()) add_lines(part.title, Style::Bold, "");
+    text += part.ends_in_prose ? render_prose_grid(part.grid, painter, width)
+                               : render_fitted(part.grid, painter, width);
+    for (const std::string& note : part.notes) add_lines(note, Style::Faint, "  ");
+  }
+  if (!view.warnings.empty()) text += "\n";
+  for (const std::string& warning : view.warnings) {
+    text += painter.paint("warning: " + warning, Style::Caution) + "\n";
+  }
+  return text;
+}
+
+std::string render_markdown(const SizeView& view) {
+  std::string text = "### " + markdown_text(view.title) + "\n";
+  for (const std::string& warning : view.warnings) {
+    text += "\n**Warning:** " + markdown_text(warning) + "\n";
+  }
+  for (const SizeView::Part& part : view.parts) {
+    if (!part.title.empty()) text += "\n#### " + markdown_text(part.title) + "\n";
+    text += "\n" + render_markdown(part.grid);
+    for (const std::string& note : part.notes) text += "\n" + markdown_text(note) + "\n";
+  }
+  return text;
+}
+
+}  // namespace harness
