@@ -6,7 +6,9 @@ add_subdirectory(support)
 # harness_test(NAME LABEL label SOURCES file... [LIBRARIES library...] [TIMEOUT seconds]
 #              [FIXTURE name])
 #
-# One GoogleTest program. Those labelled "unit" also run under the sanitizers.
+# One GoogleTest program. Those labelled "unit" also run under the sanitizers. Its sources are
+# compiled as one unit, since most of each one's time would go into GoogleTest's headers; so their
+# helpers need names of their own.
 add_custom_target(unit_tests)
 function(harness_test name)
   cmake_parse_arguments(PARSE_ARGV 1 TEST "" "FIXTURE;LABEL;TIMEOUT" "SOURCES;LIBRARIES")
@@ -18,7 +20,8 @@ function(harness_test name)
   endif()
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${TEST_LIBRARIES} GTest::gmock_main)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin
+                                           UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT} ${fixture})
   if(TEST_LABEL STREQUAL "unit")

@@ -9,5 +9,7 @@ harness_test(cli_test LABEL cli TIMEOUT 300
           output_test.cpp process_test.cpp real_program_test.cpp region_test.cpp
           supervision_test.cpp
   LIBRARIES cli_support)
+# The kernel's termios and the C library's cannot share a unit.
+set_source_files_properties(collect_live_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 harness_test(busybox_test LABEL cli FIXTURE arm64_root SOURCES busybox_test.cpp LIBRARIES cli_support)

@@ -47,10 +47,6 @@ class OnBoard : public testing::TestWithParam<Board> {
 class WithPmu : public OnBoard {};
 class WithDeadCounters : public OnBoard {};
 
-nlohmann::json instructions(const Stat& result, const std::string& region) {
-  return result.region(region)["counters"]["instructions"];
-}
-
 void expect_known_counts(const Stat& result) {
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(instructions(result, "outer")["value"], 201 + 3 * 21);

@@ -11,10 +11,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-nlohmann::json instructions(const Stat& ran, const std::string& region) {
-  return ran.region(region)["counters"]["instructions"];
-}
-
 Stat with_perf(const Arguments& arguments) {
   return stat(Arguments{"--backend", "perf"} + arguments);
 }

@@ -73,4 +73,8 @@ std::vector<std::string> lines_of(const std::string& text);
 /// Expects the status and one line of explanation that holds each of `parts`.
 void expect_refusal(const Outcome& outcome, int status, const std::vector<std::string>& parts);
 
+inline nlohmann::json instructions(const Stat& ran, const std::string& region) {
+  return ran.region(region)["counters"]["instructions"];
+}
+
 }  // namespace harness::test

@@ -15,10 +15,12 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string fixture() { return read_file(test::source_path("tests/fixtures/wire-1.log")).value(); }
+std::string linux_log() {
+  return read_file(test::source_path("tests/fixtures/wire-1.log")).value();
+}
 
 std::string decorate(const std::string& before, const std::string& after, size_t skipped = 99) {
-  const std::string log = fixture();
+  const std::string log = linux_log();
   std::string text;
   size_t number = 0;
   for (const std::string_view line : split(trim(log), '\n')) {
@@ -28,7 +30,7 @@ std::string decorate(const std::string& before, const std::string& after, size_t
 }
 
 TEST(WireLog, Version1IsReadWhole) {
-  const std::vector<harness::Run> runs = read_wire_log(fixture());
+  const std::vector<harness::Run> runs = read_wire_log(linux_log());
   ASSERT_EQ(runs.size(), 1U);
   EXPECT_TRUE(runs[0].complete);
   ASSERT_EQ(runs[0].regions.size(), 1U);
@@ -48,13 +50,13 @@ TEST(WireLog, Version1IsReadWhole) {
 
 TEST(WireLog, ReadsTheSameHoweverItWasSaved) {
   std::string utf16 = "\xff\xfe";
-  for (const char byte : fixture()) utf16 += {byte, '\0'};
+  for (const char byte : linux_log()) utf16 += {byte, '\0'};
   for (const std::string& saved :
        {decorate("", "\r\n"), decorate("", "\r"), decorate("[12:00:01.5] ", "  \n\n"),
-        "\xef\xbb\xbf" + fixture(),
+        "\xef\xbb\xbf" + linux_log(),
         decorate("boot: 100% \x1b[32m", "\x1b[0m\nmail me@harness.example\n"), utf16,
-        fixture() + fixture(), std::string(trim(fixture()))}) {
-    EXPECT_EQ(to_json({read_wire_log(saved)}), to_json({read_wire_log(fixture())})) << saved;
+        linux_log() + linux_log(), std::string(trim(linux_log()))}) {
+    EXPECT_EQ(to_json({read_wire_log(saved)}), to_json({read_wire_log(linux_log())})) << saved;
   }
 }
 
@@ -72,7 +74,7 @@ TEST(WireLog, ACountThatIsMissingIsNotZero) {
 }
 
 TEST(WireLog, NoChangedByteGoesUnnoticed) {
-  const std::string whole = fixture();
+  const std::string whole = linux_log();
   const std::string expected = to_json({read_wire_log(whole)});
   for (size_t index = 0; index < whole.size(); ++index) {
     std::string log = whole;

@@ -63,11 +63,19 @@ def _parsing_flags(command: str) -> list[str]:
     return flags
 
 
+def _sources_in(unit: Path) -> list[Path]:
+    """The file itself, or those that CMake has joined in it."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+)"', unit.read_text(), re.MULTILINE)]
+
+
 class Flags:
     def __init__(self, project: Project) -> None:
         self._root = project.root
         entries = json.loads((project.build / "compile_commands.json").read_text())
-        self._compiled = {Path(e["file"]).resolve(): _parsing_flags(e["command"]) for e in entries}
+        self._compiled = {source.resolve(): _parsing_flags(entry["command"])
+                          for entry in entries for source in _sources_in(Path(entry["file"]))}
 
     def of(self, path: Path) -> list[str]:
         """The build's flags, or defaults for a file that CMake does not compile itself."""
