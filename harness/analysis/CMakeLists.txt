@@ -7,4 +7,5 @@ harness_layer(analysis
 if(HARNESS_LLVM)
   add_subdirectory(code)
   add_subdirectory(size)
+  add_subdirectory(stack)
 endif()

@@ -149,6 +149,12 @@ StackPosition StackScanner::position() const {
   return {.origin = value.origin, .offset = value.number};
 }
 
+std::optional<StackPosition> StackScanner::position_in(unsigned number) const {
+  const RegisterValue& value = registers_.at(number);
+  if (value.kind != Kind::Stack) return std::nullopt;
+  return StackPosition{.origin = value.origin, .offset = value.number};
+}
+
 void StackScanner::move_to(StackPosition position) {
   registers_[roles(set_).stack_pointer] = at(position);
 }

@@ -64,6 +64,8 @@ class StackScanner {
 
   /// Unlike the effects, this finds its way back when a frame pointer undoes an alloca.
   [[nodiscard]] StackPosition position() const;
+  /// Where in the stack the register with this number in the encoding points, if that is known.
+  [[nodiscard]] std::optional<StackPosition> position_in(unsigned number) const;
   /// For a caller that knows better.
   void move_to(StackPosition position);
   /// What the last instruction compared the stack pointer with: the end of a loop of probes.

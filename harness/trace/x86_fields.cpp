@@ -100,7 +100,8 @@ class Splitter {
     if (size > rest_.size()) return;
     fields_.displacement = signed_number(rest_.first(size));
     rest_ = rest_.subspan(size);
-    if (has_base && !has_index && !has_short_address_) fields_.base = bit(rex_, 0) << 3U | low;
+    if (!has_base || has_short_address_) return;
+    (has_index ? fields_.indexed_base : fields_.base) = bit(rex_, 0) << 3U | low;
   }
 
   std::span<const uint8_t> rest_;
@@ -113,6 +114,18 @@ class Splitter {
 
 std::optional<X86Fields> split_x86(std::span<const uint8_t> bytes) {
   return Splitter(bytes).split();
+}
+
+bool uses_operand(const X86Fields& fields) {
+  // A bit for each column of a row of the opcode maps.
+  constexpr std::array<uint16_t, 16> kOneByte = {
+      0x0f0f, 0x0f0f, 0x0f0f, 0x0f0f, 0, 0, 0x0a08, 0, 0xffff, 0, 0, 0, 0x00c3, 0xff0f, 0, 0xc0c0};
+  constexpr std::array<uint16_t, 16> kTwoBytes = {0x000f, 0x00ff, 0xff00, 0,      0xffff, 0xffff,
+                                                  0xffff, 0xff7f, 0,      0xffff, 0xf838, 0xffff,
+                                                  0x00ff, 0xffff, 0xffff, 0xffff};
+  if (fields.map > 1) return true;
+  return bit((fields.map == 0 ? kOneByte : kTwoBytes)[fields.opcode >> 4U], fields.opcode & 15U) !=
+         0;
 }
 
 int64_t signed_number(std::span<const uint8_t> bytes) {

@@ -23,6 +23,7 @@ struct X86Fields {
   unsigned third = 0;            ///< VEX.vvvv
   std::optional<unsigned> rm;    ///< if that operand is a register
   std::optional<unsigned> base;  ///< if its address is just this 64-bit register plus a constant
+  std::optional<unsigned> indexed_base;  ///< if an index is added to those
   int64_t displacement = 0;
 
   std::span<const uint8_t> after_opcode;
@@ -31,6 +32,9 @@ struct X86Fields {
 
 /// `bytes` are one whole instruction. Absent if they hold no opcode.
 std::optional<X86Fields> split_x86(std::span<const uint8_t> bytes);
+
+/// Whether the opcode has a ModRM byte, and is no hint that ignores it.
+bool uses_operand(const X86Fields& fields);
 
 /// Up to eight bytes as a signed little-endian number; 0 for any more.
 int64_t signed_number(std::span<const uint8_t> bytes);

@@ -1,0 +1,73 @@
+#include "harness/analysis/stack/worst_case.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "harness/analysis/stack/call_graph.hpp"
+#include "harness/analysis/stack/vector_table.hpp"
+#include "harness/analysis/stack/worst_paths.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::stack {
+namespace {
+
+using Kind = StackRoot::Kind;
+
+struct Root {
+  Kind kind;
+  Place place;
+};
+
+std::vector<Root> roots_of(Module& image, FunctionNames& names,
+                           const std::vector<std::string>& wanted) {
+  std::vector<Root> roots;
+  for (const std::string& name : wanted) {
+    const std::vector<Place> named = names.find(name);
+    if (named.empty()) names.refuse(name, "");
+    for (const Place& function : named) {
+      for (const Place& place : Program::destination_of(function).places) {
+        roots.push_back({Kind::Function, place});
+      }
+    }
+  }
+  if (wanted.empty()) {
+    for (const size_t main : image.code().functions_named("main")) {
+      roots.push_back({Kind::Function, start_of(image, main)});
+    }
+  }
+  const uint64_t thumb_bit = image.elf().machine() == EM_ARM ? 1 : 0;
+  const std::optional<Place> entry = place_at(image, image.elf().entry() & ~thumb_bit);
+  if (entry) roots.push_back({Kind::Entry, *entry});
+  for (const Place& handler : handlers_in(image)) {
+    if (handler != entry) roots.push_back({Kind::Handler, handler});
+  }
+  return roots;
+}
+
+}  // namespace
+
+StaticStack worst_case(const Request& request) {
+  Program program(request.program, request.search);
+  FunctionNames names(program);
+  const std::vector<Root> roots = roots_of(program.modules().front(), names, request.roots);
+  if (roots.empty()) {
+    throw Error(quote(request.program) + " has neither a main nor an entry point",
+                "name the function to start from");
+  }
+  CallGraph calls(program, names, request.calls, request.binds_now);
+  std::vector<size_t> nodes;
+  nodes.reserve(roots.size());
+  for (const Root& root : roots) nodes.push_back(calls.add_root(root.place));
+
+  const WorstPaths paths(calls.graph(), nodes);
+  StaticStack result;
+  for (size_t index = 0; index < roots.size(); ++index) {
+    result.roots.push_back(paths.from(nodes[index]));
+    result.roots.back().kind = roots[index].kind;
+  }
+  return result;
+}
+
+}  // namespace harness::stack
