@@ -49,7 +49,7 @@ class BodyReader {
         region_(*image.region_at(function_.start, function_.section)),
         tracker_(image, region_) {}
 
-  Body read() && {
+  Body read(const LabelSource& labels) && {
     split();
     auto join = joins_.begin();
     for (const Piece& piece : pieces_) {
@@ -59,6 +59,7 @@ class BodyReader {
       if (!tracker_.result().varies) last_constant_ = tracker_.result().number;
       body_.instructions.push_back(instruction);
     }
+    if (!unread_.empty()) guess_switches(labels());
     add_fall_through();
     return std::move(body_);
   }
@@ -80,6 +81,10 @@ class BodyReader {
 
   [[nodiscard]] bool inside(uint64_t address) const {
     return address >= function_.start && address < function_.end;
+  }
+
+  [[nodiscard]] bool is_instruction(uint64_t address) const {
+    return std::ranges::binary_search(pieces_, address, {}, &Piece::address);
   }
 
   /// In an object. RISC-V's is on the `auipc` before the jump.
@@ -151,10 +156,7 @@ class BodyReader {
 
   /// Whether a table of this function can lead there. A stripped file does not name cold pieces.
   [[nodiscard]] bool is_case(uint64_t target) const {
-    if (inside(target)) {
-      return target != function_.start &&
-             std::ranges::binary_search(pieces_, target, {}, &Piece::address);
-    }
+    if (inside(target)) return target != function_.start && is_instruction(target);
     // Clang gives a case that cannot occur the address after the function.
     if (target == function_.end) return true;
     const std::optional<size_t> index = code_.function_at(target, function_.section);
@@ -172,17 +174,35 @@ class BodyReader {
     std::erase(targets, function_.end);
     sort_uniquely(targets);
     const bool found = std::ranges::any_of(targets, [&](uint64_t at) { return inside(at); });
-    // An entry that is narrower than an address is no pointer, and Thumb calls one with BX.
-    const bool by_shape = (value.width != 0 && value.width < image_.pointer_width()) ||
-                          (value.based && inside(value.number)) ||
-                          (jump.set == InstructionSet::Thumb && jump.bytes[1] == 0x46);
-    if (!found && !by_shape) return false;
+    if (!found && value.width == image_.pointer_width() && !value.based) {
+      unread_.push_back(jump.address);
+    }
+    const bool into_itself = value.based && inside(value.number);
+    if (!found && !into_itself && !looks_like_switch(image_, jump, value)) return false;
+    if (tracker_.cases()) checked_.insert(checked_.end(), targets.begin(), targets.end());
     for (const uint64_t target : targets) {
       if (inside(target)) continue;
       add_call(jump.address, Call::Kind::Tail, {.address = target, .section = function_.section});
     }
     body_.switches.push_back({jump.address, std::move(targets)});
     return true;
+  }
+
+  /// The address of a table may have come by way of the stack. A label that no other switch
+  /// explains must be the target of such a jump.
+  void guess_switches(const std::vector<uint64_t>& labels) {
+    std::vector<uint64_t> own(std::ranges::lower_bound(labels, function_.start),
+                              std::ranges::lower_bound(labels, function_.end));
+    std::erase_if(own, [&](uint64_t label) { return !is_instruction(label); });
+    sort_uniquely(checked_);
+    if (std::ranges::includes(checked_, own)) return;
+    const auto is_unread = [&](const auto& branch) {
+      return std::ranges::binary_search(unread_, branch.site);
+    };
+    std::erase_if(body_.calls, is_unread);
+    std::erase_if(body_.switches, is_unread);
+    for (const uint64_t site : unread_) body_.switches.push_back({site, own, true});
+    std::ranges::sort(body_.switches, {}, &Switch::site);
   }
 
   /// A last call is taken not to return, unless the symbol says that the function goes on.
@@ -213,14 +233,16 @@ class BodyReader {
   Tracker tracker_;
   std::vector<Piece> pieces_;
   std::vector<uint64_t> joins_;
+  std::vector<uint64_t> unread_;   // jumps by a table of addresses that was not found
+  std::vector<uint64_t> checked_;  // the targets of switches with a range check
   std::optional<uint64_t> last_constant_;
   Body body_;
 };
 
 }  // namespace
 
-Body read_body(const Code& code, const Image& image, size_t function) {
-  return BodyReader(code, image, function).read();
+Body read_body(const Code& code, const Image& image, size_t function, const LabelSource& labels) {
+  return BodyReader(code, image, function).read(labels);
 }
 
 std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t function) {

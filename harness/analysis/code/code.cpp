@@ -3,6 +3,7 @@
 
 #include "harness/analysis/code/body.hpp"
 #include "harness/analysis/code/finder.hpp"
+#include "harness/analysis/code/labels.hpp"
 
 namespace harness::code {
 namespace {
@@ -50,6 +51,7 @@ struct Code::Parts {
 
   Image image;
   std::vector<Function> functions;
+  std::optional<std::vector<uint64_t>> labels;
 };
 
 bool Code::can_read(const ElfFile& elf) { return instruction_set_of(elf).has_value(); }
@@ -105,7 +107,11 @@ Counts Code::counts_between() const {
 }
 
 Body Code::body(size_t function) const {
-  Body body = read_body(*this, parts_->image, function);
+  const auto labels = [this]() -> const std::vector<uint64_t>& {
+    std::optional<std::vector<uint64_t>>& known = parts_->labels;
+    return known ? *known : known.emplace(tabled_labels(*this, parts_->image));
+  };
+  Body body = read_body(*this, parts_->image, function, labels);
   body.counts = counts(function);
   return body;
 }

@@ -141,6 +141,9 @@ class Finder {
     const VectorTable vectors = find_vector_table(image_);
     for (Region& region : image_.regions) region.overlay({&vectors.extent, 1}, Content::Variable);
     entries_ = vectors.handlers;
+    for (const Region& region : image_.regions) {
+      if (region.name == ".init" || region.name == ".fini") entries_.push_back(region.start);
+    }
     if (image_.elf.entry() != 0) entries_.push_back(image_.code_address(image_.elf.entry()));
     if (frames_.empty() || image_.is_arm()) {
       const std::vector<uint64_t> indexed = indexed_starts(image_.elf);

@@ -97,6 +97,7 @@ struct Call {
 struct Switch {
   uint64_t site = 0;
   std::vector<uint64_t> targets;  ///< sorted and unique; empty if the table could not be read
+  bool guessed = false;  ///< the targets are all of the function's labels that any table holds
 };
 
 /// Each list is in the order of addresses.

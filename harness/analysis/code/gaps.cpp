@@ -73,10 +73,13 @@ class GapFiller {
       }
       if (!is_first && piece->can_pad()) continue;
       if (!named && !flows && piece->address > furthest) break;
-      const trace::Transfer transfer = tracker.follow(*piece).transfer;
+      const Instruction instruction = tracker.follow(*piece);
+      const trace::Transfer& transfer = instruction.transfer;
       if (tracker.dispatches()) {
-        for (const uint64_t target : read_jump_table(image_, region_, tracker, inside).targets) {
-          furthest = std::max(furthest, target);
+        const JumpTable table = read_jump_table(image_, region_, tracker, inside);
+        for (const uint64_t target : table.targets) furthest = std::max(furthest, target);
+        if (table.targets.empty() && looks_like_switch(image_, instruction, tracker.result())) {
+          furthest = limit;
         }
       } else if (transfer.kind == Kind::Jump && inside(transfer.target.value_or(0))) {
         furthest = std::max(furthest, transfer.target.value_or(0));

@@ -70,6 +70,12 @@ std::optional<Value> case_helper_table(const Image& image, const Region& region,
   return std::nullopt;
 }
 
+bool looks_like_switch(const Image& image, const Instruction& jump, const Value& destination) {
+  // An entry that is narrower than an address is no pointer, and Thumb does not call one with MOV.
+  return (destination.width != 0 && destination.width < image.pointer_width()) ||
+         (jump.set == InstructionSet::Thumb && jump.bytes.size() == 2 && jump.bytes[1] == 0x46);
+}
+
 JumpTable read_jump_table(const Image& image, const Region& region, const Tracker& tracker,
                           const std::function<bool(uint64_t)>& accept) {
   const Value& value = tracker.result();

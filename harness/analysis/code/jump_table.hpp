@@ -16,6 +16,9 @@ Value inline_table(uint64_t address, uint8_t width, bool is_signed);
 std::optional<Value> case_helper_table(const Image& image, const Region& region,
                                        const Instruction& call);
 
+/// Whether a dispatch can only be a switch, even if its table is not known.
+bool looks_like_switch(const Image& image, const Instruction& jump, const Value& destination);
+
 struct JumpTable {
   std::vector<uint64_t> targets;  ///< in the table's order
   AddressRange extent;            ///< of the entries

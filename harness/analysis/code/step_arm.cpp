@@ -170,6 +170,9 @@ Step wide_immediate(uint32_t first, uint32_t second, uint64_t pc) {
   const uint32_t base = field(first, 3, 0);
   const uint32_t value = bit(first, 10) << 11U | field(second, 14, 12) << 8U | field(second, 7, 0);
   switch (field(first, 9, 4)) {
+    case 0x04:  // ORR, which sets the Thumb bit of a label
+      if (value != 1 || base == kPc) break;
+      return Step::sum(to, base, 0);
     case 0x1b:  // CMP, of a byte or a rotated one
       if (to != kPc || (value >= 0x100 && value < 0x400)) break;
       return Step::compare(value < 0x100 ? value

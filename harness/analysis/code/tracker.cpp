@@ -80,7 +80,7 @@ Value Tracker::sum(const Step& step) const {
   const bool second_leads = !first.varies || (second.varies && first.width == 0) ||
                             (second.width != 0 && second.width < first.width);
   Value total = second_leads ? second : first;
-  if (first.varies && second.varies && !total.indexed) total = {};
+  if (first.varies && second.varies && !total.indexed) total = {.indexed = true};
   total.number = first.number + second.number;
   total.based = first.based || second.based || (step.first == Step::kNone && step.number != 0);
   total.certain = first.certain && second.certain && !(first.varies && second.varies);
@@ -92,7 +92,11 @@ Value Tracker::sum(const Step& step) const {
 
 Value Tracker::load(const Step& step) {
   const Value address = sum(step);
-  Value loaded{.width = step.width, .is_signed = step.is_signed, .indexed = address.varies};
+  Value loaded{.width = step.width, .is_signed = step.is_signed};
+  loaded.indexed = address.varies && (address.based || step.second != Step::kNone ||
+                                      (address.indexed && address.width < image_.pointer_width()));
+  // A range check says nothing of an index that another table gives.
+  if (loaded.indexed && ++lookups_ > 1 && address.width != 0 && address.indexed) checked_.reset();
   if (address.based) loaded.source = address.number;
   if (address.varies) return loaded;
   loaded.certain = address.certain;
@@ -183,6 +187,7 @@ void Tracker::check_range(const Step& step, const trace::Transfer& transfer, uin
     checked_ahead_[transfer.target.value_or(0)] = *allowed;
   }
   compared_.reset();
+  lookups_ = 0;
 }
 
 Instruction Tracker::follow(const Piece& piece) {

@@ -20,7 +20,7 @@ struct Value {
   uint8_t shift = 0;     ///< of the variable part
   uint8_t width = 0;     ///< if that was loaded
   bool is_signed = false;
-  bool indexed = false;            ///< from an address that varies
+  bool indexed = false;            ///< it was loaded from a table, or else is a sum of two variables
   std::optional<uint64_t> source;  ///< that address, without its variable part
 };
 
@@ -73,6 +73,7 @@ class Tracker {
   std::optional<AddressRange> literal_;
   std::optional<uint64_t> compared_;
   std::optional<uint64_t> checked_;
+  unsigned lookups_ = 0;  // in tables, since the last branch
   std::optional<uint64_t> cases_;
   std::map<uint64_t, uint64_t> checked_ahead_;  // by the target of the check's branch
 };
