@@ -72,12 +72,14 @@ class ArmGuess {
     if (address % 4 != 0 || bytes.size() < 4) return InstructionSet::Thumb;
     if (bytes[0] == 0x78 && bytes[1] == 0x47) return InstructionSet::Thumb;  // BX PC
     unsigned plain = 0;
+    unsigned unconditional = 0;
     for (size_t top = 3; top < std::min<size_t>(bytes.size(), 32); top += 4) {
       if (bytes[top] >= 0xe0 && bytes[top] <= 0xe5) ++plain;
+      if (bytes[top] >> 4U == 0xe) ++unconditional;
     }
     const bool starts_well = bytes[3] >= 0xe0;
     const bool arm = last == InstructionSet::Arm ? plain >= 2 || (starts_well && bytes[3] < 0xf0)
-                                                 : plain >= 3 && starts_well;
+                                                 : plain >= 3 && unconditional >= 6 && starts_well;
     return arm ? InstructionSet::Arm : InstructionSet::Thumb;
   }
 

@@ -79,8 +79,24 @@ std::vector<AddressRange> gaps_of(const Region& region, const std::vector<Functi
   return gaps;
 }
 
+/// Thumb-1 has no branch beyond 2 KiB, so a large function jumps within itself by BL.
+bool may_be_far_jump(const Region& region, const Piece& call, uint64_t target) {
+  constexpr uint64_t kNearest = 2000;
+  constexpr uint64_t kFarthest = 16384;
+  const uint64_t distance = std::max(target, call.address) - std::min(target, call.address);
+  if (call.set != InstructionSet::Thumb || distance < kNearest || distance > kFarthest ||
+      !region.holds(target)) {
+    return false;
+  }
+  return (number_in(region.from(target), 2).value_or(0) & 0xfe00U) != 0xb400;  // PUSH
+}
+
 void add_call_targets(const Image& image, const Region& region, AddressRange range,
                       std::vector<uint64_t>& targets) {
+  constexpr size_t kInstructionsPerWideOne = 50;
+  std::vector<uint64_t> far_targets;
+  size_t instructions = 0;
+  size_t wide = 0;
   Tracker tracker(image, region);
   Sweep sweep(region, range.start, range.end);
   while (const std::optional<Piece> piece = sweep.next()) {
@@ -89,15 +105,21 @@ void add_call_targets(const Image& image, const Region& region, AddressRange ran
     const trace::Transfer transfer = image.set == InstructionSet::Riscv64
                                          ? tracker.follow(*piece).transfer
                                          : transfer_of(*piece);
-    if (transfer.kind != trace::Transfer::Kind::Call) continue;
-    if (const Relocation* const relocation = region.relocation_in(piece->address, 8);
-        relocation != nullptr && relocation->offset < piece->end()) {
+    ++instructions;
+    if (transfer.kind != trace::Transfer::Kind::Call) {
+      if (piece->set == InstructionSet::Thumb && piece->bytes.size() == 4) ++wide;
+      continue;
+    }
+    if (const Relocation* const relocation = region.relocation_in(piece->address, piece->bytes.size())) {
       const Link link = image.link_of(*relocation);
       if (link.address && link.section == region.section) targets.push_back(*link.address);
     } else if (transfer.target && transfer.target != piece->end()) {
-      targets.push_back(*transfer.target);
+      const bool far = image.stripped && may_be_far_jump(region, *piece, *transfer.target);
+      (far ? far_targets : targets).push_back(*transfer.target);
     }
   }
+  const bool is_thumb2 = wide * kInstructionsPerWideOne > instructions;
+  if (is_thumb2) targets.insert(targets.end(), far_targets.begin(), far_targets.end());
 }
 
 class Finder {

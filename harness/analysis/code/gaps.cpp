@@ -8,8 +8,6 @@
 namespace harness::code {
 namespace {
 
-using Kind = trace::Transfer::Kind;
-
 struct Extent {
   uint64_t end = 0;
   bool closed = false;  ///< it ends with a return, or with a jump to an entry
@@ -81,7 +79,8 @@ class GapFiller {
         if (table.targets.empty() && looks_like_switch(image_, instruction, tracker.result())) {
           furthest = limit;
         }
-      } else if (transfer.kind == Kind::Jump && inside(transfer.target.value_or(0))) {
+      } else if (inside(transfer.target.value_or(0))) {
+        // What is called and is no entry is the target of one of Thumb-1's far jumps.
         furthest = std::max(furthest, transfer.target.value_or(0));
       }
       flows = continues(transfer);

@@ -167,7 +167,8 @@ void Tracker::resolve(const Step& step, Instruction& instruction) {
   if (plain && (by_t0 || (popped_ & Step::mask(step.first)) != 0)) {
     transfer.kind = Kind::Return;
   } else {
-    dispatches_ = result_.varies && (result_.indexed || result_.based);
+    dispatches_ = result_.varies && (result_.indexed || result_.based ||
+                                     looks_like_switch(image_, instruction, result_));
   }
 }
 

@@ -1,0 +1,60 @@
+"""`harness size`: its speed beside objdump's, and its memory on a large library."""
+
+import os
+import sys
+from pathlib import Path
+
+from .. import markdown, process
+from ..bench import Bench
+from ..workspace import system_program
+
+TRIPLES = ("x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu")
+LARGE_LIBRARY = "libLLVM-14.so.1"
+SPEED_GOAL = 5
+MEMORY_GOAL = 2
+
+
+def _library(triple: str, name: str) -> Path:
+    for folder in (f"/usr/lib/{triple}", f"/usr/{triple}/lib"):
+        if (path := Path(folder, name)).exists():
+            return path
+    raise process.BenchError(f"there is no {name} for {triple}; see scripts/packages/bench.txt")
+
+
+def _speed(bench: Bench, triple: str) -> tuple[float, float]:
+    """The best times of harness and of objdump, which take turns."""
+    print(f"bench: libc of {triple}", file=sys.stderr, flush=True)
+    libc = str(_library(triple, "libc.so.6"))
+    commands = [[str(bench.harness), "size", libc],
+                [system_program(f"{triple}-objdump"), "-d", libc]]
+    rounds = [[process.run(command, bench.workspace.folder, keep_output=False)
+               for command in commands] for _ in range(bench.repeats)]
+    ours, theirs = (min(timing.cpu if bench.clock == "cpu" else timing.wall for timing in timings)
+                    for timings in zip(*rounds))
+    return ours, theirs
+
+
+def _memory(bench: Bench) -> list[str]:
+    library = _library(f"{os.uname().machine}-linux-gnu", LARGE_LIBRARY)
+    record = bench.workspace.folder / "peak"
+    timing = process.run([system_program("time"), "--format=%M", f"--output={record}",
+                          str(bench.harness), "size", str(library)],
+                         bench.workspace.folder, keep_output=False)
+    peak, size = int(record.read_text()) * 1024, library.stat().st_size
+    row = [f"`{library.name}`", f"{size / 1e6:.0f} MB", f"{peak / 1e6:.0f} MB",
+           markdown.ratio(peak / size),
+           markdown.seconds(timing.cpu if bench.clock == "cpu" else timing.wall)]
+    return ["Peak resident size of one run, with the pages of the file that it maps.",
+            markdown.table(["Library", "File", "Peak", "Ratio", "Time"], [row]),
+            markdown.goal(f"a peak below {MEMORY_GOAL}x the file", peak < MEMORY_GOAL * size)]
+
+
+def measure(bench: Bench) -> list[str]:
+    times = {triple: _speed(bench, triple) for triple in TRIPLES}
+    rows = [[triple, markdown.seconds(ours), markdown.seconds(theirs),
+             markdown.ratio(theirs / ours)] for triple, (ours, theirs) in times.items()]
+    return [f"The whole command on `libc.so.6`, with its output discarded; best of {bench.repeats}.",
+            markdown.table(["libc of", "`harness size`", "`objdump -d`", "Speed-up"], rows),
+            markdown.goal(f"at least {SPEED_GOAL}x as fast as objdump on each",
+                          all(theirs >= SPEED_GOAL * ours for ours, theirs in times.values())),
+            *_memory(bench)]
