@@ -23,12 +23,13 @@ class Timing:
     output_digest: str
 
 
-def run(command: list[str], folder: Path, stdin: Path | None = None) -> Timing:
+def run(command: list[str], folder: Path, stdin: Path | None = None,
+        keep_output: bool = True) -> Timing:
     """The command's output is kept in `folder`. Raises BenchError unless it exits with 0."""
     output, errors = folder / "stdout", folder / "stderr"
     create = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
     streams = [(os.POSIX_SPAWN_OPEN, 0, str(stdin or os.devnull), os.O_RDONLY, 0),
-               (os.POSIX_SPAWN_OPEN, 1, str(output), create, 0o600),
+               (os.POSIX_SPAWN_OPEN, 1, str(output) if keep_output else os.devnull, create, 0o600),
                (os.POSIX_SPAWN_OPEN, 2, str(errors), create, 0o600)]
     # Truncating the last command's output would be charged to this one.
     output.unlink(missing_ok=True)
@@ -42,5 +43,5 @@ def run(command: list[str], folder: Path, stdin: Path | None = None) -> Timing:
     if code := os.waitstatus_to_exitcode(status):
         said = errors.read_text(errors="replace").strip()
         raise BenchError(f"`{shlex.join(command)}` ended with status {code}: {said[-1000:]}")
-    digest = hashlib.sha256(output.read_bytes()).hexdigest()
+    digest = hashlib.sha256(output.read_bytes() if keep_output else b"").hexdigest()
     return Timing(wall, usage.ru_utime + usage.ru_stime, digest)

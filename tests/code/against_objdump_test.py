@@ -26,7 +26,7 @@ class AgainstObjdump(CodeTest):
         return self.build(f"clang --target={BARE} -mcpu={core} -mfloat-abi=soft -fshort-enums {flags}"
                           " -isystem /usr/include/newlib -nostdlib -fuse-ld=lld -Wl,-e,main",
                           SOURCE, *map(file, ("libm.a", "libc.a", "libnosys.a", "libgcc.a")),
-                          "-Wl,--defsym=end=0x20000000,--defsym=_fini=main")
+                          "-Wl,--defsym=end=0x20000000", file("crti.o"), file("crtn.o"))
 
     def check(self, triple: str, path: Path, least: int) -> None:
         """Each function has objdump's count, and only padding is left over."""

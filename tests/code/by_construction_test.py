@@ -107,13 +107,12 @@ class Counts(CodeTest):
         self.assertEqual((broken.instructions, broken.undecodable_bytes), (1, 2))
 
     def test_fixed_lengths_need_no_decoder(self) -> None:
-        for triple, lines in ((AARCH64, "ldr x0, =0x123456789; .inst 0xdac01820; ret; .ltorg"),
-                              (RISCV, ".insn 0x0000000b; c.nop; ret; .word 0x13, 0x13")):
+        for triple, lines in ((AARCH64, "ldr x0, =0x123456789; .inst 0xdac01820; nop; ret; .ltorg"),
+                              (RISCV, ".insn 0x0000000b; c.nop; nop; ret; .word 0x13, 0x13")):
             with self.subTest(triple):
                 text = f".type f, %function; f: {lines}; .size f, . - f"
                 function, = functions_of(self.assemble(f"{triple}-gcc -c", text))
-                self.assertEqual(function.instructions, 3)
-                self.assertGreaterEqual(function.data_bytes, 8)
+                self.assertEqual((function.instructions, function.data_bytes), (4, 8))
 
 
 class Calls(CodeTest):
@@ -180,7 +179,8 @@ class Calls(CodeTest):
                          f"clang --target={BARE} -mcpu=cortex-m0",
                          f"clang --target={BARE} -mcpu=cortex-m4"):
             with self.subTest(compiler):
-                path = self.assemble(f"{compiler} {ALONE} -Wl,--section-start=.far=0x30000000", text)
+                path = self.assemble(f"{compiler} {ALONE} -Wl,-Ttext=0x10000"
+                                     " -Wl,--section-start=.far=0x30000000", text)
                 veneer, = (one.name for one in functions_of(path) if one.kind == "veneer")
                 self.assertEqual(reach_of(path, "root"), ({"root", veneer, "far"}, []))
 

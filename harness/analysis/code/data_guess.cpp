@@ -119,6 +119,8 @@ class ArmGuess {
                                                     .target;
     if (transfer.switches_mode || (transfer.kind == Kind::Call && !by_register)) {
       if ((marks_[target] & (kArmEntry | kThumbEntry)) != 0) return;
+      // What was itself misread may look like a call.
+      if (!thumb && set_by_looks(*transfer.target, InstructionSet::Arm) != InstructionSet::Arm) return;
       marks_[target] |= thumb ? kThumbEntry : kArmEntry;
       lasting_[target] |= thumb ? kThumbEntry : kArmEntry;
     } else if (*transfer.target - instruction.address < kNear) {

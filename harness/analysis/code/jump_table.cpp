@@ -79,7 +79,7 @@ bool looks_like_switch(const Image& image, const Instruction& jump, const Value&
 JumpTable read_jump_table(const Image& image, const Region& region, const Tracker& tracker,
                           const std::function<bool(uint64_t)>& accept) {
   const Value& value = tracker.result();
-  if (value.width == 0) return row_of_code(image, tracker, accept);
+  if (value.width == 0 || !value.indexed) return row_of_code(image, tracker, accept);
   if (!value.source) return {};
   JumpTable table{.extent = {*value.source, *value.source}};
   const bool is_inline = region.holds(*value.source);

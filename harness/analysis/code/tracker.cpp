@@ -115,6 +115,8 @@ Value Tracker::load(const Step& step) {
 void Tracker::execute(const Step& step, const Piece& piece, bool conditional) {
   result_ = {};
   literal_.reset();
+  // The operand of ARM's `addls pc, pc, index, lsl #2` is no entry, wherever it was loaded from.
+  if (conditional && step.to == Step::kPc) known_ &= ~(varying_ & Step::mask(step.second));
   if (step.op == Op::Sum) {
     result_ = sum(step);
   } else if (step.op == Op::Load) {
