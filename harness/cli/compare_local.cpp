@@ -35,6 +35,12 @@ bool has_event_to_emulate(const CompareOptions& options) {
          });
 }
 
+std::vector<Counter> unavailable(const Words& names, const std::string& reason) {
+  std::vector<Counter> numbers;
+  for (const std::string& name : names) numbers.push_back({.name = name, .reason = reason});
+  return numbers;
+}
+
 /// "aarch64-O3" for "aarch64 -O3".
 std::string file_name_for(const Entry& entry) {
   std::string name;
@@ -106,7 +112,7 @@ Backend LocalBench::first_backend(const Entry& entry) const {
   return needs_emulator || is_of_use ? Backend::Qemu : Backend::Perf;
 }
 
-Run LocalBench::stat(const Entry& entry, const std::string& folder, const Words& options,
+Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Words& words,
                      Outcome& outcome) {
   const std::string saved = workspace_.make_folder() + "/result.json";
   const std::string path = folder + "/" + options_.program_name;
@@ -114,13 +120,17 @@ Run LocalBench::stat(const Entry& entry, const std::string& folder, const Words&
   const bool by_name = !is_bare_metal(*entry.target) && !contains(folder, ":");
   const std::string search = lookup(current_environment(), "PATH").value_or("/usr/bin:/bin");
   OutputDigest output;
-  Command command{.arguments = {"/proc/self/exe", "stat", "--save", saved},
+  Command command{.arguments = {"/proc/self/exe", words.front(), "--save", saved},
                   .variables = {"PATH=" + folder + ":" + search, "TMPDIR=" + workspace_.path()},
                   .input = input_path_,
                   .on_output = [&](std::string_view bytes) { output.add(bytes); }};
-  append(command.arguments, options);
-  append(command.arguments, {"--", by_name ? options_.program_name : path});
-  append(command.arguments, options_.arguments);
+  command.arguments.insert(command.arguments.end(), words.begin() + 1, words.end());
+  if (words.front() == "size") {
+    command.arguments.push_back(path);
+  } else {
+    append(command.arguments, {"--", by_name ? options_.program_name : path});
+    append(command.arguments, options_.arguments);
+  }
   outcome = workspace_.run(command);
   if (const size_t at = outcome.messages.rfind(path); at != std::string::npos) {
     outcome.messages.replace(at, path.size(), entry.label);
@@ -128,6 +138,29 @@ Run LocalBench::stat(const Entry& entry, const std::string& folder, const Words&
   Run run = read_pass(outcome, read_file(saved).value_or(""));
   run.output = output.facts();
   return run;
+}
+
+Run LocalBench::stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome) {
+  options.insert(options.begin(), "stat");
+  return run_pass(entry, folder, options, outcome);
+}
+
+void LocalBench::measure_size(Entry& entry) {
+  try {
+    Outcome outcome;
+    entry.size = run_pass(entry, entry.folder, {"size", "-o", "/dev/null"}, outcome).size;
+  } catch (const Error& error) {
+    entry.size = unavailable({"flash", "ram", "static_instructions"}, error.what());
+  }
+}
+
+void LocalBench::measure_memory(Entry& entry) {
+  try {
+    Outcome outcome;
+    adopt_memory(run_pass(entry, entry.folder, memory_command(options_, entry), outcome), entry.run);
+  } catch (const Error& error) {
+    entry.run.memory = unavailable({"stack_peak", "heap_peak"}, error.what());
+  }
 }
 
 void LocalBench::measure_first(Entry& entry, Backend backend) {
@@ -152,9 +185,11 @@ void LocalBench::measure_first(Entry& entry, Backend backend) {
 void LocalBench::prepare(Entry& entry) {
   entry.folder = workspace_.make_folder();
   entry.recipe ? build_program(entry) : copy_program(entry);
+  if (options_.memory) measure_size(entry);
   if (entry.machine) return;
   const Backend backend = first_backend(entry);
   if (!is_native(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
+  if (options_.memory && backend == Backend::Qemu && is_worth_timing(entry.run)) measure_memory(entry);
 }
 
 void LocalBench::time(Entry& entry) {

@@ -24,7 +24,12 @@ class LocalBench {
   void copy_program(Entry& entry) const;
   [[nodiscard]] Backend first_backend(const Entry& entry) const;
   void measure_first(Entry& entry, Backend backend);
-  Run stat(const Entry& entry, const std::string& folder, const Words& options, Outcome& outcome);
+  void measure_size(Entry& entry);
+  void measure_memory(Entry& entry);
+  Run stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome);
+
+  /// `words` are a command of harness and its options.
+  Run run_pass(const Entry& entry, const std::string& folder, const Words& words, Outcome& outcome);
 
   const CompareOptions& options_;
   build::Builder& builder_;

@@ -97,6 +97,8 @@ std::vector<Option> what_to_count(CompareOptions& compare) {
        [&](Text list) { compare.events.push_back(list); }},
       {"--no-models", "", "Leave out the cache, branch and cycle models",
        [&](Text) { compare.models = false; }},
+      {"--no-memory", "", "Leave out sizes, and the run that finds the stack and heap",
+       [&](Text) { compare.memory = false; }},
       {"--cache", "CACHES", "Model these on every target: L1D=32K/8/64,LL=8M/16/64",
        [&](Text list) { compare.caches = to_string(parse_caches(list, "--cache")); }},
       {"--core", "NAME", "Model this core's cycles",

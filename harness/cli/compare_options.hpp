@@ -32,6 +32,7 @@ struct CompareOptions {
   Backend backend = Backend::Auto;
   Words events;  ///< lists, as typed
   bool models = true;
+  bool memory = true;
   std::string caches;
   std::string core;
   std::string function;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/comparison.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/result_file.hpp"
@@ -66,6 +67,22 @@ Words native_options(const CompareOptions& options, Backend backend) {
   return words;
 }
 
+Words launch_words(const CompareOptions& options, const Entry& entry) {
+  Words words;
+  if (!entry.machine) append(words, {"--target", entry.target->name});
+  if (options.timeout) {
+    const auto limit = std::chrono::ceil<std::chrono::milliseconds>(*options.timeout);
+    append(words, {"--timeout", std::to_string(limit.count()) + "ms"});
+  }
+  if (is_bare_metal(*entry.target)) {
+    if (!options.stop_at.empty()) append(words, {"--stop-at", options.stop_at});
+    return words;
+  }
+  words.emplace_back("--clean-env");
+  for (const std::string& variable : options.variables) append(words, {"--env", variable});
+  return words;
+}
+
 /// The last of harness's own lines among a program's messages, without its prefix.
 std::string error_in(std::string_view messages) {
   const size_t start = messages.rfind(kErrorPrefix);
@@ -122,21 +139,29 @@ Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass,
   Words words = {"--backend", name_of(backend), "--no-progress", "-o", "/dev/null"};
   append(words,
          is_native ? native_options(options, backend) : exact_options(options, entry, backend));
-  if (!entry.machine) append(words, {"--target", entry.target->name});
-  if (options.timeout) {
-    const auto limit = std::chrono::ceil<std::chrono::milliseconds>(*options.timeout);
-    append(words, {"--timeout", std::to_string(limit.count()) + "ms"});
-  }
-  if (is_bare_metal(*entry.target)) {
-    if (!options.stop_at.empty()) append(words, {"--stop-at", options.stop_at});
-    return words;
-  }
-  words.emplace_back("--clean-env");
-  for (const std::string& variable : options.variables) append(words, {"--env", variable});
-  if (pass == Pass::First) return words;
+  append(words, launch_words(options, entry));
+  if (pass == Pass::First || is_bare_metal(*entry.target)) return words;
   append(words, {"-r", std::to_string(options.repeats), "--warmup", "1"});
   if (!options.pin.empty()) append(words, {"--pin", options.pin});
   return words;
+}
+
+Words memory_command(const CompareOptions& options, const Entry& entry) {
+  Words words = {"memory", "-o", "/dev/null"};
+  append(words, launch_words(options, entry));
+  if (fact_text(entry.run.engine, "cpu") == "max") append(words, {"--cpu", "max"});
+  return words;
+}
+
+void adopt_memory(const Run& measured, Run& run) {
+  if (measured.exit_status != run.exit_status) {
+    throw Error(fmt::format("the run that followed its memory ended with status {}",
+                            measured.exit_status.value_or(0)),
+                "run it under harness memory to see why");
+  }
+  run.memory = measured.memory;
+  std::erase_if(run.memory, [](const Counter& number) { return number.name == "rss_peak"; });
+  for (const std::string& warning : measured.warnings) warn(run, warning);
 }
 
 Run read_pass(const Outcome& outcome, std::string_view saved) {
@@ -186,6 +211,7 @@ void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu) {
 void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, Entry& entry) {
   run.label = entry.label;
   run.target = entry.target->name;
+  run.size = entry.size;
   run.command = {entry.binary != nullptr ? entry.binary->path : options.program_name};
   append(run.command, options.arguments);
   std::erase_if(run.build, [](const auto& fact) { return fact.first == "path"; });

@@ -22,6 +22,12 @@ std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry
 /// The options of `harness stat` for a pass. `backend` is that of the first.
 Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass, Backend backend);
 
+/// The command and options that find the stack and heap of an entry that has been counted.
+Words memory_command(const CompareOptions& options, const Entry& entry);
+
+/// Adds what that found to the entry's run.
+void adopt_memory(const Run& measured, Run& run);
+
 /// The run that `harness stat` saved. Throws its Error if it saved none.
 Run read_pass(const Outcome& outcome, std::string_view saved);
 

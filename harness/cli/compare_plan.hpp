@@ -23,6 +23,7 @@ struct Entry {
   std::string folder;
   std::string probe_folder;
   build::Product product;
+  std::vector<Counter> size;
   Words messages;  ///< of the compiler, and of a program that failed
 
   bool is_done = false;  ///< it was read from a file, or has failed
