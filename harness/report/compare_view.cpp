@@ -20,7 +20,7 @@ struct Heading {
   bool has_bar = false;
 };
 
-constexpr std::array<Heading, 13> kHeadings = {{
+constexpr std::array<Heading, 14> kHeadings = {{
     {"instructions", "instructions", Group::Cost, true},
     {"cycles", "cycles", Group::Cost, true},
     {"ipc", "IPC", Group::Cost},
@@ -29,16 +29,18 @@ constexpr std::array<Heading, 13> kHeadings = {{
     {"L1-dcache-misses", "L1D misses"},
     {"cache-misses", "cache misses"},
     {"branch-misses", "branch misses"},
-    {"size.flash", "flash"},
-    {"size.ram", "RAM"},
-    {"size.static_instructions", "static instructions"},
-    {"memory.stack_peak", "stack"},
-    {"memory.heap_peak", "heap"},
+    {"size.flash", "flash", Group::Memory},
+    {"size.ram", "RAM", Group::Memory},
+    {"size.static_instructions", "static instructions", Group::Memory},
+    {"memory.stack_peak", "stack", Group::Memory},
+    {"memory.stack_main", "stack in main", Group::Memory},
+    {"memory.heap_peak", "heap", Group::Memory},
 }};
 
 /// What the mix, the sum of L1D misses or the elapsed time says well enough; CSV has these too.
 bool is_detail(const Scope& scope, const std::string& name) {
   if (name == "user" || name == "system" || name == "items") return true;
+  if (name.starts_with("size.") || name.starts_with("memory.")) return true;
   if (name == "branches" || name == "L1-dcache-loads" || name == "L1-dcache-stores") {
     return find_quantity(&scope, "mix.load") != nullptr;
   }
@@ -103,7 +105,7 @@ class ViewBuilder {
       const bool is_nearest = with_mix == shown.end() || (*with_mix)->kind == scope->kind;
       add_scope(*scope, is_nearest                          ? Group::Mix
                         : scope->kind == Scope::Kind::Phase ? Group::Cost
-                                                            : Group::Cause);
+                                                            : Group::Memory);
     }
     return std::move(view_);
   }
@@ -163,6 +165,8 @@ class ViewBuilder {
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);
       }
     }
+    std::stable_sort(table.columns.begin(), table.columns.end(),
+                     [](const auto& one, const auto& other) { return one.group < other.group; });
     if (last == Group::Mix) add_mix(scopes, table);
     view_.scopes.push_back(std::move(table));
   }

@@ -23,9 +23,9 @@ struct Figure {
 };
 
 struct FigureColumn {
-  /// What a program costs, why it does, and the classes of its instructions. A table that is too
+  /// What a program costs, why it does, what room it takes, and the classes of its instructions. A table that is too
   /// wide is divided between these.
-  enum class Group { Cost, Cause, Mix };
+  enum class Group { Cost, Cause, Memory, Mix };
   Group group = Group::Cost;
   std::string title;
   std::string source;           ///< of its figures, but for those with a footnote that has another

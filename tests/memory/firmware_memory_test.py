@@ -1,0 +1,56 @@
+"""What only firmware has: interrupts, and room that a linker script reserves."""
+
+import unittest
+
+from following import build, compiler_frames, frames_of, observe
+
+
+class Firmware(unittest.TestCase):
+    def test_a_cortex_m_stacks_an_exception_frame(self) -> None:
+        # Armv7-M pushes 8 words, and 18 more once the FPU is in use.
+        for target, arguments, pushed in [("cortex-m0", [], 32), ("cortex-m4", [], 32),
+                                          ("cortex-m4", ["float"], 104)]:
+            with self.subTest(target=target, pushed=pushed):
+                program = build("interrupts-bare.c", target, "-O2")
+                sizes = compiler_frames(program)
+                seen = observe(program, *arguments)
+                chain = frames_of(seen.detail["in_main"])
+                self.assertEqual(chain[:2], [("main", sizes["main"]), ("wait", sizes["wait"])])
+                self.assertEqual(chain[-1], ("tick", sizes["tick"]))
+                self.assertEqual(seen.numbers["stack_main"],
+                                 pushed + sum(sizes[name] for name, _ in chain))
+                self.assertIsNone(seen.bound("stack_peak"))
+
+    def test_a_cortex_a_has_its_handlers_on_some_stack(self) -> None:
+        for target in ["cortex-a9", "cortex-a15", "cortex-a53"]:
+            with self.subTest(target=target):
+                program = build("interrupts-bare.c", target, "-O2")
+                sizes = compiler_frames(program)
+                seen = observe(program)
+                frames = dict(pair for stack in seen.detail["stacks"] for pair in frames_of(stack))
+                for name in ["wait", "tick"]:
+                    self.assertEqual(frames[name], sizes[name])
+                self.assertIsNone(seen.bound("stack_peak"))
+
+    def test_an_outgrown_stack_is_told(self) -> None:
+        program = build("frames.c", "cortex-m4", "-O2", "-Wl,--defsym=__stack_size=4096")
+        seen = observe(program, "nested")
+        self.assertEqual(seen.numbers["stack_reserved"], 4096)
+        self.assertIn(f"the stack outgrew what the linker script reserves: "
+                      f"{seen.numbers['stack_peak']:,} of 4,096 bytes", seen.warnings)
+        self.assertEqual(observe(program).warnings, "")
+
+    def test_an_outgrown_heap_is_told(self) -> None:
+        seen = observe(build("own_heap-bare.c", "cortex-m4", "-O2", "-Wl,--defsym=__heap_size=512"))
+        self.assertEqual([seen.numbers["heap_peak"], seen.numbers["heap_reserved"]], [1400, 512])
+        self.assertIn("the heap outgrew", seen.warnings)
+
+    def test_a_run_that_is_stopped_on_purpose_is_whole(self) -> None:
+        program = build("frames.c", "cortex-m4", "-O2")
+        sizes = compiler_frames(program)
+        seen = observe("--stop-at", "inner", program, "nested")
+        self.assertEqual(seen.numbers["stack_main"], sizes["main"] + sizes["outer"])
+
+
+if __name__ == "__main__":
+    unittest.main()

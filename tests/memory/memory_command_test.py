@@ -1,0 +1,79 @@
+"""The command itself: its formats, statuses and errors, and its columns in `compare`."""
+
+import csv
+import json
+import subprocess
+import unittest
+
+from following import HARNESS, PROGRAMS, build, compiler_frames, memory, new_folder, observe
+
+
+class Command(unittest.TestCase):
+    def test_the_status_is_the_programs(self) -> None:
+        self.assertIn("stack peak", observe(build("linux.cpp", "x86_64", "-O2"), "status", status=7).out)
+        self.assertEqual(observe("--timeout", "1", "sleep", "100", status=124).bound("stack_peak"),
+                         "lower")
+        observe("./no such program", status=127)
+
+    def test_a_native_run_gives_the_resident_peak(self) -> None:
+        seen = observe("--backend", "perf", build("linux.cpp", "x86_64", "-O2"), "resident")
+        self.assertIn(seen.numbers["rss_peak"] >> 20, range(64, 74))
+        self.assertEqual(seen.run["sources"]["memory.rss_peak"], "measured")
+        self.assertIsNone(seen.bound("rss_peak"))
+        self.assertIsNone(seen.numbers["stack_peak"])
+
+    def test_formats(self) -> None:
+        program = build("blocks.c", "cortex-m4", "-O2")
+        seen = memory("--format", "csv", program, "heap")
+        rows = {row["name"]: row for row in csv.DictReader(seen.out.splitlines())}
+        self.assertEqual(rows["heap_peak"], {"name": "heap_peak", "value": "4000", "unit": "bytes",
+                                             "source": "exact", "bound": ""})
+        report = new_folder() / "report.md"
+        self.assertEqual(memory("-o", report, program, "heap").out, "")
+        self.assertIn("| 3,000 | 3 | 3,577 | 0 | grow |", report.read_text())
+
+    def test_a_static_worst_case_is_never_below_the_peak_unmarked(self) -> None:
+        program = build("frames.c", "cortex-m4", "-O2")
+        seen = memory(program, "recursive")
+        self.assertLess(seen.numbers["stack_static"], seen.numbers["stack_peak"])
+        self.assertEqual(seen.bound("stack_static"), "lower")
+
+    def test_bad_usage_gets_one_line(self) -> None:
+        program = build("blocks.c", "armv7", "-O2", "-static")
+        cases: list[tuple[list[str], str]] = [
+            (["--alloc", "pool_tak"], "did you mean 'pool_take'"),
+            (["--alloc", "pool_take(_, length)"], "unknown word 'length'"),
+            (["--alloc", "pool_take(_)"], "which is the size"),
+            (["--alloc", "pool_take(_, _, _, _, size)"], "more than four"),
+            (["--alloc", "pool_take=0"], "bad size"),
+            (["--free", "pool_give"], "no allocator"),
+            (["--backend", "qemu-log"], "use --backend qemu"),
+            (["--backend", "probe"], "only firmware"),
+            (["--format", "pdf"], "text, md, csv"),
+            (["-o", str(program)], "is the input itself")]
+        for arguments, words in cases:
+            with self.subTest(arguments=arguments):
+                [line] = memory(*arguments, program, status=125).err.splitlines()
+                self.assertIn(words, line)
+
+    def test_compare_has_sizes_stack_and_heap(self) -> None:
+        folder = new_folder()
+        table = subprocess.run(
+            [HARNESS, "compare", PROGRAMS / "blocks.c", "--target", "cortex-a9", "--opt", "O0,Os,O3",
+             "--no-models", "--save", "all.json", "--keep", "kept", "--limit", "heap_peak=4000",
+             "--", "heap"], cwd=folder, check=True, capture_output=True, text=True).stdout
+        self.assertRegex(table, r"flash +RAM +static instructions +stack")
+        self.assertIn("heap", table)
+        runs = json.loads((folder / "all.json").read_text())["runs"]
+        for run, level in zip(runs, ["O0", "Os", "O3"], strict=True):
+            berkeley = subprocess.run(["arm-none-eabi-size", folder / f"kept/cortex-a9-{level}.elf"],
+                                      check=True, capture_output=True, text=True).stdout
+            self.assertEqual([run["size"][name] for name in ["text", "data", "bss"]],
+                             list(map(int, berkeley.splitlines()[1].split()[:3])))
+            self.assertEqual(run["memory"]["heap_peak"], 4000)
+            sizes = compiler_frames(build("blocks.c", "cortex-a9", f"-{level}"))
+            self.assertGreater(run["memory"]["stack_main"], sizes["main"] + sizes["grow"])
+
+
+if __name__ == "__main__":
+    unittest.main()
