@@ -6,6 +6,8 @@ harness_layer(analysis
 
 if(HARNESS_LLVM)
   add_subdirectory(code)
+  add_subdirectory(symbols)
+  add_subdirectory(memory)
   add_subdirectory(size)
   add_subdirectory(stack)
 endif()

@@ -16,9 +16,10 @@ target_link_libraries(harness PRIVATE harness_cli)
 add_dependencies(harness harness_plugin)
 
 # The commands that read code are layers of their own, which a build without LLVM leaves out.
-target_sources(harness PRIVATE without_llvm.cpp)
 if(HARNESS_LLVM)
   add_subdirectory(size)
-  target_link_libraries(harness PRIVATE harness_size_cli)
-  target_compile_definitions(harness PRIVATE HARNESS_HAS_SIZE)
+  add_subdirectory(memory)
+  target_link_libraries(harness PRIVATE harness_size_cli harness_memory_cli)
+else()
+  target_sources(harness PRIVATE without_llvm.cpp)
 endif()

@@ -13,9 +13,7 @@ namespace {
 
 }  // namespace
 
-#ifndef HARNESS_HAS_SIZE
 int run_size(const Arguments& /*arguments*/) { refuse(); }
-#endif
 int run_memory(const Arguments& /*arguments*/) { refuse(); }
 
 }  // namespace harness::cli

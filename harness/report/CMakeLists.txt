@@ -7,4 +7,5 @@ harness_layer(report
 
 if(HARNESS_LLVM)
   add_subdirectory(size)
+  add_subdirectory(memory)
 endif()
