@@ -107,7 +107,7 @@ class Finder {
     return other_size > 0 && (start - other < other_size || other - start < size);
   }
 
-  /// An area lies in one section or in none, and holds no variable unless that section is its own.
+  /// An area lies in one section or in none, and holds no variable; in its own section, one array.
   void add(Reservation area) {
     if (area.size == 0 || area.address + area.size < area.address) return;
     for (const Reservation& other : found_) {
@@ -128,10 +128,8 @@ class Finder {
       return variable->section == area.section && variable->size != area.size &&
              overlap(area.address, area.size, variable->address, variable->size);
     };
-    if (area.section != 0 && !use_of_section(sections_[area.section]) &&
-        std::any_of(variables_.begin(), variables_.end(), is_inside)) {
-      return;
-    }
+    const ptrdiff_t most = area.section != 0 && use_of_section(sections_[area.section]) ? 1 : 0;
+    if (std::count_if(variables_.begin(), variables_.end(), is_inside) > most) return;
     found_.push_back(std::move(area));
   }
 

@@ -62,7 +62,7 @@ struct SizeItem {
 
   Kind kind = Kind::Unattributed;
   bool local = false;    ///< a static symbol, whose name may repeat
-  bool guessed = false;  ///< no symbol gives its extent, or none says which bytes are code
+  bool guessed = false;  ///< no symbol gives its extent
   uint32_t section = 0;  ///< a place in SizeDetail::sections
   uint32_t origin = 0;   ///< a place in SizeDetail::origins
   uint32_t line = 0;
@@ -88,6 +88,7 @@ struct SizeDetail {
   std::string type;     ///< "executable", "shared library", "object", "archive" or "map"
   std::string machine;  ///< "arm", "aarch64", "x86_64", "riscv64"
   bool stripped = false;
+  bool instructions_guessed = false;  ///< data was told from code without mapping symbols
   std::vector<SizeSection> sections;
   std::vector<SizeOrigin> origins = {{}};  ///< the first is that of which nothing is known
 

@@ -126,6 +126,7 @@ Json size_detail_json(const SizeDetail& detail, JsonWriter& writer) {
   Json json = {{"path", detail.path}, {"type", detail.type}};
   put(json, "machine", detail.machine);
   put_flag(json, "stripped", detail.stripped);
+  put_flag(json, "instructions_guessed", detail.instructions_guessed);
   put(json, "padding_instructions", detail.padding_instructions);
   put(json, "warnings", detail.warnings);
   put(json, "regions", list_json(detail.regions, writer));
@@ -141,6 +142,7 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
                     .type = node["type"].text(),
                     .machine = node["machine"].text(),
                     .stripped = node["stripped"].flag(false),
+                    .instructions_guessed = node["instructions_guessed"].flag(false),
                     .origins = {},
                     .padding_instructions = node["padding_instructions"].count(),
                     .warnings = node["warnings"].texts()};

@@ -93,7 +93,7 @@ std::string rest_of(const SizeItem& item, Owner owner, Grouping by) {
     return kind_label(item.kind);
   }
   if (owner == Owner::Unknown) return "[of unknown origin]";
-  if (by == Grouping::Library) return owner == Owner::User ? "[your code]" : "[other run-time code]";
+  if (by == Grouping::Library) return owner == Owner::User ? "[your code]" : "[run-time code, library unknown]";
   return owner == Owner::User ? "[your code, file unknown]" : "[run-time library, file unknown]";
 }
 

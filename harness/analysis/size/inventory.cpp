@@ -125,6 +125,7 @@ class Stocktaker {
     } else {
       guess_owners(!elf.dynamic_strings(DT_NEEDED).empty() || detail_.type == "shared library",
                    items, origins_);
+      attribute_to_only_source(contents, items, origins_);
     }
     add_sections(contents, is_program, items);
     if (is_program) remark_on(contents);
@@ -160,6 +161,7 @@ class Stocktaker {
   void count(const CodeTally& tally, bool is_counted) {
     tally_.padding_instructions += tally.padding_instructions;
     tally_.undecodable_bytes += tally.undecodable_bytes;
+    detail_.instructions_guessed |= tally.guessed;
     is_counted_ = is_counted_ && is_counted;
   }
 

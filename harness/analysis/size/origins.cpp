@@ -103,7 +103,7 @@ std::vector<Anchor> anchors_of(const ObjectContents& contents) {
 /// Each input section of ARM or RISC-V code starts with a mapping symbol, so what follows one is of
 /// its file. Elsewhere an item is a file's if it lies between two of that file's symbols.
 std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& item,
-                           bool has_mappings) {
+                           bool has_mappings, bool may_guess) {
   const auto after = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& each) {
     return each.key() <= std::tuple(item.section, item.address, true);
   });
@@ -113,7 +113,45 @@ std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& i
       after != anchors.end() && after->section == item.section && after->file == before.file &&
       runtime_library_of_file(before.file).empty();  // crtstuff.c is both first and last
   const bool follows = has_mappings && item.kind == Kind::Function;
-  return before.address == item.address || is_enclosed || follows ? before.file : "";
+  return before.address == item.address || (may_guess && (is_enclosed || follows)) ? before.file : "";
+}
+
+/// Link-time optimisation makes up the others.
+bool is_real_file(std::string_view name) {
+  return !name.empty() && name != "<artificial>" && name != "ld-temp.o";
+}
+
+/// The sources that are known so far, by the name that a symbol table would give them; nothing for
+/// a name that several have.
+std::map<std::string, std::optional<SizeOrigin>> sources_by_name(const OriginTable& origins) {
+  std::map<std::string, std::optional<SizeOrigin>> sources;
+  for (const SizeOrigin& origin : origins.all()) {
+    const auto [source, is_new] = sources.try_emplace(file_name(origin.file), origin);
+    if (!is_new && source->second && source->second->file != origin.file) source->second.reset();
+  }
+  return sources;
+}
+
+/// An object with one source is all of that source, its string literals too.
+void spread_within_objects(std::span<SizeItem> items, OriginTable& origins) {
+  std::set<uint32_t> used;
+  for (const SizeItem& item : items) used.insert(item.origin);
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> sources;
+  for (const uint32_t place : used) {
+    const SizeOrigin& origin = origins.all()[place];
+    const std::string extension = lower_case(origin.file.substr(origin.file.rfind('.') + 1));
+    if (!origin.object.empty() && (extension.starts_with('c') || extension == "s")) {
+      sources[{origin.library, origin.object}].insert(origin.file);
+    }
+  }
+  std::map<uint32_t, uint32_t> better;
+  for (const uint32_t place : used) {
+    SizeOrigin origin = origins.all()[place];
+    const std::set<std::string>& files = sources[{origin.library, origin.object}];
+    if (origin.file.empty() && files.size() == 1) origin.file = *files.begin();
+    better[place] = origins.place_of(origin);
+  }
+  for (SizeItem& item : items) item.origin = better[item.origin];
 }
 
 }  // namespace
@@ -186,17 +224,40 @@ void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> it
   const std::vector<Anchor> anchors = anchors_of(contents);
   const bool has_mappings =
       std::any_of(anchors.begin(), anchors.end(), [](const Anchor& each) { return each.is_mapping; });
+  const std::map<std::string, std::optional<SizeOrigin>> known =
+      contents.elf.type() != ET_REL ? sources_by_name(origins) : decltype(known)();
   for (SizeItem& item : items) {
     if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@")) continue;
-    const std::string_view file = file_near(anchors, item, has_mappings);
-    if (file.empty() || file == "<artificial>" || file == "ld-temp.o") continue;
     SizeOrigin origin = origins.of(item);
-    // For an object that does not name its source, GNU ld gives the object's own name.
-    if (!file.ends_with(".o")) {
-      origin.file = file;
+    const std::string file(file_near(anchors, item, has_mappings, origin.object.empty()));
+    if (!is_real_file(file)) continue;
+    const auto source = known.find(file);
+    if (source != known.end() && source->second && origin.owner == Owner::Unknown) {
+      origin = *source->second;
+    } else if (!file.ends_with(".o")) {
+      origin.file = source != known.end() && source->second ? source->second->file : file;
     } else if (origin.object.empty()) {
-      origin.object = file;
+      origin.object = file;  // which GNU ld gives for an object that does not name its source
     }
+    item.origin = origins.place_of(origin);
+  }
+  spread_within_objects(items, origins);
+}
+
+void attribute_to_only_source(const ObjectContents& contents, std::span<SizeItem> items,
+                              OriginTable& origins) {
+  std::set<std::string_view> sources;
+  for (const Symbol& symbol : contents.symbols) {
+    if (symbol.type == STT_FILE && !symbol.name.empty() && !symbol.name.ends_with(".o") &&
+        runtime_library_of_file(symbol.name).empty()) {
+      sources.insert(symbol.name);
+    }
+  }
+  if (sources.size() != 1 || !is_real_file(*sources.begin())) return;
+  for (SizeItem& item : items) {
+    SizeOrigin origin = origins.of(item);
+    if (origin.owner != Owner::User || !origin.file.empty() || !origin.object.empty()) continue;
+    origin.file = *sources.begin();
     item.origin = origins.place_of(origin);
   }
 }

@@ -14,6 +14,7 @@ class OriginTable {
  public:
   explicit OriginTable(std::vector<SizeOrigin>& origins) : origins_(origins) {}
   uint32_t place_of(const SizeOrigin& origin);
+  [[nodiscard]] const std::vector<SizeOrigin>& all() const { return origins_; }
   [[nodiscard]] const SizeOrigin& of(const SizeItem& item) const { return origins_[item.origin]; }
 
  private:
@@ -34,6 +35,10 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
 /// The file that the symbol table gives a static symbol, and by that its neighbours.
 void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
                           OriginTable& origins);
+
+/// If the symbol table names one source that is not the run-time library's, the user's code is that.
+void attribute_to_only_source(const ObjectContents& contents, std::span<SizeItem> items,
+                              OriginTable& origins);
 
 /// owner_guess.cpp. The owner of named items, by their names and the order in which they were
 /// linked. A dynamic program has little of the run-time library in it.

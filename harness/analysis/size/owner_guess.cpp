@@ -32,7 +32,9 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
   if (const std::string_view library = runtime_library_of_file(file_of(origin)); !library.empty()) {
     return {&item, Owner::Runtime, true, library};
   }
-  if (item.symbol.ends_with("@plt")) return {&item, Owner::Runtime, true, kStartUpLibrary};
+  if (item.symbol.ends_with("@plt") || item.symbol.starts_with('.')) {
+    return {&item, Owner::Runtime, true, kStartUpLibrary};
+  }
   NameClass kind = class_of_name(item.symbol);
   for (const std::string& alias : item.aliases) {
     if (kind == NameClass::Ordinary) kind = class_of_name(alias);

@@ -103,7 +103,8 @@ class SectionCutter {
     tally.undecodable_bytes += counts.undecodable_bytes;
     SizeItem& item = add(Kind::Function, std::min(function.end, end_));
     item.instructions = counts.instructions;
-    item.guessed = function.guessed || counts.guessed;
+    item.guessed = function.guessed;
+    tally.guessed |= counts.guessed;
     if (!function.guessed || function.kind == code::Function::Kind::Stub) {
       item.symbol = function.name;
       item.aliases.assign(function.aliases.begin(), function.aliases.end());

@@ -29,6 +29,7 @@ struct ObjectContents {
 struct CodeTally {
   uint64_t padding_instructions = 0;
   uint64_t undecodable_bytes = 0;
+  bool guessed = false;
 };
 
 /// Cuts each allocated section into items that cover it once, and appends them to `items` with the

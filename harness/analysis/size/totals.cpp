@@ -90,7 +90,7 @@ bool is_reserved(const SizeItem& item) {
 }
 
 SizeTotals totals_of(const SizeDetail& detail) {
-  SizeTotals totals;
+  SizeTotals totals{.instructions_guessed = detail.instructions_guessed};
   for (const SizeSection& section : detail.sections) {
     (section.column == SizeColumn::Text   ? totals.text
      : section.column == SizeColumn::Data ? totals.data
@@ -110,8 +110,6 @@ SizeTotals totals_of(const SizeDetail& detail) {
     if (item.kind != Kind::Function) continue;
     if (origin.owner != Owner::Unknown) owned_code += item.size;
     if (section.ram) totals.code_in_ram += item.size;
-    totals.instructions_guessed |= item.guessed && item.instructions > 0U &&
-                                   (detail.machine == "arm" || !item.symbol.empty());
   }
   const uint64_t code = totals.of(Kind::Function).size;
   totals.owners_known = owned_code > code / 2 && (!detail.stripped || owned_code == code);

@@ -166,6 +166,17 @@ void describe(Dwarf_Die& die, const SourcePath& unit, DebugInfo::Definition& def
       number_of(dwarf_attr_integrate(&die, DW_AT_decl_line, &attribute)).value_or(0));
 }
 
+/// GCC gives a C function the place of its prototype if that is repeated after it.
+void prefer_body(Dwarf_Die& unit, DebugInfo::Definition& function) {
+  if (!function.file.name.ends_with(".h") || function.symbol.starts_with("_Z")) return;
+  Dwarf_Line* const line = dwarf_getsrc_die(&unit, function.address);
+  const std::string_view name = view(dwarf_linesrc(line, nullptr, nullptr));
+  int number = 0;
+  if (!name.ends_with(".c") || dwarf_lineno(line, &number) != 0) return;
+  function.file.name = name;
+  function.line = static_cast<uint32_t>(number);
+}
+
 std::string normalised(std::string_view path) {
   std::vector<std::string> kept;
   for (const std::string_view part : split(path, '/')) {
@@ -241,7 +252,7 @@ const DebugInfo::UnitRange* DebugInfo::unit_at(uint64_t address) const {
 
 void DebugInfo::for_each_definition(bool with_inlined,
                                     const std::function<void(const Definition&)>& visit) const {
-  for_each_unit(parts_->dwarf.get(), [&](Dwarf_Die& /*unit*/, Dwarf_Die& entries) {
+  for_each_unit(parts_->dwarf.get(), [&](Dwarf_Die& lines, Dwarf_Die& entries) {
     const SourcePath unit = path_of(entries);
     auto look = [&](Dwarf_Die& die) {
       const int tag = dwarf_tag(&die);
@@ -253,6 +264,7 @@ void DebugInfo::for_each_definition(bool with_inlined,
         for_each_range(die, [&](uint64_t start, uint64_t end) {
           definition.address = start;
           describe(die, unit, definition);
+          prefer_body(lines, definition);
           if (with_inlined) definition.inlined = inlined_in(die, start, end);
           visit(definition);
         });

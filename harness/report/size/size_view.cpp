@@ -36,6 +36,9 @@ std::string source_text(const SizeDetail& detail, const SizeRow& row) {
   if (origin.owner == Owner::Runtime && !origin.library.empty() && !origin.file.empty()) {
     return origin.library + ": " + origin.file.substr(origin.file.rfind('/') + 1);
   }
+  if (origin.owner == Owner::Runtime && row.file.empty()) {
+    return origin.library.empty() ? "run-time library" : origin.library;
+  }
   return row.item->line > 0 ? fmt::format("{}:{}", row.file, row.item->line) : row.file;
 }
 

@@ -1,0 +1,116 @@
+"""Builds files in a folder of the test's own, and runs `harness size` and binutils on them."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+HARNESS = os.environ["HARNESS_PROGRAM"]
+VIEWS = ("section", "function", "variable", "file", "library")
+LINUX = ("x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu")
+CORTEX_M4 = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=soft")
+BARE = ("-nostartfiles", "--specs=nosys.specs", "-Wl,-e,main,--gc-sections,-z,noexecstack")
+
+Run = dict[str, Any]
+Row = dict[str, str]
+
+# A microcontroller's usual script. A test adds output sections at the marks.
+SCRIPT = """
+MEMORY {
+  FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 512K
+  RAM (rwx) : ORIGIN = 0x20000000, LENGTH = 128K
+}
+SECTIONS {
+  .text : { *(.text .text.*) } > FLASH
+  .rodata : { *(.rodata .rodata.*) } > FLASH
+  .ARM.exidx : { *(.ARM.exidx*) } > FLASH
+  .init_array : { KEEP(*(.init_array)) } > FLASH
+  .data : { *(.data .data.*) } > RAM AT > FLASH
+  /* stored */
+  .bss (NOLOAD) : { *(.bss .bss.* COMMON) /* zeros */ } > RAM AT > RAM
+  end = .;
+  /* last */
+}
+"""
+
+
+def script_with(stored: str = "", zeros: str = "", last: str = "") -> str:
+    text = SCRIPT.replace("/* stored */", stored).replace("/* zeros */", zeros)
+    return text.replace("/* last */", last)
+
+
+def items_of(run: Run) -> list[dict[str, Any]]:
+    """Each with the keys of its origin, and the name of its section."""
+    detail = run["size_detail"]
+    return [
+        item
+        | detail["origins"][item.get("origin", 0)]
+        | {"section": detail["sections"][item["section"]]["name"]}
+        for item in detail["items"]
+    ]
+
+
+def named(run: Run) -> dict[str, dict[str, Any]]:
+    return {item["symbol"]: item for item in items_of(run) if "symbol" in item}
+
+
+class SizeCase(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name: str, text: str) -> str:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+        return name
+
+    def start(self, *command: str, cwd: str = ".") -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command,
+            cwd=self.folder / cwd,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+            env=os.environ | {"COLUMNS": "120", "LC_ALL": "C"},
+        )
+
+    def tool(self, *command: str, cwd: str = ".") -> str:
+        done = self.start(*command, cwd=cwd)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def size(self, *arguments: str) -> str:
+        return self.tool(HARNESS, "size", *arguments)
+
+    def saved(self, *arguments: str) -> Run:
+        self.size(*arguments, "--save", "result.json", "-o", "/dev/null")
+        run: Run = json.loads((self.folder / "result.json").read_text())["runs"][0]
+        return run
+
+    def rows(self, *arguments: str) -> list[Row]:
+        return list(csv.DictReader(io.StringIO(self.size(*arguments, "--format", "csv"))))
+
+    def refusal(self, *arguments: str) -> str:
+        done = self.start(HARNESS, "size", *arguments)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
+        return done.stderr
+
+    def firmware(self, source: str, *flags: str, script: str = SCRIPT) -> str:
+        inputs = (self.write("main.c", source), "-T", self.write("link.ld", script))
+        self.tool("arm-none-eabi-gcc", "-O1", *CORTEX_M4, *BARE, *inputs, *flags, "-o", "fw.elf")
+        return "fw.elf"
+
+    def gnu_size(self, triplet: str, path: str) -> list[int]:
+        """text, data and bss."""
+        totals = self.tool(f"{triplet}-size", "--totals", path).splitlines()[-1]
+        return [int(word) for word in totals.split()[:3]]
+
+    def gnu_sections(self, path: str) -> dict[str, int]:
+        lines = self.tool("arm-none-eabi-size", "-A", path).splitlines()
+        return {line.split()[0]: int(line.split()[1]) for line in lines if line.startswith(".")}
