@@ -1,4 +1,7 @@
 harness_layer(size
   SOURCES breakdown.cpp footprint.cpp inventory.cpp layout.cpp origins.cpp owner_guess.cpp
           partition.cpp runtime_names.cpp totals.cpp
-  USES base binary code debug model)
+          diff.cpp diff_entries.cpp diff_limits.cpp diff_names.cpp diff_pairs.cpp diff_totals.cpp
+          function_list.cpp map_agreement.cpp map_inventory.cpp map_items.cpp sheet.cpp why.cpp
+          why_graph.cpp
+  USES analysis base binary code debug map model)

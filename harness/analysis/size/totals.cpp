@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/size/layout.hpp"
 #include "harness/base/file.hpp"
@@ -22,6 +23,7 @@ Counter guessed_if(bool is_guess, Counter counter) {
 }
 
 std::vector<Counter> counters_of(const SizeDetail& detail) {
+  if (is_function_list(detail)) return totals_of_list();
   const SizeTotals totals = totals_of(detail);
   std::vector<Counter> list = {bytes("text", totals.text), bytes("data", totals.data),
                                bytes("bss", totals.bss), bytes("flash", totals.flash),

@@ -1,3 +1,3 @@
 harness_layer(size_cli
-  SOURCES size.cpp size_options.cpp size_output.cpp size_pending.cpp
-  USES analysis base binary cli model report size size_report)
+  SOURCES size.cpp size_diff.cpp size_inputs.cpp size_map.cpp size_options.cpp size_output.cpp
+  USES analysis base binary cli map model report size size_report)

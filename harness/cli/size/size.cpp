@@ -1,14 +1,12 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
+#include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/base/text_file.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/size/size_inputs.hpp"
 #include "harness/cli/size/size_parts.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/model/result_file.hpp"
@@ -29,13 +27,6 @@ Grouping grouping_of(const std::string& by) {
                             : Grouping::Function;
 }
 
-bool is_saved_result(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  std::string head(256, '\0');
-  head.resize(static_cast<size_t>(std::max<ssize_t>(::pread(file.get(), head.data(), head.size(), 0), 0)));
-  return trim(plain_text(head)).starts_with('{');
-}
-
 SizeDetail saved_inventory(const std::string& path, const SizeOptions& options) {
   if (!options.maps.empty() || !options.functions.empty() || !options.regions.empty()) {
     throw Error("--map, --function and --region need the file itself, not a saved result",
@@ -50,7 +41,15 @@ SizeDetail saved_inventory(const std::string& path, const SizeOptions& options) 
 }
 
 SizeDetail inventory_of(const std::string& file, const std::string& map, const SizeOptions& options) {
-  if (is_saved_result(file)) return saved_inventory(file, options);
+  const InputKind kind = kind_of_input(file);
+  if (kind == InputKind::Result) return saved_inventory(file, options);
+  if (kind == InputKind::Table) {
+    if (!options.maps.empty() || !options.functions.empty() || !options.regions.empty()) {
+      throw Error("--map, --function and --region need the file itself, not a list of functions",
+                  "name the ELF file");
+    }
+    return read_table_file(file);
+  }
   if (!map.empty()) return inventory_with_map(file, map, options);
   // Only a saved result and the error for a function that is gone show what was inlined.
   SizeDetail detail = take_inventory(
@@ -88,7 +87,8 @@ std::string report_of(const SizeDetail& detail, const SizeOptions& options, cons
     return is_sheet ? render_sheet(detail, rows, holes_of(footprint))
                     : render(view_of(detail, footprint, rows), output, is_whole);
   }
-  if (options.by.empty() && !is_sheet) return render(overview_of(detail, options.top), output, is_whole);
+  if (is_function_list(detail)) check_division(detail, options.by);
+  if (options.by.empty() && !is_sheet && !is_function_list(detail)) return render(overview_of(detail, options.top), output, is_whole);
   const Grouping by = grouping_of(options.by);
   return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
                   : render(view_of(detail, by, break_down(detail, by, top)), output, is_whole);

@@ -64,6 +64,8 @@ std::vector<Option> options_for(SizeOptions& options) {
        [&](Text path) { options.maps.push_back(parse_text("--map", path)); }},
       {"--why", "NAME", "Say from the map why a symbol, object or library is linked in",
        [&](Text name) { options.why.push_back(parse_text("--why", name)); }},
+      {"--why-extract", "FILE", "For --why, the file that lld's option of that name wrote",
+       [&](Text path) { options.why_extract = parse_text("--why-extract", path); }},
       {"--region", "REGION", "A memory of the target, as NAME=ORIGIN:LENGTH: FLASH=0x08000000:512K",
        [&](Text text) { options.regions.push_back(parse_region(text, options.regions)); }},
       {"--group-templates", "", "Of two files, sum the instances of each template",
@@ -90,6 +92,9 @@ void check(const SizeOptions& options) {
   if (files > 2) throw Error("more than two files were named", "name one, or an old and a new one");
   if (options.maps.size() > std::max<size_t>(files, 1)) {
     throw Error("there are more maps than files", "give --map once for each file");
+  }
+  if (!options.why_extract.empty() && options.why.empty()) {
+    throw Error("--why-extract is for --why", "add --why NAME");
   }
   if (files == 2) return;
   if (options.group_templates || options.keep_clones) {

@@ -14,6 +14,7 @@ struct SizeOptions {
   Arguments files;                ///< one, or OLD and NEW; none if a map is given alone
   std::vector<std::string> maps;  ///< --map, once for each file
   std::vector<std::string> why;   ///< --why
+  std::string why_extract;        ///< --why-extract
   std::string by;  ///< "section", "function", "variable", "file", "library"; empty for the default
   std::optional<size_t> top;           ///< --top; SIZE_MAX for --all
   std::vector<std::string> functions;  ///< --function

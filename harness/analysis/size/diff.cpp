@@ -1,0 +1,189 @@
+#include "harness/analysis/size/diff.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "harness/analysis/size/diff_names.hpp"
+#include "harness/analysis/size/diff_pairs.hpp"
+#include "harness/analysis/size/function_list.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+using Kind = SizeItem::Kind;
+using Names = std::set<std::string>;
+
+/// "a, b, c and 2 more".
+std::string some_of(const Names& names) {
+  constexpr size_t kMost = 3;
+  std::vector<std::string> shown;
+  for (const std::string& name : names) {
+    if (shown.size() < kMost) shown.push_back(name);
+  }
+  const size_t more = names.size() - shown.size();
+  return join(shown, ", ") + (more == 0 ? "" : " and " + with_commas(more) + " more");
+}
+
+Names only_in(const Names& names, const Names& others) {
+  Names rest;
+  for (const std::string& name : names) {
+    if (!others.contains(name)) rest.insert(name);
+  }
+  return rest;
+}
+
+/// What one build's functions and names have to do with one another.
+class Relations {
+ public:
+  Relations(const DiffEntries& entries, const DiffOptions& options) {
+    for (const auto& [name, namesakes] : entries) {
+      for (const DiffEntry& entry : namesakes) {
+        for (const std::string& alias : entry.aliases) bearers_[alias].insert(name);
+        for (const SizeItem* item : entry.items) {
+          for (const SizeItem::Inlined& inlined : item->inlined) {
+            add(entry, row_name(inlined.symbol, options));
+          }
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Names guests_of(const DiffEntry* entry) const { return at(guests_, entry); }
+  [[nodiscard]] Names bearers_of(const std::string& alias) const { return at(bearers_, alias); }
+
+  /// A static function can have been inlined only in its own file, short of link-time optimisation.
+  [[nodiscard]] Names hosts_of(const DiffEntry& guest) const {
+    std::vector<const DiffEntry*> hosts = at(hosts_, guest.name);
+    // DWARF names a static C++ function without its parameters.
+    if (hosts.empty()) hosts = at(hosts_, guest.name.substr(0, guest.name.find('(')));
+    Names all;
+    Names near;
+    for (const DiffEntry* host : hosts) {
+      all.insert(host->name);
+      if (common_tail(host->file, guest.file) != 0) near.insert(host->name);
+    }
+    return guest.is_local && !near.empty() ? near : all;
+  }
+
+ private:
+  template <typename Map>
+  static typename Map::mapped_type at(const Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    return found == map.end() ? typename Map::mapped_type{} : found->second;
+  }
+
+  void add(const DiffEntry& host, const std::string& guest) {
+    if (guest != host.name && guests_[&host].insert(guest).second) hosts_[guest].push_back(&host);
+  }
+
+  std::map<const DiffEntry*, Names> guests_;
+  std::map<std::string, std::vector<const DiffEntry*>> hosts_;
+  std::map<std::string, Names> bearers_;
+};
+
+void remark(DiffRow& row, const std::string& lead, const Names& names) {
+  if (!names.empty()) row.remarks.push_back(lead + " " + some_of(names));
+}
+
+struct Context {
+  Relations before;
+  Relations after;
+  bool has_debug_information;  ///< on both sides
+};
+
+void remark_on_change(DiffRow& row, const DiffEntry& before, const DiffEntry& after,
+                      const Context& context) {
+  if (before.name != after.name) remark(row, "was", {before.name});
+  if (before.is_file_sure && after.is_file_sure && before.is_local && after.is_local &&
+      common_tail(before.file, after.file) == 0) {
+    remark(row, "was in", {before.file});
+  }
+  if (const uint64_t count = after.amount.symbols; count != before.amount.symbols) {
+    row.remarks.push_back(plural(count, "symbol") + ", was " + with_commas(before.amount.symbols));
+  }
+  if (row.growth() == 0 || !context.has_debug_information) return;
+  const Names had = context.before.guests_of(&before);
+  const Names has = context.after.guests_of(&after);
+  remark(row, "now inlines", only_in(has, had));
+  remark(row, "no longer inlines", only_in(had, has));
+}
+
+void remark_on(DiffRow& row, const DiffPair& pair, const Context& context) {
+  if (pair.before != nullptr && pair.after != nullptr) {
+    remark_on_change(row, *pair.before, *pair.after, context);
+  } else if (pair.before != nullptr) {
+    if (row.is_function) remark(row, "inlined into", context.after.hosts_of(*pair.before));
+    remark(row, "now an alias of", context.after.bearers_of(row.name));
+  } else if (pair.after != nullptr) {
+    if (row.is_function) remark(row, "was inlined into", context.before.hosts_of(*pair.after));
+    remark(row, "was an alias of", context.before.bearers_of(row.name));
+  }
+}
+
+DiffRow row_of(const DiffPair& pair, const Context& context) {
+  DiffRow row;
+  for (const DiffEntry* entry : {pair.before, pair.after}) {
+    if (entry == nullptr) continue;
+    row.name = entry->name;
+    if (!entry->file.empty()) row.file = entry->file;
+    row.is_function = entry->kind == Kind::Function;
+    row.is_symbol = !entry->items.empty();
+    (entry == pair.before ? row.before : row.after) = entry->amount;
+    row.other_names.insert(row.other_names.end(), entry->aliases.begin(), entry->aliases.end());
+    for (const SizeItem* item : entry->items) row.other_names.push_back(item->symbol);
+  }
+  if (row.is_symbol) remark_on(row, pair, context);
+  return row;
+}
+
+bool has_lines(const SizeDetail& detail) {
+  return std::any_of(detail.items.begin(), detail.items.end(),
+                     [](const SizeItem& item) { return item.line != 0 || !item.inlined.empty(); });
+}
+
+std::vector<std::string> warnings_of(const SizeDetail& before, const SizeDetail& after) {
+  std::vector<std::string> warnings;
+  if (!before.machine.empty() && !after.machine.empty() && before.machine != after.machine) {
+    warnings.push_back("the old file is for " + before.machine + " and the new one for " +
+                       after.machine);
+  }
+  for (const auto& [one, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    const std::string name = quote(one->path);
+    if (is_function_list(*one) && !is_function_list(*other)) {
+      warnings.push_back(name + " lists only functions, so only the functions of " +
+                         quote(other->path) + " are compared");
+    } else if (one->stripped && !other->stripped) {
+      warnings.push_back(name + " is stripped, so most of its bytes have no name to be paired by");
+    } else if (one->type == "map" && other->type != "map" && !is_function_list(*other)) {
+      warnings.push_back(name + " is a map, which names and measures symbols less exactly than " +
+                         "an ELF file: a row may change though its bytes did not");
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+SizeDiff diff_of(const SizeDetail& before, const SizeDetail& after, const DiffOptions& options) {
+  SizeDiff diff{.is_functions_only = is_function_list(before) || is_function_list(after),
+                .warnings = warnings_of(before, after)};
+  if (diff.is_functions_only) check_division(is_function_list(before) ? before : after, options.by);
+  const DiffEntries old_entries = entries_of(before, options, diff.is_functions_only);
+  const DiffEntries new_entries = entries_of(after, options, diff.is_functions_only);
+  const Context context{{old_entries, options}, {new_entries, options},
+                        has_lines(before) && has_lines(after)};
+  for (const DiffPair& pair : pair_entries(old_entries, new_entries, options.by == "file")) {
+    diff.rows.push_back(row_of(pair, context));
+  }
+  const auto order = [](const DiffRow& row) {
+    return std::tuple<int64_t, const std::string&, const std::string&>(~row.growth(), row.name, row.file);
+  };
+  std::stable_sort(diff.rows.begin(), diff.rows.end(),
+                   [&](const DiffRow& one, const DiffRow& other) { return order(one) < order(other); });
+  return diff;
+}
+
+}  // namespace harness

@@ -1,0 +1,110 @@
+#include "harness/analysis/size/diff_names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+constexpr auto kSuffixes = std::to_array<std::string_view>(
+    {"constprop", "isra", "part", "cold", "lto_priv", "llvm", "localalias", "clone", "__uniq",
+     "__part", "specialized", "_omp_fn"});
+
+bool is_suffix(std::string_view word) {
+  return (!word.empty() && word.find_first_not_of("0123456789") == kNone) ||
+         std::find(kSuffixes.begin(), kSuffixes.end(), word) != kSuffixes.end();
+}
+
+/// Where the template arguments that open at `open` close, or nothing if they do not.
+size_t arguments_end(std::string_view name, size_t open) {
+  int depth = 0;
+  int parentheses = 0;
+  for (size_t index = open; index < name.size(); ++index) {
+    parentheses += static_cast<int>(name[index] == '(') - static_cast<int>(name[index] == ')');
+    if (parentheses != 0) continue;
+    if (name[index] == '<') ++depth;
+    if (name[index] == '>' && --depth == 0) return index;
+  }
+  return kNone;
+}
+
+std::string without_arguments(std::string_view name) {
+  std::string bare;
+  for (size_t index = 0; index < name.size(); ++index) {
+    const bool is_operator =
+        bare.ends_with("operator") || (bare.ends_with("operator<") && name[index] == '<');
+    const size_t end = name[index] == '<' && !is_operator ? arguments_end(name, index) : kNone;
+    if (end == kNone) {
+      bare += name[index];
+    } else {
+      bare += "<>";
+      index = end;
+    }
+  }
+  return bare;
+}
+
+/// Where a signature's last parameter list opens, if nothing but qualifiers follows it.
+size_t parameters_of(std::string_view name) {
+  const size_t close = name.rfind(')');
+  if (close == kNone || contains(name.substr(close), "::")) return kNone;
+  int depth = 0;
+  for (size_t index = close + 1; index-- > 0;) {
+    if (name[index] == ')') ++depth;
+    if (name[index] == '(' && --depth == 0) return index;
+  }
+  return kNone;
+}
+
+/// The name after a template's return type.
+std::string_view without_result(std::string_view name) {
+  size_t start = 0;
+  int depth = 0;
+  for (size_t index = 0; index < std::min(name.size(), name.find("operator")); ++index) {
+    depth += static_cast<int>(contains("({", name.substr(index, 1))) -
+             static_cast<int>(contains(")}", name.substr(index, 1)));
+    if (depth == 0 && name[index] == ' ') start = index + 1;
+  }
+  return name.substr(start);
+}
+
+}  // namespace
+
+std::string folded_name(std::string_view symbol) {
+  // As GNU's and LLVM's demanglers show a suffix.
+  symbol = symbol.substr(0, std::min(symbol.find(" [clone ."), symbol.find(" (.")));
+  for (size_t dot = symbol.rfind('.'); dot != kNone && dot != 0 && is_suffix(symbol.substr(dot + 1));
+       dot = symbol.rfind('.')) {
+    symbol = symbol.substr(0, dot);
+  }
+  return demangle(symbol);
+}
+
+std::string template_name(const std::string& name) {
+  if (!contains(name, "<")) return name;
+  const std::string bare = without_arguments(name);
+  const size_t parameters = parameters_of(bare);
+  const std::string_view head = std::string_view(bare).substr(0, parameters);
+  if (!contains(head, "<>")) return name;
+  return std::string(parameters != kNone && head.ends_with("<>") ? without_result(head) : head);
+}
+
+size_t common_tail(std::string_view one, std::string_view other) {
+  size_t count = 0;
+  while (!one.empty() && !other.empty()) {
+    const size_t one_start = one.find_last_of("/\\") + 1;
+    const size_t other_start = other.find_last_of("/\\") + 1;
+    if (one.substr(one_start) != other.substr(other_start)) break;
+    ++count;
+    one = one.substr(0, one_start == 0 ? 0 : one_start - 1);
+    other = other.substr(0, other_start == 0 ? 0 : other_start - 1);
+  }
+  return count;
+}
+
+}  // namespace harness

@@ -1,0 +1,165 @@
+#include "harness/analysis/size/diff_pairs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/analysis/size/diff_names.hpp"
+
+namespace harness {
+namespace {
+
+using Kind = SizeItem::Kind;
+using Entries = std::vector<const DiffEntry*>;
+
+/// The candidates of two sides that are still to be paired.
+struct Rivals {
+  Entries before;
+  Entries after;
+};
+
+/// What a source, its object and a member made of it have in common: "puts" for "stdio/puts.c",
+/// "puts.c.obj" and "libc.a(lib_a-puts.o)".
+std::string_view stem_of(std::string_view path) {
+  path.remove_prefix(path.find_last_of("/\\(") + 1);
+  if (const size_t prefix = path.find("_a-"); prefix != std::string_view::npos) {
+    path.remove_prefix(prefix + 3);
+  }
+  return path.substr(0, path.find('.'));
+}
+
+std::set<std::string_view> stems_in(const DiffEntries& entries) {
+  std::set<std::string_view> stems;
+  for (const auto& [name, namesakes] : entries) {
+    for (const DiffEntry& entry : namesakes) stems.insert(stem_of(entry.file));
+  }
+  return stems;
+}
+
+class Matcher {
+ public:
+  explicit Matcher(const DiffEntries& after) : new_stems_(stems_in(after)) {}
+
+  /// Namesakes are told apart by their files, which may have moved with the build's folder.
+  void pair_namesakes(Rivals rivals) {
+    const bool is_unique = rivals.before.size() == 1 && rivals.after.size() == 1;
+    if (!is_unique) {
+      pair_paths(rivals, &DiffEntry::file);
+      pair_only(rivals, [](const DiffEntry& entry) { return !entry.is_local; });
+    }
+    // A static of another file is another thing, unless its file has only changed its name.
+    if (rivals.before.size() == 1 && rivals.after.size() == 1 &&
+        (is_unique || rivals.before[0]->file.empty() || rivals.after[0]->file.empty() ||
+         !new_stems_.contains(stem_of(rivals.before[0]->file)))) {
+      pair_only(rivals, [](const DiffEntry&) { return true; });
+    }
+    left_.before.insert(left_.before.end(), rivals.before.begin(), rivals.before.end());
+    left_.after.insert(left_.after.end(), rivals.after.begin(), rivals.after.end());
+  }
+
+  /// Of the names at one address, the two builds need not have chosen the same.
+  void pair_aliases() {
+    std::multimap<std::string_view, const DiffEntry**> added;
+    for (const DiffEntry*& entry : left_.after) {
+      added.emplace(entry->name, &entry);
+      for (const std::string& alias : entry->aliases) added.emplace(alias, &entry);
+    }
+    for (const DiffEntry*& entry : left_.before) {
+      std::vector<std::string_view> names(entry->aliases.begin(), entry->aliases.end());
+      names.insert(names.begin(), entry->name);
+      for (const std::string_view name : names) {
+        for (auto [each, end] = added.equal_range(name); each != end && entry != nullptr; ++each) {
+          const DiffEntry*& other = *each->second;
+          if (other != nullptr && other->kind == entry->kind && other->name != entry->name) {
+            take(entry, other);
+          }
+        }
+      }
+    }
+    drop_taken(left_);
+  }
+
+  void pair_names_as_paths() { pair_paths(left_, &DiffEntry::name); }
+
+  std::vector<DiffPair> finish() {
+    for (const DiffEntry* entry : left_.before) pairs_.push_back({entry, nullptr});
+    for (const DiffEntry* entry : left_.after) pairs_.push_back({nullptr, entry});
+    return std::move(pairs_);
+  }
+
+ private:
+  void take(const DiffEntry*& before, const DiffEntry*& after) {
+    pairs_.push_back({before, after});
+    before = after = nullptr;
+  }
+
+  static void drop_taken(Rivals& rivals) {
+    std::erase(rivals.before, nullptr);
+    std::erase(rivals.after, nullptr);
+  }
+
+  template <typename Test>
+  void pair_only(Rivals& rivals, Test test) {
+    const auto only = [&](Entries& entries) {
+      const auto passes = [&](const DiffEntry* entry) { return test(*entry); };
+      return std::count_if(entries.begin(), entries.end(), passes) == 1
+                 ? &*std::find_if(entries.begin(), entries.end(), passes)
+                 : nullptr;
+    };
+    const DiffEntry** const before = only(rivals.before);
+    const DiffEntry** const after = only(rivals.after);
+    if (before != nullptr && after != nullptr) take(*before, *after);
+    drop_taken(rivals);
+  }
+
+  /// Among paths of one stem, the same first, and then those that end most alike.
+  void pair_paths(Rivals& rivals, std::string DiffEntry::*path) {
+    std::multimap<std::string_view, const DiffEntry**> by_stem;
+    for (const DiffEntry*& entry : rivals.after) by_stem.emplace(stem_of(entry->*path), &entry);
+    struct Offer {
+      size_t likeness;
+      const DiffEntry** before;
+      const DiffEntry** after;
+    };
+    std::vector<Offer> offers;
+    for (const DiffEntry*& entry : rivals.before) {
+      const std::string& own = entry->*path;
+      for (auto [each, end] = by_stem.equal_range(stem_of(own)); each != end; ++each) {
+        const std::string& other = (*each->second)->*path;
+        offers.push_back({own == other ? SIZE_MAX : common_tail(own, other), &entry, each->second});
+      }
+    }
+    std::stable_sort(offers.begin(), offers.end(),
+                     [](const Offer& one, const Offer& other) { return one.likeness > other.likeness; });
+    for (const Offer& offer : offers) {
+      if (*offer.before != nullptr && *offer.after != nullptr) take(*offer.before, *offer.after);
+    }
+    drop_taken(rivals);
+  }
+
+  std::set<std::string_view> new_stems_;
+  Rivals left_;
+  std::vector<DiffPair> pairs_;
+};
+
+}  // namespace
+
+std::vector<DiffPair> pair_entries(const DiffEntries& before, const DiffEntries& after,
+                                   bool names_are_paths) {
+  std::map<std::pair<std::string_view, Kind>, Rivals> by_name;
+  for (const auto& [name, namesakes] : before) {
+    for (const DiffEntry& entry : namesakes) by_name[{name, entry.kind}].before.push_back(&entry);
+  }
+  for (const auto& [name, namesakes] : after) {
+    for (const DiffEntry& entry : namesakes) by_name[{name, entry.kind}].after.push_back(&entry);
+  }
+  Matcher matcher(after);
+  for (auto& [name, rivals] : by_name) matcher.pair_namesakes(std::move(rivals));
+  if (names_are_paths) {
+    matcher.pair_names_as_paths();
+  } else {
+    matcher.pair_aliases();
+  }
+  return matcher.finish();
+}
+
+}  // namespace harness

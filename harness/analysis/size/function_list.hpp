@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/model/result.hpp"
+#include "harness/model/size_detail.hpp"
+
+/// A table of functions: the CSV of TI's `ofd --func_info`, or that of `harness size`.
+namespace harness {
+
+/// Whether plain text has a row or a header of such a table, even if it cannot be read.
+bool is_function_table(std::string_view text);
+
+/// An inventory of functions alone. Throws Error, with the line, for a value that cannot be trusted.
+SizeDetail read_function_table(std::string_view text, const std::string& path);
+
+/// Whether the inventory came from such a table.
+bool is_function_list(const SizeDetail& detail);
+
+/// The totals of a file, each unavailable.
+std::vector<Counter> totals_of_list();
+
+/// Throws Error unless a list of functions can be divided as --by asks.
+void check_division(const SizeDetail& list, const std::string& by);
+
+}  // namespace harness

@@ -1,0 +1,196 @@
+#include "harness/analysis/size/map_inventory.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/map_agreement.hpp"
+#include "harness/analysis/size/map_items.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/map/section_kind.hpp"
+#include "harness/binary/reservations.hpp"
+
+namespace harness {
+namespace {
+
+/// The names of partitions change from link to link.
+std::string object_name(const MapObject& object) {
+  return object.is_lto ? "[link-time optimisation]" : std::string(object.member);
+}
+
+std::vector<SizeRegion> regions_of(const LinkMap& map, const std::vector<SizeRegion>& given) {
+  if (!given.empty()) return given;
+  std::vector<SizeRegion> regions;
+  regions.reserve(map.regions.size());
+  for (const MapRegion& region : map.regions) {
+    regions.push_back({std::string(region.name), region.origin, region.length});
+  }
+  return regions;
+}
+
+std::vector<Contribution> contributions_of(const LinkMap& map) {
+  std::vector<Contribution> all;
+  for (const MapSection& section : map.sections) {
+    if (section.address == 0 && kind_by_name(section.name) == MapKind::Unloaded) continue;
+    const std::string name(section.name);
+    uint64_t next = section.address;
+    const auto fill_to = [&](uint64_t end) {
+      if (end != next) all.push_back({name, next, end - next, "", "", true});
+    };
+    for (const MapInput& input : section.inputs) {
+      fill_to(input.address);
+      const MapObject& object = map.objects[input.object];
+      all.push_back({name, input.address, input.size,
+                     input.object == kLinkerObject ? "" : object_name(object),
+                     std::string(object.archive)});
+      next = input.address + input.size;
+    }
+    fill_to(section.address + section.size);
+  }
+  return all;
+}
+
+std::string machine_of(std::string_view format) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kMachines = {
+      {{"aarch64", "aarch64"}, {"arm", "arm"}, {"x86-64", "x86_64"}, {"elf64-littleriscv", "riscv64"},
+       {"riscv", "riscv32"}}};
+  for (const auto& [part, machine] : kMachines) {
+    if (contains(format, part)) return std::string(machine);
+  }
+  return "";
+}
+
+SizeSection section_of(const MapSection& section, MapKind kind) {
+  const bool is_stored = kind != MapKind::Zeroed;
+  return {.name = std::string(section.name),
+          .address = section.address,
+          .load_address = is_stored ? section.load_address : section.address,
+          .size = section.size,
+          .column = kind == MapKind::Data ? SizeColumn::Data
+                    : is_stored           ? SizeColumn::Text
+                                          : SizeColumn::Bss,
+          .code = kind == MapKind::Code,
+          .per_thread = section.name.starts_with(".tdata") || section.name.starts_with(".tbss")};
+}
+
+/// The stack and the heap, by the rules for an ELF file. Their sections count from 1.
+std::vector<Reservation> reservations_in(const LinkMap& map, const SizeDetail& detail) {
+  std::vector<Section> sections(1);
+  std::vector<Symbol> symbols;
+  for (const SizeSection& section : detail.sections) {
+    sections.push_back({.name = section.name,
+                        .index = static_cast<uint32_t>(sections.size()),
+                        .type = section.column == SizeColumn::Bss ? uint32_t{SHT_NOBITS} : SHT_PROGBITS,
+                        .flags = uint64_t{SHF_ALLOC} | (section.code ? SHF_EXECINSTR : SHF_WRITE) |
+                                 (section.per_thread ? SHF_TLS : 0),
+                        .address = section.address,
+                        .size = section.size});
+  }
+  for (const MapSymbol& symbol : map.script_symbols) {
+    symbols.push_back({.name = symbol.name, .address = symbol.address, .section = Symbol::kAbsolute});
+  }
+  for (const SizeItem& item : detail.items) {
+    if (item.kind != SizeItem::Kind::Variable) continue;
+    symbols.push_back({.name = item.symbol, .address = item.address, .size = item.size,
+                       .section = item.section + 1, .type = STT_OBJECT});
+  }
+  return find_reservations(sections, symbols);
+}
+
+/// Cuts the area out of the bytes that have no name.
+void reserve(const Reservation& area, std::vector<SizeItem>& items) {
+  using Kind = SizeItem::Kind;
+  const Kind kind = area.use == Reservation::Use::Both    ? Kind::StackAndHeap
+                    : area.use == Reservation::Use::Stack ? Kind::Stack
+                                                          : Kind::Heap;
+  std::vector<SizeItem> cut;
+  for (SizeItem& item : items) {
+    const uint64_t end = item.address + item.size;
+    const uint64_t first = std::max(item.address, area.address);
+    const uint64_t last = std::min(end, area.address + area.size);
+    if (item.section + 1 != area.section || first >= last) {
+      cut.push_back(std::move(item));
+      continue;
+    }
+    const auto add = [&](SizeItem part, uint64_t start, uint64_t stop) {
+      part.address = start;
+      part.size = stop - start;
+      if (part.size != 0) cut.push_back(std::move(part));
+    };
+    add(item, item.address, first);
+    add({.kind = kind, .section = item.section}, first, last);
+    add(item, last, end);
+  }
+  items = std::move(cut);
+}
+
+void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& guessed,
+                         SizeDetail& detail) {
+  std::vector<std::string>& warnings = detail.warnings;
+  warnings.emplace_back(
+      "a map alone holds no code and no flags: instructions are not counted, and what is text, data "
+      "or bss follows from the names of sections; add the ELF file");
+  if (!guessed.empty()) warnings.push_back("the map leaves it a guess that " + join(guessed, ", "));
+  if (std::any_of(detail.items.begin(), detail.items.end(),
+                  [](const SizeItem& item) { return item.guessed; })) {
+    warnings.emplace_back(
+        "where the map gives no size, a symbol is taken to reach to the next one, with any static "
+        "symbols and padding between; -ffunction-sections and -fdata-sections make that exact");
+  }
+  const auto has = [&](bool MapObject::*flag) {
+    return std::any_of(map.objects.begin(), map.objects.end(),
+                       [&](const MapObject& object) { return object.*flag; });
+  };
+  if (has(&MapObject::is_lto)) {
+    warnings.emplace_back("after link-time optimisation only the ELF file's DWARF names the sources");
+  } else if (has(&MapObject::is_temporary)) {
+    warnings.emplace_back("some objects have temporary names; compile with -c and link after that");
+  }
+}
+
+}  // namespace
+
+Owner owner_of(const MapObject& object) {
+  return is_runtime_input(object.archive.empty() ? object.path : object.archive) ? Owner::Runtime
+                                                                                 : Owner::User;
+}
+
+SizeDetail mapped_inventory(const std::string& path, const LinkMap& map,
+                            const std::vector<SizeRegion>& regions) {
+  check_agreement(map, path);
+  return take_inventory(path, {regions_of(map, regions), contributions_of(map)});
+}
+
+SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regions) {
+  SizeDetail detail{.path = map.path, .type = "map", .machine = machine_of(map.format),
+                    .regions = regions_of(map, regions)};
+  // An origin has the number of its object, and the linker's is that of which nothing is known.
+  for (ObjectId id = kLinkerObject + 1; id < map.objects.size(); ++id) {
+    const MapObject& object = map.objects[id];
+    detail.origins.push_back(
+        {.object = object_name(object),
+         .library = std::string(object.archive.substr(object.archive.find_last_of("/\\") + 1)),
+         .owner = owner_of(object)});
+  }
+  const std::vector<InferredKind> kinds = infer_kinds(map);
+  std::vector<std::string> guessed;
+  MapItems items(map, detail);
+  for (size_t index = 0; index < kinds.size(); ++index) {
+    const MapSection& section = map.sections[index];
+    if (section.size == 0 || kinds[index].kind == MapKind::Unloaded) continue;
+    detail.sections.push_back(section_of(section, kinds[index].kind));
+    items.add(section);
+    if (kinds[index].is_guess) {
+      guessed.push_back(quote(section.name) + " is " +
+                        std::string(to_string(detail.sections.back().column)));
+    }
+  }
+  for (const Reservation& area : reservations_in(map, detail)) reserve(area, detail.items);
+  say_what_is_unknown(map, guessed, detail);
+  settle_layout(detail);
+  return detail;
+}
+
+}  // namespace harness

@@ -1,0 +1,164 @@
+#include "harness/report/size/diff_view.hpp"
+
+#include <algorithm>
+
+#include "harness/analysis/size/diff_totals.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
+#include "harness/report/size/sparse_grid.hpp"
+
+namespace harness {
+namespace {
+
+uint64_t distance(uint64_t before, uint64_t after) { return std::max(before, after) - std::min(before, after); }
+
+Cell change_cell(uint64_t before, uint64_t after) {
+  if (before == after) return {"0", Style::Faint};
+  return {(after > before ? "+" : "-") + with_commas(distance(before, after)),
+          after > before ? Style::Caution : Style::Good};
+}
+
+std::string total_text(const Counter& counter) {
+  if (!counter.value) return "unknown";
+  return (counter.bound == Bound::None ? "" : "~") + with_commas(static_cast<uint64_t>(*counter.value));
+}
+
+std::string label_of(const std::string& total, const SizeDiff& diff) {
+  if (total == "size") return diff.is_functions_only ? "all functions" : "text + data + bss";
+  return total == "ram" ? "RAM" : total;
+}
+
+SizeView::Part totals_part(const Result& result, const SizeDiff& diff) {
+  SizeView::Part part{"",
+                  {{{""}, {"old", true}, {"new", true}, {"change", true}, {"", true}}}};
+  const DiffTotals totals = totals_of(result, diff);
+  for (size_t index = 0; index < totals.before.size(); ++index) {
+    const Counter& before = totals.before[index];
+    const Counter& after = totals.after[index];
+    if (!before.value && !after.value) continue;
+    std::vector<Cell> row = {{label_of(before.name, diff)}, {total_text(before)}, {total_text(after)}, {}, {}};
+    if (before.value && after.value) {
+      row[3] = change_cell(static_cast<uint64_t>(*before.value), static_cast<uint64_t>(*after.value));
+      if (*before.value != 0 && *before.value != *after.value) row[4] = {growth_text(*after.value / *before.value)};
+    }
+    part.grid.rows.push_back(std::move(row));
+  }
+  return part;
+}
+
+std::string amount_text(const std::optional<DiffAmount>& amount) {
+  return amount ? (amount->is_guess ? "~" : "") + with_commas(amount->size) : "-";
+}
+
+Cell instructions_cell(const DiffRow& row) {
+  if ((row.before && !row.before->instructions) || (row.after && !row.after->instructions)) return {};
+  const auto count = [](const std::optional<DiffAmount>& amount) {
+    return amount ? amount->instructions.value_or(0) : 0;
+  };
+  return {change_cell(count(row.before), count(row.after)).text};
+}
+
+std::vector<Cell> cells_of(const DiffRow& row) {
+  return {{row.name},
+          change_cell(row.old_size(), row.new_size()),
+          {amount_text(row.before)},
+          {amount_text(row.after)},
+          instructions_cell(row),
+          {!row.before ? "added" : !row.after ? "removed" : ""},
+          {row.file, Style::Faint}};
+}
+
+/// The changed rows, of which the first `top` are the largest changes, in their own order.
+std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
+  std::vector<const DiffRow*> rows;
+  for (const DiffRow& row : diff.rows) {
+    if (row.growth() != 0) rows.push_back(&row);
+  }
+  std::stable_sort(rows.begin(), rows.end(), [](const DiffRow* one, const DiffRow* other) {
+    return distance(one->old_size(), one->new_size()) > distance(other->old_size(), other->new_size());
+  });
+  std::sort(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(top, rows.size())));
+  return rows;
+}
+
+SizeView::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
+  SizeView::Part part{"What changed, in bytes",
+                      {{{"name"}, {"change", true}, {"old", true}, {"new", true}, {"instructions", true}, {""}, {"file"}}}};
+  uint64_t before = 0;
+  uint64_t after = 0;
+  bool has_guess = false;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const DiffRow& row = *rows[index];
+    if (index >= top) {
+      before += row.old_size();
+      after += row.new_size();
+      continue;
+    }
+    part.grid.rows.push_back(cells_of(row));
+    if (!row.remarks.empty()) part.notes.push_back(row.name + ": " + join(row.remarks, "; "));
+    has_guess = has_guess || (row.before && row.before->is_guess) || (row.after && row.after->is_guess);
+  }
+  if (rows.size() > top) {
+    part.grid.rows.push_back({{"[" + plural(rows.size() - top, "more row") + "]", Style::Faint},
+                              change_cell(before, after), {with_commas(before)}, {with_commas(after)}, {}, {}, {}});
+  }
+  if (has_guess) part.notes.emplace_back("~ marks a guess: no symbol gives the size.");
+  drop_empty_columns(part.grid);
+  return part;
+}
+
+}  // namespace
+
+std::vector<std::string> diff_warnings(const Result& result, const SizeDiff& diff) {
+  std::vector<std::string> warnings = diff.warnings;
+  const auto has = [](const Run& run, const std::string& warning) {
+    return std::find(run.warnings.begin(), run.warnings.end(), warning) != run.warnings.end();
+  };
+  for (const Run& run : result.runs) {
+    for (const std::string& warning : run.warnings) {
+      const bool is_common = has(result.runs[0], warning) && has(result.runs[1], warning);
+      add_once(warnings, is_common ? warning : run.label + ": " + warning);
+    }
+  }
+  return warnings;
+}
+
+SizeView view_of(const Result& result, const SizeDiff& diff, size_t top) {
+  SizeView view{"From " + result.runs[0].label + " (old) to " + result.runs[1].label + " (new)",
+                {totals_part(result, diff)}, diff_warnings(result, diff)};
+  if (const std::vector<const DiffRow*> rows = changed_rows(diff, top); rows.empty()) {
+    view.parts[0].notes.emplace_back("No row changed.");
+  } else {
+    view.parts.push_back(rows_part(rows, top));
+  }
+  return view;
+}
+
+Grid diff_rows(const SizeDiff& diff, size_t top) {
+  Grid grid{{{"name"}, {"file"}, {"old", true}, {"new", true}, {"delta", true}}};
+  const auto add = [&](const DiffRow& row) {
+    grid.rows.push_back({{row.name}, {row.file}, {std::to_string(row.old_size())},
+                         {std::to_string(row.new_size())}, {std::to_string(row.growth())}});
+  };
+  if (top >= diff.rows.size()) {
+    std::for_each(diff.rows.begin(), diff.rows.end(), add);
+    return grid;
+  }
+  std::vector<const DiffRow*> shown = changed_rows(diff, top);
+  shown.resize(std::min(top, shown.size()));
+  DiffAmount before;
+  DiffAmount after;
+  for (const DiffRow& row : diff.rows) {
+    if (std::binary_search(shown.begin(), shown.end(), &row)) {
+      add(row);
+    } else {
+      before.size += row.old_size();
+      after.size += row.new_size();
+    }
+  }
+  add({.name = "[" + plural(diff.rows.size() - shown.size(), "more row") + "]", .before = before, .after = after});
+  return grid;
+}
+
+}  // namespace harness
