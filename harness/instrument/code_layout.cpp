@@ -2,9 +2,8 @@
 
 #include <elf.h>
 
-#include <cstring>
-
 #include "harness/base/error.hpp"
+#include "harness/binary/elf_tables.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -20,16 +19,6 @@ InstructionSet set_of_machine(const ElfFile& elf) {
               "build for x86-64, AArch64, ARMv7 or RISC-V 64");
 }
 
-void add_arm_symbols(std::string_view table, std::set<uint64_t>& values) {
-  for (Elf32_Sym symbol; table.size() >= sizeof symbol; table.remove_prefix(sizeof symbol)) {
-    std::memcpy(&symbol, table.data(), sizeof symbol);
-    const unsigned type = ELF32_ST_TYPE(symbol.st_info);
-    if (symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
-      values.insert(symbol.st_value);
-    }
-  }
-}
-
 }  // namespace
 
 CodeLayout::CodeLayout(const ElfFile& elf)
@@ -41,8 +30,24 @@ CodeLayout::CodeLayout(const ElfFile& elf, const std::vector<CodeSymbol>& symbol
   for (const CodeSymbol& symbol : symbols) entries_.insert(symbol.address);
   for (const AddressRange& range : indexed) entries_.insert(range.start);
   if (set_ != InstructionSet::Arm) return;
-  add_arm_symbols(elf.section_of_type(SHT_SYMTAB), arm_symbols_);
-  add_arm_symbols(elf.section_of_type(SHT_DYNSYM), arm_symbols_);
+  for (const Symbol& symbol : symbols_of(elf)) {
+    if (symbol.section != SHN_UNDEF && (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)) {
+      arm_symbols_.insert(symbol.address + (symbol.thumb ? 1 : 0));
+    }
+  }
+}
+
+std::vector<AddressRange> CodeLayout::code() const {
+  std::vector<AddressRange> ranges;
+  for (const Section& section : sections_of(elf_)) {
+    if (section.executable()) ranges.push_back({section.address, section.address + section.size});
+  }
+  if (!ranges.empty()) return ranges;
+  for (const Segment& segment : elf_.segments()) {
+    if (segment.type != PT_LOAD || !segment.executable) continue;
+    ranges.push_back({segment.address, segment.address + segment.file_size});
+  }
+  return ranges;
 }
 
 bool CodeLayout::has_entry_in(uint64_t start, uint64_t end) const {

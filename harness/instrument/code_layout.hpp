@@ -21,6 +21,9 @@ class CodeLayout {
     return functions_.find(address);
   }
 
+  /// The executable sections, or segments if there are no sections.
+  [[nodiscard]] std::vector<AddressRange> code() const;
+
   /// Whether a symbol or a function starts in the range.
   [[nodiscard]] bool has_entry_in(uint64_t start, uint64_t end) const;
 

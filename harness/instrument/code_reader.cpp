@@ -4,12 +4,39 @@
 #include <cctype>
 
 #include "harness/trace/bits.hpp"
+#include "harness/trace/x86_fields.hpp"
 
 namespace harness::instrument {
 namespace {
 
 std::span<const uint8_t> unsigned_bytes(std::string_view bytes) {
   return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+}
+
+/// A distance from rip follows the ModRM byte at once.
+size_t find_displacement(std::string_view instruction) {
+  const std::optional<trace::X86Fields> fields = trace::split_x86(unsigned_bytes(instruction));
+  if (!fields || fields->after_opcode.size() < 5 || (fields->after_opcode[0] & 0xc7U) != 5) return 0;
+  return instruction.size() - fields->after_opcode.size() + 1;
+}
+
+/// `pc` is as the instruction reads it, rounded down to a word.
+AddressRange arm_literal(uint64_t pc, uint32_t word) {
+  const auto at = [&](uint32_t offset, uint32_t size) {
+    return AddressRange{pc + offset, pc + offset + size};
+  };
+  if ((word & 0x0fff0000U) == 0x059f0000) return at(word & 0xfffU, 4);  // LDR
+  if ((word & 0x0fbf0e00U) == 0x0d9f0a00) {                             // VLDR
+    return at((word & 0xffU) * 4, 4U << trace::bit(word, 8));
+  }
+  return {};
+}
+
+AddressRange thumb_literal(uint64_t pc, uint32_t first, uint32_t second) {
+  constexpr uint32_t kArmLoad = 0x059f0000;
+  if ((first & 0xf800U) == 0x4800) return arm_literal(pc, kArmLoad | (first & 0xffU) * 4);
+  if (first == 0xf8df) return arm_literal(pc, kArmLoad | second);
+  return (first & 0xff00U) == 0xed00 ? arm_literal(pc, first << 16U | second) : AddressRange{};
 }
 
 }  // namespace
@@ -42,19 +69,6 @@ std::optional<Original> CodeReader::read(uint64_t address, std::string_view byte
   return original;
 }
 
-/// LLVM does not say where an operand is encoded, so each place after a likely ModRM byte is tried.
-size_t CodeReader::find_displacement(std::string_view instruction) {
-  for (size_t at = 2; at + 4 <= instruction.size(); ++at) {
-    if ((unsigned_bytes(instruction)[at - 1] & 0xc7U) != 5) continue;
-    const std::string trial = std::string(instruction).replace(at, 4, "\x78\x56\x34\x12");
-    if (decoder_->decode(unsigned_bytes(trial)) &&
-        decoder_->text(0).find("305419896(%rip)") != std::string::npos) {
-      return at;
-    }
-  }
-  return 0;
-}
-
 size_t CodeReader::length(std::string_view bytes) {
   if (set_ != InstructionSet::X86_64) return std::max(branch_length(bytes), unit());
   const std::optional<Instruction> decoded = decoder_->decode(unsigned_bytes(bytes));
@@ -84,6 +98,14 @@ trace::Transfer CodeReader::as_branch(uint64_t address, std::string_view bytes) 
   const size_t size = branch_length(bytes);
   return size == 0 || size > bytes.size() ? trace::Transfer{}
                                           : transfer(address, bytes.substr(0, size));
+}
+
+AddressRange CodeReader::literal(uint64_t address, std::string_view bytes) const {
+  if (bytes.size() < 4) return {};
+  const uint32_t word = trace::little_endian(unsigned_bytes(bytes).first(4));
+  if (set_ == InstructionSet::Arm) return arm_literal(address + 8, word);
+  if (set_ != InstructionSet::Thumb) return {};
+  return thumb_literal((address + 4) & ~uint64_t{3}, word & 0xffffU, word >> 16U);
 }
 
 trace::Transfer CodeReader::transfer(uint64_t address, std::string_view instruction) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "harness/binary/decoder/decoder.hpp"
+#include "harness/binary/unwind_index.hpp"
 #include "harness/trace/transfer.hpp"
 
 namespace harness::instrument {
@@ -47,10 +48,12 @@ class CodeReader {
   /// What the bytes would do, if they were a direct branch. Fast enough to try everywhere.
   [[nodiscard]] trace::Transfer as_branch(uint64_t address, std::string_view bytes) const;
 
+  /// The constant after it that an ARM or Thumb instruction loads from among the code, if any.
+  [[nodiscard]] AddressRange literal(uint64_t address, std::string_view bytes) const;
+
  private:
   [[nodiscard]] trace::Transfer transfer(uint64_t address, std::string_view instruction) const;
   [[nodiscard]] size_t branch_length(std::string_view bytes) const;
-  size_t find_displacement(std::string_view instruction);
 
   InstructionSet set_;
   std::unique_ptr<Decoder> decoder_;

@@ -1,6 +1,5 @@
 #include "harness/instrument/detour.hpp"
 
-#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,18 +30,16 @@ bool names(const Original& instruction, const Temporary& temporary) {
 
 Detours::Detours(const CodeLayout& layout, InstructionSet set, const std::set<uint64_t>& entries)
     : layout_(layout), set_(set), relocator_(relocator_for(set)), reader_(set) {
-  for (const Segment& segment : layout.elf().segments()) {
-    if (segment.type == PT_LOAD && segment.executable) find_branches(segment, entries);
-  }
+  for (const AddressRange& code : layout.code()) find_branches(code, entries);
 }
 
 /// Any function may branch into another, as those of the C library's assembly do. Decoding them all
 /// would be slow, so this keeps whatever looks like such a branch, to be confirmed if it matters.
-void Detours::find_branches(const Segment& segment, const std::set<uint64_t>& entries) {
-  const std::string_view bytes = layout_.elf().bytes_at(segment.address);
+void Detours::find_branches(AddressRange code, const std::set<uint64_t>& entries) {
+  const std::string_view bytes = layout_.elf().bytes_at(code.start).substr(0, code.end - code.start);
   const size_t unit = reader_.unit();
   for (size_t offset = 0; offset < bytes.size(); offset += unit) {
-    const uint64_t source = segment.address + offset;
+    const uint64_t source = code.start + offset;
     const trace::Transfer branch = reader_.as_branch(source, bytes.substr(offset));
     if (!branch.target) continue;
     const uint64_t target = *branch.target;
@@ -52,13 +49,24 @@ void Detours::find_branches(const Segment& segment, const std::set<uint64_t>& en
 }
 
 bool Detours::starts_instruction(uint64_t address) {
-  // Where no function is known, decoding falls into step within a few instructions.
-  constexpr uint64_t kRunUp = 64;
+  // Where no function is known, decoding soon falls into step. A literal's load is this near.
+  constexpr uint64_t kRunUp = 4096;
   const FunctionTable::Extent* const function = layout_.extent(address);
   if (function != nullptr && layout_.set_of(function->start, set_) != set_) return false;
   uint64_t next = function != nullptr ? function->start : address - std::min(address, kRunUp);
-  while (next < address) next += reader_.length(layout_.elf().bytes_at(next));
-  return next == address;
+  std::map<uint64_t, uint64_t> literals;  // the end of each, by its start
+  while (next <= address) {
+    if (const auto literal = literals.find(next); literal != literals.end()) {
+      next = literal->second;
+      continue;
+    }
+    if (next == address) return true;
+    const std::string_view bytes = layout_.elf().bytes_at(next);
+    const AddressRange loaded = reader_.literal(next, bytes);
+    if (loaded.start > next) literals.emplace(loaded.start, loaded.end);
+    next += reader_.length(bytes);
+  }
+  return false;
 }
 
 void Detours::check_branches(uint64_t entry, uint64_t end) {

@@ -27,7 +27,7 @@ class Detours {
     bool falls_through = true;
   };
 
-  void find_branches(const Segment& segment, const std::set<uint64_t>& entries);
+  void find_branches(AddressRange code, const std::set<uint64_t>& entries);
   bool starts_instruction(uint64_t address);
   void check_branches(uint64_t entry, uint64_t end);
   bool is_padded(uint64_t start, uint64_t end);

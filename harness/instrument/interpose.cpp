@@ -50,6 +50,7 @@ class Interposer {
   std::string finish() && {
     if (const auto index = write_unwind_index(layout_.elf(), wrappers_, code_)) {
       file_.describe(*index);
+      redirect_index_bounds(layout_.elf(), *index, file_);
     }
     std::vector<trace::Wrapper> rows;
     rows.reserve(wrappers_.size());

@@ -26,6 +26,10 @@ struct Interposition {
   std::vector<Refusal> refusals;
 };
 
+/// A wrapper passes on 8 words of arguments on the stack. It does not suit a function that returns
+/// twice or looks at its return address. An exception unwinds through it, unless it comes from a
+/// call among the function's displaced instructions.
+///
 /// An address that is named twice gets one wrapper, with the first tag. Throws Error for a file
 /// that is no Linux program or shared library of a known target, or that is such a copy already.
 Interposition interpose(const std::string& path, std::span<const Interposed> functions);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <vector>
 
+#include "harness/binary/elf_tables.hpp"
 #include "harness/trace/bits.hpp"
 
 namespace harness::instrument {
@@ -52,6 +53,18 @@ AddressRange write_arm_index(const Table& old, std::span<const WrapperCode> wrap
     code.put32(kCannotUnwind);
   }
   return {start, code.here()};
+}
+
+std::vector<uint64_t> offset_table_slots(const ElfFile& elf, uint64_t value) {
+  std::vector<uint64_t> slots;
+  for (const Section& section : sections_of(elf)) {
+    if (section.name != ".got") continue;
+    const Table table{section.address, section.bytes};
+    for (size_t offset = 0; offset + 4 <= table.bytes.size(); offset += 4) {
+      if (table.word(offset) == value) slots.push_back(table.address + offset);
+    }
+  }
+  return slots;
 }
 
 /// DWARF's numbers.
@@ -149,6 +162,19 @@ std::optional<AddressRange> write_unwind_index(const ElfFile& elf,
   }
   if (arm) return write_arm_index(old, wrappers, code);
   return write_frame_header(old, columns_of(elf), wrappers, code);
+}
+
+void redirect_index_bounds(const ElfFile& elf, AddressRange index, ElfExtension& file) {
+  if (elf.machine() != EM_ARM) return;
+  const Table old = index_of(elf);
+  const std::vector<uint64_t> starts = offset_table_slots(elf, old.address);
+  const std::vector<uint64_t> ends = offset_table_slots(elf, old.address + old.bytes.size());
+  if (old.bytes.empty() || starts.size() != 1 || ends.size() != 1) return;
+  for (const auto& [slot, value] : {std::pair{starts[0], index.start}, {ends[0], index.end}}) {
+    Code word(slot);
+    word.put32(value);
+    file.overwrite(slot, word.bytes());
+  }
 }
 
 }  // namespace harness::instrument

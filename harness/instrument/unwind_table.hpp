@@ -6,6 +6,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/unwind_index.hpp"
+#include "harness/instrument/elf_extension.hpp"
 #include "harness/instrument/wrapper_code.hpp"
 
 namespace harness::instrument {
@@ -18,5 +19,9 @@ uint32_t unwind_index_type(const ElfFile& elf);
 /// cannot be copied, or is too far away.
 std::optional<AddressRange> write_unwind_index(const ElfFile& elf,
                                                std::span<const WrapperCode> wrappers, Code& code);
+
+/// The unwinder of a static ARM program takes the index's bounds from the global offset table, not
+/// from the program header. Points those at `index`, if there is no doubt which they are.
+void redirect_index_bounds(const ElfFile& elf, AddressRange index, ElfExtension& file);
 
 }  // namespace harness::instrument
