@@ -16,7 +16,8 @@ std::span<const uint8_t> unsigned_bytes(std::string_view bytes) {
 /// A distance from rip follows the ModRM byte at once.
 size_t find_displacement(std::string_view instruction) {
   const std::optional<trace::X86Fields> fields = trace::split_x86(unsigned_bytes(instruction));
-  if (!fields || fields->after_opcode.size() < 5 || (fields->after_opcode[0] & 0xc7U) != 5) return 0;
+  if (!fields || fields->after_opcode.size() < 5 || (fields->after_opcode[0] & 0xc7U) != 5)
+    return 0;
   return instruction.size() - fields->after_opcode.size() + 1;
 }
 

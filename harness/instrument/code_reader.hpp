@@ -18,7 +18,7 @@ struct Original {
   std::string_view bytes;
   std::string text;
   trace::Transfer transfer;
-  unsigned governs = 0;      ///< the instructions after it, if it is Thumb's IT
+  unsigned governs = 0;     ///< the instructions after it, if it is Thumb's IT
   size_t displacement = 0;  ///< where in `bytes` an x86 operand's distance from rip is, or 0
 
   [[nodiscard]] uint64_t end() const { return address + bytes.size(); }

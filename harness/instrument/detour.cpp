@@ -36,7 +36,8 @@ Detours::Detours(const CodeLayout& layout, InstructionSet set, const std::set<ui
 /// Any function may branch into another, as those of the C library's assembly do. Decoding them all
 /// would be slow, so this keeps whatever looks like such a branch, to be confirmed if it matters.
 void Detours::find_branches(AddressRange code, const std::set<uint64_t>& entries) {
-  const std::string_view bytes = layout_.elf().bytes_at(code.start).substr(0, code.end - code.start);
+  const std::string_view bytes =
+      layout_.elf().bytes_at(code.start).substr(0, code.end - code.start);
   const size_t unit = reader_.unit();
   for (size_t offset = 0; offset < bytes.size(); offset += unit) {
     const uint64_t source = code.start + offset;

@@ -133,7 +133,8 @@ void ElfExtension::make_room() {
 void ElfExtension::overwrite(uint64_t address, std::string_view bytes) {
   for (const Elf64_Phdr& entry : table_) {
     if (!is_load(entry) || address - entry.p_vaddr >= entry.p_filesz) continue;
-    image_.replace(static_cast<size_t>(entry.p_offset + address - entry.p_vaddr), bytes.size(), bytes);
+    image_.replace(static_cast<size_t>(entry.p_offset + address - entry.p_vaddr), bytes.size(),
+                   bytes);
     return;
   }
 }

@@ -80,7 +80,8 @@ class Interposer {
 
 Interposition interpose(const std::string& path, std::span<const Interposed> functions) {
   const std::optional<ElfFile> elf = ElfFile::open(path);
-  const bool loadable = elf && (elf->type() == ET_EXEC || elf->type() == ET_DYN) && !elf->truncated();
+  const bool loadable =
+      elf && (elf->type() == ET_EXEC || elf->type() == ET_DYN) && !elf->truncated();
   std::optional<std::string> image = loadable ? read_file(path) : std::nullopt;
   if (!elf || !image) {
     throw Error(fmt::format("{} is not a whole program or shared library", printable(path)),

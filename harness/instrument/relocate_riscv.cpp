@@ -53,7 +53,8 @@ void move(Code& code, const Original& instruction, Scratch scratch) {
   const uint32_t word = instruction.word();
   const uint32_t destination = instruction.bytes.size() == 4 ? slice(word, 11, 7) : 0;
   if (const std::optional<uint64_t> target = instruction.transfer.target) {
-    if (!instruction.transfer.conditional) return jump_and_link(code, destination, *target, scratch);
+    if (!instruction.transfer.conditional)
+      return jump_and_link(code, destination, *target, scratch);
     return move_conditional(code, instruction, *target, scratch);
   }
   if (slice(word, 6, 0) != kAuipc || destination == 0) return code.append(instruction.bytes);

@@ -37,7 +37,9 @@ AddressRange write_arm_index(const Table& old, std::span<const WrapperCode> wrap
   constexpr uint32_t kCannotUnwind = 1;
   constexpr uint32_t kAddThenPopLr = 0x80008400;
   const uint64_t start = code.here();
-  const auto put_address = [&](uint64_t address) { code.put32(slice(address - code.here(), 30, 0)); };
+  const auto put_address = [&](uint64_t address) {
+    code.put32(slice(address - code.here(), 30, 0));
+  };
   for (size_t offset = 0; offset < old.bytes.size() / 8 * 8; offset += 4) {
     const uint32_t word = old.word(offset);
     if (offset % 8 != 0 && (word == kCannotUnwind || slice(word, 31, 31) != 0)) {
@@ -96,7 +98,8 @@ void put_entry(Code& code, Code& body) {
 void write_common_entry(Columns columns, Code& code) {
   Code body(code.here() + 4);
   body.put32(0);
-  // Version 1; code in bytes and data in words of -8; addresses of 4 bytes, relative to their place.
+  // Version 1; code in bytes and data in words of -8; addresses of 4 bytes, relative to their
+  // place.
   put_bytes(body, {1, 'z', 'R', 0, 1, 0x78, columns.return_address, 1, 0x1b});
   put_bytes(body, {kDefineFrame, columns.stack, 0, kUndefined, columns.return_address});
   put_entry(code, body);

@@ -71,9 +71,10 @@ constexpr LinkMachine kRiscv = {
     .first_argument = 10,
     .register_arguments = 8,
     .load = [](uint32_t reg, uint32_t offset) { return 0x13003U | offset << 20U | reg << 7U; },
-    .store = [](uint32_t reg, uint32_t offset) {
-      return 0x13023U | offset / 32 << 25U | reg << 20U | offset % 32 << 7U;
-    },
+    .store =
+        [](uint32_t reg, uint32_t offset) {
+          return 0x13023U | offset / 32 << 25U | reg << 20U | offset % 32 << 7U;
+        },
     .reserve = [](uint32_t size) { return 0x10113U | -size << 20U; },
     .release = [](uint32_t size) { return 0x10113U | size << 20U; },
     .leave = 0x8067};

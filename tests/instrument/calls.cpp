@@ -26,7 +26,8 @@ intptr_t observed(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, in
 
 intptr_t twelve(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g,
                 intptr_t h, intptr_t i, intptr_t j, intptr_t k, intptr_t l) {
-  return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k + 12 * l;
+  return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k +
+         12 * l;
 }
 
 double mixed(double a, int b, float c, double d) { return a * b + c * d; }

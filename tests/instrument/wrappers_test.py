@@ -64,7 +64,8 @@ class Wrappers(RewritingTest):
     def instruction_at(self, isa: Isa, copy: Copy, address: int, thumb: bool) -> str:
         offset, start = (int(field, 16) for field in loads(copy.path)[-1].split()[1:3])
         code = self.folder / "code"
-        code.write_bytes(copy.path.read_bytes()[offset + address - start :][:16])
+        offset += address - start
+        code.write_bytes(copy.path.read_bytes()[offset:][:16])
         machine = {"x86_64": "i386:x86-64", "riscv64": "riscv:rv64"}.get(isa.name, isa.name)
         flags = ["-D", "-bbinary", f"-m{machine}", *(["-Mforce-thumb"] if thumb else [])]
         listing = output_of(isa.tool("objdump"), *flags, "--no-show-raw-insn", code)
@@ -88,7 +89,8 @@ class Wrappers(RewritingTest):
                 self.assertEqual(row.on_return - row.function, returns_to)
                 self.assertTrue(row.start < row.on_entry < row.on_return < row.moved < row.end)
                 for address in (row.on_entry, row.on_return):
-                    self.assertRegex(self.instruction_at(isa, copy, address, thumb), stores[isa.name])
+                    text = self.instruction_at(isa, copy, address, thumb)
+                    self.assertRegex(text, stores[isa.name])
 
     def test_the_rest_of_the_file_stays(self) -> None:
         for isa in ISAS:
