@@ -9,6 +9,13 @@ namespace harness::trace {
 namespace arm {
 namespace {
 
+/// Where MVE's reductions, VIDUP and VSHLC name the general registers that they write.
+uint32_t scalar_results(uint32_t word) {
+  const uint32_t registers = 1U << 2 * field(word, 15, 13) | 2U << 2 * field(word, 22, 20) |
+                             1U << 2 * field(word, 19, 17) | 1U << field(word, 3, 0);
+  return registers & ~(1U << kSp);
+}
+
 /// MVE's loads and stores, and those of the floating-point system registers.
 void write_back_vector(StackStep& step, uint32_t word) {
   const unsigned base = field(word, 19, 16);
@@ -59,8 +66,8 @@ void coprocessor(StackStep& step, uint32_t word) {
   if (is_simd || field(word, 25, 24) == 3) return;
   if (bit(word, 25) != 0) {
     if (to_core && bit(word, 4) != 0) step.forget(field(word, 15, 12));  // MRC, VMOV, VMRS
-    if (may_be_mve) step.forget_each(~(1U << kSp));                      // reductions
-  } else if (field(word, 24, 21) == 0b0010) {                            // MRRC, VMOV of two
+    if (may_be_mve && bit(word, 4) == 0) step.forget_each(scalar_results(word));
+  } else if (field(word, 24, 21) == 0b0010) {  // MRRC, VMOV of two
     if (to_core) step.forget_each(1U << field(word, 15, 12) | 1U << field(word, 19, 16));
   } else if (bit(word, 21) == 0) {
     if (may_be_mve && field(word, 24, 23) == 0) step.forget_each(~(1U << kSp));  // VMOV of lanes

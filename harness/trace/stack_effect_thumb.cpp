@@ -119,7 +119,9 @@ unsigned shift_amount(uint32_t second) { return field(second, 14, 12) << 2U | fi
 
 void process_register(StackStep& step, uint32_t first, uint32_t second) {
   if ((first & 0xfff0U) == 0xea50 && (bit(second, 15) != 0 || (second & 0xdU) == 0xd)) {
-    return step.forget_each(~(1U << kSp));  // Armv8.1-M's selections and long shifts
+    // Armv8.1-M's selections and long shifts
+    if (bit(second, 15) == 0) step.forget_each(3U << 2 * field(first, 3, 1) & ~(1U << kSp));
+    return step.forget(field(second, 11, 8));
   }
   const RegisterValue source = step.get(field(second, 3, 0));
   process_data(step, first, second,

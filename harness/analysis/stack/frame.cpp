@@ -61,8 +61,8 @@ class Walk {
       walk_unreached(place_.function);
       for (const size_t cold : module_.cold_pieces(place_.function)) walk_unreached(cold);
     }
-    // With nowhere to go in the function, a computed jump must be one that leaves it.
-    if (round_ == 1) sites_.merge(computed_jumps_);
+    // With no sign of a label to go to, a computed jump must be one that leaves the function.
+    if (round_ == 1 && !switch_from_) sites_.merge(computed_jumps_);
     Frame frame{.peak = static_cast<uint64_t>(depth_.peak(!deepest_call_)),
                 .allocates = depth_.allocates(),
                 .is_unknown = is_cut_short_ || depth_.is_lost()};
@@ -198,7 +198,7 @@ class Walk {
     const bool links = transfer.kind == Kind::Call || is_linked_jump(here.instructions, index);
     if (const code::Switch* table = here.switch_at(instruction.address)) {
       if (call != nullptr && links) note_call(here, *call, taken);
-      if (table->targets.empty()) computed_from_ = taken;
+      (table->targets.empty() ? computed_from_ : switch_from_) = taken;
       for (const uint64_t target : table->targets) jump(instruction.address, target, taken);
       return transfer.conditional;
     }
@@ -274,17 +274,21 @@ class Walk {
   /// Landing pads, and the cases of a table that could not be read, start at the depth of the jump
   /// or the call that leads to them.
   void walk_unreached(size_t function) {
-    const std::optional<Path> source = computed_from_ ? computed_from_ : deepest_call_;
-    if (!source) return;
+    const std::optional<Path> source = computed_from_  ? computed_from_
+                                       : deepest_call_ ? deepest_call_
+                                                       : switch_from_;
     const Piece& here = piece(function);
+    // Where only a guess gives its end, the rest is more likely a function without a symbol.
+    const bool is_bounded = here.has_cfi || !module_.function(function).guessed;
+    if (!source || (!is_bounded && !computed_from_)) return;
     for (size_t index = 0; index < here.instructions.size(); ++index) {
       const Instruction& instruction = here.instructions[index];
       if (here.round[index] != 0 || is_filler(instruction)) continue;
       Path path = *source;
       if (const std::optional<int64_t> stated = stated_depth(here, instruction.address)) {
         path = fresh_path(instruction.set, *stated);
-      } else if (!computed_from_ && starts_frame(instruction)) {
-        return;  // another function, which has no symbol
+      } else if ((!is_bounded || !computed_from_) && starts_frame(instruction)) {
+        return;
       }
       ++round_;
       walk_from(instruction.address, path);
@@ -310,7 +314,8 @@ class Walk {
   std::set<uint64_t> pending_;
   std::map<uint64_t, Path> after_calls_;
   std::optional<Path> deepest_call_;
-  std::optional<Path> computed_from_;
+  std::optional<Path> switch_from_;
+  std::optional<Path> computed_from_;  // to targets that are not known
   Sites sites_;
   Sites computed_jumps_;
 };
