@@ -2,9 +2,16 @@
 #
 # Defines the static library harness_NAME for the current folder. USES lists the layers whose
 # headers it may include; tests/layers.cmake holds the source to that list.
+#
+# Most of a source's compile time goes into library headers, so sources are compiled in batches:
+# within a layer, a name in an anonymous namespace must be used by one file only. A file named after
+# an instruction set has the same names as its siblings, and is compiled alone.
 function(harness_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;USES;LIBRARIES")
   add_library(harness_${name} STATIC ${LAYER_SOURCES})
+  set_target_properties(harness_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  list(FILTER LAYER_SOURCES INCLUDE REGEX "_(x86|aarch64|arm|thumb|riscv)\\.cpp$")
+  set_source_files_properties(${LAYER_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(harness_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(harness_${name} PRIVATE ${HARNESS_WARNINGS})
   list(TRANSFORM LAYER_USES PREPEND harness_ OUTPUT_VARIABLE used)

@@ -18,18 +18,18 @@ struct ExactEvent {
   uint64_t divisor;
 };
 
-constexpr std::array<ExactEvent, 3> kEvents = {{
+constexpr std::array<ExactEvent, 3> kExactEvents = {{
     {"instructions", "instructions retired in user code", &trace::Counts::instructions, 1},
     {"branches", "jumps, calls and returns, taken or not", &trace::Counts::branches, 1},
     {"rep-iterations", "turns of x86's repeated string instructions", &trace::Counts::rep_halves,
      2},
 }};
 
-const ExactEvent* find_event(const Event& event) {
+const ExactEvent* find_exact_event(const Event& event) {
   const std::string name = canonical_event(lower_case(event.base));
-  const auto* const found = std::find_if(kEvents.begin(), kEvents.end(),
+  const auto* const found = std::find_if(kExactEvents.begin(), kExactEvents.end(),
                                          [&](const ExactEvent& row) { return row.name == name; });
-  return found != kEvents.end() ? found : nullptr;
+  return found != kExactEvents.end() ? found : nullptr;
 }
 
 bool wants_kernel(const Event& event) {
@@ -44,7 +44,9 @@ bool is_kept_by_kernel(const Event& event) {
          name.ends_with("_time") || name == "cpu-migrations";
 }
 
-bool counts(const Event& event) { return find_event(event) != nullptr && !wants_kernel(event); }
+bool counts(const Event& event) {
+  return find_exact_event(event) != nullptr && !wants_kernel(event);
+}
 
 std::optional<Counter> refuse_event(const Event& event, const Target& target, bool from_log,
                                     const Modelling& modelling) {
@@ -56,7 +58,7 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, bo
   if (is_bare_metal(target) && is_kept_by_kernel(event)) {
     return unsupported(event.name, "bare metal has no kernel to count it", "leave the event out");
   }
-  if (is_bare_metal(target) && find_event(event) == nullptr) {
+  if (is_bare_metal(target) && find_exact_event(event) == nullptr) {
     return unsupported(
         event.name, "the emulator has no such counter",
         "run the firmware on a real board, and read its regions with harness collect");
@@ -67,7 +69,7 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, bo
     return unsupported(event.name, "it would be the emulator's, not the program's",
                        is_host ? "measure it with --backend perf" : real_cpu);
   }
-  const ExactEvent* const exact = find_event(event);
+  const ExactEvent* const exact = find_exact_event(event);
   if (exact == nullptr || (wants_kernel(event) && !is_bare_metal(target))) {
     return unsupported(
         event.name,
@@ -86,12 +88,12 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, bo
 }
 
 uint64_t value_of(const Event& event, const trace::Counts& counts) {
-  const ExactEvent& exact = *find_event(event);
+  const ExactEvent& exact = *find_exact_event(event);
   return counts.*exact.count / exact.divisor;
 }
 
 Counter count_event(const Event& event, const trace::Counts& counts, bool has_losses) {
-  const ExactEvent& exact = *find_event(event);
+  const ExactEvent& exact = *find_exact_event(event);
   Counter counter = counted(event.name, value_of(event, counts), Source::Exact);
   // Iterations are counted as they happen, the others a block at a time.
   if (counts.excess != 0 && exact.count != &trace::Counts::rep_halves) counter.bound = Bound::Upper;
@@ -105,8 +107,8 @@ std::vector<EventInfo> list_events() {
     return locate_emulator(target).has_value();
   });
   std::vector<EventInfo> events;
-  events.reserve(kEvents.size());
-  for (const ExactEvent& event : kEvents) {
+  events.reserve(kExactEvents.size());
+  for (const ExactEvent& event : kExactEvents) {
     events.push_back({std::string(event.name), "exact", std::string(event.description), available});
   }
   for (EventInfo& event : list_modelled_events(available)) events.push_back(std::move(event));

@@ -11,7 +11,7 @@
 #include "harness/binary/decoder/opcode_class.hpp"
 
 namespace harness {
-namespace {
+namespace timing {
 
 /// How an instruction overlaps with the one before it.
 enum class Overlap : uint8_t {
@@ -128,15 +128,16 @@ bool overlaps(const Decoded& now, Overlap kind, const Decoded& before, Overlap k
   }
 }
 
-}  // namespace
+}  // namespace timing
 
 struct CycleTable {
   std::string_view core;
   std::string_view origin;
-  std::span<const Row> rows;
+  std::span<const timing::Row> rows;
 };
 
 const CycleTable* find_cycle_table(std::string_view core) {
+  using namespace timing;
   static constexpr std::array<CycleTable, 3> kTables = {{
       {"cortex-m0", "Arm's timings", kCortexM0},
       {"cortex-m4", "Arm's timings", kCortexM4},
@@ -149,6 +150,7 @@ const CycleTable* find_cycle_table(std::string_view core) {
 std::string_view origin_of(const CycleTable& table) { return table.origin; }
 
 Costs table_costs(const CycleTable& table, const DecodedCode& code) {
+  using namespace timing;
   Costs costs{std::vector<double>(code.places(), 1), std::vector<bool>(code.places()),
               std::vector<uint8_t>(code.blocks())};
   std::unordered_map<std::string_view, const Row*> rows;

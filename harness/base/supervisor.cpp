@@ -25,7 +25,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 constexpr std::array kOnlyForwarded = {SIGUSR1, SIGUSR2};
 /// A failed write becomes an errno value instead of the end of harness.
 constexpr std::array kDiscarded = {SIGPIPE, SIGXFSZ, SIGCHLD};

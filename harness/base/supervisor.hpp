@@ -17,6 +17,9 @@ namespace harness {
 
 using Duration = std::chrono::nanoseconds;
 
+/// The signals by which a user asks harness to stop.
+inline constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
 /// How to start a program.
 struct Launch {
   std::string path;

@@ -24,9 +24,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 /// Longer than `harness stat` gives its own program.
-constexpr Duration kGrace = 2s;
+constexpr Duration kToolGrace = 2s;
 constexpr size_t kFolderLength = 128;
 constexpr size_t kMessageEnds = 32 * 1024;
 
@@ -56,7 +55,7 @@ void remove_tree(const std::string& path) {
   read_all(lifeline);
   ::kill(-group, SIGTERM);
   for (const auto start = Clock::now(); ::kill(-group, 0) == 0; std::this_thread::sleep_for(5ms)) {
-    if (Clock::now() - start < kGrace / 2) continue;
+    if (Clock::now() - start < kToolGrace / 2) continue;
     ::kill(-group, SIGKILL);
     break;
   }
@@ -221,7 +220,7 @@ Outcome Workspace::run(const Command& command) const {
   while (::waitpid(pid, &status, WNOHANG) == 0) {
     const auto now = Clock::now();
     outcome.timed_out = command.timeout && now - started > *command.timeout;
-    if (stopped && now - *stopped > kGrace) ::kill(pid, SIGKILL);
+    if (stopped && now - *stopped > kToolGrace) ::kill(pid, SIGKILL);
     if (!stopped && (outcome.timed_out || interrupt != 0)) {
       ::kill(pid, SIGTERM);
       stopped = now;
@@ -229,7 +228,7 @@ Outcome Workspace::run(const Command& command) const {
     streams.pump(true);
   }
   // What it left running may write for ever.
-  for (const auto ended = Clock::now(); streams.pump(false) && Clock::now() - ended < kGrace;) {
+  for (const auto ended = Clock::now(); streams.pump(false) && Clock::now() - ended < kToolGrace;) {
   }
   check_interrupt();
   outcome.status = shell_status(status);

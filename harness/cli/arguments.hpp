@@ -9,6 +9,9 @@ namespace harness::cli {
 
 using Arguments = std::vector<std::string>;
 
+/// What an option is given; short, for the many handlers that take it.
+using Given = const std::string&;
+
 struct Option {
   std::string names;       ///< "-e,--event"
   std::string value_name;  ///< empty for a flag

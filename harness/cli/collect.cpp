@@ -27,23 +27,22 @@ uint64_t parse_reports(const std::string& text) {
 }
 
 Syntax syntax_for(CollectOptions& options) {
-  using Text = const std::string&;
   std::vector<Option> list = {
       {"--baud", "RATE", "The serial port's speed; the default is 115200",
-       [&](Text rate) { options.source.baud = parse_count("--baud", rate, 1); }},
+       [&](Given rate) { options.source.baud = parse_count("--baud", rate, 1); }},
       {"--listen", "", "Wait for connections to tcp://ADDRESS:PORT",
-       [&](Text) { options.source.listen = true; }},
+       [&](Given) { options.source.listen = true; }},
       {"--reports", "N|all", "Stop after N whole reports; 1 for a live source, all for a file",
-       [&](Text count) { options.capture.reports = parse_reports(count); }},
+       [&](Given count) { options.capture.reports = parse_reports(count); }},
       {"--timeout", "TIME", "Stop after this time, as in 30s, and keep what has arrived",
-       [&](Text time) {
+       [&](Given time) {
          options.source.timeout = options.capture.timeout =
              parse_duration("--timeout", time, std::chrono::seconds(1));
        }},
       {"--show-log", "", "Show the text between the records, on standard error",
-       [&](Text) { options.capture.show_log = true; }},
+       [&](Given) { options.capture.show_log = true; }},
       {"--save-log", "FILE", "Write every byte that arrives there",
-       [&](Text path) { options.capture.log_path = parse_output("--save-log", path); }},
+       [&](Given path) { options.capture.log_path = parse_output("--save-log", path); }},
   };
   for (Option& option : output_options(options.output)) list.push_back(std::move(option));
   return {.command = "collect",

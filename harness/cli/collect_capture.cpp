@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = LogSource::Kind;
 
 constexpr Duration kTick = 50ms;  // how soon a signal is seen
 constexpr Duration kLinger = 1s;  // of waiting, so that a log that flows is not cut off
@@ -38,7 +37,9 @@ std::string remedy_for_format(std::string_view head) {
   return "";
 }
 
-bool is_live(Kind kind) { return kind != Kind::File && kind != Kind::Pipe; }
+bool is_live(LogSource::Kind kind) {
+  return kind != LogSource::Kind::File && kind != LogSource::Kind::Pipe;
+}
 
 }  // namespace
 
@@ -61,12 +62,12 @@ void Capture::count(const WireReport& report) {
   }
   ++whole_;
   const bool is_process = !begin->number("report") && begin->number("run");
-  const bool is_plain_pipe = kind_ == Kind::Pipe && !options_.reports;
+  const bool is_plain_pipe = kind_ == LogSource::Kind::Pipe && !options_.reports;
   // A pipe from a Linux program closes when the last of its processes has reported.
   if (is_plain_pipe && !begin->number("report")) return;
   if (is_process && begin->stream >= kFirstChildStream) return;
   ++counted_;
-  lingers_ = lingers_ || is_plain_pipe || (is_process && kind_ == Kind::Listener);
+  lingers_ = lingers_ || is_plain_pipe || (is_process && kind_ == LogSource::Kind::Listener);
 }
 
 void Capture::take(std::string_view bytes) {
@@ -92,7 +93,7 @@ Capture::Stop Capture::wait(LogSource& source) {
       return Stop::Enough;
     }
     if (source.is_interrupted()) return Stop::Interrupted;
-    if (kind_ != Kind::File && reader_.size() > kMostBytesKept) return Stop::Full;
+    if (kind_ != LogSource::Kind::File && reader_.size() > kMostBytesKept) return Stop::Full;
     const auto before = Clock::now();
     const Duration left = options_.timeout.value_or(Duration::max()) - (before - start);
     if (left <= 0s) return Stop::TimedOut;
@@ -109,9 +110,10 @@ std::string Capture::describe(const LogSource& source, Stop stop) {
   if (stop == Stop::TimedOut) return "the time ran out";
   if (stop == Stop::Interrupted) return "reading was interrupted";
   if (stop == Stop::Full) return "the log has more runs than harness keeps at once";
-  if (source.kind() == Kind::Serial) return "the port was unplugged or closed";
+  if (source.kind() == LogSource::Kind::Serial) return "the port was unplugged or closed";
   if (source.failure() != 0) return "reading failed (" + errno_text(source.failure()) + ")";
-  return source.kind() == Kind::Connection ? "the connection was closed" : "the log ended";
+  return source.kind() == LogSource::Kind::Connection ? "the connection was closed"
+                                                      : "the log ended";
 }
 
 Error Capture::nothing_found(const LogSource& source, Stop stop) const {
@@ -126,19 +128,19 @@ Error Capture::nothing_found(const LogSource& source, Stop stop) const {
   const std::string cause = describe(source, stop) + " with no record from " + name;
   if (bytes_ == 0) {
     return {cause + ", which sent nothing",
-            kind_ == Kind::Serial ? "check the wiring, and reset the board once "
-                                    "harness collect is waiting"
-                                  : "run the program once harness collect is waiting"};
+            kind_ == LogSource::Kind::Serial ? "check the wiring, and reset the board once "
+                                               "harness collect is waiting"
+                                             : "run the program once harness collect is waiting"};
   }
   return {cause + " in " + with_commas(bytes_) + " bytes",
-          std::string(kind_ == Kind::Serial ? "check --baud, and " : "check ") +
+          std::string(kind_ == LogSource::Kind::Serial ? "check --baud, and " : "check ") +
               "that the program sends its report; --show-log shows what arrives"};
 }
 
 std::optional<Error> Capture::shortfall(const LogSource& source, Stop stop) const {
   const std::string cause = describe(source, stop);
   if (stop == Stop::Full) return Error(cause, "keep it with --save-log, and read it in parts");
-  if (kind_ == Kind::File && stop != Stop::Ended && stop != Stop::Enough) {
+  if (kind_ == LogSource::Kind::File && stop != Stop::Ended && stop != Stop::Enough) {
     return Error(cause + " before the end of " + quote(source.name()), "read it again");
   }
   if (!is_live(kind_) && source.failure() != 0) return Error(cause, "read it again");
@@ -155,7 +157,8 @@ std::optional<Error> Capture::shortfall(const LogSource& source, Stop stop) cons
 
 std::vector<Run> Capture::read(LogSource& source) {
   kind_ = source.kind();
-  wanted_ = options_.reports.value_or(kind_ == Kind::File ? CaptureOptions::kAllReports : 1);
+  wanted_ =
+      options_.reports.value_or(kind_ == LogSource::Kind::File ? CaptureOptions::kAllReports : 1);
   is_reading_ = true;
   const Stop stop = wait(source);
   is_reading_ = false;
@@ -164,7 +167,7 @@ std::vector<Run> Capture::read(LogSource& source) {
   text += filter_.finish();
   if (options_.show_log) console_.show(text);
   console_.end_line();
-  if (stop == Stop::Enough && kind_ == Kind::Pipe && !options_.reports) {
+  if (stop == Stop::Enough && kind_ == LogSource::Kind::Pipe && !options_.reports) {
     console_.say("stopped after a whole report, with the pipe still open; --reports all reads on");
   }
 

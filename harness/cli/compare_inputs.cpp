@@ -21,7 +21,7 @@ namespace {
 
 using Kind = Input::Kind;
 
-[[noreturn]] void cannot_read(const std::string& path, int number) {
+[[noreturn]] void refuse_unreadable(const std::string& path, int number) {
   throw Error("cannot read " + quote(path) + ": " + errno_text(number),
               number == EISDIR ? "name the files in it"
                                : "check the name; arguments for the program go after --");
@@ -30,13 +30,13 @@ using Kind = Input::Kind;
 /// The first bytes of a regular file; none of a pipe, which can be read only once.
 std::string start_of(const std::string& path) {
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) cannot_read(path, errno);
-  if (S_ISDIR(status.st_mode)) cannot_read(path, EISDIR);
+  if (::stat(path.c_str(), &status) != 0) refuse_unreadable(path, errno);
+  if (S_ISDIR(status.st_mode)) refuse_unreadable(path, EISDIR);
   if (!S_ISREG(status.st_mode)) return "";
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string start(8, '\0');
   const ssize_t size = file ? ::pread(file.get(), start.data(), start.size(), 0) : -1;
-  if (size < 0) cannot_read(path, errno);
+  if (size < 0) refuse_unreadable(path, errno);
   return start.substr(0, static_cast<size_t>(size));
 }
 
@@ -125,7 +125,7 @@ std::string read_standard_input(const CompareOptions& options) {
   if (options.input == "-" || S_ISREG(status.st_mode)) {
     const off_t place = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
     std::optional<std::string> bytes = read_all(STDIN_FILENO);
-    if (!bytes && options.input == "-") cannot_read("-", errno);
+    if (!bytes && options.input == "-") refuse_unreadable("-", errno);
     ::lseek(STDIN_FILENO, place, SEEK_SET);
     return bytes.value_or("");
   }

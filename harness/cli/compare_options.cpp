@@ -15,9 +15,8 @@ namespace harness::cli {
 namespace {
 
 using namespace std::chrono_literals;
-using Text = const std::string&;
 
-Variant parse_variant(Text text, const std::vector<Variant>& others) {
+Variant parse_variant(Given text, const std::vector<Variant>& others) {
   const size_t equals = text.find('=');
   Variant variant{.name = std::string(trim(text.substr(0, equals)))};
   if (equals == std::string::npos || variant.name.empty() || variant.name.starts_with('-') ||
@@ -41,31 +40,31 @@ Variant parse_variant(Text text, const std::vector<Variant>& others) {
 std::vector<Option> how_to_build(CompareOptions& compare) {
   const auto pass = [&compare](const char* flag) {
     return
-        [&compare, flag](Text value) { compare.flags.push_back(flag + parse_text(flag, value)); };
+        [&compare, flag](Given value) { compare.flags.push_back(flag + parse_text(flag, value)); };
   };
   std::vector<Option> options = {
       {"--opt", "LEVEL,...", "Optimisation levels: O0,O3; the default is O2",
-       [&](Text list) {
+       [&](Given list) {
          for (const auto level : split(list, ',')) {
            add_once(compare.levels, build::parse_level(level));
          }
        }},
       {"--variant", "NAME=...", "A compiler, flags or both: 'new=gcc-13 -O3'; may be repeated",
-       [&](Text text) { compare.variants.push_back(parse_variant(text, compare.variants)); }},
+       [&](Given text) { compare.variants.push_back(parse_variant(text, compare.variants)); }},
       {"-I", "DIR", "Look for headers there", pass("-I")},
       {"-D", "NAME[=VALUE]", "Define a macro", pass("-D")},
       {"-L", "DIR", "Look for libraries there", pass("-L")},
       {"-l", "NAME", "Link a library", pass("-l")},
       {"--flags", "FLAGS", "More flags for every build",
-       [&](Text text) { append(compare.flags, build::split_words(text, "--flags")); }},
+       [&](Given text) { append(compare.flags, build::split_words(text, "--flags")); }},
       {"--each", "", "Make a program of each source, instead of one of all",
-       [&](Text) { compare.each = true; }},
-      {"--dynamic", "", "Link Linux programs dynamically", [&](Text) { compare.dynamic = true; }},
+       [&](Given) { compare.each = true; }},
+      {"--dynamic", "", "Link Linux programs dynamically", [&](Given) { compare.dynamic = true; }},
       {"--keep", "DIR", "Keep the programs in this folder",
-       [&](Text folder) { compare.keep = parse_text("--keep", folder); }},
+       [&](Given folder) { compare.keep = parse_text("--keep", folder); }},
   };
   for (Option& option : options) {
-    option.apply = [&compare, name = option.names, apply = option.apply](Text value) {
+    option.apply = [&compare, name = option.names, apply = option.apply](Given value) {
       compare.build_option = name;
       apply(value);
     };
@@ -76,75 +75,75 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
 std::vector<Option> where_to_run(CompareOptions& compare) {
   return {
       {"--target", "NAME,...", "Targets, from harness list; the default is this machine's",
-       [&](Text list) {
+       [&](Given list) {
          for (const auto name : split(list, ',')) add_once(compare.targets, &target_named(name));
        }},
       {"--ssh", "[USER@]HOST", "Measure on that machine; may be repeated",
-       [&](Text destination) {
+       [&](Given destination) {
          ssh::check_destination(destination);
          add_once(compare.destinations, destination);
        }},
       {"--ssh-options", "OPTIONS", "For ssh: '-p 2222 -i key'",
-       [&](Text text) { append(compare.ssh_options, build::split_words(text, "--ssh-options")); }},
+       [&](Given text) { append(compare.ssh_options, build::split_words(text, "--ssh-options")); }},
       {"--ssh-copy", "FILE", "Copy a file to the program's folder on those machines",
-       [&](Text path) { add_once(compare.copied, parse_text("--ssh-copy", path)); }},
+       [&](Given path) { add_once(compare.copied, parse_text("--ssh-copy", path)); }},
   };
 }
 
 std::vector<Option> what_to_count(CompareOptions& compare) {
   return {
       {"-e,--event", "EVENTS", "Events in perf's syntax; see harness list",
-       [&](Text list) { compare.events.push_back(list); }},
+       [&](Given list) { compare.events.push_back(list); }},
       {"--no-models", "", "Leave out the cache, branch and cycle models",
-       [&](Text) { compare.models = false; }},
+       [&](Given) { compare.models = false; }},
       {"--no-memory", "", "Leave out sizes, and the run that finds the stack and heap",
-       [&](Text) { compare.memory = false; }},
+       [&](Given) { compare.memory = false; }},
       {"--cache", "CACHES", "Model these on every target: L1D=32K/8/64,LL=8M/16/64",
-       [&](Text list) { compare.caches = to_string(parse_caches(list, "--cache")); }},
+       [&](Given list) { compare.caches = to_string(parse_caches(list, "--cache")); }},
       {"--core", "NAME", "Model this core's cycles",
-       [&](Text name) { compare.core = parse_text("--core", name); }},
+       [&](Given name) { compare.core = parse_text("--core", name); }},
       {"--function", "NAME", "Count only this function and all that it reaches",
-       [&](Text name) { compare.function = parse_text("--function", name); }},
+       [&](Given name) { compare.function = parse_text("--function", name); }},
       {"--backend", "NAME", "auto (the default), perf, qemu, qemu-log or probe",
-       [&](Text name) { compare.backend = backend_named(name); }},
+       [&](Given name) { compare.backend = backend_named(name); }},
   };
 }
 
 std::vector<Option> how_to_run(CompareOptions& compare) {
   return {
       {"-r,--repeat", "N", "Timed runs after a warm-up; the default is 5, and 0 times nothing",
-       [&](Text count) { compare.repeats = parse_count("-r", count, 0); }},
+       [&](Given count) { compare.repeats = parse_count("-r", count, 0); }},
       {"--pin", "CPUS", "Keep timed runs on these CPUs: 2, or 0-3",
-       [&](Text list) {
+       [&](Given list) {
          parse_cpus("--pin", list);
          compare.pin = list;
        }},
       {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
-       [&](Text time) { compare.timeout = parse_duration("--timeout", time, 1s); }},
+       [&](Given time) { compare.timeout = parse_duration("--timeout", time, 1s); }},
       {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-       [&](Text place) { compare.stop_at = parse_text("--stop-at", place); }},
+       [&](Given place) { compare.stop_at = parse_text("--stop-at", place); }},
       {"--env", "NAME=VALUE", "Set a variable for Linux programs",
-       [&](Text entry) {
+       [&](Given entry) {
          if (!contains(entry, "=") || entry.starts_with('=') || entry.starts_with('-')) {
            throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
          }
          compare.variables.push_back(entry);
        }},
       {"--input", "FILE", "The standard input of every run; - reads ours to its end",
-       [&](Text path) { compare.input = parse_text("--input", path); }},
+       [&](Given path) { compare.input = parse_text("--input", path); }},
       {"--argv0", "NAME", "The name that the programs run under; the default is program",
-       [&](Text name) {
+       [&](Given name) {
          if (name.empty() || name.find_first_of("/=") != std::string::npos || name[0] == '.') {
            throw Error("bad value " + quote(name) + " for --argv0", "give a plain file name");
          }
          compare.program_name = name;
        }},
       {"-j,--jobs", "N", "Builds and exact runs at a time; the default is one for each CPU",
-       [&](Text count) { compare.jobs = parse_count("--jobs", count, 1); }},
+       [&](Given count) { compare.jobs = parse_count("--jobs", count, 1); }},
       {"--save", "FILE", "Write all runs as one result",
-       [&](Text path) { compare.save_path = parse_output("--save", path); }},
+       [&](Given path) { compare.save_path = parse_output("--save", path); }},
       {"--no-progress", "", "Show no progress on a terminal",
-       [&](Text) { compare.progress = false; }},
+       [&](Given) { compare.progress = false; }},
   };
 }
 

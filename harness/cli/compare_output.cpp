@@ -97,21 +97,20 @@ size_t page_width(bool is_standard_output) {
 }
 
 std::vector<Option> compare_output_options(CompareOutputOptions& options) {
-  using Text = const std::string&;
   return {
       {"--baseline", "RUN",
        "What ratios are to: a label, a number or a file; the default is the first",
-       [&](Text run) { options.baseline = parse_text("--baseline", run); }},
+       [&](Given run) { options.baseline = parse_text("--baseline", run); }},
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'instructions=+1%', 'instructions@REGION=5000'",
-       [&](Text limit) { options.limits.push_back(limit); }},
+       [&](Given limit) { options.limits.push_back(limit); }},
       {"--format", "FORMAT", "text, md or csv; the default follows the name given to -o",
-       [&](Text name) {
+       [&](Given name) {
          options.format = format_named(lower_case(name));
          if (!options.format)
            throw Error("unknown format " + quote(name), "choose text, md or csv");
        }},
       {"-o,--output", "FILE", "Write the comparison there",
-       [&](Text path) { options.path = parse_output("-o", path); }},
+       [&](Given path) { options.path = parse_output("-o", path); }},
   };
 }
 

@@ -10,7 +10,6 @@ namespace harness::cli {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = Input::Kind;
 
 /// A target here, or another machine.
 struct Place {
@@ -88,12 +87,12 @@ class Planner {
   }
 
   std::vector<Entry> finish() {
-    const Words sources = paths_of(Kind::Source);
+    const Words sources = paths_of(Input::Kind::Source);
     bool has_program = false;
     for (const Input& input : inputs_) {
       add_saved_runs(input, entries_);
-      if (input.kind == Kind::Binary) add_binary(input);
-      if (input.kind != Kind::Source) continue;
+      if (input.kind == Input::Kind::Binary) add_binary(input);
+      if (input.kind != Input::Kind::Source) continue;
       if (options_.each) add_program({input.path}, short_name(input.path, sources));
       if (!options_.each && !std::exchange(has_program, true)) add_program(sources, "");
     }
@@ -108,7 +107,7 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] Words paths_of(Kind kind) const {
+  [[nodiscard]] Words paths_of(Input::Kind kind) const {
     Words paths;
     for (const Input& input : inputs_) {
       if (input.kind == kind) paths.push_back(input.path);
@@ -144,7 +143,8 @@ class Planner {
     // Several boards may have led to the one that -mcpu names.
     if (is_bare_metal(*actual.target) && !boards_.insert({label, sources}).second) return;
     Words flags;
-    for (const std::string& library : paths_of(Kind::Library)) append(flags, {"-Xlinker", library});
+    for (const std::string& library : paths_of(Input::Kind::Library))
+      append(flags, {"-Xlinker", library});
     append(flags, variant.flags);
     add(actual, label).recipe = {actual.target, variant.compiler, flags, sources, options_.dynamic};
   }
@@ -202,7 +202,7 @@ class Planner {
     if (places.empty()) {
       places.push_back({binary.board.empty() ? binary.isa : &target_named(binary.board)});
     }
-    const std::string name = short_name(binary.path, paths_of(Kind::Binary));
+    const std::string name = short_name(binary.path, paths_of(Input::Kind::Binary));
     for (const Place& place : places) {
       Entry& entry =
           add(place, label_of({name, places.size() > 1 || place.machine ? name_of(place) : ""}));

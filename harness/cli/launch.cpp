@@ -25,35 +25,34 @@ void die_of_interrupt() {
 
 std::vector<Option> launch_options(LaunchOptions& launch, const std::string& backends) {
   using namespace std::chrono_literals;
-  using Text = const std::string&;
   return {
       {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
-       [&](Text time) { launch.timeout = parse_duration("--timeout", time, 1s); }},
+       [&](Given time) { launch.timeout = parse_duration("--timeout", time, 1s); }},
       {"--clean-env", "", "Give the program a fixed environment",
-       [&](Text) { launch.clean_environment = true; }},
+       [&](Given) { launch.clean_environment = true; }},
       {"--env", "NAME=VALUE", "Set a variable for the program",
-       [&](Text entry) {
+       [&](Given entry) {
          if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
            throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
          }
          launch.variables.push_back(entry);
        }},
       {"--backend", "NAME", backends,
-       [&](Text name) { launch.engine.backend = backend_named(name); }},
+       [&](Given name) { launch.engine.backend = backend_named(name); }},
       {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
-       [&](Text name) { launch.target = &target_named(name); }},
+       [&](Given name) { launch.target = &target_named(name); }},
       {"--cpu", "MODEL", "The CPU model to emulate",
-       [&](Text model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
+       [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
       {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
-       [&](Text folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
+       [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
       {"--qemu", "PATH", "The emulator to use",
-       [&](Text path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
+       [&](Given path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
       {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
-       [&](Text name) { launch.engine.board.machine = parse_text("--machine", name); }},
+       [&](Given name) { launch.engine.board.machine = parse_text("--machine", name); }},
       {"--ram", "SIZE", "That machine's RAM: 64K, 512M",
-       [&](Text size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
+       [&](Given size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
       {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-       [&](Text place) { launch.engine.board.stop_at = parse_text("--stop-at", place); }},
+       [&](Given place) { launch.engine.board.stop_at = parse_text("--stop-at", place); }},
   };
 }
 

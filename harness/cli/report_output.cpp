@@ -37,28 +37,27 @@ std::string format_of(const ReportOptions& options) {
 }  // namespace
 
 std::vector<Option> report_options(ReportOptions& options, bool measures) {
-  using Text = const std::string&;
   const std::string formats = join(options.formats, ", ");
   std::vector<Option> list = {
       {"--top", "N", "Show this many rows of each list",
-       [&](Text count) {
+       [&](Given count) {
          options.most_rows = static_cast<size_t>(parse_count("--top", count, 1));
        }},
-      {"--all", "", "Show every row", [&](Text) { options.most_rows = SIZE_MAX; }},
+      {"--all", "", "Show every row", [&](Given) { options.most_rows = SIZE_MAX; }},
       {"--format", "FORMAT", formats + "; the default follows the name given to -o",
-       [&options, formats](Text name) {
+       [&options, formats](Given name) {
          options.format = format_named(options, name);
          if (options.format.empty()) {
            throw Error("unknown format " + quote(name), "choose one of " + formats);
          }
        }},
       {"-o,--output", "FILE", "Write the report there",
-       [&](Text path) { options.path = parse_output("-o", path); }}};
+       [&](Given path) { options.path = parse_output("-o", path); }}};
   if (!measures) return list;
   list.push_back({"--save", "FILE", "Write the result as JSON",
-                  [&](Text path) { options.save_path = parse_output("--save", path); }});
+                  [&](Given path) { options.save_path = parse_output("--save", path); }});
   list.push_back({"--label", "TEXT", "Name the run; the default is its program",
-                  [&](Text label) { options.label = parse_text("--label", label); }});
+                  [&](Given label) { options.label = parse_text("--label", label); }});
   return list;
 }
 

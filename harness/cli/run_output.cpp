@@ -35,18 +35,17 @@ void check_options(const OutputOptions& options, const std::string& input) {
 }  // namespace
 
 std::vector<Option> output_options(OutputOptions& output) {
-  using Text = const std::string&;
   return {
       {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
-       [&](Text text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
-      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Text) { output.json = true; }},
+       [&](Given text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
+      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Given) { output.json = true; }},
       {"-o,--output", "FILE", "Write the report there",
-       [&](Text path) { output.report_path = parse_output("-o", path); }},
-      {"--append", "", "Add to the file of -o", [&](Text) { output.append = true; }},
+       [&](Given path) { output.report_path = parse_output("-o", path); }},
+      {"--append", "", "Add to the file of -o", [&](Given) { output.append = true; }},
       {"--save", "FILE", "Write the result as JSON",
-       [&](Text path) { output.save_path = parse_output("--save", path); }},
+       [&](Given path) { output.save_path = parse_output("--save", path); }},
       {"--label", "TEXT", "Name the run; the default is its program",
-       [&](Text label) { output.label = parse_text("--label", label); }},
+       [&](Given label) { output.label = parse_text("--label", label); }},
   };
 }
 

@@ -10,31 +10,30 @@ namespace harness::cli {
 namespace {
 
 using namespace std::chrono_literals;
-using Text = const std::string&;
 
 constexpr int kMostDetail = 3;
 
 std::vector<Option> what_to_count(StatOptions& stat, int& detail) {
   return {
       {"-e,--event", "EVENTS", "Events in perf's syntax; see harness list",
-       [&](Text list) { parse_event_list(list, stat.events); }},
+       [&](Given list) { parse_event_list(list, stat.events); }},
       {"-d,--detailed", "", "Add cache events, and models where there is no PMU; repeat for more",
-       [&](Text) { ++detail; }},
+       [&](Given) { ++detail; }},
       {"--mix", "", "Show the instruction mix, and start-up apart from main",
-       [&](Text) { stat.engine.qemu.mix = true; }},
+       [&](Given) { stat.engine.qemu.mix = true; }},
       {"--cache", "CACHES", "Model these: L1I=32K/8/64,L1D=32K/8/64,LL=8M/16/64",
-       [&](Text list) { stat.engine.qemu.caches = parse_caches(list, "--cache"); }},
+       [&](Given list) { stat.engine.qemu.caches = parse_caches(list, "--cache"); }},
       {"--core", "NAME", "Model this core's cycles: cortex-a53, skylake, host",
-       [&](Text name) { stat.engine.qemu.core = parse_text("--core", name); }},
+       [&](Given name) { stat.engine.qemu.core = parse_text("--core", name); }},
       {"--function", "NAME", "Count only this function and all that it reaches",
-       [&](Text name) {
+       [&](Given name) {
          if (!stat.engine.qemu.function.empty()) {
            throw Error("--function is given twice", "count one function in each run");
          }
          stat.engine.qemu.function = parse_text("--function", name);
        }},
       {"-p,--pid", "PID,...", "Count running processes, until they or PROGRAM end",
-       [&](Text list) {
+       [&](Given list) {
          for (const std::string_view pid : split(list, ',')) {
            stat.pids.push_back(parse_count("-p", std::string(pid), 1));
          }
@@ -45,20 +44,20 @@ std::vector<Option> what_to_count(StatOptions& stat, int& detail) {
 std::vector<Option> how_to_run(StatOptions& stat) {
   return {
       {"-r,--repeat", "N", "Run N times; show the mean and deviation",
-       [&](Text count) { stat.repeats = parse_count("-r", count, 1); }},
+       [&](Given count) { stat.repeats = parse_count("-r", count, 1); }},
       {"--warmup", "N", "First run N times uncounted",
-       [&](Text count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
+       [&](Given count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
       {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
-       [&](Text list) { stat.cpus = parse_cpus("--pin", list); }},
+       [&](Given list) { stat.cpus = parse_cpus("--pin", list); }},
   };
 }
 
 std::vector<Option> what_to_write(StatOptions& stat) {
   std::vector<Option> options = output_options(stat.output);
   options.push_back({"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
-                     [&](Text time) { stat.interval = parse_duration("-I", time, 1ms); }});
+                     [&](Given time) { stat.interval = parse_duration("-I", time, 1ms); }});
   options.push_back({"--no-progress", "", "Show no progress on a terminal",
-                     [&](Text) { stat.progress = false; }});
+                     [&](Given) { stat.progress = false; }});
   return options;
 }
 

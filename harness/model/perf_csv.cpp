@@ -11,7 +11,7 @@ namespace {
 using Fields = std::vector<std::string>;
 
 constexpr std::string_view kDigits = "0123456789";
-constexpr const char* kSaveAgain = "write the file with LC_ALL=C perf stat -x';' -o FILE";
+constexpr const char* kSaveCsvAgain = "write the file with LC_ALL=C perf stat -x';' -o FILE";
 
 bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of(kDigits) == std::string_view::npos;
@@ -238,7 +238,7 @@ void check_unread(std::string_view text, const std::string& separator, size_t nu
         (is_word(first) && is_digits(first.substr(first.size() - 1)) && !contains(first, " "))) {
       reject_perf_part(path, number, is_interval || is_divided);
     }
-    reject_perf_line(path, number, "has " + quote(first) + " before perf's fields", kSaveAgain);
+    reject_perf_line(path, number, "has " + quote(first) + " before perf's fields", kSaveCsvAgain);
   }
   // An event's name stands third or later; a program's own words seldom do.
   if (fields.size() < 3) return;
@@ -259,7 +259,7 @@ void check_unread(std::string_view text, const std::string& separator, size_t nu
   }
   reject_perf_line(path, number,
                    "has no numbers for the running time and percentage after " + quote(*event),
-                   std::string("it may be cut short; ") + kSaveAgain);
+                   std::string("it may be cut short; ") + kSaveCsvAgain);
 }
 
 /// A clock of "1.234" msec is not as perf prints it, so the mark may be of either kind.

@@ -14,7 +14,7 @@ namespace {
 
 using Members = std::map<std::string, std::string>;
 
-constexpr const char* kSaveAgain = "write the file with LC_ALL=C perf stat -j -o FILE";
+constexpr const char* kSaveJsonAgain = "write the file with LC_ALL=C perf stat -j -o FILE";
 
 void skip(std::string_view& text, std::string_view letters) {
   text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
@@ -69,7 +69,7 @@ PerfLine line_of(Members members, size_t number, const std::string& path) {
   const auto amount = [&](const std::string& key) {
     if (!members.contains(key)) {
       reject_perf_line(path, number, "lacks " + quote(key),
-                       std::string("it may be cut short; ") + kSaveAgain);
+                       std::string("it may be cut short; ") + kSaveJsonAgain);
     }
     std::string text = members[key];
     std::replace(text.begin(), text.end(), ',', '.');
@@ -78,7 +78,7 @@ PerfLine line_of(Members members, size_t number, const std::string& path) {
     if (failed != std::errc() || end != text.data() + text.size() ||
         !(value >= 0 && value <= 0x1p64)) {
       reject_perf_line(path, number, "has " + quote(members[key]) + " for " + quote(key),
-                       kSaveAgain);
+                       kSaveJsonAgain);
     }
     return value;
   };
@@ -89,7 +89,7 @@ PerfLine line_of(Members members, size_t number, const std::string& path) {
                 .unit = members["unit"],
                 .percent_running = amount("pcnt-running"),
                 .source = members["source"]};
-  if (line.event.empty()) reject_perf_line(path, number, "names no event", kSaveAgain);
+  if (line.event.empty()) reject_perf_line(path, number, "names no event", kSaveJsonAgain);
   if (line.supported && value != "<not counted>") line.value = amount("counter-value");
   if (members.contains("variance")) line.error_percent = amount("variance");
   return line;

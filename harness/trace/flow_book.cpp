@@ -23,7 +23,7 @@ std::string_view bytes_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-void add(ModelCounts& sum, const ModelCounts& counts) {
+void add_models(ModelCounts& sum, const ModelCounts& counts) {
   for (const auto count :
        {&ModelCounts::loads, &ModelCounts::stores, &ModelCounts::fetch_misses,
         &ModelCounts::load_misses, &ModelCounts::store_misses, &ModelCounts::last_fetch_misses,
@@ -100,7 +100,7 @@ class FlowBook::Reader {
     for (Flows::Part& part : flows_.phases) {
       std::vector<Passage>& all = flows_.whole.flow.passages;
       all.insert(all.end(), part.flow.passages.begin(), part.flow.passages.end());
-      add(flows_.whole.flow.counts, part.flow.counts);
+      add_models(flows_.whole.flow.counts, part.flow.counts);
       flows_.whole.counts.instructions += part.counts.instructions;
       flows_.whole.counts.branches += part.counts.branches;
       finish(part);
@@ -142,7 +142,7 @@ class FlowBook::Reader {
     const uint64_t length = flows_.code[passage.block].lengths.size() - passage.first;
     const auto add_to = [&](Flows::Part& part) {
       if (length != 0) part.flow.passages.push_back(passage);
-      add(part.flow.counts, step.counts);
+      add_models(part.flow.counts, step.counts);
       part.counts.instructions += times * length;
       part.counts.branches += length != 0 ? times * branches_[passage.block] : 0;
     };

@@ -3,22 +3,21 @@
 namespace harness::trace {
 namespace {
 
-using Step = ShadowStack::Step;
-
 /// Whether reaching the watched function's entry is a call in the source's terms, rather than a
 /// loop that starts at its first instruction or a move from one piece of it to another.
-bool is_new_call(const Block* from, const Block& to, Step step) {
+bool is_new_call(const Block* from, const Block& to, ShadowStack::Step step) {
   if (to.place.watched == CloneKind::Outlined) return false;
   if (from == nullptr || to.place.watched_entry != to.address) return true;
   if (to.place.watched == CloneKind::Part && from->place.watched == CloneKind::Whole) return false;
-  return step == Step::Called || !from->place.watched;
+  return step == ShadowStack::Step::Called || !from->place.watched;
 }
 
 }  // namespace
 
 void FunctionScope::enter(const Block* from, const Block& block, Tally& tally) {
-  const Step step = from != nullptr ? stack_.follow(*from, block) : Step::Stayed;
-  if (step == Step::Stranded && ever_inside_) tally.strandings.add(1);
+  const ShadowStack::Step step =
+      from != nullptr ? stack_.follow(*from, block) : ShadowStack::Step::Stayed;
+  if (step == ShadowStack::Step::Stranded && ever_inside_) tally.strandings.add(1);
   if (block.place.watched_entry) {
     if (is_new_call(from, block, step)) tally.calls.add(1);
     if (!inside()) {

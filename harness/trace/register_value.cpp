@@ -5,22 +5,22 @@
 namespace harness::trace {
 namespace {
 
-using Kind = RegisterValue::Kind;
-
 uint64_t raw(const RegisterValue& value) { return static_cast<uint64_t>(value.number); }
 RegisterValue wrapped(uint64_t number) { return constant(static_cast<int64_t>(number)); }
-bool is_constant(const RegisterValue& value) { return value.kind == Kind::Constant; }
+bool is_constant(const RegisterValue& value) { return value.kind == RegisterValue::Kind::Constant; }
 
 bool is_in_stack(const RegisterValue& value) {
-  return value.kind == Kind::Stack || value.kind == Kind::Aligned || value.kind == Kind::Below;
+  return value.kind == RegisterValue::Kind::Stack || value.kind == RegisterValue::Kind::Aligned ||
+         value.kind == RegisterValue::Kind::Below;
 }
 
 RegisterValue below(const RegisterValue& value) {
-  return is_in_stack(value) ? RegisterValue{.kind = Kind::Below, .origin = value.origin}
-                            : RegisterValue{};
+  return is_in_stack(value)
+             ? RegisterValue{.kind = RegisterValue::Kind::Below, .origin = value.origin}
+             : RegisterValue{};
 }
 
-RegisterValue with_bits(RegisterValue value, Kind kind, unsigned bits) {
+RegisterValue with_bits(RegisterValue value, RegisterValue::Kind kind, unsigned bits) {
   constexpr unsigned kWidestAlignment = 30;
   if (bits > kWidestAlignment) return {};
   value.kind = kind;
@@ -33,7 +33,7 @@ RegisterValue with_bits(RegisterValue value, Kind kind, unsigned bits) {
 RegisterValue operator+(const RegisterValue& left, const RegisterValue& right) {
   if (!is_constant(right)) return is_constant(left) ? right + left : RegisterValue{};
   if (right.number == 0) return left;
-  if (!is_constant(left) && left.kind != Kind::Stack) {
+  if (!is_constant(left) && left.kind != RegisterValue::Kind::Stack) {
     return right.number < 0 ? below(left) : RegisterValue{};
   }
   RegisterValue sum = left;
@@ -43,7 +43,7 @@ RegisterValue operator+(const RegisterValue& left, const RegisterValue& right) {
 
 RegisterValue operator-(const RegisterValue& left, const RegisterValue& right) {
   if (is_constant(right)) return left + wrapped(0 - raw(right));
-  return right.kind == Kind::Unknown ? below(left) : RegisterValue{};
+  return right.kind == RegisterValue::Kind::Unknown ? below(left) : RegisterValue{};
 }
 
 RegisterValue operator&(const RegisterValue& left, const RegisterValue& right) {
@@ -51,8 +51,9 @@ RegisterValue operator&(const RegisterValue& left, const RegisterValue& right) {
   if (is_constant(left)) return wrapped(raw(left) & raw(right));
   const uint64_t alignment = 0 - raw(right);
   if (!std::has_single_bit(alignment)) return {};
-  if (left.kind != Kind::Stack) return below(left);
-  return with_bits(left, Kind::Aligned, static_cast<unsigned>(std::countr_zero(alignment)));
+  if (left.kind != RegisterValue::Kind::Stack) return below(left);
+  return with_bits(left, RegisterValue::Kind::Aligned,
+                   static_cast<unsigned>(std::countr_zero(alignment)));
 }
 
 RegisterValue operator|(const RegisterValue& left, const RegisterValue& right) {
@@ -68,13 +69,13 @@ RegisterValue operator~(const RegisterValue& value) {
 RegisterValue operator<<(const RegisterValue& value, unsigned bits) {
   if (bits == 0) return value;
   if (is_constant(value)) return wrapped(raw(value) << bits);
-  if (value.kind != Kind::Shifted || value.bits != bits) return {};
-  return with_bits(value, Kind::Aligned, bits);
+  if (value.kind != RegisterValue::Kind::Shifted || value.bits != bits) return {};
+  return with_bits(value, RegisterValue::Kind::Aligned, bits);
 }
 
 RegisterValue operator>>(const RegisterValue& value, unsigned bits) {
-  if (value.kind != Kind::Stack || bits == 0) return {};
-  return with_bits(value, Kind::Shifted, bits);
+  if (value.kind != RegisterValue::Kind::Stack || bits == 0) return {};
+  return with_bits(value, RegisterValue::Kind::Shifted, bits);
 }
 
 RegisterValue signed_word(const RegisterValue& value) {

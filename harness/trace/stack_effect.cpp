@@ -8,7 +8,6 @@ namespace harness::trace {
 namespace {
 
 using Change = StackEffect::Change;
-using Kind = RegisterValue::Kind;
 
 struct Roles {
   unsigned stack_pointer;
@@ -31,7 +30,7 @@ Roles roles(InstructionSet set) {
 }
 
 RegisterValue at(StackPosition position) {
-  return {.kind = Kind::Stack, .number = position.offset, .origin = position.origin};
+  return {.kind = RegisterValue::Kind::Stack, .number = position.offset, .origin = position.origin};
 }
 
 int64_t distance(const RegisterValue& from, const RegisterValue& to) {
@@ -63,7 +62,7 @@ void StackStep::set(unsigned number, RegisterValue value) {
   const bool is_arm =
       scanner_.set_ == InstructionSet::Arm || scanner_.set_ == InstructionSet::Thumb;
   if (number == kZero || (is_arm && number >= 15)) return;
-  if (is_arm && value.kind == Kind::Constant) value = signed_word(value);
+  if (is_arm && value.kind == RegisterValue::Kind::Constant) value = signed_word(value);
   if (number == sp_) {
     move_stack(value);
   } else {
@@ -74,19 +73,20 @@ void StackStep::set(unsigned number, RegisterValue value) {
 void StackStep::move_stack(const RegisterValue& value) {
   const RegisterValue old = get(sp_);
   if (value == old) return;
-  const Kind kind = value.origin == old.origin ? value.kind : Kind::Unknown;
+  const RegisterValue::Kind kind =
+      value.origin == old.origin ? value.kind : RegisterValue::Kind::Unknown;
   report_set();
-  if (kind == Kind::Stack) {
+  if (kind == RegisterValue::Kind::Stack) {
     effect_.change = Change::Add;
     effect_.amount = distance(old, value);
-  } else if (kind == Kind::Aligned) {
+  } else if (kind == RegisterValue::Kind::Aligned) {
     effect_.change = Change::Align;
     effect_.amount = int64_t{1} << value.bits;
     effect_.added = distance(old, value);
-  } else if (kind == Kind::Below) {
+  } else if (kind == RegisterValue::Kind::Below) {
     effect_.change = Change::Grow;
   }
-  const bool is_known = value.kind == Kind::Stack && !effect_.conditional;
+  const bool is_known = value.kind == RegisterValue::Kind::Stack && !effect_.conditional;
   scanner_.registers_[sp_] = is_known ? value : at({.origin = end_});
 }
 
@@ -106,7 +106,8 @@ void StackStep::forget_all_but_stack_and_frame() {
 void StackStep::compare(unsigned left, unsigned right) {
   if (left != sp_ && right != sp_) return;
   const RegisterValue other = get(left == sp_ ? right : left);
-  if (other.kind == Kind::Stack) scanner_.compared_with_ = {other.origin, other.number};
+  if (other.kind == RegisterValue::Kind::Stack)
+    scanner_.compared_with_ = {other.origin, other.number};
 }
 
 StackScanner::StackScanner(InstructionSet set, const LiteralReader& literals)
@@ -151,7 +152,7 @@ StackPosition StackScanner::position() const {
 
 std::optional<StackPosition> StackScanner::position_in(unsigned number) const {
   const RegisterValue& value = registers_.at(number);
-  if (value.kind != Kind::Stack) return std::nullopt;
+  if (value.kind != RegisterValue::Kind::Stack) return std::nullopt;
   return StackPosition{.origin = value.origin, .offset = value.number};
 }
 
@@ -164,7 +165,9 @@ bool StackScanner::meet(const StackScanner& other) {
   bool lost = false;
   for (unsigned number = 0; number < registers_.size(); ++number) {
     RegisterValue& value = registers_[number];
-    if (number == sp || value.kind == Kind::Unknown || value == other.registers_[number]) continue;
+    if (number == sp || value.kind == RegisterValue::Kind::Unknown ||
+        value == other.registers_[number])
+      continue;
     value = {};
     lost = true;
   }

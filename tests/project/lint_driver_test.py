@@ -23,11 +23,12 @@ class LintDriver(ScratchTest):
             shutil.copy(ROOT / name, self.folder / "one")
         subprocess.run(["git", "init", "--quiet", self.folder / "one"], check=True)
 
-    def lint(self, *arguments: str, checkout: str = "one", flags: str = "") -> tuple[int, str]:
+    def lint(self, *arguments: str, checkout: str = "one", flags: str = "",
+             unit: str = "") -> tuple[int, str]:
         root = self.folder / checkout
         command = f'c++ "-I{root}" {flags} -o a.o -c "{root}/a.cpp"'
         self.write(f"{checkout}/build/compile_commands.json",
-                   json.dumps([{"file": f"{root}/a.cpp", "command": command}]))
+                   json.dumps([{"file": unit or f"{root}/a.cpp", "command": command}]))
         run = subprocess.run(
             [sys.executable, "-B", "-m", "lint", f"--root={root}", f"--build={root}/build",
              f"--cache={self.folder}/cache", *arguments],
@@ -90,6 +91,17 @@ class LintDriver(ScratchTest):
                 path = self.write(f"one/{name}", text)
                 self.assert_outcome(self.lint(), 1, finding)
                 path.unlink()
+
+    def test_sources_that_the_build_joins_are_checked_as_one_and_in_full(self) -> None:
+        root = self.folder / "one"
+        unit = self.write("one/build/Unity/unity_0_cxx.cxx",
+                          f'#include "{root}/a.cpp"\n#include "{root}/b.cpp"\n')
+        self.write("one/b.cpp", "int f();\n")
+        self.assert_outcome(self.lint(unit=str(unit)), 0, "1 checked, 0 unchanged")
+        self.write("one/b.cpp", "int f() {\n  int* p = nullptr;\n  return *p;\n}\n")
+        self.assert_outcome(self.lint(unit=str(unit)), 1, "NullDereference")
+        self.write("one/b.cpp", "int BadName();\n")
+        self.assert_outcome(self.lint(unit=str(unit)), 1, "'BadName'")
 
     def test_fix_formats_only_the_files_named(self) -> None:
         named, other = (self.write(f"one/{name}", "int  x;\n") for name in ("named.c", "other.c"))

@@ -9,14 +9,12 @@
 namespace harness {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 constexpr auto kSuffixes = std::to_array<std::string_view>(
     {"constprop", "isra", "part", "cold", "lto_priv", "llvm", "localalias", "clone", "__uniq",
      "__part", "specialized", "_omp_fn"});
 
 bool is_suffix(std::string_view word) {
-  return (!word.empty() && word.find_first_not_of("0123456789") == kNone) ||
+  return (!word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos) ||
          std::find(kSuffixes.begin(), kSuffixes.end(), word) != kSuffixes.end();
 }
 
@@ -30,7 +28,7 @@ size_t arguments_end(std::string_view name, size_t open) {
     if (name[index] == '<') ++depth;
     if (name[index] == '>' && --depth == 0) return index;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 std::string without_arguments(std::string_view name) {
@@ -38,8 +36,9 @@ std::string without_arguments(std::string_view name) {
   for (size_t index = 0; index < name.size(); ++index) {
     const bool is_operator =
         bare.ends_with("operator") || (bare.ends_with("operator<") && name[index] == '<');
-    const size_t end = name[index] == '<' && !is_operator ? arguments_end(name, index) : kNone;
-    if (end == kNone) {
+    const size_t end =
+        name[index] == '<' && !is_operator ? arguments_end(name, index) : std::string_view::npos;
+    if (end == std::string_view::npos) {
       bare += name[index];
     } else {
       bare += "<>";
@@ -52,13 +51,14 @@ std::string without_arguments(std::string_view name) {
 /// Where a signature's last parameter list opens, if nothing but qualifiers follows it.
 size_t parameters_of(std::string_view name) {
   const size_t close = name.rfind(')');
-  if (close == kNone || contains(name.substr(close), "::")) return kNone;
+  if (close == std::string_view::npos || contains(name.substr(close), "::"))
+    return std::string_view::npos;
   int depth = 0;
   for (size_t index = close + 1; index-- > 0;) {
     if (name[index] == ')') ++depth;
     if (name[index] == '(' && --depth == 0) return index;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 /// The name after a template's return type.
@@ -78,7 +78,8 @@ std::string_view without_result(std::string_view name) {
 std::string folded_name(std::string_view symbol) {
   // As GNU's and LLVM's demanglers show a suffix.
   symbol = symbol.substr(0, std::min(symbol.find(" [clone ."), symbol.find(" (.")));
-  for (size_t dot = symbol.rfind('.'); dot != kNone && dot != 0 && is_suffix(symbol.substr(dot + 1));
+  for (size_t dot = symbol.rfind('.');
+       dot != std::string_view::npos && dot != 0 && is_suffix(symbol.substr(dot + 1));
        dot = symbol.rfind('.')) {
     symbol = symbol.substr(0, dot);
   }
@@ -91,7 +92,8 @@ std::string template_name(const std::string& name) {
   const size_t parameters = parameters_of(bare);
   const std::string_view head = std::string_view(bare).substr(0, parameters);
   if (!contains(head, "<>")) return name;
-  return std::string(parameters != kNone && head.ends_with("<>") ? without_result(head) : head);
+  return std::string(
+      parameters != std::string_view::npos && head.ends_with("<>") ? without_result(head) : head);
 }
 
 size_t common_tail(std::string_view one, std::string_view other) {

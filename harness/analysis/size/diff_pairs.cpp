@@ -8,7 +8,6 @@
 namespace harness {
 namespace {
 
-using Kind = SizeItem::Kind;
 using Entries = std::vector<const DiffEntry*>;
 
 /// The candidates of two sides that are still to be paired.
@@ -19,7 +18,7 @@ struct Rivals {
 
 /// What a source, its object and a member made of it have in common: "puts" for "stdio/puts.c",
 /// "puts.c.obj" and "libc.a(lib_a-puts.o)".
-std::string_view stem_of(std::string_view path) {
+std::string_view object_stem(std::string_view path) {
   path.remove_prefix(path.find_last_of("/\\(") + 1);
   if (const size_t prefix = path.find("_a-"); prefix != std::string_view::npos) {
     path.remove_prefix(prefix + 3);
@@ -30,7 +29,7 @@ std::string_view stem_of(std::string_view path) {
 std::set<std::string_view> stems_in(const DiffEntries& entries) {
   std::set<std::string_view> stems;
   for (const auto& [name, namesakes] : entries) {
-    for (const DiffEntry& entry : namesakes) stems.insert(stem_of(entry.file));
+    for (const DiffEntry& entry : namesakes) stems.insert(object_stem(entry.file));
   }
   return stems;
 }
@@ -49,7 +48,7 @@ class Matcher {
     // A static of another file is another thing, unless its file has only changed its name.
     if (rivals.before.size() == 1 && rivals.after.size() == 1 &&
         (is_unique || rivals.before[0]->file.empty() || rivals.after[0]->file.empty() ||
-         !new_stems_.contains(stem_of(rivals.before[0]->file)))) {
+         !new_stems_.contains(object_stem(rivals.before[0]->file)))) {
       pair_only(rivals, [](const DiffEntry&) { return true; });
     }
     left_.before.insert(left_.before.end(), rivals.before.begin(), rivals.before.end());
@@ -114,7 +113,7 @@ class Matcher {
   /// Among paths of one stem, the same first, and then those that end most alike.
   void pair_paths(Rivals& rivals, std::string DiffEntry::*path) {
     std::multimap<std::string_view, const DiffEntry**> by_stem;
-    for (const DiffEntry*& entry : rivals.after) by_stem.emplace(stem_of(entry->*path), &entry);
+    for (const DiffEntry*& entry : rivals.after) by_stem.emplace(object_stem(entry->*path), &entry);
     struct Offer {
       size_t likeness;
       const DiffEntry** before;
@@ -123,13 +122,14 @@ class Matcher {
     std::vector<Offer> offers;
     for (const DiffEntry*& entry : rivals.before) {
       const std::string& own = entry->*path;
-      for (auto [each, end] = by_stem.equal_range(stem_of(own)); each != end; ++each) {
+      for (auto [each, end] = by_stem.equal_range(object_stem(own)); each != end; ++each) {
         const std::string& other = (*each->second)->*path;
         offers.push_back({own == other ? SIZE_MAX : common_tail(own, other), &entry, each->second});
       }
     }
-    std::stable_sort(offers.begin(), offers.end(),
-                     [](const Offer& one, const Offer& other) { return one.likeness > other.likeness; });
+    std::stable_sort(offers.begin(), offers.end(), [](const Offer& one, const Offer& other) {
+      return one.likeness > other.likeness;
+    });
     for (const Offer& offer : offers) {
       if (*offer.before != nullptr && *offer.after != nullptr) take(*offer.before, *offer.after);
     }
@@ -145,7 +145,7 @@ class Matcher {
 
 std::vector<DiffPair> pair_entries(const DiffEntries& before, const DiffEntries& after,
                                    bool names_are_paths) {
-  std::map<std::pair<std::string_view, Kind>, Rivals> by_name;
+  std::map<std::pair<std::string_view, SizeItem::Kind>, Rivals> by_name;
   for (const auto& [name, namesakes] : before) {
     for (const DiffEntry& entry : namesakes) by_name[{name, entry.kind}].before.push_back(&entry);
   }

@@ -20,7 +20,7 @@ struct Vote {
   [[nodiscard]] bool is_start_up() const { return library == kStartUpLibrary; }
 };
 
-const std::string& file_of(const SizeOrigin& origin) {
+const std::string& source_or_object(const SizeOrigin& origin) {
   return origin.file.empty() ? origin.object : origin.file;
 }
 
@@ -29,7 +29,8 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
     return {&item, origin.owner, true, origin.library == kStartUpLibrary ? kStartUpLibrary : ""};
   }
   if (parent_symbol(item.symbol) == "main") return {&item, Owner::User, true, {}};
-  if (const std::string_view library = runtime_library_of_file(file_of(origin)); !library.empty()) {
+  if (const std::string_view library = runtime_library_of_file(source_or_object(origin));
+      !library.empty()) {
     return {&item, Owner::Runtime, true, library};
   }
   if (item.symbol.ends_with("@plt") || item.symbol.starts_with('.')) {
@@ -47,7 +48,8 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
     const bool is_helper = kind == NameClass::Reserved && item.symbol.starts_with("__");
     return {&item, is_copy || is_helper ? Owner::Runtime : Owner::User, false, {}};
   }
-  if (kind == NameClass::Ordinary) return {&item, item.local ? Owner::Unknown : Owner::User, false, {}};
+  if (kind == NameClass::Ordinary)
+    return {&item, item.local ? Owner::Unknown : Owner::User, false, {}};
   return {&item, kind == NameClass::Either ? Owner::Unknown : Owner::Runtime, false, {}};
 }
 
@@ -66,7 +68,8 @@ void absorb_islands(std::span<Vote> votes) {
   for (size_t index = 1; index + 1 < runs.size(); ++index) {
     const std::vector<Vote*>& run = runs[index];
     const std::vector<Vote*>& next = runs[index + 1];
-    if (run.size() > kLargestIsland || behind < kLeastShore || behind + next.size() < 2 * kLeastShore ||
+    if (run.size() > kLargestIsland || behind < kLeastShore ||
+        behind + next.size() < 2 * kLeastShore ||
         std::any_of(run.begin(), run.end(), [](const Vote* vote) { return vote->is_sure; })) {
       behind = run.size();
       continue;
@@ -83,11 +86,11 @@ void agree_within_files(std::vector<Vote>& votes, const OriginTable& origins) {
   std::map<std::string_view, int64_t> for_user;
   for (const Vote& vote : votes) {
     if (vote.owner == Owner::Unknown) continue;
-    for_user[file_of(origins.of(*vote.item))] +=
+    for_user[source_or_object(origins.of(*vote.item))] +=
         (vote.owner == Owner::User ? 1 : -1) * (vote.is_sure ? kSure : 1);
   }
   for (Vote& vote : votes) {
-    const std::string& file = file_of(origins.of(*vote.item));
+    const std::string& file = source_or_object(origins.of(*vote.item));
     const int64_t balance = file.empty() || vote.is_sure ? 0 : for_user[file];
     if (balance != 0) vote.owner = balance > 0 ? Owner::User : Owner::Runtime;
   }

@@ -7,7 +7,6 @@
 namespace harness {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kSeparators = ",;\t|";
 constexpr std::string_view kDigits = "0123456789";
 
@@ -83,17 +82,17 @@ std::vector<SheetRow> read_sheet(std::string_view text) {
 std::optional<uint64_t> whole_number(std::string_view cell) {
   std::string text(cell);
   for (const std::string_view mark : {"\u00a0", "\u202f", "\u2009", "\u2019", "'"}) {
-    for (size_t at = text.find(mark); at != kNone; at = text.find(mark, at)) {
+    for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at)) {
       text.replace(at, mark.size(), " ");
     }
   }
   if (const size_t point = text.find_last_of(".,");
-      point != kNone && text.size() - point - 1 != 3 && point + 1 < text.size() &&
-      text.find_first_not_of('0', point + 1) == kNone) {
+      point != std::string_view::npos && text.size() - point - 1 != 3 && point + 1 < text.size() &&
+      text.find_first_not_of('0', point + 1) == std::string_view::npos) {
     text.resize(point);
   }
   const size_t first = text.find_first_not_of(kDigits);
-  if (first == kNone) return parse_number<uint64_t>(text);
+  if (first == std::string_view::npos) return parse_number<uint64_t>(text);
   if (first == 0 || first > 3 || !contains("., ", text.substr(first, 1))) return std::nullopt;
   const std::vector<std::string_view> groups = split(text, text[first]);
   std::string digits(groups.front());

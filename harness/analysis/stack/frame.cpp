@@ -12,7 +12,6 @@ namespace {
 
 using code::Call;
 using code::Instruction;
-using Kind = trace::Transfer::Kind;
 
 /// A function of the symbol table, some of whose code belongs to the frame.
 struct Piece {
@@ -156,7 +155,7 @@ class Walk {
         probe_limit.reset();
       }
       if (!is_filler(instruction))
-        is_doubtful = transfer.kind == Kind::Call && !transfer.conditional;
+        is_doubtful = transfer.kind == trace::Transfer::Kind::Call && !transfer.conditional;
       if (!goes_on(here, index, path, is_doubtful)) return;
     }
   }
@@ -187,7 +186,8 @@ class Walk {
   bool branch(const Piece& here, size_t index, Path& path) {
     const Instruction& instruction = here.instructions[index];
     const trace::Transfer& transfer = instruction.transfer;
-    if (transfer.kind == Kind::Return || is_popped_return(here.instructions, index)) {
+    if (transfer.kind == trace::Transfer::Kind::Return ||
+        is_popped_return(here.instructions, index)) {
       path.released_if_taken = 0;
       return transfer.conditional;
     }
@@ -195,7 +195,8 @@ class Walk {
     depth_.deepen(taken, -std::exchange(taken.released_if_taken, 0));
     path.released_if_taken = 0;
     const Call* const call = here.call_at(instruction.address, false);
-    const bool links = transfer.kind == Kind::Call || is_linked_jump(here.instructions, index);
+    const bool links =
+        transfer.kind == trace::Transfer::Kind::Call || is_linked_jump(here.instructions, index);
     if (const code::Switch* table = here.switch_at(instruction.address)) {
       if (call != nullptr && links) note_call(here, *call, taken);
       (table->targets.empty() ? computed_from_ : switch_from_) = taken;

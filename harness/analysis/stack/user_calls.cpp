@@ -14,8 +14,6 @@
 namespace harness::stack {
 namespace {
 
-using Kind = Statement::Kind;
-
 constexpr const char* kForms =
     "write CALLER=CALLEE,CALLEE, 'recursion NAME=DEPTH', 'alloca NAME=BYTES' or 'stack NAME=BYTES'";
 constexpr uint64_t kLargestAmount = uint64_t{1} << 31U;
@@ -49,19 +47,21 @@ std::vector<std::string> names_in(std::string_view list) {
   return names;
 }
 
-std::pair<Kind, std::string_view> kind_and_name(std::string_view left) {
-  constexpr std::array<std::pair<std::string_view, Kind>, 3> kKeywords = {
-      {{"recursion", Kind::Recursion}, {"alloca", Kind::Alloca}, {"stack", Kind::Stack}}};
+std::pair<Statement::Kind, std::string_view> kind_and_name(std::string_view left) {
+  constexpr std::array<std::pair<std::string_view, Statement::Kind>, 3> kKeywords = {
+      {{"recursion", Statement::Kind::Recursion},
+       {"alloca", Statement::Kind::Alloca},
+       {"stack", Statement::Kind::Stack}}};
   const size_t blank = left.find_first_of(" \t");
-  if (blank == std::string_view::npos) return {Kind::Calls, left};
+  if (blank == std::string_view::npos) return {Statement::Kind::Calls, left};
   for (const auto& [keyword, kind] : kKeywords) {
     if (lower_case(left.substr(0, blank)) == keyword) return {kind, trim(left.substr(blank))};
   }
-  return {Kind::Calls, left};
+  return {Statement::Kind::Calls, left};
 }
 
-uint64_t amount_in(std::string_view text, Kind kind, const std::string& place) {
-  const bool is_depth = kind == Kind::Recursion;
+uint64_t amount_in(std::string_view text, Statement::Kind kind, const std::string& place) {
+  const bool is_depth = kind == Statement::Kind::Recursion;
   const std::optional<uint64_t> amount = is_depth ? parse_number<uint64_t>(text) : parse_size(text);
   if (amount && *amount <= kLargestAmount && (*amount > 0 || !is_depth)) return *amount;
   throw Error(fmt::format("{}: {} is not a {}", place, quote(text), is_depth ? "depth" : "size"),
@@ -77,7 +77,7 @@ Statement parse(std::string_view entry, const std::string& place) {
   }
   const std::string_view right = trim(entry.substr(equals + 1));
   Statement statement{.kind = kind, .function = std::string(name), .place = place};
-  if (kind == Kind::Calls) {
+  if (kind == Statement::Kind::Calls) {
     statement.callees = names_in(right);
   } else {
     statement.amount = amount_in(right, kind, place);

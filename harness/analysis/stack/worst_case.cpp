@@ -13,10 +13,8 @@
 namespace harness::stack {
 namespace {
 
-using Kind = StackRoot::Kind;
-
 struct Root {
-  Kind kind;
+  StackRoot::Kind kind;
   Place place;
 };
 
@@ -28,20 +26,20 @@ std::vector<Root> roots_of(Module& image, FunctionNames& names,
     if (named.empty()) names.refuse(name, "");
     for (const Place& function : named) {
       for (const Place& place : Program::destination_of(function).places) {
-        roots.push_back({Kind::Function, place});
+        roots.push_back({StackRoot::Kind::Function, place});
       }
     }
   }
   if (wanted.empty()) {
     for (const size_t main : image.code().functions_named("main")) {
-      roots.push_back({Kind::Function, start_of(image, main)});
+      roots.push_back({StackRoot::Kind::Function, start_of(image, main)});
     }
   }
   const uint64_t thumb_bit = image.elf().machine() == EM_ARM ? 1 : 0;
   const std::optional<Place> entry = place_at(image, image.elf().entry() & ~thumb_bit);
-  if (entry) roots.push_back({Kind::Entry, *entry});
+  if (entry) roots.push_back({StackRoot::Kind::Entry, *entry});
   for (const Place& handler : handlers_in(image)) {
-    if (handler != entry) roots.push_back({Kind::Handler, handler});
+    if (handler != entry) roots.push_back({StackRoot::Kind::Handler, handler});
   }
   return roots;
 }

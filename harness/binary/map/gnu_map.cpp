@@ -9,8 +9,6 @@
 namespace harness {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 std::optional<uint64_t> hex(std::string_view word) {
   return word.starts_with("0x") ? parse_number<uint64_t>(word.substr(2), 16) : std::nullopt;
 }
@@ -34,8 +32,8 @@ bool is_generated(std::string_view input) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {".interp", ".hash", ".gnu.hash", ".dynsym", ".dynstr", ".dynamic", ".dynbss", ".iplt",
        ".eh_frame_hdr", ".note.gnu.build-id", ".note.gnu.property", ".tdata.dyn"});
-  constexpr auto kFamilies = std::to_array<std::string_view>(
-      {".plt", ".got", ".igot", ".rel", ".rela", ".relr"});
+  constexpr auto kFamilies =
+      std::to_array<std::string_view>({".plt", ".got", ".igot", ".rel", ".rela", ".relr"});
   const std::string_view family = input.substr(0, input.find('.', 1));
   return std::find(kNames.begin(), kNames.end(), input) != kNames.end() ||
          std::find(kFamilies.begin(), kFamilies.end(), family) != kFamilies.end() ||
@@ -50,13 +48,14 @@ bool is_data_statement(std::string_view text) {
 
 /// Where the last parenthesis opens, if it closes at the end and is a word of its own.
 size_t symbol_start(std::string_view text) {
-  if (!text.ends_with(')')) return kNone;
+  if (!text.ends_with(')')) return std::string_view::npos;
   int depth = 0;
   for (size_t index = text.size(); index-- > 0;) {
     if (text[index] == ')') ++depth;
-    if (text[index] == '(' && --depth == 0) return index == 0 || text[index - 1] == ' ' ? index : kNone;
+    if (text[index] == '(' && --depth == 0)
+      return index == 0 || text[index - 1] == ' ' ? index : std::string_view::npos;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 class GnuReader {
@@ -89,7 +88,7 @@ class GnuReader {
     const size_t gap = line.find("  ");
     if (const std::optional<Extent> extent = extent_of(rest)) {
       add_section(name, *extent);
-    } else if (gap == kNone) {
+    } else if (gap == std::string_view::npos) {
       wrapped_ = line;
     } else if (map_.sections.empty()) {
       add_inclusion(line.substr(0, gap), trim(line.substr(gap)));
@@ -156,7 +155,7 @@ class GnuReader {
     // "(size before relaxing)" follows a size, and the linker's assertions a value.
     if (text.empty() || text.starts_with("ASSERT ") || text.starts_with(". ")) return;
     if (text.starts_with('(') && !contains(text, "::")) return;
-    if (const size_t equals = text.find(" = "); equals != kNone) {
+    if (const size_t equals = text.find(" = "); equals != std::string_view::npos) {
       const std::string_view left = text.substr(0, equals);
       map_.script_symbols.push_back({left.substr(left.rfind('(') + 1), address});
     } else if (is_open_ && !map_.sections.back().inputs.empty()) {
@@ -167,7 +166,7 @@ class GnuReader {
   /// `cause` is "FILE (SYMBOL)", or "(SYMBOL)" for what the command line or the script asked for.
   void add_inclusion(std::string_view member, std::string_view cause) {
     const size_t open = symbol_start(cause);
-    if (open == kNone) return;
+    if (open == std::string_view::npos) return;
     map_.inclusions.push_back({.from = builder_.object(trim(cause.substr(0, open))),
                                .to = builder_.object(member),
                                .symbol = cause.substr(open + 1, cause.size() - open - 2)});

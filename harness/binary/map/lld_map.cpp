@@ -7,7 +7,6 @@
 namespace harness {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kIndent = 8;
 
 struct Row {
@@ -26,14 +25,14 @@ std::optional<Row> row_of(std::string_view line) {
     number = *value;
   }
   const size_t spaces = line.find_first_not_of(' ');
-  if (spaces == kNone) return std::nullopt;
+  if (spaces == std::string_view::npos) return std::nullopt;
   return Row{numbers[0], numbers[1], numbers[2], spaces / kIndent, line.substr(spaces)};
 }
 
 /// The map shows where an assignment stands, which is its value only if that is the location.
 void add_assignment(const Row& row, LinkMap& map) {
   const size_t equals = row.text.find(" = ");
-  if (equals == kNone || row.text.starts_with(". ")) return;
+  if (equals == std::string_view::npos || row.text.starts_with(". ")) return;
   const std::string_view value = row.text.substr(equals + 3);
   if (value != "." && value != ". )") return;
   const std::string_view left = row.text.substr(0, equals);
@@ -42,7 +41,7 @@ void add_assignment(const Row& row, LinkMap& map) {
 
 void add_input(const Row& row, MapBuilder& builder) {
   const size_t colon = row.text.rfind(":(");
-  if (colon != kNone && row.text.ends_with(')')) {
+  if (colon != std::string_view::npos && row.text.ends_with(')')) {
     const std::string_view name = row.text.substr(colon + 2, row.text.size() - colon - 3);
     builder.add_input({name.substr(0, name.find("+0x")), row.address, row.size,
                        builder.object(row.text.substr(0, colon))});

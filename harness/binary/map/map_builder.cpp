@@ -8,9 +8,9 @@
 namespace harness {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
-std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+std::string_view base_name(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
 
 /// GCC calls an object that it compiles and links in one step ccXXXXXX.o, and Clang NAME-xxxxxx.o.
 bool is_temporary(std::string_view path) {
@@ -22,13 +22,16 @@ bool is_temporary(std::string_view path) {
   constexpr size_t kRandom = 6;
   if (stem.size() <= kRandom) return false;
   const std::string_view lead = stem.substr(0, stem.size() - kRandom);
-  if (lead != "cc") return lead.ends_with('-') && parse_number<uint32_t>(stem.substr(lead.size()), 16);
-  return std::all_of(stem.begin(), stem.end(), [](unsigned char each) { return std::isalnum(each); });
+  if (lead != "cc")
+    return lead.ends_with('-') && parse_number<uint32_t>(stem.substr(lead.size()), 16);
+  return std::all_of(stem.begin(), stem.end(),
+                     [](unsigned char each) { return std::isalnum(each); });
 }
 
 MapObject object_at(std::string_view path) {
   MapObject object{.path = path, .member = path};
-  if (const size_t open = path.rfind('('); path.ends_with(')') && open != kNone && open != 0) {
+  if (const size_t open = path.rfind('(');
+      path.ends_with(')') && open != std::string_view::npos && open != 0) {
     object.archive = path.substr(0, open);
     object.member = path.substr(open + 1, path.size() - open - 2);
     return object;
@@ -61,7 +64,8 @@ void settle(MapSection& section) {
       std::stable_sort(input.symbols.begin(), input.symbols.end(), by_address);
     }
   }
-  std::erase_if(inputs, [](const MapInput& input) { return input.size == 0 || input.name == kFill; });
+  std::erase_if(inputs,
+                [](const MapInput& input) { return input.size == 0 || input.name == kFill; });
 }
 
 }  // namespace
@@ -110,7 +114,8 @@ size_t MapBuilder::file_column(std::string_view line) const {
   constexpr size_t kLongestPath = 4096;
   if (const size_t gap = line.find("  "); gap < kColumn) return gap;
   const size_t first = std::max(kColumn - 1, line.size() - std::min(line.size(), kLongestPath));
-  for (size_t space = line.find(' ', first); space != kNone; space = line.find(' ', space + 1)) {
+  for (size_t space = line.find(' ', first); space != std::string_view::npos;
+       space = line.find(' ', space + 1)) {
     if (ids_.contains(line.substr(space + 1))) return space;
   }
   return line.rfind(' ');
@@ -120,7 +125,7 @@ void MapBuilder::add_cross_reference(std::string_view line) {
   if (line.starts_with(' ')) {
     defined_.from = object(trim(line));
     if (!defined_.symbol.empty()) map_.references.push_back(defined_);
-  } else if (const size_t column = file_column(line); column != kNone) {
+  } else if (const size_t column = file_column(line); column != std::string_view::npos) {
     defined_ = {.to = object(trim(line.substr(column))), .symbol = line.substr(0, column)};
   }
 }

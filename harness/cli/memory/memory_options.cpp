@@ -8,24 +8,22 @@
 namespace harness::cli {
 namespace {
 
-using Text = const std::string&;
-
 std::vector<Option> what_to_follow(MemoryOptions& memory) {
   std::vector<Allocator>& pools = memory.engine.qemu.pools;
   return {
       {"--alloc", "FUNCTION", "A pool's allocator: NAME, 'NAME(_, size)' or NAME=BYTES",
-       [&](Text text) { pools.push_back(parse_allocator(text, false)); }},
+       [&](Given text) { pools.push_back(parse_allocator(text, false)); }},
       {"--free", "FUNCTION", "What frees its blocks: NAME, 'NAME(_, pointer)', or 'NAME()' for all",
-       [&](Text text) { pools.push_back(parse_allocator(text, true)); }},
+       [&](Given text) { pools.push_back(parse_allocator(text, true)); }},
       {"--static", "", "Give only the static worst case of the stack, and run nothing",
-       [&](Text) { memory.only_static = true; }},
-      {"--no-static", "", "Leave that out", [&](Text) { memory.with_static = false; }},
+       [&](Given) { memory.only_static = true; }},
+      {"--no-static", "", "Leave that out", [&](Given) { memory.with_static = false; }},
       {"--function", "NAME", "Give the worst case from this function, instead of main",
-       [&](Text name) { memory.roots.push_back(parse_text("--function", name)); }},
+       [&](Given name) { memory.roots.push_back(parse_text("--function", name)); }},
       {"--calls", "CALLER=CALLEE,...", "Where a function's indirect calls lead",
-       [&](Text entry) { memory.calls.push_back(entry); }},
+       [&](Given entry) { memory.calls.push_back(entry); }},
       {"--calls-file", "FILE", "The same, one on each line",
-       [&](Text path) { memory.calls_files.push_back(parse_text("--calls-file", path)); }},
+       [&](Given path) { memory.calls_files.push_back(parse_text("--calls-file", path)); }},
   };
 }
 

@@ -17,8 +17,6 @@ namespace {
 
 using Format = SizeOutput::Format;
 
-constexpr size_t kUsualRows = 30;
-
 Grouping grouping_of(const std::string& by) {
   return by == "section"    ? Grouping::Section
          : by == "variable" ? Grouping::Variable
@@ -40,7 +38,8 @@ SizeDetail saved_inventory(const std::string& path, const SizeOptions& options) 
   return *result.runs.front().size_detail;
 }
 
-SizeDetail inventory_of(const std::string& file, const std::string& map, const SizeOptions& options) {
+SizeDetail inventory_of(const std::string& file, const std::string& map,
+                        const SizeOptions& options) {
   const InputKind kind = kind_of_input(file);
   if (kind == InputKind::Result) return saved_inventory(file, options);
   if (kind == InputKind::Table) {
@@ -53,7 +52,8 @@ SizeDetail inventory_of(const std::string& file, const std::string& map, const S
   if (!map.empty()) return inventory_with_map(file, map, options);
   // Only a saved result and the error for a function that is gone show what was inlined.
   SizeDetail detail = take_inventory(
-      file, {.regions = options.regions, .inlined = options.save_path || !options.functions.empty()});
+      file,
+      {.regions = options.regions, .inlined = options.save_path || !options.functions.empty()});
   if (!is_linked(detail) && !options.regions.empty()) {
     throw Error(quote(file) + " is not linked, so it lies in no region", "leave out --region");
   }
@@ -77,7 +77,8 @@ std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
   return render_csv(grid);
 }
 
-std::string report_of(const SizeDetail& detail, const SizeOptions& options, const SizeOutput& output) {
+std::string report_of(const SizeDetail& detail, const SizeOptions& options,
+                      const SizeOutput& output) {
   const bool is_sheet = output.format() == Format::Csv;
   const size_t top = options.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
   const bool is_whole = top == SIZE_MAX;
@@ -88,7 +89,8 @@ std::string report_of(const SizeDetail& detail, const SizeOptions& options, cons
                     : render(view_of(detail, footprint, rows), output, is_whole);
   }
   if (is_function_list(detail)) check_division(detail, options.by);
-  if (options.by.empty() && !is_sheet && !is_function_list(detail)) return render(overview_of(detail, options.top), output, is_whole);
+  if (options.by.empty() && !is_sheet && !is_function_list(detail))
+    return render(overview_of(detail, options.top), output, is_whole);
   const Grouping by = grouping_of(options.by);
   return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
                   : render(view_of(detail, by, break_down(detail, by, top)), output, is_whole);
@@ -107,7 +109,8 @@ int run_size(const Arguments& arguments) {
   std::string map = options.maps.empty() ? "" : options.maps.front();
   if (map.empty() && is_map_file(file)) std::swap(file, map);
   if (map.empty() && !options.why.empty()) {
-    throw Error("--why needs the linker's map", "link with -Wl,-Map=FILE,--cref and give --map FILE");
+    throw Error("--why needs the linker's map",
+                "link with -Wl,-Map=FILE,--cref and give --map FILE");
   }
   if (file.empty() && !options.functions.empty()) {
     throw Error("--function needs the code, which a map lacks", "name the ELF file too");

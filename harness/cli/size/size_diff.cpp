@@ -24,7 +24,8 @@ void check_options(const SizeOptions& options) {
 std::vector<std::string> maps_for(const std::vector<InputKind>& kinds, const SizeOptions& options) {
   std::vector<std::string> maps(kinds.size());
   if (options.maps.empty()) return maps;
-  if (static_cast<size_t>(std::count(kinds.begin(), kinds.end(), InputKind::Object)) != options.maps.size()) {
+  if (static_cast<size_t>(std::count(kinds.begin(), kinds.end(), InputKind::Object)) !=
+      options.maps.size()) {
     throw Error("the maps and the ELF files differ in number",
                 "give --map once for each ELF file, in their order");
   }
@@ -41,7 +42,8 @@ SizeDetail saved_inventory(const std::string& path) {
   const auto has_sizes = [](const Run& run) { return run.size_detail != nullptr; };
   const auto last = std::find_if(runs.rbegin(), runs.rend(), has_sizes);
   if (last == runs.rend()) {
-    throw Error(quote(path) + " holds no sizes by function", "save it with harness size FILE --save");
+    throw Error(quote(path) + " holds no sizes by function",
+                "save it with harness size FILE --save");
   }
   SizeDetail detail = *last->size_detail;
   if (std::count_if(runs.begin(), runs.end(), has_sizes) > 1) {
@@ -60,7 +62,8 @@ SizeDetail inventory_of(const std::string& file, InputKind kind, const std::stri
 }
 
 Result runs_of(const SizeOptions& options) {
-  const std::vector<InputKind> kinds = {kind_of_input(options.files[0]), kind_of_input(options.files[1])};
+  const std::vector<InputKind> kinds = {kind_of_input(options.files[0]),
+                                        kind_of_input(options.files[1])};
   const std::vector<std::string> maps = maps_for(kinds, options);
   Result result;
   for (size_t side = 0; side < kinds.size(); ++side) {
@@ -79,7 +82,6 @@ SizeDiff diff_by(const Result& result, const std::string& by, const SizeOptions&
 
 std::string report_of(const Result& result, const SizeDiff& diff, const SizeOptions& options,
                       const SizeOutput& output) {
-  constexpr size_t kUsualRows = 30;
   if (output.format() == SizeOutput::Format::Csv) {
     for (const std::string& warning : diff_warnings(result, diff)) {
       print_to_stderr("harness: " + printable(warning) + "\n");
@@ -105,9 +107,11 @@ int run_size_diff(const SizeOptions& options, const SizeOutput& output) {
 
   // What a limit names does not depend on what is shown.
   if (!options.by.empty()) diffs[0] = diff_by(result, "", options);
-  if (std::any_of(limits.begin(), limits.end(), [](const Limit& limit) { return limit.scope.has_value(); })) {
+  if (std::any_of(limits.begin(), limits.end(),
+                  [](const Limit& limit) { return limit.scope.has_value(); })) {
     for (const std::string by : {"section", "file", "library"}) {
-      if (by == "file" || !diffs[0].is_functions_only) diffs.push_back(diff_by(result, by, options));
+      if (by == "file" || !diffs[0].is_functions_only)
+        diffs.push_back(diff_by(result, by, options));
     }
   }
   const DiffTrial trial = trial_of(result, diffs, limits);

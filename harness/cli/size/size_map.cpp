@@ -17,7 +17,7 @@ bool is_map_file(const std::string& path) { return kind_of_input(path) == InputK
 
 std::string explain_why(const SizeDetail& detail, const std::string& map,
                         const SizeOptions& options, const SizeOutput& output) {
-  constexpr size_t kUsualRows = 10;
+  constexpr size_t kUsualChains = 10;
   LinkMap parsed = read_link_map(map);
   if (!options.why_extract.empty()) read_why_extract(parsed, options.why_extract);
   std::vector<WhyAnswer> answers;
@@ -25,7 +25,7 @@ std::string explain_why(const SizeDetail& detail, const std::string& map,
     for (WhyAnswer& answer : explain(name, parsed, detail)) answers.push_back(std::move(answer));
   }
   if (output.format() == SizeOutput::Format::Csv) return render_csv(why_rows(answers));
-  const SizeView view = view_of(detail, answers, options.top.value_or(kUsualRows));
+  const SizeView view = view_of(detail, answers, options.top.value_or(kUsualChains));
   return output.format() == SizeOutput::Format::Markdown
              ? render_markdown(view)
              : render_text(view, output.painter(), output.width());

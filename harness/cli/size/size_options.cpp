@@ -30,17 +30,19 @@ std::string parse_grouping(const std::string& text) {
 
 std::optional<uint64_t> parse_place(std::string_view text) {
   const std::string number = lower_case(trim(text));
-  return number.starts_with("0x") ? parse_number<uint64_t>(number.substr(2), 16) : parse_size(number);
+  return number.starts_with("0x") ? parse_number<uint64_t>(number.substr(2), 16)
+                                  : parse_size(number);
 }
 
 SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& others) {
   const size_t equals = text.find('=');
   const std::string name(trim(std::string_view(text).substr(0, equals)));
-  const std::vector<std::string_view> numbers = split(std::string_view(text).substr(equals + 1), ':');
+  const std::vector<std::string_view> numbers =
+      split(std::string_view(text).substr(equals + 1), ':');
   const std::optional<uint64_t> origin = parse_place(numbers.front());
   const uint64_t length = parse_place(numbers.back()).value_or(0);
-  if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin || length == 0 ||
-      length - 1 > UINT64_MAX - *origin) {
+  if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin ||
+      length == 0 || length - 1 > UINT64_MAX - *origin) {
     throw Error("bad value " + quote(text) + " for --region",
                 "give NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
   }
@@ -51,27 +53,26 @@ SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& 
 }
 
 std::vector<Option> options_for(SizeOptions& options) {
-  using Text = const std::string&;
   std::vector<Option> list = {
       {"--by", "WHAT", "One table, by section, function, variable, file or library",
-       [&](Text what) { options.by = parse_grouping(what); }},
+       [&](Given what) { options.by = parse_grouping(what); }},
       {"--top", "N", "Show the N largest rows, and sum the rest",
-       [&](Text count) { options.top = parse_count("--top", count, 1); }},
-      {"--all", "", "Show every row", [&](Text) { options.top = SIZE_MAX; }},
+       [&](Given count) { options.top = parse_count("--top", count, 1); }},
+      {"--all", "", "Show every row", [&](Given) { options.top = SIZE_MAX; }},
       {"--function", "NAME", "Show a function with all that it can reach",
-       [&](Text name) { options.functions.push_back(parse_text("--function", name)); }},
+       [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
       {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
-       [&](Text path) { options.maps.push_back(parse_text("--map", path)); }},
+       [&](Given path) { options.maps.push_back(parse_text("--map", path)); }},
       {"--why", "NAME", "Say from the map why a symbol, object or library is linked in",
-       [&](Text name) { options.why.push_back(parse_text("--why", name)); }},
+       [&](Given name) { options.why.push_back(parse_text("--why", name)); }},
       {"--why-extract", "FILE", "For --why, the file that lld's option of that name wrote",
-       [&](Text path) { options.why_extract = parse_text("--why-extract", path); }},
+       [&](Given path) { options.why_extract = parse_text("--why-extract", path); }},
       {"--region", "REGION", "A memory of the target, as NAME=ORIGIN:LENGTH: FLASH=0x08000000:512K",
-       [&](Text text) { options.regions.push_back(parse_region(text, options.regions)); }},
+       [&](Given text) { options.regions.push_back(parse_region(text, options.regions)); }},
       {"--group-templates", "", "Of two files, sum the instances of each template",
-       [&](Text) { options.group_templates = true; }},
+       [&](Given) { options.group_templates = true; }},
       {"--keep-clones", "", "Of two files, show clones such as f.part.0 apart from f",
-       [&](Text) { options.keep_clones = true; }},
+       [&](Given) { options.keep_clones = true; }},
   };
   for (Option& option : compare_output_options(options.output)) {
     if (option.names == "--baseline") continue;
@@ -80,9 +81,9 @@ std::vector<Option> options_for(SizeOptions& options) {
     list.push_back(std::move(option));
   }
   list.push_back({"--save", "FILE", "Write the result there, as JSON",
-                  [&](Text path) { options.save_path = parse_output("--save", path); }});
+                  [&](Given path) { options.save_path = parse_output("--save", path); }});
   list.push_back({"--label", "TEXT", "The name of the run in the result",
-                  [&](Text label) { options.label = parse_text("--label", label); }});
+                  [&](Given label) { options.label = parse_text("--label", label); }});
   return list;
 }
 
@@ -98,12 +99,14 @@ void check(const SizeOptions& options) {
   }
   if (files == 2) return;
   if (options.group_templates || options.keep_clones) {
-    throw Error("--group-templates and --keep-clones are for two files", "name an old and a new one");
+    throw Error("--group-templates and --keep-clones are for two files",
+                "name an old and a new one");
   }
   const bool has_table = !options.by.empty() && (options.by != "function" || !options.why.empty());
   if ((!options.functions.empty() && !options.why.empty()) ||
       (has_table && !(options.functions.empty() && options.why.empty()))) {
-    throw Error("--by, --function and --why each ask for a report of their own", "give one of them");
+    throw Error("--by, --function and --why each ask for a report of their own",
+                "give one of them");
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace harness::cli {
 
+/// The rows of a table, unless --top is given.
+inline constexpr size_t kUsualRows = 30;
+
 struct SizeOptions {
   Arguments files;                ///< one, or OLD and NEW; none if a map is given alone
   std::vector<std::string> maps;  ///< --map, once for each file

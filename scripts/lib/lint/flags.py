@@ -74,8 +74,20 @@ class Flags:
     def __init__(self, project: Project) -> None:
         self._root = project.root
         entries = json.loads((project.build / "compile_commands.json").read_text())
-        self._compiled = {source.resolve(): _parsing_flags(entry["command"])
-                          for entry in entries for source in _sources_in(Path(entry["file"]))}
+        self._compiled: dict[Path, list[str]] = {}
+        self._units: dict[Path, Path] = {}
+        for entry in entries:
+            unit = Path(entry["file"])
+            for source in map(Path.resolve, _sources_in(unit)):
+                self._compiled[source] = _parsing_flags(entry["command"])
+                self._units[source] = unit
+
+    def batches(self, sources: list[Path]) -> list[list[Path]]:
+        """The sources, with those that the build compiles as one unit together, largest first."""
+        batches: dict[Path, list[Path]] = {}
+        for source in sources:
+            batches.setdefault(self._units.get(source, source), []).append(source)
+        return sorted(batches.values(), key=len, reverse=True)
 
     def of(self, path: Path) -> list[str]:
         """The build's flags, or defaults for a file that CMake does not compile itself."""
