@@ -23,7 +23,7 @@ class MemoryReader {
       warn(run_, "too many chains of calls allocated, so the list of functions lacks some");
     }
     // A run that was cut short may not have reached its peak.
-    bound_ = run_.complete ? Bound::None : Bound::Lower;
+    bound_ = run_.complete && run_.signal == 0 ? Bound::None : Bound::Lower;
     read_stacks();
     read_heap(false);
     if (has_pools) read_heap(true);
@@ -75,7 +75,8 @@ class MemoryReader {
                  .peak = peak.top - peak.lowest};
     if (use.peak != 0) use.chain = chain_of(peak);
     if (record.floor != 0) use.room = peak.top - record.floor;
-    if (record.unresolved != 0) use.unresolved = frame_at(record.unresolved);
+    const trace::Site hole = &peak == &record.whole ? record.unresolved : record.unresolved_in_main;
+    if (hole != 0) use.unresolved = frame_at(hole);
     return use;
   }
 

@@ -180,6 +180,21 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
   }
 }
 
+/// A board's script may reserve all the RAM that is left, which hides what the variables take.
+void add_unreserved_ram(Scope& program) {
+  const Quantity* const ram = find_quantity(&program, "size.ram");
+  if (ram == nullptr || !ram->counter.value) return;
+  Quantity rest = *ram;
+  for (const Quantity& quantity : program.quantities) {
+    if (!quantity.name.starts_with("size.reserved_")) continue;
+    *rest.counter.value -= quantity.counter.value.value_or(0);
+  }
+  if (rest.counter.value == ram->counter.value) return;
+  rest.name = "size.variables";
+  rest.counter.name = "variables";
+  program.quantities.push_back(std::move(rest));
+}
+
 Scope program_of(const Run& run) {
   Scope program =
       run.function.empty()
@@ -191,6 +206,7 @@ Scope program_of(const Run& run) {
   }
   for (const Counter& size : run.size)
     program.quantities.push_back(quantity_of("size." + size.name, size, 1));
+  add_unreserved_ram(program);
   for (const Counter& use : run.memory)
     program.quantities.push_back(quantity_of("memory." + use.name, use, 1));
   return program;

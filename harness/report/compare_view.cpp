@@ -20,7 +20,7 @@ struct Heading {
   bool has_bar = false;
 };
 
-constexpr std::array<Heading, 14> kHeadings = {{
+constexpr std::array<Heading, 15> kHeadings = {{
     {"instructions", "instructions", Group::Cost, true},
     {"cycles", "cycles", Group::Cost, true},
     {"ipc", "IPC", Group::Cost},
@@ -31,6 +31,7 @@ constexpr std::array<Heading, 14> kHeadings = {{
     {"branch-misses", "branch misses"},
     {"size.flash", "flash", Group::Memory},
     {"size.ram", "RAM", Group::Memory},
+    {"size.variables", "of it variables", Group::Memory},
     {"size.static_instructions", "static instructions", Group::Memory},
     {"memory.stack_peak", "stack", Group::Memory},
     {"memory.stack_main", "stack in main", Group::Memory},

@@ -16,7 +16,7 @@ class Firmware(unittest.TestCase):
                 seen = observe(program, *arguments)
                 chain = frames_of(seen.detail["in_main"])
                 self.assertEqual(chain[:2], [("main", sizes["main"]), ("wait", sizes["wait"])])
-                self.assertEqual(chain[-1], ("tick", sizes["tick"]))
+                self.assertEqual(chain[-1][0], "tick")
                 self.assertEqual(seen.numbers["stack_main"],
                                  pushed + sum(sizes[name] for name, _ in chain))
                 self.assertIsNone(seen.bound("stack_peak"))

@@ -66,6 +66,9 @@ class Heaps(unittest.TestCase):
                 program = build("frames.c", target, "-O2", "-static")
                 plain = observe(program, "nested").detail["in_main"]
                 wrapped = observe("--alloc", "outer=1", "--free", "inner()", program, "nested")
+                if target == "aarch64":  # the wrapper parts the size of a large frame from its use
+                    self.assertEqual(wrapped.bound("stack_main"), "lower")
+                    wrapped = observe("--alloc", "outer=1", program, "nested")
                 self.assertEqual([(frame["function"], frame["bytes"])
                                   for frame in wrapped.detail["in_main"]["chain"]],
                                  [(frame["function"], frame["bytes"]) for frame in plain["chain"]])

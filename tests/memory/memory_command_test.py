@@ -62,7 +62,7 @@ class Command(unittest.TestCase):
             [HARNESS, "compare", PROGRAMS / "blocks.c", "--target", "cortex-a9", "--opt", "O0,Os,O3",
              "--no-models", "--save", "all.json", "--keep", "kept", "--limit", "heap_peak=4000",
              "--", "heap"], cwd=folder, check=True, capture_output=True, text=True).stdout
-        self.assertRegex(table, r"flash +RAM +static instructions +stack")
+        self.assertRegex(table, r"flash +RAM +of it variables +static instructions +stack")
         self.assertIn("heap", table)
         runs = json.loads((folder / "all.json").read_text())["runs"]
         for run, level in zip(runs, ["O0", "Os", "O3"], strict=True):

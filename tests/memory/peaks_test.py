@@ -68,7 +68,8 @@ class Frames(unittest.TestCase):
                     if seen.bound("stack_peak") == "lower":
                         self.assertIn("grows_", seen.detail["stacks"][0]["unresolved"]["function"])
                         self.assertIn("at least", seen.out)
-                    if seen.bound("stack_peak") is None or scenario == "written":
+                    is_watched = scenario == "written" and target in LINUX
+                    if seen.bound("stack_peak") is None or is_watched:
                         self.assertIn(seen.numbers["stack_main"] - AMOUNT, range(300))
 
     def test_longjmp_leaves_no_frame_behind(self) -> None:
@@ -90,7 +91,9 @@ class Frames(unittest.TestCase):
 class Processes(unittest.TestCase):
     def peaks(self, target: str, scenario: str) -> dict[tuple[int, int, int], int]:
         seen = observe(build("linux.cpp", target, "-O2"), scenario)
-        self.assertIsNone(seen.bound("stack_peak"), seen.out)
+        for stack in seen.detail["stacks"]:  # the loader has an alloca that no access shows
+            self.assertIn("/ld-", stack.get("unresolved", {"module": "/ld-"})["module"], seen.out)
+        self.assertIsNone(seen.bound("stack_main"), seen.out)
         self.assertEqual(seen.numbers["stack_peak"], seen.detail["stacks"][0]["peak"])
         return {(stack["process"], stack["thread"], stack["order"]): stack["peak"]
                 for stack in seen.detail["stacks"]}
@@ -128,7 +131,7 @@ class Processes(unittest.TestCase):
             with self.subTest(target=target):
                 seen = observe(build("linux.cpp", target, "-O2"), "throw")
                 [main, held] = frames_of(seen.detail["in_main"])
-                self.assertEqual(main[0], "main")
+                self.assertIn(main[0], ["main", "main.cold"])
                 self.assert_holds(held[1], 60000)
 
 

@@ -58,7 +58,6 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   if (instructions.empty()) return;
   const trace::Block& described = machine->describe(instructions);
   translation.call_on_entry(on_block, &described);
-  if (follows_memory) machine_memory::instrument(translation, described);
   if (machine->is_empty_memory(instructions)) {
     translation.call_before(
         0, [](unsigned, void*) { machine->stop_in_empty_memory(); }, nullptr);
@@ -73,6 +72,7 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
     }
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
+  if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
   for (const trace::Marker& marker : described.place.markers) {
     translation.call_before(marker.index, on_marker, &marker);
   }

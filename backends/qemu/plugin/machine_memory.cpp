@@ -18,7 +18,7 @@ constexpr uint64_t kExtendedFrame = 104;
 constexpr uint64_t kLargestFrame = kExtendedFrame + 4;
 constexpr uint64_t kIsBasicFrame = 0x10;  // in EXC_RETURN
 
-/// The monitor is slow, so an alloca in a hot loop is looked at only this often.
+/// The monitor is slow, so a frame that no access shows is looked at only this often.
 constexpr unsigned kMostLooksAtFrames = 5000;
 
 struct Core {
@@ -111,8 +111,9 @@ void on_block(unsigned cpu, void* data) {
   if (std::exchange(machine->exceptions, history.exceptions) != history.exceptions) {
     core.stack.interrupt(exception_frame(from));
   }
-  if (block.sets_pointer && core.stack.has_grown() &&
-      machine->looks_at_frames++ < kMostLooksAtFrames) {
+  const bool would_be_lost = core.stack.has_grown() ? block.sets_pointer
+                                                    : !core.stack.is_sure() && block.grows_unseen;
+  if (would_be_lost && machine->looks_at_frames++ < kMostLooksAtFrames) {
     if (const auto registers = machine->monitor.registers(cpu)) core.stack.learn(registers->stack);
   }
   while (!core.calls.empty()) {  // a pool's function may end in a jump to malloc

@@ -36,8 +36,8 @@ std::string Monitor::read_to_prompt() {
 }
 
 std::string Monitor::ask(const std::string& command) {
-  // The monitor takes a turn of QEMU's main loop for each byte, and Ctrl-P recalls a line in one.
-  constexpr std::string_view kAgain = "\x10\n";
+  // The monitor takes a turn of QEMU's main loop for each byte, and the up arrow has three.
+  constexpr std::string_view kAgain = "\x1b[A\n";
   if (!std::exchange(has_greeted_, true)) read_to_prompt();
   const bool is_same = std::exchange(last_, command) == command;
   if (!write_all(socket_, is_same ? std::string(kAgain) : command + "\n")) socket_ = -1;

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
@@ -105,7 +106,12 @@ const trace::Wrapper* wrapper_around(const trace::Block& block) {
   if (is_new) {
     const auto elf = ElfFile::open(std::string(process->ledger.modules.at(block.place.module)));
     if (elf) known->second = trace::read_wrappers(*elf);
-    if (!known->second.empty()) process->heap.record().sees_heap = true;
+    if (!known->second.empty()) {
+      trace::ProcessRecord& record = process->heap.record();
+      const auto is_glibcs = [](const CodeSymbol& symbol) { return symbol.name == "__libc_free"; };
+      record.sees_heap = true;
+      record.has_glibc = record.has_glibc || std::ranges::any_of(elf->code_symbols(), is_glibcs);
+    }
   }
   const uint64_t address = block.address - block.place.bias;
   for (const trace::Wrapper& wrapper : known->second) {

@@ -20,7 +20,8 @@ class Code {
   static bool can_read(const ElfFile& elf);
 
   /// `elf` must outlive this and stay where it is. A file that cannot be read has no functions.
-  explicit Code(const ElfFile& elf);
+  /// The same holds for a separate debug file, whose symbols a stripped file then takes.
+  explicit Code(const ElfFile& elf, const ElfFile* debug_file = nullptr);
   Code(Code&& other) noexcept;
   Code& operator=(Code&& other) noexcept;
   ~Code();

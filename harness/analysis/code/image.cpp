@@ -29,6 +29,15 @@ Link link_to(const Symbol& symbol) {
   return {symbol.name, symbol.address, symbol.section, symbol.type == STT_GNU_IFUNC};
 }
 
+/// Symbols name their sections by number, so those must be the same in both files.
+bool has_symbols_for(const ElfFile& debug_file, const std::vector<Section>& sections) {
+  const std::vector<Section> own = sections_of(debug_file);
+  return !debug_file.stripped() && std::ranges::all_of(sections, [&](const Section& section) {
+    return !section.executable() || (section.index < own.size() &&
+                                     own[section.index].address == section.address);
+  });
+}
+
 /// A function's own symbol also says that code starts, for objects that had no mapping symbols.
 void split_by_symbols(Region& region, const Image& image) {
   const bool may_lead_with_data = image.is_arm() && region.mapped;
@@ -70,14 +79,16 @@ std::optional<InstructionSet> instruction_set_of(const ElfFile& elf) {
   return std::nullopt;
 }
 
-Image::Image(const ElfFile& file)
+Image::Image(const ElfFile& file, const ElfFile* debug_file)
     : elf(file),
       set(instruction_set_of(file).value_or(InstructionSet::X86_64)),
       is_object(file.type() == ET_REL),
       stripped(file.stripped()) {
   if (!instruction_set_of(file)) return;
   sections = sections_of(file);
-  symbols = symbols_of(file);
+  const bool borrows = stripped && debug_file != nullptr && has_symbols_for(*debug_file, sections);
+  symbols = symbols_of(borrows ? *debug_file : file);
+  stripped = stripped && !borrows;
   if (!stripped && !is_object) dynamic_symbols_ = dynamic_symbols_of(file);
   add_regions();
   add_symbols();

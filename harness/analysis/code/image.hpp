@@ -23,7 +23,7 @@ struct Link {
 /// symbols and variables.
 class Image {
  public:
-  explicit Image(const ElfFile& file);
+  Image(const ElfFile& file, const ElfFile* debug_file);
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
 

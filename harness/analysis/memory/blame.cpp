@@ -81,10 +81,10 @@ class Blamer {
     const auto function =
         module != nullptr ? module->code().function_at(frame.address) : std::nullopt;
     frame.function =
-        function ? demangle(module->symbol_of(*function)) : fmt::format("{:#x}", frame.address);
+        function ? demangle(module->code().functions()[*function].name) : fmt::format("{:#x}", frame.address);
     if (!function) return "";
     std::tie(frame.file, frame.line) = module->own_line_at(frame.address);
-    return module->symbol_of(*function);
+    return module->code().functions()[*function].name;
   }
 
   void skip_go_betweens(std::vector<CallFrame>& chain) {

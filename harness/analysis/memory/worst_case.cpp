@@ -20,16 +20,17 @@ void add(const std::string& name, uint64_t bytes, bool has_holes, const std::str
 
 }  // namespace
 
-void add_worst_case(const StaticStack& worst, Run& run) {
+void add_worst_case(const StaticStack& worst, bool are_named, Run& run) {
   uint64_t bytes = 0;
   bool has_holes = false;
   // The C library calls main through a pointer, so the entry's chain need not include it.
   for (const StackRoot& root : worst.roots) {
     if (root.kind == StackRoot::Kind::Handler) continue;
+    if (root.kind == StackRoot::Kind::Entry && are_named) continue;
     bytes = std::max(bytes, root.bytes);
     has_holes = has_holes || !root.holes.empty();
   }
-  add("stack_static", bytes, has_holes, "stack_peak", run);
+  add("stack_static", bytes, has_holes, are_named ? "" : "stack_peak", run);
   for (const StackRoot& root : worst.roots) {
     if (root.function != "main") continue;
     return add("stack_static_main", root.bytes, !root.holes.empty(), "stack_main", run);

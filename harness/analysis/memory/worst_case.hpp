@@ -5,6 +5,7 @@
 namespace harness {
 
 /// Adds the numbers of a static worst case to those that were observed, if any were.
-void add_worst_case(const StaticStack& worst, Run& run);
+/// `are_named` says that the user chose the roots; the figure is then theirs alone.
+void add_worst_case(const StaticStack& worst, bool are_named, Run& run);
 
 }  // namespace harness

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/binary/debug/debug_file.hpp"
+
 namespace harness::stack {
 namespace {
 
@@ -31,8 +33,9 @@ std::optional<uint32_t> word_at(const ElfFile& elf, uint64_t address) {
 
 }  // namespace
 
-Module::Module(std::string name, ElfFile elf)
-    : name_(std::move(name)),
+Module::Module(std::string path, ElfFile elf)
+    : path_(std::move(path)),
+      name_(file_name(path_)),
       elf_(std::move(elf)),
       literals_([this](uint64_t address) { return word_at(elf_, address); }),
       dynamic_symbols_(dynamic_symbols_of(elf_)) {
@@ -59,7 +62,8 @@ void Module::read_lazy_symbols() {
 
 const code::Code& Module::code() {
   if (code_) return *code_;
-  const code::Code& code = code_.emplace(elf_);
+  if (elf_.stripped()) debug_file_ = open_debug_file(path_);
+  const code::Code& code = code_.emplace(elf_, debug_file_ ? &*debug_file_ : nullptr);
   for (size_t index = 0; index < code.functions().size(); ++index) {
     if (const auto parent = code.functions()[index].parent) cold_pieces_.emplace(*parent, index);
   }

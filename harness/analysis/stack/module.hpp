@@ -21,7 +21,7 @@ namespace harness::stack {
 /// The program or one of its libraries. Its code is read when it is first asked for.
 class Module {
  public:
-  Module(std::string name, ElfFile elf);
+  Module(std::string path, ElfFile elf);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
@@ -45,8 +45,10 @@ class Module {
  private:
   void read_lazy_symbols();
 
+  std::string path_;
   std::string name_;
   ElfFile elf_;
+  std::optional<ElfFile> debug_file_;
   trace::StackScanner::LiteralReader literals_;
   std::vector<Symbol> dynamic_symbols_;
   std::unordered_multimap<std::string_view, const Symbol*> exports_;

@@ -66,11 +66,11 @@ Program::Program(const std::string& path, const LibrarySearch& search) {
   if (elf.type() != ET_EXEC && elf.type() != ET_DYN) {
     throw Error(quote(path) + " is not linked", "give the program that it is linked into");
   }
-  modules_.emplace_back(file_name(path), std::move(elf));
+  modules_.emplace_back(path, std::move(elf));
   const std::vector<std::string> paths = files_loaded_with(path, search).paths;
   for (size_t index = 1; index < paths.size(); ++index) {
     std::optional<ElfFile> library = ElfFile::open(paths[index]);
-    if (library) modules_.emplace_back(file_name(paths[index]), std::move(*library));
+    if (library) modules_.emplace_back(paths[index], std::move(*library));
   }
 }
 

@@ -21,17 +21,13 @@ class Module {
   /// Null if it has no DWARF, here or in a separate file.
   [[nodiscard]] const DebugInfo* debug() const { return debug_ ? &*debug_ : nullptr; }
 
-  /// The mangled name of one of code()'s functions, which a separate debug file may know better.
-  [[nodiscard]] const std::string& symbol_of(size_t function) const;
-
   /// The file and line in the function itself, rather than in what was inlined into it there.
   [[nodiscard]] std::pair<std::string, uint32_t> own_line_at(uint64_t address) const;
 
  private:
   ElfFile elf_;
-  code::Code code_;
   std::optional<DebugInfo> debug_;
-  std::map<uint64_t, std::string> stripped_names_;
+  code::Code code_;
 };
 
 /// Opens each file once.

@@ -139,7 +139,7 @@ int run_memory(const Arguments& arguments) {
   Run& run = measurement.run;
   if (options->with_static) {
     detail.worst_case = worst ? std::move(*worst) : stack::worst_case(request);
-    add_worst_case(detail.worst_case, run);
+    add_worst_case(detail.worst_case, !request.roots.empty(), run);
   }
   if (const std::optional<ElfFile> elf = ElfFile::open(request.program)) {
     check_room(elf->needs_linux() ? Reservations{} : reservations_of(*elf), detail, run);

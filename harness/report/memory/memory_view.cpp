@@ -23,9 +23,9 @@ struct Line {
 
 constexpr auto kLines = std::to_array<Line>({
     {"stack_peak", "stack peak", "the deepest that any one stack went"},
-    {"stack_static", "  static worst case", "from the code, for any input"},
+    {"stack_static", "static worst case", "from the code, not from a run"},
     {"stack_main", "stack from main", "the same without start-up and exit"},
-    {"stack_static_main", "  static worst case", ""},
+    {"stack_static_main", "worst case from main", ""},
     {"stack_reserved", "stack reserved", "by the linker script"},
     {"heap_peak", "heap peak", "live at once, as asked for: no headers or rounding"},
     {"heap_allocations", "  allocations", ""},
@@ -59,6 +59,13 @@ Part summary_of(const Run& run) {
                                 {"unavailable", Style::Faint},
                                 {number->reason + remedy, Style::Faint}});
     }
+  }
+  for (const Counter& number : run.memory) {  // of the tasks whose stacks firmware has painted
+    if (!number.name.starts_with("task.") || !number.value) continue;
+    part.grid.rows.push_back({{number.name},
+                              {value_text({.counter = number}, Alphabet::Ascii)},
+                              {std::string(to_string(number.source)), Style::Faint},
+                              {number.note, Style::Faint}});
   }
   return part;
 }

@@ -46,6 +46,7 @@ class CallStack {
 
   void note_unresolved(Site site) {
     if (record_->unresolved == 0) record_->unresolved = site;
+    if (record_->unresolved_in_main == 0 && in_main_.lowest != 0) record_->unresolved_in_main = site;
   }
 
   [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }

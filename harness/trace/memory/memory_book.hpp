@@ -46,6 +46,7 @@ struct StackRecord {
   uint32_t order;   ///< among the stacks that the thread ran on, from 0
   uint64_t floor;   ///< the lowest address that it may use; 0 if that is not known
   Site unresolved;  ///< the first instruction that grew it by an amount that was never seen
+  Site unresolved_in_main;
   StackPeak whole;
   StackPeak in_main;
 };
@@ -65,6 +66,7 @@ struct HeapRecord {
 struct ProcessRecord {
   uint32_t program;  ///< the number of its file
   bool sees_heap;
+  bool has_glibc;                   ///< whose allocator frees blocks of its own as threads end
   bool missed_calls;                ///< of an allocator
   std::array<HeapRecord, 2> heaps;  ///< the C library's, and the pool
 };

@@ -1,5 +1,7 @@
 #include "harness/trace/memory/stack_block.hpp"
 
+#include <algorithm>
+
 namespace harness::trace {
 
 StackBlock describe_stack(const Block& block, std::span<const Instruction> instructions,
@@ -16,6 +18,12 @@ StackBlock describe_stack(const Block& block, std::span<const Instruction> instr
     described.steps.push_back({effect, is_added ? 0 : site_at(place.module, linked)});
     if (effect.change == StackEffect::Change::Set) described.sets_pointer = true;
   }
+  const auto grows = [](const StackInstruction& step) {
+    return step.effect.change == StackEffect::Change::Add && step.effect.amount < 0;
+  };
+  const auto shows = [](const StackInstruction& step) { return step.effect.access.has_value(); };
+  described.grows_unseen =
+      std::ranges::any_of(described.steps, grows) && std::ranges::none_of(described.steps, shows);
   return described;
 }
 

@@ -22,6 +22,7 @@ struct StackBlock {
   std::vector<StackInstruction> steps;
   uint64_t added_frame = 0;  ///< in a wrapper, what that adds to the stack of its callee
   bool sets_pointer = false;
+  bool grows_unseen = false;  ///< it makes a frame, and has no access that shows where
 };
 
 /// `wrapper` is the one that the block lies in, or null.

@@ -170,9 +170,13 @@ void StackTracker::learn(uint64_t pointer) {
                       doubt_.kind == Doubt::Interrupted ? rules_.handler_frame : 0);
   }
   stack_->raise_top(doubt_.highest + shift);
-  stack_->drop_below(doubt_.highest + shift + (doubt_.has_left ? 1 : 0));
-  // What grew is on the account of the function that grew it, not of its callees.
+  // What grew is on the account of the function that grew it, not of its callees or callers.
   if (has_grown()) stack_->reach(doubt_.start + shift, doubt_.cause);
+  if (doubt_.calls.empty() && !doubt_.in_main && doubt_.deepest != 0) {
+    stack_->drop_below(doubt_.start + shift);  // the calls above it had not ended yet
+    stack_->reach(doubt_.lowest + shift, std::exchange(doubt_.deepest, 0));
+  }
+  stack_->drop_below(doubt_.highest + shift + (doubt_.has_left ? 1 : 0));
   for (CallStack::Call call : doubt_.calls) {
     call.pointer += shift;
     stack_->push(call);
