@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -29,12 +30,36 @@ std::string_view without_comment(std::string_view line) {
   return line;
 }
 
+/// The length of the `operator<<=` or the like that starts at `index`, or 0. Its signs are neither
+/// brackets nor separators.
+size_t operator_at(std::string_view text, size_t index) {
+  constexpr std::string_view kKeyword = "operator";
+  const bool starts_word = index == 0 || contains(":,= \t", text.substr(index - 1, 1));
+  if (!starts_word || !text.substr(index).starts_with(kKeyword)) return 0;
+  const size_t end = text.find_first_not_of("+-*/%^&|!<>=", index + kKeyword.size());
+  return std::min(end, text.size()) - index;
+}
+
+/// In `operator==A` and `operator=(int)=A`, it is the last one.
+size_t find_equals(std::string_view entry) {
+  size_t in_operator = std::string_view::npos;
+  for (size_t index = 0; index < entry.size(); ++index) {
+    if (entry[index] == '=') return index;
+    const size_t length = operator_at(entry, index);
+    if (length == 0) continue;
+    index += length - 1;
+    if (entry[index] == '=' && in_operator == std::string_view::npos) in_operator = index;
+  }
+  return in_operator;
+}
+
 /// Commas between the brackets of a C++ name separate nothing.
 std::vector<std::string> names_in(std::string_view list) {
   std::vector<std::string> names;
   int depth = 0;
   size_t start = 0;
   for (size_t index = 0; index <= list.size(); ++index) {
+    index += operator_at(list, index);
     const bool at_end = index == list.size();
     const char letter = at_end ? ',' : list[index];
     if (letter == '(' || letter == '<') ++depth;
@@ -70,7 +95,7 @@ uint64_t amount_in(std::string_view text, Statement::Kind kind, const std::strin
 }
 
 Statement parse(std::string_view entry, const std::string& place) {
-  const size_t equals = entry.find('=');
+  const size_t equals = find_equals(entry);
   const auto [kind, name] = kind_and_name(trim(entry.substr(0, equals)));
   if (equals == std::string_view::npos || name.empty()) {
     throw Error(fmt::format("{}: cannot read {}", place, quote(entry.substr(0, 80))), kForms);
@@ -78,6 +103,10 @@ Statement parse(std::string_view entry, const std::string& place) {
   const std::string_view right = trim(entry.substr(equals + 1));
   Statement statement{.kind = kind, .function = std::string(name), .place = place};
   if (kind == Statement::Kind::Calls) {
+    if (parse_size(right)) {
+      throw Error(fmt::format("{}: {} gives a number, but not of what", place, quote(entry)),
+                  "put 'recursion', 'alloca' or 'stack' in front");
+    }
     statement.callees = names_in(right);
   } else {
     statement.amount = amount_in(right, kind, place);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/memory/memory_view.hpp"
@@ -16,6 +17,23 @@ std::string detail_of(const StackHole& hole) {
   std::string cycle;
   for (const std::string& function : hole.cycle) cycle += demangle(function) + " > ";
   return cycle.empty() ? hole.module : cycle + demangle(hole.function);
+}
+
+std::string remedy_for(StackHole::Kind kind) {
+  switch (kind) {
+    case StackHole::Kind::Recursion:
+      return "--calls 'recursion FUNCTION=DEPTH' limits a recursion";
+    case StackHole::Kind::IndirectCall:
+      return "--calls 'FUNCTION=CALLEE,...' says where an indirect call leads";
+    case StackHole::Kind::Alloca:
+      return "--calls 'alloca FUNCTION=BYTES' limits an alloca or an array of variable length";
+    case StackHole::Kind::LazyBinding:
+      return "LD_BIND_NOW=1, or linking with -z now, ends lazy binding";
+    case StackHole::Kind::UnresolvedImport:
+    case StackHole::Kind::UnknownFrame:
+      break;
+  }
+  return "--calls 'stack FUNCTION=BYTES' gives the depth of what cannot be read";
 }
 
 Document::Part chain_part(const StackRoot& root) {
@@ -46,7 +64,7 @@ Document::Part holes_part(const StackRoot& root, size_t most) {
   if (root.holes.size() > most) {
     part.notes.push_back(with_commas(root.holes.size() - most) + " more; --all shows them");
   }
-  part.notes.emplace_back("--calls 'CALLER=CALLEE,...' and --calls-file fill holes");
+  for (const StackHole& hole : root.holes) add_once(part.notes, remedy_for(hole.kind));
   return part;
 }
 
