@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -40,9 +41,8 @@ struct Case {
 void check(const Arguments& target, const std::string& header, const std::vector<Case>& cases) {
   std::string source = header + "\n";
   for (size_t index = 0; index < cases.size(); ++index) {
-    const std::string name = "case" + std::to_string(index);
-    source += ".balign 4\n.type " + name + ", %function\n" + name + ":\n" + cases[index].code +
-              "\n.size " + name + ", . - " + name + "\n";
+    source += fmt::format(".balign 4\n.type {0}, %function\n{0}:\n{1}\n.size {0}, . - {0}\n",
+                          "case" + std::to_string(index), cases[index].code);
   }
   const Scratch scratch;
   const Outcome built =
@@ -175,8 +175,9 @@ TEST(StackScanner, CortexM) {
          {"mov r2, sp; subs r3, r2, r3; mov sp, r3", "grow"},
          {"mov r4, sp; lsrs r4, r4, #6; lsls r4, r4, #6; mov sp, r4", "align 64"},
          {"str r0, [sp, #1020]", "store 1020"},
-         {"vstrw.32 q0, [sp, #-16]!", "add -16"},
-         {"vldrh.16 q0, [sp], #16", "add 16"},
+         {"vstrw.32 q0, [sp, #-16]", ""},
+         {"mov r2, sp; vstrw.32 q0, [r2, #-16]!; mov sp, r2", "add -16"},
+         {"mov r2, sp; vldrh.16 q0, [r2], #16; mov sp, r2", "add 16"},
          {"vstr fpcxtns, [sp, #-4]!", "add -4"},
          {"movs r2, #8; vaddv.u32 r2, q0; add sp, r2", "set"},
          {"movs r2, #8; lsll r2, r3, #4; add sp, r2", "set"},
