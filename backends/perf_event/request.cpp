@@ -21,8 +21,7 @@ Exclusions exclusions_of(std::string_view modifiers) {
           .guest = has('H') && !has('G')};
 }
 
-Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start start, int leader) {
-  const bool leads = leader < 0;
+perf_event_attr attributes_of(const Request& request, Start start, bool leads) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = request.code.type;
@@ -42,7 +41,11 @@ Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start star
   attributes.exclude_idle = request.excluded.idle;
   attributes.exclude_host = request.excluded.host;
   attributes.exclude_guest = request.excluded.guest;
+  return attributes;
+}
 
+Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start start, int leader) {
+  perf_event_attr attributes = attributes_of(request, start, leader < 0);
   int outcome = kernel.open(attributes, task, leader);
   // With E2BIG the kernel writes back the size that it knows. That will do if it loses no field.
   const uint32_t needed = attributes.config2 != 0 ? PERF_ATTR_SIZE_VER1 : PERF_ATTR_SIZE_VER0;

@@ -37,6 +37,8 @@ struct Request {
 
 enum class Start { OnEnable, OnExec };
 
+perf_event_attr attributes_of(const Request& request, Start start, bool leads);
+
 /// Opens an event that the task's later threads and children inherit. With a `leader` it joins
 /// that group, and starts when the leader does.
 Handle open_event(Kernel& kernel, const Request& request, pid_t task = 0,

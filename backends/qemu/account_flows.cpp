@@ -57,6 +57,21 @@ void describe_phases(const Accountant& accountant, const Account& account, Run& 
   }
 }
 
+void describe_calls(const Accountant& accountant, const Account& account, Run& run) {
+  auto calls = std::make_shared<CallTrace>(*account.calls);
+  for (size_t index = 0; index < accountant.events.size(); ++index) {
+    const Event& event = accountant.events[index];
+    if (!is_counted_by_function(event) || !run.counters[index].supported) continue;
+    const auto value = [event, modelling = accountant.modelling](const ModelCounts& counts) {
+      return modelled_value(event, counts, modelling);
+    };
+    calls->events.push_back({event.name, value});
+  }
+  run.calls = std::move(calls);
+  run.modules = account.module_numbers;
+  if (!run.flow) run.flow = account.flows->whole.flow;
+}
+
 }  // namespace
 
 std::optional<Core> Accountant::core_to_record() const {
@@ -98,6 +113,7 @@ void Accountant::describe_flows(const Account& account, Run& run) const {
         model(*this, part, totals.total, bound_of(region.counters, account), region.counters);
   }
   if (flows != nullptr) run.code = flows->code;
+  if (account.calls) describe_calls(*this, account, run);
 }
 
 }  // namespace harness::qemu

@@ -24,6 +24,7 @@ struct Options {
   bool mix = false;              ///< record the flows, even with no model
   std::optional<Caches> caches;  ///< in place of the target's
   std::string core;              ///< likewise, for the cycle model
+  bool follows_calls = false;    ///< fill in Run::calls, and record the flows
 
   bool follows_memory = false;   ///< fill in Run::memory. On Linux the heap needs wrappers.
   std::vector<Allocator> pools;  ///< to follow beside the C library's allocators
@@ -34,6 +35,9 @@ bool counts(const Event& event);
 
 /// Whether it has a model of it.
 bool is_modelled(const Event& event);
+
+/// Whether a profile has it for each function: of the modelled events, all but plain accesses.
+bool is_counted_by_function(const Event& event);
 
 /// Whether it is one of Linux's software events, which no emulator can give.
 bool is_kept_by_kernel(const Event& event);

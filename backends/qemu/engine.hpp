@@ -6,6 +6,7 @@
 
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/common/linux_abi.hpp"
+#include "harness/model/call_trace.hpp"
 #include "harness/model/result.hpp"
 #include "harness/trace/flow_book.hpp"
 #include "harness/trace/machine_history.hpp"
@@ -23,6 +24,8 @@ struct Account {
   std::vector<std::string> losses;    ///< what was not counted, so that the totals are too low
   std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched
   std::optional<trace::Flows> flows;  ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;     ///< likewise
+  std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< as those two have them
 
   trace::MachineHistory machine;  ///< of a whole emulated one
   uint64_t place = 0;             ///< the instruction that it began last

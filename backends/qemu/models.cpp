@@ -76,12 +76,16 @@ std::string lack_of(Unit unit, const Core& core) {
 
 bool is_modelled(const Event& event) { return find_event(event) != nullptr; }
 
+bool is_counted_by_function(const Event& event) {
+  return is_modelled(event) && find_event(event)->value({.loads = 1, .stores = 1}, true) == 0;
+}
+
 Modelling choose_modelling(const Job& job, const Target& target, const Options& options) {
   Modelling modelling{.core = target.core};
   modelling.models =
       (options.models || options.caches || !options.core.empty() || !job.default_events) &&
       std::any_of(job.events.begin(), job.events.end(), is_modelled);
-  modelling.records = modelling.models || options.mix;
+  modelling.records = modelling.models || options.mix || options.follows_calls;
   if (!options.core.empty()) modelling.core.name = options.core;
   if (options.caches) {
     modelling.lends_caches = target.core.caches == Caches{} && *options.caches != Caches{};
@@ -109,11 +113,15 @@ std::optional<Counter> refuse_model(const Event& event, const Modelling& modelli
   return unsupported(event.name, "the emulator has no such counter", "-d gives a model of it");
 }
 
+uint64_t modelled_value(const Event& event, const ModelCounts& counts, const Modelling& modelling) {
+  return find_event(event)->value(counts, modelling.core.caches.last.size != 0);
+}
+
 Counter model_event(const Event& event, const ModelCounts& counts, const Modelling& modelling) {
   const ModelledEvent& row = *find_event(event);
   const Core& core = modelling.core;
   Counter counter =
-      counted(event.name, row.value(counts, core.caches.last.size != 0), Source::Modelled);
+      counted(event.name, modelled_value(event, counts, modelling), Source::Modelled);
   if (row.unit == Unit::Predictor) {
     counter.model = "agree predictor";
     counter.parameters = {{"entries", int64_t{core.predictor_entries}}};

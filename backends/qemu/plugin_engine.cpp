@@ -23,6 +23,7 @@ class PluginEngine final : public Engine {
       settings_.monitor = ends[0];
     }
     const Annex annex = settings_.follows_memory ? Annex::Memory
+                        : settings_.follows_calls ? Annex::FlowsAndCalls
                         : settings_.core         ? Annex::Flows
                                                  : Annex::None;
     ledger_ = create_ledger(serialize(settings_), file_, annex);
@@ -67,6 +68,10 @@ class PluginEngine final : public Engine {
                     .place = ledger_->place.get()};
     const trace::FlowBook* const flows = flows_of(*ledger_);
     if (flows != nullptr && !ending.left_running) account.flows = flows->read();
+    if (const trace::CallBook* const calls = calls_of(*ledger_); calls != nullptr) {
+      if (account.flows) account.calls = calls->read();
+      account.module_numbers = ledger_->modules.numbered();
+    }
     if (ledger_->uncounted_execs != 0) {
       const std::vector<std::string> programs = ledger_->uncounted_programs.entries();
       account.losses.push_back(

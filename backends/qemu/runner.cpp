@@ -65,7 +65,7 @@ class QemuRunner final : public Runner {
     refuse_sanitizers(program_);
     configure(options);
     libraries_ = library_search(job_, program_, options);
-    if (from_log_ && options.follows_memory) {
+    if (from_log_ && (options.follows_memory || options.follows_calls)) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
     // The usual models are in every QEMU from 7.1 on; asking for the list takes time.
@@ -130,7 +130,8 @@ class QemuRunner final : public Runner {
                  .function = options.function,
                  .reverses_environment = reverses_environment(emulator_.version),
                  .core = accountant_.core_to_record(),
-                 .follows_memory = options.follows_memory,
+                 .follows_calls = options.follows_calls,
+.follows_memory = options.follows_memory,
                  .pools = options.pools};
     settings_.count_rep_iterations = accountant_.modelling.models;
     for (const Event& event : job_.events) {

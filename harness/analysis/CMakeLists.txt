@@ -1,8 +1,9 @@
 harness_layer(analysis
-  SOURCES change.cpp comparison.cpp core_models.cpp cycle_tables.cpp cycles.cpp decoded_code.cpp
+  SOURCES change.cpp comparison.cpp core_models.cpp coverage.cpp function_changes.cpp
+          cycle_tables.cpp cycles.cpp decoded_code.cpp
           gate.cpp hot_paths.cpp limit.cpp metrics.cpp mix.cpp models.cpp pipeline.cpp
           quantities.cpp repeats.cpp statistics.cpp
-  USES base decoder model)
+  USES base binary decoder model)
 
 if(HARNESS_LLVM)
   add_subdirectory(code)
@@ -10,4 +11,5 @@ if(HARNESS_LLVM)
   add_subdirectory(memory)
   add_subdirectory(size)
   add_subdirectory(stack)
+  add_subdirectory(profile)
 endif()

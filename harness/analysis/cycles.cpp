@@ -26,6 +26,18 @@ Penalties penalties_of(const CoreModel& model, const Core& core) {
           .mispredict = core.predictor_entries != 0 ? model.penalties.mispredict : 0};
 }
 
+/// A store that misses the first level waits in a buffer, and costs only if it goes on to memory.
+double penalty_cycles(const ModelCounts& counts, const Penalties& penalties, bool has_last_level) {
+  const uint64_t waits = counts.fetch_misses + counts.load_misses;
+  const uint64_t from_memory =
+      has_last_level
+          ? counts.last_fetch_misses + counts.last_load_misses + counts.last_store_misses
+          : waits + counts.store_misses;
+  return static_cast<double>(waits * penalties.cache + from_memory * penalties.memory +
+                             counts.branch_misses * penalties.mispredict) +
+         static_cast<double>(counts.rep_iterations) / kRepIterationsPerCycle;
+}
+
 }  // namespace
 
 std::optional<CycleModel> CycleModel::create(const CoreModel& model, const Core& core,
@@ -52,16 +64,30 @@ CycleModel::CycleModel(const CoreModel& model, const Core& core, const DecodedCo
   if (model.timed_as != model.name) name_ += ", borrowed for " + core_;
 }
 
-/// A store that misses the first level waits in a buffer, and costs only if it goes on to memory.
-double CycleModel::penalty_cycles(const ModelCounts& counts) const {
-  const uint64_t waits = counts.fetch_misses + counts.load_misses;
-  const uint64_t from_memory =
-      has_last_level_
-          ? counts.last_fetch_misses + counts.last_load_misses + counts.last_store_misses
-          : waits + counts.store_misses;
-  return static_cast<double>(waits * penalties_.cache + from_memory * penalties_.memory +
-                             counts.branch_misses * penalties_.mispredict) +
-         static_cast<double>(counts.rep_iterations) / kRepIterationsPerCycle;
+double CycleModel::cycles_of(const Passage& passage) const {
+  double once = 0;
+  for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
+    once += costs_.cycles[place];
+  }
+  if (passage.from != Passage::kNoBlock && costs_.refill[passage.from] != 0 &&
+      code_->takes_branch(passage.from, passage.block)) {
+    once += costs_.refill[passage.from];
+  }
+  return once;
+}
+
+Pricing CycleModel::pricing(const Flow& flow) const {
+  Pricing pricing{std::vector<Pricing::Sum>(code_->blocks()),
+                  [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
+                    return penalty_cycles(counts, penalties, has_last);
+                  }};
+  for (const Passage& passage : flow.passages) {
+    const auto count = static_cast<double>(passage.count);
+    Pricing::Sum& sum = pricing.blocks[passage.block];
+    sum.cycles += count * cycles_of(passage);
+    sum.instructions += count * (code_->end(passage.block) - code_->begin(passage));
+  }
+  return pricing;
 }
 
 Counter CycleModel::cycles(const Flow& flow) const {
@@ -69,22 +95,16 @@ Counter CycleModel::cycles(const Flow& flow) const {
   int64_t instructions = 0;
   int64_t guessed = 0;
   for (const Passage& passage : flow.passages) {
-    double once = 0;
     for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
-      once += costs_.cycles[place];
       instructions += passage.count;
       if (costs_.guessed[place]) guessed += passage.count;
     }
-    if (passage.from != Passage::kNoBlock && costs_.refill[passage.from] != 0 &&
-        code_->takes_branch(passage.from, passage.block)) {
-      once += costs_.refill[passage.from];
-    }
-    cycles += once * static_cast<double>(passage.count);
+    cycles += cycles_of(passage) * static_cast<double>(passage.count);
   }
   guessed = std::max<int64_t>(guessed, 0);
   const double percent =
       100 * static_cast<double>(guessed) / static_cast<double>(std::max<int64_t>(instructions, 1));
-  const double penalties = penalty_cycles(flow.counts);
+  const double penalties = penalty_cycles(flow.counts, penalties_, has_last_level_);
 
   Counter counter{.value = std::round(std::max(cycles, 0.0) + penalties),
                   .source = Source::Modelled,

@@ -7,6 +7,7 @@
 #include "harness/analysis/core_models.hpp"
 #include "harness/analysis/costs.hpp"
 #include "harness/analysis/decoded_code.hpp"
+#include "harness/analysis/models.hpp"
 #include "harness/model/core.hpp"
 #include "harness/model/result.hpp"
 
@@ -24,11 +25,15 @@ class CycleModel {
   /// A modelled counter without a name, for one of those flows.
   [[nodiscard]] Counter cycles(const Flow& flow) const;
 
+  /// It outlasts the model and the code.
+  [[nodiscard]] Pricing pricing(const Flow& flow) const;
+
  private:
   CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs,
              const std::string& origin);
 
-  [[nodiscard]] double penalty_cycles(const ModelCounts& counts) const;
+  /// Of one of its runs.
+  [[nodiscard]] double cycles_of(const Passage& passage) const;
 
   const DecodedCode* code_;
   Costs costs_;

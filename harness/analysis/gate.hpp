@@ -16,6 +16,7 @@ struct Check {
   const Quantity* baseline = nullptr;  ///< either may be null, but not both
   const Quantity* quantity = nullptr;
   Judgement judgement;
+  const Side* baseline_side = nullptr;
 };
 
 struct Verdict {

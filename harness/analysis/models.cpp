@@ -92,12 +92,13 @@ std::string choose_a_core(CoreFamily family) {
 
 }  // namespace
 
-void add_models(Run& run, const Core& core) {
+std::optional<Pricing> add_models(Run& run, const Core& core) {
   const std::vector<Part> parts = parts_of(run);
-  if (parts.empty()) return;
+  if (parts.empty()) return std::nullopt;
   const auto refuse = [&](std::string_view reason, std::string_view remedy) {
     const Counter none = unsupported("", std::string(reason), std::string(remedy));
     for (const Part& part : parts) set_cycles(part, none);
+    return std::nullopt;
   };
   if (!decoder_version()) {
     warn(run, fmt::format("there is no instruction mix: {}; {}", kNoDecoder, kNoDecoderRemedy));
@@ -115,13 +116,14 @@ void add_models(Run& run, const Core& core) {
     flows.push_back(&part.flow);
     wanted = wanted || std::ranges::any_of(part.counters, awaits_cycles);
   }
-  if (!wanted) return;
+  if (!wanted) return std::nullopt;
 
   const std::optional<CycleModel> cycles =
       model != nullptr ? CycleModel::create(*model, core, code, flows) : std::nullopt;
   if (!cycles)
     return refuse("there is no cycle model of " + quote(core.name), choose_a_core(family));
   for (const Part& part : parts) set_cycles(part, cycles->cycles(part.flow));
+  return run.flow ? std::optional(cycles->pricing(*run.flow)) : std::nullopt;
 }
 
 std::string resolve_core(const std::string& name, const Target& target) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "harness/base/text.hpp"
 #include "harness/model/event_list.hpp"
 #include "harness/model/perf_import.hpp"
+#include "harness/model/profile.hpp"
 
 namespace harness {
 namespace {
@@ -162,18 +164,24 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
   if (!run.function.empty()) {
     scopes.push_back(scope_of(run, {Scope::Kind::Function, run.function}, run.counters, run.mix));
   }
+  const std::vector<Profile::Metric> metrics = run.profile ? run.profile->metrics : std::vector<Profile::Metric>();
+  std::map<std::string_view, int> copies;
   for (const Function& function : run.functions) {
     const std::optional<uint64_t> instructions = find_sum(function.inclusive, "instructions");
     if (!instructions) continue;  // lest it seem to cost nothing
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
-      scopes.push_back({Scope::Kind::Function, function.name, false});
-      for (int copy = 2; find_scope(scopes, scopes.back()) != &scopes.back(); ++copy) {
-        scopes.back().name = function.name + "#" + std::to_string(copy);
-      }
+      const int copy = ++copies[function.name];
+      scopes.push_back({Scope::Kind::Function, copy == 1 ? function.name : function.name + "#" + std::to_string(copy), false});
     }
     Scope& scope = run.function.empty() ? scopes.back() : scopes[first];
     add_count("instructions", *instructions, function.source, function.bound, scope);
+    for (const Profile::Metric& metric : metrics) {
+      const std::optional<uint64_t> cost = find_sum(function.inclusive, metric.name);
+      if (cost) add_count(metric.name, *cost, metric.source, metric.inclusive_bound, scope);
+      const std::optional<uint64_t> self = find_sum(function.self, metric.name);
+      if (self) add_count("self." + metric.name, *self, metric.source, metric.bound, scope);
+    }
     if (!function.calls) continue;
     add_count("calls", *function.calls, function.source,
               function.bound == Bound::Upper ? Bound::None : function.bound, scope);

@@ -86,6 +86,15 @@ std::string_view parent_symbol(std::string_view symbol) {
   return symbol.substr(0, symbol.find('.', 1));
 }
 
+bool is_veneer(std::string_view name) {
+  return name.starts_with("__") &&
+         (name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
+          name.ends_with("_from_arm") ||
+          ((name.starts_with("__ARM") || name.starts_with("__Thumb") ||
+            name.starts_with("__AArch64")) &&
+           name.find("Thunk_") != std::string_view::npos));
+}
+
 std::string demangle(std::string_view symbol) {
   std::string mangled(symbol);
   if (!symbol.starts_with("_Z")) return mangled;

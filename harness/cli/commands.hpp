@@ -7,6 +7,8 @@ namespace harness::cli {
 
 int run_stat(const Arguments& arguments);
 int run_compare(const Arguments& arguments);
+int run_profile(const Arguments& arguments);
+int run_report(const Arguments& arguments);
 int run_size(const Arguments& arguments);
 int run_memory(const Arguments& arguments);
 int run_collect(const Arguments& arguments);

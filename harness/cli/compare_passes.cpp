@@ -239,16 +239,15 @@ void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, E
 }
 
 void OutputDigest::add(std::string_view bytes) {
-  constexpr uint64_t kPrime = 0x100000001b3;
   constexpr size_t kShown = 200;
-  for (const char byte : bytes) hash_ = (hash_ ^ static_cast<unsigned char>(byte)) * kPrime;
+  checksum_.add(bytes);
   start_ += bytes.substr(0, kShown - start_.size());
   size_ += bytes.size();
 }
 
 Facts OutputDigest::facts() const {
   return {{"bytes", static_cast<int64_t>(size_)},
-          {"checksum", fmt::format("{:016x}", hash_)},
+          {"checksum", checksum_.text()},
           {"start", start_}};
 }
 

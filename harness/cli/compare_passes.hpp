@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/checksum.hpp"
 #include "harness/cli/compare_plan.hpp"
 
 /// An entry is measured in passes, each one `harness stat`, here or on another machine.
@@ -49,7 +50,7 @@ class OutputDigest {
 
  private:
   uint64_t size_ = 0;
-  uint64_t hash_ = 0xcbf29ce484222325;  // FNV-1a
+  Checksum checksum_;
   std::string start_;
 };
 

@@ -13,6 +13,8 @@ namespace {
 
 }  // namespace
 
+int run_profile(const Arguments& /*arguments*/) { refuse(); }
+int run_report(const Arguments& /*arguments*/) { refuse(); }
 int run_size(const Arguments& /*arguments*/) { refuse(); }
 int run_memory(const Arguments& /*arguments*/) { refuse(); }
 

@@ -30,6 +30,9 @@ struct Core {
   uint32_t predictor_entries = 0;  ///< a power of two; 0 for a core that predicts no branches
 };
 
+/// Whether it has a cache or a predictor to run.
+inline bool has_parts(const Core& core) { return core.caches != Caches{} || core.predictor_entries != 0; }
+
 /// "32K/8/64": size, ways and line.
 std::string to_string(const CacheGeometry& geometry);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct CodeBlock {
   uint64_t address = 0;
   std::string bytes;
   std::vector<uint8_t> lengths;  ///< of each instruction; 0 for a helper of the kernel's
+  uint32_t module = 0;           ///< a key of Run::modules; 0 if it is not known
+  uint64_t bias = 0;             ///< how far that file lies from where it was linked
 };
 
 /// `count` times, a block's instructions from `first` to its end ran, just after the block `from`.
@@ -46,6 +49,12 @@ struct ModelCounts {
   uint64_t branch_misses = 0;
   uint64_t rep_iterations = 0;  ///< turns of x86's string instructions, which count as one each
 };
+
+inline constexpr std::array kModelCounts = {
+    &ModelCounts::loads, &ModelCounts::stores, &ModelCounts::fetch_misses,
+    &ModelCounts::load_misses, &ModelCounts::store_misses, &ModelCounts::last_fetch_misses,
+    &ModelCounts::last_load_misses, &ModelCounts::last_store_misses,
+    &ModelCounts::branch_misses, &ModelCounts::rep_iterations};
 
 /// A part of a run: the whole, a phase or a region.
 struct Flow {

@@ -126,6 +126,7 @@ std::optional<double> per_item(const Region& region, const Counter& counter);
 struct SizeDetail;
 struct MemoryDetail;
 struct Profile;
+struct CallTrace;
 
 /// One program measured by one backend.
 struct Run {
@@ -157,6 +158,8 @@ struct Run {
   /// Of what `counters` cover, from an exact engine that was asked for it. Flows refer to `code`.
   std::optional<Flow> flow;
   std::vector<CodeBlock> code;
+  std::shared_ptr<const CallTrace> calls;
+  std::vector<std::pair<uint32_t, std::string>> modules;  ///< the paths that those two number
 
   Facts machine;
   Facts engine;

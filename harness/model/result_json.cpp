@@ -4,6 +4,8 @@
 
 #include "harness/model/json_node.hpp"
 #include "harness/model/memory_json.hpp"
+#include "harness/model/profile.hpp"
+#include "harness/model/profile_json.hpp"
 #include "harness/model/size_json.hpp"
 
 namespace harness {
@@ -129,6 +131,7 @@ Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, 
                     Json& bounds) {
   for (const Function& function : functions) {
     if (function.size) sources["functions.size"] = to_string(Source::Exact);
+    if (function.static_instructions) sources["functions.static_instructions"] = to_string(Source::Exact);
     if (!find_sum(function.inclusive, "instructions")) continue;
     sources["functions.instructions"] = to_string(function.source);
     if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
@@ -173,6 +176,7 @@ Json run_json(const Run& run, JsonWriter& writer) {
   put(json, "regions", regions_json(run.regions, sources, bounds));
   put(json, "phases", phases_json(run.phases, sources, bounds));
   put(json, "functions", functions_json(run.functions, writer, sources, bounds));
+  if (run.profile) json["profile"] = profile_json(*run.profile, writer);
   put(json, "mix", mix_json(run.mix, sources));
   put(json, "size", numbers_json("size", run.size, sources, bounds));
   if (run.size_detail) json["size_detail"] = size_detail_json(*run.size_detail, writer);
@@ -182,6 +186,10 @@ Json run_json(const Run& run, JsonWriter& writer) {
   put(json, "machine", facts_json(run.machine));
   put(json, "engine", facts_json(run.engine));
   put(json, "build", facts_json(run.build));
+  for (const Profile::Metric& metric : run.profile ? run.profile->metrics : std::vector<Profile::Metric>()) {
+    sources["functions." + metric.name] = to_string(metric.source);
+    if (metric.inclusive_bound != Bound::None) bounds["functions." + metric.name] = to_string(metric.inclusive_bound);
+  }
   put(json, "sources", sources);
   put(json, "bounds", bounds);
   Json notes;

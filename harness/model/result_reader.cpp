@@ -6,6 +6,7 @@
 #include "harness/base/text.hpp"
 #include "harness/model/json_node.hpp"
 #include "harness/model/memory_json.hpp"
+#include "harness/model/profile_json.hpp"
 #include "harness/model/result_json.hpp"
 #include "harness/model/size_json.hpp"
 
@@ -97,6 +98,7 @@ class RunReader {
             .build = read_facts(run_["build"]),
             .output = read_facts(run_["output"]),
             .warnings = run_["warnings"].texts()};
+    run.profile = read_profile(run_["profile"], run.functions.size());
     for (const Node& pid : run_["pids"].elements()) run.pids.push_back(pid.integer().value_or(0));
     return run;
   }

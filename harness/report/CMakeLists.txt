@@ -1,5 +1,5 @@
 harness_layer(report
-  SOURCES compare_markdown.cpp compare_remarks.cpp compare_rows.cpp compare_text.cpp
+  SOURCES change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp compare_text.cpp
           compare_view.cpp document.cpp
           figures.cpp gate_view.cpp markup.cpp perf_formats.cpp stat_text.cpp
           stat_view.cpp table.cpp
@@ -8,4 +8,6 @@ harness_layer(report
 if(HARNESS_LLVM)
   add_subdirectory(size)
   add_subdirectory(memory)
+  add_subdirectory(profile)
+  add_subdirectory(html)
 endif()

@@ -46,6 +46,7 @@ std::string render_markdown(const CompareView& view) {
     text += "### " + markdown_text(scope.title) + "\n\n" + table_of(scope, false) +
             table_of(scope, true);
   }
+  for (const Document::Part& part : view.changes) text += render_markdown(part).substr(1) + "\n";
   if (!view.key.empty()) text += markdown_text(view.key) + "\n\n";
   for (const Footnote& note : view.footnotes) text += list_of(note.mark, {note.text});
   return text + list_of("Method:", view.methods) + list_of("Note:", view.notes);
@@ -54,7 +55,7 @@ std::string render_markdown(const CompareView& view) {
 std::string render_markdown(const GateView& view) {
   return "## " + markdown_text(view.headline.text) + "\n\n" +
          paragraph(view.rows.rows.empty() ? "" : render_markdown(view.rows)) +
-         paragraph(list_of("**Cannot judge:**", view.obstacles) +
+         paragraph(list_of("**Most of it:**", view.culprits) + list_of("**Cannot judge:**", view.obstacles) +
                    list_of("**Warning:**", view.warnings));
 }
 

@@ -247,6 +247,7 @@ std::string render_text(const CompareView& view, const Painter& painter, size_t 
   std::string text;
   TableWriter writer(view, painter, width);
   for (const ScopeView& scope : view.scopes) text += writer.write(scope);
+  for (const Document::Part& part : view.changes) text += render_text(part, painter) + "\n";
   if (!view.key.empty()) text += folded("", view.key, width, painter);
   for (const Footnote& note : view.footnotes)
     text += folded(note.mark + " ", note.text, width, painter);
@@ -264,6 +265,7 @@ std::string render_problems(const CompareView& view, const Painter& painter,
 std::string render_text(const GateView& view, const Painter& painter) {
   return painter.paint(view.headline.text, view.headline.style) + "\n" +
          (view.rows.rows.empty() ? "" : render_grid(view.rows, painter)) +
+         labelled({"most of it:", Style::Caution}, view.culprits, painter) +
          labelled({"cannot judge:", Style::Bad}, view.obstacles, painter) +
          labelled({"warning:", Style::Caution}, view.warnings, painter);
 }

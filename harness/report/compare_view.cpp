@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/base/text.hpp"
+#include "harness/report/change_view.hpp"
 #include "harness/report/compare_remarks.hpp"
 
 namespace harness {
@@ -310,6 +311,10 @@ std::string key_of(const Comparison& comparison, const CompareView& view) {
 
 CompareView view_of(const Comparison& comparison, Alphabet alphabet) {
   CompareView view = ViewBuilder(comparison, alphabet).build();
+  for (const Side& side : comparison.sides) {
+    if (!side.baseline || side.is_baseline) continue;
+    if (auto part = changes_part(comparison.sides[*side.baseline], side)) view.changes.push_back(std::move(*part));
+  }
   view.key = key_of(comparison, view);
   view.methods = methods_of(comparison);
   view.notes = notes_of(comparison);

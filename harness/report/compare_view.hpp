@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/analysis/comparison.hpp"
+#include "harness/report/document.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/table.hpp"
 
@@ -53,6 +54,7 @@ struct CompareView {
   Alphabet alphabet = Alphabet::Unicode;
   std::string key;  ///< what ratios and intervals mean
   std::vector<ScopeView> scopes;
+  std::vector<Document::Part> changes;  ///< by function, where two runs have profiles
   std::vector<Footnote> footnotes;
   std::vector<std::string> methods;  ///< the engines and models behind each run
   std::vector<std::string> notes;

@@ -21,6 +21,9 @@ struct Document {
   std::vector<std::string> warnings;
 };
 
+std::string render_text(const Document::Part& part, const Painter& painter);
+std::string render_markdown(const Document::Part& part);
+
 std::string render_text(const Document& document, const Painter& painter);
 std::string render_markdown(const Document& document);
 

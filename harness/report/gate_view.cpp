@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/change_view.hpp"
 
 namespace harness {
 namespace {
@@ -107,6 +109,8 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
     const Ruling ruling = check.judgement.ruling;
     if (ruling == Ruling::Broke || ruling == Ruling::Noise)
       view.rows.rows.push_back(row_of(check, alphabet));
+    if (ruling != Ruling::Broke || check.baseline_side == nullptr) continue;
+    if (std::string culprits = culprits_of(check, *check.baseline_side); !culprits.empty()) add_once(view.culprits, std::move(culprits));
   }
   return view;
 }

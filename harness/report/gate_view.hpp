@@ -13,6 +13,7 @@ namespace harness {
 struct GateView {
   Cell headline;
   Grid rows;                           ///< those that are beyond their limit
+  std::vector<std::string> culprits;   ///< the functions behind those, if both sides are profiles
   std::vector<std::string> obstacles;  ///< why the gate cannot judge
   std::vector<std::string> warnings;
 };

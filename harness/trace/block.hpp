@@ -24,7 +24,16 @@ struct Marker {
 /// A function at whose start a phase of the program ends.
 enum class Landmark : uint8_t { None, Main, Exit };
 
-/// What the program's files say of a block. Functions are known only when one is watched.
+/// A function that a block runs into, with no branch.
+struct Entry {
+  uint32_t index = 0;  ///< how many of the block's instructions come before it
+  uint64_t function = 0;
+
+  bool operator==(const Entry&) const = default;
+};
+
+/// What the program's files say of a block. Functions are known only when one is watched, or in
+/// a profile.
 struct Place {
   std::vector<Marker> markers;
   Landmark landmark = Landmark::None;
@@ -34,6 +43,9 @@ struct Place {
 
   uint64_t function = 0;  ///< the entry address of the function around it; 0 if unknown
   bool is_entry = false;  ///< the block starts there
+  bool has_sure_extent = false;  ///< that is one function, and not a stretch that may hold several
+  bool is_stub = false;          ///< it is in a table of the linker's stubs, or in a veneer
+  std::vector<Entry> entries;    ///< in a profile
 
   std::optional<CloneKind> watched;  ///< set if the block is in the watched function, or enters it
   /// Where in the block the watched function starts: past the block's own start if the code before
@@ -53,12 +65,18 @@ struct Block {
     FaultHandler = 8,  ///< one for a signal that an instruction can raise
   };
 
+  /// In an edge between blocks that agree in `stays_in` and `starts_in`, a profile sees nothing happen.
+  static constexpr uint64_t kMayLeave = UINT64_MAX;
+  static constexpr uint64_t kMustLook = UINT64_MAX - 1;
+
   uint32_t instructions = 0;
   uint32_t id = UINT32_MAX;  ///< in the FlowBook, if there is one
   uint8_t branches = 0;
   InstructionSet set = InstructionSet::X86_64;
   bool follows_call = false;  ///< a call that was seen earlier returns here
   std::atomic<uint8_t> flags = 0;
+  uint64_t starts_in = kMustLook;
+  uint64_t stays_in = kMayLeave;
 
   uint64_t address = 0;
   uint64_t last_address = 0;

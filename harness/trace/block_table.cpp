@@ -107,6 +107,10 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   block->exit = decode_exit(instructions, set);
   block->branches = is_branch(block->exit) ? 1 : 0;
   block->place = place;
+  if (place.entries.empty()) block->starts_in = place.function;
+  if (!is_branch(block->exit) || (block->exit.kind == Kind::Jump && block->exit.target)) {
+    block->stays_in = place.entries.empty() ? place.function : place.entries.back().function;
+  }
   block->lengths.reserve(instructions.size());
   for (const Instruction& instruction : instructions) {
     block->lengths.push_back(static_cast<uint8_t>(instruction.bytes.size()));
@@ -122,7 +126,7 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   });
   if (known != last) return *known->second;
 
-  if (book_ != nullptr) block->id = book_->add_block(set, instructions, block->branches != 0);
+  if (book_ != nullptr) block->id = book_->add_block(*block, instructions);
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;

@@ -42,11 +42,12 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
   if (!elf) return nullptr;
   std::vector<CodeSymbol> symbols;
   std::vector<AddressRange> indexed;
-  if (!watched_.empty()) {
+  if (!watched_.empty() || finds_functions_) {
     symbols = elf->code_symbols();
     indexed = indexed_functions(*elf);
   }
-  Module module{elf->segments(), FunctionTable(symbols, indexed), read_marker_notes(*elf)};
+  Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == Isa::Arm), read_marker_notes(*elf)};
+  if (finds_functions_) module.functions.mark_stubs(*elf, symbols);
   if (number_of_) module.number = number_of_(path);
   if (finds_landmarks_) {
     for (const CodeSymbol& symbol : elf->code_symbols()) {
@@ -54,6 +55,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
       if (symbol.name == "exit") module.landmarks[symbol.address] = Landmark::Exit;
     }
   }
+  if (watched_.empty()) symbols.clear();
   for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
     module.watched[symbol.address] =
         symbol.name == watched_ ? CloneKind::Whole : clone_kind(symbol.name);
@@ -131,8 +133,17 @@ Place CodeMap::locate(std::span<const Instruction> block) const {
   if (const FunctionTable::Extent* extent = module.functions.find(linked)) {
     place.function = extent->function + bias;
     place.is_entry = extent->function == linked;
+    place.has_sure_extent = extent->is_sure;
+    place.is_stub = extent->is_stub;
     const auto around = module.watched.find(extent->function);
     if (around != module.watched.end()) place.watched = around->second;
+  }
+  for (uint32_t index = 1; index < block.size() && finds_functions_; ++index) {
+    const uint64_t address = block[index].address;
+    const FunctionTable::Extent* const next = module.functions.find(address - bias);
+    if (next != nullptr && next->function + bias == address && !next->is_stub) {
+      place.entries.push_back({index, address});
+    }
   }
   const auto entry = module.watched.lower_bound(linked);
   if (entry != module.watched.end() && entry->first + bias < end) {

@@ -31,6 +31,9 @@ class CodeMap {
   /// Has `locate` find the landmarks too. To be called before anything is mapped.
   void find_landmarks() { finds_landmarks_ = true; }
 
+  /// Has `locate` find every function and stub, as a profile needs them. Likewise.
+  void find_functions() { finds_functions_ = true; }
+
   /// Has `locate` tell each block's file by the number that this gives it. Likewise.
   void number_modules(std::function<uint32_t(const std::string& path)> number_of) {
     number_of_ = std::move(number_of);
@@ -66,6 +69,7 @@ class CodeMap {
   Isa isa_;
   std::string watched_;
   bool finds_landmarks_ = false;
+  bool finds_functions_ = false;
   std::function<uint32_t(const std::string&)> number_of_;
   RegionBook& book_;
   std::map<uint64_t, Mapping> mappings_;

@@ -17,6 +17,21 @@ CoreCounter::CoreCounter(Tally& tally, Vectors& vectors, MachineHistory& history
       history_(history),
       task_(&tasks_.try_emplace(0, tally).first->second) {}
 
+void CoreCounter::profile_in(CallBook& book, bool has_models, uint32_t core) {
+  call_book_ = &book;
+  has_models_ = has_models;
+  core_ = core;
+  start_profile(*task_);
+  task_->counter.profile_in(*task_->calls);
+}
+
+void CoreCounter::start_profile(Task& task) {
+  if (call_book_ == nullptr) return;
+  const bool is_task = tasks_.size() > 1;
+  task.calls = std::make_unique<CallFollower>(*call_book_, has_models_);
+  task.calls->start(1, is_task ? static_cast<uint32_t>(tasks_.size() - 1) : core_, is_task);
+}
+
 bool CoreCounter::is_computed(const Origin& origin) {
   return !origin.resumes_at && is_branch(origin.block->exit) && !origin.block->exit.target;
 }
@@ -173,9 +188,12 @@ void CoreCounter::switch_task(uint64_t identity) {
   }
   const auto [place, is_new] = tasks_.try_emplace(identity, tally_);
   Task& next = place->second;
-  if (is_new) next.is_starting = true;
+  if (is_new) {
+    next.is_starting = true;
+    start_profile(next);
+  }
   history_.handling.exception = Exception::None;
-  next.counter.take_over_from(task_->counter);
+  next.counter.take_over_from(task_->counter, next.calls.get());
   task_ = &next;
   if (in_fault_) history_.fault = {};  // the RTOS has dealt with it
   in_fault_ = false;

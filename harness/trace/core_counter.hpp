@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,9 @@ class CoreCounter {
   CoreCounter(Tally& tally, Vectors& vectors, MachineHistory& history);
 
   void record_in(FlowRecorder& flow) { task_->counter.record_in(flow); }
+
+  /// Has each task's calls followed, after record_in. `core` numbers this one from 1.
+  void profile_in(CallBook& book, bool has_models, uint32_t core);
 
   /// The instruction at `address` was the last of the current block to begin.
   void leave_block_after(uint64_t address) {
@@ -71,6 +75,7 @@ class CoreCounter {
   struct Task {
     explicit Task(Tally& tally) : counter(tally) {}
     ThreadCounter counter;
+    std::unique_ptr<CallFollower> calls;
     std::vector<Level> levels;
     bool is_starting = false;  ///< it is new, and the switch to it has not returned yet
   };
@@ -86,6 +91,7 @@ class CoreCounter {
   static bool is_computed(const Origin& origin);
 
   void cut(uint64_t address, uint32_t done_there);
+  void start_profile(Task& task);
   void enter_by_other_ways(const Block& block);
   [[nodiscard]] bool leaves_handler(const Block& to) const;
   void leave_handler();
@@ -102,6 +108,9 @@ class CoreCounter {
   MachineHistory& history_;
   std::map<uint64_t, Task> tasks_;
   Task* task_;
+  CallBook* call_book_ = nullptr;
+  bool has_models_ = false;
+  uint32_t core_ = 0;
   Origin from_;
   uint64_t branch_before_ = 0;
   uint64_t spins_ = 0;

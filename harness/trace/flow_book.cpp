@@ -13,9 +13,11 @@ constexpr size_t kStepsAtOnce = 64;
 /// A block's entry is this, then its instructions' lengths, then their bytes.
 struct BlockHeader {
   uint64_t address;
-  uint32_t instructions;
-  uint16_t branches;
-  uint16_t set;
+  uint64_t bias;
+  uint32_t module;
+  uint16_t instructions;
+  uint8_t branches;
+  uint8_t set;
 };
 
 template <typename T>
@@ -24,13 +26,7 @@ std::string_view bytes_of(std::span<const T> values) {
 }
 
 void add_models(ModelCounts& sum, const ModelCounts& counts) {
-  for (const auto count :
-       {&ModelCounts::loads, &ModelCounts::stores, &ModelCounts::fetch_misses,
-        &ModelCounts::load_misses, &ModelCounts::store_misses, &ModelCounts::last_fetch_misses,
-        &ModelCounts::last_load_misses, &ModelCounts::last_store_misses,
-        &ModelCounts::branch_misses, &ModelCounts::rep_iterations}) {
-    sum.*count += counts.*count;
-  }
+  for (const auto count : kModelCounts) sum.*count += counts.*count;
 }
 
 /// Adds up the passages that threads, processes and contexts have recorded apart.
@@ -67,11 +63,10 @@ uint32_t FlowBook::append(std::string_view entry) {
   return static_cast<uint32_t>(place);
 }
 
-uint32_t FlowBook::add_block(InstructionSet set, std::span<const Instruction> instructions,
-                             bool branches) {
-  const BlockHeader header = {instructions.front().address,
-                              static_cast<uint32_t>(instructions.size()), branches,
-                              static_cast<uint16_t>(set)};
+uint32_t FlowBook::add_block(const Block& block, std::span<const Instruction> instructions) {
+  const BlockHeader header = {block.address, block.place.bias, block.place.module,
+                              static_cast<uint16_t>(instructions.size()), block.branches,
+                              static_cast<uint8_t>(block.set)};
   std::string entry(bytes_of(std::span(&header, 1)));
   for (const Instruction& one : instructions) entry += static_cast<char>(one.bytes.size());
   for (const Instruction& one : instructions) entry += bytes_of(one.bytes);
@@ -129,7 +124,7 @@ class FlowBook::Reader {
     flows_.code.push_back({static_cast<InstructionSet>(header.set),
                            header.address,
                            std::string(entry.substr(sizeof header + lengths.size())),
-                           {lengths.begin(), lengths.end()}});
+                           {lengths.begin(), lengths.end()}, header.module, header.bias});
     branches_.push_back(header.branches);
     return known->second;
   }

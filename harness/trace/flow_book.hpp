@@ -70,7 +70,7 @@ struct Flows {
 class FlowBook {
  public:
   /// Returns the block's id.
-  uint32_t add_block(InstructionSet set, std::span<const Instruction> instructions, bool branches);
+  uint32_t add_block(const Block& block, std::span<const Instruction> instructions);
 
   /// Returns the number of a set of regions; the empty one is 0 and needs no adding.
   uint32_t add_nest(std::span<const RegionBook::Id> regions);

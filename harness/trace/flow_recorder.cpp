@@ -122,13 +122,13 @@ void FlowRecorder::take_back(const Block& block, uint32_t first, uint32_t end) {
 void FlowRecorder::predict(const Step& step, Step& before, const Block& from) {
   if (step.kind == Edge::Other) return predict_target(step, before, from);
   if (predictor_.mispredicts_direction(step.branch, step.kind == Edge::Taken)) {
-    ++before.counts.branch_misses;
+    add(before.counts, &ModelCounts::branch_misses);
   }
 }
 
 [[gnu::noinline]] void FlowRecorder::predict_target(const Step& step, Step& before,
                                                     const Block& from) {
-  if (predictor_.mispredicts(from, step.own.block->address)) ++before.counts.branch_misses;
+  if (predictor_.mispredicts(from, step.own.block->address)) add(before.counts, &ModelCounts::branch_misses);
 }
 
 void FlowRecorder::fetch_and_predict(Step& step, Step& before, const Block& from) {
@@ -139,8 +139,8 @@ void FlowRecorder::fetch_and_predict(Step& step, Step& before, const Block& from
                               : last == first + 1 ? *step.own.lines[1]
                                                   : code_.stamp_of(line);
     if (!code_.misses(line, stamp)) continue;
-    ++step.counts.fetch_misses;
-    if (last_.exists() && last_.misses(line << code_.shift())) ++step.counts.last_fetch_misses;
+    add(step.counts, &ModelCounts::fetch_misses);
+    if (last_.exists() && last_.misses(line << code_.shift())) add(step.counts, &ModelCounts::last_fetch_misses);
   }
   if (step.kind != Edge::Unpredicted) predict(step, before, from);
 }
@@ -155,8 +155,8 @@ void FlowRecorder::finish_access(uint64_t first, uint64_t last, bool is_store) {
     if (last_.exists() && last_.misses(line << data_.shift())) missed_last = true;
   }
   ModelCounts& counts = step_->counts;
-  if (missed) ++(is_store ? counts.store_misses : counts.load_misses);
-  if (missed_last) ++(is_store ? counts.last_store_misses : counts.last_load_misses);
+  if (missed) add(counts, is_store ? &ModelCounts::store_misses : &ModelCounts::load_misses);
+  if (missed_last) add(counts, is_store ? &ModelCounts::last_store_misses : &ModelCounts::last_load_misses);
 }
 
 }  // namespace harness::trace

@@ -64,7 +64,10 @@ class FlowRecorder {
     return data_.surely_has(address >> data_.shift());
   }
 
-  void add_rep_halves(uint64_t halves) { step_->counts.rep_iterations += halves; }
+  void add_rep_halves(uint64_t halves) { add(step_->counts, &ModelCounts::rep_iterations, halves); }
+
+  /// Has the misses and the turns of `rep` added to these too.
+  void also_count_in(ModelCounts& totals) { totals_ = &totals; }
 
   /// These hold from the next block on, or from move_rest.
   void set_flags(bool is_paused, bool is_watched) {
@@ -114,6 +117,11 @@ class FlowRecorder {
     if (is_predicted) predict(step, before, from);
   }
 
+  void add(ModelCounts& counts, uint64_t ModelCounts::*count, uint64_t amount = 1) {
+    counts.*count += amount;
+    totals_->*count += amount;
+  }
+
   void predict(const Step& step, Step& before, const Block& from);
   void predict_target(const Step& step, Step& before, const Block& from);
   void fetch_and_predict(Step& step, Step& before, const Block& from);
@@ -134,6 +142,7 @@ class FlowRecorder {
   CodeCache::Stamp always_cached_ = 1;
   CodeCache::Stamp never_cached_ = 0;
 
+  ModelCounts* totals_ = &nowhere_.counts;
   FlowBook& book_;
   Core core_;
   bool is_used_ = false;

@@ -59,8 +59,35 @@ void ThreadCounter::follow_closely(const Block& block) {
   flow_->move_rest(block, index_of(block, entry).value_or(0));
 }
 
+// A wrong prediction is on the account of the function that is left, and the fetch is not.
+void ThreadCounter::enter_across(const Block& block) {
+  const Block& from = *current_;
+  Work& clock = calls_->clock();
+  count(block);
+  if (!calls_->has_models()) {
+    if (CallFollower::crosses(from, block)) calls_->cross(from, block);
+    clock.instructions += block.instructions;
+    return flow_->enter(from, block);
+  }
+  ModelCounts& counts = clock.counts;
+  std::pair fetches(counts.fetch_misses, counts.last_fetch_misses);
+  const auto swap_fetches = [&] {
+    std::swap(fetches.first, counts.fetch_misses);
+    std::swap(fetches.second, counts.last_fetch_misses);
+  };
+  flow_->enter(from, block);
+  swap_fetches();
+  if (CallFollower::crosses(from, block)) calls_->cross(from, block);
+  swap_fetches();
+  clock.instructions += block.instructions;
+}
+
 void ThreadCounter::resume(const Block& block) {
   if (is_followed(block)) scope_.resume(block, *tally_);
+  if (calls_ != nullptr) {
+    calls_->resume(block);
+    calls_->clock().instructions += block.instructions;
+  }
   count(block);
   record_flags();
   if (flow_ == nullptr) return;
@@ -68,10 +95,13 @@ void ThreadCounter::resume(const Block& block) {
   flow_->enter(kNoBlock, block);
 }
 
-void ThreadCounter::take_over_from(const ThreadCounter& other) {
+void ThreadCounter::take_over_from(const ThreadCounter& other, CallFollower* calls) {
   current_ = other.current_;
   flow_ = other.flow_;
   if (flow_ != nullptr) flow_->set_regions(regions_.open_regions());
+  if (calls == nullptr) return;
+  profile_in(*calls);
+  calls->resume(*current_);
 }
 
 // A real branch into the current block would give a block that runs to the same end. So a block of
@@ -90,6 +120,7 @@ bool ThreadCounter::take_back_from(const Block& block) {
 
 void ThreadCounter::take_back(uint32_t first, uint32_t end) {
   if (flow_ != nullptr) flow_->take_back(*current_, first, end);
+  if (calls_ != nullptr) calls_->clock().instructions -= end - first;
   const auto from = [&](BasicCounts<Count>& counts) {
     counts.instructions.subtract(end - first);
     if (end == current_->instructions) counts.branches.subtract(current_->branches);
@@ -123,6 +154,7 @@ void ThreadCounter::begin_handler(bool may_be_fault, bool may_be_call) {
   interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(tally_->all))});
   if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(tally_->watched);
   if (is_followed(*current_)) scope_.enter_handler(*current_, may_be_call);
+  if (calls_ != nullptr) calls_->enter_handler();
   current_ = &kNoBlock;
   if (flow_ != nullptr) flow_->lose_place();
 }
@@ -138,6 +170,7 @@ void ThreadCounter::leave_handler() {
     tally_->watched.rep_halves.set(before->rep_halves);
   }
   interrupted_.pop_back();
+  if (calls_ != nullptr) calls_->leave_handler();
   if (is_followed(*current_)) scope_.leave_handler();
   record_flags();
   if (flow_ != nullptr) flow_->lose_place();

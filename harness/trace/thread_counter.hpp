@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/trace/block.hpp"
+#include "harness/trace/call_follower.hpp"
 #include "harness/trace/flow_recorder.hpp"
 #include "harness/trace/function_scope.hpp"
 #include "harness/trace/region_recorder.hpp"
@@ -30,6 +31,12 @@ class ThreadCounter {
   /// Has the thread's steps recorded from now on; blocks then come through enter_recorded.
   void record_in(FlowRecorder& flow) { flow_ = &flow; }
 
+  /// Has its calls followed too, after record_in; blocks then come through enter_profiled.
+  void profile_in(CallFollower& calls) {
+    calls_ = &calls;
+    flow_->also_count_in(calls.clock().counts);
+  }
+
   void enter(const Block& block) {
     if (is_plain(block)) [[likely]] {
       count(block);
@@ -49,9 +56,23 @@ class ThreadCounter {
     }
   }
 
+  /// The same for profile_in.
+  [[gnu::always_inline]] void enter_profiled(const Block& block, FlowRecorder& flow,
+                                             CallFollower& calls) {
+    const Block& from = *current_;
+    if (!is_plain(block)) [[unlikely]] {
+      return enter_flagged(block);
+    }
+    if (CallFollower::crosses(from, block)) return enter_across(block);
+    count(block);
+    calls.clock().instructions += block.instructions;
+    flow.enter(from, block);
+  }
+
   /// For an engine that knows how far each block ran, and so needs no restart to be guessed:
   /// `block` comes after the whole of the current one, or is the rest of it.
   void follow(const Block& block) {
+    if (calls_ != nullptr) return enter_across(block);
     if (flow_ != nullptr || is_followed(block)) return follow_closely(block);
     count(block);
   }
@@ -61,7 +82,8 @@ class ThreadCounter {
   void take_back(uint32_t first, uint32_t end);
 
   /// This task runs on from the block that `other` was in. The two share a tally and a recorder.
-  void take_over_from(const ThreadCounter& other);
+  /// `calls` is this task's own, or null.
+  void take_over_from(const ThreadCounter& other, CallFollower* calls);
 
   /// One memory access of a `rep` instruction that makes `accesses` of them in an iteration.
   void access_in_rep(unsigned accesses) {
@@ -130,6 +152,7 @@ class ThreadCounter {
   }
 
   void follow_closely(const Block& block);
+  void enter_across(const Block& block);
   void begin_handler(bool may_be_fault, bool may_be_call);
   void record_flags();
   void enter_flagged(const Block& block);
@@ -138,6 +161,7 @@ class ThreadCounter {
   Tally* tally_ = nullptr;
   const Block* current_ = &kNoBlock;
   FlowRecorder* flow_ = nullptr;
+  CallFollower* calls_ = nullptr;
   std::vector<Interruption> interrupted_;
   bool after_fault_ = false;
   FunctionScope scope_;

@@ -142,7 +142,7 @@ class Running(CompareTest):
             static void say(char c) { FILE* f = fopen("log", "a"); fputc(c, f); fclose(f); }
             int main(void) { say('('); usleep(20000); say(')'); }""")
         self.compare(source, "--opt", "0,1,2", "-j", "3", "-r", "2")
-        self.assertEqual((self.folder / "log").read_text()[3 * 2:], "()" * 3 * (1 + 2))
+        self.assertEqual((self.folder / "log").read_text()[3 * 4:], "()" * 3 * (1 + 2))
 
     def test_the_probe_can_be_believed(self) -> None:
         [run] = self.compare(self.write("nops.c", NOPS), "--backend", "probe").runs.values()

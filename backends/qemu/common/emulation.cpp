@@ -42,6 +42,7 @@ std::string serialize(const Settings& settings) {
       join(stops, ","),
       settings.core ? to_string(settings.core->caches) : "",
       std::to_string(settings.core ? settings.core->predictor_entries : 0),
+      settings.follows_calls ? "1" : "",
       settings.follows_memory ? "1" : "",
       std::to_string(settings.monitor),
       std::to_string(settings.pools.size())};
@@ -68,6 +69,7 @@ Settings parse_settings(std::string_view text) {
   const std::string caches = next();
   const uint32_t entries = parse_number<uint32_t>(next()).value_or(0);
   if (!caches.empty()) settings.core = {"", parse_caches(caches, "the caches"), entries};
+  settings.follows_calls = !next().empty();
   settings.follows_memory = !next().empty();
   settings.monitor = parse_number<int>(next()).value_or(-1);
   for (size_t pools = parse_number<size_t>(next()).value_or(0); pools > 0; --pools) {

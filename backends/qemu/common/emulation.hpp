@@ -35,6 +35,7 @@ struct Settings {
   std::vector<Emulation> emulations;
   std::optional<Core> core;  ///< set to record flows, with whatever caches and predictor it has
 
+  bool follows_calls = false;  ///< for a profile, which needs `core`
   bool follows_memory = false;
   std::vector<Allocator> pools;
   int monitor = -1;  ///< the plugin's socket to that of a whole machine, if it follows memory

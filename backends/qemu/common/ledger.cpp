@@ -15,7 +15,9 @@ namespace {
 
 constexpr size_t kSizeWithFlows = sizeof(Ledger) + sizeof(trace::FlowBook);
 constexpr size_t kSizeWithMemory = sizeof(Ledger) + sizeof(trace::MemoryBook);
-constexpr std::array<size_t, 3> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory};
+constexpr size_t kCallsOffset = (kSizeWithFlows + 4095) / 4096 * 4096;
+constexpr size_t kSizeWithCalls = kCallsOffset + sizeof(trace::CallBook);
+constexpr std::array<size_t, 4> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory, kSizeWithCalls};
 
 LedgerMapping map_whole(int descriptor, size_t size) {
   void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -40,19 +42,31 @@ std::string_view SharedList::at(uint32_t number) const {
   return number != 0 ? &bytes_[number - 1] : "";
 }
 
-std::vector<std::string> SharedList::entries() const {
-  std::vector<std::string> found;
+std::vector<std::pair<uint32_t, std::string>> SharedList::numbered() const {
+  std::vector<std::pair<uint32_t, std::string>> found;
   const std::string_view text(bytes_.data(), std::min<size_t>(used_, bytes_.size()));
   for (const std::string_view entry : split(text, '\0')) {
-    if (!entry.empty()) found.emplace_back(entry);
+    if (!entry.empty()) found.emplace_back(entry.data() - text.data() + 1, entry);
   }
+  return found;
+}
+
+std::vector<std::string> SharedList::entries() const {
+  std::vector<std::string> found;
+  for (auto& [number, entry] : numbered()) found.push_back(std::move(entry));
   return found;
 }
 
 void LedgerUnmapper::operator()(Ledger* ledger) const { ::munmap(ledger, size); }
 
 trace::FlowBook* flows_of(Ledger& ledger) {
-  return ledger.size == kSizeWithFlows ? reinterpret_cast<trace::FlowBook*>(&ledger + 1) : nullptr;
+  const bool has_flows = ledger.size == kSizeWithFlows || ledger.size == kSizeWithCalls;
+  return has_flows ? reinterpret_cast<trace::FlowBook*>(&ledger + 1) : nullptr;
+}
+
+trace::CallBook* calls_of(Ledger& ledger) {
+  if (ledger.size != kSizeWithCalls) return nullptr;
+  return reinterpret_cast<trace::CallBook*>(reinterpret_cast<char*>(&ledger) + kCallsOffset);
 }
 
 trace::MemoryBook* memory_of(Ledger& ledger) {

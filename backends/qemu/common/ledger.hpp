@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "harness/base/file.hpp"
+#include "harness/trace/call_book.hpp"
 #include "harness/trace/flow_book.hpp"
 #include "harness/trace/machine_history.hpp"
 #include "harness/trace/memory/memory_book.hpp"
@@ -27,6 +28,7 @@ class SharedList {
   uint32_t add(std::string_view text);
   [[nodiscard]] std::string_view at(uint32_t number) const;
   [[nodiscard]] std::vector<std::string> entries() const;
+  [[nodiscard]] std::vector<std::pair<uint32_t, std::string>> numbered() const;
 
  private:
   std::atomic<uint32_t> used_;
@@ -76,13 +78,14 @@ struct LedgerUnmapper {
 using LedgerMapping = std::unique_ptr<Ledger, LedgerUnmapper>;
 
 /// What follows a ledger in its file.
-enum class Annex { None, Flows, Memory };
+enum class Annex { None, Flows, Memory, FlowsAndCalls };
 
 /// Makes a ledger in a file with no name, which vanishes with its last user.
 LedgerMapping create_ledger(std::string_view settings, Descriptor& file, Annex annex = Annex::None);
 
 /// Each is null unless the ledger was made with that annex.
 trace::FlowBook* flows_of(Ledger& ledger);
+trace::CallBook* calls_of(Ledger& ledger);
 trace::MemoryBook* memory_of(Ledger& ledger);
 
 /// Null if the descriptor is not a ledger of this build.

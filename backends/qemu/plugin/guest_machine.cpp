@@ -26,7 +26,8 @@ GuestMachine::GuestMachine(ElfFile image, const Settings& settings, LedgerMappin
       model_(settings.core) {
   if (model_) blocks_.add_blocks_to(*flows_of(*ledger_));
   if (model_ || settings.follows_memory) code_.find_landmarks();
-  if (settings.follows_memory) {
+  if (settings.follows_calls) code_.find_functions();
+  if (settings.follows_memory || settings.follows_calls) {
     code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
   }
   if (settings.is_microcontroller) blocks_.expect_only_thumb();
@@ -66,6 +67,9 @@ void GuestMachine::change_core(unsigned cpu) {
       flows_.resize(cores_.size());
       flows_[cpu] = std::make_unique<trace::FlowRecorder>(*flows_of(*ledger_), *model_);
       cores_[cpu]->record_in(*flows_[cpu]);
+      if (trace::CallBook* const calls = calls_of(*ledger_)) {
+        cores_[cpu]->profile_in(*calls, has_parts(*model_), cpu + 1);
+      }
     }
   }
   cpu_ = cpu;

@@ -46,7 +46,11 @@ GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger, bool star
       code_(isa_, settings_.function, ledger_->regions) {
   if (records_flows()) blocks_.add_blocks_to(*flows_of(*ledger_));
   if (records_flows() || settings_.follows_memory) code_.find_landmarks();
-  if (settings_.follows_memory) {
+  if (settings_.follows_calls) {
+    code_.find_functions();
+    process_number_ = ++calls_of(*ledger_)->processes;
+  }
+  if (settings_.follows_memory || settings_.follows_calls) {
     code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
   }
   // After an exec these are the threads of the program before, which the kernel ended.
@@ -95,6 +99,23 @@ void GuestProcess::take_recorder(GuestThread& thread, trace::Context::Phase phas
   thread.counter.record_in(*thread.flow);
 }
 
+void GuestProcess::take_follower(GuestThread& thread, bool is_first) {
+  constexpr uint32_t kThreadsApart = 256;
+  const std::lock_guard lock(mutex_);
+  if (++threads_ > kThreadsApart && !idle_followers_.empty()) {
+    thread.calls = idle_followers_.back();
+    idle_followers_.pop_back();
+    thread.calls->reuse();
+  } else {
+    trace::CallBook& book = *calls_of(*ledger_);
+    const bool has_models = has_parts(*settings_.core);
+    thread.calls = is_first ? &first_follower.make(book, has_models)
+                            : &later_followers_.emplace_back(book, has_models);
+    thread.calls->start(process_number_, threads_);
+  }
+  thread.counter.profile_in(*thread.calls);
+}
+
 void GuestProcess::start_thread(GuestThread& thread) {
   const bool is_first = !has_thread_.exchange(true);
   if (!is_first) {
@@ -110,6 +131,7 @@ void GuestProcess::start_thread(GuestThread& thread) {
   if (records_flows()) {
     take_recorder(thread, is_first ? trace::Context::StartUp : trace::Context::Main);
   }
+  if (settings_.follows_calls) take_follower(thread, is_first);
 }
 
 void GuestProcess::end_thread(GuestThread& thread) {
@@ -117,6 +139,9 @@ void GuestProcess::end_thread(GuestThread& thread) {
   if (thread.flow == nullptr) return;
   const std::lock_guard lock(mutex_);
   idle_recorders_.push_back(thread.flow);
+  if (thread.calls != nullptr && thread.calls != &first_follower.get()) {
+    idle_followers_.push_back(thread.calls);
+  }
 }
 
 void GuestProcess::after_fork_in_child(GuestThread* thread) {
@@ -124,7 +149,13 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
   pid_ = ::getpid();
   ++ledger_->forks;
   idle_recorders_.clear();
-  if (thread != nullptr) take_slot(*thread);
+  idle_followers_.clear();
+  if (thread == nullptr) return;
+  take_slot(*thread);
+  if (thread->calls == nullptr) return;
+  threads_ = 1;
+  thread->calls->start_child(process_number_ = ++calls_of(*ledger_)->processes);
+  thread->counter.profile_in(*thread->calls);
 }
 
 void GuestProcess::end(const GuestThread* last) {

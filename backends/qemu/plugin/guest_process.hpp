@@ -22,12 +22,14 @@ struct GuestThread {
   trace::ThreadCounter counter{spare};
   Ledger::Slot* slot = nullptr;
   trace::FlowRecorder* flow = nullptr;  ///< null unless flows are recorded
+  trace::CallFollower* calls = nullptr;  ///< null unless calls are followed
   SystemCall call = SystemCall::Other;  ///< the one in progress
   uint64_t map_length = 0;
 };
 
 /// That of a process's first thread, if flows are recorded.
 inline FixedPlace<trace::FlowRecorder> first_recorder;
+inline FixedPlace<trace::CallFollower> first_follower;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
 class GuestProcess {
@@ -75,6 +77,7 @@ class GuestProcess {
  private:
   void take_slot(GuestThread& thread);
   void take_recorder(GuestThread& thread, trace::Context::Phase phase);
+  void take_follower(GuestThread& thread, bool is_first);
   void release_all_slots(bool may_be_cut_short);
   void note_handler(const Arguments& arguments);
   void note_remapping(uint64_t address, uint64_t length);
@@ -99,6 +102,10 @@ class GuestProcess {
   trace::CodeMap code_;
   std::deque<trace::FlowRecorder> later_recorders_;
   std::vector<trace::FlowRecorder*> idle_recorders_;
+  std::deque<trace::CallFollower> later_followers_;
+  std::vector<trace::CallFollower*> idle_followers_;
+  uint32_t process_number_ = 0;
+  uint32_t threads_ = 0;
 };
 
 }  // namespace harness::qemu

@@ -40,29 +40,33 @@ void on_thread_exit(void* data) {
   process->start_thread(*this_thread);
 }
 
-template <bool IsRecorded>
+enum class Depth { Counts, Flows, Calls };
+
+template <Depth Wanted>
 [[gnu::always_inline]] inline void enter(GuestThread& thread, trace::FlowRecorder* flow,
-                                         const trace::Block& block) {
-  IsRecorded ? thread.counter.enter_recorded(block, *flow) : thread.counter.enter(block);
+                                         trace::CallFollower* calls, const trace::Block& block) {
+  if constexpr (Wanted == Depth::Counts) thread.counter.enter(block);
+  if constexpr (Wanted == Depth::Flows) thread.counter.enter_recorded(block, *flow);
+  if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *flow, *calls);
 }
 
-template <bool IsRecorded>
+template <Depth Wanted>
 [[gnu::noinline]] void enter_first_block(const trace::Block& block) {
   start_thread();
-  enter<IsRecorded>(*this_thread, this_thread->flow, block);
+  enter<Wanted>(*this_thread, this_thread->flow, this_thread->calls, block);
 }
 
-template <bool IsRecorded>
+template <Depth Wanted>
 void on_block(unsigned /*cpu*/, void* data) {
   const auto& block = *static_cast<const trace::Block*>(data);
   if (is_first_thread) [[likely]] {
-    return enter<IsRecorded>(first_thread.get(), &first_recorder.get(), block);
+    return enter<Wanted>(first_thread.get(), &first_recorder.get(), &first_follower.get(), block);
   }
   GuestThread* const thread = this_thread;
   if (thread == nullptr) [[unlikely]] {
-    return enter_first_block<IsRecorded>(block);
+    return enter_first_block<Wanted>(block);
   }
-  enter<IsRecorded>(*thread, thread->flow, block);
+  enter<Wanted>(*thread, thread->flow, thread->calls, block);
 }
 
 [[gnu::noinline]] void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
@@ -100,7 +104,7 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   if (instructions.empty()) return;
   const trace::Block& described =
       process->describe(instructions, abi::qemu_plugin_insn_haddr(translation.handle(0)));
-  translation.call_on_entry(process->records_flows() ? on_block<true> : on_block<false>,
+  translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls> : process->records_flows() ? on_block<Depth::Flows> : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
   for (size_t index = 0; index < instructions.size() && process->data_line() != 0; ++index) {

@@ -20,16 +20,6 @@ auto rank(const Symbol* symbol) {
                     symbol->binding == STB_WEAK, underscores, name.size(), name);
 }
 
-/// As GNU ld and lld name them.
-bool is_veneer(std::string_view name) {
-  return name.starts_with("__") &&
-         (name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
-          name.ends_with("_from_arm") ||
-          ((name.starts_with("__ARM") || name.starts_with("__Thumb") ||
-            name.starts_with("__AArch64")) &&
-           name.find("Thunk_") != std::string_view::npos));
-}
-
 std::string_view hot_name(const Function& cold) {
   return std::string_view(cold.name).substr(0, cold.name.rfind(".cold"));
 }

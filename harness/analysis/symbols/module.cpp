@@ -5,7 +5,18 @@ namespace harness {
 Module::Module(const std::string& path, ElfFile elf)
     : elf_(std::move(elf)),
       debug_(DebugInfo::open(path)),
-      code_(elf_, debug_ ? &debug_->file() : nullptr) {}
+      code_(elf_, debug_ ? &debug_->file() : nullptr) {
+  for (size_t index = 0; index < code_.functions().size(); ++index) {
+    if (const auto parent = code_.functions()[index].parent) cold_pieces_.emplace(*parent, index);
+  }
+}
+
+std::vector<size_t> Module::pieces_of(size_t function) const {
+  std::vector<size_t> pieces = {function};
+  const auto [first, last] = cold_pieces_.equal_range(function);
+  for (auto piece = first; piece != last; ++piece) pieces.push_back(piece->second);
+  return pieces;
+}
 
 std::pair<std::string, uint32_t> Module::own_line_at(uint64_t address) const {
   if (!debug_) return {};

@@ -16,10 +16,14 @@ class Module {
  public:
   Module(const std::string& path, ElfFile elf);
 
+  [[nodiscard]] const ElfFile& elf() const { return elf_; }
   [[nodiscard]] const code::Code& code() const { return code_; }
 
   /// Null if it has no DWARF, here or in a separate file.
   [[nodiscard]] const DebugInfo* debug() const { return debug_ ? &*debug_ : nullptr; }
+
+  /// The places in code().functions() of a function and its cold pieces.
+  [[nodiscard]] std::vector<size_t> pieces_of(size_t function) const;
 
   /// The file and line in the function itself, rather than in what was inlined into it there.
   [[nodiscard]] std::pair<std::string, uint32_t> own_line_at(uint64_t address) const;
@@ -28,6 +32,7 @@ class Module {
   ElfFile elf_;
   std::optional<DebugInfo> debug_;
   code::Code code_;
+  std::multimap<size_t, size_t> cold_pieces_;
 };
 
 /// Opens each file once.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "harness/base/text.hpp"
 #include "harness/binary/debug/debug_file.hpp"
@@ -177,6 +179,34 @@ void prefer_body(Dwarf_Die& unit, DebugInfo::Definition& function) {
   function.line = static_cast<uint32_t>(number);
 }
 
+DebugInfo::Frame frame_of(Dwarf_Line* line, const SourcePath& unit) {
+  int number = 0;
+  dwarf_lineno(line, &number);
+  return {{}, {view(dwarf_linesrc(line, nullptr, nullptr)), unit.folder}, static_cast<uint32_t>(number)};
+}
+
+void visit_inlined(Dwarf_Die& parent, const SourcePath& unit, std::vector<std::string_view>& around,
+                   const std::function<void(const DebugInfo::InlinedCopy&)>& visit) {
+  auto look = [&](Dwarf_Die& die) {
+    const int tag = dwarf_tag(&die);
+    if (tag != DW_TAG_inlined_subroutine) {
+      return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site && dwarf_hasattr(&die, DW_AT_declaration) == 0;
+    }
+    DebugInfo::Definition own;
+    describe(die, unit, own);
+    if (own.symbol.empty() || around.size() > kDeepest) return false;
+    for_each_range(die, [&](uint64_t start, uint64_t end) {
+      visit({start, end, own.symbol, own.file, own.line, around.empty() ? "" : around.back(),
+             std::ranges::find(around, own.symbol) != around.end()});
+    });
+    around.push_back(own.symbol);
+    visit_inlined(die, unit, around, visit);
+    around.pop_back();
+    return false;
+  };
+  walk(parent, look);
+}
+
 std::string normalised(std::string_view path) {
   std::vector<std::string> kept;
   for (const std::string_view part : split(path, '/')) {
@@ -275,6 +305,52 @@ void DebugInfo::for_each_definition(bool with_inlined,
   });
 }
 
+DebugInfo::Frame DebugInfo::line_at(uint64_t address) const {
+  const UnitRange* const range = unit_at(address);
+  if (range == nullptr) return {};
+  return frame_of(dwarf_getsrc_die(&parts_->units.at(range->start).first, address), range->unit);
+}
+
+DebugInfo::Frame DebugInfo::first_line_at(uint64_t address) const {
+  const UnitRange* const range = unit_at(address);
+  Dwarf_Lines* lines = nullptr;
+  size_t count = 0;
+  if (range == nullptr || dwarf_getsrclines(&parts_->units.at(range->start).first, &lines, &count) != 0) return {};
+  const auto address_of = [&](size_t index) {
+    Dwarf_Addr own = 0;
+    dwarf_lineaddr(dwarf_onesrcline(lines, index), &own);
+    return own;
+  };
+  size_t first = 0;
+  for (size_t last = count; first < last;) {
+    const size_t middle = first + (last - first) / 2;
+    address_of(middle) < address ? first = middle + 1 : last = middle;
+  }
+  // Rows that are no statements may be left there by the function before.
+  for (; first < count && address_of(first) == address; ++first) {
+    Dwarf_Line* const line = dwarf_onesrcline(lines, first);
+    bool ends = false;
+    bool is_statement = false;
+    dwarf_lineendsequence(line, &ends);
+    dwarf_linebeginstatement(line, &is_statement);
+    if (!ends && is_statement) return frame_of(line, range->unit);
+  }
+  return line_at(address);
+}
+
+void DebugInfo::for_each_inlined(const std::vector<uint64_t>& addresses,
+                                 const std::function<void(const InlinedCopy&)>& visit) const {
+  std::set<const void*> seen;
+  const UnitRange* last = nullptr;
+  for (const uint64_t address : addresses) {
+    const UnitRange* const range = unit_at(address);
+    if (range == nullptr || std::exchange(last, range) == range) continue;
+    Dwarf_Die entries = parts_->units.at(range->start).second;
+    std::vector<std::string_view> around;
+    if (seen.insert(entries.addr).second) visit_inlined(entries, range->unit, around, visit);
+  }
+}
+
 std::vector<DebugInfo::Frame> DebugInfo::frames_at(uint64_t address) const {
   const UnitRange* const range = unit_at(address);
   if (range == nullptr) return {};
@@ -293,12 +369,7 @@ std::vector<DebugInfo::Frame> DebugInfo::frames_at(uint64_t address) const {
   };
   walk(entries, look);
 
-  Dwarf_Line* const line = dwarf_getsrc_die(&unit, address);
-  int number = 0;
-  dwarf_lineno(line, &number);
-  std::vector<Frame> frames = {
-      {{}, {view(dwarf_linesrc(line, nullptr, nullptr)), range->unit.folder},
-       static_cast<uint32_t>(number)}};
+  std::vector<Frame> frames = {line_at(address)};
   for (; !scopes.empty(); scopes.pop_back()) {
     Dwarf_Die& scope = scopes.back();
     frames.back().symbol = symbol_of(scope);

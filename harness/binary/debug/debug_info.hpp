@@ -55,6 +55,17 @@ class DebugInfo {
     uint32_t line = 0;
   };
 
+  /// One range of addresses of one inlined call.
+  struct InlinedCopy {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    std::string_view symbol;
+    SourcePath file;  ///< where it is written
+    uint32_t line = 0;
+    std::string_view within;    ///< the copy around it; empty if it is in the function itself
+    bool is_in_itself = false;  ///< some copy around it is of the same function
+  };
+
   /// Of a linked program or library, from it or its separate debug file; nothing if it has neither.
   /// What is damaged reads as absent.
   static std::optional<DebugInfo> open(const std::string& path);
@@ -77,6 +88,16 @@ class DebugInfo {
 
   /// The line of an instruction, then that of each call that was inlined to put it there.
   [[nodiscard]] std::vector<Frame> frames_at(uint64_t address) const;
+
+  /// The first of those alone, far faster and without a symbol. The line is 0 if it is not known.
+  [[nodiscard]] Frame line_at(uint64_t address) const;
+
+  /// Of the lines that begin at one address, the first: for a function, that of its head.
+  [[nodiscard]] Frame first_line_at(uint64_t address) const;
+
+  /// Those of every unit that holds one of the addresses.
+  void for_each_inlined(const std::vector<uint64_t>& addresses,
+                        const std::function<void(const InlinedCopy&)>& visit) const;
 
  private:
   struct Parts;

@@ -1,0 +1,253 @@
+#include "harness/analysis/profile/call_graph.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "harness/model/call_trace.hpp"
+#include "harness/model/event_list.hpp"
+
+namespace harness::profile {
+namespace {
+
+/// Adds up the calls of one caller, callee and line.
+class CallList {
+ public:
+  explicit CallList(std::vector<Profile::Call>& calls) : calls_(calls) {}
+
+  void add(const Profile::Call& call) {
+    const auto [place, is_new] =
+        places_.try_emplace({call.caller, call.callee, call.file, call.line}, calls_.size());
+    if (is_new) return calls_.push_back(call);
+    Profile::Call& sum = calls_[place->second];
+    sum.calls += call.calls;
+    sum.nested += call.nested;
+    for (size_t index = 0; index < sum.inclusive.size(); ++index) {
+      sum.inclusive[index] += call.inclusive[index];
+    }
+  }
+
+ private:
+  std::vector<Profile::Call>& calls_;
+  std::map<std::array<uint32_t, 4>, size_t> places_;
+};
+
+/// The model prices instructions by their address, whoever called them. So the cycles of a callee
+/// are shared among its callers by instructions, and only the penalties are each call's own.
+class CycleShares {
+ public:
+  CycleShares(const Run& run, const Pricing& pricing, const std::map<uint32_t, uint32_t>& places,
+              Draft& draft)
+      : pricing_(pricing), sums_(draft.functions.size()) {
+    for (size_t index = 0; index < run.code.size(); ++index) {
+      const CodeBlock& block = run.code[index];
+      const auto function = draft.index.find(places.at(block.module), block.address - block.bias);
+      for (Pricing::Sum* const sum : {&all_, function ? &sums_[*function] : nullptr}) {
+        if (sum == nullptr) continue;
+        sum->cycles += pricing.blocks[index].cycles;
+        sum->instructions += pricing.blocks[index].instructions;
+      }
+    }
+  }
+
+  [[nodiscard]] double per_instruction(uint32_t function) const {
+    const Pricing::Sum& sum = sums_[function].instructions > 0 ? sums_[function] : all_;
+    return sum.instructions > 0 ? sum.cycles / sum.instructions : 0;
+  }
+
+  [[nodiscard]] double of(const Work& work, double cycles_each) const {
+    return static_cast<double>(work.instructions) * cycles_each + pricing_.penalty(work.counts);
+  }
+
+  /// The cycles of an instruction of each of a thread's functions, or of what that calls.
+  [[nodiscard]] std::vector<double> below_each(const CallTrace::Thread& thread,
+                                               const std::vector<uint32_t>& functions) const {
+    std::vector<Pricing::Sum> nodes(thread.nodes.size());
+    std::vector<Pricing::Sum> sums(functions.size());
+    for (size_t index = nodes.size(); index-- > 0;) {
+      const CallTrace::Node& node = thread.nodes[index];
+      const auto own = static_cast<double>(node.instructions);
+      nodes[index].instructions += own;
+      nodes[index].cycles += own * per_instruction(functions[node.function]);
+      for (Pricing::Sum* const sum :
+           {&sums[node.function], node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
+        if (sum == nullptr) continue;
+        sum->instructions += nodes[index].instructions;
+        sum->cycles += nodes[index].cycles;
+      }
+    }
+    std::vector<double> means;
+    for (size_t index = 0; index < sums.size(); ++index) {
+      means.push_back(sums[index].instructions > 0 ? sums[index].cycles / sums[index].instructions
+                                                   : per_instruction(functions[index]));
+    }
+    return means;
+  }
+
+ private:
+  const Pricing& pricing_;
+  std::vector<Pricing::Sum> sums_;
+  Pricing::Sum all_;
+};
+
+class ThreadMaker {
+ public:
+  ThreadMaker(const Run& run, const std::map<uint32_t, uint32_t>& places, Draft& draft)
+      : run_(run), trace_(*run.calls), draft_(draft) {
+    for (const CallTrace::Thread& thread : trace_.threads) {
+      std::vector<uint32_t>& own = functions_.emplace_back();
+      for (const CallTrace::Function& function : thread.functions) {
+        own.push_back(draft.index.entered_at(places.at(function.module), function.address));
+      }
+    }
+    const Counter* const instructions = find_counter(run.counters, "instructions");
+    add_metric("instructions", Source::Exact, instructions != nullptr ? instructions->bound : Bound::None);
+    for (const CallTrace::Event& event : trace_.events) {
+      const Counter* const counter = find_counter(run.counters, event.name);
+      if (counter == nullptr || !counter->value) continue;
+      if (canonical_event(event.name) == "cycles") cycles_ = events_.size() + 1;
+      events_.push_back(&event);
+      add_metric(event.name, Source::Modelled, counter->bound);
+    }
+  }
+
+  void make(const CycleShares* shares) {
+    for (size_t index = 0; index < trace_.threads.size(); ++index) {
+      draft_.profile.threads.push_back(thread_of(trace_.threads[index], functions_[index]));
+    }
+    if (shares != nullptr && cycles_) share_cycles(*shares);
+    for (Profile::Thread& thread : draft_.profile.threads) {
+      std::vector<Profile::Call> by_line;
+      CallList list(by_line);
+      for (const Profile::Call& call : thread.calls) list.add(call);
+      thread.calls = std::move(by_line);
+    }
+  }
+
+ private:
+  void add_metric(const std::string& name, Source source, Bound bound) {
+    draft_.profile.metrics.push_back({name, source, bound, trace_.lost_track ? Bound::Neither : bound});
+  }
+
+  [[nodiscard]] Profile::Costs costs_of(const Work& work) const {
+    Profile::Costs costs = {work.instructions};
+    for (const CallTrace::Event* event : events_) costs.push_back(event->value(work.counts));
+    return costs;
+  }
+
+  Profile::Thread thread_of(const CallTrace::Thread& own, const std::vector<uint32_t>& functions) {
+    Profile::Thread thread{own.name};
+    for (size_t index = 0; index < functions.size(); ++index) {
+      thread.functions.push_back({functions[index], costs_of(own.functions[index].self)});
+    }
+    for (const CallTrace::Arc& arc : own.arcs) {
+      Profile::Call call{.callee = functions[arc.callee],
+                         .calls = arc.calls,
+                         .nested = std::min(arc.nested, arc.calls),
+                         .inclusive = costs_of(arc.inclusive)};
+      if (arc.caller != CallTrace::kNone) {
+        call.caller = functions[arc.caller];
+        const Module* const module = draft_.index.module(draft_.profile.bodies[call.caller].module);
+        const SourceLine site = draft_.files.line_at(module, arc.site);
+        call.file = site.file;
+        call.line = site.line;
+      }
+      thread.calls.push_back(std::move(call));
+    }
+    for (const CallTrace::Node& node : own.nodes) {
+      thread.tree.push_back({node.parent, functions[node.function], node.instructions});
+    }
+    return thread;
+  }
+
+  /// Self costs are rounded so that they sum to the run's counter.
+  void share_cycles(const CycleShares& shares) {
+    const size_t metric = cycles_.value();
+    const auto for_each_function = [&](auto visit) {
+      for (size_t thread = 0; thread < functions_.size(); ++thread) {
+        for (size_t index = 0; index < functions_[thread].size(); ++index) {
+          visit(shares.of(trace_.threads[thread].functions[index].self,
+                          shares.per_instruction(functions_[thread][index])),
+                draft_.profile.threads[thread].functions[index].self[metric]);
+        }
+      }
+    };
+    double sum = 0;
+    for_each_function([&](double cycles, uint64_t&) { sum += cycles; });
+    const Counter& total = *find_counter(run_.counters, draft_.profile.metrics[metric].name);
+    const double scale = sum > 0 ? total.value.value_or(0) / sum : 0;
+    double so_far = 0;
+    for_each_function([&](double cycles, uint64_t& self) {
+      const double before = std::round(std::exchange(so_far, so_far + cycles * scale));
+      self = static_cast<uint64_t>(std::round(so_far) - before);
+    });
+    for (size_t thread = 0; thread < functions_.size(); ++thread) {
+      share_inclusive(shares, scale, thread);
+    }
+  }
+
+  /// Rounding must not take a function's inclusive cost below its own, or above its thread's.
+  void share_inclusive(const CycleShares& shares, double scale, size_t place) {
+    const size_t metric = cycles_.value();
+    const CallTrace::Thread& own = trace_.threads[place];
+    Profile::Thread& thread = draft_.profile.threads[place];
+    const std::vector<double> means = shares.below_each(own, functions_[place]);
+    uint64_t total = 0;
+    for (const Profile::Share& share : thread.functions) total += share.self[metric];
+    std::vector<uint64_t> sums(means.size());
+    std::vector<uint64_t*> largest(means.size());
+    for (size_t index = 0; index < own.arcs.size(); ++index) {
+      const CallTrace::Arc& arc = own.arcs[index];
+      uint64_t& cycles = thread.calls[index].inclusive[metric];
+      cycles = std::min(static_cast<uint64_t>(scale * shares.of(arc.inclusive, means[arc.callee])),
+                        total - sums[arc.callee]);
+      sums[arc.callee] += cycles;
+      if (largest[arc.callee] == nullptr || cycles > *largest[arc.callee]) largest[arc.callee] = &cycles;
+    }
+    for (size_t index = 0; index < sums.size(); ++index) {
+      const uint64_t self = thread.functions[index].self[metric];
+      if (self > sums[index] && largest[index] != nullptr) *largest[index] += self - sums[index];
+    }
+  }
+
+  const Run& run_;
+  const CallTrace& trace_;
+  Draft& draft_;
+  std::vector<std::vector<uint32_t>> functions_;  // of each thread, as the profile has them
+  std::vector<const CallTrace::Event*> events_;
+  std::optional<size_t> cycles_;  // which metric they are
+};
+
+}  // namespace
+
+void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
+                 const std::optional<Pricing>& pricing, Draft& draft) {
+  ThreadMaker maker(run, places, draft);
+  if (!pricing) return maker.make(nullptr);
+  const CycleShares shares(run, *pricing, places, draft);
+  maker.make(&shares);
+}
+
+void merge_threads(Draft& draft) {
+  Profile& profile = draft.profile;
+  std::vector<Profile::Share> shares;
+  CallList calls(profile.calls);
+  std::unordered_map<uint64_t, uint32_t> children;
+  for (const Profile::Thread& thread : profile.threads) {
+    shares.insert(shares.end(), thread.functions.begin(), thread.functions.end());
+    for (const Profile::Call& call : thread.calls) calls.add(call);
+    std::vector<uint32_t> places;
+    for (const Profile::Node& node : thread.tree) {
+      const uint32_t parent = node.parent != Profile::kNone ? places[node.parent] : node.parent;
+      const auto [child, is_new] =
+          children.try_emplace(uint64_t{parent} << 32U | node.function, profile.tree.size());
+      if (is_new) profile.tree.push_back({parent, node.function});
+      profile.tree[child->second].self += node.self;
+      places.push_back(child->second);
+    }
+  }
+  set_function_costs(profile, shares, profile.calls, draft.functions);
+  if (profile.threads.size() == 1) profile.threads.clear();
+}
+
+}  // namespace harness::profile

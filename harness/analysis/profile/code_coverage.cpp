@@ -1,0 +1,84 @@
+#include "harness/analysis/profile/code_coverage.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/analysis/profile/user_code.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness::profile {
+namespace {
+
+/// How often each way out of an instruction was taken; nothing if it has only one.
+std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::Body& body,
+                              const Executed& executed) {
+  const uint64_t site = instruction.address;
+  const auto times_to = [&](uint64_t target) {
+    const auto edge = executed.edges.find({site, target});
+    return edge != executed.edges.end() ? edge->second : 0;
+  };
+  std::vector<uint64_t> ways;
+  const uint64_t next = site + instruction.bytes.size();
+  const auto table = std::ranges::find(body.switches, site, &code::Switch::site);
+  const bool has_table = table != body.switches.end() && !table->guessed && table->targets.size() > 1;
+  if (instruction.transfer.conditional) ways.push_back(times_to(next));
+  if (has_table && instruction.transfer.kind != trace::Transfer::Kind::Call) {
+    for (const uint64_t target : table->targets) {
+      if (target != next || !instruction.transfer.conditional) ways.push_back(times_to(target));
+    }
+  } else if (instruction.transfer.conditional && instruction.transfer.target != next) {
+    ways.push_back(0);
+    for (auto edge = executed.edges.lower_bound({site, 0});
+         edge != executed.edges.end() && edge->first.first == site; ++edge) {
+      if (edge->first.second != next) ways.back() += edge->second;
+    }
+  }
+  return ways.size() > 1 ? ways : std::vector<uint64_t>();
+}
+
+void cover_lines(const Module& module, const code::Body& body, const Executed& executed,
+                 SourceFiles& files) {
+  for (const code::Instruction& instruction : body.instructions) {
+    const SourceLine place = files.line_at(&module, instruction.address);
+    if (place.file == Profile::kNone || files.is_library(place.file)) continue;
+    Profile::Line& line = files[place];
+    line.is_user = true;
+    line.hits = line.hits.value_or(0);
+    if (!is_branch(instruction.transfer)) continue;
+    std::vector<uint64_t> ways = ways_of(instruction, body, executed);
+    if (!ways.empty()) line.branches.push_back(std::move(ways));
+  }
+}
+
+}  // namespace
+
+void add_coverage(uint32_t module, bool is_program, const Executed& executed, Draft& draft) {
+  const Module* const file = draft.index.module(module);
+  if (file == nullptr) return;
+  std::set<std::string> inlined;
+  for (const Profile::Body& body : draft.profile.bodies) {
+    if (body.module != module) continue;
+    for (const Profile::Inlined& copy : body.inlined) inlined.insert(copy.name);
+  }
+  const code::Code& code = file->code();
+  for (const uint64_t address : user_functions(draft.profile.modules[module].path, is_program)) {
+    const std::optional<size_t> index = code.function_at(address);
+    if (!index || code.functions()[*index].kind != code::Function::Kind::Plain) continue;
+    if (file->debug() != nullptr) {
+      const DebugInfo::Frame first = file->debug()->first_line_at(address);
+      if (first.line != 0 && draft.files.is_library(draft.files.place_of(first.file))) continue;
+    }
+    const code::Function& function = code.functions()[*index];
+    Profile::Body& body = draft.profile.bodies[draft.index.entered_at(module, function.start)];
+    if (std::exchange(body.is_user, true)) continue;
+    body.instructions_run = body.instructions_run.value_or(0);
+    const auto [first, last] = executed.between(function.start, function.end);
+    body.covered = first != last || inlined.contains(demangle(parent_symbol(function.name)));
+    if (file->debug() == nullptr) continue;
+    for (const size_t piece : file->pieces_of(*index)) {
+      cover_lines(*file, code.body(piece), executed, draft.files);
+    }
+  }
+}
+
+}  // namespace harness::profile

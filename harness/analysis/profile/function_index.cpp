@@ -1,0 +1,86 @@
+#include "harness/analysis/profile/function_index.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/analysis/profile/listing.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness::profile {
+namespace {
+
+constexpr uint64_t kNoAddress = UINT64_MAX;
+
+}  // namespace
+
+uint32_t FunctionIndex::module_at(const std::string& path) {
+  const auto [known, is_new] = module_places_.try_emplace(path, modules_.size());
+  if (!is_new) return known->second;
+  const Module* const module = path.starts_with('/') ? files_.find(path) : nullptr;
+  modules_.push_back(module);
+  profile_.modules.push_back({path, module != nullptr ? checksum_of(module->elf()) : ""});
+  return known->second;
+}
+
+Function FunctionIndex::describe(uint32_t module, uint64_t address) {
+  const std::string& path = profile_.modules[module].path;
+  Function function{.name = fmt::format("{:#x}", address),
+                    .module = path.empty() ? "[no file]" : file_name(path)};
+  if (address == kNoAddress) {
+    function.name = path.starts_with('[') ? path : "[unknown]";
+    return function;
+  }
+  function.address = address;
+  const Module* const file = modules_[module];
+  const auto index = file != nullptr ? file->code().function_at(address) : std::nullopt;
+  if (!index) return function;
+  const code::Function& own = file->code().functions()[*index];
+  function.name = demangle(own.name);
+  if (own.kind == code::Function::Kind::Stub && own.name.ends_with("@plt")) {
+    function.name = demangle(own.name.substr(0, own.name.rfind('@'))) + "@plt";
+  }
+  if (function.name != own.name) function.symbol = own.name;
+  if (address != own.start && own.kind != code::Function::Kind::Stub) {
+    function.name += fmt::format("+{:#x}", address - own.start);
+    return function;
+  }
+  function.size = function.static_instructions = 0;
+  for (const size_t piece : file->pieces_of(*index)) {
+    const code::Function& each = file->code().functions()[piece];
+    *function.size += each.end - each.start;
+    *function.static_instructions += file->code().counts(piece).instructions;
+  }
+  return function;
+}
+
+uint32_t FunctionIndex::entered_at(uint32_t module, uint64_t address) {
+  const auto [known, is_new] = places_.try_emplace({module, address}, functions_.size());
+  if (is_new) {
+    functions_.push_back(describe(module, address));
+    profile_.bodies.push_back({.module = module});
+  }
+  return known->second;
+}
+
+uint32_t FunctionIndex::around(uint32_t module, uint64_t address) {
+  const Module* const file = modules_[module];
+  const auto index = file != nullptr ? file->code().function_at(address) : std::nullopt;
+  if (!index) return entered_at(module, kNoAddress);
+  const std::vector<code::Function>& all = file->code().functions();
+  return entered_at(module, all[all[*index].parent.value_or(*index)].start);
+}
+
+std::optional<uint32_t> FunctionIndex::find(uint32_t module, uint64_t address) const {
+  const Module* const file = modules_[module];
+  const auto index = file != nullptr ? file->code().function_at(address) : std::nullopt;
+  if (!index) return std::nullopt;
+  const code::Function& own = file->code().functions()[*index];
+  const auto after = places_.upper_bound({module, address});
+  if (after != places_.begin() && std::prev(after)->first >= std::pair(module, own.start)) {
+    return std::prev(after)->second;
+  }
+  const auto parent =
+      own.parent ? places_.find({module, file->code().functions()[*own.parent].start}) : places_.end();
+  return parent != places_.end() ? std::optional(parent->second) : std::nullopt;
+}
+
+}  // namespace harness::profile

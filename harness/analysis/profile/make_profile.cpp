@@ -1,0 +1,109 @@
+#include "harness/analysis/profile/make_profile.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/analysis/profile/call_graph.hpp"
+#include "harness/analysis/profile/code_coverage.hpp"
+#include "harness/base/text.hpp"
+#include "harness/model/call_trace.hpp"
+
+namespace harness {
+namespace {
+
+void finish_draft(profile::Draft& draft, Run& run) {
+  profile::locate_functions(draft);
+  profile::merge_threads(draft);
+  draft.files.finish();
+  run.profile = std::make_shared<const Profile>(std::move(draft.profile));
+}
+
+void warn_of_gaps(Run& run) {
+  if (run.calls->lost_track) {
+    warn(run,
+         "inclusive costs are approximate: harness lost track of the call stack, as it does when a "
+         "program switches stacks or unwinds through mutual recursion");
+  }
+  if (run.calls->tree_is_cut) {
+    warn(run, "there were too many chains of calls, so a flame graph shows some in their callers");
+  }
+  const Counter* const counted = find_counter(run.counters, "instructions");
+  const uint64_t total = total_of(run, "instructions");
+  if (counted != nullptr && counted->value && *counted->value < static_cast<double>(total)) {
+    warn(run, fmt::format("the profile has {} that ran after the fault, and the count has not",
+                          plural(total - static_cast<uint64_t>(*counted->value), "instruction")));
+  }
+}
+
+uint64_t linked_address(const Module* module, uint64_t offset) {
+  if (module == nullptr) return offset;
+  for (const Segment& segment : module->elf().segments()) {
+    if (segment.type == PT_LOAD && offset - segment.offset < segment.file_size) {
+      return segment.address + (offset - segment.offset);
+    }
+  }
+  return offset;
+}
+
+}  // namespace
+
+void add_profile(Run& run, const Core& core, const std::string& program) {
+  const std::optional<Pricing> pricing = add_models(run, core);
+  profile::Draft draft(run);
+  const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
+  std::map<uint32_t, uint32_t> places;
+  for (const CodeBlock& block : run.code) {
+    if (places.contains(block.module)) continue;
+    const auto path = std::ranges::find(run.modules, block.module, &std::pair<uint32_t, std::string>::first);
+    const bool is_known = path != run.modules.end();
+    places[block.module] = draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
+  }
+  profile::add_threads(run, places, pricing, draft);
+  const std::vector<profile::Executed> executed =
+      profile::executed_in(run, places, draft.profile.modules.size());
+  for (uint32_t module = 0; module < executed.size(); ++module) {
+    profile::add_line_costs(module, executed[module], true, draft);
+    profile::add_coverage(module, module == own, executed[module], draft);
+  }
+  finish_draft(draft, run);
+  warn_of_gaps(run);
+}
+
+void add_profile(Run& run, const Samples& samples) {
+  profile::Draft draft(run);
+  draft.profile.has_calls = false;
+  draft.profile.metrics = {{samples.metric, Source::Measured, Bound::Neither, Bound::Neither},
+                           {"samples", Source::Measured}};
+  draft.profile.samples = 0;
+  draft.profile.lost_samples = samples.lost;
+  std::vector<uint32_t> modules;
+  modules.reserve(samples.modules.size());
+  for (const std::string& path : samples.modules) modules.push_back(draft.index.module_at(path));
+  std::vector<profile::Executed> executed(draft.profile.modules.size());
+  std::map<std::pair<uint32_t, uint32_t>, Profile::Costs> sums;
+  for (const Samples::Place& place : samples.places) {
+    const uint32_t module = modules[place.module];
+    const uint64_t address = linked_address(draft.index.module(module), place.offset);
+    executed[module].spots.push_back({address, place.weight});
+    Profile::Costs& sum =
+        sums.try_emplace({place.thread, draft.index.around(module, address)}, 2).first->second;
+    sum[0] += place.weight;
+    sum[1] += place.samples;
+    *draft.profile.samples += place.samples;
+  }
+  for (const std::string& name : samples.threads) draft.profile.threads.push_back({name});
+  for (const auto& [key, costs] : sums) {
+    Profile::Thread& thread = draft.profile.threads[key.first];
+    thread.functions.push_back({key.second, costs});
+    thread.tree.push_back({Profile::kNone, key.second, costs.front()});
+  }
+  for (uint32_t module = 0; module < executed.size(); ++module) {
+    executed[module].merge();
+    profile::add_line_costs(module, executed[module], false, draft);
+  }
+  finish_draft(draft, run);
+}
+
+}  // namespace harness

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/core.hpp"
+#include "harness/model/result.hpp"
+#include "harness/model/samples.hpp"
+
+namespace harness {
+
+/// Makes the functions and the profile of a run that has calls and a flow, and adds its models.
+/// `program` is the path of what was run.
+void add_profile(Run& run, const Core& core, const std::string& program);
+
+/// The same from samples.
+void add_profile(Run& run, const Samples& samples);
+
+}  // namespace harness

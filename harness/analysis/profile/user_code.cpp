@@ -1,0 +1,64 @@
+#include "harness/analysis/profile/user_code.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/runtime_names.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness::profile {
+namespace {
+
+constexpr auto kLibraryFolders = std::to_array<std::string_view>(
+    {"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib/clang/",
+     "-linux-gnu/include/", "-linux-gnueabihf/include/", "-none-eabi/include/", "/harness/core/",
+     "/harness/hosted/", "/harness/bare/", "/backends/boards/", "/backends/armv7/",
+     "/backends/armv8/", "/backends/cortex_m/", "/backends/rdpmc/", "/backends/perf_event/probe/"});
+constexpr auto kRuntimeFiles = std::to_array<std::string_view>(
+    {"/harness/harness.c", "/harness/harness.cpp", "/harness/harness.h", "/harness/harness.hpp",
+     "/harness/gbench.hpp", "/harness/firmware.h"});
+
+bool is_installed(const std::string& path) {
+  const std::string name = file_name(path);
+  const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) || path.starts_with("/lib") ||
+         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
+         is_named("libstdc++.so") || is_named("libgcc_s.so");
+}
+
+}  // namespace
+
+bool is_library_source(std::string_view path) {
+  return std::ranges::any_of(kLibraryFolders, [&](auto part) { return contains(path, part); }) ||
+         std::ranges::any_of(kRuntimeFiles, [&](auto name) { return path.ends_with(name); }) ||
+         !runtime_library_of_source(path).empty();
+}
+
+std::vector<uint64_t> user_functions(const std::string& path, bool is_program) {
+  if (!is_program && is_installed(path)) return {};
+  SizeDetail detail;
+  try {
+    detail = take_inventory(path, {.inlined = false});
+  } catch (const Error&) {
+    return {};  // it ran, so the rest of its profile stands
+  }
+  std::vector<uint64_t> addresses;
+  for (const SizeItem& item : detail.items) {
+    const SizeOrigin& origin = detail.origins[item.origin];
+    if (item.kind != SizeItem::Kind::Function || origin.owner != Owner::User ||
+        item.symbol.empty() || (detail.stripped && origin.guessed)) {
+      continue;
+    }
+    const std::string name = plain_name(item.symbol);
+    if (!name.starts_with("std::") && !name.starts_with("__gnu_cxx::")) {
+      addresses.push_back(item.address);
+    }
+  }
+  return addresses;
+}
+
+}  // namespace harness::profile

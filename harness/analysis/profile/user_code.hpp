@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// What counts as the user's own code, and so in the coverage.
+namespace harness::profile {
+
+/// Whether the path is that of a system header, or of a source of the run-time library or of
+/// harness's own runtime.
+bool is_library_source(std::string_view path);
+
+/// The addresses of the user's functions in a program or library. There are none in one that the
+/// system has installed, or whose symbols are gone.
+std::vector<uint64_t> user_functions(const std::string& path, bool is_program);
+
+}  // namespace harness::profile

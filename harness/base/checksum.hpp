@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace harness {
+
+/// 64-bit FNV-1a, to tell whether bytes have changed by accident.
+class Checksum {
+ public:
+  Checksum& add(std::string_view bytes) {
+    for (const char byte : bytes) hash_ = (hash_ ^ static_cast<uint8_t>(byte)) * 0x100000001b3U;
+    return *this;
+  }
+
+  /// Sixteen hexadecimal digits.
+  [[nodiscard]] std::string text() const {
+    std::string digits;
+    for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[hash_ >> shift & 15U];
+    return digits;
+  }
+
+ private:
+  uint64_t hash_ = 0xcbf29ce484222325U;
+};
+
+}  // namespace harness

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/model/json_node.hpp"
+#include "harness/model/json_writer.hpp"
+
+namespace harness {
+
+/// The profile must outlast the writer.
+Json profile_json(const Profile& profile, JsonWriter& writer);
+
+/// Null if the node is absent. `functions` is the length of the run's list, which it refers to.
+std::shared_ptr<const Profile> read_profile(const Node& node, size_t functions);
+
+}  // namespace harness

@@ -1,0 +1,1 @@
+harness_layer(html SOURCES page.cpp USES analysis base model report)

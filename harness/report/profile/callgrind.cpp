@@ -1,0 +1,122 @@
+// Valgrind's manual has the grammar, under "Callgrind Format Specification".
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "harness/base/text.hpp"
+#include "harness/model/profile.hpp"
+#include "harness/report/profile/exports.hpp"
+
+namespace harness {
+namespace {
+
+/// Spells a name out once, and by its number after that.
+class CallgrindNames {
+ public:
+  std::string operator()(const std::string& name) {
+    const auto [known, is_new] = numbers_.try_emplace(name, numbers_.size() + 1);
+    const std::string number = "(" + std::to_string(known->second) + ")";
+    return is_new ? number + " " + (name.empty() ? "???" : printable(name)) : number;
+  }
+
+ private:
+  std::map<std::string, size_t> numbers_;
+};
+
+std::string event_of(const std::string& metric) {
+  if (metric == "instructions") return "Ir";
+  std::string event = metric;
+  std::erase_if(event, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return event;
+}
+
+std::string costs_line(uint32_t line, const Profile::Costs& costs) {
+  std::string text = std::to_string(line);
+  for (const uint64_t cost : costs) text += " " + std::to_string(cost);
+  return text + "\n";
+}
+
+class CallgrindWriter {
+ public:
+  explicit CallgrindWriter(const Run& run) : run_(run), profile_(*run.profile) {
+    for (const Profile::Call& call : profile_.calls) {
+      if (call.calls != 0) calls_.emplace(call.caller, &call);
+    }
+  }
+
+  std::string write() && {
+    std::string events;
+    std::string totals;
+    text_ = "# callgrind format\nversion: 1\ncreator: harness\ncmd: " + printable(run_.label) + "\n";
+    for (const Profile::Metric& metric : profile_.metrics) {
+      text_ += fmt::format("desc: {}: {}, {}\n", event_of(metric.name), printable(metric.name), to_string(metric.source));
+      events += " " + event_of(metric.name);
+      totals += " " + std::to_string(total_of(run_, metric.name));
+    }
+    text_ += "positions: line\nevents:" + events + "\nsummary:" + totals + "\n";
+    for (uint32_t index = 0; index < run_.functions.size(); ++index) add_function(index);
+    return std::move(text_) + "\ntotals:" + totals + "\n";
+  }
+
+ private:
+  [[nodiscard]] const std::string& module_of(uint32_t function) const {
+    return profile_.modules[profile_.bodies[function].module].path;
+  }
+
+  /// Lines are kept for the first metric alone; the others are at the function's first line.
+  void add_function(uint32_t index) {
+    const Function& function = run_.functions[index];
+    Profile::Costs rest;
+    for (const Profile::Metric& metric : profile_.metrics) rest.push_back(find_sum(function.self, metric.name).value_or(0));
+    if (rest.front() == 0 && !calls_.contains(index)) return;
+    std::vector<Profile::LineCost> lines = profile_.bodies[index].lines;
+    uint64_t in_lines = 0;
+    for (const Profile::LineCost& line : lines) in_lines += line.cost;
+    if (in_lines > rest.front()) lines.clear();
+    if (!lines.empty()) rest.front() -= in_lines;
+
+    file_ = function.file;
+    text_ += "\nob=" + modules_(module_of(index)) + "\n";
+    text_ += "fl=" + files_(file_) + "\n";
+    text_ += "fn=" + names_(function.name) + "\n";
+    if (std::ranges::any_of(rest, std::identity())) text_ += costs_line(function.line, rest);
+    for (const Profile::LineCost& line : lines) {
+      move_to(profile_.files[line.file].path);
+      text_ += costs_line(line.line, {line.cost});
+    }
+    const auto [first, last] = calls_.equal_range(index);
+    for (auto call = first; call != last; ++call) add_call(*call->second, function);
+    move_to(function.file);
+  }
+
+  void add_call(const Profile::Call& call, const Function& caller) {
+    const Function& callee = run_.functions[call.callee];
+    move_to(call.file != Profile::kNone ? profile_.files[call.file].path : caller.file);
+    text_ += "cob=" + modules_(module_of(call.callee)) + "\n";
+    text_ += "cfi=" + files_(callee.file) + "\n";
+    text_ += "cfn=" + names_(callee.name) + "\n";
+    text_ += fmt::format("calls={} {}\n", call.calls, callee.line) + costs_line(call.line, call.inclusive);
+  }
+
+  void move_to(const std::string& file) {
+    if (std::exchange(file_, file) != file) text_ += "fi=" + files_(file) + "\n";
+  }
+
+  const Run& run_;
+  const Profile& profile_;
+  std::multimap<uint32_t, const Profile::Call*> calls_;
+  CallgrindNames modules_;
+  CallgrindNames files_;
+  CallgrindNames names_;
+  std::string file_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string render_callgrind(const Run& run) { return CallgrindWriter(run).write(); }
+
+}  // namespace harness

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/model/profile.hpp"
+#include "harness/report/document.hpp"
+
+namespace harness {
+
+struct ProfileChoice {
+  size_t most_rows = 10;
+  std::string metric;  ///< to sort by; empty for the first
+  bool by_inclusive = false;
+  std::vector<uint32_t> focus;  ///< the functions whose callers and callees to show, and no more
+};
+
+/// Totals, the flat profile, the call graph, threads and coverage. The run has a profile.
+Document profile_document(const Run& run, const ProfileChoice& choice);
+
+/// A row for each function, for a program to read.
+Grid profile_rows(const Run& run, const ProfileChoice& choice);
+
+/// "a.c:12", or else its module.
+std::string where_is(const Function& function);
+
+}  // namespace harness
