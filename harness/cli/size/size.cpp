@@ -15,8 +15,6 @@
 namespace harness::cli {
 namespace {
 
-using Format = SizeOutput::Format;
-
 Grouping grouping_of(const std::string& by) {
   return by == "section"    ? Grouping::Section
          : by == "variable" ? Grouping::Variable
@@ -51,20 +49,14 @@ SizeDetail inventory_of(const std::string& file, const std::string& map,
   }
   if (!map.empty()) return inventory_with_map(file, map, options);
   // Only a saved result and the error for a function that is gone show what was inlined.
-  SizeDetail detail = take_inventory(
-      file,
-      {.regions = options.regions, .inlined = options.save_path || !options.functions.empty()});
+  const bool inlined = options.report.save_path || !options.functions.empty();
+  SizeDetail detail = take_inventory(file, {.regions = options.regions,
+                                            .inlined = inlined,
+                                            .runtime_lines = inlined || options.by == "file"});
   if (!is_linked(detail) && !options.regions.empty()) {
     throw Error(quote(file) + " is not linked, so it lies in no region", "leave out --region");
   }
   return detail;
-}
-
-std::string render(SizeView view, const SizeOutput& output, bool is_whole) {
-  if (output.format() == Format::Markdown) return render_markdown(view);
-  constexpr size_t kWidestWhole = 200;  // what is searched is not to be shortened much
-  return render_text(std::move(view), output.painter(),
-                     is_whole ? std::max(output.width(), kWidestWhole) : output.width());
 }
 
 /// A sheet has no room for sentences, so they go to standard error.
@@ -79,21 +71,22 @@ std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
 
 std::string report_of(const SizeDetail& detail, const SizeOptions& options,
                       const SizeOutput& output) {
-  const bool is_sheet = output.format() == Format::Csv;
+  const bool is_sheet = output.is_sheet();
   const size_t top = options.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
-  const bool is_whole = top == SIZE_MAX;
+  constexpr size_t kWidestWhole = 200;  // what is searched is not to be shortened much
+  const size_t width = top == SIZE_MAX ? kWidestWhole : 0;
   if (!options.functions.empty()) {
     const Footprint footprint = footprint_of(detail, options.functions);
     const std::vector<SizeRow> rows = largest_of(detail, footprint.functions, top, "function");
     return is_sheet ? render_sheet(detail, rows, holes_of(footprint))
-                    : render(view_of(detail, footprint, rows), output, is_whole);
+                    : output.render(view_of(detail, footprint, rows), width);
   }
   if (is_function_list(detail)) check_division(detail, options.by);
   if (options.by.empty() && !is_sheet && !is_function_list(detail))
-    return render(overview_of(detail, options.top), output, is_whole);
+    return output.render(overview_of(detail, options.top), width);
   const Grouping by = grouping_of(options.by);
   return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
-                  : render(view_of(detail, by, break_down(detail, by, top)), output, is_whole);
+                  : output.render(view_of(detail, by, break_down(detail, by, top)), width);
 }
 
 }  // namespace
@@ -115,10 +108,11 @@ int run_size(const Arguments& arguments) {
   if (file.empty() && !options.functions.empty()) {
     throw Error("--function needs the code, which a map lacks", "name the ELF file too");
   }
-  const std::string label = !options.label.empty() ? options.label : file.empty() ? map : file;
+  std::string label = options.report.label;
+  if (label.empty()) label = file.empty() ? map : file;
   Result result;
   result.runs.push_back(
-      size_run(inventory_of(file, map, options), label, options.save_path.has_value()));
+      size_run(inventory_of(file, map, options), label, options.report.save_path.has_value()));
   const SizeDetail& detail = *result.runs.front().size_detail;
   return output.finish(result, options.why.empty() ? report_of(detail, options, output)
                                                    : explain_why(detail, map, options, output));

@@ -68,9 +68,10 @@ Result runs_of(const SizeOptions& options) {
   Result result;
   for (size_t side = 0; side < kinds.size(); ++side) {
     const std::string& file = options.files[side];
-    result.runs.push_back(size_run(inventory_of(file, kinds[side], maps[side], options),
-                                   side == 1 && !options.label.empty() ? options.label : file,
-                                   options.save_path.has_value()));
+    result.runs.push_back(
+        size_run(inventory_of(file, kinds[side], maps[side], options),
+                 side == 1 && !options.report.label.empty() ? options.report.label : file,
+                 options.report.save_path.has_value()));
   }
   return result;
 }
@@ -82,16 +83,13 @@ SizeDiff diff_by(const Result& result, const std::string& by, const SizeOptions&
 
 std::string report_of(const Result& result, const SizeDiff& diff, const SizeOptions& options,
                       const SizeOutput& output) {
-  if (output.format() == SizeOutput::Format::Csv) {
+  if (output.is_sheet()) {
     for (const std::string& warning : diff_warnings(result, diff)) {
       print_to_stderr("harness: " + printable(warning) + "\n");
     }
     return render_csv(diff_rows(diff, options.top.value_or(SIZE_MAX)));
   }
-  const SizeView view = view_of(result, diff, options.top.value_or(kUsualRows));
-  return output.format() == SizeOutput::Format::Markdown
-             ? render_markdown(view)
-             : render_text(view, output.painter(), output.width());
+  return output.render(view_of(result, diff, options.top.value_or(kUsualRows)));
 }
 
 }  // namespace
@@ -102,7 +100,7 @@ int run_size_diff(const SizeOptions& options, const SizeOutput& output) {
   std::vector<SizeDiff> diffs;
   diffs.push_back(diff_by(result, options.by, options));
   const std::string report = report_of(result, diffs[0], options, output);
-  const std::vector<Limit> limits = limits_of(options.output);
+  const std::vector<Limit>& limits = options.limits;
   if (limits.empty()) return output.finish(result, report, nullptr);
 
   // What a limit names does not depend on what is shown.

@@ -7,7 +7,8 @@
 namespace harness::cli {
 
 enum class InputKind {
-  Object,  ///< and whatever is none of the others, of which the reader of objects says what is wrong
+  Object,  ///< and whatever is none of the others, of which the reader of objects says what is
+           ///< wrong
   Map,
   Table,  ///< a CSV of functions
   Result,

@@ -24,11 +24,8 @@ std::string explain_why(const SizeDetail& detail, const std::string& map,
   for (const std::string& name : options.why) {
     for (WhyAnswer& answer : explain(name, parsed, detail)) answers.push_back(std::move(answer));
   }
-  if (output.format() == SizeOutput::Format::Csv) return render_csv(why_rows(answers));
-  const SizeView view = view_of(detail, answers, options.top.value_or(kUsualChains));
-  return output.format() == SizeOutput::Format::Markdown
-             ? render_markdown(view)
-             : render_text(view, output.painter(), output.width());
+  if (output.is_sheet()) return render_csv(why_rows(answers));
+  return output.render(view_of(detail, answers, options.top.value_or(kUsualChains)));
 }
 
 }  // namespace harness::cli

@@ -56,9 +56,6 @@ std::vector<Option> options_for(SizeOptions& options) {
   std::vector<Option> list = {
       {"--by", "WHAT", "One table, by section, function, variable, file or library",
        [&](Given what) { options.by = parse_grouping(what); }},
-      {"--top", "N", "Show the N largest rows, and sum the rest",
-       [&](Given count) { options.top = parse_count("--top", count, 1); }},
-      {"--all", "", "Show every row", [&](Given) { options.top = SIZE_MAX; }},
       {"--function", "NAME", "Show a function with all that it can reach",
        [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
       {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
@@ -73,17 +70,10 @@ std::vector<Option> options_for(SizeOptions& options) {
        [&](Given) { options.group_templates = true; }},
       {"--keep-clones", "", "Of two files, show clones such as f.part.0 apart from f",
        [&](Given) { options.keep_clones = true; }},
+      {"--limit", "LIMIT", "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'",
+       [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
   };
-  for (Option& option : compare_output_options(options.output)) {
-    if (option.names == "--baseline") continue;
-    if (option.names == "--limit") option.help = "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'";
-    if (option.names == "-o,--output") option.help = "Write the report there";
-    list.push_back(std::move(option));
-  }
-  list.push_back({"--save", "FILE", "Write the result there, as JSON",
-                  [&](Given path) { options.save_path = parse_output("--save", path); }});
-  list.push_back({"--label", "TEXT", "The name of the run in the result",
-                  [&](Given label) { options.label = parse_text("--label", label); }});
+  for (Option& option : report_options(options.report, true)) list.push_back(std::move(option));
   return list;
 }
 
@@ -123,6 +113,7 @@ std::optional<SizeOptions> parse_size_options(const Arguments& arguments) {
   std::optional<Arguments> operands = parse_arguments(syntax, arguments);
   if (!operands) return std::nullopt;
   options.files = std::move(*operands);
+  if (options.report.most_rows != 0) options.top = options.report.most_rows;
   check(options);
   return options;
 }

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/limit.hpp"
 #include "harness/cli/arguments.hpp"
-#include "harness/cli/compare_output.hpp"
+#include "harness/cli/report_output.hpp"
 #include "harness/model/size_detail.hpp"
 
 namespace harness::cli {
@@ -24,9 +25,8 @@ struct SizeOptions {
   std::vector<SizeRegion> regions;     ///< --region
   bool group_templates = false;        ///< --group-templates
   bool keep_clones = false;            ///< --keep-clones, of two files
-  CompareOutputOptions output;         ///< --format, -o and --limit
-  std::optional<std::string> save_path;
-  std::string label;
+  std::vector<Limit> limits;           ///< --limit
+  ReportOptions report{.formats = {"text", "md", "csv"}, .most_rows = 0};
 };
 
 /// Nothing if the help was asked for, and printed. Throws Error for bad usage.

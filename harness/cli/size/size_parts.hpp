@@ -1,43 +1,40 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "harness/analysis/gate.hpp"
-#include "harness/base/output_file.hpp"
 #include "harness/cli/size/size_options.hpp"
 #include "harness/model/result.hpp"
-#include "harness/report/table.hpp"
+#include "harness/report/size/size_view.hpp"
 
 /// The parts of `harness size`, each in the file that its comment names.
 namespace harness::cli {
 
-/// size_output.cpp. Where and how a report goes. Making it checks the limits' syntax, and that its
-/// files can be written and are none of the inputs.
+/// size_output.cpp. A report's output, with the verdict on its limits.
 class SizeOutput {
  public:
-  using Format = CompareOutputOptions::Format;
   explicit SizeOutput(const SizeOptions& options);
 
-  [[nodiscard]] Format format() const { return format_; }
-  [[nodiscard]] Painter painter() const;
-  [[nodiscard]] size_t width() const;
+  [[nodiscard]] bool is_sheet() const { return output_.format() == "csv"; }
 
-  /// Saves the result if that was asked for, judges the limits (of two runs, the first is the
-  /// baseline), writes `report` and the verdict, and returns the exit status.
-  int finish(const Result& result, const std::string& report) const;
+  /// As text or Markdown. Text may be `least_width` wide, even if the page is narrower.
+  [[nodiscard]] std::string render(SizeView view, size_t least_width = 0) const;
+
+  /// Saves the result if that was asked for, judges the limits, writes `report` and the verdict,
+  /// and returns the exit status.
+  [[nodiscard]] int finish(const Result& result, const std::string& report) const;
 
   /// The same with a verdict that is already reached; null if there are no limits.
-  int finish(const Result& result, const std::string& report, const Verdict* verdict) const;
+  [[nodiscard]] int finish(const Result& result, const std::string& report,
+                           const Verdict* verdict) const;
 
  private:
   const SizeOptions& options_;
-  Format format_;
-  std::optional<AtomicFile> report_file_;
-  std::optional<AtomicFile> result_file_;
+  ReportOutput output_;
 };
 
-/// size_map.cpp. The inventory of `file` with what `map` adds. If `file` is empty, of the map alone.
+/// size_map.cpp. The inventory of `file` with what `map` adds. If `file` is empty, of the map
+/// alone.
 SizeDetail inventory_with_map(const std::string& file, const std::string& map,
                               const SizeOptions& options);
 
