@@ -1,4 +1,4 @@
-"""Static counts of real libraries against objdump's, and stripped copies against their originals."""
+"""Static counts of real libraries against objdump's, and stripped copies against originals."""
 
 import re
 import unittest
@@ -23,10 +23,12 @@ class AgainstObjdump(CodeTest):
         def file(name: str) -> str:
             return output(f"{BARE}-gcc", f"-mcpu={core}", f"-print-file-name={name}").strip()
 
-        return self.build(f"clang --target={BARE} -mcpu={core} -mfloat-abi=soft -fshort-enums {flags}"
-                          " -isystem /usr/include/newlib -nostdlib -fuse-ld=lld -Wl,-e,main",
-                          SOURCE, *map(file, ("libm.a", "libc.a", "libnosys.a", "libgcc.a")),
-                          "-Wl,--defsym=end=0x20000000", file("crti.o"), file("crtn.o"))
+        # Clang 14's bare-metal driver cannot pass bitcode to a linker.
+        code = self.build(f"clang --target={BARE} -mcpu={core} -mfloat-abi=soft {flags}"
+                          " -fshort-enums -isystem /usr/include/newlib -c", SOURCE)
+        return self.build("ld.lld -e main --defsym=end=0x20000000", code,
+                          *map(file,
+                               ("libm.a", "libc.a", "libnosys.a", "libgcc.a", "crti.o", "crtn.o")))
 
     def check(self, triple: str, path: Path, least: int) -> None:
         """Each function has objdump's count, and only padding is left over."""

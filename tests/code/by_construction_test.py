@@ -96,10 +96,12 @@ class Counts(CodeTest):
                  "enter $8, $0", "ret $8", "lock cmpxchg16b (%rdi)", "rep movsb", "pop (%rax)",
                  "mov 8(,%rax,8), %rax", "mov %cr0, %rax", "pshufb %xmm0, %xmm1", "vzeroupper",
                  "palignr $1, (%rip), %xmm1", "vpshufd $1, %ymm0, %ymm1", "xbegin .", "endbr64",
-                 "vpternlogd $1, 64(%rax), %zmm1, %zmm2", "vaddph %zmm0, %zmm1, %zmm2", "fldt (%rax)",
+                 "vpternlogd $1, 64(%rax), %zmm1, %zmm2", "vaddph %zmm0, %zmm1, %zmm2",
+                 "fldt (%rax)",
                  "vpcmov %xmm0, %xmm1, %xmm2, %xmm3", "bextr $1, %eax, %ebx", "pfadd %mm0, %mm1",
                  "aadd %eax, (%rbx)", "cmpbexadd %eax, %ebx, (%rcx)", "tilezero %tmm0"]
-        text = "\n".join(f".type f{index}, @function; f{index}: {form}; .size f{index}, . - f{index}"
+        text = "\n".join(f".type f{index}, @function; f{index}: {form}; "
+                         f".size f{index}, . - f{index}"
                          for index, form in enumerate([*forms, ".byte 0x06, 0xc3, 0xe8"]))
         *valid, broken = functions_of(self.assemble(f"{X86}-gcc -c", text))
         self.assertEqual([(one.instructions, one.undecodable_bytes) for one in valid],

@@ -36,7 +36,7 @@ FUNCTION int with_switch(int n) {
     case 4:
       return sink << 3;
     case 5:
-      return sink - sink;
+      return sink * 9;
     case 6:
       return sink >> 5;
     default:

@@ -30,7 +30,8 @@ void print_counts(const Counts& counts) {
 }
 
 void print_call(const Code& code, const Call& call) {
-  const std::string name = call.callee ? code.functions()[*call.callee].name : std::string(call.name);
+  const std::string name =
+      call.callee ? code.functions()[*call.callee].name : std::string(call.name);
   std::printf("%s %" PRIx64 " %s %s\n", kCallKinds.at(static_cast<size_t>(call.kind)), call.site,
               kDestinations.at(static_cast<size_t>(call.to)), name.empty() ? "-" : name.c_str());
 }
@@ -39,10 +40,11 @@ void print_functions(const Code& code) {
   for (size_t index = 0; index < code.functions().size(); ++index) {
     const Function& function = code.functions()[index];
     const harness::code::Body body = code.body(index);
-    std::printf("function %s %s %s %" PRIx64 " %" PRIx64, function.name.c_str(),
-                function.guessed ? "guessed" : kFunctionKinds.at(static_cast<size_t>(function.kind)),
-                function.parent ? code.functions()[*function.parent].name.c_str() : "-",
-                function.start, function.end);
+    std::printf(
+        "function %s %s %s %" PRIx64 " %" PRIx64, function.name.c_str(),
+        function.guessed ? "guessed" : kFunctionKinds.at(static_cast<size_t>(function.kind)),
+        function.parent ? code.functions()[*function.parent].name.c_str() : "-", function.start,
+        function.end);
     print_counts(body.counts);
     for (const Call& call : body.calls) print_call(code, call);
     for (const harness::code::Switch& branch : body.switches) {

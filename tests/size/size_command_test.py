@@ -7,7 +7,8 @@ from measuring import HARNESS, SizeCase
 
 # A Thumb instruction here is 2 bytes, and `bl` 4.
 CALLS = """.syntax unified; .thumb; .text
-.macro function name; .globl \\name; .type \\name, %function; \\name: .endm
+.macro function name; .globl \\name; .type \\name, %function; \\name:
+.endm
 function main;   push {lr}; bl leaf; bl tail; pop {pc};  .size main, . - main
 function leaf;   adds r0, #1; bx lr;                     .size leaf, . - leaf
 function tail;   b.n last;                               .size tail, . - tail
@@ -21,7 +22,8 @@ class CommandTest(SizeCase):
     def setUp(self) -> None:
         super().setUp()
         self.tool("arm-none-eabi-as", "-mcpu=cortex-m4", self.write("a.s", CALLS), "-o", "a.o")
-        self.tool("arm-none-eabi-ld", "-emain", "-Ttext=0x100", "a.o", "-o", "a.elf")
+        self.tool("arm-none-eabi-ld", "-emain", "-Ttext=0x100", "-Tdata=0x1000", "a.o", "-o",
+                  "a.elf")
 
     def test_a_sheet_has_a_row_for_each_function(self) -> None:
         lines = self.size("a.elf", "--format", "csv").splitlines()
@@ -52,7 +54,8 @@ class CommandTest(SizeCase):
     def test_a_function_that_is_not_there(self) -> None:
         self.assertIn("did you mean 'hidden'", self.refusal("a.elf", "--function", "hiden"))
         self.assertIn("is a variable", self.refusal("a.elf", "--function", "counter"))
-        self.firmware("static int f(int n) { return n * n; } int main(int n) { return f(n); }", "-g")
+        source = "volatile int v; static void f(int n) { v = n; } int main(int n) { f(n); }"
+        self.firmware(source, "-g")
         self.assertIn("inlined into 'main'", self.refusal("fw.elf", "--function", "f"))
 
     def test_limits(self) -> None:
@@ -74,13 +77,15 @@ class CommandTest(SizeCase):
         main = {"id": 0, "name": "main", "module": "a.elf", "address": 0x100, "size": 12}
         self.assertEqual(run["functions"][0], main | {"static_instructions": 4})
         self.assertEqual(self.size("result.json"), self.size("a.elf"))
-        self.assertEqual(json.loads(self.size("a.elf", "--save", "-"))["runs"][0]["size"], run["size"])
+        self.assertEqual(json.loads(self.size("a.elf", "--save", "-"))["runs"][0]["size"],
+                         run["size"])
 
     def test_a_result_whose_items_do_not_add_up_is_refused(self) -> None:
         for key, value, complaint in (("size", 1, "do not sum"), ("section", 9, "not there")):
             run = self.saved("a.elf")
             run["size_detail"]["items"][0][key] = value
-            self.write("bad.json", json.dumps({"format": "harness-result", "version": 1, "runs": [run]}))
+            self.write("bad.json",
+                       json.dumps({"format": "harness-result", "version": 1, "runs": [run]}))
             self.assertIn(complaint, self.refusal("bad.json"))
 
     def test_names_stay_text(self) -> None:

@@ -8,7 +8,10 @@ from measuring import HARNESS, SizeCase
 
 SOURCE = """
 int values[25] = {1};
-static inline int pick(int n) { switch (n) { case 1: return 7; case 2: return n[values]; } return 0; }
+static inline int pick(int n) {
+  switch (n) { case 1: return 7; case 2: return n[values]; }
+  return 0;
+}
 int main(int n) { return values[n] + pick(n); }
 """
 
@@ -69,7 +72,7 @@ class DamageTest(SizeCase):
 
     def test_files_changed_at_random(self) -> None:
         for number, sample in enumerate(self.samples()):
-            used = [place for place in range(4, len(sample)) if any(sample[place - 4 : place + 4])]
+            used = [place for place in range(4, len(sample)) if any(sample[place - 4:place + 4])]
             for seed in range(MUTANTS):
                 chance = random.Random(seed)
                 mutant = bytearray(sample)

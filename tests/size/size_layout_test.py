@@ -76,7 +76,8 @@ class MemoryTest(SizeCase):
                 ]
                 self.assertEqual(found, [[".tdata", 20, "a.c"], [".tbss", 80, "a.c"]])
                 text, data, bss = self.gnu_size(triplet, "a.out")
-                self.assertEqual((run["size"]["flash"], run["size"]["ram"]), (text + data, data + bss))
+                self.assertEqual((run["size"]["flash"], run["size"]["ram"]),
+                                 (text + data, data + bss))
 
     def test_the_arrays_of_a_zynq_image_are_named(self) -> None:
         self.write(
@@ -108,7 +109,8 @@ class ReservationTest(SizeCase):
 
     def test_sections_of_their_own(self) -> None:
         for stack in (".stack", ".stack_dummy"):
-            last = f".heap (NOLOAD) : {{ . += 512; }} > RAM\n{stack} (NOLOAD) : {{ . += 32K; }} > RAM"
+            last = (".heap (NOLOAD) : { . += 512; } > RAM\n"
+                    f"{stack} (NOLOAD) : {{ . += 32K; }} > RAM")
             self.assertEqual(self.reserved(last=last), (32768, 512))
 
     def test_one_section_for_both(self) -> None:
@@ -118,7 +120,8 @@ class ReservationTest(SizeCase):
         self.assertIn("start as zero (112)", self.size("fw.elf"))
 
     def test_symbols_inside_bss(self) -> None:
-        zeros = "__HeapBase = .; . += 512; __HeapLimit = .; __StackLimit = .; . += 32K; __StackTop = .;"
+        zeros = ("__HeapBase = .; . += 512; __HeapLimit = .; "
+                 "__StackLimit = .; . += 32K; __StackTop = .;")
         self.assertEqual(self.reserved(zeros=zeros), (32768, 512))
 
     def test_a_stack_in_no_section_is_named_but_in_no_total(self) -> None:

@@ -25,6 +25,19 @@ int string_length(const char* text) { return order(*text) + order(text[1]); }
 int _private(int n) { return order(n) - 1; }
 """
 
+TEMPLATES = """#include <algorithm>
+#include <iostream>
+#include <map>
+#include <vector>
+static std::map<std::string, int> counts;
+int main(int n, char** words) {
+  std::vector<int> all;
+  while (n-- > 0) all.push_back(++counts[words[n]]);
+  std::sort(all.begin(), all.end());
+  std::cout << all.at(0);
+}
+"""
+
 OWN = ["_private", "buffer", "main", "order", "order", "string_length", "table"]
 
 
@@ -39,14 +52,16 @@ class OriginsTest(SizeCase):
         return sorted(each["symbol"].split(".")[0] for each in items if each["owner"] == "user")
 
     def test_files_lines_and_inlining_from_dwarf(self) -> None:
-        variants = ("gcc -g", "gcc -gdwarf-4 -gz", "gcc -g -flto", "gcc -g -gsplit-dwarf", "clang -g")
+        variants = ("gcc -g", "gcc -gdwarf-4 -gz", "gcc -g -flto", "gcc -g -gsplit-dwarf",
+                    "clang -g")
         for variant in variants:
             with self.subTest(variant):
                 compiler, *flags = variant.split()
                 run = self.saved(self.build(*flags, compiler=compiler))
                 items = named(run)
                 self.assertEqual((items["main"]["file"], items["main"]["line"]), ("src/main.c", 8))
-                self.assertEqual((items["buffer"]["file"], items["buffer"]["line"]), ("src/other.c", 1))
+                self.assertEqual((items["buffer"]["file"], items["buffer"]["line"]),
+                                 ("src/other.c", 1))
                 self.assertIn("square", [each["symbol"] for each in items["main"]["inlined"]])
                 statics = [each["file"] for each in run["functions"] if "order" in each["name"]]
                 self.assertCountEqual(statics, ["src/main.c", "src/other.c"])
@@ -74,6 +89,37 @@ class OriginsTest(SizeCase):
         self.tool("g++", "-O1", "-c", "a.cpp")
         self.assertLess(size["user_flash"], 2 * sum(self.gnu_size("x86_64-linux-gnu", "a.o")))
 
+    def test_templates_and_inline_functions_belong_to_who_instantiated_them(self) -> None:
+        """The linker's map says whose each byte is; the guess is made without it."""
+        self.write("a.cpp", TEMPLATES)
+        for level in ("-O0", "-O2"):
+            self.tool("g++", level, "-c", "a.cpp")
+            for linker in ("bfd", "lld"):
+                with self.subTest(level=level, linker=linker):
+                    self.tool("g++", "a.o", "-static", f"-fuse-ld={linker}", "-Wl,-Map=a.map")
+                    mapped = self.saved("a.out", "--map", "a.map")
+                    known = mapped["size"]["user_static_instructions"]
+                    guessed = self.saved("a.out")["size"]["user_static_instructions"]
+                    self.assertAlmostEqual(guessed, known, delta=known / 10)
+
+    def test_one_function_between_the_parts_of_a_large_library_is_the_users(self) -> None:
+        source = """#include <iostream>
+            extern "C" __attribute__((noinline)) void show(int n) { std::cout << n; }
+            int main(int n, char**) { show(n); }"""
+        self.tool("g++", "-O2", "-static", self.write("a.cpp", source))
+        self.assertIn("show", self.own("a.out"))
+
+    def test_a_caller_of_a_static_function_is_of_its_source(self) -> None:
+        items = named(self.saved(self.build()))
+        self.assertEqual([items[name]["file"] for name in ("string_length", "_private")],
+                         ["other.c"] * 2)
+
+    def test_the_dwarf_of_a_run_time_library_is_read_for_a_table_of_files(self) -> None:
+        self.write("src/sin.c", "int sine(int n) { return n + 1; }")
+        self.tool("gcc", "-g", "-shared", "src/sin.c", "-o", "libm.so")
+        self.assertIn("sine", [row["name"] for row in self.rows("libm.so")])
+        self.assertIn("src/sin.c", [row["name"] for row in self.rows("libm.so", "--by", "file")])
+
     def test_sources_of_one_name_stay_apart(self) -> None:
         for part in ("one", "two"):
             self.write(f"{part}/util.c", f"int {part}(int n) {{ return n + 1; }}")
@@ -86,7 +132,8 @@ class OriginsTest(SizeCase):
     def test_what_was_discarded_is_not_taken_for_code_at_address_0(self) -> None:
         self.write("gone.c", "\n\nint gone(int n) { return n * n * n + 12345; }")
         script = "SECTIONS { .text 0 : { *(.text.*) } }"
-        self.firmware("int main() { return 0; }", "gone.c", "-g", "-ffunction-sections", script=script)
+        self.firmware("int main() { return 0; }", "gone.c", "-g", "-ffunction-sections",
+                      script=script)
         main = named(self.saved("fw.elf"))["main"]
         self.assertEqual((main["address"], main["file"], main["line"]), (0, "main.c", 1))
 
@@ -103,9 +150,10 @@ class OriginsTest(SizeCase):
                 self.assertNotIn("main", named(self.saved("thin")))
 
     def test_a_debug_file_by_build_id(self) -> None:
-        self.build("-g", "-Wl,--build-id=0xabcdef0123")
-        self.write("debug/.build-id/ab/cdef0123.debug", "")
-        self.tool("objcopy", "--only-keep-debug", "a.out", "debug/.build-id/ab/cdef0123.debug")
+        self.build("-g", "-Wl,--build-id=0xabcdef0123456789")
+        self.write("debug/.build-id/ab/cdef0123456789.debug", "")
+        self.tool("objcopy", "--only-keep-debug", "a.out",
+                  "debug/.build-id/ab/cdef0123456789.debug")
         self.tool("strip", "a.out")
         self.assertNotIn("src/main.c", self.size("a.out"))
         with mock.patch.dict(os.environ, HARNESS_DEBUG_PATH="nowhere:debug"):

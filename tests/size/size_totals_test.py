@@ -151,15 +151,18 @@ class TotalsTest(SizeCase):
         self.tool("clang", "--target=powerpc-none-eabi", "-O1", "-c", "a.c")
         run = self.saved("a.o")
         self.assertEqual((run["size"]["data"], run["size"]["static_instructions"]), (36, None))
-        self.assertEqual([row["instructions"] for row in self.rows("a.o") if row["name"] == "f"], [""])
-        self.assertEqual(self.start(HARNESS, "size", "a.o", "--limit", "static_instructions=9").returncode, 2)
+        self.assertEqual([row["instructions"] for row in self.rows("a.o") if row["name"] == "f"],
+                         [""])
+        self.assertEqual(self.start(HARNESS, "size", "a.o", "--limit",
+                                    "static_instructions=9").returncode, 2)
 
     def test_the_rows_of_the_text_report_add_up(self) -> None:
         tables = self.size(self.firmware(PROGRAM, "-lm")).split("\n\n")
         totalled = [table for table in tables if "\n  total " in table]
         self.assertEqual(len(totalled), 4)
         for table in totalled:
-            lines = table[: table.index("\n", table.index("\n  total ") + 1) if "\n  Unattr" in table else None]
+            has_note = "\n  Unattr" in table
+            lines = table[:table.index("\n", table.index("\n  total ") + 1) if has_note else None]
             sizes = [re.split(r"  +", line)[2] for line in lines.splitlines()[2:]]
             *parts, total = [int(size.replace(",", "")) for size in sizes]
             self.assertEqual(sum(parts), total, table)
@@ -179,7 +182,8 @@ class ScaleTest(SizeCase):
     def test_cost_grows_as_the_number_of_functions(self) -> None:
         costs = []
         for count in (25_000, 200_000):
-            lines = (f".type f{n}, %function; f{n}: nop; ret; .size f{n}, 8\n" for n in range(count))
+            lines = (f".type f{n}, %function; f{n}: nop; ret; .size f{n}, 8\n"
+                     for n in range(count))
             self.tool("aarch64-linux-gnu-as", self.write("many.s", "".join(lines)), "-o", "many.o")
             self.tool("aarch64-linux-gnu-ld", "-e0", "many.o", "-o", "many")
             costs.append(self.cost("many", "--save", "result.json", "--format=csv", "-o", "rows"))

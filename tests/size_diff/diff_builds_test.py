@@ -26,7 +26,8 @@ def static(name: str, size: int) -> str:
 
 BUILDS = {
     "old": {
-        "a": function("reset", 20) + function("work", 200) + static("helper", 40) + function("gone", 16)
+        "a": function("reset", 20) + function("work", 200) + static("helper", 40)
+        + function("gone", 16)
         + function("copy", 32, "__copy") + variable("count.0", 8) + variable("buffer", 100)
         + function("_Z3maxIiET_S0_", 12),
         "b": static("helper", 60) + function("moved", 24),
@@ -49,7 +50,8 @@ class Assembled(LinkTest):
         super().setUpClass()
         for build, files in BUILDS.items():
             for name, text in files.items():
-                source = cls.write(f"{build}/{name}.s", f'.file "{name}.c"\n.syntax unified\n{text}')
+                source = cls.write(f"{build}/{name}.s",
+                                   f'.file "{name}.c"\n.syntax unified\n{text}')
                 cls.tool(*ARM, "-c", source, "-o", f"{build}/{name}.o")
             cls.tool("arm-none-eabi-ld", "-T", cls.write("link.ld", SCRIPT), f"-Map={build}.map",
                      *(f"{build}/{name}.o" for name in files), "-o", f"{build}.elf")
@@ -75,11 +77,13 @@ class Assembled(LinkTest):
 
     def test_every_division_sums_to_both_totals(self) -> None:
         old, new = sum(self.gnu_size("old.elf")), sum(self.gnu_size("new.elf"))
-        for by in (), *(("--by", each) for each in ("section", "function", "variable", "file", "library")):
+        kinds = ("section", "function", "variable", "file", "library")
+        for by in (), *(("--by", each) for each in kinds):
             for sides in ("old.elf", "new.elf"), ("old.map", "new.elf"):
                 with self.subTest(by=by, sides=sides):
                     rows = self.rows(*sides, *by)
-                    self.assertEqual([sum(int(row[key]) for row in rows) for key in ("old", "new", "delta")],
+                    self.assertEqual([sum(int(row[key]) for row in rows)
+                                      for key in ("old", "new", "delta")],
                                      [old, new, new - old])
                     deltas = [int(row["delta"]) for row in rows]
                     self.assertEqual(deltas, sorted(deltas, reverse=True))
@@ -90,7 +94,8 @@ class Assembled(LinkTest):
         self.assertRegex(report, rf"\d+ more rows\] +\+{growth - 1000 - 72} ")
 
     def test_a_file_against_itself(self) -> None:
-        self.tool("gcc", "-static", self.write("e.c", "int main(void) { return 0; }"), "-o", "static")
+        self.tool("gcc", "-static", self.write("e.c", "int main(void) { return 0; }"), "-o",
+                  "static")
         for name in "new.elf", "new.map", "static":
             self.assertEqual({row["delta"] for row in self.rows(name, name)}, {"0"})
         self.assertIn("No row changed", self.size("new.elf", "new.elf", "--limit", "flash=+0"))
@@ -106,8 +111,10 @@ class Assembled(LinkTest):
                               ("size@work=+48", 0), ("size@work=+47", 1), ("size@work=247", 1),
                               ("instructions@work=+24", 0), ("instructions@work=+23", 1),
                               ("instructions=+68", 0), ("instructions=+67", 1),
-                              ("static_instructions=+67", 1), ("size@.bss=+1K", 0), ("size@.bss=+1000", 1),
-                              ("size@b.c:helper=+0", 0), ("size@a.c:helper=+0", 1), ("size@copy=+3", 1),
+                              ("static_instructions=+67", 1), ("size@.bss=+1K", 0),
+                              ("size@.bss=+1000", 1),
+                              ("size@b.c:helper=+0", 0), ("size@a.c:helper=+0", 1),
+                              ("size@copy=+3", 1),
                               ("size@fresh=72", 0), ("size@fresh=+100", 2), ("size@gone=+0", 2),
                               ("size@gone=100", 2), ("size@wrok=+99", 2), ("cycles=+1%", 2),
                               ("instructions@buffer=+0", 2)):
@@ -139,7 +146,8 @@ class Compiled(LinkTest):
                             "static void step(int x) { sink = x; sink = x * 3; sink = x ^ 5; }\n"
                             "void reset(int x) { step(x); }\n")
         for name, flag in ("apart", "-fno-inline"), ("joined", "-finline"):
-            self.tool(*ARM, "-g", "-O2", flag, source, "-nostdlib", "-T", self.write("link.ld", SCRIPT),
+            self.tool(*ARM, "-g", "-O2", flag, source, "-nostdlib", "-T",
+                      self.write("link.ld", SCRIPT),
                       "-o", name)
         report = self.size("apart", "joined")
         self.assertRegex(report, r"(?s)step [^\n]*removed.*step: inlined into reset")

@@ -45,20 +45,24 @@ class Tables(LinkTest):
             "bare commas": OLD.replace("1234", "1,234"),
             "points": parted(";").replace("1234", "1.234"),
             "spaces": parted(";").replace("1234", "1\u202f234,00"),
+            "scientific": OLD.replace("1234", "1.234E+03"),
             "total": OLD + "Total,,,,1346\n",
             "one cell": "".join('"' + line.replace('"', '""') + '"\n' for line in OLD.splitlines()),
         }
         for form, content in forms.items():
             with self.subTest(form):
-                self.assertEqual(self.size(self.write("old.csv", content), "new.csv", "--format", "csv"),
+                self.assertEqual(self.size(self.write("old.csv", content), "new.csv", "--format",
+                                           "csv"),
                                  EXPECTED)
 
     def test_a_mangled_value_is_refused_with_its_line(self) -> None:
         self.write("new.csv", NEW)
         for line, right, wrong in ((1, "1234", "1.23E+03"), (1, "1234", "1.23"), (1, "1234", "###"),
-                                   (1, "1234", "1"), (1, ",1234", ""), (4, "0x00002e10", "2.00E+10"),
+                                   (1, "1234", "1"), (1, ",1234", ""),
+                                   (4, "0x00002e10", "2.00E+10"),
                                    (1, "0x00001000", "1000"), (1, '"filter"', "02-Dec"),
-                                   (2, '"init"', "#NAME?"), (2, ",64", ",-64")):
+                                   (2, '"init"', "#NAME?"), (2, ",64", ",-64"),
+                                   (2, '"filter"', '"fil\nter"')):
             with self.subTest(wrong):
                 self.write("bad.csv", OLD.replace(right, wrong, 1))
                 self.assertIn(f"line {line} of 'bad.csv'", self.refused("bad.csv", "new.csv"))

@@ -50,7 +50,8 @@ class Firmware(LinkTest):
             for arguments in (f"{name}.map",), ("--map", f"{name}.map"):
                 with self.subTest(arguments):
                     totals = self.totals(*arguments)
-                    self.assertEqual([totals[key] for key in ("text", "data", "bss", "flash", "ram")],
+                    self.assertEqual([totals[key]
+                                      for key in ("text", "data", "bss", "flash", "ram")],
                                      [text, data, bss, text + data, data + bss])
                     self.assertIsNone(totals.get("static_instructions"))
             self.assertIn("instructions are not counted", self.size(f"{name}.map"))
@@ -77,15 +78,20 @@ class Firmware(LinkTest):
         for name in LINKERS:
             for source in (f"{name}.map",), (f"{name}.elf", "--map", f"{name}.map"):
                 with self.subTest(source):
-                    sizes = {row["name"]: row["size"] for row in self.rows(*source, "--by", "library")}
+                    sizes = {row["name"]: row["size"]
+                             for row in self.rows(*source, "--by", "library")}
                     self.assertEqual(int(sizes["libhelp.a"]), expected)
 
     def test_regions_and_the_stack(self) -> None:
         text, data, _ = self.gnu_size("gnu.elf")
+        # The section also holds the bytes that align its start.
+        [stack] = (int(line.split()[1]) for line in self.tool("size", "-A", "gnu.elf").splitlines()
+                   if line.startswith(".stack"))
+        self.assertIn(stack, range(0x600, 0x608))
         for source in ("gnu.map",), ("gnu.elf", "--map", "gnu.map"):
             report = self.size(*source)
             self.assertRegex(report, rf"FLASH.*\b{text + data:,}\b.*262,144")
-            self.assertRegex(report, r"stack.*1,536|1,536.*stack")
+            self.assertRegex(report, rf"RAM .*{stack:,} reserved stack")
 
     def test_however_it_was_saved_or_translated(self) -> None:
         for name in LINKERS:
@@ -110,7 +116,8 @@ class Firmware(LinkTest):
     def test_the_map_of_another_build_is_refused(self) -> None:
         self.link("arm-none-eabi-ld", "larger", SCRIPT.replace("0x600", "0x608"), *OBJECTS)
         self.link("arm-none-eabi-ld", "moved", SCRIPT.replace("0x20000000", "0x20000100"), *OBJECTS)
-        self.link("arm-none-eabi-ld", "turned", SCRIPT.replace("*(.bss*) *(COMMON)", "*(COMMON) *(.bss*)"),
+        self.link("arm-none-eabi-ld", "turned",
+                  SCRIPT.replace("*(.bss*) *(COMMON)", "*(COMMON) *(.bss*)"),
                   *OBJECTS)
         for name, words in (("larger", r"'.stack' has 1,54\d bytes in the map and 1,5\d\d in"),
                             ("moved", "'.data' is at 0x20000100 in the map and at 0x20000000"),
@@ -120,6 +127,8 @@ class Firmware(LinkTest):
     def test_a_stripped_file_still_agrees(self) -> None:
         self.tool("arm-none-eabi-strip", "gnu.elf", "-o", "stripped.elf")
         self.assertIn("libhelp.a", self.size("stripped.elf", "--map", "gnu.map", "--by", "library"))
+        sizes = {row["name"]: row["size"] for row in self.rows("stripped.elf", "--map", "gnu.map")}
+        self.assertEqual(int(sizes["helper"]), dict(self.symbol_sizes("gnu.elf"))["helper"])
 
     def test_a_map_that_is_cut_short_is_refused(self) -> None:
         for name in LINKERS:
@@ -147,12 +156,14 @@ class Hosted(LinkTest):
 
     def test_programs_for_linux(self) -> None:
         self.tool("g++", "-O2", "-c", self.write("a.cpp", self.SOURCE))
-        for flags in ("-fuse-ld=bfd",), ("-fuse-ld=lld",), ("-static",), ("-static", "-fuse-ld=lld"):
+        for flags in (("-fuse-ld=bfd",), ("-fuse-ld=lld",), ("-static",),
+                      ("-static", "-fuse-ld=lld")):
             with self.subTest(flags):
                 self.tool("gcc", "a.o", *flags, "-Wl,-Map=a.map", "-o", "a")
                 for source in ("a.map",), ("a", "--map", "a.map"):
                     totals = self.totals(*source)
-                    self.assertEqual([totals[key] for key in ("text", "data", "bss")], self.gnu_size("a"))
+                    self.assertEqual([totals[key] for key in ("text", "data", "bss")],
+                                     self.gnu_size("a"))
                 sizes = {row["name"]: row["size"] for row in self.rows("a.map", "--by", "variable")}
                 self.assertEqual((sizes["zeroed"], sizes["filled"]), ("40", "4"))
 
@@ -161,8 +172,10 @@ class Hosted(LinkTest):
         self.tool("gcc", source, "-Wl,-Map=plain.map", "-o", "plain")
         self.assertIn("temporary names", self.size("plain.map"))
         self.tool("gcc", source, "-g", "-flto", "-Wl,-Map=lto.map", "-o", "lto")
-        for arguments, file in (("lto.map",), "[link-time optimisation]"), (("lto", "--map", "lto.map"), "b.c"):
-            [row] = [row for row in self.rows(*arguments, "--by", "function") if row["name"] == "main"]
+        for arguments, file in ((("lto.map",), "[link-time optimisation]"),
+                                (("lto", "--map", "lto.map"), "b.c")):
+            [row] = [row for row in self.rows(*arguments, "--by", "function")
+                     if row["name"] == "main"]
             self.assertTrue(row["file"].endswith(file), row)
 
     def test_gold_is_refused_by_name(self) -> None:

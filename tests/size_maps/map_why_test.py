@@ -5,7 +5,7 @@ import unittest
 from linking import ARM, SCRIPT, LinkTest
 
 # Each member is one table: (its bytes, the tables that it points to).
-MEMBERS = {
+MEMBERS: dict[str, tuple[int, list[str]]] = {
     "first": (100, ["second", "shared"]),
     "second": (200, ["third"]),
     "third": (400, []),
@@ -34,7 +34,8 @@ class Why(LinkTest):
         cls.tool(*ARM, "-c", cls.write("my main.s", MAIN), *sources)
         cls.tool("ar", "rcs", "libt.a", *(f"{name}.o" for name in MEMBERS))
         cls.write("link.ld", SCRIPT)
-        for name, *command in (("gnu", "arm-none-eabi-ld"), ("gnu-cref", "arm-none-eabi-ld", "--cref"),
+        for name, *command in (("gnu", "arm-none-eabi-ld"),
+                               ("gnu-cref", "arm-none-eabi-ld", "--cref"),
                                ("lld", "ld.lld", "--why-extract=why.txt"),
                                ("lld-cref", "ld.lld", "--cref")):
             cls.tool(*command, "-T", "link.ld", "my main.o", "libt.a", "--gc-sections",
@@ -46,8 +47,10 @@ class Why(LinkTest):
 
     def test_the_whole_chain_with_its_costs(self) -> None:
         expected = [("my main.o", "", "8", "3100"), ("libt.a(first.o)", "first", "100", "1400"),
-                    ("libt.a(second.o)", "second", "200", "400"), ("libt.a(third.o)", "third", "400", "0")]
-        for source in (("gnu.map",), ("gnu.elf", "--map", "gnu.map"), ("gnu-cref.map",), ("lld-cref.map",),
+                    ("libt.a(second.o)", "second", "200", "400"),
+                    ("libt.a(third.o)", "third", "400", "0")]
+        for source in (("gnu.map",), ("gnu.elf", "--map", "gnu.map"), ("gnu-cref.map",),
+                       ("lld-cref.map",),
                        ("lld.map", "--why-extract", "why.txt")):
             for name in "third", "third.o", "libt.a(third.o)":
                 with self.subTest(source=source, name=name):
@@ -74,10 +77,12 @@ class Why(LinkTest):
         self.assertIn("--cref", self.refused("lld.map", "--why", "third"))
         self.assertIn("did you mean 'second'", self.refused("gnu.map", "--why", "secnod"))
         self.assertIn("--map", self.refused("gnu.elf", "--why", "third"))
-        self.assertIn("--why-extract", self.refused("lld.map", "--why-extract", "link.ld", "--why", "third"))
+        self.assertIn("--why-extract",
+                      self.refused("lld.map", "--why-extract", "link.ld", "--why", "third"))
 
     def test_a_real_library(self) -> None:
-        source = self.write("bare.c", '#include <stdio.h>\nint main(int n) { return printf("%d", n); }\n')
+        source = self.write("bare.c",
+                            '#include <stdio.h>\nint main(int n) { return printf("%d", n); }\n')
         self.tool(*ARM, "-c", source)
         self.tool(*ARM, "bare.o", "--specs=rdimon.specs", "-Wl,-Map=real.map,--cref", "-o", "real")
         rows = self.rows("real", "--map", "real.map", "--why", "_dtoa_r")

@@ -21,17 +21,17 @@ def _library(triple: str, name: str) -> Path:
     raise process.BenchError(f"there is no {name} for {triple}; see scripts/packages/bench.txt")
 
 
-def _speed(bench: Bench, triple: str) -> tuple[float, float]:
-    """The best times of harness and of objdump, which take turns."""
+def _speed(bench: Bench, triple: str) -> list[float]:
+    """The best times of harness, of harness by file and of objdump, which take turns."""
     print(f"bench: libc of {triple}", file=sys.stderr, flush=True)
     libc = str(_library(triple, "libc.so.6"))
-    commands = [[str(bench.harness), "size", libc],
+    commands = [[str(bench.harness), "size", libc, "--format", "csv"],
+                [str(bench.harness), "size", libc, "--by", "file"],
                 [system_program(f"{triple}-objdump"), "-d", libc]]
     rounds = [[process.run(command, bench.workspace.folder, keep_output=False)
                for command in commands] for _ in range(bench.repeats)]
-    ours, theirs = (min(timing.cpu if bench.clock == "cpu" else timing.wall for timing in timings)
-                    for timings in zip(*rounds))
-    return ours, theirs
+    return [min(timing.cpu if bench.clock == "cpu" else timing.wall for timing in timings)
+            for timings in zip(*rounds)]
 
 
 def _memory(bench: Bench) -> list[str]:
@@ -52,9 +52,12 @@ def _memory(bench: Bench) -> list[str]:
 def measure(bench: Bench) -> list[str]:
     times = {triple: _speed(bench, triple) for triple in TRIPLES}
     rows = [[triple, markdown.seconds(ours), markdown.seconds(theirs),
-             markdown.ratio(theirs / ours)] for triple, (ours, theirs) in times.items()]
-    return [f"The whole command on `libc.so.6`, with its output discarded; best of {bench.repeats}.",
-            markdown.table(["libc of", "`harness size`", "`objdump -d`", "Speed-up"], rows),
+             markdown.ratio(theirs / ours), markdown.seconds(by_file)]
+            for triple, (ours, by_file, theirs) in times.items()]
+    return ["The count of every function of `libc.so.6` as CSV, with the output discarded; best of "
+            f"{bench.repeats}. `--by file` also reads the library's DWARF, if that is installed.",
+            markdown.table(["libc of", "`harness size`", "`objdump -d`", "Speed-up", "`--by file`"],
+                           rows),
             markdown.goal(f"at least {SPEED_GOAL}x as fast as objdump on each",
-                          all(theirs >= SPEED_GOAL * ours for ours, theirs in times.values())),
+                          all(theirs >= SPEED_GOAL * ours for ours, _, theirs in times.values())),
             *_memory(bench)]

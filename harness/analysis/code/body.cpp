@@ -13,7 +13,7 @@ using Kind = trace::Transfer::Kind;
 template <typename T>
 void sort_uniquely(std::vector<T>& list) {
   std::ranges::sort(list);
-  list.erase(std::ranges::unique(list).begin(), list.end());
+  list.erase(std::unique(list.begin(), list.end()), list.end());
 }
 
 /// An instruction that stops the program, and so does not lead to the next.
@@ -131,7 +131,8 @@ class BodyReader {
     // What follows a stub's jump only binds it on the first call.
     if (function_.kind == Function::Kind::Stub && !body_.calls.empty()) return;
     // lld's veneer for Armv6-M pops the address that it has just stored.
-    if (function_.kind == Function::Kind::Veneer && transfer.kind == Kind::Return && last_constant_) {
+    if (function_.kind == Function::Kind::Veneer && transfer.kind == Kind::Return &&
+        last_constant_) {
       transfer = {.kind = Kind::Jump, .target = image_.code_address(*last_constant_)};
     }
     if (transfer.kind == Kind::Return) return;
@@ -169,8 +170,9 @@ class BodyReader {
   /// False for a jump through a table of other functions, or of which nothing is known.
   bool add_switch(const Instruction& jump) {
     const Value& value = tracker_.result();
-    std::vector<uint64_t> targets =
-        read_jump_table(image_, region_, tracker_, [&](uint64_t at) { return is_case(at); }).targets;
+    std::vector<uint64_t> targets = read_jump_table(image_, region_, tracker_, [&](uint64_t at) {
+                                      return is_case(at);
+                                    }).targets;
     std::erase(targets, function_.end);
     sort_uniquely(targets);
     const bool found = std::ranges::any_of(targets, [&](uint64_t at) { return inside(at); });

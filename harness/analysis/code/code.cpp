@@ -1,6 +1,5 @@
 #include "harness/analysis/code/code.hpp"
 
-
 #include "harness/analysis/code/body.hpp"
 #include "harness/analysis/code/finder.hpp"
 #include "harness/analysis/code/labels.hpp"
@@ -40,7 +39,8 @@ void count_outside(const Region& region, uint64_t start, uint64_t end, Counts& c
 }  // namespace
 
 struct Code::Parts {
-  Parts(const ElfFile& elf, const ElfFile* debug_file) : image(elf, debug_file), functions(find_functions(image)) {}
+  Parts(const ElfFile& elf, const ElfFile* debug_file)
+      : image(elf, debug_file), functions(find_functions(image)) {}
 
   /// The functions of a region. Without sections, regions are told apart by address.
   [[nodiscard]] std::span<const Function> in(const Region& region) const {
@@ -56,7 +56,8 @@ struct Code::Parts {
 
 bool Code::can_read(const ElfFile& elf) { return instruction_set_of(elf).has_value(); }
 
-Code::Code(const ElfFile& elf, const ElfFile* debug_file) : parts_(std::make_unique<Parts>(elf, debug_file)) {}
+Code::Code(const ElfFile& elf, const ElfFile* debug_file)
+    : parts_(std::make_unique<Parts>(elf, debug_file)) {}
 Code::Code(Code&& other) noexcept = default;
 Code& Code::operator=(Code&& other) noexcept = default;
 Code::~Code() = default;

@@ -120,7 +120,8 @@ class ArmGuess {
     if (transfer.switches_mode || (transfer.kind == Kind::Call && !by_register)) {
       if ((marks_[target] & (kArmEntry | kThumbEntry)) != 0) return;
       // What was itself misread may look like a call.
-      if (!thumb && set_by_looks(*transfer.target, InstructionSet::Arm) != InstructionSet::Arm) return;
+      if (!thumb && set_by_looks(*transfer.target, InstructionSet::Arm) != InstructionSet::Arm)
+        return;
       marks_[target] |= thumb ? kThumbEntry : kArmEntry;
       lasting_[target] |= thumb ? kThumbEntry : kArmEntry;
     } else if (*transfer.target - instruction.address < kNear) {
@@ -190,7 +191,8 @@ VectorTable find_vector_table(const Image& image) {
       } else if (index == 1 || (handler != 0 && index != kChecksum)) {
         break;
       }
-      if (handler != 0 || index < kSystemEntries) table.extent.end = section.address + 4 * index + 4;
+      if (handler != 0 || index < kSystemEntries)
+        table.extent.end = section.address + 4 * index + 4;
       // Code may follow a table that is cut short.
       if (std::ranges::count(table.handlers, section.address + 4 * index + 4) != 0) break;
     }

@@ -110,7 +110,8 @@ void add_call_targets(const Image& image, const Region& region, AddressRange ran
       if (piece->set == InstructionSet::Thumb && piece->bytes.size() == 4) ++wide;
       continue;
     }
-    if (const Relocation* const relocation = region.relocation_in(piece->address, piece->bytes.size())) {
+    if (const Relocation* const relocation =
+            region.relocation_in(piece->address, piece->bytes.size())) {
       const Link link = image.link_of(*relocation);
       if (link.address && link.section == region.section) targets.push_back(*link.address);
     } else if (transfer.target && transfer.target != piece->end()) {
@@ -191,7 +192,7 @@ class Finder {
       for (const AddressRange& gap : gaps[index]) add_call_targets(image_, region, gap, entries_);
     }
     std::ranges::sort(entries_);
-    entries_.erase(std::ranges::unique(entries_).begin(), entries_.end());
+    entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
   }
 
   static void finish(const Region& region, std::span<Function> functions) {

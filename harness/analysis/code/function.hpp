@@ -30,8 +30,8 @@ struct Function {
   std::vector<std::string_view> aliases;  ///< its other names
   uint32_t section = 0;                   ///< the section header's index; 0 in a file with none
   uint64_t start = 0;
-  uint64_t end = 0;         ///< no two functions overlap
-  uint64_t padded_end = 0;  ///< from `end` to here lies nothing but padding
+  uint64_t end = 0;                             ///< no two functions overlap
+  uint64_t padded_end = 0;                      ///< from `end` to here lies nothing but padding
   InstructionSet set = InstructionSet::X86_64;  ///< at its entry
   Kind kind = Kind::Plain;
   std::optional<size_t> parent;  ///< of a Cold piece

@@ -141,8 +141,7 @@ class GapFiller {
 
 std::vector<const Symbol*> labels_at(const Region& region, uint64_t address) {
   std::vector<const Symbol*> labels;
-  for (const Symbol* symbol :
-       std::ranges::equal_range(region.symbols, address, {}, &Symbol::address)) {
+  for (const Symbol* symbol : region.symbols_at(address)) {
     if (symbol->type == STT_NOTYPE) labels.push_back(symbol);
   }
   return labels;

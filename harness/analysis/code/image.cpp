@@ -33,8 +33,8 @@ Link link_to(const Symbol& symbol) {
 bool has_symbols_for(const ElfFile& debug_file, const std::vector<Section>& sections) {
   const std::vector<Section> own = sections_of(debug_file);
   return !debug_file.stripped() && std::ranges::all_of(sections, [&](const Section& section) {
-    return !section.executable() || (section.index < own.size() &&
-                                     own[section.index].address == section.address);
+    return !section.executable() ||
+           (section.index < own.size() && own[section.index].address == section.address);
   });
 }
 
@@ -54,8 +54,8 @@ void split_by_symbols(Region& region, const Image& image) {
     if (symbol->mapping == 'd') {
       span = {symbol->address, Content::Data, last.set};
     } else if (image.is_arm()) {
-      span.set = symbol->mapping == 't' || symbol->thumb ? InstructionSet::Thumb
-                                                         : InstructionSet::Arm;
+      span.set =
+          symbol->mapping == 't' || symbol->thumb ? InstructionSet::Thumb : InstructionSet::Arm;
     }
     if (is_function && last.content == Content::Code && last.set == span.set) continue;
     if (last.start == span.start) region.spans.pop_back();

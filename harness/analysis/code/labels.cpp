@@ -28,7 +28,7 @@ class Rows {
   std::vector<uint64_t> labels() && {
     end_row();
     std::ranges::sort(labels_);
-    labels_.erase(std::ranges::unique(labels_).begin(), labels_.end());
+    labels_.erase(std::unique(labels_.begin(), labels_.end()), labels_.end());
     return std::move(labels_);
   }
 

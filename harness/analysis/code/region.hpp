@@ -46,6 +46,11 @@ struct Region {
     return name == ".plt" || name == ".iplt" || name == ".plt.sec" || name == ".plt.got";
   }
 
+  [[nodiscard]] std::span<const Symbol* const> symbols_at(uint64_t address) const {
+    return {std::ranges::lower_bound(symbols, address, {}, &Symbol::address),
+            std::ranges::upper_bound(symbols, address, {}, &Symbol::address)};
+  }
+
   /// From an address that it holds to its end.
   [[nodiscard]] std::span<const uint8_t> from(uint64_t address) const {
     return bytes.subspan(static_cast<size_t>(address - start));

@@ -15,7 +15,9 @@ constexpr uint32_t kSp = 13;
 constexpr uint32_t kPc = 15;
 
 uint32_t reg(uint32_t number) { return number == kPc ? Step::kPc : number; }
-uint64_t offset(uint32_t distance, uint32_t up) { return up != 0 ? distance : 0 - uint64_t{distance}; }
+uint64_t offset(uint32_t distance, uint32_t up) {
+  return up != 0 ? distance : 0 - uint64_t{distance};
+}
 
 /// As the base of an address, the PC is rounded down to a word.
 Step based(uint32_t to, uint32_t base, uint64_t distance, uint64_t pc) {
@@ -64,7 +66,8 @@ Step arm_arithmetic(uint32_t word) {
     }
     const uint32_t value = std::rotr(field(word, 7, 0), static_cast<int>(2 * field(word, 11, 8)));
     if (operation == 10) return bit(word, 20) != 0 ? Step::compare(value) : Step{};
-    if (operation == 2 || operation == 4) return Step::sum(to, first, offset(value, operation & 4U));
+    if (operation == 2 || operation == 4)
+      return Step::sum(to, first, offset(value, operation & 4U));
   } else if (field(word, 6, 4) == 0 && (operation == 4 || operation == 13)) {  // ADD, MOV with LSL
     return Step::sum(to, operation == 4 ? first : Step::kNone, 0, reg(field(word, 3, 0)),
                      field(word, 11, 7));
@@ -93,9 +96,8 @@ Step arm_access(uint32_t word, uint64_t pc) {
   const uint64_t written = bit(word, 24) == 0 || bit(word, 21) != 0 ? Step::mask(base) : 0;
   if (bit(word, 20) == 0) return Step::other(written);
   if (bit(word, 24) == 0) return Step::other(written | Step::mask(to));
-  const Step address =
-      indexed ? Step::sum(to, reg(base), 0, field(word, 3, 0), field(word, 11, 7))
-              : based(to, base, offset(field(word, 11, 0), bit(word, 23)), pc);
+  const Step address = indexed ? Step::sum(to, reg(base), 0, field(word, 3, 0), field(word, 11, 7))
+                               : based(to, base, offset(field(word, 11, 0), bit(word, 23)), pc);
   return address.load(bit(word, 22) != 0 ? 1 : 4).also_writing(written);
 }
 
@@ -142,7 +144,10 @@ Step narrow(uint32_t half, uint64_t pc) {
       return Step::other(field(half, 10, 9) == 3 ? Step::mask(low) : 0);
     case 0x0b:  // LDR, LDRH, LDRB and LDRSH with an index
       return Step::sum(low, middle, 0, third)
-          .load(bit(half, 9) != 0 ? 2 : bit(half, 10) != 0 ? 1 : 4, field(half, 10, 9) == 3);
+          .load(bit(half, 9) != 0    ? 2
+                : bit(half, 10) != 0 ? 1
+                                     : 4,
+                field(half, 10, 9) == 3);
     case 0x0d:
       return Step::sum(low, middle, five_bits << 2U).load(4);
     case 0x0f:

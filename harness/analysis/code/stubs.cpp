@@ -14,8 +14,7 @@ std::string name_of(const Link& link, const Image& image) {
   Function target{.start = link.address.value_or(0)};
   std::vector<const Symbol*> symbols;
   if (const Region* const region = image.region_at(target.start)) {
-    for (const Symbol* symbol :
-         std::ranges::equal_range(region->symbols, target.start, {}, &Symbol::address)) {
+    for (const Symbol* symbol : region->symbols_at(target.start)) {
       if (symbol->type == STT_GNU_IFUNC || !link.indirect) symbols.push_back(symbol);
     }
   }

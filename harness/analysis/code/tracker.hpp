@@ -20,7 +20,7 @@ struct Value {
   uint8_t shift = 0;     ///< of the variable part
   uint8_t width = 0;     ///< if that was loaded
   bool is_signed = false;
-  bool indexed = false;            ///< it was loaded from a table, or else is a sum of two variables
+  bool indexed = false;  ///< it was loaded from a table, or else is a sum of two variables
   std::optional<uint64_t> source;  ///< that address, without its variable part
 };
 

@@ -21,7 +21,8 @@ std::string more_text(uint64_t count, std::string_view noun, std::string_view su
 }
 
 std::string kind_label(Kind kind) {
-  if (kind == Kind::Function || kind == Kind::Variable) return fmt::format("[{}s]", to_string(kind));
+  if (kind == Kind::Function || kind == Kind::Variable)
+    return fmt::format("[{}s]", to_string(kind));
   return name_of({.kind = kind});
 }
 
@@ -46,7 +47,8 @@ void keep_largest(std::vector<SizeRow>& rows, size_t top, std::string_view noun)
 void append_sorted(std::vector<SizeRow>& rows, const std::map<std::string, SizeSum>& sums,
                    bool is_rest) {
   const auto first = static_cast<ptrdiff_t>(rows.size());
-  for (const auto& [name, sum] : sums) rows.push_back({.name = name, .sum = sum, .is_rest = is_rest});
+  for (const auto& [name, sum] : sums)
+    rows.push_back({.name = name, .sum = sum, .is_rest = is_rest});
   std::stable_sort(rows.begin() + first, rows.end(), is_larger);
 }
 
@@ -74,14 +76,16 @@ std::vector<SizeRow> by_item(const SizeDetail& detail, Kind kind, size_t top) {
   std::vector<SizeRow> rows = largest_of(detail, std::move(items), top, to_string(kind));
   for (size_t index = 0; index < others.size(); ++index) {
     if (others[index].size == 0) continue;
-    rows.push_back({.name = kind_label(static_cast<Kind>(index)), .sum = others[index], .is_rest = true});
+    rows.push_back(
+        {.name = kind_label(static_cast<Kind>(index)), .sum = others[index], .is_rest = true});
   }
   return rows;
 }
 
 /// Empty if it is not known.
 std::string group_of(const SizeOrigin& origin, Grouping by) {
-  if (by == Grouping::File) return origin.file.empty() && origin.object.empty() ? "" : file_of(origin);
+  if (by == Grouping::File)
+    return origin.file.empty() && origin.object.empty() ? "" : file_of(origin);
   if (by == Grouping::Library) return origin.library;
   return origin.owner == Owner::User      ? "your code"
          : origin.owner == Owner::Runtime ? "run-time library"
@@ -93,7 +97,8 @@ std::string rest_of(const SizeItem& item, Owner owner, Grouping by) {
     return kind_label(item.kind);
   }
   if (owner == Owner::Unknown) return "[of unknown origin]";
-  if (by == Grouping::Library) return owner == Owner::User ? "[your code]" : "[run-time code, library unknown]";
+  if (by == Grouping::Library)
+    return owner == Owner::User ? "[your code]" : "[run-time code, library unknown]";
   return owner == Owner::User ? "[your code, file unknown]" : "[run-time library, file unknown]";
 }
 

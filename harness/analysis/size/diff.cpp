@@ -173,16 +173,18 @@ SizeDiff diff_of(const SizeDetail& before, const SizeDetail& after, const DiffOp
   if (diff.is_functions_only) check_division(is_function_list(before) ? before : after, options.by);
   const DiffEntries old_entries = entries_of(before, options, diff.is_functions_only);
   const DiffEntries new_entries = entries_of(after, options, diff.is_functions_only);
-  const Context context{{old_entries, options}, {new_entries, options},
-                        has_lines(before) && has_lines(after)};
+  const Context context{
+      {old_entries, options}, {new_entries, options}, has_lines(before) && has_lines(after)};
   for (const DiffPair& pair : pair_entries(old_entries, new_entries, options.by == "file")) {
     diff.rows.push_back(row_of(pair, context));
   }
   const auto order = [](const DiffRow& row) {
-    return std::tuple<int64_t, const std::string&, const std::string&>(~row.growth(), row.name, row.file);
+    return std::tuple<int64_t, const std::string&, const std::string&>(~row.growth(), row.name,
+                                                                       row.file);
   };
-  std::stable_sort(diff.rows.begin(), diff.rows.end(),
-                   [&](const DiffRow& one, const DiffRow& other) { return order(one) < order(other); });
+  std::stable_sort(
+      diff.rows.begin(), diff.rows.end(),
+      [&](const DiffRow& one, const DiffRow& other) { return order(one) < order(other); });
   return diff;
 }
 

@@ -29,9 +29,9 @@ struct DiffRow {
   std::string name;
   std::string file;
   bool is_function = false;
-  bool is_symbol = false;            ///< a function or a variable, not a sum of others' bytes
-  std::optional<DiffAmount> before;  ///< absent if it was added
-  std::optional<DiffAmount> after;   ///< absent if it was removed
+  bool is_symbol = false;                ///< a function or a variable, not a sum of others' bytes
+  std::optional<DiffAmount> before;      ///< absent if it was added
+  std::optional<DiffAmount> after;       ///< absent if it was removed
   std::vector<std::string> other_names;  ///< its symbols and aliases in either build
   std::vector<std::string> remarks;
 

@@ -115,7 +115,8 @@ DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, boo
     if (functions_only && item.kind != Kind::Function) continue;
     DiffEntry entry = entry_of(item, detail, options);
     std::vector<DiffEntry>& namesakes = entries[entry.name];
-    const auto [place, is_new] = places.try_emplace({&namesakes, entry.kind, entry.file}, namesakes.size());
+    const auto [place, is_new] =
+        places.try_emplace({&namesakes, entry.kind, entry.file}, namesakes.size());
     if (is_new) {
       namesakes.push_back(std::move(entry));
     } else {

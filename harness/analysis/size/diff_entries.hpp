@@ -14,7 +14,7 @@ struct DiffEntry {
   std::string file;
   SizeItem::Kind kind = SizeItem::Kind::Unattributed;
   bool is_local = true;
-  bool has_parent = false;     ///< it is more than clones
+  bool has_parent = false;  ///< it is more than clones
   bool is_file_sure = false;
   DiffAmount amount;
   std::vector<const SizeItem*> items;  ///< of a function or a variable

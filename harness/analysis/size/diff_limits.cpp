@@ -30,9 +30,10 @@ bool has_name(const DiffRow& row, const std::string& name) {
   if (row.name == name || (!row.is_symbol && row.name.ends_with("/" + name))) return true;
   return row.is_symbol &&
          ((contains(row.name, name) && contains(row.name, "(") && plain_name(row.name) == name) ||
-          std::any_of(row.other_names.begin(), row.other_names.end(), [&](const std::string& other) {
-            return other == name || (other.starts_with("_Z") && names_symbol(name, other));
-          }));
+          std::any_of(
+              row.other_names.begin(), row.other_names.end(), [&](const std::string& other) {
+                return other == name || (other.starts_with("_Z") && names_symbol(name, other));
+              }));
 }
 
 /// NAME, or FILE:NAME for one of several.
@@ -46,7 +47,8 @@ bool is_named(const DiffRow& row, const std::string& scope) {
          has_name(row, scope.substr(colon + 1));
 }
 
-std::vector<const DiffRow*> rows_named(const std::vector<SizeDiff>& diffs, const std::string& scope) {
+std::vector<const DiffRow*> rows_named(const std::vector<SizeDiff>& diffs,
+                                       const std::string& scope) {
   std::vector<const DiffRow*> rows;
   for (size_t index = 0; index < diffs.size() && rows.empty(); ++index) {
     for (const DiffRow& row : diffs[index].rows) {

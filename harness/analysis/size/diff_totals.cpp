@@ -23,8 +23,9 @@ std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) 
   Counter code = diff.is_functions_only && instructions ? counted("", *instructions, Source::Exact)
                                                         : total("static_instructions");
   code.name = "instructions";
-  return {total("text"), total("data"), total("bss"), counted("size", size, Source::Exact, "bytes"),
-          total("flash"), total("ram"), code};
+  return {
+      total("text"),  total("data"), total("bss"), counted("size", size, Source::Exact, "bytes"),
+      total("flash"), total("ram"),  code};
 }
 
 }  // namespace

@@ -39,9 +39,10 @@ bool answers_to(const SizeItem& item, const std::string& name) {
     }
   }
   const std::string guess = did_you_mean(near_names(name, {known.begin(), known.end()}));
-  throw Error(cause, !guess.empty()    ? guess
-                     : detail.stripped ? "the file is stripped; name the one that it was made from"
-                                       : "it may have been inlined or discarded; see --by function");
+  throw Error(cause, !guess.empty() ? guess
+                     : detail.stripped
+                         ? "the file is stripped; name the one that it was made from"
+                         : "it may have been inlined or discarded; see --by function");
 }
 
 /// Follows calls within each object, and from one member of an archive to another by name.
@@ -50,7 +51,8 @@ class Tracer {
   explicit Tracer(const SizeDetail& detail) : detail_(detail) {
     for (const SizeItem& item : detail.items) {
       if (item.kind != SizeItem::Kind::Function) continue;
-      places_.emplace(Place(member_of(item), detail.sections[item.section].name, item.address), &item);
+      places_.emplace(Place(member_of(item), detail.sections[item.section].name, item.address),
+                      &item);
       if (detail.type != "archive" || item.local) continue;
       globals_.emplace(item.symbol, &item);
       for (const std::string& alias : item.aliases) globals_.emplace(alias, &item);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <map>
 #include <utility>
 
@@ -31,26 +32,44 @@ std::string_view cell_of(const SheetRow& row, size_t column) {
   return column < row.cells.size() ? std::string_view(row.cells[column]) : "";
 }
 
-bool is_hexadecimal(std::string_view cell) { return cell.starts_with("0x") || cell.starts_with("0X"); }
+bool is_hexadecimal(std::string_view cell) {
+  return cell.starts_with("0x") || cell.starts_with("0X");
+}
 
 bool starts_with_digit(std::string_view cell) {
   return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell[0])) != 0;
 }
 
+/// Whether the cell is such as 1.28E+03, and has lost no digit of `number`.
+bool is_in_scientific_notation(std::string_view cell, uint64_t number) {
+  double value = 0;
+  const char* const end = cell.data() + cell.size();
+  return std::from_chars(cell.data(), end, value, std::chars_format::scientific).ptr == end &&
+         !cell.empty() && value == static_cast<double>(number);
+}
+
 std::optional<Columns> header_of(const SheetRow& row) {
   using Word = std::pair<std::string_view, size_t Columns::*>;
-  constexpr auto kWords = std::to_array<Word>(
-      {{"instr", &Columns::instructions}, {"size", &Columns::size}, {"byte", &Columns::size},
-       {"length", &Columns::size}, {"file", &Columns::file}, {"source", &Columns::file},
-       {"start", &Columns::start}, {"low", &Columns::start}, {"begin", &Columns::start},
-       {"end", &Columns::end}, {"high", &Columns::end}, {"name", &Columns::name},
-       {"func", &Columns::name}, {"symbol", &Columns::name}});
+  constexpr auto kWords = std::to_array<Word>({{"instr", &Columns::instructions},
+                                               {"size", &Columns::size},
+                                               {"byte", &Columns::size},
+                                               {"length", &Columns::size},
+                                               {"file", &Columns::file},
+                                               {"source", &Columns::file},
+                                               {"start", &Columns::start},
+                                               {"low", &Columns::start},
+                                               {"begin", &Columns::start},
+                                               {"end", &Columns::end},
+                                               {"high", &Columns::end},
+                                               {"name", &Columns::name},
+                                               {"func", &Columns::name},
+                                               {"symbol", &Columns::name}});
   if (std::any_of(row.cells.begin(), row.cells.end(), starts_with_digit)) return std::nullopt;
   Columns columns;
   for (size_t index = 0; index < row.cells.size(); ++index) {
     const std::string cell = lower_case(row.cells[index]);
-    const auto* const word = std::find_if(kWords.begin(), kWords.end(),
-                                          [&](const Word& each) { return contains(cell, each.first); });
+    const auto* const word = std::find_if(
+        kWords.begin(), kWords.end(), [&](const Word& each) { return contains(cell, each.first); });
     if (word != kWords.end() && columns.*word->second == kAbsent) columns.*word->second = index;
   }
   const bool is_whole = columns.name != kAbsent && columns.size != kAbsent &&
@@ -80,14 +99,16 @@ class TableReader {
  public:
   TableReader(const Columns& columns, const std::string& path)
       : columns_(columns),
-        detail_{.path = path, .type = std::string(kType),
+        detail_{.path = path,
+                .type = std::string(kType),
                 .sections = {{.name = "[functions]", .code = true}}} {}
 
   void read(const SheetRow& row) {
     row_ = &row;
     if (header_of(row) || is_total()) return;
-    const bool has_numbers = starts_with_digit(cell(columns_.start)) || starts_with_digit(cell(columns_.end)) ||
-                             (starts_with_digit(cell(columns_.size)) && !cell(columns_.name).empty());
+    const bool has_numbers =
+        starts_with_digit(cell(columns_.start)) || starts_with_digit(cell(columns_.end)) ||
+        (starts_with_digit(cell(columns_.size)) && !cell(columns_.name).empty());
     if (!has_numbers && !has_rows_) return;  // a title, or a header in other words
     has_rows_ = true;
     if (row.is_cut) refuse("a quote is not closed");
@@ -100,7 +121,8 @@ class TableReader {
 
   SizeDetail finish() {
     std::vector<SizeItem>& items = detail_.items;
-    if (std::all_of(items.begin(), items.end(), [](const SizeItem& item) { return item.instructions.has_value(); })) {
+    if (std::all_of(items.begin(), items.end(),
+                    [](const SizeItem& item) { return item.instructions.has_value(); })) {
       detail_.padding_instructions = 0;  // which says that instructions were counted
     }
     if (items.empty()) throw Error(quote(detail_.path) + " lists no functions", kRemedy);
@@ -127,8 +149,10 @@ class TableReader {
 
   [[nodiscard]] uint64_t address(size_t column) const {
     const std::string_view text = cell(column);
-    const auto value = is_hexadecimal(text) ? parse_number<uint64_t>(text.substr(2), 16) : std::nullopt;
-    if (!value) refuse(text.empty() ? "an address is missing" : quote(text) + " is no address like 0x4ee0");
+    const auto value =
+        is_hexadecimal(text) ? parse_number<uint64_t>(text.substr(2), 16) : std::nullopt;
+    if (!value)
+      refuse(text.empty() ? "an address is missing" : quote(text) + " is no address like 0x4ee0");
     return *value;
   }
 
@@ -145,6 +169,7 @@ class TableReader {
   /// The addresses show whether the size is what it seems to be.
   uint64_t size_within(uint64_t extent) {
     const std::string_view text = cell(columns_.size);
+    if (is_in_scientific_notation(text, extent)) return extent;
     const uint64_t size = count(columns_.size);
     // The end may be the last byte, and an address may count words of two.
     if (size == extent || size == extent + 1 || size == 2 * extent) return size;
@@ -170,12 +195,16 @@ class TableReader {
     }
     if (name.starts_with('[') && !is_unnamed) return;
     if (name.empty()) refuse("the name is missing");
+    if (name.ends_with('"')) refuse("a quote is closed that was not opened on this line");
     // A spreadsheet makes a date of "dec2", and an error of what it takes for a formula.
     if (starts_with_digit(name) || name.starts_with('#') || name == "TRUE" || name == "FALSE") {
       refuse(quote(name) + " is no function's name");
     }
-    SizeItem item{.kind = SizeItem::Kind::Function, .local = true, .origin = origin(),
-                  .address = address(columns_.start), .symbol = is_unnamed ? "" : name};
+    SizeItem item{.kind = SizeItem::Kind::Function,
+                  .local = true,
+                  .origin = origin(),
+                  .address = address(columns_.start),
+                  .symbol = is_unnamed ? "" : name};
     const uint64_t end = address(columns_.end);
     if (end < item.address) refuse("the function ends before it starts");
     item.size = size_within(end - item.address);
@@ -192,7 +221,8 @@ class TableReader {
   uint32_t origin() {
     const std::string file(cell(columns_.file));
     if (file.empty()) return 0;
-    const auto [place, is_new] = origins_.try_emplace(file, static_cast<uint32_t>(detail_.origins.size()));
+    const auto [place, is_new] =
+        origins_.try_emplace(file, static_cast<uint32_t>(detail_.origins.size()));
     if (is_new) detail_.origins.push_back({.file = file});
     return place->second;
   }
@@ -230,7 +260,8 @@ bool is_function_list(const SizeDetail& detail) { return detail.type == kType; }
 std::vector<Counter> totals_of_list() {
   std::vector<Counter> totals;
   for (const char* name : {"text", "data", "bss", "flash", "ram", "static_instructions"}) {
-    totals.push_back(unsupported(name, "a list of functions does not give it", "name the ELF file"));
+    totals.push_back(
+        unsupported(name, "a list of functions does not give it", "name the ELF file"));
   }
   return totals;
 }

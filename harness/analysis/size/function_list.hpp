@@ -12,7 +12,8 @@ namespace harness {
 /// Whether plain text has a row or a header of such a table, even if it cannot be read.
 bool is_function_table(std::string_view text);
 
-/// An inventory of functions alone. Throws Error, with the line, for a value that cannot be trusted.
+/// An inventory of functions alone. Throws Error, with the line, for a value that cannot be
+/// trusted.
 SizeDetail read_function_table(std::string_view text, const std::string& path);
 
 /// Whether the inventory came from such a table.

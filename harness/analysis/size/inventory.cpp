@@ -10,6 +10,7 @@
 #include "harness/analysis/size/origins.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/elf_input.hpp"
 
 namespace harness {
@@ -43,7 +44,8 @@ std::string type_name(const ElfFile& elf) {
 /// Stand-ins for the sections of a file that has lost their table.
 std::vector<Section> sections_from_segments(const ElfFile& elf) {
   std::vector<Section> sections(1);
-  const auto add = [&](std::string_view name, const Segment& segment, uint64_t skip, uint64_t size) {
+  const auto add = [&](std::string_view name, const Segment& segment, uint64_t skip,
+                       uint64_t size) {
     if (size == 0 || segment.address + skip + size < segment.address) return;
     const bool stored = name != "[zeros]";
     sections.push_back(
@@ -59,8 +61,10 @@ std::vector<Section> sections_from_segments(const ElfFile& elf) {
   };
   for (const Segment& segment : elf.segments()) {
     if (segment.type != PT_LOAD || segment.memory_size < segment.file_size) continue;
-    add(segment.executable ? "[code]" : segment.writable ? "[data]" : "[constants]", segment, 0,
-        segment.file_size);
+    add(segment.executable ? "[code]"
+        : segment.writable ? "[data]"
+                           : "[constants]",
+        segment, 0, segment.file_size);
     add("[zeros]", segment, segment.file_size, segment.memory_size - segment.file_size);
   }
   return sections;
@@ -96,23 +100,30 @@ std::string_view only_source(const std::vector<Symbol>& symbols) {
 class Stocktaker {
  public:
   Stocktaker(const std::string& path, const InventoryOptions& options)
-      : with_inlined_(options.inlined), contributions_(options.contributions) {
+      : with_inlined_(options.inlined),
+        with_runtime_lines_(options.runtime_lines),
+        contributions_(options.contributions) {
     detail_.path = path;
     detail_.regions = options.regions;
     std::erase_if(contributions_, [](const Contribution& each) { return each.size == 0; });
-    std::stable_sort(contributions_.begin(), contributions_.end(), [](const auto& a, const auto& b) {
-      return std::tie(a.section, a.address) < std::tie(b.section, b.address);
-    });
+    std::stable_sort(contributions_.begin(), contributions_.end(),
+                     [](const auto& a, const auto& b) {
+                       return std::tie(a.section, a.address) < std::tie(b.section, b.address);
+                     });
   }
 
   void add(const std::string& member, const ElfFile& elf) {
     const bool is_program = member.empty() && elf.type() != ET_REL;
     detail_.type = member.empty() ? type_name(elf) : "archive";
     detail_.machine = machine_name(elf);
-    const std::optional<DebugInfo> debug = is_program ? DebugInfo::open(detail_.path) : std::nullopt;
+    const bool reads_dwarf = is_program && (with_runtime_lines_ || !is_runtime_input(detail_.path));
+    const std::optional<DebugInfo> debug =
+        reads_dwarf ? DebugInfo::open(detail_.path) : std::nullopt;
+    const std::optional<ElfFile> debug_file =
+        is_program && elf.stripped() ? open_debug_file(detail_.path) : std::nullopt;
     std::optional<code::Code> code;
     if (code::Code::can_read(elf)) code.emplace(elf);
-    const ObjectContents contents = read(elf, code ? &*code : nullptr, debug);
+    const ObjectContents contents = read(elf, code ? &*code : nullptr, debug_file);
 
     const size_t first = detail_.items.size();
     count(partition(contents, contributions_, detail_.items), code.has_value());
@@ -123,7 +134,9 @@ class Stocktaker {
     if (!is_program || is_runtime_input(detail_.path)) {
       attribute_whole(member, is_program ? "" : only_source(contents.symbols), items);
     } else {
-      guess_owners(!elf.dynamic_strings(DT_NEEDED).empty() || detail_.type == "shared library",
+      attribute_by_calls(contents, items, origins_);
+      guess_owners(contents,
+                   !elf.dynamic_strings(DT_NEEDED).empty() || detail_.type == "shared library",
                    items, origins_);
       attribute_to_only_source(contents, items, origins_);
     }
@@ -166,20 +179,21 @@ class Stocktaker {
   }
 
   ObjectContents read(const ElfFile& elf, const code::Code* code,
-                      const std::optional<DebugInfo>& debug) {
+                      const std::optional<ElfFile>& debug_file) {
     ObjectContents contents{elf, code, sections_of(elf), symbols_of(elf), {}};
     if (contents.sections.size() <= 1 && elf.type() != ET_REL) {
       contents.sections = sections_from_segments(elf);
       detail_.warnings.emplace_back(
           "the file has no table of sections, so its segments are measured, headers included");
     }
-    const bool has_own_symbols = !elf.stripped() || !debug || debug->file().stripped();
-    if (!has_own_symbols) contents.symbols = symbols_of(debug->file());
+    const bool has_own_symbols = !debug_file || debug_file->stripped();
+    if (!has_own_symbols) contents.symbols = symbols_of(*debug_file);
     detail_.stripped = elf.stripped() && has_own_symbols && elf.type() != ET_REL;
     for (const Symbol& symbol : contents.symbols) {
       if (symbol.section == Symbol::kCommon) common_bytes_ += symbol.size;
     }
     if (elf.type() == ET_REL) return contents;
+    drop_borrowed_sources(contents.symbols);
     contents.reservations = find_reservations(contents.sections, contents.symbols);
     const auto tls = std::find_if(contents.sections.begin(), contents.sections.end(),
                                   [](const Section& each) { return each.per_thread(); });
@@ -198,7 +212,8 @@ class Stocktaker {
       if (is_new) {
         SizeOrigin origin = origins_.of(item);
         if (!source.empty()) origin.file = source;
-        if (is_object || !member.empty()) origin.object = is_object ? file_name(detail_.path) : member;
+        if (is_object || !member.empty())
+          origin.object = is_object ? file_name(detail_.path) : member;
         if (!is_object) origin.library = file_name(detail_.path);
         origin.owner = owner;
         place->second = origins_.place_of(origin);
@@ -227,10 +242,11 @@ class Stocktaker {
 
   void remark_on(const ObjectContents& contents) {
     for (const Reservation& area : contents.reservations) {
-      warn_if(area.section == 0,
-              fmt::format("the {} of {} at {:#x} ({}) lies outside every section, so no total has it",
-                          area.use == Reservation::Use::Heap ? "heap" : "stack",
-                          plural(area.size, "byte"), area.address, printable(area.evidence)));
+      warn_if(
+          area.section == 0,
+          fmt::format("the {} of {} at {:#x} ({}) lies outside every section, so no total has it",
+                      area.use == Reservation::Use::Heap ? "heap" : "stack",
+                      plural(area.size, "byte"), area.address, printable(area.evidence)));
     }
     constexpr uint64_t kWorthSaving = 1024;
     for (const Section& section : contents.sections) {
@@ -238,13 +254,15 @@ class Stocktaker {
           section.load_address == section.address) {
         continue;
       }
-      warn_if(section.bytes.find_first_not_of('\0') == std::string_view::npos,
-              fmt::format("section {} stores {} zeros in flash; mark it (NOLOAD) in the linker script",
-                          quote(section.name), with_commas(section.size)));
+      warn_if(
+          section.bytes.find_first_not_of('\0') == std::string_view::npos,
+          fmt::format("section {} stores {} zeros in flash; mark it (NOLOAD) in the linker script",
+                      quote(section.name), with_commas(section.size)));
     }
   }
 
   bool with_inlined_;
+  bool with_runtime_lines_;
   std::vector<Contribution> contributions_;
   SizeDetail detail_;
   OriginTable origins_{detail_.origins};

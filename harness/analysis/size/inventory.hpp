@@ -23,6 +23,9 @@ struct InventoryOptions {
   std::vector<SizeRegion> regions;          ///< their `used` is filled in; with none, inferred
   std::vector<Contribution> contributions;  ///< from a map of the same file, in any order
   bool inlined = true;                      ///< whether to read what was inlined from DWARF
+  /// Whether to read the DWARF of a file that is itself a run-time library, which takes several
+  /// times as long as all the rest. Its symbols are read in any case.
+  bool runtime_lines = true;
 };
 
 /// The inventory of an executable, a shared library, an object or an archive. Throws Error for a

@@ -34,8 +34,9 @@ bool takes_addresses(const SizeSection& section) {
 
 /// Compilers mark these writable for a dynamic loader's sake; firmware leaves them in flash.
 bool is_loader_table(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kParts = {
-      "init_array", "fini_array", ".ctors", ".dtors", ".got", ".jcr", ".rel.ro", ".eh_frame", ".tm_"};
+  constexpr std::array<std::string_view, 9> kParts = {"init_array", "fini_array", ".ctors",
+                                                      ".dtors",     ".got",       ".jcr",
+                                                      ".rel.ro",    ".eh_frame",  ".tm_"};
   return std::any_of(kParts.begin(), kParts.end(),
                      [&](std::string_view part) { return contains(name, part); });
 }
@@ -47,7 +48,8 @@ std::vector<Placement> placements_of(const std::vector<SizeSection>& sections) {
     if (!takes_addresses(section)) continue;
     placements.push_back({section.address, section.address + section.size, index, false});
     if (is_copied(section)) {
-      placements.push_back({section.load_address, section.load_address + section.size, index, true});
+      placements.push_back(
+          {section.load_address, section.load_address + section.size, index, true});
     }
   }
   std::stable_sort(placements.begin(), placements.end(),
@@ -110,9 +112,9 @@ std::vector<Contents> contents_of(const std::vector<Placement>& placements,
     contents.code |= section.code;
   }
   // Code that is copied goes to RAM, unless all of it only has two addresses, as in a kernel.
-  const bool runs_in_place = std::any_of(
-      detail.sections.begin(), detail.sections.end(),
-      [](const SizeSection& section) { return section.code && !is_copied(section); });
+  const bool runs_in_place =
+      std::any_of(detail.sections.begin(), detail.sections.end(),
+                  [](const SizeSection& section) { return section.code && !is_copied(section); });
   for (const Placement& placement : placements) {
     if (!placement.is_image && runs_in_place && is_copied(detail.sections[placement.section])) {
       all[placement.region].changing = true;
@@ -192,9 +194,9 @@ void place_sections(SizeDetail& detail) {
   const bool has_flash = std::any_of(contents.begin(), contents.end(), [](const Contents& each) {
     return !each.is_ram() && (each.code || each.images);
   });
-  const bool runs_from_flash = std::any_of(contents.begin(), contents.end(), [](const Contents& each) {
-    return !each.is_ram() && each.code;
-  });
+  const bool runs_from_flash =
+      std::any_of(contents.begin(), contents.end(),
+                  [](const Contents& each) { return !each.is_ram() && each.code; });
   for (const Placement& placement : placements) {
     if (placement.is_image || hosted) continue;
     SizeSection& section = detail.sections[placement.section];

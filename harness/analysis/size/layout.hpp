@@ -4,9 +4,9 @@
 
 namespace harness {
 
-/// Works out from their addresses which sections take RAM, fills in the regions' use, infers regions
-/// for what lies in none, and warns of a layout that will do harm. Before, a section's `flash` says
-/// that it has contents, and `ram` that it is writable.
+/// Works out from their addresses which sections take RAM, fills in the regions' use, infers
+/// regions for what lies in none, and warns of a layout that will do harm. Before, a section's
+/// `flash` says that it has contents, and `ram` that it is writable.
 void place_sections(SizeDetail& detail);
 
 /// Whether an operating system maps the file into memory, so that it has no regions of its own.

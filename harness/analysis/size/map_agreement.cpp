@@ -89,9 +89,8 @@ std::string difference_in_symbols(const LinkMap& map, const std::vector<Symbol>&
       continue;
     }
     const uint64_t thumb = symbol.thumb ? 1 : 0;
-    if (std::none_of(same.first, same.second, [&](const auto& each) {
-          return (each.second & ~thumb) == symbol.address;
-        })) {
+    if (std::none_of(same.first, same.second,
+                     [&](const auto& each) { return (each.second & ~thumb) == symbol.address; })) {
       return fmt::format("{} is at {:#x} in the map and at {:#x} in the file",
                          quote(demangle(symbol.name)), same.first->second, symbol.address);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/size/map_agreement.hpp"
@@ -54,7 +55,10 @@ std::vector<Contribution> contributions_of(const LinkMap& map) {
 
 std::string machine_of(std::string_view format) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kMachines = {
-      {{"aarch64", "aarch64"}, {"arm", "arm"}, {"x86-64", "x86_64"}, {"elf64-littleriscv", "riscv64"},
+      {{"aarch64", "aarch64"},
+       {"arm", "arm"},
+       {"x86-64", "x86_64"},
+       {"elf64-littleriscv", "riscv64"},
        {"riscv", "riscv32"}}};
   for (const auto& [part, machine] : kMachines) {
     if (contains(format, part)) return std::string(machine);
@@ -80,21 +84,26 @@ std::vector<Reservation> reservations_in(const LinkMap& map, const SizeDetail& d
   std::vector<Section> sections(1);
   std::vector<Symbol> symbols;
   for (const SizeSection& section : detail.sections) {
-    sections.push_back({.name = section.name,
-                        .index = static_cast<uint32_t>(sections.size()),
-                        .type = section.column == SizeColumn::Bss ? uint32_t{SHT_NOBITS} : SHT_PROGBITS,
-                        .flags = uint64_t{SHF_ALLOC} | (section.code ? SHF_EXECINSTR : SHF_WRITE) |
-                                 (section.per_thread ? SHF_TLS : 0),
-                        .address = section.address,
-                        .size = section.size});
+    sections.push_back(
+        {.name = section.name,
+         .index = static_cast<uint32_t>(sections.size()),
+         .type = section.column == SizeColumn::Bss ? uint32_t{SHT_NOBITS} : SHT_PROGBITS,
+         .flags = uint64_t{SHF_ALLOC} | (section.code ? SHF_EXECINSTR : SHF_WRITE) |
+                  (section.per_thread ? SHF_TLS : 0),
+         .address = section.address,
+         .size = section.size});
   }
   for (const MapSymbol& symbol : map.script_symbols) {
-    symbols.push_back({.name = symbol.name, .address = symbol.address, .section = Symbol::kAbsolute});
+    symbols.push_back(
+        {.name = symbol.name, .address = symbol.address, .section = Symbol::kAbsolute});
   }
   for (const SizeItem& item : detail.items) {
     if (item.kind != SizeItem::Kind::Variable) continue;
-    symbols.push_back({.name = item.symbol, .address = item.address, .size = item.size,
-                       .section = item.section + 1, .type = STT_OBJECT});
+    symbols.push_back({.name = item.symbol,
+                       .address = item.address,
+                       .size = item.size,
+                       .section = item.section + 1,
+                       .type = STT_OBJECT});
   }
   return find_reservations(sections, symbols);
 }
@@ -130,7 +139,8 @@ void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& gue
                          SizeDetail& detail) {
   std::vector<std::string>& warnings = detail.warnings;
   warnings.emplace_back(
-      "a map alone holds no code and no flags: instructions are not counted, and what is text, data "
+      "a map alone holds no code and no flags: instructions are not counted, and what is text, "
+      "data "
       "or bss follows from the names of sections; add the ELF file");
   if (!guessed.empty()) warnings.push_back("the map leaves it a guess that " + join(guessed, ", "));
   if (std::any_of(detail.items.begin(), detail.items.end(),
@@ -144,9 +154,25 @@ void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& gue
                        [&](const MapObject& object) { return object.*flag; });
   };
   if (has(&MapObject::is_lto)) {
-    warnings.emplace_back("after link-time optimisation only the ELF file's DWARF names the sources");
+    warnings.emplace_back(
+        "after link-time optimisation only the ELF file's DWARF names the sources");
   } else if (has(&MapObject::is_temporary)) {
     warnings.emplace_back("some objects have temporary names; compile with -c and link after that");
+  }
+}
+
+/// A stripped file's functions take the names that the map has at their addresses.
+void name_functions(const LinkMap& map, SizeDetail& detail) {
+  std::map<std::pair<std::string, uint64_t>, std::string> names;
+  const SizeDetail mapped = map_inventory(map, {});
+  for (const SizeItem& item : mapped.items) {
+    if (item.kind != SizeItem::Kind::Function) continue;
+    names.try_emplace({mapped.sections[item.section].name, item.address}, item.symbol);
+  }
+  for (SizeItem& item : detail.items) {
+    if (item.kind != SizeItem::Kind::Function || !item.symbol.empty()) continue;
+    const auto name = names.find({detail.sections[item.section].name, item.address});
+    if (name != names.end()) item.symbol = name->second;
   }
 }
 
@@ -160,11 +186,15 @@ Owner owner_of(const MapObject& object) {
 SizeDetail mapped_inventory(const std::string& path, const LinkMap& map,
                             const std::vector<SizeRegion>& regions) {
   check_agreement(map, path);
-  return take_inventory(path, {regions_of(map, regions), contributions_of(map)});
+  SizeDetail detail = take_inventory(path, {regions_of(map, regions), contributions_of(map)});
+  if (detail.stripped) name_functions(map, detail);
+  return detail;
 }
 
 SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regions) {
-  SizeDetail detail{.path = map.path, .type = "map", .machine = machine_of(map.format),
+  SizeDetail detail{.path = map.path,
+                    .type = "map",
+                    .machine = machine_of(map.format),
                     .regions = regions_of(map, regions)};
   // An origin has the number of its object, and the linker's is that of which nothing is known.
   for (ObjectId id = kLinkerObject + 1; id < map.objects.size(); ++id) {

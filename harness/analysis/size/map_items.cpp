@@ -26,7 +26,8 @@ bool is_pool(std::string_view name) {
            name.size() > place + word.size() &&
            name.find_first_not_of("0123456789.", place + word.size()) == std::string_view::npos;
   };
-  return (has("str") && contains(name.substr(name.rfind("str")), ".") && !name.starts_with("str.")) ||
+  return (has("str") && contains(name.substr(name.rfind("str")), ".") &&
+          !name.starts_with("str.")) ||
          has("cst") || name.starts_with('.');
 }
 
@@ -41,7 +42,8 @@ SizeItem item_of(std::span<const MapSymbol> symbols, std::string_view named) {
       [&](const MapSymbol& one, const MapSymbol& other) { return rank(one) < rank(other); });
   SizeItem item{.size = best.size.value_or(0), .symbol = std::string(best.name)};
   for (const MapSymbol& symbol : symbols) {
-    if (symbol.name != best.name && symbol.size == best.size) item.aliases.emplace_back(symbol.name);
+    if (symbol.name != best.name && symbol.size == best.size)
+      item.aliases.emplace_back(symbol.name);
   }
   return item;
 }
@@ -61,7 +63,8 @@ std::string_view symbol_in_name(std::string_view input) {
 MapItems::MapItems(const LinkMap& map, SizeDetail& detail) : map_(map), detail_(detail) {
   for (const MapSection& section : map.sections) {
     for (const MapInput& input : section.inputs) {
-      if (input.name.starts_with(".text.")) functions_.emplace(input.object, symbol_in_name(input.name));
+      if (input.name.starts_with(".text."))
+        functions_.emplace(input.object, symbol_in_name(input.name));
     }
   }
 }
@@ -89,7 +92,8 @@ void MapItems::add_input(const MapInput& input) {
   } else if (map_.linker == LinkMap::Linker::Gnu && input.object != kLinkerObject &&
              !symbol.empty() && (is_code || !functions_.contains({input.object, symbol}))) {
     // A function's jump tables are in a section of its name, and are no variable.
-    add_until(end, {.kind = kind, .local = true, .origin = input.object, .symbol = std::string(symbol)});
+    add_until(end,
+              {.kind = kind, .local = true, .origin = input.object, .symbol = std::string(symbol)});
   }
   add_until(end, {.origin = input.object});
 }
@@ -109,7 +113,8 @@ void MapItems::add_symbols(const MapInput& input, Kind kind) {
     const uint64_t next = last < symbols.size() ? offset_of(symbols[last]) : input.size;
     uint64_t end = start + std::min(item.size, input.size - start);
     if (item.size == 0) {
-      if (symbols[first].size && (kind == Kind::Variable || input.address + start < next_)) continue;
+      if (symbols[first].size && (kind == Kind::Variable || input.address + start < next_))
+        continue;
       end = std::min(next, input.size);
       item.guessed = named.empty() || start != 0 || end != input.size;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/analysis/size/runtime_names.hpp"
 #include "harness/base/file.hpp"
@@ -28,13 +29,14 @@ bool has_name(const SizeItem& item, std::string_view name) {
          (fits(item.symbol) || std::any_of(item.aliases.begin(), item.aliases.end(), fits));
 }
 
-/// Gives items the sources that DWARF names. Two files that have one brief name get their full ones.
+/// Gives items the sources that DWARF names. Two files that have one brief name get their full
+/// ones.
 class SourceBook {
  public:
   void note(SizeItem& item, const SourcePath& unit, const SourcePath& file) {
     if (file.name.empty() || file.name.ends_with("<artificial>")) return;
-    const auto [found, is_new] =
-        places_.try_emplace({unit.name.data(), file.name.data(), file.folder.data()}, sources_.size());
+    const auto [found, is_new] = places_.try_emplace(
+        {unit.name.data(), file.name.data(), file.folder.data()}, sources_.size());
     if (is_new) {
       Source source{file.brief(), file.full(), runtime_library_of_source(unit.full())};
       // A library's sources are far from where it was built: ../../../../newlib/libc/stdio/puts.c
@@ -88,7 +90,8 @@ std::vector<Anchor> anchors_of(const ObjectContents& contents) {
   std::vector<Anchor> anchors;
   for (const Symbol& symbol : contents.symbols) {
     const bool is_mapping = symbol.mapping != 0;
-    if (symbol.binding != STB_LOCAL || (symbol.size == 0 && !is_mapping && symbol.type != STT_FUNC) ||
+    if (symbol.binding != STB_LOCAL ||
+        (symbol.size == 0 && !is_mapping && symbol.type != STT_FUNC) ||
         (symbol.file.empty() && !is_mapping)) {
       continue;
     }
@@ -113,12 +116,15 @@ std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& i
       after != anchors.end() && after->section == item.section && after->file == before.file &&
       runtime_library_of_file(before.file).empty();  // crtstuff.c is both first and last
   const bool follows = has_mappings && item.kind == Kind::Function;
-  return before.address == item.address || (may_guess && (is_enclosed || follows)) ? before.file : "";
+  return before.address == item.address || (may_guess && (is_enclosed || follows)) ? before.file
+                                                                                   : "";
 }
+
+constexpr std::string_view kUnnamedSource = "<unnamed>";
 
 /// Link-time optimisation makes up the others.
 bool is_real_file(std::string_view name) {
-  return !name.empty() && name != "<artificial>" && name != "ld-temp.o";
+  return !name.empty() && name != "<artificial>" && name != "ld-temp.o" && name != kUnnamedSource;
 }
 
 /// The sources that are known so far, by the name that a symbol table would give them; nothing for
@@ -154,7 +160,42 @@ void spread_within_objects(std::span<SizeItem> items, OriginTable& origins) {
   for (SizeItem& item : items) item.origin = better[item.origin];
 }
 
+/// `run` is the symbols under one source. An object's hidden symbols follow its static ones, so a
+/// static one after them is of another object. The first of those may lie earlier, where the
+/// C library's names begin.
+void drop_borrowed_source(std::span<Symbol> run) {
+  const auto border = std::adjacent_find(run.begin(), run.end(), [](auto& one, auto& next) {
+    return one.visibility == STV_HIDDEN && next.visibility == STV_DEFAULT;
+  });
+  if (border == run.end()) return;
+  const auto first = std::find_if(run.begin(), border + 1, [](const Symbol& symbol) {
+    return symbol.visibility == STV_DEFAULT && !symbol.name.starts_with("_Z") &&
+           class_of_name(symbol.name) == NameClass::Reserved;
+  });
+  for (Symbol& symbol : std::span(first, run.end())) symbol.file = kUnnamedSource;
+}
+
+bool calls_any(const code::Code& code, const SizeItem& item, const std::set<uint64_t>& starts) {
+  const std::optional<size_t> function = code.function_at(item.address);
+  if (!function) return false;
+  const std::vector<code::Call> calls = code.body(*function).calls;
+  return std::any_of(calls.begin(), calls.end(), [&](const code::Call& call) {
+    return call.callee && call.kind != code::Call::Kind::FallThrough &&
+           starts.contains(call.target);
+  });
+}
+
 }  // namespace
+
+void drop_borrowed_sources(std::span<Symbol> symbols) {
+  for (auto first = symbols.begin(); first != symbols.end();) {
+    const auto last = std::find_if(first + 1, symbols.end(), [](const Symbol& symbol) {
+      return symbol.type == STT_FILE || symbol.binding != STB_LOCAL;
+    });
+    if (first->type == STT_FILE && !first->name.empty()) drop_borrowed_source({first + 1, last});
+    first = last;
+  }
+}
 
 uint32_t OriginTable::place_of(const SizeOrigin& origin) {
   const auto [found, is_new] = places_.try_emplace(origin, static_cast<uint32_t>(origins_.size()));
@@ -171,7 +212,8 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
   const uint64_t thumb_bit = contents.elf.machine() == EM_ARM ? 1 : 0;
   SourceBook book;
   debug.for_each_definition(with_inlined, [&](const DebugInfo::Definition& definition) {
-    const uint64_t address = definition.address + (definition.per_thread ? contents.thread_block : 0);
+    const uint64_t address =
+        definition.address + (definition.per_thread ? contents.thread_block : 0);
     auto [first, last] = at.equal_range(address);
     if (first == last) std::tie(first, last) = at.equal_range(address & ~thumb_bit);
     // Overlays share addresses, and so does all that the linker discarded.
@@ -201,8 +243,9 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
   for (SizeItem& item : items) {
     if (!is_named_kind(item) && item.kind != Kind::Unattributed) continue;
     const auto own = contributions_to(contributions, contents.sections[item.section].name);
-    const auto after = std::partition_point(
-        own.begin(), own.end(), [&](const Contribution& each) { return each.address <= item.address; });
+    const auto after = std::partition_point(own.begin(), own.end(), [&](const Contribution& each) {
+      return each.address <= item.address;
+    });
     if (after == own.begin()) continue;
     const Contribution& from = after[-1];
     if (item.address - from.address >= from.size || from.object.empty()) continue;
@@ -222,12 +265,13 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
 void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
                           OriginTable& origins) {
   const std::vector<Anchor> anchors = anchors_of(contents);
-  const bool has_mappings =
-      std::any_of(anchors.begin(), anchors.end(), [](const Anchor& each) { return each.is_mapping; });
+  const bool has_mappings = std::any_of(anchors.begin(), anchors.end(),
+                                        [](const Anchor& each) { return each.is_mapping; });
   const std::map<std::string, std::optional<SizeOrigin>> known =
       contents.elf.type() != ET_REL ? sources_by_name(origins) : decltype(known)();
   for (SizeItem& item : items) {
-    if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@")) continue;
+    if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@"))
+      continue;
     SizeOrigin origin = origins.of(item);
     const std::string file(file_near(anchors, item, has_mappings, origin.object.empty()));
     if (!is_real_file(file)) continue;
@@ -242,6 +286,31 @@ void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> it
     item.origin = origins.place_of(origin);
   }
   spread_within_objects(items, origins);
+}
+
+void attribute_by_calls(const ObjectContents& contents, std::span<SizeItem> items,
+                        OriginTable& origins) {
+  constexpr size_t kFarthest = 8;  // functions in a row that call no static one
+  if (contents.code == nullptr) return;
+  std::map<uint32_t, std::set<uint64_t>> statics;  // by origin
+  for (const SizeItem& item : items) {
+    if (item.kind == Kind::Function && item.local && !origins.of(item).file.empty()) {
+      statics[item.origin].insert(item.address);
+    }
+  }
+  auto source = statics.end();
+  std::vector<SizeItem*> open;
+  for (SizeItem& item : items) {
+    if (item.kind != Kind::Function) continue;
+    if (item.origin != 0 || item.local) {
+      source = statics.find(item.origin);
+      open.clear();
+    } else if (source != statics.end() && open.size() < kFarthest) {
+      open.push_back(&item);
+      if (!calls_any(*contents.code, item, source->second)) continue;
+      for (SizeItem* each : std::exchange(open, {})) each->origin = source->first;
+    }
+  }
 }
 
 void attribute_to_only_source(const ObjectContents& contents, std::span<SizeItem> items,

@@ -22,6 +22,10 @@ class OriginTable {
   std::map<SizeOrigin, uint32_t> places_ = {{{}, 0}};
 };
 
+/// lld lists the local symbols of an object that does not name its source under the source before
+/// it. Takes that source from them.
+void drop_borrowed_sources(std::span<Symbol> symbols);
+
 /// Each of the following adds what it knows to what those before it have found.
 
 /// The file, line and owner of functions and variables, and what was inlined into functions.
@@ -36,12 +40,18 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
 void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
                           OriginTable& origins);
 
-/// If the symbol table names one source that is not the run-time library's, the user's code is that.
+/// A function that calls a static one is of that one's source, and so is all between the two.
+void attribute_by_calls(const ObjectContents& contents, std::span<SizeItem> items,
+                        OriginTable& origins);
+
+/// If the symbol table names one source that is not the run-time library's, the user's code is
+/// that.
 void attribute_to_only_source(const ObjectContents& contents, std::span<SizeItem> items,
                               OriginTable& origins);
 
 /// owner_guess.cpp. The owner of named items, by their names and the order in which they were
 /// linked. A dynamic program has little of the run-time library in it.
-void guess_owners(bool is_dynamic, std::span<SizeItem> items, OriginTable& origins);
+void guess_owners(const ObjectContents& contents, bool is_dynamic, std::span<SizeItem> items,
+                  OriginTable& origins);
 
 }  // namespace harness

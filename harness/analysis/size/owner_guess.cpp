@@ -1,8 +1,12 @@
 // Tells the user's code from the run-time library where neither DWARF nor a map does. Names give
 // most of it. The linker keeps the order of its inputs, the user's first, which gives the rest.
 
+#include <elf.h>
+
 #include <algorithm>
 #include <map>
+#include <unordered_set>
+#include <utility>
 
 #include "harness/analysis/size/origins.hpp"
 #include "harness/analysis/size/runtime_names.hpp"
@@ -18,13 +22,27 @@ struct Vote {
   std::string_view library;
 
   [[nodiscard]] bool is_start_up() const { return library == kStartUpLibrary; }
+
+  /// The last function of crtbegin.o, after which the user's objects are linked.
+  [[nodiscard]] bool precedes_user() const { return item->symbol == "frame_dummy"; }
 };
 
 const std::string& source_or_object(const SizeOrigin& origin) {
   return origin.file.empty() ? origin.object : origin.file;
 }
 
-Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
+/// Every object that needs an inline function of C++ has a weak copy, and the first one is kept.
+std::unordered_set<std::string_view> inline_names(const ObjectContents& contents) {
+  std::unordered_set<std::string_view> names;
+  for (const Symbol& symbol : contents.symbols) {
+    if (symbol.binding == STB_WEAK && symbol.type == STT_FUNC && symbol.name.starts_with("_Z")) {
+      names.insert(symbol.name);
+    }
+  }
+  return names;
+}
+
+Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic, bool is_inline) {
   if (origin.owner != Owner::Unknown) {
     return {&item, origin.owner, true, origin.library == kStartUpLibrary ? kStartUpLibrary : ""};
   }
@@ -50,17 +68,30 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic) {
   }
   if (kind == NameClass::Ordinary)
     return {&item, item.local ? Owner::Unknown : Owner::User, false, {}};
-  return {&item, kind == NameClass::Either ? Owner::Unknown : Owner::Runtime, false, {}};
+  // The C++ library's headers also put statics into each source, such as std::__ioinit.
+  const bool may_be_of_header =
+      is_inline || (item.local && item.symbol.starts_with("_Z") && !origin.file.empty());
+  return {&item,
+          kind == NameClass::Either || may_be_of_header ? Owner::Unknown : Owner::Runtime,
+          false,
+          {}};
 }
 
 /// One or two ordinary names in the midst of the library are names of it that no list has, and one
-/// or two of its names in the midst of the user's are the user's.
+/// or two of its names in the midst of the user's are the user's. So are a few more, far from any
+/// other.
 void absorb_islands(std::span<Vote> votes) {
   constexpr size_t kLargestIsland = 2;
   constexpr size_t kLeastShore = 3;
+  constexpr size_t kLargestFarIsland = 8;
+  constexpr size_t kFar = 100;
   std::vector<std::vector<Vote*>> runs;
+  bool is_first_input = false;
+  const Vote* first_of_user = nullptr;
   for (Vote& vote : votes) {
+    is_first_input = is_first_input || vote.precedes_user();
     if (vote.owner == Owner::Unknown || vote.is_start_up()) continue;
+    if (std::exchange(is_first_input, false) && vote.owner == Owner::User) first_of_user = &vote;
     if (runs.empty() || runs.back().back()->owner != vote.owner) runs.emplace_back();
     runs.back().push_back(&vote);
   }
@@ -68,9 +99,11 @@ void absorb_islands(std::span<Vote> votes) {
   for (size_t index = 1; index + 1 < runs.size(); ++index) {
     const std::vector<Vote*>& run = runs[index];
     const std::vector<Vote*>& next = runs[index + 1];
-    if (run.size() > kLargestIsland || behind < kLeastShore ||
+    const bool is_far = std::min(behind, next.size()) >= kFar;
+    if (run.size() > (is_far ? kLargestFarIsland : kLargestIsland) || behind < kLeastShore ||
         behind + next.size() < 2 * kLeastShore ||
-        std::any_of(run.begin(), run.end(), [](const Vote* vote) { return vote->is_sure; })) {
+        std::any_of(run.begin(), run.end(),
+                    [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; })) {
       behind = run.size();
       continue;
     }
@@ -81,6 +114,7 @@ void absorb_islands(std::span<Vote> votes) {
 }
 
 /// All of a file has one owner: that of `main` if it is there, else that of the majority.
+/// A tie in a source goes to the user, who may begin a name with an underscore too.
 void agree_within_files(std::vector<Vote>& votes, const OriginTable& origins) {
   constexpr int64_t kSure = 1000;
   std::map<std::string_view, int64_t> for_user;
@@ -90,9 +124,11 @@ void agree_within_files(std::vector<Vote>& votes, const OriginTable& origins) {
         (vote.owner == Owner::User ? 1 : -1) * (vote.is_sure ? kSure : 1);
   }
   for (Vote& vote : votes) {
-    const std::string& file = source_or_object(origins.of(*vote.item));
-    const int64_t balance = file.empty() || vote.is_sure ? 0 : for_user[file];
-    if (balance != 0) vote.owner = balance > 0 ? Owner::User : Owner::Runtime;
+    const SizeOrigin& origin = origins.of(*vote.item);
+    const auto found = for_user.find(source_or_object(origin));
+    if (vote.is_sure || found == for_user.end() || found->first.empty()) continue;
+    if (found->second == 0 && origin.file.empty()) continue;
+    vote.owner = found->second >= 0 ? Owner::User : Owner::Runtime;
   }
 }
 
@@ -107,6 +143,7 @@ void follow_neighbours(std::span<Vote> votes, const OriginTable& origins) {
     const auto next = std::find_if(open, votes.end(), is_telling);
     const Owner after = next != votes.end() ? next->owner : before;
     for (; open != next; ++open) {
+      if (open->precedes_user()) before = Owner::User;
       if (open->owner != Owner::Unknown) continue;
       const bool is_object = !origins.of(*open->item).object.empty();
       open->owner = before == after ? before : is_object ? Owner::Runtime : Owner::User;
@@ -129,10 +166,15 @@ void for_each_section(std::vector<Vote>& votes, Visit visit) {
 
 }  // namespace
 
-void guess_owners(bool is_dynamic, std::span<SizeItem> items, OriginTable& origins) {
+void guess_owners(const ObjectContents& contents, bool is_dynamic, std::span<SizeItem> items,
+                  OriginTable& origins) {
+  const auto inlines = is_dynamic ? std::unordered_set<std::string_view>() : inline_names(contents);
   std::vector<Vote> votes;
   for (SizeItem& item : items) {
-    if (!item.symbol.empty()) votes.push_back(vote_of(item, origins.of(item), is_dynamic));
+    if (item.symbol.empty()) continue;
+    votes.push_back(vote_of(item, origins.of(item), is_dynamic, inlines.contains(item.symbol)));
+    if (contents.sections[item.section].name.starts_with("__libc_"))
+      votes.back().owner = Owner::Runtime;
   }
   if (!is_dynamic) for_each_section(votes, absorb_islands);
   agree_within_files(votes, origins);

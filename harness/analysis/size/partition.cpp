@@ -27,7 +27,8 @@ bool is_data_label(const Symbol& symbol, const Section& section) {
 /// Of the names of one address, the first is the widest, and then the one a programmer would use.
 auto rank(const Symbol* symbol) {
   return std::tuple(symbol->section, symbol->address, ~symbol->size,
-                    symbol->name.find_first_not_of('_'), symbol->binding == STB_LOCAL, symbol->name);
+                    symbol->name.find_first_not_of('_'), symbol->binding == STB_LOCAL,
+                    symbol->name);
 }
 
 std::vector<const Symbol*> placed_symbols(const ObjectContents& contents) {
@@ -113,7 +114,8 @@ class SectionCutter {
       const Symbol& symbol = *symbols_[next_];
       if (address_at(next_) < function.start) continue;
       if (item.symbol.empty() && is_function(symbol)) name(item, next_);  // of a debug file
-      if (symbol.name == item.symbol) item.local = symbol.binding == STB_LOCAL && !symbol.file.empty();
+      if (symbol.name == item.symbol)
+        item.local = symbol.binding == STB_LOCAL && !symbol.file.empty();
     }
     const uint64_t padded = std::min(function.padded_end, end_);
     if (padded > reached_) add(Kind::Padding, padded);
@@ -145,7 +147,8 @@ class SectionCutter {
   /// Blank, and no longer than it takes to align what follows.
   [[nodiscard]] bool looks_like_padding(uint64_t end) const {
     const uint64_t size = end - reached_;
-    if (size >= section_.alignment || (end != end_ && end % std::bit_ceil(size + 1) != 0)) return false;
+    if (size >= section_.alignment || (end != end_ && end % std::bit_ceil(size + 1) != 0))
+      return false;
     if (reached_ == base_ && end == end_) return false;
     const std::string_view bytes =
         section_.bytes.substr(std::min<size_t>(reached_ - base_, section_.bytes.size()), size);

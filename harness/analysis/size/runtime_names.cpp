@@ -73,27 +73,37 @@ constexpr std::string_view kStandardNames =
     "fclose fcntl fdopen feof ferror fflush ffs fgetc fgetpos fgets fileno fiprintf fopen fprintf "
     "fputc fputs fputwc fread free freopen fscanf fseek fseeko fsetpos fstat ftell ftello fwrite "
     "getc getchar getenv getline getopt getopt_long getpid gets gettimeofday gmtime gmtime_r index "
-    "iprintf isalnum isalpha isatty isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
+    "iconv iconv_close iconv_open "
+    "iprintf isalnum isalpha isatty isblank iscntrl isdigit isgraph islower isprint ispunct "
+    "isspace "
     "isupper iswalpha iswspace iswspace_l isxdigit itoa kill labs ldiv llabs lldiv localeconv "
-    "localtime localtime_r longjmp lseek mallinfo malloc malloc_usable_size mblen mbrtowc mbsrtowcs "
+    "localtime localtime_r longjmp lseek mallinfo malloc malloc_usable_size mblen mbrtowc "
+    "mbsrtowcs "
     "mbstowcs mbtowc memalign memccpy memchr memcmp memcpy memmem memmove mempcpy memrchr memset "
     "mktime mmap munmap open optarg opterr optind optopt perror posix_memalign printf putc putchar "
-    "putenv puts qsort qsort_r raise rand rand_r random read realloc remove rename rewind sbrk scanf "
-    "setbuf setenv setjmp setlocale setvbuf signal siprintf siscanf sleep sniprintf snprintf sprintf "
-    "srand srandom sscanf stat stderr stdin stdout stpcpy stpncpy strcasecmp strcat strchr strchrnul "
+    "putenv puts qsort qsort_r raise rand rand_r random read realloc remove rename rewind sbrk "
+    "scanf "
+    "setbuf setenv setjmp setlocale setvbuf signal siprintf siscanf sleep sniprintf snprintf "
+    "sprintf "
+    "srand srandom sscanf stat stderr stdin stdout stpcpy stpncpy strcasecmp strcat strchr "
+    "strchrnul "
     "strcmp strcoll strcpy strcspn strdup strerror strerror_l strerror_r strftime strlcat strlcpy "
-    "strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn strstr "
+    "strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn "
+    "strstr "
     "strtod strtod_l strtof strtof_l strtoimax strtok strtok_r strtol strtol_l strtold strtoll "
     "strtoll_l strtoul strtoul_l strtoull strtoull_l strtoumax strxfrm sysconf system time tolower "
     "toupper tzset ungetc unlink unsetenv usleep vasprintf vfiprintf vfprintf vfscanf vprintf "
-    "vsnprintf vsprintf vsscanf wcrtomb wcschr wcscmp wcscpy wcslen wcsnlen wcsrtombs wcstombs wctob "
+    "vsnprintf vsprintf vsscanf wcrtomb wcschr wcscmp wcscpy wcslen wcsnlen wcsrtombs wcstombs "
+    "wctob "
     "wctomb wmemchr wmemcmp wmemcpy wmemmove wmemset write";
 
 /// Each also with the suffixes f and l.
 constexpr std::string_view kMathNames =
-    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs "
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 "
+    "fabs "
     "finite floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint llround log log10 log1p "
-    "log2 logb lrint lround modf nan nearbyint nextafter pow remainder rint round scalbn sin sincos "
+    "log2 logb lrint lround modf nan nearbyint nextafter pow remainder rint round scalbn sin "
+    "sincos "
     "sinh sqrt tan tanh tgamma trunc";
 
 std::string_view stem_of(std::string_view path) {
@@ -101,14 +111,31 @@ std::string_view stem_of(std::string_view path) {
   return path.substr(0, path.find('.'));
 }
 
-NameClass class_of_mangled(std::string_view symbol) {
+/// What a thunk, a transaction's clone, a guard, a table or a type's information belongs to.
+std::string_view subject_of(std::string_view symbol) {
   std::string_view rest = symbol.substr(2);
-  if (rest.starts_with('T') || rest.starts_with("GV")) rest = rest.substr(std::min<size_t>(2, rest.size()));
-  rest.remove_prefix(std::min(rest.find_first_not_of("ZNKL"), rest.size()));
+  const auto skip = [&](size_t count) { rest.remove_prefix(std::min(count, rest.size())); };
+  if (rest.starts_with("Th") || rest.starts_with("Tv") || rest.starts_with("Tc")) {
+    skip(rest.find_first_not_of("Tchvn_0123456789"));
+  } else if (rest.starts_with("GT")) {
+    skip(3);
+  } else if (rest.starts_with('T') || rest.starts_with('G')) {
+    skip(2);
+  }
+  skip(rest.find_first_not_of("ZNKVROPL"));
+  return rest;
+}
+
+NameClass class_of_mangled(std::string_view symbol) {
+  const std::string_view rest = subject_of(symbol);
   for (const std::string_view start : {"10__cxxabiv1", "nw", "na", "dl", "da"}) {
     if (rest.starts_with(start)) return NameClass::Reserved;
   }
-  if (!rest.starts_with('S') && !contains(rest.substr(0, 8), "__gnu_")) return NameClass::Ordinary;
+  const std::string_view word =
+      rest.substr(std::min(rest.find_first_not_of("0123456789"), rest.size()));
+  const bool is_reserved = word.starts_with('_') && !word.starts_with("_GLOBAL__N");
+  const bool is_built_in_type = symbol.starts_with("_ZT") && rest.size() <= 2 && word == rest;
+  if (!rest.starts_with('S') && !is_reserved && !is_built_in_type) return NameClass::Ordinary;
   return contains(demangle(symbol), "<") ? NameClass::Either : NameClass::Reserved;
 }
 
@@ -149,7 +176,8 @@ NameClass class_of_name(std::string_view symbol) {
   if (name.empty() || name.starts_with("_GLOBAL__sub_")) return NameClass::Ordinary;
   if (name.starts_with("_Z")) return class_of_mangled(name);
   if (start_up.contains(name)) return NameClass::StartUp;
-  if (stubs.contains(name) || name == "__func__" || name == "__PRETTY_FUNCTION__") {
+  if (stubs.contains(name) || name == "__func__" || name == "__PRETTY_FUNCTION__" ||
+      symbol.starts_with("DW.ref.")) {
     return NameClass::Either;
   }
   if (name.starts_with('_')) return NameClass::Reserved;

@@ -18,8 +18,8 @@ struct SheetRow {
 /// The rows of plain text that are not empty. Commas, semicolons, tabs or bars may part the cells.
 std::vector<SheetRow> read_sheet(std::string_view text);
 
-/// The whole number in "1234", "1,234", "1.234", "1 234", "1'234" or "1234.00". A point before three
-/// digits is taken to group them, so the caller needs a second witness for what is not plain.
+/// The whole number in "1234", "1,234", "1.234", "1 234", "1'234" or "1234.00". A point before
+/// three digits is taken to group them, so the caller needs a second witness for what is not plain.
 std::optional<uint64_t> whole_number(std::string_view cell);
 
 }  // namespace harness

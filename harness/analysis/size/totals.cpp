@@ -34,18 +34,18 @@ std::vector<Counter> counters_of(const SizeDetail& detail) {
                        counted("static_instructions", *totals.instructions, Source::Exact))
           : unsupported("static_instructions", "the file's code was not decoded",
                         "name an ELF file for x86-64, ARM, AArch64 or 64-bit RISC-V"));
-  for (const auto& [kind, name] : {std::pair(Kind::Stack, "reserved_stack"),
-                                   std::pair(Kind::Heap, "reserved_heap"),
-                                   std::pair(Kind::StackAndHeap, "reserved_stack_and_heap")}) {
+  for (const auto& [kind, name] :
+       {std::pair(Kind::Stack, "reserved_stack"), std::pair(Kind::Heap, "reserved_heap"),
+        std::pair(Kind::StackAndHeap, "reserved_stack_and_heap")}) {
     if (totals.of(kind).size > 0) list.push_back(bytes(name, totals.of(kind).size));
   }
   if (!totals.owners_known) return list;
   list.push_back(guessed_if(totals.owners_guessed, bytes("user_flash", totals.user.flash)));
   list.push_back(guessed_if(totals.owners_guessed, bytes("user_ram", totals.user.ram)));
   if (totals.instructions) {
-    list.push_back(guessed_if(
-        totals.owners_guessed || totals.instructions_guessed,
-        counted("user_static_instructions", totals.user.instructions, Source::Exact)));
+    list.push_back(
+        guessed_if(totals.owners_guessed || totals.instructions_guessed,
+                   counted("user_static_instructions", totals.user.instructions, Source::Exact)));
   }
   return list;
 }
@@ -57,13 +57,14 @@ std::vector<Function> functions_of(const SizeDetail& detail) {
   for (const SizeItem& item : detail.items) {
     if (item.kind != Kind::Function) continue;
     const SizeOrigin& origin = detail.origins[item.origin];
-    Function function{.name = name_of(item),
-                      .module = detail.type == "archive" ? module + "(" + origin.object + ")" : module,
-                      .file = origin.file,
-                      .line = item.line,
-                      .address = item.address,
-                      .size = item.size,
-                      .static_instructions = item.instructions};
+    Function function{
+        .name = name_of(item),
+        .module = detail.type == "archive" ? module + "(" + origin.object + ")" : module,
+        .file = origin.file,
+        .line = item.line,
+        .address = item.address,
+        .size = item.size,
+        .static_instructions = item.instructions};
     if (function.name != item.symbol) function.symbol = item.symbol;
     functions.push_back(std::move(function));
   }

@@ -21,7 +21,8 @@ struct Subject {
 
 bool is_tail_of(std::string_view name, std::string_view path) {
   return !name.empty() && path.ends_with(name) &&
-         (path.size() == name.size() || contains("/\\", path.substr(path.size() - name.size() - 1, 1)));
+         (path.size() == name.size() ||
+          contains("/\\", path.substr(path.size() - name.size() - 1, 1)));
 }
 
 std::string_view unversioned(std::string_view symbol) { return symbol.substr(0, symbol.find('@')); }
@@ -84,7 +85,8 @@ class Inquiry {
       const bool is_own = names(item.symbol);
       if (!is_own && alias == item.aliases.end()) continue;
       const ObjectId object = object_of(item);
-      if (object != kLinkerObject) add({object, demangle(is_own ? item.symbol : *alias), item.size});
+      if (object != kLinkerObject)
+        add({object, demangle(is_own ? item.symbol : *alias), item.size});
     }
   }
 
@@ -100,15 +102,21 @@ class Inquiry {
       const std::string_view archive = map_.objects[id].archive;
       const MapReference* const reason = graph_.reason(id);
       if (is_tail_of(name_, archive) &&
-          (reason == nullptr ? graph_.own(id).bytes != 0 : map_.objects[reason->from].archive != archive)) {
+          (reason == nullptr ? graph_.own(id).bytes != 0
+                             : map_.objects[reason->from].archive != archive)) {
         add({id});
       }
     }
     const auto total = [&](const Subject& subject) {
       return graph_.own(subject.object).bytes + graph_.below(subject.object).bytes;
     };
-    std::stable_sort(subjects_.begin(), subjects_.end(),
-                     [&](const Subject& one, const Subject& other) { return total(one) > total(other); });
+    std::stable_sort(
+        subjects_.begin(), subjects_.end(),
+        [&](const Subject& one, const Subject& other) { return total(one) > total(other); });
+    // Members that were discarded whole explain nothing, unless all were.
+    while (!subjects_.empty() && total(subjects_.front()) != 0 && total(subjects_.back()) == 0) {
+      subjects_.pop_back();
+    }
   }
 
   /// Labels, the symbols of a stripped file, and those of shared libraries.
@@ -160,12 +168,14 @@ class Inquiry {
     const std::string cause =
         quote(map_.path) + " does not say what needs " + quote(short_name(map_.objects[object]));
     if (map_.linker == LinkMap::Linker::Gnu || !map_.references.empty()) {
-      throw Error(cause, map_.references.empty()
-                             ? "link with -Wl,--cref too"
-                             : "no object refers to it: look for --whole-archive, -u or the entry point");
+      throw Error(cause,
+                  map_.references.empty()
+                      ? "link with -Wl,--cref too"
+                      : "no object refers to it: look for --whole-archive, -u or the entry point");
     }
-    throw Error(cause, "link with -Wl,--cref too, or with -Wl,--why-extract=FILE and give "
-                       "--why-extract FILE");
+    throw Error(cause,
+                "link with -Wl,--cref too, or with -Wl,--why-extract=FILE and give "
+                "--why-extract FILE");
   }
 
   [[nodiscard]] WhyLink link_of(ObjectId object) const {
@@ -222,9 +232,10 @@ class Inquiry {
         answer.pulls.push_back(link_of(id));
       }
     }
-    std::stable_sort(answer.pulls.begin(), answer.pulls.end(), [](const auto& one, const auto& other) {
-      return one.own.bytes + one.pulled.bytes > other.own.bytes + other.pulled.bytes;
-    });
+    std::stable_sort(
+        answer.pulls.begin(), answer.pulls.end(), [](const auto& one, const auto& other) {
+          return one.own.bytes + one.pulled.bytes > other.own.bytes + other.pulled.bytes;
+        });
     return answer;
   }
 
@@ -239,7 +250,8 @@ class Inquiry {
 
 }  // namespace
 
-std::vector<WhyAnswer> explain(const std::string& name, const LinkMap& map, const SizeDetail& detail) {
+std::vector<WhyAnswer> explain(const std::string& name, const LinkMap& map,
+                               const SizeDetail& detail) {
   return Inquiry(name, map, detail).answers();
 }
 

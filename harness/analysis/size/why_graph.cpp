@@ -67,13 +67,14 @@ WhyGraph::WhyGraph(const LinkMap& map, const SizeDetail& detail)
 
 void WhyGraph::weigh(const SizeDetail& detail) {
   std::map<std::pair<std::string_view, uint64_t>, const SizeSection*> loaded;
-  for (const SizeSection& section : detail.sections) loaded[{section.name, section.address}] = &section;
+  for (const SizeSection& section : detail.sections)
+    loaded[{section.name, section.address}] = &section;
   for (const MapSection& section : map_.sections) {
     const auto found = loaded.find({section.name, section.address});
     if (found == loaded.end()) continue;
     for (const MapInput& input : section.inputs) {
-      own_[input.object] += {input.size, found->second->flash ? input.size : 0,
-                             found->second->ram ? input.size : 0};
+      own_[input.object] +=
+          {input.size, found->second->flash ? input.size : 0, found->second->ram ? input.size : 0};
       own_[input.object].objects = 1;
     }
   }
@@ -114,9 +115,10 @@ void WhyGraph::grow_tree() {
     offer(reference->to);
     rank = 0;
   }
-  for (auto each = taken.rbegin(); each != taken.rend(); ++each) {
-    below_[(*each)->from] += own_[(*each)->to];
-    below_[(*each)->from] += below_[(*each)->to];
+  std::reverse(taken.begin(), taken.end());
+  for (const MapReference* each : taken) {
+    below_[each->from] += own_[each->to];
+    below_[each->from] += below_[each->to];
   }
 }
 

@@ -42,7 +42,8 @@ Dialect dialect_of(std::string_view text) {
   Dialect dialect;
   while (!text.empty()) {
     const std::string_view line = take_line(text);
-    if (line.starts_with("*default* ") || line.starts_with("OUTPUT(")) return {LinkMap::Linker::Gnu};
+    if (line.starts_with("*default* ") || line.starts_with("OUTPUT("))
+      return {LinkMap::Linker::Gnu};
     if (is_lld_map_line(line)) return {LinkMap::Linker::Lld};
     if (is_gnu_map_line(line)) dialect.linker = LinkMap::Linker::Gnu;
     const std::string_view words = trim(line);

@@ -48,7 +48,8 @@ const MapRegion* region_at(const LinkMap& map, uint64_t address) {
 }
 
 bool is_writable(const MapRegion* region) {
-  return region != nullptr && contains(region->attributes.substr(0, region->attributes.find('!')), "w");
+  return region != nullptr &&
+         contains(region->attributes.substr(0, region->attributes.find('!')), "w");
 }
 
 /// A section has the flags of all its inputs together, and GNU size counts any code as text.
@@ -87,8 +88,8 @@ InferredKind kind_of(const LinkMap& map, size_t index) {
   if (contains(name, "bss") || contains(name, "noinit") || contains(name, "noload")) {
     return {MapKind::Zeroed, true};
   }
-  const bool is_data = section.load_address != section.address ||
-                       is_writable(region_at(map, section.address));
+  const bool is_data =
+      section.load_address != section.address || is_writable(region_at(map, section.address));
   return {is_data ? MapKind::Data : MapKind::Constants, true};
 }
 
@@ -98,7 +99,8 @@ std::optional<MapKind> kind_by_name(std::string_view name) {
   static const auto heads = [] {
     std::vector<Family> all;
     for (const Family& family : kFamilies) {
-      for (const std::string_view head : split(family.names, ' ')) all.push_back({family.kind, head});
+      for (const std::string_view head : split(family.names, ' '))
+        all.push_back({family.kind, head});
     }
     return all;
   }();

@@ -11,7 +11,9 @@
 namespace harness {
 namespace {
 
-uint64_t distance(uint64_t before, uint64_t after) { return std::max(before, after) - std::min(before, after); }
+uint64_t distance(uint64_t before, uint64_t after) {
+  return std::max(before, after) - std::min(before, after);
+}
 
 Cell change_cell(uint64_t before, uint64_t after) {
   if (before == after) return {"0", Style::Faint};
@@ -21,7 +23,8 @@ Cell change_cell(uint64_t before, uint64_t after) {
 
 std::string total_text(const Counter& counter) {
   if (!counter.value) return "unknown";
-  return (counter.bound == Bound::None ? "" : "~") + with_commas(static_cast<uint64_t>(*counter.value));
+  return (counter.bound == Bound::None ? "" : "~") +
+         with_commas(static_cast<uint64_t>(*counter.value));
 }
 
 std::string label_of(const std::string& total, const SizeDiff& diff) {
@@ -30,17 +33,19 @@ std::string label_of(const std::string& total, const SizeDiff& diff) {
 }
 
 SizeView::Part totals_part(const Result& result, const SizeDiff& diff) {
-  SizeView::Part part{"",
-                  {{{""}, {"old", true}, {"new", true}, {"change", true}, {"", true}}}};
+  SizeView::Part part{"", {{{""}, {"old", true}, {"new", true}, {"change", true}, {"", true}}}};
   const DiffTotals totals = totals_of(result, diff);
   for (size_t index = 0; index < totals.before.size(); ++index) {
     const Counter& before = totals.before[index];
     const Counter& after = totals.after[index];
     if (!before.value && !after.value) continue;
-    std::vector<Cell> row = {{label_of(before.name, diff)}, {total_text(before)}, {total_text(after)}, {}, {}};
+    std::vector<Cell> row = {
+        {label_of(before.name, diff)}, {total_text(before)}, {total_text(after)}, {}, {}};
     if (before.value && after.value) {
-      row[3] = change_cell(static_cast<uint64_t>(*before.value), static_cast<uint64_t>(*after.value));
-      if (*before.value != 0 && *before.value != *after.value) row[4] = {growth_text(*after.value / *before.value)};
+      row[3] =
+          change_cell(static_cast<uint64_t>(*before.value), static_cast<uint64_t>(*after.value));
+      if (*before.value != 0 && *before.value != *after.value)
+        row[4] = {growth_text(*after.value / *before.value)};
     }
     part.grid.rows.push_back(std::move(row));
   }
@@ -52,7 +57,8 @@ std::string amount_text(const std::optional<DiffAmount>& amount) {
 }
 
 Cell instructions_cell(const DiffRow& row) {
-  if ((row.before && !row.before->instructions) || (row.after && !row.after->instructions)) return {};
+  if ((row.before && !row.before->instructions) || (row.after && !row.after->instructions))
+    return {};
   const auto count = [](const std::optional<DiffAmount>& amount) {
     return amount ? amount->instructions.value_or(0) : 0;
   };
@@ -65,7 +71,9 @@ std::vector<Cell> cells_of(const DiffRow& row) {
           {amount_text(row.before)},
           {amount_text(row.after)},
           instructions_cell(row),
-          {!row.before ? "added" : !row.after ? "removed" : ""},
+          {!row.before  ? "added"
+           : !row.after ? "removed"
+                        : ""},
           {row.file, Style::Faint}};
 }
 
@@ -76,7 +84,8 @@ std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
     if (row.growth() != 0) rows.push_back(&row);
   }
   std::stable_sort(rows.begin(), rows.end(), [](const DiffRow* one, const DiffRow* other) {
-    return distance(one->old_size(), one->new_size()) > distance(other->old_size(), other->new_size());
+    return distance(one->old_size(), one->new_size()) >
+           distance(other->old_size(), other->new_size());
   });
   std::sort(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(top, rows.size())));
   return rows;
@@ -84,7 +93,13 @@ std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
 
 SizeView::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
   SizeView::Part part{"What changed, in bytes",
-                      {{{"name"}, {"change", true}, {"old", true}, {"new", true}, {"instructions", true}, {""}, {"file"}}}};
+                      {{{"name"},
+                        {"change", true},
+                        {"old", true},
+                        {"new", true},
+                        {"instructions", true},
+                        {""},
+                        {"file"}}}};
   uint64_t before = 0;
   uint64_t after = 0;
   bool has_guess = false;
@@ -97,11 +112,17 @@ SizeView::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
     }
     part.grid.rows.push_back(cells_of(row));
     if (!row.remarks.empty()) part.notes.push_back(row.name + ": " + join(row.remarks, "; "));
-    has_guess = has_guess || (row.before && row.before->is_guess) || (row.after && row.after->is_guess);
+    has_guess =
+        has_guess || (row.before && row.before->is_guess) || (row.after && row.after->is_guess);
   }
   if (rows.size() > top) {
     part.grid.rows.push_back({{"[" + plural(rows.size() - top, "more row") + "]", Style::Faint},
-                              change_cell(before, after), {with_commas(before)}, {with_commas(after)}, {}, {}, {}});
+                              change_cell(before, after),
+                              {with_commas(before)},
+                              {with_commas(after)},
+                              {},
+                              {},
+                              {}});
   }
   if (has_guess) part.notes.emplace_back("~ marks a guess: no symbol gives the size.");
   drop_empty_columns(part.grid);
@@ -126,7 +147,8 @@ std::vector<std::string> diff_warnings(const Result& result, const SizeDiff& dif
 
 SizeView view_of(const Result& result, const SizeDiff& diff, size_t top) {
   SizeView view{"From " + result.runs[0].label + " (old) to " + result.runs[1].label + " (new)",
-                {totals_part(result, diff)}, diff_warnings(result, diff)};
+                {totals_part(result, diff)},
+                diff_warnings(result, diff)};
   if (const std::vector<const DiffRow*> rows = changed_rows(diff, top); rows.empty()) {
     view.parts[0].notes.emplace_back("No row changed.");
   } else {
@@ -138,8 +160,11 @@ SizeView view_of(const Result& result, const SizeDiff& diff, size_t top) {
 Grid diff_rows(const SizeDiff& diff, size_t top) {
   Grid grid{{{"name"}, {"file"}, {"old", true}, {"new", true}, {"delta", true}}};
   const auto add = [&](const DiffRow& row) {
-    grid.rows.push_back({{row.name}, {row.file}, {std::to_string(row.old_size())},
-                         {std::to_string(row.new_size())}, {std::to_string(row.growth())}});
+    grid.rows.push_back({{row.name},
+                         {row.file},
+                         {std::to_string(row.old_size())},
+                         {std::to_string(row.new_size())},
+                         {std::to_string(row.growth())}});
   };
   if (top >= diff.rows.size()) {
     std::for_each(diff.rows.begin(), diff.rows.end(), add);
@@ -157,7 +182,9 @@ Grid diff_rows(const SizeDiff& diff, size_t top) {
       after.size += row.new_size();
     }
   }
-  add({.name = "[" + plural(diff.rows.size() - shown.size(), "more row") + "]", .before = before, .after = after});
+  add({.name = "[" + plural(diff.rows.size() - shown.size(), "more row") + "]",
+       .before = before,
+       .after = after});
   return grid;
 }
 

@@ -1,16 +1,16 @@
 #pragma once
 
-
 #include "harness/analysis/size/diff.hpp"
-#include "harness/report/size/size_view.hpp"
 #include "harness/model/result.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness {
 
 /// The totals of the two runs, the `top` largest changes with the sum of the rest, and warnings.
 SizeView view_of(const Result& result, const SizeDiff& diff, size_t top);
 
-/// The columns name, file, old, new and delta: every row, or the `top` largest changes and the rest.
+/// The columns name, file, old, new and delta: every row, or the `top` largest changes and the
+/// rest.
 Grid diff_rows(const SizeDiff& diff, size_t top);
 
 /// What either run and the comparison warn of.

@@ -61,7 +61,8 @@ std::string ram_meaning(const SizeDetail& detail, const SizeTotals& totals) {
       totals.of(Kind::Stack).ram + totals.of(Kind::Heap).ram + totals.of(Kind::StackAndHeap).ram;
   std::string text = "variables";
   if (!shares.empty()) {
-    text = with_commas(apart - reserved - totals.code_in_ram) + " variables + " + join(shares, " + ");
+    text =
+        with_commas(apart - reserved - totals.code_in_ram) + " variables + " + join(shares, " + ");
   }
   if (apart > totals.ram) text += " - " + with_commas(apart - totals.ram) + " that overlays share";
   if (reserved == 0 && is_linked(detail)) text += "; stack and heap come on top";
@@ -84,7 +85,8 @@ std::string instructions_meaning(const SizeDetail& detail, const SizeTotals& tot
 std::string address_text(uint64_t address) { return fmt::format("{:#010x}", address); }
 
 SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
-  SizeView::Part part{.grid = {.headings = {{""}, {"", true}, {"", true}, {""}}}, .ends_in_prose = true};
+  SizeView::Part part{.grid = {.headings = {{""}, {"", true}, {"", true}, {""}}},
+                      .ends_in_prose = true};
   const auto add = [&](const char* name, uint64_t bytes, std::string meaning, Style style) {
     part.grid.rows.push_back({{name, style},
                               {with_commas(bytes), style},
@@ -92,14 +94,17 @@ SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
                               {std::move(meaning), Style::Faint}});
   };
   add("text", totals.text, text_meaning(detail), Style::Plain);
-  add("data", totals.data, "variables with a first value, which take both flash and RAM", Style::Plain);
+  add("data", totals.data, "variables with a first value, which take both flash and RAM",
+      Style::Plain);
   add("bss", totals.bss, bss_meaning(totals), Style::Plain);
-  add("flash", totals.flash, "what must be stored: code, constants and those first values", Style::Bold);
+  add("flash", totals.flash, "what must be stored: code, constants and those first values",
+      Style::Bold);
   add("RAM", totals.ram, ram_meaning(detail, totals), Style::Bold);
   if (totals.instructions) {
     part.grid.rows.push_back(
         {{"instructions", Style::Bold},
-         {(totals.instructions_guessed ? "~" : "") + with_commas(*totals.instructions), Style::Bold},
+         {(totals.instructions_guessed ? "~" : "") + with_commas(*totals.instructions),
+          Style::Bold},
          {},
          {instructions_meaning(detail, totals), Style::Faint}});
   }
@@ -109,18 +114,22 @@ SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
 SizeView::Part regions_part(const SizeDetail& detail) {
   const auto is_inferred = [](const SizeRegion& region) { return !region.length; };
   const bool has_lengths = !std::all_of(detail.regions.begin(), detail.regions.end(), is_inferred);
-  SizeView::Part part{"Memory regions", {.headings = {{"region"}, {"origin", true}, {"used", true}}}, {}};
+  SizeView::Part part{
+      "Memory regions", {.headings = {{"region"}, {"origin", true}, {"used", true}}}, {}};
   if (has_lengths) {
-    part.grid.headings.insert(part.grid.headings.end(), {{"of", true}, {"full", true}, {"free", true}});
+    part.grid.headings.insert(part.grid.headings.end(),
+                              {{"of", true}, {"full", true}, {"free", true}});
   }
   for (const SizeRegion& region : detail.regions) {
-    std::vector<Cell> row = {{region.name}, {address_text(region.origin)}, {with_commas(region.used)}};
+    std::vector<Cell> row = {
+        {region.name}, {address_text(region.origin)}, {with_commas(region.used)}};
     if (const std::optional<uint64_t> length = region.length) {
       const bool is_over = region.used > *length;
       row.push_back({with_commas(*length)});
-      row.push_back({fmt::format("{:.2f}%", 100 * static_cast<double>(region.used) /
-                                                static_cast<double>(std::max<uint64_t>(*length, 1))),
-                     is_over ? Style::Bad : Style::Plain});
+      row.push_back(
+          {fmt::format("{:.2f}%", 100 * static_cast<double>(region.used) /
+                                      static_cast<double>(std::max<uint64_t>(*length, 1))),
+           is_over ? Style::Bad : Style::Plain});
       row.push_back({is_over ? "-" + with_commas(region.used - *length)
                              : with_commas(*length - region.used)});
     }
@@ -130,7 +139,7 @@ SizeView::Part regions_part(const SizeDetail& detail) {
   if (std::any_of(detail.regions.begin(), detail.regions.end(), is_inferred)) {
     part.notes.emplace_back(has_lengths ? "Those without a length are inferred from the addresses."
                                         : "Inferred from the addresses. To see how full they are, "
-                                          "give --map or --region.");
+                                          "give --region, or a map of GNU ld.");
   }
   if (detail.regions.size() == 1 && detail.regions.front().used > ram_of(detail) &&
       ram_of(detail) > 0) {

@@ -26,7 +26,10 @@ std::string figure(uint64_t value) { return value > 0 ? with_commas(value) : "";
 
 std::string memory_text(const SizeSection* section) {
   if (section == nullptr) return "";
-  return section->flash && section->ram ? "flash+RAM" : section->ram ? "RAM" : section->flash ? "flash" : "";
+  return section->flash && section->ram ? "flash+RAM"
+         : section->ram                 ? "RAM"
+         : section->flash               ? "flash"
+                                        : "";
 }
 
 std::string source_text(const SizeDetail& detail, const SizeRow& row) {
@@ -45,11 +48,13 @@ std::string source_text(const SizeDetail& detail, const SizeRow& row) {
 std::vector<Column> columns_for(const SizeDetail& detail, Grouping by, uint64_t whole) {
   const Column size = {{"bytes", true}, [](auto& row) { return with_commas(row.sum.size); }};
   const Column share = {{"", true}, [whole](auto& row) {
-                          return share_text(static_cast<double>(row.sum.size), static_cast<double>(whole));
+                          return share_text(static_cast<double>(row.sum.size),
+                                            static_cast<double>(whole));
                         }};
   const Column flash = {{"flash", true}, [](auto& row) { return figure(row.sum.flash); }};
   const Column ram = {{"RAM", true}, [](auto& row) { return figure(row.sum.ram); }};
-  const Column count = {{"instructions", true}, [](auto& row) { return figure(row.sum.instructions); }};
+  const Column count = {{"instructions", true},
+                        [](auto& row) { return figure(row.sum.instructions); }};
   const Column source = {{"from"}, [&detail](auto& row) { return source_text(detail, row); }};
   if (by == Grouping::Function) return {size, share, count, source};
   if (by == Grouping::Variable) {
@@ -67,7 +72,12 @@ std::vector<Column> columns_for(const SizeDetail& detail, Grouping by, uint64_t 
   const auto column = [](const SizeRow& row) {
     return std::string(row.section != nullptr ? to_string(row.section->column) : "");
   };
-  return {size, share, flash, ram, {{"counts as"}, column}, {{"address", true}, address},
+  return {size,
+          share,
+          flash,
+          ram,
+          {{"counts as"}, column},
+          {{"address", true}, address},
           {{"stored at", true}, stored}};
 }
 
@@ -130,17 +140,20 @@ void add_origin_notes(SizeView::Part& part, const SizeDetail& detail, const Size
         "compile with -g or give --map.");
   }
   if (totals.of(Kind::Unattributed).size > 0 && !detail.stripped) {
-    part.notes.emplace_back("Unattributed bytes have no symbol: string literals, and the linker's tables.");
+    part.notes.emplace_back(
+        "Unattributed bytes have no symbol: string literals, and the linker's tables.");
   }
 }
 
 SizeView blank_view(const SizeDetail& detail) {
-  SizeView view{.title = fmt::format("{}: {}{}{}", detail.path, detail.stripped ? "stripped " : "",
-                                     detail.type, detail.machine.empty() ? "" : " for " + detail.machine),
-                .warnings = detail.warnings};
+  SizeView view{
+      .title = fmt::format("{}: {}{}{}", detail.path, detail.stripped ? "stripped " : "",
+                           detail.type, detail.machine.empty() ? "" : " for " + detail.machine),
+      .warnings = detail.warnings};
   if (detail.stripped) {
     view.warnings.emplace_back(
-        "the file is stripped: where a function has no name, its extent is a guess, and most "
+        "the file is stripped: where it has no symbol for a function, the extent is a guess, and "
+        "most "
         "variables are unattributed");
   }
   return view;
@@ -172,12 +185,13 @@ SizeView overview_of(const SizeDetail& detail, std::optional<size_t> top) {
   view.parts.push_back(totals_part(detail, totals));
   if (detail.items.empty()) return view;
   if (!detail.regions.empty()) view.parts.push_back(regions_part(detail));
-  view.parts.push_back(part_of(detail, "Sections", Grouping::Section,
-                               break_down(detail, Grouping::Section,
-                                          std::max(top.value_or(0), kUsualSections))));
+  view.parts.push_back(
+      part_of(detail, "Sections", Grouping::Section,
+              break_down(detail, Grouping::Section, std::max(top.value_or(0), kUsualSections))));
   if (const Rows owners = break_down(detail, Grouping::Owner, SIZE_MAX);
       owners.size() > 1 && totals.owners_known) {
-    view.parts.push_back(part_of(detail, "Your code and the run-time library", Grouping::Owner, owners));
+    view.parts.push_back(
+        part_of(detail, "Your code and the run-time library", Grouping::Owner, owners));
     add_origin_notes(view.parts.back(), detail, totals);
   }
   add_largest(view, detail, Kind::Function, top.value_or(kUsualItems));
@@ -232,16 +246,21 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
 }
 
 Grid sheet_of(const SizeDetail& detail, const Rows& rows) {
-  Grid grid{.headings = {{"name"}, {"file"}, {"start", true}, {"end", true}, {"size", true},
+  Grid grid{.headings = {{"name"},
+                         {"file"},
+                         {"start", true},
+                         {"end", true},
+                         {"size", true},
                          {"instructions", true}}};
   grid.rows.reserve(rows.size());
   for (const SizeRow& row : rows) {
-    grid.rows.push_back({{row.name},
-                         {row.file},
-                         {row.start ? fmt::format("{:#x}", *row.start) : ""},
-                         {row.start ? fmt::format("{:#x}", *row.start + row.sum.size) : ""},
-                         {std::to_string(row.sum.size)},
-                         {detail.padding_instructions ? std::to_string(row.sum.instructions) : ""}});
+    grid.rows.push_back(
+        {{row.name},
+         {row.file},
+         {row.start ? fmt::format("{:#x}", *row.start) : ""},
+         {row.start ? fmt::format("{:#x}", *row.start + row.sum.size) : ""},
+         {std::to_string(row.sum.size)},
+         {detail.padding_instructions ? std::to_string(row.sum.instructions) : ""}});
   }
   return grid;
 }

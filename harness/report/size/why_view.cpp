@@ -9,13 +9,23 @@ namespace harness {
 namespace {
 
 Grid grid_of(const std::vector<WhyLink>& links, size_t top) {
-  Grid grid{{{"object"}, {"needed for"}, {"size", true}, {"flash", true}, {"RAM", true},
-             {"pulls in", true}, {"members", true}, {"freed", true}}};
+  Grid grid{{{"object"},
+             {"needed for"},
+             {"size", true},
+             {"flash", true},
+             {"RAM", true},
+             {"pulls in", true},
+             {"members", true},
+             {"freed", true}}};
   for (size_t index = 0; index < std::min(top, links.size()); ++index) {
     const WhyLink& link = links[index];
-    grid.rows.push_back({{link.object}, {link.symbol}, {with_commas(link.own.bytes)},
-                         {with_commas(link.own.flash)}, {with_commas(link.own.ram)},
-                         {with_commas(link.pulled.bytes)}, {with_commas(link.pulled.objects)},
+    grid.rows.push_back({{link.object},
+                         {link.symbol},
+                         {with_commas(link.own.bytes)},
+                         {with_commas(link.own.flash)},
+                         {with_commas(link.own.ram)},
+                         {with_commas(link.pulled.bytes)},
+                         {with_commas(link.pulled.objects)},
                          {link.freed ? with_commas(link.freed->bytes) : ""}});
   }
   drop_empty_columns(grid);
@@ -29,7 +39,8 @@ std::string heading_of(const WhyAnswer& answer) {
   if (answer.chain.size() == 1) {
     return subject + " is linked in because " + answer.chain[0].object + " is on the command line";
   }
-  return subject + " is linked in because " + answer.chain[0].object + " needs " + answer.chain[1].symbol;
+  return subject + " is linked in because " + answer.chain[0].object + " needs " +
+         answer.chain[1].symbol;
 }
 
 SizeView::Part chain_part(const WhyAnswer& answer, size_t top) {
@@ -51,28 +62,43 @@ SizeView view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers
   for (const WhyAnswer& answer : answers) {
     view.parts.push_back(chain_part(answer, top));
     if (answer.pulls.empty()) continue;
-    view.parts.push_back({"What " + answer.chain.back().object + " pulls in", grid_of(answer.pulls, top)});
+    view.parts.push_back(
+        {"What " + answer.chain.back().object + " pulls in", grid_of(answer.pulls, top)});
     if (answer.pulls.size() > top) {
-      view.parts.back().notes.push_back("--all shows " + with_commas(answer.pulls.size() - top) + " more.");
+      view.parts.back().notes.push_back("--all shows " + with_commas(answer.pulls.size() - top) +
+                                        " more.");
     }
   }
   if (view.parts.empty()) return view;
   std::vector<std::string>& notes = view.parts.back().notes;
   notes.emplace_back("Sizes are in bytes. Each member counts under one object that pulls it in.");
-  if (std::any_of(answers.begin(), answers.end(), [](const WhyAnswer& each) { return each.chain.back().freed.has_value(); })) {
+  if (std::any_of(answers.begin(), answers.end(),
+                  [](const WhyAnswer& each) { return each.chain.back().freed.has_value(); })) {
     notes.emplace_back("freed is an estimate of what would go if nothing referred to that object.");
   }
   return view;
 }
 
 Grid why_rows(const std::vector<WhyAnswer>& answers) {
-  Grid grid{{{"name"}, {"object"}, {"symbol"}, {"size", true}, {"flash", true}, {"ram", true},
-             {"pulls_in", true}, {"members", true}, {"freed", true}}};
+  Grid grid{{{"name"},
+             {"object"},
+             {"symbol"},
+             {"size", true},
+             {"flash", true},
+             {"ram", true},
+             {"pulls_in", true},
+             {"members", true},
+             {"freed", true}}};
   for (const WhyAnswer& answer : answers) {
     for (const WhyLink& link : answer.chain) {
-      grid.rows.push_back({{answer.subject}, {link.object}, {link.symbol}, {std::to_string(link.own.bytes)},
-                           {std::to_string(link.own.flash)}, {std::to_string(link.own.ram)},
-                           {std::to_string(link.pulled.bytes)}, {std::to_string(link.pulled.objects)},
+      grid.rows.push_back({{answer.subject},
+                           {link.object},
+                           {link.symbol},
+                           {std::to_string(link.own.bytes)},
+                           {std::to_string(link.own.flash)},
+                           {std::to_string(link.own.ram)},
+                           {std::to_string(link.pulled.bytes)},
+                           {std::to_string(link.pulled.objects)},
                            {link.freed ? std::to_string(link.freed->bytes) : ""}});
     }
   }
