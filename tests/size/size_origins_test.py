@@ -145,6 +145,9 @@ class OriginsTest(SizeCase):
                 self.tool("objcopy", "--strip-all", "--add-gnu-debuglink=a.debug", "a.out", "thin")
                 items = named(self.saved("thin"))
                 self.assertEqual((items["main"]["line"], items["buffer"]["size"]), (8, 4096))
+                self.assertEqual(self.rows("thin"), self.rows("a.out"))
+                self.assertEqual(self.rows("thin", "--function", "main"),
+                                 self.rows("a.out", "--function", "main"))
                 self.build("-g", "-O0", f"-Wl,--build-id={build_id}")
                 self.tool("objcopy", "--only-keep-debug", "a.out", "a.debug")
                 self.assertNotIn("main", named(self.saved("thin")))

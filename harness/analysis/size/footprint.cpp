@@ -7,6 +7,7 @@
 #include "harness/analysis/code/reach.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -86,7 +87,9 @@ class Tracer {
       throw Error("the calls in code for " + detail_.machine + " cannot be followed",
                   "see --by function for each function's own size");
     }
-    const code::Code code(elf);
+    const std::optional<ElfFile> debug_file =
+        member.empty() && elf.stripped() ? open_debug_file(detail_.path) : std::nullopt;
+    const code::Code code(elf, debug_file ? &*debug_file : nullptr);
     const std::vector<Section> sections = sections_of(elf);
     std::vector<const SizeItem*> items;
     std::vector<size_t> roots;

@@ -122,7 +122,7 @@ class Stocktaker {
     const std::optional<ElfFile> debug_file =
         is_program && elf.stripped() ? open_debug_file(detail_.path) : std::nullopt;
     std::optional<code::Code> code;
-    if (code::Code::can_read(elf)) code.emplace(elf);
+    if (code::Code::can_read(elf)) code.emplace(elf, debug_file ? &*debug_file : nullptr);
     const ObjectContents contents = read(elf, code ? &*code : nullptr, debug_file);
 
     const size_t first = detail_.items.size();
