@@ -88,9 +88,11 @@ void SampleBook::count(std::string_view record) {
   const auto pid = field_at<uint32_t>(record, 8);
   const std::map<uint64_t, Mapping>& mappings = process(pid).mappings;
   const auto after = mappings.upper_bound(address);
-  const Mapping* const mapping =
-      after != mappings.begin() && address < std::prev(after)->second.end ? &std::prev(after)->second : nullptr;
-  const bool is_user = (header_of(record).misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+  const Mapping* const mapping = after != mappings.begin() && address < std::prev(after)->second.end
+                                     ? &std::prev(after)->second
+                                     : nullptr;
+  const bool is_user =
+      (header_of(record).misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
   Samples::Place place{.thread = thread(pid, field_at<uint32_t>(record, 12))};
   place.module = !is_user ? module("[kernel]") : mapping != nullptr ? mapping->module : module("");
   if (is_user && mapping != nullptr) place.offset = address - mapping->file_start;
@@ -119,7 +121,8 @@ uint32_t SampleBook::module(const std::string& path) {
 Samples SampleBook::finish() && {
   apply_until(UINT64_MAX);
   for (const auto& [number, own] : thread_numbers_) {
-    const std::string whose = processes_.size() > 1 ? "process " + std::to_string(number) + ", " : "";
+    const std::string whose =
+        processes_.size() > 1 ? "process " + std::to_string(number) + ", " : "";
     samples_.threads.push_back(whose + "thread " + std::to_string(own));
   }
   // Only the files that have samples are worth opening.

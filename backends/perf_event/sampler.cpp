@@ -30,7 +30,8 @@ class Ring {
       : event_(std::move(event)),
         page_(static_cast<size_t>(::sysconf(_SC_PAGESIZE))),
         size_(pages * page_),
-        memory_(::mmap(nullptr, page_ + size_, PROT_READ | PROT_WRITE, MAP_SHARED, event_.get(), 0)) {
+        memory_(
+            ::mmap(nullptr, page_ + size_, PROT_READ | PROT_WRITE, MAP_SHARED, event_.get(), 0)) {
     if (memory_ != MAP_FAILED) return;
     throw Error(std::string("cannot map a buffer for samples: ") + std::strerror(errno),
                 "raise kernel.perf_event_mlock_kb, or give a smaller --buffer");
@@ -71,7 +72,8 @@ class Ring {
   void* memory_;
 };
 
-perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling, uint64_t frequency) {
+perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling,
+                                    uint64_t frequency) {
   constexpr uint64_t kReadsLost = 1U << 4U;  // PERF_FORMAT_LOST, since Linux 6.0
   perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
   attributes.read_format = kReadsLost;
@@ -84,8 +86,8 @@ perf_event_attr sampling_attributes(const Request& request, const Sampling& samp
 }
 
 /// The kernel maps no buffer for an inherited event on any CPU, so each CPU has its own.
-void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& sampling, uint64_t frequency,
-                pid_t task, std::list<Ring>& rings) {
+void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& sampling,
+                uint64_t frequency, pid_t task, std::list<Ring>& rings) {
   const std::optional<std::vector<int>> online =
       parse_cpu_list(sysfs.kernel().text_of("/sys/devices/system/cpu/online").value_or(""));
   for (const PlannedPart& part : event.parts) {
@@ -93,7 +95,8 @@ void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& samplin
     for (const int cpu : has_own ? part.core->cpus : online.value_or(sysfs.kernel().affinity())) {
       perf_event_attr attributes = sampling_attributes(part.request, sampling, frequency);
       const auto open = [&] {
-        return Descriptor(static_cast<int>(::syscall(SYS_perf_event_open, &attributes, task, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+        return Descriptor(static_cast<int>(
+            ::syscall(SYS_perf_event_open, &attributes, task, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
       };
       Descriptor opened = open();
       if (!opened && errno == EINVAL) {
@@ -101,8 +104,9 @@ void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& samplin
         opened = open();
       }
       if (!opened) {
-        throw Error(fmt::format("cannot sample {}: {}", quote(event.counter.name), std::strerror(errno)),
-                    "it may have no interrupt here; without -e the CPU clock is sampled");
+        throw Error(
+            fmt::format("cannot sample {}: {}", quote(event.counter.name), std::strerror(errno)),
+            "it may have no interrupt here; without -e the CPU clock is sampled");
       }
       rings.emplace_back(std::move(opened), sampling.buffer_pages);
     }
@@ -110,8 +114,12 @@ void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& samplin
 }
 
 uint64_t frequency_of(Kernel& kernel, const Sampling& sampling) {
-  const uint64_t most = parse_number<uint64_t>(kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or("")).value_or(UINT64_MAX);
-  if (sampling.frequency <= most) return std::min(sampling.frequency != 0 ? sampling.frequency : kUsualFrequency, most);
+  const uint64_t most =
+      parse_number<uint64_t>(
+          kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or(""))
+          .value_or(UINT64_MAX);
+  if (sampling.frequency <= most)
+    return std::min(sampling.frequency != 0 ? sampling.frequency : kUsualFrequency, most);
   throw Error(fmt::format("the kernel takes at most {} samples a second", with_commas(most)),
               "give a lower -F, or raise kernel.perf_event_max_sample_rate");
 }
@@ -128,11 +136,17 @@ void describe_samples(const Samples& samples, Counter total, Run& run) {
   total.source = Source::Measured;
   total.bound = Bound::Neither;
   total.note = "estimated from " + plural(count, "sample");
-  if (count == 0) total = {.name = total.name, .reason = "no sample was taken", .remedy = "let it run longer, or raise -F"};
+  if (count == 0)
+    total = {.name = total.name,
+             .reason = "no sample was taken",
+             .remedy = "let it run longer, or raise -F"};
   run.counters.push_back(std::move(total));
-  if (count < kFewSamples) warn(run, "with " + plural(count, "sample") + " the shares mean little: let it run longer, or raise -F");
+  if (count < kFewSamples)
+    warn(run, "with " + plural(count, "sample") +
+                  " the shares mean little: let it run longer, or raise -F");
   if (samples.lost != 0) {
-    mark_incomplete(run, plural(samples.lost, "sample") + " found no room and were lost: lower -F, or raise --buffer");
+    mark_incomplete(run, plural(samples.lost, "sample") +
+                             " found no room and were lost: lower -F, or raise --buffer");
   }
 }
 
@@ -147,7 +161,8 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   Plan plan = make_plan(sysfs, trials, events, job.cpus);
   PlannedEvent& event = plan.events.front();
   if (!event.counter.supported || event.parts.empty()) {
-    const std::string why = event.counter.supported ? "it is no event of the kernel's" : event.counter.reason;
+    const std::string why =
+        event.counter.supported ? "it is no event of the kernel's" : event.counter.reason;
     throw Error("cannot sample " + quote(event.counter.name) + ": " + why,
                 sampling.event ? "without -e the CPU clock is sampled" : event.counter.remedy);
   }
@@ -166,14 +181,19 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
     for (Ring& ring : rings) ring.empty_into(book);
     book.end_round();
   };
-  const Ending ending = supervisor.run(child, {.timeout = job.timeout, .period = 20ms, .on_period = drain});
+  const Ending ending =
+      supervisor.run(child, {.timeout = job.timeout, .period = 20ms, .on_period = drain});
   drain({});
 
-  Run run{.backend = "perf", .engine = {{"name", "perf_event"}, {"method", "sampling"}}, .warnings = plan.warnings};
+  Run run{.backend = "perf",
+          .engine = {{"name", "perf_event"}, {"method", "sampling"}},
+          .warnings = plan.warnings};
   run.engine.emplace_back(sampling.period != 0 ? "period" : "frequency",
                           static_cast<int64_t>(sampling.period != 0 ? sampling.period : frequency));
-  run.times = {time_counter("elapsed", ending.elapsed), time_counter("user", ending.user), time_counter("system", ending.system)};
-  if (book.was_throttled()) mark_incomplete(run, "the kernel held sampling back at times: lower -F");
+  run.times = {time_counter("elapsed", ending.elapsed), time_counter("user", ending.user),
+               time_counter("system", ending.system)};
+  if (book.was_throttled())
+    mark_incomplete(run, "the kernel held sampling back at times: lower -F");
   Samples samples = std::move(book).finish();
   uint64_t lost = 0;
   for (const Ring& ring : rings) lost += ring.lost();

@@ -120,8 +120,7 @@ uint64_t modelled_value(const Event& event, const ModelCounts& counts, const Mod
 Counter model_event(const Event& event, const ModelCounts& counts, const Modelling& modelling) {
   const ModelledEvent& row = *find_event(event);
   const Core& core = modelling.core;
-  Counter counter =
-      counted(event.name, modelled_value(event, counts, modelling), Source::Modelled);
+  Counter counter = counted(event.name, modelled_value(event, counts, modelling), Source::Modelled);
   if (row.unit == Unit::Predictor) {
     counter.model = "agree predictor";
     counter.parameters = {{"entries", int64_t{core.predictor_entries}}};

@@ -22,10 +22,10 @@ class PluginEngine final : public Engine {
       monitor_ = {Descriptor(ends[0]), Descriptor(ends[1])};
       settings_.monitor = ends[0];
     }
-    const Annex annex = settings_.follows_memory ? Annex::Memory
+    const Annex annex = settings_.follows_memory  ? Annex::Memory
                         : settings_.follows_calls ? Annex::FlowsAndCalls
-                        : settings_.core         ? Annex::Flows
-                                                 : Annex::None;
+                        : settings_.core          ? Annex::Flows
+                                                  : Annex::None;
     ledger_ = create_ledger(serialize(settings_), file_, annex);
   }
 

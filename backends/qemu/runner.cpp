@@ -131,7 +131,7 @@ class QemuRunner final : public Runner {
                  .reverses_environment = reverses_environment(emulator_.version),
                  .core = accountant_.core_to_record(),
                  .follows_calls = options.follows_calls,
-.follows_memory = options.follows_memory,
+                 .follows_memory = options.follows_memory,
                  .pools = options.pools};
     settings_.count_rep_iterations = accountant_.modelling.models;
     for (const Event& event : job_.events) {

@@ -30,9 +30,8 @@ Penalties penalties_of(const CoreModel& model, const Core& core) {
 double penalty_cycles(const ModelCounts& counts, const Penalties& penalties, bool has_last_level) {
   const uint64_t waits = counts.fetch_misses + counts.load_misses;
   const uint64_t from_memory =
-      has_last_level
-          ? counts.last_fetch_misses + counts.last_load_misses + counts.last_store_misses
-          : waits + counts.store_misses;
+      has_last_level ? counts.last_fetch_misses + counts.last_load_misses + counts.last_store_misses
+                     : waits + counts.store_misses;
   return static_cast<double>(waits * penalties.cache + from_memory * penalties.memory +
                              counts.branch_misses * penalties.mispredict) +
          static_cast<double>(counts.rep_iterations) / kRepIterationsPerCycle;

@@ -58,9 +58,8 @@ std::vector<Named> names_in(const Run& run, const std::string& metric, const std
 }  // namespace
 
 bool has_metric(const Run& run, const std::string& metric) {
-  return run.profile &&
-         std::ranges::find(run.profile->metrics, metric, &Profile::Metric::name) !=
-             run.profile->metrics.end();
+  return run.profile && std::ranges::find(run.profile->metrics, metric, &Profile::Metric::name) !=
+                            run.profile->metrics.end();
 }
 
 std::string common_metric(const Run& before, const Run& after) {
@@ -77,7 +76,8 @@ std::vector<FunctionChange> function_changes(const Run& before, const Run& after
   const std::vector<Named> new_names = names_in(after, metric, root);
   std::map<std::string, FunctionChange> changes;
   // A signature may differ between targets, as size_t does; then the bare name pairs the two.
-  const auto add = [&](const std::vector<Named>& names, const std::vector<Named>& others, auto side) {
+  const auto add = [&](const std::vector<Named>& names, const std::vector<Named>& others,
+                       auto side) {
     std::set<std::string_view> elsewhere;
     for (const Named& other : others) elsewhere.insert(other.full);
     for (const Named& named : names) {

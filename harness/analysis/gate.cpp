@@ -134,18 +134,20 @@ class Gate {
     // Runs made side by side need not have the same regions to stay under a ceiling.
     if (baseline != nullptr && limit.kind == Limit::Kind::Fixed && !baseline->is_reference)
       baseline = nullptr;
+    const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
     for (const Scope& scope : side.scopes) {
-      const Scope* const old = baseline != nullptr ? find_scope(baseline->scopes, scope) : nullptr;
+      const Scope* const old = old_scopes.find(scope);
       for (const Quantity& quantity : scope.quantities) {
         const Quantity* const before = find_quantity(old, quantity.name);
         if (covers(limit, scope, quantity) || (before != nullptr && covers(limit, *old, *before))) {
-          check({&limit, &side, &scope, before, &quantity}, old);
+          check({&limit, &side, &scope, before, &quantity, {}, baseline}, old);
         }
       }
     }
     if (baseline == nullptr) return;
+    const ScopeIndex scopes(&side.scopes);
     for (const Scope& old : baseline->scopes) {
-      const Scope* const scope = find_scope(side.scopes, old);
+      const Scope* const scope = scopes.find(old);
       for (const Quantity& quantity : old.quantities) {
         if (!covers(limit, old, quantity) || find_quantity(scope, quantity.name) != nullptr)
           continue;

@@ -23,8 +23,8 @@ struct Pricing {
 
 /// For the run, and for each phase and region that has a flow: sets the mix, and replaces each
 /// modelled counter of cycles by the value of the core's model, or by an unavailable one if the
-/// core has none. A counter keeps its name and its bound. Returns how the run's own cycles came about,
-/// if it has any.
+/// core has none. A counter keeps its name and its bound. Returns how the run's own cycles came
+/// about, if it has any.
 std::optional<Pricing> add_models(Run& run, const Core& core);
 
 /// The core that `name` stands for: "host" is this machine's. Throws Error, with the nearest names,

@@ -164,7 +164,8 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
   if (!run.function.empty()) {
     scopes.push_back(scope_of(run, {Scope::Kind::Function, run.function}, run.counters, run.mix));
   }
-  const std::vector<Profile::Metric> metrics = run.profile ? run.profile->metrics : std::vector<Profile::Metric>();
+  const std::vector<Profile::Metric> metrics =
+      run.profile ? run.profile->metrics : std::vector<Profile::Metric>();
   std::map<std::string_view, int> copies;
   for (const Function& function : run.functions) {
     const std::optional<uint64_t> instructions = find_sum(function.inclusive, "instructions");
@@ -172,7 +173,9 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
       const int copy = ++copies[function.name];
-      scopes.push_back({Scope::Kind::Function, copy == 1 ? function.name : function.name + "#" + std::to_string(copy), false});
+      scopes.push_back({Scope::Kind::Function,
+                        copy == 1 ? function.name : function.name + "#" + std::to_string(copy),
+                        false});
     }
     Scope& scope = run.function.empty() ? scopes.back() : scopes[first];
     add_count("instructions", *instructions, function.source, function.bound, scope);
@@ -265,6 +268,16 @@ const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like) {
     if (scope.kind == like.kind && scope.name == like.name) return &scope;
   }
   return nullptr;
+}
+
+ScopeIndex::ScopeIndex(const std::vector<Scope>* scopes) {
+  if (scopes == nullptr) return;
+  for (const Scope& scope : *scopes) scopes_.try_emplace({scope.kind, scope.name}, &scope);
+}
+
+const Scope* ScopeIndex::find(const Scope& like) const {
+  const auto found = scopes_.find({like.kind, like.name});
+  return found != scopes_.end() ? found->second : nullptr;
 }
 
 const Quantity* find_quantity(const Scope* scope, std::string_view name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,6 +47,17 @@ std::vector<Scope> scopes_of(const Run& run);
 /// The scope of the same kind and name as `like`, or null.
 const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like);
 const Quantity* find_quantity(const Scope* scope, std::string_view name);
+
+/// find_scope for many questions, as a profile has a scope for each function.
+class ScopeIndex {
+ public:
+  /// Null is a list with none. The scopes must outlast this.
+  explicit ScopeIndex(const std::vector<Scope>* scopes);
+  [[nodiscard]] const Scope* find(const Scope& like) const;
+
+ private:
+  std::map<std::pair<Scope::Kind, std::string_view>, const Scope*> scopes_;
+};
 
 /// Whether a user may call the quantity `name`: by its own, an alias, or without its section.
 bool answers_to(const Quantity& quantity, std::string_view name);

@@ -87,12 +87,11 @@ std::string_view parent_symbol(std::string_view symbol) {
 }
 
 bool is_veneer(std::string_view name) {
-  return name.starts_with("__") &&
-         (name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
-          name.ends_with("_from_arm") ||
-          ((name.starts_with("__ARM") || name.starts_with("__Thumb") ||
-            name.starts_with("__AArch64")) &&
-           name.find("Thunk_") != std::string_view::npos));
+  return name.starts_with("__") && (name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
+                                    name.ends_with("_from_arm") ||
+                                    ((name.starts_with("__ARM") || name.starts_with("__Thumb") ||
+                                      name.starts_with("__AArch64")) &&
+                                     name.find("Thunk_") != std::string_view::npos));
 }
 
 std::string demangle(std::string_view symbol) {

@@ -18,8 +18,8 @@ CloneKind clone_kind(std::string_view symbol);
 /// `symbol` without a clone's suffix.
 std::string_view parent_symbol(std::string_view symbol);
 
-/// Whether it is a linker's stub for a branch that is too far or changes the instruction set, as GNU
-/// ld and lld name them.
+/// Whether it is a linker's stub for a branch that is too far or changes the instruction set, as
+/// GNU ld and lld name them.
 bool is_veneer(std::string_view name);
 
 /// The C++ signature, or `symbol` itself if it is not mangled.

@@ -246,9 +246,8 @@ void OutputDigest::add(std::string_view bytes) {
 }
 
 Facts OutputDigest::facts() const {
-  return {{"bytes", static_cast<int64_t>(size_)},
-          {"checksum", checksum_.text()},
-          {"start", start_}};
+  return {
+      {"bytes", static_cast<int64_t>(size_)}, {"checksum", checksum_.text()}, {"start", start_}};
 }
 
 }  // namespace harness::cli

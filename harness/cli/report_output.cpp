@@ -75,18 +75,32 @@ Painter ReportOutput::painter() const {
 }
 
 void ReportOutput::finish(const Result& result, const std::string& report) const {
+  finish(result, [&] { return report; });
+}
+
+void ReportOutput::finish(const Result& result,
+                          const std::function<std::string()>& make_report) const {
   std::exception_ptr failure;
   try {
     if (result_file_) result_file_->replace(to_json(result));
   } catch (const Error&) {
     failure = std::current_exception();
   }
+  write(make_report());
+  if (failure) std::rethrow_exception(failure);
+}
+
+void ReportOutput::log_warnings(const Run& run) {
+  for (const std::string& warning : run.warnings)
+    print_to_stderr("harness: warning: " + printable(warning) + "\n");
+}
+
+void ReportOutput::write(const std::string& report) const {
   if (report_file_) {
     report_file_->replace(report);
   } else {
     stream_ == STDOUT_FILENO ? print(report) : print_to_stderr(report);
   }
-  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace harness::cli

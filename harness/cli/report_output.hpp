@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,12 @@ class ReportOutput {
 
   /// Writes the report and saves the result. If one fails, the other is still done.
   void finish(const Result& result, const std::string& report) const;
+  void finish(const Result& result, const std::function<std::string()>& make_report) const;
+
+  void write(const std::string& report) const;
+
+  /// On standard error, for a format that has no room for them.
+  static void log_warnings(const Run& run);
 
  private:
   std::string format_;

@@ -53,7 +53,7 @@ struct CallTrace {
 
   std::vector<Thread> threads;
   std::vector<Event> events;
-  bool lost_track = false;    ///< of some stack, so inclusive costs are approximate
+  bool lost_track = false;   ///< of some stack, so inclusive costs are approximate
   bool tree_is_cut = false;  ///< there was no room for some nodes, whose parents have their work
 };
 

@@ -31,7 +31,9 @@ struct Core {
 };
 
 /// Whether it has a cache or a predictor to run.
-inline bool has_parts(const Core& core) { return core.caches != Caches{} || core.predictor_entries != 0; }
+inline bool has_parts(const Core& core) {
+  return core.caches != Caches{} || core.predictor_entries != 0;
+}
 
 /// "32K/8/64": size, ways and line.
 std::string to_string(const CacheGeometry& geometry);

@@ -50,11 +50,16 @@ struct ModelCounts {
   uint64_t rep_iterations = 0;  ///< turns of x86's string instructions, which count as one each
 };
 
-inline constexpr std::array kModelCounts = {
-    &ModelCounts::loads, &ModelCounts::stores, &ModelCounts::fetch_misses,
-    &ModelCounts::load_misses, &ModelCounts::store_misses, &ModelCounts::last_fetch_misses,
-    &ModelCounts::last_load_misses, &ModelCounts::last_store_misses,
-    &ModelCounts::branch_misses, &ModelCounts::rep_iterations};
+inline constexpr std::array kModelCounts = {&ModelCounts::loads,
+                                            &ModelCounts::stores,
+                                            &ModelCounts::fetch_misses,
+                                            &ModelCounts::load_misses,
+                                            &ModelCounts::store_misses,
+                                            &ModelCounts::last_fetch_misses,
+                                            &ModelCounts::last_load_misses,
+                                            &ModelCounts::last_store_misses,
+                                            &ModelCounts::branch_misses,
+                                            &ModelCounts::rep_iterations};
 
 /// A part of a run: the whole, a phase or a region.
 struct Flow {

@@ -42,7 +42,8 @@ Json row_json(const Profile::File& file) {
   json["path"] = file.path;
   put(json, "checksum", file.checksum);
   for (const Profile::Line& line : file.lines) {
-    Json row = Json::array({line.number, line.is_user, line.hits ? Json(*line.hits) : Json(), line.cost});
+    Json row =
+        Json::array({line.number, line.is_user, line.hits ? Json(*line.hits) : Json(), line.cost});
     if (!line.branches.empty()) row.push_back(line.branches);
     json["lines"].push_back(std::move(row));
   }

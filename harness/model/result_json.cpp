@@ -131,7 +131,8 @@ Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, 
                     Json& bounds) {
   for (const Function& function : functions) {
     if (function.size) sources["functions.size"] = to_string(Source::Exact);
-    if (function.static_instructions) sources["functions.static_instructions"] = to_string(Source::Exact);
+    if (function.static_instructions)
+      sources["functions.static_instructions"] = to_string(Source::Exact);
     if (!find_sum(function.inclusive, "instructions")) continue;
     sources["functions.instructions"] = to_string(function.source);
     if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
@@ -186,9 +187,11 @@ Json run_json(const Run& run, JsonWriter& writer) {
   put(json, "machine", facts_json(run.machine));
   put(json, "engine", facts_json(run.engine));
   put(json, "build", facts_json(run.build));
-  for (const Profile::Metric& metric : run.profile ? run.profile->metrics : std::vector<Profile::Metric>()) {
+  for (const Profile::Metric& metric :
+       run.profile ? run.profile->metrics : std::vector<Profile::Metric>()) {
     sources["functions." + metric.name] = to_string(metric.source);
-    if (metric.inclusive_bound != Bound::None) bounds["functions." + metric.name] = to_string(metric.inclusive_bound);
+    if (metric.inclusive_bound != Bound::None)
+      bounds["functions." + metric.name] = to_string(metric.inclusive_bound);
   }
   put(json, "sources", sources);
   put(json, "bounds", bounds);

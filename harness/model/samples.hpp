@@ -16,7 +16,7 @@ struct Samples {
     uint64_t weight = 0;  ///< the events that they stand for
   };
 
-  std::string metric;                ///< what the weights are: "ns", or an event
+  std::string metric;  ///< what the weights are: "ns", or an event
   std::vector<std::string> threads;
   std::vector<std::string> modules;  ///< paths, or names in brackets such as "[vdso]"
   std::vector<Place> places;

@@ -41,7 +41,7 @@ struct SizeOrigin {
   Owner owner = Owner::Unknown;
   bool guessed = false;  ///< from names and the order of linking, not from DWARF or a map
 
-  friend auto operator<=>(const SizeOrigin&, const SizeOrigin&) = default;
+  friend auto operator<=>(const SizeOrigin&, const SizeOrigin&) = default;  // NOLINT(*-nullptr)
 };
 
 struct SizeItem {

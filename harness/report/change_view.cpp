@@ -10,11 +10,16 @@ namespace harness {
 namespace {
 
 std::string signed_text(int64_t number) {
-  return (number < 0 ? "-" : number > 0 ? "+" : "") + with_commas(static_cast<uint64_t>(std::abs(number)));
+  return (number < 0   ? "-"
+          : number > 0 ? "+"
+                       : "") +
+         with_commas(static_cast<uint64_t>(std::abs(number)));
 }
 
 Cell growth_cell(int64_t growth) {
-  return {signed_text(growth), growth > 0 ? Style::Caution : growth < 0 ? Style::Good : Style::Faint};
+  return {signed_text(growth), growth > 0   ? Style::Caution
+                               : growth < 0 ? Style::Good
+                                            : Style::Faint};
 }
 
 std::string calls_change(const FunctionChange& change) {
@@ -57,8 +62,12 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
     return part;
   }
   if (changes.size() > kMostChanges) {
-    part.grid.rows.push_back({growth_cell(rest), {}, {}, {},
-                              {"[" + with_commas(changes.size() - kMostChanges) + " more]", Style::Faint}});
+    part.grid.rows.push_back(
+        {growth_cell(rest),
+         {},
+         {},
+         {},
+         {"[" + with_commas(changes.size() - kMostChanges) + " more]", Style::Faint}});
   }
   part.grid.rows.push_back({{signed_text(total), Style::Bold},
                             {with_commas(total_of(*baseline.run, metric))},
@@ -74,7 +83,8 @@ std::string culprits_of(const Check& check, const Side& baseline) {
   const Run& before = *baseline.run;
   const Run& after = *check.side->run;
   std::string metric = check.quantity->counter.name;
-  if (!has_metric(before, metric) || !has_metric(after, metric)) metric = common_metric(before, after);
+  if (!has_metric(before, metric) || !has_metric(after, metric))
+    metric = common_metric(before, after);
   if (metric.empty() || check.quantity->name.starts_with("size.") ||
       check.quantity->name.starts_with("memory.")) {
     return "";
@@ -83,7 +93,9 @@ std::string culprits_of(const Check& check, const Side& baseline) {
   std::vector<std::string> names;
   for (const FunctionChange& change :
        function_changes(before, after, metric, is_function ? check.scope->name : "")) {
-    if (names.size() == kMostCulprits || (change.growth < 0) != (check.limit->is_floor && check.quantity->name != "ipc")) continue;
+    if (names.size() == kMostCulprits ||
+        (change.growth < 0) != (check.limit->is_floor && check.quantity->name != "ipc"))
+      continue;
     names.push_back(change.name + " (" + signed_text(change.growth) + ")");
   }
   if (names.empty()) return "";

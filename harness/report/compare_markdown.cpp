@@ -55,7 +55,8 @@ std::string render_markdown(const CompareView& view) {
 std::string render_markdown(const GateView& view) {
   return "## " + markdown_text(view.headline.text) + "\n\n" +
          paragraph(view.rows.rows.empty() ? "" : render_markdown(view.rows)) +
-         paragraph(list_of("**Most of it:**", view.culprits) + list_of("**Cannot judge:**", view.obstacles) +
+         paragraph(list_of("**Most of it:**", view.culprits) +
+                   list_of("**Cannot judge:**", view.obstacles) +
                    list_of("**Warning:**", view.warnings));
 }
 

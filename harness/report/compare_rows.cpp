@@ -85,8 +85,9 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
       add(run);
     }
     if (baseline != nullptr) run["baseline"] = baseline->name;
+    const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
     for (const Scope& scope : side.scopes) {
-      const Scope* const old = baseline != nullptr ? find_scope(baseline->scopes, scope) : nullptr;
+      const Scope* const old = old_scopes.find(scope);
       for (const Quantity& quantity : scope.quantities) {
         Row row = run;
         row["kind"] = to_string(scope.kind);

@@ -313,7 +313,8 @@ CompareView view_of(const Comparison& comparison, Alphabet alphabet) {
   CompareView view = ViewBuilder(comparison, alphabet).build();
   for (const Side& side : comparison.sides) {
     if (!side.baseline || side.is_baseline) continue;
-    if (auto part = changes_part(comparison.sides[*side.baseline], side)) view.changes.push_back(std::move(*part));
+    if (auto part = changes_part(comparison.sides[*side.baseline], side))
+      view.changes.push_back(std::move(*part));
   }
   view.key = key_of(comparison, view);
   view.methods = methods_of(comparison);

@@ -24,8 +24,8 @@ struct Figure {
 };
 
 struct FigureColumn {
-  /// What a program costs, why it does, what room it takes, and the classes of its instructions. A table that is too
-  /// wide is divided between these.
+  /// What a program costs, why it does, what room it takes, and the classes of its instructions. A
+  /// table that is too wide is divided between these.
   enum class Group { Cost, Cause, Memory, Mix };
   Group group = Group::Cost;
   std::string title;

@@ -6,7 +6,8 @@ std::string render_text(const Document::Part& part, const Painter& painter) {
   std::string text;
   if (!part.title.empty()) text += painter.paint(part.title, Style::Bold) + "\n";
   if (!part.grid.rows.empty()) text += render_grid(part.grid, painter);
-  for (const std::string& note : part.notes) text += "  " + painter.paint(note, Style::Faint) + "\n";
+  for (const std::string& note : part.notes)
+    text += "  " + painter.paint(note, Style::Faint) + "\n";
   return text;
 }
 
@@ -17,7 +18,8 @@ std::string render_text(const Document& document, const Painter& painter) {
   for (const Document::Part& part : document.parts) text += "\n" + render_text(part, painter);
   if (!document.warnings.empty()) text += "\n";
   for (const std::string& warning : document.warnings) {
-    text += painter.paint("warning: ", Style::Caution) + painter.paint(warning, Style::Plain) + "\n";
+    text +=
+        painter.paint("warning: ", Style::Caution) + painter.paint(warning, Style::Plain) + "\n";
   }
   return text;
 }

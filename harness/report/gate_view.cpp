@@ -110,7 +110,8 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
     if (ruling == Ruling::Broke || ruling == Ruling::Noise)
       view.rows.rows.push_back(row_of(check, alphabet));
     if (ruling != Ruling::Broke || check.baseline_side == nullptr) continue;
-    if (std::string culprits = culprits_of(check, *check.baseline_side); !culprits.empty()) add_once(view.culprits, std::move(culprits));
+    if (std::string culprits = culprits_of(check, *check.baseline_side); !culprits.empty())
+      add_once(view.culprits, std::move(culprits));
   }
   return view;
 }

@@ -41,8 +41,8 @@ struct Place {
   uint32_t module = 0;  ///< its file's number, if files are numbered and it has one
   uint64_t bias = 0;    ///< how far that file lies from where it was linked
 
-  uint64_t function = 0;  ///< the entry address of the function around it; 0 if unknown
-  bool is_entry = false;  ///< the block starts there
+  uint64_t function = 0;         ///< the entry address of the function around it; 0 if unknown
+  bool is_entry = false;         ///< the block starts there
   bool has_sure_extent = false;  ///< that is one function, and not a stretch that may hold several
   bool is_stub = false;          ///< it is in a table of the linker's stubs, or in a veneer
   std::vector<Entry> entries;    ///< in a profile
@@ -65,7 +65,8 @@ struct Block {
     FaultHandler = 8,  ///< one for a signal that an instruction can raise
   };
 
-  /// In an edge between blocks that agree in `stays_in` and `starts_in`, a profile sees nothing happen.
+  /// In an edge between blocks that agree in `stays_in` and `starts_in`, a profile sees nothing
+  /// happen.
   static constexpr uint64_t kMayLeave = UINT64_MAX;
   static constexpr uint64_t kMustLook = UINT64_MAX - 1;
 

@@ -40,7 +40,7 @@ class CallBook {
     Node* last_parent;
     Node* last_child;
     uint64_t calls;
-    bool is_open;    ///< then `inclusive` lacks the thread's clock
+    bool is_open;  ///< then `inclusive` lacks the thread's clock
     Work inclusive;
     uint64_t nested;
     uint64_t site;
@@ -74,7 +74,8 @@ class CallBook {
     }
     /// 0 for one that is not of this shelf.
     [[nodiscard]] Number number_of(const Record* record) const {
-      const auto offset = reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(&records_);
+      const auto offset =
+          reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(&records_);
       return offset < sizeof records_ ? static_cast<Number>(offset / sizeof(Record) + 1) : 0;
     }
     [[nodiscard]] bool overflowed() const { return used_ > Capacity; }

@@ -70,10 +70,11 @@ void CallFollower::leave_handler() {
 /// Any handler that began above `size` frames has ended.
 [[gnu::always_inline]] inline void CallFollower::pop_to(size_t size) {
   while (base() > size) [[unlikely]] {
-    for (; frames_.size() > base(); frames_.pop_back()) recorder_.close(frames_.back().activation);
-    handlers_.pop_back();
-    reopen(base());
-  }
+      for (; frames_.size() > base(); frames_.pop_back())
+        recorder_.close(frames_.back().activation);
+      handlers_.pop_back();
+      reopen(base());
+    }
   for (; frames_.size() > size; frames_.pop_back()) recorder_.close(frames_.back().activation);
 }
 
@@ -90,7 +91,8 @@ void CallFollower::leave_handler() {
 }
 
 [[gnu::always_inline]] inline void CallFollower::call(const Block& from, const Block& to) {
-  CallBook::Arc& arc = recorder_.arc(frames_.back().activation.function, &from, to, identity_of(to));
+  CallBook::Arc& arc =
+      recorder_.arc(frames_.back().activation.function, &from, to, identity_of(to));
   push(arc, {{}, from.end, to.place.function, &from, &to, Link::Call}, true);
 }
 
@@ -128,7 +130,8 @@ void CallFollower::cross(const Block& from, const Block& to) {
 void CallFollower::jump(const Block& from, const Block& to) {
   const Transfer& exit = from.exit;
   Frame& top = frames_.back();
-  const bool runs_on = to.address == from.end && (exit.conditional || exit.kind != Transfer::Kind::Return);
+  const bool runs_on =
+      to.address == from.end && (exit.conditional || exit.kind != Transfer::Kind::Return);
   const bool is_computed = is_branch(exit) && !exit.target && !runs_on;
   const bool is_return = is_computed && exit.kind == Transfer::Kind::Return;
   if (!is_computed && !runs_on && exit.target != to.address) return start_afresh(to, true);
@@ -170,8 +173,8 @@ void CallFollower::pass_through(const Block& from, const Block& to) {
   Frame frame = frames_.back();
   if (to.place.function == frame.extent && frame.role != Role::Binder) {
     // An entry that is not bound yet leads back into its table. ARM's `bx pc` only changes the set.
-    const bool is_unbound = from.exit.kind == Transfer::Kind::Jump && !from.exit.target &&
-                            from.set == to.set;
+    const bool is_unbound =
+        from.exit.kind == Transfer::Kind::Jump && !from.exit.target && from.set == to.set;
     if (is_unbound) frames_.back().role = Role::UnboundStub;
     return;
   }
@@ -213,7 +216,8 @@ bool CallFollower::unwind(const Block& to, size_t most_frames) {
     const size_t kept = returns ? size - 1 : size;
     // An older activation might be meant, which matters if another function lies between the two.
     const bool may_be_older = frames_[kept - 1].is_nested && kept + 1 < frames_.size() &&
-                              most_frames == SIZE_MAX && frames_[kept].return_address != frames_.back().return_address;
+                              most_frames == SIZE_MAX &&
+                              frames_[kept].return_address != frames_.back().return_address;
     for (size_t index = kept - 1; may_be_older && index-- > 0;) {
       if (frames_[index].is_nested) continue;
       if (frames_[index].extent != frames_[kept - 1].extent) recorder_.note_lost_track();

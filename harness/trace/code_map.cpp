@@ -46,7 +46,8 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
     symbols = elf->code_symbols();
     indexed = indexed_functions(*elf);
   }
-  Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == Isa::Arm), read_marker_notes(*elf)};
+  Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == Isa::Arm),
+                read_marker_notes(*elf)};
   if (finds_functions_) module.functions.mark_stubs(*elf, symbols);
   if (number_of_) module.number = number_of_(path);
   if (finds_landmarks_) {

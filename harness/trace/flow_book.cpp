@@ -64,9 +64,9 @@ uint32_t FlowBook::append(std::string_view entry) {
 }
 
 uint32_t FlowBook::add_block(const Block& block, std::span<const Instruction> instructions) {
-  const BlockHeader header = {block.address, block.place.bias, block.place.module,
-                              static_cast<uint16_t>(instructions.size()), block.branches,
-                              static_cast<uint8_t>(block.set)};
+  const BlockHeader header = {block.address,      block.place.bias,
+                              block.place.module, static_cast<uint16_t>(instructions.size()),
+                              block.branches,     static_cast<uint8_t>(block.set)};
   std::string entry(bytes_of(std::span(&header, 1)));
   for (const Instruction& one : instructions) entry += static_cast<char>(one.bytes.size());
   for (const Instruction& one : instructions) entry += bytes_of(one.bytes);
@@ -124,7 +124,9 @@ class FlowBook::Reader {
     flows_.code.push_back({static_cast<InstructionSet>(header.set),
                            header.address,
                            std::string(entry.substr(sizeof header + lengths.size())),
-                           {lengths.begin(), lengths.end()}, header.module, header.bias});
+                           {lengths.begin(), lengths.end()},
+                           header.module,
+                           header.bias});
     branches_.push_back(header.branches);
     return known->second;
   }

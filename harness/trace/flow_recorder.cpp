@@ -128,7 +128,8 @@ void FlowRecorder::predict(const Step& step, Step& before, const Block& from) {
 
 [[gnu::noinline]] void FlowRecorder::predict_target(const Step& step, Step& before,
                                                     const Block& from) {
-  if (predictor_.mispredicts(from, step.own.block->address)) add(before.counts, &ModelCounts::branch_misses);
+  if (predictor_.mispredicts(from, step.own.block->address))
+    add(before.counts, &ModelCounts::branch_misses);
 }
 
 void FlowRecorder::fetch_and_predict(Step& step, Step& before, const Block& from) {
@@ -140,7 +141,8 @@ void FlowRecorder::fetch_and_predict(Step& step, Step& before, const Block& from
                                                   : code_.stamp_of(line);
     if (!code_.misses(line, stamp)) continue;
     add(step.counts, &ModelCounts::fetch_misses);
-    if (last_.exists() && last_.misses(line << code_.shift())) add(step.counts, &ModelCounts::last_fetch_misses);
+    if (last_.exists() && last_.misses(line << code_.shift()))
+      add(step.counts, &ModelCounts::last_fetch_misses);
   }
   if (step.kind != Edge::Unpredicted) predict(step, before, from);
 }
@@ -156,7 +158,8 @@ void FlowRecorder::finish_access(uint64_t first, uint64_t last, bool is_store) {
   }
   ModelCounts& counts = step_->counts;
   if (missed) add(counts, is_store ? &ModelCounts::store_misses : &ModelCounts::load_misses);
-  if (missed_last) add(counts, is_store ? &ModelCounts::last_store_misses : &ModelCounts::last_load_misses);
+  if (missed_last)
+    add(counts, is_store ? &ModelCounts::last_store_misses : &ModelCounts::last_load_misses);
 }
 
 }  // namespace harness::trace

@@ -17,7 +17,8 @@ constexpr size_t kSizeWithFlows = sizeof(Ledger) + sizeof(trace::FlowBook);
 constexpr size_t kSizeWithMemory = sizeof(Ledger) + sizeof(trace::MemoryBook);
 constexpr size_t kCallsOffset = (kSizeWithFlows + 4095) / 4096 * 4096;
 constexpr size_t kSizeWithCalls = kCallsOffset + sizeof(trace::CallBook);
-constexpr std::array<size_t, 4> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory, kSizeWithCalls};
+constexpr std::array<size_t, 4> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory,
+                                          kSizeWithCalls};
 
 LedgerMapping map_whole(int descriptor, size_t size) {
   void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);

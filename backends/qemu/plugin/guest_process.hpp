@@ -21,9 +21,9 @@ struct GuestThread {
   trace::Tally spare{};  ///< counted into, and lost, if the ledger has no slot left
   trace::ThreadCounter counter{spare};
   Ledger::Slot* slot = nullptr;
-  trace::FlowRecorder* flow = nullptr;  ///< null unless flows are recorded
+  trace::FlowRecorder* flow = nullptr;   ///< null unless flows are recorded
   trace::CallFollower* calls = nullptr;  ///< null unless calls are followed
-  SystemCall call = SystemCall::Other;  ///< the one in progress
+  SystemCall call = SystemCall::Other;   ///< the one in progress
   uint64_t map_length = 0;
 };
 

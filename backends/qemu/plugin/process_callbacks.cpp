@@ -104,7 +104,9 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   if (instructions.empty()) return;
   const trace::Block& described =
       process->describe(instructions, abi::qemu_plugin_insn_haddr(translation.handle(0)));
-  translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls> : process->records_flows() ? on_block<Depth::Flows> : on_block<Depth::Counts>,
+  translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
+                            : process->records_flows()        ? on_block<Depth::Flows>
+                                                              : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
   for (size_t index = 0; index < instructions.size() && process->data_line() != 0; ++index) {

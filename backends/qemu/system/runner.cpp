@@ -51,7 +51,7 @@ class FirmwareRunner final : public Runner {
                  .is_microcontroller = is_microcontroller(target_),
                  .core = board_.believe_probe ? std::nullopt : accountant_.core_to_record(),
                  .follows_calls = options.follows_calls,
-.follows_memory = options.follows_memory,
+                 .follows_memory = options.follows_memory,
                  .pools = options.pools};
     if (!board_.stop_at.empty()) settings_.stops = firmware_.addresses_of(board_.stop_at);
   }

@@ -67,8 +67,9 @@ void link_cold_pieces(std::vector<Function>& functions, const Image& image) {
         Function& cold = functions[piece];
         const std::string_view file = image.symbols[cold.symbol.value_or(0)].file;
         if (symbol.binding == STB_LOCAL && symbol.file == file) cold.parent = index;
-        if (!cold.parent || (symbol.binding != STB_LOCAL &&
-                             image.symbols[functions[*cold.parent].symbol.value_or(0)].file != file)) {
+        if (!cold.parent ||
+            (symbol.binding != STB_LOCAL &&
+             image.symbols[functions[*cold.parent].symbol.value_or(0)].file != file)) {
           cold.parent = index;
         }
       }

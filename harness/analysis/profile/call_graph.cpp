@@ -70,7 +70,8 @@ class CycleShares {
       nodes[index].instructions += own;
       nodes[index].cycles += own * per_instruction(functions[node.function]);
       for (Pricing::Sum* const sum :
-           {&sums[node.function], node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
+           {&sums[node.function],
+            node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
         if (sum == nullptr) continue;
         sum->instructions += nodes[index].instructions;
         sum->cycles += nodes[index].cycles;
@@ -101,7 +102,8 @@ class ThreadMaker {
       }
     }
     const Counter* const instructions = find_counter(run.counters, "instructions");
-    add_metric("instructions", Source::Exact, instructions != nullptr ? instructions->bound : Bound::None);
+    add_metric("instructions", Source::Exact,
+               instructions != nullptr ? instructions->bound : Bound::None);
     for (const CallTrace::Event& event : trace_.events) {
       const Counter* const counter = find_counter(run.counters, event.name);
       if (counter == nullptr || !counter->value) continue;
@@ -126,7 +128,8 @@ class ThreadMaker {
 
  private:
   void add_metric(const std::string& name, Source source, Bound bound) {
-    draft_.profile.metrics.push_back({name, source, bound, trace_.lost_track ? Bound::Neither : bound});
+    draft_.profile.metrics.push_back(
+        {name, source, bound, trace_.lost_track ? Bound::Neither : bound});
   }
 
   [[nodiscard]] Profile::Costs costs_of(const Work& work) const {
@@ -202,7 +205,8 @@ class ThreadMaker {
       cycles = std::min(static_cast<uint64_t>(scale * shares.of(arc.inclusive, means[arc.callee])),
                         total - sums[arc.callee]);
       sums[arc.callee] += cycles;
-      if (largest[arc.callee] == nullptr || cycles > *largest[arc.callee]) largest[arc.callee] = &cycles;
+      if (largest[arc.callee] == nullptr || cycles > *largest[arc.callee])
+        largest[arc.callee] = &cycles;
     }
     for (size_t index = 0; index < sums.size(); ++index) {
       const uint64_t self = thread.functions[index].self[metric];

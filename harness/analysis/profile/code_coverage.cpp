@@ -20,7 +20,8 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
   std::vector<uint64_t> ways;
   const uint64_t next = site + instruction.bytes.size();
   const auto table = std::ranges::find(body.switches, site, &code::Switch::site);
-  const bool has_table = table != body.switches.end() && !table->guessed && table->targets.size() > 1;
+  const bool has_table =
+      table != body.switches.end() && !table->guessed && table->targets.size() > 1;
   if (instruction.transfer.conditional) ways.push_back(times_to(next));
   if (has_table && instruction.transfer.kind != trace::Transfer::Kind::Call) {
     for (const uint64_t target : table->targets) {

@@ -47,7 +47,8 @@ std::vector<Executed> executed_in(const Run& run, const std::map<uint32_t, uint3
     if (index + 1 < passages.size() && passages[index + 1].block == passage.block) continue;
     uint64_t address = block.address - block.bias;
     for (size_t place = 0; place < counts.size(); address += block.lengths[place++]) {
-      modules[places.at(block.module)].spots.push_back({address, counts[place], block.lengths[place]});
+      modules[places.at(block.module)].spots.push_back(
+          {address, counts[place], block.lengths[place]});
     }
     counts.clear();
   }

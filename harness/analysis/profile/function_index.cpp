@@ -78,8 +78,9 @@ std::optional<uint32_t> FunctionIndex::find(uint32_t module, uint64_t address) c
   if (after != places_.begin() && std::prev(after)->first >= std::pair(module, own.start)) {
     return std::prev(after)->second;
   }
-  const auto parent =
-      own.parent ? places_.find({module, file->code().functions()[*own.parent].start}) : places_.end();
+  const auto parent = own.parent
+                          ? places_.find({module, file->code().functions()[*own.parent].start})
+                          : places_.end();
   return parent != places_.end() ? std::optional(parent->second) : std::nullopt;
 }
 

@@ -37,7 +37,8 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
   });
   for (auto& [key, inlined] : found) {
     if (inlined.inclusive == 0) continue;
-    if (inlined.self > inlined.inclusive) inlined.self = 0;  // a copy sticks out of the one around it
+    if (inlined.self > inlined.inclusive)
+      inlined.self = 0;  // a copy sticks out of the one around it
     inlined.name = demangle(key.second);
     draft.profile.bodies[key.first].inlined.push_back(std::move(inlined));
   }
@@ -65,7 +66,8 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, 
   for (const auto& [key, cost] : own_lines) {
     draft.profile.bodies[key.first].lines.push_back({key.second.file, key.second.line, cost});
   }
-  if (file != nullptr && file->debug() != nullptr) add_inlined(module, *file->debug(), executed, draft);
+  if (file != nullptr && file->debug() != nullptr)
+    add_inlined(module, *file->debug(), executed, draft);
 }
 
 void locate_functions(Draft& draft) {

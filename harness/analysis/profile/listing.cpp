@@ -17,7 +17,8 @@ namespace {
 
 bool is_ordinary_file(const std::string& path, off_t most_bytes) {
   struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= most_bytes;
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         status.st_size <= most_bytes;
 }
 
 std::optional<std::string> source_at(const std::string& path) {
@@ -31,12 +32,14 @@ std::string absence_of(const std::string& path) {
 }
 
 uint64_t cost_of(const code::Instruction& instruction, const Profile::Body& body) {
-  const auto stretch = std::ranges::upper_bound(body.stretches, instruction.address, {},
-                                                &Profile::Stretch::end);
-  return stretch != body.stretches.end() && stretch->start <= instruction.address ? stretch->cost : 0;
+  const auto stretch =
+      std::ranges::upper_bound(body.stretches, instruction.address, {}, &Profile::Stretch::end);
+  return stretch != body.stretches.end() && stretch->start <= instruction.address ? stretch->cost
+                                                                                  : 0;
 }
 
-std::string text_of(const code::Instruction& instruction, const code::Code& code, Decoder& decoder) {
+std::string text_of(const code::Instruction& instruction, const code::Code& code,
+                    Decoder& decoder) {
   if (!decoder.decode(instruction.bytes)) return "(unknown)";
   std::string text = decoder.text(instruction.address);
   const auto target = instruction.transfer.target;
@@ -88,7 +91,8 @@ const Module* Listings::find_module(const Profile::Module& module) {
   if (!is_new) return known->second;
   for (const std::string& path : candidates(module.path)) {
     const Module* const found = is_ordinary_file(path, INT32_MAX) ? modules_.find(path) : nullptr;
-    if (found != nullptr && checksum_of(found->elf()) == module.checksum) return known->second = found;
+    if (found != nullptr && checksum_of(found->elf()) == module.checksum)
+      return known->second = found;
   }
   return nullptr;
 }
@@ -109,11 +113,15 @@ Disassembly Listings::disassembly(const Run& run, uint32_t function) {
   for (const size_t piece : module->pieces_of(*own)) {
     for (const code::Instruction& instruction : code.body(piece).instructions) {
       std::unique_ptr<Decoder>& decoder = decoders[instruction.set];
-      if (!decoder) decoder = make_decoder(instruction.set, arm_profile(module->elf()) == 'M' ? "cortex-m55" : "");
-      const DebugInfo::Frame line =
-          module->debug() != nullptr ? module->debug()->line_at(instruction.address) : DebugInfo::Frame{};
+      if (!decoder)
+        decoder =
+            make_decoder(instruction.set, arm_profile(module->elf()) == 'M' ? "cortex-m55" : "");
+      const DebugInfo::Frame line = module->debug() != nullptr
+                                        ? module->debug()->line_at(instruction.address)
+                                        : DebugInfo::Frame{};
       listing.rows.push_back({instruction.address, text_of(instruction, code, *decoder),
-                              cost_of(instruction, body), line.line != 0 ? line.file.full() : "", line.line});
+                              cost_of(instruction, body), line.line != 0 ? line.file.full() : "",
+                              line.line});
     }
   }
   return listing;

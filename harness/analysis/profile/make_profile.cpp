@@ -56,9 +56,11 @@ void add_profile(Run& run, const Core& core, const std::string& program) {
   std::map<uint32_t, uint32_t> places;
   for (const CodeBlock& block : run.code) {
     if (places.contains(block.module)) continue;
-    const auto path = std::ranges::find(run.modules, block.module, &std::pair<uint32_t, std::string>::first);
+    const auto path =
+        std::ranges::find(run.modules, block.module, &std::pair<uint32_t, std::string>::first);
     const bool is_known = path != run.modules.end();
-    places[block.module] = draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
+    places[block.module] =
+        draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
   }
   profile::add_threads(run, places, pricing, draft);
   const std::vector<profile::Executed> executed =

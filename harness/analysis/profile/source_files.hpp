@@ -13,7 +13,7 @@ struct SourceLine {
   uint32_t file = Profile::kNone;
   uint32_t line = 0;
 
-  auto operator<=>(const SourceLine&) const = default;
+  auto operator<=>(const SourceLine&) const = default;  // NOLINT(*-nullptr)
 };
 
 /// Lists the source files of a profile as they turn up, and collects their lines.

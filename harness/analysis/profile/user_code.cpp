@@ -25,9 +25,9 @@ constexpr auto kRuntimeFiles = std::to_array<std::string_view>(
 bool is_installed(const std::string& path) {
   const std::string name = file_name(path);
   const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
-  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) || path.starts_with("/lib") ||
-         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
-         is_named("libstdc++.so") || is_named("libgcc_s.so");
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) ||
+         path.starts_with("/lib") || is_named("ld-") || is_named("libc.so") ||
+         is_named("libm.so") || is_named("libstdc++.so") || is_named("libgcc_s.so");
 }
 
 }  // namespace

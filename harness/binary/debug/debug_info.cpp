@@ -45,7 +45,8 @@ SourcePath home_of(Dwarf_Die die, const SourcePath& unit) {
   if (!unit.name.ends_with("<artificial>")) return unit;
   Dwarf_Attribute attribute;
   for (int step = 0; step < kLongestChain; ++step) {
-    if (dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die) == nullptr) break;
+    if (dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die) == nullptr)
+      break;
   }
   Dwarf_Die home;
   if (dwarf_diecu(&die, &home, nullptr, nullptr) == nullptr) return unit;
@@ -163,7 +164,8 @@ void describe(Dwarf_Die& die, const SourcePath& unit, DebugInfo::Definition& def
   Dwarf_Attribute attribute;
   definition.symbol = symbol_of(die);
   definition.unit = home_of(die, unit);
-  definition.file = file_of(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), definition.unit);
+  definition.file =
+      file_of(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), definition.unit);
   definition.line = static_cast<uint32_t>(
       number_of(dwarf_attr_integrate(&die, DW_AT_decl_line, &attribute)).value_or(0));
 }
@@ -182,7 +184,9 @@ void prefer_body(Dwarf_Die& unit, DebugInfo::Definition& function) {
 DebugInfo::Frame frame_of(Dwarf_Line* line, const SourcePath& unit) {
   int number = 0;
   dwarf_lineno(line, &number);
-  return {{}, {view(dwarf_linesrc(line, nullptr, nullptr)), unit.folder}, static_cast<uint32_t>(number)};
+  return {{},
+          {view(dwarf_linesrc(line, nullptr, nullptr)), unit.folder},
+          static_cast<uint32_t>(number)};
 }
 
 void visit_inlined(Dwarf_Die& parent, const SourcePath& unit, std::vector<std::string_view>& around,
@@ -190,7 +194,8 @@ void visit_inlined(Dwarf_Die& parent, const SourcePath& unit, std::vector<std::s
   auto look = [&](Dwarf_Die& die) {
     const int tag = dwarf_tag(&die);
     if (tag != DW_TAG_inlined_subroutine) {
-      return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site && dwarf_hasattr(&die, DW_AT_declaration) == 0;
+      return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site &&
+             dwarf_hasattr(&die, DW_AT_declaration) == 0;
     }
     DebugInfo::Definition own;
     describe(die, unit, own);
@@ -227,7 +232,8 @@ bool is_below(std::string_view path, std::string_view folder) {
 
 std::string SourcePath::full() const {
   const bool has_drive = name.size() > 1 && name[1] == ':';
-  const bool is_whole = name.starts_with('/') || has_drive || folder.empty() || is_below(name, folder);
+  const bool is_whole =
+      name.starts_with('/') || has_drive || folder.empty() || is_below(name, folder);
   std::string path = is_whole ? std::string(name) : std::string(folder) + "/" + std::string(name);
   std::replace(path.begin(), path.end(), '\\', '/');
   return normalised(path);
@@ -274,9 +280,9 @@ const ElfFile& DebugInfo::file() const { return parts_->file; }
 const std::vector<DebugInfo::UnitRange>& DebugInfo::unit_ranges() const { return parts_->ranges; }
 
 const DebugInfo::UnitRange* DebugInfo::unit_at(uint64_t address) const {
-  const auto after = std::partition_point(
-      parts_->ranges.begin(), parts_->ranges.end(),
-      [&](const UnitRange& range) { return range.start <= address; });
+  const auto after =
+      std::partition_point(parts_->ranges.begin(), parts_->ranges.end(),
+                           [&](const UnitRange& range) { return range.start <= address; });
   return after != parts_->ranges.begin() && address < after[-1].end ? &after[-1] : nullptr;
 }
 
@@ -315,7 +321,9 @@ DebugInfo::Frame DebugInfo::first_line_at(uint64_t address) const {
   const UnitRange* const range = unit_at(address);
   Dwarf_Lines* lines = nullptr;
   size_t count = 0;
-  if (range == nullptr || dwarf_getsrclines(&parts_->units.at(range->start).first, &lines, &count) != 0) return {};
+  if (range == nullptr ||
+      dwarf_getsrclines(&parts_->units.at(range->start).first, &lines, &count) != 0)
+    return {};
   const auto address_of = [&](size_t index) {
     Dwarf_Addr own = 0;
     dwarf_lineaddr(dwarf_onesrcline(lines, index), &own);

@@ -15,7 +15,8 @@ namespace harness::cli {
 namespace {
 
 constexpr std::string_view kModelledEvents =
-    "cycles,L1-icache-load-misses,L1-dcache-load-misses,L1-dcache-store-misses,cache-misses,branch-misses";
+    "cycles,L1-icache-load-misses,L1-dcache-load-misses,L1-dcache-store-misses,cache-misses,branch-"
+    "misses";
 
 struct ProfileOptions : LaunchOptions {
   std::vector<Event> events;
@@ -33,30 +34,39 @@ std::vector<Option> what_to_record(ProfileOptions& options) {
     return static_cast<uint64_t>(parse_count(option, text, 1));
   };
   return {
-      {"-d,--detailed", "", "Add modelled cycles, and cache and branch misses", [&](Given) { engine.models = true; }},
+      {"-d,--detailed", "", "Add modelled cycles, and cache and branch misses",
+       [&](Given) { engine.models = true; }},
       {"-e,--event", "EVENTS", "Model only these; with --sample, the one event to sample",
        [&](Given list) { parse_event_list(list, options.events); }},
       {"--cache", "CACHES", "Model these: L1I=32K/8/64,L1D=32K/8/64,LL=8M/16/64",
        [&](Given list) { engine.caches = parse_caches(list, "--cache"); }},
       {"--core", "NAME", "Model this core's cycles: cortex-a53, skylake, host",
        [&](Given name) { engine.core = parse_text("--core", name); }},
-      {"--sample", "", "Sample real time, or an event, on this CPU", [&](Given) { options.samples = true; }},
+      {"--sample", "", "Sample real time, or an event, on this CPU",
+       [&](Given) { options.samples = true; }},
       {"-F,--frequency", "N", "Take about N samples a second",
-       [&, sampling_number](Given rate) { options.sampling.frequency = sampling_number("-F", rate); }},
+       [&, sampling_number](Given rate) {
+         options.sampling.frequency = sampling_number("-F", rate);
+       }},
       {"--period", "N", "Take one every N events instead",
-       [&, sampling_number](Given events) { options.sampling.period = sampling_number("--period", events); }},
+       [&, sampling_number](Given events) {
+         options.sampling.period = sampling_number("--period", events);
+       }},
       {"--buffer", "SIZE", "Room for samples on each CPU: 256K",
        [&](Given size) {
          constexpr uint64_t kPage = 4096;
          options.sampling_option = "--buffer";
-         options.sampling.buffer_pages = std::bit_ceil(static_cast<size_t>((parse_bytes("--buffer", size) - 1) / kPage + 1));
+         options.sampling.buffer_pages =
+             std::bit_ceil(static_cast<size_t>((parse_bytes("--buffer", size) - 1) / kPage + 1));
        }},
-      {"--no-progress", "", "Show no progress on a terminal", [&](Given) { options.progress = false; }},
+      {"--no-progress", "", "Show no progress on a terminal",
+       [&](Given) { options.progress = false; }},
   };
 }
 
 void check_profile_options(ProfileOptions& options) {
-  if (options.command.empty()) throw Error("no program to profile", "name one, as in: harness profile ./program");
+  if (options.command.empty())
+    throw Error("no program to profile", "name one, as in: harness profile ./program");
   perf_event::check_event_names(options.events, {"rep-iterations"});
   Backend& backend = options.engine.backend;
   if (backend == Backend::QemuLog || backend == Backend::Probe) {
@@ -64,15 +74,20 @@ void check_profile_options(ProfileOptions& options) {
   }
   options.samples = options.samples || backend == Backend::Perf;
   if (!options.samples) {
-    if (!options.sampling_option.empty()) throw Error(options.sampling_option + " needs --sample", "add that");
+    if (!options.sampling_option.empty())
+      throw Error(options.sampling_option + " needs --sample", "add that");
     backend = Backend::Qemu;
     return;
   }
   if (backend == Backend::Qemu || options.engine.qemu.models) {
-    throw Error(std::string("--sample does not go with ") + (backend == Backend::Qemu ? "--backend qemu" : "-d"), "drop one of them");
+    throw Error(std::string("--sample does not go with ") +
+                    (backend == Backend::Qemu ? "--backend qemu" : "-d"),
+                "drop one of them");
   }
-  if (options.events.size() > 1) throw Error("--sample takes one event", "sample each in a run of its own");
-  if (options.sampling.frequency != 0 && options.sampling.period != 0) throw Error("-F does not go with --period", "drop one of them");
+  if (options.events.size() > 1)
+    throw Error("--sample takes one event", "sample each in a run of its own");
+  if (options.sampling.frequency != 0 && options.sampling.period != 0)
+    throw Error("-F does not go with --period", "drop one of them");
   if (!options.events.empty()) options.sampling.event = options.events.front();
   backend = Backend::Perf;
 }
@@ -80,15 +95,18 @@ void check_profile_options(ProfileOptions& options) {
 std::optional<ProfileOptions> parse_profile_options(const Arguments& arguments) {
   ProfileOptions options;
   Syntax syntax{.command = "profile",
-                .description = "Run a program and find its costly functions, its call graph and its coverage.",
+                .description =
+                    "Run a program and find its costly functions, its call graph and its coverage.",
                 .operands = "[--] PROGRAM [ARGS]",
                 .examples =
                     "  harness profile ./kernel\n"
                     "  harness profile -d --save profile.json -o profile.html ./kernel\n"
                     "  harness profile --target cortex-m4 --annotate main.c fw.elf\n"
                     "  harness profile --sample ./kernel"};
-  for (const auto& list : {what_to_record(options), launch_options(options, "qemu (the default), or perf, which is --sample"),
-                           show_options(options.show, true)}) {
+  for (const auto& list :
+       {what_to_record(options),
+        launch_options(options, "qemu (the default), or perf, which is --sample"),
+        show_options(options.show, true)}) {
     syntax.options.insert(syntax.options.end(), list.begin(), list.end());
   }
   std::optional<Arguments> command = parse_arguments(syntax, arguments);
@@ -116,17 +134,22 @@ std::vector<Event> events_to_count(const ProfileOptions& options) {
   return events;
 }
 
-Measurement take_samples(const ProfileOptions& options, const Subject& subject, std::optional<Supervisor>& supervisor) {
-  if (is_firmware(subject) || (subject.target != nullptr && subject.target != host_target() && subject.target->bits == 64)) {
-    throw Error("only a program that this CPU runs can be sampled", "drop --sample, for an exact profile");
+Measurement take_samples(const ProfileOptions& options, const Subject& subject,
+                         std::optional<Supervisor>& supervisor) {
+  if (is_firmware(subject) || (subject.target != nullptr && subject.target != host_target() &&
+                               subject.target->bits == 64)) {
+    throw Error("only a program that this CPU runs can be sampled",
+                "drop --sample, for an exact profile");
   }
   choose_backend(subject, options.engine);  // refuses the options of an emulator
-  perf_event::Sampled sampled = perf_event::sample(subject.job, options.sampling, supervisor.emplace());
+  perf_event::Sampled sampled =
+      perf_event::sample(subject.job, options.sampling, supervisor.emplace());
   if (!sampled.samples.places.empty()) add_profile(sampled.measurement.run, sampled.samples);
   return std::move(sampled.measurement);
 }
 
-Measurement follow_calls(ProfileOptions& options, const Subject& subject, std::optional<Supervisor>& supervisor) {
+Measurement follow_calls(ProfileOptions& options, const Subject& subject,
+                         std::optional<Supervisor>& supervisor) {
   options.engine.qemu.follows_calls = true;
   const Core core = choose_core(subject, options.engine.qemu);
   const Choice choice = choose_backend(subject, options.engine);
@@ -136,19 +159,22 @@ Measurement follow_calls(ProfileOptions& options, const Subject& subject, std::o
     std::optional<Intervals> intervals;
     if (options.progress && Progress::possible()) {
       progress.start_run("");
-      intervals = {Progress::kPeriod, [&](Duration, const std::vector<Counter>& counts) { progress.advance(counts); }};
+      intervals = {Progress::kPeriod,
+                   [&](Duration, const std::vector<Counter>& counts) { progress.advance(counts); }};
     }
     measurement = choice.runner->measure(supervisor.emplace(), intervals);
   }
-  if (measurement.run.calls && !measurement.run.code.empty()) add_profile(measurement.run, core, subject.program.value().path);
+  if (measurement.run.calls && !measurement.run.code.empty())
+    add_profile(measurement.run, core, subject.program.value().path);
   return measurement;
 }
 
 [[noreturn]] void refuse_empty(const Run& run) {
   const Counter& total = run.counters.front();
   if (!total.value) throw Error("there is no profile: " + total.reason, total.remedy);
-  throw Error("there is no profile: the program left processes running, or ran too much different code",
-              "profile one process that ends by itself");
+  throw Error(
+      "there is no profile: the program left processes running, or ran too much different code",
+      "profile one process that ends by itself");
 }
 
 }  // namespace
@@ -156,7 +182,8 @@ Measurement follow_calls(ProfileOptions& options, const Subject& subject, std::o
 int run_profile(const Arguments& arguments) {
   std::optional<ProfileOptions> options = parse_profile_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const Subject subject = subject_of(*options, {.events = options->samples ? std::vector<Event>() : events_to_count(*options)});
+  const Subject subject = subject_of(
+      *options, {.events = options->samples ? std::vector<Event>() : events_to_count(*options)});
   const ReportOutput output(options->show.output, {subject.file});
   check_show_options(options->show, output);
   std::optional<Supervisor> supervisor;
@@ -172,7 +199,7 @@ int run_profile(const Arguments& arguments) {
     if (!run.profile) refuse_empty(run);
     return render_result(result, {}, options->show, output);
   });
-  if (output.format() != "text" && output.format() != "md") output.log_warnings(run);
+  if (output.format() != "text" && output.format() != "md") ReportOutput::log_warnings(run);
   return exit_status_of(supervisor.value(), measurement);
 }
 

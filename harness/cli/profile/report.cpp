@@ -8,16 +8,17 @@ namespace harness::cli {
 
 int run_report(const Arguments& arguments) {
   ShowOptions options;
-  Syntax syntax{.command = "report",
-                .description = "Show saved results as text, as a page, or in another tool's format.",
-                .operands = "RESULT...",
-                .examples =
-                    "  harness report old.json new.json -o report.html\n"
-                    "  harness report profile.json --annotate kernel.c\n"
-                    "  harness report profile.json --format callgrind -o callgrind.out\n"
-                    "  harness report profile.json --format lcov -o coverage.info",
-                .options = show_options(options, false),
-.options_after_operands = true};
+  Syntax syntax{
+      .command = "report",
+      .description = "Show saved results as text, as a page, or in another tool's format.",
+      .operands = "RESULT...",
+      .examples =
+          "  harness report old.json new.json -o report.html\n"
+          "  harness report profile.json --annotate kernel.c\n"
+          "  harness report profile.json --format callgrind -o callgrind.out\n"
+          "  harness report profile.json --format lcov -o coverage.info",
+      .options = show_options(options, false),
+      .options_after_operands = true};
   syntax.options.push_back({"--baseline", "RUN", "What ratios are to: a label, a number or a file",
                             [&](Given run) { options.baseline = parse_text("--baseline", run); }});
   const std::optional<Arguments> paths = parse_arguments(syntax, arguments);

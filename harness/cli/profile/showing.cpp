@@ -27,7 +27,8 @@ std::vector<uint32_t> find_functions(const Run& run, const std::string& name) {
   for (uint32_t index = 0; index < run.functions.size(); ++index) {
     const Function& function = run.functions[index];
     const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
-    if (function.name == name || (!symbol.ends_with("@plt") && names_symbol(name, symbol))) found.push_back(index);
+    if (function.name == name || (!symbol.ends_with("@plt") && names_symbol(name, symbol)))
+      found.push_back(index);
   }
   return found;
 }
@@ -45,7 +46,8 @@ std::vector<uint32_t> functions_named(const Run& run, const std::string& name) {
     }
   }
   const std::string guess = did_you_mean(near_names(name, names));
-  throw Error("the profile has no function " + quote(name), guess.empty() ? "--all lists those that ran" : guess);
+  throw Error("the profile has no function " + quote(name),
+              guess.empty() ? "--all lists those that ran" : guess);
 }
 
 ProfileChoice choice_of(const Run& run, const ShowOptions& options) {
@@ -53,9 +55,11 @@ ProfileChoice choice_of(const Run& run, const ShowOptions& options) {
   std::vector<std::string> keys = {"self"};
   if (run.profile->has_calls) keys.emplace_back("inclusive");
   for (const Profile::Metric& metric : run.profile->metrics) keys.push_back(metric.name);
-  for (const std::string_view key : split(options.sort.empty() ? std::string_view("self") : options.sort, ',')) {
+  for (const std::string_view key :
+       split(options.sort.empty() ? std::string_view("self") : options.sort, ',')) {
     if (std::ranges::find(keys, key) == keys.end()) {
-      throw Error("the profile cannot be sorted by " + quote(key), "choose from " + join(keys, ", "));
+      throw Error("the profile cannot be sorted by " + quote(key),
+                  "choose from " + join(keys, ", "));
     }
     if (key == "inclusive") choice.by_inclusive = true;
     if (key != "self" && key != "inclusive") choice.metric = key;
@@ -109,8 +113,9 @@ std::string render_details(const Run& run, const ShowOptions& options, const Rep
   if (run.profile) parts.push_back(render(document_of(run, options)));
   if (run.size_detail) {
     SizeView view = overview_of(*run.size_detail, options.output.most_rows);
-    parts.push_back(is_text ? render_text(std::move(view), output.painter(), page_width(!options.output.path))
-                            : render_markdown(view));
+    parts.push_back(
+        is_text ? render_text(std::move(view), output.painter(), page_width(!options.output.path))
+                : render_markdown(view));
   }
   if (run.memory_detail) parts.push_back(render(memory_document(run, options.output.most_rows)));
   return join(parts, "\n");
@@ -122,16 +127,20 @@ std::string render_tables(const Result& result, const Comparison& comparison,
   const Run& first = result.runs.front();
   const bool is_alone = result.runs.size() == 1;
   std::vector<std::string> parts;
-  if (is_alone && is_text && !first.profile && !first.size_detail && !first.memory_detail && first.size.empty()) {
+  if (is_alone && is_text && !first.profile && !first.size_detail && !first.memory_detail &&
+      first.size.empty()) {
     return render_text(view_of(first), output.painter());
   }
   const bool has_details = first.profile || first.size_detail || first.memory_detail;
-  if (!is_alone || !has_details || !first.regions.empty() || (!first.profile && !first.counters.empty())) {
-    parts.push_back(is_text ? render_text(view_of(comparison, locale_alphabet()), output.painter(), page_width(!options.output.path))
+  if (!is_alone || !has_details || !first.regions.empty() ||
+      (!first.profile && !first.counters.empty())) {
+    parts.push_back(is_text ? render_text(view_of(comparison, locale_alphabet()), output.painter(),
+                                          page_width(!options.output.path))
                             : render_markdown(view_of(comparison, Alphabet::Unicode)));
   }
   for (const Run& run : result.runs) {
-    if (std::string details = render_details(run, options, output); !details.empty()) parts.push_back(std::move(details));
+    if (std::string details = render_details(run, options, output); !details.empty())
+      parts.push_back(std::move(details));
   }
   return join(parts, "\n");
 }
@@ -141,7 +150,8 @@ std::string render_export(const Result& result, const std::string& format) {
   for (const Run& run : result.runs) {
     if (run.profile) runs.push_back(&run);
   }
-  if (runs.empty()) throw Error("--format " + format + " needs a profile", "save one with harness profile --save");
+  if (runs.empty())
+    throw Error("--format " + format + " needs a profile", "save one with harness profile --save");
   if (format == "folded") return render_folded(runs);
   if (format == "callgrind") {
     if (runs.size() > 1) throw Error("a Callgrind file holds one profile", "name one result");
@@ -150,7 +160,8 @@ std::string render_export(const Result& result, const std::string& format) {
   std::string text;
   for (const Run* run : runs) text += render_lcov(*run);
   if (!text.empty()) return text;
-  throw Error("the profile has no coverage of lines", "build with -g, and profile all threads without --sample");
+  throw Error("the profile has no coverage of lines",
+              "build with -g, and profile all threads without --sample");
 }
 
 /// The option that only a profile has a use for, if one was given.
@@ -168,7 +179,8 @@ Result of_one_thread(const Result& result, size_t thread) {
   for (const Run& run : result.runs) {
     const size_t threads = run.profile ? std::max<size_t>(run.profile->threads.size(), 1) : 0;
     if (thread > threads) {
-      throw Error(quote(run.label) + " has a profile of " + plural(threads, "thread"), "give --thread a number from its list");
+      throw Error(quote(run.label) + " has a profile of " + plural(threads, "thread"),
+                  "give --thread a number from its list");
     }
     part.runs.push_back(threads == 1 ? run : only_thread(run, thread - 1));
   }
@@ -179,10 +191,13 @@ Result of_one_thread(const Result& result, size_t thread) {
 
 std::vector<Option> show_options(ShowOptions& options, bool measures) {
   std::vector<Option> list = {
-      {"--sort", "KEY,...", "Order functions by self or inclusive, and by a metric: inclusive,cycles",
+      {"--sort", "KEY,...",
+       "Order functions by self or inclusive, and by a metric: inclusive,cycles",
        [&](Given keys) { options.sort = parse_text("--sort", keys); }},
       {"--thread", "N", "Show one thread, by its number in the list",
-       [&](Given number) { options.thread = static_cast<size_t>(parse_count("--thread", number, 1)); }},
+       [&](Given number) {
+         options.thread = static_cast<size_t>(parse_count("--thread", number, 1));
+       }},
       {"--function", "NAME", "Show this function's callers, callees and lines",
        [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
       {"--annotate", "NAME", "Show the source of a function or a file, with counts",
@@ -191,7 +206,8 @@ std::vector<Option> show_options(ShowOptions& options, bool measures) {
        [&](Given name) { options.disassemblies.push_back(parse_text("--disassemble", name)); }},
       {"--search", "FOLDER", "Look there for sources and programs that have moved",
        [&](Given folder) { options.folders.push_back(parse_text("--search", folder)); }},
-      {"--no-source", "", "Leave source text and code out of an HTML page", [&](Given) { options.with_source = false; }}};
+      {"--no-source", "", "Leave source text and code out of an HTML page",
+       [&](Given) { options.with_source = false; }}};
   const std::vector<Option> output = report_options(options.output, measures);
   list.insert(list.end(), output.begin(), output.end());
   return list;
@@ -206,19 +222,22 @@ void check_show_options(const ShowOptions& options, const ReportOutput& output) 
                              : !options.functions.empty()     ? "--function"
                              : !options.sort.empty()          ? "--sort"
                                                               : nullptr;
-  if (unused != nullptr) throw Error(std::string(unused) + " does not go with --format " + format, "drop one of them");
+  if (unused != nullptr)
+    throw Error(std::string(unused) + " does not go with --format " + format, "drop one of them");
 }
 
 std::string render_result(const Result& result, const std::vector<std::string>& origins,
                           const ShowOptions& options, const ReportOutput& output) {
   const std::string option = profile_option(options);
-  if (!option.empty() && std::ranges::none_of(result.runs, [](const Run& run) { return run.profile != nullptr; })) {
+  if (!option.empty() &&
+      std::ranges::none_of(result.runs, [](const Run& run) { return run.profile != nullptr; })) {
     throw Error(option + " needs a profile", "save one with harness profile --save");
   }
   const Result part = options.thread ? of_one_thread(result, *options.thread) : Result{};
   const Result& shown = options.thread ? part : result;
   const std::string& format = output.format();
-  if (format == "callgrind" || format == "folded" || format == "lcov") return render_export(shown, format);
+  if (format == "callgrind" || format == "folded" || format == "lcov")
+    return render_export(shown, format);
   const Run& first = shown.runs.front();
   if (format == "csv" && shown.runs.size() == 1 && first.profile) {
     return render_csv(profile_rows(first, choice_of(first, options)));

@@ -2,6 +2,8 @@
 
 namespace harness {
 
-std::string render_html(const Comparison& /*comparison*/, const PageOptions& /*options*/) { return ""; }
+std::string render_html(const Comparison& /*comparison*/, const PageOptions& /*options*/) {
+  return "";
+}
 
 }  // namespace harness

@@ -40,15 +40,21 @@ Cell hits_cell(const Profile::Line& line) {
 Document::Part source_part(const Run& run, uint32_t file, const profile::Listings& listings,
                            uint32_t first, uint32_t last) {
   const Profile::File& own = run.profile->files[file];
-  Document::Part part{own.path, {{{"ran", true}, {run.profile->metrics.front().name, true}, {"branches", true}, {"line", true}, {""}}}};
+  Document::Part part{own.path,
+                      {{{"ran", true},
+                        {run.profile->metrics.front().name, true},
+                        {"branches", true},
+                        {"line", true},
+                        {""}}}};
   const profile::SourceText source = listings.source(own);
   const auto add = [&](uint32_t number, const Profile::Line* line) {
     if (number < first || number > last) return;
-    part.grid.rows.push_back({line != nullptr ? hits_cell(*line) : Cell{},
-                              {line != nullptr && line->cost != 0 ? with_commas(line->cost) : ""},
-                              line != nullptr ? ways_cell(*line) : Cell{},
-                              {std::to_string(number), Style::Faint},
-                              {number - 1 < source.lines.size() ? without_tabs(source.lines[number - 1]) : ""}});
+    part.grid.rows.push_back(
+        {line != nullptr ? hits_cell(*line) : Cell{},
+         {line != nullptr && line->cost != 0 ? with_commas(line->cost) : ""},
+         line != nullptr ? ways_cell(*line) : Cell{},
+         {std::to_string(number), Style::Faint},
+         {number - 1 < source.lines.size() ? without_tabs(source.lines[number - 1]) : ""}});
   };
   uint32_t next = 1;
   for (const Profile::Line& line : own.lines) {
@@ -61,7 +67,8 @@ Document::Part source_part(const Run& run, uint32_t file, const profile::Listing
   return part;
 }
 
-Document::Part function_source_part(const Run& run, uint32_t function, const profile::Listings& listings) {
+Document::Part function_source_part(const Run& run, uint32_t function,
+                                    const profile::Listings& listings) {
   const Function& own = run.functions[function];
   const std::vector<Profile::File>& files = run.profile->files;
   const auto file = std::ranges::find(files, own.file, &Profile::File::path);
@@ -79,7 +86,8 @@ Document::Part function_source_part(const Run& run, uint32_t function, const pro
     if (line.number < next) last = std::max(last, line.number);
   }
   for (const Profile::LineCost& line : run.profile->bodies[function].lines) {
-    if (line.file == place && run.profile->bodies[function].inlined.empty()) last = std::max(last, line.line);
+    if (line.file == place && run.profile->bodies[function].inlined.empty())
+      last = std::max(last, line.line);
   }
   Document::Part part = source_part(run, place, listings, own.line, last);
   part.title = own.name + " in " + own.file;
@@ -90,11 +98,15 @@ Document::Part disassembly_part(const Run& run, uint32_t function, profile::List
   const Function& own = run.functions[function];
   const Profile& profile = *run.profile;
   Document::Part part{own.name + " in " + own.module,
-                      {{{profile.has_calls ? "ran" : profile.metrics.front().name, true}, {"address", true}, {"instruction"}, {"line"}}}};
+                      {{{profile.has_calls ? "ran" : profile.metrics.front().name, true},
+                        {"address", true},
+                        {"instruction"},
+                        {"line"}}}};
   const profile::Disassembly listing = listings.disassembly(run, function);
   std::string before;
   for (const profile::Disassembly::Row& row : listing.rows) {
-    const std::string line = row.line != 0 ? fmt::format("{}:{}", file_name(row.file), row.line) : "";
+    const std::string line =
+        row.line != 0 ? fmt::format("{}:{}", file_name(row.file), row.line) : "";
     const bool is_new_line = std::exchange(before, line) != line;
     part.grid.rows.push_back({row.cost != 0 ? Cell{with_commas(row.cost)} : Cell{".", Style::Faint},
                               {fmt::format("{:x}", row.address), Style::Faint},

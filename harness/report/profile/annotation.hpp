@@ -11,7 +11,8 @@ Document::Part source_part(const Run& run, uint32_t file, const profile::Listing
                            uint32_t first = 1, uint32_t last = UINT32_MAX);
 
 /// The lines of a function's own file that it spans.
-Document::Part function_source_part(const Run& run, uint32_t function, const profile::Listings& listings);
+Document::Part function_source_part(const Run& run, uint32_t function,
+                                    const profile::Listings& listings);
 
 Document::Part disassembly_part(const Run& run, uint32_t function, profile::Listings& listings);
 

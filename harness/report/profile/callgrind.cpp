@@ -50,9 +50,11 @@ class CallgrindWriter {
   std::string write() && {
     std::string events;
     std::string totals;
-    text_ = "# callgrind format\nversion: 1\ncreator: harness\ncmd: " + printable(run_.label) + "\n";
+    text_ =
+        "# callgrind format\nversion: 1\ncreator: harness\ncmd: " + printable(run_.label) + "\n";
     for (const Profile::Metric& metric : profile_.metrics) {
-      text_ += fmt::format("desc: {}: {}, {}\n", event_of(metric.name), printable(metric.name), to_string(metric.source));
+      text_ += fmt::format("desc: {}: {}, {}\n", event_of(metric.name), printable(metric.name),
+                           to_string(metric.source));
       events += " " + event_of(metric.name);
       totals += " " + std::to_string(total_of(run_, metric.name));
     }
@@ -70,7 +72,8 @@ class CallgrindWriter {
   void add_function(uint32_t index) {
     const Function& function = run_.functions[index];
     Profile::Costs rest;
-    for (const Profile::Metric& metric : profile_.metrics) rest.push_back(find_sum(function.self, metric.name).value_or(0));
+    for (const Profile::Metric& metric : profile_.metrics)
+      rest.push_back(find_sum(function.self, metric.name).value_or(0));
     if (rest.front() == 0 && !calls_.contains(index)) return;
     std::vector<Profile::LineCost> lines = profile_.bodies[index].lines;
     uint64_t in_lines = 0;
@@ -98,7 +101,8 @@ class CallgrindWriter {
     text_ += "cob=" + modules_(module_of(call.callee)) + "\n";
     text_ += "cfi=" + files_(callee.file) + "\n";
     text_ += "cfn=" + names_(callee.name) + "\n";
-    text_ += fmt::format("calls={} {}\n", call.calls, callee.line) + costs_line(call.line, call.inclusive);
+    text_ += fmt::format("calls={} {}\n", call.calls, callee.line) +
+             costs_line(call.line, call.inclusive);
   }
 
   void move_to(const std::string& file) {

@@ -55,7 +55,8 @@ std::string lcov_lines(const Profile::File& file) {
       const std::vector<uint64_t>& ways = line.branches[branch];
       const bool was_reached = std::ranges::any_of(ways, std::identity());
       for (size_t way = 0; way < ways.size(); ++way, ++ways_found) {
-        branches += fmt::format("BRDA:{},{},{},{}\n", line.number, branch, way, was_reached ? std::to_string(ways[way]) : "-");
+        branches += fmt::format("BRDA:{},{},{},{}\n", line.number, branch, way,
+                                was_reached ? std::to_string(ways[way]) : "-");
         if (ways[way] != 0) ++ways_taken;
       }
     }
@@ -80,7 +81,8 @@ std::string render_folded(const std::vector<const Run*>& runs) {
         chain.push_back(tree[above].function);
       }
       if (runs.size() > 1) text += frame_text(run->label) + ";";
-      for (size_t index = chain.size(); index-- > 0;) text += names[chain[index]] + (index != 0 ? ";" : " ");
+      for (size_t index = chain.size(); index-- > 0;)
+        text += names[chain[index]] + (index != 0 ? ";" : " ");
       text += std::to_string(node.self) + "\n";
     }
   }
@@ -91,13 +93,15 @@ std::string render_lcov(const Run& run) {
   std::map<std::string, std::vector<std::pair<const Function*, bool>>> functions;
   for (size_t index = 0; index < run.functions.size(); ++index) {
     const Profile::Body& body = run.profile->bodies[index];
-    if (body.is_user && body.covered) functions[run.functions[index].file].emplace_back(&run.functions[index], *body.covered);
+    if (body.is_user && body.covered)
+      functions[run.functions[index].file].emplace_back(&run.functions[index], *body.covered);
   }
   std::string text;
   for (const Profile::File& file : run.profile->files) {
     const std::string lines = lcov_lines(file);
     if (lines.empty()) continue;
-    text += "TN:\nSF:" + printable(file.path) + "\n" + lcov_functions(functions[file.path]) + lines + "end_of_record\n";
+    text += "TN:\nSF:" + printable(file.path) + "\n" + lcov_functions(functions[file.path]) +
+            lines + "end_of_record\n";
   }
   return text;
 }
