@@ -37,7 +37,8 @@ function(harness_script_tests label)
     add_test(NAME ${label}.${name}
              COMMAND ${HARNESS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(${label}.${name} PROPERTIES
-      LABELS ${label} TIMEOUT 300 ENVIRONMENT HARNESS_PROGRAM=$<TARGET_FILE:harness>)
+      LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77
+      ENVIRONMENT HARNESS_PROGRAM=$<TARGET_FILE:harness>)
   endforeach()
 endfunction()
 
@@ -62,3 +63,4 @@ add_subdirectory(instrument)
 add_subdirectory(code)
 add_subdirectory(size)
 add_subdirectory(stack)
+add_subdirectory(profile)

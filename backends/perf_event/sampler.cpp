@@ -186,7 +186,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   drain({});
 
   Run run{.backend = "perf",
-          .engine = {{"name", "perf_event"}, {"method", "sampling"}},
+          .engine = {{"name", "perf_event"}, {"sampling", true}},
           .warnings = plan.warnings};
   run.engine.emplace_back(sampling.period != 0 ? "period" : "frequency",
                           static_cast<int64_t>(sampling.period != 0 ? sampling.period : frequency));

@@ -44,7 +44,9 @@ Bound bound_of(const std::vector<Counter>& counters, const Account& account) {
 void describe_phases(const Accountant& accountant, const Account& account, Run& run) {
   const auto& parts = account.flows->phases;
   if (parts[trace::Context::Main].counts.instructions == 0) {
-    return warn(run, "no function main was seen to run, so start-up is not shown apart");
+    if (!account.calls)
+      warn(run, "no function main was seen to run, so start-up is not shown apart");
+    return;
   }
   const Bound bound = bound_of(run.counters, account);
   for (size_t index = 0; index < parts.size(); ++index) {

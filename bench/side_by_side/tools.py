@@ -38,6 +38,12 @@ def harness(program: Path, backend: str, *options: str, name: str = "harness",
     return Tool(name, lambda report: [*command, "--save", str(report), "--"], read_harness_counts)
 
 
+def harness_profile(program: Path) -> Tool:
+    return Tool("harness", lambda report: [str(program), "profile", "--backend", "qemu", "--save",
+                                           str(report), "-o", f"{report}.txt", "--"],
+                read_harness_counts)
+
+
 def read_cachegrind_counts(report: Path) -> Counts:
     text = report.read_text()
     events = re.search(r"^events: (.*)", text, re.MULTILINE)
@@ -57,4 +63,10 @@ def cachegrind(caches: dict[str, tuple[int, int, int]] | None = None,
                *(f"--{level}={size},{ways},{line}"
                  for level, (size, ways, line) in (caches or {}).items())]
     return Tool("Cachegrind", lambda report: [*command, f"--cachegrind-out-file={report}"],
+                read_cachegrind_counts)
+
+
+def callgrind() -> Tool:
+    command = [system_program("valgrind"), "--tool=callgrind"]
+    return Tool("Callgrind", lambda report: [*command, f"--callgrind-out-file={report}"],
                 read_cachegrind_counts)

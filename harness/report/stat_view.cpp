@@ -192,7 +192,7 @@ StatView view_of(const Run& run) {
   for (const Counter& use : run.memory) view.memory.push_back(row_of(use));
   for (const Counter& time : run.times) view.details.push_back(row_of(time));
   for (const Function& function : run.functions) {
-    if (!function.calls) continue;
+    if (!function.calls || run.profile) continue;
     view.details.push_back(row_of(counted("calls", *function.calls, function.source)));
     if (function.bound != Bound::Upper) view.details.back().bound = function.bound;
   }

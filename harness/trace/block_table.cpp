@@ -40,6 +40,12 @@ bool BlockTable::is_thumb(std::span<const Instruction> instructions) const {
     if (decode_thumb(instruction).kind != Kind::None) return false;
   }
   const Instruction& last = instructions.back();
+  // At the end of a page, the bytes of a branch may as well be no branch: the neighbours decide.
+  constexpr uint64_t kNear = 512;
+  for (uint64_t back = 2; back <= kNear && end_of(last) % kSmallestPage == 0; back += 2) {
+    const auto neighbour = expected_thumb_.find(instructions.front().address - back);
+    if (neighbour != expected_thumb_.end()) return neighbour->second;
+  }
   return plausibility(decode_thumb(last), end_of(last)) >=
          plausibility(decode_arm(last), end_of(last));
 }

@@ -33,7 +33,7 @@ class CallBook {
     Work self;
   };
   struct alignas(64) Arc {
-    const Block* site_block;  ///< this and the next two are those of the last call
+    uint64_t site_address;  ///< this and the next two are those of the last call, as it ran
     const Block* entry_block;
     const Function* caller_record;
     Function* callee_record;

@@ -9,7 +9,11 @@ namespace {
 constexpr size_t kFramesForJump = 64;
 constexpr uint64_t kNoReturn = UINT64_MAX;
 
-/// The address by which the function that `block` enters is known.
+bool is_arm(const Block& block) {
+  return block.set == InstructionSet::Thumb || block.set == InstructionSet::Arm;
+}
+
+/// The address by which a function is known that nothing has called, or pointed to.
 uint64_t identity_of(const Block& block) {
   return block.place.has_sure_extent ? block.place.function : block.address;
 }
@@ -91,8 +95,7 @@ void CallFollower::leave_handler() {
 }
 
 [[gnu::always_inline]] inline void CallFollower::call(const Block& from, const Block& to) {
-  CallBook::Arc& arc =
-      recorder_.arc(frames_.back().activation.function, &from, to, identity_of(to));
+  CallBook::Arc& arc = recorder_.arc(frames_.back().activation.function, &from, to, to.address);
   push(arc, {{}, from.end, to.place.function, &from, &to, Link::Call}, true);
 }
 
@@ -111,8 +114,8 @@ void CallFollower::leave_handler() {
     return recorder_.run(frames_.back().activation);
   }
   // A call of the next instruction was not taken, or only reads its own address. One into the midst
-  // of the same function is Thumb-1's far jump, or a retpoline.
-  const bool is_inside = to.place.has_sure_extent && to.place.function == top.extent;
+  // of the same function is Thumb-1's far jump, or a subroutine in assembly.
+  const bool is_inside = to.place.function == top.extent && to.place.has_sure_extent && is_arm(to);
   if (exit.kind == Transfer::Kind::Call && (to.place.is_entry || !(runs_on || is_inside)) &&
       exit.target.value_or(to.address) == to.address) {
     return frames_.size() < kMostFrames ? call(from, to) : start_afresh(to, true);
@@ -141,13 +144,12 @@ void CallFollower::jump(const Block& from, const Block& to) {
   }
   const bool is_same = to.place.function == top.extent;
   if (is_computed && !is_return && is_same) {  // a switch, or ARM's return through another register
-    const bool is_arm = to.set == InstructionSet::Thumb || to.set == InstructionSet::Arm;
-    const bool may_return = is_arm || !to.place.has_sure_extent;
+    const bool may_return = is_arm(to) || !to.place.has_sure_extent;
     if (may_return && top.return_address == to.address) unwind(to, SIZE_MAX);
     return;
   }
   if (!is_computed && is_same) return;
-  if ((is_computed || !to.place.is_entry) && !runs_on &&
+  if (!to.place.is_entry && !runs_on &&
       unwind(to, is_computed ? SIZE_MAX : std::min(kFramesForJump, frames_.size() - base()))) {
     return;
   }
@@ -155,7 +157,7 @@ void CallFollower::jump(const Block& from, const Block& to) {
   if (is_return && top.return_address == kNoReturn) return start_afresh(to, false);
   if (is_return && is_same) return;
   if (is_return && !to.place.is_entry) return start_afresh(to, true);
-  tail_call(from, to, identity_of(to));
+  tail_call(from, to, is_computed ? to.address : identity_of(to));
 }
 
 // A loop of tail calls must not grow the stack, so a function that is running already gives way.
@@ -184,7 +186,7 @@ void CallFollower::pass_through(const Block& from, const Block& to) {
   frame.role = frame.role == Role::UnboundStub ? Role::Binder : Role::Plain;
   frame.extent = to.place.function;
   frame.entry = &to;
-  push(recorder_.arc(caller, frame.site, to, identity_of(to)), frame, true);
+  push(recorder_.arc(caller, frame.site, to, to.address), frame, true);
 }
 
 void CallFollower::run_into_entries(const Block& block) {

@@ -65,7 +65,7 @@ CallBook::Arc& CallRecorder::find_arc(const CallBook::Function* caller, const Bl
               .callee = to};
   }
   // A block that runs into other functions is the entry of each, so it stands for its first alone.
-  known->site_block = site;
+  known->site_address = site != nullptr ? site->last_address : 0;
   known->entry_block = address <= entry.address ? &entry : nullptr;
   return *known;
 }

@@ -41,10 +41,10 @@ class CallRecorder {
   /// one is known by `address`.
   [[gnu::always_inline]] CallBook::Arc& arc(const CallBook::Function* caller, const Block* site,
                                             const Block& entry, uint64_t address) {
-    const uintptr_t key =
-        reinterpret_cast<uintptr_t>(site) * 3 + reinterpret_cast<uintptr_t>(&entry);
-    CallBook::Arc*& recent = recent_[(uint64_t{key} * kSpread) >> (64 - kRecentBits)];
-    if (recent->site_block != site || recent->entry_block != &entry ||
+    const uint64_t from = site != nullptr ? site->last_address : 0;
+    const uint64_t key = from * 3 + entry.address;
+    CallBook::Arc*& recent = recent_[(key * kSpread) >> (64 - kRecentBits)];
+    if (recent->site_address != from || recent->entry_block != &entry ||
         recent->caller_record != caller) [[unlikely]] {
       recent = &find_arc(caller, site, entry, address);
     }

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import caches, counting, cycles, function, memory, qemu_log, regions, size, startup, threads
+from . import (caches, counting, cycles, function, memory, profile, qemu_log, regions, size,
+               startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -17,4 +18,5 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "qemu-log": ("QEMU without plugins", qemu_log.measure),
     "regions": ("The cost of a region", regions.measure),
     "size": ("Static counts and sizes", size.measure),
+    "profile": ("Profiles", profile.measure),
 }

@@ -10,7 +10,7 @@ LENGTHS = (1, 10, 100)
 TOLERANCE = 1.05
 
 
-def _peak(bench: Bench, tool: tools.Tool, program: workloads.Workload) -> tuple[int, int]:
+def peak_of(bench: Bench, tool: tools.Tool, program: workloads.Workload) -> tuple[int, int]:
     """The instructions counted, and the peak in KiB."""
     # A child of this interpreter inherits the interpreter's peak; a child of GNU time does not.
     record = bench.workspace.folder / "peak"
@@ -27,7 +27,7 @@ def measure(bench: Bench) -> list[str]:
     flat = True
     for tool, board in modes:
         programs = [workloads.own(bench.workspace, "queens", board, rounds) for rounds in LENGTHS]
-        instructions, peaks = zip(*(_peak(bench, tool, program) for program in programs))
+        instructions, peaks = zip(*(peak_of(bench, tool, program) for program in programs))
         flat = flat and max(peaks) <= TOLERANCE * peaks[0]
         rows.append([tool.name, markdown.count(instructions[-1]),
                      *(f"{peak / 1024:.1f} MiB" for peak in peaks)])

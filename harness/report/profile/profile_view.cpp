@@ -107,8 +107,12 @@ class ProfileParts {
       if (metric.name != name_) headings.push_back({metric.name, true});
     }
     headings.insert(headings.end(), {{"static", true}, {"function"}, {"where"}});
+    size_t own = 0;
     for (const uint32_t index : order_) {
-      if (part.grid.rows.size() < choice_.most_rows) part.grid.rows.push_back(flat_row(index));
+      // In a short run the loader would leave no room for the user's own functions.
+      const bool is_wanted = profile_.bodies[index].is_user && own++ < choice_.most_rows / 2;
+      if (is_wanted || part.grid.rows.size() < choice_.most_rows)
+        part.grid.rows.push_back(flat_row(index));
     }
     note_more(order_.size(), part);
     if (profile_.has_calls)
@@ -137,7 +141,11 @@ class ProfileParts {
     constexpr size_t kRowsForEach = 3;
     const size_t count =
         std::min(order_.size(), std::max<size_t>(choice_.most_rows / kRowsForEach, 1));
-    return {order_.begin(), order_.begin() + static_cast<ptrdiff_t>(count)};
+    std::vector<uint32_t> chosen = order_;
+    std::ranges::stable_partition(chosen,
+                                  [&](uint32_t index) { return profile_.bodies[index].is_user; });
+    chosen.resize(count);
+    return chosen;
   }
 
   [[nodiscard]] Document::Part inlined() const {
@@ -168,7 +176,8 @@ class ProfileParts {
     std::vector<std::pair<const Profile::LineCost*, const Function*>> hot;
     for (size_t index = 0; index < run_.functions.size(); ++index) {
       for (const Profile::LineCost& line : profile_.bodies[index].lines) {
-        if (is_shown(line.cost, index)) hot.emplace_back(&line, &run_.functions[index]);
+        if (choice_.focus.empty() || is_shown(line.cost, index))
+          hot.emplace_back(&line, &run_.functions[index]);
       }
     }
     std::ranges::stable_sort(hot, std::greater(),
@@ -223,11 +232,12 @@ class ProfileParts {
            amount(cost, metric_);
   }
 
-  /// What is under a hundredth of the whole is noise in a summary.
+  /// A summary leaves out what is under a hundredth of the whole, or in a library under a tenth.
   [[nodiscard]] bool is_shown(uint64_t cost, size_t function) const {
     if (!choice_.focus.empty())
       return std::ranges::find(choice_.focus, function) != choice_.focus.end();
-    return choice_.most_rows == SIZE_MAX || cost >= first_total_ / 100;
+    return choice_.most_rows == SIZE_MAX ||
+           cost >= first_total_ / (profile_.bodies[function].is_user ? 100 : 10);
   }
 
   [[nodiscard]] std::vector<Cell> flat_row(uint32_t index) const {

@@ -1,0 +1,1 @@
+harness_script_tests(profile call_counts unusual_flow against_peers profile_command sampling)

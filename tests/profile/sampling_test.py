@@ -1,0 +1,55 @@
+"""`profile --sample`, on the kernel's own events, which need no PMU."""
+
+import platform
+import subprocess
+import sys
+import unittest
+
+from profiling import build, harness, profile
+
+SKIPPED = 77
+
+
+class Sampling(unittest.TestCase):
+    def setUp(self) -> None:
+        self.program = build("shares.c", platform.machine(), "-O2")
+
+    def test_time_falls_in_the_known_shares_by_function_line_and_thread(self) -> None:
+        seen = profile("--sample", self.program)
+        samples = seen.run["profile"]["samples"]
+        self.assertEqual(sum(each["self"]["samples"] for each in seen.functions), samples)
+        self.assertAlmostEqual(seen["quarter"]["self"]["samples"] / samples, 0.25, delta=0.08)
+        self.assertAlmostEqual(seen["rest"]["self"]["samples"] / samples, 0.75, delta=0.08)
+        self.assertRegex(seen.out, rf"samples +{samples:,} +measured\n +lost samples +[\d,]+ ")
+        self.assertRegex(seen.out, r"Lines by time\n.*\n.*shares.c:13 +rest")
+        self.assertEqual(len(seen.run["profile"]["threads"]), 2)
+        self.assertNotIn("calls", seen["rest"])
+        self.assertNotIn("inclusive", seen["rest"])
+        self.assertNotIn("Coverage", seen.out)
+
+    def test_each_event_of_a_child_is_sampled_at_a_period_of_one(self) -> None:
+        seen = profile("--sample", "-e", "page-faults:u", "--period", "1", "sh", "-c", '"$0"; true', self.program)
+        with open("/sys/kernel/mm/transparent_hugepage/enabled", encoding="ascii") as setting:
+            least = 1 if "[always]" in setting.read() else 1999  # malloc has touched the first
+        self.assertIn(seen["touch_pages"]["self"]["samples"], range(least, 2002))
+
+    def test_lost_samples_are_told(self) -> None:
+        seen = profile("--sample", "--period", "20000", "--buffer", "4K", self.program)
+        self.assertGreater(seen.run["profile"]["lost_samples"], 0)
+        self.assertFalse(seen.run["complete"])
+        self.assertIn("were lost", seen.warnings)
+
+    def test_what_cannot_be_sampled_is_refused(self) -> None:
+        for arguments, words in [(["-e", "duration_time", self.program], "cannot sample"),
+                                 (["-F", "2000000000", self.program], "at most"),
+                                 ([build("calls.c", "cortex-m4", "-O2")], "drop --sample"),
+                                 ([build("calls.c", "riscv64", "-O2")], "drop --sample")]:
+            [line] = harness("profile", "--sample", *arguments, status=125).stderr.splitlines()
+            self.assertIn(words, line)
+
+
+if __name__ == "__main__":
+    if subprocess.run(["perf", "stat", "-e", "cpu-clock:u", "true"], capture_output=True).returncode:
+        print("skipped: this kernel gives no perf_event")
+        sys.exit(SKIPPED)
+    unittest.main()
