@@ -75,7 +75,9 @@ class MemoryReader {
                  .peak = peak.top - peak.lowest};
     if (use.peak != 0) use.chain = chain_of(peak);
     if (record.floor != 0) use.room = peak.top - record.floor;
-    const trace::Site hole = &peak == &record.whole ? record.unresolved : record.unresolved_in_main;
+    const bool is_whole = &peak == &record.whole;
+    trace::Site hole = is_whole ? record.unresolved : record.unresolved_in_main;
+    if (hole == 0 && (is_whole || record.is_growing_in_main)) hole = record.growing;
     if (hole != 0) use.unresolved = frame_at(hole);
     return use;
   }
@@ -83,8 +85,8 @@ class MemoryReader {
   void read_stacks() {
     Bound bound = bound_;
     for (const trace::StackRecord& record : book_.stacks.all()) {
-      if (record.unresolved != 0) bound = Bound::Lower;
       const StackUse use = use_of(record, record.whole);
+      if (use.unresolved) bound = Bound::Lower;
       if (use.peak != 0 || use.unresolved) detail_.stacks.push_back(use);
       if (record.in_main.top == 0 || record.process != 0 || detail_.in_main) continue;
       detail_.in_main = use_of(record, record.in_main);
@@ -115,7 +117,14 @@ class MemoryReader {
              fmt::format("the heap of {} is not followed: name that program to harness itself",
                          quote(modules_.at(process.program))));
       }
-      if (process.missed_calls || (!process.sees_heap && is_other)) is_whole = false;
+      if (process.cut_after != 0) {
+        warn(run_, fmt::format("the heap is followed for only {} of its allocators, as each is "
+                               "slow; set {} to more, or run harness memory without it",
+                               plural(process.cut_after, "call"), trace::kHeapCallsVariable));
+      }
+      if (process.missed_calls || process.cut_after != 0 || (!process.sees_heap && is_other)) {
+        is_whole = false;
+      }
     }
     return is_whole;
   }
@@ -149,10 +158,14 @@ class MemoryReader {
                                            });
     const auto index = static_cast<size_t>(greatest - processes.begin());
     const trace::HeapRecord& heap = heap_of(*greatest);
-    const Bound bound = check_processes() && heap.strays == 0 ? bound_ : Bound::Lower;
-    add(name + "_peak", heap.peak, bound);
-    add(name + "_allocations", heap.allocations, bound);
-    add(name + "_unfreed", heap.live, run_.complete ? bound : Bound::Neither);
+    const Bound seen = check_processes() && heap.strays == 0 ? bound_ : Bound::Lower;
+    Bound bytes = combine(seen, heap.reused != 0 ? Bound::Upper : Bound::None);
+    if (heap.halved != 0) bytes = Bound::Neither;
+    // What is live where the following ends might yet have been freed.
+    const bool saw_end = bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
+    add(name + "_peak", heap.peak, bytes);
+    add(name + "_allocations", heap.allocations, seen);
+    add(name + "_unfreed", heap.live, saw_end ? bytes : Bound::Neither);
 
     HeapUse use{.is_pool = is_pool, .start = heap.start, .end = heap.end};
     add_sites(index, heap.peaks, use);
@@ -161,6 +174,20 @@ class MemoryReader {
       warn(run_, fmt::format("of {} processes, the {} shown is that of number {} ({}), the largest",
                              with_commas(processes.size()), name, index + 1,
                              printable(file_name(modules_.at(greatest->program)))));
+    }
+    warn_of_oddities(name, heap);
+  }
+
+  void warn_of_oddities(const std::string& name, const trace::HeapRecord& heap) {
+    if (heap.reused != 0) {
+      warn(run_, fmt::format("the {} gave out {} again that it was not seen to take back: what "
+                             "frees them is inlined, or not named by --free",
+                             name, plural(heap.reused, "block")));
+    }
+    if (heap.halved != 0) {
+      warn(run_, fmt::format("the {} seemed to give out {} of 4 GiB or more, so its sizes are read "
+                             "as 32 bits; check which argument is the size, and make it a size_t",
+                             name, plural(heap.halved, "block")));
     }
     if (heap.failures != 0) {
       warn(run_,

@@ -15,6 +15,10 @@ using build::Regions;
 
 constexpr mode_t kProgramMode = 0777;
 
+/// Each call of firmware's allocators waits for QEMU's monitor; this many take a few seconds.
+constexpr const char* kHeapCalls = "HARNESS_HEAP_CALLS";
+constexpr const char* kMostHeapCalls = "10000";
+
 bool is_native(Backend backend) { return backend == Backend::Perf || backend == Backend::Probe; }
 
 /// Why the target's programs cannot be emulated, if they cannot.
@@ -124,6 +128,9 @@ Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Wo
                   .variables = {"PATH=" + folder + ":" + search, "TMPDIR=" + workspace_.path()},
                   .input = input_path_,
                   .on_output = [&](std::string_view bytes) { output.add(bytes); }};
+  if (words.front() == "memory" && !lookup(current_environment(), kHeapCalls)) {
+    command.variables.push_back(std::string(kHeapCalls) + "=" + kMostHeapCalls);
+  }
   command.arguments.insert(command.arguments.end(), words.begin() + 1, words.end());
   if (words.front() == "size") {
     command.arguments.push_back(path);

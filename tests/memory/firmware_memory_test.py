@@ -1,5 +1,6 @@
 """What only firmware has: interrupts, and room that a linker script reserves."""
 
+import re
 import unittest
 
 from following import build, compiler_frames, frames_of, observe
@@ -31,6 +32,13 @@ class Firmware(unittest.TestCase):
                 for name in ["wait", "tick"]:
                     self.assertEqual(frames[name], sizes[name])
                 self.assertIsNone(seen.bound("stack_peak"))
+
+    def test_what_a_task_switch_saves_counts_as_paint_shows_it(self) -> None:
+        seen = observe(build("tasks-bare.c", "cortex-m4", "-O2"))
+        painted = {int(top, 16): int(used)
+                   for top, used in re.findall(r"^task (\w+) (\d+)$", seen.out, re.MULTILINE)}
+        self.assertEqual({stack["top"]: stack["peak"] for stack in seen.detail["stacks"][:2]},
+                         painted)
 
     def test_an_outgrown_stack_is_told(self) -> None:
         program = build("frames.c", "cortex-m4", "-O2", "-Wl,--defsym=__stack_size=4096")

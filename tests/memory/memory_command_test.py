@@ -22,6 +22,10 @@ class Command(unittest.TestCase):
         self.assertIsNone(seen.bound("rss_peak"))
         self.assertIsNone(seen.numbers["stack_peak"])
 
+    def test_the_resident_peak_of_a_run_that_is_cut_short_is_no_upper_bound(self) -> None:
+        seen = observe("--backend", "perf", "--timeout", "200ms", "sleep", "100", status=124)
+        self.assertIn(seen.bound("rss_peak"), ["lower", "approximate"])
+
     def test_formats(self) -> None:
         program = build("blocks.c", "cortex-m4", "-O2")
         seen = memory("--format", "csv", program, "heap")
@@ -47,6 +51,9 @@ class Command(unittest.TestCase):
             (["--alloc", "pool_take(_, _, _, _, size)"], "more than four"),
             (["--alloc", "pool_take=0"], "bad size"),
             (["--free", "pool_give"], "no allocator"),
+            (["--alloc", "pool_take", "--free", "pool_take"], "named twice"),
+            (["--alloc", "malloc"], "followed already"),
+            (["--static", "--backend", "perf"], "does not go with"),
             (["--backend", "qemu-log"], "use --backend qemu"),
             (["--backend", "probe"], "only firmware"),
             (["--format", "pdf"], "text, md, csv"),
@@ -55,6 +62,22 @@ class Command(unittest.TestCase):
             with self.subTest(arguments=arguments):
                 [line] = memory(*arguments, program, status=125).err.splitlines()
                 self.assertIn(words, line)
+
+    def test_an_image_that_is_no_whole_elf_file_is_told_as_such(self) -> None:
+        program = build("blocks.c", "cortex-m4", "-O2")
+        folder = new_folder()
+        (folder / "cut.elf").write_bytes(program.read_bytes()[:3000])
+        for kind, name in [("ihex", "fw.hex"), ("binary", "fw.bin")]:
+            subprocess.run(["arm-none-eabi-objcopy", "-O", kind, program, folder / name], check=True)
+        for name, words in [("fw.hex", "Intel HEX"), ("fw.bin", "raw image"), ("cut.elf", "truncated")]:
+            with self.subTest(name=name):
+                [line] = memory(folder / name, status=126).err.splitlines()
+                self.assertIn(words, line)
+
+    def test_firmware_with_no_malloc_says_so(self) -> None:
+        seen = observe(build("interrupts-bare.c", "cortex-a53", "-O2"))
+        self.assertEqual(seen.numbers["heap_peak"], 0)
+        self.assertIn("has no malloc; --alloc", seen.out)
 
     def test_compare_has_sizes_stack_and_heap(self) -> None:
         folder = new_folder()

@@ -121,6 +121,13 @@ class Processes(unittest.TestCase):
                     self.assertLess(peaks[1, 1, 1], 20000)
                     self.assert_holds(peaks[1, 1, 2], 30000)
 
+    def test_a_thread_that_is_left_in_an_unseen_frame_makes_a_lower_bound(self) -> None:
+        seen = observe(build("linux.cpp", "x86_64", "-O2"), "running")
+        self.assertEqual(seen.bound("stack_peak"), "lower")
+        [thread] = [stack for stack in seen.detail["stacks"] if stack["thread"] == 2]
+        self.assertIn("grow_and_spin", thread["unresolved"]["function"])
+        self.assertIsNone(seen.bound("stack_main"))
+
     def test_a_child_is_followed_apart(self) -> None:
         peaks = self.peaks("armv7", "fork")
         self.assertLess(peaks[1, 1, 1], 20000)

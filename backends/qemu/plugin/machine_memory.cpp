@@ -1,11 +1,13 @@
 // The stacks and heaps of firmware, whose allocators' arguments and results come from the monitor.
 
-#include <set>
+#include <cstdlib>
+#include <map>
 #include <unordered_map>
 
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/monitor.hpp"
 #include "backends/qemu/plugin/stack_callbacks.hpp"
+#include "harness/base/text.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
@@ -21,12 +23,18 @@ constexpr uint64_t kIsBasicFrame = 0x10;  // in EXC_RETURN
 /// The monitor is slow, so a frame that no access shows is looked at only this often.
 constexpr unsigned kMostLooksAtFrames = 5000;
 
+uint64_t most_heap_calls() {
+  const char* const text = std::getenv(trace::kHeapCallsVariable);  // NOLINT(concurrency-mt-unsafe)
+  return parse_number<uint64_t>(text != nullptr ? text : "").value_or(UINT64_MAX);
+}
+
 struct Core {
   Core(trace::MemoryBook& book, const trace::StackRules& rules, unsigned cpu)
       : stack(book, rules, 0, cpu + 1) {}
   trace::StackTracker stack;
   trace::AllocatorCalls calls{stack};
   const trace::StackBlock* block = nullptr;
+  trace::SavedRegisters saved;
 };
 
 struct Machine {
@@ -47,7 +55,9 @@ struct Machine {
   uint64_t exceptions = 0;
   uint64_t returns = 0;
   unsigned looks_at_frames = 0;
-  std::set<std::pair<const trace::StackBlock*, uint64_t>> interrupted_places;
+  uint64_t heap_calls = 0;
+  uint64_t most_calls = most_heap_calls();
+  std::map<std::pair<const trace::StackBlock*, uint64_t>, uint64_t> exception_frames;  // by place
 };
 
 Machine* machine = nullptr;  // never freed
@@ -58,12 +68,23 @@ trace::StackTracker& tracker() { return machine->core->stack; }
 uint64_t exception_frame(const trace::StackBlock* interrupted) {
   if (!machine->is_microcontroller || !tracker().is_sure()) return 0;
   const uint64_t pointer = tracker().pointer();
-  if (pointer - kLargestFrame >= tracker().stack()->lowest() ||
-      !machine->interrupted_places.emplace(interrupted, pointer).second) {
-    return kBasicFrame;
+  const uint64_t deepest = pointer - kLargestFrame - trace::SavedRegisters::kMostBytes;
+  if (deepest >= tracker().stack()->lowest()) return kBasicFrame;
+  const auto [known, is_new] =
+      machine->exception_frames.try_emplace({interrupted, pointer}, kBasicFrame);
+  if (is_new) {
+    const auto registers = machine->monitor.registers(machine->cpu);
+    if (registers && (registers->link & kIsBasicFrame) == 0) known->second = kExtendedFrame;
   }
-  const auto registers = machine->monitor.registers(machine->cpu);
-  return registers && (registers->link & kIsBasicFrame) == 0 ? kExtendedFrame : kBasicFrame;
+  return known->second;
+}
+
+void on_other_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
+  trace::SavedRegisters& saved = machine->core->saved;
+  if (!saved.may_hold(address)) return;
+  const Access access = AccessKinds::of(kind);
+  const trace::Site site = static_cast<const trace::StackInstruction*>(data)->site;
+  if (access.is_store) saved.store(address, access.size, site);
 }
 
 void end_call(const trace::HeapTracker::Call& call) {
@@ -82,6 +103,10 @@ void end_call(const trace::HeapTracker::Call& call) {
 void on_allocator(unsigned cpu, void* data) {
   const auto& allocator = *static_cast<const Allocator*>(data);
   if (machine->core->calls.is_nested(allocator)) return;
+  if (machine->heap_calls++ >= machine->most_calls) {
+    machine->heap.record().cut_after = machine->most_calls;
+    return;
+  }
   const auto registers = machine->monitor.registers(cpu);
   if (!registers) {
     machine->heap.record().missed_calls = true;
@@ -105,11 +130,13 @@ void on_block(unsigned cpu, void* data) {
   const trace::StackBlock* const from = std::exchange(core.block, &block);
   const trace::MachineHistory& history = machine->ledger.machine;
   core.stack.enter(block);
-  if (std::exchange(machine->returns, history.returns) != history.returns) {
-    core.stack.leave_handler();
-  }
+  const bool has_returned = std::exchange(machine->returns, history.returns) != history.returns;
+  if (has_returned) core.stack.leave_handler();
   if (std::exchange(machine->exceptions, history.exceptions) != history.exceptions) {
-    core.stack.interrupt(exception_frame(from));
+    // One handler that follows another at once finds the same frame.
+    core.saved = core.stack.interrupt(exception_frame(from)).value_or(core.saved);
+  } else if (has_returned) {
+    core.saved = {};
   }
   const bool would_be_lost = core.stack.has_grown() ? block.sets_pointer
                                                     : !core.stack.is_sure() && block.grows_unseen;
@@ -153,6 +180,11 @@ void instrument(Translation& translation, const trace::Block& block) {
     translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
   }
   follow_stack<tracker>(translation, known->second, false);
+  if (!machine->is_microcontroller) return;
+  for (size_t index = 0; index < known->second.steps.size(); ++index) {
+    const trace::StackInstruction& step = known->second.steps[index];
+    if (!step.effect.access) translation.call_on_access(index, on_other_access, &step);
+  }
 }
 
 }  // namespace harness::qemu::machine_memory

@@ -1,1 +1,3 @@
-harness_layer(memory SOURCES blame.cpp room.cpp worst_case.cpp USES base binary model symbols)
+harness_layer(memory
+  SOURCES blame.cpp inlined_allocators.cpp room.cpp worst_case.cpp
+  USES base binary debug model symbols)

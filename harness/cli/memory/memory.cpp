@@ -4,6 +4,8 @@
 #include "harness/analysis/memory/room.hpp"
 #include "harness/analysis/memory/worst_case.hpp"
 #include "harness/analysis/stack/worst_case.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_input.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/memory/memory_options.hpp"
 #include "harness/cli/memory/resident.hpp"
@@ -31,10 +33,13 @@ void settle_heaps(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Ru
     drop(false, *plan.obstacle);
   } else if (!is_followed && !plan.has_allocator && run.complete && !run.may_vary) {
     run.memory.push_back(counted("heap_peak", 0, Source::Exact, "bytes"));
-    run.memory.back().note = "the program has no malloc";
     run.memory.push_back(counted("heap_allocations", 0, Source::Exact));
   } else if (!is_followed) {
     drop(false, {"no allocator that harness had found was loaded", "link the program statically"});
+  }
+  for (Counter& number : run.memory) {
+    if (number.name != "heap_peak" || number.value != 0 || plan.has_allocator) continue;
+    number.note = "the program has no malloc; --alloc names an allocator of its own";
   }
   const Counter* const used = find_counter(run.memory, "pool_allocations");
   if (has_pools && (plan.pool_obstacle || used == nullptr || used->value == 0)) {
@@ -42,6 +47,7 @@ void settle_heaps(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Ru
                    Error("no function of --alloc was seen to give out a block",
                          "if it is inlined, declare it __attribute__((noinline))")));
   }
+  doubt_inlined(plan.inlined, run);
 }
 
 Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail& detail,
@@ -96,6 +102,23 @@ Subject unrun_subject(const MemoryOptions& options) {
   return {.file = path, .program = Executable{.path = path}, .target = options.target};
 }
 
+/// An image for a flash programmer is told as what it is, rather than as not executable.
+Subject memory_subject(const MemoryOptions& options) {
+  try {
+    return options.only_static ? unrun_subject(options) : subject_of(options, {});
+  } catch (const Error& error) {
+    const std::string& path = options.command.front();
+    const bool is_image = is_object_file(path) || lower_case(path).ends_with(".bin");
+    if (error.failure() != Failure::NotExecutable || !is_image) throw;
+    try {
+      open_elf(path);
+    } catch (const Error& better) {
+      throw Error(better.cause(), better.remedy(), error.failure());
+    }
+    throw;
+  }
+}
+
 stack::Request request_of(const MemoryOptions& options, const Subject& subject) {
   const Executable& program = subject.program.value();
   stack::Request request{
@@ -121,7 +144,7 @@ std::string render(const Run& run, const MemoryOptions& options, const ReportOut
 int run_memory(const Arguments& arguments) {
   const std::optional<MemoryOptions> options = parse_memory_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const Subject subject = options->only_static ? unrun_subject(*options) : subject_of(*options, {});
+  const Subject subject = memory_subject(*options);
   Arguments inputs = options->calls_files;
   inputs.push_back(subject.file);
   const ReportOutput output(options->output, inputs);

@@ -1,9 +1,12 @@
 #include "harness/cli/memory/memory_options.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
+#include "harness/trace/memory/memory_book.hpp"
 
 namespace harness::cli {
 namespace {
@@ -27,6 +30,27 @@ std::vector<Option> what_to_follow(MemoryOptions& memory) {
   };
 }
 
+/// Only the first meaning of a function would count.
+void check_names(const std::vector<Allocator>& pools) {
+  std::set<std::string> standard;
+  std::set<std::string> named;
+  for (const Allocator& allocator : all_allocators(pools)) {
+    if (!allocator.is_pool) {
+      standard.insert(allocator.name);
+    } else if (standard.contains(allocator.name)) {
+      throw Error(quote(allocator.name) + " is followed already, as the heap",
+                  "name only a pool's own functions, a member as in Pool::free");
+    } else if (!named.insert(allocator.name).second) {
+      throw Error(quote(allocator.name) + " is named twice", "give it one --alloc or --free");
+    }
+  }
+}
+
+void check_heap_calls() {
+  const auto text = lookup(current_environment(), trace::kHeapCallsVariable);
+  if (text) parse_count(trace::kHeapCallsVariable, *text, 1);
+}
+
 void check_combination(const MemoryOptions& memory) {
   const auto refuse = [](bool clash, const char* first, const char* second) {
     if (clash) throw Error(std::string(first) + " does not go with " + second, "drop one of them");
@@ -45,6 +69,7 @@ void check_combination(const MemoryOptions& memory) {
   refuse(!pools.empty() && memory.only_static, "--alloc", "--static");
   refuse(!pools.empty() && backend == Backend::Perf, "--alloc", "--backend perf");
   refuse(!pools.empty() && backend == Backend::Probe, "--alloc", "--backend probe");
+  refuse(memory.only_static && backend != Backend::Auto, "--static", "--backend");
   refuse(memory.only_static && !memory.with_static, "--static", "--no-static");
   refuse(!memory.roots.empty() && !memory.with_static, "--function", "--no-static");
   refuse(!(memory.calls.empty() && memory.calls_files.empty()) && !memory.with_static, "--calls",
@@ -73,6 +98,8 @@ std::optional<MemoryOptions> parse_memory_options(const Arguments& arguments) {
   if (!command) return std::nullopt;
   memory.command = std::move(*command);
   check_combination(memory);
+  check_names(memory.engine.qemu.pools);
+  check_heap_calls();
   return memory;
 }
 

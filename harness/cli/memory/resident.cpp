@@ -32,8 +32,9 @@ Measurement measure_resident(const Job& job, Supervisor& supervisor) {
   record_ending(measurement.ending, measurement.run);
   const uint64_t peak = measurement.ending.resident_kibibytes * kKibibyte;
   Counter counter = counted("rss_peak", peak, Source::Measured, "bytes");
+  if (!measurement.run.complete || measurement.run.signal != 0) counter.bound = Bound::Lower;
   if (peak <= floor) {
-    counter.bound = Bound::Upper;
+    counter.bound = combine(counter.bound, Bound::Upper);
     counter.note = "no more than the process held before it became the program";
   }
   if (peak == 0) counter = {.name = counter.name, .reason = "the kernel gave no figure"};

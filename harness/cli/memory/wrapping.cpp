@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "harness/base/lists.hpp"
@@ -78,6 +80,12 @@ class Wrapping {
       functions.push_back({address, number});
       found_.insert(allocators_[number].name);
       plan_.has_allocator = plan_.has_allocator || !allocators_[number].is_pool;
+    }
+    // A shared C library keeps its allocator to itself, and its DWARF is slow to read.
+    const bool is_own = path == program_.path && (program_.loader.empty() || !functions.empty());
+    const auto is_pool = [&](const auto& function) { return allocators_[function.tag].is_pool; };
+    if (is_own || std::ranges::any_of(functions, is_pool)) {
+      std::ranges::move(find_inlined(path, allocators_), std::back_inserter(plan_.inlined));
     }
     if (functions.empty() || is_firmware(subject_)) return;
     try {

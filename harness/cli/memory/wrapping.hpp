@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/memory/inlined_allocators.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/workspace.hpp"
 #include "harness/cli/backend_choice.hpp"
@@ -17,6 +18,7 @@ struct HeapPlan {
   bool has_allocator = false;                    ///< of the C library
   std::optional<Error> obstacle;                 ///< why the heap cannot be followed
   std::optional<Error> pool_obstacle;
+  std::vector<InlinedAllocator> inlined;
 };
 
 /// Finds the allocators of the subject. For a Linux program it makes copies of the files that have

@@ -49,6 +49,12 @@ class CallStack {
     if (record_->unresolved_in_main == 0 && in_main_.lowest != 0) record_->unresolved_in_main = site;
   }
 
+  /// The thread may be stopped at any time. 0 once the amount is known.
+  void note_growing(Site site) {
+    record_->growing = site;
+    record_->is_growing_in_main = site != 0 && in_main_.lowest != 0;
+  }
+
   [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
   [[nodiscard]] uint64_t top() const { return whole_.peak->top; }
   [[nodiscard]] uint64_t lowest() const { return whole_.lowest; }

@@ -10,11 +10,11 @@ uint64_t argument(const HeapTracker::Call& call, const Allocator::Argument& inde
   return index ? call.arguments[*index] : absent;
 }
 
-uint64_t size_of(const HeapTracker::Call& call) {
+uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
   const Allocator& allocator = *call.allocator;
   uint64_t size = 0;
-  const bool wraps = __builtin_mul_overflow(argument(call, allocator.size, 1),
-                                            argument(call, allocator.count, 1), &size);
+  const bool wraps = __builtin_mul_overflow(argument(call, allocator.size, 1) & mask,
+                                            argument(call, allocator.count, 1) & mask, &size);
   return wraps ? UINT64_MAX : size * allocator.unit;
 }
 
@@ -60,12 +60,14 @@ void HeapTracker::settle(HeapSite& site) {
 void HeapTracker::add(uint64_t address, const LiveBlock& block) {
   HeapSite& site = *block.site;
   const auto [place, is_new] = blocks_[site.is_pool ? 1 : 0].try_emplace(address, block);
-  // It was freed in a way that nobody named.
-  if (!is_new) remove(std::exchange(place->second, block));
+  HeapRecord& heap = record_->heaps[site.is_pool ? 1 : 0];
+  if (!is_new) {  // it was freed in a way that nobody named
+    if (place->second.size != 0) ++heap.reused;
+    remove(std::exchange(place->second, block));
+  }
   settle(site);
   site.live += block.size;
   ++site.live_blocks;
-  HeapRecord& heap = record_->heaps[site.is_pool ? 1 : 0];
   heap.start = heap.start == 0 ? address : std::min(heap.start, address);
   heap.end = std::max(heap.end, address + block.size);
   heap.live += block.size;
@@ -108,7 +110,8 @@ void HeapTracker::end(const Call& call, uint64_t address) {
   const Allocator& allocator = *call.allocator;
   if (allocator.frees) return;
   HeapRecord& heap = record_->heaps[allocator.is_pool ? 1 : 0];
-  const uint64_t size = size_of(call);
+  // A pool may take an int, and then the rest of its register can hold anything.
+  const uint64_t size = size_of(call, allocator.is_pool ? UINT32_MAX : UINT64_MAX);
   if (address == 0) {
     if (size == 0) return;
     ++heap.failures;
@@ -116,6 +119,7 @@ void HeapTracker::end(const Call& call, uint64_t address) {
     return;
   }
   HeapSite& site = site_of(allocator.is_pool, call.chain);
+  if (size != size_of(call, UINT64_MAX)) ++heap.halved;
   ++heap.allocations;
   ++site.allocations;
   site.bytes += size;

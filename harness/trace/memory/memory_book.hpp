@@ -18,6 +18,9 @@ inline Site site_at(uint32_t module, uint64_t address) {
   return uint64_t{module} << kSiteBits | address_of(address);
 }
 
+/// The variable that says how many calls of firmware's allocators to follow.
+inline constexpr const char* kHeapCallsVariable = "HARNESS_HEAP_CALLS";
+
 /// The deepest that a stack has been, and the calls that were under way then.
 struct StackPeak {
   /// Of a longer chain, the middle is left out.
@@ -47,6 +50,8 @@ struct StackRecord {
   uint64_t floor;   ///< the lowest address that it may use; 0 if that is not known
   Site unresolved;  ///< the first instruction that grew it by an amount that was never seen
   Site unresolved_in_main;
+  Site growing;  ///< has grown it by an amount that is not seen yet, and may never be
+  bool is_growing_in_main;
   StackPeak whole;
   StackPeak in_main;
 };
@@ -58,6 +63,8 @@ struct HeapRecord {
   uint64_t allocations;
   uint64_t failures;
   uint64_t strays;  ///< frees of what was not seen to be allocated
+  uint64_t reused;  ///< blocks that were given out again, and not seen to be freed
+  uint64_t halved;  ///< sizes of which the upper half was taken for junk
   uint64_t start;   ///< of the lowest block
   uint64_t end;     ///< of the highest
 };
@@ -68,6 +75,7 @@ struct ProcessRecord {
   bool sees_heap;
   bool has_glibc;                   ///< whose allocator frees blocks of its own as threads end
   bool missed_calls;                ///< of an allocator
+  uint64_t cut_after;               ///< so many calls of allocators; 0 if all were followed
   std::array<HeapRecord, 2> heaps;  ///< the C library's, and the pool
 };
 

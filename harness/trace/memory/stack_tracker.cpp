@@ -137,6 +137,7 @@ void StackTracker::doubt(Doubt::Kind kind, Site cause) {
   // What grows further, or has a handler's frame put below it, will be seen from there.
   if (has_grown() && kind != Doubt::Set) return;
   if (kind == Doubt::Set) give_up_doubt();
+  if (stack_ != nullptr) stack_->note_growing(kind == Doubt::Grown ? cause : 0);
   const bool may_watch = kind == Doubt::Grown && stack_ == &stacks_.front();
   watched_ =
       may_watch && room_.start != 0 ? AddressRange{room_.start, stack_->top()} : AddressRange{};
@@ -172,6 +173,7 @@ void StackTracker::learn(uint64_t pointer) {
   stack_->raise_top(doubt_.highest + shift);
   // What grew is on the account of the function that grew it, not of its callees or callers.
   if (has_grown()) stack_->reach(doubt_.start + shift, doubt_.cause);
+  stack_->note_growing(0);
   if (doubt_.calls.empty() && !doubt_.in_main && doubt_.deepest != 0) {
     stack_->drop_below(doubt_.start + shift);  // the calls above it had not ended yet
     stack_->reach(doubt_.lowest + shift, std::exchange(doubt_.deepest, 0));
@@ -187,14 +189,17 @@ void StackTracker::learn(uint64_t pointer) {
   move(pointer, 0);
 }
 
-void StackTracker::interrupt(uint64_t pushed) {
+std::optional<SavedRegisters> StackTracker::interrupt(uint64_t pushed) {
+  std::optional<SavedRegisters> below;
   const Site handler = block_->steps.front().site;
   if (is_sure()) {
     stack_->push({left_at_, pointer_});
     if (pushed != 0) move((pointer_ - pushed) & ~(kHandlerAlignment - 1), handler);
+    below.emplace(*stack_, pointer_);
   }
   doubt(Doubt::Interrupted, handler);
   doubt_.has_left = false;
+  return below;
 }
 
 void StackTracker::leave_handler() {

@@ -3,10 +3,12 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "harness/binary/unwind_index.hpp"
 #include "harness/trace/memory/call_stack.hpp"
+#include "harness/trace/memory/saved_registers.hpp"
 #include "harness/trace/memory/stack_block.hpp"
 
 namespace harness::trace {
@@ -55,7 +57,8 @@ class StackTracker {
   }
 
   /// The block entered last starts a handler. The core has pushed `pushed` bytes, and aligned them.
-  void interrupt(uint64_t pushed);
+  /// Returns the place below those, if it is known.
+  std::optional<SavedRegisters> interrupt(uint64_t pushed);
 
   /// A handler has returned, to whatever stack.
   void leave_handler();

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -81,6 +82,22 @@ void switch_stacks() {
   escape(numbers.data());
 }
 
+std::atomic<void*> grown;
+
+void* grow_and_spin(void* size) {
+  grown = __builtin_alloca(*static_cast<size_t*>(size));
+  while (grown != nullptr) {
+  }
+  return nullptr;
+}
+
+void leave_a_thread_running() {
+  static size_t size = 100000;
+  pthread_t thread{};
+  pthread_create(&thread, nullptr, grow_and_spin, &size);
+  while (grown == nullptr) usleep(1000);
+}
+
 }  // namespace
 
 int main(int count, char** words) {
@@ -88,6 +105,7 @@ int main(int count, char** words) {
   if (is("threads")) run_threads({hold<20000>, hold<50000>});
   if (is("churn")) run_threads({churn, churn, churn, churn});
   if (is("signal") || is("altstack")) handle_signal(is("altstack"));
+  if (is("running")) leave_a_thread_running();
   if (is("context")) switch_stacks();
   if (is("containers")) fill_containers();
   if (is("resident")) escape(std::memset(std::malloc(64 << 20), 1, 64 << 20));

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/model/allocator.hpp"
+#include "harness/model/result.hpp"
+
+namespace harness {
+
+/// A copy of an allocator in another function, which runs with no call to follow.
+struct InlinedAllocator {
+  Allocator allocator;
+  std::string caller;
+};
+
+/// One for each allocator that has any, by the file's DWARF.
+std::vector<InlinedAllocator> find_inlined(const std::string& path,
+                                           const std::vector<Allocator>& allocators);
+
+/// Marks the numbers that those make doubtful, and warns.
+void doubt_inlined(const std::vector<InlinedAllocator>& copies, Run& run);
+
+}  // namespace harness
