@@ -162,7 +162,8 @@ class MemoryReader {
     Bound bytes = combine(seen, heap.reused != 0 ? Bound::Upper : Bound::None);
     if (heap.halved != 0) bytes = Bound::Neither;
     // What is live where the following ends might yet have been freed.
-    const bool saw_end = bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
+    const bool saw_end =
+        bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
     add(name + "_peak", heap.peak, bytes);
     add(name + "_allocations", heap.allocations, seen);
     add(name + "_unfreed", heap.live, saw_end ? bytes : Bound::Neither);

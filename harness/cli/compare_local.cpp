@@ -117,7 +117,7 @@ Backend LocalBench::first_backend(const Entry& entry) const {
 }
 
 Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Words& words,
-                     Outcome& outcome) {
+                         Outcome& outcome) {
   const std::string saved = workspace_.make_folder() + "/result.json";
   const std::string path = folder + "/" + options_.program_name;
   // Found on PATH, a program has no folder in its argv[0].
@@ -147,7 +147,8 @@ Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Wo
   return run;
 }
 
-Run LocalBench::stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome) {
+Run LocalBench::stat(const Entry& entry, const std::string& folder, Words options,
+                     Outcome& outcome) {
   options.insert(options.begin(), "stat");
   return run_pass(entry, folder, options, outcome);
 }
@@ -164,7 +165,8 @@ void LocalBench::measure_size(Entry& entry) {
 void LocalBench::measure_memory(Entry& entry) {
   try {
     Outcome outcome;
-    adopt_memory(run_pass(entry, entry.folder, memory_command(options_, entry), outcome), entry.run);
+    adopt_memory(run_pass(entry, entry.folder, memory_command(options_, entry), outcome),
+                 entry.run);
   } catch (const Error& error) {
     entry.run.memory = unavailable({"stack_peak", "heap_peak"}, error.what());
   }
@@ -196,7 +198,8 @@ void LocalBench::prepare(Entry& entry) {
   if (entry.machine) return;
   const Backend backend = first_backend(entry);
   if (!is_native(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
-  if (options_.memory && backend == Backend::Qemu && is_worth_timing(entry.run)) measure_memory(entry);
+  if (options_.memory && backend == Backend::Qemu && is_worth_timing(entry.run))
+    measure_memory(entry);
 }
 
 void LocalBench::time(Entry& entry) {

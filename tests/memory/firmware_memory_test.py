@@ -9,8 +9,9 @@ from following import build, compiler_frames, frames_of, observe
 class Firmware(unittest.TestCase):
     def test_a_cortex_m_stacks_an_exception_frame(self) -> None:
         # Armv7-M pushes 8 words, and 18 more once the FPU is in use.
-        for target, arguments, pushed in [("cortex-m0", [], 32), ("cortex-m4", [], 32),
-                                          ("cortex-m4", ["float"], 104)]:
+        cases: list[tuple[str, list[str], int]] = [
+            ("cortex-m0", [], 32), ("cortex-m4", [], 32), ("cortex-m4", ["float"], 104)]
+        for target, arguments, pushed in cases:
             with self.subTest(target=target, pushed=pushed):
                 program = build("interrupts-bare.c", target, "-O2")
                 sizes = compiler_frames(program)

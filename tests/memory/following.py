@@ -30,6 +30,7 @@ def build(source: str, target: str, *flags: str) -> Path:
     """GCC's own figure for each frame is beside the program."""
     folder = new_folder()
     driver = "g++" if source.endswith(".cpp") else "gcc"
+    command: list[str | Path]
     if target in LINUX:
         command = [f"{LINUX[target]}-{driver}", PROGRAMS / source, "-pthread"]
     else:

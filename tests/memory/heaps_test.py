@@ -82,11 +82,11 @@ class Heaps(unittest.TestCase):
                 self.assertIsNone(seen.bound("heap_peak"))
 
     def test_the_peak_equals_massifs(self) -> None:
-        containers = [build("linux.cpp", "x86_64", "-O2"), "containers"]
         query = ("with recursive n(i) as (select 1 union all select i + 1 from n where i < 3000) "
                  "select length(group_concat(i)) from n")
         commands: list[list[str | Path]] = [
-            [*containers], ["sqlite3", "-init", "/dev/null", ":memory:", query]]
+            [build("linux.cpp", "x86_64", "-O2"), "containers"],
+            ["sqlite3", "-init", "/dev/null", ":memory:", query]]
         for command in commands:
             with self.subTest(program=command[0]):
                 self.assertEqual(observe(*command).numbers["heap_peak"], massif_peak(*command))
@@ -103,7 +103,8 @@ class Heaps(unittest.TestCase):
         preloaded = memory("--no-static", "--env", "LD_PRELOAD=libm.so.6",
                            build("blocks.c", "x86_64", "-O2", "-pie"), "heap")
         self.assertIsNone(preloaded.numbers["heap_peak"])
-        through_shell = observe("sh", "-c", '"$0" heap', build("blocks.c", "x86_64", "-O2", "-static"))
+        static = build("blocks.c", "x86_64", "-O2", "-static")
+        through_shell = observe("sh", "-c", '"$0" heap', static)
         self.assertEqual(through_shell.bound("heap_peak"), "lower")
         self.assertIn("is not followed", through_shell.warnings)
 

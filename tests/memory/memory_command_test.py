@@ -10,7 +10,8 @@ from following import HARNESS, PROGRAMS, build, compiler_frames, memory, new_fol
 
 class Command(unittest.TestCase):
     def test_the_status_is_the_programs(self) -> None:
-        self.assertIn("stack peak", observe(build("linux.cpp", "x86_64", "-O2"), "status", status=7).out)
+        program = build("linux.cpp", "x86_64", "-O2")
+        self.assertIn("stack peak", observe(program, "status", status=7).out)
         self.assertEqual(observe("--timeout", "1", "sleep", "100", status=124).bound("stack_peak"),
                          "lower")
         observe("./no such program", status=127)
@@ -68,8 +69,10 @@ class Command(unittest.TestCase):
         folder = new_folder()
         (folder / "cut.elf").write_bytes(program.read_bytes()[:3000])
         for kind, name in [("ihex", "fw.hex"), ("binary", "fw.bin")]:
-            subprocess.run(["arm-none-eabi-objcopy", "-O", kind, program, folder / name], check=True)
-        for name, words in [("fw.hex", "Intel HEX"), ("fw.bin", "raw image"), ("cut.elf", "truncated")]:
+            subprocess.run(["arm-none-eabi-objcopy", "-O", kind, program, folder / name],
+                           check=True)
+        for name, words in [("fw.hex", "Intel HEX"), ("fw.bin", "raw image"),
+                            ("cut.elf", "truncated")]:
             with self.subTest(name=name):
                 [line] = memory(folder / name, status=126).err.splitlines()
                 self.assertIn(words, line)
@@ -82,14 +85,16 @@ class Command(unittest.TestCase):
     def test_compare_has_sizes_stack_and_heap(self) -> None:
         folder = new_folder()
         table = subprocess.run(
-            [HARNESS, "compare", PROGRAMS / "blocks.c", "--target", "cortex-a9", "--opt", "O0,Os,O3",
-             "--no-models", "--save", "all.json", "--keep", "kept", "--limit", "heap_peak=4000",
-             "--", "heap"], cwd=folder, check=True, capture_output=True, text=True).stdout
+            [HARNESS, "compare", PROGRAMS / "blocks.c", "--target", "cortex-a9", "--no-models",
+             "--opt", "O0,Os,O3", "--save", "all.json", "--keep", "kept", "--limit",
+             "heap_peak=4000", "--", "heap"],
+            cwd=folder, check=True, capture_output=True, text=True).stdout
         self.assertRegex(table, r"flash +RAM +of it variables +static instructions +stack")
         self.assertIn("heap", table)
         runs = json.loads((folder / "all.json").read_text())["runs"]
         for run, level in zip(runs, ["O0", "Os", "O3"], strict=True):
-            berkeley = subprocess.run(["arm-none-eabi-size", folder / f"kept/cortex-a9-{level}.elf"],
+            image = folder / f"kept/cortex-a9-{level}.elf"
+            berkeley = subprocess.run(["arm-none-eabi-size", image],
                                       check=True, capture_output=True, text=True).stdout
             self.assertEqual([run["size"][name] for name in ["text", "data", "bss"]],
                              list(map(int, berkeley.splitlines()[1].split()[:3])))

@@ -17,14 +17,16 @@ class OddHeaps(unittest.TestCase):
         for target in ["x86_64", "aarch64", "cortex-a53"]:
             with self.subTest(target=target):
                 seen = observe("--alloc", "take", build("odd_heaps.c", target, "-O2"), "narrow")
-                self.assertEqual(marked(seen, "pool"), [(16, "approximate"), (1, None), (16, "approximate")])
+                self.assertEqual(marked(seen, "pool"),
+                                 [(16, "approximate"), (1, None), (16, "approximate")])
                 self.assertIn("32 bits", seen.warnings)
 
     def test_an_allocator_that_is_also_inlined_gives_a_lower_bound(self) -> None:
         for target in ["x86_64", "cortex-m4"]:
             with self.subTest(target=target):
                 seen = observe("--alloc", "grab", build("odd_heaps.c", target, "-O2"), "inlined")
-                self.assertEqual(marked(seen, "pool"), [(100, "lower"), (1, "lower"), (100, "lower")])
+                self.assertEqual(marked(seen, "pool"),
+                                 [(100, "lower"), (1, "lower"), (100, "lower")])
                 self.assertIn("'grab' is inlined into 'main'", seen.warnings)
                 self.assertIsNone(seen.bound("heap_peak"))
 

@@ -138,8 +138,8 @@ void on_block(unsigned cpu, void* data) {
   } else if (has_returned) {
     core.saved = {};
   }
-  const bool would_be_lost = core.stack.has_grown() ? block.sets_pointer
-                                                    : !core.stack.is_sure() && block.grows_unseen;
+  const bool would_be_lost =
+      core.stack.has_grown() ? block.sets_pointer : !core.stack.is_sure() && block.grows_unseen;
   if (would_be_lost && machine->looks_at_frames++ < kMostLooksAtFrames) {
     if (const auto registers = machine->monitor.registers(cpu)) core.stack.learn(registers->stack);
   }

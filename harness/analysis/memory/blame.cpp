@@ -80,8 +80,8 @@ class Blamer {
     const Module* const module = modules_.find(frame.module);
     const auto function =
         module != nullptr ? module->code().function_at(frame.address) : std::nullopt;
-    frame.function =
-        function ? demangle(module->code().functions()[*function].name) : fmt::format("{:#x}", frame.address);
+    frame.function = function ? demangle(module->code().functions()[*function].name)
+                              : fmt::format("{:#x}", frame.address);
     if (!function) return "";
     std::tie(frame.file, frame.line) = module->own_line_at(frame.address);
     return module->code().functions()[*function].name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "harness/analysis/stack/idioms.hpp"
 #include "harness/analysis/stack/stack_depth.hpp"
@@ -27,7 +28,9 @@ struct Piece {
   }
 
   [[nodiscard]] const Call* call_at(uint64_t site, bool falls_through) const {
-    for (const Call& call : std::ranges::equal_range(body->calls, site, {}, &Call::site)) {
+    const auto first = std::ranges::lower_bound(body->calls, site, {}, &Call::site);
+    const auto last = std::ranges::upper_bound(body->calls, site, {}, &Call::site);
+    for (const Call& call : std::span(first, last)) {
       if ((call.kind == Call::Kind::FallThrough) == falls_through) return &call;
     }
     return nullptr;

@@ -58,7 +58,7 @@ class Wrapping {
       plan_.obstacle = Error("the program is stripped, so its allocator cannot be found",
                              "measure it before it is stripped");
     }
-    if (lookup(subject_.job.environment, "LD_PRELOAD").value_or("") != "" &&
+    if (!lookup(subject_.job.environment, "LD_PRELOAD").value_or("").empty() &&
         !program_.loader.empty()) {
       plan_.obstacle = Error("LD_PRELOAD may bring another allocator",
                              "link the program with that library, or unset the variable");

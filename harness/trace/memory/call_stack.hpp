@@ -46,7 +46,8 @@ class CallStack {
 
   void note_unresolved(Site site) {
     if (record_->unresolved == 0) record_->unresolved = site;
-    if (record_->unresolved_in_main == 0 && in_main_.lowest != 0) record_->unresolved_in_main = site;
+    if (record_->unresolved_in_main == 0 && in_main_.lowest != 0)
+      record_->unresolved_in_main = site;
   }
 
   /// The thread may be stopped at any time. 0 once the amount is known.

@@ -33,7 +33,9 @@ void HeapTracker::add_process(const ProcessRecord& first) {
 }
 
 void HeapTracker::start_child() {
-  add_process({.program = record_->program, .sees_heap = record_->sees_heap, .has_glibc = record_->has_glibc});
+  add_process({.program = record_->program,
+               .sees_heap = record_->sees_heap,
+               .has_glibc = record_->has_glibc});
   sites_ = {};
   for (const Blocks& blocks : std::exchange(blocks_, {})) {
     for (auto [address, block] : blocks) {
@@ -99,7 +101,8 @@ void HeapTracker::begin(Call& call) {
   if (address == 0) return;
   const auto found = blocks.find(address);
   if (found == blocks.end()) {
-    if (allocator.is_pool || !record_->has_glibc) ++record_->heaps[allocator.is_pool ? 1 : 0].strays;
+    if (allocator.is_pool || !record_->has_glibc)
+      ++record_->heaps[allocator.is_pool ? 1 : 0].strays;
     return;
   }
   remove(call.resized.emplace(found->second));

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { kWords = 1024, kSavedWords = 9, kFrameWords = 8 };
+enum { Words = 1024, SavedWords = 9, FrameWords = 8 };
 #define PAINT 0xa5a5a5a5u
 
-static uint32_t stacks[2][kWords] __attribute__((aligned(8)));
+static uint32_t stacks[2][Words] __attribute__((aligned(8)));
 static uint32_t* pointers[2];
 static int current = -1;
 static volatile float number = 1;
@@ -18,6 +18,7 @@ __attribute__((used)) uint32_t* next_task(uint32_t* pointer) {
   return pointers[current];
 }
 
+/* NOLINTNEXTLINE(readability-identifier-naming): the name is CMSIS's */
 __attribute__((naked)) void PendSV_Handler(void) {
   __asm__(
       "mrs r0, psp\n cbz r0, 1f\n"
@@ -45,9 +46,10 @@ static void first(void) {
   for (int task = 0; task < 2; ++task) {
     int word = 0;
     while (stacks[task][word] == PAINT) ++word;
-    used[task] = (kWords - word) * 4;
+    used[task] = (Words - word) * 4;
   }
-  for (int task = 0; task < 2; ++task) printf("task %p %d\n", (void*)(stacks + task + 1), used[task]);
+  for (int task = 0; task < 2; ++task)
+    printf("task %p %d\n", (void*)(stacks + task + 1), used[task]);
   exit(0);
 }
 
@@ -60,13 +62,13 @@ static void second(void) {
 
 int main(void) {
   for (int task = 0; task < 2; ++task) {
-    for (int word = 0; word < kWords; ++word) stacks[task][word] = PAINT;
-    uint32_t* const frame = stacks[task] + kWords - kFrameWords;
-    for (int word = -kSavedWords; word < kFrameWords; ++word) frame[word] = 0;
+    for (int word = 0; word < Words; ++word) stacks[task][word] = PAINT;
+    uint32_t* const frame = stacks[task] + Words - FrameWords;
+    for (int word = -SavedWords; word < FrameWords; ++word) frame[word] = 0;
     frame[7] = 1u << 24;
     frame[6] = (uint32_t)(task == 0 ? first : second) & ~1u;
     frame[-1] = 0xfffffffdu;
-    pointers[task] = frame - kSavedWords;
+    pointers[task] = frame - SavedWords;
   }
   __asm__ __volatile__("msr psp, %0" : : "r"(0));
   yield();
