@@ -1,9 +1,70 @@
 #include "harness/report/html/page.hpp"
 
-namespace harness {
+#include <fmt/core.h>
 
-std::string render_html(const Comparison& /*comparison*/, const PageOptions& /*options*/) {
-  return "";
+#include "harness/report/html/assets.hpp"
+#include "harness/report/html/comparison_data.hpp"
+#include "harness/report/html/profile_data.hpp"
+#include "harness/report/html/run_data.hpp"
+#include "harness/report/html/size_data.hpp"
+#include "harness/report/stat_view.hpp"
+
+namespace harness {
+namespace html {
+namespace {
+
+/// No text of a user's is in the markup: the script puts it there, as text.
+constexpr std::string_view kPage =
+    R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '{}'; )"
+    R"(script-src '{}'; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>harness report</title>
+<style>{}</style>
+</head>
+<body>
+<noscript>This page needs JavaScript. For one that does not, use harness report --format md.</noscript>
+<script type="application/json" id="data">{}</script>
+<script>{}</script>
+</body>
+</html>
+)";
+
+/// A part of the page is shown where its member, here or in whole_data(), is not null.
+Data side_data(const Comparison& comparison, const Side& side, const PageOptions& options) {
+  const Run& run = *side.run;
+  return Data::object({{"name", side.name},
+                       {"method", run.backend.empty() ? "" : view_of(run).method},
+                       {"about", about_data(side)},
+                       {"regions", regions_data(run)},
+                       {"profile", profile_data(run, options)},
+                       {"size", size_data(run)},
+                       {"sizeChanges", size_changes_data(comparison, side)},
+                       {"memory", memory_data(run)}});
+}
+
+Data whole_data(const Comparison& comparison, const PageOptions& options) {
+  const CompareView view = view_of(comparison, Alphabet::Unicode);
+  const auto side = [&](const Side& each) { return side_data(comparison, each, options); };
+  return Data::object({{"runs", Data::list(comparison.sides, side)},
+                       {"comparison", comparison_data(comparison, view)},
+                       {"mix", mix_data(comparison)},
+                       {"warnings", view.warnings},
+                       {"failures", view.failures}});
+}
+
+}  // namespace
+}  // namespace html
+
+std::string render_html(const Comparison& comparison, const PageOptions& options) {
+  const html::PageAsset style = html::page_style();
+  const html::PageAsset script = html::page_script();
+  return fmt::format(html::kPage, style.hash, script.hash, style.text,
+                     html::whole_data(comparison, options).json(), script.text);
 }
 
 }  // namespace harness

@@ -1,0 +1,123 @@
+#include "harness/report/html/comparison_data.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "harness/analysis/function_changes.hpp"
+#include "harness/model/profile.hpp"
+#include "harness/report/change_view.hpp"
+#include "harness/report/html/document_data.hpp"
+
+namespace harness::html {
+namespace {
+
+Data figure_data(const Figure& figure) {
+  if (figure.value.text.empty()) return {};
+  return Data::object({{"value", cell_data(figure.value)},
+                       {"valueMarks", figure.value_marks},
+                       {"interval", figure.interval},
+                       {"ratio", cell_data(figure.ratio)},
+                       {"ratioMarks", figure.ratio_marks},
+                       {"isNoise", figure.is_noise},
+                       {"bar", figure.bar}});
+}
+
+Data scope_data(const ScopeView& scope) {
+  std::vector<Data> columns;
+  for (const FigureColumn& column : scope.columns) {
+    if (column.group == FigureColumn::Group::Mix) continue;
+    columns.push_back(Data::object({{"title", column.title},
+                                    {"source", column.source},
+                                    {"isMemory", column.group == FigureColumn::Group::Memory},
+                                    {"figures", Data::list(column.figures, figure_data)}}));
+  }
+  const auto row = [](const ScopeView::Row& each) {
+    return Data::object({{"name", each.name}, {"absence", cell_data(each.absence)}});
+  };
+  return Data::object(
+      {{"title", scope.title}, {"rows", Data::list(scope.rows, row)}, {"columns", columns}});
+}
+
+std::string metric_source(const Run& run, const std::string& name) {
+  const std::vector<Profile::Metric>& metrics = run.profile->metrics;
+  return std::string(to_string(std::ranges::find(metrics, name, &Profile::Metric::name)->source));
+}
+
+/// CompareView::changes, each with the source of the costs that it compares.
+std::vector<Data> changes_data(const Comparison& comparison) {
+  std::vector<Data> parts;
+  for (const Side& side : comparison.sides) {
+    if (!side.baseline || side.is_baseline) continue;
+    const Side& baseline = comparison.sides[*side.baseline];
+    const std::optional<Document::Part> part = changes_part(baseline, side);
+    if (!part) continue;
+    const std::string metric = common_metric(*baseline.run, *side.run);
+    std::string source = metric_source(*side.run, metric);
+    if (const std::string old = metric_source(*baseline.run, metric); old != source)
+      source.append(" against ") += old;
+    parts.push_back(sourced_part_data(*part, source));
+  }
+  return parts;
+}
+
+/// The rows of each scope, in the order in which scopes are first seen.
+class MixScopes {
+ public:
+  void add(const std::string& title, const Side& side, const std::optional<Mix>& mix,
+           const std::vector<Counter>& counters) {
+    if (!mix || std::ranges::none_of(mix->counts, std::identity())) return;
+    const auto instructions = std::ranges::find_if(
+        counters, [](const Counter& counter) { return counter.name.starts_with("instructions"); });
+    const Bound bound = instructions != counters.end() ? instructions->bound : Bound::None;
+    const auto [rows, is_new] = rows_.try_emplace(title);
+    if (is_new) titles_.push_back(title);
+    rows->second.push_back(Data::object({{"run", side.name},
+                                         {"counts", Data::list(mix->counts, std::identity())},
+                                         {"bound", to_string(bound)}}));
+  }
+
+  [[nodiscard]] Data data() const {
+    if (titles_.empty()) return {};
+    const auto scope = [&](const std::string& title) {
+      return Data::object({{"title", title}, {"rows", rows_.at(title)}});
+    };
+    return Data::object({{"classes", Data::list(Mix::kClasses, std::identity())},
+                         {"source", to_string(Source::Exact)},
+                         {"scopes", Data::list(titles_, scope)}});
+  }
+
+ private:
+  std::vector<std::string> titles_;
+  std::map<std::string, std::vector<Data>> rows_;
+};
+
+}  // namespace
+
+Data comparison_data(const Comparison& comparison, const CompareView& view) {
+  const auto footnote = [](const Footnote& note) { return Data::row({note.mark, note.text}); };
+  return Data::object({{"key", view.key},
+                       {"scopes", Data::list(view.scopes, scope_data)},
+                       {"changes", changes_data(comparison)},
+                       {"footnotes", Data::list(view.footnotes, footnote)},
+                       {"methods", view.methods},
+                       {"notes", view.notes}});
+}
+
+Data mix_data(const Comparison& comparison) {
+  MixScopes scopes;
+  for (const Side& side : comparison.sides) {
+    for (const Region& region : side.run->regions)
+      scopes.add("region " + region.name, side, region.mix, region.counters);
+  }
+  for (const Side& side : comparison.sides) {
+    const Run& run = *side.run;
+    for (const Phase& phase : run.phases) {
+      if (phase.name == "main") scopes.add(phase.name, side, phase.mix, phase.counters);
+    }
+    scopes.add(run.function.empty() ? "whole program" : "function " + run.function, side, run.mix,
+               run.counters);
+  }
+  return scopes.data();
+}
+
+}  // namespace harness::html

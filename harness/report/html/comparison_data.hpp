@@ -1,0 +1,15 @@
+#pragma once
+
+#include "harness/analysis/comparison.hpp"
+#include "harness/report/compare_view.hpp"
+#include "harness/report/html/page_data.hpp"
+
+namespace harness::html {
+
+/// The tables, footnotes and notes of a comparison.
+Data comparison_data(const Comparison& comparison, const CompareView& view);
+
+/// Each scope that has an instruction mix, with its counts in each run; null if none has.
+Data mix_data(const Comparison& comparison);
+
+}  // namespace harness::html

@@ -1,0 +1,48 @@
+#include "harness/report/html/document_data.hpp"
+
+#include <array>
+
+#include "harness/report/figures.hpp"
+
+namespace harness::html {
+
+Data cell_data(const Cell& cell) {
+  constexpr std::array<std::string_view, 6> kStyles = {"",     "bold",    "faint",
+                                                       "good", "caution", "bad"};
+  if (cell.style == Style::Plain) return cell.text;
+  return Data::row({cell.text, kStyles.at(static_cast<size_t>(cell.style))});
+}
+
+Data sourced_part_data(const Document::Part& part, const std::string& source) {
+  const auto heading = [](const Grid::Heading& each) {
+    return Data::object({{"text", each.text}, {"isNumber", each.is_number}});
+  };
+  const auto row = [](const std::vector<Cell>& cells) { return Data::list(cells, cell_data); };
+  return Data::object({{"title", part.title},
+                       {"source", source},
+                       {"headings", Data::list(part.grid.headings, heading)},
+                       {"rows", Data::list(part.grid.rows, row)},
+                       {"notes", part.notes}});
+}
+
+Data part_data(const Document::Part& part) { return sourced_part_data(part, ""); }
+
+Data parts_data(const SizeView& view, const std::string& source) {
+  return Data::list(view.parts, [&](const SizeView::Part& part) {
+    return sourced_part_data({part.title, part.grid, part.notes}, source);
+  });
+}
+
+std::string counter_text(const Counter& counter) {
+  return counter.value ? value_text({.name = counter.name, .counter = counter}, Alphabet::Unicode)
+                       : "-";
+}
+
+std::string source_text(const Counter& counter) {
+  std::string source(to_string(counter.source));
+  if (!counter.value || counter.bound == Bound::None) return source;
+  if (counter.bound == Bound::Neither) return source + ", approximate";
+  return source + ", " + std::string(to_string(counter.bound)) + " bound";
+}
+
+}  // namespace harness::html

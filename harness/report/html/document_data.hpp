@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/model/result.hpp"
+#include "harness/report/document.hpp"
+#include "harness/report/html/page_data.hpp"
+#include "harness/report/size/size_view.hpp"
+
+namespace harness::html {
+
+/// Its text, or [text, style] if it has a style.
+Data cell_data(const Cell& cell);
+
+/// With the source of all its numbers, for a table that does not give it itself.
+Data sourced_part_data(const Document::Part& part, const std::string& source);
+Data part_data(const Document::Part& part);
+Data parts_data(const SizeView& view, const std::string& source);
+
+/// The value with its unit and the sign of its bound; "-" if there is none.
+std::string counter_text(const Counter& counter);
+
+/// "exact", "modelled, lower bound".
+std::string source_text(const Counter& counter);
+
+}  // namespace harness::html

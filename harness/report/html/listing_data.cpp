@@ -1,0 +1,84 @@
+#include "harness/report/html/listing_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "harness/analysis/coverage.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::html {
+namespace {
+
+Data line_data(const Profile::Line& line) {
+  return Data::row({line.number, line.is_user, line.hits, line.cost, line.branches});
+}
+
+Data covered_data(const Coverage& coverage) {
+  const auto part = [](const Coverage::Part& each) {
+    return Data::object({{"covered", each.covered}, {"all", each.all}, {"unknown", each.unknown}});
+  };
+  return Data::object({{"path", coverage.file},
+                       {"functions", part(coverage.functions)},
+                       {"lines", part(coverage.lines)},
+                       {"branches", part(coverage.branches)}});
+}
+
+Data instruction_data(const profile::Disassembly::Row& row) {
+  return Data::row({fmt::format("{:x}", row.address), row.text, row.cost,
+                    row.line != 0 ? fmt::format("{}:{}", file_name(row.file), row.line) : ""});
+}
+
+}  // namespace
+
+Data files_data(const Run& run, const profile::Listings* listings) {
+  return Data::list(run.profile->files, [&](const Profile::File& file) {
+    profile::SourceText source{.problem = "--no-source left its text out"};
+    if (listings != nullptr && !file.lines.empty()) source = listings->source(file);
+    return Data::object({{"path", file.path},
+                         {"lines", Data::list(file.lines, line_data)},
+                         {"text", source.lines},
+                         {"problem", source.problem}});
+  });
+}
+
+Data coverage_data(const Run& run) {
+  const std::vector<Coverage> files = coverage_of(run);
+  if (files.empty()) return {};
+  return Data::object(
+      {{"files", Data::list(files, covered_data)}, {"total", covered_data(total_of(files))}});
+}
+
+std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings) {
+  constexpr size_t kHottest = 50;
+  constexpr size_t kMostFunctions = 2000;
+  constexpr size_t kMostInstructions = 200'000;
+  std::vector<uint64_t> costs;
+  costs.reserve(run.functions.size());
+  for (const Function& function : run.functions)
+    costs.push_back(find_sum(function.self, run.profile->metrics.front().name).value_or(0));
+  std::vector<uint32_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](uint32_t index) { return costs[index]; });
+
+  std::vector<Data> all(order.size());
+  size_t functions = 0;
+  size_t instructions = 0;
+  for (const uint32_t index : order) {
+    const Profile::Body& body = run.profile->bodies[index];
+    const bool is_hot = functions < kHottest && costs[index] != 0;
+    if (!is_hot && (functions >= kMostFunctions || instructions >= kMostInstructions)) break;
+    // One thread's share of a profile has no costs of instructions, which must not read as 0.
+    if ((!is_hot && !body.is_user) || (costs[index] != 0 && body.stretches.empty())) continue;
+    const profile::Disassembly listing = listings.disassembly(run, index);
+    all[index] = Data::object(
+        {{"rows", Data::list(listing.rows, instruction_data)}, {"problem", listing.problem}});
+    ++functions;
+    instructions += listing.rows.size();
+  }
+  return all;
+}
+
+}  // namespace harness::html

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/model/result.hpp"
+#include "harness/report/html/page.hpp"
+#include "harness/report/html/page_data.hpp"
+
+namespace harness::html {
+
+/// Functions, calls, trees and files, as script/profile.js reads them; null if there is no profile.
+Data profile_data(const Run& run, const PageOptions& options);
+
+}  // namespace harness::html

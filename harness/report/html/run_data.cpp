@@ -1,0 +1,170 @@
+#include "harness/report/html/run_data.hpp"
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
+#include "harness/report/html/document_data.hpp"
+#include "harness/report/memory/memory_view.hpp"
+#include "harness/report/size/sparse_grid.hpp"
+#include "harness/report/stat_view.hpp"
+
+namespace harness::html {
+namespace {
+
+Cell remark_cell(const Counter& counter) {
+  std::vector<std::string> remarks = {counter.native_event, counter.model, counter.note,
+                                      counter.reason, counter.remedy};
+  std::erase(remarks, "");
+  return {join(remarks, "; "), Style::Faint};
+}
+
+Document::Part facts_part(const Side& side) {
+  const Run& run = *side.run;
+  Document::Part part{"How it was made", {{{""}, {""}}}};
+  const auto add = [&](const std::string& name, const std::string& text) {
+    if (!text.empty()) part.grid.rows.push_back({{name, Style::Faint}, {text}});
+  };
+  add("result", side.origin);
+  add("command", join(run.command, " "));
+  add("target", run.target);
+  add("backend", run.backend);
+  add("exit status", run.exit_status ? std::to_string(*run.exit_status) : "");
+  for (const auto& [lead, facts] :
+       {std::pair{"build ", &run.build}, {"engine ", &run.engine}, {"machine ", &run.machine}}) {
+    for (const auto& [name, fact] : *facts) add(lead + name, fact_text(*facts, name));
+  }
+  return part;
+}
+
+Document::Part numbers_part(const Side& side) {
+  Document::Part part{"Every number of the whole program",
+                      {{{""}, {"value", true}, {""}, {"source"}, {""}}}};
+  for (const Scope& scope : side.scopes) {
+    if (scope.kind != Scope::Kind::Program) continue;
+    for (const Quantity& quantity : scope.quantities) {
+      const Counter& counter = quantity.counter;
+      if (quantity.name.starts_with("mix.")) continue;
+      part.grid.rows.push_back(
+          {{quantity.name},
+           {counter.value ? value_text(quantity, Alphabet::Unicode) : "-"},
+           {counter.value ? interval_text(quantity, Alphabet::Unicode) : "", Style::Faint},
+           {source_text(counter), Style::Faint},
+           remark_cell(counter)});
+    }
+  }
+  drop_empty_columns(part.grid);
+  return part;
+}
+
+Document::Part region_part(const Region& region, const std::string& extent) {
+  Document::Part part{region.name + ": " + extent,
+                      {{{""},
+                        {"total", true},
+                        {"min", true},
+                        {"mean", true},
+                        {"max", true},
+                        {"per item", true},
+                        {"source"},
+                        {""}}}};
+  for (const Counter& counter : region.counters) {
+    const auto amount = [&](std::optional<double> value) {
+      return Cell{value ? amount_text(*value, {.counter = counter}, Alphabet::Unicode) : ""};
+    };
+    const auto count = [&](std::optional<uint64_t> value) {
+      if (!value) return Cell{};
+      return counter.unit.empty() ? Cell{with_commas(*value)} : amount(static_cast<double>(*value));
+    };
+    // A peak is no sum over calls.
+    const bool is_sum = !counter.name.ends_with("_peak");
+    part.grid.rows.push_back({{counter.name},
+                              {counter_text(counter), counter.value ? Style::Bold : Style::Faint},
+                              count(counter.least),
+                              amount(is_sum ? mean_of(region, counter) : std::nullopt),
+                              count(counter.most),
+                              amount(is_sum ? per_item(region, counter) : std::nullopt),
+                              {source_text(counter), Style::Faint},
+                              {counter.value ? counter.note : counter.reason, Style::Faint}});
+  }
+  drop_empty_columns(part.grid);
+  return part;
+}
+
+/// Null if it has no value.
+Data bar_data(const std::string& name, const Counter* counter) {
+  if (counter == nullptr || !counter->value) return {};
+  return Data::object({{"name", name},
+                       {"value", counter->value},
+                       {"text", counter_text(*counter)},
+                       {"source", source_text(*counter)}});
+}
+
+/// That of the first of these numbers that the run has.
+std::string memory_source(const Run& run, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    const Counter* const counter = find_counter(run.memory, name);
+    if (counter != nullptr && counter->value) return std::string(to_string(counter->source));
+  }
+  return "";
+}
+
+/// A summary, which names its sources; then what the run used; then the static worst case.
+std::vector<Data> memory_parts(const Run& run) {
+  const Document document = memory_document(run, SIZE_MAX);
+  Document worst_case;
+  if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, SIZE_MAX, worst_case);
+  std::vector<Data> parts = {part_data(document.parts.front())};
+  for (size_t index = 1; index < document.parts.size(); ++index) {
+    const bool is_static = index + worst_case.parts.size() >= document.parts.size();
+    parts.push_back(sourced_part_data(document.parts[index],
+                                      is_static ? memory_source(run, {"stack_static"})
+                                                : memory_source(run, {"stack_peak", "heap_peak"})));
+  }
+  return parts;
+}
+
+}  // namespace
+
+Data about_data(const Side& side) {
+  return Data::row({part_data(numbers_part(side)), part_data(facts_part(side))});
+}
+
+Data regions_data(const Run& run) {
+  if (run.regions.empty()) return {};
+  const StatView view = view_of(run);
+  const std::vector<Counter>& counters = run.regions.front().counters;
+  const auto first =
+      std::ranges::find_if(counters, [](const Counter& each) { return each.value.has_value(); });
+  const std::string charted = first != counters.end() ? first->name : "";
+  std::vector<Data> parts;
+  std::vector<Data> bars;
+  for (size_t index = 0; index < run.regions.size(); ++index) {
+    const Region& region = run.regions[index];
+    parts.push_back(part_data(region_part(region, view.regions[index].extent)));
+    bars.push_back(bar_data(region.name, find_counter(region.counters, charted)));
+  }
+  return Data::object({{"charted", charted}, {"bars", bars}, {"parts", parts}});
+}
+
+Data memory_data(const Run& run) {
+  if (run.memory.empty() && !run.memory_detail) return {};
+  const auto bar = [&](const char* title, const char* name) {
+    return bar_data(title, find_counter(run.memory, name));
+  };
+  Data chain;
+  if (run.memory_detail && !run.memory_detail->stacks.empty()) {
+    chain = Data::list(run.memory_detail->stacks.front().chain, [](const CallFrame& frame) {
+      return Data::row({frame.is_gap ? "..." : frame.function, frame.bytes});
+    });
+  }
+  return Data::object(
+      {{"stack",
+        Data::row({bar("peak", "stack_peak"), bar("from main", "stack_main"),
+                   bar("static worst case", "stack_static"), bar("reserved", "stack_reserved")})},
+       {"heap", Data::row({bar("peak", "heap_peak"), bar("never freed", "heap_unfreed"),
+                           bar("pool peak", "pool_peak"), bar("reserved", "heap_reserved")})},
+       {"chain", chain},
+       {"parts", memory_parts(run)}});
+}
+
+}  // namespace harness::html

@@ -1,0 +1,3 @@
+// Comes last, when every part has been added.
+
+shell.start();
