@@ -1,0 +1,1 @@
+harness_script_tests(html page_profile page_parts page_extremes)
