@@ -150,11 +150,13 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
     detail.regions.push_back({region["name"].text(), needed_count(region["origin"]),
                               region["length"].count(), needed_count(region["used"])});
   }
-  for (const Node& each : node["sections"].elements()) detail.sections.push_back(read_section(each));
+  for (const Node& each : node["sections"].elements())
+    detail.sections.push_back(read_section(each));
   for (const Node& origin : node["origins"].elements()) {
-    detail.origins.push_back(
-        {origin["file"].text(), origin["object"].text(), origin["library"].text(),
-         read_enum(origin["owner"], Owner::Runtime, Owner::Unknown), origin["guessed"].flag(false)});
+    detail.origins.push_back({origin["file"].text(), origin["object"].text(),
+                              origin["library"].text(),
+                              read_enum(origin["owner"], Owner::Runtime, Owner::Unknown),
+                              origin["guessed"].flag(false)});
   }
   if (detail.origins.empty()) detail.origins.emplace_back();
   for (const Node& item : node["items"].elements()) detail.items.push_back(read_item(item, detail));
