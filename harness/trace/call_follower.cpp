@@ -1,12 +1,13 @@
 #include "harness/trace/call_follower.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace harness::trace {
 namespace {
 
-/// A direct jump into another function comes back from a cold piece, if it comes back at all.
-constexpr size_t kFramesForJump = 64;
+/// So many tail calls in a row keep their frames, for a cold piece to jump back into.
+constexpr size_t kTailCallsKept = 4;
 constexpr uint64_t kNoReturn = UINT64_MAX;
 
 bool is_arm(const Block& block) {
@@ -23,6 +24,7 @@ uint64_t identity_of(const Block& block) {
 void CallFollower::start(uint32_t process, uint32_t thread, bool is_task) {
   frames_.clear();
   handlers_.clear();
+  is_at_entry_point_ = thread == 1 && !is_task;
   recorder_.start(process, thread, is_task);
 }
 
@@ -145,14 +147,11 @@ void CallFollower::jump(const Block& from, const Block& to) {
   const bool is_same = to.place.function == top.extent;
   if (is_computed && !is_return && is_same) {  // a switch, or ARM's return through another register
     const bool may_return = is_arm(to) || !to.place.has_sure_extent;
-    if (may_return && top.return_address == to.address) unwind(to, SIZE_MAX);
+    if (may_return && top.return_address == to.address) unwind(to);
     return;
   }
   if (!is_computed && is_same) return;
-  if (!to.place.is_entry && !runs_on &&
-      unwind(to, is_computed ? SIZE_MAX : std::min(kFramesForJump, frames_.size() - base()))) {
-    return;
-  }
+  if (!to.place.is_entry && !runs_on && (is_computed ? unwind(to) : jump_back(to))) return;
   // A handler returns to the code that calls sigreturn, and a new task to callers that nobody saw.
   if (is_return && top.return_address == kNoReturn) return start_afresh(to, false);
   if (is_return && is_same) return;
@@ -166,7 +165,11 @@ void CallFollower::tail_call(const Block& from, const Block& to, uint64_t functi
   CallBook::Arc& arc = function <= to.address
                            ? recorder_.arc(caller.activation.function, &from, to, function)
                            : recorder_.find_arc(caller.activation.function, &from, to, function);
-  if (caller.link == Link::Tail && caller.is_nested) pop_to(frames_.size() - 1);
+  const auto is_tail = [](const Frame& frame) { return frame.link == Link::Tail; };
+  if (caller.is_nested && frames_.size() > kTailCallsKept &&
+      std::all_of(frames_.end() - kTailCallsKept, frames_.end(), is_tail)) {
+    pop_to(frames_.size() - 1);
+  }
   const uint64_t extent = function <= to.address ? to.place.function : function;
   push(arc, {{}, caller.return_address, extent, &from, &to, Link::Tail}, true);
 }
@@ -201,24 +204,41 @@ void CallFollower::run_into_entries(const Block& block) {
 void CallFollower::start_afresh(const Block& to, bool is_lost) {
   if (is_lost) recorder_.note_lost_track();
   pop_to(base());
-  push(recorder_.arc(nullptr, nullptr, to, identity_of(to)),
+  // A loader's entry point has no unwind entry, and would be taken for the function before it.
+  const bool is_entry = std::exchange(is_at_entry_point_, false) || to.place.is_entry;
+  push(recorder_.arc(nullptr, nullptr, to, is_entry ? to.address : identity_of(to)),
        {{}, kNoReturn, to.place.function, nullptr, &to, Link::Root},
-       to.place.is_entry || (!is_lost && !to.place.has_sure_extent));
+       is_entry || (!is_lost && !to.place.has_sure_extent));
 }
 
-bool CallFollower::unwind(const Block& to, size_t most_frames) {
-  const size_t last = frames_.size() - std::min(frames_.size(), most_frames);
+// A direct jump leaves no call. It comes back from a cold piece, if it comes back at all.
+bool CallFollower::jump_back(const Block& to) {
+  for (size_t size = frames_.size() - 1; frames_[size].link == Link::Tail; --size) {
+    if (frames_[size - 1].extent != to.place.function || to.place.function == 0) continue;
+    pop_to(size);
+    recorder_.run(frames_.back().activation);
+    return true;
+  }
+  return false;
+}
+
+bool CallFollower::unwind(const Block& to) {
   const bool is_inside = to.place.function != 0 && !to.place.is_entry;
-  for (size_t size = frames_.size(); size > last; --size) {
+  for (size_t size = frames_.size(); size > 0; --size) {
     const Frame& frame = frames_[size - 1];
     const bool returns = frame.link == Link::Call && frame.return_address == to.address;
     if (!returns && (!is_inside || frame.extent != to.place.function || size == frames_.size())) {
       continue;
     }
+    // The running function has jumped there before: it is a cold piece, entered from a table.
+    if (!returns && frame.link == Link::Tail &&
+        frame.activation.arc->caller_record == frames_.back().activation.function) {
+      return false;
+    }
     const size_t kept = returns ? size - 1 : size;
     // An older activation might be meant, which matters if another function lies between the two.
     const bool may_be_older = frames_[kept - 1].is_nested && kept + 1 < frames_.size() &&
-                              most_frames == SIZE_MAX &&
+
                               frames_[kept].return_address != frames_.back().return_address;
     for (size_t index = kept - 1; may_be_older && index-- > 0;) {
       if (frames_[index].is_nested) continue;

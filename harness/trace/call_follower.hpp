@@ -68,7 +68,8 @@ class CallFollower {
   void pass_through(const Block& from, const Block& to);
   void start_afresh(const Block& to, bool is_lost);
   void run_into_entries(const Block& block);
-  bool unwind(const Block& to, size_t most_frames);
+  bool jump_back(const Block& to);
+  bool unwind(const Block& to);
   void push(CallBook::Arc& arc, Frame frame, bool is_call);
   void pop_to(size_t size);
   void reopen(size_t first);
@@ -76,6 +77,7 @@ class CallFollower {
   CallRecorder recorder_;
   std::vector<Frame> frames_;
   std::vector<size_t> handlers_;  // where each one's frames begin; all below the last are closed
+  bool is_at_entry_point_ = false;
 };
 
 }  // namespace harness::trace

@@ -98,7 +98,8 @@ void ThreadCounter::resume(const Block& block) {
 void ThreadCounter::take_over_from(const ThreadCounter& other, CallFollower* calls) {
   current_ = other.current_;
   flow_ = other.flow_;
-  if (flow_ != nullptr) flow_->set_regions(regions_.open_regions());
+  if (flow_ == nullptr) return;
+  flow_->set_regions(regions_.open_regions());
   if (calls == nullptr) return;
   profile_in(*calls);
   calls->resume(*current_);
