@@ -27,8 +27,9 @@ perf_event_header header_of(std::string_view record) {
 
 }  // namespace
 
-uint64_t SampleBook::sample_type() {
-  return PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD;
+uint64_t SampleBook::sample_type(uint64_t weight) {
+  constexpr uint64_t kAlways = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  return weight != 0 ? kAlways : kAlways | PERF_SAMPLE_PERIOD;
 }
 
 void SampleBook::add(std::string_view record) {
@@ -100,7 +101,7 @@ void SampleBook::count(std::string_view record) {
       places_.try_emplace({place.thread, place.module, place.offset}, samples_.places.size());
   if (is_new) samples_.places.push_back(place);
   ++samples_.places[known->second].samples;
-  samples_.places[known->second].weight += field_at<uint64_t>(record, 24);
+  samples_.places[known->second].weight += weight_ != 0 ? weight_ : field_at<uint64_t>(record, 24);
 }
 
 SampleBook::Process& SampleBook::process(uint32_t pid) {

@@ -14,8 +14,11 @@ namespace harness::perf_event {
 /// records arrive out of order, and wait until all that may be older have been read.
 class SampleBook {
  public:
+  /// `weight` is the number of events that every sample stands for, or 0 if each says so itself.
+  explicit SampleBook(uint64_t weight) : weight_(weight) {}
+
   /// What the events must ask for, with `sample_id_all`.
-  static uint64_t sample_type();
+  static uint64_t sample_type(uint64_t weight);
 
   /// One whole record, with its header.
   void add(std::string_view record);
@@ -47,6 +50,7 @@ class SampleBook {
   uint32_t thread(uint32_t pid, uint32_t tid);
   uint32_t module(const std::string& path);
 
+  uint64_t weight_;
   std::vector<std::pair<uint64_t, std::string>> waiting_;  // with their times
   uint64_t newest_ = 0;
   uint64_t newest_before_ = 0;  // as the last round ended

@@ -72,12 +72,19 @@ class Ring {
   void* memory_;
 };
 
+bool is_clock(const PlannedEvent& event) { return event.counter.unit == "ns"; }
+
+/// Asked for each sample's period, the kernel samples every software event, whatever the period.
+uint64_t fixed_weight(const PlannedEvent& event, const Sampling& sampling) {
+  return is_clock(event) ? 0 : sampling.period;
+}
+
 perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling,
-                                    uint64_t frequency) {
+                                    uint64_t frequency, uint64_t weight) {
   constexpr uint64_t kReadsLost = 1U << 4U;  // PERF_FORMAT_LOST, since Linux 6.0
   perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
   attributes.read_format = kReadsLost;
-  attributes.sample_type = SampleBook::sample_type();
+  attributes.sample_type = SampleBook::sample_type(weight);
   attributes.freq = sampling.period == 0;
   attributes.sample_period = sampling.period != 0 ? sampling.period : frequency;
   attributes.sample_id_all = attributes.mmap = attributes.task = true;
@@ -93,7 +100,8 @@ void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& samplin
   for (const PlannedPart& part : event.parts) {
     const bool has_own = part.core != nullptr && !part.core->cpus.empty();
     for (const int cpu : has_own ? part.core->cpus : online.value_or(sysfs.kernel().affinity())) {
-      perf_event_attr attributes = sampling_attributes(part.request, sampling, frequency);
+      perf_event_attr attributes =
+          sampling_attributes(part.request, sampling, frequency, fixed_weight(event, sampling));
       const auto open = [&] {
         return Descriptor(static_cast<int>(
             ::syscall(SYS_perf_event_open, &attributes, task, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
@@ -124,6 +132,16 @@ uint64_t frequency_of(Kernel& kernel, const Sampling& sampling) {
               "give a lower -F, or raise kernel.perf_event_max_sample_rate");
 }
 
+/// The kernel would stretch a shorter period, and still give it as the weight of each sample.
+void check_clock_rate(const Sampling& sampling) {
+  constexpr uint64_t kShortestPeriod = 10'000;
+  constexpr uint64_t kSecond = 1'000'000'000;
+  const uint64_t period = sampling.frequency != 0 ? kSecond / sampling.frequency : sampling.period;
+  if ((sampling.frequency == 0 && sampling.period == 0) || period >= kShortestPeriod) return;
+  throw Error("the clock gives at most one sample in 10,000 ns",
+              "give a --period of 10000 or more, or -F 100000 or less");
+}
+
 void describe_samples(const Samples& samples, Counter total, Run& run) {
   constexpr uint64_t kFewSamples = 100;
   uint64_t count = 0;
@@ -146,7 +164,7 @@ void describe_samples(const Samples& samples, Counter total, Run& run) {
                   " the shares mean little: let it run longer, or raise -F");
   if (samples.lost != 0) {
     mark_incomplete(run, plural(samples.lost, "sample") +
-                             " found no room and were lost: lower -F, or raise --buffer");
+                             " found no room and were lost: sample less often, or raise --buffer");
   }
 }
 
@@ -166,9 +184,9 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
     throw Error("cannot sample " + quote(event.counter.name) + ": " + why,
                 sampling.event ? "without -e the CPU clock is sampled" : event.counter.remedy);
   }
-  const bool is_clock = event.counter.unit == "ns";
+  if (is_clock(event)) check_clock_rate(sampling);
   // Counting a clock cannot leave the kernel out, but sampling one can.
-  if (is_clock && !names_levels(events.front().modifiers)) {
+  if (is_clock(event) && !names_levels(events.front().modifiers)) {
     for (PlannedPart& part : event.parts) part.request.excluded = exclusions_of("u");
   }
   const uint64_t frequency = frequency_of(sysfs.kernel(), sampling);
@@ -176,7 +194,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   Child child = supervisor.prepare(native_launch(job));
   std::list<Ring> rings;
   open_rings(sysfs, event, sampling, frequency, child.pid(), rings);
-  SampleBook book;
+  SampleBook book(fixed_weight(event, sampling));
   const auto drain = [&](Duration) {
     for (Ring& ring : rings) ring.empty_into(book);
     book.end_round();
@@ -198,7 +216,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   uint64_t lost = 0;
   for (const Ring& ring : rings) lost += ring.lost();
   samples.lost = std::max(samples.lost, lost);
-  samples.metric = is_clock ? "ns" : event.counter.name;
+  samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
   record_ending(ending, run);
   return {{std::move(run), ending}, std::move(samples)};
