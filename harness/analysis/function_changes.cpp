@@ -10,46 +10,53 @@
 namespace harness {
 namespace {
 
-std::vector<bool> reached_from(const Run& run, const std::string& root) {
-  std::vector<bool> reached(run.functions.size(), root.empty());
-  std::multimap<uint32_t, uint32_t> callees;
-  for (const Profile::Call& call : run.profile->calls) callees.emplace(call.caller, call.callee);
-  std::vector<uint32_t> pending;
-  for (uint32_t index = 0; index < reached.size(); ++index) {
-    if (run.functions[index].name == root) pending.push_back(index);
+/// The self cost of each function, or that part of it which it had below `root`.
+std::vector<uint64_t> self_costs(const Run& run, const std::string& metric,
+                                 const std::string& root) {
+  std::vector<uint64_t> costs;
+  for (const Function& function : run.functions) {
+    costs.push_back(root.empty() ? find_sum(function.self, metric).value_or(0) : 0);
   }
-  while (!pending.empty()) {
-    const uint32_t function = pending.back();
-    pending.pop_back();
-    if (reached[function]) continue;
-    reached[function] = true;
-    const auto [first, last] = callees.equal_range(function);
-    for (auto call = first; call != last; ++call) pending.push_back(call->second);
+  if (root.empty()) return costs;
+  std::vector<bool> is_below;
+  for (const Profile::Node& node : run.profile->tree) {
+    is_below.push_back(run.functions[node.function].name == root ||
+                       (node.parent != Profile::kNone && is_below[node.parent]));
+    if (is_below.back()) costs[node.function] += node.self;
   }
-  return reached;
+  return costs;
+}
+
+bool is_made_of_address(const std::string& name) {
+  const std::string_view digits = std::string_view(name).substr(0, name.find('+'));
+  return name.starts_with("0x") ||
+         (name.starts_with("sub_") && digits.find_first_of("0123456789") != std::string::npos &&
+          digits.find_first_not_of("0123456789abcdef", 4) == std::string::npos);
 }
 
 struct Named {
   const Function* function;
+  uint64_t self;
   std::string full;
   std::string plain;
 };
 
 /// A name that is made of an address means nothing in another build.
 std::vector<Named> names_in(const Run& run, const std::string& metric, const std::string& root) {
-  const std::vector<bool> reached = reached_from(run, root);
+  const std::vector<uint64_t> costs = self_costs(run, metric, root);
   std::vector<Named> names;
-  for (size_t index = 0; index < reached.size(); ++index) {
+  for (size_t index = 0; index < costs.size(); ++index) {
     const Function& function = run.functions[index];
-    if (!reached[index] || find_sum(function.self, metric).value_or(0) == 0) continue;
+    if (costs[index] == 0) continue;
     const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
-    if (symbol.starts_with("sub_") || symbol.starts_with("0x")) {
+    if (is_made_of_address(symbol)) {
       const std::string name = "[unnamed, in " + function.module + "]";
-      names.push_back({&function, name, name});
+      names.push_back({&function, costs[index], name, name});
     } else if (symbol.ends_with("@plt")) {
-      names.push_back({&function, function.name, function.name});
+      names.push_back({&function, costs[index], function.name, function.name});
     } else {
-      names.push_back({&function, demangle(parent_symbol(symbol)), plain_name(symbol)});
+      names.push_back(
+          {&function, costs[index], demangle(parent_symbol(symbol)), plain_name(symbol)});
     }
   }
   return names;
@@ -84,8 +91,9 @@ std::vector<FunctionChange> function_changes(const Run& before, const Run& after
       const bool is_paired = elsewhere.contains(named.full);
       FunctionChange& change = changes[is_paired ? named.full : named.plain];
       change.name = change.name.empty() || change.name == named.full ? named.full : named.plain;
-      FunctionChange::Side& sum = (change.*side) ? *(change.*side) : (change.*side).emplace();
-      sum.self += find_sum(named.function->self, metric).value_or(0);
+      if (!(change.*side)) change.*side = FunctionChange::Side{};
+      FunctionChange::Side& sum = *(change.*side);
+      sum.self += named.self;
       if (named.function->calls) sum.calls = sum.calls.value_or(0) + *named.function->calls;
     }
   };

@@ -26,7 +26,8 @@ std::string common_metric(const Run& before, const Run& after);
 bool has_metric(const Run& run, const std::string& metric);
 
 /// The functions whose self cost differs, the greatest difference first. They sum to the change of
-/// the total. With a `root`, only that function and what it calls.
+/// the total. With a `root`, only what ran in that function or below it, which is known of the
+/// first metric alone.
 std::vector<FunctionChange> function_changes(const Run& before, const Run& after,
                                              const std::string& metric,
                                              const std::string& root = "");

@@ -213,9 +213,19 @@ Json profile_json(const Profile& profile, JsonWriter& writer) {
   return json;
 }
 
-std::shared_ptr<const Profile> read_profile(const Node& node, size_t functions) {
+std::shared_ptr<const Profile> read_profile(const Node& node,
+                                            const std::vector<Function>& functions) {
   if (!node) return nullptr;
-  return std::make_shared<const Profile>(ProfileReader(node, functions).read());
+  auto profile = std::make_shared<Profile>(ProfileReader(node, functions.size()).read());
+  for (size_t index = 0; index < functions.size(); ++index) {
+    for (const Profile::Metric& metric : profile->metrics) {
+      if (!find_sum(functions[index].self, metric.name) ||
+          (profile->has_calls && !find_sum(functions[index].inclusive, metric.name))) {
+        node["metrics"].fail("names a cost that function " + std::to_string(index) + " lacks");
+      }
+    }
+  }
+  return profile;
 }
 
 }  // namespace harness

@@ -98,7 +98,7 @@ class RunReader {
             .build = read_facts(run_["build"]),
             .output = read_facts(run_["output"]),
             .warnings = run_["warnings"].texts()};
-    run.profile = read_profile(run_["profile"], run.functions.size());
+    run.profile = read_profile(run_["profile"], run.functions);
     for (const Node& pid : run_["pids"].elements()) run.pids.push_back(pid.integer().value_or(0));
     return run;
   }

@@ -5,6 +5,7 @@
 #include "harness/analysis/function_changes.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/profile.hpp"
+#include "harness/report/brief_name.hpp"
 
 namespace harness {
 namespace {
@@ -55,7 +56,7 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
                               {change.before ? with_commas(change.before->self) : "-"},
                               {change.after ? with_commas(change.after->self) : "-"},
                               {calls_change(change), Style::Faint},
-                              {change.name}});
+                              {brief_name(change.name)}});
   }
   if (changes.empty()) {
     part.notes.emplace_back("none: every function costs the same");
@@ -83,20 +84,24 @@ std::string culprits_of(const Check& check, const Side& baseline) {
   const Run& before = *baseline.run;
   const Run& after = *check.side->run;
   std::string metric = check.quantity->counter.name;
-  if (!has_metric(before, metric) || !has_metric(after, metric))
+  const bool is_function = check.scope->kind == Scope::Kind::Function;
+  // Such a limit names its culprit itself.
+  if (is_function && (check.quantity->name == "calls" || check.quantity->name.starts_with("self.")))
+    return "";
+  if (is_function || !has_metric(before, metric) || !has_metric(after, metric)) {
     metric = common_metric(before, after);
+  }
   if (metric.empty() || check.quantity->name.starts_with("size.") ||
       check.quantity->name.starts_with("memory.")) {
     return "";
   }
-  const bool is_function = check.scope->kind == Scope::Kind::Function;
   std::vector<std::string> names;
   for (const FunctionChange& change :
        function_changes(before, after, metric, is_function ? check.scope->name : "")) {
     if (names.size() == kMostCulprits ||
         (change.growth < 0) != (check.limit->is_floor && check.quantity->name != "ipc"))
       continue;
-    names.push_back(change.name + " (" + signed_text(change.growth) + ")");
+    names.push_back(brief_name(change.name) + " (" + signed_text(change.growth) + ")");
   }
   if (names.empty()) return "";
   return fmt::format("in {} of {}{}: {}", metric, check.side->name,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "harness/analysis/profile/user_code.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -37,6 +38,38 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
   return ways.size() > 1 ? ways : std::vector<uint64_t>();
 }
 
+/// The addresses of the functions of which an inlined copy ran. DWARF may give a static function a
+/// bare name, which others have too, so that one is known by its place as well.
+std::set<uint64_t> ran_inlined(const DebugInfo& debug, const Executed& executed) {
+  using Identity = std::tuple<std::string, std::string, uint32_t>;
+  const auto identity_of = [](const auto& function) {
+    return function.symbol.starts_with("_Z")
+               ? Identity(demangle(function.symbol), "", 0)
+               : Identity(function.symbol, function.file.full(), function.line);
+  };
+  std::vector<uint64_t> addresses;
+  addresses.reserve(executed.spots.size());
+  for (const Executed::Spot& spot : executed.spots) addresses.push_back(spot.address);
+  std::set<Identity> ran;
+  debug.for_each_inlined(addresses, [&](const DebugInfo::InlinedCopy& copy) {
+    const auto [first, last] = executed.between(copy.start, copy.end);
+    if (first == last) return;
+    ran.insert(identity_of(copy));
+    // That may be the place of a C function's prototype.
+    if (copy.file.name.ends_with(".h")) ran.emplace(copy.symbol, "", 0);
+  });
+  std::set<uint64_t> starts;
+  if (ran.empty()) return starts;
+  debug.for_each_definition(false, [&](const DebugInfo::Definition& definition) {
+    if (ran.contains(identity_of(definition)) ||
+        (definition.file.name.ends_with(".c") &&
+         ran.contains(Identity(definition.symbol, "", 0)))) {
+      starts.insert(definition.address);
+    }
+  });
+  return starts;
+}
+
 void cover_lines(const Module& module, const code::Body& body, const Executed& executed,
                  SourceFiles& files) {
   for (const code::Instruction& instruction : body.instructions) {
@@ -56,12 +89,8 @@ void cover_lines(const Module& module, const code::Body& body, const Executed& e
 void add_coverage(uint32_t module, bool is_program, const Executed& executed, Draft& draft) {
   const Module* const file = draft.index.module(module);
   if (file == nullptr) return;
-  std::set<std::string> inlined;
-  for (const Profile::Body& body : draft.profile.bodies) {
-    if (body.module != module) continue;
-    for (const Profile::Inlined& copy : body.inlined) inlined.insert(copy.name);
-  }
   const code::Code& code = file->code();
+  std::optional<std::set<uint64_t>> inlined;
   for (const uint64_t address : user_functions(draft.profile.modules[module].path, is_program)) {
     const std::optional<size_t> index = code.function_at(address);
     if (!index || code.functions()[*index].kind != code::Function::Kind::Plain) continue;
@@ -74,8 +103,12 @@ void add_coverage(uint32_t module, bool is_program, const Executed& executed, Dr
     if (std::exchange(body.is_user, true)) continue;
     body.instructions_run = body.instructions_run.value_or(0);
     const auto [first, last] = executed.between(function.start, function.end);
-    body.covered = first != last || inlined.contains(demangle(parent_symbol(function.name)));
+    body.covered = first != last;
     if (file->debug() == nullptr) continue;
+    if (first == last) {
+      if (!inlined) inlined = ran_inlined(*file->debug(), executed);
+      body.covered = inlined->contains(function.start);
+    }
     for (const size_t piece : file->pieces_of(*index)) {
       cover_lines(*file, code.body(piece), executed, draft.files);
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/analysis/profile/listing.hpp"
+#include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::profile {
@@ -38,6 +39,10 @@ Function FunctionIndex::describe(uint32_t module, uint64_t address) {
   if (own.kind == code::Function::Kind::Stub && own.name.ends_with("@plt")) {
     function.name = demangle(own.name.substr(0, own.name.rfind('@'))) + "@plt";
   }
+  // A class has two destructors of one signature, and this one frees the object too.
+  if (parent_symbol(own.name).ends_with("D0Ev") && contains(function.name, "::~")) {
+    function.name += " [deleting]";
+  }
   if (function.name != own.name) function.symbol = own.name;
   if (address != own.start && own.kind != code::Function::Kind::Stub) {
     function.name += fmt::format("+{:#x}", address - own.start);
@@ -53,6 +58,12 @@ Function FunctionIndex::describe(uint32_t module, uint64_t address) {
 }
 
 uint32_t FunctionIndex::entered_at(uint32_t module, uint64_t address) {
+  // The unwind entry of the code that a signal handler returns to begins a byte early.
+  if (const Module* const file = modules_[module]; file != nullptr && address != kNoAddress &&
+                                                   !file->code().function_at(address) &&
+                                                   file->code().function_at(address + 1)) {
+    ++address;
+  }
   const auto [known, is_new] = places_.try_emplace({module, address}, functions_.size());
   if (is_new) {
     functions_.push_back(describe(module, address));

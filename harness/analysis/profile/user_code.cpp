@@ -26,8 +26,9 @@ bool is_installed(const std::string& path) {
   const std::string name = file_name(path);
   const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
   return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) ||
-         path.starts_with("/lib") || is_named("ld-") || is_named("libc.so") ||
-         is_named("libm.so") || is_named("libstdc++.so") || is_named("libgcc_s.so");
+         path.starts_with("/lib/") || path.starts_with("/lib32/") || path.starts_with("/lib64/") ||
+         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
+         is_named("libstdc++.so") || is_named("libgcc_s.so");
 }
 
 }  // namespace

@@ -84,6 +84,9 @@ void check_profile_options(ProfileOptions& options) {
                     (backend == Backend::Qemu ? "--backend qemu" : "-d"),
                 "drop one of them");
   }
+  if (options.engine.qemu.caches || !options.engine.qemu.core.empty()) {
+    throw Error("--sample does not go with --cache or --core", "drop one of them");
+  }
   if (options.events.size() > 1)
     throw Error("--sample takes one event", "sample each in a run of its own");
   if (options.sampling.frequency != 0 && options.sampling.period != 0)

@@ -33,6 +33,10 @@ int run_report(const Arguments& arguments) {
     origins.resize(result.runs.size(), path);
   }
   output.write(render_result(result, origins, options, output));
+  // These formats have no place for a warning.
+  if (output.format() != "text" && output.format() != "md" && output.format() != "html") {
+    for (const Run& run : result.runs) ReportOutput::log_warnings(run);
+  }
   return EXIT_SUCCESS;
 }
 

@@ -215,6 +215,10 @@ std::vector<Option> show_options(ShowOptions& options, bool measures) {
 
 void check_show_options(const ShowOptions& options, const ReportOutput& output) {
   const std::string& format = output.format();
+  if (options.thread && (!options.sources.empty() || !options.disassemblies.empty())) {
+    throw Error("lines and instructions are counted only for all threads together",
+                "drop --thread");
+  }
   if (format == "text" || format == "md") return;
   const char* const unused = !options.sources.empty()         ? "--annotate"
                              : !options.disassemblies.empty() ? "--disassemble"

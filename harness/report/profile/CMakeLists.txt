@@ -1,3 +1,4 @@
 harness_layer(profile_view
-  SOURCES annotation.cpp callgrind.cpp exports.cpp profile_view.cpp
+  SOURCES call_graph_view.cpp cost_text.cpp coverage_view.cpp profile_rows.cpp
+          annotation.cpp callgrind.cpp exports.cpp profile_view.cpp
   USES analysis base binary model profile report)

@@ -58,6 +58,8 @@ class CallgrindWriter {
       events += " " + event_of(metric.name);
       totals += " " + std::to_string(total_of(run_, metric.name));
     }
+    for (const std::string& warning : run_.warnings)
+      text_ += "desc: Warning: " + printable(warning) + "\n";
     text_ += "positions: line\nevents:" + events + "\nsummary:" + totals + "\n";
     for (uint32_t index = 0; index < run_.functions.size(); ++index) add_function(index);
     return std::move(text_) + "\ntotals:" + totals + "\n";

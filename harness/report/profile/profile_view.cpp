@@ -3,54 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
-#include "harness/analysis/coverage.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/brief_name.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/report/profile/call_graph_view.hpp"
+#include "harness/report/profile/cost_text.hpp"
+#include "harness/report/profile/coverage_view.hpp"
 #include "harness/report/stat_view.hpp"
 
 namespace harness {
+namespace profile_view {
 namespace {
-
-std::string percent_text(uint64_t part, uint64_t whole) {
-  if (whole == 0) return "";
-  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
-  return part != 0 && percent < 0.05      ? "<0.1%"
-         : part < whole && percent > 99.9 ? ">99.9%"
-                                          : fmt::format("{:.1f}%", percent);
-}
-
-std::string optional_text(std::optional<uint64_t> number) {
-  return number ? with_commas(*number) : "";
-}
-
-size_t metric_of(const Profile& profile, const ProfileChoice& choice) {
-  const auto found = std::ranges::find(profile.metrics, choice.metric, &Profile::Metric::name);
-  return found != profile.metrics.end() ? static_cast<size_t>(found - profile.metrics.begin()) : 0;
-}
-
-std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
-  const std::string& metric = run.profile->metrics[metric_of(*run.profile, choice)].name;
-  std::vector<std::pair<uint64_t, uint32_t>> keys;
-  for (uint32_t index = 0; index < run.functions.size(); ++index) {
-    const Function& function = run.functions[index];
-    keys.emplace_back(
-        find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0),
-        index);
-  }
-  std::ranges::stable_sort(keys, std::greater(), &std::pair<uint64_t, uint32_t>::first);
-  std::vector<uint32_t> order;
-  order.reserve(keys.size());
-  for (const auto& [cost, index] : keys) order.push_back(index);
-  return order;
-}
-
-void note_more(size_t all, Document::Part& part) {
-  if (all <= part.grid.rows.size()) return;
-  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
-}
 
 class ProfileParts {
  public:
@@ -120,30 +85,13 @@ class ProfileParts {
     return part;
   }
 
-  [[nodiscard]] Document::Part graph(const std::vector<uint32_t>& functions) const {
-    Document::Part part{"Call graph: callers above each function, callees below",
-                        {{{"inclusive", true}, {"", true}, {"calls", true}, {"function"}}}};
-    for (const uint32_t index : functions) {
-      const Function& function = run_.functions[index];
-      if (!part.grid.rows.empty()) part.grid.rows.emplace_back(4);
-      add_neighbours(index, &Profile::Call::callee, &Profile::Call::caller, "  < ", part.grid);
-      const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
-      part.grid.rows.push_back({{inclusive_text(inclusive), Style::Bold},
-                                {percent_text(inclusive, total_), Style::Faint},
-                                {optional_text(function.calls), Style::Bold},
-                                {function.name, Style::Bold}});
-      add_neighbours(index, &Profile::Call::caller, &Profile::Call::callee, "  > ", part.grid);
-    }
-    return part;
-  }
-
   [[nodiscard]] std::vector<uint32_t> hottest() const {
     constexpr size_t kRowsForEach = 3;
     const size_t count =
         std::min(order_.size(), std::max<size_t>(choice_.most_rows / kRowsForEach, 1));
     std::vector<uint32_t> chosen = order_;
-    std::ranges::stable_partition(chosen,
-                                  [&](uint32_t index) { return profile_.bodies[index].is_user; });
+    std::stable_partition(chosen.begin(), chosen.end(),
+                          [&](uint32_t index) { return profile_.bodies[index].is_user; });
     chosen.resize(count);
     return chosen;
   }
@@ -165,8 +113,8 @@ class ProfileParts {
       part.grid.rows.push_back({{amount(copy->self, 0)},
                                 {amount(copy->inclusive, 0)},
                                 {percent_text(copy->inclusive, first_total_), Style::Faint},
-                                {copy->name},
-                                {host->name, Style::Faint}});
+                                {brief_name(copy->name)},
+                                {brief_name(host->name), Style::Faint}});
     }
     note_more(copies.size(), part);
     return part;
@@ -190,7 +138,7 @@ class ProfileParts {
           {{amount(line->cost, 0)},
            {percent_text(line->cost, first_total_), Style::Faint},
            {fmt::format("{}:{}", file_name(profile_.files[line->file].path), line->line)},
-           {function->name, Style::Faint}});
+           {brief_name(function->name), Style::Faint}});
     }
     return part;
   }
@@ -210,7 +158,8 @@ class ProfileParts {
            {amount(sum, metric_)},
            {percent_text(sum, total_), Style::Faint},
            {thread.name},
-           {most != thread.functions.end() ? run_.functions[most->function].name : ""}});
+           {most != thread.functions.end() ? brief_name(run_.functions[most->function].name)
+                                           : ""}});
     }
     note_more(profile_.threads.size(), part);
     return part;
@@ -218,18 +167,11 @@ class ProfileParts {
 
  private:
   [[nodiscard]] std::string title(std::optional<size_t> metric = std::nullopt) const {
-    const std::string& name = profile_.metrics[metric.value_or(metric_)].name;
-    return name == "ns" ? "time" : name;
+    return title_of(profile_.metrics[metric.value_or(metric_)]);
   }
 
   [[nodiscard]] std::string amount(uint64_t cost, size_t metric) const {
-    if (profile_.metrics[metric].name != "ns") return with_commas(cost);
-    return amount_text(static_cast<double>(cost), {.counter = {.unit = "ns"}}, Alphabet::Ascii);
-  }
-
-  [[nodiscard]] std::string inclusive_text(uint64_t cost) const {
-    return (profile_.metrics[metric_].inclusive_bound == Bound::Neither ? "~" : "") +
-           amount(cost, metric_);
+    return cost_text(cost, profile_.metrics[metric]);
   }
 
   /// A summary leaves out what is under a hundredth of the whole, or in a library under a tenth.
@@ -247,7 +189,7 @@ class ProfileParts {
     std::vector<Cell> row = {{amount(self, metric_)}, {percent_text(self, total_), Style::Faint}};
     if (profile_.has_calls) {
       const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
-      row.insert(row.end(), {{inclusive_text(inclusive)},
+      row.insert(row.end(), {{inclusive_text(inclusive, profile_.metrics[metric_])},
                              {percent_text(inclusive, total_), Style::Faint},
                              {optional_text(function.calls)}});
     }
@@ -260,46 +202,9 @@ class ProfileParts {
     row.insert(row.end(), {{(has_both ? with_commas(*body.instructions_run) + "/" : "") +
                                 optional_text(function.static_instructions),
                             Style::Faint},
-                           {function.name, body.is_user ? Style::Bold : Style::Plain},
+                           {brief_name(function.name), body.is_user ? Style::Bold : Style::Plain},
                            {where_is(function), Style::Faint}});
     return row;
-  }
-
-  void add_neighbours(uint32_t function, uint32_t Profile::Call::*own,
-                      uint32_t Profile::Call::*other, const std::string& sign, Grid& grid) const {
-    struct Sum {
-      uint32_t function = 0;
-      uint64_t calls = 0;
-      uint64_t nested = 0;
-      uint64_t cost = 0;
-    };
-    std::map<uint32_t, Sum> by_function;
-    for (const Profile::Call& call : profile_.calls) {
-      if (call.*own != function || (call.caller == call.callee && own == &Profile::Call::callee))
-        continue;
-      Sum& sum = by_function[call.*other];
-      sum = {call.*other, sum.calls + call.calls, sum.nested + call.nested,
-             sum.cost + call.inclusive[metric_]};
-    }
-    std::vector<Sum> sums;
-    sums.reserve(by_function.size());
-    for (const auto& [key, sum] : by_function) sums.push_back(sum);
-    std::ranges::stable_sort(sums, std::greater(), &Sum::cost);
-    const size_t most =
-        choice_.focus.empty() ? std::max<size_t>(choice_.most_rows / 3, 1) : SIZE_MAX;
-    for (size_t index = 0; index < sums.size() && index < most; ++index) {
-      const Sum& sum = sums[index];
-      const bool is_recursive = sum.nested != 0 && sum.cost == 0;
-      grid.rows.push_back(
-          {is_recursive ? Cell{"recursive", Style::Faint} : Cell{inclusive_text(sum.cost)},
-           {is_recursive ? "" : percent_text(sum.cost, total_), Style::Faint},
-           {with_commas(sum.calls)},
-           {sign + (sum.function != Profile::kNone ? run_.functions[sum.function].name
-                                                   : "[start of a thread or handler]")}});
-    }
-    if (sums.size() <= most) return;
-    grid.rows.push_back(
-        {{}, {}, {}, {sign + "[" + with_commas(sums.size() - most) + " more]", Style::Faint}});
   }
 
   const Run& run_;
@@ -312,49 +217,8 @@ class ProfileParts {
   std::vector<uint32_t> order_;
 };
 
-Document::Part coverage_part(const Run& run, size_t most) {
-  Document::Part part{"Coverage of your code, in this build",
-                      {{{"functions", true},
-                        {"", true},
-                        {"lines", true},
-                        {"", true},
-                        {"branches", true},
-                        {"", true},
-                        {"file"}}}};
-  const std::vector<Coverage> files = coverage_of(run);
-  const auto add = [&](const Coverage& coverage, const Cell& name) {
-    std::vector<Cell>& row = part.grid.rows.emplace_back();
-    for (const Coverage::Part& each : {coverage.functions, coverage.lines, coverage.branches}) {
-      row.push_back(
-          {each.all != 0 ? with_commas(each.covered) + "/" + with_commas(each.all) : "-"});
-      row.push_back({percent_text(each.covered, each.all), Style::Faint});
-    }
-    row.push_back(name);
-  };
-  for (const Coverage& file : files) {
-    if (part.grid.rows.size() < most) add(file, {file.file.empty() ? "[no source]" : file.file});
-  }
-  note_more(files.size(), part);
-  const Coverage total = total_of(files);
-  if (files.size() > 1) add(total, {"total", Style::Bold});
-  std::vector<std::string> missed;
-  for (size_t index = 0; index < run.functions.size() && missed.size() < most; ++index) {
-    const Profile::Body& body = run.profile->bodies[index];
-    if (body.is_user && !body.covered.value_or(true)) missed.push_back(run.functions[index].name);
-  }
-  if (!missed.empty()) {
-    const bool are_all = missed.size() == total.functions.all - total.functions.covered;
-    part.notes.push_back("never ran: " + join(missed, ", ") + (are_all ? "" : ", ..."));
-  }
-  if (total.lines.unknown != 0) {
-    part.notes.push_back("nothing is known of " + plural(total.lines.unknown, "more line"));
-  }
-  if (total.lines.all + total.lines.unknown == 0)
-    part.notes.emplace_back("build with -g for lines and branches");
-  return part;
-}
-
 }  // namespace
+}  // namespace profile_view
 
 std::string where_is(const Function& function) {
   return function.file.empty() ? function.module
@@ -362,7 +226,7 @@ std::string where_is(const Function& function) {
 }
 
 Document profile_document(const Run& run, const ProfileChoice& choice) {
-  const ProfileParts parts(run, choice);
+  const profile_view::ProfileParts parts(run, choice);
   Document document{.title = "Profile of " + run.label,
                     .method = view_of(run).method,
                     .parts = {parts.totals()},
@@ -372,57 +236,14 @@ Document profile_document(const Run& run, const ProfileChoice& choice) {
   };
   if (choice.focus.empty()) add(parts.flat());
   if (run.profile->has_calls)
-    add(parts.graph(choice.focus.empty() ? parts.hottest() : choice.focus));
+    add(profile_view::call_graph_part(run, choice,
+                                      choice.focus.empty() ? parts.hottest() : choice.focus));
   add(parts.inlined());
   if (!run.profile->has_calls || !choice.focus.empty()) add(parts.lines());
   if (!choice.focus.empty()) return document;
   add(parts.threads());
-  add(coverage_part(run, choice.most_rows));
+  add(profile_view::coverage_part(run, choice.most_rows));
   return document;
-}
-
-Grid profile_rows(const Run& run, const ProfileChoice& choice) {
-  const Profile& profile = *run.profile;
-  Grid grid{{{"name"},
-             {"module"},
-             {"file"},
-             {"line", true},
-             {"calls", true},
-             {"static_instructions", true},
-             {"instructions_run", true},
-             {"covered"}}};
-  for (const Profile::Metric& metric : profile.metrics) {
-    grid.headings.insert(grid.headings.end(), {{"self_" + metric.name, true},
-                                               {"inclusive_" + metric.name, true},
-                                               {"source_" + metric.name}});
-  }
-  const auto plain = [](std::optional<uint64_t> number) {
-    return Cell{number ? std::to_string(*number) : ""};
-  };
-  for (const uint32_t index : choice.focus.empty() ? ranked(run, choice) : choice.focus) {
-    const Function& function = run.functions[index];
-    const Profile::Body& body = profile.bodies[index];
-    std::vector<Cell> row = {{function.name},
-                             {function.module},
-                             {function.file},
-                             {function.line != 0 ? std::to_string(function.line) : ""},
-                             plain(function.calls),
-                             plain(function.static_instructions),
-                             plain(body.instructions_run),
-                             {!body.covered   ? ""
-                              : *body.covered ? "yes"
-                                              : "no"}};
-    for (const Profile::Metric& metric : profile.metrics) {
-      const std::string bound = metric.inclusive_bound != Bound::None
-                                    ? ", " + std::string(to_string(metric.inclusive_bound))
-                                    : "";
-      row.insert(row.end(), {plain(find_sum(function.self, metric.name)),
-                             plain(find_sum(function.inclusive, metric.name)),
-                             {std::string(to_string(metric.source)) + bound}});
-    }
-    grid.rows.push_back(std::move(row));
-  }
-  return grid;
 }
 
 }  // namespace harness

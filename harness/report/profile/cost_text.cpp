@@ -1,0 +1,63 @@
+#include "harness/report/profile/cost_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
+
+namespace harness::profile_view {
+
+std::string percent_text(uint64_t part, uint64_t whole) {
+  if (whole == 0) return "";
+  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  return part != 0 && percent < 0.05      ? "<0.1%"
+         : part < whole && percent > 99.9 ? ">99.9%"
+                                          : fmt::format("{:.1f}%", percent);
+}
+
+std::string optional_text(std::optional<uint64_t> number) {
+  return number ? with_commas(*number) : "";
+}
+
+size_t metric_of(const Profile& profile, const ProfileChoice& choice) {
+  const auto found = std::ranges::find(profile.metrics, choice.metric, &Profile::Metric::name);
+  return found != profile.metrics.end() ? static_cast<size_t>(found - profile.metrics.begin()) : 0;
+}
+
+std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
+  const std::string& metric = run.profile->metrics[metric_of(*run.profile, choice)].name;
+  std::vector<std::pair<uint64_t, uint32_t>> keys;
+  for (uint32_t index = 0; index < run.functions.size(); ++index) {
+    const Function& function = run.functions[index];
+    keys.emplace_back(
+        find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0),
+        index);
+  }
+  std::ranges::stable_sort(keys, std::greater(), &std::pair<uint64_t, uint32_t>::first);
+  std::vector<uint32_t> order;
+  order.reserve(keys.size());
+  for (const auto& [cost, index] : keys) order.push_back(index);
+  return order;
+}
+
+void note_more(size_t all, Document::Part& part) {
+  if (all <= part.grid.rows.size()) return;
+  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
+}
+
+std::string title_of(const Profile::Metric& metric) {
+  return metric.name == "ns" ? "time" : metric.name;
+}
+
+std::string cost_text(uint64_t cost, const Profile::Metric& metric) {
+  if (metric.name != "ns") return with_commas(cost);
+  return amount_text(static_cast<double>(cost), {.counter = {.unit = "ns"}}, Alphabet::Ascii);
+}
+
+std::string inclusive_text(uint64_t cost, const Profile::Metric& metric) {
+  return (metric.inclusive_bound == Bound::Neither ? "~" : "") + cost_text(cost, metric);
+}
+
+}  // namespace harness::profile_view

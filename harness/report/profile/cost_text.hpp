@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/report/profile/profile_view.hpp"
+
+/// What the tables of a profile share.
+namespace harness::profile_view {
+
+std::string percent_text(uint64_t part, uint64_t whole);
+std::string optional_text(std::optional<uint64_t> number);
+
+/// The place of the metric that was chosen.
+size_t metric_of(const Profile& profile, const ProfileChoice& choice);
+
+/// All functions, in the order that was chosen.
+std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice);
+
+/// Says how many of `all` the part has no row for.
+void note_more(size_t all, Document::Part& part);
+
+std::string title_of(const Profile::Metric& metric);
+std::string cost_text(uint64_t cost, const Profile::Metric& metric);
+std::string inclusive_text(uint64_t cost, const Profile::Metric& metric);
+
+}  // namespace harness::profile_view

@@ -1,0 +1,53 @@
+#include "harness/report/profile/coverage_view.hpp"
+
+#include "harness/analysis/coverage.hpp"
+#include "harness/base/text.hpp"
+#include "harness/report/brief_name.hpp"
+#include "harness/report/profile/cost_text.hpp"
+
+namespace harness::profile_view {
+
+Document::Part coverage_part(const Run& run, size_t most) {
+  Document::Part part{"Coverage of your code, in this build",
+                      {{{"functions", true},
+                        {"", true},
+                        {"lines", true},
+                        {"", true},
+                        {"branches", true},
+                        {"", true},
+                        {"file"}}}};
+  const std::vector<Coverage> files = coverage_of(run);
+  const auto add = [&](const Coverage& coverage, const Cell& name) {
+    std::vector<Cell>& row = part.grid.rows.emplace_back();
+    for (const Coverage::Part& each : {coverage.functions, coverage.lines, coverage.branches}) {
+      row.push_back(
+          {each.all != 0 ? with_commas(each.covered) + "/" + with_commas(each.all) : "-"});
+      row.push_back({percent_text(each.covered, each.all), Style::Faint});
+    }
+    row.push_back(name);
+  };
+  for (const Coverage& file : files) {
+    if (part.grid.rows.size() < most) add(file, {file.file.empty() ? "[no source]" : file.file});
+  }
+  note_more(files.size(), part);
+  const Coverage total = total_of(files);
+  if (files.size() > 1) add(total, {"total", Style::Bold});
+  std::vector<std::string> missed;
+  for (size_t index = 0; index < run.functions.size() && missed.size() < most; ++index) {
+    const Profile::Body& body = run.profile->bodies[index];
+    if (body.is_user && !body.covered.value_or(true))
+      missed.push_back(brief_name(run.functions[index].name));
+  }
+  if (!missed.empty()) {
+    const bool are_all = missed.size() == total.functions.all - total.functions.covered;
+    part.notes.push_back("never ran: " + join(missed, ", ") + (are_all ? "" : ", ..."));
+  }
+  if (total.lines.unknown != 0) {
+    part.notes.push_back("nothing is known of " + plural(total.lines.unknown, "more line"));
+  }
+  if (total.lines.all + total.lines.unknown == 0)
+    part.notes.emplace_back("build with -g for lines and branches");
+  return part;
+}
+
+}  // namespace harness::profile_view

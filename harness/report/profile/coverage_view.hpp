@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/model/result.hpp"
+#include "harness/report/document.hpp"
+
+namespace harness::profile_view {
+
+/// A row for each of the user's files, up to `most`, and the functions that never ran.
+Document::Part coverage_part(const Run& run, size_t most);
+
+}  // namespace harness::profile_view
