@@ -39,7 +39,8 @@ class Callgrind(ProfileTest):
     def test_a_real_programs_own_functions_agree(self) -> None:
         for level in ["-O0", "-O2"]:
             # Callgrind counts each turn of a `rep` instruction, so the compiler is to make none.
-            program = build(str(ROOT / "examples/stb_image.c"), "x86_64", level, "-mstringop-strategy=libcall",
+            program = build(str(ROOT / "examples/stb_image.c"), "x86_64", level,
+                            "-mstringop-strategy=libcall",
                             f"-I{ROOT}", "-DHARNESS_DISABLE", "-Wl,--no-as-needed", "-lm")
             theirs = new_folder() / "callgrind.out"
             output("valgrind", "--tool=callgrind", "--skip-plt=no", "--compress-strings=no",
@@ -49,7 +50,8 @@ class Callgrind(ProfileTest):
                     if each["name"].startswith("stbi") and each["calls"]}
             self.assertGreater(len(ours), 15)
             self.assertEqual({name: each["self"]["instructions"] for name, each in ours.items()},
-                             {name: cost for name, cost in costs.items() if name.startswith("stbi")})
+                             {name: cost
+                              for name, cost in costs.items() if name.startswith("stbi")})
             self.assertEqual({name: each["calls"] for name, each in ours.items()},
                              {name: calls[name] for name in ours})
 
@@ -58,22 +60,30 @@ class Callgrind(ProfileTest):
         exported = new_folder() / "callgrind.out.1"
         harness("report", seen.path, "-o", exported)
         for inclusive, key in [("no", "self"), ("yes", "inclusive")]:
-            done = subprocess.run(["callgrind_annotate", "--threshold=100", f"--inclusive={inclusive}",
-                                   "--show=Ir,cycles", "--show-percs=no", exported], check=True, capture_output=True, text=True)
+            # In a folder above the sources, it takes a caller and a callee for two functions.
+            done = subprocess.run(["callgrind_annotate", "--threshold=100", "--show=Ir,cycles",
+                                   f"--inclusive={inclusive}", "--show-percs=no", exported],
+                                  cwd=exported.parent, check=True, capture_output=True, text=True)
             self.assertEqual(done.stderr, "")
             text = done.stdout.replace(",", "")
-            self.assertRegex(text, rf"\b{seen.run['counters']['instructions']['value']} +\d+ +PROGRAM TOTALS")
+            total = seen.run["counters"]["instructions"]["value"]
+            self.assertRegex(text, rf"\b{total} +\d+ +PROGRAM TOTALS")
             for name in ["main", "recurse", "ping", "catches"]:
                 costs = seen[name][key]
-                self.assertRegex(text, rf"\n *{costs['instructions']} +{costs['cycles']} +\S*calls.c:{name} ")
+                self.assertRegex(text, rf"\n *{costs['instructions']} +{costs['cycles']} +"
+                                       rf"\S*calls.c:{name} ")
             self.assertIn("KEPT void leaf(void) { ++sink; }", text)
 
     def test_folded_stacks_have_every_instruction_under_its_callers(self) -> None:
         seen = self.checked(build("calls.c", "cortex-m4", "-O2"))
-        stacks = dict(line.rsplit(" ", 1) for line in harness("report", seen.path, "--format", "folded").stdout.splitlines())
-        self.assertEqual(sum(map(int, stacks.values())), seen.run["counters"]["instructions"]["value"])
-        for chain in ["main;thrice;leaf", "main;recurse", "main;ping;pong", "main;passes_on;last_step"]:
-            self.assertEqual(int(stacks[f"board_reset;{chain}"]), seen.own(chain.rpartition(";")[2]))
+        stacks = dict(line.rsplit(" ", 1) for line in harness("report", seen.path, "--format",
+                                                              "folded").stdout.splitlines())
+        self.assertEqual(sum(map(int, stacks.values())),
+                         seen.run["counters"]["instructions"]["value"])
+        for chain in ["main;thrice;leaf", "main;recurse", "main;ping;pong",
+                      "main;passes_on;last_step"]:
+            self.assertEqual(int(stacks[f"board_reset;{chain}"]),
+                             seen.own(chain.rpartition(";")[2]))
 
 
 class Coverage(ProfileTest):
@@ -82,7 +92,8 @@ class Coverage(ProfileTest):
         output("gcc", "-O0", "--coverage", "-c", PROGRAMS / source, "-o", "a.o", folder=folder)
         output("gcc", "--coverage", "a.o", "-o", "a", folder=folder)
         output(folder / "a")
-        files = json.loads(output("gcov", "--json-format", "--stdout", "a.o", folder=folder))["files"]
+        files = json.loads(output("gcov", "--json-format", "--stdout", "a.o",
+                                  folder=folder))["files"]
         return {line["line_number"]: line["count"] for file in files for line in file["lines"]}
 
     def test_lines_agree_with_gcov_on_every_instruction_set(self) -> None:
@@ -92,8 +103,10 @@ class Coverage(ProfileTest):
             for target in [*LINUX, "cortex-m0", "cortex-a9"]:
                 with self.subTest(source=source, target=target):
                     ours = self.checked(build(source, target, "-O0")).lines(source)
-                    self.assertEqual({number: ours[number][2] > 0 for number in theirs if number in ours},
-                                     {number: count > 0 for number, count in theirs.items() if number in ours})
+                    self.assertEqual({number: ours[number][2] > 0
+                                      for number in theirs if number in ours},
+                                     {number: count > 0
+                                      for number, count in theirs.items() if number in ours})
                     # One has lines for the code at a closing brace, and the other for labels.
                     for number in ours.keys() ^ theirs.keys():
                         self.assertRegex(text[number - 1], r"^ *(}|case \d:|default:)$")
@@ -104,12 +117,14 @@ class Coverage(ProfileTest):
                 seen = self.checked(build("covered.c", target, "-O0"))
                 ways = {number: [sorted(branch) for branch in row[4]]
                         for number, row in seen.lines("covered.c").items() if len(row) > 4}
-                self.assertEqual(ways, {6: [[0, 10]], 9: [[4, 6]], 17: [[0, 0]], 25: [[1, 10]], 28: [[0, 1]]})
+                self.assertEqual(ways, {6: [[0, 10]], 9: [[4, 6]], 17: [[0, 0]], 25: [[1, 10]],
+                                        28: [[0, 1]]})
                 self.assertRegex(seen.out, r"2/3 +66.7% .* 6/10 +60.0%")
 
     def test_each_case_of_a_table_is_a_way(self) -> None:
         seen = self.checked(build("calls.c", "x86_64", "-O0"))
-        tables = [branch for row in seen.lines("calls.c").values() if len(row) > 4 for branch in row[4] if len(branch) > 2]
+        tables = [branch for row in seen.lines("calls.c").values() if len(row) > 4
+                  for branch in row[4] if len(branch) > 2]
         self.assertEqual(tables, [[2] * 6])
 
     def test_an_inlined_function_shows_in_its_host(self) -> None:
@@ -128,7 +143,8 @@ class Coverage(ProfileTest):
         lines = seen.lines("covered.c")
         ran = sum(row[2] > 0 for row in lines.values())
         self.assertEqual(re.findall(r"\((\d+) of (\d+) (\w+)\)", said.stdout),
-                         [(str(ran), str(len(lines)), "lines"), ("2", "3", "functions"), ("6", "10", "branches")])
+                         [(str(ran), str(len(lines)), "lines"), ("2", "3", "functions"),
+                          ("6", "10", "branches")])
 
 
 if __name__ == "__main__":

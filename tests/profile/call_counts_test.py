@@ -20,15 +20,17 @@ class Calls(ProfileTest):
                                 ("last_step", {"passes_on": 4}), ("afterwards", {"catches": 7}),
                                 ("arm_leaf", {"thumb_passes_on": 5}), ("sorts", {"main": 1})]:
             self.assertEqual(seen.callers(callee), callers, callee)
-        for outer, inner in [("thrice", ["leaf"]), ("recurse", []), ("ping", ["pong"]),
-                             ("is_even", ["is_odd"]), ("passes_on", ["last_step"])]:
-            self.assertEqual(seen.inclusive(outer), sum(map(seen.own, [outer, *inner])), outer)
-        self.assertEqual(seen.inclusive("is_left"), seen.own("is_left") + seen.inclusive("jumps_out"))
+        for chain in [["thrice", "leaf"], ["recurse"], ["ping", "pong"], ["is_even", "is_odd"],
+                      ["passes_on", "last_step"]]:
+            self.assertEqual(seen.inclusive(chain[0]), sum(map(seen.own, chain)), chain)
+        self.assertEqual(seen.inclusive("is_left"), seen.own("is_left")
+                         + seen.inclusive("jumps_out"))
         self.assertGreater(seen.inclusive("sorts"), seen.own("sorts") + seen.own("order"))
 
     def test_every_target_and_level(self) -> None:
         for target in [*LINUX, *BOARDS]:
-            for level in ["-O0", "-O2", "-Os"] if target not in ("cortex-a15", "cortex-m7") else ["-O2"]:
+            is_like_another = target in ("cortex-a15", "cortex-m7")
+            for level in ["-O2"] if is_like_another else ["-O0", "-O2", "-Os"]:
                 with self.subTest(target=target, level=level):
                     self.assert_known_calls(self.checked(build("calls.c", target, level)))
 
@@ -44,13 +46,15 @@ class Calls(ProfileTest):
         for target in ["x86_64", "armv7", "cortex-m0", "cortex-a53"]:
             program = build("calls.c", target, "-O2")
             seen = self.checked(program)
-            for options, cost in [([], sum(each["self"]["instructions"] for each in seen.functions)),
-                                  (["--function", "catches"], seen.inclusive("catches")),
-                                  (["--function", "main"], seen.inclusive("main"))]:
+            total = sum(each["self"]["instructions"] for each in seen.functions)
+            for name in ["", "catches", "main"]:
+                options = ["--function", name] if name else []
+                cost = seen.inclusive(name) if name else total
                 with self.subTest(target=target, options=options):
                     saved = harness("stat", "--backend", "qemu", "-e", "instructions", *options,
                                     "--save", "-", program).stdout
-                    self.assertEqual(json.loads(saved)["runs"][0]["counters"]["instructions"]["value"], cost)
+                    counters = json.loads(saved)["runs"][0]["counters"]
+                    self.assertEqual(counters["instructions"]["value"], cost)
 
     def test_modelled_costs_sum_to_those_of_stat(self) -> None:
         for target in ["x86_64", "aarch64", "cortex-m4"]:
@@ -59,15 +63,19 @@ class Calls(ProfileTest):
                 seen = self.checked("-d", program)
                 names = [metric["name"] for metric in seen.run["profile"]["metrics"]]
                 self.assertEqual(len(names), 2 if target == "cortex-m4" else 7)
-                saved = harness("stat", "--backend", "qemu", "-e", ",".join(names), "--save", "-", program)
+                saved = harness("stat", "--backend", "qemu", "-e", ",".join(names), "--save", "-",
+                                program)
                 counters = json.loads(saved.stdout)["runs"][0]["counters"]
                 for name in names:
-                    self.assertEqual(sum(each["self"][name] for each in seen.functions), counters[name]["value"])
-                    self.assertEqual(seen.run["sources"][f"functions.{name}"], counters[name]["source"])
+                    self.assertEqual(sum(each["self"][name] for each in seen.functions),
+                                     counters[name]["value"])
+                    self.assertEqual(seen.run["sources"][f"functions.{name}"],
+                                     counters[name]["source"])
 
     def test_a_function_that_runs_into_another_calls_it(self) -> None:
         seen = self.checked(build("runs_on-x86_64.S", "x86_64", "-nostdlib", "-static"))
-        self.assertEqual([seen.own(name) for name in ["_start", "first", "second"]], [1 + 4 * 10 + 3, 3 * 10, 2 * 20])
+        self.assertEqual([seen.own(name) for name in ["_start", "first", "second"]],
+                         [1 + 4 * 10 + 3, 3 * 10, 2 * 20])
         self.assertEqual(seen.callers("second"), {"_start": 10, "first": 10})
         self.assertEqual(seen.inclusive("first"), 5 * 10)
 
@@ -79,7 +87,8 @@ class Calls(ProfileTest):
                       if each["module"] == "program.bare"}
         for name in [name for name, calls in CALLS.items() if calls]:
             found = by_address[named[name]["address"]]
-            self.assertEqual([found["calls"], found["self"]], [CALLS[name], named[name]["self"]], name)
+            self.assertEqual([found["calls"], found["self"]], [CALLS[name], named[name]["self"]],
+                             name)
 
     def test_a_separate_debug_file_gives_names_and_lines(self) -> None:
         program = build("calls.c", "x86_64", "-O2")

@@ -21,11 +21,14 @@ class Showing(ProfileTest):
         self.assertRegex(out, r" 10 +< main\n.* 10 +thrice\n.* 30 +> leaf\n")
 
     def test_source_and_code_have_their_counts(self) -> None:
-        seen = profile("--annotate", "covered.c", "--disassemble", "classify", build("covered.c", "cortex-m4", "-O0"))
-        self.assertRegex(seen.out, r"\n +10 +\d+ +1/2 +6 +if \(number < 0\) \{\n +never +7 +return -1;")
+        seen = profile("--annotate", "covered.c", "--disassemble", "classify",
+                       build("covered.c", "cortex-m4", "-O0"))
+        self.assertRegex(seen.out,
+                         r"\n +10 +\d+ +1/2 +6 +if \(number < 0\) \{\n +never +7 +return -1;")
         listing = seen.out.partition("classify in program")[2].splitlines()[2:]
         self.assertEqual(len(listing), seen["classify"]["static_instructions"])
-        self.assertEqual(sum(int(row.split()[0].replace(".", "0")) for row in listing), seen.own("classify"))
+        self.assertEqual(sum(int(row.split()[0].replace(".", "0")) for row in listing),
+                         seen.own("classify"))
 
     def test_a_source_that_has_changed_is_not_shown_and_one_that_has_moved_is_found(self) -> None:
         folder, elsewhere = new_folder(), new_folder()
@@ -38,7 +41,8 @@ class Showing(ProfileTest):
         out = harness("report", saved, "--annotate", "classify").stdout
         self.assertIn("has changed since the run", out)
         self.assertNotIn("return -1", out)
-        self.assertRegex(harness("report", saved, "--annotate", "classify", "--search", elsewhere).stdout,
+        self.assertRegex(harness("report", saved, "--annotate", "classify", "--search",
+                                 elsewhere).stdout,
                          r"never +7 +return -1;\n")
 
     def test_names_stay_text(self) -> None:
@@ -60,21 +64,30 @@ class Showing(ProfileTest):
 
     def test_report_shows_any_result(self) -> None:
         program = build("calls.c", "cortex-m4", "-O2")
-        saved = {command: new_folder() / f"{command}.json" for command in ["stat", "size", "memory"]}
-        for command, words in [("stat", "instructions"), ("size", "Sections"), ("memory", "stack peak")]:
+        saved = {command: new_folder() / f"{command}.json"
+                 for command in ["stat", "size", "memory"]}
+        for command, words in [("stat", "instructions"), ("size", "Sections"),
+                               ("memory", "stack peak")]:
             harness(command, "--save", saved[command], program)
             for form in ["text", "md"]:
                 self.assertIn(words, harness("report", saved[command], "--format", form).stdout)
-        rows = csv.DictReader(io.StringIO(harness("report", *saved.values(), "--format", "csv").stdout))
-        self.assertLess({"instructions", "size.flash", "memory.stack_peak"}, {row["quantity"] for row in rows})
-        self.assertIn("needs a profile", harness("report", saved["stat"], "--format", "lcov", status=2).stderr)
+        text = harness("report", *saved.values(), "--format", "csv").stdout
+        rows = csv.DictReader(io.StringIO(text))
+        self.assertLess({"instructions", "size.flash", "memory.stack_peak"},
+                        {row["quantity"] for row in rows})
+        self.assertIn("needs a profile",
+                      harness("report", saved["stat"], "--format", "lcov", status=2).stderr)
 
     def test_bad_usage_gets_one_line(self) -> None:
         program = build("calls.c", "x86_64", "-O2")
-        for arguments, words in [(["-e", "branches"], "by function"), (["-e", "cylces"], "did you mean"),
-                                 (["-F", "100"], "needs --sample"), (["--sample", "-d"], "does not go with"),
-                                 (["--backend", "qemu-log"], "no profile"), (["--sort", "size"], "choose from"),
-                                 (["--thread", "2"], "1 thread"), (["--annotate", "x/y.c"], "no lines"),
+        for arguments, words in [(["-e", "branches"], "by function"),
+                                 (["-e", "cylces"], "did you mean"),
+                                 (["-F", "100"], "needs --sample"),
+                                 (["--sample", "-d"], "does not go with"),
+                                 (["--backend", "qemu-log"], "no profile"),
+                                 (["--sort", "size"], "choose from"),
+                                 (["--thread", "2"], "1 thread"),
+                                 (["--annotate", "x/y.c"], "no lines"),
                                  (["--format", "lcov", "--annotate", "main"], "does not go with")]:
             with self.subTest(arguments=arguments):
                 [line] = harness("profile", *arguments, program, status=125).stderr.splitlines()
@@ -82,14 +95,16 @@ class Showing(ProfileTest):
 
     def test_a_mistyped_name_does_not_cost_the_run(self) -> None:
         saved = new_folder() / "a.json"
-        done = harness("profile", "--save", saved, "--function", "thrise", build("calls.c", "x86_64", "-O2"), status=125)
+        done = harness("profile", "--save", saved, "--function", "thrise",
+                       build("calls.c", "x86_64", "-O2"), status=125)
         self.assertIn("did you mean 'thrice'", done.stderr)
         self.assertIn("thrice", harness("report", saved, "--function", "thrice").stdout)
 
     def test_a_result_that_refers_to_nothing_is_refused(self) -> None:
         seen = profile(build("calls.c", "cortex-m0", "-O2"))
         text = seen.path.read_text()
-        for key, column, value in [("calls", 1, 10**6), ("tree", 0, 0), ("calls", 6, []), ("tree", 1, -1)]:
+        for key, column, value in [("calls", 1, 10**6), ("tree", 0, 0), ("calls", 6, []),
+                                   ("tree", 1, -1)]:
             result = json.loads(text)
             result["runs"][0]["profile"][key][0][column] = value
             seen.path.write_text(json.dumps(result))
@@ -100,21 +115,29 @@ class Showing(ProfileTest):
 class Comparing(ProfileTest):
     def test_the_functions_behind_a_difference_are_named(self) -> None:
         program = build("covered.c", "cortex-m4", "-O0")
-        before, after = profile("--label", "old", program), profile("--label", "new", program, "twice")
+        before = profile("--label", "old", program)
+        after = profile("--label", "new", program, "twice")
         growth = after.own("classify") - before.own("classify")
-        out = harness("compare", before.path, after.path, "--limit", "instructions=+1%", status=1).stdout
-        self.assertRegex(out, rf"\+{growth} +{before.own('classify')} +{after.own('classify')} +10 to 20 +classify\n")
+        out = harness("compare", before.path, after.path, "--limit", "instructions=+1%",
+                      status=1).stdout
+        self.assertRegex(out, rf"\+{growth} +{before.own('classify')} +{after.own('classify')} +"
+                              r"10 to 20 +classify\n")
         self.assertRegex(out, rf"most of it: .*classify \(\+{growth}\)")
-        out = harness("compare", before.path, after.path, "--format", "md", "--limit", "instructions@classify=+1%", status=1).stdout
+        out = harness("compare", before.path, after.path, "--format", "md", "--limit",
+                      "instructions@classify=+1%", status=1).stdout
         [culprits] = [line for line in out.splitlines() if "Most of it" in line]
         self.assertNotIn("main", culprits)
         harness("compare", before.path, after.path, "--limit", "calls@classify=+10")
 
     def test_between_instruction_sets_the_rows_sum_to_the_change(self) -> None:
-        one, other = (profile("--label", target, build("calls.c", target, "-O2", "-static")) for target in ["x86_64", "armv7"])
-        table = harness("compare", one.path, other.path).stdout.partition("explain the difference")[2]
-        *rows, total = [int(line.split()[0].replace(",", "")) for line in table.split("\n\n")[0].splitlines()[2:]]
-        self.assertEqual([sum(rows), total], 2 * [other.run["counters"]["instructions"]["value"] - one.run["counters"]["instructions"]["value"]])
+        one, other = (profile("--label", target, build("calls.c", target, "-O2", "-static"))
+                      for target in ["x86_64", "armv7"])
+        out = harness("compare", one.path, other.path).stdout
+        table = out.partition("explain the difference")[2]
+        *rows, total = [int(line.split()[0].replace(",", ""))
+                        for line in table.split("\n\n")[0].splitlines()[2:]]
+        self.assertEqual([sum(rows), total], 2 * [other.run["counters"]["instructions"]["value"]
+                                                  - one.run["counters"]["instructions"]["value"]])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "memory"))
 import following  # noqa: E402
@@ -64,7 +65,7 @@ class Profiled:
                 found[key] = found.get(key, 0) + calls
         return found
 
-    def lines(self, source: str) -> dict[int, list[Json]]:
+    def lines(self, source: str) -> dict[int, list[Any]]:
         """The rows of the user's lines, by number."""
         [file] = [each for each in self.run["profile"]["files"] if each["path"].endswith(source)]
         return {row[0]: row for row in file["lines"] if row[1]}

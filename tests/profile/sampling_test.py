@@ -28,10 +28,19 @@ class Sampling(unittest.TestCase):
         self.assertNotIn("Coverage", seen.out)
 
     def test_each_event_of_a_child_is_sampled_at_a_period_of_one(self) -> None:
-        seen = profile("--sample", "-e", "page-faults:u", "--period", "1", "sh", "-c", '"$0"; true', self.program)
+        seen = profile("--sample", "-e", "page-faults:u", "--period", "1", "sh", "-c", '"$0"; true',
+                       self.program)
         with open("/sys/kernel/mm/transparent_hugepage/enabled", encoding="ascii") as setting:
             least = 1 if "[always]" in setting.read() else 1999  # malloc has touched the first
         self.assertIn(seen["touch_pages"]["self"]["samples"], range(least, 2002))
+
+    def test_a_period_of_software_events_is_kept(self) -> None:
+        every, tenth = (profile("--sample", "-e", "page-faults:u", "--period", period, self.program)
+                        for period in ["1", "10"])
+        samples = tenth.run["profile"]["samples"]
+        # Each thread may end with a period under way on each CPU.
+        self.assertAlmostEqual(samples, every.run["profile"]["samples"] / 10, delta=12)
+        self.assertEqual(tenth.run["counters"]["page-faults:u"]["value"], 10 * samples)
 
     def test_lost_samples_are_told(self) -> None:
         seen = profile("--sample", "--period", "20000", "--buffer", "4K", self.program)
@@ -40,16 +49,20 @@ class Sampling(unittest.TestCase):
         self.assertIn("were lost", seen.warnings)
 
     def test_what_cannot_be_sampled_is_refused(self) -> None:
-        for arguments, words in [(["-e", "duration_time", self.program], "cannot sample"),
-                                 (["-F", "2000000000", self.program], "at most"),
-                                 ([build("calls.c", "cortex-m4", "-O2")], "drop --sample"),
-                                 ([build("calls.c", "riscv64", "-O2")], "drop --sample")]:
+        program = str(self.program)
+        for arguments, words in [(["-e", "duration_time", program], "cannot sample"),
+                                 (["--period", "1000", program], "10,000 ns"),
+                                 (["--core", "skylake", program], "does not go with"),
+                                 (["-F", "2000000000", program], "at most"),
+                                 ([str(build("calls.c", "cortex-m4", "-O2"))], "drop --sample"),
+                                 ([str(build("calls.c", "riscv64", "-O2"))], "drop --sample")]:
             [line] = harness("profile", "--sample", *arguments, status=125).stderr.splitlines()
             self.assertIn(words, line)
 
 
 if __name__ == "__main__":
-    if subprocess.run(["perf", "stat", "-e", "cpu-clock:u", "true"], capture_output=True).returncode:
+    if subprocess.run(["perf", "stat", "-e", "cpu-clock:u", "true"],
+                      capture_output=True).returncode:
         print("skipped: this kernel gives no perf_event")
         sys.exit(SKIPPED)
     unittest.main()

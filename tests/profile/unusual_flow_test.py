@@ -16,7 +16,8 @@ class Processes(ProfileTest):
         for seen in self.each("threads"):
             self.assertEqual(seen.calls("work", "leaf"), [4, 1000 + 2000 + 3000 + 4000])
             threads = seen.run["profile"]["threads"]
-            self.assertEqual(sorted(sum(row[4] for row in thread["calls"] if row[1] == seen["leaf"]["id"])
+            self.assertEqual(sorted(sum(row[4]
+                                        for row in thread["calls"] if row[1] == seen["leaf"]["id"])
                                     for thread in threads), [0, 1000, 2000, 3000, 4000])
             rows = harness("report", seen.path, "--thread", "3", "--format", "csv").stdout
             self.assertRegex(rows, r"\nleaf,[^,]*,[^,]*,\d+,[1-4]000,")
@@ -41,7 +42,8 @@ class Processes(ProfileTest):
             self.assertEqual(seen.callers("on_signal"), {None: handled})
             self.assertEqual(seen.callers("in_handler"), {"on_signal": handled})
             self.assertEqual(list(seen.callers("leaf")), ["is_interrupted"])
-            self.assertEqual(seen.inclusive("is_interrupted"), seen.own("is_interrupted") + seen.inclusive("leaf"))
+            self.assertEqual(seen.inclusive("is_interrupted"), seen.own("is_interrupted")
+                             + seen.inclusive("leaf"))
 
     def test_longjmp_out_of_a_handler(self) -> None:
         for seen in self.each("raise"):
