@@ -1,6 +1,7 @@
 add_subdirectory(core)
 add_subdirectory(hosted)
 add_subdirectory(bare)
+add_subdirectory(calls)
 add_subdirectory(base)
 add_subdirectory(model)
 add_subdirectory(binary)

@@ -24,7 +24,8 @@ class ProbeRunner final : public Runner {
     Child child = supervisor.prepare(launch);
     Measurement measurement{outlook(), supervisor.run(child, {.timeout = job_.timeout})};
     record_ending(measurement.ending, measurement.run);
-    add_probe_report(channel.contents(), job_,
+    measurement.log = channel.contents();
+    add_probe_report(measurement.log, job_,
                      "link harness/harness.c, and let the program reach a region and exit",
                      measurement.run);
     return measurement;

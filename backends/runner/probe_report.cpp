@@ -49,6 +49,7 @@ void add_probe_report(std::string_view log, const Job& job, const std::string& r
     for (Region& region : run.regions) region.counters = select(region.counters, job.events);
   }
   if (!run.regions.empty() || (job.default_events && !run.memory.empty())) return;
+  if (job.events.empty()) return;  // an instrumented program is run for its calls
   run.complete = false;
   for (const Event& event : job.events) {
     if (job.default_events && event.name != "instructions" && event.name != "cycles") continue;

@@ -39,6 +39,7 @@ struct Measurement {
   /// own warnings; it calls record_ending for the rest.
   Run run;
   Ending ending;
+  std::string log;  ///< what the program reported in the wire format, if its own probe is believed
 };
 
 /// The seam of a backend that launches a program. It is made for one job, and making it throws

@@ -2,9 +2,11 @@
 #ifndef HARNESS_BARE_SINKS_H
 #define HARNESS_BARE_SINKS_H
 
-#include "state.h"
+#include "../core/compiler.h"
+#include "../firmware.h"
 
-/* Each sink defines these. `bytes` is a line or a part of one, and a zero byte follows it.
+/* The runtime that includes this has defined harness_zero. Each sink defines these. `bytes` is a
+ * line or a part of one, and a zero byte follows it.
  *
  *   int harness_has_sink(void)
  *   void harness_sink_open(void)

@@ -14,6 +14,8 @@ class Checksum {
     return *this;
   }
 
+  [[nodiscard]] uint64_t value() const { return hash_; }
+
   /// Sixteen hexadecimal digits.
   [[nodiscard]] std::string text() const {
     std::string digits;

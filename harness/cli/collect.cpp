@@ -15,6 +15,7 @@ namespace {
 struct CollectOptions {
   SourceOptions source;
   CaptureOptions capture;
+  std::string image;
   OutputOptions output{.stream = STDOUT_FILENO};
 };
 
@@ -28,6 +29,11 @@ uint64_t parse_reports(const std::string& text) {
 
 Syntax syntax_for(CollectOptions& options) {
   std::vector<Option> list = {
+      {"--elf", "FILE", "The instrumented image that ran, for a profile of its calls",
+       [&](Given path) {
+         options.image = parse_text("--elf", path);
+         options.capture.wants_calls = true;
+       }},
       {"--baud", "RATE", "The serial port's speed; the default is 115200",
        [&](Given rate) { options.source.baud = parse_count("--baud", rate, 1); }},
       {"--listen", "", "Wait for connections to tcp://ADDRESS:PORT",
@@ -46,12 +52,14 @@ Syntax syntax_for(CollectOptions& options) {
   };
   for (Option& option : output_options(options.output)) list.push_back(std::move(option));
   return {.command = "collect",
-          .description = "Make a result of the regions that a program or firmware has reported.",
+          .description =
+              "Make a result of the regions or calls that a program or firmware has reported.",
           .operands = "FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT",
           .examples =
               "  HARNESS_OUTPUT=run.log ./kernel\n"
               "  harness collect run.log --save run.json\n"
               "  harness collect /dev/ttyUSB0 --baud 921600 --show-log\n"
+              "  harness collect harness-calls.log --elf app.probed -o profile.html\n"
               "  harness collect --listen tcp://:5555",
           .options = std::move(list),
           .options_after_operands = true};
@@ -81,9 +89,22 @@ void announce(const LogSource& source) {
   }
 }
 
+int collect_calls(const CollectOptions& options, const CallsOutput& output) {
+  Capture capture(options.capture);
+  LogSource source(options.source);
+  announce(source);
+  std::vector<Run> runs = capture.read(source);
+  const std::optional<Error>& failure = capture.failure();
+  output({std::move(runs), capture.calls(),
+          options.output.label.empty() ? options.image : options.output.label,
+          failure ? failure->cause() : ""});
+  if (failure) throw Error(*failure);
+  return EXIT_SUCCESS;
+}
+
 }  // namespace
 
-int run_collect(const Arguments& arguments) {
+int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   CollectOptions options;
   const auto operands = parse_arguments(syntax_for(options), arguments);
   if (!operands) return EXIT_SUCCESS;
@@ -93,12 +114,21 @@ int run_collect(const Arguments& arguments) {
   }
   const std::string& name = options.source.name = operands->front();
   check_log_path(options);
+  if (!options.image.empty())
+    return collect_calls(options,
+                         open_calls(options.image, options.output, name == "-" ? "" : name));
   RunOutput output(options.output, name == "-" ? "" : name);
   Capture capture(options.capture);
   LogSource source(options.source);
   announce(source);
 
   Result result{capture.read(source)};
+  if (!capture.calls().empty()) {
+    const Error error("the log has an instrumented program's report of calls",
+                      "name that program with --elf");
+    if (result.runs.empty()) throw Error(error);
+    warn(result.runs.back(), error.what());
+  }
   for (Run& run : result.runs) {
     if (run.complete && !run.regions.empty() && run.regions.front().counters.empty()) {
       warn(run, "the log has calls but no counts; for a run under QEMU, use harness stat --save");

@@ -61,6 +61,7 @@ void Capture::count(const WireReport& report) {
     return;
   }
   ++whole_;
+  if (options_.wants_calls && !report.has_calls()) return;
   const bool is_process = !begin->number("report") && begin->number("run");
   const bool is_plain_pipe = kind_ == LogSource::Kind::Pipe && !options_.reports;
   // A pipe from a Linux program closes when the last of its processes has reported.
@@ -174,9 +175,9 @@ std::vector<Run> Capture::read(LogSource& source) {
   // A program holds the text that its records begin with, which would pass for a damaged one.
   if (whole_ == 0 && head_.starts_with("\177ELF")) throw nothing_found(source, stop);
   std::vector<Run> runs = reader_.finish();
-  if (runs.empty()) throw nothing_found(source, stop);
+  if (runs.empty() && calls().empty()) throw nothing_found(source, stop);
   if (const std::optional<Error> error = shortfall(source, stop)) {
-    mark_incomplete(runs.back(), error->cause());
+    if (!runs.empty()) mark_incomplete(runs.back(), error->cause());
     failure_ = error;
   }
   return runs;

@@ -22,6 +22,7 @@ struct CaptureOptions {
   std::optional<uint64_t> reports;  ///< absent for what suits the source
   std::optional<Duration> timeout;
   bool show_log = false;
+  bool wants_calls = false;  ///< so other reports are not enough
   std::optional<std::string> log_path;
 };
 
@@ -38,6 +39,9 @@ class Capture {
 
   /// Throws Error if no usable record arrives.
   std::vector<Run> read(LogSource& source);
+
+  /// The reports of instrumented programs, which are no part of those runs.
+  [[nodiscard]] const std::vector<CallRun>& calls() const { return reader_.calls(); }
 
   /// What went wrong without costing what had arrived; to be thrown once that is written.
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }

@@ -21,7 +21,7 @@ struct Command {
   bool runs_program;  // so its exit status is the program's, and ours are 125 and up
 };
 
-constexpr std::array<Command, 9> kCommands = {{
+constexpr std::array<Command, 10> kCommands = {{
     {"stat", "Run a program and count its instructions, cycles and other events", run_stat, true},
     {"compare", "Compare sources, programs and results across targets, flags and machines",
      run_compare, false},
@@ -30,7 +30,10 @@ constexpr std::array<Command, 9> kCommands = {{
     {"size", "Show where a file's bytes and instructions are, or what grew between two", run_size,
      false},
     {"memory", "Run a program and find its peak stack and heap", run_memory, true},
-    {"collect", "Make a result of the regions that a program has reported", run_collect, false},
+    {"instrument", "Add probes to compiled code, for a profile on the real target", run_instrument,
+     false},
+    {"collect", "Make a result of the regions or calls that a program has reported",
+     [](const Arguments& arguments) { return run_collect(arguments, open_calls_output); }, false},
     {"report", "Show saved results as text, as a page, or for another tool", run_report, false},
     {"list", "Show the events, backends and targets", run_list, false},
     {"doctor", "Say what works on this machine, and how to mend the rest", run_doctor, false},

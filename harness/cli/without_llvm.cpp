@@ -15,7 +15,13 @@ namespace {
 
 int run_profile(const Arguments& /*arguments*/) { refuse(); }
 int run_report(const Arguments& /*arguments*/) { refuse(); }
+int run_instrument(const Arguments& /*arguments*/) { refuse(); }
 int run_size(const Arguments& /*arguments*/) { refuse(); }
 int run_memory(const Arguments& /*arguments*/) { refuse(); }
+
+CallsOutput open_calls_output(const std::string& /*image*/, const OutputOptions& /*options*/,
+                              const std::string& /*source*/) {
+  refuse();
+}
 
 }  // namespace harness::cli

@@ -47,6 +47,7 @@ void ElfExtension::read_table() {
   const auto header = record_at<Header>(image_, 0);
   if (header.e_phentsize != sizeof(Entry)) throw Unsafe(kDamaged);
   header_ = {.e_machine = header.e_machine,
+             .e_entry = header.e_entry,
              .e_phoff = header.e_phoff,
              .e_phentsize = header.e_phentsize,
              .e_shnum = header.e_shnum};
@@ -61,6 +62,7 @@ template <typename Header, typename Entry>
 void ElfExtension::write_table() {
   auto header = record_at<Header>(image_, 0);
   header.e_phoff = static_cast<decltype(header.e_phoff)>(header_.e_phoff);
+  header.e_entry = static_cast<decltype(header.e_entry)>(header_.e_entry);
   header.e_phnum = static_cast<uint16_t>(table_.size());
   std::memcpy(image_.data(), &header, sizeof header);
   for (size_t index = 0; index < table_.size(); ++index) {
@@ -69,16 +71,27 @@ void ElfExtension::write_table() {
   }
 }
 
-ElfExtension::ElfExtension(std::string image, uint32_t wanted)
+ElfExtension::ElfExtension(std::string image, uint32_t wanted, uint64_t zeroed)
     : image_(std::move(image)), wanted_(wanted), wide_(image_.at(EI_CLASS) == ELFCLASS64) {
   wide_ ? read_table<Elf64_Ehdr, Elf64_Phdr>() : read_table<Elf32_Ehdr, Elf32_Phdr>();
-  // With branch target identification on, a long branch could not lead back into a function.
+  // With branch target identification on, a long branch could not lead back into a function. A
+  // shadow stack would not know the return address of a call that probes have moved.
   std::erase_if(table_, [&](const Elf64_Phdr& entry) {
     return entry.p_type == PT_NULL ||
-           (entry.p_type == PT_GNU_PROPERTY && header_.e_machine == EM_AARCH64);
+           (entry.p_type == PT_GNU_PROPERTY && (header_.e_machine == EM_AARCH64 || zeroed != 0));
   });
+  if (zeroed != 0) extend_bss(zeroed);
   place_segment();
   make_room();
+}
+
+void ElfExtension::extend_bss(uint64_t size) {
+  const auto last = std::find_if(table_.rbegin(), table_.rend(), is_load);
+  if (last == table_.rend() || (last->p_flags & PF_W) == 0) {
+    throw Unsafe("the file's last segment is not its data");
+  }
+  zeroed_address_ = round_up(last->p_vaddr + last->p_memsz, 64);
+  last->p_memsz = zeroed_address_ + size - last->p_vaddr;
 }
 
 /// QEMU 7.2 takes the least difference of a segment's address and offset for the base, so the new
@@ -115,7 +128,8 @@ void ElfExtension::drop_spare_entries(size_t most) {
 /// QEMU 7.2 and Linux before 5.18 tell a program that its headers are at the base plus their
 /// offset. So a table can move only if the file is padded to the size that it has in memory.
 void ElfExtension::make_room() {
-  const bool has_wanted = std::ranges::count(table_, wanted_, &Elf64_Phdr::p_type) != 0;
+  const bool has_wanted =
+      wanted_ == PT_NULL || std::ranges::count(table_, wanted_, &Elf64_Phdr::p_type) != 0;
   const size_t added = has_wanted ? 1 : 2;
   const std::vector<Elf64_Phdr> whole = table_;
   drop_spare_entries(capacity_ - std::min(capacity_, added));

@@ -18,8 +18,14 @@ class ElfExtension {
   static constexpr uint64_t kPage = 4096;
 
   /// `image` is a file that holds the whole of its segments. `wanted` is the type of a program
-  /// header that `describe` will be asked for. Throws Unsafe if no segment can be added.
-  ElfExtension(std::string image, uint32_t wanted);
+  /// header that `describe` will be asked for, or PT_NULL.
+  /// Throws Unsafe if no segment can be added.
+  ElfExtension(std::string image, uint32_t wanted, uint64_t zeroed = 0);
+
+  /// Where the `zeroed` bytes are that it has added to the end of the file's .bss.
+  [[nodiscard]] uint64_t zeroed_address() const { return zeroed_address_; }
+
+  void set_entry(uint64_t address) { header_.e_entry = address; }
 
   /// Where the new contents will be, as linked.
   [[nodiscard]] uint64_t address() const { return address_ + moved_table_size_; }
@@ -40,6 +46,7 @@ class ElfExtension {
   void write_table();
 
   void place_segment();
+  void extend_bss(uint64_t size);
   void make_room();
   void drop_spare_entries(size_t most);
   [[nodiscard]] Elf64_Phdr part(uint32_t type, AddressRange range) const;
@@ -54,6 +61,7 @@ class ElfExtension {
   uint64_t alignment_ = kPage;
   uint64_t offset_ = 0;  ///< of the new segment
   uint64_t address_ = 0;
+  uint64_t zeroed_address_ = 0;
   uint64_t moved_table_size_ = 0;  ///< at the start of that, if the table outgrew its place
 };
 

@@ -89,7 +89,7 @@ void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
 
 /// A linker's veneer may overwrite these at any call.
 constexpr std::array<Temporary, 2> kTemporaries = {{{kIp0, "x16", "w16"}, {17, "x17", "w17"}}};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate, load_address};
 
 }  // namespace
 

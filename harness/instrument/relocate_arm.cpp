@@ -116,7 +116,9 @@ void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
 
 /// A linker's veneer may overwrite it at any call.
 constexpr std::array<Temporary, 1> kTemporaries = {{{12, "r12"}}};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+constexpr Relocator kRelocator = {
+    kTemporaries, jump, call, relocate,
+    [](Code& code, uint32_t reg, uint64_t address) { load_address(code, reg, reg, address); }};
 
 }  // namespace
 

@@ -178,7 +178,7 @@ void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
 
 /// A linker's veneer may overwrite it at any call.
 constexpr std::array<Temporary, 1> kTemporaries = {{{12, "r12"}}};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate, load_address};
 
 }  // namespace
 

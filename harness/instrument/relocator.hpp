@@ -33,6 +33,9 @@ struct Relocator {
   /// Code that does what a run of instructions does where it was linked, except that a call
   /// returns to the new code. The run holds the whole of any IT block.
   void (*relocate)(Code& code, std::span<const Original> run, Scratch scratch);
+
+  /// Puts an address into a register. Null for x86-64 and RISC-V.
+  void (*load_address)(Code& code, uint32_t reg, uint64_t address) = nullptr;
 };
 
 const Relocator& relocator_for(InstructionSet set);
@@ -41,6 +44,8 @@ const Relocator& x86_relocator();
 const Relocator& aarch64_relocator();
 const Relocator& arm_relocator();
 const Relocator& thumb_relocator();
+/// For a core with no wide branch, in firmware: its addresses are absolute.
+const Relocator& thumb1_relocator();
 const Relocator& riscv_relocator();
 
 /// For the relocators: the register's number, and the refusal of an instruction.

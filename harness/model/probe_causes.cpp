@@ -41,7 +41,7 @@ constexpr auto kCauses = std::to_array<Row>({
      "build harness.c with -DHARNESS_PROBE_DWT or -DHARNESS_PROBE_SYSTICK, or count with the qemu "
      "backend"},
     {"unprivileged", "the counters were set up from unprivileged code, or from an NMI",
-     "keep regions, and harness_start(), in privileged code"},
+     "keep regions, harness_start() and an instrumented main in privileged code"},
     {"dwt-absent", "this core's DWT was built without the counter",
      "build harness.c with -DHARNESS_PROBE_SYSTICK for cycles"},
     {"dwt-stuck",

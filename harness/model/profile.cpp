@@ -37,11 +37,17 @@ Run only_thread(const Run& run, size_t thread) {
   const Profile::Thread& own = all.threads.at(thread);
   auto profile = std::make_shared<Profile>(Profile{.metrics = all.metrics,
                                                    .has_calls = all.has_calls,
+                                                   .is_probed = all.is_probed,
                                                    .calls = own.calls,
                                                    .tree = own.tree,
                                                    .modules = all.modules});
-  for (const Profile::Body& body : all.bodies) profile->bodies.push_back({.module = body.module});
+  for (const Profile::Body& body : all.bodies)
+    profile->bodies.push_back({.module = body.module, .is_too_short = body.is_too_short});
   for (const Profile::File& file : all.files) profile->files.push_back({file.path});
+  profile->timeline.regions = all.timeline.regions;
+  for (const Profile::Track& track : all.timeline.tracks) {
+    if (track.name == own.name) profile->timeline.tracks.push_back(track);
+  }
   Run part{.label = run.label + ", " + own.name,
            .target = run.target,
            .backend = run.backend,

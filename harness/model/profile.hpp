@@ -87,6 +87,8 @@ struct Profile {
     std::vector<LineCost> lines;
     std::vector<Stretch> stretches;
     std::vector<Inlined> inlined;
+    bool is_too_short = false;     ///< its own time is within the doubt of what its probes cost
+    std::vector<Stretch> unknown;  ///< of which it is not known whether they ran
   };
 
   struct Line {
@@ -103,8 +105,29 @@ struct Profile {
     std::vector<Line> lines;  ///< those that have code, in order
   };
 
+  /// One call or region. Its times are of the first metric, from the first span's start.
+  struct Span {
+    uint32_t subject = 0;  ///< a function, or a place in `regions`
+    bool is_region = false;
+    uint32_t depth = 0;  ///< the calls around it
+    uint64_t start = 0;
+    uint64_t end = 0;
+  };
+  struct Track {
+    std::string name;
+    std::vector<Span> spans;  ///< in the order in which they began
+    uint64_t lost = 0;        ///< later ones, that found no room
+  };
+  struct Timeline {
+    std::vector<std::string> regions;
+    std::vector<Track> tracks;  ///< one for each thread; none unless it was asked for
+  };
+
   std::vector<Metric> metrics;
   bool has_calls = true;  ///< false for samples, which have no calls and no inclusive costs
+  /// From probes in the program. Then the tree is estimated from the calls, and of a line or a
+  /// stretch only whether it ran is known: 1 or 0.
+  bool is_probed = false;
   std::optional<uint64_t> samples;
   std::optional<uint64_t> lost_samples;
 
@@ -114,6 +137,7 @@ struct Profile {
   std::vector<Module> modules;
   std::vector<Body> bodies;  ///< one for each function
   std::vector<File> files;
+  Timeline timeline;
 };
 
 /// Sets the calls and costs of the run's functions to those of one thread, or of all.

@@ -18,6 +18,10 @@ Json row_json(const Profile::Node& node) {
 }
 Json row_json(const Profile::Share& share) { return Json::array({share.function, share.self}); }
 
+Json row_json(const Profile::Span& span) {
+  return Json::array({span.subject, span.is_region, span.depth, span.start, span.end});
+}
+
 Json row_json(const Profile::Body& body) {
   Json json;
   json["module"] = body.module;
@@ -30,6 +34,9 @@ Json row_json(const Profile::Body& body) {
   for (const Profile::Stretch& stretch : body.stretches) {
     json["code"].push_back(Json::array({stretch.start, stretch.end - stretch.start, stretch.cost}));
   }
+  if (body.is_too_short) json["too_short"] = true;
+  for (const Profile::Stretch& stretch : body.unknown)
+    json["unknown"].push_back(Json::array({stretch.start, stretch.end - stretch.start}));
   for (const Profile::Inlined& inlined : body.inlined) {
     json["inlined"].push_back(Json::array(
         {inlined.name, reference(inlined.file), inlined.line, inlined.self, inlined.inclusive}));
@@ -81,6 +88,10 @@ class ProfileReader {
       profile_.threads.push_back({thread["name"].text(), read_shares(thread["functions"]),
                                   read_calls(thread["calls"]), read_tree(thread["tree"])});
     }
+    profile_.is_probed = node_["probed"].flag(false);
+    profile_.timeline.regions = node_["timeline"]["regions"].texts();
+    for (const Node& track : node_["timeline"]["tracks"].elements())
+      profile_.timeline.tracks.push_back(read_track(track));
     return std::move(profile_);
   }
 
@@ -156,12 +167,30 @@ class ProfileReader {
       body.stretches.push_back(
           {number(cells[0]), number(cells[0]) + number(cells[1]), number(cells[2])});
     }
+    body.is_too_short = node["too_short"].flag(false);
+    for (const Node& row : node["unknown"].elements()) {
+      const std::vector<Node> cells = cells_of(row, 2);
+      body.unknown.push_back({number(cells[0]), number(cells[0]) + number(cells[1])});
+    }
     for (const Node& row : node["inlined"].elements()) {
       const std::vector<Node> cells = cells_of(row, 5);
       body.inlined.push_back({cells[0].text(), place_or_none(cells[1], profile_.files.size()),
                               line_number(cells[2]), number(cells[3]), number(cells[4])});
     }
     return body;
+  }
+
+  [[nodiscard]] Profile::Track read_track(const Node& node) const {
+    Profile::Track track{node["name"].text(), {}, node["lost"].count().value_or(0)};
+    for (const Node& row : node["spans"].elements()) {
+      const std::vector<Node> cells = cells_of(row, 5);
+      const bool is_region = cells[1].flag(false);
+      track.spans.push_back(
+          {place(cells[0], is_region ? profile_.timeline.regions.size() : profile_.bodies.size()),
+           is_region, line_number(cells[2]), number(cells[3]),
+           std::max(number(cells[3]), number(cells[4]))});
+    }
+    return track;
   }
 
   static Profile::File read_file(const Node& node) {
@@ -195,6 +224,7 @@ Json profile_json(const Profile& profile, JsonWriter& writer) {
     json["metrics"].push_back(std::move(each));
   }
   json["has_calls"] = profile.has_calls;
+  if (profile.is_probed) json["probed"] = true;
   put(json, "samples", profile.samples);
   put(json, "lost_samples", profile.lost_samples);
   for (const Profile::Module& module : profile.modules) {
@@ -204,6 +234,11 @@ Json profile_json(const Profile& profile, JsonWriter& writer) {
   json["bodies"] = rows_json(profile.bodies, writer);
   json["calls"] = rows_json(profile.calls, writer);
   json["tree"] = rows_json(profile.tree, writer);
+  for (const Profile::Track& track : profile.timeline.tracks) {
+    json["timeline"]["regions"] = profile.timeline.regions;
+    json["timeline"]["tracks"].push_back(
+        {{"name", track.name}, {"lost", track.lost}, {"spans", rows_json(track.spans, writer)}});
+  }
   for (const Profile::Thread& thread : profile.threads) {
     json["threads"].push_back({{"name", thread.name},
                                {"functions", rows_json(thread.functions, writer)},

@@ -20,6 +20,17 @@ std::vector<Run> read_wire_log(std::string_view log) {
   return reader.finish();
 }
 
+std::vector<CallRun> read_call_reports(std::string_view log) {
+  WireReader reader;
+  feed(reader, log);
+  try {
+    reader.finish();
+  } catch (const Error&) {
+    return {};
+  }
+  return reader.calls();
+}
+
 void add_wire_regions(std::string_view log, Run& run) {
   try {
     WireReader reader;

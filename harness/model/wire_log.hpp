@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/model/result.hpp"
+#include "harness/model/wire_calls.hpp"
 
 namespace harness {
 
@@ -15,5 +16,8 @@ std::vector<Run> read_wire_log(std::string_view log);
 
 /// Adds the regions of every run in `log` to `run`, with the warnings.
 void add_wire_regions(std::string_view log, Run& run);
+
+/// The reports of instrumented programs in it; none if it cannot be read.
+std::vector<CallRun> read_call_reports(std::string_view log);
 
 }  // namespace harness

@@ -118,8 +118,12 @@ WireReader::Place WireReader::open(uint64_t number, const WireRecord& record) {
 void WireReader::close(Place place) {
   Part& part = place->second;
   open_.erase(part.stream);
-  const WireReport report = std::exchange(part.report, {});
+  WireReport report = std::exchange(part.report, {});
   if (observer_) observer_(report);
+  if (report.has_calls()) {
+    add_call_report(std::move(report).to_calls(), calls_);
+    return forget(place);
+  }
   part.begin = report.begin();
   part.is_whole = report.is_whole();
   part.is_fragment = !part.begin || !report.has_end();
@@ -223,7 +227,7 @@ void WireReader::settle_firmware(Place place) {
 void WireReader::close_all() {
   if (!parts_.empty()) parts_.rbegin()->second.damaged.add(std::exchange(unplaced_, {}));
   while (!open_.empty()) close(open_.begin()->second);
-  if (!parts_.empty()) return;
+  if (!parts_.empty() || !calls_.empty()) return;
   if (!newer_.empty()) {
     throw Error("the log is in wire format " + std::to_string(newest_version_) +
                     ", and this harness reads format " + std::to_string(kWireVersion),

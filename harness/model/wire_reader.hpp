@@ -33,6 +33,10 @@ class WireReader {
   /// The same, with every report added to `run`.
   void finish_into(Run& run);
 
+  /// The reports of instrumented programs, which are no part of those runs; whole once the log is
+  /// ended.
+  [[nodiscard]] const std::vector<CallRun>& calls() const { return calls_; }
+
  private:
   /// A report, and then all reports of a boot.
   struct Part {
@@ -65,6 +69,7 @@ class WireReader {
   void finish_run(Run& run) const;
 
   Observer observer_;
+  std::vector<CallRun> calls_;
   std::map<uint64_t, Part> parts_;  // in the order in which they began
   uint64_t parts_begun_ = 0;
   std::map<uint64_t, Place> open_;                            // by stream

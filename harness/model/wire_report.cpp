@@ -110,6 +110,8 @@ void WireReport::add(WireRecord record) {
     begin_ = std::move(record);
   } else if (record.type == "end") {
     end_ = std::move(record);
+  } else if (has_calls()) {
+    calls_.push_back(std::move(record));
   } else if (record.type == "event" && id) {
     events_[*id] = std::move(record);
   } else if (record.type == "region" && id) {
@@ -119,6 +121,10 @@ void WireReport::add(WireRecord record) {
   } else {
     memory_.add(std::move(record));
   }
+}
+
+CallReport WireReport::to_calls() && {
+  return {begin_.value_or(WireRecord{}), std::move(calls_), is_whole()};
 }
 
 const WireRecord* WireReport::count_of(uint64_t region, uint64_t event) const {

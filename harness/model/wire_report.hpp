@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/model/result.hpp"
+#include "harness/model/wire_calls.hpp"
 #include "harness/model/wire_memory.hpp"
 #include "harness/model/wire_record.hpp"
 
@@ -25,6 +26,10 @@ class WireReport {
   [[nodiscard]] bool has_end() const { return end_.has_value(); }
   [[nodiscard]] bool is_whole() const { return begin_ && end_ && gaps_.empty(); }
 
+  /// Whether it is an instrumented program's, of its calls.
+  [[nodiscard]] bool has_calls() const { return begin_ && begin_->number("probed"); }
+  CallReport to_calls() &&;
+
   /// Its regions, with warnings that name what is missing. `facts` is its own begin record, or one
   /// that stands in for that.
   [[nodiscard]] Run to_run(const WireRecord& facts) const;
@@ -40,6 +45,7 @@ class WireReport {
   std::optional<WireRecord> begin_;
   std::optional<WireRecord> end_;
   WireMemory memory_;
+  std::vector<WireRecord> calls_;
   std::map<uint64_t, WireRecord> events_;
   std::map<uint64_t, WireRecord> regions_;
   std::map<std::pair<uint64_t, uint64_t>, WireRecord> counts_;  // by region and event

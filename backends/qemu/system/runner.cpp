@@ -92,7 +92,7 @@ class FirmwareRunner final : public Runner {
     reporter.finish(account, ending);
     Run run = describe_run(account, ending, console);
     engine->add_memory(run);
-    return {std::move(run), ending};
+    return {std::move(run), ending, std::string(console.wire_log())};
   }
 
  private:

@@ -91,14 +91,8 @@ void add_coverage(uint32_t module, bool is_program, const Executed& executed, Dr
   if (file == nullptr) return;
   const code::Code& code = file->code();
   std::optional<std::set<uint64_t>> inlined;
-  for (const uint64_t address : user_functions(draft.profile.modules[module].path, is_program)) {
-    const std::optional<size_t> index = code.function_at(address);
-    if (!index || code.functions()[*index].kind != code::Function::Kind::Plain) continue;
-    if (file->debug() != nullptr) {
-      const DebugInfo::Frame first = file->debug()->first_line_at(address);
-      if (first.line != 0 && draft.files.is_library(draft.files.place_of(first.file))) continue;
-    }
-    const code::Function& function = code.functions()[*index];
+  for (const size_t index : user_functions(*file, draft.profile.modules[module].path, is_program)) {
+    const code::Function& function = code.functions()[index];
     Profile::Body& body = draft.profile.bodies[draft.index.entered_at(module, function.start)];
     if (std::exchange(body.is_user, true)) continue;
     body.instructions_run = body.instructions_run.value_or(0);
@@ -109,7 +103,7 @@ void add_coverage(uint32_t module, bool is_program, const Executed& executed, Dr
       if (!inlined) inlined = ran_inlined(*file->debug(), executed);
       body.covered = inlined->contains(function.start);
     }
-    for (const size_t piece : file->pieces_of(*index)) {
+    for (const size_t piece : file->pieces_of(index)) {
       cover_lines(*file, code.body(piece), executed, draft.files);
     }
   }

@@ -38,6 +38,12 @@ uint64_t cost_of(const code::Instruction& instruction, const Profile::Body& body
                                                                                   : 0;
 }
 
+bool is_unknown(const code::Instruction& instruction, const Profile::Body& body) {
+  return std::ranges::any_of(body.unknown, [&](const Profile::Stretch& stretch) {
+    return stretch.start <= instruction.address && instruction.address < stretch.end;
+  });
+}
+
 std::string text_of(const code::Instruction& instruction, const code::Code& code,
                     Decoder& decoder) {
   if (!decoder.decode(instruction.bytes)) return "(unknown)";
@@ -121,7 +127,7 @@ Disassembly Listings::disassembly(const Run& run, uint32_t function) {
                                         : DebugInfo::Frame{};
       listing.rows.push_back({instruction.address, text_of(instruction, code, *decoder),
                               cost_of(instruction, body), line.line != 0 ? line.file.full() : "",
-                              line.line});
+                              line.line, is_unknown(instruction, body)});
     }
   }
   return listing;

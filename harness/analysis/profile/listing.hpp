@@ -28,6 +28,7 @@ struct Disassembly {
     uint64_t cost = 0;
     std::string file;  ///< empty if it is not known
     uint32_t line = 0;
+    bool is_unknown = false;  ///< whether it ran
   };
   std::vector<Row> rows;
   std::string problem;  ///< why there are none

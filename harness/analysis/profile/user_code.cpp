@@ -31,6 +31,17 @@ bool is_installed(const std::string& path) {
          is_named("libstdc++.so") || is_named("libgcc_s.so");
 }
 
+/// Of the functions that lie among the user's: a template's instance, or a helper that is linked
+/// in.
+bool is_librarys(const Module& module, const SizeItem& item) {
+  const std::string name = plain_name(item.symbol);
+  if (name.starts_with("std::") || name.starts_with("__gnu_cxx::")) return true;
+  const DebugInfo::Frame first =
+      module.debug() != nullptr ? module.debug()->first_line_at(item.address) : DebugInfo::Frame{};
+  if (first.line != 0) return is_library_source(first.file.full());
+  return name.starts_with("harness_") || name.ends_with("pthread_atfork");
+}
+
 }  // namespace
 
 bool is_library_source(std::string_view path) {
@@ -39,7 +50,7 @@ bool is_library_source(std::string_view path) {
          !runtime_library_of_source(path).empty();
 }
 
-std::vector<uint64_t> user_functions(const std::string& path, bool is_program) {
+std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program) {
   if (!is_program && is_installed(path)) return {};
   SizeDetail detail;
   try {
@@ -47,19 +58,21 @@ std::vector<uint64_t> user_functions(const std::string& path, bool is_program) {
   } catch (const Error&) {
     return {};  // it ran, so the rest of its profile stands
   }
-  std::vector<uint64_t> addresses;
+  std::vector<size_t> functions;
   for (const SizeItem& item : detail.items) {
     const SizeOrigin& origin = detail.origins[item.origin];
     if (item.kind != SizeItem::Kind::Function || origin.owner != Owner::User ||
         item.symbol.empty() || (detail.stripped && origin.guessed)) {
       continue;
     }
-    const std::string name = plain_name(item.symbol);
-    if (!name.starts_with("std::") && !name.starts_with("__gnu_cxx::")) {
-      addresses.push_back(item.address);
-    }
+    const std::optional<size_t> index = module.code().function_at(item.address);
+    if (index && module.code().functions()[*index].kind == code::Function::Kind::Plain &&
+        !is_librarys(module, item))
+      functions.push_back(*index);
   }
-  return addresses;
+  std::ranges::sort(functions);
+  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
+  return functions;
 }
 
 }  // namespace harness::profile

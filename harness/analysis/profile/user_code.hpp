@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/analysis/symbols/module.hpp"
+
 /// What counts as the user's own code, and so in the coverage.
 namespace harness::profile {
 
@@ -12,8 +14,9 @@ namespace harness::profile {
 /// harness's own runtime.
 bool is_library_source(std::string_view path);
 
-/// The addresses of the user's functions in a program or library. There are none in one that the
+/// The places in its code of the user's functions in a program or library, in order.
+/// There are none in one that the
 /// system has installed, or whose symbols are gone.
-std::vector<uint64_t> user_functions(const std::string& path, bool is_program);
+std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program);
 
 }  // namespace harness::profile

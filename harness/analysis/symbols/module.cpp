@@ -1,5 +1,7 @@
 #include "harness/analysis/symbols/module.hpp"
 
+#include "harness/analysis/symbols/probed_file.hpp"
+
 namespace harness {
 
 Module::Module(const std::string& path, ElfFile elf)
@@ -29,7 +31,7 @@ const Module* Modules::find(const std::string& path) {
   const auto [known, is_new] = modules_.try_emplace(path);
   if (!is_new) return known->second.get();
   if (std::optional<ElfFile> elf = ElfFile::open(path)) {
-    known->second = std::make_unique<Module>(path, std::move(*elf));
+    known->second = std::make_unique<Module>(path, without_probes(std::move(*elf), path));
   }
   return known->second.get();
 }

@@ -35,7 +35,7 @@ class Module {
   std::multimap<size_t, size_t> cold_pieces_;
 };
 
-/// Opens each file once.
+/// Opens each file once. An instrumented one reads as it was before.
 class Modules {
  public:
   /// Null if the path is no ELF file.

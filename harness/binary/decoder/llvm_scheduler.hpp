@@ -37,7 +37,7 @@ class LlvmScheduler {
 
  private:
   struct Register {
-    ShortList<uint16_t, 4> parts;  ///< none for a constant, or for the program counter
+    SmallList<uint16_t, 4> parts;  ///< none for a constant, or for the program counter
     bool is_pc = false;
     bool is_sp = false;
   };

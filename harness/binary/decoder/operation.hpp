@@ -10,7 +10,7 @@ namespace harness {
 
 /// A list without a heap, which drops what does not fit.
 template <typename T, size_t Capacity>
-class ShortList {
+class SmallList {
  public:
   void add(const T& item) {
     if (size_ < Capacity) items_[size_++] = item;
@@ -47,8 +47,8 @@ struct UnitUse {
 };
 
 struct Operation {
-  ShortList<RegisterRead, 8> reads;
-  ShortList<RegisterWrite, 6> writes;
+  SmallList<RegisterRead, 8> reads;
+  SmallList<RegisterWrite, 6> writes;
   std::span<const UnitUse> uses;  ///< lasts as long as the decoder
 
   int32_t displacement = 0;  ///< as encoded, so possibly in units of the access's size

@@ -3,11 +3,13 @@
 #include "backends/perf_event/backend.hpp"
 #include "backends/perf_event/sampler.hpp"
 #include "harness/analysis/profile/make_profile.hpp"
+#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
+#include "harness/cli/profile/probed.hpp"
 #include "harness/cli/profile/showing.hpp"
 #include "harness/cli/progress.hpp"
 
@@ -69,16 +71,16 @@ void check_profile_options(ProfileOptions& options) {
     throw Error("no program to profile", "name one, as in: harness profile ./program");
   perf_event::check_event_names(options.events, {"rep-iterations"});
   Backend& backend = options.engine.backend;
-  if (backend == Backend::QemuLog || backend == Backend::Probe) {
+  if (backend == Backend::QemuLog)
     throw Error("that backend gives no profile", "use --backend qemu, or --sample");
-  }
   options.samples = options.samples || backend == Backend::Perf;
   if (!options.samples) {
     if (!options.sampling_option.empty())
       throw Error(options.sampling_option + " needs --sample", "add that");
-    backend = Backend::Qemu;
     return;
   }
+  if (backend == Backend::Probe)
+    throw Error("--sample does not go with --backend probe", "drop one of them");
   if (backend == Backend::Qemu || options.engine.qemu.models) {
     throw Error(std::string("--sample does not go with ") +
                     (backend == Backend::Qemu ? "--backend qemu" : "-d"),
@@ -108,7 +110,7 @@ std::optional<ProfileOptions> parse_profile_options(const Arguments& arguments) 
                     "  harness profile --sample ./kernel"};
   for (const auto& list :
        {what_to_record(options),
-        launch_options(options, "qemu (the default), or perf, which is --sample"),
+        launch_options(options, "qemu; perf, which is --sample; or probe, if it is instrumented"),
         show_options(options.show, true)}) {
     syntax.options.insert(syntax.options.end(), list.begin(), list.end());
   }
@@ -153,6 +155,7 @@ Measurement take_samples(const ProfileOptions& options, const Subject& subject,
 
 Measurement follow_calls(ProfileOptions& options, const Subject& subject,
                          std::optional<Supervisor>& supervisor) {
+  options.engine.backend = Backend::Qemu;
   options.engine.qemu.follows_calls = true;
   const Core core = choose_core(subject, options.engine.qemu);
   const Choice choice = choose_backend(subject, options.engine);
@@ -170,6 +173,28 @@ Measurement follow_calls(ProfileOptions& options, const Subject& subject,
   if (measurement.run.calls && !measurement.run.code.empty())
     add_profile(measurement.run, core, subject.program.value().path);
   return measurement;
+}
+
+Measurement record(ProfileOptions& options, const Subject& subject,
+                   std::optional<Supervisor>& supervisor) {
+  const std::string& path = subject.program.value().path;
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  const std::optional<ProbeTable> table = elf ? probe_table_of(*elf, path) : std::nullopt;
+  const Backend backend = options.engine.backend;
+  if (!table) {
+    if (backend == Backend::Probe)
+      throw Error(quote(path) + " has no probes to give a profile",
+                  "add them with harness instrument, or drop --backend");
+    return options.samples ? take_samples(options, subject, supervisor)
+                           : follow_calls(options, subject, supervisor);
+  }
+  const qemu::Options& engine = options.engine.qemu;
+  if (options.samples || backend == Backend::Qemu || engine.models || !options.events.empty() ||
+      engine.caches || !engine.core.empty()) {
+    throw Error(quote(path) + " is instrumented, so its own probes give its profile",
+                "for samples, models or exact counts, name the program that it was made from");
+  }
+  return run_probed(options, subject, *table, supervisor);
 }
 
 [[noreturn]] void refuse_empty(const Run& run) {
@@ -190,8 +215,7 @@ int run_profile(const Arguments& arguments) {
   const ReportOutput output(options->show.output, {subject.file});
   check_show_options(options->show, output);
   std::optional<Supervisor> supervisor;
-  Measurement measurement = options->samples ? take_samples(*options, subject, supervisor)
-                                             : follow_calls(*options, subject, supervisor);
+  Measurement measurement = record(*options, subject, supervisor);
   Run& run = measurement.run;
   describe_launch(*options, subject, options->show.output.label, run);
   run.code.clear();

@@ -153,6 +153,13 @@ std::string render_export(const Result& result, const std::string& format) {
   if (runs.empty())
     throw Error("--format " + format + " needs a profile", "save one with harness profile --save");
   if (format == "folded") return render_folded(runs);
+  if (format == "trace") {
+    std::erase_if(runs, [](const Run* run) { return run->profile->timeline.tracks.empty(); });
+    if (runs.empty())
+      throw Error("the profile has no timeline",
+                  "instrument the program with --timeline N, and a clock that runs");
+    return render_trace(runs);
+  }
   if (format == "callgrind") {
     if (runs.size() > 1) throw Error("a Callgrind file holds one profile", "name one result");
     return render_callgrind(*runs.front());
@@ -240,7 +247,7 @@ std::string render_result(const Result& result, const std::vector<std::string>& 
   const Result part = options.thread ? of_one_thread(result, *options.thread) : Result{};
   const Result& shown = options.thread ? part : result;
   const std::string& format = output.format();
-  if (format == "callgrind" || format == "folded" || format == "lcov")
+  if (format == "callgrind" || format == "folded" || format == "lcov" || format == "trace")
     return render_export(shown, format);
   const Run& first = shown.runs.front();
   if (format == "csv" && shown.runs.size() == 1 && first.profile) {

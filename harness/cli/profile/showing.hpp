@@ -10,7 +10,8 @@
 namespace harness::cli {
 
 struct ShowOptions {
-  ReportOptions output{.formats = {"text", "md", "csv", "html", "callgrind", "folded", "lcov"}};
+  ReportOptions output{
+      .formats = {"text", "md", "csv", "html", "callgrind", "folded", "lcov", "trace"}};
   std::string sort;
   std::optional<size_t> thread;  ///< from 1
   std::vector<std::string> functions;

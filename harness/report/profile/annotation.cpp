@@ -30,9 +30,14 @@ Cell ways_cell(const Profile::Line& line) {
   return {fmt::format("{}/{}", taken, all), taken < all ? Style::Caution : Style::Faint};
 }
 
-Cell hits_cell(const Profile::Line& line) {
+/// Probes tell only whether code ran.
+Cell runs_cell(uint64_t runs, const Profile& profile) {
+  return {profile.is_probed ? "yes" : with_commas(runs)};
+}
+
+Cell hits_cell(const Profile::Line& line, const Profile& profile) {
   if (!line.hits) return {line.is_user ? "?" : "", Style::Faint};
-  return *line.hits == 0 ? Cell{"never", Style::Bad} : Cell{with_commas(*line.hits)};
+  return *line.hits == 0 ? Cell{"never", Style::Bad} : runs_cell(*line.hits, profile);
 }
 
 }  // namespace
@@ -50,7 +55,7 @@ Document::Part source_part(const Run& run, uint32_t file, const profile::Listing
   const auto add = [&](uint32_t number, const Profile::Line* line) {
     if (number < first || number > last) return;
     part.grid.rows.push_back(
-        {line != nullptr ? hits_cell(*line) : Cell{},
+        {line != nullptr ? hits_cell(*line, *run.profile) : Cell{},
          {line != nullptr && line->cost != 0 ? with_commas(line->cost) : ""},
          line != nullptr ? ways_cell(*line) : Cell{},
          {std::to_string(number), Style::Faint},
@@ -108,7 +113,8 @@ Document::Part disassembly_part(const Run& run, uint32_t function, profile::List
     const std::string line =
         row.line != 0 ? fmt::format("{}:{}", file_name(row.file), row.line) : "";
     const bool is_new_line = std::exchange(before, line) != line;
-    part.grid.rows.push_back({row.cost != 0 ? Cell{with_commas(row.cost)} : Cell{".", Style::Faint},
+    part.grid.rows.push_back({row.cost != 0 ? runs_cell(row.cost, profile)
+                                            : Cell{row.is_unknown ? "?" : ".", Style::Faint},
                               {fmt::format("{:x}", row.address), Style::Faint},
                               {without_tabs(row.text)},
                               {is_new_line ? line : "", Style::Faint}});

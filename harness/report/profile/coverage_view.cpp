@@ -46,7 +46,9 @@ Document::Part coverage_part(const Run& run, size_t most) {
     part.notes.push_back("nothing is known of " + plural(total.lines.unknown, "more line"));
   }
   if (total.lines.all + total.lines.unknown == 0)
-    part.notes.emplace_back("build with -g for lines and branches");
+    part.notes.emplace_back(run.profile->is_probed
+                                ? "build with -g and instrument with --coverage for lines"
+                                : "build with -g for lines and branches");
   return part;
 }
 

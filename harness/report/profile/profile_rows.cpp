@@ -18,6 +18,7 @@ Grid profile_rows(const Run& run, const ProfileChoice& choice) {
                                                {"inclusive_" + metric.name, true},
                                                {"source_" + metric.name}});
   }
+  if (profile.is_probed) grid.headings.push_back({"too_short"});
   const auto plain = [](std::optional<uint64_t> number) {
     return Cell{number ? std::to_string(*number) : ""};
   };
@@ -43,6 +44,7 @@ Grid profile_rows(const Run& run, const ProfileChoice& choice) {
                              plain(find_sum(function.inclusive, metric.name)),
                              {std::string(to_string(metric.source)) + bound}});
     }
+    if (profile.is_probed) row.push_back({body.is_too_short ? "yes" : "no"});
     grid.rows.push_back(std::move(row));
   }
   return grid;

@@ -28,19 +28,22 @@ class ProfileParts {
         total_(total_of(run, name_)),
         order_(ranked(run, choice)) {
     std::erase_if(order_, [&](uint32_t index) {
-      return find_sum(run.functions[index].self, profile_.metrics.front().name).value_or(0) == 0;
+      const Function& function = run.functions[index];
+      return find_sum(function.self, profile_.metrics.front().name).value_or(0) == 0 &&
+             function.calls.value_or(0) == 0;
     });
   }
 
   [[nodiscard]] Document::Part totals() const {
     Document::Part part{"", {{{""}, {"total", true}, {"source"}, {""}}}};
     for (const Profile::Metric& metric : profile_.metrics) {
-      const Counter* const counter = find_counter(run_.counters, metric.name);
+      const Counter* const counter =
+          find_counter(run_.counters, metric.name == "ns" ? "time" : metric.name);
       const Counter total{.value = static_cast<double>(total_of(run_, metric.name)),
                           .bound = metric.bound,
                           .unit = metric.name == "ns" ? "ns" : ""};
       part.grid.rows.push_back(
-          {{metric.name == "ns" ? "CPU time" : metric.name},
+          {{metric.name == "ns" && profile_.samples ? "CPU time" : title_of(metric)},
            {value_text({.counter = total}, Alphabet::Ascii), Style::Bold},
            {std::string(to_string(metric.source)), Style::Faint},
            {counter != nullptr ? counter->model + counter->native_event : "", Style::Faint}});
@@ -80,7 +83,14 @@ class ProfileParts {
         part.grid.rows.push_back(flat_row(index));
     }
     note_more(order_.size(), part);
-    if (profile_.has_calls)
+    if (std::ranges::any_of(profile_.bodies, &Profile::Body::is_too_short)) {
+      part.notes.emplace_back(
+          "too short: within the doubt of what its probes cost; --exclude leaves it to its "
+          "callers");
+    }
+    if (std::ranges::any_of(profile_.bodies, [](const Profile::Body& body) {
+          return body.instructions_run.has_value();
+        }))
       part.notes.emplace_back("static: its instructions that ran, of those in the file");
     return part;
   }
@@ -193,6 +203,8 @@ class ProfileParts {
                              {percent_text(inclusive, total_), Style::Faint},
                              {optional_text(function.calls)}});
     }
+    if (body.is_too_short) row[0] = {"too short", Style::Faint};
+    if (body.is_too_short) row[1] = {};
     for (size_t metric = 0; metric < profile_.metrics.size(); ++metric) {
       if (metric == metric_) continue;
       row.push_back(

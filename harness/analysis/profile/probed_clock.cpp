@@ -1,0 +1,76 @@
+#include "harness/analysis/profile/probed_clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/model/probe_causes.hpp"
+
+namespace harness::profile {
+namespace {
+
+constexpr double kPartsOfTick = 16;
+
+ProbedClock clock_in(const CallReport& report, bool is_emulated) {
+  const auto record = std::ranges::find(report.records, "clock", &WireRecord::type);
+  if (record == report.records.end()) {
+    return {unsupported("time", "the probes have no clock", "instrument without --clock none")};
+  }
+  const std::string name = record->text("name");
+  if (!record->text("cause").empty() || !record->text("reason").empty()) {
+    const ProbeCause cause = probe_cause(record->text("cause"));
+    return {unsupported(name, cause.reason + record->text("reason"), cause.remedy)};
+  }
+  const bool has_emulator = is_emulated || !report.begin.text("emulator").empty();
+  if (has_emulator && (is_emulated || name != "instructions")) {
+    return {unsupported(name, "it would be an emulator's",
+                        is_emulated ? "run it on a real machine"
+                                    : "run it on a board, or give --clock instructions")};
+  }
+  ProbedClock clock{{.name = name,
+                     .source = has_emulator ? Source::Exact : Source::Measured,
+                     .native_event = record->text("native")}};
+  // Even exact slices lack an instruction or two for each call, by where its probes had room.
+  clock.counter.bound = Bound::Neither;
+  if (record->text("why") == "wrap")
+    clock.counter.note =
+        "the counter may have wrapped unseen in a long slice, which is then too short";
+  if (name == "time" || name.ends_with("-clock")) clock.counter.unit = "ns";
+  if (name == "time") {
+    const uint64_t ticks = record->number("ticks").value_or(0);
+    if (ticks == 0) return {unsupported(name, "the counter stood still", "")};
+    clock.per_tick =
+        static_cast<double>(record->number("ns").value_or(0)) / static_cast<double>(ticks);
+  }
+  clock.callee_cost = static_cast<double>(record->number("callee_cost").value_or(0)) *
+                      clock.per_tick / kPartsOfTick;
+  clock.caller_cost = static_cast<double>(record->number("caller_cost").value_or(0)) *
+                      clock.per_tick / kPartsOfTick;
+  return clock;
+}
+
+}  // namespace
+
+uint64_t ProbedClock::amount(uint64_t sixteenths) const {
+  return static_cast<uint64_t>(
+      std::llround(std::min(static_cast<double>(sixteenths) * per_tick / kPartsOfTick, 0x1p62)));
+}
+
+bool ProbedClock::is_too_short(uint64_t self, uint64_t calls, uint64_t calls_made) const {
+  constexpr double kExactDoubt = 4;
+  constexpr double kMeasuredShare = 0.5;
+  const auto doubt = [&](uint64_t count, double cost) {
+    return static_cast<double>(count) *
+           (counter.source == Source::Exact ? kExactDoubt : cost * kMeasuredShare);
+  };
+  const double all = doubt(calls, callee_cost) + doubt(calls_made, caller_cost);
+  return static_cast<double>(self) < (counter.unit == "ns" ? std::max(all, per_tick) : all);
+}
+
+ProbedClock clock_of(const CallRun& reports, bool is_emulated) {
+  for (const CallReport& report : reports) {
+    if (ProbedClock clock = clock_in(report, is_emulated); !clock.runs()) return clock;
+  }
+  return clock_in(reports.front(), is_emulated);
+}
+
+}  // namespace harness::profile

@@ -1,0 +1,276 @@
+#include "harness/analysis/profile/probed_profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/analysis/profile/block_coverage.hpp"
+#include "harness/analysis/profile/call_graph.hpp"
+#include "harness/analysis/profile/estimated_tree.hpp"
+#include "harness/analysis/profile/probed_clock.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+#include "harness/model/wire_report.hpp"
+
+namespace harness {
+namespace profile {
+namespace {
+
+class ProbedReader {
+ public:
+  ProbedReader(Run& run, const ProbeTable& table, const std::string& path, ProbedClock clock)
+      : run_(run),
+        table_(table),
+        clock_(std::move(clock)),
+        draft_(run),
+        module_(draft_.index.module_at(path)) {
+    Profile& profile = draft_.profile;
+    profile.is_probed = true;
+    const Counter& counter = clock_.counter;
+    profile.metrics = {clock_.runs() ? Profile::Metric{counter.name == "time" ? "ns" : counter.name,
+                                                       counter.source, counter.bound, counter.bound}
+                                     : Profile::Metric{"calls", Source::Exact}};
+    profile.timeline.regions = table.regions;
+    for (const ProbeTable::Function& function : table.functions) places_.push_back(list(function));
+  }
+
+  void read(const CallReport& report, const std::string& process) {
+    process_ = process;
+    thread_ = nullptr;
+    size_t counted = SIZE_MAX;
+    for (const WireRecord& record : report.records) {
+      if (record.type == "thread") start_thread(record);
+      if (record.type == "blocks") read_blocks(record);
+      if (record.type == "counted" && std::exchange(counted, 0) != 0) {
+        thread_ = &draft_.profile.threads.emplace_back(
+            Profile::Thread{process_ + "calls that were only counted"});
+      }
+      if (thread_ == nullptr) continue;
+      if (record.type == "function") read_function(record);
+      if (record.type == "edge" || record.type == "counted") read_edge(record);
+      if (record.type == "span" && clock_.runs()) read_span(record);
+    }
+  }
+
+  void finish() {
+    Profile& profile = draft_.profile;
+    for (Profile::Thread& thread : profile.threads) settle(thread);
+    std::erase_if(profile.threads,
+                  [](const Profile::Thread& thread) { return thread.calls.empty(); });
+    std::erase_if(profile.timeline.tracks,
+                  [](const Profile::Track& track) { return track.spans.empty(); });
+    start_timeline_at_zero();
+    locate_functions(draft_);
+    merge_threads(draft_);
+    describe_functions();
+    draft_.files.finish();
+    warn_of_limits();
+    run_.profile = std::make_shared<const Profile>(std::move(profile));
+    run_.counters = {clock_.counter};
+    if (clock_.runs())
+      run_.counters.front().value =
+          static_cast<double>(total_of(run_, run_.profile->metrics.front().name));
+  }
+
+ private:
+  uint32_t list(const ProbeTable::Function& function) {
+    if (!function.skipped.empty()) return Profile::kNone;
+    if (function.address) return draft_.index.entered_at(module_, *function.address);
+    const std::string name = demangle(function.symbol);
+    draft_.profile.bodies.push_back({.module = draft_.index.module_at("")});
+    draft_.functions.push_back({.name = name,
+                                .symbol = name != function.symbol ? function.symbol : "",
+                                .module = "[shared library]"});
+    return static_cast<uint32_t>(draft_.functions.size() - 1);
+  }
+
+  [[nodiscard]] uint32_t place_of(const WireRecord& record, std::string_view key) const {
+    const uint64_t number = record.number(key).value_or(UINT64_MAX);
+    return number < places_.size() ? places_[number] : Profile::kNone;
+  }
+
+  void start_thread(const WireRecord& record) {
+    const std::string name = process_ + "thread " + record.text("number");
+    thread_ = &draft_.profile.threads.emplace_back(Profile::Thread{name});
+    draft_.profile.timeline.tracks.push_back({name, {}, record.number("lost_spans").value_or(0)});
+    for (const char* key : {"deep", "edgeless", "strays", "lost_spans"})
+      losses_[key] += record.number(key).value_or(0);
+  }
+
+  void read_function(const WireRecord& record) {
+    const uint32_t function = place_of(record, "id");
+    if (function == Profile::kNone) return;
+    if (record.number("untimed")) untimed_.insert(function);
+    if (clock_.runs())
+      thread_->functions.push_back({function, {clock_.amount(record.number("self").value_or(0))}});
+  }
+
+  void read_edge(const WireRecord& record) {
+    const bool is_counted = record.type == "counted";
+    const uint32_t callee = place_of(record, is_counted ? "id" : "to");
+    if (callee == Profile::kNone) return;
+    const uint64_t calls = record.number("calls").value_or(0);
+    thread_->calls.push_back(
+        {.caller = place_of(record, "from"),
+         .callee = callee,
+         .calls = calls,
+         .nested = record.number("nested").value_or(0),
+         .inclusive = {clock_.runs() ? clock_.amount(record.number("time").value_or(0)) : calls}});
+    if (!clock_.runs()) thread_->functions.push_back({callee, {calls}});
+    if (is_counted) untimed_.insert(callee);
+  }
+
+  void read_span(const WireRecord& record) {
+    const auto region = record.number("region");
+    const uint32_t subject = region ? static_cast<uint32_t>(*region) : place_of(record, "function");
+    if (draft_.profile.timeline.tracks.empty() ||
+        (region ? *region >= table_.regions.size() : subject == Profile::kNone))
+      return;
+    const uint64_t start = record.number("start").value_or(0);
+    draft_.profile.timeline.tracks.back().spans.push_back(
+        {subject, region.has_value(), static_cast<uint32_t>(record.number("depth").value_or(0)),
+         start, std::max(start, record.number("end").value_or(0))});
+  }
+
+  void read_blocks(const WireRecord& record) {
+    uint64_t mark = record.number("first").value_or(0);
+    for (const char digit : record.text("ran")) {
+      const unsigned bits = parse_number<unsigned>({&digit, 1}, 16).value_or(0);
+      for (unsigned bit = 0; bit < 4; ++bit, ++mark)
+        ran_[mark] = ran_[mark] || (bits >> bit & 1U) != 0;
+    }
+  }
+
+  /// What was taken off short slices can leave a sum below one of its parts.
+  void settle(Profile::Thread& thread) const {
+    std::map<uint32_t, uint64_t> own;
+    uint64_t total = 0;
+    for (const Profile::Share& share : thread.functions) {
+      own[share.function] += share.self.front();
+      total += share.self.front();
+    }
+    std::map<uint32_t, std::pair<uint64_t, uint64_t*>> sums;
+    for (Profile::Call& call : thread.calls) {
+      auto& [sum, largest] = sums[call.callee];
+      uint64_t& cost = call.inclusive.front();
+      sum += cost = std::min(cost, total - sum);
+      if (largest == nullptr || cost > *largest) largest = &cost;
+    }
+    for (const auto& [function, sum] : sums)
+      *sum.second += own[function] - std::min(own[function], sum.first);
+    if (clock_.runs()) thread.tree = estimated_tree(thread.calls);
+  }
+
+  void start_timeline_at_zero() {
+    uint64_t first = UINT64_MAX;
+    for (const Profile::Track& track : draft_.profile.timeline.tracks) {
+      first = std::min(first, std::ranges::min(track.spans, {}, &Profile::Span::start).start);
+    }
+    for (Profile::Track& track : draft_.profile.timeline.tracks) {
+      for (Profile::Span& span : track.spans) {
+        for (uint64_t* const time : {&span.start, &span.end})
+          *time = clock_.amount((*time - first) * 16);
+      }
+    }
+  }
+
+  void describe_functions() {
+    std::vector<uint64_t> calls_made(draft_.functions.size());
+    for (const Profile::Call& call : draft_.profile.calls) {
+      if (call.caller != Profile::kNone) calls_made[call.caller] += call.calls;
+    }
+    const Module* const module = draft_.index.module(module_);
+    for (size_t number = 0; number < places_.size(); ++number) {
+      const ProbeTable::Function& own = table_.functions[number];
+      Profile::Body* const body =
+          places_[number] != Profile::kNone ? &draft_.profile.bodies[places_[number]] : nullptr;
+      if (body != nullptr) {
+        const Function& function = draft_.functions[places_[number]];
+        const uint64_t calls = function.calls.value_or(0);
+        body->is_user = own.is_user;
+        if (own.is_user && (calls != 0 || run_.complete)) body->covered = calls != 0;
+        body->is_too_short =
+            clock_.runs() && calls != 0 &&
+            clock_.is_too_short(function.self.front().second, calls, calls_made[places_[number]]);
+        body->unknown = {{0, INT64_MAX, 0}};
+        if (own.has_untimed_calls && calls != 0) untimed_.insert(places_[number]);
+      }
+      if (table_.has_coverage && own.is_user && module != nullptr)
+        add_block_coverage(*module, own, ran_, body, draft_.files);
+    }
+  }
+
+  void warn_of_limits() {
+    ShortList skipped;
+    ShortList unseen;
+    ShortList untimed;
+    for (const ProbeTable::Function& function : table_.functions) {
+      if (!function.skipped.empty()) skipped.add(plain_name(function.symbol));
+      if (function.has_unseen_calls) unseen.add(plain_name(function.symbol));
+    }
+    for (const uint32_t function : untimed_) untimed.add(draft_.functions[function].name);
+    if (!skipped.empty())
+      warn(run_, "these have no probes, so they count as part of their callers: " + skipped.text());
+    if (!unseen.empty())
+      warn(run_,
+           "some calls of these had no room for a probe, and are not counted: " + unseen.text());
+    if (!untimed.empty() && clock_.runs())
+      warn(run_, "some calls of these were only counted, and their time is their callers': " +
+                     untimed.text());
+    const auto warn_of = [&](const char* key, const char* noun, const char* text) {
+      if (losses_[key] != 0) warn(run_, plural(losses_[key], noun) + text);
+    };
+    warn_of("deep", "call", " went beyond the depth that is timed; raise --depth");
+    warn_of("edgeless", "call", " found no room for their caller's name; raise --edges");
+    warn_of("strays", "call",
+            " had not returned when their callers did, as after a switch of tasks, so times may be "
+            "another task's");
+    warn_of("lost_spans", "later call", " had no room in the timeline; raise --timeline");
+    if (!clock_.counter.note.empty()) mark_incomplete(run_, clock_.counter.note);
+  }
+
+  Run& run_;
+  const ProbeTable& table_;
+  ProbedClock clock_;
+  Draft draft_;
+  uint32_t module_;
+  std::vector<uint32_t> places_;  // of each of the table's functions, in the run's
+  std::string process_;
+  Profile::Thread* thread_ = nullptr;
+  std::map<uint64_t, bool> ran_;
+  std::set<uint32_t> untimed_;
+  std::map<std::string, uint64_t> losses_;
+};
+
+}  // namespace
+}  // namespace profile
+
+void add_profile(Run& run, const CallRun& reports, const ProbeTable& table, const std::string& path,
+                 bool is_emulated) {
+  run.backend = "probe";
+  const profile::ProbedClock clock = profile::clock_of(reports, is_emulated);
+  for (const char* key : {"probe", "emulator"}) {
+    if (const std::string text = reports.front().begin.text(key); !text.empty())
+      run.engine.emplace_back(key, text);
+  }
+  if (clock.runs())
+    run.engine.emplace_back("removed_per_call",
+                            static_cast<int64_t>(clock.callee_cost + clock.caller_cost));
+  if (!std::ranges::all_of(reports, &CallReport::is_whole))
+    mark_incomplete(run, "lines of the report are damaged or missing, so some calls are too");
+  profile::ProbedReader reader(run, table, real_path(path).value_or(path), clock);
+  for (size_t index = 0; index < reports.size(); ++index) {
+    // A child ends, and so reports, before its parent as a rule.
+    const auto is_earlier = [&](const CallReport& other) {
+      return other.begin.stream < reports[index].begin.stream;
+    };
+    reader.read(reports[index],
+                reports.size() > 1
+                    ? fmt::format("process {}, ", std::ranges::count_if(reports, is_earlier) + 1)
+                    : "");
+  }
+  reader.finish();
+}
+
+}  // namespace harness

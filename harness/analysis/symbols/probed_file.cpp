@@ -1,0 +1,44 @@
+#include "harness/analysis/symbols/probed_file.hpp"
+
+#include <sys/mman.h>
+
+#include "harness/base/error.hpp"
+#include "harness/binary/elf_tables.hpp"
+
+namespace harness {
+namespace {
+
+std::optional<std::string_view> table_text(const ElfFile& elf) {
+  for (const Section& section : sections_of(elf)) {
+    if (section.name == ProbeTable::kSection) return section.bytes;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool has_probes(const ElfFile& elf) { return table_text(elf).has_value(); }
+
+std::optional<ProbeTable> probe_table_of(const ElfFile& elf, const std::string& path) {
+  const std::optional<std::string_view> text = table_text(elf);
+  return text ? std::optional(read_probe_table(*text, path)) : std::nullopt;
+}
+
+ElfFile without_probes(ElfFile elf, const std::string& path) {
+  const std::optional<ProbeTable> table = probe_table_of(elf, path);
+  if (!table) return elf;
+  std::string image(elf.image());
+  for (const auto& [address, bytes] : table->replaced) {
+    const std::string_view place = elf.bytes_at(address);
+    if (place.size() < bytes.size() || place.empty()) continue;
+    image.replace(static_cast<size_t>(place.data() - elf.image().data()), bytes.size(), bytes);
+  }
+  const Descriptor copy(::memfd_create("harness-image", MFD_CLOEXEC));
+  std::optional<ElfFile> restored;
+  if (copy && write_all(copy.get(), image))
+    restored = ElfFile::open("/proc/self/fd/" + std::to_string(copy.get()));
+  if (!restored) throw_system_error("make a copy of the program without its probes");
+  return std::move(*restored);
+}
+
+}  // namespace harness

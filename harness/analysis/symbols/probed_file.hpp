@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/binary/elf_file.hpp"
+#include "harness/model/probe_table.hpp"
+
+/// Files that `harness instrument` has made.
+namespace harness {
+
+bool has_probes(const ElfFile& elf);
+
+/// Nothing if the file has no probes. Throws Error if its table is damaged.
+std::optional<ProbeTable> probe_table_of(const ElfFile& elf, const std::string& path);
+
+/// The file with the program's own instructions back in their places, or else as it is.
+ElfFile without_probes(ElfFile elf, const std::string& path);
+
+}  // namespace harness

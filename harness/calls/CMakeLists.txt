@@ -1,0 +1,1 @@
+harness_header_layer(calls USES core bare)

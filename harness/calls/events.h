@@ -1,0 +1,22 @@
+/* What a probe tells the runtime of calls: one word, with the kind in its low bits and the number
+ * of a function or a region above them. The rewriter and the runtime always come from one harness.
+ */
+#ifndef HARNESS_CALLS_EVENTS_H
+#define HARNESS_CALLS_EVENTS_H
+
+enum {
+  HarnessCallsEnter,
+  HarnessCallsTailEnter, /* by a jump from a function that has probes, and that ends with it */
+  HarnessCallsExit,
+  HarnessCallsResume, /* after setjmp, or where an exception lands: calls below have ended */
+  HarnessCallsReport,
+  HarnessCallsForked, /* after fork, in both processes */
+  HarnessCallsBegin,  /* of a region */
+  HarnessCallsEnd,
+
+  HarnessCallsKindBits = 3,
+  /* The two functions that the runtime calibrates with have the numbers after the program's. */
+  HarnessCallsTrials = 2
+};
+
+#endif

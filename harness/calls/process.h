@@ -1,0 +1,307 @@
+/* The runtime of calls in a Linux program. It lies in a segment of its own, beside the program's C
+ * library, and uses none of it. harness instrument defines, beside the sizes of state.h:
+ *
+ *   HARNESS_CALLS_THREADS      that are timed at once, a power of two
+ *   HARNESS_CALLS_CLOCK        the clock's name; without it, calls are only counted
+ *   HARNESS_CALLS_EVENT_TYPE   and HARNESS_CALLS_EVENT_CONFIG, if that is an event of perf's
+ *   HARNESS_CALLS_SIGNAL       one that asks for a report, if there is any */
+#ifndef HARNESS_CALLS_PROCESS_H
+#define HARNESS_CALLS_PROCESS_H
+
+#include "calibration.h"
+#include "output.h"
+#include "report.h"
+
+enum { HarnessBooted = 1, HarnessRunning, HarnessFailed };
+
+/* A thread is known by its thread pointer. A later thread that gets the same one goes on here. */
+typedef struct HarnessSlot {
+  uintptr_t pointer;
+  HarnessCalls* calls;
+  uint32_t number;
+  int32_t counter; /* the descriptor of its event, or minus an error's number */
+  long task;       /* whose event that is */
+} HarnessSlot;
+
+static struct {
+  int phase;
+  int has_counter;
+  int is_reporting;
+  uint32_t threads;
+  long process;
+  uint64_t run;
+  uint64_t first_ticks;
+  uint64_t first_nanoseconds;
+  HarnessCalls* memory;
+  void (*finish_loader)(void);
+  HarnessSlot slots[HARNESS_CALLS_THREADS];
+  HarnessCallsOutput output;
+  char path[HarnessLongestPath];
+  /* Of threads with no slot, and of handlers that interrupt a probe. */
+  uint64_t only_counted[HARNESS_CALLS_FUNCTIONS + HarnessCallsTrials];
+} harness_calls;
+
+#ifdef HARNESS_CALLS_EVENT_TYPE
+/* The descriptor is moved out of the way of those that the program will open. */
+HARNESS_LOCAL void harness_open_counter(HarnessSlot* slot) {
+  enum {
+    HarnessPinnedInUserCode = 0x64,
+    HarnessCopyClosedOnExec = 1030,
+    HarnessHighDescriptor = 512
+  };
+  const long task = harness_call(__NR_gettid, 0, 0, 0);
+  if (slot->task == task) return;
+  if (slot->task != 0 && slot->counter >= 0) harness_call(__NR_close, slot->counter, 0, 0);
+  slot->task = task;
+  uint64_t attributes[8];
+  harness_zero(attributes, sizeof attributes);
+  attributes[0] = HARNESS_CALLS_EVENT_TYPE | (uint64_t)sizeof attributes << 32;
+  attributes[1] = HARNESS_CALLS_EVENT_CONFIG;
+  attributes[5] = HarnessPinnedInUserCode;
+  const long opened = harness_system(__NR_perf_event_open, (long)attributes, 0, -1, -1, 0, 0);
+  slot->counter = (int32_t)(opened < 0 ? opened
+                                       : harness_call(__NR_fcntl, opened, HarnessCopyClosedOnExec,
+                                                      HarnessHighDescriptor));
+  if (opened >= 0) harness_call(__NR_close, opened, 0, 0);
+}
+#endif
+
+HARNESS_INLINE uint64_t harness_read_clock(__attribute__((unused)) HarnessSlot* slot) {
+#if defined(HARNESS_CALLS_EVENT_TYPE)
+  uint64_t count = 0;
+  if (slot->counter >= 0 &&
+      harness_call(__NR_read, slot->counter, (long)&count, sizeof count) != sizeof count)
+    slot->counter = -1;
+  return count;
+#elif !defined(HARNESS_CALLS_CLOCK)
+  return 0;
+#elif defined(__arm__)
+  return harness_calls.has_counter ? harness_counter() : harness_nanoseconds(1);
+#else
+  return harness_counter();
+#endif
+}
+
+/* Null if every slot is another thread's. */
+HARNESS_INLINE HarnessSlot* harness_own_slot(void) {
+  const uintptr_t pointer = harness_thread_pointer();
+  const uint32_t first = (uint32_t)(pointer >> 12) * 0x9e3779b1U >> 16;
+  for (uint32_t step = 0; step < HARNESS_CALLS_THREADS; ++step) {
+    const uint32_t place = (first + step) % HARNESS_CALLS_THREADS;
+    HarnessSlot* const slot = &harness_calls.slots[place];
+    uintptr_t owner = __atomic_load_n(&slot->pointer, __ATOMIC_RELAXED);
+    if (HARNESS_LIKELY(owner == pointer)) return slot->calls != NULL ? slot : NULL;
+    if (owner != 0 || !__atomic_compare_exchange_n(&slot->pointer, &owner, pointer, 0,
+                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      continue;
+    slot->number = __atomic_add_fetch(&harness_calls.threads, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->calls, &harness_calls.memory[place], __ATOMIC_RELEASE);
+    return slot;
+  }
+  return NULL;
+}
+
+HARNESS_LOCAL void harness_send_clock(__attribute__((unused)) HarnessWire* wire) {
+#if defined(HARNESS_CALLS_EVENT_TYPE)
+  harness_calls_send_clock(wire, HARNESS_CALLS_CLOCK);
+  for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
+    if (harness_calls.slots[place].counter >= 0) continue;
+    harness_wire_text(wire, "reason", "the kernel gave no such counter to some thread");
+    break;
+  }
+  harness_wire_close(wire);
+#elif defined(HARNESS_CALLS_CLOCK)
+  /* The counter's rate is known only by comparing it with the kernel's clock for a while. */
+  enum { HarnessLongEnough = 2000000 };
+  uint64_t nanoseconds;
+  uint64_t ticks;
+  do {
+    ticks = harness_read_clock(NULL) - harness_calls.first_ticks;
+    nanoseconds = harness_nanoseconds(1) - harness_calls.first_nanoseconds;
+  } while (nanoseconds < HarnessLongEnough);
+  harness_calls_send_clock(wire, HARNESS_CALLS_CLOCK);
+  harness_wire_text(wire, "native",
+                    harness_calls.has_counter ? HARNESS_COUNTER_NAME : "clock_gettime");
+  harness_wire_number(wire, "ticks", ticks);
+  harness_wire_number(wire, "ns", nanoseconds);
+  harness_wire_close(wire);
+#endif
+}
+
+HARNESS_LOCAL void harness_send_threads(HarnessWire* wire) {
+  for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
+    const HarnessCalls* const calls =
+        __atomic_load_n(&harness_calls.slots[place].calls, __ATOMIC_ACQUIRE);
+    if (calls != NULL)
+      harness_calls_send_thread(wire, calls, harness_calls.slots[place].number, calls->stamp);
+  }
+  for (uint32_t index = 0; index < HARNESS_CALLS_FUNCTIONS; ++index) {
+    if (harness_calls.only_counted[index] == 0) continue;
+    harness_wire_open(wire, "counted");
+    harness_wire_number(wire, "id", index);
+    harness_wire_number(wire, "calls", harness_calls.only_counted[index]);
+    harness_wire_close(wire);
+  }
+}
+
+/* A child that did not see its own fork has its parent's figures, or after vfork shares them. */
+HARNESS_OUT_OF_LINE void harness_report_calls(void) {
+  enum { HarnessStreams = 5000000 }; /* above any process's id, which the region runtime takes */
+  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process ||
+      __atomic_exchange_n(&harness_calls.is_reporting, 1, __ATOMIC_ACQUIRE))
+    return;
+  HarnessWire wire;
+  harness_zero(&wire, sizeof wire);
+  wire.write = harness_gather_output;
+  wire.context = &harness_calls.output;
+  wire.stream = (uint64_t)harness_calls.process + HarnessStreams;
+  harness_open_output(&harness_calls.output, harness_calls.path);
+  harness_calls_send_begin(&wire);
+  harness_wire_number(&wire, "run", harness_calls.run);
+  harness_wire_close(&wire);
+  harness_send_clock(&wire);
+  harness_send_threads(&wire);
+  harness_calls_send_end(&wire);
+  harness_close_output(&harness_calls.output, harness_calls.path);
+  __atomic_store_n(&harness_calls.is_reporting, 0, __ATOMIC_RELEASE);
+}
+
+HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
+  const long process = harness_call(__NR_getpid, 0, 0, 0);
+  if (process == harness_calls.process) return;
+  harness_calls.process = process;
+  harness_calls.is_reporting = 0;
+  harness_zero(harness_calls.only_counted, sizeof harness_calls.only_counted);
+  for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
+    HarnessCalls* const calls = harness_calls.slots[place].calls;
+    if (calls == NULL) continue;
+    while (calls != own->calls && calls->depth != 0) harness_calls_pop(calls);
+    harness_calls_forget(calls);
+  }
+#ifdef HARNESS_CALLS_EVENT_TYPE
+  harness_open_counter(own);
+#endif
+}
+
+HARNESS_LOCAL void harness_on_signal(__attribute__((unused)) int number) {
+  if (harness_calls.phase == HarnessRunning) harness_report_calls();
+}
+
+/* Untouched pages take no memory. */
+HARNESS_OUT_OF_LINE int harness_start_calls(void) {
+  enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022, HarnessTrialScale = 7 };
+  if (harness_calls.phase != HarnessBooted || !harness_has_thread_pointer()) return 0;
+#ifdef __NR_mmap2
+  const long map = __NR_mmap2;
+#else
+  const long map = __NR_mmap;
+#endif
+  const long memory = harness_system(map, 0, (long)(HARNESS_CALLS_THREADS * sizeof(HarnessCalls)),
+                                     HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
+  if (memory < 0 && memory > -4096) {
+    harness_calls.phase = HarnessFailed;
+    harness_say("harness: no memory to count calls in; instrument with fewer --threads\n");
+    return 0;
+  }
+  harness_calls.memory = (HarnessCalls*)memory;
+  harness_calls.phase = HarnessRunning;
+#ifdef HARNESS_CALLS_CLOCK
+  HarnessSlot* const slot = harness_own_slot();
+#ifndef HARNESS_CALLS_EVENT_TYPE
+  harness_calls.first_nanoseconds = harness_nanoseconds(1);
+  harness_calls.first_nanoseconds = harness_nanoseconds(1); /* the first call is slow */
+  harness_calls.first_ticks = harness_read_clock(slot);
+#endif
+  harness_calls_calibrate(slot->calls, HarnessTrialScale,
+                          harness_after(HARNESS_CALLS_CLOCK, "instructions") != NULL);
+#endif
+  return 1;
+}
+
+void harness_calls_event(uint32_t event, uintptr_t stack) {
+  if (!HARNESS_LIKELY(harness_calls.phase == HarnessRunning) && !harness_start_calls()) return;
+  HarnessSlot* const slot = harness_own_slot();
+  HarnessCalls* const calls = slot != NULL ? slot->calls : NULL;
+  /* A handler that has left an interrupted probe by longjmp must not keep it busy for ever. */
+  if (!HARNESS_LIKELY(calls != NULL && (calls->busy == 0 || (stack >= calls->busy &&
+                                                             stack <= calls->frames[0].stack)))) {
+    if ((event & 6) == 0)
+      __atomic_add_fetch(&harness_calls.only_counted[event >> HarnessCallsKindBits], 1,
+                         __ATOMIC_RELAXED);
+    if (event == HarnessCallsReport) harness_report_calls();
+    return;
+  }
+  calls->busy = stack;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#ifdef HARNESS_CALLS_EVENT_TYPE
+  if (calls->depth == 0) harness_open_counter(slot);
+#endif
+  const uint64_t now = harness_read_clock(slot);
+  if (HARNESS_CALLS_SPANS != 0) calls->stamp = now;
+  harness_calls_record(calls, event, stack, now >= calls->mark ? now - calls->mark : 0);
+  if (event == HarnessCallsForked) harness_note_fork(slot);
+  if (event == HarnessCallsReport) harness_report_calls();
+  calls->mark = harness_read_clock(slot);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  calls->busy = 0;
+}
+
+HARNESS_CALLS_GLOBAL void harness_calls_finish(void) {
+  if (harness_calls.finish_loader != NULL) harness_calls.finish_loader();
+  harness_calls_event(HarnessCallsReport, (uintptr_t)__builtin_frame_address(0));
+}
+
+/* The path is made whole now, as the program may change its folder. */
+HARNESS_LOCAL void harness_choose_path(const char* path) {
+  size_t used = 0;
+  if (*path != '/' && harness_after(path, "tcp://") == NULL &&
+      harness_call(__NR_getcwd, (long)harness_calls.path, HarnessLongestPath / 2, 0) > 0) {
+    used = harness_length(harness_calls.path);
+    harness_calls.path[used++] = '/';
+  }
+  for (; *path != '\0' && used + 1 < HarnessLongestPath; ++path) harness_calls.path[used++] = *path;
+}
+
+HARNESS_LOCAL void harness_catch_signal(__attribute__((unused)) long number) {
+  enum { HarnessRestarts = 0x10000000, HarnessHasRestorer = 0x04000000 };
+  unsigned long action[5];
+  harness_zero(action, sizeof action);
+  action[0] = (unsigned long)harness_on_signal;
+  action[1] = HarnessRestarts;
+#if defined(__x86_64__)
+  action[1] |= HarnessHasRestorer;
+  action[2] = (unsigned long)harness_calls_restorer;
+#endif
+  harness_system(__NR_rt_sigaction, number, (long)action, 0, 8, 0, 0);
+}
+
+/* `stack` holds the arguments' count, the arguments, the environment and the auxiliary vector. */
+HARNESS_CALLS_GLOBAL uintptr_t harness_calls_boot(const uintptr_t* stack, void (*finish)(void)) {
+  enum { HarnessCapabilities = 16, HarnessIsSecure = 23 };
+  const char* path = NULL;
+  const char* channel = NULL;
+  for (stack += stack[0] + 2; *stack != 0; ++stack) {
+    const char* const entry = (const char*)*stack;
+    if (harness_after(entry, "HARNESS_OUTPUT=")) path = harness_after(entry, "HARNESS_OUTPUT=");
+    if (harness_after(entry, "HARNESS_RUNNER=probe:"))
+      channel = harness_after(entry, "HARNESS_RUNNER=probe:");
+  }
+  if (channel != NULL) path = channel;
+  int is_secure = 0;
+  for (++stack; stack[0] != 0; stack += 2) {
+    if (stack[0] == HarnessCapabilities) harness_calls.has_counter = harness_has_counter(stack[1]);
+    if (stack[0] == HarnessIsSecure) is_secure = stack[1] != 0;
+  }
+  harness_choose_path(path != NULL && *path != '\0' ? path : "harness-calls.log");
+  harness_calls.finish_loader = finish;
+  harness_calls.process = harness_call(__NR_getpid, 0, 0, 0);
+  harness_calls.run = harness_nanoseconds(0);
+  /* A set-user-ID program writes no file that its caller chooses. */
+  harness_calls.phase = is_secure ? HarnessFailed : HarnessBooted;
+#ifdef HARNESS_CALLS_SIGNAL
+  harness_catch_signal(HARNESS_CALLS_SIGNAL);
+#endif
+  return (uintptr_t)harness_calls_image + (uintptr_t)harness_calls_image[1];
+}
+
+#endif

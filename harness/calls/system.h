@@ -1,0 +1,134 @@
+/* Linux without a C library: system calls, the thread pointer and the processor's own clock. So
+ * `errno` is never touched. */
+#ifndef HARNESS_CALLS_SYSTEM_H
+#define HARNESS_CALLS_SYSTEM_H
+
+#include <asm/unistd.h>
+
+#include "stubs.h"
+
+/* Returns minus the error's number on failure. */
+HARNESS_OUT_OF_LINE long harness_system(long number, long first, long second, long third,
+                                        long fourth, long fifth, long sixth) {
+#if defined(__x86_64__)
+  register long in_r10 __asm__("r10") = fourth;
+  register long in_r8 __asm__("r8") = fifth;
+  register long in_r9 __asm__("r9") = sixth;
+  __asm__ __volatile__("syscall"
+                       : "+a"(number)
+                       : "D"(first), "S"(second), "d"(third), "r"(in_r10), "r"(in_r8), "r"(in_r9)
+                       : "rcx", "r11", "memory");
+  return number;
+#else
+#if defined(__aarch64__)
+#define HARNESS_REGISTER(number) __asm__("x" #number)
+  register long in_number __asm__("x8") = number;
+#else
+#define HARNESS_REGISTER(number) __asm__("r" #number)
+  register long in_number __asm__("r7") = number;
+#endif
+  register long in_0 HARNESS_REGISTER(0) = first;
+  register long in_1 HARNESS_REGISTER(1) = second;
+  register long in_2 HARNESS_REGISTER(2) = third;
+  register long in_3 HARNESS_REGISTER(3) = fourth;
+  register long in_4 HARNESS_REGISTER(4) = fifth;
+  register long in_5 HARNESS_REGISTER(5) = sixth;
+  __asm__ __volatile__("svc #0"
+                       : "+r"(in_0)
+                       : "r"(in_number), "r"(in_1), "r"(in_2), "r"(in_3), "r"(in_4), "r"(in_5)
+                       : "memory");
+  return in_0;
+#endif
+}
+
+HARNESS_INLINE long harness_call(long number, long first, long second, long third) {
+  return harness_system(number, first, second, third, 0, 0, 0);
+}
+
+/* `clock` is 0 for the time of day and 1 for the monotonic one. */
+HARNESS_LOCAL uint64_t harness_nanoseconds(long clock) {
+  unsigned long time[2] = {0, 0};
+  harness_call(__NR_clock_gettime, clock, (long)time, 0);
+  return (uint64_t)time[0] * 1000000000U + time[1];
+}
+
+HARNESS_INLINE uintptr_t harness_thread_pointer(void) {
+  uintptr_t pointer;
+#if defined(__x86_64__)
+  __asm__ __volatile__("mov %%fs:0, %0" : "=r"(pointer));
+#elif defined(__aarch64__)
+  __asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(pointer));
+#else
+  __asm__ __volatile__("mrc p15, 0, %0, c13, c0, 3" : "=r"(pointer));
+#endif
+  return pointer;
+}
+
+/* A static program runs some code before it has one, and x86 would then fault in reading it. */
+HARNESS_LOCAL int harness_has_thread_pointer(void) {
+#if defined(__x86_64__)
+  enum { HarnessGetFs = 0x1003 };
+  uintptr_t base = 0;
+  harness_call(__NR_arch_prctl, HarnessGetFs, (long)&base, 0);
+  return base != 0;
+#else
+  return harness_thread_pointer() != 0;
+#endif
+}
+
+#if defined(__x86_64__)
+#define HARNESS_COUNTER_NAME "TSC"
+#else
+#define HARNESS_COUNTER_NAME "generic timer"
+#endif
+
+/* On 32-bit ARM the kernel lets a program read it only where it says that it has an event stream.
+ */
+HARNESS_INLINE int harness_has_counter(__attribute__((unused)) unsigned long capabilities) {
+#if defined(__arm__)
+  return (capabilities >> 21 & 1) != 0;
+#else
+  return 1;
+#endif
+}
+
+HARNESS_INLINE uint64_t harness_counter(void) {
+#if defined(__x86_64__)
+  return __builtin_ia32_rdtsc();
+#else
+  uint64_t ticks;
+#if defined(__aarch64__)
+  __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(ticks));
+#else
+  __asm__ __volatile__("mrrc p15, 1, %Q0, %R0, c14" : "=r"(ticks));
+#endif
+  return ticks;
+#endif
+}
+
+/* The program's new entry point. The loader passes a function for the C library to call at exit,
+ * after all others; ours takes its place. harness_calls_boot returns the old entry point. */
+/* clang-format off */
+#if defined(__x86_64__)
+__asm__(HARNESS_ASM_BEGIN(harness_calls_entry)
+        "mov %rsp, %rdi\n mov %rdx, %rsi\n call harness_calls_boot\n"
+        "lea harness_calls_finish(%rip), %rdx\n jmp *%rax\n"
+        HARNESS_ASM_END(harness_calls_entry)
+        HARNESS_ASM_BEGIN(harness_calls_restorer)
+        "mov $15, %eax\n syscall\n"
+        HARNESS_ASM_END(harness_calls_restorer));
+__attribute__((visibility("hidden"))) void harness_calls_restorer(void);
+#elif defined(__aarch64__)
+__asm__(HARNESS_ASM_BEGIN(harness_calls_entry)
+        "mov x1, x0\n mov x0, sp\n bl harness_calls_boot\n"
+        "mov x16, x0\n adr x0, harness_calls_finish\n br x16\n"
+        HARNESS_ASM_END(harness_calls_entry));
+#else
+__asm__(".arm\n" HARNESS_ASM_BEGIN(harness_calls_entry)
+        "mov r1, r0\n mov r0, sp\n bl harness_calls_boot\n"
+        "mov r1, r0\n ldr r0, 2f\n 1: add r0, pc, r0\n bx r1\n 2: .word harness_calls_finish - (1b + 8)\n"
+        HARNESS_ASM_END(harness_calls_entry) HARNESS_OWN_STATE);
+#endif
+/* clang-format on */
+
+#endif

@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "backends/perf_event/generic_events.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/output_file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_input.hpp"
+#include "harness/binary/symbol_name.hpp"
+#include "harness/build/flags.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/instrument/probes/request.hpp"
+
+namespace harness::cli {
+namespace {
+
+struct InstrumentOptions {
+  instrument::Request request;
+  std::string output;
+  std::string for_linux;  ///< an option that was given, and applies to only one kind of program
+  std::string for_firmware;
+};
+
+int parse_signal(const std::string& text) {
+  const std::string name = lower_case(text);
+  for (const int number : {SIGUSR1, SIGUSR2, SIGHUP}) {
+    const std::string own = lower_case(::sigabbrev_np(number));
+    if (name == own || name == "sig" + own) return number;
+  }
+  throw Error("bad value " + quote(text) + " for --report-on", "give USR1, USR2 or HUP");
+}
+
+std::string parse_sink(const std::string& text) {
+  constexpr uint64_t kSmallestBuffer = 256;
+  if (text == "semihosting") return "-DHARNESS_SINK_SEMIHOSTING";
+  const auto size =
+      text.starts_with("buffer=") ? parse_size(text.substr(text.find('=') + 1)) : std::nullopt;
+  if (size >= kSmallestBuffer) return fmt::format("-DHARNESS_SINK_BUFFER={}", *size);
+  throw Error("bad value " + quote(text) + " for --sink",
+              "give semihosting, or buffer=BYTES with at least 256");
+}
+
+std::string parse_clock(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-';
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  throw Error("bad value " + quote(text) + " for --clock", "give the name of one event, or none");
+}
+
+uint32_t parse_room(const std::string& option, const std::string& text, int most) {
+  const int count = parse_count(option, text, 1);
+  if (count > most)
+    throw Error(option + " is too large",
+                "give at most " + with_commas(static_cast<uint64_t>(most)));
+  return static_cast<uint32_t>(count);
+}
+
+Syntax instrument_syntax(InstrumentOptions& options) {
+  instrument::Request& request = options.request;
+  return {
+      .command = "instrument",
+      .description =
+          "Add probes to compiled code, for time, calls and coverage on the real target.",
+      .operands = "PROGRAM -o OUT | -o OUT -- LINK COMMAND...",
+      .examples =
+          "  harness instrument app -o app.probed && harness profile ./app.probed\n"
+          "  harness instrument app -o app.probed --coverage --include @user --include 'mem*'\n"
+          "  harness instrument -o fw.elf -- arm-none-eabi-gcc -mcpu=cortex-m4 -T fw.ld *.o\n"
+          "  harness collect /dev/ttyUSB0 --elf fw.elf",
+      .options =
+          {{"-o,--output", "FILE", "Write the instrumented program there",
+            [&](Given path) { options.output = parse_text("-o", path); }},
+           {"--include", "PATTERN",
+            "Functions to give probes, in place of your own, which are @user",
+            [&](Given pattern) { request.includes.push_back(parse_text("--include", pattern)); }},
+           {"--exclude", "PATTERN", "Functions to leave alone",
+            [&](Given pattern) { request.excludes.push_back(parse_text("--exclude", pattern)); }},
+           {"--coverage", "", "Mark each basic block too; their probes count in the times",
+            [&](Given) { request.coverage = true; }},
+           {"--timeline", "N", "Keep the first N calls and regions of each thread",
+            [&](Given count) { request.spans = parse_room("--timeline", count, 10'000'000); }},
+           {"--clock", "EVENT", "Count this in place of time or cycles; none for calls alone",
+            [&](Given name) { request.clock = parse_clock(name); }},
+           {"--depth", "N", "Time calls down to this depth, and only count the rest",
+            [&](Given count) { request.depth = parse_room("--depth", count, 65535); }},
+           {"--edges", "N", "Room for this many pairs of caller and callee",
+            [&](Given count) { request.edges = parse_room("--edges", count, 10'000'000); }},
+           {"--report-at", "PATTERN", "Report whenever this function returns",
+            [&](Given pattern) {
+              request.report_at.push_back(parse_text("--report-at", pattern));
+            }},
+           {"--report-on", "SIGNAL", "Report on USR1, USR2 or HUP",
+            [&](Given name) {
+              options.for_linux = "--report-on";
+              request.signal = parse_signal(name);
+            }},
+           {"--threads", "N", "Time this many threads, and only count the rest",
+            [&](Given count) {
+              options.for_linux = "--threads";
+              request.threads = parse_room("--threads", count, 65536);
+            }},
+           {"--compiler", "NAME", "Build a Linux program's runtime with this",
+            [&](Given name) {
+              options.for_linux = "--compiler";
+              request.compiler = parse_text("--compiler", name);
+            }},
+           {"--sink", "SINK", "In place of firmware's harness_write: semihosting, or buffer=BYTES",
+            [&](Given sink) {
+              options.for_firmware = "--sink";
+              request.runtime_flags.push_back(parse_sink(sink));
+            }},
+           {"--flags", "FLAGS", "For compiling the runtime, such as -DHARNESS_PROBE_SYSTICK",
+            [&](Given flags) {
+              append(request.runtime_flags, build::split_words(flags, "--flags"));
+            }}},
+      .options_after_operands = true};
+}
+
+void resolve_clock(instrument::Request& request) {
+  if (request.clock == "time") request.clock.clear();
+  if (request.clock.empty() || request.clock == "none") return;
+  const perf_event::GenericEvent* const event = perf_event::find_generic(request.clock);
+  if (event == nullptr)
+    throw Error("unknown event " + quote(request.clock) + " for --clock",
+                "give one of perf's generic events, which harness list shows");
+  request.clock = event->name;
+  request.event = {event->code.type, event->code.config[0]};
+}
+
+std::string summary_of(const ProbeTable& table, const std::string& output) {
+  size_t probed = 0;
+  size_t imports = 0;
+  size_t blocks = 0;
+  size_t marked = 0;
+  std::string skipped;
+  for (const ProbeTable::Function& function : table.functions) {
+    if (!function.skipped.empty())
+      skipped += "  skipped " + printable(demangle(function.symbol)) + ": " +
+                 printable(function.skipped) + "\n";
+    if (function.skipped.empty()) ++(function.address ? probed : imports);
+    blocks += function.blocks.size();
+    marked += static_cast<size_t>(std::ranges::count_if(
+        function.blocks, [](const ProbeTable::Block& block) { return block.mark.has_value(); }));
+  }
+  std::string text = fmt::format("{}: probes in {} of {}", printable(output), with_commas(probed),
+                                 plural(table.functions.size() - imports, "function"));
+  if (imports != 0) text += ", at calls of " + with_commas(imports) + " in shared libraries";
+  if (table.has_coverage)
+    text += fmt::format(", and in {} of {}", with_commas(marked), plural(blocks, "block"));
+  return text + "; " + plural(table.added_code, "byte") +
+         (table.is_firmware ? " of trampolines\n" : " of code added\n") + skipped;
+}
+
+int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& options) {
+  const std::string& misplaced = is_link ? options.for_linux : options.for_firmware;
+  if (!misplaced.empty())
+    throw Error(misplaced + " does not apply to " + (is_link ? "firmware" : "a Linux program"),
+                "drop it");
+  if (!is_link) resolve_clock(options.request);
+  for (size_t index = 0; index < operands.size(); ++index) {
+    if (index == 0 || operands[index - 1] != "-o")
+      check_outputs(options.output, std::nullopt, {operands[index]});
+  }
+  const AtomicFile file(options.output);
+  Workspace workspace;
+  std::string messages;
+  const instrument::Instrumented result =
+      is_link ? instrument::instrument_firmware(operands, options.request, workspace, messages)
+              : instrument::instrument_program(operands.front(), options.request, workspace);
+  file.replace(result.image);
+  struct stat status {};
+  if (::stat(options.output.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    ::chmod(options.output.c_str(), (status.st_mode & 0777U) | (status.st_mode & 0444U) >> 2U);
+  }
+  print_to_stderr(messages);
+  print(summary_of(result.table, options.output));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+int run_instrument(const Arguments& arguments) {
+  InstrumentOptions options;
+  const auto dashes = std::ranges::find(arguments, "--");
+  std::optional<Arguments> operands =
+      parse_arguments(instrument_syntax(options), {arguments.begin(), dashes});
+  if (!operands) return EXIT_SUCCESS;
+  const Arguments rest(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
+  if (operands->size() > 1 || operands->empty() == rest.empty()) {
+    throw Error("instrument takes one program, or a link command after --",
+                "see harness instrument --help");
+  }
+  if (options.output.empty()) throw Error("no file to write", "name one with -o");
+  try {
+    return instrument_with(operands->empty() ? rest : *operands, rest.size() > 1, options);
+  } catch (const Interrupted& interrupted) {
+    return 128 + interrupted.signal;
+  }
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,65 @@
+#include <memory>
+
+#include "harness/analysis/profile/probed_profile.hpp"
+#include "harness/analysis/symbols/probed_file.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_input.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/profile/showing.hpp"
+
+namespace harness::cli {
+namespace {
+
+Result profiles_of(const Collected& log, const ProbeTable& table, const std::string& image) {
+  Result result;
+  const bool are_paired = log.runs.size() == log.calls.size();
+  for (size_t index = 0; index < log.calls.size(); ++index) {
+    if (log.calls[index].front().begin.number("probed") != table.identity) continue;
+    Run& run = result.runs.emplace_back(are_paired ? log.runs[index] : Run{});
+    run.label = log.label;
+    if (index + 1 == log.calls.size() && !log.shortfall.empty())
+      mark_incomplete(run, log.shortfall);
+    add_profile(run, log.calls[index], table, image);
+  }
+  if (log.calls.empty())
+    throw Error("the log has no report of calls",
+                "run the instrumented image, or drop --elf for its regions");
+  if (result.runs.empty()) {
+    throw Error("the report is not from " + quote(image) + ", but from another instrumented image",
+                "name the very file that ran");
+  }
+  if (const size_t others = log.calls.size() - result.runs.size(); others != 0) {
+    warn(result.runs.back(),
+         "the log also has " + plural(others, "run") + " of another instrumented image");
+  }
+  if (!are_paired && !log.runs.empty())
+    warn(result.runs.back(), "the log also has regions, which collect shows without --elf");
+  return result;
+}
+
+}  // namespace
+
+CallsOutput open_calls_output(const std::string& image, const OutputOptions& options,
+                              const std::string& source) {
+  if (options.separator || options.json || options.append) {
+    throw Error("-x, -j and --append do not go with --elf",
+                "use --save, and then harness report --format");
+  }
+  const std::optional<ProbeTable> table = probe_table_of(open_elf(image), image);
+  if (!table)
+    throw Error(quote(image) + " is not instrumented",
+                "name the file that harness instrument wrote, not stripped");
+  ShowOptions show;
+  show.output.path = options.report_path;
+  show.output.save_path = options.save_path;
+  const auto output = std::make_shared<const ReportOutput>(show.output, std::vector{image, source});
+  return [=, table = *table](const Collected& log) {
+    const Result result = profiles_of(log, table, image);
+    output->finish(result, [&] { return render_result(result, {}, show, *output); });
+    if (output->format() == "text" || output->format() == "md") return;
+    for (const Run& run : result.runs) ReportOutput::log_warnings(run);
+  };
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,42 @@
+#include "harness/cli/profile/probed.hpp"
+
+#include "backends/runner/region_channel.hpp"
+#include "harness/analysis/profile/probed_profile.hpp"
+#include "harness/base/text.hpp"
+#include "harness/model/wire_log.hpp"
+
+namespace harness::cli {
+
+Measurement run_probed(const LaunchOptions& options, Subject subject, const ProbeTable& table,
+                       std::optional<Supervisor>& supervisor) {
+  EngineOptions engine = options.engine;
+  const bool is_emulated = !is_firmware(subject) && subject.target != host_target();
+  const RegionChannel channel;
+  if (is_emulated) channel.announce(subject.job.environment, false);
+  engine.backend = is_emulated ? Backend::Qemu : Backend::Probe;
+  subject.job.events.clear();
+  subject.job.default_events = !is_emulated;
+  Measurement measurement =
+      choose_backend(subject, engine).runner->measure(supervisor.emplace(), std::nullopt);
+  Run& run = measurement.run;
+  std::vector<CallRun> runs = read_call_reports(is_emulated ? channel.contents() : measurement.log);
+  const std::string identity = std::to_string(table.identity);
+  std::erase_if(runs,
+                [&](const CallRun& each) { return each.front().begin.text("probed") != identity; });
+  if (runs.empty()) {
+    run.counters = {{.name = "calls",
+                     .reason = "the program sent no report of its calls",
+                     .remedy = "let it end by exit(), or instrument it with --report-at"}};
+    return measurement;
+  }
+  // A program that it starts may be itself.
+  CallRun reports;
+  for (const CallRun& each : table.is_firmware ? std::vector<CallRun>(1, runs.back()) : runs)
+    reports.insert(reports.end(), each.begin(), each.end());
+  if (run.signal != 0 || was_stopped(measurement.ending))
+    mark_incomplete(run, "the profile is as the program's last report gave it");
+  add_profile(run, reports, table, subject.program.value().path, is_emulated);
+  return measurement;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/cli/launch.hpp"
+#include "harness/model/probe_table.hpp"
+
+namespace harness::cli {
+
+/// Runs an instrumented program: on this CPU if it can, and else under QEMU. The run has a profile,
+/// unless no report came.
+Measurement run_probed(const LaunchOptions& options, Subject subject, const ProbeTable& table,
+                       std::optional<Supervisor>& supervisor);
+
+}  // namespace harness::cli

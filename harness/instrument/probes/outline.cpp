@@ -1,0 +1,202 @@
+#include "harness/instrument/probes/outline.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/instrument/probes/landing_pads.hpp"
+
+namespace harness::instrument {
+namespace {
+
+bool starts_with_any(const Original& instruction, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts,
+                             [&](auto start) { return instruction.text.starts_with(start); });
+}
+
+bool is_filler(const Original& instruction) {
+  const auto is_all = [&](char byte) {
+    return instruction.bytes.find_first_not_of(byte) == std::string_view::npos;
+  };
+  return instruction.text.find("nop") != std::string::npos || is_all('\0') || is_all('\xcc') ||
+         instruction.text == "mov r8, r8" || instruction.text == "xchgw %ax, %ax";
+}
+
+void check_instruction(const Original& instruction) {
+  if (instruction.transfer.kind == trace::Transfer::Kind::SystemCall) {
+    throw Unsafe("it makes a system call, from which a signal or a new thread may have to unwind");
+  }
+  const bool switches_stacks =
+      (instruction.text.starts_with("msr ") &&
+       std::ranges::any_of(std::array{"psp", "msp", "control", "SPSel"},
+                           [&](const char* name) { return instruction.mentions(name) != 0; })) ||
+      instruction.text.starts_with("cps #") || instruction.text.starts_with("srs");
+  if (instruction.transfer.leaves_exception || switches_stacks) {
+    throw Unsafe("it switches stacks or returns from an exception");
+  }
+}
+
+bool can_move(const Unit& unit, const Emitter& emitter) {
+  const Original& last = unit.instructions.back();
+  // Armv8.1-M's loops count as they branch.
+  if (starts_with_any(last, {"le ", "letp ", "wls"})) return false;
+  try {
+    Code trial(unit.address());
+    if (!unit.is_call()) {
+      emitter.relocator.relocate(trial, unit.instructions, {});
+      return true;
+    }
+    if (unit.instructions.size() > 1 || last.transfer.conditional || !unit.call) return false;
+    emitter.call_from_elsewhere(trial, last);
+    return true;
+  } catch (const Unsafe&) {
+    return false;
+  }
+}
+
+void mark_sequences(Outline& outline) {
+  constexpr size_t kLongestExclusive = 16;
+  constexpr size_t kLongestPredicated = 4;
+  std::vector<Unit>& units = outline.units;
+  for (size_t index = 0; index < units.size(); ++index) {
+    const Original& instruction = units[index].instructions.back();
+    if (starts_with_any(instruction, {"vpt", "vpst"})) {
+      for (size_t next = index; next <= index + kLongestPredicated && next < units.size(); ++next)
+        units[next].is_movable = false;
+    }
+    if (!starts_with_any(instruction, {"ldrex", "ldaex", "ldxr", "ldaxr", "ldxp", "ldaxp"}))
+      continue;
+    for (size_t next = index + 1; next <= index + kLongestExclusive && next < units.size();
+         ++next) {
+      units[next].is_exclusive = true;
+      if (starts_with_any(units[next].instructions.back(),
+                          {"strex", "stlex", "stxr", "stlxr", "stxp", "stlxp"}))
+        break;
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<size_t> Outline::unit_at(uint64_t address) const {
+  const auto found = std::ranges::lower_bound(units, address, {}, &Unit::address);
+  if (found == units.end() || found->address() != address) return std::nullopt;
+  return static_cast<size_t>(found - units.begin());
+}
+
+std::optional<size_t> Outline::target_of(const Unit& unit) const {
+  const trace::Transfer& transfer = unit.transfer();
+  return transfer.kind == trace::Transfer::Kind::Jump && transfer.target ? unit_at(*transfer.target)
+                                                                         : std::nullopt;
+}
+
+Outliner::Outliner(const Module& module, bool is_thumb1)
+    : module_(module), is_thumb1_(is_thumb1), pads_(landing_pads(module.elf())) {
+  const std::vector<code::Function>& functions = module.code().functions();
+  for (size_t index = 0; index < functions.size(); ++index) {
+    for (const code::Call& call : module.code().body(index).calls) {
+      if (call.to != code::Call::To::Function || !call.callee) continue;
+      const code::Function& callee = functions[*call.callee];
+      if (call.target != callee.start || callee.parent)
+        side_doors_.emplace(call.target, functions[index].parent.value_or(index));
+    }
+  }
+}
+
+void Outliner::add_units(size_t piece, Outline& outline) {
+  const code::Function& function = module_.code().functions()[piece];
+  const code::Body body = module_.code().body(piece);
+  if (function.guessed || body.instructions.empty()) throw Unsafe("no symbol says where it ends");
+  if (function.overlaps) throw Unsafe("it shares its code with another function");
+  if (body.counts.undecodable_bytes != 0)
+    throw Unsafe("it has bytes that are no known instruction");
+  CodeReader& reader = readers_.try_emplace(function.set, function.set).first->second;
+  reader.restart();
+  unsigned governed = 0;
+  for (const code::Instruction& instruction : body.instructions) {
+    if (instruction.set != function.set) throw Unsafe("it changes between ARM and Thumb within");
+    std::optional<Original> original =
+        reader.read(instruction.address, module_.elf().bytes_at(instruction.address));
+    if (!original) throw Unsafe("it has bytes that are no known instruction");
+    original->transfer.conditional = instruction.transfer.conditional;
+    check_instruction(*original);
+    if (governed == 0) outline.units.emplace_back();
+    governed = governed != 0 ? governed - 1 : original->governs;
+    Unit& unit = outline.units.back();
+    unit.room_end = original->end();
+    unit.instructions.push_back(std::move(*original));
+    const auto call =
+        std::ranges::lower_bound(body.calls, instruction.address, {}, &code::Call::site);
+    if (call != body.calls.end() && call->site == instruction.address &&
+        call->kind != code::Call::Kind::FallThrough)
+      unit.call = *call;
+  }
+  Unit& last = outline.units.back();
+  if (last.end() == function.end && !last.runs_on()) last.room_end = function.padded_end;
+}
+
+void Outliner::find_ways_in(size_t function, Outline& outline) const {
+  std::vector<Unit>& units = outline.units;
+  const auto open = [&](uint64_t address) {
+    const std::optional<size_t> index = outline.unit_at(address);
+    if (!index) throw Unsafe("a branch leads into the midst of an instruction or an IT block");
+    units[*index].is_open = true;
+  };
+  bool jumps_by_pointer = false;
+  for (const size_t piece : module_.pieces_of(function)) {
+    const code::Function& own = module_.code().functions()[piece];
+    for (auto pad = pads_.lower_bound(own.start); pad != pads_.end() && *pad < own.end; ++pad)
+      open(*pad);
+    for (auto door = side_doors_.lower_bound(own.start);
+         door != side_doors_.end() && door->first < own.end; ++door) {
+      if (door->second != function) open(door->first);
+    }
+    for (const code::Switch& table : module_.code().body(piece).switches) {
+      if (table.targets.empty()) throw Unsafe("the targets of its jump table are not known");
+      std::ranges::for_each(table.targets, open);
+      if (const auto site = outline.unit_at(table.site); site && units[*site].is_call())
+        units[*site].call.reset();
+    }
+  }
+  units[outline.entry].is_open = true;
+  for (Unit& unit : units) {
+    const trace::Transfer& transfer = unit.transfer();
+    if (const std::optional<size_t> target = outline.target_of(unit)) {
+      units[*target].is_target = true;
+      unit.call.reset();  // to or from a cold piece
+    } else if (transfer.target && !unit.call &&
+               (unit.is_call() ? outline.unit_at(*transfer.target).has_value() : true)) {
+      open(*transfer.target);  // Thumb-1's far jump
+    }
+    jumps_by_pointer |= unit.call && !unit.is_call() && unit.call->to == code::Call::To::Pointer;
+  }
+  for (size_t index = 0; index < units.size(); ++index) {
+    Unit& unit = units[index];
+    const bool follows_on = outline.follows_on(index);
+    unit.is_dead =
+        !follows_on && !unit.is_open && !unit.is_target && is_filler(unit.instructions.front());
+    // What seems to be a tail call might be a switch after all.
+    if (!follows_on && !unit.is_dead && (!unit.is_target || jumps_by_pointer)) unit.is_open = true;
+    unit.starts_block = !unit.is_dead && (!follows_on || unit.is_open || unit.is_target ||
+                                          is_branch(units[index - 1].transfer()));
+  }
+}
+
+Outline Outliner::outline(size_t function) {
+  const code::Function& own = module_.code().functions()[function];
+  Outline outline{own.set == InstructionSet::X86_64    ? &x86_emitter()
+                  : own.set == InstructionSet::Aarch64 ? &aarch64_emitter()
+                  : own.set == InstructionSet::Arm     ? &arm_emitter()
+                  : is_thumb1_                         ? &thumb1_emitter()
+                                                       : &thumb_emitter()};
+  for (const size_t piece : module_.pieces_of(function)) add_units(piece, outline);
+  std::ranges::sort(outline.units, {}, &Unit::address);
+  const std::optional<size_t> entry = outline.unit_at(own.start);
+  if (!entry) throw Unsafe("it starts with data");
+  outline.entry = *entry;
+  find_ways_in(function, outline);
+  for (Unit& unit : outline.units) unit.is_movable = can_move(unit, *outline.emitter);
+  mark_sequences(outline);
+  return outline;
+}
+
+}  // namespace harness::instrument

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "harness/analysis/symbols/module.hpp"
+#include "harness/instrument/probes/emitter.hpp"
+
+namespace harness::instrument {
+
+struct Probe {
+  enum class Kind : uint8_t { Event, Mark };
+  Kind kind = Kind::Event;
+  uint32_t value = 0;  ///< the event, or the block's number
+  bool is_optional = false;
+};
+
+/// An instruction, or a whole IT block: what moves as one.
+struct Unit {
+  std::vector<Original> instructions;
+  std::optional<code::Call> call;  ///< how it leaves the function, unless it returns
+
+  bool is_movable = true;
+  bool is_dead = false;    ///< padding that nothing runs
+  bool is_open = false;    ///< control may come here in a way that cannot be redirected
+  bool is_target = false;  ///< of a direct branch of the function's own
+  bool starts_block = false;
+  bool is_exclusive = false;  ///< a store here could make a store-exclusive fail for ever
+  uint64_t room_end = 0;      ///< its end, with any padding after the function
+
+  std::vector<Probe> on_arrival;  ///< not for the function's own branches
+  std::vector<Probe> before;
+  std::vector<Probe> on_leaving;  ///< if its last instruction takes effect
+
+  [[nodiscard]] uint64_t address() const { return instructions.front().address; }
+  [[nodiscard]] uint64_t end() const { return instructions.back().end(); }
+  [[nodiscard]] const trace::Transfer& transfer() const { return instructions.back().transfer; }
+  [[nodiscard]] bool is_call() const { return transfer().kind == trace::Transfer::Kind::Call; }
+  [[nodiscard]] bool runs_on() const {
+    return !is_branch(transfer()) || transfer().conditional || is_call();
+  }
+  [[nodiscard]] bool has_probes() const {
+    return !on_arrival.empty() || !before.empty() || !on_leaving.empty();
+  }
+};
+
+/// A function and its cold pieces, as the patcher sees them.
+struct Outline {
+  const Emitter* emitter = nullptr;
+  std::vector<Unit> units;  ///< by address
+  size_t entry = 0;
+
+  [[nodiscard]] std::optional<size_t> unit_at(uint64_t address) const;
+
+  /// The unit that one of the function's own direct branches leads to.
+  [[nodiscard]] std::optional<size_t> target_of(const Unit& unit) const;
+
+  /// Whether control goes from the unit before to this one without a branch, or by a return.
+  [[nodiscard]] bool follows_on(size_t index) const {
+    return index != 0 && !units[index - 1].is_dead && units[index - 1].runs_on() &&
+           units[index - 1].end() == units[index].address();
+  }
+};
+
+/// Reads the functions of one file, which must outlast it.
+class Outliner {
+ public:
+  Outliner(const Module& module, bool is_thumb1);
+
+  /// Without probes. Throws Unsafe for a function that cannot be patched.
+  Outline outline(size_t function);
+
+  [[nodiscard]] bool is_landing_pad(uint64_t address) const { return pads_.contains(address); }
+
+ private:
+  void add_units(size_t piece, Outline& outline);
+  void find_ways_in(size_t function, Outline& outline) const;
+
+  const Module& module_;
+  bool is_thumb1_;
+  std::set<uint64_t> pads_;
+  std::multimap<uint64_t, size_t> side_doors_;  // into the midst of a function, and whose they are
+  std::map<InstructionSet, CodeReader> readers_;
+};
+
+}  // namespace harness::instrument

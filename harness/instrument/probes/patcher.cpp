@@ -1,0 +1,251 @@
+#include "harness/instrument/probes/patcher.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/calls/events.h"
+
+namespace harness::instrument {
+namespace {
+
+constexpr auto kReturnTwice = std::to_array<std::string_view>(
+    {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "__sigsetjmp_aux"});
+constexpr auto kForks =
+    std::to_array<std::string_view>({"fork", "__fork", "__libc_fork", "_Fork", "daemon"});
+constexpr auto kLastCalls =
+    std::to_array<std::string_view>({"_exit", "_Exit", "execl", "execle", "execlp", "execv",
+                                     "execve", "execvp", "execvpe", "fexecve"});
+
+bool is_one_of(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Probe event_probe(unsigned kind, uint32_t number = 0, bool is_optional = false) {
+  return {Probe::Kind::Event, number << HarnessCallsKindBits | kind, is_optional};
+}
+
+void add_entry_and_exits(Outline& outline, uint32_t number, bool reports) {
+  outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsEnter, number));
+  for (Unit& unit : outline.units) {
+    if (unit.transfer().kind != trace::Transfer::Kind::Return && (!unit.call || unit.is_call()))
+      continue;
+    unit.on_leaving.push_back(event_probe(HarnessCallsExit, number));
+    if (reports) unit.on_leaving.push_back(event_probe(HarnessCallsReport));
+  }
+}
+
+size_t runtime_function(const Module& runtime, std::string_view name) {
+  const std::vector<size_t> found = runtime.code().functions_named(name);
+  if (found.size() == 1) return found.front();
+  throw Error("the linked image lacks the probes' runtime",
+              "link without -s, and keep its .text.* sections");
+}
+
+}  // namespace
+
+Patcher::Patcher(const Module& module, const Request& request, bool is_thumb1)
+    : module_(module), request_(request), is_thumb1_(is_thumb1), outliner_(module, is_thumb1) {
+  table_.has_coverage = request.coverage;
+  if (request.spans != 0) markers_ = trace::read_marker_notes(module.elf());
+}
+
+void Patcher::add(const Selection& selection) {
+  for (const Selection::Chosen& chosen : selection.functions) {
+    const code::Function& function = module_.code().functions()[chosen.function];
+    table_.functions.push_back(
+        {.symbol = function.name, .address = function.start, .is_user = chosen.is_user});
+  }
+  for (const std::string& symbol : selection.imports) {
+    if (imports_.try_emplace(symbol, table_.functions.size()).second)
+      table_.functions.push_back({.symbol = symbol});
+  }
+  // A second try may find room in what the neighbours have left.
+  for (const bool is_first : {true, false}) {
+    for (uint32_t number = 0; number < selection.functions.size(); ++number) {
+      ProbeTable::Function& function = table_.functions[number];
+      if (!is_first && function.skipped.empty()) continue;
+      try {
+        plan(selection.functions[number], number);
+        function.skipped.clear();
+      } catch (const Unsafe& unsafe) {
+        function.skipped = unsafe.what();
+        function.blocks.clear();
+      }
+    }
+  }
+}
+
+void Patcher::plan(const Selection::Chosen& chosen, uint32_t number) {
+  ProbeTable::Function& function = table_.functions[number];
+  if (function.address == (module_.elf().entry() & ~uint64_t{1}))
+    throw Unsafe("it is the entry point, where there may be no stack yet");
+  Outline outline = outliner_.outline(chosen.function);
+  const uint32_t marks = table_.marks;
+  if (request_.coverage && chosen.is_user) add_marks(outline, function);
+  for (size_t index = 0; index < outline.units.size(); ++index) {
+    Unit& unit = outline.units[index];
+    if (outliner_.is_landing_pad(unit.address()))
+      unit.before.push_back(event_probe(HarnessCallsResume, 0, true));
+    if (unit.call) add_call_probes(outline, index);
+  }
+  add_regions(outline);
+  add_entry_and_exits(outline, number, chosen.reports);
+  const Outline wanted = outline;
+  try {
+    PatchPlan plan = plan_patches(outline, free_);
+    note_losses(wanted, outline, function);
+    patched_.push_back({number, std::move(outline), std::move(plan)});
+  } catch (const Unsafe&) {
+    table_.marks = marks;
+    throw;
+  }
+}
+
+void Patcher::add_marks(Outline& outline, ProbeTable::Function& function) {
+  for (Unit& unit : outline.units) {
+    if (unit.is_dead) continue;
+    if (unit.starts_block) {
+      function.blocks.push_back({unit.address(), unit.address()});
+      if (!unit.is_exclusive) unit.before.push_back({Probe::Kind::Mark, table_.marks++, true});
+    }
+    function.blocks.back().end = unit.end();
+  }
+}
+
+void Patcher::add_call_probes(Outline& outline, size_t index) {
+  Unit& unit = outline.units[index];
+  const std::string_view callee = callee_of(unit.call.value(), module_.code());
+  Unit* const next =
+      unit.is_call() && index + 1 < outline.units.size() && outline.follows_on(index + 1)
+          ? &outline.units[index + 1]
+          : nullptr;
+  const auto import = imports_.find(callee);
+  const bool is_defined_here =
+      unit.call->callee &&
+      module_.code().functions()[*unit.call->callee].kind == code::Function::Kind::Plain;
+  if (import != imports_.end() && !is_defined_here) {
+    const uint32_t number = import->second;
+    ProbeTable::Function& function = table_.functions[number];
+    if (!unit.is_call()) {
+      // Its return is not seen, so it can only be counted.
+      unit.on_leaving = {event_probe(HarnessCallsEnter, number),
+                         event_probe(HarnessCallsExit, number)};
+      function.has_untimed_calls = true;
+    } else if (unit.is_movable) {
+      unit.before.push_back(event_probe(HarnessCallsEnter, number, true));
+      if (next != nullptr) next->on_arrival.push_back(event_probe(HarnessCallsExit, number, true));
+    } else {
+      function.has_unseen_calls = true;
+    }
+  }
+  if (unit.is_call() && !unit.transfer().conditional && is_one_of(kLastCalls, callee)) {
+    unit.before.push_back(event_probe(HarnessCallsReport, 0, true));
+  }
+  if (next == nullptr) return;
+  if (is_one_of(kReturnTwice, callee))
+    next->on_arrival.push_back(event_probe(HarnessCallsResume, 0, true));
+  if (is_one_of(kForks, callee))
+    next->on_arrival.push_back(event_probe(HarnessCallsForked, 0, true));
+}
+
+void Patcher::add_regions(Outline& outline) {
+  for (Unit& unit : outline.units) {
+    const auto marker = markers_.find(unit.address());
+    if (marker == markers_.end()) continue;
+    const trace::MarkerKind kind = marker->second.kind;
+    if (kind == trace::MarkerKind::Pause || kind == trace::MarkerKind::Resume) continue;
+    add_once(table_.regions, marker->second.name);
+    const auto number = static_cast<uint32_t>(
+        std::ranges::find(table_.regions, marker->second.name) - table_.regions.begin());
+    unit.before.push_back(event_probe(
+        kind == trace::MarkerKind::End ? HarnessCallsEnd : HarnessCallsBegin, number, true));
+  }
+}
+
+void Patcher::note_losses(const Outline& before, const Outline& after,
+                          ProbeTable::Function& function) {
+  for (ProbeTable::Block& block : function.blocks) {
+    const std::vector<Probe>& probes = after.units[after.unit_at(block.start).value()].before;
+    const auto mark = std::ranges::find(probes, Probe::Kind::Mark, &Probe::kind);
+    if (mark != probes.end()) block.mark = mark->value;
+  }
+  for (size_t index = 0; index < before.units.size(); ++index) {
+    if (after.units[index].has_probes()) continue;
+    for (const auto list : {&Unit::before, &Unit::on_arrival}) {
+      for (const Probe& probe : before.units[index].*list) {
+        const uint32_t kind = probe.value % (1U << HarnessCallsKindBits);
+        if (probe.kind != Probe::Kind::Event || kind > HarnessCallsExit) continue;
+        ProbeTable::Function& import = table_.functions[probe.value >> HarnessCallsKindBits];
+        (kind == HarnessCallsEnter ? import.has_unseen_calls : import.has_untimed_calls) = true;
+      }
+    }
+  }
+}
+
+void Patcher::add_trials(const Module& runtime) {
+  std::optional<Outliner> own;
+  Outliner& outliner = &runtime == &module_ ? outliner_ : own.emplace(runtime, is_thumb1_);
+  auto number = static_cast<uint32_t>(table_.functions.size());
+  for (const char* name : {"harness_calls_trial", "harness_calls_inner"}) {
+    Outline outline = outliner.outline(runtime_function(runtime, name));
+    add_entry_and_exits(outline, number, false);
+    FreeSpace none;
+    PatchPlan plan = plan_patches(outline, none);
+    patched_.push_back({number++, std::move(outline), std::move(plan)});
+  }
+}
+
+bool Patcher::report_at_entry(std::string_view symbol) {
+  const std::vector<size_t> found = module_.code().functions_named(symbol);
+  if (found.size() != 1) return false;
+  const uint64_t address = module_.code().functions()[found.front()].start;
+  for (Patched& patched : patched_) {
+    Unit& entry = patched.outline.units[patched.outline.entry];
+    if (entry.address() != address) continue;
+    entry.on_arrival.push_back(event_probe(HarnessCallsReport));
+    return true;
+  }
+  try {
+    Outline outline = outliner_.outline(found.front());
+    outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsReport));
+    PatchPlan plan = plan_patches(outline, free_);
+    patched_.push_back({UINT32_MAX, std::move(outline), std::move(plan)});
+    return true;
+  } catch (const Unsafe&) {
+    return false;
+  }
+}
+
+Trampolines Patcher::write(uint64_t start, const RuntimePlaces& runtime) {
+  for (;;) {
+    try {
+      return write_trampolines(patched_, start, runtime);
+    } catch (const OutOfReach& failure) {
+      const uint32_t number = patched_[failure.function].number;
+      if (number != UINT32_MAX && number >= table_.functions.size()) throw Unsafe(failure.reason);
+      // Others may have put springboards in what it was to leave free.
+      const Outline& outline = patched_[failure.function].outline;
+      for (const Patched& other : patched_) {
+        for (const PatchPlan::Door& door :
+             &other.outline != &outline ? other.plan.doors : std::vector<PatchPlan::Door>()) {
+          if (door.springboard >= outline.units.front().address() &&
+              door.springboard < outline.units.back().end() &&
+              std::ranges::any_of(outline.units, [&](const Unit& unit) {
+                return door.springboard >= unit.address() && door.springboard < unit.end();
+              })) {
+            throw Unsafe(failure.reason);
+          }
+        }
+      }
+      if (number != UINT32_MAX) {
+        table_.functions[number].skipped = failure.reason;
+        table_.functions[number].blocks.clear();
+      }
+      patched_.erase(patched_.begin() + static_cast<ptrdiff_t>(failure.function));
+    }
+  }
+}
+
+}  // namespace harness::instrument

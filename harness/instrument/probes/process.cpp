@@ -1,0 +1,142 @@
+// A Linux program gets one more segment, with the runtime and the trampolines, and a longer .bss.
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_input.hpp"
+#include "harness/build/toolchain.hpp"
+#include "harness/instrument/elf_extension.hpp"
+#include "harness/instrument/probes/runtime_build.hpp"
+#include "harness/instrument/probes/section.hpp"
+#include "harness/model/target.hpp"
+
+namespace harness::instrument {
+namespace {
+
+const Target& check_program(const ElfFile& elf, const std::string& path) {
+  const Target* const target = target_of_elf(elf.machine(), elf.bits());
+  if (target == nullptr || elf.machine() == EM_RISCV || elf.big_endian()) {
+    throw Error(quote(path) + " is for a machine that has no probes",
+                "give a program for x86-64, AArch64 or ARMv7");
+  }
+  check_input(elf, path);
+  if (elf.type() == ET_REL || (elf.type() == ET_DYN && elf.entry() == 0)) {
+    throw Error(quote(path) + " is not a program",
+                "name the one that links it; --include times calls into a shared library");
+  }
+  if (!elf.needs_linux()) {
+    throw Error(quote(path) + " is not a Linux program with a C library",
+                "for firmware, give its link command: harness instrument -o OUT -- gcc OBJECTS...");
+  }
+  return *target;
+}
+
+uint64_t runtime_memory(const ProbeTable& table, const Request& request) {
+  constexpr uint64_t kFixed = 16384;
+  constexpr uint64_t kForThread = 32;
+  return kFixed + kForThread * std::bit_ceil(request.threads) + 8 * table.functions.size() +
+         table.marks;
+}
+
+Words platform_arguments(const ElfFile& elf, const Request& request) {
+  Words words = {"-fPIE",
+                 "-fvisibility=hidden",
+                 "-mgeneral-regs-only",
+                 "-nostdlib",
+                 "-static",
+                 "-no-pie",
+                 "-Wl,--build-id=none",
+                 fmt::format("-DHARNESS_CALLS_THREADS={}U", std::bit_ceil(request.threads))};
+  if (elf.machine() == EM_AARCH64)
+    append(words, {"-mno-outline-atomics", "-mbranch-protection=none"});
+  if (elf.machine() == EM_X86_64) words.emplace_back("-fcf-protection=none");
+  if (request.signal != 0)
+    words.push_back(fmt::format("-DHARNESS_CALLS_SIGNAL={}", request.signal));
+  if (request.clock != "none")
+    words.push_back(
+        fmt::format("-DHARNESS_CALLS_CLOCK=\"{}\"", request.event ? request.clock : "time"));
+  if (request.event) {
+    append(words, {fmt::format("-DHARNESS_CALLS_EVENT_TYPE={}", request.event->first),
+                   fmt::format("-DHARNESS_CALLS_EVENT_CONFIG={}", request.event->second)});
+  }
+  return words;
+}
+
+/// Links the runtime for its place in the program. It is position-independent, and has no data that
+/// would need a loader.
+std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExtension& file,
+                          const ProbeTable& table, const Request& request, Workspace& workspace) {
+  constexpr uint32_t kUsualDepth = 4096;
+  const std::string folder = workspace.make_folder();
+  write_new_file(folder + "/runtime.ld",
+                 fmt::format("ENTRY(harness_calls_entry)\nSECTIONS {{\n"
+                             "  .bss {:#x} : {{ *(.bss*) *(COMMON) }}\n"
+                             "  .text {:#x} : {{ *(.text*) *(.rodata*) }}\n"
+                             "  .data : {{ *(.data*) }}\n"
+                             "  /DISCARD/ : {{ *(.eh_frame*) *(.ARM.ex*) *(.note*) }}\n}}\n"
+                             "ASSERT(SIZEOF(.bss) <= {} && SIZEOF(.data) == 0, \"the runtime has "
+                             "more data than planned\")\n",
+                             file.zeroed_address(), (file.address() + 63) / 64 * 64,
+                             runtime_memory(table, request)));
+  const build::Compiler compiler =
+      build::examine_compiler(build::compiler_for(request.compiler, target), workspace);
+  Words command = {compiler.c};
+  if (compiler.is_clang) command.push_back("--target=" + target.triplet);
+  append(command, runtime_arguments(table, request, kUsualDepth,
+                                    static_cast<uint32_t>(8 * table.functions.size() + 1000)));
+  append(command, platform_arguments(elf, request));
+  append(command, request.runtime_flags);
+  append(command, {"-T", folder + "/runtime.ld", "-o", folder + "/runtime"});
+  run_tool(command, "building the probes' runtime", workspace);
+  return folder + "/runtime";
+}
+
+Instrumented rewrite(const Module& module, const std::string& path, const Request& request,
+                     Workspace& workspace) {
+  const ElfFile& elf = module.elf();
+  const Target& target = check_program(elf, path);
+  Patcher patcher(module, request, false);
+  patcher.add(select_functions(module, path, request));
+  ProbeTable& table = patcher.table();
+  ElfExtension file(std::string(elf.image()), PT_NULL, runtime_memory(table, request));
+  const std::string runtime_path = build_runtime(elf, target, file, table, request, workspace);
+  const Module runtime(runtime_path, open_elf(runtime_path));
+  patcher.add_trials(runtime);
+
+  std::string added((64 - file.address() % 64) % 64, '\0');
+  added += runtime.elf().bytes_at(file.address() + added.size());
+  added.append(-added.size() % 16, '\0');
+  const Trampolines trampolines =
+      patcher.write(file.address() + added.size(), places_in(runtime.elf()));
+  const uint64_t seal_address = address_of(runtime.elf(), "harness_calls_image").value();
+  std::map<uint64_t, std::string> patches = trampolines.patches;
+  patches[seal_address] = seal(elf, trampolines, elf.entry() - seal_address, table);
+  for (const auto& [address, bytes] : patches) {
+    address >= file.address() ? void(added.replace(address - file.address(), bytes.size(), bytes))
+                              : file.overwrite(address, bytes);
+  }
+  file.set_entry(runtime.elf().entry());
+  table.entry = elf.entry();
+  table.added_code = added.size() + trampolines.code.size();
+  Instrumented result{std::move(file).finish(added + trampolines.code), std::move(table)};
+  add_section(result.image, ProbeTable::kSection, to_json(result.table));
+  return result;
+}
+
+}  // namespace
+
+Instrumented instrument_program(const std::string& path, const Request& request,
+                                Workspace& workspace) {
+  try {
+    return rewrite(Module(path, open_elf(path)), path, request, workspace);
+  } catch (const Unsafe& unsafe) {
+    throw Error("cannot instrument " + quote(path) + ": " + unsafe.what(),
+                "link it with less .bss, or with the usual linker script");
+  }
+}
+
+}  // namespace harness::instrument

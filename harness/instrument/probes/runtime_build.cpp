@@ -1,0 +1,89 @@
+#include "harness/instrument/probes/runtime_build.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "harness/analysis/symbols/probed_file.hpp"
+#include "harness/base/checksum.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_tables.hpp"
+#include "harness/build/builder.hpp"
+#include "harness/build/resources.hpp"
+
+namespace harness::instrument {
+
+Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_t depth,
+                        uint32_t edges) {
+  return {"-O2",
+          "-std=gnu11",
+          "-ffreestanding",
+          "-fno-builtin",
+          "-fno-stack-protector",
+          "-fno-jump-tables",
+          "-fomit-frame-pointer",
+          "-fno-lto",
+          "-fno-unwind-tables",
+          "-fno-asynchronous-unwind-tables",
+          "-w",
+          fmt::format("-DHARNESS_CALLS_FUNCTIONS={}", table.functions.size()),
+          fmt::format("-DHARNESS_CALLS_BLOCKS={}", table.marks),
+          fmt::format("-DHARNESS_CALLS_SPANS={}", request.spans),
+          fmt::format("-DHARNESS_CALLS_DEPTH={}", request.depth.value_or(depth)),
+          fmt::format("-DHARNESS_CALLS_EDGES={}U",
+                      std::bit_ceil(request.edges.value_or(edges) / 3 * 4 + 4)),
+          build::resource_folder() + "/harness/calls.c"};
+}
+
+std::string run_tool(const Words& command, const std::string& task, const Workspace& workspace) {
+  Outcome outcome = workspace.run({.arguments = command});
+  if (outcome.status == 0) return std::move(outcome.messages);
+  const bool is_full =
+      contains(outcome.messages, "overflowed by") || contains(outcome.messages, "will not fit");
+  throw Error(task + " failed: " + build::gist_of(outcome.messages),
+              is_full ? "choose fewer functions, or lower --depth, --edges or --timeline"
+                      : "check that " + quote(command.front()) + " works with these arguments");
+}
+
+std::optional<uint64_t> address_of(const ElfFile& elf, std::string_view symbol) {
+  for (const Symbol& each : symbols_of(elf)) {
+    if (each.name == symbol && each.section != 0) return each.address + (each.thumb ? 1 : 0);
+  }
+  return std::nullopt;
+}
+
+RuntimePlaces places_in(const ElfFile& runtime) {
+  const std::optional<uint64_t> stub = address_of(runtime, "harness_calls_stub");
+  const std::optional<uint64_t> marks = address_of(runtime, "harness_calls_marks");
+  if (stub && marks) return {*stub, *marks};
+  throw Error("the linked image lacks the symbols of the probes' runtime", "link without -s");
+}
+
+std::string seal(const ElfFile& program, const Trampolines& trampolines, uint64_t entry_distance,
+                 ProbeTable& table) {
+  for (const auto& [address, bytes] : trampolines.patches) {
+    const std::string_view own = program.bytes_at(address).substr(0, bytes.size());
+    if (!own.empty()) table.replaced.emplace_back(address, own);
+  }
+  Checksum checksum;
+  for (const Segment& segment : program.segments())
+    checksum.add(program.image().substr(segment.offset, segment.file_size));
+  table.identity = checksum.add(trampolines.code).add(to_json(table)).value();
+  Code bytes(0);
+  for (const uint64_t word : {table.identity, entry_distance}) {
+    bytes.put32(word);
+    bytes.put32(word >> 32U);
+  }
+  return bytes.bytes();
+}
+
+void check_input(const ElfFile& elf, const std::string& path) {
+  if (has_probes(elf))
+    throw Error(quote(path) + " is instrumented already", "name the program that it was made from");
+  if (elf.stripped())
+    throw Error(quote(path) + " has no symbols, so its functions cannot be told for certain",
+                "instrument it before it is stripped");
+}
+
+}  // namespace harness::instrument

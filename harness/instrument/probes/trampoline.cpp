@@ -1,0 +1,164 @@
+#include "harness/instrument/probes/trampoline.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "harness/calls/events.h"
+
+namespace harness::instrument {
+namespace {
+
+/// Branches are short or long by their distance, so code is written until no label moves.
+class TrampolineWriter {
+ public:
+  TrampolineWriter(const std::vector<Patched>& functions, const RuntimePlaces& runtime)
+      : functions_(functions), runtime_(runtime) {
+    for (const Patched& function : functions)
+      entries_[function.outline.units[function.outline.entry].address()] = &function;
+  }
+
+  Trampolines write(uint64_t start) {
+    constexpr int kMostPasses = 30;
+    for (int pass = 0; pass < kMostPasses; ++pass) {
+      Code code(start);
+      Trampolines result;
+      has_moved_ = false;
+      for (size_t index = 0; index < functions_.size(); ++index) {
+        try {
+          write_function(functions_[index], code, result.patches);
+        } catch (const Unsafe& unsafe) {
+          throw OutOfReach{index, unsafe.what()};
+        }
+      }
+      result.code = code.bytes();
+      if (!has_moved_) return result;
+    }
+    throw Unsafe("the sizes of the probes' branches do not settle");
+  }
+
+ private:
+  enum Label : uint8_t { Arrival, Inside, Taken, After };
+
+  void define(const Unit& unit, Label label, const Code& code) {
+    uint64_t& known = labels_[unit.address() * 4 + label];
+    has_moved_ = std::exchange(known, code.here()) != code.here() || has_moved_;
+  }
+  uint64_t find(const Unit& unit, Label label, const Code& code) const {
+    const auto known = labels_.find(unit.address() * 4 + label);
+    return known != labels_.end() ? known->second : code.here();
+  }
+
+  void write_probes(const std::vector<Probe>& probes, const Emitter& emitter, Code& code) const {
+    for (const Probe& probe : probes) {
+      probe.kind == Probe::Kind::Mark ? emitter.mark(code, runtime_.marks + probe.value)
+                                      : emitter.probe(code, probe.value, runtime_.stub);
+    }
+  }
+
+  void write_function(const Patched& function, Code& code,
+                      std::map<uint64_t, std::string>& patches) {
+    const Outline& outline = function.outline;
+    const Emitter& emitter = *outline.emitter;
+    std::vector<bool> is_door(outline.units.size());
+    for (const PatchPlan::Door& door : function.plan.doors) is_door[door.unit] = true;
+    code.align(4);
+    for (size_t index = 0; index < outline.units.size(); ++index) {
+      if (!function.plan.is_moved[index]) continue;
+      const Unit& unit = outline.units[index];
+      const auto runs_in = [&](size_t place) {
+        return place < outline.units.size() && outline.follows_on(place) &&
+               function.plan.is_moved[place] && function.plan.is_moved[place - 1] &&
+               !outline.units[place - 1].is_call();
+      };
+      if (is_door[index]) {
+        if (runs_in(index) && (emitter.arrive != nullptr || !unit.on_arrival.empty())) {
+          emitter.relocator.jump(code, find(unit, Inside, code), {});
+        }
+        define(unit, Arrival, code);
+        if (emitter.arrive != nullptr) emitter.arrive(code);
+        write_probes(unit.on_arrival, emitter, code);
+      }
+      define(unit, Inside, code);
+      write_probes(unit.before, emitter, code);
+      write_unit(function, unit, code);
+      if (unit.runs_on() && !unit.is_call() && !runs_in(index + 1))
+        emitter.relocator.jump(code, unit.end(), {});
+    }
+    for (const PatchPlan::Door& door : function.plan.doors) {
+      const Unit& unit = outline.units[door.unit];
+      Code springboard(door.springboard);
+      emitter.springboard(springboard, find(unit, Arrival, code));
+      patches[door.springboard] = springboard.bytes();
+      if (door.springboard == unit.address()) continue;
+      Code hop(unit.address());
+      emitter.hop(hop, door.springboard);
+      patches[unit.address()] = hop.bytes();
+    }
+  }
+
+  void write_unit(const Patched& function, const Unit& unit, Code& code) {
+    const Emitter& emitter = *function.outline.emitter;
+    if (unit.is_call()) return emitter.call_from_elsewhere(code, unit.instructions.back());
+    std::vector<Original> run = unit.instructions;
+    if (unit.on_leaving.empty()) {
+      const std::optional<size_t> target = function.outline.target_of(unit);
+      if (target && function.plan.is_moved[*target])
+        run.back().transfer.target = find(function.outline.units[*target], Inside, code);
+      return emitter.relocator.relocate(code, run, {});
+    }
+    Original last = run.back();
+    if (last.transfer.conditional) {
+      // The instruction lends its condition to a branch, and is then done unconditionally.
+      run.back().transfer = {.kind = trace::Transfer::Kind::Jump,
+                             .conditional = true,
+                             .target = find(unit, Taken, code)};
+      emitter.relocator.relocate(code, run, {});
+      emitter.relocator.jump(code, find(unit, After, code), {});
+      define(unit, Taken, code);
+    } else {
+      emitter.relocator.relocate(code, std::span(run).first(run.size() - 1), {});
+    }
+    leave(unit, last, emitter, code);
+    define(unit, After, code);
+  }
+
+  void leave(const Unit& unit, Original last, const Emitter& emitter, Code& code) const {
+    const auto callee =
+        last.transfer.target ? entries_.find(*last.transfer.target) : entries_.end();
+    const bool only_exits = unit.on_leaving.size() == 1;
+    if (callee != entries_.end() && only_exits && callee->second->outline.emitter == &emitter) {
+      const Outline& outline = callee->second->outline;
+      std::vector<Probe> probes = outline.units[outline.entry].on_arrival;
+      for (Probe& probe : probes) {
+        if (probe.value == callee->second->number << HarnessCallsKindBits)
+          probe.value |= HarnessCallsTailEnter;
+      }
+      if (std::ranges::any_of(probes, [](const Probe& probe) {
+            return probe.value % 8 == HarnessCallsTailEnter;
+          })) {
+        write_probes(probes, emitter, code);
+        return emitter.relocator.jump(code, find(outline.units[outline.entry], Inside, code), {});
+      }
+    }
+    write_probes(unit.on_leaving, emitter, code);
+    if (last.transfer.target) return emitter.relocator.jump(code, *last.transfer.target, {});
+    last.transfer.conditional = false;
+    emitter.relocator.relocate(code, {&last, 1}, {});
+  }
+
+  const std::vector<Patched>& functions_;
+  const RuntimePlaces& runtime_;
+  std::unordered_map<uint64_t, const Patched*> entries_;
+  std::unordered_map<uint64_t, uint64_t> labels_;
+  bool has_moved_ = false;
+};
+
+}  // namespace
+
+Trampolines write_trampolines(const std::vector<Patched>& functions, uint64_t start,
+                              const RuntimePlaces& runtime) {
+  return TrampolineWriter(functions, runtime).write(start);
+}
+
+}  // namespace harness::instrument
