@@ -37,6 +37,7 @@ Vectors::Vectors(const ElfFile& image, bool is_microcontroller)
   for (const CodeSymbol& symbol : image.code_symbols()) {
     if (symbol.size != 0) entries_.insert(symbol.address);
     if (symbol.name.starts_with("__Thumb")) thunks_.insert(symbol.address);
+    if (symbol.name == "harness_calls_stub") has_probes_ = true;
   }
 }
 
@@ -117,6 +118,8 @@ Exception Vectors::guess(const Block& from, const Block& to) const {
                            function->start == to.address && image_.bits() == 64;
     return is_called ? Exception::None : exception;
   }
+  // A return to a probe of harness instrument looks just like a vector.
+  if (has_probes_) return Exception::None;
   // Before the first certain exception: a branch does not lead into the midst of another function,
   // and an ARMv7 slot has room for one jump.
   const bool is_stray = function != nullptr && function->start != to.address &&

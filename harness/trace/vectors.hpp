@@ -43,6 +43,7 @@ class Vectors {
 
   const ElfFile& image_;
   bool is_microcontroller_;
+  bool has_probes_ = false;
   FunctionTable functions_;
   std::unordered_map<uint64_t, Exception> handlers_;  // of a Cortex-M
   std::unordered_set<uint64_t> tables_;               // of any other core

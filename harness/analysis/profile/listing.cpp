@@ -121,7 +121,7 @@ Disassembly Listings::disassembly(const Run& run, uint32_t function) {
       std::unique_ptr<Decoder>& decoder = decoders[instruction.set];
       if (!decoder)
         decoder =
-            make_decoder(instruction.set, arm_profile(module->elf()) == 'M' ? "cortex-m55" : "");
+            make_decoder(instruction.set, widest_cpu(module->elf()));
       const DebugInfo::Frame line = module->debug() != nullptr
                                         ? module->debug()->line_at(instruction.address)
                                         : DebugInfo::Frame{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/binary/arm_profile.hpp"
 #include "harness/instrument/probes/landing_pads.hpp"
 
 namespace harness::instrument {
@@ -75,6 +76,17 @@ void mark_sequences(Outline& outline) {
   }
 }
 
+/// Its slots are entered by exceptions, perhaps in a mode that has no stack.
+bool is_vector_table(const Outline& outline, const code::Function& function) {
+  const uint64_t slot = function.set == InstructionSet::Aarch64 ? 0x80 : 4;
+  const uint64_t alignment = function.set == InstructionSet::Aarch64 ? 0x800 : 0x20;
+  if (function.set == InstructionSet::X86_64 || function.start % alignment != 0) return false;
+  return std::ranges::all_of(std::array{slot, 2 * slot}, [&](uint64_t offset) {
+    const std::optional<size_t> index = outline.unit_at(function.start + offset);
+    return index && !outline.follows_on(*index) && !outline.units[*index].is_target && !outline.units[*index].is_dead;
+  });
+}
+
 }  // namespace
 
 std::optional<size_t> Outline::unit_at(uint64_t address) const {
@@ -90,7 +102,7 @@ std::optional<size_t> Outline::target_of(const Unit& unit) const {
 }
 
 Outliner::Outliner(const Module& module, bool is_thumb1)
-    : module_(module), is_thumb1_(is_thumb1), pads_(landing_pads(module.elf())) {
+    : module_(module), is_thumb1_(is_thumb1), cpu_(widest_cpu(module.elf())), pads_(landing_pads(module.elf())) {
   const std::vector<code::Function>& functions = module.code().functions();
   for (size_t index = 0; index < functions.size(); ++index) {
     for (const code::Call& call : module.code().body(index).calls) {
@@ -109,7 +121,7 @@ void Outliner::add_units(size_t piece, Outline& outline) {
   if (function.overlaps) throw Unsafe("it shares its code with another function");
   if (body.counts.undecodable_bytes != 0)
     throw Unsafe("it has bytes that are no known instruction");
-  CodeReader& reader = readers_.try_emplace(function.set, function.set).first->second;
+  CodeReader& reader = readers_.try_emplace(function.set, function.set, cpu_).first->second;
   reader.restart();
   unsigned governed = 0;
   for (const code::Instruction& instruction : body.instructions) {
@@ -194,6 +206,7 @@ Outline Outliner::outline(size_t function) {
   if (!entry) throw Unsafe("it starts with data");
   outline.entry = *entry;
   find_ways_in(function, outline);
+  if (is_vector_table(outline, own)) throw Unsafe("it looks like a table of exception vectors");
   for (Unit& unit : outline.units) unit.is_movable = can_move(unit, *outline.emitter);
   mark_sequences(outline);
   return outline;

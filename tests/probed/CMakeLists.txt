@@ -1,0 +1,5 @@
+# Programs and firmware that harness instrument has added probes to.
+if(HARNESS_LLVM)
+  harness_script_tests(probed probed_calls probed_kernels probed_real_code probed_behaviour probed_times
+                       probed_reports)
+endif()

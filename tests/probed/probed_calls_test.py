@@ -1,0 +1,32 @@
+"""Calls whose numbers follow from the source, on every target."""
+
+import itertools
+import unittest
+
+from probing import BOARD_TABLE, KNOWN_CALLS, LEVELS, PROCESSES, ProbedTest, build
+
+CALLS = {"leaf": 30, "thrice": 10, "recurse": 50, "ping": 11, "pong": 10, "is_even": 51,
+         "is_odd": 50, "last_step": 4, "arm_leaf": 5, "pointed_at": 6, "case_taken": 2,
+         "jumps_out": 7, "afterwards": 7, "order": 1, "never_called": 0}
+TARGETS = [*PROCESSES, *((board, "-g") for board in BOARD_TABLE), ("cortex-a9", "-mthumb")]
+
+
+class Calls(ProbedTest):
+    def test_calls_known_by_construction(self) -> None:
+        for (target, mode), level in itertools.product(TARGETS, LEVELS):
+            with self.subTest(target=target, mode=mode, level=level):
+                pair = build(KNOWN_CALLS, target, mode, level, options=("--coverage", "--depth", "64"))
+                seen = self.assert_as_exact(pair)
+                self.assertEqual(dict(zip(CALLS, seen.calls(*CALLS))), CALLS)
+                self.assertEqual(seen.callers("afterwards"), {"catches": 7})
+                self.assertEqual(seen.callers("recurse"), {"main": 1, "recurse": 49})
+                self.assertEqual(seen.callers("last_step"), {"passes_on": 4})
+
+    def test_static_and_fixed_programs(self) -> None:
+        for (target, mode), kind in itertools.product(PROCESSES, ["-static", "-no-pie"]):
+            with self.subTest(target=target, mode=mode, kind=kind):
+                self.assert_as_exact(build(KNOWN_CALLS, target, mode, "-O2", kind))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,27 @@
+"""Every kernel with probes and without, on Linux and as firmware."""
+
+import itertools
+import unittest
+
+from probing import BOARD_TABLE, LEVELS, PROCESSES, ROOT, ProbedTest, build
+
+KERNELS = sorted((ROOT / "bench/kernels").glob("*.c"))
+
+
+class Kernels(ProbedTest):
+    def test_each_kernel_is_unchanged_and_counted(self) -> None:
+        for kernel, (target, mode), level in itertools.product(KERNELS, PROCESSES[:3], LEVELS):
+            with self.subTest(kernel=kernel.name, target=target, level=level):
+                self.assertIn(": ok", self.assert_as_exact(build(kernel, target, mode, level)).out)
+
+    def test_each_kernel_as_firmware(self) -> None:
+        # Each kernel meets each level, and the boards take turns.
+        boards = itertools.cycle(BOARD_TABLE)
+        for kernel, level in itertools.product(KERNELS, LEVELS):
+            board = next(boards)
+            with self.subTest(kernel=kernel.name, board=board, level=level):
+                self.assertIn(": ok", self.assert_as_exact(build(kernel, board, level)).out)
+
+
+if __name__ == "__main__":
+    unittest.main()

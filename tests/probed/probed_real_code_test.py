@@ -1,0 +1,47 @@
+"""stb_image, Debian's SQLite and C++ exceptions, with probes and without."""
+
+import itertools
+import re
+import unittest
+
+from probing import LEVELS, PROCESSES, PROGRAMS, ProbedTest, build, profile
+
+
+class RealCode(ProbedTest):
+    def test_stb_image(self) -> None:
+        for (target, mode), level in itertools.product(PROCESSES, LEVELS):
+            with self.subTest(target=target, mode=mode, level=level):
+                pair = build(PROGRAMS / "image.c", target, mode, level, "-idirafter", "/usr/include")
+                self.assertIn("48 by 48", self.assert_as_exact(pair).out)
+
+    def test_exceptions_across_threads(self) -> None:
+        for (target, mode), level in itertools.product(PROCESSES, LEVELS):
+            with self.subTest(target=target, mode=mode, level=level):
+                seen = self.assert_as_exact(build(PROGRAMS / "throwing.cpp", target, mode, level))
+                self.assertEqual(seen.out, "300 unwound, 50 caught, turn 99\n" * 4)
+                self.assertEqual(seen.calls("works", "throws"), [4, 400])
+                self.assertEqual(seen.callers("recovers"), {"works": 200})
+
+    def test_every_function_of_sqlite(self) -> None:
+        for level in LEVELS:
+            with self.subTest(level=level):
+                pair = build(PROGRAMS / "database.c", "x86_64", level, "-l:libsqlite3.a",
+                             options=("--include", "*", "--exclude", "*@plt"))
+                counts = re.search(r"probes in ([\d,]+) of ([\d,]+)", pair.summary)
+                assert counts
+                done, total = (int(count.replace(",", "")) for count in counts.groups())
+                self.assertGreater(done, max(1000, 0.95 * total))
+                exact, probed = profile(pair.plain), profile(pair.probed)
+                self.assertIn(f"total={500 * 501 // 2}\nwords=101\n", probed.out)
+                self.assertEqual(probed.out, exact.out)
+                got = {each["address"]: each["calls"] for each in probed.functions
+                       if each["name"].startswith("sqlite3")}
+                wanted = {each["address"]: each["calls"] for each in exact.functions
+                          if each["module"] == "plain" and each.get("address") in got}
+                self.assertGreater(len(wanted), 200)
+                self.assertEqual({key: calls for key, calls in got.items() if calls},
+                                 {key: calls for key, calls in wanted.items() if calls})
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,130 @@
+"""How a report gets from an instrumented program to a result, and what is refused on the way."""
+
+import functools
+import json
+import os
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from probing import KNOWN_CALLS, PROGRAMS, Pair, Profiled, build, harness, new_folder, profile
+from following import HARNESS
+
+
+@functools.cache
+def life(*options: str) -> Pair:
+    return build(PROGRAMS / "life.c", "x86_64", "-O2", "-fno-ipa-cp", "-fno-ipa-sra", options=options)
+
+
+def log_of(program: Path, task: str) -> Path:
+    folder = new_folder()
+    subprocess.run([program, task], cwd=folder, check=True, capture_output=True)
+    return folder / "harness-calls.log"
+
+
+def read(saved: Path, out: str = "") -> Profiled:
+    return Profiled(saved, out, json.loads(saved.read_text())["runs"][-1])
+
+
+def collect(log: Path, image: Path) -> Profiled:
+    saved = new_folder() / "result.json"
+    return read(saved, harness("collect", log, "--elf", image, "--save", saved).stdout)
+
+
+def listen(image: Path, saved: Path) -> tuple["subprocess.Popen[str]", dict[str, str]]:
+    collector = subprocess.Popen(
+        [HARNESS, "collect", "--listen", "tcp://127.0.0.1:0", "--elf", image, "--save", saved,
+         "--timeout", "100s"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    assert collector.stderr
+    return collector, os.environ | {"HARNESS_OUTPUT": collector.stderr.readline().split()[-1]}
+
+
+class Reports(unittest.TestCase):
+    def refused(self, *arguments: str | Path, status: int = 2) -> str:
+        said = harness(*arguments, status=status).stderr
+        self.assertEqual(said.count("\n"), 1, said)
+        return said
+
+    def test_a_file_gives_what_profile_does(self) -> None:
+        image = life("--coverage").probed
+        collected, direct = collect(log_of(image, "fork"), image), profile(image, "fork")
+        self.assertEqual(collected.calls("leaf"), [124])
+        self.assertIn("Functions by self time", collected.out)
+        self.assertEqual(collected.lines("life.c"), direct.lines("life.c"))
+        self.assertEqual(collected.callers("leaves"), direct.callers("leaves"))
+
+    def test_a_signal_asks_for_a_report_over_tcp(self) -> None:
+        image, saved = life("--report-on", "USR1").probed, new_folder() / "result.json"
+        collector, variables = listen(image, saved)
+        with collector, subprocess.Popen([image, "endless"], env=variables, stdout=subprocess.PIPE) as program:
+            assert program.stdout
+            program.stdout.readline()
+            program.send_signal(signal.SIGUSR1)
+            collector.wait()
+            self.assertIsNone(program.poll())
+            program.kill()
+        self.assertEqual(read(saved).calls("leaf", "never_ends"), [12, 1])
+
+    def test_a_function_s_return_asks_for_one(self) -> None:
+        image, saved = life("--report-at", "leaves").probed, new_folder() / "result.json"
+        collector, variables = listen(image, saved)
+        with collector, subprocess.Popen([image, "endless"], env=variables, stdout=subprocess.DEVNULL) as program:
+            collector.wait()
+            program.kill()
+        self.assertEqual(read(saved).calls("leaf"), [12])
+
+    def test_firmware_reports_through_semihosting(self) -> None:
+        pair = build(KNOWN_CALLS, "cortex-m4", "-O2", options=("--sink", "semihosting"))
+        self.assertEqual(profile(pair.probed).calls("leaf"), [30])
+
+    def test_a_timeline_is_bounded_and_has_regions(self) -> None:
+        seen = profile(life("--timeline", "6").probed, "region")
+        events = json.loads(harness("report", seen.path, "--format", "trace").stdout)["traceEvents"]
+        self.assertEqual([event["name"] for event in events if event["ph"] in "Xb"],
+                         ["main", "has_region", "three", "leaves", "leaf", "leaf"])
+        self.assertIn("1 later call had no room", seen.warnings)
+
+    def test_a_damaged_log_is_marked_and_claims_no_gap_in_coverage(self) -> None:
+        image = life("--coverage").probed
+        log = log_of(image, "deep")
+        lines = log.read_text().splitlines(keepends=True)
+        log.write_text("".join(line for line in lines if " blocks " not in line and " edge " not in line))
+        seen = collect(log, image)
+        self.assertFalse(seen.run["complete"])
+        self.assertEqual({row[2] for row in seen.lines("life.c").values()}, {None})
+        self.assertNotIn("never ran", seen.out)
+
+    def test_a_crash_gives_no_profile(self) -> None:
+        said = harness("profile", life().probed, "crash", status=125).stderr
+        self.assertIn("sent no report", said)
+
+    def test_the_wrong_image_is_refused(self) -> None:
+        log = log_of(life().probed, "deep")
+        self.assertIn("another instrumented image", self.refused("collect", log, "--elf", life("--coverage").probed))
+        self.assertIn("is not instrumented", self.refused("collect", log, "--elf", life().plain))
+        self.assertIn("--elf", self.refused("collect", log))
+
+    def test_the_input_is_never_changed(self) -> None:
+        pair, out = life(), new_folder() / "out"
+        before = pair.plain.read_bytes()
+        self.refused("instrument", pair.plain, "-o", pair.plain)
+        self.assertIn("instrumented already", self.refused("instrument", pair.probed, "-o", out))
+        self.assertIn("leaves", self.refused("instrument", pair.plain, "-o", out, "--include", "leavs"))
+        self.refused("instrument", KNOWN_CALLS, "-o", out)
+        self.assertFalse(out.exists())
+        harness("instrument", pair.plain, "-o", out)
+        self.assertEqual(pair.plain.read_bytes(), before)
+
+    def test_patterns_choose_functions(self) -> None:
+        seen = profile(life("--include", "lea*", "--exclude", "leaf").probed, "threads")
+        self.assertEqual({each["name"] for each in seen.functions}, {"leaves", "leaves_handlers"})
+
+    def test_what_cannot_be_patched_is_listed_with_its_reason(self) -> None:
+        pair = build(KNOWN_CALLS, "x86_64", "-O2", "-static", options=("--include", "@user", "--include", "_exit"))
+        self.assertIn("skipped _exit: it makes a system call", pair.summary)
+        self.assertIn("no probes, so they count as part of their callers: _exit", profile(pair.probed).warnings)
+
+
+if __name__ == "__main__":
+    unittest.main()
