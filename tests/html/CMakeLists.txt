@@ -1,1 +1,1 @@
-harness_script_tests(html page_profile page_parts page_extremes)
+harness_script_tests(html page_profile page_parts page_extremes page_probed page_timeline trace)

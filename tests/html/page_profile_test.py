@@ -3,12 +3,7 @@
 import shutil
 import unittest
 
-from pages import (SELECTED, SOURCE, PageTest, build, harness, measure, new_file, page_of, run_of)
-
-
-def line_of(text: str) -> str:
-    lines = SOURCE.read_text().splitlines()
-    return str(next(number for number, line in enumerate(lines, 1) if text in line))
+from pages import SELECTED, PageTest, build, harness, line_of, measure, new_file, page_of, run_of
 
 
 class ProfilePageTest(PageTest):

@@ -55,6 +55,19 @@ def measure(command: str, program: Path, *options: str) -> Path:
     return result
 
 
+@functools.cache
+def probed(*options: str) -> Path:
+    """The profile of the program after harness instrument."""
+    program = new_file("paged.probed")
+    harness("instrument", build(), "-o", program, *options)
+    return measure("profile", program)
+
+
+def line_of(text: str) -> str:
+    lines = SOURCE.read_text().splitlines()
+    return str(next(number for number, line in enumerate(lines, 1) if text in line))
+
+
 def run_of(result: Path) -> Json:
     return dict(json.loads(result.read_text())["runs"][0])
 
@@ -93,6 +106,13 @@ def profiled(names: list[str], costs: list[int], parents: list[int | None],
                               for index, parent in enumerate(parents)],
                     "tree": [[parent, index, costs[index]] for index, parent in enumerate(parents)],
                     **more}}
+
+
+def timed(names: list[str], regions: list[str], *tracks: Json, metric: str = "ns") -> Json:
+    """A run with a timeline. A span is [subject, is a region, depth, start, end]."""
+    return profiled(names, [100] * len(names), [None] * len(names),
+                    {"name": metric, "source": "measured"}, probed=True,
+                    timeline={"regions": regions, "tracks": tracks})
 
 
 class PageTest(unittest.TestCase):

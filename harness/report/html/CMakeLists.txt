@@ -1,9 +1,10 @@
 # The scripts share one scope, in this order, which is also that of the page's parts.
 set(assets
-  style/base.css style/tables.css style/charts.css
+  style/base.css style/tables.css style/charts.css style/timeline.css
   script/dom.js script/numbers.js script/shell.js script/documents.js script/long_table.js
   script/charts.js script/comparison.js script/regions.js script/mix.js script/profile.js
-  script/flame_tree.js script/flame.js script/function_detail.js script/functions.js
+  script/flame_tree.js script/flame.js script/timeline_lanes.js script/timeline_canvas.js
+  script/timeline.js script/function_detail.js script/functions.js
   script/source.js script/treemap.js script/size.js script/size_changes.js script/memory.js
   script/runs.js script/warnings.js script/start.js)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)

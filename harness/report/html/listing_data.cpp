@@ -27,7 +27,8 @@ Data covered_data(const Coverage& coverage) {
 }
 
 Data instruction_data(const profile::Disassembly::Row& row) {
-  return Data::row({fmt::format("{:x}", row.address), row.text, row.cost,
+  return Data::row({fmt::format("{:x}", row.address), row.text,
+                    row.is_unknown ? Data() : Data(row.cost),
                     row.line != 0 ? fmt::format("{}:{}", file_name(row.file), row.line) : ""});
 }
 
@@ -71,7 +72,9 @@ std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings
     const bool is_hot = functions < kHottest && costs[index] != 0;
     if (!is_hot && (functions >= kMostFunctions || instructions >= kMostInstructions)) break;
     // One thread's share of a profile has no costs of instructions, which must not read as 0.
-    if ((!is_hot && !body.is_user) || (costs[index] != 0 && body.stretches.empty())) continue;
+    const bool has_run = costs[index] != 0 || run.functions[index].calls.value_or(0) != 0;
+    const bool lacks_costs = has_run && body.stretches.empty() && body.unknown.empty();
+    if ((!is_hot && !body.is_user) || lacks_costs) continue;
     const profile::Disassembly listing = listings.disassembly(run, index);
     all[index] = Data::object(
         {{"rows", Data::list(listing.rows, instruction_data)}, {"problem", listing.problem}});

@@ -71,6 +71,21 @@ Data threads_data(const Run& run) {
   return threads;
 }
 
+Data span_data(const Profile::Span& span) {
+  return Data::row({span.subject, span.is_region, span.depth, span.start, span.end});
+}
+
+Data timeline_data(const Profile::Timeline& timeline) {
+  if (timeline.tracks.empty()) return {};
+  const auto track_data = [](const Profile::Track& track) {
+    return Data::object({{"name", track.name},
+                         {"lost", track.lost},
+                         {"spans", Data::list(track.spans, span_data)}});
+  };
+  return Data::object(
+      {{"regions", timeline.regions}, {"tracks", Data::list(timeline.tracks, track_data)}});
+}
+
 Data functions_data(const Run& run, const std::vector<Data>& disassemblies) {
   const Profile& profile = *run.profile;
   std::map<std::string_view, uint32_t> files;
@@ -88,6 +103,7 @@ Data functions_data(const Run& run, const std::vector<Data>& disassemblies) {
                                       {"line", function.line},
                                       {"isUser", body.is_user},
                                       {"covered", body.covered},
+                                      {"isTooShort", body.is_too_short ? Data(true) : Data()},
                                       {"size", function.size},
                                       {"instructions", function.static_instructions},
                                       {"instructionsRun", body.instructions_run},
@@ -108,6 +124,8 @@ Data profile_data(const Run& run, const PageOptions& options) {
                                               : std::vector<Data>(run.functions.size());
   return Data::object({{"metrics", Data::list(profile.metrics, metric_data)},
                        {"hasCalls", profile.has_calls},
+                       {"isProbed", profile.is_probed},
+                       {"timeline", timeline_data(profile.timeline)},
                        {"samples", profile.samples},
                        {"lostSamples", profile.lost_samples},
                        {"functions", functions_data(run, disassemblies)},

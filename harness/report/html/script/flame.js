@@ -101,9 +101,12 @@ class FlameGraph {
            h('span', `inclusive ${this.share(sum(crowd.map(each => each.total)))}`));
       return;
     }
-    fill(this.status, h('b', {title: frame.name}, frame.name),
-         h('span', `inclusive ${this.share(frame.total)}`),
-         frame.parent && [h('span', `self ${this.share(frame.self, this.metric.bound)}`),
+    const {profile} = this.run;
+    const inclusive = isAllTooShort(profile, frame.index) ? TOO_SHORT : this.share(frame.total);
+    const self = () => profile.functions[frame.index].isTooShort ? TOO_SHORT
+        : this.share(frame.self, this.metric.bound);
+    fill(this.status, h('b', {title: frame.name}, frame.name), h('span', `inclusive ${inclusive}`),
+         frame.parent && [h('span', `self ${self()}`),
                           partLink('Details', 'functions', this.run, this.placeOf(frame))]);
   }
 
@@ -156,9 +159,12 @@ addPart({
       h('.toolbar', search, threadChoice(profile, thread => graph.setThread(thread)),
         button('Reset zoom', () => graph.zoom(graph.frames[0])), graph.found, h('.spring'),
         swatch('user', 'your code'), swatch('library', 'other code'),
-        h('span', metricTitle(graph.metric)), metricSource(profile, graph.metric)),
+        h('span', metricTitle(graph.metric)), metricSource(profile, graph.metric),
+        profile.isProbed && badge('estimated from the calls')),
       card('', graph.status, graph.element),
-      notes(['Arrows move. A click or Enter zooms in, Backspace out, and Escape all the way. ' +
+      notes([profile.isProbed && 'This graph is estimated from the calls: probes record each ' +
+             'function’s callers, not whole chains, so its cost is shared out in proportion.',
+             'Arrows move. A click or Enter zooms in, Backspace out, and Escape all the way. ' +
              'n goes to the next match, and f to the function’s details.']),
     ];
   },

@@ -27,14 +27,16 @@ function neighbourCard(title, end, {profile, thread, place, pick}, index) {
   }).setColumns([
     textColumn('function', name, {grow: 1, style: row => row.index != null ? 'link' : 'faint'}),
     countColumn('calls', row => row.calls, {text: row => callsText(profile, row.calls)}),
-    {...costs, text: row => costs.text(row) || 'recursive'},
-    shareColumn(cost, thread.totals[place]),
-  ], 'inclusive').setRows(neighboursOf(thread, index, end, place));
+    ...hasOnlyCalls(profile) ? [] : timedColumns(
+        {...costs, text: row => costs.text(row) || 'recursive'}, thread.totals[place],
+        row => isAllTooShort(profile, end === 'callee' ? index : row.index)),
+  ], hasOnlyCalls(profile) ? 'calls' : 'inclusive').setRows(neighboursOf(thread, index, end, place));
   return card(title, table.element);
 }
 
-const callsText = (profile, calls) =>
-    calls == null ? '' : boundSign(profile.metrics[0].bound) + commas(calls);
+/** Probes count calls, however doubtful their clock is. */
+const callsText = (profile, calls) => calls == null ? ''
+    : (profile.isProbed ? '' : boundSign(profile.metrics[0].bound)) + commas(calls);
 
 function inlinedOf(profile, host) {
   return host.inlined.map(([name, file, line, self, inclusive]) => ({
@@ -69,16 +71,25 @@ function disassemblyCard({profile}, {code}, scope) {
     cost: big(cost), line: line === code.rows[index - 1]?.[3] ? '' : line,
   }));
   const most = greatest(rows.map(row => row.cost), 0n);
+  const state = row => row.cost == null ? 'unknown' : row.cost > 0 ? 'covered' : 'missed';
   const table = new LongTable({
-    label: 'Disassembly', height: 20, rowStyle: row => row.cost > 0 ? '' : 'faint',
+    label: 'Disassembly', height: 20,
+    rowStyle: profile.isProbed ? state : row => row.cost > 0 ? '' : 'faint',
   }).setColumns([
-    {...costColumn(profile.hasCalls ? 'ran' : metricTitle(metric), metric,
-                   row => row.cost > 0 || profile.hasCalls ? row.cost : null),
-     key: null, share: row => fraction(row.cost, most)},
+    profile.isProbed
+        ? {title: 'ran', text: row => ranText(row.cost), isNumber: true, style: () => 'hits'}
+        : {...costColumn(profile.hasCalls ? 'ran' : metricTitle(metric), metric,
+                         row => row.cost > 0 || profile.hasCalls ? row.cost : null),
+           key: null, share: row => fraction(row.cost, most)},
     {title: 'address', text: row => row.address, isNumber: true, style: () => 'faint'},
     {title: 'instruction', text: row => row.text, grow: 4},
     {title: 'line', text: row => row.line, grow: 2, style: () => 'faint'},
   ]).setRows(rows);
+  if (profile.isProbed) {
+    return card([`Disassembly${scope}`, coverageSource(profile)], table.element,
+                notes([rows.some(row => row.cost == null) && '? unknown: its block has no probe, ' +
+                       'for want of room or of --coverage.']));
+  }
   const hottest = () => {
     table.element.focus();
     table.select(rows.findIndex(row => row.cost === most), 3);

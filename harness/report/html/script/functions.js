@@ -1,5 +1,7 @@
 // The table of functions, above the details of the one that is selected.
 
+const selfTitle = profile => hasOnlyCalls(profile) ? 'calls' : 'self';
+
 function functionColumns({profile, thread, place}) {
   const metric = profile.metrics[place];
   const total = thread.totals[place];
@@ -14,15 +16,19 @@ function functionColumns({profile, thread, place}) {
       grow: 3, style: row => row.function.isUser ? 'own' : '',
       draw: row => [name(row), remark(row) && h('span.tag', remark(row))],
     }),
-    costColumn('self', metric, self), shareColumn(self, total),
-    ...profile.hasCalls ? [
-      costColumn('inclusive', metric, inclusive, metric.inclusiveBound),
-      shareColumn(inclusive, total),
+    ...timedColumns(costColumn(selfTitle(profile), metric, self), total,
+                    row => row.function.isTooShort),
+    ...profile.hasCalls && !hasOnlyCalls(profile) ? [
+      ...timedColumns(costColumn('inclusive', metric, inclusive, metric.inclusiveBound), total,
+                      row => isAllTooShort(profile, row.index)),
       countColumn('calls', row => row.calls, {text: row => callsText(profile, row.calls)}),
     ] : [],
     countColumn('static', own('instructions'), {about: 'Its instructions in the file'}),
     profile.hasCalls && thread === profile.threads[0] && countColumn(
-        'ran', own('instructionsRun'), {about: 'How many of its static instructions ran'}),
+        'ran', own('instructionsRun'), {
+          about: 'How many of its static instructions ran',
+          text: row => commas(own('instructionsRun')(row)) || (profile.isProbed ? '?' : ''),
+        }),
     textColumn('where', row => (row.copy ?? row.function).where, {grow: 2, style: () => 'faint'}),
   ];
 }
@@ -82,7 +88,7 @@ class FunctionList {
          h('.spring'), h('span',
                          `${metricTitle(metric)} in all: ${costText(metric, totals[place])}`),
          metricSource(profile, metric));
-    this.table.setColumns(functionColumns(this.context), 'self').setRows(shown);
+    this.table.setColumns(functionColumns(this.context), selfTitle(profile)).setRows(shown);
     fill(this.detail);
     this.table.select(Math.max(this.table.selected, 0));
   }

@@ -15,6 +15,36 @@ function costColumn(title, metric, key, bound = metric.bound) {
   });
 }
 
+/** Probes without a clock count calls, which have no self or inclusive cost. */
+const hasOnlyCalls = profile => profile.metrics[0].name === 'calls';
+
+const TOO_SHORT = 'too short';
+
+/** Whether even a function's inclusive cost is too short to time, as it is all its own. */
+function isAllTooShort(profile, index) {
+  if (!profile.functions[index]?.isTooShort) return false;
+  const {self, inclusive} = costsOf(profile, profile.threads[0]).rows[index];
+  return inclusive[0] <= self[0];
+}
+
+/** A column of costs and one of their shares, with no number in the rows that are too short. */
+function timedColumns(costs, total, isTooShort) {
+  const about = 'Within the doubt of what its probes cost; --exclude leaves it to its callers';
+  const aboveNothing = 0.5;
+  return [{
+    ...costs, key: row => isTooShort(row) ? aboveNothing : costs.key(row),
+    text: row => isTooShort(row) ? TOO_SHORT : costs.text(row),
+    hint: row => isTooShort(row) ? about : costs.hint(row),
+    style: row => isTooShort(row) ? 'faint' : '',
+  }, shareColumn(row => isTooShort(row) ? null : costs.key(row), total)];
+}
+
+/** Probes tell only whether code ran. */
+const ranText = count => count == null ? '?' : count > 0 ? 'yes' : 'never';
+
+const coverageSource = ({isProbed, metrics: [metric]}) =>
+    badge(isProbed ? 'exact' : sourceText(metric.source, metric.bound));
+
 /** Where a metric's numbers came from. */
 function metricSource(profile, metric) {
   const inclusive = profile.hasCalls && metric.inclusiveBound !== metric.bound;
@@ -46,13 +76,16 @@ function hottestFunctions(run) {
   if (!run.profile) return null;
   const [metric] = run.profile.metrics;
   const {rows, totals} = costsOf(run.profile, run.profile.threads[0]);
-  const hottest = rows.filter(row => row.self[0] > 0)
-      .sort((one, other) => order(other.self[0], one.self[0])).slice(0, 10);
+  const cost = row => row.function.isTooShort ? 0n : row.self[0];
+  const hottest = rows.filter(row => row.self[0] > 0 || row.function.isTooShort)
+      .sort((one, other) => order(cost(other), cost(one))).slice(0, 10);
+  const title = hasOnlyCalls(run.profile) ? 'calls' : `self ${metricTitle(metric)}`;
   return hottest.length > 0 && card(
-      [`Functions by self ${metricTitle(metric)}`, metricSource(run.profile, metric)],
+      [`Functions by ${title}`, metricSource(run.profile, metric)],
       barChart(hottest.map(row => ({
-        name: row.function.name, share: fraction(row.self[0], hottest[0].self[0]),
-        cells: [costText(metric, row.self[0]), h('span.faint', percent(row.self[0], totals[0]))],
+        name: row.function.name, share: fraction(cost(row), cost(hottest[0])),
+        cells: row.function.isTooShort ? [h('span.faint', TOO_SHORT), '']
+            : [costText(metric, row.self[0]), h('span.faint', percent(row.self[0], totals[0]))],
       }))),
       h('p.note', partLink('All functions', 'functions', run)));
 }

@@ -20,13 +20,13 @@ function sourceRows(file) {
 function sourceColumns(profile, rows) {
   const [metric] = profile.metrics;
   const most = greatest(rows.map(row => row.cost ?? 0n), 0n);
-  const hits = row => row.hits === 0n ? 'never' : row.hits != null ? callsText(profile, row.hits)
-      : row.state === 'unknown' ? '?' : '';
+  const hits = row => row.hits > 0 && !profile.isProbed ? callsText(profile, row.hits)
+      : row.hits != null || row.state === 'unknown' ? ranText(row.hits) : '';
   return [
     {title: 'line', text: row => String(row.number), isNumber: true, style: () => 'faint'},
     profile.hasCalls && {title: 'ran', text: hits, isNumber: true, style: () => 'hits'},
-    {...costColumn(metricTitle(metric), metric, row => row.cost || null), key: null,
-     share: row => fraction(row.cost ?? 0, most)},
+    !profile.isProbed && {...costColumn(metricTitle(metric), metric, row => row.cost || null),
+                          key: null, share: row => fraction(row.cost ?? 0, most)},
     rows.some(row => row.ways.length > 0) && {
       title: 'branches', isNumber: true, hint: branchText,
       text: row => row.ways.length > 0 ? `${row.taken}/${row.ways.length}` : '',
@@ -41,12 +41,14 @@ const branchText = row => row.ways.length === 0 ? null : `line ${row.number}, ti
 
 const coveredText = part => part?.all > 0 ? `${commas(part.covered)}/${commas(part.all)}` : '';
 
-function coverageTiles({coverage, metrics: [metric]}) {
-  return h('.card.tiles', ['functions', 'lines', 'branches'].map(name => {
-    const part = coverage.total[name];
+const coverageKinds = profile => ['functions', 'lines', ...profile.isProbed ? [] : ['branches']];
+
+function coverageTiles(profile) {
+  return h('.card.tiles', coverageKinds(profile).map(name => {
+    const part = profile.coverage.total[name];
     return tile(`${name} covered in this build`,
         [percent(part.covered, part.all) || 'unknown', h('small.faint', ` ${coveredText(part)}`)],
-        part.all > 0 && badge(sourceText(metric.source, metric.bound)),
+        part.all > 0 && coverageSource(profile),
         part.unknown > 0 && h('span.faint', ` nothing is known of ${commas(part.unknown)} more`));
   }));
 }
@@ -67,8 +69,8 @@ function fileTable(profile, onSelect) {
                         onSelect: row => onSelect(row.file)}).setColumns([
     textColumn('file', row => baseName(row.file.path), {grow: 2}),
     textColumn('path', row => row.file.path, {grow: 3, style: () => 'faint'}),
-    costColumn(metricTitle(metric), metric, row => row.cost),
-    ...['functions', 'lines', 'branches'].map(coverageColumn),
+    !profile.isProbed && costColumn(metricTitle(metric), metric, row => row.cost),
+    ...coverageKinds(profile).map(coverageColumn),
   ], metricTitle(metric)).setRows(rows);
 }
 
@@ -89,6 +91,7 @@ function drawSource({profile}, view) {
     lines.select(later >= 0 ? later : lines.rows.findIndex(wanted), 6);
   }
   function hottest() {
+    if (profile.isProbed) return;
     const most = greatest(lines.rows.map(row => row.cost ?? 0n), 0n);
     next(row => row.cost === most);
   }
@@ -113,18 +116,19 @@ function drawSource({profile}, view) {
       const best = [row => row.coverage, row => row.file.text.length > 0, () => true];
       files.select(best.map(test => files.rows.findIndex(test)).find(index => index >= 0));
       const most = greatest(lines.rows.map(row => row.cost ?? 0n), 0n);
-      lines.select(lines.rows.findIndex(row => row.cost === most), 10);
+      lines.select(lines.rows.findIndex(row => profile.isProbed ? row.state : row.cost === most), 10);
     }
   };
   return [
     profile.coverage && coverageTiles(profile), card('', files.element),
-    card([title, metricSource(profile, profile.metrics[0]), h('.spring'), search,
-          button('Hottest', hottest), profile.coverage && button('Next missed',
-                                                                 () => next(isMissed))],
+    card([title,
+          profile.isProbed ? coverageSource(profile) : metricSource(profile, profile.metrics[0]),
+          h('.spring'), search, !profile.isProbed && button('Hottest', hottest),
+          profile.coverage && button('Next missed', () => next(isMissed))],
          lines.element, remark,
          profile.coverage && h('.toolbar.note', swatch('covered', 'ran'),
-             swatch('partial', 'a way of a branch was never taken'), swatch('missed', 'never ran'),
-             swatch('unknown', '? unknown'))),
+             !profile.isProbed && swatch('partial', 'a way of a branch was never taken'),
+             swatch('missed', 'never ran'), swatch('unknown', '? unknown'))),
   ];
 }
 
