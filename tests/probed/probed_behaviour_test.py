@@ -49,6 +49,8 @@ class Behaviour(unittest.TestCase):
             with self.subTest(target=target, mode=mode, options=options):
                 seen = profile(life(target, mode, *options).probed, "threads")
                 self.assertEqual(seen.calls("leaves", "leaf"), [4, 200_000])
+                names = [thread["name"] for thread in seen.run["profile"]["threads"]]
+                self.assertEqual(names[:2], ["thread 1", "thread 2"])
 
     def test_calls_after_exit_count_and_the_status_is_kept(self) -> None:
         for target, mode in PROCESSES:

@@ -4,7 +4,7 @@ import itertools
 import statistics
 import unittest
 
-from probing import LEVELS, PROGRAMS, ROOT, build, profile
+from probing import LEVELS, PROGRAMS, ROOT, build, harness, profile
 
 SHARES = {"one": 10, "two": 20, "three": 30, "four": 40}
 IN_INSTRUCTIONS = ("--clock", "instructions")
@@ -50,6 +50,7 @@ class Times(unittest.TestCase):
                 [counter] = seen.run["counters"].values()
                 self.assertIsNone(counter["value"])
                 self.assertEqual(seen["tiny"]["self"], {"calls": 4000})
+                self.assertNotIn("inclusive", harness("report", seen.path).stdout)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,19 @@ namespace harness {
 namespace profile {
 namespace {
 
+/// Threads are sent in the order of their places in the runtime, which differs from run to run.
+std::vector<const WireRecord*> in_order_of_threads(const CallReport& report) {
+  std::multimap<uint64_t, const WireRecord*> sorted;
+  uint64_t thread = 0;
+  for (const WireRecord& record : report.records) {
+    if (record.type == "thread") thread = record.number("number").value_or(0);
+    sorted.emplace(record.type == "counted" ? UINT64_MAX : thread, &record);
+  }
+  std::vector<const WireRecord*> records;
+  for (const auto& [number, record] : sorted) records.push_back(record);
+  return records;
+}
+
 class ProbedReader {
  public:
   ProbedReader(Run& run, const ProbeTable& table, const std::string& path, ProbedClock clock)
@@ -39,7 +52,8 @@ class ProbedReader {
     process_ = process;
     thread_ = nullptr;
     size_t counted = SIZE_MAX;
-    for (const WireRecord& record : report.records) {
+    for (const WireRecord* const each : in_order_of_threads(report)) {
+      const WireRecord& record = *each;
       if (record.type == "thread") start_thread(record);
       if (record.type == "blocks") read_blocks(record);
       if (record.type == "counted" && std::exchange(counted, 0) != 0) {
@@ -260,16 +274,11 @@ void add_profile(Run& run, const CallRun& reports, const ProbeTable& table, cons
   if (!std::ranges::all_of(reports, &CallReport::is_whole))
     mark_incomplete(run, "lines of the report are damaged or missing, so some calls are too");
   profile::ProbedReader reader(run, table, real_path(path).value_or(path), clock);
-  for (size_t index = 0; index < reports.size(); ++index) {
-    // A child ends, and so reports, before its parent as a rule.
-    const auto is_earlier = [&](const CallReport& other) {
-      return other.begin.stream < reports[index].begin.stream;
-    };
-    reader.read(reports[index],
-                reports.size() > 1
-                    ? fmt::format("process {}, ", std::ranges::count_if(reports, is_earlier) + 1)
-                    : "");
-  }
+  // A child ends, and so reports, before its parent as a rule.
+  std::multimap<uint64_t, const CallReport*> processes;
+  for (const CallReport& report : reports) processes.emplace(report.begin.stream, &report);
+  size_t number = 0;
+  for (const auto& [stream, report] : processes) reader.read(*report, reports.size() > 1 ? fmt::format("process {}, ", ++number) : "");
   reader.finish();
 }
 

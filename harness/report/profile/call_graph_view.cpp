@@ -91,6 +91,11 @@ Document::Part call_graph_part(const Run& run, const ProfileChoice& choice,
     if (!part.grid.rows.empty()) part.grid.rows.emplace_back(part.grid.headings.size());
     rows.add(function, part.grid);
   }
+  if (has_only_calls(*run.profile)) {
+    const auto drop_costs = [](auto& cells) { cells.erase(cells.begin(), cells.begin() + 2); };
+    drop_costs(part.grid.headings);
+    std::ranges::for_each(part.grid.rows, drop_costs);
+  }
   return part;
 }
 

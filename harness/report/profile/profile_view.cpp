@@ -68,8 +68,9 @@ class ProfileParts {
     Document::Part part{
         fmt::format("Functions by {} {}", choice_.by_inclusive ? "inclusive" : "self", title())};
     std::vector<Grid::Heading>& headings = part.grid.headings;
-    headings = {{"self", true}, {"", true}};
-    if (profile_.has_calls)
+    if (has_only_calls(profile_)) part.title = "Functions by calls";
+    headings = {{has_only_calls(profile_) ? "calls" : "self", true}, {"", true}};
+    if (profile_.has_calls && !has_only_calls(profile_))
       headings.insert(headings.end(), {{"inclusive", true}, {"", true}, {"calls", true}});
     for (const Profile::Metric& metric : profile_.metrics) {
       if (metric.name != name_) headings.push_back({metric.name, true});
@@ -197,14 +198,17 @@ class ProfileParts {
     const Profile::Body& body = profile_.bodies[index];
     const uint64_t self = find_sum(function.self, name_).value_or(0);
     std::vector<Cell> row = {{amount(self, metric_)}, {percent_text(self, total_), Style::Faint}};
-    if (profile_.has_calls) {
-      const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
+    const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
+    if (profile_.has_calls && !has_only_calls(profile_)) {
       row.insert(row.end(), {{inclusive_text(inclusive, profile_.metrics[metric_])},
                              {percent_text(inclusive, total_), Style::Faint},
                              {optional_text(function.calls)}});
     }
-    if (body.is_too_short) row[0] = {"too short", Style::Faint};
-    if (body.is_too_short) row[1] = {};
+    for (size_t column = 0; body.is_too_short && column < row.size() / 2 * 2; column += 2) {
+      if (column != 0 && inclusive > self) break;
+      row[column] = {"too short", Style::Faint};
+      row[column + 1] = {};
+    }
     for (size_t metric = 0; metric < profile_.metrics.size(); ++metric) {
       if (metric == metric_) continue;
       row.push_back(
