@@ -8,6 +8,8 @@ namespace harness {
 char arm_profile(const ElfFile& elf);
 
 /// The core whose decoder knows every instruction that the file may have; empty for the usual one.
-inline const char* widest_cpu(const ElfFile& elf) { return arm_profile(elf) == 'M' ? "cortex-m55" : ""; }
+inline const char* widest_cpu(const ElfFile& elf) {
+  return arm_profile(elf) == 'M' ? "cortex-m55" : "";
+}
 
 }  // namespace harness

@@ -33,7 +33,8 @@ struct Original {
 /// Reads the instructions of one set. Each `bytes` starts with one, and may go on after it.
 class CodeReader {
  public:
-  explicit CodeReader(InstructionSet set, const std::string& cpu = "") : set_(set), decoder_(make_decoder(set, cpu)) {}
+  explicit CodeReader(InstructionSet set, const std::string& cpu = "")
+      : set_(set), decoder_(make_decoder(set, cpu)) {}
 
   /// Instructions start at multiples of this.
   [[nodiscard]] size_t unit() const;

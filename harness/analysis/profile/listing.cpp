@@ -119,9 +119,7 @@ Disassembly Listings::disassembly(const Run& run, uint32_t function) {
   for (const size_t piece : module->pieces_of(*own)) {
     for (const code::Instruction& instruction : code.body(piece).instructions) {
       std::unique_ptr<Decoder>& decoder = decoders[instruction.set];
-      if (!decoder)
-        decoder =
-            make_decoder(instruction.set, widest_cpu(module->elf()));
+      if (!decoder) decoder = make_decoder(instruction.set, widest_cpu(module->elf()));
       const DebugInfo::Frame line = module->debug() != nullptr
                                         ? module->debug()->line_at(instruction.address)
                                         : DebugInfo::Frame{};

@@ -278,7 +278,8 @@ void add_profile(Run& run, const CallRun& reports, const ProbeTable& table, cons
   std::multimap<uint64_t, const CallReport*> processes;
   for (const CallReport& report : reports) processes.emplace(report.begin.stream, &report);
   size_t number = 0;
-  for (const auto& [stream, report] : processes) reader.read(*report, reports.size() > 1 ? fmt::format("process {}, ", ++number) : "");
+  for (const auto& [stream, report] : processes)
+    reader.read(*report, reports.size() > 1 ? fmt::format("process {}, ", ++number) : "");
   reader.finish();
 }
 

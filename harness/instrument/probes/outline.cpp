@@ -83,7 +83,8 @@ bool is_vector_table(const Outline& outline, const code::Function& function) {
   if (function.set == InstructionSet::X86_64 || function.start % alignment != 0) return false;
   return std::ranges::all_of(std::array{slot, 2 * slot}, [&](uint64_t offset) {
     const std::optional<size_t> index = outline.unit_at(function.start + offset);
-    return index && !outline.follows_on(*index) && !outline.units[*index].is_target && !outline.units[*index].is_dead;
+    return index && !outline.follows_on(*index) && !outline.units[*index].is_target &&
+           !outline.units[*index].is_dead;
   });
 }
 
@@ -102,7 +103,10 @@ std::optional<size_t> Outline::target_of(const Unit& unit) const {
 }
 
 Outliner::Outliner(const Module& module, bool is_thumb1)
-    : module_(module), is_thumb1_(is_thumb1), cpu_(widest_cpu(module.elf())), pads_(landing_pads(module.elf())) {
+    : module_(module),
+      is_thumb1_(is_thumb1),
+      cpu_(widest_cpu(module.elf())),
+      pads_(landing_pads(module.elf())) {
   const std::vector<code::Function>& functions = module.code().functions();
   for (size_t index = 0; index < functions.size(); ++index) {
     for (const code::Call& call : module.code().body(index).calls) {

@@ -26,6 +26,8 @@ std::string cost_text(uint64_t cost, const Profile::Metric& metric);
 std::string inclusive_text(uint64_t cost, const Profile::Metric& metric);
 
 /// Probes with no clock give calls, which then stand in for the cost.
-inline bool has_only_calls(const Profile& profile) { return profile.is_probed && profile.metrics.front().name == "calls"; }
+inline bool has_only_calls(const Profile& profile) {
+  return profile.is_probed && profile.metrics.front().name == "calls";
+}
 
 }  // namespace harness::profile_view

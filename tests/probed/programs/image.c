@@ -24,7 +24,8 @@ static void append(void* unused, void* bytes, int size) {
 static void read_back(const char* kind) {
   int width = 0;
   int height = 0;
-  unsigned char* const read = stbi_load_from_memory(file, file_size, &width, &height, NULL, Colours);
+  unsigned char* const read =
+      stbi_load_from_memory(file, file_size, &width, &height, NULL, Colours);
   unsigned sum = 0;
   for (int index = 0; index < width * height * Colours; ++index) sum = sum * 31 + read[index];
   printf("%s: %d bytes, %d by %d, sum %u\n", kind, file_size, width, height, sum);
@@ -33,7 +34,8 @@ static void read_back(const char* kind) {
 }
 
 int main(void) {
-  for (unsigned index = 0; index < sizeof pixels; ++index) pixels[index] = (unsigned char)(index * index / 97);
+  for (unsigned index = 0; index < sizeof pixels; ++index)
+    pixels[index] = (unsigned char)(index * index / 97);
   stbi_write_png_to_func(append, NULL, Side, Side, Colours, pixels, 0);
   read_back("png");
   stbi_write_jpg_to_func(append, NULL, Side, Side, Colours, pixels, 80);

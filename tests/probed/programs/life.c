@@ -66,7 +66,8 @@ APART void forks(void) {
 
 APART void has_threads(void) {
   pthread_t threads[4];
-  for (int index = 0; index < 4; ++index) pthread_create(&threads[index], NULL, leaves, (void*)50000);
+  for (int index = 0; index < 4; ++index)
+    pthread_create(&threads[index], NULL, leaves, (void*)50000);
   for (int index = 0; index < 4; ++index) pthread_join(threads[index], NULL);
 }
 

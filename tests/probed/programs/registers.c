@@ -21,7 +21,8 @@ static volatile long one = 1;
 APART long wholes(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) {
   return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j;
 }
-APART double reals(double a, float b, double c, float d, double e, double f, double g, double h, double i) {
+APART double reals(double a, float b, double c, float d, double e, double f, double g, double h,
+                   double i) {
   return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i;
 }
 APART long double longest(long double value) { return value * 3; }
@@ -66,8 +67,9 @@ APART int sign(long left, long right) {
 #define BELOW "cmp r0, r1\n movs r2, r2\n movs r2, r2\n bx lr\n"
 #define IS_BELOW "push {r4, lr}\n bl below\n sbcs r0, r0\n negs r0, r0\n pop {r4, pc}\n"
 #endif
-#define IN_ASSEMBLY(name, code) \
-  __asm__(".pushsection .text\n.balign 4\n.type " #name ",%function\n" #name ":\n" code ".size " #name ",.-" #name "\n.popsection\n")
+#define IN_ASSEMBLY(name, code)                                                         \
+  __asm__(".pushsection .text\n.balign 4\n.type " #name ",%function\n" #name ":\n" code \
+          ".size " #name ",.-" #name "\n.popsection\n")
 #if defined(__arm__)
 __asm__(".syntax unified\n");
 #endif
@@ -82,9 +84,13 @@ int main(void) {
   const Floats product = vectors((Floats){1, 2, 3, (float)n}, (Floats){5, 6, 7, 8});
   const Mixed both = mixed((Mixed){x, n});
   const int kept = errno;
-  printf("%ld %d %d %d\n", wholes(n, n, n, n, n, n, n, n, n, n), (int)reals(x, (float)n, x, (float)n, x, x, x, x, x), (int)longest(x), (int)(wide(n) >> 32));
-  printf("%d %d %d %ld %ld\n", (int)product[0], (int)product[3], (int)both.real, both.whole, large(n * 9).parts[8]);
-  printf("%d %ld %d\n", (int)variadic(3, 1, x, 2, x * 2, 3, x * 3), keeps(n, n * 2, n * 3, n * 4, n * 5, n * 6), kept);
+  printf("%ld %d %d %d\n", wholes(n, n, n, n, n, n, n, n, n, n),
+         (int)reals(x, (float)n, x, (float)n, x, x, x, x, x), (int)longest(x),
+         (int)(wide(n) >> 32));
+  printf("%d %d %d %ld %ld\n", (int)product[0], (int)product[3], (int)both.real, both.whole,
+         large(n * 9).parts[8]);
+  printf("%d %ld %d\n", (int)variadic(3, 1, x, 2, x * 2, 3, x * 3),
+         keeps(n, n * 2, n * 3, n * 4, n * 5, n * 6), kept);
   printf("%d %d %d %d %d\n", sign(n, 2), sign(n, 1), sign(n, 0), is_below(1, 2), is_below(2, 1));
   return 0;
 }

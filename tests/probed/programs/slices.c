@@ -11,9 +11,7 @@
 static volatile int sink;
 
 APART void tiny(void) { ++sink; }
-APART void one(void) { SPIN(1200) }
-APART void two(void) { SPIN(2400) }
-APART void three(void) { SPIN(3600) }
+APART void one(void){SPIN(1200)} APART void two(void){SPIN(2400)} APART void three(void){SPIN(3600)}
 
 /* Its probes and those of its callees cost more than its own work. */
 APART void four(void) {

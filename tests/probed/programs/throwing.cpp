@@ -1,4 +1,5 @@
-// Exceptions that unwind through several frames in each of four threads, and are thrown again in the first.
+// Exceptions that unwind through several frames in each of four threads, and are thrown again in
+// the first.
 #include <pthread.h>
 
 #include <array>
@@ -60,13 +61,15 @@ void* works(void* own) {
 int main() {
   std::array<Work, 4> shares;
   std::array<pthread_t, 4> threads{};
-  for (size_t index = 0; index < threads.size(); ++index) pthread_create(&threads[index], nullptr, works, &shares[index]);
+  for (size_t index = 0; index < threads.size(); ++index)
+    pthread_create(&threads[index], nullptr, works, &shares[index]);
   for (size_t index = 0; index < threads.size(); ++index) {
     pthread_join(threads[index], nullptr);
     try {
       std::rethrow_exception(shares[index].last);
     } catch (const std::runtime_error& error) {
-      std::printf("%d unwound, %d caught, %s\n", shares[index].unwound, shares[index].caught, error.what());
+      std::printf("%d unwound, %d caught, %s\n", shares[index].unwound, shares[index].caught,
+                  error.what());
     }
   }
 }
