@@ -10,7 +10,7 @@ from . import markdown
 from .workspace import C_FLAGS, system_program
 
 PACKAGES = ["qemu-user", "valgrind", "linux-perf", "gcc", "gzip", "bzip2", "xz-utils", "sqlite3",
-            "perl", "libpapi-dev", "qemu-system-arm"]
+            "perl", "libpapi-dev", "qemu-system-arm", "uftrace", "binutils"]
 
 
 def _output(*command: str) -> str:

@@ -37,12 +37,12 @@ def prose(size: int) -> bytes:
 class Workspace:
     folder: Path
 
-    def program(self, name: str) -> str:
+    def program(self, name: str, *flags: str) -> str:
         """bench/programs/NAME.c, compiled for this machine."""
-        path = self.folder / name
+        path = self.folder / "".join([name, *flags])
         if not path.exists():
             source = PROGRAMS / f"{name}.c"
-            subprocess.run([system_program("gcc"), *C_FLAGS, f"-I{ROOT}", str(source),
+            subprocess.run([system_program("gcc"), *C_FLAGS, *flags, f"-I{ROOT}", str(source),
                             "-o", str(path), "-lm"], check=True)
         return str(path)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (caches, counting, cycles, function, memory, profile, qemu_log, regions, size,
-               startup, threads)
+from . import (caches, counting, cycles, function, instrument, memory, profile, qemu_log, regions,
+               size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -19,4 +19,5 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "regions": ("The cost of a region", regions.measure),
     "size": ("Static counts and sizes", size.measure),
     "profile": ("Profiles", profile.measure),
+    "instrument": ("Probes", instrument.measure),
 }
