@@ -82,6 +82,16 @@ HARNESS_INLINE uint64_t harness_read_clock(__attribute__((unused)) HarnessSlot* 
 #endif
 }
 
+/* A second read of the clock keeps the runtime's work out of the next slice, but is over a quarter
+ * of a probe's cost. An entry or exit along a known edge takes a steady time, which calibration
+ * removes, so it goes without. A new function, a new edge or a timeline may touch a new page, and a
+ * count must not vary at all. */
+#ifdef HARNESS_CALLS_EVENT_TYPE
+enum { HarnessReadsOnce = 0 };
+#else
+enum { HarnessReadsOnce = HARNESS_CALLS_SPANS == 0 };
+#endif
+
 /* Null if every slot is another thread's. */
 HARNESS_INLINE HarnessSlot* harness_own_slot(void) {
   const uintptr_t pointer = harness_thread_pointer();
@@ -237,11 +247,15 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
   if (calls->depth == 0) harness_open_counter(slot);
 #endif
   const uint64_t now = harness_read_clock(slot);
+  const uint32_t known_edges = calls->edges_used;
+  const int is_known = (event & ((1U << HarnessCallsKindBits) - 1)) <= HarnessCallsExit &&
+                       calls->functions[event >> HarnessCallsKindBits].loose.callee != 0;
   if (HARNESS_CALLS_SPANS != 0) calls->stamp = now;
   harness_calls_record(calls, event, stack, now >= calls->mark ? now - calls->mark : 0);
   if (event == HarnessCallsForked) harness_note_fork(slot);
   if (event == HarnessCallsReport) harness_report_calls();
-  calls->mark = harness_read_clock(slot);
+  const int is_routine = is_known && calls->edges_used == known_edges && HarnessReadsOnce;
+  calls->mark = HARNESS_LIKELY(is_routine) ? now : harness_read_clock(slot);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   calls->busy = 0;
 }
