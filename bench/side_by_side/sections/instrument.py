@@ -3,13 +3,14 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import markdown
 from ..bench import Bench, Sample
 from ..call_tools import OUTPUT_BYTES, UFTRACE_BUILDS, UFTRACE_OPTIONS, CallTools
-from ..process import BenchError
+from ..process import BenchError, Timing
 from ..tools import Tool
 from ..workloads import Workload
 
@@ -31,12 +32,11 @@ class Cost:
 
 
 def cost_of(samples: list[Sample], plain: list[Sample]) -> Cost:
-    def added(clock: str) -> float:
-        probed, bare = (min(getattr(sample.timing, clock) for sample in runs)
-                        for runs in (samples, plain))
+    def added(clock: Callable[[Timing], float]) -> float:
+        probed, bare = (min(clock(sample.timing) for sample in runs) for runs in (samples, plain))
         return (probed - bare) / ALL_CALLS * 1e9
 
-    return Cost(added("cpu"), added("wall"))
+    return Cost(added(lambda timing: timing.cpu), added(lambda timing: timing.wall))
 
 
 def calls_of(sample: Sample) -> dict[str, int]:
@@ -51,9 +51,9 @@ def check_exact(tool: Tool, samples: list[Sample], threads: int) -> None:
 
 
 def row_of(tool: Tool, samples: list[Sample], cost: Cost) -> list[str]:
-    totals = sorted({sum(calls_of(sample).values()) for sample in samples})
+    totals = [sum(calls_of(sample).values()) for sample in samples]
     return [tool.name, f"{cost.cpu:.1f} ns", f"{cost.wall:.1f} ns",
-            " to ".join(map(markdown.count, sorted({totals[0], totals[-1]}))),
+            " to ".join(map(markdown.count, sorted({min(totals), max(totals)}))),
             "yes" if all(calls_of(sample) == CALLS for sample in samples) else "no",
             markdown.count(max(sample.counts[OUTPUT_BYTES] for sample in samples))]
 
@@ -82,8 +82,8 @@ def compare(bench: Bench, makers: CallTools, threads: int) -> list[str]:
 def measure(bench: Bench) -> list[str]:
     in_memory = os.access(MEMORY_FOLDER, os.W_OK) and shutil.disk_usage(MEMORY_FOLDER).free > ROOM
     parent = MEMORY_FOLDER if in_memory else bench.workspace.folder
-    paragraphs = [f"The time that each tool adds to one of {markdown.count(ALL_CALLS)} calls, over a "
-                  "plain run. Start-up and the writing of its data count; reading them does not. "
+    paragraphs = [f"The time that each tool adds to one of {markdown.count(ALL_CALLS)} calls, over "
+                  "a plain run. Start-up and the writing of its data count; reading them does not. "
                   f"uftrace is `uftrace record {' '.join(UFTRACE_OPTIONS)}`. All write to "
                   f"{MEMORY_FOLDER if in_memory else 'the folder for temporary files'}."]
     with tempfile.TemporaryDirectory(prefix="harness-bench-", dir=parent) as folder:
