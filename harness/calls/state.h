@@ -14,6 +14,19 @@
 #include "../core/compiler.h"
 #include "events.h"
 
+/* For tools that read these files alone. */
+#ifndef HARNESS_CALLS_FUNCTIONS
+#define HARNESS_CALLS_FUNCTIONS 1
+#define HARNESS_CALLS_EDGES 64
+#define HARNESS_CALLS_DEPTH 8
+#define HARNESS_CALLS_BLOCKS 1
+#define HARNESS_CALLS_SPANS 1
+#define HARNESS_CALLS_THREADS 1
+#define HARNESS_CALLS_MAIN 0
+#define HARNESS_CALLS_SPACE 8
+#define HARNESS_CALLS_CLOCK "cycles"
+#endif
+
 #define HARNESS_CALLS_GLOBAL __attribute__((used, visibility("hidden")))
 
 /* Times are in sixteenths of a tick, since a probe may cost less than one of a slow clock. They are

@@ -113,6 +113,7 @@ __asm__(".pushsection .rodata.harness_calls_image,\"a\",%progbits\n.balign 8\n"
         "harness_calls_image: .8byte 1, 1\n.size harness_calls_image,16\n.popsection\n");
 /* clang-format on */
 
+/* NOLINTNEXTLINE(readability-identifier-naming) */
 __attribute__((visibility("hidden"))) extern const uint64_t harness_calls_image[2];
 
 #endif

@@ -17,11 +17,13 @@ def life(target: str, mode: str, *options: str) -> Pair:
 
 class Behaviour(unittest.TestCase):
     def test_registers_and_flags_are_kept(self) -> None:
-        cases = [*itertools.product(PROCESSES, LEVELS), *(((board, "-g"), "-O2") for board in BOARD_TABLE)]
+        cases = [*itertools.product(PROCESSES, LEVELS),
+                 *(((board, "-g"), "-O2") for board in BOARD_TABLE)]
         for (target, mode), level in cases:
             with self.subTest(target=target, mode=mode, level=level):
                 options = ("--coverage", "--include", "@user", "--include", "*below")
-                seen = profile(build(PROGRAMS / "registers.c", target, mode, level, options=options).probed)
+                seen = profile(build(PROGRAMS / "registers.c", target, mode, level,
+                                     options=options).probed)
                 self.assertEqual(seen.out, REGISTERS)
                 self.assertEqual(seen.calls("wholes", "variadic", "next", "below"), [1, 1, 3, 2])
 

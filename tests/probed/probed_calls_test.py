@@ -15,7 +15,8 @@ class Calls(ProbedTest):
     def test_calls_known_by_construction(self) -> None:
         for (target, mode), level in itertools.product(TARGETS, LEVELS):
             with self.subTest(target=target, mode=mode, level=level):
-                pair = build(KNOWN_CALLS, target, mode, level, options=("--coverage", "--depth", "64"))
+                pair = build(KNOWN_CALLS, target, mode, level,
+                             options=("--coverage", "--depth", "64"))
                 seen = self.assert_as_exact(pair)
                 self.assertEqual(dict(zip(CALLS, seen.calls(*CALLS))), CALLS)
                 self.assertEqual(seen.callers("afterwards"), {"catches": 7})

@@ -11,7 +11,8 @@ class RealCode(ProbedTest):
     def test_stb_image(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES, LEVELS):
             with self.subTest(target=target, mode=mode, level=level):
-                pair = build(PROGRAMS / "image.c", target, mode, level, "-idirafter", "/usr/include")
+                pair = build(PROGRAMS / "image.c", target, mode, level, "-idirafter",
+                             "/usr/include")
                 self.assertIn("48 by 48", self.assert_as_exact(pair).out)
 
     def test_exceptions_across_threads(self) -> None:

@@ -8,13 +8,14 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from probing import KNOWN_CALLS, PROGRAMS, Pair, Profiled, build, harness, new_folder, profile
-from following import HARNESS
+from probing import (HARNESS, KNOWN_CALLS, PROGRAMS, Pair, Profiled, build, harness, new_folder,
+                     profile)
 
 
 @functools.cache
 def life(*options: str) -> Pair:
-    return build(PROGRAMS / "life.c", "x86_64", "-O2", "-fno-ipa-cp", "-fno-ipa-sra", options=options)
+    return build(PROGRAMS / "life.c", "x86_64", "-O2", "-fno-ipa-cp", "-fno-ipa-sra",
+                 options=options)
 
 
 def log_of(program: Path, task: str) -> Path:
@@ -57,7 +58,8 @@ class Reports(unittest.TestCase):
     def test_a_signal_asks_for_a_report_over_tcp(self) -> None:
         image, saved = life("--report-on", "USR1").probed, new_folder() / "result.json"
         collector, variables = listen(image, saved)
-        with collector, subprocess.Popen([image, "endless"], env=variables, stdout=subprocess.PIPE) as program:
+        with collector, subprocess.Popen([image, "endless"], env=variables,
+                                         stdout=subprocess.PIPE) as program:
             assert program.stdout
             program.stdout.readline()
             program.send_signal(signal.SIGUSR1)
@@ -69,7 +71,8 @@ class Reports(unittest.TestCase):
     def test_a_function_s_return_asks_for_one(self) -> None:
         image, saved = life("--report-at", "leaves").probed, new_folder() / "result.json"
         collector, variables = listen(image, saved)
-        with collector, subprocess.Popen([image, "endless"], env=variables, stdout=subprocess.DEVNULL) as program:
+        with collector, subprocess.Popen([image, "endless"], env=variables,
+                                         stdout=subprocess.DEVNULL) as program:
             collector.wait()
             program.kill()
         self.assertEqual(read(saved).calls("leaf"), [12])
@@ -89,7 +92,8 @@ class Reports(unittest.TestCase):
         image = life("--coverage").probed
         log = log_of(image, "deep")
         lines = log.read_text().splitlines(keepends=True)
-        log.write_text("".join(line for line in lines if " blocks " not in line and " edge " not in line))
+        kept = [line for line in lines if " blocks " not in line and " edge " not in line]
+        log.write_text("".join(kept))
         seen = collect(log, image)
         self.assertFalse(seen.run["complete"])
         self.assertEqual({row[2] for row in seen.lines("life.c").values()}, {None})
@@ -101,7 +105,8 @@ class Reports(unittest.TestCase):
 
     def test_the_wrong_image_is_refused(self) -> None:
         log = log_of(life().probed, "deep")
-        self.assertIn("another instrumented image", self.refused("collect", log, "--elf", life("--coverage").probed))
+        self.assertIn("another instrumented image",
+                      self.refused("collect", log, "--elf", life("--coverage").probed))
         self.assertIn("is not instrumented", self.refused("collect", log, "--elf", life().plain))
         self.assertIn("--elf", self.refused("collect", log))
 
@@ -110,7 +115,8 @@ class Reports(unittest.TestCase):
         before = pair.plain.read_bytes()
         self.refused("instrument", pair.plain, "-o", pair.plain)
         self.assertIn("instrumented already", self.refused("instrument", pair.probed, "-o", out))
-        self.assertIn("leaves", self.refused("instrument", pair.plain, "-o", out, "--include", "leavs"))
+        self.assertIn("leaves", self.refused("instrument", pair.plain, "-o", out, "--include",
+                                             "leavs"))
         self.refused("instrument", KNOWN_CALLS, "-o", out)
         self.assertFalse(out.exists())
         harness("instrument", pair.plain, "-o", out)
@@ -121,9 +127,11 @@ class Reports(unittest.TestCase):
         self.assertEqual({each["name"] for each in seen.functions}, {"leaves", "leaves_handlers"})
 
     def test_what_cannot_be_patched_is_listed_with_its_reason(self) -> None:
-        pair = build(KNOWN_CALLS, "x86_64", "-O2", "-static", options=("--include", "@user", "--include", "_exit"))
+        pair = build(KNOWN_CALLS, "x86_64", "-O2", "-static",
+                     options=("--include", "@user", "--include", "_exit"))
         self.assertIn("skipped _exit: it makes a system call", pair.summary)
-        self.assertIn("no probes, so they count as part of their callers: _exit", profile(pair.probed).warnings)
+        self.assertIn("no probes, so they count as part of their callers: _exit",
+                      profile(pair.probed).warnings)
 
 
 if __name__ == "__main__":

@@ -17,9 +17,11 @@ class Times(unittest.TestCase):
                 pair = build(PROGRAMS / "slices.c", board, level, options=IN_INSTRUCTIONS)
                 exact, probed = profile(pair.plain), profile(pair.probed)
                 for name in SHARES:
-                    self.assertAlmostEqual(probed.own(name) / exact.own(name), 1, delta=0.02, msg=name)
+                    self.assertAlmostEqual(probed.own(name) / exact.own(name), 1, delta=0.02,
+                                           msg=name)
                 for name in ["four", "main"]:
-                    self.assertAlmostEqual(probed.inclusive(name) / exact.inclusive(name), 1, delta=0.02)
+                    self.assertAlmostEqual(probed.inclusive(name) / exact.inclusive(name), 1,
+                                           delta=0.02)
 
     def test_slices_of_each_kernel(self) -> None:
         kernels = sorted((ROOT / "bench/kernels").glob("*.c"))
@@ -37,11 +39,13 @@ class Times(unittest.TestCase):
         # Each run is about a millisecond long, so most are never preempted.
         runs = [profile(pair.probed) for _ in range(15)]
         for name, share in SHARES.items():
-            found = [100 * run[name]["self"]["ns"] / run.run["counters"]["time"]["value"] for run in runs]
+            found = [100 * run[name]["self"]["ns"] / run.run["counters"]["time"]["value"]
+                     for run in runs]
             self.assertAlmostEqual(statistics.median(found), share, delta=5, msg=name)
         marked = [{name for name in [*SHARES, "tiny"]
-                   if run.run["profile"]["bodies"][run[name]["id"]].get("too_short")} for run in runs]
-        self.assertEqual(statistics.mode(map(frozenset, marked)), {"tiny"})
+                   if run.run["profile"]["bodies"][run[name]["id"]].get("too_short")}
+                  for run in runs]
+        self.assertEqual(statistics.mode(frozenset(names) for names in marked), {"tiny"})
 
     def test_an_emulator_s_time_is_never_shown(self) -> None:
         for target in ["aarch64", "cortex-a53", "cortex-m4"]:

@@ -8,13 +8,16 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "profile"))
 import profiling  # noqa: E402
-from following import BOARD_TABLE, BOARDS, LINUX, ROOT, new_folder  # noqa: E402
+from following import BOARD_TABLE, BOARDS, HARNESS, LINUX, ROOT, new_folder  # noqa: E402
 from profiling import Profiled, harness  # noqa: E402
+
+__all__ = ["BOARD_TABLE", "HARNESS", "ROOT", "Profiled", "harness", "new_folder", "profiling"]
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 KNOWN_CALLS = profiling.PROGRAMS / "calls.c"
 # A target, and the flags that choose among its instruction sets.
-PROCESSES = [("x86_64", "-m64"), ("aarch64", "-mabi=lp64"), ("armv7", "-mthumb"), ("armv7", "-marm")]
+PROCESSES = [("x86_64", "-m64"), ("aarch64", "-mabi=lp64"), ("armv7", "-mthumb"),
+             ("armv7", "-marm")]
 LEVELS = ["-O0", "-O2", "-Os"]
 
 
@@ -25,7 +28,8 @@ class Pair:
     summary: str
 
 
-def build(source: Path, target: str, *flags: str, options: tuple[str, ...] = ("--coverage",)) -> Pair:
+def build(source: Path, target: str, *flags: str,
+          options: tuple[str, ...] = ("--coverage",)) -> Pair:
     folder = new_folder()
     driver = "g++" if source.suffix == ".cpp" else "gcc"
     plain, probed = folder / "plain", folder / "probed"
@@ -75,7 +79,7 @@ def users_functions(seen: Profiled) -> dict[tuple[str, str, int], Seen]:
 
 class ProbedTest(unittest.TestCase):
     def assert_as_exact(self, pair: Pair, *arguments: str | Path) -> Profiled:
-        """The output, calls and covered blocks are those that the QEMU backend finds without probes."""
+        """Output, calls and covered blocks are as the QEMU backend finds them without probes."""
         exact, probed = profile(pair.plain, *arguments), profile(pair.probed, *arguments)
         self.assertEqual(probed.out, exact.out)
         wanted, got = users_functions(exact), users_functions(probed)

@@ -127,7 +127,7 @@ class Planner {
       moved_[index] = false;
       stayed_.push_back(index);
     } else if (index != outline_.entry && !unit.runs_on() && unit.on_arrival.empty() &&
-               !is_branched_to(index) && sources_[index].size() != 0 &&
+               !is_branched_to(index) && !sources_[index].empty() &&
                (!outline_.follows_on(index) || units_[index - 1].is_call())) {
       twins_.push_back(index);
     } else {

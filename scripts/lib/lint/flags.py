@@ -78,7 +78,7 @@ class Flags:
         self._units: dict[Path, Path] = {}
         for entry in entries:
             unit = Path(entry["file"])
-            for source in map(Path.resolve, _sources_in(unit)):
+            for source in (path.resolve() for path in _sources_in(unit)):
                 self._compiled[source] = _parsing_flags(entry["command"])
                 self._units[source] = unit
 

@@ -1,13 +1,16 @@
-/* The runtime of calls on bare metal. Its clock is a counter of the region probes, which comes
- * before this header. harness instrument defines, beside the sizes of state.h:
+/* The runtime of calls on bare metal. Its clock is a counter of the region probes. harness
+ * instrument defines, beside the sizes of state.h:
  *
  *   HARNESS_CALLS_CLOCK        the event's name; without it, calls are only counted
  *   HARNESS_CALLS_MAIN         the number of `main`, whose entry starts the runtime
  *   HARNESS_CALLS_CONSTRUCTOR  if a constructor may start it sooner
  *   HARNESS_CALLS_SPACE        the bytes of code to keep free for the probes */
-#ifndef HARNESS_CALLS_FIRMWARE_H
-#define HARNESS_CALLS_FIRMWARE_H
+#ifndef HARNESS_CALLS_BARE_H
+#define HARNESS_CALLS_BARE_H
 
+#include "../bare_probes.h"
+
+/* These build on the probe. */
 #include "../bare/interrupts.h"
 #include "../core/bare_probe.h"
 #include "calibration.h"
