@@ -47,7 +47,10 @@ std::vector<Named> names_in(const Run& run, const std::string& metric, const std
   std::vector<Named> names;
   for (size_t index = 0; index < costs.size(); ++index) {
     const Function& function = run.functions[index];
-    if (costs[index] == 0) continue;
+    // One that is too short to time has run all the same.
+    const bool is_untimed =
+        root.empty() && run.profile->is_probed && function.calls.value_or(0) != 0;
+    if (costs[index] == 0 && !is_untimed) continue;
     const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
     if (is_made_of_address(symbol)) {
       const std::string name = "[unnamed, in " + function.module + "]";

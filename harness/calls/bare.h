@@ -135,14 +135,20 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
     if (event >> HarnessCallsKindBits != HARNESS_CALLS_MAIN || (event & 6) != 0) return;
     harness_calls_start();
   }
-  if (!HARNESS_LIKELY(HARNESS_PROBE_MAY_RUN())) {
+  uintptr_t key = 0;
+  const int may_run = HARNESS_PROBE_MAY_RUN();
+  if (HARNESS_LIKELY(may_run)) HARNESS_LOCK(key);
+  /* Only an NMI or a fault can find it busy. */
+  if (!HARNESS_LIKELY(may_run && calls->busy == 0)) {
     if ((event & 6) == 0) harness_calls_only_count(calls, event >> HarnessCallsKindBits);
+    if (may_run) HARNESS_UNLOCK(key);
     harness_calls.has_news |= event != HarnessCallsReport;
-    if (event == HarnessCallsReport && harness_calls.has_news) harness_calls_report();
+    if ((event & 7) == HarnessCallsReport && harness_calls.has_news && !may_run)
+      harness_calls_report();
     return;
   }
-  uintptr_t key;
-  HARNESS_LOCK(key);
+  calls->busy = 1;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
   uint64_t ticks = 0;
   if (harness_calls.has_clock) {
     harness_probe_pause(&harness_calls.probe);
@@ -152,12 +158,15 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
     calls->stamp = (uint64_t)(calls->now > 0 ? calls->now : 0) >> HarnessTimeShift;
   harness_calls_record(calls, event, stack, ticks);
   harness_calls.has_news |= event != HarnessCallsReport;
-  if (event == HarnessCallsReport && harness_calls.has_news) {
+  if (calls->wants_report && harness_calls.has_news) {
     HARNESS_UNLOCK(key);
     harness_calls_report();
     HARNESS_LOCK(key);
   }
+  calls->wants_report = 0;
   if (harness_calls.has_clock) harness_probe_resume(&harness_calls.probe);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  calls->busy = 0;
   HARNESS_UNLOCK(key);
 }
 

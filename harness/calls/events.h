@@ -15,6 +15,8 @@ enum {
   HarnessCallsEnd,
 
   HarnessCallsKindBits = 3,
+  /* Before a tail call: a report is wanted when the running call has ended. */
+  HarnessCallsReportLater = 1 << HarnessCallsKindBits | HarnessCallsReport,
   /* The two functions that the runtime calibrates with have the numbers after the program's. */
   HarnessCallsTrials = 2
 };

@@ -26,7 +26,8 @@ typedef struct HarnessSlot {
 static struct {
   int phase;
   int has_counter;
-  int is_reporting;
+  long reporter;                 /* the thread that is sending a report, or 0 */
+  volatile int* is_same_process; /* in a page that the kernel clears in a forked child */
   uint32_t threads;
   long process;
   uint64_t run;
@@ -157,9 +158,14 @@ HARNESS_LOCAL void harness_send_threads(HarnessWire* wire) {
 /* A child that did not see its own fork has its parent's figures, or after vfork shares them. */
 HARNESS_OUT_OF_LINE void harness_report_calls(void) {
   enum { HarnessStreams = 5000000 }; /* above any process's id, which the region runtime takes */
-  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process ||
-      __atomic_exchange_n(&harness_calls.is_reporting, 1, __ATOMIC_ACQUIRE))
-    return;
+  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process) return;
+  const long own = harness_call(__NR_gettid, 0, 0, 0);
+  for (long other = 0; !__atomic_compare_exchange_n(&harness_calls.reporter, &other, own, 0,
+                                                    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+       other = 0) {
+    if (other == own) return;
+    harness_call(__NR_sched_yield, 0, 0, 0);
+  }
   HarnessWire wire;
   harness_zero(&wire, sizeof wire);
   wire.write = harness_gather_output;
@@ -173,14 +179,15 @@ HARNESS_OUT_OF_LINE void harness_report_calls(void) {
   harness_send_threads(&wire);
   harness_calls_send_end(&wire);
   harness_close_output(&harness_calls.output, harness_calls.path);
-  __atomic_store_n(&harness_calls.is_reporting, 0, __ATOMIC_RELEASE);
+  __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
 }
 
 HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
   const long process = harness_call(__NR_getpid, 0, 0, 0);
+  *harness_calls.is_same_process = 1;
   if (process == harness_calls.process) return;
   harness_calls.process = process;
-  harness_calls.is_reporting = 0;
+  harness_calls.reporter = 0;
   harness_zero(harness_calls.only_counted, sizeof harness_calls.only_counted);
   for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
     HarnessCalls* const calls = harness_calls.slots[place].calls;
@@ -194,26 +201,32 @@ HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
 }
 
 HARNESS_LOCAL void harness_on_signal(__attribute__((unused)) int number) {
-  if (harness_calls.phase == HarnessRunning) harness_report_calls();
+  /* As the deepest frame, it takes no interrupted probe for one that has been left. */
+  if (harness_calls.phase == HarnessRunning) harness_calls_event(HarnessCallsReport, 1);
 }
 
 /* Untouched pages take no memory. */
 HARNESS_OUT_OF_LINE int harness_start_calls(void) {
   enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022, HarnessTrialScale = 7 };
+  enum { HarnessLargestPage = 0x10000, HarnessWipeOnFork = 18 };
   if (harness_calls.phase != HarnessBooted || !harness_has_thread_pointer()) return 0;
 #ifdef __NR_mmap2
   const long map = __NR_mmap2;
 #else
   const long map = __NR_mmap;
 #endif
-  const long memory = harness_system(map, 0, (long)(HARNESS_CALLS_THREADS * sizeof(HarnessCalls)),
-                                     HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
+  const long memory = harness_system(
+      map, 0, (long)(HarnessLargestPage + HARNESS_CALLS_THREADS * sizeof(HarnessCalls)),
+      HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
   if (memory < 0 && memory > -4096) {
     harness_calls.phase = HarnessFailed;
     harness_say("harness: no memory to count calls in; instrument with fewer --threads\n");
     return 0;
   }
-  harness_calls.memory = (HarnessCalls*)memory;
+  harness_call(__NR_madvise, memory, HarnessLargestPage, HarnessWipeOnFork);
+  harness_calls.is_same_process = (int*)memory;
+  *harness_calls.is_same_process = 1;
+  harness_calls.memory = (HarnessCalls*)(memory + HarnessLargestPage);
   harness_calls.phase = HarnessRunning;
 #ifdef HARNESS_CALLS_CLOCK
   HarnessSlot* const slot = harness_own_slot();
@@ -238,11 +251,15 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
     if ((event & 6) == 0)
       __atomic_add_fetch(&harness_calls.only_counted[event >> HarnessCallsKindBits], 1,
                          __ATOMIC_RELAXED);
-    if (event == HarnessCallsReport) harness_report_calls();
+    if ((event & 7) == HarnessCallsReport) harness_report_calls();
     return;
   }
   calls->busy = stack;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  if (!HARNESS_LIKELY(*harness_calls.is_same_process)) harness_note_fork(slot);
+  /* The outermost call is gone, as its thread has ended in it, and nothing says when. */
+  while ((event & 7) == HarnessCallsEnter && calls->depth != 0 && stack == calls->frames[0].stack)
+    harness_calls_pop(calls);
 #ifdef HARNESS_CALLS_EVENT_TYPE
   if (calls->depth == 0) harness_open_counter(slot);
 #endif
@@ -253,8 +270,11 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
   if (HARNESS_CALLS_SPANS != 0) calls->stamp = now;
   harness_calls_record(calls, event, stack, now >= calls->mark ? now - calls->mark : 0);
   if (event == HarnessCallsForked) harness_note_fork(slot);
-  if (event == HarnessCallsReport) harness_report_calls();
-  const int is_routine = is_known && calls->edges_used == known_edges && HarnessReadsOnce;
+  const int reports = calls->wants_report != 0;
+  calls->wants_report = 0;
+  if (reports) harness_report_calls();
+  const int is_routine =
+      is_known && !reports && calls->edges_used == known_edges && HarnessReadsOnce;
   calls->mark = HARNESS_LIKELY(is_routine) ? now : harness_read_clock(slot);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   calls->busy = 0;

@@ -31,6 +31,7 @@ HARNESS_INLINE void harness_calls_close_span(HarnessCalls* calls, uint32_t place
 HARNESS_INLINE int harness_calls_pop(HarnessCalls* calls) {
   const HarnessFrame* const frame = &calls->frames[--calls->depth];
   --frame->function->activations;
+  calls->wants_report |= frame->reports;
   if (frame->is_outermost) frame->edge->inclusive += calls->now;
   harness_calls_close_span(calls, frame->span);
   return frame->is_tail;
@@ -94,6 +95,7 @@ HARNESS_INLINE void harness_calls_enter(HarnessCalls* calls, uint32_t event, uin
   frame->stack = stack;
   frame->span = harness_calls_open_span(calls, event);
   frame->is_tail = (uint8_t)is_tail;
+  frame->reports = 0;
   frame->is_outermost = function->activations++ == 0;
   ++edge->calls;
   if (frame->is_outermost) {
@@ -112,7 +114,7 @@ HARNESS_INLINE void harness_calls_exit(HarnessCalls* calls, uint32_t number, uin
   }
   calls->too_deep = 0;
   const HarnessFunction* const function = &calls->functions[number];
-  while (function->activations != 0) {
+  while (function->activations != 0 && calls->depth != 0) {
     const HarnessFrame* const top = &calls->frames[calls->depth - 1];
     if (HARNESS_LIKELY(top->function == function && top->stack >= stack)) {
       while (harness_calls_pop(calls)) {
@@ -166,6 +168,10 @@ HARNESS_INLINE void harness_calls_record(HarnessCalls* calls, uint32_t event, ui
   } else if (kind == HarnessCallsResume) {
     if (stack >= calls->too_deep_at) calls->too_deep = 0;
     if (calls->too_deep == 0) harness_calls_drop_from(calls, stack);
+  } else if (event == HarnessCallsReportLater && calls->depth != 0 && calls->too_deep == 0) {
+    calls->frames[calls->depth - 1].reports = 1;
+  } else if (kind == HarnessCallsReport) {
+    calls->wants_report = 1;
   } else if (kind >= HarnessCallsBegin && HARNESS_CALLS_SPANS != 0) {
     harness_calls_mark_region(calls, event);
   }

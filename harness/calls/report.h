@@ -68,6 +68,11 @@ HARNESS_LOCAL void harness_calls_send_thread(HarnessWire* wire, const HarnessCal
   harness_calls_send_any(wire, "edgeless", calls->edgeless_calls);
   harness_calls_send_any(wire, "strays", calls->strays);
   harness_calls_send_any(wire, "lost_spans", calls->lost_spans);
+  /* A thread that is not in a probe now has a slice that nothing has ended. */
+  const uint32_t depth = calls->depth;
+  if (depth != 0 && calls->busy == 0)
+    harness_wire_number(wire, "running",
+                        (uint64_t)(calls->frames[depth - 1].function - calls->functions));
   harness_wire_close(wire);
   for (uint32_t index = 0; index < HARNESS_CALLS_FUNCTIONS; ++index) {
     const HarnessFunction* const function = &calls->functions[index];

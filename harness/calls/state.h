@@ -56,6 +56,7 @@ typedef struct HarnessFrame {
   uint32_t span;   /* plus 1 */
   uint8_t is_tail;
   uint8_t is_outermost;
+  uint8_t reports;
 } HarnessFrame;
 
 typedef struct HarnessSpan {
@@ -72,6 +73,7 @@ typedef struct HarnessCalls {
   HarnessTime now;
   uintptr_t busy; /* the stack pointer of the event that is being handled, or 0 */
   uint32_t depth;
+  uint32_t wants_report;
   uint32_t was_entry; /* whether the last event began a call */
   uint32_t too_deep;  /* calls beyond the depth that have not ended */
   uintptr_t too_deep_at;

@@ -121,6 +121,9 @@ Error Capture::nothing_found(const LogSource& source, Stop stop) const {
   const std::string name = quote(source.name());
   if (stop == Stop::Ended && source.failure() == 0 && !is_live(kind_)) {
     const std::string remedy = remedy_for_format(head_);
+    if (remedy.empty() && options_.wants_calls)
+      return {name + " has no report of calls",
+              "let the program exit, or instrument it with --report-at FUNCTION"};
     return {name + " has no records of harness's wire format",
             !remedy.empty() ? remedy
                             : "run the program with HARNESS_OUTPUT=FILE, and let it reach a region "

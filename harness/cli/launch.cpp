@@ -1,5 +1,10 @@
 #include "harness/cli/launch.hpp"
 
+#include <algorithm>
+
+#include "harness/binary/elf_tables.hpp"
+#include "harness/model/probe_table.hpp"
+
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
@@ -8,6 +13,14 @@
 #include "harness/model/target_file.hpp"
 
 namespace harness::cli {
+namespace {
+
+bool is_instrumented(const Executable& program) {
+  const std::optional<ElfFile> elf = ElfFile::open(program.path);
+  return elf && std::ranges::count(sections_of(*elf), ProbeTable::kSection, &Section::name) != 0;
+}
+
+}  // namespace
 namespace {
 
 constexpr int kTimedOut = 124;
@@ -95,6 +108,11 @@ void describe_launch(const LaunchOptions& launch, const Subject& subject, const 
   }
   run.machine = describe_machine();
   if (!attached) run.build = describe_build(*subject.program);
+  if (!attached && !run.profile && is_instrumented(*subject.program)) {
+    warn(run,
+         "the program is instrumented, so these figures are not its own; name the one that it was "
+         "made from");
+  }
   if (!attached && !is_firmware(subject)) {
     run.engine.emplace_back("environment", launch.clean_environment ? "clean" : "inherited");
   }

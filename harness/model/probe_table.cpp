@@ -15,6 +15,7 @@ Json probed_function_json(const ProbeTable::Function& function) {
   put(json, "skipped", function.skipped);
   if (function.has_untimed_calls) json["untimed_calls"] = true;
   if (function.has_unseen_calls) json["unseen_calls"] = true;
+  if (function.may_run_early) json["early"] = true;
   for (const ProbeTable::Block& block : function.blocks) {
     json["blocks"].push_back(Json::array(
         {block.start, block.end - block.start, block.mark ? Json(*block.mark) : Json()}));
@@ -26,6 +27,7 @@ ProbeTable::Function read_probed_function(const Node& node, uint32_t marks) {
   ProbeTable::Function function{
       node["symbol"].text(),  node["address"].count(),           node["user"].flag(false),
       node["skipped"].text(), node["untimed_calls"].flag(false), node["unseen_calls"].flag(false)};
+  function.may_run_early = node["early"].flag(false);
   for (const Node& row : node["blocks"].elements()) {
     const std::vector<Node> cells = row.elements();
     if (cells.size() < 3 || cells[2].count().value_or(0) > marks) row.fail("is no block");

@@ -30,6 +30,7 @@ struct ProbeTable {
     bool has_untimed_calls = false;
     bool has_unseen_calls = false;
     std::vector<Block> blocks;
+    bool may_run_early = false;  ///< before the probes start
   };
 
   uint64_t identity = 0;

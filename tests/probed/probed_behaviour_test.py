@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+import subprocess
 import unittest
 
-from probing import BOARD_TABLE, LEVELS, PROCESSES, PROGRAMS, Pair, build, profile, profiling
+from probing import (BOARD_TABLE, LEVELS, LINUX, PROCESSES, PROGRAMS, Pair, build, harness, profile,
+                     profiling)
 
 REGISTERS = "55 45 3 2\n5 8 2 3 9\n14 57 77\n-1 0 1 1 0\n"
 
@@ -84,6 +86,35 @@ class Behaviour(unittest.TestCase):
                 seen = profile(pair.probed)
                 self.assertEqual(seen.out, "300 unwound, 50 caught, turn 99\n" * 4)
                 self.assertEqual(seen.calls("__cxa_throw"), [200])
+
+    def test_a_computed_goto_is_read_as_a_switch_or_left_alone(self) -> None:
+        for (target, mode), level in itertools.product(PROCESSES, ["-O0", "-O2"]):
+            with self.subTest(target=target, mode=mode, level=level):
+                pair = build(PROGRAMS / "labels.c", target, mode, level)
+                seen = profile(pair.probed)
+                self.assertEqual(seen.out, "11\n")
+                if "skipped run" not in pair.summary:
+                    self.assertEqual(seen.callers("run"), {"main": 1})
+
+    def test_tail_calls_of_fork_and_exec(self) -> None:
+        seen = profile(life(*PROCESSES[0]).probed, "jumps")
+        self.assertEqual(seen.calls("leaf", "spawns", "becomes"), [6, 1, 1])
+
+    def test_a_thread_that_has_ended_takes_no_more_time(self) -> None:
+        seen = profile(life(*PROCESSES[0]).probed, "idle")
+        self.assertEqual(seen.calls("quits"), [2])
+        self.assertLess(seen["quits"]["self"]["ns"], seen["has_idle_slot"]["self"]["ns"] / 4)
+        self.assertRegex(seen.warnings, "last seen in these.*quits")
+
+    def test_a_stripped_copy_runs_and_reports(self) -> None:
+        for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
+            with self.subTest(target=target, kind=kind):
+                image = build(profiling.PROGRAMS / "calls.c", target, mode, "-O2", kind).probed
+                copy, log = image.with_suffix(".stripped"), image.with_suffix(".log")
+                subprocess.run([f"{LINUX[target]}-strip", image, "-o", copy], check=True)
+                harness("stat", "--backend", "qemu", "--env", f"HARNESS_OUTPUT={log}", copy)
+                self.assertIn("thrice", harness("collect", log, "--elf", image).stdout)
+                self.assertIn("stripped", harness("collect", log, "--elf", copy, status=2).stderr)
 
     def test_interrupts_in_firmware(self) -> None:
         for board in BOARD_TABLE:

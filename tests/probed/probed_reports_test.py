@@ -77,6 +77,20 @@ class Reports(unittest.TestCase):
             program.kill()
         self.assertEqual(read(saved).calls("leaf"), [12])
 
+    def test_a_report_waits_for_the_function_s_tail_call(self) -> None:
+        seen = profile(life("--report-at", "steps").probed, "step", status=128 + signal.SIGKILL)
+        self.assertEqual(seen.callers("leaves"), {"steps": 1})
+        self.assertEqual(seen.calls("leaf"), [9])
+
+    def test_what_runs_before_the_probes_is_unknown(self) -> None:
+        seen = profile(build(KNOWN_CALLS, "cortex-m4", "-O2",
+                             options=("--include", "@user", "--include", "memset")).probed)
+        self.assertRegex(seen.warnings, "before the probes start.*memset")
+
+    def test_other_commands_say_that_probes_count(self) -> None:
+        self.assertIn("is instrumented", harness("stat", "--env", "HARNESS_OUTPUT=/dev/null",
+                                                 life().probed).stderr)
+
     def test_firmware_reports_through_semihosting(self) -> None:
         pair = build(KNOWN_CALLS, "cortex-m4", "-O2", options=("--sink", "semihosting"))
         self.assertEqual(profile(pair.probed).calls("leaf"), [30])
@@ -84,7 +98,9 @@ class Reports(unittest.TestCase):
     def test_a_timeline_is_bounded_and_has_regions(self) -> None:
         seen = profile(life("--timeline", "6").probed, "region")
         events = json.loads(harness("report", seen.path, "--format", "trace").stdout)["traceEvents"]
-        self.assertEqual([event["name"] for event in events if event["ph"] in "Xb"],
+        spans = sorted((event for event in events if event["ph"] == "X"),
+                       key=lambda event: event["ts"])
+        self.assertEqual([event["name"] for event in spans],
                          ["main", "has_region", "three", "leaves", "leaf", "leaf"])
         self.assertIn("1 later call had no room", seen.warnings)
 

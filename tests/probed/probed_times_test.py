@@ -4,7 +4,7 @@ import itertools
 import statistics
 import unittest
 
-from probing import LEVELS, PROGRAMS, ROOT, build, harness, profile
+from probing import LEVELS, PROGRAMS, ROOT, build, harness, profile, profiling
 
 SHARES = {"one": 10, "two": 20, "three": 30, "four": 40}
 IN_INSTRUCTIONS = ("--clock", "instructions")
@@ -46,6 +46,13 @@ class Times(unittest.TestCase):
                    if run.run["profile"]["bodies"][run[name]["id"]].get("too_short")}
                   for run in runs]
         self.assertEqual(statistics.mode(frozenset(names) for names in marked), {"tiny"})
+
+    def test_an_event_as_the_clock(self) -> None:
+        pair = build(profiling.PROGRAMS / "shares.c", "x86_64", "-O2",
+                     options=("--clock", "page-faults"))
+        seen = profile(pair.probed)
+        self.assertAlmostEqual(seen["touch_pages"]["self"]["page-faults"], 2000, delta=10)
+        self.assertLessEqual(seen["rest"]["self"]["page-faults"], 1)
 
     def test_an_emulator_s_time_is_never_shown(self) -> None:
         for target in ["aarch64", "cortex-a53", "cortex-m4"]:

@@ -11,7 +11,8 @@ import profiling  # noqa: E402
 from following import BOARD_TABLE, BOARDS, HARNESS, LINUX, ROOT, new_folder  # noqa: E402
 from profiling import Profiled, harness  # noqa: E402
 
-__all__ = ["BOARD_TABLE", "HARNESS", "ROOT", "Profiled", "harness", "new_folder", "profiling"]
+__all__ = ["BOARD_TABLE", "HARNESS", "LINUX", "ROOT", "Profiled", "harness", "new_folder",
+           "profiling"]
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 KNOWN_CALLS = profiling.PROGRAMS / "calls.c"

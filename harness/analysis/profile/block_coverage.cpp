@@ -5,9 +5,12 @@
 namespace harness::profile {
 namespace {
 
-std::optional<bool> state_of(const ProbeTable::Block& block, const std::map<uint64_t, bool>& ran) {
+std::optional<bool> state_of(const ProbeTable::Function& function, const ProbeTable::Block& block,
+                             const std::map<uint64_t, bool>& ran) {
   const auto mark = block.mark ? ran.find(*block.mark) : ran.end();
-  return mark != ran.end() ? std::optional(mark->second) : std::nullopt;
+  // Start-up code clears the marks with the rest of .bss.
+  if (mark == ran.end() || (function.may_run_early && !mark->second)) return std::nullopt;
+  return mark->second;
 }
 
 /// A line has run if any of its blocks has, and has not only if none of them can have.
@@ -35,7 +38,8 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
       const bool is_in_block =
           block != function.blocks.end() && block->start <= instruction.address;
       if (!is_in_block && !function.blocks.empty()) continue;  // padding
-      const std::optional<bool> has_run = is_in_block ? state_of(*block, ran) : std::nullopt;
+      const std::optional<bool> has_run =
+          is_in_block ? state_of(function, *block, ran) : std::nullopt;
       if (has_run.value_or(false)) ++instructions_run;
       const SourceLine place = files.line_at(&module, instruction.address);
       if (place.file != Profile::kNone && !files.is_library(place.file))
@@ -45,7 +49,7 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
   if (body == nullptr) return;
   body->unknown.clear();
   for (const ProbeTable::Block& block : function.blocks) {
-    const std::optional<bool> has_run = state_of(block, ran);
+    const std::optional<bool> has_run = state_of(function, block, ran);
     if (has_run.value_or(true))
       (has_run ? body->stretches : body->unknown)
           .push_back({block.start, block.end, has_run ? 1U : 0U});

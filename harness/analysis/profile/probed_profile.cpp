@@ -108,6 +108,8 @@ class ProbedReader {
     const std::string name = process_ + "thread " + record.text("number");
     thread_ = &draft_.profile.threads.emplace_back(Profile::Thread{name});
     draft_.profile.timeline.tracks.push_back({name, {}, record.number("lost_spans").value_or(0)});
+    if (const uint32_t function = place_of(record, "running"); function != Profile::kNone)
+      running_.insert(function);
     for (const char* key : {"deep", "edgeless", "strays", "lost_spans"})
       losses_[key] += record.number(key).value_or(0);
   }
@@ -203,9 +205,10 @@ class ProbedReader {
         const Function& function = draft_.functions[places_[number]];
         const uint64_t calls = function.calls.value_or(0);
         body->is_user = own.is_user;
-        if (own.is_user && (calls != 0 || run_.complete)) body->covered = calls != 0;
+        if (own.is_user && (calls != 0 || (run_.complete && !own.may_run_early)))
+          body->covered = calls != 0;
         body->is_too_short =
-            clock_.runs() && calls != 0 &&
+            clock_.runs() && calls != 0 && !running_.contains(places_[number]) &&
             clock_.is_too_short(function.self.front().second, calls, calls_made[places_[number]]);
         body->unknown = {{0, INT64_MAX, 0}};
         if (own.has_untimed_calls && calls != 0) untimed_.insert(places_[number]);
@@ -219,9 +222,14 @@ class ProbedReader {
     ShortList skipped;
     ShortList unseen;
     ShortList untimed;
+    ShortList early;
+    ShortList running;
+    for (const uint32_t function : running_) running.add(draft_.functions[function].name);
     for (const ProbeTable::Function& function : table_.functions) {
       if (!function.skipped.empty()) skipped.add(plain_name(function.symbol));
       if (function.has_unseen_calls) unseen.add(plain_name(function.symbol));
+      if (function.may_run_early && function.skipped.empty())
+        early.add(plain_name(function.symbol));
     }
     for (const uint32_t function : untimed_) untimed.add(draft_.functions[function].name);
     if (!skipped.empty())
@@ -232,6 +240,12 @@ class ProbedReader {
     if (!untimed.empty() && clock_.runs())
       warn(run_, "some calls of these were only counted, and their time is their callers': " +
                      untimed.text());
+    if (!early.empty())
+      warn(run_, "start-up code may call these before the probes start, which is not counted: " +
+                     early.text());
+    if (!running.empty() && clock_.runs())
+      warn(run_, "other threads were last seen in these, and their time since is not counted: " +
+                     running.text());
     const auto warn_of = [&](const char* key, const char* noun, const char* text) {
       if (losses_[key] != 0) warn(run_, plural(losses_[key], noun) + text);
     };
@@ -254,6 +268,7 @@ class ProbedReader {
   Profile::Thread* thread_ = nullptr;
   std::map<uint64_t, bool> ran_;
   std::set<uint32_t> untimed_;
+  std::set<uint32_t> running_;
   std::map<std::string, uint64_t> losses_;
 };
 

@@ -155,7 +155,10 @@ std::string summary_of(const ProbeTable& table, const std::string& output) {
   if (table.has_coverage)
     text += fmt::format(", and in {} of {}", with_commas(marked), plural(blocks, "block"));
   return text + "; " + plural(table.added_code, "byte") +
-         (table.is_firmware ? " of trampolines\n" : " of code added\n") + skipped;
+         (table.is_firmware
+              ? " of probes, beside the runtime's code and RAM, which harness size shows\n"
+              : " of code added\n") +
+         skipped;
 }
 
 int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& options) {

@@ -1,11 +1,11 @@
 #include <memory>
 
 #include "harness/analysis/profile/probed_profile.hpp"
-#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/profile/probed.hpp"
 #include "harness/cli/profile/showing.hpp"
 
 namespace harness::cli {
@@ -46,10 +46,10 @@ CallsOutput open_calls_output(const std::string& image, const OutputOptions& opt
     throw Error("-x, -j and --append do not go with --elf",
                 "use --save, and then harness report --format");
   }
-  const std::optional<ProbeTable> table = probe_table_of(open_elf(image), image);
+  const std::optional<ProbeTable> table = probes_in(open_elf(image), image);
   if (!table)
     throw Error(quote(image) + " is not instrumented",
-                "name the file that harness instrument wrote, not stripped");
+                "name the file that harness instrument wrote");
   ShowOptions show;
   show.output.path = options.report_path;
   show.output.save_path = options.save_path;

@@ -2,10 +2,21 @@
 
 #include "backends/runner/region_channel.hpp"
 #include "harness/analysis/profile/probed_profile.hpp"
+#include "harness/analysis/symbols/probed_file.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/wire_log.hpp"
 
 namespace harness::cli {
+
+std::optional<ProbeTable> probes_in(const ElfFile& elf, const std::string& path) {
+  std::optional<ProbeTable> table = probe_table_of(elf, path);
+  if (table && elf.stripped())
+    throw Error(quote(path) + " has been stripped of its functions' names",
+                "name the file that harness instrument wrote; with collect --elf, it reads this "
+                "one's reports");
+  return table;
+}
 
 Measurement run_probed(const LaunchOptions& options, Subject subject, const ProbeTable& table,
                        std::optional<Supervisor>& supervisor) {
@@ -25,7 +36,10 @@ Measurement run_probed(const LaunchOptions& options, Subject subject, const Prob
                 [&](const CallRun& each) { return each.front().begin.text("probed") != identity; });
   if (runs.empty()) {
     run.counters = {{.name = "calls",
-                     .reason = "the program sent no report of its calls",
+                     .reason = run.signal != 0
+                                   ? "the program died of signal " + std::to_string(run.signal) +
+                                         ", and sent no report of its calls"
+                                   : "the program sent no report of its calls",
                      .remedy = "let it end by exit(), or instrument it with --report-at"}};
     return measurement;
   }

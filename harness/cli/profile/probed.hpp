@@ -2,10 +2,14 @@
 
 #include <optional>
 
+#include "harness/binary/elf_file.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/model/probe_table.hpp"
 
 namespace harness::cli {
+
+/// Nothing if the file has no probes. Throws Error if it has been stripped since.
+std::optional<ProbeTable> probes_in(const ElfFile& elf, const std::string& path);
 
 /// Runs an instrumented program: on this CPU if it can, and else under QEMU. The run has a profile,
 /// unless no report came.

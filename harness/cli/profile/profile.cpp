@@ -3,7 +3,6 @@
 #include "backends/perf_event/backend.hpp"
 #include "backends/perf_event/sampler.hpp"
 #include "harness/analysis/profile/make_profile.hpp"
-#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
@@ -179,7 +178,7 @@ Measurement record(ProfileOptions& options, const Subject& subject,
                    std::optional<Supervisor>& supervisor) {
   const std::string& path = subject.program.value().path;
   const std::optional<ElfFile> elf = ElfFile::open(path);
-  const std::optional<ProbeTable> table = elf ? probe_table_of(*elf, path) : std::nullopt;
+  const std::optional<ProbeTable> table = elf ? probes_in(*elf, path) : std::nullopt;
   const Backend backend = options.engine.backend;
   if (!table) {
     if (backend == Backend::Probe)

@@ -6,10 +6,12 @@
 #include <algorithm>
 
 #include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/arm_profile.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/elf_tables.hpp"
+#include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
 #include "harness/instrument/probes/section.hpp"
 
@@ -55,6 +57,9 @@ Words compiler_in(const Words& command) {
         word == "-fshort-wchar")
       words.push_back(word);
   }
+  // A pragma tells GCC the same.
+  if (contains(name, "clang"))
+    append(words, {"-mno-implicit-float", "-fno-vectorize", "-fno-slp-vectorize"});
   return words;
 }
 
@@ -63,6 +68,11 @@ void overwrite(std::string& image, const ElfFile& elf, uint64_t address, std::st
   if (own.size() < bytes.size())
     throw Unsafe("the linker script does not load the code that is to be patched");
   image.replace(static_cast<size_t>(own.data() - elf.image().data()), bytes.size(), bytes);
+}
+
+[[noreturn]] void refuse_linux() {
+  throw Error("the link command makes a Linux program",
+              "link it as usual, and then run: harness instrument PROGRAM -o OUT");
 }
 
 class FirmwareMaker {
@@ -75,6 +85,10 @@ class FirmwareMaker {
 
   Instrumented make(std::string& messages) {
     constexpr int kMostLinks = 5;
+    Words question = compiler_in(command_);
+    append(question, {"-dM", "-E", "-x", "c", "/dev/null", "-o", folder_ + "/macros"});
+    run_tool(question, "the compiler", workspace_);
+    if (contains(read_file(folder_ + "/macros").value_or(""), "__x86_64__")) refuse_linux();
     Sizes sizes;
     for (int attempt = 0; attempt < kMostLinks; ++attempt) {
       messages = link(sizes);
@@ -132,10 +146,7 @@ class FirmwareMaker {
   }
 
   void check(const ElfFile& elf) const {
-    if (elf.needs_linux()) {
-      throw Error("the link command makes a Linux program",
-                  "link it as usual, and then run: harness instrument PROGRAM -o OUT");
-    }
+    if (elf.needs_linux()) refuse_linux();
     places_in(elf);
     if (request_.clock != "none" && trace::has_region_runtime(elf)) {
       throw Error("the firmware has the region runtime, which would use the same counters",
@@ -158,7 +169,8 @@ class FirmwareMaker {
     const std::vector<size_t> mains = module.code().functions_named("main");
     if (mains.empty())
       throw Error("the firmware has no function main, at which the probes start",
-                  "name the function that start-up calls main");
+                  "name the function that start-up calls main; with -flto, make it "
+                  "__attribute__((noinline, used))");
     auto chosen =
         std::ranges::find(selection.functions, mains.front(), &Selection::Chosen::function);
     if (chosen == selection.functions.end())
@@ -169,6 +181,11 @@ class FirmwareMaker {
     if (const std::string& why = patcher.table().functions[number].skipped; !why.empty()) {
       throw Error("main cannot have the probe that starts the others: " + why,
                   "move that code into a function of its own");
+    }
+    const std::set<size_t> early = early_functions(module, mains.front());
+    for (size_t index = 0; index < selection.functions.size(); ++index) {
+      patcher.table().functions[index].may_run_early =
+          early.contains(selection.functions[index].function);
     }
     patcher.add_trials(module);
     if (!patcher.report_at_entry("_exit")) patcher.report_at_entry("exit");

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "harness/binary/arm_profile.hpp"
+#include "harness/instrument/probes/labels.hpp"
 #include "harness/instrument/probes/landing_pads.hpp"
 
 namespace harness::instrument {
@@ -106,7 +107,8 @@ Outliner::Outliner(const Module& module, bool is_thumb1)
     : module_(module),
       is_thumb1_(is_thumb1),
       cpu_(widest_cpu(module.elf())),
-      pads_(landing_pads(module.elf())) {
+      pads_(landing_pads(module.elf())),
+      pointers_(code_pointers(module.elf())) {
   const std::vector<code::Function>& functions = module.code().functions();
   for (size_t index = 0; index < functions.size(); ++index) {
     for (const code::Call& call : module.code().body(index).calls) {
@@ -185,11 +187,16 @@ void Outliner::find_ways_in(size_t function, Outline& outline) const {
     }
     jumps_by_pointer |= unit.call && !unit.is_call() && unit.call->to == code::Call::To::Pointer;
   }
+  const char* const computed = "it jumps to labels by their addresses";
+  if (jumps_by_pointer && has_label_as_value(outline, module_.elf(), pointers_))
+    throw Unsafe(computed);
   for (size_t index = 0; index < units.size(); ++index) {
     Unit& unit = units[index];
     const bool follows_on = outline.follows_on(index);
     unit.is_dead =
         !follows_on && !unit.is_open && !unit.is_target && is_filler(unit.instructions.front());
+    if (jumps_by_pointer && !follows_on && !unit.is_dead && !unit.is_open && !unit.is_target)
+      throw Unsafe(computed);
     // What seems to be a tail call might be a switch after all.
     if (!follows_on && !unit.is_dead && (!unit.is_target || jumps_by_pointer)) unit.is_open = true;
     unit.starts_block = !unit.is_dead && (!follows_on || unit.is_open || unit.is_target ||

@@ -83,6 +83,7 @@ class Outliner {
   bool is_thumb1_;
   std::string cpu_;
   std::set<uint64_t> pads_;
+  std::vector<uint64_t> pointers_;
   std::multimap<uint64_t, size_t> side_doors_;  // into the midst of a function, and whose they are
   std::map<InstructionSet, CodeReader> readers_;
 };

@@ -140,8 +140,9 @@ void Patcher::add_call_probes(Outline& outline, size_t index) {
       function.has_unseen_calls = true;
     }
   }
-  if (unit.is_call() && !unit.transfer().conditional && is_one_of(kLastCalls, callee)) {
-    unit.before.push_back(event_probe(HarnessCallsReport, 0, true));
+  if (is_one_of(kLastCalls, callee) && !(unit.is_call() && unit.transfer().conditional)) {
+    (unit.is_call() ? unit.before : unit.on_leaving)
+        .push_back(event_probe(HarnessCallsReport, 0, true));
   }
   if (next == nullptr) return;
   if (is_one_of(kReturnTwice, callee))

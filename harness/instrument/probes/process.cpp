@@ -86,6 +86,12 @@ std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExt
       build::examine_compiler(build::compiler_for(request.compiler, target), workspace);
   Words command = {compiler.c};
   if (compiler.is_clang) command.push_back("--target=" + target.triplet);
+  if (!compiler.is_clang &&
+      split(compiler.triplet, '-').front() != split(target.triplet, '-').front()) {
+    throw Error(quote(compiler.c) + " builds for " + printable(compiler.triplet) +
+                    ", and the program is for " + target.name,
+                "name another with --compiler");
+  }
   append(command, runtime_arguments(table, request, kUsualDepth,
                                     static_cast<uint32_t>(8 * table.functions.size() + 1000)));
   append(command, platform_arguments(elf, request));
@@ -122,7 +128,14 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
   file.set_entry(runtime.elf().entry());
   table.entry = elf.entry();
   table.added_code = added.size() + trampolines.code.size();
+  const uint64_t code_address = file.address();
+  const uint64_t data_address = file.zeroed_address();
   Instrumented result{std::move(file).finish(added + trampolines.code), std::move(table)};
+  const uint64_t code_offset = result.image.size() - result.table.added_code;
+  add_loaded_section(result.image, ".harness.bss", data_address,
+                     runtime_memory(result.table, request), std::nullopt);
+  add_loaded_section(result.image, ".harness.text", code_address, result.table.added_code,
+                     code_offset);
   add_section(result.image, ProbeTable::kSection, to_json(result.table));
   return result;
 }

@@ -14,6 +14,19 @@
 
 namespace harness::instrument {
 
+namespace {
+
+std::string cause_in(std::string_view messages) {
+  for (const std::string_view line : split(messages, '\n')) {
+    if (!contains(line, "overflowed by") && !contains(line, "syntax error")) continue;
+    const size_t linker = line.find("ld:");
+    return printable(trim(linker != std::string_view::npos ? line.substr(linker + 3) : line));
+  }
+  return build::gist_of(messages);
+}
+
+}  // namespace
+
 Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_t depth,
                         uint32_t edges) {
   return {"-O2",
@@ -41,7 +54,7 @@ std::string run_tool(const Words& command, const std::string& task, const Worksp
   if (outcome.status == 0) return std::move(outcome.messages);
   const bool is_full =
       contains(outcome.messages, "overflowed by") || contains(outcome.messages, "will not fit");
-  throw Error(task + " failed: " + build::gist_of(outcome.messages),
+  throw Error(task + " failed: " + cause_in(outcome.messages),
               is_full ? "choose fewer functions, or lower --depth, --edges or --timeline"
                       : "check that " + quote(command.front()) + " works with these arguments");
 }

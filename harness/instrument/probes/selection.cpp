@@ -38,7 +38,9 @@ class Patterns {
       if (used_.contains(text) || text == kUsersOwn) continue;
       const std::string guess = did_you_mean(near_names(text, names));
       throw Error(option_ + " " + quote(text) + " matches no function",
-                  guess.empty() ? "one that is inlined everywhere has no code of its own" : guess);
+                  contains(text, ",") ? "give the option once for each pattern"
+                  : guess.empty()     ? "one that is inlined everywhere has no code of its own"
+                                      : guess);
     }
   }
 

@@ -126,7 +126,9 @@ class TrampolineWriter {
   void leave(const Unit& unit, Original last, const Emitter& emitter, Code& code) const {
     const auto callee =
         last.transfer.target ? entries_.find(*last.transfer.target) : entries_.end();
-    const bool only_exits = unit.on_leaving.size() == 1;
+    const bool reports =
+        unit.on_leaving.size() == 2 && unit.on_leaving.back().value == HarnessCallsReport;
+    const bool only_exits = unit.on_leaving.size() == 1 || reports;
     if (callee != entries_.end() && only_exits && callee->second->outline.emitter == &emitter) {
       const Outline& outline = callee->second->outline;
       std::vector<Probe> probes = outline.units[outline.entry].on_arrival;
@@ -137,6 +139,7 @@ class TrampolineWriter {
       if (std::ranges::any_of(probes, [](const Probe& probe) {
             return probe.value % 8 == HarnessCallsTailEnter;
           })) {
+        if (reports) emitter.probe(code, HarnessCallsReportLater, runtime_.stub);
         write_probes(probes, emitter, code);
         return emitter.relocator.jump(code, find(outline.units[outline.entry], Inside, code), {});
       }

@@ -25,8 +25,8 @@ EXTRA_FLAGS = [
     "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000",
 ]
 
-# Most of the time goes into library headers, so sources that the build joins are checked as one. The
-# analyzer follows paths in included sources only if the file that includes them has such a name.
+# Most of the time goes into library headers, so sources that the build joins are checked as one.
+# The analyzer follows paths in included sources only if their includer has such a name.
 JOINED = "UnifiedSource.cpp"
 
 INCLUDED_FILE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)

@@ -84,6 +84,32 @@ APART void has_region(void) {
   HARNESS_END("three");
 }
 
+APART void steps(void) {
+  ++sink;
+  leaves((void*)9);
+}
+
+APART int spawns(void) { return fork(); }
+APART int becomes(char** words) { return execv(words[0], words); }
+
+APART void ends_in_jumps(void) {
+  char* words[] = {"/bin/true", NULL};
+  if (spawns() == 0) exit(leaves((void*)6) != NULL);
+  wait(NULL);
+  exit(becomes(words));
+}
+
+APART void* quits(void* unused) { pthread_exit(unused); }
+
+APART void has_idle_slot(void) {
+  for (int turn = 0; turn < 2; ++turn) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, quits, NULL);
+    pthread_join(thread, NULL);
+    usleep(200000);
+  }
+}
+
 int main(int count, char** words) {
   const char* const task = count > 1 ? words[1] : "";
   if (strcmp(task, "signals") == 0) is_interrupted();
@@ -92,6 +118,10 @@ int main(int count, char** words) {
   if (strcmp(task, "threads") == 0) has_threads();
   if (strcmp(task, "endless") == 0) never_ends();
   if (strcmp(task, "region") == 0) has_region();
+  if (strcmp(task, "jumps") == 0) ends_in_jumps();
+  if (strcmp(task, "idle") == 0) has_idle_slot();
+  if (strcmp(task, "step") == 0) steps();
+  if (strcmp(task, "step") == 0) raise(SIGKILL);
   if (strcmp(task, "deep") == 0) descend(100);
   if (strcmp(task, "crash") == 0) abort();
   if (strcmp(task, "exit") == 0 && atexit(at_end) == 0) exit(5);

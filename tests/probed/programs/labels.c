@@ -1,0 +1,23 @@
+/* A small interpreter. Control reaches `add` both by its address and from the line above. */
+#include <stdio.h>
+
+static volatile int sink;
+
+__attribute__((noinline)) int run(const unsigned char* code, int value) {
+  static void* const kLabels[] = {&&twice, &&add, &&end};
+  void* const* volatile labels = kLabels;
+  goto* labels[*code++];
+twice:
+  value *= 2;
+add:
+  sink = ++value;
+  goto* labels[*code++];
+end:
+  return value;
+}
+
+int main(void) {
+  static const unsigned char kCode[] = {0, 1, 1, 0, 2};
+  printf("%d\n", run(kCode, sink + 1));
+  return 0;
+}
