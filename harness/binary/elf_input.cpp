@@ -94,7 +94,8 @@ Descriptor open_regular(const std::string& path) {
     throw Error(name + " is " + impostor->what, impostor->remedy);
   }
   if (contains(head, "GNU ld script") || head.starts_with("INPUT(")) {
-    throw Error(name + " is a linker script that stands for a library", "name a file that it lists");
+    throw Error(name + " is a linker script that stands for a library",
+                "name a file that it lists");
   }
   if (contains(head, "\0"sv) || lower_case(path).ends_with(".bin")) {
     throw Error(name + " is not ELF; a raw image has no sections or symbols", kNameOriginal);
@@ -142,8 +143,8 @@ void check_whole(const ElfFile& elf, const std::string& name) {
 
 std::vector<std::string> for_each_member(const std::string& path, const Descriptor& file,
                                          const ObjectVisitor& visit) {
-  const std::unique_ptr<Elf, int (*)(Elf*)> archive(
-      elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
+  const std::unique_ptr<Elf, int (*)(Elf*)> archive(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr),
+                                                    elf_end);
   size_t length = 0;
   const char* const bytes = elf_rawfile(archive.get(), &length);
   const std::string_view image(bytes, bytes != nullptr ? length : 0);
@@ -163,7 +164,7 @@ std::vector<std::string> for_each_member(const std::string& path, const Descript
     end += sizeof(ar_hdr) + size + size % 2;
     command = elf_next(member.get());
     if (name == "/" || name == "//" || name == "/SYM64/") continue;
-    const std::string place = path + "(" + name + ")";
+    const std::string place = std::string(path).append("(").append(name).append(")");
     if (const std::optional<ElfFile> elf = ElfFile::adopt(member.release())) {
       check_whole(*elf, quote(place));
       visit(name, *elf);

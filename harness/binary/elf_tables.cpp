@@ -47,7 +47,7 @@ Elf_Scn* find_section(Elf* elf, uint32_t type, size_t link, GElf_Shdr& header) {
 /// RISC-V's `$x` may be followed by the name of an instruction set.
 char mapping_of(std::string_view name, uint16_t machine) {
   if (name.size() < 2 || name[0] != '$') return 0;
-  const std::string_view kinds = machine == EM_ARM                            ? "atd"
+  const std::string_view kinds = machine == EM_ARM                              ? "atd"
                                  : machine == EM_AARCH64 || machine == EM_RISCV ? "xd"
                                                                                 : "";
   const bool ends = name.size() == 2 || name[2] == '.' || name.starts_with("$xrv");
@@ -76,8 +76,8 @@ Symbol symbol_from(const GElf_Sym& raw, std::string_view name, uint16_t machine)
 
 std::vector<Symbol> read_symbols(const ElfFile& file, uint32_t type) {
   Elf* const elf = file.handle();
-  GElf_Shdr header;
-  GElf_Shdr index_header;
+  GElf_Shdr header{};
+  GElf_Shdr index_header{};
   Elf_Scn* const table = find_section(elf, type, 0, header);
   Elf_Data* const data = elf_getdata(table, nullptr);
   if (data == nullptr) return {};

@@ -65,7 +65,8 @@ class Finder {
   Finder(const std::vector<Section>& sections, const std::vector<Symbol>& symbols)
       : sections_(sections) {
     for (const Symbol& symbol : symbols) {
-      if (symbol.section == SHN_UNDEF || symbol.type == STT_FILE || symbol.type == STT_FUNC) continue;
+      if (symbol.section == SHN_UNDEF || symbol.type == STT_FILE || symbol.type == STT_FUNC)
+        continue;
       if (symbol.type == STT_OBJECT && symbol.size > 0) {
         if (symbol.section < sections.size()) variables_.push_back(&symbol);
       } else if (contains(symbol.name, "tack") || contains(symbol.name, "TACK") ||

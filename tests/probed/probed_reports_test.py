@@ -99,7 +99,7 @@ class Reports(unittest.TestCase):
         seen = profile(life("--timeline", "6").probed, "region")
         events = json.loads(harness("report", seen.path, "--format", "trace").stdout)["traceEvents"]
         spans = sorted((event for event in events if event["ph"] == "X"),
-                       key=lambda event: event["ts"])
+                       key=lambda event: float(event["ts"]))
         self.assertEqual([event["name"] for event in spans],
                          ["main", "has_region", "three", "leaves", "leaf", "leaf"])
         self.assertIn("1 later call had no room", seen.warnings)

@@ -45,7 +45,8 @@ void name_function(Function& function, std::span<const Symbol* const> symbols, c
     if (symbol->type == STT_GNU_IFUNC) function.kind = Function::Kind::Resolver;
   }
   std::ranges::sort(function.aliases);
-  function.aliases.erase(std::ranges::unique(function.aliases).begin(), function.aliases.end());
+  function.aliases.erase(std::unique(function.aliases.begin(), function.aliases.end()),
+                         function.aliases.end());
 }
 
 void link_cold_pieces(std::vector<Function>& functions, const Image& image) {

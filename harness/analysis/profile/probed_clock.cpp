@@ -36,7 +36,8 @@ ProbedClock clock_in(const CallReport& report, bool is_emulated) {
     clock.counter.note =
         "the counter may have wrapped unseen in a long slice, which is then too short";
   if (name == "time" || name.ends_with("-clock")) clock.counter.unit = "ns";
-  if (name.ends_with("-clock")) clock.counter.native_event = std::exchange(clock.counter.name, "time");
+  if (name.ends_with("-clock"))
+    clock.counter.native_event = std::exchange(clock.counter.name, "time");
   if (name == "time") {
     const uint64_t ticks = record->number("ticks").value_or(0);
     if (ticks == 0) return {unsupported(name, "the counter stood still", "")};

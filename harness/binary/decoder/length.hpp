@@ -29,7 +29,8 @@ inline size_t instruction_length(InstructionSet set, std::span<const uint8_t> by
   return bytes.size() < 4 ? 0 : 4;
 }
 
-/// Whether a whole instruction is one that assemblers and linkers fill gaps with: a no-op or a trap.
+/// Whether a whole instruction is one that assemblers and linkers fill gaps with: a no-op or a
+/// trap.
 bool is_filler(InstructionSet set, std::span<const uint8_t> instruction);
 
 }  // namespace harness

@@ -4,8 +4,8 @@
 static volatile int sink;
 
 __attribute__((noinline)) int run(const unsigned char* code, int value) {
-  static void* const kLabels[] = {&&twice, &&add, &&end};
-  void* const* volatile labels = kLabels;
+  static void* const table[] = {&&twice, &&add, &&end};
+  void* const* volatile labels = table;
   goto* labels[*code++];
 twice:
   value *= 2;
@@ -17,7 +17,7 @@ end:
 }
 
 int main(void) {
-  static const unsigned char kCode[] = {0, 1, 1, 0, 2};
-  printf("%d\n", run(kCode, sink + 1));
+  static const unsigned char program[] = {0, 1, 1, 0, 2};
+  printf("%d\n", run(program, sink + 1));
   return 0;
 }
