@@ -2,4 +2,5 @@
 if(HARNESS_LLVM)
   harness_script_tests(probed probed_calls probed_kernels probed_real_code probed_behaviour probed_times
                        probed_reports)
+  set_tests_properties(probed.probed_real_code PROPERTIES FIXTURES_REQUIRED arm64_root)
 endif()

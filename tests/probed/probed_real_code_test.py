@@ -3,8 +3,9 @@
 import itertools
 import re
 import unittest
+from pathlib import Path
 
-from probing import LEVELS, PROCESSES, PROGRAMS, ProbedTest, build, profile
+from probing import HARNESS, LEVELS, PROCESSES, PROGRAMS, ProbedTest, build, profile
 
 
 class RealCode(ProbedTest):
@@ -24,10 +25,13 @@ class RealCode(ProbedTest):
                 self.assertEqual(seen.callers("recovers"), {"works": 200})
 
     def test_every_function_of_sqlite(self) -> None:
-        for level in LEVELS:
-            with self.subTest(level=level):
-                pair = build(PROGRAMS / "database.c", "x86_64", level, "-l:libsqlite3.a",
-                             options=("--include", "*", "--exclude", "*@plt"))
+        # The tests of the guest fetch the library for arm64.
+        arm64 = Path(HARNESS).parents[1] / "arm64-root/usr/lib/aarch64-linux-gnu/libsqlite3.a"
+        libraries = {"x86_64": "-l:libsqlite3.a", "aarch64": str(arm64)}
+        for (target, library), level in itertools.product(libraries.items(), LEVELS):
+            with self.subTest(target=target, level=level):
+                pair = build(PROGRAMS / "database.c", target, level, library, "-idirafter",
+                             "/usr/include", options=("--include", "*", "--exclude", "*@plt"))
                 counts = re.search(r"probes in ([\d,]+) of ([\d,]+)", pair.summary)
                 assert counts
                 done, total = (int(count.replace(",", "")) for count in counts.groups())

@@ -87,6 +87,16 @@ class Reports(unittest.TestCase):
                              options=("--include", "@user", "--include", "memset")).probed)
         self.assertRegex(seen.warnings, "before the probes start.*memset")
 
+    def test_a_function_too_short_to_time_is_neither_new_nor_gone(self) -> None:
+        seen = profile(build(PROGRAMS / "slices.c", "x86_64", "-O2", options=()).probed)
+        result, base = json.loads(seen.path.read_text()), new_folder() / "base.json"
+        result["runs"][0]["functions"][seen["four"]["id"]]["self"]["ns"] = 0
+        base.write_text(json.dumps(result))
+        [row] = [line for line in harness("compare", base, seen.path).stdout.splitlines()
+                 if "four" in line.split()]
+        self.assertIn("100", row.split())
+        self.assertNotIn("new", row.split())
+
     def test_other_commands_say_that_probes_count(self) -> None:
         self.assertIn("is instrumented", harness("stat", "--env", "HARNESS_OUTPUT=/dev/null",
                                                  life().probed).stderr)
