@@ -1,9 +1,6 @@
 #include "harness/cli/launch.hpp"
 
-#include <algorithm>
-
-#include "harness/binary/elf_tables.hpp"
-#include "harness/model/probe_table.hpp"
+#include "harness/binary/probe_section.hpp"
 
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
@@ -17,11 +14,8 @@ namespace {
 
 bool is_instrumented(const Executable& program) {
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
-  return elf && std::ranges::count(sections_of(*elf), ProbeTable::kSection, &Section::name) != 0;
+  return elf && has_probes(*elf);
 }
-
-}  // namespace
-namespace {
 
 constexpr int kTimedOut = 124;
 

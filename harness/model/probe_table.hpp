@@ -12,7 +12,6 @@ namespace harness {
 /// What the numbers in the reports of an instrumented image mean. It lies in a section of the image
 /// that is not loaded.
 struct ProbeTable {
-  static constexpr std::string_view kSection = ".harness.probes";
   static constexpr int kVersion = 1;
 
   struct Block {

@@ -3,24 +3,12 @@
 #include <sys/mman.h>
 
 #include "harness/base/error.hpp"
-#include "harness/binary/elf_tables.hpp"
+#include "harness/binary/probe_section.hpp"
 
 namespace harness {
-namespace {
-
-std::optional<std::string_view> table_text(const ElfFile& elf) {
-  for (const Section& section : sections_of(elf)) {
-    if (section.name == ProbeTable::kSection) return section.bytes;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-bool has_probes(const ElfFile& elf) { return table_text(elf).has_value(); }
 
 std::optional<ProbeTable> probe_table_of(const ElfFile& elf, const std::string& path) {
-  const std::optional<std::string_view> text = table_text(elf);
+  const std::optional<std::string_view> text = probe_section_of(elf);
   return text ? std::optional(read_probe_table(*text, path)) : std::nullopt;
 }
 

@@ -9,8 +9,6 @@
 /// Files that `harness instrument` has made.
 namespace harness {
 
-bool has_probes(const ElfFile& elf);
-
 /// Nothing if the file has no probes. Throws Error if its table is damaged.
 std::optional<ProbeTable> probe_table_of(const ElfFile& elf, const std::string& path);
 

@@ -15,7 +15,7 @@ Result profiles_of(const Collected& log, const ProbeTable& table, const std::str
   Result result;
   const bool are_paired = log.runs.size() == log.calls.size();
   for (size_t index = 0; index < log.calls.size(); ++index) {
-    if (log.calls[index].front().begin.number("probed") != table.identity) continue;
+    if (!is_from(log.calls[index], table.identity)) continue;
     Run& run = result.runs.emplace_back(are_paired ? log.runs[index] : Run{});
     run.label = log.label;
     if (index + 1 == log.calls.size() && !log.shortfall.empty())

@@ -31,9 +31,7 @@ Measurement run_probed(const LaunchOptions& options, Subject subject, const Prob
       choose_backend(subject, engine).runner->measure(supervisor.emplace(), std::nullopt);
   Run& run = measurement.run;
   std::vector<CallRun> runs = read_call_reports(is_emulated ? channel.contents() : measurement.log);
-  const std::string identity = std::to_string(table.identity);
-  std::erase_if(runs,
-                [&](const CallRun& each) { return each.front().begin.text("probed") != identity; });
+  std::erase_if(runs, [&](const CallRun& each) { return !is_from(each, table.identity); });
   if (runs.empty()) {
     run.counters = {{.name = "calls",
                      .reason = run.signal != 0

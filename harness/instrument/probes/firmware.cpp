@@ -11,6 +11,7 @@
 #include "harness/binary/arm_profile.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/elf_tables.hpp"
+#include "harness/binary/probe_section.hpp"
 #include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
 #include "harness/instrument/probes/section.hpp"
@@ -202,7 +203,7 @@ class FirmwareMaker {
               seal(elf, trampolines, 0, table));
     overwrite(image, elf, space, trampolines.code);
     for (const auto& [address, bytes] : trampolines.patches) overwrite(image, elf, address, bytes);
-    add_section(image, ProbeTable::kSection, to_json(table));
+    add_section(image, kProbeSection, to_json(table));
     return {std::move(image), std::move(table)};
   }
 

@@ -8,6 +8,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
+#include "harness/binary/probe_section.hpp"
 #include "harness/build/toolchain.hpp"
 #include "harness/instrument/elf_extension.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
@@ -136,7 +137,7 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
                      runtime_memory(result.table, request), std::nullopt);
   add_loaded_section(result.image, ".harness.text", code_address, result.table.added_code,
                      code_offset);
-  add_section(result.image, ProbeTable::kSection, to_json(result.table));
+  add_section(result.image, kProbeSection, to_json(result.table));
   return result;
 }
 

@@ -4,11 +4,11 @@
 
 #include <bit>
 
-#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/checksum.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_tables.hpp"
+#include "harness/binary/probe_section.hpp"
 #include "harness/build/builder.hpp"
 #include "harness/build/resources.hpp"
 
