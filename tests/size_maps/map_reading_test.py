@@ -56,6 +56,12 @@ class Firmware(LinkTest):
                     self.assertIsNone(totals.get("static_instructions"))
             self.assertIn("instructions are not counted", self.size(f"{name}.map"))
 
+    def test_the_notes_of_markers_take_no_flash(self) -> None:
+        note = self.write("note.s", '.section .note.harness, "", %note\n.long 0, 0, 0\n')
+        self.tool(*ARM, "-c", note, "-o", "note.o")
+        self.link(LINKERS["gnu"], "noted", SCRIPT, *OBJECTS, "note.o")
+        self.assertEqual(self.totals("noted.map")["text"], self.gnu_size("noted.elf")[0])
+
     def test_every_division_sums_to_the_total(self) -> None:
         for name in LINKERS:
             for source in (f"{name}.map",), (f"{name}.elf", "--map", f"{name}.map"):

@@ -77,6 +77,8 @@ InferredKind kind_of(const LinkMap& map, size_t index) {
   const MapSection& section = map.sections[index];
   const std::optional<MapKind> named = kind_by_name(section.name);
   if (named == MapKind::Unloaded && section.address == 0) return {MapKind::Unloaded};
+  // The notes of markers are loaded only on Linux.
+  if (section.name == ".note.harness" && section.address == 0) return {MapKind::Unloaded};
   if (named == MapKind::Zeroed || takes_no_image(map, index)) return {MapKind::Zeroed};
   if (const std::optional<MapKind> kind = kind_by_inputs(section)) return {*kind};
   const std::string name = lower_case(section.name);
