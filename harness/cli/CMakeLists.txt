@@ -1,13 +1,14 @@
 harness_layer(cli
   SOURCES arguments.cpp backend_choice.cpp collect.cpp collect_capture.cpp collect_console.cpp
-          collect_source.cpp compare.cpp compare_inputs.cpp compare_local.cpp compare_options.cpp
-          compare_output.cpp compare_passes.cpp compare_plan.cpp compare_remote.cpp doctor.cpp
-          launch.cpp
-          list.cpp option_values.cpp progress.cpp report_output.cpp
-          run_output.cpp stat.cpp stat_options.cpp
-          subject.cpp terminal.cpp
+          collect_source.cpp common_options.cpp compare.cpp compare_inputs.cpp compare_local.cpp
+          compare_options.cpp compare_output.cpp compare_passes.cpp compare_plan.cpp
+          compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
+          option_values.cpp progress.cpp report_output.cpp run_output.cpp stat.cpp stat_options.cpp
+          subject.cpp syntax.cpp terminal.cpp
   USES base binary model analysis report runner perf_event probe qemu qemu_system build ssh
   LIBRARIES CLI11::CLI11)
+
+set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(harness main.cpp)
 target_compile_options(harness PRIVATE ${HARNESS_WARNINGS})

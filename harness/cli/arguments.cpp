@@ -3,93 +3,112 @@
 #include "harness/cli/arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
-#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/help.hpp"
 #include "harness/cli/terminal.hpp"
 
 namespace harness::cli {
 namespace {
 
-class HelpFormat final : public CLI::Formatter {
- public:
-  explicit HelpFormat(const Syntax& syntax) : syntax_(syntax) { column_width(28); }
-
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "\nUsage: harness " + syntax_.command + " [OPTIONS]" +
-           (syntax_.operands.empty() ? "" : " ") + syntax_.operands + "\n";
-  }
-
-  std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_items_expected_max() != 0 ? " " + option->get_type_name() : "";
-  }
-
- private:
-  const Syntax& syntax_;
-};
+std::string see_help(const Syntax& syntax) { return "see harness " + syntax.command + " --help"; }
 
 void add(CLI::App& app, const Option& option) {
   if (option.value_name.empty()) {
     const auto apply_each = [&option](int64_t times) {
       while (times-- > 0) option.apply("");
     };
-    app.add_flag_function(option.names, apply_each, option.help)->disable_flag_override();
+    app.add_flag_function(option.names, apply_each)->disable_flag_override();
     return;
   }
   const auto apply_each = [&option](const CLI::results_t& values) {
     for (const std::string& value : values) option.apply(value);
     return true;
   };
-  app.add_option(option.names, apply_each, option.help)
-      ->type_name(option.value_name)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  app.add_option(option.names, apply_each)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-[[noreturn]] void reject_option(const Syntax& syntax, const std::string& given,
-                                const std::string& see_help) {
+[[noreturn]] void reject_option(const Syntax& syntax, const std::string& given) {
   std::vector<std::string> names;
-  for (const Option& option : syntax.options) {
-    for (const std::string_view name : split(option.names, ',')) {
-      if (name.starts_with("--")) names.emplace_back(name);
-    }
+  for (const Term& term : option_names(syntax)) {
+    if (term.name.starts_with("--")) names.push_back(term.name);
   }
   const std::string name = given.substr(0, given.find('='));
   const std::string guess = did_you_mean(near_names(name, names, 2));
-  throw Error("unknown option " + quote(name), guess.empty() ? see_help : guess);
+  throw UnknownOption(name, guess.empty() ? see_help(syntax) : guess);
+}
+
+/// The mistakes that CLI11 would tell in words of its own, or would take for something else.
+void check_values(const Syntax& syntax, const Arguments& words) {
+  for (size_t index = 0; index < words.size() && words[index] != "--"; ++index) {
+    const std::string& word = words[index];
+    if (!is_option(word)) {
+      if (syntax.operands == Operands::Program) return;
+      continue;
+    }
+    // "-output FILE" would write to "utput". A library of -l may have any name.
+    if (find_option(syntax, "-" + word) != nullptr && !word.starts_with("-l"))
+      throw Error("unknown option " + quote(word), did_you_mean({"-" + word}));
+    const OptionWord read = read_option_word(syntax, word);
+    if (read.option == nullptr) return;
+    const std::string& wanted = read.option->value_name;
+    if (wanted.empty() && read.value_at)
+      throw Error(read.name + " takes no value", "give it alone");
+    if (wanted.empty()) continue;
+    if (read.value_at ? *read.value_at == word.size() : ++index == words.size())
+      throw Error(read.name + " needs a value", "give it as " + read.name + " " + wanted);
+  }
 }
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(const Syntax& syntax, const Arguments& arguments) {
-  const std::string see_help = "see harness " + syntax.command + " --help";
-  CLI::App app(syntax.description);
-  app.formatter(std::make_shared<HelpFormat>(syntax));
-  app.footer("Examples:\n" + syntax.examples);
-  app.prefix_command(!syntax.options_after_operands);
+UnknownOption::UnknownOption(const std::string& name, const std::string& remedy)
+    : Error("unknown option " + quote(name), remedy), name_(name) {}
+
+std::optional<Parsed> parse_arguments(const Syntax& syntax, const Arguments& arguments) {
+  Parsed parsed;
+  Arguments own = arguments;
+  if (syntax.operands == Operands::FilesThenArguments ||
+      syntax.operands == Operands::FilesThenCommand) {
+    const auto dashes = std::ranges::find(own, "--");
+    if (dashes != own.end()) parsed.after_dashes.assign(dashes + 1, own.end());
+    own.erase(dashes, own.end());
+  }
+  check_values(syntax, own);
+
+  CLI::App app;
+  app.prefix_command(syntax.operands == Operands::Program);
   app.allow_extras();
-  for (const Option& option : syntax.options) add(app, option);
+  for (const OptionGroup& group : syntax.groups) {
+    for (const Option& option : group.options) add(app, option);
+  }
   try {
-    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+    app.parse(Arguments(own.rbegin(), own.rend()));
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
+    print(render_help(syntax));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw Error(error.what(), see_help);
+    throw Error(error.what(), see_help(syntax));
   }
 
-  Arguments operands = app.remaining();
+  Arguments& operands = parsed.operands = app.remaining();
   for (auto word = operands.begin(); word != operands.end(); ++word) {
     if (*word == "--") {
       operands.erase(word);
       break;
     }
-    if (word->starts_with('-') && *word != "-") reject_option(syntax, *word, see_help);
-    if (!syntax.options_after_operands) break;
+    if (is_option(*word)) reject_option(syntax, *word);
+    if (syntax.operands == Operands::Program) break;
   }
-  if (!operands.empty() && syntax.operands.empty()) {
-    throw Error("unexpected argument " + quote(operands.front()), see_help);
+  if (!operands.empty() && syntax.operands == Operands::None) {
+    throw Error("unexpected argument " + quote(operands.front()), see_help(syntax));
   }
-  return operands;
+  return parsed;
+}
+
+void refuse_together(bool clash, const std::string& first, const std::string& second) {
+  if (clash) throw Error(first + " does not go with " + second, "drop one of them");
 }
 
 }  // namespace harness::cli

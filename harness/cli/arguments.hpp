@@ -1,35 +1,33 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include "harness/base/error.hpp"
+#include "harness/cli/syntax.hpp"
 
 namespace harness::cli {
 
-using Arguments = std::vector<std::string>;
+/// An option that the command has nothing like. Another command may have it.
+class UnknownOption : public Error {
+ public:
+  UnknownOption(const std::string& name, const std::string& remedy);
+  [[nodiscard]] const std::string& name() const { return name_; }
 
-/// What an option is given; short, for the many handlers that take it.
-using Given = const std::string&;
-
-struct Option {
-  std::string names;       ///< "-e,--event"
-  std::string value_name;  ///< empty for a flag
-  std::string help;
-  std::function<void(const std::string& value)> apply;  ///< once for each time that it is given
+ private:
+  std::string name_;
 };
 
-struct Syntax {
-  std::string command;
-  std::string description;
-  std::string operands;  ///< as the usage line shows them; empty if the command takes none
-  std::string examples;
-  std::vector<Option> options;
-  bool options_after_operands = false;  ///< no operand is a program with options of its own
+struct Parsed {
+  Arguments operands;
+  Arguments after_dashes;  ///< for Operands::FilesThenArguments and FilesThenCommand
 };
 
-/// Applies the options and returns what follows them: everything from the first operand or "--" on.
-/// Prints the help and returns nothing if that was asked for. Throws Error for bad usage.
-std::optional<Arguments> parse_arguments(const Syntax& syntax, const Arguments& arguments);
+/// Applies the options and returns the rest. Prints the help and returns nothing if that was asked
+/// for. Throws Error for bad usage.
+std::optional<Parsed> parse_arguments(const Syntax& syntax, const Arguments& arguments);
+
+/// Throws Error if two options `clash`.
+void refuse_together(bool clash, const std::string& first, const std::string& second);
 
 }  // namespace harness::cli

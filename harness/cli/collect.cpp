@@ -2,6 +2,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/collect_capture.hpp"
 #include "harness/cli/collect_source.hpp"
 #include "harness/cli/commands.hpp"
@@ -27,8 +28,8 @@ uint64_t parse_reports(const std::string& text) {
               "give a whole number from 1 up, or all");
 }
 
-Syntax syntax_for(CollectOptions& options) {
-  std::vector<Option> list = {
+std::vector<Option> what_to_read(CollectOptions& options) {
+  return {
       {"--elf", "FILE", "The instrumented image that ran, for a profile of its calls",
        [&](Given path) {
          options.image = parse_text("--elf", path);
@@ -39,8 +40,9 @@ Syntax syntax_for(CollectOptions& options) {
       {"--listen", "", "Wait for connections to tcp://ADDRESS:PORT",
        [&](Given) { options.source.listen = true; }},
       {"--reports", "N|all", "Stop after N whole reports; 1 for a live source, all for a file",
-       [&](Given count) { options.capture.reports = parse_reports(count); }},
-      {"--timeout", "TIME", "Stop after this time, as in 30s, and keep what has arrived",
+       [&](Given count) { options.capture.reports = parse_reports(count); }, one_of({"all"})},
+      {"--timeout", "TIME",
+       "Stop after this long, and keep what has arrived: 30 (seconds), 500ms, 2m",
        [&](Given time) {
          options.source.timeout = options.capture.timeout =
              parse_duration("--timeout", time, std::chrono::seconds(1));
@@ -50,19 +52,24 @@ Syntax syntax_for(CollectOptions& options) {
       {"--save-log", "FILE", "Write every byte that arrives there",
        [&](Given path) { options.capture.log_path = parse_output("--save-log", path); }},
   };
-  for (Option& option : output_options(options.output)) list.push_back(std::move(option));
-  return {.command = "collect",
-          .description =
-              "Make a result of the regions or calls that a program or firmware has reported.",
-          .operands = "FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT",
-          .examples =
-              "  HARNESS_OUTPUT=run.log ./kernel\n"
-              "  harness collect run.log --save run.json\n"
-              "  harness collect /dev/ttyUSB0 --baud 921600 --show-log\n"
-              "  harness collect harness-calls.log --elf app.probed -o profile.html\n"
-              "  harness collect --listen tcp://:5555",
-          .options = std::move(list),
-          .options_after_operands = true};
+}
+
+Syntax bind_collect(CollectOptions& options) {
+  return {
+      .command = "collect",
+      .description = "Make a result of the regions or calls that a program has reported",
+      .usages = {"FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT"},
+      .operands = Operands::Files,
+      .groups = {{"What to read", what_to_read(options)},
+                 {"Output", output_options(options.output, all_formats())}},
+      .examples = {{"A board's report, from its serial port",
+                    "harness collect /dev/ttyUSB0 --baud 921600 --show-log"},
+                   {"The regions of a program that ran on its own",
+                    "HARNESS_OUTPUT=run.log ./kernel && harness collect run.log --save run.json"},
+                   {"The calls of an instrumented program, as a page",
+                    "./probed && harness collect harness-calls.log --elf probed -o profile.html"},
+                   {"Wait for a program whose HARNESS_OUTPUT is this address",
+                    "harness collect --listen tcp://127.0.0.1:5555"}}};
 }
 
 void check_log_path(const CollectOptions& options) {
@@ -104,19 +111,27 @@ int collect_calls(const CollectOptions& options, const CallsOutput& output) {
 
 }  // namespace
 
+Syntax collect_syntax() { return unbound(bind_collect); }
+
 int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   CollectOptions options;
-  const auto operands = parse_arguments(syntax_for(options), arguments);
-  if (!operands) return EXIT_SUCCESS;
-  if (operands->size() != 1) {
+  const std::optional<Parsed> parsed = parse_arguments(bind_collect(options), arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  if (parsed->operands.size() != 1) {
     throw Error("collect reads one log",
                 "name its file, a serial port, tcp://ADDRESS:PORT, or - for standard input");
   }
-  const std::string& name = options.source.name = operands->front();
+  const std::string& name = options.source.name = parsed->operands.front();
   check_log_path(options);
   if (!options.image.empty())
     return collect_calls(options,
                          open_calls(options.image, options.output, name == "-" ? "" : name));
+  const std::string& format = options.output.format;
+  if (!format.empty() && !has_format(table_formats(), format)) {
+    throw Error(
+        "--format " + format + " is for a profile of calls",
+        "name the instrumented image with --elf, or choose one of " + join(table_formats(), ", "));
+  }
   RunOutput output(options.output, name == "-" ? "" : name);
   Capture capture(options.capture);
   LogSource source(options.source);

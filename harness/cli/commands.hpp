@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/calls_output.hpp"
+#include "harness/cli/syntax.hpp"
 
 /// Each command takes the arguments after its name and returns the exit status, or throws Error.
 namespace harness::cli {
@@ -16,6 +16,17 @@ int run_memory(const Arguments& arguments);
 int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls);
 int run_list(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);
+
+Syntax stat_syntax();
+Syntax compare_syntax();
+Syntax profile_syntax();
+Syntax report_syntax();
+Syntax instrument_syntax();
+Syntax size_syntax();
+Syntax memory_syntax();
+Syntax collect_syntax();
+Syntax list_syntax();
+Syntax doctor_syntax();
 
 OpenCallsOutput open_calls_output;
 

@@ -14,7 +14,6 @@
 #include "harness/cli/compare_remote.hpp"
 #include "harness/cli/progress.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/model/result_json.hpp"
 
 namespace harness::cli {
 namespace {
@@ -118,11 +117,13 @@ ssh::Errand shared_files(const CompareOptions& options) {
   return shared;
 }
 
-std::vector<Entry> measure(const CompareOptions& options, const std::vector<Input>& inputs) {
+/// If it throws Interrupted, `entries` have what was measured until then.
+void measure(const CompareOptions& options, const std::vector<Input>& inputs,
+             std::vector<Entry>& entries) {
   const ssh::Errand shared = shared_files(options);
   Workspace workspace;
   build::Builder builder(workspace);
-  std::vector<Entry> entries = plan_comparison(options, inputs, builder, workspace);
+  entries = plan_comparison(options, inputs, builder, workspace);
   const auto is_firmware = [](const Entry& entry) {
     return entry.target != nullptr && is_bare_metal(*entry.target);
   };
@@ -138,43 +139,40 @@ std::vector<Entry> measure(const CompareOptions& options, const std::vector<Inpu
   }
   StatusLine counting(options.progress, "building and counting", pending.size());
   for_each(pending, options.jobs > 0 ? static_cast<size_t>(options.jobs) : usable_cpus(), counting,
-           [&](Entry& entry) { bench.prepare(entry); });
+           [&](Entry& entry) {
+             bench.prepare(entry);
+             if (!entry.machine && !runs_on_this_cpu(options, entry)) entry.is_done = true;
+           });
 
-  std::erase_if(pending, [&](const Entry* entry) {
-    return entry->is_done || !(entry->machine || runs_on_this_cpu(options, *entry));
-  });
+  std::erase_if(pending, [](const Entry* entry) { return entry->is_done; });
   StatusLine timing(options.progress, "timing", pending.size());
   for_each(pending, 1, timing, [&](Entry& entry) {
     entry.machine ? measure_remotely(options, shared, workspace, entry) : bench.time(entry);
+    entry.is_done = true;
   });
+}
 
-  print_messages(entries);
-  return entries;
+/// Marks the entries that an interrupt has cut short, so that no limit can pass on them. False if
+/// nothing was measured: then an older result is worth more than this one.
+bool keep_what_is_measured(std::vector<Entry>& entries) {
+  bool has_any = false;
+  for (Entry& entry : entries) {
+    const bool has_numbers = !entry.run.counters.empty() || !entry.run.regions.empty();
+    has_any = has_any || (has_numbers && entry.origin.empty());
+    if (entry.is_done) continue;
+    if (has_numbers) {
+      mark_incomplete(entry.run, "interrupted before all of it was measured");
+    } else {
+      fail(entry, Error("interrupted before it was measured", ""));
+    }
+  }
+  return has_any;
 }
 
 /// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
-std::vector<Entry> measure_or_die(const CompareOptions& options, const std::vector<Input>& inputs) {
-  try {
-    return measure(options, inputs);
-  } catch (const Interrupted& interrupted) {
-    ::raise(interrupted.signal);
-    throw Error("interrupted by " + signal_name(interrupted.signal), "");
-  }
-}
-
-std::optional<AtomicFile> open_result_file(const CompareOptions& options, const Words& read) {
-  if (!options.save_path) return std::nullopt;
-  const std::string identity = identity_of(*options.save_path);
-  for (const std::string& path : read) {
-    if (identity_of(path) == identity) {
-      throw Error(quote(*options.save_path) + " is an input", "save to another file");
-    }
-  }
-  if (options.output.path && identity_of(*options.output.path) == identity &&
-      *options.save_path != "/dev/null") {
-    throw Error("-o and --save both name " + quote(*options.save_path), "give each its own file");
-  }
-  return AtomicFile(*options.save_path);
+[[noreturn]] void die_of(int signal) {
+  ::raise(signal);
+  throw Error("interrupted by " + signal_name(signal), "");
 }
 
 void make_keep_folder(const std::string& folder) {
@@ -190,24 +188,26 @@ void make_keep_folder(const std::string& folder) {
 int run_compare(const Arguments& arguments) {
   std::optional<CompareOptions> options = parse_compare_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  // A result on standard output has that to itself.
-  if (options->save_path == "/dev/stdout" && !options->output.path) {
-    options->output.path = "/dev/stderr";
-  }
   Words read = options->inputs;
   append(read, options->copied);
   if (!options->input.empty()) read.push_back(options->input);
   CompareOutput output(options->output, read);
-  const std::optional<AtomicFile> result_file = open_result_file(*options, read);
   const std::vector<Input> inputs = read_inputs(*options);
   if (!options->keep.empty()) make_keep_folder(options->keep);
 
   const auto is_result = [](const Input& input) { return input.kind == Input::Kind::Result; };
   std::vector<Entry> entries;
+  std::optional<int> interrupt;
   if (std::all_of(inputs.begin(), inputs.end(), is_result)) {
     for (const Input& input : inputs) add_saved_runs(input, entries);
   } else {
-    entries = measure_or_die(*options, inputs);
+    try {
+      measure(*options, inputs, entries);
+    } catch (const Interrupted& interrupted) {
+      interrupt = interrupted.signal;
+      if (!keep_what_is_measured(entries)) die_of(*interrupt);
+    }
+    print_messages(entries);
   }
   Result result;
   Words origins;
@@ -216,15 +216,8 @@ int run_compare(const Arguments& arguments) {
     origins.push_back(entry.origin);
   }
 
-  // The failure of either does not lose the other.
-  std::exception_ptr failure;
-  try {
-    if (result_file) result_file->replace(to_json(result));
-  } catch (const Error&) {
-    failure = std::current_exception();
-  }
   const int status = output.finish(result, origins);
-  if (failure) std::rethrow_exception(failure);
+  if (interrupt) die_of(*interrupt);
   return status;
 }
 

@@ -79,11 +79,11 @@ Input read_input(const std::string& path) {
 /// An option that says how to measure, if one was given.
 std::string measuring_option(const CompareOptions& options) {
   const std::vector<std::pair<bool, const char*>> given = {
-      {!options.targets.empty(), "--target"}, {!options.destinations.empty(), "--ssh"},
-      {!options.events.empty(), "-e"},        {!options.function.empty(), "--function"},
-      {!options.caches.empty(), "--cache"},   {!options.core.empty(), "--core"},
-      {!options.variables.empty(), "--env"},  {options.backend != Backend::Auto, "--backend"},
-      {!options.input.empty(), "--input"},    {!options.arguments.empty(), "what follows --"}};
+      {!options.targets.empty(), "--target"},  {!options.destinations.empty(), "--ssh"},
+      {!options.events.empty(), "-e"},         {!options.function.empty(), "--function"},
+      {options.caches.has_value(), "--cache"}, {!options.core.empty(), "--core"},
+      {!options.variables.empty(), "--env"},   {options.backend != Backend::Auto, "--backend"},
+      {!options.input.empty(), "--input"},     {!options.arguments.empty(), "what follows --"}};
   for (const auto& [is_given, name] : given) {
     if (is_given) return name;
   }

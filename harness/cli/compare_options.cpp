@@ -8,13 +8,14 @@
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/model/target_file.hpp"
 
 namespace harness::cli {
 namespace {
-
-using namespace std::chrono_literals;
 
 Variant parse_variant(Given text, const std::vector<Variant>& others) {
   const size_t equals = text.find('=');
@@ -48,8 +49,9 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
          for (const auto level : split(list, ',')) {
            add_once(compare.levels, build::parse_level(level));
          }
-       }},
-      {"--variant", "NAME=...", "A compiler, flags or both: 'new=gcc-13 -O3'; may be repeated",
+       },
+       one_of({"O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast"})},
+      {"--variant", "NAME=BUILD", "A compiler, flags or both: 'new=gcc-13 -O3'; may be repeated",
        [&](Given text) { compare.variants.push_back(parse_variant(text, compare.variants)); }},
       {"-I", "DIR", "Look for headers there", pass("-I")},
       {"-D", "NAME[=VALUE]", "Define a macro", pass("-D")},
@@ -77,7 +79,8 @@ std::vector<Option> where_to_run(CompareOptions& compare) {
       {"--target", "NAME,...", "Targets, from harness list; the default is this machine's",
        [&](Given list) {
          for (const auto name : split(list, ',')) add_once(compare.targets, &target_named(name));
-       }},
+       },
+       target_names},
       {"--ssh", "[USER@]HOST", "Measure on that machine; may be repeated",
        [&](Given destination) {
          ssh::check_destination(destination);
@@ -92,20 +95,16 @@ std::vector<Option> where_to_run(CompareOptions& compare) {
 
 std::vector<Option> what_to_count(CompareOptions& compare) {
   return {
-      {"-e,--event", "EVENTS", "Events in perf's syntax; see harness list",
-       [&](Given list) { compare.events.push_back(list); }},
+      {"-e,--event", "EVENT,...", "Events in perf's syntax; see harness list",
+       [&](Given list) { compare.events.push_back(list); }, event_names},
       {"--no-models", "", "Leave out the cache, branch and cycle models",
        [&](Given) { compare.models = false; }},
       {"--no-memory", "", "Leave out sizes, and the run that finds the stack and heap",
        [&](Given) { compare.memory = false; }},
-      {"--cache", "CACHES", "Model these on every target: L1D=32K/8/64,LL=8M/16/64",
-       [&](Given list) { compare.caches = to_string(parse_caches(list, "--cache")); }},
-      {"--core", "NAME", "Model this core's cycles",
-       [&](Given name) { compare.core = parse_text("--core", name); }},
-      {"--function", "NAME", "Count only this function and all that it reaches",
-       [&](Given name) { compare.function = parse_text("--function", name); }},
-      {"--backend", "NAME", "auto (the default), perf, qemu, qemu-log or probe",
-       [&](Given name) { compare.backend = backend_named(name); }},
+      cache_option(compare.caches),
+      core_option(compare.core),
+      counted_function_option(compare.function),
+      backend_option(compare.backend),
   };
 }
 
@@ -118,39 +117,25 @@ std::vector<Option> how_to_run(CompareOptions& compare) {
          parse_cpus("--pin", list);
          compare.pin = list;
        }},
-      {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
-       [&](Given time) { compare.timeout = parse_duration("--timeout", time, 1s); }},
-      {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-       [&](Given place) { compare.stop_at = parse_text("--stop-at", place); }},
-      {"--env", "NAME=VALUE", "Set a variable for Linux programs",
-       [&](Given entry) {
-         if (!contains(entry, "=") || entry.starts_with('=') || entry.starts_with('-')) {
-           throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
-         }
-         compare.variables.push_back(entry);
-       }},
+      timeout_option(compare.timeout),
+      stop_at_option(compare.stop_at),
+      env_option(compare.variables),
       {"--input", "FILE", "The standard input of every run; - reads ours to its end",
        [&](Given path) { compare.input = parse_text("--input", path); }},
       {"--argv0", "NAME", "The name that the programs run under; the default is program",
        [&](Given name) {
          if (name.empty() || name.find_first_of("/=") != std::string::npos || name[0] == '.') {
-           throw Error("bad value " + quote(name) + " for --argv0", "give a plain file name");
+           reject_value("--argv0", name, "a plain file name");
          }
          compare.program_name = name;
        }},
       {"-j,--jobs", "N", "Builds and exact runs at a time; the default is one for each CPU",
        [&](Given count) { compare.jobs = parse_count("--jobs", count, 1); }},
-      {"--save", "FILE", "Write all runs as one result",
-       [&](Given path) { compare.save_path = parse_output("--save", path); }},
-      {"--no-progress", "", "Show no progress on a terminal",
-       [&](Given) { compare.progress = false; }},
+      no_progress_option(compare.progress),
   };
 }
 
 void check_combination(const CompareOptions& compare) {
-  const auto refuse = [](bool clash, const char* first, const char* second) {
-    if (clash) throw Error(std::string(first) + " does not go with " + second, "drop one of them");
-  };
   if (compare.inputs.empty()) {
     throw Error("nothing to compare",
                 "name sources, programs or results, as in: harness compare kernel.c --opt O0,O3");
@@ -158,11 +143,11 @@ void check_combination(const CompareOptions& compare) {
   const bool is_native = compare.backend == Backend::Perf || compare.backend == Backend::Probe;
   const char* const backend =
       compare.backend == Backend::Perf ? "--backend perf" : "--backend probe";
-  refuse(is_native && !compare.function.empty(), "--function", backend);
-  refuse(is_native && !compare.caches.empty(), "--cache", backend);
-  refuse(is_native && !compare.core.empty(), "--core", backend);
-  refuse(!compare.models && !compare.caches.empty(), "--cache", "--no-models");
-  refuse(!compare.models && !compare.core.empty(), "--core", "--no-models");
+  refuse_together(is_native && !compare.function.empty(), "--function", backend);
+  refuse_together(is_native && compare.caches.has_value(), "--cache", backend);
+  refuse_together(is_native && !compare.core.empty(), "--core", backend);
+  refuse_together(!compare.models && compare.caches.has_value(), "--cache", "--no-models");
+  refuse_together(!compare.models && !compare.core.empty(), "--core", "--no-models");
   if (compare.destinations.empty() && !(compare.ssh_options.empty() && compare.copied.empty())) {
     throw Error("--ssh-options and --ssh-copy need a machine", "name one with --ssh");
   }
@@ -177,29 +162,38 @@ void check_combination(const CompareOptions& compare) {
   }
 }
 
+Syntax bind_compare(CompareOptions& compare) {
+  return {.command = "compare",
+          .description = "Compare sources, programs and results across targets, flags and machines",
+          .usages = {"INPUT... [-- ARGS]"},
+          .operands = Operands::FilesThenArguments,
+          .groups = {{"Where to run", where_to_run(compare)},
+                     {"How to build", how_to_build(compare)},
+                     {"What to count", what_to_count(compare)},
+                     {"How to run", how_to_run(compare)},
+                     {"Output", compare_output_options(compare.output)}},
+          .examples =
+              {{"One source on two targets, at two levels",
+                "harness compare kernel.c --target aarch64,cortex-m4 --opt O0,O3"},
+               {"Flags of your own, beside -O2",
+                "harness compare kernel.c --target armv7 --opt O2 --variant 'a9=-mcpu=cortex-a9'"},
+               {"On another machine, with an argument for the program",
+                "harness compare kernel.c --ssh pi@board --save board.json -- 4096"},
+               {"Fail a CI job if there are more instructions than there were",
+                "harness compare base.json new.json --limit 'instructions=+1%'"}},
+          .has_limits = true};
+}
+
 }  // namespace
+
+Syntax compare_syntax() { return unbound(bind_compare); }
 
 std::optional<CompareOptions> parse_compare_options(const Arguments& arguments) {
   CompareOptions compare;
-  Syntax syntax{
-      .command = "compare",
-      .description = "Compare sources, programs and results across targets, flags and machines.",
-      .operands = "INPUT... [-- ARGS]",
-      .examples =
-          "  harness compare kernel.cpp --target x86_64,aarch64,armv7,cortex-m4 --opt O0,O3\n"
-          "  harness compare fir.c --target armv7 --variant 'a9=-O3 -mcpu=cortex-a9' --opt O2\n"
-          "  harness compare fir.c --ssh pi@board --save board.json -- 4096\n"
-          "  harness compare base.json new.json --limit 'instructions=+1%'",
-      .options_after_operands = true};
-  for (const auto& options : {where_to_run(compare), how_to_build(compare), what_to_count(compare),
-                              how_to_run(compare), compare_output_options(compare.output)}) {
-    syntax.options.insert(syntax.options.end(), options.begin(), options.end());
-  }
-  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
-  if (dashes != arguments.end()) compare.arguments.assign(dashes + 1, arguments.end());
-  std::optional<Arguments> inputs = parse_arguments(syntax, {arguments.begin(), dashes});
-  if (!inputs) return std::nullopt;
-  compare.inputs = std::move(*inputs);
+  std::optional<Parsed> parsed = parse_arguments(bind_compare(compare), arguments);
+  if (!parsed) return std::nullopt;
+  compare.inputs = std::move(parsed->operands);
+  compare.arguments = std::move(parsed->after_dashes);
   check_combination(compare);
   return compare;
 }

@@ -33,7 +33,7 @@ struct CompareOptions {
   Words events;  ///< lists, as typed
   bool models = true;
   bool memory = true;
-  std::string caches;
+  std::optional<Caches> caches;
   std::string core;
   std::string function;
   std::string stop_at;
@@ -49,7 +49,6 @@ struct CompareOptions {
   Words ssh_options;
   Words copied;
 
-  std::optional<std::string> save_path;
   bool progress = true;
   CompareOutputOptions output;
 };

@@ -1,16 +1,17 @@
 #include "harness/cli/compare_output.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <exception>
 
 #include "harness/base/error.hpp"
-#include "harness/base/process.hpp"
-#include "harness/base/text.hpp"
+#include "harness/cli/common_options.hpp"
+#include "harness/cli/exit_status.hpp"
+#include "harness/cli/formats.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/model/result_json.hpp"
 #include "harness/report/compare_markdown.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/compare_text.hpp"
@@ -18,31 +19,19 @@
 namespace harness::cli {
 namespace {
 
-using Format = CompareOutputOptions::Format;
-
-constexpr int kLimitBroke = 1;
-constexpr int kNotMeasured = 2;
-
-std::optional<Format> format_named(const std::string& name) {
-  if (name == "text") return Format::Text;
-  if (name == "md" || name == "markdown") return Format::Markdown;
-  if (name == "csv") return Format::Csv;
-  return std::nullopt;
-}
-
 int status_of(const Comparison& comparison, const Verdict& verdict) {
   const bool is_whole =
       std::all_of(comparison.sides.begin(), comparison.sides.end(),
                   [](const Side& side) { return !has_failed(side) && side.run->complete; });
-  if (!is_whole || verdict.ruling == Ruling::Undecided) return kNotMeasured;
+  if (!is_whole || verdict.ruling == Ruling::Undecided) return kFailed;
   return verdict.ruling == Ruling::Broke ? kLimitBroke : EXIT_SUCCESS;
 }
 
-std::string render(const Comparison& comparison, const Verdict* verdict, Format format,
+std::string render(const Comparison& comparison, const Verdict* verdict, const std::string& format,
                    bool is_standard_output) {
-  if (format == Format::Csv)
+  if (format == "csv")
     return render_csv(rows_of(comparison, verdict != nullptr ? *verdict : Verdict{}));
-  if (format == Format::Markdown) {
+  if (format == "md") {
     return (verdict != nullptr ? render_markdown(view_of(*verdict, Alphabet::Unicode)) : "") +
            render_markdown(view_of(comparison, Alphabet::Unicode));
   }
@@ -62,76 +51,38 @@ void log_problems(const Comparison& comparison, const Verdict* verdict) {
 
 }  // namespace
 
-Format format_of(const CompareOutputOptions& options) {
-  const std::string path = lower_case(options.path.value_or(""));
-  if (options.format || !contains(path, ".")) return options.format.value_or(Format::Text);
-  return format_named(path.substr(path.rfind('.') + 1)).value_or(Format::Text);
-}
-
-std::vector<Limit> limits_of(const CompareOutputOptions& options) {
-  std::vector<Limit> limits;
-  limits.reserve(options.limits.size());
-  for (const std::string& text : options.limits) limits.push_back(parse_limit(text));
-  return limits;
-}
-
-Alphabet locale_alphabet() {
-  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    const std::string locale = lower_case(lookup(current_environment(), name).value_or(""));
-    if (locale.empty()) continue;
-    return contains(locale, "utf-8") || contains(locale, "utf8") ? Alphabet::Unicode
-                                                                 : Alphabet::Ascii;
-  }
-  return Alphabet::Ascii;
-}
-
-size_t page_width(bool is_standard_output) {
-  constexpr size_t kNarrowest = 40;
-  constexpr size_t kUsual = 120;
-  std::optional<size_t> width =
-      parse_number<size_t>(lookup(current_environment(), "COLUMNS").value_or(""));
-  winsize size{};
-  if (!width && is_standard_output && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-    width = size.ws_col;
-  return width > 0U ? std::max(*width, kNarrowest) : kUsual;
-}
-
 std::vector<Option> compare_output_options(CompareOutputOptions& options) {
   return {
-      {"--baseline", "RUN",
-       "What ratios are to: a label, a number or a file; the default is the first",
-       [&](Given run) { options.baseline = parse_text("--baseline", run); }},
+      baseline_option(options.baseline),
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'instructions=+1%', 'instructions@REGION=5000'",
-       [&](Given limit) { options.limits.push_back(limit); }},
-      {"--format", "FORMAT", "text, md or csv; the default follows the name given to -o",
-       [&](Given name) {
-         options.format = format_named(lower_case(name));
-         if (!options.format)
-           throw Error("unknown format " + quote(name), "choose text, md or csv");
-       }},
-      {"-o,--output", "FILE", "Write the comparison there",
-       [&](Given path) { options.path = parse_output("-o", path); }},
+       [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
+      format_option(table_formats(), options.format),
+      output_option(options.path),
+      save_option(options.save_path),
   };
 }
 
 CompareOutput::CompareOutput(CompareOutputOptions options, const std::vector<std::string>& inputs)
-    : options_(std::move(options)) {
-  limits_of(options_);
+    : options_(std::move(options)),
+      format_(choose_format(table_formats(), options_.format, options_.path)) {
+  check_outputs(options_.path, options_.save_path, inputs);
+  // A result on standard output has that to itself.
   if (options_.path == "/dev/stdout") options_.path.reset();
-  if (!options_.path) return;
-  for (const std::string& input : inputs) {
-    if (identity_of(input) == identity_of(*options_.path)) {
-      throw Error(quote(*options_.path) + " is an input itself", "write to another file");
-    }
-  }
-  file_.emplace(*options_.path);
+  if (options_.save_path == "/dev/stdout" && !options_.path) options_.path = "/dev/stderr";
+  if (options_.path) file_.emplace(*options_.path);
+  if (options_.save_path) result_file_.emplace(*options_.save_path);
 }
 
 int CompareOutput::finish(const Result& result, const std::vector<std::string>& origins) {
   if (result.runs.empty()) throw Error("there is nothing to compare", "name an input");
-  std::vector<Limit> limits = limits_of(options_);
+  std::vector<Limit> limits = options_.limits;
   Comparison comparison;
   std::exception_ptr failure;
+  try {
+    if (result_file_) result_file_->replace(to_json(result));
+  } catch (const Error&) {
+    failure = std::current_exception();  // the comparison is still worth showing
+  }
   try {
     comparison = arrange(result, {origins, options_.baseline, !limits.empty()});
   } catch (const Error&) {
@@ -142,10 +93,9 @@ int CompareOutput::finish(const Result& result, const std::vector<std::string>& 
   }
   const Verdict verdict = apply_limits(comparison, limits);
   const Verdict* const shown = limits.empty() ? nullptr : &verdict;
-  const Format format = format_of(options_);
-  const std::string text = render(comparison, shown, format, !file_);
+  const std::string text = render(comparison, shown, format_, !file_);
   file_ ? file_->replace(text) : print(text);
-  if (format == Format::Csv || (file_ && options_.path != "/dev/stderr"))
+  if (format_ == "csv" || (file_ && options_.path != "/dev/stderr"))
     log_problems(comparison, shown);
   if (failure) std::rethrow_exception(failure);
   return status_of(comparison, verdict);

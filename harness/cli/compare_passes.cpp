@@ -7,12 +7,12 @@
 #include "harness/analysis/comparison.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/exit_status.hpp"
 #include "harness/model/result_file.hpp"
 
 namespace harness::cli {
 namespace {
 
-constexpr int kStatFailed = 125;
 constexpr std::string_view kErrorPrefix = "harness: ";
 constexpr const char* kClock = "duration_time";
 constexpr const char* kExactEvents = "instructions,branches";
@@ -50,7 +50,7 @@ Words exact_options(const CompareOptions& options, const Entry& entry, Backend b
   // Another machine chooses its own engine, and this option would rule out its PMU.
   if (backend == Backend::Qemu) words.emplace_back("--mix");
   if (!options.function.empty()) append(words, {"--function", options.function});
-  if (!options.caches.empty()) append(words, {"--cache", options.caches});
+  if (options.caches) append(words, {"--cache", to_string(*options.caches)});
   const std::string core = backend == Backend::Qemu ? core_of(options, entry) : options.core;
   if (!core.empty()) append(words, {"--core", core});
   // With a clock to read, a machine that has neither a PMU nor QEMU still runs the program.
@@ -172,7 +172,8 @@ Run read_pass(const Outcome& outcome, std::string_view saved) {
                 "run the program under harness stat to see why");
   }
   Run run = read_result(saved, "the result of harness stat").runs.front();
-  if (outcome.status == kStatFailed && run.exit_status != kStatFailed) mark_incomplete(run, error);
+  if (outcome.status == kHarnessFailed && run.exit_status != kHarnessFailed)
+    mark_incomplete(run, error);
   name_clocks(run);
   return run;
 }

@@ -26,7 +26,7 @@ struct Entry {
   std::vector<Counter> size;
   Words messages;  ///< of the compiler, and of a program that failed
 
-  bool is_done = false;  ///< it was read from a file, or has failed
+  bool is_done = false;  ///< it was read from a file, has failed, or is measured in full
   std::string origin;    ///< that file
   Run run;
 };

@@ -6,6 +6,7 @@
 #include "backends/qemu/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/build/toolchain.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 
@@ -80,11 +81,14 @@ std::string verdict(const std::vector<Finding>& emulators) {
 
 }  // namespace
 
+Syntax doctor_syntax() {
+  return {.command = "doctor",
+          .description = "Say what works on this machine, and how to mend the rest",
+          .examples = {{"Check the counters, emulators and compilers", "harness doctor"}}};
+}
+
 int run_doctor(const Arguments& arguments) {
-  const Syntax syntax{.command = "doctor",
-                      .description = "Say what works on this machine, and how to mend the rest.",
-                      .examples = "  harness doctor"};
-  if (!parse_arguments(syntax, arguments)) return EXIT_SUCCESS;
+  if (!parse_arguments(doctor_syntax(), arguments)) return EXIT_SUCCESS;
 
   const std::vector<Finding> emulators = qemu::diagnose();
   Table table({{}, {}, {}});

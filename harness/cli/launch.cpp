@@ -1,11 +1,12 @@
 #include "harness/cli/launch.hpp"
 
-#include "harness/binary/probe_section.hpp"
-
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/probe_section.hpp"
+#include "harness/cli/common_options.hpp"
+#include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/model/target_file.hpp"
 
@@ -16,8 +17,6 @@ bool is_instrumented(const Executable& program) {
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
   return elf && has_probes(*elf);
 }
-
-constexpr int kTimedOut = 124;
 
 /// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
 void die_of_interrupt() {
@@ -30,37 +29,35 @@ void die_of_interrupt() {
 
 }  // namespace
 
-std::vector<Option> launch_options(LaunchOptions& launch, const std::string& backends) {
-  using namespace std::chrono_literals;
+OptionGroup running_options(LaunchOptions& launch, Option backend) {
+  return {"How to run",
+          {
+              std::move(backend),
+              {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
+               [&](Given name) { launch.target = &target_named(name); }, target_names},
+              timeout_option(launch.timeout),
+              {"--clean-env", "", "Give the program a fixed environment",
+               [&](Given) { launch.clean_environment = true; }},
+              env_option(launch.variables),
+          }};
+}
+
+OptionGroup emulator_options(LaunchOptions& launch) {
   return {
-      {"--timeout", "TIME", "End a run after this long: 30 (seconds), 500ms, 2m",
-       [&](Given time) { launch.timeout = parse_duration("--timeout", time, 1s); }},
-      {"--clean-env", "", "Give the program a fixed environment",
-       [&](Given) { launch.clean_environment = true; }},
-      {"--env", "NAME=VALUE", "Set a variable for the program",
-       [&](Given entry) {
-         if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
-           throw Error("bad value " + quote(entry) + " for --env", "give NAME=VALUE");
-         }
-         launch.variables.push_back(entry);
-       }},
-      {"--backend", "NAME", backends,
-       [&](Given name) { launch.engine.backend = backend_named(name); }},
-      {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
-       [&](Given name) { launch.target = &target_named(name); }},
-      {"--cpu", "MODEL", "The CPU model to emulate",
-       [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
-      {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
-       [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
-      {"--qemu", "PATH", "The emulator to use",
-       [&](Given path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
-      {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
-       [&](Given name) { launch.engine.board.machine = parse_text("--machine", name); }},
-      {"--ram", "SIZE", "That machine's RAM: 64K, 512M",
-       [&](Given size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
-      {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-       [&](Given place) { launch.engine.board.stop_at = parse_text("--stop-at", place); }},
-  };
+      "Under QEMU",
+      {
+          {"--cpu", "MODEL", "The CPU model to emulate",
+           [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
+          {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
+           [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
+          {"--qemu", "PROGRAM", "The emulator to use",
+           [&](Given path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
+          {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
+           [&](Given name) { launch.engine.board.machine = parse_text("--machine", name); }},
+          {"--ram", "SIZE", "The RAM of QEMU's machine: 64K, 512M",
+           [&](Given size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
+          stop_at_option(launch.engine.board.stop_at),
+      }};
 }
 
 Subject subject_of(const LaunchOptions& launch, Job job) {

@@ -19,8 +19,9 @@ struct LaunchOptions {
   EngineOptions engine;
 };
 
-/// The options that fill in `launch`, but for its command. `backends` is the help of --backend.
-std::vector<Option> launch_options(LaunchOptions& launch, const std::string& backends);
+/// With emulator_options, these fill in `launch`, but for its command.
+OptionGroup running_options(LaunchOptions& launch, Option backend);
+OptionGroup emulator_options(LaunchOptions& launch);
 
 /// find_subject, with `job` completed from the options. Refuses those that do not apply.
 Subject subject_of(const LaunchOptions& launch, Job job);

@@ -3,6 +3,7 @@
 #include "backends/perf_event/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/backend_choice.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
@@ -78,33 +79,47 @@ bool is_wanted(const Section& section, const std::vector<Cell>& row, const Argum
   return words.empty();
 }
 
+Syntax bind_list(bool& native) {
+  return {.command = "list",
+          .description = "Show the events, backends and targets",
+          .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
+          .operands = Operands::Names,
+          .names = one_of({"events", "backends", "targets"}),
+          .groups = {{"Options",
+                      {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
+                        [&](Given) { native = true; }}}}},
+          .examples = {
+              {"The targets, and whether their emulators are installed", "harness list targets"},
+              {"Every event of a cache", "harness list --all cache"}}};
+}
+
 }  // namespace
+
+Syntax list_syntax() { return unbound(bind_list); }
 
 int run_list(const Arguments& arguments) {
   bool native = false;
-  const auto words =
-      parse_arguments({.command = "list",
-                       .description = "Show the events, backends and targets.",
-                       .operands = "[events|backends|targets|PART-OF-A-NAME]...",
-                       .examples = "  harness list targets\n  harness list --all cache",
-                       .options = {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
-                                    [&](const std::string&) { native = true; }}},
-                       .options_after_operands = true},
-                      arguments);
-  if (!words) return EXIT_SUCCESS;
+  const std::optional<Parsed> parsed = parse_arguments(bind_list(native), arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  const Arguments& words = parsed->operands;
 
   const Painter painter = painter_for(STDOUT_FILENO);
   std::vector<std::string> parts;
+  std::vector<std::string> names;
   for (const Section& section : {list_events(native), list_backends(), list_targets()}) {
     Table table({{}, {}, {}, {}});
+    names.push_back(section.name);
     for (const std::vector<Cell>& row : section.rows) {
-      if (is_wanted(section, row, *words)) table.add(row);
+      names.push_back(row.front().text);
+      if (is_wanted(section, row, words)) table.add(row);
     }
     const std::string rows = table.render(painter);
     if (!rows.empty()) parts.push_back(painter.paint(section.title, Style::Bold) + "\n" + rows);
   }
   if (parts.empty()) {
-    throw Error("nothing is named like " + quote(join(*words, " ")),
+    const std::string guess = did_you_mean(near_names(words.front(), names));
+    if (!guess.empty()) throw Error("nothing is named like " + quote(join(words, " ")), guess);
+    throw Error("nothing is named like " + quote(join(words, " ")),
                 native ? "try a shorter part of the name" : "--all adds this CPU's own events");
   }
   print(join(parts, "\n"));

@@ -4,65 +4,98 @@
 #include <array>
 #include <exception>
 
-#include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/completion.hpp"
+#include "harness/cli/exit_status.hpp"
+#include "harness/cli/help.hpp"
 #include "harness/cli/terminal.hpp"
 
 namespace harness::cli {
 namespace {
 
-constexpr int kBadInput = 2;
-
 struct Command {
   std::string_view name;
-  std::string_view summary;
+  Syntax (*syntax)();
   int (*run)(const Arguments&);
-  bool runs_program;  // so its exit status is the program's, and ours are 125 and up
 };
 
 constexpr std::array<Command, 10> kCommands = {{
-    {"stat", "Run a program and count its instructions, cycles and other events", run_stat, true},
-    {"compare", "Compare sources, programs and results across targets, flags and machines",
-     run_compare, false},
-    {"profile", "Run a program and find its costly functions, call graph and coverage", run_profile,
-     true},
-    {"size", "Show where a file's bytes and instructions are, or what grew between two", run_size,
-     false},
-    {"memory", "Run a program and find its peak stack and heap", run_memory, true},
-    {"instrument", "Add probes to compiled code, for a profile on the real target", run_instrument,
-     false},
-    {"collect", "Make a result of the regions or calls that a program has reported",
-     [](const Arguments& arguments) { return run_collect(arguments, open_calls_output); }, false},
-    {"report", "Show saved results as text, as a page, or for another tool", run_report, false},
-    {"list", "Show the events, backends and targets", run_list, false},
-    {"doctor", "Say what works on this machine, and how to mend the rest", run_doctor, false},
+    {"stat", stat_syntax, run_stat},
+    {"compare", compare_syntax, run_compare},
+    {"profile", profile_syntax, run_profile},
+    {"size", size_syntax, run_size},
+    {"memory", memory_syntax, run_memory},
+    {"instrument", instrument_syntax, run_instrument},
+    {"collect", collect_syntax,
+     [](const Arguments& arguments) { return run_collect(arguments, open_calls_output); }},
+    {"report", report_syntax, run_report},
+    {"list", list_syntax, run_list},
+    {"doctor", doctor_syntax, run_doctor},
 }};
 
-std::string usage() {
-  Table table({{}, {}});
-  for (const Command& command : kCommands) {
-    table.add({{std::string(command.name)}, {std::string(command.summary)}});
+std::vector<Syntax> all_syntaxes() {
+  std::vector<Syntax> syntaxes;
+  syntaxes.reserve(kCommands.size());
+  for (const Command& command : kCommands) syntaxes.push_back(command.syntax());
+  return syntaxes;
+}
+
+/// "it belongs to stat, profile", or empty.
+std::string owners_of(const std::string& option) {
+  std::vector<std::string> names;
+  for (const Syntax& syntax : all_syntaxes()) {
+    if (find_option(syntax, option) != nullptr) names.push_back(syntax.command);
   }
-  return "What a program costs on a PC and on ARM, with or without a PMU.\n\n"
-         "Usage: harness COMMAND [OPTIONS]\n\nCommands:\n" +
-         table.render(Painter(false)) +
-         "\nharness COMMAND --help describes a command; harness --version names this build.\n";
+  return names.empty() ? "" : "it belongs to " + join(names, ", ");
 }
 
 const Command& command_named(const std::string& name) {
-  std::vector<std::string> names;
+  std::vector<std::string> names = {"help", "--help", "--version"};
   for (const Command& command : kCommands) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  const std::string guess = did_you_mean(near_names(name, names, 1));
-  throw Error("unknown command " + quote(name), guess.empty() ? "see harness --help" : guess);
+  std::string remedy = did_you_mean(near_names(name, names, 1));
+  if (remedy.empty() && is_option(name)) {
+    remedy = "name the command first; see harness --help";
+  } else if (remedy.empty()) {
+    remedy = file_exists(name) ? "name a command before the file; see harness --help"
+                               : "see harness --help";
+  }
+  throw Error((is_option(name) ? "unknown option " : "unknown command ") + quote(name), remedy);
+}
+
+/// What is asked of harness as a whole; nothing if `first` may be a command.
+std::optional<std::string> own_answer(const std::string& first, const Arguments& rest) {
+  if (first == "--version" || first == "-V") return "harness " HARNESS_VERSION "\n";
+  if (first == "__complete") return complete(all_syntaxes(), rest);
+  if (first == "__syntax") return render_syntax_table(all_syntaxes());
+  const auto asks_for_help = [](const std::string& word) {
+    return word == "help" || word == "--help" || word == "-h";
+  };
+  if (!asks_for_help(first)) return std::nullopt;
+  if (rest.empty() || asks_for_help(rest.front())) return render_overview(all_syntaxes());
+  return render_help(command_named(rest.front()).syntax());
+}
+
+int run_command(const Command& command, const Arguments& arguments) {
+  try {
+    return command.run(arguments);
+  } catch (const UnknownOption& error) {
+    const std::string owners = owners_of(error.name());
+    if (owners.empty()) throw;
+    throw Error(error.cause() + " for " + std::string(command.name),
+                owners + "; " + error.remedy());
+  }
 }
 
 int failure_status(const Command* command, Failure failure) {
-  if (command == nullptr || !command->runs_program) return kBadInput;
-  return failure == Failure::NotFound ? 127 : failure == Failure::NotExecutable ? 126 : 125;
+  if (command == nullptr || command->syntax().operands != Operands::Program) return kFailed;
+  if (failure == Failure::NotFound) return kNotFound;
+  return failure == Failure::NotExecutable ? kNotExecutable : kHarnessFailed;
 }
 
 /// Keeps our own files off standard descriptors that our caller closed. The program that is
@@ -73,21 +106,20 @@ void reserve_standard_descriptors() {
   }
 }
 
-int run(Arguments arguments) {
+int run(const Arguments& arguments) {
   const Command* command = nullptr;
   try {
     if (arguments.empty()) {
-      print_to_stderr(usage());
-      return kBadInput;
+      print_to_stderr(render_overview(all_syntaxes()));
+      return kFailed;
     }
-    if (arguments.front() == "help" && arguments.size() > 1) arguments = {arguments[1], "--help"};
-    const std::string& first = arguments.front();
-    if (first == "--version" || first == "--help" || first == "-h" || first == "help") {
-      print(first == "--version" ? "harness " HARNESS_VERSION "\n" : usage());
+    const Arguments rest(arguments.begin() + 1, arguments.end());
+    if (const std::optional<std::string> answer = own_answer(arguments.front(), rest)) {
+      print(*answer);
       return EXIT_SUCCESS;
     }
-    command = &command_named(first);
-    return command->run({arguments.begin() + 1, arguments.end()});
+    command = &command_named(arguments.front());
+    return run_command(*command, rest);
   } catch (const std::exception& exception) {
     print_to_stderr("harness: " + printable(exception.what()) + "\n");
     const auto* const error = dynamic_cast<const Error*>(&exception);

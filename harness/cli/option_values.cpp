@@ -8,21 +8,22 @@
 #include "harness/base/text.hpp"
 
 namespace harness::cli {
-namespace {
 
 using namespace std::chrono_literals;
 
-[[noreturn]] void reject(const std::string& option, const std::string& text,
-                         const std::string& wanted) {
+void reject_value(const std::string& option, const std::string& text, const std::string& wanted) {
   throw Error("bad value " + quote(text) + " for " + option, "give " + wanted);
 }
 
-}  // namespace
-
-int parse_count(const std::string& option, const std::string& text, int least) {
-  const std::optional<int> count = parse_number<int>(trim(text));
-  if (!count || *count < least) {
-    reject(option, text, "a whole number from " + std::to_string(least) + " up");
+int parse_count(const std::string& option, const std::string& text, int least, int most) {
+  const std::string_view digits = trim(text);
+  const std::optional<int> count = parse_number<int>(digits);
+  if (!count || *count < least || *count > most) {
+    const bool is_huge = !count && !digits.empty() &&
+                         digits.find_first_not_of("0123456789") == std::string_view::npos;
+    reject_value(option, text,
+                 "a whole number from " + std::to_string(least) +
+                     (most < INT_MAX || is_huge ? " to " + std::to_string(most) : " up"));
   }
   return *count;
 }
@@ -36,22 +37,22 @@ Duration parse_duration(const std::string& option, const std::string& text, Dura
   const char* const stop = std::from_chars(text.data(), end, number).ptr;
   for (const auto& [suffix, unit] : units) {
     const auto duration = number * unit;
-    if (trim({stop, end}) == suffix && duration > 999us && duration < kLongest) {
-      return std::chrono::duration_cast<Duration>(duration);
-    }
+    if (trim({stop, end}) != suffix) continue;
+    if (duration >= kLongest) reject_value(option, text, "a time under 100 years");
+    if (duration > 999us) return std::chrono::duration_cast<Duration>(duration);
   }
-  reject(option, text, "a time of 1ms or more, such as 500ms, 2.5s or 10m");
+  reject_value(option, text, "a time of 1ms or more, such as 500ms, 2.5s or 10m");
 }
 
 uint64_t parse_bytes(const std::string& option, const std::string& text) {
   const uint64_t bytes = parse_size(text).value_or(0);
-  if (bytes == 0) reject(option, text, "a size, such as 64K or 512M");
+  if (bytes == 0) reject_value(option, text, "a size, such as 64K or 512M");
   return bytes;
 }
 
 std::vector<int> parse_cpus(const std::string& option, const std::string& text) {
   std::optional<std::vector<int>> cpus = parse_cpu_list(text);
-  if (!cpus) reject(option, text, "CPU numbers, such as 2 or 0-3,8");
+  if (!cpus) reject_value(option, text, "CPU numbers, such as 2 or 0-3,8");
   return std::move(*cpus);
 }
 
@@ -76,7 +77,7 @@ void check_outputs(const std::optional<std::string>& report,
 }
 
 std::string parse_text(const std::string& option, const std::string& text) {
-  if (text.empty()) reject(option, text, "some text");
+  if (text.empty()) reject_value(option, text, "some text");
   return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,7 +10,11 @@
 /// Readers for the values of options. Each throws Error, naming `option`, for a bad value.
 namespace harness::cli {
 
-int parse_count(const std::string& option, const std::string& text, int least);
+/// `wanted` follows "give".
+[[noreturn]] void reject_value(const std::string& option, const std::string& text,
+                               const std::string& wanted);
+
+int parse_count(const std::string& option, const std::string& text, int least, int most = INT_MAX);
 
 /// A positive number with the unit ms, s, m or h, or with none: then it is in `bare_unit`.
 Duration parse_duration(const std::string& option, const std::string& text, Duration bare_unit);

@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "harness/base/output_file.hpp"
-#include "harness/cli/arguments.hpp"
+#include "harness/cli/formats.hpp"
 #include "harness/model/result.hpp"
 #include "harness/report/table.hpp"
 
 namespace harness::cli {
 
 struct ReportOptions {
-  std::vector<std::string> formats;  ///< those that the command has; the first is the default
-  std::string format;                ///< as it was asked for; else the name of `path` decides
+  Formats formats = table_formats();
+  std::string format;  ///< as it was asked for; else the name of `path` decides
   std::optional<std::string> path;
   std::optional<std::string> save_path;
   std::string label;
@@ -39,8 +39,8 @@ class ReportOutput {
 
   void write(const std::string& report) const;
 
-  /// On standard error, for a format that has no room for them.
-  static void log_warnings(const Run& run);
+  /// Says them on standard error, if the format has no room for them.
+  void log_warnings(const Result& result) const;
 
  private:
   std::string format_;

@@ -9,9 +9,13 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/model/result_json.hpp"
+#include "harness/report/compare_markdown.hpp"
+#include "harness/report/compare_rows.hpp"
 #include "harness/report/perf_formats.hpp"
 #include "harness/report/stat_text.hpp"
 
@@ -26,7 +30,9 @@ std::string started_on() {
 }
 
 void check_options(const OutputOptions& options, const std::string& input) {
-  if (options.separator && options.json) throw Error("-x does not go with -j", "drop one of them");
+  refuse_together(options.separator && options.json, "-x", "-j");
+  refuse_together((options.separator || options.json) && !options.format.empty(),
+                  options.json ? "-j" : "-x", "--format");
   if (options.append && !options.report_path)
     throw Error("--append has no file to add to", "name one with -o");
   check_outputs(options.report_path, options.save_path, {input});
@@ -34,18 +40,16 @@ void check_options(const OutputOptions& options, const std::string& input) {
 
 }  // namespace
 
-std::vector<Option> output_options(OutputOptions& output) {
+std::vector<Option> output_options(OutputOptions& output, const Formats& formats) {
   return {
+      format_option(formats, output.format),
       {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
        [&](Given text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
       {"-j,--json-output", "", "Print JSON lines as perf does", [&](Given) { output.json = true; }},
-      {"-o,--output", "FILE", "Write the report there",
-       [&](Given path) { output.report_path = parse_output("-o", path); }},
+      output_option(output.report_path),
       {"--append", "", "Add to the file of -o", [&](Given) { output.append = true; }},
-      {"--save", "FILE", "Write the result as JSON",
-       [&](Given path) { output.save_path = parse_output("--save", path); }},
-      {"--label", "TEXT", "Name the run; the default is its program",
-       [&](Given label) { output.label = parse_text("--label", label); }},
+      save_option(output.save_path),
+      label_option(output.label),
   };
 }
 
@@ -54,9 +58,11 @@ RunOutput::RunOutput(OutputOptions options, const std::string& input)
       painter_(options_.report_path || for_machines() ? Painter(false)
                                                       : painter_for(options_.stream)) {
   check_options(options_, input);
+  if (!for_machines())
+    format_ = choose_format(table_formats(), options_.format, options_.report_path);
   if (options_.report_path) {
     report_file_.emplace(*options_.report_path, options_.append);
-    if (options_.stream == STDERR_FILENO) preamble_ = started_on();
+    if (options_.stream == STDERR_FILENO && format_ == "text") preamble_ = started_on();
   }
   if (options_.save_path) result_file_.emplace(*options_.save_path);
 }
@@ -106,15 +112,30 @@ void RunOutput::report(const Run& run) {
   print_to_stderr(render_remarks(unsaid, "# ", painter_));
 }
 
+void RunOutput::tabulate(const Result& result) {
+  const Comparison comparison = arrange(result, {});
+  if (format_ == "md") return write(render_markdown(view_of(comparison, Alphabet::Unicode)));
+  write(render_csv(rows_of(comparison, {})));
+  for (const Run& run : result.runs) {
+    for (const std::string& warning : run.warnings) {
+      if (std::ranges::find(announced_, warning) == announced_.end()) print_warning(warning);
+    }
+  }
+}
+
 void RunOutput::finish(const Result& result) {
   std::exception_ptr failure = interval_failure_;
-  for (const Run& run : result.runs) {
-    try {
-      report(run);
-    } catch (const Error&) {
-      failure = std::current_exception();
-      print_to_stderr(render(view_of(run)));
+  size_t written = 0;
+  try {
+    if (format_ == "text") {
+      for (; written < result.runs.size(); ++written) report(result.runs[written]);
+    } else if (!result.runs.empty()) {
+      tabulate(result);
     }
+  } catch (const Error&) {
+    failure = std::current_exception();
+    for (; written < result.runs.size(); ++written)
+      print_to_stderr(render(view_of(result.runs[written])));
   }
   if (result_file_) result_file_->replace(to_json(result));
   if (failure) std::rethrow_exception(failure);

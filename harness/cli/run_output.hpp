@@ -9,7 +9,7 @@
 
 #include "harness/base/output_file.hpp"
 #include "harness/base/supervisor.hpp"
-#include "harness/cli/arguments.hpp"
+#include "harness/cli/formats.hpp"
 #include "harness/report/stat_view.hpp"
 #include "harness/report/table.hpp"
 
@@ -19,6 +19,7 @@ struct OutputOptions {
   int stream = STDERR_FILENO;            ///< where the report goes without -o
   std::optional<std::string> separator;  ///< -x
   bool json = false;
+  std::string format;  ///< as it was asked for; else the name of `report_path` decides
   std::optional<std::string> report_path;
   bool append = false;
   std::optional<std::string> save_path;
@@ -26,7 +27,7 @@ struct OutputOptions {
 };
 
 /// The options that fill in `output`.
-std::vector<Option> output_options(OutputOptions& output);
+std::vector<Option> output_options(OutputOptions& output, const Formats& formats);
 
 /// Where and in which format runs are reported. Making it checks that its files can be written.
 class RunOutput {
@@ -45,10 +46,12 @@ class RunOutput {
  private:
   [[nodiscard]] bool for_machines() const { return options_.separator || options_.json; }
   [[nodiscard]] std::string render(const StatView& view) const;
+  void tabulate(const Result& result);
   void report(const Run& run);
   void write(const std::string& text);
 
   OutputOptions options_;
+  std::string format_ = "text";
   Painter painter_;
   std::optional<ReportFile> report_file_;
   std::optional<AtomicFile> result_file_;

@@ -13,6 +13,7 @@ struct StatOptions : LaunchOptions {
   std::vector<pid_t> pids;
   std::vector<Event> events;
   bool default_events = false;
+  int detail = 0;  ///< how often -d was given
   int repeats = 1;
   int warm_ups = 0;
   std::optional<Duration> interval;

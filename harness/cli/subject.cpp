@@ -6,18 +6,40 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
+#include "harness/binary/elf_input.hpp"
 #include "harness/model/target_file.hpp"
 
 namespace harness::cli {
 namespace {
 
+void refuse_image(const std::string& path) {
+  if (!is_object_file(path) && !lower_case(path).ends_with(".bin")) return;
+  try {
+    open_elf(path);
+  } catch (const Error& error) {
+    throw Error(error.cause(), error.remedy(), Failure::NotExecutable);
+  }
+}
+
 std::string locate_program(const std::string& name) {
   if (std::optional<std::string> path = find_program(name)) return std::move(*path);
   const bool on_path = !contains(name, "/");
+  if (file_exists(name)) refuse_image(name);
   throw Error(
       "cannot run " + quote(name) + (on_path ? ": it is not on PATH" : ": there is no such file"),
       on_path && file_exists(name) ? "write ./" + printable(name) : "check the name",
       Failure::NotFound);
+}
+
+/// An object file, or an image for a flash programmer, is told as what it is: no chmod makes it
+/// run.
+Executable resolve_program(const std::string& path, const std::vector<std::string>& command) {
+  try {
+    return resolve_executable(path, command, PlainText::RunWithShell);
+  } catch (const Error& error) {
+    if (error.failure() == Failure::NotExecutable) refuse_image(path);
+    throw;
+  }
 }
 
 /// The target that `name` is firmware for, or null. Firmware is a file, not a command on PATH.
@@ -50,7 +72,7 @@ Subject find_subject(const std::vector<std::string>& command, const Target* want
     subject.program->arguments = command;
   } else {
     subject.file = locate_program(command.front());
-    subject.program = resolve_executable(subject.file, command, PlainText::RunWithShell);
+    subject.program = resolve_program(subject.file, command);
     const Target* const built = target_of(*subject.program);
     if (wanted != nullptr && (built == nullptr || built->name != base_name(*wanted))) {
       throw Error(fmt::format("{} is built for {}, not for {}", quote(subject.program->path),

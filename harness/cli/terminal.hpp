@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "harness/report/figures.hpp"
 #include "harness/report/table.hpp"
 
 namespace harness::cli {
@@ -12,10 +13,18 @@ bool is_terminal(int descriptor);
 /// Colours on a terminal only, and not if NO_COLOR is set.
 Painter painter_for(int descriptor);
 
+Alphabet locale_alphabet();
+
+/// COLUMNS, or the terminal's, or what a log or a file is read in.
+size_t page_width(bool is_standard_output);
+
 /// Writes to standard output. Throws Error if that fails.
 void print(std::string_view text);
 
 /// Writes to standard error, where a failure cannot be reported.
 void print_to_stderr(std::string_view text);
+
+/// One line on standard error.
+void print_warning(std::string_view text);
 
 }  // namespace harness::cli

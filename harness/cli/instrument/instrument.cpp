@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -12,7 +13,9 @@
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/build/flags.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/instrument/probes/request.hpp"
@@ -54,73 +57,86 @@ std::string parse_clock(const std::string& text) {
   throw Error("bad value " + quote(text) + " for --clock", "give the name of one event, or none");
 }
 
-uint32_t parse_room(const std::string& option, const std::string& text, int most) {
-  const int count = parse_count(option, text, 1);
-  if (count > most)
-    throw Error(option + " is too large",
-                "give at most " + with_commas(static_cast<uint64_t>(most)));
-  return static_cast<uint32_t>(count);
+Terms clock_names() {
+  Terms terms = event_names();
+  std::erase_if(terms,
+                [](const Term& term) { return perf_event::find_generic(term.name) == nullptr; });
+  terms.push_back({"time", "the default on Linux"});
+  terms.push_back({"none", "count calls alone"});
+  return terms;
 }
 
-Syntax instrument_syntax(InstrumentOptions& options) {
+std::string parse_compiler(const std::string& name) {
+  const std::optional<std::string> path = find_program(parse_text("--compiler", name));
+  if (path && ::access(path->c_str(), X_OK) == 0) return name;
+  throw Error("there is no compiler " + quote(name),
+              "give --compiler the path of a C compiler, or its name on PATH");
+}
+
+uint32_t parse_room(const std::string& option, const std::string& text, int most) {
+  return static_cast<uint32_t>(parse_count(option, text, 1, most));
+}
+
+std::vector<Option> probe_options(InstrumentOptions& options) {
   instrument::Request& request = options.request;
   return {
-      .command = "instrument",
-      .description =
-          "Add probes to compiled code, for time, calls and coverage on the real target.",
-      .operands = "PROGRAM -o OUT | -o OUT -- LINK COMMAND...",
-      .examples =
-          "  harness instrument app -o app.probed && harness profile ./app.probed\n"
-          "  harness instrument app -o app.probed --coverage --include @user --include 'mem*'\n"
-          "  harness instrument -o fw.elf -- arm-none-eabi-gcc -mcpu=cortex-m4 -T fw.ld *.o\n"
-          "  harness collect /dev/ttyUSB0 --elf fw.elf",
-      .options =
-          {{"-o,--output", "FILE", "Write the instrumented program there",
-            [&](Given path) { options.output = parse_text("-o", path); }},
-           {"--include", "PATTERN",
-            "Functions to give probes, in place of your own, which are @user",
-            [&](Given pattern) { request.includes.push_back(parse_text("--include", pattern)); }},
-           {"--exclude", "PATTERN", "Functions to leave alone",
-            [&](Given pattern) { request.excludes.push_back(parse_text("--exclude", pattern)); }},
-           {"--coverage", "", "Mark each basic block too; their probes count in the times",
-            [&](Given) { request.coverage = true; }},
-           {"--timeline", "N", "Keep the first N calls and regions of each thread",
-            [&](Given count) { request.spans = parse_room("--timeline", count, 10'000'000); }},
-           {"--clock", "EVENT", "Count this in place of time or cycles; none for calls alone",
-            [&](Given name) { request.clock = parse_clock(name); }},
-           {"--depth", "N", "Time calls down to this depth, and only count the rest",
-            [&](Given count) { request.depth = parse_room("--depth", count, 65535); }},
-           {"--edges", "N", "Room for this many pairs of caller and callee",
-            [&](Given count) { request.edges = parse_room("--edges", count, 10'000'000); }},
-           {"--report-at", "PATTERN", "Report whenever this function returns",
-            [&](Given pattern) {
-              request.report_at.push_back(parse_text("--report-at", pattern));
-            }},
-           {"--report-on", "SIGNAL", "Report on USR1, USR2 or HUP",
-            [&](Given name) {
-              options.for_linux = "--report-on";
-              request.signal = parse_signal(name);
-            }},
-           {"--threads", "N", "Time this many threads, and only count the rest",
-            [&](Given count) {
-              options.for_linux = "--threads";
-              request.threads = parse_room("--threads", count, 65536);
-            }},
-           {"--compiler", "NAME", "Build a Linux program's runtime with this",
-            [&](Given name) {
-              options.for_linux = "--compiler";
-              request.compiler = parse_text("--compiler", name);
-            }},
-           {"--sink", "SINK", "In place of firmware's harness_write: semihosting, or buffer=BYTES",
-            [&](Given sink) {
-              options.for_firmware = "--sink";
-              request.runtime_flags.push_back(parse_sink(sink));
-            }},
-           {"--flags", "FLAGS", "For compiling the runtime, such as -DHARNESS_PROBE_SYSTICK",
-            [&](Given flags) {
-              append(request.runtime_flags, build::split_words(flags, "--flags"));
-            }}},
-      .options_after_operands = true};
+      {"-o,--output", "FILE", "Write the instrumented program there",
+       [&](Given path) { options.output = parse_text("-o", path); }},
+      {"--include", "PATTERN", "Functions to give probes, in place of your own, which are @user",
+       [&](Given pattern) { request.includes.push_back(parse_text("--include", pattern)); }},
+      {"--exclude", "PATTERN", "Functions to leave alone",
+       [&](Given pattern) { request.excludes.push_back(parse_text("--exclude", pattern)); }},
+      {"--coverage", "", "Mark each basic block too; their probes count in the times",
+       [&](Given) { request.coverage = true; }},
+      {"--timeline", "N", "Keep the first N calls and regions of each thread",
+       [&](Given count) { request.spans = parse_room("--timeline", count, 10'000'000); }},
+      {"--clock", "EVENT", "Count this in place of time or cycles; none for calls alone",
+       [&](Given name) { request.clock = parse_clock(name); }, clock_names},
+      {"--depth", "N", "Time calls down to this depth, and only count the rest",
+       [&](Given count) { request.depth = parse_room("--depth", count, 65535); }},
+      {"--edges", "N", "Room for this many pairs of caller and callee",
+       [&](Given count) { request.edges = parse_room("--edges", count, 10'000'000); }},
+      {"--report-at", "PATTERN", "Report whenever this function returns",
+       [&](Given pattern) { request.report_at.push_back(parse_text("--report-at", pattern)); }},
+      {"--report-on", "SIGNAL", "Report on USR1, USR2 or HUP",
+       [&](Given name) {
+         options.for_linux = "--report-on";
+         request.signal = parse_signal(name);
+       },
+       one_of({"USR1", "USR2", "HUP"})},
+      {"--threads", "N", "Time this many threads, and only count the rest",
+       [&](Given count) {
+         options.for_linux = "--threads";
+         request.threads = parse_room("--threads", count, 65536);
+       }},
+      {"--compiler", "PROGRAM", "Build a Linux program's runtime with this",
+       [&](Given name) {
+         options.for_linux = "--compiler";
+         request.compiler = parse_compiler(name);
+       }},
+      {"--sink", "SINK", "In place of firmware's harness_write: semihosting, or buffer=BYTES",
+       [&](Given sink) {
+         options.for_firmware = "--sink";
+         request.runtime_flags.push_back(parse_sink(sink));
+       },
+       one_of({"semihosting", "buffer="})},
+      {"--flags", "FLAGS", "For compiling the runtime, such as -DHARNESS_PROBE_SYSTICK",
+       [&](Given flags) { append(request.runtime_flags, build::split_words(flags, "--flags")); }}};
+}
+
+Syntax bind_instrument(InstrumentOptions& options) {
+  return {.command = "instrument",
+          .description = "Add probes to compiled code, for a profile on the real target",
+          .usages = {"PROGRAM -o FILE", "-o FILE -- LINK COMMAND..."},
+          .operands = Operands::FilesThenCommand,
+          .groups = {{"Options", probe_options(options)}},
+          .examples = {
+              {"Time a Linux program's own functions",
+               "harness instrument kernel -o probed && harness profile ./probed"},
+              {"With coverage, and with some of the C library",
+               "harness instrument kernel -o probed --coverage --include @user --include 'mem*'"},
+              {"Firmware, from its link command; harness collect --elf reads its report",
+               "harness instrument -o probed.elf -- arm-none-eabi-gcc @link.args fw.o"}}};
 }
 
 void resolve_clock(instrument::Request& request) {
@@ -189,20 +205,20 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
 
 }  // namespace
 
+Syntax instrument_syntax() { return unbound(bind_instrument); }
+
 int run_instrument(const Arguments& arguments) {
   InstrumentOptions options;
-  const auto dashes = std::ranges::find(arguments, "--");
-  std::optional<Arguments> operands =
-      parse_arguments(instrument_syntax(options), {arguments.begin(), dashes});
-  if (!operands) return EXIT_SUCCESS;
-  const Arguments rest(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
-  if (operands->size() > 1 || operands->empty() == rest.empty()) {
+  const std::optional<Parsed> parsed = parse_arguments(bind_instrument(options), arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  const auto& [operands, rest] = *parsed;
+  if (operands.size() > 1 || operands.empty() == rest.empty()) {
     throw Error("instrument takes one program, or a link command after --",
                 "see harness instrument --help");
   }
   if (options.output.empty()) throw Error("no file to write", "name one with -o");
   try {
-    return instrument_with(operands->empty() ? rest : *operands, rest.size() > 1, options);
+    return instrument_with(operands.empty() ? rest : operands, rest.size() > 1, options);
   } catch (const Interrupted& interrupted) {
     return 128 + interrupted.signal;
   }

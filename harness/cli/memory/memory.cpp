@@ -102,23 +102,6 @@ Subject unrun_subject(const MemoryOptions& options) {
   return {.file = path, .program = Executable{.path = path}, .target = options.target};
 }
 
-/// An image for a flash programmer is told as what it is, rather than as not executable.
-Subject memory_subject(const MemoryOptions& options) {
-  try {
-    return options.only_static ? unrun_subject(options) : subject_of(options, {});
-  } catch (const Error& error) {
-    const std::string& path = options.command.front();
-    const bool is_image = is_object_file(path) || lower_case(path).ends_with(".bin");
-    if (error.failure() != Failure::NotExecutable || !is_image) throw;
-    try {
-      open_elf(path);
-    } catch (const Error& better) {
-      throw Error(better.cause(), better.remedy(), error.failure());
-    }
-    throw;
-  }
-}
-
 stack::Request request_of(const MemoryOptions& options, const Subject& subject) {
   const Executable& program = subject.program.value();
   stack::Request request{
@@ -144,7 +127,7 @@ std::string render(const Run& run, const MemoryOptions& options, const ReportOut
 int run_memory(const Arguments& arguments) {
   const std::optional<MemoryOptions> options = parse_memory_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const Subject subject = memory_subject(*options);
+  const Subject subject = options->only_static ? unrun_subject(*options) : subject_of(*options, {});
   Arguments inputs = options->calls_files;
   inputs.push_back(subject.file);
   const ReportOutput output(options->output, inputs);

@@ -13,7 +13,7 @@ struct MemoryOptions : LaunchOptions {
   std::vector<std::string> roots;
   std::vector<std::string> calls;
   std::vector<std::string> calls_files;
-  ReportOptions output{.formats = {"text", "md", "csv"}};
+  ReportOptions output;
 };
 
 /// Nothing if only the help was asked for. Throws Error for bad usage.

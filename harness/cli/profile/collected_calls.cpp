@@ -43,22 +43,21 @@ Result profiles_of(const Collected& log, const ProbeTable& table, const std::str
 CallsOutput open_calls_output(const std::string& image, const OutputOptions& options,
                               const std::string& source) {
   if (options.separator || options.json || options.append) {
-    throw Error("-x, -j and --append do not go with --elf",
-                "use --save, and then harness report --format");
+    throw Error("-x, -j and --append do not go with --elf", "use --format");
   }
   const std::optional<ProbeTable> table = probes_in(open_elf(image), image);
   if (!table)
     throw Error(quote(image) + " is not instrumented",
                 "name the file that harness instrument wrote");
   ShowOptions show;
+  show.output.format = options.format;
   show.output.path = options.report_path;
   show.output.save_path = options.save_path;
   const auto output = std::make_shared<const ReportOutput>(show.output, std::vector{image, source});
   return [=, table = *table](const Collected& log) {
     const Result result = profiles_of(log, table, image);
     output->finish(result, [&] { return render_result(result, {}, show, *output); });
-    if (output->format() == "text" || output->format() == "md") return;
-    for (const Run& run : result.runs) ReportOutput::log_warnings(run);
+    output->log_warnings(result);
   };
 }
 

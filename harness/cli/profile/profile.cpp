@@ -6,6 +6,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/profile/probed.hpp"
@@ -37,12 +38,10 @@ std::vector<Option> what_to_record(ProfileOptions& options) {
   return {
       {"-d,--detailed", "", "Add modelled cycles, and cache and branch misses",
        [&](Given) { engine.models = true; }},
-      {"-e,--event", "EVENTS", "Model only these; with --sample, the one event to sample",
-       [&](Given list) { parse_event_list(list, options.events); }},
-      {"--cache", "CACHES", "Model these: L1I=32K/8/64,L1D=32K/8/64,LL=8M/16/64",
-       [&](Given list) { engine.caches = parse_caches(list, "--cache"); }},
-      {"--core", "NAME", "Model this core's cycles: cortex-a53, skylake, host",
-       [&](Given name) { engine.core = parse_text("--core", name); }},
+      {"-e,--event", "EVENT,...", "Model only these; with --sample, the one event to sample",
+       [&](Given list) { parse_event_list(list, options.events); }, event_names},
+      cache_option(engine.caches),
+      core_option(engine.core),
       {"--sample", "", "Sample real time, or an event, on this CPU",
        [&](Given) { options.samples = true; }},
       {"-F,--frequency", "N", "Take about N samples a second",
@@ -60,8 +59,6 @@ std::vector<Option> what_to_record(ProfileOptions& options) {
          options.sampling.buffer_pages =
              std::bit_ceil(static_cast<size_t>((parse_bytes("--buffer", size) - 1) / kPage + 1));
        }},
-      {"--no-progress", "", "Show no progress on a terminal",
-       [&](Given) { options.progress = false; }},
   };
 }
 
@@ -78,44 +75,48 @@ void check_profile_options(ProfileOptions& options) {
       throw Error(options.sampling_option + " needs --sample", "add that");
     return;
   }
-  if (backend == Backend::Probe)
-    throw Error("--sample does not go with --backend probe", "drop one of them");
-  if (backend == Backend::Qemu || options.engine.qemu.models) {
-    throw Error(std::string("--sample does not go with ") +
-                    (backend == Backend::Qemu ? "--backend qemu" : "-d"),
-                "drop one of them");
-  }
-  if (options.engine.qemu.caches || !options.engine.qemu.core.empty()) {
-    throw Error("--sample does not go with --cache or --core", "drop one of them");
-  }
+  const qemu::Options& engine = options.engine.qemu;
+  refuse_together(backend == Backend::Probe, "--sample", "--backend probe");
+  refuse_together(backend == Backend::Qemu, "--sample", "--backend qemu");
+  refuse_together(engine.models, "--sample", "-d");
+  refuse_together(engine.caches || !engine.core.empty(), "--sample", "--cache or --core");
   if (options.events.size() > 1)
     throw Error("--sample takes one event", "sample each in a run of its own");
-  if (options.sampling.frequency != 0 && options.sampling.period != 0)
-    throw Error("-F does not go with --period", "drop one of them");
+  refuse_together(options.sampling.frequency != 0 && options.sampling.period != 0, "-F",
+                  "--period");
   if (!options.events.empty()) options.sampling.event = options.events.front();
   backend = Backend::Perf;
 }
 
+Syntax bind_profile(ProfileOptions& options) {
+  const Option backend =
+      backend_option(options.engine.backend,
+                     "qemu (the default); perf, which is --sample; or probe, if it is instrumented",
+                     {Backend::QemuLog});
+  std::vector<Option> output = report_options(options.show.output, true);
+  output.push_back(no_progress_option(options.progress));
+  return {.command = "profile",
+          .description = "Run a program and find its costly functions, call graph and coverage",
+          .usages = {"[--] PROGRAM [ARGS]"},
+          .operands = Operands::Program,
+          .groups = {{"What to record", what_to_record(options)},
+                     running_options(options, backend),
+                     emulator_options(options),
+                     show_options(options.show),
+                     {"Output", std::move(output)}},
+          .examples = {{"Exact instructions, by function", "harness profile ./kernel"},
+                       {"With modelled cycles and misses, as a page",
+                        "harness profile -d --save profile.json -o profile.html ./kernel"},
+                       {"The lines of one function of firmware",
+                        "harness profile --target cortex-m4 --stop-at idle --annotate fir fw.elf"},
+                       {"Real time, by sampling", "harness profile --sample ./kernel 20000"}}};
+}
+
 std::optional<ProfileOptions> parse_profile_options(const Arguments& arguments) {
   ProfileOptions options;
-  Syntax syntax{.command = "profile",
-                .description =
-                    "Run a program and find its costly functions, its call graph and its coverage.",
-                .operands = "[--] PROGRAM [ARGS]",
-                .examples =
-                    "  harness profile ./kernel\n"
-                    "  harness profile -d --save profile.json -o profile.html ./kernel\n"
-                    "  harness profile --target cortex-m4 --annotate main.c fw.elf\n"
-                    "  harness profile --sample ./kernel"};
-  for (const auto& list :
-       {what_to_record(options),
-        launch_options(options, "qemu; perf, which is --sample; or probe, if it is instrumented"),
-        show_options(options.show, true)}) {
-    syntax.options.insert(syntax.options.end(), list.begin(), list.end());
-  }
-  std::optional<Arguments> command = parse_arguments(syntax, arguments);
-  if (!command) return std::nullopt;
-  options.command = std::move(*command);
+  std::optional<Parsed> parsed = parse_arguments(bind_profile(options), arguments);
+  if (!parsed) return std::nullopt;
+  options.command = std::move(parsed->operands);
   check_profile_options(options);
   return options;
 }
@@ -206,6 +207,8 @@ Measurement record(ProfileOptions& options, const Subject& subject,
 
 }  // namespace
 
+Syntax profile_syntax() { return unbound(bind_profile); }
+
 int run_profile(const Arguments& arguments) {
   std::optional<ProfileOptions> options = parse_profile_options(arguments);
   if (!options) return EXIT_SUCCESS;
@@ -225,7 +228,7 @@ int run_profile(const Arguments& arguments) {
     if (!run.profile) refuse_empty(run);
     return render_result(result, {}, options->show, output);
   });
-  if (output.format() != "text" && output.format() != "md") ReportOutput::log_warnings(run);
+  output.log_warnings(result);
   return exit_status_of(supervisor.value(), measurement);
 }
 

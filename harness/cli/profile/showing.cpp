@@ -6,8 +6,9 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/cli/compare_output.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/option_values.hpp"
+#include "harness/cli/terminal.hpp"
 #include "harness/report/compare_markdown.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/compare_text.hpp"
@@ -196,28 +197,27 @@ Result of_one_thread(const Result& result, size_t thread) {
 
 }  // namespace
 
-std::vector<Option> show_options(ShowOptions& options, bool measures) {
-  std::vector<Option> list = {
-      {"--sort", "KEY,...",
-       "Order functions by self or inclusive, and by a metric: inclusive,cycles",
-       [&](Given keys) { options.sort = parse_text("--sort", keys); }},
-      {"--thread", "N", "Show one thread, by its number in the list",
-       [&](Given number) {
-         options.thread = static_cast<size_t>(parse_count("--thread", number, 1));
-       }},
-      {"--function", "NAME", "Show this function's callers, callees and lines",
-       [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
-      {"--annotate", "NAME", "Show the source of a function or a file, with counts",
-       [&](Given name) { options.sources.push_back(parse_text("--annotate", name)); }},
-      {"--disassemble", "NAME", "Show a function's instructions, with counts",
-       [&](Given name) { options.disassemblies.push_back(parse_text("--disassemble", name)); }},
-      {"--search", "FOLDER", "Look there for sources and programs that have moved",
-       [&](Given folder) { options.folders.push_back(parse_text("--search", folder)); }},
-      {"--no-source", "", "Leave source text and code out of an HTML page",
-       [&](Given) { options.with_source = false; }}};
-  const std::vector<Option> output = report_options(options.output, measures);
-  list.insert(list.end(), output.begin(), output.end());
-  return list;
+OptionGroup show_options(ShowOptions& options) {
+  return {
+      "What to show of a profile",
+      {{"--sort", "KEY,...",
+        "Order functions by self or inclusive, and by a metric: inclusive,cycles",
+        [&](Given keys) { options.sort = parse_text("--sort", keys); },
+        one_of({"self", "inclusive", "instructions", "cycles"})},
+       {"--thread", "N", "Show one thread, by its number in the list",
+        [&](Given number) {
+          options.thread = static_cast<size_t>(parse_count("--thread", number, 1));
+        }},
+       {"--function", "NAME", "Show this function's callers, callees and lines",
+        [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
+       {"--annotate", "NAME", "Show the source of a function or a file, with counts",
+        [&](Given name) { options.sources.push_back(parse_text("--annotate", name)); }},
+       {"--disassemble", "NAME", "Show a function's instructions, with counts",
+        [&](Given name) { options.disassemblies.push_back(parse_text("--disassemble", name)); }},
+       {"--search", "DIR", "Look there for sources and programs that have moved",
+        [&](Given folder) { options.folders.push_back(parse_text("--search", folder)); }},
+       {"--no-source", "", "Leave source text and code out of an HTML page",
+        [&](Given) { options.with_source = false; }}}};
 }
 
 void check_show_options(const ShowOptions& options, const ReportOutput& output) {
@@ -233,8 +233,7 @@ void check_show_options(const ShowOptions& options, const ReportOutput& output) 
                              : !options.functions.empty()     ? "--function"
                              : !options.sort.empty()          ? "--sort"
                                                               : nullptr;
-  if (unused != nullptr)
-    throw Error(std::string(unused) + " does not go with --format " + format, "drop one of them");
+  if (unused != nullptr) refuse_together(true, unused, "--format " + format);
 }
 
 std::string render_result(const Result& result, const std::vector<std::string>& origins,

@@ -10,8 +10,7 @@
 namespace harness::cli {
 
 struct ShowOptions {
-  ReportOptions output{
-      .formats = {"text", "md", "csv", "html", "callgrind", "folded", "lcov", "trace"}};
+  ReportOptions output{.formats = all_formats()};
   std::string sort;
   std::optional<size_t> thread;  ///< from 1
   std::vector<std::string> functions;
@@ -22,7 +21,8 @@ struct ShowOptions {
   std::string baseline;
 };
 
-std::vector<Option> show_options(ShowOptions& options, bool measures);
+/// With report_options, these fill in `options`.
+OptionGroup show_options(ShowOptions& options);
 
 /// Throws Error for an option that the format has no use for.
 void check_show_options(const ShowOptions& options, const ReportOutput& output);

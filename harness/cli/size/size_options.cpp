@@ -4,23 +4,18 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/commands.hpp"
 #include "harness/cli/option_values.hpp"
 
 namespace harness::cli {
 namespace {
 
-constexpr const char* kSeeHelp = "see harness size --help";
-
-constexpr const char* kExamples =
-    "  harness size firmware.elf\n"
-    "  harness size firmware.elf --by variable --top 20\n"
-    "  harness size firmware.elf --function main\n"
-    "  harness size firmware.elf --map firmware.map --why malloc\n"
-    "  harness size firmware.elf --limit flash=64K --limit ram=20K\n"
-    "  harness size old.elf new.elf --limit flash=+1%\n";
+std::vector<std::string> grouping_names() {
+  return {"section", "function", "variable", "file", "library"};
+}
 
 std::string parse_grouping(const std::string& text) {
-  const std::vector<std::string> names = {"section", "function", "variable", "file", "library"};
+  const std::vector<std::string> names = grouping_names();
   const std::string given = lower_case(text);
   for (const std::string& name : names) {
     if (given == name || given == (name == "library" ? "libraries" : name + "s")) return name;
@@ -52,10 +47,10 @@ SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& 
   return {name, *origin, length, 0};
 }
 
-std::vector<Option> options_for(SizeOptions& options) {
-  std::vector<Option> list = {
+std::vector<Option> what_to_show(SizeOptions& options) {
+  return {
       {"--by", "WHAT", "One table, by section, function, variable, file or library",
-       [&](Given what) { options.by = parse_grouping(what); }},
+       [&](Given what) { options.by = parse_grouping(what); }, one_of(grouping_names())},
       {"--function", "NAME", "Show a function with all that it can reach",
        [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
       {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
@@ -73,13 +68,12 @@ std::vector<Option> options_for(SizeOptions& options) {
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'",
        [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
   };
-  for (Option& option : report_options(options.report, true)) list.push_back(std::move(option));
-  return list;
 }
 
 void check(const SizeOptions& options) {
   const size_t files = options.files.size();
-  if (files == 0 && options.maps.empty()) throw Error("no file was named", kSeeHelp);
+  if (files == 0 && options.maps.empty())
+    throw Error("no file was named", "name one, as in: harness size fw.elf");
   if (files > 2) throw Error("more than two files were named", "name one, or an old and a new one");
   if (options.maps.size() > std::max<size_t>(files, 1)) {
     throw Error("there are more maps than files", "give --map once for each file");
@@ -100,19 +94,35 @@ void check(const SizeOptions& options) {
   }
 }
 
+Syntax bind_size(SizeOptions& options) {
+  return {
+      .command = "size",
+      .description = "Show where a file's bytes and instructions are, or what grew between two",
+      .usages = {"FILE [NEW_FILE]"},
+      .operands = Operands::Files,
+      .groups = {{"What to show", what_to_show(options)},
+                 {"Output", report_options(options.report, true)}},
+      .examples = {{"Flash and RAM, and what is largest", "harness size fw.elf"},
+                   {"The twenty largest variables", "harness size fw.elf --by variable --top 20"},
+                   {"A function, with all that it can reach",
+                    "harness size fw.elf --function main"},
+                   {"Why something is linked in", "harness size fw.elf --map fw.map --why malloc"},
+                   {"Fail a CI job if it does not fit",
+                    "harness size fw.elf --limit flash=64K --limit ram=128K"},
+                   {"What grew, and whether by too much",
+                    "harness size old.elf fw.elf --limit flash=+1%"}},
+      .has_limits = true};
+}
+
 }  // namespace
+
+Syntax size_syntax() { return unbound(bind_size); }
 
 std::optional<SizeOptions> parse_size_options(const Arguments& arguments) {
   SizeOptions options;
-  const Syntax syntax{"size",
-                      "Show where a file's bytes and instructions are, or what grew between two.",
-                      "FILE [NEW_FILE]",
-                      kExamples,
-                      options_for(options),
-                      true};
-  std::optional<Arguments> operands = parse_arguments(syntax, arguments);
-  if (!operands) return std::nullopt;
-  options.files = std::move(*operands);
+  std::optional<Parsed> parsed = parse_arguments(bind_size(options), arguments);
+  if (!parsed) return std::nullopt;
+  options.files = std::move(parsed->operands);
   if (options.report.most_rows != 0) options.top = options.report.most_rows;
   check(options);
   return options;

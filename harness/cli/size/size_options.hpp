@@ -26,7 +26,7 @@ struct SizeOptions {
   bool group_templates = false;        ///< --group-templates
   bool keep_clones = false;            ///< --keep-clones, of two files
   std::vector<Limit> limits;           ///< --limit
-  ReportOptions report{.formats = {"text", "md", "csv"}, .most_rows = 0};
+  ReportOptions report{.most_rows = 0};
 };
 
 /// Nothing if the help was asked for, and printed. Throws Error for bad usage.

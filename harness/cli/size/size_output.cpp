@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/cli/compare_output.hpp"
+#include "harness/cli/exit_status.hpp"
 #include "harness/cli/size/size_parts.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/report/compare_markdown.hpp"
@@ -11,9 +11,6 @@
 
 namespace harness::cli {
 namespace {
-
-constexpr int kLimitBroke = 1;
-constexpr int kNotJudged = 2;
 
 std::vector<std::string> inputs_of(const SizeOptions& options) {
   std::vector<std::string> inputs = options.files;
@@ -60,7 +57,7 @@ int SizeOutput::finish(const Result& result, const std::string& report,
   if (is_sheet() || goes_to_file(options_.report)) {
     print_to_stderr(render_text(view, painter_for(STDERR_FILENO)));
   }
-  if (verdict->ruling == Ruling::Undecided) return kNotJudged;
+  if (verdict->ruling == Ruling::Undecided) return kFailed;
   return verdict->ruling == Ruling::Broke ? kLimitBroke : EXIT_SUCCESS;
 }
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cli/backend_choice.hpp"
+#include "harness/cli/syntax.hpp"
+
+/// The options that several commands have, so that each is read and described in one way.
+namespace harness::cli {
+
+Option output_option(std::optional<std::string>& path);
+Option save_option(std::optional<std::string>& path);
+Option label_option(std::string& label);
+Option baseline_option(std::string& baseline);
+Option no_progress_option(bool& progress);
+Option timeout_option(std::optional<Duration>& timeout);
+Option env_option(std::vector<std::string>& variables);
+Option stop_at_option(std::string& place);
+Option cache_option(std::optional<Caches>& caches);
+Option core_option(std::string& core);
+
+/// --function, where it chooses what is counted.
+Option counted_function_option(std::string& function);
+
+/// An empty `help` lists the backends. Those `unfit` for the command are not offered.
+Option backend_option(Backend& backend, std::string help = "", std::vector<Backend> unfit = {});
+
+Terms event_names();
+Terms target_names();
+
+}  // namespace harness::cli

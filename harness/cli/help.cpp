@@ -1,0 +1,104 @@
+#include "harness/cli/help.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "harness/base/text.hpp"
+
+namespace harness::cli {
+namespace {
+
+/// `head`, then the words of `text` in lines that start at the column `indent` and fit in 80.
+std::string hanging(std::string head, std::string_view text, size_t indent) {
+  constexpr size_t kWidth = 80;
+  std::string lines;
+  std::string line = std::move(head);
+  if (!line.empty() && line.size() + 2 > indent) lines = std::exchange(line, {}) + "\n";
+  for (const std::string_view word : split(text, ' ')) {
+    if (line.size() > indent && line.size() + 1 + word.size() > kWidth)
+      lines += std::exchange(line, {}) + "\n";
+    line.resize(line.size() > indent ? line.size() + 1 : indent, ' ');
+    line += word;
+  }
+  return lines + line + "\n";
+}
+
+std::vector<std::string> usage_lines(const Syntax& syntax) {
+  const std::string start =
+      "harness " + syntax.command + (syntax.groups.empty() ? "" : " [OPTIONS]");
+  std::vector<std::string> lines;
+  lines.reserve(syntax.usages.size());
+  for (const std::string& usage : syntax.usages)
+    lines.push_back(fmt::format("{} {}", start, usage));
+  return lines.empty() ? std::vector{start} : lines;
+}
+
+std::string heading_of(const Option& option) {
+  std::string heading = option.names.starts_with("--") ? "      " : "  ";
+  for (const char letter : option.names) heading += letter == ',' ? ", " : std::string(1, letter);
+  return option.value_name.empty() ? heading : heading + " " + option.value_name;
+}
+
+std::string exit_statuses(const Syntax& syntax) {
+  if (syntax.operands == Operands::Program) {
+    return "the program's own, or 128 plus the signal that killed it; 124 on --timeout, 125 if "
+           "harness failed, 126 if the program cannot be run, 127 if it is not found.";
+  }
+  return std::string("0 on success, ") + (syntax.has_limits ? "1 if a limit was exceeded, " : "") +
+         "2 for bad input or any other failure.";
+}
+
+}  // namespace
+
+std::string render_help(const Syntax& syntax) {
+  constexpr size_t kHelpColumn = 28;
+  std::string text = hanging("", syntax.description + ".", 0) +
+                     "\nUsage: " + join(usage_lines(syntax), "\n       ") + "\n";
+  for (const OptionGroup& group : syntax.groups) {
+    text += "\n" + group.title + ":\n";
+    for (const Option& option : group.options)
+      text += hanging(heading_of(option), option.help, kHelpColumn);
+  }
+  text += "\nExamples:\n";
+  for (const Example& example : syntax.examples)
+    text += fmt::format("  # {}\n  {}\n", example.purpose, example.command);
+  return text + "\n" + hanging("", "Exit status: " + exit_statuses(syntax), 0);
+}
+
+std::string render_overview(const std::vector<Syntax>& commands) {
+  constexpr size_t kDescriptionColumn = 14;
+  std::string text =
+      "What a program costs on a PC and on ARM, with or without a PMU.\n\n"
+      "Usage: harness COMMAND [OPTIONS]\n"
+      "       harness help [COMMAND]\n"
+      "       harness --version\n\nCommands:\n";
+  for (const Syntax& syntax : commands)
+    text += hanging("  " + syntax.command, syntax.description, kDescriptionColumn);
+  text += "\nExamples:\n";
+  for (const Syntax& syntax : commands) {
+    if (!syntax.examples.empty()) text += "  " + syntax.examples.front().command + "\n";
+  }
+  return text + "\nharness help COMMAND gives a command's options, and more examples.\n";
+}
+
+std::string render_syntax_table(const std::vector<Syntax>& commands) {
+  std::string text;
+  const auto add = [&](const std::vector<std::string>& fields) {
+    text += join(fields, "\t") + "\n";
+  };
+  for (const Syntax& syntax : commands) {
+    add({"command", syntax.command, syntax.description, exit_statuses(syntax)});
+    for (const std::string& usage : usage_lines(syntax)) add({"usage", usage});
+    for (const OptionGroup& group : syntax.groups) {
+      add({"group", group.title});
+      for (const Option& option : group.options)
+        add({"option", option.names, option.value_name, option.help});
+    }
+    for (const Example& example : syntax.examples)
+      add({"example", example.purpose, example.command});
+  }
+  return text;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cli/syntax.hpp"
+
+namespace harness::cli {
+
+/// `harness COMMAND --help`.
+std::string render_help(const Syntax& syntax);
+
+/// `harness --help`.
+std::string render_overview(const std::vector<Syntax>& commands);
+
+/// `harness __syntax`, from which packaging/generate makes the manual page and the reference: a
+/// line for each thing that the help says, with its kind and its fields between tabs.
+std::string render_syntax_table(const std::vector<Syntax>& commands);
+
+}  // namespace harness::cli

@@ -1,0 +1,5 @@
+# What a new user meets: the help and its examples, the manual page, completion, and mistakes.
+
+if(HARNESS_LLVM)
+  harness_script_tests(help manuals completion)
+endif()
