@@ -56,7 +56,12 @@ void check_values(const Syntax& syntax, const Arguments& words) {
     if (wanted.empty() && read.value_at)
       throw Error(read.name + " takes no value", "give it alone");
     if (wanted.empty()) continue;
-    if (read.value_at ? *read.value_at == word.size() : ++index == words.size())
+    // "--save --mix" is no wish for a file of that name.
+    const auto is_missing = [&](size_t next) {
+      return next == words.size() ||
+             ((wanted == "FILE" || wanted == "DIR") && find_option(syntax, words[next]) != nullptr);
+    };
+    if (read.value_at ? *read.value_at == word.size() : is_missing(++index))
       throw Error(read.name + " needs a value", "give it as " + read.name + " " + wanted);
   }
 }

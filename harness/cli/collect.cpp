@@ -24,8 +24,7 @@ uint64_t parse_reports(const std::string& text) {
   if (text == "all") return CaptureOptions::kAllReports;
   const auto count = parse_number<uint64_t>(trim(text));
   if (count && *count != 0) return *count;
-  throw Error("bad value " + quote(text) + " for --reports",
-              "give a whole number from 1 up, or all");
+  reject_value("--reports", text, "a whole number from 1 up, or all");
 }
 
 std::vector<Option> what_to_read(CollectOptions& options) {

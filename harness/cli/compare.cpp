@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,42 +22,6 @@ size_t usable_cpus() {
   if (::sched_getaffinity(0, sizeof set, &set) != 0) return 1;
   return static_cast<size_t>(CPU_COUNT(&set));
 }
-
-/// A line on the terminal that names what is under way, and is wiped at the end.
-class StatusLine {
- public:
-  StatusLine(bool wanted, std::string activity, size_t total)
-      : is_shown_(wanted && Progress::possible()), activity_(std::move(activity)), total_(total) {}
-
-  void begin(const std::string& label) {
-    const std::lock_guard lock(mutex_);
-    running_.push_back(label);
-    draw();
-  }
-
-  void end(const std::string& label) {
-    const std::lock_guard lock(mutex_);
-    std::erase(running_, label);
-    ++done_;
-    draw();
-  }
-
- private:
-  void draw() const {
-    if (!is_shown_) return;
-    const std::string text =
-        fmt::format("[{}/{}] {} {}", done_, total_, activity_, printable(join(running_, ", ")));
-    // Wrapping is off meanwhile, so that a long line stays one line.
-    print_to_stderr(running_.empty() ? "\r\x1b[K" : "\r\x1b[K\x1b[?7l" + text + "\x1b[?7h\r");
-  }
-
-  bool is_shown_;
-  std::string activity_;
-  size_t total_;
-  size_t done_ = 0;
-  Words running_;
-  std::mutex mutex_;
-};
 
 /// Does `work` for each entry, `jobs` at a time. An entry for which it throws has failed.
 void for_each(const std::vector<Entry*>& entries, size_t jobs, StatusLine& status,
@@ -169,12 +132,6 @@ bool keep_what_is_measured(std::vector<Entry>& entries) {
   return has_any;
 }
 
-/// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
-[[noreturn]] void die_of(int signal) {
-  ::raise(signal);
-  throw Error("interrupted by " + signal_name(signal), "");
-}
-
 void make_keep_folder(const std::string& folder) {
   if (::mkdir(folder.c_str(), 0777) == 0) return;
   if (errno == EEXIST && ::access((folder + "/.").c_str(), W_OK) == 0) return;
@@ -197,15 +154,15 @@ int run_compare(const Arguments& arguments) {
 
   const auto is_result = [](const Input& input) { return input.kind == Input::Kind::Result; };
   std::vector<Entry> entries;
-  std::optional<int> interrupt;
+  std::exception_ptr interrupt;
   if (std::all_of(inputs.begin(), inputs.end(), is_result)) {
     for (const Input& input : inputs) add_saved_runs(input, entries);
   } else {
     try {
       measure(*options, inputs, entries);
-    } catch (const Interrupted& interrupted) {
-      interrupt = interrupted.signal;
-      if (!keep_what_is_measured(entries)) die_of(*interrupt);
+    } catch (const Interrupted&) {
+      if (!keep_what_is_measured(entries)) throw;
+      interrupt = std::current_exception();
     }
     print_messages(entries);
   }
@@ -217,7 +174,7 @@ int run_compare(const Arguments& arguments) {
   }
 
   const int status = output.finish(result, origins);
-  if (interrupt) die_of(*interrupt);
+  if (interrupt) std::rethrow_exception(interrupt);
   return status;
 }
 

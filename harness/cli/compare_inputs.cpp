@@ -73,7 +73,12 @@ Input read_input(const std::string& path) {
     throw Error(quote(path) + " is a script",
                 "name its interpreter's file, and the script after --");
   }
-  return {.kind = Kind::Result, .path = path, .runs = read_result_file(path).runs};
+  try {
+    return {.kind = Kind::Result, .path = path, .runs = read_result_file(path).runs};
+  } catch (const Error&) {
+    if (!start.empty()) refuse_image(path);
+    throw;
+  }
 }
 
 /// An option that says how to measure, if one was given.
@@ -132,7 +137,7 @@ std::string read_standard_input(const CompareOptions& options) {
   // A pipe that nobody closes, as some CI systems give, must not hold us up.
   int waiting = 0;
   if (S_ISFIFO(status.st_mode) && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
-    print_to_stderr("harness: the pipe on standard input is not read; --input - passes it on\n");
+    print_warning("the pipe on standard input is not read; --input - passes it on");
   }
   return "";
 }

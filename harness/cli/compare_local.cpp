@@ -19,8 +19,6 @@ constexpr mode_t kProgramMode = 0777;
 constexpr const char* kHeapCalls = "HARNESS_HEAP_CALLS";
 constexpr const char* kMostHeapCalls = "10000";
 
-bool is_native(Backend backend) { return backend == Backend::Perf || backend == Backend::Probe; }
-
 /// Why the target's programs cannot be emulated, if they cannot.
 std::optional<std::string> emulator_problem(const Target& target) {
   try {
@@ -59,7 +57,7 @@ std::string file_name_for(const Entry& entry) {
 
 bool runs_on_this_cpu(const CompareOptions& options, const Entry& entry) {
   if (entry.machine || is_bare_metal(*entry.target)) return false;
-  if (options.backend != Backend::Auto) return is_native(options.backend);
+  if (options.backend != Backend::Auto) return reads_counters(options.backend);
   // A user's own target stands for another machine.
   return entry.target == host_target() ||
          (host_target() != nullptr && entry.target->base == host_target()->name &&
@@ -177,7 +175,7 @@ void LocalBench::measure_first(Entry& entry, Backend backend) {
   Outcome outcome;
   Run run = stat(entry, entry.folder, options, outcome);
   // The usual model keeps the C library's choices alike, so another is taken only if need be.
-  const bool has_newer_cpu = !is_native(backend) && !is_bare_metal(*entry.target) &&
+  const bool has_newer_cpu = !reads_counters(backend) && !is_bare_metal(*entry.target) &&
                              entry.target->base.empty() && entry.target->name.starts_with('a');
   if (run.signal == SIGILL && has_newer_cpu) {
     append(options, {"--cpu", "max"});
@@ -197,7 +195,7 @@ void LocalBench::prepare(Entry& entry) {
   if (options_.memory) measure_size(entry);
   if (entry.machine) return;
   const Backend backend = first_backend(entry);
-  if (!is_native(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
+  if (!reads_counters(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
   if (options_.memory && backend == Backend::Qemu && is_worth_timing(entry.run))
     measure_memory(entry);
 }
@@ -205,7 +203,7 @@ void LocalBench::prepare(Entry& entry) {
 void LocalBench::time(Entry& entry) {
   if (!has_pmu_) has_pmu_ = perf_event::prove_pmu().counts;
   const Backend backend = first_backend(entry);
-  if (is_native(backend)) measure_first(entry, backend);
+  if (reads_counters(backend)) measure_first(entry, backend);
   for (const Pass pass : timed_passes(options_, entry)) {
     if (!is_worth_timing(entry.run)) return;
     try {
@@ -217,7 +215,7 @@ void LocalBench::time(Entry& entry) {
       warn(entry.run, std::string("not timed: ") + error.what());
     }
   }
-  if (backend != options_.backend && is_native(backend) && has_event_to_emulate(options_)) {
+  if (backend != options_.backend && reads_counters(backend) && has_event_to_emulate(options_)) {
     warn(entry.run, "not counted exactly: " + emulator_problem(*entry.target).value_or(""));
   }
 }

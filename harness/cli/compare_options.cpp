@@ -140,7 +140,7 @@ void check_combination(const CompareOptions& compare) {
     throw Error("nothing to compare",
                 "name sources, programs or results, as in: harness compare kernel.c --opt O0,O3");
   }
-  const bool is_native = compare.backend == Backend::Perf || compare.backend == Backend::Probe;
+  const bool is_native = reads_counters(compare.backend);
   const char* const backend =
       compare.backend == Backend::Perf ? "--backend perf" : "--backend probe";
   refuse_together(is_native && !compare.function.empty(), "--function", backend);

@@ -126,8 +126,7 @@ void name_clocks(Run& run) {
 }  // namespace
 
 std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry) {
-  const bool is_exact = options.backend == Backend::Qemu || options.backend == Backend::QemuLog;
-  if (is_exact || is_bare_metal(*entry.target)) return {};
+  if (emulates(options.backend) || is_bare_metal(*entry.target)) return {};
   if (options.repeats == 0) return {};
   if (entry.probe_folder.empty()) return {Pass::Timed};
   return {Pass::Timed, Pass::Regions};
@@ -135,10 +134,9 @@ std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry
 
 Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass, Backend backend) {
   if (pass != Pass::First && backend != Backend::Probe) backend = Backend::Perf;
-  const bool is_native = backend == Backend::Perf || backend == Backend::Probe;
   Words words = {"--backend", name_of(backend), "--no-progress", "-o", "/dev/null"};
-  append(words,
-         is_native ? native_options(options, backend) : exact_options(options, entry, backend));
+  append(words, reads_counters(backend) ? native_options(options, backend)
+                                        : exact_options(options, entry, backend));
   append(words, launch_words(options, entry));
   if (pass == Pass::First || is_bare_metal(*entry.target)) return words;
   append(words, {"-r", std::to_string(options.repeats), "--warmup", "1"});

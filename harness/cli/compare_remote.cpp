@@ -6,15 +6,14 @@
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_passes.hpp"
+#include "harness/cli/exit_status.hpp"
+#include "harness/cli/launch.hpp"
 
 namespace harness::cli {
 namespace {
 
 using namespace std::chrono_literals;
 using Reports = std::vector<ssh::StepReport>;
-
-constexpr int kCannotExecute = 126;
-constexpr int kNotFound = 127;
 
 std::vector<Pass> all_passes(const CompareOptions& options, const Entry& entry) {
   std::vector<Pass> passes = timed_passes(options, entry);
@@ -53,14 +52,15 @@ Run read_harness_reports(const CompareOptions& options, const Entry& entry,
 
 /// The first is the warm-up.
 std::vector<ssh::Step> probe_steps(const CompareOptions& options) {
-  const bool is_exact = options.backend == Backend::Qemu || options.backend == Backend::QemuLog;
+  const bool is_exact = emulates(options.backend);
   if (is_exact || !options.function.empty()) {
     throw Error("exact counts need harness on that machine, and it is not on its PATH",
                 "install it there, or drop " + std::string(is_exact ? "--backend" : "--function"));
   }
   Words command;
   if (!options.pin.empty()) command = {"taskset", "-c", options.pin};
-  append(command, {"env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"});
+  append(command, {"env", "-i"});
+  append(command, clean_environment());
   append(command, options.variables);
   if (!options.events.empty()) {
     command.push_back("HARNESS_EVENTS=" + join(options.events, ",") + ",time");
@@ -74,7 +74,7 @@ std::vector<ssh::Step> probe_steps(const CompareOptions& options) {
 
 Run read_probe_report(const ssh::StepReport& report) {
   const Outcome& outcome = report.outcome;
-  if (report.result.empty() && (outcome.status == kCannotExecute || outcome.status == kNotFound)) {
+  if (report.result.empty() && (outcome.status == kNotExecutable || outcome.status == kNotFound)) {
     throw Error("the program did not start: " + printable(trim(outcome.messages)),
                 "link it statically, and let that machine's $TMPDIR or /tmp allow programs");
   }

@@ -56,8 +56,6 @@ std::vector<Finding> diagnose_tools() {
     }
   } catch (const Error& error) {
     findings.push_back({"temporary folder", State::Missing, error.cause(), error.remedy()});
-  } catch (const Interrupted& interrupted) {
-    ::raise(interrupted.signal);
   }
   const std::optional<std::string> ssh = find_program("ssh");
   findings.push_back(ssh ? Finding{"ssh", State::Works, *ssh}

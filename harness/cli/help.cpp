@@ -2,26 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "harness/base/text.hpp"
+#include "harness/report/table.hpp"
 
 namespace harness::cli {
 namespace {
 
 /// `head`, then the words of `text` in lines that start at the column `indent` and fit in 80.
-std::string hanging(std::string head, std::string_view text, size_t indent) {
+std::string hanging(const std::string& head, std::string_view text, size_t indent) {
   constexpr size_t kWidth = 80;
-  std::string lines;
-  std::string line = std::move(head);
-  if (!line.empty() && line.size() + 2 > indent) lines = std::exchange(line, {}) + "\n";
-  for (const std::string_view word : split(text, ' ')) {
-    if (line.size() > indent && line.size() + 1 + word.size() > kWidth)
-      lines += std::exchange(line, {}) + "\n";
-    line.resize(line.size() > indent ? line.size() + 1 : indent, ' ');
-    line += word;
-  }
-  return lines + line + "\n";
+  const std::string new_line = "\n" + std::string(indent, ' ');
+  const bool has_own_line = !head.empty() && head.size() + 2 > indent;
+  return head + (has_own_line ? new_line : std::string(indent - head.size(), ' ')) +
+         join(wrapped(text, kWidth - indent), new_line) + "\n";
 }
 
 std::vector<std::string> usage_lines(const Syntax& syntax) {

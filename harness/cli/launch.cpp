@@ -62,9 +62,7 @@ OptionGroup emulator_options(LaunchOptions& launch) {
 
 Subject subject_of(const LaunchOptions& launch, Job job) {
   job.timeout = launch.timeout;
-  job.environment = launch.clean_environment
-                        ? Environment{"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}
-                        : current_environment();
+  job.environment = launch.clean_environment ? clean_environment() : current_environment();
   for (const std::string& entry : launch.variables) set_variable(job.environment, entry);
   Subject subject = find_subject(launch.command, launch.target, std::move(job));
   const char* const for_linux = !subject.job.pids.empty()             ? "-p"

@@ -19,6 +19,9 @@ struct LaunchOptions {
   EngineOptions engine;
 };
 
+/// That of --clean-env.
+inline Environment clean_environment() { return {"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}; }
+
 /// With emulator_options, these fill in `launch`, but for its command.
 OptionGroup running_options(LaunchOptions& launch, Option backend);
 OptionGroup emulator_options(LaunchOptions& launch);

@@ -2,10 +2,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <exception>
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/base/workspace.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/completion.hpp"
@@ -16,13 +18,13 @@
 namespace harness::cli {
 namespace {
 
-struct Command {
+struct Subcommand {
   std::string_view name;
   Syntax (*syntax)();
   int (*run)(const Arguments&);
 };
 
-constexpr std::array<Command, 10> kCommands = {{
+constexpr std::array<Subcommand, 10> kCommands = {{
     {"stat", stat_syntax, run_stat},
     {"compare", compare_syntax, run_compare},
     {"profile", profile_syntax, run_profile},
@@ -39,7 +41,7 @@ constexpr std::array<Command, 10> kCommands = {{
 std::vector<Syntax> all_syntaxes() {
   std::vector<Syntax> syntaxes;
   syntaxes.reserve(kCommands.size());
-  for (const Command& command : kCommands) syntaxes.push_back(command.syntax());
+  for (const Subcommand& command : kCommands) syntaxes.push_back(command.syntax());
   return syntaxes;
 }
 
@@ -52,9 +54,9 @@ std::string owners_of(const std::string& option) {
   return names.empty() ? "" : "it belongs to " + join(names, ", ");
 }
 
-const Command& command_named(const std::string& name) {
+const Subcommand& command_named(const std::string& name) {
   std::vector<std::string> names = {"help", "--help", "--version"};
-  for (const Command& command : kCommands) {
+  for (const Subcommand& command : kCommands) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
@@ -81,7 +83,7 @@ std::optional<std::string> own_answer(const std::string& first, const Arguments&
   return render_help(command_named(rest.front()).syntax());
 }
 
-int run_command(const Command& command, const Arguments& arguments) {
+int run_command(const Subcommand& command, const Arguments& arguments) {
   try {
     return command.run(arguments);
   } catch (const UnknownOption& error) {
@@ -92,7 +94,7 @@ int run_command(const Command& command, const Arguments& arguments) {
   }
 }
 
-int failure_status(const Command* command, Failure failure) {
+int failure_status(const Subcommand* command, Failure failure) {
   if (command == nullptr || command->syntax().operands != Operands::Program) return kFailed;
   if (failure == Failure::NotFound) return kNotFound;
   return failure == Failure::NotExecutable ? kNotExecutable : kHarnessFailed;
@@ -107,7 +109,7 @@ void reserve_standard_descriptors() {
 }
 
 int run(const Arguments& arguments) {
-  const Command* command = nullptr;
+  const Subcommand* command = nullptr;
   try {
     if (arguments.empty()) {
       print_to_stderr(render_overview(all_syntaxes()));
@@ -120,6 +122,10 @@ int run(const Arguments& arguments) {
     }
     command = &command_named(arguments.front());
     return run_command(*command, rest);
+  } catch (const Interrupted& interrupted) {
+    // A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
+    ::raise(interrupted.signal);
+    return 128 + interrupted.signal;
   } catch (const std::exception& exception) {
     print_to_stderr("harness: " + printable(exception.what()) + "\n");
     const auto* const error = dynamic_cast<const Error*>(&exception);

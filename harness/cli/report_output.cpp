@@ -13,10 +13,8 @@ namespace harness::cli {
 std::vector<Option> report_options(ReportOptions& options, bool measures) {
   std::vector<Option> list = {
       {"--top", "N", "Show this many rows of each list",
-       [&](Given count) {
-         options.most_rows = static_cast<size_t>(parse_count("--top", count, 1));
-       }},
-      {"--all", "", "Show every row", [&](Given) { options.most_rows = SIZE_MAX; }},
+       [&](Given count) { options.top = static_cast<size_t>(parse_count("--top", count, 1)); }},
+      {"--all", "", "Show every row", [&](Given) { options.top = SIZE_MAX; }},
       format_option(options.formats, options.format),
       output_option(options.path)};
   if (!measures) return list;

@@ -18,8 +18,11 @@ struct ReportOptions {
   std::optional<std::string> path;
   std::optional<std::string> save_path;
   std::string label;
-  size_t most_rows = 10;  ///< SIZE_MAX for --all
+  std::optional<size_t> top;  ///< SIZE_MAX for --all
 };
+
+/// The rows of each list of a profile, or of memory.
+inline size_t most_rows(const ReportOptions& options) { return options.top.value_or(10); }
 
 /// --format, -o, --top and --all; and, for a command that measures, --save and --label.
 std::vector<Option> report_options(ReportOptions& options, bool measures);

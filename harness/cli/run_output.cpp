@@ -60,9 +60,15 @@ RunOutput::RunOutput(OutputOptions options, const std::string& input)
   check_options(options_, input);
   if (!for_machines())
     format_ = choose_format(table_formats(), options_.format, options_.report_path);
+  const bool is_like_perf = options_.stream == STDERR_FILENO;
+  // A result on standard output has that to itself.
+  if (options_.save_path == "/dev/stdout") {
+    if (options_.report_path == options_.save_path) options_.report_path.reset();
+    options_.stream = STDERR_FILENO;
+  }
   if (options_.report_path) {
     report_file_.emplace(*options_.report_path, options_.append);
-    if (options_.stream == STDERR_FILENO && format_ == "text") preamble_ = started_on();
+    if (is_like_perf && format_ == "text") preamble_ = started_on();
   }
   if (options_.save_path) result_file_.emplace(*options_.save_path);
 }
@@ -82,9 +88,7 @@ std::string RunOutput::render(const StatView& view) const {
 
 void RunOutput::write(const std::string& text) {
   if (report_file_) return report_file_->write(std::exchange(preamble_, {}) + text);
-  // A result on standard output has that to itself.
-  const bool to_stdout = options_.stream == STDOUT_FILENO && options_.save_path != "/dev/stdout";
-  to_stdout ? print(text) : print_to_stderr(text);
+  options_.stream == STDOUT_FILENO ? print(text) : print_to_stderr(text);
 }
 
 void RunOutput::write_interval(Duration elapsed, const std::vector<Counter>& counters) {

@@ -1,5 +1,6 @@
 #include "harness/cli/subject.hpp"
 
+#include <elf.h>
 #include <fmt/core.h>
 
 #include "backends/qemu/system/backend.hpp"
@@ -12,8 +13,8 @@
 namespace harness::cli {
 namespace {
 
-void refuse_image(const std::string& path) {
-  if (!is_object_file(path) && !lower_case(path).ends_with(".bin")) return;
+/// With the words that `size` has for the file.
+void require_elf(const std::string& path) {
   try {
     open_elf(path);
   } catch (const Error& error) {
@@ -31,14 +32,19 @@ std::string locate_program(const std::string& name) {
       Failure::NotFound);
 }
 
-/// An object file, or an image for a flash programmer, is told as what it is: no chmod makes it
-/// run.
+/// No chmod makes an image or an object file run, so they are told as what they are.
 Executable resolve_program(const std::string& path, const std::vector<std::string>& command) {
   try {
-    return resolve_executable(path, command, PlainText::RunWithShell);
+    Executable program = resolve_executable(path, command, PlainText::RunWithShell);
+    // objcopy leaves a .hex executable, and the shell would run its lines.
+    if (program.path != path && is_object_file(path)) require_elf(path);
+    return program;
   } catch (const Error& error) {
-    if (error.failure() == Failure::NotExecutable) refuse_image(path);
-    throw;
+    if (error.failure() != Failure::NotExecutable) throw;
+    refuse_image(path);
+    const std::optional<ElfFile> elf = ElfFile::open(path);
+    if (!elf || elf->type() != ET_REL) throw;
+    throw Error(quote(path) + " is an object file, not a program", "link it", error.failure());
   }
 }
 
@@ -61,6 +67,10 @@ const Target* board_for(const std::string& name, const Target* wanted) {
 }
 
 }  // namespace
+
+void refuse_image(const std::string& path) {
+  if (is_object_file(path) || lower_case(path).ends_with(".bin")) require_elf(path);
+}
 
 Subject find_subject(const std::vector<std::string>& command, const Target* wanted, Job job) {
   Subject subject{.job = std::move(job)};

@@ -25,6 +25,9 @@ inline bool is_firmware(const Subject& subject) {
 /// no target. Throws Error if it cannot be run, or is for another target.
 Subject find_subject(const std::vector<std::string>& command, const Target* wanted, Job job);
 
+/// Throws Error for a file that holds code but is no ELF file, such as a .hex or a .bin.
+void refuse_image(const std::string& path);
+
 Facts describe_build(const Executable& program);
 
 }  // namespace harness::cli

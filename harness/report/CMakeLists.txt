@@ -1,9 +1,8 @@
 harness_layer(report
-  SOURCES change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp compare_text.cpp
-          compare_view.cpp brief_name.cpp document.cpp
-          figures.cpp gate_view.cpp markup.cpp perf_formats.cpp stat_text.cpp
-          stat_view.cpp table.cpp
-  USES base model analysis)
+  SOURCES brief_name.cpp change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp
+          compare_text.cpp compare_view.cpp document.cpp figures.cpp gate_view.cpp markup.cpp
+          perf_formats.cpp stat_text.cpp stat_view.cpp table.cpp
+  USES base binary model analysis)
 
 if(HARNESS_LLVM)
   add_subdirectory(size)

@@ -4,6 +4,7 @@
 
 #include "harness/analysis/function_changes.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
 #include "harness/model/profile.hpp"
 #include "harness/report/brief_name.hpp"
 
@@ -33,6 +34,29 @@ std::string calls_change(const FunctionChange& change) {
              : with_commas(*change.before->calls) + " to " + now;
 }
 
+/// Whether the own time of all that ran under a change's `name` is within the doubt of what its
+/// probes cost.
+bool is_too_short(const Run& run, const std::string& name) {
+  if (!run.profile->is_probed) return false;
+  bool has_any = false;
+  for (size_t index = 0; index < run.functions.size(); ++index) {
+    const Function& function = run.functions[index];
+    const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
+    if (function.calls.value_or(0) == 0 ||
+        (function.name != name && demangle(parent_symbol(symbol)) != name &&
+         plain_name(symbol) != name))
+      continue;
+    if (!run.profile->bodies[index].is_too_short) return false;
+    has_any = true;
+  }
+  return has_any;
+}
+
+Cell self_cell(const std::optional<FunctionChange::Side>& side, bool too_short) {
+  if (too_short) return {"too short", Style::Faint};
+  return {side ? with_commas(side->self) : "-"};
+}
+
 }  // namespace
 
 std::optional<Document::Part> changes_part(const Side& baseline, const Side& side) {
@@ -46,15 +70,21 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
   const std::vector<FunctionChange> changes = function_changes(*baseline.run, *side.run, metric);
   int64_t total = 0;
   int64_t rest = 0;
+  bool has_short = false;
   for (const FunctionChange& change : changes) {
     total += change.growth;
     if (part.grid.rows.size() == kMostChanges) {
       rest += change.growth;
       continue;
     }
-    part.grid.rows.push_back({growth_cell(change.growth),
-                              {change.before ? with_commas(change.before->self) : "-"},
-                              {change.after ? with_commas(change.after->self) : "-"},
+    const bool was_short = is_too_short(*baseline.run, change.name);
+    const bool is_short = is_too_short(*side.run, change.name);
+    has_short = has_short || was_short || is_short;
+    part.grid.rows.push_back({was_short || is_short
+                                  ? Cell{"~" + signed_text(change.growth), Style::Faint}
+                                  : growth_cell(change.growth),
+                              self_cell(change.before, was_short),
+                              self_cell(change.after, is_short),
                               {calls_change(change), Style::Faint},
                               {brief_name(change.name)}});
   }
@@ -75,6 +105,9 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
                             {with_commas(total_of(*side.run, metric))},
                             {},
                             {"total", Style::Bold}});
+  if (has_short)
+    part.notes.emplace_back(
+        "too short: within the doubt of what its probes cost, so its change is rough");
   if (side.run->profile->samples) part.notes.emplace_back("these are estimates, from samples");
   return part;
 }
@@ -101,7 +134,9 @@ std::string culprits_of(const Check& check, const Side& baseline) {
     if (names.size() == kMostCulprits ||
         (change.growth < 0) != (check.limit->is_floor && check.quantity->name != "ipc"))
       continue;
-    names.push_back(brief_name(change.name) + " (" + signed_text(change.growth) + ")");
+    const bool is_rough = is_too_short(before, change.name) || is_too_short(after, change.name);
+    names.push_back(brief_name(change.name) + " (" + signed_text(change.growth) +
+                    (is_rough ? ", too short to time)" : ")"));
   }
   if (names.empty()) return "";
   return fmt::format("in {} of {}{}: {}", metric, check.side->name,

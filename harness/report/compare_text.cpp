@@ -216,20 +216,11 @@ class TableWriter {
 /// `text` after `lead`, folded between words and indented below it.
 std::string folded(const std::string& lead, const std::string& text, size_t width,
                    const Painter& painter) {
-  size_t indent = shown_width(lead);
-  std::string lines;
-  std::string line;
-  for (const std::string_view word : split(text, ' ')) {
-    if (!line.empty() && indent + shown_width(line) + shown_width(word) > width) {
-      line.pop_back();
-      indent = std::max(shown_width(lead), kIndent);
-      lines += painter.paint(line, Style::Faint) + "\n" + std::string(indent, ' ');
-      line.clear();
-    }
-    line += std::string(word) + " ";
-  }
-  line.pop_back();
-  return painter.paint(lead, Style::Faint) + lines + painter.paint(line, Style::Faint) + "\n";
+  const size_t indent = std::max(shown_width(lead), kIndent);
+  std::vector<std::string> lines =
+      wrapped(text, width - std::min(width, indent), indent - shown_width(lead));
+  for (std::string& line : lines) line = painter.paint(line, Style::Faint);
+  return painter.paint(lead, Style::Faint) + join(lines, "\n" + std::string(indent, ' ')) + "\n";
 }
 
 /// These stay on one line each, for logs to be searched.

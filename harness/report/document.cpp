@@ -1,6 +1,13 @@
 #include "harness/report/document.hpp"
 
+#include "harness/base/text.hpp"
+
 namespace harness {
+
+void note_more(size_t all, Document::Part& part) {
+  if (all <= part.grid.rows.size()) return;
+  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
+}
 
 std::string render_text(const Document::Part& part, const Painter& painter) {
   std::string text;

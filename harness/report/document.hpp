@@ -21,6 +21,9 @@ struct Document {
   std::vector<std::string> warnings;
 };
 
+/// Says how many of `all` rows the part lacks, if it lacks any.
+void note_more(size_t all, Document::Part& part);
+
 std::string render_text(const Document::Part& part, const Painter& painter);
 std::string render_markdown(const Document::Part& part);
 

@@ -5,21 +5,20 @@
 #include "harness/base/text.hpp"
 
 namespace harness {
-namespace {
 
-std::string csv_field(std::string_view raw, bool is_number) {
+std::string csv_field(std::string_view raw, bool is_number, std::string_view separator) {
   std::string text = printable(raw);
   const size_t first = text.find_first_not_of(' ');
   if (!is_number && first != std::string::npos && text.find_first_of("=+-@") == first)
     text.insert(0, "'");
   // Where the list separator is a semicolon, a spreadsheet starts a cell there.
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  const bool splits =
+      separator.empty() ? text.find_first_of(",;") != std::string::npos : contains(text, separator);
+  if (!splits && !contains(text, "\"")) return text;
   std::string field = "\"";
   for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
   return field + "\"";
 }
-
-}  // namespace
 
 std::string markdown_text(std::string_view text) {
   const std::string line = printable(text);

@@ -25,6 +25,9 @@ struct Grid {
 std::string render_grid(const Grid& grid, const Painter& painter);
 std::string render_markdown(const Grid& grid);
 
+/// One field, which is no formula to a spreadsheet. Without a `separator`, any spreadsheet's.
+std::string csv_field(std::string_view raw, bool is_number, std::string_view separator = "");
+
 /// RFC 4180 with LF line ends. Text that a spreadsheet would take for a formula follows a "'".
 std::string render_csv(const Grid& grid);
 

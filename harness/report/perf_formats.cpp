@@ -4,6 +4,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/model/result_json.hpp"
+#include "harness/report/markup.hpp"
 
 namespace harness {
 namespace {
@@ -23,16 +24,6 @@ std::string source_text(const CounterRow& row) {
   if (row.bound == Bound::None || !row.value) return std::string(to_string(row.source));
   return row.bound == Bound::Neither ? "approximate"
                                      : fmt::format("{}-bound", to_string(row.bound));
-}
-
-/// A name stays one field, and is no formula to a spreadsheet.
-std::string name_field(std::string_view name, std::string_view separator) {
-  std::string text = printable(name);
-  if (text.find_first_of("=+-@") == 0) text.insert(0, "'");
-  if (text.find(separator) == std::string::npos && text.find('"') == std::string::npos) return text;
-  std::string field = "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + "\"";
 }
 
 /// The totals, and then each region's counters under the name EVENT@REGION.
@@ -57,7 +48,7 @@ std::string render_perf_csv(const StatView& view, std::string_view separator) {
     std::vector<std::string> fields;
     if (view.interval_end) fields.push_back(fmt::format("{:16.9f}", *view.interval_end));
     fields.insert(fields.end(), {value_text(row, is_whole(row) ? 0 : 2), row.unit,
-                                 name_field(row.name, separator)});
+                                 csv_field(row.name, false, separator)});
     if (view.repeated) {
       fields.push_back(row.error_percent ? fmt::format("{:.2f}%", *row.error_percent) : "");
     }

@@ -45,6 +45,17 @@ size_t shown_width(std::string_view text) {
   return width;
 }
 
+std::vector<std::string> wrapped(std::string_view text, size_t width, size_t more_at_first) {
+  std::vector<std::string> lines(1);
+  for (const std::string_view word : split(text, ' ')) {
+    const size_t room = lines.size() == 1 ? width + more_at_first : width;
+    if (!lines.back().empty() && shown_width(lines.back()) + shown_width(word) >= room)
+      lines.emplace_back();
+    lines.back().append(lines.back().empty() ? "" : " ").append(word);
+  }
+  return lines;
+}
+
 std::string Painter::paint(std::string_view text, Style style) const {
   constexpr std::array<std::string_view, 6> kCodes = {"", "1", "2", "32", "33", "31"};
   if (!colour_ || style == Style::Plain || text.empty()) return printable(text);

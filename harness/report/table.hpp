@@ -11,6 +11,9 @@ enum class Style { Plain, Bold, Faint, Good, Caution, Bad };
 /// The columns that `text` takes on a terminal, once it is made safe.
 size_t shown_width(std::string_view text);
 
+/// `text` folded between words into lines of `width` columns; the first has `more_at_first` more.
+std::vector<std::string> wrapped(std::string_view text, size_t width, size_t more_at_first = 0);
+
 /// Makes text safe for a terminal, and colours it if asked to.
 class Painter {
  public:

@@ -22,9 +22,9 @@ FILES = """
     cp "$ROOT/tests/help/kernel.c" .
     gcc -O1 -g -I"$ROOT" kernel.c "$ROOT/harness/harness.c" -o kernel
     aarch64-linux-gnu-gcc -O1 -static -I"$ROOT" -DHARNESS_MARKERS_ONLY kernel.c -o kernel-aarch64
-    arm-none-eabi-gcc $COMPILE -O1 -g -I"$ROOT" -DHARNESS_MARKERS_ONLY -c kernel.c -o fw.o
-    arm-none-eabi-gcc $COMPILE -O1 -c "$ROOT/backends/boards/cortex-m4/board.c"
-    arm-none-eabi-gcc @link.args fw.o -Wl,-Map=fw.map,--cref -o fw.elf
+    arm-none-eabi-gcc $CFLAGS -O1 -g -I"$ROOT" -DHARNESS_MARKERS_ONLY -c kernel.c -o fw.o
+    arm-none-eabi-gcc $CFLAGS -O1 -c "$ROOT/backends/boards/cortex-m4/board.c"
+    arm-none-eabi-gcc $CFLAGS fw.o $LDFLAGS -Wl,-Map=fw.map,--cref -o fw.elf
     cp fw.elf old.elf
     harness stat --clean-env --backend qemu --save base.json ./kernel
     cp base.json new.json
@@ -39,11 +39,11 @@ class HelpExamplesTest(unittest.TestCase):
         ssh.parent.mkdir()
         ssh.write_text(SSH)
         ssh.chmod(0o755)
-        link = [*BOARD["compile_flags"], "board.o", f"-L{BOARDS}",
-                f"-T{BOARDS}/cortex-m4/board.ld", *BOARD["link_flags"]]
-        (self.folder / "link.args").write_text(" ".join(f'"{word}"' for word in link))
+        (self.folder / "boards").symlink_to(BOARDS)
+        link = ["board.o", "-Lboards", "-Tboards/cortex-m4/board.ld", *BOARD["link_flags"]]
         self.environment = shell_environment(ssh.parent) | {
-            "ROOT": str(ROOT), "COMPILE": " ".join(BOARD["compile_flags"])}
+            "ROOT": str(ROOT), "CFLAGS": " ".join(BOARD["compile_flags"]),
+            "LDFLAGS": " ".join(link)}
         self.finish(self.start(FILES))
 
     def start(self, line: str) -> subprocess.Popen[str]:

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +12,7 @@
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/build/flags.hpp"
+#include "harness/build/toolchain.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
@@ -36,7 +36,7 @@ int parse_signal(const std::string& text) {
     const std::string own = lower_case(::sigabbrev_np(number));
     if (name == own || name == "sig" + own) return number;
   }
-  throw Error("bad value " + quote(text) + " for --report-on", "give USR1, USR2 or HUP");
+  reject_value("--report-on", text, "USR1, USR2 or HUP");
 }
 
 std::string parse_sink(const std::string& text) {
@@ -45,8 +45,7 @@ std::string parse_sink(const std::string& text) {
   const auto size =
       text.starts_with("buffer=") ? parse_size(text.substr(text.find('=') + 1)) : std::nullopt;
   if (size >= kSmallestBuffer) return fmt::format("-DHARNESS_SINK_BUFFER={}", *size);
-  throw Error("bad value " + quote(text) + " for --sink",
-              "give semihosting, or buffer=BYTES with at least 256");
+  reject_value("--sink", text, "semihosting, or buffer=BYTES with at least 256");
 }
 
 std::string parse_clock(const std::string& text) {
@@ -54,7 +53,7 @@ std::string parse_clock(const std::string& text) {
     return std::isalnum(letter) != 0 || letter == '-';
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  throw Error("bad value " + quote(text) + " for --clock", "give the name of one event, or none");
+  reject_value("--clock", text, "the name of one event, or none");
 }
 
 Terms clock_names() {
@@ -66,11 +65,14 @@ Terms clock_names() {
   return terms;
 }
 
+/// GCC and Clang are looked for later, by the target, and their absence has a package as its
+/// remedy.
 std::string parse_compiler(const std::string& name) {
-  const std::optional<std::string> path = find_program(parse_text("--compiler", name));
-  if (path && ::access(path->c_str(), X_OK) == 0) return name;
-  throw Error("there is no compiler " + quote(name),
-              "give --compiler the path of a C compiler, or its name on PATH");
+  const bool is_known = build::is_plain_gcc(name) || contains(name, "gcc") ||
+                        contains(name, "g++") || name.starts_with("clang");
+  if (is_known || find_program(parse_text("--compiler", name))) return name;
+  throw Error("the compiler " + quote(name) + " was not found",
+              "give --compiler the name or path of GCC or Clang");
 }
 
 uint32_t parse_room(const std::string& option, const std::string& text, int most) {
@@ -81,7 +83,7 @@ std::vector<Option> probe_options(InstrumentOptions& options) {
   instrument::Request& request = options.request;
   return {
       {"-o,--output", "FILE", "Write the instrumented program there",
-       [&](Given path) { options.output = parse_text("-o", path); }},
+       [&](Given path) { options.output = parse_output("-o", path); }},
       {"--include", "PATTERN", "Functions to give probes, in place of your own, which are @user",
        [&](Given pattern) { request.includes.push_back(parse_text("--include", pattern)); }},
       {"--exclude", "PATTERN", "Functions to leave alone",
@@ -136,7 +138,7 @@ Syntax bind_instrument(InstrumentOptions& options) {
               {"With coverage, and with some of the C library",
                "harness instrument kernel -o probed --coverage --include @user --include 'mem*'"},
               {"Firmware, from its link command; harness collect --elf reads its report",
-               "harness instrument -o probed.elf -- arm-none-eabi-gcc @link.args fw.o"}}};
+               "harness instrument -o probed.elf -- arm-none-eabi-gcc $CFLAGS fw.o $LDFLAGS"}}};
 }
 
 void resolve_clock(instrument::Request& request) {
@@ -199,7 +201,8 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
     ::chmod(options.output.c_str(), (status.st_mode & 0777U) | (status.st_mode & 0444U) >> 2U);
   }
   print_to_stderr(messages);
-  print(summary_of(result.table, options.output));
+  const std::string summary = summary_of(result.table, options.output);
+  options.output == "/dev/stdout" ? print_to_stderr(summary) : print(summary);
   return EXIT_SUCCESS;
 }
 
@@ -217,11 +220,7 @@ int run_instrument(const Arguments& arguments) {
                 "see harness instrument --help");
   }
   if (options.output.empty()) throw Error("no file to write", "name one with -o");
-  try {
-    return instrument_with(operands.empty() ? rest : operands, rest.size() > 1, options);
-  } catch (const Interrupted& interrupted) {
-    return 128 + interrupted.signal;
-  }
+  return instrument_with(operands.empty() ? rest : operands, rest.size() > 1, options);
 }
 
 }  // namespace harness::cli

@@ -5,7 +5,7 @@
 #include "harness/analysis/memory/worst_case.hpp"
 #include "harness/analysis/stack/worst_case.hpp"
 #include "harness/base/text.hpp"
-#include "harness/binary/elf_input.hpp"
+#include "harness/binary/elf_file.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/memory/memory_options.hpp"
 #include "harness/cli/memory/resident.hpp"
@@ -117,7 +117,7 @@ stack::Request request_of(const MemoryOptions& options, const Subject& subject) 
 
 std::string render(const Run& run, const MemoryOptions& options, const ReportOutput& output) {
   if (output.format() == "csv") return render_csv(memory_rows(run));
-  const Document document = memory_document(run, options.output.most_rows);
+  const Document document = memory_document(run, most_rows(options.output));
   return output.format() == "md" ? render_markdown(document)
                                  : render_text(document, output.painter());
 }
@@ -152,7 +152,9 @@ int run_memory(const Arguments& arguments) {
   }
   run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
   describe_launch(*options, subject, options->output.label, run);
-  output.finish({{run}}, render(run, *options, output));
+  const Result result{{run}};
+  output.finish(result, render(run, *options, output));
+  output.log_warnings(result);
   return supervisor ? exit_status_of(*supervisor, measurement) : EXIT_SUCCESS;
 }
 

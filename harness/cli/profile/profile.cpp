@@ -68,7 +68,7 @@ void check_profile_options(ProfileOptions& options) {
   perf_event::check_event_names(options.events, {"rep-iterations"});
   Backend& backend = options.engine.backend;
   if (backend == Backend::QemuLog)
-    throw Error("that backend gives no profile", "use --backend qemu, or --sample");
+    throw Error("QEMU's log gives no profile", "use --backend qemu, or --sample");
   options.samples = options.samples || backend == Backend::Perf;
   if (!options.samples) {
     if (!options.sampling_option.empty())

@@ -15,6 +15,7 @@
 #include "harness/report/html/page.hpp"
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/profile/annotation.hpp"
+#include "harness/report/profile/coverage_view.hpp"
 #include "harness/report/profile/exports.hpp"
 #include "harness/report/profile/profile_view.hpp"
 #include "harness/report/size/size_formats.hpp"
@@ -52,7 +53,7 @@ std::vector<uint32_t> functions_named(const Run& run, const std::string& name) {
 }
 
 ProfileChoice choice_of(const Run& run, const ShowOptions& options) {
-  ProfileChoice choice{.most_rows = options.output.most_rows};
+  ProfileChoice choice{.most_rows = most_rows(options.output)};
   std::vector<std::string> keys = {"self"};
   if (run.profile->has_calls) keys.emplace_back("inclusive");
   for (const Profile::Metric& metric : run.profile->metrics) keys.push_back(metric.name);
@@ -83,7 +84,8 @@ void add_annotations(const Run& run, const ShowOptions& options, Document& docum
     }
     if (document.parts.size() != before) continue;
     if (find_functions(run, name).empty() && (contains(name, "/") || file_exists(name))) {
-      throw Error("the profile has no lines of " + quote(name), "build the program with -g");
+      throw Error("the profile has no lines of " + quote(name),
+                  profile_view::remedy_for_lines(run));
     }
     for (const uint32_t function : functions_named(run, name)) {
       document.parts.push_back(function_source_part(run, function, listings));
@@ -113,12 +115,12 @@ std::string render_details(const Run& run, const ShowOptions& options, const Rep
   std::vector<std::string> parts;
   if (run.profile) parts.push_back(render(document_of(run, options)));
   if (run.size_detail) {
-    SizeView view = overview_of(*run.size_detail, options.output.most_rows);
+    SizeView view = overview_of(*run.size_detail, options.output.top);
     parts.push_back(
         is_text ? render_text(std::move(view), output.painter(), page_width(!options.output.path))
                 : render_markdown(view));
   }
-  if (run.memory_detail) parts.push_back(render(memory_document(run, options.output.most_rows)));
+  if (run.memory_detail) parts.push_back(render(memory_document(run, most_rows(options.output))));
   return join(parts, "\n");
 }
 
@@ -146,7 +148,7 @@ std::string render_tables(const Result& result, const Comparison& comparison,
   return join(parts, "\n");
 }
 
-std::string render_export(const Result& result, const std::string& format) {
+std::string render_export(const Result& result, const std::string& format, bool is_one_thread) {
   std::vector<const Run*> runs;
   for (const Run& run : result.runs) {
     if (run.profile) runs.push_back(&run);
@@ -169,7 +171,7 @@ std::string render_export(const Result& result, const std::string& format) {
   for (const Run* run : runs) text += render_lcov(*run);
   if (!text.empty()) return text;
   throw Error("the profile has no coverage of lines",
-              "build with -g, and profile all threads without --sample");
+              is_one_thread ? "drop --thread" : profile_view::remedy_for_lines(*runs.front()));
 }
 
 /// The option that only a profile has a use for, if one was given.
@@ -247,10 +249,13 @@ std::string render_result(const Result& result, const std::vector<std::string>& 
   const Result& shown = options.thread ? part : result;
   const std::string& format = output.format();
   if (format == "callgrind" || format == "folded" || format == "lcov" || format == "trace")
-    return render_export(shown, format);
+    return render_export(shown, format,
+                         options.thread && result.runs.front().profile->threads.size() > 1);
   const Run& first = shown.runs.front();
   if (format == "csv" && shown.runs.size() == 1 && first.profile) {
-    return render_csv(profile_rows(first, choice_of(first, options)));
+    Grid grid = profile_rows(first, choice_of(first, options));
+    grid.rows.resize(std::min(grid.rows.size(), options.output.top.value_or(SIZE_MAX)));
+    return render_csv(grid);
   }
   const Comparison comparison = arrange(shown, {origins, options.baseline});
   if (format == "csv") return render_csv(rows_of(comparison, {}));

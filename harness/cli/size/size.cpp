@@ -54,7 +54,7 @@ SizeDetail inventory_of(const std::string& file, const std::string& map,
                                             .inlined = inlined,
                                             .runtime_lines = inlined || options.by == "file"});
   if (!is_linked(detail) && !options.regions.empty()) {
-    throw Error(quote(file) + " is not linked, so it lies in no region", "leave out --region");
+    throw Error(quote(file) + " is not linked, so it lies in no region", "drop --region");
   }
   return detail;
 }
@@ -63,7 +63,7 @@ SizeDetail inventory_of(const std::string& file, const std::string& map,
 std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
                          const std::vector<std::string>& remarks) {
   for (const auto* list : {&detail.warnings, &remarks}) {
-    for (const std::string& line : *list) print_to_stderr("harness: " + printable(line) + "\n");
+    for (const std::string& line : *list) print_warning(line);
   }
   const Grid grid = sheet_of(detail, std::exchange(rows, {}));
   return render_csv(grid);
@@ -72,7 +72,7 @@ std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
 std::string report_of(const SizeDetail& detail, const SizeOptions& options,
                       const SizeOutput& output) {
   const bool is_sheet = output.is_sheet();
-  const size_t top = options.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
+  const size_t top = options.report.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
   constexpr size_t kWidestWhole = 200;  // what is searched is not to be shortened much
   const size_t width = top == SIZE_MAX ? kWidestWhole : 0;
   if (!options.functions.empty()) {
@@ -83,7 +83,7 @@ std::string report_of(const SizeDetail& detail, const SizeOptions& options,
   }
   if (is_function_list(detail)) check_division(detail, options.by);
   if (options.by.empty() && !is_sheet && !is_function_list(detail))
-    return output.render(overview_of(detail, options.top), width);
+    return output.render(overview_of(detail, options.report.top), width);
   const Grouping by = grouping_of(options.by);
   return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
                   : output.render(view_of(detail, by, break_down(detail, by, top)), width);

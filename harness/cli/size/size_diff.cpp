@@ -16,7 +16,7 @@ namespace {
 
 void check_options(const SizeOptions& options) {
   if (!options.why.empty() || !options.functions.empty()) {
-    throw Error("--why and --function are for one file", "name only one, or leave them out");
+    throw Error("--why and --function are for one file", "name only one, or drop them");
   }
 }
 
@@ -85,11 +85,11 @@ std::string report_of(const Result& result, const SizeDiff& diff, const SizeOpti
                       const SizeOutput& output) {
   if (output.is_sheet()) {
     for (const std::string& warning : diff_warnings(result, diff)) {
-      print_to_stderr("harness: " + printable(warning) + "\n");
+      print_warning(warning);
     }
-    return render_csv(diff_rows(diff, options.top.value_or(SIZE_MAX)));
+    return render_csv(diff_rows(diff, options.report.top.value_or(SIZE_MAX)));
   }
-  return output.render(view_of(result, diff, options.top.value_or(kUsualRows)));
+  return output.render(view_of(result, diff, options.report.top.value_or(kUsualRows)));
 }
 
 }  // namespace

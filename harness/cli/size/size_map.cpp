@@ -25,7 +25,7 @@ std::string explain_why(const SizeDetail& detail, const std::string& map,
     for (WhyAnswer& answer : explain(name, parsed, detail)) answers.push_back(std::move(answer));
   }
   if (output.is_sheet()) return render_csv(why_rows(answers));
-  return output.render(view_of(detail, answers, options.top.value_or(kUsualChains)));
+  return output.render(view_of(detail, answers, options.report.top.value_or(kUsualChains)));
 }
 
 }  // namespace harness::cli

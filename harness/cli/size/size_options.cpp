@@ -20,7 +20,7 @@ std::string parse_grouping(const std::string& text) {
   for (const std::string& name : names) {
     if (given == name || given == (name == "library" ? "libraries" : name + "s")) return name;
   }
-  throw Error("bad value " + quote(text) + " for --by", "choose one of " + join(names, ", "));
+  reject_value("--by", text, "one of " + join(names, ", "));
 }
 
 std::optional<uint64_t> parse_place(std::string_view text) {
@@ -38,8 +38,7 @@ SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& 
   const uint64_t length = parse_place(numbers.back()).value_or(0);
   if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin ||
       length == 0 || length - 1 > UINT64_MAX - *origin) {
-    throw Error("bad value " + quote(text) + " for --region",
-                "give NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
+    reject_value("--region", text, "NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
   }
   if (std::any_of(others.begin(), others.end(), [&](auto& other) { return other.name == name; })) {
     throw Error("the region " + quote(name) + " is given twice", "give each a name of its own");
@@ -107,8 +106,7 @@ Syntax bind_size(SizeOptions& options) {
                    {"A function, with all that it can reach",
                     "harness size fw.elf --function main"},
                    {"Why something is linked in", "harness size fw.elf --map fw.map --why malloc"},
-                   {"Fail a CI job if it does not fit",
-                    "harness size fw.elf --limit flash=64K --limit ram=128K"},
+                   {"Fail a CI job if it does not fit", "harness size fw.elf --limit flash=64K"},
                    {"What grew, and whether by too much",
                     "harness size old.elf fw.elf --limit flash=+1%"}},
       .has_limits = true};
@@ -123,7 +121,6 @@ std::optional<SizeOptions> parse_size_options(const Arguments& arguments) {
   std::optional<Parsed> parsed = parse_arguments(bind_size(options), arguments);
   if (!parsed) return std::nullopt;
   options.files = std::move(parsed->operands);
-  if (options.report.most_rows != 0) options.top = options.report.most_rows;
   check(options);
   return options;
 }

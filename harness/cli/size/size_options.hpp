@@ -20,13 +20,12 @@ struct SizeOptions {
   std::vector<std::string> why;   ///< --why
   std::string why_extract;        ///< --why-extract
   std::string by;  ///< "section", "function", "variable", "file", "library"; empty for the default
-  std::optional<size_t> top;           ///< --top; SIZE_MAX for --all
   std::vector<std::string> functions;  ///< --function
   std::vector<SizeRegion> regions;     ///< --region
   bool group_templates = false;        ///< --group-templates
   bool keep_clones = false;            ///< --keep-clones, of two files
   std::vector<Limit> limits;           ///< --limit
-  ReportOptions report{.most_rows = 0};
+  ReportOptions report;
 };
 
 /// Nothing if the help was asked for, and printed. Throws Error for bad usage.

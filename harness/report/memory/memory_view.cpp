@@ -104,11 +104,6 @@ Part chain_part(const std::string& title, const StackUse& stack) {
   return part;
 }
 
-void note_rest(size_t all, Part& part) {
-  if (all <= part.grid.rows.size()) return;
-  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
-}
-
 Part stacks_part(const MemoryDetail& detail, size_t most) {
   Part part{"Each stack", {{{"peak", true}, {"room", true}, {"stack"}, {"largest frame"}}}};
   for (const StackUse& stack : detail.stacks) {
@@ -121,7 +116,7 @@ Part stacks_part(const MemoryDetail& detail, size_t most) {
                               {name_of(stack, detail)},
                               {largest != stack.chain.end() ? largest->function : ""}});
   }
-  note_rest(detail.stacks.size(), part);
+  note_more(detail.stacks.size(), part);
   return part;
 }
 
@@ -175,7 +170,7 @@ Part heap_part(const HeapUse& heap, size_t most) {
                               {row.chain.empty() ? "(unknown)" : row.chain.front().function},
                               {callers_of(row), Style::Faint}});
   }
-  note_rest(heap.functions.size(), part);
+  note_more(heap.functions.size(), part);
   return part;
 }
 

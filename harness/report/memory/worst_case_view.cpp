@@ -61,9 +61,7 @@ Document::Part holes_part(const StackRoot& root, size_t most) {
                               {demangle(hole.function)},
                               {detail_of(hole), Style::Faint}});
   }
-  if (root.holes.size() > most) {
-    part.notes.push_back(with_commas(root.holes.size() - most) + " more; --all shows them");
-  }
+  note_more(root.holes.size(), part);
   for (const StackHole& hole : root.holes) add_once(part.notes, remedy_for(hole.kind));
   return part;
 }

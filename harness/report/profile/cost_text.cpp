@@ -42,11 +42,6 @@ std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
   return order;
 }
 
-void note_more(size_t all, Document::Part& part) {
-  if (all <= part.grid.rows.size()) return;
-  part.notes.push_back(with_commas(all - part.grid.rows.size()) + " more; --all shows them");
-}
-
 std::string title_of(const Profile::Metric& metric) {
   return metric.name == "ns" ? "time" : metric.name;
 }

@@ -18,9 +18,6 @@ size_t metric_of(const Profile& profile, const ProfileChoice& choice);
 /// All functions, in the order that was chosen.
 std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice);
 
-/// Says how many of `all` the part has no row for.
-void note_more(size_t all, Document::Part& part);
-
 std::string title_of(const Profile::Metric& metric);
 std::string cost_text(uint64_t cost, const Profile::Metric& metric);
 std::string inclusive_text(uint64_t cost, const Profile::Metric& metric);

@@ -7,6 +7,21 @@
 
 namespace harness::profile_view {
 
+std::string remedy_for_lines(const Run& run) {
+  bool has_source = false;
+  bool has_marks = false;
+  for (size_t index = 0; index < run.functions.size(); ++index) {
+    const Profile::Body& body = run.profile->bodies[index];
+    has_source = has_source || (body.is_user && !run.functions[index].file.empty());
+    has_marks = has_marks || body.instructions_run || !body.stretches.empty();
+  }
+  std::vector<std::string> steps;
+  if (!has_source) steps.emplace_back("build with -g");
+  if (run.profile->is_probed && !has_marks) steps.emplace_back("instrument with --coverage");
+  if (run.profile->samples) steps.emplace_back("profile without --sample");
+  return steps.empty() ? "build with -g" : join(steps, " and ");
+}
+
 Document::Part coverage_part(const Run& run, size_t most) {
   Document::Part part{"Coverage of your code, in this build",
                       {{{"functions", true},
@@ -46,9 +61,7 @@ Document::Part coverage_part(const Run& run, size_t most) {
     part.notes.push_back("nothing is known of " + plural(total.lines.unknown, "more line"));
   }
   if (total.lines.all + total.lines.unknown == 0)
-    part.notes.emplace_back(run.profile->is_probed
-                                ? "build with -g and instrument with --coverage for lines"
-                                : "build with -g for lines and branches");
+    part.notes.push_back("for lines, " + remedy_for_lines(run));
   return part;
 }
 

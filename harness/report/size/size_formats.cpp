@@ -11,17 +11,6 @@ namespace {
 constexpr size_t kGap = 2;
 constexpr size_t kNarrowestText = 32;
 
-std::vector<std::string> wrapped(std::string_view text, size_t width) {
-  std::vector<std::string> lines(1);
-  for (const std::string_view word : split(text, ' ')) {
-    if (!lines.back().empty() && shown_width(lines.back()) + shown_width(word) >= width) {
-      lines.emplace_back();
-    }
-    lines.back().append(lines.back().empty() ? "" : " ").append(word);
-  }
-  return lines;
-}
-
 /// A name says most at its start, and a path at its end.
 std::string shortened(const std::string& text, size_t width, bool keeps_start) {
   if (shown_width(text) <= width || text.size() <= width) return text;
@@ -102,7 +91,7 @@ std::string render_text(SizeView view, const Painter& painter, size_t width) {
   }
   if (!view.warnings.empty()) text += "\n";
   for (const std::string& warning : view.warnings) {
-    text += painter.paint("warning: " + warning, Style::Caution) + "\n";
+    text += painter.paint("warning:", Style::Caution) + " " + printable(warning) + "\n";
   }
   return text;
 }

@@ -153,8 +153,7 @@ SizeView blank_view(const SizeDetail& detail) {
   if (detail.stripped) {
     view.warnings.emplace_back(
         "the file is stripped: where it has no symbol for a function, the extent is a guess, and "
-        "most "
-        "variables are unattributed");
+        "most variables are unattributed");
   }
   return view;
 }

@@ -65,8 +65,8 @@ SizeView view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers
     view.parts.push_back(
         {"What " + answer.chain.back().object + " pulls in", grid_of(answer.pulls, top)});
     if (answer.pulls.size() > top) {
-      view.parts.back().notes.push_back("--all shows " + with_commas(answer.pulls.size() - top) +
-                                        " more.");
+      view.parts.back().notes.push_back(with_commas(answer.pulls.size() - top) +
+                                        " more; --all shows them.");
     }
   }
   if (view.parts.empty()) return view;
