@@ -63,14 +63,14 @@ std::vector<Option> compare_output_options(CompareOutputOptions& options) {
 }
 
 CompareOutput::CompareOutput(CompareOutputOptions options, const std::vector<std::string>& inputs)
-    : options_(std::move(options)),
-      format_(choose_format(table_formats(), options_.format, options_.path)) {
+    : options_(std::move(options)) {
   check_outputs(options_.path, options_.save_path, inputs);
   // A result on standard output has that to itself.
   if (options_.path == "/dev/stdout") options_.path.reset();
   if (options_.save_path == "/dev/stdout" && !options_.path) options_.path = "/dev/stderr";
   if (options_.path) file_.emplace(*options_.path);
   if (options_.save_path) result_file_.emplace(*options_.save_path);
+  format_ = choose_format(table_formats(), options_.format, options_.path);
 }
 
 int CompareOutput::finish(const Result& result, const std::vector<std::string>& origins) {

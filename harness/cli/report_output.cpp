@@ -25,11 +25,11 @@ std::vector<Option> report_options(ReportOptions& options, bool measures) {
 
 // A result on standard output has that to itself.
 ReportOutput::ReportOutput(const ReportOptions& options, const std::vector<std::string>& inputs)
-    : format_(choose_format(options.formats, options.format, options.path)),
-      stream_(options.save_path == "/dev/stdout" ? STDERR_FILENO : STDOUT_FILENO) {
+    : stream_(options.save_path == "/dev/stdout" ? STDERR_FILENO : STDOUT_FILENO) {
   check_outputs(options.path, options.save_path, inputs);
   if (options.path && options.path != "/dev/stdout") report_file_.emplace(*options.path);
   if (options.save_path) result_file_.emplace(*options.save_path);
+  format_ = choose_format(options.formats, options.format, options.path);
 }
 
 Painter ReportOutput::painter() const {

@@ -58,19 +58,17 @@ RunOutput::RunOutput(OutputOptions options, const std::string& input)
       painter_(options_.report_path || for_machines() ? Painter(false)
                                                       : painter_for(options_.stream)) {
   check_options(options_, input);
-  if (!for_machines())
-    format_ = choose_format(table_formats(), options_.format, options_.report_path);
   const bool is_like_perf = options_.stream == STDERR_FILENO;
   // A result on standard output has that to itself.
   if (options_.save_path == "/dev/stdout") {
     if (options_.report_path == options_.save_path) options_.report_path.reset();
     options_.stream = STDERR_FILENO;
   }
-  if (options_.report_path) {
-    report_file_.emplace(*options_.report_path, options_.append);
-    if (is_like_perf && format_ == "text") preamble_ = started_on();
-  }
+  if (options_.report_path) report_file_.emplace(*options_.report_path, options_.append);
   if (options_.save_path) result_file_.emplace(*options_.save_path);
+  if (!for_machines())
+    format_ = choose_format(table_formats(), options_.format, options_.report_path);
+  if (report_file_ && is_like_perf && format_ == "text") preamble_ = started_on();
 }
 
 void RunOutput::announce(const std::vector<std::string>& warnings) {

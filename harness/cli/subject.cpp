@@ -1,7 +1,9 @@
 #include "harness/cli/subject.hpp"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "backends/qemu/system/backend.hpp"
 #include "harness/base/error.hpp"
@@ -12,6 +14,12 @@
 
 namespace harness::cli {
 namespace {
+
+bool starts_as_elf(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string start(SELFMAG, '\0');
+  return ::pread(file.get(), start.data(), start.size(), 0) == SELFMAG && start == ELFMAG;
+}
 
 /// With the words that `size` has for the file.
 void require_elf(const std::string& path) {
@@ -69,6 +77,7 @@ const Target* board_for(const std::string& name, const Target* wanted) {
 }  // namespace
 
 void refuse_image(const std::string& path) {
+  if (starts_as_elf(path)) return;
   if (is_object_file(path) || lower_case(path).ends_with(".bin")) require_elf(path);
 }
 

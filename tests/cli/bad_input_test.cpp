@@ -44,7 +44,7 @@ TEST(BadInput, Options) {
     expect_refusal(stat_echo(options), 125, parts);
   }
   expect_refusal(run_harness({"stat"}), 125, {"no program"});
-  expect_refusal(run_harness({"stat", "-e"}), 125, {"--event"});
+  expect_refusal(run_harness({"stat", "-e"}), 125, {"-e needs a value"});
 }
 
 TEST(BadInput, Commands) {

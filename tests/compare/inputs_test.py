@@ -65,7 +65,7 @@ class Inputs(CompareTest):
             ([source, "--ssh=-V"], "--ssh-options"),
             ([source, "--input", "absent"], "'absent'"),
             ([source, "--keep", source], "--keep"),
-            ([source, "--save", source], "is an input")]
+            ([source, "--save", source], "is the input itself")]
         for arguments, words in cases:
             with self.subTest(arguments):
                 done = self.compare(*arguments, status=2)

@@ -181,9 +181,9 @@ class TablesTest(TableTest):
 
     def test_a_bad_output_is_refused(self) -> None:
         name = self.save("a.json", run())
-        self.assert_refused(name, "-o", name, words="is an input")
+        self.assert_refused(name, "-o", name, words="is the input itself")
         self.assert_refused(name, "-o", "absent/report.md", words="absent/report.md")
-        self.assert_refused(name, "--format", "pdf", words="text, md or csv")
+        self.assert_refused(name, "--format", "pdf", words="text, md, csv")
 
 
 if __name__ == "__main__":
