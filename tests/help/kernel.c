@@ -16,8 +16,11 @@ APART int fir(int turns) {
   return sum;
 }
 
+/* NOLINTBEGIN(readability-identifier-naming): FreeRTOS's names */
 APART void* pvPortMalloc(size_t size) { return size <= sizeof pool ? pool : NULL; }
 APART void vPortFree(void* block) { samples[0] = block == NULL; }
+/* NOLINTEND(readability-identifier-naming) */
+
 APART void on_key(void) { samples[1] = 0; }
 APART void on_tick(void) { samples[2] = 0; }
 APART void dispatch(void (*handler)(void)) { handler(); }

@@ -67,7 +67,8 @@ class PartialComparisonTest(KernelTest):
                     function["self"]["ns"] = costs[function["name"]]
                     body["too_short"] = function["name"] == "idle"
             (self.folder / f"{name}.json").write_text(json.dumps(result))
-        rows = [line.split() for line in self.run_line("compare old.json new.json").stdout.split("\n")]
+        report = self.run_line("compare old.json new.json").stdout
+        rows = [line.split() for line in report.splitlines()]
         self.assertIn(["+2,000", "5,000", "7,000", "1", "fir"], rows)
         self.assertIn(["~+30", "too", "short", "too", "short", "1", "idle"], rows)
 
