@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -28,16 +29,22 @@ bool is_for_linker(std::string_view flag) {
          is_among(flag, {"-nostartfiles", "-nostdlib", "-pie", "-no-pie", "-rdynamic", "-s"});
 }
 
-/// The flags that pass `test`, each with the word that is its value, if it has one.
+/// The flags that pass `test`, each with the word that is its value, if it has one. `test` sees
+/// "-D NAME" as "-DNAME", and "--sysroot FOLDER" as "--sysroot=".
 template <typename Test>
 Words select(const Words& flags, Test test) {
   Words selected;
   for (size_t index = 0; index < flags.size(); ++index) {
-    const bool wanted = test(flags[index]);
-    if (wanted) selected.push_back(flags[index]);
+    const std::string& flag = flags[index];
+    const bool takes_equals = is_among(flag, {"--sysroot", "-specs", "--specs"});
     const bool has_value =
-        is_among(flags[index], {"-l", "-L", "-T", "-Xlinker", "-Xclang", "-mllvm", "-target"});
-    if (has_value && ++index < flags.size() && wanted) selected.push_back(flags[index]);
+        index + 1 < flags.size() &&
+        (takes_equals || is_among(flag, {"-D", "-I", "-l", "-L", "-T", "-Xlinker", "-Xclang",
+                                         "-mllvm", "-target"}));
+    const std::string value = has_value ? flags[++index] : "";
+    if (!test(takes_equals ? flag + "=" : flag == "-D" ? flag + value : flag)) continue;
+    selected.push_back(flag);
+    if (has_value) selected.push_back(value);
   }
   return selected;
 }
