@@ -3,7 +3,7 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/board_table.cmake)
 
-block()
+function(harness_add_board)
   set(folder ${HARNESS_BOARDS_FOLDER}/${HARNESS_BOARD})
   harness_board_entry(${HARNESS_BOARD} link_flags options)
   set(libraries ${options})
@@ -11,18 +11,13 @@ block()
   list(FILTER options EXCLUDE REGEX "^-l")
   file(GLOB_RECURSE scripts ${HARNESS_BOARDS_FOLDER}/*.ld)
 
-  set(source ${folder}/board.c)
-  if(HARNESS_USER_HAS_ONLY_CXX)
-    set(source ${PROJECT_BINARY_DIR}/board.cpp)
-    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"${folder}/board.c\"\n")
-  endif()
-
-  add_library(harness_board INTERFACE)
-  add_library(harness::board ALIAS harness_board)
-  target_sources(harness_board INTERFACE ${source})
-  target_include_directories(harness_board INTERFACE ${PROJECT_SOURCE_DIR})
-  target_link_options(harness_board INTERFACE
+  set(as_cxx ${CMAKE_CURRENT_BINARY_DIR}/harness_board.cpp)
+  file(CONFIGURE OUTPUT ${as_cxx} CONTENT "#include \"backends/boards/${HARNESS_BOARD}/board.c\"\n")
+  harness_source_library(harness::board ${folder}/board.c ${as_cxx})
+  target_link_options(harness::board INTERFACE
                       -L${HARNESS_BOARDS_FOLDER} -T${folder}/board.ld ${options})
-  target_link_libraries(harness_board INTERFACE ${libraries})
-  set_target_properties(harness_board PROPERTIES INTERFACE_LINK_DEPENDS "${scripts}")
-endblock()
+  target_link_libraries(harness::board INTERFACE ${libraries})
+  set_target_properties(harness::board PROPERTIES INTERFACE_LINK_DEPENDS "${scripts}")
+endfunction()
+
+harness_add_board()

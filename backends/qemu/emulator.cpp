@@ -6,6 +6,7 @@
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/installation.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 
@@ -104,10 +105,7 @@ std::string find_emulator(const Target& target, const Options& options) {
               "install it with: sudo apt-get install " + package_of(target));
 }
 
-std::string plugin_path() {
-  const std::string program = real_path("/proc/self/exe").value_or("");
-  return folder_of(folder_of(program)) + "/lib/harness/qemu-plugin.so";
-}
+std::string plugin_path() { return installed_library("qemu-plugin.so"); }
 
 Emulator examine_emulator(const std::string& path, const Target& target) {
   const std::string banner = capture({path, "--version"}).value_or(Captured{}).output;

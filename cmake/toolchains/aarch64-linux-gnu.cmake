@@ -21,5 +21,7 @@ if(HARNESS_ARM64_ROOT)
   set(CMAKE_SKIP_BUILD_RPATH ON)
   # The linker must also find what those libraries need, such as libelf's zlib.
   set(CMAKE_EXE_LINKER_FLAGS_INIT
-      "\"-Wl,-rpath-link,${HARNESS_ARM64_ROOT}/lib/aarch64-linux-gnu:${HARNESS_ARM64_ROOT}/usr/lib/aarch64-linux-gnu\"")
+      "-Xlinker \"-rpath-link=${HARNESS_ARM64_ROOT}/lib/aarch64-linux-gnu:${HARNESS_ARM64_ROOT}/usr/lib/aarch64-linux-gnu\"")
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/../own_package.cmake)

@@ -58,7 +58,7 @@ class Builder::Job {
       }
     }
     if (is_bare_metal(target_) && target_.board_sources.empty()) {
-      objects.push_back(shared_object(boards() + "/" + base_name(target_) + "/board.c"));
+      objects.push_back(shared_object(board_file("board.c")));
     }
     if (regions_ != Regions::Markers && !brings_runtime()) {
       objects.push_back(shared_object(resources_ + "/harness/harness.c"));
@@ -71,7 +71,9 @@ class Builder::Job {
   }
 
  private:
-  [[nodiscard]] std::string boards() const { return resources_ + "/backends/boards"; }
+  [[nodiscard]] std::string board_file(const std::string& name) const {
+    return boards_folder() + "/" + base_name(target_) + "/" + name;
+  }
 
   [[nodiscard]] bool brings_runtime() const {
     return std::any_of(recipe_.sources.begin(), recipe_.sources.end(), [](const auto& source) {
@@ -82,8 +84,8 @@ class Builder::Job {
 
   static const std::string& driver(const Compiler& compiler, Language language) {
     const std::string& name = language == Language::Cpp ? compiler.cpp : compiler.c;
-    if (find_program(name)) return name;
-    throw Error("the compiler " + quote(name) + " was not found", compiler_remedy(name));
+    require_compiler(name);
+    return name;
   }
 
   /// For C++ the package to name is that of g++, which brings gcc.
@@ -222,14 +224,13 @@ class Builder::Job {
       if (!recipe_.dynamic) flags.emplace_back("-static");
       return flags;
     }
-    Words flags = read_board_flags(boards(), base_name(target_)).link;
+    Words flags = read_board_flags(boards_folder(), base_name(target_)).link;
     // The wrappers are in the built-in start-up code.
     if (!target_.board_sources.empty()) {
       std::erase_if(flags, [](const std::string& flag) { return contains(flag, "--wrap="); });
     }
-    const std::string own = boards() + "/" + base_name(target_) + "/board.ld";
-    append(flags,
-           {"-L" + boards(), "-T", target_.linker_script.empty() ? own : target_.linker_script});
+    const std::string& script = target_.linker_script;
+    append(flags, {"-L" + boards_folder(), "-T", script.empty() ? board_file("board.ld") : script});
     return flags;
   }
 

@@ -2,16 +2,18 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/installation.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::build {
 
 std::string resource_folder() {
-  const std::string program = real_path("/proc/self/exe").value_or("");
-  std::string folder = folder_of(folder_of(program)) + "/share/harness";
+  std::string folder = folder_of(installed_data("harness"));
   if (file_exists(folder + "/harness/harness.h")) return folder;
   throw Error("harness's headers and boards are missing from " + quote(folder),
               "build or install harness again");
 }
+
+std::string boards_folder() { return resource_folder() + "/backends/boards"; }
 
 }  // namespace harness::build

@@ -75,11 +75,14 @@ const Target* target_of_core(const std::string& core) {
 
 }  // namespace
 
+void require_compiler(const std::string& name) {
+  if (find_program(name)) return;
+  throw Error("the compiler " + quote(name) + " was not found", compiler_remedy(name));
+}
+
 Compiler examine_compiler(const std::string& name, const Workspace& workspace) {
+  require_compiler(name);
   Compiler compiler = both_names(name);
-  if (!find_program(name)) {
-    throw Error("the compiler " + quote(name) + " was not found", compiler_remedy(name));
-  }
   // A wrapper may exist under one name only.
   if (!find_program(compiler.c)) compiler.c = name;
   const auto ask = [&](const char* question) {
@@ -183,9 +186,7 @@ bool has_headers(const Words& compiler, Language language, const Workspace& work
 
 Words target_flags(const Target& target) {
   Words flags;
-  if (is_bare_metal(target)) {
-    flags = read_board_flags(resource_folder() + "/backends/boards", base_name(target)).compile;
-  }
+  if (is_bare_metal(target)) flags = read_board_flags(boards_folder(), base_name(target)).compile;
   append(flags, target.flags);
   return flags;
 }

@@ -19,6 +19,9 @@ struct Compiler {
   bool maps_paths = false;  ///< it has -fmacro-prefix-map
 };
 
+/// Throws Error, with the package, if there is no such program.
+void require_compiler(const std::string& name);
+
 /// `name` is either of its two programs. Throws Error, with the package, if it is missing.
 Compiler examine_compiler(const std::string& name, const Workspace& workspace);
 
