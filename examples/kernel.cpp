@@ -7,7 +7,7 @@
 #include <harness/harness.hpp>
 
 // ARMv7 Linux does not promise NEON, so GCC uses it only when told that it is there.
-#if defined(__arm__) && defined(__linux__) && !defined(__clang__)
+#if defined(__arm__) && defined(__linux__) && !defined(__ARM_NEON) && !defined(__clang__)
 #pragma GCC target("fpu=neon")
 #endif
 

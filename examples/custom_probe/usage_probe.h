@@ -1,5 +1,5 @@
 /* A probe of one's own: it counts with getrusage(), which needs no perf_event. The contract is in
- * docs/probes.md. */
+ * docs/reference/extending.md. */
 #ifndef USAGE_PROBE_H
 #define USAGE_PROBE_H
 

@@ -1,4 +1,4 @@
-"""Builds images for the emulated boards and boots them, as docs/boards.md does by hand."""
+"""Builds images for the emulated boards and boots them, as docs/reference/targets.md does by hand."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
 
 # The machines come from the table in the documentation, which is thereby tested too.
 MACHINES = dict(re.findall(r"^\| `(cortex-\w+)` \| `([^`]+)` \|",
-                           (ROOT / "docs/boards.md").read_text(), re.MULTILINE))
+                           (ROOT / "docs/reference/targets.md").read_text(), re.MULTILINE))
 
 _scratch = tempfile.TemporaryDirectory()
 _numbers = itertools.count()

@@ -1,0 +1,82 @@
+"""Runs a page's blocks as its reader would, in a scratch checkout."""
+
+import functools
+import os
+import platform
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from manual_output import agrees
+from manual_pages import ROOT, Block, shell_blocks
+
+HARNESS = Path(os.environ["HARNESS_PROGRAM"]).resolve()
+# What the examples build with. Nothing writes there.
+LINKED = ("CMakeLists.txt", "backends", "bench", "cmake", "harness")
+SECONDS = 200
+
+
+@functools.cache
+def perf_counts(event: str) -> bool:
+    command = [str(HARNESS), "stat", "--backend", "perf", "-e", event, "true"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def can_run(block: Block) -> bool:
+    if block.mark == "needs":
+        return perf_counts({"perf_event": "cpu-clock"}[block.reason])
+    return block.mark != "not run"
+
+
+def is_like_the_manuals_machine() -> bool:
+    """Other compilers give other counts, and a PMU gives other columns."""
+    system = platform.freedesktop_os_release()
+    machine = (system["ID"], system.get("VERSION_ID"), platform.machine())
+    return machine == ("debian", "12", "x86_64") and not perf_counts("instructions")
+
+
+class Shell:
+    """Keeps its working folder from one script to the next."""
+
+    def __init__(self, scratch: Path):
+        self.folder = scratch / "checkout"
+        self.folder_file = scratch / "folder"
+        shutil.copytree(ROOT / "examples", self.folder / "examples",
+                        ignore=shutil.ignore_patterns("build", "*.o", "*.d", "*.elf"))
+        for name in LINKED:
+            (self.folder / name).symlink_to(ROOT / name)
+        self.environment = {"PATH": f"{HARNESS.parent}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8",
+                            "HOME": str(scratch), "FOLDER_FILE": str(self.folder_file)}
+
+    def run(self, script: str) -> tuple[int, str]:
+        command = ["bash", "-e", "-o", "pipefail", "-c",
+                   f"trap 'pwd > \"$FOLDER_FILE\"' EXIT\n{script}"]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment, text=True,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, start_new_session=True) as process:
+            try:
+                printed, _ = process.communicate(timeout=SECONDS)
+            except BaseException:
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
+        self.folder = Path(self.folder_file.read_text().rstrip("\n"))
+        return process.returncode, printed
+
+
+class PageTest(unittest.TestCase):
+    def follow(self, page: Path) -> None:
+        """Stops at a command that ends otherwise than shown, since later ones need its files."""
+        with self.subTest(page=page.name), tempfile.TemporaryDirectory() as scratch:
+            shell = Shell(Path(scratch))
+            for block in filter(can_run, shell_blocks(page.read_text())):
+                for step in block.steps():
+                    status, printed = shell.run(step.script)
+                    story = f"\n{page.relative_to(ROOT)}:{block.line}: {step.script}\n{printed}"
+                    self.assertEqual(status, step.status, story)
+                    if block.language == "console" and is_like_the_manuals_machine():
+                        with self.subTest(line=block.line):
+                            self.assertTrue(agrees(step.shown, printed, block.mark == "varies"),
+                                            f"{story}but the page shows\n" + "\n".join(step.shown))
