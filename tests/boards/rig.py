@@ -1,4 +1,4 @@
-"""Builds images for the emulated boards and boots them, as docs/reference/targets.md does by hand."""
+"""Builds images for the emulated boards and boots them, as the manual does by hand."""
 
 import itertools
 import json

@@ -27,7 +27,7 @@ class Block(NamedTuple):
     line: int
     language: str
     mark: str
-    reason: str
+    reason: str | None
     text: str
 
     def steps(self) -> list[Step]:
@@ -46,7 +46,9 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> list[Block]:
-    return [Block(text.count("\n", 0, found.start(4)) + 1, found[4], found[1] or "", found[2] or "",
+    # A generated page has the examples of --help, whose files are the reader's own.
+    mark = "not run" if text.startswith("<!-- Generated") else ""
+    return [Block(text.count("\n", 0, found.start(4)) + 1, found[4], found[1] or mark, found[2],
                   re.sub(f"(?m)^{found[3]}", "", found[5]))
             for found in FENCE.finditer(text)]
 

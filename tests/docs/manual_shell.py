@@ -3,6 +3,7 @@
 import functools
 import os
 import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,8 @@ HARNESS = Path(os.environ["HARNESS_PROGRAM"]).resolve()
 # What the examples build with. Nothing writes there.
 LINKED = ("CMakeLists.txt", "backends", "bench", "cmake", "harness")
 SECONDS = 200
+# A page that forgot its mark must not install anything, or reach a device or another machine.
+REACHES_OUT = re.compile(r"\b(?:sudo|apt-get|cpack|ssh|scp)\b|--install|/dev/tty|tcp://|scripts/")
 
 
 @functools.cache
@@ -27,7 +30,9 @@ def perf_counts(event: str) -> bool:
 
 def can_run(block: Block) -> bool:
     if block.mark == "needs":
-        return perf_counts({"perf_event": "cpu-clock"}[block.reason])
+        if block.reason != "perf_event":
+            raise ValueError(f"line {block.line}: a block can need only perf_event")
+        return perf_counts("cpu-clock")
     return block.mark != "not run"
 
 
@@ -73,6 +78,8 @@ class PageTest(unittest.TestCase):
             shell = Shell(Path(scratch))
             for block in filter(can_run, shell_blocks(page.read_text())):
                 for step in block.steps():
+                    self.assertNotRegex(step.script, REACHES_OUT,
+                                        f"line {block.line} needs <!-- not run: REASON -->")
                     status, printed = shell.run(step.script)
                     story = f"\n{page.relative_to(ROOT)}:{block.line}: {step.script}\n{printed}"
                     self.assertEqual(status, step.status, story)

@@ -82,7 +82,7 @@ class Reading(unittest.TestCase):
         for shown in (["title", "sum 1,024 exact █ 980 µs", "last line"], ["...", "last ..."]):
             self.assertTrue(agrees(shown, printed), shown)
         for shown in (["...", "sum 1,025 exact 3.1 ms", "..."], ["title"], ["title", "last line"],
-                      ["...", "sum 1,02 ...", "..."], ["...", "last line", "...", "title"], []):
+                      ["...", "sum 1,02 ...", "..."], ["...", "last line", "...", "title"], [""]):
             self.assertFalse(agrees(shown, printed), shown)
 
     def test_a_block_that_varies_keeps_its_words(self) -> None:
