@@ -1,6 +1,5 @@
-/* The median of some readings: a little stack, heap and library code to look at with `harness
- * size`, `memory` and `profile`. -DWITH_MEAN adds a line of output, and with it the printing of
- * floats. */
+/* The median of some readings: a little stack, heap and library code for `harness size`, `memory`
+ * and `profile`. -DWITH_MEAN adds a line of output, and with it the printing of floats. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
