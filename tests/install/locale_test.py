@@ -5,7 +5,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from every_command import EveryCommand
+from every_command import READS_CODE, EveryCommand
 from installing import BUILD, ODD, User, install, nops_in, run, scratch
 
 GERMAN = "de_DE.UTF-8"
@@ -69,6 +69,15 @@ class LocaleTest(unittest.TestCase):
         self.assertIn("Fehler", user.run("cc", "work.c", status=1))
         self.assertIn("did not compile: 'absent' undeclared",
                       user.harness("compare", "work.c", status=2))
+
+    @unittest.skipUnless(READS_CODE, "needs instrument")
+    def test_a_translated_linker_is_understood(self) -> None:
+        user = self.user("linker", LC_ALL=LATIN, LANGUAGE="fr")
+        (user.folder / "work.c").write_text("void absent(void);\nint main(void) { absent(); }\n")
+        link = ["aarch64-linux-gnu-gcc", "-nostdlib", "-static", "-Wl,-e,main", "work.c"]
+        self.assertNotIn("undefined reference", user.run(*link, status=1))
+        self.assertIn("undefined reference to `absent'",
+                      user.harness("instrument", "-o", "out", "--", *link, status=2))
 
     def test_a_define_in_two_words_reaches_the_installed_runtime(self) -> None:
         user = self.user("define")

@@ -50,7 +50,7 @@ Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_
 }
 
 std::string run_tool(const Words& command, const std::string& task, const Workspace& workspace) {
-  Outcome outcome = workspace.run({.arguments = command});
+  Outcome outcome = workspace.run({.arguments = command, .variables = {"LC_ALL=C"}});
   if (outcome.status == 0) return std::move(outcome.messages);
   const bool is_full =
       contains(outcome.messages, "overflowed by") || contains(outcome.messages, "will not fit");
