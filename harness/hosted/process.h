@@ -61,10 +61,29 @@ typedef struct HarnessProcess {
 /* Used only in the copy that came first. */
 static HarnessProcess harness_process;
 
-HARNESS_LOCAL uint32_t harness_enter_name(HarnessProcess* process, const char* name) {
-  for (uint32_t index = 0; index < process->entry_count; ++index) {
-    if (strcmp(process->entries[index].name, name) == 0) return index + HARNESS_RESERVED_REGIONS;
+/* Its entries, in chains by the hash of their names. A link is an index plus 1, or 0 at the end. */
+#define HARNESS_NAME_CHAINS (HARNESS_MAX_REGIONS / 4 + 1)
+static struct {
+  uint32_t first[HARNESS_NAME_CHAINS];
+  uint32_t next[HARNESS_MAX_REGIONS];
+} harness_name_chains;
+
+/* The link that leads to the entry of that name, or else the last of its chain. */
+HARNESS_LOCAL uint32_t* harness_link_to_name(const HarnessProcess* process, const char* name) {
+  uint64_t hash = 0;
+  for (const char* next = name; *next != '\0'; ++next) {
+    hash = (hash * 131 + (unsigned char)*next) & UINT32_MAX;
   }
+  uint32_t* link = &harness_name_chains.first[(uint32_t)hash % HARNESS_NAME_CHAINS];
+  while (*link != 0 && strcmp(process->entries[*link - 1].name, name) != 0) {
+    link = &harness_name_chains.next[*link - 1];
+  }
+  return link;
+}
+
+HARNESS_LOCAL uint32_t harness_enter_name(HarnessProcess* process, const char* name) {
+  uint32_t* const link = harness_link_to_name(process, name);
+  if (*link != 0) return *link - 1 + HARNESS_RESERVED_REGIONS;
   /* The name is copied, since the library that it lies in may be unloaded. */
   char* const copy = strdup(name);
   HarnessFigures* const figures =
@@ -72,6 +91,7 @@ HARNESS_LOCAL uint32_t harness_enter_name(HarnessProcess* process, const char* n
   if (process->entry_count < HARNESS_MAX_REGIONS && copy != NULL && figures != NULL) {
     process->entries[process->entry_count].name = copy;
     process->entries[process->entry_count].figures = figures;
+    *link = process->entry_count + 1;
     return process->entry_count++ + HARNESS_RESERVED_REGIONS;
   }
   free(figures);
