@@ -1,6 +1,8 @@
 #include "harness/analysis/gate.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "harness/analysis/change.hpp"
 #include "harness/base/lists.hpp"
@@ -25,14 +27,15 @@ std::string emptiness_of(const Scope& scope, const Quantity& quantity) {
 
 /// What the user may have meant by a limit that matches nothing in `side`.
 std::string hint_for(const Limit& limit, const Side& side) {
-  std::vector<std::string> scopes;
   std::vector<std::string> quantities;
   std::vector<std::string> holders;
+  std::set<std::string_view> held;
   for (const Scope& scope : side.scopes) {
-    add_once(scopes, scope.name);
     for (const Quantity& quantity : scope.quantities) {
       add_once(quantities, quantity.name);
-      if (answers_to(quantity, limit.quantity)) add_once(holders, scope.name);
+      if (answers_to(quantity, limit.quantity) && held.insert(scope.name).second) {
+        holders.push_back(scope.name);
+      }
     }
   }
   constexpr size_t kMost = 24;
@@ -47,6 +50,26 @@ std::string hint_for(const Limit& limit, const Side& side) {
   };
   if (holders.empty()) return choice(limit.quantity, quantities, "it has ");
   return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
+}
+
+/// Of scopes that share a name, the lowest is meant: what the user has marked or asked to count
+/// comes before harness's own names, and those before the functions of a profile.
+std::pair<bool, Scope::Kind> precedence(const Scope& scope) {
+  return {scope.kind == Scope::Kind::Function && !scope.is_primary, scope.kind};
+}
+
+/// The scopes of any of `sides` that the limit names, the one that it means first.
+std::vector<const Scope*> named_by(const Limit& limit, std::initializer_list<const Side*> sides) {
+  std::vector<const Scope*> named;
+  for (const Side* side : sides) {
+    if (side == nullptr || !limit.scope) continue;
+    for (const Scope& scope : side->scopes) {
+      const auto is_covered = [&](const Quantity& each) { return covers(limit, scope, each); };
+      if (std::ranges::any_of(scope.quantities, is_covered)) named.push_back(&scope);
+    }
+  }
+  std::ranges::stable_sort(named, {}, [](const Scope* scope) { return precedence(*scope); });
+  return named;
 }
 
 class Gate {
@@ -124,18 +147,35 @@ class Gate {
   }
 
   void warn(const Side& side, const std::string& text) {
-    auto same = std::find_if(warnings_.begin(), warnings_.end(),
-                             [&](const auto& warning) { return warning.first == text; });
-    if (same == warnings_.end()) same = warnings_.insert(same, {text, {}});
-    add_once(same->second, side.name);
+    const auto [place, is_new] = warning_places_.try_emplace(text, warnings_.size());
+    if (is_new) warnings_.push_back({text, {}});
+    add_once(warnings_[place->second].second, side.name);
+  }
+
+  /// The one kind of scope that a limit with a name is on. The baseline has a say, lest a function
+  /// stand in for a region that has vanished.
+  std::optional<Scope::Kind> kind_meant(const Limit& limit, const Side* baseline,
+                                        const Side& side) {
+    const std::vector<const Scope*> named = named_by(limit, {&side, baseline});
+    if (named.empty()) return std::nullopt;
+    const Scope& meant = *named.front();
+    for (const Scope* other : named) {
+      if (meant.kind != Scope::Kind::Region || other->kind == meant.kind) continue;
+      warn(side, "the limit " + quote(limit.text) + " is on " + describe(meant) + "; for the " +
+                     std::string(to_string(other->kind)) + ", write " +
+                     quote("@" + std::string(to_string(other->kind)) + ":" + other->name));
+    }
+    return meant.kind;
   }
 
   void check_scopes(const Limit& limit, const Side* baseline, const Side& side) {
     // Runs made side by side need not have the same regions to stay under a ceiling.
     if (baseline != nullptr && limit.kind == Limit::Kind::Fixed && !baseline->is_reference)
       baseline = nullptr;
+    const std::optional<Scope::Kind> kind = kind_meant(limit, baseline, side);
     const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
     for (const Scope& scope : side.scopes) {
+      if (kind && scope.kind != kind) continue;
       const Scope* const old = old_scopes.find(scope);
       for (const Quantity& quantity : scope.quantities) {
         const Quantity* const before = find_quantity(old, quantity.name);
@@ -147,6 +187,7 @@ class Gate {
     if (baseline == nullptr) return;
     const ScopeIndex scopes(&side.scopes);
     for (const Scope& old : baseline->scopes) {
+      if (kind && old.kind != kind) continue;
       const Scope* const scope = scopes.find(old);
       for (const Quantity& quantity : old.quantities) {
         if (!covers(limit, old, quantity) || find_quantity(scope, quantity.name) != nullptr)
@@ -204,6 +245,7 @@ class Gate {
   const Comparison& comparison_;
   Verdict verdict_;
   std::vector<std::pair<std::string, std::vector<std::string>>> warnings_;  // with the runs of each
+  std::map<std::string, size_t> warning_places_;
 };
 
 }  // namespace

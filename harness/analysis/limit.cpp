@@ -138,6 +138,13 @@ std::string obstacle_to(const Limit& limit, const Quantity* baseline, const Quan
   return obstacle_in(limit, *baseline, " in the baseline");
 }
 
+/// NAME or KIND:NAME.
+bool names_scope(std::string_view text, const Scope& scope) {
+  return text == trim(scope.name) ||
+         (text.ends_with(scope.name) &&
+          text == std::string(to_string(scope.kind)) + ":" + scope.name);
+}
+
 }  // namespace
 
 Limit parse_limit(std::string_view text) {
@@ -174,14 +181,12 @@ Limit parse_limit(std::string_view text) {
 }
 
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity) {
-  if (!answers_to(quantity, limit.quantity)) return false;
-  if (limit.scope) {
-    return *limit.scope == trim(scope.name) ||
-           *limit.scope == std::string(to_string(scope.kind)) + ":" + scope.name;
-  }
   // Times and sizes are the program's alone, even where its counters cover one function.
   const bool is_counter = !quantity.modes.empty() || quantity.name == "ipc";
-  return scope.is_primary || (scope.kind == Scope::Kind::Program && !is_counter);
+  const bool is_in_scope =
+      limit.scope ? names_scope(*limit.scope, scope)
+                  : scope.is_primary || (scope.kind == Scope::Kind::Program && !is_counter);
+  return is_in_scope && answers_to(quantity, limit.quantity);
 }
 
 Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity) {

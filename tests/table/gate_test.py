@@ -65,6 +65,22 @@ class GateTest(TableTest):
         self.gate(run(regions=[region("total", 10)]), run(regions=[region("total", 11)]),
                   "instructions@program:total=+0", HELD)
 
+    def test_a_name_means_one_kind_of_scope(self) -> None:
+        def main(phase: int, function: int, calls: int = 1, **more: Json | list[Json]) -> Json:
+            return run(phases=[{"name": "main", "counters": {"instructions": exact(phase)}}],
+                       functions=[{"name": "main", "calls": calls,
+                                   "inclusive": {"instructions": function}}]) | more
+        self.gate(main(10, 10), main(11, 11), "instructions@main=+0", BROKE, "1 of 1 check ")
+        self.gate(main(10, 10), main(10, 11), "instructions@main=+0", HELD)
+        self.gate(main(10, 10), main(10, 11), "instructions@function:main=+0", BROKE)
+        self.gate(main(10, 10), main(10, 10, 2), "calls@main=+0", BROKE)
+        self.gate(main(10, 10), main(10, 10, functions=[]), "instructions@main=+0", HELD)
+        marked = [region("main", 5)]
+        self.gate(main(10, 10, regions=marked), main(11, 11, regions=marked),
+                  "instructions@main=+0", HELD, "for the phase, write '@phase:main'")
+        self.gate(main(10, 10, regions=marked), main(10, 10), "instructions@main=+0", UNDECIDED,
+                  "the region has vanished")
+
     def test_any_quantity_of_a_result(self) -> None:
         def sized(n: int) -> Json:
             return run(counters={"cpu/event=0x3c/": exact(n), "faults:u": exact(n)},

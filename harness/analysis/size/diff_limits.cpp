@@ -107,7 +107,7 @@ DiffTrial trial_of(const Result& result, const std::vector<SizeDiff>& diffs,
       if (row->before) add_scope(before, scope_of(name, *row->before));
       if (row->after) add_scope(after, scope_of(name, *row->after));
       spread.push_back(limit);
-      spread.back().scope = name;
+      spread.back().scope = "function:" + name;
     }
   }
   return {{{std::move(before), std::move(after)}}, std::move(spread)};
