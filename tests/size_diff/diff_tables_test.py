@@ -55,6 +55,15 @@ class Tables(LinkTest):
                                            "csv"),
                                  EXPECTED)
 
+    def test_namesakes_in_many_files_of_one_name_are_paired_by_their_folders(self) -> None:
+        folders = range(1, 2001)
+        for name, growth, order in (("old", 0, folders), ("new", 1, folders[::-1])):
+            self.write(f"{name}.csv", "".join(
+                f'"init","/{name}/{n}/src/main.c",{n << 16:#x},{(n << 16) + n + growth:#x},'
+                f"{n + growth}\n" for n in order))
+        self.assertCountEqual(self.size("old.csv", "new.csv", "--format", "csv").splitlines()[1:],
+                              [f"init,/new/{n}/src/main.c,{n},{n + 1},1" for n in folders])
+
     def test_a_mangled_value_is_refused_with_its_line(self) -> None:
         self.write("new.csv", NEW)
         for line, right, wrong in ((1, "1234", "1.23E+03"), (1, "1234", "1.23"), (1, "1234", "###"),

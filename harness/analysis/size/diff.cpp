@@ -19,10 +19,8 @@ using Names = std::set<std::string>;
 /// "a, b, c and 2 more".
 std::string some_of(const Names& names) {
   constexpr size_t kMost = 3;
-  std::vector<std::string> shown;
-  for (const std::string& name : names) {
-    if (shown.size() < kMost) shown.push_back(name);
-  }
+  const auto count = static_cast<ptrdiff_t>(std::min(names.size(), kMost));
+  const std::vector<std::string> shown(names.begin(), std::next(names.begin(), count));
   const size_t more = names.size() - shown.size();
   return join(shown, ", ") + (more == 0 ? "" : " and " + with_commas(more) + " more");
 }
@@ -51,36 +49,42 @@ class Relations {
     }
   }
 
-  [[nodiscard]] Names guests_of(const DiffEntry* entry) const { return at(guests_, entry); }
-  [[nodiscard]] Names bearers_of(const std::string& alias) const { return at(bearers_, alias); }
+  [[nodiscard]] const Names& guests_of(const DiffEntry* entry) const { return at(guests_, entry); }
+  [[nodiscard]] const Names& bearers_of(const std::string& alias) const {
+    return at(bearers_, alias);
+  }
 
   /// A static function can have been inlined only in its own file, short of link-time optimisation.
-  [[nodiscard]] Names hosts_of(const DiffEntry& guest) const {
-    std::vector<const DiffEntry*> hosts = at(hosts_, guest.name);
+  [[nodiscard]] const Names& hosts_of(const DiffEntry& guest) const {
     // DWARF names a static C++ function without its parameters.
-    if (hosts.empty()) hosts = at(hosts_, guest.name.substr(0, guest.name.find('(')));
-    Names all;
-    Names near;
-    for (const DiffEntry* host : hosts) {
-      all.insert(host->name);
-      if (common_tail(host->file, guest.file) != 0) near.insert(host->name);
-    }
-    return guest.is_local && !near.empty() ? near : all;
+    const std::string name =
+        hosts_.contains(guest.name) ? guest.name : guest.name.substr(0, guest.name.find('('));
+    const Names& near = at(hosts_in_file_, {name, last_name(guest.file)});
+    return guest.is_local && !near.empty() ? near : at(hosts_, name);
   }
 
  private:
-  template <typename Map>
-  static typename Map::mapped_type at(const Map& map, const typename Map::key_type& key) {
+  template <typename Key>
+  static const Names& at(const std::map<Key, Names>& map, const Key& key) {
+    static const Names none;
     const auto found = map.find(key);
-    return found == map.end() ? typename Map::mapped_type{} : found->second;
+    return found == map.end() ? none : found->second;
+  }
+
+  static std::string last_name(const std::string& path) {
+    return path.substr(path.find_last_of("/\\") + 1);
   }
 
   void add(const DiffEntry& host, const std::string& guest) {
-    if (guest != host.name && guests_[&host].insert(guest).second) hosts_[guest].push_back(&host);
+    if (guest == host.name) return;
+    guests_[&host].insert(guest);
+    hosts_[guest].insert(host.name);
+    if (!host.file.empty()) hosts_in_file_[{guest, last_name(host.file)}].insert(host.name);
   }
 
   std::map<const DiffEntry*, Names> guests_;
-  std::map<std::string, std::vector<const DiffEntry*>> hosts_;
+  std::map<std::string, Names> hosts_;
+  std::map<std::pair<std::string, std::string>, Names> hosts_in_file_;
   std::map<std::string, Names> bearers_;
 };
 
@@ -105,8 +109,8 @@ void remark_on_change(DiffRow& row, const DiffEntry& before, const DiffEntry& af
     row.remarks.push_back(plural(count, "symbol") + ", was " + with_commas(before.amount.symbols));
   }
   if (row.growth() == 0 || !context.has_debug_information) return;
-  const Names had = context.before.guests_of(&before);
-  const Names has = context.after.guests_of(&after);
+  const Names& had = context.before.guests_of(&before);
+  const Names& has = context.after.guests_of(&after);
   remark(row, "now inlines", only_in(has, had));
   remark(row, "no longer inlines", only_in(had, has));
 }

@@ -1,6 +1,8 @@
 #include "harness/analysis/size/diff_pairs.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 
 #include "harness/analysis/size/diff_names.hpp"
@@ -24,6 +26,18 @@ std::string_view object_stem(std::string_view path) {
     path.remove_prefix(prefix + 3);
   }
   return path.substr(0, path.find('.'));
+}
+
+/// The same for paths of one stem whose last `parts` names are the same; nothing if it has fewer.
+std::optional<std::string> ending_of(std::string_view path, size_t parts) {
+  std::string ending(object_stem(path));
+  for (; parts > 0; --parts) {
+    if (path.empty()) return std::nullopt;
+    const size_t start = path.find_last_of("/\\") + 1;
+    ending.append("/").append(path.substr(start));
+    path = path.substr(0, start == 0 ? 0 : start - 1);
+  }
+  return ending;
 }
 
 std::set<std::string_view> stems_in(const DiffEntries& entries) {
@@ -112,26 +126,30 @@ class Matcher {
 
   /// Among paths of one stem, the same first, and then those that end most alike.
   void pair_paths(Rivals& rivals, std::string DiffEntry::*path) {
-    std::multimap<std::string_view, const DiffEntry**> by_stem;
-    for (const DiffEntry*& entry : rivals.after) by_stem.emplace(object_stem(entry->*path), &entry);
-    struct Offer {
-      size_t likeness;
-      const DiffEntry** before;
-      const DiffEntry** after;
-    };
-    std::vector<Offer> offers;
-    for (const DiffEntry*& entry : rivals.before) {
-      const std::string& own = entry->*path;
-      for (auto [each, end] = by_stem.equal_range(object_stem(own)); each != end; ++each) {
-        const std::string& other = (*each->second)->*path;
-        offers.push_back({own == other ? SIZE_MAX : common_tail(own, other), &entry, each->second});
-      }
+    pair_equals(rivals, [&](const DiffEntry& entry) { return std::optional(entry.*path); });
+    size_t most = 0;
+    for (const DiffEntry* entry : rivals.before) {
+      most = std::max(most, common_tail(entry->*path, entry->*path));
     }
-    std::stable_sort(offers.begin(), offers.end(), [](const Offer& one, const Offer& other) {
-      return one.likeness > other.likeness;
-    });
-    for (const Offer& offer : offers) {
-      if (*offer.before != nullptr && *offer.after != nullptr) take(*offer.before, *offer.after);
+    for (size_t parts = most + 1; parts-- > 0;) {
+      pair_equals(rivals, [&](const DiffEntry& entry) { return ending_of(entry.*path, parts); });
+    }
+  }
+
+  /// Pairs those that have the same key, in their order. An entry may have none.
+  template <typename KeyOf>
+  void pair_equals(Rivals& rivals, KeyOf key_of) {
+    std::multimap<std::string, const DiffEntry**> waiting;
+    for (const DiffEntry*& entry : rivals.after) {
+      if (auto key = key_of(*entry)) waiting.emplace(std::move(*key), &entry);
+    }
+    for (const DiffEntry*& entry : rivals.before) {
+      const std::optional<std::string> key = key_of(*entry);
+      if (!key) continue;
+      const auto first = waiting.lower_bound(*key);
+      if (first == waiting.end() || first->first != *key) continue;
+      take(entry, *first->second);
+      waiting.erase(first);
     }
     drop_taken(rivals);
   }
