@@ -63,6 +63,12 @@ class Sums(unittest.TestCase):
                 self.assertEqual(static(stripped).numbers["stack_static_main"],
                                  sum(sizes[name] for name in DEEPEST))
 
+    def test_the_stripped_memcpy_of_armv7_is_as_deep_as_the_one_with_symbols(self) -> None:
+        """It is ARM code among Thumb, and one of its variants starts with NEON instructions."""
+        named, stripped = (worst_from(static(build("copies.c", "armv7", "-O2", flag)))["main"]
+                           for flag in ("-static", "-Wl,-z,now"))
+        self.assertEqual((stripped["bytes"], holes_of(stripped)), (named["bytes"], []))
+
     def test_assembly_with_a_tail_call(self) -> None:
         for target in LINUX:
             with self.subTest(target=target):

@@ -75,7 +75,8 @@ class ArmGuess {
     unsigned unconditional = 0;
     for (size_t top = 3; top < std::min<size_t>(bytes.size(), 32); top += 4) {
       if (bytes[top] >= 0xe0 && bytes[top] <= 0xe5) ++plain;
-      if (bytes[top] >> 4U == 0xe) ++unconditional;
+      const bool is_simd_or_preload = bytes[top] >= 0xf2 && bytes[top] <= 0xf5;
+      if (bytes[top] >> 4U == 0xe || is_simd_or_preload) ++unconditional;
     }
     const bool starts_well = bytes[3] >= 0xe0;
     const bool arm = last == InstructionSet::Arm ? plain >= 2 || (starts_well && bytes[3] < 0xf0)
@@ -95,7 +96,12 @@ class ArmGuess {
   void note_table(const Tracker& tracker, const Instruction& jump) {
     constexpr uint64_t kFarthest = 8;  // a default branch or padding may come first
     const uint64_t after = jump.address + jump.bytes.size();
-    if (tracker.result().source.value_or(0) - after > kFarthest) return;
+    const Value& value = tracker.result();
+    // `add pc, pc, index` leads into the code that follows it, whatever that looks like.
+    if (value.based && !value.source && value.number - after <= kFarthest) {
+      marks_[place(after)] |= kJumpedTo;
+    }
+    if (value.source.value_or(0) - after > kFarthest) return;
     const JumpTable table = read_jump_table(image_, region_, tracker,
                                             [&](uint64_t target) { return region_.holds(target); });
     mark_data(marks_, table.extent);
