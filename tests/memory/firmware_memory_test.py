@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from following import build, compiler_frames, frames_of, observe
+from following import build, compiler_frames, frames_of, memory, observe
 
 
 class Firmware(unittest.TestCase):
@@ -48,6 +48,28 @@ class Firmware(unittest.TestCase):
         self.assertIn(f"the stack outgrew what the linker script reserves: "
                       f"{seen.numbers['stack_peak']:,} of 4,096 bytes", seen.warnings)
         self.assertEqual(observe(program).warnings, "")
+
+    def test_with_no_run_a_worst_case_that_does_not_fit_is_told(self) -> None:
+        seen = memory("--static", build("frames.c", "cortex-m4", "-O2",
+                                        "-Wl,--defsym=__stack_size=4096"))
+        self.assertIn(f"does not fit what the linker script reserves: "
+                      f"{seen.numbers['stack_static']:,} of 4,096 bytes", seen.warnings)
+        self.assertEqual(memory("--static", build("frames.c", "cortex-m4", "-O2")).warnings, "")
+
+    def test_with_no_run_the_file_must_still_fit_its_target(self) -> None:
+        program = build("frames.c", "cortex-m4", "-O2")
+        for target, status, words in (("cortex-a53", 126, "does not run"),
+                                      ("cortex-a9", 126, "for a Cortex-M"),
+                                      ("x86_64", 125, "not built for"),
+                                      ("armv7", 125, "not built for")):
+            with self.subTest(target):
+                seen = memory("--static", "--target", target, program, status=status)
+                self.assertIn(words, seen.err)
+        self.assertEqual(memory("--static", "--target", "cortex-m4", program).numbers,
+                         memory("--static", program).numbers)
+        seen = memory("--static", "--target", "cortex-a15", "--ram", "1M",
+                      build("frames.c", "cortex-a15", "-O2"), status=126)
+        self.assertIn("bytes of RAM", seen.err)
 
     def test_an_outgrown_heap_is_told(self) -> None:
         seen = observe(build("own_heap-bare.c", "cortex-m4", "-O2", "-Wl,--defsym=__heap_size=512"))

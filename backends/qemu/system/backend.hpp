@@ -23,6 +23,10 @@ bool is_for_microcontroller(const std::string& path);
 /// Throws Error unless the file is a whole bare-metal image for the target's instruction set.
 Executable describe_firmware(const std::string& path, const Target& target);
 
+/// Throws Error unless an image that has passed describe_firmware fits the core and the RAM.
+void check_firmware_fit(const std::string& path, const Target& target, const Options& options,
+                        const BoardOptions& board);
+
 /// `job.path` has passed describe_firmware.
 std::unique_ptr<Runner> make_firmware_runner(const Job& job, const Target& target,
                                              const Options& options, const BoardOptions& board);

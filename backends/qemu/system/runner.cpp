@@ -159,6 +159,11 @@ class FirmwareRunner final : public Runner {
 
 }  // namespace
 
+void check_firmware_fit(const std::string& path, const Target& target, const Options& options,
+                        const BoardOptions& board) {
+  Firmware(path).check_fit(with_choices(target, options, board));
+}
+
 std::unique_ptr<Runner> make_firmware_runner(const Job& job, const Target& target,
                                              const Options& options, const BoardOptions& board) {
   return std::make_unique<FirmwareRunner>(job, target, options, board);

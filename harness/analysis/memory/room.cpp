@@ -52,6 +52,21 @@ uint64_t heap_in(const Reservation& reserved, const MemoryDetail& detail, const 
   return used;
 }
 
+/// With no run to go by. Other starts than these two may have stacks of their own.
+void warn_of_worst_case(const Reservation& reserved, const StaticStack& worst, Run& run) {
+  uint64_t bytes = 0;
+  for (const StackRoot& root : worst.roots) {
+    if (root.kind == StackRoot::Kind::Entry || root.function == "main") {
+      bytes = std::max(bytes, root.bytes);
+    }
+  }
+  if (bytes <= reserved.size) return;
+  warn(run,
+       fmt::format("the static worst case does not fit what the linker script reserves: {} "
+                   "of {} bytes ({})",
+                   with_commas(bytes), with_commas(reserved.size), printable(reserved.evidence)));
+}
+
 }  // namespace
 
 void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run) {
@@ -59,6 +74,9 @@ void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run) {
     if (run.signal != SIGSEGV || !stack.room || stack.peak + kLastPage < *stack.room) continue;
     warn(run, fmt::format("thread {} ran out of stack, of which it had {} bytes", stack.thread,
                           with_commas(*stack.room)));
+  }
+  if (reserved.stack && find_counter(run.memory, "stack_peak") == nullptr) {
+    warn_of_worst_case(*reserved.stack, detail.worst_case, run);
   }
   const StackUse* const stack = reserved.stack ? stack_in(*reserved.stack, detail) : nullptr;
   const uint64_t heap = reserved.heap ? heap_in(*reserved.heap, detail, run) : 0;

@@ -94,11 +94,28 @@ Measurement observe(const MemoryOptions& options, const Subject& subject, Memory
   return measurement;
 }
 
-/// A file that is only read need not be one that could run here.
+bool is_for_board(const std::string& path) {
+  return !qemu::board_of(path).empty() || qemu::is_for_microcontroller(path);
+}
+
+/// A file that is only read need not be one that could run here, but must fit a target that is
+/// named.
 Subject unrun_subject(const MemoryOptions& options) {
   const std::string& path = options.command.front();
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf || !elf->interpreter().empty()) return subject_of(options, {});
+  if (options.target != nullptr && is_bare_metal(*options.target)) {
+    Subject subject = subject_of(options, {});
+    qemu::check_firmware_fit(path, *options.target, options.engine.qemu, options.engine.board);
+    return subject;
+  }
+  if (options.target != nullptr) {
+    const Target* const built = target_of_elf(elf->machine(), elf->bits());
+    if (built == nullptr || built->name != base_name(*options.target) || is_for_board(path)) {
+      throw Error(quote(path) + " is not built for " + printable(options.target->name),
+                  "build it for that target, or drop --target");
+    }
+  }
   return {.file = path, .program = Executable{.path = path}, .target = options.target};
 }
 
