@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "harness/base/text.hpp"
 #include "harness/report/change_view.hpp"
@@ -95,7 +96,9 @@ bool has_any(const Quantities& quantities) {
 class ViewBuilder {
  public:
   ViewBuilder(const Comparison& comparison, Alphabet alphabet)
-      : sides_(comparison.sides), view_{.alphabet = alphabet} {}
+      : sides_(comparison.sides), view_{.alphabet = alphabet} {
+    for (const Side& side : sides_) indexes_.emplace_back(&side.scopes);
+  }
 
   CompareView build() {
     const Scopes shown = shown_scopes();
@@ -116,15 +119,12 @@ class ViewBuilder {
   /// Start-up and exit are columns of the whole program's table.
   [[nodiscard]] Scopes shown_scopes() const {
     Scopes shown;
+    std::set<std::pair<Scope::Kind, std::string_view>> seen;
     for (const Side& side : sides_) {
       for (const Scope& scope : side.scopes) {
         const bool is_shown = scope.is_primary || scope.kind == Scope::Kind::Program ||
                               (scope.kind == Scope::Kind::Phase && scope.name == "main");
-        if (is_shown && std::none_of(shown.begin(), shown.end(), [&](const Scope* other) {
-              return other->kind == scope.kind && other->name == scope.name;
-            })) {
-          shown.push_back(&scope);
-        }
+        if (is_shown && seen.emplace(scope.kind, scope.name).second) shown.push_back(&scope);
       }
     }
     std::stable_sort(shown.begin(), shown.end(),
@@ -134,7 +134,7 @@ class ViewBuilder {
 
   [[nodiscard]] Scopes across(const Scope& like) const {
     Scopes scopes;
-    for (const Side& side : sides_) scopes.push_back(find_scope(side.scopes, like));
+    for (const ScopeIndex& index : indexes_) scopes.push_back(index.find(like));
     return scopes;
   }
 
@@ -279,6 +279,7 @@ class ViewBuilder {
   }
 
   const std::vector<Side>& sides_;
+  std::vector<ScopeIndex> indexes_;  // one for each side
   CompareView view_;
 };
 

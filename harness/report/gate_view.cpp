@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
@@ -105,11 +107,16 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
                           {"allowed", true}}},
                 .obstacles = obstacles_of(verdict),
                 .warnings = verdict.warnings};
+  // Each search reads both profiles whole, and finds the same for every region.
+  std::set<std::tuple<const Side*, const Limit*, std::string, std::string>> searched;
   for (const Check& check : verdict.checks) {
     const Ruling ruling = check.judgement.ruling;
     if (ruling == Ruling::Broke || ruling == Ruling::Noise)
       view.rows.rows.push_back(row_of(check, alphabet));
     if (ruling != Ruling::Broke || check.baseline_side == nullptr) continue;
+    const std::string root = check.scope->kind == Scope::Kind::Function ? check.scope->name : "";
+    if (!searched.emplace(check.side, check.limit, check.quantity->counter.name, root).second)
+      continue;
     if (std::string culprits = culprits_of(check, *check.baseline_side); !culprits.empty())
       add_once(view.culprits, std::move(culprits));
   }
