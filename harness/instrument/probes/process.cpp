@@ -36,10 +36,15 @@ const Target& check_program(const ElfFile& elf, const std::string& path) {
   return *target;
 }
 
-uint64_t runtime_memory(const ProbeTable& table, const Request& request) {
+/// Each takes address space from the start, of which a 32-bit program has little.
+uint32_t thread_slots(const ElfFile& elf, const Request& request) {
+  return std::bit_ceil(request.threads.value_or(elf.bits() == 64 ? 1024 : 256));
+}
+
+uint64_t runtime_memory(const ElfFile& elf, const ProbeTable& table, const Request& request) {
   constexpr uint64_t kFixed = 16384;
   constexpr uint64_t kForThread = 32;
-  return kFixed + kForThread * std::bit_ceil(request.threads) + 8 * table.functions.size() +
+  return kFixed + kForThread * thread_slots(elf, request) + 8 * table.functions.size() +
          table.marks;
 }
 
@@ -51,7 +56,7 @@ Words platform_arguments(const ElfFile& elf, const Request& request) {
                  "-static",
                  "-no-pie",
                  "-Wl,--build-id=none",
-                 fmt::format("-DHARNESS_CALLS_THREADS={}U", std::bit_ceil(request.threads))};
+                 fmt::format("-DHARNESS_CALLS_THREADS={}U", thread_slots(elf, request))};
   if (elf.machine() == EM_AARCH64)
     append(words, {"-mno-outline-atomics", "-mbranch-protection=none"});
   if (elf.machine() == EM_X86_64) words.emplace_back("-fcf-protection=none");
@@ -82,7 +87,7 @@ std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExt
                              "ASSERT(SIZEOF(.bss) <= {} && SIZEOF(.data) == 0, \"the runtime has "
                              "more data than planned\")\n",
                              file.zeroed_address(), (file.address() + 63) / 64 * 64,
-                             runtime_memory(table, request)));
+                             runtime_memory(elf, table, request)));
   const build::Compiler compiler =
       build::examine_compiler(build::compiler_for(request.compiler, target), workspace);
   Words command = {compiler.c};
@@ -109,7 +114,7 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
   Patcher patcher(module, request, false);
   patcher.add(select_functions(module, path, request));
   ProbeTable& table = patcher.table();
-  ElfExtension file(std::string(elf.image()), PT_NULL, runtime_memory(table, request));
+  ElfExtension file(std::string(elf.image()), PT_NULL, runtime_memory(elf, table, request));
   const std::string runtime_path = build_runtime(elf, target, file, table, request, workspace);
   const Module runtime(runtime_path, open_elf(runtime_path));
   patcher.add_trials(runtime);
@@ -134,7 +139,7 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
   Instrumented result{std::move(file).finish(added + trampolines.code), std::move(table)};
   const uint64_t code_offset = result.image.size() - result.table.added_code;
   add_loaded_section(result.image, ".harness.bss", data_address,
-                     runtime_memory(result.table, request), std::nullopt);
+                     runtime_memory(elf, result.table, request), std::nullopt);
   add_loaded_section(result.image, ".harness.text", code_address, result.table.added_code,
                      code_offset);
   add_section(result.image, kProbeSection, to_json(result.table));

@@ -25,7 +25,7 @@ struct Request {
 
   // On Linux.
   std::optional<std::pair<uint32_t, uint64_t>> event;  ///< perf's type and config for the clock
-  uint32_t threads = 256;
+  std::optional<uint32_t> threads;
   int signal = 0;
   std::string compiler;
 
