@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..bench import Bench
 from . import (caches, counting, cycles, function, instrument, memory, profile, qemu_log, regions,
-               size, startup, threads)
+               scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -20,4 +20,5 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "size": ("Static counts and sizes", size.measure),
     "profile": ("Profiles", profile.measure),
     "instrument": ("Probes", instrument.measure),
+    "scale": ("Ten times the usual size", scale.measure),
 }

@@ -1,0 +1,1 @@
+harness_script_tests(scale large_inputs)
