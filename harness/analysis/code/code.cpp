@@ -1,5 +1,7 @@
 #include "harness/analysis/code/code.hpp"
 
+#include <map>
+
 #include "harness/analysis/code/body.hpp"
 #include "harness/analysis/code/finder.hpp"
 #include "harness/analysis/code/labels.hpp"
@@ -40,7 +42,11 @@ void count_outside(const Region& region, uint64_t start, uint64_t end, Counts& c
 
 struct Code::Parts {
   Parts(const ElfFile& elf, const ElfFile* debug_file)
-      : image(elf, debug_file), functions(find_functions(image)) {}
+      : image(elf, debug_file), functions(find_functions(image)) {
+    for (size_t index = 0; index < functions.size(); ++index) {
+      if (const auto parent = functions[index].parent) cold_pieces[*parent].push_back(index);
+    }
+  }
 
   /// The functions of a region. Without sections, regions are told apart by address.
   [[nodiscard]] std::span<const Function> in(const Region& region) const {
@@ -51,6 +57,7 @@ struct Code::Parts {
 
   Image image;
   std::vector<Function> functions;
+  std::map<size_t, std::vector<size_t>> cold_pieces;  // by parent
   std::optional<std::vector<uint64_t>> labels;
 };
 
@@ -82,6 +89,11 @@ std::vector<size_t> Code::functions_named(std::string_view symbol) const {
     }
   }
   return found;
+}
+
+std::vector<size_t> Code::cold_pieces(size_t function) const {
+  const auto found = parts_->cold_pieces.find(function);
+  return found != parts_->cold_pieces.end() ? found->second : std::vector<size_t>();
 }
 
 Counts Code::counts(size_t function) const {

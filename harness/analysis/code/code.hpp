@@ -35,6 +35,9 @@ class Code {
   /// Those with this symbol as their name or as an alias.
   [[nodiscard]] std::vector<size_t> functions_named(std::string_view symbol) const;
 
+  /// Those whose parent it is. The unwinder, not a jump, leads to one with only landing pads.
+  [[nodiscard]] std::vector<size_t> cold_pieces(size_t function) const;
+
   /// From its start to its padded end. Much faster than body().
   [[nodiscard]] Counts counts(size_t function) const;
 

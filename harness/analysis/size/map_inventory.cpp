@@ -140,8 +140,7 @@ void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& gue
   std::vector<std::string>& warnings = detail.warnings;
   warnings.emplace_back(
       "a map alone holds no code and no flags: instructions are not counted, and what is text, "
-      "data "
-      "or bss follows from the names of sections; add the ELF file");
+      "data or bss follows from the names of sections; add the ELF file");
   if (!guessed.empty()) warnings.push_back("the map leaves it a guess that " + join(guessed, ", "));
   if (std::any_of(detail.items.begin(), detail.items.end(),
                   [](const SizeItem& item) { return item.guessed; })) {

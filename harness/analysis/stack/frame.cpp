@@ -61,7 +61,7 @@ class Walk {
     drain();
     if (place_.address == module_.function(place_.function).start) {
       walk_unreached(place_.function);
-      for (const size_t cold : module_.cold_pieces(place_.function)) walk_unreached(cold);
+      for (const size_t cold : module_.code().cold_pieces(place_.function)) walk_unreached(cold);
     }
     // With no sign of a label to go to, a computed jump must be one that leaves the function.
     if (round_ == 1 && !switch_from_) sites_.merge(computed_jumps_);

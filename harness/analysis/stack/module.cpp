@@ -63,11 +63,7 @@ void Module::read_lazy_symbols() {
 const code::Code& Module::code() {
   if (code_) return *code_;
   if (elf_.stripped()) debug_file_ = open_debug_file(path_);
-  const code::Code& code = code_.emplace(elf_, debug_file_ ? &*debug_file_ : nullptr);
-  for (size_t index = 0; index < code.functions().size(); ++index) {
-    if (const auto parent = code.functions()[index].parent) cold_pieces_.emplace(*parent, index);
-  }
-  return code;
+  return code_.emplace(elf_, debug_file_ ? &*debug_file_ : nullptr);
 }
 
 const Cfi& Module::cfi() { return cfi_ ? *cfi_ : cfi_.emplace(elf_); }
@@ -76,14 +72,6 @@ const code::Body& Module::body(size_t function) {
   const auto [known, is_new] = bodies_.try_emplace(function);
   if (is_new) known->second = code().body(function);
   return known->second;
-}
-
-std::vector<size_t> Module::cold_pieces(size_t function) {
-  code();
-  std::vector<size_t> pieces;
-  const auto [first, last] = cold_pieces_.equal_range(function);
-  for (auto piece = first; piece != last; ++piece) pieces.push_back(piece->second);
-  return pieces;
 }
 
 std::vector<const Symbol*> Module::exported(std::string_view name) const {

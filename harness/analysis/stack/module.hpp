@@ -33,7 +33,6 @@ class Module {
   const Cfi& cfi();
   const code::Function& function(size_t index) { return code().functions()[index]; }
   const code::Body& body(size_t function);
-  std::vector<size_t> cold_pieces(size_t function);
 
   /// Each version that it defines of a dynamic symbol.
   [[nodiscard]] std::vector<const Symbol*> exported(std::string_view name) const;
@@ -57,7 +56,6 @@ class Module {
   std::optional<code::Code> code_;
   std::optional<Cfi> cfi_;
   std::unordered_map<size_t, code::Body> bodies_;
-  std::multimap<size_t, size_t> cold_pieces_;
 };
 
 /// Where a function is entered, which need not be its start.

@@ -7,16 +7,11 @@ namespace harness {
 Module::Module(const std::string& path, ElfFile elf)
     : elf_(std::move(elf)),
       debug_(DebugInfo::open(path)),
-      code_(elf_, debug_ ? &debug_->file() : nullptr) {
-  for (size_t index = 0; index < code_.functions().size(); ++index) {
-    if (const auto parent = code_.functions()[index].parent) cold_pieces_.emplace(*parent, index);
-  }
-}
+      code_(elf_, debug_ ? &debug_->file() : nullptr) {}
 
 std::vector<size_t> Module::pieces_of(size_t function) const {
-  std::vector<size_t> pieces = {function};
-  const auto [first, last] = cold_pieces_.equal_range(function);
-  for (auto piece = first; piece != last; ++piece) pieces.push_back(piece->second);
+  std::vector<size_t> pieces = code_.cold_pieces(function);
+  pieces.insert(pieces.begin(), function);
   return pieces;
 }
 

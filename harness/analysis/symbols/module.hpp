@@ -32,7 +32,6 @@ class Module {
   ElfFile elf_;
   std::optional<DebugInfo> debug_;
   code::Code code_;
-  std::multimap<size_t, size_t> cold_pieces_;
 };
 
 /// Opens each file once. An instrumented one reads as it was before.
