@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/base/hex.hpp"
+
 namespace harness {
 
 /// 64-bit FNV-1a, to tell whether bytes have changed by accident.
@@ -18,9 +20,9 @@ class Checksum {
 
   /// Sixteen hexadecimal digits.
   [[nodiscard]] std::string text() const {
-    std::string digits;
-    for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[hash_ >> shift & 15U];
-    return digits;
+    std::string bytes;
+    for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(hash_ >> shift);
+    return hex_text(bytes);
   }
 
  private:

@@ -26,11 +26,16 @@ Pipe make_pipe() {
 }
 
 std::optional<std::string> read_all(int descriptor) {
+  constexpr size_t kLargest = size_t{1} << 31U;  // some input never ends
   std::string text;
   std::array<char, 4096> buffer{};
   for (;;) {
     const ssize_t got = ::read(descriptor, buffer.data(), buffer.size());
     if (got == 0) return text;
+    if (got > 0 && text.size() >= kLargest) {
+      errno = EFBIG;
+      return std::nullopt;
+    }
     if (got > 0) {
       text.append(buffer.data(), static_cast<size_t>(got));
     } else if (errno != EINTR) {

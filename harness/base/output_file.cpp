@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <utility>
 
+#include "harness/base/draft.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -21,6 +21,7 @@ constexpr mode_t kNewFileMode = 0666;
   if (number == ENOENT) remedy = "create its folder or choose another path";
   if (number == EISDIR) remedy = "give a file name";
   if (number == ENOSPC || number == EDQUOT) remedy = "free some space or choose another path";
+  if (number == EFBIG) remedy = "raise the limit on the size of files (ulimit -f)";
   throw Error("cannot write " + quote(path) + ": " + errno_text(number), remedy);
 }
 
@@ -41,16 +42,6 @@ Descriptor open_stream(const std::string& path) {
   return stream;
 }
 
-/// Creates a file beside `destination` that no other process has, and sets `name` to it.
-Descriptor create_beside(const std::string& destination, std::string& name) {
-  for (int attempt = 0;; ++attempt) {
-    name = folder_of(destination) + "/.harness-" + std::to_string(::getpid()) + "-" +
-           std::to_string(attempt);
-    Descriptor file(::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode));
-    if (file || errno != EEXIST) return file;
-  }
-}
-
 /// Throws unless `destination` is writable or absent; returns whether it exists.
 bool check_existing(const std::string& path, const std::string& destination) {
   if (path.empty()) cannot_write(path, EISDIR);
@@ -60,9 +51,31 @@ bool check_existing(const std::string& path, const std::string& destination) {
 }
 
 void check_folder(const std::string& path, const std::string& destination) {
-  std::string trial;
-  if (!create_beside(destination, trial)) cannot_write(path, errno);
-  ::unlink(trial.c_str());
+  if (!Draft(destination, kNewFileMode)) cannot_write(path, errno);
+}
+
+/// The new file, still open; or nothing, with errno set and the old one as it was.
+Descriptor replace_whole(const std::string& destination, std::string_view contents) {
+  Draft draft(destination, kNewFileMode);
+  if (!draft) return {};
+  struct stat old {};
+  if (::stat(destination.c_str(), &old) == 0) ::fchmod(draft.descriptor(), old.st_mode & ALLPERMS);
+  if (!write_within_limit(draft.descriptor(), contents) || ::fsync(draft.descriptor()) != 0) {
+    return {};
+  }
+  return draft.publish();
+}
+
+/// Adds all of `text`, or to a regular file none of it.
+void add_whole(const std::string& path, int descriptor, std::string_view text) {
+  struct stat before {};
+  const bool is_regular = ::fstat(descriptor, &before) == 0 && S_ISREG(before.st_mode);
+  if (write_within_limit(descriptor, text)) return;
+  const int number = errno;
+  if (is_regular && ::ftruncate(descriptor, before.st_size) == 0) {
+    ::lseek(descriptor, 0, SEEK_END);
+  }
+  cannot_write(path, number);
 }
 
 }  // namespace
@@ -77,21 +90,8 @@ AtomicFile::AtomicFile(std::string path)
 }
 
 void AtomicFile::replace(std::string_view contents) const {
-  if (stream_) {
-    if (!write_all(stream_.get(), contents)) cannot_write(path_, errno);
-    return;
-  }
-  std::string temporary;
-  const Descriptor file = create_beside(destination_, temporary);
-  if (!file) cannot_write(path_, errno);
-  struct stat old {};
-  if (::stat(destination_.c_str(), &old) == 0) ::fchmod(file.get(), old.st_mode & ALLPERMS);
-  if (!write_all(file.get(), contents) || ::fsync(file.get()) != 0 ||
-      std::rename(temporary.c_str(), destination_.c_str()) != 0) {
-    const int number = errno;
-    ::unlink(temporary.c_str());
-    cannot_write(path_, number);
-  }
+  if (stream_) return add_whole(path_, stream_.get(), contents);
+  if (!replace_whole(destination_, contents)) cannot_write(path_, errno);
 }
 
 ReportFile::ReportFile(std::string path, bool append)
@@ -100,11 +100,19 @@ ReportFile::ReportFile(std::string path, bool append)
 }
 
 void ReportFile::write(std::string_view text) {
+  if (!file_ && !append_) {
+    file_ = replace_whole(real_path(path_).value_or(path_), text);
+    if (file_) return;
+    // A file that is mounted on its own, or lies in another's folder, can only be written in place.
+    const bool is_fixed = errno == EBUSY || errno == EACCES || errno == EPERM || errno == EROFS;
+    if (!is_fixed) cannot_write(path_, errno);
+  }
   if (!file_) {
     const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (append_ ? O_APPEND : O_TRUNC);
     file_ = Descriptor(::open(path_.c_str(), flags, kNewFileMode));
+    if (!file_) cannot_write(path_, errno);
   }
-  if (!file_ || !write_all(file_.get(), text)) cannot_write(path_, errno);
+  add_whole(path_, file_.get(), text);
 }
 
 }  // namespace harness

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "harness/base/hex.hpp"
+
 namespace harness {
 namespace {
 
@@ -110,21 +112,21 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   std::string shown;
   while (!text.empty()) {
     const size_t length = printable_length(text);
-    if (length == 0) {
-      const auto byte = static_cast<unsigned char>(text.front());
-      shown += {'\\', 'x', kDigits[byte / 16U], kDigits[byte % 16U]};
-    }
+    if (length == 0) shown += "\\x" + hex_text(text.substr(0, 1));
     shown += text.substr(0, length);
     text.remove_prefix(std::max<size_t>(length, 1));
   }
   return shown;
 }
 
-std::string quote(std::string_view text) { return '\'' + printable(text) + '\''; }
+std::string quote(std::string_view text) {
+  constexpr size_t kLongestQuote = 4096;  // any path fits
+  const bool is_long = text.size() > kLongestQuote;
+  return '\'' + printable(text.substr(0, kLongestQuote)) + (is_long ? "...'" : "'");
+}
 
 std::string with_commas(uint64_t value) {
   std::string digits = std::to_string(value);

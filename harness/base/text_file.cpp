@@ -1,73 +1,113 @@
 #include "harness/base/text_file.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <cerrno>
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/out_of_memory.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+constexpr uint64_t kLargestText = uint64_t{1} << 30U;
+constexpr uint64_t kLongestTextLine = uint64_t{16} << 20U;
+constexpr uint64_t kMostTextLines = 20'000'000;
+constexpr size_t kTextChunk = 64 * 1024;
 
-void append_utf8(std::string& text, uint32_t code) {
-  const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | code >> 6 * more);
-  for (unsigned left = more; left-- > 0;) {
-    text += static_cast<char>(0x80U | (code >> 6 * left & 0x3fU));
+/// Refuses a file that is beyond the limits, as its bytes arrive.
+class TextLimits {
+ public:
+  TextLimits(const std::string& path, const std::string& remedy) : path_(path), remedy_(remedy) {}
+
+  void check_size(uint64_t size) const {
+    if (size > kLargestText) refuse(quote(path_) + " is larger than 1 GiB");
   }
-}
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit_at = [&](size_t index) -> uint32_t {
-    if (index + 1 >= bytes.size()) return 0;
-    return uint32_t{static_cast<uint8_t>(bytes[index + (big_endian ? 0 : 1)])} << 8U |
-           static_cast<uint8_t>(bytes[index + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (size_t index = 0; index + 1 < bytes.size(); index += 2) {
-    uint32_t code = unit_at(index);
-    if ((code & 0xfc00U) == 0xd800 && (unit_at(index + 2) & 0xfc00U) == 0xdc00) {
-      index += 2;
-      code = 0x10000 + ((code & 0x3ffU) << 10U | (unit_at(index) & 0x3ffU));
+  void check_lines(std::string_view bytes) {
+    if (!is_json_) {
+      constexpr std::string_view kBlanksAndMarks("\0 \t\r\n\xef\xbb\xbf\xfe\xff", 10);
+      const size_t first = bytes.find_first_not_of(kBlanksAndMarks);
+      if (first != std::string_view::npos) is_json_ = bytes[first] == '{';
     }
-    append_utf8(text, code);
+    if (is_json_.value_or(false)) return;  // whose lines mean nothing
+    for (const char byte : bytes) {
+      if (byte == '\n' || byte == '\r') {
+        ++(byte == '\n' ? line_feeds_ : returns_);
+        length_ = 0;
+      } else if (++length_ > kLongestTextLine) {
+        refuse("line " + std::to_string(lines() + 1) + " of " + quote(path_) +
+               " is longer than 16 MiB");
+      }
+    }
+    if (lines() > kMostTextLines) {
+      refuse(quote(path_) + " has more than " + plural(kMostTextLines, "line"));
+    }
   }
-  return text;
-}
 
-std::string to_utf8(std::string_view bytes) {
-  if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
-    return from_utf16(bytes, bytes[0] == '\0');
+ private:
+  [[nodiscard]] uint64_t lines() const { return std::max(line_feeds_, returns_); }
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw Error(problem + ", the most that harness reads", remedy_);
   }
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return from_utf16(bytes, bytes[0] == '\xfe');
-  }
-  if (is_utf8(bytes)) return std::string(bytes);
-  std::string text;
-  for (const char byte : bytes) append_utf8(text, static_cast<uint8_t>(byte));
-  return text;
+
+  const std::string& path_;
+  const std::string& remedy_;
+  std::optional<bool> is_json_;
+  uint64_t line_feeds_ = 0;
+  uint64_t returns_ = 0;
+  uint64_t length_ = 0;
+};
+
+[[noreturn]] void cannot_read_text(const std::string& path, const std::string& remedy) {
+  const int number = errno;
+  throw Error("cannot read " + quote(path) + ": " + errno_text(number), remedy);
 }
 
 }  // namespace
 
-std::string plain_text(std::string_view bytes) {
-  std::string text = to_utf8(bytes);
-  size_t kept = 0;
-  size_t index = 0;
-  while (std::string_view(text).substr(index).starts_with(kUtf8Mark)) index += kUtf8Mark.size();
-  for (; index < text.size(); ++index) {
-    if (text[index] == '\r' && text[index + 1] == '\n') continue;
-    text[kept++] = text[index] == '\r' ? '\n' : text[index];
+std::string read_text(int descriptor, const std::string& path, const std::string& remedy) {
+  constexpr int kBadInput = 2;
+  explain_lack_of_memory(kBadInput);
+  TextLimits limits(path, remedy);
+  struct stat status {};
+  const bool has_size = ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  const uint64_t size = has_size ? static_cast<uint64_t>(status.st_size) : 0;
+  limits.check_size(size);
+
+  std::string bytes;
+  bytes.reserve(kTextChunk);  // so that doubling ends at the limit
+  std::string chunk(kTextChunk, '\0');
+  for (;;) {
+    const ssize_t got = ::read(descriptor, chunk.data(), chunk.size());
+    if (got == 0) break;
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) cannot_read_text(path, remedy);
+    const std::string_view more(chunk.data(), static_cast<size_t>(got));
+    limits.check_size(bytes.size() + more.size());
+    limits.check_lines(more);
+    // Room for all is taken only once the file has shown that it has lines.
+    if (bytes.size() > kLongestTextLine && bytes.capacity() < size) {
+      std::string whole;
+      whole.reserve(static_cast<size_t>(size));
+      whole += bytes;
+      bytes.swap(whole);
+    }
+    bytes += more;
   }
-  text.resize(kept);
-  return text;
+  make_plain(bytes);
+  return bytes;
 }
 
 std::string read_text_file(const std::string& path, const std::string& remedy) {
-  if (const std::optional<std::string> bytes = read_file(path)) return plain_text(*bytes);
-  throw Error("cannot read " + quote(path) + ": " + errno_text(errno), remedy);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) cannot_read_text(path, remedy);
+  return read_text(file.get(), path, remedy);
 }
 
 }  // namespace harness

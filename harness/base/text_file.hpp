@@ -6,10 +6,18 @@
 namespace harness {
 
 /// Text as an editor or a spreadsheet saved it, made plain: UTF-8 with no byte-order mark and with
-/// LF line ends. It may be UTF-8, UTF-16 of either order with or without a mark, or Latin-1.
+/// LF line ends. It may be UTF-16 of either order with or without a mark, UTF-32 with one, or UTF-8.
+/// A line that is none of these is read as Windows-1252.
 std::string plain_text(std::string_view bytes);
 
-/// plain_text() of a file. Throws Error, with `remedy`, if it cannot be read.
+/// The same in place, for a large text.
+void make_plain(std::string& bytes);
+
+/// plain_text() of a file. Throws Error, with `remedy`, if it cannot be read, and as soon as it is
+/// seen to be beyond the limits in docs/input.md.
 std::string read_text_file(const std::string& path, const std::string& remedy);
+
+/// The same for a file that is open already; `path` is its name in messages.
+std::string read_text(int descriptor, const std::string& path, const std::string& remedy);
 
 }  // namespace harness

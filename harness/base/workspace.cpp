@@ -15,6 +15,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "harness/base/draft.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -240,9 +241,8 @@ void Workspace::check_interrupt() {
 }
 
 void write_new_file(const std::string& path, std::string_view bytes, mode_t mode) {
-  ::unlink(path.c_str());
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (file && write_all(file.get(), bytes)) return;
+  Draft draft(path, mode);
+  if (draft && write_within_limit(draft.descriptor(), bytes) && draft.publish()) return;
   const int number = errno;
   throw Error("cannot write " + quote(path) + ": " + errno_text(number),
               "check the folder's permissions and free space");

@@ -23,8 +23,16 @@ void Node::fail(const std::string& problem) const {
 
 Node Node::operator[](const std::string& key) const {
   if (json_ != nullptr && !json_->is_object()) fail("is not an object");
-  const bool found = json_ != nullptr && json_->contains(key);
-  return member(found ? &json_->at(key) : nullptr, key);
+  if (json_ == nullptr) return member(nullptr, key);
+  if (const auto found = json_->find(key); found != json_->end()) return member(&*found, key);
+  // It would pass for a key of a later version, and be skipped. Those with a point hold users' names.
+  for (const auto& [other, value] : json_->get_ref<const Json::object_t&>()) {
+    if (contains(key, ".")) break;
+    if (other.size() == key.size() && lower_case(other) == key) {
+      member(&value, other).fail("is not in lower case");
+    }
+  }
+  return member(nullptr, key);
 }
 
 const Node& Node::required() const {
@@ -36,6 +44,7 @@ std::vector<Node> Node::elements() const {
   std::vector<Node> nodes;
   if (json_ == nullptr) return nodes;
   if (!json_->is_array()) fail("is not a list");
+  nodes.reserve(json_->size());
   for (const Json& element : *json_) {
     nodes.emplace_back(&element, place_ + "[" + std::to_string(nodes.size()) + "]", *path_);
   }
@@ -77,6 +86,17 @@ std::optional<uint64_t> Node::count() const {
   if (!value) return std::nullopt;
   if (std::floor(*value) != *value || *value >= 0x1p64) fail("is not a whole number");
   return static_cast<uint64_t>(*value);
+}
+
+uint32_t Node::small_count() const {
+  const uint64_t value = count().value_or(0);
+  if (value > UINT32_MAX) fail("is too large");
+  return static_cast<uint32_t>(value);
+}
+
+uint32_t Node::index_below(size_t size) const {
+  if (count().value_or(0) >= size) fail("refers to an entry that is not there");
+  return small_count();
 }
 
 std::optional<int> Node::integer() const {

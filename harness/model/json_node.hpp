@@ -33,6 +33,11 @@ class Node {
   [[nodiscard]] std::optional<double> amount() const;
   [[nodiscard]] std::optional<uint64_t> count() const;
   [[nodiscard]] std::optional<int> integer() const;
+  [[nodiscard]] uint64_t needed_count() const { return required().count().value_or(0); }
+  /// Such as the number of a line; 0 if it is absent.
+  [[nodiscard]] uint32_t small_count() const;
+  /// An index into a list of `size` entries; 0 if it is absent.
+  [[nodiscard]] uint32_t index_below(size_t size) const;
   [[nodiscard]] Source source(Source absent) const;
   [[nodiscard]] Bound bound() const;
 

@@ -21,8 +21,6 @@ auto read_list(const Node& node, Read read) {
   return items;
 }
 
-uint64_t count_in(const Node& node) { return node.required().count().value_or(0); }
-
 Json frame_json(const CallFrame& frame) {
   Json json;
   put(json, "function", frame.function);
@@ -41,7 +39,7 @@ CallFrame read_frame(const Node& node) {
           .address = node["address"].count().value_or(0),
           .function = node["function"].text(),
           .file = node["file"].text(),
-          .line = static_cast<uint32_t>(node["line"].count().value_or(0)),
+          .line = node["line"].small_count(),
           .bytes = node["bytes"].count().value_or(0),
           .calls = node["calls"].count().value_or(1),
           .is_gap = node["gap"].flag(false)};
@@ -65,7 +63,7 @@ StackUse read_stack(const Node& node) {
                  .thread = node["thread"].count().value_or(1),
                  .order = node["order"].count().value_or(1),
                  .top = node["top"].count().value_or(0),
-                 .peak = count_in(node["peak"]),
+                 .peak = node["peak"].needed_count(),
                  .room = node["room"].count(),
                  .chain = read_list(node["chain"], read_frame)};
   if (node["unresolved"]) stack.unresolved = read_frame(node["unresolved"]);
@@ -85,11 +83,11 @@ Json allocations_json(const Allocations& row) {
 
 Allocations read_allocations(const Node& node) {
   return {.chain = read_list(node["chain"], read_frame),
-          .count = count_in(node["allocations"]),
-          .bytes = count_in(node["bytes"]),
-          .at_peak = count_in(node["at_peak"]),
-          .unfreed = count_in(node["unfreed"]),
-          .unfreed_blocks = count_in(node["unfreed_blocks"])};
+          .count = node["allocations"].needed_count(),
+          .bytes = node["bytes"].needed_count(),
+          .at_peak = node["at_peak"].needed_count(),
+          .unfreed = node["unfreed"].needed_count(),
+          .unfreed_blocks = node["unfreed_blocks"].needed_count()};
 }
 
 Json heap_json(const HeapUse& heap) {
@@ -136,7 +134,7 @@ Json root_json(const StackRoot& root) {
 
 StackRoot read_root(const Node& node) {
   const auto read_static_frame = [](const Node& frame) {
-    return StaticFrame{frame["function"].text(), frame["module"].text(), count_in(frame["bytes"]),
+    return StaticFrame{frame["function"].text(), frame["module"].text(), frame["bytes"].needed_count(),
                        frame["times"].count().value_or(1)};
   };
   const auto read_hole = [](const Node& hole) {
@@ -145,7 +143,7 @@ StackRoot read_root(const Node& node) {
                      hole["cycle"].texts()};
   };
   return {read_kind(node["kind"], StackRoot::kKindNames, StackRoot::Kind::Function),
-          node["function"].text(), count_in(node["bytes"]),
+          node["function"].text(), node["bytes"].needed_count(),
           read_list(node["chain"], read_static_frame), read_list(node["holes"], read_hole)};
 }
 

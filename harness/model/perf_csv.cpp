@@ -2,6 +2,7 @@
 #include <array>
 #include <cctype>
 
+#include "harness/base/cells.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/perf_lines.hpp"
 
@@ -27,61 +28,23 @@ bool is_absent(std::string_view text) {
 
 /// Splits at separators outside quotes and outside perf's "<not counted>".
 Fields split_fields(std::string_view line, std::string_view separator) {
-  Fields fields(1);
-  bool quoted = false;
-  for (size_t index = 0; index < line.size(); ++index) {
-    const std::string_view rest = line.substr(index);
-    if (quoted && rest.starts_with("\"\"")) {
-      fields.back() += line[index++];
-    } else if (rest.front() == '"' && (quoted || trim(fields.back()).empty())) {
-      quoted = !quoted;
-    } else if (!quoted && rest.starts_with(separator) && fields.back() != "<not") {
-      fields.emplace_back();
-      index += separator.size() - 1;
+  Fields fields;
+  for (std::string& cell : split_cells(line, separator).texts) {
+    if (!fields.empty() && fields.back() == "<not") {
+      fields.back() += std::string(separator) + cell;
     } else {
-      fields.back() += rest.front();
+      fields.push_back(std::move(cell));
     }
   }
-  for (std::string& field : fields) field = std::string(trim(field));
   return fields;
-}
-
-/// `text` with the spaces and apostrophes that group digits replaced by '_'.
-std::string plain_groups(std::string text) {
-  for (const std::string_view mark : {"\u00a0", "\u202f", "\u2009", "\u2019", " ", "'"}) {
-    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark)) {
-      text.replace(at, mark.size(), "_");
-    }
-  }
-  return text;
-}
-
-/// A whole number whose digits may be grouped by one mark, in threes or as in India.
-std::optional<std::string> ungrouped(std::string_view text) {
-  const size_t first = text.find_first_not_of(kDigits);
-  if (first == std::string_view::npos)
-    return text.empty() ? std::nullopt : std::optional(std::string(text));
-  if (first == 0 || first > 3 || text[0] == '0' || !contains(".,_", text.substr(first, 1)))
-    return std::nullopt;
-  const std::vector<std::string_view> groups = split(text, text[first]);
-  std::string digits(groups.front());
-  for (size_t index = 1; index < groups.size(); ++index) {
-    const size_t size = groups[index].size();
-    if (!is_digits(groups[index]) || (size != 3 && (size != 2 || index + 1 == groups.size()))) {
-      return std::nullopt;
-    }
-    digits += groups[index];
-  }
-  return digits;
 }
 
 /// A number in any locale. perf prints counts whole and all else with two or six decimals, so a
 /// last mark before exactly three digits groups them.
-std::optional<double> parse_amount(const std::string& field) {
-  const std::string text = plain_groups(field);
-  std::optional<std::string> digits = ungrouped(text);
+std::optional<double> parse_amount(const std::string& text) {
+  std::optional<std::string> digits = ungrouped_digits(text);
   if (const size_t mark = text.find_last_of(".,"); !digits && mark != std::string::npos) {
-    digits = ungrouped(text.substr(0, mark));
+    digits = ungrouped_digits(text.substr(0, mark));
     if (!digits || !is_digits(text.substr(mark + 1)) || text.find(text[mark]) != mark) {
       return std::nullopt;
     }
@@ -122,8 +85,10 @@ class Cursor {
   /// perf does not quote the separators in "cpu/event=1,inv/" or "cycles:u".
   std::string take_event() {
     std::string event = take();
-    while (next_ < fields_.size() && (std::count(event.begin(), event.end(), '/') % 2 != 0 ||
-                                      (separator_ == ":" && is_word(peek())))) {
+    constexpr size_t kMostTerms = 64;
+    const size_t end = std::min(fields_.size(), next_ + kMostTerms);
+    while (next_ < end && (std::count(event.begin(), event.end(), '/') % 2 != 0 ||
+                           (separator_ == ":" && is_word(peek())))) {
       event += std::string(separator_) + take();
     }
     return event;
@@ -223,9 +188,30 @@ bool is_common_event(std::string_view field) {
          kEvents.end();
 }
 
+/// Where the event stands in a line that looks like perf's; the end if it does not. A common event
+/// is known by its name, and any other by the fields around it.
+Fields::const_iterator event_in(const Fields& fields, const std::string& separator,
+                                bool has_counters) {
+  if (fields.size() < 3) return fields.end();
+  const auto has_unit = [](Fields::const_iterator event) {
+    return event[-1].empty() || event[-1] == "msec" || event[-1] == "ns";
+  };
+  // An event's name stands third or later; a program's own words seldom do.
+  const auto common = std::find_if(fields.begin() + 2, fields.end(), is_common_event);
+  if (common != fields.end()) return has_unit(common) ? common : fields.end();
+  const auto third = fields.begin() + 2;
+  if (!has_counters || !has_unit(third) || !is_word(*third) || fields[0].empty()) {
+    return fields.end();
+  }
+  Fields mended = fields;
+  mended[0] = "1";
+  const bool has_count = parse_amount(fields[0]) || is_absent(fields[0]);
+  return has_count || parse_fields(mended, 0, separator) ? third : fields.end();
+}
+
 /// Throws Error if a line that was not read is perf's all the same.
-void check_unread(std::string_view text, const std::string& separator, size_t number,
-                  const std::string& path) {
+void check_unread(std::string_view text, const std::string& separator, bool has_counters,
+ size_t number, const std::string& path) {
   const Fields fields = split_fields(text, separator);
   const std::string& first = fields.front();
   const bool is_interval =
@@ -240,11 +226,8 @@ void check_unread(std::string_view text, const std::string& separator, size_t nu
     }
     reject_perf_line(path, number, "has " + quote(first) + " before perf's fields", kSaveCsvAgain);
   }
-  // An event's name stands third or later; a program's own words seldom do.
-  if (fields.size() < 3) return;
-  const auto event = std::find_if(fields.begin() + 2, fields.end(), is_common_event);
-  if (event == fields.end() || !(event[-1].empty() || event[-1] == "msec" || event[-1] == "ns"))
-    return;
+  const auto event = event_in(fields, separator, has_counters);
+  if (event == fields.end()) return;
   if (contains(lower_case(first), "e+")) {
     reject_perf_line(path, number,
                      "has the count " + quote(first) + ", which a spreadsheet has rounded",
@@ -266,7 +249,7 @@ void check_unread(std::string_view text, const std::string& separator, size_t nu
 void check_ambiguity(const PerfLine& line, const std::string& value, const std::string& path) {
   const size_t mark = value.find_first_of(".,");
   if (line.unit.empty() || line.unit == "ns" || mark == std::string::npos ||
-      mark + 4 != value.size() || !ungrouped(value)) {
+      mark + 4 != value.size() || !ungrouped_digits(value)) {
     return;
   }
   reject_perf_line(
@@ -288,7 +271,7 @@ std::vector<PerfLine> read_perf_csv(std::string_view text, const std::string& pa
   for (size_t index = 0; index < lines.size(); ++index) {
     if (separator.empty()) {
       for (const char* usual : {";", "\t", "|", ","})
-        check_unread(lines[index], usual, index + 1, path);
+        check_unread(lines[index], usual, false, index + 1, path);
       continue;
     }
     const Fields fields = split_fields(lines[index], separator);
@@ -297,7 +280,7 @@ std::vector<PerfLine> read_perf_csv(std::string_view text, const std::string& pa
       check_ambiguity(*line, fields.front(), path);
       counters.push_back(std::move(*line));
     } else {
-      check_unread(lines[index], separator, index + 1, path);
+      check_unread(lines[index], separator, true, index + 1, path);
     }
   }
   return counters;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <span>
 
 #include "harness/base/error.hpp"
@@ -120,14 +121,31 @@ void place(Counter counter, bool is_ours, Run& run) {
   list->push_back(std::move(counter));
 }
 
+void check_counts(Lines lines, const std::string& path) {
+  constexpr size_t kMostCounters = 20'000;
+  constexpr size_t kMostCopies = 100;
+  const std::string remedy = "give each run its own file, or use perf stat --append -o FILE";
+  if (lines.size() > kMostCounters) {
+    reject_perf_line(path, lines[kMostCounters].number,
+                     "is beyond the " + plural(kMostCounters, "counter") + " of one run", remedy);
+  }
+  std::map<std::string, size_t> copies;
+  for (const PerfLine& line : lines) {
+    if (++copies[without_core_pmu(line.event)] <= kMostCopies) continue;
+    reject_perf_line(path, line.number,
+                     "has " + quote(line.event) + " more than 100 times in one run", remedy);
+  }
+}
+
 Run run_of(Lines lines) {
   const bool is_ours = !lines.front().source.empty();
   Run run{.backend = is_ours ? "" : std::string(kPerfStatBackend)};
   std::vector<std::pair<std::string, std::vector<const PerfLine*>>> events;
   for (const PerfLine& line : lines) {
     const std::string name = without_core_pmu(line.event);
-    auto same = std::find_if(events.begin(), events.end(), [&](const auto& event) {
-      return event.first == name && name != line.event &&
+    const auto first = name != line.event ? events.begin() : events.end();
+    auto same = std::find_if(first, events.end(), [&](const auto& event) {
+      return event.first == name &&
              std::none_of(event.second.begin(), event.second.end(), [&](const PerfLine* other) {
                return other->event == line.event || other->event == name;
              });
@@ -190,6 +208,7 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
   std::vector<Run> runs;
   for (const std::vector<PerfLine>& part : appended) {
     const size_t period = period_of(part);
+    check_counts(Lines(part).first(period), path);
     for (size_t start = 0; start < part.size(); start += period) {
       runs.push_back(run_of(Lines(part).subspan(start, period)));
     }

@@ -60,12 +60,12 @@ ProbeTable read_probe_table(std::string_view text, const std::string& path) {
   const Json document = parse_json(text, path, "instrument the program again");
   check_format(document, kProbeTableFormat, ProbeTable::kVersion, path);
   const Node node(&document, "", path);
-  ProbeTable table{.identity = node["identity"].required().count().value_or(0),
+  ProbeTable table{.identity = node["identity"].needed_count(),
                    .is_firmware = node["firmware"].flag(false),
                    .has_coverage = node["coverage"].flag(false),
                    .entry = node["entry"].count().value_or(0),
                    .added_code = node["added_code"].count().value_or(0),
-                   .marks = static_cast<uint32_t>(node["marks"].count().value_or(0)),
+                   .marks = node["marks"].small_count(),
                    .regions = node["regions"].texts()};
   for (const Node& function : node["functions"].elements())
     table.functions.push_back(read_probed_function(function, table.marks));

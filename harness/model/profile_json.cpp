@@ -101,18 +101,16 @@ class ProfileReader {
     if (cells.size() < least) row.fail("is too short");
     return cells;
   }
-  static uint64_t number(const Node& node) { return node.required().count().value_or(0); }
-  static uint32_t line_number(const Node& node) { return static_cast<uint32_t>(number(node)); }
+  static uint32_t line_number(const Node& node) { return node.required().small_count(); }
   static uint32_t place(const Node& node, size_t count) {
-    if (number(node) >= count) node.fail("refers to an entry that is not there");
-    return static_cast<uint32_t>(number(node));
+    return node.required().index_below(count);
   }
   static uint32_t place_or_none(const Node& node, size_t count) {
     return node ? place(node, count) : Profile::kNone;
   }
   static std::vector<uint64_t> numbers(const Node& node) {
     std::vector<uint64_t> list;
-    for (const Node& each : node.elements()) list.push_back(number(each));
+    for (const Node& each : node.elements()) list.push_back(each.needed_count());
     return list;
   }
 
@@ -128,7 +126,7 @@ class ProfileReader {
       const std::vector<Node> cells = cells_of(row, 7);
       calls.push_back({place_or_none(cells[0], functions_), place(cells[1], functions_),
                        place_or_none(cells[2], profile_.files.size()), line_number(cells[3]),
-                       number(cells[4]), number(cells[5]), costs(cells[6])});
+                       cells[4].needed_count(), cells[5].needed_count(), costs(cells[6])});
     }
     return calls;
   }
@@ -138,7 +136,7 @@ class ProfileReader {
     for (const Node& row : node.elements()) {
       const std::vector<Node> cells = cells_of(row, 3);
       tree.push_back(
-          {place_or_none(cells[0], tree.size()), place(cells[1], functions_), number(cells[2])});
+          {place_or_none(cells[0], tree.size()), place(cells[1], functions_), cells[2].needed_count()});
     }
     return tree;
   }
@@ -160,22 +158,22 @@ class ProfileReader {
     for (const Node& row : node["lines"].elements()) {
       const std::vector<Node> cells = cells_of(row, 3);
       body.lines.push_back(
-          {place(cells[0], profile_.files.size()), line_number(cells[1]), number(cells[2])});
+          {place(cells[0], profile_.files.size()), line_number(cells[1]), cells[2].needed_count()});
     }
     for (const Node& row : node["code"].elements()) {
       const std::vector<Node> cells = cells_of(row, 3);
       body.stretches.push_back(
-          {number(cells[0]), number(cells[0]) + number(cells[1]), number(cells[2])});
+          {cells[0].needed_count(), cells[0].needed_count() + cells[1].needed_count(), cells[2].needed_count()});
     }
     body.is_too_short = node["too_short"].flag(false);
     for (const Node& row : node["unknown"].elements()) {
       const std::vector<Node> cells = cells_of(row, 2);
-      body.unknown.push_back({number(cells[0]), number(cells[0]) + number(cells[1])});
+      body.unknown.push_back({cells[0].needed_count(), cells[0].needed_count() + cells[1].needed_count()});
     }
     for (const Node& row : node["inlined"].elements()) {
       const std::vector<Node> cells = cells_of(row, 5);
       body.inlined.push_back({cells[0].text(), place_or_none(cells[1], profile_.files.size()),
-                              line_number(cells[2]), number(cells[3]), number(cells[4])});
+                              line_number(cells[2]), cells[3].needed_count(), cells[4].needed_count()});
     }
     return body;
   }
@@ -187,8 +185,8 @@ class ProfileReader {
       const bool is_region = cells[1].flag(false);
       track.spans.push_back(
           {place(cells[0], is_region ? profile_.timeline.regions.size() : profile_.bodies.size()),
-           is_region, line_number(cells[2]), number(cells[3]),
-           std::max(number(cells[3]), number(cells[4]))});
+           is_region, line_number(cells[2]), cells[3].needed_count(),
+           std::max(cells[3].needed_count(), cells[4].needed_count())});
     }
     return track;
   }
@@ -198,7 +196,7 @@ class ProfileReader {
     for (const Node& row : node["lines"].elements()) {
       const std::vector<Node> cells = cells_of(row, 4);
       file.lines.push_back(
-          {line_number(cells[0]), cells[1].flag(false), cells[2].count(), number(cells[3])});
+          {line_number(cells[0]), cells[1].flag(false), cells[2].count(), cells[3].needed_count()});
       for (const Node& branch : cells.size() > 4 ? cells[4].elements() : std::vector<Node>()) {
         file.lines.back().branches.push_back(numbers(branch));
       }

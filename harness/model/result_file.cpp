@@ -2,10 +2,7 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "harness/base/error.hpp"
-#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
 #include "harness/model/perf_import.hpp"
@@ -21,6 +18,9 @@ constexpr const char* kRemedy =
 /// Only a label that the file lacks is made up: its name, numbered if it has several runs.
 Result labelled(std::vector<Run> runs, const std::string& path) {
   if (runs.empty()) throw Error(quote(path) + " holds no runs", kRemedy);
+  if (constexpr size_t kMostRuns = 10'000; runs.size() > kMostRuns) {
+    throw Error(quote(path) + " holds more than " + plural(kMostRuns, "run"), "divide it");
+  }
   for (size_t index = 0; index < runs.size(); ++index) {
     if (!runs[index].label.empty()) continue;
     runs[index].label = path == "-" ? "standard input" : path;
@@ -29,10 +29,7 @@ Result labelled(std::vector<Run> runs, const std::string& path) {
   return {std::move(runs)};
 }
 
-}  // namespace
-
-Result read_result(std::string_view bytes, const std::string& path) {
-  const std::string text = plain_text(bytes);
+Result result_in(const std::string& text, const std::string& path) {
   const std::string_view body = trim(text);
   if (body.empty()) {
     throw Error(quote(path) + " is empty",
@@ -55,10 +52,15 @@ Result read_result(std::string_view bytes, const std::string& path) {
               kRemedy);
 }
 
+}  // namespace
+
+Result read_result(std::string_view bytes, const std::string& path) {
+  return result_in(plain_text(bytes), path);
+}
+
 Result read_result_file(const std::string& path) {
-  const std::optional<std::string> bytes = path == "-" ? read_all(STDIN_FILENO) : read_file(path);
-  if (!bytes) throw Error("cannot read " + quote(path) + ": " + errno_text(errno), kRemedy);
-  return read_result(*bytes, path);
+  return result_in(
+      path == "-" ? read_text(STDIN_FILENO, path, kRemedy) : read_text_file(path, kRemedy), path);
 }
 
 }  // namespace harness

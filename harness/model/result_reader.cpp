@@ -60,7 +60,7 @@ std::optional<Mix> read_mix(const Node& node) {
   if (!node) return std::nullopt;
   Mix mix;
   for (size_t index = 0; index < Mix::kClasses.size(); ++index) {
-    mix.counts[index] = node[std::string(Mix::kClasses[index])].required().count().value_or(0);
+    mix.counts[index] = node[std::string(Mix::kClasses[index])].needed_count();
   }
   return mix;
 }
@@ -125,7 +125,7 @@ class RunReader {
     std::set<std::string> names;
     for (const Node& node : run_["regions"].elements()) {
       Region region{.name = new_name(node, names),
-                    .calls = node["calls"].required().count().value_or(0),
+                    .calls = node["calls"].needed_count(),
                     .threads = node["threads"].count().value_or(1),
                     .items = node["items"].count().value_or(0),
                     .mix = read_mix(node["mix"])};
@@ -157,7 +157,7 @@ class RunReader {
                       .symbol = node["symbol"].text(),
                       .module = node["module"].text(),
                       .file = node["file"].text(),
-                      .line = static_cast<uint32_t>(node["line"].count().value_or(0)),
+                      .line = node["line"].small_count(),
                       .address = node["address"].count(),
                       .size = node["size"].count(),
                       .static_instructions = node["static_instructions"].count(),

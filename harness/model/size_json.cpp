@@ -62,8 +62,6 @@ Json list_json(const std::vector<T>& list, JsonWriter& writer) {
   return writer.list(list.size(), [&list](size_t index) { return json_of(list[index]); });
 }
 
-uint64_t needed_count(const Node& node) { return node.required().count().value_or(0); }
-
 /// A name that a later version added reads as `unknown`.
 template <typename Enum>
 Enum read_enum(const Node& node, Enum last, Enum unknown) {
@@ -74,17 +72,11 @@ Enum read_enum(const Node& node, Enum last, Enum unknown) {
   return unknown;
 }
 
-uint32_t read_place(const Node& node, size_t count) {
-  const uint64_t place = node.count().value_or(0);
-  if (place >= count) node.fail("refers to an entry that is not there");
-  return static_cast<uint32_t>(place);
-}
-
 SizeSection read_section(const Node& node) {
   return {.name = node["name"].text(),
           .address = node["address"].count().value_or(0),
           .load_address = node["load_address"].count().value_or(0),
-          .size = needed_count(node["size"]),
+          .size = node["size"].needed_count(),
           .column = read_enum(node["column"], SizeColumn::Bss, SizeColumn::Text),
           .code = node["code"].flag(false),
           .flash = node["flash"].flag(false),
@@ -97,11 +89,11 @@ SizeItem read_item(const Node& node, const SizeDetail& detail) {
   SizeItem item{.kind = read_enum(node["kind"], Kind::StackAndHeap, Kind::Unattributed),
                 .local = node["local"].flag(false),
                 .guessed = node["guessed"].flag(false),
-                .section = read_place(node["section"], detail.sections.size()),
-                .origin = read_place(node["origin"], detail.origins.size()),
-                .line = static_cast<uint32_t>(node["line"].count().value_or(0)),
+                .section = node["section"].index_below(detail.sections.size()),
+                .origin = node["origin"].index_below(detail.origins.size()),
+                .line = node["line"].small_count(),
                 .address = node["address"].count().value_or(0),
-                .size = needed_count(node["size"]),
+                .size = node["size"].needed_count(),
                 .instructions = node["instructions"].count(),
                 .symbol = node["symbol"].text(),
                 .aliases = node["aliases"].texts()};
@@ -147,8 +139,8 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
                     .padding_instructions = node["padding_instructions"].count(),
                     .warnings = node["warnings"].texts()};
   for (const Node& region : node["regions"].elements()) {
-    detail.regions.push_back({region["name"].text(), needed_count(region["origin"]),
-                              region["length"].count(), needed_count(region["used"])});
+    detail.regions.push_back({region["name"].text(), region["origin"].needed_count(),
+                              region["length"].count(), region["used"].needed_count()});
   }
   for (const Node& each : node["sections"].elements())
     detail.sections.push_back(read_section(each));

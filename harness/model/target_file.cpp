@@ -190,11 +190,20 @@ const std::vector<Target>& own_targets() {
 void add_targets(std::string_view text, const std::string& path, std::vector<Target>& targets) {
   const Json document = parse_json(text, path, std::string(kShape));
   check_format(document, "harness-targets", 1, path);
-  if (!document.contains("targets") || !document["targets"].is_array()) {
+  const auto& members = document.get_ref<const Json::object_t&>();
+  const auto is_list = [](const auto& member) { return lower_case(member.first) == "targets"; };
+  const auto list = std::find_if(members.begin(), members.end(), is_list);
+  if (list == members.end() || !list->second.is_array()) {
     throw Error(quote(path) + " has no list of targets", std::string(kShape));
   }
+  if (std::count_if(members.begin(), members.end(), is_list) > 1) {
+    throw Error(quote(path) + " has 'targets' twice", "make one list of them");
+  }
+  if (constexpr size_t kMostTargets = 1'000; list->second.size() > kMostTargets) {
+    throw Error(quote(path) + " has more than " + plural(kMostTargets, "target"), "drop some");
+  }
   size_t number = 0;
-  for (const Json& row : document["targets"]) {
+  for (const Json& row : list->second) {
     const std::string place = "target " + std::to_string(++number) + " in " + quote(path);
     targets.push_back(read_target(row, place, folder_of(absolute_path(path)), targets));
   }

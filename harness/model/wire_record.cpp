@@ -49,10 +49,11 @@ WireLine parse_wire_line(std::string_view line) {
   const bool is_whole = star != std::string_view::npos &&
                         parse_number<uint32_t>(line.substr(star + 2, kWireChecksumDigits), 16) ==
                             checksum_of(line.substr(0, star));
-  if (*version > kWireVersion) return {.kind = WireLine::Kind::NewerVersion, .version = *version};
-  // A shell's prompt may be "[me@harness1 ~]$".
+  // A shell's prompt may be "[me@harness2 ~]$".
   const bool has_stream = words.size() < 2 || words[1].find_first_of("0123456789") == 0;
-  if (!has_stream && star == std::string_view::npos) return {};
+  const bool is_unlike_record = !has_stream && star == std::string_view::npos;
+  if (is_unlike_record && (*version <= kWireVersion || contains(words[1], "]"))) return {};
+  if (*version > kWireVersion) return {.kind = WireLine::Kind::NewerVersion, .version = *version};
   if (!is_whole || words.size() < 4) return damaged;
   const auto stream = parse_number<uint64_t>(words[1]);
   const auto sequence = parse_number<uint64_t>(words[2]);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/probe_causes.hpp"
 #include "harness/model/regions.hpp"
@@ -183,6 +184,14 @@ void WireReport::warn_of_lost_counts(Run& run) const {
 }
 
 Run WireReport::to_run(const WireRecord& facts) const {
+  constexpr size_t kMostEvents = 1'000;
+  constexpr size_t kMostCounts = 1'000'000;
+  if (events_.size() > kMostEvents || regions_.size() * events_.size() > kMostCounts) {
+    throw Error("a report has " + plural(events_.size(), "event") + " in " +
+                    plural(regions_.size(), "region") + ", and harness reads at most " +
+                    plural(kMostEvents, "event") + " and " + plural(kMostCounts, "count"),
+                "measure fewer at a time");
+  }
   Run run{.label = facts.text("program"), .target = facts.text("target"), .backend = "probe"};
   add_fact(run.engine, facts, "probe");
   add_fact(run.engine, facts, "emulator");

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "harness/base/cells.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
-constexpr std::string_view kDigits = "0123456789";
 
 std::string cleaned(std::string_view cell) {
   constexpr std::string_view kHardSpace = "\u00a0";
@@ -26,19 +26,8 @@ std::string cleaned(std::string_view cell) {
 }
 
 SheetRow split_row(std::string_view line, char separator) {
-  SheetRow row{.cells = {""}};
-  for (size_t index = 0; index < line.size(); ++index) {
-    const char letter = line[index];
-    if (row.is_cut && line.substr(index).starts_with("\"\"")) {
-      row.cells.back() += line[index++];
-    } else if (letter == '"' && (row.is_cut || trim(row.cells.back()).empty())) {
-      row.is_cut = !row.is_cut;
-    } else if (letter == separator && !row.is_cut) {
-      row.cells.emplace_back();
-    } else {
-      row.cells.back() += letter;
-    }
-  }
+  Cells cells = split_cells(line, {&separator, 1});
+  SheetRow row{.cells = std::move(cells.texts), .is_cut = cells.is_cut};
   for (std::string& cell : row.cells) cell = cleaned(cell);
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
   return row;
@@ -80,28 +69,12 @@ std::vector<SheetRow> read_sheet(std::string_view text) {
 }
 
 std::optional<uint64_t> whole_number(std::string_view cell) {
-  std::string text(cell);
-  for (const std::string_view mark : {"\u00a0", "\u202f", "\u2009", "\u2019", "'"}) {
-    for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at)) {
-      text.replace(at, mark.size(), " ");
-    }
+  if (const size_t point = cell.find_last_of(".,");
+      point != std::string_view::npos && cell.size() - point - 1 != 3 && point + 1 < cell.size() &&
+      cell.find_first_not_of('0', point + 1) == std::string_view::npos) {
+    cell = cell.substr(0, point);
   }
-  if (const size_t point = text.find_last_of(".,");
-      point != std::string_view::npos && text.size() - point - 1 != 3 && point + 1 < text.size() &&
-      text.find_first_not_of('0', point + 1) == std::string_view::npos) {
-    text.resize(point);
-  }
-  const size_t first = text.find_first_not_of(kDigits);
-  if (first == std::string_view::npos) return parse_number<uint64_t>(text);
-  if (first == 0 || first > 3 || !contains("., ", text.substr(first, 1))) return std::nullopt;
-  const std::vector<std::string_view> groups = split(text, text[first]);
-  std::string digits(groups.front());
-  for (size_t index = 1; index < groups.size(); ++index) {
-    const size_t size = groups[index].size();
-    if (size != 3 && (size != 2 || index + 1 == groups.size())) return std::nullopt;
-    digits += groups[index];
-  }
-  return parse_number<uint64_t>(digits);
+  return parse_number<uint64_t>(ungrouped_digits(cell).value_or(""));
 }
 
 }  // namespace harness

@@ -93,15 +93,24 @@ LinkMap read_link_map(const std::string& path) {
 
 void read_why_extract(LinkMap& map, const std::string& path) {
   const std::string remedy = "link with lld and -Wl,--why-extract=FILE";
-  std::string_view text = trim(keep(map, read_text_file(path, remedy)));
-  if (take_line(text) != "reference\textracted\tsymbol") {
-    throw Error(quote(path) + " is not what lld's --why-extract writes", remedy);
+  std::string_view text = keep(map, read_text_file(path, remedy));
+  size_t number = 0;
+  for (std::string_view line; line != "reference\textracted\tsymbol"; ++number) {
+    if (text.empty()) throw Error(quote(path) + " is not what lld's --why-extract writes", remedy);
+    line = take_line(text);
   }
   MapBuilder builder(map);
   map.inclusions.clear();
   while (!text.empty()) {
-    const std::vector<std::string_view> cells = split(take_line(text), '\t');
-    if (cells.size() != 3) continue;
+    const std::string_view line = take_line(text);
+    ++number;
+    if (line.empty()) continue;
+    const std::vector<std::string_view> cells = split(line, '\t');
+    if (cells.size() != 3) {
+      throw Error("line " + std::to_string(number) + " of " + quote(path) +
+                      " is not a file, a member and a symbol with tabs between them",
+                  remedy);
+    }
     // An option, such as --entry, may stand in the place of a file.
     const ObjectId from = cells[0].starts_with("--") ? kLinkerObject : builder.object(cells[0]);
     map.inclusions.push_back({from, builder.object(cells[1]), cells[2]});
