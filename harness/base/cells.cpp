@@ -32,8 +32,8 @@ Cells split_cells(std::string_view line, std::string_view separator) {
 }
 
 std::optional<std::string> ungrouped_digits(std::string_view text) {
-  constexpr auto kMarks = std::to_array<std::string_view>(
-      {",", ".", "'", " ", "\u00a0", "\u202f", "\u2009", "\u2019"});
+  constexpr auto kMarks =
+      std::to_array<std::string_view>({",", ".", "'", " ", "\u00a0", "\u202f", "\u2009", "\u2019"});
   const auto take_digits = [&] {
     const std::string_view group = text.substr(0, text.find_first_not_of("0123456789"));
     text.remove_prefix(group.size());

@@ -9,7 +9,8 @@
 
 namespace harness {
 
-/// write_all(), for which the limit on a file's size (ulimit -f) is an error and not a fatal signal.
+/// write_all(), for which the limit on a file's size (ulimit -f) is an error and not a fatal
+/// signal.
 bool write_within_limit(int descriptor, std::string_view bytes);
 
 /// A new file that takes the place of `destination` once it is whole. Where the file system allows,

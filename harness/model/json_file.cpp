@@ -113,7 +113,8 @@ class TreeBuilder final : public Json::json_sax_t {
 
 Json parse_json(std::string_view text, const std::string& path, const std::string& remedy) {
   // The library takes a zero byte for the end, and would pass over all that follows it.
-  if (const size_t zero = text.find('\0'); text.find_first_not_of('\0', zero) != std::string::npos) {
+  if (const size_t zero = text.find('\0');
+      text.find_first_not_of('\0', zero) != std::string::npos) {
     const auto line = 1 + std::ranges::count(text.substr(0, zero), '\n');
     throw Error(quote(path) + " has a zero byte at line " + std::to_string(line), remedy);
   }

@@ -25,7 +25,8 @@ Node Node::operator[](const std::string& key) const {
   if (json_ != nullptr && !json_->is_object()) fail("is not an object");
   if (json_ == nullptr) return member(nullptr, key);
   if (const auto found = json_->find(key); found != json_->end()) return member(&*found, key);
-  // It would pass for a key of a later version, and be skipped. Those with a point hold users' names.
+  // It would pass for a key of a later version, and be skipped. Those with a point hold users'
+  // names.
   for (const auto& [other, value] : json_->get_ref<const Json::object_t&>()) {
     if (contains(key, ".")) break;
     if (other.size() == key.size() && lower_case(other) == key) {

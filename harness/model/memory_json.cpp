@@ -134,8 +134,8 @@ Json root_json(const StackRoot& root) {
 
 StackRoot read_root(const Node& node) {
   const auto read_static_frame = [](const Node& frame) {
-    return StaticFrame{frame["function"].text(), frame["module"].text(), frame["bytes"].needed_count(),
-                       frame["times"].count().value_or(1)};
+    return StaticFrame{frame["function"].text(), frame["module"].text(),
+                       frame["bytes"].needed_count(), frame["times"].count().value_or(1)};
   };
   const auto read_hole = [](const Node& hole) {
     return StackHole{read_kind(hole["kind"], StackHole::kKindNames, StackHole::Kind::UnknownFrame),

@@ -211,7 +211,7 @@ Fields::const_iterator event_in(const Fields& fields, const std::string& separat
 
 /// Throws Error if a line that was not read is perf's all the same.
 void check_unread(std::string_view text, const std::string& separator, bool has_counters,
- size_t number, const std::string& path) {
+                  size_t number, const std::string& path) {
   const Fields fields = split_fields(text, separator);
   const std::string& first = fields.front();
   const bool is_interval =

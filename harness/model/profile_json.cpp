@@ -135,8 +135,8 @@ class ProfileReader {
     std::vector<Profile::Node> tree;
     for (const Node& row : node.elements()) {
       const std::vector<Node> cells = cells_of(row, 3);
-      tree.push_back(
-          {place_or_none(cells[0], tree.size()), place(cells[1], functions_), cells[2].needed_count()});
+      tree.push_back({place_or_none(cells[0], tree.size()), place(cells[1], functions_),
+                      cells[2].needed_count()});
     }
     return tree;
   }
@@ -162,18 +162,21 @@ class ProfileReader {
     }
     for (const Node& row : node["code"].elements()) {
       const std::vector<Node> cells = cells_of(row, 3);
-      body.stretches.push_back(
-          {cells[0].needed_count(), cells[0].needed_count() + cells[1].needed_count(), cells[2].needed_count()});
+      body.stretches.push_back({cells[0].needed_count(),
+                                cells[0].needed_count() + cells[1].needed_count(),
+                                cells[2].needed_count()});
     }
     body.is_too_short = node["too_short"].flag(false);
     for (const Node& row : node["unknown"].elements()) {
       const std::vector<Node> cells = cells_of(row, 2);
-      body.unknown.push_back({cells[0].needed_count(), cells[0].needed_count() + cells[1].needed_count()});
+      body.unknown.push_back(
+          {cells[0].needed_count(), cells[0].needed_count() + cells[1].needed_count()});
     }
     for (const Node& row : node["inlined"].elements()) {
       const std::vector<Node> cells = cells_of(row, 5);
       body.inlined.push_back({cells[0].text(), place_or_none(cells[1], profile_.files.size()),
-                              line_number(cells[2]), cells[3].needed_count(), cells[4].needed_count()});
+                              line_number(cells[2]), cells[3].needed_count(),
+                              cells[4].needed_count()});
     }
     return body;
   }

@@ -64,7 +64,7 @@ class SafeOutput(InputTest):
         os.close(reader)
         self.addCleanup(os.close, writer)
         image = self.assemble("a.elf")
-        for command in (("compare", RESULT), ("collect", LOG), ("size", image),
+        for command in (("compare", str(RESULT)), ("collect", str(LOG)), ("size", image),
                         ("memory", "--static", image), (*STAT, "-o", "/dev/stdout", "true")):
             self.write("out/old", "old\n")
             self.harness(command[0], "--save", "out/old", *command[1:], stdout=writer)

@@ -10,8 +10,8 @@ NAME = "Jörg–€"
 PERF = "1234,,instructions,1000,100.00,,\n567,,L1-dcache-loads,1000,100.00,,\n"
 MAP = (f".text 0x1000 0x18\n .text.f\n  0x1000 0x18 {NAME}.o\n  0x1000   f\n"
        "OUTPUT(a elf32-littlearm)\n")
-LOG = wire_log("begin run=1", "event id=0 name=cycles source=measured", "region id=0 name=a calls=2",
-               "count region=0 event=0 total=90", "end")
+LOG = wire_log("begin run=1", "event id=0 name=cycles source=measured",
+               "region id=0 name=a calls=2", "count region=0 event=0 total=90", "end")
 
 
 class SavedForms(InputTest):
