@@ -200,6 +200,10 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
       reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec",
                        "use the file as perf wrote it");
     }
+    if (line.value > 0 && line.value < 1e-9) {  // a ratio to it would overflow
+      reject_perf_line(path, line.number, "has a count that is too small to be one",
+                       "use the file as perf wrote it");
+    }
     bool is_first = appended.empty();
     for (; row < line.number; ++row) is_first = is_first || contains(rows[row], "# started on ");
     if (is_first) appended.emplace_back();

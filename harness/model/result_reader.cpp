@@ -50,6 +50,8 @@ Counter read_counter(const std::string& name, const Node& node) {
     node.fail(counter.value ? "has a value, yet is unavailable"
                             : "has no value, yet is " + std::string(to_string(counter.source)));
   }
+  // A ratio to it would overflow.
+  if (counter.value > 0 && counter.value < 1e-9) node["value"].fail("is too small to be a count");
   for (const Node& sample : node["samples"].elements()) {
     counter.samples.push_back(sample.required().amount().value_or(0));
   }

@@ -76,6 +76,8 @@ class SavedForms(InputTest):
         cases = [
             (PERF + "1.2E+09,,LLC-loads,1000,100.00,,\n", "line 3 of 'a' has the count '1.2E+09'"),
             (PERF + "12,,LLC-loads,10", "line 3 of 'a' has no numbers"),
+            ('{"counter-value": "1e-308", "event": "cycles", "pcnt-running": 100}', "too small"),
+            (result_text(times={"user": {"value": 1e-308, "source": "exact"}}), "too small"),
             (result_text(Complete=False), "runs[0].Complete is not in lower case"),
             (result_text() + "\n\0" + result_text(), "zero byte at line 2"),
             (result_text(functions=[{"name": "f", "line": 2**32 + 1}]), "line is too large")]
