@@ -69,33 +69,33 @@ std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
 }  // namespace
 
 Trials::Verdict Trials::count_loop(const Pmu* core, const std::string& event) {
-  using State = Verdict::State;
   Kernel& kernel = sysfs_.kernel();
   const Agreement agreement =
       negotiate(sysfs_, {}, generic_part(sysfs_, core, *find_generic(event)));
-  if (agreement.obstacle) return {State::Refused, *agreement.obstacle};
+  if (agreement.obstacle) return {Verdict::State::Refused, *agreement.obstacle};
   if (!kernel.spin(1)) {
-    return {State::Untried,
+    return {Verdict::State::Untried,
             {"harness has no loop to test this architecture's PMU with", "use --backend perf"}};
   }
   const Visit visit(sysfs_, core);
   if (!visit.arrived()) {
-    return {State::Untried, {"no core type could be reached to test it", "use --backend perf"}};
+    return {Verdict::State::Untried,
+            {"no core type could be reached to test it", "use --backend perf"}};
   }
   const Handle counter = open_event(kernel, agreement.request);
   if (counter.error() != 0) {
-    return {State::Refused, refusal(sysfs_, counter.error(), Kind::Core, false)};
+    return {Verdict::State::Refused, refusal(sysfs_, counter.error(), Kind::Core, false)};
   }
   kernel.enable(counter.get());
   std::optional<uint64_t> count;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     count = count_one_loop(kernel, counter.get());
-    if (!count) return {State::Dead, no_free_counter(kernel)};
+    if (!count) return {Verdict::State::Dead, no_free_counter(kernel)};
     if (event == "instructions" ? *count >= kLeast && *count <= kMost : *count > 0) {
-      return {State::Counts};
+      return {Verdict::State::Counts};
     }
   }
-  return {State::Dead,
+  return {Verdict::State::Dead,
           dead_counter(fmt::format("a loop of {} instructions gave {} {}", with_commas(kLoopLength),
                                    with_commas(*count), event))};
 }

@@ -138,12 +138,12 @@ std::string_view default_events() {
 }
 
 std::string_view detailed_events(int level) {
-  constexpr std::array<std::string_view, 3> kLevels = {
+  constexpr std::array<std::string_view, 3> kDetails = {
       "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
       "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
       "iTLB-load-misses",
       "L1-dcache-prefetches,L1-dcache-prefetch-misses"};
-  return kLevels.at(static_cast<size_t>(level - 1));
+  return kDetails.at(static_cast<size_t>(level - 1));
 }
 
 std::string canonical_event(std::string_view base) {

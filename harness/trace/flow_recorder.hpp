@@ -142,7 +142,7 @@ class FlowRecorder {
   CodeCache::Stamp always_cached_ = 1;
   CodeCache::Stamp never_cached_ = 0;
 
-  ModelCounts* totals_ = &nowhere_.counts;
+  ModelCounts* totals_ = &link_->counts;
   FlowBook& book_;
   Core core_;
   bool is_used_ = false;
