@@ -1,12 +1,31 @@
 # Defines harness_deps::llvm: the static libraries of LLVM's decoders and scheduling models.
 
-find_program(HARNESS_LLVM_CONFIG NAMES llvm-config-14 llvm-config)
+set(HARNESS_LLVM_VERSION "" CACHE STRING "The LLVM to use; by default the oldest from 14 to 19")
+set(harness_llvm_versions 14 15 16 17 18 19)
+if(HARNESS_LLVM_VERSION)
+  set(harness_llvm_versions ${HARNESS_LLVM_VERSION})
+endif()
+
+# Distributions ship llvm-config apart from the libraries, so it may be there without them.
+function(harness_check_llvm usable program)
+  execute_process(COMMAND ${program} --version --link-static --libfiles mc RESULT_VARIABLE failed
+                  OUTPUT_VARIABLE answer ERROR_QUIET)
+  string(REGEX MATCH "^[0-9]+" version "${answer}")
+  if(failed OR NOT version IN_LIST harness_llvm_versions)
+    set(${usable} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+list(TRANSFORM harness_llvm_versions PREPEND llvm-config- OUTPUT_VARIABLE harness_llvm_configs)
+find_program(HARNESS_LLVM_CONFIG NAMES ${harness_llvm_configs} llvm-config
+             VALIDATOR harness_check_llvm)
 
 function(harness_ask_llvm result)
   execute_process(COMMAND ${HARNESS_LLVM_CONFIG} --link-static ${ARGN} RESULT_VARIABLE failed
                   OUTPUT_VARIABLE answer ERROR_QUIET)
   if(failed)
-    harness_missing("LLVM, which -DHARNESS_LLVM=OFF leaves out," llvm-14-dev)
+    list(GET harness_llvm_versions 0 version)
+    harness_missing("LLVM, which -DHARNESS_LLVM=OFF leaves out," llvm-${version}-dev)
   endif()
   separate_arguments(answer UNIX_COMMAND "${answer}")
   set(${result} ${answer} PARENT_SCOPE)

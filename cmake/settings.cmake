@@ -28,6 +28,11 @@ if(HARNESS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
                       -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # With Clang, the same objects serve the fuzzers.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(HARNESS_FUZZERS ON)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+  endif()
 endif()
 
 # Designated initialisers leave members at their defaults on purpose.

@@ -88,7 +88,8 @@ void LogReader::read_line(std::string_view line) {
   const size_t other = start_of_other_record(line);
   const std::string_view own = line.substr(0, other);
   const size_t result = own.find(kResult, own.rfind('"') + 1);
-  if (is_call) begin_call(own.substr(0, result).substr(space + 1));
+  const std::string_view call = own.substr(0, result);
+  if (is_call) begin_call(call.substr(std::min(space + 1, call.size())));
   if (result != kNone) end_call(own.substr(result + kResult.size()));
   if (other != kNone && !forked_) read_record(line.substr(other));
 }

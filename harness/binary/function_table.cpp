@@ -42,8 +42,8 @@ void FunctionTable::mark_stubs(const ElfFile& elf, const std::vector<CodeSymbol>
   uint64_t first_table = 0;
   for (const Section& section : sections_of(elf)) {
     const bool is_table = section.name.starts_with(".plt") || section.name == ".iplt";
-    if (!is_table || !section.executable() || section.size == 0) continue;
     const uint64_t end = section.address + section.size;
+    if (!is_table || !section.executable() || end <= section.address) continue;
     const auto next =
         extents_.erase(extents_.lower_bound(section.address), extents_.lower_bound(end));
     if (next != extents_.begin()) {

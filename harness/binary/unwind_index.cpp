@@ -3,7 +3,8 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
+
+#include "harness/binary/word.hpp"
 
 namespace harness {
 namespace {
@@ -15,12 +16,6 @@ struct Start {
   bool is_one_function = true;
 };
 
-uint32_t word_at(std::string_view bytes, size_t offset) {
-  uint32_t word = 0;
-  std::memcpy(&word, bytes.data() + offset, sizeof word);
-  return word;
-}
-
 uint64_t add_signed(uint64_t base, uint32_t offset) {
   return base + static_cast<uint64_t>(int64_t{static_cast<int32_t>(offset)});
 }
@@ -31,7 +26,7 @@ void read_frame_header(uint64_t address, std::string_view table, std::vector<Sta
   constexpr size_t kHeaderSize = 12;
   if (!table.starts_with(kVersionAndEncodings)) return;
   for (size_t offset = kHeaderSize; offset + kEntrySize <= table.size(); offset += kEntrySize) {
-    starts.push_back({add_signed(address, word_at(table, offset))});
+    starts.push_back({add_signed(address, word_in<uint32_t>(table, offset))});
   }
 }
 
@@ -41,8 +36,8 @@ void read_arm_index(uint64_t address, std::string_view table, std::vector<Start>
   constexpr uint32_t kCannotUnwind = 1;
   constexpr uint32_t kTopBit = 0x80000000;
   for (size_t offset = 0; offset + kEntrySize <= table.size(); offset += kEntrySize) {
-    const uint32_t offset31 = word_at(table, offset) & ~kTopBit;
-    const uint32_t entry = word_at(table, offset + 4);
+    const uint32_t offset31 = word_in<uint32_t>(table, offset) & ~kTopBit;
+    const uint32_t entry = word_in<uint32_t>(table, offset + 4);
     const uint64_t start = add_signed(address + offset, offset31 | (offset31 << 1U & kTopBit));
     starts.push_back({start & ~uint64_t{1}, entry != kCannotUnwind && (entry & kTopBit) == 0});
   }

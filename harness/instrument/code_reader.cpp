@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "harness/binary/decoder/length.hpp"
 #include "harness/trace/bits.hpp"
 #include "harness/trace/x86_fields.hpp"
 
@@ -78,21 +79,13 @@ size_t CodeReader::length(std::string_view bytes) {
 
 /// Outside x86 this is the length of any instruction.
 size_t CodeReader::branch_length(std::string_view bytes) const {
+  if (set_ != InstructionSet::X86_64) return instruction_length(set_, unsigned_bytes(bytes));
   if (bytes.size() < 2) return 0;
   const uint32_t half = trace::little_endian(unsigned_bytes(bytes).first(2));
   const uint32_t first = half & 0xffU;
-  switch (set_) {
-    case InstructionSet::X86_64:
-      if (first == 0xe8 || first == 0xe9) return 5;
-      if ((half & 0xf0ffU) == 0x800f) return 6;
-      return first == 0xeb || (first & 0xf0U) == 0x70 || (first & 0xfcU) == 0xe0 ? 2 : 0;
-    case InstructionSet::Thumb:
-      return trace::starts_wide_thumb(half) ? 4 : 2;
-    case InstructionSet::Riscv64:
-      return (half & 3U) == 3 ? 4 : 2;
-    default:
-      return 4;
-  }
+  if (first == 0xe8 || first == 0xe9) return 5;
+  if ((half & 0xf0ffU) == 0x800f) return 6;
+  return first == 0xeb || (first & 0xf0U) == 0x70 || (first & 0xfcU) == 0xe0 ? 2 : 0;
 }
 
 trace::Transfer CodeReader::as_branch(uint64_t address, std::string_view bytes) const {

@@ -63,6 +63,8 @@ bool Detours::starts_instruction(uint64_t address) {
     }
     if (next == address) return true;
     const std::string_view bytes = layout_.elf().bytes_at(next);
+    // A function that starts outside the file's code gives no place to decode from.
+    if (bytes.empty() && function != nullptr) return true;
     const AddressRange loaded = reader_.literal(next, bytes);
     if (loaded.start > next) literals.emplace(loaded.start, loaded.end);
     next += reader_.length(bytes);

@@ -104,6 +104,9 @@ void ElfExtension::place_segment() {
   uint64_t top = 0;
   for (const Elf64_Phdr& entry : table_) {
     if (!is_load(entry)) continue;
+    if (entry.p_filesz > image_.size() - std::min<uint64_t>(entry.p_offset, image_.size())) {
+      throw Unsafe(kDamaged);
+    }
     if (entry.p_vaddr > limit || entry.p_memsz > limit - entry.p_vaddr) {
       throw Unsafe("there is no room for more code above the file's segments");
     }

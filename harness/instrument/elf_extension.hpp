@@ -17,8 +17,7 @@ class ElfExtension {
  public:
   static constexpr uint64_t kPage = 4096;
 
-  /// `image` is a file that holds the whole of its segments. `wanted` is the type of a program
-  /// header that `describe` will be asked for, or PT_NULL.
+  /// `wanted` is the type of a program header that `describe` will be asked for, or PT_NULL.
   /// Throws Unsafe if no segment can be added.
   ElfExtension(std::string image, uint32_t wanted, uint64_t zeroed = 0);
 

@@ -1,7 +1,6 @@
 // Opcodes: Intel's Software Developer's Manual, volume 2, appendix A.
 
-#include <cstring>
-
+#include "harness/binary/word.hpp"
 #include "harness/instrument/relocator.hpp"
 
 namespace harness::instrument {
@@ -41,8 +40,7 @@ void move_conditional(Code& code, std::string_view bytes, uint64_t target) {
 
 void move_rip_relative(Code& code, const Original& instruction) {
   const std::string_view rest = instruction.bytes.substr(instruction.displacement + 4);
-  int32_t distance = 0;
-  std::memcpy(&distance, &instruction.bytes[instruction.displacement], sizeof distance);
+  const auto distance = word_in<int32_t>(instruction.bytes, instruction.displacement);
   code.append(instruction.bytes.substr(0, instruction.displacement));
   put_distance(code, instruction.end() + static_cast<uint64_t>(int64_t{distance}), rest.size());
   code.append(rest);

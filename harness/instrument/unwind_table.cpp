@@ -4,10 +4,10 @@
 
 #include <elf.h>
 
-#include <cstring>
 #include <vector>
 
 #include "harness/binary/elf_tables.hpp"
+#include "harness/binary/word.hpp"
 #include "harness/trace/bits.hpp"
 
 namespace harness::instrument {
@@ -17,11 +17,7 @@ struct Table {
   uint64_t address = 0;
   std::string_view bytes;
 
-  [[nodiscard]] uint32_t word(size_t offset) const {
-    uint32_t value = 0;
-    std::memcpy(&value, &bytes[offset], sizeof value);
-    return value;
-  }
+  [[nodiscard]] uint32_t word(size_t offset) const { return word_in<uint32_t>(bytes, offset); }
 };
 
 Table index_of(const ElfFile& elf) {

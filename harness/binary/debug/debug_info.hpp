@@ -8,21 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/binary/debug/source_path.hpp"
 #include "harness/binary/elf_file.hpp"
 
 namespace harness {
-
-/// A source file as DWARF names it. The views point into the DebugInfo.
-struct SourcePath {
-  std::string_view name;
-  std::string_view folder;  ///< where the compiler ran
-
-  /// From the root if the folder is, and without `.` and `..` where they can be resolved.
-  [[nodiscard]] std::string full() const;
-
-  /// Without the folder, so that it is the same wherever the project is built.
-  [[nodiscard]] std::string brief() const;
-};
 
 /// Addresses are those of link time. The linker leaves the entries of what it discarded at address
 /// 0, where a microcontroller has real code: believe that address only if the name agrees.

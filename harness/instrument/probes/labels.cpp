@@ -3,19 +3,12 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "harness/binary/elf_tables.hpp"
+#include "harness/binary/word.hpp"
 
 namespace harness::instrument {
 namespace {
-
-template <typename Word>
-Word word_in(std::string_view bytes, size_t offset) {
-  Word word = 0;
-  std::memcpy(&word, &bytes[offset], sizeof word);
-  return word;
-}
 
 /// ADR gives an address, and ADD the low bits of one whose page ADRP gave.
 void add_aarch64_values(const Original& instruction, std::vector<uint64_t>& pages,

@@ -103,7 +103,7 @@ PointerCodes read_common_entry(DwarfCursor entry) {
 
 void add_dwarf_pads(const ElfFile& elf, const Section& section, std::set<uint64_t>& pads) {
   std::map<uint64_t, PointerCodes> common;
-  for (uint64_t start = section.address; start + 8 <= section.address + section.size;) {
+  for (uint64_t start = section.address; start - section.address + 8 <= section.bytes.size();) {
     DwarfCursor entry(elf, start);
     const uint64_t length = entry.fixed(4);
     const uint64_t back = length != 0 ? entry.fixed(4) : 0;
@@ -126,7 +126,7 @@ void add_arm_pads(const ElfFile& elf, const Section& index, std::set<uint64_t>& 
   const auto relative = [](uint64_t place, uint64_t word) {
     return trace::displace(place, static_cast<uint32_t>(word % kCompact), 31) & UINT32_MAX;
   };
-  for (uint64_t start = index.address; start + 8 <= index.address + index.size; start += 8) {
+  for (uint64_t start = index.address; start - index.address + 8 <= index.bytes.size(); start += 8) {
     DwarfCursor entry(elf, start);
     const uint64_t function = relative(start, entry.fixed(4)) & ~uint64_t{1};
     const uint64_t word = entry.fixed(4);

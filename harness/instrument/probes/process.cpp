@@ -128,8 +128,11 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
   std::map<uint64_t, std::string> patches = trampolines.patches;
   patches[seal_address] = seal(elf, trampolines, elf.entry() - seal_address, table);
   for (const auto& [address, bytes] : patches) {
-    address >= file.address() ? void(added.replace(address - file.address(), bytes.size(), bytes))
-                              : file.overwrite(address, bytes);
+    if (address >= file.address()) {
+      added.replace(address - file.address(), bytes.size(), bytes);
+    } else {
+      file.overwrite(address, bytes);
+    }
   }
   file.set_entry(runtime.elf().entry());
   table.entry = elf.entry();

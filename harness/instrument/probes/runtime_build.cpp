@@ -80,8 +80,10 @@ std::string seal(const ElfFile& program, const Trampolines& trampolines, uint64_
     if (!own.empty()) table.replaced.emplace_back(address, own);
   }
   Checksum checksum;
-  for (const Segment& segment : program.segments())
+  for (const Segment& segment : program.segments()) {
+    if (segment.offset > program.image().size()) continue;
     checksum.add(program.image().substr(segment.offset, segment.file_size));
+  }
   table.identity = checksum.add(trampolines.code).add(to_json(table)).value();
   Code bytes(0);
   for (const uint64_t word : {table.identity, entry_distance}) {

@@ -24,6 +24,7 @@ void append_section(std::string& image, std::string_view name, const Elf64_Shdr&
   std::vector<Entry> table(header.e_shnum);
   std::memcpy(table.data(), &image[header.e_shoff], table_size);
   Entry& names = table[header.e_shstrndx];
+  if (names.sh_offset > image.size()) throw Unsafe("the names of the file's sections are missing");
   const std::string all_names =
       image.substr(names.sh_offset, names.sh_size) + std::string(name) + '\0';
   const Entry added = {.sh_name = static_cast<uint32_t>(names.sh_size),

@@ -137,7 +137,7 @@ class TrampolineWriter {
           probe.value |= HarnessCallsTailEnter;
       }
       if (std::ranges::any_of(probes, [](const Probe& probe) {
-            return probe.value % 8 == HarnessCallsTailEnter;
+            return probe.value % (1U << HarnessCallsKindBits) == HarnessCallsTailEnter;
           })) {
         if (reports) emitter.probe(code, HarnessCallsReportLater, runtime_.stub);
         write_probes(probes, emitter, code);
