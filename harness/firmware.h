@@ -1,5 +1,5 @@
 /* What firmware has beside the macros. harness.h includes it on bare metal. See
- * docs/bare-metal.md. */
+ * docs/reference/bare-metal.md. */
 #ifndef HARNESS_FIRMWARE_H
 #define HARNESS_FIRMWARE_H
 
@@ -42,7 +42,7 @@ HarnessStatus harness_passes(const char* events, void (*kernel)(void*), void* ar
 HarnessStatus harness_report(void);
 
 /* These four do nothing unless harness.c is built with HARNESS_MEMORY: they are weak, like the
- * calls of bare/calls.h. See docs/painting.md. */
+ * calls of bare/calls.h. See docs/reference/bare-metal.md. */
 
 /* Paints the stack that the caller runs on, if neither a constructor nor a region has. */
 HARNESS_NOTHROW __attribute__((weak)) void harness_paint_stack(void);

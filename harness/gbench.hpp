@@ -1,4 +1,4 @@
-// Per-iteration counters for Google Benchmark, in C++14. See docs/google-benchmark.md.
+// Per-iteration counters for Google Benchmark, in C++14. See docs/reference/runtime.md.
 //
 //   for (auto _ : harness::counted(state)) ...
 #ifndef HARNESS_GBENCH_HPP

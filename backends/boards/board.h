@@ -1,4 +1,4 @@
-/* Interrupts, the same way on every emulated board. See docs/boards.md. */
+/* Interrupts, the same way on every emulated board. See docs/reference/targets.md. */
 #ifndef HARNESS_BOARDS_BOARD_H
 #define HARNESS_BOARDS_BOARD_H
 

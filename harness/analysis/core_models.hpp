@@ -8,7 +8,7 @@ namespace harness {
 
 enum class CoreFamily : uint8_t { X86_64, Aarch64, Arm, CortexM, Riscv64 };
 
-/// In cycles. docs/cycle-model.md says what they stand on.
+/// In cycles. docs/reference/models.md says what they stand on.
 struct Penalties {
   unsigned cache = 0;   ///< a miss of the first level that the last level serves
   unsigned memory = 0;  ///< a miss that memory serves

@@ -1,4 +1,4 @@
-// Timings are for memory with no wait states. docs/cycle-model.md gives their sources, and the
+// Timings are for memory with no wait states. docs/reference/models.md gives their sources, and the
 // choices made where a manual gives a range.
 
 #include "harness/analysis/cycle_tables.hpp"

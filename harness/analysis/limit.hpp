@@ -8,7 +8,7 @@
 
 namespace harness {
 
-/// QUANTITY[@SCOPE]=AMOUNT, as docs/ci.md describes it.
+/// QUANTITY[@SCOPE]=AMOUNT, as docs/reference/limits.md describes it.
 struct Limit {
   enum class Kind {
     Relative,  ///< on the change from the baseline, in per cent

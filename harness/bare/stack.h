@@ -1,4 +1,4 @@
-/* High-water marks of stacks, by painting. See docs/painting.md.
+/* High-water marks of stacks, by painting. See docs/reference/bare-metal.md.
  *
  * Only the stack that the runtime is running on is ever written, and only below the stack pointer.
  * A mark is booked to the run and to each region that is open on that stack before it is painted

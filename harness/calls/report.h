@@ -1,4 +1,4 @@
-/* The records of a report of calls; docs/wire-format.md defines them. */
+/* The records of a report of calls; docs/reference/formats.md defines them. */
 #ifndef HARNESS_CALLS_REPORT_H
 #define HARNESS_CALLS_REPORT_H
 

@@ -26,7 +26,8 @@ struct CaptureOptions {
   std::optional<std::string> log_path;
 };
 
-/// Reads a log until it has the reports that were asked for (docs/collect.md, "When it stops").
+/// Reads a log until it has the reports that were asked for (docs/reference/collect.md, "When it
+/// stops").
 class Capture {
  public:
   /// Checks that the log can be saved.

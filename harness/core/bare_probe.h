@@ -1,5 +1,5 @@
 /* The interface of a probe on bare metal. One header, chosen at compile time, defines the
- * following. docs/probes.md has the full contract.
+ * following. docs/reference/extending.md has the full contract.
  *
  *   HARNESS_PROBE_NAME, HARNESS_PROBE_EVENTS
  *   HarnessProbe

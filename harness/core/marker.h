@@ -1,5 +1,5 @@
 /* The marker ABI, version 1: how a program shows its regions to an exact engine. The contract is
- * in docs/markers.md; this file is all of the program's side of it. */
+ * in docs/reference/formats.md; this file is all of the program's side of it. */
 #ifndef HARNESS_CORE_MARKER_H
 #define HARNESS_CORE_MARKER_H
 

@@ -1,5 +1,5 @@
 /* The interface of a probe, which reads counters inside the measured program. One header, chosen at
- * compile time, defines the following. docs/probes.md has the full contract.
+ * compile time, defines the following. docs/reference/extending.md has the full contract.
  *
  *   HARNESS_PROBE_EVENTS    the default events, as a list in a string
  *   HarnessProbe            one thread's state; it starts as zero bytes

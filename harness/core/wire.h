@@ -1,4 +1,4 @@
-/* The encoder of the wire format, version 1, which docs/wire-format.md defines. */
+/* The encoder of the wire format, version 1, which docs/reference/formats.md defines. */
 #ifndef HARNESS_CORE_WIRE_H
 #define HARNESS_CORE_WIRE_H
 

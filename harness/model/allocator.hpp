@@ -28,7 +28,8 @@ struct Allocator {
   std::string text;  ///< as it was parsed
 };
 
-/// Reads `NAME`, `NAME(WORD, ...)` or `NAME=BYTES`, as docs/memory.md describes them. Throws Error.
+/// Reads `NAME`, `NAME(WORD, ...)` or `NAME=BYTES`, as docs/reference/memory.md describes them.
+/// Throws Error.
 Allocator parse_allocator(std::string_view text, bool frees);
 
 /// Those of the C libraries, then `pools`. An allocator's place in this list is its number.

@@ -25,7 +25,7 @@ constexpr auto kCauses = std::to_array<Row>({
      "the cycle counter runs but event counters do not, as when non-invasive debug is denied",
      "allow non-invasive debug (NIDEN or DBGEN; in Secure state also SPNIDEN or SPIDEN)"},
     {"unknown", "the probe knows no event of this name",
-     "use a name from docs/bare-metal.md, or a raw code such as r68"},
+     "use a name from docs/reference/bare-metal.md, or a raw code such as r68"},
     {"absent", "this core's PMU does not have the event",
      "see the core's manual for a raw code that comes close; QEMU counts only cycles, and "
      "instructions with -icount shift=0"},
@@ -67,8 +67,8 @@ constexpr auto kCauses = std::to_array<Row>({
     {"stack-other", "it began on a stack that the runtime does not know, or beyond the end of one",
      "name a task's stack with harness_watch_stack(), for which HARNESS_MAX_STACKS must have room"},
     {"heap-unhooked", "no allocator reported to the runtime",
-     "build harness.c with -DHARNESS_WRAP_MALLOC and link as docs/painting.md says, or call "
-     "harness_allocated() and harness_freed()"},
+     "build harness.c with -DHARNESS_WRAP_MALLOC and link as docs/reference/bare-metal.md says, or "
+     "call harness_allocated() and harness_freed()"},
 });
 
 }  // namespace

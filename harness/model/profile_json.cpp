@@ -1,4 +1,4 @@
-// The many small records are rows without keys; docs/result-format.md names their columns.
+// The many small records are rows without keys; docs/reference/formats.md names their columns.
 
 #include "harness/model/profile_json.hpp"
 

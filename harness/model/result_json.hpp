@@ -10,7 +10,7 @@ namespace harness {
 
 inline constexpr int kResultVersion = 1;
 
-/// The result file, as docs/result-format.md describes it.
+/// The result file, as docs/reference/formats.md describes it.
 std::string to_json(const Result& result);
 
 /// `text` as a JSON string, quotes included. Invalid UTF-8 becomes U+FFFD.

@@ -5,7 +5,7 @@
 #include "harness/model/json_node.hpp"
 #include "harness/model/json_writer.hpp"
 
-/// A run's `size_detail`, as docs/result-format.md describes it.
+/// A run's `size_detail`, as docs/reference/formats.md describes it.
 namespace harness {
 
 /// `detail` must last until the writer has written.

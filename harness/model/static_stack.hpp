@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
-/// The worst case of the stack, as a program's code gives it: see docs/static-stack.md. Functions
-/// have their mangled names, and a module is the base name of the program or of a library.
+/// The worst case of the stack, as a program's code gives it: see docs/reference/memory.md.
+/// Functions have their mangled names, and a module is the base name of the program or of a
+/// library.
 namespace harness {
 
 struct StaticFrame {

@@ -6,7 +6,7 @@
 
 #include "harness/model/target.hpp"
 
-/// The user's own targets (docs/targets.md).
+/// The user's own targets (docs/reference/extending.md).
 namespace harness {
 
 /// Adds the targets in the plain text of the file `path`. Throws Error for a mistake in it.

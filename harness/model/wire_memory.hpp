@@ -10,7 +10,7 @@
 
 namespace harness {
 
-/// What one report of firmware says of its stacks and its heap (docs/painting.md).
+/// What one report of firmware says of its stacks and its heap (docs/reference/bare-metal.md).
 class WireMemory {
  public:
   /// Ignores records of other types.

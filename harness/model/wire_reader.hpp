@@ -12,8 +12,8 @@
 
 namespace harness {
 
-/// Makes runs of the records of a log, one record at a time, by the rules of docs/wire-format.md.
-/// A report that a later one supersedes is forgotten at once.
+/// Makes runs of the records of a log, one record at a time, by the rules of
+/// docs/reference/formats.md. A report that a later one supersedes is forgotten at once.
 class WireReader {
  public:
   /// Is shown each report when its end arrives, or when another cuts it short.

@@ -12,7 +12,7 @@ inline constexpr unsigned kWireVersion = 1;
 inline constexpr std::string_view kWireTag = "@harness";
 inline constexpr size_t kWireChecksumDigits = 8;
 
-/// One line of the wire format (docs/wire-format.md).
+/// One line of the wire format (docs/reference/formats.md).
 struct WireRecord {
   uint64_t stream = 0;
   uint64_t sequence = 0;

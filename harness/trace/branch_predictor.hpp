@@ -9,8 +9,8 @@
 
 namespace harness::trace {
 
-/// A textbook predictor, since real ones are not published (docs/cache-model.md). The target of a
-/// direct branch is always known.
+/// A textbook predictor, since real ones are not published (docs/reference/models.md). The target
+/// of a direct branch is always known.
 class BranchPredictor {
  public:
   /// Predictors this large also count the turns of short loops.

@@ -10,7 +10,7 @@
 #include "harness/core/marker.h"
 #include "harness/trace/transfer.hpp"
 
-/// An engine's side of the marker ABI (docs/markers.md).
+/// An engine's side of the marker ABI (docs/reference/formats.md).
 namespace harness::trace {
 
 enum class MarkerKind : uint8_t {

@@ -16,7 +16,7 @@ namespace {
 using enum InstructionClass;
 using ByClass = std::map<InstructionClass, std::string>;
 
-/// Each class has the instructions that docs/instruction-mix.md puts in it.
+/// Each class has the instructions that docs/reference/counting.md puts in it.
 void expect_classes(const std::string& target, const ByClass& sources) {
   const Toolchain tools = toolchain(target);
   const auto decoder = make_decoder(tools.set, tools.core);

@@ -12,7 +12,7 @@
 #include "harness/model/execution.hpp"
 #include "harness/trace/transfer.hpp"
 
-/// What the code of an ELF file consists of; docs/static-counts.md has the rules. Addresses are
+/// What the code of an ELF file consists of; docs/reference/size.md has the rules. Addresses are
 /// those of link time without ARM's Thumb bit; in an object they are offsets in a section. Views
 /// point into the ElfFile.
 namespace harness::code {

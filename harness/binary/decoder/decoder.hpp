@@ -12,7 +12,7 @@
 
 namespace harness {
 
-/// In the order of Mix::kClasses. docs/instruction-mix.md has the rule.
+/// In the order of Mix::kClasses. docs/reference/counting.md has the rule.
 enum class InstructionClass : uint8_t { Load, Store, Branch, Integer, Float, Vector, Other };
 
 struct Instruction {

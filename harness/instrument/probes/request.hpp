@@ -8,7 +8,7 @@
 #include "harness/base/workspace.hpp"
 #include "harness/model/probe_table.hpp"
 
-/// Adds probes to compiled code: see docs/instrument.md.
+/// Adds probes to compiled code: see docs/reference/profile.md.
 namespace harness::instrument {
 
 struct Request {
