@@ -69,6 +69,7 @@ add_subdirectory(stack)
 add_subdirectory(html)
 add_subdirectory(profile)
 add_subdirectory(probed)
+add_subdirectory(native)
 add_subdirectory(help)
 add_subdirectory(install)
 # RapidCheck's headers are slow to compile, so only one build has them.

@@ -10,7 +10,7 @@
 namespace harness::perf_event {
 namespace {
 
-constexpr const char* kUseEmulator = "--backend qemu counts instructions without a PMU";
+constexpr const char* kUseEngine = "--backend native or qemu counts instructions without a PMU";
 constexpr const char* kSeeList = "'harness list' shows what can be counted here";
 
 Obstacle seccomp() {
@@ -75,7 +75,7 @@ Obstacle refusal(Sysfs& sysfs, int error, Kind kind, bool with_kernel) {
     case ENOSYS:
       if (has_seccomp_filter(sysfs.kernel())) return seccomp();
       return {"there is no perf_event_open here: the kernel lacks it, or this is an emulator",
-              fmt::format("use a kernel with CONFIG_PERF_EVENTS; {}", kUseEmulator)};
+              fmt::format("use a kernel with CONFIG_PERF_EVENTS; {}", kUseEngine)};
     case ENOENT:
     case ENODEV:
     case ENXIO:
@@ -105,7 +105,7 @@ Obstacle refusal_for_task(Sysfs& sysfs, int error) {
 
 Obstacle no_pmu() {
   return {"this machine has no PMU, as is usual for a virtual one",
-          fmt::format("{}; a KVM guest gets one with '-cpu host'", kUseEmulator)};
+          fmt::format("{}; a KVM guest gets one with '-cpu host'", kUseEngine)};
 }
 
 Obstacle absent_pmu(Sysfs& sysfs, std::string_view name) {
@@ -128,7 +128,7 @@ Obstacle event_of_other_cpu(std::string_view model) {
 
 Obstacle dead_counter(std::string_view what_was_seen) {
   return {fmt::format("the PMU opens but does not count: {}", what_was_seen),
-          fmt::format("a hypervisor or firmware is withholding it; {}", kUseEmulator)};
+          fmt::format("a hypervisor or firmware is withholding it; {}", kUseEngine)};
 }
 
 Obstacle no_free_counter(Kernel& kernel) {

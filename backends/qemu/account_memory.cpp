@@ -12,7 +12,7 @@ using trace::StackPeak;
 
 class MemoryReader {
  public:
-  MemoryReader(Ledger& ledger, Run& run)
+  MemoryReader(exact::Ledger& ledger, Run& run)
       : modules_(ledger.modules), book_(*memory_of(ledger)), run_(run) {}
 
   MemoryDetail read(bool has_pools) && {
@@ -201,7 +201,7 @@ class MemoryReader {
     }
   }
 
-  const SharedList& modules_;
+  const exact::SharedList& modules_;
   const trace::MemoryBook& book_;
   Run& run_;
   Bound bound_ = Bound::None;
@@ -210,7 +210,7 @@ class MemoryReader {
 
 }  // namespace
 
-void describe_memory(Ledger& ledger, bool has_pools, Run& run) {
+void describe_memory(exact::Ledger& ledger, bool has_pools, Run& run) {
   run.memory_detail = std::make_shared<MemoryDetail>(MemoryReader(ledger, run).read(has_pools));
 }
 

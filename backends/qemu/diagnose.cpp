@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "backends/qemu/backend.hpp"
@@ -40,6 +41,15 @@ Finding diagnose_target(const Target& target) {
 }
 
 }  // namespace
+
+std::optional<Error> obstacle(const Target& target) {
+  try {
+    find_emulator(target, {});
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
 
 std::vector<Finding> diagnose() {
   std::vector<Finding> findings;

@@ -18,7 +18,7 @@ constexpr int kLowestLogDescriptor = 32;
 class LogEngine final : public Engine {
  public:
   LogEngine(const Executable& program, const std::string& sysroot, const std::string& function)
-      : reader_(isa_of(*target_of(program)), program, sysroot, function),
+      : reader_(exact::isa_of(*target_of(program)), program, sysroot, function),
         pipe_(make_pipe()),
         buffer_(kPipeSize, '\0') {
     ::fcntl(pipe_.read.get(), F_SETFL, O_NONBLOCK);
@@ -44,7 +44,7 @@ class LogEngine final : public Engine {
 
   trace::Totals totals_so_far() override { return reader_.totals(); }
 
-  Account finish(pid_t /*program*/, const Ending& ending) override {
+  exact::Account finish(pid_t /*program*/, const Ending& ending) override {
     // The pipe holds all that is left of the program's log; a child may go on writing for ever.
     for (ssize_t left = kPipeSize, got = 1; left > 0 && got > 0; left -= got) got = read_some();
     if (ending.left_running) leave_drain();

@@ -47,7 +47,7 @@ bool starts_process(std::string_view call) {
 
 bool is_fault(std::string_view signal) {
   for (int number = 1; number < NSIG; ++number) {
-    if (is_fault_signal(number) && signal_name(number) == signal) return true;
+    if (exact::is_fault_signal(number) && signal_name(number) == signal) return true;
   }
   return false;
 }
@@ -219,22 +219,22 @@ trace::Totals LogReader::totals() const {
   return sum;
 }
 
-Account LogReader::finish(const Ending& ending) {
+exact::Account LogReader::finish(const Ending& ending) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
   const bool replaced = call_.starts_with("execve");
   const bool killed = ending.signal != 0 && !forked_ && !replaced;
   for (auto& [cpu, thread] : threads_) {
     count_announced(thread);
-    if (killed && (!ended_between_blocks(ending) || threads_.size() > 1)) {
+    if (killed && (!exact::ended_between_blocks(ending) || threads_.size() > 1)) {
       doubt_last_block(thread.tally);
     }
   }
-  Account account{.totals = totals(),
-                  .regions = book_->regions(),
-                  .dropped_regions = book_->dropped(),
-                  .had_threads = threads_.size() > 1,
-                  .losses = losses_,
-                  .modules = modules_.paths()};
+  exact::Account account{.totals = totals(),
+                         .regions = book_->regions(),
+                         .dropped_regions = book_->dropped(),
+                         .had_threads = threads_.size() > 1,
+                         .losses = losses_,
+                         .modules = modules_.paths()};
   if (forked_ || replaced) {
     account.losses.push_back(std::string("counting stopped when the program called ") +
                              (forked_ ? "fork" : "exec") +

@@ -28,7 +28,7 @@ class LogReader {
   void feed(std::string_view bytes);
 
   [[nodiscard]] trace::Totals totals() const;
-  Account finish(const Ending& ending);
+  exact::Account finish(const Ending& ending);
 
  private:
   struct Thread {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <csignal>
 
-#include "backends/qemu/account.hpp"
+#include "backends/exact/accountant.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "backends/exact/intervals.hpp"
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/emulator.hpp"
 #include "backends/qemu/engine.hpp"
-#include "backends/qemu/function_lookup.hpp"
-#include "backends/qemu/intervals.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -29,7 +29,7 @@ bool may_load_plugins(const std::string& emulator) {
 
 /// On x86-64 these map terabytes of shadow memory, and QEMU takes all the real memory to track it.
 void refuse_sanitizers(const Executable& program) {
-  if (isa_of(*target_of(program)) != trace::Isa::X86_64) return;
+  if (exact::isa_of(*target_of(program)) != trace::Isa::X86_64) return;
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
   if (!elf) return;
   std::vector<std::string> names = elf->imports();
@@ -49,6 +49,16 @@ std::string chosen_sysroot(const Target& target, const Options& options) {
   return sysroot.empty() ? "" : absolute_path(sysroot);
 }
 
+/// For the programs of every other target that a run may exec.
+void add_other_emulations(const Target& own, Settings& settings) {
+  for (const Target& other : linux_targets()) {
+    const auto emulator = &other != &own ? locate_emulator(other) : std::nullopt;
+    if (!emulator || !may_load_plugins(*emulator)) continue;
+    settings.emulations.push_back(
+        {std::string(other.name), *emulator, std::string(other.emulated_cpu), ""});
+  }
+}
+
 class QemuRunner final : public Runner {
  public:
   QemuRunner(Job job, Executable program, const Target& target, const Options& options)
@@ -57,11 +67,12 @@ class QemuRunner final : public Runner {
         target_(*target_of(program_)),
         emulator_(examine_emulator(find_emulator(target_, options), target_)),
         from_log_(options.use_log || !emulator_.plugin_api) {
-    if (job_.default_events && isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
+    if (job_.default_events && exact::isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
     }
-    accountant_ = {job_.events,   &target_,         from_log_,
-                   program_.path, options.function, choose_modelling(job_, target, options)};
+    accountant_ = {
+        job_.events,   &target_,         from_log_ ? exact::Method::Log : exact::Method::Plugin,
+        program_.path, options.function, exact::choose_modelling(job_, target, options)};
     refuse_sanitizers(program_);
     configure(options);
     libraries_ = library_search(job_, program_, options);
@@ -73,7 +84,8 @@ class QemuRunner final : public Runner {
         emulator_.version.starts_with("7.0")) {
       check_cpu_model(emulator_, own_emulation().cpu);
     }
-    if (!options.function.empty()) check_function();
+    if (!options.function.empty())
+      exact::check_function(options.function, job_, program_, libraries_);
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
         from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;
@@ -86,10 +98,7 @@ class QemuRunner final : public Runner {
       warn(run, emulator_.plugin_problem + ", so harness reads its log, which is far slower; " +
                     emulator_.plugin_remedy);
     }
-    if (!fixed_addresses_) {
-      run.may_vary = true;
-      warn(run, "this sandbox forbids fixing the address layout, so counts may vary a little");
-    }
+    if (!fixed_addresses_) exact::warn_of_random_addresses(run);
     return run;
   }
 
@@ -107,13 +116,13 @@ class QemuRunner final : public Runner {
     Watch watch{.timeout = job_.timeout};
     engine->connect(launch, watch);
 
-    IntervalReporter reporter(accountant_, intervals);
-    reporter.connect(*engine, watch);
+    exact::IntervalReporter reporter(accountant_, intervals);
+    reporter.connect([&] { return engine->totals_so_far(); }, watch);
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
     const Ending ending = supervisor.run(child, watch);
-    const Account account = engine->finish(pid, ending);
+    const exact::Account account = engine->finish(pid, ending);
     reporter.finish(account, ending);
     Run run = describe_run(account, ending);
     accountant_.describe_regions(account, channel.contents(), run);
@@ -141,20 +150,7 @@ class QemuRunner final : public Runner {
         {std::string(target_.name), emulator_.path,
          options.cpu.empty() ? std::string(target_.emulated_cpu) : options.cpu,
          chosen_sysroot(target_, options)});
-    for (const Target& other : linux_targets()) {
-      const auto emulator = &other != &target_ ? locate_emulator(other) : std::nullopt;
-      if (!emulator || !may_load_plugins(*emulator)) continue;
-      settings_.emulations.push_back(
-          {std::string(other.name), *emulator, std::string(other.emulated_cpu), ""});
-    }
-  }
-
-  /// Refuses a name before the run, unless code that is loaded later might have it.
-  void check_function() const {
-    const LoadedFiles files = files_loaded_with(program_.path, libraries_);
-    const bool closed = files.closed && !lookup(job_.environment, "LD_PRELOAD");
-    const FunctionLookup function(settings_.function, files.paths);
-    if (function.only_indirect() || (closed && !function.found())) throw function.failure();
+    add_other_emulations(target_, settings_);
   }
 
   [[nodiscard]] Facts describe_engine() const {
@@ -166,7 +162,7 @@ class QemuRunner final : public Runner {
     return facts;
   }
 
-  [[nodiscard]] Run describe_run(const Account& account, const Ending& ending) const {
+  [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending) const {
     const std::string& cpu = own_emulation().cpu;
     if (account.totals.all.instructions == 0 && !was_stopped(ending)) {
       throw Error(file_name(emulator_.path) + " did not start " + quote(program_.path),
@@ -180,7 +176,7 @@ class QemuRunner final : public Runner {
       warn(run, "if the program needs a newer CPU than " + quote(cpu) +
                     (cpu == "max" ? ", this QEMU cannot run it" : ", try --cpu max"));
     }
-    if (is_fault_signal(ending.signal) && account.totals.all.instructions < kEarly &&
+    if (exact::is_fault_signal(ending.signal) && account.totals.all.instructions < kEarly &&
         (target_.name == "armv7" || target_.name == "aarch64") && program_.loader.empty()) {
       warn(run, "if this is firmware, name its board with --target; see harness list targets");
     }
@@ -196,7 +192,7 @@ class QemuRunner final : public Runner {
   bool announces_channel_ = false;
   Settings settings_;
   LibrarySearch libraries_;
-  Accountant accountant_;
+  exact::Accountant accountant_;
 };
 
 }  // namespace
@@ -205,6 +201,31 @@ LibrarySearch library_search(const Job& job, const Executable& program, const Op
   const Target& target = *target_of(program);
   return {find_sysroot(program, chosen_sysroot(target, options)), target.triplet,
           lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+}
+
+std::optional<Launch> take_over(const exact::Options& options, const exact::Handover& handover,
+                                exact::Ledger& ledger) {
+  const Target* const target = target_of(handover.program);
+  if (target == nullptr) return std::nullopt;
+  try {
+    const Emulator emulator = examine_emulator(find_emulator(*target, {}), *target);
+    if (!emulator.plugin_api) return std::nullopt;
+    Settings settings{.plugin = plugin_path(),
+                      .function = options.function,
+                      .channel = handover.channel,
+                      .count_rep_iterations = true,
+                      .reverses_environment = reverses_environment(emulator.version),
+                      .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
+                      .follows_calls = options.follows_calls};
+    if (flows_of(ledger) != nullptr) settings.core.emplace();
+    add_other_emulations(*target, settings);
+    if (ledger.settings_size == 0) write_settings(ledger, serialize(settings));
+    return emulate(handover.program, handover.environment, settings.emulations.front(),
+                   settings.reverses_environment,
+                   exec_options(settings, handover.ledger_descriptor, handover.inside_function));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, const Target& target,

@@ -41,3 +41,20 @@ def floating_point_set(workspace: Workspace) -> list[Workload]:
         own(workspace, "gravity", 2000),
         own(workspace, "mandelbrot", 500),
     ]
+
+
+def long_floating_point_set(workspace: Workspace) -> list[Workload]:
+    """The same programs, for over a billion instructions."""
+    return [
+        own(workspace, "matrix_product", 320),
+        own(workspace, "gravity", 8000),
+        own(workspace, "mandelbrot", 1100),
+    ]
+
+
+def python(workspace: Workspace) -> Workload:
+    """An interpreter with much code, and a computed branch every few instructions."""
+    script = ("import collections, sys; words = sys.stdin.read().split(); "
+              "print(collections.Counter(a + ' ' + b.upper() for a, b in zip(words, words[1:]))"
+              ".most_common(3))")
+    return debian("python3", "-I", "-c", script, stdin=workspace.text(6500))

@@ -163,9 +163,11 @@ std::string output_of(const Run& run) {
 }
 
 std::string cpu_of(const Run& run) {
-  if (run.backend != "qemu") return fact_text(run.machine, "cpu");
+  if (!ran_in_engine(run)) return fact_text(run.machine, "cpu");
   const std::string machine = fact_text(run.engine, "machine");
-  return machine.empty() ? fact_text(run.engine, "cpu") : machine;
+  const std::string model = fact_text(run.engine, "cpu");
+  if (model == "host") return fact_text(run.machine, "cpu");
+  return machine.empty() ? model : machine;
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ constexpr Duration kGrace = 1s;
 /// How long a process that the program killed on its way out may take to go.
 constexpr Duration kTimeToDie = 100ms;
 constexpr Duration kLivenessPeriod = 10ms;
+constexpr Duration kLookPeriod = 2ms;
 constexpr unsigned long kQueryPersonality = 0xffffffff;
 
 template <size_t N>
@@ -75,37 +76,52 @@ void signal_descendants(const std::vector<pid_t>& strangers, int number) {
   for (const pid_t pid : processes_below(strangers)) ::kill(pid, number);
 }
 
-/// Reaps what has ended, orphans too.
-void reap(pid_t program, Ending& ending) {
-  for (;;) {
+/// Reaps what has ended, orphans too, and hands on the stops of traced threads. Returns true if
+/// those have kept it busy, and there may be more.
+bool reap(pid_t program, const Watch& watch, Ending& ending) {
+  constexpr Duration kLongest = 2ms;
+  for (const auto start = Clock::now(); !watch.on_status || Clock::now() - start < kLongest;) {
     int status = 0;
     rusage usage{};
-    const pid_t pid = ::wait4(-1, &status, WNOHANG, &usage);
-    if (pid <= 0) return;
-    if (pid != program) continue;
+    const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &usage);
+    if (pid <= 0) return false;
+    if (watch.on_status) watch.on_status(pid, status);
+    if (pid != program || WIFSTOPPED(status)) continue;
     ending.exit_status = shell_status(status);
     ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending.user = to_duration(usage.ru_utime);
     ending.system = to_duration(usage.ru_stime);
     ending.resident_kibibytes = static_cast<uint64_t>(usage.ru_maxrss);
   }
+  return true;
 }
 
 /// Waits for the descendants to end, repeating a signal if it is not 0. Returns whether they did.
-bool await_descendants(const std::vector<pid_t>& strangers, Duration patience, int number) {
+bool await_descendants(const std::vector<pid_t>& strangers, const Watch& watch, Duration patience,
+                       int number) {
   Ending unused;
-  for (const auto start = Clock::now();; std::this_thread::sleep_for(2ms)) {
+  sigset_t child;
+  ::sigemptyset(&child);
+  ::sigaddset(&child, SIGCHLD);
+  for (const auto start = Clock::now();;) {
     const bool ended = processes_below(strangers).empty();
-    reap(0, unused);
+    // Traced threads stop far more often than it is worth looking in /proc.
+    for (const auto look = Clock::now(); reap(0, watch, unused) || !ended;) {
+      if (Clock::now() - look > kLookPeriod) break;
+      const timespec pause = {0, kLookPeriod.count()};
+      ::sigtimedwait(&child, nullptr, &pause);
+    }
     if (ended || Clock::now() - start > patience) return ended;
     if (number != 0) signal_descendants(strangers, number);
   }
 }
 
 /// Ends every descendant, politely first. Gives up on one that we may not signal.
-void end_descendants(const std::vector<pid_t>& strangers) {
+void end_descendants(const std::vector<pid_t>& strangers, const Watch& watch) {
   signal_descendants(strangers, SIGTERM);
-  if (!await_descendants(strangers, kGrace, 0)) await_descendants(strangers, 2 * kGrace, SIGKILL);
+  if (!await_descendants(strangers, watch, kGrace, 0)) {
+    await_descendants(strangers, watch, 2 * kGrace, SIGKILL);
+  }
 }
 
 /// Whether the program has had a signal already, because it went to the whole process group. That
@@ -164,12 +180,15 @@ Child::~Child() {
   const bool released = !go_;
   ::kill(pid_, SIGKILL);
   ::waitpid(pid_, nullptr, 0);
-  if (released) end_descendants(strangers_);
+  if (released) end_descendants(strangers_, {});
 }
 
 void Child::release() {
   write_all(go_.get(), "!");
   go_.close();
+}
+
+void Child::check_exec() const {
   const auto number = parse_number<int>(read_all(failure_.get()).value_or(""));
   if (!number) return;
   throw Error("cannot run " + quote(path_) + ": " + errno_text(*number),
@@ -252,11 +271,13 @@ int Supervisor::pending_interrupt() { return take_signals(0); }
 Ending Supervisor::run(Child& child, const Watch& watch) {
   Waiter waiter(signals_.get(), watch);
   child.release();
+  // A traced child may stop before its exec, and wait to be told to go on.
+  if (!watch.on_status) child.check_exec();
   Ending ending;
   std::optional<Duration> deadline = watch.timeout;
   for (;;) {
     if (const int interrupt = take_signals(child.pid())) ending.interrupt = interrupt;
-    reap(child.pid(), ending);
+    const bool is_busy = reap(child.pid(), watch, ending);
     if (ending.exit_status) break;
     if (deadline && waiter.elapsed() >= *deadline) {
       // The program first: it must not see its children die and carry on.
@@ -266,15 +287,16 @@ Ending Supervisor::run(Child& child, const Watch& watch) {
       ending.timed_out = true;
       deadline = waiter.elapsed() + kGrace;
     }
-    waiter.sleep(deadline);
+    waiter.sleep(is_busy ? Duration::zero() : deadline);
   }
   ending.elapsed = waiter.elapsed();
   child.pid_ = -1;
+  if (watch.on_status) child.check_exec();
   if (const int interrupt = take_signals(0)) ending.interrupt = interrupt;
   if (was_stopped(ending)) {
-    end_descendants(child.strangers_);
+    end_descendants(child.strangers_, watch);
   } else {
-    ending.left_running = !await_descendants(child.strangers_, kTimeToDie, 0);
+    ending.left_running = !await_descendants(child.strangers_, watch, kTimeToDie, 0);
   }
   return ending;
 }

@@ -40,6 +40,9 @@ struct Watch {
   std::function<void(Duration elapsed)> on_period;
   int descriptor = -1;
   std::function<bool()> on_readable;  ///< returns false once `descriptor` is at its end
+
+  /// For a program that is traced: it gets what `wait` says of each thread and process.
+  std::function<void(pid_t id, int status)> on_status;
 };
 
 struct Ending {
@@ -73,6 +76,7 @@ class Child {
   friend class Supervisor;
   Child(const Launch& launch, const sigset_t& mask, bool ignore_children);
   void release();
+  void check_exec() const;
 
   std::string path_;
   /// What was below harness before this process: a shell's `2> >(tee log)`, or the leavings of an

@@ -6,6 +6,7 @@ harness_layer(binary
   LIBRARIES harness_deps::elf)
 
 add_subdirectory(decoder)
+add_subdirectory(encoder)
 add_subdirectory(map)
 if(HARNESS_LLVM)
   add_subdirectory(debug)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backends/exact/events.hpp"
+#include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
 #include "backends/probe/backend.hpp"
 #include "harness/base/error.hpp"
@@ -40,7 +42,7 @@ std::string board_only_option(const qemu::BoardOptions& board) {
   return board.stop_at.empty() ? "" : "--stop-at";
 }
 
-void check_native(const std::optional<Executable>& program) {
+void check_runs_here(const std::optional<Executable>& program) {
   if (program && !may_run_natively(*program)) {
     const Target* const target = target_of(*program);
     throw Error(quote(program->path) + " is built for " +
@@ -58,12 +60,13 @@ void check_native(const std::optional<Executable>& program) {
 }
 
 Choice use_perf(const Job& job, const std::optional<Executable>& program) {
-  check_native(program);
+  check_runs_here(program);
   return {perf_event::make_runner(job)};
 }
 
 Choice use_board(const Subject& subject, EngineOptions engine) {
-  if (engine.backend == Backend::Perf || engine.backend == Backend::QemuLog) {
+  if (engine.backend == Backend::Perf || engine.backend == Backend::Native ||
+      engine.backend == Backend::QemuLog) {
     throw Error("that backend cannot run firmware", "use --backend qemu or --backend probe");
   }
   engine.board.believe_probe = engine.backend == Backend::Probe;
@@ -96,6 +99,74 @@ Choice use_qemu(const Subject& subject, const qemu::Options& options) {
   return {qemu::make_runner(subject.job, program, *subject.target, options)};
 }
 
+/// What the run asks for that only QEMU has; empty if nothing.
+std::string qemu_only_wish(const qemu::Options& options) {
+  if (options.follows_memory) return "the following of stack and heap";
+  if (options.caches) return "--cache";
+  if (!options.core.empty()) return "--core";
+  if (options.models) return "-d";
+  if (!options.sysroot.empty()) return "--sysroot";
+  return options.emulator.empty() ? "" : "--qemu";
+}
+
+bool is_for_x86_64(const Subject& subject) {
+  return subject.program.value().machine == EM_X86_64 && subject.target != nullptr;
+}
+
+Choice use_native(const Subject& subject, const qemu::Options& options) {
+  const Executable& program = subject.program.value();
+  if (!is_for_x86_64(subject)) {
+    throw Error(
+        "the native backend runs only x86-64 programs, and " + quote(program.path) + " is none",
+        "use --backend qemu");
+  }
+  if (const std::string wish = qemu_only_wish(options); !wish.empty()) {
+    throw Error("the native backend does not have " + wish, "use --backend qemu");
+  }
+  check_runs_here(program);
+  if (program.privileged) {
+    throw Error(
+        quote(program.path) + " is set-user-ID, and would lose its rights if it were traced",
+        "count a copy of it");
+  }
+  const auto emulate = [options](const exact::Handover& handover, exact::Ledger& ledger) {
+    return qemu::take_over(options, handover, ledger);
+  };
+  return {native::make_runner(subject.job, program, options, emulate)};
+}
+
+/// Whether the native backend can run the program as it is asked to, models aside.
+bool suits_native(const Subject& subject, qemu::Options options) {
+  const Executable& program = subject.program.value();
+  options.models = false;
+  return is_for_x86_64(subject) && target_of(program) == host_target() && !program.privileged &&
+         (program.loader.empty() || file_exists(program.loader)) &&
+         qemu_only_wish(options).empty() &&
+         (options.cpu.empty() || native::has_cpu_model(options.cpu));
+}
+
+/// The fastest exact engine that can do the run.
+Choice use_exact(const Subject& subject, qemu::Options options) {
+  if (!suits_native(subject, options)) return use_qemu(subject, options);
+  const Job& job = subject.job;
+  const std::optional<Error> obstacle = native::obstacle();
+  if (exact::choose_modelling(job, *subject.target, options).models) {
+    const std::optional<Error> no_qemu = qemu::obstacle(*subject.target);
+    const bool counts = std::any_of(job.events.begin(), job.events.end(), exact::counts);
+    if (!no_qemu || obstacle || !counts || options.follows_calls) return use_qemu(subject, options);
+    options.models = false;
+    Choice choice = use_native(subject, options);
+    choice.warning = std::string("cycles and misses could be modelled, but ") + no_qemu->what();
+    return choice;
+  }
+  // Only the native backend has these CPU models.
+  if (!obstacle || !options.cpu.empty()) return use_native(subject, options);
+  Choice choice = use_qemu(subject, options);
+  choice.warning = "counted under QEMU, which is slower than the native backend, since " +
+                   std::string(obstacle->what());
+  return choice;
+}
+
 Choice choose_for_host_program(const Subject& subject, const qemu::Options& options) {
   const Job& job = subject.job;
   const Executable& program = subject.program.value();
@@ -103,8 +174,8 @@ Choice choose_for_host_program(const Subject& subject, const qemu::Options& opti
     return std::any_of(job.events.begin(), job.events.end(), test);
   };
   // A model is not worth the loss of something that the kernel can measure.
-  const bool wants_models = any_event(qemu::is_modelled) && !any_event(qemu::is_kept_by_kernel);
-  if (!any_event(qemu::counts) && !wants_models) return use_perf(job, program);
+  const bool wants_models = any_event(exact::is_modelled) && !any_event(exact::is_kept_by_kernel);
+  if (!any_event(exact::counts) && !wants_models) return use_perf(job, program);
 
   std::string reason = "only an exact engine counts rep-iterations";
   if (!any_event([](const Event& event) { return event.base == "rep-iterations"; })) {
@@ -112,19 +183,33 @@ Choice choose_for_host_program(const Subject& subject, const qemu::Options& opti
     if (pmu.counts) return use_perf(job, program);
     reason = pmu.reason;
   }
-  try {
-    qemu::find_emulator(*target_of(program), {});
-  } catch (const Error& error) {
-    Choice choice = use_perf(job, program);
-    choice.warning = std::string("instructions could be counted exactly, but ") + error.what();
-    return choice;
+  if (!any_event(exact::counts) || !suits_native(subject, options) || native::obstacle()) {
+    if (const std::optional<Error> no_qemu = qemu::obstacle(*target_of(program))) {
+      Choice choice = use_perf(job, program);
+      choice.warning = std::string("instructions could be counted exactly, but ") + no_qemu->what();
+      return choice;
+    }
   }
-  Choice choice = use_qemu(subject, options);
+  Choice choice = use_exact(subject, options);
   choice.reason = reason;
   return choice;
 }
 
 }  // namespace
+
+std::vector<EventInfo> exact_events() {
+  const std::span<const Target> targets = linux_targets();
+  const bool has_qemu = !std::all_of(targets.begin(), targets.end(), [](const Target& target) {
+    return qemu::obstacle(target).has_value();
+  });
+  return exact::list_events(has_qemu || !native::obstacle(), has_qemu);
+}
+
+std::string name_of(Backend backend) {
+  const auto* const info = std::find_if(kBackends.begin(), kBackends.end(),
+                                        [&](const auto& row) { return row.backend == backend; });
+  return std::string(info->name);
+}
 
 Backend backend_named(std::string_view name) {
   std::vector<std::string> names;
@@ -144,29 +229,29 @@ Choice choose_backend(const Subject& subject, EngineOptions engine) {
   const std::optional<Executable>& program = subject.program;
   const Backend wanted = engine.backend;
   qemu::Options& options = engine.qemu;
-  const bool is_native = wanted == Backend::Perf || wanted == Backend::Probe;
-  if (subject.target != nullptr && !is_native) apply_target(*subject.target, options);
+  const bool is_measured = reads_counters(wanted);
+  if (subject.target != nullptr && !is_measured) apply_target(*subject.target, options);
   const std::string exact_only = exact_only_option(options);
-  const bool emulate = wanted == Backend::Qemu || wanted == Backend::QemuLog;
-  if (!job.pids.empty() && (emulate || !exact_only.empty())) {
-    throw Error(
-        "a running process cannot be counted under QEMU",
-        "give the program to run instead of -p, or drop " + (emulate ? "--backend" : exact_only));
+  if (!job.pids.empty() && (is_exact(wanted) || !exact_only.empty())) {
+    throw Error("a running process cannot be counted by an exact engine",
+                "give the program to run instead of -p, or drop " +
+                    (is_exact(wanted) ? "--backend" : exact_only));
   }
-  if (is_native && !exact_only.empty()) {
-    throw Error(exact_only + " needs an exact engine, which " +
-                    (wanted == Backend::Perf ? "perf" : "probe") + " is not",
-                "use --backend qemu");
+  if (is_measured && !exact_only.empty()) {
+    throw Error(exact_only + " needs an exact engine, which " + name_of(wanted) + " is not",
+                "drop --backend");
   }
   if (wanted == Backend::Probe) {
     if (!job.pids.empty()) throw Error("-p does not go with --backend probe", "drop one of them");
-    check_native(program);
+    check_runs_here(program);
     return {probe::make_runner(job)};
   }
   if (wanted == Backend::Perf || !job.pids.empty()) return use_perf(job, program);
 
   options.use_log = wanted == Backend::QemuLog;
-  if (emulate || !exact_only.empty()) return use_qemu(subject, options);
+  if (wanted == Backend::Native) return use_native(subject, options);
+  if (is_exact(wanted)) return use_qemu(subject, options);
+  if (!exact_only.empty() || options.follows_calls) return use_exact(subject, options);
   const Target* const target = target_of(program.value());
   if (target == nullptr) return use_perf(job, program);
   if (target != host_target()) return use_qemu(subject, options);

@@ -145,7 +145,9 @@ int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   }
   for (Run& run : result.runs) {
     if (run.complete && !run.regions.empty() && run.regions.front().counters.empty()) {
-      warn(run, "the log has calls but no counts; for a run under QEMU, use harness stat --save");
+      warn(run,
+           "the log has calls but no counts; for a run under an exact engine, use harness stat "
+           "--save");
     }
     if (run.label.empty()) run.label = source.name();
     if (!options.output.label.empty()) run.label = options.output.label;

@@ -102,7 +102,7 @@ Option backend_option(Backend& backend, std::string help, std::vector<Backend> u
 
 Terms event_names() {
   Terms terms;
-  for (const auto& events : {qemu::list_events(), perf_event::list_events(false)}) {
+  for (const auto& events : {exact_events(), perf_event::list_events(false)}) {
     for (const EventInfo& event : events) terms.push_back({event.name, event.description});
   }
   return terms;

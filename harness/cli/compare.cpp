@@ -1,9 +1,9 @@
 #include <sched.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <set>
 #include <thread>
 
@@ -133,9 +133,10 @@ bool keep_what_is_measured(std::vector<Entry>& entries) {
 }
 
 void make_keep_folder(const std::string& folder) {
-  if (::mkdir(folder.c_str(), 0777) == 0) return;
-  if (errno == EEXIST && ::access((folder + "/.").c_str(), W_OK) == 0) return;
-  const int number = errno;
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && ::access(folder.c_str(), W_OK) == 0) return;
+  const int number = error ? error.value() : errno;
   throw Error("cannot keep programs in " + quote(folder) + ": " + errno_text(number),
               "give --keep a folder that you can write to");
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_passes.hpp"
@@ -19,22 +20,18 @@ constexpr mode_t kProgramMode = 0777;
 constexpr const char* kHeapCalls = "HARNESS_HEAP_CALLS";
 constexpr const char* kMostHeapCalls = "10000";
 
-/// Why the target's programs cannot be emulated, if they cannot.
-std::optional<std::string> emulator_problem(const Target& target) {
-  try {
-    qemu::find_emulator(target, {});
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
-bool has_event_to_emulate(const CompareOptions& options) {
+bool names_event(const CompareOptions& options, bool (*is_of_kind)(const Event&)) {
   std::vector<Event> events;
   for (const std::string& list : options.events) parse_event_list(list, events);
-  return events.empty() || std::any_of(events.begin(), events.end(), [](const Event& event) {
-           return qemu::counts(event) || qemu::is_modelled(event);
-         });
+  return std::any_of(events.begin(), events.end(), is_of_kind);
+}
+
+bool wants_counts(const CompareOptions& options) {
+  return options.events.empty() || names_event(options, exact::counts);
+}
+
+bool wants_models(const CompareOptions& options) {
+  return options.events.empty() ? options.models : names_event(options, exact::is_modelled);
 }
 
 std::vector<Counter> unavailable(const Words& names, const std::string& reason) {
@@ -109,9 +106,14 @@ void LocalBench::copy_program(Entry& entry) const {
 
 Backend LocalBench::first_backend(const Entry& entry) const {
   if (options_.backend != Backend::Auto) return options_.backend;
-  const bool needs_emulator = !runs_on_this_cpu(options_, entry) || !options_.function.empty();
-  const bool is_of_use = has_event_to_emulate(options_) && !emulator_problem(*entry.target);
-  return needs_emulator || is_of_use ? Backend::Qemu : Backend::Perf;
+  const bool has_qemu = !qemu::obstacle(*entry.target);
+  const bool runs_here = runs_on_this_cpu(options_, entry);
+  const bool needs_qemu =
+      options_.caches || !options_.core.empty() || (wants_models(options_) && has_qemu);
+  if (runs_here && wants_counts(options_) && !needs_qemu && !native::obstacle())
+    return Backend::Native;
+  const bool is_of_use = has_qemu && (wants_counts(options_) || wants_models(options_));
+  return !runs_here || !options_.function.empty() || is_of_use ? Backend::Qemu : Backend::Perf;
 }
 
 Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Words& words,
@@ -196,8 +198,9 @@ void LocalBench::prepare(Entry& entry) {
   if (entry.machine) return;
   const Backend backend = first_backend(entry);
   if (!reads_counters(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
-  if (options_.memory && backend == Backend::Qemu && is_worth_timing(entry.run))
-    measure_memory(entry);
+  const bool may_emulate =
+      backend == Backend::Qemu || (backend == Backend::Native && backend != options_.backend);
+  if (options_.memory && may_emulate && is_worth_timing(entry.run)) measure_memory(entry);
 }
 
 void LocalBench::time(Entry& entry) {
@@ -215,8 +218,12 @@ void LocalBench::time(Entry& entry) {
       warn(entry.run, std::string("not timed: ") + error.what());
     }
   }
-  if (backend != options_.backend && reads_counters(backend) && has_event_to_emulate(options_)) {
-    warn(entry.run, "not counted exactly: " + emulator_problem(*entry.target).value_or(""));
+  const std::optional<Error> no_qemu = qemu::obstacle(*entry.target);
+  if (backend == options_.backend || !no_qemu) return;
+  if (reads_counters(backend) && wants_counts(options_)) {
+    warn(entry.run, std::string("not counted exactly: ") + no_qemu->what());
+  } else if (wants_models(options_) && !*has_pmu_) {
+    warn(entry.run, std::string("not modelled: ") + no_qemu->what());
   }
 }
 

@@ -140,12 +140,12 @@ void check_combination(const CompareOptions& compare) {
     throw Error("nothing to compare",
                 "name sources, programs or results, as in: harness compare kernel.c --opt O0,O3");
   }
-  const bool is_native = reads_counters(compare.backend);
-  const char* const backend =
-      compare.backend == Backend::Perf ? "--backend perf" : "--backend probe";
-  refuse_together(is_native && !compare.function.empty(), "--function", backend);
-  refuse_together(is_native && compare.caches.has_value(), "--cache", backend);
-  refuse_together(is_native && !compare.core.empty(), "--core", backend);
+  const bool is_measured = reads_counters(compare.backend);
+  const bool has_no_models = is_measured || compare.backend == Backend::Native;
+  const std::string backend = "--backend " + name_of(compare.backend);
+  refuse_together(is_measured && !compare.function.empty(), "--function", backend);
+  refuse_together(has_no_models && compare.caches.has_value(), "--cache", backend);
+  refuse_together(has_no_models && !compare.core.empty(), "--core", backend);
   refuse_together(!compare.models && compare.caches.has_value(), "--cache", "--no-models");
   refuse_together(!compare.models && !compare.core.empty(), "--core", "--no-models");
   if (compare.destinations.empty() && !(compare.ssh_options.empty() && compare.copied.empty())) {

@@ -53,15 +53,6 @@ struct CompareOptions {
   CompareOutputOptions output;
 };
 
-/// Whether the backend reads the counters of a real CPU.
-inline bool reads_counters(Backend backend) {
-  return backend == Backend::Perf || backend == Backend::Probe;
-}
-
-inline bool emulates(Backend backend) {
-  return backend == Backend::Qemu || backend == Backend::QemuLog;
-}
-
 /// Nothing if help was asked for. Throws Error for bad usage.
 std::optional<CompareOptions> parse_compare_options(const Arguments& arguments);
 

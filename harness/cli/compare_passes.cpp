@@ -23,12 +23,6 @@ constexpr const char* kModelledEvents =
 constexpr const char* kMeasuredEvents =
     "instructions,cycles,cache-misses,L1-dcache-load-misses,branch-misses";
 
-std::string name_of(Backend backend) {
-  const auto* const info = std::find_if(kBackends.begin(), kBackends.end(),
-                                        [&](const auto& row) { return row.backend == backend; });
-  return std::string(info->name);
-}
-
 /// The core that the flags tune for, if there is a model of it.
 std::string core_of(const CompareOptions& options, const Entry& entry) {
   if (!options.core.empty() || !entry.recipe || !options.models) return options.core;
@@ -46,9 +40,10 @@ Words exact_options(const CompareOptions& options, const Entry& entry, Backend b
   Words words;
   for (const std::string& list : options.events) append(words, {"-e", list});
   if (words.empty()) append(words, {"-e", kExactEvents});
-  if (options.events.empty() && options.models) append(words, {"-e", kModelledEvents});
+  if (options.events.empty() && options.models && backend != Backend::Native)
+    append(words, {"-e", kModelledEvents});
   // Another machine chooses its own engine, and this option would rule out its PMU.
-  if (backend == Backend::Qemu) words.emplace_back("--mix");
+  if (backend == Backend::Qemu || backend == Backend::Native) words.emplace_back("--mix");
   if (!options.function.empty()) append(words, {"--function", options.function});
   if (options.caches) append(words, {"--cache", to_string(*options.caches)});
   const std::string core = backend == Backend::Qemu ? core_of(options, entry) : options.core;
@@ -58,7 +53,7 @@ Words exact_options(const CompareOptions& options, const Entry& entry, Backend b
   return words;
 }
 
-Words native_options(const CompareOptions& options, Backend backend) {
+Words measuring_options(const CompareOptions& options, Backend backend) {
   Words words;
   for (const std::string& list : options.events) append(words, {"-e", list});
   if (backend == Backend::Probe) return words;
@@ -91,7 +86,7 @@ std::string error_in(std::string_view messages) {
 }
 
 bool is_software(const Counter& counter) {
-  return counter.name == "time" || qemu::is_kept_by_kernel({.base = counter.name});
+  return counter.name == "time" || exact::is_kept_by_kernel({.base = counter.name});
 }
 
 void merge_counters(std::vector<Counter>& counters, const std::vector<Counter>& measured,
@@ -126,7 +121,7 @@ void name_clocks(Run& run) {
 }  // namespace
 
 std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry) {
-  if (emulates(options.backend) || is_bare_metal(*entry.target)) return {};
+  if (is_exact(options.backend) || is_bare_metal(*entry.target)) return {};
   if (options.repeats == 0) return {};
   if (entry.probe_folder.empty()) return {Pass::Timed};
   return {Pass::Timed, Pass::Regions};
@@ -135,7 +130,7 @@ std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry
 Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass, Backend backend) {
   if (pass != Pass::First && backend != Backend::Probe) backend = Backend::Perf;
   Words words = {"--backend", name_of(backend), "--no-progress", "-o", "/dev/null"};
-  append(words, reads_counters(backend) ? native_options(options, backend)
+  append(words, reads_counters(backend) ? measuring_options(options, backend)
                                         : exact_options(options, entry, backend));
   append(words, launch_words(options, entry));
   if (pass == Pass::First || is_bare_metal(*entry.target)) return words;
@@ -183,15 +178,15 @@ void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu) {
                                      timed.exit_status.value_or(0), why));
     return;
   }
-  const bool is_exact = run.backend == "qemu";
+  const bool was_counted = ran_in_engine(run);
   if (pass == Pass::Timed) {
     run.times = std::move(timed.times);
     run.repeats = timed.repeats;
-    if (!is_exact) run.counters = timed.counters;
+    if (!was_counted) run.counters = timed.counters;
     merge_counters(run.function.empty() ? run.counters : run.whole_program, timed.counters,
                    has_pmu);
   }
-  if (!is_exact && !timed.regions.empty()) run.regions = timed.regions;
+  if (!was_counted && !timed.regions.empty()) run.regions = timed.regions;
   for (Region& region : run.regions) {
     for (const Region& measured : timed.regions) {
       if (measured.name != region.name) continue;

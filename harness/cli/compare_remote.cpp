@@ -52,10 +52,10 @@ Run read_harness_reports(const CompareOptions& options, const Entry& entry,
 
 /// The first is the warm-up.
 std::vector<ssh::Step> probe_steps(const CompareOptions& options) {
-  const bool is_exact = emulates(options.backend);
-  if (is_exact || !options.function.empty()) {
+  if (is_exact(options.backend) || !options.function.empty()) {
     throw Error("exact counts need harness on that machine, and it is not on its PATH",
-                "install it there, or drop " + std::string(is_exact ? "--backend" : "--function"));
+                "install it there, or drop " +
+                    std::string(is_exact(options.backend) ? "--backend" : "--function"));
   }
   Words command;
   if (!options.pin.empty()) command = {"taskset", "-c", options.pin};

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
 #include "backends/qemu/backend.hpp"
 #include "harness/base/error.hpp"
@@ -67,6 +68,8 @@ std::vector<Finding> diagnose_tools() {
 std::string verdict(const std::vector<Finding>& emulators) {
   if (perf_event::prove_pmu().counts)
     return "harness stat measures this machine's programs on its PMU.";
+  if (!native::obstacle())
+    return "harness stat counts instructions exactly with the native backend; cycles need a PMU.";
   const Target* const host = host_target();
   for (const Finding& finding : emulators) {
     if (host != nullptr && finding.topic.ends_with(host->name) && finding.state != State::Missing) {
@@ -90,7 +93,8 @@ int run_doctor(const Arguments& arguments) {
 
   const std::vector<Finding> emulators = qemu::diagnose();
   Table table({{}, {}, {}});
-  for (const auto& findings : {perf_event::diagnose(), emulators, diagnose_tools()}) {
+  for (const auto& findings :
+       {perf_event::diagnose(), native::diagnose(), emulators, diagnose_tools()}) {
     for (const Finding& finding : findings) {
       table.add({state_cell(finding.state), {finding.topic, Style::Bold}, {finding.detail}});
       if (!finding.remedy.empty()) table.add({{}, {}, {"remedy: " + finding.remedy}});

@@ -44,9 +44,10 @@ OptionGroup running_options(LaunchOptions& launch, Option backend) {
 
 OptionGroup emulator_options(LaunchOptions& launch) {
   return {
-      "Under QEMU",
+      "Under an exact engine",
       {
-          {"--cpu", "MODEL", "The CPU model to emulate",
+          {"--cpu", "MODEL",
+           "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
            [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
           {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
            [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},

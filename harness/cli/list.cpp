@@ -24,7 +24,7 @@ Cell yes_or_no(bool available, const std::string& yes, const std::string& no) {
 
 Section list_events(bool native) {
   Section section{"events", "Events (for -e)", {}};
-  for (const auto& events : {qemu::list_events(), perf_event::list_events(native)}) {
+  for (const auto& events : {exact_events(), perf_event::list_events(native)}) {
     for (const EventInfo& event : events) {
       section.rows.push_back({{event.name},
                               {event.kind},
@@ -43,15 +43,6 @@ Section list_backends() {
   return section;
 }
 
-bool has_emulator(const Target& target) {
-  try {
-    qemu::find_emulator(target, {});
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 Section list_targets() {
   Section section{"targets", "Targets", {}};
   for (const Target* target : known_targets()) {
@@ -62,7 +53,7 @@ Section list_targets() {
     section.rows.push_back(
         {{target->name},
          {printable(target->description) + (target == host_target() ? " (this machine)" : "")},
-         yes_or_no(has_emulator(*target), emulator, "needs " + emulator),
+         yes_or_no(!qemu::obstacle(*target), emulator, "needs " + emulator),
          {printable(model), Style::Faint}});
   }
   return section;

@@ -1,8 +1,7 @@
 harness_layer(instrument
   SOURCES code_layout.cpp code_reader.cpp detour.cpp elf_extension.cpp interpose.cpp
-          relocate_aarch64.cpp relocate_arm.cpp relocate_riscv.cpp relocate_thumb.cpp relocate_thumb1.cpp
-         
-          relocate_x86.cpp relocator.cpp unwind_table.cpp wrapper_code.cpp
-  USES base binary model trace decoder)
+          relocate_aarch64.cpp relocate_arm.cpp relocate_riscv.cpp relocate_thumb.cpp
+          relocate_thumb1.cpp relocate_x86.cpp relocator.cpp unwind_table.cpp wrapper_code.cpp
+  USES base binary model trace decoder encoder)
 
 add_subdirectory(probes)

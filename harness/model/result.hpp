@@ -168,6 +168,11 @@ struct Run {
   std::vector<std::string> warnings;
 };
 
+/// Whether an exact engine ran it. Its counts are then those of the engine's CPU model.
+inline bool ran_in_engine(const Run& run) {
+  return run.backend == "qemu" || run.backend == "native";
+}
+
 /// Adds a warning, unless the run has it.
 void warn(Run& run, std::string warning);
 

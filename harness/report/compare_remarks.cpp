@@ -70,11 +70,11 @@ std::string engine_of(const Run& run) {
     parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))),
              machine.empty() ? fact_text(run.engine, "cpu") : machine};
   } else if (!run.backend.empty()) {
-    parts = {run.backend + " backend", fact_text(run.engine, "probe")};
+    parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? "cpu" : "probe")};
   }
-  if (run.backend != "qemu" || !run.times.empty()) {
+  if (!ran_in_engine(run) || !run.times.empty()) {
     const std::string cpu = fact_text(run.machine, "cpu");
-    if (!cpu.empty()) parts.push_back((run.backend == "qemu" ? "timed on " : "on ") + cpu);
+    if (!cpu.empty()) parts.push_back((ran_in_engine(run) ? "timed on " : "on ") + cpu);
   }
   std::erase(parts, "");
   return join(parts, ", ");

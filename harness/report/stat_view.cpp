@@ -113,6 +113,8 @@ std::string method_of(const Run& run) {
     const std::string machine = fact_text(run.engine, "machine");
     parts.push_back(machine.empty() ? "CPU model " + fact_text(run.engine, "cpu")
                                     : "machine " + machine);
+  } else if (ran_in_engine(run) && fact_text(run.engine, "cpu") != "host") {
+    parts.push_back("CPU model " + fact_text(run.engine, "cpu"));
   } else if (const std::string cpu = fact_text(run.machine, "cpu"); !cpu.empty()) {
     parts.push_back(cpu);
   }
@@ -147,7 +149,9 @@ std::vector<Remark> remarks_of(const Run& run) {
   const std::vector<Counter> counters = counters_to_remark_on(run);
   std::vector<Remark> remarks;
   if (const std::string why = fact_text(run.engine, "chosen_because"); !why.empty()) {
-    remarks.push_back({Remark::Kind::Note, "counted under emulation: " + why});
+    remarks.push_back(
+        {Remark::Kind::Note,
+         (run.backend == "native" ? "counted in software: " : "counted under emulation: ") + why});
   }
   if (const std::string place = fact_text(run.engine, "stopped_at"); !place.empty()) {
     remarks.push_back({Remark::Kind::Note, "stopped on reaching " + quote(place)});

@@ -22,6 +22,12 @@ class CallFollower {
   /// The thread goes on as the first of a new process, with the calls that are under way.
   void start_child(uint32_t process);
 
+  /// To come before start_child, where the child has no copy of its parent's follower.
+  void inherit(const CallFollower& parent) {
+    frames_ = parent.frames_;
+    handlers_ = parent.handlers_;
+  }
+
   /// The thread has ended, and the next block is another's first.
   void reuse();
 

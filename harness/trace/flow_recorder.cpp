@@ -22,6 +22,7 @@ void FlowRecorder::start_thread(Context::Phase phase) {
     last_ = LargeCache(core_.caches.last);
     predictor_ = BranchPredictor(core_.predictor_entries);
   }
+  totals_ = &nowhere_.counts;
   context_ = {.phase = phase};
   open_.clear();
   after_main_ = 0;
@@ -31,6 +32,12 @@ void FlowRecorder::start_thread(Context::Phase phase) {
 void FlowRecorder::note_context() {
   place_ = pair_of(context_.packed(), 0);
   lose_place();
+}
+
+void FlowRecorder::inherit(const FlowRecorder& parent) {
+  start_thread(parent.context_.phase);
+  set_flags(parent.context_.is_paused, parent.context_.is_watched);
+  after_main_ = parent.after_main_;
 }
 
 void FlowRecorder::start_child() {

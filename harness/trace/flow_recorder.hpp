@@ -23,6 +23,9 @@ class FlowRecorder {
   /// The thread goes on in the child of a fork, which must not write to its parent's steps.
   void start_child();
 
+  /// Takes the context of a fork's parent, where the child has no copy of the parent's recorder.
+  void inherit(const FlowRecorder& parent);
+
   /// `from` is the block that was entered last, unless lose_place has been called since. It has no
   /// id if no edge leads to `block`.
   [[gnu::always_inline]] void enter(const Block& from, const Block& block) {

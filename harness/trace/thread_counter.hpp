@@ -86,12 +86,8 @@ class ThreadCounter {
   void take_over_from(const ThreadCounter& other, CallFollower* calls);
 
   /// One memory access of a `rep` instruction that makes `accesses` of them in an iteration.
-  void access_in_rep(unsigned accesses) {
-    const uint64_t halves = 3 - accesses;
-    tally_->all.rep_halves.add(halves);
-    if (scope_.inside()) tally_->watched.rep_halves.add(halves);
-    if (flow_ != nullptr) flow_->add_rep_halves(halves);
-  }
+  void access_in_rep(unsigned accesses) { add_rep_halves(3 - accesses); }
+  void add_rep_iterations(uint64_t iterations) { add_rep_halves(2 * iterations); }
 
   /// One of the current block's markers is about to run.
   void mark(const Marker& marker, RegionBook& book);
@@ -136,6 +132,12 @@ class ThreadCounter {
     tally.all.instructions.add(instructions);
     tally.all.branches.add(branches);
     tally.last_length.set(instructions);
+  }
+
+  void add_rep_halves(uint64_t halves) {
+    tally_->all.rep_halves.add(halves);
+    if (scope_.inside()) tally_->watched.rep_halves.add(halves);
+    if (flow_ != nullptr) flow_->add_rep_halves(halves);
   }
 
   static bool is_followed(const Block& block) {

@@ -35,9 +35,9 @@ Arguments without_plugins(const Scratch& scratch) {
 
 TEST(Auto, TakesThePmuOnlyIfItCountsAndSaysWhy) {
   const Stat loop = stat({host_program("loop")});
-  EXPECT_EQ(loop.run["backend"], has_pmu() ? "perf" : "qemu");
+  EXPECT_EQ(loop.run["backend"], has_pmu() ? "perf" : has_native() ? "native" : "qemu");
   EXPECT_EQ(loop.run["counters"]["instructions"]["source"], has_pmu() ? "measured" : "exact");
-  EXPECT_EQ(loop.err.find("counted under emulation") == std::string::npos, has_pmu());
+  EXPECT_EQ(loop.err.find("note: counted ") == std::string::npos, has_pmu());
 }
 
 TEST(Auto, NeedsNeitherPmuNorEmulatorForSoftwareEvents) {
@@ -48,10 +48,10 @@ TEST(Auto, NeedsNeitherPmuNorEmulatorForSoftwareEvents) {
 }
 
 TEST(Auto, WithNoEmulatorGivesWhatItCanAndNamesThePackage) {
-  const Stat ran = stat({"/bin/true"}, kNoEmulator);
+  const Stat ran = stat({"-e", "task-clock,cycles", "/bin/true"}, kNoEmulator);
   EXPECT_EQ(ran.status, 0);
   EXPECT_GT(ran.count("task-clock"), 0);
-  EXPECT_EQ(ran.err.find("apt-get install qemu-user") == std::string::npos, has_pmu());
+  EXPECT_EQ(stat({"-e", "cycles", "/bin/true"}, kNoEmulator).err.find("apt-get install qemu-user") == std::string::npos, has_pmu());
   expect_refusal(run(kNoEmulator + Arguments{harness_path(), "stat", program("loop", "riscv64")}),
                  125, {"qemu-riscv64", "apt-get install qemu-user"});
 }

@@ -19,7 +19,11 @@ TEST_P(ExactCount, KnownLoop) {
   EXPECT_EQ(loop.count("branches"), 1000);
   EXPECT_EQ(loop.run["counters"]["instructions"]["source"], "exact");
   EXPECT_EQ(loop.run["target"], GetParam().target);
-  EXPECT_EQ(loop.run["engine"]["method"], GetParam().is_log() ? "log" : "plugin");
+  if (GetParam().is_native()) {
+    EXPECT_EQ(loop.run["engine"]["name"], "native");
+  } else {
+    EXPECT_EQ(loop.run["engine"]["method"], GetParam().is_log() ? "log" : "plugin");
+  }
   EXPECT_EQ(loop.run["complete"], true);
   EXPECT_EQ(loop.warnings(), "[]");
 }
@@ -52,9 +56,14 @@ TEST_P(ExactCount, SurvivesDeathBySignal) {
   }
 }
 
-TEST_P(ExactCount, SaysThatAHandledFaultMakesItABound) {
+TEST_P(ExactCount, AHandledFaultIsExactOrSaidToBeABound) {
   const Stat recovered = measure({own("static"), "recovers", "10"});
   EXPECT_EQ(recovered.status, 0);
+  if (GetParam().is_native()) {
+    EXPECT_EQ(recovered.warnings(), "[]");
+    EXPECT_FALSE(recovered.run.contains("bounds"));
+    return;
+  }
   EXPECT_EQ(recovered.run["bounds"]["counters.instructions"], "upper");
   EXPECT_THAT(recovered.warnings(), HasSubstr("not exact"));
 }
@@ -86,14 +95,11 @@ TEST_P(ExactCount, NeverShowsTheEmulatorsOwnCosts) {
   EXPECT_FALSE(loop.run.contains("times"));
 }
 
-class HardCase : public testing::TestWithParam<const char*> {
+class HardCase : public BackendTest {
  protected:
-  static Stat measure(const Arguments& arguments) {
-    return stat(Arguments{"--backend", GetParam()} + arguments);
-  }
   static Stat measure_x86(const std::string& name) { return measure({program(name, "x86_64")}); }
 };
-INSTANTIATE_TEST_SUITE_P(On, HardCase, testing::Values("qemu", "qemu-log"));
+INSTANTIATE_TEST_SUITE_P(On, HardCase, testing::Values("native", "qemu", "qemu-log"));
 
 TEST_P(HardCase, RepCountsOnce) {
   EXPECT_EQ(measure_x86("rep").count(), 7);
@@ -125,9 +131,14 @@ TEST_P(HardCase, AtomicsThatTheEmulatorRestarts) {
             4 * 500 + 1);
 }
 
-TEST_P(HardCase, FaultInsideABlockIsAnUpperBound) {
+TEST_P(HardCase, FaultInsideABlockIsExactOrAnUpperBound) {
   const Stat fault = measure_x86("fault");
   EXPECT_EQ(fault.status, 128 + SIGSEGV);
+  if (is_native()) {
+    EXPECT_EQ(fault.count(), 2002) << "the instruction that faults does not retire";
+    EXPECT_FALSE(fault.run.contains("bounds"));
+    return;
+  }
   EXPECT_THAT(fault.count(), testing::AllOf(testing::Ge(2002), testing::Le(2054)));
   EXPECT_EQ(fault.run["bounds"]["counters.instructions"], "upper");
   EXPECT_EQ(fault.run["complete"], false);
@@ -135,25 +146,41 @@ TEST_P(HardCase, FaultInsideABlockIsAnUpperBound) {
   EXPECT_THAT(fault.warnings(), HasSubstr("up to 53 instructions too high"));
 }
 
-TEST_P(HardCase, ArmAndThumbTogether) {
-  const Stat whole = measure({program("interwork", "armv7")});
-  EXPECT_EQ(whole.count(), 1004);
-  EXPECT_EQ(whole.count("branches"), 800);
-  EXPECT_EQ(measure({"--function", "thumb_outer", program("interwork", "armv7")}).count(), 700);
-  EXPECT_EQ(measure({"--function", "arm_veneer", program("interwork", "armv7")}).count(), 200);
+TEST(Interworking, ArmAndThumbTogether) {
+  for (const char* backend : {"qemu", "qemu-log"}) {
+    const auto measure = [&](const Arguments& options) {
+      return stat(options + Arguments{"--backend", backend, program("interwork", "armv7")});
+    };
+    const Stat whole = measure({});
+    EXPECT_EQ(whole.count(), 1004);
+    EXPECT_EQ(whole.count("branches"), 800);
+    EXPECT_EQ(measure({"--function", "thumb_outer"}).count(), 700);
+    EXPECT_EQ(measure({"--function", "arm_veneer"}).count(), 200);
+  }
 }
 
-TEST(RepIterations, AreACounterOfTheirOwn) {
-  const Arguments qemu = {"--backend", "qemu"};
-  EXPECT_EQ(stat(qemu + Arguments{program("rep", "x86_64")}).count("rep-iterations"), 1000);
-  EXPECT_EQ(stat({"-e", "rep-iterations", program("strings", "x86_64")}).count("rep-iterations"),
+class FastCount : public BackendTest {};
+INSTANTIATE_TEST_SUITE_P(On, FastCount, testing::Values("native", "qemu"));
+
+TEST_P(FastCount, RepIterationsAreACounterOfTheirOwn) {
+  EXPECT_EQ(measure({program("rep", "x86_64")}).count("rep-iterations"), 1000);
+  EXPECT_EQ(measure({"-e", "rep-iterations", program("strings", "x86_64")}).count("rep-iterations"),
             6200);
 }
 
-TEST(FourBusyThreads, CountInFull) {
-  const Stat threads = stat({"--backend", "qemu", "--clean-env", program("threads", "x86_64")});
+TEST_P(FastCount, FourBusyThreadsCountInFull) {
+  const Stat threads = measure({"--clean-env", program("threads", "x86_64")});
   constexpr int64_t kLoops = 1'600'000'000;
   EXPECT_THAT(threads.count(), testing::AllOf(testing::Gt(kLoops), testing::Lt(kLoops + 500'000)));
+}
+
+TEST_P(FastCount, ACleanEnvironmentMakesItIndependentOfTheCaller) {
+  const Arguments command = {program("pie", "x86_64"), "once", "10"};
+  const Arguments larger = {"env", "ONE_MORE=variable"};
+  EXPECT_NE(measure(command).count(), measure(command, larger).count());
+  const Stat clean = measure(Arguments{"--clean-env"} + command);
+  EXPECT_EQ(clean.count(), measure(Arguments{"--clean-env"} + command, larger).count());
+  EXPECT_EQ(clean.run["engine"]["environment"], "clean");
 }
 
 TEST(TheLog, AgreesWithThePluginOnDynamicPrograms) {
@@ -164,15 +191,6 @@ TEST(TheLog, AgreesWithThePluginOnDynamicPrograms) {
     EXPECT_EQ(log.count(), plugin.count()) << target;
     EXPECT_EQ(log.count("branches"), plugin.count("branches")) << target;
   }
-}
-
-TEST(CleanEnvironment, MakesTheCountIndependentOfTheCaller) {
-  const Arguments command = {"--backend", "qemu", program("pie", "x86_64"), "once", "10"};
-  const Arguments larger = {"env", "ONE_MORE=variable"};
-  EXPECT_NE(stat(command).count(), stat(command, larger).count());
-  const Stat clean = stat(Arguments{"--clean-env"} + command);
-  EXPECT_EQ(clean.count(), stat(Arguments{"--clean-env"} + command, larger).count());
-  EXPECT_EQ(clean.run["engine"]["environment"], "clean");
 }
 
 }  // namespace

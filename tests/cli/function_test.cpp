@@ -75,20 +75,25 @@ TEST_P(Function, IsApproximateOnceStacksAreSwitched) {
   EXPECT_THAT(switched.warnings(), HasSubstr("switches stacks"));
 }
 
-TEST(FunctionScope, IsApproximateWhereSeveralActivationsMightHaveCaught) {
+class FunctionScope : public BackendTest {};
+INSTANTIATE_TEST_SUITE_P(On, FunctionScope, testing::Values("native", "qemu"));
+
+TEST_P(FunctionScope, IsApproximateWhereSeveralActivationsMightHaveCaught) {
   const Stat unsure =
-      stat({"--function", "between", program("functions", "x86_64"), "evaluates", "1"});
+      measure({"--function", "between", program("functions", "x86_64"), "evaluates", "1"});
   EXPECT_EQ(unsure.run["bounds"]["counters.instructions"], "approximate");
   EXPECT_EQ(unsure.run["bounds"]["functions.instructions"], "approximate");
 }
 
-TEST(FunctionScope, IncludesAProgramThatItStarts) {
-  const auto count = [](const char* turns) {
-    return stat({"--function", "replaces", program("static", "x86_64"), "replaces", "1",
-                 program("static", "aarch64"), "once", turns})
-        .count();
-  };
-  EXPECT_EQ(count("3000") - count("1000"), 2 * 2000);
+TEST_P(FunctionScope, IncludesAProgramThatItStarts) {
+  for (const char* target : {"x86_64", "aarch64"}) {
+    const auto count = [&](const char* turns) {
+      return measure({"--function", "replaces", program("static", "x86_64"), "replaces", "1",
+                      program("static", target), "once", turns})
+          .count();
+    };
+    EXPECT_EQ(count("3000") - count("1000"), 2 * 2000) << target;
+  }
 }
 
 TEST(FunctionInArmMode, CountsAllThatItReaches) {

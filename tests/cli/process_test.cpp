@@ -1,4 +1,4 @@
-// Programs that fork and exec, under QEMU.
+// Programs that fork and exec, under each exact engine.
 
 #include <csignal>
 #include <filesystem>
@@ -11,7 +11,7 @@ namespace {
 using testing::HasSubstr;
 
 class Processes : public EngineTest {};
-INSTANTIATE_TEST_SUITE_P(On, Processes, testing::ValuesIn(plugin_engines()), EngineTest::name_of);
+INSTANTIATE_TEST_SUITE_P(On, Processes, testing::ValuesIn(fast_engines()), EngineTest::name_of);
 
 TEST_P(Processes, ForkCountsNothingTwice) {
   EXPECT_EQ(spins({own("static"), "forks"}), 4);
@@ -36,64 +36,63 @@ TEST_P(Processes, ExecOfItsOwnFileThroughProc) {
       3 + 11);
 }
 
-Stat emulated(const Arguments& arguments, const Arguments& launcher = {}) {
-  return stat(Arguments{"--backend", "qemu"} + arguments, launcher);
-}
+class Exec : public BackendTest {};
+INSTANTIATE_TEST_SUITE_P(On, Exec, testing::Values("native", "qemu"));
 
-TEST(Scripts, RunUnderTheirInterpreterWithTheirChildren) {
+TEST_P(Exec, ScriptsRunUnderTheirInterpreterWithTheirChildren) {
   const Scratch scratch;
   scratch.write_executable("inner one", "#!/bin/sh -e\n\"$1\" once 10\nprintf '%s|' \"$2\"\n");
   const std::string script = scratch.write_executable(
       "outer", "#!/usr/bin/env sh\n\"${0%/*}/inner one\" \"$@\" | cat\nexit 3\n");
-  const Stat ran = emulated({"--function", "spin", script, program("pie", "riscv64"), "a  b"});
+  const Stat ran = measure({"--function", "spin", script, program("pie", "riscv64"), "a  b"});
   EXPECT_EQ(ran.status, 3);
   EXPECT_EQ(ran.out, "a  b|");
   EXPECT_EQ(ran.count(), 21);
   EXPECT_EQ(ran.run["complete"], true);
 }
 
-TEST(Scripts, WithoutAnInterpreterLineGoToTheShell) {
+TEST_P(Exec, ScriptsWithoutAnInterpreterLineGoToTheShell) {
   const Scratch scratch;
-  EXPECT_EQ(emulated({scratch.write_executable("plain", "echo ran\n")}).out, "ran\n");
+  EXPECT_EQ(measure({scratch.write_executable("plain", "echo ran\n")}).out, "ran\n");
 }
 
-TEST(Exec, KeepsTheArgumentsAndTheEnvironment) {
+TEST_P(Exec, KeepsTheArgumentsAndTheEnvironment) {
   const Arguments launcher = {"env", "-i", "B=2", "A=1,x", "PATH=/usr/bin:/bin"};
-  EXPECT_EQ(emulated({"env", "env"}, launcher).out, "B=2\nA=1,x\nPATH=/usr/bin:/bin\n");
-  EXPECT_EQ(emulated({"bash", "-c", "exec -a other sh -c 'echo $0'"}).out, "other\n");
+  EXPECT_EQ(measure({"env", "env"}, launcher).out, "B=2\nA=1,x\nPATH=/usr/bin:/bin\n");
+  EXPECT_EQ(measure({"bash", "-c", "exec -a other sh -c 'echo $0'"}).out, "other\n");
 }
 
-TEST(Exec, KeepsIgnoredSignalsAndGivesTheProcessItsName) {
-  EXPECT_EQ(emulated({"env", "env", "sh", "-c", "kill -HUP $$; cat /proc/$$/comm"}, {"nohup"}).out,
+TEST_P(Exec, KeepsIgnoredSignalsAndGivesTheProcessItsName) {
+  EXPECT_EQ(measure({"env", "env", "sh", "-c", "kill -HUP $$; cat /proc/$$/comm"}, {"nohup"}).out,
             "sh\n");
 }
 
-TEST(Exec, VariablesForTheProgramDoNotActOnTheEmulator) {
-  const Stat ran = emulated({"--env", "QEMU_STRACE=1", "printenv", "QEMU_STRACE"});
+TEST_P(Exec, VariablesForTheProgramDoNotActOnTheEmulator) {
+  const Stat ran = measure({"--env", "QEMU_STRACE=1", "printenv", "QEMU_STRACE"});
   EXPECT_EQ(ran.out, "1\n");
   EXPECT_THAT(ran.err, testing::Not(HasSubstr("exit_group")));
 }
 
-TEST(Exec, LeavesTheProgramNoDescriptorOfOurs) {
+TEST_P(Exec, LeavesTheProgramNoDescriptorOfOurs) {
   const Arguments command = {"sh", "-c", "exec ls /proc/self/fd"};
-  EXPECT_EQ(emulated(command).out, run(command).out);
+  EXPECT_EQ(measure(command).out, run(command).out);
 }
 
-TEST(Exec, ThatCannotBeFollowedStillRunsAndIsReported) {
+TEST_P(Exec, ThatCannotBeFollowedStillRunsAndIsReported) {
   const Scratch scratch;
   const std::string privileged = scratch.path("privileged");
   std::filesystem::copy_file("/bin/echo", privileged);
   std::filesystem::permissions(privileged, std::filesystem::perms::set_uid,
                                std::filesystem::perm_options::add);
-  const Stat ran = emulated({"env", privileged, "ran"});
+  const Stat ran = measure({"env", privileged, "ran"});
   EXPECT_EQ(ran.out, "ran\n");
   EXPECT_EQ(ran.run["complete"], false);
   EXPECT_EQ(ran.run["bounds"]["counters.instructions"], "lower");
-  EXPECT_THAT(ran.warnings(), HasSubstr("privileged' ran outside the emulator"));
+  EXPECT_THAT(ran.warnings(), HasSubstr("privileged' ran outside the engine"));
 }
 
-TEST(Children, ThatOutliveTheProgramAreLeftAndReported) {
-  const Stat ran = emulated({program("static", "x86_64"), "leaves-child", "1"});
+TEST_P(Exec, ChildrenThatOutliveTheProgramAreLeftAndReported) {
+  const Stat ran = measure({program("static", "x86_64"), "leaves-child", "1"});
   EXPECT_EQ(::kill(std::stoi(ran.out), SIGKILL), 0);
   EXPECT_EQ(ran.run["complete"], false);
   EXPECT_THAT(ran.warnings(), HasSubstr("still running"));

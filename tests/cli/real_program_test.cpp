@@ -9,7 +9,13 @@
 namespace harness::test {
 namespace {
 
-void expect_agreement_with_callgrind(const Arguments& command) {
+class RealProgram : public BackendTest {
+ protected:
+  static void expect_agreement_with_callgrind(const Arguments& command);
+};
+INSTANTIATE_TEST_SUITE_P(On, RealProgram, testing::Values("native", "qemu"));
+
+void RealProgram::expect_agreement_with_callgrind(const Arguments& command) {
   const Scratch scratch;
   const std::string profile = scratch.path("callgrind.out");
   const Outcome theirs =
@@ -17,7 +23,7 @@ void expect_agreement_with_callgrind(const Arguments& command) {
   const std::string text = read_file(profile).value();
   const double expected = std::stod(text.substr(text.find("\nsummary: ") + 10));
 
-  const Stat ours = stat(Arguments{"--backend", "qemu"} + command);
+  const Stat ours = measure(command);
   EXPECT_EQ(ours.status, 0);
   EXPECT_TRUE(ours.out == theirs.out && !ours.out.empty());
   // Callgrind counts each iteration of a rep instruction too.
@@ -26,11 +32,11 @@ void expect_agreement_with_callgrind(const Arguments& command) {
   EXPECT_NEAR(static_cast<double>(ours.count() + iterations), expected, expected / 100);
 }
 
-TEST(RealProgram, GzipAgreesWithCallgrind) {
+TEST_P(RealProgram, GzipAgreesWithCallgrind) {
   expect_agreement_with_callgrind({"gzip", "-c", "/bin/bash"});
 }
 
-TEST(RealProgram, SqliteAgreesWithCallgrind) {
+TEST_P(RealProgram, SqliteAgreesWithCallgrind) {
   const Scratch scratch;
   std::mt19937 random(1);
   std::string rows = "key,amount\n";

@@ -98,7 +98,7 @@ TEST_P(ExactRegions, TheEngineAnswersTheProgramsOwnCounters) {
 }
 
 TEST(Regions, ForkInsideRecursionDoublesNothing) {
-  for (const char* backend : {"qemu", "perf"}) {
+  for (const char* backend : {has_native() ? "native" : "qemu", "qemu", "perf"}) {
     const Stat ran = stat({"--backend", backend, host_regions(), "forks-deep"});
     EXPECT_EQ(ran.region("deep")["calls"], 5) << backend;
     EXPECT_EQ(ran.region("deep")["outermost_calls"], 2) << backend;

@@ -3,6 +3,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
+#include "harness/model/target.hpp"
 
 namespace harness::test {
 
@@ -43,8 +44,14 @@ std::vector<Engine> plugin_engines() {
   return engines;
 }
 
-std::vector<Engine> all_engines() {
+std::vector<Engine> fast_engines() {
   std::vector<Engine> engines = plugin_engines();
+  engines.push_back({"native", "x86_64", "native"});
+  return engines;
+}
+
+std::vector<Engine> all_engines() {
+  std::vector<Engine> engines = fast_engines();
   engines.push_back({"qemu10_log", "aarch64", "qemu-log", "HARNESS_TEST_QEMU"});
   for (const std::string& target : kTargets) {
     engines.push_back({target + "_log", target, "qemu-log"});
@@ -52,7 +59,18 @@ std::vector<Engine> all_engines() {
   return engines;
 }
 
+bool has_native() { return host_target()->name == "x86_64"; }
+
+void BackendTest::SetUp() {
+  if (is_native() && !has_native()) GTEST_SKIP() << "this is no x86-64 CPU";
+}
+
+Stat BackendTest::measure(const Arguments& arguments, const Arguments& launcher) {
+  return stat(Arguments{"--backend", GetParam()} + arguments, launcher);
+}
+
 void EngineTest::SetUp() {
+  if (GetParam().is_native() && !has_native()) GTEST_SKIP() << "this is no x86-64 CPU";
   options_ = {"--backend", GetParam().backend};
   if (GetParam().variable.empty()) return;
   const std::string emulator = lookup(current_environment(), GetParam().variable).value_or("");

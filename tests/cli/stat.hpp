@@ -42,15 +42,30 @@ struct Engine {
   std::string variable;  ///< names an optional second QEMU
 
   [[nodiscard]] bool is_log() const { return backend == "qemu-log"; }
+  [[nodiscard]] bool is_native() const { return backend == "native"; }
 };
 
 inline void PrintTo(const Engine& engine, std::ostream* out) { *out << engine.name; }
 
 /// The installed QEMU on every target, and a newer one on aarch64.
 std::vector<Engine> plugin_engines();
+/// Those, and the native backend.
+std::vector<Engine> fast_engines();
 std::vector<Engine> all_engines();
 
-/// A test that runs on each engine, and skips where the engine is an absent second QEMU.
+/// Whether this CPU can run the native backend.
+bool has_native();
+
+/// A test that runs with each of some backends, and skips where this CPU cannot run one.
+class BackendTest : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] static bool is_native() { return GetParam() == std::string("native"); }
+  [[nodiscard]] static Stat measure(const Arguments& arguments, const Arguments& launcher = {});
+};
+
+/// A test that runs on each engine, and skips where that is an absent second QEMU or needs another
+/// CPU.
 class EngineTest : public testing::TestWithParam<Engine> {
  public:
   static std::string name_of(const testing::TestParamInfo<Engine>& info) { return info.param.name; }

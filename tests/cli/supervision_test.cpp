@@ -12,7 +12,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class Supervision : public testing::TestWithParam<const char*> {
+class Supervision : public BackendTest {
  protected:
   static Arguments backend() { return {"--backend", GetParam()}; }
   static std::string event() {
@@ -45,7 +45,7 @@ class Supervision : public testing::TestWithParam<const char*> {
   std::optional<Command> running;
   pid_t watched = 0;
 };
-INSTANTIATE_TEST_SUITE_P(On, Supervision, testing::Values("perf", "qemu", "qemu-log"));
+INSTANTIATE_TEST_SUITE_P(On, Supervision, testing::Values("perf", "native", "qemu", "qemu-log"));
 
 TEST_P(Supervision, InputOutputAndStatusPassThrough) {
   const Stat ran = stat(backend() + Arguments{"sh", "-c", "read x; echo $x; echo oops >&2; exit 7"},

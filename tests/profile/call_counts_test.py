@@ -4,7 +4,8 @@ import json
 import subprocess
 import unittest
 
-from profiling import BOARDS, LINUX, PROGRAMS, ProfileTest, Profiled, build, harness, new_folder
+from profiling import (BOARDS, ENGINES, LINUX, PROGRAMS, ProfileTest, Profiled, build, harness,
+                       new_folder)
 
 CALLS = {"main": 1, "thrice": 10, "leaf": 30, "recurse": 50, "ping": 11, "pong": 10, "is_even": 51,
          "is_odd": 50, "passes_on": 4, "last_step": 4, "arm_calls": 5, "thumb_passes_on": 5,
@@ -35,9 +36,10 @@ class Calls(ProfileTest):
                     self.assert_known_calls(self.checked(build("calls.c", target, level)))
 
     def test_static_programs_and_clang(self) -> None:
-        for target in LINUX:
-            with self.subTest(target=target):
-                self.assert_known_calls(self.checked(build("calls.c", target, "-O2", "-static")))
+        for target, backend in ENGINES:
+            with self.subTest(target=target, backend=backend):
+                program = build("calls.c", target, "-O2", "-static")
+                self.assert_known_calls(self.checked("--backend", backend, program))
         program = new_folder() / "program"
         subprocess.run(["clang", "-O2", "-g", PROGRAMS / "calls.c", "-o", program], check=True)
         self.assert_known_calls(self.checked(program))
@@ -51,8 +53,8 @@ class Calls(ProfileTest):
                 options = ["--function", name] if name else []
                 cost = seen.inclusive(name) if name else total
                 with self.subTest(target=target, options=options):
-                    saved = harness("stat", "--backend", "qemu", "-e", "instructions", *options,
-                                    "--save", "-", program).stdout
+                    saved = harness("stat", "--backend", seen.run["backend"], "-e", "instructions",
+                                    *options, "--save", "-", program).stdout
                     counters = json.loads(saved)["runs"][0]["counters"]
                     self.assertEqual(counters["instructions"]["value"], cost)
 

@@ -14,6 +14,8 @@ from following import HARNESS, Json  # noqa: E402
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 LINUX = list(following.LINUX)
+# Each target with the engine that harness chooses, and x86-64 under QEMU too.
+ENGINES = [*((target, "auto") for target in LINUX), ("x86_64", "qemu")]
 BOARDS = list(following.BOARD_TABLE)
 ROOT = following.ROOT
 new_folder = following.new_folder

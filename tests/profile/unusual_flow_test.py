@@ -3,14 +3,15 @@
 import unittest
 from collections.abc import Iterator
 
-from profiling import BOARDS, LINUX, ProfileTest, Profiled, build, harness, profile
+from profiling import BOARDS, ENGINES, LINUX, ProfileTest, Profiled, build, harness, profile
 
 
 class Processes(ProfileTest):
     def each(self, scenario: str) -> Iterator[Profiled]:
-        for target in LINUX:
-            with self.subTest(target=target):
-                yield self.checked(build("process.cpp", target, "-O2"), scenario)
+        for target, backend in ENGINES:
+            with self.subTest(target=target, backend=backend):
+                yield self.checked("--backend", backend, build("process.cpp", target, "-O2"),
+                                   scenario)
 
     def test_four_threads_lose_no_call(self) -> None:
         for seen in self.each("threads"):

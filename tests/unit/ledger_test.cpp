@@ -1,4 +1,4 @@
-#include "backends/qemu/common/ledger.hpp"
+#include "backends/exact/ledger/ledger.hpp"
 
 #include <gmock/gmock.h>
 
@@ -10,22 +10,22 @@ namespace {
 
 TEST(Ledger, ASlotIsReusedAndKeepsItsCounts) {
   Descriptor file;
-  const LedgerMapping ledger = create_ledger("", file);
-  Ledger::Slot* const first = claim_slot(*ledger, 10);
+  const exact::LedgerMapping ledger = exact::create_ledger("", file);
+  exact::Ledger::Slot* const first = claim_slot(*ledger, 10);
   first->tally.all.instructions.add(5);
   release_slot(*first, 11);
   EXPECT_NE(claim_slot(*ledger, 11), first) << "only its owner may release it";
   release_slot(*first, 10);
   EXPECT_EQ(claim_slot(*ledger, 12), first);
 
-  const LedgerMapping again = map_ledger(reopen_ledger(*ledger).get());
+  const exact::LedgerMapping again = exact::map_ledger(reopen_ledger(*ledger).get());
   EXPECT_EQ(used_slots(*again).size(), 2U);
   EXPECT_EQ(used_slots(*again)[0].tally.all.instructions.get(), 5U);
 }
 
 TEST(Ledger, AFullListDropsWhatDoesNotFit) {
   Descriptor file;
-  const LedgerMapping ledger = create_ledger("", file);
+  const exact::LedgerMapping ledger = exact::create_ledger("", file);
   for (const std::string& text :
        {std::string("a"), std::string(100000, 'x'), std::string("b"), std::string("a")}) {
     ledger->modules.add(text);

@@ -1,4 +1,4 @@
 # What both the tool and its plugin inside QEMU need.
 harness_layer(qemu_common
-  SOURCES emulation.cpp ledger.cpp linux_abi.cpp
-  USES base binary model trace trace_memory)
+  SOURCES emulation.cpp
+  USES base binary model trace trace_memory ledger)

@@ -112,6 +112,11 @@ std::vector<std::string> plugin_options(const std::string& plugin, const std::st
   return {"-plugin", "file=" + escape_commas(plugin) + "," + argument};
 }
 
+std::vector<std::string> exec_options(const Settings& settings, int ledger, bool inside_function) {
+  return plugin_options(settings.plugin,
+                        "ledger=" + std::to_string(ledger) + (inside_function ? ",inside=on" : ""));
+}
+
 Launch emulate(const Executable& program, const Environment& environment,
                const Emulation& emulation, bool reverses_environment,
                const std::vector<std::string>& options) {

@@ -54,6 +54,9 @@ std::string escape_commas(std::string_view value);
 /// QEMU's options for loading the plugin with one `name=value` argument.
 std::vector<std::string> plugin_options(const std::string& plugin, const std::string& argument);
 
+/// Those for a program that a run has exec'ed, perhaps from inside the watched function.
+std::vector<std::string> exec_options(const Settings& settings, int ledger, bool inside_function);
+
 /// The launch of the emulator, with `options`, that runs `program` repeatably.
 Launch emulate(const Executable& program, const Environment& environment,
                const Emulation& emulation, bool reverses_environment,

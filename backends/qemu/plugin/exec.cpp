@@ -23,7 +23,8 @@ bool emulator_holds_signal() {
 
 }  // namespace
 
-void exec_under_emulator(const ExecRequest& request, const Settings& settings, Ledger& ledger) {
+void exec_under_emulator(const ExecRequest& request, const Settings& settings,
+                         exact::Ledger& ledger) {
   try {
     Executable program = resolve_executable(request.path, request.arguments, PlainText::Refuse);
     // The descriptor behind such a path may close on exec.
@@ -43,8 +44,7 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings, L
     }
     const Launch launch =
         emulate(program, request.environment, *emulation, settings.reverses_environment,
-                plugin_options(settings.plugin, "ledger=" + std::to_string(file.get()) +
-                                                    (request.inside_function ? ",inside=on" : "")));
+                exec_options(settings, file.get(), request.inside_function));
     const std::vector<char*> arguments = exec_array(launch.arguments);
     const std::vector<char*> environment = exec_array(launch.environment);
     if (emulator_holds_signal()) return;

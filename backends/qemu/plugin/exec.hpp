@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/exact/ledger/ledger.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/common/ledger.hpp"
 
 namespace harness::qemu {
 
@@ -21,6 +21,7 @@ struct ExecRequest {
 ///
 /// Returns if that cannot be done; QEMU then makes the call as it stands, and the program sees the
 /// kernel's own answer.
-void exec_under_emulator(const ExecRequest& request, const Settings& settings, Ledger& ledger);
+void exec_under_emulator(const ExecRequest& request, const Settings& settings,
+                         exact::Ledger& ledger);
 
 }  // namespace harness::qemu

@@ -14,7 +14,7 @@ trace::Isa isa_of(const ElfFile& image) {
 
 }  // namespace
 
-GuestMachine::GuestMachine(ElfFile image, const Settings& settings, LedgerMapping ledger)
+GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::LedgerMapping ledger)
     : image_(std::move(image)),
       ledger_(std::move(ledger)),
       tally_(claim_slot(*ledger_, ::getpid())->tally),

@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
+#include "backends/exact/ledger/ledger.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/common/ledger.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
 #include "harness/trace/core_counter.hpp"
@@ -16,7 +16,7 @@ namespace harness::qemu {
 /// one thread runs all the cores in turn, so nothing here needs a lock.
 class GuestMachine {
  public:
-  GuestMachine(ElfFile image, const Settings& settings, LedgerMapping ledger);
+  GuestMachine(ElfFile image, const Settings& settings, exact::LedgerMapping ledger);
 
   const trace::Block& describe(std::span<trace::Instruction> instructions);
 
@@ -64,7 +64,7 @@ class GuestMachine {
   [[noreturn]] void stop(trace::MachineHistory::Stop why);
 
   ElfFile image_;
-  LedgerMapping ledger_;
+  exact::LedgerMapping ledger_;
   trace::Tally& tally_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;

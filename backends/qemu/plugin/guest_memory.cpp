@@ -4,12 +4,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 
+#include "backends/exact/ledger/program_strings.hpp"
 #include "harness/base/file.hpp"
-#include "harness/base/text.hpp"
 
 namespace harness::qemu {
 
@@ -57,45 +56,20 @@ uint64_t GuestMemory::written_word(uint64_t array, size_t index) const {
 }
 
 std::optional<std::string> GuestMemory::string(uint64_t address) const {
-  std::string text;
-  std::array<char, 1024> piece{};  // aligned pieces never cross a page
-  for (;;) {
-    const auto size = static_cast<size_t>(piece.size() - (address + text.size()) % piece.size());
-    if (!read(address + text.size(), piece.data(), size)) return std::nullopt;
-    const std::string_view bytes(piece.data(), size);
-    const size_t end = bytes.find('\0');
-    text += bytes.substr(0, end);
-    if (end != std::string_view::npos) return text;
-  }
+  return exact::read_string([this](auto... what) { return read(what...); }, address);
 }
 
 std::optional<std::vector<std::string>> GuestMemory::strings(uint64_t address) const {
-  std::vector<std::string> list;
-  for (; address != 0; address += word_size_) {
-    const std::optional<uint64_t> pointer = word(address);
-    if (pointer == 0) break;
-    std::optional<std::string> text = pointer ? string(*pointer) : std::nullopt;
-    if (!text) return std::nullopt;
-    list.push_back(std::move(*text));
-  }
-  return list;
+  return exact::read_strings([this](auto... what) { return read(what...); }, address, word_size_);
 }
 
-std::optional<GuestMemory::Mapping> GuestMemory::mapping_at(uint64_t address) const {
-  const std::string maps = read_file("/proc/self/maps").value_or("");
+std::optional<exact::Mapping> GuestMemory::mapping_at(uint64_t address) const {
   const uint64_t distance = distance_;
-  for (const std::string_view line : split(maps, '\n')) {
-    // START-END PERMISSIONS OFFSET DEVICE INODE PATH
-    const std::vector<std::string_view> fields = split(line, ' ');
-    const std::vector<std::string_view> range = split(fields.front(), '-');
-    const auto hex = [](std::string_view text) {
-      return parse_number<uint64_t>(text, 16).value_or(0);
-    };
-    const uint64_t start = hex(range.front());
-    const uint64_t end = hex(range.back());
-    if (fields.size() < 3 || address + distance < start || address + distance >= end) continue;
-    return Mapping{start - distance, end - distance, hex(fields[2]),
-                   std::string(line.substr(std::min(line.find('/'), line.size())))};
+  for (exact::Mapping& mapping : exact::parse_mappings(read_file("/proc/self/maps").value_or(""))) {
+    if (address + distance < mapping.start || address + distance >= mapping.end) continue;
+    mapping.start -= distance;
+    mapping.end -= distance;
+    return std::move(mapping);
   }
   return std::nullopt;
 }

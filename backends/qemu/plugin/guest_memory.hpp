@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/exact/ledger/mappings.hpp"
+
 namespace harness::qemu {
 
 /// The emulated program's memory, which lies in our own address space at a fixed distance. Reads go
@@ -35,13 +37,7 @@ class GuestMemory {
   /// Does nothing if the program has no writable memory there.
   void write(uint64_t address, const void* source, size_t size) const;
 
-  struct Mapping {
-    uint64_t start = 0;
-    uint64_t end = 0;
-    uint64_t offset = 0;
-    std::string path;  ///< empty unless a file is mapped
-  };
-  [[nodiscard]] std::optional<Mapping> mapping_at(uint64_t address) const;
+  [[nodiscard]] std::optional<exact::Mapping> mapping_at(uint64_t address) const;
 
  private:
   bool read(uint64_t address, void* destination, size_t size) const {

@@ -25,15 +25,15 @@ std::string program_word() {
 std::vector<int> ignored_signals() {
   std::vector<int> ignored;
   for (int number = 1; number <= SIGSYS; ++number) {
-    if (is_ignored(number) && !is_fault_signal(number)) ignored.push_back(number);
+    if (is_ignored(number) && !exact::is_fault_signal(number)) ignored.push_back(number);
   }
   return ignored;
 }
 
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, LedgerMapping ledger, bool starts_inside)
-    : isa_(isa_of(target)),
+GuestProcess::GuestProcess(const Target& target, exact::LedgerMapping ledger, bool starts_inside)
+    : isa_(exact::isa_of(target)),
       starts_inside_(starts_inside),
       ignored_signals_(ignored_signals()),
       ledger_(std::move(ledger)),
@@ -160,11 +160,11 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
 
 void GuestProcess::end(const GuestThread* last) {
   // Newer versions come here on a fatal signal too. Then harness judges the slots.
-  if (last != nullptr && last->call == SystemCall::Exit) release_all_slots(false);
+  if (last != nullptr && last->call == exact::SystemCall::Exit) release_all_slots(false);
 }
 
 void GuestProcess::release_all_slots(bool may_be_cut_short) {
-  for (Ledger::Slot& slot : used_slots(*ledger_)) {
+  for (exact::Ledger::Slot& slot : used_slots(*ledger_)) {
     if (slot.owner != pid_) continue;
     if (may_be_cut_short) trace::doubt_last_block(slot.tally);
     release_slot(slot, pid_);
@@ -174,34 +174,35 @@ void GuestProcess::release_all_slots(bool may_be_cut_short) {
 void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
                                      const Arguments& arguments) {
   thread.counter.finish_block();
-  thread.call = classify_system_call(isa_, number);
+  thread.call = exact::classify_system_call(isa_, number);
   const auto address = [&](size_t index) { return memory_.address(arguments[index]); };
   switch (thread.call) {
-    case SystemCall::SetHandler:
+    case exact::SystemCall::SetHandler:
       return note_handler(arguments);
-    case SystemCall::LeaveHandler:
+    case exact::SystemCall::LeaveHandler:
       return thread.counter.leave_handler();
-    case SystemCall::Exec:
+    case exact::SystemCall::Exec:
       return exec(thread, AT_FDCWD, address(0), address(1), address(2));
-    case SystemCall::ExecAt:
+    case exact::SystemCall::ExecAt:
       return exec(thread, static_cast<int>(arguments[0]), address(1), address(2), address(3));
-    case SystemCall::Map:
+    case exact::SystemCall::Map:
       thread.map_length = address(1);
       return;
-    case SystemCall::Unmap:
+    case exact::SystemCall::Unmap:
       return note_remapping(address(0), address(1));
-    case SystemCall::Control:
+    case exact::SystemCall::Control:
       return answer_query(thread, arguments);
-    case SystemCall::Exit:
-    case SystemCall::Other:
+    case exact::SystemCall::Exit:
+    case exact::SystemCall::Other:
       return;
   }
 }
 
 void GuestProcess::end_system_call(GuestThread& thread, int64_t result) {
-  const SystemCall call = std::exchange(thread.call, SystemCall::Other);
-  if (call == SystemCall::Exec || call == SystemCall::ExecAt) --ledger_->uncounted_execs;
-  if (call == SystemCall::Map) {
+  const exact::SystemCall call = std::exchange(thread.call, exact::SystemCall::Other);
+  if (call == exact::SystemCall::Exec || call == exact::SystemCall::ExecAt)
+    --ledger_->uncounted_execs;
+  if (call == exact::SystemCall::Map) {
     note_remapping(memory_.address(static_cast<uint64_t>(result)), thread.map_length);
   }
 }
@@ -213,15 +214,13 @@ void GuestProcess::note_handler(const Arguments& arguments) {
   const uint64_t handler = action != 0 ? memory_.word(action).value_or(0) : 0;
   if (handler <= kIgnore) return;
   const std::lock_guard lock(mutex_);
-  blocks_.add_handler(handler, is_fault_signal(static_cast<int>(arguments[0])));
+  blocks_.add_handler(handler, exact::is_fault_signal(static_cast<int>(arguments[0])));
 }
 
 void GuestProcess::answer_query(const GuestThread& thread, const Arguments& arguments) const {
   if (static_cast<int>(arguments[0]) != -1 || static_cast<uint32_t>(arguments[1]) != HARNESS_QUERY)
     return;
-  const trace::Counts counts = thread.counter.net_counts();
-  HarnessAnswer answer = {1, counts.instructions, counts.branches, counts.excess, {}};
-  settings_.channel.copy(answer.channel, sizeof answer.channel - 1);
+  const HarnessAnswer answer = exact::answer_for(thread.counter.net_counts(), settings_.channel);
   memory_.write(memory_.address(arguments[2]), &answer, sizeof answer);
 }
 

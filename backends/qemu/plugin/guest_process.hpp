@@ -5,9 +5,9 @@
 #include <mutex>
 #include <span>
 
+#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/common/ledger.hpp"
-#include "backends/qemu/common/linux_abi.hpp"
 #include "backends/qemu/plugin/fixed_place.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 #include "harness/trace/block_table.hpp"
@@ -20,10 +20,10 @@ namespace harness::qemu {
 struct GuestThread {
   trace::Tally spare{};  ///< counted into, and lost, if the ledger has no slot left
   trace::ThreadCounter counter{spare};
-  Ledger::Slot* slot = nullptr;
-  trace::FlowRecorder* flow = nullptr;   ///< null unless flows are recorded
-  trace::CallFollower* calls = nullptr;  ///< null unless calls are followed
-  SystemCall call = SystemCall::Other;   ///< the one in progress
+  exact::Ledger::Slot* slot = nullptr;
+  trace::FlowRecorder* flow = nullptr;                ///< null unless flows are recorded
+  trace::CallFollower* calls = nullptr;               ///< null unless calls are followed
+  exact::SystemCall call = exact::SystemCall::Other;  ///< the one in progress
   uint64_t map_length = 0;
 };
 
@@ -37,7 +37,7 @@ class GuestProcess {
   using Arguments = std::array<uint64_t, 4>;
 
   /// `starts_inside` says that the watched function has exec'ed this program.
-  GuestProcess(const Target& target, LedgerMapping ledger, bool starts_inside);
+  GuestProcess(const Target& target, exact::LedgerMapping ledger, bool starts_inside);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
@@ -89,7 +89,7 @@ class GuestProcess {
   trace::Isa isa_;
   bool starts_inside_;
   std::vector<int> ignored_signals_;  // as inherited
-  LedgerMapping ledger_;
+  exact::LedgerMapping ledger_;
   Settings settings_;
   std::string program_word_;
   std::string program_;

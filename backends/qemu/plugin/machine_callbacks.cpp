@@ -80,10 +80,10 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
 
 }  // namespace
 
-bool count_machine(abi::PluginId id, const Settings& settings, LedgerMapping ledger) {
+bool count_machine(abi::PluginId id, const Settings& settings, exact::LedgerMapping ledger) {
   std::optional<ElfFile> image = ElfFile::open(settings.image);
   if (!image) return false;
-  Ledger& shared = *ledger;
+  exact::Ledger& shared = *ledger;
   machine = new GuestMachine(std::move(*image), settings, std::move(ledger));
   follows_memory = settings.follows_memory;
   if (follows_memory) machine_memory::start(shared, settings, machine->image());

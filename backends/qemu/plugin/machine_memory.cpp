@@ -38,7 +38,7 @@ struct Core {
 };
 
 struct Machine {
-  Ledger& ledger;
+  exact::Ledger& ledger;
   const ElfFile& image;
   bool is_microcontroller;
   Monitor monitor;
@@ -159,7 +159,7 @@ std::optional<uint32_t> literal_at(uint64_t address) {
 
 }  // namespace
 
-void start(Ledger& ledger, const Settings& settings, const ElfFile& image) {
+void start(exact::Ledger& ledger, const Settings& settings, const ElfFile& image) {
   machine = new Machine{ledger,
                         image,
                         settings.is_microcontroller,

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backends/exact/ledger/ledger.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/common/ledger.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
@@ -12,8 +12,8 @@ namespace harness::qemu {
 namespace process_memory {
 
 /// The arguments last as long as the process.
-void start(Ledger& ledger, const Settings& settings, const GuestMemory& memory, trace::Isa isa,
-           const std::string& program);
+void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& memory,
+           trace::Isa isa, const std::string& program);
 void instrument(Translation& translation, const trace::Block& block);
 
 /// The calling thread has called sigreturn.
@@ -27,7 +27,7 @@ void finish();
 namespace machine_memory {
 
 /// The arguments last as long as the machine.
-void start(Ledger& ledger, const Settings& settings, const ElfFile& image);
+void start(exact::Ledger& ledger, const Settings& settings, const ElfFile& image);
 void instrument(Translation& translation, const trace::Block& block);
 
 }  // namespace machine_memory

@@ -43,7 +43,7 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
     return false;
   }
   const Descriptor file(parse_number<int>(argument.substr(kLedger.size())).value_or(-1));
-  LedgerMapping ledger = map_ledger(file.get());
+  exact::LedgerMapping ledger = exact::map_ledger(file.get());
   if (!ledger || !Translation::set_up(info.current_version)) return false;
   const Settings settings = parse_settings({ledger->settings.data(), ledger->settings_size});
   if (!settings.image.empty()) return count_machine(id, settings, std::move(ledger));

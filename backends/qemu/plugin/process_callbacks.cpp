@@ -131,8 +131,8 @@ void on_system_call(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t number, uint
                     uint64_t /*sixth*/, uint64_t /*seventh*/, uint64_t /*eighth*/) {
   if (this_thread == nullptr) return;
   process->begin_system_call(*this_thread, number, {first, second, third, fourth});
-  if (this_thread->call == SystemCall::LeaveHandler) process_memory::leave_handler();
-  if (this_thread->call == SystemCall::Exit) process_memory::finish();
+  if (this_thread->call == exact::SystemCall::LeaveHandler) process_memory::leave_handler();
+  if (this_thread->call == exact::SystemCall::Exit) process_memory::finish();
 }
 
 void on_system_call_return(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t /*number*/,
@@ -142,12 +142,12 @@ void on_system_call_return(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t /*num
 
 }  // namespace
 
-void count_process(abi::PluginId id, const Target& target, LedgerMapping ledger,
+void count_process(abi::PluginId id, const Target& target, exact::LedgerMapping ledger,
                    bool starts_inside) {
-  Ledger& shared = *ledger;
+  exact::Ledger& shared = *ledger;
   process = new GuestProcess(target, std::move(ledger), starts_inside);
   if (process->settings().follows_memory) {
-    process_memory::start(shared, process->settings(), process->memory(), isa_of(target),
+    process_memory::start(shared, process->settings(), process->memory(), exact::isa_of(target),
                           process->program());
   }
   ::pthread_key_create(&thread_key, on_thread_exit);

@@ -20,7 +20,7 @@ constexpr uint64_t kRedZone = 128;
 constexpr uint64_t kLargestSignalFrame = 16384;
 
 struct Process {
-  Ledger& ledger;
+  exact::Ledger& ledger;
   const GuestMemory& memory;
   std::vector<Allocator> allocators;
   trace::StackRules rules;
@@ -122,8 +122,8 @@ const trace::Wrapper* wrapper_around(const trace::Block& block) {
 
 }  // namespace
 
-void start(Ledger& ledger, const Settings& settings, const GuestMemory& memory, trace::Isa isa,
-           const std::string& program) {
+void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& memory,
+           trace::Isa isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
   if (isa == trace::Isa::X86_64) {
     rules.red_zone = kRedZone;

@@ -8,7 +8,7 @@
 #include <array>
 #include <cerrno>
 
-#include "backends/qemu/function_lookup.hpp"
+#include "backends/exact/function_lookup.hpp"
 #include "backends/qemu/system/backend.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/arm_profile.hpp"
@@ -113,7 +113,7 @@ std::vector<uint64_t> Firmware::addresses_of(const std::string& place) const {
   for (const CodeSymbol& symbol : trace::watched_symbols(symbols_, place)) {
     addresses.push_back(symbol.address);
   }
-  if (addresses.empty()) throw FunctionLookup(place, {path_}).failure();
+  if (addresses.empty()) throw exact::FunctionLookup(place, {path_}).failure();
   return addresses;
 }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "backends/qemu/account.hpp"
-#include "backends/qemu/events.hpp"
-#include "backends/qemu/function_lookup.hpp"
-#include "backends/qemu/intervals.hpp"
+#include "backends/exact/accountant.hpp"
+#include "backends/exact/events.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "backends/exact/intervals.hpp"
 #include "backends/qemu/system/backend.hpp"
 #include "backends/qemu/system/boot.hpp"
 #include "backends/qemu/system/console.hpp"
@@ -38,13 +38,13 @@ class FirmwareRunner final : public Runner {
     if (!board_.machine.empty() || !target_.base.empty()) check_machine(emulator_, target_);
     if (!options.cpu.empty()) check_cpu_model(emulator_, options.cpu);
     firmware_.check_fit(target_);
-    if (job_.default_events) std::erase_if(job_.events, is_kept_by_kernel);
+    if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
     if (!options.function.empty()) {
-      const FunctionLookup function(options.function, {job_.path});
+      const exact::FunctionLookup function(options.function, {job_.path});
       if (!function.found()) throw function.failure();
     }
-    accountant_ = {job_.events, &target_,         false,
-                   job_.path,   options.function, choose_modelling(job_, target_, options)};
+    accountant_ = {job_.events, &target_,         exact::Method::Plugin,
+                   job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .image = absolute_path(job_.path),
@@ -76,14 +76,14 @@ class FirmwareRunner final : public Runner {
     Console console;
     console.connect(launch, watch);
     engine->connect(launch, watch);
-    IntervalReporter reporter(accountant_, board_.believe_probe ? std::nullopt : intervals);
-    reporter.connect(*engine, watch);
+    exact::IntervalReporter reporter(accountant_, board_.believe_probe ? std::nullopt : intervals);
+    reporter.connect([&] { return engine->totals_so_far(); }, watch);
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
     Ending ending = supervisor.run(child, watch);
     console.finish();
-    Account account = engine->finish(pid, ending);
+    exact::Account account = engine->finish(pid, ending);
     ending = ending_of_firmware(ending, account.machine);
     if (account.machine.fault.exception != trace::Exception::None) {
       account.totals.all = account.machine.fault.all;
@@ -104,7 +104,8 @@ class FirmwareRunner final : public Runner {
     return facts;
   }
 
-  void check_start(const Account& account, const Ending& ending, const Console& console) const {
+  void check_start(const exact::Account& account, const Ending& ending,
+                   const Console& console) const {
     // A Cortex-M with no vector table runs what it finds at address 0, and locks up there.
     const bool is_lost = contains(console.complaint(), "Lockup") &&
                          !firmware_.holds(account.place) &&
@@ -124,7 +125,7 @@ class FirmwareRunner final : public Runner {
                 "check --machine, --ram and --cpu, and the image's addresses");
   }
 
-  [[nodiscard]] Run describe_run(const Account& account, const Ending& ending,
+  [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending,
                                  const Console& console) const {
     check_start(account, ending, console);
     Run run = outlook();
@@ -154,7 +155,7 @@ class FirmwareRunner final : public Runner {
   Emulator emulator_;
   Firmware firmware_;
   Settings settings_;
-  Accountant accountant_;
+  exact::Accountant accountant_;
 };
 
 }  // namespace

@@ -159,10 +159,12 @@ X86Layout x86_layout(std::span<const uint8_t> bytes) {
   }
   const auto opcode_offset = static_cast<uint8_t>(reader.offset() - 1);
   if (form == 'e') form = follow_escape(opcode, reader);
+  const size_t operand = reader.offset();
   const uint8_t immediate = read_operands(form, opcode, prefixes, reader);
   const size_t length = reader.offset() + immediate;
   if (form == 'x' || length > std::min(bytes.size(), kLongest)) return {};
-  return {static_cast<uint8_t>(length), opcode_offset, prefixes.rex, immediate};
+  return {static_cast<uint8_t>(length), opcode_offset, prefixes.rex, immediate,
+          static_cast<uint8_t>(reader.offset() != operand ? operand : 0)};
 }
 
 bool is_filler(InstructionSet set, std::span<const uint8_t> instruction) {

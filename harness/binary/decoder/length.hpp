@@ -16,6 +16,7 @@ struct X86Layout {
   uint8_t opcode = 0;  ///< the offset of the first byte after the legacy and REX prefixes
   uint8_t rex = 0;
   uint8_t immediate = 0;  ///< the number of bytes
+  uint8_t operand = 0;    ///< the offset of the ModRM byte; 0 if there is none that can name memory
 };
 X86Layout x86_layout(std::span<const uint8_t> bytes);
 

@@ -75,7 +75,7 @@ Measurement observe(const MemoryOptions& options, const Subject& subject, Memory
   if (options.engine.backend == Backend::Perf) {
     choose_backend(subject, options.engine);  // refuses what this CPU cannot run
     measurement = measure_resident(subject.job, supervisor.emplace());
-    const Error why("a native run does not show it", "use --backend qemu");
+    const Error why("a run on the real CPU does not show it", "use --backend qemu");
     withhold("stack", why, run);
     withhold("heap", why, run);
   } else if (options.engine.backend == Backend::Probe) {

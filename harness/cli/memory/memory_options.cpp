@@ -61,8 +61,10 @@ void check_combination(const MemoryOptions& memory) {
   }
   const Backend backend = memory.engine.backend;
   const std::vector<Allocator>& pools = memory.engine.qemu.pools;
-  if (backend == Backend::QemuLog) {
-    throw Error("QEMU's log shows no accesses to memory", "use --backend qemu");
+  if (backend == Backend::QemuLog || backend == Backend::Native) {
+    throw Error(std::string(backend == Backend::Native ? "the native backend" : "QEMU's log") +
+                    " shows no accesses to memory",
+                "use --backend qemu");
   }
   if (!pools.empty() && std::all_of(pools.begin(), pools.end(), std::mem_fn(&Allocator::frees))) {
     throw Error("--free has no allocator to go with", "name one with --alloc");
@@ -81,7 +83,7 @@ Syntax bind_memory(MemoryOptions& memory) {
   const Option backend = backend_option(
       memory.engine.backend,
       "qemu (the default); perf, for the resident peak; or probe, for a painted stack",
-      {Backend::QemuLog});
+      {Backend::Native, Backend::QemuLog});
   return {.command = "memory",
           .description = "Run a program and find its peak stack and heap",
           .usages = {"[--] PROGRAM [ARGS]"},

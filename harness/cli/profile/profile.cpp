@@ -78,6 +78,7 @@ void check_profile_options(ProfileOptions& options) {
   const qemu::Options& engine = options.engine.qemu;
   refuse_together(backend == Backend::Probe, "--sample", "--backend probe");
   refuse_together(backend == Backend::Qemu, "--sample", "--backend qemu");
+  refuse_together(backend == Backend::Native, "--sample", "--backend native");
   refuse_together(engine.models, "--sample", "-d");
   refuse_together(engine.caches || !engine.core.empty(), "--sample", "--cache or --core");
   if (options.events.size() > 1)
@@ -89,10 +90,10 @@ void check_profile_options(ProfileOptions& options) {
 }
 
 Syntax bind_profile(ProfileOptions& options) {
-  const Option backend =
-      backend_option(options.engine.backend,
-                     "qemu (the default); perf, which is --sample; or probe, if it is instrumented",
-                     {Backend::QemuLog});
+  const Option backend = backend_option(options.engine.backend,
+                                        "native or qemu (the default is the faster); perf, which "
+                                        "is --sample; or probe, if it is instrumented",
+                                        {Backend::QemuLog});
   std::vector<Option> output = report_options(options.show.output, true);
   output.push_back(no_progress_option(options.progress));
   return {.command = "profile",
@@ -130,7 +131,7 @@ std::vector<Event> events_to_count(const ProfileOptions& options) {
   }
   for (const Event& event : options.events) {
     if (event.base == "instructions") continue;
-    if (!qemu::is_counted_by_function(event)) {
+    if (!exact::is_counted_by_function(event)) {
       throw Error("an exact profile has no " + quote(event.name) + " by function",
                   "name cycles or a kind of miss, or take it on a real CPU with --sample");
     }
@@ -155,7 +156,6 @@ Measurement take_samples(const ProfileOptions& options, const Subject& subject,
 
 Measurement follow_calls(ProfileOptions& options, const Subject& subject,
                          std::optional<Supervisor>& supervisor) {
-  options.engine.backend = Backend::Qemu;
   options.engine.qemu.follows_calls = true;
   const Core core = choose_core(subject, options.engine.qemu);
   const Choice choice = choose_backend(subject, options.engine);
@@ -170,6 +170,7 @@ Measurement follow_calls(ProfileOptions& options, const Subject& subject,
     }
     measurement = choice.runner->measure(supervisor.emplace(), intervals);
   }
+  if (!choice.warning.empty()) warn(measurement.run, choice.warning);
   if (measurement.run.calls && !measurement.run.code.empty())
     add_profile(measurement.run, core, subject.program.value().path);
   return measurement;
@@ -189,7 +190,7 @@ Measurement record(ProfileOptions& options, const Subject& subject,
                            : follow_calls(options, subject, supervisor);
   }
   const qemu::Options& engine = options.engine.qemu;
-  if (options.samples || backend == Backend::Qemu || engine.models || !options.events.empty() ||
+  if (options.samples || is_exact(backend) || engine.models || !options.events.empty() ||
       engine.caches || !engine.core.empty()) {
     throw Error(quote(path) + " is instrumented, so its own probes give its profile",
                 "for samples, models or exact counts, name the program that it was made from");

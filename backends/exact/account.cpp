@@ -1,0 +1,69 @@
+#include "backends/exact/account.hpp"
+
+#include <algorithm>
+
+#include "backends/exact/ledger/linux_abi.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::exact {
+namespace {
+
+/// A slot that still has an owner belonged to a thread that was killed.
+void doubt_killed_threads(Ledger& ledger, pid_t program, const Ending& ending) {
+  const std::span<Ledger::Slot> slots = used_slots(ledger);
+  const auto in_program = [&](const Ledger::Slot& slot) { return slot.owner == program; };
+  const bool program_is_exact =
+      ended_between_blocks(ending) && std::count_if(slots.begin(), slots.end(), in_program) == 1;
+  for (Ledger::Slot& slot : slots) {
+    if (slot.owner != 0 && !(program_is_exact && in_program(slot))) doubt_last_block(slot.tally);
+  }
+}
+
+}  // namespace
+
+bool ended_between_blocks(const Ending& ending) {
+  return ending.signal != SIGKILL && !is_fault_signal(ending.signal);
+}
+
+trace::Totals totals_in(Ledger& ledger) {
+  trace::Totals totals;
+  for (const Ledger::Slot& slot : used_slots(ledger)) add_to(totals, slot.tally);
+  return totals;
+}
+
+Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
+  if (!ending.left_running) doubt_killed_threads(ledger, program, ending);
+  Account account{.totals = totals_in(ledger),
+                  .regions = ledger.regions.regions(),
+                  .dropped_regions = ledger.regions.dropped(),
+                  .had_threads = ledger.new_threads != 0,
+                  .had_children = ledger.forks != 0,
+                  .modules = ledger.modules.entries(),
+                  .machine = ledger.machine,
+                  .place = ledger.place.get()};
+  const trace::FlowBook* const flows = flows_of(ledger);
+  if (flows != nullptr && !ending.left_running) account.flows = flows->read();
+  if (const trace::CallBook* const calls = calls_of(ledger); calls != nullptr) {
+    if (account.flows) account.calls = calls->read();
+    account.module_numbers = ledger.modules.numbered();
+  }
+  if (ledger.uncounted_execs != 0) {
+    const std::vector<std::string> programs = ledger.uncounted_programs.entries();
+    account.losses.push_back(
+        (programs.empty() ? "a program" : quote(programs.front())) +
+        (programs.size() > 1 ? " and others" : "") +
+        " ran outside the engine, uncounted: harness cannot follow exec into a set-user-ID "
+        "program, one with no emulator that loads plugins, or after a change of user or root");
+  }
+  const bool cut_short = was_stopped(ending) || ending.left_running;
+  if (ledger.programs_started <= ledger.execs && !cut_short) {
+    account.losses.emplace_back("the emulator did not start a program that was exec'ed");
+  }
+  if (ledger.slotless_threads != 0) {
+    account.losses.push_back("threads beyond " + with_commas(Ledger::kSlots) +
+                             " at a time were not counted");
+  }
+  return account;
+}
+
+}  // namespace harness::exact

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/exact/ledger/ledger.hpp"
+#include "harness/base/supervisor.hpp"
+#include "harness/model/call_trace.hpp"
+
+namespace harness::exact {
+
+/// What an engine knows at the end of a run.
+struct Account {
+  trace::Totals totals;
+  std::vector<trace::RegionTotals> regions;
+  uint64_t dropped_regions = 0;  ///< calls of regions that there was no room for
+  bool had_threads = false;
+  bool had_children = false;
+  std::vector<std::string> losses;    ///< what was not counted, so that the totals are too low
+  std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched
+  std::optional<trace::Flows> flows;  ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;     ///< likewise
+  std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< as those two have them
+
+  trace::MachineHistory machine;  ///< of a whole emulated one
+  uint64_t place = 0;             ///< the instruction that it began last
+};
+
+inline bool has_losses(const Account& account, const Ending& ending) {
+  return !account.losses.empty() || ending.left_running;
+}
+
+/// Whether a program that ended so was stopped by QEMU between two blocks. It delivers signals
+/// there, except for those that an instruction raises and the one that it cannot catch.
+bool ended_between_blocks(const Ending& ending);
+
+trace::Totals totals_in(Ledger& ledger);
+
+/// Settles the ledger of a run whose process `program` has ended.
+Account read_account(Ledger& ledger, pid_t program, const Ending& ending);
+
+}  // namespace harness::exact

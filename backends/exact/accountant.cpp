@@ -1,0 +1,170 @@
+#include "backends/exact/accountant.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "backends/exact/events.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "harness/base/text.hpp"
+#include "harness/model/regions.hpp"
+#include "harness/model/wire_log.hpp"
+
+namespace harness::exact {
+namespace {
+
+void withdraw(std::vector<Counter>& counters, const Error& why) {
+  for (Counter& counter : counters) {
+    if (!counter.value) continue;
+    counter = {.name = counter.name, .reason = why.cause(), .remedy = why.remedy()};
+  }
+}
+
+void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& run) {
+  if (const std::vector<std::string> names = lookup.functions(); names.size() > 1) {
+    warn(run, fmt::format("{} names {} functions, which are counted together; name one as in {}",
+                          quote(name), names.size(), quote(names.front())));
+  }
+  if (!lookup.twins().empty()) {
+    warn(run, fmt::format("{} and {} are the same code, so calls of both are counted", quote(name),
+                          quote(lookup.twins().front())));
+  }
+}
+
+void describe_function(const Accountant& accountant, const Account& account, const Ending& ending,
+                       Run& run) {
+  const std::string& name = accountant.function;
+  const trace::Totals& totals = account.totals;
+  const bool lossy = has_losses(account, ending);
+  run.whole_program = accountant.counters_of(totals.all, lossy);
+  std::erase_if(run.whole_program, [](const Counter& counter) { return !counter.value; });
+
+  std::vector<std::string> modules = {real_path(accountant.program).value_or(accountant.program)};
+  for (const std::string& module : account.modules) {
+    if (module != modules.front()) modules.push_back(module);
+  }
+  const FunctionLookup lookup(name, modules);
+  if (totals.watched.instructions == 0) {
+    const bool cut_short = lossy || was_stopped(ending) || ending.signal != 0;
+    return withdraw(run.counters, cut_short && lookup.found()
+                                      ? Error("the function " + quote(name) +
+                                                  " was not entered before counting stopped",
+                                              "see the warning for why it did")
+                                      : lookup.failure());
+  }
+
+  Bound bound = combine(totals.watched.excess != 0 ? Bound::Upper : Bound::None,
+                        lossy ? Bound::Lower : Bound::None);
+  if (totals.strandings != 0) {
+    mark_incomplete(run,
+                    "the function's count is approximate: harness lost track of the call stack, as "
+                    "it does when a program switches stacks or unwinds through recursion");
+    bound = Bound::Neither;
+    for (Counter& counter : run.counters) counter.bound = bound;
+  }
+  const std::vector<std::string> names = lookup.functions();
+  run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
+                           .module = join(lookup.defining_modules(), ", "),
+                           .calls = totals.calls,
+                           .inclusive = {{"instructions", totals.watched.instructions}},
+                           .bound = bound});
+  warn_of_names(name, lookup, run);
+  if (account.had_threads) {
+    warn(run, "work that the function hands to other threads is not part of its count");
+  }
+}
+
+Region region_of(const Accountant& accountant, const trace::RegionTotals& totals, bool lossy) {
+  Region region{.name = totals.name,
+                .calls = totals.calls,
+                .outermost = totals.outermost,
+                .threads = totals.threads,
+                .strays = totals.strays,
+                .unclosed = totals.unclosed,
+                .counters = accountant.counters_of(totals.total, lossy)};
+  for (size_t index = 0; index < region.counters.size(); ++index) {
+    Counter& counter = region.counters[index];
+    if (!counter.value) continue;
+    const Event& event = accountant.events[index];
+    counter.raw_value = value_of(event, totals.raw);
+    counter.least = value_of(event, totals.least);
+    counter.most = value_of(event, totals.most);
+    if (totals.outermost == 0) counter = never_ended(counter.name);
+  }
+  return region;
+}
+
+}  // namespace
+
+void warn_of_random_addresses(Run& run) {
+  run.may_vary = true;
+  warn(run, "this sandbox forbids fixing the address layout, so counts may vary a little");
+}
+
+const trace::Counts& Accountant::scope_of(const trace::Totals& totals) const {
+  return function.empty() ? totals.all : totals.watched;
+}
+
+std::vector<Counter> Accountant::refusals() const {
+  std::vector<Counter> counters;
+  for (const Event& event : events) {
+    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+      counters.push_back(std::move(*refusal));
+    }
+  }
+  return counters;
+}
+
+std::vector<Counter> Accountant::counters_of(const trace::Counts& counts, bool has_losses) const {
+  std::vector<Counter> counters;
+  for (const Event& event : events) {
+    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+      counters.push_back(std::move(*refusal));
+    } else if (is_modelled(event)) {
+      counters.push_back({.name = event.name, .reason = "it is known only at the end of the run"});
+    } else {
+      counters.push_back(count_event(event, counts, has_losses));
+    }
+  }
+  return counters;
+}
+
+void Accountant::describe(const Account& account, const Ending& ending, Run& run) const {
+  run.counters = counters_of(scope_of(account.totals), has_losses(account, ending));
+  if (account.totals.all.instructions == 0) {
+    return withdraw(run.counters,
+                    {"the run was stopped before the program began", "let it run longer"});
+  }
+  for (const std::string& loss : account.losses) mark_incomplete(run, loss);
+  run.may_vary = run.may_vary || account.had_threads || account.had_children;
+  if (events.empty()) return;
+  if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
+    mark_incomplete(run, fmt::format("the count is not exact: a fault or a kill cut a block of "
+                                     "code short, so it may be up to {} instructions too high",
+                                     with_commas(excess)));
+  }
+  if (account.had_threads || account.had_children) {
+    warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
+                          account.had_threads ? "threads" : "processes"));
+  }
+  if (!function.empty()) describe_function(*this, account, ending, run);
+}
+
+void Accountant::describe_regions(const Account& account, std::string_view log, Run& run) const {
+  Run reported;
+  add_wire_regions(log, reported);
+  std::unordered_map<std::string_view, const Region*> by_name;
+  for (const Region& region : reported.regions) by_name[region.name] = &region;
+
+  for (const trace::RegionTotals& totals : account.regions) {
+    Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
+    const auto own = by_name.find(region.name);
+    if (own == by_name.end()) continue;
+    region.items = own->second->items;
+    region.item_calls = own->second->item_calls;
+  }
+  warn_of_mismatches(run);
+  if (account.dropped_regions != 0) warn_of_full_table(run, account.dropped_regions, "");
+}
+
+}  // namespace harness::exact

@@ -1,0 +1,107 @@
+#include "backends/exact/function_lookup.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/binary/symbol_name.hpp"
+#include "harness/trace/code_map.hpp"
+
+namespace harness::exact {
+
+FunctionLookup::FunctionLookup(std::string name, std::vector<std::string> modules)
+    : name_(std::move(name)), modules_(std::move(modules)) {
+  for (const std::string& module : modules_) {
+    const std::optional<ElfFile> elf = ElfFile::open(module);
+    if (!elf) continue;
+    if (&module == &modules_.front() && elf->stripped()) stripped_program_ = file_name(module);
+    const std::vector<CodeSymbol> symbols = elf->code_symbols();
+    for (const CodeSymbol& symbol : trace::watched_symbols(symbols, name_)) {
+      matches_.push_back({demangle(parent_symbol(symbol.name)), file_name(module)});
+      note_twins(symbol, symbols);
+    }
+    for (const CodeSymbol& symbol : symbols) {
+      is_indirect_ = is_indirect_ || (symbol.indirect && names_symbol(name_, symbol.name));
+    }
+  }
+}
+
+// Libraries give one function several names, such as malloc and __libc_malloc.
+void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols) {
+  const std::string own_name = plain_name(own.name);
+  for (const CodeSymbol& symbol : symbols) {
+    if (symbol.address != own.address || symbol.size == 0) continue;
+    const std::string name = plain_name(symbol.name);
+    if (name != own_name && !name.starts_with('_') && !own_name.starts_with('_')) {
+      twins_.push_back(name);
+    }
+  }
+}
+
+std::vector<std::string> FunctionLookup::distinct(std::string Match::*member) const {
+  std::vector<std::string> values;
+  for (const Match& match : matches_) {
+    if (std::find(values.begin(), values.end(), match.*member) == values.end()) {
+      values.push_back(match.*member);
+    }
+  }
+  return values;
+}
+
+std::vector<std::string> FunctionLookup::functions() const { return distinct(&Match::function); }
+
+std::vector<std::string> FunctionLookup::defining_modules() const {
+  return distinct(&Match::module);
+}
+
+// The program's own names come first: its libraries have thousands that are near to anything.
+std::string FunctionLookup::suggestion() const {
+  const std::string wanted = name_.substr(0, name_.find('('));
+  for (const std::string& module : modules_) {
+    const std::optional<ElfFile> elf = ElfFile::open(module);
+    if (!elf) continue;
+    std::vector<std::string> names;
+    for (const CodeSymbol& symbol : elf->code_symbols()) {
+      std::string name = plain_name(symbol.name);
+      // glibc names the versions of an indirect function f as __f_SOMETHING.
+      const bool fits = !is_indirect_ || name.starts_with("__" + name_ + "_");
+      if (fits && name != name_ && !symbol.indirect) names.push_back(std::move(name));
+    }
+    std::string guess = did_you_mean(near_names(wanted, names));
+    if (!guess.empty() || found()) return guess;
+  }
+  return "";
+}
+
+Error FunctionLookup::failure() const {
+  const std::string guess = suggestion();
+  const auto with_guess = [&](const std::string& remedy) {
+    return guess.empty() ? remedy : remedy + "; or " + guess;
+  };
+  if (is_indirect_) {
+    return {"the function " + quote(name_) + " is chosen at load time from several (an IFUNC)",
+            with_guess("name one of them, which a static program has symbols for, or a caller")};
+  }
+  if (found()) {
+    return {"the function " + quote(name_) + " is in " + quote(matches_.front().module) +
+                " but was never entered",
+            with_guess("if it was inlined, mark it __attribute__((noinline))")};
+  }
+  const std::string absent = "there is no function " + quote(name_) + " in the program";
+  if (stripped_program_) {
+    return {absent + ", and " + quote(*stripped_program_) + " is stripped",
+            with_guess("use a build that has its symbols")};
+  }
+  return {absent, guess.empty() ? "if it was inlined, mark it __attribute__((noinline))" : guess};
+}
+
+void check_function(const std::string& name, const Job& job, const Executable& program,
+                    const LibrarySearch& libraries) {
+  const LoadedFiles files = files_loaded_with(program.path, libraries);
+  const bool closed = files.closed && !lookup(job.environment, "LD_PRELOAD");
+  const FunctionLookup function(name, files.paths);
+  if (function.only_indirect() || (closed && !function.found())) throw function.failure();
+}
+
+}  // namespace harness::exact

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "backends/exact/ledger/ledger.hpp"
+#include "harness/base/supervisor.hpp"
+#include "harness/binary/executable.hpp"
+
+namespace harness::exact {
+
+/// A program that a run is about to exec, and that the engine which counts the run cannot follow.
+struct Handover {
+  Executable program;
+  Environment environment;
+  bool inside_function = false;  ///< the watched function has started it
+  int ledger_descriptor = -1;    ///< as the process has it
+  std::string channel;           ///< where the region runtime is to report
+};
+
+/// Returns what to exec instead, so that another engine goes on counting in the same ledger.
+using TakeOver = std::function<std::optional<Launch>(const Handover& handover, Ledger& ledger)>;
+
+}  // namespace harness::exact

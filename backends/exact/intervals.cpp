@@ -1,0 +1,39 @@
+#include "backends/exact/intervals.hpp"
+
+#include <algorithm>
+
+namespace harness::exact {
+namespace {
+
+/// The growth from `before` to `now`. A block that is taken back makes a count dip for a moment.
+trace::Counts advance(trace::Counts& before, const trace::Counts& now) {
+  trace::Counts growth;
+  for (const auto count : {&trace::Counts::instructions, &trace::Counts::branches,
+                           &trace::Counts::rep_halves, &trace::Counts::excess}) {
+    growth.*count = std::max(now.*count, before.*count) - before.*count;
+    if (count == &trace::Counts::rep_halves) growth.*count -= growth.*count % 2;
+    before.*count += growth.*count;
+  }
+  return growth;
+}
+
+}  // namespace
+
+void IntervalReporter::connect(const std::function<trace::Totals()>& totals_so_far, Watch& watch) {
+  if (!intervals_) return;
+  watch.period = intervals_->period;
+  watch.on_period = [this, totals_so_far](Duration elapsed) {
+    report(elapsed, totals_so_far(), false);
+  };
+}
+
+void IntervalReporter::finish(const Account& account, const Ending& ending) {
+  if (intervals_) report(ending.elapsed, account.totals, has_losses(account, ending));
+}
+
+void IntervalReporter::report(Duration elapsed, const trace::Totals& totals, bool has_losses) {
+  intervals_->report(elapsed, accountant_.counters_of(
+                                  advance(reported_, accountant_.scope_of(totals)), has_losses));
+}
+
+}  // namespace harness::exact

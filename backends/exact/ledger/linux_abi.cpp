@@ -1,0 +1,69 @@
+#include "backends/exact/ledger/linux_abi.hpp"
+
+#include <elf.h>
+
+#include <array>
+#include <csignal>
+
+namespace harness::exact {
+namespace {
+
+using trace::Isa;
+
+struct Numbers {
+  SystemCall call;
+  int x86_64;
+  int generic;  // AArch64 and RISC-V
+  int arm;
+};
+
+constexpr int kAbsent = -1;
+constexpr std::array<Numbers, 11> kNumbers = {{
+    {SystemCall::SetHandler, 13, 134, 174},             // rt_sigaction
+    {SystemCall::SetHandler, kAbsent, kAbsent, 67},     // sigaction
+    {SystemCall::LeaveHandler, 15, 139, 173},           // rt_sigreturn
+    {SystemCall::LeaveHandler, kAbsent, kAbsent, 119},  // sigreturn
+    {SystemCall::Exec, 59, 221, 11},                    // execve
+    {SystemCall::ExecAt, 322, 281, 387},                // execveat
+    {SystemCall::Exit, 60, 93, 1},                      // exit
+    {SystemCall::Exit, 231, 94, 248},                   // exit_group
+    {SystemCall::Map, 9, 222, 192},                     // mmap, mmap2
+    {SystemCall::Unmap, 11, 215, 91},                   // munmap
+    {SystemCall::Control, 16, 29, 54},                  // ioctl
+}};
+
+}  // namespace
+
+Isa isa_of(const Target& target) {
+  switch (target.elf_machine) {
+    case EM_AARCH64:
+      return Isa::Aarch64;
+    case EM_ARM:
+      return Isa::Arm;
+    case EM_RISCV:
+      return Isa::Riscv64;
+    default:
+      return Isa::X86_64;
+  }
+}
+
+SystemCall classify_system_call(Isa isa, int64_t number) {
+  for (const Numbers& row : kNumbers) {
+    const int own = isa == Isa::X86_64 ? row.x86_64 : isa == Isa::Arm ? row.arm : row.generic;
+    if (own == number && own != kAbsent) return row.call;
+  }
+  return SystemCall::Other;
+}
+
+HarnessAnswer answer_for(const trace::Counts& counts, const std::string& channel) {
+  HarnessAnswer answer = {1, counts.instructions, counts.branches, counts.excess, {}};
+  channel.copy(answer.channel, sizeof answer.channel - 1);
+  return answer;
+}
+
+bool is_fault_signal(int number) {
+  return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+         number == SIGTRAP;
+}
+
+}  // namespace harness::exact

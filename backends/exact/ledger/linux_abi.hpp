@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "harness/core/marker.h"
+#include "harness/model/target.hpp"
+#include "harness/trace/tally.hpp"
+#include "harness/trace/transfer.hpp"
+
+namespace harness::exact {
+
+trace::Isa isa_of(const Target& target);
+
+/// The system calls that bear on counting.
+enum class SystemCall { Other, SetHandler, LeaveHandler, Exec, ExecAt, Exit, Map, Unmap, Control };
+SystemCall classify_system_call(trace::Isa isa, int64_t number);
+
+/// Whether an instruction can raise the signal. The numbers are the same on all our targets.
+bool is_fault_signal(int number);
+
+/// The answer to the ioctl by which the region runtime asks for a thread's counts.
+HarnessAnswer answer_for(const trace::Counts& counts, const std::string& channel);
+
+}  // namespace harness::exact

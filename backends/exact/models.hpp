@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/exact/options.hpp"
+#include "backends/runner/runner.hpp"
+#include "harness/model/target.hpp"
+
+namespace harness::exact {
+
+/// What a run records beyond its exact counts.
+struct Modelling {
+  bool records = false;  ///< the flows, which give the mix and the phases
+  bool models = false;   ///< and the caches and the predictor
+  Core core;
+  bool lends_caches = false;  ///< --cache has given some to a core that has none
+};
+
+/// The models are on if an option asks for them, or if the user has named one of their events.
+Modelling choose_modelling(const Job& job, const Target& target, const Options& options);
+
+/// The core without the parts that none of the events depends on.
+Core parts_to_run(const Modelling& modelling, const std::vector<Event>& events);
+
+/// The unavailable counter, with its reason, if such a run does not model the event.
+std::optional<Counter> refuse_model(const Event& event, const Modelling& modelling);
+
+uint64_t modelled_value(const Event& event, const ModelCounts& counts, const Modelling& modelling);
+
+/// The counter of a modelled event that is not refused. Cycles are left at 0, for the cycle model
+/// to fill in.
+Counter model_event(const Event& event, const ModelCounts& counts, const Modelling& modelling);
+
+std::vector<EventInfo> list_modelled_events(bool available);
+
+}  // namespace harness::exact

@@ -1,0 +1,219 @@
+#include "backends/native/address_space.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/ledger/mappings.hpp"
+#include "backends/native/cache/exit_routine.hpp"
+#include "harness/base/error.hpp"
+
+namespace harness::native {
+namespace {
+
+constexpr uint64_t kPage = 4096;
+
+enum PartName : uint8_t { TablesPart, LibraryArena, ProgramArena, FirstContext };
+
+struct Part {
+  uint64_t offset;
+  uint64_t size;
+  uint64_t protection;
+};
+
+constexpr std::array<Part, 4> kParts = {{
+    {0, sizeof(Tables), PROT_READ},
+    {sizeof(Tables), Arena::kSize, PROT_READ | PROT_EXEC},
+    {sizeof(Tables) + Arena::kSize, Arena::kSize, PROT_READ | PROT_EXEC},
+    {sizeof(Tables) + uint64_t{2} * Arena::kSize, sizeof(Context), PROT_READ | PROT_WRITE},
+}};
+static_assert(sizeof(Tables) % kPage == 0);
+
+constexpr uint64_t kFileSize = kParts.back().offset + exact::Ledger::kSlots * sizeof(Context);
+
+[[noreturn]] void cannot_share(int64_t number) {
+  throw CannotFollow{"could not be given a code cache (" + errno_text(static_cast<int>(number)) +
+                     ")"};
+}
+
+uint64_t checked(int64_t answer) {
+  if (has_failed(answer)) cannot_share(-answer);
+  return static_cast<uint64_t>(answer);
+}
+
+std::vector<exact::Mapping> mappings_of(const Tracee& tracee) {
+  std::vector<exact::Mapping> mappings =
+      exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""));
+  if (mappings.empty()) throw CannotFollow{"does not let its memory be read"};
+  return mappings;
+}
+
+/// Where each part had best lie; 0 leaves it to the kernel. Code must be within 2 GiB of its data
+/// to name it as the program does, so a position-independent program has an arena just below it,
+/// apart from the one beside the libraries. Nothing stands in the way of a heap.
+std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
+  constexpr uint64_t kBelowFixedPrograms = 0x100000;
+  constexpr uint64_t kBelowTwoGibibytes = 0x7fe00000;
+  if (lowest <= UINT32_MAX) return {kBelowFixedPrograms};
+  return {kBelowTwoGibibytes, 0, lowest - uint64_t{2} * Arena::kSize};
+}
+
+/// Lends the first bytes that a new program runs to kGadget.
+class LentCode {
+ public:
+  LentCode(const Tracee& tracee, uint64_t address) : tracee_(tracee), address_(address) {
+    if (!tracee_.swap_code(address_, bytes_)) throw CannotFollow{"does not let its memory be read"};
+  }
+  LentCode(const LentCode&) = delete;
+  LentCode& operator=(const LentCode&) = delete;
+  LentCode(LentCode&&) = delete;
+  LentCode& operator=(LentCode&&) = delete;
+  ~LentCode() { tracee_.swap_code(address_, bytes_); }
+
+ private:
+  const Tracee& tracee_;
+  uint64_t address_;
+  std::string bytes_{kGadget};
+};
+
+}  // namespace
+
+void AddressSpace::Unmap::operator()(char* memory) const { ::munmap(memory, size); }
+
+AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
+                           Instrumentation instrumentation, std::span<const int> watched_calls) {
+  if (parent != nullptr) {
+    share(tracee, parent->gadget(), parent);
+  } else {
+    const uint64_t start = tracee.registers().rip / kPage * kPage;
+    const LentCode lent(tracee, start);
+    share(tracee, start, nullptr);
+  }
+  char* const file = views_.front().get();
+  auto* const tables = reinterpret_cast<Tables*>(file);
+  for (const int number : watched_calls) tables->system_calls.at(static_cast<size_t>(number)) = 1;
+  const auto arena = [&](PartName part) {
+    return std::pair(ranges_[part].start, file + kParts[part].offset);
+  };
+  cache_.emplace(
+      CodeCache::Memory{
+          ranges_[TablesPart].start, tables, {arena(LibraryArena), arena(ProgramArena)}},
+      instrumentation);
+  last_context_ = {ranges_[FirstContext].start,
+                   reinterpret_cast<Context*>(file + kParts[FirstContext].offset)};
+  free_contexts_.push_back(last_context_);
+  for (const PartName part : {LibraryArena, ProgramArena}) {
+    if (ranges_[part].start != 0) keep_out_of_core_files(tracee, ranges_[part]);
+  }
+}
+
+// The child of a fork gets its own file at the same addresses, and starts with an empty cache.
+void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent) {
+  constexpr size_t kSize = kParts.back().offset + kParts.back().size;
+  auto wanted = parent == nullptr ? choose_addresses(mappings_of(tracee).front().start)
+                                  : std::array<uint64_t, kParts.size()>{};
+  const uint64_t theirs = checked(tracee.call(gadget, SYS_memfd_create, {gadget + 2, MFD_CLOEXEC}));
+  try {
+    const Descriptor file(
+        ::open(tracee.proc("fd/" + std::to_string(theirs)).c_str(), O_RDWR | O_CLOEXEC));
+    if (!file || ::ftruncate(file.get(), kFileSize) != 0) cannot_share(errno);
+    void* const memory = ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    if (memory == MAP_FAILED) cannot_share(errno);
+    views_.emplace_back(static_cast<char*>(memory), Unmap{kSize});
+    const std::string& routine = exit_routine().code;  // a child's gadget is about to be replaced
+    routine.copy(views_.front().get() + kParts[LibraryArena].offset, routine.size());
+
+    for (size_t index = 0; index < kParts.size(); ++index) {
+      const Part& part = kParts[index];
+      if (parent != nullptr) wanted[index] = parent->ranges_[index].start;
+      Range& range = ranges_.emplace_back();
+      if (index == ProgramArena && wanted[index] == 0) continue;
+      const uint64_t flags = parent != nullptr     ? MAP_SHARED | MAP_FIXED
+                             : index == TablesPart ? MAP_SHARED | MAP_32BIT
+                                                   : MAP_SHARED;
+      range = {checked(tracee.call(
+                   gadget, SYS_mmap,
+                   {wanted[index], part.size, part.protection, flags, theirs, part.offset})),
+               part.size};
+    }
+  } catch (const CannotFollow&) {
+    tracee.call(gadget, SYS_close, {theirs});
+    throw;
+  }
+  tracee.call(gadget, SYS_close, {theirs});
+}
+
+uint64_t AddressSpace::gadget() const {
+  return ranges_[LibraryArena].start + exit_routine().gadget;
+}
+
+void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) const {
+  tracee.call(gadget(), SYS_madvise, {range.start, range.size, MADV_DONTDUMP});
+}
+
+// To remap no bytes of a shared mapping maps its file again, which needs no descriptor.
+void AddressSpace::add_context(Tracee& tracee) {
+  constexpr uint64_t kLastPage = sizeof(Context) - kPage;
+  constexpr uint64_t kSize = kPage + sizeof(Context);
+  if (views_.size() == exact::Ledger::kSlots) throw CannotFollow{"has too many threads"};
+  void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + kLastPage, 0,
+                                kSize, MREMAP_MAYMOVE);
+  if (memory == MAP_FAILED) cannot_share(errno);
+  View view(static_cast<char*>(memory), Unmap{kSize});
+  const uint64_t address = checked(tracee.call(
+      gadget(), SYS_mremap, {last_context_.address + kLastPage, 0, kSize, MREMAP_MAYMOVE}));
+  last_context_ = {address + kPage, reinterpret_cast<Context*>(view.get() + kPage)};
+  views_.push_back(std::move(view));
+  ranges_.push_back({address, kSize});
+  free_contexts_.push_back(last_context_);
+}
+
+AddressSpace::ContextPlace AddressSpace::take_context(Tracee& tracee) {
+  if (free_contexts_.empty()) add_context(tracee);
+  const ContextPlace place = free_contexts_.back();
+  free_contexts_.pop_back();
+  Context& context = *place.context;
+  context.counters = {};
+  context.rep_starts = context.rep_ends = 0;
+  context.signal_mask_address = place.address + offsetof(Context, signal_mask);
+  context.empty_logs();
+  return place;
+}
+
+bool AddressSpace::has_memory_in(uint64_t start, uint64_t end) const {
+  return std::any_of(ranges_.begin(), ranges_.end(), [&](const Range& range) {
+    return start < range.start + range.size && range.start < end;
+  });
+}
+
+std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t address,
+                                                bool is_computed) {
+  const ReadCode read = [&tracee](auto... what) { return tracee.read(what...); };
+  CodeArea* area = cache_->area_at(address);
+  if (area == nullptr) {
+    const std::vector<exact::Mapping> mappings = mappings_of(tracee);
+    const auto mapping = std::find_if(mappings.begin(), mappings.end(),
+                                      [&](const auto& one) { return address < one.end; });
+    if (mapping == mappings.end() || address < mapping->start || !mapping->is_executable) return {};
+    area = &cache_->add_area({mapping->start, mapping->end, mapping->offset, mapping->path,
+                              mapping->is_writable || mapping->is_shared},
+                             address);
+  }
+  if (area->bytes_at(address, read).empty()) throw CannotFollow{"ran code that cannot be read"};
+  try {
+    return cache_->translate(*area, address, is_computed, read);
+  } catch (const CodeCache::Full&) {
+    throw CannotFollow{"ran more different code than the code cache holds"};
+  }
+}
+
+void AddressSpace::abandon() {
+  is_abandoned_ = true;
+  cache_->drop(0, UINT64_MAX);
+}
+
+}  // namespace harness::native

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/native/cache/code_cache.hpp"
+#include "backends/native/tracee.hpp"
+
+namespace harness::native {
+
+/// Thrown when the engine cannot go on with a program. It then runs on by itself, uncounted.
+struct CannotFollow {
+  std::string reason;  ///< a clause about the program: "uses the GS register"
+};
+
+/// The memory that harness shares with one address space: the tables, the code cache, and a Context
+/// for each thread. It is a file with no name and no open descriptor.
+class AddressSpace {
+ public:
+  struct ContextPlace {
+    uint64_t address = 0;
+    Context* context = nullptr;
+  };
+
+  /// Adds it to a process that has just exec'ed, or has been forked from `parent`, which is then
+  /// not null. `watched_calls` are the numbers of the system calls that threads are to stop at.
+  /// Signals must be blocked.
+  AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation,
+               std::span<const int> watched_calls);
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  AddressSpace(AddressSpace&&) = delete;
+  AddressSpace& operator=(AddressSpace&&) = delete;
+  ~AddressSpace() = default;
+
+  [[nodiscard]] CodeCache& cache() { return *cache_; }
+
+  /// The address of a copy of kGadget.
+  [[nodiscard]] uint64_t gadget() const;
+
+  /// An empty Context for a new thread. Signals must be blocked.
+  ContextPlace take_context(Tracee& tracee);
+  void give_back(const ContextPlace& place) { free_contexts_.push_back(place); }
+
+  /// Whether any of the shared memory lies in the range.
+  [[nodiscard]] bool has_memory_in(uint64_t start, uint64_t end) const;
+
+  /// Where the thread is to go on, to run the program from `address`. Nothing if the program may
+  /// not execute that.
+  std::optional<uint64_t> translate(const Tracee& tracee, uint64_t address, bool is_computed);
+
+  /// Has every thread leave the cache soon, never to come back.
+  void abandon();
+  [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
+
+ private:
+  struct Unmap {
+    size_t size;
+    void operator()(char* memory) const;
+  };
+  using View = std::unique_ptr<char, Unmap>;
+  struct Range {
+    uint64_t start = 0;
+    uint64_t size = 0;
+  };
+
+  void share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent);
+  void keep_out_of_core_files(Tracee& tracee, const Range& range) const;
+  void add_context(Tracee& tracee);
+
+  std::vector<View> views_;    // the whole file up to the first Context's end, then one for each
+  std::vector<Range> ranges_;  // the program's: as kParts, then one for each further Context
+  ContextPlace last_context_;
+  std::vector<ContextPlace> free_contexts_;
+  std::optional<CodeCache> cache_;
+  bool is_abandoned_ = false;
+};
+
+}  // namespace harness::native

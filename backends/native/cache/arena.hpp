@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "backends/native/cache/point.hpp"
+
+namespace harness::native {
+
+/// One stretch of the cache. Code is only ever added to it, and only distances are changed, so
+/// threads may run in it all the while.
+struct Arena {
+  static constexpr uint32_t kSize = 1U << 27U;
+
+  uint64_t address = 0;    ///< where the program sees it; 0 if it has none such
+  char* memory = nullptr;  ///< where harness does
+  uint32_t number = 0;
+  uint32_t used = 0;
+  std::vector<Point> points;  ///< in the order of their offsets
+
+  /// Makes the four bytes before `end` the distance to `target`, with one store. They lie in one
+  /// cache line, so another core fetches either the old ones or the new.
+  void lead(uint32_t end, uint32_t target) const {
+    const uint32_t distance = target - end;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    std::memcpy(memory + end - sizeof distance, &distance, sizeof distance);
+  }
+};
+
+}  // namespace harness::native

@@ -1,0 +1,89 @@
+#pragma once
+
+// The few instructions that translated code adds. None but `increment` changes a flag.
+// Encodings: Intel's Software Developer's Manual, volume 2, chapter 2.
+
+#include <cstdint>
+
+#include "harness/binary/encoder/code.hpp"
+
+namespace harness::native {
+
+using encoder::Code;
+using encoder::fits;
+
+enum Register : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R10 = 10, R11 };
+
+class Assembler : public Code {
+ public:
+  using Code::Code;
+
+  /// `field` is an offset in the thread's Context.
+  void store(size_t field, Register from) { in_context(true, 0x89, from, kAbsolute, field); }
+  void load(Register to, size_t field) { in_context(true, 0x8b, to, kAbsolute, field); }
+  void increment(size_t field) { in_context(true, 0xff, 0, kAbsolute, field); }
+  void store_number(size_t field, uint32_t number) {
+    in_context(false, 0xc7, 0, kAbsolute, field);
+    put32(number);
+  }
+
+  /// The same at `field` plus RCX words of 8 bytes, and of 4.
+  void store_at_rcx(size_t field, Register from) { in_context(true, 0x89, from, kRcxBy8, field); }
+  void store_number_at_rcx(size_t field, uint32_t number) {
+    in_context(false, 0xc7, 0, kRcxBy4, field);
+    put32(number);
+  }
+
+  void set(Register to, uint64_t value) {
+    const bool is_wide = value > UINT32_MAX;
+    if (is_wide || to >= 8) put8((is_wide ? 0x48U : 0x40U) | to >> 3U);
+    put8(0xb8U | (to & 7U));
+    is_wide ? put64(value) : put32(value);
+  }
+
+  /// `to` is neither RSP nor RBP, nor R12 nor R13.
+  void add(Register to, Register other) {
+    put8(0x48U | (to >> 3U) * 5U | (other >> 3U) << 1U);
+    put8(0x8d);
+    put8((to & 7U) << 3U | 4U);
+    put8((other & 7U) << 3U | (to & 7U));
+  }
+
+  void add_small(Register to, int8_t amount) {
+    put8(0x48U | (to >> 3U) * 5U);
+    put8(0x8d);
+    put8(0x40U | (to & 7U) * 9U);
+    put8(static_cast<uint8_t>(amount));
+  }
+
+  /// Skips `bytes` if RCX is 0.
+  void skip_if_rcx_is_zero(size_t bytes) { put16(0xe3U | bytes << 8U); }
+
+  /// Takes 1 from RCX, and skips `bytes` unless that leaves 0.
+  void count_down_and_skip(size_t bytes) { put16(0xe2U | bytes << 8U); }
+
+  void system_call() { put16(0x050f); }
+
+  /// From 1 to 3 bytes that do nothing.
+  void pad(size_t bytes) {
+    while (bytes-- > 1) put8(0x66);
+    put8(0x90);
+  }
+
+ private:
+  // SIB bytes with no base register.
+  static constexpr uint8_t kAbsolute = 0x25;
+  static constexpr uint8_t kRcxBy4 = 0x8d;
+  static constexpr uint8_t kRcxBy8 = 0xcd;
+
+  void in_context(bool is_wide, uint8_t opcode, unsigned reg, uint8_t sib, size_t field) {
+    put8(0x65);
+    if (is_wide) put8(0x48U | (reg >> 3U) << 2U);
+    put8(opcode);
+    put8((reg & 7U) << 3U | 4U);
+    put8(sib);
+    put32(field);
+  }
+};
+
+}  // namespace harness::native

@@ -1,0 +1,425 @@
+#include "backends/native/cache/block_writer.hpp"
+
+#include <algorithm>
+
+#include "backends/native/cache/operand_moves.hpp"
+#include "harness/binary/encoder/move_x86.hpp"
+
+namespace harness::native {
+namespace {
+
+constexpr size_t kCacheLine = 64;
+constexpr size_t kJumpSize = 5;
+
+struct Borrowing {
+  Point::Bit bit;
+  size_t field;
+};
+
+Borrowing borrowing_of(Register reg) {
+  if (reg == Rcx) return {Point::BorrowsRcx, offsetof(Context, rcx)};
+  if (reg == R11) return {Point::BorrowsR11, offsetof(Context, r11)};
+  return {Point::BorrowsSpare, offsetof(Context, spare)};
+}
+
+size_t counter_field(unsigned length, bool branches, unsigned bank) {
+  return offsetof(Context, counters) + sizeof(uint64_t) * counter_of(length, branches, bank);
+}
+
+bool is_computed(const Decoded& instruction) {
+  return instruction.kind >= Decoded::Kind::ComputedJump &&
+         instruction.kind <= Decoded::Kind::Return;
+}
+
+}  // namespace
+
+BlockWriter::BlockWriter(Arena& arena, uint64_t tables, Instrumentation instrumentation,
+                         std::vector<Link>& links)
+    : arena_(arena),
+      tables_(tables),
+      instrumentation_(instrumentation),
+      links_(links),
+      code_(arena.address + arena.used) {}
+
+void BlockWriter::commit() {
+  code_.bytes().copy(arena_.memory + arena_.used, code_.bytes().size());
+  arena_.used = offset();
+  code_.start_again();
+}
+
+void BlockWriter::note_point() {
+  state_.offset = offset();
+  std::vector<Point>& points = arena_.points;
+  if (!points.empty() && points.back().offset == state_.offset) points.pop_back();
+  points.push_back(state_);
+}
+
+void BlockWriter::change(unsigned set, unsigned cleared) {
+  state_.bits = static_cast<uint16_t>((state_.bits & ~(cleared | Point::Runs)) | set);
+  note_point();
+}
+
+void BlockWriter::start_at(uint64_t address) {
+  state_ = {.address = address};
+  note_point();
+}
+
+void BlockWriter::finish_at(uint64_t address) {
+  state_.address = address;
+  state_.done = state_.length;
+  change(0);
+}
+
+void BlockWriter::borrow(Register reg) {
+  const Borrowing borrowing = borrowing_of(reg);
+  if (state_.has(Point::Runs)) change(0);
+  code_.store(borrowing.field, reg);
+  if (borrowing.bit == Point::BorrowsSpare) state_.spare = reg;
+  change(borrowing.bit);
+}
+
+void BlockWriter::give_back(Register reg) {
+  const Borrowing borrowing = borrowing_of(reg);
+  code_.load(reg, borrowing.field);
+  change(0, borrowing.bit);
+}
+
+void BlockWriter::leave(Exit why) {
+  state_.exit = why;
+  change(0);
+  code_.store_number(offsetof(Context, exit), arena_.number * Arena::kSize + offset());
+  encoder::x86::jump(code_, arena_.address);
+  state_.exit = Exit::None;
+  note_point();
+}
+
+/// For a branch whose distance would end `end` bytes from here; see Arena::lead.
+void BlockWriter::align_distance(size_t end) {
+  const size_t over = (offset() + end) % kCacheLine;
+  if (over == 0 || over >= sizeof(uint32_t)) return;
+  change(0);
+  code_.pad(sizeof(uint32_t) - over);
+}
+
+void BlockWriter::link(uint64_t target) {
+  align_distance(kJumpSize);
+  encoder::x86::jump(code_, code_.here());
+  links_.push_back({offset(), target});
+}
+
+void BlockWriter::write_link(uint64_t target) {
+  start_at(target);
+  link(target);
+}
+
+void BlockWriter::write_exit(uint64_t address, Exit why) {
+  start_at(address);
+  leave(why);
+}
+
+void BlockWriter::write_nowhere() {
+  state_ = {.bits = Point::GoesToR11 | Point::BorrowsRcx | Point::BorrowsR11};
+  leave(Exit::NotInTable);
+}
+
+void BlockWriter::write_lookup(uint64_t target) {
+  start_at(target);
+  borrow(Rcx);
+  borrow(R11);
+  code_.set(R11, target);
+  code_.append("\xff\x24\x25");  // JMP [address]
+  code_.put32(tables_ + sizeof(uint64_t) * LookupTable::slot_of(target));
+}
+
+Door BlockWriter::write_door(uint64_t target) {
+  constexpr size_t kWord = sizeof(uint64_t);
+  constexpr size_t kPassOnSize = 6;
+  Door door{.target = target, .arena = &arena_, .offset = offset()};
+  state_ = {.bits = Point::GoesToR11 | Point::BorrowsRcx | Point::BorrowsR11};
+  note_point();
+  code_.set(Rcx, -target);
+  code_.add(Rcx, R11);
+  const size_t gap = -(offset() + 2 + kPassOnSize) % kWord;
+  code_.skip_if_rcx_is_zero(kPassOnSize + gap + kWord);
+  code_.append("\xff\x25");  // JMP [RIP + gap]
+  code_.put32(gap);
+  code_.align(kWord);
+  door.next = offset();
+  code_.put64(0);
+  code_.load(Rcx, offsetof(Context, rcx));
+  code_.load(R11, offsetof(Context, r11));
+  return door;
+}
+
+void BlockWriter::check_bytes(std::span<const Decoded> instructions) {
+  const std::string_view bytes(instructions.front().bytes.data(),
+                               instructions.back().end() - instructions.front().address);
+  const size_t width = bytes.size() >= sizeof(uint32_t) ? sizeof(uint32_t) : 1;
+  borrow(Rcx);
+  borrow(R11);
+  code_.set(R11, state_.address);
+  for (size_t start = 0; start < bytes.size(); start += width) {
+    start = std::min(start, bytes.size() - width);
+    uint32_t expected = 0;
+    std::memcpy(&expected, &bytes[start], width);
+    code_.append(width == 1 ? "\x41\x0f\xb6\x8b" : "\x41\x8b\x8b");  // MOV ECX, [R11 + start]
+    code_.put32(start);
+    code_.append("\x8d\x89");  // LEA ECX, [RCX - expected]
+    code_.put32(-expected);
+    code_.skip_if_rcx_is_zero(kExitSize);
+    leave(Exit::CodeChanged);
+  }
+  give_back(R11);
+  give_back(Rcx);
+}
+
+/// Leaves the number of such blocks in R11, and adds their instructions to RAX.
+void BlockWriter::sum_counters(bool branches) {
+  code_.set(R11, 0);
+  for (unsigned length = kLongestBlock; length > 0; --length) {
+    for (unsigned bank = 0; bank < banks_of(length, branches); ++bank) {
+      code_.load(Rcx, counter_field(length, branches, bank));
+      code_.add(R11, Rcx);
+    }
+    code_.add(Rax, R11);
+  }
+}
+
+void BlockWriter::write_note(const BlockPlan& plan) {
+  constexpr size_t kRoom = offsetof(Context, note_room);
+  const auto store = [&](size_t member, Register from) {
+    code_.store_at_rcx(offsetof(Context, notes) - sizeof(uint64_t) + member, from);
+  };
+  for (const Register reg : {Rcx, R11, Rax}) borrow(reg);
+  code_.set(Rax, 0);
+  if (plan.is_marker) {
+    sum_counters(false);
+    sum_counters(true);
+  }
+  code_.load(Rcx, kRoom);
+  code_.count_down_and_skip(kExitSize);
+  leave(Exit::LogIsFull);
+  code_.add_small(Rcx, 1 - int{kNoteWords});
+  store(offsetof(Note, instructions), Rax);
+  store(offsetof(Note, branches), R11);
+  code_.set(Rax, plan.id);
+  store(offsetof(Note, block), Rax);
+  code_.load(Rax, offsetof(Context, rep_starts));
+  store(offsetof(Note, rep_starts), Rax);
+  code_.load(Rax, offsetof(Context, rep_ends));
+  store(offsetof(Note, rep_ends), Rax);
+  code_.store(kRoom, Rcx);
+  change(Point::Noted);
+  for (const Register reg : {Rax, R11, Rcx}) give_back(reg);
+}
+
+void BlockWriter::log_step(uint32_t id) {
+  borrow(Rcx);
+  code_.load(Rcx, offsetof(Context, step_room));
+  code_.count_down_and_skip(kExitSize);
+  leave(Exit::LogIsFull);
+  code_.store_number_at_rcx(offsetof(Context, steps) - sizeof(uint32_t), id);
+  code_.store(offsetof(Context, step_room), Rcx);
+  change(Point::Counted);
+  give_back(Rcx);
+}
+
+size_t BlockWriter::next_counter() {
+  const bool branches = state_.has(Point::Branches);
+  return counter_field(state_.length, branches, ++bank_ % banks_of(state_.length, branches));
+}
+
+void BlockWriter::count_with(Register borrowed) {
+  const size_t counter = next_counter();
+  code_.load(borrowed, counter);
+  code_.add_small(borrowed, 1);
+  code_.store(counter, borrowed);
+  change(Point::Counted);
+}
+
+/// It may leave a register borrowed.
+void BlockWriter::put_operand(const Decoded& instruction) {
+  if (!instruction.is_rip_relative) return code_.append(instruction.bytes);
+  if (is_in_reach(instruction, code_.here())) {
+    return encoder::x86::move_rip_relative(code_, instruction.bytes,
+                                           instruction.layout.operand + 1U, instruction.target);
+  }
+  if (move_absolute(code_, instruction)) return;
+  const Register base = free_base(instruction);
+  borrow(base);
+  code_.set(base, instruction.target);
+  move_based(code_, instruction, base);
+}
+
+void BlockWriter::copy(const Decoded& instruction) {
+  if (!state_.has(Point::Runs)) change(Point::Runs);
+  const uint32_t start = offset();
+  put_operand(instruction);
+  state_.address = instruction.end();
+  ++state_.done;
+  if (offset() - start != instruction.bytes.size()) change(0);
+  if (state_.has(Point::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
+}
+
+void BlockWriter::repeat(const Decoded& instruction) {
+  const auto add_rcx_to = [&](size_t field, unsigned set, unsigned cleared) {
+    code_.load(R11, field);
+    code_.add(R11, Rcx);
+    code_.store(field, R11);
+    change(set, cleared);
+  };
+  borrow(R11);
+  add_rcx_to(offsetof(Context, rep_starts), Point::InRep, 0);
+  code_.append(instruction.bytes);
+  finish_at(instruction.end());
+  add_rcx_to(offsetof(Context, rep_ends), 0, Point::InRep);
+  give_back(R11);
+}
+
+void BlockWriter::system_call(const Decoded& instruction) {
+  borrow(Rcx);
+  code_.append("\x0f\xb7\xc8\x0f\xb6\x89");  // MOVZX ECX, AX; MOVZX ECX, BYTE [RCX + table]
+  code_.put32(tables_ + offsetof(Tables, system_calls));
+  code_.skip_if_rcx_is_zero(kExitSize);
+  leave(Exit::SystemCall);
+  code_.system_call();
+  change(Point::ReturnsInRcx, Point::BorrowsRcx);
+  finish_at(instruction.end());
+  code_.set(Rcx, instruction.end());
+  change(0, Point::ReturnsInRcx);
+}
+
+void BlockWriter::conditional(const Decoded& instruction) {
+  const bool is_loop = instruction.byte(instruction.layout.opcode) >> 4U == 0xe;
+  if (!is_loop) {
+    align_distance(kJumpSize + 1);
+    encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
+  } else {
+    change(0);
+    align_distance(instruction.bytes.size() + 2 + kJumpSize);
+    const auto end = static_cast<uint32_t>(offset() + instruction.bytes.size());
+    encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
+    Point point = state_;
+    point.done = point.length;
+    for (const bool is_taken : {false, true}) {
+      point.offset = is_taken ? end + 2 : end;
+      point.address = is_taken ? instruction.target : instruction.end();
+      arena_.points.push_back(point);
+    }
+  }
+  links_.push_back({offset(), instruction.target});
+}
+
+/// Pushes the program's own return address and goes to the callee, which R11 holds if it is
+/// computed. An address that no instruction can hold follows the jump.
+void BlockWriter::call(const Decoded& instruction) {
+  const bool is_small = fits(instruction.end(), 32);
+  code_.append(is_small ? "\x68" : "\xff\x35");  // PUSH
+  code_.put32(is_small ? instruction.end() : 0);
+  const uint64_t pushed = code_.here();
+  if (instruction.kind == Decoded::Kind::Call) {
+    finish_at(instruction.target);
+    link(instruction.target);
+  } else {
+    jump_through_table();
+  }
+  if (is_small) return;
+  code_.align(sizeof(uint64_t));
+  code_.replace32(pushed - sizeof(uint32_t), code_.here() - pushed);
+  code_.put64(instruction.end());
+}
+
+void BlockWriter::jump_through_table() {
+  change(Point::GoesToR11);
+  finish_at(0);
+  code_.append("\x41\x0f\xb7\xcb\xff\x24\xcd");  // MOVZX ECX, R11W; JMP [table + 8 * RCX]
+  code_.put32(tables_);
+}
+
+void BlockWriter::computed(const Decoded& instruction) {
+  borrow(R11);
+  if (instruction.kind != Decoded::Kind::Return) {
+    const std::string bytes = load_of_operand(instruction);
+    put_operand(decode(instruction.end() - bytes.size(), bytes));
+    if (state_.has(Point::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
+  } else if (instruction.layout.immediate == 0) {
+    code_.append("\x41\x5b");  // POP R11
+  } else {
+    const size_t size = instruction.bytes.size();
+    code_.append("\x4c\x8b\x1c\x24\x48\x8d\xa4\x24");  // MOV R11, [RSP]; LEA RSP, [RSP + bytes]
+    code_.put32(sizeof(uint64_t) + instruction.byte(size - 2) +
+                size_t{256} * instruction.byte(size - 1));
+  }
+  // The operand may be RCX, so that is not free before now; and a return has been made by now.
+  if (instruction.kind == Decoded::Kind::Return) {
+    change(Point::GoesToR11);
+    finish_at(0);
+  }
+  borrow(Rcx);
+  if (!state_.has(Point::Counted)) count_with(Rcx);
+  instruction.kind == Decoded::Kind::ComputedCall ? call(instruction) : jump_through_table();
+}
+
+void BlockWriter::write_last(const Decoded& instruction) {
+  using Kind = Decoded::Kind;
+  switch (instruction.kind) {
+    case Kind::Jump:
+      return write_link(instruction.target);
+    case Kind::Conditional:
+      return conditional(instruction);
+    case Kind::Call:
+      return call(instruction);
+    case Kind::ComputedJump:
+    case Kind::ComputedCall:
+    case Kind::Return:
+      return computed(instruction);
+    case Kind::Repeated:
+      return repeat(instruction);
+    case Kind::SystemCall:
+      return system_call(instruction);
+    case Kind::OldSystemCall:
+      leave(Exit::OldSystemCall);
+      break;
+    case Kind::AsksCpu:
+    case Kind::AsksState:
+      if (!instrumentation_.hides_the_cpu) break;
+      leave(instruction.kind == Kind::AsksCpu ? Exit::AsksCpu : Exit::AsksState);
+      return finish_at(instruction.end());
+    default:
+      break;
+  }
+  copy(instruction);
+}
+
+void BlockWriter::write_block(const BlockPlan& plan) {
+  using Kind = Decoded::Kind;
+  const Decoded& last = plan.instructions.back();
+  start_at(plan.instructions.front().address);
+  if (plan.may_change && !last.bytes.empty()) check_bytes(plan.instructions);
+  if (!last.has_translation()) {
+    return leave(last.kind == Kind::Unknown  ? Exit::Unknown
+                 : last.kind == Kind::UsesGs ? Exit::UsesGs
+                                             : Exit::Unsupported);
+  }
+  state_.length = static_cast<uint8_t>(plan.instructions.size());
+  if (last.is_branch()) state_.bits |= Point::Branches;
+  const bool logs = instrumentation_.logs_steps;
+  if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_note(plan);
+  if (logs) {
+    log_step(plan.id);
+  } else if (!plan.dead_flags && !is_computed(last)) {
+    borrow(R11);
+    count_with(R11);
+    give_back(R11);
+  }
+  for (size_t index = 0; index < plan.instructions.size(); ++index) {
+    if (!logs && index == plan.dead_flags) {
+      change(0);
+      code_.increment(next_counter());
+      change(Point::Counted);
+    }
+    index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
+  }
+}
+
+}  // namespace harness::native

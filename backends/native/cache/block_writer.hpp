@@ -1,0 +1,110 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backends/native/cache/arena.hpp"
+#include "backends/native/cache/assembler.hpp"
+#include "backends/native/cache/decoded.hpp"
+#include "backends/native/cache/lookup_table.hpp"
+
+namespace harness::native {
+
+/// What translated code does beside running the program.
+struct Instrumentation {
+  bool logs_steps = false;     ///< it logs each block, instead of counting it
+  bool hides_the_cpu = false;  ///< it leaves for CPUID and XGETBV
+};
+
+/// A block of the program's, ready to be written.
+struct BlockPlan {
+  std::span<const Decoded> instructions;
+  uint32_t id = 0;  ///< for the logs
+  bool is_marker = false;
+  bool may_change = false;  ///< so its bytes are checked each time
+  /// The instruction before which the flags are dead, if there is one.
+  std::optional<size_t> dead_flags;
+};
+
+/// A direct branch in the cache, whose distance is yet to be filled in.
+struct Link {
+  uint32_t end = 0;  ///< the offset after that distance
+  uint64_t target = 0;
+};
+
+/// Adds code to an arena, and a Point for each state that it passes through.
+///
+/// It borrows RCX and R11 where it needs registers, and never touches the stack but as the program
+/// itself would. A computed branch takes its target in R11 to a Door, which gives both back.
+class BlockWriter {
+ public:
+  /// The bytes of code by which a thread leaves. It may be sent on to those after them.
+  static constexpr uint32_t kExitSize = 17;
+
+  /// The program sees the Tables at `tables`. Links are appended to `links`.
+  BlockWriter(Arena& arena, uint64_t tables, Instrumentation instrumentation,
+              std::vector<Link>& links);
+
+  [[nodiscard]] uint32_t offset() const {
+    return static_cast<uint32_t>(code_.here() - arena_.address);
+  }
+
+  /// Unless the block ends in a jump, a call or a return, the code that is written next is where
+  /// it runs on to.
+  void write_block(const BlockPlan& plan);
+
+  /// A door, which leads to the code that is written next.
+  Door write_door(uint64_t target);
+
+  void write_link(uint64_t target);
+
+  /// Goes to `target` as a computed branch would.
+  void write_lookup(uint64_t target);
+
+  void write_exit(uint64_t address, Exit why);
+
+  /// Where a computed branch ends up that finds no door.
+  void write_nowhere();
+
+  /// Copies what has been written into the arena.
+  void commit();
+
+ private:
+  void note_point();
+  void change(unsigned set, unsigned cleared = 0);
+  void start_at(uint64_t address);
+  void finish_at(uint64_t address);
+  void borrow(Register reg);
+  void give_back(Register reg);
+  void leave(Exit why);
+  void align_distance(size_t end);
+  void link(uint64_t target);
+
+  void check_bytes(std::span<const Decoded> instructions);
+  void write_note(const BlockPlan& plan);
+  void sum_counters(bool branches);
+  void log_step(uint32_t id);
+  [[nodiscard]] size_t next_counter();
+  void count_with(Register borrowed);
+
+  void copy(const Decoded& instruction);
+  void put_operand(const Decoded& instruction);
+  void repeat(const Decoded& instruction);
+  void system_call(const Decoded& instruction);
+  void conditional(const Decoded& instruction);
+  void call(const Decoded& instruction);
+  void jump_through_table();
+  void computed(const Decoded& instruction);
+  void write_last(const Decoded& instruction);
+
+  Arena& arena_;
+  uint64_t tables_;
+  Instrumentation instrumentation_;
+  std::vector<Link>& links_;
+  Assembler code_;
+  Point state_;
+  unsigned bank_ = 0;
+};
+
+}  // namespace harness::native

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <memory_resource>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "backends/native/cache/block_writer.hpp"
+
+namespace harness::native {
+
+/// Copies from the program's memory, and says whether it could.
+using ReadCode = std::function<bool(uint64_t address, void* destination, size_t size)>;
+
+/// Executable memory of the program's that was mapped as a whole, and what has been made of it.
+class CodeArea {
+ public:
+  struct Extent {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    uint64_t offset = 0;      ///< in its file
+    std::string path;         ///< empty if it has none
+    bool may_change = false;  ///< with no system call: it is writable, or shared
+
+    bool operator==(const Extent&) const = default;
+  };
+
+  /// An address that a branch leads to. Offsets are in the area's arena, and 0 is none.
+  struct Target {
+    uint32_t code = 0;
+    uint32_t stub = 0;     ///< where branches lead while there is no code
+    uint32_t waiting = 0;  ///< the last of those branches in `links`
+    bool has_door = false;
+  };
+  struct KnownLink {
+    uint64_t target = 0;
+    uint32_t end = 0;
+    uint32_t earlier = 0;  ///< the link before that waits for the same target
+  };
+
+  CodeArea(Extent extent, Arena& arena) : extent_(std::move(extent)), arena_(arena) {}
+
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] Arena& arena() const { return arena_; }
+  [[nodiscard]] bool holds(uint64_t address) const {
+    return address >= extent_.start && address < extent_.end;
+  }
+
+  /// The bytes from `address` on: enough for a block, unless no more can be read.
+  std::string_view bytes_at(uint64_t address, const ReadCode& read);
+
+  /// Has the next call of bytes_at read them again.
+  void forget_bytes() { pieces_.clear(); }
+
+  [[nodiscard]] bool has_changed(const ReadCode& read) const;
+
+  /// What is known of the branches in it. It takes no memory once the area has been dropped.
+  struct Branches {
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_map<uint64_t, Target> targets{&memory};
+    std::vector<KnownLink> links{1};
+    std::vector<Door> doors;
+  };
+  [[nodiscard]] Branches& branches() const { return *branches_; }
+  void forget_branches() { branches_.reset(); }
+
+ private:
+  Extent extent_;
+  Arena& arena_;
+  std::unordered_map<uint64_t, std::string> pieces_;
+  std::unique_ptr<Branches> branches_ = std::make_unique<Branches>();
+};
+
+}  // namespace harness::native

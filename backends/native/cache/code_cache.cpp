@@ -1,0 +1,132 @@
+#include "backends/native/cache/code_cache.hpp"
+
+#include <algorithm>
+
+#include "backends/native/cache/exit_routine.hpp"
+#include "backends/native/cache/translation.hpp"
+
+namespace harness::native {
+namespace {
+
+constexpr size_t kLargestTranslation = size_t{1} << 20U;
+
+}  // namespace
+
+CodeCache::CodeCache(const Memory& memory, Instrumentation instrumentation)
+    : tables_address_(memory.tables_address), instrumentation_(instrumentation) {
+  const std::string& routine = exit_routine().code;
+  for (uint32_t number = 0; number < arenas_.size(); ++number) {
+    const auto [address, bytes] = memory.arenas[number];
+    arenas_[number] = {address, bytes, number, static_cast<uint32_t>(routine.size())};
+    routine.copy(bytes, routine.size());
+  }
+  Arena& first = arenas_.front();
+  lookup_.emplace(*memory.tables, first.address + first.used);
+  std::vector<Link> no_links;
+  BlockWriter writer(first, tables_address_, instrumentation_, no_links);
+  writer.write_nowhere();
+  writer.commit();
+}
+
+CodeArea* CodeCache::area_at(uint64_t address) const {
+  const auto next = live_.upper_bound(address);
+  return next != live_.end() && next->second->holds(address) ? next->second : nullptr;
+}
+
+bool CodeCache::overlaps(uint64_t start, uint64_t end) const {
+  const auto next = live_.upper_bound(start);
+  return next != live_.end() && next->second->extent().start < end;
+}
+
+Arena& CodeCache::arena_for(uint64_t address) {
+  const auto distance = [&](const Arena& arena) {
+    return std::max(arena.address, address) - std::min(arena.address, address);
+  };
+  auto& [first, second] = arenas_;
+  return second.address != 0 && distance(second) < distance(first) ? second : first;
+}
+
+CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address) {
+  const auto next = live_.upper_bound(address);
+  if (next != live_.end()) extent.end = std::min(extent.end, next->second->extent().start);
+  if (next != live_.begin() && std::prev(next)->first > extent.start) {
+    extent.offset += std::prev(next)->first - extent.start;
+    extent.start = std::prev(next)->first;
+  }
+  CodeArea& area = areas_.emplace_back(std::move(extent), arena_for(address));
+  live_[area.extent().end] = &area;
+  return area;
+}
+
+void CodeCache::unlink(CodeArea& area) {
+  CodeArea::Branches& branches = area.branches();
+  for (const Door& door : branches.doors) lookup_->remove(door);
+  std::vector<Link> no_links;
+  BlockWriter writer(area.arena(), tables_address_, instrumentation_, no_links);
+  const std::span<const CodeArea::KnownLink> links = std::span(branches.links).subspan(1);
+  for (const CodeArea::KnownLink& link : links) {
+    uint32_t& stub = branches.targets[link.target].stub;
+    if (stub != 0) continue;
+    stub = writer.offset();
+    writer.write_exit(link.target, Exit::Untranslated);
+  }
+  writer.commit();
+  for (const auto& link : links) area.arena().lead(link.end, branches.targets[link.target].stub);
+  live_links_ -= links.size();
+  area.forget_branches();
+  area.forget_bytes();
+}
+
+void CodeCache::drop(uint64_t start, uint64_t end) {
+  while (overlaps(start, end)) {
+    const auto next = live_.upper_bound(start);
+    unlink(*next->second);
+    live_.erase(next);
+  }
+}
+
+uint64_t CodeCache::translate(CodeArea& area, uint64_t address, bool is_computed,
+                              const ReadCode& read) {
+  const Arena& arena = area.arena();
+  const CodeArea::Target& known = area.branches().targets[address];
+  if (known.code != 0 && (known.has_door || !is_computed)) return arena.address + known.code;
+  // The rest is kept for the stubs that dropping every area needs.
+  if (arena.used + live_links_ * BlockWriter::kExitSize > Arena::kSize - kLargestTranslation)
+    throw Full();
+  return arena.address + Translation(*this, area, read).add(address, is_computed);
+}
+
+const Arena* CodeCache::arena_at(uint64_t address) const {
+  for (const Arena& arena : arenas_) {
+    if (arena.address != 0 && address - arena.address < Arena::kSize) return &arena;
+  }
+  return nullptr;
+}
+
+uint64_t CodeCache::exit_address(uint64_t exit) const {
+  return arenas_[exit / Arena::kSize % arenas_.size()].address + exit % Arena::kSize;
+}
+
+std::optional<Point> CodeCache::point_at(uint64_t address) const {
+  const Arena* const arena = arena_at(address);
+  if (arena == nullptr || address - arena->address > arena->used) return std::nullopt;
+  const auto offset = static_cast<uint32_t>(address - arena->address);
+  const auto next =
+      std::upper_bound(arena->points.begin(), arena->points.end(), offset,
+                       [](uint32_t place, const Point& point) { return place < point.offset; });
+  if (next == arena->points.begin()) return std::nullopt;
+  Point point = *std::prev(next);
+  if (point.has(Point::Runs)) {
+    run_over(point, {arena->memory + point.offset, offset - point.offset});
+  }
+  return point;
+}
+
+bool CodeCache::has_changed(uint64_t start, uint64_t end, const ReadCode& read) const {
+  for (auto next = live_.upper_bound(start); next != live_.end(); ++next) {
+    if (next->second->extent().start < end && next->second->has_changed(read)) return true;
+  }
+  return false;
+}
+
+}  // namespace harness::native

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace harness::native {
+
+/// A block has at most this many instructions.
+inline constexpr unsigned kLongestBlock = 32;
+
+/// Blocks are counted by their length, so one increment gives instructions and branches alike.
+/// Short ones that end in a branch take turns at several counters, since increments of one counter
+/// wait for each other.
+inline constexpr unsigned kBanks = 4;
+inline constexpr unsigned kLongestBanked = 8;
+
+constexpr unsigned banks_of(unsigned length, bool branches) {
+  return branches && length <= kLongestBanked ? kBanks : 1;
+}
+
+constexpr unsigned counter_of(unsigned length, bool branches, unsigned bank) {
+  if (!branches) return kBanks * kLongestBanked + kLongestBlock + length - 1;
+  return length <= kLongestBanked ? (length - 1) * kBanks + bank
+                                  : kBanks * kLongestBanked + length - 1;
+}
+
+/// What a thread had counted at a marker, or before a `rep` instruction.
+struct Note {
+  uint64_t block;
+  uint64_t instructions;
+  uint64_t branches;
+  uint64_t rep_starts;
+  uint64_t rep_ends;
+};
+inline constexpr unsigned kNoteWords = sizeof(Note) / sizeof(uint64_t);
+
+/// The memory that a thread has to itself. Translated code reaches it through GS, which Linux
+/// programs leave alone, so it needs no register and no stack.
+struct alignas(4096) Context {
+  static constexpr size_t kNotes = 4096;
+  static constexpr size_t kSteps = size_t{1} << 18U;
+
+  /// The program's values of the registers that translated code has borrowed.
+  uint64_t rcx;
+  uint64_t r11;
+  uint64_t spare;
+
+  /// The sums of RCX before and after each `rep` instruction.
+  uint64_t rep_starts;
+  uint64_t rep_ends;
+
+  /// Both logs fill from their ends. These count down to 1: in words, and in steps.
+  uint64_t note_room;
+  uint64_t step_room;
+
+  uint64_t exit;                 ///< the offset in the cache from which the thread left it
+  std::array<uint64_t, 7> kept;  ///< the registers of kKeptAtExit
+  uint64_t signal_mask;          ///< the program's, while the thread leaves
+  uint64_t signal_mask_address;  ///< where the program sees that
+
+  std::array<uint64_t, counter_of(kLongestBlock, false, 0) + 1> counters;
+
+  std::array<uint32_t, kSteps> steps;  ///< the blocks that were entered, if that is recorded
+  std::array<Note, kNotes> notes;
+
+  void empty_logs() {
+    note_room = kNotes * kNoteWords + 1;
+    step_room = kSteps + 1;
+  }
+};
+
+}  // namespace harness::native

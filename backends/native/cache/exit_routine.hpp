@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "backends/native/cache/assembler.hpp"
+
+namespace harness::native {
+
+inline constexpr std::array kKeptAtExit = {Rax, Rcx, Rdx, Rsi, Rdi, R10, R11};
+
+/// The code by which a thread stops for harness. It lies at the start of each part of the cache,
+/// and the members are offsets in it.
+///
+/// It blocks every signal but SIGTRAP and sends itself that. A breakpoint would be simpler, but
+/// where the program has blocked or ignored SIGTRAP, the kernel would undo that.
+struct ExitRoutine {
+  std::string code;
+  uint32_t has_kept_registers = 0;   ///< from here on they are in Context::kept
+  uint32_t has_blocked_signals = 0;  ///< from here on the mask is in Context::signal_mask
+  uint32_t has_signalled = 0;        ///< where it stops
+  uint32_t gadget = 0;               ///< a copy of kGadget
+};
+
+/// A system call for harness to have a thread make, and then a name for it to pass.
+inline constexpr std::string_view kGadget{"\x0f\x05harness\0", 10};
+
+const ExitRoutine& exit_routine();
+
+}  // namespace harness::native

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "backends/native/cache/arena.hpp"
+
+namespace harness::native {
+
+/// What translated code looks things up in. The program sees it below 2 GiB, where an instruction
+/// can name it with no register.
+struct Tables {
+  static constexpr size_t kSlots = size_t{1} << 16U;
+
+  /// By the low bits of a computed branch's target: the first door to try.
+  std::array<uint64_t, kSlots> doors;
+  /// By the low bits of a system call's number: not 0 if harness must see the call.
+  std::array<uint8_t, kSlots> system_calls;
+};
+
+/// The code in front of a block that lets a computed branch in if it is meant for that block, and
+/// else passes it on to the next door of its slot.
+struct Door {
+  uint64_t target = 0;  ///< the block's own address
+  Arena* arena = nullptr;
+  uint32_t offset = 0;
+  uint32_t next = 0;  ///< the offset of the address that it passes on to
+};
+
+/// Keeps the chains of doors.
+class LookupTable {
+ public:
+  /// A chain ends at `nowhere`.
+  LookupTable(Tables& tables, uint64_t nowhere);
+
+  /// A door that is `in_use` goes before the others, and one that is only expected to be, behind.
+  void add(const Door& door, bool in_use);
+  void remove(const Door& door);
+
+  static uint16_t slot_of(uint64_t target) { return static_cast<uint16_t>(target); }
+
+ private:
+  struct Node {
+    Door door;
+    uint32_t next = 0;
+  };
+
+  /// Has the node `before`, or for 0 the slot, lead to the node `after`, or for 0 nowhere.
+  void connect(uint16_t slot, uint32_t before, uint32_t after);
+
+  Tables& tables_;
+  uint64_t nowhere_;
+  std::vector<uint32_t> firsts_;
+  std::vector<Node> nodes_{1};
+};
+
+}  // namespace harness::native

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "backends/native/cache/context.hpp"
+
+namespace harness::native {
+
+/// Why a thread leaves the cache.
+enum class Exit : uint8_t {
+  None,
+  Untranslated,  ///< a direct branch leads to code that has no translation yet
+  NotInTable,    ///< so does a computed one
+  LogIsFull,
+  CodeChanged,
+  SystemCall,
+  OldSystemCall,
+  AsksCpu,
+  AsksState,
+  Unknown,
+  UsesGs,
+  Unsupported,
+};
+
+/// What state the program is in while a thread is at some bytes of the cache. Every instruction
+/// there has one, so a thread can be put back into its own code wherever it is stopped.
+struct Point {
+  enum Bit : uint16_t {
+    Counted = 1,         ///< all of the block has been counted, or logged
+    Noted = 2,           ///< and a Note has been written for it
+    Branches = 4,        ///< it ends in a branch
+    Runs = 8,            ///< the program's instructions follow, at their own lengths
+    GoesToR11 = 16,      ///< that register holds the program's next address
+    BorrowsRcx = 32,     ///< the program's value is in the Context, as with the next two
+    BorrowsR11 = 64,     //
+    BorrowsSpare = 128,  //
+    InRep = 256,         ///< RCX is yet to be added to Context::rep_ends
+    ReturnsInRcx = 512,  ///< a system call has left the cache's address in RCX
+  };
+
+  uint64_t address = 0;  ///< of the program's next instruction
+  uint32_t offset = 0;   ///< in the cache; it holds up to the next point's
+  uint16_t bits = 0;
+  uint8_t done = 0;    ///< how many of the block's instructions have run
+  uint8_t length = 0;  ///< how many it has
+  uint8_t spare = 0;   ///< the register that BorrowsSpare means
+  Exit exit = Exit::None;
+
+  [[nodiscard]] bool has(Bit bit) const { return (bits & bit) != 0; }
+};
+
+/// A thread's general registers, by their numbers in instructions.
+struct Registers {
+  std::array<uint64_t, 16> general{};
+  uint64_t rip = 0;
+};
+
+/// Moves a point that Runs past `code`, which is whole instructions.
+void run_over(Point& point, std::string_view code);
+
+/// Gives the registers the values that the program has at the point.
+void put_back(const Point& point, const Context& context, Registers& registers);
+
+}  // namespace harness::native

@@ -1,0 +1,168 @@
+#include "backends/native/cache/translation.hpp"
+
+#include <algorithm>
+
+namespace harness::native {
+namespace {
+
+/// The blocks that are translated at one stop, unless they run out.
+constexpr int kBlocksAtOnce = 48;
+
+/// How many instructions after a block are searched for one that overwrites the flags.
+constexpr int kLookAhead = 16;
+
+}  // namespace
+
+CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const ReadCode& read)
+    : cache_(cache),
+      area_(area),
+      branches_(area.branches()),
+      read_(read),
+      writer_(area.arena(), cache.tables_address_, cache.instrumentation_, links_),
+      // Beside code that may change there may be data, or code that is not finished.
+      budget_(area.extent().may_change ? 1 : kBlocksAtOnce) {
+  block_.reserve(kLongestBlock);
+  if (area.extent().may_change) area.forget_bytes();
+}
+
+// Code that may change is checked again after each store, which may have been into it.
+void CodeCache::Translation::read_block(uint64_t address) {
+  std::string_view code = area_.bytes_at(address, read_);
+  block_.clear();
+  while (block_.size() < kLongestBlock) {
+    const Decoded next = decode(address, code);
+    if (next.stands_alone() && !block_.empty()) return;
+    block_.push_back(next);
+    if (next.kind != Decoded::Kind::Plain) return;
+    if (area_.extent().may_change && may_store(next)) return;
+    address = next.end();
+    code.remove_prefix(next.bytes.size());
+  }
+}
+
+bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
+  using Kind = Decoded::Kind;
+  if (area_.extent().may_change) return false;
+  std::string_view code;
+  for (int left = kLookAhead; left > 0; --left) {
+    if (code.empty()) code = area_.bytes_at(address, read_);
+    const Decoded next = decode(address, code);
+    if (next.flags != Decoded::Flags::Keeps) return next.flags == Decoded::Flags::Overwrites;
+    const bool leads_on = next.kind == Kind::Jump || next.kind == Kind::Call;
+    if (next.kind != Kind::Plain && !leads_on) return false;
+    address = leads_on ? next.target : next.end();
+    code.remove_prefix(leads_on ? code.size() : next.bytes.size());
+  }
+  return false;
+}
+
+std::optional<size_t> CodeCache::Translation::find_dead_flags() const {
+  size_t first = 0;  // after the last instruction that reads them
+  for (size_t index = 0; index < block_.size(); ++index) {
+    if (block_[index].flags == Decoded::Flags::Overwrites) return first;
+    if (block_[index].flags == Decoded::Flags::Reads) first = index + 1;
+  }
+  const Decoded& last = block_.back();
+  const bool leads_on = last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::Call;
+  if (first == block_.size() || (last.kind != Decoded::Kind::Plain && !leads_on)) return {};
+  return are_flags_dead_at(leads_on ? last.target : last.end()) ? std::optional(first)
+                                                                : std::nullopt;
+}
+
+void CodeCache::Translation::write_block(uint64_t address) {
+  read_block(address);
+  const Decoded& last = block_.back();
+  const bool logs = cache_.instrumentation_.logs_steps;
+  const BlockPlan plan{.instructions = block_,
+                       .id = static_cast<uint32_t>(cache_.logged_.size()),
+                       .is_marker = last.kind == Decoded::Kind::Marker,
+                       .may_change = area_.extent().may_change,
+                       .dead_flags = logs ? std::nullopt : find_dead_flags()};
+  if ((logs || plan.is_marker) && last.has_translation()) {
+    cache_.descriptions_.push_back(nullptr);
+    cache_.logged_.push_back(
+        {&area_, address, std::string(block_.front().bytes.data(), last.end() - address)});
+  }
+  writer_.write_block(plan);
+  --budget_;
+}
+
+// Blocks are laid out as the program has them, for as long as one runs on into the next.
+void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
+  using Kind = Decoded::Kind;
+  for (bool is_first = true;; is_first = false) {
+    Target& target = branches_.targets[address];
+    if (needs_door && !std::exchange(target.has_door, true)) {
+      doors_.push_back(writer_.write_door(address));
+    } else if (target.code != 0 && (is_first || needs_door)) {
+      return;
+    }
+    if (target.code != 0 || (!is_first && budget_ <= -kBlocksAtOnce)) {
+      return writer_.write_link(address);
+    }
+    target.code = writer_.offset();
+    written_.push_back(&target);
+    write_block(address);
+
+    const Decoded& last = block_.back();
+    if (last.kind == Kind::Jump || last.kind == Kind::Conditional) to_do_.push_back(last.target);
+    if (last.kind == Kind::Jump || last.kind == Kind::ComputedJump || last.kind == Kind::Return ||
+        !last.has_translation()) {
+      return;
+    }
+    address = last.end();
+    needs_door = last.kind == Kind::Call || last.kind == Kind::ComputedCall;
+    // After a system call the code may be gone, so the way on is a link, which can be undone.
+    if (last.kind == Kind::SystemCall && area_.holds(address)) to_do_.push_back(address);
+    if (!area_.holds(address) || area_.extent().may_change || last.kind == Kind::Trap ||
+        last.kind == Kind::SystemCall) {
+      if (!needs_door) writer_.write_link(address);
+      return;
+    }
+  }
+}
+
+void CodeCache::Translation::write_stubs() {
+  for (const Link& link : links_) {
+    Target& target = branches_.targets[link.target];
+    if (target.code != 0 || target.stub != 0) continue;
+    target.stub = writer_.offset();
+    area_.holds(link.target) ? writer_.write_exit(link.target, Exit::Untranslated)
+                             : writer_.write_lookup(link.target);
+  }
+}
+
+// Other threads may run the new code as soon as anything leads to it, so that comes last.
+void CodeCache::Translation::publish(uint64_t first) {
+  const Arena& arena = area_.arena();
+  std::vector<CodeArea::KnownLink>& known = branches_.links;
+  for (const Link& link : links_) {
+    Target& target = branches_.targets[link.target];
+    arena.lead(link.end, target.code != 0 ? target.code : target.stub);
+    known.push_back({link.target, link.end, target.waiting});
+    if (target.code == 0) target.waiting = static_cast<uint32_t>(known.size() - 1);
+  }
+  cache_.live_links_ += links_.size();
+  for (Target* const target : written_) {
+    for (uint32_t link = std::exchange(target->waiting, 0); link != 0; link = known[link].earlier) {
+      arena.lead(known[link].end, target->code);
+    }
+  }
+  for (const Door& door : doors_) {
+    cache_.lookup_->add(door, door.target == first);
+    branches_.doors.push_back(door);
+  }
+}
+
+uint32_t CodeCache::Translation::add(uint64_t address, bool is_computed) && {
+  write_from(address, is_computed);
+  for (size_t next = 0; next < to_do_.size() && budget_ > 0; ++next) {
+    if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
+  }
+  write_stubs();
+  writer_.commit();
+  publish(address);
+  return branches_.targets[address].code;
+}
+
+}  // namespace harness::native

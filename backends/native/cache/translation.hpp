@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/native/cache/code_cache.hpp"
+
+namespace harness::native {
+
+/// Adds the code at one address to the cache, and the blocks that are likely to follow it.
+class CodeCache::Translation {
+ public:
+  Translation(CodeCache& cache, CodeArea& area, const ReadCode& read);
+
+  /// Returns the offset of its code.
+  uint32_t add(uint64_t address, bool is_computed) &&;
+
+ private:
+  using Target = CodeArea::Target;
+
+  void read_block(uint64_t address);
+  [[nodiscard]] bool are_flags_dead_at(uint64_t address) const;
+  [[nodiscard]] std::optional<size_t> find_dead_flags() const;
+  void write_block(uint64_t address);
+  void write_from(uint64_t address, bool needs_door);
+  void write_stubs();
+  void publish(uint64_t first);
+
+  CodeCache& cache_;
+  CodeArea& area_;
+  CodeArea::Branches& branches_;
+  const ReadCode& read_;
+  std::vector<Link> links_;
+  BlockWriter writer_;
+  int budget_;
+  std::vector<Decoded> block_;
+  std::vector<uint64_t> to_do_;
+  std::vector<Target*> written_;
+  std::vector<Door> doors_;
+};
+
+}  // namespace harness::native

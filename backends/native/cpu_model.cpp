@@ -1,0 +1,123 @@
+// Leaves and bits: AMD64 Architecture Programmer's Manual, volume 3, appendix E. The levels: the
+// x86-64 psABI, section 3.1.1.
+
+#include "backends/native/cpu_model.hpp"
+
+#include <cpuid.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "backends/native/backend.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::native {
+namespace {
+
+constexpr uint32_t kExtended = 0x80000000;
+constexpr uint32_t kStateLeaf = 0xd;
+
+constexpr uint32_t kLevel2 =
+    bit_SSE3 | bit_SSSE3 | bit_CMPXCHG16B | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT;
+constexpr uint32_t kLevel3 = kLevel2 | bit_FMA | bit_MOVBE | bit_XSAVE | bit_OSXSAVE | bit_AVX |
+                             bit_F16C | bit_PCLMUL | bit_AES;
+
+constexpr auto kCpuModels = std::to_array<CpuModel>({
+    {"x86-64-v3", false, kLevel3, bit_BMI | bit_AVX2 | bit_BMI2, bit_LAHF_LM | bit_LZCNT},
+    {"x86-64-v2", false, kLevel2, 0, bit_LAHF_LM},
+    {"x86-64"},
+    {"host", true},
+});
+
+CpuidAnswer ask_host(uint32_t leaf) {
+  CpuidAnswer answer;
+  __get_cpuid_count(leaf, 0, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
+  return answer;
+}
+
+bool host_can_run(const CpuModel& model) {
+  return (model.features & ~ask_host(1).ecx) == 0 &&
+         (model.newer_features & ~ask_host(7).ebx) == 0 &&
+         (model.extended_features & ~ask_host(kExtended + 1).ecx) == 0;
+}
+
+/// The CPU saves the registers that it really has, whatever it has said, so the room for them must
+/// be the host's. It moves no count.
+CpuidAnswer describe_state(uint32_t subleaf) {
+  constexpr uint32_t kAvxOffset = 576;
+  constexpr uint32_t kAvxSize = 256;
+  constexpr uint32_t kWithAvx512 = 2696;
+  static const uint32_t kRoom = std::max(ask_host(kStateLeaf).ebx, kWithAvx512);
+  if (subleaf == 0) return {CpuModel::kEnabledState, kRoom, kRoom};
+  return subleaf == 2 ? CpuidAnswer{kAvxSize, kAvxOffset} : CpuidAnswer{};
+}
+
+CpuidAnswer piece_of_name(std::string_view model, uint32_t piece) {
+  std::string name = "harness " + std::string(model);
+  name.resize(3 * sizeof(CpuidAnswer));
+  std::array<uint32_t, 4> words{};
+  std::memcpy(words.data(), &name[piece * sizeof words], sizeof words);
+  return {words[0], words[1], words[2], words[3]};
+}
+
+}  // namespace
+
+// It is an AMD of family 0x17 with one thread: libraries trust only vendors that they know, and
+// glibc asks an AMD far fewer questions than an Intel.
+CpuidAnswer CpuModel::answer(uint32_t leaf, uint32_t subleaf) const {
+  constexpr uint32_t kSignature = 0x00800f12;
+  constexpr uint32_t kBaseFeatures = 0x078bfbff;      // from the x87 to SSE2
+  constexpr uint32_t kLongModeFeatures = 0x28100800;  // SYSCALL, NX, RDTSCP and long mode
+  constexpr uint32_t kLine = 64;
+  constexpr uint32_t kFirstLevel = 32U << 24U | 8U << 16U | 1U << 8U | kLine;    // 32K, 8 ways
+  constexpr uint32_t kSecondLevel = 512U << 16U | 6U << 12U | 1U << 8U | kLine;  // 512K, 8 ways
+  constexpr uint32_t kThirdLevel = 16U << 18U | 8U << 12U | 1U << 8U | kLine;    // 8M, 16 ways
+  constexpr uint32_t kAddressBits = 48U << 8U | 40U;
+  switch (leaf) {
+    case 0:
+    case kExtended:
+      return {leaf == 0 ? kStateLeaf : kExtended + 8, signature_AMD_ebx, signature_AMD_ecx,
+              signature_AMD_edx};
+    case 1:
+      return {kSignature, 1U << 16U | kLine / 8 << 8U, features, kBaseFeatures};
+    case 7:
+      return {.ebx = subleaf == 0 ? newer_features : 0};
+    case kStateLeaf:
+      return (features & bit_XSAVE) != 0 ? describe_state(subleaf) : CpuidAnswer{};
+    case kExtended + 1:
+      return {kSignature, 0, extended_features, kLongModeFeatures};
+    case kExtended + 2:
+    case kExtended + 3:
+    case kExtended + 4:
+      return piece_of_name(name, leaf - kExtended - 2);
+    case kExtended + 5:
+      return {.ecx = kFirstLevel, .edx = kFirstLevel};
+    case kExtended + 6:
+      return {.ecx = kSecondLevel, .edx = kThirdLevel};
+    case kExtended + 8:
+      return {.eax = kAddressBits};
+    default:
+      return {};
+  }
+}
+
+bool has_cpu_model(const std::string& name) {
+  return std::any_of(kCpuModels.begin(), kCpuModels.end(),
+                     [&](const CpuModel& model) { return model.name == name; });
+}
+
+const CpuModel& choose_cpu_model(const std::string& name) {
+  std::vector<std::string> names;
+  for (const CpuModel& model : kCpuModels) {
+    names.emplace_back(model.name);
+    if (!name.empty() && model.name != name) continue;
+    if (host_can_run(model)) return model;
+    if (name.empty()) continue;
+    throw Error("this CPU lacks features of " + quote(name), "name an older model with --cpu");
+  }
+  throw Error("the native backend has no CPU model " + quote(name),
+              "give --cpu one of " + join(names, ", ") + ", or use --backend qemu");
+}
+
+}  // namespace harness::native

@@ -1,0 +1,133 @@
+// How the Tracer lets threads go. The program's code and stack are as it left them, so a thread
+// that has been settled runs on by itself, and only its count is lost.
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "backends/native/tracer.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::native {
+namespace {
+
+std::string program_of(const Tracee& tracee) {
+  const std::optional<std::string> path = real_path(tracee.proc("exe"));
+  return path ? quote(file_name(*path)) : "a program";
+}
+
+/// Hands each status of a traced thread to `take`, until `is_done` or a few seconds have passed.
+template <typename Take, typename IsDone>
+void wait_until(const IsDone& is_done, const Take& take) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 5s;
+  while (!is_done() && std::chrono::steady_clock::now() < deadline) {
+    int status = 0;
+    const pid_t id = ::waitpid(-1, &status, WNOHANG | __WALL);
+    if (id < 0) return;
+    id != 0 ? take(id, status) : std::this_thread::sleep_for(100us);
+  }
+}
+
+}  // namespace
+
+Tracer::~Tracer() {
+  for (const auto& [id, thread] : threads_) ::syscall(SYS_tkill, id, SIGKILL);
+  for (const auto& [id, status] : early_stops_) ::syscall(SYS_tkill, id, SIGKILL);
+  wait_until([&] { return threads_.empty(); },
+             [&](pid_t id, int status) {
+               threads_.erase(id);
+               if (WIFSTOPPED(status)) ::ptrace(PTRACE_DETACH, id, nullptr, nullptr);
+             });
+}
+
+void Tracer::note_loss(std::string loss) {
+  constexpr size_t kMostLosses = 8;
+  if (losses_.size() < kMostLosses &&
+      std::find(losses_.begin(), losses_.end(), loss) == losses_.end()) {
+    losses_.push_back(std::move(loss));
+  }
+}
+
+void Tracer::lose(const Thread& thread, const std::string& reason) {
+  note_loss(program_of(thread.tracee) + " " + reason +
+            ", so the native backend let it run on uncounted; try --backend qemu");
+}
+
+// Code that may not be written can still change, through its file or /proc/PID/mem.
+void Tracer::check_code(Thread& thread, std::span<const Range> ranges) {
+  const ReadCode read = [&](auto... what) { return thread.tracee.read(what...); };
+  for (const auto& [start, end] : ranges) {
+    if (thread.space->cache().has_changed(start, end, read)) {
+      doubt_ = program_of(thread.tracee) +
+               " changed its read-only code behind the native backend's back, so it may have run "
+               "the old code: trust neither its result nor its count; use --backend qemu";
+    }
+  }
+}
+
+void Tracer::check_code(Thread& thread) {
+  if (thread.space) check_code(thread, std::array{Range(0, UINT64_MAX)});
+}
+
+bool Tracer::must_leave(const Thread& thread) const {
+  return is_leaving_ || (thread.space && thread.space->is_abandoned());
+}
+
+void Tracer::give_up(Thread& thread, const std::string& reason) {
+  lose(thread, reason);
+  if (thread.space) thread.space->abandon();
+  let_go(thread);
+}
+
+void Tracer::interrupt_all() {
+  is_leaving_ = true;
+  for (const auto& [id, thread] : threads_) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
+}
+
+/// For a call that needs the other threads to be untraced, or that binds them too.
+void Tracer::give_up_all(Thread& last, const std::string& reason) {
+  lose(last, reason);
+  settle(last);
+  last.tracee.registers().gs_base = 0;
+  last_to_go_ = last.tracee;
+  remove(last.tracee.id());
+  interrupt_all();
+}
+
+void Tracer::let_go(Thread& thread, int signal) {
+  if (thread.space) settle(thread);
+  Tracee tracee = thread.tracee;
+  tracee.registers().gs_base = 0;
+  tracee.resume(PTRACE_DETACH, signal);
+  remove(tracee.id());
+}
+
+void Tracer::remove(pid_t id) {
+  if (const auto known = threads_.find(id); known != threads_.end()) {
+    Thread& thread = known->second;
+    if (thread.books) thread.books->catch_up();
+    if (thread.space && thread.place.context != nullptr) thread.space->give_back(thread.place);
+    threads_.erase(known);
+  }
+  if (!threads_.empty() || !last_to_go_) return;
+  try {
+    std::exchange(last_to_go_, std::nullopt)->resume(PTRACE_DETACH);
+  } catch (const Tracee::Gone&) {
+    return;
+  }
+}
+
+void Tracer::finish(const Ending& ending) {
+  if (!threads_.empty() && !ending.left_running && !was_stopped(ending) && !is_leaving_) {
+    note_loss("a process that outlived the program was not counted to its end");
+  }
+  interrupt_all();
+  wait_until([&] { return threads_.empty(); },
+             [&](pid_t id, int status) { on_status(id, status); });
+}
+
+}  // namespace harness::native

@@ -1,0 +1,21 @@
+// The backend in a harness that is not built for x86-64.
+
+#include "backends/native/backend.hpp"
+
+namespace harness::native {
+
+std::optional<Error> obstacle() {
+  return Error("the native backend needs an x86-64 machine", "use --backend qemu");
+}
+
+bool has_cpu_model(const std::string& /*name*/) { return false; }
+
+std::unique_ptr<Runner> make_runner(const Job& /*job*/, const Executable& /*program*/,
+                                    const exact::Options& /*options*/,
+                                    exact::TakeOver /*emulate*/) {
+  throw *obstacle();
+}
+
+std::vector<Finding> diagnose() { return {}; }
+
+}  // namespace harness::native

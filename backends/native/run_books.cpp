@@ -1,0 +1,54 @@
+#include "backends/native/run_books.hpp"
+
+namespace harness::native {
+
+RunBooks::RunBooks(exact::Ledger& ledger, Recording recording)
+    : ledger_(ledger),
+      recording_(std::move(recording)),
+      blocks_(trace::Isa::X86_64, !recording_.function.empty()),
+      code_(trace::Isa::X86_64, recording_.function, ledger.regions) {
+  if (recording_.flows) {
+    blocks_.add_blocks_to(*flows_of(ledger_));
+    code_.find_landmarks();
+  }
+  if (recording_.calls) {
+    code_.find_functions();
+    code_.number_modules([this](const std::string& path) { return ledger_.modules.add(path); });
+  }
+}
+
+// One map serves every process, so that each file's symbols are read once.
+const trace::Block& RunBooks::describe(const LoggedBlock& block) {
+  std::vector<trace::Instruction> instructions;
+  for (size_t start = 0; start < block.bytes.size();) {
+    const size_t length = decode(0, std::string_view(block.bytes).substr(start)).bytes.size();
+    instructions.push_back(
+        {block.address + start, {reinterpret_cast<const uint8_t*>(&block.bytes[start]), length}});
+    start += length;
+  }
+  if (instructions.empty()) instructions.push_back({block.address, {}});
+  if (block.area == nullptr || !code_.needs_file(instructions)) {
+    return blocks_.describe(instructions, {});
+  }
+  if (const CodeArea::Extent& extent = block.area->extent(); extent != mapped_) {
+    mapped_ = extent;
+    code_.map(extent.start, extent.end, extent.path, extent.offset);
+    if (!extent.path.empty()) ledger_.modules.add(extent.path);
+  }
+  return blocks_.describe(instructions, code_.locate(instructions));
+}
+
+std::unique_ptr<trace::FlowRecorder> RunBooks::take_recorder() {
+  if (idle_recorders_.empty()) {
+    return std::make_unique<trace::FlowRecorder>(*flows_of(ledger_), Core{});
+  }
+  std::unique_ptr<trace::FlowRecorder> recorder = std::move(idle_recorders_.back());
+  idle_recorders_.pop_back();
+  return recorder;
+}
+
+void RunBooks::give_back(std::unique_ptr<trace::FlowRecorder> recorder) {
+  idle_recorders_.push_back(std::move(recorder));
+}
+
+}  // namespace harness::native

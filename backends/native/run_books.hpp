@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/exact/ledger/ledger.hpp"
+#include "backends/native/cache/code_cache.hpp"
+#include "harness/trace/block_table.hpp"
+#include "harness/trace/code_map.hpp"
+#include "harness/trace/thread_counter.hpp"
+
+namespace harness::native {
+
+/// What a run records beyond its totals and regions.
+struct Recording {
+  std::string function;  ///< to watch; empty for none
+  bool flows = false;
+  bool calls = false;
+
+  /// Whether the order of blocks matters, so that threads must log them.
+  [[nodiscard]] bool needs_steps() const { return !function.empty() || flows; }
+};
+
+/// What the threads of a run count in, and what they share to do so.
+class RunBooks {
+ public:
+  RunBooks(exact::Ledger& ledger, Recording recording);
+
+  [[nodiscard]] exact::Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const Recording& recording() const { return recording_; }
+
+  /// The block in the terms that all exact engines share.
+  const trace::Block& describe(const LoggedBlock& block);
+
+  /// Recorders are large, and a used one knows its steps, so threads hand them on.
+  std::unique_ptr<trace::FlowRecorder> take_recorder();
+  void give_back(std::unique_ptr<trace::FlowRecorder> recorder);
+
+ private:
+  exact::Ledger& ledger_;
+  Recording recording_;
+  trace::BlockTable blocks_;
+  trace::CodeMap code_;
+  CodeArea::Extent mapped_;  // what code_ was told of last
+  std::vector<std::unique_ptr<trace::FlowRecorder>> idle_recorders_;
+};
+
+}  // namespace harness::native

@@ -1,0 +1,109 @@
+#include "backends/exact/accountant.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "backends/exact/intervals.hpp"
+#include "backends/native/backend.hpp"
+#include "backends/native/tracer.hpp"
+#include "backends/runner/region_channel.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::native {
+namespace {
+
+/// Raised whenever a count may change for a reason of the engine's, such as a CPU model's answers.
+constexpr const char* kEngineVersion = "1";
+
+class NativeRunner final : public Runner {
+ public:
+  NativeRunner(Job job, Executable program, const exact::Options& options, exact::TakeOver emulate)
+      : job_(std::move(job)), program_(std::move(program)) {
+    const Target& target = *target_of(program_);
+    if (job_.default_events) parse_event_list("rep-iterations", job_.events);
+    exact::Modelling modelling = exact::choose_modelling(job_, target, options);
+    modelling.models = false;
+    modelling.records = options.mix || options.follows_calls;
+    accountant_ = {job_.events,   &target,          exact::Method::Native,
+                   program_.path, options.function, modelling};
+    settings_ = {.cpu = &choose_cpu_model(options.cpu),
+                 .recording = {options.function, modelling.records, options.follows_calls},
+                 .emulate = std::move(emulate)};
+    if (!options.function.empty()) {
+      exact::check_function(
+          options.function, job_, program_,
+          {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
+    }
+  }
+
+  [[nodiscard]] Run outlook() const override {
+    Run run{.backend = "native",
+            .function = settings_.recording.function,
+            .engine = {{"name", "native"},
+                       {"version", kEngineVersion},
+                       {"cpu", std::string(settings_.cpu->name)},
+                       {"seed", int64_t{kRandomSeed}},
+                       {"address_layout", fixed_addresses_ ? "fixed" : "random"}}};
+    run.counters = accountant_.refusals();
+    if (!fixed_addresses_) exact::warn_of_random_addresses(run);
+    return run;
+  }
+
+  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+    const RegionChannel channel;
+    settings_.channel = channel.path();
+    Descriptor file;
+    const exact::LedgerMapping ledger =
+        exact::create_ledger("", file,
+                             settings_.recording.calls   ? exact::Annex::FlowsAndCalls
+                             : settings_.recording.flows ? exact::Annex::Flows
+                                                         : exact::Annex::None);
+    Launch launch = native_launch(job_);
+    launch.fixed_addresses = true;
+    Child child = supervisor.prepare(launch);
+    const pid_t pid = child.pid();
+    Tracer tracer(pid, *ledger, settings_);
+    Watch watch{.timeout = job_.timeout,
+                .on_status = [&](pid_t id, int status) { tracer.on_status(id, status); }};
+    exact::IntervalReporter reporter(accountant_, intervals);
+    reporter.connect([&] { return tracer.totals_so_far(); }, watch);
+    const Ending ending = supervisor.run(child, watch);
+    tracer.finish(ending);
+    if (!tracer.failure().empty()) {
+      throw Error(quote(program_.path) + " " + tracer.failure() + ", and ran uncounted",
+                  "use --backend qemu");
+    }
+
+    exact::Account account = exact::read_account(*ledger, pid, ending);
+    account.losses.insert(account.losses.end(), tracer.losses().begin(), tracer.losses().end());
+    reporter.finish(account, ending);
+    Run run = outlook();
+    record_ending(ending, run);
+    accountant_.describe(account, ending, run);
+    accountant_.describe_regions(account, channel.contents(), run);
+    accountant_.describe_flows(account, run);
+    if (!tracer.doubt().empty()) doubt(tracer.doubt(), run);
+    return {std::move(run), ending};
+  }
+
+ private:
+  static void doubt(const std::string& why, Run& run) {
+    mark_incomplete(run, why);
+    for (Counter& counter : run.counters) {
+      if (counter.value) counter.bound = Bound::Neither;
+    }
+  }
+
+  Job job_;
+  Executable program_;
+  bool fixed_addresses_ = can_fix_addresses();
+  Settings settings_;
+  exact::Accountant accountant_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program,
+                                    const exact::Options& options, exact::TakeOver emulate) {
+  if (const std::optional<Error> error = obstacle()) throw Error(*error);
+  return std::make_unique<NativeRunner>(job, program, options, std::move(emulate));
+}
+
+}  // namespace harness::native

@@ -1,0 +1,231 @@
+#include "backends/native/thread_books.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace harness::native {
+namespace {
+
+/// A profile keeps this many threads of a process apart.
+constexpr uint32_t kThreadsApart = 256;
+
+trace::Counts sum_of_counters(const Context& context) {
+  trace::Counts sum;
+  for (unsigned length = 1; length <= kLongestBlock; ++length) {
+    for (const bool branches : {false, true}) {
+      for (unsigned bank = 0; bank < banks_of(length, branches); ++bank) {
+        const uint64_t blocks = __atomic_load_n(
+            &context.counters[counter_of(length, branches, bank)], __ATOMIC_RELAXED);
+        sum.instructions += blocks * length;
+        if (branches) sum.branches += blocks;
+      }
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+ThreadBooks::ThreadBooks(RunBooks& run, const ThreadBooks* sibling)
+    : run_(run),
+      process_(sibling != nullptr ? sibling->process_ : std::make_shared<ProcessBooks>()),
+      tally_(claim_tally()),
+      counter_(tally_) {
+  if (!run_.recording().flows) return;
+  flow_ = run_.take_recorder();
+  flow_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
+  counter_.record_in(*flow_);
+  if (run_.recording().calls) take_follower();
+}
+
+ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
+    : run_(parent.run_),
+      process_(std::make_shared<ProcessBooks>()),
+      tally_(claim_tally()),
+      counter_(parent.counter_),
+      handlers_(parent.handlers_) {
+  if (parent.flow_) {
+    flow_ = run_.take_recorder();
+    flow_->inherit(*parent.flow_);
+    counter_.record_in(*flow_);
+  }
+  counter_.move_to(tally_);
+  if (!parent.calls_) return;
+  trace::CallBook& book = *calls_of(run_.ledger());
+  *process_ = {.number = ++book.processes, .threads = 1};
+  calls_ = std::make_unique<trace::CallFollower>(book, false);
+  calls_->inherit(*parent.calls_);
+  calls_->start_child(process_->number);
+  counter_.profile_in(*calls_);
+}
+
+ThreadBooks::~ThreadBooks() {
+  if (slot_ != nullptr) release_slot(*slot_, ::getpid());
+  if (flow_) run_.give_back(std::move(flow_));
+  if (calls_ && process_->threads >= kThreadsApart) {
+    process_->idle_followers.push_back(std::move(calls_));
+  }
+}
+
+trace::Tally& ThreadBooks::claim_tally() {
+  slot_ = claim_slot(run_.ledger(), ::getpid());
+  if (slot_ == nullptr) ++run_.ledger().slotless_threads;
+  return slot_ != nullptr ? slot_->tally : spare_;
+}
+
+void ThreadBooks::take_follower() {
+  trace::CallBook& book = *calls_of(run_.ledger());
+  if (++process_->threads == 1) process_->number = ++book.processes;
+  if (process_->idle_followers.empty()) {
+    calls_ = std::make_unique<trace::CallFollower>(book, false);
+    calls_->start(process_->number, process_->threads);
+  } else {
+    calls_ = std::move(process_->idle_followers.back());
+    process_->idle_followers.pop_back();
+    calls_->reuse();
+  }
+  counter_.profile_in(*calls_);
+}
+
+void ThreadBooks::attach(Context& context, CodeCache& cache) {
+  context_ = &context;
+  cache_ = &cache;
+}
+
+void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
+  const bool is_counted = point.has(Point::Counted);
+  if (point.has(Point::InRep)) {
+    context_->rep_ends += rcx;
+  } else if (point.has(Point::Noted) && point.done == 0) {
+    context_->note_room += kNoteWords;
+  }
+  if (!run_.recording().needs_steps()) {
+    // The logs are counted apart from the tally, so a note that waits there must come first.
+    if (context_->note_room <= Context::kNotes * kNoteWords) catch_up();
+    const bool has_branched = point.has(Point::Branches) && point.done == point.length;
+    tally_.all.instructions.add(uint64_t{point.done} - (is_counted ? point.length : 0U));
+    tally_.all.branches.add(uint64_t{has_branched} - (is_counted && point.has(Point::Branches)));
+  } else if (is_counted && point.done == 0) {
+    ++context_->step_room;
+  } else if (is_counted && point.done != point.length) {
+    catch_up();
+    counter_.take_back(point.done, point.length);
+    rest_ = point.address;
+    resumes_ = true;
+  }
+}
+
+void ThreadBooks::collect() {
+  if (context_ == nullptr) return;
+  if (!steps_.empty() || !notes_.empty()) replay();
+  // The program could write to its Context, so nothing there is trusted as an index.
+  const auto used = [](const auto& log, uint64_t room) {
+    return std::span(log).subspan(std::min<uint64_t>(room, log.size()));
+  };
+  const auto steps = used(context_->steps, context_->step_room - 1);
+  const auto notes = used(context_->notes, (context_->note_room - 1) / kNoteWords);
+  steps_.assign(steps.begin(), steps.end());
+  notes_.assign(notes.begin(), notes.end());
+  context_->empty_logs();
+  collected_ = sum_of_counters(*context_);
+  collected_.rep_halves = context_->rep_starts - context_->rep_ends;
+}
+
+const trace::Block& ThreadBooks::block_of(uint32_t id) {
+  const trace::Block*& block = cache_->descriptions().at(id);
+  if (block == nullptr) [[unlikely]] {
+    block = &run_.describe(cache_->logged_blocks()[id]);
+  }
+  return *block;
+}
+
+void ThreadBooks::add_rep_iterations(uint64_t total) {
+  counter_.add_rep_iterations(total - std::exchange(booked_.rep_halves, total));
+}
+
+void ThreadBooks::advance_to(const trace::Counts& counts) {
+  tally_.all.instructions.add(counts.instructions - booked_.instructions);
+  tally_.all.branches.add(counts.branches - booked_.branches);
+  add_rep_iterations(counts.rep_halves);
+  booked_ = counts;
+}
+
+[[gnu::always_inline]] inline void ThreadBooks::enter(const trace::Block& block) {
+  if (resumes_) [[unlikely]] {
+    resumes_ = false;
+    rest_.reset();
+    return counter_.resume(block);
+  }
+  counter_.follow(block);
+}
+
+// A note comes before its `rep` instruction, so the turns of that one show in the next.
+void ThreadBooks::replay_steps() {
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    const trace::Block& block = block_of(*step);
+    enter(block);
+    if (block.instructions != 1) continue;
+    if (!block.place.markers.empty()) {
+      counter_.mark(block.place.markers.front(), run_.ledger().regions);
+    } else if (!notes_.empty() && notes_.back().block == *step) {
+      notes_.pop_back();
+      add_rep_iterations(notes_.empty() ? collected_.rep_halves
+                                        : notes_.back().rep_starts - notes_.back().rep_ends);
+    }
+  }
+  notes_.clear();
+}
+
+void ThreadBooks::replay() {
+  if (run_.recording().needs_steps()) replay_steps();
+  for (auto note = notes_.rbegin(); note != notes_.rend(); ++note) {
+    advance_to({note->instructions, note->branches, note->rep_starts - note->rep_ends});
+    for (const trace::Marker& marker : block_of(static_cast<uint32_t>(note->block)).place.markers) {
+      counter_.mark(marker, run_.ledger().regions);
+    }
+  }
+  advance_to(collected_);
+  steps_.clear();
+  notes_.clear();
+}
+
+void ThreadBooks::count_alone(const LoggedBlock& block) {
+  catch_up();
+  const trace::Block& described = run_.describe(block);
+  if (run_.recording().needs_steps()) return enter(described);
+  tally_.all.instructions.add(1);
+  tally_.all.branches.add(described.branches);
+}
+
+void ThreadBooks::enter_handler(uint64_t frame, uint64_t address) {
+  catch_up();
+  if (handlers_.size() == trace::ThreadCounter::kMostNestedHandlers) {
+    handlers_.erase(handlers_.begin());
+  }
+  handlers_.push_back({frame, resumes_ && rest_ == address ? rest_ : std::nullopt});
+  resumes_ = false;
+  counter_.enter_exception();
+}
+
+// Handlers after the one that returns were left by longjmp.
+void ThreadBooks::leave_handler(uint64_t frame, uint64_t address) {
+  catch_up();
+  const auto own = std::find_if(handlers_.rbegin(), handlers_.rend(),
+                                [&](const Handler& handler) { return handler.frame == frame; });
+  if (own == handlers_.rend()) return;
+  rest_ = own->rest;
+  resumes_ = rest_ == address;
+  for (auto left = own - handlers_.rbegin() + 1; left > 0; --left) {
+    handlers_.pop_back();
+    counter_.leave_handler();
+  }
+}
+
+trace::Counts ThreadBooks::uncollected() const {
+  if (context_ == nullptr) return {};
+  const trace::Counts now = sum_of_counters(*context_);
+  return {now.instructions - booked_.instructions, now.branches - booked_.branches};
+}
+
+}  // namespace harness::native

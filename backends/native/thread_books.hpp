@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "backends/native/run_books.hpp"
+
+namespace harness::native {
+
+/// What the threads of one process have in common in a profile.
+struct ProcessBooks {
+  uint32_t number = 0;
+  uint32_t threads = 0;
+  std::vector<std::unique_ptr<trace::CallFollower>> idle_followers;
+};
+
+/// Turns what one thread leaves in its Context into counts, regions, flows and calls.
+class ThreadBooks {
+ public:
+  /// For the first thread of a program, or with `sibling` for a later one.
+  ThreadBooks(RunBooks& run, const ThreadBooks* sibling);
+
+  /// For the child of a fork, which goes on where `parent` is.
+  struct Fork {};
+  ThreadBooks(Fork /*tag*/, const ThreadBooks& parent);
+
+  ThreadBooks(const ThreadBooks&) = delete;
+  ThreadBooks& operator=(const ThreadBooks&) = delete;
+  ThreadBooks(ThreadBooks&&) = delete;
+  ThreadBooks& operator=(ThreadBooks&&) = delete;
+  ~ThreadBooks();
+
+  /// The thread runs from here on with that Context, in that cache.
+  void attach(Context& context, CodeCache& cache);
+
+  /// The thread is being taken out of the cache at the point, where RCX is `rcx`: counts just what
+  /// it has run of its block.
+  void stop_at(const Point& point, uint64_t rcx);
+
+  /// Takes the logs from the Context of a stopped thread, and empties them.
+  void collect();
+
+  /// Books what has been collected. The thread may be running again.
+  void replay();
+
+  void catch_up() {
+    collect();
+    replay();
+  }
+
+  /// One instruction has run outside the cache.
+  void count_alone(const LoggedBlock& block);
+
+  /// A handler starts, with its signal frame at `frame`. The program was to go on at `address`.
+  void enter_handler(uint64_t frame, uint64_t address);
+  void leave_handler(uint64_t frame, uint64_t address);
+
+  [[nodiscard]] trace::ThreadCounter& counter() { return counter_; }
+
+  /// What a running thread has counted since it was last collected, as far as that can be told.
+  [[nodiscard]] trace::Counts uncollected() const;
+
+ private:
+  struct Handler {
+    uint64_t frame = 0;
+    std::optional<uint64_t> rest;  ///< where the block that it cut into goes on
+  };
+
+  trace::Tally& claim_tally();
+  void take_follower();
+  const trace::Block& block_of(uint32_t id);
+  void advance_to(const trace::Counts& counts);
+  void add_rep_iterations(uint64_t total);
+  void replay_steps();
+  void enter(const trace::Block& block);
+
+  RunBooks& run_;
+  std::shared_ptr<ProcessBooks> process_;
+  exact::Ledger::Slot* slot_ = nullptr;
+  trace::Tally spare_{};  // counted into, and lost, if the ledger has no slot left
+  trace::Tally& tally_;
+  trace::ThreadCounter counter_;
+  std::unique_ptr<trace::FlowRecorder> flow_;
+  std::unique_ptr<trace::CallFollower> calls_;
+
+  Context* context_ = nullptr;
+  CodeCache* cache_ = nullptr;
+  std::vector<uint32_t> steps_;  // the newest first, as are the notes
+  std::vector<Note> notes_;
+  trace::Counts collected_;  // of the Context's counters; `rep_halves` is whole iterations
+  trace::Counts booked_;
+  std::vector<Handler> handlers_;
+  std::optional<uint64_t> rest_;  // where the current block goes on, if it was left part-way
+  bool resumes_ = false;
+};
+
+}  // namespace harness::native

@@ -1,0 +1,353 @@
+#include "backends/native/tracer.hpp"
+
+#include <elf.h>
+#include <sched.h>
+#include <sys/wait.h>
+
+#include <cstring>
+#include <random>
+
+#include "backends/native/cache/exit_routine.hpp"
+#include "harness/base/error.hpp"
+
+namespace harness::native {
+namespace {
+
+constexpr uintptr_t kFirstOptions = PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+constexpr uintptr_t kAllOptions = kFirstOptions | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
+                                  PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT;
+
+/// Linux's code segment for 64-bit programs.
+constexpr uint64_t kLongMode = 0x33;
+
+/// glibc makes its stack canary and pointer guard of these, and some programs their hash seeds.
+void fix_random_bytes(const Tracee& tracee) {
+  const std::string vector = read_file(tracee.proc("auxv")).value_or("");
+  for (size_t at = 0; at + sizeof(Elf64_auxv_t) <= vector.size(); at += sizeof(Elf64_auxv_t)) {
+    std::array<uint64_t, 2> entry{};
+    std::memcpy(entry.data(), &vector[at], sizeof entry);
+    if (entry[0] != AT_RANDOM) continue;
+    std::mt19937_64 random(kRandomSeed);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    const std::array<uint64_t, 2> bytes = {random(), random()};
+    tracee.write(entry[1], bytes.data(), sizeof bytes);
+  }
+}
+
+}  // namespace
+
+Tracer::Tracer(pid_t program, exact::Ledger& ledger, Settings settings)
+    : settings_(std::move(settings)), books_(ledger, settings_.recording) {
+  if (::ptrace(PTRACE_SEIZE, program, nullptr, kFirstOptions) != 0) {
+    throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
+  }
+  threads_.try_emplace(program, program);
+}
+
+trace::Totals Tracer::totals_so_far() const {
+  trace::Totals totals;
+  for (const exact::Ledger::Slot& slot : used_slots(books_.ledger())) add_to(totals, slot.tally);
+  for (const auto& [id, thread] : threads_) {
+    const trace::Counts more = thread.books ? thread.books->uncollected() : trace::Counts{};
+    totals.all.instructions += more.instructions;
+    totals.all.branches += more.branches;
+  }
+  return totals;
+}
+
+void Tracer::on_status(pid_t id, int status) {
+  const int event = status >> 16;
+  if (event == PTRACE_EVENT_EXEC) {
+    // A thread that execs takes the id of its process's first.
+    pid_t former = 0;
+    try {
+      former = static_cast<pid_t>(Tracee(id).event_message());
+    } catch (const Tracee::Gone&) {
+      return;
+    }
+    if (auto entry = former != id ? threads_.extract(former) : decltype(threads_)::node_type()) {
+      remove(id);
+      entry.key() = id;
+      entry.mapped().tracee = Tracee(id);
+      threads_.insert(std::move(entry));
+    }
+  }
+  const auto known = threads_.find(id);
+  if (known == threads_.end()) {
+    early_stops_.erase(id);
+    if (event == PTRACE_EVENT_STOP) {
+      early_stops_[id] = status;
+    } else if (WIFSTOPPED(status)) {
+      ::ptrace(PTRACE_CONT, id, nullptr, nullptr);
+    }
+    return;
+  }
+  Thread& thread = known->second;
+  if (!WIFSTOPPED(status)) {
+    if (!thread.is_settled) note_loss("a thread was killed before harness saw how far it had run");
+    return remove(id);
+  }
+  thread.tracee = Tracee(id);
+  try {
+    try {
+      on_stop(thread, status);
+    } catch (const CannotFollow& trouble) {
+      if (thread.tracee.is_stopped()) give_up(thread, trouble.reason);
+    }
+  } catch (const Tracee::Gone&) {
+    return;  // its end is reported next
+  }
+}
+
+void Tracer::on_stop(Thread& thread, int status) {
+  const int signal = WSTOPSIG(status);
+  switch (status >> 16) {
+    case 0:
+      return on_signal(thread, signal);
+    case PTRACE_EVENT_EXEC:
+      return on_exec(thread);
+    case PTRACE_EVENT_EXIT:
+      return on_exit(thread);
+    case PTRACE_EVENT_STOP:
+      return on_pause(thread, signal);
+    default:
+      return on_clone(thread);
+  }
+}
+
+void Tracer::on_exec(Thread& thread) {
+  exact::Ledger& ledger = books_.ledger();
+  const Thread::State before = std::exchange(thread.state, Thread::State::Running);
+  thread.is_settled = true;
+  bool is_inside = false;
+  if (thread.books) {
+    thread.books->catch_up();
+    is_inside = thread.books->counter().scope().inside();
+    thread.space->give_back(thread.place);
+    thread.books.reset();
+    thread.space.reset();
+  }
+  if (before == Thread::State::HandingOver) {
+    ++ledger.execs;
+    return let_go(thread);
+  }
+  if (before == Thread::State::Unstarted) {
+    ++ledger.programs_started;
+    ::ptrace(PTRACE_SETOPTIONS, thread.tracee.id(), nullptr, kAllOptions);
+  }
+  if (thread.tracee.registers().cs != kLongMode) throw CannotFollow{"is a 32-bit program"};
+  thread.books = std::make_unique<ThreadBooks>(books_, nullptr);
+  if (is_inside) thread.books->counter().scope().start_inside();
+  thread.tracee.run_to_system_call();  // the end of exec, which would overwrite a register
+  fix_random_bytes(thread.tracee);
+  try {
+    start(thread, true);
+  } catch (const CannotFollow& trouble) {
+    if (before == Thread::State::Unstarted) failure_ = trouble.reason;
+    throw;
+  }
+}
+
+void Tracer::on_clone(Thread& parent) {
+  const auto id = static_cast<pid_t>(parent.tracee.event_message());
+  const uint64_t flags = clone_flags(parent, parent.tracee.registers().orig_rax);
+  Thread& child = threads_.try_emplace(id, id).first->second;
+  child.state = Thread::State::Born;
+  child.shares_memory = (flags & CLONE_VM) != 0;
+  child.space = parent.space;
+  parent.books->catch_up();
+  if ((flags & CLONE_THREAD) != 0) {
+    ++books_.ledger().new_threads;
+    child.books = std::make_unique<ThreadBooks>(books_, parent.books.get());
+  } else {
+    ++books_.ledger().forks;
+    child.books = std::make_unique<ThreadBooks>(ThreadBooks::Fork(), *parent.books);
+  }
+  if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
+  parent.tracee.resume();
+  if (must_leave(parent)) ::ptrace(PTRACE_INTERRUPT, parent.tracee.id(), nullptr, nullptr);
+}
+
+void Tracer::on_pause(Thread& thread, int signal) {
+  using State = Thread::State;
+  Tracee& tracee = thread.tracee;
+  if (thread.state == State::Born) {
+    // It starts just after its parent's system call, which is the parent's to count.
+    user_regs_struct& registers = tracee.registers();
+    registers.rcx = registers.rip = thread.space->cache().point_at(registers.rip).value().address;
+    thread.state = State::Running;
+    start(thread, !thread.shares_memory);
+    if (signal != SIGTRAP) ::ptrace(PTRACE_INTERRUPT, tracee.id(), nullptr, nullptr);
+    return;
+  }
+  const bool is_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
+  // In the exit routine it is about to stop anyway, and may have sent the signal for that.
+  if (must_leave(thread) && !is_stepping && !offset_in_exit_routine(thread)) {
+    restart_if_interrupted(thread);
+    return let_go(thread);
+  }
+  if (signal != SIGTRAP) return tracee.resume(PTRACE_LISTEN);  // its process is stopped
+  tracee.resume(is_stepping ? PTRACE_SINGLESTEP : PTRACE_CONT);
+}
+
+void Tracer::on_exit(Thread& thread) {
+  if (!thread.is_settled) {
+    if (const auto offset = offset_in_exit_routine(thread)) undo_exit(thread, *offset);
+    settle(thread);
+  }
+  Tracee tracee(thread.tracee.id());
+  if (thread.space.use_count() == 1) check_code(thread);
+  remove(tracee.id());
+  tracee.resume();
+}
+
+/// The thread's registers are the program's.
+void Tracer::start(Thread& thread, bool needs_space) {
+  Tracee& tracee = thread.tracee;
+  const bool leaves = must_leave(thread);
+  const std::shared_ptr<AddressSpace> inherited = thread.space;
+  if (needs_space) thread.space.reset();
+  if (leaves) return let_go(thread);
+  const uint64_t mask = tracee.signal_mask();
+  tracee.set_signal_mask(UINT64_MAX);
+  try {
+    if (needs_space) {
+      const Instrumentation instrumentation = {settings_.recording.needs_steps(),
+                                               !settings_.cpu->is_host};
+      thread.space =
+          std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, watched_calls());
+    }
+    thread.place = thread.space->take_context(tracee);
+  } catch (const CannotFollow&) {
+    tracee.set_signal_mask(mask);
+    throw;
+  }
+  tracee.set_signal_mask(mask);
+  tracee.registers().gs_base = thread.place.address;
+  thread.books->attach(*thread.place.context, thread.space->cache());
+  enter(thread);
+}
+
+std::optional<uint32_t> Tracer::offset_in_exit_routine(Thread& thread) {
+  const uint64_t address = thread.tracee.registers().rip;
+  const Arena* const arena = thread.space ? thread.space->cache().arena_at(address) : nullptr;
+  if (arena == nullptr || address - arena->address >= exit_routine().code.size()) return {};
+  return static_cast<uint32_t>(address - arena->address);
+}
+
+/// Puts the thread back where it was before it went to the exit routine.
+void Tracer::undo_exit(Thread& thread, uint32_t offset) {
+  const Context& context = *thread.place.context;
+  Registers registers = thread.tracee.general();
+  registers.rip = thread.space->cache().exit_address(context.exit);
+  if (offset >= exit_routine().has_kept_registers) {
+    for (size_t index = 0; index < kKeptAtExit.size(); ++index) {
+      registers.general[kKeptAtExit[index]] = context.kept[index];
+    }
+  }
+  thread.tracee.set_general(registers);
+  thread.tracee.registers().orig_rax = kNoSystemCall;
+  if (offset >= exit_routine().has_blocked_signals) {
+    thread.tracee.set_signal_mask(context.signal_mask);
+  }
+}
+
+void Tracer::settle(Thread& thread) {
+  if (thread.is_settled) return;
+  Registers registers = thread.tracee.general();
+  thread.is_settled = true;
+  const std::optional<Point> point = thread.space->cache().point_at(registers.rip);
+  if (!point) return;
+  put_back(*point, *thread.place.context, registers);
+  thread.books->stop_at(*point, registers.general[Rcx]);
+  thread.tracee.set_general(registers);
+}
+
+void Tracer::enter(Thread& thread, bool is_computed) {
+  if (must_leave(thread)) return let_go(thread);
+  user_regs_struct& registers = thread.tracee.registers();
+  const std::optional<uint64_t> translation =
+      thread.space->translate(thread.tracee, registers.rip, is_computed);
+  if (!translation) return step_outside(thread);  // so that the fault is the CPU's own
+  registers.rip = *translation;
+  if (thread.state != Thread::State::HandingOver) thread.state = Thread::State::Running;
+  thread.tracee.resume();
+  thread.is_settled = false;
+}
+
+void Tracer::step_outside(Thread& thread) {
+  constexpr size_t kLongestInstruction = 15;
+  const uint64_t address = thread.tracee.registers().rip;
+  std::string code(kLongestInstruction, '\0');
+  while (!code.empty() && !thread.tracee.read(address, code.data(), code.size())) code.pop_back();
+  const Decoded instruction = decode(address, code);
+  const CodeArea* const area = thread.space->cache().area_at(address);
+  if (area != nullptr && instruction.stands_alone() && instruction.kind != Decoded::Kind::Unknown) {
+    throw CannotFollow{"has an instruction that lies across two mappings"};
+  }
+  thread.step = {area, address, std::string(instruction.bytes)};
+  thread.state = Thread::State::Stepping;
+  thread.tracee.resume(PTRACE_SINGLESTEP);
+}
+
+/// For a thread that may or may not be settled.
+void Tracer::run_on(Thread& thread) {
+  if (thread.is_settled) return enter(thread);
+  if (must_leave(thread)) return let_go(thread);
+  thread.tracee.resume();
+}
+
+void Tracer::answer_for_cpu(Thread& thread, Exit question) const {
+  user_regs_struct& registers = thread.tracee.registers();
+  if (question == Exit::AsksState) {
+    registers.rax = CpuModel::kEnabledState;
+    registers.rdx = 0;
+    return;
+  }
+  const CpuidAnswer answer = settings_.cpu->answer(static_cast<uint32_t>(registers.rax),
+                                                   static_cast<uint32_t>(registers.rcx));
+  registers.rax = answer.eax;
+  registers.rbx = answer.ebx;
+  registers.rcx = answer.ecx;
+  registers.rdx = answer.edx;
+}
+
+/// The thread has left the cache, and has been put back at the exit that it took.
+void Tracer::serve(Thread& thread) {
+  if (must_leave(thread)) return let_go(thread);
+  CodeCache& cache = thread.space->cache();
+  const Exit why = cache.point_at(thread.tracee.registers().rip).value_or(Point{}).exit;
+  if (why == Exit::SystemCall) return on_system_call(thread);
+  if (why == Exit::OldSystemCall) return on_old_system_call(thread);
+  if (why == Exit::AsksCpu || why == Exit::AsksState) {
+    answer_for_cpu(thread, why);
+    skip_exit(thread);
+    return thread.tracee.resume();
+  }
+  settle(thread);
+  const uint64_t address = thread.tracee.registers().rip;
+  switch (why) {
+    case Exit::Unknown:
+      return step_outside(thread);
+    case Exit::UsesGs:
+      throw CannotFollow{"uses the GS register"};
+    case Exit::Unsupported:
+      throw CannotFollow{"has a far branch, or another instruction that cannot be translated"};
+    case Exit::None:
+      throw Error("the program has overwritten the native backend's memory",
+                  "look for a stray pointer in it");
+    case Exit::CodeChanged:
+      cache.drop(address, address + 1);
+      return enter(thread);
+    case Exit::LogIsFull: {
+      const pid_t id = thread.tracee.id();
+      thread.books->collect();
+      enter(thread);  // it runs on while its log is read
+      if (threads_.contains(id)) thread.books->replay();
+      return;
+    }
+    default:
+      return enter(thread, why == Exit::NotInTable);
+  }
+}
+
+}  // namespace harness::native

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/exact/handover.hpp"
+#include "backends/native/address_space.hpp"
+#include "backends/native/cpu_model.hpp"
+#include "backends/native/thread_books.hpp"
+
+namespace harness::native {
+
+/// What the sixteen bytes at AT_RANDOM are made from.
+inline constexpr int kRandomSeed = 1;
+
+struct Settings {
+  const CpuModel* cpu = nullptr;
+  Recording recording;
+  std::string channel;  ///< where the region runtime is to report
+  exact::TakeOver emulate;
+};
+
+/// Keeps every thread of a run in its code cache, and counts for it. The kernel reports threads,
+/// signals, forks and execs through ptrace, so nothing of harness's runs inside the program.
+///
+/// A thread that stops is first *settled*: its registers get the values that the program would have
+/// there, and its counts are made exact. From then on it can be sent back into the cache, be given
+/// a signal, or be let go to run on by itself.
+class Tracer {
+ public:
+  /// `program` is a child that has yet to exec.
+  Tracer(pid_t program, exact::Ledger& ledger, Settings settings);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  Tracer(Tracer&&) = delete;
+  Tracer& operator=(Tracer&&) = delete;
+  /// Kills whatever is still traced.
+  ~Tracer();
+
+  /// Takes what `wait` has said of a thread.
+  void on_status(pid_t id, int status);
+
+  [[nodiscard]] trace::Totals totals_so_far() const;
+
+  /// Lets go of the processes that outlive the program, which run on by themselves.
+  void finish(const Ending& ending);
+
+  /// What was not counted.
+  [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
+
+  /// Why the program may not have run as it would by itself; empty if there is no such doubt.
+  [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
+  /// Why the first program could not be counted at all; empty if it could.
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+ private:
+  using Range = std::pair<uint64_t, uint64_t>;
+
+  struct Thread {
+    enum class State : uint8_t {
+      Unstarted,    ///< it has yet to exec the first program
+      Born,         ///< its parent's event has been seen, and its own first stop has not
+      Running,      ///< in the cache
+      Stepping,     ///< over one instruction outside it
+      Delivering,   ///< up to the first instruction of a signal's handler
+      HandingOver,  ///< in the cache, on the way to exec an emulator
+    };
+
+    explicit Thread(pid_t id) : tracee(id) {}
+
+    Tracee tracee;
+    State state = State::Unstarted;
+    bool is_settled = true;
+    bool shares_memory = false;  ///< with its parent, if it is Born
+    std::shared_ptr<AddressSpace> space;
+    AddressSpace::ContextPlace place;
+    std::unique_ptr<ThreadBooks> books;
+    LoggedBlock step;  ///< what it is Stepping over
+  };
+
+  // tracer.cpp: events, and the way back into the cache
+  void on_stop(Thread& thread, int status);
+  void on_exec(Thread& thread);
+  void on_clone(Thread& parent);
+  void on_pause(Thread& thread, int signal);
+  void on_exit(Thread& thread);
+  void start(Thread& thread, bool needs_space);
+  void serve(Thread& thread);
+  void answer_for_cpu(Thread& thread, Exit question) const;
+  [[nodiscard]] static std::optional<uint32_t> offset_in_exit_routine(Thread& thread);
+  static void undo_exit(Thread& thread, uint32_t offset);
+  static void settle(Thread& thread);
+  void enter(Thread& thread, bool is_computed = false);
+  void step_outside(Thread& thread);
+  void run_on(Thread& thread);
+
+  // signals.cpp
+  void on_signal(Thread& thread, int signal);
+  void deliver(Thread& thread, int signal);
+  void enter_handler(Thread& thread);
+  void leave_handler(Thread& thread);
+  static void restart_if_interrupted(Thread& thread);
+
+  // system_calls.cpp
+  [[nodiscard]] static std::span<const int> watched_calls();
+  void on_system_call(Thread& thread);
+  void on_old_system_call(Thread& thread);
+  void remap(Thread& thread);
+  void before_exec(Thread& thread);
+  bool hand_over(Thread& thread, exact::Handover handover);
+  void answer_query(Thread& thread) const;
+  static uint64_t clone_flags(Thread& thread, uint64_t number);
+  static void skip_exit(Thread& thread);
+
+  // departures.cpp
+  void note_loss(std::string loss);
+  void lose(const Thread& thread, const std::string& reason);
+  void check_code(Thread& thread, std::span<const Range> ranges);
+  void check_code(Thread& thread);
+  void give_up(Thread& thread, const std::string& reason);
+  void give_up_all(Thread& last, const std::string& reason);
+  void let_go(Thread& thread, int signal = 0);
+  void interrupt_all();
+  void remove(pid_t id);
+  [[nodiscard]] bool must_leave(const Thread& thread) const;
+
+  Settings settings_;
+  RunBooks books_;
+  std::map<pid_t, Thread> threads_;
+  std::map<pid_t, int> early_stops_;  // of threads whose parent's event is yet to come
+  std::optional<Tracee> last_to_go_;  // it waits until the others have been let go
+  bool is_leaving_ = false;
+  std::vector<std::string> losses_;
+  std::string failure_;
+  std::string doubt_;
+};
+
+}  // namespace harness::native

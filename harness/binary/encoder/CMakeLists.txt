@@ -1,0 +1,1 @@
+harness_layer(encoder SOURCES move_x86.cpp USES binary)

@@ -1,0 +1,1 @@
+harness_script_tests(native stepping everyday_programs hard_programs native_choice native_views)

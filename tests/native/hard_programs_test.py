@@ -1,0 +1,66 @@
+"""Programs that a translator can get wrong: each is counted exactly, or runs on with a warning."""
+
+import struct
+
+import natively
+from natively import NativeTest, build, count, new_folder
+
+FOLLOWED = ["sees_faults", "restarts", "ignores_a_signal", "shuts_out_sigtrap", "stops_a_child",
+            "shares_with_vfork", "execs_in_a_thread", "reads_the_clock", "generates_code",
+            "patches_itself"]
+LET_GO = {"uses_gs": "uses the GS register", "filters_its_calls": "filters its system calls",
+          "traces_a_child": "uses ptrace", "returns_far": "far branch",
+          "takes_every_low_address": "addresses of the code cache"}
+
+
+def situations(*flags):
+    return build("situations-x86_64.c", *flags)
+
+
+class HardPrograms(NativeTest):
+    def test_what_is_followed_is_counted_to_the_end(self):
+        for name in FOLLOWED:
+            with self.subTest(name):
+                whole = self.same_as_plain([situations(), name])
+                self.assertEqual(whole.status, 0)
+                self.assert_exact(whole)
+                watched = self.same_as_plain([situations("-static"), name], "--function", "spin")
+                self.assertEqual(watched["instructions"], 2001)
+
+    def test_handlers_see_the_programs_own_addresses_and_registers(self):
+        self.assertEqual(count(situations(), "sees_faults").out.decode().splitlines(),
+                         ["11 at 1000 names 100 with 77", "4 at 0100 names 010 with 77",
+                          "8 at 0010 names 001 with 77", "5 at 0001 names 000 with 77"])
+
+    def test_what_cannot_be_followed_runs_on_and_is_a_lower_bound(self):
+        for name, reason in LET_GO.items():
+            with self.subTest(name):
+                counted = self.same_as_plain([situations(), name])
+                self.assertEqual((counted.status, counted.bound), (0, "lower"))
+                self.assertFalse(counted.run["complete"])
+                self.assertIn(reason, counted.warnings)
+
+    def test_code_that_changes_unseen_is_found_out(self):
+        counted = count(situations(), "patches_itself_through_proc")
+        self.assertEqual((counted.out, counted.bound), (b"5 1\n", "approximate"))
+        self.assertIn("changed its read-only code", counted.warnings)
+
+    def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self):
+        counted = self.same_as_plain([situations("-fsanitize=address"), "reads_the_clock"])
+        self.assertEqual((counted.status, counted.bound), (0, "lower"))
+
+    def test_threads_that_die_with_their_process_are_exact(self):
+        for end, status in {"exit": 0, "kill": 137, "abort": 134}.items():
+            with self.subTest(end):
+                file = new_folder() / "turns"
+                file.write_bytes(bytes(4096))
+                counted = count("--function", "churn", build("crowd-x86_64.c"), end, file)
+                turns = sum(struct.unpack("<512q", file.read_bytes()))
+                self.assertEqual(counted.status, status)
+                self.assert_exact(counted)
+                # Each of the three has run its increment, and up to two instructions more.
+                self.assertIn(3 * turns - counted["instructions"], range(7))
+
+
+if __name__ == "__main__":
+    natively.main()

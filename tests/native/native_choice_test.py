@@ -1,0 +1,104 @@
+"""When `auto` takes the native backend, what it refuses, and the CPU that programs see."""
+
+import functools
+import shutil
+
+import natively
+from natively import HARNESS, NativeTest, build, count, harness, run
+
+NO_QEMU = {"PATH": "/nonexistent"}
+TRUE = "/bin/true"
+EXACT = ("-e", "instructions,rep-iterations")  # no PMU has the second
+
+
+@functools.cache
+def has_pmu():
+    return run([HARNESS, "stat", "--backend", "perf", "-e", "instructions", TRUE]).returncode == 0
+
+
+def denied():
+    return [build("denies_ptrace-x86_64.c")]
+
+
+class Choice(NativeTest):
+    def test_it_needs_nothing_else_installed(self):
+        for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
+            with self.subTest(words):
+                counted = harness(*words, TRUE, **NO_QEMU)
+                self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))
+                self.assert_exact(counted)
+
+    def test_models_and_qemus_own_options_go_to_qemu(self):
+        for words in [("stat", *EXACT, "-d"), ("stat", *EXACT, "-e", "cycles"),
+                      ("stat", "--core", "skylake"), ("stat", "--cpu", "qemu64"),
+                      ("stat", "--sysroot", "/"), ("profile", "-d"), ("memory",)]:
+            with self.subTest(words):
+                self.assertEqual(harness(*words, TRUE).run["backend"], "qemu")
+
+    def test_with_no_qemu_for_a_model_it_still_counts(self):
+        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, **NO_QEMU)
+        self.assertEqual(counted.run["backend"], "native")
+        self.assertIsNone(counted.run["counters"]["cycles"]["value"])
+        self.assertIn("apt-get install qemu-user", counted.warnings)
+
+    def test_where_ptrace_is_denied_it_falls_back_with_a_notice(self):
+        for words in [("stat", *EXACT), ("profile",)]:
+            with self.subTest(words):
+                counted = harness(*words, TRUE, launcher=denied())
+                self.assertEqual((counted.status, counted.run["backend"]), (0, "qemu"))
+                self.assertIn("ptrace is denied", counted.warnings)
+        refused = harness("stat", "--backend", "native", TRUE, launcher=denied())
+        self.assertEqual(refused.status, 125)
+        self.assertRegex(refused.err, r"\Aharness: ptrace is denied here .*SYS_PTRACE\n\Z")
+
+    def test_doctor_says_whether_it_works(self):
+        healthy = run([HARNESS, "doctor"], **NO_QEMU).stdout.decode()
+        self.assertRegex(healthy, r"ok +native +counts x86-64")
+        self.assertEqual("with the native backend" in healthy.splitlines()[-1], not has_pmu())
+        self.assertRegex(run([*denied(), HARNESS, "doctor"]).stdout.decode(),
+                         r"no +native +ptrace is denied.*\n +remedy: ")
+        listed = run([HARNESS, "list", "events"], **NO_QEMU).stdout.decode()
+        self.assertRegex(listed, r"rep-iterations +exact +available")
+        self.assertRegex(listed, r"cycles +modelled +not here")
+
+    def test_what_it_does_not_have_is_refused_in_one_line(self):
+        arm = natively.new_folder() / "arm"
+        run(["aarch64-linux-gnu-gcc", "-x", "c", "-", "-o", arm], b"int main(void) { return 0; }")
+        setuid = shutil.copy(TRUE, natively.new_folder())
+        run(["chmod", "u+s", setuid])
+        for words, cause in [(("stat", "-d", TRUE), "does not have -d"),
+                             (("stat", "--core", "skylake", TRUE), "does not have --core"),
+                             (("stat", "--cpu", "max", TRUE), "x86-64-v3, x86-64-v2"),
+                             (("stat", "-p", "1"), "a running process"),
+                             (("stat", arm), "only x86-64 programs"),
+                             (("stat", setuid), "set-user-ID"),
+                             (("profile", "--sample", TRUE), "--sample"),
+                             (("memory", TRUE), "no accesses to memory")]:
+            with self.subTest(words):
+                refused = harness(words[0], "--backend", "native", *words[1:])
+                self.assertEqual((refused.status, refused.run), (125, {}))
+                self.assertEqual(len(refused.err.splitlines()), 1)
+                self.assertIn(cause, refused.err)
+
+
+class Cpu(NativeTest):
+    def test_a_model_hides_what_it_lacks(self):
+        program = build("asks_cpu-x86_64.c")
+        has_avx2 = run([program]).stdout.split()[1] == b"1"
+        models = {"x86-64": "0 0 0", "x86-64-v2": "1 0 0"}
+        if has_avx2:
+            models["x86-64-v3"] = "1 1 0"
+        for model, features in models.items():
+            with self.subTest(model):
+                counted = count("--cpu", model, program)
+                self.assertEqual(counted.out.decode(), f"{features} {512 * 1024}\n")
+                self.assertEqual(counted.run["engine"]["cpu"], model)
+                self.assertIn(f"CPU model {model}", counted.err)
+        self.assertEqual(count(program).run["engine"]["cpu"], list(models)[-1])
+
+    def test_host_shows_the_real_one(self):
+        self.same_as_plain([build("asks_cpu-x86_64.c")], "--cpu", "host")
+
+
+if __name__ == "__main__":
+    natively.main()

@@ -1,0 +1,267 @@
+// situations NAME: does one thing that a translator can get wrong, and prints what came of it.
+// Each then calls spin(1000), which is 2,001 instructions.
+
+#define _GNU_SOURCE
+#include <asm/prctl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum { Page = 4096 };
+typedef int Function(void);
+
+void spin(long turns);
+int five(void);
+void faults(int how);
+extern char bad_load[], bad_opcode[], bad_division[], after_breakpoint[];
+__asm__(
+    ".text\n"
+    ".type spin, @function\n spin: dec %rdi\n jnz spin\n ret\n .size spin, . - spin\n"
+    "five: mov $5, %eax\n ret\n"
+    "faults: mov $77, %r11d\n xor %ecx, %ecx\n cmp $1, %edi\n je bad_opcode\n cmp $2, %edi\n"
+    "je bad_division\n jg 1f\n"
+    "bad_load: call *8(%rcx)\n bad_opcode: ud2\n bad_division: div %ecx\n"
+    "1: int3\n after_breakpoint: ret\n");
+
+static sigjmp_buf way_out;
+static int ends[2];
+
+static void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
+  const struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags};
+  sigaction(signal, &action, NULL);
+}
+
+static void in_milliseconds(long time) {
+  const struct itimerval timer = {.it_value.tv_usec = 1000 * time};
+  setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static void report_fault(int signal, siginfo_t* info, void* context) {
+  const greg_t* const saved = ((ucontext_t*)context)->uc_mcontext.gregs;
+  const char* const place = (char*)saved[REG_RIP];
+  printf("%d at %d%d%d%d names %d%d%d with %lld\n", signal, place == bad_load, place == bad_opcode,
+         place == bad_division, place == after_breakpoint, info->si_addr == (void*)8,
+         info->si_addr == bad_opcode, info->si_addr == bad_division, saved[REG_R11]);
+  siglongjmp(way_out, 1);
+}
+
+static void sees_faults(void) {
+  static char stack[1 << 16];
+  const stack_t other = {.ss_sp = stack, .ss_size = sizeof stack};
+  sigaltstack(&other, NULL);
+  const int signals[] = {SIGSEGV, SIGILL, SIGFPE, SIGTRAP};
+  for (volatile int how = 0; how < 4; ++how) {
+    handle(signals[how], report_fault, SA_ONSTACK);
+    if (sigsetjmp(way_out, 1) == 0) faults(how);
+  }
+}
+
+static void feed(int signal, siginfo_t* info, void* context) {
+  if (write(ends[1], "x", 1) != 1) abort();
+}
+
+static void restarts(void) {
+  for (int flags = 0; flags <= SA_RESTART && pipe(ends) == 0; flags += SA_RESTART) {
+    char byte = 0;
+    handle(SIGALRM, feed, flags);
+    in_milliseconds(200);
+    errno = 0;
+    const long got = read(ends[0], &byte, 1);
+    printf("%ld %d\n", got, errno);
+  }
+}
+
+static void ignores_a_signal(void) {
+  struct epoll_event event;
+  signal(SIGALRM, SIG_IGN);
+  in_milliseconds(100);
+  printf("%d\n", epoll_wait(epoll_create1(0), &event, 1, 300));
+}
+
+static void shuts_out_sigtrap(void) {
+  sigset_t all;
+  sigfillset(&all);
+  signal(SIGTRAP, SIG_IGN);
+  sigprocmask(SIG_BLOCK, &all, NULL);
+  printf("%g\n", strtod("1.5", NULL));
+  sigprocmask(SIG_UNBLOCK, &all, &all);
+  printf("%d %d\n", sigismember(&all, SIGTRAP), signal(SIGTRAP, SIG_DFL) == SIG_IGN);
+}
+
+static void stops_a_child(void) {
+  int status = 0;
+  const pid_t child = fork();
+  if (child == 0) _exit(raise(SIGSTOP) + 6);
+  waitpid(child, &status, WUNTRACED);
+  usleep(50000);
+  printf("%d %d\n", WIFSTOPPED(status), waitpid(child, &status, WNOHANG));
+  kill(child, SIGCONT);
+  waitpid(child, &status, 0);
+  printf("%d\n", WEXITSTATUS(status));
+}
+
+static void shares_with_vfork(void) {
+  static volatile int shared;
+  if (vfork() == 0) _exit(shared = 1);  // NOLINT
+  pid_t child = 0;
+  char* words[] = {"/absent", NULL};
+  printf("%d %d\n", shared, posix_spawn(&child, words[0], NULL, NULL, words, environ));
+  while (wait(NULL) > 0) continue;
+}
+
+static void* exec_echo(void* unused) {
+  execl("/bin/echo", "echo", "replaced", NULL);
+  return unused;
+}
+
+static void execs_in_a_thread(void) {
+  pthread_t thread;
+  spin(1000);
+  pthread_create(&thread, NULL, exec_echo, NULL);
+  for (;;) pause();
+}
+
+static void reads_the_clock(void) {
+  struct timespec first;
+  struct timespec second;
+  clock_gettime(CLOCK_MONOTONIC, &first);
+  usleep(1000);
+  clock_gettime(CLOCK_MONOTONIC, &second);
+  printf("%d\n", second.tv_sec > first.tv_sec || second.tv_nsec > first.tv_nsec);
+}
+
+static void* new_page(int protection) {
+  return mmap(NULL, Page, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void write_function(char* place, char value) {
+  const char code[] = {(char)0xb8, value, 0, 0, 0, (char)0xc3};  // mov $value, %eax; ret
+  memcpy(place, code, sizeof code);
+}
+
+static void generates_code(void) {
+  const int file = memfd_create("code", 0);
+  if (ftruncate(file, Page) != 0) abort();
+  char* const view = mmap(NULL, Page, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  char* const twin = mmap(NULL, Page, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+  char* const open = new_page(PROT_READ | PROT_WRITE | PROT_EXEC);
+  char* const flipped = new_page(PROT_READ | PROT_WRITE);
+  for (char value = 1; value <= 3; ++value) {
+    char* const fresh = new_page(PROT_READ | PROT_WRITE);
+    mprotect(flipped, Page, PROT_READ | PROT_WRITE);
+    char* const places[] = {view, open, flipped, fresh};
+    for (int index = 0; index < 4; ++index) write_function(places[index], value);
+    mprotect(flipped, Page, PROT_EXEC);
+    mprotect(fresh, Page, PROT_READ | PROT_EXEC);
+    printf("%d %d %d %d\n", ((Function*)twin)(), ((Function*)open)(), ((Function*)flipped)(),
+           ((Function*)fresh)());
+    munmap(fresh, Page);
+    handle(SIGSEGV, report_fault, 0);
+    if (sigsetjmp(way_out, 1) == 0) faults(((Function*)fresh)());
+  }
+}
+
+static volatile int has_started;
+
+static void* wait_for_six(void* unused) {
+  while (five() == 5) has_started = 1;
+  return unused;
+}
+
+static void patches_itself(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, wait_for_six, NULL);
+  while (!has_started) sched_yield();
+  mprotect((void*)((long)five & -Page), 2L * Page, PROT_READ | PROT_WRITE | PROT_EXEC);
+  ((volatile char*)five)[1] = 6;
+  pthread_join(thread, NULL);
+  printf("%d\n", five());
+}
+
+static void patches_itself_through_proc(void) {
+  const int before = five();
+  printf("%d %zd\n", before, pwrite(open("/proc/self/mem", O_RDWR), "\6", 1, (long)five + 1));
+}
+
+static void uses_gs(void) {
+  static long cell = 42;
+  long value = 0;
+  syscall(SYS_arch_prctl, ARCH_SET_GS, &cell);
+  __asm__ volatile("mov %%gs:0, %0" : "=r"(value));
+  printf("%ld\n", value);
+}
+
+static void filters_its_calls(void) {
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_tkill, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const struct sock_fprog filter = {4, rules};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  printf("%d\n", prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}
+
+static void traces_a_child(void) {
+  const pid_t child = fork();
+  while (child == 0) pause();
+  printf("%ld\n", ptrace(PTRACE_SEIZE, child, NULL, NULL));
+  kill(child, SIGKILL);
+  wait(NULL);
+}
+
+static void takes_every_low_address(void) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
+  printf("%p\n", mmap((void*)0x70000000, 0x10000000, PROT_NONE, flags, -1, 0));
+}
+
+static void returns_far(void) {
+  __asm__ volatile(
+      "sub $128, %%rsp; pushq $0x33; lea 1f(%%rip), %%rax; push %%rax; lretq\n"
+      "1: add $128, %%rsp" ::
+          : "rax");
+  puts("back");
+}
+
+#define SITUATION(name) \
+  { #name, name }
+
+static const struct {
+  const char* name;
+  void (*run)(void);
+} kSituations[] = {
+    SITUATION(sees_faults),       SITUATION(restarts),
+    SITUATION(ignores_a_signal),  SITUATION(shuts_out_sigtrap),
+    SITUATION(stops_a_child),     SITUATION(shares_with_vfork),
+    SITUATION(execs_in_a_thread), SITUATION(reads_the_clock),
+    SITUATION(generates_code),    SITUATION(patches_itself),
+    SITUATION(uses_gs),           SITUATION(patches_itself_through_proc),
+    SITUATION(filters_its_calls), SITUATION(traces_a_child),
+    SITUATION(returns_far),       SITUATION(takes_every_low_address),
+};
+
+int main(int argc, char** argv) {
+  for (size_t index = 0; argc > 1 && index < sizeof kSituations / sizeof *kSituations; ++index) {
+    if (strcmp(argv[1], kSituations[index].name) != 0) continue;
+    kSituations[index].run();
+    spin(1000);
+    return 0;
+  }
+  return 2;
+}

@@ -1,0 +1,85 @@
+"""Counts equal those of single-stepping under ptrace."""
+
+import functools
+import os
+import struct
+from pathlib import Path
+
+import natively
+from natively import NativeTest, build, count, new_folder, run
+from random_program import HANDLER_BRANCHES, HANDLER_INSTRUCTIONS, random_program
+
+SEEDS = int(os.environ.get("HARNESS_TEST_SEEDS", "24"))
+# The backend refuses rseq, so the stepped program must not use it either.
+NO_RSEQ = {"GLIBC_TUNABLES": "glibc.pthread.rseq=0"}
+# With no option the blocks are counted, and with --mix they are logged.
+WAYS: list[list[str]] = [[], ["--mix"]]
+
+
+def step(*command: str | Path, stdin: bytes = b"") -> tuple[int, bytes, list[int]]:
+    done = run([build("stepper-x86_64.c"), *command], stdin, **NO_RSEQ)
+    return done.returncode, done.stdout, [int(word) for word in done.stderr.split()]
+
+
+@functools.cache
+def build_random(seed: int) -> Path:
+    source = new_folder() / f"random{seed}.s"
+    source.write_text(random_program(seed))
+    linking = [["-static"], ["-static-pie"], ["-static", "-Wl,-N,--no-warn-rwx-segments"]]
+    return build(source, "-nostdlib", *linking[0 if seed % 4 == 0 else 2 if seed % 4 == 3 else 1])
+
+
+def task(rounds: int, period: int = 0) -> bytes:
+    return struct.pack("<QQ", rounds, period)
+
+
+class Stepping(NativeTest):
+    def assert_as_stepped(self, *command: str | Path, stdin: bytes = b"") -> None:
+        stepped = step(*command, stdin=stdin)
+        for way in WAYS:
+            ours = count("--cpu", "host", *way, *command, stdin=stdin, **NO_RSEQ)
+            self.assertEqual((ours.status, ours.out, [ours["instructions"], ours["branches"]]),
+                             stepped, way)
+            self.assert_exact(ours)
+
+    def test_a_static_program(self):
+        self.assert_as_stepped(build("small.cpp", "-static", "-w"))
+
+    def test_a_program_that_throws(self):
+        # With an index of its unwind tables, which it would otherwise sort at the throw.
+        self.assert_as_stepped(build("small.cpp", "-static-pie", "-w"), "throws")
+
+    def test_a_dynamic_program_of_the_system(self):
+        self.assert_as_stepped("/usr/bin/expr", "6", "*", "7")
+
+    def test_random_programs(self):
+        for seed in range(SEEDS):
+            with self.subTest(seed=seed):
+                self.assert_as_stepped(build_random(seed), stdin=task(2))
+
+    def test_random_programs_in_a_hail_of_signals(self):
+        signals = 0
+        for seed in range(SEEDS // 2):
+            program = build_random(seed)
+            one, two = (step(program, stdin=task(rounds))[2] for rounds in (1, 2))
+            for way in WAYS:
+                with self.subTest(seed=seed, way=way):
+                    rounds = (4_000_000 if way or seed % 4 == 3 else 40_000_000) // (two[0] - one[0])
+                    ours = count(*way, program, stdin=task(rounds, 250))
+                    handled, strays, _ = struct.unpack("<QQQ", ours.out)
+                    self.assertEqual(strays, 0)
+                    self.assertEqual(ours.out[16:], run([program], task(rounds)).stdout[16:])
+                    self.assertEqual(
+                        [ours["instructions"], ours["branches"]],
+                        [first + (rounds - 1) * (second - first) + handled * each
+                         for first, second, each
+                         in zip(one, two, (HANDLER_INSTRUCTIONS, HANDLER_BRANCHES))])
+                    self.assertEqual(ours["rep-iterations"],
+                                     rounds * count(program, stdin=task(1))["rep-iterations"])
+                    self.assert_exact(ours)
+                    signals += handled
+        self.assertGreater(signals, 20 * SEEDS)
+
+
+if __name__ == "__main__":
+    natively.main()
