@@ -4,5 +4,5 @@ harness_layer(perf_event
           request.cpp resolve.cpp sample_book.cpp sampler.cpp
           scaling.cpp survey.cpp sysfs.cpp terms.cpp tracepoints.cpp
           trials.cpp
-  USES base model runner
+  USES base core model runner
   LIBRARIES harness_deps::pfm)
