@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -41,11 +42,7 @@ void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSym
 
 std::vector<std::string> FunctionLookup::distinct(std::string Match::*member) const {
   std::vector<std::string> values;
-  for (const Match& match : matches_) {
-    if (std::find(values.begin(), values.end(), match.*member) == values.end()) {
-      values.push_back(match.*member);
-    }
-  }
+  for (const Match& match : matches_) add_once(values, match.*member);
   return values;
 }
 

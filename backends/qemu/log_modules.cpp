@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backends/qemu/log_listing.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -29,9 +30,7 @@ std::string LogModules::host_path(const std::string& path) const {
   return path.starts_with('/') && file_exists(sysroot_ + path) ? sysroot_ + path : path;
 }
 
-void LogModules::note(const std::string& path) {
-  if (std::find(paths_.begin(), paths_.end(), path) == paths_.end()) paths_.push_back(path);
-}
+void LogModules::note(const std::string& path) { add_once(paths_, path); }
 
 // `address` is where the file's entry point, or else its first executable segment, ended up.
 void LogModules::map_loaded(const std::string& path, uint64_t address, bool is_entry) {

@@ -3,9 +3,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "harness/base/file.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -13,18 +12,15 @@ namespace harness {
 std::string cpu_model(std::string_view cpuinfo) {
   std::vector<std::string> names;
   std::vector<std::string> parts;  // ARM has no useful name, only the fields of MIDR
-  const auto add = [](std::vector<std::string>& list, const std::string& entry) {
-    if (std::find(list.begin(), list.end(), entry) == list.end()) list.push_back(entry);
-  };
   std::string implementer;
   for (const std::string_view line : split(cpuinfo, '\n')) {
     const size_t colon = line.find(':');
     if (colon == std::string_view::npos) continue;
     const std::string_view key = trim(line.substr(0, colon));
     const std::string value(trim(line.substr(colon + 1)));
-    if (key == "model name" || key == "uarch") add(names, value);
+    if (key == "model name" || key == "uarch") add_once(names, value);
     if (key == "CPU implementer") implementer = "implementer " + value + " part ";
-    if (key == "CPU part") add(parts, implementer + value);
+    if (key == "CPU part") add_once(parts, implementer + value);
   }
   return join(parts.empty() ? names : parts, " + ");
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "harness/base/hex.hpp"
+
 namespace harness {
 namespace {
 
@@ -145,14 +147,9 @@ bool ElfFile::needs_linux() const {
 }
 
 std::string ElfFile::build_id() const {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   std::string id;
   for (const Note& note : notes(ELF_NOTE_GNU)) {
-    if (note.type != NT_GNU_BUILD_ID) continue;
-    for (const char letter : note.content) {
-      const auto byte = static_cast<unsigned char>(letter);
-      id += {kDigits[byte / 16U], kDigits[byte % 16U]};
-    }
+    if (note.type == NT_GNU_BUILD_ID) id += hex_text(note.content);
   }
   return id;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/base/lists.hpp"
 #include "harness/model/regions.hpp"
 
 namespace harness {
@@ -69,11 +70,7 @@ std::optional<double> per_item(const Region& region, const Counter& counter) {
   return *counter.value / static_cast<double>(region.items);
 }
 
-void warn(Run& run, std::string warning) {
-  if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
-    run.warnings.push_back(std::move(warning));
-  }
-}
+void warn(Run& run, std::string warning) { add_once(run.warnings, std::move(warning)); }
 
 void mark_incomplete(Run& run, std::string warning) {
   run.complete = false;

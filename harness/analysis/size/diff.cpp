@@ -8,6 +8,7 @@
 #include "harness/analysis/size/diff_pairs.hpp"
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -16,14 +17,7 @@ namespace {
 using Kind = SizeItem::Kind;
 using Names = std::set<std::string>;
 
-/// "a, b, c and 2 more".
-std::string some_of(const Names& names) {
-  constexpr size_t kMost = 3;
-  const auto count = static_cast<ptrdiff_t>(std::min(names.size(), kMost));
-  const std::vector<std::string> shown(names.begin(), std::next(names.begin(), count));
-  const size_t more = names.size() - shown.size();
-  return join(shown, ", ") + (more == 0 ? "" : " and " + with_commas(more) + " more");
-}
+constexpr size_t kMostNames = 3;
 
 Names only_in(const Names& names, const Names& others) {
   Names rest;
@@ -89,7 +83,8 @@ class Relations {
 };
 
 void remark(DiffRow& row, const std::string& lead, const Names& names) {
-  if (!names.empty()) row.remarks.push_back(lead + " " + some_of(names));
+  if (!names.empty())
+    row.remarks.push_back(lead + " " + some_of({names.begin(), names.end()}, kMostNames));
 }
 
 struct Context {

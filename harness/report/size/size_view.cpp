@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "harness/analysis/size/inventory.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/figures.hpp"
@@ -158,12 +159,7 @@ SizeView blank_view(const SizeDetail& detail) {
   return view;
 }
 
-std::string some_of(std::vector<std::string> names) {
-  constexpr size_t kMost = 12;
-  const size_t count = names.size();
-  names.resize(std::min(count, kMost));
-  return join(names, ", ") + (count > kMost ? fmt::format(" and {} more", count - kMost) : "");
-}
+constexpr size_t kMostNames = 12;
 
 std::vector<std::string> names_of(const std::vector<const SizeItem*>& items) {
   std::vector<std::string> names;
@@ -218,7 +214,8 @@ SizeView view_of(const SizeDetail& detail, const Footprint& footprint, const Row
   const bool is_bound = !footprint.pointer_callers.empty() || !footprint.imports.empty();
   SizeView view = blank_view(detail);
   view.parts.push_back(part_of(detail,
-                               line(some_of(names_of(footprint.roots)), own, false) + "; " +
+                               line(some_of(names_of(footprint.roots), kMostNames), own, false) +
+                                   "; " +
                                    line("with all that it can reach", sum_of(rows), is_bound),
                                Grouping::Function, rows));
   view.parts.back().notes = holes_of(footprint);
@@ -229,17 +226,18 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
   std::vector<std::string> holes;
   if (!footprint.pointer_callers.empty()) {
     holes.push_back("Calls through pointers are not followed, in " +
-                    some_of(names_of(footprint.pointer_callers)) + ".");
+                    some_of(names_of(footprint.pointer_callers), kMostNames) + ".");
   }
   if (!footprint.imports.empty()) {
     std::vector<std::string> names;
     names.reserve(footprint.imports.size());
     for (const std::string& symbol : footprint.imports) names.push_back(plain_name(symbol));
-    holes.push_back("Functions of other files are not counted: " + some_of(names) + ".");
+    holes.push_back("Functions of other files are not counted: " + some_of(names, kMostNames) +
+                    ".");
   }
   if (!footprint.resolvers.empty()) {
     holes.push_back("Every version that the loader seems able to pick is counted, of " +
-                    some_of(names_of(footprint.resolvers)) + ".");
+                    some_of(names_of(footprint.resolvers), kMostNames) + ".");
   }
   return holes;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/size/sparse_grid.hpp"
 
@@ -46,12 +47,7 @@ std::string heading_of(const WhyAnswer& answer) {
 SizeView::Part chain_part(const WhyAnswer& answer, size_t top) {
   SizeView::Part part{heading_of(answer), grid_of(answer.chain, SIZE_MAX)};
   if (answer.referrers.empty()) return part;
-  std::vector<std::string> names = answer.referrers;
-  if (names.size() > top) {
-    names.resize(top);
-    names.push_back("and " + with_commas(answer.referrers.size() - top) + " more");
-  }
-  part.notes.push_back("Objects that refer to it: " + join(names, ", "));
+  part.notes.push_back("Objects that refer to it: " + some_of(answer.referrers, top));
   return part;
 }
 
