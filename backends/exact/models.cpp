@@ -80,17 +80,20 @@ bool is_counted_by_function(const Event& event) {
   return is_modelled(event) && find_event(event)->value({.loads = 1, .stores = 1}, true) == 0;
 }
 
+Core core_for(const Target& target, const Options& options) {
+  Core core = target.core;
+  if (!options.core.empty()) core.name = options.core;
+  if (options.caches) core.caches = *options.caches;
+  return core;
+}
+
 Modelling choose_modelling(const Job& job, const Target& target, const Options& options) {
-  Modelling modelling{.core = target.core};
+  Modelling modelling{.core = core_for(target, options)};
   modelling.models =
       (options.models || options.caches || !options.core.empty() || !job.default_events) &&
       std::any_of(job.events.begin(), job.events.end(), is_modelled);
   modelling.records = modelling.models || options.mix || options.follows_calls;
-  if (!options.core.empty()) modelling.core.name = options.core;
-  if (options.caches) {
-    modelling.lends_caches = target.core.caches == Caches{} && *options.caches != Caches{};
-    modelling.core.caches = *options.caches;
-  }
+  modelling.lends_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
   return modelling;
 }
 

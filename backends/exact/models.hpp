@@ -16,6 +16,9 @@ struct Modelling {
   bool lends_caches = false;  ///< --cache has given some to a core that has none
 };
 
+/// The target's core, as --core and --cache change it.
+Core core_for(const Target& target, const Options& options);
+
 /// The models are on if an option asks for them, or if the user has named one of their events.
 Modelling choose_modelling(const Job& job, const Target& target, const Options& options);
 

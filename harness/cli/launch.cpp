@@ -1,5 +1,6 @@
 #include "harness/cli/launch.hpp"
 
+#include "backends/exact/models.hpp"
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
@@ -78,10 +79,8 @@ Subject subject_of(const LaunchOptions& launch, Job job) {
 
 Core choose_core(const Subject& subject, qemu::Options& options) {
   if (subject.target == nullptr) return {};
-  Core core = subject.target->core;
-  if (!options.core.empty()) core.name = options.core = resolve_core(options.core, *subject.target);
-  if (options.caches) core.caches = *options.caches;
-  return core;
+  if (!options.core.empty()) options.core = resolve_core(options.core, *subject.target);
+  return exact::core_for(*subject.target, options);
 }
 
 void describe_launch(const LaunchOptions& launch, const Subject& subject, const std::string& label,
