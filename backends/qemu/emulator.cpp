@@ -31,6 +31,15 @@ std::string build_of(const Target& target) {
   return usual.substr(usual.find('-') + 1) + (is_bare_metal(target) ? "-softmmu" : "-linux-user");
 }
 
+/// The variable that names the emulator for a target, such as HARNESS_QEMU_AARCH64.
+std::string emulator_variable(const Target& target) {
+  std::string name = base_name(target);
+  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
+  std::transform(name.begin(), name.end(), name.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+  return "HARNESS_QEMU_" + name;
+}
+
 void probe_plugin(Emulator& emulator, const Target& target) {
   const std::string plugin = plugin_path();
   if (!file_exists(plugin)) {
@@ -73,14 +82,6 @@ void probe_plugin(Emulator& emulator, const Target& target) {
 }
 
 }  // namespace
-
-std::string emulator_variable(const Target& target) {
-  std::string name = base_name(target);
-  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
-  std::transform(name.begin(), name.end(), name.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
-  return "HARNESS_QEMU_" + name;
-}
 
 std::optional<std::string> locate_emulator(const Target& target) {
   const std::string named = lookup(current_environment(), emulator_variable(target)).value_or("");

@@ -18,9 +18,6 @@ struct Emulator {
   std::string plugin_remedy;
 };
 
-/// The variable that names the emulator for a target, such as HARNESS_QEMU_AARCH64.
-std::string emulator_variable(const Target& target);
-
 /// The emulator that the variable names, or else the one on PATH.
 std::optional<std::string> locate_emulator(const Target& target);
 

@@ -74,6 +74,16 @@ step() {
 }
 )sh";
 
+/// One word for a POSIX shell, whatever it holds.
+std::string shell_quote(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) {
+    if (letter == '\'') quoted += "'\\'";
+    quoted += letter;
+  }
+  return quoted + "'";
+}
+
 std::string script_of(const std::vector<Step>& steps) {
   std::string script(kSteps);
   for (const Step& step : steps) {
@@ -115,15 +125,6 @@ class Reader {
 };
 
 }  // namespace
-
-std::string shell_quote(std::string_view word) {
-  std::string quoted = "'";
-  for (const char letter : word) {
-    if (letter == '\'') quoted += "'\\'";
-    quoted += letter;
-  }
-  return quoted + "'";
-}
 
 Session make_session(const Errand& errand) {
   std::string job;

@@ -9,9 +9,6 @@
 /// The shell text of an errand, and the reading of what it sends back.
 namespace harness::ssh {
 
-/// One word for a POSIX shell, whatever it holds.
-std::string shell_quote(std::string_view word);
-
 /// An errand is one session, so that the machine cleans up however the connection ends.
 struct Session {
   /// For the login shell, which may be of any kind: it has nothing of the user's in it.

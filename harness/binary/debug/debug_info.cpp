@@ -245,8 +245,6 @@ std::optional<DebugInfo> DebugInfo::open(const std::string& path) {
 
 const ElfFile& DebugInfo::file() const { return parts_->file; }
 
-const std::vector<DebugInfo::UnitRange>& DebugInfo::unit_ranges() const { return parts_->ranges; }
-
 const DebugInfo::UnitRange* DebugInfo::unit_at(uint64_t address) const {
   const auto after =
       std::partition_point(parts_->ranges.begin(), parts_->ranges.end(),

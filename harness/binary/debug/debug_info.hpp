@@ -69,9 +69,6 @@ class DebugInfo {
   void for_each_definition(bool with_inlined,
                            const std::function<void(const Definition&)>& visit) const;
 
-  /// The code of each compile unit, by address.
-  [[nodiscard]] const std::vector<UnitRange>& unit_ranges() const;
-
   /// Null if no unit has code there.
   [[nodiscard]] const UnitRange* unit_at(uint64_t address) const;
 
