@@ -9,6 +9,10 @@
 /// Where items came from. An item's section is still the ELF file's own index.
 namespace harness {
 
+inline bool is_named_kind(const SizeItem& item) {
+  return item.kind == SizeItem::Kind::Function || item.kind == SizeItem::Kind::Variable;
+}
+
 /// Keeps each origin of an inventory once.
 class OriginTable {
  public:
@@ -28,7 +32,8 @@ void drop_borrowed_sources(std::span<Symbol> symbols);
 
 /// Each of the following adds what it knows to what those before it have found.
 
-/// The file, line and owner of functions and variables, and what was inlined into functions.
+/// origins_dwarf.cpp. The file, line and owner of functions and variables, and what was inlined
+/// into functions.
 void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, bool with_inlined,
                         std::span<SizeItem> items, OriginTable& origins);
 
