@@ -1,8 +1,9 @@
 """--why on a library whose members have known sizes and needs."""
 
+import subprocess
 import unittest
 
-from linking import ARM, SCRIPT, LinkTest
+from linking import ARM, HARNESS, SCRIPT, LinkTest
 
 # Each member is one table: (its bytes, the tables that it points to).
 MEMBERS: dict[str, tuple[int, list[str]]] = {
@@ -72,6 +73,14 @@ class Why(LinkTest):
 
     def test_the_users_own_object(self) -> None:
         self.assertIn("command line", self.size("gnu.map", "--why", "reset"))
+
+    def test_what_harness_compiled_is_named_without_its_temporary_folder(self) -> None:
+        source = self.write("kernel.c", "int main(void) { return 0; }\n")
+        subprocess.run([HARNESS, "compare", source, "--target", "cortex-m4", "--variant",
+                        "mapped=-O2 -Wl,-Map=built.map"], cwd=self.folder, check=True,
+                       capture_output=True)
+        self.assertEqual(self.rows("built.map", "--why", "main")[0]["object"], "0-kernel.c.o")
+        self.assertNotIn("harness-", self.size("built.map", "--by", "file"))
 
     def test_what_cannot_be_answered(self) -> None:
         self.assertIn("--cref", self.refused("lld.map", "--why", "third"))

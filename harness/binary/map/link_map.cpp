@@ -118,6 +118,7 @@ void read_why_extract(LinkMap& map, const std::string& path) {
 }
 
 std::string short_name(const MapObject& object) {
+  if (object.archive.empty()) return std::string(object.member);
   return std::string(object.path.substr(object.archive.find_last_of("/\\") + 1));
 }
 

@@ -19,7 +19,7 @@ inline constexpr ObjectId kLinkerObject = 0;
 struct MapObject {
   std::string_view path;     ///< as the map spells it: "lib/libc.a(puts.o)"
   std::string_view archive;  ///< "lib/libc.a"; empty for an object file
-  std::string_view member;   ///< "puts.o", or the object file's path
+  std::string_view member;   ///< "puts.o", or the object file's path; its name if harness built it
   bool is_lto = false;       ///< made at link time, of any number of sources
   bool is_temporary = false;
 };

@@ -28,6 +28,16 @@ bool is_temporary(std::string_view path) {
                      [](unsigned char each) { return std::isalnum(each); });
 }
 
+/// What harness compiles itself lies in TMPDIR/harness-XXXXXX/1______, which is gone afterwards.
+bool is_in_workspace(std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, '/');
+  if (parts.size() < 3) return false;
+  const std::string_view workspace = parts[parts.size() - 3];
+  const std::string_view folder = parts[parts.size() - 2];
+  return workspace.starts_with("harness-") && workspace.size() == sizeof "harness-XXXXXX" - 1 &&
+         parse_number<unsigned>(folder.substr(0, folder.find('_')));
+}
+
 MapObject object_at(std::string_view path) {
   MapObject object{.path = path, .member = path};
   if (const size_t open = path.rfind('(');
@@ -40,6 +50,7 @@ MapObject object_at(std::string_view path) {
   object.is_lto = contains(name, ".ltrans") || name.starts_with("lto.tmp") ||
                   name.starts_with("lto-llvm-") || name.ends_with(".lto.o");
   object.is_temporary = is_temporary(path);
+  if (is_in_workspace(path)) object.member = name;
   return object;
 }
 
