@@ -2,6 +2,7 @@
 
 import os
 import unittest
+from pathlib import Path
 from unittest import mock
 
 from measuring import LINUX, SizeCase, items_of, named
@@ -81,6 +82,17 @@ class OriginsTest(SizeCase):
         self.tool("arm-none-eabi-strip", "--strip-debug", "--keep-file-symbols", "fw.elf")
         self.assertEqual(self.own("fw.elf"), OWN)
         self.assertEqual(named(self.saved("fw.elf"))["string_length"]["file"], "other.c")
+
+    def test_a_build_with_dwarf_is_not_told_to_add_it(self) -> None:
+        root = Path(__file__).resolve().parents[2]
+        source = ('#include "harness/harness.h"\n'
+                  'int main(void) { HARNESS_BEGIN("r"); HARNESS_END("r"); }\n')
+        flags = (f"-I{root}", str(root / "harness/harness.c"), "-DHARNESS_SINK_SEMIHOSTING")
+        self.assertIn("compile with -g", self.size(self.firmware(source, *flags)))
+        self.assertNotIn("guess", self.size(self.firmware(source, *flags, "-g")))
+        self.tool("gcc", "-O1", "-c", self.write("other.c", OTHER))
+        self.tool("gcc", "-O1", "-g", self.write("main.c", MAIN), "other.o")
+        self.assertIn("To be sure, give --map.", " ".join(self.size("a.out").split()))
 
     def test_a_static_cxx_program_is_nearly_all_library(self) -> None:
         source = "#include <iostream>\nint main(int n, char**) { std::cout << 1.5 * n; }"

@@ -23,6 +23,9 @@ struct Vote {
 
   [[nodiscard]] bool is_start_up() const { return library == kStartUpLibrary; }
 
+  /// harness/firmware.h defines this variable in assembly, so that -g does not describe it.
+  [[nodiscard]] bool is_main_task() const { return item->symbol == "harness_main_task"; }
+
   /// The last function of crtbegin.o, after which the user's objects are linked.
   [[nodiscard]] bool precedes_user() const { return item->symbol == "frame_dummy"; }
 };
@@ -182,9 +185,9 @@ void guess_owners(const ObjectContents& contents, bool is_dynamic, std::span<Siz
   for (const Vote& vote : votes) {
     if (origins.of(*vote.item).owner != Owner::Unknown) continue;
     SizeOrigin origin = origins.of(*vote.item);
-    origin.owner = vote.owner;
+    origin.owner = vote.is_main_task() ? Owner::User : vote.owner;
     origin.library = vote.library;
-    origin.guessed = !vote.is_start_up();
+    origin.guessed = !vote.is_start_up() && !vote.is_main_task();
     vote.item->origin = origins.place_of(origin);
   }
 }

@@ -136,9 +136,12 @@ void add_largest(SizeView& view, const SizeDetail& detail, Kind kind, size_t top
 
 void add_origin_notes(SizeView::Part& part, const SizeDetail& detail, const SizeTotals& totals) {
   if (totals.owners_guessed) {
-    part.notes.emplace_back(
-        "Whose code is whose is partly a guess, from names and the order of linking. To be sure, "
-        "compile with -g or give --map.");
+    const bool main_has_line = std::ranges::any_of(
+        detail.items, [](const SizeItem& item) { return item.line != 0 && item.symbol == "main"; });
+    part.notes.push_back(
+        fmt::format("Whose code is whose is partly a guess, from names and the order of linking. "
+                    "To be sure, {}give --map.",
+                    main_has_line ? "" : "compile with -g or "));
   }
   if (totals.of(Kind::Unattributed).size > 0 && !detail.stripped) {
     part.notes.emplace_back(
