@@ -5,6 +5,7 @@
 #include "harness/analysis/change.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/cpu_name.hpp"
 
 namespace harness {
 namespace {
@@ -73,7 +74,7 @@ std::string engine_of(const Run& run) {
     parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? "cpu" : "probe")};
   }
   if (!ran_in_engine(run) || !run.times.empty()) {
-    const std::string cpu = fact_text(run.machine, "cpu");
+    const std::string cpu = cpu_name(run);
     if (!cpu.empty()) parts.push_back((ran_in_engine(run) ? "timed on " : "on ") + cpu);
   }
   std::erase(parts, "");

@@ -6,6 +6,7 @@
 
 #include "harness/analysis/comparison.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/cpu_name.hpp"
 
 namespace harness {
 namespace {
@@ -115,7 +116,7 @@ std::string method_of(const Run& run) {
                                     : "machine " + machine);
   } else if (ran_in_engine(run) && fact_text(run.engine, "cpu") != "host") {
     parts.push_back("CPU model " + fact_text(run.engine, "cpu"));
-  } else if (const std::string cpu = fact_text(run.machine, "cpu"); !cpu.empty()) {
+  } else if (const std::string cpu = cpu_name(run); !cpu.empty()) {
     parts.push_back(cpu);
   }
   if (const std::string probe = fact_text(run.engine, "probe"); !probe.empty()) {

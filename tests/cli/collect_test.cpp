@@ -41,6 +41,12 @@ TEST_F(Collect, MakesAResultOfAProgramsLog) {
   EXPECT_THAT(collected.out, HasSubstr("unavailable: no-such: "));
 }
 
+TEST_F(Collect, NamesACoreByItsIdAndSavesTheId) {
+  const Stat collected = collect(source_path("tests/fixtures/wire-1-memory.log"));
+  EXPECT_THAT(collected.out, HasSubstr("Cortex-M4 r0p1 (0x410fc241)"));
+  EXPECT_EQ(collected.run["machine"]["cpu"], "0x410fc241");
+}
+
 TEST_F(Collect, MergesForkedProcessesButNotSeparateRuns) {
   const std::string first = read_file(record("forks")).value();
   const std::string second = read_file(record("threads")).value();

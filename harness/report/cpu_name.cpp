@@ -1,0 +1,41 @@
+#include "harness/report/cpu_name.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+constexpr uint32_t kArm = 0x41;
+
+struct Cortex {
+  uint32_t part;
+  std::string_view name;
+};
+
+constexpr auto kCortexes = std::to_array<Cortex>({
+    {0xc05, "A5"},  {0xc07, "A7"},  {0xc08, "A8"},  {0xc09, "A9"},  {0xc0d, "A12"}, {0xc0e, "A17"},
+    {0xc0f, "A15"}, {0xc14, "R4"},  {0xc15, "R5"},  {0xc17, "R7"},  {0xc18, "R8"},  {0xc20, "M0"},
+    {0xc21, "M1"},  {0xc23, "M3"},  {0xc24, "M4"},  {0xc27, "M7"},  {0xc60, "M0+"}, {0xd01, "A32"},
+    {0xd03, "A53"}, {0xd04, "A35"}, {0xd05, "A55"}, {0xd07, "A57"}, {0xd08, "A72"}, {0xd09, "A73"},
+    {0xd0a, "A75"}, {0xd0b, "A76"}, {0xd13, "R52"}, {0xd20, "M23"}, {0xd21, "M33"}, {0xd22, "M55"},
+    {0xd23, "M85"},
+});
+
+}  // namespace
+
+std::string cpu_name(const Run& run) {
+  std::string cpu = fact_text(run.machine, "cpu");
+  // Both registers hold implementer, variant, architecture, part and revision: 0xIIVAPPPR.
+  const uint32_t id =
+      cpu.starts_with("0x") ? parse_number<uint32_t>(cpu.substr(2), 16).value_or(0) : 0;
+  const auto* const core = std::ranges::find(kCortexes, id >> 4U & 0xfffU, &Cortex::part);
+  if (id >> 24U != kArm || core == kCortexes.end()) return cpu;
+  return fmt::format("Cortex-{} r{}p{} ({})", core->name, id >> 20U & 0xfU, id & 0xfU, cpu);
+}
+
+}  // namespace harness

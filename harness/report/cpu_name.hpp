@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/result.hpp"
+
+namespace harness {
+
+/// The CPU of the run's machine; empty if it is not known. Firmware sends only its MIDR or CPUID,
+/// which for one of Arm's own cores becomes "Cortex-A9 r3p0 (0x413fc090)".
+std::string cpu_name(const Run& run);
+
+}  // namespace harness
