@@ -3,13 +3,14 @@
 import functools
 import json
 import os
+import shutil
 import signal
 import subprocess
 import unittest
 from pathlib import Path
 
-from probing import (HARNESS, KNOWN_CALLS, PROGRAMS, Pair, Profiled, build, harness, new_folder,
-                     profile)
+from probing import (HARNESS, KNOWN_CALLS, PROGRAMS, ROOT, Pair, Profiled, build, harness,
+                     new_folder, profile)
 
 
 @functools.cache
@@ -104,6 +105,37 @@ class Reports(unittest.TestCase):
     def test_firmware_reports_through_semihosting(self) -> None:
         pair = build(KNOWN_CALLS, "cortex-m4", "-O2", options=("--sink", "semihosting"))
         self.assertEqual(profile(pair.probed).calls("leaf"), [30])
+
+    def test_the_cores_flags_may_be_in_a_file_of_options(self) -> None:
+        folder = new_folder()
+        (folder / "main.c").write_text("volatile int n;\nint main(void) { return n * n + n; }\n")
+        (folder / "the core").write_text("-mcpu=cortex-m0\r\n-mthumb\r\n")
+        (folder / "options").write_text(f"-O2 '@{folder}/the core'\n")
+        (folder / "loop").write_text(f"@{folder}/loop\n")
+
+        def instrument(*flags: str, status: int = 0) -> str:
+            return harness("instrument", "-o", folder / "out", "--sink", "semihosting", "--",
+                           "arm-none-eabi-gcc", *flags, folder / "main.c", "--specs=nosys.specs",
+                           status=status).stderr
+
+        instrument("-O2", "-mcpu=cortex-m0", "-mthumb")
+        expected = (folder / "out").read_bytes()
+        instrument(f"@{folder}/options")
+        self.assertEqual((folder / "out").read_bytes(), expected)
+        self.assertIn("names itself", instrument(f"@{folder}/loop", status=2))
+
+    def test_quotes_in_the_prefix_and_in_tmpdir(self) -> None:
+        prefix = new_folder() / "it's \"here"
+        (prefix / "bin").mkdir(parents=True)
+        shutil.copy(HARNESS, prefix / "bin")
+        (prefix / "cmake_install.cmake").touch()  # as a build tree, whose layout is fixed
+        (prefix / "share").mkdir()
+        (prefix / "share/harness").symlink_to(ROOT)
+        probed = new_folder() / "probed"
+        subprocess.run([prefix / "bin/harness", "instrument",
+                        build(KNOWN_CALLS, "x86_64", "-O2").plain, "-o", probed],
+                       env=os.environ | {"TMPDIR": str(prefix)}, check=True, capture_output=True)
+        self.assertEqual(profile(probed).calls("leaf"), [30])
 
     def test_a_timeline_is_bounded_and_has_regions(self) -> None:
         seen = profile(life("--timeline", "6").probed, "region")

@@ -8,10 +8,12 @@
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/base/text_file.hpp"
 #include "harness/binary/arm_profile.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/probe_section.hpp"
+#include "harness/build/flags.hpp"
 #include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
 #include "harness/instrument/probes/section.hpp"
@@ -41,6 +43,26 @@ Words without_output(const Words& command) {
     }
   }
   return rest;
+}
+
+/// Each @FILE is replaced by its words. `open` has the files that have led here.
+Words with_option_files(const Words& words, const Words& open = {}) {
+  Words all;
+  for (const std::string& word : words) {
+    if (!word.starts_with('@') || !file_exists(word.substr(1))) {
+      all.push_back(word);
+      continue;
+    }
+    const std::string path = word.substr(1);
+    if (std::ranges::find(open, path) != open.end()) {
+      throw Error("the file of options " + quote(path) + " names itself", "take that out of it");
+    }
+    Words deeper = open;
+    deeper.push_back(path);
+    const std::string text = read_text_file(path, "name a file of the compiler's options after @");
+    append(all, with_option_files(build::split_words(text, printable(word)), deeper));
+  }
+  return all;
 }
 
 /// The compiler, and the flags that choose the core and the calling convention.
@@ -80,13 +102,14 @@ class FirmwareMaker {
  public:
   FirmwareMaker(const Words& command, const Request& request, Workspace& workspace)
       : command_(without_output(command)),
+        compiler_(compiler_in(with_option_files(command_))),
         request_(request),
         workspace_(workspace),
         folder_(workspace.make_folder()) {}
 
   Instrumented make(std::string& messages) {
     constexpr int kMostLinks = 5;
-    Words question = compiler_in(command_);
+    Words question = compiler_;
     append(question, {"-dM", "-E", "-x", "c", "/dev/null", "-o", folder_ + "/macros"});
     run_tool(question, "the compiler", workspace_);
     if (contains(read_file(folder_ + "/macros").value_or(""), "__x86_64__")) refuse_linux();
@@ -120,11 +143,10 @@ class FirmwareMaker {
 
   std::string link(const Sizes& sizes) {
     const uint32_t scale = sizes.is_microcontroller ? 1 : 8;
-    Words compile = compiler_in(command_);
-    append(compile,
-           {"-c", "-x", "c", "-fno-pic", "-DHARNESS_BARE_METAL",
-            fmt::format("-DHARNESS_CALLS_MAIN={}", sizes.main),
-            fmt::format("-DHARNESS_CALLS_SPACE={}", sizes.space), "-o", folder_ + "/runtime.o"});
+    Words compile = compiler_;
+    append(compile, {"-c", "-x", "c", "-fno-pic", "-DHARNESS_BARE_METAL",
+                     fmt::format("-DHARNESS_CALLS_MAIN={}", sizes.main),
+                     fmt::format("-DHARNESS_CALLS_SPACE={}", sizes.space)});
     if (sizes.has_constructors) compile.emplace_back("-DHARNESS_CALLS_CONSTRUCTOR");
     if (request_.clock != "none") {
       compile.push_back(fmt::format("-DHARNESS_CALLS_CLOCK=\"{}\"",
@@ -136,7 +158,7 @@ class FirmwareMaker {
            runtime_arguments(table, request_, 32 * scale,
                              static_cast<uint32_t>(sizes.functions) * (scale / 2 + 2) + 16));
     append(compile, request_.runtime_flags);
-    run_tool(compile, "building the probes' runtime", workspace_);
+    compile_runtime(compile, folder_ + "/runtime.o", workspace_);
     Words command = command_;
     append(command, {"-x", "none", folder_ + "/runtime.o", "-o", image_path()});
     for (const char* kept :
@@ -208,6 +230,7 @@ class FirmwareMaker {
   }
 
   Words command_;
+  Words compiler_;
   const Request& request_;
   Workspace& workspace_;
   std::string folder_;

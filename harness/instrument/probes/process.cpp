@@ -102,8 +102,8 @@ std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExt
                                     static_cast<uint32_t>(8 * table.functions.size() + 1000)));
   append(command, platform_arguments(elf, request));
   append(command, request.runtime_flags);
-  append(command, {"-T", folder + "/runtime.ld", "-o", folder + "/runtime"});
-  run_tool(command, "building the probes' runtime", workspace);
+  append(command, {"-T", folder + "/runtime.ld"});
+  compile_runtime(command, folder + "/runtime", workspace);
   return folder + "/runtime";
 }
 

@@ -6,6 +6,7 @@
 
 #include "harness/base/checksum.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/probe_section.hpp"
@@ -45,8 +46,24 @@ Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_
           fmt::format("-DHARNESS_CALLS_SPANS={}", request.spans),
           fmt::format("-DHARNESS_CALLS_DEPTH={}", request.depth.value_or(depth)),
           fmt::format("-DHARNESS_CALLS_EDGES={}U",
-                      std::bit_ceil(request.edges.value_or(edges) / 3 * 4 + 4)),
-          build::resource_folder() + "/harness/calls.c"};
+                      std::bit_ceil(request.edges.value_or(edges) / 3 * 4 + 4))};
+}
+
+void compile_runtime(const Words& command, const std::string& output, const Workspace& workspace) {
+  const auto run = [&](const Words& files) {
+    Words whole = command;
+    append(whole, files);
+    run_tool(whole, "building the probes' runtime", workspace);
+  };
+  std::string source = build::resource_folder() + "/harness/calls.c";
+  // GCC tells the assembler the file of each asm statement, and does not escape its name.
+  if (source.find_first_of("\"\n") != std::string::npos) {
+    const std::string flat = output + ".c";
+    run({"-E", "-P", source, "-o", flat});
+    write_new_file(flat, "#line 1 \"calls.c\"\n" + read_file(flat).value_or(""));
+    source = flat;
+  }
+  run({source, "-o", output});
 }
 
 std::string run_tool(const Words& command, const std::string& task, const Workspace& workspace) {

@@ -12,6 +12,9 @@ namespace harness::instrument {
 Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_t depth,
                         uint32_t edges);
 
+/// Runs a compiler's command on harness/calls.c. Throws Error as run_tool does.
+void compile_runtime(const Words& command, const std::string& output, const Workspace& workspace);
+
 /// Throws Error, with what the tool has said, if it fails. Returns what it has said otherwise.
 std::string run_tool(const Words& command, const std::string& task, const Workspace& workspace);
 
