@@ -96,6 +96,15 @@ class Heaps(unittest.TestCase):
         [row] = [row for name, row in seen.allocators().items() if "fill_containers" in name]
         self.assertGreater(row["at_peak"], 1000 * 101)
 
+    def test_a_separator_in_tmpdir_is_named_as_the_cause(self) -> None:
+        folder = new_folder() / "a:b"
+        folder.mkdir()
+        dynamic, static = (memory("--no-static", build("blocks.c", "x86_64", "-O2", linking),
+                                  "heap", TMPDIR=str(folder)) for linking in ("-pie", "-static"))
+        self.assertIsNone(dynamic.numbers["heap_peak"])
+        self.assertRegex(dynamic.out, "TMPDIR has a ':'.*; set TMPDIR to another folder")
+        self.assertGreaterEqual(static.numbers["heap_peak"], 4000)
+
     def test_what_cannot_be_followed_is_not_zero(self) -> None:
         stripped = observe(build("blocks.c", "aarch64", "-O2", "-static", "-s"), "heap")
         self.assertIsNone(stripped.numbers["heap_peak"])

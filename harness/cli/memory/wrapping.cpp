@@ -88,6 +88,16 @@ class Wrapping {
       std::ranges::move(find_inlined(path, allocators_), std::back_inserter(plan_.inlined));
     }
     if (functions.empty() || is_firmware(subject_)) return;
+    if (path != program_.path && !can_be_searched()) {
+      const Error why(
+          "TMPDIR has a ':' or a ';' in its path, so the loader cannot find the wrapped copy of " +
+              quote(file_name(path)),
+          "set TMPDIR to another folder");
+      for (const instrument::Interposed& function : functions) {
+        (is_pool(function) ? plan_.pool_obstacle : plan_.obstacle) = why;
+      }
+      return;
+    }
     try {
       copy(path, functions);
     } catch (const Error& error) {
@@ -95,7 +105,7 @@ class Wrapping {
     }
     // A copy's $ORIGIN is not where its libraries are.
     if (elf->dynamic_strings(DT_RPATH).empty() && elf->dynamic_strings(DT_RUNPATH).empty()) return;
-    add_once(search_path_, folder());
+    if (can_be_searched()) add_once(search_path_, folder());
     for (const std::string& library : files_) {
       add_once(search_path_, folder_of(absolute_path(library)));
     }
@@ -105,6 +115,9 @@ class Wrapping {
     if (folder_.empty()) folder_ = real_path(workspace_.make_folder()).value_or("");
     return folder_;
   }
+
+  /// LD_LIBRARY_PATH has no escape for its separators.
+  bool can_be_searched() { return folder().find_first_of(":;") == std::string::npos; }
 
   void copy(const std::string& path, const std::vector<instrument::Interposed>& functions) {
     const instrument::Interposition rewritten = instrument::interpose(path, functions);
