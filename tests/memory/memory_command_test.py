@@ -5,7 +5,7 @@ import json
 import subprocess
 import unittest
 
-from following import HARNESS, PROGRAMS, build, compiler_frames, memory, new_folder, observe
+from following import HARNESS, PROGRAMS, ROOT, build, compiler_frames, memory, new_folder, observe
 
 
 class Command(unittest.TestCase):
@@ -81,6 +81,12 @@ class Command(unittest.TestCase):
         seen = observe(build("interrupts-bare.c", "cortex-a53", "-O2"))
         self.assertEqual(seen.numbers["heap_peak"], 0)
         self.assertIn("has no malloc; --alloc", seen.out)
+
+    def test_a_heap_that_firmware_does_not_report_gets_its_remedy_once(self) -> None:
+        program = build(str(ROOT / "bench/kernels/crc32.c"), "cortex-m4", "-O2", "-DHARNESS_MEMORY",
+                        str(ROOT / "harness/harness.c"))
+        seen = observe("--backend", "probe", program)
+        self.assertEqual(seen.out.count("HARNESS_WRAP_MALLOC"), 1, seen.out)
 
     def test_compare_has_sizes_stack_and_heap(self) -> None:
         folder = new_folder()

@@ -40,19 +40,22 @@ constexpr auto kLines = std::to_array<Line>({
 
 Part summary_of(const Run& run) {
   Part part{"", {{{""}, {"amount", true}, {"source"}, {""}}}};
+  const Counter* headline = nullptr;
   for (const Line& line : kLines) {
     const Counter* const number = find_counter(run.memory, line.name);
     if (number == nullptr) continue;
     const std::string title(line.title);
+    const bool is_detail = title.starts_with(' ');
+    if (!is_detail) headline = number;
     if (number->value) {
-      const bool is_headline = !title.starts_with(' ') && title.ends_with("peak");
+      const bool is_headline = !is_detail && title.ends_with("peak");
       part.grid.rows.push_back(
           {{title},
            {value_text({.counter = *number}, Alphabet::Ascii),
             is_headline ? Style::Bold : Style::Plain},
            {std::string(to_string(number->source)), Style::Faint},
            {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
-    } else {
+    } else if (!is_detail || headline == nullptr || headline->reason != number->reason) {
       const std::string remedy = number->remedy.empty() ? "" : "; " + number->remedy;
       part.grid.rows.push_back({{title},
                                 {"-", Style::Faint},
