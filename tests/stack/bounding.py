@@ -8,11 +8,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "memory"))
 
 import following  # noqa: E402
-from following import (BOARD_TABLE, LINUX, Followed, Json, compiler_frames, memory,  # noqa: E402
-                       new_folder)
+from following import (BOARD_TABLE, LINUX, ROOT, Followed, Json, compiler_frames,  # noqa: E402
+                       memory, new_folder)
 
-__all__ = ["LINUX", "PROGRAMS", "Followed", "build", "chain_of", "compiler_frames", "holes_of",
-           "memory", "new_folder", "static", "worst_from"]
+__all__ = ["LINUX", "PROGRAMS", "ROOT", "Followed", "build", "chain_of", "compiler_frames",
+           "holes_of", "memory", "new_folder", "static", "worst_from"]
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 

@@ -5,7 +5,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from bounding import (LINUX, build, chain_of, compiler_frames, holes_of, new_folder, static,
+from bounding import (LINUX, ROOT, build, chain_of, compiler_frames, holes_of, new_folder, static,
                       worst_from)
 
 TARGETS = [*LINUX, "cortex-m0", "cortex-m4"]
@@ -99,6 +99,17 @@ class Holes(unittest.TestCase):
                 seen = static(program, "--function", "switches", "--calls", "stack switches=48")
                 root = worst_from(seen)["switches"]
                 self.assertEqual([root["bytes"], holes_of(root)], [48, []])
+
+    def test_the_region_runtime_has_no_unknown_frame(self) -> None:
+        for target, state in (("cortex-a9", "-marm"), ("cortex-a9", "-mthumb"),
+                              ("cortex-m4", "-mthumb")):
+            with self.subTest(target=target, state=state):
+                program = build(str(ROOT / "bench/kernels/crc32.c"), target, "-O2", state,
+                                str(ROOT / "harness/harness.c"))
+                holes = [hole for root in worst_from(static(program)).values()
+                         for hole in holes_of(root)]
+                self.assertEqual([function for kind, function in holes
+                                  if kind == "unknown frame" and "harness" in function], [])
 
     def test_a_call_leads_into_a_library(self) -> None:
         for target in LINUX:

@@ -7,6 +7,7 @@
 
 #include "harness/analysis/stack/idioms.hpp"
 #include "harness/analysis/stack/stack_depth.hpp"
+#include "harness/binary/symbol_name.hpp"
 
 namespace harness::stack {
 namespace {
@@ -19,6 +20,7 @@ struct Piece {
   std::span<const Instruction> instructions;
   const code::Body* body = nullptr;
   bool has_cfi = false;
+  bool is_runtime = false;  // harness's own
   std::set<uint64_t> targets;
   std::vector<unsigned> round;  // in which each instruction was first reached; 0 if never
 
@@ -82,6 +84,7 @@ class Walk {
     piece.body = &module_.body(function);
     piece.instructions = piece.body->instructions;
     piece.has_cfi = module_.cfi().describes(module_.function(function).start);
+    piece.is_runtime = plain_name(module_.function(function).name).starts_with("harness_");
     piece.round.resize(piece.instructions.size());
     for (const Instruction& instruction : piece.instructions) {
       if (const auto target = instruction.transfer.target) piece.targets.insert(*target);
@@ -148,7 +151,10 @@ class Walk {
       here.round[index] = round_;
       const Instruction& instruction = here.instructions[index];
       const uint64_t next = end_of(instruction);
-      depth_.step(path, instruction, [&] { return stated_depth(here, next); });
+      // HARNESS_UNLOCK puts back the mode that HARNESS_LOCK read, so the stack stays the same.
+      if (!here.is_runtime || !writes_control_bits(instruction)) {
+        depth_.step(path, instruction, [&] { return stated_depth(here, next); });
+      }
       if (const auto limit = path.scanner.compared_with()) probe_limit = limit;
       const trace::Transfer& transfer = instruction.transfer;
       if (is_branch(transfer)) {

@@ -39,6 +39,12 @@ bool is_filler(const code::Instruction& instruction) {
   return word == 0x13 || word <= 1 || word == 0x9002 || word == 0x00100073;
 }
 
+bool writes_control_bits(const code::Instruction& instruction) {
+  const uint32_t word = word_of(instruction);
+  if (instruction.set == InstructionSet::Arm) return (word & 0x0ffffff0U) == 0x0121f000;
+  return instruction.set == InstructionSet::Thumb && (word & 0xfffffff0U) == 0x8100f380;
+}
+
 bool is_linked_jump(std::span<const code::Instruction> instructions, size_t index) {
   return index > 0 && instructions[index].set == InstructionSet::Arm &&
          (word_of(instructions[index - 1]) & 0x0fffffffU) == 0x01a0e00f;

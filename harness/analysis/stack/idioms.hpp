@@ -23,6 +23,9 @@ bool is_popped_return(std::span<const code::Instruction> instructions, size_t in
 /// Whether it is a RISC-V call that links in t0, as that of `__riscv_save_N` does.
 bool calls_millicode(const code::Instruction& instruction);
 
+/// Whether it is `msr CPSR_c` from a register, which sets the mode and the masks of interrupts.
+bool writes_control_bits(const code::Instruction& instruction);
+
 struct StackOperand {
   trace::StackPosition position;
   bool is_exact = false;  ///< it is read or written just there
