@@ -120,6 +120,9 @@ Json root_json(const StackRoot& root) {
   json["chain"] = list_json(root.chain, [](const StaticFrame& frame) {
     Json each = {{"function", frame.function}, {"module", frame.module}, {"bytes", frame.bytes}};
     if (frame.times != 1) each["times"] = frame.times;
+    if (frame.address != 0) each["address"] = frame.address;
+    put(each, "file", frame.file);
+    if (frame.line != 0) each["line"] = frame.line;
     return each;
   });
   json["holes"] = list_json(root.holes, [](const StackHole& hole) {
@@ -134,8 +137,13 @@ Json root_json(const StackRoot& root) {
 
 StackRoot read_root(const Node& node) {
   const auto read_static_frame = [](const Node& frame) {
-    return StaticFrame{frame["function"].text(), frame["module"].text(),
-                       frame["bytes"].needed_count(), frame["times"].count().value_or(1)};
+    return StaticFrame{frame["function"].text(),
+                       frame["module"].text(),
+                       frame["bytes"].needed_count(),
+                       frame["times"].count().value_or(1),
+                       frame["address"].count().value_or(0),
+                       frame["file"].text(),
+                       frame["line"].small_count()};
   };
   const auto read_hole = [](const Node& hole) {
     return StackHole{read_kind(hole["kind"], StackHole::kKindNames, StackHole::Kind::UnknownFrame),

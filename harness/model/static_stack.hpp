@@ -18,6 +18,10 @@ struct StaticFrame {
   /// that it ever holds. x86's return address counts for the callee.
   uint64_t bytes = 0;
   uint64_t times = 1;  ///< more in a recursion whose depth the user has stated
+  /// Of its call of the next in the chain; of its start if there is no such instruction.
+  uint64_t address = 0;
+  std::string file;
+  uint32_t line = 0;
 };
 
 /// A reason why the stack may go deeper than was worked out.

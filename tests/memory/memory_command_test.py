@@ -43,6 +43,18 @@ class Command(unittest.TestCase):
         self.assertLess(seen.numbers["stack_static"], seen.numbers["stack_peak"])
         self.assertEqual(seen.bound("stack_static"), "lower")
 
+    def test_the_static_chain_has_the_lines_of_its_calls(self) -> None:
+        source = new_folder() / "chain.c"
+        source.write_text("int leaf(int n) { volatile char bytes[900]; return bytes[n]; }\n"
+                          "int main(int count) {\n"
+                          "  return leaf(count) + 1;\n"
+                          "}\n")
+        for target in "x86_64", "cortex-m4":
+            seen = memory("--static", build(str(source), target, "-O0"))
+            self.assertRegex(seen.out, r"main +chain\.c:3\n.* leaf +chain\.c:1\n")
+            frame = seen.detail["worst_cases"][0]["chain"][0]
+            self.assertEqual((frame["file"], frame["line"]), (str(source), 3))
+
     def test_bad_usage_gets_one_line(self) -> None:
         program = build("blocks.c", "armv7", "-O2", "-static")
         cases: list[tuple[list[str], str]] = [

@@ -9,10 +9,13 @@ using Hole = StackHole::Kind;
 /// A node while its calls are gathered.
 struct CallGraph::Draft {
   Node node;
-  std::map<size_t, uint64_t> held_for;  // by callee
+  std::map<size_t, Edge> edges;  // by callee
   std::optional<uint64_t> held_for_pointers;
 
-  void call(size_t callee, uint64_t held) { held_for[callee] = std::max(held_for[callee], held); }
+  void call(size_t callee, uint64_t held, std::optional<uint64_t> site = {}) {
+    const auto [known, is_new] = edges.try_emplace(callee);
+    if (is_new || held > known->second.held) known->second = {callee, held, site};
+  }
 
   void add_hole(Hole kind, std::string_view import = {}) {
     const auto is_same = [&](const StackHole& hole) {
@@ -95,7 +98,7 @@ void CallGraph::add_unresolved(Draft& draft, std::string_view import, uint64_t h
 
 void CallGraph::add_site(Draft& draft, Module& caller, const Frame::Site& site) {
   const Destination callee = program_.destination(caller, site.call);
-  for (const Place& place : callee.places) draft.call(node_at(place), site.held);
+  for (const Place& place : callee.places) draft.call(node_at(place), site.held, site.call.site);
   if (callee.is_unresolved) add_unresolved(draft, callee.import, site.held);
   if (callee.is_lazy && !binds_now_) draft.add_hole(Hole::LazyBinding, callee.import);
   if (callee.is_indirect) {
@@ -106,7 +109,7 @@ void CallGraph::add_site(Draft& draft, Module& caller, const Frame::Site& site) 
 Node CallGraph::describe(const Place& place) {
   const auto found = stated_.find({place.module, place.function});
   const Stated stated = found == stated_.end() ? Stated{} : found->second;
-  Draft draft{{place.name(), place.module->name()}};
+  Draft draft{{place.name(), place.module->name(), place.address}};
   if (stated.takes) {
     draft.node.peak = *stated.takes;
     return draft.node;
@@ -130,7 +133,7 @@ Node CallGraph::describe(const Place& place) {
   const bool is_entry = (place.module->elf().entry() | 1U) == (place.address | 1U);
   if (frame.allocates && !stated.allocates) draft.add_hole(Hole::Alloca);
   if (frame.is_unknown && !stated.allocates && !is_entry) draft.add_hole(Hole::UnknownFrame);
-  for (const auto& [callee, held] : draft.held_for) draft.node.edges.push_back({callee, held});
+  for (const auto& [callee, edge] : draft.edges) draft.node.edges.push_back(edge);
   return draft.node;
 }
 

@@ -68,6 +68,11 @@ const code::Code& Module::code() {
 
 const Cfi& Module::cfi() { return cfi_ ? *cfi_ : cfi_.emplace(elf_); }
 
+const DebugInfo* Module::debug() {
+  if (!std::exchange(is_debug_sought_, true)) debug_ = DebugInfo::open(path_);
+  return debug_ ? &*debug_ : nullptr;
+}
+
 const code::Body& Module::body(size_t function) {
   const auto [known, is_new] = bodies_.try_emplace(function);
   if (is_new) known->second = code().body(function);

@@ -12,6 +12,7 @@
 
 #include "harness/analysis/code/code.hpp"
 #include "harness/analysis/stack/cfi.hpp"
+#include "harness/binary/debug/debug_info.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/trace/stack_effect.hpp"
@@ -31,6 +32,8 @@ class Module {
 
   const code::Code& code();
   const Cfi& cfi();
+  /// Null if it has no DWARF, here or in a separate file.
+  const DebugInfo* debug();
   const code::Function& function(size_t index) { return code().functions()[index]; }
   const code::Body& body(size_t function);
 
@@ -55,6 +58,8 @@ class Module {
   std::unordered_set<std::string_view> lazy_;
   std::optional<code::Code> code_;
   std::optional<Cfi> cfi_;
+  bool is_debug_sought_ = false;
+  std::optional<DebugInfo> debug_;
   std::unordered_map<size_t, code::Body> bodies_;
 };
 

@@ -3,6 +3,8 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 
 #include "harness/analysis/stack/call_graph.hpp"
 #include "harness/analysis/stack/vector_table.hpp"
@@ -44,6 +46,15 @@ std::vector<Root> roots_of(Module& image, FunctionNames& names,
   return roots;
 }
 
+void add_lines(Program& program, std::vector<StaticFrame>& chain) {
+  constexpr size_t kMostFrames = 100;  // each takes a search of its compile unit
+  for (StaticFrame& frame : std::span(chain).first(std::min(chain.size(), kMostFrames))) {
+    const auto module = std::ranges::find(program.modules(), frame.module, &Module::name);
+    const DebugInfo* const debug = module != program.modules().end() ? module->debug() : nullptr;
+    if (debug != nullptr) std::tie(frame.file, frame.line) = debug->own_line_at(frame.address);
+  }
+}
+
 }  // namespace
 
 StaticStack worst_case(const Request& request) {
@@ -64,6 +75,7 @@ StaticStack worst_case(const Request& request) {
   for (size_t index = 0; index < roots.size(); ++index) {
     result.roots.push_back(paths.from(nodes[index]));
     result.roots.back().kind = roots[index].kind;
+    add_lines(program, result.roots.back().chain);
   }
   return result;
 }

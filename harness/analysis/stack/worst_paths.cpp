@@ -20,6 +20,11 @@ uint64_t product(uint64_t bytes, uint64_t times) {
   return times != 0 && bytes > kMostBytes / times ? kMostBytes : bytes * times;
 }
 
+StaticFrame frame_of(const Node& node, const std::optional<Edge>& edge, uint64_t times) {
+  return {node.function, node.module, edge ? edge->held : node.peak, times,
+          edge ? edge->site.value_or(node.address) : node.address};
+}
+
 }  // namespace
 
 WorstPaths::WorstPaths(const Graph& graph, std::span<const size_t> roots)
@@ -169,7 +174,7 @@ void WorstPaths::add_way_to_head(size_t node, uint64_t times,
   while (times > 0) {
     const std::optional<Edge> edge = answers_[node].to_head.value_or(Way{}).edge;
     if (!edge) return;
-    chain.push_back({graph_[node].function, graph_[node].module, edge->held, times});
+    chain.push_back(frame_of(graph_[node], edge, times));
     node = edge->callee;
     if (graph_[node].most_calls > 0) return;
   }
@@ -191,8 +196,7 @@ std::vector<StaticFrame> WorstPaths::chain_from(size_t root) const {
     }
     inside = index;
     const std::optional<Edge>& edge = answers_[node].out.edge;
-    chain.push_back(
-        {graph_[node].function, graph_[node].module, edge ? edge->held : graph_[node].peak});
+    chain.push_back(frame_of(graph_[node], edge, 1));
     if (!edge) return chain;
     node = edge->callee;
   }

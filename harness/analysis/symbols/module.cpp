@@ -17,9 +17,7 @@ std::vector<size_t> Module::pieces_of(size_t function) const {
 
 std::pair<std::string, uint32_t> Module::own_line_at(uint64_t address) const {
   if (!debug_) return {};
-  const std::vector<DebugInfo::Frame> frames = debug_->frames_at(address);
-  if (frames.empty()) return {};
-  return {frames.back().file.full(), frames.back().line};
+  return debug_->own_line_at(address);
 }
 
 const Module* Modules::find(const std::string& path) {

@@ -92,6 +92,12 @@ DebugInfo::Frame DebugInfo::line_at(uint64_t address) const {
   return frame_of(dwarf_getsrc_die(&parts_->units.at(range->start).first, address), range->unit);
 }
 
+std::pair<std::string, uint32_t> DebugInfo::own_line_at(uint64_t address) const {
+  const std::vector<Frame> frames = frames_at(address);
+  if (frames.empty()) return {};
+  return {frames.back().file.full(), frames.back().line};
+}
+
 DebugInfo::Frame DebugInfo::first_line_at(uint64_t address) const {
   const UnitRange* const range = unit_at(address);
   Dwarf_Lines* lines = nullptr;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "harness/binary/debug/source_path.hpp"
@@ -77,6 +78,9 @@ class DebugInfo {
 
   /// The first of those alone, far faster and without a symbol. The line is 0 if it is not known.
   [[nodiscard]] Frame line_at(uint64_t address) const;
+
+  /// The last of those: in the function itself, rather than in what was inlined into it there.
+  [[nodiscard]] std::pair<std::string, uint32_t> own_line_at(uint64_t address) const;
 
   /// Of the lines that begin at one address, the first: for a function, that of its head.
   [[nodiscard]] Frame first_line_at(uint64_t address) const;

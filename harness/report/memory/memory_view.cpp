@@ -73,11 +73,6 @@ Part summary_of(const Run& run) {
   return part;
 }
 
-std::string place_of(const CallFrame& frame) {
-  if (frame.file.empty()) return file_name(frame.module);
-  return file_name(frame.file) + (frame.line != 0 ? ":" + std::to_string(frame.line) : "");
-}
-
 std::string name_of(const StackUse& stack, const MemoryDetail& detail) {
   const auto differs = [&](const StackUse& other) { return other.process != stack.process; };
   std::string name = "thread " + std::to_string(stack.thread);
@@ -98,7 +93,7 @@ Part chain_part(const std::string& title, const StackUse& stack) {
     part.grid.rows.push_back({{with_commas(frame.bytes)},
                               {with_commas(depth)},
                               {(frame.is_gap ? "..." : frame.function) + calls},
-                              {place_of(frame), Style::Faint}});
+                              {place_of(frame.module, frame.file, frame.line), Style::Faint}});
   }
   if (stack.unresolved) {
     part.notes.push_back(
@@ -141,7 +136,8 @@ void add_stacks(const MemoryDetail& detail, size_t most, Document& document) {
 std::string callers_of(const Allocations& row) {
   constexpr size_t kMostCallers = 3;
   if (row.chain.empty()) return "";
-  std::string text = place_of(row.chain.front());
+  const CallFrame& own = row.chain.front();
+  std::string text = place_of(own.module, own.file, own.line);
   for (size_t index = 1; index < row.chain.size() && index <= kMostCallers; ++index) {
     if (row.chain[index - 1].function == "main") break;
     const std::string& function = row.chain[index].function;
@@ -190,6 +186,11 @@ void add_regions(const Run& run, Document& document) {
 }
 
 }  // namespace
+
+std::string place_of(const std::string& module, const std::string& file, uint32_t line) {
+  if (file.empty()) return file_name(module);
+  return file_name(file) + (line != 0 ? ":" + std::to_string(line) : "");
+}
 
 Document memory_document(const Run& run, size_t most) {
   Document document{.title = "Memory of " + run.label,

@@ -47,7 +47,7 @@ Document::Part chain_part(const StackRoot& root) {
     part.grid.rows.push_back({{with_commas(frame.bytes * frame.times)},
                               {with_commas(depth)},
                               {demangle(frame.function) + times},
-                              {frame.module, Style::Faint}});
+                              {place_of(frame.module, frame.file, frame.line), Style::Faint}});
   }
   return part;
 }
