@@ -75,7 +75,7 @@ std::vector<std::string> interpreter_of(const std::string& path, std::string_vie
 Executable describe_elf(const std::string& path, mode_t mode) {
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (elf && elf->type() != ET_EXEC && elf->type() != ET_DYN) {
-    refuse(path, "it is an object or core file, not a program", "link it into a program first");
+    refuse(path, "it is an object or core file, not a program", "link it");
   }
   if (!elf || elf->truncated()) {
     refuse(path, "the ELF file is cut short or damaged", "build or copy it again");

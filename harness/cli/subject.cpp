@@ -87,6 +87,7 @@ Subject find_subject(const std::vector<std::string>& command, const Target* want
   subject.target = board_for(command.front(), wanted);
   if (subject.target != nullptr) {
     subject.file = command.front();
+    if (file_exists(subject.file)) refuse_image(subject.file);
     subject.program = qemu::describe_firmware(subject.file, *subject.target);
     subject.program->arguments = command;
   } else {

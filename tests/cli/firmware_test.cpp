@@ -189,7 +189,7 @@ TEST(Firmware, WhatCannotBootIsRefused) {
   };
   expect_refusal(on_m4({scratch.path("absent.elf")}), 127, {"absent.elf"});
   expect_refusal(on_m4({scratch.write("fw.hex", ":020000040800F2\n")}), 126,
-                 {"not an ELF", ".elf"});
+                 {"Intel HEX", "name the ELF file"});
   expect_refusal(on_m4({program("dynamic", "armv7")}), 126, {"Linux program"});
   expect_refusal(on_m4({program("loop", "aarch64")}), 126, {"aarch64"});
   expect_refusal(on_m4({program("loop", "armv7")}), 126, {"Cortex-A"});

@@ -44,6 +44,7 @@ class MistakesTest(KernelTest):
                 (self.folder / name).chmod(mode)
                 for line in f"stat ./{name}", f"stat {name}", f"profile ./{name}", f"memory {name}":
                     self.assert_refused(line, remedy, status=126)
+                self.assert_refused(f"stat --target cortex-m4 {name}", remedy, status=126)
             for line in f"compare {name}", f"size {name}", f"instrument {name} -o out":
                 self.assert_refused(line, remedy)
 

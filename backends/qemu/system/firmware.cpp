@@ -51,7 +51,7 @@ Executable describe_firmware(const std::string& path, const Target& target) {
     throw Error(cannot + cause, remedy, Failure::NotExecutable);
   };
   const std::optional<ElfFile> elf = ElfFile::open(path);
-  if (!elf) refuse("it is not an ELF file", "name the linked .elf, not a .bin, a .hex or a source");
+  if (!elf) refuse("it is not an ELF file", "name the linked .elf");
   if (elf->machine() != target.elf_machine || elf->bits() != target.bits || elf->big_endian()) {
     const Target* const built = target_of_elf(elf->machine(), elf->bits());
     refuse(fmt::format("it is built for {}, which {} does not run",
@@ -61,7 +61,7 @@ Executable describe_firmware(const std::string& path, const Target& target) {
   }
   if (elf->needs_linux()) refuse("it is a Linux program", "drop --target");
   if (elf->type() != ET_EXEC && elf->type() != ET_DYN) {
-    refuse("it is an object file", "link it into an image first");
+    refuse("it is an object file, not a program", "link it");
   }
   if (elf->truncated()) refuse("the ELF file is cut short or damaged", "build or copy it again");
   return {.path = path, .machine = elf->machine(), .bits = elf->bits()};

@@ -72,7 +72,7 @@ std::vector<Option> what_to_show(SizeOptions& options) {
 void check(const SizeOptions& options) {
   const size_t files = options.files.size();
   if (files == 0 && options.maps.empty())
-    throw Error("no file was named", "name one, as in: harness size fw.elf");
+    throw Error("no file to measure", "name one, as in: harness size fw.elf");
   if (files > 2) throw Error("more than two files were named", "name one, or an old and a new one");
   if (options.maps.size() > std::max<size_t>(files, 1)) {
     throw Error("there are more maps than files", "give --map once for each file");
