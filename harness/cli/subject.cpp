@@ -40,7 +40,7 @@ std::string locate_program(const std::string& name) {
       Failure::NotFound);
 }
 
-/// No chmod makes an image or an object file run, so they are told as what they are.
+/// No chmod makes an image, a damaged file or an object run, so they are told as what they are.
 Executable resolve_program(const std::string& path, const std::vector<std::string>& command) {
   try {
     Executable program = resolve_executable(path, command, PlainText::RunWithShell);
@@ -51,6 +51,8 @@ Executable resolve_program(const std::string& path, const std::vector<std::strin
     if (error.failure() != Failure::NotExecutable) throw;
     refuse_image(path);
     const std::optional<ElfFile> elf = ElfFile::open(path);
+    const bool is_damaged = elf ? elf->truncated() : starts_as_elf(path);
+    if (is_damaged && ::access(path.c_str(), X_OK) != 0) require_elf(path);
     if (!elf || elf->type() != ET_REL) throw;
     throw Error(quote(path) + " is an object file, not a program", "link it", error.failure());
   }
