@@ -10,12 +10,11 @@
 #include "backends/exact/ledger/ledger.hpp"
 #include "backends/exact/ledger/mappings.hpp"
 #include "backends/native/cache/exit_routine.hpp"
+#include "backends/native/watched_calls.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::native {
 namespace {
-
-constexpr uint64_t kPage = 4096;
 
 enum PartName : uint8_t { TablesPart, LibraryArena, ProgramArena, FirstContext };
 
@@ -85,7 +84,7 @@ class LentCode {
 void AddressSpace::Unmap::operator()(char* memory) const { ::munmap(memory, size); }
 
 AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
-                           Instrumentation instrumentation, std::span<const int> watched_calls) {
+                           Instrumentation instrumentation) {
   if (parent != nullptr) {
     share(tracee, parent->gadget(), parent);
   } else {
@@ -95,7 +94,7 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
   }
   char* const file = views_.front().get();
   auto* const tables = reinterpret_cast<Tables*>(file);
-  for (const int number : watched_calls) tables->system_calls.at(static_cast<size_t>(number)) = 1;
+  watch_calls(*tables);
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };
@@ -178,6 +177,7 @@ AddressSpace::ContextPlace AddressSpace::take_context(Tracee& tracee) {
   free_contexts_.pop_back();
   Context& context = *place.context;
   context.counters = {};
+  context.rounds = {};
   context.rep_starts = context.rep_ends = 0;
   context.signal_mask_address = place.address + offsetof(Context, signal_mask);
   context.empty_logs();

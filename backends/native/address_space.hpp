@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -26,10 +25,8 @@ class AddressSpace {
   };
 
   /// Adds it to a process that has just exec'ed, or has been forked from `parent`, which is then
-  /// not null. `watched_calls` are the numbers of the system calls that threads are to stop at.
-  /// Signals must be blocked.
-  AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation,
-               std::span<const int> watched_calls);
+  /// not null. Signals must be blocked.
+  AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
   AddressSpace(AddressSpace&&) = delete;
@@ -56,6 +53,10 @@ class AddressSpace {
   void abandon();
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
 
+  /// Whether its threads may wait in calls that any interruption makes fail.
+  void note_frail_waits() { has_frail_waits_ = true; }
+  [[nodiscard]] bool has_frail_waits() const { return has_frail_waits_; }
+
  private:
   struct Unmap {
     size_t size;
@@ -77,6 +78,7 @@ class AddressSpace {
   std::vector<ContextPlace> free_contexts_;
   std::optional<CodeCache> cache_;
   bool is_abandoned_ = false;
+  bool has_frail_waits_ = false;
 };
 
 }  // namespace harness::native

@@ -1,6 +1,7 @@
 // How the Tracer lets threads go. The program's code and stack are as it left them, so a thread
 // that has been settled runs on by itself, and only its count is lost.
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 
 namespace harness::native {
 namespace {
+
+constexpr size_t kMostWarnings = 8;
 
 std::string program_of(const Tracee& tracee) {
   const std::optional<std::string> path = real_path(tracee.proc("exe"));
@@ -45,8 +48,7 @@ Tracer::~Tracer() {
 }
 
 void Tracer::note_loss(std::string loss) {
-  constexpr size_t kMostLosses = 8;
-  if (losses_.size() < kMostLosses &&
+  if (losses_.size() < kMostWarnings &&
       std::find(losses_.begin(), losses_.end(), loss) == losses_.end()) {
     losses_.push_back(std::move(loss));
   }
@@ -57,7 +59,11 @@ void Tracer::lose(const Thread& thread, const std::string& reason) {
             ", so the native backend let it run on uncounted; try --backend qemu");
 }
 
-// Code that may not be written can still change, through its file or /proc/PID/mem.
+void Tracer::remark(const Thread& thread, const std::string& what) {
+  if (remarks_.size() < kMostWarnings) remarks_.insert(program_of(thread.tracee) + " " + what);
+}
+
+// Code that may not be written can still change, through its file or by another process.
 void Tracer::check_code(Thread& thread, std::span<const Range> ranges) {
   const ReadCode read = [&](auto... what) { return thread.tracee.read(what...); };
   for (const auto& [start, end] : ranges) {
@@ -69,18 +75,23 @@ void Tracer::check_code(Thread& thread, std::span<const Range> ranges) {
   }
 }
 
-void Tracer::check_code(Thread& thread) {
-  if (thread.space) check_code(thread, std::array{Range(0, UINT64_MAX)});
+void Tracer::check_at_end(Thread& thread) {
+  if (!thread.space) return;
+  check_code(thread, std::array{Range(0, UINT64_MAX)});
+  if (rlimit limit{}; ::prlimit(thread.tracee.id(), RLIMIT_AS, nullptr, &limit) == 0 &&
+                      limit.rlim_cur != RLIM_INFINITY) {
+    remark(thread, "has a limit on its address space, of which the code cache took up to 260 MiB");
+  }
 }
 
 bool Tracer::must_leave(const Thread& thread) const {
   return is_leaving_ || (thread.space && thread.space->is_abandoned());
 }
 
-void Tracer::give_up(Thread& thread, const std::string& reason) {
+void Tracer::give_up(Thread& thread, const std::string& reason, int signal) {
   lose(thread, reason);
   if (thread.space) thread.space->abandon();
-  let_go(thread);
+  let_go(thread, signal);
 }
 
 void Tracer::interrupt_all() {

@@ -2,6 +2,7 @@
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
 #include "backends/native/backend.hpp"
+#include "backends/native/first_stack.hpp"
 #include "backends/native/tracer.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
@@ -79,6 +80,7 @@ class NativeRunner final : public Runner {
     accountant_.describe(account, ending, run);
     accountant_.describe_regions(account, channel.contents(), run);
     accountant_.describe_flows(account, run);
+    for (const std::string& remark : tracer.remarks()) warn(run, remark);
     if (!tracer.doubt().empty()) doubt(tracer.doubt(), run);
     return {std::move(run), ending};
   }

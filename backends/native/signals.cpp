@@ -2,8 +2,6 @@
 
 #include <sys/ucontext.h>
 
-#include <cerrno>
-
 #include "backends/native/cache/exit_routine.hpp"
 #include "backends/native/tracer.hpp"
 #include "harness/base/text.hpp"
@@ -13,14 +11,17 @@ namespace {
 
 enum class Disposition : uint8_t { Ignore, Stop, Handle, Die };
 
+bool is_in_mask(uint64_t mask, int signal) {
+  return (mask >> static_cast<unsigned>(signal - 1) & 1U) != 0;
+}
+
 Disposition disposition_of(const Tracee& tracee, int signal) {
   const std::string status = read_file(tracee.proc("status")).value_or("");
   const auto is_in = [&](std::string_view heading) {
     const size_t start = status.find(heading);
     if (start == std::string::npos) throw Tracee::Gone();
-    const uint64_t set =
-        parse_number<uint64_t>(status.substr(start + heading.size(), 16), 16).value_or(0);
-    return (set >> static_cast<unsigned>(signal - 1) & 1U) != 0;
+    return is_in_mask(
+        parse_number<uint64_t>(status.substr(start + heading.size(), 16), 16).value_or(0), signal);
   };
   if (is_in("\nSigCgt:\t")) return Disposition::Handle;
   if (is_in("\nSigIgn:\t") || signal == SIGCHLD || signal == SIGCONT || signal == SIGURG ||
@@ -36,8 +37,8 @@ constexpr std::array kInFrame = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, RE
                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                  REG_R12, REG_R13, REG_R14, REG_R15};
 
-/// The kernel's own number for a call that starts again unless a handler runs.
-constexpr int64_t kRestartUnlessHandled = -514;
+/// So many signals, with nothing run between their handlers, come faster than they can be given.
+constexpr unsigned kMostSignalsInARow = 2000;
 
 }  // namespace
 
@@ -51,39 +52,59 @@ void Tracer::on_signal(Thread& thread, int signal) {
     if (has_signalled && signal != SIGTRAP) return tracee.resume(PTRACE_CONT, signal);
     undo_exit(thread, *offset);
     if (has_signalled) return serve(thread);
+    // The routine has let in the program's own, which the kernel is to keep waiting.
+    if (signal == SIGTRAP && is_in_mask(tracee.signal_mask(), SIGTRAP)) {
+      return give_up(thread, "keeps a SIGTRAP waiting", signal);
+    }
   }
   const int code = signal == SIGTRAP ? tracee.signal_info().si_code : 0;
   // ptrace reports the start of a handler with the signal's own number for a code.
   if (thread.state == State::Delivering && code == SIGTRAP) return enter_handler(thread);
   const bool was_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
-  if (code == TRAP_TRACE && was_stepping) {
+  // The step over a system call has the code of a breakpoint.
+  if ((code == TRAP_TRACE || code == TRAP_BRKPT) && was_stepping) {
     if (thread.state == State::Stepping) thread.books->count_alone(thread.step);
     thread.state = State::Running;
     return run_on(thread);
   }
-  if (code == TRAP_TRACE) {
-    lose(thread, "steps itself with the trap flag");
-    thread.space->abandon();
-    return let_go(thread, signal);
-  }
+  if (code == TRAP_TRACE) return give_up(thread, "steps itself with the trap flag", signal);
   if (was_stepping) thread.state = State::Running;
   deliver(thread, signal);
 }
 
-/// An untraced thread would not have been woken.
-void Tracer::restart_if_interrupted(Thread& thread) {
-  user_regs_struct& registers = thread.tracee.registers();
-  if (registers.orig_rax != kNoSystemCall && static_cast<int64_t>(registers.rax) == -EINTR) {
-    registers.rax = static_cast<uint64_t>(kRestartUnlessHandled);
+/// Resumes a thread that would not have been woken if it were not traced.
+void Tracer::hide_interruption(Thread& thread) {
+  Tracee& tracee = thread.tracee;
+  if (!thread.is_settled && !must_leave(thread) &&
+      thread.interruptions.write_the_rest(tracee, thread.stopped_at)) {
+    return;
   }
+  if (!thread.interruptions.restart(tracee, thread.stopped_at)) {
+    remark(thread,
+           "was woken by a signal that it ignores, since it was traced: a transfer may have been "
+           "cut short, or a socket's timeout drawn out");
+  }
+  run_on(thread);
+}
+
+/// The kernel forces the trap of a step on a thread, whatever that has asked for.
+bool Tracer::can_be_stepped(const Thread& thread) {
+  return !is_in_mask(thread.tracee.signal_mask(), SIGTRAP) &&
+         disposition_of(thread.tracee, SIGTRAP) != Disposition::Ignore;
 }
 
 void Tracer::deliver(Thread& thread, int signal) {
   Tracee& tracee = thread.tracee;
   const Disposition disposition = disposition_of(tracee, signal);
   if (disposition == Disposition::Ignore) {
-    if (signal != SIGCONT) restart_if_interrupted(thread);
-    return run_on(thread);
+    // The kernel may have woken another thread for it, which finds nothing and so never stops.
+    if (thread.space->has_frail_waits() && thread.books->has_siblings() &&
+        tracee.signal_info().si_code != SI_TKILL) {
+      remark(thread,
+             "got a signal that it ignores, since it was traced: in another of its threads "
+             "epoll_wait or sigtimedwait may have failed with EINTR");
+    }
+    return hide_interruption(thread);
   }
   if (must_leave(thread)) return let_go(thread, signal);
   if (disposition == Disposition::Stop && !thread.is_settled) {
@@ -91,6 +112,11 @@ void Tracer::deliver(Thread& thread, int signal) {
   }
   // A core file should show the program's own address.
   if (disposition == Disposition::Die) settle(thread);
+  thread.signals_in_a_row =
+      thread.stopped_at == thread.left_handler_at ? thread.signals_in_a_row + 1 : 0;
+  if (thread.signals_in_a_row == kMostSignalsInARow) {
+    return give_up(thread, "gets signals faster than they can be passed on", signal);
+  }
   // The kernel decides whether a system call starts again as it builds the handler's frame, so the
   // registers are put back there.
   if (thread.state == Thread::State::HandingOver) lose(thread, "was interrupted in an exec");
@@ -142,6 +168,7 @@ void Tracer::leave_handler(Thread& thread) {
   thread.is_settled = true;
   tracee.run_to_system_call();
   thread.books->leave_handler(frame, tracee.registers().rip);
+  thread.left_handler_at = thread.stopped_at;
   constexpr uint64_t kTrapFlag = 0x100;
   if ((tracee.registers().eflags & kTrapFlag) != 0) {
     throw CannotFollow{"steps itself with the trap flag"};

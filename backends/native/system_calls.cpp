@@ -1,32 +1,25 @@
 // The system calls that the Tracer must see before they are made.
 
 #include <asm/prctl.h>
-#include <elf.h>
 #include <fcntl.h>
+#include <linux/userfaultfd.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/exact/ledger/program_strings.hpp"
 #include "backends/native/tracer.hpp"
-#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
 
 namespace harness::native {
 namespace {
-
-constexpr auto kWatchedCalls =
-    std::to_array<int>({SYS_mmap, SYS_mprotect, SYS_pkey_mprotect, SYS_munmap, SYS_mremap,
-                        SYS_rt_sigreturn, SYS_execve, SYS_execveat, SYS_clone, SYS_clone3,
-                        SYS_ioctl, SYS_rseq, SYS_arch_prctl, SYS_prctl, SYS_seccomp, SYS_ptrace});
 
 constexpr uint64_t kSystemCallSize = 2;
 
@@ -47,6 +40,10 @@ const char* hindrance_in(const user_regs_struct& call) {
                                                                       : nullptr;
     case SYS_seccomp:
       return first <= 1 ? "filters its system calls" : nullptr;
+    case SYS_ioctl:
+      // harness would wait for a page of code, and the thread that is to bring it for harness.
+      return static_cast<uint32_t>(call.rsi) == UFFDIO_REGISTER ? "serves its own page faults"
+                                                                : nullptr;
     case SYS_ptrace:
       return "uses ptrace";
     default:
@@ -54,55 +51,17 @@ const char* hindrance_in(const user_regs_struct& call) {
   }
 }
 
-/// Under a tracer such a program would not get its rights.
-bool gains_rights(const Executable& program) {
-  return program.privileged ||
-         ::getxattr(program.path.c_str(), "security.capability", nullptr, 0) > 0;
+/// Through that file even read-only code can be written.
+bool opens_memory_to_write(const Tracee& tracee, const user_regs_struct& call) {
+  const bool is_at = static_cast<int>(call.rax) == SYS_openat;
+  if (((is_at ? call.rdx : call.rsi) & O_ACCMODE) == O_RDONLY) return false;
+  const auto read = [&](auto... what) { return tracee.read(what...); };
+  const std::string path = exact::read_string(read, is_at ? call.rsi : call.rdi).value_or("");
+  return file_name(path) == "mem" &&
+         tracee.path_for(is_at ? static_cast<int>(call.rdi) : AT_FDCWD, path).starts_with("/proc/");
 }
-
-/// The file that a thread means by `path`, as harness can name it.
-std::string path_for(const Tracee& tracee, int folder, const std::string& path) {
-  constexpr std::string_view kOwn = "/proc/self/";
-  std::string whole = path;
-  if (path.starts_with(kOwn)) {
-    whole = tracee.proc(path.substr(kOwn.size()));
-  } else if (!path.starts_with('/')) {
-    whole = tracee.proc(folder == AT_FDCWD ? "cwd" : "fd/" + std::to_string(folder)) +
-            (path.empty() ? "" : "/" + path);
-  }
-  return whole == path ? path : real_path(whole).value_or(whole);
-}
-
-/// Lays out what execve takes, in memory that the program sees at `address`.
-class ExecArguments {
- public:
-  explicit ExecArguments(uint64_t address) : address_(address) {}
-
-  uint64_t add(const std::string& text) { return add({text.c_str(), text.size() + 1}, 1); }
-  uint64_t add(const std::vector<std::string>& list) {
-    std::vector<uint64_t> pointers;
-    pointers.reserve(list.size() + 1);
-    for (const std::string& text : list) pointers.push_back(add(text));
-    pointers.push_back(0);
-    return add({reinterpret_cast<const char*>(pointers.data()), pointers.size() * sizeof(uint64_t)},
-               sizeof(uint64_t));
-  }
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
-
- private:
-  uint64_t add(std::string_view bytes, size_t alignment) {
-    bytes_.append(-bytes_.size() % alignment, '\0');
-    bytes_ += bytes;
-    return address_ + bytes_.size() - bytes.size();
-  }
-
-  uint64_t address_;
-  std::string bytes_;
-};
 
 }  // namespace
-
-std::span<const int> Tracer::watched_calls() { return kWatchedCalls; }
 
 void Tracer::skip_exit(Thread& thread) { thread.tracee.registers().rip += BlockWriter::kExitSize; }
 
@@ -136,6 +95,18 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_clone3:
       if ((clone_flags(thread, number) & CLONE_UNTRACED) == 0) break;
       return give_up_all(thread, "starts a thread that may not be traced, as LeakSanitizer does");
+    case SYS_open:
+    case SYS_openat:
+      if (!opens_memory_to_write(thread.tracee, call)) break;
+      return give_up_all(thread, "writes to memory through /proc");
+    case SYS_epoll_create:
+    case SYS_epoll_create1:
+    case SYS_rt_sigtimedwait:
+      thread.space->note_frail_waits();
+      break;
+    case SYS_mlockall:
+      remark(thread, "calls mlockall, which takes in the code cache too and may fail for its size");
+      break;
     case SYS_ioctl:
       answer_query(thread);
       break;
@@ -149,6 +120,7 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_pkey_mprotect:
     case SYS_munmap:
     case SYS_mremap:
+    case SYS_madvise:
       remap(thread);
       break;
     default:
@@ -183,13 +155,15 @@ void Tracer::remap(Thread& thread) {
   if (number == SYS_mremap && (call.r10 & MREMAP_FIXED) != 0) {
     ranges.emplace_back(call.r8, call.r8 + call.rdx);
   }
-  bool bears_on_code = number != SYS_munmap && number != SYS_mremap && (call.rdx & PROT_EXEC) != 0;
+  const bool sets_rights =
+      number == SYS_mmap || number == SYS_mprotect || number == SYS_pkey_mprotect;
+  bool has_translations = false;
   for (const auto& [start, end] : ranges) {
     if (space.has_memory_in(start, end))
       throw CannotFollow{"needs the addresses of the code cache"};
-    bears_on_code = bears_on_code || space.cache().overlaps(start, end);
+    has_translations = has_translations || space.cache().overlaps(start, end);
   }
-  if (!bears_on_code) return;
+  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0)) return;
   check_code(thread, ranges);
 
   const uint64_t mask = tracee.signal_mask();
@@ -201,10 +175,21 @@ void Tracer::remap(Thread& thread) {
     ranges.emplace_back(answer, static_cast<uint64_t>(answer) + call.rsi);
   }
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
+  if (has_translations) recall_others(thread);
   user_regs_struct& after = tracee.registers();
   after.rax = static_cast<uint64_t>(answer);
   after.r11 = after.eflags;
   after.rip += kSystemCallSize;
+}
+
+// A thread would leave dropped code at its next taken branch, but it may run on into code that has
+// been changed before that.
+void Tracer::recall_others(const Thread& thread) {
+  for (auto& [id, other] : threads_) {
+    if (&other == &thread || other.space != thread.space || other.is_settled) continue;
+    other.is_stale = true;
+    if (!other.tracee.is_asleep()) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
+  }
 }
 
 void Tracer::answer_query(Thread& thread) const {
@@ -214,79 +199,6 @@ void Tracer::answer_query(Thread& thread) const {
   const HarnessAnswer answer =
       exact::answer_for(thread.books->counter().net_counts(), settings_.channel);
   thread.tracee.write(call.rdx, &answer, sizeof answer);
-}
-
-void Tracer::before_exec(Thread& thread) {
-  Tracee& tracee = thread.tracee;
-  const user_regs_struct call = tracee.registers();
-  const bool is_at = static_cast<int>(call.rax) == SYS_execveat;
-  const auto read = [&](auto... what) { return tracee.read(what...); };
-  const std::optional<std::string> path = exact::read_string(read, is_at ? call.rsi : call.rdi);
-  const auto words = exact::read_strings(read, is_at ? call.rdx : call.rsi, sizeof(uint64_t));
-  std::optional<Executable> program;
-  try {
-    if (path && words && thread.state != Thread::State::HandingOver) {
-      program =
-          resolve_executable(path_for(tracee, is_at ? static_cast<int>(call.rdi) : AT_FDCWD, *path),
-                             *words, PlainText::Refuse);
-    }
-  } catch (const Error&) {
-    program.reset();  // the kernel will refuse it too
-  }
-  if (program) check_code(thread);
-  if (program && (gains_rights(*program) || program->machine != EM_X86_64)) {
-    const auto variables = exact::read_strings(read, is_at ? call.r10 : call.rdx, sizeof(uint64_t));
-    if (gains_rights(*program) || !variables || !hand_over(thread, {*program, *variables})) {
-      books_.ledger().uncounted_programs.add(*path);
-      ++books_.ledger().uncounted_execs;
-      return let_go(thread);
-    }
-  }
-  skip_exit(thread);
-  tracee.resume();
-}
-
-/// Changes the thread's call into an exec of an emulator that counts in the same ledger.
-bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
-  Tracee& tracee = thread.tracee;
-  const uint64_t gadget = thread.space->gadget();
-  thread.books->catch_up();
-  // The log is empty, and fills from its other end.
-  const uint64_t address = thread.place.address + offsetof(Context, steps);
-  const auto put = [&](const ExecArguments& arguments) {
-    const std::string& bytes = arguments.bytes();
-    if (bytes.size() > sizeof(Context::steps) / 2) return false;
-    std::memcpy(thread.place.context->steps.data(), bytes.data(), bytes.size());
-    return true;
-  };
-  ExecArguments arguments(address);
-  arguments.add(exact::path_of(books_.ledger()));
-  put(arguments);
-
-  const uint64_t mask = tracee.signal_mask();
-  tracee.set_signal_mask(UINT64_MAX);
-  const int64_t file = tracee.call(gadget, SYS_open, {address, O_RDWR});
-  handover.inside_function = thread.books->counter().scope().inside();
-  handover.ledger_descriptor = static_cast<int>(file);
-  handover.channel = settings_.channel;
-  const std::optional<Launch> launch =
-      file >= 0 ? settings_.emulate(handover, books_.ledger()) : std::nullopt;
-  user_regs_struct call = tracee.registers();
-  if (launch) {
-    call.rax = SYS_execve;
-    call.rdi = arguments.add(launch->path);
-    call.rsi = arguments.add(launch->arguments);
-    call.rdx = arguments.add(launch->environment);
-  }
-  const bool is_ready = launch && put(arguments);
-  if (is_ready) {
-    tracee.registers() = call;
-    thread.state = Thread::State::HandingOver;
-  } else if (file >= 0) {
-    tracee.call(gadget, SYS_close, {static_cast<uint64_t>(file)});
-  }
-  tracee.set_signal_mask(mask);
-  return is_ready;
 }
 
 }  // namespace harness::native

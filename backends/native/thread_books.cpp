@@ -22,6 +22,11 @@ trace::Counts sum_of_counters(const Context& context) {
       }
     }
   }
+  for (unsigned length = 1; length <= kLongestUnrolled; ++length) {
+    const uint64_t laps = kLaps * __atomic_load_n(&context.rounds[length - 1], __ATOMIC_RELAXED);
+    sum.instructions += laps * length;
+    sum.branches += laps;
+  }
   return sum;
 }
 
@@ -104,10 +109,13 @@ void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
     // The logs are counted apart from the tally, so a note that waits there must come first.
     if (context_->note_room <= Context::kNotes * kNoteWords) catch_up();
     const bool has_branched = point.has(Point::Branches) && point.done == point.length;
-    tally_.all.instructions.add(uint64_t{point.done} - (is_counted ? point.length : 0U));
-    tally_.all.branches.add(uint64_t{has_branched} - (is_counted && point.has(Point::Branches)));
+    tally_.all.instructions.add(uint64_t{point.laps} * point.length + point.done -
+                                (is_counted ? point.length : 0U));
+    tally_.all.branches.add(uint64_t{point.laps} + has_branched -
+                            (is_counted && point.has(Point::Branches)));
   } else if (is_counted && point.done == 0) {
     ++context_->step_room;
+    ++taken_steps_;
   } else if (is_counted && point.done != point.length) {
     catch_up();
     counter_.take_back(point.done, point.length);
@@ -126,6 +134,7 @@ void ThreadBooks::collect() {
   const auto steps = used(context_->steps, context_->step_room - 1);
   const auto notes = used(context_->notes, (context_->note_room - 1) / kNoteWords);
   steps_.assign(steps.begin(), steps.end());
+  taken_steps_ += steps.size();
   notes_.assign(notes.begin(), notes.end());
   context_->empty_logs();
   collected_ = sum_of_counters(*context_);
@@ -226,6 +235,11 @@ trace::Counts ThreadBooks::uncollected() const {
   if (context_ == nullptr) return {};
   const trace::Counts now = sum_of_counters(*context_);
   return {now.instructions - booked_.instructions, now.branches - booked_.branches};
+}
+
+uint64_t ThreadBooks::progress() const {
+  if (context_ == nullptr) return 0;
+  return sum_of_counters(*context_).instructions + taken_steps_ - context_->step_room;
 }
 
 }  // namespace harness::native

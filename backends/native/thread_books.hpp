@@ -58,8 +58,14 @@ class ThreadBooks {
 
   [[nodiscard]] trace::ThreadCounter& counter() { return counter_; }
 
+  /// Whether its process has other threads.
+  [[nodiscard]] bool has_siblings() const { return process_.use_count() > 1; }
+
   /// What a running thread has counted since it was last collected, as far as that can be told.
   [[nodiscard]] trace::Counts uncollected() const;
+
+  /// A number that changes when the stopped thread has run another block.
+  [[nodiscard]] uint64_t progress() const;
 
  private:
   struct Handler {
@@ -88,7 +94,8 @@ class ThreadBooks {
   CodeCache* cache_ = nullptr;
   std::vector<uint32_t> steps_;  // the newest first, as are the notes
   std::vector<Note> notes_;
-  trace::Counts collected_;  // of the Context's counters; `rep_halves` is whole iterations
+  uint64_t taken_steps_ = 0;  // from the Context, so far
+  trace::Counts collected_;   // of the Context's counters; `rep_halves` is whole iterations
   trace::Counts booked_;
   std::vector<Handler> handlers_;
   std::optional<uint64_t> rest_;  // where the current block goes on, if it was left part-way

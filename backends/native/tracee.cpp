@@ -1,5 +1,6 @@
 #include "backends/native/tracee.hpp"
 
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <cstring>
 
 #include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
 
 namespace harness::native {
 namespace {
@@ -20,7 +22,6 @@ constexpr std::array kInUser = {
 constexpr std::array kArguments = {&User::rdi, &User::rsi, &User::rdx,
                                    &User::r10, &User::r8,  &User::r9};
 
-constexpr int kSystemCallStop = SIGTRAP | 0x80;
 constexpr size_t kPtraceWord = sizeof(uint64_t);
 
 bool peek(pid_t id, uint64_t address, uint64_t& word) {
@@ -52,6 +53,18 @@ std::string Tracee::proc(std::string_view name) const {
   return "/proc/" + std::to_string(id_) + "/" + std::string(name);
 }
 
+std::string Tracee::path_for(int folder, const std::string& path) const {
+  constexpr std::string_view kOwn = "/proc/self/";
+  std::string whole = path;
+  if (path.starts_with(kOwn)) {
+    whole = proc(path.substr(kOwn.size()));
+  } else if (!path.starts_with('/')) {
+    whole = proc(folder == AT_FDCWD ? "cwd" : "fd/" + std::to_string(folder)) +
+            (path.empty() ? "" : "/" + path);
+  }
+  return whole == path ? path : real_path(whole).value_or(whole);
+}
+
 void Tracee::request(__ptrace_request what, uintptr_t address, const void* data) const {
   if (::syscall(SYS_ptrace, what, id_, address, data) == 0) return;
   if (errno == ESRCH) throw Gone();
@@ -62,6 +75,12 @@ bool Tracee::is_stopped() const {
   siginfo_t info{};
   return ::ptrace(PTRACE_GETSIGINFO, id_, nullptr, &info) == 0 &&
          info.si_code >> 8 != PTRACE_EVENT_EXIT;
+}
+
+bool Tracee::is_asleep() const {
+  const std::string facts = read_file(proc("stat")).value_or("");
+  const size_t end_of_name = facts.rfind(')');
+  return end_of_name != std::string::npos && facts.compare(end_of_name, 3, ") S") == 0;
 }
 
 user_regs_struct& Tracee::registers() {

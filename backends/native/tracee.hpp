@@ -13,6 +13,8 @@
 
 namespace harness::native {
 
+inline constexpr uint64_t kPage = 4096;
+
 /// A thread that is stopped under ptrace. Its registers are read once and written back as it
 /// resumes.
 class Tracee {
@@ -27,10 +29,20 @@ class Tracee {
   /// The path of one of its files in /proc.
   [[nodiscard]] std::string proc(std::string_view name) const;
 
+  /// The file that it means by `path` from the descriptor `folder`, as harness can name it.
+  [[nodiscard]] std::string path_for(int folder, const std::string& path) const;
+
   /// False once it has been killed.
   [[nodiscard]] bool is_stopped() const;
 
+  /// Whether it is waiting in a system call. It need not be stopped.
+  [[nodiscard]] bool is_asleep() const;
+
   user_regs_struct& registers();
+
+  /// For a thread that has ended: takes those with which it was resumed for its present ones.
+  /// Returns false if they were not read then.
+  bool assume_last_registers() { return has_registers_ = registers_.rip != 0; }
   [[nodiscard]] Registers general();
   void set_general(const Registers& values);
 
@@ -67,6 +79,14 @@ class Tracee {
 
 /// Whether the answer of a system call is an error.
 inline bool has_failed(int64_t answer) { return answer < 0 && answer > -4096; }
+
+/// Whether the thread stopped as it left a system call.
+inline bool is_in_system_call(const user_regs_struct& registers) {
+  return static_cast<int64_t>(registers.orig_rax) >= 0;
+}
+
+/// The signal with which it stops for PTRACE_SYSCALL.
+inline constexpr int kSystemCallStop = SIGTRAP | 0x80;
 
 /// The value of `orig_rax` that keeps the kernel from restarting a system call.
 inline constexpr uint64_t kNoSystemCall = UINT64_MAX;

@@ -1,13 +1,10 @@
 #include "backends/native/tracer.hpp"
 
-#include <elf.h>
 #include <sched.h>
 #include <sys/wait.h>
 
-#include <cstring>
-#include <random>
-
 #include "backends/native/cache/exit_routine.hpp"
+#include "backends/native/first_stack.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::native {
@@ -19,19 +16,6 @@ constexpr uintptr_t kAllOptions = kFirstOptions | PTRACE_O_TRACECLONE | PTRACE_O
 
 /// Linux's code segment for 64-bit programs.
 constexpr uint64_t kLongMode = 0x33;
-
-/// glibc makes its stack canary and pointer guard of these, and some programs their hash seeds.
-void fix_random_bytes(const Tracee& tracee) {
-  const std::string vector = read_file(tracee.proc("auxv")).value_or("");
-  for (size_t at = 0; at + sizeof(Elf64_auxv_t) <= vector.size(); at += sizeof(Elf64_auxv_t)) {
-    std::array<uint64_t, 2> entry{};
-    std::memcpy(entry.data(), &vector[at], sizeof entry);
-    if (entry[0] != AT_RANDOM) continue;
-    std::mt19937_64 random(kRandomSeed);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-    const std::array<uint64_t, 2> bytes = {random(), random()};
-    tracee.write(entry[1], bytes.data(), sizeof bytes);
-  }
-}
 
 }  // namespace
 
@@ -83,10 +67,16 @@ void Tracer::on_status(pid_t id, int status) {
   }
   Thread& thread = known->second;
   if (!WIFSTOPPED(status)) {
+    // A kill moves a thread from one stop to that of its end, and resuming it then passes that.
+    if (!thread.is_settled && thread.books->progress() == thread.stopped_at &&
+        thread.tracee.assume_last_registers()) {
+      settle(thread);
+    }
     if (!thread.is_settled) note_loss("a thread was killed before harness saw how far it had run");
     return remove(id);
   }
   thread.tracee = Tracee(id);
+  if (thread.books) thread.stopped_at = thread.books->progress();
   try {
     try {
       on_stop(thread, status);
@@ -100,6 +90,7 @@ void Tracer::on_status(pid_t id, int status) {
 
 void Tracer::on_stop(Thread& thread, int status) {
   const int signal = WSTOPSIG(status);
+  if (thread.interruptions.on_stop(thread.tracee, signal)) return;
   switch (status >> 16) {
     case 0:
       return on_signal(thread, signal);
@@ -138,7 +129,7 @@ void Tracer::on_exec(Thread& thread) {
   thread.books = std::make_unique<ThreadBooks>(books_, nullptr);
   if (is_inside) thread.books->counter().scope().start_inside();
   thread.tracee.run_to_system_call();  // the end of exec, which would overwrite a register
-  fix_random_bytes(thread.tracee);
+  fix_first_stack(thread.tracee, *settings_.cpu);
   try {
     start(thread, true);
   } catch (const CannotFollow& trouble) {
@@ -180,11 +171,10 @@ void Tracer::on_pause(Thread& thread, int signal) {
     return;
   }
   const bool is_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
+  if (signal != SIGTRAP) thread.interruptions.note_stop(thread.stopped_at);
   // In the exit routine it is about to stop anyway, and may have sent the signal for that.
-  if (must_leave(thread) && !is_stepping && !offset_in_exit_routine(thread)) {
-    restart_if_interrupted(thread);
-    return let_go(thread);
-  }
+  const bool is_in_cache = thread.books && !is_stepping && !offset_in_exit_routine(thread);
+  if (is_in_cache && (signal == SIGTRAP || must_leave(thread))) return hide_interruption(thread);
   if (signal != SIGTRAP) return tracee.resume(PTRACE_LISTEN);  // its process is stopped
   tracee.resume(is_stepping ? PTRACE_SINGLESTEP : PTRACE_CONT);
 }
@@ -195,7 +185,7 @@ void Tracer::on_exit(Thread& thread) {
     settle(thread);
   }
   Tracee tracee(thread.tracee.id());
-  if (thread.space.use_count() == 1) check_code(thread);
+  if (thread.space.use_count() == 1) check_at_end(thread);
   remove(tracee.id());
   tracee.resume();
 }
@@ -213,8 +203,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
     if (needs_space) {
       const Instrumentation instrumentation = {settings_.recording.needs_steps(),
                                                !settings_.cpu->is_host};
-      thread.space =
-          std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, watched_calls());
+      thread.space = std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation);
     }
     thread.place = thread.space->take_context(tracee);
   } catch (const CannotFollow&) {
@@ -224,6 +213,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
   tracee.set_signal_mask(mask);
   tracee.registers().gs_base = thread.place.address;
   thread.books->attach(*thread.place.context, thread.space->cache());
+  thread.stopped_at = thread.books->progress();
   enter(thread);
 }
 
@@ -269,6 +259,7 @@ void Tracer::enter(Thread& thread, bool is_computed) {
       thread.space->translate(thread.tracee, registers.rip, is_computed);
   if (!translation) return step_outside(thread);  // so that the fault is the CPU's own
   registers.rip = *translation;
+  thread.is_stale = false;
   if (thread.state != Thread::State::HandingOver) thread.state = Thread::State::Running;
   thread.tracee.resume();
   thread.is_settled = false;
@@ -284,6 +275,9 @@ void Tracer::step_outside(Thread& thread) {
   if (area != nullptr && instruction.stands_alone() && instruction.kind != Decoded::Kind::Unknown) {
     throw CannotFollow{"has an instruction that lies across two mappings"};
   }
+  if (area != nullptr && !can_be_stepped(thread)) {
+    throw CannotFollow{"has an instruction that must be stepped over, and shuts out SIGTRAP"};
+  }
   thread.step = {area, address, std::string(instruction.bytes)};
   thread.state = Thread::State::Stepping;
   thread.tracee.resume(PTRACE_SINGLESTEP);
@@ -291,6 +285,8 @@ void Tracer::step_outside(Thread& thread) {
 
 /// For a thread that may or may not be settled.
 void Tracer::run_on(Thread& thread) {
+  // After a system call comes a link, which has been undone.
+  if (thread.is_stale && !is_in_system_call(thread.tracee.registers())) settle(thread);
   if (thread.is_settled) return enter(thread);
   if (must_leave(thread)) return let_go(thread);
   thread.tracee.resume();
@@ -321,7 +317,7 @@ void Tracer::serve(Thread& thread) {
   if (why == Exit::AsksCpu || why == Exit::AsksState) {
     answer_for_cpu(thread, why);
     skip_exit(thread);
-    return thread.tracee.resume();
+    return run_on(thread);
   }
   settle(thread);
   const uint64_t address = thread.tracee.registers().rip;

@@ -3,18 +3,17 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "backends/exact/handover.hpp"
 #include "backends/native/address_space.hpp"
 #include "backends/native/cpu_model.hpp"
+#include "backends/native/interruptions.hpp"
 #include "backends/native/thread_books.hpp"
 
 namespace harness::native {
-
-/// What the sixteen bytes at AT_RANDOM are made from.
-inline constexpr int kRandomSeed = 1;
 
 struct Settings {
   const CpuModel* cpu = nullptr;
@@ -51,6 +50,9 @@ class Tracer {
   /// What was not counted.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
+  /// What the program may have noticed of the engine, though its count is right.
+  [[nodiscard]] const std::set<std::string>& remarks() const { return remarks_; }
+
   /// Why the program may not have run as it would by itself; empty if there is no such doubt.
   [[nodiscard]] const std::string& doubt() const { return doubt_; }
 
@@ -76,10 +78,15 @@ class Tracer {
     State state = State::Unstarted;
     bool is_settled = true;
     bool shares_memory = false;  ///< with its parent, if it is Born
+    bool is_stale = false;       ///< it may be in code that has been dropped
     std::shared_ptr<AddressSpace> space;
     AddressSpace::ContextPlace place;
     std::unique_ptr<ThreadBooks> books;
     LoggedBlock step;  ///< what it is Stepping over
+    Interruptions interruptions;
+    uint64_t stopped_at = 0;        ///< its ThreadBooks::progress at its last stop
+    uint64_t left_handler_at = 0;   ///< and at its last sigreturn
+    unsigned signals_in_a_row = 0;  ///< with no progress between their handlers
   };
 
   // tracer.cpp: events, and the way back into the cache
@@ -103,25 +110,29 @@ class Tracer {
   void deliver(Thread& thread, int signal);
   void enter_handler(Thread& thread);
   void leave_handler(Thread& thread);
-  static void restart_if_interrupted(Thread& thread);
+  void hide_interruption(Thread& thread);
+  [[nodiscard]] static bool can_be_stepped(const Thread& thread);
 
   // system_calls.cpp
-  [[nodiscard]] static std::span<const int> watched_calls();
   void on_system_call(Thread& thread);
   void on_old_system_call(Thread& thread);
   void remap(Thread& thread);
-  void before_exec(Thread& thread);
-  bool hand_over(Thread& thread, exact::Handover handover);
+  void recall_others(const Thread& thread);
   void answer_query(Thread& thread) const;
   static uint64_t clone_flags(Thread& thread, uint64_t number);
   static void skip_exit(Thread& thread);
 
+  // handing_over.cpp
+  void before_exec(Thread& thread);
+  bool hand_over(Thread& thread, exact::Handover handover);
+
   // departures.cpp
   void note_loss(std::string loss);
   void lose(const Thread& thread, const std::string& reason);
+  void remark(const Thread& thread, const std::string& what);
   void check_code(Thread& thread, std::span<const Range> ranges);
-  void check_code(Thread& thread);
-  void give_up(Thread& thread, const std::string& reason);
+  void check_at_end(Thread& thread);
+  void give_up(Thread& thread, const std::string& reason, int signal = 0);
   void give_up_all(Thread& last, const std::string& reason);
   void let_go(Thread& thread, int signal = 0);
   void interrupt_all();
@@ -135,6 +146,7 @@ class Tracer {
   std::optional<Tracee> last_to_go_;  // it waits until the others have been let go
   bool is_leaving_ = false;
   std::vector<std::string> losses_;
+  std::set<std::string> remarks_;
   std::string failure_;
   std::string doubt_;
 };

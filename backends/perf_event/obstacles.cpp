@@ -10,7 +10,7 @@
 namespace harness::perf_event {
 namespace {
 
-constexpr const char* kUseEngine = "--backend native or qemu counts instructions without a PMU";
+constexpr const char* kUseEngine = "--backend qemu or native counts instructions without a PMU";
 constexpr const char* kSeeList = "'harness list' shows what can be counted here";
 
 Obstacle seccomp() {

@@ -123,7 +123,7 @@ class Survey {
     const std::string seen = "a known loop was counted right by " + counter.native_event;
     if (counter.note.empty()) return {"PMU", State::Works, seen};
     return {"PMU", State::Limited, seen + "; " + counter.note,
-            "--backend native or qemu gives exact instruction counts"};
+            "--backend qemu or native gives exact instruction counts"};
   }
 
   Finding hybrid() {

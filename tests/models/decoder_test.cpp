@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/base/text.hpp"
+#include "harness/binary/decoder/length.hpp"
 #include "harness/binary/decoder/opcode_class.hpp"
 #include "tests/models/listing.hpp"
 #include "tests/support/command.hpp"
@@ -213,6 +214,14 @@ INSTANTIATE_TEST_SUITE_P(
                   {"f*.d_* f*.s_*", Float},
                   {"add* sub* li_* lui_* mv_* and* or* xor* sl* sr* mul* auipc_*", Integer}}}),
     testing::PrintToStringParamName());
+
+// AMD's manual, volume 4: the prefix decides whether two immediates follow.
+TEST(X86Length, OfExtrqAndInsertq) {
+  using Bytes = std::array<uint8_t, 6>;
+  EXPECT_EQ(x86_layout(Bytes{0x66, 0x0f, 0x78, 0xc0, 24, 16}).length, 6);
+  EXPECT_EQ(x86_layout(Bytes{0xf2, 0x0f, 0x78, 0xc1, 24, 16}).length, 6);
+  EXPECT_EQ(x86_layout(Bytes{0x0f, 0x78, 0xc1}).length, 3) << "VMREAD";
+}
 
 }  // namespace
 }  // namespace harness::test

@@ -3,50 +3,66 @@
 import struct
 
 import natively
-from natively import NativeTest, build, count, new_folder
+from natively import PROGRAMS, NativeTest, build, count, new_folder
 
-FOLLOWED = ["sees_faults", "restarts", "ignores_a_signal", "shuts_out_sigtrap", "stops_a_child",
-            "shares_with_vfork", "execs_in_a_thread", "reads_the_clock", "generates_code",
-            "patches_itself"]
+FOLLOWED = ["restarts", "ignores_a_signal", "ignores_many_signals", "is_continued_without_a_stop",
+            "writes_much", "shuts_out_sigtrap", "stops_a_child", "sees_faults", "shares_with_vfork",
+            "execs_in_a_thread", "reads_the_clock", "generates_code", "discards_code",
+            "patches_itself", "patches_ahead_of_a_thread"]
 LET_GO = {"uses_gs": "uses the GS register", "filters_its_calls": "filters its system calls",
           "traces_a_child": "uses ptrace", "returns_far": "far branch",
-          "takes_every_low_address": "addresses of the code cache"}
+          "takes_every_low_address": "addresses of the code cache",
+          "patches_itself_through_proc": "through /proc", "serves_its_faults": "own page faults",
+          "keeps_sigtrap_waiting": "keeps a SIGTRAP waiting", "is_flooded": "signals faster"}
+REMARKED = {"gathers_much": "cut short", "limits_its_memory": "limit on its address space",
+            "locks_its_memory": "mlockall"}
 
 
-def situations(*flags):
-    return build("situations-x86_64.c", *flags)
+def situation(name, *flags):
+    is_signalled = f"void {name}(" in (PROGRAMS / "signalled-x86_64.c").read_text()
+    return [build("signalled-x86_64.c" if is_signalled else "situations-x86_64.c", *flags), name]
 
 
 class HardPrograms(NativeTest):
     def test_what_is_followed_is_counted_to_the_end(self):
         for name in FOLLOWED:
             with self.subTest(name):
-                whole = self.same_as_plain([situations(), name])
+                whole = self.same_as_plain(situation(name))
                 self.assertEqual(whole.status, 0)
                 self.assert_exact(whole)
-                watched = self.same_as_plain([situations("-static"), name], "--function", "spin")
+                watched = self.same_as_plain(situation(name, "-static"), "--function", "spin")
                 self.assertEqual(watched["instructions"], 2001)
 
     def test_handlers_see_the_programs_own_addresses_and_registers(self):
-        self.assertEqual(count(situations(), "sees_faults").out.decode().splitlines(),
+        self.assertEqual(count(*situation("sees_faults")).out.decode().splitlines(),
                          ["11 at 1000 names 100 with 77", "4 at 0100 names 010 with 77",
                           "8 at 0010 names 001 with 77", "5 at 0001 names 000 with 77"])
 
     def test_what_cannot_be_followed_runs_on_and_is_a_lower_bound(self):
         for name, reason in LET_GO.items():
             with self.subTest(name):
-                counted = self.same_as_plain([situations(), name])
+                counted = self.same_as_plain(situation(name))
                 self.assertEqual((counted.status, counted.bound), (0, "lower"))
                 self.assertFalse(counted.run["complete"])
                 self.assertIn(reason, counted.warnings)
 
+    def test_what_a_program_may_notice_is_said(self):
+        for name, remark in REMARKED.items():
+            with self.subTest(name):
+                counted = count(*situation(name))
+                self.assert_exact(counted)
+                self.assertIn(remark, counted.warnings)
+
+    def test_the_kernels_own_vdso_runs_too(self):
+        self.assert_exact(self.same_as_plain(situation("reads_the_clock"), "--cpu", "host"))
+
     def test_code_that_changes_unseen_is_found_out(self):
-        counted = count(situations(), "patches_itself_through_proc")
+        counted = count(*situation("patches_its_file"))
         self.assertEqual((counted.out, counted.bound), (b"5 1\n", "approximate"))
         self.assertIn("changed its read-only code", counted.warnings)
 
     def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self):
-        counted = self.same_as_plain([situations("-fsanitize=address"), "reads_the_clock"])
+        counted = self.same_as_plain(situation("reads_the_clock", "-fsanitize=address"))
         self.assertEqual((counted.status, counted.bound), (0, "lower"))
 
     def test_threads_that_die_with_their_process_are_exact(self):

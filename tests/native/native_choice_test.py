@@ -96,6 +96,22 @@ class Cpu(NativeTest):
                 self.assertIn(f"CPU model {model}", counted.err)
         self.assertEqual(count(program).run["engine"]["cpu"], list(models)[-1])
 
+    def test_a_model_hides_the_kernel_too(self):
+        def entries(*options):
+            shown = count(*options, "--env", "LD_SHOW_AUXV=1", TRUE).out.decode()
+            return dict(line.replace(" ", "").split(":", 1) for line in shown.splitlines())
+        fixed = entries()
+        self.assertEqual(len(fixed), 20)
+        self.assertEqual((fixed["AT_MINSIGSTKSZ"], fixed["AT_HWCAP2"]), ("11952", "0x0"))
+        self.assertEqual(len(entries("--cpu", "host")),
+                         len(run([TRUE], LD_SHOW_AUXV="1").stdout.splitlines()))
+
+    def test_reading_the_clock_costs_the_same_every_time(self):
+        counted = self.same_as_plain([build("reads_clocks-x86_64.c")])
+        repeated = count("-r", "5", counted.run["command"][0])
+        self.assertEqual(repeated.run["counters"]["instructions"]["samples"],
+                         5 * [counted["instructions"]])
+
     def test_host_shows_the_real_one(self):
         self.same_as_plain([build("asks_cpu-x86_64.c")], "--cpu", "host")
 

@@ -82,7 +82,7 @@ class Views(NativeTest):
         for file in saved:
             run([HARNESS, "stat", "--backend", file.stem, "--save", file, "/bin/true"])
         done = run([HARNESS, "compare", *saved, "--limit", "instructions=+500%"])
-        self.assertRegex((done.stdout + done.stderr).decode(), "backends.*qemu.*native")
+        self.assertIn(b"different engines: native, where the baseline has qemu", done.stdout)
 
 
 if __name__ == "__main__":

@@ -114,7 +114,7 @@ class Writer:
         ]) + (f"; mov $5, %{one}")
 
     def piece(self, level: int, depth: int) -> str:
-        kind = self.random.randrange(12) if depth < 3 else 0
+        kind = self.random.randrange(13) if depth < 3 else 0
         end, again = self.label(), self.label()
 
         def body() -> str:
@@ -142,6 +142,13 @@ class Writer:
             # It leaves its end in RCX, and in R11 the flags, of which stepping sets a high one.
             return ("mov $39, %eax; syscall; lea 0(%rip), %rax; not %rax; lea 8(%rcx,%rax), %rcx\n"
                     "movzbl %r11b, %r11d; mov $2, %eax")
+        if kind == 10:
+            # A rotation leaves most flags alive.
+            laps = self.random.randrange(1, 12)
+            start, turn = self.random.choice([(laps, "dec %r14d; jnz"),
+                                              (2**laps - 1, "ror %r14d; jc")])
+            work = "".join(f"{self.plain()}\n" for _ in range(self.random.randrange(4)))
+            return f"mov ${start}, %r14d\n{again}: {work}{turn} {again}"
         return self.call(level)
 
     def pieces(self, level: int, depth: int, number: int) -> str:

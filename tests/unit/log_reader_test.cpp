@@ -23,6 +23,8 @@ std::string trace_line(int cpu, const std::string& code = "0x7f00") {
 
 const std::string kExit = "77 exit_group(0)\n";
 
+using exact::Account;
+
 Account account_of(const std::string& log, size_t piece = 1 << 20) {
   LogReader reader(trace::Isa::X86_64, {}, "", "");
   for (size_t start = 0; start < log.size(); start += piece) reader.feed(log.substr(start, piece));

@@ -3,6 +3,7 @@
 // The few instructions that translated code adds. None but `increment` changes a flag.
 // Encodings: Intel's Software Developer's Manual, volume 2, chapter 2.
 
+#include <bit>
 #include <cstdint>
 
 #include "harness/binary/encoder/code.hpp"
@@ -41,12 +42,12 @@ class Assembler : public Code {
     is_wide ? put64(value) : put32(value);
   }
 
-  /// `to` is neither RSP nor RBP, nor R12 nor R13.
-  void add(Register to, Register other) {
+  /// `to` is neither RSP nor RBP, nor R12 nor R13. `other` counts 1, 2, 4 or 8 `times`.
+  void add(Register to, Register other, unsigned times = 1) {
     put8(0x48U | (to >> 3U) * 5U | (other >> 3U) << 1U);
     put8(0x8d);
     put8((to & 7U) << 3U | 4U);
-    put8((other & 7U) << 3U | (to & 7U));
+    put8(static_cast<unsigned>(std::countr_zero(times)) << 6U | (other & 7U) << 3U | (to & 7U));
   }
 
   void add_small(Register to, int8_t amount) {

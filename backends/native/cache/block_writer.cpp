@@ -26,6 +26,15 @@ size_t counter_field(unsigned length, bool branches, unsigned bank) {
   return offsetof(Context, counters) + sizeof(uint64_t) * counter_of(length, branches, bank);
 }
 
+size_t rounds_field(size_t length) {
+  return offsetof(Context, rounds) + sizeof(uint64_t) * (length - 1);
+}
+
+/// LOOP and JRCXZ, which have no long form and no opposite.
+bool looks_at_rcx(const Decoded& conditional) {
+  return conditional.byte(conditional.layout.opcode) >> 4U == 0xe;
+}
+
 bool is_computed(const Decoded& instruction) {
   return instruction.kind >= Decoded::Kind::ComputedJump &&
          instruction.kind <= Decoded::Kind::Return;
@@ -181,6 +190,10 @@ void BlockWriter::sum_counters(bool branches) {
       code_.load(Rcx, counter_field(length, branches, bank));
       code_.add(R11, Rcx);
     }
+    if (branches && length <= kLongestUnrolled) {
+      code_.load(Rcx, rounds_field(length));
+      code_.add(R11, Rcx, kLaps);
+    }
     code_.add(Rax, R11);
   }
 }
@@ -229,11 +242,11 @@ size_t BlockWriter::next_counter() {
   return counter_field(state_.length, branches, ++bank_ % banks_of(state_.length, branches));
 }
 
-void BlockWriter::count_with(Register borrowed) {
-  const size_t counter = next_counter();
+void BlockWriter::count_with(Register borrowed, size_t counter, unsigned amount) {
   code_.load(borrowed, counter);
-  code_.add_small(borrowed, 1);
+  code_.add_small(borrowed, static_cast<int8_t>(amount));
   code_.store(counter, borrowed);
+  state_.laps = 0;
   change(Point::Counted);
 }
 
@@ -278,8 +291,10 @@ void BlockWriter::repeat(const Decoded& instruction) {
 
 void BlockWriter::system_call(const Decoded& instruction) {
   borrow(Rcx);
-  code_.append("\x0f\xb7\xc8\x0f\xb6\x89");  // MOVZX ECX, AX; MOVZX ECX, BYTE [RCX + table]
-  code_.put32(tables_ + offsetof(Tables, system_calls));
+  code_.append("\x0f\xb7\xc8\x8a\xa9");  // MOVZX ECX, AX; MOV CH, [RCX + table]
+  code_.put32(tables_ + offsetof(Tables, filter_of));
+  code_.append("\x88\xd1\x0f\xb6\x89");  // MOV CL, DL; MOVZX ECX, BYTE [RCX + table]
+  code_.put32(tables_ + offsetof(Tables, filters));
   code_.skip_if_rcx_is_zero(kExitSize);
   leave(Exit::SystemCall);
   code_.system_call();
@@ -290,8 +305,7 @@ void BlockWriter::system_call(const Decoded& instruction) {
 }
 
 void BlockWriter::conditional(const Decoded& instruction) {
-  const bool is_loop = instruction.byte(instruction.layout.opcode) >> 4U == 0xe;
-  if (!is_loop) {
+  if (!looks_at_rcx(instruction)) {
     align_distance(kJumpSize + 1);
     encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
   } else {
@@ -356,7 +370,7 @@ void BlockWriter::computed(const Decoded& instruction) {
     finish_at(0);
   }
   borrow(Rcx);
-  if (!state_.has(Point::Counted)) count_with(Rcx);
+  if (!state_.has(Point::Counted)) count_with(Rcx, next_counter());
   instruction.kind == Decoded::Kind::ComputedCall ? call(instruction) : jump_through_table();
 }
 
@@ -391,6 +405,25 @@ void BlockWriter::write_last(const Decoded& instruction) {
   copy(instruction);
 }
 
+/// A block that ends in a computed branch may be counted there, where a register is free.
+void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
+  const Decoded& last = plan.instructions.back();
+  if (!plan.dead_flags && !is_computed(last) && !state_.has(Point::Counted)) {
+    borrow(R11);
+    count_with(R11, counter);
+    give_back(R11);
+  }
+  for (size_t index = 0; index < plan.instructions.size(); ++index) {
+    if (index == plan.dead_flags) {
+      change(0);
+      code_.increment(counter);
+      state_.laps = 0;
+      change(Point::Counted);
+    }
+    index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
+  }
+}
+
 void BlockWriter::write_block(const BlockPlan& plan) {
   using Kind = Decoded::Kind;
   const Decoded& last = plan.instructions.back();
@@ -405,20 +438,48 @@ void BlockWriter::write_block(const BlockPlan& plan) {
   if (last.is_branch()) state_.bits |= Point::Branches;
   const bool logs = instrumentation_.logs_steps;
   if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_note(plan);
-  if (logs) {
-    log_step(plan.id);
-  } else if (!plan.dead_flags && !is_computed(last)) {
-    borrow(R11);
-    count_with(R11);
-    give_back(R11);
+  if (logs) log_step(plan.id);
+  write_counted(plan, next_counter());
+}
+
+bool BlockWriter::can_unroll(const BlockPlan& plan) const {
+  const Decoded& last = plan.instructions.back();
+  return last.kind == Decoded::Kind::Conditional &&
+         last.target == plan.instructions.front().address && !looks_at_rcx(last) &&
+         plan.instructions.size() <= kLongestUnrolled && !plan.may_change &&
+         !instrumentation_.logs_steps;
+}
+
+void BlockWriter::write_unrolled(const BlockPlan& plan) {
+  const Decoded& last = plan.instructions.back();
+  const auto start_lap = [&](uint64_t address, unsigned laps) {
+    state_ = {.address = address,
+              .bits = Point::Branches,
+              .length = static_cast<uint8_t>(plan.instructions.size()),
+              .laps = static_cast<uint8_t>(laps)};
+    note_point();
+  };
+  const uint32_t first = offset();
+  std::array<uint64_t, kLaps - 1> ways_out{};
+  for (unsigned lap = 0; lap < ways_out.size(); ++lap) {
+    start_lap(last.target, lap);
+    for (const Decoded& one : plan.instructions.first(plan.instructions.size() - 1)) copy(one);
+    encoder::x86::move_opposite(code_, last.bytes, code_.here());
+    ways_out[lap] = code_.here();
   }
-  for (size_t index = 0; index < plan.instructions.size(); ++index) {
-    if (!logs && index == plan.dead_flags) {
-      change(0);
-      code_.increment(next_counter());
-      change(Point::Counted);
-    }
-    index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
+  start_lap(last.target, kLaps - 1);
+  write_counted(plan, rounds_field(plan.instructions.size()));
+  links_.back().code = first;
+  write_link(last.end());
+
+  for (unsigned lap = 0; lap < ways_out.size(); ++lap) {
+    code_.replace32(ways_out[lap] - sizeof(uint32_t), code_.here() - ways_out[lap]);
+    start_lap(last.end(), lap + 1);
+    borrow(R11);
+    count_with(R11, next_counter(), lap + 1);
+    change(0, Point::Counted);
+    give_back(R11);
+    write_link(last.end());
   }
 }
 

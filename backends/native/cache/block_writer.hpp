@@ -31,6 +31,7 @@ struct BlockPlan {
 struct Link {
   uint32_t end = 0;  ///< the offset after that distance
   uint64_t target = 0;
+  uint32_t code = 0;  ///< where it leads, if not to the usual code of its target
 };
 
 /// Adds code to an arena, and a Point for each state that it passes through.
@@ -53,6 +54,12 @@ class BlockWriter {
   /// Unless the block ends in a jump, a call or a return, the code that is written next is where
   /// it runs on to.
   void write_block(const BlockPlan& plan);
+
+  /// Whether write_unrolled can take the block.
+  [[nodiscard]] bool can_unroll(const BlockPlan& plan) const;
+
+  /// kLaps copies of a block that branches to itself, and the ways out of them.
+  void write_unrolled(const BlockPlan& plan);
 
   /// A door, which leads to the code that is written next.
   Door write_door(uint64_t target);
@@ -86,7 +93,8 @@ class BlockWriter {
   void sum_counters(bool branches);
   void log_step(uint32_t id);
   [[nodiscard]] size_t next_counter();
-  void count_with(Register borrowed);
+  void count_with(Register borrowed, size_t counter, unsigned amount = 1);
+  void write_counted(const BlockPlan& plan, size_t counter);
 
   void copy(const Decoded& instruction);
   void put_operand(const Decoded& instruction);

@@ -25,6 +25,10 @@ constexpr unsigned counter_of(unsigned length, bool branches, unsigned bank) {
                                   : kBanks * kLongestBanked + length - 1;
 }
 
+/// A short block that branches to itself is unrolled, and counted once in this many laps.
+inline constexpr unsigned kLaps = 4;
+inline constexpr unsigned kLongestUnrolled = 16;
+
 /// What a thread had counted at a marker, or before a `rep` instruction.
 struct Note {
   uint64_t block;
@@ -60,6 +64,7 @@ struct alignas(4096) Context {
   uint64_t signal_mask_address;  ///< where the program sees that
 
   std::array<uint64_t, counter_of(kLongestBlock, false, 0) + 1> counters;
+  std::array<uint64_t, kLongestUnrolled> rounds;  ///< of kLaps each, by the length less one
 
   std::array<uint32_t, kSteps> steps;  ///< the blocks that were entered, if that is recorded
   std::array<Note, kNotes> notes;

@@ -15,8 +15,10 @@ struct Tables {
 
   /// By the low bits of a computed branch's target: the first door to try.
   std::array<uint64_t, kSlots> doors;
-  /// By the low bits of a system call's number: not 0 if harness must see the call.
-  std::array<uint8_t, kSlots> system_calls;
+  /// By the low bits of a system call's number: its filter. The first lets every call pass.
+  std::array<uint8_t, kSlots> filter_of;
+  /// By the low byte of the call's third argument: not 0 if harness must see the call.
+  std::array<std::array<uint8_t, 256>, 64> filters;
 };
 
 /// The code in front of a block that lets a computed branch in if it is meant for that block, and

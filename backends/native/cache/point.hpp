@@ -45,6 +45,7 @@ struct Point {
   uint16_t bits = 0;
   uint8_t done = 0;    ///< how many of the block's instructions have run
   uint8_t length = 0;  ///< how many it has
+  uint8_t laps = 0;    ///< whole runs of the block, before this one, that are not counted yet
   uint8_t spare = 0;   ///< the register that BorrowsSpare means
   Exit exit = Exit::None;
 

@@ -56,34 +56,40 @@ bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
   return false;
 }
 
+// As late as may be, so that the handler of a fault before that sees the program's own flags.
 std::optional<size_t> CodeCache::Translation::find_dead_flags() const {
-  size_t first = 0;  // after the last instruction that reads them
   for (size_t index = 0; index < block_.size(); ++index) {
-    if (block_[index].flags == Decoded::Flags::Overwrites) return first;
-    if (block_[index].flags == Decoded::Flags::Reads) first = index + 1;
+    if (block_[index].flags == Decoded::Flags::Overwrites) return index;
   }
   const Decoded& last = block_.back();
   const bool leads_on = last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::Call;
-  if (first == block_.size() || (last.kind != Decoded::Kind::Plain && !leads_on)) return {};
-  return are_flags_dead_at(leads_on ? last.target : last.end()) ? std::optional(first)
-                                                                : std::nullopt;
+  if (last.flags == Decoded::Flags::Reads || (last.kind != Decoded::Kind::Plain && !leads_on) ||
+      !are_flags_dead_at(leads_on ? last.target : last.end())) {
+    return std::nullopt;
+  }
+  return block_.size() - 1;
+}
+
+BlockPlan CodeCache::Translation::plan_block(uint64_t address) {
+  read_block(address);
+  return {.instructions = block_,
+          .id = static_cast<uint32_t>(cache_.logged_.size()),
+          .is_marker = block_.back().kind == Decoded::Kind::Marker,
+          .may_change = area_.extent().may_change,
+          .dead_flags = cache_.instrumentation_.logs_steps ? std::nullopt : find_dead_flags()};
 }
 
 void CodeCache::Translation::write_block(uint64_t address) {
-  read_block(address);
+  const BlockPlan plan = plan_block(address);
   const Decoded& last = block_.back();
   const bool logs = cache_.instrumentation_.logs_steps;
-  const BlockPlan plan{.instructions = block_,
-                       .id = static_cast<uint32_t>(cache_.logged_.size()),
-                       .is_marker = last.kind == Decoded::Kind::Marker,
-                       .may_change = area_.extent().may_change,
-                       .dead_flags = logs ? std::nullopt : find_dead_flags()};
   if ((logs || plan.is_marker) && last.has_translation()) {
     cache_.descriptions_.push_back(nullptr);
     cache_.logged_.push_back(
         {&area_, address, std::string(block_.front().bytes.data(), last.end() - address)});
   }
   writer_.write_block(plan);
+  if (writer_.can_unroll(plan)) loops_.push_back(links_.size() - 1);
   --budget_;
 }
 
@@ -122,6 +128,14 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
   }
 }
 
+// The first lap stays where it is, since many loops make no other.
+void CodeCache::Translation::unroll_loops() {
+  for (const size_t link : loops_) {
+    links_[link].code = writer_.offset();
+    writer_.write_unrolled(plan_block(links_[link].target));
+  }
+}
+
 void CodeCache::Translation::write_stubs() {
   for (const Link& link : links_) {
     Target& target = branches_.targets[link.target];
@@ -138,7 +152,7 @@ void CodeCache::Translation::publish(uint64_t first) {
   std::vector<CodeArea::KnownLink>& known = branches_.links;
   for (const Link& link : links_) {
     Target& target = branches_.targets[link.target];
-    arena.lead(link.end, target.code != 0 ? target.code : target.stub);
+    arena.lead(link.end, link.code != 0 ? link.code : target.code != 0 ? target.code : target.stub);
     known.push_back({link.target, link.end, target.waiting});
     if (target.code == 0) target.waiting = static_cast<uint32_t>(known.size() - 1);
   }
@@ -159,6 +173,7 @@ uint32_t CodeCache::Translation::add(uint64_t address, bool is_computed) && {
   for (size_t next = 0; next < to_do_.size() && budget_ > 0; ++next) {
     if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
   }
+  unroll_loops();
   write_stubs();
   writer_.commit();
   publish(address);

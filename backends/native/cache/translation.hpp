@@ -20,9 +20,11 @@ class CodeCache::Translation {
   void read_block(uint64_t address);
   [[nodiscard]] bool are_flags_dead_at(uint64_t address) const;
   [[nodiscard]] std::optional<size_t> find_dead_flags() const;
+  BlockPlan plan_block(uint64_t address);
   void write_block(uint64_t address);
   void write_from(uint64_t address, bool needs_door);
   void write_stubs();
+  void unroll_loops();
   void publish(uint64_t first);
 
   CodeCache& cache_;
@@ -36,6 +38,7 @@ class CodeCache::Translation {
   std::vector<uint64_t> to_do_;
   std::vector<Target*> written_;
   std::vector<Door> doors_;
+  std::vector<size_t> loops_;  // the links of blocks to themselves
 };
 
 }  // namespace harness::native

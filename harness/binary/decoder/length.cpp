@@ -16,6 +16,7 @@ namespace {
 //   z  2 or 4 bytes     Z  ModRM and 2 or 4      w  2 bytes             t  3 bytes
 //   d  4 bytes          D  ModRM and 4 bytes     v  2, 4 or 8 bytes     a  an address
 //   g  ModRM, and an immediate if it is TEST     c  ModRM that always names a register
+//   q  ModRM, and 2 bytes if it is SSE4a's EXTRQ or INSERTQ
 constexpr std::string_view kFirstMap =
     "mmmmbzxxmmmmbzxe"
     "mmmmbzxxmmmmbzxx"
@@ -42,7 +43,7 @@ constexpr std::string_view kSecondMap =
     "mmmmmmmmmmmmmmmm"
     "mmmmmmmmmmmmmmmm"
     "mmmmmmmmmmmmmmmm"
-    "BBBBmmm.mmxxmmmm"
+    "BBBBmmm.qmxxmmmm"
     "dddddddddddddddd"
     "mmmmmmmmmmmmmmmm"
     "...mBmmm...mBmmm"
@@ -106,6 +107,7 @@ struct Prefixes {
   uint8_t rex = 0;
   bool short_operand = false;
   bool short_address = false;
+  bool repeat_while_unequal = false;
 };
 
 /// Skips any ModRM operand, and returns the size of the immediate.
@@ -113,7 +115,7 @@ uint8_t read_operands(char form, uint8_t opcode, const Prefixes& prefixes, Reade
   const bool wide = (prefixes.rex & 8U) != 0;
   const uint8_t full = prefixes.short_operand && !wide ? 2 : 4;
   if (form == 'g') form = (reader.peek() & 0x30U) != 0 ? 'm' : opcode == 0xf6 ? 'B' : 'Z';
-  if (form == 'm' || form == 'B' || form == 'Z' || form == 'D') skip_operand(reader);
+  if (form == 'm' || form == 'B' || form == 'Z' || form == 'D' || form == 'q') skip_operand(reader);
   switch (form) {
     case 'b':
     case 'B':
@@ -121,6 +123,8 @@ uint8_t read_operands(char form, uint8_t opcode, const Prefixes& prefixes, Reade
       return 1;
     case 'w':
       return 2;
+    case 'q':
+      return prefixes.short_operand || prefixes.repeat_while_unequal ? 2 : 0;
     case 't':
       return 3;
     case 'd':
@@ -155,6 +159,7 @@ X86Layout x86_layout(std::span<const uint8_t> bytes) {
     prefixes.rex = form == 'r' ? opcode : 0;
     prefixes.short_operand = prefixes.short_operand || opcode == 0x66;
     prefixes.short_address = prefixes.short_address || opcode == 0x67;
+    prefixes.repeat_while_unequal = prefixes.repeat_while_unequal || opcode == 0xf2;
     opcode = reader.take();
   }
   const auto opcode_offset = static_cast<uint8_t>(reader.offset() - 1);

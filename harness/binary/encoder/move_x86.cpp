@@ -14,6 +14,18 @@ void put_distance(Code& code, uint64_t target, size_t after = 0) {
   code.put32(distance);
 }
 
+/// In its near form, the second byte of it.
+uint8_t opcode_of_conditional(std::string_view bytes) {
+  const bool near = bytes.size() >= 6 && bytes[bytes.size() - 6] == 0x0f;
+  return static_cast<uint8_t>(bytes[bytes.size() - (near ? 5 : 2)]);
+}
+
+void jump_if(Code& code, unsigned condition, uint64_t target) {
+  code.put8(0x0f);
+  code.put8(0x80U | (condition & 0xfU));
+  put_distance(code, target);
+}
+
 }  // namespace
 
 void jump(Code& code, uint64_t target) {
@@ -27,17 +39,15 @@ void call(Code& code, uint64_t target) {
 }
 
 void move_conditional(Code& code, std::string_view bytes, uint64_t target) {
-  const bool near = bytes.size() >= 6 && bytes[bytes.size() - 6] == 0x0f;
-  const auto opcode = static_cast<uint8_t>(bytes[bytes.size() - (near ? 5 : 2)]);
-  if ((opcode & 0xf0U) != 0xe0) {
-    code.put8(0x0f);
-    code.put8(0x80U | (opcode & 0xfU));
-    put_distance(code, target);
-    return;
-  }
+  const uint8_t opcode = opcode_of_conditional(bytes);
+  if ((opcode & 0xf0U) != 0xe0) return jump_if(code, opcode, target);
   code.append(bytes.substr(0, bytes.size() - 1));
   code.append("\x02\xeb\x05");
   jump(code, target);
+}
+
+void move_opposite(Code& code, std::string_view bytes, uint64_t target) {
+  jump_if(code, opcode_of_conditional(bytes) ^ 1U, target);
 }
 
 uint64_t rip_relative_address(std::string_view bytes, size_t displacement, uint64_t end) {

@@ -17,6 +17,9 @@ void call(Code& code, uint64_t target);
 /// for when they are not taken, and one of five to the target.
 void move_conditional(Code& code, std::string_view bytes, uint64_t target);
 
+/// A branch to `target` that is taken when `bytes`, which is neither of those two, is not.
+void move_opposite(Code& code, std::string_view bytes, uint64_t target);
+
 /// The address that an instruction which ends at `end` names by the four bytes at `displacement`.
 uint64_t rip_relative_address(std::string_view bytes, size_t displacement, uint64_t end);
 

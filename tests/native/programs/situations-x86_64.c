@@ -1,12 +1,11 @@
-// situations NAME: does one thing that a translator can get wrong, and prints what came of it.
-// Each then calls spin(1000), which is 2,001 instructions.
+// Situations of code, memory and processes.
 
 #define _GNU_SOURCE
 #include <asm/prctl.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -14,27 +13,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "tests/native/programs/situation.h"
+
 enum { Page = 4096 };
 typedef int Function(void);
 
-void spin(long turns);
 int five(void);
 void faults(int how);
 extern char bad_load[], bad_opcode[], bad_division[], after_breakpoint[];
 __asm__(
     ".text\n"
-    ".type spin, @function\n spin: dec %rdi\n jnz spin\n ret\n .size spin, . - spin\n"
     "five: mov $5, %eax\n ret\n"
     "faults: mov $77, %r11d\n xor %ecx, %ecx\n cmp $1, %edi\n je bad_opcode\n cmp $2, %edi\n"
     "je bad_division\n jg 1f\n"
@@ -42,17 +41,6 @@ __asm__(
     "1: int3\n after_breakpoint: ret\n");
 
 static sigjmp_buf way_out;
-static int ends[2];
-
-static void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
-  const struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags};
-  sigaction(signal, &action, NULL);
-}
-
-static void in_milliseconds(long time) {
-  const struct itimerval timer = {.it_value.tv_usec = 1000 * time};
-  setitimer(ITIMER_REAL, &timer, NULL);
-}
 
 static void report_fault(int signal, siginfo_t* info, void* context) {
   const greg_t* const saved = ((ucontext_t*)context)->uc_mcontext.gregs;
@@ -72,50 +60,6 @@ static void sees_faults(void) {
     handle(signals[how], report_fault, SA_ONSTACK);
     if (sigsetjmp(way_out, 1) == 0) faults(how);
   }
-}
-
-static void feed(int signal, siginfo_t* info, void* context) {
-  if (write(ends[1], "x", 1) != 1) abort();
-}
-
-static void restarts(void) {
-  for (int flags = 0; flags <= SA_RESTART && pipe(ends) == 0; flags += SA_RESTART) {
-    char byte = 0;
-    handle(SIGALRM, feed, flags);
-    in_milliseconds(200);
-    errno = 0;
-    const long got = read(ends[0], &byte, 1);
-    printf("%ld %d\n", got, errno);
-  }
-}
-
-static void ignores_a_signal(void) {
-  struct epoll_event event;
-  signal(SIGALRM, SIG_IGN);
-  in_milliseconds(100);
-  printf("%d\n", epoll_wait(epoll_create1(0), &event, 1, 300));
-}
-
-static void shuts_out_sigtrap(void) {
-  sigset_t all;
-  sigfillset(&all);
-  signal(SIGTRAP, SIG_IGN);
-  sigprocmask(SIG_BLOCK, &all, NULL);
-  printf("%g\n", strtod("1.5", NULL));
-  sigprocmask(SIG_UNBLOCK, &all, &all);
-  printf("%d %d\n", sigismember(&all, SIGTRAP), signal(SIGTRAP, SIG_DFL) == SIG_IGN);
-}
-
-static void stops_a_child(void) {
-  int status = 0;
-  const pid_t child = fork();
-  if (child == 0) _exit(raise(SIGSTOP) + 6);
-  waitpid(child, &status, WUNTRACED);
-  usleep(50000);
-  printf("%d %d\n", WIFSTOPPED(status), waitpid(child, &status, WNOHANG));
-  kill(child, SIGCONT);
-  waitpid(child, &status, 0);
-  printf("%d\n", WEXITSTATUS(status));
 }
 
 static void shares_with_vfork(void) {
@@ -196,10 +140,73 @@ static void patches_itself(void) {
   printf("%d\n", five());
 }
 
+static char* sixes;
+static volatile int is_patched;
+
+// It is deep in the `rep` when the code after that is changed, and no branch is taken on its way.
+static void* fill_then_run_on(void* result) {
+  long size = 1L << 28;
+  char* place = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  int value = 0;
+  __asm__ volatile(
+      "lea 2f(%%rip), %%rax; mov %%rax, %[code]; xor %%eax, %%eax; rep stosb\n"
+      "1: cmpl $0, %[flag]; je 1b\n"
+      "2: mov $5, %%eax"
+      : "=&a"(value), "+D"(place), "+c"(size), [code] "=m"(sixes)
+      : [flag] "m"(is_patched)
+      : "memory");
+  *(int*)result = value;
+  return NULL;
+}
+
+static void patches_ahead_of_a_thread(void) {
+  pthread_t thread;
+  int value = 0;
+  pthread_create(&thread, NULL, fill_then_run_on, &value);
+  while (*(char* volatile*)&sixes == NULL) sched_yield();
+  mprotect((void*)((long)sixes & -Page), 2L * Page, PROT_READ | PROT_WRITE | PROT_EXEC);
+  ((volatile char*)sixes)[1] = 6;
+  is_patched = 1;
+  pthread_join(thread, NULL);
+  printf("%d\n", value);
+}
+
+static void discards_code(void) {
+  char* const page = new_page(PROT_READ | PROT_WRITE);
+  write_function(page, 7);
+  mprotect(page, Page, PROT_READ | PROT_EXEC);
+  printf("%d\n", ((Function*)page)());
+  madvise(page, Page, MADV_DONTNEED);
+  munmap(page, Page);
+}
+
 static void patches_itself_through_proc(void) {
   const int before = five();
-  printf("%d %zd\n", before, pwrite(open("/proc/self/mem", O_RDWR), "\6", 1, (long)five + 1));
+  const long written = pwrite(open("/proc/self/mem", O_RDWR), "\6", 1, (long)five + 1);
+  printf("%d %ld %d\n", before, written, five());
 }
+
+static void patches_its_file(void) {
+  char code[6];
+  const int file = fileno(tmpfile());
+  write_function(code, 5);
+  if (write(file, code, sizeof code) != sizeof code) abort();
+  Function* const function = mmap(NULL, Page, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+  const int before = function();
+  printf("%d %zd\n", before, pwrite(file, "\6", 1, 1));
+}
+
+static void serves_its_faults(void) {
+  struct uffdio_register range = {{(long)new_page(PROT_READ), Page}, UFFDIO_REGISTER_MODE_MISSING};
+  printf("%d\n", ioctl(-1, UFFDIO_REGISTER, &range));
+}
+
+static void limits_its_memory(void) {
+  const struct rlimit limit = {1L << 32, 1L << 32};
+  printf("%d\n", setrlimit(RLIMIT_AS, &limit));
+}
+
+static void locks_its_memory(void) { mlockall(MCL_FUTURE | MCL_ONFAULT); }
 
 static void uses_gs(void) {
   static long cell = 42;
@@ -239,29 +246,25 @@ static void returns_far(void) {
   puts("back");
 }
 
-#define SITUATION(name) \
-  { #name, name }
-
-static const struct {
-  const char* name;
-  void (*run)(void);
-} kSituations[] = {
-    SITUATION(sees_faults),       SITUATION(restarts),
-    SITUATION(ignores_a_signal),  SITUATION(shuts_out_sigtrap),
-    SITUATION(stops_a_child),     SITUATION(shares_with_vfork),
-    SITUATION(execs_in_a_thread), SITUATION(reads_the_clock),
-    SITUATION(generates_code),    SITUATION(patches_itself),
-    SITUATION(uses_gs),           SITUATION(patches_itself_through_proc),
-    SITUATION(filters_its_calls), SITUATION(traces_a_child),
-    SITUATION(returns_far),       SITUATION(takes_every_low_address),
-};
-
 int main(int argc, char** argv) {
-  for (size_t index = 0; argc > 1 && index < sizeof kSituations / sizeof *kSituations; ++index) {
-    if (strcmp(argv[1], kSituations[index].name) != 0) continue;
-    kSituations[index].run();
-    spin(1000);
-    return 0;
-  }
-  return 2;
+  static const struct Situation kSituations[] = {SITUATION(sees_faults),
+                                                 SITUATION(shares_with_vfork),
+                                                 SITUATION(execs_in_a_thread),
+                                                 SITUATION(reads_the_clock),
+                                                 SITUATION(generates_code),
+                                                 SITUATION(patches_itself),
+                                                 SITUATION(patches_ahead_of_a_thread),
+                                                 SITUATION(discards_code),
+                                                 SITUATION(patches_itself_through_proc),
+                                                 SITUATION(patches_its_file),
+                                                 SITUATION(serves_its_faults),
+                                                 SITUATION(limits_its_memory),
+                                                 SITUATION(locks_its_memory),
+                                                 SITUATION(uses_gs),
+                                                 SITUATION(filters_its_calls),
+                                                 SITUATION(traces_a_child),
+                                                 SITUATION(takes_every_low_address),
+                                                 SITUATION(returns_far),
+                                                 {0}};
+  return run_situation(kSituations, argv[1]);
 }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "backends/native/cpu_model.hpp"
+#include "backends/native/tracee.hpp"
+
+namespace harness::native {
+
+/// What the sixteen bytes at AT_RANDOM are made from.
+inline constexpr int kRandomSeed = 1;
+
+/// Makes what the kernel tells a program that has just been exec'ed the same in every run. With a
+/// fixed CPU model, it is the same on every kernel too.
+void fix_first_stack(Tracee& tracee, const CpuModel& cpu);
+
+}  // namespace harness::native
