@@ -22,7 +22,7 @@ bool has_cpu_model(const std::string& name);
 /// `program` is what `job` runs, and is for x86-64. `emulate` is offered each program for another
 /// target that the run execs.
 std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program,
-                                    const exact::Options& options, exact::TakeOver emulate);
+                                    const exact::Options& options, const exact::TakeOver& emulate);
 
 /// Nothing on a machine that is no x86-64.
 std::vector<Finding> diagnose();

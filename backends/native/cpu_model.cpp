@@ -48,8 +48,8 @@ CpuidAnswer describe_state(uint32_t subleaf) {
   constexpr uint32_t kAvxOffset = 576;
   constexpr uint32_t kAvxSize = 256;
   constexpr uint32_t kWithAvx512 = 2696;
-  static const uint32_t kRoom = std::max(ask_host(kStateLeaf).ebx, kWithAvx512);
-  if (subleaf == 0) return {CpuModel::kEnabledState, kRoom, kRoom};
+  static const uint32_t room = std::max(ask_host(kStateLeaf).ebx, kWithAvx512);
+  if (subleaf == 0) return {CpuModel::kEnabledState, room, room};
   return subleaf == 2 ? CpuidAnswer{kAvxSize, kAvxOffset} : CpuidAnswer{};
 }
 

@@ -58,8 +58,8 @@ std::optional<Error> look_for_obstacle() {
 }  // namespace
 
 std::optional<Error> obstacle() {
-  static const std::optional<Error> kObstacle = look_for_obstacle();
-  return kObstacle;
+  static const std::optional<Error> found = look_for_obstacle();
+  return found;
 }
 
 std::vector<Finding> diagnose() {

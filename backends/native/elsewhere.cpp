@@ -12,7 +12,7 @@ bool has_cpu_model(const std::string& /*name*/) { return false; }
 
 std::unique_ptr<Runner> make_runner(const Job& /*job*/, const Executable& /*program*/,
                                     const exact::Options& /*options*/,
-                                    exact::TakeOver /*emulate*/) {
+                                    const exact::TakeOver& /*emulate*/) {
   throw *obstacle();
 }
 

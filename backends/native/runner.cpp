@@ -15,7 +15,8 @@ constexpr const char* kEngineVersion = "1";
 
 class NativeRunner final : public Runner {
  public:
-  NativeRunner(Job job, Executable program, const exact::Options& options, exact::TakeOver emulate)
+  NativeRunner(Job job, Executable program, const exact::Options& options,
+               const exact::TakeOver& emulate)
       : job_(std::move(job)), program_(std::move(program)) {
     const Target& target = *target_of(program_);
     if (job_.default_events) parse_event_list("rep-iterations", job_.events);
@@ -26,7 +27,7 @@ class NativeRunner final : public Runner {
                    program_.path, options.function, modelling};
     settings_ = {.cpu = &choose_cpu_model(options.cpu),
                  .recording = {options.function, modelling.records, options.follows_calls},
-                 .emulate = std::move(emulate)};
+                 .emulate = emulate};
     if (!options.function.empty()) {
       exact::check_function(
           options.function, job_, program_,
@@ -103,9 +104,9 @@ class NativeRunner final : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program,
-                                    const exact::Options& options, exact::TakeOver emulate) {
+                                    const exact::Options& options, const exact::TakeOver& emulate) {
   if (const std::optional<Error> error = obstacle()) throw Error(*error);
-  return std::make_unique<NativeRunner>(job, program, options, std::move(emulate));
+  return std::make_unique<NativeRunner>(job, program, options, emulate);
 }
 
 }  // namespace harness::native

@@ -171,13 +171,14 @@ void ThreadBooks::advance_to(const trace::Counts& counts) {
 
 // A note comes before its `rep` instruction, so the turns of that one show in the next.
 void ThreadBooks::replay_steps() {
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    const trace::Block& block = block_of(*step);
+  for (size_t left = steps_.size(); left > 0; --left) {
+    const uint32_t step = steps_[left - 1];
+    const trace::Block& block = block_of(step);
     enter(block);
     if (block.instructions != 1) continue;
     if (!block.place.markers.empty()) {
       counter_.mark(block.place.markers.front(), run_.ledger().regions);
-    } else if (!notes_.empty() && notes_.back().block == *step) {
+    } else if (!notes_.empty() && notes_.back().block == step) {
       notes_.pop_back();
       add_rep_iterations(notes_.empty() ? collected_.rep_halves
                                         : notes_.back().rep_starts - notes_.back().rep_ends);
@@ -188,15 +189,15 @@ void ThreadBooks::replay_steps() {
 
 void ThreadBooks::replay() {
   if (run_.recording().needs_steps()) replay_steps();
-  for (auto note = notes_.rbegin(); note != notes_.rend(); ++note) {
-    advance_to({note->instructions, note->branches, note->rep_starts - note->rep_ends});
-    for (const trace::Marker& marker : block_of(static_cast<uint32_t>(note->block)).place.markers) {
+  for (; !notes_.empty(); notes_.pop_back()) {
+    const Note& note = notes_.back();
+    advance_to({note.instructions, note.branches, note.rep_starts - note.rep_ends});
+    for (const trace::Marker& marker : block_of(static_cast<uint32_t>(note.block)).place.markers) {
       counter_.mark(marker, run_.ledger().regions);
     }
   }
   advance_to(collected_);
   steps_.clear();
-  notes_.clear();
 }
 
 void ThreadBooks::count_alone(const LoggedBlock& block) {

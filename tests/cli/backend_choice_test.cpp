@@ -51,7 +51,10 @@ TEST(Auto, WithNoEmulatorGivesWhatItCanAndNamesThePackage) {
   const Stat ran = stat({"-e", "task-clock,cycles", "/bin/true"}, kNoEmulator);
   EXPECT_EQ(ran.status, 0);
   EXPECT_GT(ran.count("task-clock"), 0);
-  EXPECT_EQ(stat({"-e", "cycles", "/bin/true"}, kNoEmulator).err.find("apt-get install qemu-user") == std::string::npos, has_pmu());
+  EXPECT_EQ(
+      stat({"-e", "cycles", "/bin/true"}, kNoEmulator).err.find("apt-get install qemu-user") ==
+          std::string::npos,
+      has_pmu());
   expect_refusal(run(kNoEmulator + Arguments{harness_path(), "stat", program("loop", "riscv64")}),
                  125, {"qemu-riscv64", "apt-get install qemu-user"});
 }

@@ -19,12 +19,12 @@ Fuzz chosen_target = nullptr;
 
 Fuzz target_in(std::span<char*> arguments) {
   const std::map<std::string, Fuzz> targets = {
-      {"elf", fuzz_elf},       {"dwarf", fuzz_dwarf},     {"size", fuzz_size},
-      {"code", fuzz_code},     {"stack", fuzz_stack},     {"rewrite", fuzz_rewrite},
-      {"wire", fuzz_wire},     {"probes", fuzz_probes},   {"result", fuzz_result},
-      {"perf", fuzz_perf},     {"map", fuzz_map},         {"qemu_log", fuzz_qemu_log},
-      {"sheet", fuzz_sheet},   {"events", fuzz_events},   {"options", fuzz_options},
-      {"hints", fuzz_hints},   {"targets", fuzz_targets}};
+      {"elf", fuzz_elf},     {"dwarf", fuzz_dwarf},    {"size", fuzz_size},
+      {"code", fuzz_code},   {"stack", fuzz_stack},    {"rewrite", fuzz_rewrite},
+      {"wire", fuzz_wire},   {"probes", fuzz_probes},  {"result", fuzz_result},
+      {"perf", fuzz_perf},   {"map", fuzz_map},        {"qemu_log", fuzz_qemu_log},
+      {"sheet", fuzz_sheet}, {"events", fuzz_events},  {"options", fuzz_options},
+      {"hints", fuzz_hints}, {"targets", fuzz_targets}};
   for (const char* argument : arguments) {
     for (const auto& [name, target] : targets) {
       if (argument == "--target=" + name) return target;
@@ -59,7 +59,8 @@ std::string elf_seed(std::string_view name) {
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
-  harness::fuzz::chosen_target = harness::fuzz::target_in({*arguments, static_cast<size_t>(*count)});
+  harness::fuzz::chosen_target =
+      harness::fuzz::target_in({*arguments, static_cast<size_t>(*count)});
   return 0;
 }
 

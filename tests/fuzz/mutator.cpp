@@ -1,5 +1,5 @@
-// Most of libFuzzer's own mutations move an ELF file's parts or break a text's syntax, and so end at
-// the first check. These change one field or one number and leave the rest in place.
+// Most of libFuzzer's own mutations move an ELF file's parts or break a text's syntax, and so end
+// at the first check. These change one field or one number and leave the rest in place.
 
 #include <elf.h>
 
@@ -40,7 +40,8 @@ std::vector<std::span<char>> parts_of(std::span<char> file) {
     if (!add(header.e_shoff + index * sizeof section, sizeof section)) break;
     std::memcpy(&section, parts.back().data(), sizeof section);
     const bool is_rich = section.sh_type == SHT_SYMTAB || (section.sh_flags & SHF_EXECINSTR) != 0;
-    for (int weight = is_rich ? 8 : 1; weight > 0; --weight) add(section.sh_offset, section.sh_size);
+    for (int weight = is_rich ? 8 : 1; weight > 0; --weight)
+      add(section.sh_offset, section.sh_size);
   }
   return parts;
 }
@@ -66,11 +67,11 @@ void mutate_field(std::span<char> file, Random& random) {
 
 /// The new size, or 0 if there is no number or no room.
 size_t mutate_number(std::span<char> room, size_t size, Random& random) {
-  constexpr std::array kNumbers = {"0",          "1",           "2",
-                                   "7",          "-1",          "65536",
-                                   "2147483648", "4294967295",  "9223372036854775808",
-                                   "1e308",      "1e-308",      "18446744073709551615",
-                                   "null",       "ffffffff",    "ffffffffffffffff"};
+  constexpr std::array kNumbers = {"0",          "1",          "2",
+                                   "7",          "-1",         "65536",
+                                   "2147483648", "4294967295", "9223372036854775808",
+                                   "1e308",      "1e-308",     "18446744073709551615",
+                                   "null",       "ffffffff",   "ffffffffffffffff"};
   std::string text(room.data(), size);
   const size_t digit = text.find_first_of("0123456789", random() % size);
   if (digit == std::string::npos) return 0;
@@ -90,7 +91,8 @@ size_t mutate_number(std::span<char> room, size_t size, Random& random) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerCustomMutator(char* bytes, size_t size, size_t most, unsigned seed) {
   harness::fuzz::Random random(seed);
-  const bool is_elf = size >= sizeof(Elf64_Ehdr) && std::string_view(bytes, size).starts_with(ELFMAG);
+  const bool is_elf =
+      size >= sizeof(Elf64_Ehdr) && std::string_view(bytes, size).starts_with(ELFMAG);
   if (is_elf && random() % 8 != 0) {
     harness::fuzz::mutate_field({bytes, size}, random);
     return size;

@@ -4,6 +4,7 @@
 
 #include "harness/analysis/size/diff.hpp"
 #include "harness/analysis/size/inventory.hpp"
+#include "harness/model/profile.hpp"
 #include "harness/model/result_json.hpp"
 #include "harness/model/result_reader.hpp"
 #include "harness/report/compare_markdown.hpp"
@@ -17,7 +18,6 @@
 #include "harness/report/size/diff_view.hpp"
 #include "harness/report/size/size_formats.hpp"
 #include "harness/report/stat_text.hpp"
-#include "harness/model/profile.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace harness::fuzz {

@@ -1,40 +1,41 @@
 """Debian's programs print the same and end the same as when they run by themselves."""
 
 import random
+from pathlib import Path
 
 import natively
-from natively import PROGRAMS, ROOT, NativeTest
+from natively import PROGRAMS, ROOT, Counted, NativeTest
 
 TEXT = " ".join(map(str, random.Random(1).choices(range(3000), k=120_000))).encode()
 
 
 class Everyday(NativeTest):
-    def check(self, *command, stdin=b""):
+    def check(self, *command: str | Path, stdin: bytes = b"") -> Counted:
         counted = self.same_as_plain(command, stdin=stdin)
         self.assertNotEqual(counted.out, b"")
         self.assert_exact(counted)
         return counted
 
-    def test_gzip(self):
+    def test_gzip(self) -> None:
         self.check("gzip", "-c", stdin=TEXT)
 
-    def test_xz_with_threads(self):
+    def test_xz_with_threads(self) -> None:
         counted = self.check("xz", "-1", "--threads=4", "--block-size=64KiB", stdin=TEXT)
         self.assertIn("several threads", counted.warnings)
 
-    def test_sqlite(self):
+    def test_sqlite(self) -> None:
         self.check("sqlite3", ":memory:", """
             with recursive n(i) as (select 1 union all select i + 1 from n where i < 20000)
             select i % 7, sum(i * i), group_concat(distinct i % 3) from n group by 1""")
 
-    def test_perl_with_a_module_a_child_and_an_alarm(self):
+    def test_perl_with_a_module_a_child_and_an_alarm(self) -> None:
         counted = self.check("perl", "-MPOSIX", "-e", """
             $seen{$_}++ for split ' ', <STDIN>;
             eval { local $SIG{ALRM} = sub { die "rang\\n" }; kill ALRM => $$; sleep 5 };
             print scalar(keys %seen), floor(2.5), $@, `echo child`; exit 3""", stdin=TEXT)
         self.assertEqual(counted.status, 3)
 
-    def test_python_with_threads_a_process_and_generated_code(self):
+    def test_python_with_threads_a_process_and_generated_code(self) -> None:
         self.check("python3", "-I", "-c", """if True:
             import ctypes, json, subprocess, threading, time
             sums = []
@@ -45,13 +46,13 @@ class Everyday(NativeTest):
             print(json.dumps(sums), double(21), time.time() > 0,
                   subprocess.run(["echo", "child"], capture_output=True).stdout)""")
 
-    def test_bash_with_a_pipeline(self):
+    def test_bash_with_a_pipeline(self) -> None:
         self.check("bash", "-c", """
             trap 'echo trapped' USR1; kill -USR1 $$
             tr ' ' '\\n' | sort -n | uniq -c | head -n 3; echo "${PIPESTATUS[0]} $(exit 4; :)"
             missing-command; yes | head -n 1; exit 9""", stdin=TEXT)
 
-    def test_gpp_compiling_a_file(self):
+    def test_gpp_compiling_a_file(self) -> None:
         self.check("g++", "-O2", "-w", "-S", "-o", "-", f"-I{ROOT}", PROGRAMS / "small.cpp")
 
 

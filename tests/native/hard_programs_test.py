@@ -1,6 +1,7 @@
 """Programs that a translator can get wrong: each is counted exactly, or runs on with a warning."""
 
 import struct
+from pathlib import Path
 
 import natively
 from natively import PROGRAMS, NativeTest, build, count, new_folder
@@ -18,13 +19,13 @@ REMARKED = {"gathers_much": "cut short", "limits_its_memory": "limit on its addr
             "locks_its_memory": "mlockall"}
 
 
-def situation(name, *flags):
+def situation(name: str, *flags: str) -> list[str | Path]:
     is_signalled = f"void {name}(" in (PROGRAMS / "signalled-x86_64.c").read_text()
     return [build("signalled-x86_64.c" if is_signalled else "situations-x86_64.c", *flags), name]
 
 
 class HardPrograms(NativeTest):
-    def test_what_is_followed_is_counted_to_the_end(self):
+    def test_what_is_followed_is_counted_to_the_end(self) -> None:
         for name in FOLLOWED:
             with self.subTest(name):
                 whole = self.same_as_plain(situation(name))
@@ -33,12 +34,12 @@ class HardPrograms(NativeTest):
                 watched = self.same_as_plain(situation(name, "-static"), "--function", "spin")
                 self.assertEqual(watched["instructions"], 2001)
 
-    def test_handlers_see_the_programs_own_addresses_and_registers(self):
+    def test_handlers_see_the_programs_own_addresses_and_registers(self) -> None:
         self.assertEqual(count(*situation("sees_faults")).out.decode().splitlines(),
                          ["11 at 1000 names 100 with 77", "4 at 0100 names 010 with 77",
                           "8 at 0010 names 001 with 77", "5 at 0001 names 000 with 77"])
 
-    def test_what_cannot_be_followed_runs_on_and_is_a_lower_bound(self):
+    def test_what_cannot_be_followed_runs_on_and_is_a_lower_bound(self) -> None:
         for name, reason in LET_GO.items():
             with self.subTest(name):
                 counted = self.same_as_plain(situation(name))
@@ -46,26 +47,26 @@ class HardPrograms(NativeTest):
                 self.assertFalse(counted.run["complete"])
                 self.assertIn(reason, counted.warnings)
 
-    def test_what_a_program_may_notice_is_said(self):
+    def test_what_a_program_may_notice_is_said(self) -> None:
         for name, remark in REMARKED.items():
             with self.subTest(name):
                 counted = count(*situation(name))
                 self.assert_exact(counted)
                 self.assertIn(remark, counted.warnings)
 
-    def test_the_kernels_own_vdso_runs_too(self):
+    def test_the_kernels_own_vdso_runs_too(self) -> None:
         self.assert_exact(self.same_as_plain(situation("reads_the_clock"), "--cpu", "host"))
 
-    def test_code_that_changes_unseen_is_found_out(self):
+    def test_code_that_changes_unseen_is_found_out(self) -> None:
         counted = count(*situation("patches_its_file"))
         self.assertEqual((counted.out, counted.bound), (b"5 1\n", "approximate"))
         self.assertIn("changed its read-only code", counted.warnings)
 
-    def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self):
+    def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self) -> None:
         counted = self.same_as_plain(situation("reads_the_clock", "-fsanitize=address"))
         self.assertEqual((counted.status, counted.bound), (0, "lower"))
 
-    def test_threads_that_die_with_their_process_are_exact(self):
+    def test_threads_that_die_with_their_process_are_exact(self) -> None:
         for end, status in {"exit": 0, "kill": 137, "abort": 134}.items():
             with self.subTest(end):
                 file = new_folder() / "turns"

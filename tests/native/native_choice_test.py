@@ -2,46 +2,47 @@
 
 import functools
 import shutil
+from pathlib import Path
 
 import natively
 from natively import HARNESS, NativeTest, build, count, harness, run
 
-NO_QEMU = {"PATH": "/nonexistent"}
+NO_QEMU = "/nonexistent"  # as PATH
 TRUE = "/bin/true"
 EXACT = ("-e", "instructions,rep-iterations")  # no PMU has the second
 
 
 @functools.cache
-def has_pmu():
+def has_pmu() -> bool:
     return run([HARNESS, "stat", "--backend", "perf", "-e", "instructions", TRUE]).returncode == 0
 
 
-def denied():
+def denied() -> list[Path]:
     return [build("denies_ptrace-x86_64.c")]
 
 
 class Choice(NativeTest):
-    def test_it_needs_nothing_else_installed(self):
+    def test_it_needs_nothing_else_installed(self) -> None:
         for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
             with self.subTest(words):
-                counted = harness(*words, TRUE, **NO_QEMU)
+                counted = harness(*words, TRUE, PATH=NO_QEMU)
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))
                 self.assert_exact(counted)
 
-    def test_models_and_qemus_own_options_go_to_qemu(self):
+    def test_models_and_qemus_own_options_go_to_qemu(self) -> None:
         for words in [("stat", *EXACT, "-d"), ("stat", *EXACT, "-e", "cycles"),
                       ("stat", "--core", "skylake"), ("stat", "--cpu", "qemu64"),
                       ("stat", "--sysroot", "/"), ("profile", "-d"), ("memory",)]:
             with self.subTest(words):
                 self.assertEqual(harness(*words, TRUE).run["backend"], "qemu")
 
-    def test_with_no_qemu_for_a_model_it_still_counts(self):
-        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, **NO_QEMU)
+    def test_with_no_qemu_for_a_model_it_still_counts(self) -> None:
+        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, PATH=NO_QEMU)
         self.assertEqual(counted.run["backend"], "native")
         self.assertIsNone(counted.run["counters"]["cycles"]["value"])
         self.assertIn("apt-get install qemu-user", counted.warnings)
 
-    def test_where_ptrace_is_denied_it_falls_back_with_a_notice(self):
+    def test_where_ptrace_is_denied_it_falls_back_with_a_notice(self) -> None:
         for words in [("stat", *EXACT), ("profile",)]:
             with self.subTest(words):
                 counted = harness(*words, TRUE, launcher=denied())
@@ -51,17 +52,17 @@ class Choice(NativeTest):
         self.assertEqual(refused.status, 125)
         self.assertRegex(refused.err, r"\Aharness: ptrace is denied here .*SYS_PTRACE\n\Z")
 
-    def test_doctor_says_whether_it_works(self):
-        healthy = run([HARNESS, "doctor"], **NO_QEMU).stdout.decode()
+    def test_doctor_says_whether_it_works(self) -> None:
+        healthy = run([HARNESS, "doctor"], PATH=NO_QEMU).stdout.decode()
         self.assertRegex(healthy, r"ok +native +counts x86-64")
         self.assertEqual("with the native backend" in healthy.splitlines()[-1], not has_pmu())
         self.assertRegex(run([*denied(), HARNESS, "doctor"]).stdout.decode(),
                          r"no +native +ptrace is denied.*\n +remedy: ")
-        listed = run([HARNESS, "list", "events"], **NO_QEMU).stdout.decode()
+        listed = run([HARNESS, "list", "events"], PATH=NO_QEMU).stdout.decode()
         self.assertRegex(listed, r"rep-iterations +exact +available")
         self.assertRegex(listed, r"cycles +modelled +not here")
 
-    def test_what_it_does_not_have_is_refused_in_one_line(self):
+    def test_what_it_does_not_have_is_refused_in_one_line(self) -> None:
         arm = natively.new_folder() / "arm"
         run(["aarch64-linux-gnu-gcc", "-x", "c", "-", "-o", arm], b"int main(void) { return 0; }")
         setuid = shutil.copy(TRUE, natively.new_folder())
@@ -82,7 +83,7 @@ class Choice(NativeTest):
 
 
 class Cpu(NativeTest):
-    def test_a_model_hides_what_it_lacks(self):
+    def test_a_model_hides_what_it_lacks(self) -> None:
         program = build("asks_cpu-x86_64.c")
         has_avx2 = run([program]).stdout.split()[1] == b"1"
         models = {"x86-64": "0 0 0", "x86-64-v2": "1 0 0"}
@@ -96,8 +97,8 @@ class Cpu(NativeTest):
                 self.assertIn(f"CPU model {model}", counted.err)
         self.assertEqual(count(program).run["engine"]["cpu"], list(models)[-1])
 
-    def test_a_model_hides_the_kernel_too(self):
-        def entries(*options):
+    def test_a_model_hides_the_kernel_too(self) -> None:
+        def entries(*options: str) -> dict[str, str]:
             shown = count(*options, "--env", "LD_SHOW_AUXV=1", TRUE).out.decode()
             return dict(line.replace(" ", "").split(":", 1) for line in shown.splitlines())
         fixed = entries()
@@ -106,13 +107,13 @@ class Cpu(NativeTest):
         self.assertEqual(len(entries("--cpu", "host")),
                          len(run([TRUE], LD_SHOW_AUXV="1").stdout.splitlines()))
 
-    def test_reading_the_clock_costs_the_same_every_time(self):
+    def test_reading_the_clock_costs_the_same_every_time(self) -> None:
         counted = self.same_as_plain([build("reads_clocks-x86_64.c")])
         repeated = count("-r", "5", counted.run["command"][0])
         self.assertEqual(repeated.run["counters"]["instructions"]["samples"],
                          5 * [counted["instructions"]])
 
-    def test_host_shows_the_real_one(self):
+    def test_host_shows_the_real_one(self) -> None:
         self.same_as_plain([build("asks_cpu-x86_64.c")], "--cpu", "host")
 
 

@@ -14,8 +14,10 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "memory"))
 from following import HARNESS, ROOT, Json, new_folder  # noqa: E402
 
+__all__ = ["HARNESS", "ROOT", "Json", "new_folder"]
+
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
+ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TMPDIR": os.environ.get("TMPDIR", "/tmp")}
 Words = Sequence[str | Path]
 
 
@@ -31,7 +33,7 @@ def build(source: str | Path, *flags: str) -> Path:
 def run(command: Words, stdin: bytes = b"",
         **variables: str) -> "subprocess.CompletedProcess[bytes]":
     return subprocess.run(command, input=stdin, capture_output=True, check=False, timeout=200,
-                          env=ENVIRONMENT | {"TMPDIR": os.environ.get("TMPDIR", "/tmp")} | variables)
+                          env=ENVIRONMENT | variables)
 
 
 @dataclass

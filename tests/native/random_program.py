@@ -8,7 +8,7 @@ timer signals that it has had, and how many of those found it outside its own co
 import random
 
 REGISTERS = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r10", "r11", "r13"]
-CONDITIONS = ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"]
+CONDITIONS = "o no b ae e ne be a s ns p np l ge le g".split()
 FUNCTIONS = 12
 HANDLER_INSTRUCTIONS = 11  # with the two that call sigreturn
 HANDLER_BRANCHES = 1

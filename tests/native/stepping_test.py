@@ -42,29 +42,30 @@ class Stepping(NativeTest):
                              stepped, way)
             self.assert_exact(ours)
 
-    def test_a_static_program(self):
+    def test_a_static_program(self) -> None:
         self.assert_as_stepped(build("small.cpp", "-static", "-w"))
 
-    def test_a_program_that_throws(self):
+    def test_a_program_that_throws(self) -> None:
         # With an index of its unwind tables, which it would otherwise sort at the throw.
         self.assert_as_stepped(build("small.cpp", "-static-pie", "-w"), "throws")
 
-    def test_a_dynamic_program_of_the_system(self):
+    def test_a_dynamic_program_of_the_system(self) -> None:
         self.assert_as_stepped("/usr/bin/expr", "6", "*", "7")
 
-    def test_random_programs(self):
+    def test_random_programs(self) -> None:
         for seed in range(SEEDS):
             with self.subTest(seed=seed):
                 self.assert_as_stepped(build_random(seed), stdin=task(2))
 
-    def test_random_programs_in_a_hail_of_signals(self):
+    def test_random_programs_in_a_hail_of_signals(self) -> None:
         signals = 0
         for seed in range(SEEDS // 2):
             program = build_random(seed)
             one, two = (step(program, stdin=task(rounds))[2] for rounds in (1, 2))
             for way in WAYS:
                 with self.subTest(seed=seed, way=way):
-                    rounds = (4_000_000 if way or seed % 4 == 3 else 40_000_000) // (two[0] - one[0])
+                    length = 4_000_000 if way or seed % 4 == 3 else 40_000_000
+                    rounds = length // (two[0] - one[0])
                     ours = count(*way, program, stdin=task(rounds, 250))
                     handled, strays, _ = struct.unpack("<QQQ", ours.out)
                     self.assertEqual(strays, 0)

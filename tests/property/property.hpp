@@ -17,8 +17,8 @@ void check_property(int cases, Property&& property) {
   parameters.seed = 1;
   parameters.maxSuccess = cases;
   rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata{}, parameters, silent);
+  const rc::detail::TestResult result = rc::detail::checkTestable(
+      std::forward<Property>(property), rc::detail::TestMetadata{}, parameters, silent);
   std::ostringstream text;
   rc::detail::printResultMessage(result, text);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << text.str();

@@ -85,10 +85,11 @@ std::vector<Counter> any_counters() {
   return counters;
 }
 
+/// `supported` is not stored: in a file, the reason tells why there is no value.
 bool is_same_counter(const Counter& one, const Counter& other) {
   const auto parts = [](const Counter& each) {
     return std::tie(each.name, each.value, each.source, each.bound, each.raw_value, each.note,
-                    each.reason, each.remedy, each.supported);
+                    each.reason, each.remedy);
   };
   return parts(one) == parts(other);
 }

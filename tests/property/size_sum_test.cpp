@@ -49,7 +49,8 @@ uint64_t size_of_sections(const SizeDetail& detail) {
 TEST(SizeProperty, EveryBreakdownSumsToTheSections) {
   check_property(150, [] {
     const SizeDetail detail = any_inventory();
-    const SizeSum sum = sum_of(break_down(detail, static_cast<Grouping>(any_in(0, 5)), any_in(1, 9)));
+    const SizeSum sum =
+        sum_of(break_down(detail, static_cast<Grouping>(any_in(0, 5)), any_in(1, 9)));
     RC_ASSERT(sum.size == size_of_sections(detail));
     RC_ASSERT(sum.flash == detail.sections[0].size + detail.sections[1].size);
     RC_ASSERT(sum.ram == detail.sections[1].size + detail.sections[2].size);

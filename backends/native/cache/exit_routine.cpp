@@ -50,8 +50,8 @@ ExitRoutine write_exit_routine() {
 }  // namespace
 
 const ExitRoutine& exit_routine() {
-  static const ExitRoutine kRoutine = write_exit_routine();
-  return kRoutine;
+  static const ExitRoutine routine = write_exit_routine();
+  return routine;
 }
 
 }  // namespace harness::native

@@ -126,7 +126,8 @@ void add_arm_pads(const ElfFile& elf, const Section& index, std::set<uint64_t>& 
   const auto relative = [](uint64_t place, uint64_t word) {
     return trace::displace(place, static_cast<uint32_t>(word % kCompact), 31) & UINT32_MAX;
   };
-  for (uint64_t start = index.address; start - index.address + 8 <= index.bytes.size(); start += 8) {
+  for (uint64_t start = index.address; start - index.address + 8 <= index.bytes.size();
+       start += 8) {
     DwarfCursor entry(elf, start);
     const uint64_t function = relative(start, entry.fixed(4)) & ~uint64_t{1};
     const uint64_t word = entry.fixed(4);

@@ -1,4 +1,4 @@
-/* A little of everything that the readers of ELF files look for, in few bytes and with no library. */
+/* A little of all that the readers of ELF files look for, in few bytes and with no library. */
 
 #include "harness/harness.h"
 

@@ -22,6 +22,7 @@ static void in_milliseconds(long time) {
 }
 
 static void feed(int signal, siginfo_t* info, void* context) {
+  (void)signal, (void)info, (void)context;
   if (write(ends[1], "x", 1) != 1) abort();
 }
 
@@ -120,7 +121,10 @@ static long write_gathered(void) {
 static void writes_much(void) { write_to_slow_reader(write_plainly); }
 static void gathers_much(void) { write_to_slow_reader(write_gathered); }
 
-static void note(int signal, siginfo_t* info, void* context) { ++handled; }
+static void note(int signal, siginfo_t* info, void* context) {
+  (void)signal, (void)info, (void)context;
+  ++handled;
+}
 
 static void keeps_sigtrap_waiting(void) {
   sigset_t trap;
@@ -135,6 +139,7 @@ static void keeps_sigtrap_waiting(void) {
 }
 
 static void keep_them_coming(int signal, siginfo_t* info, void* context) {
+  (void)info, (void)context;
   if (++handled < 3000) raise(signal);
 }
 
@@ -145,16 +150,16 @@ static void is_flooded(void) {
 }
 
 int main(int argc, char** argv) {
-  static const struct Situation kSituations[] = {SITUATION(restarts),
-                                                 SITUATION(ignores_a_signal),
-                                                 SITUATION(shuts_out_sigtrap),
-                                                 SITUATION(stops_a_child),
-                                                 SITUATION(ignores_many_signals),
-                                                 SITUATION(is_continued_without_a_stop),
-                                                 SITUATION(writes_much),
-                                                 SITUATION(gathers_much),
-                                                 SITUATION(keeps_sigtrap_waiting),
-                                                 SITUATION(is_flooded),
-                                                 {0}};
-  return run_situation(kSituations, argv[1]);
+  const struct Situation situations[] = {SITUATION(restarts),
+                                         SITUATION(ignores_a_signal),
+                                         SITUATION(shuts_out_sigtrap),
+                                         SITUATION(stops_a_child),
+                                         SITUATION(ignores_many_signals),
+                                         SITUATION(is_continued_without_a_stop),
+                                         SITUATION(writes_much),
+                                         SITUATION(gathers_much),
+                                         SITUATION(keeps_sigtrap_waiting),
+                                         SITUATION(is_flooded),
+                                         {0}};
+  return run_situation(situations, argc > 1 ? argv[1] : "");
 }

@@ -27,7 +27,7 @@ struct Situation {
 
 /// The list ends in one with no name.
 static inline int run_situation(const struct Situation* situation, const char* name) {
-  for (; name != NULL && situation->name != NULL; ++situation) {
+  for (; situation->name != NULL; ++situation) {
     if (strcmp(name, situation->name) != 0) continue;
     situation->run();
     spin(1000);

@@ -227,7 +227,7 @@ static void filters_its_calls(void) {
 
 static void traces_a_child(void) {
   const pid_t child = fork();
-  while (child == 0) pause();
+  if (child == 0) _exit(pause());
   printf("%ld\n", ptrace(PTRACE_SEIZE, child, NULL, NULL));
   kill(child, SIGKILL);
   wait(NULL);
@@ -247,24 +247,24 @@ static void returns_far(void) {
 }
 
 int main(int argc, char** argv) {
-  static const struct Situation kSituations[] = {SITUATION(sees_faults),
-                                                 SITUATION(shares_with_vfork),
-                                                 SITUATION(execs_in_a_thread),
-                                                 SITUATION(reads_the_clock),
-                                                 SITUATION(generates_code),
-                                                 SITUATION(patches_itself),
-                                                 SITUATION(patches_ahead_of_a_thread),
-                                                 SITUATION(discards_code),
-                                                 SITUATION(patches_itself_through_proc),
-                                                 SITUATION(patches_its_file),
-                                                 SITUATION(serves_its_faults),
-                                                 SITUATION(limits_its_memory),
-                                                 SITUATION(locks_its_memory),
-                                                 SITUATION(uses_gs),
-                                                 SITUATION(filters_its_calls),
-                                                 SITUATION(traces_a_child),
-                                                 SITUATION(takes_every_low_address),
-                                                 SITUATION(returns_far),
-                                                 {0}};
-  return run_situation(kSituations, argv[1]);
+  const struct Situation situations[] = {SITUATION(sees_faults),
+                                         SITUATION(shares_with_vfork),
+                                         SITUATION(execs_in_a_thread),
+                                         SITUATION(reads_the_clock),
+                                         SITUATION(generates_code),
+                                         SITUATION(patches_itself),
+                                         SITUATION(patches_ahead_of_a_thread),
+                                         SITUATION(discards_code),
+                                         SITUATION(patches_itself_through_proc),
+                                         SITUATION(patches_its_file),
+                                         SITUATION(serves_its_faults),
+                                         SITUATION(limits_its_memory),
+                                         SITUATION(locks_its_memory),
+                                         SITUATION(uses_gs),
+                                         SITUATION(filters_its_calls),
+                                         SITUATION(traces_a_child),
+                                         SITUATION(takes_every_low_address),
+                                         SITUATION(returns_far),
+                                         {0}};
+  return run_situation(situations, argc > 1 ? argv[1] : "");
 }

@@ -21,7 +21,7 @@ int compare(const void* first, const void* second) {
 
 }  // namespace
 
-int main(int argc, char** /*argv*/) {
+int main(int argc, char** /*argv*/) {  // NOLINT(bugprone-exception-escape): it is caught
   static std::array<int, 40> numbers;
   for (size_t index = 0; index < numbers.size(); ++index) numbers[index] = index * 37 % 41;
   std::qsort(numbers.data(), numbers.size(), sizeof(int), compare);
