@@ -53,12 +53,14 @@ std::vector<exact::Mapping> mappings_of(const Tracee& tracee) {
 
 /// Where each part had best lie; 0 leaves it to the kernel. Code must be within 2 GiB of its data
 /// to name it as the program does, so a position-independent program has an arena just below it,
-/// apart from the one beside the libraries. Nothing stands in the way of a heap.
+/// apart from the one beside the libraries. Nothing stands in the way of a heap, and nothing at a
+/// round address, which a program may ask for.
 std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
-  constexpr uint64_t kBelowFixedPrograms = 0x100000;
   constexpr uint64_t kBelowTwoGibibytes = 0x7fe00000;
-  if (lowest <= UINT32_MAX) return {kBelowFixedPrograms};
-  return {kBelowTwoGibibytes, 0, lowest - uint64_t{2} * Arena::kSize};
+  constexpr uint64_t kRoomForTables = sizeof(Tables) + 16 * kPage;
+  if (lowest > UINT32_MAX) return {kBelowTwoGibibytes, 0, lowest - uint64_t{2} * Arena::kSize};
+  const bool fits_below = lowest >= 2 * kRoomForTables && lowest <= kBelowTwoGibibytes;
+  return {fits_below ? lowest - kRoomForTables : kBelowTwoGibibytes};
 }
 
 /// Lends the first bytes that a new program runs to kGadget.
@@ -199,6 +201,9 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
     const auto mapping = std::find_if(mappings.begin(), mappings.end(),
                                       [&](const auto& one) { return address < one.end; });
     if (mapping == mappings.end() || address < mapping->start || !mapping->is_executable) return {};
+    if (mapping->is_shared && !mapping->is_readable && !mapping->is_writable) {
+      throw CannotFollow{"ran shared code that cannot be read"};
+    }
     area = &cache_->add_area({mapping->start, mapping->end, mapping->offset, mapping->path,
                               mapping->is_writable || mapping->is_shared},
                              address);
@@ -209,6 +214,19 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
   } catch (const CodeCache::Full&) {
     throw CannotFollow{"ran more different code than the code cache holds"};
   }
+}
+
+void AddressSpace::withdraw(Tracee& tracee) const {
+  const auto unmap = [&](const Range& range) {
+    if (range.size != 0) tracee.call(gadget(), SYS_munmap, {range.start, range.size});
+  };
+  const uint64_t mask = tracee.signal_mask();
+  tracee.set_signal_mask(UINT64_MAX);
+  for (const Range& range : ranges_) {
+    if (&range != &ranges_[LibraryArena]) unmap(range);
+  }
+  unmap(ranges_[LibraryArena]);  // it holds the gadget
+  tracee.set_signal_mask(mask);
 }
 
 void AddressSpace::abandon() {

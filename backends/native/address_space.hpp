@@ -13,6 +13,7 @@ namespace harness::native {
 /// Thrown when the engine cannot go on with a program. It then runs on by itself, uncounted.
 struct CannotFollow {
   std::string reason;  ///< a clause about the program: "uses the GS register"
+  std::string remedy = "try --backend qemu";
 };
 
 /// The memory that harness shares with one address space: the tables, the code cache, and a Context
@@ -52,6 +53,9 @@ class AddressSpace {
   /// Has every thread leave the cache soon, never to come back.
   void abandon();
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
+
+  /// Takes the shared memory from the program, none of whose threads may be in the cache.
+  void withdraw(Tracee& tracee) const;
 
   /// Whether its threads may wait in calls that any interruption makes fail.
   void note_frail_waits() { has_frail_waits_ = true; }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "backends/exact/handover.hpp"
 #include "backends/exact/options.hpp"
@@ -16,8 +17,8 @@ namespace harness::native {
 /// Why it cannot run on this machine, if it cannot.
 std::optional<Error> obstacle();
 
-/// Whether `--cpu` may have this value.
-bool has_cpu_model(const std::string& name);
+/// The values that `--cpu` may have.
+std::vector<std::string> cpu_models();
 
 /// `program` is what `job` runs, and is for x86-64. `emulate` is offered each program for another
 /// target that the run execs.

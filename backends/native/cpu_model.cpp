@@ -102,22 +102,22 @@ CpuidAnswer CpuModel::answer(uint32_t leaf, uint32_t subleaf) const {
   }
 }
 
-bool has_cpu_model(const std::string& name) {
-  return std::any_of(kCpuModels.begin(), kCpuModels.end(),
-                     [&](const CpuModel& model) { return model.name == name; });
+std::vector<std::string> cpu_models() {
+  std::vector<std::string> names;
+  names.reserve(kCpuModels.size());
+  for (const CpuModel& model : kCpuModels) names.emplace_back(model.name);
+  return names;
 }
 
 const CpuModel& choose_cpu_model(const std::string& name) {
-  std::vector<std::string> names;
   for (const CpuModel& model : kCpuModels) {
-    names.emplace_back(model.name);
     if (!name.empty() && model.name != name) continue;
     if (host_can_run(model)) return model;
     if (name.empty()) continue;
     throw Error("this CPU lacks features of " + quote(name), "name an older model with --cpu");
   }
   throw Error("the native backend has no CPU model " + quote(name),
-              "give --cpu one of " + join(names, ", ") + ", or use --backend qemu");
+              "give --cpu one of " + join(cpu_models(), ", ") + ", or use --backend qemu");
 }
 
 }  // namespace harness::native

@@ -54,9 +54,9 @@ void Tracer::note_loss(std::string loss) {
   }
 }
 
-void Tracer::lose(const Thread& thread, const std::string& reason) {
-  note_loss(program_of(thread.tracee) + " " + reason +
-            ", so the native backend let it run on uncounted; try --backend qemu");
+void Tracer::lose(const Thread& thread, const CannotFollow& trouble) {
+  note_loss(program_of(thread.tracee) + " " + trouble.reason +
+            ", so the native backend let it run on uncounted; " + trouble.remedy);
 }
 
 void Tracer::remark(const Thread& thread, const std::string& what) {
@@ -88,8 +88,8 @@ bool Tracer::must_leave(const Thread& thread) const {
   return is_leaving_ || (thread.space && thread.space->is_abandoned());
 }
 
-void Tracer::give_up(Thread& thread, const std::string& reason, int signal) {
-  lose(thread, reason);
+void Tracer::give_up(Thread& thread, const CannotFollow& trouble, int signal) {
+  lose(thread, trouble);
   if (thread.space) thread.space->abandon();
   let_go(thread, signal);
 }
@@ -99,12 +99,17 @@ void Tracer::interrupt_all() {
   for (const auto& [id, thread] : threads_) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
 }
 
-/// For a call that needs the other threads to be untraced, or that binds them too.
-void Tracer::give_up_all(Thread& last, const std::string& reason) {
-  lose(last, reason);
+/// For a call that needs the other threads to be untraced or the cache gone, or that binds them
+/// too.
+void Tracer::give_up_all(Thread& last, const CannotFollow& trouble) {
+  if (last.holds_up_parent) {  // so that one cannot go first
+    give_up(last, trouble);
+    return interrupt_all();
+  }
+  lose(last, trouble);
   settle(last);
   last.tracee.registers().gs_base = 0;
-  last_to_go_ = last.tracee;
+  last_to_go_ = {last.tracee, last.space};
   remove(last.tracee.id());
   interrupt_all();
 }
@@ -125,8 +130,10 @@ void Tracer::remove(pid_t id) {
     threads_.erase(known);
   }
   if (!threads_.empty() || !last_to_go_) return;
+  Leaver last = *std::exchange(last_to_go_, std::nullopt);
   try {
-    std::exchange(last_to_go_, std::nullopt)->resume(PTRACE_DETACH);
+    last.space->withdraw(last.tracee);
+    last.tracee.resume(PTRACE_DETACH);
   } catch (const Tracee::Gone&) {
     return;
   }

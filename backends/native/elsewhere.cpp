@@ -8,7 +8,7 @@ std::optional<Error> obstacle() {
   return Error("the native backend needs an x86-64 machine", "use --backend qemu");
 }
 
-bool has_cpu_model(const std::string& /*name*/) { return false; }
+std::vector<std::string> cpu_models() { return {}; }
 
 std::unique_ptr<Runner> make_runner(const Job& /*job*/, const Executable& /*program*/,
                                     const exact::Options& /*options*/,

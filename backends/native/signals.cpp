@@ -33,6 +33,12 @@ Disposition disposition_of(const Tracee& tracee, int signal) {
   return stops ? Disposition::Stop : Disposition::Die;
 }
 
+bool is_shut_out(const siginfo_t& fault, const AddressSpace* space) {
+  const auto address = reinterpret_cast<uint64_t>(fault.si_addr);
+  return fault.si_code == SEGV_PKUERR && space != nullptr &&
+         space->has_memory_in(address, address + 1);
+}
+
 constexpr std::array kInFrame = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                  REG_R12, REG_R13, REG_R14, REG_R15};
@@ -54,7 +60,7 @@ void Tracer::on_signal(Thread& thread, int signal) {
     if (has_signalled) return serve(thread);
     // The routine has let in the program's own, which the kernel is to keep waiting.
     if (signal == SIGTRAP && is_in_mask(tracee.signal_mask(), SIGTRAP)) {
-      return give_up(thread, "keeps a SIGTRAP waiting", signal);
+      return give_up(thread, {"keeps a SIGTRAP waiting"}, signal);
     }
   }
   const int code = signal == SIGTRAP ? tracee.signal_info().si_code : 0;
@@ -67,7 +73,10 @@ void Tracer::on_signal(Thread& thread, int signal) {
     thread.state = State::Running;
     return run_on(thread);
   }
-  if (code == TRAP_TRACE) return give_up(thread, "steps itself with the trap flag", signal);
+  if (code == TRAP_TRACE) return give_up(thread, {"steps itself with the trap flag"}, signal);
+  if (signal == SIGSEGV && is_shut_out(tracee.signal_info(), thread.space.get())) {
+    return give_up(thread, {"uses a protection key that shuts it out of the code cache"});
+  }
   if (was_stepping) thread.state = State::Running;
   deliver(thread, signal);
 }
@@ -115,11 +124,11 @@ void Tracer::deliver(Thread& thread, int signal) {
   thread.signals_in_a_row =
       thread.stopped_at == thread.left_handler_at ? thread.signals_in_a_row + 1 : 0;
   if (thread.signals_in_a_row == kMostSignalsInARow) {
-    return give_up(thread, "gets signals faster than they can be passed on", signal);
+    return give_up(thread, {"gets signals faster than they can be passed on"}, signal);
   }
   // The kernel decides whether a system call starts again as it builds the handler's frame, so the
   // registers are put back there.
-  if (thread.state == Thread::State::HandingOver) lose(thread, "was interrupted in an exec");
+  if (thread.state == Thread::State::HandingOver) lose(thread, {"was interrupted in an exec"});
   thread.state = Thread::State::Delivering;
   tracee.resume(PTRACE_SINGLESTEP, signal);
 }

@@ -44,8 +44,6 @@ const char* hindrance_in(const user_regs_struct& call) {
       // harness would wait for a page of code, and the thread that is to bring it for harness.
       return static_cast<uint32_t>(call.rsi) == UFFDIO_REGISTER ? "serves its own page faults"
                                                                 : nullptr;
-    case SYS_ptrace:
-      return "uses ptrace";
     default:
       return nullptr;
   }
@@ -61,6 +59,19 @@ bool opens_memory_to_write(const Tracee& tracee, const user_regs_struct& call) {
          tracee.path_for(is_at ? static_cast<int>(call.rdi) : AT_FDCWD, path).starts_with("/proc/");
 }
 
+/// The addresses, from and to, that a call of mmap or its kin insists on.
+std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struct& call) {
+  const auto number = static_cast<int>(call.rax);
+  std::vector<std::pair<uint64_t, uint64_t>> ranges;
+  if (number != SYS_mmap || (call.r10 & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0) {
+    ranges.emplace_back(call.rdi, call.rdi + call.rsi);
+  }
+  if (number == SYS_mremap && (call.r10 & MREMAP_FIXED) != 0) {
+    ranges.emplace_back(call.r8, call.r8 + call.rdx);
+  }
+  return ranges;
+}
+
 }  // namespace
 
 void Tracer::skip_exit(Thread& thread) { thread.tracee.registers().rip += BlockWriter::kExitSize; }
@@ -69,20 +80,21 @@ uint64_t Tracer::clone_flags(Thread& thread, uint64_t number) {
   uint64_t flags = thread.tracee.registers().rdi;
   if (number == SYS_clone3 && !thread.tracee.read(flags, &flags, sizeof flags)) return 0;
   if (number == SYS_clone || number == SYS_clone3) return flags;
-  return number == SYS_vfork ? CLONE_VM : 0;
+  return number == SYS_vfork ? CLONE_VM | CLONE_VFORK : 0;
 }
 
 void Tracer::on_system_call(Thread& thread) {
   user_regs_struct& call = thread.tracee.registers();
   const auto number = static_cast<uint32_t>(call.rax);
-  if (number == SYS_ptrace && call.rdi != PTRACE_TRACEME) return give_up_all(thread, "uses ptrace");
   if (number == SYS_ptrace) {
+    const CannotFollow trouble{"uses ptrace", "only a PMU can count it, with --backend perf"};
+    if (call.rdi != PTRACE_TRACEME) return give_up_all(thread, trouble);
     // Its memory may be its parent's, after vfork, and that one can go on.
-    lose(thread, "uses ptrace");
+    lose(thread, trouble);
     return let_go(thread);
   }
   if (const char* const reason = hindrance_in(call)) {
-    if (number == SYS_seccomp && thread.space.use_count() > 1) return give_up_all(thread, reason);
+    if (number == SYS_seccomp && thread.space.use_count() > 1) return give_up_all(thread, {reason});
     throw CannotFollow{reason};
   }
   switch (number) {
@@ -94,11 +106,13 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_clone:
     case SYS_clone3:
       if ((clone_flags(thread, number) & CLONE_UNTRACED) == 0) break;
-      return give_up_all(thread, "starts a thread that may not be traced, as LeakSanitizer does");
+      return give_up_all(thread,
+                         {"starts a thread that may not be traced",
+                          "if that is LeakSanitizer's, give --env LSAN_OPTIONS=detect_leaks=0"});
     case SYS_open:
     case SYS_openat:
       if (!opens_memory_to_write(thread.tracee, call)) break;
-      return give_up_all(thread, "writes to memory through /proc");
+      return give_up_all(thread, {"writes to memory through /proc"});
     case SYS_epoll_create:
     case SYS_epoll_create1:
     case SYS_rt_sigtimedwait:
@@ -121,6 +135,11 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_munmap:
     case SYS_mremap:
     case SYS_madvise:
+      if (std::ranges::any_of(ranges_named_by(call), [&](const auto& range) {
+            return thread.space->has_memory_in(range.first, range.second);
+          })) {
+        return give_up_all(thread, {"needs the addresses of the code cache"});
+      }
       remap(thread);
       break;
     default:
@@ -148,21 +167,12 @@ void Tracer::remap(Thread& thread) {
   AddressSpace& space = *thread.space;
   const user_regs_struct call = tracee.registers();
   const auto number = static_cast<int>(call.rax);
-  std::vector<Range> ranges;
-  if (number != SYS_mmap || (call.r10 & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0) {
-    ranges.emplace_back(call.rdi, call.rdi + call.rsi);
-  }
-  if (number == SYS_mremap && (call.r10 & MREMAP_FIXED) != 0) {
-    ranges.emplace_back(call.r8, call.r8 + call.rdx);
-  }
+  std::vector<Range> ranges = ranges_named_by(call);
   const bool sets_rights =
       number == SYS_mmap || number == SYS_mprotect || number == SYS_pkey_mprotect;
-  bool has_translations = false;
-  for (const auto& [start, end] : ranges) {
-    if (space.has_memory_in(start, end))
-      throw CannotFollow{"needs the addresses of the code cache"};
-    has_translations = has_translations || space.cache().overlaps(start, end);
-  }
+  const bool has_translations = std::ranges::any_of(ranges, [&](const Range& range) {
+    return space.cache().overlaps(range.first, range.second);
+  });
   if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0)) return;
   check_code(thread, ranges);
 

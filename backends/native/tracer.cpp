@@ -81,7 +81,7 @@ void Tracer::on_status(pid_t id, int status) {
     try {
       on_stop(thread, status);
     } catch (const CannotFollow& trouble) {
-      if (thread.tracee.is_stopped()) give_up(thread, trouble.reason);
+      if (thread.tracee.is_stopped()) give_up(thread, trouble);
     }
   } catch (const Tracee::Gone&) {
     return;  // its end is reported next
@@ -109,6 +109,7 @@ void Tracer::on_exec(Thread& thread) {
   exact::Ledger& ledger = books_.ledger();
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
   thread.is_settled = true;
+  thread.holds_up_parent = false;
   bool is_inside = false;
   if (thread.books) {
     thread.books->catch_up();
@@ -144,6 +145,7 @@ void Tracer::on_clone(Thread& parent) {
   Thread& child = threads_.try_emplace(id, id).first->second;
   child.state = Thread::State::Born;
   child.shares_memory = (flags & CLONE_VM) != 0;
+  child.holds_up_parent = (flags & CLONE_VFORK) != 0;
   child.space = parent.space;
   parent.books->catch_up();
   if ((flags & CLONE_THREAD) != 0) {

@@ -77,8 +77,9 @@ class Tracer {
     Tracee tracee;
     State state = State::Unstarted;
     bool is_settled = true;
-    bool shares_memory = false;  ///< with its parent, if it is Born
-    bool is_stale = false;       ///< it may be in code that has been dropped
+    bool shares_memory = false;    ///< with its parent, if it is Born
+    bool is_stale = false;         ///< it may be in code that has been dropped
+    bool holds_up_parent = false;  ///< from vfork until its exec
     std::shared_ptr<AddressSpace> space;
     AddressSpace::ContextPlace place;
     std::unique_ptr<ThreadBooks> books;
@@ -87,6 +88,11 @@ class Tracer {
     uint64_t stopped_at = 0;        ///< its ThreadBooks::progress at its last stop
     uint64_t left_handler_at = 0;   ///< and at its last sigreturn
     unsigned signals_in_a_row = 0;  ///< with no progress between their handlers
+  };
+
+  struct Leaver {
+    Tracee tracee;
+    std::shared_ptr<AddressSpace> space;
   };
 
   // tracer.cpp: events, and the way back into the cache
@@ -128,12 +134,12 @@ class Tracer {
 
   // departures.cpp
   void note_loss(std::string loss);
-  void lose(const Thread& thread, const std::string& reason);
+  void lose(const Thread& thread, const CannotFollow& trouble);
   void remark(const Thread& thread, const std::string& what);
   void check_code(Thread& thread, std::span<const Range> ranges);
   void check_at_end(Thread& thread);
-  void give_up(Thread& thread, const std::string& reason, int signal = 0);
-  void give_up_all(Thread& last, const std::string& reason);
+  void give_up(Thread& thread, const CannotFollow& trouble, int signal = 0);
+  void give_up_all(Thread& last, const CannotFollow& trouble);
   void let_go(Thread& thread, int signal = 0);
   void interrupt_all();
   void remove(pid_t id);
@@ -143,7 +149,7 @@ class Tracer {
   RunBooks books_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> early_stops_;  // of threads whose parent's event is yet to come
-  std::optional<Tracee> last_to_go_;  // it waits until the others have been let go
+  std::optional<Leaver> last_to_go_;  // it waits until the others have been let go
   bool is_leaving_ = false;
   std::vector<std::string> losses_;
   std::set<std::string> remarks_;

@@ -90,13 +90,28 @@ void apply_target(const Target& target, qemu::Options& options) {
   }
 }
 
+/// Whether that value of `--cpu` is meant for the native backend. None of QEMU's is spelt so.
+bool is_native_cpu(const std::string& name) {
+  return !native::cpu_models().empty() && (name == "host" || name.starts_with("x86-64"));
+}
+
 Choice use_qemu(const Subject& subject, const qemu::Options& options) {
   const Executable& program = subject.program.value();
   if (subject.target == nullptr) {
     throw Error(quote(program.path) + " is not built for a target that harness can emulate",
                 "build it for one of the targets in harness list", Failure::NotExecutable);
   }
-  return {qemu::make_runner(subject.job, program, *subject.target, options)};
+  if (program.machine == EM_X86_64 && is_native_cpu(options.cpu)) {
+    throw Error(
+        "--cpu " + printable(options.cpu) + " is for the native backend, and this run needs QEMU",
+        "drop --cpu, or name one of QEMU's models");
+  }
+  Choice choice{qemu::make_runner(subject.job, program, *subject.target, options)};
+  if (program.privileged) {
+    choice.warning = quote(program.path) +
+                     " is set-user-ID or set-group-ID, but under QEMU it has only your rights";
+  }
+  return choice;
 }
 
 /// What the run asks for that only QEMU has; empty if nothing.
@@ -141,8 +156,7 @@ bool suits_native(const Subject& subject, qemu::Options options) {
   options.models = false;
   return is_for_x86_64(subject) && target_of(program) == host_target() && !program.privileged &&
          (program.loader.empty() || file_exists(program.loader)) &&
-         qemu_only_wish(options).empty() &&
-         (options.cpu.empty() || native::has_cpu_model(options.cpu));
+         qemu_only_wish(options).empty() && (options.cpu.empty() || is_native_cpu(options.cpu));
 }
 
 /// The fastest exact engine that can do the run.

@@ -1,6 +1,7 @@
 #include "harness/cli/launch.hpp"
 
 #include "backends/exact/models.hpp"
+#include "backends/native/backend.hpp"
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
@@ -17,6 +18,12 @@ namespace {
 bool is_instrumented(const Executable& program) {
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
   return elf && has_probes(*elf);
+}
+
+Terms native_cpu_names() {
+  Terms terms;
+  for (const std::string& name : native::cpu_models()) terms.push_back({name, "native backend"});
+  return terms;
 }
 
 /// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
@@ -49,7 +56,8 @@ OptionGroup emulator_options(LaunchOptions& launch) {
       {
           {"--cpu", "MODEL",
            "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
-           [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); }},
+           [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); },
+           native_cpu_names},
           {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
            [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
           {"--qemu", "PROGRAM", "The emulator to use",

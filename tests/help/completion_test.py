@@ -1,6 +1,7 @@
 """Presses Tab in real shells, on a terminal, and looks at what becomes of the line."""
 
 import os
+import platform
 import pty
 import re
 import select
@@ -52,6 +53,7 @@ ENDINGS = {
     "harness stat -etask-": "-etask-clock",
     "harness stat -e '{cycles,task-": "{cycles,task-clock",
     "harness stat --core skyl": "skylake",
+    **({"harness stat --cpu ho": "host"} if platform.machine() == "x86_64" else {}),
     "harness list targ": "targets",
     "harness report two": "two words.json",
     r"harness report two\ w": "two words.json",

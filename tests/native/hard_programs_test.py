@@ -1,6 +1,7 @@
 """Programs that a translator can get wrong: each is counted exactly, or runs on with a warning."""
 
 import struct
+import unittest
 from pathlib import Path
 
 import natively
@@ -9,10 +10,13 @@ from natively import PROGRAMS, NativeTest, build, count, new_folder
 FOLLOWED = ["restarts", "ignores_a_signal", "ignores_many_signals", "is_continued_without_a_stop",
             "writes_much", "shuts_out_sigtrap", "stops_a_child", "sees_faults", "shares_with_vfork",
             "execs_in_a_thread", "reads_the_clock", "generates_code", "discards_code",
-            "patches_itself", "patches_ahead_of_a_thread"]
+            "patches_itself", "patches_ahead_of_a_thread", "checks_alignment"]
 LET_GO = {"uses_gs": "uses the GS register", "filters_its_calls": "filters its system calls",
           "traces_a_child": "uses ptrace", "returns_far": "far branch",
           "takes_every_low_address": "addresses of the code cache",
+          "asks_for_every_low_address": "addresses of the code cache",
+          "is_let_go_while_its_parent_waits": "through /proc",
+          "runs_code_that_it_cannot_read": "cannot be read",
           "patches_itself_through_proc": "through /proc", "serves_its_faults": "own page faults",
           "keeps_sigtrap_waiting": "keeps a SIGTRAP waiting", "is_flooded": "signals faster"}
 REMARKED = {"gathers_much": "cut short", "limits_its_memory": "limit on its address space",
@@ -20,8 +24,8 @@ REMARKED = {"gathers_much": "cut short", "limits_its_memory": "limit on its addr
 
 
 def situation(name: str, *flags: str) -> list[str | Path]:
-    is_signalled = f"void {name}(" in (PROGRAMS / "signalled-x86_64.c").read_text()
-    return [build("signalled-x86_64.c" if is_signalled else "situations-x86_64.c", *flags), name]
+    (source,) = (path for path in PROGRAMS.iterdir() if f"SITUATION({name})" in path.read_text())
+    return [build(source, *flags), name]
 
 
 class HardPrograms(NativeTest):
@@ -47,6 +51,15 @@ class HardPrograms(NativeTest):
                 self.assertFalse(counted.run["complete"])
                 self.assertIn(reason, counted.warnings)
 
+    @unittest.skipUnless("ospke" in Path("/proc/cpuinfo").read_text(), "no protection keys here")
+    def test_a_program_that_shuts_itself_out_of_the_cache_runs_on(self) -> None:
+        counted = self.same_as_plain(situation("denies_itself_all_memory"))
+        self.assertEqual((counted.status, counted.bound), (0, "lower"))
+        self.assertIn("protection key", counted.warnings)
+
+    def test_a_program_at_a_fixed_address_has_the_round_ones_below_it(self) -> None:
+        self.assert_exact(self.same_as_plain(situation("wants_round_addresses", "-no-pie")))
+
     def test_what_a_program_may_notice_is_said(self) -> None:
         for name, remark in REMARKED.items():
             with self.subTest(name):
@@ -63,8 +76,12 @@ class HardPrograms(NativeTest):
         self.assertIn("changed its read-only code", counted.warnings)
 
     def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self) -> None:
-        counted = self.same_as_plain(situation("reads_the_clock", "-fsanitize=address"))
+        command = situation("reads_the_clock", "-fsanitize=address")
+        counted = self.same_as_plain(command)
         self.assertEqual((counted.status, counted.bound), (0, "lower"))
+        remedy = "--env LSAN_OPTIONS=detect_leaks=0"
+        self.assertIn(remedy, counted.warnings)
+        self.assert_exact(self.same_as_plain(command, *remedy.split()))
 
     def test_threads_that_die_with_their_process_are_exact(self) -> None:
         for end, status in {"exit": 0, "kill": 137, "abort": 134}.items():

@@ -21,6 +21,12 @@ def denied() -> list[Path]:
     return [build("denies_ptrace-x86_64.c")]
 
 
+def set_user_id() -> Path:
+    copy = Path(shutil.copy(TRUE, natively.new_folder()))
+    copy.chmod(0o4755)
+    return copy
+
+
 class Choice(NativeTest):
     def test_it_needs_nothing_else_installed(self) -> None:
         for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
@@ -62,17 +68,29 @@ class Choice(NativeTest):
         self.assertRegex(listed, r"rep-iterations +exact +available")
         self.assertRegex(listed, r"cycles +modelled +not here")
 
+    def test_its_cpu_models_are_not_mistaken_for_qemus(self) -> None:
+        for words, cause in [(("--cpu", "host", "-d"), "this run needs QEMU"),
+                             (("--cpu", "x86-64-v2", "--backend", "qemu"), "this run needs QEMU"),
+                             (("--cpu", "x86-64-v4"), "x86-64-v3, x86-64-v2")]:
+            with self.subTest(words):
+                refused = harness("stat", *words, TRUE)
+                self.assertEqual(refused.status, 125)
+                self.assertIn(cause, refused.err)
+
+    def test_a_set_user_id_program_goes_to_qemu_with_a_warning(self) -> None:
+        counted = harness("stat", *EXACT, set_user_id())
+        self.assertEqual(counted.run["backend"], "qemu")
+        self.assertIn("it has only your rights", counted.warnings)
+
     def test_what_it_does_not_have_is_refused_in_one_line(self) -> None:
         arm = natively.new_folder() / "arm"
         run(["aarch64-linux-gnu-gcc", "-x", "c", "-", "-o", arm], b"int main(void) { return 0; }")
-        setuid = shutil.copy(TRUE, natively.new_folder())
-        run(["chmod", "u+s", setuid])
         for words, cause in [(("stat", "-d", TRUE), "does not have -d"),
                              (("stat", "--core", "skylake", TRUE), "does not have --core"),
                              (("stat", "--cpu", "max", TRUE), "x86-64-v3, x86-64-v2"),
                              (("stat", "-p", "1"), "a running process"),
                              (("stat", arm), "only x86-64 programs"),
-                             (("stat", setuid), "set-user-ID"),
+                             (("stat", set_user_id()), "set-user-ID"),
                              (("profile", "--sample", TRUE), "--sample"),
                              (("memory", TRUE), "no accesses to memory")]:
             with self.subTest(words):

@@ -23,7 +23,8 @@ std::vector<Mapping> parse_mappings(std::string_view text) {
                         .path = std::string(line.substr(path)),
                         .is_executable = fields[1][2] == 'x',
                         .is_writable = fields[1][1] == 'w',
-                        .is_shared = fields[1][3] == 's'});
+                        .is_shared = fields[1][3] == 's',
+                        .is_readable = fields[1][0] == 'r'});
   }
   return mappings;
 }

@@ -16,6 +16,7 @@ struct Mapping {
   bool is_executable = false;
   bool is_writable = false;
   bool is_shared = false;
+  bool is_readable = false;
 };
 
 /// In the order of their addresses.

@@ -160,18 +160,22 @@ Door BlockWriter::write_door(uint64_t target) {
   return door;
 }
 
+// Each load is aligned, since the program may have set the flag that has others fault.
 void BlockWriter::check_bytes(std::span<const Decoded> instructions) {
   const std::string_view bytes(instructions.front().bytes.data(),
                                instructions.back().end() - instructions.front().address);
-  const size_t width = bytes.size() >= sizeof(uint32_t) ? sizeof(uint32_t) : 1;
   borrow(Rcx);
   borrow(R11);
   code_.set(R11, state_.address);
-  for (size_t start = 0; start < bytes.size(); start += width) {
-    start = std::min(start, bytes.size() - width);
+  for (size_t start = 0, width = 0; start < bytes.size(); start += width) {
+    width = sizeof(uint32_t);
+    while (start + width > bytes.size() || (state_.address + start) % width != 0) width /= 2;
     uint32_t expected = 0;
     std::memcpy(&expected, &bytes[start], width);
-    code_.append(width == 1 ? "\x41\x0f\xb6\x8b" : "\x41\x8b\x8b");  // MOV ECX, [R11 + start]
+    // MOVZX or MOV ECX, [R11 + start]
+    code_.append(width == 1   ? "\x41\x0f\xb6\x8b"
+                 : width == 2 ? "\x41\x0f\xb7\x8b"
+                              : "\x41\x8b\x8b");
     code_.put32(start);
     code_.append("\x8d\x89");  // LEA ECX, [RCX - expected]
     code_.put32(-expected);

@@ -233,11 +233,6 @@ static void traces_a_child(void) {
   wait(NULL);
 }
 
-static void takes_every_low_address(void) {
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
-  printf("%p\n", mmap((void*)0x70000000, 0x10000000, PROT_NONE, flags, -1, 0));
-}
-
 static void returns_far(void) {
   __asm__ volatile(
       "sub $128, %%rsp; pushq $0x33; lea 1f(%%rip), %%rax; push %%rax; lretq\n"
@@ -263,7 +258,6 @@ int main(int argc, char** argv) {
                                          SITUATION(uses_gs),
                                          SITUATION(filters_its_calls),
                                          SITUATION(traces_a_child),
-                                         SITUATION(takes_every_low_address),
                                          SITUATION(returns_far),
                                          {0}};
   return run_situation(situations, argc > 1 ? argv[1] : "");
