@@ -5,13 +5,12 @@
 #include <unordered_map>
 
 #include "harness/analysis/statistics.hpp"
+#include "harness/base/rounding.hpp"
 
 namespace harness {
 namespace {
 
-uint64_t rounded_mean(const std::vector<double>& samples) {
-  return static_cast<uint64_t>(std::llround(mean(samples)));
-}
+uint64_t rounded_mean(const std::vector<double>& samples) { return nearest_count(mean(samples)); }
 
 std::optional<uint64_t> mean_member(const std::vector<const Counter*>& counters,
                                     std::optional<uint64_t> Counter::*member) {

@@ -15,7 +15,7 @@ std::string signed_text(int64_t number) {
   return (number < 0   ? "-"
           : number > 0 ? "+"
                        : "") +
-         with_commas(static_cast<uint64_t>(std::abs(number)));
+         with_commas(number < 0 ? -static_cast<uint64_t>(number) : static_cast<uint64_t>(number));
 }
 
 Cell growth_cell(int64_t growth) {

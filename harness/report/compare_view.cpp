@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/change_view.hpp"
 #include "harness/report/compare_remarks.hpp"
@@ -146,7 +147,7 @@ class ViewBuilder {
                                  ? like.name
                                  : std::string(to_string(like.kind)) + " " + like.name};
     const std::optional<double> calls = common_value(quantities_in(scopes, "calls"));
-    if (calls) table.title += ", " + plural(static_cast<uint64_t>(*calls), "call");
+    if (calls) table.title += ", " + plural(nearest_count(*calls), "call");
     for (size_t index = 0; index < sides_.size(); ++index) {
       table.rows.push_back({sides_[index].name});
       if (has_failed(sides_[index])) {

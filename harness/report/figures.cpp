@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -19,11 +20,6 @@ std::string bound_sign(Bound bound, Alphabet alphabet) {
   if (bound == Bound::None) return "";
   if (bound == Bound::Neither) return choose(alphabet, "≈", "~");
   return bound == Bound::Lower ? choose(alphabet, "≥", ">=") : choose(alphabet, "≤", "<=");
-}
-
-std::string whole_text(double value) {
-  if (value >= 0x1p64) return fmt::format("{:.3e}", value);
-  return with_commas(static_cast<uint64_t>(std::round(value)));
 }
 
 std::string three_digits(double value) {
@@ -101,6 +97,11 @@ std::string share_text(double part, double whole) {
   const double percent = 100 * part / whole;
   if (percent < 1) return "<1%";
   return percent > 99 && part < whole ? ">99%" : fmt::format("{:.0f}%", percent);
+}
+
+std::string whole_text(double value) {
+  if (value >= 0x1p64) return fmt::format("{:.3e}", value);
+  return with_commas(nearest_count(value));
 }
 
 std::string plain_number(double value) {

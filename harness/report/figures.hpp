@@ -29,6 +29,9 @@ std::string growth_text(double ratio);
 /// "37%"; "<1%" and ">99%" for a part that is not none or all.
 std::string share_text(double part, double whole);
 
+/// Rounded and with commas; with an exponent if it is beyond 64 bits.
+std::string whole_text(double value);
+
 /// A number for a program to read: whole if it is, and never with an exponent.
 std::string plain_number(double value);
 

@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
 
 namespace harness {
 namespace {
@@ -15,8 +17,8 @@ constexpr size_t kValueWidth = 15;  // keeps successive tables in line
 
 std::string format_value(const CounterRow& row) {
   if (!row.value) return "-";
-  if (is_whole(row)) return with_commas(static_cast<uint64_t>(std::round(*row.value)));
-  const auto hundredths = static_cast<uint64_t>(std::round(*row.value * 100));
+  if (is_whole(row) || *row.value >= 0x1p53) return whole_text(*row.value);
+  const uint64_t hundredths = nearest_count(*row.value * 100);
   return fmt::format("{}.{:02}", with_commas(hundredths / 100), hundredths % 100);
 }
 
@@ -62,7 +64,7 @@ std::vector<Cell> cells_of(const CounterRow& row, const StatView& view) {
 std::string format_figure(std::optional<double> value) {
   if (!value) return "";
   if (*value < 1000 && *value != std::floor(*value)) return fmt::format("{:.2f}", *value);
-  return with_commas(static_cast<uint64_t>(std::round(*value)));
+  return whole_text(*value);
 }
 
 /// A heading for each region, over a row for each counter that it has a value of.

@@ -29,6 +29,13 @@ TEST(Report, TablesShowTheDeviationAndCsvTheErrorOfTheMean) {
   EXPECT_THAT(render_perf_csv(view_with(repeated, 4), ","), HasSubstr(",cycles,5.00%,"));
 }
 
+TEST(Report, ACountOfAll64BitsIsNotShownAsASmallOne) {
+  Counter huge = counted("cycles", UINT64_MAX, Source::Measured);
+  EXPECT_THAT(render_text(view_with(huge), Painter(false)), HasSubstr("1.845e+19"));
+  huge.unit = "Joules";
+  EXPECT_THAT(render_text(view_with(huge), Painter(false)), HasSubstr("1.845e+19"));
+}
+
 TEST(Report, TellsNotCountedFromNotSupported) {
   EXPECT_THAT(render_perf_json(view_with({.name = "a"})), HasSubstr("\"<not counted>\""));
   EXPECT_THAT(render_perf_json(view_with(unsupported("a", "", ""))),

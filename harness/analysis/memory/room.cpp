@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -44,7 +45,7 @@ StackUse* stack_in(const Reservation& reserved, MemoryDetail& detail) {
 /// With the allocator's own headers and gaps, if the blocks lie where the space is.
 uint64_t heap_in(const Reservation& reserved, const MemoryDetail& detail, const Run& run) {
   const Counter* const peak = find_counter(run.memory, "heap_peak");
-  auto used = static_cast<uint64_t>(peak != nullptr ? peak->value.value_or(0) : 0);
+  uint64_t used = nearest_count(peak != nullptr ? peak->value.value_or(0) : 0);
   for (const HeapUse& heap : detail.heaps) {
     if (heap.is_pool || heap.start - reserved.address > reserved.size) continue;
     used = std::max(used, heap.end - reserved.address);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "harness/base/rounding.hpp"
 #include "harness/model/call_trace.hpp"
 #include "harness/model/event_list.hpp"
 
@@ -182,7 +183,7 @@ class ThreadMaker {
     double so_far = 0;
     for_each_function([&](double cycles, uint64_t& self) {
       const double before = std::round(std::exchange(so_far, so_far + cycles * scale));
-      self = static_cast<uint64_t>(std::round(so_far) - before);
+      self = nearest_count(std::round(so_far) - before);
     });
     for (size_t thread = 0; thread < functions_.size(); ++thread) {
       share_inclusive(shares, scale, thread);

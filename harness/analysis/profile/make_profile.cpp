@@ -7,6 +7,7 @@
 
 #include "harness/analysis/profile/call_graph.hpp"
 #include "harness/analysis/profile/code_coverage.hpp"
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/call_trace.hpp"
 
@@ -33,7 +34,7 @@ void warn_of_gaps(Run& run) {
   const uint64_t total = total_of(run, "instructions");
   if (counted != nullptr && counted->value && *counted->value < static_cast<double>(total)) {
     warn(run, fmt::format("the profile has {} that ran after the fault, and the count has not",
-                          plural(total - static_cast<uint64_t>(*counted->value), "instruction")));
+                          plural(total - nearest_count(*counted->value), "instruction")));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/lists.hpp"
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/size/sparse_grid.hpp"
@@ -23,8 +24,7 @@ Cell change_cell(uint64_t before, uint64_t after) {
 
 std::string total_text(const Counter& counter) {
   if (!counter.value) return "unknown";
-  return (counter.bound == Bound::None ? "" : "~") +
-         with_commas(static_cast<uint64_t>(*counter.value));
+  return (counter.bound == Bound::None ? "" : "~") + whole_text(*counter.value);
 }
 
 std::string label_of(const std::string& total, const SizeDiff& diff) {
@@ -42,8 +42,7 @@ SizeView::Part totals_part(const Result& result, const SizeDiff& diff) {
     std::vector<Cell> row = {
         {label_of(before.name, diff)}, {total_text(before)}, {total_text(after)}, {}, {}};
     if (before.value && after.value) {
-      row[3] =
-          change_cell(static_cast<uint64_t>(*before.value), static_cast<uint64_t>(*after.value));
+      row[3] = change_cell(nearest_count(*before.value), nearest_count(*after.value));
       if (*before.value != 0 && *before.value != *after.value)
         row[4] = {growth_text(*after.value / *before.value)};
     }
