@@ -193,7 +193,7 @@ bool AddressSpace::has_memory_in(uint64_t start, uint64_t end) const {
 }
 
 std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t address,
-                                                bool is_computed) {
+                                                Arrival arrival) {
   const ReadCode read = [&tracee](auto... what) { return tracee.read(what...); };
   CodeArea* area = cache_->area_at(address);
   if (area == nullptr) {
@@ -210,7 +210,7 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
   }
   if (area->bytes_at(address, read).empty()) throw CannotFollow{"ran code that cannot be read"};
   try {
-    return cache_->translate(*area, address, is_computed, read);
+    return cache_->translate(*area, address, arrival, read);
   } catch (const CodeCache::Full&) {
     throw CannotFollow{"ran more different code than the code cache holds"};
   }

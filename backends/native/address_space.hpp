@@ -48,7 +48,7 @@ class AddressSpace {
 
   /// Where the thread is to go on, to run the program from `address`. Nothing if the program may
   /// not execute that.
-  std::optional<uint64_t> translate(const Tracee& tracee, uint64_t address, bool is_computed);
+  std::optional<uint64_t> translate(const Tracee& tracee, uint64_t address, Arrival arrival);
 
   /// Has every thread leave the cache soon, never to come back.
   void abandon();

@@ -254,11 +254,11 @@ void Tracer::settle(Thread& thread) {
   thread.tracee.set_general(registers);
 }
 
-void Tracer::enter(Thread& thread, bool is_computed) {
+void Tracer::enter(Thread& thread, Arrival arrival) {
   if (must_leave(thread)) return let_go(thread);
   user_regs_struct& registers = thread.tracee.registers();
   const std::optional<uint64_t> translation =
-      thread.space->translate(thread.tracee, registers.rip, is_computed);
+      thread.space->translate(thread.tracee, registers.rip, arrival);
   if (!translation) return step_outside(thread);  // so that the fault is the CPU's own
   registers.rip = *translation;
   thread.is_stale = false;
@@ -322,7 +322,6 @@ void Tracer::serve(Thread& thread) {
     return run_on(thread);
   }
   settle(thread);
-  const uint64_t address = thread.tracee.registers().rip;
   switch (why) {
     case Exit::Unknown:
       return step_outside(thread);
@@ -334,8 +333,7 @@ void Tracer::serve(Thread& thread) {
       throw Error("the program has overwritten the native backend's memory",
                   "look for a stray pointer in it");
     case Exit::CodeChanged:
-      cache.drop(address, address + 1);
-      return enter(thread);
+      return enter(thread, Arrival::Changed);
     case Exit::LogIsFull: {
       const pid_t id = thread.tracee.id();
       thread.books->collect();
@@ -344,7 +342,7 @@ void Tracer::serve(Thread& thread) {
       return;
     }
     default:
-      return enter(thread, why == Exit::NotInTable);
+      return enter(thread, why == Exit::NotInTable ? Arrival::Computed : Arrival::Direct);
   }
 }
 

@@ -107,7 +107,7 @@ class Tracer {
   [[nodiscard]] static std::optional<uint32_t> offset_in_exit_routine(Thread& thread);
   static void undo_exit(Thread& thread, uint32_t offset);
   static void settle(Thread& thread);
-  void enter(Thread& thread, bool is_computed = false);
+  void enter(Thread& thread, Arrival arrival = Arrival::Direct);
   void step_outside(Thread& thread);
   void run_on(Thread& thread);
 

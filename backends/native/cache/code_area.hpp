@@ -32,6 +32,7 @@ class CodeArea {
     uint32_t code = 0;
     uint32_t stub = 0;     ///< where branches lead while there is no code
     uint32_t waiting = 0;  ///< the last of those branches in `links`
+    uint32_t entry = 0;  ///< if it may change: the end of the jump from `code` to its newest block
     bool has_door = false;
   };
   struct KnownLink {

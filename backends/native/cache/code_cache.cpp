@@ -85,15 +85,21 @@ void CodeCache::drop(uint64_t start, uint64_t end) {
   }
 }
 
-uint64_t CodeCache::translate(CodeArea& area, uint64_t address, bool is_computed,
+uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
                               const ReadCode& read) {
   const Arena& arena = area.arena();
   const CodeArea::Target& known = area.branches().targets[address];
-  if (known.code != 0 && (known.has_door || !is_computed)) return arena.address + known.code;
+  const bool is_computed = arrival == Arrival::Computed;
+  const bool is_stale = arrival == Arrival::Changed && known.entry != 0;
+  if (known.code != 0 && (known.has_door || !is_computed) && !is_stale)
+    return arena.address + known.code;
   // The rest is kept for the stubs that dropping every area needs.
   if (arena.used + live_links_ * BlockWriter::kExitSize > Arena::kSize - kLargestTranslation)
     throw Full();
-  return arena.address + Translation(*this, area, read).add(address, is_computed);
+  Translation translation(*this, area, read);
+  is_stale ? std::move(translation).renew(address)
+           : std::move(translation).add(address, is_computed);
+  return arena.address + known.code;
 }
 
 const Arena* CodeCache::arena_at(uint64_t address) const {

@@ -20,6 +20,13 @@ struct LoggedBlock {
   std::string bytes;
 };
 
+/// How a thread has come to an address.
+enum class Arrival : uint8_t {
+  Direct,
+  Computed,  ///< by a branch that needs a door
+  Changed,   ///< it has found other bytes there than were translated
+};
+
 /// The translations of one address space.
 ///
 /// Direct branches are chained only within a CodeArea; any other goes through the LookupTable. So
@@ -51,7 +58,7 @@ class CodeCache {
 
   /// Where a thread is to go on, to run the program from `address`. What is likely to follow is
   /// translated too, since each stop for more costs as much as some dozen blocks do.
-  uint64_t translate(CodeArea& area, uint64_t address, bool is_computed, const ReadCode& read);
+  uint64_t translate(CodeArea& area, uint64_t address, Arrival arrival, const ReadCode& read);
 
   /// The arena that an address of the program's lies in, or null.
   [[nodiscard]] const Arena* arena_at(uint64_t address) const;

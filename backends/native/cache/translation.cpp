@@ -93,6 +93,11 @@ void CodeCache::Translation::write_block(uint64_t address) {
   --budget_;
 }
 
+uint32_t CodeCache::Translation::write_entry(uint64_t address) {
+  writer_.write_link(address);
+  return links_.back().code = writer_.offset();
+}
+
 // Blocks are laid out as the program has them, for as long as one runs on into the next.
 void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
   using Kind = Decoded::Kind;
@@ -108,6 +113,7 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
     }
     target.code = writer_.offset();
     written_.push_back(&target);
+    if (area_.extent().may_change && target.entry == 0) target.entry = write_entry(address);
     write_block(address);
 
     const Decoded& last = block_.back();
@@ -168,7 +174,7 @@ void CodeCache::Translation::publish(uint64_t first) {
   }
 }
 
-uint32_t CodeCache::Translation::add(uint64_t address, bool is_computed) && {
+void CodeCache::Translation::add(uint64_t address, bool is_computed) && {
   write_from(address, is_computed);
   for (size_t next = 0; next < to_do_.size() && budget_ > 0; ++next) {
     if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
@@ -177,7 +183,19 @@ uint32_t CodeCache::Translation::add(uint64_t address, bool is_computed) && {
   write_stubs();
   writer_.commit();
   publish(address);
-  return branches_.targets[address].code;
+}
+
+// Doors and links go on leading to the first code, whose entry now passes them on.
+void CodeCache::Translation::renew(uint64_t address) && {
+  Target& target = branches_.targets[address];
+  const uint32_t first = std::exchange(target.code, 0);
+  const uint32_t newest = writer_.offset();
+  write_from(address, false);
+  target.code = first;
+  write_stubs();
+  writer_.commit();
+  publish(address);
+  area_.arena().lead(target.entry, newest);
 }
 
 }  // namespace harness::native

@@ -11,8 +11,10 @@ class CodeCache::Translation {
  public:
   Translation(CodeCache& cache, CodeArea& area, const ReadCode& read);
 
-  /// Returns the offset of its code.
-  uint32_t add(uint64_t address, bool is_computed) &&;
+  void add(uint64_t address, bool is_computed) &&;
+
+  /// Adds a block in the place of one that has changed.
+  void renew(uint64_t address) &&;
 
  private:
   using Target = CodeArea::Target;
@@ -22,6 +24,7 @@ class CodeCache::Translation {
   [[nodiscard]] std::optional<size_t> find_dead_flags() const;
   BlockPlan plan_block(uint64_t address);
   void write_block(uint64_t address);
+  uint32_t write_entry(uint64_t address);
   void write_from(uint64_t address, bool needs_door);
   void write_stubs();
   void unroll_loops();

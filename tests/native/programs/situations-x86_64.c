@@ -123,6 +123,20 @@ static void generates_code(void) {
   }
 }
 
+// To translate them all again after each change would fill the code cache.
+static void patches_one_of_many(void) {
+  enum { Functions = 2000, Size = 7, Rounds = 1000 };
+  char* const code = mmap(NULL, (size_t)Functions * Size, PROT_READ | PROT_WRITE | PROT_EXEC,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  long sum = 0;
+  for (long index = 0; index < Functions; ++index) write_function(code + index * Size, 1);
+  for (long round = 0; round < Rounds; ++round) {
+    write_function(code + round % 3 * Size, (char)(round % 100));
+    for (long index = 0; index < Functions; ++index) sum += ((Function*)(code + index * Size))();
+  }
+  printf("%ld\n", sum);
+}
+
 static volatile int has_started;
 
 static void* wait_for_six(void* unused) {
@@ -248,6 +262,7 @@ int main(int argc, char** argv) {
                                          SITUATION(reads_the_clock),
                                          SITUATION(generates_code),
                                          SITUATION(patches_itself),
+                                         SITUATION(patches_one_of_many),
                                          SITUATION(patches_ahead_of_a_thread),
                                          SITUATION(discards_code),
                                          SITUATION(patches_itself_through_proc),
