@@ -75,6 +75,9 @@ void parse_amount(std::string_view text, Limit& limit) {
   }
   limit.kind = is_signed ? Limit::Kind::Absolute : Limit::Kind::Fixed;
   limit.amount *= suffix->factor;
+  if (!std::isfinite(limit.amount * std::pow(1024, suffix->thousands))) {
+    reject(limit, "is too large a number");
+  }
   limit.thousands = suffix->thousands;
   limit.unit = suffix->unit;
 }

@@ -231,6 +231,7 @@ class GateTest(TableTest):
                              ("instructions=+1,5%", "comma"),
                              ("instructions@=1", "names no region"),
                              ("time=5min", "unknown unit 'min'"),
+                             ("time=1e308s", "too large"),
                              ("a=+1%,b=+2%", "its own --limit")]:
             with self.subTest(limit):
                 self.assert_refused("absent.json", "--limit", limit, words=words)
