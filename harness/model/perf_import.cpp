@@ -137,7 +137,7 @@ void check_counts(Lines lines, const std::string& path) {
   }
 }
 
-Run run_of(Lines lines) {
+Run run_of(Lines lines, const std::string& path) {
   const bool is_ours = !lines.front().source.empty();
   Run run{.backend = is_ours ? "" : std::string(kPerfStatBackend)};
   std::vector<std::pair<std::string, std::vector<const PerfLine*>>> events;
@@ -153,7 +153,14 @@ Run run_of(Lines lines) {
     if (same == events.end()) same = events.insert(same, {name, {}});
     same->second.push_back(&line);
   }
-  for (const auto& [name, parts] : events) place(merge_cores(parts, name), is_ours, run);
+  for (const auto& [name, parts] : events) {
+    Counter counter = merge_cores(parts, name);
+    if (counter.value > 0x1p64 || counter.deviation > 0x1p64) {
+      reject_perf_line(path, parts.front()->number, "has a count or a variance beyond 64 bits",
+                       "use the file as perf wrote it");
+    }
+    place(std::move(counter), is_ours, run);
+  }
   return run;
 }
 
@@ -214,7 +221,7 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
     const size_t period = period_of(part);
     check_counts(Lines(part).first(period), path);
     for (size_t start = 0; start < part.size(); start += period) {
-      runs.push_back(run_of(Lines(part).subspan(start, period)));
+      runs.push_back(run_of(Lines(part).subspan(start, period), path));
     }
   }
   return runs;

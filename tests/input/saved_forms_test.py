@@ -76,6 +76,8 @@ class SavedForms(InputTest):
         cases = [
             (PERF + "1.2E+09,,LLC-loads,1000,100.00,,\n", "line 3 of 'a' has the count '1.2E+09'"),
             (PERF + "12,,LLC-loads,10", "line 3 of 'a' has no numbers"),
+            (PERF + "18446744073709551615,msec,cpu-clock,10,100.00,,\n",
+             "line 3 of 'a' has a count or a variance beyond 64 bits"),
             ('{"counter-value": "1e-308", "event": "cycles", "pcnt-running": 100}', "too small"),
             (result_text(times={"user": {"value": 1e-308, "source": "exact"}}), "too small"),
             (result_text(Complete=False), "runs[0].Complete is not in lower case"),
