@@ -204,15 +204,31 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
     if (mapping->is_shared && !mapping->is_readable && !mapping->is_writable) {
       throw CannotFollow{"ran shared code that cannot be read"};
     }
-    area = &cache_->add_area({mapping->start, mapping->end, mapping->offset, mapping->path,
-                              mapping->is_writable || mapping->is_shared},
-                             address);
+    char byte = 0;
+    area = &cache_->add_area(
+        {mapping->start, mapping->end, mapping->offset, mapping->path,
+         mapping->is_writable || mapping->is_shared, tracee.read_at_once(address, &byte, 1)},
+        address);
   }
   if (area->bytes_at(address, read).empty()) throw CannotFollow{"ran code that cannot be read"};
   try {
     return cache_->translate(*area, address, arrival, read);
   } catch (const CodeCache::Full&) {
     throw CannotFollow{"ran more different code than the code cache holds"};
+  }
+}
+
+bool AddressSpace::translate_while_running(const Tracee& tracee, uint64_t address) {
+  const ReadCode read = [&tracee](auto... what) { return tracee.read_at_once(what...); };
+  CodeArea* const area = cache_->area_at(address);
+  if (area == nullptr || !area->extent().is_open || area->bytes_at(address, read).empty()) {
+    return false;
+  }
+  try {
+    cache_->translate(*area, address, Arrival::Asking, read);
+    return true;
+  } catch (const CodeCache::Full&) {
+    return false;
   }
 }
 

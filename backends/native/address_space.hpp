@@ -50,6 +50,9 @@ class AddressSpace {
   /// not execute that.
   std::optional<uint64_t> translate(const Tracee& tracee, uint64_t address, Arrival arrival);
 
+  /// Makes a door for `address` while the thread runs. Returns false if that needs it to stop.
+  bool translate_while_running(const Tracee& tracee, uint64_t address);
+
   /// Has every thread leave the cache soon, never to come back.
   void abandon();
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }

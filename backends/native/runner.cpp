@@ -62,8 +62,10 @@ class NativeRunner final : public Runner {
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
     Tracer tracer(pid, *ledger, settings_);
-    Watch watch{.timeout = job_.timeout,
-                .on_status = [&](pid_t id, int status) { tracer.on_status(id, status); }};
+    Watch watch{.timeout = job_.timeout, .on_status = [&](pid_t id, int status) {
+                  tracer.on_status(id, status);
+                  tracer.listen_to(id);
+                }};
     exact::IntervalReporter reporter(accountant_, intervals);
     reporter.connect([&] { return tracer.totals_so_far(); }, watch);
     const Ending ending = supervisor.run(child, watch);

@@ -131,10 +131,14 @@ void Tracee::set_signal_mask(uint64_t mask) const {
   request(PTRACE_SETSIGMASK, sizeof mask, &mask);
 }
 
-bool Tracee::read(uint64_t address, void* destination, size_t size) const {
+bool Tracee::read_at_once(uint64_t address, void* destination, size_t size) const {
   const iovec local{destination, size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  return ::process_vm_readv(id_, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size) ||
+  return ::process_vm_readv(id_, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size);
+}
+
+bool Tracee::read(uint64_t address, void* destination, size_t size) const {
+  return read_at_once(address, destination, size) ||
          copy_words(id_, address, static_cast<char*>(destination), size, false);
 }
 

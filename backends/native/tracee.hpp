@@ -55,6 +55,10 @@ class Tracee {
   bool read(uint64_t address, void* destination, size_t size) const;
   bool write(uint64_t address, const void* source, size_t size) const;
 
+  /// It need not be stopped for this, which reads only what it may itself, and not in every
+  /// sandbox.
+  bool read_at_once(uint64_t address, void* destination, size_t size) const;
+
   /// Exchanges whole words with those at `address`, even where the program may not write.
   bool swap_code(uint64_t address, std::string& bytes) const;
 

@@ -88,6 +88,13 @@ void Tracer::on_status(pid_t id, int status) {
   }
 }
 
+void Tracer::listen_to(pid_t id) {
+  const auto known = threads_.find(id);
+  if (known == threads_.end() || known->second.is_settled) return;
+  Thread& thread = known->second;
+  if (!must_leave(thread)) listener_.listen(thread.tracee, *thread.space, *thread.place.context);
+}
+
 void Tracer::on_stop(Thread& thread, int status) {
   const int signal = WSTOPSIG(status);
   if (thread.interruptions.on_stop(thread.tracee, signal)) return;
@@ -341,8 +348,11 @@ void Tracer::serve(Thread& thread) {
       if (threads_.contains(id)) thread.books->replay();
       return;
     }
+    case Exit::NotInTable:
+      listener_.note_stop();
+      return enter(thread, Arrival::Computed);
     default:
-      return enter(thread, why == Exit::NotInTable ? Arrival::Computed : Arrival::Direct);
+      return enter(thread);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "backends/native/address_space.hpp"
 #include "backends/native/cpu_model.hpp"
 #include "backends/native/interruptions.hpp"
+#include "backends/native/listener.hpp"
 #include "backends/native/thread_books.hpp"
 
 namespace harness::native {
@@ -41,6 +42,9 @@ class Tracer {
 
   /// Takes what `wait` has said of a thread.
   void on_status(pid_t id, int status);
+
+  /// Translates for the thread as it runs on, for a few milliseconds at most.
+  void listen_to(pid_t id);
 
   [[nodiscard]] trace::Totals totals_so_far() const;
 
@@ -147,6 +151,7 @@ class Tracer {
 
   Settings settings_;
   RunBooks books_;
+  Listener listener_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> early_stops_;  // of threads whose parent's event is yet to come
   std::optional<Leaver> last_to_go_;  // it waits until the others have been let go

@@ -52,6 +52,12 @@ class Stepping(NativeTest):
     def test_a_dynamic_program_of_the_system(self) -> None:
         self.assert_as_stepped("/usr/bin/expr", "6", "*", "7")
 
+    def test_on_one_core_where_a_thread_stops_for_all_its_code(self) -> None:
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        self.assert_as_stepped(build("small.cpp", "-static", "-w"))
+
     def test_random_programs(self) -> None:
         for seed in range(SEEDS):
             with self.subTest(seed=seed):

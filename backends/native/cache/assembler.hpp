@@ -63,6 +63,12 @@ class Assembler : public Code {
   /// Takes 1 from RCX, and skips `bytes` unless that leaves 0.
   void count_down_and_skip(size_t bytes) { put16(0xe2U | bytes << 8U); }
 
+  /// Jumps through the word of `table` that the low 16 bits of R11 choose. It overwrites RCX.
+  void jump_by_r11(uint64_t table) {
+    append("\x41\x0f\xb7\xcb\xff\x24\xcd");  // MOVZX ECX, R11W; JMP [table + 8 * RCX]
+    put32(table);
+  }
+
   void system_call() { put16(0x050f); }
 
   /// From 1 to 3 bytes that do nothing.

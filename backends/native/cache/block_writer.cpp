@@ -128,6 +128,16 @@ void BlockWriter::write_exit(uint64_t address, Exit why) {
 
 void BlockWriter::write_nowhere() {
   state_ = {.bits = Point::GoesToR11 | Point::BorrowsRcx | Point::BorrowsR11};
+  note_point();
+  code_.store(offsetof(Context, wanted), R11);
+  code_.load(Rcx, offsetof(Context, patience));
+  Assembler again(0);
+  again.add_small(Rcx, -1);
+  again.store(offsetof(Context, patience), Rcx);
+  again.append("\xf3\x90");  // PAUSE
+  again.jump_by_r11(tables_);
+  code_.skip_if_rcx_is_zero(again.bytes().size());
+  code_.append(again.bytes());
   leave(Exit::NotInTable);
 }
 
@@ -350,8 +360,7 @@ void BlockWriter::call(const Decoded& instruction) {
 void BlockWriter::jump_through_table() {
   change(Point::GoesToR11);
   finish_at(0);
-  code_.append("\x41\x0f\xb7\xcb\xff\x24\xcd");  // MOVZX ECX, R11W; JMP [table + 8 * RCX]
-  code_.put32(tables_);
+  code_.jump_by_r11(tables_);
 }
 
 void BlockWriter::computed(const Decoded& instruction) {

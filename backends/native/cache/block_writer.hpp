@@ -71,7 +71,7 @@ class BlockWriter {
 
   void write_exit(uint64_t address, Exit why);
 
-  /// Where a computed branch ends up that finds no door.
+  /// Where a branch ends up that finds no door. It asks for one, and leaves if none comes.
   void write_nowhere();
 
   /// Copies what has been written into the arena.

@@ -23,6 +23,7 @@ class CodeArea {
     uint64_t offset = 0;      ///< in its file
     std::string path;         ///< empty if it has none
     bool may_change = false;  ///< with no system call: it is writable, or shared
+    bool is_open = false;     ///< it can be read while its threads run
 
     bool operator==(const Extent&) const = default;
   };

@@ -68,7 +68,7 @@ void CodeCache::unlink(CodeArea& area) {
     uint32_t& stub = branches.targets[link.target].stub;
     if (stub != 0) continue;
     stub = writer.offset();
-    writer.write_exit(link.target, Exit::Untranslated);
+    writer.write_exit(link.target, Exit::Dropped);
   }
   writer.commit();
   for (const auto& link : links) area.arena().lead(link.end, branches.targets[link.target].stub);
@@ -89,14 +89,14 @@ uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
                               const ReadCode& read) {
   const Arena& arena = area.arena();
   const CodeArea::Target& known = area.branches().targets[address];
-  const bool is_computed = arrival == Arrival::Computed;
+  const bool is_computed = arrival == Arrival::Computed || arrival == Arrival::Asking;
   const bool is_stale = arrival == Arrival::Changed && known.entry != 0;
   if (known.code != 0 && (known.has_door || !is_computed) && !is_stale)
     return arena.address + known.code;
   // The rest is kept for the stubs that dropping every area needs.
   if (arena.used + live_links_ * BlockWriter::kExitSize > Arena::kSize - kLargestTranslation)
     throw Full();
-  Translation translation(*this, area, read);
+  Translation translation(*this, area, read, arrival);
   is_stale ? std::move(translation).renew(address)
            : std::move(translation).add(address, is_computed);
   return arena.address + known.code;

@@ -24,6 +24,7 @@ struct LoggedBlock {
 enum class Arrival : uint8_t {
   Direct,
   Computed,  ///< by a branch that needs a door
+  Asking,    ///< it looks for a door again and again, and has not stopped
   Changed,   ///< it has found other bytes there than were translated
 };
 

@@ -66,7 +66,12 @@ struct alignas(4096) Context {
   std::array<uint64_t, counter_of(kLongestBlock, false, 0) + 1> counters;
   std::array<uint64_t, kLongestUnrolled> rounds;  ///< of kLaps each, by the length less one
 
-  std::array<uint32_t, kSteps> steps;  ///< the blocks that were entered, if that is recorded
+  /// The address that it has found no translation of, and how often it may yet look again. harness
+  /// polls these, so they have a cache line to themselves.
+  alignas(64) uint64_t wanted;
+  uint64_t patience;
+
+  alignas(64) std::array<uint32_t, kSteps> steps;  ///< the blocks entered, if that is recorded
   std::array<Note, kNotes> notes;
 
   void empty_logs() {

@@ -11,8 +11,8 @@ namespace harness::native {
 /// Why a thread leaves the cache.
 enum class Exit : uint8_t {
   None,
-  Untranslated,  ///< a direct branch leads to code that has no translation yet
-  NotInTable,    ///< so does a computed one
+  Dropped,     ///< it has taken a direct branch in code that has been dropped
+  NotInTable,  ///< a branch leads to code that has no translation yet
   LogIsFull,
   CodeChanged,
   SystemCall,

@@ -5,22 +5,27 @@
 namespace harness::native {
 namespace {
 
-/// The blocks that are translated at one stop, unless they run out.
-constexpr int kBlocksAtOnce = 48;
+/// The blocks that are translated at a time, unless they run out. To ask costs far less than a
+/// stop.
+constexpr int kBlocksAtAStop = 48;
+constexpr int kBlocksAtAnAsking = 6;
 
 /// How many instructions after a block are searched for one that overwrites the flags.
 constexpr int kLookAhead = 16;
 
 }  // namespace
 
-CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const ReadCode& read)
+CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const ReadCode& read,
+                                    Arrival arrival)
     : cache_(cache),
       area_(area),
       branches_(area.branches()),
       read_(read),
       writer_(area.arena(), cache.tables_address_, cache.instrumentation_, links_),
       // Beside code that may change there may be data, or code that is not finished.
-      budget_(area.extent().may_change ? 1 : kBlocksAtOnce) {
+      budget_(area.extent().may_change     ? 1
+              : arrival == Arrival::Asking ? kBlocksAtAnAsking
+                                           : kBlocksAtAStop) {
   block_.reserve(kLongestBlock);
   if (area.extent().may_change) area.forget_bytes();
 }
@@ -102,15 +107,15 @@ uint32_t CodeCache::Translation::write_entry(uint64_t address) {
 void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
   using Kind = Decoded::Kind;
   for (bool is_first = true;; is_first = false) {
+    const bool has_room = is_first || budget_ > -kBlocksAtAStop;
+    if (needs_door && !has_room) return;  // a door must have code behind it
     Target& target = branches_.targets[address];
     if (needs_door && !std::exchange(target.has_door, true)) {
       doors_.push_back(writer_.write_door(address));
     } else if (target.code != 0 && (is_first || needs_door)) {
       return;
     }
-    if (target.code != 0 || (!is_first && budget_ <= -kBlocksAtOnce)) {
-      return writer_.write_link(address);
-    }
+    if (target.code != 0 || !has_room) return writer_.write_link(address);
     target.code = writer_.offset();
     written_.push_back(&target);
     if (area_.extent().may_change && target.entry == 0) target.entry = write_entry(address);
@@ -147,13 +152,12 @@ void CodeCache::Translation::write_stubs() {
     Target& target = branches_.targets[link.target];
     if (target.code != 0 || target.stub != 0) continue;
     target.stub = writer_.offset();
-    area_.holds(link.target) ? writer_.write_exit(link.target, Exit::Untranslated)
-                             : writer_.write_lookup(link.target);
+    writer_.write_lookup(link.target);
   }
 }
 
 // Other threads may run the new code as soon as anything leads to it, so that comes last.
-void CodeCache::Translation::publish(uint64_t first) {
+void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
   const Arena& arena = area_.arena();
   std::vector<CodeArea::KnownLink>& known = branches_.links;
   for (const Link& link : links_) {
@@ -169,12 +173,14 @@ void CodeCache::Translation::publish(uint64_t first) {
     }
   }
   for (const Door& door : doors_) {
-    cache_.lookup_->add(door, door.target == first);
+    cache_.lookup_->add(door, door.target == in_use);
     branches_.doors.push_back(door);
   }
 }
 
 void CodeCache::Translation::add(uint64_t address, bool is_computed) && {
+  // A direct branch needs a door only this once, since it is about to be linked.
+  const bool is_direct = branches_.targets[address].waiting != 0;
   write_from(address, is_computed);
   for (size_t next = 0; next < to_do_.size() && budget_ > 0; ++next) {
     if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
@@ -182,7 +188,7 @@ void CodeCache::Translation::add(uint64_t address, bool is_computed) && {
   unroll_loops();
   write_stubs();
   writer_.commit();
-  publish(address);
+  publish(is_direct ? std::nullopt : std::optional(address));
 }
 
 // Doors and links go on leading to the first code, whose entry now passes them on.

@@ -9,7 +9,7 @@ namespace harness::native {
 /// Adds the code at one address to the cache, and the blocks that are likely to follow it.
 class CodeCache::Translation {
  public:
-  Translation(CodeCache& cache, CodeArea& area, const ReadCode& read);
+  Translation(CodeCache& cache, CodeArea& area, const ReadCode& read, Arrival arrival);
 
   void add(uint64_t address, bool is_computed) &&;
 
@@ -28,7 +28,7 @@ class CodeCache::Translation {
   void write_from(uint64_t address, bool needs_door);
   void write_stubs();
   void unroll_loops();
-  void publish(uint64_t first);
+  void publish(std::optional<uint64_t> in_use);
 
   CodeCache& cache_;
   CodeArea& area_;

@@ -137,6 +137,11 @@ static void patches_one_of_many(void) {
   printf("%ld\n", sum);
 }
 
+// More blocks in a row than are translated at a time.
+static void calls_on_and_on(void) {
+  __asm__ volatile("sub $128, %%rsp\n.rept 500\ncall five\n.endr\nadd $128, %%rsp" ::: "rax");
+}
+
 static volatile int has_started;
 
 static void* wait_for_six(void* unused) {
@@ -263,6 +268,7 @@ int main(int argc, char** argv) {
                                          SITUATION(generates_code),
                                          SITUATION(patches_itself),
                                          SITUATION(patches_one_of_many),
+                                         SITUATION(calls_on_and_on),
                                          SITUATION(patches_ahead_of_a_thread),
                                          SITUATION(discards_code),
                                          SITUATION(patches_itself_through_proc),

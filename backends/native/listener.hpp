@@ -1,0 +1,29 @@
+#pragma once
+
+#include "backends/native/address_space.hpp"
+
+namespace harness::native {
+
+/// Translates for a running thread, from another core.
+///
+/// A thread that finds no translation notes the address in its Context and looks again, for as long
+/// as it has patience. Only then does it stop, which costs some tens of microseconds. So listening
+/// is never needed, and changes nothing but the time.
+class Listener {
+ public:
+  Listener();
+
+  /// A thread has stopped for want of a translation.
+  void note_stop();
+
+  /// Serves a thread that has just been resumed, until it has what it needs or any thread stops.
+  void listen(const Tracee& tracee, AddressSpace& space, Context& context);
+
+ private:
+  bool has_other_core_;
+  bool was_in_vain_ = false;  // the last time that it listened
+  unsigned rest_ = 0;         // the stops to let pass after the next time in vain
+  unsigned resting_ = 0;
+};
+
+}  // namespace harness::native
