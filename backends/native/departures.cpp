@@ -99,19 +99,28 @@ void Tracer::interrupt_all() {
   for (const auto& [id, thread] : threads_) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
 }
 
-/// For a call that needs the other threads to be untraced or the cache gone, or that binds them
-/// too.
+/// For a call that needs the other threads to be untraced, or that binds them too.
 void Tracer::give_up_all(Thread& last, const CannotFollow& trouble) {
-  if (last.holds_up_parent) {  // so that one cannot go first
-    give_up(last, trouble);
-    return interrupt_all();
-  }
   lose(last, trouble);
   settle(last);
   last.tracee.registers().gs_base = 0;
-  last_to_go_ = {last.tracee, last.space};
+  last_to_go_ = last.tracee;
   remove(last.tracee.id());
   interrupt_all();
+}
+
+/// For a call that needs addresses of the cache, which can go only if nothing else runs in it.
+void Tracer::make_way(Thread& thread) {
+  const CannotFollow trouble{"needs the addresses of the code cache"};
+  if (thread.space.use_count() > 1) {
+    remark(thread,
+           "asked for addresses of the code cache while its memory had several threads, so it may "
+           "have been refused them, or have crashed");
+    return give_up_all(thread, trouble);
+  }
+  settle(thread);
+  thread.space->withdraw(thread.tracee);
+  give_up(thread, trouble);
 }
 
 void Tracer::let_go(Thread& thread, int signal) {
@@ -129,11 +138,10 @@ void Tracer::remove(pid_t id) {
     if (thread.space && thread.place.context != nullptr) thread.space->give_back(thread.place);
     threads_.erase(known);
   }
-  if (!threads_.empty() || !last_to_go_) return;
-  Leaver last = *std::exchange(last_to_go_, std::nullopt);
+  const auto cannot_go = [](const auto& other) { return other.second.is_in_vfork; };
+  if (!last_to_go_ || !std::all_of(threads_.begin(), threads_.end(), cannot_go)) return;
   try {
-    last.space->withdraw(last.tracee);
-    last.tracee.resume(PTRACE_DETACH);
+    std::exchange(last_to_go_, std::nullopt)->resume(PTRACE_DETACH);
   } catch (const Tracee::Gone&) {
     return;
   }

@@ -21,6 +21,8 @@ constexpr auto kLongestSilence = 300us;
 constexpr auto kLongestTurn = 5ms;
 constexpr auto kWaitPeriod = 2us;
 
+/// After so many, it listens no more until a thread stops for a translation.
+constexpr unsigned kTurnsInVain = 4;
 constexpr unsigned kLongestRest = 64;
 
 bool may_use_two_cores() {
@@ -39,22 +41,22 @@ Listener::Listener() : has_other_core_(may_use_two_cores()) {}
 
 // On a busy machine the two seldom run at the same time, and each only keeps the other waiting.
 void Listener::note_stop() {
-  if (!std::exchange(was_in_vain_, false)) return;
-  resting_ = rest_;
-  rest_ = std::min(2 * rest_ + 1, kLongestRest);
-}
-
-void Listener::listen(const Tracee& tracee, AddressSpace& space, Context& context) {
-  if (!has_other_core_) return;
   if (resting_ != 0) {
     --resting_;
     return;
   }
+  resting_ = rest_;
+  rest_ = std::min(2 * rest_ + 1, kLongestRest);
+  turns_ = 1;
+}
+
+void Listener::listen(const Tracee& tracee, AddressSpace& space, Context& context) {
+  if (!has_other_core_ || turns_ == 0) return;
+  --turns_;
   const std::atomic_ref wanted(context.wanted);
   const std::atomic_ref patience(context.patience);
   wanted = 0;
   patience = kPatience;
-  was_in_vain_ = true;
   const Clock::time_point start = Clock::now();
   Clock::time_point heard = start;
   Clock::time_point waited = start;
@@ -63,8 +65,8 @@ void Listener::listen(const Tracee& tracee, AddressSpace& space, Context& contex
       if (patience == 0) break;  // it is on its way to stop
       if (!space.translate_while_running(tracee, wanted.exchange(0))) break;
       patience = kPatience;
-      was_in_vain_ = false;
-      rest_ = 0;
+      turns_ = kTurnsInVain;
+      resting_ = rest_ = 0;
       heard = Clock::now();
     } else if (now - std::max(waited, heard) > kWaitPeriod) {
       if (has_any_stopped()) break;

@@ -21,9 +21,9 @@ class Listener {
 
  private:
   bool has_other_core_;
-  bool was_in_vain_ = false;  // the last time that it listened
-  unsigned rest_ = 0;         // the stops to let pass after the next time in vain
-  unsigned resting_ = 0;
+  unsigned turns_ = 0;    // how often it may yet listen and hear nothing
+  unsigned resting_ = 0;  // the stops for a translation to let pass before it tries again
+  unsigned rest_ = 0;     // and after that try, if it is in vain
 };
 
 }  // namespace harness::native

@@ -138,7 +138,7 @@ void Tracer::on_system_call(Thread& thread) {
       if (std::ranges::any_of(ranges_named_by(call), [&](const auto& range) {
             return thread.space->has_memory_in(range.first, range.second);
           })) {
-        return give_up_all(thread, {"needs the addresses of the code cache"});
+        return make_way(thread);
       }
       remap(thread);
       break;

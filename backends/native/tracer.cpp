@@ -12,7 +12,8 @@ namespace {
 
 constexpr uintptr_t kFirstOptions = PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
 constexpr uintptr_t kAllOptions = kFirstOptions | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
-                                  PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT;
+                                  PTRACE_O_TRACEVFORK | PTRACE_O_TRACEVFORKDONE |
+                                  PTRACE_O_TRACEEXIT;
 
 /// Linux's code segment for 64-bit programs.
 constexpr uint64_t kLongMode = 0x33;
@@ -48,6 +49,7 @@ void Tracer::on_status(pid_t id, int status) {
     } catch (const Tracee::Gone&) {
       return;
     }
+    if (last_to_go_ && last_to_go_->id() == id) last_to_go_.reset();
     if (auto entry = former != id ? threads_.extract(former) : decltype(threads_)::node_type()) {
       remove(id);
       entry.key() = id;
@@ -105,6 +107,9 @@ void Tracer::on_stop(Thread& thread, int status) {
       return on_exec(thread);
     case PTRACE_EVENT_EXIT:
       return on_exit(thread);
+    case PTRACE_EVENT_VFORK_DONE:
+      thread.is_in_vfork = false;
+      return resume_in_call(thread);
     case PTRACE_EVENT_STOP:
       return on_pause(thread, signal);
     default:
@@ -116,7 +121,6 @@ void Tracer::on_exec(Thread& thread) {
   exact::Ledger& ledger = books_.ledger();
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
   thread.is_settled = true;
-  thread.holds_up_parent = false;
   bool is_inside = false;
   if (thread.books) {
     thread.books->catch_up();
@@ -152,7 +156,7 @@ void Tracer::on_clone(Thread& parent) {
   Thread& child = threads_.try_emplace(id, id).first->second;
   child.state = Thread::State::Born;
   child.shares_memory = (flags & CLONE_VM) != 0;
-  child.holds_up_parent = (flags & CLONE_VFORK) != 0;
+  parent.is_in_vfork = (flags & CLONE_VFORK) != 0;
   child.space = parent.space;
   parent.books->catch_up();
   if ((flags & CLONE_THREAD) != 0) {
@@ -163,8 +167,13 @@ void Tracer::on_clone(Thread& parent) {
     child.books = std::make_unique<ThreadBooks>(ThreadBooks::Fork(), *parent.books);
   }
   if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
-  parent.tracee.resume();
-  if (must_leave(parent)) ::ptrace(PTRACE_INTERRUPT, parent.tracee.id(), nullptr, nullptr);
+  resume_in_call(parent);
+}
+
+// Any stop uses up an interruption that was pending.
+void Tracer::resume_in_call(Thread& thread) const {
+  thread.tracee.resume();
+  if (must_leave(thread)) ::ptrace(PTRACE_INTERRUPT, thread.tracee.id(), nullptr, nullptr);
 }
 
 void Tracer::on_pause(Thread& thread, int signal) {
@@ -281,6 +290,10 @@ void Tracer::step_outside(Thread& thread) {
   while (!code.empty() && !thread.tracee.read(address, code.data(), code.size())) code.pop_back();
   const Decoded instruction = decode(address, code);
   const CodeArea* const area = thread.space->cache().area_at(address);
+  if (area != nullptr && area->extent().may_change && instruction.has_translation() &&
+      area->holds(instruction.end() - 1)) {
+    return enter(thread, Arrival::Changed);  // what was there before had no length to check
+  }
   if (area != nullptr && instruction.stands_alone() && instruction.kind != Decoded::Kind::Unknown) {
     throw CannotFollow{"has an instruction that lies across two mappings"};
   }

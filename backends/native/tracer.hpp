@@ -81,9 +81,9 @@ class Tracer {
     Tracee tracee;
     State state = State::Unstarted;
     bool is_settled = true;
-    bool shares_memory = false;    ///< with its parent, if it is Born
-    bool is_stale = false;         ///< it may be in code that has been dropped
-    bool holds_up_parent = false;  ///< from vfork until its exec
+    bool shares_memory = false;  ///< with its parent, if it is Born
+    bool is_stale = false;       ///< it may be in code that has been dropped
+    bool is_in_vfork = false;    ///< so it cannot stop before its child execs or ends
     std::shared_ptr<AddressSpace> space;
     AddressSpace::ContextPlace place;
     std::unique_ptr<ThreadBooks> books;
@@ -94,15 +94,11 @@ class Tracer {
     unsigned signals_in_a_row = 0;  ///< with no progress between their handlers
   };
 
-  struct Leaver {
-    Tracee tracee;
-    std::shared_ptr<AddressSpace> space;
-  };
-
   // tracer.cpp: events, and the way back into the cache
   void on_stop(Thread& thread, int status);
   void on_exec(Thread& thread);
   void on_clone(Thread& parent);
+  void resume_in_call(Thread& thread) const;
   void on_pause(Thread& thread, int signal);
   void on_exit(Thread& thread);
   void start(Thread& thread, bool needs_space);
@@ -144,6 +140,7 @@ class Tracer {
   void check_at_end(Thread& thread);
   void give_up(Thread& thread, const CannotFollow& trouble, int signal = 0);
   void give_up_all(Thread& last, const CannotFollow& trouble);
+  void make_way(Thread& thread);
   void let_go(Thread& thread, int signal = 0);
   void interrupt_all();
   void remove(pid_t id);
@@ -154,7 +151,7 @@ class Tracer {
   Listener listener_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> early_stops_;  // of threads whose parent's event is yet to come
-  std::optional<Leaver> last_to_go_;  // it waits until the others have been let go
+  std::optional<Tracee> last_to_go_;  // it waits until the others have been let go
   bool is_leaving_ = false;
   std::vector<std::string> losses_;
   std::set<std::string> remarks_;

@@ -11,7 +11,7 @@ FOLLOWED = ["restarts", "ignores_a_signal", "ignores_many_signals", "is_continue
             "writes_much", "shuts_out_sigtrap", "stops_a_child", "sees_faults", "shares_with_vfork",
             "execs_in_a_thread", "reads_the_clock", "generates_code", "discards_code",
             "patches_itself", "patches_ahead_of_a_thread", "patches_one_of_many",
-            "calls_on_and_on", "checks_alignment"]
+            "calls_on_and_on", "checks_alignment", "mends_an_invalid_instruction"]
 LET_GO = {"uses_gs": "uses the GS register", "filters_its_calls": "filters its system calls",
           "traces_a_child": "uses ptrace", "returns_far": "far branch",
           "takes_every_low_address": "addresses of the code cache",

@@ -43,19 +43,43 @@ static void* stay_busy(void* unused) {
 }
 
 static void map_low_addresses(int flags) {
-  pthread_t thread;
-  pthread_create(&thread, NULL, stay_busy, NULL);
   printf("%p\n", mmap((void*)0x70000000, 0x10000000, PROT_NONE, Private | flags, -1, 0));
+  fflush(stdout);
 }
 
-static void takes_every_low_address(void) { map_low_addresses(MAP_FIXED); }
-static void asks_for_every_low_address(void) { map_low_addresses(MAP_FIXED_NOREPLACE); }
+static void takes_every_low_address(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, stay_busy, NULL);
+  map_low_addresses(MAP_FIXED);
+}
+
+static void asks_for_every_low_address(void) {
+  const pid_t child = fork();
+  wait(NULL);
+  map_low_addresses(MAP_FIXED_NOREPLACE);
+  if (child == 0) _exit(0);
+}
 
 static void is_let_go_while_its_parent_waits(void) {
   if (vfork() == 0) _exit(open("/proc/self/mem", O_RDWR) < 0);  // NOLINT
   int status = 1;
   wait(&status);
   printf("%d\n", status);
+}
+
+static void mend(int signal, siginfo_t* info, void* context) {
+  const unsigned char code[] = {0x0f, 0x05, 0xc3};  // syscall; ret
+  memcpy(info->si_addr, code, sizeof code);
+  ((ucontext_t*)context)->uc_mcontext.gregs[REG_RAX] = SYS_getppid;
+  (void)signal;
+}
+
+static void mends_an_invalid_instruction(void) {
+  unsigned char* const page = mmap(NULL, Page, PROT_READ | PROT_WRITE | PROT_EXEC, Private, -1, 0);
+  page[0] = 0x06;
+  handle(SIGILL, mend, 0);
+  ((Function*)page)();
+  puts("back");
 }
 
 static void runs_code_that_it_cannot_read(void) {
@@ -74,6 +98,7 @@ static void denies_itself_all_memory(void) {
 
 int main(int argc, char** argv) {
   const struct Situation situations[] = {SITUATION(checks_alignment),
+                                         SITUATION(mends_an_invalid_instruction),
                                          SITUATION(wants_round_addresses),
                                          SITUATION(takes_every_low_address),
                                          SITUATION(asks_for_every_low_address),
