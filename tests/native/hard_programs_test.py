@@ -17,6 +17,7 @@ LET_GO = {"uses_gs": "uses the GS register", "filters_its_calls": "filters its s
           "takes_every_low_address": "addresses of the code cache",
           "asks_for_every_low_address": "addresses of the code cache",
           "is_let_go_while_its_parent_waits": "through /proc",
+          "is_let_go_while_a_sibling_waits": "through /proc",
           "runs_code_that_it_cannot_read": "cannot be read",
           "patches_itself_through_proc": "through /proc", "serves_its_faults": "own page faults",
           "keeps_sigtrap_waiting": "keeps a SIGTRAP waiting", "is_flooded": "signals faster"}

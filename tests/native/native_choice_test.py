@@ -89,8 +89,8 @@ class Choice(NativeTest):
                              (("stat", "--core", "skylake", TRUE), "does not have --core"),
                              (("stat", "--cpu", "max", TRUE), "x86-64-v3, x86-64-v2"),
                              (("stat", "-p", "1"), "a running process"),
-                             (("stat", arm), "only x86-64 programs"),
-                             (("stat", set_user_id()), "set-user-ID"),
+                             (("stat", str(arm)), "only x86-64 programs"),
+                             (("stat", str(set_user_id())), "set-user-ID"),
                              (("profile", "--sample", TRUE), "--sample"),
                              (("memory", TRUE), "no accesses to memory")]:
             with self.subTest(words):

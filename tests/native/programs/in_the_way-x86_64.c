@@ -16,7 +16,7 @@ enum { Page = 4096, Private = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 typedef int Function(void);
 
 // As a Java machine does to tell one CPU from another. It returns the flag, which is 1 << 18.
-extern const char toggle[], toggle_end[];
+extern char toggle[], toggle_end[];
 __asm__(
     ".text\n"
     "toggle: pushf\n orl $0x40000, (%rsp)\n popf\n"
@@ -67,6 +67,26 @@ static void is_let_go_while_its_parent_waits(void) {
   printf("%d\n", status);
 }
 
+static int ends[2];
+static volatile int child_has_started;
+
+static void* release_child(void* unused) {
+  while (!child_has_started) usleep(1000);
+  if (open("/proc/self/mem", O_RDWR) < 0 || write(ends[1], "x", 1) != 1) abort();
+  return unused;
+}
+
+static void is_let_go_while_a_sibling_waits(void) {
+  pthread_t thread;
+  char byte = 0;
+  if (pipe(ends) != 0) abort();
+  pthread_create(&thread, NULL, release_child, NULL);
+  if (vfork() == 0) _exit((child_has_started = 1) != read(ends[0], &byte, 1));  // NOLINT
+  wait(NULL);
+  pthread_join(thread, NULL);
+  printf("%c\n", byte);
+}
+
 static void mend(int signal, siginfo_t* info, void* context) {
   const unsigned char code[] = {0x0f, 0x05, 0xc3};  // syscall; ret
   memcpy(info->si_addr, code, sizeof code);
@@ -103,6 +123,7 @@ int main(int argc, char** argv) {
                                          SITUATION(takes_every_low_address),
                                          SITUATION(asks_for_every_low_address),
                                          SITUATION(is_let_go_while_its_parent_waits),
+                                         SITUATION(is_let_go_while_a_sibling_waits),
                                          SITUATION(runs_code_that_it_cannot_read),
                                          SITUATION(denies_itself_all_memory),
                                          {0}};
