@@ -234,15 +234,12 @@ bool AddressSpace::translate_while_running(const Tracee& tracee, uint64_t addres
 
 void AddressSpace::withdraw(Tracee& tracee) const {
   const auto unmap = [&](const Range& range) {
-    if (range.size != 0) tracee.call(gadget(), SYS_munmap, {range.start, range.size});
+    if (range.size != 0) tracee.call_undisturbed(gadget(), SYS_munmap, {range.start, range.size});
   };
-  const uint64_t mask = tracee.signal_mask();
-  tracee.set_signal_mask(UINT64_MAX);
   for (const Range& range : ranges_) {
     if (&range != &ranges_[LibraryArena]) unmap(range);
   }
   unmap(ranges_[LibraryArena]);  // it holds the gadget
-  tracee.set_signal_mask(mask);
 }
 
 void AddressSpace::abandon() {

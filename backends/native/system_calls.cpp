@@ -134,14 +134,15 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_pkey_mprotect:
     case SYS_munmap:
     case SYS_mremap:
-    case SYS_madvise:
-      if (std::ranges::any_of(ranges_named_by(call), [&](const auto& range) {
-            return thread.space->has_memory_in(range.first, range.second);
-          })) {
-        return make_way(thread);
-      }
-      remap(thread);
+    case SYS_madvise: {
+      std::vector<Range> ranges = ranges_named_by(call);
+      const auto is_taken = [&](const Range& range) {
+        return thread.space->has_memory_in(range.first, range.second);
+      };
+      if (std::ranges::any_of(ranges, is_taken)) return make_way(thread);
+      remap(thread, std::move(ranges));
       break;
+    }
     default:
       break;
   }
@@ -162,12 +163,11 @@ void Tracer::on_old_system_call(Thread& thread) {
 
 // A call that bears on code is made at once, so that no thread is given a translation of what was
 // there before.
-void Tracer::remap(Thread& thread) {
+void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   Tracee& tracee = thread.tracee;
   AddressSpace& space = *thread.space;
   const user_regs_struct call = tracee.registers();
   const auto number = static_cast<int>(call.rax);
-  std::vector<Range> ranges = ranges_named_by(call);
   const bool sets_rights =
       number == SYS_mmap || number == SYS_mprotect || number == SYS_pkey_mprotect;
   const bool has_translations = std::ranges::any_of(ranges, [&](const Range& range) {
@@ -176,11 +176,8 @@ void Tracer::remap(Thread& thread) {
   if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0)) return;
   check_code(thread, ranges);
 
-  const uint64_t mask = tracee.signal_mask();
-  tracee.set_signal_mask(UINT64_MAX);
-  const int64_t answer = tracee.call(space.gadget(), number,
-                                     {call.rdi, call.rsi, call.rdx, call.r10, call.r8, call.r9});
-  tracee.set_signal_mask(mask);
+  const int64_t answer = tracee.call_undisturbed(
+      space.gadget(), number, {call.rdi, call.rsi, call.rdx, call.r10, call.r8, call.r9});
   if (number == SYS_mmap && !has_failed(answer)) {
     ranges.emplace_back(answer, static_cast<uint64_t>(answer) + call.rsi);
   }

@@ -224,4 +224,13 @@ int64_t Tracee::call(uint64_t gadget, int64_t number, const std::array<uint64_t,
   return answer;
 }
 
+int64_t Tracee::call_undisturbed(uint64_t gadget, int64_t number,
+                                 const std::array<uint64_t, 6>& arguments) {
+  const uint64_t mask = signal_mask();
+  set_signal_mask(UINT64_MAX);
+  const int64_t answer = call(gadget, number, arguments);
+  set_signal_mask(mask);
+  return answer;
+}
+
 }  // namespace harness::native

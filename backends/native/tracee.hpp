@@ -55,8 +55,7 @@ class Tracee {
   bool read(uint64_t address, void* destination, size_t size) const;
   bool write(uint64_t address, const void* source, size_t size) const;
 
-  /// It need not be stopped for this, which reads only what it may itself, and not in every
-  /// sandbox.
+  /// Works while it runs, but only on memory that it may read itself, and not in every sandbox.
   bool read_at_once(uint64_t address, void* destination, size_t size) const;
 
   /// Exchanges whole words with those at `address`, even where the program may not write.
@@ -70,6 +69,10 @@ class Tracee {
   /// Has it make a system call with the instruction at `gadget`, and returns the kernel's answer.
   /// Its registers stay as they were. Signals must be blocked.
   int64_t call(uint64_t gadget, int64_t number, const std::array<uint64_t, 6>& arguments);
+
+  /// The same, with its signals blocked meanwhile.
+  int64_t call_undisturbed(uint64_t gadget, int64_t number,
+                           const std::array<uint64_t, 6>& arguments);
 
  private:
   void request(__ptrace_request what, uintptr_t address, const void* data) const;

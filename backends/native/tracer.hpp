@@ -122,7 +122,7 @@ class Tracer {
   // system_calls.cpp
   void on_system_call(Thread& thread);
   void on_old_system_call(Thread& thread);
-  void remap(Thread& thread);
+  void remap(Thread& thread, std::vector<Range> ranges);
   void recall_others(const Thread& thread);
   void answer_query(Thread& thread) const;
   static uint64_t clone_flags(Thread& thread, uint64_t number);

@@ -158,6 +158,8 @@ void CodeCache::Translation::write_stubs() {
 
 // Other threads may run the new code as soon as anything leads to it, so that comes last.
 void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
+  write_stubs();
+  writer_.commit();
   const Arena& arena = area_.arena();
   std::vector<CodeArea::KnownLink>& known = branches_.links;
   for (const Link& link : links_) {
@@ -186,8 +188,6 @@ void CodeCache::Translation::add(uint64_t address, bool is_computed) && {
     if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
   }
   unroll_loops();
-  write_stubs();
-  writer_.commit();
   publish(is_direct ? std::nullopt : std::optional(address));
 }
 
@@ -198,9 +198,7 @@ void CodeCache::Translation::renew(uint64_t address) && {
   const uint32_t newest = writer_.offset();
   write_from(address, false);
   target.code = first;
-  write_stubs();
-  writer_.commit();
-  publish(address);
+  publish(std::nullopt);
   area_.arena().lead(target.entry, newest);
 }
 

@@ -13,7 +13,6 @@
 #include "tests/native/programs/situation.h"
 
 enum { Page = 4096, Private = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
-typedef int Function(void);
 
 // As a Java machine does to tell one CPU from another. It returns the flag, which is 1 << 18.
 extern char toggle[], toggle_end[];
@@ -116,16 +115,8 @@ static void denies_itself_all_memory(void) {
   puts("back");
 }
 
-int main(int argc, char** argv) {
-  const struct Situation situations[] = {SITUATION(checks_alignment),
-                                         SITUATION(mends_an_invalid_instruction),
-                                         SITUATION(wants_round_addresses),
-                                         SITUATION(takes_every_low_address),
-                                         SITUATION(asks_for_every_low_address),
-                                         SITUATION(is_let_go_while_its_parent_waits),
-                                         SITUATION(is_let_go_while_a_sibling_waits),
-                                         SITUATION(runs_code_that_it_cannot_read),
-                                         SITUATION(denies_itself_all_memory),
-                                         {0}};
-  return run_situation(situations, argc > 1 ? argv[1] : "");
-}
+MAIN_OF(SITUATION(checks_alignment), SITUATION(mends_an_invalid_instruction),
+        SITUATION(wants_round_addresses), SITUATION(takes_every_low_address),
+        SITUATION(asks_for_every_low_address), SITUATION(is_let_go_while_its_parent_waits),
+        SITUATION(is_let_go_while_a_sibling_waits), SITUATION(runs_code_that_it_cannot_read),
+        SITUATION(denies_itself_all_memory))

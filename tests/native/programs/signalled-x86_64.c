@@ -149,17 +149,7 @@ static void is_flooded(void) {
   printf("%d\n", handled);
 }
 
-int main(int argc, char** argv) {
-  const struct Situation situations[] = {SITUATION(restarts),
-                                         SITUATION(ignores_a_signal),
-                                         SITUATION(shuts_out_sigtrap),
-                                         SITUATION(stops_a_child),
-                                         SITUATION(ignores_many_signals),
-                                         SITUATION(is_continued_without_a_stop),
-                                         SITUATION(writes_much),
-                                         SITUATION(gathers_much),
-                                         SITUATION(keeps_sigtrap_waiting),
-                                         SITUATION(is_flooded),
-                                         {0}};
-  return run_situation(situations, argc > 1 ? argv[1] : "");
-}
+MAIN_OF(SITUATION(restarts), SITUATION(ignores_a_signal), SITUATION(shuts_out_sigtrap),
+        SITUATION(stops_a_child), SITUATION(ignores_many_signals),
+        SITUATION(is_continued_without_a_stop), SITUATION(writes_much), SITUATION(gathers_much),
+        SITUATION(keeps_sigtrap_waiting), SITUATION(is_flooded))

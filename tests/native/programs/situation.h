@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <string.h>
 
+typedef int Function(void);
+
 void spin(long turns);
 __asm__(
     ".text\n"
@@ -35,5 +37,11 @@ static inline int run_situation(const struct Situation* situation, const char* n
   }
   return 2;
 }
+
+#define MAIN_OF(...)                                           \
+  int main(int argc, char** argv) {                            \
+    const struct Situation situations[] = {__VA_ARGS__, {0}};  \
+    return run_situation(situations, argc > 1 ? argv[1] : ""); \
+  }
 
 #endif

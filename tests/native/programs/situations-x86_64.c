@@ -27,7 +27,6 @@
 #include "tests/native/programs/situation.h"
 
 enum { Page = 4096 };
-typedef int Function(void);
 
 int five(void);
 void faults(int how);
@@ -260,26 +259,11 @@ static void returns_far(void) {
   puts("back");
 }
 
-int main(int argc, char** argv) {
-  const struct Situation situations[] = {SITUATION(sees_faults),
-                                         SITUATION(shares_with_vfork),
-                                         SITUATION(execs_in_a_thread),
-                                         SITUATION(reads_the_clock),
-                                         SITUATION(generates_code),
-                                         SITUATION(patches_itself),
-                                         SITUATION(patches_one_of_many),
-                                         SITUATION(calls_on_and_on),
-                                         SITUATION(patches_ahead_of_a_thread),
-                                         SITUATION(discards_code),
-                                         SITUATION(patches_itself_through_proc),
-                                         SITUATION(patches_its_file),
-                                         SITUATION(serves_its_faults),
-                                         SITUATION(limits_its_memory),
-                                         SITUATION(locks_its_memory),
-                                         SITUATION(uses_gs),
-                                         SITUATION(filters_its_calls),
-                                         SITUATION(traces_a_child),
-                                         SITUATION(returns_far),
-                                         {0}};
-  return run_situation(situations, argc > 1 ? argv[1] : "");
-}
+MAIN_OF(SITUATION(sees_faults), SITUATION(shares_with_vfork), SITUATION(execs_in_a_thread),
+        SITUATION(reads_the_clock), SITUATION(generates_code), SITUATION(patches_itself),
+        SITUATION(patches_one_of_many), SITUATION(calls_on_and_on),
+        SITUATION(patches_ahead_of_a_thread), SITUATION(discards_code),
+        SITUATION(patches_itself_through_proc), SITUATION(patches_its_file),
+        SITUATION(serves_its_faults), SITUATION(limits_its_memory), SITUATION(locks_its_memory),
+        SITUATION(uses_gs), SITUATION(filters_its_calls), SITUATION(traces_a_child),
+        SITUATION(returns_far))
