@@ -4,18 +4,20 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <initializer_list>
+
 namespace harness::native {
 
 void watch_calls(Tables& tables) {
   enum Filter : uint8_t { Never, Always, OpensToWrite, DiscardsPages };
   tables.filters[Always].fill(1);
-  for (const size_t number :
-       {SYS_mmap,     SYS_mprotect,     SYS_pkey_mprotect, SYS_munmap,
-        SYS_mremap,   SYS_mlockall,     SYS_rt_sigreturn,  SYS_execve,
-        SYS_execveat, SYS_clone,        SYS_clone3,        SYS_open,
-        SYS_ioctl,    SYS_epoll_create, SYS_epoll_create1, SYS_rt_sigtimedwait,
-        SYS_rseq,     SYS_arch_prctl,   SYS_prctl,         SYS_seccomp,
-        SYS_ptrace}) {
+  for (const size_t number : std::initializer_list<size_t>{
+           SYS_mmap,     SYS_mprotect,     SYS_pkey_mprotect, SYS_munmap,
+           SYS_mremap,   SYS_mlockall,     SYS_rt_sigreturn,  SYS_execve,
+           SYS_execveat, SYS_clone,        SYS_clone3,        SYS_open,
+           SYS_ioctl,    SYS_epoll_create, SYS_epoll_create1, SYS_rt_sigtimedwait,
+           SYS_rseq,     SYS_arch_prctl,   SYS_prctl,         SYS_seccomp,
+           SYS_ptrace}) {
     tables.filter_of[number] = Always;
   }
 
@@ -25,7 +27,7 @@ void watch_calls(Tables& tables) {
   }
 
   tables.filter_of[SYS_madvise] = DiscardsPages;
-  for (const size_t advice : {MADV_DONTNEED, MADV_FREE, MADV_REMOVE}) {
+  for (const size_t advice : std::initializer_list<size_t>{MADV_DONTNEED, MADV_FREE, MADV_REMOVE}) {
     tables.filters[DiscardsPages][advice] = 1;
   }
 }

@@ -44,7 +44,7 @@ class Assembler : public Code {
 
   /// `to` is neither RSP nor RBP, nor R12 nor R13. `other` counts 1, 2, 4 or 8 `times`.
   void add(Register to, Register other, unsigned times = 1) {
-    put8(0x48U | (to >> 3U) * 5U | (other >> 3U) << 1U);
+    put8(0x48U | (to >> 3U) * 5U | (other >> 3U) * 2U);
     put8(0x8d);
     put8((to & 7U) << 3U | 4U);
     put8(static_cast<unsigned>(std::countr_zero(times)) << 6U | (other & 7U) << 3U | (to & 7U));

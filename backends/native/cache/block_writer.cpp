@@ -188,7 +188,7 @@ void BlockWriter::check_bytes(std::span<const Decoded> instructions) {
                               : "\x41\x8b\x8b");
     code_.put32(start);
     code_.append("\x8d\x89");  // LEA ECX, [RCX - expected]
-    code_.put32(-expected);
+    code_.put32(-uint64_t{expected});
     code_.skip_if_rcx_is_zero(kExitSize);
     leave(Exit::CodeChanged);
   }

@@ -46,15 +46,14 @@ void CodeCache::Translation::read_block(uint64_t address) {
 }
 
 bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
-  using Kind = Decoded::Kind;
   if (area_.extent().may_change) return false;
   std::string_view code;
   for (int left = kLookAhead; left > 0; --left) {
     if (code.empty()) code = area_.bytes_at(address, read_);
     const Decoded next = decode(address, code);
     if (next.flags != Decoded::Flags::Keeps) return next.flags == Decoded::Flags::Overwrites;
-    const bool leads_on = next.kind == Kind::Jump || next.kind == Kind::Call;
-    if (next.kind != Kind::Plain && !leads_on) return false;
+    const bool leads_on = next.kind == Decoded::Kind::Jump || next.kind == Decoded::Kind::Call;
+    if (next.kind != Decoded::Kind::Plain && !leads_on) return false;
     address = leads_on ? next.target : next.end();
     code.remove_prefix(leads_on ? code.size() : next.bytes.size());
   }
@@ -105,7 +104,6 @@ uint32_t CodeCache::Translation::write_entry(uint64_t address) {
 
 // Blocks are laid out as the program has them, for as long as one runs on into the next.
 void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
-  using Kind = Decoded::Kind;
   for (bool is_first = true;; is_first = false) {
     const bool has_room = is_first || budget_ > -kBlocksAtAStop;
     if (needs_door && !has_room) return;  // a door must have code behind it
@@ -122,17 +120,18 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
     write_block(address);
 
     const Decoded& last = block_.back();
-    if (last.kind == Kind::Jump || last.kind == Kind::Conditional) to_do_.push_back(last.target);
-    if (last.kind == Kind::Jump || last.kind == Kind::ComputedJump || last.kind == Kind::Return ||
-        !last.has_translation()) {
+    if (last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::Conditional)
+      to_do_.push_back(last.target);
+    if (last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::ComputedJump ||
+        last.kind == Decoded::Kind::Return || !last.has_translation()) {
       return;
     }
     address = last.end();
-    needs_door = last.kind == Kind::Call || last.kind == Kind::ComputedCall;
+    needs_door = last.kind == Decoded::Kind::Call || last.kind == Decoded::Kind::ComputedCall;
     // After a system call the code may be gone, so the way on is a link, which can be undone.
-    if (last.kind == Kind::SystemCall && area_.holds(address)) to_do_.push_back(address);
-    if (!area_.holds(address) || area_.extent().may_change || last.kind == Kind::Trap ||
-        last.kind == Kind::SystemCall) {
+    if (last.kind == Decoded::Kind::SystemCall && area_.holds(address)) to_do_.push_back(address);
+    if (!area_.holds(address) || area_.extent().may_change || last.kind == Decoded::Kind::Trap ||
+        last.kind == Decoded::Kind::SystemCall) {
       if (!needs_door) writer_.write_link(address);
       return;
     }
