@@ -27,7 +27,7 @@ class LogEngine final : public Engine {
   }
 
   [[nodiscard]] std::vector<std::string> emulator_options() const override {
-    return {"-d", "in_asm,op,exec,nochain,page,strace", "-D",
+    return {"-d", std::string(kLogItems), "-D",
             "/proc/self/fd/" + std::to_string(pipe_.write.get())};
   }
 

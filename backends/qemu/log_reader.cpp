@@ -18,6 +18,7 @@ constexpr std::string_view kTrace = "Trace ";
 constexpr std::string_view kStop = "Stopped execution of TB chain before ";
 constexpr std::string_view kSignal = "--- ";
 constexpr std::string_view kListing = "----------------";
+constexpr std::string_view kReset = "CPU Reset (CPU ";
 constexpr std::string_view kResult = " = ";
 
 /// What stands in `text` after the first `open`, up to the next `close`.
@@ -28,12 +29,31 @@ std::string_view between(std::string_view text, std::string_view open, std::stri
   return text.substr(0, text.find_first_of(close));
 }
 
-/// A system call is logged in two writes, so another record may follow on its line.
-size_t start_of_other_record(std::string_view line) {
-  constexpr std::array<std::string_view, 5> kStarts = {kTrace, kStop, "--- SIG", kListing,
-                                                       "page layout changed"};
+/// Whether `text` starts as a system call does: "PID NAME(".
+bool starts_with_call(std::string_view text) {
+  const size_t space = text.find_first_not_of("0123456789");
+  if (space == 0 || space == kNone || text[space] != ' ') return false;
+  const size_t open = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", space + 1);
+  return open != kNone && text[open] == '(';
+}
+
+/// Where a second call starts on `line`, outside the strings that the program passed.
+size_t start_of_next_call(std::string_view line) {
+  const size_t strings = line.find('"');
   const size_t after_strings = line.rfind('"') + 1;
-  size_t first = kNone;
+  for (size_t close = line.find(')'); close != kNone; close = line.find(')', close + 1)) {
+    const bool is_outside = close < strings || close >= after_strings;
+    if (is_outside && starts_with_call(line.substr(close + 1))) return close + 1;
+  }
+  return kNone;
+}
+
+/// A system call is logged in two writes, so other records may follow on its line.
+size_t start_of_other_record(std::string_view line) {
+  constexpr std::array<std::string_view, 6> kStarts = {kTrace,   kStop,  "--- SIG",
+                                                       kListing, kReset, "page layout changed"};
+  const size_t after_strings = line.rfind('"') + 1;
+  size_t first = start_of_next_call(line);
   for (const std::string_view start : kStarts) {
     first = std::min(first, line.find(start, after_strings));
   }
@@ -80,18 +100,16 @@ void LogReader::feed(std::string_view bytes) {
 }
 
 void LogReader::read_line(std::string_view line) {
-  const size_t space = line.find(' ');
-  const bool is_call = !line.starts_with(kTrace) && space != kNone &&
-                       parse_number<pid_t>(line.substr(0, space)) && contains(line, "(");
-  if (!is_call && !line.starts_with(kResult)) return read_record(line);
-
-  const size_t other = start_of_other_record(line);
-  const std::string_view own = line.substr(0, other);
-  const size_t result = own.find(kResult, own.rfind('"') + 1);
-  const std::string_view call = own.substr(0, result);
-  if (is_call) begin_call(call.substr(std::min(space + 1, call.size())));
-  if (result != kNone) end_call(own.substr(result + kResult.size()));
-  if (other != kNone && !forked_) read_record(line.substr(other));
+  while (starts_with_call(line) || line.starts_with(kResult)) {
+    const size_t other = start_of_other_record(line);
+    const std::string_view own = line.substr(0, other);
+    const size_t result = own.find(kResult, own.rfind('"') + 1);
+    if (result != 0) begin_call(own.substr(0, result).substr(own.find(' ') + 1));
+    if (result != kNone) end_call(own.substr(result + kResult.size()));
+    if (other == kNone || forked_) return;
+    line.remove_prefix(other);
+  }
+  read_record(line);
 }
 
 void LogReader::read_record(std::string_view line) {
@@ -105,6 +123,8 @@ void LogReader::read_record(std::string_view line) {
     read_stop(line);
   } else if (line.starts_with(kSignal)) {
     read_signal(line);
+  } else if (line.starts_with(kReset)) {
+    read_reset(line);
   } else if (listing_) {
     listing_->add_line(line);
   } else if (threads_.empty()) {
@@ -172,6 +192,19 @@ void LogReader::read_stop(std::string_view line) {
   if (announced(*latest_)) latest_->announced = nullptr;
 }
 
+// QEMU resets a CPU for each new thread, and gives it the number of one that has ended.
+void LogReader::read_reset(std::string_view line) {
+  const std::optional<unsigned> cpu = parse_number<unsigned>(between(line, kReset, ")"));
+  const auto ended = cpu ? threads_.find(*cpu) : threads_.end();
+  if (ended == threads_.end()) return;
+  count_announced(ended->second);
+  add_to(of_ended_threads_, ended->second.tally);
+  const bool was_latest = latest_ == &ended->second;
+  threads_.erase(ended);
+  Thread& fresh = threads_[*cpu];
+  if (was_latest) latest_ = &fresh;
+}
+
 // The log does not say which thread takes a signal. It is the latest as a rule.
 void LogReader::read_signal(std::string_view line) {
   const std::string_view name = between(line, kSignal, " ");
@@ -214,7 +247,7 @@ void LogReader::end_call(std::string_view result) {
 }
 
 trace::Totals LogReader::totals() const {
-  trace::Totals sum;
+  trace::Totals sum = of_ended_threads_;
   for (const auto& [cpu, thread] : threads_) add_to(sum, thread.tally);
   return sum;
 }

@@ -17,7 +17,10 @@
 
 namespace harness::qemu {
 
-/// Counts one process from QEMU's log with the items in_asm, op, exec, nochain, page and strace.
+/// What QEMU must log (`-d`) for a LogReader.
+inline constexpr std::string_view kLogItems = "in_asm,op,exec,nochain,page,strace,cpu_reset";
+
+/// Counts one process from QEMU's log.
 /// The lines of a forked child cannot be told from its parent's, so counting stops at a fork.
 class LogReader {
  public:
@@ -45,6 +48,7 @@ class LogReader {
   void read_trace(std::string_view line);
   void read_stop(std::string_view line);
   void read_signal(std::string_view line);
+  void read_reset(std::string_view line);
   void begin_call(std::string_view text);
   void end_call(std::string_view result);
   void end_listing();
@@ -59,7 +63,8 @@ class LogReader {
   std::optional<Listing> listing_;
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
   std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
-  std::map<unsigned, Thread> threads_;
+  std::map<unsigned, Thread> threads_;  // by CPU
+  trace::Totals of_ended_threads_;
   Thread* latest_ = nullptr;
   std::set<std::string, std::less<>> handled_signals_;
   std::string call_;  // "name(arguments)" of the system call that awaits its result

@@ -84,6 +84,15 @@ TEST_P(ExactCount, ThreadsLoseNothingAndMayVary) {
   EXPECT_THAT(threads.warnings(), HasSubstr("may vary"));
 }
 
+TEST_P(ExactCount, AThreadThatEndsInTheFunctionDoesNotLeaveTheNextInIt) {
+  const auto count = [&](const std::string& turns) {
+    return measure({"--function", "end_thread", own("static"), "follows-thread", turns}).count();
+  };
+  const int64_t few = count("1");
+  EXPECT_THAT(few, testing::AllOf(testing::Gt(0), testing::Lt(40)));  // two wrappers of one call
+  EXPECT_EQ(count("1000"), few);
+}
+
 TEST_P(ExactCount, NeverShowsTheEmulatorsOwnCosts) {
   const Stat loop = measure({own("loop")});
   for (const char* event : {"task-clock", "page-faults", "context-switches", "cycles"}) {

@@ -59,6 +59,13 @@ TEST_P(ExactRegions, ThreadsAreMerged) {
   EXPECT_EQ(instructions(ran, "work")["value"], 4 * 21);
 }
 
+TEST_P(ExactRegions, ANewThreadInheritsNothingFromOneThatHasEnded) {
+  const Stat ran = measure({own("regions"), "threads-in-turn"});
+  EXPECT_EQ(ran.region("work")["threads"], 3);
+  EXPECT_EQ(instructions(ran, "work")["value"], 3 * 21);
+  EXPECT_EQ(ran.region("handed")["calls"], 0);
+}
+
 TEST_P(ExactRegions, ForkDoublesNothing) {
   const Stat ran = measure({own("regions"), "forks"});
   EXPECT_EQ(ran.run["complete"], !GetParam().is_log());

@@ -57,6 +57,26 @@ static void threads(void) {
   for (int i = 0; i < 4; i++) pthread_join(ids[i], NULL);
 }
 
+static void* leave_open(void* unused) {
+  HARNESS_BEGIN("handed");
+  return unused;
+}
+
+static void* close_unopened(void* unused) {
+  HARNESS_END("handed");
+  return unused;
+}
+
+/* Each thread ends before the next starts. */
+static void threads_in_turn(void) {
+  void* (*const jobs[])(void*) = {work, work, work, leave_open, close_unopened};
+  for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
+    pthread_t id;
+    pthread_create(&id, NULL, jobs[i], NULL);
+    pthread_join(id, NULL);
+  }
+}
+
 static void forks(void) {
   work(NULL);
   HARNESS_BEGIN("around");
@@ -135,7 +155,8 @@ static const struct {
                   {"threads", threads},       {"forks", forks},
                   {"forks-deep", forks_deep}, {"counts-items", counts_items},
                   {"mismatches", mismatches}, {"is-killed", is_killed},
-                  {"loads", loads},           {"touches", touches}};
+                  {"loads", loads},           {"touches", touches},
+{"threads-in-turn", threads_in_turn}};
 
 int main(int count, char** arguments) {
   if (count < 2) return 2;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,6 +63,20 @@ static void threads(void) {
     for (int i = 0; i < 4; i++) pthread_create(&ids[i], NULL, spin_thread, NULL);
     for (int i = 0; i < 4; i++) pthread_join(ids[i], NULL);
   }
+}
+
+__attribute__((noinline)) void* end_thread(void* unused) {
+  syscall(SYS_exit, 0);
+  return unused;
+}
+
+/* 1 call, in a thread that starts after another has ended in end_thread. */
+static void follows_thread(void) {
+  pthread_t id;
+  pthread_create(&id, NULL, end_thread, NULL);
+  pthread_join(id, NULL);
+  pthread_create(&id, NULL, spin_thread, NULL);
+  pthread_join(id, NULL);
 }
 
 static void is_killed(void) {
@@ -167,6 +182,7 @@ static const struct {
     {"replaces", replaces},
     {"spawns", spawns},
     {"threads", threads},
+    {"follows-thread", follows_thread},
     {"is-killed", is_killed},
     {"aborts", aborts},
     {"recovers", recovers},

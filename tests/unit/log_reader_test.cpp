@@ -62,6 +62,26 @@ TEST(LogReader, FindsAnotherThreadsRecordAfterAnUnfinishedCall) {
   EXPECT_TRUE(account.had_threads);
 }
 
+TEST(LogReader, KeepsTheCountOfAThreadWhoseNumberIsGivenToAnother) {
+  const std::string clone = "77 clone(CLONE_VM,0)CPU Reset (CPU 1)\nEAX=00000000\n = 78\n";
+  const Account account = account_of(kListing + trace_line(0) + clone + trace_line(1) +
+                                     "77 exit(0)\n" + clone + trace_line(1) + kExit);
+  EXPECT_EQ(account.totals.all.instructions, 6U);
+  EXPECT_THAT(account.losses, testing::IsEmpty());
+}
+
+TEST(LogReader, FindsAnotherThreadsCallAfterAnUnfinishedCall) {
+  const std::string start = kListing + trace_line(0) + trace_line(1);
+  for (const char* waiting : {"77 futex(0x1,0)", "77 open(\"fifo\",O_RDONLY)"}) {
+    EXPECT_THAT(account_of(start + waiting + "77 fork() = 78\n" + kExit).losses,
+                ElementsAre(HasSubstr("called fork")));
+  }
+  EXPECT_THAT(account_of(start + "77 futex(0x1,0)77 execve(\"/a\",{NULL})").losses,
+              ElementsAre(HasSubstr("called exec")));
+  EXPECT_THAT(account_of(start + "77 open(\"f()77 fork()\") = 3\n" + kExit).losses,
+              testing::IsEmpty());
+}
+
 TEST(LogReader, SaysWhatItMissed) {
   const std::string start = kListing + trace_line(0);
   EXPECT_THAT(account_of(start).losses, ElementsAre(HasSubstr("ended before the program")));
