@@ -39,11 +39,14 @@ bool starts_with_call(std::string_view text) {
 
 /// Where a second call starts on `line`, outside the strings that the program passed.
 size_t start_of_next_call(std::string_view line) {
-  const size_t strings = line.find('"');
-  const size_t after_strings = line.rfind('"') + 1;
-  for (size_t close = line.find(')'); close != kNone; close = line.find(')', close + 1)) {
-    const bool is_outside = close < strings || close >= after_strings;
-    if (is_outside && starts_with_call(line.substr(close + 1))) return close + 1;
+  const size_t last_quote = line.rfind('"');
+  bool in_string = false;
+  for (size_t index = 0; index < line.size(); ++index) {
+    // QEMU escapes no quote in a string, but the last on the line surely ends one.
+    if (line[index] == '"') in_string = !in_string && index != last_quote;
+    if (line[index] == ')' && !in_string && starts_with_call(line.substr(index + 1))) {
+      return index + 1;
+    }
   }
   return kNone;
 }
@@ -58,6 +61,13 @@ size_t start_of_other_record(std::string_view line) {
     first = std::min(first, line.find(start, after_strings));
   }
   return first;
+}
+
+/// `text` is "NAME(ARGUMENTS)".
+LoggedCall call_in(std::string_view text) {
+  const size_t open = text.find('(');
+  if (open == kNone) return {};
+  return {text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1)};
 }
 
 bool starts_process(std::string_view call) {
@@ -218,6 +228,7 @@ void LogReader::read_signal(std::string_view line) {
 
 void LogReader::begin_call(std::string_view text) {
   call_ = text;
+  modules_.begin_call(call_in(text));
   const bool leaves_handler = text.starts_with("rt_sigreturn(") || text.starts_with("sigreturn(");
   for (auto& [cpu, thread] : threads_) {
     if (thread.announced == nullptr || thread.announced->exit.kind != Kind::SystemCall) continue;
@@ -236,14 +247,10 @@ void LogReader::begin_call(std::string_view text) {
 
 void LogReader::end_call(std::string_view result) {
   const std::string call = std::exchange(call_, {});
-  const size_t open = call.find('(');
-  if (open == kNone) return;
   if (call.starts_with("execve") && contains(result, "errno=8 ")) {
     losses_.emplace_back("exec of a program for another machine failed without the plugin");
   }
-  const std::string_view text = call;
-  modules_.add_call({text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1),
-                     result.substr(0, result.find(' '))});
+  modules_.end_call(call_in(call), result.substr(0, result.find(' ')));
 }
 
 trace::Totals LogReader::totals() const {
@@ -275,6 +282,11 @@ exact::Account LogReader::finish(const Ending& ending) {
   } else if (!exited_ && ending.signal == 0) {
     account.losses.emplace_back(
         "QEMU's log ended before the program did, which may have closed its descriptor");
+  }
+  if (modules_.lost_code()) {
+    account.losses.emplace_back(
+        "QEMU's log does not tell where a program with threads mapped a file's code, so its "
+        "regions and functions were missed: use a QEMU with plugins");
   }
   if (lost_blocks_) account.losses.emplace_back("QEMU's log ran blocks that it had not listed");
   return account;

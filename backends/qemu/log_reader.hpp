@@ -63,7 +63,7 @@ class LogReader {
   std::optional<Listing> listing_;
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
   std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
-  std::map<unsigned, Thread> threads_;  // by CPU
+  std::map<unsigned, Thread> threads_;                            // by CPU
   trace::Totals of_ended_threads_;
   Thread* latest_ = nullptr;
   std::set<std::string, std::less<>> handled_signals_;

@@ -94,6 +94,12 @@ TEST_P(ExactRegions, InALibraryThatIsLoadedTwice) {
   EXPECT_EQ(instructions(ran, "library")["value"], 2 * 41);
 }
 
+TEST_P(ExactRegions, InALibraryThatIsLoadedWhileAnotherThreadMapsAndOpens) {
+  const Stat ran = measure({own("regions"), "loads-beside-thread", own("region-library")});
+  EXPECT_EQ(instructions(ran, "library")["value"], 10 * 41);
+  EXPECT_EQ(ran.run["complete"], true);
+}
+
 TEST_P(ExactRegions, TheEngineAnswersTheProgramsOwnCounters) {
   const Stat ran = measure({own("region-counters")});
   EXPECT_EQ(ran.out,

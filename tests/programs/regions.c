@@ -1,9 +1,11 @@
 /* Usage: regions SCENARIO [LIBRARY]. Regions whose instruction counts are known by construction. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <harness/harness.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -139,6 +141,25 @@ static void loads(void) {
   }
 }
 
+static atomic_int has_loaded;
+
+static void* make_system_calls(void* unused) {
+  while (!has_loaded) {
+    munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+    close(open("/dev/null", O_RDONLY));
+  }
+  return unused;
+}
+
+/* 10 loads */
+static void loads_beside_thread(void) {
+  pthread_t id;
+  pthread_create(&id, NULL, make_system_calls, NULL);
+  for (int round = 0; round < 5; round++) loads();
+  has_loaded = 1;
+  pthread_join(id, NULL);
+}
+
 /* 100 page faults */
 static void touches(void) {
   const long size = sysconf(_SC_PAGESIZE);
@@ -151,12 +172,18 @@ static void touches(void) {
 static const struct {
   const char* name;
   void (*run)(void);
-} kScenarios[] = {{"plain", plain},           {"recurses", recurses},
-                  {"threads", threads},       {"forks", forks},
-                  {"forks-deep", forks_deep}, {"counts-items", counts_items},
-                  {"mismatches", mismatches}, {"is-killed", is_killed},
-                  {"loads", loads},           {"touches", touches},
-{"threads-in-turn", threads_in_turn}};
+} kScenarios[] = {{"plain", plain},
+                  {"recurses", recurses},
+                  {"threads", threads},
+                  {"forks", forks},
+                  {"forks-deep", forks_deep},
+                  {"counts-items", counts_items},
+                  {"mismatches", mismatches},
+                  {"is-killed", is_killed},
+                  {"loads", loads},
+                  {"touches", touches},
+                  {"threads-in-turn", threads_in_turn},
+                  {"loads-beside-thread", loads_beside_thread}};
 
 int main(int count, char** arguments) {
   if (count < 2) return 2;

@@ -75,11 +75,20 @@ TEST(LogReader, FindsAnotherThreadsCallAfterAnUnfinishedCall) {
   for (const char* waiting : {"77 futex(0x1,0)", "77 open(\"fifo\",O_RDONLY)"}) {
     EXPECT_THAT(account_of(start + waiting + "77 fork() = 78\n" + kExit).losses,
                 ElementsAre(HasSubstr("called fork")));
+    EXPECT_THAT(account_of(start + waiting + "77 execve(\"/a\",{NULL})").losses,
+                ElementsAre(HasSubstr("called exec")));
   }
-  EXPECT_THAT(account_of(start + "77 futex(0x1,0)77 execve(\"/a\",{NULL})").losses,
-              ElementsAre(HasSubstr("called exec")));
   EXPECT_THAT(account_of(start + "77 open(\"f()77 fork()\") = 3\n" + kExit).losses,
               testing::IsEmpty());
+}
+
+TEST(LogReader, SaysWhenThreadsHideWhereAFilesCodeIs) {
+  const std::string start = kListing + trace_line(0) + "77 clone(CLONE_VM,0) = 78\n";
+  const std::string open = "77 open(\"/proc/self/exe\",O_RDONLY) = 3\n";
+  const std::string map = "77 mmap(NULL,4096,PROT_EXEC,MAP_PRIVATE,3,0) = 0x5000\n";
+  EXPECT_THAT(account_of(start + open + map + "77 close(3) = 0\n" + kExit).losses,
+              ElementsAre(HasSubstr("does not tell where")));
+  EXPECT_THAT(account_of(start + map + kExit).losses, testing::IsEmpty()) << "generated code";
 }
 
 TEST(LogReader, SaysWhatItMissed) {
