@@ -49,6 +49,7 @@ Json counter_json(const Counter& counter) {
   put(json, "note", counter.note);
   put(json, "reason", counter.reason);
   put(json, "remedy", counter.remedy);
+  if (!counter.supported) json["supported"] = false;
   put(json, "raw_value", counter.raw_value);
   put(json, "min", counter.least);
   put(json, "max", counter.most);

@@ -39,6 +39,7 @@ Counter read_counter(const std::string& name, const Node& node) {
                   .parameters = read_facts(node["parameters"]),
                   .reason = node["reason"].text(),
                   .remedy = node["remedy"].text(),
+                  .supported = node["supported"].flag(true),
                   .raw_value = node["raw_value"].count(),
                   .enabled_ns = node["enabled_ns"].count(),
                   .running_ns = node["running_ns"].count(),

@@ -68,7 +68,11 @@ TEST(RoundTripProperty, WireRecordsSurviveOtherTextAndAnyCuts) {
 }
 
 Counter any_counter(const std::string& name) {
-  if (any_in(0, 3) == 0) return unsupported(name, any_text(), any_text());
+  if (any_in(0, 3) == 0) {
+    Counter absent = unsupported(name, any_text(), any_text());
+    absent.supported = any_in(0, 1) == 0;
+    return absent;
+  }
   Counter counter = counted(name, 0, static_cast<Source>(any_in(0, 3)));
   counter.value = std::ldexp(static_cast<double>(any_number(53)), -static_cast<int>(any_in(0, 9)));
   counter.bound = static_cast<Bound>(any_in(0, 3));
@@ -89,7 +93,7 @@ std::vector<Counter> any_counters() {
 bool is_same_counter(const Counter& one, const Counter& other) {
   const auto parts = [](const Counter& each) {
     return std::tie(each.name, each.value, each.source, each.bound, each.raw_value, each.note,
-                    each.reason, each.remedy);
+                    each.reason, each.remedy, each.supported);
   };
   return parts(one) == parts(other);
 }

@@ -72,10 +72,11 @@ TEST(LogReader, KeepsTheCountOfAThreadWhoseNumberIsGivenToAnother) {
 
 TEST(LogReader, FindsAnotherThreadsCallAfterAnUnfinishedCall) {
   const std::string start = kListing + trace_line(0) + trace_line(1);
-  for (const char* waiting : {"77 futex(0x1,0)", "77 open(\"fifo\",O_RDONLY)"}) {
-    EXPECT_THAT(account_of(start + waiting + "77 fork() = 78\n" + kExit).losses,
+  for (const std::string& waiting :
+       {start + "77 futex(0x1,0)", start + "77 open(\"fifo\",O_RDONLY)"}) {
+    EXPECT_THAT(account_of(waiting + "77 fork() = 78\n").losses,
                 ElementsAre(HasSubstr("called fork")));
-    EXPECT_THAT(account_of(start + waiting + "77 execve(\"/a\",{NULL})").losses,
+    EXPECT_THAT(account_of(waiting + "77 execve(\"/a\",{NULL})").losses,
                 ElementsAre(HasSubstr("called exec")));
   }
   EXPECT_THAT(account_of(start + "77 open(\"f()77 fork()\") = 3\n" + kExit).losses,
