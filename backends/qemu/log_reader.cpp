@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "backends/qemu/log_calls.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -29,28 +30,6 @@ std::string_view between(std::string_view text, std::string_view open, std::stri
   return text.substr(0, text.find_first_of(close));
 }
 
-/// Whether `text` starts as a system call does: "PID NAME(".
-bool starts_with_call(std::string_view text) {
-  const size_t space = text.find_first_not_of("0123456789");
-  if (space == 0 || space == kNone || text[space] != ' ') return false;
-  const size_t open = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", space + 1);
-  return open != kNone && text[open] == '(';
-}
-
-/// Where a second call starts on `line`, outside the strings that the program passed.
-size_t start_of_next_call(std::string_view line) {
-  const size_t last_quote = line.rfind('"');
-  bool in_string = false;
-  for (size_t index = 0; index < line.size(); ++index) {
-    // QEMU escapes no quote in a string, but the last on the line surely ends one.
-    if (line[index] == '"') in_string = !in_string && index != last_quote;
-    if (line[index] == ')' && !in_string && starts_with_call(line.substr(index + 1))) {
-      return index + 1;
-    }
-  }
-  return kNone;
-}
-
 /// A system call is logged in two writes, so other records may follow on its line.
 size_t start_of_other_record(std::string_view line) {
   constexpr std::array<std::string_view, 6> kStarts = {kTrace,   kStop,  "--- SIG",
@@ -61,13 +40,6 @@ size_t start_of_other_record(std::string_view line) {
     first = std::min(first, line.find(start, after_strings));
   }
   return first;
-}
-
-/// `text` is "NAME(ARGUMENTS)".
-LoggedCall call_in(std::string_view text) {
-  const size_t open = text.find('(');
-  if (open == kNone) return {};
-  return {text.substr(0, open), text.substr(open + 1, text.rfind(')') - open - 1)};
 }
 
 bool starts_process(std::string_view call) {
@@ -146,8 +118,12 @@ void LogReader::end_listing() {
   if (!listing_) return;
   const std::vector<trace::Instruction> instructions = listing_->instructions();
   if (instructions.empty()) return;  // another thread's line came between its two halves
-  translated_[instructions.front().address] =
-      &blocks_.describe(instructions, code_.locate(instructions));
+  lost_library_ =
+      lost_library_ || (modules_.has_missed() && !code_.covers(instructions.front().address) &&
+                        code_.needs_file(instructions));
+  const trace::Block& block = blocks_.describe(instructions, code_.locate(instructions));
+  translated_[block.address] = &block;
+  if (block.exit.kind == Kind::Call) return_sites_.insert(block.end);
   listing_.reset();
 }
 
@@ -172,9 +148,15 @@ void LogReader::read_trace(std::string_view line) {
 }
 
 void LogReader::count_announced(Thread& thread, const trace::Block* next) {
+  const bool has_run = !std::exchange(thread.may_have_stopped, false) || !claim_stop(thread, next);
   const trace::Block* const block = std::exchange(thread.announced, nullptr);
   if (block == nullptr) return;
-  const std::string signal = std::exchange(thread.signal, {});
+  const std::string later_signal = std::exchange(thread.later_signal, {});
+  if (!has_run) {
+    if (!later_signal.empty()) thread.signal = later_signal;
+    return;
+  }
+  const std::string signal = std::exchange(thread.signal, later_signal);
   const trace::Block* const before = thread.counter.current();
   if (!signal.empty() && (before == nullptr || !carries_on(*before, *block))) {
     thread.counter.enter_handler(is_fault(signal));
@@ -190,16 +172,39 @@ void LogReader::count_announced(Thread& thread, const trace::Block* next) {
   }
 }
 
+// The line names a block and no thread. If several are about to run that block, what each does next
+// tells which was stopped.
 void LogReader::read_stop(std::string_view line) {
-  if (latest_ == nullptr) return;
   const std::optional<uint64_t> code = parse_hex(between(line, kStop, " "));
-  const auto announced = [&](const Thread& thread) {
-    return thread.announced != nullptr && thread.announced_code == code;
-  };
-  for (auto thread = threads_.begin(); thread != threads_.end() && !announced(*latest_); ++thread) {
-    if (announced(thread->second)) latest_ = &thread->second;
+  std::vector<Thread*> announcers;
+  for (auto& [cpu, thread] : threads_) {
+    if (thread.announced != nullptr && thread.announced_code == code) announcers.push_back(&thread);
   }
-  if (announced(*latest_)) latest_->announced = nullptr;
+  if (!code || announcers.empty()) return;
+  ++unclaimed_stops_[*code];
+  for (Thread* const thread : announcers) thread->may_have_stopped = true;
+  if (announcers.size() != 1) return;
+  latest_ = announcers.front();
+  count_announced(*latest_);
+}
+
+bool LogReader::claim_stop(const Thread& thread, const trace::Block* next) {
+  unsigned& stops = unclaimed_stops_[thread.announced_code];
+  const auto others = std::count_if(threads_.begin(), threads_.end(), [&](const auto& other) {
+    return other.second.may_have_stopped && other.second.announced_code == thread.announced_code;
+  });
+  // A stopped thread tries the block again, or goes to a signal's handler.
+  const trace::Block& block = *thread.announced;
+  const auto may_follow = [&](const trace::Block& other) {
+    if (carries_on(block, other)) return true;
+    if (block.exit.kind == Kind::Return) return return_sites_.contains(other.address);
+    return is_branch(block.exit) && !block.exit.target;
+  };
+  const bool looks_stopped =
+      next != nullptr && (next->address == block.address || !may_follow(*next));
+  if (stops == 0 || (!looks_stopped && others >= stops)) return false;
+  --stops;
+  return true;
 }
 
 // QEMU resets a CPU for each new thread, and gives it the number of one that has ended.
@@ -219,8 +224,9 @@ void LogReader::read_reset(std::string_view line) {
 void LogReader::read_signal(std::string_view line) {
   const std::string_view name = between(line, kSignal, " ");
   if (latest_ == nullptr || !handled_signals_.contains(name)) return;
-  count_announced(*latest_);
-  latest_->signal = name;
+  // If the signal is another's, the latest may yet be stopped before its block, so that waits.
+  if (threads_.size() == 1 || is_fault(name)) count_announced(*latest_);
+  (latest_->announced == nullptr ? latest_->signal : latest_->later_signal) = name;
   if (threads_.size() > 1) latest_->tally.strandings.add(1);
   if (!is_fault(name)) return;
   for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
@@ -241,12 +247,17 @@ void LogReader::begin_call(std::string_view text) {
   if (text.starts_with("rt_sigaction(") || text.starts_with("sigaction(")) {
     if (between(text, ",", ",") != "NULL") handled_signals_.emplace(between(text, "(", ","));
   }
-  exited_ = exited_ || contains(text, "exit_group(") || text.starts_with("exit(");
+  if (text.starts_with("clone(")) ++live_threads_;
+  if (text.starts_with("exit(")) --live_threads_;
+  exited_ = exited_ || contains(text, "exit_group(") || live_threads_ == 0;
+  is_in_exec_ = is_in_exec_ || text.starts_with("execve");
   forked_ = starts_process(text);
 }
 
 void LogReader::end_call(std::string_view result) {
   const std::string call = std::exchange(call_, {});
+  // Another thread's call may return meanwhile, but an exec returns only with an error.
+  if (result.starts_with('-')) is_in_exec_ = false;
   if (call.starts_with("execve") && contains(result, "errno=8 ")) {
     losses_.emplace_back("exec of a program for another machine failed without the plugin");
   }
@@ -261,7 +272,7 @@ trace::Totals LogReader::totals() const {
 
 exact::Account LogReader::finish(const Ending& ending) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
-  const bool replaced = call_.starts_with("execve");
+  const bool replaced = is_in_exec_ && !exited_;
   const bool killed = ending.signal != 0 && !forked_ && !replaced;
   for (auto& [cpu, thread] : threads_) {
     count_announced(thread);
@@ -283,10 +294,10 @@ exact::Account LogReader::finish(const Ending& ending) {
     account.losses.emplace_back(
         "QEMU's log ended before the program did, which may have closed its descriptor");
   }
-  if (modules_.lost_code()) {
+  if (lost_library_) {
     account.losses.emplace_back(
-        "QEMU's log does not tell where a program with threads mapped a file's code, so its "
-        "regions and functions were missed: use a QEMU with plugins");
+        "QEMU's log does not tell which library some code came from, so its regions and functions "
+        "were missed: use a QEMU with plugins");
   }
   if (lost_blocks_) account.losses.emplace_back("QEMU's log ran blocks that it had not listed");
   return account;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "backends/qemu/engine.hpp"
 #include "backends/qemu/log_listing.hpp"
@@ -40,7 +41,9 @@ class LogReader {
     /// Logged, but not counted yet: QEMU may still say that it stopped before the block.
     const trace::Block* announced = nullptr;
     uint64_t announced_code = 0;
-    std::string signal;  ///< delivered since its last block
+    bool may_have_stopped = false;  ///< before the announced block, unless another thread did
+    std::string signal;             ///< delivered since its last block
+    std::string later_signal;       ///< delivered since the announced block was logged
   };
 
   void read_line(std::string_view line);
@@ -54,6 +57,8 @@ class LogReader {
   void end_listing();
   /// `next` is the block that the thread ran after it, if that is known.
   void count_announced(Thread& thread, const trace::Block* next = nullptr);
+  /// Whether `thread` is one that QEMU stopped before its announced block.
+  bool claim_stop(const Thread& thread, const trace::Block* next);
 
   trace::BlockTable blocks_;
   ZeroPages<trace::RegionBook> book_;
@@ -66,12 +71,17 @@ class LogReader {
   std::map<unsigned, Thread> threads_;                            // by CPU
   trace::Totals of_ended_threads_;
   Thread* latest_ = nullptr;
+  std::unordered_map<uint64_t, unsigned> unclaimed_stops_;  // by generated code
+  std::unordered_set<uint64_t> return_sites_;
+  int64_t live_threads_ = 1;
   std::set<std::string, std::less<>> handled_signals_;
   std::string call_;  // "name(arguments)" of the system call that awaits its result
   std::vector<std::string> losses_;
   bool forked_ = false;
   bool exited_ = false;
+  bool is_in_exec_ = false;
   bool lost_blocks_ = false;
+  bool lost_library_ = false;
 };
 
 }  // namespace harness::qemu

@@ -1,9 +1,12 @@
 // Regions under `harness stat`. The programs are stripped.
 
 #include <csignal>
+#include <filesystem>
 
+#include "harness/base/file.hpp"
 #include "harness/model/target.hpp"
 #include "tests/cli/stat.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace harness::test {
 namespace {
@@ -95,9 +98,31 @@ TEST_P(ExactRegions, InALibraryThatIsLoadedTwice) {
 }
 
 TEST_P(ExactRegions, InALibraryThatIsLoadedWhileAnotherThreadMapsAndOpens) {
-  const Stat ran = measure({own("regions"), "loads-beside-thread", own("region-library")});
+  const Scratch scratch;
+  const Stat ran = measure(
+      {own("regions"), "loads-beside-thread", own("region-library"), scratch.path("rewritten")});
   EXPECT_EQ(instructions(ran, "library")["value"], 10 * 41);
   EXPECT_EQ(ran.run["complete"], true);
+}
+
+TEST_P(ExactRegions, InALibraryThatIsNamedFromAnotherFolder) {
+  const std::string library = own("region-library");
+  const Stat ran =
+      measure({own("regions"), "loads-elsewhere", "./" + file_name(library), folder_of(library)});
+  EXPECT_EQ(instructions(ran, "library")["value"], 2 * 41);
+}
+
+TEST_P(ExactRegions, ALibraryThatTheLogCannotTellFromAnotherIsNotGuessed) {
+  const Scratch scratch;
+  const std::string twin = scratch.path("twin");
+  std::filesystem::copy_file(own("region-library"), twin);
+  const Stat ran = measure({own("regions"), "loads-after-reading", own("region-library"), twin});
+  EXPECT_EQ(ran.run["complete"], !GetParam().is_log());
+  if (GetParam().is_log()) {
+    EXPECT_THAT(ran.warnings(), HasSubstr("which library"));
+  } else {
+    EXPECT_EQ(instructions(ran, "library")["value"], 2 * 41);
+  }
 }
 
 TEST_P(ExactRegions, TheEngineAnswersTheProgramsOwnCounters) {

@@ -24,7 +24,8 @@ namespace harness::fuzz {
 /// The first byte picks the program whose log the rest is.
 void fuzz_qemu_log(std::string_view bytes) {
   // The reader opens the files that the program opened, which are to be the seeds and no others.
-  if (bytes.empty() || contains(bytes, "\"/") || contains(bytes, "../")) return;
+  if (bytes.empty() || contains(bytes, "\"/") || contains(bytes, "../") || contains(bytes, "..\""))
+    return;
   constexpr std::array kPrograms = {"x86_64", "aarch64", "arm", "riscv64"};
   const size_t machine = static_cast<uint8_t>(bytes.front()) % kPrograms.size();
   const auto count = [&](size_t piece) {

@@ -17,6 +17,7 @@
 #define KEEP __attribute__((noinline))
 
 static const char* library_path;
+static const char* other_path;
 
 /* 21 instructions */
 static KEEP void* work(void* unused) {
@@ -147,6 +148,10 @@ static void* make_system_calls(void* unused) {
   while (!has_loaded) {
     munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
     close(open("/dev/null", O_RDONLY));
+    const int file = open(other_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (write(file, "text", 4) != 4) abort();
+    close(file);
+    close(open(other_path, O_RDONLY));
   }
   return unused;
 }
@@ -158,6 +163,16 @@ static void loads_beside_thread(void) {
   for (int round = 0; round < 5; round++) loads();
   has_loaded = 1;
   pthread_join(id, NULL);
+}
+
+static void loads_after_reading(void) {
+  threads();
+  close(open(other_path, O_RDONLY));
+  loads();
+}
+
+static void loads_elsewhere(void) {
+  if (chdir(other_path) == 0) loads();
 }
 
 /* 100 page faults */
@@ -183,11 +198,14 @@ static const struct {
                   {"loads", loads},
                   {"touches", touches},
                   {"threads-in-turn", threads_in_turn},
-                  {"loads-beside-thread", loads_beside_thread}};
+                  {"loads-beside-thread", loads_beside_thread},
+                  {"loads-after-reading", loads_after_reading},
+                  {"loads-elsewhere", loads_elsewhere}};
 
 int main(int count, char** arguments) {
   if (count < 2) return 2;
   library_path = arguments[2];
+  other_path = count > 3 ? arguments[3] : NULL;
   for (size_t i = 0; i < sizeof kScenarios / sizeof *kScenarios; i++) {
     if (strcmp(kScenarios[i].name, arguments[1]) != 0) continue;
     kScenarios[i].run();

@@ -83,13 +83,25 @@ TEST(LogReader, FindsAnotherThreadsCallAfterAnUnfinishedCall) {
               testing::IsEmpty());
 }
 
-TEST(LogReader, SaysWhenThreadsHideWhereAFilesCodeIs) {
-  const std::string start = kListing + trace_line(0) + "77 clone(CLONE_VM,0) = 78\n";
-  const std::string open = "77 open(\"/proc/self/exe\",O_RDONLY) = 3\n";
-  const std::string map = "77 mmap(NULL,4096,PROT_EXEC,MAP_PRIVATE,3,0) = 0x5000\n";
-  EXPECT_THAT(account_of(start + open + map + "77 close(3) = 0\n" + kExit).losses,
-              ElementsAre(HasSubstr("does not tell where")));
-  EXPECT_THAT(account_of(start + map + kExit).losses, testing::IsEmpty()) << "generated code";
+TEST(LogReader, TakesNoThreadsExitForThePrograms) {
+  const std::string start = kListing + trace_line(0) + "77 clone(CLONE_VM,0) = 78\n78 exit(0)\n";
+  EXPECT_THAT(account_of(start).losses, ElementsAre(HasSubstr("ended before the program")));
+  EXPECT_THAT(account_of(start + "77 exit(0)\n").losses, testing::IsEmpty());
+  EXPECT_THAT(account_of(start + "77 execve(\"/a\",{NULL})79 getppid() = 1\n").losses,
+              ElementsAre(HasSubstr("called exec")));
+}
+
+TEST(LogReader, TellsWhichOfTwoThreadsWasStoppedBeforeTheSameBlock) {
+  const std::string after = "----------------\nOBJD-T: 90c3\n ---- 1004 0\n ---- 1005 0\n";
+  const std::string stop = "Stopped execution of TB chain before 0x7f00 [0000000000001000] f\n";
+  const std::string goes_on = "Trace 1: 0x8f00 [0/0000000000001004/0/0] f\n";
+  LogReader reader(trace::Isa::X86_64, {}, "", "");
+  reader.feed(kListing + trace_line(0) + trace_line(1) + stop + after + goes_on);
+  EXPECT_EQ(reader.totals().all.instructions, 2U) << "thread 1 has run the block";
+  reader.feed(trace_line(0));
+  EXPECT_EQ(reader.totals().all.instructions, 2U) << "thread 0 has not";
+  reader.feed(kExit);
+  EXPECT_EQ(reader.finish({.exit_status = 0}).totals.all.instructions, 6U);
 }
 
 TEST(LogReader, SaysWhatItMissed) {
