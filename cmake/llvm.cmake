@@ -1,35 +1,59 @@
 # Defines harness_deps::llvm: the static libraries of LLVM's decoders and scheduling models.
 
-set(HARNESS_LLVM_VERSION "" CACHE STRING "The LLVM to use; by default the oldest from 14 to 19")
-set(harness_llvm_versions 14 15 16 17 18 19)
-if(HARNESS_LLVM_VERSION)
-  set(harness_llvm_versions ${HARNESS_LLVM_VERSION})
-endif()
+# The oldest that is accepted is also the one preferred, so that modelled cycles agree between machines.
+set(harness_oldest_llvm 19)
+set(HARNESS_LLVM_VERSION "" CACHE STRING
+    "The major version of LLVM to use; by default the oldest from ${harness_oldest_llvm} on")
 
 # Distributions ship llvm-config apart from the libraries, so it may be there without them.
 function(harness_check_llvm usable program)
   execute_process(COMMAND ${program} --version --link-static --libfiles mc RESULT_VARIABLE failed
                   OUTPUT_VARIABLE answer ERROR_QUIET)
   string(REGEX MATCH "^[0-9]+" version "${answer}")
-  if(failed OR NOT version IN_LIST harness_llvm_versions)
+  if(failed OR version LESS harness_oldest_llvm
+     OR (HARNESS_LLVM_VERSION AND NOT version EQUAL HARNESS_LLVM_VERSION))
     set(${usable} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
-list(TRANSFORM harness_llvm_versions PREPEND llvm-config- OUTPUT_VARIABLE harness_llvm_configs)
-find_program(HARNESS_LLVM_CONFIG NAMES ${harness_llvm_configs} llvm-config
-             VALIDATOR harness_check_llvm)
+block()
+  # A build folder may remember an LLVM that is gone, or is not the one that is now asked for.
+  set(usable TRUE)
+  if(HARNESS_LLVM_CONFIG)
+    harness_check_llvm(usable ${HARNESS_LLVM_CONFIG})
+  endif()
+  if(NOT usable)
+    message(STATUS "${HARNESS_LLVM_CONFIG} does not suit, so another LLVM is looked for")
+    unset(HARNESS_LLVM_CONFIG CACHE)
+  endif()
+
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST patterns)
+  list(TRANSFORM patterns APPEND /llvm-config-*)
+  file(GLOB names ${patterns})
+  list(TRANSFORM names REPLACE "^.*/" "")
+  list(SORT names COMPARE NATURAL)
+  find_program(HARNESS_LLVM_CONFIG NAMES ${names} llvm-config VALIDATOR harness_check_llvm)
+endblock()
 
 function(harness_ask_llvm result)
   execute_process(COMMAND ${HARNESS_LLVM_CONFIG} --link-static ${ARGN} RESULT_VARIABLE failed
                   OUTPUT_VARIABLE answer ERROR_QUIET)
   if(failed)
-    list(GET harness_llvm_versions 0 version)
-    harness_missing("LLVM, which -DHARNESS_LLVM=OFF leaves out," llvm-${version}-dev)
+    set(version ${harness_oldest_llvm})
+    set(wanted "${version} or later")
+    if(HARNESS_LLVM_VERSION GREATER version)
+      set(version ${HARNESS_LLVM_VERSION})
+      set(wanted ${version})
+    endif()
+    harness_missing("LLVM ${wanted} with its static libraries, which -DHARNESS_LLVM=OFF leaves out,"
+                    llvm-${version}-dev)
   endif()
   separate_arguments(answer UNIX_COMMAND "${answer}")
   set(${result} ${answer} PARENT_SCOPE)
 endfunction()
+
+harness_ask_llvm(HARNESS_LLVM_MAJOR --version)
+string(REGEX MATCH "^[0-9]+" HARNESS_LLVM_MAJOR "${HARNESS_LLVM_MAJOR}")
 
 block()
   set(components "")
@@ -39,14 +63,9 @@ block()
   harness_ask_llvm(libraries --libfiles ${components})
   harness_ask_llvm(headers --includedir)
 
-  # Of the system libraries that LLVM names, these components call only those for compression and
-  # terminals. A static terminal library is one less to load at each start.
+  # Of the system libraries that LLVM names, these components call only those for compression.
   harness_ask_llvm(system --system-libs ${components})
   list(FILTER system EXCLUDE REGEX "z3|xml2")
-  find_library(HARNESS_TINFO_LIBRARY libtinfo.a)
-  if(HARNESS_TINFO_LIBRARY)
-    list(TRANSFORM system REPLACE "^-ltinfo$" ${HARNESS_TINFO_LIBRARY})
-  endif()
 
   add_library(harness_deps::llvm INTERFACE IMPORTED GLOBAL)
   target_include_directories(harness_deps::llvm INTERFACE ${headers})

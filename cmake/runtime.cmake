@@ -9,9 +9,11 @@
 function(harness_source_library name c_source cxx_source)
   get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" DIRECTORY)
   set(has_c $<BOOL:$<C_COMPILER_ID>>)
+  set(has_cxx $<BOOL:$<CXX_COMPILER_ID>>)
   add_library(${name} INTERFACE IMPORTED GLOBAL)
   set_target_properties(${name} PROPERTIES
     SYSTEM FALSE
+    INTERFACE_COMPILE_FEATURES "$<${has_c}:c_std_99>;$<${has_cxx}:cxx_std_14>"
     INTERFACE_INCLUDE_DIRECTORIES "${root}"
     INTERFACE_SOURCES "$<${has_c}:${c_source}>;$<$<NOT:${has_c}>:${cxx_source}>")
 endfunction()

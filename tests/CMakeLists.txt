@@ -9,7 +9,6 @@ add_subdirectory(support)
 # One GoogleTest program. Those labelled "unit" also run under the sanitizers. Its sources are
 # compiled as one unit, since most of each one's time would go into GoogleTest's headers; so their
 # helpers need names of their own.
-add_custom_target(unit_tests)
 function(harness_test name)
   cmake_parse_arguments(PARSE_ARGV 1 TEST "" "FIXTURE;LABEL;TIMEOUT" "SOURCES;LIBRARIES")
   if(NOT TEST_TIMEOUT)
@@ -24,9 +23,6 @@ function(harness_test name)
                                            UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT} ${fixture})
-  if(TEST_LABEL STREQUAL "unit")
-    add_dependencies(unit_tests ${name})
-  endif()
 endfunction()
 
 # harness_script_tests(LABEL NAME...)
@@ -71,6 +67,7 @@ add_subdirectory(profile)
 add_subdirectory(probed)
 add_subdirectory(native)
 add_subdirectory(help)
+add_subdirectory(setup)
 add_subdirectory(install)
 # RapidCheck's headers are slow to compile, so only one build has them.
 if(HARNESS_SANITIZE AND HARNESS_LLVM)

@@ -1,6 +1,6 @@
 #include "backends/exact/accountant.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

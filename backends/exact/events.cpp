@@ -12,7 +12,7 @@ namespace {
 struct ExactEvent {
   std::string_view name;
   std::string_view description;
-  uint64_t trace::Counts::*count;
+  uint64_t trace::Counts::* count;
   uint64_t divisor;
 };
 
@@ -42,7 +42,7 @@ std::optional<Counter> refuse_natively(const Event& event) {
   }
   if (is_modelled(event) && !wants_kernel(event)) {
     return unsupported(event.name, "the native backend has no such counter",
-                       "--backend qemu with -d gives a model of it");
+                       "--backend qemu models it, if -e names it");
   }
   return unsupported(event.name,
                      wants_kernel(event) ? "the native backend sees user code only"
@@ -68,7 +68,7 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, Me
   if (is_modelled(event) && (is_bare_metal(target) || !wants_kernel(event))) {
     if (method != Method::Log) return refuse_model(event, modelling);
     return unsupported(event.name, "QEMU's log shows too little to model it",
-                       "use a QEMU with plugins");
+                       "use a QEMU with plugins, which harness setup gets");
   }
   if (is_bare_metal(target) && is_kept_by_kernel(event)) {
     return unsupported(event.name, "bare metal has no kernel to count it", "leave the event out");
@@ -97,7 +97,8 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, Me
     return unsupported(event.name, "only x86 has rep instructions", "leave the event out");
   }
   if (method == Method::Log) {
-    return unsupported(event.name, "QEMU's log does not show them", "use a QEMU with plugins");
+    return unsupported(event.name, "QEMU's log does not show them",
+                       "use a QEMU with plugins, which harness setup gets");
   }
   return std::nullopt;
 }

@@ -40,7 +40,7 @@ void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSym
   }
 }
 
-std::vector<std::string> FunctionLookup::distinct(std::string Match::*member) const {
+std::vector<std::string> FunctionLookup::distinct(std::string Match::* member) const {
   std::vector<std::string> values;
   for (const Match& match : matches_) add_once(values, match.*member);
   return values;

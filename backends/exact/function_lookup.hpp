@@ -39,7 +39,7 @@ class FunctionLookup {
     std::string module;
   };
 
-  [[nodiscard]] std::vector<std::string> distinct(std::string Match::*member) const;
+  [[nodiscard]] std::vector<std::string> distinct(std::string Match::* member) const;
   void note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols);
   [[nodiscard]] std::string suggestion() const;
 

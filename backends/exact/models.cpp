@@ -24,7 +24,7 @@ uint64_t first_level_misses(Counts counts) {
   return counts.fetch_misses + counts.load_misses + counts.store_misses;
 }
 
-template <uint64_t ModelCounts::*Count>
+template <uint64_t ModelCounts::* Count>
 uint64_t just(Counts counts, bool /*has_last_level*/) {
   return counts.*Count;
 }
@@ -82,6 +82,10 @@ bool is_counted_by_function(const Event& event) {
 
 Core core_for(const Target& target, const Options& options) {
   Core core = target.core;
+  // The usual core has no SVE, and its model would take every such instruction for a simple one.
+  if (options.vector_bits != 0 && core.name == "neoverse-n1") {
+    core.name = options.vector_bits == kUsualVectorBits ? "neoverse-n2" : "neoverse-v1";
+  }
   if (!options.core.empty()) core.name = options.core;
   if (options.caches) core.caches = *options.caches;
   return core;

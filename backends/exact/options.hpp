@@ -10,8 +10,9 @@
 namespace harness::exact {
 
 struct Options {
-  std::string cpu;       ///< empty for the engine's fixed model
-  std::string function;  ///< count only this and what it reaches
+  std::string cpu;           ///< empty for the engine's fixed model
+  unsigned vector_bits = 0;  ///< of SVE or RISC-V's V; 0 leaves it to the CPU model
+  std::string function;      ///< count only this and what it reaches
 
   bool models = false;           ///< model the default events too
   bool mix = false;              ///< record the flows, even with no model

@@ -1,6 +1,6 @@
 #include "backends/perf_event/core_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

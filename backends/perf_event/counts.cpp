@@ -1,6 +1,6 @@
 #include "backends/perf_event/counts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/scaling.hpp"

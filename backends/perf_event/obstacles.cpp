@@ -1,6 +1,6 @@
 #include "backends/perf_event/obstacles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

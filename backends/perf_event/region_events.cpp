@@ -1,6 +1,6 @@
 #include "backends/perf_event/region_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/perf_event/resolve.hpp"
 #include "harness/base/text.hpp"

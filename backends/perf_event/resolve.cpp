@@ -1,6 +1,6 @@
 #include "backends/perf_event/resolve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <algorithm>

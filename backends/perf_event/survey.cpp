@@ -1,6 +1,6 @@
 #include "backends/perf_event/survey.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

@@ -1,6 +1,6 @@
 #include "backends/perf_event/trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/perf_event/core_events.hpp"
 #include "backends/perf_event/generic_events.hpp"

@@ -1,6 +1,6 @@
 #include "backends/qemu/account_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/base/text.hpp"
 #include "harness/model/memory_detail.hpp"

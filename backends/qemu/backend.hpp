@@ -42,6 +42,16 @@ std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, c
 std::optional<Launch> take_over(const exact::Options& options, const exact::Handover& handover,
                                 exact::Ledger& ledger);
 
+/// What `doctor` says of one emulator, and what `setup` can do about it.
+struct EmulatorState {
+  const Target* target = nullptr;
+  Finding finding;
+  std::vector<std::string> packages;  ///< Debian's that are missing
+  bool needs_build = false;
+};
+
+std::vector<EmulatorState> examine_emulators();
+
 std::vector<Finding> diagnose();
 
 }  // namespace harness::qemu

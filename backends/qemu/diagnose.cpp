@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -12,32 +12,46 @@ namespace {
 
 using State = Finding::State;
 
-Finding diagnose_target(const Target& target) {
-  const std::string topic = is_bare_metal(target) ? target.emulator : "qemu " + target.name;
+bool has_c_library(const Target& target) {
+  return is_bare_metal(target) || &target == host_target() ||
+         file_exists("/usr/" + target.triplet + "/lib/libc.so.6") ||
+         file_exists("/lib/" + target.triplet + "/libc.so.6");
+}
+
+EmulatorState examine_target(const Target& target) {
+  EmulatorState state{
+      &target, {is_bare_metal(target) ? target.emulator : "qemu " + target.name, State::Limited}};
+  Finding& finding = state.finding;
+  const std::optional<std::string> path = locate_emulator(target);
+  const bool is_ours_to_choose = named_emulator(target).empty();
+  const std::string library = fmt::format("libc6-{}-cross", target.debian_arch);
+  if (!path && is_ours_to_choose) state.packages.push_back(emulator_package(target));
+  if (!has_c_library(target)) state.packages.push_back(library);
   try {
     const Emulator emulator = examine_emulator(find_emulator(target, {}), target);
-    if (!emulator.plugin_api && is_bare_metal(target)) {
-      return {topic, State::Limited, emulator.plugin_problem + ": only --backend probe works",
-              emulator.plugin_remedy};
-    }
     if (!emulator.plugin_api) {
-      return {topic, State::Limited,
-              emulator.plugin_problem + ": counts come from its log, slowly and for one process",
-              emulator.plugin_remedy};
+      finding.detail =
+          emulator.plugin_problem +
+          (is_bare_metal(target)
+               ? ": only --backend probe works"
+               : ": counts come from its log, slowly, for one process and with no models");
+      finding.remedy = emulator.plugin_remedy;
+      state.needs_build = emulator.lacks_plugins && is_ours_to_choose && !is_bare_metal(target);
+      return state;
     }
-    const std::string detail = fmt::format("{} {} loads the plugin (API {})", emulator.path,
-                                           emulator.version, *emulator.plugin_api);
-    const std::string triplet(target.triplet);
-    if (is_bare_metal(target) || &target == host_target() ||
-        file_exists("/usr/" + triplet + "/lib/libc.so.6") ||
-        file_exists("/lib/" + triplet + "/libc.so.6")) {
-      return {topic, State::Works, detail};
+    finding.detail = fmt::format("{} {} loads the plugin (API {})", emulator.path, emulator.version,
+                                 *emulator.plugin_api);
+    if (state.packages.empty()) {
+      finding.state = State::Works;
+    } else {
+      finding.detail += ", but dynamic programs have no C library here";
+      finding.remedy = "run harness setup, or: sudo apt-get install " + library;
     }
-    return {topic, State::Limited, detail + ", but dynamic programs have no C library here",
-            fmt::format("sudo apt-get install libc6-{}-cross", target.debian_arch)};
   } catch (const Error& error) {
-    return {topic, State::Missing, error.cause(), error.remedy()};
+    finding = {finding.topic, State::Missing, error.cause(), error.remedy()};
+    state.needs_build = path && is_ours_to_choose && folder_of(*path) == built_emulators_folder();
   }
+  return state;
 }
 
 }  // namespace
@@ -51,12 +65,18 @@ std::optional<Error> obstacle(const Target& target) {
   }
 }
 
-std::vector<Finding> diagnose() {
-  std::vector<Finding> findings;
+std::vector<EmulatorState> examine_emulators() {
+  std::vector<EmulatorState> states;
   std::set<std::string> emulators;
   for (const Target& target : built_in_targets()) {
-    if (emulators.insert(target.emulator).second) findings.push_back(diagnose_target(target));
+    if (emulators.insert(target.emulator).second) states.push_back(examine_target(target));
   }
+  return states;
+}
+
+std::vector<Finding> diagnose() {
+  std::vector<Finding> findings;
+  for (const EmulatorState& state : examine_emulators()) findings.push_back(state.finding);
   if (can_fix_addresses()) {
     findings.push_back({"address layout", State::Works, "can be fixed, so exact counts repeat"});
   } else {

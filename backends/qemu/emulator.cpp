@@ -1,5 +1,7 @@
 #include "backends/qemu/emulator.hpp"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -9,6 +11,8 @@
 #include "harness/base/installation.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/binary/elf_tables.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -21,23 +25,32 @@ std::vector<std::string_view> words_after(std::string_view text, std::string_vie
   return split(text.substr(0, text.find('\n')), ' ');
 }
 
-std::string package_of(const Target& target) {
-  return is_bare_metal(target) ? "qemu-system-arm" : "qemu-user";
+using Version = std::pair<int, int>;
+
+/// Firmware is booted with semihosting's `userspace=on`, which is new in this version.
+constexpr Version kOldestForFirmware = {7, 2};
+
+Version parse_version(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '.');
+  const auto part = [&](size_t index) {
+    return index < parts.size() ? parse_number<int>(parts[index]).value_or(0) : 0;
+  };
+  return {part(0), part(1)};
 }
 
-/// QEMU's name for the build of it that runs the target: "arm-softmmu", "aarch64-linux-user".
-std::string build_of(const Target& target) {
-  const std::string& usual = target_of_elf(target.elf_machine, target.bits)->emulator;
-  return usual.substr(usual.find('-') + 1) + (is_bare_metal(target) ? "-softmmu" : "-linux-user");
-}
-
-/// The variable that names the emulator for a target, such as HARNESS_QEMU_AARCH64.
-std::string emulator_variable(const Target& target) {
-  std::string name = base_name(target);
-  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
-  std::transform(name.begin(), name.end(), name.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
-  return "HARNESS_QEMU_" + name;
+/// "debian-trixie-x86_64". A home folder may be shared by systems that cannot run each other's
+/// programs.
+std::string system_name() {
+  const std::string release = "\n" + read_file("/etc/os-release").value_or("");
+  utsname kernel{};
+  ::uname(&kernel);
+  std::string name;
+  for (const char* const key : {"\nID=", "\nVERSION_CODENAME="}) {
+    const std::vector<std::string_view> words = words_after(release, key);
+    if (!words.empty()) name.append(words.front()) += '-';
+  }
+  std::erase(name, '"');
+  return name + kernel.machine;
 }
 
 void probe_plugin(Emulator& emulator, const Target& target) {
@@ -70,24 +83,77 @@ void probe_plugin(Emulator& emulator, const Target& target) {
   } else if (contains(answer.output, "unknown option") ||
              contains(answer.output, "invalid option")) {
     emulator.plugin_problem = name + " has no plugin support";
+    emulator.lacks_plugins = true;
   } else {
     const std::string_view first_line = split(trim(answer.output), '\n').front();
     emulator.plugin_problem = name + " did not load the plugin (" + printable(first_line) + ")";
   }
-  emulator.plugin_remedy =
-      (is_bare_metal(target) ? "set " : "for the fast path, set ") + emulator_variable(target) +
-      " to a dynamically linked QEMU 6 to 10 with plugins, such as Debian 12's " +
-      package_of(target) +
-      " or one built with ./configure --enable-plugins --target-list=" + build_of(target);
+  const std::string variable = emulator_variable(target);
+  if (emulator.lacks_plugins && !is_bare_metal(target)) {
+    emulator.plugin_remedy = (named_emulator(target).empty() ? "" : "unset " + variable + " and ") +
+                             "run harness setup, which builds one that has it";
+  } else {
+    emulator.plugin_remedy = "set " + variable +
+                             " to a QEMU from 7.2 to 11.1 that was built with ./configure "
+                             "--enable-plugins --target-list=" +
+                             emulator_build(target);
+  }
 }
 
 }  // namespace
 
+std::string emulator_package(const Target& target) {
+  return is_bare_metal(target) ? "qemu-system-arm" : "qemu-user";
+}
+
+std::string emulator_build(const Target& target) {
+  const std::string& usual = target_of_elf(target.elf_machine, target.bits)->emulator;
+  return usual.substr(usual.find('-') + 1) + (is_bare_metal(target) ? "-softmmu" : "-linux-user");
+}
+
+std::string emulator_variable(const Target& target) {
+  std::string name = base_name(target);
+  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
+  std::transform(name.begin(), name.end(), name.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+  return "HARNESS_QEMU_" + name;
+}
+
+std::string named_emulator(const Target& target) {
+  return lookup(current_environment(), emulator_variable(target)).value_or("");
+}
+
+std::string built_emulators_folder() {
+  const Environment environment = current_environment();
+  std::string cache = lookup(environment, "XDG_CACHE_HOME").value_or("");
+  if (!cache.starts_with('/')) {
+    const std::string home = lookup(environment, "HOME").value_or("");
+    if (!home.starts_with('/')) return "";
+    cache = home + "/.cache";
+  }
+  return cache + "/harness/emulators/" + system_name();
+}
+
+std::optional<bool> exports_plugin_api(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf) return std::nullopt;
+  return std::ranges::any_of(dynamic_symbols_of(*elf), [](const Symbol& symbol) {
+    return symbol.name == "qemu_plugin_register_vcpu_tb_trans_cb";
+  });
+}
+
 std::optional<std::string> locate_emulator(const Target& target) {
-  const std::string named = lookup(current_environment(), emulator_variable(target)).value_or("");
+  const std::string named = named_emulator(target);
   const std::string& usual = target.emulator;
   std::optional<std::string> path = find_program(named.empty() ? usual : named);
-  if (!path && named.empty()) path = find_program(usual + "-static");
+  if (named.empty()) {
+    if (!path) path = find_program(usual + "-static");
+    const std::string folder = built_emulators_folder();
+    if (const std::string built = folder + "/" + usual;
+        !folder.empty() && file_exists(built) && (!path || exports_plugin_api(*path) != true)) {
+      return built;
+    }
+  }
   return path ? absolute_path(*path) : path;
 }
 
@@ -97,13 +163,13 @@ std::string find_emulator(const Target& target, const Options& options) {
     throw Error("the emulator " + quote(options.emulator) + " was not found", "check --qemu");
   }
   if (const auto path = locate_emulator(target)) return *path;
-  const std::string variable = emulator_variable(target);
-  const std::string named = lookup(current_environment(), variable).value_or("");
-  if (!named.empty()) {
-    throw Error("the emulator " + quote(named) + " was not found", "correct or unset " + variable);
+  if (const std::string named = named_emulator(target); !named.empty()) {
+    throw Error("the emulator " + quote(named) + " was not found",
+                "correct or unset " + emulator_variable(target));
   }
-  throw Error("the emulator " + target.emulator + " is not on PATH",
-              "install it with: sudo apt-get install " + package_of(target));
+  throw Error(
+      "the emulator " + target.emulator + " is not on PATH",
+      "run harness setup, or install it with: sudo apt-get install " + emulator_package(target));
 }
 
 std::string plugin_path() { return installed_library("qemu-plugin.so"); }
@@ -114,9 +180,17 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
   if (!banner.starts_with(is_bare_metal(target) ? "QEMU emulator" : "qemu-") || words.empty()) {
     throw Error(quote(path) + " does not answer as QEMU's " +
                     (is_bare_metal(target) ? "system" : "user-mode") + " emulator",
-                "use " + target.emulator + " (sudo apt-get install " + package_of(target) + ")");
+                folder_of(path) == built_emulators_folder()
+                    ? "run harness setup, which builds it again"
+                    : "use " + target.emulator + " (sudo apt-get install " +
+                          emulator_package(target) + ")");
   }
   Emulator emulator{.path = path, .version = std::string(words.front())};
+  if (is_bare_metal(target) && parse_version(emulator.version) < kOldestForFirmware) {
+    throw Error(quote(path) + " is QEMU " + printable(emulator.version) +
+                    ", and firmware needs 7.2 or later",
+                "install a newer one, or name one in " + emulator_variable(target));
+  }
   probe_plugin(emulator, target);
   return emulator;
 }
@@ -140,6 +214,11 @@ std::vector<std::string> list_choices(const Emulator& emulator, const std::strin
   return models;
 }
 
+bool has_cpu_model(const Emulator& emulator, const std::string& model) {
+  const std::vector<std::string> models = list_choices(emulator, "-cpu");
+  return std::ranges::find(models, model) != models.end();
+}
+
 void check_cpu_model(const Emulator& emulator, const std::string& cpu) {
   const std::vector<std::string> models = list_choices(emulator, "-cpu");
   const std::string_view model = split(cpu, ',').front();
@@ -151,11 +230,7 @@ void check_cpu_model(const Emulator& emulator, const std::string& cpu) {
 }
 
 bool reverses_environment(std::string_view version) {
-  const std::vector<std::string_view> parts = split(version, '.');
-  const auto part = [&](size_t index) {
-    return index < parts.size() ? parse_number<int>(parts[index]).value_or(0) : 0;
-  };
-  return std::pair(part(0), part(1)) < std::pair(8, 1);
+  return parse_version(version) < Version(8, 1);
 }
 
 }  // namespace harness::qemu

@@ -16,16 +16,38 @@ struct Emulator {
   std::optional<int> plugin_api;  ///< absent if it cannot load our plugin
   std::string plugin_problem;     ///< why not
   std::string plugin_remedy;
+  bool lacks_plugins = false;  ///< the problem is that it was built without plugin support
 };
 
-/// The emulator that the variable names, or else the one on PATH.
+/// Debian's package of the target's emulator.
+std::string emulator_package(const Target& target);
+
+/// QEMU's name for the build of it that runs the target: "arm-softmmu", "aarch64-linux-user".
+std::string emulator_build(const Target& target);
+
+/// The variable that names the emulator for a target, such as HARNESS_QEMU_AARCH64.
+std::string emulator_variable(const Target& target);
+
+/// Its value; empty if it is not set.
+std::string named_emulator(const Target& target);
+
+/// Where `harness setup` keeps the emulators that it has built for this system; empty if the user
+/// has no cache.
+std::string built_emulators_folder();
+
+/// Whether the file exports the plugin API, which a static build never does. Nothing if it is no
+/// ELF file, as a script around the emulator is not.
+std::optional<bool> exports_plugin_api(const std::string& path);
+
+/// The emulator that the variable names. Else the one on PATH, unless `harness setup` has built one
+/// and that on PATH is not seen to load plugins.
 std::optional<std::string> locate_emulator(const Target& target);
 
 /// The plugin, which is found relative to the running program.
 std::string plugin_path();
 
 /// Runs the emulator to learn its version and whether it loads the plugin. Throws Error if it is
-/// not QEMU's emulator for `target`.
+/// not QEMU's emulator for `target`, or is too old.
 Emulator examine_emulator(const std::string& path, const Target& target);
 
 /// What a result says of it. `method` is how the counts were taken.
@@ -33,6 +55,8 @@ Facts describe_emulator(const Emulator& emulator, const std::string& method);
 
 /// The names that it lists for an option such as -cpu.
 std::vector<std::string> list_choices(const Emulator& emulator, const std::string& option);
+
+bool has_cpu_model(const Emulator& emulator, const std::string& model);
 
 /// Throws Error, with near names, unless the emulator has the CPU model.
 void check_cpu_model(const Emulator& emulator, const std::string& cpu);

@@ -26,7 +26,7 @@ bool is_elf_file(const std::string& path) {
 std::optional<uint64_t> fit(const std::vector<Segment>& segments, const MapCall& code,
                             const MapCall& data) {
   const auto page = static_cast<uint64_t>(::sysconf(_SC_PAGESIZE));
-  const auto first = [&](bool Segment::*flag) {
+  const auto first = [&](bool Segment::* flag) {
     return std::find_if(segments.begin(), segments.end(),
                         [&](const Segment& one) { return one.type == PT_LOAD && one.*flag; });
   };

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
@@ -7,6 +7,7 @@
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
 #include "backends/qemu/backend.hpp"
+#include "backends/qemu/cpu_choice.hpp"
 #include "backends/qemu/emulator.hpp"
 #include "backends/qemu/engine.hpp"
 #include "backends/runner/region_channel.hpp"
@@ -19,13 +20,6 @@ namespace {
 
 /// Firmware that is run as a Linux program faults within this many instructions, as a rule.
 constexpr uint64_t kEarly = 1000;
-
-/// A statically linked QEMU never loads plugins. The rest are trusted to be built like the one
-/// that was examined, which spares every run from starting them all.
-bool may_load_plugins(const std::string& emulator) {
-  const std::optional<ElfFile> elf = ElfFile::open(emulator);
-  return !elf || !elf->interpreter().empty();
-}
 
 /// On x86-64 these map terabytes of shadow memory, and QEMU takes all the real memory to track it.
 void refuse_sanitizers(const Executable& program) {
@@ -53,7 +47,8 @@ std::string chosen_sysroot(const Target& target, const Options& options) {
 void add_other_emulations(const Target& own, Settings& settings) {
   for (const Target& other : linux_targets()) {
     const auto emulator = &other != &own ? locate_emulator(other) : std::nullopt;
-    if (!emulator || !may_load_plugins(*emulator)) continue;
+    // Reading its symbols spares every run from starting them all.
+    if (!emulator || exports_plugin_api(*emulator) == false) continue;
     settings.emulations.push_back(
         {std::string(other.name), *emulator, std::string(other.emulated_cpu), ""});
   }
@@ -66,6 +61,7 @@ class QemuRunner final : public Runner {
         program_(std::move(program)),
         target_(*target_of(program_)),
         emulator_(examine_emulator(find_emulator(target_, options), target_)),
+        cpu_(choose_cpu(emulator_, target_, options.cpu, options.vector_bits)),
         from_log_(options.use_log || !emulator_.plugin_api) {
     if (job_.default_events && exact::isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
@@ -78,11 +74,6 @@ class QemuRunner final : public Runner {
     libraries_ = library_search(job_, program_, options);
     if (from_log_ && (options.follows_memory || options.follows_calls)) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
-    }
-    // The usual models are in every QEMU from 7.1 on; asking for the list takes time.
-    if (!options.cpu.empty() || emulator_.version.starts_with("6.") ||
-        emulator_.version.starts_with("7.0")) {
-      check_cpu_model(emulator_, own_emulation().cpu);
     }
     if (!options.function.empty())
       exact::check_function(options.function, job_, program_, libraries_);
@@ -147,15 +138,13 @@ class QemuRunner final : public Runner {
       if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
     }
     settings_.emulations.push_back(
-        {std::string(target_.name), emulator_.path,
-         options.cpu.empty() ? std::string(target_.emulated_cpu) : options.cpu,
-         chosen_sysroot(target_, options)});
+        {target_.name, emulator_.path, cpu_.model, chosen_sysroot(target_, options)});
     add_other_emulations(target_, settings_);
   }
 
   [[nodiscard]] Facts describe_engine() const {
     Facts facts = describe_emulator(emulator_, from_log_ ? "log" : "plugin");
-    facts.emplace_back("cpu", own_emulation().cpu);
+    describe_cpu(cpu_, facts);
     facts.emplace_back("seed", int64_t{kRandomSeed});
     facts.emplace_back("address_layout", fixed_addresses_ ? "fixed" : "random");
     if (!libraries_.sysroot.empty()) facts.emplace_back("sysroot", libraries_.sysroot);
@@ -163,19 +152,15 @@ class QemuRunner final : public Runner {
   }
 
   [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending) const {
-    const std::string& cpu = own_emulation().cpu;
     if (account.totals.all.instructions == 0 && !was_stopped(ending)) {
       throw Error(file_name(emulator_.path) + " did not start " + quote(program_.path),
                   "see its message above, and check that this is a Linux program for the CPU " +
-                      quote(cpu));
+                      quote(cpu_.model));
     }
     Run run = outlook();
     record_ending(ending, run);
     accountant_.describe(account, ending, run);
-    if (ending.signal == SIGILL) {
-      warn(run, "if the program needs a newer CPU than " + quote(cpu) +
-                    (cpu == "max" ? ", this QEMU cannot run it" : ", try --cpu max"));
-    }
+    if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && account.totals.all.instructions < kEarly &&
         (target_.name == "armv7" || target_.name == "aarch64") && program_.loader.empty()) {
       warn(run, "if this is firmware, name its board with --target; see harness list targets");
@@ -187,6 +172,7 @@ class QemuRunner final : public Runner {
   Executable program_;
   const Target& target_;
   Emulator emulator_;
+  EmulatedCpu cpu_;
   bool from_log_;
   bool fixed_addresses_ = can_fix_addresses();
   bool announces_channel_ = false;

@@ -1,6 +1,6 @@
 #include "backends/ssh/script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/base/text.hpp"
 

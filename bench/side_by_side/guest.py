@@ -8,7 +8,8 @@ from pathlib import Path
 from .process import BenchError
 from .workspace import ROOT, system_program
 
-KERNEL = Path("/usr/lib/debian-installer/images/12/arm64/text/debian-installer/arm64/linux")
+KERNELS = Path("/usr/lib/debian-installer/images")
+KERNEL = max(KERNELS.glob("*/arm64/text/debian-installer/arm64/linux"), default=KERNELS / "none")
 TIMEOUT_SECONDS = 600
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin

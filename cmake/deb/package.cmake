@@ -18,7 +18,8 @@ is none. Exact counts of x86-64 programs on an x86-64 machine need no emulator.]
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, qemu-system-arm, qemu-user")
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
        clang cmake g++-aarch64-linux-gnu g++-arm-linux-gnueabihf g++-riscv64-linux-gnu
-       g++-x86-64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib
+       g++-x86-64-linux-gnu gcc-arm-none-eabi "libnewlib-arm-none-eabi | picolibc-arm-none-eabi"
+       "libstdc++-arm-none-eabi-newlib | libstdc++-arm-none-eabi"
        openssh-client picolibc-aarch64-linux-gnu pkgconf)
 
 if(CMAKE_CROSSCOMPILING)
@@ -40,6 +41,6 @@ set(CPACK_HARNESS_COMPILER ${CMAKE_CXX_COMPILER_ID})
 foreach(kind DATAROOTDIR DOCDIR MANDIR)
   set(CPACK_HARNESS_${kind} ${CMAKE_INSTALL_${kind}})
 endforeach()
-set(CPACK_HARNESS_LLVM ${HARNESS_LLVM})
+set(CPACK_HARNESS_LLVM ${HARNESS_LLVM_MAJOR})
 
 include(CPack)

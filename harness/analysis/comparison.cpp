@@ -244,9 +244,15 @@ std::vector<std::string> rig_changes(const Run& baseline, const Run& run) {
   }
   check("targets", baseline.target, run.target);
   check("CPU models", cpu_of(baseline), cpu_of(run));
+  check("vector lengths", vector_length_of(baseline), vector_length_of(run));
   check("environments", fact_text(baseline.engine, "environment"),
         fact_text(run.engine, "environment"));
   return changes;
+}
+
+std::string vector_length_of(const Run& run) {
+  const std::string bits = fact_text(run.engine, "vector_bits");
+  return bits.empty() ? "" : bits + "-bit vectors";
 }
 
 std::string fact_text(const Facts& facts, std::string_view name) {

@@ -56,4 +56,7 @@ std::vector<std::string> rig_changes(const Run& baseline, const Run& run);
 /// A fact as text; empty if it is not there.
 std::string fact_text(const Facts& facts, std::string_view name);
 
+/// "128-bit vectors"; empty if the run's CPU had neither SVE nor RISC-V's V.
+std::string vector_length_of(const Run& run);
+
 }  // namespace harness

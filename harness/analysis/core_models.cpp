@@ -41,6 +41,9 @@ constexpr std::array kModels = std::to_array<CoreModel>({
     {Aarch64, "cortex-a72", "cortex-a57", kLargeArm},
     {Aarch64, "cortex-a76", "cortex-a57", {8, 80, 11}},
     {Aarch64, "neoverse-n1", "cortex-a57", {8, 80, 11}},
+    {Aarch64, "neoverse-n2", "neoverse-n2", {8, 80, 11}},
+    {Aarch64, "neoverse-v1", "neoverse-v1", {8, 80, 11}},
+    {Aarch64, "neoverse-v2", "neoverse-v2", {8, 80, 11}},
 
     // LLVM lends the A15 the A9's model, but its width and pipelines are those of the A57.
     {Arm, "cortex-a9", "cortex-a9", {20, 80, 8}, kSlowBranch},

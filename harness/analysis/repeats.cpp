@@ -13,7 +13,7 @@ namespace {
 uint64_t rounded_mean(const std::vector<double>& samples) { return nearest_count(mean(samples)); }
 
 std::optional<uint64_t> mean_member(const std::vector<const Counter*>& counters,
-                                    std::optional<uint64_t> Counter::*member) {
+                                    std::optional<uint64_t> Counter::* member) {
   std::vector<double> samples;
   for (const Counter* counter : counters) {
     if (!(counter->*member)) return std::nullopt;
@@ -70,7 +70,7 @@ std::optional<Mix> merge_mix(const std::vector<const Part*>& parts) {
 /// Merges the counters and mix of the regions or phases of each name, and then calls `finish` with
 /// the merged one and its repeats.
 template <typename Part, typename Finish>
-std::vector<Part> merge_parts(const std::vector<Run>& runs, std::vector<Part> Run::*section,
+std::vector<Part> merge_parts(const std::vector<Run>& runs, std::vector<Part> Run::* section,
                               Finish finish) {
   std::vector<Part> merged;
   std::unordered_map<std::string, std::vector<const Part*>> by_name;

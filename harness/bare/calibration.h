@@ -63,16 +63,10 @@ HARNESS_TRIAL(short_own, HARNESS_TRY_PAIR(short, short, (void)0))
 
 HARNESS_INLINE void harness_calibrate_cost(unsigned kind) {
   static void (*const trials[HarnessCostKinds])(HarnessTask*) = {
-    harness_try_end,
-    harness_try_begin,
-    harness_try_items,
-    harness_try_tick,
-    harness_try_switch,
+      harness_try_end,      harness_try_begin,      harness_try_items,       harness_try_tick,
+      harness_try_switch,
 #if HARNESS_HAS_SHORT_PATH
-    harness_try_late_own,
-    harness_try_late_outer,
-    harness_try_short_outer,
-    harness_try_short_own
+      harness_try_late_own, harness_try_late_outer, harness_try_short_outer, harness_try_short_own,
 #endif
   };
   HarnessBareRegion* measured = &harness_state.regions[HarnessOuter];

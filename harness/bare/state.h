@@ -175,7 +175,7 @@ static HarnessState harness_state;
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HARNESS_FOR_ACTIVE(event)                                   \
   for (unsigned event = 0; (event) < HARNESS_MAX_EVENTS; ++(event)) \
-    if ((harness_state.active >> (event)&1) != 0)
+    if ((harness_state.active >> (event) & 1) != 0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 HARNESS_OUT_OF_LINE void harness_zero(void* object, size_t size) {

@@ -34,7 +34,7 @@ Descriptor open_stream(const std::string& path) {
   for (const std::string_view prefix : {"/dev/fd/", "/proc/self/fd/"}) {
     if (path.starts_with(prefix)) own = parse_number<int>(path.substr(prefix.size()));
   }
-  struct stat status {};
+  struct stat status{};
   if (!own && (::stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode))) return {};
   Descriptor stream(own ? ::fcntl(*own, F_DUPFD_CLOEXEC, 0)
                         : ::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
@@ -58,7 +58,7 @@ void check_folder(const std::string& path, const std::string& destination) {
 Descriptor replace_whole(const std::string& destination, std::string_view contents) {
   Draft draft(destination, kNewFileMode);
   if (!draft) return {};
-  struct stat old {};
+  struct stat old{};
   if (::stat(destination.c_str(), &old) == 0) ::fchmod(draft.descriptor(), old.st_mode & ALLPERMS);
   if (!write_within_limit(draft.descriptor(), contents) || ::fsync(draft.descriptor()) != 0) {
     return {};
@@ -68,7 +68,7 @@ Descriptor replace_whole(const std::string& destination, std::string_view conten
 
 /// Adds all of `text`, or to a regular file none of it.
 void add_whole(const std::string& path, int descriptor, std::string_view text) {
-  struct stat before {};
+  struct stat before{};
   const bool is_regular = ::fstat(descriptor, &before) == 0 && S_ISREG(before.st_mode);
   if (write_within_limit(descriptor, text)) return;
   const int number = errno;

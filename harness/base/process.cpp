@@ -42,7 +42,7 @@ std::optional<std::string> find_program(const std::string& name) {
   std::optional<std::string> not_executable;
   for (const std::string_view folder : split(search, ':')) {
     std::string path = std::string(folder.empty() ? "." : folder) + "/" + name;
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     if (::access(path.c_str(), X_OK) == 0) return path;
     if (!not_executable) not_executable = path;
@@ -68,7 +68,7 @@ std::string signal_name(int number) {
 }
 
 bool is_ignored(int number) {
-  struct sigaction action {};
+  struct sigaction action{};
   ::sigaction(number, nullptr, &action);
   return action.sa_handler == SIG_IGN;
 }

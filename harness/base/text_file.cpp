@@ -75,7 +75,7 @@ std::string read_text(int descriptor, const std::string& path, const std::string
   constexpr int kBadInput = 2;
   explain_lack_of_memory(kBadInput);
   TextLimits limits(path, remedy);
-  struct stat status {};
+  struct stat status{};
   const bool has_size = ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
   const uint64_t size = has_size ? static_cast<uint64_t>(status.st_size) : 0;
   limits.check_size(size);

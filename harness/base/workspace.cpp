@@ -33,7 +33,7 @@ constexpr size_t kMessageEnds = 32 * 1024;
 std::atomic<int> interrupt = 0;
 
 void handle_interrupts(void (*handler)(int)) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   for (const int number : kInterrupts) {

@@ -76,7 +76,7 @@ std::string head_of(const Descriptor& file) {
 
 Descriptor open_regular(const std::string& path) {
   Descriptor file = open_to_read(path);
-  struct stat status {};
+  struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) {
     throw Error("cannot read " + quote(path) + ": " + errno_text(errno), kNameElf);
   }

@@ -25,7 +25,7 @@ constexpr int kMostInterpreters = 5;
 }
 
 mode_t check_permission(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) {
     const int number = errno;
     throw Error("cannot run " + quote(path) + ": " + errno_text(number), "check the path",

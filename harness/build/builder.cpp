@@ -1,10 +1,15 @@
 #include "harness/build/builder.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/build/diagnostics.hpp"
 #include "harness/build/resources.hpp"
+#include "harness/build/target_choice.hpp"
 #include "harness/model/target_file.hpp"
 
 namespace harness::build {
@@ -29,6 +34,19 @@ Words library_folders(std::string_view listing) {
   return folders;
 }
 
+/// Which of the C library's functions a board wraps depends on whether that is newlib or picolibc.
+Words wrap_flags_for(const std::string& object) {
+  constexpr std::string_view kPrefix = "__wrap_";
+  Words flags;
+  const std::optional<ElfFile> elf = ElfFile::open(object);
+  if (!elf) return flags;
+  for (const CodeSymbol& symbol : elf->code_symbols()) {
+    if (symbol.name.starts_with(kPrefix))
+      flags.push_back("-Wl,--wrap=" + symbol.name.substr(kPrefix.size()));
+  }
+  return flags;
+}
+
 }  // namespace
 
 class Builder::Job {
@@ -45,10 +63,11 @@ class Builder::Job {
       if (language_of(source) == Language::Cpp) language_ = Language::Cpp;
     }
     choose_compilers();
+    take_user_flags();
   }
 
   Product make(const std::string& path) {
-    Product product{.facts = describe()};
+    Product product{.facts = describe(), .vectors = vectors_};
     Words objects;
     for (const Words* sources : {&recipe_.sources, &target_.board_sources}) {
       for (const std::string& source : *sources) {
@@ -59,6 +78,7 @@ class Builder::Job {
     }
     if (is_bare_metal(target_) && target_.board_sources.empty()) {
       objects.push_back(shared_object(board_file("board.c")));
+      wrap_flags_ = wrap_flags_for(objects.back());
     }
     if (regions_ != Regions::Markers && !brings_runtime()) {
       objects.push_back(shared_object(resources_ + "/harness/harness.c"));
@@ -115,10 +135,83 @@ class Builder::Job {
     }
   }
 
+  /// Throws Error, in one line, if the compiler refuses the flags.
+  [[nodiscard]] Macros macros_of(Words compiler) const {
+    std::string listing;
+    append(compiler, {"-E", "-dM", "-xc", "/dev/null"});
+    const Outcome outcome = builder_.workspace_.run(
+        {.arguments = compiler, .variables = {"LC_ALL=C"}, .on_output = [&](auto bytes) {
+           listing += bytes;
+         }});
+    if (outcome.status == 0) return parse_macros(listing);
+    throw Error(file_name(compiler.front()) + " refuses the flags: " + gist_of(outcome.messages),
+                "correct them, or name another compiler or --target");
+  }
+
+  /// Those that describe the machine join the target's, since harness's own code needs them too.
+  void take_user_flags() {
+    Words machine;
+    for (const std::string& flag : recipe_.flags) {
+      (describes_machine(flag) ? machine : user_flags_).push_back(flag);
+    }
+    override_flags(flags_, machine);
+    Words all = flags_;
+    append(all, user_flags_);
+    const auto is_for_machine = [](const std::string& flag) { return flag.starts_with("-m"); };
+    if (std::ranges::none_of(recipe_.flags, is_for_machine) && target_.flags.empty()) return;
+
+    const bool is_arm = target_.elf_machine == EM_ARM;
+    Words question = flags_;
+    append(question, borrows_libraries_ ? for_abi(user_flags_) : user_flags_);
+    if (is_arm) override_flags(question, {"-mfloat-abi=softfp"});
+    question = for_compiling(question, Language::C);
+    question.insert(question.begin(), driver(linker_, Language::C));
+    const Macros macros = macros_of(question);
+    check_machine(target_, macros);
+    vectors_ = vectors_for(macros, all);
+    if (is_arm) {
+      const std::string triplet =
+          compiler_.is_clang ? last_value(all, "--target=").value_or("") : compiler_.triplet;
+      override_flags(flags_, float_abi_for(target_, triplet, macros, flags_, machine));
+    }
+    if (borrows_libraries_) std::ignore = macros_of(compiler_command(Language::C));
+  }
+
+  /// GCC links for Clang on bare metal, so its linker needs LLVM's plugin to read bitcode.
+  [[nodiscard]] Words borrowed_lto_flags() const {
+    const auto last = std::find_if(user_flags_.rbegin(), user_flags_.rend(), [](const auto& flag) {
+      return flag == "-fno-lto" || flag.starts_with("-flto");
+    });
+    if (last == user_flags_.rend() || *last == "-fno-lto") return {};
+    const std::string path = std::string(trim(run({compiler_.c, "-print-resource-dir"}).messages)) +
+                             "/../../LLVMgold.so";
+    if (!file_exists(path)) {
+      throw Error("-flto on bare metal needs LLVMgold.so, which " + quote(compiler_.c) + " lacks",
+                  "install it (Debian: llvm-VERSION-linker-tools), or drop -flto");
+    }
+    // As Clang's own driver does; -Os and -Oz are attributes of each function.
+    const std::string level = last_value(user_flags_, "-O").value_or("2");
+    const char number = level == "fast"                 ? '3'
+                        : level == "g" || level.empty() ? '1'
+                        : level == "s" || level == "z"  ? '2'
+                                                        : std::min(level.front(), '3');
+    Words flags = {"-fno-use-linker-plugin",
+                   "-Xlinker",
+                   "-plugin",
+                   "-Xlinker",
+                   path,
+                   std::string("-Wl,-plugin-opt=O") + number,
+                   "-Wl,-plugin-opt=-function-sections,-plugin-opt=-data-sections"};
+    if (const auto cpu = last_value(flags_, "-mcpu=")) {
+      flags.push_back("-Wl,-plugin-opt=mcpu=" + cpu->substr(0, cpu->find('+')));
+    }
+    return flags;
+  }
+
   [[nodiscard]] Words borrowed_flags(Language language) const {
     Words arguments = {driver(linker_, language)};
     append(arguments, for_compiling(flags_, language));
-    append(arguments, for_abi(recipe_.flags));
+    append(arguments, for_abi(user_flags_));
     append(arguments, {"-E", "-v", "-x", language == Language::Cpp ? "c++" : "c", "/dev/null"});
     Words flags = {"--target=" + target_.triplet, "-nostdlibinc"};
     if (target_.bits == 32) flags.emplace_back("-fshort-enums");
@@ -167,6 +260,11 @@ class Builder::Job {
                 library_remedy(target_, language));
   }
 
+  void keep_messages(const Outcome& outcome) {
+    if (outcome.messages.empty()) return;
+    messages_.push_back(outcome.status == 0 ? outcome.messages : first_errors(outcome.messages));
+  }
+
   void check_compiled(const Outcome& outcome, const std::string& source, Language language) {
     const bool lacks_file = contains(outcome.messages, "No such file") ||
                             contains(outcome.messages, "file not found") ||
@@ -175,7 +273,7 @@ class Builder::Job {
         !has_headers(compiler_command(language), language, builder_.workspace_)) {
       lack_library(language);
     }
-    if (!outcome.messages.empty()) messages_.push_back(outcome.messages);
+    keep_messages(outcome);
     if (outcome.status == 0) return;
     throw Error(printable(file_name(source)) + " did not compile: " + gist_of(outcome.messages),
                 "see the compiler's messages");
@@ -185,7 +283,7 @@ class Builder::Job {
   bool compile(const std::string& source, const std::string& object) {
     const Language language = language_of(source).value_or(Language::C);
     Words arguments = compiler_command(language);
-    append(arguments, for_compiling(recipe_.flags, language));
+    append(arguments, for_compiling(user_flags_, language));
     if (regions_ == Regions::Markers) arguments.emplace_back("-DHARNESS_MARKERS_ONLY");
     if (!source.ends_with(".s")) {
       append(arguments, path_maps(source));
@@ -202,7 +300,7 @@ class Builder::Job {
   /// harness's own code is always optimised, so that it costs every variant the same.
   std::string shared_object(const std::string& source) {
     Words arguments = compiler_command(Language::C);
-    append(arguments, for_abi(recipe_.flags));
+    append(arguments, for_abi(user_flags_));
     append(arguments, path_maps(source));
     append(arguments, {"-O2", "-I" + resources_, "-xc", "-c", source, "-o"});
     std::unique_lock table_lock(builder_.mutex_);
@@ -225,10 +323,8 @@ class Builder::Job {
       return flags;
     }
     Words flags = read_board_flags(boards_folder(), base_name(target_)).link;
-    // The wrappers are in the built-in start-up code.
-    if (!target_.board_sources.empty()) {
-      std::erase_if(flags, [](const std::string& flag) { return contains(flag, "--wrap="); });
-    }
+    std::erase_if(flags, [](const std::string& flag) { return contains(flag, "--wrap="); });
+    append(flags, wrap_flags_);
     const std::string& script = target_.linker_script;
     append(flags, {"-L" + boards_folder(), "-T", script.empty() ? board_file("board.ld") : script});
     return flags;
@@ -238,10 +334,11 @@ class Builder::Job {
     Words arguments = {driver(linker_, language_)};
     append(arguments, for_compiling(flags_, language_));
     append(arguments,
-           borrows_libraries_ ? for_abi(recipe_.flags) : for_compiling(recipe_.flags, language_));
+           borrows_libraries_ ? for_abi(user_flags_) : for_compiling(user_flags_, language_));
+    if (borrows_libraries_) append(arguments, borrowed_lto_flags());
     if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
     for (const Words& words :
-         {objects, for_linker_only(recipe_.flags), for_linker_only(flags_), target_.link_flags}) {
+         {objects, for_linker_only(user_flags_), for_linker_only(flags_), target_.link_flags}) {
       append(arguments, words);
     }
     if (language_ == Language::Cpp && linker_.c == linker_.cpp) arguments.emplace_back("-lstdc++");
@@ -251,7 +348,7 @@ class Builder::Job {
     const auto says = [&](std::string_view text) { return contains(outcome.messages, text); };
     if (says("cannot find -lstdc++")) lack_library(Language::Cpp);
     if (says("crt1.o: No such file") || says("cannot find -lc:")) lack_library(Language::C);
-    if (!outcome.messages.empty()) messages_.push_back(outcome.messages);
+    keep_messages(outcome);
     if (outcome.status == 0) return;
 
     std::string remedy = "see the linker's messages";
@@ -266,7 +363,7 @@ class Builder::Job {
 
   [[nodiscard]] Facts describe() const {
     Words flags = flags_;
-    append(flags, recipe_.flags);
+    append(flags, user_flags_);
     append(flags, target_.link_flags);
     return {{"compiler", driver(compiler_, language_)},
             {"compiler_version", compiler_.version},
@@ -281,7 +378,10 @@ class Builder::Job {
   Words& messages_;
   std::string resources_ = resource_folder();
   std::string folder_;
-  Words flags_;
+  Words flags_;       // for every object
+  Words user_flags_;  // the rest of the recipe's
+  Words wrap_flags_;
+  Vectors vectors_;
   Language language_ = Language::C;  // of the whole program
   Compiler compiler_;
   Compiler linker_;
@@ -297,20 +397,6 @@ Compiler Builder::compiler(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (!compilers_.contains(name)) compilers_.emplace(name, examine_compiler(name, workspace_));
   return compilers_.at(name);
-}
-
-std::string gist_of(std::string_view messages) {
-  const std::vector<std::string_view> lines = split(trim(messages), '\n');
-  for (const std::string_view word : {"undefined reference", "multiple definition", "cannot find",
-                                      "will not fit", "error: ", "Error: ", "warning: "}) {
-    for (const std::string_view line : lines) {
-      const size_t at = line.find(word);
-      if (at == std::string_view::npos || line.starts_with(' ')) continue;
-      const std::string_view gist = line.substr(word.ends_with(": ") ? at + word.size() : at);
-      return printable(word == "multiple definition" ? gist.substr(0, gist.find(';')) : gist);
-    }
-  }
-  return lines.empty() || lines.front().empty() ? "no message" : printable(lines.front());
 }
 
 }  // namespace harness::build

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "harness/base/workspace.hpp"
+#include "harness/build/machine.hpp"
 #include "harness/build/toolchain.hpp"
 #include "harness/model/result.hpp"
 
@@ -30,6 +31,7 @@ inline constexpr std::string_view kMainRegion = "harness:main";
 struct Product {
   bool has_regions = false;  ///< a source includes harness's header
   Facts facts;               ///< the compiler, its version and the flags
+  Vectors vectors;
 };
 
 /// Builds programs, from several threads at once. What they share is compiled once.
@@ -56,9 +58,5 @@ class Builder {
   std::map<std::string, Compiler> compilers_;
   std::map<Words, SharedObject> objects_;  // by the command that makes them
 };
-
-/// The first line of a compiler's messages that tells of a fault, from that word on. It is the same
-/// for the same mistake on every target.
-std::string gist_of(std::string_view messages);
 
 }  // namespace harness::build

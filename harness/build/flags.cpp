@@ -49,6 +49,20 @@ Words select(const Words& flags, Test test) {
   return selected;
 }
 
+/// The same text for flags that exclude each other; empty for any other flag.
+std::string_view kind_of(std::string_view flag) {
+  if (flag == "-marm" || flag == "-mthumb") return "-marm";
+  if (flag == "-mhard-float" || flag == "-msoft-float") return "-mfloat-abi=";
+  for (const std::string_view prefix : {"-mcpu=", "-march=", "-mfpu=", "-mfloat-abi=", "-mabi="}) {
+    if (flag.starts_with(prefix)) return prefix;
+  }
+  return "";
+}
+
+void drop_kind(Words& flags, std::string_view kind) {
+  std::erase_if(flags, [&](const std::string& flag) { return kind_of(flag) == kind; });
+}
+
 }  // namespace
 
 std::optional<Language> language_of(std::string_view path) {
@@ -102,6 +116,22 @@ std::optional<std::string> last_value(const Words& flags, std::string_view prefi
   return std::nullopt;
 }
 
+bool describes_machine(std::string_view flag) { return !kind_of(flag).empty(); }
+
+void override_flags(Words& flags, const Words& later) {
+  const auto names_another = [&](std::string_view prefix) {
+    const std::optional<std::string> value = last_value(later, prefix);
+    return value && value != last_value(flags, prefix);
+  };
+  if (names_another("-mcpu=") || names_another("-march=")) {
+    for (const char* const kind : {"-mcpu=", "-march=", "-mfpu="}) drop_kind(flags, kind);
+  }
+  for (const std::string& flag : later) {
+    if (describes_machine(flag)) drop_kind(flags, kind_of(flag));
+    flags.push_back(flag);
+  }
+}
+
 std::string core_in(const Words& flags) {
   for (const std::string_view prefix : {"-mtune=", "-mcpu=", "-march="}) {
     const std::string value = last_value(flags, prefix).value_or("");
@@ -126,10 +156,8 @@ Words for_linker_only(const Words& flags) { return select(flags, is_for_linker);
 Words for_abi(const Words& flags) {
   return select(flags, [](std::string_view flag) {
     return starts_with_any(flag,
-                           {"-mcpu=", "-march=", "-mfpu=", "-mfloat-abi=", "-mabi=", "-specs=",
-                            "--specs=", "--sysroot=", "--target=", "-DHARNESS_"}) ||
-           is_among(flag,
-                    {"-mthumb", "-marm", "-m32", "-fshort-enums", "-fno-short-enums", "-target"});
+                           {"-specs=", "--specs=", "--sysroot=", "--target=", "-DHARNESS_"}) ||
+           is_among(flag, {"-m32", "-fshort-enums", "-fno-short-enums", "-target"});
   });
 }
 

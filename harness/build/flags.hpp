@@ -24,6 +24,14 @@ std::string parse_level(std::string_view text);
 /// What follows `prefix` in the last flag that starts with it.
 std::optional<std::string> last_value(const Words& flags, std::string_view prefix);
 
+/// Whether a flag chooses the core, the instruction set or the calling convention.
+bool describes_machine(std::string_view flag);
+
+/// Appends `later`, whose flags replace those of the same kind: core or architecture, FPU, ABI, and
+/// ARM or Thumb. Another core also brings its own FPU. GCC cannot be left to take the last, since
+/// it chooses its libraries by all that it is given.
+void override_flags(Words& flags, const Words& later);
+
 /// The core that the flags tune for, without extensions; empty if they name none.
 std::string core_in(const Words& flags);
 
@@ -33,7 +41,7 @@ Words for_compiling(const Words& flags, Language language);
 /// Libraries, their folders and the linker's own options.
 Words for_linker_only(const Words& flags);
 
-/// Those on which all the objects of a program must agree.
+/// Those on which all the objects of a program must agree, beside those that describe the machine.
 Words for_abi(const Words& flags);
 
 }  // namespace harness::build

@@ -1,7 +1,5 @@
 #include "harness/build/toolchain.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 
@@ -37,42 +35,6 @@ Compiler both_names(const std::string& name) {
   return {name, name};
 }
 
-const Target* linux_target_of(std::string_view triplet) {
-  const std::string_view arch = triplet.substr(0, triplet.find('-'));
-  if (arch == "x86_64") return target_of_elf(EM_X86_64, 64);
-  if (arch == "aarch64" || arch == "arm64") return target_of_elf(EM_AARCH64, 64);
-  if (arch == "riscv64") return target_of_elf(EM_RISCV, 64);
-  return arch.starts_with("arm") || arch.starts_with("thumb") ? target_of_elf(EM_ARM, 32) : nullptr;
-}
-
-const Target* board_named(const std::string& core) {
-  for (const Target& target : built_in_targets()) {
-    if (is_bare_metal(target) && target.name == core) return &target;
-  }
-  return nullptr;
-}
-
-std::string cpu_in(const Words& flags) {
-  const std::string cpu = last_value(flags, "-mcpu=").value_or("");
-  return cpu.substr(0, cpu.find('+'));
-}
-
-/// The target of an ARM core; null for any other name.
-const Target* target_of_core(const std::string& core) {
-  if (core.starts_with("cortex-m")) {
-    if (const Target* board = board_named(core)) return board;
-    return board_named(core.starts_with("cortex-m0") ? "cortex-m0" : "cortex-m4");
-  }
-  if (core.starts_with("cortex-a")) {
-    constexpr int kFirstWideCore = 34;
-    const bool is_narrow =
-        parse_number<int>(core.substr(8)).value_or(kFirstWideCore) < kFirstWideCore;
-    return linux_target_of(is_narrow ? "arm" : "aarch64");
-  }
-  const bool is_wide = core.starts_with("cortex-x") || core.starts_with("neoverse-");
-  return is_wide ? linux_target_of("aarch64") : nullptr;
-}
-
 }  // namespace
 
 void require_compiler(const std::string& name) {
@@ -105,11 +67,6 @@ Compiler examine_compiler(const std::string& name, const Workspace& workspace) {
   return compiler;
 }
 
-bool builds_for(const std::string& triplet, const Target& target) {
-  return linux_target_of(triplet) == target_of_elf(target.elf_machine, target.bits) &&
-         contains(triplet, "linux") == contains(target.triplet, "linux");
-}
-
 bool is_plain_gcc(const std::string& name) {
   const std::string c = both_names(name).c;
   return c == "gcc" || c == "cc" || c.starts_with("gcc-");
@@ -122,28 +79,6 @@ std::string compiler_for(const std::string& name, const Target& target) {
   if (host_target() != nullptr && target.triplet == host_target()->triplet) return plain;
   const std::string c = both_names(plain).c;
   return target.triplet + "-" + (c == "cc" ? "gcc" : c);
-}
-
-const Target* implied_target(const std::string& triplet, const Words& flags) {
-  const std::string cpu = cpu_in(flags);
-  if (triplet.empty()) {
-    const Target* const target = target_of_core(cpu);
-    return target != nullptr ? target : host_target();
-  }
-  const Target* const target = linux_target_of(triplet);
-  if (contains(triplet, "linux") || target == nullptr) return target;
-  for (const Target* board : {board_named(cpu), target_of_core(cpu), board_named("cortex-m4")}) {
-    if (board != nullptr && builds_for(triplet, *board)) return board;
-  }
-  return nullptr;
-}
-
-const Target& board_for_flags(const Target& target, const Words& flags) {
-  const Target* const board = board_named(cpu_in(flags));
-  const bool fits = board != nullptr && is_bare_metal(target) && target.base.empty() &&
-                    board->bits == target.bits &&
-                    board->name.starts_with("cortex-m") == target.name.starts_with("cortex-m");
-  return fits ? *board : target;
 }
 
 std::string compiler_remedy(const std::string& name) {
@@ -187,7 +122,7 @@ bool has_headers(const Words& compiler, Language language, const Workspace& work
 Words target_flags(const Target& target) {
   Words flags;
   if (is_bare_metal(target)) flags = read_board_flags(boards_folder(), base_name(target)).compile;
-  append(flags, target.flags);
+  override_flags(flags, target.flags);
   return flags;
 }
 

@@ -25,20 +25,11 @@ void require_compiler(const std::string& name);
 /// `name` is either of its two programs. Throws Error, with the package, if it is missing.
 Compiler examine_compiler(const std::string& name, const Workspace& workspace);
 
-/// Whether a compiler of this triplet makes programs for the target.
-bool builds_for(const std::string& triplet, const Target& target);
-
 /// Whether the name leaves the target open, as "gcc-13" does: TRIPLET-gcc-13 is its cross compiler.
 bool is_plain_gcc(const std::string& name);
 
 /// The program that stands for `name` on the target; for an empty name, the target's own.
 std::string compiler_for(const std::string& name, const Target& target);
-
-/// The target that a compiler's triplet and its flags imply, or null.
-const Target* implied_target(const std::string& triplet, const Words& flags);
-
-/// The board whose core -mcpu names, if that is of the same family; else `target` itself.
-const Target& board_for_flags(const Target& target, const Words& flags);
 
 /// "install it with: sudo apt-get install PACKAGE", for a compiler's program.
 std::string compiler_remedy(const std::string& name);

@@ -3,10 +3,10 @@ harness_layer(cli
           collect_source.cpp common_options.cpp compare.cpp compare_inputs.cpp compare_local.cpp
           compare_options.cpp compare_output.cpp compare_passes.cpp compare_plan.cpp
           compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
-          option_values.cpp progress.cpp report_output.cpp run_output.cpp stat.cpp stat_options.cpp
-          subject.cpp syntax.cpp terminal.cpp
-  USES base binary model analysis report runner perf_event probe exact native qemu qemu_system build
-       ssh
+          option_values.cpp progress.cpp report_output.cpp run_output.cpp setup.cpp stat.cpp
+          stat_options.cpp subject.cpp syntax.cpp terminal.cpp
+  USES base binary model analysis report runner perf_event probe exact native qemu qemu_setup
+       qemu_system build ssh
   LIBRARIES CLI11::CLI11)
 
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

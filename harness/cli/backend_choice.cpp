@@ -31,15 +31,9 @@ std::string exact_only_option(const qemu::Options& options) {
   if (options.caches) return "--cache";
   if (!options.core.empty()) return "--core";
   if (!options.cpu.empty()) return "--cpu";
+  if (options.vector_bits != 0) return "--vector-bits";
   if (!options.sysroot.empty()) return "--sysroot";
   return options.emulator.empty() ? "" : "--qemu";
-}
-
-/// The option that only firmware has a use for, if one was given.
-std::string board_only_option(const qemu::BoardOptions& board) {
-  if (!board.machine.empty()) return "--machine";
-  if (board.ram != 0) return "--ram";
-  return board.stop_at.empty() ? "" : "--stop-at";
 }
 
 void check_runs_here(const std::optional<Executable>& program) {
@@ -72,6 +66,7 @@ Choice use_board(const Subject& subject, EngineOptions engine) {
   engine.board.believe_probe = engine.backend == Backend::Probe;
   qemu::Options counting = engine.qemu;
   counting.cpu = counting.emulator = "";
+  counting.vector_bits = 0;
   if (const std::string option = exact_only_option(counting);
       engine.board.believe_probe && !option.empty()) {
     throw Error(option + " needs an exact engine, which probe is not", "use --backend qemu");
@@ -88,11 +83,6 @@ void apply_target(const Target& target, qemu::Options& options) {
   if (options.emulator.empty() && target.emulator != base.emulator) {
     options.emulator = target.emulator;
   }
-}
-
-/// Whether that value of `--cpu` is meant for the native backend. None of QEMU's is spelt so.
-bool is_native_cpu(const std::string& name) {
-  return !native::cpu_models().empty() && (name == "host" || name.starts_with("x86-64"));
 }
 
 Choice use_qemu(const Subject& subject, const qemu::Options& options) {
@@ -120,6 +110,7 @@ std::string qemu_only_wish(const qemu::Options& options) {
   if (options.caches) return "--cache";
   if (!options.core.empty()) return "--core";
   if (options.models) return "-d";
+  if (options.vector_bits != 0) return "--vector-bits";
   if (!options.sysroot.empty()) return "--sysroot";
   return options.emulator.empty() ? "" : "--qemu";
 }
@@ -210,6 +201,16 @@ Choice choose_for_host_program(const Subject& subject, const qemu::Options& opti
 }
 
 }  // namespace
+
+bool is_native_cpu(const std::string& name) {
+  return !native::cpu_models().empty() && (name == "host" || name.starts_with("x86-64"));
+}
+
+std::string board_only_option(const qemu::BoardOptions& board) {
+  if (!board.machine.empty()) return "--machine";
+  if (board.ram != 0) return "--ram";
+  return board.stop_at.empty() ? "" : "--stop-at";
+}
 
 std::vector<EventInfo> exact_events() {
   const std::span<const Target> targets = linux_targets();

@@ -39,6 +39,12 @@ inline bool reads_counters(Backend backend) {
 
 std::string name_of(Backend backend);
 
+/// Whether that value of `--cpu` is meant for the native backend. None of QEMU's is spelt so.
+bool is_native_cpu(const std::string& name);
+
+/// The option that only firmware has a use for, if one was given.
+std::string board_only_option(const qemu::BoardOptions& board);
+
 /// The events that exact engines count or model, and whether this machine has one that does.
 std::vector<EventInfo> exact_events();
 

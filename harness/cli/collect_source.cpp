@@ -76,7 +76,7 @@ void LogSource::open_tcp(const SourceOptions& options) {
 
 void LogSource::open_path(const SourceOptions& options) {
   const bool is_input = name_ == "-" || name_ == "/dev/stdin";
-  struct stat status {};
+  struct stat status{};
   if ((is_input ? ::fstat(STDIN_FILENO, &status) : ::stat(name_.c_str(), &status)) != 0) {
     throw cannot_read(name_, errno);
   }

@@ -16,6 +16,7 @@ int run_memory(const Arguments& arguments);
 int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls);
 int run_list(const Arguments& arguments);
 int run_doctor(const Arguments& arguments);
+int run_setup(const Arguments& arguments);
 
 Syntax stat_syntax();
 Syntax compare_syntax();
@@ -27,6 +28,7 @@ Syntax memory_syntax();
 Syntax collect_syntax();
 Syntax list_syntax();
 Syntax doctor_syntax();
+Syntax setup_syntax();
 
 OpenCallsOutput open_calls_output;
 

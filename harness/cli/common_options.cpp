@@ -1,7 +1,9 @@
 #include "harness/cli/common_options.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
 #include "harness/analysis/core_models.hpp"
 #include "harness/base/error.hpp"
@@ -78,6 +80,33 @@ Option core_option(std::string& core) {
           [&core](Given name) { core = parse_text("--core", name); }, core_names};
 }
 
+Option vector_bits_option(unsigned& bits) {
+  return {"--vector-bits", "N",
+          "Emulate SVE or RISC-V's V with vectors this long; the default is 128",
+          [&bits](Given text) {
+            bits = parse_number<unsigned>(text).value_or(0);
+            if (bits < kUsualVectorBits || bits > 2048 || !std::has_single_bit(bits)) {
+              reject_value("--vector-bits", text, "128, 256, 512, 1024 or 2048");
+            }
+          },
+          one_of({"128", "256", "512", "1024", "2048"})};
+}
+
+Option sysroot_option(std::string& folder) {
+  return {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
+          [&folder](Given text) { folder = parse_text("--sysroot", text); }};
+}
+
+Option machine_option(std::string& machine) {
+  return {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
+          [&machine](Given name) { machine = parse_text("--machine", name); }};
+}
+
+Option ram_option(uint64_t& bytes) {
+  return {"--ram", "SIZE", "The RAM of QEMU's machine: 64K, 512M",
+          [&bytes](Given size) { bytes = parse_bytes("--ram", size); }};
+}
+
 Option counted_function_option(std::string& function) {
   return {"--function", "NAME", "Count only this function and all that it reaches",
           [&function](Given name) {
@@ -105,6 +134,12 @@ Terms event_names() {
   for (const auto& events : {exact_events(), perf_event::list_events(false)}) {
     for (const EventInfo& event : events) terms.push_back({event.name, event.description});
   }
+  return terms;
+}
+
+Terms native_cpu_names() {
+  Terms terms;
+  for (const std::string& name : native::cpu_models()) terms.push_back({name, "native backend"});
   return terms;
 }
 

@@ -20,6 +20,10 @@ Option env_option(std::vector<std::string>& variables);
 Option stop_at_option(std::string& place);
 Option cache_option(std::optional<Caches>& caches);
 Option core_option(std::string& core);
+Option vector_bits_option(unsigned& bits);
+Option sysroot_option(std::string& folder);
+Option machine_option(std::string& machine);
+Option ram_option(uint64_t& bytes);
 
 /// --function, where it chooses what is counted.
 Option counted_function_option(std::string& function);
@@ -29,5 +33,6 @@ Option backend_option(Backend& backend, std::string help = "", std::vector<Backe
 
 Terms event_names();
 Terms target_names();
+Terms native_cpu_names();
 
 }  // namespace harness::cli

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "harness/base/text.hpp"
+#include "harness/build/diagnostics.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/compare_local.hpp"
 #include "harness/cli/compare_remote.hpp"
@@ -80,6 +81,31 @@ ssh::Errand shared_files(const CompareOptions& options) {
   return shared;
 }
 
+/// Throws Error for an option that no run would heed.
+void check_options_apply(const CompareOptions& options, const std::vector<Entry>& entries) {
+  const auto any_target = [&](auto test) {
+    return std::ranges::any_of(entries, [&](const Entry& entry) {
+      return entry.target != nullptr && test(*entry.target);
+    });
+  };
+  if (const std::string option = board_only_option(options.board);
+      !option.empty() && !any_target(is_bare_metal)) {
+    throw Error(option + " is for firmware, and none is run",
+                "drop it, or name a bare-metal --target");
+  }
+  if (options.vector_bits != 0 && !any_target(may_have_vector_length)) {
+    throw Error("--vector-bits is for SVE and RISC-V's V, and no run has either",
+                "drop it, or give --target aarch64 or riscv64");
+  }
+  for (const auto& cpu : options.cpus) {
+    const std::string& name = cpu.first;
+    if (name.empty() || any_target([&](const Target& target) { return target.name == name; }))
+      continue;
+    throw Error("--cpu names " + name + ", and no run is for it",
+                "drop it, or add that to --target");
+  }
+}
+
 /// If it throws Interrupted, `entries` have what was measured until then.
 void measure(const CompareOptions& options, const std::vector<Input>& inputs,
              std::vector<Entry>& entries) {
@@ -87,13 +113,7 @@ void measure(const CompareOptions& options, const std::vector<Input>& inputs,
   Workspace workspace;
   build::Builder builder(workspace);
   entries = plan_comparison(options, inputs, builder, workspace);
-  const auto is_firmware = [](const Entry& entry) {
-    return entry.target != nullptr && is_bare_metal(*entry.target);
-  };
-  if (!options.stop_at.empty() && std::none_of(entries.begin(), entries.end(), is_firmware)) {
-    throw Error("--stop-at is for firmware, and none is run",
-                "drop it, or name a bare-metal --target");
-  }
+  check_options_apply(options, entries);
   LocalBench bench(options, shared.input, builder, workspace);
 
   std::vector<Entry*> pending;

@@ -29,7 +29,7 @@ using Kind = Input::Kind;
 
 /// The first bytes of a regular file; none of a pipe, which can be read only once.
 std::string start_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) refuse_unreadable(path, errno);
   if (S_ISDIR(status.st_mode)) refuse_unreadable(path, EISDIR);
   if (!S_ISREG(status.st_mode)) return "";
@@ -125,7 +125,7 @@ std::vector<Input> read_inputs(const CompareOptions& options) {
 
 std::string read_standard_input(const CompareOptions& options) {
   if (!options.input.empty() && options.input != "-") return contents_of(options.input);
-  struct stat status {};
+  struct stat status{};
   ::fstat(STDIN_FILENO, &status);
   if (options.input == "-" || S_ISREG(status.st_mode)) {
     const off_t place = ::lseek(STDIN_FILENO, 0, SEEK_CUR);

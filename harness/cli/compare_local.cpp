@@ -8,6 +8,7 @@
 #include "backends/perf_event/backend.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_passes.hpp"
+#include "harness/model/target_file.hpp"
 
 namespace harness::cli {
 namespace {
@@ -48,6 +49,44 @@ std::string file_name_for(const Entry& entry) {
     if (is_plain || (!name.empty() && name.back() != '-')) name += is_plain ? letter : '-';
   }
   return is_bare_metal(*entry.target) ? name + ".elf" : name;
+}
+
+struct CpuChoice {
+  std::string cpu;
+  unsigned vector_bits = 0;
+};
+
+/// What to try, in order, if the program meets an instruction that the usual CPU lacks. The usual
+/// one comes first since it keeps the C library's choices alike.
+std::vector<CpuChoice> newer_cpus(const Entry& entry) {
+  const Target& target = *entry.target;
+  if (!entry.cpu.empty() || !target.base.empty() || target.name == "x86_64") return {};
+  if (is_bare_metal(target) && machine_name(target) != "virt") return {};
+  std::vector<CpuChoice> choices = {{"max", entry.vector_bits}};
+  if (!is_bare_metal(target) && may_have_vector_length(target) && entry.vector_bits == 0) {
+    choices.insert(choices.begin(), {"", kUsualVectorBits});
+  }
+  return choices;
+}
+
+bool met_illegal_instruction(const Run& run) {
+  return run.signal == SIGILL || run.exit_status == 128 + SIGILL;
+}
+
+/// The flags decide, and for a program that was built elsewhere the user.
+void choose_vector_length(const CompareOptions& options, Entry& entry) {
+  const build::Vectors& vectors = entry.product.vectors;
+  if (!entry.recipe) {
+    if (may_have_vector_length(*entry.target)) entry.vector_bits = options.vector_bits;
+    return;
+  }
+  // A named CPU, or another machine, has a length of its own, unless the code is wrong with that.
+  const bool has_own_cpu =
+      !entry.cpu.empty() || entry.machine ||
+      entry.target->emulated_cpu != target_named(base_name(*entry.target)).emulated_cpu;
+  const bool is_free = !vectors.is_fixed && vectors.min_bits <= kUsualVectorBits;
+  if (options.vector_bits == 0 && (entry.machine || (has_own_cpu && is_free))) return;
+  entry.vector_bits = build::choose_vector_bits(vectors, options.vector_bits);
 }
 
 }  // namespace
@@ -108,6 +147,8 @@ Backend LocalBench::first_backend(const Entry& entry) const {
   if (options_.backend != Backend::Auto) return options_.backend;
   const bool has_qemu = !qemu::obstacle(*entry.target);
   const bool runs_here = runs_on_this_cpu(options_, entry);
+  if (runs_here && is_native_cpu(entry.cpu)) return Backend::Native;
+  if (!entry.cpu.empty() || !options_.sysroot.empty()) return Backend::Qemu;
   const bool needs_qemu =
       options_.caches || !options_.core.empty() || (wants_models(options_) && has_qemu);
   if (runs_here && wants_counts(options_) && !needs_qemu && !native::obstacle())
@@ -172,28 +213,45 @@ void LocalBench::measure_memory(Entry& entry) {
   }
 }
 
-void LocalBench::measure_first(Entry& entry, Backend backend) {
-  Words options = stat_options(options_, entry, Pass::First, backend);
-  Outcome outcome;
-  Run run = stat(entry, entry.folder, options, outcome);
-  // The usual model keeps the C library's choices alike, so another is taken only if need be.
-  const bool has_newer_cpu = !reads_counters(backend) && !is_bare_metal(*entry.target) &&
-                             entry.target->base.empty() && entry.target->name.starts_with('a');
-  if (run.signal == SIGILL && has_newer_cpu) {
-    append(options, {"--cpu", "max"});
-    Outcome second_outcome;
-    Run second = stat(entry, entry.folder, options, second_outcome);
-    if (second.signal != SIGILL) {
+void LocalBench::retry_on_newer_cpus(Entry& entry, Backend backend, Run& run, Outcome& outcome) {
+  const std::vector<CpuChoice> choices = newer_cpus(entry);
+  for (const CpuChoice& choice : choices) {
+    Entry trial = entry;
+    trial.cpu = choice.cpu;
+    trial.vector_bits = choice.vector_bits;
+    try {
+      Outcome second_outcome;
+      Run second = stat(trial, entry.folder, stat_options(options_, trial, Pass::First, backend),
+                        second_outcome);
+      if (met_illegal_instruction(second)) continue;
+      entry = std::move(trial);
       run = std::move(second);
       outcome = second_outcome;
+      return;
+    } catch (const Error&) {
+      continue;  // this QEMU has no such CPU
     }
   }
+  if (choices.empty()) return;
+  // The advice to try them has been taken.
+  std::erase_if(run.warnings,
+                [](const std::string& text) { return contains(text, "a newer CPU"); });
+}
+
+void LocalBench::measure_first(Entry& entry, Backend backend) {
+  Outcome outcome;
+  Run run = stat(entry, entry.folder, stat_options(options_, entry, Pass::First, backend), outcome);
+  const bool is_emulated = !reads_counters(backend) || is_bare_metal(*entry.target);
+  if (is_emulated && met_illegal_instruction(run))
+    retry_on_newer_cpus(entry, backend, run, outcome);
   adopt_run(options_, std::move(run), outcome, entry);
 }
 
 void LocalBench::prepare(Entry& entry) {
   entry.folder = workspace_.make_folder();
   entry.recipe ? build_program(entry) : copy_program(entry);
+  entry.cpu = cpu_for(options_, *entry.target);
+  choose_vector_length(options_, entry);
   if (options_.memory) measure_size(entry);
   if (entry.machine) return;
   const Backend backend = first_backend(entry);

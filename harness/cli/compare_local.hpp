@@ -23,6 +23,8 @@ class LocalBench {
   void build_program(Entry& entry);
   void copy_program(Entry& entry) const;
   [[nodiscard]] Backend first_backend(const Entry& entry) const;
+  /// Replaces the run if a newer CPU has the instruction that stopped it.
+  void retry_on_newer_cpus(Entry& entry, Backend backend, Run& run, Outcome& outcome);
   void measure_first(Entry& entry, Backend backend);
   void measure_size(Entry& entry);
   void measure_memory(Entry& entry);

@@ -118,7 +118,6 @@ std::vector<Option> how_to_run(CompareOptions& compare) {
          compare.pin = list;
        }},
       timeout_option(compare.timeout),
-      stop_at_option(compare.stop_at),
       env_option(compare.variables),
       {"--input", "FILE", "The standard input of every run; - reads ours to its end",
        [&](Given path) { compare.input = parse_text("--input", path); }},
@@ -135,6 +134,31 @@ std::vector<Option> how_to_run(CompareOptions& compare) {
   };
 }
 
+/// In QEMU's own names an equals sign comes only after a comma.
+void add_cpu(CompareOptions& compare, Given text) {
+  const size_t end = text.find_first_of("=,");
+  const bool has_target = end != std::string::npos && text[end] == '=';
+  const std::string target = has_target ? target_named(text.substr(0, end)).name : "";
+  if (!compare.cpus.emplace(target, parse_text("--cpu", text.substr(has_target ? end + 1 : 0)))
+           .second) {
+    throw Error("--cpu is given twice" + (has_target ? " for " + target : ""),
+                "give one model, or one for each target as TARGET=MODEL");
+  }
+}
+
+std::vector<Option> what_to_emulate(CompareOptions& compare) {
+  return {
+      {"--cpu", "[TARGET=]MODEL",
+       "The CPU that the programs see, as for stat; may be repeated for each target",
+       [&](Given text) { add_cpu(compare, text); }, native_cpu_names},
+      vector_bits_option(compare.vector_bits),
+      sysroot_option(compare.sysroot),
+      machine_option(compare.board.machine),
+      ram_option(compare.board.ram),
+      stop_at_option(compare.board.stop_at),
+  };
+}
+
 void check_combination(const CompareOptions& compare) {
   if (compare.inputs.empty()) {
     throw Error("nothing to compare",
@@ -144,6 +168,9 @@ void check_combination(const CompareOptions& compare) {
   const bool has_no_models = is_measured || compare.backend == Backend::Native;
   const std::string backend = "--backend " + name_of(compare.backend);
   refuse_together(is_measured && !compare.function.empty(), "--function", backend);
+  refuse_together(compare.backend == Backend::Perf && !compare.cpus.empty(), "--cpu", backend);
+  refuse_together(has_no_models && compare.vector_bits != 0, "--vector-bits", backend);
+  refuse_together(has_no_models && !compare.sysroot.empty(), "--sysroot", backend);
   refuse_together(has_no_models && compare.caches.has_value(), "--cache", backend);
   refuse_together(has_no_models && !compare.core.empty(), "--core", backend);
   refuse_together(!compare.models && compare.caches.has_value(), "--cache", "--no-models");
@@ -171,6 +198,7 @@ Syntax bind_compare(CompareOptions& compare) {
                      {"How to build", how_to_build(compare)},
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
+                     {"Under an exact engine", what_to_emulate(compare)},
                      {"Output", compare_output_options(compare.output)}},
           .examples =
               {{"One source on two targets, at two levels",
@@ -185,6 +213,13 @@ Syntax bind_compare(CompareOptions& compare) {
 }
 
 }  // namespace
+
+std::string cpu_for(const CompareOptions& options, const Target& target) {
+  for (const std::string& key : {target.name, std::string()}) {
+    if (const auto cpu = options.cpus.find(key); cpu != options.cpus.end()) return cpu->second;
+  }
+  return "";
+}
 
 Syntax compare_syntax() { return unbound(bind_compare); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,7 +37,10 @@ struct CompareOptions {
   std::optional<Caches> caches;
   std::string core;
   std::string function;
-  std::string stop_at;
+  std::map<std::string, std::string> cpus;  ///< by target; that under "" is for all the others
+  unsigned vector_bits = 0;
+  std::string sysroot;
+  qemu::BoardOptions board;
   int repeats = 5;  ///< of timed runs; 0 for none
   std::string pin;
   std::optional<Duration> timeout;
@@ -52,6 +56,9 @@ struct CompareOptions {
   bool progress = true;
   CompareOutputOptions output;
 };
+
+/// What --cpu says for the target; empty if nothing.
+std::string cpu_for(const CompareOptions& options, const Target& target);
 
 /// Nothing if help was asked for. Throws Error for bad usage.
 std::optional<CompareOptions> parse_compare_options(const Arguments& arguments);

@@ -1,12 +1,13 @@
 #include "harness/cli/compare_passes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/analysis/comparison.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/text.hpp"
+#include "harness/build/target_choice.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/model/result_file.hpp"
 
@@ -23,17 +24,33 @@ constexpr const char* kModelledEvents =
 constexpr const char* kMeasuredEvents =
     "instructions,cycles,cache-misses,L1-dcache-load-misses,branch-misses";
 
+Words flags_of(const Entry& entry) {
+  if (!entry.recipe) return {};
+  Words flags = entry.target->flags;
+  build::override_flags(flags, entry.recipe->flags);
+  return flags;
+}
+
 /// The core that the flags tune for, if there is a model of it.
 std::string core_of(const CompareOptions& options, const Entry& entry) {
-  if (!options.core.empty() || !entry.recipe || !options.models) return options.core;
-  Words flags = entry.target->flags;
-  append(flags, entry.recipe->flags);
+  if (!options.core.empty() || !options.models) return options.core;
   try {
-    const std::string core = build::core_in(flags);
+    const std::string core = build::core_in(flags_of(entry));
     return core.empty() ? core : resolve_core(core, *entry.target);
   } catch (const Error&) {
     return "";
   }
+}
+
+/// What the exact engine is to emulate.
+Words emulation_words(const CompareOptions& options, const Entry& entry) {
+  Words words;
+  if (!entry.cpu.empty()) append(words, {"--cpu", entry.cpu});
+  if (entry.vector_bits != 0) append(words, {"--vector-bits", std::to_string(entry.vector_bits)});
+  if (!options.sysroot.empty() && !is_bare_metal(*entry.target)) {
+    append(words, {"--sysroot", options.sysroot});
+  }
+  return words;
 }
 
 Words exact_options(const CompareOptions& options, const Entry& entry, Backend backend) {
@@ -45,7 +62,12 @@ Words exact_options(const CompareOptions& options, const Entry& entry, Backend b
   // Another machine chooses its own engine, and this option would rule out its PMU.
   if (backend == Backend::Qemu || backend == Backend::Native) words.emplace_back("--mix");
   if (!options.function.empty()) append(words, {"--function", options.function});
-  if (options.caches) append(words, {"--cache", to_string(*options.caches)});
+  std::optional<Caches> caches = options.caches;
+  if (!caches && options.models && entry.target->base.empty() &&
+      build::names_core_without_caches(flags_of(entry))) {
+    caches = Caches{};
+  }
+  if (caches) append(words, {"--cache", to_string(*caches)});
   const std::string core = backend == Backend::Qemu ? core_of(options, entry) : options.core;
   if (!core.empty()) append(words, {"--core", core});
   // With a clock to read, a machine that has neither a PMU nor QEMU still runs the program.
@@ -70,7 +92,10 @@ Words launch_words(const CompareOptions& options, const Entry& entry) {
     append(words, {"--timeout", std::to_string(limit.count()) + "ms"});
   }
   if (is_bare_metal(*entry.target)) {
-    if (!options.stop_at.empty()) append(words, {"--stop-at", options.stop_at});
+    const qemu::BoardOptions& board = options.board;
+    if (!board.machine.empty()) append(words, {"--machine", board.machine});
+    if (board.ram != 0) append(words, {"--ram", std::to_string(board.ram)});
+    if (!board.stop_at.empty()) append(words, {"--stop-at", board.stop_at});
     return words;
   }
   words.emplace_back("--clean-env");
@@ -133,16 +158,20 @@ Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass,
   append(words, reads_counters(backend) ? measuring_options(options, backend)
                                         : exact_options(options, entry, backend));
   append(words, launch_words(options, entry));
+  if (!reads_counters(backend) || is_bare_metal(*entry.target)) {
+    append(words, emulation_words(options, entry));
+  }
   if (pass == Pass::First || is_bare_metal(*entry.target)) return words;
   append(words, {"-r", std::to_string(options.repeats), "--warmup", "1"});
   if (!options.pin.empty()) append(words, {"--pin", options.pin});
   return words;
 }
 
-Words memory_command(const CompareOptions& options, const Entry& entry) {
+Words memory_command(const CompareOptions& options, Entry entry) {
   Words words = {"memory", "-o", "/dev/null"};
   append(words, launch_words(options, entry));
-  if (fact_text(entry.run.engine, "cpu") == "max") append(words, {"--cpu", "max"});
+  if (is_native_cpu(entry.cpu)) entry.cpu.clear();  // only QEMU follows memory
+  append(words, emulation_words(options, entry));
   return words;
 }
 
@@ -221,6 +250,14 @@ void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, E
   for (std::string& warning : run.warnings) rename(warning);
   for (Function& function : run.functions) rename(function.module);
   for (Counter& counter : run.counters) rename(counter.reason);
+
+  const std::string core = build::core_in(flags_of(entry));
+  const Counter* const cycles = find_counter(run.counters, "cycles");
+  if (cycles != nullptr && cycles->source == Source::Modelled && cycles->value && !core.empty() &&
+      core_of(options, entry).empty()) {
+    warn(run, "there is no cycle model of " + printable(core) + ", so its cycles are those of " +
+                  fact_text(cycles->parameters, "core") + "; --core chooses another");
+  }
 
   if (run.exit_status.value_or(0) != 0) {
     std::string said;

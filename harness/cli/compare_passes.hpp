@@ -24,7 +24,7 @@ std::vector<Pass> timed_passes(const CompareOptions& options, const Entry& entry
 Words stat_options(const CompareOptions& options, const Entry& entry, Pass pass, Backend backend);
 
 /// The command and options that find the stack and heap of an entry that has been counted.
-Words memory_command(const CompareOptions& options, const Entry& entry);
+Words memory_command(const CompareOptions& options, Entry entry);
 
 /// Adds what that found to the entry's run.
 void adopt_memory(const Run& measured, Run& run);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/base/text.hpp"
+#include "harness/build/target_choice.hpp"
 #include "harness/model/target_file.hpp"
 
 namespace harness::cli {
@@ -59,7 +60,7 @@ std::vector<Variant> expand_variants(const CompareOptions& options) {
       const bool is_shown = variant.name.empty() || !options.levels.empty();
       Words flags = options.flags;
       if (!level.empty()) flags.push_back(level);
-      append(flags, variant.flags);
+      build::override_flags(flags, variant.flags);
       variants.push_back(
           {label_of({variant.name, is_shown ? level : ""}), variant.compiler, flags});
     }

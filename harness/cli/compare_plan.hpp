@@ -23,6 +23,8 @@ struct Entry {
   std::string folder;
   std::string probe_folder;
   build::Product product;
+  std::string cpu;           ///< for --cpu; empty for the engine's own choice
+  unsigned vector_bits = 0;  ///< likewise
   std::vector<Counter> size;
   Words messages;  ///< of the compiler, and of a program that failed
 

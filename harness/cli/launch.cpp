@@ -1,7 +1,6 @@
 #include "harness/cli/launch.hpp"
 
 #include "backends/exact/models.hpp"
-#include "backends/native/backend.hpp"
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
@@ -18,12 +17,6 @@ namespace {
 bool is_instrumented(const Executable& program) {
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
   return elf && has_probes(*elf);
-}
-
-Terms native_cpu_names() {
-  Terms terms;
-  for (const std::string& name : native::cpu_models()) terms.push_back({name, "native backend"});
-  return terms;
 }
 
 /// A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
@@ -58,14 +51,12 @@ OptionGroup emulator_options(LaunchOptions& launch) {
            "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
            [&](Given model) { launch.engine.qemu.cpu = parse_text("--cpu", model); },
            native_cpu_names},
-          {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
-           [&](Given folder) { launch.engine.qemu.sysroot = parse_text("--sysroot", folder); }},
+          vector_bits_option(launch.engine.qemu.vector_bits),
+          sysroot_option(launch.engine.qemu.sysroot),
           {"--qemu", "PROGRAM", "The emulator to use",
            [&](Given path) { launch.engine.qemu.emulator = parse_text("--qemu", path); }},
-          {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
-           [&](Given name) { launch.engine.board.machine = parse_text("--machine", name); }},
-          {"--ram", "SIZE", "The RAM of QEMU's machine: 64K, 512M",
-           [&](Given size) { launch.engine.board.ram = parse_bytes("--ram", size); }},
+          machine_option(launch.engine.board.machine),
+          ram_option(launch.engine.board.ram),
           stop_at_option(launch.engine.board.stop_at),
       }};
 }

@@ -24,7 +24,7 @@ struct Subcommand {
   int (*run)(const Arguments&);
 };
 
-constexpr std::array<Subcommand, 10> kCommands = {{
+constexpr std::array<Subcommand, 11> kCommands = {{
     {"stat", stat_syntax, run_stat},
     {"compare", compare_syntax, run_compare},
     {"profile", profile_syntax, run_profile},
@@ -36,6 +36,7 @@ constexpr std::array<Subcommand, 10> kCommands = {{
     {"report", report_syntax, run_report},
     {"list", list_syntax, run_list},
     {"doctor", doctor_syntax, run_doctor},
+    {"setup", setup_syntax, run_setup},
 }};
 
 std::vector<Syntax> all_syntaxes() {

@@ -1,6 +1,6 @@
 #include "harness/cli/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <termios.h>
 #include <unistd.h>
 

@@ -35,7 +35,7 @@ HARNESS_LOCAL void harness_search_notes(HarnessSearch* search, const char* file,
       continue;
     }
     HarnessProcess** const shared =
-        (HarnessProcess**)(content + (uintptr_t)(intptr_t) * (const int32_t*)content);
+        (HarnessProcess**)(content + (uintptr_t)(intptr_t)*(const int32_t*)content);
     if (shared == &harness_shared) search->own_file = file;
     if (*shared != NULL && (*shared)->layout == HARNESS_LAYOUT) search->found = *shared;
   }

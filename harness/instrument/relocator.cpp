@@ -1,6 +1,6 @@
 #include "harness/instrument/relocator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace harness::instrument {
 

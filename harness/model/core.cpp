@@ -18,7 +18,7 @@ constexpr Caches kCommon = {{32 << 10, 8, 64}, {32 << 10, 8, 64}, {8 << 20, 16, 
 struct Level {
   std::string_view name;
   std::string_view alias;  // Cachegrind's
-  CacheGeometry Caches::*member;
+  CacheGeometry Caches::* member;
 };
 constexpr std::array<Level, 3> kLevels = {{{"L1I", "I1", &Caches::instructions},
                                            {"L1D", "D1", &Caches::data},

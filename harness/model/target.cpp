@@ -94,6 +94,10 @@ constexpr uint16_t kHostMachine = EM_NONE;
 
 }  // namespace
 
+bool may_have_vector_length(const Target& target) {
+  return target.elf_machine == EM_AARCH64 || target.elf_machine == EM_RISCV;
+}
+
 void set_machine(Target& target, std::string machine) {
   const std::string before = machine_name(target);
   target.machine = std::move(machine);

@@ -39,6 +39,12 @@ struct Target {
 
 inline bool is_bare_metal(const Target& target) { return !target.machine.empty(); }
 
+/// The length of SVE's and RISC-V's vectors unless flags, a core or an option say otherwise.
+inline constexpr unsigned kUsualVectorBits = 128;
+
+/// Whether its instruction set has vectors whose length the core chooses.
+bool may_have_vector_length(const Target& target);
+
 /// Another machine has other memory, so it keeps the RAM size only if just its properties change.
 void set_machine(Target& target, std::string machine);
 

@@ -1,6 +1,6 @@
 #include "harness/report/change_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/function_changes.hpp"
 #include "harness/base/text.hpp"

@@ -69,7 +69,7 @@ std::string engine_of(const Run& run) {
   if (run.backend == "qemu") {
     const std::string machine = fact_text(run.engine, "machine");
     parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))),
-             machine.empty() ? fact_text(run.engine, "cpu") : machine};
+             machine.empty() ? fact_text(run.engine, "cpu") : machine, vector_length_of(run)};
   } else if (!run.backend.empty()) {
     parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? "cpu" : "probe")};
   }

@@ -1,6 +1,6 @@
 #include "harness/report/perf_formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/base/text.hpp"
 #include "harness/model/result_json.hpp"

@@ -1,6 +1,6 @@
 #include "harness/report/stat_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -114,6 +114,8 @@ std::string method_of(const Run& run) {
     const std::string machine = fact_text(run.engine, "machine");
     parts.push_back(machine.empty() ? "CPU model " + fact_text(run.engine, "cpu")
                                     : "machine " + machine);
+    if (std::string vectors = vector_length_of(run); !vectors.empty())
+      parts.push_back(std::move(vectors));
   } else if (ran_in_engine(run) && fact_text(run.engine, "cpu") != "host") {
     parts.push_back("CPU model " + fact_text(run.engine, "cpu"));
   } else if (const std::string cpu = cpu_name(run); !cpu.empty()) {

@@ -76,11 +76,10 @@ void CallFollower::leave_handler() {
 /// Any handler that began above `size` frames has ended.
 [[gnu::always_inline]] inline void CallFollower::pop_to(size_t size) {
   while (base() > size) [[unlikely]] {
-      for (; frames_.size() > base(); frames_.pop_back())
-        recorder_.close(frames_.back().activation);
-      handlers_.pop_back();
-      reopen(base());
-    }
+    for (; frames_.size() > base(); frames_.pop_back()) recorder_.close(frames_.back().activation);
+    handlers_.pop_back();
+    reopen(base());
+  }
   for (; frames_.size() > size; frames_.pop_back()) recorder_.close(frames_.back().activation);
 }
 

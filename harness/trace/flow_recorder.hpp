@@ -120,7 +120,7 @@ class FlowRecorder {
     if (is_predicted) predict(step, before, from);
   }
 
-  void add(ModelCounts& counts, uint64_t ModelCounts::*count, uint64_t amount = 1) {
+  void add(ModelCounts& counts, uint64_t ModelCounts::* count, uint64_t amount = 1) {
     counts.*count += amount;
     totals_->*count += amount;
   }

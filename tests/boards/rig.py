@@ -18,6 +18,14 @@ WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
 MACHINES = dict(re.findall(r"^\| `(cortex-\w+)` \| `([^`]+)` \|",
                            (ROOT / "docs/reference/targets.md").read_text(), re.MULTILINE))
 
+# Where picolibc takes the place of newlib, the manual says to wrap what the A53's board wraps.
+HAS_NEWLIB = "__PICOLIBC__" not in subprocess.check_output(
+    "arm-none-eabi-gcc -E -dM -include sys/types.h -xc /dev/null".split(), text=True)
+if not HAS_NEWLIB:
+    _wraps = next(flag for flag in TABLE["cortex-a53"]["link_flags"] if "--wrap=" in flag)
+    for _row in TABLE.values():
+        _row["link_flags"] = [_wraps if "--wrap=" in flag else flag for flag in _row["link_flags"]]
+
 _scratch = tempfile.TemporaryDirectory()
 _numbers = itertools.count()
 

@@ -11,7 +11,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-const Arguments kNoEmulator = {"env", "PATH=/nonexistent"};
+const Arguments kNoEmulator = {"env", "PATH=/nonexistent", "XDG_CACHE_HOME=/nonexistent"};
 
 std::string host_program(const std::string& name) {
   return program(name, std::string(host_target()->name));
@@ -30,7 +30,7 @@ Arguments without_plugins(const Scratch& scratch) {
                            "for word; do [ \"$word\" != -plugin ] ||"
                            " { echo \"qemu: unknown option 'plugin'\" >&2; exit 1; }; done\n"
                            "exec /usr/bin/qemu-aarch64 \"$@\"\n");
-  return {"env", "PATH=" + scratch.folder() + ":/usr/bin:/bin"};
+  return {"env", "PATH=" + scratch.folder() + ":/usr/bin:/bin", "XDG_CACHE_HOME=/nonexistent"};
 }
 
 TEST(Auto, TakesThePmuOnlyIfItCountsAndSaysWhy) {
@@ -77,8 +77,7 @@ TEST(Qemu, FallsBackToItsLogWithANotice) {
       stat({"--backend", "qemu", program("loop", "aarch64")}, without_plugins(scratch));
   EXPECT_EQ(loop.count(), 2004);
   EXPECT_EQ(loop.run["engine"]["method"], "log");
-  EXPECT_THAT(loop.err,
-              testing::AllOf(HasSubstr("no plugin support"), HasSubstr("--enable-plugins")));
+  EXPECT_THAT(loop.err, testing::AllOf(HasSubstr("no plugin support"), HasSubstr("harness setup")));
   EXPECT_EQ(loop.err.find("no plugin support"), loop.err.rfind("no plugin support"));
 }
 
@@ -114,7 +113,7 @@ TEST(Doctor, SaysWhatWorksAndWhatMendsTheRest) {
   const Scratch scratch;
   EXPECT_THAT(run(without_plugins(scratch) + Arguments{harness_path(), "doctor"}).out,
               ContainsRegex("limited +qemu aarch64 [^\n]*no plugin support[^\n]*\n"
-                            "[^\n]*HARNESS_QEMU_AARCH64"));
+                            "[^\n]*harness setup"));
 }
 
 TEST(List, ShowsEventsBackendsAndTargets) {

@@ -9,7 +9,6 @@ target_link_libraries(fuzzer PRIVATE harness_html harness_memory_view harness_pr
 
 include(seeds.cmake)
 add_dependencies(fuzzer fuzz_seeds)
-add_dependencies(unit_tests fuzzer)
 
 file(STRINGS targets.txt rows REGEX "^[a-z]")
 foreach(row IN LISTS rows)

@@ -75,6 +75,15 @@ class ConsumerTest(unittest.TestCase):
         self.build("NONE", f"{FIND}\nenable_language(CXX)")
         self.assert_reports()
 
+    def test_a_project_in_an_older_standard_is_given_the_one_that_it_needs(self) -> None:
+        self.build("CXX", f'{FIND}\nadd_compile_options("SHELL:-include harness/harness.hpp")',
+                   "-DCMAKE_CXX_STANDARD=11")
+        self.assert_reports()
+
+    def test_c90_is_raised_too(self) -> None:
+        self.build("C", FIND, "-DCMAKE_C_STANDARD=90")
+        self.assert_reports()
+
     def test_found_for_arm64_with_the_toolchain_file(self) -> None:
         self.build("C", FIND, "--toolchain", self.data / "cmake/toolchains/aarch64-linux-gnu.cmake",
                    "-DHARNESS_ARM64_ROOT=/nonexistent")

@@ -1,1 +1,2 @@
-harness_script_tests(native stepping everyday_programs hard_programs native_choice native_views)
+harness_script_tests(native stepping everyday_programs languages hard_programs
+                     native_choice native_views)

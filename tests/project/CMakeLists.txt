@@ -16,5 +16,6 @@ foreach(name bench_driver layer_check lint_driver set_up)
   add_test(NAME project.${name}
            COMMAND ${HARNESS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(project.${name} PROPERTIES
-    LABELS project TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+    LABELS project TIMEOUT 300 SKIP_RETURN_CODE 77
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/scripts/lib)
 endforeach()

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import unittest
 
+from lint.tools import clang_tool
 from scratch import ROOT, ScratchTest
 
-LINTERS = ["clang-format-14", "clang-tidy-14", "flake8", "git", "mypy", "shellcheck"]
+LINTERS = [clang_tool("format"), clang_tool("tidy"), "flake8", "git", "mypy", "shellcheck"]
 SKIPPED = 77
 SOURCE = '#include "a.hpp"\n\n#ifdef FAULTY\nint BadName();\n#endif\n'
 

@@ -23,6 +23,7 @@ class SetUpTest(ScratchTest):
         self.stand_in("dpkg-query", f"printf '{DATABASE}'")
         self.stand_in("dpkg", "echo amd64")
         self.stand_in("id", "echo 0")
+        self.stand_in("apt-cache", "echo cmake; echo llvm-9-dev; echo llvm-21-dev; echo llvm-22-tools")
         self.stand_in("apt-get", 'echo "apt-get $*" >>"$HOME/log"')
         for tool in REAL_TOOLS:
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool) or tool)
@@ -54,8 +55,22 @@ class Packages(SetUpTest):
     def test_only_what_is_missing_is_named_and_installed(self) -> None:
         run = self.install("cmake", "qemu-user", "make", "libc6-dev-arm64-cross")
         missing = "libc6-dev-arm64-cross make qemu-user"
-        self.assertEqual(run.stderr, f"try: installing Debian packages: {missing}\n")
+        self.assertEqual(run.stderr.splitlines()[-1], f"try: installing Debian packages: {missing}")
         self.assertRegex(self.log.read_text(), f"update\n.* --no-install-recommends {missing}\n$")
+
+    def test_the_first_alternative_that_apt_has_is_taken_in_its_highest_version(self) -> None:
+        self.install("llvm-19-dev | llvm-*-dev", "llvm-9-dev | llvm-*-dev", "make | cmake", "a++ | b")
+        self.assertRegex(self.log.read_text(), r"recommends a\+\+ llvm-21-dev llvm-9-dev\n$")
+
+    def test_the_choice_is_made_from_new_lists(self) -> None:
+        self.stand_in("apt-cache", '[ ! -s "$HOME/log" ] || echo llvm-23-dev')
+        self.install("llvm-19-dev | llvm-*-dev")
+        self.assertRegex(self.log.read_text(), "recommends llvm-23-dev\n$")
+
+    def test_no_list_names_one_version_alone(self) -> None:
+        for path in (ROOT / "scripts/packages").glob("*.txt"):
+            for line in path.read_text().splitlines():
+                self.assertNotRegex(line.rpartition("|")[2], r"((?<!x86)-|llvm)\d\d(-|$)", path)
 
     def test_a_user_installs_through_sudo(self) -> None:
         self.stand_in("id", "echo 1000")
@@ -69,7 +84,7 @@ class Packages(SetUpTest):
 
     def test_without_apt_the_way_round_is_given(self) -> None:
         (self.folder / "bin/apt-get").unlink()
-        self.assert_one_line_failure(self.install("make"), "HARNESS_NO_INSTALL=1")
+        self.assert_one_line_failure(self.install("make"), "HARNESS_NO_INSTALL=1: make")
         self.assertEqual(self.run_script("HARNESS_NO_INSTALL=1 install_packages x").returncode, 0)
 
     def test_a_failed_installation_stops_the_script(self) -> None:

@@ -174,8 +174,7 @@ class ScaleTest(SizeCase):
         return float(peak), float(seconds)
 
     def test_a_huge_library_takes_less_memory_than_twice_its_size(self) -> None:
-        folder = subprocess.check_output(["llvm-config-14", "--libdir"], text=True).strip()
-        path = Path(folder) / "libLLVM-14.so"
+        path = max(Path("/usr/lib").glob("*/libLLVM*.so*"), key=lambda each: each.stat().st_size)
         peak, _ = self.cost(str(path), "--save", "result.json")
         self.assertLess(peak, 2 * path.stat().st_size)
 

@@ -15,11 +15,6 @@ BOARD_EXTERN void board_run_destructors(void) __asm__("__libc_fini_array");
 BOARD_SUPPLY("_init", void board_init_section(void)) {}
 BOARD_SUPPLY("_fini", void board_fini_section(void)) {}
 
-/* For thread-local variables. The ABI lets it change no register but r0. */
-BOARD_SUPPLY("__aeabi_read_tp", __attribute__((naked)) void board_thread_pointer(void)) {
-  __asm__("ldr r0, =__thread_pointer\nbx lr\n.ltorg");
-}
-
 static void board_start_library(void) {
   if ((uintptr_t)board_destructors_end - (uintptr_t)board_destructors != 0) {
     atexit(board_run_destructors);

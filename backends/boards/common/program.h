@@ -29,6 +29,13 @@ __asm__(
 /* The linker gives no room to thread-local variables that are all zeros, unless data precedes. */
 __asm__(".pushsection .tdata.board, \"awT\", %progbits\n.byte 0\n.popsection\n");
 
+#ifdef __arm__
+/* For thread-local variables. The ABI lets it change no register but r0. */
+BOARD_SUPPLY("__aeabi_read_tp", __attribute__((naked)) void board_thread_pointer(void)) {
+  __asm__("ldr r0, =__thread_pointer\nbx lr\n.ltorg");
+}
+#endif
+
 /* The board's side of the region runtime, which need not be linked. */
 BOARD_EXTERN void harness_report(void) __attribute__((weak));
 BOARD_EXTERN void harness_write(const char* bytes, size_t size);

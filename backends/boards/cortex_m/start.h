@@ -9,7 +9,7 @@
 BOARD_EXTERN void board_reset(void);
 BOARD_KEPT __attribute__((naked)) void board_reset(void) {
   __asm__(
-#if __ARM_ARCH > 6
+#if __ARM_ARCH_ISA_THUMB > 1
       "ldr r0, =0xe000ed88\n" /* CPACR: full access to the FPU and MVE */
       "mov r1, #0xf00000\n"
       "str r1, [r0]\n"

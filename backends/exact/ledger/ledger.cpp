@@ -89,7 +89,7 @@ LedgerMapping create_ledger(std::string_view settings, Descriptor& file, Annex a
 }
 
 LedgerMapping map_ledger(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   const size_t size = ::fstat(descriptor, &status) == 0 ? static_cast<size_t>(status.st_size) : 0;
   if (std::find(kSizes.begin(), kSizes.end(), size) == kSizes.end()) return nullptr;
   LedgerMapping ledger = map_whole(descriptor, size);

@@ -27,15 +27,13 @@ typedef struct HarnessName {
 } HarnessName;
 
 #define HARNESS_HARDWARE(name, id) \
-  { name, "PERF_COUNT_HW_" #id, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id }
+  {name, "PERF_COUNT_HW_" #id, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id}
 #define HARNESS_SOFTWARE(name, id) \
-  { name, "PERF_COUNT_SW_" #id, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id }
-#define HARNESS_CACHE(name, cache, operation, result)                                   \
-  {                                                                                     \
-    name, "PERF_COUNT_HW_CACHE_" #cache ":" #operation ":" #result, PERF_TYPE_HW_CACHE, \
-        PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |         \
-            PERF_COUNT_HW_CACHE_RESULT_##result << 16                                   \
-  }
+  {name, "PERF_COUNT_SW_" #id, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id}
+#define HARNESS_CACHE(name, cache, operation, result)                                  \
+  {name, "PERF_COUNT_HW_CACHE_" #cache ":" #operation ":" #result, PERF_TYPE_HW_CACHE, \
+   PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |             \
+       PERF_COUNT_HW_CACHE_RESULT_##result << 16}
 #define HARNESS_LOADS(name, cache)                   \
   HARNESS_CACHE(name "-loads", cache, READ, ACCESS), \
       HARNESS_CACHE(name "-load-misses", cache, READ, MISS)

@@ -2,16 +2,17 @@
 
 #include "backends/exact/ledger/ledger.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/plugin/qemu_abi.hpp"
+#include "backends/qemu/plugin/plugin_events.hpp"
 
 /// The two things that the plugin can count. Each registers its own callbacks with QEMU.
 namespace harness::qemu {
 
 /// `starts_inside` says that the watched function has exec'ed this program.
-void count_process(abi::PluginId id, const Target& target, exact::LedgerMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::LedgerMapping ledger,
                    bool starts_inside);
 
 /// False if the image cannot be read.
-bool count_machine(abi::PluginId id, const Settings& settings, exact::LedgerMapping ledger);
+bool count_machine(const PluginEvents& events, const Settings& settings,
+                   exact::LedgerMapping ledger);
 
 }  // namespace harness::qemu

@@ -52,15 +52,14 @@ const uint64_t* pointer_to(uint64_t address) {
   return &*addresses.insert(address).first;
 }
 
-void on_translate(abi::PluginId /*id*/, abi::Block* block) {
+void on_translate(abi::Block* block) {
   Translation translation(block);
   const std::span<trace::Instruction> instructions = translation.instructions();
   if (instructions.empty()) return;
   const trace::Block& described = machine->describe(instructions);
   translation.call_on_entry(on_block, &described);
   if (machine->is_empty_memory(instructions)) {
-    translation.call_before(
-        0, [](unsigned, void*) { machine->stop_in_empty_memory(); }, nullptr);
+    translation.call_before(0, [](unsigned, void*) { machine->stop_in_empty_memory(); }, nullptr);
   }
   for (size_t index = 0; index < instructions.size(); ++index) {
     const uint64_t address = instructions[index].address;
@@ -78,9 +77,12 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
   }
 }
 
+void on_machine_exit() { machine->end(); }
+
 }  // namespace
 
-bool count_machine(abi::PluginId id, const Settings& settings, exact::LedgerMapping ledger) {
+bool count_machine(const PluginEvents& events, const Settings& settings,
+                   exact::LedgerMapping ledger) {
   std::optional<ElfFile> image = ElfFile::open(settings.image);
   if (!image) return false;
   exact::Ledger& shared = *ledger;
@@ -88,9 +90,8 @@ bool count_machine(abi::PluginId id, const Settings& settings, exact::LedgerMapp
   follows_memory = settings.follows_memory;
   if (follows_memory) machine_memory::start(shared, settings, machine->image());
   place = &machine->place();
-  abi::qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
-  abi::qemu_plugin_register_atexit_cb(
-      id, [](abi::PluginId, void*) { machine->end(); }, nullptr);
+  events.on_translation<on_translate>();
+  events.on_exit<on_machine_exit>();
   return true;
 }
 

@@ -1,9 +1,11 @@
 // What QEMU looks up in the plugin when it loads it.
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
@@ -16,10 +18,32 @@ extern "C" {
 namespace harness::qemu {
 namespace {
 
-/// No one number is accepted both by QEMU 8 (at most 1) and by QEMU 9 (at least 2). QEMU reads it
-/// after loading the plugin, so it can be set to suit.
+bool emulator_exports(const char* name) { return ::dlsym(RTLD_DEFAULT, name) != nullptr; }
+
+/// Whether the emulator's own constants hold the text.
+bool emulator_says(std::string_view text) {
+  const auto search = [](dl_phdr_info* program, size_t, void* data) {
+    const std::string_view wanted = *static_cast<const std::string_view*>(data);
+    for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      const auto* const start = reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0 &&
+          ::memmem(start, segment.p_filesz, wanted.data(), wanted.size()) != nullptr) {
+        return 1;
+      }
+    }
+    return -1;  // the program comes first, and its libraries are not looked at
+  };
+  return ::dl_iterate_phdr(search, &text) == 1;
+}
+
+/// QEMU 8 accepts at most version 1, QEMU 9 to 11.0 accept 2, and QEMU 11.1 at least 7. It reads
+/// the number after loading the plugin, so it can be set to suit. 11.0 and 11.1 export the same
+/// names, and only the text of --version tells them apart.
 [[gnu::constructor]] void choose_version() {
-  if (::dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new") != nullptr) qemu_plugin_version = 2;
+  if (emulator_exports("qemu_plugin_scoreboard_new")) qemu_plugin_version = 2;
+  if (emulator_exports("qemu_plugin_set_pc") && !emulator_says(" version 11.0.")) {
+    qemu_plugin_version = 7;
+  }
 }
 
 const Target* target_for(std::string_view qemu_name) {
@@ -46,8 +70,9 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
   exact::LedgerMapping ledger = exact::map_ledger(file.get());
   if (!ledger || !Translation::set_up(info.current_version)) return false;
   const Settings settings = parse_settings({ledger->settings.data(), ledger->settings_size});
-  if (!settings.image.empty()) return count_machine(id, settings, std::move(ledger));
-  count_process(id, *target, std::move(ledger), starts_inside);
+  const PluginEvents events(id, info.current_version);
+  if (!settings.image.empty()) return count_machine(events, settings, std::move(ledger));
+  count_process(events, *target, std::move(ledger), starts_inside);
   return true;
 }
 

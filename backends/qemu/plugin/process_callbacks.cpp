@@ -98,7 +98,7 @@ void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, vo
   this_thread->counter.access_in_rep(Accesses);
 }
 
-void on_translate(abi::PluginId /*id*/, abi::Block* block) {
+void on_translate(abi::Block* block) {
   Translation translation(block);
   const std::span<trace::Instruction> instructions = translation.instructions();
   if (instructions.empty()) return;
@@ -126,23 +126,22 @@ void on_translate(abi::PluginId /*id*/, abi::Block* block) {
                              accesses == 1 ? on_rep_access<1> : on_rep_access<2>);
 }
 
-void on_system_call(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t number, uint64_t first,
-                    uint64_t second, uint64_t third, uint64_t fourth, uint64_t /*fifth*/,
-                    uint64_t /*sixth*/, uint64_t /*seventh*/, uint64_t /*eighth*/) {
+void on_system_call(int64_t number, const PluginEvents::CallArguments& arguments) {
   if (this_thread == nullptr) return;
-  process->begin_system_call(*this_thread, number, {first, second, third, fourth});
+  process->begin_system_call(*this_thread, number, arguments);
   if (this_thread->call == exact::SystemCall::LeaveHandler) process_memory::leave_handler();
   if (this_thread->call == exact::SystemCall::Exit) process_memory::finish();
 }
 
-void on_system_call_return(abi::PluginId /*id*/, unsigned /*cpu*/, int64_t /*number*/,
-                           int64_t result) {
+void on_system_call_return(int64_t result) {
   if (this_thread != nullptr) process->end_system_call(*this_thread, result);
 }
 
+void on_process_exit() { process->end(this_thread); }
+
 }  // namespace
 
-void count_process(abi::PluginId id, const Target& target, exact::LedgerMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::LedgerMapping ledger,
                    bool starts_inside) {
   exact::Ledger& shared = *ledger;
   process = new GuestProcess(target, std::move(ledger), starts_inside);
@@ -153,11 +152,10 @@ void count_process(abi::PluginId id, const Target& target, exact::LedgerMapping 
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->before_fork(); }, [] { process->after_fork_in_parent(); },
                    [] { process->after_fork_in_child(this_thread); });
-  abi::qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
-  abi::qemu_plugin_register_vcpu_syscall_cb(id, on_system_call);
-  abi::qemu_plugin_register_vcpu_syscall_ret_cb(id, on_system_call_return);
-  abi::qemu_plugin_register_atexit_cb(
-      id, [](abi::PluginId, void*) { process->end(this_thread); }, nullptr);
+  events.on_translation<on_translate>();
+  events.on_system_call<on_system_call>();
+  events.on_system_call_return<on_system_call_return>();
+  events.on_exit<on_process_exit>();
 }
 
 }  // namespace harness::qemu

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 /// The part of QEMU's plugin ABI that the plugin uses. Distributions ship no header for it, and
-/// the real one is tied to one version. All of this is the same in versions 1 to 5, except as
+/// the real one is tied to one version. All of this is the same in versions 1 to 7, except as
 /// noted.
 namespace harness::qemu::abi {
 
-inline constexpr int kNewestVersion = 5;
+inline constexpr int kNewestVersion = 7;
 
 using PluginId = uint64_t;
 struct Block;
@@ -25,26 +25,26 @@ struct Info {
 inline constexpr int kTouchesNoRegisters = 0;
 inline constexpr int kLoadsAndStores = 3;
 
-using OnTranslate = void(PluginId, Block*);
 using OnExecute = void(unsigned cpu, void* data);
 using OnAccess = void(unsigned cpu, uint32_t kind, uint64_t address, void* data);
-using OnSystemCall = void(PluginId, unsigned cpu, int64_t number, uint64_t, uint64_t, uint64_t,
-                          uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
-using OnSystemCallReturn = void(PluginId, unsigned cpu, int64_t number, int64_t result);
-using OnExit = void(PluginId, void* data);
+
+/// A callback whose type depends on the version; see plugin_events.hpp.
+using AnyCallback = void();
 
 /// The two forms of qemu_plugin_insn_data: before version 3, and from it on.
 using PointToBytes = const uint8_t*(const Instruction*);
 using CopyBytes = size_t(const Instruction*, void* destination, size_t size);
 
 extern "C" {
-void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, OnTranslate*);
+// Before version 7 the first three have no `data`, and so do not look at it.
+void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, AnyCallback*, void* data);
+void qemu_plugin_register_vcpu_syscall_cb(PluginId, AnyCallback*, void* data);
+void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId, AnyCallback*, void* data);
+void qemu_plugin_register_atexit_cb(PluginId, AnyCallback*, void* data);
+
 void qemu_plugin_register_vcpu_tb_exec_cb(Block*, OnExecute*, int flags, void* data);
 void qemu_plugin_register_vcpu_insn_exec_cb(Instruction*, OnExecute*, int flags, void* data);
 void qemu_plugin_register_vcpu_mem_cb(Instruction*, OnAccess*, int flags, int kinds, void* data);
-void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSystemCall*);
-void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId, OnSystemCallReturn*);
-void qemu_plugin_register_atexit_cb(PluginId, OnExit*, void* data);
 unsigned qemu_plugin_mem_size_shift(uint32_t kind);
 bool qemu_plugin_mem_is_store(uint32_t kind);
 PhysicalAddress* qemu_plugin_get_hwaddr(uint32_t kind, uint64_t address);

@@ -1,7 +1,7 @@
 #include "backends/qemu/system/firmware.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

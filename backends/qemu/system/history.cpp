@@ -1,6 +1,6 @@
 #include "backends/qemu/system/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

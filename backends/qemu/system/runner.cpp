@@ -4,6 +4,7 @@
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
+#include "backends/qemu/cpu_choice.hpp"
 #include "backends/qemu/system/backend.hpp"
 #include "backends/qemu/system/boot.hpp"
 #include "backends/qemu/system/console.hpp"
@@ -36,7 +37,8 @@ class FirmwareRunner final : public Runner {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
     if (!board_.machine.empty() || !target_.base.empty()) check_machine(emulator_, target_);
-    if (!options.cpu.empty()) check_cpu_model(emulator_, options.cpu);
+    cpu_ = choose_cpu(emulator_, target_, options.cpu, options.vector_bits);
+    target_.emulated_cpu = cpu_.model;
     firmware_.check_fit(target_);
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
     if (!options.function.empty()) {
@@ -98,7 +100,7 @@ class FirmwareRunner final : public Runner {
  private:
   [[nodiscard]] Facts describe_engine() const {
     Facts facts = describe_emulator(emulator_, board_.believe_probe ? "icount" : "plugin");
-    facts.emplace_back("cpu", target_.emulated_cpu);
+    describe_cpu(cpu_, facts);
     facts.emplace_back("machine", target_.machine);
     if (target_.ram != 0) facts.emplace_back("ram", static_cast<int64_t>(target_.ram));
     return facts;
@@ -153,6 +155,7 @@ class FirmwareRunner final : public Runner {
   BoardOptions board_;
   Target target_;
   Emulator emulator_;
+  EmulatedCpu cpu_;
   Firmware firmware_;
   Settings settings_;
   exact::Accountant accountant_;

@@ -9,15 +9,15 @@ from ..bench import Bench
 from ..workspace import system_program
 
 TRIPLES = ("x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu")
-LARGE_LIBRARY = "libLLVM-14.so.1"
+LARGE_LIBRARY = "libLLVM*.so*"
 SPEED_GOAL = 5
 MEMORY_GOAL = 2
 
 
 def _library(triple: str, name: str) -> Path:
     for folder in (f"/usr/lib/{triple}", f"/usr/{triple}/lib"):
-        if (path := Path(folder, name)).exists():
-            return path
+        if paths := sorted(Path(folder).glob(name)):
+            return paths[0]
     raise process.BenchError(f"there is no {name} for {triple}; see scripts/packages/bench.txt")
 
 

@@ -1,7 +1,7 @@
 #include "harness/analysis/code/names.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "harness/analysis/memory/inlined_allocators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

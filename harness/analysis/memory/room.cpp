@@ -1,6 +1,6 @@
 #include "harness/analysis/memory/room.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

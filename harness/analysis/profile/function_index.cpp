@@ -1,6 +1,6 @@
 #include "harness/analysis/profile/function_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/profile/listing.hpp"
 #include "harness/base/text.hpp"

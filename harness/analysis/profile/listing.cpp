@@ -1,6 +1,6 @@
 #include "harness/analysis/profile/listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace harness::profile {
 namespace {
 
 bool is_ordinary_file(const std::string& path, off_t most_bytes) {
-  struct stat status {};
+  struct stat status{};
   return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
          status.st_size <= most_bytes;
 }

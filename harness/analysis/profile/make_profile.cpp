@@ -1,7 +1,7 @@
 #include "harness/analysis/profile/make_profile.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

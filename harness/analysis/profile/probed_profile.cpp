@@ -1,6 +1,6 @@
 #include "harness/analysis/profile/probed_profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -53,7 +53,8 @@ class Relations {
     // DWARF names a static C++ function without its parameters.
     const std::string name =
         hosts_.contains(guest.name) ? guest.name : guest.name.substr(0, guest.name.find('('));
-    const Names& near = at(hosts_in_file_, {name, last_name(guest.file)});
+    const decltype(hosts_in_file_)::key_type place = {name, last_name(guest.file)};
+    const Names& near = at(hosts_in_file_, place);
     return guest.is_local && !near.empty() ? near : at(hosts_, name);
   }
 

@@ -125,7 +125,7 @@ class Matcher {
   }
 
   /// Among paths of one stem, the same first, and then those that end most alike.
-  void pair_paths(Rivals& rivals, std::string DiffEntry::*path) {
+  void pair_paths(Rivals& rivals, std::string DiffEntry::* path) {
     pair_equals(rivals, [&](const DiffEntry& entry) { return std::optional(entry.*path); });
     size_t most = 0;
     for (const DiffEntry* entry : rivals.before) {

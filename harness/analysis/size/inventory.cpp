@@ -1,7 +1,7 @@
 #include "harness/analysis/size/inventory.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 #include "harness/analysis/size/map_agreement.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -148,7 +148,7 @@ void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& gue
         "where the map gives no size, a symbol is taken to reach to the next one, with any static "
         "symbols and padding between; -ffunction-sections and -fdata-sections make that exact");
   }
-  const auto has = [&](bool MapObject::*flag) {
+  const auto has = [&](bool MapObject::* flag) {
     return std::any_of(map.objects.begin(), map.objects.end(),
                        [&](const MapObject& object) { return object.*flag; });
   };

@@ -105,8 +105,9 @@ void absorb_islands(std::span<Vote> votes) {
     const bool is_far = std::min(behind, next.size()) >= kFar;
     if (run.size() > (is_far ? kLargestFarIsland : kLargestIsland) || behind < kLeastShore ||
         behind + next.size() < 2 * kLeastShore ||
-        std::any_of(run.begin(), run.end(),
-                    [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; })) {
+        std::any_of(
+            run.begin(), run.end(),
+            [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; })) {
       behind = run.size();
       continue;
     }

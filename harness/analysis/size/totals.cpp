@@ -1,6 +1,6 @@
 #include "harness/analysis/size/totals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"

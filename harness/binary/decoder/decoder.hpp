@@ -45,7 +45,7 @@ class Decoder {
   [[nodiscard]] virtual std::optional<PipelineShape> pipeline() const = 0;
 };
 
-/// "LLVM 14", or nothing in a build that leaves it out.
+/// "LLVM 19", or nothing in a build that leaves it out.
 std::optional<std::string> decoder_version();
 
 inline constexpr std::string_view kNoDecoder = "this harness was built without LLVM";

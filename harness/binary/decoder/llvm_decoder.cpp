@@ -12,11 +12,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/raw_ostream.h>
-#if LLVM_VERSION_MAJOR >= 17
 #include <llvm/TargetParser/Host.h>
-#else
-#include <llvm/Support/Host.h>
-#endif
 
 #include <algorithm>
 #include <mutex>
@@ -30,6 +26,13 @@
 
 namespace harness {
 namespace {
+
+/// How LLVM's factories take a target's name.
+#if LLVM_VERSION_MAJOR >= 22
+using TripleName = llvm::Triple;
+#else
+using TripleName = std::string;
+#endif
 
 /// The features are all that a program may use, whichever core is to time it.
 struct Dialect {
@@ -73,7 +76,7 @@ void register_targets() {
   LLVMInitializeRISCVDisassembler();
 }
 
-const llvm::Target& find_target(const char* triple) {
+const llvm::Target& find_target(const TripleName& triple) {
   static std::once_flag registered;
   std::call_once(registered, register_targets);
   std::string cause;
@@ -87,16 +90,17 @@ class LlvmDecoder final : public Decoder {
   LlvmDecoder(InstructionSet set, const std::string& core)
       : set_(set),
         dialect_(dialect_of(set, core)),
-        target_(find_target(dialect_.triple)),
-        registers_(target_.createMCRegInfo(dialect_.triple)),
-        syntax_(target_.createMCAsmInfo(*registers_, dialect_.triple, options_)),
+        triple_(dialect_.triple),
+        target_(find_target(triple_)),
+        registers_(target_.createMCRegInfo(triple_)),
+        syntax_(target_.createMCAsmInfo(*registers_, triple_, options_)),
         opcodes_(target_.createMCInstrInfo()),
-        features_(target_.createMCSubtargetInfo(dialect_.triple, "", dialect_.features)),
-        core_(target_.createMCSubtargetInfo(dialect_.triple,
-                                            features_->isCPUStringValid(core) ? core : "", "")),
+        features_(target_.createMCSubtargetInfo(triple_, "", dialect_.features)),
+        core_(target_.createMCSubtargetInfo(triple_, features_->isCPUStringValid(core) ? core : "",
+                                            "")),
         has_core_(features_->isCPUStringValid(core)),
         analysis_(target_.createMCInstrAnalysis(opcodes_.get())),
-        context_(llvm::Triple(dialect_.triple), syntax_.get(), registers_.get(), features_.get()),
+        context_(llvm::Triple(triple_), syntax_.get(), registers_.get(), features_.get()),
         disassembler_(target_.createMCDisassembler(*features_, context_)),
         scheduler_(set, {*opcodes_, *registers_, *core_, *analysis_}),
         known_(opcodes_->getNumOpcodes()) {}
@@ -137,8 +141,8 @@ class LlvmDecoder final : public Decoder {
 
   std::string text(uint64_t address) override {
     if (!printer_) {
-      printer_.reset(target_.createMCInstPrinter(llvm::Triple(dialect_.triple), 0, *syntax_,
-                                                 *opcodes_, *registers_));
+      printer_.reset(
+          target_.createMCInstPrinter(llvm::Triple(triple_), 0, *syntax_, *opcodes_, *registers_));
       printer_->setPrintBranchImmAsAddress(true);
     }
     std::string text;
@@ -218,6 +222,7 @@ class LlvmDecoder final : public Decoder {
 
   InstructionSet set_;
   Dialect dialect_;
+  TripleName triple_;
   const llvm::Target& target_;
   llvm::MCTargetOptions options_;
   std::unique_ptr<llvm::MCRegisterInfo> registers_;

@@ -1,7 +1,6 @@
 #include "harness/binary/decoder/llvm_scheduler.hpp"
 
 #include <llvm/ADT/APInt.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/MC/MCInstrInfo.h>
@@ -13,24 +12,8 @@
 namespace harness {
 namespace {
 
-#if LLVM_VERSION_MAJOR >= 16
-auto implicit_reads(const llvm::MCInstrDesc& form) { return form.implicit_uses(); }
-auto implicit_writes(const llvm::MCInstrDesc& form) { return form.implicit_defs(); }
-#else
-std::span<const llvm::MCPhysReg> implicit_reads(const llvm::MCInstrDesc& form) {
-  return {form.getImplicitUses(), form.getNumImplicitUses()};
-}
-std::span<const llvm::MCPhysReg> implicit_writes(const llvm::MCInstrDesc& form) {
-  return {form.getImplicitDefs(), form.getNumImplicitDefs()};
-}
-#endif
-
 unsigned busy_cycles(const llvm::MCWriteProcResEntry& entry) {
-#if LLVM_VERSION_MAJOR >= 18
   return entry.ReleaseAtCycle - entry.AcquireAtCycle;
-#else
-  return entry.Cycles;
-#endif
 }
 
 uint8_t to_byte(int value) { return static_cast<uint8_t>(std::clamp(value, 0, 255)); }
@@ -38,8 +21,8 @@ uint8_t to_byte(int value) { return static_cast<uint8_t>(std::clamp(value, 0, 25
 /// The lowest of LLVM's units in any register that holds this one.
 unsigned lowest_unit_around(unsigned reg, const llvm::MCRegisterInfo& registers) {
   unsigned lowest = kRegisterParts - 2;
-  for (llvm::MCSuperRegIterator outer(reg, &registers, true); outer.isValid(); ++outer) {
-    lowest = std::min<unsigned>(lowest, *llvm::MCRegUnitIterator(*outer, &registers));
+  for (const unsigned outer : registers.superregs_inclusive(reg)) {
+    lowest = std::min(lowest, static_cast<unsigned>(*registers.regunits(outer).begin()));
   }
   return lowest;
 }
@@ -73,8 +56,9 @@ LlvmScheduler::LlvmScheduler(InstructionSet set, const Tables& tables)
       entry.parts.add(static_cast<uint16_t>(lowest_unit_around(number, tables.registers) + 1));
       continue;
     }
-    for (llvm::MCRegUnitIterator unit(number, &tables.registers); unit.isValid(); ++unit) {
-      if (*unit + 1 < kRegisterParts) entry.parts.add(static_cast<uint16_t>(*unit + 1));
+    for (const llvm::MCRegUnit unit : tables.registers.regunits(number)) {
+      const unsigned part = static_cast<unsigned>(unit) + 1;
+      if (part < kRegisterParts) entry.parts.add(static_cast<uint16_t>(part));
     }
   }
 }
@@ -166,7 +150,7 @@ void LlvmScheduler::add_reads(const llvm::MCInst& instruction, const Timing* tim
       displaced = true;
     }
   }
-  for (const unsigned reg : implicit_reads(form)) {
+  for (const unsigned reg : form.implicit_uses()) {
     add_read(reg, use++, accesses && registers_[reg].is_sp, timing, operation);
   }
 }
@@ -220,7 +204,7 @@ void LlvmScheduler::add_writes(const llvm::MCInst& instruction, const Timing* ti
     }
   }
   // A push, pop or call moves the stack pointer without waiting for its data.
-  for (const unsigned reg : implicit_writes(form)) {
+  for (const unsigned reg : form.implicit_defs()) {
     if (!registers_[reg].is_sp) add(reg);
   }
   add(flags);

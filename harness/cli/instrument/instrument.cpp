@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -196,7 +196,7 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
       is_link ? instrument::instrument_firmware(operands, options.request, workspace, messages)
               : instrument::instrument_program(operands.front(), options.request, workspace);
   file.replace(result.image);
-  struct stat status {};
+  struct stat status{};
   if (::stat(options.output.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     ::chmod(options.output.c_str(), (status.st_mode & 0777U) | (status.st_mode & 0444U) >> 2U);
   }

@@ -1,7 +1,7 @@
 #include "harness/cli/memory/wrapping.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -12,7 +12,7 @@
 namespace harness::cli {
 
 InputKind kind_of_input(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
       ::access(path.c_str(), R_OK) == 0) {
     if (is_object_file(path)) return InputKind::Object;

@@ -1,7 +1,7 @@
 // Firmware is linked with the runtime, whose object keeps room for the trampolines. That is done
 // until the sizes which the runtime was compiled with are those that the image needs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -233,9 +233,11 @@ Trampolines Patcher::write(uint64_t start, const RuntimePlaces& runtime) {
              &other.outline != &outline ? other.plan.doors : std::vector<PatchPlan::Door>()) {
           if (door.springboard >= outline.units.front().address() &&
               door.springboard < outline.units.back().end() &&
-              std::ranges::any_of(outline.units, [&](const Unit& unit) {
-                return door.springboard >= unit.address() && door.springboard < unit.end();
-              })) {
+              std::ranges::any_of(
+                  outline.units,
+                  [&](const Unit& unit) {
+                    return door.springboard >= unit.address() && door.springboard < unit.end();
+                  })) {
             throw Unsafe(failure.reason);
           }
         }

@@ -1,7 +1,7 @@
 // A Linux program gets one more segment, with the runtime and the trampolines, and a longer .bss.
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

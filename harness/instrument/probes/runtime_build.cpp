@@ -1,6 +1,6 @@
 #include "harness/instrument/probes/runtime_build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -10,7 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/probe_section.hpp"
-#include "harness/build/builder.hpp"
+#include "harness/build/diagnostics.hpp"
 #include "harness/build/resources.hpp"
 
 namespace harness::instrument {

@@ -1,6 +1,6 @@
 #include "harness/report/html/listing_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

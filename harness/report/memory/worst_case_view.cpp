@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"

@@ -1,6 +1,6 @@
 // Valgrind's manual has the grammar, under "Callgrind Format Specification".
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

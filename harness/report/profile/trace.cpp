@@ -1,6 +1,6 @@
 // The JSON of Chrome's "Trace Event Format", which Perfetto opens too.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/report/size/size_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

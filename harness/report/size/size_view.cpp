@@ -1,6 +1,6 @@
 #include "harness/report/size/size_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from .project import Project, is_c_family, is_python, is_shell
 from .tidy import Tidy
-
-CLANG_FORMAT = "clang-format-14"
+from .tools import clang_tool
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def checks(project: Project, fix: bool) -> list[Check]:
 
     format_options = ["-i"] if fix else ["--dry-run", "--Werror"]
     return [
-        Check("clang-format", is_c_family, tool(CLANG_FORMAT, *format_options)),
+        Check("clang-format", is_c_family, tool(clang_tool("format"), *format_options)),
         Check("shellcheck", is_shell, tool("shellcheck", "--external-sources", "--format=gcc")),
         Check("flake8", is_python, tool("flake8", "--max-line-length=100")),
         Check("mypy", is_python, partial(run_mypy, project)),

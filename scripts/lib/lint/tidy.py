@@ -13,8 +13,9 @@ from pathlib import Path
 from .cache import PassCache
 from .flags import Flags
 from .project import SOURCE_SUFFIXES, Project
+from .tools import clang_tool
 
-CLANG_TIDY = "clang-tidy-14"
+CLANG_TIDY = clang_tool("tidy")
 
 EXTRA_FLAGS = [
     "-H",  # lists the included files on standard error, for the cache
@@ -30,7 +31,7 @@ EXTRA_FLAGS = [
 JOINED = "UnifiedSource.cpp"
 
 INCLUDED_FILE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
-# clang-tidy 14 only mentions a configuration or flags that it cannot use, and exits with 0.
+# clang-tidy only mentions a configuration or flags that it cannot use, and exits with 0.
 BAD_SET_UP = re.compile("Error parsing|Running without flags")
 FINDING_START = re.compile(r"^(?=\S.*: error: )", re.MULTILINE)
 WARNING_COUNT = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)

@@ -3,7 +3,9 @@
 
 static void reset(void) {
   HARNESS_BEGIN_ITEMS("outer", 3);
-  { HARNESS_REGION("inner"); }
+  {
+    HARNESS_REGION("inner");
+  }
   const uint32_t timer = *(volatile uint32_t*)0xe000e014;
   HARNESS_END("outer");
   /* Semihosting's SYS_EXIT, which QEMU ends with status 0 only for this reason. */

@@ -40,7 +40,9 @@ static struct {
   uint32_t types[32], counts[32]; /* 31 is the cycle counter */
 } pmu;
 
-static struct { uint32_t control, configurations[2], values[2]; } l2;
+static struct {
+  uint32_t control, configurations[2], values[2];
+} l2;
 
 static struct {
   uint32_t control, cycles;

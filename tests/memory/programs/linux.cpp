@@ -48,7 +48,7 @@ std::array<char, 200000> other_stack;
 void handle_signal(bool on_other_stack) {
   const stack_t stack{other_stack.data(), 0, other_stack.size()};
   sigaltstack(&stack, nullptr);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = on_other_stack ? SA_ONSTACK : 0;
   sigaction(SIGUSR1, &action, nullptr);
@@ -61,8 +61,7 @@ void switch_stacks() {
   getcontext(&other);
   other.uc_stack = {other_stack.data(), 0, other_stack.size()};
   other.uc_link = &own;
-  makecontext(
-      &other, [] { on_signal(0); }, 0);
+  makecontext(&other, [] { on_signal(0); }, 0);
   swapcontext(&own, &other);
 }
 

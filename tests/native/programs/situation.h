@@ -24,8 +24,7 @@ struct Situation {
   void (*run)(void);
 };
 
-#define SITUATION(name) \
-  { #name, name }
+#define SITUATION(name) {#name, name}
 
 /// The list ends in one with no name.
 static inline int run_situation(const struct Situation* situation, const char* name) {

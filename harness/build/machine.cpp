@@ -1,0 +1,123 @@
+#include "harness/build/machine.hpp"
+
+#include <elf.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/build/flags.hpp"
+#include "harness/build/target_choice.hpp"
+
+namespace harness::build {
+namespace {
+
+unsigned number_of(const Macros& macros, std::string_view name) {
+  const auto macro = macros.find(name);
+  return macro != macros.end() ? parse_number<unsigned>(macro->second).value_or(0) : 0;
+}
+
+/// 'A', 'R' or 'M', which GCC gives as a number; 0 for a core from before the profiles.
+char profile_of(const Macros& macros) {
+  const auto macro = macros.find("__ARM_ARCH_PROFILE");
+  if (macro != macros.end() && macro->second.starts_with('\'')) return macro->second[1];
+  return static_cast<char>(number_of(macros, "__ARM_ARCH_PROFILE"));
+}
+
+unsigned sve_bits_of(const std::string& core) {
+  if (core == "neoverse-v1" || core == "zeus") return 256;
+  return core == "a64fx" ? 512 : kUsualVectorBits;
+}
+
+std::string float_abi_in(const Words& flags) {
+  for (size_t index = flags.size(); index-- > 0;) {
+    if (flags[index] == "-mhard-float") return "hard";
+    if (flags[index] == "-msoft-float") return "soft";
+    if (const auto abi = last_value({flags[index]}, "-mfloat-abi=")) return *abi;
+  }
+  return "";
+}
+
+}  // namespace
+
+Macros parse_macros(std::string_view listing) {
+  Macros macros;
+  for (const std::string_view line : split(listing, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    if (words.size() > 2 && words[0] == "#define") macros.emplace(words[1], words[2]);
+  }
+  return macros;
+}
+
+Vectors vectors_for(const Macros& macros, const Words& flags) {
+  for (const char* const name : {"__ARM_FEATURE_SVE_BITS", "__riscv_v_fixed_vlen"}) {
+    const unsigned bits = number_of(macros, name);
+    if (bits != 0) return {std::max(bits, kUsualVectorBits), bits, true};
+  }
+  const auto flag_bits = [&](std::string_view prefix) {
+    const std::string value = last_value(flags, prefix).value_or("");
+    return parse_number<unsigned>(value.substr(0, value.find('+'))).value_or(0);
+  };
+  if (macros.contains("__ARM_FEATURE_SVE")) {
+    const unsigned min = std::max(flag_bits("-msve-vector-bits="), kUsualVectorBits);
+    const std::string cpu = last_value(flags, "-mcpu=").value_or(core_in(flags));
+    return {std::max(min, sve_bits_of(cpu.substr(0, cpu.find('+')))), min};
+  }
+  if (!macros.contains("__riscv_vector")) return {};
+  const unsigned min = std::max({number_of(macros, "__riscv_v_min_vlen"),
+                                 flag_bits("-riscv-v-vector-bits-min="), kUsualVectorBits});
+  // GCC defines no macro for this.
+  return {min, min, last_value(flags, "-mrvv-vector-bits=") == "zvl"};
+}
+
+unsigned choose_vector_bits(const Vectors& vectors, unsigned wanted) {
+  if (wanted == 0 || vectors.usual_bits == 0) return vectors.usual_bits;
+  if (vectors.is_fixed ? wanted == vectors.usual_bits : wanted >= vectors.min_bits) return wanted;
+  throw Error(fmt::format("its flags ask for vectors of {}{} bits, and --vector-bits for {}",
+                          vectors.is_fixed ? "" : "at least ", vectors.min_bits, wanted),
+              "drop one of them");
+}
+
+void check_machine(const Target& target, const Macros& macros) {
+  if (!target.base.empty() || (target.elf_machine != EM_ARM && target.elf_machine != EM_AARCH64)) {
+    return;
+  }
+  const char profile = profile_of(macros);
+  if (profile == 'R') refuse_real_time_core();
+  if (profile == 'M' && !target.name.starts_with("cortex-m")) {
+    throw Error("the flags are for a Cortex-M, which " + target.name + " is not",
+                "give --target cortex-m4, or none");
+  }
+  if (is_bare_metal(target) && profile != (target.name.starts_with("cortex-m") ? 'M' : 'A')) {
+    throw Error("the flags are for another kind of core than " + target.name,
+                profile == 'A' ? "give --target cortex-a15, or none" : "name a Cortex core");
+  }
+  if (is_bare_metal(target) && macros.contains("__ARM_FEATURE_SVE")) {
+    throw Error("the flags turn SVE on, which the start-up code of " + target.name + " does not",
+                "add +nosve to -mcpu or -march, or give --target aarch64");
+  }
+}
+
+Words float_abi_for(const Target& target, const std::string& triplet, const Macros& macros,
+                    const Words& flags, const Words& user_flags) {
+  const bool has_fpu = macros.contains("__ARM_FP") || macros.contains("__ARM_FEATURE_MVE");
+  const std::string abi = float_abi_in(flags);
+  if (!is_bare_metal(target)) {
+    if (!target.base.empty() || !triplet.ends_with("hf") ||
+        (has_fpu && (abi.empty() || abi == "hard"))) {
+      return {};
+    }
+    throw Error("the C library of " + target.name +
+                    " passes floats in an FPU's registers, and the flags " +
+                    (has_fpu ? "do not" : "leave out the FPU"),
+                has_fpu ? "drop -mfloat-abi, or name a bare-metal --target"
+                        : "add +fp to -march, or give -mfpu");
+  }
+  if (has_fpu || abi != "hard") return {};
+  if (float_abi_in(user_flags).empty()) return {"-mfloat-abi=soft"};
+  throw Error("-mfloat-abi=hard needs an FPU, which that core does not have",
+              "drop it, or name another core");
+}
+
+}  // namespace harness::build

@@ -1,0 +1,55 @@
+#include "backends/qemu/setup/setup.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+
+namespace harness::cli {
+namespace {
+
+struct SetupOptions {
+  bool dry_run = false;
+};
+
+Syntax bind_setup(SetupOptions& setup) {
+  return {
+      .command = "setup",
+      .description = "Install or build the emulators that this machine lacks",
+      .groups = {{"Options",
+                  {{"-n,--dry-run", "", "Only say what would be installed, fetched and built",
+                    [&](Given) { setup.dry_run = true; }}}}},
+      .examples = {{"See what is missing, and how it would be got", "harness setup --dry-run"}}};
+}
+
+/// On a terminal one line counts every step; a log gets a line for each tenth.
+class BuildProgress {
+ public:
+  void show(size_t done, size_t total) {
+    const std::string text = fmt::format("  {} of {} steps", done, total);
+    if (is_terminal(STDOUT_FILENO)) return print(text + (done == total ? "\n" : "\r"));
+    const size_t tenths = done * 10 / std::max<size_t>(total, 1);
+    if (std::exchange(tenths_, tenths) != tenths) print(text + "\n");
+  }
+
+ private:
+  size_t tenths_ = 0;
+};
+
+}  // namespace
+
+Syntax setup_syntax() { return unbound(bind_setup); }
+
+int run_setup(const Arguments& arguments) {
+  SetupOptions setup;
+  if (!parse_arguments(bind_setup(setup), arguments)) return EXIT_SUCCESS;
+  BuildProgress progress;
+  qemu::set_up_emulators(setup.dry_run,
+                         {[](const std::string& line) { print(line + "\n"); },
+                          [&](size_t done, size_t total) { progress.show(done, total); }});
+  return EXIT_SUCCESS;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,85 @@
+"""Programs of other languages and C libraries work under plain `harness stat`, and are counted."""
+
+import functools
+from pathlib import Path
+
+import natively
+from natively import PROGRAMS, Counted, NativeTest, harness, new_folder, run
+
+COUNT = 200_000
+SQUARES = (COUNT - 1) * COUNT * (2 * COUNT - 1) // 6
+
+
+def build(*command: str | Path, **variables: str) -> None:
+    done = run(command, **variables)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@functools.cache
+def go_program(architecture: str) -> Path:
+    folder = new_folder()
+    build("go", "build", "-o", folder / "workers", PROGRAMS / "workers.go", GOARCH=architecture,
+          GOCACHE=str(folder / "cache"), GOPATH=str(folder), GOTOOLCHAIN="local")
+    return folder / "workers"
+
+
+@functools.cache
+def musl_program() -> Path:
+    program = new_folder() / "workers"
+    build("musl-gcc", "-O2", "-static", PROGRAMS / "workers.c", "-o", program)
+    return program
+
+
+class Languages(NativeTest):
+    def check(self, *command: str | Path, options: tuple[str, ...] = ()) -> Counted:
+        counted = harness("stat", *options, "--", *command, str(COUNT))
+        self.assertEqual((counted.status, counted.out), (0, f"{SQUARES} true\n".encode()),
+                         counted.err)
+        self.assertTrue(counted.run["complete"], counted.warnings)
+        self.assertGreater(counted["instructions"], COUNT)
+        return counted
+
+    def check_natively(self, *command: str | Path) -> None:
+        if self.check(*command).run["backend"] != "native":  # there is a PMU
+            self.check(*command, options=("--backend", "native"))
+
+    def test_go(self) -> None:
+        self.check_natively(go_program("amd64"))
+
+    def test_go_from_a_script(self) -> None:
+        self.check_natively("sh", "-c", '"$0" "$1" | cat', go_program("amd64"))
+
+    def test_go_for_aarch64(self) -> None:
+        self.assertEqual(self.check(go_program("arm64")).run["backend"], "qemu")
+
+    def test_rust(self) -> None:
+        program = new_folder() / "workers"
+        build("rustc", "-O", "--edition=2021", PROGRAMS / "workers.rs", "-o", program)
+        self.check_natively(program)
+
+    def test_java(self) -> None:
+        folder = new_folder()
+        build("javac", "-d", folder, PROGRAMS / "Workers.java")
+        self.check_natively("java", "-cp", folder, "Workers")
+
+    def test_node(self) -> None:
+        self.check_natively("node", PROGRAMS / "workers.js")
+
+    def test_static_musl(self) -> None:
+        self.check_natively(musl_program())
+        self.check(musl_program(), options=("--backend", "qemu"))
+
+    def test_the_vdso_has_the_version_that_programs_ask_for(self) -> None:
+        script = """if True:
+            import ctypes
+            libc = ctypes.CDLL(None)
+            libc.dlvsym.restype = ctypes.c_void_p
+            vdso = ctypes.c_void_p(ctypes.CDLL("linux-vdso.so.1")._handle)
+            print([bool(libc.dlvsym(vdso, b"__vdso_time", version))
+                   for version in (b"LINUX_2.6", b"LINUX_9.9")])"""
+        self.assertEqual(self.same_as_plain(["python3", "-I", "-c", script]).out,
+                         b"[True, False]\n")
+
+
+if __name__ == "__main__":
+    natively.main()
