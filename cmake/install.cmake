@@ -46,7 +46,7 @@ function(harness_install_pkg_config)
 endfunction()
 
 function(harness_install_documents)
-  install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+  install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
   # The examples look for harness two folders up.
   install(DIRECTORY examples DESTINATION ${HARNESS_DATA_FOLDER}

@@ -47,10 +47,14 @@ SECTIONS
     KEEP(*(.init_array))
     __init_array_end = .;
   } > CODE :code
+  /* Newer versions of picolibc run both arrays as one, and nothing if these are missing. */
+  __bothinit_array_start = __preinit_array_start;
+  __bothinit_array_end = __init_array_end;
   .fini_array : {
     __fini_array_start = .;
     KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
     KEEP(*(.fini_array))
+    KEEP(*(.fini_array_onexit)) /* by which newer versions of picolibc run the atexit functions */
     __fini_array_end = .;
   } > CODE :code
 

@@ -64,7 +64,7 @@ std::string fixed_vdso() {
   VdsoHead head{};
   Assembler code(sizeof head);
   std::string names(1, '\0');
-  for (uint16_t number = 1; number <= head.versions.size(); ++number) {
+  for (const uint16_t number : {uint16_t{1}, uint16_t{2}}) {
     const bool is_base = number == 1;
     const std::string_view name = is_base ? kLibraryName : kVersionName;
     head.versions[number - 1U] = {{.vd_version = VER_DEF_CURRENT,

@@ -148,6 +148,20 @@ std::string implied_modifiers(const Name& name, const perf_event_attr& attribute
   return letters;
 }
 
+/// Newer versions of the library look for the core's own name in sysfs, and give up where the
+/// kernel calls the PMU just "armv8_pmuv3". The event is then taken from the value of PMEVTYPER.
+int encode_arm_event(const std::string& name, perf_event_attr& attributes, char*& full) {
+  uint64_t code = 0;
+  pfm_pmu_encode_arg_t argument{.codes = &code, .fstr = &full, .size = sizeof argument, .count = 1};
+  const int error = pfm_get_os_event_encoding(name.c_str(), PFM_PLM3, PFM_OS_NONE, &argument);
+  attributes.type = PERF_TYPE_RAW;
+  attributes.config = code & 0xffffU;
+  attributes.exclude_kernel = (code >> 31U & 1U) != 0;
+  attributes.exclude_user = (code >> 30U & 1U) != 0;
+  attributes.exclude_hv = (code >> 27U & 1U) == 0;
+  return error;
+}
+
 /// Drops the privilege levels, which are decided later, and the attributes that are off.
 std::string without_defaults(std::string_view full) {
   std::vector<std::string> kept;
@@ -178,8 +192,10 @@ std::optional<Encoded> encode(const std::string& name, const std::string& modifi
   perf_event_attr attributes{};
   char* full = nullptr;
   pfm_perf_encode_arg_t argument{.attr = &attributes, .fstr = &full, .size = sizeof argument};
-  const int error =
-      pfm_get_os_event_encoding(whole.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+  int error = pfm_get_os_event_encoding(whole.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+  if (error == PFM_ERR_NOTSUPP && text(pmu->name).starts_with("arm_") && !encoded.is_shared) {
+    error = encode_arm_event(whole, attributes, full);
+  }
   const std::unique_ptr<char, void (*)(void*)> owner(full, std::free);
   if (encoded.is_shared) return encoded;
   if (error != PFM_SUCCESS) {

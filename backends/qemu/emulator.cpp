@@ -53,6 +53,11 @@ std::string system_name() {
   return name + kernel.machine;
 }
 
+/// QEMU's own name for the target's user-mode emulator, whatever the program is called.
+const std::string& emulator_of(const Target& target) {
+  return target_of_elf(target.elf_machine, target.bits)->emulator;
+}
+
 void probe_plugin(Emulator& emulator, const Target& target) {
   const std::string plugin = plugin_path();
   if (!file_exists(plugin)) {
@@ -67,17 +72,13 @@ void probe_plugin(Emulator& emulator, const Target& target) {
   command.emplace_back(is_bare_metal(target) ? "none" : "/dev/null");
   const Captured answer = capture(command).value_or(Captured{});
   const std::vector<std::string_view> words = words_after(answer.output, "harness-plugin ");
-  if (words.size() == 2 && words[1] != base_name(target) && !is_bare_metal(target)) {
-    throw Error(quote(emulator.path) + " does not emulate " + target.name,
-                "use " + target.emulator);
-  }
-  if (words.size() == 2 && answer.status == 0) {
+  if (!words.empty() && answer.status == 0) {
     emulator.plugin_api = parse_number<int>(words[0]);
     return;
   }
 
   const std::string name = file_name(emulator.path) + " " + emulator.version;
-  if (words.size() == 2) {
+  if (!words.empty()) {
     emulator.plugin_problem =
         name + " has plugin API " + std::string(words[0]) + ", which is newer than harness knows";
   } else if (contains(answer.output, "unknown option") ||
@@ -107,7 +108,7 @@ std::string emulator_package(const Target& target) {
 }
 
 std::string emulator_build(const Target& target) {
-  const std::string& usual = target_of_elf(target.elf_machine, target.bits)->emulator;
+  const std::string& usual = emulator_of(target);
   return usual.substr(usual.find('-') + 1) + (is_bare_metal(target) ? "-softmmu" : "-linux-user");
 }
 
@@ -149,7 +150,7 @@ std::optional<std::string> locate_emulator(const Target& target) {
   if (named.empty()) {
     if (!path) path = find_program(usual + "-static");
     const std::string folder = built_emulators_folder();
-    if (const std::string built = folder + "/" + usual;
+    if (std::string built = folder + "/" + usual;
         !folder.empty() && file_exists(built) && (!path || exports_plugin_api(*path) != true)) {
       return built;
     }
@@ -184,6 +185,9 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
                     ? "run harness setup, which builds it again"
                     : "use " + target.emulator + " (sudo apt-get install " +
                           emulator_package(target) + ")");
+  }
+  if (!is_bare_metal(target) && !banner.starts_with(emulator_of(target) + " ")) {
+    throw Error(quote(path) + " does not emulate " + target.name, "use " + target.emulator);
   }
   Emulator emulator{.path = path, .version = std::string(words.front())};
   if (is_bare_metal(target) && parse_version(emulator.version) < kOldestForFirmware) {

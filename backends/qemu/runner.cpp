@@ -152,19 +152,24 @@ class QemuRunner final : public Runner {
   }
 
   [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending) const {
+    const bool may_be_firmware = (target_.name == "armv7" || target_.name == "aarch64") &&
+                                 program_.loader.empty() &&
+                                 account.totals.all.instructions < kEarly;
+    const std::string firmware_advice =
+        "if this is firmware, name its board with --target; see harness list targets";
     if (account.totals.all.instructions == 0 && !was_stopped(ending)) {
-      throw Error(file_name(emulator_.path) + " did not start " + quote(program_.path),
-                  "see its message above, and check that this is a Linux program for the CPU " +
-                      quote(cpu_.model));
+      throw Error(
+          file_name(emulator_.path) + " did not start " + quote(program_.path),
+          may_be_firmware
+              ? "see its message above; " + firmware_advice
+              : "see its message above, and check that this is a Linux program for the CPU " +
+                    quote(cpu_.model));
     }
     Run run = outlook();
     record_ending(ending, run);
     accountant_.describe(account, ending, run);
     if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
-    if (exact::is_fault_signal(ending.signal) && account.totals.all.instructions < kEarly &&
-        (target_.name == "armv7" || target_.name == "aarch64") && program_.loader.empty()) {
-      warn(run, "if this is firmware, name its board with --target; see harness list targets");
-    }
+    if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);
     return run;
   }
 

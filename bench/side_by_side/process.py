@@ -10,6 +10,10 @@ from pathlib import Path
 # Debian's own programs, in an environment that is the same for every user.
 SYSTEM_PATH = "/usr/bin:/bin"
 ENVIRONMENT = {"PATH": SYSTEM_PATH, "LC_ALL": "C", "PERL_HASH_SEED": "0"}
+# Only where harness setup has built emulators must harness be told of the user's cache.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+if (CACHE / "harness/emulators").exists():
+    ENVIRONMENT["XDG_CACHE_HOME"] = str(CACHE)
 
 
 class BenchError(Exception):

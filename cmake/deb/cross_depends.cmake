@@ -23,9 +23,15 @@ foreach(library IN LISTS libraries)
   elseif(library MATCHES "^libstdc" AND CPACK_HARNESS_COMPILER STREQUAL "GNU")
     set(package "libstdc++6 (>= ${CPACK_HARNESS_COMPILER_VERSION})")
   else()
-    # Debian's rule: libfmt.so.9 is in libfmt9, and libgcc_s.so.1 in libgcc-s1.
+    # Debian's rule: libfmt.so.9 is in libfmt9, and libgcc_s.so.1 in libgcc-s1. Where this
+    # machine's own copy has the suffix of the change to a 64-bit time_t, so has the target's.
     string(REPLACE ".so." "" package "${library}")
     string(REPLACE "_" "-" package "${package}")
+    execute_process(COMMAND dpkg-query --search */${library} OUTPUT_VARIABLE owners ERROR_QUIET)
+    string(FIND "${owners}" "${package}t64:" found)
+    if(found GREATER_EQUAL 0)
+      string(APPEND package t64)
+    endif()
   endif()
   list(APPEND packages "${package}")
 endforeach()

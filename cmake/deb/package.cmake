@@ -12,7 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION [[
 harness tells what a C or C++ kernel costs on a PC and on ARM, on Linux or
 bare metal: instructions, cycles, cache and branch misses, size and memory.
 It reads the PMU where there is one, and counts exactly or models where there
-is none. Exact counts of x86-64 programs on an x86-64 machine need no emulator.]])
+is none. Exact counts of x86-64 programs on an x86-64 machine need no emulator.
+"harness setup" gets the emulators for other targets and for the models.]])
 
 # Counters need no other program. Exact counts need QEMU, and sources a compiler for each target.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, qemu-system-arm, qemu-user")

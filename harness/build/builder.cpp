@@ -213,6 +213,7 @@ class Builder::Job {
     append(arguments, for_compiling(flags_, language));
     append(arguments, for_abi(user_flags_));
     append(arguments, {"-E", "-v", "-x", language == Language::Cpp ? "c++" : "c", "/dev/null"});
+    append(arguments, {"-o", "/dev/null"});  // or its output might land in the midst of the list
     Words flags = {"--target=" + target_.triplet, "-nostdlibinc"};
     if (target_.bits == 32) flags.emplace_back("-fshort-enums");
     for (const std::string& folder : library_folders(run(arguments).messages)) {

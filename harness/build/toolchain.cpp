@@ -97,7 +97,9 @@ std::string library_remedy(const Target& target, Language language) {
   const bool is_cpp = language == Language::Cpp;
   std::string packages;
   if (target.triplet == "arm-none-eabi") {
-    packages = is_cpp ? "libstdc++-arm-none-eabi-newlib" : "libnewlib-arm-none-eabi";
+    packages =
+        is_cpp ? "libstdc++-arm-none-eabi-newlib (in releases without it, libstdc++-arm-none-eabi)"
+               : "libnewlib-arm-none-eabi (in releases without it, picolibc-arm-none-eabi)";
   } else if (is_bare_metal(target)) {
     packages = "picolibc-aarch64-linux-gnu";
     if (is_cpp) packages += " g++-aarch64-linux-gnu";

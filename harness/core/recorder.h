@@ -176,8 +176,10 @@ HARNESS_OUT_OF_LINE void harness_commit_long(HarnessThread* thread, HarnessSite*
 }
 
 #ifdef HARNESS_PROBE_READS_PAIRS
-HARNESS_OUT_OF_LINE void harness_read_start(HarnessThread* thread, HarnessRegion* region) {
-  harness_probe_read(&thread->probe, region->start);
+/* It has no arguments, for which its caller would have to move registers on the usual path. */
+HARNESS_OUT_OF_LINE void harness_read_start(void) {
+  HarnessThread* const thread = harness_this_thread();
+  harness_probe_read(&thread->probe, thread->top->start);
 }
 #endif
 
@@ -190,7 +192,7 @@ HARNESS_ENTRY void harness_begin(HarnessSite* site) {
     region->parent = thread->top;
     thread->top = region;
     if (!HARNESS_LIKELY(harness_probe_read_pair(&thread->probe, region->start))) {
-      harness_read_start(thread, region);
+      harness_read_start();
     }
     return;
   }

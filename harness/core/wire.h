@@ -19,6 +19,7 @@ HARNESS_LOCAL void harness_wire_byte(HarnessWire* wire, char byte) {
   wire->checksum ^= (unsigned char)byte;
   for (int bit = 0; bit < 8; ++bit) {
     wire->checksum = wire->checksum >> 1 ^ (0xedb88320U & (0U - (wire->checksum & 1)));
+    __asm__("" : "+r"(wire->checksum)); /* else Clang takes vector registers for all eight bits */
   }
   wire->write(wire->context, &byte, 1);
 }

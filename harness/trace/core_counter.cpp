@@ -67,7 +67,9 @@ void CoreCounter::enter_by_other_ways(const Block& block) {
 
 Exception CoreCounter::exception_at(const Block& last, const Block& to, bool has_left) {
   if (!has_left && !is_computed(from_)) return vectors_.learn(to);
-  const Exception exception = vectors_.guess(last, to);
+  // A handler that came between a computed call and its target does return to a function's start.
+  const bool resumes_branch = has_left && is_computed(from_) && vectors_.is_microcontroller();
+  const Exception exception = vectors_.guess(resumes_branch ? *from_.block : last, to);
   if (exception == Exception::None || vectors_.is_known(to)) return exception;
   // An RTOS starts a task by a return to its function: after a switch, or from a supervisor call.
   const bool starts_task = std::exchange(task_->is_starting, false) ||

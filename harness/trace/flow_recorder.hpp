@@ -67,6 +67,9 @@ class FlowRecorder {
     return data_.surely_has(address >> data_.shift());
   }
 
+  /// The next access is another than the last, even if one instruction makes both to one line.
+  void separate_accesses() { last_access_ = 0; }
+
   void add_rep_halves(uint64_t halves) { add(step_->counts, &ModelCounts::rep_iterations, halves); }
 
   /// Has the misses and the turns of `rep` added to these too.

@@ -9,6 +9,12 @@ PMUS = [("cortex-a53", ""), ("cortex-a53", ",virtualization=on"), ("cortex-a53",
         ("cortex-a15", "")]
 LONG = 2 * 65536 * 40 + 2
 
+IS_QEMU_7 = " version 7." in run("qemu-system-arm", "--version")
+ONE_AT_A_TIME = "-singlestep" if IS_QEMU_7 else "-accel tcg,one-insn-per-tb=on"
+# Later versions count the A9's cycles, and its events only outside the Secure state.
+A9_CAUSES = ([("cortex-a9", "", 0, event, "stuck") for event in ("instructions", "cycles")]
+             if IS_QEMU_7 else [("cortex-a9", "", 0, "instructions", "stopped-niden")])
+
 
 def loops(*turns: int) -> int:
     return sum(2 * each + 1 for each in turns)
@@ -110,8 +116,7 @@ class Pmu(unittest.TestCase):
                 ("cortex-a15", "", 0, "cache-misses", "silent"),
                 ("cortex-a15", "", None, "instructions", "silent"),
                 ("cortex-a15", ",secure=on", 0, "instructions", "stopped-niden"),
-                ("cortex-a9", "", 0, "instructions", "stuck"),
-                ("cortex-a9", "", 0, "cycles", "stuck"),
+                *A9_CAUSES,
                 ("cortex-m4", "", 0, "cycles", "dwt-stuck"),
                 ("cortex-m4", "", 0, "instructions", "dwt-stuck"),
                 ("cortex-m55", "", 0, "cycles", "no-m-pmu")):
@@ -127,7 +132,7 @@ class Pmu(unittest.TestCase):
         listing = run("aarch64-linux-gnu-objdump", "--disassemble=pairs", elf)
         markers = [int(place, 16) for place in re.findall(r"(\w+):\td2890a5f", listing)]
         self.assertEqual(len(markers), 4)
-        boot("cortex-a53", elf, "pairs", f" -singlestep -d exec,nochain -D {log}")
+        boot("cortex-a53", elf, "pairs", f" {ONE_AT_A_TIME} -d exec,nochain -D {log}")
         trace = log.read_text()
         trace = trace[trace.rindex(f"/{markers[0]:016x}/"):trace.rindex(f"/{markers[3]:016x}/")]
         cost = trace.count("\nTrace") + 1 - trace.count("rewound")

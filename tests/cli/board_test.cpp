@@ -74,14 +74,18 @@ TEST_P(OnBoard, ArgumentsOutputAndStatusPassThrough) {
 }
 
 TEST_P(OnBoard, InterruptsDisturbNeitherAFunctionNorTheirOwnRegions) {
-  const Stat result = boot({"--function", "spin"}, {"interrupted"});
-  const int64_t ticks = std::stoll(result.out);
-  EXPECT_GT(ticks, 100);
-  EXPECT_EQ(result.run["engine"]["exceptions"], ticks - 1);
-  EXPECT_EQ(result.count(), 3000 * 402);
-  EXPECT_EQ(instructions(result, "tick")["value"], 11 * ticks);
-  EXPECT_EQ(instructions(result, "short")["min"], 7);
-  EXPECT_EQ(result.run["complete"], true) << result.warnings();
+  // With several periods, a tick also falls between the computed call and its target.
+  for (const char* microseconds : {"2", "3", "5", "7"}) {
+    SCOPED_TRACE(microseconds);
+    const Stat result = boot({"--function", "spin"}, {"interrupted", microseconds});
+    const int64_t ticks = std::stoll(result.out);
+    EXPECT_GT(ticks, 100);
+    EXPECT_EQ(result.run["engine"]["exceptions"], ticks - 1);
+    EXPECT_EQ(result.count(), 3000 * 402);
+    EXPECT_EQ(instructions(result, "tick")["value"], 11 * ticks);
+    EXPECT_EQ(instructions(result, "short")["min"], 7);
+    EXPECT_EQ(result.run["complete"], true) << result.warnings();
+  }
 }
 
 void expect_tasks_apart(const Stat& result) {

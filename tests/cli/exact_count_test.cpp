@@ -194,7 +194,11 @@ TEST_P(FastCount, ACleanEnvironmentMakesItIndependentOfTheCaller) {
 
 TEST(TheLog, AgreesWithThePluginOnDynamicPrograms) {
   for (const std::string& target : kTargets) {
-    const Arguments command = {program("functions-short", target), "catches", "10"};
+    // From 8.1 on, QEMU places libraries among its own, and so beside the plugin. AArch64's loader
+    // aligns them to 64 kB, which takes a call more or less by where they fall.
+    const Arguments scope = target == "aarch64" ? Arguments{"--function", "main"} : Arguments{};
+    const Arguments command =
+        scope + Arguments{program("functions-short", target), "catches", "10"};
     const Stat plugin = stat(Arguments{"--backend", "qemu"} + command);
     const Stat log = stat(Arguments{"--backend", "qemu-log"} + command);
     EXPECT_EQ(log.count(), plugin.count()) << target;

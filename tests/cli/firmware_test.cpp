@@ -199,7 +199,7 @@ TEST(Firmware, WhatCannotBootIsRefused) {
   expect_refusal(on_m4({"--backend", "perf", kImage}), 125, {"firmware"});
   expect_refusal(on_m4({"--env", "A=b", kImage}), 125, {"--env"});
   expect_refusal(stat({"--stop-at", "main", program("loop", "armv7")}), 125, {"--target"});
-  EXPECT_THAT(stat({kImage}).warnings(), HasSubstr("--target"));
+  EXPECT_THAT(stat({kImage}).err, HasSubstr("--target"));
 }
 
 }  // namespace

@@ -109,8 +109,8 @@ class AgainstObjdump(CodeTest):
         """glibc's formats by computed goto, with tables whose address is kept on the stack."""
         for triple in LINUX:
             with self.subTest(triple):
-                printf, = (function for function in functions_of(self.static_program(triple))
-                           if function.name == "__vfprintf_internal")
+                named = {each.name: each for each in functions_of(self.static_program(triple))}
+                printf = named.get("__printf_buffer") or named["__vfprintf_internal"]  # before 2.37
                 self.assertNotIn("tail pointer -", printf.calls)
                 self.assertTrue(printf.switches and all(printf.switches))
 

@@ -130,8 +130,8 @@ class Calls(CodeTest):
                                       and not name.startswith("__gnu_thumb1_case")}, REACHED)
                     self.assertEqual(holes, ["pointer -"])
                     switches = by_name(path)["with_switch"].switches
-                    # GCC's AArch64 code has a table only for more cases.
-                    if not compiler.startswith(AARCH64):
+                    # For AArch64, GCC and newer Clangs make a table only of more cases.
+                    if switches or AARCH64 not in compiler:
                         self.assertEqual([len(targets) for targets in switches], [7])
 
     def test_objects(self) -> None:

@@ -23,6 +23,7 @@ int main(void) {
 }
 """
 PRINTED = "3.0 6\n"
+ABIS = ["", "soft", "softfp", "hard"]
 WITHOUT_FPU = {"cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m23"}
 
 
@@ -51,7 +52,8 @@ class Flags(CompareTest):
         return runs
 
     def refusals(self, runs: dict[str, Run]) -> dict[str, str]:
-        return {name: " ".join(run["warnings"]) for name, run in runs.items() if not run["counters"]}
+        return {name: " ".join(run["warnings"])
+                for name, run in runs.items() if not run["counters"]}
 
     def attributes(self, run: Run) -> str:
         [program] = (self.folder / "kept").glob(re.sub("[ -]+", "-", run["label"]) + ".elf")
@@ -86,7 +88,7 @@ class Flags(CompareTest):
         for board, cores in (("cortex-m4", ["m0plus", "m3", "m4", "m7", "m23", "m33", "m55"]),
                              ("cortex-a9", ["a9", "a15"])):
             cases = {}
-            for place, (core, abi) in enumerate(itertools.product(cores, ["", "soft", "softfp", "hard"])):
+            for place, (core, abi) in enumerate(itertools.product(cores, ABIS)):
                 for turn, compiler in enumerate(["gcc", "clang"]):
                     lto = "-flto" * ((place + place // 4 + turn) % 2)
                     cases[f"{core}.{abi}.{compiler}{lto}"] = (f"cortex-{core}", abi, compiler, lto)
@@ -119,9 +121,11 @@ class Flags(CompareTest):
             self.assertNotIn("Tag_FP_arch", self.attributes(runs[name]))
         self.assertNotIn("-mcpu", runs["v7m"]["build"]["flags"])
 
-        runs = self.run_variants({"thumb": "-mthumb", "vfp": "-mfpu=vfpv3-d16"}, "--target", "cortex-a9")
+        runs = self.run_variants({"thumb": "-mthumb", "vfp": "-mfpu=vfpv3-d16"},
+                                 "--target", "cortex-a9")
         self.assertNotIn("-marm", runs["thumb"]["build"]["flags"])
-        self.assertEqual(re.findall(r"-mfpu=\S+", runs["vfp"]["build"]["flags"]), ["-mfpu=vfpv3-d16"])
+        self.assertEqual(re.findall(r"-mfpu=\S+", runs["vfp"]["build"]["flags"]),
+                         ["-mfpu=vfpv3-d16"])
 
     def test_what_cannot_work_is_refused(self) -> None:
         for target, flags, words in (("x86_64", "-mcpu=cortex-m4", "refuses the flags"),
@@ -152,11 +156,13 @@ class Flags(CompareTest):
                             self.write("full.c", "const int unused[200000] = {1};\n" + used),
                             "--each", *EXACT_ONLY, "--target", "cortex-m4,cortex-m55").runs
         for board in ("cortex-m4", "cortex-m55"):
-            self.assertEqual(runs[f"full.c {board} -O2"]["size"], runs[f"lean.c {board} -O2"]["size"])
+            self.assertEqual(runs[f"full.c {board} -O2"]["size"],
+                             runs[f"lean.c {board} -O2"]["size"])
 
     def test_a_core_is_not_given_its_board_s_caches_or_model_in_silence(self) -> None:
         runs = self.compare(self.write("empty.c", EMPTY), "--no-memory",
-                            "--variant", "m23=-mcpu=cortex-m23", "--variant", "m33=-mcpu=cortex-m33").runs
+                            "--variant", "m23=-mcpu=cortex-m23",
+                            "--variant", "m33=-mcpu=cortex-m33").runs
         self.assertIsNone(runs["cortex-m55 m33"]["counters"]["L1-icache-load-misses"]["value"])
         self.assertEqual(runs["cortex-m55 m33"]["warnings"], [])
         self.assertIn("no cycle model of cortex-m23", " ".join(runs["cortex-m55 m23"]["warnings"]))
@@ -164,7 +170,8 @@ class Flags(CompareTest):
     def test_a_failed_build_shows_its_first_errors(self) -> None:
         warnings = "".join(f"#warning number {n}\n" for n in range(50))
         calls = "".join(f"missing{n}();" for n in range(100))
-        for name, text in (("compile", warnings + "".join(f"int a{n} = b{n};\n" for n in range(100))),
+        errors = "".join(f"int a{n} = b{n};\n" for n in range(100))
+        for name, text in (("compile", warnings + errors),
                            ("link", "".join(f"void missing{n}(void);" for n in range(100)) +
                             f"int main(void) {{ {calls} }}")):
             said = self.compare(self.write(f"{name}.c", text), *QUICK, status=2).err

@@ -61,7 +61,7 @@ class Building(CompareTest):
         source = self.write("sve.c", 'int main(void) { __asm__("ptrue p0.b"); return 0; }\n')
         [run] = self.compare(source, "--target", "aarch64", *EXACT_ONLY,
                              "--variant", "sve=-march=armv8.2-a+sve").runs.values()
-        self.assertEqual((run["exit_status"], run["engine"]["cpu"]), (0, "max"))
+        self.assertEqual((run["exit_status"], run["engine"]["vector_bits"]), (0, 128))
 
     def test_a_missing_compiler_or_library_loses_only_its_own_run(self) -> None:
         done = self.compare(self.write("echo.c", ECHO), "--target", "aarch64", "--opt", "3",

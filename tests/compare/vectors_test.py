@@ -63,18 +63,20 @@ class Vectors(CompareTest):
         source = self.write("exit.c", ASK.replace("return 0", "return bytes != 32"))
         [run] = self.compare(source, f"--variant=v={SVE} -msve-vector-bits=256").runs.values()
         self.assertEqual(run["exit_status"], 0)
-        self.assertGreater(run["memory"]["stack_peak"]["value"], 0)
+        self.assertGreater(run["memory"]["stack_peak"], 0)
 
     def test_a_program_that_was_built_elsewhere(self) -> None:
         self.write("ask.c", ASK)
         for target, flags in (("aarch64", SVE), ("riscv64", "-march=rv64gcv")):
             self.tool(f"{target}-linux-gnu-gcc", "-static", flags, "ask.c", "-o", target)
             self.assert_length(self.compare(target, *QUICK).runs[target], 128)
-            self.assert_length(self.compare(target, *QUICK, "--vector-bits", "256").runs[target], 256)
+            longer = self.compare(target, *QUICK, "--vector-bits", "256")
+            self.assert_length(longer.runs[target], 256)
 
             def stat(*options: str) -> subprocess.CompletedProcess[str]:
-                return subprocess.run([HARNESS, "stat", "--save", "run.json", *options, f"./{target}"],
-                                      cwd=self.folder, capture_output=True, text=True, timeout=100)
+                return subprocess.run(
+                    [HARNESS, "stat", "--save", "run.json", *options, f"./{target}"],
+                    cwd=self.folder, capture_output=True, text=True, timeout=100)
             self.assertIn("try --vector-bits 128", stat().stderr)
             done = stat("--vector-bits", "128")
             self.assertEqual(done.stdout, "128")
@@ -83,7 +85,8 @@ class Vectors(CompareTest):
             self.assertEqual(run["engine"]["vector_bits"], 128)
 
     def test_a_cpu_without_them_records_no_length(self) -> None:
-        runs = self.compare(self.write("empty.c", EMPTY), *QUICK, "--target", "aarch64,riscv64,armv7",
+        runs = self.compare(self.write("empty.c", EMPTY), *QUICK,
+                            "--target", "aarch64,riscv64,armv7",
                             "--cpu", "aarch64=cortex-a72", "--cpu", "riscv64=sifive-u54").runs
         self.assertEqual([(run["engine"]["cpu"], run["engine"].get("vector_bits"))
                           for run in runs.values()],
@@ -91,13 +94,15 @@ class Vectors(CompareTest):
 
     def test_sve_is_not_costed_by_a_core_that_lacks_it(self) -> None:
         source = self.write("loop.c", "int a[4096]; int main(void) { for (int r = 0; r < 99; ++r) {"
-                            'for (int i = 0; i < 4096; ++i) a[i] += i; __asm__("" ::: "memory"); } }')
+                            'for (int i = 0; i < 4096; ++i) a[i] += i;'
+                            '__asm__("" ::: "memory"); } }')
         [run] = self.compare(source, "--no-memory", "--variant=v=-O3 -march=armv9-a").runs.values()
         self.assertEqual(run["counters"]["cycles"]["parameters"]["uncosted_percent"], 0)
 
     @unittest.skipUnless(HOST == "x86_64", "the native backend needs an x86-64 CPU")
     def test_a_native_model_takes_the_native_backend(self) -> None:
-        [run] = self.compare(self.write("empty.c", EMPTY), "-r", "0", "--cpu", "x86-64-v2").runs.values()
+        [run] = self.compare(self.write("empty.c", EMPTY), "-r", "0",
+                             "--cpu", "x86-64-v2").runs.values()
         self.assertEqual((run["backend"], run["engine"]["cpu"]), ("native", "x86-64-v2"))
 
     def test_an_option_that_no_run_would_heed_is_refused(self) -> None:

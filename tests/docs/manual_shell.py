@@ -16,6 +16,7 @@ from manual_pages import ROOT, Block, shell_blocks
 
 HARNESS = Path(os.environ["HARNESS_PROGRAM"]).resolve()
 # What the examples build with. Nothing writes there.
+CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")  # has the emulators
 LINKED = ("CMakeLists.txt", "backends", "bench", "cmake", "harness")
 SECONDS = 200
 # A page that forgot its mark must not install anything, or reach a device or another machine.
@@ -54,7 +55,8 @@ class Shell:
         for name in LINKED:
             (self.folder / name).symlink_to(ROOT / name)
         self.environment = {"PATH": f"{HARNESS.parent}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8",
-                            "HOME": str(scratch), "FOLDER_FILE": str(self.folder_file)}
+                            "HOME": str(scratch), "FOLDER_FILE": str(self.folder_file),
+                            "XDG_CACHE_HOME": CACHE}
 
     def run(self, script: str) -> tuple[int, str]:
         command = ["bash", "-e", "-o", "pipefail", "-c",

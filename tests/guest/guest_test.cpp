@@ -17,8 +17,10 @@ using testing::HasSubstr;
 constexpr double kLoop = 2 * 1'000'000 + 4;
 constexpr double kLongLoop = 2 * 100'000'000.0;
 constexpr double kFamily = 4 * 2 * 10'000'000.0;
-/// What the C library may add to a workload for starting it, its threads and its children.
+/// What the C library may add to a workload for starting its threads and its children.
 constexpr double kStartUp = 40'000;
+/// What is left once a run with no work is taken off: interrupts, and threads that wait or do not.
+constexpr double kSlack = 5'000;
 
 std::string text(const std::string& file) {
   const std::optional<std::string> contents = read_file(build_path("guest/results/" + file));
@@ -143,7 +145,8 @@ TEST(Guest, PinnedEventsBeyondTheSixCountersAreNotCounted) {
 }
 
 TEST(Guest, ThreadsAndChildrenAreCounted) {
-  EXPECT_NEAR(value("family", "instructions"), kFamily + kStartUp / 2, kStartUp / 2);
+  EXPECT_NEAR(value("family", "instructions") - value("family_start", "instructions"), kFamily,
+              kSlack);
 }
 
 TEST(Guest, AttachingCountsOldAndNewThreads) {
@@ -157,7 +160,7 @@ TEST(Guest, IntervalsAddUpToTheWhole) {
   double sum = 0;
   for (const double count : counts) sum += count;
   EXPECT_EQ(sum, value("intervals", "instructions"));
-  EXPECT_NEAR(sum, 100'000'000, kStartUp);
+  EXPECT_NEAR(sum - value("alone_start", "instructions"), 100'000'000, kSlack);
 }
 
 TEST(Guest, TracepointsCount) {

@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 HARNESS = os.environ["HARNESS_PROGRAM"]
 COMMANDS = ["stat", "compare", "profile", "size", "memory", "instrument", "collect", "report",
-            "list", "doctor"]
+            "list", "doctor", "setup"]
 
 
 def harness(*arguments: str | Path, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:

@@ -17,7 +17,8 @@ class SharedOptionsTest(KernelTest):
         values: dict[str, set[str]] = {}
         for command in COMMANDS:
             for name, value in options_of(command).items():
-                values.setdefault(name, set()).add(value.removesuffix(",..."))
+                values.setdefault(name, set()).add(
+                    value.removesuffix(",...").removeprefix("[TARGET=]"))
         # stat has these two from perf, and compare from make and the compiler.
         self.assertEqual({name for name in values if len(values[name]) > 1}, {"-j", "-I"})
 

@@ -33,6 +33,9 @@ class EveryCommand:
         self.case.assertRegex(report, "qemu aarch64 .* loads the plugin")
         self.case.assertRegex(report, "qemu-system-arm .* loads the plugin")
 
+    def setup(self) -> None:
+        self.case.assertIn("nothing to do", self.user.harness("setup", "--dry-run"))
+
     def list(self) -> None:
         self.case.assertIn("instructions", self.user.harness("list"))
 

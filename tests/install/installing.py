@@ -1,5 +1,6 @@
 """Installs harness, and runs programs as a user who has no rights, no home and no variables."""
 
+import functools
 import json
 import os
 import shutil
@@ -77,6 +78,18 @@ def nops_in(result: Run) -> Any:
     return named(result["regions"], "nops")["counters"]["instructions"]["value"]
 
 
+@functools.cache
+def public_cache() -> "tempfile.TemporaryDirectory[str]":
+    """A copy of the emulators that harness setup has built, if any, which every user may read."""
+    folder = tempfile.TemporaryDirectory()
+    own = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "harness/emulators")
+    if own.exists():
+        shutil.copytree(own, Path(folder.name, "harness/emulators"),
+                        ignore=shutil.ignore_patterns("work"))
+    run("chmod", "-R", "a+rX", folder.name)
+    return folder
+
+
 class User:
     """Works in `folder`, which gets a copy of work.c, with a TMPDIR beside it."""
 
@@ -85,7 +98,8 @@ class User:
         self.folder = folder
         self.source = source
         self.temporary = folder.with_name(folder.name + " tmp")
-        self.variables = {"PATH": os.environ["PATH"], "TMPDIR": str(self.temporary), **variables}
+        self.variables = {"PATH": os.environ["PATH"], "TMPDIR": str(self.temporary),
+                          "XDG_CACHE_HOME": public_cache().name, **variables}
         for own in folder, self.temporary:
             own.mkdir()
             own.chmod(0o777)

@@ -81,7 +81,7 @@ static void use_text(void) {
   swprintf(wide, 24, L"%s", words[0]);
   FILE* file = tmpfile();
   fprintf(file, "%ls %Lf %llu\n", wide, 2.5L, 1ULL << 50U);
-  rewind(file);
+  fseek(file, 0, SEEK_SET);
   while (fscanf(file, "%23s", words[1]) == 1) puts(words[1]);
   fclose(file);
 }

@@ -42,7 +42,7 @@ TEST(Classes, X86) {
        {Store,
         "movl $1,(%rax); push (%rax); movsd %xmm0,(%rax); rep movsb; rep stosq; "
         "lock cmpxchg %ebx,(%rax); xchg %ebx,(%rax)"},
-       {Branch, "jne .; call *(%rax); ret; notrack jmp *%rax; bnd jmp ."},
+       {Branch, "jne .; call *(%rax); ret; notrack jmp *%rax; .byte 0xf2, 0xeb, 0xfd"},
        {Integer,
         "add (%rax),%ebx; addl $1,(%rax); lea 4(%rax),%rbx; popcnt (%rax),%ebx; "
         "mov %eax,%ebx; cmovne (%rax),%ebx; lock incl (%rax); repe cmpsb"},
@@ -188,7 +188,7 @@ INSTANTIATE_TEST_SUITE_P(
              {"nop_* svc_* mrs_* dmb_* prfm_*", Other},
              {"ld*_q* st*_q* ld1* st1* add*_v* addv_* mov_x*v* mov_w*v* add_d* sub_v* sub_d* "
               "cmeq_* and_v* "
-              "orr_v* eor_v*",
+              "orr_v* eor_v* str_za*",
               Vector},
              {"f*_s* f*_d*", Float},
              {"ldr* ldp* ldur*", Load},

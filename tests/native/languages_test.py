@@ -11,7 +11,7 @@ SQUARES = (COUNT - 1) * COUNT * (2 * COUNT - 1) // 6
 
 
 def build(*command: str | Path, **variables: str) -> None:
-    done = run(command, **variables)
+    done = run(command, b"", **variables)
     assert done.returncode == 0, done.stderr.decode()
 
 
@@ -35,13 +35,14 @@ class Languages(NativeTest):
         counted = harness("stat", *options, "--", *command, str(COUNT))
         self.assertEqual((counted.status, counted.out), (0, f"{SQUARES} true\n".encode()),
                          counted.err)
-        self.assertTrue(counted.run["complete"], counted.warnings)
         self.assertGreater(counted["instructions"], COUNT)
         return counted
 
     def check_natively(self, *command: str | Path) -> None:
-        if self.check(*command).run["backend"] != "native":  # there is a PMU
-            self.check(*command, options=("--backend", "native"))
+        counted = self.check(*command)
+        if counted.run["backend"] != "native":  # there is a PMU
+            counted = self.check(*command, options=("--backend", "native"))
+        self.assert_exact(counted)
 
     def test_go(self) -> None:
         self.check_natively(go_program("amd64"))
@@ -50,7 +51,9 @@ class Languages(NativeTest):
         self.check_natively("sh", "-c", '"$0" "$1" | cat', go_program("amd64"))
 
     def test_go_for_aarch64(self) -> None:
-        self.assertEqual(self.check(go_program("arm64")).run["backend"], "qemu")
+        """QEMU does not show how much of a block ran before its fault."""
+        counted = self.check(go_program("arm64"))
+        self.assertEqual((counted.run["backend"], counted.bound), ("qemu", "upper"))
 
     def test_rust(self) -> None:
         program = new_folder() / "workers"
@@ -67,7 +70,7 @@ class Languages(NativeTest):
 
     def test_static_musl(self) -> None:
         self.check_natively(musl_program())
-        self.check(musl_program(), options=("--backend", "qemu"))
+        self.assert_exact(self.check(musl_program(), options=("--backend", "qemu")))
 
     def test_the_vdso_has_the_version_that_programs_ask_for(self) -> None:
         script = """if True:

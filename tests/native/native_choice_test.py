@@ -7,7 +7,7 @@ from pathlib import Path
 import natively
 from natively import HARNESS, NativeTest, build, count, harness, run
 
-NO_QEMU = "/nonexistent"  # as PATH
+NOWHERE = "/nonexistent"  # as PATH and as the cache, it hides every QEMU
 TRUE = "/bin/true"
 EXACT = ("-e", "instructions,rep-iterations")  # no PMU has the second
 
@@ -31,7 +31,7 @@ class Choice(NativeTest):
     def test_it_needs_nothing_else_installed(self) -> None:
         for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
             with self.subTest(words):
-                counted = harness(*words, TRUE, PATH=NO_QEMU)
+                counted = harness(*words, TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))
                 self.assert_exact(counted)
 
@@ -43,7 +43,7 @@ class Choice(NativeTest):
                 self.assertEqual(harness(*words, TRUE).run["backend"], "qemu")
 
     def test_with_no_qemu_for_a_model_it_still_counts(self) -> None:
-        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, PATH=NO_QEMU)
+        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
         self.assertEqual(counted.run["backend"], "native")
         self.assertIsNone(counted.run["counters"]["cycles"]["value"])
         self.assertIn("apt-get install qemu-user", counted.warnings)
@@ -59,12 +59,12 @@ class Choice(NativeTest):
         self.assertRegex(refused.err, r"\Aharness: ptrace is denied here .*SYS_PTRACE\n\Z")
 
     def test_doctor_says_whether_it_works(self) -> None:
-        healthy = run([HARNESS, "doctor"], PATH=NO_QEMU).stdout.decode()
+        healthy = run([HARNESS, "doctor"], PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(healthy, r"ok +native +counts x86-64")
         self.assertEqual("with the native backend" in healthy.splitlines()[-1], not has_pmu())
         self.assertRegex(run([*denied(), HARNESS, "doctor"]).stdout.decode(),
                          r"no +native +ptrace is denied.*\n +remedy: ")
-        listed = run([HARNESS, "list", "events"], PATH=NO_QEMU).stdout.decode()
+        listed = run([HARNESS, "list", "events"], PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(listed, r"rep-iterations +exact +available")
         self.assertRegex(listed, r"cycles +modelled +not here")
 

@@ -17,7 +17,8 @@ from following import HARNESS, ROOT, Json, new_folder  # noqa: E402
 __all__ = ["HARNESS", "ROOT", "Json", "new_folder"]
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TMPDIR": os.environ.get("TMPDIR", "/tmp")}
+ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TMPDIR": os.environ.get("TMPDIR", "/tmp"),
+               "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")}
 Words = Sequence[str | Path]
 
 

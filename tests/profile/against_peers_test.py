@@ -137,8 +137,9 @@ class Coverage(ProfileTest):
         seen = self.checked(build("covered.c", "cortex-m4", "-O0"))
         folder = new_folder()
         harness("report", seen.path, "-o", folder / "a.info")
-        said = subprocess.run(["genhtml", "--branch-coverage", "a.info", "-o", "html"], cwd=folder,
-                              check=True, capture_output=True, text=True)
+        said = subprocess.run(["genhtml", "--branch-coverage", "a.info", "-o", "html", "--rc",
+                               "derive_function_end_line=0"],  # lcov 1 could not read such lines
+                              cwd=folder, check=True, capture_output=True, text=True)
         self.assertEqual(said.stderr, "")
         lines = seen.lines("covered.c")
         ran = sum(row[2] > 0 for row in lines.values())

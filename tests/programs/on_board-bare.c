@@ -37,10 +37,10 @@ static void on_tick(void) {
 __attribute__((noinline)) void spin(void) { KNOWN_LOOP(200); }
 
 /* Calls through a pointer, and returns, are where an interrupt is hardest to tell from a branch. */
-static void interrupted(void) {
+static void interrupted(uint32_t microseconds) {
   void (*volatile call)(void) = spin;
   on_tick();
-  board_start_timer(7, on_tick);
+  board_start_timer(microseconds, on_tick);
   HARNESS_BEGIN("all");
   for (int turn = 0; turn < 3000; ++turn) {
     HARNESS_BEGIN("short");
@@ -97,7 +97,7 @@ int main(int count, char** words) {
   }
   if (strcmp(scenario, "none") == 0) return 0;
   if (strcmp(scenario, "interrupted") == 0) {
-    interrupted();
+    interrupted((uint32_t)(words[2][0] - '0'));
     return 0;
   }
   known();

@@ -23,7 +23,7 @@ class SetUpTest(ScratchTest):
         self.stand_in("dpkg-query", f"printf '{DATABASE}'")
         self.stand_in("dpkg", "echo amd64")
         self.stand_in("id", "echo 0")
-        self.stand_in("apt-cache", "echo cmake; echo llvm-9-dev; echo llvm-21-dev; echo llvm-22-tools")
+        self.stand_in("apt-cache", "printf '%s\\n' cmake llvm-9-dev llvm-21-dev llvm-22-tools")
         self.stand_in("apt-get", 'echo "apt-get $*" >>"$HOME/log"')
         for tool in REAL_TOOLS:
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool) or tool)
@@ -59,7 +59,8 @@ class Packages(SetUpTest):
         self.assertRegex(self.log.read_text(), f"update\n.* --no-install-recommends {missing}\n$")
 
     def test_the_first_alternative_that_apt_has_is_taken_in_its_highest_version(self) -> None:
-        self.install("llvm-19-dev | llvm-*-dev", "llvm-9-dev | llvm-*-dev", "make | cmake", "a++ | b")
+        self.install("llvm-19-dev | llvm-*-dev", "llvm-9-dev | llvm-*-dev",
+                     "make | cmake", "a++ | b")
         self.assertRegex(self.log.read_text(), r"recommends a\+\+ llvm-21-dev llvm-9-dev\n$")
 
     def test_the_choice_is_made_from_new_lists(self) -> None:

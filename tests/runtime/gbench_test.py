@@ -8,7 +8,7 @@ from typing import Any
 
 from building import CLANGXX, GXX, PROGRAMS, ROOT, build, compiled, new_path, run
 
-PROGRAM = build(f"{GXX} -O2", "benchmarks.cpp", link=("-lbenchmark",))
+PROGRAM = build(f"{GXX} -O2 -fno-unroll-loops", "benchmarks.cpp", link=("-lbenchmark",))
 
 
 class Results:

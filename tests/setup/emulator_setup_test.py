@@ -53,12 +53,14 @@ class SetupTest(unittest.TestCase):
         self.bin = self.folder / "bin"
         self.log = self.write("log", "")
         self.write("bin/apt-get", f"""#!/bin/sh
-case " $* " in *" -oDir::Cache="*) echo "apt $*" >>{self.log}; PATH=/usr/bin exec apt-get "$@";; esac
+case " $* " in *" -oDir::Cache="*)
+  echo "apt $*" >>{self.log}; PATH=/usr/bin exec apt-get "$@";; esac
 echo "system apt $*" >>{self.log}
 [ ! -e {self.folder}/package ] || /bin/cp -P {self.folder}/package/* {self.bin}
 """)
         self.write("bin/sudo", '#!/bin/sh\nexec "$@"\n')
-        self.write("bin/dpkg-query", '#!/bin/sh\nfor name; do case $name in meson|python3-[ps]*) ;; '
+        self.write("bin/dpkg-query",
+                   '#!/bin/sh\nfor name; do case $name in meson|python3-[ps]*) ;; '
                    '*) echo "<installed $name>";; esac; done\n')
         for name, path in (WORKING | {tool: str(shutil.which(tool)) for tool in TOOLS}).items():
             (self.bin / name).symlink_to(path)
@@ -148,7 +150,8 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.assertEqual(self.method(), "log")
 
         plan = self.harness("setup", "--dry-run")
-        self.assertRegex(plan, "(?s)build qemu-aarch64 with.*fetch the source.*apt: meson,.*/.cache/")
+        self.assertRegex(plan,
+                         "(?s)build qemu-aarch64 with.*fetch the source.*apt: meson,.*/.cache/")
         self.assertEqual(self.log.read_text(), "")
         said = self.harness("setup")
         self.assertTrue(said.startswith(plan), said)
@@ -170,7 +173,8 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.lose_plugins("package")
         self.make_archive()
         self.variables["XDG_CACHE_HOME"] = str(self.folder / "my cache")
-        self.assertRegex(self.harness("setup"), "install with apt: qemu-user\n.* if those have none")
+        self.assertRegex(self.harness("setup"),
+                         "install with apt: qemu-user\n.* if those have none")
         self.assertEqual(self.logged("^system apt .* install .*recommends qemu-user$"), 1)
         self.assertEqual(self.method(), "plugin")
 
@@ -184,7 +188,8 @@ exec {WORKING["qemu-aarch64"]} "$@"
                 self.assertEqual(self.method(), "log")
                 (self.folder / "slow").unlink()
                 self.harness("setup")
-                self.assertEqual((self.logged("^apt .* source "), self.logged("^configure")), (1, 1))
+                self.assertEqual((self.logged("^apt .* source "), self.logged("^configure")),
+                                 (1, 1))
                 self.assertEqual(self.method(), "plugin")
 
     def test_two_at_once_build_once(self) -> None:
@@ -219,7 +224,8 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.lose_plugins()
         self.make_archive()
         (self.folder / "archive/qemu_9.9.dsc").unlink()
-        self.assertRegex(self.harness("setup", status=2), "could not fetch the source.*qemu_9.9.dsc")
+        self.assertRegex(self.harness("setup", status=2),
+                         "could not fetch the source.*qemu_9.9.dsc")
 
     def test_without_apt_it_says_what_to_do(self) -> None:
         self.lose_plugins()
@@ -235,7 +241,8 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.assertEqual(self.log.read_text(), "")
 
     def test_a_system_emulator_before_7_2_is_refused(self) -> None:
-        self.write("bin/qemu-system-arm", "#!/bin/sh\necho 'QEMU emulator version 6.2.0 (Debian)'\n")
+        self.write("bin/qemu-system-arm",
+                   "#!/bin/sh\necho 'QEMU emulator version 6.2.0 (Debian)'\n")
         self.assertIn("firmware needs 7.2 or later", self.harness("setup", status=2))
         self.assertRegex(self.harness("doctor"), "no +qemu-system-arm .*needs 7.2")
 

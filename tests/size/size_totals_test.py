@@ -1,7 +1,6 @@
 """Totals are those of binutils, and the rows of every view sum to them."""
 
 import re
-import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -140,7 +139,7 @@ class TotalsTest(SizeCase):
 
     def test_a_file_with_only_segments(self) -> None:
         whole = self.saved(self.firmware(PROGRAM, "-lm", "-Wl,-n"))["size"]
-        self.tool("llvm-objcopy-14", "--strip-sections", "fw.elf")
+        self.tool(str(max(Path("/usr/bin").glob("llvm-objcopy-*"))), "--strip-sections", "fw.elf")
         run = self.saved("fw.elf")
         self.assertAlmostEqual(run["size"]["flash"], whole["flash"], delta=16)
         self.assertAlmostEqual(run["size"]["ram"], whole["ram"], delta=16)

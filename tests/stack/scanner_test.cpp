@@ -275,7 +275,8 @@ TEST(StackScanner, AgreesWithNewlib) {
     const Outcome linked =
         run(Arguments{"arm-none-eabi-gcc", "-nostdlib", "-o", scratch.path("newlib"),
                       "-Wl,--whole-archive,-lc,-lm,--no-whole-archive,-lgcc",
-                      "-Wl,-e,0,--unresolved-symbols=ignore-all,--allow-multiple-definition"} +
+                      "-Wl,-e,0,--unresolved-symbols=ignore-all,--allow-multiple-definition",
+                      "-Wl,--noinhibit-exec"} +
             flags);
     ASSERT_EQ(linked.status, 0) << linked.err;
     check_against_cfi(scratch.path("newlib"));

@@ -20,8 +20,13 @@ constexpr size_t kSizeWithCalls = kCallsOffset + sizeof(trace::CallBook);
 constexpr std::array<size_t, 4> kSizes = {sizeof(Ledger), kSizeWithFlows, kSizeWithMemory,
                                           kSizeWithCalls};
 
+/// From 8.1 on, QEMU lets the kernel place its guest's mappings below its own. The ledger's size
+/// depends on what is recorded, so it asks for a place where it moves none of them.
+constexpr uint64_t kOutOfTheWay = sizeof(void*) == 8 ? 0x7f00'0000'0000 : 0;
+
 LedgerMapping map_whole(int descriptor, size_t size) {
-  void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  void* const hint = reinterpret_cast<void*>(static_cast<uintptr_t>(kOutOfTheWay));
+  void* const memory = ::mmap(hint, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
   return {memory != MAP_FAILED ? static_cast<Ledger*>(memory) : nullptr, {size}};
 }
 

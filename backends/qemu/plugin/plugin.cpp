@@ -58,8 +58,7 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
   constexpr std::string_view kLedger = "ledger=";
   const Target* const target = target_for(info.target_name);
   if (argument == "probe=on") {
-    write_all(STDOUT_FILENO, "harness-plugin " + std::to_string(info.current_version) + " " +
-                                 (target != nullptr ? target->name : "other") + "\n");
+    write_all(STDOUT_FILENO, "harness-plugin " + std::to_string(info.current_version) + "\n");
     ::_exit(info.current_version <= abi::kNewestVersion ? EXIT_SUCCESS : EXIT_FAILURE);
   }
   if (info.current_version > abi::kNewestVersion || target == nullptr ||

@@ -96,6 +96,7 @@ void on_marker(unsigned /*cpu*/, void* data) {
 template <unsigned Accesses>
 void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, void* /*data*/) {
   this_thread->counter.access_in_rep(Accesses);
+  if (this_thread->flow != nullptr) this_thread->flow->separate_accesses();
 }
 
 void on_translate(abi::Block* block) {

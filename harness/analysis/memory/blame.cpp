@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "harness/analysis/symbols/module.hpp"
+#include "harness/base/file.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness {
@@ -89,14 +90,22 @@ class Blamer {
 
   void skip_go_betweens(std::vector<CallFrame>& chain) {
     auto own = chain.begin();
+    // A function that the stripped C++ library does not name counts as the one that it works for.
+    auto unnamed = chain.end();
     for (; own != chain.end(); ++own) {
       const std::string plain = plain_name(name(*own));
+      if (plain.starts_with("sub_") && file_name(own->module).starts_with("libstdc++")) {
+        if (unnamed == chain.end()) unnamed = own;
+        continue;
+      }
       const auto starts = [&](std::string_view start) { return plain.starts_with(start); };
       const bool is_copier = std::any_of(kCopiers.begin(), kCopiers.end(), [&](auto copier) {
         return plain == copier || plain == "__" + std::string(copier);
       });
       if (!is_copier && std::none_of(kGoBetweens.begin(), kGoBetweens.end(), starts)) break;
+      unnamed = chain.end();
     }
+    if (unnamed != chain.end()) own = unnamed;
     if (own != chain.end()) chain.erase(chain.begin(), own);
   }
 

@@ -48,8 +48,7 @@ Dialect dialect_of(InstructionSet set, const std::string& core) {
     case InstructionSet::X86_64:
       return {"x86_64", "", trace::decode_x86};
     case InstructionSet::Aarch64:
-      return {"aarch64", "+v8.7a,+aes,+sha2,+sha3,+sm4,+fullfp16,+fp16fml,+sve2,+mte,+rand,+mops",
-              trace::decode_aarch64};
+      return {"aarch64", "+all", trace::decode_aarch64};
     case InstructionSet::Arm:
       return {"armv8a", kArm, trace::decode_arm};
     case InstructionSet::Thumb:
