@@ -43,7 +43,8 @@ class Choice(NativeTest):
                 self.assertEqual(harness(*words, TRUE).run["backend"], "qemu")
 
     def test_with_no_qemu_for_a_model_it_still_counts(self) -> None:
-        counted = harness("stat", *EXACT, "-e", "cycles", TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
+        counted = harness("stat", *EXACT, "-e", "cycles", TRUE,
+                          PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
         self.assertEqual(counted.run["backend"], "native")
         self.assertIsNone(counted.run["counters"]["cycles"]["value"])
         self.assertIn("apt-get install qemu-user", counted.warnings)
@@ -64,7 +65,8 @@ class Choice(NativeTest):
         self.assertEqual("with the native backend" in healthy.splitlines()[-1], not has_pmu())
         self.assertRegex(run([*denied(), HARNESS, "doctor"]).stdout.decode(),
                          r"no +native +ptrace is denied.*\n +remedy: ")
-        listed = run([HARNESS, "list", "events"], PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
+        listed = run([HARNESS, "list", "events"],
+                     PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(listed, r"rep-iterations +exact +available")
         self.assertRegex(listed, r"cycles +modelled +not here")
 
