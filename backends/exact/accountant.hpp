@@ -18,6 +18,7 @@ struct Accountant {
   std::string program;   ///< its path
   std::string function;  ///< the one that is watched; empty for none
   Modelling modelling;
+  bool sees_contiguous_sve = true;  ///< the engine reports the accesses of such loads and stores
 
   /// The function's counts if one is watched, else the whole program's.
   [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const;

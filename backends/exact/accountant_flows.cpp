@@ -1,9 +1,11 @@
 // The part of an account that comes from the flows: the models' counters and the phases.
 
+#include <algorithm>
 #include <array>
 
 #include "backends/exact/accountant.hpp"
 #include "backends/exact/events.hpp"
+#include "backends/exact/unseen_accesses.hpp"
 
 namespace harness::exact {
 namespace {
@@ -57,6 +59,34 @@ void describe_phases(const Accountant& accountant, const Account& account, Run& 
     for (Counter& counter : phase.counters) counter.bound = bound;
     run.phases.push_back(std::move(phase));
   }
+}
+
+/// What the cache model was not told of makes its counts lower bounds.
+void mark_unseen_accesses(const Accountant& accountant, Run& run) {
+  const auto mark = [&](auto& part) {
+    if (!part.flow) return;
+    const UnseenAccesses unseen =
+        unseen_accesses(*part.flow, run.code, accountant.sees_contiguous_sve);
+    if (unseen.by_copies) {
+      warn(run,
+           "the program used the CPU's own instructions to copy or set memory, which count as "
+           "three whatever the length and show no accesses; give --cpu a real core");
+    }
+    if (!unseen.by_vectors && !unseen.by_copies) return;
+    for (size_t index = 0; index < accountant.events.size(); ++index) {
+      Counter& counter = part.counters[index];
+      if (!counter.value || !depends_on_data(accountant.events[index])) continue;
+      counter.bound = combine(counter.bound, Bound::Lower);
+      if (!unseen.by_vectors) continue;
+      warn(run, std::string("QEMU does not show the accesses of SVE's ") +
+                    (accountant.sees_contiguous_sve ? "gathers and scatters"
+                                                    : "loads and stores before version 9") +
+                    ", so where they ran, data misses and cycles are lower bounds");
+    }
+  };
+  mark(run);
+  std::ranges::for_each(run.phases, mark);
+  std::ranges::for_each(run.regions, mark);
 }
 
 void describe_calls(const Accountant& accountant, const Account& account, Run& run) {
@@ -116,6 +146,7 @@ void Accountant::describe_flows(const Account& account, Run& run) const {
         model(*this, part, totals.total, bound_of(region.counters, account), region.counters);
   }
   if (flows != nullptr) run.code = flows->code;
+  mark_unseen_accesses(*this, run);
   if (account.calls) describe_calls(*this, account, run);
 }
 

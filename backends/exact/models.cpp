@@ -76,6 +76,11 @@ std::string lack_of(Unit unit, const Core& core) {
 
 bool is_modelled(const Event& event) { return find_event(event) != nullptr; }
 
+bool depends_on_data(const Event& event) {
+  const ModelledEvent* const row = find_event(event);
+  return row != nullptr && row->unit != Unit::Predictor && row->unit != Unit::InstructionCache;
+}
+
 bool is_counted_by_function(const Event& event) {
   return is_modelled(event) && find_event(event)->value({.loads = 1, .stores = 1}, true) == 0;
 }

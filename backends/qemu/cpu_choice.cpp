@@ -83,14 +83,14 @@ unsigned measure_vector_bits(const Emulator& emulator, const Target& target,
   throw Error(
       fmt::format("{} {} refuses the CPU {} ({})", file_name(emulator.path), emulator.version,
                   quote(model), printable(split(trim(answer.output), '\n').front())),
-      "give another --cpu or --vector-bits");
+      "give another --cpu, or ask for shorter vectors");
 }
 
-/// A real core is better than `max`, on which newer C libraries copy memory with instructions that
-/// hardly any chip has, and that count as three whatever the length.
+/// From the version that has the N2 on, `max` also has instructions that copy memory. Hardly any
+/// chip does, and the C library would use them, so a real core is better where there is one.
 std::string core_with_sve(const Emulator& emulator, unsigned bits) {
-  const std::string core = "neoverse-n2";
-  return bits == kUsualVectorBits && has_cpu_model(emulator, core) ? core : "max";
+  if (bits > 512 || !has_cpu_model(emulator, "neoverse-n2")) return "max";
+  return bits == 128 ? "neoverse-n2" : bits == 256 ? "neoverse-v1" : "a64fx";
 }
 
 /// `max` has every length, and QEMU would take 512 bits, or on a whole machine up to 2,048.
@@ -161,7 +161,7 @@ void describe_cpu(const EmulatedCpu& cpu, Facts& engine) {
 std::string newer_cpu_advice(const Emulator& emulator, const Target& target,
                              const EmulatedCpu& cpu) {
   std::vector<std::string> options;
-  if (may_have_vector_length(target) && cpu.vector_bits == 0) {
+  if (may_have_vector_length(target) && cpu.model == target.emulated_cpu) {
     options.push_back(fmt::format("--vector-bits {} for {}", kUsualVectorBits,
                                   target.elf_machine == EM_RISCV ? "V" : "SVE"));
   }

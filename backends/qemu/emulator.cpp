@@ -91,7 +91,10 @@ void probe_plugin(Emulator& emulator, const Target& target) {
   }
   const std::string variable = emulator_variable(target);
   if (emulator.lacks_plugins && !is_bare_metal(target)) {
-    emulator.plugin_remedy = (named_emulator(target).empty() ? "" : "unset " + variable + " and ") +
+    const bool is_own_choice = locate_emulator(target) != emulator.path;
+    emulator.plugin_remedy = (is_own_choice                    ? "name no emulator, and "
+                              : named_emulator(target).empty() ? ""
+                                                               : "unset " + variable + " and ") +
                              "run harness setup, which builds one that has it";
   } else {
     emulator.plugin_remedy = "set " + variable +
@@ -186,7 +189,8 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
                     : "use " + target.emulator + " (sudo apt-get install " +
                           emulator_package(target) + ")");
   }
-  if (!is_bare_metal(target) && !banner.starts_with(emulator_of(target) + " ")) {
+  const std::string& usual = emulator_of(target);
+  if (!is_bare_metal(target) && !contains(banner, usual.substr(usual.find('-')) + " version ")) {
     throw Error(quote(path) + " does not emulate " + target.name, "use " + target.emulator);
   }
   Emulator emulator{.path = path, .version = std::string(words.front())};

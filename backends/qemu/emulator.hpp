@@ -61,6 +61,9 @@ bool has_cpu_model(const Emulator& emulator, const std::string& model);
 /// Throws Error, with near names, unless the emulator has the CPU model.
 void check_cpu_model(const Emulator& emulator, const std::string& cpu);
 
+/// Whether a plugin is told of what SVE's contiguous loads and stores access.
+inline bool shows_contiguous_sve(const Emulator& emulator) { return emulator.plugin_api > 1; }
+
 /// Before 8.1, QEMU gave its guest the environment in reverse order.
 bool reverses_environment(std::string_view version);
 

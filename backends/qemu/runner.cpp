@@ -69,6 +69,7 @@ class QemuRunner final : public Runner {
     accountant_ = {
         job_.events,   &target_,         from_log_ ? exact::Method::Log : exact::Method::Plugin,
         program_.path, options.function, exact::choose_modelling(job_, target, options)};
+    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     refuse_sanitizers(program_);
     configure(options);
     libraries_ = library_search(job_, program_, options);

@@ -167,7 +167,7 @@ std::string cpu_of(const Run& run) {
   const std::string machine = fact_text(run.engine, "machine");
   const std::string model = fact_text(run.engine, "cpu");
   if (model == "host") return fact_text(run.machine, "cpu");
-  return machine.empty() ? model : machine;
+  return machine.empty() || model.empty() ? machine + model : machine + " with " + model;
 }
 
 }  // namespace

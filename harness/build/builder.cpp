@@ -162,7 +162,7 @@ class Builder::Job {
 
     const bool is_arm = target_.elf_machine == EM_ARM;
     Words question = flags_;
-    append(question, borrows_libraries_ ? for_abi(user_flags_) : user_flags_);
+    append(question, borrows_libraries_ ? lender_flags() : user_flags_);
     if (is_arm) override_flags(question, {"-mfloat-abi=softfp"});
     question = for_compiling(question, Language::C);
     question.insert(question.begin(), driver(linker_, Language::C));
@@ -208,10 +208,18 @@ class Builder::Job {
     return flags;
   }
 
+  /// Those of the user's that the GCC which lends its libraries must know.
+  [[nodiscard]] Words lender_flags() const { return for_compiler(for_abi(user_flags_), false); }
+
+  /// The user's flags for the compiler itself.
+  [[nodiscard]] Words compiler_flags(const Words& flags) const {
+    return borrows_libraries_ ? for_compiler(flags, true) : flags;
+  }
+
   [[nodiscard]] Words borrowed_flags(Language language) const {
     Words arguments = {driver(linker_, language)};
     append(arguments, for_compiling(flags_, language));
-    append(arguments, for_abi(user_flags_));
+    append(arguments, lender_flags());
     append(arguments, {"-E", "-v", "-x", language == Language::Cpp ? "c++" : "c", "/dev/null"});
     append(arguments, {"-o", "/dev/null"});  // or its output might land in the midst of the list
     Words flags = {"--target=" + target_.triplet, "-nostdlibinc"};
@@ -219,9 +227,7 @@ class Builder::Job {
     for (const std::string& folder : library_folders(run(arguments).messages)) {
       append(flags, {"-isystem", folder});
     }
-    for (const std::string& flag : flags_) {
-      if (!contains(flag, "-specs=")) flags.push_back(flag);
-    }
+    append(flags, compiler_flags(flags_));
     return flags;
   }
 
@@ -284,7 +290,7 @@ class Builder::Job {
   bool compile(const std::string& source, const std::string& object) {
     const Language language = language_of(source).value_or(Language::C);
     Words arguments = compiler_command(language);
-    append(arguments, for_compiling(user_flags_, language));
+    append(arguments, for_compiling(compiler_flags(user_flags_), language));
     if (regions_ == Regions::Markers) arguments.emplace_back("-DHARNESS_MARKERS_ONLY");
     if (!source.ends_with(".s")) {
       append(arguments, path_maps(source));
@@ -301,7 +307,7 @@ class Builder::Job {
   /// harness's own code is always optimised, so that it costs every variant the same.
   std::string shared_object(const std::string& source) {
     Words arguments = compiler_command(Language::C);
-    append(arguments, for_abi(user_flags_));
+    append(arguments, for_abi(compiler_flags(user_flags_)));
     append(arguments, path_maps(source));
     append(arguments, {"-O2", "-I" + resources_, "-xc", "-c", source, "-o"});
     std::unique_lock table_lock(builder_.mutex_);
@@ -334,8 +340,7 @@ class Builder::Job {
   void link(const Words& objects, const std::string& path) {
     Words arguments = {driver(linker_, language_)};
     append(arguments, for_compiling(flags_, language_));
-    append(arguments,
-           borrows_libraries_ ? for_abi(user_flags_) : for_compiling(user_flags_, language_));
+    append(arguments, borrows_libraries_ ? lender_flags() : for_compiling(user_flags_, language_));
     if (borrows_libraries_) append(arguments, borrowed_lto_flags());
     if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
     for (const Words& words :
@@ -345,7 +350,8 @@ class Builder::Job {
     if (language_ == Language::Cpp && linker_.c == linker_.cpp) arguments.emplace_back("-lstdc++");
     append(arguments, system_link_flags());
     append(arguments, {"-o", path});
-    const Outcome outcome = run(arguments);
+    Outcome outcome = run(arguments);
+    outcome.messages = without(std::move(outcome.messages), folder_of(path) + "/");
     const auto says = [&](std::string_view text) { return contains(outcome.messages, text); };
     if (says("cannot find -lstdc++")) lack_library(Language::Cpp);
     if (says("crt1.o: No such file") || says("cannot find -lc:")) lack_library(Language::C);

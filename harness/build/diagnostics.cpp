@@ -46,7 +46,7 @@ std::string gist_of(std::string_view messages) {
 }
 
 std::string first_errors(std::string_view messages) {
-  constexpr ptrdiff_t kMaxLines = 20;
+  constexpr ptrdiff_t kMaxLinesPerError = 7;
   constexpr ptrdiff_t kMaxLeadingLines = 8;
   constexpr int kMaxErrors = 3;
   const std::vector<std::string_view> lines = split(trim(messages), '\n');
@@ -57,12 +57,17 @@ std::string first_errors(std::string_view messages) {
     --first;
   }
   std::string text;
-  auto line = first;
-  for (int errors = 0; line != lines.end() && line - first < kMaxLines; ++line) {
-    if (is_error_line(*line) && ++errors > kMaxErrors) break;
+  uint64_t left_out = lines.size();
+  int errors = 0;
+  for (auto line = first; line != lines.end(); ++line) {
+    if (is_error_line(*line)) {
+      if (++errors > kMaxErrors) break;
+      error = line;
+    }
+    if (line - error >= kMaxLinesPerError) continue;  // such as C++'s lists of candidates
     text.append(*line) += '\n';
+    --left_out;
   }
-  const auto left_out = static_cast<uint64_t>(std::ssize(lines) - (line - first));
   if (left_out == 1) return std::string(messages);
   return left_out == 0 ? text : text + "(and " + plural(left_out, "other line") + ")\n";
 }

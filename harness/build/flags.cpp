@@ -118,13 +118,22 @@ std::optional<std::string> last_value(const Words& flags, std::string_view prefi
 
 bool describes_machine(std::string_view flag) { return !kind_of(flag).empty(); }
 
+bool replaces_fpu(const Words& flags, const Words& later) {
+  const std::optional<std::string> core = last_value(flags, "-mcpu=");
+  const std::optional<std::string> new_core = last_value(later, "-mcpu=");
+  if (!core || (new_core && new_core != core)) return core.has_value();
+  const std::string architecture = last_value(later, "-march=").value_or("");
+  const std::string extensions =
+      architecture.substr(std::min(architecture.find('+'), architecture.size()));
+  return starts_with_any(architecture, {"armv6-m", "armv6s-m", "armv7-m", "armv8-m.base"}) ||
+         std::ranges::any_of(Names{"fp", "simd", "neon", "mve", "crypto"},
+                             [&](std::string_view name) { return contains(extensions, name); });
+}
+
 void override_flags(Words& flags, const Words& later) {
-  const auto names_another = [&](std::string_view prefix) {
-    const std::optional<std::string> value = last_value(later, prefix);
-    return value && value != last_value(flags, prefix);
-  };
-  if (names_another("-mcpu=") || names_another("-march=")) {
-    for (const char* const kind : {"-mcpu=", "-march=", "-mfpu="}) drop_kind(flags, kind);
+  if (replaces_fpu(flags, later)) drop_kind(flags, "-mfpu=");
+  if (last_value(later, "-mcpu=") || last_value(later, "-march=")) {
+    for (const char* const kind : {"-mcpu=", "-march="}) drop_kind(flags, kind);
   }
   for (const std::string& flag : later) {
     if (describes_machine(flag)) drop_kind(flags, kind_of(flag));
@@ -152,6 +161,13 @@ Words for_compiling(const Words& flags, Language language) {
 }
 
 Words for_linker_only(const Words& flags) { return select(flags, is_for_linker); }
+
+Words for_compiler(const Words& flags, bool is_clang) {
+  return select(flags, [&](std::string_view flag) {
+    return !(is_clang ? starts_with_any(flag, {"-specs=", "--specs="})
+                      : starts_with_any(flag, {"--target=", "-target"}));
+  });
+}
 
 Words for_abi(const Words& flags) {
   return select(flags, [](std::string_view flag) {

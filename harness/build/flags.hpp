@@ -27,9 +27,12 @@ std::optional<std::string> last_value(const Words& flags, std::string_view prefi
 /// Whether a flag chooses the core, the instruction set or the calling convention.
 bool describes_machine(std::string_view flag);
 
+/// Whether `flags` name a core, and `later` another or an architecture that settles the FPU.
+bool replaces_fpu(const Words& flags, const Words& later);
+
 /// Appends `later`, whose flags replace those of the same kind: core or architecture, FPU, ABI, and
-/// ARM or Thumb. Another core also brings its own FPU. GCC cannot be left to take the last, since
-/// it chooses its libraries by all that it is given.
+/// ARM or Thumb. GCC cannot be left to take the last, since it chooses its libraries by all of
+/// them.
 void override_flags(Words& flags, const Words& later);
 
 /// The core that the flags tune for, without extensions; empty if they name none.
@@ -40,6 +43,9 @@ Words for_compiling(const Words& flags, Language language);
 
 /// Libraries, their folders and the linker's own options.
 Words for_linker_only(const Words& flags);
+
+/// Without those that only the other of GCC and Clang knows, for a build that uses both.
+Words for_compiler(const Words& flags, bool is_clang);
 
 /// Those on which all the objects of a program must agree, beside those that describe the machine.
 Words for_abi(const Words& flags);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -65,13 +66,19 @@ Vectors vectors_for(const Macros& macros, const Words& flags) {
     return {std::max(min, sve_bits_of(cpu.substr(0, cpu.find('+')))), min};
   }
   if (!macros.contains("__riscv_vector")) return {};
-  const unsigned min = std::max({number_of(macros, "__riscv_v_min_vlen"),
-                                 flag_bits("-riscv-v-vector-bits-min="), kUsualVectorBits});
+  const unsigned min =
+      std::max(number_of(macros, "__riscv_v_min_vlen"), flag_bits("-riscv-v-vector-bits-min="));
   // GCC defines no macro for this.
-  return {min, min, last_value(flags, "-mrvv-vector-bits=") == "zvl"};
+  return {std::max(min, kUsualVectorBits), min, last_value(flags, "-mrvv-vector-bits=") == "zvl"};
 }
 
 unsigned choose_vector_bits(const Vectors& vectors, unsigned wanted) {
+  if (vectors.is_fixed && vectors.min_bits < kUsualVectorBits) {
+    throw Error(
+        fmt::format("its flags fix vectors at {} bits, and no emulated CPU has less than {}",
+                    vectors.min_bits, kUsualVectorBits),
+        "ask for longer ones, or leave the length open");
+  }
   if (wanted == 0 || vectors.usual_bits == 0) return vectors.usual_bits;
   if (vectors.is_fixed ? wanted == vectors.usual_bits : wanted >= vectors.min_bits) return wanted;
   throw Error(fmt::format("its flags ask for vectors of {}{} bits, and --vector-bits for {}",
@@ -90,8 +97,16 @@ void check_machine(const Target& target, const Macros& macros) {
                 "give --target cortex-m4, or none");
   }
   if (is_bare_metal(target) && profile != (target.name.starts_with("cortex-m") ? 'M' : 'A')) {
-    throw Error("the flags are for another kind of core than " + target.name,
-                profile == 'A' ? "give --target cortex-a15, or none" : "name a Cortex core");
+    throw Error(
+        "the flags are for another kind of core than " + target.name,
+        profile == 'A' ? "give --target a Cortex-A's board, or none" : "name a Cortex core");
+  }
+  constexpr int kDoublePrecision = 8;
+  const auto fpu = macros.find("__ARM_FP");  // GCC gives it in decimal, and Clang in hexadecimal
+  if (target.name == "cortex-m4" && fpu != macros.end() &&
+      (std::strtol(fpu->second.c_str(), nullptr, 0) & kDoublePrecision) != 0) {
+    throw Error("the flags are for an FPU with double precision, which cortex-m4 does not have",
+                "give -mfpu=fpv4-sp-d16, or --target cortex-m7");
   }
   if (is_bare_metal(target) && macros.contains("__ARM_FEATURE_SVE")) {
     throw Error("the flags turn SVE on, which the start-up code of " + target.name + " does not",
@@ -104,6 +119,9 @@ Words float_abi_for(const Target& target, const std::string& triplet, const Macr
   const bool has_fpu = macros.contains("__ARM_FP") || macros.contains("__ARM_FEATURE_MVE");
   const std::string abi = float_abi_in(flags);
   if (!is_bare_metal(target)) {
+    if (triplet.ends_with("hf") && macros.contains("__thumb__") && !macros.contains("__thumb2__")) {
+      throw Error("that core's Thumb code cannot reach an FPU", "add -marm");
+    }
     if (!target.base.empty() || !triplet.ends_with("hf") ||
         (has_fpu && (abi.empty() || abi == "hard"))) {
       return {};
@@ -116,8 +134,8 @@ Words float_abi_for(const Target& target, const std::string& triplet, const Macr
   }
   if (has_fpu || abi != "hard") return {};
   if (float_abi_in(user_flags).empty()) return {"-mfloat-abi=soft"};
-  throw Error("-mfloat-abi=hard needs an FPU, which that core does not have",
-              "drop it, or name another core");
+  throw Error("-mfloat-abi=hard needs an FPU, and the flags describe none",
+              "drop it, name a core that has one, or add +fp to -march");
 }
 
 }  // namespace harness::build

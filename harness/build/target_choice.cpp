@@ -95,6 +95,14 @@ const Target* implied_target(const std::string& triplet, const Words& flags) {
   const Family* const family = family_in(flags);
   if (family != nullptr && family->target.empty()) refuse_real_time_core();
   const Target* const named = family != nullptr ? &target_named(family->target) : nullptr;
+  const auto is_for_32_bits = [](const std::string& flag) {
+    return flag.starts_with("-mfpu=") || flag.starts_with("-mfloat-abi=") || flag == "-marm" ||
+           flag == "-mthumb";
+  };
+  if (triplet.empty() && (named == nullptr || !is_bare_metal(*named)) &&
+      std::ranges::any_of(flags, is_for_32_bits)) {
+    return &target_named("armv7");
+  }
   if (triplet.empty()) return named != nullptr ? named : host_target();
   const Target* const target = linux_target_of(triplet);
   if (contains(triplet, "linux") || target == nullptr) return target;

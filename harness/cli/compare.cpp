@@ -97,12 +97,22 @@ void check_options_apply(const CompareOptions& options, const std::vector<Entry>
     throw Error("--vector-bits is for SVE and RISC-V's V, and no run has either",
                 "drop it, or give --target aarch64 or riscv64");
   }
+  std::set<std::pair<uint16_t, bool>> kinds;  // of the targets that share one model
+  for (const Entry& entry : entries) {
+    if (entry.target == nullptr || options.cpus.contains(entry.target->name)) continue;
+    kinds.emplace(entry.target->elf_machine, entry.target->name.starts_with("cortex-m"));
+  }
+  if (const auto cpu = options.cpus.find("");
+      cpu != options.cpus.end() && kinds.size() > 1 && cpu->second != "max") {
+    throw Error("--cpu " + printable(cpu->second) + " cannot suit all of the targets",
+                "name the one that it is for, as in --cpu aarch64=cortex-a72");
+  }
   for (const auto& cpu : options.cpus) {
     const std::string& name = cpu.first;
     if (name.empty() || any_target([&](const Target& target) { return target.name == name; }))
       continue;
     throw Error("--cpu names " + name + ", and no run is for it",
-                "drop it, or add that to --target");
+                "name the target that the run's label has, or drop it");
   }
 }
 

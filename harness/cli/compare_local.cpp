@@ -54,13 +54,21 @@ std::string file_name_for(const Entry& entry) {
 struct CpuChoice {
   std::string cpu;
   unsigned vector_bits = 0;
+  bool is_native = false;
 };
 
 /// What to try, in order, if the program meets an instruction that the usual CPU lacks. The usual
 /// one comes first since it keeps the C library's choices alike.
-std::vector<CpuChoice> newer_cpus(const Entry& entry) {
+std::vector<CpuChoice> newer_cpus(const CompareOptions& options, const Entry& entry,
+                                  Backend backend) {
   const Target& target = *entry.target;
-  if (!entry.cpu.empty() || !target.base.empty() || target.name == "x86_64") return {};
+  if (!entry.cpu.empty() || !target.base.empty()) return {};
+  if (target.name == "x86_64") {  // QEMU has no AVX-512, and this machine may
+    const bool may_switch = options.backend == Backend::Auto && backend == Backend::Qemu &&
+                            runs_on_this_cpu(options, entry) && !options.caches &&
+                            options.core.empty();
+    return may_switch ? std::vector<CpuChoice>{{.is_native = true}} : std::vector<CpuChoice>{};
+  }
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};
   std::vector<CpuChoice> choices = {{"max", entry.vector_bits}};
   if (!is_bare_metal(target) && may_have_vector_length(target) && entry.vector_bits == 0) {
@@ -84,7 +92,7 @@ void choose_vector_length(const CompareOptions& options, Entry& entry) {
   const bool has_own_cpu =
       !entry.cpu.empty() || entry.machine ||
       entry.target->emulated_cpu != target_named(base_name(*entry.target)).emulated_cpu;
-  const bool is_free = !vectors.is_fixed && vectors.min_bits <= kUsualVectorBits;
+  const bool is_free = !vectors.is_fixed && vectors.usual_bits <= kUsualVectorBits;
   if (options.vector_bits == 0 && (entry.machine || (has_own_cpu && is_free))) return;
   entry.vector_bits = build::choose_vector_bits(vectors, options.vector_bits);
 }
@@ -214,16 +222,23 @@ void LocalBench::measure_memory(Entry& entry) {
 }
 
 void LocalBench::retry_on_newer_cpus(Entry& entry, Backend backend, Run& run, Outcome& outcome) {
-  const std::vector<CpuChoice> choices = newer_cpus(entry);
+  const std::vector<CpuChoice> choices = newer_cpus(options_, entry, backend);
   for (const CpuChoice& choice : choices) {
     Entry trial = entry;
     trial.cpu = choice.cpu;
     trial.vector_bits = choice.vector_bits;
     try {
       Outcome second_outcome;
-      Run second = stat(trial, entry.folder, stat_options(options_, trial, Pass::First, backend),
-                        second_outcome);
+      Run second = stat(
+          trial, entry.folder,
+          stat_options(options_, trial, Pass::First, choice.is_native ? Backend::Native : backend),
+          second_outcome);
       if (met_illegal_instruction(second)) continue;
+      if (choice.is_native) {
+        warn(second,
+             "QEMU lacks an instruction that the program uses, such as AVX-512's, so it was "
+             "counted by the native backend, with no models, stack or heap");
+      }
       entry = std::move(trial);
       run = std::move(second);
       outcome = second_outcome;
@@ -256,8 +271,8 @@ void LocalBench::prepare(Entry& entry) {
   if (entry.machine) return;
   const Backend backend = first_backend(entry);
   if (!reads_counters(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
-  const bool may_emulate =
-      backend == Backend::Qemu || (backend == Backend::Native && backend != options_.backend);
+  const bool may_emulate = (backend == Backend::Qemu && entry.run.backend != "native") ||
+                           (backend == Backend::Native && backend != options_.backend);
   if (options_.memory && may_emulate && is_worth_timing(entry.run)) measure_memory(entry);
 }
 

@@ -60,6 +60,8 @@ std::vector<Variant> expand_variants(const CompareOptions& options) {
       const bool is_shown = variant.name.empty() || !options.levels.empty();
       Words flags = options.flags;
       if (!level.empty()) flags.push_back(level);
+      // The hard ABI goes with the FPU. The target has it anyway, if the new core has one.
+      if (build::replaces_fpu(flags, variant.flags)) std::erase(flags, "-mfloat-abi=hard");
       build::override_flags(flags, variant.flags);
       variants.push_back(
           {label_of({variant.name, is_shown ? level : ""}), variant.compiler, flags});

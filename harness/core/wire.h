@@ -19,7 +19,9 @@ HARNESS_LOCAL void harness_wire_byte(HarnessWire* wire, char byte) {
   wire->checksum ^= (unsigned char)byte;
   for (int bit = 0; bit < 8; ++bit) {
     wire->checksum = wire->checksum >> 1 ^ (0xedb88320U & (0U - (wire->checksum & 1)));
-    __asm__("" : "+r"(wire->checksum)); /* else Clang takes vector registers for all eight bits */
+#ifdef __clang__
+    __asm__("" : "+r"(wire->checksum)); /* else it takes vector registers for all eight bits */
+#endif
   }
   wire->write(wire->context, &byte, 1);
 }

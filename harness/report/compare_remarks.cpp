@@ -68,8 +68,9 @@ std::string engine_of(const Run& run) {
   std::vector<std::string> parts;
   if (run.backend == "qemu") {
     const std::string machine = fact_text(run.engine, "machine");
-    parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))),
-             machine.empty() ? fact_text(run.engine, "cpu") : machine, vector_length_of(run)};
+    const std::string cpu = fact_text(run.engine, "cpu");
+    parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))), machine,
+             machine.empty() || cpu.starts_with("max") ? cpu : "", vector_length_of(run)};
   } else if (!run.backend.empty()) {
     parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? "cpu" : "probe")};
   }

@@ -4,6 +4,7 @@ import itertools
 import re
 import subprocess
 import unittest
+from pathlib import Path
 
 from comparing import EMPTY, EXACT_ONLY, CompareTest, Run
 
@@ -127,11 +128,37 @@ class Flags(CompareTest):
         self.assertEqual(re.findall(r"-mfpu=\S+", runs["vfp"]["build"]["flags"]),
                          ["-mfpu=vfpv3-d16"])
 
+    def test_an_fpu_stays_unless_its_core_is_replaced(self) -> None:
+        def fpu_and_abi(run: Run) -> list[str]:
+            return sorted(re.findall(r"-m(?:fpu|float-abi)=(\S+)", run["build"]["flags"]))
+        runs = self.run_variants({"own": "-march=armv7e-m", "m3": "-mcpu=cortex-m3",
+                                  "clang": "clang --target=arm-none-eabi --specs=nosys.specs"},
+                                 "--target", "cortex-m4",
+                                 "--flags=-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard")
+        self.assertEqual(fpu_and_abi(runs["own"]), ["fpv4-sp-d16", "hard"])
+        self.assertEqual(fpu_and_abi(runs["m3"]), ["soft"])
+        runs = self.run_variants({"m7": "-mcpu=cortex-m7"}, "--flags=-mfpu=fpv5-sp-d16")
+        self.assertEqual(fpu_and_abi(runs["m7"]), ["fpv5-sp-d16", "hard"])
+        runs = self.run_variants({"v7": "-march=armv7-a", "pi3": "-mcpu=cortex-a53"},
+                                 "--flags=-mfpu=neon")
+        for run in runs.values():
+            self.assertEqual((run["target"], fpu_and_abi(run)), ("armv7", ["neon"]))
+
+    @unittest.skipUnless("avx512f" in Path("/proc/cpuinfo").read_text(), "this CPU has no AVX-512")
+    def test_what_qemu_lacks_and_this_cpu_has_is_counted_natively(self) -> None:
+        source = self.write("wide.c", 'int main(void) { __asm__("vpxord %zmm1, %zmm1, %zmm1"); }')
+        [run] = self.compare(source, "--flags=-march=native", "-r", "1").runs.values()
+        self.assertEqual((run["backend"], run["exit_status"]), ("native", 0))
+        self.assertIn("with no models", " ".join(run["warnings"]))
+
     def test_what_cannot_work_is_refused(self) -> None:
         for target, flags, words in (("x86_64", "-mcpu=cortex-m4", "refuses the flags"),
                                      ("cortex-m4", "-marm", "refuses the flags"),
                                      ("cortex-m4", "-mcpu=cortex-m44", "refuses the flags"),
                                      ("cortex-m4", "-mcpu=cortex-a9", "another kind of core"),
+                                     ("cortex-m4", "-mfpu=fpv5-d16", "double precision"),
+                                     ("cortex-m4", "-mfpu=neon", "double precision"),
+                                     ("armv7", "-march=armv6 -mfpu=vfp", "add -marm"),
                                      ("cortex-a9", "-mcpu=cortex-r5", "Cortex-R"),
                                      ("armv7", "-mcpu=cortex-m4", "for a Cortex-M"),
                                      ("armv7", "-mfloat-abi=soft", "C library of armv7"),
@@ -176,6 +203,7 @@ class Flags(CompareTest):
                             f"int main(void) {{ {calls} }}")):
             said = self.compare(self.write(f"{name}.c", text), *QUICK, status=2).err
             self.assertLess(len(said.splitlines()), 25, said)
+            self.assertEqual(len(re.findall("error: '?b|undefined reference", said)), 3, said)
             self.assertRegex(said, r"(?s)\b(b|missing)0\b.*\(and \d+ other lines\)")
 
 

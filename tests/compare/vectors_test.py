@@ -4,7 +4,7 @@ import json
 import subprocess
 import unittest
 
-from comparing import EMPTY, EXACT_ONLY, HARNESS, HOST, CompareTest, Run
+from comparing import EMPTY, EXACT_ONLY, HARNESS, HOST, CompareTest, Run, instructions
 
 QUICK = (*EXACT_ONLY, "--no-memory")
 SVE = "-march=armv8.2-a+sve"
@@ -18,6 +18,22 @@ int main(void) {
   __asm__ volatile("cntb %0" : "=r"(bytes));
 #endif
   printf("%lu", 8 * bytes);
+  return 0;
+}
+"""
+TOUCH = r"""
+static char lines[256][64] __attribute__((aligned(64)));
+#define KERNEL(name, load)                                                   \
+  __attribute__((noinline)) void name(char* line) {                          \
+    for (int turn = 0; turn < 256; ++turn, line += 64)                       \
+      __asm__ volatile("ptrue p0.d, vl1\nmov z1.d, #0\n" load : : "r"(line)); \
+  }
+KERNEL(contiguous, "ld1d z0.d, p0/z, [%0]")
+KERNEL(gather, "ld1d z0.d, p0/z, [%0, z1.d]")
+int main(void) {
+  static char others[256][64] __attribute__((aligned(64)));
+  contiguous(lines[0]);
+  gather(others[0]);
   return 0;
 }
 """
@@ -51,6 +67,7 @@ class Vectors(CompareTest):
         self.assert_length(self.ask("-march=rv64gcv", "--vector-bits", "1024"), 1024)
         self.assert_length(self.ask(SVE, "--cpu", "a64fx"), 512)
         self.assert_length(self.ask(SVE, "--cpu", "max"), 128)
+        self.assert_length(self.ask("-mcpu=neoverse-v1", "--cpu", "max"), 256)
         self.assert_length(self.ask(SVE, "--cpu", "aarch64=max,sve256=on"), 256)
         fixed = f"{SVE} -msve-vector-bits=256"
         self.assert_length(self.ask(fixed, "--cpu", "max"), 256)
@@ -99,6 +116,33 @@ class Vectors(CompareTest):
         [run] = self.compare(source, "--no-memory", "--variant=v=-O3 -march=armv9-a").runs.values()
         self.assertEqual(run["counters"]["cycles"]["parameters"]["uncosted_percent"], 0)
 
+    def test_accesses_that_qemu_hides_are_never_a_pass(self) -> None:
+        """Each kernel loads from 256 lines that nothing has touched."""
+        source = self.write("touch.c", TOUCH)
+        for kernel in ("contiguous", "gather"):
+            with self.subTest(kernel):
+                saved = self.compare(source, "--no-memory", "--function", kernel, f"--flags={SVE}")
+                [run] = saved.runs.values()
+                misses = run["counters"]["L1-dcache-load-misses"]["value"]
+                is_bound = run.get("bounds", {}).get("counters.L1-dcache-load-misses") == "lower"
+                self.assertTrue(misses == 256 or (misses < 256 and is_bound), misses)
+                (self.folder / "saved.json").rename(self.folder / "run.json")
+                self.compare("run.json", "--limit", "modelled-L1-dcache-load-misses=255",
+                             status=1 if misses == 256 else 2)
+
+    def test_a_longer_copy_costs_more_on_every_real_core(self) -> None:
+        source = self.write("copy.c", "#include <string.h>\nchar a[65536], b[65536];"
+                            "volatile int size = 65536; int main(void) { memcpy(a, b, size); }")
+        runs = self.compare(source, *QUICK, "--function", "main",
+                            *(f"--variant={core}=-mcpu={core}"
+                              for core in ("neoverse-n2", "neoverse-v1", "a64fx"))).runs
+        for run in runs.values():  # no instruction moves more than 64 bytes
+            self.assertGreater(instructions(run), 2 * 65536 // 64)
+
+    def test_a_fixed_length_that_no_cpu_has_is_refused(self) -> None:
+        flags = "-march=rv64gc_zve64d -D__riscv_v_fixed_vlen=64"  # as Clang 17 defines it
+        self.assert_failed(self.ask(flags, status=2), "fix vectors at 64 bits")
+
     @unittest.skipUnless(HOST == "x86_64", "the native backend needs an x86-64 CPU")
     def test_a_native_model_takes_the_native_backend(self) -> None:
         [run] = self.compare(self.write("empty.c", EMPTY), "-r", "0",
@@ -111,6 +155,7 @@ class Vectors(CompareTest):
                                (["--vector-bits", "100"], "128, 256"),
                                (["--cpu", "aarch64=max"], "no run is for it"),
                                (["--cpu", "max", "--cpu", "max"], "twice"),
+                               (["--target", "aarch64", "--cpu", "cortex-a72"], "aarch64="),
                                (["--ram", "1M"], "is for firmware")):
             said = self.compare(source, "--target", "armv7", *options, status=2).err
             self.assertEqual(len(said.splitlines()), 1, said)

@@ -12,7 +12,7 @@ add_test(NAME Guest.CrossBuild
           --build-generator ${CMAKE_GENERATOR} --build-target harness --build-noclean
           --build-options --toolchain ${PROJECT_SOURCE_DIR}/cmake/toolchains/aarch64-linux-gnu.cmake
           -DHARNESS_ARM64_ROOT=${root} -DHARNESS_WERROR=${HARNESS_WERROR}
-          -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-Og)  # compiles in far less time
+          -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_FLAGS_RELEASE=-Og -DNDEBUG")  # far quicker to build
 set_tests_properties(Guest.CrossBuild PROPERTIES
   FIXTURES_REQUIRED arm64_root FIXTURES_SETUP arm64_harness PROCESSORS ${cores}
   ENVIRONMENT CMAKE_BUILD_PARALLEL_LEVEL=${cores})

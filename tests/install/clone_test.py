@@ -95,7 +95,7 @@ class CloneTest(unittest.TestCase):
 
     def test_the_package_offers_what_the_demo_needs(self) -> None:
         offered = f"{self.field('Recommends')}, {self.field('Suggests')}".split(", ")
-        needed = (ROOT / "scripts/packages/demo.txt").read_text().split()
+        needed = (ROOT / "scripts/packages/demo.txt").read_text().splitlines()
         # A cross compiler brings its C library.
         self.assertLessEqual({name for name in needed if not name.endswith("-cross")}, set(offered))
 

@@ -54,14 +54,17 @@ std::string emulator_names(const std::vector<const Target*>& targets) {
 }
 
 void announce(const Plan& plan, const SetupOutput& output) {
+  const bool may_build = !plan.builds.empty() || plan.may_need_builds;
+  const Words steps = may_build ? build_steps() : Words{};
+  if (plan.beyond_us) output.say("harness setup cannot mend this: " + plan.beyond_us->detail);
   output.say("harness setup will");
   if (!plan.packages.empty()) output.say("- install with apt: " + join(plan.packages, " "));
-  if (plan.builds.empty() && !plan.may_need_builds) return;
+  if (!may_build) return;
   const bool is_sure = !plan.builds.empty();
   output.say(is_sure
                  ? "- build " + emulator_names(plan.builds) + " with plugin support, and for that"
                  : "- build emulators with plugin support if those have none, and for that");
-  for (const std::string& step : build_steps()) output.say("  - " + step);
+  for (const std::string& step : steps) output.say("  - " + step);
   if (lookup(current_environment(), "SUDO_USER")) {
     output.say("Under sudo they are built for this user alone. For your own, run it without sudo.");
   }

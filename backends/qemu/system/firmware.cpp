@@ -80,7 +80,8 @@ void Firmware::check_fit(const Target& target) const {
       (profile == 'M') != is_microcontroller(target)) {
     throw Error(fmt::format("{}it is built for a Cortex-{}, not for {}", cannot, profile,
                             printable(target.emulated_cpu)),
-                "name its own target with --target", Failure::NotExecutable);
+                "name its own target with --target, and no --cpu of another kind",
+                Failure::NotExecutable);
   }
   for (const RamWindow& window : kRamWindows) {
     if (window.machine != machine_name(target) || target.ram == 0) continue;

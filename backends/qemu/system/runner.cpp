@@ -47,6 +47,7 @@ class FirmwareRunner final : public Runner {
     }
     accountant_ = {job_.events, &target_,         exact::Method::Plugin,
                    job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
+    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .image = absolute_path(job_.path),
