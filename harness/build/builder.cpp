@@ -7,6 +7,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
+#include "harness/build/bare_clang.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/build/resources.hpp"
 #include "harness/build/target_choice.hpp"
@@ -18,20 +19,6 @@ namespace {
 std::string without(std::string text, const std::string& part) {
   for (size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
   return text;
-}
-
-/// The C and C++ libraries' folders in the output of `gcc -E -v`, without GCC's own headers.
-Words library_folders(std::string_view listing) {
-  Words folders;
-  bool in_list = false;
-  for (const std::string_view line : split(listing, '\n')) {
-    if (!line.starts_with(' ')) in_list = line.starts_with("#include <...>");
-    if (!in_list || !line.starts_with(' ')) continue;
-    const std::string folder = real_path(std::string(trim(line))).value_or("");
-    const bool is_gccs = file_exists(folder + "/arm_acle.h") || folder.ends_with("/include-fixed");
-    if (!folder.empty() && !is_gccs) folders.push_back(folder);
-  }
-  return folders;
 }
 
 /// Which of the C library's functions a board wraps depends on whether that is newlib or picolibc.
@@ -118,7 +105,6 @@ class Builder::Job {
     return builder_.compiler(name);
   }
 
-  /// Clang has no libraries for bare metal, so there GCC lends its own and links.
   void choose_compilers() {
     const std::string name = compiler_for(recipe_.compiler, target_);
     compiler_ = linker_ = find(name);
@@ -135,17 +121,10 @@ class Builder::Job {
     }
   }
 
-  /// Throws Error, in one line, if the compiler refuses the flags.
-  [[nodiscard]] Macros macros_of(Words compiler) const {
-    std::string listing;
-    append(compiler, {"-E", "-dM", "-xc", "/dev/null"});
-    const Outcome outcome = builder_.workspace_.run(
-        {.arguments = compiler, .variables = {"LC_ALL=C"}, .on_output = [&](auto bytes) {
-           listing += bytes;
-         }});
-    if (outcome.status == 0) return parse_macros(listing);
-    throw Error(file_name(compiler.front()) + " refuses the flags: " + gist_of(outcome.messages),
-                "correct them, or name another compiler or --target");
+  [[nodiscard]] Words all_flags() const {
+    Words flags = flags_;
+    append(flags, user_flags_);
+    return flags;
   }
 
   /// Those that describe the machine join the target's, since harness's own code needs them too.
@@ -155,18 +134,17 @@ class Builder::Job {
       (describes_machine(flag) ? machine : user_flags_).push_back(flag);
     }
     override_flags(flags_, machine);
-    Words all = flags_;
-    append(all, user_flags_);
+    const Words all = all_flags();
     const auto is_for_machine = [](const std::string& flag) { return flag.starts_with("-m"); };
     if (std::ranges::none_of(recipe_.flags, is_for_machine) && target_.flags.empty()) return;
 
     const bool is_arm = target_.elf_machine == EM_ARM;
     Words question = flags_;
-    append(question, borrows_libraries_ ? lender_flags() : user_flags_);
+    append(question, borrows_libraries_ ? lender_flags() : for_macros(user_flags_));
     if (is_arm) override_flags(question, {"-mfloat-abi=softfp"});
     question = for_compiling(question, Language::C);
     question.insert(question.begin(), driver(linker_, Language::C));
-    const Macros macros = macros_of(question);
+    const Macros macros = predefined_macros(question, builder_.workspace_);
     check_machine(target_, macros);
     vectors_ = vectors_for(macros, all);
     if (is_arm) {
@@ -174,38 +152,8 @@ class Builder::Job {
           compiler_.is_clang ? last_value(all, "--target=").value_or("") : compiler_.triplet;
       override_flags(flags_, float_abi_for(target_, triplet, macros, flags_, machine));
     }
-    if (borrows_libraries_) std::ignore = macros_of(compiler_command(Language::C));
-  }
-
-  /// GCC links for Clang on bare metal, so its linker needs LLVM's plugin to read bitcode.
-  [[nodiscard]] Words borrowed_lto_flags() const {
-    const auto last = std::find_if(user_flags_.rbegin(), user_flags_.rend(), [](const auto& flag) {
-      return flag == "-fno-lto" || flag.starts_with("-flto");
-    });
-    if (last == user_flags_.rend() || *last == "-fno-lto") return {};
-    const std::string path = std::string(trim(run({compiler_.c, "-print-resource-dir"}).messages)) +
-                             "/../../LLVMgold.so";
-    if (!file_exists(path)) {
-      throw Error("-flto on bare metal needs LLVMgold.so, which " + quote(compiler_.c) + " lacks",
-                  "install it (Debian: llvm-VERSION-linker-tools), or drop -flto");
-    }
-    // As Clang's own driver does; -Os and -Oz are attributes of each function.
-    const std::string level = last_value(user_flags_, "-O").value_or("2");
-    const char number = level == "fast"                 ? '3'
-                        : level == "g" || level.empty() ? '1'
-                        : level == "s" || level == "z"  ? '2'
-                                                        : std::min(level.front(), '3');
-    Words flags = {"-fno-use-linker-plugin",
-                   "-Xlinker",
-                   "-plugin",
-                   "-Xlinker",
-                   path,
-                   std::string("-Wl,-plugin-opt=O") + number,
-                   "-Wl,-plugin-opt=-function-sections,-plugin-opt=-data-sections"};
-    if (const auto cpu = last_value(flags_, "-mcpu=")) {
-      flags.push_back("-Wl,-plugin-opt=mcpu=" + cpu->substr(0, cpu->find('+')));
-    }
-    return flags;
+    // Clang must know the core too.
+    if (borrows_libraries_) predefined_macros(compiler_command(Language::C), builder_.workspace_);
   }
 
   /// Those of the user's that the GCC which lends its libraries must know.
@@ -217,16 +165,10 @@ class Builder::Job {
   }
 
   [[nodiscard]] Words borrowed_flags(Language language) const {
-    Words arguments = {driver(linker_, language)};
-    append(arguments, for_compiling(flags_, language));
-    append(arguments, lender_flags());
-    append(arguments, {"-E", "-v", "-x", language == Language::Cpp ? "c++" : "c", "/dev/null"});
-    append(arguments, {"-o", "/dev/null"});  // or its output might land in the midst of the list
-    Words flags = {"--target=" + target_.triplet, "-nostdlibinc"};
-    if (target_.bits == 32) flags.emplace_back("-fshort-enums");
-    for (const std::string& folder : library_folders(run(arguments).messages)) {
-      append(flags, {"-isystem", folder});
-    }
+    Words gcc = {driver(linker_, language)};
+    append(gcc, for_compiling(flags_, language));
+    append(gcc, lender_flags());
+    Words flags = borrowed_header_flags(gcc, target_, language, builder_.workspace_);
     append(flags, compiler_flags(flags_));
     return flags;
   }
@@ -341,7 +283,8 @@ class Builder::Job {
     Words arguments = {driver(linker_, language_)};
     append(arguments, for_compiling(flags_, language_));
     append(arguments, borrows_libraries_ ? lender_flags() : for_compiling(user_flags_, language_));
-    if (borrows_libraries_) append(arguments, borrowed_lto_flags());
+    if (borrows_libraries_)
+      append(arguments, lto_link_flags(compiler_.c, all_flags(), builder_.workspace_));
     if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
     for (const Words& words :
          {objects, for_linker_only(user_flags_), for_linker_only(flags_), target_.link_flags}) {
@@ -369,8 +312,7 @@ class Builder::Job {
   }
 
   [[nodiscard]] Facts describe() const {
-    Words flags = flags_;
-    append(flags, user_flags_);
+    Words flags = all_flags();
     append(flags, target_.link_flags);
     return {{"compiler", driver(compiler_, language_)},
             {"compiler_version", compiler_.version},

@@ -162,6 +162,12 @@ Words for_compiling(const Words& flags, Language language) {
 
 Words for_linker_only(const Words& flags) { return select(flags, is_for_linker); }
 
+Words for_macros(const Words& flags) {
+  return select(flags, [](std::string_view flag) {
+    return starts_with_any(flag, {"-m", "-D", "--target=", "-target", "-specs=", "--specs="});
+  });
+}
+
 Words for_compiler(const Words& flags, bool is_clang) {
   return select(flags, [&](std::string_view flag) {
     return !(is_clang ? starts_with_any(flag, {"-specs=", "--specs="})

@@ -44,6 +44,9 @@ Words for_compiling(const Words& flags, Language language);
 /// Libraries, their folders and the linker's own options.
 Words for_linker_only(const Words& flags);
 
+/// Those that can change the predefined macros, and none that would write a file.
+Words for_macros(const Words& flags);
+
 /// Without those that only the other of GCC and Clang knows, for a build that uses both.
 Words for_compiler(const Words& flags, bool is_clang);
 

@@ -8,6 +8,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/build/diagnostics.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/build/target_choice.hpp"
 
@@ -42,7 +43,16 @@ std::string float_abi_in(const Words& flags) {
 
 }  // namespace
 
-Macros parse_macros(std::string_view listing) {
+Macros predefined_macros(Words compiler, const Workspace& workspace) {
+  std::string listing;
+  append(compiler, {"-E", "-dM", "-xc", "/dev/null"});
+  const auto keep = [&](std::string_view bytes) { listing += bytes; };
+  const Outcome outcome =
+      workspace.run({.arguments = compiler, .variables = {"LC_ALL=C"}, .on_output = keep});
+  if (outcome.status != 0) {
+    throw Error(file_name(compiler.front()) + " refuses the flags: " + gist_of(outcome.messages),
+                "correct them, or name another compiler or --target");
+  }
   Macros macros;
   for (const std::string_view line : split(listing, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');

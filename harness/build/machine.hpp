@@ -13,8 +13,8 @@ namespace harness::build {
 /// The macros that a compiler defines by itself.
 using Macros = std::map<std::string, std::string, std::less<>>;
 
-/// Reads the output of `-E -dM`.
-Macros parse_macros(std::string_view listing);
+/// Asks the compiler, which comes with its flags. Throws Error, in one line, if it refuses them.
+Macros predefined_macros(Words compiler, const Workspace& workspace);
 
 /// What a program needs of SVE or RISC-V's V.
 struct Vectors {

@@ -114,7 +114,8 @@ class Flags(CompareTest):
         runs = self.run_variants({"soft": "-mfloat-abi=soft", "v7m": "-march=armv7-m",
                                   "nofp": "-mcpu=cortex-m4+nofp", "thin": "clang -flto=thin -Os",
                                   "twice": "-mfloat-abi=hard -mfloat-abi=soft"},
-                                 "--target", "cortex-m4", "--flags=-mthumb")
+                                 "--target", "cortex-m4", "--flags=-mthumb -MMD")
+        self.assertEqual(list(self.folder.glob("*.d")), [])
         for name in ("soft", "v7m", "nofp", "twice"):
             flags = runs[name]["build"]["flags"]
             self.assertEqual(re.findall(r"-mfloat-abi=(\w+)|-mthumb", flags).count("soft"), 1)
