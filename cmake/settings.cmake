@@ -38,6 +38,19 @@ endif()
 
 # Designated initialisers leave members at their defaults on purpose.
 set(HARNESS_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+# A newer Clang warns of what an older libstdc++ calls inside its own stable_sort.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  block(PROPAGATE HARNESS_WARNINGS)
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_FLAGS -Werror=deprecated-declarations)
+    check_cxx_source_compiles("#include <algorithm>
+                               int main(int n, char** words) { std::stable_sort(words, words + n); }"
+                              HARNESS_SORTS_WITHOUT_WARNING)
+    if(NOT HARNESS_SORTS_WITHOUT_WARNING)
+      list(APPEND HARNESS_WARNINGS -Wno-deprecated-declarations)
+    endif()
+  endblock()
+endif()
 if(HARNESS_WERROR)
   list(APPEND HARNESS_WARNINGS -Werror)
 endif()

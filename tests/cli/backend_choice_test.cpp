@@ -94,6 +94,21 @@ TEST(Qemu, FindsThePluginBesideAMovedHarness) {
   EXPECT_THAT(ran.err, ContainsRegex("QEMU [0-9.]+ plugin"));
 }
 
+TEST(Qemu, ThePluginSuitsEachVersionOfTheApiThatItKnows) {
+  const Scratch scratch;
+  const auto load_into = [&](const std::string& banner, int oldest, int newest) {
+    const Outcome built =
+        run({"cc", "-rdynamic", "-DBANNER=\"" + banner + "\"", "-DOLDEST=" + std::to_string(oldest),
+             "-DNEWEST=" + std::to_string(newest), source_path("tests/cli/fake_emulator.c"), "-o",
+             scratch.path("qemu")});
+    EXPECT_EQ(built.status, 0) << built.err;
+    return run({scratch.path("qemu"), build_path("lib/harness/qemu-plugin.so")}).status;
+  };
+  EXPECT_EQ(load_into("11.0.2", 2, 6), 0);
+  EXPECT_EQ(load_into("11.1.0", 7, 7), 0);
+  EXPECT_EQ(load_into("12.0.0", 7, 8), 1);
+}
+
 TEST(Qemu, TakesTheCpuModelThatIsAskedFor) {
   const Arguments command = {program("pie", "x86_64"), "once", "10"};
   const Stat old = stat(Arguments{"--cpu", "qemu64"} + command);
