@@ -65,7 +65,8 @@ InstructionClass x86_class(const OpcodeFacts& opcode, std::string_view registers
 
 InstructionClass aarch64_class(const OpcodeFacts& opcode, std::string_view registers) {
   constexpr std::string_view kOther =
-      "HINT DMB DSB* ISB SB SVC HVC SMC BRK HLT UDF MRS MSR* SYS* CLREX PRF* PAC* AUT* XPAC*";
+      "NOP HINT DMB DSB* ISB SB SVC HVC SMC BRK HLT UDF MRS MSR* SYS* CLREX PRF* PAC* AUT* XPAC* "
+      "CHKFEAT WF?T";
   const std::string_view name = opcode.name;
   if (name_matches(name, kOther)) return Other;
   if (has_register(registers, "Z* P*")) return Vector;
