@@ -194,15 +194,17 @@ TEST_P(FastCount, ACleanEnvironmentMakesItIndependentOfTheCaller) {
 
 TEST(TheLog, AgreesWithThePluginOnDynamicPrograms) {
   for (const std::string& target : kTargets) {
-    // From 8.1 on, QEMU places libraries among its own, and so beside the plugin. AArch64's loader
-    // aligns them to 64 kB, which takes a call more or less by where they fall.
-    const Arguments scope = target == "aarch64" ? Arguments{"--function", "main"} : Arguments{};
-    const Arguments command =
-        scope + Arguments{program("functions-short", target), "catches", "10"};
+    const Arguments command = {program("functions-short", target), "catches", "10"};
     const Stat plugin = stat(Arguments{"--backend", "qemu"} + command);
     const Stat log = stat(Arguments{"--backend", "qemu-log"} + command);
-    EXPECT_EQ(log.count(), plugin.count()) << target;
-    EXPECT_EQ(log.count("branches"), plugin.count("branches")) << target;
+    // From 8.1 on, QEMU places a 64-bit program's libraries among its own, and so beside the
+    // plugin. Where they fall decides how the loader aligns them, and in which order it searches
+    // them.
+    const std::string version = plugin.run["engine"]["version"];
+    const double slack = version.starts_with("7.") || target == "armv7" ? 0 : 100;
+    for (const char* event : {"instructions", "branches"}) {
+      EXPECT_NEAR(log.count(event), plugin.count(event), slack) << target << " " << event;
+    }
   }
 }
 
