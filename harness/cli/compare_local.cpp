@@ -67,7 +67,7 @@ std::vector<CpuChoice> newer_cpus(const CompareOptions& options, const Entry& en
     const bool may_switch = options.backend == Backend::Auto && backend == Backend::Qemu &&
                             runs_on_this_cpu(options, entry) && !options.caches &&
                             options.core.empty();
-    return may_switch ? std::vector<CpuChoice>{{.is_native = true}} : std::vector<CpuChoice>{};
+    return std::vector<CpuChoice>(may_switch ? 1 : 0, {.is_native = true});
   }
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};
   std::vector<CpuChoice> choices = {{"max", entry.vector_bits}};
