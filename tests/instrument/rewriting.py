@@ -12,10 +12,6 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 DRIVER = Path(os.environ["HARNESS_PROGRAM"]).parents[1] / "tests/bin/interpose_driver"
 
-# In a random layout, QEMU 10 at times leaves a position-independent program no room for sbrk.
-_CAN_FIX = subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0
-FIXED_LAYOUT = ["setarch", "-R"] if _CAN_FIX else []
-
 
 def output_of(*command: str | Path, given: str = "") -> str:
     done = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
@@ -44,8 +40,7 @@ class Isa:
         """The status and output under QEMU, which must be the same as natively."""
         emulator = [f"qemu-{self.name}", *([] if self.native else ["-L", f"/usr/{self.triplet}"])]
         search = f"LD_LIBRARY_PATH={libraries or ''}"
-        ways = [[*FIXED_LAYOUT, *emulator, "-E", search],
-                *([["env", search]] if self.native else [])]
+        ways = [[*emulator, "-E", search], *([["env", search]] if self.native else [])]
         results = set()
         for way in ways:
             done = subprocess.run(

@@ -104,7 +104,9 @@ int main(void) {
   signal(SIGUSR1, on_signal);
   raise(SIGUSR1);
   char* grown = sbrk(8192);
-  grown[0] = grown[8191] = 1;
+  /* From 8.1 on, QEMU may leave a position-independent program no room for that. */
+  const int may_fail = getauxval(AT_ENTRY) > UINT32_MAX;
+  if (grown != (char*)-1 || !may_fail) grown[0] = grown[8191] = 1;
   printf("signal %d, headers %d, zero %d\n", caught, dl_iterate_phdr(find_self, (void*)zeroed),
          zeroed[0] + zeroed[BSS - 1]);
   return 42;
