@@ -121,7 +121,8 @@ bool describes_machine(std::string_view flag) { return !kind_of(flag).empty(); }
 bool replaces_fpu(const Words& flags, const Words& later) {
   const std::optional<std::string> core = last_value(flags, "-mcpu=");
   const std::optional<std::string> new_core = last_value(later, "-mcpu=");
-  if (!core || (new_core && new_core != core)) return core.has_value();
+  if (!core) return false;
+  if (new_core && new_core != core) return true;
   const std::string architecture = last_value(later, "-march=").value_or("");
   const std::string extensions =
       architecture.substr(std::min(architecture.find('+'), architecture.size()));
