@@ -21,7 +21,11 @@ enum {
   HarnessPmuEnable = 1 << 0,
   HarnessPmuResetEvents = 1 << 1,
   HarnessPmuResetCycles = 1 << 2,
+  HarnessPmuDivide = 1 << 3,
+  HarnessPmuStopCycles = 1 << 5, /* DP: where events are prohibited */
   HarnessPmuLongCycles = 1 << 6,
+  HarnessPmuCycleSettings = HarnessPmuDivide | HarnessPmuStopCycles | HarnessPmuLongCycles,
+  HarnessPmuDivisor = 64,
   HarnessPmuCountAtEl2 = 1 << 27, /* NSH, in a type register */
   HarnessPmuCycleCounter = 31
 };
@@ -48,14 +52,17 @@ typedef struct HarnessPmu {
   const char* absence;                  /* the cause, if the PMU must not be touched */
   const char* stoppage;                 /* the likely cause if only the cycle counter runs */
   uint32_t filter;                      /* added to each event's code */
-  uint32_t control;                     /* with the counters stopped */
   unsigned counters;
-  int spares_cycles; /* the cycle counter is the firmware's, so cycles take an event counter */
+  int has_long_cycles; /* the cycle counter has 64 bits */
 
+  uint64_t first_cycle; /* the cycle counter at the resume, and at the pause */
+  uint64_t last_cycle;
+  uint32_t control; /* writing it zeroes the counters that are harness's */
   uint32_t old_control;
   uint32_t old_enabled;
   uint32_t old_interrupts;
-  uint32_t used; /* a bit for each counter */
+  uint32_t taken; /* a bit for each counter that is harness's */
+  uint32_t used;  /* and for each that has an event */
   unsigned next;
 } HarnessPmu;
 

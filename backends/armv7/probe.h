@@ -50,7 +50,9 @@ HARNESS_LOCAL void harness_probe_open(HarnessProbe* probe) {
   /* Version 2 brought filters, and the cycle counter's has no defined value at reset. */
   if (version >= 2) {
     if (harness_mode() == HarnessModeHyp) pmu->filter = HarnessPmuCountAtEl2;
-    harness_pmu_set(HarnessPmuType, HarnessPmuCycleCounter, pmu->filter);
+    if (!harness_pmu_spares_cycles(pmu)) {
+      harness_pmu_set(HarnessPmuType, HarnessPmuCycleCounter, pmu->filter);
+    }
   }
   probe->l2.base = HARNESS_PL310_BASE;
 }

@@ -56,10 +56,10 @@ HARNESS_LOCAL void harness_probe_open(HarnessProbe* probe) {
   HARNESS_MRS(pmceid1_el0, value);
   pmu->common[1] = (uint32_t)value;
   pmu->stoppage = "stopped-spme";
-  pmu->control = HarnessPmuLongCycles;
+  pmu->has_long_cycles = 1;
   pmu->filter = probe->level >= 2 ? HarnessPmuCountAtEl2 : 0;
   harness_pmu_open(pmu);
-  HARNESS_MSR(pmccfiltr_el0, pmu->filter);
+  if (!harness_pmu_spares_cycles(pmu)) HARNESS_MSR(pmccfiltr_el0, pmu->filter);
 }
 
 HARNESS_LOCAL void harness_probe_add(HarnessProbe* probe, const char* name, HarnessSlot* slot) {

@@ -44,9 +44,6 @@ HARNESS_LOCAL void harness_probe_open(HarnessProbe* probe) {
   probe->common[0] = 0x643ff7dbU;
   probe->common[1] = 0x16c0001eU;
   probe->stoppage = "stopped-niden";
-  /* The cycle counter is the DWT's CYCCNT. While the DWT has it on, the PMU cannot stop it, and the
-   * firmware may be timing its delays by it. */
-  probe->spares_cycles = (harness_load(HARNESS_DWT) & 1) != 0;
   harness_pmu_open(probe);
 }
 

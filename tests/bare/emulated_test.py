@@ -91,6 +91,20 @@ class Pmu(unittest.TestCase):
         self.assertEqual(int(report.sent("long", "cycles")["total"]), instructions * 1024)
         self.assertTrue(report.run["complete"])
 
+    def test_a_cycle_counter_that_the_firmware_runs_keeps_time(self) -> None:
+        """An instruction is one cycle. The clock also sees four visits to the runtime."""
+        for target in ("cortex-a53", "cortex-a15"):
+            for scenario, divisor in (("clock", 1), ("clock-divided", 64)):
+                with self.subTest(target=target, scenario=scenario):
+                    report = report_of(target, scenario)
+                    clock = int(re.findall(r"clock (\d+)", report.log)[0]) * divisor
+                    self.assertAlmostEqual(clock, LONG + 10_000, delta=10_000)
+                    totals = report.totals("instructions")
+                    for name, (calls, count) in KNOWN.items():
+                        self.assertEqual(totals[name], (3 * calls, 3 * count))
+                        self.assertEqual(int(report.sent(name, "cycles")["total"]), 3 * count)
+                    self.assertEqual(int(report.sent("long", "cycles")["total"]), LONG)
+
     def test_handlers_nest_in_what_they_interrupt(self) -> None:
         for target, options in PMUS:
             with self.subTest(target=target, options=options):

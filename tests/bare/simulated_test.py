@@ -152,6 +152,29 @@ class Pmu(unittest.TestCase):
     def test_the_divider_is_restored(self) -> None:
         self.assertIn("pmu=29 enabled=80000000 l2=0 ", simulate("a9", "known", "l2-reads").log)
 
+    def test_a_cycle_counter_that_tells_the_time_is_left_as_it_is(self) -> None:
+        """Xilinx's start-up code runs it divided by 64, and usleep on the R5 reads it."""
+        for core, quirk, control in (("r5", "divided", 9), ("a9", "divided", 9), ("r5", "timed", 1),
+                                     ("a15", "timed", 1), ("m55", "timed", 1)):
+            with self.subTest(core=core, quirk=quirk):
+                report = simulate(core, "known", quirks=f"{quirk} twice")
+                self.assertIn("clock-error=0 flags=80000000\n", report.log)
+                self.assertIn(f"pmu={control} enabled=80000000 ", report.log)
+                self.assertEqual(report.totals("cycles"), known(3, times=2))
+                self.assertEqual(report.totals("instructions"), known(2, times=2))
+                self.assertNotIn("bound", report.event("cycles"))
+
+    def test_where_events_are_denied_cycles_are_differences_of_that_counter(self) -> None:
+        report = simulate("r5", "known", quirks="timed denied")
+        self.assertEqual(report.totals("cycles"), known(3))
+        self.assertIn("clock-error=0 ", report.log)
+        report = simulate("r5", "wrap", quirks="timed denied")
+        self.assertEqual(report.sent("unseen", "cycles")["why"], "wrap")
+        self.assertEqual(report.totals("cycles")["hooked"], (1, 3 << 31))
+        report = simulate("r5", "long", quirks="divided denied")
+        self.assertAlmostEqual(report.totals("cycles")["long"][1], 3_000_000, delta=128)
+        self.assertEqual(report.event("cycles")["bound"], "approximate")
+
     def test_cycles_run_where_events_are_denied(self) -> None:
         self.assertEqual(simulate("a9", "known", quirks="denied").totals("cycles"), known(3))
 
@@ -189,8 +212,9 @@ class Pmu(unittest.TestCase):
             with self.subTest(core):
                 report = simulate(core, "known", ",".join(self.EVENTS))
                 self.assertEqual(statuses(report), [TOO_MANY, OK])
+                cycles = "no-counter" if core == "a9" else None  # its own counter is running
                 self.assertEqual([event.get("cause") for event in report.records("event")],
-                                 [None] * counters + ["no-counter"] * (7 - counters) + [None])
+                                 [None] * counters + ["no-counter"] * (7 - counters) + [cycles])
                 report = simulate(core, "known", ",".join(self.EVENTS), quirks="passes")
                 self.assertEqual(statuses(report), [OK, OK])
                 for event in self.EVENTS:

@@ -167,6 +167,31 @@ static void raise_nmi(void) {
 }
 #endif
 
+#if !HARNESS_ON_CORTEX_M
+/* Runs the cycle counter, and returns its value. `control` has the divider, or not. */
+static uint32_t run_clock(unsigned long control) {
+  unsigned long now;
+#ifdef __aarch64__
+  __asm__ volatile("msr pmcr_el0, %0; msr pmcntenset_el0, %1" : : "r"(control), "r"(1UL << 31));
+  __asm__ volatile("mrs %0, pmccntr_el0" : "=r"(now));
+#else
+  __asm__ volatile("mcr p15, 0, %0, c9, c12, 0" : : "r"(control));
+  __asm__ volatile("mcr p15, 0, %0, c9, c12, 1" : : "r"(1UL << 31));
+  __asm__ volatile("mrc p15, 0, %0, c9, c13, 0" : "=r"(now));
+#endif
+  return (uint32_t)now;
+}
+
+/* As firmware that tells the time by the cycle counter, around a region with one inside it. */
+static void time_regions(unsigned long control) {
+  run_clock(control);
+  thrice();
+  const uint32_t before = run_clock(control);
+  REGION("timed", long_region());
+  printf("clock %lu\n", (unsigned long)(run_clock(control) - before));
+}
+#endif
+
 int main(int count, char** arguments) {
   const char* const scenario = arguments[count - 1];
   if (strcmp(scenario, "one-event") == 0) harness_start("instructions");
@@ -189,6 +214,12 @@ int main(int count, char** arguments) {
     __asm__ volatile("msr control, %0; isb" : : "r"(1) : "memory");
     known();
     printf("status %d\n", harness_report());
+    return 0;
+  }
+#endif
+#if !HARNESS_ON_CORTEX_M
+  if (strncmp(scenario, "clock", 5) == 0) {
+    time_regions(strcmp(scenario, "clock-divided") == 0 ? 9 : 1);
     return 0;
   }
 #endif

@@ -23,7 +23,7 @@ static const Core kCores[] = {
     {"a7", 0x410fc075, 4, 32, 1, "\x01\x02\x03\x04\x05\x08\x0c\x10\x11\x12\x14\x16\x17"},
     {"a15", 0x412fc0f1, 6, 32, 1, "\x01\x03\x04\x08\x10\x11\x14\x40\x42\x50\x52\x76"},
     {"a17", 0x410fc0e0, 6, 32, 1, "\x01\x03\x04\x08\x10\x11\x12"},
-    {"r5", 0x411fc153, 3, 32, 0, "\x01\x03\x04\x08\x0c\x10\x12"},
+    {"r5", 0x411fc153, 3, 32, 0, "\x01\x03\x04\x08\x0c\x10\x11\x12"},
     {"m55", 0x410fd221, 8, 16, 0, "\x01\x03\x04\x08\x11\x13\x14\x21\x22\x23\x24\x36\x37"},
     {"m7", 0x411fc271, 0, 0, 0, ""},
     {"m4", 0x410fc241, 0, 0, 0, ""},
@@ -39,6 +39,11 @@ static struct {
   uint32_t control, enabled, interrupts, overflows, selected, prescaler;
   uint32_t types[32], counts[32]; /* 31 is the cycle counter */
 } pmu;
+
+/* For the quirks "timed" and "divided", with which the firmware tells the time by the PMU. */
+#define FIRST_CYCLE (UINT32_MAX - 200)
+static int keeps_time;
+static uint64_t all_cycles;
 
 static struct {
   uint32_t control, configurations[2], values[2];
@@ -72,6 +77,7 @@ static void add_to_counter(unsigned counter, uint64_t amount) {
   pmu.counts[counter] = (uint32_t)(sum & (((uint64_t)1 << width) - 1));
   if (sum >> width == 0) return;
   pmu.overflows |= BIT(counter);
+  if (counter == 31 && keeps_time) return;
   /* No handler is there unless the test says so, and none is wanted for half of a chain. */
   const int is_handled = has_quirk("overflow-interrupt") && (width == 32 || counter % 2 == 1);
   REQUIRE(((pmu.interrupts & BIT(counter)) != 0) == is_handled);
@@ -84,6 +90,7 @@ static void add_to_counter(unsigned counter, uint64_t amount) {
 static int dwt_runs_pmu_cycles(void) { return core->width == 16 && (dwt.control & 1) != 0; }
 
 static void advance_pmu(uint64_t steps) {
+  all_cycles += 3 * steps;
   if (dwt_runs_pmu_cycles()) pmu.counts[31] += (uint32_t)(3 * steps);
   if ((pmu.control & 1) == 0 || has_quirk("frozen")) return;
   const int is_denied = has_quirk("denied");
@@ -330,10 +337,18 @@ void reset_core(const char* name) {
   if (has_quirk("absent")) dwt.control = BIT(25);
   if (has_quirk("no-profile")) dwt.control = BIT(24);
   if (has_quirk("secure")) dwt.control = BIT(23);
+  keeps_time = has_quirk("timed") || has_quirk("divided");
+  if (!keeps_time) return;
+  pmu.control = has_quirk("divided") ? 9 : 1;
+  pmu.enabled = BIT(31);
+  pmu.types[31] = 0;
+  pmu.counts[31] = FIRST_CYCLE;
 }
 
 void print_registers(void) {
   printf("pmu=%x enabled=%x l2=%x systick=%x control-reads=%u masked=%u\n", pmu.control,
          pmu.enabled, l2.control, systick.control & 7, systick.control_reads, (unsigned)is_masked);
   printf("interrupts=%x reload=%u dwt=%x\n", pmu.interrupts, systick.reload, dwt.control);
+  const uint32_t due = FIRST_CYCLE + (uint32_t)(all_cycles / (has_quirk("divided") ? 64 : 1));
+  if (keeps_time) printf("clock-error=%d flags=%x\n", (int)(pmu.counts[31] - due), pmu.overflows);
 }
