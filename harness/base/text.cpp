@@ -11,11 +11,11 @@ namespace {
 
 constexpr int kMostCpus = 1 << 16;
 
-/// The length of the printable character that `text` starts with, or 0.
-size_t printable_length(std::string_view text) {
+/// The length of the UTF-8 character that `text` starts with, or 0.
+size_t character_length(std::string_view text) {
   const auto byte = [&](size_t index) { return static_cast<unsigned char>(text[index]); };
   const unsigned lead = byte(0);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  if (lead < 0x80) return 1;
   if (lead < 0xc2 || lead > 0xf4) return 0;
   const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
   if (text.size() < length) return 0;
@@ -24,9 +24,15 @@ size_t printable_length(std::string_view text) {
     if ((byte(index) & 0xc0U) != 0x80) return 0;
     code = code << 6U | (byte(index) & 0x3fU);
   }
-  const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const unsigned least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xd800 && code < 0xe000;
   return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+/// The same, and 0 for a control character.
+size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  return lead < 0x20 || lead == 0x7f || starts_with_c1(text) ? 0 : character_length(text);
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
@@ -104,7 +110,7 @@ std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
 
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
-    const size_t length = static_cast<uint8_t>(text.front()) < 0x80 ? 1 : printable_length(text);
+    const size_t length = character_length(text);
     if (length == 0) return false;
     text.remove_prefix(length);
   }

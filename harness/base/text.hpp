@@ -35,6 +35,11 @@ std::optional<std::vector<int>> parse_cpu_list(std::string_view text);
 
 bool is_utf8(std::string_view text);
 
+/// Whether it starts with one of the control characters U+0080 to U+009F, which terminals obey.
+inline bool starts_with_c1(std::string_view text) {
+  return text.size() > 1 && text[0] == '\xc2' && (static_cast<uint8_t>(text[1]) & 0xe0U) == 0x80;
+}
+
 /// `text` with control characters and invalid UTF-8 spelled as \xNN: one line, safe on a terminal.
 std::string printable(std::string_view text);
 

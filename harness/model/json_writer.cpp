@@ -1,13 +1,19 @@
 #include "harness/model/json_writer.hpp"
 
+#include <fmt/format.h>
+
+#include "harness/base/text.hpp"
+
 namespace harness {
-namespace {
 
 std::string one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  for (size_t at = text.find('\xc2'); at != std::string::npos; at = text.find('\xc2', at + 1)) {
+    if (!starts_with_c1(std::string_view(text).substr(at))) continue;
+    text.replace(at, 2, fmt::format("\\u{:04x}", static_cast<uint8_t>(text[at + 1])));
+  }
+  return text;
 }
-
-}  // namespace
 
 // JSON has no binary values, so one cannot be taken for anything else.
 Json JsonWriter::list(size_t count, std::function<Json(size_t)> element) {

@@ -8,6 +8,9 @@
 
 namespace harness {
 
+/// Compact JSON that is safe on a terminal. Invalid UTF-8 becomes U+FFFD.
+std::string one_line(const Json& json);
+
 /// Writes a document whose long lists are never held as JSON values, which take ten times the room
 /// of their text.
 class JsonWriter {

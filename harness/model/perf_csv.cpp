@@ -228,9 +228,10 @@ void check_unread(std::string_view text, const std::string& separator, bool has_
   }
   const auto event = event_in(fields, separator, has_counters);
   if (event == fields.end()) return;
-  if (contains(lower_case(first), "e+")) {
+  if (first.starts_with('#') || contains(lower_case(first), "e+")) {
     reject_perf_line(path, number,
-                     "has the count " + quote(first) + ", which a spreadsheet has rounded",
+                     "has the count " + quote(first) + ", which a spreadsheet has " +
+                         (first.starts_with('#') ? "lost" : "rounded"),
                      "use the file as perf wrote it");
   }
   if (!parse_amount(first) && !is_absent(first)) {
@@ -258,13 +259,22 @@ void check_ambiguity(const PerfLine& line, const std::string& value, const std::
       "use the file as perf wrote it");
 }
 
+/// "#DIV/0!", "#N/A" and their like in any language, or the "####" of a column that is too narrow.
+/// `line` starts with '#', as a comment does.
+bool starts_with_cell_error(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;\t|"));
+  if (cell.size() < 3 || cell.size() == line.size() || contains(cell, " ")) return false;
+  return std::ranges::none_of(cell, [](char letter) { return letter >= 'a' && letter <= 'z'; }) &&
+         !is_digits(cell.substr(1, 1));
+}
+
 }  // namespace
 
 std::vector<PerfLine> read_perf_csv(std::string_view text, const std::string& path) {
   std::vector<std::string_view> lines = split(text, '\n');
   for (std::string_view& line : lines) {
     line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-    if (line.starts_with('#')) line = {};
+    if (line.starts_with('#') && !starts_with_cell_error(line)) line = {};
   }
   const std::string separator = likeliest_separator(lines);
   std::vector<PerfLine> counters;

@@ -1,5 +1,6 @@
 #include "harness/model/result_json.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "harness/model/json_node.hpp"
@@ -130,15 +131,18 @@ void add_notes(const std::string& section, const std::vector<Counter>& numbers, 
 
 Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, Json& sources,
                     Json& bounds) {
+  const bool have_own_bounds = std::ranges::adjacent_find(functions, std::not_equal_to(),
+                                                          &Function::bound) != functions.end();
   for (const Function& function : functions) {
     if (function.size) sources["functions.size"] = to_string(Source::Exact);
     if (function.static_instructions)
       sources["functions.static_instructions"] = to_string(Source::Exact);
     if (!find_sum(function.inclusive, "instructions")) continue;
     sources["functions.instructions"] = to_string(function.source);
-    if (function.bound != Bound::None) bounds["functions.instructions"] = to_string(function.bound);
+    if (function.bound != Bound::None && !have_own_bounds)
+      bounds["functions.instructions"] = to_string(function.bound);
   }
-  return writer.list(functions.size(), [&functions](size_t id) {
+  return writer.list(functions.size(), [&functions, have_own_bounds](size_t id) {
     const Function& function = functions[id];
     Json json;
     json["id"] = id;
@@ -153,6 +157,7 @@ Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, 
     put(json, "calls", function.calls);
     for (const auto& [name, total] : function.self) json["self"][name] = total;
     for (const auto& [name, total] : function.inclusive) json["inclusive"][name] = total;
+    if (have_own_bounds && function.bound != Bound::None) json["bound"] = to_string(function.bound);
     return json;
   });
 }
@@ -216,9 +221,7 @@ std::string to_json(const Result& result) {
   return writer.text_of(json);
 }
 
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string json_string(std::string_view text) { return one_line(Json(text)); }
 
 std::optional<std::string> parse_json_string(std::string_view quoted) {
   const Json json = Json::parse(quoted, nullptr, false);

@@ -156,19 +156,20 @@ class RunReader {
   [[nodiscard]] std::vector<Function> functions() const {
     std::vector<Function> list;
     for (const Node& node : run_["functions"].elements()) {
-      list.push_back({.name = node["name"].required().text(),
-                      .symbol = node["symbol"].text(),
-                      .module = node["module"].text(),
-                      .file = node["file"].text(),
-                      .line = node["line"].small_count(),
-                      .address = node["address"].count(),
-                      .size = node["size"].count(),
-                      .static_instructions = node["static_instructions"].count(),
-                      .calls = node["calls"].count(),
-                      .self = read_sums(node["self"]),
-                      .inclusive = read_sums(node["inclusive"]),
-                      .source = sources_["functions.instructions"].source(Source::Exact),
-                      .bound = bounds_["functions.instructions"].bound()});
+      list.push_back(
+          {.name = node["name"].required().text(),
+           .symbol = node["symbol"].text(),
+           .module = node["module"].text(),
+           .file = node["file"].text(),
+           .line = node["line"].small_count(),
+           .address = node["address"].count(),
+           .size = node["size"].count(),
+           .static_instructions = node["static_instructions"].count(),
+           .calls = node["calls"].count(),
+           .self = read_sums(node["self"]),
+           .inclusive = read_sums(node["inclusive"]),
+           .source = sources_["functions.instructions"].source(Source::Exact),
+           .bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound())});
     }
     return list;
   }

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from results import Json, TableTest, exact, run
+from results import Json, TableTest, document, exact, run
 
 # One run, field by field, with "." for the decimal mark.
 FIELDS = [("1234.56", "msec", "task-clock", "1234560000", "100.00", "0.998", "CPUs utilized"),
@@ -104,6 +104,9 @@ class PerfTest(TableTest):
                 ("#\nS0-D0-C0;1;176;;cycles;1759303;100.00;;\n", "one CPU"),
                 ("#\n176;;cycles;/user.slice;1759303;100.00;;\n", "control group"),
                 (good + "1.23457E+11,,cycles,5,100,,\n", "spreadsheet has rounded"),
+                (good + "#DIV/0!,,cycles,5,100,,\n", "spreadsheet has lost"),
+                (good + "#¡VALOR!,,r1a8,5,100,,\n", "spreadsheet has lost"),
+                (good + "####,,cycles,5,100,,\n", "spreadsheet has lost"),
                 (good + "total: 421000,,cycles,5,100.00,,\n", "'total: 421000'"),
                 (good + "1000,,cycles", "cut short"),
                 ("#\n1.25;MSEC;task-clock;5;100\n", "not in msec"),
@@ -130,6 +133,12 @@ class PerfTest(TableTest):
         [only] = self.runs("9,,cycles,,100.00,,,modelled\n4,,cycles@sum,,100.00,,,modelled\n")
         self.assertEqual(only["counters"]["cycles"], {"value": 9, "source": "modelled"})
         self.assertEqual(only["regions"][0]["counters"]["cycles"]["value"], 4)
+
+    def test_a_c1_character_leaves_its_line_utf8_and_is_written_escaped(self) -> None:
+        label = "größe\x85"
+        self.write("a.json", json.dumps(document(run(label=label)), ensure_ascii=False))
+        self.assertEqual(self.saved_again("a.json")["runs"][0]["label"], label)
+        self.assertIn("größe\\u0085", (self.folder / "again.json").read_text())
 
     def test_the_real_perf(self) -> None:
         perf = shutil.which("perf")
