@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shortages.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::exact {
@@ -38,6 +39,7 @@ Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
                   .dropped_regions = ledger.regions.dropped(),
                   .had_threads = ledger.new_threads != 0,
                   .had_children = ledger.forks != 0,
+                  .shortages = describe_shortage(ledger.shortage, ending),
                   .modules = ledger.modules.entries(),
                   .machine = ledger.machine,
                   .place = ledger.place.get()};

@@ -16,10 +16,11 @@ struct Account {
   uint64_t dropped_regions = 0;  ///< calls of regions that there was no room for
   bool had_threads = false;
   bool had_children = false;
-  std::vector<std::string> losses;    ///< what was not counted, so that the totals are too low
-  std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched
-  std::optional<trace::Flows> flows;  ///< if they were asked for and all had room
-  std::optional<CallTrace> calls;     ///< likewise
+  std::vector<std::string> losses;     ///< what was not counted, so that the totals are too low
+  std::vector<std::string> shortages;  ///< the ways in which the program lacked memory
+  std::vector<std::string> modules;    ///< the files that code ran from, when a function is watched
+  std::optional<trace::Flows> flows;   ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;      ///< likewise
   std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< as those two have them
 
   trace::MachineHistory machine;  ///< of a whole emulated one

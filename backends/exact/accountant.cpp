@@ -136,6 +136,7 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
                     {"the run was stopped before the program began", "let it run longer"});
   }
   for (const std::string& loss : account.losses) mark_incomplete(run, loss);
+  for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
   run.may_vary = run.may_vary || account.had_threads || account.had_children;
   if (events.empty()) return;
   if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {

@@ -23,6 +23,7 @@ struct Options : exact::Options {
 
   bool follows_memory = false;   ///< fill in Run::memory. On Linux the heap needs wrappers.
   std::vector<Allocator> pools;  ///< to follow beside the C library's allocators
+  std::string stand_in;          ///< a copy of the program with wrappers, to load in its place
 };
 
 /// Throws Error, with the package to install, if there is no emulator to run `target` with.

@@ -241,4 +241,6 @@ bool reverses_environment(std::string_view version) {
   return parse_version(version) < Version(8, 1);
 }
 
+bool tracks_each_page(std::string_view version) { return parse_version(version) < Version(8, 0); }
+
 }  // namespace harness::qemu

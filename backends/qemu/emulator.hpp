@@ -67,4 +67,7 @@ inline bool shows_contiguous_sve(const Emulator& emulator) { return emulator.plu
 /// Before 8.1, QEMU gave its guest the environment in reverse order.
 bool reverses_environment(std::string_view version);
 
+/// Before 8.0, QEMU kept a record of each page that its guest had mapped.
+bool tracks_each_page(std::string_view version);
+
 }  // namespace harness::qemu

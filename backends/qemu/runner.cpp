@@ -133,7 +133,10 @@ class QemuRunner final : public Runner {
                  .core = accountant_.core_to_record(),
                  .follows_calls = options.follows_calls,
                  .follows_memory = options.follows_memory,
-                 .pools = options.pools};
+                 .pools = options.pools,
+                 .tracks_each_page = tracks_each_page(emulator_.version),
+                 .wrapped_program = real_path(program_.path).value_or(""),
+                 .stand_in = options.stand_in};
     settings_.count_rep_iterations = accountant_.modelling.models;
     for (const Event& event : job_.events) {
       if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
@@ -208,7 +211,8 @@ std::optional<Launch> take_over(const exact::Options& options, const exact::Hand
                       .count_rep_iterations = true,
                       .reverses_environment = reverses_environment(emulator.version),
                       .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
-                      .follows_calls = options.follows_calls};
+                      .follows_calls = options.follows_calls,
+                      .tracks_each_page = tracks_each_page(emulator.version)};
     if (flows_of(ledger) != nullptr) settings.core.emplace();
     add_other_emulations(*target, settings);
     if (ledger.settings_size == 0) write_settings(ledger, serialize(settings));

@@ -1,1 +1,1 @@
-harness_script_tests(memory peaks heaps odd_heaps firmware_memory memory_command)
+harness_script_tests(memory peaks heaps odd_heaps firmware_memory memory_command linux_limits)

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/exact/ledger/shortage.hpp"
 #include "harness/base/file.hpp"
 #include "harness/trace/call_book.hpp"
 #include "harness/trace/flow_book.hpp"
@@ -62,6 +63,7 @@ struct Ledger {
   std::atomic<uint32_t> uncounted_execs;   ///< of a program on the real CPU
   SharedList uncounted_programs;
   SharedList modules;  ///< the files that code ran from, when their symbols are needed
+  Shortage shortage;
 
   /// Of a whole emulated machine, which counts in the first slot.
   trace::MachineHistory machine;

@@ -18,7 +18,7 @@ struct Numbers {
 };
 
 constexpr int kAbsent = -1;
-constexpr std::array<Numbers, 11> kNumbers = {{
+constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::SetHandler, 13, 134, 174},             // rt_sigaction
     {SystemCall::SetHandler, kAbsent, kAbsent, 67},     // sigaction
     {SystemCall::LeaveHandler, 15, 139, 173},           // rt_sigreturn
@@ -30,7 +30,13 @@ constexpr std::array<Numbers, 11> kNumbers = {{
     {SystemCall::Map, 9, 222, 192},                     // mmap, mmap2
     {SystemCall::Unmap, 11, 215, 91},                   // munmap
     {SystemCall::Control, 16, 29, 54},                  // ioctl
-}};
+    {SystemCall::Remap, 25, 216, 163},                  // mremap
+    {SystemCall::Protect, 10, 226, 125},                // mprotect
+    {SystemCall::Break, 12, 214, 45},                   // brk
+    {SystemCall::SetLimit, 160, 164, 75},               // setrlimit
+    {SystemCall::ChangeLimit, 302, 261, 369},           // prlimit64
+    {SystemCall::SetThreadAddress, 218, 96, 256},       // set_tid_address
+});
 
 }  // namespace
 

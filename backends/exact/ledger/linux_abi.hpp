@@ -11,9 +11,28 @@ namespace harness::exact {
 
 trace::Isa isa_of(const Target& target);
 
-/// The system calls that bear on counting.
-enum class SystemCall { Other, SetHandler, LeaveHandler, Exec, ExecAt, Exit, Map, Unmap, Control };
+/// The system calls that bear on counting or on memory.
+enum class SystemCall {
+  Other,
+  SetHandler,
+  LeaveHandler,
+  Exec,
+  ExecAt,
+  Exit,
+  Map,
+  Unmap,
+  Control,
+  Remap,
+  Protect,
+  Break,
+  SetLimit,
+  ChangeLimit,
+  SetThreadAddress
+};
 SystemCall classify_system_call(trace::Isa isa, int64_t number);
+
+/// Whether the result of a system call is a negated errno.
+inline bool is_error(int64_t result) { return result < 0 && result >= -4095; }
 
 /// Whether an instruction can raise the signal. The numbers are the same on all our targets.
 bool is_fault_signal(int number);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backends/qemu/common/memory_limits.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -45,6 +46,9 @@ std::string serialize(const Settings& settings) {
       settings.follows_calls ? "1" : "",
       settings.follows_memory ? "1" : "",
       std::to_string(settings.monitor),
+      settings.tracks_each_page ? "1" : "",
+      settings.wrapped_program,
+      settings.stand_in,
       std::to_string(settings.pools.size())};
   for (const Allocator& pool : settings.pools) {
     fields.insert(fields.end(), {pool.frees ? "1" : "", pool.text});
@@ -72,6 +76,9 @@ Settings parse_settings(std::string_view text) {
   settings.follows_calls = !next().empty();
   settings.follows_memory = !next().empty();
   settings.monitor = parse_number<int>(next()).value_or(-1);
+  settings.tracks_each_page = !next().empty();
+  settings.wrapped_program = next();
+  settings.stand_in = next();
   for (size_t pools = parse_number<size_t>(next()).value_or(0); pools > 0; --pools) {
     const bool frees = !next().empty();
     settings.pools.push_back(parse_allocator(next(), frees));
@@ -125,6 +132,7 @@ Launch emulate(const Executable& program, const Environment& environment,
   arguments = {
       emulation.emulator,       "-cpu", emulation.cpu, "-seed", std::to_string(kRandomSeed), "-0",
       program.arguments.front()};
+  arguments.insert(arguments.end(), {"-s", std::to_string(emulated_stack_size())});
   arguments.insert(arguments.end(), options.begin(), options.end());
   if (const std::string sysroot = find_sysroot(program, emulation.sysroot); !sysroot.empty()) {
     arguments.insert(arguments.end(), {"-L", sysroot});

@@ -38,7 +38,11 @@ struct Settings {
   bool follows_calls = false;  ///< for a profile, which needs `core`
   bool follows_memory = false;
   std::vector<Allocator> pools;
-  int monitor = -1;  ///< the plugin's socket to that of a whole machine, if it follows memory
+  int monitor = -1;  ///< the plugin's socket to that of a whole machine
+
+  bool tracks_each_page = false;  ///< this QEMU takes memory for each page that is only reserved
+  std::string wrapped_program;    ///< the real path of one that `stand_in` is loaded for
+  std::string stand_in;
 };
 
 std::string serialize(const Settings& settings);

@@ -192,8 +192,7 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
       return note_remapping(address(0), address(1));
     case exact::SystemCall::Control:
       return answer_query(thread, arguments);
-    case exact::SystemCall::Exit:
-    case exact::SystemCall::Other:
+    default:
       return;
   }
 }

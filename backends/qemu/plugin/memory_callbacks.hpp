@@ -3,6 +3,7 @@
 #include "backends/exact/ledger/ledger.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
+#include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 /// The callbacks that follow stacks and heaps. They come on top of those that count, and after
@@ -16,11 +17,9 @@ void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& m
            trace::Isa isa, const std::string& program);
 void instrument(Translation& translation, const trace::Block& block);
 
-/// The calling thread has called sigreturn.
-void leave_handler();
-
-/// The calling thread ends the process.
-void finish();
+/// Of the calling thread. They do nothing unless memory is followed.
+void begin_system_call(const SystemRequest& request);
+void end_system_call(const SystemRequest& request, int64_t result);
 
 }  // namespace process_memory
 

@@ -6,10 +6,14 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_process.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
+#include "backends/qemu/plugin/memory_requests.hpp"
+#include "backends/qemu/plugin/stand_in.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 namespace harness::qemu {
@@ -19,6 +23,8 @@ constexpr unsigned kUsualShift = 6;
 
 // Never freed: threads may still run blocks while the process exits.
 GuestProcess* process = nullptr;
+MemoryRequests* requests = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local SystemRequest this_request;
 pthread_key_t thread_key;
 [[gnu::tls_model("initial-exec")]] thread_local GuestThread* this_thread = nullptr;
 // A flag of its own: after comparing pointers, a compiler would go through the one that it loaded.
@@ -130,12 +136,19 @@ void on_translate(abi::Block* block) {
 void on_system_call(int64_t number, const PluginEvents::CallArguments& arguments) {
   if (this_thread == nullptr) return;
   process->begin_system_call(*this_thread, number, arguments);
-  if (this_thread->call == exact::SystemCall::LeaveHandler) process_memory::leave_handler();
-  if (this_thread->call == exact::SystemCall::Exit) process_memory::finish();
+  this_request.call = this_thread->call;
+  std::ranges::transform(arguments, this_request.arguments.begin(),
+                         [](uint64_t word) { return process->memory().address(word); });
+  requests->begin(this_request);
+  process_memory::begin_system_call(this_request);
 }
 
 void on_system_call_return(int64_t result) {
-  if (this_thread != nullptr) process->end_system_call(*this_thread, result);
+  if (this_thread == nullptr) return;
+  process->end_system_call(*this_thread, result);
+  const SystemRequest request = std::exchange(this_request, {});
+  requests->end(request, result);
+  process_memory::end_system_call(request, result);
 }
 
 void on_process_exit() { process->end(this_thread); }
@@ -146,8 +159,13 @@ void count_process(const PluginEvents& events, const Target& target, exact::Ledg
                    bool starts_inside) {
   exact::Ledger& shared = *ledger;
   process = new GuestProcess(target, std::move(ledger), starts_inside);
-  if (process->settings().follows_memory) {
-    process_memory::start(shared, process->settings(), process->memory(), exact::isa_of(target),
+  const Settings& settings = process->settings();
+  requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);
+  if (!settings.stand_in.empty() && process->program() == settings.wrapped_program) {
+    load_stand_in(settings.stand_in);
+  }
+  if (settings.follows_memory) {
+    process_memory::start(shared, settings, process->memory(), exact::isa_of(target),
                           process->program());
   }
   ::pthread_key_create(&thread_key, on_thread_exit);

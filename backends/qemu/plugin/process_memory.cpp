@@ -163,12 +163,12 @@ void instrument(Translation& translation, const trace::Block& block) {
   }
 }
 
-void leave_handler() {
-  if (this_thread != nullptr) tracker().leave_handler();
+void begin_system_call(const SystemRequest& request) {
+  if (this_thread == nullptr) return;
+  if (request.call == exact::SystemCall::LeaveHandler) tracker().leave_handler();
+  if (request.call == exact::SystemCall::Exit) tracker().finish();
 }
 
-void finish() {
-  if (this_thread != nullptr) tracker().finish();
-}
+void end_system_call(const SystemRequest& /*request*/, int64_t /*result*/) {}
 
 }  // namespace harness::qemu::process_memory

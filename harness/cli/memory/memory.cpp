@@ -57,6 +57,7 @@ Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail&
   engine.qemu.follows_memory = true;
   Workspace workspace;
   const HeapPlan plan = prepare_heap(subject, engine.qemu, workspace);
+  engine.qemu.stand_in = plan.stand_in;
   const Choice choice = choose_backend(subject, engine);
   Measurement measurement = choice.runner->measure(supervisor.emplace(), std::nullopt);
   Run& run = measurement.run;

@@ -103,7 +103,8 @@ class Wrapping {
     } catch (const Error& error) {
       plan_.obstacle = plan_.pool_obstacle = error;
     }
-    // A copy's $ORIGIN is not where its libraries are.
+    if (path == program_.path) return;
+    // The $ORIGIN of a library's copy is not where its own libraries are.
     if (elf->dynamic_strings(DT_RPATH).empty() && elf->dynamic_strings(DT_RUNPATH).empty()) return;
     if (can_be_searched()) add_once(search_path_, folder());
     for (const std::string& library : files_) {
@@ -131,7 +132,7 @@ class Wrapping {
     write_new_file(copy, rewritten.image, kProgramMode);
     plan_.originals[copy] = real_path(path).value_or(path);
     if (path == program_.path) {
-      subject_.job.path = subject_.program->path = copy;
+      plan_.stand_in = copy;
     } else {
       add_once(search_path_, folder());
     }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace harness::exact {
+
+/// The memory that a run asked for and did not get. All zero bytes say that it lacked none.
+struct Shortage {
+  std::atomic<int64_t> refused_maps;    ///< calls of mmap and mremap
+  std::atomic<int64_t> refused_breaks;  ///< calls of brk, or of firmware's sbrk
+
+  /// The bytes of stack that the emulator gave to a program which Linux would have given more.
+  std::atomic<uint64_t> short_stack;
+  /// The bytes of all mappings, if they came to more than the emulator could keep track of.
+  std::atomic<uint64_t> huge_mapping;
+};
+
+}  // namespace harness::exact

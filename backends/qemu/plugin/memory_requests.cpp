@@ -1,0 +1,96 @@
+#include "backends/qemu/plugin/memory_requests.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "backends/qemu/common/memory_limits.hpp"
+
+// The flags of mmap and the numbers of limits are the same on all our targets and hosts.
+namespace harness::qemu {
+
+using exact::SystemCall;
+
+MemoryRequests::MemoryRequests(exact::Shortage& shortage, const GuestMemory& memory,
+                               bool tracks_each_page)
+    : shortage_(shortage), memory_(memory), stack_size_(emulated_stack_size()) {
+  constexpr uint64_t kBytesPerByteOfRecords = 4096 / 24;  // measured with QEMU 7.2
+  if (tracks_each_page && memory.address(UINT64_MAX) == UINT64_MAX) {
+    most_reserved_ = 2 * spare_memory() * kBytesPerByteOfRecords;
+  }
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur > stack_size_) {
+    shortage_.short_stack = stack_size_;
+  }
+}
+
+void MemoryRequests::begin(const SystemRequest& request) {
+  const auto& [first, second, third, fourth] = request.arguments;
+  if (request.call == SystemCall::Map) {
+    // A fixed mapping lies in what was reserved before, as a rule, and is not added to it.
+    if ((fourth & MAP_FIXED) != 0 && second <= reserved_) return;
+    check_size(second, static_cast<int>(third), static_cast<int>(fourth));
+  } else if (request.call == SystemCall::Remap && third > second) {
+    check_size(third, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+  } else if (request.call == SystemCall::SetLimit && first == RLIMIT_STACK) {
+    const uint64_t bytes = memory_.word(second).value_or(0);
+    raise_stack_limit(bytes == memory_.address(UINT64_MAX) ? UINT64_MAX : bytes);
+  } else if (request.call == SystemCall::ChangeLimit && first == 0 && second == RLIMIT_STACK) {
+    // It has 64 bits on every target.
+    const uint64_t high = memory_.literal(third + sizeof(uint32_t)).value_or(0);
+    raise_stack_limit(high << 32U | memory_.literal(third).value_or(0));
+  }
+}
+
+void MemoryRequests::end(const SystemRequest& request, int64_t result) {
+  const auto& [first, second, third, fourth] = request.arguments;
+  if (request.call == SystemCall::Break) {
+    if (memory_.address(static_cast<uint64_t>(result)) < first) {
+      refuse_for_now(shortage_.refused_breaks);
+    }
+  } else if (request.call == SystemCall::Remap) {
+    if (result == -ENOMEM && (fourth & MREMAP_MAYMOVE) != 0) refuse_for_now(shortage_.refused_maps);
+  } else if (request.call == SystemCall::Map && result == -ENOMEM) {
+    if (third == PROT_NONE || (fourth & MAP_HUGETLB) != 0) {
+      return refuse_for_now(shortage_.refused_maps);
+    }
+    ++shortage_.refused_maps;
+  } else if (request.call == SystemCall::Map && !exact::is_error(result)) {
+    if ((fourth & MAP_FIXED) == 0) reserved_ += second;
+    if ((fourth & MAP_ANONYMOUS) == 0) return;
+    if (std::atomic<int64_t>* const count = forgivable_.exchange(nullptr)) --*count;
+  }
+}
+
+// Allocators try brk, mremap, huge pages or a large reservation first, and then a plain mmap.
+void MemoryRequests::refuse_for_now(std::atomic<int64_t>& count) {
+  if (forgivable_.exchange(&count) == nullptr) ++count;
+}
+
+// QEMU gives a 64-bit program new addresses for each mapping, and never frees its records of them.
+void MemoryRequests::check_size(uint64_t bytes, int rights, int flags) {
+  if (bytes > SIZE_MAX || bytes <= most_reserved_ - std::min<uint64_t>(reserved_, most_reserved_))
+    return;
+  // What the kernel refuses costs nothing. It does not charge for a shared file.
+  const bool is_charged = (flags & (MAP_ANONYMOUS | MAP_PRIVATE)) != 0;
+  if (::mmap(nullptr, static_cast<size_t>(bytes), is_charged ? rights & PROT_WRITE : PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | (flags & MAP_NORESERVE), -1, 0) == MAP_FAILED) {
+    return;
+  }
+  shortage_.huge_mapping = reserved_ + bytes;
+  ::_exit(EXIT_FAILURE);
+}
+
+// QEMU ignores the call. Made here, it holds at least for a program that this one starts.
+void MemoryRequests::raise_stack_limit(uint64_t bytes) {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_STACK, &limit) != 0 || bytes <= limit.rlim_cur) return;
+  limit.rlim_cur = static_cast<rlim_t>(bytes);
+  if (::setrlimit(RLIMIT_STACK, &limit) == 0) shortage_.short_stack = stack_size_;
+}
+
+}  // namespace harness::qemu

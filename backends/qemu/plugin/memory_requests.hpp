@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/ledger/shortage.hpp"
+#include "backends/qemu/plugin/guest_memory.hpp"
+
+namespace harness::qemu {
+
+/// A system call and its first arguments, without the sign that QEMU gives to 32-bit ones.
+struct SystemRequest {
+  exact::SystemCall call = exact::SystemCall::Other;
+  std::array<uint64_t, 4> arguments{};
+};
+
+/// Watches what one process asks the kernel for: it notes what is refused, and what QEMU cannot do
+/// as Linux would.
+class MemoryRequests {
+ public:
+  MemoryRequests(exact::Shortage& shortage, const GuestMemory& memory, bool tracks_each_page);
+
+  /// Ends the process if the call would make QEMU take more memory than there is to spare.
+  void begin(const SystemRequest& request);
+  void end(const SystemRequest& request, int64_t result);
+
+ private:
+  void check_size(uint64_t bytes, int rights, int flags);
+  void raise_stack_limit(uint64_t bytes);
+  void refuse_for_now(std::atomic<int64_t>& count);
+
+  exact::Shortage& shortage_;
+  const GuestMemory& memory_;
+  uint64_t stack_size_;
+  uint64_t most_reserved_ = UINT64_MAX;
+  std::atomic<uint64_t> reserved_ = 0;                       // by all mappings so far
+  std::atomic<std::atomic<int64_t>*> forgivable_ = nullptr;  // the count of the last refusal
+};
+
+}  // namespace harness::qemu
