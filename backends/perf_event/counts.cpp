@@ -41,7 +41,7 @@ Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
   Counter counter = event.counter;
   if (end.evicted) {
     return not_counted(counter, {"it is pinned, and the PMU could not keep a counter for it",
-                                 "pin fewer events, or leave out the modifier D"});
+                                 "stop other profilers, or give fewer events the modifier D"});
   }
   const Reading total = join_core_types(end.parts);
 

@@ -18,9 +18,9 @@ namespace {
 
 class RunningKernel final : public Kernel {
  public:
-  int open(perf_event_attr& attributes, pid_t task, int leader) override {
+  int open(perf_event_attr& attributes, pid_t task, int cpu, int leader) override {
     const long outcome =
-        ::syscall(SYS_perf_event_open, &attributes, task, -1, leader, PERF_FLAG_FD_CLOEXEC);
+        ::syscall(SYS_perf_event_open, &attributes, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
     return outcome < 0 ? -errno : static_cast<int>(outcome);
   }
 

@@ -32,8 +32,9 @@ class Kernel {
   Kernel& operator=(Kernel&&) = delete;
   virtual ~Kernel() = default;
 
-  /// perf_event_open for one task (0 is the caller) on any CPU: a descriptor, or minus errno.
-  virtual int open(perf_event_attr& attributes, pid_t task, int leader) = 0;
+  /// perf_event_open for one task (0 is the caller) on one CPU (-1 is any): a descriptor, or minus
+  /// errno.
+  virtual int open(perf_event_attr& attributes, pid_t task, int cpu, int leader) = 0;
   virtual void enable(int descriptor) = 0;
   /// Nothing at end of file, which is how a pinned event says that it lost its counter.
   virtual std::optional<Reading> read(int descriptor) = 0;

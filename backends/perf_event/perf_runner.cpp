@@ -7,6 +7,7 @@
 #include "backends/perf_event/region_events.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
+#include "harness/core/probe.h"
 #include "harness/model/target.hpp"
 #include "harness/model/wire_log.hpp"
 
@@ -29,7 +30,7 @@ class PerfRunner final : public Runner {
       }
     }
     describe_engine();
-    if (!attached()) prepare_for_regions();
+    if (!attached()) prepare_for_regions(trials);
   }
 
   [[nodiscard]] Run outlook() const override {
@@ -46,8 +47,7 @@ class PerfRunner final : public Runner {
     std::optional<RegionChannel> channel;
     if (runtime_ != Runtime::Absent) {
       channel.emplace().announce(launch.environment, false);
-      if (!probe_events_.empty())
-        set_variable(launch.environment, "HARNESS_EVENTS=" + probe_events_);
+      for (const std::string& setting : probe_settings_) set_variable(launch.environment, setting);
     }
     Child child = supervisor.prepare(launch);
     Measurement measurement = count(supervisor, &child, intervals);
@@ -58,13 +58,26 @@ class PerfRunner final : public Runner {
  private:
   [[nodiscard]] bool attached() const { return !job_.pids.empty(); }
 
-  void prepare_for_regions() {
+  void prepare_for_regions(Trials& trials) {
     const Target* const host = host_target();
     runtime_ = look_for_runtime(
         job_.path, {.triplet = std::string(host != nullptr ? host->triplet : ""),
                     .library_path = lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
-    if (runtime_ != Runtime::Absent && !job_.default_events)
-      probe_events_ = encode_for_probe(sysfs_, job_.events);
+    if (runtime_ == Runtime::Absent) return;
+    const std::string events =
+        job_.default_events ? "" : encode_for_probe(sysfs_, job_.events, plan_);
+    if (!events.empty()) probe_settings_.push_back("HARNESS_EVENTS=" + events);
+
+    const Plan regions =
+        job_.default_events
+            ? make_plan(sysfs_, trials, default_events_of_probe(job_.environment), job_.cpus)
+            : plan_;
+    const CounterShares shares = share_counters(sysfs_, trials, regions, plan_);
+    if (!shares.withheld.empty()) {
+      probe_settings_.push_back(HARNESS_WITHHELD_VARIABLE "=," + join(shares.withheld, ",") + ",");
+    }
+    // A program that only might load the runtime is counted as any other.
+    if (runtime_ == Runtime::Present) pin_groups(shares.pinned, plan_);
   }
 
   void add_regions(const std::string& log, Run& run) const {
@@ -72,15 +85,7 @@ class PerfRunner final : public Runner {
     if (log.empty() && runtime_ == Runtime::Present) {
       warn(run, "the program reported no regions: it reached none, or did not end by exit()");
     }
-    // The probe was given codes, and knows less of what they are.
-    for (Region& region : run.regions) {
-      for (Counter& counter : region.counters) {
-        const Counter* const whole = find_counter(run.counters, counter.name);
-        if (whole == nullptr || !whole->value || !counter.value) continue;
-        counter.native_event = whole->native_event;
-        if (whole->bound == Bound::Neither) counter.bound = whole->bound;
-      }
-    }
+    describe_regions(plan_, run);
   }
 
   [[nodiscard]] Run blank_run() const {
@@ -158,7 +163,7 @@ class PerfRunner final : public Runner {
   Plan plan_;
   Facts engine_;
   Runtime runtime_ = Runtime::Absent;
-  std::string probe_events_;
+  std::vector<std::string> probe_settings_;  ///< variables for the program's own probe
 };
 
 }  // namespace

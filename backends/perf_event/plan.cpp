@@ -117,10 +117,19 @@ class Planner {
                                                core.cpus.end()) != cpus_.end();
   }
 
+  /// A board's device tree may describe the PMU of only one of its clusters.
+  bool may_run_without_pmu() {
+    std::vector<int> others = cpus_.empty() ? sysfs_.kernel().affinity() : cpus_;
+    for (const Pmu* core : sysfs_.cores()) {
+      if (core->cpus.empty()) return false;
+      for (const int cpu : core->cpus) std::erase(others, cpu);
+    }
+    return !others.empty() && !sysfs_.cores().empty();
+  }
+
   void check_coverage(PlannedEvent& event) {
-    if (!sysfs_.is_hybrid()) return;
     std::vector<std::string> counting;
-    bool missing = false;
+    bool missing = may_run_without_pmu();
     for (const Pmu* core : sysfs_.cores()) {
       if (std::any_of(event.parts.begin(), event.parts.end(),
                       [&](const PlannedPart& part) { return part.core == core; })) {

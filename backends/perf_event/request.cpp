@@ -46,11 +46,11 @@ perf_event_attr attributes_of(const Request& request, Start start, bool leads) {
 
 Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start start, int leader) {
   perf_event_attr attributes = attributes_of(request, start, leader < 0);
-  int outcome = kernel.open(attributes, task, leader);
+  int outcome = kernel.open(attributes, task, -1, leader);
   // With E2BIG the kernel writes back the size that it knows. That will do if it loses no field.
   const uint32_t needed = attributes.config2 != 0 ? PERF_ATTR_SIZE_VER1 : PERF_ATTR_SIZE_VER0;
   if (outcome == -E2BIG && attributes.size >= needed && attributes.size < sizeof attributes) {
-    outcome = kernel.open(attributes, task, leader);
+    outcome = kernel.open(attributes, task, -1, leader);
   }
   return {kernel, outcome};
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,6 +13,7 @@
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
 #include "backends/perf_event/sample_book.hpp"
+#include "backends/perf_event/sample_events.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -26,10 +26,10 @@ constexpr uint64_t kUsualFrequency = 4001;
 /// One event on one CPU, and the ring that the kernel writes its records into.
 class Ring {
  public:
-  Ring(Descriptor event, size_t pages)
+  Ring(Handle event, uint64_t bytes)
       : event_(std::move(event)),
         page_(static_cast<size_t>(::sysconf(_SC_PAGESIZE))),
-        size_(pages * page_),
+        size_(static_cast<size_t>(ring_size(bytes, page_))),
         memory_(
             ::mmap(nullptr, page_ + size_, PROT_READ | PROT_WRITE, MAP_SHARED, event_.get(), 0)) {
     if (memory_ != MAP_FAILED) return;
@@ -53,10 +53,16 @@ class Ring {
     __atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
   }
 
-  /// The records that found no room. Those since the last that did are in no record of a loss.
-  [[nodiscard]] uint64_t lost() const {
-    std::array<uint64_t, 2> values{};
-    return ::read(event_.get(), values.data(), sizeof values) == sizeof values ? values[1] : 0;
+  struct Totals {
+    Reading reading;
+    /// The records that found no room. Those since the last that did are in no record of a loss.
+    uint64_t lost = 0;
+  };
+
+  [[nodiscard]] Totals totals() const {
+    std::array<uint64_t, 4> words{};
+    if (::read(event_.get(), words.data(), sizeof words) <= 0) return {};
+    return {{words[0], words[1], words[2]}, words[3]};
   }
 
  private:
@@ -66,60 +72,11 @@ class Ring {
     return bytes.append(data.substr(0, count - bytes.size()));
   }
 
-  Descriptor event_;
+  Handle event_;
   size_t page_;
   size_t size_;
   void* memory_;
 };
-
-bool is_clock(const PlannedEvent& event) { return event.counter.unit == "ns"; }
-
-/// Asked for each sample's period, the kernel samples every software event, whatever the period.
-uint64_t fixed_weight(const PlannedEvent& event, const Sampling& sampling) {
-  return is_clock(event) ? 0 : sampling.period;
-}
-
-perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling,
-                                    uint64_t frequency, uint64_t weight) {
-  constexpr uint64_t kReadsLost = 1U << 4U;  // PERF_FORMAT_LOST, since Linux 6.0
-  perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
-  attributes.read_format = kReadsLost;
-  attributes.sample_type = SampleBook::sample_type(weight);
-  attributes.freq = sampling.period == 0;
-  attributes.sample_period = sampling.period != 0 ? sampling.period : frequency;
-  attributes.sample_id_all = attributes.mmap = attributes.task = true;
-  attributes.comm = attributes.comm_exec = true;
-  return attributes;
-}
-
-/// The kernel maps no buffer for an inherited event on any CPU, so each CPU has its own.
-void open_rings(Sysfs& sysfs, const PlannedEvent& event, const Sampling& sampling,
-                uint64_t frequency, pid_t task, std::list<Ring>& rings) {
-  const std::optional<std::vector<int>> online =
-      parse_cpu_list(sysfs.kernel().text_of("/sys/devices/system/cpu/online").value_or(""));
-  for (const PlannedPart& part : event.parts) {
-    const bool has_own = part.core != nullptr && !part.core->cpus.empty();
-    for (const int cpu : has_own ? part.core->cpus : online.value_or(sysfs.kernel().affinity())) {
-      perf_event_attr attributes =
-          sampling_attributes(part.request, sampling, frequency, fixed_weight(event, sampling));
-      const auto open = [&] {
-        return Descriptor(static_cast<int>(
-            ::syscall(SYS_perf_event_open, &attributes, task, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
-      };
-      Descriptor opened = open();
-      if (!opened && errno == EINVAL) {
-        attributes.read_format = 0;
-        opened = open();
-      }
-      if (!opened) {
-        throw Error(
-            fmt::format("cannot sample {}: {}", quote(event.counter.name), std::strerror(errno)),
-            "it may have no interrupt here; without -e the CPU clock is sampled");
-      }
-      rings.emplace_back(std::move(opened), sampling.buffer_pages);
-    }
-  }
-}
 
 uint64_t frequency_of(Kernel& kernel, const Sampling& sampling) {
   const uint64_t most =
@@ -140,6 +97,20 @@ void check_clock_rate(const Sampling& sampling) {
   if ((sampling.frequency == 0 && sampling.period == 0) || period >= kShortestPeriod) return;
   throw Error("the clock gives at most one sample in 10,000 ns",
               "give a --period of 10000 or more, or -F 100000 or less");
+}
+
+void add_what_was_missed(const PlannedEvent& event, const std::list<Ring>& rings, Samples& samples,
+                         Run& run) {
+  uint64_t lost = 0;
+  std::vector<Reading> readings;
+  for (const Ring& ring : rings) {
+    const Ring::Totals totals = ring.totals();
+    lost += totals.lost;
+    readings.push_back(totals.reading);
+  }
+  samples.lost = std::max(samples.lost, lost);
+  if (const std::string gap = sampling_gap(event, readings); !gap.empty())
+    mark_incomplete(run, gap);
 }
 
 void describe_samples(const Samples& samples, Counter total, Run& run) {
@@ -193,7 +164,9 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
 
   Child child = supervisor.prepare(native_launch(job));
   std::list<Ring> rings;
-  open_rings(sysfs, event, sampling, frequency, child.pid(), rings);
+  for (Handle& opened : open_for_sampling(sysfs, event, sampling, frequency, child.pid())) {
+    rings.emplace_back(std::move(opened), sampling.buffer_bytes);
+  }
   SampleBook book(fixed_weight(event, sampling));
   const auto drain = [&](Duration) {
     for (Ring& ring : rings) ring.empty_into(book);
@@ -213,9 +186,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   if (book.was_throttled())
     mark_incomplete(run, "the kernel held sampling back at times: lower -F");
   Samples samples = std::move(book).finish();
-  uint64_t lost = 0;
-  for (const Ring& ring : rings) lost += ring.lost();
-  samples.lost = std::max(samples.lost, lost);
+  add_what_was_missed(event, rings, samples, run);
   samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
   record_ending(ending, run);

@@ -11,7 +11,7 @@ struct Sampling {
   std::optional<Event> event;  ///< the CPU clock if there is none
   uint64_t frequency = 0;      ///< samples a second, unless there is a period; 0 for the usual
   uint64_t period = 0;         ///< events between samples
-  size_t buffer_pages = 64;    ///< for each CPU; a power of two
+  uint64_t buffer_bytes = uint64_t{256} * 1024;  ///< for each CPU
 };
 
 struct Sampled {

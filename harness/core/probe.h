@@ -23,6 +23,12 @@
 #define HARNESS_MAX_EVENTS 8
 #endif
 
+/* These two are shared by the probe for perf_event and `harness stat`, which divides the PMU
+ * between regions and totals: the probe's default events, and the variable that names those to
+ * leave out. */
+#define HARNESS_PMU_EVENTS "instructions,cycles,cache-misses,branch-misses"
+#define HARNESS_WITHHELD_VARIABLE "HARNESS_WITHHELD"
+
 /* A string that does not apply is null. The others last as long as the program. */
 typedef struct HarnessEvent {
   const char* name;
@@ -34,7 +40,8 @@ typedef struct HarnessEvent {
   const char* note;   /* what must be known to use the value */
   const char* reason; /* why there is no value */
   const char* remedy;
-  int is_partial; /* it missed some of the time, so its values are lower bounds */
+  int is_partial;  /* it missed some of the time, so its values are lower bounds */
+  int is_inflated; /* it counts more than its name says, so its values are upper bounds */
 } HarnessEvent;
 
 typedef enum HarnessAdded {

@@ -62,7 +62,8 @@ Machine big_little() {
 }
 
 Machine cortex_a9() {
-  return {.cores = {{.name = "armv7_cortex_a9", .type = 6}}, .filter_error = EINVAL};
+  return {.cores = {{.name = "armv7_cortex_a9", .type = 6, .cpus = {0, 1, 2, 3}}},
+          .filter_error = EINVAL};
 }
 
 Machine apple_m1() {
@@ -173,6 +174,7 @@ int SimulatedKernel::check_driver(const Event& event) const {
   if (attributes.type == PERF_TYPE_HW_CACHE && !event.core->has_cache_events) return EINVAL;
   if (machine.filter_error != 0 && excludes_levels(attributes)) return machine.filter_error;
   if (machine.needs_exclude_guest && attributes.exclude_guest == 0) return EOPNOTSUPP;
+  if (!is_arm(*event.core) && attributes.precise_ip > event.core->max_precise) return EOPNOTSUPP;
   if (event.leader < 0) return attributes.config == kTopdownRetiring ? EINVAL : 0;
   const CoreType* const group_core = core_of_group(event.leader);
   if (group_core != nullptr && group_core != event.core) return EINVAL;
@@ -180,13 +182,13 @@ int SimulatedKernel::check_driver(const Event& event) const {
   return counters_for(event.leader) < event.core->counters ? 0 : EINVAL;
 }
 
-int SimulatedKernel::open(perf_event_attr& attributes, pid_t task, int leader) {
+int SimulatedKernel::open(perf_event_attr& attributes, pid_t task, int cpu, int leader) {
   if (const int error = check_permission(attributes, task)) return -error;
   if (leader >= 0 &&
       (attributes.pinned != 0 || attributes.exclusive != 0 || events.at(leader).task != task)) {
     return -EINVAL;
   }
-  Event event{.attributes = attributes, .task = task, .leader = leader};
+  Event event{.attributes = attributes, .task = task, .cpu = cpu, .leader = leader};
   event.on = attributes.disabled == 0;
   if (const int error = choose_core(event)) return -error;
   events[next_descriptor_] = event;

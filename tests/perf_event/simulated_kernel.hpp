@@ -20,6 +20,7 @@ struct CoreType {
   bool has_cache_events = true;
   bool events_frozen = false;  ///< all but the cycle counter stay at 0
   bool cycles_frozen = false;
+  unsigned max_precise = 0;
   bool reachable = true;  ///< within our cpuset
 };
 
@@ -53,6 +54,7 @@ class SimulatedKernel final : public Kernel {
   struct Event {
     perf_event_attr attributes{};
     pid_t task = 0;
+    int cpu = -1;
     int leader = -1;
     const CoreType* core = nullptr;
     Reading reading;
@@ -62,7 +64,7 @@ class SimulatedKernel final : public Kernel {
 
   explicit SimulatedKernel(Machine description);
 
-  int open(perf_event_attr& attributes, pid_t task, int leader) override;
+  int open(perf_event_attr& attributes, pid_t task, int cpu, int leader) override;
   void enable(int descriptor) override { events.at(descriptor).on = true; }
   std::optional<Reading> read(int descriptor) override;
   void close(int descriptor) override { events.erase(descriptor); }

@@ -3,6 +3,7 @@
 
 #include "tests/probes/contract.hpp"
 #include "tests/support/command.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace harness::test {
 namespace {
@@ -78,14 +79,30 @@ class SimulatedPmu : public testing::Test {
     }
   }
 
-  static Printout expect_kept(const Arguments& settings, const std::string& probe,
-                              const Noise& noise = {}) {
-    Printout printout =
-        printed("simulated", Arguments{"HARNESS_EVENTS=instructions,cycles"} + settings);
+  /// Gives the machine two core types, as sysfs shows them.
+  void add_core_types(const std::string& first, const std::string& second) {
+    for (const auto& [name, type] : {std::pair(first, "4\n"), std::pair(second, "10\n")}) {
+      sysfs_.write(name + "/type", type);
+      sysfs_.write(name + "/cpus", name == first ? "0-1\n" : "2-3\n");
+    }
+  }
+
+  Printout simulate(const Arguments& settings, const std::string& program = "simulated") {
+    return printed(
+        program,
+        Arguments{"HARNESS_EVENTS=instructions,cycles", "SYSFS=" + sysfs_.folder()} + settings);
+  }
+
+  Printout expect_kept(const Arguments& settings, const std::string& probe,
+                       const Noise& noise = {}) {
+    Printout printout = simulate(settings);
     expect_contract(printout, probe, "instructions", noise);
     expect_contract(printout, probe, "cycles", noise);
     return printout;
   }
+
+ private:
+  Scratch sysfs_;
 };
 
 TEST_F(SimulatedPmu, APairOfCountersWrapsAndMoves) { expect_kept({}, "rdpmc"); }
@@ -105,7 +122,61 @@ TEST_F(SimulatedPmu, WithoutTheCapabilityAForcedRdpmcFallsBack) {
   EXPECT_THAT(printout.text("event", "cycles", "note"), HasSubstr("rdpmc cannot read"));
 }
 
-TEST_F(SimulatedPmu, TwoKindsOfCoreAreReadByTheKernel) { expect_kept({"SIMULATE=hybrid"}, "read"); }
+/// The groups are read in turn, so a move to the other core type shifts a count by that distance.
+constexpr Noise kOneMove{.per_pair = 125};
+
+TEST_F(SimulatedPmu, TwoCoreTypesAreReadByTheKernelAndAdded) {
+  add_core_types("cpu_core", "cpu_atom");
+  const Printout printout =
+      simulate({"SIMULATE=hybrid",
+                "HARNESS_EVENTS=instructions,both=0:a00000001:0:0:/0:400000001:0:0:,"
+                "atom=0:a00000001:0:0:"});
+  for (const char* event : {"instructions", "both"}) {
+    expect_contract(printout, "read", event, kOneMove);
+    EXPECT_EQ(printout.count("empty", event, "max"), 0);
+    EXPECT_EQ(printout.text("event", event, "note"), "");
+  }
+  // The thread moves 200 instructions before the end of each loop, and seven loops make a round.
+  // So this region's loop starts on each core type in turn.
+  EXPECT_NEAR(printout.count("twice", "atom", "max") - printout.count("twice", "atom", "min"),
+              1800 - 200, 300);
+  EXPECT_THAT(printout.text("event", "atom", "note"), HasSubstr("not counted on every core"));
+}
+
+TEST_F(SimulatedPmu, AnOlderArmKernelGetsEachCoresOwnCodes) {
+  add_core_types("armv8_cortex_a53", "armv8_cortex_a72");
+  const Printout printout = simulate({"SIMULATE=old-arm", "HARNESS_EVENTS=instructions,branches"});
+  expect_contract(printout, "read", "instructions", kOneMove);
+  EXPECT_THAT(printout.text("event", "branches", "reason"), HasSubstr("on each core type"));
+}
+
+TEST_F(SimulatedPmu, AnEventThatStatWithholdsTakesNoCounter) {
+  const Printout printout = expect_kept(
+      {"HARNESS_EVENTS=instructions,branches,cycles", "HARNESS_WITHHELD=,branches,cycles:k,"},
+      "rdpmc");
+  EXPECT_THAT(printout.text("event", "branches", "reason"), HasSubstr("totals"));
+}
+
+TEST_F(SimulatedPmu, APmuWithNoFilterNamesTheParanoidLevel) {
+  const Printout printout = simulate({"SIMULATE=paranoid"});
+  EXPECT_THAT(printout.text("event", "cycles", "reason"), HasSubstr("cannot tell user code"));
+  EXPECT_THAT(printout.text("event", "cycles", "remedy"), HasSubstr("perf_event_paranoid"));
+}
+
+TEST_F(SimulatedPmu, APmuWithNoFilterCountsTheKernelToo) {
+  const Printout printout = simulate({"SIMULATE=zynq", "HARNESS_EVENTS=cycles,instructions:u"});
+  EXPECT_THAT(printout.text("event", "cycles", "note"), HasSubstr("the kernel too"));
+  EXPECT_THAT(printout.text("event", "instructions:u", "remedy"), HasSubstr("the modifier"));
+}
+
+TEST_F(SimulatedPmu, FrozenCountersAreNotCountsOfZero) {
+  const Printout printout =
+      simulate({"SIMULATE=frozen", "HARNESS_EVENTS=instructions:u,cycles,branch-misses"});
+  expect_contract(printout, "rdpmc", "cycles");
+  for (const char* event : {"instructions:u", "branch-misses"}) {
+    EXPECT_THAT(printout.text("event", event, "reason"), HasSubstr("does not count"));
+  }
+}
 
 TEST_F(SimulatedPmu, IndexZeroFallsBackAndSaysSo) {
   const Printout printout = expect_kept({"SIMULATE=evicted"}, "rdpmc%2bread", {.per_pair = 250});
@@ -118,9 +189,7 @@ TEST_F(SimulatedPmu, ASequenceChangeMidReadIsRetried) {
               {.per_pair = 150});
 }
 
-TEST_F(SimulatedPmu, APairIsCheap) {
-  expect_cheap_pair(printed("pair", {"HARNESS_EVENTS=instructions,cycles"}), "rdpmc");
-}
+TEST_F(SimulatedPmu, APairIsCheap) { expect_cheap_pair(simulate({}, "pair"), "rdpmc"); }
 
 #endif
 

@@ -79,14 +79,20 @@ static const HarnessName kHarnessNames[] = {
     HARNESS_LOADS("branch", BPU),
 };
 
-/* Takes perf's common names and raw codes (r1a8), each with :u, :k or :uk, and any name with a code
- * of the form TYPE:CONFIG:CONFIG1:CONFIG2:MODIFIERS in hexadecimal. Returns 0 for anything else. */
+/* Reads TYPE:CONFIG:CONFIG1:CONFIG2:MODIFIERS, in hexadecimal. Returns 0 for anything else. */
+HARNESS_LOCAL int harness_parse_code(const char* text, HarnessCode* code) {
+  memset(code, 0, sizeof *code);
+  return sscanf(text, "%x:%llx:%llx:%llx:%15[^/]", &code->type, &code->config[0], &code->config[1],
+                &code->config[2], code->modifiers) >= 4;
+}
+
+/* Takes perf's common names and raw codes (r1a8), each with :u, :k or :uk, and any name with a
+ * code. Returns 0 for anything else. */
 HARNESS_LOCAL int harness_encode(HarnessEvent* event, HarnessCode* code) {
   memset(code, 0, sizeof *code);
   if (event->code != NULL) {
     event->native = event->code;
-    return sscanf(event->code, "%x:%llx:%llx:%llx:%15s", &code->type, &code->config[0],
-                  &code->config[1], &code->config[2], code->modifiers) >= 4;
+    return harness_parse_code(event->code, code);
   }
   const char* const name = event->name;
   const size_t length = strcspn(name, ":");
@@ -117,6 +123,12 @@ HARNESS_INLINE int harness_is_software(const HarnessCode* code, unsigned long lo
 HARNESS_INLINE int harness_is_cpu_clock(const HarnessCode* code) {
   return harness_is_software(code, PERF_COUNT_SW_TASK_CLOCK) ||
          harness_is_software(code, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+HARNESS_INLINE int harness_is_only_in_kernel(const HarnessCode* code) {
+  return code->type == PERF_TYPE_TRACEPOINT ||
+         harness_is_software(code, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+         harness_is_software(code, PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
 HARNESS_INLINE int harness_needs_pmu(const HarnessCode* code) {

@@ -49,19 +49,22 @@ HARNESS_LOCAL int harness_open_event(const HarnessCode* code, const HarnessGroup
   attributes.exclude_user = strchr(levels, 'u') == NULL;
   attributes.exclude_kernel = strchr(levels, 'k') == NULL;
   attributes.exclude_hv = strchr(levels, 'h') == NULL;
+  const int in_guest = strchr(code->modifiers, 'G') != NULL;
+  const int in_host = strchr(code->modifiers, 'H') != NULL;
+  attributes.exclude_host = in_guest && !in_host;
+  attributes.exclude_guest = in_host && !in_guest;
+  attributes.exclude_idle = strchr(code->modifiers, 'I') != NULL;
 
   int file = harness_open_attributes(&attributes, options->leader);
   if (file >= 0) return file;
   const int first_failure = errno;
-  if (first_failure == EOPNOTSUPP) { /* Apple's cores cannot count a guest */
+  if (first_failure == EOPNOTSUPP && !in_guest) { /* Apple's cores cannot count a guest */
     attributes.exclude_guest = 1;
     file = harness_open_attributes(&attributes, options->leader);
     attributes.exclude_guest = 0;
   }
-  const int only_in_kernel = code->type == PERF_TYPE_TRACEPOINT ||
-                             harness_is_software(code, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
-                             harness_is_software(code, PERF_COUNT_SW_CPU_MIGRATIONS);
-  if (file < 0 && first_failure == EACCES && !names_levels && !on_pmu && !only_in_kernel) {
+  if (file < 0 && first_failure == EACCES && !names_levels && !on_pmu &&
+      !harness_is_only_in_kernel(code)) {
     attributes.exclude_kernel = attributes.exclude_hv = 1;
     file = harness_open_attributes(&attributes, options->leader);
   }
@@ -70,23 +73,56 @@ HARNESS_LOCAL int harness_open_event(const HarnessCode* code, const HarnessGroup
     attributes.exclude_kernel = attributes.exclude_hv = 0;
     file = harness_open_attributes(&attributes, options->leader);
     if (file >= 0) event->note = "this CPU counts the kernel too";
+    event->is_inflated |= file >= 0;
   }
   errno = first_failure;
   return file;
 }
 
-HARNESS_LOCAL HarnessAdded harness_explain_failure(int number, HarnessEvent* event) {
-  static const char count_exactly[] = "harness stat ./PROGRAM counts instructions exactly";
+/* Opens a generic hardware event by itself, and closes it. Returns errno or 0. */
+HARNESS_LOCAL int harness_try_generic(unsigned long long config, const char* modifiers) {
+  HarnessCode code = {PERF_TYPE_HARDWARE, {config, 0, 0}, ""};
+  strncpy(code.modifiers, modifiers, sizeof code.modifiers - 1);
+  const HarnessGroupOptions options = {-1, 0, 0};
+  HarnessEvent event;
+  memset(&event, 0, sizeof event);
+  const int file = harness_open_event(&code, &options, &event);
+  if (file < 0) return errno;
+  close(file);
+  return 0;
+}
+
+HARNESS_INLINE int harness_is_missing(int number) {
+  return number == ENOENT || number == ENODEV || number == EOPNOTSUPP || number == EINVAL;
+}
+
+/* A PMU that cannot leave the kernel out, as the Cortex-A9's, refuses even cycles in user code. */
+HARNESS_LOCAL HarnessAdded harness_explain_missing(const HarnessCode* code, HarnessEvent* event) {
+  const int filtered = harness_try_generic(PERF_COUNT_HW_CPU_CYCLES, "u");
+  if (harness_needs_pmu(code) && (filtered == EINVAL || filtered == EOPNOTSUPP)) {
+    const int unfiltered = harness_try_generic(PERF_COUNT_HW_CPU_CYCLES, "ukh");
+    if (unfiltered == EACCES) {
+      return harness_refuse(event,
+                            "this PMU cannot tell user code from the kernel, and "
+                            "kernel.perf_event_paranoid lets only root count in the kernel",
+                            "sudo sysctl kernel.perf_event_paranoid=1");
+    }
+    if (unfiltered == 0 && code->modifiers[0] != '\0') {
+      return harness_refuse(event, "this PMU cannot tell user code from the kernel",
+                            "leave out the modifier to count both");
+    }
+  }
+  return harness_refuse(event, "this machine has no PMU, or none with such a counter",
+                        "harness stat ./PROGRAM counts instructions exactly");
+}
+
+HARNESS_LOCAL HarnessAdded harness_explain_failure(const HarnessCode* code, int number,
+                                                   HarnessEvent* event) {
+  if (harness_is_missing(number)) return harness_explain_missing(code, event);
   switch (number) {
-    case ENOENT:
-    case ENODEV:
-    case EOPNOTSUPP:
-    case EINVAL:
-      return harness_refuse(event, "this machine has no PMU, or none with such a counter",
-                            count_exactly);
     case ENOSYS:
       return harness_refuse(event, "there is no perf_event here, as under an emulator",
-                            count_exactly);
+                            "harness stat ./PROGRAM counts instructions exactly");
     case EACCES:
     case EPERM:
       return harness_refuse(event, "perf_event is not allowed",

@@ -2,10 +2,7 @@
 #ifndef HARNESS_PERF_PROBE_PAGE_H
 #define HARNESS_PERF_PROBE_PAGE_H
 
-#include <dirent.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "../../../harness/core/arithmetic.h"
 
@@ -55,22 +52,6 @@ HARNESS_INLINE int harness_read_two_pages(HarnessPage* const* pages, uint64_t* v
   values[1] = (uint64_t)second->offset + count;
   harness_fence_after();
   return sequences - first->lock == second->lock;
-}
-
-/* With two kinds of core, a thread can move between reading `index` and reading the counter, to a
- * core where that faults. Each kind's PMU has a file "cpus". */
-HARNESS_LOCAL int harness_has_one_core_type(void) {
-  static const char devices[] = "/sys/bus/event_source/devices";
-  DIR* const folder = opendir(devices);
-  if (folder == NULL) return 0;
-  int types = 0;
-  for (const struct dirent* entry; (entry = readdir(folder)) != NULL;) {
-    char path[sizeof devices + sizeof entry->d_name + sizeof "/cpus"];
-    snprintf(path, sizeof path, "%s/%s/cpus", devices, entry->d_name);
-    types += access(path, F_OK) == 0;
-  }
-  closedir(folder);
-  return types <= 1;
 }
 
 #endif

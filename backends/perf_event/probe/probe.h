@@ -1,85 +1,32 @@
-/* The probe for Linux: one pinned group of perf events for each thread. It reads them in user space
- * where the kernel allows that, and else with one read(). */
+/* The probe for Linux: a pinned group of perf events for each thread and core type. It reads them
+ * in user space where the kernel allows that, and else with one read() for each group. */
 #ifndef HARNESS_PERF_PROBE_PROBE_H
 #define HARNESS_PERF_PROBE_PROBE_H
 
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
 
-#include "open.h"
-#include "page.h"
+#include "check.h"
+#include "state.h"
 
 #define HARNESS_PROBE_EVENTS harness_probe_events()
 #define HARNESS_PROBE_TAKES_TURNS
 
-/* Where a slot's value comes from. The last two stand in where perf_event is forbidden. */
-typedef enum HarnessOrigin {
-  HarnessFromGroup,
-  HarnessFromClock,
-  HarnessFromCpuClock,
-  HarnessFromUsage
-} HarnessOrigin;
-
-/* What read() gives for a group. */
-typedef struct HarnessGroupReading {
-  uint64_t count;
-  uint64_t times[2]; /* enabled and running */
-  uint64_t values[HARNESS_MAX_EVENTS];
-} HarnessGroupReading;
-
-typedef struct HarnessProbe {
-  HarnessPage* pages[HARNESS_MAX_EVENTS]; /* these three are by member of the group */
-  int files[HARNESS_MAX_EVENTS];
-  unsigned char slots[HARNESS_MAX_EVENTS];
-  unsigned char origins[HARNESS_MAX_EVENTS]; /* these two are by slot */
-  unsigned char must_advance[HARNESS_MAX_EVENTS];
-  unsigned members;
-  unsigned count;
-  unsigned width; /* of the counters, if they are read in user space; else 0 */
-  int takes_turns;
-  int has_fallen_back;
-  int has_failed;
-  const char* note; /* why HARNESS_PROBE was not obeyed */
-  uint64_t leader_id;
-  pid_t process; /* the pages do not survive fork */
-  HarnessGroupReading last;
-} HarnessProbe;
-
-/* Hardware events and time; with no PMU, the kernel's events too. */
+/* With no PMU, the kernel's events are added. */
 HARNESS_LOCAL const char* harness_probe_events(void) {
-  const HarnessCode code = {PERF_TYPE_HARDWARE, {PERF_COUNT_HW_INSTRUCTIONS, 0, 0}, ""};
-  const HarnessGroupOptions options = {-1, 0, 0};
-  HarnessEvent event;
-  const int file = harness_open_event(&code, &options, &event);
-  if (file < 0) return "instructions,cycles,cache-misses,branch-misses,time,task-clock,page-faults";
-  close(file);
-  return "instructions,cycles,cache-misses,branch-misses,time";
+  return harness_try_generic(PERF_COUNT_HW_INSTRUCTIONS, "") == 0 ? HARNESS_PMU_EVENTS ",time"
+                                                                  : HARNESS_PMU_EVENTS
+             ",time,task-clock,page-faults";
 }
 
-/* Fails for a pinned group that has lost the PMU. The raw call is no cancellation point. */
-HARNESS_INLINE int harness_read_group(const HarnessProbe* probe, HarnessGroupReading* reading) {
-  const size_t size = offsetof(HarnessGroupReading, values) + probe->members * sizeof(uint64_t);
-  return syscall(SYS_read, (long)probe->files[0], reading, size) == (long)size &&
-         reading->count == probe->members;
-}
-
-HARNESS_LOCAL uint64_t harness_leader_id(const HarnessProbe* probe) {
-  uint64_t id = 0;
-  return ioctl(probe->files[0], PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
-}
-
-/* A program may close every descriptor, and get our numbers for files of its own. */
-HARNESS_LOCAL int harness_owns_files(const HarnessProbe* probe) {
-  return probe->members != 0 && harness_leader_id(probe) == probe->leader_id;
-}
-
-/* HARNESS_PROBE is "read", or the name of the instruction; that one is the default. */
+/* HARNESS_PROBE is "read", or the name of the instruction; that one is the default. With two core
+ * types, a thread could move between reading `index` and the counter, to a core where that faults.
+ */
 HARNESS_LOCAL int harness_wants_user_read(const HarnessProbe* probe) {
 #ifdef HARNESS_USER_READ
   const char* const forced = getenv("HARNESS_PROBE");
-  return !probe->takes_turns &&
+  return !probe->takes_turns && probe->types.are_known && probe->types.count <= 1 &&
          (forced == NULL || *forced == '\0' || strcmp(forced, HARNESS_USER_READ) == 0);
 #else
   (void)probe;
@@ -103,35 +50,59 @@ HARNESS_LOCAL const char* harness_explain_choice(const HarnessProbe* probe) {
 #endif
 }
 
-/* A group can open and yet never fit, as when the NMI watchdog holds a counter. */
-HARNESS_LOCAL int harness_group_runs(const HarnessProbe* probe) {
-  HarnessGroupReading reading;
-  ioctl(probe->files[0], PERF_EVENT_IOC_ENABLE, 0);
-  const int runs = harness_read_group(probe, &reading);
-  ioctl(probe->files[0], PERF_EVENT_IOC_DISABLE, 0);
-  return runs;
+/* Whether `harness stat` keeps the counter for its totals. It names such events between commas. */
+HARNESS_LOCAL int harness_is_withheld(const char* name) {
+  const char* const list = getenv(HARNESS_WITHHELD_VARIABLE);
+  const size_t length = strlen(name);
+  for (const char* comma = list != NULL ? strchr(list, ',') : NULL; comma != NULL;
+       comma = strchr(comma + 1, ',')) {
+    if (strncmp(comma + 1, name, length) == 0 && comma[1 + length] == ',') return 1;
+  }
+  return 0;
 }
 
-HARNESS_LOCAL HarnessAdded harness_join_group(HarnessProbe* probe, const HarnessCode* code,
-                                              HarnessEvent* event) {
-  HarnessGroupOptions options = {probe->members != 0 ? probe->files[0] : -1, !probe->takes_turns,
-                                 0};
+/* The event is counted if some core type has it, and all that have it have room. */
+HARNESS_LOCAL HarnessAdded harness_join_groups(HarnessProbe* probe, const HarnessCode* code,
+                                               HarnessEvent* event) {
+  HarnessGroupOptions options = {-1, !probe->takes_turns, 0};
+  if (options.is_pinned && harness_is_withheld(event->name)) {
+    harness_refuse(event, "the PMU has too few counters for it beside the program's totals",
+                   "name fewer events with -e, or count only regions with --backend probe");
+    return HarnessNoRoom;
+  }
+  if (harness_needs_pmu(code)) harness_read_core_types(&probe->types);
 #ifdef HARNESS_USER_READ
   if (harness_wants_user_read(probe)) options.user_read_config1 = HARNESS_USER_READ_CONFIG1;
 #endif
-  int file = harness_open_event(code, &options, event);
-  const int failure = errno;
-  if (file < 0 && failure == EINVAL && options.leader >= 0) {
-    options.leader = -1;
-    file = harness_open_event(code, &options, event);
-    if (file >= 0 && close(file) == 0) return harness_no_room(event);
+  HarnessCode parts[HARNESS_MAX_CORE_TYPES];
+  const unsigned count = harness_split_event(&probe->types, event, code, parts);
+  HarnessAdded outcome =
+      harness_refuse(event, "this kernel cannot count that generic event on each core type",
+                     "give its raw code, or use Linux 6.6");
+  for (unsigned part = 0; part < count && outcome != HarnessNoRoom; ++part) {
+    HarnessGroup* const group = &probe->groups[harness_core_type_of(&probe->types, &parts[part])];
+    const HarnessAdded added =
+        harness_join_group(group, probe->count, &parts[part], options, event);
+    if (added != HarnessRefused) outcome = added;
   }
-  if (file < 0) return harness_explain_failure(failure, event);
-  probe->slots[probe->members] = (unsigned char)probe->count;
-  probe->files[probe->members++] = file;
-  if (harness_group_runs(probe)) return HarnessCounted;
-  close(probe->files[--probe->members]);
-  return harness_no_room(event);
+  if (outcome == HarnessCounted) {
+    event->reason = event->remedy = NULL;
+    ++probe->grouped;
+    return outcome;
+  }
+  for (unsigned group = 0; group < harness_group_count(probe); ++group) {
+    harness_leave_group(&probe->groups[group], probe->count);
+  }
+  return outcome;
+}
+
+HARNESS_LOCAL HarnessKind harness_kind_of(const HarnessCode* code) {
+  if (!harness_needs_pmu(code)) return HarnessSoftwareKind;
+  if (code->type == PERF_TYPE_HARDWARE && code->modifiers[strspn(code->modifiers, "u")] == '\0') {
+    if ((uint32_t)code->config[0] == PERF_COUNT_HW_INSTRUCTIONS) return HarnessInstructionsKind;
+    if ((uint32_t)code->config[0] == PERF_COUNT_HW_CPU_CYCLES) return HarnessCyclesKind;
+  }
+  return HarnessOtherPmuKind;
 }
 
 HARNESS_LOCAL HarnessAdded harness_probe_add(HarnessProbe* probe, HarnessEvent* event) {
@@ -141,10 +112,15 @@ HARNESS_LOCAL HarnessAdded harness_probe_add(HarnessProbe* probe, HarnessEvent* 
                           "a program on its own knows only perf's common names and raw codes",
                           "see harness list; harness stat -e passes on any other");
   }
+  if (harness_is_only_in_kernel(&code) && strpbrk(code.modifiers, "uh") != NULL &&
+      strchr(code.modifiers, 'k') == NULL) {
+    return harness_refuse(event, "it happens only in the kernel, so user code's count is always 0",
+                          "leave out the modifier");
+  }
   if (code.type == HARNESS_TYPE_CLOCK || harness_is_cpu_clock(&code)) event->unit = "ns";
   HarnessOrigin origin = HarnessFromClock;
   if (code.type != HARNESS_TYPE_CLOCK) {
-    const HarnessAdded added = harness_join_group(probe, &code, event);
+    const HarnessAdded added = harness_join_groups(probe, &code, event);
     origin = HarnessFromGroup;
     if (added != HarnessCounted) {
       const int faults = harness_is_software(&code, PERF_COUNT_SW_PAGE_FAULTS);
@@ -158,15 +134,13 @@ HARNESS_LOCAL HarnessAdded harness_probe_add(HarnessProbe* probe, HarnessEvent* 
       errno == ENOSYS) {
     event->note = "this may be an emulator, as there is no perf_event; if so, the value is its own";
   }
-  probe->must_advance[probe->count] =
-      code.type == PERF_TYPE_HARDWARE && code.modifiers[0] == '\0' &&
-      (code.config[0] == PERF_COUNT_HW_INSTRUCTIONS || code.config[0] == PERF_COUNT_HW_CPU_CYCLES);
+  probe->kinds[probe->count] = (unsigned char)harness_kind_of(&code);
   probe->origins[probe->count++] = (unsigned char)origin;
   return HarnessCounted;
 }
 
 HARNESS_LOCAL void harness_unmap_pages(HarnessProbe* probe) {
-  for (unsigned member = 0; member < probe->members; ++member) {
+  for (unsigned member = 0; member < probe->groups->members; ++member) {
     if (probe->pages[member] != NULL && probe->process == getpid()) {
       munmap((void*)(uintptr_t)probe->pages[member], (size_t)sysconf(_SC_PAGESIZE));
     }
@@ -176,26 +150,50 @@ HARNESS_LOCAL void harness_unmap_pages(HarnessProbe* probe) {
 }
 
 HARNESS_LOCAL void harness_probe_start(HarnessProbe* probe) {
-  if (probe->members == 0) return;
+  if (probe->grouped == 0) return;
+  const HarnessGroup* const first = probe->groups;
   probe->process = getpid();
-  probe->leader_id = harness_leader_id(probe);
   int in_user_space = harness_wants_user_read(probe);
-  for (unsigned member = 0; member < probe->members && in_user_space; ++member) {
+  for (unsigned member = 0; member < first->members && in_user_space; ++member) {
     void* const page =
-        mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, probe->files[member], 0);
+        mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, first->files[member], 0);
     in_user_space = page != MAP_FAILED;
     if (in_user_space) probe->pages[member] = (HarnessPage*)page;
   }
-  ioctl(probe->files[0], PERF_EVENT_IOC_ENABLE, 0);
+  for (unsigned group = 0; group < harness_group_count(probe); ++group) {
+    harness_start_group(&probe->groups[group]);
+  }
 #ifdef HARNESS_USER_READ
-  for (unsigned member = 0; member < probe->members && in_user_space; ++member) {
+  for (unsigned member = 0; member < first->members && in_user_space; ++member) {
     HarnessPage* const page = probe->pages[member];
     in_user_space = harness_may_read(page) && page->index != 0;
   }
-  if (in_user_space && harness_has_one_core_type()) probe->width = probe->pages[0]->pmc_width;
+  if (in_user_space) probe->width = probe->pages[0]->pmc_width;
 #endif
   if (probe->width == 0) harness_unmap_pages(probe);
   probe->note = harness_explain_choice(probe);
+}
+
+/* After a failure the group keeps its last values. */
+HARNESS_INLINE void harness_update_group(HarnessProbe* probe, HarnessGroup* group) {
+  if (probe->has_failed) return;
+  const int saved = errno;
+  if (!harness_read_group(group, &group->last)) {
+    __atomic_store_n(&probe->has_failed, 1, __ATOMIC_RELAXED);
+  }
+  errno = saved;
+}
+
+/* It takes the same path on every core type, so one calibration of instructions serves them all. */
+HARNESS_OUT_OF_LINE void harness_add_core_types(HarnessProbe* probe, uint64_t* values) {
+  for (unsigned slot = 0; slot < probe->count; ++slot) values[slot] = 0;
+  for (unsigned place = 0; place < harness_group_count(probe); ++place) {
+    HarnessGroup* const group = &probe->groups[place];
+    if (group->members != 0) harness_update_group(probe, group);
+    for (unsigned member = 0; member < group->members; ++member) {
+      values[group->slots[member]] += group->last.values[member];
+    }
+  }
 }
 
 HARNESS_INLINE void harness_read_members(HarnessProbe* probe, uint64_t* values) {
@@ -203,24 +201,22 @@ HARNESS_INLINE void harness_read_members(HarnessProbe* probe, uint64_t* values) 
   if (probe->width != 0) {
     unsigned member = 0;
     harness_fence_before();
-    while (member < probe->members &&
-           harness_read_page(probe->pages[member], &values[probe->slots[member]])) {
+    while (member < probe->grouped &&
+           harness_read_page(probe->pages[member], &values[probe->groups->slots[member]])) {
       ++member;
     }
     harness_fence_after();
-    if (member == probe->members) return;
+    if (member == probe->grouped) return;
     __atomic_store_n(&probe->has_fallen_back, 1, __ATOMIC_RELAXED);
   }
 #endif
-  if (!probe->has_failed) {
-    const int saved = errno;
-    if (!harness_read_group(probe, &probe->last)) {
-      __atomic_store_n(&probe->has_failed, 1, __ATOMIC_RELAXED);
-    }
-    errno = saved;
+  if (!HARNESS_LIKELY(probe->types.count <= 1)) {
+    harness_add_core_types(probe, values);
+    return;
   }
-  for (unsigned member = 0; member < probe->members; ++member) {
-    values[probe->slots[member]] = probe->last.values[member];
+  harness_update_group(probe, probe->groups);
+  for (unsigned member = 0; member < probe->grouped; ++member) {
+    values[probe->groups->slots[member]] = probe->groups->last.values[member];
   }
 }
 
@@ -236,8 +232,8 @@ HARNESS_INLINE uint64_t harness_read_outside_group(unsigned origin) {
 }
 
 HARNESS_INLINE void harness_probe_read(HarnessProbe* probe, uint64_t* values) {
-  if (probe->members != 0) harness_read_members(probe, values);
-  if (probe->members == probe->count) return;
+  if (probe->grouped != 0) harness_read_members(probe, values);
+  if (probe->grouped == probe->count) return;
   for (unsigned slot = 0; slot < probe->count; ++slot) {
     if (probe->origins[slot] == HarnessFromGroup) continue;
     values[slot] = harness_read_outside_group(probe->origins[slot]);
@@ -248,7 +244,7 @@ HARNESS_INLINE void harness_probe_read(HarnessProbe* probe, uint64_t* values) {
 #define HARNESS_PROBE_READS_PAIRS
 
 HARNESS_LOCAL int harness_probe_is_pair(const HarnessProbe* probe) {
-  return probe->count == 2 && probe->members == 2 && probe->width == HARNESS_USUAL_WIDTH &&
+  return probe->count == 2 && probe->grouped == 2 && probe->width == HARNESS_USUAL_WIDTH &&
          probe->pages[1]->pmc_width == probe->width;
 }
 
@@ -259,38 +255,20 @@ HARNESS_INLINE int harness_probe_read_pair(HarnessProbe* probe, uint64_t* values
 
 HARNESS_LOCAL void harness_probe_take_turns(HarnessProbe* probe) { probe->takes_turns = 1; }
 
+/* Each core type's group is enabled all the time, and runs for its share of it. */
 HARNESS_INLINE void harness_probe_times(const HarnessProbe* probe, uint64_t* times) {
-  times[0] = probe->takes_turns ? probe->last.times[0] : 0;
-  times[1] = probe->takes_turns ? probe->last.times[1] : 0;
-}
-
-HARNESS_LOCAL void harness_probe_check(const HarnessProbe* probe, unsigned slot,
-                                       HarnessEvent* event) {
-  if (probe->origins[slot] != HarnessFromGroup) return;
-  if (event->note == NULL) event->note = probe->note;
-  if (event->note == NULL && __atomic_load_n(&probe->has_fallen_back, __ATOMIC_RELAXED)) {
-    event->note = "some reads needed a system call, whose cost is not taken out";
-  }
-  unsigned member = 0;
-  while (probe->slots[member] != slot) ++member;
-  HarnessGroupReading reading;
-  if (__atomic_load_n(&probe->has_failed, __ATOMIC_RELAXED) || !harness_owns_files(probe) ||
-      !harness_read_group(probe, &reading)) {
-    harness_refuse(event, "its counter was taken away, or the program closed its descriptor",
-                   "ask for fewer events, and stop other profilers");
-  } else if (!probe->takes_turns && reading.times[1] < reading.times[0]) {
-    event->is_partial = 1;
-    event->note = "it was not counted on every core that the thread ran on";
-    event->remedy = "keep the program on one kind of core, with taskset";
-  } else if (probe->must_advance[slot] && reading.times[1] != 0 && reading.values[member] == 0) {
-    harness_refuse(event, "its counter opens but does not count", "see harness doctor");
+  times[0] = times[1] = 0;
+  for (unsigned group = 0; probe->takes_turns && group < harness_group_count(probe); ++group) {
+    if (times[0] == 0) times[0] = probe->groups[group].last.times[0];
+    times[1] += probe->groups[group].last.times[1];
   }
 }
 
 HARNESS_LOCAL void harness_probe_close(HarnessProbe* probe) {
   harness_unmap_pages(probe);
-  if (!harness_owns_files(probe)) return;
-  while (probe->members > 0) close(probe->files[--probe->members]);
+  for (unsigned group = 0; group < harness_group_count(probe); ++group) {
+    harness_close_group(&probe->groups[group]);
+  }
 }
 
 HARNESS_LOCAL const char* harness_probe_name(const HarnessProbe* probe) {
@@ -300,7 +278,7 @@ HARNESS_LOCAL const char* harness_probe_name(const HarnessProbe* probe) {
                                                                       : HARNESS_USER_READ;
   }
 #endif
-  return probe->members != 0 ? "read" : "clock";
+  return probe->grouped != 0 ? "read" : "clock";
 }
 
 #endif

@@ -1,4 +1,3 @@
-#include <bit>
 
 #include "backends/perf_event/backend.hpp"
 #include "backends/perf_event/sampler.hpp"
@@ -54,10 +53,8 @@ std::vector<Option> what_to_record(ProfileOptions& options) {
        }},
       {"--buffer", "SIZE", "Room for samples on each CPU: 256K",
        [&](Given size) {
-         constexpr uint64_t kPage = 4096;
          options.sampling_option = "--buffer";
-         options.sampling.buffer_pages =
-             std::bit_ceil(static_cast<size_t>((parse_bytes("--buffer", size) - 1) / kPage + 1));
+         options.sampling.buffer_bytes = parse_bytes("--buffer", size);
        }},
   };
 }
