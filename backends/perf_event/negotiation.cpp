@@ -102,6 +102,7 @@ class Negotiator {
     if (is_denial(error) && !chosen && !needs_kernel) {
       excluded.kernel = excluded.hypervisor = true;
       error = attempt(request(), leader_);
+      agreement_.lacks_kernel = !definition_.is_clock;
       if (!definition_.is_clock) agreement_.note = "user code only: the kernel's part is denied";
     }
     if (error != 0) refuse(error, needs_kernel);

@@ -91,8 +91,10 @@ class Planner {
     planned.unadvertised = part.unadvertised && (planned.parts.empty() || planned.unadvertised);
     planned.parts.push_back({agreement.request, part.core, needs_leader});
     Counter& counter = planned.counter;
-    if (counter.native_event != part.native) {
-      counter.native_event += (counter.native_event.empty() ? "" : " + ") + part.native;
+    // The modifier keeps it from being compared with a count that includes the kernel.
+    const std::string native = part.native + (agreement.lacks_kernel ? ":u" : "");
+    if (counter.native_event != native) {
+      counter.native_event += (counter.native_event.empty() ? "" : " + ") + native;
     }
     add_note(counter, part.inexact);
     add_note(counter, agreement.note);

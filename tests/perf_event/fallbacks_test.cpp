@@ -54,6 +54,8 @@ TEST(Permission, LevelTwoLeavesUserCode) {
   expect_count(counts[1], 100'000);
   EXPECT_EQ(counts[1].name, "faults");
   EXPECT_THAT(counts[1].note, HasSubstr("user code only"));
+  EXPECT_EQ(counts[1].native_event, "page-faults:u");
+  EXPECT_EQ(counts[2].native_event, "task-clock");
   expect_count(counts[2], 1'000'000);
   for (size_t index = 3; index < counts.size(); ++index) {
     expect_unsupported(counts[index], "paranoid is 2", "kernel.perf_event_paranoid=1");

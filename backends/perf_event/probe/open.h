@@ -67,6 +67,7 @@ HARNESS_LOCAL int harness_open_event(const HarnessCode* code, const HarnessGroup
       !harness_is_only_in_kernel(code)) {
     attributes.exclude_kernel = attributes.exclude_hv = 1;
     file = harness_open_attributes(&attributes, options->leader);
+    if (file >= 0 && !harness_is_cpu_clock(code)) event->native = "software event:u";
   }
   if (file < 0 && (first_failure == EINVAL || first_failure == EOPNOTSUPP) && !names_levels &&
       on_pmu) { /* the Cortex-A9 cannot tell the kernel from user code */
