@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/base/hex.hpp"
+#include "harness/binary/symbol_name.hpp"
 
 namespace harness {
 namespace {
@@ -37,7 +38,7 @@ void for_each_symbol(Elf* elf, uint32_t type, Visit visit) {
 /// An untyped symbol inside executable code, as assembly without `.type` leaves it.
 bool is_code_label(Elf* elf, const GElf_Sym& symbol, std::string_view name) {
   if (GELF_ST_TYPE(symbol.st_info) != STT_NOTYPE) return false;
-  if (name.starts_with('$') || name.starts_with(".L")) return false;
+  if (name.starts_with('$')) return false;
   GElf_Shdr section;
   return gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) != nullptr &&
          (section.sh_flags & SHF_EXECINSTR) != 0 &&
@@ -177,6 +178,7 @@ std::vector<CodeSymbol> ElfFile::code_symbols() const {
     if (symbol.st_shndx == SHN_UNDEF || !(function || is_code_label(elf_.get(), symbol, name))) {
       return;
     }
+    if (symbol.st_size == 0 && is_compiler_label(name)) return;
     const uint64_t thumb_bit = machine_ == EM_ARM ? symbol.st_value & 1U : 0;
     symbols.push_back({std::string(name), symbol.st_value - thumb_bit, symbol.st_size,
                        type == STT_GNU_IFUNC, GELF_ST_BIND(symbol.st_info) == STB_WEAK});

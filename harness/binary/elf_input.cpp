@@ -112,6 +112,19 @@ bool is_slim_lto(const ElfFile& elf, const std::vector<Section>& sections) {
                      [](const Symbol& symbol) { return symbol.name == "__gnu_lto_slim"; });
 }
 
+/// `objcopy --only-keep-debug` keeps the headers of the sections and drops their bytes, and a
+/// `.dwo` file never had any.
+bool has_only_debug_data(const std::vector<Section>& sections) {
+  bool is_hollow = false;
+  for (const Section& section : sections) {
+    if (section.size == 0 || section.type == SHT_NOTE) continue;
+    if (section.allocated() && section.has_contents()) return false;
+    is_hollow =
+        is_hollow || (section.allocated() && !section.writable()) || section.name.ends_with(".dwo");
+  }
+  return is_hollow;
+}
+
 void check_whole(const ElfFile& elf, const std::string& name) {
   if (elf.type() == ET_CORE) throw Error(name + " is a core dump", "name the program");
   GElf_Ehdr header;
@@ -135,6 +148,10 @@ void check_whole(const ElfFile& elf, const std::string& name) {
       throw Error(name + " is corrupt: section " + quote(section.name) + " fits in no memory",
                   kCopyAgain);
     }
+  }
+  if (has_only_debug_data(sections)) {
+    throw Error(name + " holds only debug information, with no code or data",
+                "name the file that it was split from");
   }
   if (is_slim_lto(elf, sections)) {
     throw Error(name + " was compiled with -flto and has no machine code yet", kLinkFirst);

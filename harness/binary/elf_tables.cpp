@@ -29,6 +29,13 @@ uint64_t load_address_of(const Section& section, const std::vector<Segment>& seg
       return segment.load_address + (section.offset - segment.offset);
     }
   }
+  // armlink makes one segment of all that is stored together, wherever its parts run.
+  for (const Segment& segment : segments) {
+    if (segment.type == PT_LOAD && section.has_contents() && section.size > 0 &&
+        lies_within(section.offset, section.size, segment.offset, segment.file_size)) {
+      return segment.load_address + (section.offset - segment.offset);
+    }
+  }
   return section.address;
 }
 

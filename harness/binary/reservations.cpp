@@ -20,7 +20,7 @@ struct Bounds {
   std::string_view other;
 };
 
-constexpr std::array<Bounds, 16> kBounds = {{
+constexpr auto kBounds = std::to_array<Bounds>({
     {Use::Stack, "stackbottom", "stacktop"},  // Raspberry Pi, whose StackLimit ends the heap
     {Use::Stack, "stacklimit", "stacktop"},   // CMSIS
     {Use::Stack, "stack_end", "stack"},       // Xilinx, whose .stack has the other modes' too
@@ -30,6 +30,9 @@ constexpr std::array<Bounds, 16> kBounds = {{
     {Use::Stack, "stack_start__", "stack_end__"},
     {Use::Stack, "main_stack_base__", "main_stack_end__"},  // ChibiOS
     {Use::Stack, "sstack", "estack"},                       // Microchip
+    {Use::Stack, "cstack$$base", "cstack$$limit"},          // IAR
+    {Use::Stack, "stack$$base", "stack$$limit"},            // armlink
+    {Use::Heap, "heap$$base", "heap$$limit"},
     {Use::Heap, "heapbase", "heaplimit"},
     {Use::Heap, "heap_start", "heap_end"},
     {Use::Heap, "heap_start", "heap_limit"},
@@ -37,7 +40,23 @@ constexpr std::array<Bounds, 16> kBounds = {{
     {Use::Heap, "heap_base", "heap_limit"},
     {Use::Heap, "pvheapstart", "pvheaplimit"},  // NXP
     {Use::Heap, "sheap", "eheap"},
-}};
+});
+
+struct Array {
+  Use use;
+  std::string_view name;
+};
+
+/// Symbols whose own extent is the area; first the one that `main` runs on.
+constexpr auto kArrays = std::to_array<Array>({
+    {Use::Stack, "Stack_Mem"},  // the start-up files for Arm's assembler
+    {Use::Heap, "Heap_Mem"},
+    {Use::Stack, "STACK"},  // armlink's symbols for their input sections
+    {Use::Heap, "HEAP"},
+    {Use::Stack, "z_main_stack"},  // Zephyr
+    {Use::Stack, "z_interrupt_stacks"},
+    {Use::Stack, "z_idle_stacks"},
+});
 
 std::string bare_name(std::string_view name) {
   return lower_case(name.substr(std::min(name.find_first_not_of("._"), name.size())));
@@ -54,8 +73,10 @@ std::optional<Use> use_of_section(const Section& section) {
     return std::nullopt;
   }
   const std::string name = lower_case(section.name);
+  // ESP-IDF's only marks an address, and Zephyr's are lists of kernel objects.
+  if (name.ends_with("_area") || contains(name, "heap_start")) return std::nullopt;
   const bool stack = contains(name, "stack");
-  const bool heap = contains(name, "heap");
+  const bool heap = contains(name, "heap") || name == ".sysmem";  // TI
   if (!stack && !heap) return std::nullopt;
   return stack && heap ? Use::Both : stack ? Use::Stack : Use::Heap;
 }
@@ -67,6 +88,11 @@ class Finder {
     for (const Symbol& symbol : symbols) {
       if (symbol.section == SHN_UNDEF || symbol.type == STT_FILE || symbol.type == STT_FUNC)
         continue;
+      const bool is_word = symbol.name == "STACK" || symbol.name == "HEAP";
+      if (symbol.size > 0 && is_word == (symbol.type == STT_SECTION) &&
+          std::ranges::find(kArrays, symbol.name, &Array::name) != kArrays.end()) {
+        arrays_.emplace(symbol.name, &symbol);
+      }
       if (symbol.type == STT_OBJECT && symbol.size > 0) {
         if (symbol.section < sections.size()) variables_.push_back(&symbol);
       } else if (contains(symbol.name, "tack") || contains(symbol.name, "TACK") ||
@@ -78,6 +104,12 @@ class Finder {
 
   std::vector<Reservation> find() && {
     for (const Bounds& bounds : kBounds) add_between(bounds);
+    for (const Array& array : kArrays) {
+      const auto found = arrays_.find(array.name);
+      if (found == arrays_.end()) continue;
+      add({array.use, found->second->address, found->second->size, 0, std::string(array.name)});
+    }
+    for (const auto& [name, base] : marks_) add_mode_stack(name, *base);
     for (const Section& section : sections_) {
       if (!section.allocated() || section.size == 0) continue;
       if (const std::optional<Use> use = use_of_section(section)) add_section(section, *use);
@@ -143,6 +175,14 @@ class Finder {
          std::string(low->name) + " to " + std::string(high->name)});
   }
 
+  /// IAR has a block for the stack of each further mode or task: IRQ_STACK, PROC_STACK.
+  void add_mode_stack(const std::string& name, const Symbol& base) {
+    if (!name.ends_with("_stack$$base")) return;
+    const Symbol* const limit = mark({name.substr(0, name.rfind('$')) + "$limit"});
+    if (limit == nullptr || limit->address < base.address) return;
+    add({Use::Stack, base.address, limit->address - base.address, 0, std::string(base.name)});
+  }
+
   /// What symbols have not yet claimed of it. STM32Cube's one section holds the two least sizes.
   void add_section(const Section& section, Use use) {
     const uint64_t end = section.address + section.size;
@@ -183,6 +223,7 @@ class Finder {
 
   const std::vector<Section>& sections_;
   std::map<std::string, const Symbol*, std::less<>> marks_;
+  std::map<std::string_view, const Symbol*> arrays_;
   std::vector<const Symbol*> variables_;
   std::vector<Reservation> found_;
 };

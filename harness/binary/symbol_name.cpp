@@ -102,6 +102,10 @@ std::string demangle(std::string_view symbol) {
   return text ? text.get() : mangled;
 }
 
+bool is_compiler_label(std::string_view name) {
+  return name.starts_with(".L") || name.starts_with("$C$") || name.starts_with("??");
+}
+
 std::string plain_name(std::string_view symbol) {
   return spell(demangle(parent_symbol(symbol))).plain;
 }

@@ -22,6 +22,10 @@ std::string_view parent_symbol(std::string_view symbol);
 /// GNU ld and lld name them.
 bool is_veneer(std::string_view name);
 
+/// Whether a local symbol of no size is a compiler's name for a place inside a function: `.L3`,
+/// TI's `$C$L3` or IAR's `??main_3`. The last two have the type of a function.
+bool is_compiler_label(std::string_view name);
+
 /// The C++ signature, or `symbol` itself if it is not mangled.
 std::string demangle(std::string_view symbol);
 

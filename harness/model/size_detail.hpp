@@ -24,6 +24,7 @@ struct SizeSection {
   bool flash = false;       ///< its bytes are stored in the image
   bool ram = false;         ///< it takes RAM when the program runs
   bool per_thread = false;  ///< thread-local: each thread has a copy
+  bool eeprom = false;
 };
 
 enum class Owner : uint8_t {
@@ -80,7 +81,9 @@ struct SizeRegion {
   std::string name;
   uint64_t origin = 0;
   std::optional<uint64_t> length;  ///< absent if the region was inferred from the segments
-  uint64_t used = 0;               ///< from the origin to the end of its last section, as ld counts
+  uint64_t used = 0;               ///< by sections and their alignment
+  uint64_t gaps = 0;  ///< free bytes below the end of its last section, which ld counts as used
+  bool read_only = false;  ///< by a map's attributes; needed only to place sections, and not saved
 };
 
 struct SizeDetail {
@@ -88,7 +91,8 @@ struct SizeDetail {
   std::string type;     ///< "executable", "shared library", "object", "archive" or "map"
   std::string machine;  ///< "arm", "aarch64", "x86_64", "riscv64"
   bool stripped = false;
-  bool instructions_guessed = false;  ///< data was told from code without mapping symbols
+  bool instructions_guessed = false;        ///< data was told from code without mapping symbols
+  std::vector<std::string> guessed_totals;  ///< those that a map alone leaves in doubt: "flash"
   std::vector<SizeSection> sections;
   std::vector<SizeOrigin> origins = {{}};  ///< the first is that of which nothing is known
 

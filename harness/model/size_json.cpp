@@ -20,6 +20,7 @@ Json json_of(const SizeSection& section) {
   put_flag(json, "flash", section.flash);
   put_flag(json, "ram", section.ram);
   put_flag(json, "per_thread", section.per_thread);
+  put_flag(json, "eeprom", section.eeprom);
   return json;
 }
 
@@ -35,6 +36,7 @@ Json json_of(const SizeOrigin& origin) {
 Json json_of(const SizeRegion& region) {
   Json json = {{"name", region.name}, {"origin", region.origin}, {"used", region.used}};
   put(json, "length", region.length);
+  if (region.gaps != 0) json["gaps"] = region.gaps;
   return json;
 }
 
@@ -81,7 +83,8 @@ SizeSection read_section(const Node& node) {
           .code = node["code"].flag(false),
           .flash = node["flash"].flag(false),
           .ram = node["ram"].flag(false),
-          .per_thread = node["per_thread"].flag(false)};
+          .per_thread = node["per_thread"].flag(false),
+          .eeprom = node["eeprom"].flag(false)};
 }
 
 SizeItem read_item(const Node& node, const SizeDetail& detail) {
@@ -119,6 +122,7 @@ Json size_detail_json(const SizeDetail& detail, JsonWriter& writer) {
   put(json, "machine", detail.machine);
   put_flag(json, "stripped", detail.stripped);
   put_flag(json, "instructions_guessed", detail.instructions_guessed);
+  put(json, "guessed_totals", detail.guessed_totals);
   put(json, "padding_instructions", detail.padding_instructions);
   put(json, "warnings", detail.warnings);
   put(json, "regions", list_json(detail.regions, writer));
@@ -135,12 +139,14 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
                     .machine = node["machine"].text(),
                     .stripped = node["stripped"].flag(false),
                     .instructions_guessed = node["instructions_guessed"].flag(false),
+                    .guessed_totals = node["guessed_totals"].texts(),
                     .origins = {},
                     .padding_instructions = node["padding_instructions"].count(),
                     .warnings = node["warnings"].texts()};
   for (const Node& region : node["regions"].elements()) {
     detail.regions.push_back({region["name"].text(), region["origin"].needed_count(),
-                              region["length"].count(), region["used"].needed_count()});
+                              region["length"].count(), region["used"].needed_count(),
+                              region["gaps"].count().value_or(0)});
   }
   for (const Node& each : node["sections"].elements())
     detail.sections.push_back(read_section(each));

@@ -72,6 +72,7 @@ struct StaticStack {
   /// The user's functions, or else `main` if there is one; then the entry point; then each handler
   /// once. The first is the one to show beside an observed peak.
   std::vector<StackRoot> roots;
+  bool lacks_handlers = false;  ///< it is firmware, and no vector table was found in it
 };
 
 }  // namespace harness

@@ -29,7 +29,7 @@ void count_outside(const Region& region, uint64_t start, uint64_t end, Counts& c
   while (const std::optional<Piece> piece = sweep.next()) {
     if (piece->can_pad()) {
       counts.padding_bytes += piece->bytes.size();
-      if (!piece->is_zero()) ++counts.padding_instructions;
+      if (!piece->is_blank()) ++counts.padding_instructions;
     } else if (piece->content == Content::Data || piece->content == Content::Variable) {
       counts.data_bytes += piece->bytes.size();
     } else {

@@ -29,7 +29,9 @@ std::vector<Function> by_symbols(const Image& image, const Region& region) {
       if (!typed && (symbol.type != STT_NOTYPE || !is_code)) continue;
       names.push_back(&symbol);
       size = std::max(size, std::min(symbol.size, region.end - start));
-      starts = starts || typed || size > 0 || (symbol.binding != STB_LOCAL && start >= covered);
+      // Inside a function that has a size, only a global function starts another without one.
+      const bool is_global = symbol.binding != STB_LOCAL;
+      starts = starts || size > 0 || (start < covered ? typed && is_global : typed || is_global);
     }
     if (!starts) continue;
     if (start < covered) {
@@ -77,6 +79,16 @@ std::vector<AddressRange> gaps_of(const Region& region, const std::vector<Functi
   }
   add(region.end);
   return gaps;
+}
+
+/// A linker script may fill the room between functions with any word, which is not code.
+void set_fill_apart(Region& region, const std::vector<Function>& functions) {
+  std::vector<AddressRange> fills = gaps_of(region, functions);
+  std::erase_if(fills, [&](const AddressRange& gap) {
+    return !is_fill(region.from(gap.start).first(static_cast<size_t>(gap.end - gap.start))) ||
+           !region.symbols_at(gap.start).empty();
+  });
+  if (!fills.empty()) region.overlay(fills, Content::Variable);
 }
 
 /// Thumb-1 has no branch beyond 2 KiB, so a large function jumps within itself by BL.
@@ -135,6 +147,7 @@ class Finder {
       known.push_back(region.holds_stubs() && !image_.is_object
                           ? find_stubs(image_, region)
                           : with_frames(by_symbols(image_, region), image_, region, frames_));
+      if (!image_.is_object) set_fill_apart(region, known.back());
     }
     if (!image_.is_object) find_entries(image_.regions, known);
     std::vector<Function> functions;

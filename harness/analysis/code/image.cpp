@@ -5,6 +5,7 @@
 #include <elf.h>
 
 #include "harness/binary/arm_profile.hpp"
+#include "harness/binary/symbol_name.hpp"
 
 namespace harness::code {
 namespace {
@@ -120,7 +121,7 @@ void Image::add_symbols() {
     Region* const region = symbol.section != SHN_UNDEF ? region_of(symbol.section) : nullptr;
     if (region == nullptr || !region->holds(symbol.address) || symbol.name.empty()) continue;
     if (symbol.mapping != 0 && set == InstructionSet::X86_64) continue;
-    if (symbol.type == STT_NOTYPE && symbol.name.starts_with(".L")) continue;
+    if (symbol.size == 0 && is_compiler_label(symbol.name)) continue;
     region->symbols.push_back(&symbol);
     region->mapped = region->mapped || symbol.mapping != 0;
   }

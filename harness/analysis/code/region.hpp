@@ -79,6 +79,13 @@ struct Region {
 /// A little-endian number of up to 8 bytes; nothing if there are too few.
 std::optional<uint64_t> number_in(std::span<const uint8_t> bytes, size_t width);
 
+/// Whether the bytes are one word over and over, as a linker script's FILL leaves them.
+inline bool is_fill(std::span<const uint8_t> bytes) {
+  constexpr size_t kWord = 4;
+  return bytes.size() >= 4 * kWord &&
+         std::ranges::equal(bytes.subspan(kWord), bytes.first(bytes.size() - kWord));
+}
+
 /// One instruction, or a run of other bytes.
 struct Piece {
   uint64_t address = 0;
@@ -90,10 +97,14 @@ struct Piece {
   [[nodiscard]] bool is_zero() const {
     return std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; });
   }
+  /// Zeros, or erased flash.
+  [[nodiscard]] bool is_blank() const {
+    return is_zero() || std::ranges::all_of(bytes, [](uint8_t byte) { return byte == UINT8_MAX; });
+  }
   /// Whether it is padding, if it lies outside a function.
   [[nodiscard]] bool can_pad() const {
     return content != Content::Variable &&
-           (is_zero() || (content == Content::Code && is_filler(set, bytes)));
+           (is_blank() || (content == Content::Code && is_filler(set, bytes)));
   }
 };
 

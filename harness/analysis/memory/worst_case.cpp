@@ -21,6 +21,11 @@ void add(const std::string& name, uint64_t bytes, bool has_holes, const std::str
 }  // namespace
 
 void add_worst_case(const StaticStack& worst, bool are_named, Run& run) {
+  if (worst.lacks_handlers) {
+    warn(run,
+         "no vector table of a Cortex-M was found, so the static worst case lists no interrupt "
+         "handlers; name each with --function to see its own");
+  }
   uint64_t bytes = 0;
   bool has_holes = false;
   // The C library calls main through a pointer, so the entry's chain need not include it.

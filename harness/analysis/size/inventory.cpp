@@ -26,6 +26,12 @@ std::string machine_name(const ElfFile& elf) {
       return "aarch64";
     case EM_ARM:
       return "arm";
+    case EM_AVR:
+      return "avr";
+    case EM_MSP430:
+      return "msp430";
+    case EM_XTENSA:
+      return "xtensa";
     case EM_RISCV:
       return fmt::format("riscv{}", elf.bits());
     default:
@@ -242,11 +248,7 @@ class Stocktaker {
 
   void remark_on(const ObjectContents& contents) {
     for (const Reservation& area : contents.reservations) {
-      warn_if(
-          area.section == 0,
-          fmt::format("the {} of {} at {:#x} ({}) lies outside every section, so no total has it",
-                      area.use == Reservation::Use::Heap ? "heap" : "stack",
-                      plural(area.size, "byte"), area.address, printable(area.evidence)));
+      warn_if(area.section == 0, uncounted_text(area));
     }
     constexpr uint64_t kWorthSaving = 1024;
     for (const Section& section : contents.sections) {
@@ -273,6 +275,12 @@ class Stocktaker {
 };
 
 }  // namespace
+
+std::string uncounted_text(const Reservation& area) {
+  return fmt::format("the {} of {} at {:#x} ({}) lies outside every section, so no total has it",
+                     area.use == Reservation::Use::Heap ? "heap" : "stack",
+                     plural(area.size, "byte"), area.address, printable(area.evidence));
+}
 
 SizeDetail take_inventory(const std::string& path, const InventoryOptions& options) {
   Stocktaker taker(path, options);

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 
 #include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/memory_kind.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -20,11 +23,16 @@ struct Placement {
   uint64_t end = 0;
   size_t section = 0;
   bool is_image = false;
+  MemoryKind kind = MemoryKind::Unknown;  ///< by the chip's conventions
   size_t region = 0;
 };
 
 bool is_copied(const SizeSection& section) {
   return section.flash && section.load_address != section.address;
+}
+
+bool is_stack(const SizeItem& item) {
+  return item.kind == SizeItem::Kind::Stack || item.kind == SizeItem::Kind::StackAndHeap;
 }
 
 /// `.tbss` only describes each thread's block: the next section starts at its address.
@@ -41,12 +49,23 @@ bool is_loader_table(std::string_view name) {
                      [&](std::string_view part) { return contains(name, part); });
 }
 
-std::vector<Placement> placements_of(const std::vector<SizeSection>& sections) {
+/// armlink compresses the first values of variables. The zeroed ones of the same region follow in a
+/// section of the same name, where the others end once they are unpacked.
+uint64_t end_when_running(const std::vector<SizeSection>& sections, size_t index) {
+  const SizeSection& section = sections[index];
+  const uint64_t end = section.address + section.size;
+  if (index + 1 == sections.size() || !is_copied(section)) return end;
+  const SizeSection& next = sections[index + 1];
+  return next.name == section.name && !next.flash ? std::max(end, next.address) : end;
+}
+
+std::vector<Placement> placements_of(const SizeDetail& detail) {
   std::vector<Placement> placements;
-  for (size_t index = 0; index < sections.size(); ++index) {
-    const SizeSection& section = sections[index];
+  for (size_t index = 0; index < detail.sections.size(); ++index) {
+    const SizeSection& section = detail.sections[index];
     if (!takes_addresses(section)) continue;
-    placements.push_back({section.address, section.address + section.size, index, false});
+    placements.push_back({section.address, end_when_running(detail.sections, index), index, false,
+                          memory_of(section, detail.machine)});
     if (is_copied(section)) {
       placements.push_back(
           {section.load_address, section.load_address + section.size, index, true});
@@ -57,87 +76,140 @@ std::vector<Placement> placements_of(const std::vector<SizeSection>& sections) {
   return placements;
 }
 
-/// The smallest of the declared regions that hold an address.
-std::optional<size_t> region_at(const std::vector<SizeRegion>& regions, uint64_t address) {
+/// The smallest of the declared regions that hold a place. An ESP32 has flash and external RAM at
+/// the same addresses.
+std::optional<size_t> region_at(const std::vector<SizeRegion>& regions, const Placement& place) {
+  const auto rank = [&](size_t index) {
+    return std::pair(regions[index].length,
+                     regions[index].read_only == (place.kind == MemoryKind::Ram));
+  };
   std::optional<size_t> best;
   for (size_t index = 0; index < regions.size() && regions[index].length; ++index) {
-    const SizeRegion& region = regions[index];
-    if (address - region.origin >= *region.length) continue;
-    if (!best || region.length < regions[*best].length) best = index;
+    if (place.start - regions[index].origin >= regions[index].length.value_or(0)) continue;
+    if (!best || rank(index) < rank(*best)) best = index;
   }
   return best;
 }
 
-void assign_regions(std::vector<Placement>& placements, std::vector<SizeRegion>& regions) {
-  std::erase_if(regions, [](const SizeRegion& region) { return !region.length; });
-  for (SizeRegion& region : regions) region.used = 0;
-  for (Placement& placement : placements) {
-    const std::optional<size_t> declared = region_at(regions, placement.start);
-    if (!declared &&
-        (regions.empty() || regions.back().length ||
-         placement.start - regions.back().origin > regions.back().used + kGapBetweenMemories)) {
-      regions.push_back({.origin = placement.start});
-    }
-    placement.region = declared.value_or(regions.size() - 1);
-    SizeRegion& region = regions[placement.region];
-    region.used = std::max(region.used, placement.end - region.origin);
-  }
+/// Places come in the order of their addresses.
+void occupy(SizeRegion& region, const Placement& place) {
+  constexpr uint64_t kMostAlignment = 256;
+  const uint64_t reached = region.origin + region.used + region.gaps;
+  if (place.end <= reached) return;
+  const uint64_t gap = std::max(place.start, reached) - reached;
+  const uint64_t alignment = std::min(place.start & (~place.start + 1), kMostAlignment);
+  const uint64_t free = region.used > 0 && gap < alignment ? 0 : gap;
+  region.gaps += free;
+  region.used += place.end - reached - free;
 }
 
-struct Contents {
-  bool variables = false;  // .data or .bss itself
-  bool changing = false;   // something else that is written when the program runs
-  bool images = false;     // of sections that run in another place
-  bool code = false;
+/// Returns the kind that conventions give each region.
+std::vector<MemoryKind> assign_regions(std::vector<Placement>& placements,
+                                       std::vector<SizeRegion>& regions) {
+  std::erase_if(regions, [](const SizeRegion& region) { return !region.length; });
+  for (SizeRegion& region : regions) region.used = region.gaps = 0;
+  std::vector<MemoryKind> kinds(regions.size());
+  const auto extends_last = [&](const Placement& place) {
+    if (regions.empty() || regions.back().length) return false;
+    const SizeRegion& last = regions.back();
+    return place.start - last.origin <= last.used + last.gaps + kGapBetweenMemories &&
+           (place.kind == kinds.back() ||
+            std::min(place.kind, kinds.back()) == MemoryKind::Unknown);
+  };
+  for (Placement& place : placements) {
+    const std::optional<size_t> declared = region_at(regions, place);
+    if (!declared && !extends_last(place)) {
+      regions.push_back({.origin = place.start});
+      kinds.push_back(MemoryKind::Unknown);
+    }
+    place.region = declared.value_or(regions.size() - 1);
+    if (kinds[place.region] == MemoryKind::Unknown) kinds[place.region] = place.kind;
+    occupy(regions[place.region], place);
+  }
+  return kinds;
+}
 
-  [[nodiscard]] bool is_ram() const { return variables || (changing && !images); }
+/// What lies in a region.
+struct Contents {
+  bool variables = false;  // .data, .bss or the stack itself
+  bool copies = false;     // of sections that are stored in another place
+  bool changing = false;   // something else that may be written when the program runs
+  bool images = false;     // of sections that run in another place
+  bool code = false;       // that runs where it is stored
+  bool eeprom = true;      // nothing but a section of that name
 };
 
 std::vector<Contents> contents_of(const std::vector<Placement>& placements,
                                   const SizeDetail& detail) {
   std::vector<Contents> all(detail.regions.size());
-  std::vector<size_t> runs_in(detail.sections.size());
+  std::map<size_t, size_t> runs_in;
   for (const Placement& placement : placements) {
     if (!placement.is_image) runs_in[placement.section] = placement.region;
   }
+  // Code that is copied goes to RAM, unless all of it only has two addresses, as in a kernel.
+  const bool runs_in_place = std::ranges::any_of(
+      detail.sections, [](const SizeSection& each) { return each.code && !is_copied(each); });
   for (const Placement& placement : placements) {
     const SizeSection& section = detail.sections[placement.section];
     Contents& contents = all[placement.region];
+    contents.eeprom &= section.name == ".eeprom" && !placement.is_image;
     if (placement.is_image) {
       contents.images |= runs_in[placement.section] != placement.region;
-      continue;
+    } else if (!is_placeholder(section)) {
+      const bool is_copy = runs_in_place && is_copied(section);
+      contents.variables |= section.name == ".data" || section.name == ".bss";
+      contents.copies |= is_copy;
+      contents.changing |= !section.flash || (section.ram && !is_loader_table(section.name));
+      contents.code |= section.code && section.flash && !is_copy;
     }
-    contents.variables |= section.name == ".data" || section.name == ".bss";
-    contents.changing |= !section.flash || (section.ram && !is_loader_table(section.name));
-    contents.code |= section.code;
   }
-  // Code that is copied goes to RAM, unless all of it only has two addresses, as in a kernel.
-  const bool runs_in_place =
-      std::any_of(detail.sections.begin(), detail.sections.end(),
-                  [](const SizeSection& section) { return section.code && !is_copied(section); });
-  for (const Placement& placement : placements) {
-    if (!placement.is_image && runs_in_place && is_copied(detail.sections[placement.section])) {
-      all[placement.region].changing = true;
-    }
+  for (const SizeItem& item : detail.items) {
+    const auto place = is_stack(item) ? runs_in.find(item.section) : runs_in.end();
+    if (place != runs_in.end()) all[place->second].variables = true;
   }
   return all;
 }
 
-void name_regions(std::vector<SizeRegion>& regions, const std::vector<Contents>& contents,
-                  bool has_flash) {
-  std::array<int, 2> counts{};
+/// Code that runs in place apart from the variables is in flash, whatever lies beside it.
+MemoryKind kind_by_contents(const SizeRegion& region, const Contents& contents,
+                            bool has_variables) {
+  if (contents.variables) return MemoryKind::Ram;
+  const MemoryKind declared = memory_of(region);
+  if (declared == MemoryKind::Eeprom) return declared;
+  if (!region.length && contents.eeprom) return MemoryKind::Eeprom;
+  if (contents.images) return declared == MemoryKind::Ram ? declared : MemoryKind::Flash;
+  if (contents.copies) return MemoryKind::Ram;
+  if (declared != MemoryKind::Unknown) return declared;
+  return contents.changing && !(contents.code && has_variables) ? MemoryKind::Ram
+                                                                : MemoryKind::Flash;
+}
+
+void name_regions(std::vector<SizeRegion>& regions, const std::vector<MemoryKind>& kinds,
+                  bool ram_holds_all) {
+  constexpr std::array<std::string_view, 5> kNames = {"memory", "flash", "RAM", "EEPROM", "fuses"};
+  std::array<int, kNames.size()> counts{};
   for (size_t index = 0; index < regions.size(); ++index) {
     if (regions[index].length) continue;
-    const bool is_ram = contents[index].is_ram();
-    const int number = ++counts.at(is_ram ? 1 : 0);
-    const std::string kind = !is_ram ? "flash" : has_flash ? "RAM" : "memory";
-    regions[index].name = number == 1 ? kind : fmt::format("{} {}", kind, number);
+    const bool is_plain = kinds[index] == MemoryKind::Ram && ram_holds_all;
+    const size_t kind = is_plain ? 0 : static_cast<size_t>(kinds[index]);
+    const int number = ++counts.at(kind);
+    regions[index].name =
+        std::string(kNames.at(kind)) + (number > 1 ? fmt::format(" {}", number) : "");
   }
 }
 
-void warn_of_overflow(SizeDetail& detail) {
-  for (const SizeRegion& region : detail.regions) {
-    if (region.used <= region.length.value_or(region.used)) continue;
+/// No gap helps a region whose last section ends beyond it. One that has two names is as full under
+/// each.
+void finish_regions(SizeDetail& detail) {
+  const auto extent = [](const SizeRegion& region) {
+    return std::tuple(region.origin, region.length, region.read_only);
+  };
+  for (SizeRegion& region : detail.regions) {
+    const SizeRegion& first = *std::ranges::find(detail.regions, extent(region), extent);
+    region.used = first.used;
+    region.gaps = first.gaps;
+    if (!region.length || region.used + region.gaps <= *region.length) continue;
+    region.used += std::exchange(region.gaps, 0);
     detail.warnings.push_back(fmt::format("region {} is overfull by {}", quote(region.name),
                                           plural(region.used - *region.length, "byte")));
   }
@@ -188,24 +260,36 @@ void place_sections(SizeDetail& detail) {
   for (SizeSection& section : detail.sections) section.ram |= !section.flash;
   const bool hosted = is_hosted(detail);
   if (!is_linked(detail) || (hosted && detail.regions.empty())) return;
-  std::vector<Placement> placements = placements_of(detail.sections);
-  assign_regions(placements, detail.regions);
+  // Without a sign that it is firmware, a file may be for a system that maps its code.
+  bool is_firmware = !detail.regions.empty() || std::ranges::any_of(detail.items, is_stack);
+  std::vector<Placement> placements = placements_of(detail);
+  std::vector<MemoryKind> kinds = assign_regions(placements, detail.regions);
   const std::vector<Contents> contents = contents_of(placements, detail);
-  const bool has_flash = std::any_of(contents.begin(), contents.end(), [](const Contents& each) {
-    return !each.is_ram() && (each.code || each.images);
-  });
-  const bool runs_from_flash =
-      std::any_of(contents.begin(), contents.end(),
-                  [](const Contents& each) { return !each.is_ram() && each.code; });
-  for (const Placement& placement : placements) {
-    if (placement.is_image || hosted) continue;
-    SizeSection& section = detail.sections[placement.section];
-    section.ram = contents[placement.region].is_ram() &&
-                  (runs_from_flash || section.ram || is_copied(section));
+  const bool has_variables = std::ranges::any_of(contents, &Contents::variables);
+  bool has_flash = false;
+  for (size_t index = 0; index < kinds.size(); ++index) {
+    is_firmware |= kinds[index] != MemoryKind::Unknown;
+    if (kinds[index] == MemoryKind::Unknown)
+      kinds[index] = kind_by_contents(detail.regions[index], contents[index], has_variables);
+    if (kinds[index] != MemoryKind::Flash) continue;
+    has_flash |= contents[index].code || contents[index].images;
+    is_firmware |= contents[index].code;
   }
-  name_regions(detail.regions, contents, has_flash);
-  warn_of_overflow(detail);
-  if (!hosted) warn_of_huge_image(detail);
+  name_regions(detail.regions, kinds, !has_flash && !is_firmware);
+  finish_regions(detail);
+  if (hosted) return;
+  bool has_boot_loader = false;
+  for (const Placement& place : placements) {
+    if (place.is_image) continue;
+    SizeSection& section = detail.sections[place.section];
+    const MemoryKind kind = place.kind != MemoryKind::Unknown ? place.kind : kinds[place.region];
+    has_boot_loader |= place.kind == MemoryKind::Ram && section.flash && !is_copied(section);
+    section.ram = kind == MemoryKind::Ram && !is_placeholder(section) &&
+                  (is_firmware || section.ram || is_copied(section));
+    section.eeprom = kind == MemoryKind::Eeprom;
+    if ((section.eeprom || kind == MemoryKind::Fuses) && !is_copied(section)) section.flash = false;
+  }
+  if (!has_boot_loader) warn_of_huge_image(detail);
 }
 
 void settle_layout(SizeDetail& detail) {
@@ -223,7 +307,7 @@ uint64_t ram_of(const SizeDetail& detail) {
   }
   if (!is_linked(detail)) return total;
   uint64_t reached = 0;
-  for (const Placement& placement : placements_of(detail.sections)) {
+  for (const Placement& placement : placements_of(detail)) {
     if (placement.is_image || !detail.sections[placement.section].ram) continue;
     total += std::max(placement.end, reached) - std::max(placement.start, reached);
     reached = std::max(placement.end, reached);

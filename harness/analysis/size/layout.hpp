@@ -4,7 +4,7 @@
 
 namespace harness {
 
-/// Works out from their addresses which sections take RAM, fills in the regions' use, infers
+/// Works out which memory each section lies in, fills in the regions' use, infers
 /// regions for what lies in none, and warns of a layout that will do harm. Before, a section's
 /// `flash` says that it has contents, and `ram` that it is writable.
 void place_sections(SizeDetail& detail);

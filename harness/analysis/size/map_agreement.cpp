@@ -53,8 +53,8 @@ std::string difference_in_sections(const LinkMap& map, const std::vector<Section
   for (size_t index = 0; index < kinds.size(); ++index) {
     const MapSection& section = map.sections[index];
     // strip may have removed what is not loaded.
-    const bool may_be_gone =
-        kinds[index].kind == MapKind::Unloaded || (section.address == 0 && kinds[index].is_guess);
+    const bool may_be_gone = kinds[index].kind == MapKind::Unloaded ||
+                             (section.address == 0 && kinds[index].doubt != Doubt::None);
     if (section.size != 0 && !may_be_gone && !names.contains(section.name)) {
       return "the file lacks the section " + quote(section.name);
     }

@@ -9,12 +9,15 @@
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/size/map_agreement.hpp"
 #include "harness/analysis/size/map_items.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/map/section_kind.hpp"
 #include "harness/binary/reservations.hpp"
 
 namespace harness {
 namespace {
+
+using Kind = SizeItem::Kind;
 
 /// The names of partitions change from link to link.
 std::string object_name(const MapObject& object) {
@@ -26,7 +29,10 @@ std::vector<SizeRegion> regions_of(const LinkMap& map, const std::vector<SizeReg
   std::vector<SizeRegion> regions;
   regions.reserve(map.regions.size());
   for (const MapRegion& region : map.regions) {
-    regions.push_back({std::string(region.name), region.origin, region.length});
+    regions.push_back({.name = std::string(region.name),
+                       .origin = region.origin,
+                       .length = region.length,
+                       .read_only = region.allows('r') && !region.allows('w')});
   }
   return regions;
 }
@@ -54,9 +60,12 @@ std::vector<Contribution> contributions_of(const LinkMap& map) {
 }
 
 std::string machine_of(std::string_view format) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kMachines = {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kMachines = {
       {{"aarch64", "aarch64"},
        {"arm", "arm"},
+       {"avr", "avr"},
+       {"msp430", "msp430"},
+       {"xtensa", "xtensa"},
        {"x86-64", "x86_64"},
        {"elf64-littleriscv", "riscv64"},
        {"riscv", "riscv32"}}};
@@ -110,7 +119,6 @@ std::vector<Reservation> reservations_in(const LinkMap& map, const SizeDetail& d
 
 /// Cuts the area out of the bytes that have no name.
 void reserve(const Reservation& area, std::vector<SizeItem>& items) {
-  using Kind = SizeItem::Kind;
   const Kind kind = area.use == Reservation::Use::Both    ? Kind::StackAndHeap
                     : area.use == Reservation::Use::Stack ? Kind::Stack
                                                           : Kind::Heap;
@@ -133,6 +141,12 @@ void reserve(const Reservation& area, std::vector<SizeItem>& items) {
     add(item, last, end);
   }
   items = std::move(cut);
+}
+
+void doubt_totals(Doubt doubt, std::vector<std::string>& totals) {
+  for (const char* name : {"text", "data", "bss"}) add_once(totals, std::string(name));
+  if (doubt != Doubt::Column)
+    add_once(totals, std::string(doubt == Doubt::Flash ? "flash" : "ram"));
 }
 
 void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& guessed,
@@ -211,12 +225,16 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
     if (section.size == 0 || kinds[index].kind == MapKind::Unloaded) continue;
     detail.sections.push_back(section_of(section, kinds[index].kind));
     items.add(section);
-    if (kinds[index].is_guess) {
+    if (kinds[index].doubt != Doubt::None) {
+      doubt_totals(kinds[index].doubt, detail.guessed_totals);
       guessed.push_back(quote(section.name) + " is " +
                         std::string(to_string(detail.sections.back().column)));
     }
   }
-  for (const Reservation& area : reservations_in(map, detail)) reserve(area, detail.items);
+  for (const Reservation& area : reservations_in(map, detail)) {
+    reserve(area, detail.items);
+    if (area.section == 0) detail.warnings.push_back(uncounted_text(area));
+  }
   say_what_is_unknown(map, guessed, detail);
   settle_layout(detail);
   return detail;

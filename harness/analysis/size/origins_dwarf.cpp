@@ -77,10 +77,18 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
     if (is_named_kind(item)) at.emplace(item.address, &item);
   }
   const uint64_t thumb_bit = contents.elf.machine() == EM_ARM ? 1 : 0;
+  const auto is_named_at = [&](const DebugInfo::Definition& definition) {
+    const auto [first, last] = at.equal_range(definition.address);
+    return std::any_of(first, last, [&](const auto& each) {
+      return contents.sections[each.second->section].per_thread() &&
+             has_name(*each.second, definition.symbol);
+    });
+  };
   SourceBook book;
   debug.for_each_definition(with_inlined, [&](const DebugInfo::Definition& definition) {
-    const uint64_t address =
-        definition.address + (definition.per_thread ? contents.thread_block : 0);
+    // With split DWARF, GCC gives a thread-local variable's address in place of its offset.
+    const bool is_offset = definition.per_thread && !is_named_at(definition);
+    const uint64_t address = definition.address + (is_offset ? contents.thread_block : 0);
     auto [first, last] = at.equal_range(address);
     if (first == last) std::tie(first, last) = at.equal_range(address & ~thumb_bit);
     // Overlays share addresses, and so does all that the linker discarded.

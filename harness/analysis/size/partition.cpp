@@ -6,6 +6,9 @@
 #include <bit>
 #include <tuple>
 
+#include "harness/analysis/code/region.hpp"
+#include "harness/binary/symbol_name.hpp"
+
 namespace harness {
 namespace {
 
@@ -24,6 +27,12 @@ bool is_data_label(const Symbol& symbol, const Section& section) {
                                        symbol.visibility == STV_DEFAULT && !symbol.file.empty());
 }
 
+/// IAR's `??DataTable1` is the only name that a pool of literals has.
+bool is_inner_label(const Symbol& symbol) {
+  return symbol.name.starts_with(".L") ||
+         (symbol.size == 0 && symbol.type != STT_OBJECT && is_compiler_label(symbol.name));
+}
+
 /// Of the names of one address, the first is the widest, and then the one a programmer would use.
 auto rank(const Symbol* symbol) {
   return std::tuple(symbol->section, symbol->address, ~symbol->size,
@@ -35,7 +44,7 @@ std::vector<const Symbol*> placed_symbols(const ObjectContents& contents) {
   std::vector<const Symbol*> placed;
   for (const Symbol& symbol : contents.symbols) {
     if (symbol.section != 0 && symbol.section < contents.sections.size() && symbol.mapping == 0 &&
-        symbol.type != STT_SECTION && !symbol.name.empty() && !symbol.name.starts_with(".L")) {
+        symbol.type != STT_SECTION && !symbol.name.empty() && !is_inner_label(symbol)) {
       placed.push_back(&symbol);
     }
   }
@@ -127,7 +136,7 @@ class SectionCutter {
       const uint64_t start = address_at(next_);
       const uint64_t end = symbol.size > 0 ? start + std::min(symbol.size, limit - start)
                                            : std::min(label_end(symbol, start), limit);
-      const bool is_code = is_function(symbol) && contents_.code == nullptr;
+      const bool is_code = is_undecoded_function(symbol);
       if (end <= std::max(start, reached_) || (is_function(symbol) && !is_code)) continue;
       add_gap(start);
       SizeItem& item = add(is_code ? Kind::Function : Kind::Variable, end);
@@ -137,23 +146,37 @@ class SectionCutter {
     add_gap(limit);
   }
 
+  /// Where instructions cannot be read, symbols alone say what is a function. Assembly code may
+  /// give one a size and no type.
+  [[nodiscard]] bool is_undecoded_function(const Symbol& symbol) const {
+    return contents_.code == nullptr &&
+           (is_function(symbol) ||
+            (symbol.type == STT_NOTYPE && symbol.size > 0 && section_.executable()));
+  }
+
   [[nodiscard]] uint64_t label_end(const Symbol& symbol, uint64_t start) const {
-    if (start < reached_ || !is_data_label(symbol, section_)) return start;
+    if (start < reached_ || !(is_data_label(symbol, section_) || is_undecoded_function(symbol)))
+      return start;
     size_t place = next_;
     while (place < symbols_.size() && address_at(place) == start) ++place;
     return address_at(place);
   }
 
-  /// Blank, and no longer than it takes to align what follows.
+  /// Fill among code, or blank and no longer than it takes to align what follows.
   [[nodiscard]] bool looks_like_padding(uint64_t end) const {
-    const uint64_t size = end - reached_;
-    if (size >= section_.alignment || (end != end_ && end % std::bit_ceil(size + 1) != 0))
-      return false;
     if (reached_ == base_ && end == end_) return false;
+    const uint64_t size = end - reached_;
     const std::string_view bytes =
         section_.bytes.substr(std::min<size_t>(reached_ - base_, section_.bytes.size()), size);
-    return bytes.find_first_not_of('\0') == std::string_view::npos ||
-           bytes.find_first_not_of('\xff') == std::string_view::npos;
+    const bool is_zero = bytes.find_first_not_of('\0') == std::string_view::npos;
+    const bool is_erased = bytes.find_first_not_of('\xff') == std::string_view::npos;
+    if (section_.executable() && !is_zero &&
+        (is_erased ||
+         code::is_fill({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}))) {
+      return true;
+    }
+    return size < section_.alignment && (end == end_ || end % std::bit_ceil(size + 1) == 0) &&
+           (is_zero || is_erased);
   }
 
   void add_gap(uint64_t limit) {

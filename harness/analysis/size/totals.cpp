@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/size/layout.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness {
@@ -28,6 +31,10 @@ std::vector<Counter> counters_of(const SizeDetail& detail) {
   std::vector<Counter> list = {bytes("text", totals.text), bytes("data", totals.data),
                                bytes("bss", totals.bss), bytes("flash", totals.flash),
                                bytes("ram", totals.ram)};
+  if (totals.eeprom > 0) list.push_back(bytes("eeprom", totals.eeprom));
+  for (Counter& total : list) {
+    if (is_guessed(detail, total.name)) total.bound = Bound::Neither;
+  }
   list.push_back(
       totals.instructions
           ? guessed_if(totals.instructions_guessed,
@@ -40,14 +47,25 @@ std::vector<Counter> counters_of(const SizeDetail& detail) {
     if (totals.of(kind).size > 0) list.push_back(bytes(name, totals.of(kind).size));
   }
   if (!totals.owners_known) return list;
-  list.push_back(guessed_if(totals.owners_guessed, bytes("user_flash", totals.user.flash)));
-  list.push_back(guessed_if(totals.owners_guessed, bytes("user_ram", totals.user.ram)));
+  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, "flash"),
+                            bytes("user_flash", totals.user.flash)));
+  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, "ram"),
+                            bytes("user_ram", totals.user.ram)));
   if (totals.instructions) {
     list.push_back(
         guessed_if(totals.owners_guessed || totals.instructions_guessed,
                    counted("user_static_instructions", totals.user.instructions, Source::Exact)));
   }
   return list;
+}
+
+/// As after a link that discarded everything. An object may well have only zeroed variables.
+bool is_hollow(const SizeDetail& detail) {
+  return !is_function_list(detail) &&
+         std::ranges::none_of(detail.sections, [&](const SizeSection& section) {
+           return section.size > 0 && !section.name.starts_with(".note") &&
+                  (section.flash || !is_linked(detail));
+         });
 }
 
 std::vector<Function> functions_of(const SizeDetail& detail) {
@@ -92,6 +110,10 @@ bool is_reserved(const SizeItem& item) {
   return item.kind == Kind::Stack || item.kind == Kind::Heap || item.kind == Kind::StackAndHeap;
 }
 
+bool is_guessed(const SizeDetail& detail, std::string_view total) {
+  return std::ranges::find(detail.guessed_totals, total) != detail.guessed_totals.end();
+}
+
 SizeTotals totals_of(const SizeDetail& detail) {
   SizeTotals totals{.instructions_guessed = detail.instructions_guessed};
   for (const SizeSection& section : detail.sections) {
@@ -99,6 +121,7 @@ SizeTotals totals_of(const SizeDetail& detail) {
      : section.column == SizeColumn::Data ? totals.data
                                           : totals.bss) += section.size;
     if (section.flash) totals.flash += section.size;
+    if (section.eeprom) totals.eeprom += section.size;
     if (section.per_thread) totals.per_thread += section.size;
   }
   totals.ram = ram_of(detail);
@@ -130,6 +153,10 @@ Run size_run(SizeDetail detail, std::string label, bool with_functions) {
   Run run{.label = std::move(label), .backend = "size", .size = counters_of(detail)};
   if (with_functions) run.functions = functions_of(detail);
   run.warnings = detail.warnings;
+  if (is_hollow(detail)) {
+    detail.warnings.push_back(quote(detail.path) + " holds no code or data, so no limit can pass");
+    mark_incomplete(run, detail.warnings.back());
+  }
   run.size_detail = std::make_shared<const SizeDetail>(std::move(detail));
   return run;
 }

@@ -26,6 +26,7 @@ struct SizeTotals {
   uint64_t bss = 0;
   uint64_t flash = 0;
   uint64_t ram = 0;
+  uint64_t eeprom = 0;
   std::optional<uint64_t> instructions;  ///< absent if they were not counted
   bool instructions_guessed = false;
 
@@ -43,6 +44,9 @@ struct SizeTotals {
 };
 
 SizeTotals totals_of(const SizeDetail& detail);
+
+/// Whether a total, such as "flash", depends on what a map does not show.
+bool is_guessed(const SizeDetail& detail, std::string_view total);
 
 bool is_reserved(const SizeItem& item);
 

@@ -6,6 +6,7 @@
 
 #include "harness/base/lists.hpp"
 #include "harness/binary/arm_profile.hpp"
+#include "harness/binary/reservations.hpp"
 
 namespace harness::stack {
 namespace {
@@ -14,6 +15,13 @@ constexpr uint64_t kWord = 4;
 constexpr uint64_t kSystemVectors = 16;
 constexpr uint64_t kMostVectors = 512;
 constexpr uint64_t kTableAlignment = 128;
+
+/// The images of armlink, IAR and TI do not say which profile they are for.
+bool may_be_for_cortex_m(const ElfFile& elf) {
+  const char profile = arm_profile(elf);
+  return elf.machine() == EM_ARM &&
+         (profile == 'M' || (profile == 0 && elf.type() == ET_EXEC && !elf.needs_linux()));
+}
 
 std::optional<Place> handler_at(Module& image, uint64_t table, uint64_t number) {
   const uint32_t word = image.literals()(table + kWord * number).value_or(0);
@@ -49,8 +57,12 @@ uint64_t vectors_in(Module& image, uint64_t table) {
 
 }  // namespace
 
+bool takes_interrupts(const ElfFile& elf) {
+  return !elf.needs_linux() && (may_be_for_cortex_m(elf) || reservations_of(elf).stack);
+}
+
 std::vector<Place> handlers_in(Module& image) {
-  if (image.elf().machine() != EM_ARM || arm_profile(image.elf()) != 'M') return {};
+  if (!may_be_for_cortex_m(image.elf())) return {};
   const std::optional<uint64_t> table = find_table(image);
   if (!table) return {};
   std::vector<Place> handlers;

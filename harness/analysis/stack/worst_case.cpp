@@ -21,7 +21,8 @@ struct Root {
 };
 
 std::vector<Root> roots_of(Module& image, FunctionNames& names,
-                           const std::vector<std::string>& wanted) {
+                           const std::vector<std::string>& wanted,
+                           const std::vector<Place>& handlers) {
   std::vector<Root> roots;
   for (const std::string& name : wanted) {
     const std::vector<Place> named = names.find(name);
@@ -40,7 +41,7 @@ std::vector<Root> roots_of(Module& image, FunctionNames& names,
   const uint64_t thumb_bit = image.elf().machine() == EM_ARM ? 1 : 0;
   const std::optional<Place> entry = place_at(image, image.elf().entry() & ~thumb_bit);
   if (entry) roots.push_back({StackRoot::Kind::Entry, *entry});
-  for (const Place& handler : handlers_in(image)) {
+  for (const Place& handler : handlers) {
     if (handler != entry) roots.push_back({StackRoot::Kind::Handler, handler});
   }
   return roots;
@@ -60,7 +61,9 @@ void add_lines(Program& program, std::vector<StaticFrame>& chain) {
 StaticStack worst_case(const Request& request) {
   Program program(request.program, request.search);
   FunctionNames names(program);
-  const std::vector<Root> roots = roots_of(program.modules().front(), names, request.roots);
+  Module& image = program.modules().front();
+  const std::vector<Place> handlers = handlers_in(image);
+  const std::vector<Root> roots = roots_of(image, names, request.roots, handlers);
   if (roots.empty()) {
     throw Error(quote(request.program) + " has neither a main nor an entry point",
                 "name the function to start from");
@@ -71,7 +74,7 @@ StaticStack worst_case(const Request& request) {
   for (const Root& root : roots) nodes.push_back(calls.add_root(root.place));
 
   const WorstPaths paths(calls.graph(), nodes);
-  StaticStack result;
+  StaticStack result{.lacks_handlers = handlers.empty() && takes_interrupts(image.elf())};
   for (size_t index = 0; index < roots.size(); ++index) {
     result.roots.push_back(paths.from(nodes[index]));
     result.roots.back().kind = roots[index].kind;

@@ -16,16 +16,20 @@ bool locate(Dwarf_Die& die, DebugInfo::Definition& variable) {
   }
   const uint8_t first = block.data[0];
   const bool is_indexed = first == DW_OP_addrx || first == DW_OP_GNU_addr_index;
+  // Split DWARF keeps a thread-local variable's offset in the table of addresses too.
+  const bool is_offset = first == DW_OP_constx || first == DW_OP_GNU_const_index;
+  const bool is_direct = first == DW_OP_addr || first == DW_OP_const4u || first == DW_OP_const8u;
   Dwarf_Op* steps = nullptr;
   size_t count = 0;
-  if ((first != DW_OP_addr && first != DW_OP_const4u && first != DW_OP_const8u && !is_indexed) ||
+  if (!(is_direct || is_indexed || is_offset) ||
       dwarf_getlocation(&location, &steps, &count) != 0 || count == 0 || count > 2) {
     return false;
   }
   variable.address = steps[0].number;
   Dwarf_Attribute indexed;
-  if (is_indexed && (dwarf_getlocation_attr(&location, steps, &indexed) != 0 ||
-                     dwarf_formaddr(&indexed, &variable.address) != 0)) {
+  if (!is_direct &&
+      (dwarf_getlocation_attr(&location, steps, &indexed) != 0 ||
+       (is_offset ? dwarf_formudata : dwarf_formaddr)(&indexed, &variable.address) != 0)) {
     return false;
   }
   if (count == 1) return first == DW_OP_addr || is_indexed;

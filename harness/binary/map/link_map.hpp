@@ -51,7 +51,11 @@ struct MapRegion {
   std::string_view name;
   uint64_t origin = 0;
   uint64_t length = 0;
-  std::string_view attributes;
+  std::string_view attributes;  ///< "rw !x"; empty if the script gives none
+
+  [[nodiscard]] bool allows(char access) const {
+    return attributes.find(access) < attributes.find('!');
+  }
 };
 
 /// `from` refers to `symbol`, which `to` defines.

@@ -22,17 +22,18 @@ constexpr auto kFamilies = std::to_array<Family>({
      ".mdebug .pdr .group"},
     {MapKind::Zeroed,
      ".bss .sbss .tbss .lbss .dynbss .noinit COMMON .scommon .tcommon .relro_padding "
-     "__libc_freeres_ptrs"},
+     "__libc_freeres_ptrs .rtc_reserved .rtc_slow_reserved"},
     {MapKind::Data,
      ".data .data1 .sdata .tdata .ldata .got .igot .dynamic .init_array .fini_array .preinit_array "
-     ".ctors .dtors .jcr .tm_clone_table __libc_subfreeres __libc_atexit __libc_IO_vtables"},
+     ".ctors .dtors .jcr .tm_clone_table __libc_subfreeres __libc_atexit __libc_IO_vtables .eeprom "
+     ".fuse"},
     {MapKind::Code,
      ".text .init .fini .plt .iplt .glue_7 .glue_7t .vfp11_veneer .v4_bx .ramfunc .RamFunc "
      "__libc_freeres_fn"},
     {MapKind::Constants,
      ".rodata .rodata1 .srodata .lrodata .eh_frame .gcc_except_table .ARM.exidx .ARM.extab .note "
      ".interp .hash .gnu.hash .gnu.version .dynsym .dynstr .rel .rela .relr .sframe .isr_vector "
-     ".vectors .stapsdt"},
+     ".vectors .stapsdt .progmem"},
 });
 
 bool is_in_family(std::string_view name, std::string_view head) {
@@ -47,10 +48,7 @@ const MapRegion* region_at(const LinkMap& map, uint64_t address) {
   return found == map.regions.end() ? nullptr : &*found;
 }
 
-bool is_writable(const MapRegion* region) {
-  return region != nullptr &&
-         contains(region->attributes.substr(0, region->attributes.find('!')), "w");
-}
+bool is_writable(const MapRegion* region) { return region != nullptr && region->allows('w'); }
 
 /// A section has the flags of all its inputs together, and GNU size counts any code as text.
 std::optional<MapKind> kind_by_inputs(const MapSection& section) {
@@ -73,26 +71,74 @@ bool takes_no_image(const LinkMap& map, size_t index) {
          map.sections[index + 1].load_address == section.load_address;
 }
 
-InferredKind kind_of(const LinkMap& map, size_t index) {
+/// Something is stored right after its image.
+bool has_image(const LinkMap& map, const MapSection& section) {
+  constexpr uint64_t kMostAlignment = 64;
+  return section.load_address != section.address &&
+         std::ranges::any_of(map.sections, [&](const MapSection& other) {
+           return other.load_address - (section.load_address + section.size) < kMostAlignment;
+         });
+}
+
+/// Whether all that is stored lies in flash, from where start-up code copies it. Otherwise a boot
+/// loader or a debugger puts sections straight into RAM.
+bool stores_only_in_flash(const LinkMap& map) {
+  return std::ranges::none_of(map.sections, [&](const MapSection& section) {
+    const std::optional<MapKind> kind = kind_by_inputs(section);
+    return section.load_address == section.address &&
+           is_writable(region_at(map, section.address)) &&
+           (kind == MapKind::Code || kind == MapKind::Data) && section.name != ".eeprom";
+  });
+}
+
+bool is_reservation(const MapSection& section) {
+  const std::string name = lower_case(section.name);
+  return contains(name, "stack") || contains(name, "heap");
+}
+
+/// CMSIS's scripts mark these COPY, so that they take no addresses and both start at one.
+bool is_only_measured(const LinkMap& map, const MapSection& section) {
+  return std::ranges::any_of(map.sections, [&](const MapSection& other) {
+    return &other != &section && other.address == section.address && other.size != 0 &&
+           is_reservation(other);
+  });
+}
+
+InferredKind kind_of_reservation(const LinkMap& map, const MapSection& section) {
+  if (is_only_measured(map, section)) return {MapKind::Unloaded};
+  // lld 14 writes such a section into the image unless it is NOLOAD, which its map does not show.
+  if (map.linker == LinkMap::Linker::Lld) return {MapKind::Zeroed, Doubt::Column};
+  const bool may_be_copy = !section.inputs.empty() && section.load_address == section.address;
+  return {MapKind::Zeroed, may_be_copy ? Doubt::Ram : Doubt::None};
+}
+
+/// A section that no well-known name explains goes by where it lies.
+InferredKind kind_by_place(const LinkMap& map, const MapSection& section, bool only_flash) {
+  if (section.load_address != section.address) {
+    return {MapKind::Data, has_image(map, section) ? Doubt::Column : Doubt::Flash};
+  }
+  if (!is_writable(region_at(map, section.address))) return {MapKind::Constants, Doubt::Column};
+  return only_flash ? InferredKind{MapKind::Zeroed, Doubt::Column}
+                    : InferredKind{MapKind::Data, Doubt::Flash};
+}
+
+InferredKind kind_of(const LinkMap& map, size_t index, bool only_flash) {
   const MapSection& section = map.sections[index];
   const std::optional<MapKind> named = kind_by_name(section.name);
-  if (named == MapKind::Unloaded && section.address == 0) return {MapKind::Unloaded};
-  // The notes of markers are loaded only on Linux.
-  if (section.name == ".note.harness" && section.address == 0) return {MapKind::Unloaded};
-  if (named == MapKind::Zeroed || takes_no_image(map, index)) return {MapKind::Zeroed};
-  if (const std::optional<MapKind> kind = kind_by_inputs(section)) return {*kind};
   const std::string name = lower_case(section.name);
-  if (section.inputs.empty() || contains(name, "stack") || contains(name, "heap")) {
-    // lld 14 writes such a section into the image unless it is NOLOAD, which its map does not show.
-    return {MapKind::Zeroed, map.linker == LinkMap::Linker::Lld || !section.inputs.empty()};
+  if (named == MapKind::Unloaded && section.address == 0) return {MapKind::Unloaded};
+  if (named == MapKind::Zeroed || name.ends_with("noload") || takes_no_image(map, index))
+    return {MapKind::Zeroed};
+  if (const std::optional<MapKind> kind = kind_by_inputs(section)) return {*kind};
+  if (is_reservation(section)) return kind_of_reservation(map, section);
+  if (section.inputs.empty()) {
+    return {MapKind::Zeroed, map.linker == LinkMap::Linker::Lld ? Doubt::Column : Doubt::None};
   }
   if (named && named != MapKind::Unloaded) return {*named};
   if (contains(name, "bss") || contains(name, "noinit") || contains(name, "noload")) {
-    return {MapKind::Zeroed, true};
+    return {MapKind::Zeroed, Doubt::Column};
   }
-  const bool is_data =
-      section.load_address != section.address || is_writable(region_at(map, section.address));
-  return {is_data ? MapKind::Data : MapKind::Constants, true};
+  return kind_by_place(map, section, only_flash);
 }
 
 }  // namespace
@@ -109,23 +155,33 @@ std::optional<MapKind> kind_by_name(std::string_view name) {
   for (const Family& head : heads) {
     if (is_in_family(name, head.names)) return head.kind;
   }
-  return std::nullopt;
+  // Xtensa's tools put the kind last: .UserExceptionVector.text
+  return name.ends_with(".text") || name.ends_with(".literal") ? std::optional(MapKind::Code)
+                                                               : std::nullopt;
 }
 
 std::vector<InferredKind> infer_kinds(const LinkMap& map) {
-  // What is not loaded has address 0, but so may one section that is.
-  bool is_zero_free = map.regions.empty() || region_at(map, 0) != nullptr;
+  // What is not loaded has address 0, but so may one section that is, before all of those.
+  const bool has_zero = map.regions.empty() || region_at(map, 0) != nullptr;
+  const bool only_flash = stores_only_in_flash(map);
+  bool is_zero_free = has_zero;
+  bool is_first = true;
   std::vector<InferredKind> kinds;
   for (size_t index = 0; index < map.sections.size(); ++index) {
     const MapSection& section = map.sections[index];
-    InferredKind kind = kind_of(map, index);
-    if (section.address == 0 && section.load_address == 0 && section.size != 0) {
-      if (!is_zero_free && kind.is_guess) kind.kind = MapKind::Unloaded;
-      if (kind.kind != MapKind::Unloaded) is_zero_free = false;
-    } else if (section.size != 0 && map.regions.empty()) {
-      is_zero_free = false;
+    InferredKind& kind = kinds.emplace_back(kind_of(map, index, only_flash));
+    if (section.size == 0) continue;
+    const bool is_at_zero = section.address == 0 && section.load_address == 0;
+    if (is_at_zero) {
+      const bool is_note = section.name.starts_with(".note");
+      const bool is_unloaded = kind.doubt != Doubt::None ? !is_zero_free
+                               : is_note                 ? !is_first || !has_zero
+                                                         : !has_zero && kind.kind != MapKind::Code;
+      if (is_unloaded) kind = {MapKind::Unloaded};
     }
-    kinds.push_back(kind);
+    const bool is_loaded = kind.kind != MapKind::Unloaded;
+    if (is_loaded ? is_at_zero || map.regions.empty() : !is_first) is_zero_free = false;
+    is_first = is_first && !is_loaded;
   }
   return kinds;
 }

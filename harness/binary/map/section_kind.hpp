@@ -19,9 +19,17 @@ enum class MapKind {
 /// What the name of an input section says; nothing for a name of the user's own.
 std::optional<MapKind> kind_by_name(std::string_view name);
 
+/// What may be wrong about a section that no well-known name explains.
+enum class Doubt {
+  None,
+  Column,  ///< whether GNU size calls it text, data or bss
+  Flash,   ///< that, and whether it is stored
+  Ram,     ///< that, and whether it is loaded at all
+};
+
 struct InferredKind {
   MapKind kind = MapKind::Unloaded;
-  bool is_guess = false;  ///< no well-known name says so
+  Doubt doubt = Doubt::None;
 };
 
 /// One for each of the map's sections.

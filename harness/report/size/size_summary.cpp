@@ -42,6 +42,15 @@ std::string text_meaning(const SizeDetail& detail) {
                         : "code, constants and all in a section with them: " + join(shares, ", ");
 }
 
+/// GNU size goes by a section's flags, wherever it lies.
+std::string outside_ram(const SizeDetail& detail, SizeColumn column) {
+  uint64_t bytes = 0;
+  for (const SizeSection& section : detail.sections) {
+    if (section.column == column && !section.ram) bytes += section.size;
+  }
+  return bytes > 0 ? "; " + with_commas(bytes) + " take no RAM" : "";
+}
+
 std::string bss_meaning(const SizeTotals& totals) {
   if (totals.reserved_in_bss == 0) return "variables that start as zero, which take only RAM";
   return fmt::format("variables that start as zero ({}), and reserved stack and heap ({})",
@@ -59,10 +68,13 @@ std::string ram_meaning(const SizeDetail& detail, const SizeTotals& totals) {
   add_share(shares, totals.of(Kind::StackAndHeap).ram, "reserved stack and heap");
   const uint64_t reserved =
       totals.of(Kind::Stack).ram + totals.of(Kind::Heap).ram + totals.of(Kind::StackAndHeap).ram;
+  const bool has_constants = std::ranges::any_of(detail.sections, [](const SizeSection& section) {
+    return section.ram && section.flash && !section.code && section.column == SizeColumn::Text;
+  });
   std::string text = "variables";
   if (!shares.empty()) {
-    text =
-        with_commas(apart - reserved - totals.code_in_ram) + " variables + " + join(shares, " + ");
+    text = with_commas(std::max(apart, totals.ram) - reserved - totals.code_in_ram) +
+           (has_constants ? " variables and constants + " : " variables + ") + join(shares, " + ");
   }
   if (apart > totals.ram) text += " - " + with_commas(apart - totals.ram) + " that overlays share";
   if (reserved == 0 && is_linked(detail)) text += "; stack and heap come on top";
@@ -88,18 +100,22 @@ SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
   SizeView::Part part{.grid = {.headings = {{""}, {"", true}, {"", true}, {""}}},
                       .ends_in_prose = true};
   const auto add = [&](const char* name, uint64_t bytes, std::string meaning, Style style) {
-    part.grid.rows.push_back({{name, style},
-                              {with_commas(bytes), style},
-                              {rounded(bytes), Style::Faint},
-                              {std::move(meaning), Style::Faint}});
+    part.grid.rows.push_back(
+        {{name, style},
+         {(is_guessed(detail, lower_case(name)) ? "~" : "") + with_commas(bytes), style},
+         {rounded(bytes), Style::Faint},
+         {std::move(meaning), Style::Faint}});
   };
   add("text", totals.text, text_meaning(detail), Style::Plain);
-  add("data", totals.data, "variables with a first value, which take both flash and RAM",
+  add("data", totals.data,
+      "variables with a first value, which take both flash and RAM" +
+          outside_ram(detail, SizeColumn::Data),
       Style::Plain);
-  add("bss", totals.bss, bss_meaning(totals), Style::Plain);
+  add("bss", totals.bss, bss_meaning(totals) + outside_ram(detail, SizeColumn::Bss), Style::Plain);
   add("flash", totals.flash, "what must be stored: code, constants and those first values",
       Style::Bold);
   add("RAM", totals.ram, ram_meaning(detail, totals), Style::Bold);
+  if (totals.eeprom > 0) add("EEPROM", totals.eeprom, "in neither flash nor RAM", Style::Bold);
   if (totals.instructions) {
     part.grid.rows.push_back(
         {{"instructions", Style::Bold},
@@ -135,14 +151,19 @@ SizeView::Part regions_part(const SizeDetail& detail) {
     }
     row.resize(part.grid.headings.size());
     part.grid.rows.push_back(std::move(row));
+    if (region.gaps > 0 && region.length) {
+      part.notes.push_back(fmt::format(
+          "Of the free bytes of {}, {} lie below its last section; GNU ld counts those as used.",
+          printable(region.name), with_commas(region.gaps)));
+    }
   }
   if (std::any_of(detail.regions.begin(), detail.regions.end(), is_inferred)) {
     part.notes.emplace_back(has_lengths ? "Those without a length are inferred from the addresses."
                                         : "Inferred from the addresses. To see how full they are, "
                                           "give --region, or a map of GNU ld.");
   }
-  if (detail.regions.size() == 1 && detail.regions.front().used > ram_of(detail) &&
-      ram_of(detail) > 0) {
+  if (detail.regions.size() == 1 && ram_of(detail) > 0 &&
+      !std::ranges::all_of(detail.sections, &SizeSection::ram)) {
     part.notes.emplace_back("There is one memory, so it also holds the code and constants.");
   }
   return part;

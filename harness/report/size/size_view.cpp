@@ -27,6 +27,7 @@ std::string figure(uint64_t value) { return value > 0 ? with_commas(value) : "";
 
 std::string memory_text(const SizeSection* section) {
   if (section == nullptr) return "";
+  if (section->eeprom) return "EEPROM";
   return section->flash && section->ram ? "flash+RAM"
          : section->ram                 ? "RAM"
          : section->flash               ? "flash"
