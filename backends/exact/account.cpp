@@ -32,6 +32,13 @@ trace::Totals totals_in(Ledger& ledger) {
   return totals;
 }
 
+void read_overlaps(const trace::OverlapBook& book, Account& account) {
+  account.overlaps[trace::OverlapBook::kFunction] = book.overlap_of(trace::OverlapBook::kFunction);
+  for (const trace::RegionTotals& region : account.regions) {
+    account.overlaps[region.id] = book.overlap_of(region.id);
+  }
+}
+
 Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
   if (!ending.left_running) doubt_killed_threads(ledger, program, ending);
   Account account{.totals = totals_in(ledger),
@@ -43,6 +50,7 @@ Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
                   .modules = ledger.modules.entries(),
                   .machine = ledger.machine,
                   .place = ledger.place.get()};
+  read_overlaps(ledger.overlaps, account);
   const trace::FlowBook* const flows = flows_of(ledger);
   if (flows != nullptr && !ending.left_running) account.flows = flows->read();
   if (const trace::CallBook* const calls = calls_of(ledger); calls != nullptr) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Account {
   trace::Totals totals;
   std::vector<trace::RegionTotals> regions;
   uint64_t dropped_regions = 0;  ///< calls of regions that there was no room for
+  std::map<trace::OverlapBook::Scope, trace::Overlap> overlaps;
   bool had_threads = false;
   bool had_children = false;
   std::vector<std::string> losses;     ///< what was not counted, so that the totals are too low
@@ -36,6 +38,9 @@ inline bool has_losses(const Account& account, const Ending& ending) {
 bool ended_between_blocks(const Ending& ending);
 
 trace::Totals totals_in(Ledger& ledger);
+
+/// Adds those of the function and of the account's regions.
+void read_overlaps(const trace::OverlapBook& book, Account& account);
 
 /// Settles the ledger of a run whose process `program` has ended.
 Account read_account(Ledger& ledger, pid_t program, const Ending& ending);

@@ -6,6 +6,7 @@
 
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
+#include "backends/exact/missed_work.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/regions.hpp"
 #include "harness/model/wire_log.hpp"
@@ -31,6 +32,13 @@ void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& r
   }
 }
 
+/// A modelled counter has no value yet, and hands its bound on.
+void mark_lower_bounds(std::vector<Counter>& counters) {
+  for (Counter& counter : counters) {
+    if (counter.supported) counter.bound = combine(counter.bound, Bound::Lower);
+  }
+}
+
 void describe_function(const Accountant& accountant, const Account& account, const Ending& ending,
                        Run& run) {
   const std::string& name = accountant.function;
@@ -43,7 +51,7 @@ void describe_function(const Accountant& accountant, const Account& account, con
   for (const std::string& module : account.modules) {
     if (module != modules.front()) modules.push_back(module);
   }
-  const FunctionLookup lookup(name, modules);
+  const FunctionLookup lookup(name, modules, accountant.copies);
   if (totals.watched.instructions == 0) {
     const bool cut_short = lossy || was_stopped(ending) || ending.signal != 0;
     return withdraw(run.counters, cut_short && lookup.found()
@@ -53,8 +61,11 @@ void describe_function(const Accountant& accountant, const Account& account, con
                                       : lookup.failure());
   }
 
+  const std::vector<std::string> missed = missed_by_function(account, accountant.copies, lookup);
+  for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
+  if (!missed.empty()) mark_lower_bounds(run.counters);
   Bound bound = combine(totals.watched.excess != 0 ? Bound::Upper : Bound::None,
-                        lossy ? Bound::Lower : Bound::None);
+                        lossy || !missed.empty() ? Bound::Lower : Bound::None);
   if (totals.strandings != 0) {
     mark_incomplete(run,
                     "the function's count is approximate: harness lost track of the call stack, as "
@@ -69,8 +80,9 @@ void describe_function(const Accountant& accountant, const Account& account, con
                            .inclusive = {{"instructions", totals.watched.instructions}},
                            .bound = bound});
   warn_of_names(name, lookup, run);
-  if (account.had_threads) {
-    warn(run, "work that the function hands to other threads is not part of its count");
+  for (const std::string& file : lookup.undescribed()) {
+    warn(run, quote(file) + " has no DWARF for " + quote(name) +
+                  ", so only calls of its symbol are counted; if it may be inlined, build with -g");
   }
 }
 
@@ -159,6 +171,11 @@ void Accountant::describe_regions(const Account& account, std::string_view log, 
 
   for (const trace::RegionTotals& totals : account.regions) {
     Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
+    const std::optional<std::string> missed = handed_work(account, totals.id, totals.total);
+    if (missed && totals.outermost != 0) {
+      mark_lower_bounds(region.counters);
+      warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
+    }
     const auto own = by_name.find(region.name);
     if (own == by_name.end()) continue;
     region.items = own->second->items;

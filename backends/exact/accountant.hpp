@@ -5,6 +5,7 @@
 
 #include "backends/exact/account.hpp"
 #include "backends/exact/events.hpp"
+#include "backends/exact/function_lookup.hpp"
 #include "harness/model/event_list.hpp"
 #include "harness/model/result.hpp"
 
@@ -19,6 +20,7 @@ struct Accountant {
   std::string function;  ///< the one that is watched; empty for none
   Modelling modelling;
   bool sees_contiguous_sve = true;  ///< the engine reports the accesses of such loads and stores
+  CopiesByFile copies;              ///< of the function, as they were known before the run
 
   /// The function's counts if one is watched, else the whole program's.
   [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const;

@@ -3,28 +3,73 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/exact/ledger/ledger.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
+#include "harness/binary/elf_tables.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/trace/code_map.hpp"
 
 namespace harness::exact {
+namespace {
 
-FunctionLookup::FunctionLookup(std::string name, std::vector<std::string> modules)
-    : name_(std::move(name)), modules_(std::move(modules)) {
+constexpr const char* kIfInlined =
+    "if it was inlined, build with -g or mark it __attribute__((noinline))";
+
+bool has_own_dwarf(const ElfFile& elf) {
+  return std::ranges::any_of(sections_of(elf),
+                             [](const Section& section) { return section.name == ".debug_info"; });
+}
+
+}  // namespace
+
+trace::InlinedCode code_to_count(const CopiesByFile& copies) {
+  trace::InlinedCode code;
+  size_t room = Ledger::kMostInlined;
+  for (const auto& [path, own] : copies) {
+    if (own.ranges.empty() || own.ranges.size() > room) continue;
+    room -= own.ranges.size();
+    code[path] = own.ranges;
+  }
+  return code;
+}
+
+FunctionLookup::FunctionLookup(std::string name, std::vector<std::string> modules,
+                               CopiesByFile known)
+    : name_(std::move(name)), modules_(std::move(modules)), copies_(std::move(known)) {
   for (const std::string& module : modules_) {
     const std::optional<ElfFile> elf = ElfFile::open(module);
     if (!elf) continue;
     if (&module == &modules_.front() && elf->stripped()) stripped_program_ = file_name(module);
     const std::vector<CodeSymbol> symbols = elf->code_symbols();
-    for (const CodeSymbol& symbol : trace::watched_symbols(symbols, name_)) {
+    const std::vector<CodeSymbol> watched = trace::watched_symbols(symbols, name_);
+    for (const CodeSymbol& symbol : watched) {
       matches_.push_back({demangle(parent_symbol(symbol.name)), file_name(module)});
       note_twins(symbol, symbols);
     }
     for (const CodeSymbol& symbol : symbols) {
       is_indirect_ = is_indirect_ || (symbol.indirect && names_symbol(name_, symbol.name));
     }
+    // The system's libraries may have large separate debug files, and none of the user's code.
+    if (&module == &modules_.front() || !watched.empty() || has_own_dwarf(*elf)) {
+      note_copies(module, !watched.empty());
+    }
+  }
+}
+
+void FunctionLookup::note_copies(const std::string& module, bool is_defined) {
+  const auto [entry, is_new] = copies_.try_emplace(real_path(module).value_or(module));
+  if (is_new) entry->second = find_inlined_copies(module, name_);
+  const InlinedCopies& copies = entry->second;
+  if (is_defined && !copies.is_described) undescribed_.push_back(file_name(module));
+  for (const std::string& function : copies.functions) {
+    // DWARF may leave out the parameters that a symbol has.
+    const auto same = std::ranges::find_if(matches_, [&](const Match& match) {
+      return match.function.starts_with(function + "(") ||
+             contains(match.function, "::" + function + "(");
+    });
+    matches_.push_back({same != matches_.end() ? same->function : function, file_name(module)});
   }
 }
 
@@ -81,24 +126,26 @@ Error FunctionLookup::failure() const {
             with_guess("name one of them, which a static program has symbols for, or a caller")};
   }
   if (found()) {
-    return {"the function " + quote(name_) + " is in " + quote(matches_.front().module) +
-                " but was never entered",
-            with_guess("if it was inlined, mark it __attribute__((noinline))")};
+    return {
+        "the function " + quote(name_) + " is in " + quote(matches_.front().module) +
+            " but was never entered",
+        with_guess(undescribed_.empty() ? "give the program input that reaches it" : kIfInlined)};
   }
   const std::string absent = "there is no function " + quote(name_) + " in the program";
   if (stripped_program_) {
     return {absent + ", and " + quote(*stripped_program_) + " is stripped",
             with_guess("use a build that has its symbols")};
   }
-  return {absent, guess.empty() ? "if it was inlined, mark it __attribute__((noinline))" : guess};
+  return {absent, guess.empty() ? kIfInlined : guess};
 }
 
-void check_function(const std::string& name, const Job& job, const Executable& program,
-                    const LibrarySearch& libraries) {
+CopiesByFile check_function(const std::string& name, const Job& job, const Executable& program,
+                            const LibrarySearch& libraries) {
   const LoadedFiles files = files_loaded_with(program.path, libraries);
   const bool closed = files.closed && !lookup(job.environment, "LD_PRELOAD");
   const FunctionLookup function(name, files.paths);
   if (function.only_indirect() || (closed && !function.found())) throw function.failure();
+  return function.copies();
 }
 
 }  // namespace harness::exact

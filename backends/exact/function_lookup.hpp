@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "backends/exact/inlined_copies.hpp"
 #include "backends/runner/runner.hpp"
 #include "harness/base/error.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -12,10 +14,17 @@
 
 namespace harness::exact {
 
+/// By the real path of each file that has been searched.
+using CopiesByFile = std::map<std::string, InlinedCopies>;
+
+/// What an engine is to count of them: all that a ledger has room for.
+trace::InlinedCode code_to_count(const CopiesByFile& copies);
+
 /// What the files of a program say about a name given to --function.
 class FunctionLookup {
  public:
-  FunctionLookup(std::string name, std::vector<std::string> modules);
+  /// `known` spares it the search of those files' DWARF.
+  FunctionLookup(std::string name, std::vector<std::string> modules, CopiesByFile known = {});
 
   [[nodiscard]] bool found() const { return !matches_.empty(); }
 
@@ -30,6 +39,11 @@ class FunctionLookup {
   /// Unrelated functions at the same address, as a linker leaves them when it merges equal code.
   [[nodiscard]] const std::vector<std::string>& twins() const { return twins_; }
 
+  [[nodiscard]] const CopiesByFile& copies() const { return copies_; }
+
+  /// The files that define it, and have no DWARF to tell where else it is.
+  [[nodiscard]] const std::vector<std::string>& undescribed() const { return undescribed_; }
+
   /// Why nothing was counted, with near names: the function is absent, or was never entered.
   [[nodiscard]] Error failure() const;
 
@@ -40,6 +54,7 @@ class FunctionLookup {
   };
 
   [[nodiscard]] std::vector<std::string> distinct(std::string Match::* member) const;
+  void note_copies(const std::string& module, bool is_defined);
   void note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols);
   [[nodiscard]] std::string suggestion() const;
 
@@ -47,12 +62,15 @@ class FunctionLookup {
   std::vector<std::string> modules_;
   std::vector<Match> matches_;
   std::vector<std::string> twins_;
+  CopiesByFile copies_;
+  std::vector<std::string> undescribed_;
   bool is_indirect_ = false;
   std::optional<std::string> stripped_program_;
 };
 
-/// Refuses a name before the run, unless code that is loaded later might have it.
-void check_function(const std::string& name, const Job& job, const Executable& program,
-                    const LibrarySearch& libraries);
+/// Refuses a name before the run, unless code that is loaded later might have it. Returns its
+/// inlined copies in the files that are loaded at the start.
+CopiesByFile check_function(const std::string& name, const Job& job, const Executable& program,
+                            const LibrarySearch& libraries);
 
 }  // namespace harness::exact

@@ -96,7 +96,7 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
   }
   char* const file = views_.front().get();
   auto* const tables = reinterpret_cast<Tables*>(file);
-  watch_calls(*tables);
+  watch_calls(*tables, instrumentation.logs_steps);
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };

@@ -7,6 +7,7 @@ RunBooks::RunBooks(exact::Ledger& ledger, Recording recording)
       recording_(std::move(recording)),
       blocks_(trace::Isa::X86_64, !recording_.function.empty()),
       code_(trace::Isa::X86_64, recording_.function, ledger.regions) {
+  code_.find_inlined(read_inlined(ledger_));
   if (recording_.flows) {
     blocks_.add_blocks_to(*flows_of(ledger_));
     code_.find_landmarks();

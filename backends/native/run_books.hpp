@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Recording {
   [[nodiscard]] bool needs_steps() const { return !function.empty() || flows; }
 };
 
+class ThreadBooks;
+
 /// What the threads of a run count in, and what they share to do so.
 class RunBooks {
  public:
@@ -29,6 +32,9 @@ class RunBooks {
 
   [[nodiscard]] exact::Ledger& ledger() const { return ledger_; }
   [[nodiscard]] const Recording& recording() const { return recording_; }
+
+  /// Those that are alive.
+  [[nodiscard]] std::set<ThreadBooks*>& threads() { return threads_; }
 
   /// The block in the terms that all exact engines share.
   const trace::Block& describe(const LoggedBlock& block);
@@ -40,6 +46,7 @@ class RunBooks {
  private:
   exact::Ledger& ledger_;
   Recording recording_;
+  std::set<ThreadBooks*> threads_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
   CodeArea::Extent mapped_;  // what code_ was told of last

@@ -29,7 +29,7 @@ class NativeRunner final : public Runner {
                  .recording = {options.function, modelling.records, options.follows_calls},
                  .emulate = emulate};
     if (!options.function.empty()) {
-      exact::check_function(
+      accountant_.copies = exact::check_function(
           options.function, job_, program_,
           {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
     }
@@ -57,6 +57,7 @@ class NativeRunner final : public Runner {
                              settings_.recording.calls   ? exact::Annex::FlowsAndCalls
                              : settings_.recording.flows ? exact::Annex::Flows
                                                          : exact::Annex::None);
+    write_inlined(*ledger, exact::code_to_count(accountant_.copies));
     Launch launch = native_launch(job_);
     launch.fixed_addresses = true;
     Child child = supervisor.prepare(launch);

@@ -15,6 +15,7 @@
 #include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/exact/ledger/program_strings.hpp"
 #include "backends/native/tracer.hpp"
+#include "backends/native/watched_calls.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
 
@@ -144,7 +145,7 @@ void Tracer::on_system_call(Thread& thread) {
       break;
     }
     default:
-      break;
+      if (is_wait(number)) thread.books->catch_up(ThreadBooks::Stop::BeforeWait);
   }
   skip_exit(thread);
   thread.tracee.resume();

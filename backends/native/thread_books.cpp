@@ -37,6 +37,7 @@ ThreadBooks::ThreadBooks(RunBooks& run, const ThreadBooks* sibling)
       process_(sibling != nullptr ? sibling->process_ : std::make_shared<ProcessBooks>()),
       tally_(claim_tally()),
       counter_(tally_) {
+  join_run();
   if (!run_.recording().flows) return;
   flow_ = run_.take_recorder();
   flow_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
@@ -56,6 +57,7 @@ ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
     counter_.record_in(*flow_);
   }
   counter_.move_to(tally_);
+  join_run();
   if (!parent.calls_) return;
   trace::CallBook& book = *calls_of(run_.ledger());
   *process_ = {.number = ++book.processes, .threads = 1};
@@ -66,6 +68,7 @@ ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
 }
 
 ThreadBooks::~ThreadBooks() {
+  run_.threads().erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
   if (flow_) run_.give_back(std::move(flow_));
   if (calls_ && process_->threads >= kThreadsApart) {
@@ -77,6 +80,43 @@ trace::Tally& ThreadBooks::claim_tally() {
   slot_ = claim_slot(run_.ledger(), ::getpid());
   if (slot_ == nullptr) ++run_.ledger().slotless_threads;
   return slot_ != nullptr ? slot_->tally : spare_;
+}
+
+void ThreadBooks::join_run() {
+  tally_.lead.set(0);
+  run_.threads().insert(this);
+  counter_.record_overlap_in(run_.ledger().overlaps, tallies_of(run_.ledger()),
+                             trace::OverlapRecorder::Sampling::ByEngine);
+}
+
+// A block that has been logged and not yet read has one instruction at least.
+void ThreadBooks::publish_progress() {
+  if (context_ == nullptr) return;
+  tally_.lead.set(run_.recording().needs_steps() ? steps_so_far() - taken_steps_ + steps_.size()
+                                                 : uncollected().instructions);
+}
+
+void ThreadBooks::read_others() {
+  const bool has_scopes = run_.recording().needs_steps() || is_at_marker_ || !notes_.empty() ||
+                          counter_.overlap().boundaries() != 0;
+  if (!has_scopes || !run_.ledger().overlaps.has_several_threads()) return;
+  for (ThreadBooks* const thread : run_.threads()) thread->publish_progress();
+  counter_.overlap().read_others();
+}
+
+// A thread stops before the first entry that its log has no room for.
+void ThreadBooks::size_logs(Stop stop) {
+  constexpr size_t kFewSteps = size_t{1} << 14U;
+  most_notes_ = Context::kNotes;
+  most_steps_ = Context::kSteps;
+  const bool is_alone = run_.threads().size() == 1;
+  if (!is_alone && run_.recording().needs_steps()) {
+    most_steps_ = stop == Stop::BeforeWait ? 1 : kFewSteps;
+  } else if (!is_alone &&
+             counter_.overlap().boundaries() < trace::OverlapRecorder::kBoundariesToSample) {
+    most_notes_ = is_at_marker_ ? 1 : 0;
+  }
+  context_->empty_logs(most_notes_, most_steps_);
 }
 
 void ThreadBooks::take_follower() {
@@ -96,6 +136,7 @@ void ThreadBooks::take_follower() {
 void ThreadBooks::attach(Context& context, CodeCache& cache) {
   context_ = &context;
   cache_ = &cache;
+  size_logs(Stop::Other);
 }
 
 void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
@@ -107,7 +148,7 @@ void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
   }
   if (!run_.recording().needs_steps()) {
     // The logs are counted apart from the tally, so a note that waits there must come first.
-    if (context_->note_room <= Context::kNotes * kNoteWords) catch_up();
+    if (context_->note_room <= most_notes_ * kNoteWords) catch_up();
     const bool has_branched = point.has(Point::Branches) && point.done == point.length;
     tally_.all.instructions.add(uint64_t{point.laps} * point.length + point.done -
                                 (is_counted ? point.length : 0U));
@@ -124,19 +165,22 @@ void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
   }
 }
 
-void ThreadBooks::collect() {
+void ThreadBooks::collect(Stop stop) {
   if (context_ == nullptr) return;
   if (!steps_.empty() || !notes_.empty()) replay();
   // The program could write to its Context, so nothing there is trusted as an index.
-  const auto used = [](const auto& log, uint64_t room) {
-    return std::span(log).subspan(std::min<uint64_t>(room, log.size()));
+  const auto used = [](const auto& log, size_t most, uint64_t room) {
+    return std::span(log).first(most).subspan(std::min<uint64_t>(room, most));
   };
-  const auto steps = used(context_->steps, context_->step_room - 1);
-  const auto notes = used(context_->notes, (context_->note_room - 1) / kNoteWords);
+  const auto steps = used(context_->steps, most_steps_, context_->step_room - 1);
+  const auto notes = used(context_->notes, most_notes_, (context_->note_room - 1) / kNoteWords);
   steps_.assign(steps.begin(), steps.end());
   taken_steps_ += steps.size();
   notes_.assign(notes.begin(), notes.end());
-  context_->empty_logs();
+  starts_with_marker_ =
+      std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording().needs_steps());
+  size_logs(stop);
+  read_others();
   collected_ = sum_of_counters(*context_);
   collected_.rep_halves = context_->rep_starts - context_->rep_ends;
 }
@@ -175,6 +219,7 @@ void ThreadBooks::replay_steps() {
     const uint32_t step = steps_[left - 1];
     const trace::Block& block = block_of(step);
     enter(block);
+    for (const uint32_t edge : block.place.inlined_edges) counter_.cross_inlined_edge(edge);
     if (block.instructions != 1) continue;
     if (!block.place.markers.empty()) {
       counter_.mark(block.place.markers.front(), run_.ledger().regions);
@@ -195,9 +240,12 @@ void ThreadBooks::replay() {
     for (const trace::Marker& marker : block_of(static_cast<uint32_t>(note.block)).place.markers) {
       counter_.mark(marker, run_.ledger().regions);
     }
+    if (std::exchange(starts_with_marker_, false)) counter_.overlap().forget_closed();
   }
   advance_to(collected_);
   steps_.clear();
+  counter_.overlap().book_others();
+  if (run_.ledger().overlaps.has_several_threads()) publish_progress();
 }
 
 void ThreadBooks::count_alone(const LoggedBlock& block) {
@@ -238,9 +286,13 @@ trace::Counts ThreadBooks::uncollected() const {
   return {now.instructions - booked_.instructions, now.branches - booked_.branches};
 }
 
+uint64_t ThreadBooks::steps_so_far() const {
+  return taken_steps_ + most_steps_ + 1 - __atomic_load_n(&context_->step_room, __ATOMIC_RELAXED);
+}
+
 uint64_t ThreadBooks::progress() const {
   if (context_ == nullptr) return 0;
-  return sum_of_counters(*context_).instructions + taken_steps_ - context_->step_room;
+  return sum_of_counters(*context_).instructions + steps_so_far();
 }
 
 }  // namespace harness::native

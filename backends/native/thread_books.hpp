@@ -38,14 +38,18 @@ class ThreadBooks {
   /// it has run of its block.
   void stop_at(const Point& point, uint64_t rcx);
 
+  /// What a thread is stopped for. With other threads about, it is made to stop again soon: what
+  /// they have run can be read only at its stops.
+  enum class Stop : uint8_t { Other, FullLog, BeforeWait };
+
   /// Takes the logs from the Context of a stopped thread, and empties them.
-  void collect();
+  void collect(Stop stop = Stop::Other);
 
   /// Books what has been collected. The thread may be running again.
   void replay();
 
-  void catch_up() {
-    collect();
+  void catch_up(Stop stop = Stop::Other) {
+    collect(stop);
     replay();
   }
 
@@ -75,6 +79,11 @@ class ThreadBooks {
 
   trace::Tally& claim_tally();
   void take_follower();
+  void join_run();
+  [[nodiscard]] uint64_t steps_so_far() const;
+  void publish_progress();
+  void read_others();
+  void size_logs(Stop stop);
   const trace::Block& block_of(uint32_t id);
   void advance_to(const trace::Counts& counts);
   void add_rep_iterations(uint64_t total);
@@ -94,8 +103,12 @@ class ThreadBooks {
   CodeCache* cache_ = nullptr;
   std::vector<uint32_t> steps_;  // the newest first, as are the notes
   std::vector<Note> notes_;
-  uint64_t taken_steps_ = 0;  // from the Context, so far
-  trace::Counts collected_;   // of the Context's counters; `rep_halves` is whole iterations
+  size_t most_steps_ = Context::kSteps;  // that the Context's logs have been given room for
+  size_t most_notes_ = Context::kNotes;
+  bool is_at_marker_ = false;        // it stopped last just before one
+  bool starts_with_marker_ = false;  // and so it did before what has been collected
+  uint64_t taken_steps_ = 0;         // from the Context, so far
+  trace::Counts collected_;          // of the Context's counters; `rep_halves` is whole iterations
   trace::Counts booked_;
   std::vector<Handler> handlers_;
   std::optional<uint64_t> rest_;  // where the current block goes on, if it was left part-way

@@ -159,6 +159,7 @@ void Tracer::on_clone(Thread& parent) {
   parent.is_in_vfork = (flags & CLONE_VFORK) != 0;
   child.space = parent.space;
   parent.books->catch_up();
+  parent.books->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
   if ((flags & CLONE_THREAD) != 0) {
     ++books_.ledger().new_threads;
     child.books = std::make_unique<ThreadBooks>(books_, parent.books.get());
@@ -166,6 +167,7 @@ void Tracer::on_clone(Thread& parent) {
     ++books_.ledger().forks;
     child.books = std::make_unique<ThreadBooks>(ThreadBooks::Fork(), *parent.books);
   }
+  parent.books->catch_up(ThreadBooks::Stop::BeforeWait);  // now that it is not alone
   if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
   resume_in_call(parent);
 }
@@ -356,7 +358,7 @@ void Tracer::serve(Thread& thread) {
       return enter(thread, Arrival::Changed);
     case Exit::LogIsFull: {
       const pid_t id = thread.tracee.id();
-      thread.books->collect();
+      thread.books->collect(ThreadBooks::Stop::FullLog);
       enter(thread);  // it runs on while its log is read
       if (threads_.contains(id)) thread.books->replay();
       return;

@@ -4,11 +4,21 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
+#include <array>
 #include <initializer_list>
 
 namespace harness::native {
+namespace {
 
-void watch_calls(Tables& tables) {
+constexpr auto kWaits =
+    std::to_array<size_t>({SYS_futex, SYS_wait4, SYS_waitid, SYS_nanosleep, SYS_clock_nanosleep});
+
+}  // namespace
+
+bool is_wait(size_t number) { return std::ranges::find(kWaits, number) != kWaits.end(); }
+
+void watch_calls(Tables& tables, bool with_waits) {
   enum Filter : uint8_t { Never, Always, OpensToWrite, DiscardsPages };
   tables.filters[Always].fill(1);
   for (const size_t number : std::initializer_list<size_t>{
@@ -20,6 +30,8 @@ void watch_calls(Tables& tables) {
            SYS_ptrace}) {
     tables.filter_of[number] = Always;
   }
+
+  for (const size_t number : kWaits) tables.filter_of[number] = with_waits ? Always : Never;
 
   tables.filter_of[SYS_openat] = OpensToWrite;
   for (size_t flags = 0; flags < tables.filters[OpensToWrite].size(); ++flags) {

@@ -34,10 +34,12 @@ class Engine {
 };
 
 /// Counts in the emulator's own process, with our plugin.
-std::unique_ptr<Engine> make_plugin_engine(const Settings& settings);
+std::unique_ptr<Engine> make_plugin_engine(const Settings& settings,
+                                           const trace::InlinedCode& inlined);
 
 /// Counts from the emulator's log of blocks, for a QEMU that loads no plugins.
 std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::string& sysroot,
-                                        const std::string& function);
+                                        const std::string& function,
+                                        const trace::InlinedCode& inlined);
 
 }  // namespace harness::qemu

@@ -17,8 +17,9 @@ constexpr int kLowestLogDescriptor = 32;
 
 class LogEngine final : public Engine {
  public:
-  LogEngine(const Executable& program, const std::string& sysroot, const std::string& function)
-      : reader_(exact::isa_of(*target_of(program)), program, sysroot, function),
+  LogEngine(const Executable& program, const std::string& sysroot, const std::string& function,
+            const trace::InlinedCode& inlined)
+      : reader_(exact::isa_of(*target_of(program)), program, sysroot, function, inlined),
         pipe_(make_pipe()),
         buffer_(kPipeSize, '\0') {
     ::fcntl(pipe_.read.get(), F_SETFL, O_NONBLOCK);
@@ -78,8 +79,9 @@ class LogEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::string& sysroot,
-                                        const std::string& function) {
-  return std::make_unique<LogEngine>(program, sysroot, function);
+                                        const std::string& function,
+                                        const trace::InlinedCode& inlined) {
+  return std::make_unique<LogEngine>(program, sysroot, function, inlined);
 }
 
 }  // namespace harness::qemu

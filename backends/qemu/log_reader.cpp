@@ -64,10 +64,21 @@ bool carries_on(const trace::Block& block, const trace::Block& next) {
 }  // namespace
 
 LogReader::LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
-                     const std::string& function)
+                     const std::string& function, const trace::InlinedCode& inlined)
     : blocks_(isa, !function.empty()),
       code_(isa, function, *book_),
-      modules_(program.path, program.loader, sysroot, code_) {}
+      modules_(program.path, program.loader, sysroot, code_) {
+  code_.find_inlined(inlined);
+}
+
+LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::Tally& tally) {
+  Thread& thread = threads_.try_emplace(cpu, tally).first->second;
+  thread.counter.record_overlap_in(
+      *overlaps_,
+      [this](size_t index) { return index < tallies_.size() ? &tallies_[index] : nullptr; },
+      trace::OverlapRecorder::Sampling::AtBoundaries);
+  return thread;
+}
 
 void LogReader::feed(std::string_view bytes) {
   for (size_t end = bytes.find('\n'); end != kNone && !forked_; end = bytes.find('\n')) {
@@ -140,7 +151,8 @@ void LogReader::read_trace(std::string_view line) {
       translated_.erase(fresh);
     }
   }
-  latest_ = &threads_[*cpu];
+  const auto known = threads_.find(*cpu);
+  latest_ = known != threads_.end() ? &known->second : &start_thread(*cpu, tallies_.emplace_back());
   count_announced(*latest_, block);
   latest_->announced = block;
   latest_->announced_code = *code;
@@ -162,6 +174,7 @@ void LogReader::count_announced(Thread& thread, const trace::Block* next) {
     thread.counter.enter_handler(is_fault(signal));
   }
   thread.counter.enter(*block);
+  if (block->exit.kind == Kind::SystemCall) thread.counter.overlap().sample();
   if (block->place.markers.empty()) return;
   // If the block was abandoned, its later markers will come again.
   const bool restarts = next != nullptr && next->instructions == 1;
@@ -213,10 +226,10 @@ void LogReader::read_reset(std::string_view line) {
   const auto ended = cpu ? threads_.find(*cpu) : threads_.end();
   if (ended == threads_.end()) return;
   count_announced(ended->second);
-  add_to(of_ended_threads_, ended->second.tally);
+  trace::Tally& tally = ended->second.tally;
   const bool was_latest = latest_ == &ended->second;
   threads_.erase(ended);
-  Thread& fresh = threads_[*cpu];
+  Thread& fresh = start_thread(*cpu, tally);
   if (was_latest) latest_ = &fresh;
 }
 
@@ -232,9 +245,23 @@ void LogReader::read_signal(std::string_view line) {
   for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
 }
 
+// The log does not say which thread makes a call either. Others that are at one may be asleep in
+// it.
+void LogReader::note_start(std::string_view call) {
+  const auto is_at_call = [](const Thread& thread) {
+    return thread.announced != nullptr && thread.announced->exit.kind == Kind::SystemCall;
+  };
+  for (auto& [cpu, thread] : threads_) {
+    if (is_at_call(thread) && (&thread == latest_ || !is_at_call(*latest_))) {
+      thread.counter.overlap().note_start(starts_process(call));
+    }
+  }
+}
+
 void LogReader::begin_call(std::string_view text) {
   call_ = text;
   modules_.begin_call(call_in(text));
+  if (text.starts_with("clone(")) note_start(text);
   const bool leaves_handler = text.starts_with("rt_sigreturn(") || text.starts_with("sigreturn(");
   for (auto& [cpu, thread] : threads_) {
     if (thread.announced == nullptr || thread.announced->exit.kind != Kind::SystemCall) continue;
@@ -265,8 +292,8 @@ void LogReader::end_call(std::string_view result) {
 }
 
 trace::Totals LogReader::totals() const {
-  trace::Totals sum = of_ended_threads_;
-  for (const auto& [cpu, thread] : threads_) add_to(sum, thread.tally);
+  trace::Totals sum;
+  for (const trace::Tally& tally : tallies_) add_to(sum, tally);
   return sum;
 }
 
@@ -286,6 +313,7 @@ exact::Account LogReader::finish(const Ending& ending) {
                          .had_threads = threads_.size() > 1,
                          .losses = losses_,
                          .modules = modules_.paths()};
+  read_overlaps(*overlaps_, account);
   if (forked_ || replaced) {
     account.losses.push_back(std::string("counting stopped when the program called ") +
                              (forked_ ? "fork" : "exec") +

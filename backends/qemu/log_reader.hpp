@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,7 +27,7 @@ inline constexpr std::string_view kLogItems = "in_asm,op,exec,nochain,page,strac
 class LogReader {
  public:
   LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
-            const std::string& function);
+            const std::string& function, const trace::InlinedCode& inlined = {});
 
   /// Takes the next bytes of the log, cut anywhere.
   void feed(std::string_view bytes);
@@ -36,7 +37,9 @@ class LogReader {
 
  private:
   struct Thread {
-    trace::Tally tally{};
+    explicit Thread(trace::Tally& own) : tally(own) {}
+
+    trace::Tally& tally;
     trace::ThreadCounter counter{tally};
     /// Logged, but not counted yet: QEMU may still say that it stopped before the block.
     const trace::Block* announced = nullptr;
@@ -46,6 +49,8 @@ class LogReader {
     std::string later_signal;       ///< delivered since the announced block was logged
   };
 
+  Thread& start_thread(unsigned cpu, trace::Tally& tally);
+  void note_start(std::string_view call);
   void read_line(std::string_view line);
   void read_record(std::string_view line);
   void read_trace(std::string_view line);
@@ -62,6 +67,7 @@ class LogReader {
 
   trace::BlockTable blocks_;
   ZeroPages<trace::RegionBook> book_;
+  ZeroPages<trace::OverlapBook> overlaps_;
   trace::CodeMap code_;
   LogModules modules_;
   std::string partial_line_;
@@ -69,7 +75,7 @@ class LogReader {
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
   std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
   std::map<unsigned, Thread> threads_;                            // by CPU
-  trace::Totals of_ended_threads_;
+  std::deque<trace::Tally> tallies_;  // a thread takes over that of its CPU
   Thread* latest_ = nullptr;
   std::unordered_map<uint64_t, unsigned> unclaimed_stops_;  // by generated code
   std::unordered_set<uint64_t> return_sites_;

@@ -10,7 +10,8 @@ namespace {
 
 class PluginEngine final : public Engine {
  public:
-  explicit PluginEngine(Settings settings) : settings_(std::move(settings)) {
+  PluginEngine(Settings settings, const trace::InlinedCode& inlined)
+      : settings_(std::move(settings)) {
     if (settings_.follows_memory && !settings_.image.empty()) {
       std::array<int, 2> ends{};
       if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -24,6 +25,7 @@ class PluginEngine final : public Engine {
                                : settings_.core          ? exact::Annex::Flows
                                                          : exact::Annex::None;
     ledger_ = exact::create_ledger(serialize(settings_), file_, annex);
+    write_inlined(*ledger_, inlined);
   }
 
   [[nodiscard]] std::vector<std::string> emulator_options() const override {
@@ -62,8 +64,9 @@ class PluginEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_plugin_engine(const Settings& settings) {
-  return std::make_unique<PluginEngine>(settings);
+std::unique_ptr<Engine> make_plugin_engine(const Settings& settings,
+                                           const trace::InlinedCode& inlined) {
+  return std::make_unique<PluginEngine>(settings, inlined);
 }
 
 }  // namespace harness::qemu

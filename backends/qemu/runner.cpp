@@ -77,7 +77,7 @@ class QemuRunner final : public Runner {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
     if (!options.function.empty())
-      exact::check_function(options.function, job_, program_, libraries_);
+      accountant_.copies = exact::check_function(options.function, job_, program_, libraries_);
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
         from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;
@@ -99,9 +99,10 @@ class QemuRunner final : public Runner {
     settings_.channel = channel.path();
     Environment environment = job_.environment;
     if (announces_channel_) channel.announce(environment, true);
+    const trace::InlinedCode inlined = exact::code_to_count(accountant_.copies);
     const std::unique_ptr<Engine> engine =
-        from_log_ ? make_log_engine(program_, libraries_.sysroot, settings_.function)
-                  : make_plugin_engine(settings_);
+        from_log_ ? make_log_engine(program_, libraries_.sysroot, settings_.function, inlined)
+                  : make_plugin_engine(settings_, inlined);
     Launch launch = emulate(program_, environment, own_emulation(), settings_.reverses_environment,
                             engine->emulator_options());
     launch.cpus = job_.cpus;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -52,8 +53,18 @@ struct Place {
   /// runs into it.
   std::optional<uint64_t> watched_entry;
 
+  /// The indices of the instructions at which inlined copies of it start and stop, in turn.
+  std::vector<uint32_t> inlined_edges;
+  std::vector<uint32_t> inlined_calls;  ///< and of those at which a call of such a copy begins
+
   bool operator==(const Place&) const = default;
 };
+
+/// Whether that instruction of a block is in an inlined copy of the watched function.
+inline bool is_inlined(const Place& place, uint32_t index) {
+  const std::vector<uint32_t>& edges = place.inlined_edges;
+  return (std::upper_bound(edges.begin(), edges.end(), index) - edges.begin()) % 2 != 0;
+}
 
 /// Instructions that run in a row, with any branch last. Blocks are shared by all threads.
 struct Block {

@@ -3,11 +3,43 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "harness/base/file.hpp"
 #include "harness/binary/function_table.hpp"
 
 namespace harness::trace {
+namespace {
+
+/// The inlined copies in one file, whose ranges do not overlap.
+struct InlinedMap {
+  std::map<uint64_t, uint64_t> starts;  // by the end of each range
+  std::set<uint64_t> entries;
+
+  void locate(std::span<const Instruction> block, uint64_t bias, Place& place) const {
+    for (uint32_t index = 0; index < block.size() && !starts.empty(); ++index) {
+      const uint64_t address = block[index].address - bias;
+      const auto range = starts.upper_bound(address);
+      const bool is_inside = range != starts.end() && range->second <= address;
+      if (is_inside != is_inlined(place, index)) place.inlined_edges.push_back(index);
+      if (is_inside && entries.contains(address)) place.inlined_calls.push_back(index);
+    }
+  }
+};
+
+InlinedMap inlined_in(const InlinedCode& code, const std::string& path) {
+  InlinedMap map;
+  const auto own = code.empty() ? code.end() : code.find(real_path(path).value_or(path));
+  if (own == code.end()) return map;
+  for (const InlinedRange& range : own->second) {
+    map.starts.emplace(range.end, range.start);
+    map.entries.insert(range.entry);
+  }
+  return map;
+}
+
+}  // namespace
 
 std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
                                         const std::string& name) {
@@ -28,6 +60,7 @@ struct CodeMap::Module {
   std::map<uint64_t, MarkerNote> markers;
   std::map<uint64_t, CloneKind> watched;
   std::map<uint64_t, Landmark> landmarks;
+  InlinedMap inlined;
   uint32_t number = 0;
 };
 
@@ -56,6 +89,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
       if (symbol.name == "exit") module.landmarks[symbol.address] = Landmark::Exit;
     }
   }
+  module.inlined = inlined_in(inlined_, path);
   if (watched_.empty()) symbols.clear();
   for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
     module.watched[symbol.address] =
@@ -146,6 +180,7 @@ Place CodeMap::locate(std::span<const Instruction> block) const {
       place.entries.push_back({index, address});
     }
   }
+  module.inlined.locate(block, bias, place);
   const auto entry = module.watched.lower_bound(linked);
   if (entry != module.watched.end() && entry->first + bias < end) {
     place.watched = entry->second;

@@ -8,6 +8,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/trace/block.hpp"
+#include "harness/trace/inlined_code.hpp"
 #include "harness/trace/region_book.hpp"
 
 namespace harness::trace {
@@ -33,6 +34,9 @@ class CodeMap {
 
   /// Has `locate` find every function and stub, as a profile needs them. Likewise.
   void find_functions() { finds_functions_ = true; }
+
+  /// Has `locate` find these copies of the watched function. Likewise.
+  void find_inlined(InlinedCode code) { inlined_ = std::move(code); }
 
   /// Has `locate` tell each block's file by the number that this gives it. Likewise.
   void number_modules(std::function<uint32_t(const std::string& path)> number_of) {
@@ -68,6 +72,7 @@ class CodeMap {
 
   Isa isa_;
   std::string watched_;
+  InlinedCode inlined_;
   bool finds_landmarks_ = false;
   bool finds_functions_ = false;
   std::function<uint32_t(const std::string&)> number_of_;

@@ -53,6 +53,8 @@ class CoreCounter {
 
   void mark(const Marker& marker, RegionBook& book) { task_->counter.mark(marker, book); }
 
+  void cross_inlined_edge(uint32_t index) { task_->counter.cross_inlined_edge(index); }
+
   /// The task that `identity` stands for runs from here on; 0 is the one that ran first.
   void switch_task(uint64_t identity);
 

@@ -1,5 +1,7 @@
 #include "harness/trace/function_scope.hpp"
 
+#include <algorithm>
+
 namespace harness::trace {
 namespace {
 
@@ -12,6 +14,23 @@ bool is_new_call(const Block* from, const Block& to, ShadowStack::Step step) {
   return step == ShadowStack::Step::Called || !from->place.watched;
 }
 
+bool ends_inlined(const Block* block) {
+  return block != nullptr && !block->place.inlined_edges.empty() &&
+         is_inlined(block->place, block->instructions - 1);
+}
+
+bool is_tail_call(const Block& from, const Block& to, ShadowStack::Step step) {
+  return step == ShadowStack::Step::Stayed && from.exit.kind == Transfer::Kind::Jump &&
+         to.place.function != from.place.function && (to.address != from.end || to.place.is_entry);
+}
+
+/// Whether `to` is where an inlined copy begins, but is reached by a loop of that copy's own.
+bool loops_to_start(const Block& from, const Block& to) {
+  return !to.place.inlined_calls.empty() && to.place.inlined_calls.front() == 0 &&
+         from.exit.kind == Transfer::Kind::Jump && from.exit.target == to.address &&
+         to.address <= from.last_address;
+}
+
 }  // namespace
 
 void FunctionScope::enter(const Block* from, const Block& block, Tally& tally) {
@@ -19,21 +38,64 @@ void FunctionScope::enter(const Block* from, const Block& block, Tally& tally) {
       from != nullptr ? stack_.follow(*from, block) : ShadowStack::Step::Stayed;
   if (step == ShadowStack::Step::Stranded && ever_inside_) tally.strandings.add(1);
   if (block.place.watched_entry) {
-    if (is_new_call(from, block, step)) tally.calls.add(1);
-    if (!inside()) {
-      tally.watched.instructions.subtract(index_of(block, *block.place.watched_entry).value_or(0));
+    enter_symbol(from, block, step, tally);
+  } else if (!inside() && ends_inlined(from)) {
+    if (step == ShadowStack::Step::Called || is_tail_call(*from, block, step)) {
+      stack_.set_context(kInside);
+      ever_inside_ = true;
+    } else if (loops_to_start(*from, block)) {
+      tally.calls.subtract(1);
     }
-    stack_.set_context(kInside);
-    ever_inside_ = true;
   }
   resume(block, tally);
 }
 
+void FunctionScope::enter_symbol(const Block* from, const Block& block, ShadowStack::Step step,
+                                 Tally& tally) {
+  const bool is_part = block.place.watched == CloneKind::Part;
+  if (is_new_call(from, block, step) && !(is_part && ends_inlined(from))) {
+    tally.calls.add(1);
+    if (is_part && !inside()) tally.headless_calls.add(1);
+  }
+  if (!inside()) {
+    tally.watched.instructions.subtract(index_of(block, *block.place.watched_entry).value_or(0));
+  }
+  stack_.set_context(kInside);
+  ever_inside_ = true;
+}
+
+FunctionScope::Share FunctionScope::share_of(const Block& block, uint32_t first,
+                                             uint32_t end) const {
+  const uint64_t branches = end == block.instructions ? block.branches : 0U;
+  if (inside()) return {end - first, branches};
+  Share share{.branches = ends_inlined(&block) ? branches : 0U};
+  const std::vector<uint32_t>& edges = block.place.inlined_edges;
+  for (size_t edge = 0; edge < edges.size(); edge += 2) {
+    const uint32_t stop = edge + 1 < edges.size() ? edges[edge + 1] : end;
+    share.instructions += std::clamp(stop, first, end) - std::clamp(edges[edge], first, end);
+  }
+  for (const uint32_t index : block.place.inlined_calls) {
+    if (first <= index && index < end) ++share.inlined_calls;
+  }
+  return share;
+}
+
 void FunctionScope::resume(const Block& block, Tally& tally) const {
-  tally.is_inside.set(inside() ? 1 : 0);
-  if (!inside()) return;
-  tally.watched.instructions.add(block.instructions);
-  tally.watched.branches.add(block.branches);
+  const bool has_share = inside() || !block.place.inlined_edges.empty();
+  tally.is_inside.set(has_share ? 1 : 0);
+  if (!has_share) return;
+  const Share share = share_of(block, 0, block.instructions);
+  tally.watched.instructions.add(share.instructions);
+  tally.watched.branches.add(share.branches);
+  tally.calls.add(share.inlined_calls);
+}
+
+void FunctionScope::take_back(const Block& block, uint32_t first, uint32_t end,
+                              Tally& tally) const {
+  const Share share = share_of(block, first, end);
+  tally.watched.instructions.subtract(share.instructions);
+  tally.watched.branches.subtract(share.branches);
+  tally.calls.subtract(share.inlined_calls);
 }
 
 }  // namespace harness::trace

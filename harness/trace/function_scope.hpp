@@ -6,7 +6,8 @@
 namespace harness::trace {
 
 /// Counts, for one thread, the blocks that run between the entry of the watched function and the
-/// moment that its caller resumes. Signal handlers are not part of what they interrupt.
+/// moment that its caller resumes, and the instructions of its inlined copies with what they call.
+/// Signal handlers are not part of what they interrupt.
 class FunctionScope {
  public:
   /// `from` is null where no edge leads to `block`: at the start of a thread or of a handler.
@@ -14,6 +15,9 @@ class FunctionScope {
 
   /// Counts `block` as the rest of the block before it, with no edge between them.
   void resume(const Block& block, Tally& tally) const;
+
+  /// The instructions from `first` up to `end` of the block that was counted last did not run.
+  void take_back(const Block& block, uint32_t first, uint32_t end, Tally& tally) const;
 
   /// With `may_be_call`, the handler is counted as a callee until it proves to be none.
   void enter_handler(const Block& interrupted, bool may_be_call) {
@@ -27,11 +31,27 @@ class FunctionScope {
   /// For a program that the watched function has exec'ed.
   void start_inside() { stack_.set_context(kInside); }
 
+  /// Whether the whole of the current block counts.
   [[nodiscard]] bool inside() const { return stack_.context() == kInside; }
+
+  /// Whether that instruction of the current block does.
+  [[nodiscard]] bool holds(const Block& block, uint32_t index) const {
+    return inside() || is_inlined(block.place, index);
+  }
 
  private:
   static constexpr ShadowStack::Context kOutside = 0;
   static constexpr ShadowStack::Context kInside = 1;
+
+  void enter_symbol(const Block* from, const Block& block, ShadowStack::Step step, Tally& tally);
+
+  /// What the function has of the instructions from `first` up to `end`.
+  struct Share {
+    uint64_t instructions = 0;
+    uint64_t branches = 0;
+    uint64_t inlined_calls = 0;
+  };
+  [[nodiscard]] Share share_of(const Block& block, uint32_t first, uint32_t end) const;
 
   ShadowStack stack_;
   bool ever_inside_ = false;

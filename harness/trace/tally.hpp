@@ -34,12 +34,21 @@ struct Tally {
   BasicCounts<Count> all;
   Count last_length;  ///< of the block that was entered last
   Count finished_at;  ///< all.instructions when that block was last known to have finished
-  Count is_inside;    ///< whether that block is counted in `watched`
+  Count is_inside;    ///< whether any of that block is counted in `watched`
 
   BasicCounts<Count> watched;  ///< within the watched function and all that it reaches
   Count calls;                 ///< of the watched function
   Count strandings;            ///< times that the shadow stack lost track after it was entered
+  Count headless_calls;        ///< of a part of it, from a caller that has the rest inlined unseen
+
+  Count thread;  ///< the number in the OverlapBook of the thread that counts here
+  Count lead;    ///< how far that has run beyond `all.instructions`, at least
 };
+
+/// A number that grows with each instruction that is run, whether it is counted yet or not.
+inline uint64_t progress_of(const Tally& tally) {
+  return tally.all.instructions.get() + tally.lead.get();
+}
 
 /// The thread may have stopped part-way through its last block: adds that block to the excess.
 inline void doubt_last_block(Tally& tally) {
@@ -67,6 +76,7 @@ struct Totals {
   Counts watched;
   uint64_t calls = 0;
   uint64_t strandings = 0;
+  uint64_t headless_calls = 0;
 };
 
 inline void add_to(Totals& totals, const Tally& tally) {
@@ -80,6 +90,7 @@ inline void add_to(Totals& totals, const Tally& tally) {
   add(totals.watched, tally.watched);
   totals.calls += tally.calls.get();
   totals.strandings += tally.strandings.get();
+  totals.headless_calls += tally.headless_calls.get();
 }
 
 }  // namespace harness::trace

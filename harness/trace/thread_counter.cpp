@@ -15,6 +15,16 @@ void ThreadCounter::move_to(Tally& tally) {
   finish_block();
 }
 
+void ThreadCounter::record_overlap_in(OverlapBook& book, OverlapRecorder::Tallies tallies,
+                                      OverlapRecorder::Sampling sampling) {
+  overlap_.start(book, std::move(tallies), *tally_, sampling);
+  if (scope_.inside()) overlap_.set_open({}, true);
+}
+
+void ThreadCounter::note_open_scopes() {
+  overlap_.set_open(regions_.open_regions(), tally_->is_inside.get() != 0);
+}
+
 void ThreadCounter::enter_flagged(const Block& block) {
   const uint8_t flags = block.flags.load(std::memory_order_relaxed);
   const bool followed = (flags & Block::Followed) != 0;
@@ -40,14 +50,23 @@ void ThreadCounter::enter_flagged(const Block& block) {
   }
 }
 
-void ThreadCounter::record_flags() {
-  if (flow_ != nullptr) flow_->set_flags(regions_.is_paused(), scope_.inside());
+void ThreadCounter::record_flags(uint32_t index) {
+  if (flow_ != nullptr) flow_->set_flags(regions_.is_paused(), scope_.holds(*current_, index));
+}
+
+void ThreadCounter::cross_inlined_edge(uint32_t index) {
+  if (flow_ == nullptr) return;
+  record_flags(index);
+  flow_->move_rest(*current_, index);
 }
 
 void ThreadCounter::follow_closely(const Block& block) {
   const Block& from = *current_;
   const bool was_inside = scope_.inside();
-  if (is_followed(block)) scope_.enter(current(), block, *tally_);
+  if (is_followed(block)) {
+    scope_.enter(current(), block, *tally_);
+    if (overlap_.has_function_open() != (tally_->is_inside.get() != 0)) note_open_scopes();
+  }
   count(block);
   if (flow_ == nullptr) return;
   const uint64_t entry = block.place.watched_entry.value_or(block.address);
@@ -122,24 +141,23 @@ bool ThreadCounter::take_back_from(const Block& block) {
 void ThreadCounter::take_back(uint32_t first, uint32_t end) {
   if (flow_ != nullptr) flow_->take_back(*current_, first, end);
   if (calls_ != nullptr) calls_->clock().instructions -= end - first;
-  const auto from = [&](BasicCounts<Count>& counts) {
-    counts.instructions.subtract(end - first);
-    if (end == current_->instructions) counts.branches.subtract(current_->branches);
-  };
-  from(tally_->all);
-  if (scope_.inside()) from(tally_->watched);
+  tally_->all.instructions.subtract(end - first);
+  if (end == current_->instructions) tally_->all.branches.subtract(current_->branches);
+  scope_.take_back(*current_, first, end, *tally_);
 }
 
 void ThreadCounter::mark(const Marker& marker, RegionBook& book) {
   Counts now = snapshot(tally_->all);
   now.instructions -= current_->instructions - marker.index;
   now.branches -= current_->branches;
+  const size_t open = regions_.open_regions().size();
   regions_.mark(marker, now, book);
+  if (regions_.open_regions().size() != open) note_open_scopes();
   if (flow_ == nullptr) return;
-  flow_->set_flags(true, scope_.inside());  // the marker is harness's own
+  flow_->set_flags(true, scope_.holds(*current_, marker.index));  // the marker is harness's own
   flow_->move_rest(*current_, marker.index);
   flow_->set_regions(regions_.open_regions());
-  record_flags();
+  record_flags(marker.index);
   flow_->move_rest(*current_, marker.index + 1);
 }
 

@@ -7,6 +7,7 @@
 #include "harness/trace/call_follower.hpp"
 #include "harness/trace/flow_recorder.hpp"
 #include "harness/trace/function_scope.hpp"
+#include "harness/trace/overlap_recorder.hpp"
 #include "harness/trace/region_recorder.hpp"
 #include "harness/trace/tally.hpp"
 
@@ -27,6 +28,10 @@ class ThreadCounter {
 
   /// Goes on in another tally, as the child of a fork must.
   void move_to(Tally& tally);
+
+  /// Has what other threads run beside this one recorded, from now until the next move_to.
+  void record_overlap_in(OverlapBook& book, OverlapRecorder::Tallies tallies,
+                         OverlapRecorder::Sampling sampling);
 
   /// Has the thread's steps recorded from now on; blocks then come through enter_recorded.
   void record_in(FlowRecorder& flow) { flow_ = &flow; }
@@ -92,6 +97,10 @@ class ThreadCounter {
   /// One of the current block's markers is about to run.
   void mark(const Marker& marker, RegionBook& book);
 
+  /// The current block's instruction `index`, one of its inlined_edges, is about to run. Only flows
+  /// need this.
+  void cross_inlined_edge(uint32_t index);
+
   /// What the thread has counted, without harness's own instructions. Only differences mean
   /// anything.
   [[nodiscard]] Counts net_counts() const { return regions_.net(snapshot(tally_->all)); }
@@ -109,6 +118,7 @@ class ThreadCounter {
   void leave_handler();
 
   [[nodiscard]] FunctionScope& scope() { return scope_; }
+  [[nodiscard]] OverlapRecorder& overlap() { return overlap_; }
   [[nodiscard]] bool in_handler() const { return !interrupted_.empty(); }
 
   /// The block that the next one follows; null at the start of a thread or a handler.
@@ -136,7 +146,7 @@ class ThreadCounter {
 
   void add_rep_halves(uint64_t halves) {
     tally_->all.rep_halves.add(halves);
-    if (scope_.inside()) tally_->watched.rep_halves.add(halves);
+    if (scope_.holds(*current_, current_->instructions - 1)) tally_->watched.rep_halves.add(halves);
     if (flow_ != nullptr) flow_->add_rep_halves(halves);
   }
 
@@ -156,7 +166,9 @@ class ThreadCounter {
   void follow_closely(const Block& block);
   void enter_across(const Block& block);
   void begin_handler(bool may_be_fault, bool may_be_call);
-  void record_flags();
+  /// As they are at the current block's instruction `index`.
+  void record_flags(uint32_t index = 0);
+  void note_open_scopes();
   void enter_flagged(const Block& block);
   bool take_back_from(const Block& block);
 
@@ -168,6 +180,7 @@ class ThreadCounter {
   bool after_fault_ = false;
   FunctionScope scope_;
   RegionRecorder regions_;
+  OverlapRecorder overlap_;
 };
 
 }  // namespace harness::trace

@@ -5,7 +5,8 @@ add_dependencies(cli_support harness test_programs)
 
 harness_test(cli_test LABEL cli TIMEOUT 300
   SOURCES backend_choice_test.cpp bad_input_test.cpp board_test.cpp collect_live_test.cpp
-          collect_test.cpp exact_count_test.cpp firmware_test.cpp function_test.cpp model_test.cpp
+          collect_test.cpp exact_count_test.cpp firmware_test.cpp function_test.cpp missed_work_test.cpp
+          model_test.cpp
           output_test.cpp process_test.cpp real_program_test.cpp region_test.cpp
           supervision_test.cpp
   LIBRARIES cli_support)

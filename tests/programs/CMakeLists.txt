@@ -41,6 +41,7 @@ foreach(target x86_64 aarch64 armv7 riscv64)
   program(stripped ${target} SOURCES scenarios.c spin.S FLAGS -O2 -pthread -s)
   program(functions ${target} SOURCES functions.cpp spin.S FLAGS -O3)
   program(functions-short ${target} SOURCES functions.cpp spin.S FLAGS -O3 -static-libstdc++)
+  program(inlined ${target} SOURCES inlined.c spin.S FLAGS -O2 -g)
 
   program(patterns ${target} SOURCES patterns.c FLAGS ${markers_only} DEPENDS ${runtime_files})
 
@@ -72,6 +73,10 @@ foreach(target cortex-a9 cortex-a15 cortex-a53 cortex-m0 cortex-m4 cortex-m7 cor
     program(patterns ${target} SOURCES patterns.c ${board} FLAGS ${markers_only} ${flags}
             DEPENDS ${runtime_files} ${board_files})
   endif()
+  if(target STREQUAL cortex-m7)
+    program(inlined ${target} SOURCES inlined.c spin.S ${board} FLAGS -O2 -g ${flags}
+            DEPENDS ${board_files})
+  endif()
 endforeach()
 foreach(case DEVICE TICKS PENDED FAULT HANDLED LOCKUP IDLE RESET MOVED WILD)
   program(machine-${case} cortex-m4 SOURCES machine-cortex_m.S DEPENDS firmware.ld
@@ -98,6 +103,8 @@ program(threads x86_64 SOURCES threads-x86_64.c FLAGS -O2 -pthread)
 foreach(target x86_64 aarch64)
   program(lost-loader ${target} SOURCES scenarios.c spin.S
           FLAGS -pthread -Wl,--dynamic-linker=/lib/ld-absent.so.1)
+  program(handoff ${target} SOURCES handoff.c spin.S FLAGS ${markers_only} -pthread -static
+          DEPENDS ${runtime_files})
 endforeach()
 
 add_custom_target(test_programs DEPENDS ${programs})

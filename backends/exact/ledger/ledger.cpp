@@ -110,6 +110,23 @@ void write_settings(Ledger& ledger, std::string_view settings) {
       static_cast<uint32_t>(settings.copy(ledger.settings.data(), settings.size()));
 }
 
+void write_inlined(Ledger& ledger, const trace::InlinedCode& code) {
+  for (const auto& [path, ranges] : code) {
+    const uint32_t file = ledger.inlined_files.add(path);
+    for (const trace::InlinedRange& range : ranges) {
+      ledger.inlined.at(ledger.inlined_count++) = {file, range};
+    }
+  }
+}
+
+trace::InlinedCode read_inlined(const Ledger& ledger) {
+  trace::InlinedCode code;
+  for (const auto& [file, range] : std::span(ledger.inlined).first(ledger.inlined_count)) {
+    code[std::string(ledger.inlined_files.at(file))].push_back(range);
+  }
+  return code;
+}
+
 std::string path_of(const Ledger& ledger) {
   return "/proc/" + std::to_string(ledger.creator) + "/fd/" +
          std::to_string(ledger.creator_descriptor);
@@ -141,6 +158,13 @@ void release_slot(Ledger::Slot& slot, pid_t process) {
 
 std::span<Ledger::Slot> used_slots(Ledger& ledger) {
   return std::span(ledger.slots).first(std::min(ledger.slots_used.load(), Ledger::kSlots));
+}
+
+trace::OverlapRecorder::Tallies tallies_of(Ledger& ledger) {
+  return [&ledger](size_t index) {
+    const std::span<Ledger::Slot> slots = used_slots(ledger);
+    return index < slots.size() ? &slots[index].tally : nullptr;
+  };
 }
 
 }  // namespace harness::exact

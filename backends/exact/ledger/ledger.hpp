@@ -14,8 +14,10 @@
 #include "harness/base/file.hpp"
 #include "harness/trace/call_book.hpp"
 #include "harness/trace/flow_book.hpp"
+#include "harness/trace/inlined_code.hpp"
 #include "harness/trace/machine_history.hpp"
 #include "harness/trace/memory/memory_book.hpp"
+#include "harness/trace/overlap_recorder.hpp"
 #include "harness/trace/region_book.hpp"
 #include "harness/trace/tally.hpp"
 
@@ -48,11 +50,20 @@ struct Ledger {
   };
   static constexpr uint32_t kSlots = 1U << 16U;  ///< threads alive at once
 
+  struct Inlined {
+    uint32_t file;  ///< in `inlined_files`
+    trace::InlinedRange range;
+  };
+  static constexpr uint32_t kMostInlined = 1U << 16U;
+
   uint64_t size;  ///< of this struct and of any book after it, to catch another build's plugin
   pid_t creator;
   int creator_descriptor;
   uint32_t settings_size;
   std::array<char, size_t{1} << 16U> settings;
+  SharedList inlined_files;
+  uint32_t inlined_count;
+  std::array<Inlined, kMostInlined> inlined;  ///< the watched function's copies
 
   std::atomic<uint32_t> slots_used;
   std::atomic<uint32_t> slotless_threads;
@@ -70,6 +81,7 @@ struct Ledger {
   alignas(128) trace::Count place;  ///< the address of the instruction that began last
 
   trace::RegionBook regions;
+  trace::OverlapBook overlaps;
   std::array<Slot, kSlots> slots;
 };
 
@@ -96,6 +108,10 @@ LedgerMapping map_ledger(int descriptor);
 /// Throws Error if they do not fit.
 void write_settings(Ledger& ledger, std::string_view settings);
 
+/// `code` has at most kMostInlined ranges.
+void write_inlined(Ledger& ledger, const trace::InlinedCode& code);
+trace::InlinedCode read_inlined(const Ledger& ledger);
+
 /// By which the processes of a run can open it.
 std::string path_of(const Ledger& ledger);
 
@@ -108,5 +124,8 @@ void release_slot(Ledger::Slot& slot, pid_t process);
 
 /// The slots that have ever been claimed.
 std::span<Ledger::Slot> used_slots(Ledger& ledger);
+
+/// Their tallies, as they are whenever the function is called.
+trace::OverlapRecorder::Tallies tallies_of(Ledger& ledger);
 
 }  // namespace harness::exact

@@ -25,6 +25,9 @@ constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::LeaveHandler, kAbsent, kAbsent, 119},  // sigreturn
     {SystemCall::Exec, 59, 221, 11},                    // execve
     {SystemCall::ExecAt, 322, 281, 387},                // execveat
+    {SystemCall::Clone, 56, 220, 120},                  // clone
+    {SystemCall::Fork, 57, kAbsent, 2},                 // fork
+    {SystemCall::Fork, 58, kAbsent, 190},               // vfork
     {SystemCall::Exit, 60, 93, 1},                      // exit
     {SystemCall::Exit, 231, 94, 248},                   // exit_group
     {SystemCall::Map, 9, 222, 192},                     // mmap, mmap2

@@ -18,6 +18,8 @@ enum class SystemCall {
   LeaveHandler,
   Exec,
   ExecAt,
+  Clone,
+  Fork,
   Exit,
   Map,
   Unmap,

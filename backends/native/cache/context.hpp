@@ -74,9 +74,9 @@ struct alignas(4096) Context {
   alignas(64) std::array<uint32_t, kSteps> steps;  ///< the blocks entered, if that is recorded
   std::array<Note, kNotes> notes;
 
-  void empty_logs() {
-    note_room = kNotes * kNoteWords + 1;
-    step_room = kSteps + 1;
+  void empty_logs(size_t most_notes = kNotes, size_t most_steps = kSteps) {
+    note_room = most_notes * kNoteWords + 1;
+    step_room = most_steps + 1;
   }
 };
 

@@ -24,6 +24,7 @@ GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::Ledge
       stops_(settings.stops.begin(), settings.stops.end()),
       tasks_(trace::read_task_notes(image_)),
       model_(settings.core) {
+  code_.find_inlined(read_inlined(*ledger_));
   if (model_) blocks_.add_blocks_to(*flows_of(*ledger_));
   if (model_ || settings.follows_memory) code_.find_landmarks();
   if (settings.follows_calls) code_.find_functions();

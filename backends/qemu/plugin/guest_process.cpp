@@ -1,6 +1,7 @@
 #include "backends/qemu/plugin/guest_process.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -44,6 +45,7 @@ GuestProcess::GuestProcess(const Target& target, exact::LedgerMapping ledger, bo
       pid_(::getpid()),
       blocks_(isa_, !settings_.function.empty()),
       code_(isa_, settings_.function, ledger_->regions) {
+  code_.find_inlined(read_inlined(*ledger_));
   if (records_flows()) blocks_.add_blocks_to(*flows_of(*ledger_));
   if (records_flows() || settings_.follows_memory) code_.find_landmarks();
   if (settings_.follows_calls) {
@@ -82,6 +84,8 @@ void GuestProcess::take_slot(GuestThread& thread) {
   thread.slot = claim_slot(*ledger_, pid_);
   if (thread.slot == nullptr) ++ledger_->slotless_threads;
   thread.counter.move_to(thread.slot != nullptr ? thread.slot->tally : thread.spare);
+  thread.counter.record_overlap_in(ledger_->overlaps, tallies_of(*ledger_),
+                                   trace::OverlapRecorder::Sampling::AtBoundaries);
 }
 
 void GuestProcess::take_recorder(GuestThread& thread, trace::Context::Phase phase) {
@@ -174,6 +178,7 @@ void GuestProcess::release_all_slots(bool may_be_cut_short) {
 void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
                                      const Arguments& arguments) {
   thread.counter.finish_block();
+  thread.counter.overlap().sample();
   thread.call = exact::classify_system_call(isa_, number);
   const auto address = [&](size_t index) { return memory_.address(arguments[index]); };
   switch (thread.call) {
@@ -185,6 +190,10 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
       return exec(thread, AT_FDCWD, address(0), address(1), address(2));
     case exact::SystemCall::ExecAt:
       return exec(thread, static_cast<int>(arguments[0]), address(1), address(2), address(3));
+    case exact::SystemCall::Clone:
+      return thread.counter.overlap().note_start((arguments[0] & CLONE_THREAD) == 0);
+    case exact::SystemCall::Fork:
+      return thread.counter.overlap().note_start(true);
     case exact::SystemCall::Map:
       thread.map_length = address(1);
       return;
@@ -198,6 +207,7 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
 }
 
 void GuestProcess::end_system_call(GuestThread& thread, int64_t result) {
+  thread.counter.overlap().sample();
   const exact::SystemCall call = std::exchange(thread.call, exact::SystemCall::Other);
   if (call == exact::SystemCall::Exec || call == exact::SystemCall::ExecAt)
     --ledger_->uncounted_execs;

@@ -31,6 +31,10 @@ void on_marker(unsigned /*cpu*/, void* data) {
   machine->mark(*static_cast<const trace::Marker*>(data));
 }
 
+void on_inlined_edge(unsigned /*cpu*/, void* data) {
+  machine->cross_inlined_edge(*static_cast<const uint32_t*>(data));
+}
+
 void on_task_load(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t address, void* /*data*/) {
   machine->switch_task(address);
 }
@@ -72,6 +76,9 @@ void on_translate(abi::Block* block) {
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
+  for (const uint32_t& edge : described.place.inlined_edges) {
+    translation.call_before(edge, on_inlined_edge, &edge);
+  }
   for (const trace::Marker& marker : described.place.markers) {
     translation.call_before(marker.index, on_marker, &marker);
   }

@@ -99,6 +99,10 @@ void on_marker(unsigned /*cpu*/, void* data) {
   process->mark(*this_thread, *static_cast<const trace::Marker*>(data));
 }
 
+void on_inlined_edge(unsigned /*cpu*/, void* data) {
+  this_thread->counter.cross_inlined_edge(*static_cast<const uint32_t*>(data));
+}
+
 template <unsigned Accesses>
 void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, void* /*data*/) {
   this_thread->counter.access_in_rep(Accesses);
@@ -120,6 +124,9 @@ void on_translate(abi::Block* block) {
     translation.call_on_access(
         index, process->data_line() == 1U << kUsualShift ? on_usual_access : on_access,
         reinterpret_cast<void*>(trace::FlowRecorder::instruction_at(index)));
+  }
+  for (const uint32_t& edge : described.place.inlined_edges) {
+    if (process->records_flows()) translation.call_before(edge, on_inlined_edge, &edge);
   }
   for (const trace::Marker& marker : described.place.markers) {
     translation.call_before(marker.index, on_marker, &marker);

@@ -40,14 +40,15 @@ class FirmwareRunner final : public Runner {
     cpu_ = choose_cpu(emulator_, target_, options.cpu, options.vector_bits);
     target_.emulated_cpu = cpu_.model;
     firmware_.check_fit(target_);
+    if (!board_.machine.empty() || !target_.base.empty() || !options.cpu.empty()) {
+      check_core(emulator_, target_);
+    }
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
     if (!options.function.empty()) {
       const exact::FunctionLookup function(options.function, {job_.path});
       if (!function.found()) throw function.failure();
+      accountant_.copies = function.copies();
     }
-    accountant_ = {job_.events, &target_,         exact::Method::Plugin,
-                   job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
-    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .image = absolute_path(job_.path),

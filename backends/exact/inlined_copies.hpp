@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/trace/inlined_code.hpp"
+
+namespace harness::exact {
+
+/// What a file's DWARF says of the copies of one function that have no symbol.
+struct InlinedCopies {
+  std::vector<trace::InlinedRange> ranges;
+  std::vector<std::string> functions;  ///< those that they are copies of, demangled
+  bool is_described = false;           ///< the DWARF has the function at all, inlined or not
+  bool has_doubtful = false;           ///< there are more, of it or of one of its overloads
+};
+
+/// `name` is as --function takes it. A build without libdw finds nothing.
+InlinedCopies find_inlined_copies(const std::string& path, const std::string& name);
+
+}  // namespace harness::exact

@@ -1,0 +1,47 @@
+#include "backends/exact/missed_work.hpp"
+
+#include "harness/base/text.hpp"
+
+namespace harness::exact {
+
+std::optional<std::string> handed_work(const Account& account, trace::OverlapBook::Scope scope,
+                                       const trace::Counts& own) {
+  const auto found = account.overlaps.find(scope);
+  if (found == account.overlaps.end() || !may_lack_work(found->second, own.instructions)) {
+    return std::nullopt;
+  }
+  return std::string(found->second.has_started_threads
+                         ? "it started other threads or processes, whose work is not part of it"
+                         : "other threads or processes ran meanwhile, and any work that it handed "
+                           "to them is not part of it") +
+         "; measure the code that they run, or the whole program";
+}
+
+std::vector<std::string> missed_by_function(const Account& account, const CopiesByFile& known,
+                                            const FunctionLookup& lookup) {
+  std::vector<std::string> missed;
+  const trace::InlinedCode counted = code_to_count(known);
+  for (const auto& [path, copies] : lookup.copies()) {
+    const std::string file = quote(file_name(path));
+    if (copies.has_doubtful) {
+      missed.push_back("the DWARF of " + file +
+                       " does not tell which overload was inlined; name it without its parameters");
+    } else if (!copies.ranges.empty() && !counted.contains(path)) {
+      missed.push_back(
+          "its inlined copies in " + file + " were not counted, since " +
+          (known.contains(path) ? "there are too many" : "that file was loaded during the run") +
+          "; mark it __attribute__((noinline))");
+    }
+  }
+  if (account.totals.headless_calls != 0) {
+    missed.emplace_back(
+        "a caller has its first part inlined, and no DWARF shows where; build with -g, or mark it "
+        "__attribute__((noinline))");
+  }
+  if (auto handed = handed_work(account, trace::OverlapBook::kFunction, account.totals.watched)) {
+    missed.push_back(std::move(*handed));
+  }
+  return missed;
+}
+
+}  // namespace harness::exact

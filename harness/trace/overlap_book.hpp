@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "harness/trace/region_book.hpp"
+
+namespace harness::trace {
+
+/// What ran in other threads and processes while a region or the watched function was open.
+struct Overlap {
+  bool has_started_threads = false;  ///< from inside it
+  uint64_t instructions = 0;         ///< of threads that never entered it
+};
+
+/// Whether a count of `own` instructions may lack work that was handed to others. A thread that has
+/// just reported its work done runs on for a moment, so a thousandth is let pass.
+inline bool may_lack_work(const Overlap& overlap, uint64_t own) {
+  return overlap.has_started_threads || overlap.instructions > own / 1000;
+}
+
+/// The overlaps of a run. Any thread of any process may write to it at any time, so it can lie in
+/// shared memory. All zero bytes are an empty book.
+class OverlapBook {
+ public:
+  /// A region's id, or kFunction.
+  using Scope = uint32_t;
+  static constexpr Scope kFunction = RegionBook::kInnermost + 1;
+
+  /// Threads beyond this many share a number, and count as having entered nothing.
+  static constexpr uint32_t kThreads = 1024;
+
+  /// Returns the new thread's number.
+  uint32_t add_thread();
+  [[nodiscard]] bool has_several_threads() const {
+    return threads_.load(std::memory_order_relaxed) > 1;
+  }
+
+  /// The thread has started another, or a process.
+  void note_start_by(uint32_t thread) { ++starts_[thread]; }
+  void note_start_in(Scope scope) { has_started_[scope] = true; }
+
+  /// The thread has a count of its own for the scope, so what else it runs is no part of that.
+  void note_entry(Scope scope, uint32_t thread) {
+    std::atomic<uint32_t>& overlap = overlaps_[scope][thread];
+    if (overlap.load(std::memory_order_relaxed) != kHasEntered && thread != kThreads - 1) {
+      overlap = kHasEntered;
+    }
+  }
+
+  /// The thread has run `instructions` while another had the scope open.
+  void add(Scope scope, uint32_t thread, uint64_t instructions);
+
+  [[nodiscard]] Overlap overlap_of(Scope scope) const;
+
+ private:
+  static constexpr uint32_t kHasEntered = UINT32_MAX;
+
+  std::atomic<uint32_t> threads_;
+  std::array<std::atomic<uint32_t>, kThreads> starts_;
+  std::array<std::atomic<bool>, kFunction + 1> has_started_;
+  std::array<std::array<std::atomic<uint32_t>, kThreads>, kFunction + 1> overlaps_;
+};
+
+}  // namespace harness::trace
