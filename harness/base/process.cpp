@@ -73,13 +73,16 @@ bool is_ignored(int number) {
   return action.sa_handler == SIG_IGN;
 }
 
-std::optional<Captured> capture(const std::vector<std::string>& arguments) {
+std::optional<Captured> capture(const std::vector<std::string>& arguments, std::string_view input) {
+  Pipe given = make_pipe();
+  if (!write_all(given.write.get(), input)) return std::nullopt;
+  given.write.close();
   Pipe output = make_pipe();
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDERR_FILENO);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&actions, given.read.get(), STDIN_FILENO);
   pid_t pid = 0;
   const int failed = ::posix_spawnp(&pid, arguments.front().c_str(), &actions, nullptr,
                                     exec_array(arguments).data(), environ);

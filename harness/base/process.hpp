@@ -42,7 +42,8 @@ struct Captured {
   std::string output;  ///< standard output and standard error together
 };
 
-/// Runs a short helper program with no input. Nothing if it cannot be started.
-std::optional<Captured> capture(const std::vector<std::string>& arguments);
+/// Runs a short helper program with a few bytes of input at most. Nothing if it cannot be started.
+std::optional<Captured> capture(const std::vector<std::string>& arguments,
+                                std::string_view input = {});
 
 }  // namespace harness

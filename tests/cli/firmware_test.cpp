@@ -168,6 +168,14 @@ TEST(Firmware, RunsOnAMachineOfTheUsersChoice) {
   expect_refusal(boot("DEVICE", {"--ram", "lots"}), 125, {"--ram", "64K"});
 }
 
+TEST(Firmware, AMachineWithAnotherCoreIsRefused) {
+  // The STM32F405 of the first board is a Cortex-M4, and the STM32F205 a Cortex-M3. QEMU 7.2
+  // ignores -cpu for both, and later versions refuse it themselves.
+  expect_refusal(boot("DEVICE", {"--machine", "netduinoplus2", "--cpu", "cortex-m0"}), 125,
+                 {"netduinoplus2", "--cpu"});
+  expect_refusal(boot("DEVICE", {"--machine", "netduino2"}), 125, {"netduino2", "--cpu"});
+}
+
 TEST(Firmware, RunsOnATargetOfTheUsersOwn) {
   const Scratch scratch;
   const std::string file = scratch.write("targets.json", R"({"targets": [

@@ -4,6 +4,8 @@
 
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -33,7 +35,38 @@ std::vector<std::string> memory_options(const Target& target) {
   return {"-m", std::to_string(target.ram) + "B"};
 }
 
+/// The kinds of core that the machine is made with; none if it does not start, which booting tells.
+std::vector<std::string> cores_of(const Emulator& emulator, const Target& target) {
+  const std::optional<Captured> tree =
+      capture({emulator.path, "-machine", target.machine, "-cpu", target.emulated_cpu,
+               "-nodefaults", "-no-user-config", "-display", "none", "-S", "-monitor", "stdio"},
+              "info qom-tree\nquit\n");
+  std::vector<std::string> cores;
+  if (!tree) return cores;
+  for (std::string_view line : split(tree->output, '\n')) {  // "/cpu (cortex-m4-arm-cpu)"
+    const size_t end = line.find("-arm-cpu)");
+    if (end == std::string_view::npos) continue;
+    line = line.substr(0, end);
+    add_once(cores, std::string(line.substr(line.rfind('(') + 1)));
+  }
+  return cores;
+}
+
 }  // namespace
+
+void check_core(const Emulator& emulator, const Target& target) {
+  const std::vector<std::string> cores = cores_of(emulator, target);
+  const std::string wanted(split(target.emulated_cpu, ',').front());
+  if (cores.empty() || std::ranges::find(cores, wanted) != cores.end()) return;
+  const std::string& core = cores.front();
+  const bool is_target = std::ranges::any_of(
+      built_in_targets(), [&](const Target& other) { return other.name == core; });
+  throw Error("the machine " + quote(machine_name(target)) + " has a " + printable(core) +
+                  ", and cannot be given a " + printable(wanted),
+              "name a --machine that has that core, or give " +
+                  std::string(is_target && core != base_name(target) ? "--target " : "--cpu ") +
+                  printable(core));
+}
 
 void check_machine(const Emulator& emulator, const Target& target) {
   const std::vector<std::string> machines = list_choices(emulator, "-machine");

@@ -11,6 +11,10 @@ namespace harness::qemu {
 /// Throws Error, with near names, unless the emulator has the target's machine.
 void check_machine(const Emulator& emulator, const Target& target);
 
+/// Throws Error if the machine has another core than the target's `emulated_cpu`. Most Cortex-M
+/// machines ignore QEMU's -cpu, with no word.
+void check_core(const Emulator& emulator, const Target& target);
+
 /// The launch of the emulator, with `options`, that boots `job`'s image repeatably. Time in the
 /// machine is a nanosecond for each instruction, so interrupts come at the same places in each run.
 /// Its serial ports and its semihosting console all go to standard output.

@@ -44,6 +44,9 @@ class FirmwareRunner final : public Runner {
       check_core(emulator_, target_);
     }
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
+    accountant_ = {job_.events, &target_,         exact::Method::Plugin,
+                   job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
+    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     if (!options.function.empty()) {
       const exact::FunctionLookup function(options.function, {job_.path});
       if (!function.found()) throw function.failure();
@@ -73,7 +76,8 @@ class FirmwareRunner final : public Runner {
   }
 
   Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
-    const std::unique_ptr<Engine> engine = make_plugin_engine(settings_);
+    const std::unique_ptr<Engine> engine =
+        make_plugin_engine(settings_, exact::code_to_count(accountant_.copies));
     Launch launch = boot(job_, target_, emulator_,
                          emulator_.plugin_api ? engine->emulator_options() : Environment{});
     Watch watch{.timeout = job_.timeout};
