@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
 #include "harness/model/memory_detail.hpp"
 
 namespace harness::qemu {
@@ -15,18 +16,20 @@ class MemoryReader {
   MemoryReader(exact::Ledger& ledger, Run& run)
       : modules_(ledger.modules), book_(*memory_of(ledger)), run_(run) {}
 
-  MemoryDetail read(bool has_pools) && {
+  MemoryDetail read(bool has_pools, bool is_firmware) && {
     if (book_.processes.overflowed() || book_.stacks.overflowed()) {
       mark_incomplete(run_, "there were too many processes or threads to follow them all");
     }
     if (book_.sites.overflowed()) {
       warn(run_, "too many chains of calls allocated, so the list of functions lacks some");
     }
+    check_failures();
     // A run that was cut short may not have reached its peak.
     bound_ = run_.complete && run_.signal == 0 ? Bound::None : Bound::Lower;
     read_stacks();
     read_heap(false);
     if (has_pools) read_heap(true);
+    if (!is_firmware) read_mappings();
     return std::move(detail_);
   }
 
@@ -106,6 +109,50 @@ class MemoryReader {
     add("stack_main", detail_.in_main->peak, detail_.in_main->unresolved ? Bound::Lower : bound_);
   }
 
+  /// In any process, not only the one whose heap is shown.
+  void check_failures() {
+    for (const size_t index : {0U, 1U}) {
+      uint64_t failures = 0;
+      for (const trace::ProcessRecord& process : book_.processes.all()) {
+        failures += process.heaps[index].failures;
+      }
+      if (failures == 0) continue;
+      mark_incomplete(run_, fmt::format("the {} ran out: {} failed", index == 0 ? "heap" : "pool",
+                                        plural(failures, "allocation")));
+    }
+  }
+
+  void read_mappings() {
+    uint64_t peak = 0;
+    for (const trace::ProcessRecord& process : book_.processes.all()) {
+      peak = std::max(peak, process.mapped_peak);
+    }
+    add("mapped_peak", peak, bound_);
+  }
+
+  /// Whether memory was given out by other means than the allocators that are followed.
+  bool check_bypasses() {
+    uint64_t mapped = 0;
+    size_t other = 0;
+    for (const trace::ProcessRecord& process : book_.processes.all()) {
+      if (process.sees_heap || process.program == book_.processes.all().front().program) {
+        mapped = std::max(mapped, process.mapped_directly);
+        other = std::max(other, process.bypassed_by);
+      }
+    }
+    if (other != 0) {
+      warn(run_, fmt::format("heap_peak leaves out what {} gave out without calling malloc; "
+                             "harness memory follows it with --alloc and --free",
+                             quote(plain_name(std::string(other_allocators()[other - 1])))));
+    }
+    if (mapped != 0) {
+      warn(run_, fmt::format("heap_peak leaves out {} that the program took from mmap or brk "
+                             "without malloc; mapped_peak covers them",
+                             plural(mapped, "byte")));
+    }
+    return other != 0 || mapped != 0;
+  }
+
   /// Whether every allocation was seen.
   bool check_processes() {
     bool is_whole = true;
@@ -148,7 +195,7 @@ class MemoryReader {
     const std::string name = is_pool ? "pool" : "heap";
     const std::span<const trace::ProcessRecord> processes = book_.processes.all();
     const auto sees_heap = [](const trace::ProcessRecord& process) { return process.sees_heap; };
-    if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
+    if (processes.empty()) return;
     const auto heap_of = [&](const trace::ProcessRecord& process) -> const trace::HeapRecord& {
       return process.heaps[is_pool ? 1 : 0];
     };
@@ -158,7 +205,9 @@ class MemoryReader {
                                            });
     const auto index = static_cast<size_t>(greatest - processes.begin());
     const trace::HeapRecord& heap = heap_of(*greatest);
-    const Bound seen = check_processes() && heap.strays == 0 ? bound_ : Bound::Lower;
+    const bool is_bypassed = !is_pool && check_bypasses();
+    const Bound seen =
+        check_processes() && heap.strays == 0 && !is_bypassed ? bound_ : Bound::Lower;
     Bound bytes = combine(seen, heap.reused != 0 ? Bound::Upper : Bound::None);
     if (heap.halved != 0) bytes = Bound::Neither;
     // What is live where the following ends might yet have been freed.
@@ -167,6 +216,7 @@ class MemoryReader {
     add(name + "_peak", heap.peak, bytes);
     add(name + "_allocations", heap.allocations, seen);
     add(name + "_unfreed", heap.live, saw_end ? bytes : Bound::Neither);
+    if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
 
     HeapUse use{.is_pool = is_pool, .start = heap.start, .end = heap.end};
     add_sites(index, heap.peaks, use);
@@ -190,10 +240,6 @@ class MemoryReader {
                              "as 32 bits; check which argument is the size, and make it a size_t",
                              name, plural(heap.halved, "block")));
     }
-    if (heap.failures != 0) {
-      warn(run_,
-           fmt::format("the {} ran out: {} failed", name, plural(heap.failures, "allocation")));
-    }
     if (heap.strays != 0) {
       warn(run_, fmt::format("the {} was given back {} that it was not seen to give out: an "
                              "allocator is inlined or not named, or a block is freed twice",
@@ -211,7 +257,7 @@ class MemoryReader {
 }  // namespace
 
 void describe_memory(exact::Ledger& ledger, bool has_pools, Run& run) {
-  run.memory_detail = std::make_shared<MemoryDetail>(MemoryReader(ledger, run).read(has_pools));
+  run.memory_detail = std::make_shared<MemoryDetail>(MemoryReader(ledger, run).read(has_pools, ledger.machine.cores != 0));
 }
 
 }  // namespace harness::qemu

@@ -66,7 +66,9 @@ HARNESS_WRAPPER(void*, malloc, size_t size) {
   HARNESS_ALLOCATE(NULL, size, HARNESS_REAL(malloc, size));
 }
 HARNESS_WRAPPER(void*, calloc, size_t count, size_t size) {
-  HARNESS_ALLOCATE(NULL, count * size, HARNESS_REAL(calloc, count, size));
+  /* A product that wraps to 0 would hide the failure. */
+  HARNESS_ALLOCATE(NULL, block == NULL ? (size_t)(count != 0 && size != 0) : count * size,
+                   HARNESS_REAL(calloc, count, size));
 }
 HARNESS_WRAPPER(void*, realloc, void* old, size_t size) {
   HARNESS_ALLOCATE(old, size, HARNESS_REAL(realloc, old, size));

@@ -15,6 +15,28 @@ constexpr auto kStandard = std::to_array<std::string_view>(
      "_calloc_r(_, count, size)", "_realloc_r(_, pointer, size)", "_memalign_r(_, _, size)"});
 constexpr auto kStandardFrees = std::to_array<std::string_view>({"free", "_free_r(_, pointer)"});
 
+constexpr auto kOthers = std::to_array<std::string_view>({"_Znwm",
+                                                          "_Znam",
+                                                          "_ZnwmRKSt9nothrow_t",
+                                                          "_ZnamRKSt9nothrow_t",
+                                                          "_ZnwmSt11align_val_t",
+                                                          "_ZnamSt11align_val_t",
+                                                          "_Znwj",
+                                                          "_Znaj",
+                                                          "_ZnwjRKSt9nothrow_t",
+                                                          "_ZnajRKSt9nothrow_t",
+                                                          "_ZnwjSt11align_val_t",
+                                                          "_ZnajSt11align_val_t",
+                                                          "__rust_alloc",
+                                                          "__rust_alloc_zeroed",
+                                                          "mallocx",
+                                                          "mi_malloc",
+                                                          "mi_malloc_aligned",
+                                                          "mi_zalloc",
+                                                          "tc_malloc",
+                                                          "pvPortMalloc",
+                                                          "k_malloc"});
+
 [[noreturn]] void refuse(const Allocator& allocator, const std::string& problem) {
   throw Error((allocator.frees ? "--free " : "--alloc ") + quote(allocator.text) + " " + problem,
               allocator.frees ? "write NAME, 'NAME(_, pointer)', or 'NAME()' if it frees everything"
@@ -79,5 +101,7 @@ std::vector<Allocator> all_allocators(const std::vector<Allocator>& pools) {
   all.insert(all.end(), pools.begin(), pools.end());
   return all;
 }
+
+std::span<const std::string_view> other_allocators() { return kOthers; }
 
 }  // namespace harness

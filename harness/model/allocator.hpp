@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,5 +35,9 @@ Allocator parse_allocator(std::string_view text, bool frees);
 
 /// Those of the C libraries, then `pools`. An allocator's place in this list is its number.
 std::vector<Allocator> all_allocators(const std::vector<Allocator>& pools);
+
+/// The symbols of functions that give out memory and are not followed, such as `operator new`. Most
+/// call malloc, but a program or an allocator may have versions that do not.
+std::span<const std::string_view> other_allocators();
 
 }  // namespace harness

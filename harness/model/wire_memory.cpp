@@ -50,13 +50,13 @@ void describe_heap(const WireRecord& heap, Run& run) {
   if (const auto size = heap.number("size")) {
     run.memory.push_back(counted("heap_reserved", *size, Source::Exact, kBytes));
     if (const uint64_t span = heap.number("span").value_or(0); span > *size) {
-      warn(run, "the heap outgrew the " + plural(*size, "byte") +
-                    " that the linker script reserves: its blocks spread over " +
-                    with_commas(span));
+      mark_incomplete(run, "the heap outgrew the " + plural(*size, "byte") +
+                               " that the linker script reserves: its blocks spread over " +
+                               with_commas(span));
     }
   }
   if (const uint64_t failed = heap.number("failed").value_or(0); failed != 0) {
-    warn(run, "the heap had no room for " + plural(failed, "allocation"));
+    mark_incomplete(run, "the heap had no room for " + plural(failed, "allocation"));
   }
   if (untracked != 0) {
     warn(run, "heap_peak and heap_unfreed leave out " + plural(untracked, "block") +
@@ -115,7 +115,7 @@ void WireMemory::describe_region(const WireRecord& record, Region& region, Run& 
   region.counters.push_back(mark_of(name, *peak));
   region.counters.back().most = peak;
   if (record.number("stack_full").value_or(0) != 0) {
-    warn(run, "the stack was full in region " + quote(region.name));
+    mark_incomplete(run, "the stack was full in region " + quote(region.name));
   }
   if (!cause.empty()) {
     warn(run, "stack_peak leaves out some calls of region " + quote(region.name) + ": " +

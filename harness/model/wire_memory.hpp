@@ -16,7 +16,7 @@ class WireMemory {
   /// Ignores records of other types.
   void add(WireRecord record);
 
-  /// Fills in `run.memory`, and warns of what is full or outgrown.
+  /// Fills in `run.memory`, and marks the run incomplete if a stack or the heap ran out.
   void describe(Run& run) const;
 
   /// Gives `region` the counter `stack_peak`, if its record speaks of the stack.

@@ -197,6 +197,7 @@ class Heap(unittest.TestCase):
                 self.check(report, 1001 + 77 + 2003, 6, 13 + len("four") + 1)
                 self.assertEqual(report.run["memory"]["heap_reserved"], 32768)
                 self.assertEqual(warnings(report), "the heap had no room for 1 allocation")
+                self.assertFalse(report.run["complete"])
                 self.assertGreater(int(report.records("heap")[0]["span"]), 1001 + 77 + 2003)
 
     def test_an_allocator_of_ones_own(self) -> None:

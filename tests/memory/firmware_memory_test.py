@@ -23,6 +23,15 @@ class Firmware(unittest.TestCase):
                                  pushed + sum(sizes[name] for name, _ in chain))
                 self.assertIsNone(seen.bound("stack_peak"))
 
+    def test_a_main_with_no_frame_holds_its_handlers(self) -> None:
+        # The core pushes 32 bytes. Armv6-M saves two registers to make so large a frame.
+        for target, depth in ("cortex-m0", 32 + 8 + 3000), ("cortex-m4", 32 + 3000):
+            with self.subTest(target=target):
+                seen = observe(build("idle-bare.c", target, "-O2"))
+                self.assertEqual(frames_of(seen.detail["in_main"]),
+                                 [("main", 0), ("SysTick_Handler", depth)])
+                self.assertEqual(seen.numbers["stack_main"], depth)
+
     def test_a_cortex_a_has_its_handlers_on_some_stack(self) -> None:
         for target in ["cortex-a9", "cortex-a15", "cortex-a53"]:
             with self.subTest(target=target):
@@ -47,6 +56,7 @@ class Firmware(unittest.TestCase):
         self.assertEqual(seen.numbers["stack_reserved"], 4096)
         self.assertIn(f"the stack outgrew what the linker script reserves: "
                       f"{seen.numbers['stack_peak']:,} of 4,096 bytes", seen.warnings)
+        self.assertFalse(seen.run["complete"])
         self.assertEqual(observe(program).warnings, "")
 
     def test_with_no_run_a_worst_case_that_does_not_fit_is_told(self) -> None:
@@ -75,6 +85,7 @@ class Firmware(unittest.TestCase):
         seen = observe(build("own_heap-bare.c", "cortex-m4", "-O2", "-Wl,--defsym=__heap_size=512"))
         self.assertEqual([seen.numbers["heap_peak"], seen.numbers["heap_reserved"]], [1400, 512])
         self.assertIn("the heap outgrew", seen.warnings)
+        self.assertFalse(seen.run["complete"])
 
     def test_a_run_that_is_stopped_on_purpose_is_whole(self) -> None:
         program = build("frames.c", "cortex-m4", "-O2")

@@ -121,6 +121,7 @@ class Heaps(unittest.TestCase):
         seen = observe(build("blocks.c", "cortex-m4", "-O2", "-O2"), "greedy")
         self.assertEqual(seen.numbers["heap_peak"], 0)
         self.assertIn("1 allocation failed", seen.warnings)
+        self.assertEqual([seen.run["complete"], seen.bound("heap_peak")], [False, "lower"])
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ struct Machine {
   trace::HeapTracker heap;
 
   std::map<uint64_t, size_t> entries = trace::find_allocators(image, allocators);
+  std::map<uint64_t, size_t> others = trace::find_other_allocators(image);
   std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
   std::map<unsigned, Core> cores;
   Core* core = nullptr;
@@ -118,6 +119,10 @@ void on_allocator(unsigned cpu, void* data) {
   machine->core->calls.add(call, registers->link & ~uint64_t{1});
 }
 
+void on_other_allocator(unsigned /*cpu*/, void* data) {
+  machine->core->calls.begin_other(*static_cast<const size_t*>(data));
+}
+
 void on_block(unsigned cpu, void* data) {
   if (machine->core == nullptr || cpu != machine->cpu) [[unlikely]] {
     machine->cpu = cpu;
@@ -138,10 +143,16 @@ void on_block(unsigned cpu, void* data) {
   } else if (has_returned) {
     core.saved = {};
   }
+  // With no access before it or in it, an interrupt would be the first to show where main runs.
+  const bool needs_pointer =
+      block.grows_unseen || block.block->place.landmark == trace::Landmark::Main;
   const bool would_be_lost =
-      core.stack.has_grown() ? block.sets_pointer : !core.stack.is_sure() && block.grows_unseen;
+      core.stack.has_grown() ? block.sets_pointer : !core.stack.is_sure() && needs_pointer;
   if (would_be_lost && machine->looks_at_frames++ < kMostLooksAtFrames) {
     if (const auto registers = machine->monitor.registers(cpu)) core.stack.learn(registers->stack);
+  }
+  if (const auto other = core.calls.take_other(block.block->address)) {
+    machine->heap.record().bypassed_by = *other + 1;
   }
   while (!core.calls.empty()) {  // a pool's function may end in a jump to malloc
     const auto call = core.calls.take(block.block->address);
@@ -168,6 +179,7 @@ void start(exact::Ledger& ledger, const Settings& settings, const ElfFile& image
                         {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
                         {*memory_of(ledger), ledger.modules.add(settings.image)}};
   machine->heap.record().sees_heap = true;
+  machine->rules.on_new_stack = [](trace::StackRecord& stack) { machine->heap.place_stack(stack); };
 }
 
 void instrument(Translation& translation, const trace::Block& block) {
@@ -176,6 +188,9 @@ void instrument(Translation& translation, const trace::Block& block) {
     known->second = trace::describe_stack(block, translation.instructions(), literal_at, nullptr);
   }
   translation.call_on_entry(on_block, &known->second);
+  if (const auto other = machine->others.find(block.address); other != machine->others.end()) {
+    translation.call_on_entry(on_other_allocator, &other->second);
+  }
   if (const auto entry = machine->entries.find(block.address); entry != machine->entries.end()) {
     translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
   }

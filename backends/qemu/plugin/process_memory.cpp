@@ -4,12 +4,15 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
+#include "backends/qemu/plugin/mapping_calls.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
+#include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::qemu::process_memory {
 namespace {
@@ -19,17 +22,26 @@ using trace::CallRecord;
 constexpr uint64_t kRedZone = 128;
 constexpr uint64_t kLargestSignalFrame = 16384;
 
+struct File {
+  std::vector<trace::Wrapper> wrappers;
+  std::map<uint64_t, size_t> other_allocators;
+};
+
 struct Process {
   exact::Ledger& ledger;
   const GuestMemory& memory;
   std::vector<Allocator> allocators;
   trace::StackRules rules;
   trace::HeapTracker heap;
+  bool has_loader;
 
   std::mutex mutex{};  // guards the heap and the members below
   uint32_t threads = 0;
   std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
-  std::unordered_map<uint32_t, std::vector<trace::Wrapper>> wrappers;  // by module
+  std::unordered_map<uint32_t, File> files;  // by module
+  uint32_t first_module = 0;                 // that of the first block
+  MappingCalls mappings{memory};
+  bool has_set_up_thread = false;
 };
 
 // Never freed: threads may still run blocks while the process exits.
@@ -55,6 +67,7 @@ void on_thread_exit(void* data) {
 
 void on_fork_in_child() {
   process->heap.start_child();
+  process->heap.record().mapped_peak = process->mappings.bytes();
   process->threads = 1;
   if (this_thread != nullptr) tracker().start_child(process->heap.process());
   process->mutex.unlock();
@@ -73,6 +86,14 @@ void on_block(unsigned /*cpu*/, void* data) {
   const bool is_handler =
       (block.flags.load(std::memory_order_relaxed) & trace::Block::Handler) != 0;
   if (is_handler && from != nullptr && from->exit.target != block.address) tracker().interrupt(0);
+  if (const auto other = this_thread->calls.take_other(block.address)) [[unlikely]] {
+    const std::lock_guard lock(process->mutex);
+    process->heap.record().bypassed_by = *other + 1;
+  }
+}
+
+void on_other_allocator(unsigned /*cpu*/, void* data) {
+  this_thread->calls.begin_other(*static_cast<const size_t*>(data));
 }
 
 void on_entry(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* data) {
@@ -101,23 +122,34 @@ void on_return(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* /*dat
   process->heap.end(*call, result);
 }
 
-const trace::Wrapper* wrapper_around(const trace::Block& block) {
-  const auto [known, is_new] = process->wrappers.try_emplace(block.place.module);
-  if (is_new) {
-    const auto elf = ElfFile::open(std::string(process->ledger.modules.at(block.place.module)));
-    if (elf) known->second = trace::read_wrappers(*elf);
-    if (!known->second.empty()) {
-      trace::ProcessRecord& record = process->heap.record();
-      const auto is_glibcs = [](const CodeSymbol& symbol) { return symbol.name == "__libc_free"; };
-      record.sees_heap = true;
-      record.has_glibc = record.has_glibc || std::ranges::any_of(elf->code_symbols(), is_glibcs);
-    }
+const File& file_of(uint32_t module) {
+  if (process->files.empty()) process->first_module = module;
+  const auto [known, is_new] = process->files.try_emplace(module);
+  File& file = known->second;
+  if (!is_new) return file;
+  const auto elf = ElfFile::open(std::string(process->ledger.modules.at(module)));
+  if (elf) file = {trace::read_wrappers(*elf), trace::find_other_allocators(*elf)};
+  if (elf && !file.wrappers.empty()) {
+    trace::ProcessRecord& record = process->heap.record();
+    const auto is_glibcs = [](const CodeSymbol& symbol) { return symbol.name == "__libc_free"; };
+    record.sees_heap = true;
+    record.has_glibc = record.has_glibc || std::ranges::any_of(elf->code_symbols(), is_glibcs);
   }
-  const uint64_t address = block.address - block.place.bias;
-  for (const trace::Wrapper& wrapper : known->second) {
+  return file;
+}
+
+const trace::Wrapper* wrapper_around(const File& file, uint64_t address) {
+  for (const trace::Wrapper& wrapper : file.wrappers) {
     if (address >= wrapper.start && address < wrapper.end) return &wrapper;
   }
   return nullptr;
+}
+
+/// A C library makes this call once it has mapped its libraries and its first thread's variables.
+void forget_start_up() {
+  if (std::exchange(process->has_set_up_thread, true)) return;
+  process->mappings.forget();
+  process->heap.record().mapped_peak = process->heap.record().mapped_directly = 0;
 }
 
 }  // namespace
@@ -133,11 +165,17 @@ void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& m
     const auto mapping = memory.mapping_at(address);
     return mapping ? AddressRange{mapping->start, mapping->end} : AddressRange{};
   };
+  rules.on_new_stack = [](trace::StackRecord& stack) {
+    const std::lock_guard lock(process->mutex);
+    process->heap.place_stack(stack);
+  };
+  const std::optional<ElfFile> elf = ElfFile::open(program);
   process = new Process{ledger,
                         memory,
                         all_allocators(settings.pools),
                         std::move(rules),
-                        {*memory_of(ledger), ledger.modules.add(program)}};
+                        {*memory_of(ledger), ledger.modules.add(program)},
+                        elf && !elf->interpreter().empty()};
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->mutex.lock(); }, [] { process->mutex.unlock(); },
                    on_fork_in_child);
@@ -145,7 +183,9 @@ void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& m
 
 void instrument(Translation& translation, const trace::Block& block) {
   const std::lock_guard lock(process->mutex);
-  const trace::Wrapper* const wrapper = wrapper_around(block);
+  const File& file = file_of(block.place.module);
+  const uint64_t linked = block.address - block.place.bias;
+  const trace::Wrapper* const wrapper = wrapper_around(file, linked);
   const std::span<const trace::Instruction> instructions = translation.instructions();
   const auto [known, is_new] = process->blocks.try_emplace(&block);
   if (is_new) {
@@ -153,6 +193,9 @@ void instrument(Translation& translation, const trace::Block& block) {
     known->second = trace::describe_stack(block, instructions, literals, wrapper);
   }
   translation.call_on_entry(on_block, &known->second);
+  if (const auto other = file.other_allocators.find(linked); other != file.other_allocators.end()) {
+    translation.call_on_entry(on_other_allocator, &other->second);
+  }
   follow_stack<tracker>(translation, known->second, true);
   if (wrapper == nullptr || wrapper->tag >= process->allocators.size()) return;
   for (size_t index = 0; index < instructions.size(); ++index) {
@@ -164,11 +207,26 @@ void instrument(Translation& translation, const trace::Block& block) {
 }
 
 void begin_system_call(const SystemRequest& request) {
-  if (this_thread == nullptr) return;
+  if (this_thread == nullptr || request.call == exact::SystemCall::Other) return;
   if (request.call == exact::SystemCall::LeaveHandler) tracker().leave_handler();
   if (request.call == exact::SystemCall::Exit) tracker().finish();
+  const std::lock_guard lock(process->mutex);
+  if (request.call == exact::SystemCall::SetThreadAddress) forget_start_up();
+  process->mappings.begin(request);
 }
 
-void end_system_call(const SystemRequest& /*request*/, int64_t /*result*/) {}
+void end_system_call(const SystemRequest& request, int64_t result) {
+  if (this_thread == nullptr || request.call == exact::SystemCall::Other) return;
+  const std::lock_guard lock(process->mutex);
+  const uint64_t before = process->mappings.bytes();
+  process->mappings.end(request, result);
+  const uint64_t after = process->mappings.bytes();
+  if (after <= before) return;
+  trace::ProcessRecord& record = process->heap.record();
+  record.mapped_peak = std::max(record.mapped_peak, after);
+  const bool is_loaders =
+      process->has_loader && this_thread->block->place.module == process->first_module;
+  if (!is_loaders && !this_thread->calls.is_inside()) record.mapped_directly += after - before;
+}
 
 }  // namespace harness::qemu::process_memory

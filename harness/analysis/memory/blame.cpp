@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 
 #include "harness/analysis/symbols/module.hpp"
 #include "harness/base/file.hpp"
@@ -19,6 +20,27 @@ constexpr auto kGoBetweens =
 constexpr auto kCopiers =
     std::to_array<std::string_view>({"strdup", "strndup", "wcsdup", "_strdup_r", "_strndup_r",
                                      "xmalloc", "xcalloc", "xrealloc", "xstrdup"});
+
+/// Functions of glibc, newlib and libstdc++ that allocate only what the library itself holds until
+/// the end, without their leading underscores. Valgrind has the libraries free such blocks.
+constexpr auto kKeepers = std::to_array<std::string_view>(
+    {"IO_file_doallocate", "IO_wfile_doallocate", "setlocale", "tzset", "tzset_internal",
+     "tz_convert", "dl_allocate_tls", "dl_non_dynamic_init", "nss_database_get",
+     "nss_lookup_function", "smakebuf_r", "sfp", "sfmoreglue", "Balloc",
+     "GLOBAL__sub_I_eh_alloc.cc", "GLOBAL__sub_I__ZN9__gnu_cxx9__freeresEv"});
+
+bool is_keeper(std::string_view symbol) {
+  constexpr std::string_view kGlibcsAlias = "__GI_";
+  if (symbol.starts_with(kGlibcsAlias)) symbol.remove_prefix(kGlibcsAlias.size());
+  symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
+  return std::ranges::find(kKeepers, symbol) != kKeepers.end();
+}
+
+/// libstdc++ sets it aside in a constructor, which has no name if the library is stripped.
+bool is_exception_pool(const std::vector<CallFrame>& chain) {
+  return chain.size() > 1 && file_name(chain[0].module).starts_with("libstdc++") &&
+         file_name(chain[1].module).starts_with("ld-");
+}
 
 class Blamer {
  public:
@@ -42,6 +64,18 @@ class Blamer {
     if (stack.unresolved) name(*stack.unresolved);
   }
 
+  uint64_t take_out_kept(HeapUse& heap) {
+    uint64_t kept = 0;
+    const auto keeps = [&](CallFrame& frame) { return is_keeper(name(frame)); };
+    for (Allocations& row : heap.functions) {
+      if (row.unfreed_blocks == 0) continue;
+      if (!is_exception_pool(row.chain) && std::ranges::none_of(row.chain, keeps)) continue;
+      kept += std::exchange(row.unfreed, 0);
+      row.unfreed_blocks = 0;
+    }
+    return kept;
+  }
+
   void describe(HeapUse& heap) {
     const auto weight = [](const Allocations& row) {
       return std::tie(row.at_peak, row.unfreed, row.bytes, row.count);
@@ -59,6 +93,7 @@ class Blamer {
           places.try_emplace({own.module, own.function, own.file}, sums.size());
       if (is_new) {
         for (CallFrame& frame : row.chain) name(frame);
+        if (is_exception_pool(row.chain)) row.chain[0].function = "(libstdc++'s exception pool)";
         sums.push_back(std::move(row));
         continue;
       }
@@ -115,11 +150,16 @@ class Blamer {
 
 }  // namespace
 
-void assign_blame(MemoryDetail& detail, const std::map<std::string, std::string>& originals) {
+uint64_t assign_blame(MemoryDetail& detail, const std::map<std::string, std::string>& originals) {
   Blamer blamer(originals);
   for (StackUse& stack : detail.stacks) blamer.describe(stack);
   if (detail.in_main) blamer.describe(*detail.in_main);
-  for (HeapUse& heap : detail.heaps) blamer.describe(heap);
+  uint64_t kept = 0;
+  for (HeapUse& heap : detail.heaps) {
+    if (!heap.is_pool) kept += blamer.take_out_kept(heap);
+    blamer.describe(heap);
+  }
+  return kept;
 }
 
 }  // namespace harness

@@ -1,5 +1,6 @@
 #include "harness/analysis/memory/room.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,23 +8,28 @@
 
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/reservations.hpp"
+#include "harness/binary/unwind_index.hpp"
 
 namespace harness {
 namespace {
 
 /// A program that dies this close to the end of its stack has run out of it.
 constexpr uint64_t kLastPage = 4096;
+/// So has one that comes this close and lives on.
+constexpr uint64_t kLastFrame = 256;
 
 void add_reserved(const std::string& name, const Reservation& reserved, Run& run) {
   if (find_counter(run.memory, name) != nullptr) return;
   run.memory.push_back(counted(name, reserved.size, Source::Exact, "bytes"));
 }
 
-void warn_of_excess(const char* what, uint64_t used, const Reservation& reserved, Run& run) {
+void check_excess(const char* what, uint64_t used, const Reservation& reserved, Run& run) {
   if (used <= reserved.size) return;
-  warn(run,
-       fmt::format("{} outgrew what the linker script reserves: {} of {} bytes ({})", what,
-                   with_commas(used), with_commas(reserved.size), printable(reserved.evidence)));
+  mark_incomplete(
+      run,
+      fmt::format("{} outgrew what the linker script reserves: {} of {} bytes ({})", what,
+                  with_commas(used), with_commas(reserved.size), printable(reserved.evidence)));
 }
 
 /// The stack that starts in the reserved space. Where that is only a size to check, as STM32's
@@ -68,14 +74,7 @@ void warn_of_worst_case(const Reservation& reserved, const StaticStack& worst, R
                    with_commas(bytes), with_commas(reserved.size), printable(reserved.evidence)));
 }
 
-}  // namespace
-
-void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run) {
-  for (const StackUse& stack : detail.stacks) {
-    if (run.signal != SIGSEGV || !stack.room || stack.peak + kLastPage < *stack.room) continue;
-    warn(run, fmt::format("thread {} ran out of stack, of which it had {} bytes", stack.thread,
-                          with_commas(*stack.room)));
-  }
+void check_reservations(const Reservations& reserved, MemoryDetail& detail, Run& run) {
   if (reserved.stack && find_counter(run.memory, "stack_peak") == nullptr) {
     warn_of_worst_case(*reserved.stack, detail.worst_case, run);
   }
@@ -83,19 +82,92 @@ void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run) {
   const uint64_t heap = reserved.heap ? heap_in(*reserved.heap, detail, run) : 0;
   if (reserved.stack && reserved.stack->use == Reservation::Use::Both) {
     add_reserved("stack_and_heap_reserved", *reserved.stack, run);
-    return warn_of_excess("stack and heap together", heap + (stack != nullptr ? stack->peak : 0),
-                          *reserved.stack, run);
+    return check_excess("stack and heap together", heap + (stack != nullptr ? stack->peak : 0),
+                        *reserved.stack, run);
   }
   if (reserved.stack) {
     add_reserved("stack_reserved", *reserved.stack, run);
     Reservation own = *reserved.stack;
     if (stack != nullptr) own.size = stack->room.value_or(own.size);
-    warn_of_excess("the stack", stack != nullptr ? stack->peak : 0, own, run);
+    check_excess("the stack", stack != nullptr ? stack->peak : 0, own, run);
   }
   if (reserved.heap) {
     add_reserved("heap_reserved", *reserved.heap, run);
-    warn_of_excess("the heap", heap, *reserved.heap, run);
+    check_excess("the heap", heap, *reserved.heap, run);
   }
+}
+
+/// The variables and writable sections of a file, and the stacks that it reserves.
+std::vector<AddressRange> areas_of(const ElfFile& elf) {
+  const std::vector<Section> sections = sections_of(elf);
+  const std::vector<Symbol> symbols = symbols_of(elf);
+  std::vector<AddressRange> areas;
+  const auto add = [&](const auto& area) {
+    if (area.size != 0) areas.push_back({area.address, area.address + area.size});
+  };
+  for (const Section& section : sections) {
+    if (section.allocated() && section.writable() && !section.per_thread()) add(section);
+  }
+  for (const Symbol& symbol : symbols) {
+    if (symbol.type == STT_OBJECT) add(symbol);
+  }
+  for (const Reservation& area : find_reservations(sections, symbols)) add(area);
+  return areas;
+}
+
+/// A stack may use the area that it starts in. In firmware one that has none reserved may grow down
+/// to the next.
+void find_rooms(const ElfFile& elf, bool is_firmware, MemoryDetail& detail) {
+  if (detail.stacks.empty() || elf.type() != ET_EXEC) return;
+  const std::vector<AddressRange> areas = areas_of(elf);
+  for (StackUse& stack : detail.stacks) {
+    if (!is_firmware && stack.process != 1) continue;  // it may be another program's
+    const bool is_open = is_firmware && !stack.room;
+    for (const auto& [start, end] : areas) {
+      if (start >= stack.top || (end < stack.top && !is_open)) continue;
+      const uint64_t room = stack.top - (end < stack.top ? end : start);
+      stack.room = std::min(stack.room.value_or(room), room);
+    }
+  }
+}
+
+void check_overflows(const MemoryDetail& detail, bool is_guarded, Run& run) {
+  // A program may catch the fault, and end as if all were well.
+  const uint64_t margin = !is_guarded ? 0 : run.signal == SIGSEGV ? kLastPage : kLastFrame;
+  for (const StackUse& stack : detail.stacks) {
+    const bool has_guard = stack.order == 1;
+    if (!stack.room || stack.peak + (has_guard ? margin : 0) <= *stack.room) continue;
+    mark_incomplete(
+        run, fmt::format("thread {} ran out of stack{}, of which it had {} bytes", stack.thread,
+                         has_guard ? "" : fmt::format(" at {:#x}", stack.top),
+                         with_commas(*stack.room)));
+  }
+}
+
+/// Where the first stack and the heap grow towards each other, with nothing between them.
+void check_collision(const MemoryDetail& detail, Run& run) {
+  for (const StackUse& stack : detail.stacks) {
+    for (const HeapUse& heap : detail.heaps) {
+      if (heap.is_pool || stack.order != 1 || heap.start >= stack.top ||
+          heap.end <= stack.top - stack.peak) {
+        continue;
+      }
+      mark_incomplete(run, fmt::format("the stack and the heap ran into each other: the stack went "
+                                       "down to {:#x}, and the heap up to {:#x}",
+                                       stack.top - stack.peak, heap.end));
+    }
+  }
+}
+
+}  // namespace
+
+void check_room(const ElfFile& program, bool is_firmware, MemoryDetail& detail, Run& run) {
+  const size_t warnings = run.warnings.size();
+  if (is_firmware) check_reservations(reservations_of(program), detail, run);
+  find_rooms(program, is_firmware, detail);
+  if (run.warnings.size() != warnings) return;  // the others would say the same again
+  check_overflows(detail, !is_firmware, run);
+  if (is_firmware) check_collision(detail, run);
 }
 
 }  // namespace harness

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "harness/binary/reservations.hpp"
+#include "harness/binary/elf_file.hpp"
 #include "harness/model/memory_detail.hpp"
 
 namespace harness {
 
-/// Adds what the linker script reserved to the run's numbers and to the stack that lies there, and
-/// warns of a stack or heap that has outgrown its room, or with no run, of a worst case that would.
-void check_room(const Reservations& reserved, MemoryDetail& detail, Run& run);
+/// Adds what the linker script of firmware reserves to the run's numbers, and gives each stack its
+/// room. A run whose stack or heap outgrew its room is marked incomplete.
+void check_room(const ElfFile& program, bool is_firmware, MemoryDetail& detail, Run& run);
 
 }  // namespace harness

@@ -28,13 +28,9 @@ void settle_heaps(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Ru
     withhold(is_pool ? "pool" : "heap", why, run);
     std::erase_if(detail.heaps, [&](const HeapUse& heap) { return heap.is_pool == is_pool; });
   };
-  const bool is_followed = find_counter(run.memory, "heap_peak") != nullptr;
   if (plan.obstacle) {
     drop(false, *plan.obstacle);
-  } else if (!is_followed && !plan.has_allocator && run.complete && !run.may_vary) {
-    run.memory.push_back(counted("heap_peak", 0, Source::Exact, "bytes"));
-    run.memory.push_back(counted("heap_allocations", 0, Source::Exact));
-  } else if (!is_followed) {
+  } else if (plan.has_allocator && detail.heaps.empty()) {
     drop(false, {"no allocator that harness had found was loaded", "link the program statically"});
   }
   for (Counter& number : run.memory) {
@@ -48,6 +44,16 @@ void settle_heaps(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Ru
                          "if it is inlined, declare it __attribute__((noinline))")));
   }
   doubt_inlined(plan.inlined, run);
+}
+
+/// What the libraries keep for themselves is no leak of the program's.
+void set_aside_kept(uint64_t bytes, Run& run) {
+  const auto unfreed = std::ranges::find(run.memory, "heap_unfreed", &Counter::name);
+  if (bytes == 0 || unfreed == run.memory.end()) return;
+  unfreed->value = unfreed->value.value_or(0) - static_cast<double>(bytes);
+  Counter kept = counted("heap_kept", bytes, Source::Exact, "bytes");
+  kept.bound = unfreed->bound;
+  run.memory.insert(unfreed + 1, std::move(kept));
 }
 
 Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail& detail,
@@ -65,7 +71,7 @@ Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail&
   run.regions.clear();
   detail = *run.memory_detail;
   settle_heaps(plan, !engine.qemu.pools.empty(), detail, run);
-  assign_blame(detail, plan.originals);
+  set_aside_kept(assign_blame(detail, plan.originals), run);
   return measurement;
 }
 
@@ -166,7 +172,9 @@ int run_memory(const Arguments& arguments) {
     add_worst_case(detail.worst_case, !request.roots.empty(), run);
   }
   if (const std::optional<ElfFile> elf = ElfFile::open(request.program)) {
-    check_room(elf->needs_linux() ? Reservations{} : reservations_of(*elf), detail, run);
+    // A file that is only read has no target to tell by.
+    check_room(*elf, options->only_static ? !elf->needs_linux() : is_firmware(subject), detail,
+               run);
   }
   run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
   describe_launch(*options, subject, options->output.label, run);

@@ -30,11 +30,13 @@ constexpr auto kLines = std::to_array<Line>({
     {"heap_peak", "heap peak", "live at once, as asked for: no headers or rounding"},
     {"heap_allocations", "  allocations", ""},
     {"heap_unfreed", "  never freed", ""},
+    {"heap_kept", "  kept by libraries", "to the end, such as buffers of streams"},
     {"heap_reserved", "heap reserved", "by the linker script"},
     {"stack_and_heap_reserved", "reserved for both", "by the linker script"},
     {"pool_peak", "pool peak", "of the functions named by --alloc and --free"},
     {"pool_allocations", "  allocations", ""},
     {"pool_unfreed", "  never freed", ""},
+    {"mapped_peak", "mapped peak", "from mmap and brk, for malloc or not; no files or stacks"},
     {"rss_peak", "resident peak", "pages in RAM, with code and libraries"},
 });
 

@@ -11,7 +11,18 @@ bool AllocatorCalls::was_abandoned(const Pending& pending) {
          calls[pending.depth - 1].return_address != pending.newest.return_address;
 }
 
+bool AllocatorCalls::is_inside() {
+  std::erase_if(pending_, was_abandoned);
+  return !pending_.empty();
+}
+
+void AllocatorCalls::begin_other(size_t number) {
+  const uint64_t address = stack_.return_address();
+  if (address != 0 && !is_inside()) other_ = {number, address, stack_.stack()};
+}
+
 bool AllocatorCalls::is_nested(const Allocator& allocator) {
+  other_ = {};
   std::erase_if(pending_, was_abandoned);
   return std::any_of(pending_.begin(), pending_.end(), [&](const Pending& pending) {
     if (pending.call.allocator->is_pool != allocator.is_pool) return false;

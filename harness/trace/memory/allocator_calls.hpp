@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "harness/trace/memory/heap_tracker.hpp"
@@ -13,7 +14,8 @@ class AllocatorCalls {
  public:
   explicit AllocatorCalls(const StackTracker& stack) : stack_(stack) {}
 
-  /// Whether a call that begins now is the inner working of another, as malloc is of calloc.
+  /// To be asked as each call begins: whether it is the inner working of another, as malloc is of
+  /// calloc.
   bool is_nested(const Allocator& allocator);
 
   /// `key` is whatever the engine will know the call's return by.
@@ -21,6 +23,18 @@ class AllocatorCalls {
 
   /// Ends the call on the current stack that has the key, if there is one.
   std::optional<HeapTracker::Call> take(uint64_t key);
+
+  /// One of `other_allocators` begins.
+  void begin_other(size_t number);
+
+  /// The number of one that returns to this block without having called an allocator.
+  std::optional<size_t> take_other(uint64_t block) {
+    if (block != other_.return_address || other_.stack != stack_.stack()) return std::nullopt;
+    return std::exchange(other_, {}).number;
+  }
+
+  /// Whether a call is under way.
+  bool is_inside();
 
   [[nodiscard]] bool empty() const { return pending_.empty(); }
 
@@ -33,10 +47,17 @@ class AllocatorCalls {
     CallStack::Call newest;
   };
 
+  struct Other {
+    size_t number = 0;
+    uint64_t return_address = UINT64_MAX;
+    const CallStack* stack = nullptr;
+  };
+
   static bool was_abandoned(const Pending& pending);
 
   const StackTracker& stack_;
   std::vector<Pending> pending_;
+  Other other_;
 };
 
 }  // namespace harness::trace

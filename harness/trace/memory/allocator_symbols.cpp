@@ -1,5 +1,7 @@
 #include "harness/trace/memory/allocator_symbols.hpp"
 
+#include <algorithm>
+
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::trace {
@@ -17,6 +19,17 @@ std::map<uint64_t, size_t> find_allocators(const ElfFile& elf,
                              names_symbol(allocator.name, symbol.name));
       if (is_named && !symbol.indirect) found.emplace(symbol.address, number);
     }
+  }
+  return found;
+}
+
+std::map<uint64_t, size_t> find_other_allocators(const ElfFile& elf) {
+  const std::span<const std::string_view> names = other_allocators();
+  std::map<uint64_t, size_t> found;
+  for (const CodeSymbol& symbol : elf.code_symbols()) {
+    const auto name = std::ranges::find(names, symbol.name);
+    if (name != names.end())
+      found.emplace(symbol.address, static_cast<size_t>(name - names.begin()));
   }
   return found;
 }

@@ -13,4 +13,7 @@ namespace harness::trace {
 std::map<uint64_t, size_t> find_allocators(const ElfFile& elf,
                                            const std::vector<Allocator>& allocators);
 
+/// The same for `other_allocators`.
+std::map<uint64_t, size_t> find_other_allocators(const ElfFile& elf);
+
 }  // namespace harness::trace

@@ -15,8 +15,19 @@ void CallStack::move_to(StackRecord& record, uint64_t pointer) {
   save(whole_, std::min(pointer, top()), 0);
 }
 
+void CallStack::drop_from(uint64_t pointer) {
+  drop_below(pointer);
+  while (calls_.size() > calls_to_main() && calls_.back().pointer == pointer) pop();
+}
+
+void CallStack::return_from_main(uint64_t address) {
+  const size_t depth = calls_to_main();
+  if (depth == 0 || calls_[depth - 1].return_address != address) return;
+  while (calls_.size() >= depth) pop();
+}
+
 void CallStack::push(Call call) {
-  drop_below(call.pointer + 1);
+  drop_from(call.pointer);
   call.added += added();
   calls_.push_back(call);
 }

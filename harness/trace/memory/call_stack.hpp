@@ -41,6 +41,13 @@ class CallStack {
     while (!calls_.empty() && calls_.back().pointer < pointer) pop();
   }
 
+  /// Drops those that were made at `pointer` too, except that of `main`. If `main` has no frame,
+  /// that is where it calls others and is interrupted.
+  void drop_from(uint64_t pointer);
+
+  /// Drops the call of `main` if it returns to this address.
+  void return_from_main(uint64_t address);
+
   /// The newest call is that of `main`, which has a peak of its own.
   void begin_main();
 
@@ -67,6 +74,9 @@ class CallStack {
     size_t saved = 0;     ///< the peak has this many of the calls already
   };
 
+  [[nodiscard]] size_t calls_to_main() const {
+    return in_main_.lowest != 0 ? in_main_.peak->first : 0;
+  }
   [[nodiscard]] uint64_t added() const { return calls_.empty() ? 0 : calls_.back().added; }
   void save(Mark& mark, uint64_t address, Site site);
 

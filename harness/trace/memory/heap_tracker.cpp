@@ -1,5 +1,6 @@
 #include "harness/trace/memory/heap_tracker.hpp"
 
+#include <iterator>
 #include <utility>
 
 namespace harness::trace {
@@ -16,6 +17,11 @@ uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
   const bool wraps = __builtin_mul_overflow(argument(call, allocator.size, 1) & mask,
                                             argument(call, allocator.count, 1) & mask, &size);
   return wraps ? UINT64_MAX : size * allocator.unit;
+}
+
+/// A later stack at the same place shares its record, and may have a larger block.
+void release(StackRecord& stack) {
+  if (stack.whole.lowest >= stack.floor) stack.floor = 0;
 }
 
 }  // namespace
@@ -35,11 +41,14 @@ void HeapTracker::add_process(const ProcessRecord& first) {
 void HeapTracker::start_child() {
   add_process({.program = record_->program,
                .sees_heap = record_->sees_heap,
-               .has_glibc = record_->has_glibc});
+               .has_glibc = record_->has_glibc,
+               .mapped_directly = record_->mapped_directly,
+               .bypassed_by = record_->bypassed_by});
   sites_ = {};
   for (const Blocks& blocks : std::exchange(blocks_, {})) {
     for (auto [address, block] : blocks) {
       block.site = &site_of(block.site->is_pool, block.site->chain);
+      block.stack = nullptr;  // the parent's
       add(address, block);
     }
   }
@@ -78,7 +87,20 @@ void HeapTracker::add(uint64_t address, const LiveBlock& block) {
   ++heap.peaks;
 }
 
+void HeapTracker::place_stack(StackRecord& stack) {
+  for (Blocks& blocks : blocks_) {
+    const auto above = blocks.lower_bound(stack.whole.top);
+    if (above == blocks.begin()) continue;
+    auto& [start, block] = *std::prev(above);
+    if (stack.whole.top - start > block.size || start < stack.floor) continue;
+    stack.floor = start;
+    if (block.stack != nullptr) release(*block.stack);
+    block.stack = &stack;
+  }
+}
+
 void HeapTracker::remove(const LiveBlock& block) {
+  if (block.stack != nullptr) release(*block.stack);
   HeapSite& site = *block.site;
   settle(site);
   site.live -= block.size;

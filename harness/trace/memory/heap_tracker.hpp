@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 
 #include "harness/model/allocator.hpp"
 #include "harness/trace/memory/memory_book.hpp"
@@ -16,6 +15,7 @@ class HeapTracker {
     uint64_t size = 0;
     uint64_t pool = 0;
     HeapSite* site = nullptr;
+    StackRecord* stack = nullptr;  ///< that lies in it
   };
   struct Call {
     const Allocator* allocator = nullptr;
@@ -35,11 +35,14 @@ class HeapTracker {
   /// `address` is that of the new block, or 0.
   void end(const Call& call, uint64_t address);
 
+  /// If the top of the stack lies in a live block, the start of that becomes its floor.
+  void place_stack(StackRecord& stack);
+
   [[nodiscard]] uint32_t process() const { return process_; }
   [[nodiscard]] ProcessRecord& record() { return *record_; }
 
  private:
-  using Blocks = std::unordered_map<uint64_t, LiveBlock>;
+  using Blocks = std::map<uint64_t, LiveBlock>;
 
   void add_process(const ProcessRecord& first);
   HeapSite& site_of(bool is_pool, const HeapSite::Chain& chain);

@@ -77,6 +77,11 @@ struct ProcessRecord {
   bool missed_calls;                ///< of an allocator
   uint64_t cut_after;               ///< so many calls of allocators; 0 if all were followed
   std::array<HeapRecord, 2> heaps;  ///< the C library's, and the pool
+  uint64_t mapped_peak;             ///< of writable memory from mmap and brk
+  uint64_t
+      mapped_directly;  ///< the sum of what it took so outside the allocators that are followed
+  /// One of `other_allocators` that did not call those, as its number plus 1.
+  size_t bypassed_by;
 };
 
 /// The allocations that one chain of calls has made.

@@ -71,6 +71,7 @@ void StackTracker::come_back(uint64_t to, bool is_return) {
   if (!is_sure()) {
     if (doubt_.calls.empty()) {
       doubt_.has_left = true;
+      if (stack_ != nullptr) stack_->return_from_main(to);
     } else if (is_return) {
       doubt_.calls.pop_back();
     }
@@ -160,7 +161,10 @@ CallStack* StackTracker::stack_at(uint64_t pointer, uint64_t slack) {
   if (above != by_top_.end() && holds(*above->second)) return above->second;
   if (stack_ != nullptr && holds(*stack_)) return stack_;
   if (stacks_.empty() && rules_.room_around) room_ = rules_.room_around(pointer - 1);
-  return by_top_[pointer] = &stacks_.emplace_back(add_record(stacks_.size()), pointer);
+  StackRecord& record = add_record(stacks_.size());
+  CallStack& stack = stacks_.emplace_back(record, pointer);
+  if (rules_.on_new_stack) rules_.on_new_stack(record);
+  return by_top_[pointer] = &stack;
 }
 
 void StackTracker::learn(uint64_t pointer) {
@@ -178,7 +182,8 @@ void StackTracker::learn(uint64_t pointer) {
     stack_->drop_below(doubt_.start + shift);  // the calls above it had not ended yet
     stack_->reach(doubt_.lowest + shift, std::exchange(doubt_.deepest, 0));
   }
-  stack_->drop_below(doubt_.highest + shift + (doubt_.has_left ? 1 : 0));
+  stack_->drop_below(doubt_.highest + shift);
+  if (doubt_.has_left) stack_->drop_from(doubt_.highest + shift);
   for (CallStack::Call call : doubt_.calls) {
     call.pointer += shift;
     stack_->push(call);
@@ -208,6 +213,11 @@ void StackTracker::leave_handler() {
 }
 
 void StackTracker::finish() { give_up_doubt(); }
+
+uint64_t StackTracker::return_address() const {
+  if (!is_sure() && !doubt_.calls.empty()) return doubt_.calls.back().return_address;
+  return stack_ != nullptr && !stack_->calls().empty() ? stack_->calls().back().return_address : 0;
+}
 
 HeapSite::Chain StackTracker::chain() const {
   HeapSite::Chain chain{};

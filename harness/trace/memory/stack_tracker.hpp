@@ -21,6 +21,8 @@ struct StackRules {
 
   /// The memory that a thread's first stack may grow in, from an address in it. May be empty.
   std::function<AddressRange(uint64_t)> room_around;
+  /// May give a floor to a stack that has just been found. May be empty.
+  std::function<void(StackRecord&)> on_new_stack;
 };
 
 /// Follows one thread's stack pointer without reading it.
@@ -75,6 +77,9 @@ class StackTracker {
 
   /// The stack that was last known to be in use; null before there is one.
   [[nodiscard]] const CallStack* stack() const { return stack_; }
+
+  /// That of the newest call; 0 if there is none.
+  [[nodiscard]] uint64_t return_address() const;
 
   /// The calls that led here.
   [[nodiscard]] HeapSite::Chain chain() const;

@@ -1,0 +1,52 @@
+"""A run that outgrew its memory is incomplete, so that no limit passes on it."""
+
+import subprocess
+import unittest
+from pathlib import Path
+
+from following import HARNESS, build, new_folder, observe
+
+
+def program(target: str, *flags: str) -> Path:
+    return build("running_out.c", target, "-O1", *flags)
+
+
+def harness(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([HARNESS, *arguments], capture_output=True, text=True, check=False,
+                          stdin=subprocess.DEVNULL, timeout=100)
+
+
+def without_symbols(image: Path, *names: str) -> Path:
+    """As from a linker script that reserves nothing."""
+    copy = new_folder() / "image"
+    subprocess.run(["arm-none-eabi-objcopy", "--wildcard", *(f"-N{name}" for name in names),
+                    "--rename-section=.stack=.one", "--rename-section=.heap=.two", image, copy],
+                   check=True)
+    return copy
+
+
+class RunningOut(unittest.TestCase):
+    def test_a_stack_that_leaves_its_array_or_block(self) -> None:
+        for image in program("cortex-m4"), program("armv7", "-static"):
+            for scenario in "array", "block":
+                with self.subTest(image=image, scenario=scenario):
+                    seen = observe(image, scenario)
+                    self.assertFalse(seen.run["complete"])
+                    self.assertRegex(seen.warnings, "ran out of stack at .* it had 1,024 bytes")
+            self.assertTrue(observe(image, "fits").run["complete"])
+
+    def test_a_stack_with_nothing_reserved(self) -> None:
+        image = without_symbols(program("cortex-m4", "-Wl,--defsym=__stack_size=1024"),
+                                "__stack_*", "__heap_*")
+        seen = observe(image, "stack")
+        self.assertNotIn("stack_reserved", seen.numbers)
+        self.assertFalse(seen.run["complete"])
+        self.assertTrue(observe(image).run["complete"])
+
+    def test_a_failed_malloc_on_linux(self) -> None:
+        seen = observe(build("limits.c", "aarch64", "-O1", "-static"), "malloc")
+        self.assertEqual([seen.run["complete"], seen.bound("heap_peak")], [False, "lower"])
+
+
+if __name__ == "__main__":
+    unittest.main()
