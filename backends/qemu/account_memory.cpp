@@ -4,6 +4,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/model/allocator.hpp"
 #include "harness/model/memory_detail.hpp"
 
 namespace harness::qemu {
