@@ -98,6 +98,7 @@ __attribute__((used, noinline)) void harness_calls_report(void) {
 #endif
   harness_calls_send_thread(&wire, &harness_calls.calls, 1, harness_calls.calls.stamp);
   harness_calls_send_end(&wire);
+  harness_wire_close(&wire);
   (void)harness_sink_close();
   harness_calls.phase = HarnessCallsRunning;
 }

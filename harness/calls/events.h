@@ -17,6 +17,16 @@ enum {
   HarnessCallsKindBits = 3,
   /* Before a tail call: a report is wanted when the running call has ended. */
   HarnessCallsReportLater = 1 << HarnessCallsKindBits | HarnessCallsReport,
+  /* The rest of that kind are for Linux. The process may end without another. */
+  HarnessCallsReportLast = 2 << HarnessCallsKindBits | HarnessCallsReport,
+  /* Before a call of that function, whose arguments say whether a report is due. */
+  HarnessCallsBeforeExit = 3 << HarnessCallsKindBits | HarnessCallsReport,
+  HarnessCallsBeforePrctl = 4 << HarnessCallsKindBits | HarnessCallsReport,
+  HarnessCallsBeforeSyscall = 5 << HarnessCallsKindBits | HarnessCallsReport,
+  HarnessCallsBeforeSandbox = 6 << HarnessCallsKindBits | HarnessCallsReport,
+  /* Before and after a call that switches to another stack. */
+  HarnessCallsSuspend = 1 << HarnessCallsKindBits | HarnessCallsResume,
+  HarnessCallsContinue = 2 << HarnessCallsKindBits | HarnessCallsResume,
   /* The two functions that the runtime calibrates with have the numbers after the program's. */
   HarnessCallsTrials = 2
 };

@@ -11,6 +11,8 @@ typedef struct HarnessCallsOutput {
   long descriptor;
   int is_socket;
   int has_failed;
+  uint64_t blocked; /* the signals that the thread had blocked */
+  uint64_t pending;
   size_t size;
   char bytes[4096];
 } HarnessCallsOutput;
@@ -66,9 +68,31 @@ HARNESS_LOCAL long harness_connect(const char* text) {
   return -1;
 }
 
+/* A write beyond RLIMIT_FSIZE, or to a pipe with no reader, must fail and not end the program. */
+enum { HarnessWriteSignals = 1 << (25 - 1) | 1 << (13 - 1) }; /* SIGXFSZ, SIGPIPE */
+
+HARNESS_LOCAL void harness_hold_write_signals(HarnessCallsOutput* output) {
+  enum { HarnessBlock = 0 };
+  const uint64_t signals = HarnessWriteSignals;
+  harness_system(__NR_rt_sigprocmask, HarnessBlock, (long)&signals, (long)&output->blocked, 8, 0,
+                 0);
+  harness_call(__NR_rt_sigpending, (long)&output->pending, 8, 0);
+}
+
+HARNESS_LOCAL void harness_drop_write_signals(const HarnessCallsOutput* output) {
+  enum { HarnessSetMask = 2 };
+  const uint64_t signals = HarnessWriteSignals & ~output->pending;
+  const long no_time[2] = {0, 0};
+  while (output->has_failed &&
+         harness_system(__NR_rt_sigtimedwait, (long)&signals, 0, (long)no_time, 8, 0, 0) > 0) {
+  }
+  harness_system(__NR_rt_sigprocmask, HarnessSetMask, (long)&output->blocked, 0, 8, 0, 0);
+}
+
 HARNESS_LOCAL void harness_open_output(HarnessCallsOutput* output, const char* path) {
   enum { HarnessHere = -100, HarnessAppendOrCreate = 02002101 };
   const char* const address = harness_after(path, "tcp://");
+  harness_hold_write_signals(output);
   output->size = 0;
   output->is_socket = address != NULL;
   output->descriptor = address != NULL ? harness_connect(address)
@@ -99,14 +123,17 @@ HARNESS_LOCAL void harness_gather_output(void* context, const char* bytes, size_
   }
 }
 
+/* A failure is said if there is a `path` to name. */
 HARNESS_LOCAL void harness_close_output(HarnessCallsOutput* output, const char* path) {
   harness_flush(output);
   if (output->descriptor >= 0) harness_call(__NR_close, output->descriptor, 0, 0);
-  if (!output->has_failed) return;
-  harness_say("harness: cannot report the calls to ");
-  harness_say(path);
-  harness_say(
-      "; set HARNESS_OUTPUT to a file that can be written, or to tcp://IPV4-ADDRESS:PORT\n");
+  if (output->has_failed && path != NULL) {
+    harness_say("harness: cannot report the calls to ");
+    harness_say(path);
+    harness_say(
+        "; set HARNESS_OUTPUT to a file that can be written, or to tcp://IPV4-ADDRESS:PORT\n");
+  }
+  harness_drop_write_signals(output);
 }
 
 #endif

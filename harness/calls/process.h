@@ -11,8 +11,13 @@
 #include "calibration.h"
 #include "output.h"
 #include "report.h"
+#include "sandbox.h"
 
-enum { HarnessBooted = 1, HarnessRunning, HarnessFailed };
+/* Calls are only counted until it runs. Once it has finished, it has sent its report at exit. */
+enum { HarnessBooted = 1, HarnessRunning, HarnessFinished, HarnessStopped };
+
+/* What the end of a report says: that more may follow, or nothing, or an exit status above this. */
+enum { HarnessMayGoOn, HarnessIsSandboxed, HarnessHasEnded, HarnessHasExited };
 
 /* A thread is known by its thread pointer. A later thread that gets the same one goes on here. */
 typedef struct HarnessSlot {
@@ -25,6 +30,11 @@ typedef struct HarnessSlot {
 
 static struct {
   int phase;
+  int ending;
+  int has_late_calls; /* since it finished */
+  HarnessSlot* finisher;
+  uint32_t finished_depth;
+  unsigned is_forked;
   int has_counter;
   long reporter;                 /* the thread that is sending a report, or 0 */
   volatile int* is_same_process; /* in a page that the kernel clears in a forked child */
@@ -33,12 +43,12 @@ static struct {
   uint64_t run;
   uint64_t first_ticks;
   uint64_t first_nanoseconds;
-  HarnessCalls* memory;
   void (*finish_loader)(void);
   HarnessSlot slots[HARNESS_CALLS_THREADS];
   HarnessCallsOutput output;
   char path[HarnessLongestPath];
-  /* Of threads with no slot, and of handlers that interrupt a probe. */
+  /* Of code that runs before the start, threads with no slot, and handlers that interrupt a probe.
+   */
   uint64_t only_counted[HARNESS_CALLS_FUNCTIONS + HarnessCallsTrials];
 } harness_calls;
 
@@ -93,7 +103,20 @@ enum { HarnessReadsOnce = 0 };
 enum { HarnessReadsOnce = HARNESS_CALLS_SPANS == 0 };
 #endif
 
-/* Null if every slot is another thread's. */
+/* Null if there is no room. Untouched pages take no memory. */
+HARNESS_OUT_OF_LINE void* harness_map(size_t size) {
+  enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022 };
+#ifdef __NR_mmap2
+  const long map = __NR_mmap2;
+#else
+  const long map = __NR_mmap;
+#endif
+  const long memory =
+      harness_system(map, 0, (long)size, HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
+  return memory < 0 && memory > -4096 ? NULL : (void*)memory;
+}
+
+/* Null if every slot is another thread's, or if there is no memory for this one. */
 HARNESS_INLINE HarnessSlot* harness_own_slot(void) {
   const uintptr_t pointer = harness_thread_pointer();
   const uint32_t first = (uint32_t)(pointer >> 12) * 0x9e3779b1U >> 16;
@@ -106,10 +129,19 @@ HARNESS_INLINE HarnessSlot* harness_own_slot(void) {
                                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
       continue;
     slot->number = __atomic_add_fetch(&harness_calls.threads, 1, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->calls, &harness_calls.memory[place], __ATOMIC_RELEASE);
-    return slot;
+    __atomic_store_n(&slot->calls, (HarnessCalls*)harness_map(sizeof(HarnessCalls)),
+                     __ATOMIC_RELEASE);
+    return slot->calls != NULL ? slot : NULL;
   }
   return NULL;
+}
+
+/* An emulator of user code has no perf_event_open, and a kernel nearly always has. */
+HARNESS_LOCAL void harness_send_doubt(HarnessWire* wire) {
+  enum { HarnessNoSuchCall = -38 };
+  if (harness_call(__NR_prctl, HarnessGetSeccomp, 0, 0) > 0) return; /* asking might be fatal */
+  if (harness_system(__NR_perf_event_open, 0, 0, 0, 0, 0, 0) == HarnessNoSuchCall)
+    harness_wire_number(wire, "may_be_emulated", 1);
 }
 
 HARNESS_LOCAL void harness_send_clock(__attribute__((unused)) HarnessWire* wire) {
@@ -135,6 +167,7 @@ HARNESS_LOCAL void harness_send_clock(__attribute__((unused)) HarnessWire* wire)
                     harness_calls.has_counter ? HARNESS_COUNTER_NAME : "clock_gettime");
   harness_wire_number(wire, "ticks", ticks);
   harness_wire_number(wire, "ns", nanoseconds);
+  harness_send_doubt(wire);
   harness_wire_close(wire);
 #endif
 }
@@ -155,9 +188,30 @@ HARNESS_LOCAL void harness_send_threads(HarnessWire* wire) {
   }
 }
 
+/* Leaves the first line open. */
+HARNESS_LOCAL void harness_begin_report(HarnessWire* wire) {
+  enum { HarnessStreams = 5000000 }; /* above any process's id, which the region runtime takes */
+  harness_zero(wire, sizeof *wire);
+  wire->write = harness_gather_output;
+  wire->context = &harness_calls.output;
+  wire->stream = (uint64_t)harness_calls.process + HarnessStreams;
+  harness_open_output(&harness_calls.output, harness_calls.path);
+  harness_calls_send_begin(wire);
+  harness_wire_number(wire, "run", harness_calls.run);
+  harness_calls_send_any(wire, "forked", harness_calls.is_forked);
+}
+
+HARNESS_LOCAL void harness_send_ending(HarnessWire* wire, int ending) {
+  harness_calls_send_end(wire);
+  if (ending < HarnessHasEnded) harness_wire_number(wire, "more", 1);
+  if (ending == HarnessIsSandboxed) harness_wire_number(wire, "sandboxed", 1);
+  if (ending >= HarnessHasExited)
+    harness_wire_number(wire, "exit", (uint64_t)(ending - HarnessHasExited));
+  harness_wire_close(wire);
+}
+
 /* A child that did not see its own fork has its parent's figures, or after vfork shares them. */
 HARNESS_OUT_OF_LINE void harness_report_calls(void) {
-  enum { HarnessStreams = 5000000 }; /* above any process's id, which the region runtime takes */
   if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process) return;
   const long own = harness_call(__NR_gettid, 0, 0, 0);
   for (long other = 0; !__atomic_compare_exchange_n(&harness_calls.reporter, &other, own, 0,
@@ -167,17 +221,11 @@ HARNESS_OUT_OF_LINE void harness_report_calls(void) {
     harness_call(__NR_sched_yield, 0, 0, 0);
   }
   HarnessWire wire;
-  harness_zero(&wire, sizeof wire);
-  wire.write = harness_gather_output;
-  wire.context = &harness_calls.output;
-  wire.stream = (uint64_t)harness_calls.process + HarnessStreams;
-  harness_open_output(&harness_calls.output, harness_calls.path);
-  harness_calls_send_begin(&wire);
-  harness_wire_number(&wire, "run", harness_calls.run);
+  harness_begin_report(&wire);
   harness_wire_close(&wire);
   harness_send_clock(&wire);
   harness_send_threads(&wire);
-  harness_calls_send_end(&wire);
+  harness_send_ending(&wire, harness_calls.ending);
   harness_close_output(&harness_calls.output, harness_calls.path);
   __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
 }
@@ -187,6 +235,7 @@ HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
   *harness_calls.is_same_process = 1;
   if (process == harness_calls.process) return;
   harness_calls.process = process;
+  harness_calls.is_forked = 1;
   harness_calls.reporter = 0;
   harness_zero(harness_calls.only_counted, sizeof harness_calls.only_counted);
   for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
@@ -198,6 +247,7 @@ HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
 #ifdef HARNESS_CALLS_EVENT_TYPE
   harness_open_counter(own);
 #endif
+  own->calls->mark = harness_read_clock(own);
 }
 
 HARNESS_LOCAL void harness_on_signal(__attribute__((unused)) int number) {
@@ -205,31 +255,19 @@ HARNESS_LOCAL void harness_on_signal(__attribute__((unused)) int number) {
   if (harness_calls.phase == HarnessRunning) harness_calls_event(HarnessCallsReport, 1);
 }
 
-/* Untouched pages take no memory. */
-HARNESS_OUT_OF_LINE int harness_start_calls(void) {
-  enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022, HarnessTrialScale = 7 };
-  enum { HarnessLargestPage = 0x10000, HarnessWipeOnFork = 18 };
-  if (harness_calls.phase != HarnessBooted || !harness_has_thread_pointer()) return 0;
-#ifdef __NR_mmap2
-  const long map = __NR_mmap2;
-#else
-  const long map = __NR_mmap;
-#endif
-  const long memory = harness_system(
-      map, 0, (long)(HarnessLargestPage + HARNESS_CALLS_THREADS * sizeof(HarnessCalls)),
-      HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
-  if (memory < 0 && memory > -4096) {
-    harness_calls.phase = HarnessFailed;
-    harness_say("harness: no memory to count calls in; instrument with fewer --threads\n");
-    return 0;
+HARNESS_OUT_OF_LINE void harness_start_calls(void) {
+  enum { HarnessTrialScale = 7, HarnessWipeOnFork = 18 };
+  harness_calls.is_same_process = (int*)harness_map(sizeof(int));
+  HarnessSlot* const slot = harness_own_slot();
+  if (harness_calls.is_same_process == NULL || slot == NULL) {
+    harness_calls.phase = HarnessStopped;
+    harness_say("harness: no memory to count calls in; instrument with a lower --depth\n");
+    return;
   }
-  harness_call(__NR_madvise, memory, HarnessLargestPage, HarnessWipeOnFork);
-  harness_calls.is_same_process = (int*)memory;
+  harness_call(__NR_madvise, (long)harness_calls.is_same_process, sizeof(int), HarnessWipeOnFork);
   *harness_calls.is_same_process = 1;
-  harness_calls.memory = (HarnessCalls*)(memory + HarnessLargestPage);
   harness_calls.phase = HarnessRunning;
 #ifdef HARNESS_CALLS_CLOCK
-  HarnessSlot* const slot = harness_own_slot();
 #ifndef HARNESS_CALLS_EVENT_TYPE
   harness_calls.first_nanoseconds = harness_nanoseconds(1);
   harness_calls.first_nanoseconds = harness_nanoseconds(1); /* the first call is slow */
@@ -238,27 +276,31 @@ HARNESS_OUT_OF_LINE int harness_start_calls(void) {
   harness_calls_calibrate(slot->calls, HarnessTrialScale,
                           harness_after(HARNESS_CALLS_CLOCK, "instructions") != NULL);
 #endif
-  return 1;
 }
 
-void harness_calls_event(uint32_t event, uintptr_t stack) {
-  if (!HARNESS_LIKELY(harness_calls.phase == HarnessRunning) && !harness_start_calls()) return;
+HARNESS_INLINE void harness_count_untimed(uint32_t event) {
+  if ((event & 6) != 0) return;
+  __atomic_add_fetch(&harness_calls.only_counted[event >> HarnessCallsKindBits], 1,
+                     __ATOMIC_RELAXED);
+}
+
+HARNESS_OUT_OF_LINE void harness_handle_event(uint32_t event, uintptr_t stack) {
   HarnessSlot* const slot = harness_own_slot();
   HarnessCalls* const calls = slot != NULL ? slot->calls : NULL;
   /* A handler that has left an interrupted probe by longjmp must not keep it busy for ever. */
   if (!HARNESS_LIKELY(calls != NULL && (calls->busy == 0 || (stack >= calls->busy &&
                                                              stack <= calls->frames[0].stack)))) {
-    if ((event & 6) == 0)
-      __atomic_add_fetch(&harness_calls.only_counted[event >> HarnessCallsKindBits], 1,
-                         __ATOMIC_RELAXED);
+    harness_count_untimed(event);
     if ((event & 7) == HarnessCallsReport) harness_report_calls();
     return;
   }
   calls->busy = stack;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   if (!HARNESS_LIKELY(*harness_calls.is_same_process)) harness_note_fork(slot);
-  /* The outermost call is gone, as its thread has ended in it, and nothing says when. */
-  while ((event & 7) == HarnessCallsEnter && calls->depth != 0 && stack == calls->frames[0].stack)
+  /* The outermost call is gone, as its thread has ended in it, and nothing says when. A
+   * coroutine's stack, though, may be an array at the very top of that call's frame. */
+  while ((event & 7) == HarnessCallsEnter && calls->depth != 0 && stack == calls->frames[0].stack &&
+         calls->frames[calls->depth - 1].stack != UINTPTR_MAX)
     harness_calls_pop(calls);
 #ifdef HARNESS_CALLS_EVENT_TYPE
   if (calls->depth == 0) harness_open_counter(slot);
@@ -280,9 +322,78 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
   calls->busy = 0;
 }
 
-HARNESS_CALLS_GLOBAL void harness_calls_finish(void) {
+/* The process goes on if an exec fails, as does its parent after vfork. */
+HARNESS_LOCAL void harness_report_ending(int ending, uintptr_t stack) {
+  const int before = harness_calls.ending;
+  harness_calls.ending = ending;
+  harness_handle_event(HarnessCallsReport, stack);
+  harness_calls.ending = before;
+}
+
+/* A sandbox may answer a system call, or a read of the clock, by killing the program. */
+HARNESS_LOCAL void harness_stop_for_sandbox(uintptr_t stack) {
+  harness_report_ending(HarnessIsSandboxed, stack);
+  if (harness_call(__NR_getpid, 0, 0, 0) == harness_calls.process)
+    harness_calls.phase = HarnessStopped;
+}
+
+HARNESS_LOCAL void harness_before_call(uint32_t event, uintptr_t stack) {
+  long status = 0;
+  if (harness_enters_sandbox(event, stack)) {
+    harness_stop_for_sandbox(stack);
+  } else if (harness_calls.phase == HarnessFinished && !harness_calls.has_late_calls) {
+    return;
+  } else if (harness_exits(event, stack, &status)) {
+    harness_report_ending(HarnessHasExited + (int)(status & 255), stack);
+  } else if (event == HarnessCallsReportLast) {
+    harness_report_ending(HarnessHasEnded, stack);
+  }
+}
+
+/* The C library still flushes its streams, which may call the program. A static program reports
+ * those calls before its _exit, and a dynamic one as each of them returns. */
+HARNESS_LOCAL void harness_handle_late_event(uint32_t event, uintptr_t stack) {
+  harness_handle_event(event, stack);
+  HarnessSlot* const slot = harness_own_slot();
+  if (slot == NULL || slot != harness_calls.finisher) return;
+  harness_calls.has_late_calls = 1;
+  if (harness_calls.finish_loader != NULL && (event & 7) == HarnessCallsExit &&
+      slot->calls->depth <= harness_calls.finished_depth)
+    harness_handle_event(HarnessCallsReport, stack);
+}
+
+HARNESS_OUT_OF_LINE void harness_handle_rare_event(uint32_t event, uintptr_t stack) {
+  if (harness_calls.phase == HarnessStopped) return;
+  if (harness_calls.phase == HarnessBooted && harness_has_thread_pointer()) harness_start_calls();
+  if (harness_calls.phase != HarnessRunning && harness_calls.phase != HarnessFinished) {
+    harness_count_untimed(event); /* in an IFUNC's resolver, or for a library's constructor */
+  } else if ((event & 7) == HarnessCallsReport && event >= HarnessCallsReportLast) {
+    harness_before_call(event, stack);
+  } else if (harness_calls.phase == HarnessFinished) {
+    harness_handle_late_event(event, stack);
+  } else {
+    harness_handle_event(event, stack);
+  }
+}
+
+void harness_calls_event(uint32_t event, uintptr_t stack) {
+  if (HARNESS_LIKELY(harness_calls.phase == HarnessRunning && (event & 7) != HarnessCallsReport)) {
+    harness_handle_event(event, stack);
+  } else {
+    harness_handle_rare_event(event, stack);
+  }
+}
+
+/* glibc passes the exit status to whatever it calls at exit. */
+HARNESS_CALLS_GLOBAL void harness_calls_finish(__attribute__((unused)) void* argument, int status) {
   if (harness_calls.finish_loader != NULL) harness_calls.finish_loader();
+  harness_calls.ending = HarnessHasExited + (status & 255);
   harness_calls_event(HarnessCallsReport, (uintptr_t)__builtin_frame_address(0));
+  if (harness_calls.phase != HarnessRunning) return;
+  harness_calls.finisher = harness_own_slot();
+  if (harness_calls.finisher != NULL)
+    harness_calls.finished_depth = harness_calls.finisher->calls->depth;
+  harness_calls.phase = HarnessFinished;
 }
 
 /* The path is made whole now, as the program may change its folder. */
@@ -331,7 +442,7 @@ HARNESS_CALLS_GLOBAL uintptr_t harness_calls_boot(const uintptr_t* stack, void (
   harness_calls.process = harness_call(__NR_getpid, 0, 0, 0);
   harness_calls.run = harness_nanoseconds(0);
   /* A set-user-ID program writes no file that its caller chooses. */
-  harness_calls.phase = is_secure ? HarnessFailed : HarnessBooted;
+  harness_calls.phase = is_secure ? HarnessStopped : HarnessBooted;
 #ifdef HARNESS_CALLS_SIGNAL
   harness_catch_signal(HARNESS_CALLS_SIGNAL);
 #endif

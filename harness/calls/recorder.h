@@ -106,6 +106,8 @@ HARNESS_INLINE void harness_calls_enter(HarnessCalls* calls, uint32_t event, uin
   ++calls->depth;
 }
 
+enum { HarnessLargestStack = 8 << 20 };
+
 /* ARM returns by popping, so `stack` may be below that of the entry. */
 HARNESS_INLINE void harness_calls_exit(HarnessCalls* calls, uint32_t number, uintptr_t stack) {
   if (calls->too_deep != 0 && stack <= calls->too_deep_at) {
@@ -121,7 +123,8 @@ HARNESS_INLINE void harness_calls_exit(HarnessCalls* calls, uint32_t number, uin
       }
       return;
     }
-    if (top->stack > stack) ++calls->strays; /* it has not ended, but is another task's */
+    /* It has not ended, but is another task's. */
+    if (stack - top->stack > HarnessLargestStack) ++calls->strays;
     harness_calls_pop(calls);
   }
 }
@@ -140,6 +143,10 @@ HARNESS_INLINE void harness_calls_mark_region(HarnessCalls* calls, uint32_t even
     return;
   }
 }
+
+#if HARNESS_CALLS_PARKED != 0
+#include "coroutines.h"
+#endif
 
 /* While the runtime calibrates, the slices of each kind are added up here. */
 static struct {
@@ -165,6 +172,12 @@ HARNESS_INLINE void harness_calls_record(HarnessCalls* calls, uint32_t event, ui
     harness_calls_enter(calls, event, stack);
   } else if (HARNESS_LIKELY(kind == HarnessCallsExit)) {
     harness_calls_exit(calls, event >> HarnessCallsKindBits, stack);
+#if HARNESS_CALLS_PARKED != 0
+  } else if (event == HarnessCallsSuspend) {
+    harness_calls_suspend(calls, stack);
+  } else if (event == HarnessCallsContinue) {
+    harness_calls_continue(calls, stack);
+#endif
   } else if (kind == HarnessCallsResume) {
     if (stack >= calls->too_deep_at) calls->too_deep = 0;
     if (calls->too_deep == 0) harness_calls_drop_from(calls, stack);

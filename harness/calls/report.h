@@ -92,7 +92,7 @@ HARNESS_LOCAL void harness_calls_send_thread(HarnessWire* wire, const HarnessCal
   harness_calls_send_spans(wire, calls, now);
 }
 
-/* Four marks to a hexadecimal digit, the first in its lowest bit. */
+/* Four marks to a hexadecimal digit, the first in its lowest bit. Leaves the last line open. */
 HARNESS_LOCAL void harness_calls_send_end(HarnessWire* wire) {
   enum { HarnessMarksInLine = 256 };
   const uint32_t count = HARNESS_CALLS_BLOCKS;
@@ -110,7 +110,6 @@ HARNESS_LOCAL void harness_calls_send_end(HarnessWire* wire) {
     harness_wire_close(wire);
   }
   harness_wire_open(wire, "end");
-  harness_wire_close(wire);
 }
 
 #endif

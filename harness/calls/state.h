@@ -4,7 +4,8 @@
  *   HARNESS_CALLS_EDGES      pairs of caller and callee, a power of two
  *   HARNESS_CALLS_DEPTH      calls that are timed at once
  *   HARNESS_CALLS_BLOCKS     that have a mark for coverage
- *   HARNESS_CALLS_SPANS      of the timeline */
+ *   HARNESS_CALLS_SPANS      of the timeline
+ *   HARNESS_CALLS_PARKED     calls of suspended coroutines, if the program has any */
 #ifndef HARNESS_CALLS_STATE_H
 #define HARNESS_CALLS_STATE_H
 
@@ -25,6 +26,10 @@
 #define HARNESS_CALLS_MAIN 0
 #define HARNESS_CALLS_SPACE 8
 #define HARNESS_CALLS_CLOCK "cycles"
+#endif
+
+#ifndef HARNESS_CALLS_PARKED
+#define HARNESS_CALLS_PARKED 0
 #endif
 
 #define HARNESS_CALLS_GLOBAL __attribute__((used, visibility("hidden")))
@@ -51,7 +56,10 @@ typedef struct HarnessFunction {
 
 typedef struct HarnessFrame {
   HarnessFunction* function;
-  HarnessEdge* edge;
+  union {
+    HarnessEdge* edge;
+    uintptr_t suspended_at; /* of a frame that only marks a switch of stacks */
+  };
   uintptr_t stack; /* the stack pointer at its entry */
   uint32_t span;   /* plus 1 */
   uint8_t is_tail;
@@ -89,6 +97,10 @@ typedef struct HarnessCalls {
   HarnessFunction functions[HARNESS_CALLS_FUNCTIONS + HarnessCallsTrials];
   HarnessEdge edges[HARNESS_CALLS_EDGES];
   HarnessSpan spans[HARNESS_CALLS_SPANS + 1];
+#if HARNESS_CALLS_PARKED != 0
+  uint32_t parked_used;
+  HarnessFrame parked[HARNESS_CALLS_PARKED];
+#endif
 } HarnessCalls;
 
 /* What the probes add to a slice, by whether the events before and after it are entries. */

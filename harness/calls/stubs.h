@@ -41,7 +41,12 @@ __asm__(HARNESS_ASM_BEGIN(harness_calls_stub)
         "pop %rax\n mov $0, %eax\n mov $0, %eax\n ret\n"
         HARNESS_ASM_END(harness_calls_trial));
 
+/* How many words below the program's stack pointer the stub has its first three arguments. */
+#define HARNESS_SAVED_ARGUMENTS {24, 23, 22}
+
 #elif defined(__aarch64__)
+
+#define HARNESS_SAVED_ARGUMENTS {2, 22, 21}
 
 /* The probe has pushed x0 and x30, and put the event in w0. */
 __asm__(HARNESS_ASM_BEGIN(harness_calls_stub)
@@ -65,6 +70,8 @@ __asm__(HARNESS_ASM_BEGIN(harness_calls_stub)
         HARNESS_ASM_END(harness_calls_trial));
 
 #elif defined(__arm__)
+
+#define HARNESS_SAVED_ARGUMENTS {2, 9, 8}
 
 /* The stub is in ARM state wherever there is one, since a probe in either state can call that. */
 #if defined(__ARM_ARCH_ISA_ARM)

@@ -107,12 +107,13 @@ HARNESS_INLINE uint64_t harness_counter(void) {
 }
 
 /* The program's new entry point. The loader passes a function for the C library to call at exit,
- * after all others; ours takes its place. harness_calls_boot returns the old entry point. */
+ * after all others; ours takes its place. harness_calls_boot returns the old entry point. It starts
+ * with the mark of a branch target: HINT #34 is BTI c. */
 /* clang-format off */
 #if defined(__x86_64__)
 __asm__(HARNESS_ASM_BEGIN(harness_calls_entry)
-        "mov %rsp, %rdi\n mov %rdx, %rsi\n call harness_calls_boot\n"
-        "lea harness_calls_finish(%rip), %rdx\n jmp *%rax\n"
+        "endbr64\n mov %rsp, %rdi\n mov %rdx, %rsi\n call harness_calls_boot\n"
+        "lea harness_calls_finish(%rip), %rdx\n notrack jmp *%rax\n"
         HARNESS_ASM_END(harness_calls_entry)
         HARNESS_ASM_BEGIN(harness_calls_restorer)
         "mov $15, %eax\n syscall\n"
@@ -120,7 +121,7 @@ __asm__(HARNESS_ASM_BEGIN(harness_calls_entry)
 __attribute__((visibility("hidden"))) void harness_calls_restorer(void);
 #elif defined(__aarch64__)
 __asm__(HARNESS_ASM_BEGIN(harness_calls_entry)
-        "mov x1, x0\n mov x0, sp\n bl harness_calls_boot\n"
+        "hint #34\n mov x1, x0\n mov x0, sp\n bl harness_calls_boot\n"
         "mov x16, x0\n adr x0, harness_calls_finish\n br x16\n"
         HARNESS_ASM_END(harness_calls_entry));
 #else

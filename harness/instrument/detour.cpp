@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/instrument/protection.hpp"
+
 namespace harness::instrument {
 namespace {
 
@@ -138,20 +140,36 @@ Scratch Detours::choose_scratch(const FunctionTable::Extent& function, uint64_t 
   return unnamed.empty() ? Scratch() : unnamed.front().number;
 }
 
+std::string_view Detours::mark_at(const FunctionTable::Extent& function) {
+  constexpr uint64_t kMarkAndJump = 9;
+  // No emulator checks x86's targets, so a function that has no room for both is still wrapped.
+  if (!protections_of(layout_.elf()).checks_targets ||
+      (set_ == InstructionSet::X86_64 && function.end - function.start < kMarkAndJump))
+    return {};
+  const std::optional<Original> first =
+      reader_.read(function.start, layout_.elf().bytes_at(function.start));
+  return first ? target_mark(set_, *first, true) : std::string_view();
+}
+
 std::string Detours::divert(uint64_t entry, uint64_t destination, Code& moved) {
   const FunctionTable::Extent* const function = layout_.extent(entry);
   if (function == nullptr || function->start != entry || function->function != entry) {
     throw Unsafe("neither a symbol nor the unwind index has a function that starts there");
   }
   // The size of the patch does not depend on its register.
+  const std::string_view mark = mark_at(*function);
   Code trial(entry);
+  trial.append(mark);
   relocator_.jump(trial, destination, 0);
   const Displaced displaced = displace(*function, trial.here());
   check_branches(entry, trial.here());
 
   const uint64_t rest = displaced.run.back().end();
-  const Scratch scratch = choose_scratch(*function, rest);
+  // Where targets are checked, a branch through a register cannot lead back into a function.
+  const Scratch scratch =
+      protections_of(layout_.elf()).checks_targets ? Scratch() : choose_scratch(*function, rest);
   Code patch(entry);
+  patch.append(mark);
   relocator_.jump(patch, destination, scratch);
   relocator_.relocate(moved, displaced.run, scratch);
   if (displaced.falls_through) relocator_.jump(moved, rest, scratch);

@@ -32,6 +32,7 @@ class Detours {
   void check_branches(uint64_t entry, uint64_t end);
   bool is_padded(uint64_t start, uint64_t end);
   Displaced displace(const FunctionTable::Extent& function, uint64_t end);
+  std::string_view mark_at(const FunctionTable::Extent& function);
   Scratch choose_scratch(const FunctionTable::Extent& function, uint64_t displaced_end);
 
   const CodeLayout& layout_;

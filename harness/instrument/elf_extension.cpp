@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/binary/word.hpp"
 #include "harness/instrument/code.hpp"
+#include "harness/instrument/header_room.hpp"
 
 namespace harness::instrument {
 namespace {
 
 constexpr uint64_t kLargestPage = 0x10000;
 constexpr uint64_t kMostPadding = uint64_t{64} << 20U;
-constexpr uint32_t kRiscvAttributes = PT_LOPROC + 3;
 constexpr const char* kDamaged = "the file's program headers are damaged";
 
 uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
@@ -46,11 +47,12 @@ template <typename Header, typename Entry>
 void ElfExtension::read_table() {
   const auto header = record_at<Header>(image_, 0);
   if (header.e_phentsize != sizeof(Entry)) throw Unsafe(kDamaged);
-  header_ = {.e_machine = header.e_machine,
-             .e_entry = header.e_entry,
-             .e_phoff = header.e_phoff,
-             .e_phentsize = header.e_phentsize,
-             .e_shnum = header.e_shnum};
+  header_ = {
+      .e_machine = header.e_machine,
+      .e_entry = header.e_entry,
+      .e_phoff = header.e_phoff,
+      .e_phentsize = header.e_phentsize,
+  };
   capacity_ = header.e_phnum;
   for (size_t index = 0; index < capacity_; ++index) {
     table_.push_back(
@@ -71,18 +73,29 @@ void ElfExtension::write_table() {
   }
 }
 
-ElfExtension::ElfExtension(std::string image, uint32_t wanted, uint64_t zeroed)
-    : image_(std::move(image)), wanted_(wanted), wide_(image_.at(EI_CLASS) == ELFCLASS64) {
+template <typename Header, typename Entry>
+void ElfExtension::move_sections(uint64_t start, uint64_t end) {
+  using Word = decltype(Entry::sh_addr);
+  const auto header = record_at<Header>(image_, 0);
+  for (size_t index = 0; index < header.e_shnum; ++index) {
+    const uint64_t place = header.e_shoff + index * sizeof(Entry);
+    auto section = record_at<Entry>(image_, place);
+    if (section.sh_offset < start || section.sh_offset >= end) continue;
+    const uint64_t within = moved_.size() - (end - section.sh_offset);
+    section.sh_addr = static_cast<Word>(address_ + within);
+    section.sh_offset = static_cast<Word>(offset_ + within);
+    std::memcpy(&image_[static_cast<size_t>(place)], &section, sizeof section);
+  }
+}
+
+ElfExtension::ElfExtension(const ElfFile& elf, uint32_t wanted, uint64_t zeroed)
+    : image_(elf.image()), wanted_(wanted), wide_(elf.bits() == 64) {
   wide_ ? read_table<Elf64_Ehdr, Elf64_Phdr>() : read_table<Elf32_Ehdr, Elf32_Phdr>();
-  // With branch target identification on, a long branch could not lead back into a function. A
-  // shadow stack would not know the return address of a call that probes have moved.
-  std::erase_if(table_, [&](const Elf64_Phdr& entry) {
-    return entry.p_type == PT_NULL ||
-           (entry.p_type == PT_GNU_PROPERTY && (header_.e_machine == EM_AARCH64 || zeroed != 0));
-  });
+  std::erase_if(table_, [](const Elf64_Phdr& entry) { return entry.p_type == PT_NULL; });
   if (zeroed != 0) extend_bss(zeroed);
   place_segment();
-  make_room();
+  make_room(elf);
+  moved_.append(-moved_.size() % 16, '\0');
 }
 
 void ElfExtension::extend_bss(uint64_t size) {
@@ -117,34 +130,55 @@ void ElfExtension::place_segment() {
   address_ = round_up(std::max(top, base_ + offset_), alignment_);
 }
 
-/// No loader reads these. Tools find the same contents through the sections.
-void ElfExtension::drop_spare_entries(size_t most) {
-  if (header_.e_shnum == 0) return;
-  for (size_t index = table_.size(); index-- > 0 && table_.size() > most;) {
-    const uint32_t type = table_[index].p_type;
-    if (type == PT_NOTE || (type == kRiscvAttributes && header_.e_machine == EM_RISCV)) {
-      table_.erase(table_.begin() + static_cast<ptrdiff_t>(index));
-    }
+bool ElfExtension::grow_table(const ElfFile& elf, size_t entries) {
+  if (entries <= capacity_) return true;
+  const uint64_t start = header_.e_phoff + capacity_ * header_.e_phentsize;
+  const uint64_t size = (entries - capacity_) * header_.e_phentsize;
+  const std::optional<uint64_t> end = room_for_headers(elf, start, size);
+  if (!end) return false;
+  capacity_ = entries;
+  // Notes keep their alignment.
+  if (*end != start) moved_.assign(start % 16, '\0');
+  moved_.append(image_, static_cast<size_t>(start), static_cast<size_t>(*end - start));
+  // Each of harness's own starts with the distance from itself to some code.
+  for (const Note& note : elf.notes("harness")) {
+    const uint64_t offset = note.address - base_;
+    if (offset < start || offset + 4 > *end || note.content.size() < 4) continue;
+    const auto within = static_cast<size_t>(moved_.size() - (*end - offset));
+    Code distance(0);
+    distance.put32(word_in<uint32_t>(note.content, 0) + note.address - (address_ + within));
+    moved_.replace(within, 4, distance.bytes());
   }
+  for (Elf64_Phdr& entry : table_) {
+    if (is_load(entry) && entry.p_offset == 0 && entry.p_filesz < start + size)
+      entry.p_filesz = entry.p_memsz = start + size;
+    if (entry.p_offset < start || entry.p_offset >= *end) continue;
+    const uint64_t within = moved_.size() - (*end - entry.p_offset);
+    entry.p_vaddr = entry.p_paddr = address_ + within;
+    entry.p_offset = offset_ + within;
+  }
+  wide_ ? move_sections<Elf64_Ehdr, Elf64_Shdr>(start, *end)
+        : move_sections<Elf32_Ehdr, Elf32_Shdr>(start, *end);
+  return true;
 }
 
 /// QEMU 7.2 and Linux before 5.18 tell a program that its headers are at the base plus their
 /// offset. So a table can move only if the file is padded to the size that it has in memory.
-void ElfExtension::make_room() {
+void ElfExtension::make_room(const ElfFile& elf) {
   const bool has_wanted =
       wanted_ == PT_NULL || std::ranges::count(table_, wanted_, &Elf64_Phdr::p_type) != 0;
-  const size_t added = has_wanted ? 1 : 2;
-  const std::vector<Elf64_Phdr> whole = table_;
-  drop_spare_entries(capacity_ - std::min(capacity_, added));
-  if (table_.size() + added <= capacity_) return;
+  const size_t entries = table_.size() + (has_wanted ? 1 : 2);
+  if (grow_table(elf, entries)) return;
   if (address_ - base_ - offset_ > kMostPadding) {
-    if (table_.size() < capacity_) return;
+    if (grow_table(elf, table_.size() + 1)) return;
     throw Unsafe("the file has no spare program header, and too much .bss to move their table");
   }
-  table_ = whole;
-  capacity_ = table_.size() + added;
+  capacity_ = entries;
   header_.e_phoff = offset_ = address_ - base_;
-  moved_table_size_ = round_up(capacity_ * header_.e_phentsize, 16);
+  moved_.assign(capacity_ * header_.e_phentsize, '\0');
+  for (Elf64_Phdr& entry : table_) {
+    if (entry.p_type == PT_PHDR) entry = part(PT_PHDR, {address_, address_});
+  }
 }
 
 void ElfExtension::overwrite(uint64_t address, std::string_view bytes) {
@@ -177,10 +211,10 @@ std::string ElfExtension::finish(std::string_view contents) && {
   table_.insert(std::find_if(table_.rbegin(), table_.rend(), is_load).base(), added);
   table_.resize(capacity_);
   for (Elf64_Phdr& entry : table_) {
-    if (entry.p_type != PT_PHDR || moved_table_size_ == 0) continue;
-    entry = part(PT_PHDR, {address_, address_ + capacity_ * header_.e_phentsize});
+    if (entry.p_type == PT_PHDR) entry.p_filesz = entry.p_memsz = capacity_ * header_.e_phentsize;
   }
-  image_.resize(static_cast<size_t>(offset_ + moved_table_size_));
+  image_.resize(static_cast<size_t>(offset_));
+  image_ += moved_;
   image_ += contents;
   wide_ ? write_table<Elf64_Ehdr, Elf64_Phdr>() : write_table<Elf32_Ehdr, Elf32_Phdr>();
   return std::move(image_);

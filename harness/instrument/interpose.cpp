@@ -18,9 +18,9 @@ constexpr uint64_t kWrapperAlignment = 16;
 
 class Interposer {
  public:
-  Interposer(const CodeLayout& layout, std::string image, std::span<const Interposed> functions)
+  Interposer(const CodeLayout& layout, std::span<const Interposed> functions)
       : layout_(layout),
-        file_(std::move(image), unwind_index_type(layout.elf())),
+        file_(layout.elf(), unwind_index_type(layout.elf())),
         code_(file_.address()) {
     for (const Interposed& function : functions) entries_.insert(entry_of(function.function));
   }
@@ -57,7 +57,7 @@ class Interposer {
     for (const WrapperCode& made : wrappers_) rows.push_back(made.wrapper);
     const std::string table = trace::wrapper_table(rows);
     // The heap starts where the segment ends, and must not share a page with code.
-    code_.append(std::string(-(code_.here() + table.size()) % ElfExtension::kPage, '\0'));
+    code_.append(std::string(-(code_.here() + table.size()) % file_.page_size(), '\0'));
     code_.append(table);
     return std::move(file_).finish(code_.bytes());
   }
@@ -82,8 +82,7 @@ Interposition interpose(const std::string& path, std::span<const Interposed> fun
   const std::optional<ElfFile> elf = ElfFile::open(path);
   const bool loadable =
       elf && (elf->type() == ET_EXEC || elf->type() == ET_DYN) && !elf->truncated();
-  std::optional<std::string> image = loadable ? read_file(path) : std::nullopt;
-  if (!elf || !image) {
+  if (!elf || !loadable) {
     throw Error(fmt::format("{} is not a whole program or shared library", printable(path)),
                 "give the ELF file that the linker made");
   }
@@ -95,15 +94,14 @@ Interposition interpose(const std::string& path, std::span<const Interposed> fun
   Interposition result;
   std::optional<Interposer> interposer;
   try {
-    interposer.emplace(layout, *image, functions);
+    interposer.emplace(layout, functions);
   } catch (const Unsafe& cause) {
     for (const auto [function, tag] : functions) {
       result.refusals.push_back({function, tag, cause.what()});
     }
-    result.image = std::move(*image);
+    result.image = elf->image();
     return result;
   }
-  image.reset();
   for (const Interposed& function : functions) {
     try {
       interposer->wrap(function);

@@ -106,9 +106,11 @@ void add_probes(const Module& module, const std::string& path) {
   const ElfFile& elf = module.elf();
   if (!code::Code::can_read(elf) || elf.machine() == EM_RISCV || elf.type() == ET_REL) return;
   const instrument::Request request{.includes = {"*"}, .coverage = true};
-  instrument::Patcher patcher(module, request, arm_profile(elf) == 'M');
+  instrument::Patcher patcher(
+      module, request,
+      arm_profile(elf) == 'M' ? instrument::Platform::Thumb1Firmware : instrument::Platform::Linux);
   patcher.add(instrument::select_functions(module, path, request));
-  instrument::ElfExtension file(std::string(elf.image()), PT_NULL);
+  instrument::ElfExtension file(elf, PT_NULL);
   const instrument::Trampolines trampolines =
       patcher.write(file.address(), {.stub = file.address(), .marks = file.address()});
   instrument::seal(elf, trampolines, 0, patcher.table());

@@ -99,6 +99,9 @@ class Wrappers(RewritingTest):
                 copy, _ = self.check_calls(isa, program)
                 self.assertEqual(loads(copy.path)[:-1], loads(program))
                 before, after = (output_of("readelf", "-SsnW", f) for f in (program, copy.path))
+                # These may move, to make room for a header.
+                before, after = (re.sub(r"(\.(interp|note\S+) +[A-Z]+ +)\w+ \w+", r"\1", text)
+                                 for text in (before, after))
                 self.assertIn("Build ID", after)
                 self.assertEqual(before, after)
 

@@ -201,7 +201,11 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
     ::chmod(options.output.c_str(), (status.st_mode & 0777U) | (status.st_mode & 0444U) >> 2U);
   }
   print_to_stderr(messages);
-  const std::string summary = summary_of(result.table, options.output);
+  const std::string summary =
+      summary_of(result.table, options.output) +
+      (result.may_be_stripped ? ""
+                              : "  do not strip it: its program headers had to move, as it has no "
+                                "build ID or other note to make room\n");
   options.output == "/dev/stdout" ? print_to_stderr(summary) : print(summary);
   return EXIT_SUCCESS;
 }

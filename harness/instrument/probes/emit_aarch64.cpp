@@ -36,9 +36,18 @@ void call_from_elsewhere(Code& code, const Original& call) {
 }  // namespace
 
 const Emitter& aarch64_emitter() {
-  static const Emitter emitter = {
-      aarch64_relocator(), 4, 4, 0, springboard, nullptr, nullptr, probe, mark,
-      call_from_elsewhere};
+  static const Emitter emitter = {aarch64_relocator(),
+                                  4,
+                                  4,
+                                  0,
+                                  springboard,
+                                  nullptr,
+                                  nullptr,
+                                  probe,
+                                  mark,
+                                  call_from_elsewhere,
+                                  nullptr,
+                                  call_from_elsewhere};
   return emitter;
 }
 

@@ -29,14 +29,7 @@ void mark(Code& code, uint64_t address) {
   code.put8(1);
 }
 
-/// A real call keeps the processor's stack of returns in step; its address is then corrected.
-void call_from_elsewhere(Code& code, const Original& call) {
-  if (call.mentions("rsp") != 0) refuse_to_move(call);
-  code.append("\xe8\x01\x00\x00\x00\xcc"sv);
-  const uint64_t correction = call.end() - (code.here() - 1);
-  if (!fits(correction, 32)) throw Unsafe(kOutOfReach);
-  code.append("\x48\x81\x04\x24"sv);  // ADD qword [rsp], correction
-  code.put32(correction);
+void jump_to_callee(Code& code, const Original& call) {
   if (call.transfer.target) return springboard(code, *call.transfer.target);
   std::string bytes(call.bytes);
   const auto fields =
@@ -49,11 +42,31 @@ void call_from_elsewhere(Code& code, const Original& call) {
   x86_relocator().relocate(code, {&jump, 1}, {});
 }
 
+/// A real call keeps the processor's stack of returns in step; its address is then corrected.
+void call_from_elsewhere(Code& code, const Original& call) {
+  if (call.mentions("rsp") != 0) refuse_to_move(call);
+  code.append("\xe8\x01\x00\x00\x00\xcc"sv);
+  const uint64_t correction = call.end() - (code.here() - 1);
+  if (!fits(correction, 32)) throw Unsafe(kOutOfReach);
+  code.append("\x48\x81\x04\x24"sv);  // ADD qword [rsp], correction
+  code.put32(correction);
+  jump_to_callee(code, call);
+}
+
+/// The return address is then in the red zone, which probes and signals leave alone.
+void hide_return(Code& code) { code.append("\x48\x8d\x64\x24\x08"sv); }  // LEA rsp, [rsp + 8]
+
+void finish_call(Code& code, const Original& call) {
+  code.append("\x48\x8d\x64\x24\xf8"sv);  // LEA rsp, [rsp - 8]
+  jump_to_callee(code, call);
+}
+
 }  // namespace
 
 const Emitter& x86_emitter() {
   static const Emitter emitter = {
-      x86_relocator(), 5, 2, 120, springboard, hop, nullptr, probe, mark, call_from_elsewhere};
+      x86_relocator(),     5,           2,          120, springboard, hop, nullptr, probe, mark,
+      call_from_elsewhere, hide_return, finish_call};
   return emitter;
 }
 

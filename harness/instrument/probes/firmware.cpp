@@ -119,7 +119,8 @@ class FirmwareMaker {
       const Module module(image_path(), open_elf(image_path()));
       check(module.elf());
       Patcher patcher(module, request_,
-                      address_of(module.elf(), "harness_calls_thumb1").has_value());
+                      address_of(module.elf(), "harness_calls_thumb1") ? Platform::Thumb1Firmware
+                                                                       : Platform::Firmware);
       const uint32_t main = plan(module, patcher);
       const uint64_t space = address_of(module.elf(), "harness_calls_space").value();
       const Trampolines trampolines = patcher.write(space, places_in(module.elf()));

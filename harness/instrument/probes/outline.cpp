@@ -4,6 +4,7 @@
 #include <array>
 
 #include "harness/binary/arm_profile.hpp"
+#include "harness/instrument/probes/copied_code.hpp"
 #include "harness/instrument/probes/labels.hpp"
 #include "harness/instrument/probes/landing_pads.hpp"
 
@@ -108,7 +109,9 @@ Outliner::Outliner(const Module& module, bool is_thumb1)
       is_thumb1_(is_thumb1),
       cpu_(widest_cpu(module.elf())),
       pads_(landing_pads(module.elf())),
-      pointers_(code_pointers(module.elf())) {
+      pointers_(code_pointers(module.elf())),
+      copied_(copied_functions(module, pointers_)),
+      protections_(protections_of(module.elf())) {
   const std::vector<code::Function>& functions = module.code().functions();
   for (size_t index = 0; index < functions.size(); ++index) {
     for (const code::Call& call : module.code().body(index).calls) {
@@ -124,6 +127,7 @@ void Outliner::add_units(size_t piece, Outline& outline) {
   const code::Function& function = module_.code().functions()[piece];
   const code::Body body = module_.code().body(piece);
   if (function.guessed || body.instructions.empty()) throw Unsafe("no symbol says where it ends");
+  if (copied_.contains(piece)) throw Unsafe("the program may read or copy its code");
   if (function.overlaps) throw Unsafe("it shares its code with another function");
   if (body.counts.undecodable_bytes != 0)
     throw Unsafe("it has bytes that are no known instruction");
@@ -204,6 +208,25 @@ void Outliner::find_ways_in(size_t function, Outline& outline) const {
   }
 }
 
+void Outliner::keep_protections(InstructionSet set, Outline& outline) const {
+  constexpr std::string_view kNops = "\x90\x90\x90";  // only x86's calls differ in length
+  for (size_t index = 0; index < outline.units.size(); ++index) {
+    Unit& unit = outline.units[index];
+    unit.prefix = target_mark(set, unit.instructions.front(), index == outline.entry);
+    unit.is_open = unit.is_open || !unit.prefix.empty();
+    if (!unit.is_call()) continue;
+    // It would become a jump, which BTI does not allow at the start of a function.
+    if (protections_.checks_targets && set == InstructionSet::Aarch64 && !unit.transfer().target)
+      unit.is_movable = false;
+    if (!protections_.has_shadow_stack) continue;
+    const uint64_t spare = unit.end() - unit.address() - outline.emitter->springboard_size;
+    unit.is_movable = unit.is_movable && spare <= kNops.size() && index != outline.entry;
+    if (!unit.is_movable) continue;
+    unit.calls_springboard = unit.is_open = true;
+    unit.prefix = kNops.substr(0, static_cast<size_t>(spare));
+  }
+}
+
 Outline Outliner::outline(size_t function) {
   const code::Function& own = module_.code().functions()[function];
   Outline outline{own.set == InstructionSet::X86_64    ? &x86_emitter()
@@ -220,6 +243,7 @@ Outline Outliner::outline(size_t function) {
   if (is_vector_table(outline, own)) throw Unsafe("it looks like a table of exception vectors");
   for (Unit& unit : outline.units) unit.is_movable = can_move(unit, *outline.emitter);
   mark_sequences(outline);
+  keep_protections(own.set, outline);
   return outline;
 }
 

@@ -4,10 +4,12 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string_view>
 #include <vector>
 
 #include "harness/analysis/symbols/module.hpp"
 #include "harness/instrument/probes/emitter.hpp"
+#include "harness/instrument/protection.hpp"
 
 namespace harness::instrument {
 
@@ -31,11 +33,17 @@ struct Unit {
   bool is_exclusive = false;  ///< a store here could make a store-exclusive fail for ever
   uint64_t room_end = 0;      ///< its end, with any padding after the function
 
+  /// A call under a shadow stack, whose springboard is a call that ends where it does.
+  bool calls_springboard = false;
+  /// Stands before its springboard: the mark of a branch target, or padding for that call.
+  std::string_view prefix;
+
   std::vector<Probe> on_arrival;  ///< not for the function's own branches
   std::vector<Probe> before;
   std::vector<Probe> on_leaving;  ///< if its last instruction takes effect
 
   [[nodiscard]] uint64_t address() const { return instructions.front().address; }
+  [[nodiscard]] uint64_t door() const { return address() + prefix.size(); }
   [[nodiscard]] uint64_t end() const { return instructions.back().end(); }
   [[nodiscard]] const trace::Transfer& transfer() const { return instructions.back().transfer; }
   [[nodiscard]] bool is_call() const { return transfer().kind == trace::Transfer::Kind::Call; }
@@ -78,12 +86,15 @@ class Outliner {
  private:
   void add_units(size_t piece, Outline& outline);
   void find_ways_in(size_t function, Outline& outline) const;
+  void keep_protections(InstructionSet set, Outline& outline) const;
 
   const Module& module_;
   bool is_thumb1_;
   std::string cpu_;
   std::set<uint64_t> pads_;
   std::vector<uint64_t> pointers_;
+  std::set<size_t> copied_;
+  Protections protections_;
   std::multimap<uint64_t, size_t> side_doors_;  // into the midst of a function, and whose they are
   std::map<InstructionSet, CodeReader> readers_;
 };

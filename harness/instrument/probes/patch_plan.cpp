@@ -88,7 +88,7 @@ class Planner {
   }
 
   [[nodiscard]] uint64_t room_at(size_t index) const {
-    return units_[end_of_room(index) - 1].room_end - units_[index].address();
+    return units_[end_of_room(index) - 1].room_end - units_[index].door();
   }
 
   [[nodiscard]] bool can_join(size_t index) const {
@@ -153,7 +153,7 @@ class Planner {
     for (size_t index = 0; index < units_.size(); ++index) {
       if (!is_door(index) || std::ranges::find(twins_, index) != twins_.end()) continue;
       const uint64_t room = room_at(index);
-      const uint64_t address = units_[index].address();
+      const uint64_t address = units_[index].door();
       const uint64_t used =
           room >= emitter_.springboard_size ? emitter_.springboard_size : emitter_.hop_size;
       if (room < used) {
@@ -168,7 +168,7 @@ class Planner {
     add_unreached(own);
     std::map<uint64_t, uint64_t> borrowed;  // how much of each stretch of others
     for (const size_t index : hops) {
-      const std::optional<uint64_t> place = take_near(units_[index].address(), own, borrowed);
+      const std::optional<uint64_t> place = take_near(units_[index].door(), own, borrowed);
       place ? doors_.push_back({index, *place}) : cramped_.push_back(index);
     }
     if (!cramped_.empty()) return false;

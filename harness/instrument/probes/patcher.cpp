@@ -1,7 +1,6 @@
 #include "harness/instrument/probes/patcher.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"
@@ -10,30 +9,36 @@
 namespace harness::instrument {
 namespace {
 
-constexpr auto kReturnTwice = std::to_array<std::string_view>(
-    {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "__sigsetjmp_aux"});
-constexpr auto kForks =
-    std::to_array<std::string_view>({"fork", "__fork", "__libc_fork", "_Fork", "daemon"});
-constexpr auto kLastCalls =
-    std::to_array<std::string_view>({"_exit", "_Exit", "execl", "execle", "execlp", "execv",
-                                     "execve", "execvp", "execvpe", "fexecve"});
-
-bool is_one_of(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 Probe event_probe(unsigned kind, uint32_t number = 0, bool is_optional = false) {
   return {Probe::Kind::Event, number << HarnessCallsKindBits | kind, is_optional};
+}
+
+bool leaves(const Unit& unit) {
+  return unit.transfer().kind == trace::Transfer::Kind::Return || (unit.call && !unit.is_call());
 }
 
 void add_entry_and_exits(Outline& outline, uint32_t number, bool reports) {
   outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsEnter, number));
   for (Unit& unit : outline.units) {
-    if (unit.transfer().kind != trace::Transfer::Kind::Return && (!unit.call || unit.is_call()))
-      continue;
+    if (!leaves(unit)) continue;
     unit.on_leaving.push_back(event_probe(HarnessCallsExit, number));
     if (reports) unit.on_leaving.push_back(event_probe(HarnessCallsReport));
   }
+}
+
+/// Null if the unit is no call that returns.
+Unit* after_call(Outline& outline, size_t index) {
+  const bool returns = outline.units[index].is_call() && index + 1 < outline.units.size() &&
+                       outline.follows_on(index + 1);
+  return returns ? &outline.units[index + 1] : nullptr;
+}
+
+void add_watch(const Watch& watch, Outline& outline, size_t index) {
+  Unit& unit = outline.units[index];
+  if (watch.before && !(unit.is_call() && unit.transfer().conditional))
+    (unit.is_call() ? unit.before : unit.on_leaving).push_back(event_probe(*watch.before, 0, true));
+  if (Unit* const next = after_call(outline, index); next != nullptr && watch.after)
+    next->on_arrival.insert(next->on_arrival.begin(), event_probe(*watch.after, 0, true));
 }
 
 size_t runtime_function(const Module& runtime, std::string_view name) {
@@ -45,8 +50,12 @@ size_t runtime_function(const Module& runtime, std::string_view name) {
 
 }  // namespace
 
-Patcher::Patcher(const Module& module, const Request& request, bool is_thumb1)
-    : module_(module), request_(request), is_thumb1_(is_thumb1), outliner_(module, is_thumb1) {
+Patcher::Patcher(const Module& module, const Request& request, Platform platform)
+    : module_(module),
+      request_(request),
+      is_thumb1_(platform == Platform::Thumb1Firmware),
+      outliner_(module, is_thumb1_),
+      watched_(module.code(), platform != Platform::Linux) {
   table_.has_coverage = request.coverage;
   if (request.spans != 0) markers_ = trace::read_marker_notes(module.elf());
 }
@@ -74,6 +83,35 @@ void Patcher::add(const Selection& selection) {
         function.blocks.clear();
       }
     }
+  }
+  watch_other_callers();
+}
+
+void Patcher::watch_other_callers() {
+  std::set<uint64_t> done;
+  for (const Patched& patched : patched_)
+    done.insert(patched.outline.units[patched.outline.entry].address());
+  for (const size_t function : watched_.callers()) {
+    if (done.contains(module_.code().functions()[function].start)) continue;
+    patch_unchosen(function, [&](Outline& outline) {
+      for (size_t index = 0; index < outline.units.size(); ++index) {
+        const std::optional<code::Call>& call = outline.units[index].call;
+        if (call && watched_.watch_of(*call).is_global())
+          add_watch(watched_.watch_of(*call), outline, index);
+      }
+    });
+  }
+}
+
+bool Patcher::patch_unchosen(size_t function, const std::function<void(Outline&)>& add_probes) {
+  try {
+    Outline outline = outliner_.outline(function);
+    add_probes(outline);
+    PatchPlan plan = plan_patches(outline, free_);
+    patched_.push_back({UINT32_MAX, std::move(outline), std::move(plan)});
+    return true;
+  } catch (const Unsafe&) {
+    return false;
   }
 }
 
@@ -117,10 +155,7 @@ void Patcher::add_marks(Outline& outline, ProbeTable::Function& function) {
 void Patcher::add_call_probes(Outline& outline, size_t index) {
   Unit& unit = outline.units[index];
   const std::string_view callee = callee_of(unit.call.value(), module_.code());
-  Unit* const next =
-      unit.is_call() && index + 1 < outline.units.size() && outline.follows_on(index + 1)
-          ? &outline.units[index + 1]
-          : nullptr;
+  Unit* const next = after_call(outline, index);
   const auto import = imports_.find(callee);
   const bool is_defined_here =
       unit.call->callee &&
@@ -140,15 +175,7 @@ void Patcher::add_call_probes(Outline& outline, size_t index) {
       function.has_unseen_calls = true;
     }
   }
-  if (is_one_of(kLastCalls, callee) && !(unit.is_call() && unit.transfer().conditional)) {
-    (unit.is_call() ? unit.before : unit.on_leaving)
-        .push_back(event_probe(HarnessCallsReport, 0, true));
-  }
-  if (next == nullptr) return;
-  if (is_one_of(kReturnTwice, callee))
-    next->on_arrival.push_back(event_probe(HarnessCallsResume, 0, true));
-  if (is_one_of(kForks, callee))
-    next->on_arrival.push_back(event_probe(HarnessCallsForked, 0, true));
+  add_watch(watched_.watch_of(unit.call.value()), outline, index);
 }
 
 void Patcher::add_regions(Outline& outline) {
@@ -208,15 +235,25 @@ bool Patcher::report_at_entry(std::string_view symbol) {
     entry.on_arrival.push_back(event_probe(HarnessCallsReport));
     return true;
   }
-  try {
-    Outline outline = outliner_.outline(found.front());
+  return patch_unchosen(found.front(), [](Outline& outline) {
     outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsReport));
-    PatchPlan plan = plan_patches(outline, free_);
-    patched_.push_back({UINT32_MAX, std::move(outline), std::move(plan)});
-    return true;
-  } catch (const Unsafe&) {
-    return false;
+  });
+}
+
+bool Patcher::report_after(size_t function) {
+  const auto add_probes = [](Outline& outline) {
+    for (Unit& unit : outline.units) {
+      if (leaves(unit)) unit.on_leaving.push_back(event_probe(HarnessCallsReportLast));
+    }
+  };
+  for (Patched& patched : patched_) {
+    if (patched.outline.units[patched.outline.entry].address() !=
+        module_.code().functions()[function].start)
+      continue;
+    add_probes(patched.outline);
+    return patched.number != UINT32_MAX;
   }
+  return patch_unchosen(function, add_probes);
 }
 
 Trampolines Patcher::write(uint64_t start, const RuntimePlaces& runtime) {

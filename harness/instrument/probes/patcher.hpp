@@ -1,20 +1,25 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "harness/instrument/probes/selection.hpp"
 #include "harness/instrument/probes/trampoline.hpp"
+#include "harness/instrument/probes/watched_calls.hpp"
 #include "harness/trace/marker.hpp"
 
 namespace harness::instrument {
+
+/// A Thumb-1 core has no wide branch.
+enum class Platform : uint8_t { Linux, Firmware, Thumb1Firmware };
 
 /// Decides where the probes of one file go, and keeps the table that says what their numbers mean.
 class Patcher {
  public:
   /// Both must outlast this.
-  Patcher(const Module& module, const Request& request, bool is_thumb1);
+  Patcher(const Module& module, const Request& request, Platform platform);
 
   /// Plans the chosen functions. Those that cannot be patched are listed as skipped.
   void add(const Selection& selection);
@@ -25,6 +30,11 @@ class Patcher {
   /// Has a function ask for a report as it is entered, if it can be patched. False if not.
   bool report_at_entry(std::string_view symbol);
 
+  /// The same for the last report of a process, as a function returns.
+  bool report_after(size_t function);
+
+  [[nodiscard]] bool switches_stacks() const { return watched_.switches_stacks(); }
+
   /// A function that proves to be out of reach is skipped after all.
   Trampolines write(uint64_t start, const RuntimePlaces& runtime);
 
@@ -32,6 +42,8 @@ class Patcher {
 
  private:
   void plan(const Selection::Chosen& chosen, uint32_t number);
+  void watch_other_callers();
+  bool patch_unchosen(size_t function, const std::function<void(Outline&)>& add_probes);
   void add_call_probes(Outline& outline, size_t index);
   void add_marks(Outline& outline, ProbeTable::Function& function);
   void add_regions(Outline& outline);
@@ -41,6 +53,7 @@ class Patcher {
   const Request& request_;
   bool is_thumb1_;
   Outliner outliner_;
+  WatchedCalls watched_;
   FreeSpace free_;
   std::map<std::string, uint32_t, std::less<>> imports_;
   std::map<uint64_t, trace::MarkerNote> markers_;

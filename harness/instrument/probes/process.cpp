@@ -11,6 +11,7 @@
 #include "harness/binary/probe_section.hpp"
 #include "harness/build/toolchain.hpp"
 #include "harness/instrument/elf_extension.hpp"
+#include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
 #include "harness/instrument/probes/section.hpp"
 #include "harness/model/target.hpp"
@@ -29,14 +30,29 @@ const Target& check_program(const ElfFile& elf, const std::string& path) {
     throw Error(quote(path) + " is not a program",
                 "name the one that links it; --include times calls into a shared library");
   }
-  if (!elf.needs_linux()) {
+  // A static program of musl's has no tag of a kernel.
+  if (!elf.needs_linux() && !address_of(elf, "__libc_start_main")) {
     throw Error(quote(path) + " is not a Linux program with a C library",
                 "for firmware, give its link command: harness instrument -o OUT -- gcc OBJECTS...");
+  }
+  if (address_of(elf, "runtime.morestack") || address_of(elf, "runtime.morestack.abi0")) {
+    throw Error(quote(path) + " is a Go program, whose stacks are small and may move",
+                "use harness profile --sample");
   }
   return *target;
 }
 
-/// Each takes address space from the start, of which a 32-bit program has little.
+/// glibc calls the function that the entry point is given as the program exits. musl does not: a
+/// static program reports before its call of _Exit, and a dynamic one after its last destructor.
+void report_at_exit(const Module& module, const std::string& path, Patcher& patcher) {
+  if (!contains(module.elf().interpreter(), "ld-musl")) return;
+  const std::vector<size_t> destructors = functions_in(module, SHT_FINI_ARRAY);
+  if (!destructors.empty() && patcher.report_after(destructors.front())) return;
+  throw Error(quote(path) + " has no destructor after which it could report its calls",
+              "link it with -static");
+}
+
+/// Each that is used takes address space, of which a 32-bit program has little.
 uint32_t thread_slots(const ElfFile& elf, const Request& request) {
   return std::bit_ceil(request.threads.value_or(elf.bits() == 64 ? 1024 : 256));
 }
@@ -58,8 +74,8 @@ Words platform_arguments(const ElfFile& elf, const Request& request) {
                  "-Wl,--build-id=none",
                  fmt::format("-DHARNESS_CALLS_THREADS={}U", thread_slots(elf, request))};
   if (elf.machine() == EM_AARCH64)
-    append(words, {"-mno-outline-atomics", "-mbranch-protection=none"});
-  if (elf.machine() == EM_X86_64) words.emplace_back("-fcf-protection=none");
+    append(words, {"-mno-outline-atomics", "-mbranch-protection=bti"});
+  if (elf.machine() == EM_X86_64) words.emplace_back("-fcf-protection=branch");
   if (request.signal != 0)
     words.push_back(fmt::format("-DHARNESS_CALLS_SIGNAL={}", request.signal));
   if (request.clock != "none")
@@ -75,8 +91,9 @@ Words platform_arguments(const ElfFile& elf, const Request& request) {
 /// Links the runtime for its place in the program. It is position-independent, and has no data that
 /// would need a loader.
 std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExtension& file,
-                          const ProbeTable& table, const Request& request, Workspace& workspace) {
+                          Patcher& patcher, const Request& request, Workspace& workspace) {
   constexpr uint32_t kUsualDepth = 4096;
+  const ProbeTable& table = patcher.table();
   const std::string folder = workspace.make_folder();
   write_new_file(folder + "/runtime.ld",
                  fmt::format("ENTRY(harness_calls_entry)\nSECTIONS {{\n"
@@ -101,6 +118,7 @@ std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExt
   append(command, runtime_arguments(table, request, kUsualDepth,
                                     static_cast<uint32_t>(8 * table.functions.size() + 1000)));
   append(command, platform_arguments(elf, request));
+  if (patcher.switches_stacks()) command.emplace_back("-DHARNESS_CALLS_PARKED=HARNESS_CALLS_DEPTH");
   append(command, request.runtime_flags);
   append(command, {"-T", folder + "/runtime.ld"});
   compile_runtime(command, folder + "/runtime", workspace);
@@ -111,11 +129,12 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
                      Workspace& workspace) {
   const ElfFile& elf = module.elf();
   const Target& target = check_program(elf, path);
-  Patcher patcher(module, request, false);
+  Patcher patcher(module, request, Platform::Linux);
   patcher.add(select_functions(module, path, request));
+  report_at_exit(module, path, patcher);
   ProbeTable& table = patcher.table();
-  ElfExtension file(std::string(elf.image()), PT_NULL, runtime_memory(elf, table, request));
-  const std::string runtime_path = build_runtime(elf, target, file, table, request, workspace);
+  ElfExtension file(elf, PT_NULL, runtime_memory(elf, table, request));
+  const std::string runtime_path = build_runtime(elf, target, file, patcher, request, workspace);
   const Module runtime(runtime_path, open_elf(runtime_path));
   patcher.add_trials(runtime);
 
@@ -139,7 +158,9 @@ Instrumented rewrite(const Module& module, const std::string& path, const Reques
   table.added_code = added.size() + trampolines.code.size();
   const uint64_t code_address = file.address();
   const uint64_t data_address = file.zeroed_address();
-  Instrumented result{std::move(file).finish(added + trampolines.code), std::move(table)};
+  const bool may_be_stripped = !file.has_moved_table();
+  Instrumented result{std::move(file).finish(added + trampolines.code), std::move(table),
+                      may_be_stripped};
   const uint64_t code_offset = result.image.size() - result.table.added_code;
   add_loaded_section(result.image, ".harness.bss", data_address,
                      runtime_memory(elf, result.table, request), std::nullopt);

@@ -35,6 +35,7 @@ struct Request {
 struct Instrumented {
   std::string image;
   ProbeTable table;
+  bool may_be_stripped = true;
 };
 
 /// A copy of a linked Linux program. Throws Error.

@@ -69,7 +69,7 @@ class TrampolineWriter {
       const auto runs_in = [&](size_t place) {
         return place < outline.units.size() && outline.follows_on(place) &&
                function.plan.is_moved[place] && function.plan.is_moved[place - 1] &&
-               !outline.units[place - 1].is_call();
+               !outline.units[place - 1].is_call() && !outline.units[place].calls_springboard;
       };
       if (is_door[index]) {
         if (runs_in(index) && (emitter.arrive != nullptr || !unit.on_arrival.empty())) {
@@ -77,6 +77,7 @@ class TrampolineWriter {
         }
         define(unit, Arrival, code);
         if (emitter.arrive != nullptr) emitter.arrive(code);
+        if (unit.calls_springboard && emitter.hide_return != nullptr) emitter.hide_return(code);
         write_probes(unit.on_arrival, emitter, code);
       }
       define(unit, Inside, code);
@@ -87,23 +88,32 @@ class TrampolineWriter {
     }
     for (const PatchPlan::Door& door : function.plan.doors) {
       const Unit& unit = outline.units[door.unit];
-      Code springboard(door.springboard);
-      emitter.springboard(springboard, find(unit, Arrival, code));
-      patches[door.springboard] = springboard.bytes();
-      if (door.springboard == unit.address()) continue;
-      Code hop(unit.address());
-      emitter.hop(hop, door.springboard);
-      patches[unit.address()] = hop.bytes();
+      write_door(unit, door.springboard, find(unit, Arrival, code), emitter, patches);
     }
+  }
+
+  static void write_door(const Unit& unit, uint64_t place, uint64_t target, const Emitter& emitter,
+                         std::map<uint64_t, std::string>& patches) {
+    if (!unit.prefix.empty()) patches[unit.address()] = unit.prefix;
+    Code springboard(place);
+    (unit.calls_springboard ? emitter.relocator.call : emitter.springboard)(springboard, target);
+    if (unit.calls_springboard && springboard.here() != unit.end()) throw Unsafe(kOutOfReach);
+    patches[place] = springboard.bytes();
+    if (place == unit.door()) return;
+    Code hop(unit.door());
+    emitter.hop(hop, place);
+    patches[unit.door()] = hop.bytes();
   }
 
   void write_unit(const Patched& function, const Unit& unit, Code& code) {
     const Emitter& emitter = *function.outline.emitter;
+    if (unit.calls_springboard) return emitter.finish_call(code, unit.instructions.back());
     if (unit.is_call()) return emitter.call_from_elsewhere(code, unit.instructions.back());
     std::vector<Original> run = unit.instructions;
     if (unit.on_leaving.empty()) {
       const std::optional<size_t> target = function.outline.target_of(unit);
-      if (target && function.plan.is_moved[*target])
+      if (target && function.plan.is_moved[*target] &&
+          !function.outline.units[*target].calls_springboard)
         run.back().transfer.target = find(function.outline.units[*target], Inside, code);
       return emitter.relocator.relocate(code, run, {});
     }
@@ -128,7 +138,9 @@ class TrampolineWriter {
         last.transfer.target ? entries_.find(*last.transfer.target) : entries_.end();
     const bool reports =
         unit.on_leaving.size() == 2 && unit.on_leaving.back().value == HarnessCallsReport;
-    const bool only_exits = unit.on_leaving.size() == 1 || reports;
+    const bool only_exits =
+        (unit.on_leaving.size() == 1 || reports) &&
+        unit.on_leaving.front().value % (1U << HarnessCallsKindBits) == HarnessCallsExit;
     if (callee != entries_.end() && only_exits && callee->second->outline.emitter == &emitter) {
       const Outline& outline = callee->second->outline;
       std::vector<Probe> probes = outline.units[outline.entry].on_arrival;

@@ -1,0 +1,130 @@
+"""An instrumented program keeps its protections and limits, and code that it copies stays whole."""
+
+import itertools
+import os
+import re
+import shutil
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from probing import (KNOWN_CALLS, LINUX, PROCESSES, PROGRAMS, Pair, build, harness, new_folder,
+                     profile)
+
+IS_X86 = os.uname().machine == "x86_64"
+
+
+def ran(*command: str | Path) -> tuple[int, str]:
+    done = subprocess.run(command, cwd=new_folder(), capture_output=True, text=True, check=False,
+                          timeout=60)
+    return done.returncode, done.stdout
+
+
+def headers(program: Path) -> list[str]:
+    return re.findall(r"^  ([A-Z_]+) +0x", ran("readelf", "-lW", program)[1], re.MULTILINE)
+
+
+def instrumented(plain: Path, *options: str) -> Pair:
+    probed = plain.with_name("probed")
+    return Pair(plain, probed, harness("instrument", plain, "-o", probed, *options).stdout)
+
+
+class Surroundings(unittest.TestCase):
+    def test_code_that_is_copied_gets_no_probes(self) -> None:
+        for (target, mode), kind in itertools.product(PROCESSES, ["-pie", "-static"]):
+            with self.subTest(target=target, mode=mode, kind=kind):
+                pair = build(PROGRAMS / "copied.c", target, mode, "-O1", kind)
+                skipped = re.findall(r"skipped (\w+): the program may read", pair.summary)
+                self.assertEqual(sorted(skipped),
+                                 ["after_label", "by_helper", "by_loop", "by_memcpy", "in_section"])
+                seen = profile(pair.probed)
+                self.assertEqual(seen.out, "10 20 30 40 50 60\n")
+                self.assertEqual(seen.calls("only_called", "run_copy"), [1, 5])
+
+    def test_every_header_and_note_is_kept(self) -> None:
+        for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
+            with self.subTest(target=target, kind=kind):
+                pair = build(PROGRAMS / "life.c", target, mode, "-O2", kind)
+                self.assertEqual(sorted(headers(pair.probed)),
+                                 sorted([*headers(pair.plain), "LOAD"]))
+                self.assertNotIn("do not strip", pair.summary)
+                before, after = (re.findall(r"Build ID.*|OS: .*|Properties.*",
+                                            ran("readelf", "-n", file)[1])
+                                 for file in (pair.plain, pair.probed))
+                self.assertEqual(after, before)
+                # The notes of markers have moved, and still lead to them.
+                counted = harness("stat", "--backend", "qemu", "--env", "HARNESS_OUTPUT=/dev/null",
+                                  build(PROGRAMS / "life.c", target, mode, "-O2", kind,
+                                        options=("--exclude", "has_region")).probed, "region")
+                self.assertIn("three", counted.stderr + counted.stdout)
+
+    def test_bti_stays_on_and_is_met(self) -> None:
+        plain = new_folder() / "plain"
+        subprocess.run([f"{LINUX['aarch64']}-gcc", "-O2", "-static", "-nostdlib", "-o", plain,
+                        "-mbranch-protection=standard", PROGRAMS / "guarded-aarch64.c"],
+                       check=True)
+        pair = instrumented(plain, "--coverage", "--include", "*")
+        self.assertNotRegex(pair.summary, "skipped (leaf|signs|calls)")
+        for program in (pair.plain, pair.probed):
+            self.assertEqual(ran("qemu-aarch64", "-cpu", "max", program)[0], 13)
+            self.assertEqual(ran("qemu-aarch64", "-cpu", "max", program, "stray")[0],
+                             -signal.SIGILL)
+        self.assertEqual(profile(pair.probed, status=13).calls("leaf", "signs"), [8, 4])
+
+    @unittest.skipUnless(IS_X86, "the program steps itself")
+    def test_a_shadow_stack_and_ibt_are_met(self) -> None:
+        options = ("--coverage", "--include", "@user", "--include", "qsort", "--exclude", "on_step")
+        for flag in ["-fplt", "-fno-plt"]:
+            with self.subTest(flag=flag):
+                pair = build(PROGRAMS / "stepped-x86_64.c", "x86_64", "-O2", "-fcf-protection",
+                             flag, "-mno-red-zone", "-Wl,-z,ibt,-z,shstk,-z,now", options=options)
+                self.assertEqual(ran(pair.plain), (0, "1 0 0\n"))
+                seen = profile(pair.probed)
+                self.assertEqual(seen.out, "1 0 0\n")
+                self.assertEqual(seen.callers("order"), {"qsort": 1})
+                self.assertEqual(seen.callers("leaf"), {"works": 5})
+                self.assertIn("GNU_PROPERTY", headers(pair.probed))
+
+    @unittest.skipUnless(IS_X86, "QEMU has no seccomp")
+    def test_sandboxes_and_limits(self) -> None:
+        for kind, options in [("-pie", ()), ("-static", ()), ("-pie", ("--include", "leaf"))]:
+            pair = build(PROGRAMS / "confined.c", "x86_64", "-O2", kind, options=options)
+            for task in ["strict", "filter", "clock", "files", "space"]:
+                with self.subTest(kind=kind, options=options, task=task):
+                    self.assertEqual([ran(pair.plain, task), ran(pair.probed, task)],
+                                     [(0, "done\n")] * 2)
+            whole = profile(pair.probed, "name")
+            self.assertEqual((whole.run["complete"], whole.calls("leaf")), (True, [2]))
+
+    def test_calls_before_the_start_and_after_exit_count(self) -> None:
+        for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
+            with self.subTest(target=target, kind=kind):
+                probed = build(PROGRAMS / "confined.c", target, mode, "-O2", kind).probed
+                self.assertEqual(profile(probed, "flush").calls("in_resolver", "in_flush"), [1, 1])
+                self.assertEqual(profile(probed, "raw", status=3).calls("leaf"), [2])
+
+    def test_a_coroutine_keeps_its_callees(self) -> None:
+        for (target, mode), level in itertools.product(PROCESSES[:3], ["-O0", "-O2"]):
+            with self.subTest(target=target, level=level):
+                seen = profile(build(PROGRAMS / "coroutines.c", target, mode, level).probed)
+                for name in ["first", "second", "third"]:
+                    self.assertEqual(seen.callers(f"in_{name}"), {name: 10})
+                self.assertEqual(seen.callers("in_resume"), {"resumes": 20})
+                self.assertEqual(seen.callers("resumes"), {"main": 20})
+                self.assertNotIn("had not returned", seen.warnings)
+
+    @unittest.skipUnless(shutil.which("musl-gcc"), "needs musl-gcc")
+    def test_programs_of_musl(self) -> None:
+        for kind in ["-static", "-pie"]:
+            with self.subTest(kind=kind):
+                plain = new_folder() / "plain"
+                subprocess.run(["musl-gcc", "-O2", "-g", kind, KNOWN_CALLS, "-o", plain],
+                               check=True)
+                seen = profile(instrumented(plain).probed)
+                self.assertEqual(seen.calls("main", "leaf", "recurse"), [1, 30, 50])
+                self.assertTrue(seen.run["complete"])
+
+
+if __name__ == "__main__":
+    unittest.main()
