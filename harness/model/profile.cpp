@@ -6,10 +6,12 @@ void set_function_costs(const Profile& profile, const std::vector<Profile::Share
                         const std::vector<Profile::Call>& calls, std::vector<Function>& functions) {
   Sums zeros;
   for (const Profile::Metric& metric : profile.metrics) zeros.emplace_back(metric.name, 0);
-  for (Function& function : functions) {
+  for (size_t index = 0; index < functions.size(); ++index) {
+    Function& function = functions[index];
     function.self = zeros;
     function.source = profile.metrics.front().source;
-    function.bound = profile.metrics.front().inclusive_bound;
+    function.bound =
+        combine(profile.metrics.front().inclusive_bound, profile.bodies[index].inclusive_bound);
     if (!profile.has_calls) continue;
     function.inclusive = zeros;
     function.calls = 0;
@@ -42,7 +44,12 @@ Run only_thread(const Run& run, size_t thread) {
                                                    .tree = own.tree,
                                                    .modules = all.modules});
   for (const Profile::Body& body : all.bodies)
-    profile->bodies.push_back({.module = body.module, .is_too_short = body.is_too_short});
+    profile->bodies.push_back({.module = body.module,
+                               .is_too_short = body.is_too_short,
+                               .folded = body.folded,
+                               .calls_bound = body.calls_bound,
+                               .self_bound = body.self_bound,
+                               .inclusive_bound = body.inclusive_bound});
   for (const Profile::File& file : all.files) profile->files.push_back({file.path});
   profile->timeline.regions = all.timeline.regions;
   for (const Profile::Track& track : all.timeline.tracks) {

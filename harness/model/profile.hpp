@@ -89,6 +89,13 @@ struct Profile {
     std::vector<Inlined> inlined;
     bool is_too_short = false;     ///< its own time is within the doubt of what its probes cost
     std::vector<Stretch> unknown;  ///< of which it is not known whether they ran
+    /// The symbols of all functions that share this code, if several do. Its name then joins
+    /// theirs.
+    std::vector<std::string> folded;
+    /// Beside those of the metrics: `Lower` if the figure misses part of the function.
+    Bound calls_bound = Bound::None;
+    Bound self_bound = Bound::None;
+    Bound inclusive_bound = Bound::None;
   };
 
   struct Line {

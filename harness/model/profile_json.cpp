@@ -2,10 +2,17 @@
 
 #include "harness/model/profile_json.hpp"
 
+#include <array>
+
 #include "harness/model/profile.hpp"
 
 namespace harness {
 namespace {
+
+constexpr std::array<std::pair<const char*, Bound Profile::Body::*>, 3> kBodyBounds = {
+    {{"calls_bound", &Profile::Body::calls_bound},
+     {"self_bound", &Profile::Body::self_bound},
+     {"inclusive_bound", &Profile::Body::inclusive_bound}}};
 
 Json reference(uint32_t place) { return place != Profile::kNone ? Json(place) : Json(); }
 
@@ -33,6 +40,10 @@ Json row_json(const Profile::Body& body) {
   }
   for (const Profile::Stretch& stretch : body.stretches) {
     json["code"].push_back(Json::array({stretch.start, stretch.end - stretch.start, stretch.cost}));
+  }
+  if (!body.folded.empty()) json["folded"] = body.folded;
+  for (const auto& [key, bound] : kBodyBounds) {
+    if (body.*bound != Bound::None) json[key] = to_string(body.*bound);
   }
   if (body.is_too_short) json["too_short"] = true;
   for (const Profile::Stretch& stretch : body.unknown)
@@ -166,6 +177,8 @@ class ProfileReader {
                                 cells[0].needed_count() + cells[1].needed_count(),
                                 cells[2].needed_count()});
     }
+    body.folded = node["folded"].texts();
+    for (const auto& [key, bound] : kBodyBounds) body.*bound = node[key].bound();
     body.is_too_short = node["too_short"].flag(false);
     for (const Node& row : node["unknown"].elements()) {
       const std::vector<Node> cells = cells_of(row, 2);

@@ -28,7 +28,9 @@ struct Function {
 
   std::string name;  ///< mangled, without a version; `puts@plt`; `sub_1f40` if it has none
   std::vector<std::string_view> aliases;  ///< its other names
-  uint32_t section = 0;                   ///< the section header's index; 0 in a file with none
+  /// Those of them that seem to be other functions of the source, which had the same code.
+  std::vector<std::string_view> folded;
+  uint32_t section = 0;  ///< the section header's index; 0 in a file with none
   uint64_t start = 0;
   uint64_t end = 0;                             ///< no two functions overlap
   uint64_t padded_end = 0;                      ///< from `end` to here lies nothing but padding

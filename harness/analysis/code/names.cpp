@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fmt/format.h>
 
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -18,6 +19,25 @@ auto rank(const Symbol* symbol) {
   const bool mere_label = symbol->type == STT_NOTYPE && symbol->size == 0;
   return std::tuple(mere_label, underscores > 0, symbol->binding == STB_LOCAL,
                     symbol->binding == STB_WEAK, underscores, name.size(), name);
+}
+
+/// Libraries give one function many names, but those are weak or start with an underscore. A
+/// constructor's or destructor's variants have one signature.
+std::vector<std::string_view> folded_into(const Symbol& best, std::span<const Symbol* const> all) {
+  const auto is_own_name = [](const Symbol* symbol) {
+    return symbol->type == STT_FUNC &&
+           (symbol->name.starts_with("_Z") ||
+            (symbol->binding != STB_WEAK && !symbol->name.starts_with('_')));
+  };
+  std::vector<std::string_view> folded;
+  if (all.size() == 1) return folded;
+  std::set<std::string> seen = {demangle(parent_symbol(best.name))};
+  for (const Symbol* symbol : all) {
+    if (is_own_name(symbol) && seen.insert(demangle(parent_symbol(symbol->name))).second)
+      folded.push_back(symbol->name);
+  }
+  std::ranges::sort(folded);
+  return folded;
 }
 
 std::string_view hot_name(const Function& cold) {
@@ -44,6 +64,7 @@ void name_function(Function& function, std::span<const Symbol* const> symbols, c
     if (symbol->name != best->name) function.aliases.push_back(symbol->name);
     if (symbol->type == STT_GNU_IFUNC) function.kind = Function::Kind::Resolver;
   }
+  function.folded = folded_into(*best, symbols);
   std::ranges::sort(function.aliases);
   function.aliases.erase(std::unique(function.aliases.begin(), function.aliases.end()),
                          function.aliases.end());

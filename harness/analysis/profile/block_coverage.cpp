@@ -30,6 +30,7 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
                         SourceFiles& files) {
   const std::optional<size_t> index = module.code().function_at(function.address.value_or(0));
   if (!index) return;
+  const bool is_folded = body != nullptr && !body->folded.empty();
   uint64_t instructions_run = 0;
   for (const size_t piece : module.pieces_of(*index)) {
     for (const code::Instruction& instruction : module.code().body(piece).instructions) {
@@ -43,7 +44,7 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
       if (has_run.value_or(false)) ++instructions_run;
       const SourceLine place = files.line_at(&module, instruction.address);
       if (place.file != Profile::kNone && !files.is_library(place.file))
-        cover_line(files[place], has_run);
+        cover_line(files[place], is_folded && has_run.value_or(true) ? std::nullopt : has_run);
     }
   }
   if (body == nullptr) return;

@@ -38,22 +38,47 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
   return ways.size() > 1 ? ways : std::vector<uint64_t>();
 }
 
-/// The addresses of the functions of which an inlined copy ran. DWARF may give a static function a
-/// bare name, which others have too, so that one is known by its place as well.
-std::set<uint64_t> ran_inlined(const DebugInfo& debug, const Executed& executed) {
+std::set<uint64_t> inlined_among(const DebugInfo& debug, const Executed& executed) {
+  std::vector<uint64_t> addresses;
+  addresses.reserve(executed.spots.size());
+  for (const Executed::Spot& spot : executed.spots) addresses.push_back(spot.address);
+  return ran_inlined(debug, addresses, [&](uint64_t start, uint64_t end) {
+    const auto [first, last] = executed.between(start, end);
+    return first != last;
+  });
+}
+
+/// The lines of folded code that ran may be those of a function that did not.
+void cover_lines(const Module& module, const code::Body& body, const Executed& executed,
+                 bool is_unknown, SourceFiles& files) {
+  for (const code::Instruction& instruction : body.instructions) {
+    const SourceLine place = files.line_at(&module, instruction.address);
+    if (place.file == Profile::kNone || files.is_library(place.file)) continue;
+    Profile::Line& line = files[place];
+    line.is_user = true;
+    if (is_unknown) continue;
+    line.hits = line.hits.value_or(0);
+    if (!is_branch(instruction.transfer)) continue;
+    std::vector<uint64_t> ways = ways_of(instruction, body, executed);
+    if (!ways.empty()) line.branches.push_back(std::move(ways));
+  }
+}
+
+}  // namespace
+
+/// DWARF may give a static function a bare name, which others have too, so that one is known by its
+/// place as well.
+std::set<uint64_t> ran_inlined(const DebugInfo& debug, const std::vector<uint64_t>& addresses,
+                               const std::function<bool(uint64_t, uint64_t)>& has_run) {
   using Identity = std::tuple<std::string, std::string, uint32_t>;
   const auto identity_of = [](const auto& function) {
     return function.symbol.starts_with("_Z")
                ? Identity(demangle(function.symbol), "", 0)
                : Identity(function.symbol, function.file.full(), function.line);
   };
-  std::vector<uint64_t> addresses;
-  addresses.reserve(executed.spots.size());
-  for (const Executed::Spot& spot : executed.spots) addresses.push_back(spot.address);
   std::set<Identity> ran;
   debug.for_each_inlined(addresses, [&](const DebugInfo::InlinedCopy& copy) {
-    const auto [first, last] = executed.between(copy.start, copy.end);
-    if (first == last) return;
+    if (!has_run(copy.start, copy.end)) return;
     ran.insert(identity_of(copy));
     // That may be the place of a C function's prototype.
     if (copy.file.name.ends_with(".h")) ran.emplace(copy.symbol, "", 0);
@@ -70,22 +95,6 @@ std::set<uint64_t> ran_inlined(const DebugInfo& debug, const Executed& executed)
   return starts;
 }
 
-void cover_lines(const Module& module, const code::Body& body, const Executed& executed,
-                 SourceFiles& files) {
-  for (const code::Instruction& instruction : body.instructions) {
-    const SourceLine place = files.line_at(&module, instruction.address);
-    if (place.file == Profile::kNone || files.is_library(place.file)) continue;
-    Profile::Line& line = files[place];
-    line.is_user = true;
-    line.hits = line.hits.value_or(0);
-    if (!is_branch(instruction.transfer)) continue;
-    std::vector<uint64_t> ways = ways_of(instruction, body, executed);
-    if (!ways.empty()) line.branches.push_back(std::move(ways));
-  }
-}
-
-}  // namespace
-
 void add_coverage(uint32_t module, bool is_program, const Executed& executed, Draft& draft) {
   const Module* const file = draft.index.module(module);
   if (file == nullptr) return;
@@ -100,11 +109,12 @@ void add_coverage(uint32_t module, bool is_program, const Executed& executed, Dr
     body.covered = first != last;
     if (file->debug() == nullptr) continue;
     if (first == last) {
-      if (!inlined) inlined = ran_inlined(*file->debug(), executed);
+      if (!inlined) inlined = inlined_among(*file->debug(), executed);
       body.covered = inlined->contains(function.start);
     }
     for (const size_t piece : file->pieces_of(index)) {
-      cover_lines(*file, code.body(piece), executed, draft.files);
+      cover_lines(*file, code.body(piece), executed, first != last && !body.folded.empty(),
+                  draft.files);
     }
   }
 }

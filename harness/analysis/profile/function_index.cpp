@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/analysis/profile/listing.hpp"
+#include "harness/analysis/profile/user_code.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -10,6 +13,22 @@ namespace harness::profile {
 namespace {
 
 constexpr uint64_t kNoAddress = UINT64_MAX;
+
+/// A linker or compiler may keep one copy of functions that have the same code. Nothing then says
+/// which of them ran.
+void name_folded(const code::Function& own, Function& function, Profile::Body& body) {
+  constexpr size_t kMostNames = 3;
+  body.folded = {own.name};
+  body.folded.insert(body.folded.end(), own.folded.begin(), own.folded.end());
+  std::ranges::sort(body.folded);
+  std::vector<std::string> names;
+  for (size_t index = 0; index < std::min(kMostNames, body.folded.size()); ++index)
+    names.push_back(demangle(parent_symbol(body.folded[index])));
+  if (body.folded.size() > kMostNames)
+    names.push_back(std::to_string(body.folded.size() - kMostNames) + " more");
+  function.name = join(names, " | ");
+  function.symbol.clear();
+}
 
 }  // namespace
 
@@ -68,6 +87,13 @@ uint32_t FunctionIndex::entered_at(uint32_t module, uint64_t address) {
   if (is_new) {
     functions_.push_back(describe(module, address));
     profile_.bodies.push_back({.module = module});
+    const Module* const file = modules_[module];
+    const auto index = file != nullptr ? file->code().function_at(address) : std::nullopt;
+    const code::Function* const own = index ? &file->code().functions()[*index] : nullptr;
+    // The system's libraries have many aliases, and their linker has folded nothing.
+    if (own != nullptr && own->start == address && !own->folded.empty() &&
+        (module == 0 || !is_installed(profile_.modules[module].path)))
+      name_folded(*own, functions_.back(), profile_.bodies.back());
   }
   return known->second;
 }

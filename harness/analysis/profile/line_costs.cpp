@@ -51,12 +51,13 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, 
   std::map<std::pair<uint32_t, SourceLine>, uint64_t> own_lines;
   for (const Executed::Spot& spot : executed.spots) {
     const SourceLine place = draft.files.line_at(file, spot.address);
+    const std::optional<uint32_t> function = draft.index.find(module, spot.address);
+    const bool is_folded = function && !draft.profile.bodies[*function].folded.empty();
     if (place.file != Profile::kNone) {
       Profile::Line& line = draft.files[place];
       line.cost += spot.cost;
-      if (are_counts) line.hits = std::max(line.hits.value_or(0), spot.cost);
+      if (are_counts && !is_folded) line.hits = std::max(line.hits.value_or(0), spot.cost);
     }
-    const std::optional<uint32_t> function = draft.index.find(module, spot.address);
     if (!function) continue;
     Profile::Body& body = draft.profile.bodies[*function];
     add_stretch(spot, body.stretches);

@@ -7,6 +7,7 @@
 
 #include "harness/analysis/profile/call_graph.hpp"
 #include "harness/analysis/profile/code_coverage.hpp"
+#include "harness/analysis/profile/function_bounds.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/call_trace.hpp"
@@ -17,6 +18,7 @@ namespace {
 void finish_draft(profile::Draft& draft, Run& run) {
   profile::locate_functions(draft);
   profile::merge_threads(draft);
+  profile::mark_partial_functions(draft);
   draft.files.finish();
   run.profile = std::make_shared<const Profile>(std::move(draft.profile));
 }

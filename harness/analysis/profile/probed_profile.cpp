@@ -7,7 +7,9 @@
 
 #include "harness/analysis/profile/block_coverage.hpp"
 #include "harness/analysis/profile/call_graph.hpp"
+#include "harness/analysis/profile/code_coverage.hpp"
 #include "harness/analysis/profile/estimated_tree.hpp"
+#include "harness/analysis/profile/function_bounds.hpp"
 #include "harness/analysis/profile/probed_clock.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -78,6 +80,8 @@ class ProbedReader {
     locate_functions(draft_);
     merge_threads(draft_);
     describe_functions();
+    mark_inlined_copies();
+    mark_partial_functions(draft_);
     draft_.files.finish();
     warn_of_limits();
     run_.profile = std::make_shared<const Profile>(std::move(profile));
@@ -211,10 +215,41 @@ class ProbedReader {
             clock_.runs() && calls != 0 && !running_.contains(places_[number]) &&
             clock_.is_too_short(function.self.front().second, calls, calls_made[places_[number]]);
         body->unknown = {{0, INT64_MAX, 0}};
+        if (own.may_run_early || own.has_unseen_calls || !run_.complete)
+          body->calls_bound = Bound::Lower;
         if (own.has_untimed_calls && calls != 0) untimed_.insert(places_[number]);
       }
       if (table_.has_coverage && own.is_user && module != nullptr)
         add_block_coverage(*module, own, ran_, body, draft_.files);
+    }
+  }
+
+  /// Whether the probes allow that some code in a range ran.
+  [[nodiscard]] bool may_have_run(uint64_t start, uint64_t end) const {
+    const std::optional<uint32_t> host = draft_.index.find(module_, start);
+    if (!host) return true;
+    const Profile::Body& body = draft_.profile.bodies[*host];
+    const auto overlaps = [&](const Profile::Stretch& each) {
+      return each.start < end && start < each.end;
+    };
+    return body.covered.value_or(true) && (std::ranges::any_of(body.stretches, overlaps) ||
+                                           std::ranges::any_of(body.unknown, overlaps));
+  }
+
+  /// No probe sees the calls that were inlined.
+  void mark_inlined_copies() {
+    const Module* const module = draft_.index.module(module_);
+    if (module == nullptr || module->debug() == nullptr) return;
+    std::vector<uint64_t> starts;
+    for (const code::Function& function : module->code().functions())
+      starts.push_back(function.start);
+    const auto may_run = [&](uint64_t start, uint64_t end) { return may_have_run(start, end); };
+    for (const uint64_t address : ran_inlined(*module->debug(), starts, may_run)) {
+      const std::optional<uint32_t> function = draft_.index.find(module_, address);
+      if (!function || draft_.functions[*function].address != address) continue;
+      Profile::Body& body = draft_.profile.bodies[*function];
+      body.calls_bound = Bound::Lower;
+      if (!body.covered.value_or(true)) body.covered.reset();
     }
   }
 

@@ -22,15 +22,6 @@ constexpr auto kRuntimeFiles = std::to_array<std::string_view>(
     {"/harness/harness.c", "/harness/harness.cpp", "/harness/harness.h", "/harness/harness.hpp",
      "/harness/gbench.hpp", "/harness/firmware.h"});
 
-bool is_installed(const std::string& path) {
-  const std::string name = file_name(path);
-  const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
-  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) ||
-         path.starts_with("/lib/") || path.starts_with("/lib32/") || path.starts_with("/lib64/") ||
-         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
-         is_named("libstdc++.so") || is_named("libgcc_s.so");
-}
-
 /// Of the functions that lie among the user's: a template's instance, or a helper that is linked
 /// in.
 bool is_librarys(const Module& module, const SizeItem& item) {
@@ -43,6 +34,15 @@ bool is_librarys(const Module& module, const SizeItem& item) {
 }
 
 }  // namespace
+
+bool is_installed(const std::string& path) {
+  const std::string name = file_name(path);
+  const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) ||
+         path.starts_with("/lib/") || path.starts_with("/lib32/") || path.starts_with("/lib64/") ||
+         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
+         is_named("libstdc++.so") || is_named("libgcc_s.so");
+}
 
 bool is_library_source(std::string_view path) {
   return std::ranges::any_of(kLibraryFolders, [&](auto part) { return contains(path, part); }) ||

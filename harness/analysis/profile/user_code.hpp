@@ -19,4 +19,7 @@ bool is_library_source(std::string_view path);
 /// system has installed, or whose symbols are gone.
 std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program);
 
+/// Whether a shared library is the system's.
+bool is_installed(const std::string& path);
+
 }  // namespace harness::profile

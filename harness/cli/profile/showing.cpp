@@ -29,7 +29,9 @@ std::vector<uint32_t> find_functions(const Run& run, const std::string& name) {
   for (uint32_t index = 0; index < run.functions.size(); ++index) {
     const Function& function = run.functions[index];
     const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
-    if (function.name == name || (!symbol.ends_with("@plt") && names_symbol(name, symbol)))
+    if (function.name == name || (!symbol.ends_with("@plt") && names_symbol(name, symbol)) ||
+        std::ranges::any_of(run.profile->bodies[index].folded,
+                            [&](const std::string& each) { return names_symbol(name, each); }))
       found.push_back(index);
   }
   return found;

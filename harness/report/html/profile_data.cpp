@@ -12,6 +12,8 @@ namespace {
 
 Data reference_data(uint32_t place) { return place != Profile::kNone ? Data(place) : Data(); }
 
+Data bound_data(Bound bound) { return bound != Bound::None ? Data(to_string(bound)) : Data(); }
+
 Data metric_data(const Profile::Metric& metric) {
   return Data::object({{"name", metric.name},
                        {"source", to_string(metric.source)},
@@ -104,6 +106,9 @@ Data functions_data(const Run& run, const std::vector<Data>& disassemblies) {
                                       {"isUser", body.is_user},
                                       {"covered", body.covered},
                                       {"isTooShort", body.is_too_short ? Data(true) : Data()},
+                                      {"callsBound", bound_data(body.calls_bound)},
+                                      {"selfBound", bound_data(body.self_bound)},
+                                      {"inclusiveBound", bound_data(body.inclusive_bound)},
                                       {"size", function.size},
                                       {"instructions", function.static_instructions},
                                       {"instructionsRun", body.instructions_run},

@@ -35,11 +35,13 @@ class CallGraphRows {
   void add(uint32_t index, Grid& grid) const {
     const Function& function = run_.functions[index];
     const uint64_t inclusive = find_sum(function.inclusive, metric_.name).value_or(0);
+    const Profile::Body& body = run_.profile->bodies[index];
     add_neighbours(callers_[index], "  < ", grid);
-    grid.rows.push_back({{inclusive_text(inclusive, metric_), Style::Bold},
-                         {percent_text(inclusive, total_), Style::Faint},
-                         {optional_text(function.calls), Style::Bold},
-                         {brief_name(function.name), Style::Bold}});
+    grid.rows.push_back(
+        {{inclusive_text(inclusive, metric_, body.inclusive_bound), Style::Bold},
+         {percent_text(inclusive, total_), Style::Faint},
+         {lower_sign(body.calls_bound) + optional_text(function.calls), Style::Bold},
+         {brief_name(function.name), Style::Bold}});
     add_neighbours(callees_[index], "  > ", grid);
   }
 

@@ -51,8 +51,11 @@ std::string cost_text(uint64_t cost, const Profile::Metric& metric) {
   return amount_text(static_cast<double>(cost), {.counter = {.unit = "ns"}}, Alphabet::Ascii);
 }
 
-std::string inclusive_text(uint64_t cost, const Profile::Metric& metric) {
-  return (metric.inclusive_bound == Bound::Neither ? "~" : "") + cost_text(cost, metric);
+std::string inclusive_text(uint64_t cost, const Profile::Metric& metric, Bound own) {
+  return (metric.inclusive_bound == Bound::Neither ? "~" : lower_sign(own)) +
+         cost_text(cost, metric);
 }
+
+std::string lower_sign(Bound own) { return own == Bound::Lower ? ">=" : ""; }
 
 }  // namespace harness::profile_view

@@ -20,7 +20,10 @@ std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice);
 
 std::string title_of(const Profile::Metric& metric);
 std::string cost_text(uint64_t cost, const Profile::Metric& metric);
-std::string inclusive_text(uint64_t cost, const Profile::Metric& metric);
+std::string inclusive_text(uint64_t cost, const Profile::Metric& metric, Bound own = Bound::None);
+
+/// What stands before a figure that misses part of its function.
+std::string lower_sign(Bound own);
 
 /// Probes with no clock give calls, which then stand in for the cost.
 inline bool has_only_calls(const Profile& profile) {

@@ -37,9 +37,8 @@ Grid profile_rows(const Run& run, const ProfileChoice& choice) {
                               : *body.covered ? "yes"
                                               : "no"}};
     for (const Profile::Metric& metric : profile.metrics) {
-      const std::string bound = metric.inclusive_bound != Bound::None
-                                    ? ", " + std::string(to_string(metric.inclusive_bound))
-                                    : "";
+      const Bound own = combine(metric.inclusive_bound, body.inclusive_bound);
+      const std::string bound = own != Bound::None ? ", " + std::string(to_string(own)) : "";
       row.insert(row.end(), {plain(find_sum(function.self, metric.name)),
                              plain(find_sum(function.inclusive, metric.name)),
                              {std::string(to_string(metric.source)) + bound}});

@@ -84,6 +84,11 @@ class ProfileParts {
         part.grid.rows.push_back(flat_row(index));
     }
     note_more(order_.size(), part);
+    const auto is_bound = [](const Cell& cell) { return cell.text.starts_with(">="); };
+    if (std::ranges::any_of(part.grid.rows,
+                            [&](const auto& row) { return std::ranges::any_of(row, is_bound); }))
+      part.notes.emplace_back(
+          ">=: without its inlined copies, clones, unseen calls, or work in other threads");
     if (std::ranges::any_of(profile_.bodies, &Profile::Body::is_too_short)) {
       part.notes.emplace_back(
           "too short: within the doubt of what its probes cost; --exclude leaves it to its "
@@ -197,12 +202,16 @@ class ProfileParts {
     const Function& function = run_.functions[index];
     const Profile::Body& body = profile_.bodies[index];
     const uint64_t self = find_sum(function.self, name_).value_or(0);
-    std::vector<Cell> row = {{amount(self, metric_)}, {percent_text(self, total_), Style::Faint}};
+    std::vector<Cell> row = {
+        {lower_sign(has_only_calls(profile_) ? body.calls_bound : body.self_bound) +
+         amount(self, metric_)},
+        {percent_text(self, total_), Style::Faint}};
     const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
     if (profile_.has_calls && !has_only_calls(profile_)) {
-      row.insert(row.end(), {{inclusive_text(inclusive, profile_.metrics[metric_])},
-                             {percent_text(inclusive, total_), Style::Faint},
-                             {optional_text(function.calls)}});
+      row.insert(row.end(),
+                 {{inclusive_text(inclusive, profile_.metrics[metric_], body.inclusive_bound)},
+                  {percent_text(inclusive, total_), Style::Faint},
+                  {lower_sign(body.calls_bound) + optional_text(function.calls)}});
     }
     for (size_t column = 0; body.is_too_short && column < row.size() / 2 * 2; column += 2) {
       if (column != 0 && inclusive > self) break;

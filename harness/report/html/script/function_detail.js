@@ -35,8 +35,8 @@ function neighbourCard(title, end, {profile, thread, place, pick}, index) {
 }
 
 /** Probes count calls, however doubtful their clock is. */
-const callsText = (profile, calls) => calls == null ? ''
-    : (profile.isProbed ? '' : boundSign(profile.metrics[0].bound)) + commas(calls);
+const callsText = (profile, calls, own) => calls == null ? ''
+    : boundSign(own || (!profile.isProbed && profile.metrics[0].bound)) + commas(calls);
 
 function inlinedOf(profile, host) {
   return host.inlined.map(([name, file, line, self, inclusive]) => ({
@@ -115,8 +115,9 @@ function functionDetail(context, row) {
       [...profile.metrics.entries()], ([place, metric]) => {
         const pair = (cost, bound) =>
             [costText(metric, cost, bound), h('span.faint', percent(cost, thread.totals[place]))];
-        return [metricTitle(metric), ...pair(row.self[place], metric.bound),
-                ...profile.hasCalls ? pair(row.inclusive[place], metric.inclusiveBound) : [],
+        return [metricTitle(metric), ...pair(row.self[place], metric.bound || own.selfBound),
+                ...profile.hasCalls
+                    ? pair(row.inclusive[place], metric.inclusiveBound || own.inclusiveBound) : [],
                 badge(metric.source)];
       });
   return [

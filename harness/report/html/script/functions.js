@@ -16,12 +16,14 @@ function functionColumns({profile, thread, place}) {
       grow: 3, style: row => row.function.isUser ? 'own' : '',
       draw: row => [name(row), remark(row) && h('span.tag', remark(row))],
     }),
-    ...timedColumns(costColumn(selfTitle(profile), metric, self), total,
-                    row => row.function.isTooShort),
+    ...timedColumns(costColumn(selfTitle(profile), metric, self, metric.bound, 'selfBound'),
+                    total, row => row.function.isTooShort),
     ...profile.hasCalls && !hasOnlyCalls(profile) ? [
-      ...timedColumns(costColumn('inclusive', metric, inclusive, metric.inclusiveBound), total,
-                      row => isAllTooShort(profile, row.index)),
-      countColumn('calls', row => row.calls, {text: row => callsText(profile, row.calls)}),
+      ...timedColumns(
+          costColumn('inclusive', metric, inclusive, metric.inclusiveBound, 'inclusiveBound'),
+          total, row => isAllTooShort(profile, row.index)),
+      countColumn('calls', row => row.calls,
+                  {text: row => callsText(profile, row.calls, row.function.callsBound)}),
     ] : [],
     countColumn('static', own('instructions'), {about: 'Its instructions in the file'}),
     profile.hasCalls && thread === profile.threads[0] && countColumn(

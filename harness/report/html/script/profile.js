@@ -7,9 +7,10 @@ function costText(metric, cost, bound = metric.bound) {
   return boundSign(bound) + (metric.name === 'ns' ? duration(cost) : commas(cost));
 }
 
-function costColumn(title, metric, key, bound = metric.bound) {
+/** `own` names the bound that a row's function may have where the metric has none. */
+function costColumn(title, metric, key, bound = metric.bound, own = null) {
   return countColumn(title, key, {
-    text: row => costText(metric, key(row), bound),
+    text: row => costText(metric, key(row), bound || (!row.copy && row.function?.[own])),
     about: `${metricTitle(metric)}: ${sourceText(metric.source, bound)}`,
     hint: row => metric.name === 'ns' && key(row) != null ? `${commas(key(row))} ns` : null,
   });

@@ -1,0 +1,121 @@
+#include "harness/analysis/profile/function_bounds.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/base/text.hpp"
+#include "harness/binary/symbol_name.hpp"
+
+namespace harness::profile {
+namespace {
+
+/// What starts or wakes another thread or process: in the C library, OpenMP's runtimes, FreeRTOS,
+/// Zephyr and ThreadX. Atomics and futures wake through `syscall`.
+constexpr std::string_view kHandOvers =
+    "pthread_create pthread_create_2_1 thrd_create clone clone3 fork Fork vfork posix_spawn "
+    "posix_spawnp pthread_cond_signal pthread_cond_broadcast pthread_barrier_wait sem_post "
+    "new_sem_post syscall GOMP_parallel GOMP_task gomp_team_start kmpc_fork_call kmpc_omp_task "
+    "xQueueGenericSend xTaskGenericNotify z_impl_k_sem_give k_work_submit txe_queue_send";
+
+const std::string& symbol_or_name(const Function& function) {
+  return function.symbol.empty() ? function.name : function.symbol;
+}
+
+bool hands_over(const Function& function) {
+  static const std::vector<std::string_view> names = split(kHandOvers, ' ');
+  std::string_view name = parent_symbol(symbol_or_name(function));
+  name = name.substr(0, name.find('@'));
+  name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
+  return std::ranges::find(names, name) != names.end();
+}
+
+void mark_hand_overs(Draft& draft) {
+  if (draft.profile.threads.size() < 2) return;
+  std::multimap<uint32_t, uint32_t> callers;
+  for (const Profile::Call& call : draft.profile.calls) {
+    if (call.caller != Profile::kNone) callers.emplace(call.callee, call.caller);
+  }
+  std::vector<uint32_t> waiting;
+  for (uint32_t index = 0; index < draft.functions.size(); ++index) {
+    if (draft.functions[index].calls.value_or(0) != 0 && hands_over(draft.functions[index]))
+      waiting.push_back(index);
+  }
+  while (!waiting.empty()) {
+    const uint32_t function = waiting.back();
+    waiting.pop_back();
+    if (std::exchange(draft.profile.bodies[function].inclusive_bound, Bound::Lower) != Bound::None)
+      continue;
+    const auto [first, last] = callers.equal_range(function);
+    for (auto caller = first; caller != last; ++caller) waiting.push_back(caller->second);
+  }
+}
+
+void mark_missed_work(Profile::Body& body) {
+  body.calls_bound = body.self_bound = body.inclusive_bound = Bound::Lower;
+}
+
+/// DWARF may give a static function only its bare name, which one in another file may have too.
+void mark_inlined(Draft& draft) {
+  std::multimap<std::string, uint32_t> named;
+  for (uint32_t index = 0; index < draft.functions.size(); ++index) {
+    const std::string& symbol = symbol_or_name(draft.functions[index]);
+    if (!draft.functions[index].address || parent_symbol(symbol) != symbol) continue;
+    named.emplace(draft.functions[index].name, index);
+    if (!symbol.starts_with("_ZL") && !contains(symbol, "_GLOBAL__N_")) continue;
+    const std::string plain = plain_name(symbol);
+    named.emplace(plain.substr(plain.rfind(':') + 1), index);
+  }
+  for (uint32_t host = 0; host < draft.functions.size(); ++host) {
+    for (const Profile::Inlined& copy : draft.profile.bodies[host].inlined) {
+      const std::string file = copy.file != Profile::kNone ? draft.files.path(copy.file) : "";
+      const auto [first, last] = named.equal_range(copy.name);
+      for (auto each = first; each != last; ++each) {
+        const Function& function = draft.functions[each->second];
+        if (file.ends_with(".c") && function.file.ends_with(".c") && file != function.file)
+          continue;
+        Profile::Body& body = draft.profile.bodies[each->second];
+        if (each->second == host) {
+          body.calls_bound = Bound::Lower;
+        } else if (parent_symbol(symbol_or_name(draft.functions[host])) !=
+                   symbol_or_name(function)) {
+          mark_missed_work(body);
+        }
+      }
+    }
+  }
+}
+
+/// Callers may go straight to `f.constprop.0` or `f.part.0`.
+void mark_cloned(Draft& draft) {
+  const auto family_of = [&](uint32_t index) {
+    return std::pair(draft.profile.bodies[index].module,
+                     parent_symbol(symbol_or_name(draft.functions[index])));
+  };
+  std::set<std::pair<uint32_t, std::string_view>> bypassed;
+  for (const Profile::Call& call : draft.profile.calls) {
+    const std::string& symbol = symbol_or_name(draft.functions[call.callee]);
+    if (parent_symbol(symbol) != symbol && clone_kind(symbol) != CloneKind::Resolver &&
+        (call.caller == Profile::kNone || family_of(call.caller) != family_of(call.callee)))
+      bypassed.insert(family_of(call.callee));
+  }
+  for (uint32_t index = 0; index < draft.functions.size(); ++index) {
+    if (bypassed.contains(
+            {draft.profile.bodies[index].module, symbol_or_name(draft.functions[index])}))
+      mark_missed_work(draft.profile.bodies[index]);
+  }
+}
+
+}  // namespace
+
+void mark_partial_functions(Draft& draft) {
+  mark_hand_overs(draft);
+  mark_inlined(draft);
+  mark_cloned(draft);
+  for (size_t index = 0; index < draft.functions.size(); ++index) {
+    Bound& bound = draft.functions[index].bound;
+    bound = combine(bound, draft.profile.bodies[index].inclusive_bound);
+  }
+}
+
+}  // namespace harness::profile

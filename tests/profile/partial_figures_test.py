@@ -1,0 +1,71 @@
+"""A figure that misses part of its function is a bound, and shared code has all of its names."""
+
+import functools
+import subprocess
+import unittest
+from pathlib import Path
+
+from profiling import PROGRAMS, build, harness, new_folder, profile
+
+
+@functools.cache
+def program(work: int) -> Path:
+    return build("partial.c", "x86_64", "-O2", "-g", "-pthread", f"-DWORK={work}")
+
+
+def with_probes(plain: Path, *options: str) -> Path:
+    probed = new_folder() / "probed"
+    harness("instrument", plain, "-o", probed, *options)
+    return probed
+
+
+class PartialFigures(unittest.TestCase):
+    def test_no_limit_passes_on_part_of_a_function(self) -> None:
+        old, new = (profile("-d", program(work)) for work in (1, 10))
+        whole = ["instructions@whole", "modelled-cycles@whole", "calls@starts",
+                 "self.instructions@asks"]
+        partial = ["instructions@inlined", "calls@inlined", "self.instructions@inlined",
+                   "modelled-cycles@inlined", "instructions@starts", "instructions@asks"]
+        for limit in whole + partial:
+            with self.subTest(limit=limit):
+                harness("compare", old.path, new.path, "--limit", f"{limit}=+500%",
+                        status=2 if limit in partial else 0)
+        self.assertRegex(new.out, r">=1 .* inlined ")
+        rows = harness("report", new.path, "--format", "csv").stdout
+        self.assertRegex(rows, r"(?m)^inlined,.*exact, lower")
+        self.assertNotRegex(rows, r"(?m)^whole,.*lower")
+
+    def test_nor_on_a_function_that_probes_miss(self) -> None:
+        old, new = (profile(with_probes(program(work), "--exclude", "whole")) for work in (1, 10))
+        for limit in ["calls@whole", "calls@inlined", "time@inlined", "instructions@inlined"]:
+            with self.subTest(limit=limit):
+                harness("compare", old.path, new.path, "--limit", f"{limit}=+1%", status=2)
+        self.assertEqual(new.run["profile"]["bodies"][new["inlined"]["id"]]["calls_bound"], "lower")
+
+    def test_a_function_that_ran_only_inlined_did_not_never_run(self) -> None:
+        source = new_folder() / "only.c"
+        source.write_text("volatile int sink;\nvoid used(void) { sink += 3; }\n"
+                          "void unused(void) { sink += 5; }\nint main(void) { used(); }\n")
+        plain = build(str(source), "x86_64", "-O2", "-g")
+        for options in [(), ("--coverage",)]:
+            self.assertIn("never ran: unused\n", profile(with_probes(plain, *options)).out)
+
+    def test_folded_functions_have_both_names(self) -> None:
+        plain = new_folder() / "folded"
+        subprocess.run(["clang", "-O1", "-g", "-ffunction-sections", "-fuse-ld=lld",
+                        "-Wl,--icf=all", PROGRAMS / "folded.c", "-o", plain], check=True)
+        for file in (plain, with_probes(plain, "--coverage")):
+            seen = profile(file)
+            self.assertEqual(seen.calls("called | cold"), [100])
+            for form in ["text", "csv", "callgrind", "lcov"]:
+                text = harness("report", seen.path, "--all", "--format", form).stdout
+                self.assertIn("called | cold", text, form)
+                self.assertNotRegex(text, r"(?<!called \| )\bcold\b(?![._])", form)
+            self.assertNotRegex(text, "DA:[67],")
+            asked = harness("report", seen.path, "--function", "called")
+            self.assertIn("called | cold", asked.stdout)
+            harness("compare", seen.path, seen.path, "--limit", "calls@cold=+1%", status=2)
+
+
+if __name__ == "__main__":
+    unittest.main()
