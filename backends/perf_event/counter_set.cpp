@@ -9,6 +9,7 @@
 #include <map>
 
 #include "backends/perf_event/obstacles.hpp"
+#include "backends/perf_event/scaling.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
@@ -38,6 +39,21 @@ const Request& request_of(const Plan& plan, const Member& member) {
   return plan.events[member.event].parts[member.part].request;
 }
 
+/// An event's own enabled time can fall short. It stops when a pinned event is evicted, and Linux
+/// may leave out the time since a thread last had the counter, if the thread ends without it.
+void hold_to_witness(const PlannedEvent& event, uint64_t on_cpu, Tally& tally) {
+  constexpr uint64_t kSkewNs = 50'000;  // between the starts or the ends of two events
+  uint64_t running = 0;
+  for (const Reading& part : tally.parts) running += part.running;
+  if (event.kind != Kind::Core || running + on_cpu / 100 + kSkewNs >= on_cpu) return;
+  if (tally.pinned && event.only_on.empty()) {
+    tally.evicted = true;
+  } else if (!event.only_on.empty() || tally.parts.size() != 1 ||
+             running < tally.parts[0].enabled) {
+    for (Reading& part : tally.parts) part.enabled = std::max(part.enabled, on_cpu);
+  }
+}
+
 }  // namespace
 
 DescriptorAllowance::DescriptorAllowance() {
@@ -65,7 +81,8 @@ int CounterSet::open_on(pid_t id, Start start) {
       handles.push_back(open_event(kernel, request_of(plan_, member), id, start, leader));
       if (const int error = handles.back().error()) return error;
     }
-    needs_witness = needs_witness || request_of(plan_, group.front()).pinned;
+    needs_witness = needs_witness || request_of(plan_, group.front()).pinned ||
+                    !plan_.events[group.front().event].only_on.empty();
   }
   if (needs_witness && !plan_.groups.empty()) {
     const Request faults{.code = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}},
@@ -115,22 +132,21 @@ void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
   Kernel& kernel = sysfs_.kernel();
   const std::optional<Reading> witness =
       task.witness ? kernel.read(task.witness->get()) : std::nullopt;
-  const uint64_t on_cpu = witness ? witness->enabled : 0;
+  if (witness) snapshot.on_cpu_ns += witness->enabled;
   if (witness && from_exec_) {
     snapshot.detached = witness->value == 0;
-    snapshot.followed_ns = on_cpu;
+    snapshot.followed_ns = witness->enabled;
   }
   for (size_t group = 0; group < plan_.groups.size(); ++group) {
     const std::vector<Member>& members = plan_.groups[group];
-    const bool pinned = request_of(plan_, members.front()).pinned;
     bool evicted = false;
     for (size_t index = 0; index < members.size(); ++index) {
       const std::optional<Reading> reading = kernel.read(task.groups[group][index].get());
-      // End of file is seen only on the leader, and only while the first task lives. Otherwise
-      // an evicted event shows just by its clock having stopped.
-      evicted = evicted || !reading || (pinned && reading->enabled < on_cpu - on_cpu / 100);
+      // End of file is seen only on the leader, and only while the first task lives.
+      evicted = evicted || !reading;
       Tally& tally = snapshot.events[members[index].event];
       tally.evicted = tally.evicted || evicted;
+      tally.pinned = request_of(plan_, members.front()).pinned;
       if (!reading) continue;
       Reading& total = tally.parts[members[index].part];
       total.value += reading->value;
@@ -146,6 +162,9 @@ Snapshot CounterSet::read() {
     snapshot.events.push_back({std::vector<Reading>(event.parts.size())});
   }
   for (const Task& task : tasks_) read_task(task, snapshot);
+  for (size_t index = 0; index < plan_.events.size(); ++index) {
+    hold_to_witness(plan_.events[index], snapshot.on_cpu_ns, snapshot.events[index]);
+  }
   return snapshot;
 }
 

@@ -12,6 +12,7 @@ namespace harness::perf_event {
 /// The totals of one event, over all tasks.
 struct Tally {
   std::vector<Reading> parts;
+  bool pinned = false;
   bool evicted = false;  ///< it was pinned and lost its counter
 };
 
@@ -19,6 +20,7 @@ struct Snapshot {
   std::vector<Tally> events;  ///< as in the plan
   /// The kernel took the events off the program as it started, as it does when exec changes user.
   bool detached = false;
+  uint64_t on_cpu_ns = 0;               ///< of the tasks that have a witness
   std::optional<uint64_t> followed_ns;  ///< the CPU time over which a started program was followed
 };
 
@@ -55,8 +57,7 @@ class CounterSet {
   struct Task {
     std::vector<std::vector<Handle>> groups;  ///< as in the plan
     /// Page faults in user code. Every program has some, and the event needs no counter, so it
-    /// shows
-    /// whether and for how long the others should have counted.
+    /// shows whether and for how long the others should have counted.
     std::optional<Handle> witness;
   };
 

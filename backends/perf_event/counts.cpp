@@ -36,6 +36,12 @@ Obstacle never_ran(Kernel& kernel, const PlannedEvent& event) {
           "keep the program on that core type with --pin"};
 }
 
+/// Events take turns every few milliseconds. One or two turns may see only a program's start-up.
+bool is_poor_sample(const Reading& reading) {
+  constexpr uint64_t kTenTurnsNs = 40'000'000;
+  return reading.running < kTenTurnsNs && reading.running < reading.enabled - reading.enabled / 100;
+}
+
 Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
                    const Tally* start) {
   Counter counter = event.counter;
@@ -68,6 +74,10 @@ Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
     counter.source = Source::Scaled;
     counter.raw_value = value;
     value = scale(value, reading.enabled, reading.running);
+    if (is_poor_sample(reading)) {
+      counter.bound = Bound::Neither;
+      add_note(counter, "it had too few turns on a counter to be scaled well");
+    }
   } else if (reading.running < reading.enabled) {
     counter.bound = combine(counter.bound, Bound::Lower);
     add_note(counter, fmt::format("counted on {} only, and not scaled", event.only_on));

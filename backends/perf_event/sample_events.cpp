@@ -102,9 +102,16 @@ uint64_t ring_size(uint64_t bytes, uint64_t page) {
   return std::bit_ceil(std::clamp(bytes, page, kLargest));
 }
 
-std::string sampling_gap(const PlannedEvent& event, std::span<const Reading> readings) {
-  // Like the events of several core types, each is enabled throughout and runs for its share.
-  const Reading whole = join_core_types(readings);
+std::string sampling_gap(const PlannedEvent& event, std::span<const Reading> readings,
+                         Duration user) {
+  // Each is enabled throughout and runs for its share, but the enabled times of threads that have
+  // ended fall short. The user time makes up for that, less the part that came before exec.
+  const Duration followed = std::max<Duration>(user - std::chrono::milliseconds(20), {});
+  Reading whole{.enabled = static_cast<uint64_t>(followed.count())};
+  for (const Reading& reading : readings) {
+    whole.enabled = std::max(whole.enabled, reading.enabled);
+    whole.running += reading.running;
+  }
   if (event.kind != Kind::Core || whole.running >= whole.enabled - whole.enabled / 20) return "";
   return fmt::format("{} had a counter for only {}% of the run, and the rest has no samples: {}",
                      quote(event.counter.name), scale(whole.running, 100, whole.enabled),

@@ -24,7 +24,9 @@ std::vector<Handle> open_for_sampling(Sysfs& sysfs, const PlannedEvent& event,
 /// The size of a ring that holds `bytes`: the kernel takes only a power of two of pages.
 uint64_t ring_size(uint64_t bytes, uint64_t page);
 
-/// Why the samples cover only a part of the run, by each CPU's reading; empty if they cover it all.
-std::string sampling_gap(const PlannedEvent& event, std::span<const Reading> readings);
+/// Why the samples cover only a part of the run, by each CPU's reading and the program's user time;
+/// empty if they cover it all.
+std::string sampling_gap(const PlannedEvent& event, std::span<const Reading> readings,
+                         Duration user);
 
 }  // namespace harness::perf_event

@@ -99,8 +99,8 @@ void check_clock_rate(const Sampling& sampling) {
               "give a --period of 10000 or more, or -F 100000 or less");
 }
 
-void add_what_was_missed(const PlannedEvent& event, const std::list<Ring>& rings, Samples& samples,
-                         Run& run) {
+void add_what_was_missed(const PlannedEvent& event, const std::list<Ring>& rings, Duration user,
+                         Samples& samples, Run& run) {
   uint64_t lost = 0;
   std::vector<Reading> readings;
   for (const Ring& ring : rings) {
@@ -109,7 +109,7 @@ void add_what_was_missed(const PlannedEvent& event, const std::list<Ring>& rings
     readings.push_back(totals.reading);
   }
   samples.lost = std::max(samples.lost, lost);
-  if (const std::string gap = sampling_gap(event, readings); !gap.empty())
+  if (const std::string gap = sampling_gap(event, readings, user); !gap.empty())
     mark_incomplete(run, gap);
 }
 
@@ -186,7 +186,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   if (book.was_throttled())
     mark_incomplete(run, "the kernel held sampling back at times: lower -F");
   Samples samples = std::move(book).finish();
-  add_what_was_missed(event, rings, samples, run);
+  add_what_was_missed(event, rings, ending.user, samples, run);
   samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
   record_ending(ending, run);

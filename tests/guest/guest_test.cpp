@@ -144,6 +144,28 @@ TEST(Guest, PinnedEventsBeyondTheSixCountersAreNotCounted) {
   EXPECT_EQ(counted, 6);
 }
 
+Json region_counter(const std::string& name, const std::string& event) {
+  const Json regions = saved(name).at("regions");
+  for (const Json& region : regions) {
+    if (field(region, "name") == "twice") return region.at("counters").at(event);
+  }
+  throw std::runtime_error(name + " has no such region");
+}
+
+TEST(Guest, RegionsTakeOnlyTheCountersThatTheTotalsLeave) {
+  const Json totals = saved("beside_regions").at("counters");
+  ASSERT_EQ(totals.size(), 5);
+  for (const Json& one : totals) EXPECT_EQ(field(one, "source"), "measured") << one;
+  // Five calls of 2,000 instructions.
+  EXPECT_NEAR(region_counter("beside_regions", "copy0").at("value"), 10'000, 20);
+  expect_unavailable(region_counter("beside_regions", "copy1"), "totals", "--backend probe");
+}
+
+TEST(Guest, OnAFullPmuTheFirstEventIsStillMeasuredInBoth) {
+  EXPECT_EQ(field(counter("crowded_regions", "cycles"), "source"), "measured");
+  EXPECT_NEAR(region_counter("crowded_regions", "cycles").at("value"), 10'000, 20);
+}
+
 TEST(Guest, ThreadsAndChildrenAreCounted) {
   EXPECT_NEAR(value("family", "instructions") - value("family_start", "instructions"), kFamily,
               kSlack);

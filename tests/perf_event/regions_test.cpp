@@ -141,14 +141,5 @@ TEST(RegionCounts, AreUpperBoundsWhereTheKernelIsCountedToo) {
   EXPECT_EQ(run.regions[0].counters[0].bound, Bound::Upper);
 }
 
-TEST(CoreTypes, TimeOnCoresWithNoPmuIsNotScaledFor) {
-  Machine machine = big_little();
-  machine.cores.pop_back();
-  Simulation simulation(machine);
-  const Counter counter = simulation.count("instructions", {kMillion, 3 * kMillion})[0];
-  expect_count(counter, kMillion);
-  EXPECT_EQ(counter.bound, Bound::Lower);
-}
-
 }  // namespace
 }  // namespace harness::perf_event

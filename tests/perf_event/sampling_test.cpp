@@ -60,8 +60,13 @@ TEST(Sampling, TimeWithoutACounterIsAGap) {
   simulation.prepare("cycles,cpu_atom/cycles/");
   const std::vector<Reading> all = {{.enabled = 1000, .running = 700},
                                     {.enabled = 1000, .running = 300}};
-  EXPECT_EQ(sampling_gap(simulation.plan.events[0], all), "");
-  const std::string gap = sampling_gap(simulation.plan.events[1], std::span(all).last(1));
+  EXPECT_EQ(sampling_gap(simulation.plan.events[0], all, {}), "");
+  EXPECT_NE(sampling_gap(simulation.plan.events[0], all, std::chrono::seconds(1)), "");
+  const Reading half{.enabled = 600 * kMillion, .running = 500 * kMillion};
+  EXPECT_EQ(
+      sampling_gap(simulation.plan.events[0], std::vector{half, half}, std::chrono::seconds(1)),
+      "");
+  const std::string gap = sampling_gap(simulation.plan.events[1], std::span(all).last(1), {});
   EXPECT_THAT(gap, HasSubstr("only 30% of the run"));
   EXPECT_THAT(gap, HasSubstr("keep the program on cpu_atom"));
 }

@@ -246,5 +246,41 @@ TEST_F(Attaching, ExplainsRefusals) {
   EXPECT_THAT(refusal_of(10), HasSubstr("paranoid=2"));
 }
 
+TEST(Multiplexing, AnEstimateFromAFewTurnsIsMarked) {
+  const std::string eight = "r1,r2,r3,r4,r5,r6,r7,r8";
+  EXPECT_EQ(Simulation(intel()).count(eight, {10 * kMillion})[0].bound, Bound::Neither);
+  const Counter longer = Simulation(intel()).count(eight, {100 * kMillion})[0];
+  expect_count(longer, 10 * kMillion, Source::Scaled);
+  EXPECT_EQ(longer.bound, Bound::None);
+}
+
+/// As Linux may have it for a thread that ends while an event has no counter.
+void forget_time_without_a_counter(Simulation& simulation) {
+  for (auto& entry : simulation.kernel.events) {
+    entry.second.reading.enabled = entry.second.reading.running;
+  }
+}
+
+TEST(CoreTypes, EnabledTimesThatFallShortHideNothingAndEvictNothing) {
+  Simulation simulation(hybrid_intel());
+  simulation.start("instructions:D,cpu_atom/branches/");
+  simulation.kernel.run(kProgram, kMillion, 0);
+  simulation.kernel.run(kProgram, kMillion, 1);
+  forget_time_without_a_counter(simulation);
+  const std::vector<Counter> counts = simulation.counts();
+  expect_count(counts[0], 2 * kMillion);
+  expect_count(counts[1], kMillion / 10.0);
+  EXPECT_EQ(counts[1].bound, Bound::Lower);
+}
+
+TEST(CoreTypes, TimeOnCoresWithNoPmuIsNotScaledFor) {
+  Machine machine = big_little();
+  machine.cores.pop_back();
+  Simulation simulation(machine);
+  const Counter counter = simulation.count("instructions", {kMillion, 3 * kMillion})[0];
+  expect_count(counter, kMillion);
+  EXPECT_EQ(counter.bound, Bound::Lower);
+}
+
 }  // namespace
 }  // namespace harness::perf_event
