@@ -150,6 +150,10 @@ void CallFollower::jump(const Block& from, const Block& to) {
     return;
   }
   if (!is_computed && is_same) return;
+  // What seemed to be a signal was a call of its handler through a pointer, and had a caller.
+  if (is_return && top.return_address == kNoReturn && !handlers_.empty() && !to.place.is_entry &&
+      unwind(to))
+    return recorder_.note_lost_track();
   if (!to.place.is_entry && !runs_on && (is_computed ? unwind(to) : jump_back(to))) return;
   // A handler returns to the code that calls sigreturn, and a new task to callers that nobody saw.
   if (is_return && top.return_address == kNoReturn) return start_afresh(to, false);

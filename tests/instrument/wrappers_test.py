@@ -1,7 +1,9 @@
 """What a wrapper passes on and records, and what becomes of the file around it."""
 
 import re
+import signal
 import struct
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -125,6 +127,17 @@ class Wrappers(RewritingTest):
         for isa, flag in ((X86, "-fcf-protection"), (AARCH64, "-mbranch-protection=standard")):
             with self.subTest(isa=isa.name):
                 self.check_calls(isa, self.calls(isa, flag))
+
+    def test_a_guarded_copy_stays_guarded(self) -> None:
+        source = HERE.parent / "probed/programs/guarded-aarch64.c"
+        program = self.build("guarded", AARCH64.tool("gcc"), source, "-O2", "-static", "-nostdlib",
+                             "-mbranch-protection=standard")
+        copy = wrap(program, ["leaf", "signs"])
+        self.assertEqual(copy.refused, {})
+        self.assertEqual(AARCH64.run(copy.path), (13, ""))
+        stray = subprocess.run(["qemu-aarch64", copy.path, "stray"], cwd=self.folder, timeout=60,
+                               capture_output=True, check=False)
+        self.assertEqual(stray.returncode, -signal.SIGILL)
 
     def test_another_linker(self) -> None:
         for isa in (X86, AARCH64, ARM):

@@ -46,6 +46,13 @@ class Processes(ProfileTest):
             self.assertEqual(seen.inclusive("is_interrupted"), seen.own("is_interrupted")
                              + seen.inclusive("leaf"))
 
+    def test_a_handler_that_is_called_through_a_pointer_is_no_exact_figure(self) -> None:
+        for target, backend in ENGINES:
+            with self.subTest(target=target, backend=backend):
+                seen = profile("--backend", backend, build("process.cpp", target, "-O2"), "pointer")
+                self.assertTrue(seen.callers("on_signal") == {"main": 1}
+                                or "inclusive costs are approximate" in seen.warnings)
+
     def test_longjmp_out_of_a_handler(self) -> None:
         for seen in self.each("raise"):
             self.assertEqual(seen.callers("on_signal"), {None: 3})

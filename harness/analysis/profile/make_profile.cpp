@@ -27,7 +27,8 @@ void warn_of_gaps(Run& run) {
   if (run.calls->lost_track) {
     warn(run,
          "inclusive costs are approximate: harness lost track of the call stack, as it does when a "
-         "program switches stacks or unwinds through mutual recursion");
+         "program switches stacks, unwinds through mutual recursion, or calls a signal's handler "
+         "through a pointer");
   }
   if (run.calls->tree_is_cut) {
     warn(run, "there were too many chains of calls, so a flame graph shows some in their callers");

@@ -36,7 +36,7 @@ APART void __libc_start_main(const long* stack) {
   calls(leaf);
   calls(signs);
   chooses(0, signs);
-  if (stack[0] > 1) calls((void (*)(void))((char*)leaf + 4));
+  if (stack[0] > 1) calls((void (*)(void))((char*)calls + 8));
   _exit(sink);
 }
 

@@ -121,6 +121,7 @@ int main(int count, char** words) {
     is_interrupted();
     signal(SIGALRM, SIG_IGN);
   }
+  if (void (*volatile handler)(int) = on_signal; is("pointer")) handler(0);
   if (is("fork")) forks(words[0]);
   if (is("context")) switch_stacks();
   if (is("load")) loads(words[2]);
