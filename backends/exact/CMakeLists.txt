@@ -1,14 +1,15 @@
 add_subdirectory(ledger)
 
 if(HARNESS_LLVM)
-  set(dwarf SOURCES inlined_copies.cpp USES debug LIBRARIES harness_deps::dw)
+  set(dwarf SOURCES inlined_copies.cpp source_line.cpp USES debug LIBRARIES harness_deps::dw)
 else()
   set(dwarf SOURCES without_libdw.cpp)
 endif()
 
 # What the exact backends share in the tool: how their counts become a result.
 harness_layer(exact
-  SOURCES account.cpp accountant.cpp accountant_flows.cpp events.cpp function_lookup.cpp missed_work.cpp
-          intervals.cpp models.cpp shortages.cpp unseen_accesses.cpp
-  USES base binary model trace runner ledger
+  SOURCES account.cpp accountant.cpp accountant_flows.cpp divergences.cpp events.cpp
+          fault_place.cpp function_lookup.cpp intervals.cpp missed_work.cpp models.cpp shortages.cpp
+          unseen_accesses.cpp
+  USES base binary decoder model trace runner ledger
   ${dwarf})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/exact/divergences.hpp"
 #include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/exact/shortages.hpp"
 #include "harness/base/text.hpp"
@@ -18,6 +19,22 @@ void doubt_killed_threads(Ledger& ledger, pid_t program, const Ending& ending) {
   for (Ledger::Slot& slot : slots) {
     if (slot.owner != 0 && !(program_is_exact && in_program(slot))) doubt_last_block(slot.tally);
   }
+}
+
+std::vector<FaultPlace> faults_in(Ledger& ledger, pid_t program, const Ending& ending) {
+  std::vector<FaultPlace> places;
+  if (!is_fault_signal(ending.signal) || ledger.divergences.has_sent(ending.signal)) return places;
+  for (const Ledger::Slot& slot : used_slots(ledger)) {
+    std::optional<FaultPlace> place = unfinished_block(slot.tally);
+    if (slot.owner != program || !place) continue;
+    const CodeFiles::Range* const range = ledger.code_files.find(place->address);
+    if (range != nullptr && ledger.code_files.process == program) {
+      place->path = ledger.code_paths.at(range->path);
+      place->offset = place->address - range->start + range->offset;
+    }
+    places.push_back(std::move(*place));
+  }
+  return places;
 }
 
 }  // namespace
@@ -40,12 +57,16 @@ void read_overlaps(const trace::OverlapBook& book, Account& account) {
 }
 
 Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
+  std::vector<FaultPlace> faults = faults_in(ledger, program, ending);
   if (!ending.left_running) doubt_killed_threads(ledger, program, ending);
   Account account{.totals = totals_in(ledger),
                   .regions = ledger.regions.regions(),
                   .dropped_regions = ledger.regions.dropped(),
                   .had_threads = ledger.new_threads != 0,
                   .had_children = ledger.forks != 0,
+                  .doubts = describe_divergences(ledger.divergences, ending),
+                  .faults = std::move(faults),
+                  .has_sent_ending_signal = ledger.divergences.has_sent(ending.signal),
                   .shortages = describe_shortage(ledger.shortage, ending),
                   .modules = ledger.modules.entries(),
                   .machine = ledger.machine,

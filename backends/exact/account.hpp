@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/exact/fault_place.hpp"
 #include "backends/exact/ledger/ledger.hpp"
 #include "harness/base/supervisor.hpp"
 #include "harness/model/call_trace.hpp"
@@ -18,11 +19,14 @@ struct Account {
   std::map<trace::OverlapBook::Scope, trace::Overlap> overlaps;
   bool had_threads = false;
   bool had_children = false;
-  std::vector<std::string> losses;     ///< what was not counted, so that the totals are too low
-  std::vector<std::string> shortages;  ///< the ways in which the program lacked memory
-  std::vector<std::string> modules;    ///< the files that code ran from, when a function is watched
-  std::optional<trace::Flows> flows;   ///< if they were asked for and all had room
-  std::optional<CallTrace> calls;      ///< likewise
+  std::vector<std::string> losses;  ///< what was not counted, so that the totals are too low
+  std::vector<std::string> doubts;  ///< why the program may not have run as it would by itself
+  std::vector<FaultPlace> faults;   ///< one for each thread whose fault may have ended the program
+  bool has_sent_ending_signal = false;  ///< the program has, or may have, to some process
+  std::vector<std::string> shortages;   ///< the ways in which the program lacked memory
+  std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched
+  std::optional<trace::Flows> flows;  ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;     ///< likewise
   std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< as those two have them
 
   trace::MachineHistory machine;  ///< of a whole emulated one

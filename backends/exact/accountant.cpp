@@ -6,6 +6,7 @@
 
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
+#include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/exact/missed_work.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/regions.hpp"
@@ -13,6 +14,11 @@
 
 namespace harness::exact {
 namespace {
+
+/// Whether instructions ran that do the work of a whole loop, and show nothing of its length.
+bool hides_copies(const Target& target, const trace::Counts& counts) {
+  return counts.rep_halves != 0 && isa_of(target) == trace::Isa::Aarch64;
+}
 
 void withdraw(std::vector<Counter>& counters, const Error& why) {
   for (Counter& counter : counters) {
@@ -27,15 +33,17 @@ void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& r
                           quote(name), names.size(), quote(names.front())));
   }
   if (!lookup.twins().empty()) {
-    warn(run, fmt::format("{} and {} are the same code, so calls of both are counted", quote(name),
-                          quote(lookup.twins().front())));
+    warn(run,
+         fmt::format("{} and {} are the same code, so calls of both are counted, which makes an "
+                     "upper bound; keep them apart with __attribute__((noipa)) and no --icf",
+                     quote(name), quote(lookup.twins().front())));
   }
 }
 
 /// A modelled counter has no value yet, and hands its bound on.
-void mark_lower_bounds(std::vector<Counter>& counters) {
+void add_bound(std::vector<Counter>& counters, Bound bound) {
   for (Counter& counter : counters) {
-    if (counter.supported) counter.bound = combine(counter.bound, Bound::Lower);
+    if (counter.supported) counter.bound = combine(counter.bound, bound);
   }
 }
 
@@ -63,9 +71,12 @@ void describe_function(const Accountant& accountant, const Account& account, con
 
   const std::vector<std::string> missed = missed_by_function(account, accountant.copies, lookup);
   for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
-  if (!missed.empty()) mark_lower_bounds(run.counters);
-  Bound bound = combine(totals.watched.excess != 0 ? Bound::Upper : Bound::None,
-                        lossy || !missed.empty() ? Bound::Lower : Bound::None);
+  if (!missed.empty()) add_bound(run.counters, Bound::Lower);
+  if (!lookup.twins().empty()) add_bound(run.counters, Bound::Upper);
+  Bound bound = combine(
+      totals.watched.excess != 0 || !lookup.twins().empty() ? Bound::Upper : Bound::None,
+      lossy || !missed.empty() || hides_copies(*accountant.target, totals.watched) ? Bound::Lower
+                                                                                   : Bound::None);
   if (totals.strandings != 0) {
     mark_incomplete(run,
                     "the function's count is approximate: harness lost track of the call stack, as "
@@ -135,7 +146,7 @@ std::vector<Counter> Accountant::counters_of(const trace::Counts& counts, bool h
     } else if (is_modelled(event)) {
       counters.push_back({.name = event.name, .reason = "it is known only at the end of the run"});
     } else {
-      counters.push_back(count_event(event, counts, has_losses));
+      counters.push_back(count_event(event, counts, has_losses || hides_copies(*target, counts)));
     }
   }
   return counters;
@@ -149,6 +160,8 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
   }
   for (const std::string& loss : account.losses) mark_incomplete(run, loss);
   for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
+  for (const std::string& doubt : account.doubts) mark_incomplete(run, doubt);
+  if (!account.faults.empty()) warn(run, describe_fault(ending.signal, account.faults));
   run.may_vary = run.may_vary || account.had_threads || account.had_children;
   if (events.empty()) return;
   if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
@@ -156,11 +169,21 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
                                      "code short, so it may be up to {} instructions too high",
                                      with_commas(excess)));
   }
+  if (hides_copies(*target, account.totals.all)) {
+    warn(run,
+         "the program used the CPU's own instructions to copy or set memory, which count as three "
+         "whatever the length and show no accesses, so where they ran the counts are lower bounds; "
+         "give --cpu a real core");
+  }
   if (account.had_threads || account.had_children) {
     warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
                           account.had_threads ? "threads" : "processes"));
   }
   if (!function.empty()) describe_function(*this, account, ending, run);
+  if (account.doubts.empty()) return;
+  add_bound(run.counters, Bound::Neither);
+  add_bound(run.whole_program, Bound::Neither);
+  for (Function& watched : run.functions) watched.bound = Bound::Neither;
 }
 
 void Accountant::describe_regions(const Account& account, std::string_view log, Run& run) const {
@@ -171,9 +194,10 @@ void Accountant::describe_regions(const Account& account, std::string_view log, 
 
   for (const trace::RegionTotals& totals : account.regions) {
     Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
+    if (!account.doubts.empty()) add_bound(region.counters, Bound::Neither);
     const std::optional<std::string> missed = handed_work(account, totals.id, totals.total);
     if (missed && totals.outermost != 0) {
-      mark_lower_bounds(region.counters);
+      add_bound(region.counters, Bound::Lower);
       warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
     }
     const auto own = by_name.find(region.name);

@@ -63,20 +63,20 @@ void describe_phases(const Accountant& accountant, const Account& account, Run& 
 
 /// What the cache model was not told of makes its counts lower bounds.
 void mark_unseen_accesses(const Accountant& accountant, Run& run) {
+  const UnseenAccesses::Finder finder(run.code, accountant.sees_contiguous_sve);
   const auto mark = [&](auto& part) {
     if (!part.flow) return;
-    const UnseenAccesses unseen =
-        unseen_accesses(*part.flow, run.code, accountant.sees_contiguous_sve);
-    if (unseen.by_copies) {
-      warn(run,
-           "the program used the CPU's own instructions to copy or set memory, which count as "
-           "three whatever the length and show no accesses; give --cpu a real core");
-    }
-    if (!unseen.by_vectors && !unseen.by_copies) return;
+    const UnseenAccesses unseen = finder.in(*part.flow);
+    if (!unseen.by_vectors && !unseen.by_copies && !unseen.by_zeroing) return;
     for (size_t index = 0; index < accountant.events.size(); ++index) {
       Counter& counter = part.counters[index];
       if (!counter.value || !depends_on_data(accountant.events[index])) continue;
       counter.bound = combine(counter.bound, Bound::Lower);
+      if (unseen.by_zeroing) {
+        warn(run,
+             "QEMU does not show the stores of DC ZVA, so where it ran outside memset, data misses "
+             "and cycles are lower bounds");
+      }
       if (!unseen.by_vectors) continue;
       warn(run, std::string("QEMU does not show the accesses of SVE's ") +
                     (accountant.sees_contiguous_sve ? "gathers and scatters"

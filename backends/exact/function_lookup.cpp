@@ -73,11 +73,12 @@ void FunctionLookup::note_copies(const std::string& module, bool is_defined) {
   }
 }
 
-// Libraries give one function several names, such as malloc and __libc_malloc.
+// Libraries give one function several names, such as malloc and __libc_malloc, or a weak one in C.
 void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols) {
   const std::string own_name = plain_name(own.name);
   for (const CodeSymbol& symbol : symbols) {
     if (symbol.address != own.address || symbol.size == 0) continue;
+    if ((symbol.weak || own.weak) && !own.name.starts_with("_Z")) continue;
     const std::string name = plain_name(symbol.name);
     if (name != own_name && !name.starts_with('_') && !own_name.starts_with('_')) {
       twins_.push_back(name);

@@ -2,17 +2,15 @@
 
 #include "backends/exact/unseen_accesses.hpp"
 
-#include <cstring>
 #include <map>
 
 #include "harness/trace/bits.hpp"
+#include "harness/trace/bulk_stores.hpp"
 
 namespace harness::exact {
 namespace {
 
 using trace::field;
-
-bool is_memory_copy(uint32_t word) { return (word & 0x3b200c00U) == 0x19000400; }
 
 bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
   if (field(word, 31, 25) == 0b1110000) return true;  // SME's loads and stores
@@ -26,26 +24,50 @@ bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
   return !(is_contiguous && sees_contiguous);
 }
 
+std::vector<trace::Instruction> words_of(const CodeBlock& block) {
+  std::vector<trace::Instruction> words;
+  if (block.set != InstructionSet::Aarch64) return words;
+  const std::span bytes(reinterpret_cast<const uint8_t*>(block.bytes.data()), block.bytes.size());
+  for (size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
+    words.push_back({block.address + offset, bytes.subspan(offset, 4)});
+  }
+  return words;
+}
+
 }  // namespace
 
-UnseenAccesses unseen_accesses(const Flow& flow, const std::vector<CodeBlock>& code,
-                               bool sees_contiguous_sve) {
+UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve) {
+  trace::ZeroingLoops loops;
+  for (uint32_t id = 0; id < code.size(); ++id) {
+    const std::vector<trace::Instruction> words = words_of(code[id]);
+    const std::optional<trace::ZeroingLoops::Loop> loop = loops.find(words);
+    for (uint32_t index = 0; index < words.size(); ++index) {
+      const uint32_t word = trace::little_endian(words[index].bytes);
+      Kind kind = nullptr;
+      if (trace::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
+      if (trace::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
+      if (is_unseen_vector_access(word, sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
+      if (kind != nullptr) unseen_.emplace(id, Unseen{index, words[index].address, kind});
+    }
+  }
+}
+
+UnseenAccesses UnseenAccesses::Finder::in(const Flow& flow) const {
   // A passage may take back what another counted, so each instruction's are added up.
-  std::map<std::pair<uint64_t, bool>, int64_t> runs;
+  std::map<uint64_t, std::pair<Kind, int64_t>> runs;
   for (const Passage& passage : flow.passages) {
-    const CodeBlock& block = code[passage.block];
-    if (block.set != InstructionSet::Aarch64) continue;
-    for (size_t offset = size_t{4} * passage.first; offset + 4 <= block.bytes.size(); offset += 4) {
-      uint32_t word = 0;
-      std::memcpy(&word, &block.bytes[offset], sizeof word);
-      if (is_memory_copy(word) || is_unseen_vector_access(word, sees_contiguous_sve)) {
-        runs[{block.address + offset, is_memory_copy(word)}] += passage.count;
-      }
+    const auto [first, last] = unseen_.equal_range(passage.block);
+    for (auto entry = first; entry != last; ++entry) {
+      const Unseen& instruction = entry->second;
+      if (instruction.index < passage.first) continue;
+      auto& [kind, count] = runs[instruction.address];
+      kind = instruction.kind;
+      count += passage.count;
     }
   }
   UnseenAccesses unseen;
-  for (const auto& [instruction, count] : runs) {
-    if (count > 0) (instruction.second ? unseen.by_copies : unseen.by_vectors) = true;
+  for (const auto& [address, run] : runs) {
+    if (run.second > 0) unseen.*run.first = true;
   }
   return unseen;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <vector>
 
 #include "harness/model/execution.hpp"
@@ -9,13 +11,30 @@
 namespace harness::exact {
 
 struct UnseenAccesses {
+  class Finder;
+
   bool by_vectors =
       false;  ///< SVE's gathers and scatters, and in old versions all its loads and stores
-  bool by_copies = false;  ///< the instructions that copy or set any amount of memory
+  bool by_copies = false;   ///< the instructions that copy or set any amount of memory
+  bool by_zeroing = false;  ///< DC ZVA, outside the loops of memset
 };
 
-/// Which of them ran in `flow`.
-UnseenAccesses unseen_accesses(const Flow& flow, const std::vector<CodeBlock>& code,
-                               bool sees_contiguous_sve);
+class UnseenAccesses::Finder {
+ public:
+  Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve);
+
+  /// Which of them ran in a flow of that code.
+  [[nodiscard]] UnseenAccesses in(const Flow& flow) const;
+
+ private:
+  using Kind = bool UnseenAccesses::*;
+  struct Unseen {
+    uint32_t index = 0;
+    uint64_t address = 0;
+    Kind kind = nullptr;
+  };
+
+  std::multimap<uint32_t, Unseen> unseen_;  // by block
+};
 
 }  // namespace harness::exact

@@ -78,6 +78,8 @@ class NativeRunner final : public Runner {
 
     exact::Account account = exact::read_account(*ledger, pid, ending);
     account.losses.insert(account.losses.end(), tracer.losses().begin(), tracer.losses().end());
+    if (!tracer.doubt().empty()) account.doubts.push_back(tracer.doubt());
+    if (const auto fault = tracer.fault(ending.signal)) account.faults = {*fault};
     reporter.finish(account, ending);
     Run run = outlook();
     record_ending(ending, run);
@@ -85,18 +87,10 @@ class NativeRunner final : public Runner {
     accountant_.describe_regions(account, channel.contents(), run);
     accountant_.describe_flows(account, run);
     for (const std::string& remark : tracer.remarks()) warn(run, remark);
-    if (!tracer.doubt().empty()) doubt(tracer.doubt(), run);
     return {std::move(run), ending};
   }
 
  private:
-  static void doubt(const std::string& why, Run& run) {
-    mark_incomplete(run, why);
-    for (Counter& counter : run.counters) {
-      if (counter.value) counter.bound = Bound::Neither;
-    }
-  }
-
   Job job_;
   Executable program_;
   bool fixed_addresses_ = can_fix_addresses();

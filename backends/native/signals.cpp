@@ -2,6 +2,7 @@
 
 #include <sys/ucontext.h>
 
+#include "backends/exact/ledger/linux_abi.hpp"
 #include "backends/native/cache/exit_routine.hpp"
 #include "backends/native/tracer.hpp"
 #include "harness/base/text.hpp"
@@ -78,7 +79,29 @@ void Tracer::on_signal(Thread& thread, int signal) {
     return give_up(thread, {"uses a protection key that shuts it out of the code cache"});
   }
   if (was_stepping) thread.state = State::Running;
+  if (signal != SIGTRAP && exact::is_fault_signal(signal)) note_fault(thread, signal);
   deliver(thread, signal);
+}
+
+void Tracer::note_fault(Thread& thread, int signal) {
+  if (thread.tracee.signal_info().si_code <= 0) {
+    // A handler of crashes ends by sending the signal again.
+    if (!thread.books->counter().in_handler()) faults_.erase(signal);
+    return;
+  }
+  const CodeCache& cache = thread.space->cache();
+  const uint64_t rip = thread.tracee.registers().rip;
+  const std::optional<Point> point = cache.point_at(rip);
+  exact::FaultPlace& place = faults_[signal] = {.address = point ? point->address : rip};
+  if (const CodeArea* const area = cache.area_at(place.address)) {
+    place.path = area->extent().path;
+    place.offset = place.address - area->extent().start + area->extent().offset;
+  }
+}
+
+std::optional<exact::FaultPlace> Tracer::fault(int signal) const {
+  const auto found = faults_.find(signal);
+  return found != faults_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 /// Resumes a thread that would not have been woken if it were not traced.

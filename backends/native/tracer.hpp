@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/exact/fault_place.hpp"
 #include "backends/exact/handover.hpp"
 #include "backends/native/address_space.hpp"
 #include "backends/native/cpu_model.hpp"
@@ -59,6 +60,9 @@ class Tracer {
 
   /// Why the program may not have run as it would by itself; empty if there is no such doubt.
   [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
+  /// The instruction that last raised the signal, unless the program has sent it since.
+  [[nodiscard]] std::optional<exact::FaultPlace> fault(int signal) const;
 
   /// Why the first program could not be counted at all; empty if it could.
   [[nodiscard]] const std::string& failure() const { return failure_; }
@@ -113,6 +117,7 @@ class Tracer {
 
   // signals.cpp
   void on_signal(Thread& thread, int signal);
+  void note_fault(Thread& thread, int signal);
   void deliver(Thread& thread, int signal);
   void enter_handler(Thread& thread);
   void leave_handler(Thread& thread);
@@ -157,6 +162,7 @@ class Tracer {
   std::set<std::string> remarks_;
   std::string failure_;
   std::string doubt_;
+  std::map<int, exact::FaultPlace> faults_;  // by signal
 };
 
 }  // namespace harness::native

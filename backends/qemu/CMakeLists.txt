@@ -2,8 +2,9 @@ add_subdirectory(common)
 add_subdirectory(plugin)
 
 harness_layer(qemu
-  SOURCES account_memory.cpp cpu_choice.cpp diagnose.cpp emulator.cpp log_calls.cpp log_engine.cpp
-          log_libraries.cpp log_listing.cpp log_modules.cpp log_reader.cpp plugin_engine.cpp runner.cpp
+  SOURCES account_memory.cpp cpu_choice.cpp diagnose.cpp emulator.cpp log_calls.cpp
+          log_divergence.cpp log_engine.cpp log_libraries.cpp log_listing.cpp log_modules.cpp
+          log_reader.cpp plugin_engine.cpp runner.cpp
   USES base binary model trace runner ledger exact qemu_common)
 
 add_subdirectory(setup)

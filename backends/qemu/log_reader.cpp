@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "backends/exact/divergences.hpp"
 #include "backends/qemu/log_calls.hpp"
+#include "backends/qemu/log_divergence.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -261,6 +263,7 @@ void LogReader::note_start(std::string_view call) {
 void LogReader::begin_call(std::string_view text) {
   call_ = text;
   modules_.begin_call(call_in(text));
+  note_divergence(call_in(text), divergences_);
   if (text.starts_with("clone(")) note_start(text);
   const bool leaves_handler = text.starts_with("rt_sigreturn(") || text.starts_with("sigreturn(");
   for (auto& [cpu, thread] : threads_) {
@@ -297,12 +300,26 @@ trace::Totals LogReader::totals() const {
   return sum;
 }
 
+std::optional<exact::FaultPlace> LogReader::fault_place(const Thread& thread) const {
+  const trace::Block* const block = thread.counter.current();
+  if (block == nullptr || block->exit.kind == Kind::SystemCall) return std::nullopt;
+  auto [path, offset] = code_.file_at(block->address);
+  return exact::FaultPlace{block->address,  block->instructions,
+                           block->set,      thread.counter.in_handler(),
+                           std::move(path), offset};
+}
+
 exact::Account LogReader::finish(const Ending& ending) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
   const bool replaced = is_in_exec_ && !exited_;
   const bool killed = ending.signal != 0 && !forked_ && !replaced;
+  const bool was_sent = divergences_.has_sent(ending.signal);
+  std::vector<exact::FaultPlace> faults;
   for (auto& [cpu, thread] : threads_) {
     count_announced(thread);
+    if (killed && !was_sent && exact::is_fault_signal(ending.signal)) {
+      if (auto place = fault_place(thread)) faults.push_back(std::move(*place));
+    }
     if (killed && (!exact::ended_between_blocks(ending) || threads_.size() > 1)) {
       doubt_last_block(thread.tally);
     }
@@ -312,6 +329,9 @@ exact::Account LogReader::finish(const Ending& ending) {
                          .dropped_regions = book_->dropped(),
                          .had_threads = threads_.size() > 1,
                          .losses = losses_,
+                         .doubts = exact::describe_divergences(divergences_, ending),
+                         .faults = std::move(faults),
+                         .has_sent_ending_signal = was_sent || !killed,
                          .modules = modules_.paths()};
   read_overlaps(*overlaps_, account);
   if (forked_ || replaced) {

@@ -60,6 +60,7 @@ class LogReader {
   void begin_call(std::string_view text);
   void end_call(std::string_view result);
   void end_listing();
+  [[nodiscard]] std::optional<exact::FaultPlace> fault_place(const Thread& thread) const;
   /// `next` is the block that the thread ran after it, if that is known.
   void count_announced(Thread& thread, const trace::Block* next = nullptr);
   /// Whether `thread` is one that QEMU stopped before its announced block.
@@ -83,6 +84,7 @@ class LogReader {
   std::set<std::string, std::less<>> handled_signals_;
   std::string call_;  // "name(arguments)" of the system call that awaits its result
   std::vector<std::string> losses_;
+  exact::Divergences divergences_{};
   bool forked_ = false;
   bool exited_ = false;
   bool is_in_exec_ = false;

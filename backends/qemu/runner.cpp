@@ -54,6 +54,24 @@ void add_other_emulations(const Target& own, Settings& settings) {
   }
 }
 
+/// For the endings that look like the program's fault, and may well be QEMU's.
+void blame_emulator(const exact::Account& account, const Ending& ending, const Target& target,
+                    Run& run) {
+  if (ending.signal == SIGABRT && !account.has_sent_ending_signal && !was_stopped(ending)) {
+    mark_incomplete(run,
+                    "the program did not call abort, so QEMU itself has failed, unless the signal "
+                    "came from outside; see its message above, and try another version of it");
+  }
+  const auto is_in_handler = [](const exact::FaultPlace& place) { return place.is_in_handler; };
+  if (ending.signal == SIGSEGV && exact::isa_of(target) == trace::Isa::X86_64 &&
+      std::ranges::any_of(account.faults, is_in_handler)) {
+    mark_incomplete(
+        run,
+        "the fault may be the emulator's: it came in a signal handler, whose stack some versions "
+        "of qemu-x86_64 misalign; check the program with harness stat --backend native");
+  }
+}
+
 class QemuRunner final : public Runner {
  public:
   QemuRunner(Job job, Executable program, const Target& target, const Options& options)
@@ -173,6 +191,7 @@ class QemuRunner final : public Runner {
     Run run = outlook();
     record_ending(ending, run);
     accountant_.describe(account, ending, run);
+    blame_emulator(account, ending, target_, run);
     if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);
     return run;

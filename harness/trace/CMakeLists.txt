@@ -1,5 +1,5 @@
 harness_layer(trace
-  SOURCES block_table.cpp call_book.cpp call_follower.cpp call_recorder.cpp
+  SOURCES block_table.cpp bulk_stores.cpp call_book.cpp call_follower.cpp call_recorder.cpp
           code_map.cpp core_counter.cpp flow_book.cpp flow_recorder.cpp
           function_scope.cpp interposition.cpp marker.cpp overlap_book.cpp overlap_recorder.cpp
           region_book.cpp region_recorder.cpp shadow_stack.cpp

@@ -9,6 +9,7 @@
 #include "harness/binary/symbol_name.hpp"
 #include "harness/model/execution.hpp"
 #include "harness/trace/marker.hpp"
+#include "harness/trace/tally.hpp"
 #include "harness/trace/transfer.hpp"
 
 namespace harness::trace {
@@ -74,6 +75,7 @@ struct Block {
     Followed = 2,      ///< calls and returns are being followed
     Handler = 4,       ///< a signal handler starts here
     FaultHandler = 8,  ///< one for a signal that an instruction can raise
+    Copies = 16,  ///< it has an instruction of AArch64 that copies or sets any amount of memory
   };
 
   /// In an edge between blocks that agree in `stays_in` and `starts_in`, a profile sees nothing
@@ -87,6 +89,7 @@ struct Block {
   InstructionSet set = InstructionSet::X86_64;
   bool follows_call = false;  ///< a call that was seen earlier returns here
   std::atomic<uint8_t> flags = 0;
+  BlockTag tag;
   uint64_t starts_in = kMustLook;
   uint64_t stays_in = kMayLeave;
 

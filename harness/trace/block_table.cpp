@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/trace/bits.hpp"
+#include "harness/trace/bulk_stores.hpp"
 #include "harness/trace/flow_book.hpp"
 
 namespace harness::trace {
@@ -110,6 +111,7 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   block->last_address = instructions.back().address;
   block->end = end_of(instructions.back());
   const InstructionSet set = block->set = set_of(instructions);
+  block->tag = {block->address, set, block->instructions};
   block->exit = decode_exit(instructions, set);
   block->branches = is_branch(block->exit) ? 1 : 0;
   block->place = place;
@@ -136,6 +138,11 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;
+  const auto copies = [](const Instruction& one) {
+    return is_memory_copy(little_endian(one.bytes));
+  };
+  if (isa_ == Isa::Aarch64 && std::ranges::any_of(instructions, copies))
+    block->flags |= Block::Copies;
   if (follow_calls_) {
     block->flags |= Block::Followed;
     block->follows_call = return_addresses_.contains(block->address);

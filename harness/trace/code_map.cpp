@@ -61,6 +61,7 @@ struct CodeMap::Module {
   std::map<uint64_t, CloneKind> watched;
   std::map<uint64_t, Landmark> landmarks;
   InlinedMap inlined;
+  std::string path;
   uint32_t number = 0;
 };
 
@@ -89,6 +90,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
       if (symbol.name == "exit") module.landmarks[symbol.address] = Landmark::Exit;
     }
   }
+  module.path = path;
   module.inlined = inlined_in(inlined_, path);
   if (watched_.empty()) symbols.clear();
   for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
@@ -131,6 +133,12 @@ const CodeMap::Mapping* CodeMap::find(uint64_t address) const {
   if (mapping == mappings_.begin()) return nullptr;
   --mapping;
   return address < mapping->second.end ? &mapping->second : nullptr;
+}
+
+std::pair<std::string, uint64_t> CodeMap::file_at(uint64_t address) const {
+  const Mapping* const mapping = find(address);
+  if (mapping == nullptr || mapping->module == nullptr) return {};
+  return {mapping->module->path, address - mapping->file_start};
 }
 
 bool CodeMap::needs_file(std::span<const Instruction> block) const {

@@ -55,6 +55,9 @@ class CodeMap {
 
   [[nodiscard]] bool covers(uint64_t address) const { return find(address) != nullptr; }
 
+  /// The path and the offset in that file of an address; an empty path if it has none.
+  [[nodiscard]] std::pair<std::string, uint64_t> file_at(uint64_t address) const;
+
   /// Whether `locate` has any use for a mapping around the block.
   [[nodiscard]] bool needs_file(std::span<const Instruction> block) const;
   [[nodiscard]] Place locate(std::span<const Instruction> block) const;

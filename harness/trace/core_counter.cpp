@@ -154,6 +154,7 @@ void CoreCounter::enter_handler(const Block& handler, Exception exception) {
 Fault CoreCounter::describe(const Block& handler, Exception exception) const {
   return {.exception = exception,
           .follows_branch = !from_.resumes_at && is_branch(from_.block->exit),
+          .set = from_.block->set,
           .address = from_.last_begun,
           .branch_before = branch_before_,
           .handler = handler.address,

@@ -53,6 +53,7 @@ class CoreCounter {
 
   void mark(const Marker& marker, RegionBook& book) { task_->counter.mark(marker, book); }
 
+  void note_copy() { task_->counter.add_rep_iterations(1); }
   void cross_inlined_edge(uint32_t index) { task_->counter.cross_inlined_edge(index); }
 
   /// The task that `identity` stands for runs from here on; 0 is the one that ran first.

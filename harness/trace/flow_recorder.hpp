@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/trace/branch_predictor.hpp"
+#include "harness/trace/bulk_stores.hpp"
 #include "harness/trace/cache.hpp"
 #include "harness/trace/flow_book.hpp"
 
@@ -55,6 +56,13 @@ class FlowRecorder {
     if (!begin_access(first, last, is_store, instruction, data_.shift())) {
       finish_access(first, last, is_store);
     }
+  }
+
+  /// A loop of ZeroingLoops is to go on from the block after that of `address`.
+  void start_zeroing(uint64_t address) { zeroed_ = address - address % ZeroingLoops::kBlockSize; }
+  void zero_next_block() {
+    zeroed_ += ZeroingLoops::kBlockSize;
+    access(zeroed_, zeroed_ + ZeroingLoops::kBlockSize - 1, true, 0);
   }
 
   /// What `instruction` is for a block's instruction `index`.
@@ -152,6 +160,7 @@ class FlowRecorder {
   FlowBook& book_;
   Core core_;
   bool is_used_ = false;
+  uint64_t zeroed_ = 0;  // the block that DC ZVA wrote last
   Context context_;
   uint64_t after_main_ = 0;  // the address that `main` returns to
   std::vector<RegionBook::Id> open_;

@@ -30,6 +30,7 @@ inline bool may_be_fault(Exception exception) { return exception >= Exception::U
 struct Fault {
   Exception exception = Exception::None;
   bool follows_branch = false;  ///< `address` is a branch, and the fault may be at its target
+  InstructionSet set = InstructionSet::X86_64;
   uint64_t address = 0;
   uint64_t branch_before = 0;  ///< the end of the block before that of `address`
   uint64_t handler = 0;

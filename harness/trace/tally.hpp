@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "harness/model/execution.hpp"
+
 namespace harness::trace {
 
 /// A number that one thread writes and that others, in any process, may read at any time. It
@@ -19,11 +21,33 @@ class Count {
   std::atomic<uint64_t> value_;
 };
 
+/// What is kept of a block once its process has gone. It is one word, so one store records it.
+class BlockTag {
+ public:
+  BlockTag() = default;
+  explicit BlockTag(uint64_t word) : word_(word) {}
+  BlockTag(uint64_t address, InstructionSet set, uint32_t instructions)
+      : word_(address << 16U | uint64_t{static_cast<uint8_t>(set)} << 13U |
+              (instructions & 0x1fffU)) {}
+
+  [[nodiscard]] uint64_t word() const { return word_; }
+  [[nodiscard]] uint64_t address() const { return word_ >> 16U; }
+  [[nodiscard]] InstructionSet set() const {
+    return static_cast<InstructionSet>(word_ >> 13U & 7U);
+  }
+  [[nodiscard]] uint32_t instructions() const { return word_ & 0x1fffU; }
+
+ private:
+  uint64_t word_ = 0;
+};
+
 template <typename Number>
 struct BasicCounts {
   Number instructions{};
   Number branches{};
-  Number rep_halves{};  ///< twice the iterations of `rep` instructions
+  /// Twice the iterations of `rep` instructions. Those of AArch64's like of them cannot be seen,
+  /// and each block that has any adds one.
+  Number rep_halves{};
   /// `instructions` may be too high by up to this: blocks that were entered may not have finished.
   Number excess{};
 };
@@ -32,7 +56,7 @@ struct BasicCounts {
 /// All zero bytes are an empty tally.
 struct Tally {
   BasicCounts<Count> all;
-  Count last_length;  ///< of the block that was entered last
+  Count last_block;   ///< the BlockTag of the block that was entered last
   Count finished_at;  ///< all.instructions when that block was last known to have finished
   Count is_inside;    ///< whether any of that block is counted in `watched`
 
@@ -41,8 +65,9 @@ struct Tally {
   Count strandings;            ///< times that the shadow stack lost track after it was entered
   Count headless_calls;        ///< of a part of it, from a caller that has the rest inlined unseen
 
-  Count thread;  ///< the number in the OverlapBook of the thread that counts here
-  Count lead;    ///< how far that has run beyond `all.instructions`, at least
+  Count handlers;  ///< of signals, that the thread is in
+  Count thread;    ///< the number in the OverlapBook of the thread that counts here
+  Count lead;      ///< how far that has run beyond `all.instructions`, at least
 };
 
 /// A number that grows with each instruction that is run, whether it is counted yet or not.
@@ -54,8 +79,9 @@ inline uint64_t progress_of(const Tally& tally) {
 inline void doubt_last_block(Tally& tally) {
   if (tally.finished_at.get() == tally.all.instructions.get()) return;
   tally.finished_at.set(tally.all.instructions.get());
-  tally.all.excess.add(tally.last_length.get());
-  if (tally.is_inside.get() != 0) tally.watched.excess.add(tally.last_length.get());
+  const uint32_t length = BlockTag(tally.last_block.get()).instructions();
+  tally.all.excess.add(length);
+  if (tally.is_inside.get() != 0) tally.watched.excess.add(length);
 }
 
 using Counts = BasicCounts<uint64_t>;

@@ -11,6 +11,7 @@ void ThreadCounter::move_to(Tally& tally) {
   if (flow_ != nullptr) flow_->start_child();
   tally_ = &tally;
   tally.is_inside.set(0);
+  tally.handlers.set(interrupted_.size());
   for (Interruption& interruption : interrupted_) interruption.watched.reset();
   finish_block();
 }
@@ -43,6 +44,7 @@ void ThreadCounter::enter_flagged(const Block& block) {
   } else {
     follow(block);
   }
+  if ((flags & Block::Copies) != 0) add_rep_iterations(1);
   // Handlers that returned to a caller, or were left by longjmp, will not call sigreturn.
   if (followed && interrupted_.size() > scope_.handlers()) {
     interrupted_.erase(interrupted_.begin() + static_cast<ptrdiff_t>(scope_.handlers()),
@@ -171,6 +173,7 @@ void ThreadCounter::begin_handler(bool may_be_fault, bool may_be_call) {
   if (may_be_fault) doubt_last_block(*tally_);
   if (interrupted_.size() == kMostNestedHandlers) interrupted_.erase(interrupted_.begin());
   interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(tally_->all))});
+  tally_->handlers.set(interrupted_.size());
   if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(tally_->watched);
   if (is_followed(*current_)) scope_.enter_handler(*current_, may_be_call);
   if (calls_ != nullptr) calls_->enter_handler();
@@ -189,6 +192,7 @@ void ThreadCounter::leave_handler() {
     tally_->watched.rep_halves.set(before->rep_halves);
   }
   interrupted_.pop_back();
+  tally_->handlers.set(interrupted_.size());
   if (calls_ != nullptr) calls_->leave_handler();
   if (is_followed(*current_)) scope_.leave_handler();
   record_flags();

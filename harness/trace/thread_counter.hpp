@@ -138,10 +138,11 @@ class ThreadCounter {
     Tally& tally = *tally_;
     const uint64_t instructions = block.instructions;
     const uint64_t branches = block.branches;
+    const uint64_t tag = block.tag.word();
     current_ = &block;
     tally.all.instructions.add(instructions);
     tally.all.branches.add(branches);
-    tally.last_length.set(instructions);
+    tally.last_block.set(tag);
   }
 
   void add_rep_halves(uint64_t halves) {

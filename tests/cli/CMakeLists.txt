@@ -8,7 +8,7 @@ harness_test(cli_test LABEL cli TIMEOUT 300
           collect_test.cpp exact_count_test.cpp firmware_test.cpp function_test.cpp missed_work_test.cpp
           model_test.cpp
           output_test.cpp process_test.cpp real_program_test.cpp region_test.cpp
-          supervision_test.cpp
+          supervision_test.cpp trouble_test.cpp
   LIBRARIES cli_support)
 # The kernel's termios and the C library's cannot share a unit.
 set_source_files_properties(collect_live_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

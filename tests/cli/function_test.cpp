@@ -149,8 +149,9 @@ TEST(FunctionName, NotReachedInTimeIsNotBlamedOnInlining) {
 }
 
 TEST(FunctionName, SaysWhenAnotherFunctionHasTheSameCode) {
-  EXPECT_THAT(stat({"--function", "caller", program("calls", "x86_64")}).warnings(),
-              HasSubstr("'twin' are the same code"));
+  const Stat merged = stat({"--function", "caller", program("calls", "x86_64")});
+  EXPECT_THAT(merged.warnings(), HasSubstr("'twin' are the same code"));
+  EXPECT_EQ(merged.run["bounds"]["counters.instructions"], "upper");
 }
 
 TEST(FunctionName, SaysWhenTheProgramIsStripped) {

@@ -42,6 +42,7 @@ foreach(target x86_64 aarch64 armv7 riscv64)
   program(functions ${target} SOURCES functions.cpp spin.S FLAGS -O3)
   program(functions-short ${target} SOURCES functions.cpp spin.S FLAGS -O3 -static-libstdc++)
   program(inlined ${target} SOURCES inlined.c spin.S FLAGS -O2 -g)
+  program(troubles ${target} SOURCES troubles.c FLAGS -O2 -g -pthread -static)
 
   program(patterns ${target} SOURCES patterns.c FLAGS ${markers_only} DEPENDS ${runtime_files})
 

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/exact/ledger/code_files.hpp"
+#include "backends/exact/ledger/divergence.hpp"
 #include "backends/exact/ledger/shortage.hpp"
 #include "harness/base/file.hpp"
 #include "harness/trace/call_book.hpp"
@@ -75,6 +77,9 @@ struct Ledger {
   SharedList uncounted_programs;
   SharedList modules;  ///< the files that code ran from, when their symbols are needed
   Shortage shortage;
+  Divergences divergences;
+  CodeFiles code_files;
+  SharedList code_paths;
 
   /// Of a whole emulated machine, which counts in the first slot.
   trace::MachineHistory machine;

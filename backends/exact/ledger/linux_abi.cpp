@@ -27,7 +27,7 @@ constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::ExecAt, 322, 281, 387},                // execveat
     {SystemCall::Clone, 56, 220, 120},                  // clone
     {SystemCall::Fork, 57, kAbsent, 2},                 // fork
-    {SystemCall::Fork, 58, kAbsent, 190},               // vfork
+    {SystemCall::Vfork, 58, kAbsent, 190},              // vfork
     {SystemCall::Exit, 60, 93, 1},                      // exit
     {SystemCall::Exit, 231, 94, 248},                   // exit_group
     {SystemCall::Map, 9, 222, 192},                     // mmap, mmap2
@@ -39,6 +39,18 @@ constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::SetLimit, 160, 164, 75},               // setrlimit
     {SystemCall::ChangeLimit, 302, 261, 369},           // prlimit64
     {SystemCall::SetThreadAddress, 218, 96, 256},       // set_tid_address
+    {SystemCall::Kill, 62, 129, 37},                    // kill
+    {SystemCall::Kill, 200, 130, 238},                  // tkill
+    {SystemCall::Kill, 129, 138, 178},                  // rt_sigqueueinfo
+    {SystemCall::KillThread, 234, 131, 268},            // tgkill
+    {SystemCall::KillThread, 297, 240, 363},            // rt_tgsigqueueinfo
+    {SystemCall::SetRobustList, 273, 99, 338},          // set_robust_list
+    {SystemCall::Advise, 28, 233, 220},                 // madvise
+    {SystemCall::ControlProcess, 157, 167, 172},        // prctl
+    {SystemCall::Confine, 101, 117, 26},                // ptrace
+    {SystemCall::Confine, 317, 277, 383},               // seccomp
+    {SystemCall::Probe, 323, 282, 388},                 // userfaultfd
+    {SystemCall::Probe, 425, 425, 425},                 // io_uring_setup
 });
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace harness::exact {
 
 trace::Isa isa_of(const Target& target);
 
-/// The system calls that bear on counting or on memory.
+/// The system calls that bear on counting or on memory, or that QEMU treats in its own way.
 enum class SystemCall {
   Other,
   SetHandler,
@@ -20,6 +20,14 @@ enum class SystemCall {
   ExecAt,
   Clone,
   Fork,
+  Vfork,
+  Kill,        ///< with the signal as its second argument
+  KillThread,  ///< as its third
+  SetRobustList,
+  Advise,
+  ControlProcess,
+  Confine,
+  Probe,  ///< for an interface that a kernel may lack
   Exit,
   Map,
   Unmap,

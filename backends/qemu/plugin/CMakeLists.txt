@@ -1,5 +1,5 @@
 harness_layer(qemu_plugin
-  SOURCES exec.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp mapping_calls.cpp
+  SOURCES divergence_watch.cpp exec.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp mapping_calls.cpp
           memory_requests.cpp monitor.cpp stand_in.cpp
   USES base binary model trace trace_memory ledger qemu_common)
 

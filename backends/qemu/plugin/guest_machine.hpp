@@ -50,6 +50,7 @@ class GuestMachine {
   }
 
   void mark(const trace::Marker& marker) { core_->mark(marker, ledger_->regions); }
+  void note_copy() { core_->note_copy(); }
   void cross_inlined_edge(uint32_t index) { core_->cross_inlined_edge(index); }
   void switch_task(uint64_t identity) {
     core_->switch_task(identity == tasks_.main_task ? 0 : identity);

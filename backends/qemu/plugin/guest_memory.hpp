@@ -24,6 +24,12 @@ class GuestMemory {
     return word_size_ == sizeof(uint32_t) ? static_cast<uint32_t>(argument) : argument;
   }
 
+  [[nodiscard]] size_t word_size() const { return word_size_; }
+
+  [[nodiscard]] void* host_address(uint64_t address) const {
+    return reinterpret_cast<void*>(static_cast<uintptr_t>(address + distance_));
+  }
+
   [[nodiscard]] std::optional<uint64_t> word(uint64_t address) const;
   [[nodiscard]] std::optional<uint32_t> literal(uint64_t address) const;
   [[nodiscard]] std::optional<std::string> string(uint64_t address) const;

@@ -55,8 +55,21 @@ GuestProcess::GuestProcess(const Target& target, exact::LedgerMapping ledger, bo
   if (settings_.follows_memory || settings_.follows_calls) {
     code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
   }
+  pid_t none = 0;
+  ledger_->code_files.process.compare_exchange_strong(none, pid_);
+  if (ledger_->code_files.process == pid_) ledger_->code_files.count = 0;
   // After an exec these are the threads of the program before, which the kernel ended.
   release_all_slots(true);
+}
+
+void GuestProcess::note_code_file(uint64_t address) {
+  exact::CodeFiles& files = ledger_->code_files;
+  if (files.process != pid_ || files.is_full() || files.find(address) != nullptr) return;
+  const exact::Mapping mapping =
+      memory_.mapping_at(address).value_or(exact::Mapping{address, address + 1});
+  files.ranges.at(files.count++) = {
+      mapping.start, mapping.end, mapping.offset,
+      mapping.path.empty() ? 0 : ledger_->code_paths.add(mapping.path)};
 }
 
 trace::Place GuestProcess::locate(std::span<const trace::Instruction> block) {
@@ -76,6 +89,7 @@ const trace::Block& GuestProcess::describe(std::span<trace::Instruction> instruc
   const trace::Instruction& first = instructions.front();
   if (!first.bytes.empty()) memory_.calibrate(first.address, host_address);
   const std::lock_guard lock(mutex_);
+  note_code_file(first.address);
   blocks_.drop_peeked_bytes(instructions);
   return blocks_.describe(instructions, locate(instructions));
 }
@@ -193,6 +207,7 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
     case exact::SystemCall::Clone:
       return thread.counter.overlap().note_start((arguments[0] & CLONE_THREAD) == 0);
     case exact::SystemCall::Fork:
+    case exact::SystemCall::Vfork:
       return thread.counter.overlap().note_start(true);
     case exact::SystemCall::Map:
       thread.map_length = address(1);
@@ -236,6 +251,7 @@ void GuestProcess::answer_query(const GuestThread& thread, const Arguments& argu
 void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
   const std::lock_guard lock(mutex_);
   code_.unmap(address, address + length);
+  if (ledger_->code_files.process == pid_) ledger_->code_files.forget(address, address + length);
 }
 
 void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,

@@ -79,6 +79,7 @@ class GuestProcess {
   void take_recorder(GuestThread& thread, trace::Context::Phase phase);
   void take_follower(GuestThread& thread, bool is_first);
   void release_all_slots(bool may_be_cut_short);
+  void note_code_file(uint64_t address);
   void note_handler(const Arguments& arguments);
   void note_remapping(uint64_t address, uint64_t length);
   void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,

@@ -9,6 +9,7 @@
 #include "backends/qemu/plugin/guest_machine.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
+#include "backends/qemu/plugin/zeroing_callbacks.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -56,6 +57,8 @@ const uint64_t* pointer_to(uint64_t address) {
   return &*addresses.insert(address).first;
 }
 
+trace::FlowRecorder& flow_of_core() { return machine->flow(); }
+
 void on_translate(abi::Block* block) {
   Translation translation(block);
   const std::span<trace::Instruction> instructions = translation.instructions();
@@ -76,6 +79,10 @@ void on_translate(abi::Block* block) {
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
+  if (machine->models_data()) instrument_zeroing<flow_of_core>(translation, described);
+  if ((described.flags & trace::Block::Copies) != 0) {
+    translation.call_on_entry([](unsigned, void*) { machine->note_copy(); }, nullptr);
+  }
   for (const uint32_t& edge : described.place.inlined_edges) {
     translation.call_before(edge, on_inlined_edge, &edge);
   }

@@ -10,11 +10,13 @@
 
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
+#include "backends/qemu/plugin/divergence_watch.hpp"
 #include "backends/qemu/plugin/guest_process.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/stand_in.hpp"
 #include "backends/qemu/plugin/translation.hpp"
+#include "backends/qemu/plugin/zeroing_callbacks.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -24,6 +26,7 @@ constexpr unsigned kUsualShift = 6;
 // Never freed: threads may still run blocks while the process exits.
 GuestProcess* process = nullptr;
 MemoryRequests* requests = nullptr;
+DivergenceWatch* divergences = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local SystemRequest this_request;
 pthread_key_t thread_key;
 [[gnu::tls_model("initial-exec")]] thread_local GuestThread* this_thread = nullptr;
@@ -103,18 +106,27 @@ void on_inlined_edge(unsigned /*cpu*/, void* data) {
   this_thread->counter.cross_inlined_edge(*static_cast<const uint32_t*>(data));
 }
 
+void on_shared_code(unsigned /*cpu*/, void* data) {
+  divergences->check(*static_cast<const DivergenceWatch::Code*>(data));
+}
+
 template <unsigned Accesses>
 void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, void* /*data*/) {
   this_thread->counter.access_in_rep(Accesses);
   if (this_thread->flow != nullptr) this_thread->flow->separate_accesses();
 }
 
+trace::FlowRecorder& flow_of_thread() { return *this_thread->flow; }
+
 void on_translate(abi::Block* block) {
   Translation translation(block);
   const std::span<trace::Instruction> instructions = translation.instructions();
   if (instructions.empty()) return;
-  const trace::Block& described =
-      process->describe(instructions, abi::qemu_plugin_insn_haddr(translation.handle(0)));
+  const void* const host_address = abi::qemu_plugin_insn_haddr(translation.handle(0));
+  const trace::Block& described = process->describe(instructions, host_address);
+  if (const DivergenceWatch::Code* const code = divergences->watch(instructions, host_address)) {
+    translation.call_on_entry(on_shared_code, code);
+  }
   translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
                             : process->records_flows()        ? on_block<Depth::Flows>
                                                               : on_block<Depth::Counts>,
@@ -125,6 +137,7 @@ void on_translate(abi::Block* block) {
         index, process->data_line() == 1U << kUsualShift ? on_usual_access : on_access,
         reinterpret_cast<void*>(trace::FlowRecorder::instruction_at(index)));
   }
+  if (process->data_line() != 0) instrument_zeroing<flow_of_thread>(translation, described);
   for (const uint32_t& edge : described.place.inlined_edges) {
     if (process->records_flows()) translation.call_before(edge, on_inlined_edge, &edge);
   }
@@ -147,6 +160,7 @@ void on_system_call(int64_t number, const PluginEvents::CallArguments& arguments
   std::ranges::transform(arguments, this_request.arguments.begin(),
                          [](uint64_t word) { return process->memory().address(word); });
   requests->begin(this_request);
+  divergences->begin(this_request);
   process_memory::begin_system_call(this_request);
 }
 
@@ -155,6 +169,7 @@ void on_system_call_return(int64_t result) {
   process->end_system_call(*this_thread, result);
   const SystemRequest request = std::exchange(this_request, {});
   requests->end(request, result);
+  divergences->end(request, result);
   process_memory::end_system_call(request, result);
 }
 
@@ -168,6 +183,7 @@ void count_process(const PluginEvents& events, const Target& target, exact::Ledg
   process = new GuestProcess(target, std::move(ledger), starts_inside);
   const Settings& settings = process->settings();
   requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);
+  divergences = new DivergenceWatch(shared.divergences, process->memory());
   if (!settings.stand_in.empty() && process->program() == settings.wrapped_program) {
     load_stand_in(settings.stand_in);
   }
@@ -178,6 +194,8 @@ void count_process(const PluginEvents& events, const Target& target, exact::Ledg
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->before_fork(); }, [] { process->after_fork_in_parent(); },
                    [] { process->after_fork_in_child(this_thread); });
+  const auto unlock = [] { divergences->mutex().unlock(); };
+  ::pthread_atfork([] { divergences->mutex().lock(); }, unlock, unlock);
   events.on_translation<on_translate>();
   events.on_system_call<on_system_call>();
   events.on_system_call_return<on_system_call_return>();

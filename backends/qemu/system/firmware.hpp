@@ -21,6 +21,8 @@ class Firmware {
   /// Throws Error if the image is for another kind of core, or needs more RAM than the target has.
   void check_fit(const Target& target) const;
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+
   /// Where `--stop-at` stops. Throws Error, with near names, if there is no such place.
   [[nodiscard]] std::vector<uint64_t> addresses_of(const std::string& place) const;
 

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "backends/exact/fault_place.hpp"
 #include "backends/runner/runner.hpp"
 #include "harness/base/text.hpp"
 #include "harness/trace/core_counter.hpp"
@@ -60,11 +61,13 @@ std::string describe_fault(const Firmware& firmware, const trace::Fault& fault) 
         fault.branch_before != 0 ? ", from " + firmware.describe(fault.branch_before) : "");
   }
   const std::string handler = firmware.function_at(fault.handler);
+  const std::string detail = exact::instruction_and_line(firmware.path(), fault.address, fault.set);
   return fmt::format(
-      "the firmware took {} {} {}{}; the counts cover the run up to then", name_of(fault.exception),
-      fault.follows_branch ? "at or after the branch at" : "at",
+      "the firmware took {} {} {}{}{}; the counts cover the run up to then",
+      name_of(fault.exception), fault.follows_branch ? "at or after the branch at" : "at",
       describe_place(firmware, fault.address, fault.branch_before),
-      fault.exception == Exception::Unclear && !handler.empty() ? " and went to " + handler : "");
+      fault.exception == Exception::Unclear && !handler.empty() ? " and went to " + handler : "",
+      detail.empty() ? "" : " (the instruction: " + detail + ")");
 }
 
 }  // namespace

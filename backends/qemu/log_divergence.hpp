@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backends/exact/ledger/divergence.hpp"
+#include "backends/qemu/log_calls.hpp"
+
+namespace harness::qemu {
+
+/// Adds what a logged call shows of QEMU running the program otherwise than Linux would.
+void note_divergence(const LoggedCall& call, exact::Divergences& divergences);
+
+}  // namespace harness::qemu

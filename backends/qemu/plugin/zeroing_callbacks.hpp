@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/qemu/plugin/translation.hpp"
+#include "harness/trace/bulk_stores.hpp"
+#include "harness/trace/flow_recorder.hpp"
+
+namespace harness::qemu {
+
+/// Shows the cache model the stores of memset's DC ZVA, which QEMU does not report. `Flow` gives
+/// the running thread's recorder. QEMU translates one block at a time.
+template <trace::FlowRecorder& (*Flow)()>
+void instrument_zeroing(Translation& translation, const trace::Block& block) {
+  static auto& loops = *new trace::ZeroingLoops;  // never freed
+  if (block.set != InstructionSet::Aarch64) return;
+  const std::optional<trace::ZeroingLoops::Loop> loop = loops.find(translation.instructions());
+  if (!loop) return;
+  if (loop->first_store) {
+    translation.call_on_access(*loop->first_store, [](unsigned, uint32_t, uint64_t address, void*) {
+      Flow().start_zeroing(address);
+    });
+  }
+  translation.call_before(
+      loop->zeroing, [](unsigned, void*) { Flow().zero_next_block(); }, nullptr);
+}
+
+}  // namespace harness::qemu
