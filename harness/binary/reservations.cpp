@@ -97,13 +97,21 @@ class Finder {
         if (symbol.section < sections.size()) variables_.push_back(&symbol);
       } else if (contains(symbol.name, "tack") || contains(symbol.name, "TACK") ||
                  contains(symbol.name, "eap") || contains(symbol.name, "EAP")) {
-        marks_.emplace(bare_name(symbol.name), &symbol);
+        // Xilinx's sbrk has local labels with the names of the script's global symbols.
+        const Symbol*& mark = marks_[bare_name(symbol.name)];
+        if (mark == nullptr || (mark->binding == STB_LOCAL && symbol.binding != STB_LOCAL))
+          mark = &symbol;
       }
     }
   }
 
   std::vector<Reservation> find() && {
-    for (const Bounds& bounds : kBounds) add_between(bounds);
+    // ESP-IDF's heap is what is left of several memories, and its symbols do not bound it.
+    const bool is_esp =
+        std::ranges::find(sections_, ".dram0.bss", &Section::name) != sections_.end();
+    for (const Bounds& bounds : kBounds) {
+      if (!is_esp || bounds.use != Use::Heap) add_between(bounds);
+    }
     for (const Array& array : kArrays) {
       const auto found = arrays_.find(array.name);
       if (found == arrays_.end()) continue;

@@ -30,6 +30,13 @@ void require_elf(const std::string& path) {
   }
 }
 
+/// A separate debug file keeps the program's headers and its right to be executed.
+void refuse_debug_file(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (elf && elf->type() != ET_REL && !elf->truncated() && elf->bytes_at(elf->entry()).empty())
+    require_elf(path);
+}
+
 std::string locate_program(const std::string& name) {
   if (std::optional<std::string> path = find_program(name)) return std::move(*path);
   const bool on_path = !contains(name, "/");
@@ -90,10 +97,12 @@ Subject find_subject(const std::vector<std::string>& command, const Target* want
   if (subject.target != nullptr) {
     subject.file = command.front();
     if (file_exists(subject.file)) refuse_image(subject.file);
+    refuse_debug_file(subject.file);
     subject.program = qemu::describe_firmware(subject.file, *subject.target);
     subject.program->arguments = command;
   } else {
     subject.file = locate_program(command.front());
+    refuse_debug_file(subject.file);
     subject.program = resolve_program(subject.file, command);
     const Target* const built = target_of(*subject.program);
     if (wanted != nullptr && (built == nullptr || built->name != base_name(*wanted))) {

@@ -10,7 +10,7 @@ std::string_view to_string(SizeColumn column) {
 }
 
 std::string_view to_string(Owner owner) {
-  constexpr std::array<std::string_view, 3> kNames = {"unknown", "user", "runtime"};
+  constexpr std::array<std::string_view, 4> kNames = {"unknown", "user", "runtime", "vendor"};
   return kNames.at(static_cast<size_t>(owner));
 }
 

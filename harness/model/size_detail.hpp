@@ -30,7 +30,8 @@ struct SizeSection {
 enum class Owner : uint8_t {
   Unknown,
   User,
-  Runtime,  ///< the C and C++ libraries, start-up files and the compiler's helpers
+  Runtime,  ///< the C and C++ libraries, start-up files and the compiler's helpers, and harness's
+  Vendor,   ///< a chip maker's SDK, a well-known RTOS, or a library that the system has installed
 };
 std::string_view to_string(Owner owner);
 
@@ -67,11 +68,13 @@ struct SizeItem {
   uint32_t section = 0;  ///< a place in SizeDetail::sections
   uint32_t origin = 0;   ///< a place in SizeDetail::origins
   uint32_t line = 0;
-  uint64_t address = 0;  ///< in an object or an archive, the offset in the object's own section
+  uint32_t fingerprint = 0;  ///< of a function's code, to know it under another name; 0 if unknown
+  uint64_t address = 0;      ///< in an object or an archive, the offset in the object's own section
   uint64_t size = 0;
   std::optional<uint64_t> instructions;  ///< without padding; absent if they were not counted
   std::string symbol;                    ///< mangled; empty if it has none
   std::vector<std::string> aliases;
+  std::vector<std::string> folded;  ///< those of them that are other functions with the same code
   std::vector<Inlined> inlined;
 };
 std::string_view to_string(SizeItem::Kind kind);

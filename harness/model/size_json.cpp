@@ -45,12 +45,14 @@ Json json_of(const SizeItem& item) {
   json["kind"] = to_string(item.kind);
   put(json, "symbol", item.symbol);
   put(json, "aliases", item.aliases);
+  put(json, "folded", item.folded);
   json["section"] = item.section;
   json["address"] = item.address;
   json["size"] = item.size;
   put(json, "instructions", item.instructions);
   if (item.origin != 0) json["origin"] = item.origin;
   if (item.line != 0) json["line"] = item.line;
+  if (item.fingerprint != 0) json["fingerprint"] = item.fingerprint;
   put_flag(json, "local", item.local);
   put_flag(json, "guessed", item.guessed);
   for (const SizeItem::Inlined& inlined : item.inlined) {
@@ -95,11 +97,13 @@ SizeItem read_item(const Node& node, const SizeDetail& detail) {
                 .section = node["section"].index_below(detail.sections.size()),
                 .origin = node["origin"].index_below(detail.origins.size()),
                 .line = node["line"].small_count(),
+                .fingerprint = node["fingerprint"].small_count(),
                 .address = node["address"].count().value_or(0),
                 .size = node["size"].needed_count(),
                 .instructions = node["instructions"].count(),
                 .symbol = node["symbol"].text(),
-                .aliases = node["aliases"].texts()};
+                .aliases = node["aliases"].texts(),
+                .folded = node["folded"].texts()};
   for (const Node& inlined : node["inlined"].elements()) {
     item.inlined.push_back({inlined["symbol"].text(), inlined["size"].count().value_or(0)});
   }
@@ -151,10 +155,9 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
   for (const Node& each : node["sections"].elements())
     detail.sections.push_back(read_section(each));
   for (const Node& origin : node["origins"].elements()) {
-    detail.origins.push_back({origin["file"].text(), origin["object"].text(),
-                              origin["library"].text(),
-                              read_enum(origin["owner"], Owner::Runtime, Owner::Unknown),
-                              origin["guessed"].flag(false)});
+    detail.origins.push_back(
+        {origin["file"].text(), origin["object"].text(), origin["library"].text(),
+         read_enum(origin["owner"], Owner::Vendor, Owner::Unknown), origin["guessed"].flag(false)});
   }
   if (detail.origins.empty()) detail.origins.emplace_back();
   for (const Node& item : node["items"].elements()) detail.items.push_back(read_item(item, detail));

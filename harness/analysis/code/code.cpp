@@ -5,6 +5,7 @@
 #include "harness/analysis/code/body.hpp"
 #include "harness/analysis/code/finder.hpp"
 #include "harness/analysis/code/labels.hpp"
+#include "harness/analysis/code/references.hpp"
 
 namespace harness::code {
 namespace {
@@ -127,6 +128,18 @@ Body Code::body(size_t function) const {
   Body body = read_body(*this, parts_->image, function, labels);
   body.counts = counts(function);
   return body;
+}
+
+std::vector<DataUse> Code::data_used_by(size_t function) const {
+  return code::data_used_by(parts_->image, functions()[function]);
+}
+
+std::vector<DataUse> Code::data_used_by(AddressRange table) const {
+  return code::data_used_by(parts_->image, table);
+}
+
+uint32_t Code::fingerprint(size_t function) const {
+  return fingerprint_of(parts_->image, functions()[function]);
 }
 
 std::vector<size_t> Code::implementations(size_t resolver) const {

@@ -12,6 +12,15 @@
 
 namespace harness::code {
 
+/// An address that code or a table refers to. It may be that of anything, or a mere number.
+struct DataUse {
+  uint64_t address = 0;
+  uint32_t section = 0;          ///< in an object
+  std::optional<uint64_t> base;  ///< the address that it was computed from
+  bool is_anchor = false;        ///< an object's code may add the offset of any variable to it
+  std::string_view import;       ///< the name, in place of an address, of what another file defines
+};
+
 /// The code of an executable, a shared library or an object, read without running it. Only the list
 /// of functions is kept; the rest is worked out on each request. Not for two threads at once.
 class Code {
@@ -49,6 +58,12 @@ class Code {
 
   /// The functions whose address an IFUNC's resolver takes: a guess at what it may pick.
   [[nodiscard]] std::vector<size_t> implementations(size_t resolver) const;
+
+  [[nodiscard]] std::vector<DataUse> data_used_by(size_t function) const;
+  [[nodiscard]] std::vector<DataUse> data_used_by(AddressRange table) const;
+
+  /// The same for a function in two builds if only its name and the addresses in it differ.
+  [[nodiscard]] uint32_t fingerprint(size_t function) const;
 
  private:
   struct Parts;

@@ -54,6 +54,9 @@ class Image {
   /// Nothing unless the address is that of a filled entry of the global offset table.
   [[nodiscard]] std::optional<Link> slot(uint64_t address) const;
 
+  /// That of the dynamic loader; null if there is none.
+  [[nodiscard]] const Relocation* relocation_at(uint64_t address) const;
+
   /// The symbol of an object's relocation.
   [[nodiscard]] Link link_of(const Relocation& relocation) const;
 
@@ -63,7 +66,6 @@ class Image {
   void add_relocations();
   [[nodiscard]] Region* region_of(uint32_t section);
   [[nodiscard]] const Section* section_at(uint64_t address) const;
-  [[nodiscard]] const Relocation* relocation_at(uint64_t address) const;
 
   std::vector<Relocation> dynamic_relocations_;  // by address
   std::vector<Symbol> dynamic_symbols_;          // empty if they are `symbols`

@@ -208,7 +208,7 @@ Instruction Tracker::follow(const Piece& piece) {
     checked_ahead_.erase(checked_ahead_.begin());
   }
 
-  const Step step = step_of(piece);
+  const Step& step = step_ = step_of(piece);
   execute(step, piece, conditional);
   if (step.op == Op::Compare) compared_ = step.number;
   dispatches_ = false;

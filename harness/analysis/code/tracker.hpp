@@ -36,6 +36,9 @@ class Tracker {
   /// A computed branch to a certain address gets that as its target.
   Instruction follow(const Piece& piece);
 
+  /// What the last instruction did.
+  [[nodiscard]] const Step& step() const { return step_; }
+
   /// What the last instruction computed: for a computed branch, its destination.
   [[nodiscard]] const Value& result() const { return result_; }
 
@@ -68,6 +71,7 @@ class Tracker {
   unsigned governed_ = 0;  // the instructions left in an IT block
   bool linked_ = false;    // the last instruction was `mov lr, pc`
 
+  Step step_;
   Value result_;
   bool dispatches_ = false;
   std::optional<AddressRange> literal_;

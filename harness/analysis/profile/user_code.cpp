@@ -4,7 +4,7 @@
 #include <array>
 
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/analysis/size/runtime_names.hpp"
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
@@ -15,12 +15,7 @@ namespace {
 
 constexpr auto kLibraryFolders = std::to_array<std::string_view>(
     {"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib/clang/",
-     "-linux-gnu/include/", "-linux-gnueabihf/include/", "-none-eabi/include/", "/harness/core/",
-     "/harness/hosted/", "/harness/bare/", "/backends/boards/", "/backends/armv7/",
-     "/backends/armv8/", "/backends/cortex_m/", "/backends/rdpmc/", "/backends/perf_event/probe/"});
-constexpr auto kRuntimeFiles = std::to_array<std::string_view>(
-    {"/harness/harness.c", "/harness/harness.cpp", "/harness/harness.h", "/harness/harness.hpp",
-     "/harness/gbench.hpp", "/harness/firmware.h"});
+     "-linux-gnu/include/", "-linux-gnueabihf/include/", "-none-eabi/include/"});
 
 /// Of the functions that lie among the user's: a template's instance, or a helper that is linked
 /// in.
@@ -30,7 +25,7 @@ bool is_librarys(const Module& module, const SizeItem& item) {
   const DebugInfo::Frame first =
       module.debug() != nullptr ? module.debug()->first_line_at(item.address) : DebugInfo::Frame{};
   if (first.line != 0) return is_library_source(first.file.full());
-  return name.starts_with("harness_") || name.ends_with("pthread_atfork");
+  return name.ends_with("pthread_atfork");
 }
 
 }  // namespace
@@ -46,8 +41,7 @@ bool is_installed(const std::string& path) {
 
 bool is_library_source(std::string_view path) {
   return std::ranges::any_of(kLibraryFolders, [&](auto part) { return contains(path, part); }) ||
-         std::ranges::any_of(kRuntimeFiles, [&](auto name) { return path.ends_with(name); }) ||
-         !runtime_library_of_source(path).empty();
+         library_of_source(path).owner != Owner::User;
 }
 
 std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program) {

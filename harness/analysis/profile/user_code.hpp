@@ -10,8 +10,8 @@
 /// What counts as the user's own code, and so in the coverage.
 namespace harness::profile {
 
-/// Whether the path is that of a system header, or of a source of the run-time library or of
-/// harness's own runtime.
+/// Whether the path is that of a system header, or of a source of the run-time library, a vendor's
+/// library or harness's own runtime.
 bool is_library_source(std::string_view path);
 
 /// The places in its code of the user's functions in a program or library, in order.

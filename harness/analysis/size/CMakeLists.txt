@@ -1,5 +1,5 @@
 harness_layer(size
-  SOURCES breakdown.cpp footprint.cpp inventory.cpp layout.cpp memory_kind.cpp
+  SOURCES breakdown.cpp footprint.cpp inventory.cpp layout.cpp libraries.cpp memory_kind.cpp
           origins.cpp origins_dwarf.cpp
           owner_guess.cpp partition.cpp runtime_names.cpp totals.cpp
           diff.cpp diff_entries.cpp diff_limits.cpp diff_names.cpp diff_pairs.cpp diff_totals.cpp

@@ -89,6 +89,7 @@ std::string group_of(const SizeOrigin& origin, Grouping by) {
   if (by == Grouping::Library) return origin.library;
   return origin.owner == Owner::User      ? "your code"
          : origin.owner == Owner::Runtime ? "run-time library"
+         : origin.owner == Owner::Vendor  ? "vendors' libraries"
                                           : "";
 }
 
@@ -97,6 +98,7 @@ std::string rest_of(const SizeItem& item, Owner owner, Grouping by) {
     return kind_label(item.kind);
   }
   if (owner == Owner::Unknown) return "[of unknown origin]";
+  if (owner == Owner::Vendor) return "[vendors' libraries, file unknown]";
   if (by == Grouping::Library)
     return owner == Owner::User ? "[your code]" : "[run-time code, library unknown]";
   return owner == Owner::User ? "[your code, file unknown]" : "[run-time library, file unknown]";

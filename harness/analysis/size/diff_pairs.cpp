@@ -1,6 +1,7 @@
 #include "harness/analysis/size/diff_pairs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -91,6 +92,29 @@ class Matcher {
     drop_taken(left_);
   }
 
+  /// Clang puts the function's name before that of its static variable, and GCC does not.
+  void pair_statics() {
+    pair_unique([](const DiffEntry& entry) {
+      if (entry.kind != SizeItem::Kind::Variable || !entry.is_local) return std::string();
+      return entry.name.substr(entry.name.rfind('.') + 1)
+          .append("/")
+          .append(object_stem(entry.file));
+    });
+  }
+
+  /// A function that was renamed has the same code. The shortest ones are too much alike.
+  void pair_by_code() {
+    constexpr uint64_t kShortest = 8;
+    pair_unique([](const DiffEntry& entry) {
+      std::string key;
+      for (const SizeItem* item : entry.items) {
+        if (item->fingerprint == 0 || entry.amount.size < kShortest) return std::string();
+        key += std::to_string(item->fingerprint) + "/" + std::to_string(item->size) + " ";
+      }
+      return key;
+    });
+  }
+
   void pair_names_as_paths() { pair_paths(left_, &DiffEntry::name); }
 
   std::vector<DiffPair> finish() {
@@ -122,6 +146,20 @@ class Matcher {
     const DiffEntry** const after = only(rivals.after);
     if (before != nullptr && after != nullptr) take(*before, *after);
     drop_taken(rivals);
+  }
+
+  /// Pairs what is left under different names, where one on each side has a key. An empty key is
+  /// none.
+  template <typename KeyOf>
+  void pair_unique(KeyOf key_of) {
+    std::map<std::string, std::array<std::vector<const DiffEntry**>, 2>> groups;
+    for (const DiffEntry*& entry : left_.before) groups[key_of(*entry)][0].push_back(&entry);
+    for (const DiffEntry*& entry : left_.after) groups[key_of(*entry)][1].push_back(&entry);
+    for (const auto& [key, sides] : groups) {
+      if (key.empty() || sides[0].size() != 1 || sides[1].size() != 1) continue;
+      if ((*sides[0][0])->name != (*sides[1][0])->name) take(*sides[0][0], *sides[1][0]);
+    }
+    drop_taken(left_);
   }
 
   /// Among paths of one stem, the same first, and then those that end most alike.
@@ -176,6 +214,8 @@ std::vector<DiffPair> pair_entries(const DiffEntries& before, const DiffEntries&
     matcher.pair_names_as_paths();
   } else {
     matcher.pair_aliases();
+    matcher.pair_statics();
+    matcher.pair_by_code();
   }
   return matcher.finish();
 }

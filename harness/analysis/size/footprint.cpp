@@ -46,15 +46,20 @@ bool answers_to(const SizeItem& item, const std::string& name) {
                          : "it may have been inlined or discarded; see --by function");
 }
 
+bool holds_constants(const SizeSection& section) {
+  return section.flash &&
+         (section.column == SizeColumn::Text || !section.ram || contains(section.name, ".rel.ro"));
+}
+
 /// Follows calls within each object, and from one member of an archive to another by name.
 class Tracer {
  public:
   explicit Tracer(const SizeDetail& detail) : detail_(detail) {
     for (const SizeItem& item : detail.items) {
-      if (item.kind != SizeItem::Kind::Function) continue;
-      places_.emplace(Place(member_of(item), detail.sections[item.section].name, item.address),
-                      &item);
-      if (detail.type != "archive" || item.local) continue;
+      const SizeSection& section = detail.sections[item.section];
+      if (item.kind != SizeItem::Kind::Function && !holds_constants(section)) continue;
+      places_.emplace(Place(member_of(item), section.name, item.address), &item);
+      if (detail.type != "archive" || item.local || item.symbol.empty()) continue;
       globals_.emplace(item.symbol, &item);
       for (const std::string& alias : item.aliases) globals_.emplace(alias, &item);
     }
@@ -72,7 +77,9 @@ class Tracer {
             {found_.begin(), found_.end()},
             {pointer_callers_.begin(), pointer_callers_.end()},
             {imports_.begin(), imports_.end()},
-            {resolvers_.begin(), resolvers_.end()}};
+            {resolvers_.begin(), resolvers_.end()},
+            {literal_users_.begin(), literal_users_.end()},
+            is_guess_};
   }
 
  private:
@@ -103,13 +110,69 @@ class Tracer {
     }
     if (wanted.empty()) pending_.erase(member);
     const code::Reach reach = code::reach(code, roots);
-    for (const size_t index : reach.functions) add(found_, items[index]);
+    for (const size_t index : reach.functions) {
+      add(found_, items[index]);
+      add_constants(items[index], code.data_used_by(index), {member, code, sections});
+    }
     for (const code::Hole& hole : reach.holes) {
       if (hole.call.to == code::Call::To::Pointer) add(pointer_callers_, items[hole.function]);
       if (hole.call.to == code::Call::To::Import) follow_import(hole.call.name);
       if (hole.call.to == code::Call::To::Ifunc && hole.call.callee) {
         add(resolvers_, items[*hole.call.callee]);
       }
+    }
+  }
+
+  struct Member {
+    std::string_view name;
+    const code::Code& code;
+    const std::vector<Section>& sections;
+  };
+
+  [[nodiscard]] const SizeItem* item_at(const Member& member, uint64_t address,
+                                        uint32_t index) const {
+    const auto section = std::ranges::find_if(member.sections, [&](const Section& each) {
+      return is_linked(detail_)
+                 ? each.allocated() && each.has_contents() && address - each.address < each.size
+                 : each.index == index;
+    });
+    if (section == member.sections.end()) return nullptr;
+    auto place = places_.upper_bound({member.name, section->name, address});
+    if (place == places_.begin()) return nullptr;
+    const auto& [name, section_name, start] = (--place)->first;
+    return name == member.name && section_name == section->name &&
+                   address - start < place->second->size
+               ? place->second
+               : nullptr;
+  }
+
+  /// The constant that a use names, if any.
+  const SizeItem* constant_of(const code::DataUse& use, const Member& member) {
+    if (!use.import.empty()) {
+      const auto global = globals_.find(use.import);
+      return global != globals_.end() ? global->second : nullptr;
+    }
+    const SizeItem* const item = item_at(member, use.address, use.section);
+    if (item == nullptr || item->kind != SizeItem::Kind::Variable) return item;
+    is_guess_ |= use.base.value_or(use.address) - item->address >= item->size ||
+                 (use.is_anchor && item->size < member.sections[use.section].size);
+    return item;
+  }
+
+  /// With those that they point to in turn.
+  void add_constants(const SizeItem* user, std::vector<code::DataUse> uses, const Member& member) {
+    for (size_t next = 0; next < uses.size(); ++next) {
+      const SizeItem* const item = constant_of(uses[next], member);
+      if (item == nullptr) continue;
+      // A symbol with no size is taken to cover the literals after it, but they are not its own.
+      const bool is_variable = item->kind == SizeItem::Kind::Variable;
+      const bool is_literal = is_variable ? item->guessed && uses[next].address != item->address
+                                          : item->kind == SizeItem::Kind::Unattributed;
+      if (is_literal) add(literal_users_, user);
+      if (is_literal || !is_variable || !found_.insert(item).second) continue;
+      const std::vector<code::DataUse> more =
+          member.code.data_used_by(AddressRange{item->address, item->address + item->size});
+      uses.insert(uses.end(), more.begin(), more.end());
     }
   }
 
@@ -121,7 +184,8 @@ class Tracer {
     const auto global = globals_.find(name);
     if (global == globals_.end()) {
       imports_.emplace(name);
-    } else if (!found_.contains(global->second)) {
+    } else if (global->second->kind == SizeItem::Kind::Function &&
+               !found_.contains(global->second)) {
       pending_[member_of(*global->second)].insert(global->second);
     }
   }
@@ -133,6 +197,8 @@ class Tracer {
   Items found_;
   Items pointer_callers_;
   Items resolvers_;
+  Items literal_users_;
+  bool is_guess_ = false;
   std::set<std::string> imports_;
 };
 

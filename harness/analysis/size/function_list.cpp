@@ -204,7 +204,7 @@ class TableReader {
                   .local = true,
                   .origin = origin(),
                   .address = address(columns_.start),
-                  .symbol = is_unnamed ? "" : name};
+                  .symbol = is_unnamed ? "" : name.substr(0, name.find(" | "))};
     const uint64_t end = address(columns_.end);
     if (end < item.address) refuse("the function ends before it starts");
     item.size = size_within(end - item.address);

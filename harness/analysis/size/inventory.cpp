@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/analysis/size/layout.hpp"
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/origins.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -168,6 +169,7 @@ class Stocktaker {
                                              plural(other_members.size(), "member"),
                                              quote(other_members.front())));
     }
+    if (is_linked(detail_)) assign_by_names(detail_);
     place_sections(detail_);
     return std::move(detail_);
   }
@@ -187,6 +189,7 @@ class Stocktaker {
   ObjectContents read(const ElfFile& elf, const code::Code* code,
                       const std::optional<ElfFile>& debug_file) {
     ObjectContents contents{elf, code, sections_of(elf), symbols_of(elf), {}};
+    contents.with_fingerprints = with_inlined_;
     if (contents.sections.size() <= 1 && elf.type() != ET_REL) {
       contents.sections = sections_from_segments(elf);
       detail_.warnings.emplace_back(

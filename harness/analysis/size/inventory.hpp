@@ -23,7 +23,8 @@ struct Contribution {
 struct InventoryOptions {
   std::vector<SizeRegion> regions;          ///< their `used` is filled in; with none, inferred
   std::vector<Contribution> contributions;  ///< from a map of the same file, in any order
-  bool inlined = true;                      ///< whether to read what was inlined from DWARF
+  /// Whether to read what a comparison needs: what was inlined, and the functions' fingerprints.
+  bool inlined = true;
   /// Whether to read the DWARF of a file that is itself a run-time library, which takes several
   /// times as long as all the rest. Its symbols are read in any case.
   bool runtime_lines = true;
@@ -47,6 +48,7 @@ bool is_runtime_input(std::string_view path);
 Run size_run(SizeDetail detail, std::string label, bool with_functions = true);
 
 /// The demangled symbol, or what the item is in brackets: "[padding]", "[function at 0x8120]".
+/// Functions that the linker folded into one are "called | cold".
 std::string name_of(const SizeItem& item);
 
 }  // namespace harness

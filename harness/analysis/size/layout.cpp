@@ -257,12 +257,17 @@ bool is_hosted(const SizeDetail& detail) {
 }
 
 void place_sections(SizeDetail& detail) {
-  for (SizeSection& section : detail.sections) section.ram |= !section.flash;
+  for (SizeSection& section : detail.sections)
+    section.ram = (section.ram || !section.flash) && !is_placeholder(section);
   const bool hosted = is_hosted(detail);
   if (!is_linked(detail) || (hosted && detail.regions.empty())) return;
   // Without a sign that it is firmware, a file may be for a system that maps its code.
   bool is_firmware = !detail.regions.empty() || std::ranges::any_of(detail.items, is_stack);
   std::vector<Placement> placements = placements_of(detail);
+  // A placeholder takes room from a declared region, but no memory.
+  std::erase_if(placements, [&](const Placement& place) {
+    return is_placeholder(detail.sections[place.section]) && !region_at(detail.regions, place);
+  });
   std::vector<MemoryKind> kinds = assign_regions(placements, detail.regions);
   const std::vector<Contents> contents = contents_of(placements, detail);
   const bool has_variables = std::ranges::any_of(contents, &Contents::variables);

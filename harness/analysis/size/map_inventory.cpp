@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/map_agreement.hpp"
 #include "harness/analysis/size/map_items.hpp"
 #include "harness/base/lists.hpp"
@@ -22,6 +23,10 @@ using Kind = SizeItem::Kind;
 /// The names of partitions change from link to link.
 std::string object_name(const MapObject& object) {
   return object.is_lto ? "[link-time optimisation]" : std::string(object.member);
+}
+
+Library library_of(const MapObject& object) {
+  return library_of_input(object.archive.empty() ? object.path : object.archive);
 }
 
 std::vector<SizeRegion> regions_of(const LinkMap& map, const std::vector<SizeRegion>& given) {
@@ -191,10 +196,7 @@ void name_functions(const LinkMap& map, SizeDetail& detail) {
 
 }  // namespace
 
-Owner owner_of(const MapObject& object) {
-  return is_runtime_input(object.archive.empty() ? object.path : object.archive) ? Owner::Runtime
-                                                                                 : Owner::User;
-}
+Owner owner_of(const MapObject& object) { return library_of(object).owner; }
 
 SizeDetail mapped_inventory(const std::string& path, const LinkMap& map,
                             const std::vector<SizeRegion>& regions) {
@@ -212,10 +214,11 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
   // An origin has the number of its object, and the linker's is that of which nothing is known.
   for (ObjectId id = kLinkerObject + 1; id < map.objects.size(); ++id) {
     const MapObject& object = map.objects[id];
-    detail.origins.push_back(
-        {.object = object_name(object),
-         .library = std::string(object.archive.substr(object.archive.find_last_of("/\\") + 1)),
-         .owner = owner_of(object)});
+    const Library library = library_of(object);
+    const std::string_view archive = object.archive.substr(object.archive.find_last_of("/\\") + 1);
+    detail.origins.push_back({.object = object_name(object),
+                              .library = std::string(archive.empty() ? library.name : archive),
+                              .owner = library.owner});
   }
   const std::vector<InferredKind> kinds = infer_kinds(map);
   std::vector<std::string> guessed;
@@ -236,6 +239,7 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
     if (area.section == 0) detail.warnings.push_back(uncounted_text(area));
   }
   say_what_is_unknown(map, guessed, detail);
+  assign_by_names(detail);
   settle_layout(detail);
   return detail;
 }

@@ -93,8 +93,10 @@ MemoryKind memory_of(const SizeRegion& region) {
 }
 
 bool is_placeholder(const SizeSection& section) {
-  const bool is_reservation = contains(section.name, "stack") || contains(section.name, "heap");
-  return !section.flash && !is_reservation &&
+  // An object's section for one variable ends in that variable's name.
+  const bool takes_memory = contains(section.name, "stack") || contains(section.name, "heap") ||
+                            contains(section.name, "bss.");
+  return !section.flash && !takes_memory &&
          (section.name.ends_with("dummy") || section.name.ends_with("reserved_for_iram"));
 }
 

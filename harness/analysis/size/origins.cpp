@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/runtime_names.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
@@ -30,8 +31,10 @@ std::vector<Anchor> anchors_of(const ObjectContents& contents) {
   std::vector<Anchor> anchors;
   for (const Symbol& symbol : contents.symbols) {
     const bool is_mapping = symbol.mapping != 0;
+    // The linkers of IAR and Arm keep a named symbol for each input section.
+    const bool starts_input = symbol.type == STT_SECTION && !symbol.name.empty();
     if (symbol.binding != STB_LOCAL ||
-        (symbol.size == 0 && !is_mapping && symbol.type != STT_FUNC) ||
+        (symbol.size == 0 && !is_mapping && !starts_input && symbol.type != STT_FUNC) ||
         (symbol.file.empty() && !is_mapping)) {
       continue;
     }
@@ -43,10 +46,35 @@ std::vector<Anchor> anchors_of(const ObjectContents& contents) {
   return anchors;
 }
 
+/// Whether the linker is seen to have kept the order of its inputs, which those of IAR and Arm do
+/// not. If it has not, a file's code may lie between two symbols of another.
+bool keeps_input_order(const ObjectContents& contents) {
+  std::vector<uint64_t> ends;  // of each file's static functions, in the order of the files
+  size_t sources = 0;
+  size_t last_source = 0;
+  for (const Symbol& symbol : contents.symbols) {
+    if (symbol.type == STT_FILE && !symbol.name.empty()) ++sources;
+    if (symbol.type != STT_FUNC || symbol.file.empty()) continue;
+    if (std::exchange(last_source, sources) != sources || ends.empty()) ends.push_back(0);
+    ends.back() = std::max(ends.back(), symbol.address);
+  }
+  size_t rising = 0;
+  for (size_t index = 1; index < ends.size(); ++index) {
+    if (ends[index] > ends[index - 1]) ++rising;
+  }
+  return sources <= 1 || (rising > 0 && 3 * rising >= 2 * (ends.size() - 1));
+}
+
+/// What may be concluded from an item's neighbours.
+struct Inference {
+  bool follows = false;   ///< each input section of code starts with an anchor
+  bool encloses = false;  ///< what lies between two symbols of a file is of that file
+};
+
 /// Each input section of ARM or RISC-V code starts with a mapping symbol, so what follows one is of
 /// its file. Elsewhere an item is a file's if it lies between two of that file's symbols.
 std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& item,
-                           bool has_mappings, bool may_guess) {
+                           Inference inference) {
   const auto after = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& each) {
     return each.key() <= std::tuple(item.section, item.address, true);
   });
@@ -55,9 +83,10 @@ std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& i
   const bool is_enclosed =
       after != anchors.end() && after->section == item.section && after->file == before.file &&
       runtime_library_of_file(before.file).empty();  // crtstuff.c is both first and last
-  const bool follows = has_mappings && item.kind == Kind::Function;
-  return before.address == item.address || (may_guess && (is_enclosed || follows)) ? before.file
-                                                                                   : "";
+  const bool follows = inference.follows && item.kind == Kind::Function;
+  return before.address == item.address || (inference.encloses && is_enclosed) || follows
+             ? before.file
+             : "";
 }
 
 constexpr std::string_view kUnnamedSource = "<unnamed>";
@@ -146,6 +175,7 @@ uint32_t OriginTable::place_of(const SizeOrigin& origin) {
 void attribute_by_map(std::span<const Contribution> contributions, const ObjectContents& contents,
                       std::span<SizeItem> items, OriginTable& origins) {
   if (contributions.empty()) return;
+  std::map<std::string_view, Library> libraries;
   for (SizeItem& item : items) {
     if (!is_named_kind(item) && item.kind != Kind::Unattributed) continue;
     const auto own = contributions_to(contributions, contents.sections[item.section].name);
@@ -157,13 +187,16 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
     if (item.address - from.address >= from.size || from.object.empty()) continue;
     SizeOrigin origin = origins.of(item);
     origin.object = from.object;
-    const bool is_runtime = is_runtime_input(from.library.empty() ? from.object : from.library);
-    if (!from.library.empty()) {
-      origin.library = file_name(from.library);
-    } else if (is_runtime) {
-      origin.library = kStartUpLibrary;
+    const std::string& input = from.library.empty() ? from.object : from.library;
+    const auto [known, is_new] = libraries.try_emplace(input);
+    if (is_new) known->second = library_of_input(input);
+    const Library& library = known->second;
+    // DWARF has the path of the source, which tells better than that of an object.
+    if (origin.owner == Owner::Unknown || library.owner == Owner::Runtime) {
+      origin.owner = library.owner;
+      origin.library = library.name;
     }
-    if (origin.owner != Owner::Runtime) origin.owner = is_runtime ? Owner::Runtime : Owner::User;
+    if (!from.library.empty()) origin.library = file_name(from.library);
     item.origin = origins.place_of(origin);
   }
 }
@@ -171,21 +204,24 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
 void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> items,
                           OriginTable& origins) {
   const std::vector<Anchor> anchors = anchors_of(contents);
-  const bool has_mappings = std::any_of(anchors.begin(), anchors.end(),
-                                        [](const Anchor& each) { return each.is_mapping; });
+  const Inference inference = {std::ranges::any_of(anchors, &Anchor::is_mapping),
+                               keeps_input_order(contents)};
   const std::map<std::string, std::optional<SizeOrigin>> known =
       contents.elf.type() != ET_REL ? sources_by_name(origins) : decltype(known)();
   for (SizeItem& item : items) {
     if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@"))
       continue;
     SizeOrigin origin = origins.of(item);
-    const std::string file(file_near(anchors, item, has_mappings, origin.object.empty()));
+    std::string file(file_near(anchors, item, origin.object.empty() ? inference : Inference{}));
+    std::ranges::replace(file, '\\', '/');
     if (!is_real_file(file)) continue;
-    const auto source = known.find(file);
-    if (source != known.end() && source->second && origin.owner == Owner::Unknown) {
+    const auto source = known.find(file_name(file));
+    const bool is_known = source != known.end() && source->second &&
+                          (!contains(file, "/") || file.ends_with(source->second->file));
+    if (is_known && origin.owner == Owner::Unknown) {
       origin = *source->second;
     } else if (!file.ends_with(".o")) {
-      origin.file = source != known.end() && source->second ? source->second->file : file;
+      origin.file = is_known ? source->second->file : file;
     } else if (origin.object.empty()) {
       origin.object = file;  // which GNU ld gives for an object that does not name its source
     }

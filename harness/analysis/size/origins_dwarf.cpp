@@ -6,8 +6,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/origins.hpp"
-#include "harness/analysis/size/runtime_names.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -31,10 +31,13 @@ class SourceBook {
     const auto [found, is_new] = places_.try_emplace(
         {unit.name.data(), file.name.data(), file.folder.data()}, sources_.size());
     if (is_new) {
-      Source source{file.brief(), file.full(), runtime_library_of_source(unit.full())};
+      Source source{file.brief(), file.full(), library_of_source(unit.full())};
+      // A template belongs to who instantiated it, but a header of an SDK or harness to its maker.
+      if (source.library.owner == Owner::User) source.library = library_of_source(source.full);
+      const bool is_user = source.library.owner == Owner::User;
       // A library's sources are far from where it was built: ../../../../newlib/libc/stdio/puts.c
-      while (!source.library.empty() && source.brief.starts_with("../")) source.brief.erase(0, 3);
-      if (source.library.empty()) meanings_[source.brief].insert(source.full);
+      while (!is_user && source.brief.starts_with("../")) source.brief.erase(0, 3);
+      if (is_user) meanings_[source.brief].insert(source.full);
       sources_.push_back(std::move(source));
     }
     notes_[&item] = found->second;
@@ -46,11 +49,11 @@ class SourceBook {
     std::vector<uint32_t> places;
     places.reserve(sources_.size());
     for (const Source& source : sources_) {
-      const bool is_user = source.library.empty();
+      const bool is_user = source.library.owner == Owner::User;
       places.push_back(origins.place_of(
           {.file = is_user && meanings_[source.brief].size() > 1 ? source.full : source.brief,
-           .library = std::string(source.library),
-           .owner = is_user ? Owner::User : Owner::Runtime}));
+           .library = std::string(source.library.name),
+           .owner = source.library.owner}));
     }
     for (const auto& [item, source] : notes_) item->origin = places[source];
   }
@@ -59,7 +62,7 @@ class SourceBook {
   struct Source {
     std::string brief;
     std::string full;
-    std::string_view library;
+    Library library;
   };
 
   std::vector<Source> sources_;

@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/origins.hpp"
 #include "harness/analysis/size/runtime_names.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -47,12 +48,20 @@ std::unordered_set<std::string_view> inline_names(const ObjectContents& contents
 
 Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic, bool is_inline) {
   if (origin.owner != Owner::Unknown) {
+    // An SDK and harness's runtime are linked among the user's objects.
+    if (origin.owner == Owner::Vendor || origin.library == kHarnessLibrary)
+      return {&item, Owner::User, true, {}};
     return {&item, origin.owner, true, origin.library == kStartUpLibrary ? kStartUpLibrary : ""};
   }
   if (parent_symbol(item.symbol) == "main") return {&item, Owner::User, true, {}};
   if (const std::string_view library = runtime_library_of_file(source_or_object(origin));
       !library.empty()) {
     return {&item, Owner::Runtime, true, library};
+  }
+  // The symbol tables of IAR and Arm give the paths of their libraries' sources.
+  if (contains(origin.file, "/")) {
+    const Library library = library_of_source(origin.file);
+    if (library.owner == Owner::Runtime) return {&item, library.owner, true, library.name};
   }
   if (item.symbol.ends_with("@plt") || item.symbol.starts_with('.')) {
     return {&item, Owner::Runtime, true, kStartUpLibrary};

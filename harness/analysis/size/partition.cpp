@@ -6,6 +6,7 @@
 #include <bit>
 #include <tuple>
 
+#include "harness/analysis/code/hash.hpp"
 #include "harness/analysis/code/region.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -114,10 +115,12 @@ class SectionCutter {
     SizeItem& item = add(Kind::Function, std::min(function.end, end_));
     item.instructions = counts.instructions;
     item.guessed = function.guessed;
+    if (contents_.with_fingerprints) item.fingerprint = contents_.code->fingerprint(index);
     tally.guessed |= counts.guessed;
     if (!function.guessed || function.kind == code::Function::Kind::Stub) {
       item.symbol = function.name;
       item.aliases.assign(function.aliases.begin(), function.aliases.end());
+      item.folded.assign(function.folded.begin(), function.folded.end());
     }
     for (; next_ < symbols_.size() && address_at(next_) <= function.start; ++next_) {
       const Symbol& symbol = *symbols_[next_];
@@ -142,6 +145,11 @@ class SectionCutter {
       SizeItem& item = add(is_code ? Kind::Function : Kind::Variable, end);
       item.guessed = symbol.size == 0;
       name(item, next_);
+      if (is_code && contents_.with_fingerprints) {
+        code::Hash hash;
+        hash.add(bytes_in(item.address, end));
+        item.fingerprint = hash.value();
+      }
     }
     add_gap(limit);
   }
@@ -162,21 +170,23 @@ class SectionCutter {
     return address_at(place);
   }
 
+  /// None if the section has no contents.
+  [[nodiscard]] std::span<const uint8_t> bytes_in(uint64_t start, uint64_t end) const {
+    const std::string_view bytes =
+        section_.bytes.substr(std::min<size_t>(start - base_, section_.bytes.size()), end - start);
+    return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+  }
+
   /// Fill among code, or blank and no longer than it takes to align what follows.
   [[nodiscard]] bool looks_like_padding(uint64_t end) const {
     if (reached_ == base_ && end == end_) return false;
     const uint64_t size = end - reached_;
-    const std::string_view bytes =
-        section_.bytes.substr(std::min<size_t>(reached_ - base_, section_.bytes.size()), size);
-    const bool is_zero = bytes.find_first_not_of('\0') == std::string_view::npos;
-    const bool is_erased = bytes.find_first_not_of('\xff') == std::string_view::npos;
-    if (section_.executable() && !is_zero &&
-        (is_erased ||
-         code::is_fill({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}))) {
+    const std::span<const uint8_t> bytes = bytes_in(reached_, end);
+    const code::Piece piece{.bytes = bytes};
+    if (section_.executable() && !piece.is_zero() && (piece.is_blank() || code::is_fill(bytes)))
       return true;
-    }
     return size < section_.alignment && (end == end_ || end % std::bit_ceil(size + 1) == 0) &&
-           (is_zero || is_erased);
+           piece.is_blank();
   }
 
   void add_gap(uint64_t limit) {

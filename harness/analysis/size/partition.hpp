@@ -23,6 +23,7 @@ struct ObjectContents {
 
   /// The address of the first thread-local section; 0 in an object.
   uint64_t thread_block = 0;
+  bool with_fingerprints = false;
 };
 
 /// How the bytes of code were counted.

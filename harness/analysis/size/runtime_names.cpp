@@ -24,7 +24,7 @@ struct Clue {
 };
 
 /// Folders of the libraries' own source trees. The first that fits decides.
-constexpr std::array<Clue, 20> kSourceClues = {{
+constexpr std::array<Clue, 21> kSourceClues = {{
     {"/crtstuff.c", kStartUpLibrary},
     {"/libgloss/", kStartUpLibrary},
     {"/picocrt/", kStartUpLibrary},
@@ -33,6 +33,7 @@ constexpr std::array<Clue, 20> kSourceClues = {{
     {"/newlib/libm/", "libm"},
     {"/newlib/libc/", "libc"},
     {"/libgcc/", "libgcc"},
+    {"/gcc/fp-bit.c", "libgcc"},
     {"/compiler-rt/lib/", "compiler-rt"},
     {"/libstdc++-v3/", "libstdc++"},
     {"/libstdc++/src/", "libstdc++"},
@@ -152,6 +153,7 @@ std::string_view runtime_library_of_source(std::string_view path) {
 std::string_view runtime_library_of_file(std::string_view name) {
   static const Words start_up = words(kStartUpFiles);
   const std::string_view stem = stem_of(name);
+  if (name.starts_with('?')) return "IAR's library";  // its modules in assembly
   if (start_up.contains(stem) || stem.starts_with("clang_rt")) return kStartUpLibrary;
   if (stem.starts_with("lib_a-") || stem.starts_with("libc_a-")) return "libc";
   if (stem.starts_with("libm_a-")) return "libm";

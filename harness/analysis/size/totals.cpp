@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"
@@ -144,7 +145,12 @@ SizeTotals totals_of(const SizeDetail& detail) {
 }
 
 std::string name_of(const SizeItem& item) {
-  if (!item.symbol.empty()) return demangle(item.symbol);
+  if (!item.symbol.empty() && item.folded.empty()) return demangle(item.symbol);
+  if (!item.symbol.empty()) {
+    std::set<std::string> names = {demangle(item.symbol)};
+    for (const std::string& other : item.folded) names.insert(demangle(other));
+    return join({names.begin(), names.end()}, " | ");
+  }
   if (item.kind == Kind::Function) return fmt::format("[function at {:#x}]", item.address);
   return fmt::format("[{}{}]", is_reserved(item) ? "reserved " : "", to_string(item.kind));
 }

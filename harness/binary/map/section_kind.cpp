@@ -26,7 +26,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {MapKind::Data,
      ".data .data1 .sdata .tdata .ldata .got .igot .dynamic .init_array .fini_array .preinit_array "
      ".ctors .dtors .jcr .tm_clone_table __libc_subfreeres __libc_atexit __libc_IO_vtables .eeprom "
-     ".fuse"},
+     ".fuse .rtc.force_fast .rtc.force_slow .rtc.data"},
     {MapKind::Code,
      ".text .init .fini .plt .iplt .glue_7 .glue_7t .vfp11_veneer .v4_bx .ramfunc .RamFunc "
      "__libc_freeres_fn"},

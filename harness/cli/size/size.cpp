@@ -77,7 +77,7 @@ std::string report_of(const SizeDetail& detail, const SizeOptions& options,
   const size_t width = top == SIZE_MAX ? kWidestWhole : 0;
   if (!options.functions.empty()) {
     const Footprint footprint = footprint_of(detail, options.functions);
-    const std::vector<SizeRow> rows = largest_of(detail, footprint.functions, top, "function");
+    const std::vector<SizeRow> rows = largest_of(detail, footprint.items, top, "symbol");
     return is_sheet ? render_sheet(detail, rows, holes_of(footprint))
                     : output.render(view_of(detail, footprint, rows), width);
   }

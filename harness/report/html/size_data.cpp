@@ -42,10 +42,11 @@ Data size_data(const Run& run) {
     return Data::object({{"name", each.name}, {"flash", each.flash}, {"ram", each.ram}});
   };
   const auto origin = [](const SizeOrigin& each) {
-    return Data::object({{"file", each.file.empty() ? each.object : each.file},
-                         {"library", each.library},
-                         {"isUser", each.owner == Owner::User},
-                         {"isRuntime", each.owner == Owner::Runtime}});
+    return Data::object(
+        {{"file", each.file.empty() ? each.object : each.file},
+         {"library", each.library},
+         {"isUser", each.owner == Owner::User},
+         {"isRuntime", each.owner == Owner::Runtime || each.owner == Owner::Vendor}});
   };
   const auto item = [](const SizeItem& each) {
     return Data::row({name_of(each), each.size, each.section, each.origin, each.guessed});

@@ -38,10 +38,11 @@ std::string source_text(const SizeDetail& detail, const SizeRow& row) {
   if (row.item == nullptr) return "";
   const SizeOrigin& origin = detail.origins[row.item->origin];
   // Nobody looks up the line of a library's source.
-  if (origin.owner == Owner::Runtime && !origin.library.empty() && !origin.file.empty()) {
+  const bool is_library = origin.owner == Owner::Runtime || origin.owner == Owner::Vendor;
+  if (is_library && !origin.library.empty() && !origin.file.empty()) {
     return origin.library + ": " + origin.file.substr(origin.file.rfind('/') + 1);
   }
-  if (origin.owner == Owner::Runtime && row.file.empty()) {
+  if (is_library && row.file.empty()) {
     return origin.library.empty() ? "run-time library" : origin.library;
   }
   return row.item->line > 0 ? fmt::format("{}:{}", row.file, row.item->line) : row.file;
@@ -126,8 +127,11 @@ void add_largest(SizeView& view, const SizeDetail& detail, Kind kind, size_t top
   if (!is_split) others.insert(others.end(), own.begin(), own.end());
   Rows rows = is_split ? largest_of(detail, own, top, to_string(kind), " of yours") : Rows();
   const size_t other_top = is_split ? top - top / 2 : top;
-  for (SizeRow& row : largest_of(detail, others, other_top, to_string(kind),
-                                 is_split ? " of the run-time library" : "")) {
+  const bool has_vendor =
+      std::ranges::find(detail.origins, Owner::Vendor, &SizeOrigin::owner) != detail.origins.end();
+  const char* const whose = has_vendor ? " of libraries" : " of the run-time library";
+  for (SizeRow& row :
+       largest_of(detail, others, other_top, to_string(kind), is_split ? whose : "")) {
     rows.push_back(std::move(row));
   }
   view.parts.push_back(part_of(
@@ -208,19 +212,19 @@ SizeView view_of(const SizeDetail& detail, Grouping by, const Rows& rows) {
 }
 
 SizeView view_of(const SizeDetail& detail, const Footprint& footprint, const Rows& rows) {
-  const auto line = [&](const std::string& lead, const SizeSum& sum, bool is_bound) {
-    const char* const least = is_bound ? "at least " : "";
-    return fmt::format("{}: {}{} and {}", lead, least, plural(sum.size, "byte"),
+  const auto line = [&](const std::string& lead, const SizeSum& sum, const char* caution) {
+    return fmt::format("{}: {}{} and {}", lead, caution, plural(sum.size, "byte"),
                        plural(sum.instructions, "instruction"));
   };
   SizeSum own;
   for (const SizeItem* root : footprint.roots) own.add(*root, detail);
-  const bool is_bound = !footprint.pointer_callers.empty() || !footprint.imports.empty();
+  const bool is_bound = !footprint.pointer_callers.empty() || !footprint.imports.empty() ||
+                        !footprint.literal_users.empty();
+  const char* const caution = is_bound ? "at least " : footprint.is_guess ? "about " : "";
   SizeView view = blank_view(detail);
   view.parts.push_back(part_of(detail,
-                               line(some_of(names_of(footprint.roots), kMostNames), own, false) +
-                                   "; " +
-                                   line("with all that it can reach", sum_of(rows), is_bound),
+                               line(some_of(names_of(footprint.roots), kMostNames), own, "") +
+                                   "; " + line("with all that it can reach", sum_of(rows), caution),
                                Grouping::Function, rows));
   view.parts.back().notes = holes_of(footprint);
   return view;
@@ -242,6 +246,15 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
   if (!footprint.resolvers.empty()) {
     holes.push_back("Every version that the loader seems able to pick is counted, of " +
                     some_of(names_of(footprint.resolvers), kMostNames) + ".");
+  }
+  if (!footprint.literal_users.empty()) {
+    holes.push_back("String literals and other constants with no symbol are not counted, in " +
+                    some_of(names_of(footprint.literal_users), kMostNames) + ".");
+  }
+  if (footprint.is_guess) {
+    holes.emplace_back(
+        "The code finds some constants by their distance from others, so which it "
+        "reads is a guess; -fdata-sections makes that exact.");
   }
   return holes;
 }
