@@ -25,7 +25,7 @@ typedef struct HarnessTask {
   uint16_t top; /* 1 + the place of its innermost open region, or 0 */
 } HarnessTask;
 
-/* You define this, to send bytes to the host. Only harness_report calls it. */
+/* You define this, to send bytes to the host. Only the two functions that report call it. */
 void harness_write(const char* bytes, size_t size);
 
 #if HARNESS_HAS_BARE_RUNTIME
@@ -40,6 +40,10 @@ HarnessStatus harness_passes(const char* events, void (*kernel)(void*), void* ar
 
 /* Sends all figures so far, and gives the counters back until the next region. */
 HarnessStatus harness_report(void);
+
+/* Sends one line that says how the firmware has ended: 0 if it succeeded. Call it after the last
+ * report, and from fault handlers, where it trusts nothing but the sink. */
+void harness_report_exit(int status);
 
 /* These four do nothing unless harness.c is built with HARNESS_MEMORY: they are weak, like the
  * calls of bare/calls.h. See docs/reference/bare-metal.md. */
@@ -66,6 +70,7 @@ static inline HarnessStatus harness_passes(__attribute__((unused)) const char* e
   return HarnessNoSink;
 }
 static inline HarnessStatus harness_report(void) { return HarnessNoSink; }
+static inline void harness_report_exit(__attribute__((unused)) int status) {}
 static inline void harness_paint_stack(void) {}
 static inline void harness_watch_stack(__attribute__((unused)) const char* name,
                                        __attribute__((unused)) void* lowest,

@@ -10,7 +10,7 @@
 #define HARNESS_PROBE_EVENTS "cycles,instructions"
 #define HARNESS_PROBE_MAX_EVENTS 2
 #define HARNESS_PROBE_IS_PLAIN
-#define HARNESS_PROBE_LOST_REASON "DWT off, or 8-bit counters full"
+#define HARNESS_PROBE_LOST_CAUSE "dwt-lost" /* a word takes less flash than a reason */
 
 #define HARNESS_DWT_KEY 0xc5acce55U
 

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "harness/base/error.hpp"
 #include "harness/model/regions.hpp"
 #include "harness/model/wire_log.hpp"
-#include "harness/model/wire_memory.hpp"
 
 namespace harness {
 namespace {
@@ -32,19 +30,7 @@ std::vector<Counter> select(const std::vector<Counter>& reported,
 }  // namespace
 
 void add_probe_report(std::string_view log, const Job& job, const std::string& remedy, Run& run) {
-  try {
-    for (const Run& reported : read_wire_log(log)) {
-      add_regions(run.regions, reported.regions);
-      add_memory(run.memory, reported.memory);
-      for (const auto& [name, fact] : reported.engine) {
-        if (find_fact(run.engine, name) == nullptr) run.engine.emplace_back(name, fact);
-      }
-      for (const std::string& warning : reported.warnings) warn(run, warning);
-      run.complete = run.complete && reported.complete;
-    }
-  } catch (const Error& error) {
-    mark_incomplete(run, std::string("the program's report was not read: ") + error.what());
-  }
+  add_wire_regions(log, run);
   if (!job.default_events) {
     for (Region& region : run.regions) region.counters = select(region.counters, job.events);
   }

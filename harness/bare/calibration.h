@@ -70,7 +70,10 @@ HARNESS_INLINE void harness_calibrate_cost(unsigned kind) {
 #endif
   };
   HarnessBareRegion* measured = &harness_state.regions[HarnessOuter];
-  HARNESS_FOR_ACTIVE(event) harness_state.costs[kind][event] = -HARNESS_TRIAL_BIAS;
+  for (unsigned event = 0; event < HARNESS_MAX_EVENTS; ++event) {
+    harness_state.costs[kind][event] = -HARNESS_TRIAL_BIAS;
+    HARNESS_PLAIN_LOOP();
+  }
 #if HARNESS_HAS_SHORT_PATH
   if (kind == HarnessLateOwn || kind == HarnessShortOwn) ++measured;
   harness_state.short_calls -= harness_state.regions[HarnessInner].quick.calls;

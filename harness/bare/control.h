@@ -118,7 +118,7 @@ static int harness_wake(void) {
 HARNESS_LOCAL HarnessStatus harness_objection(void) {
   if (!harness_has_sink()) return HarnessNoSink;
   if (harness_state.is_running && !HARNESS_PROBE_MAY_RUN()) return HarnessUnprivileged;
-  return harness_any_is_open() ? HarnessRegionOpen : HarnessOk;
+  return harness_open_regions() != 0 ? HarnessRegionOpen : HarnessOk;
 }
 
 HarnessStatus harness_start(const char* events) {

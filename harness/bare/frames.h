@@ -22,7 +22,7 @@ HARNESS_LOCAL HarnessBareRegion* harness_region_of(HarnessBareSite* site) {
   return NULL;
 }
 
-HARNESS_INLINE HarnessBareRegion* harness_region_in(const HarnessFrame* frame) {
+HARNESS_OUT_OF_LINE HarnessBareRegion* harness_region_in(const HarnessFrame* frame) {
   return &harness_state.regions[frame->region - 1];
 }
 
@@ -48,8 +48,9 @@ HARNESS_LOCAL void harness_count_mismatch(uint8_t* count, unsigned more) {
 /* Returns the new frame; null if the region was open already, or if there is no room. */
 HARNESS_LOCAL HarnessFrame* harness_push(HarnessBareRegion* region) {
   HarnessFrame* frame = harness_frame_of(region);
-  if (frame != NULL && frame->depth != UINT16_MAX) {
+  if (frame != NULL && frame->depth != HARNESS_MAX_DEPTH) {
     ++frame->depth;
+    ++harness_top()->reentries;
     return NULL;
   }
   if (frame != NULL || harness_state.open == HARNESS_MAX_OPEN) {
@@ -60,10 +61,11 @@ HARNESS_LOCAL HarnessFrame* harness_push(HarnessBareRegion* region) {
   uint16_t place = 1;
   for (frame = harness_state.frames; frame->region != 0; ++frame) ++place;
   harness_zero(frame, sizeof *frame);
-  frame->region = 1;
-  while (harness_region_in(frame) != region) ++frame->region;
+  do {
+    ++frame->region;
+  } while (harness_region_in(frame) != region);
   HarnessTask* const task = harness_this_task();
-  frame->parent = task->top;
+  frame->parent = (HarnessPlace)task->top;
   task->top = place;
   ++harness_state.open;
 #if HARNESS_HAS_SHORT_PATH
@@ -72,7 +74,7 @@ HARNESS_LOCAL HarnessFrame* harness_push(HarnessBareRegion* region) {
   return frame;
 }
 
-HARNESS_INLINE void harness_tally(HarnessTally* tally, uint64_t count) {
+HARNESS_OUT_OF_LINE void harness_tally(HarnessTally* tally, uint64_t count) {
   tally->total += count;
   if (~count > tally->not_least) tally->not_least = ~count;
   if (count > tally->most) tally->most = count;
@@ -82,11 +84,13 @@ HARNESS_INLINE void harness_tally(HarnessTally* tally, uint64_t count) {
 #endif
 }
 
-/* Takes the innermost frame off, and adds what it counted to the next. */
-HARNESS_INLINE void harness_pop(HarnessFrame* frame, int has_ended) {
+/* Takes the innermost frame off, and adds what it counted to the next, which it returns. */
+HARNESS_OUT_OF_LINE HarnessFrame* harness_pop(HarnessFrame* frame, int has_ended) {
   HarnessBareRegion* const region = harness_region_in(frame);
   harness_this_task()->top = frame->parent;
   HarnessFrame* const parent = harness_top();
+  if (parent != NULL)
+    parent->reentries = (HarnessDepth)(parent->reentries + frame->reentries - frame->depth);
   HARNESS_FOR_ACTIVE(event) {
     if (parent != NULL) {
       parent->sums[event] += frame->sums[event];
@@ -99,28 +103,31 @@ HARNESS_INLINE void harness_pop(HarnessFrame* frame, int has_ended) {
   if (has_ended) {
     region->calls += harness_is_first_pass();
   } else {
-    harness_count_mismatch(&region->unclosed, frame->depth + 1U);
+    harness_count_mismatch(&region->unclosed, (unsigned)frame->depth + 1);
   }
   frame->region = 0;
   --harness_state.open;
 #if HARNESS_HAS_SHORT_PATH
   --region->quick.open;
 #endif
+  return parent;
 }
 
-/* An end closes its own region, and gives up any that were opened since. */
+/* An end closes its own region, and gives up any that were opened since its begin. */
 HARNESS_LOCAL void harness_close(HarnessBareRegion* region) {
   HarnessFrame* const frame = harness_frame_of(region);
   if (frame == NULL) {
     harness_count_mismatch(&region->strays, 1);
-  } else if (frame->depth != 0) {
+    return;
+  }
+  HarnessFrame* top = harness_top();
+  if (frame->depth != 0) {
     --frame->depth;
+    --top->reentries;
     region->recursions += harness_is_first_pass();
+    while (top->reentries < 0) top = harness_pop(top, 0);
   } else {
-    while (frame->region != 0) {
-      HarnessFrame* const top = harness_top();
-      harness_pop(top, top == frame);
-    }
+    while (frame->region != 0) top = harness_pop(top, top == frame);
   }
 }
 

@@ -73,7 +73,7 @@ HARNESS_OUT_OF_LINE void harness_work(void* subject, uintptr_t low, uintptr_t hi
 }
 
 /* A hook does not start the probe. */
-HARNESS_OUT_OF_LINE int harness_arrive(void* subject, HarnessVisit visit) {
+HARNESS_LOCAL int harness_arrive(void* subject, HarnessVisit visit) {
   if (visit == HarnessVisitSwitch) harness_state.task = (HarnessTask*)subject;
 #ifdef HARNESS_PROBE_COUNTS_TICKS
   if (visit == HarnessVisitTick) harness_state.has_ticked = 1;

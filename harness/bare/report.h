@@ -35,15 +35,17 @@ typedef struct HarnessPiece {
   char bytes[64];
 } HarnessPiece;
 
-HARNESS_LOCAL void harness_gather(void* context, const char* bytes, size_t size) {
+/* The encoder gives it one byte at a time. */
+HARNESS_LOCAL void harness_gather(void* context, const char* byte,
+                                  __attribute__((unused)) size_t one) {
   HarnessPiece* const piece = (HarnessPiece*)context;
-  for (; size != 0; --size, ++bytes) {
-    piece->bytes[piece->size++] = *bytes;
-    if (*bytes != '\n' && piece->size < sizeof piece->bytes - 1) continue;
-    piece->bytes[piece->size] = '\0';
-    harness_sink_write(piece->bytes, piece->size);
-    piece->size = 0;
-  }
+  const char last = *byte;
+  const size_t size = ++piece->size;
+  piece->bytes[size - 1] = last;
+  if (last != '\n' && size < sizeof piece->bytes - 1) return;
+  piece->bytes[size] = '\0';
+  piece->size = 0;
+  harness_sink_write(piece->bytes, size);
 }
 
 /* These two take a word, which costs less flash at each call than a uint64_t. */
@@ -83,7 +85,7 @@ HARNESS_INLINE void harness_send_events(HarnessWire* wire) {
       if (HARNESS_HAS_FLAG(slot->traits, HarnessHasCode)) harness_send_hex(wire, slot->code);
       if ((slot->traits & HarnessApproximate) != 0) harness_wire_plain(wire, " bound=approximate");
     }
-    harness_wire_text(wire, "source", cause == NULL ? "measured" : "unavailable");
+    if (cause == NULL) harness_wire_plain(wire, " source=measured");
     harness_wire_text(wire, "cause", cause);
     harness_wire_close(wire);
   }
@@ -100,7 +102,12 @@ HARNESS_INLINE void harness_send_count(HarnessWire* wire, const HarnessBareRegio
   }
   if (tally->calls != region->calls) harness_wire_number(wire, "calls", tally->calls);
 #endif
-#ifdef HARNESS_PROBE_LOST_REASON
+#ifdef HARNESS_PROBE_LOST_CAUSE
+  if ((doubts & HarnessLost) != 0) {
+    harness_wire_text(wire, "cause", HARNESS_PROBE_LOST_CAUSE);
+    return;
+  }
+#elif defined(HARNESS_PROBE_LOST_REASON)
   if ((doubts & HarnessLost) != 0) {
     harness_wire_text(wire, "reason", HARNESS_PROBE_LOST_REASON);
     return;
@@ -155,23 +162,39 @@ HARNESS_INLINE void harness_send_region(HarnessWire* wire, unsigned place) {
   }
 }
 
+/* Leaves the line open. */
+HARNESS_OUT_OF_LINE void harness_send_first(HarnessWire* wire, HarnessPiece* piece,
+                                            const char* type) {
+  piece->size = 0;
+  harness_zero(wire, sizeof *wire);
+  wire->write = harness_gather;
+  wire->context = piece;
+  harness_wire_byte(wire, '\n');
+  harness_wire_open(wire, type);
+  harness_send_word(wire, "report", harness_state.reports);
+}
+
+void harness_report_exit(int status) {
+  HarnessPiece piece;
+  HarnessWire wire;
+  if (!harness_has_sink()) return;
+  harness_send_first(&wire, &piece, "exit");
+  harness_send_word(&wire, "status", (uint8_t)status);
+  harness_send_any(&wire, "unclosed", harness_open_regions());
+  harness_wire_close(&wire);
+}
+
 HARNESS_INLINE HarnessStatus harness_send_report(void) {
   HarnessPiece piece;
   HarnessWire wire;
-  piece.size = 0;
-  harness_zero(&wire, sizeof wire);
-  wire.write = harness_gather;
-  wire.context = &piece;
   harness_sink_open();
-  harness_wire_byte(&wire, '\n');
-
-  harness_wire_open(&wire, "begin");
-  harness_send_word(&wire, "report", harness_state.reports++);
+  harness_send_first(&wire, &piece, "begin");
+  ++harness_state.reports;
   harness_wire_text(&wire, "program", HARNESS_PROGRAM);
   harness_wire_text(&wire, "probe", HARNESS_PROBE_NAME);
   harness_wire_text(&wire, "emulator", harness_emulator);
   harness_wire_plain(&wire, " cpu=0x");
-  harness_send_hex(&wire, harness_probe_cpu(&harness_state.probe));
+  harness_wire_hex(&wire, harness_probe_cpu(&harness_state.probe), 8);
   harness_wire_close(&wire);
 
   harness_send_events(&wire);

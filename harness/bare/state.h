@@ -75,8 +75,18 @@ typedef enum HarnessVisit {
 
 #if HARNESS_ON_CORTEX_M
 typedef int16_t HarnessCostValue;
+typedef int16_t HarnessDepth;
+#define HARNESS_MAX_DEPTH INT16_MAX
 #else
 typedef int32_t HarnessCostValue;
+typedef int32_t HarnessDepth;
+#define HARNESS_MAX_DEPTH UINT16_MAX
+#endif
+
+#if HARNESS_MAX_REGIONS > UINT8_MAX || HARNESS_MAX_OPEN > UINT8_MAX
+typedef uint16_t HarnessPlace;
+#else
+typedef uint8_t HarnessPlace;
 #endif
 
 /* Of one event in one region's outermost calls, without harness's cost. */
@@ -121,9 +131,10 @@ typedef struct HarnessBareRegion {
 /* An open region. One that is entered again only counts that call. */
 typedef struct HarnessFrame {
   uint64_t sums[HARNESS_MAX_EVENTS]; /* signed, as a cost can exceed a short stretch */
-  uint16_t region;                   /* 1 + its place, or 0 if the frame is free */
-  uint16_t parent;                   /* as HarnessTask's `top` */
-  uint16_t depth;                    /* of recursion */
+  HarnessPlace region;               /* 1 + its place, or 0 if the frame is free */
+  HarnessPlace parent;               /* as HarnessTask's `top` */
+  HarnessDepth depth;                /* of recursion */
+  HarnessDepth reentries; /* open recursive calls, of any region, that began directly inside it */
   uint8_t doubts[HARNESS_MAX_EVENTS];
 #if HARNESS_HAS_MEMORY
   struct HarnessStack* stack; /* that it began on, or null */
@@ -196,7 +207,7 @@ HARNESS_OUT_OF_LINE void harness_clear(HarnessBareRegion* region) {
 #endif
 }
 
-HARNESS_INLINE HarnessTask* harness_this_task(void) {
+HARNESS_OUT_OF_LINE HarnessTask* harness_this_task(void) {
   return harness_state.task != NULL ? harness_state.task : HARNESS_MAIN_TASK;
 }
 
@@ -206,11 +217,11 @@ HARNESS_OUT_OF_LINE HarnessFrame* harness_top(void) {
   return top != 0 ? &harness_state.frames[top - 1] : NULL;
 }
 
-HARNESS_INLINE int harness_any_is_open(void) {
+HARNESS_INLINE unsigned harness_open_regions(void) {
 #if HARNESS_HAS_SHORT_PATH
-  if (harness_state.leaf.region > HARNESS_NO_SHORT_PATH) return 1;
+  if (harness_state.leaf.region > HARNESS_NO_SHORT_PATH) return harness_state.open + 1U;
 #endif
-  return harness_state.open != 0;
+  return harness_state.open;
 }
 
 /* Whether calls are being counted, which only the first pass does. */

@@ -17,9 +17,6 @@ constexpr Duration kLongestLinger = 30s;
 constexpr size_t kMostBytesKept = size_t{256} << 20U;
 constexpr size_t kHeadSize = 4096;
 
-/// A forked child puts digits in front of its process id, which has at most seven.
-constexpr uint64_t kFirstChildStream = 10'000'000;
-
 /// What to do about a file that is known by its first bytes to be no log; empty for any other.
 std::string remedy_for_format(std::string_view head) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kFormats = {{
@@ -46,7 +43,9 @@ bool is_live(LogSource::Kind kind) {
 Capture::Capture(CaptureOptions options)
     : options_(std::move(options)),
       filter_([this](uint64_t number, WireLine line) {
-        if (!has_enough() || lingers_) reader_.add(number, std::move(line));
+        if (!has_enough() || lingers_ || line.record.type == "exit") {
+          reader_.add(number, std::move(line));
+        }
       }),
       reader_([this](const WireReport& report) { count(report); }) {
   if (options_.log_path) log_file_.emplace(*options_.log_path, false);
@@ -54,6 +53,7 @@ Capture::Capture(CaptureOptions options)
 
 void Capture::count(const WireReport& report) {
   const std::optional<WireRecord>& begin = report.begin();
+  if (report.is_announcement()) return;
   if (!begin || !report.is_whole()) {
     if (is_reading_ && is_live(kind_) && !std::exchange(has_told_of_damage_, true)) {
       console_.say("part of a report was lost; waiting for a whole one (Ctrl-C keeps the rest)");

@@ -18,6 +18,10 @@ static HarnessThread* harness_attach_thread(void);
 /* The index of the region with this name, or HARNESS_NO_ROOM_FOR_REGION, or
  * HARNESS_UNKNOWN_REGION if it cannot be looked up just now. */
 static uint32_t harness_index_of(const char* name);
+/* 1 if it is time for harness_checkpoint, else 0. It takes the same instructions either way. */
+HARNESS_INLINE uint32_t harness_checkpoint_is_due(const HarnessThread* thread);
+/* Work that needs system calls, before a begin or an end of `region`, which may be null. */
+static void harness_checkpoint(HarnessThread* thread, HarnessRegion* region, int is_end);
 
 /* It has no regions, so every test for the short path fails on it. */
 #pragma GCC diagnostic push
@@ -50,9 +54,17 @@ HARNESS_LOCAL void harness_set_up_regions(HarnessThread* thread, uint32_t limit)
 #endif
 }
 
-/* The region of a site that is new to this thread; null if the table is full. Leaves what that cost
- * in `spent`. Calibration's site has no name. */
-HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSite* site) {
+/* Sites whose offsets are not below this go through harness_find. */
+HARNESS_INLINE uint32_t harness_limit_now(const HarnessThread* thread, uint32_t is_watched) {
+  uint32_t mask = (harness_checkpoint_is_due(thread) | is_watched) - 1;
+  __asm__("" : "+r"(mask)); /* a branch would make the cost differ from the calibrated one */
+  return thread->limit & mask;
+}
+
+/* The region of a site that may be new to this thread; null if the table is full. Makes a
+ * checkpoint, and leaves what all that cost in `spent`. Calibration's site has no name. */
+HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSite* site,
+                                                int is_end) {
   HarnessValues before = {0};
   harness_probe_read(&thread->probe, before);
   uint32_t offset = harness_site_offset(site);
@@ -66,6 +78,7 @@ HARNESS_OUT_OF_LINE HarnessRegion* harness_find(HarnessThread* thread, HarnessSi
     harness_set_up_regions(thread, offset + 1);
     region = harness_region_at(thread, offset);
   }
+  if (site->name != NULL) harness_checkpoint(thread, region, is_end);
   harness_probe_read(&thread->probe, thread->spent);
   for (unsigned slot = 0; slot < thread->count; ++slot) thread->spent[slot] -= before[slot];
   return region;
@@ -82,8 +95,8 @@ HARNESS_INLINE HarnessRegion* harness_region_to_begin(HarnessThread** thread, Ha
   if (*thread == &harness_no_thread) *thread = harness_attach_thread();
   if (*thread == NULL) return NULL;
   const uint32_t offset = harness_site_offset(site);
-  if (offset < (*thread)->limit) return harness_region_at(*thread, offset);
-  HarnessRegion* const region = harness_find(*thread, site);
+  if (offset < harness_limit_now(*thread, 0)) return harness_region_at(*thread, offset);
+  HarnessRegion* const region = harness_find(*thread, site, 0);
   const int recurses = kind == HarnessCostFindBegin && region != NULL && region->parent != NULL;
   harness_charge_find(*thread, recurses ? HarnessCostFindRecursive : kind);
   return region;
@@ -97,6 +110,7 @@ HARNESS_OUT_OF_LINE void harness_begin_long(HarnessSite* site) {
       ++thread->dropped;
   } else if (region->parent != NULL) {
     ++region->depth;
+    ++thread->top->reentries;
     region->inside |= HARNESS_IRREGULAR;
     harness_charge(thread, thread->costs[HarnessCostRecursive]);
   } else {
@@ -138,22 +152,29 @@ HARNESS_INLINE void harness_pop(HarnessThread* thread, int is_counted) {
   region->calls += is_counted ? 1 : 0;
   thread->top = region->parent;
   thread->top->inside |= HARNESS_IRREGULAR;
+  thread->top->reentries += region->reentries - (int32_t)region->depth;
   region->parent = NULL;
   region->inside = 0;
   region->depth = 0;
+  region->reentries = 0;
 }
 
+HARNESS_OUT_OF_LINE void harness_give_up(HarnessThread* thread) {
+  thread->top->unclosed += thread->top->depth + 1;
+  harness_pop(thread, 0);
+}
+
+/* An end gives up the regions that were opened since its begin. */
 HARNESS_OUT_OF_LINE void harness_end_region(HarnessThread* thread, HarnessRegion* region) {
   if (region->parent == NULL) {
     region->inherited != 0 ? --region->inherited : ++region->strays;
   } else if (region->depth != 0) {
     --region->depth;
     ++region->recursions;
+    --thread->top->reentries;
+    while (thread->top->reentries < 0) harness_give_up(thread);
   } else {
-    while (thread->top != region) {
-      thread->top->unclosed += thread->top->depth + 1;
-      harness_pop(thread, 0);
-    }
+    while (thread->top != region) harness_give_up(thread);
     harness_pop(thread, 1);
   }
 }
@@ -166,11 +187,11 @@ HARNESS_OUT_OF_LINE void harness_commit_long(HarnessThread* thread, HarnessSite*
     harness_probe_read(&thread->probe, thread->now);
   }
   const uint32_t offset = harness_site_offset(site);
-  if (offset < thread->limit) {
+  if (offset < harness_limit_now(thread, thread->top->is_watched)) {
     harness_end_region(thread, harness_region_at(thread, offset));
     return;
   }
-  HarnessRegion* const region = harness_find(thread, site);
+  HarnessRegion* const region = harness_find(thread, site, 1);
   if (region != NULL) harness_end_region(thread, region);
   harness_charge_find(thread, HarnessCostFindEnd);
 }

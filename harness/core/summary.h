@@ -22,6 +22,10 @@ typedef struct HarnessSummary {
   uint64_t threads;
   uint64_t strays;
   uint64_t unclosed;
+  HarnessCpuTime cpu_time; /* that passed while it was open */
+  uint64_t threads_time;   /* the whole CPU time of the threads that entered it */
+  int has_first_thread;    /* among those */
+  int was_handed_off;      /* so its counts are lower bounds; known only at the report */
 } HarnessSummary;
 
 /* A thread that is still running may be read, at the price of a call that is half recorded. Taking

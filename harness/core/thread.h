@@ -26,6 +26,12 @@ typedef uint64_t HarnessValues[HARNESS_MAX_EVENTS];
 /* Set in `inside` if the open call must end by the long path. */
 #define HARNESS_IRREGULAR ((uint64_t)1 << 63)
 
+/* CPU time, in nanoseconds. */
+typedef struct HarnessCpuTime {
+  uint64_t own;    /* of one thread */
+  uint64_t others; /* of the other threads, and of the children that have been waited for */
+} HarnessCpuTime;
+
 /* A region that is entered again while it is open only counts that call, so a region needs no more
  * than one set of start values, and the open ones form a list rather than a stack. */
 typedef struct HarnessRegion {
@@ -41,11 +47,15 @@ typedef struct HarnessRegion {
   HarnessValues removed; /* the overhead of the ended calls, apart from HarnessCostEmpty */
   uint64_t recursions;
   uint64_t items;
-  uint64_t item_calls; /* those that gave a count of items */
-  uint32_t depth;      /* of recursion */
-  uint32_t inherited;  /* calls that were open at a fork, whose ends are passed over */
-  uint32_t strays;     /* ends without a begin */
-  uint32_t unclosed;   /* begins without an end */
+  uint64_t item_calls;     /* those that gave a count of items */
+  uint32_t depth;          /* of recursion */
+  uint32_t inherited;      /* calls that were open at a fork, whose ends are passed over */
+  uint32_t strays;         /* ends without a begin */
+  uint32_t unclosed;       /* begins without an end */
+  int32_t reentries;       /* open recursive calls, of any region, that began directly inside it */
+  uint32_t is_watched;     /* 1 if its begin made a checkpoint, so that its end must too */
+  HarnessCpuTime cpu_time; /* that passed while it was open */
+  uint64_t others_seen;    /* the thread's `cpu_time.others` when that was last added to */
 } HarnessRegion;
 
 /* The regions follow it in memory: first those that calibration uses, then the program's. */
@@ -58,7 +68,10 @@ struct HarnessThread {
   unsigned count;      /* of the probe's slots */
   HarnessValues spent; /* on the last look-up */
   HarnessValues costs[HarnessCostKinds];
-  uint64_t dropped; /* begins of regions that the table had no room for */
+  uint64_t dropped;         /* begins of regions that the table had no room for */
+  uint64_t next_checkpoint; /* in the ticks of the environment's clock */
+  int wants_checkpoints;    /* even if it is the only thread */
+  HarnessCpuTime cpu_time;  /* at the last checkpoint */
   HarnessRegion root;
 };
 
@@ -77,6 +90,7 @@ HARNESS_INLINE HarnessRegion* harness_region_at(HarnessThread* thread, uint32_t 
 HARNESS_LOCAL void harness_clear_region(HarnessRegion* region) {
   region->calls = region->recursions = region->items = region->item_calls = 0;
   region->strays = region->unclosed = 0;
+  region->cpu_time.own = region->cpu_time.others = region->others_seen = 0;
   for (unsigned slot = 0; slot < HARNESS_MAX_EVENTS; ++slot) {
     region->raw[slot] = region->most[slot] = region->removed[slot] = 0;
     region->least[slot] = UINT64_MAX;

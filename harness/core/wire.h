@@ -31,7 +31,10 @@ HARNESS_LOCAL void harness_wire_plain(HarnessWire* wire, const char* text) {
 }
 
 HARNESS_LOCAL void harness_wire_hex(HarnessWire* wire, uint32_t value, int digits) {
-  while (digits-- > 0) harness_wire_byte(wire, "0123456789abcdef"[value >> 4 * digits & 15]);
+  while (digits-- > 0) {
+    const uint32_t digit = value >> 4 * digits & 15;
+    harness_wire_byte(wire, (char)(digit + (digit < 10 ? '0' : 'a' - 10)));
+  }
 }
 
 /* By long division, since small cores have no instruction for it. */
@@ -62,7 +65,7 @@ HARNESS_LOCAL void harness_wire_open(HarnessWire* wire, const char* type) {
   harness_wire_plain(wire, type);
 }
 
-HARNESS_LOCAL void harness_wire_key(HarnessWire* wire, const char* key) {
+HARNESS_OUT_OF_LINE void harness_wire_key(HarnessWire* wire, const char* key) {
   harness_wire_byte(wire, ' ');
   harness_wire_plain(wire, key);
   harness_wire_byte(wire, '=');
@@ -74,7 +77,7 @@ HARNESS_LOCAL void harness_wire_number(HarnessWire* wire, const char* key, uint6
 }
 
 /* Writes nothing for a null `text`. */
-HARNESS_LOCAL void harness_wire_text(HarnessWire* wire, const char* key, const char* text) {
+HARNESS_OUT_OF_LINE void harness_wire_text(HarnessWire* wire, const char* key, const char* text) {
   if (!text) return;
   harness_wire_key(wire, key);
   for (; *text != '\0'; ++text) {

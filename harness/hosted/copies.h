@@ -21,6 +21,7 @@ __asm__(HARNESS_NOTE(HARNESS_NOTE_RUNTIME, "harness_shared", ""));
 typedef struct HarnessSearch {
   HarnessProcess* found;
   const char* own_file;
+  int has_program; /* not so in a namespace of dlmopen, which has a C library of its own */
 } HarnessSearch;
 
 HARNESS_LOCAL void harness_search_notes(HarnessSearch* search, const char* file, uintptr_t next,
@@ -43,6 +44,7 @@ HARNESS_LOCAL void harness_search_notes(HarnessSearch* search, const char* file,
 
 HARNESS_LOCAL int harness_search_file(struct dl_phdr_info* file, size_t size, void* search) {
   (void)size;
+  if (*file->dlpi_name == '\0') ((HarnessSearch*)search)->has_program = 1;
   for (int index = 0; index < file->dlpi_phnum; ++index) {
     const ElfW(Phdr)* const segment = &file->dlpi_phdr[index];
     if (segment->p_type != PT_NOTE || segment->p_align > 4) continue;
@@ -53,22 +55,23 @@ HARNESS_LOCAL int harness_search_file(struct dl_phdr_info* file, size_t size, vo
 }
 
 /* dlopen is looked up, since naming it makes the linker warn of every static program. */
-HARNESS_LOCAL void harness_keep_loaded(const char* library) {
+HARNESS_LOCAL int harness_keep_loaded(const char* library) {
   void* (*volatile const look_up)(void*, const char*) = dlsym;
   void* const symbol = look_up != NULL ? look_up(RTLD_DEFAULT, "dlopen") : NULL;
-  if (symbol == NULL) return;
+  if (symbol == NULL) return 0;
   void* (*open_library)(const char*, int);
   memcpy(&open_library, &symbol, sizeof open_library);
-  open_library(library, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  return open_library(library, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != NULL;
 }
 
 /* The state of a copy that has started already. If there is none, this copy is to be the first,
  * and its library is kept from being unloaded. */
 HARNESS_LOCAL HarnessProcess* harness_find_first_copy(void) {
-  HarnessSearch search = {NULL, NULL};
+  HarnessSearch search = {NULL, NULL, 0};
   dl_iterate_phdr(harness_search_file, &search);
-  if (search.found == NULL && search.own_file != NULL && *search.own_file != '\0') {
-    harness_keep_loaded(search.own_file);
+  if (search.found == NULL && search.own_file != NULL) {
+    const int stays = *search.own_file == '\0' || harness_keep_loaded(search.own_file);
+    harness_process.outlives_exit = stays && search.has_program;
   }
   return search.found;
 }

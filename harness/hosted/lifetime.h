@@ -2,34 +2,19 @@
 #ifndef HARNESS_HOSTED_LIFETIME_H
 #define HARNESS_HOSTED_LIFETIME_H
 
-#include <time.h>
-
 #include "copies.h"
 #include "output.h"
 #include "records.h"
 #include "table.h"
 #include "threads.h"
 
-HARNESS_LOCAL uint64_t harness_nanoseconds(void) {
-  struct timespec now = {0, 0};
-  clock_gettime(CLOCK_REALTIME, &now);
-  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
-/* The process's id, after some digits of the time in a forked child: ids are used again. Under an
- * engine, writing a number that varies would make the program's own count vary. */
-HARNESS_LOCAL uint64_t harness_stream_id(const HarnessProcess* process) {
-  if (process->runner.engine != HarnessNoEngine) return 0;
-  const uint64_t time = process->forks != 0 ? harness_nanoseconds() % 1000000000U : 0;
-  return time * 10000000U + (uint64_t)getpid();
-}
-
 HARNESS_LOCAL void harness_start_first_copy(HarnessProcess* process) {
-  process->run = harness_nanoseconds();
+  process->run = harness_nanoseconds(CLOCK_REALTIME);
   process->layout = HARNESS_LAYOUT;
   process->join = harness_join;
   process->index_of = harness_shared_index_of;
   harness_find_runner(&process->runner);
+  harness_identify(process);
   /* An engine does the counting, and a clock would tell the emulator's time. */
   if (process->runner.engine == HarnessNoEngine) {
     process->list = harness_parse_events(harness_default_events());
@@ -67,17 +52,73 @@ static const HarnessProcess* harness_this_process(void) {
   return harness_shared != NULL ? harness_shared : &harness_process;
 }
 
+/* Room for a program's name of 255 bytes that are all escaped. */
+typedef struct HarnessLine {
+  size_t size;
+  char bytes[1024];
+} HarnessLine;
+
+HARNESS_LOCAL void harness_write_to_line(void* context, const char* bytes, size_t size) {
+  HarnessLine* const line = (HarnessLine*)context;
+  if (size > sizeof line->bytes - line->size) return;
+  memcpy(line->bytes + line->size, bytes, size);
+  line->size += size;
+}
+
+/* Says that a report is to come, so that a process that never makes it is missed. It allocates
+ * nothing, since the program's malloc may be what has the region. */
+HARNESS_OUT_OF_LINE void harness_announce(HarnessProcess* process) {
+  harness_acquire(&process->lock);
+  if (!__atomic_exchange_n(&process->has_announced, 1, __ATOMIC_RELAXED)) {
+    HarnessLine line;
+    line.size = 0;
+    HarnessWire wire = {harness_write_to_line, &line, process->stream, 0, 0};
+    harness_send_begin(&wire, process);
+    harness_wire_number(&wire, "started", 1);
+    harness_wire_close(&wire);
+    const char* const channel = process->runner.channel;
+    const char* const output = process->output;
+    if (*channel != '\0') harness_deliver(channel, line.bytes, line.size);
+    if (output != NULL &&
+        (harness_takes_many(output) || (process->forks != 0 && harness_is_tcp(output)))) {
+      harness_deliver(output, line.bytes, line.size);
+    }
+  }
+  harness_release(&process->lock);
+}
+
+static void harness_checkpoint(HarnessThread* thread, HarnessRegion* region, int is_end) {
+  HarnessProcess* const process = harness_shared;
+  if (process->runner.engine != HarnessNoEngine) {
+    thread->next_checkpoint = UINT64_MAX; /* the engine sees all of this for itself */
+    return;
+  }
+  if (!__atomic_load_n(&process->has_announced, __ATOMIC_RELAXED)) {
+    const int is_parents = is_end && region != NULL && region->inherited != 0;
+    if (is_parents || harness_holds(&process->lock)) {
+      thread->pair_limit = 0;
+      return;
+    }
+    harness_announce(process);
+  }
+  const int saved = errno;
+  harness_read_cpu_time(thread);
+  errno = saved;
+  if (region != NULL) region->is_watched = !is_end;
+}
+
 HARNESS_LOCAL void harness_write_to_stream(void* stream, const char* bytes, size_t size) {
   fwrite(bytes, 1, size, (FILE*)stream);
 }
 
 /* Says so and returns 0 if it fails. */
-HARNESS_LOCAL int harness_send_to(const char* output, const HarnessProcess* process) {
+HARNESS_LOCAL int harness_send_to(const char* output, const HarnessProcess* process, int status) {
   char* text = NULL;
   size_t size = 0;
   FILE* const stream = open_memstream(&text, &size);
-  HarnessWire wire = {harness_write_to_stream, stream, harness_stream_id(process), 0, 0};
-  if (stream != NULL) harness_send_records(&wire, process);
+  HarnessWire wire = {harness_write_to_stream, stream, process->stream, 0, 0};
+  if (stream != NULL) harness_send_records(&wire, process, status);
+  if (harness_standard_stream(output) == STDOUT_FILENO) fflush(stdout);
   const int failure =
       stream != NULL && fclose(stream) == 0 ? harness_deliver(output, text, size) : ENOMEM;
   free(text);
@@ -101,11 +142,11 @@ HARNESS_LOCAL void harness_show_table(const HarnessProcess* process) {
   free(text);
 }
 
-/* Runs after the program's own destructors and atexit functions. */
-__attribute__((destructor(101))) static void harness_report(void) {
-  HarnessProcess* const process = &harness_process;
-  if (harness_shared != process) return;
-  harness_acquire(&process->lock);
+/* Takes in the threads that are left, and returns whether any region was reached. */
+HARNESS_LOCAL int harness_close_entries(HarnessProcess* process) {
+  const int has_counted = process->list.count != 0;
+  const uint64_t process_time = has_counted ? harness_process_time() : 0;
+  const uint64_t first_thread_time = has_counted ? harness_nanoseconds(process->first_clock) : 0;
   for (HarnessMember* member = process->members; member != NULL; member = member->next) {
     harness_merge(process, member);
     member->link = NULL;
@@ -113,15 +154,41 @@ __attribute__((destructor(101))) static void harness_report(void) {
   process->members = NULL;
   int was_used = process->dropped + process->lost_threads != 0;
   for (uint32_t index = 0; index < process->entry_count; ++index) {
+    HarnessSummary* const summary = &process->entries[index].summary;
+    summary->was_handed_off = harness_was_handed_off(summary, process_time, first_thread_time);
     was_used = was_used || harness_was_used(&process->entries[index]);
   }
-  if (was_used) {
-    const char* const channel = process->runner.channel;
-    const int to_runner = *channel != '\0' && harness_send_to(channel, process);
-    const int to_output = process->output != NULL && harness_send_to(process->output, process);
+  return was_used;
+}
+
+/* `status` is negative if it is not known. */
+HARNESS_LOCAL void harness_report(int status) {
+  HarnessProcess* const process = &harness_process;
+  harness_acquire(&process->lock);
+  const char* const channel = process->runner.channel;
+  const char* const output = process->output;
+  if (harness_close_entries(process) || process->has_announced) {
+    const int to_runner = *channel != '\0' && harness_send_to(channel, process, status);
+    const int to_output = output != NULL && harness_send_to(output, process, status);
     if (!to_runner && !to_output) harness_show_table(process);
+  } else if (output != NULL && process->has_forked && process->forks == 0) {
+    harness_send_to(output, process, status); /* its children's regions need the exit status */
   }
   harness_release(&process->lock);
+}
+
+HARNESS_LOCAL void harness_report_status(int status, __attribute__((unused)) void* nothing) {
+  harness_report(status & 0xff);
+}
+
+/* Runs after the program's own destructors and atexit functions. glibc calls a function that is
+ * registered now once all libraries' destructors have run too, and tells it the exit status. */
+__attribute__((destructor(101))) static void harness_finish(void) {
+  if (harness_shared != &harness_process) return;
+#ifdef __GLIBC__
+  if (harness_process.outlives_exit && on_exit(harness_report_status, NULL) == 0) return;
+#endif
+  harness_report(-1);
 }
 
 #endif

@@ -28,6 +28,13 @@ HARNESS_LOCAL int harness_is_tcp(const char* output) {
   return strncmp(output, HARNESS_TCP, strlen(HARNESS_TCP)) == 0;
 }
 
+/* Whether its reader goes on after a delivery. That of a socket or a named pipe may not. */
+HARNESS_LOCAL int harness_takes_many(const char* output) {
+  struct stat status;
+  return harness_standard_stream(output) >= 0 ||
+         (!harness_is_tcp(output) && stat(output, &status) == 0 && S_ISREG(status.st_mode));
+}
+
 /* Empties an old file, unless another process of the same run has it: each holds a shared lock for
  * as long as it lives. Returns a name for it that holds after chdir. */
 HARNESS_LOCAL const char* harness_claim_output(const char* output) {
@@ -84,7 +91,6 @@ HARNESS_LOCAL int harness_deliver(const char* output, const char* bytes, size_t 
   const int stream = harness_standard_stream(output);
   const int is_tcp = harness_is_tcp(output);
   const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY;
-  if (stream == STDOUT_FILENO) fflush(stdout);
   const int file = stream >= 0 ? dup(stream)
                    : is_tcp    ? harness_connect(output + strlen(HARNESS_TCP))
                                : open(output, flags, 0666);

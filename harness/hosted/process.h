@@ -6,18 +6,20 @@
 
 #include "../core/summary.h"
 #include "event_list.h"
+#include "hand_off.h"
 #include "lock.h"
 #include "runner.h"
 #include "sizes.h"
 
 /* Changes whenever a struct that copies of the runtime share does. */
-#define HARNESS_STATE_VERSION 1
+#define HARNESS_STATE_VERSION 2
 
 typedef struct HarnessMember {
   struct HarnessMember* next;
   struct HarnessMember** link;         /* what points to this one */
   unsigned events[HARNESS_MAX_EVENTS]; /* for each slot, its place in the list of events */
   unsigned exit_rounds;
+  clockid_t clock;      /* of the thread's CPU time */
   pid_t id;             /* of the thread, once it is exiting */
   HarnessThread thread; /* last: its regions follow */
 } HarnessMember;
@@ -39,9 +41,14 @@ typedef struct HarnessProcess {
   uint64_t run;       /* shared with forked children, and different for every start */
 
   unsigned forks; /* that lie between the start of the program and this process */
+  uint64_t stream;
+  clockid_t first_clock; /* of the first thread's CPU time */
+  int outlives_exit;     /* the first copy's code is sure to be there when exit() calls it */
 
   HarnessLock lock; /* guards the rest */
   HarnessEventList list;
+  int has_announced;
+  int has_forked;
   int has_opened; /* the list says what the first thread could count */
   HarnessMember* members;
   HarnessMember* exiting; /* merged, and to be freed once their threads are gone */
@@ -123,12 +130,22 @@ HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_merge(HarnessProcess* proce
     process->probe_name = name; /* a probe that has had to fall back says so in a longer name */
   }
   process->dropped += thread->dropped;
+  HarnessCpuTime now = {0, 0};
+  if (thread->count != 0) {
+    const uint64_t all = harness_process_time();
+    now.own = harness_nanoseconds(member->clock);
+    now.others = harness_net(all, now.own);
+  }
   for (uint32_t index = 0; index < process->entry_count; ++index) {
     const uint32_t offset = harness_offset_of(index + HARNESS_RESERVED_REGIONS);
     if (offset >= thread->limit) break;
     const HarnessRegion* const region = harness_region_at(thread, offset);
     HarnessEntry* const entry = &process->entries[index];
     harness_add_calls(&entry->summary, region);
+    harness_add_cpu_time(&entry->summary, region, now, thread->pair_limit != 0);
+    if (region->calls != 0 && member->clock == process->first_clock) {
+      entry->summary.has_first_thread = 1;
+    }
     for (unsigned slot = 0; slot < thread->count; ++slot) {
       harness_add_figures(&entry->figures[member->events[slot]], region, slot,
                           thread->costs[HarnessCostEmpty][slot]);
@@ -139,8 +156,12 @@ HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_merge(HarnessProcess* proce
 /* Whether a region's figures for an event miss some of its calls, or parts of them. */
 HARNESS_LOCAL int harness_is_partial(const HarnessProcess* process, const HarnessEntry* entry,
                                      unsigned event) {
+  const char* const name = process->list.events[event].name;
+  const int is_elapsed = strcmp(name, "time") == 0 || strcmp(name, "duration_time") == 0;
   return process->list.events[event].is_partial ||
-         entry->figures[event].calls < entry->summary.outermost;
+         entry->figures[event].calls < entry->summary.outermost ||
+         entry->summary.strays + entry->summary.unclosed != 0 ||
+         (entry->summary.was_handed_off && !is_elapsed);
 }
 
 HARNESS_LOCAL int harness_has_figures(const HarnessProcess* process, const HarnessEntry* entry,

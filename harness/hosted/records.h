@@ -26,6 +26,7 @@ HARNESS_LOCAL void harness_send_event(HarnessWire* wire, const HarnessProcess* p
   harness_wire_text(wire, "source", event->reason == NULL ? "measured" : "unavailable");
   harness_wire_text(wire, "unit", event->unit);
   harness_wire_text(wire, "native", event->native);
+  if (event->is_inflated) harness_wire_text(wire, "bound", "upper");
   harness_wire_text(wire, "note", event->note);
   harness_wire_text(wire, "reason", event->reason);
   harness_wire_text(wire, "remedy", event->remedy);
@@ -48,6 +49,7 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
   }
   if (summary->strays != 0) harness_wire_number(wire, "strays", summary->strays);
   if (summary->unclosed != 0) harness_wire_number(wire, "unclosed", summary->unclosed);
+  if (summary->was_handed_off) harness_wire_number(wire, "handed_off", 1);
   harness_wire_close(wire);
 
   for (unsigned event = 0; event < process->list.count; ++event) {
@@ -65,11 +67,18 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
   }
 }
 
-HARNESS_LOCAL void harness_send_records(HarnessWire* wire, const HarnessProcess* process) {
+/* Leaves the line open. */
+HARNESS_LOCAL void harness_send_begin(HarnessWire* wire, const HarnessProcess* process) {
   harness_wire_open(wire, "begin");
   if (process->runner.engine == HarnessNoEngine) harness_wire_number(wire, "run", process->run);
   harness_wire_text(wire, "program", program_invocation_short_name);
   harness_wire_text(wire, "target", HARNESS_TARGET);
+}
+
+/* `status` is negative if it is not known. */
+HARNESS_LOCAL void harness_send_records(HarnessWire* wire, const HarnessProcess* process,
+                                        int status) {
+  harness_send_begin(wire, process);
   harness_wire_text(wire, "probe", process->list.count != 0 ? process->probe_name : NULL);
   harness_wire_close(wire);
   for (unsigned index = 0; index < process->list.count; ++index) {
@@ -83,6 +92,7 @@ HARNESS_LOCAL void harness_send_records(HarnessWire* wire, const HarnessProcess*
     harness_wire_number(wire, "dropped", process->dropped + process->lost_threads);
     harness_wire_text(wire, "first", process->dropped_name);
   }
+  if (status >= 0) harness_wire_number(wire, "exit", (uint64_t)status);
   harness_wire_close(wire);
 }
 

@@ -72,8 +72,10 @@ HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process
             harness_quotient(figures->total, figures->calls).text,
             harness_whole(figures->most).text);
     if (with_items) fprintf(out, " %10s", harness_quotient(figures->total, items).text);
+    static const char* const sources[2][2] = {{"measured", "lower bound"},
+                                              {"upper bound", "approximate"}};
     fprintf(out, "  %-11s  ",
-            harness_is_partial(process, entry, index) ? "lower bound" : "measured");
+            sources[event->is_inflated != 0][harness_is_partial(process, entry, index)]);
     harness_print_name(out, event->name);
     if (event->unit != NULL) fprintf(out, " (%s)", event->unit);
     if ((event->unit != NULL || strstr(event->name, "cycles") != NULL) &&
@@ -133,6 +135,10 @@ HARNESS_LOCAL void harness_print_table(FILE* out, const HarnessProcess* process)
     const HarnessEntry* const entry = &process->entries[index];
     harness_print_warning(out, entry->name, entry->summary.unclosed, "was begun but not ended");
     harness_print_warning(out, entry->name, entry->summary.strays, "was ended but not begun");
+    if (!entry->summary.was_handed_off) continue;
+    fputs(" warning: region '", out);
+    harness_print_name(out, entry->name);
+    fputs("' is a lower bound: other threads or processes worked while it was open\n", out);
   }
   harness_print_warning(out, process->dropped_name, process->dropped + process->lost_threads,
                         "found the region table full; raise HARNESS_MAX_REGIONS");

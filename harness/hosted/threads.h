@@ -40,6 +40,9 @@ HARNESS_LOCAL void harness_open_probe(HarnessProcess* process, HarnessMember* me
   }
   harness_probe_start(&thread->probe);
   thread->pair_limit = 0;
+  thread->next_checkpoint = UINT64_MAX; /* none is due during calibration */
+  thread->cpu_time.own = thread->cpu_time.others = 0;
+  member->clock = harness_clock_of_this_thread();
   harness_set_up_regions(thread, harness_offset_of(HARNESS_RESERVED_REGIONS));
 }
 
@@ -129,12 +132,28 @@ HARNESS_LOCAL void harness_leave(void* data) {
 }
 
 HARNESS_LOCAL void harness_before_fork(void) { harness_acquire(&harness_process.lock); }
-HARNESS_LOCAL void harness_after_fork(void) { harness_release(&harness_process.lock); }
+
+HARNESS_LOCAL void harness_after_fork(void) {
+  harness_process.has_forked = 1;
+  harness_release(&harness_process.lock);
+}
+
+/* The process's id, after some digits of the time in a forked child: ids are used again. Under an
+ * engine, writing a number that varies would make the program's own count vary. */
+HARNESS_LOCAL void harness_identify(HarnessProcess* process) {
+  process->first_clock = harness_clock_of_this_thread();
+  if (process->runner.engine != HarnessNoEngine) return;
+  const uint64_t time =
+      process->forks != 0 ? harness_nanoseconds(CLOCK_REALTIME) % 1000000000U + 1 : 0;
+  process->stream = time * 10000000U + (uint64_t)getpid();
+}
 
 /* The child starts with no figures, and with counters of its own. */
 HARNESS_LOCAL void harness_start_child(void) {
   HarnessProcess* const process = &harness_process;
   ++process->forks;
+  harness_identify(process);
+  process->has_announced = 0;
   process->dropped = process->lost_threads = 0;
   for (uint32_t index = 0; index < process->entry_count; ++index) {
     memset(&process->entries[index].summary, 0, sizeof(HarnessSummary));
@@ -156,6 +175,7 @@ HARNESS_LOCAL void harness_start_child(void) {
       region->inherited += region->depth + 1;
       region->parent = NULL;
       region->inside = region->depth = 0;
+      region->reentries = 0;
       memset(region->debt, 0, sizeof region->debt);
     }
     thread->top = &thread->root;
@@ -163,8 +183,12 @@ HARNESS_LOCAL void harness_start_child(void) {
     harness_link(process, member);
     harness_open_probe(process, member);
     harness_find_costs(process, member);
+    /* Its first begin must come to a checkpoint, to announce the child's report. */
+    thread->pair_limit = 0;
+    thread->next_checkpoint = 0;
+    thread->wants_checkpoints = 1;
   }
-  harness_after_fork();
+  harness_release(&process->lock);
 }
 
 #endif

@@ -44,6 +44,9 @@ constexpr auto kCauses = std::to_array<Row>({
      "keep regions, harness_start() and an instrumented main in privileged code"},
     {"dwt-absent", "this core's DWT was built without the counter",
      "build harness.c with -DHARNESS_PROBE_SYSTICK for cycles"},
+    {"dwt-lost", "the DWT was turned off, or its 8-bit counters may have wrapped",
+     "instructions are known only for stretches of up to 255 cycles; count them with the qemu "
+     "backend"},
     {"dwt-stuck",
      "the DWT claims a cycle counter, but it did not advance; QEMU does not model it, and some "
      "chips power it only for a debugger",

@@ -81,8 +81,15 @@ void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) 
   }
 }
 
+void mark_as_partial(Region& region) {
+  for (Counter& counter : region.counters) {
+    if (counter.value) counter.bound = combine(counter.bound, Bound::Lower);
+  }
+}
+
 void warn_of_mismatches(Run& run) {
-  for (const Region& region : run.regions) {
+  for (Region& region : run.regions) {
+    if (region.unclosed != 0 || region.strays != 0) mark_as_partial(region);
     const std::string subject = "region " + quote(region.name);
     if (region.unclosed != 0) {
       mark_incomplete(run, subject + " was begun but not ended" + calls_text(region.unclosed));
@@ -117,6 +124,9 @@ void warn_of_short_regions(Run& run) {
 }
 
 void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {
+  for (Region& region : run.regions) {
+    if (region.name == first) mark_as_partial(region);
+  }
   mark_incomplete(
       run, "the region table was full" + (first.empty() ? "" : " at " + quote(first)) +
                calls_text(calls) +

@@ -15,8 +15,11 @@ inline bool is_peak(const Counter& counter) { return counter.name == kStackPeak;
 /// Adds the regions of another process of the same run.
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
 
-/// Marks the run incomplete for each region with a begin or an end that had no partner, and warns
-/// of items that do not go with the calls.
+/// Makes lower bounds of the counters of a region that some calls are missing from.
+void mark_as_partial(Region& region);
+
+/// Does that, and marks the run incomplete, for each region with a begin or an end that had no
+/// partner. Warns of items that do not go with the calls.
 void warn_of_mismatches(Run& run);
 
 /// Warns of regions whose time or cycles are less than what was taken out for harness's own cost.

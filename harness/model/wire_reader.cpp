@@ -90,6 +90,7 @@ void WireReader::add(uint64_t number, WireLine line) {
   if (line.kind != WireLine::Kind::Record) return;
   if (line.record == previous_) return;  // a terminal has logged the line twice
   previous_ = line.record;
+  if (line.record.type == "exit") return add_exit(number, line.record);
 
   const auto place = open(number, line.record);
   Part& part = place->second;
@@ -98,6 +99,32 @@ void WireReader::add(uint64_t number, WireLine line) {
   size_ += size_of(line.record);
   part.report.add(std::move(line.record));
   if (part.report.has_end()) close(place);
+}
+
+/// Firmware has ended. If that boot has made no report, this is all that its run has.
+void WireReader::add_exit(uint64_t number, const WireRecord& record) {
+  if (const auto current = open_.find(record.stream); current != open_.end())
+    close(current->second);
+  const std::optional<int> status = record.status("status");
+  const uint64_t unclosed = record.number("unclosed").value_or(0);
+  if (record.number("report").value_or(0) == 0 || parts_.empty() ||
+      parts_.rbegin()->second.run.exit_status) {
+    if (status == 0 && unclosed == 0 && record.number("report") == 0U) return;
+    Part empty{.stream = record.stream, .first_line = number, .last_line = number};
+    mark_incomplete(empty.run, "the log has no report from before the firmware ended");
+    parts_.emplace(parts_begun_++, std::move(empty));
+  }
+  Part& part = parts_.rbegin()->second;
+  if (part.begin && report_number(part.begin).value_or(0) + 1 != record.number("report")) {
+    mark_incomplete(part.run, "the firmware's last report is not in the log");
+  }
+  if (unclosed != 0) {
+    mark_incomplete(part.run, "the firmware ended with " + plural(unclosed, "region") + " open");
+  }
+  part.run.exit_status = status;
+  part.is_fragment = false;  // no later report can stand for it
+  part.damaged.add(std::exchange(unplaced_, {}));
+  has_firmware_ = true;
 }
 
 /// The report that `record` belongs to. Damaged lines just before it are charged to their report.
@@ -138,10 +165,19 @@ void WireReader::close(Place place) {
 
   if (!part.begin) return settle_fragment(place);
   if (report_number(part.begin)) return settle_firmware(place);
-  if (facts.text("run").empty()) return;
-  // A process's later report holds all that its earlier ones did.
-  const auto [newest, is_first] = newest_.try_emplace({facts.text("run"), part.stream}, place);
-  if (!is_first) forget(std::exchange(newest->second, place));
+  if (!facts.text("run").empty()) settle_process(place, report.is_announcement());
+}
+
+/// A process's later report holds all that its earlier ones did.
+void WireReader::settle_process(Place place, bool is_announcement) {
+  Part& part = place->second;
+  part.is_announced = is_announcement;
+  const auto [newest, is_first] =
+      newest_.try_emplace({part.begin->text("run"), part.stream}, place);
+  if (is_first) return;
+  Part& earlier = newest->second->second;
+  earlier.is_announced = part.is_announced = part.is_announced || earlier.is_announced;
+  forget(is_announcement ? place : std::exchange(newest->second, place));
 }
 
 /// The nearest earlier part of the same stream, or the end.
@@ -207,7 +243,7 @@ void WireReader::settle_firmware(Place place) {
   const auto last = before(place, true);
   if (follows_reset || last == parts_.end()) return;
   const Part& earlier = last->second;
-  const bool is_same_boot = is_same_program(earlier) &&
+  const bool is_same_boot = is_same_program(earlier) && !earlier.run.exit_status &&
                             report_number(earlier.begin) < report_number(part.begin) &&
                             covers(part.run, part.is_whole, earlier.run);
   if (!is_same_boot) return;
@@ -262,31 +298,57 @@ void WireReader::annotate(Part& part) const {
   }
 }
 
+/// A process whose report is cut short may have had more calls of any region.
+void WireReader::add_parts(const std::vector<Part*>& parts, Run& run) const {
+  for (Part* const part : parts) {
+    annotate(*part);
+    add_run(run, part->run);
+  }
+  const auto is_cut_short = [](const Part* part) { return part->is_fragment; };
+  if (!has_firmware_ && parts.size() > 1 && std::ranges::any_of(parts, is_cut_short)) {
+    std::ranges::for_each(run.regions, mark_as_partial);
+  }
+  finish_run(run);
+}
+
 std::vector<Run> WireReader::finish() {
   close_all();
-  std::vector<Run> runs;
+  std::vector<std::vector<Part*>> groups;
   std::map<std::string, size_t> places;  // by the key `run`
   for (auto& [order, part] : parts_) {
-    annotate(part);
     const bool is_process = part.begin && !report_number(part.begin);
     const std::string key = is_process ? part.begin->text("run") : "";
-    const size_t place = key.empty() ? runs.size() : places.emplace(key, runs.size()).first->second;
-    if (place == runs.size()) {
-      runs.push_back({.label = part.run.label, .target = part.run.target, .backend = "probe"});
-    }
-    add_run(runs[place], part.run);
+    const size_t place =
+        key.empty() ? groups.size() : places.emplace(key, groups.size()).first->second;
+    if (place == groups.size()) groups.emplace_back();
+    groups[place].push_back(&part);
   }
-  for (Run& run : runs) finish_run(run);
+  std::vector<Run> runs;
+  for (const std::vector<Part*>& parts : groups) {
+    Run run{.label = parts[0]->run.label, .target = parts[0]->run.target, .backend = "probe"};
+    add_parts(parts, run);
+    const auto first = std::ranges::find_if(
+        parts, [](const Part* part) { return part->stream < kFirstChildStream; });
+    if (first != parts.end()) {
+      run.exit_status = (*first)->run.exit_status;
+    } else if (std::ranges::any_of(parts, &Part::is_announced)) {
+      // A runtime that announces its reports also sends one from a first process with no regions.
+      mark_incomplete(run,
+                      "only forked children reported: the first process crashed, was killed, "
+                      "is still running, or ended by _exit() or exec");
+    }
+    const bool only_forked =
+        !has_firmware_ && run.complete && run.exit_status == 0 && run.regions.empty();
+    if (!only_forked) runs.push_back(std::move(run));
+  }
   return runs;
 }
 
 void WireReader::finish_into(Run& run) {
   close_all();
-  for (auto& [order, part] : parts_) {
-    annotate(part);
-    add_run(run, part.run);
-  }
-  finish_run(run);
+  std::vector<Part*> parts;
+  for (auto& [order, part] : parts_) parts.push_back(&part);
+  add_parts(parts, run);
 }
 
 }  // namespace harness

@@ -30,7 +30,7 @@ class WireReader {
   /// Ends the log. Throws Error if it has records, and all are damaged or of a newer version.
   std::vector<Run> finish();
 
-  /// The same, with every report added to `run`.
+  /// The same, with every report added to `run`, whose caller has seen how the program ended.
   void finish_into(Run& run);
 
   /// The reports of instrumented programs, which are no part of those runs; whole once the log is
@@ -54,11 +54,14 @@ class WireReader {
     bool is_whole = false;
     bool is_fragment = false;  // it lacks its beginning or its end
     bool has_older_regions = false;
+    bool is_announced = false;
   };
   using Place = std::map<uint64_t, Part>::iterator;
 
   Place open(uint64_t number, const WireRecord& record);
   void close(Place place);
+  void add_exit(uint64_t number, const WireRecord& record);
+  void settle_process(Place place, bool is_announcement);
   void settle_firmware(Place place);
   void settle_fragment(Place place);
   Place before(Place place, bool with_begin);
@@ -67,6 +70,7 @@ class WireReader {
   void close_all();
   void annotate(Part& part) const;
   void finish_run(Run& run) const;
+  void add_parts(const std::vector<Part*>& parts, Run& run) const;
 
   Observer observer_;
   std::vector<CallRun> calls_;

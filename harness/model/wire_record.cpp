@@ -1,5 +1,6 @@
 #include "harness/model/wire_record.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "harness/base/text.hpp"
@@ -36,6 +37,12 @@ std::string WireRecord::text(std::string_view key) const {
 
 std::optional<uint64_t> WireRecord::number(std::string_view key) const {
   return parse_number<uint64_t>(text(key));
+}
+
+std::optional<int> WireRecord::status(std::string_view key) const {
+  constexpr uint64_t kGreatest = 255;
+  if (!fields.contains(key)) return std::nullopt;
+  return static_cast<int>(std::min(number(key).value_or(kGreatest), kGreatest));
 }
 
 WireLine parse_wire_line(std::string_view line) {

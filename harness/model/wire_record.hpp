@@ -23,8 +23,20 @@ struct WireRecord {
   [[nodiscard]] std::string text(std::string_view key) const;
   [[nodiscard]] std::optional<uint64_t> number(std::string_view key) const;
 
+  /// The exit status under `key`. One that no program can have counts as a failure.
+  [[nodiscard]] std::optional<int> status(std::string_view key) const;
+
   bool operator==(const WireRecord&) const = default;
 };
+
+/// In a report of regions, a forked child puts digits in front of its process id, which has at most
+/// seven.
+inline constexpr uint64_t kFirstChildStream = 10'000'000;
+
+/// What to say of a process that has announced a report and not sent it.
+inline constexpr const char* kNoReport =
+    "a process began to measure and made no report: it crashed, was killed, is still running, or "
+    "ended by _exit() or exec";
 
 struct WireLine {
   enum class Kind { Other, Record, Damaged, NewerVersion };

@@ -125,7 +125,7 @@ void WireReport::add(WireRecord record) {
 }
 
 CallReport WireReport::to_calls() && {
-  return {begin_.value_or(WireRecord{}), std::move(calls_), is_whole()};
+  return {begin_.value_or(WireRecord{}), std::move(calls_), is_whole(), end_, is_announcement()};
 }
 
 const WireRecord* WireReport::count_of(uint64_t region, uint64_t event) const {
@@ -202,6 +202,11 @@ Run WireReport::to_run(const WireRecord& facts) const {
       region.counters.push_back(counter_of(event, count_of(region_id, event_id), region));
     }
     memory_.describe_region(record, region, run);
+    if (record.number("handed_off")) {
+      warn(run, "region " + quote(region.name) +
+                    " is a lower bound: other threads or processes worked while it was open, and "
+                    "only its own thread is counted; put a region in the code that they run");
+    }
   }
   memory_.describe(run);
   if (!facts.text("emulator").empty()) mark_emulated(run);
@@ -212,11 +217,15 @@ Run WireReport::to_run(const WireRecord& facts) const {
                                              : "report " + printable(number);
   if (!gaps_.empty()) mark_incomplete(run, subject + " " + describe_gaps());
   if (!end_) {
-    mark_incomplete(
-        run, subject + " is cut short after sequence number " + std::to_string(next_sequence_ - 1));
-  } else if (const auto dropped = end_->number("dropped")) {
+    mark_incomplete(run, is_announcement() ? kNoReport
+                                           : subject + " is cut short after sequence number " +
+                                                 std::to_string(next_sequence_ - 1));
+    return run;
+  }
+  if (const auto dropped = end_->number("dropped")) {
     warn_of_full_table(run, *dropped, end_->text("first"));
   }
+  if (stream_ < kFirstChildStream) run.exit_status = end_->status("exit");
   return run;
 }
 

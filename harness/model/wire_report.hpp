@@ -26,6 +26,11 @@ class WireReport {
   [[nodiscard]] bool has_end() const { return end_.has_value(); }
   [[nodiscard]] bool is_whole() const { return begin_ && end_ && gaps_.empty(); }
 
+  /// Whether it is the single line by which a process says that a report is to come.
+  [[nodiscard]] bool is_announcement() const {
+    return begin_ && begin_->number("started") && next_sequence_ == 1;
+  }
+
   /// Whether it is an instrumented program's, of its calls.
   [[nodiscard]] bool has_calls() const { return begin_ && begin_->number("probed"); }
   CallReport to_calls() &&;

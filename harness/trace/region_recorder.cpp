@@ -5,8 +5,8 @@
 namespace harness::trace {
 namespace {
 
-/// Begins that are never ended must not take memory without limit.
-constexpr size_t kMostOpenCalls = size_t{1} << 20U;
+/// Scopes that are never ended must not take memory without limit.
+constexpr size_t kMostOpenScopes = size_t{1} << 20U;
 
 }  // namespace
 
@@ -41,50 +41,58 @@ RegionBook::Page& RegionRecorder::page(RegionBook& book, RegionBook::Id region) 
 
 void RegionRecorder::begin(const Marker& marker, const Counts& now, RegionBook& book) {
   const RegionBook::Id region = marker.region;
-  const bool is_scope = marker.kind == MarkerKind::Scope;
   if (region == RegionBook::kInnermost) return;
   ++page(book, region).begun;
-  if (!open_.empty() && open_.back().region == region && open_.back().is_scope == is_scope) {
-    ++open_.back().repeats;
-  } else if (open_.size() < kMostOpenCalls) {
-    if (uses_[region].open_calls++ == 0) open_regions_.push_back(region);
-    open_.push_back(
-        {.region = region, .is_scope = is_scope, .net_start = net(now), .raw_start = now});
+  const size_t scopes = scopes_.size();
+  if (marker.kind == MarkerKind::Scope && scopes < kMostOpenScopes) scopes_.push_back(region);
+  if (region == RegionBook::kNoRoom) return;
+  if (const uint32_t place = uses_[region].place; place != 0) {
+    ++open_[place - 1].depth;
+    ++open_.back().reentries;
+    return;
   }
+  open_.push_back({.scopes = scopes, .net_start = net(now), .raw_start = now});
+  open_regions_.push_back(region);
+  uses_[region].place = static_cast<uint32_t>(open_.size());
 }
 
-void RegionRecorder::drop_call() {
-  if (--uses_[open_.back().region].open_calls == 0) open_regions_.pop_back();
+void RegionRecorder::pop_call() {
+  const int64_t of_others = open_.back().reentries - static_cast<int64_t>(open_.back().depth);
+  uses_[open_regions_.back()].place = 0;
+  open_regions_.pop_back();
   open_.pop_back();
+  if (!open_.empty()) open_.back().reentries += of_others;
+}
+
+// Its scopes have most likely been left by longjmp, and will not end.
+void RegionRecorder::give_up_call() {
+  scopes_.resize(std::min(scopes_.size(), open_.back().scopes));
+  pop_call();
 }
 
 void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& book) {
   if (region == RegionBook::kInnermost) {
-    const auto scope =
-        std::find_if(open_.rbegin(), open_.rend(), [](const Call& call) { return call.is_scope; });
-    if (scope == open_.rend()) return;
-    region = scope->region;
+    if (scopes_.empty()) return;
+    region = scopes_.back();
+    scopes_.pop_back();
   }
+  if (region == RegionBook::kNoRoom) return;
   RegionBook::Page& figures = page(book, region);
   Use& use = uses_[region];
-  if (use.open_calls == 0) {
+  if (use.place == 0) {
     use.inherited != 0 ? --use.inherited : ++figures.strays;
     return;
   }
-  while (open_.back().region != region) drop_call();
-
-  const Call call = open_.back();
-  if (call.repeats != 0) {
-    --open_.back().repeats;
-  } else {
-    drop_call();
-  }
-  if (region == RegionBook::kNoRoom) return;
-  if (use.open_calls != 0) {
+  if (uint64_t& depth = open_[use.place - 1].depth; depth != 0) {
+    --depth;
     ++figures.recursions;
+    --open_.back().reentries;
+    while (open_.back().reentries < 0) give_up_call();
     return;
   }
-  RegionBook::record(figures, net(now) - call.net_start, now - call.raw_start);
+  while (open_.size() != use.place) give_up_call();
+  RegionBook::record(figures, net(now) - open_.back().net_start, now - open_.back().raw_start);
+  pop_call();
   if (!use.has_counted) ++figures.threads;
   use.has_counted = true;
 }
@@ -93,7 +101,9 @@ void RegionRecorder::start_child(const Counts& before, const Counts& now) {
   own_ = now - (before - own_);
   if (paused_at_) paused_at_ = now - (before - *paused_at_);
   stripe_.reset();
-  for (const Call& call : open_) uses_[call.region].inherited += call.repeats + 1;
+  for (const RegionBook::Id region : open_regions_) {
+    uses_[region].inherited += open_[uses_[region].place - 1].depth + 1;
+  }
   open_.clear();
   open_regions_.clear();
   for (Use& use : uses_) use = {.inherited = use.inherited};

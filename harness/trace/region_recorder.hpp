@@ -11,7 +11,8 @@ namespace harness::trace {
 /// Follows one thread's markers. Each `now` is what the thread has counted up to that point.
 ///
 /// A region that is entered again while it is open counts the call, and its instructions once. An
-/// end closes the newest open call of its region; calls opened since are given up.
+/// end gives up the regions that were opened since its begin. The runtimes of core/ and bare/ have
+/// the same rules.
 class RegionRecorder {
  public:
   void mark(const Marker& marker, const Counts& now, RegionBook& book);
@@ -34,30 +35,33 @@ class RegionRecorder {
   void start_child(const Counts& before, const Counts& now);
 
  private:
+  /// An outermost call.
   struct Call {
-    RegionBook::Id region = 0;
-    uint64_t repeats = 0;  ///< calls of the same region directly inside it
-    bool is_scope = false;
+    uint64_t depth = 0;     ///< its own open recursive calls
+    int64_t reentries = 0;  ///< open recursive calls, of any region, that began directly inside it
+    size_t scopes = 0;      ///< that were open when it began
     Counts net_start;
     Counts raw_start;
   };
   struct Use {
-    uint32_t open_calls = 0;
+    uint32_t place = 0;      ///< in `open_`, plus 1; 0 if it is not open
     uint64_t inherited = 0;  ///< calls that were open at a fork, whose ends are passed over
     bool has_counted = false;
   };
 
   void begin(const Marker& marker, const Counts& now, RegionBook& book);
   void end(RegionBook::Id region, const Counts& now, RegionBook& book);
-  void drop_call();
+  void pop_call();
+  void give_up_call();
   RegionBook::Page& page(RegionBook& book, RegionBook::Id region);
 
   Counts own_;
   std::optional<Counts> paused_at_;
   std::optional<unsigned> stripe_;
   std::vector<Call> open_;
-  std::vector<RegionBook::Id> open_regions_;
-  std::vector<Use> uses_;  // by id
+  std::vector<RegionBook::Id> open_regions_;  // that of each of `open_`
+  std::vector<RegionBook::Id> scopes_;        // open calls whose ends have no name
+  std::vector<Use> uses_;                     // by id
 };
 
 }  // namespace harness::trace

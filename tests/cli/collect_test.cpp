@@ -62,7 +62,7 @@ TEST_F(Collect, KeepsWhatIsWholeOfADamagedLog) {
   log.replace(log.find("name=loop"), 9, "name=pool");
   const Stat collected = collect(scratch.write("damaged.log", log));
   EXPECT_EQ(collected.run["complete"], false);
-  EXPECT_THAT(collected.warnings(), HasSubstr("damaged and left out: line 6"));
+  EXPECT_THAT(collected.warnings(), HasSubstr("damaged and left out: line 7"));
   EXPECT_EQ(collected.region("work")["calls"], 3);
   EXPECT_THAT(collected.out, testing::Not(HasSubstr("pool")));
 }

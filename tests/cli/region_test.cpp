@@ -218,8 +218,7 @@ TEST(ProbedRegions, SurviveAwkwardPrograms) {
 }
 
 TEST(ProbedRegions, ThatAreLostAreMentioned) {
-  EXPECT_THAT(with_perf({host_regions(), "is-killed"}).warnings(),
-              HasSubstr("reported no regions"));
+  EXPECT_THAT(with_perf({host_regions(), "is-killed"}).warnings(), HasSubstr("made no report"));
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ Printout::Printout(std::string text) : whole_(std::move(text)) {
 std::string Printout::find(const Fields& wanted, const std::string& key) const {
   for (Fields line : lines_) {
     const auto matches = [&](const auto& field) { return line[field.first] == field.second; };
-    if (std::ranges::all_of(wanted, matches)) return line[key];
+    if (!line.contains("started") && std::ranges::all_of(wanted, matches)) return line[key];
   }
   return "";
 }

@@ -5,7 +5,7 @@ if(NOT HARNESS_PYTHON)
   harness_missing(Python python3)
 endif()
 
-foreach(name compilers gbench libraries output regions sanitizers user_project)
+foreach(name compilers endings gbench libraries output regions sanitizers sequences user_project)
   add_test(NAME runtime.${name}
            COMMAND ${HARNESS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(runtime.${name} PROPERTIES

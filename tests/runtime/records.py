@@ -29,6 +29,9 @@ def parse(text: str) -> list[Report]:
         assert checksum == f"{zlib.crc32(body.encode()):08x}", line
         magic, _, sequence, kind, *pairs = body.split(" ")
         fields = {key: unquote_plus(value) for key, value in (pair.split("=", 1) for pair in pairs)}
+        if "started" in fields:
+            assert (kind, sequence) == ("begin", "0"), line
+            continue
         if kind == "begin":
             reports.append(Report())
             expected_sequence = 0

@@ -1,8 +1,10 @@
 """What regions and harness::Counters count, and what the table says of it."""
 
+import json
+import os
 import unittest
 
-from building import GCC, GXX, build, run
+from building import GCC, GXX, build, new_path, run
 from records import report_of, reports_of
 
 PROGRAM = build(f"{GCC} -O1", "scenarios.c")
@@ -62,7 +64,7 @@ class Regions(unittest.TestCase):
         report = report_of(small, "nesting", "figures")
         self.assertEqual(report.figures("calls", "total"),
                          {name: NESTING[name] for name in ("outer", "inner")})
-        self.assertEqual(report.end, {"dropped": str(4 + 3), "first": "empty"})
+        self.assertEqual(report.end, {"dropped": str(4 + 3), "first": "empty", "exit": "0"})
         self.assertIn("'empty' found the region table full", run(small, "nesting").stderr)
 
     def test_an_unknown_event_has_a_reason_and_no_number(self) -> None:
@@ -79,6 +81,29 @@ class Regions(unittest.TestCase):
 
     def test_errno_is_kept(self) -> None:
         self.assertEqual(run(PROGRAM, "errno", HARNESS_EVENTS="cycles,r0,time").stdout, "kept\n")
+
+
+class WorkInOtherThreads(unittest.TestCase):
+    @staticmethod
+    def bounds(case: str) -> dict[str, str]:
+        saved = new_path("result.json")
+        run(os.environ["HARNESS_PROGRAM"], "stat", "--backend", "probe", "-e",
+            "task-clock,duration_time", "--save", saved, build("gcc -O1", "hand_off.c"), case)
+        return dict(json.loads(saved.read_text())["runs"][0].get("bounds", {}))
+
+    def test_a_pool_counts_against_a_region_only_if_it_works_meanwhile(self) -> None:
+        self.assertEqual(self.bounds("pool"), {"regions.last call.task-clock": "lower"})
+
+    def test_threads_that_enter_a_region_count_for_themselves(self) -> None:
+        self.assertEqual(self.bounds("threads"), {"regions.around.task-clock": "lower"})
+
+    def test_a_child_that_is_waited_for(self) -> None:
+        self.assertEqual(self.bounds("process"), {"regions.around.task-clock": "lower"})
+
+    def test_the_table_says_so(self) -> None:
+        text = run(build("gcc -O1", "hand_off.c"), "threads", HARNESS_EVENTS="task-clock").stderr
+        self.assertRegex(text, r"around: 1 call\n.* lower bound +task-clock")
+        self.assertIn("warning: region 'around' is a lower bound: other threads", text)
 
 
 class Counters(unittest.TestCase):

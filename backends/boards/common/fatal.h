@@ -13,6 +13,19 @@ typedef enum BoardStatus {
   StatusFault = 139
 } BoardStatus;
 
+/* The region runtime's, which need not be linked. */
+BOARD_EXTERN void harness_report_exit(int status) __attribute__((weak));
+
+/* The program's own harness_write may fault, and so lead here again. */
+BOARD_NORETURN static void board_leave(int status) {
+  static volatile char mark;
+  if (harness_report_exit && mark != 'L') {
+    mark = 'L';
+    harness_report_exit(status);
+  }
+  host_exit(status);
+}
+
 static void board_say(const char* text) { host_print(2, text, __builtin_strlen(text)); }
 
 static void board_say_hex(uintptr_t value) {
@@ -29,7 +42,7 @@ static void board_say_hex(uintptr_t value) {
 BOARD_NORETURN static void board_die(BoardStatus status, const char* text) {
   board_say(text);
   board_say("\n");
-  host_exit((int)status);
+  board_leave((int)status);
 }
 
 /* `address` points to the address of the data that `pc` accessed, or is null. */

@@ -7,6 +7,7 @@
 
 #include "arguments.h"
 #include "clock.h"
+#include "fatal.h"
 #include "files.h"
 
 #ifdef __PICOLIBC__
@@ -88,7 +89,7 @@ BOARD_SYSTEM_CALL("sbrk", void* board_move_break(ptrdiff_t change)) {
 BOARD_SUPPLY("_exit", BOARD_NORETURN void board_exit(int status)) {
   board_stop_library();
   if (harness_report) harness_report();
-  host_exit(status);
+  board_leave(status);
 }
 
 BOARD_SYSTEM_CALL("getpid", pid_t board_process_id(void)) { return 1; }
@@ -96,7 +97,7 @@ BOARD_SYSTEM_CALL("getpid", pid_t board_process_id(void)) { return 1; }
 /* Where abort() ends, and raise() of a signal that has no handler. */
 BOARD_SYSTEM_CALL("kill", int board_kill(pid_t process, int number)) {
   if (process != board_process_id()) return board_fail(ESRCH);
-  if (number != 0) host_exit(128 + number);
+  if (number != 0) board_leave(128 + number);
   return 0;
 }
 
