@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <map>
 #include <mutex>
 #include <set>
@@ -96,6 +97,27 @@ class ReportContext {
 // Before main, which is the only time that is sure to come before the report.
 __attribute__((unused)) static const ReportContext* const kReportContext = &ReportContext::get();
 
+/// Tells whether other threads have worked since it was made, by the rule for regions.
+class OtherThreads {
+ public:
+  bool have_worked() const {
+    const double all = seconds(CLOCK_PROCESS_CPUTIME_ID) - all_;
+    const double own = seconds(CLOCK_THREAD_CPUTIME_ID) - own_;
+    return all - own > 1e-4 && all - own > own / 100;
+  }
+
+ private:
+  static double seconds(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+  }
+
+  // In this order, the time between two reads is not taken for other threads'.
+  double own_ = seconds(CLOCK_THREAD_CPUTIME_ID);
+  double all_ = seconds(CLOCK_PROCESS_CPUTIME_ID);
+};
+
 /// Those of the counted loop that this thread is in, or null.
 __attribute__((always_inline)) inline HarnessCounters*& loop_counters() {
   static thread_local HarnessCounters* counters = nullptr;
@@ -160,13 +182,16 @@ class CountedLoop {
   // The library adds up the threads' counters, and divides by the iterations of them all.
   void publish() {
     detail::ReportContext& context = detail::ReportContext::get();
-    std::string label;
+    // The library's own threads each count for themselves.
+    const bool is_partial = state_.threads() == 1 && others_.have_worked();
+    std::string label = is_partial ? "lower bounds: other threads worked, and are not counted" : "";
     for (size_t index = 0; index < counters_.size(); ++index) {
       const Reading reading = counters_.at(index);
       const std::string name = reading.name;
       if (reading.available) {
         state_.counters[name] = {static_cast<double>(reading.value),
                                  benchmark::Counter::kAvgIterations};
+        if (is_partial && name != "time") state_.counters[name + ".lower_bound"] = 1;
       }
       if (context.tells_of(reading)) continue;
       // The benchmark may replace the label, so the source is also in the name of a counter.
@@ -180,6 +205,7 @@ class CountedLoop {
 
   benchmark::State& state_;
   Counters counters_;
+  detail::OtherThreads others_;
   bool is_running_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/model/wire_reader.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -75,6 +76,18 @@ void add_run(Run& run, const Run& more) {
 
 void mark_damaged(Run& run, const ShortList& lines) {
   if (!lines.empty()) mark_incomplete(run, "damaged and left out: " + lines.text("line"));
+}
+
+/// Firmware that says how it ends in one boot would have said so in the others.
+void mark_unended_boots(std::vector<Run>& runs) {
+  std::set<std::string> programs;
+  for (const Run& run : runs) {
+    if (run.exit_status) programs.insert(run.label);
+  }
+  for (Run& run : runs) {
+    if (run.exit_status || !programs.contains(run.label)) continue;
+    mark_incomplete(run, "the board was reset, or the log stops, before the firmware ended");
+  }
 }
 
 }  // namespace
@@ -341,6 +354,7 @@ std::vector<Run> WireReader::finish() {
         !has_firmware_ && run.complete && run.exit_status == 0 && run.regions.empty();
     if (!only_forked) runs.push_back(std::move(run));
   }
+  if (has_firmware_) mark_unended_boots(runs);
   return runs;
 }
 

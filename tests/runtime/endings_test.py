@@ -119,6 +119,11 @@ class Firmware(unittest.TestCase):
         log = written(self.console("trap") + self.console("0"))
         self.assertEqual(endings(log), [(132, True), (0, True)])
 
+    def test_a_boot_that_was_reset_before_its_end_is_incomplete(self) -> None:
+        text = self.console("0")
+        log = written(text[:text.index("@harness1 0 0 begin report=1")] + text)
+        self.assertEqual(endings(log), [(None, False), (0, True)])
+
     def test_a_last_report_that_was_lost_whole_is_missed(self) -> None:
         text = self.console("0")
         log = written(text[:text.index("@harness1 0 0 begin report=1")] +

@@ -62,6 +62,12 @@ class OnItsOwn(unittest.TestCase):
             self.assertEqual(row["unheard-of.unavailable"], 1)
         self.assertEqual(results.console.count("harness: unheard-of unavailable: "), 1)
 
+    def test_work_in_other_threads_makes_a_lower_bound(self) -> None:
+        rows = Results("^(hands_off|faults_)", events="page-faults").rows
+        self.assertEqual([row["name"] for row in rows if "page-faults.lower_bound" in row],
+                         ["hands_off/iterations:5"])
+        self.assertIn("lower bounds", rows[-1]["label"])
+
     def test_a_skipped_benchmark_has_no_counts(self) -> None:
         rows = Results("skipped", events="page-faults").rows
         self.assertEqual([(row["error_message"], "page-faults" in row) for row in rows],

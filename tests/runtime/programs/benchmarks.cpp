@@ -2,6 +2,8 @@
 
 #include <harness/gbench.hpp>
 
+#include <thread>
+
 #include "faults.h"
 
 namespace {
@@ -70,6 +72,11 @@ void sleeps(benchmark::State& state) {
   }
 }
 BENCHMARK(sleeps)->Iterations(1);
+
+void hands_off(benchmark::State& state) {
+  for (auto _ : harness::counted(state)) std::thread([] { fault(2000); }).join();
+}
+BENCHMARK(hands_off)->Iterations(5);
 
 template <int Instructions>
 __attribute__((always_inline)) inline void idle() {
