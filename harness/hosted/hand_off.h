@@ -13,7 +13,7 @@
 
 #include "../core/summary.h"
 
-#if __has_include(<sys/single_threaded.h>)
+#if defined(__GLIBC__) && __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
 #define HARNESS_MAY_HAVE_THREADS() (__libc_single_threaded == 0)
 #else
