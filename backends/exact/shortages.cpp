@@ -24,6 +24,7 @@ std::vector<std::string> describe_shortage(const Shortage& shortage, const Endin
   };
   add_refusals(shortage.refused_maps, "mmap");
   add_refusals(shortage.refused_breaks, "sbrk");
+  add_refusals(shortage.refused_blocks, "pvPortMalloc");
   if (const uint64_t bytes = shortage.short_stack; bytes != 0 && ending.signal == SIGSEGV) {
     sentences.push_back(fmt::format(
         "the fault may be the emulator's: Linux would let this program's stack grow, but QEMU "

@@ -73,6 +73,13 @@ std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struc
   return ranges;
 }
 
+/// As malloc does before it fails. Seeing the result takes another stop, so small calls are left out.
+bool asks_for_heap(const user_regs_struct& call) {
+  constexpr uint64_t kLeastBytes = 128U << 10U;
+  return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kLeastBytes && (call.rdx & PROT_WRITE) != 0 &&
+         (call.r10 & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
+}
+
 }  // namespace
 
 void Tracer::skip_exit(Thread& thread) { thread.tracee.registers().rip += BlockWriter::kExitSize; }
@@ -174,7 +181,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   const bool has_translations = std::ranges::any_of(ranges, [&](const Range& range) {
     return space.cache().overlaps(range.first, range.second);
   });
-  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0)) return;
+  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0) && !asks_for_heap(call)) return;
   check_code(thread, ranges);
 
   const int64_t answer = tracee.call_undisturbed(
@@ -182,6 +189,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   if (number == SYS_mmap && !has_failed(answer)) {
     ranges.emplace_back(answer, static_cast<uint64_t>(answer) + call.rsi);
   }
+  if (answer == -ENOMEM && asks_for_heap(call)) ++books_.ledger().shortage.refused_maps;
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
   if (has_translations) recall_others(thread);
   user_regs_struct& after = tracee.registers();

@@ -12,7 +12,7 @@ class PluginEngine final : public Engine {
  public:
   PluginEngine(Settings settings, const trace::InlinedCode& inlined)
       : settings_(std::move(settings)) {
-    if (settings_.follows_memory && !settings_.image.empty()) {
+    if (!settings_.image.empty()) {
       std::array<int, 2> ends{};
       if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw_system_error("connect to the emulator's monitor");

@@ -50,6 +50,10 @@ class Firmware(unittest.TestCase):
         self.assertEqual({stack["top"]: stack["peak"] for stack in seen.detail["stacks"][:2]},
                          painted)
 
+    def test_what_a_cortex_a_saves_through_another_register_counts(self) -> None:
+        seen = observe(build("saving-bare.c", "cortex-a15", "-O2"))
+        self.assertEqual(seen.numbers["stack_main"], 8 + 2048 + 12 * 4 + 32 * 8)
+
     def test_an_outgrown_stack_is_told(self) -> None:
         program = build("frames.c", "cortex-m4", "-O2", "-Wl,--defsym=__stack_size=4096")
         seen = observe(program, "nested")

@@ -34,6 +34,11 @@ class Limits(unittest.TestCase):
                     self.assertEqual([seen.status, seen.run["complete"]], [0, False])
                     self.assertIn(f"1 call of {call} failed", seen.warnings)
 
+    def test_the_native_backend_sees_a_refusal_too(self) -> None:
+        done = subprocess.run([HARNESS, "stat", "--backend", "native", program("x86_64"), "mmap"],
+                              capture_output=True, text=True, check=True)
+        self.assertIn("1 call of mmap failed", done.stderr)
+
     def test_a_program_may_settle_for_a_smaller_reservation(self) -> None:
         for target in TARGETS:
             self.assertTrue(limited("--core=0", "stat", program(target), "settle").run["complete"])

@@ -1,10 +1,11 @@
 """A run that outgrew its memory is incomplete, so that no limit passes on it."""
 
+import json
 import subprocess
 import unittest
 from pathlib import Path
 
-from following import HARNESS, build, new_folder, observe
+from following import HARNESS, PROGRAMS, build, new_folder, observe
 
 
 def program(target: str, *flags: str) -> Path:
@@ -26,6 +27,31 @@ def without_symbols(image: Path, *names: str) -> Path:
 
 
 class RunningOut(unittest.TestCase):
+    def test_stat_saves_that_firmware_was_refused_memory(self) -> None:
+        saved = new_folder() / "result.json"
+        for target in "cortex-m0", "cortex-a9", "cortex-a53":
+            for scenario, call in ("malloc", "sbrk"), ("sbrk", "sbrk"), ("rtos", "pvPortMalloc"):
+                with self.subTest(target=target, scenario=scenario):
+                    done = harness("stat", "--save", saved, program(target), scenario)
+                    self.assertIn(f"1 call of {call} failed", done.stderr)
+                    gate = harness("compare", saved, "--limit", "instructions=1000000000")
+                    self.assertEqual([done.returncode, gate.returncode], [0, 2])
+
+    def test_a_refusal_that_malloc_does_without_is_no_failure(self) -> None:
+        # newlib asks again, to round the heap up to a page.
+        saved = new_folder() / "result.json"
+        harness("stat", "--save", saved, program("cortex-m4", "-Wl,--defsym=__heap_size=256"),
+                "little")
+        self.assertTrue(json.loads(saved.read_text())["runs"][0]["complete"])
+
+    def test_compare_passes_no_limit(self) -> None:
+        for scenario, status in ("little", 0), ("malloc", 2), ("stack", 2):
+            with self.subTest(scenario):
+                done = harness("compare", PROGRAMS / "running_out.c", "--target", "cortex-m4",
+                               "--no-models", "--flags", "-Wl,--defsym=__stack_size=1024",
+                               "--limit", "instructions=1000000000", "--", scenario)
+                self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+
     def test_a_stack_that_leaves_its_array_or_block(self) -> None:
         for image in program("cortex-m4"), program("armv7", "-static"):
             for scenario in "array", "block":

@@ -9,6 +9,7 @@ namespace harness::exact {
 struct Shortage {
   std::atomic<int64_t> refused_maps;    ///< calls of mmap and mremap
   std::atomic<int64_t> refused_breaks;  ///< calls of brk, or of firmware's sbrk
+  std::atomic<int64_t> refused_blocks;  ///< calls of FreeRTOS's allocator
 
   /// The bytes of stack that the emulator gave to a program which Linux would have given more.
   std::atomic<uint64_t> short_stack;

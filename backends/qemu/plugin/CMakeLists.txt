@@ -6,8 +6,8 @@ harness_layer(qemu_plugin
 # Lands beside bin/, where the tool looks for it. It carries its own C++ library, so that it loads
 # quickly and into any build of QEMU.
 add_library(harness_plugin MODULE
-            machine_callbacks.cpp machine_memory.cpp plugin.cpp process_callbacks.cpp
-            process_memory.cpp translation.cpp)
+            machine_callbacks.cpp machine_memory.cpp machine_refusals.cpp plugin.cpp
+            process_callbacks.cpp process_memory.cpp translation.cpp)
 target_compile_options(harness_plugin PRIVATE ${HARNESS_WARNINGS})
 target_link_libraries(harness_plugin PRIVATE harness_qemu_plugin ${CMAKE_DL_LIBS})
 target_link_options(harness_plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)

@@ -7,6 +7,7 @@
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_machine.hpp"
+#include "backends/qemu/plugin/machine_refusals.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 #include "backends/qemu/plugin/zeroing_callbacks.hpp"
@@ -21,7 +22,11 @@ bool follows_memory = false;
 uint64_t address_in(void* data) { return *static_cast<const uint64_t*>(data); }
 
 void on_block(unsigned cpu, void* data) {
-  machine->enter(cpu, *static_cast<const trace::Block*>(data));
+  const auto& block = *static_cast<const trace::Block*>(data);
+  if (machine_refusals::awaits_result) [[unlikely]] {
+    machine_refusals::enter(cpu, block);
+  }
+  machine->enter(cpu, block);
 }
 
 void on_instruction(unsigned /*cpu*/, void* data) { place->set(address_in(data)); }
@@ -78,6 +83,7 @@ void on_translate(abi::Block* block) {
     }
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
+  machine_refusals::instrument(translation, described);
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
   if (machine->models_data()) instrument_zeroing<flow_of_core>(translation, described);
   if ((described.flags & trace::Block::Copies) != 0) {
@@ -102,7 +108,9 @@ bool count_machine(const PluginEvents& events, const Settings& settings,
   exact::Ledger& shared = *ledger;
   machine = new GuestMachine(std::move(*image), settings, std::move(ledger));
   follows_memory = settings.follows_memory;
-  if (follows_memory) machine_memory::start(shared, settings, machine->image());
+  static Monitor& monitor = *new Monitor(settings.monitor);
+  machine_refusals::start(shared.shortage, monitor, machine->image());
+  if (follows_memory) machine_memory::start(shared, settings, monitor, machine->image());
   place = &machine->place();
   events.on_translation<on_translate>();
   events.on_exit<on_machine_exit>();

@@ -41,7 +41,7 @@ struct Machine {
   exact::Ledger& ledger;
   const ElfFile& image;
   bool is_microcontroller;
-  Monitor monitor;
+  Monitor& monitor;
   std::vector<Allocator> allocators;
   trace::StackRules rules;
   trace::HeapTracker heap;
@@ -170,11 +170,12 @@ std::optional<uint32_t> literal_at(uint64_t address) {
 
 }  // namespace
 
-void start(exact::Ledger& ledger, const Settings& settings, const ElfFile& image) {
+void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor,
+           const ElfFile& image) {
   machine = new Machine{ledger,
                         image,
                         settings.is_microcontroller,
-                        Monitor(settings.monitor),
+                        monitor,
                         all_allocators(settings.pools),
                         {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
                         {*memory_of(ledger), ledger.modules.add(settings.image)}};
@@ -195,7 +196,6 @@ void instrument(Translation& translation, const trace::Block& block) {
     translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
   }
   follow_stack<tracker>(translation, known->second, false);
-  if (!machine->is_microcontroller) return;
   for (size_t index = 0; index < known->second.steps.size(); ++index) {
     const trace::StackInstruction& step = known->second.steps[index];
     if (!step.effect.access) translation.call_on_access(index, on_other_access, &step);

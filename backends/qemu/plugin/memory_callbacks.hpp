@@ -4,6 +4,7 @@
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
+#include "backends/qemu/plugin/monitor.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 /// The callbacks that follow stacks and heaps. They come on top of those that count, and after
@@ -26,7 +27,7 @@ void end_system_call(const SystemRequest& request, int64_t result);
 namespace machine_memory {
 
 /// The arguments last as long as the machine.
-void start(exact::Ledger& ledger, const Settings& settings, const ElfFile& image);
+void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor, const ElfFile& image);
 void instrument(Translation& translation, const trace::Block& block);
 
 }  // namespace machine_memory

@@ -148,6 +148,7 @@ class FirmwareRunner final : public Runner {
                        "harness_report() with a UART or semihosting as its sink",
                        run);
       mark_emulated(run);
+      for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
     } else {
       accountant_.describe(account, ending, run);
       accountant_.describe_regions(account, console.wire_log(), run);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 
 #include "harness/trace/memory/call_stack.hpp"
@@ -12,7 +13,7 @@ namespace harness::trace {
 class SavedRegisters {
  public:
   static constexpr uint64_t kWord = 4;
-  static constexpr uint64_t kMostBytes = 63 * kWord;
+  static constexpr uint64_t kMostBytes = 256 * kWord;  // more than all the registers of AArch64
 
   SavedRegisters() = default;
   SavedRegisters(CallStack& stack, uint64_t pointer) : stack_(&stack), pointer_(pointer) {}
@@ -27,7 +28,8 @@ class SavedRegisters {
  private:
   CallStack* stack_ = nullptr;
   uint64_t pointer_ = 0;
-  uint64_t written_ = 0;  // a bit for each word, from the pointer down
+  std::bitset<kMostBytes / kWord> written_;  // for each word, from the pointer down
+  size_t words_ = 0;  // that are written with no gap
 };
 
 }  // namespace harness::trace

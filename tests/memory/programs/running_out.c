@@ -12,7 +12,9 @@ static volatile size_t depth = 2 * Room;
 __attribute__((noinline)) static void dive(void) {
   volatile char space[2 * Room];
   space[sizeof space - 1] = 0;
+#ifdef __arm__
   __asm__ __volatile__("" : : : "lr"); /* a push shows where the stack is */
+#endif
 }
 
 #ifdef __arm__

@@ -1,0 +1,121 @@
+#include "backends/qemu/plugin/machine_refusals.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace harness::qemu::machine_refusals {
+namespace {
+
+/// malloc may do without what sbrk refuses, as newlib's does when it rounds up to a page.
+enum class Role { Break, Malloc, Rtos };
+
+struct Watched {
+  Role role;
+  uint64_t start;
+  uint64_t end;
+  std::vector<bool> reached;                 // by the call under way; one for each Step
+  std::map<std::vector<bool>, bool> failed;  // by what a call reached
+};
+
+/// A block or an access.
+struct Step {
+  Watched* function;
+  size_t number;
+};
+
+struct Watch {
+  exact::Shortage& shortage;
+  Monitor& monitor;
+  uint64_t word_mask;
+  std::deque<Watched> functions;
+  std::map<std::pair<uint64_t, bool>, Step> steps;  // by address, and whether it is an access
+  Watched* returning = nullptr;
+  bool is_forgivable = false;  // sbrk has failed since malloc was last entered
+};
+
+Watch* watch = nullptr;  // never freed
+
+const Step* step_at(Watched& function, uint64_t address, bool is_access) {
+  const auto [known, is_new] =
+      watch->steps.try_emplace({address, is_access}, Step{&function, function.reached.size()});
+  if (is_new) function.reached.push_back(false);
+  return &known->second;
+}
+
+void on_step(unsigned /*cpu*/, void* data) {
+  const Step& step = *static_cast<const Step*>(data);
+  step.function->reached[step.number] = true;
+}
+
+void on_call(unsigned /*cpu*/, void* data) {
+  Watched& function = *static_cast<Watched*>(data);
+  function.reached.assign(function.reached.size(), false);
+  if (function.role == Role::Malloc) watch->is_forgivable = false;
+}
+
+void on_last_block(unsigned /*cpu*/, void* data) {
+  watch->returning = static_cast<Watched*>(data);
+  awaits_result = watch->returning->role != Role::Malloc || watch->is_forgivable;
+}
+
+bool has_failed(unsigned cpu, Role role) {
+  const auto registers = watch->monitor.registers(cpu);
+  return registers && registers->arguments.front() == (role == Role::Break ? watch->word_mask : 0);
+}
+
+}  // namespace
+
+void start(exact::Shortage& shortage, Monitor& monitor, const ElfFile& image) {
+  watch = new Watch{shortage, monitor, image.bits() == 64 ? UINT64_MAX : UINT32_MAX};
+  const std::vector<CodeSymbol> symbols = image.code_symbols();
+  // Of each list the first that is there does the work, and the later ones call it.
+  const auto add = [&](Role role, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      const auto symbol = std::ranges::find(symbols, name, &CodeSymbol::name);
+      if (symbol == symbols.end()) continue;
+      watch->functions.push_back({role, symbol->address, symbol->address + symbol->size});
+      return;
+    }
+  };
+  add(Role::Break, {"_sbrk", "_sbrk_r", "sbrk"});
+  add(Role::Malloc, {"_malloc_r", "malloc"});
+  add(Role::Rtos, {"pvPortMalloc"});
+}
+
+void instrument(Translation& translation, const trace::Block& block) {
+  for (Watched& function : watch->functions) {
+    if (block.address < function.start || block.address >= function.end) continue;
+    if (block.address == function.start) translation.call_on_entry(on_call, &function);
+    if (block.exit.kind == trace::Transfer::Kind::Return) {
+      translation.call_on_entry(on_last_block, &function);
+    }
+    if (function.role == Role::Malloc) continue;
+    translation.call_on_entry(on_step, step_at(function, block.address, false));
+    const auto on_access = [](unsigned cpu, uint32_t, uint64_t, void* data) { on_step(cpu, data); };
+    for (size_t index = 0; index < translation.instructions().size(); ++index) {
+      const uint64_t address = translation.instructions()[index].address;
+      translation.call_on_access(index, on_access, step_at(function, address, true));
+    }
+  }
+}
+
+void enter(unsigned cpu, const trace::Block& block) {
+  awaits_result = false;
+  Watched& function = *watch->returning;
+  if (block.address >= function.start && block.address < function.end) return;  // not yet
+  if (function.role == Role::Malloc) {
+    watch->is_forgivable = false;
+    if (!has_failed(cpu, function.role)) --watch->shortage.refused_breaks;
+    return;
+  }
+  const auto [known, is_new] = function.failed.try_emplace(function.reached, false);
+  if (is_new) known->second = has_failed(cpu, function.role);
+  if (!known->second) return;
+  watch->is_forgivable = function.role == Role::Break;
+  ++(watch->is_forgivable ? watch->shortage.refused_breaks : watch->shortage.refused_blocks);
+}
+
+}  // namespace harness::qemu::machine_refusals
