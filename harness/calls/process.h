@@ -9,226 +9,8 @@
 #define HARNESS_CALLS_PROCESS_H
 
 #include "calibration.h"
-#include "output.h"
-#include "report.h"
+#include "process_report.h"
 #include "sandbox.h"
-
-/* Calls are only counted until it runs. Once it has finished, it has sent its report at exit. */
-enum { HarnessBooted = 1, HarnessRunning, HarnessFinished, HarnessStopped };
-
-/* What the end of a report says: that more may follow, or nothing, or an exit status above this. */
-enum { HarnessMayGoOn, HarnessIsSandboxed, HarnessHasEnded, HarnessHasExited };
-
-/* A thread is known by its thread pointer. A later thread that gets the same one goes on here. */
-typedef struct HarnessSlot {
-  uintptr_t pointer;
-  HarnessCalls* calls;
-  uint32_t number;
-  int32_t counter; /* the descriptor of its event, or minus an error's number */
-  long task;       /* whose event that is */
-} HarnessSlot;
-
-static struct {
-  int phase;
-  int ending;
-  int has_late_calls; /* since it finished */
-  HarnessSlot* finisher;
-  uint32_t finished_depth;
-  unsigned is_forked;
-  int has_counter;
-  long reporter;                 /* the thread that is sending a report, or 0 */
-  volatile int* is_same_process; /* in a page that the kernel clears in a forked child */
-  uint32_t threads;
-  long process;
-  uint64_t run;
-  uint64_t first_ticks;
-  uint64_t first_nanoseconds;
-  void (*finish_loader)(void);
-  HarnessSlot slots[HARNESS_CALLS_THREADS];
-  HarnessCallsOutput output;
-  char path[HarnessLongestPath];
-  /* Of code that runs before the start, threads with no slot, and handlers that interrupt a probe.
-   */
-  uint64_t only_counted[HARNESS_CALLS_FUNCTIONS + HarnessCallsTrials];
-} harness_calls;
-
-#ifdef HARNESS_CALLS_EVENT_TYPE
-/* The descriptor is moved out of the way of those that the program will open. */
-HARNESS_LOCAL void harness_open_counter(HarnessSlot* slot) {
-  enum {
-    HarnessPinnedInUserCode = 0x64,
-    HarnessCopyClosedOnExec = 1030,
-    HarnessHighDescriptor = 512
-  };
-  const long task = harness_call(__NR_gettid, 0, 0, 0);
-  if (slot->task == task) return;
-  if (slot->task != 0 && slot->counter >= 0) harness_call(__NR_close, slot->counter, 0, 0);
-  slot->task = task;
-  uint64_t attributes[8];
-  harness_zero(attributes, sizeof attributes);
-  attributes[0] = HARNESS_CALLS_EVENT_TYPE | (uint64_t)sizeof attributes << 32;
-  attributes[1] = HARNESS_CALLS_EVENT_CONFIG;
-  attributes[5] = HarnessPinnedInUserCode;
-  const long opened = harness_system(__NR_perf_event_open, (long)attributes, 0, -1, -1, 0, 0);
-  slot->counter = (int32_t)(opened < 0 ? opened
-                                       : harness_call(__NR_fcntl, opened, HarnessCopyClosedOnExec,
-                                                      HarnessHighDescriptor));
-  if (opened >= 0) harness_call(__NR_close, opened, 0, 0);
-}
-#endif
-
-HARNESS_INLINE uint64_t harness_read_clock(__attribute__((unused)) HarnessSlot* slot) {
-#if defined(HARNESS_CALLS_EVENT_TYPE)
-  uint64_t count = 0;
-  if (slot->counter >= 0 &&
-      harness_call(__NR_read, slot->counter, (long)&count, sizeof count) != sizeof count)
-    slot->counter = -1;
-  return count;
-#elif !defined(HARNESS_CALLS_CLOCK)
-  return 0;
-#elif defined(__arm__)
-  return harness_calls.has_counter ? harness_counter() : harness_nanoseconds(1);
-#else
-  return harness_counter();
-#endif
-}
-
-/* A second read of the clock keeps the runtime's work out of the next slice, but is over a quarter
- * of a probe's cost. An entry or exit along a known edge takes a steady time, which calibration
- * removes, so it goes without. A new function, a new edge or a timeline may touch a new page, and a
- * count must not vary at all. */
-#ifdef HARNESS_CALLS_EVENT_TYPE
-enum { HarnessReadsOnce = 0 };
-#else
-enum { HarnessReadsOnce = HARNESS_CALLS_SPANS == 0 };
-#endif
-
-/* Null if there is no room. Untouched pages take no memory. */
-HARNESS_OUT_OF_LINE void* harness_map(size_t size) {
-  enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022 };
-#ifdef __NR_mmap2
-  const long map = __NR_mmap2;
-#else
-  const long map = __NR_mmap;
-#endif
-  const long memory =
-      harness_system(map, 0, (long)size, HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
-  return memory < 0 && memory > -4096 ? NULL : (void*)memory;
-}
-
-/* Null if every slot is another thread's, or if there is no memory for this one. */
-HARNESS_INLINE HarnessSlot* harness_own_slot(void) {
-  const uintptr_t pointer = harness_thread_pointer();
-  const uint32_t first = (uint32_t)(pointer >> 12) * 0x9e3779b1U >> 16;
-  for (uint32_t step = 0; step < HARNESS_CALLS_THREADS; ++step) {
-    const uint32_t place = (first + step) % HARNESS_CALLS_THREADS;
-    HarnessSlot* const slot = &harness_calls.slots[place];
-    uintptr_t owner = __atomic_load_n(&slot->pointer, __ATOMIC_RELAXED);
-    if (HARNESS_LIKELY(owner == pointer)) return slot->calls != NULL ? slot : NULL;
-    if (owner != 0 || !__atomic_compare_exchange_n(&slot->pointer, &owner, pointer, 0,
-                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-      continue;
-    slot->number = __atomic_add_fetch(&harness_calls.threads, 1, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->calls, (HarnessCalls*)harness_map(sizeof(HarnessCalls)),
-                     __ATOMIC_RELEASE);
-    return slot->calls != NULL ? slot : NULL;
-  }
-  return NULL;
-}
-
-/* An emulator of user code has no perf_event_open, and a kernel nearly always has. */
-HARNESS_LOCAL void harness_send_doubt(HarnessWire* wire) {
-  enum { HarnessNoSuchCall = -38 };
-  if (harness_call(__NR_prctl, HarnessGetSeccomp, 0, 0) > 0) return; /* asking might be fatal */
-  if (harness_system(__NR_perf_event_open, 0, 0, 0, 0, 0, 0) == HarnessNoSuchCall)
-    harness_wire_number(wire, "may_be_emulated", 1);
-}
-
-HARNESS_LOCAL void harness_send_clock(__attribute__((unused)) HarnessWire* wire) {
-#if defined(HARNESS_CALLS_EVENT_TYPE)
-  harness_calls_send_clock(wire, HARNESS_CALLS_CLOCK);
-  for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
-    if (harness_calls.slots[place].counter >= 0) continue;
-    harness_wire_text(wire, "reason", "the kernel gave no such counter to some thread");
-    break;
-  }
-  harness_wire_close(wire);
-#elif defined(HARNESS_CALLS_CLOCK)
-  /* The counter's rate is known only by comparing it with the kernel's clock for a while. */
-  enum { HarnessLongEnough = 2000000 };
-  uint64_t nanoseconds;
-  uint64_t ticks;
-  do {
-    ticks = harness_read_clock(NULL) - harness_calls.first_ticks;
-    nanoseconds = harness_nanoseconds(1) - harness_calls.first_nanoseconds;
-  } while (nanoseconds < HarnessLongEnough);
-  harness_calls_send_clock(wire, HARNESS_CALLS_CLOCK);
-  harness_wire_text(wire, "native",
-                    harness_calls.has_counter ? HARNESS_COUNTER_NAME : "clock_gettime");
-  harness_wire_number(wire, "ticks", ticks);
-  harness_wire_number(wire, "ns", nanoseconds);
-  harness_send_doubt(wire);
-  harness_wire_close(wire);
-#endif
-}
-
-HARNESS_LOCAL void harness_send_threads(HarnessWire* wire) {
-  for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
-    const HarnessCalls* const calls =
-        __atomic_load_n(&harness_calls.slots[place].calls, __ATOMIC_ACQUIRE);
-    if (calls != NULL)
-      harness_calls_send_thread(wire, calls, harness_calls.slots[place].number, calls->stamp);
-  }
-  for (uint32_t index = 0; index < HARNESS_CALLS_FUNCTIONS; ++index) {
-    if (harness_calls.only_counted[index] == 0) continue;
-    harness_wire_open(wire, "counted");
-    harness_wire_number(wire, "id", index);
-    harness_wire_number(wire, "calls", harness_calls.only_counted[index]);
-    harness_wire_close(wire);
-  }
-}
-
-/* Leaves the first line open. */
-HARNESS_LOCAL void harness_begin_report(HarnessWire* wire) {
-  enum { HarnessStreams = 5000000 }; /* above any process's id, which the region runtime takes */
-  harness_zero(wire, sizeof *wire);
-  wire->write = harness_gather_output;
-  wire->context = &harness_calls.output;
-  wire->stream = (uint64_t)harness_calls.process + HarnessStreams;
-  harness_open_output(&harness_calls.output, harness_calls.path);
-  harness_calls_send_begin(wire);
-  harness_wire_number(wire, "run", harness_calls.run);
-  harness_calls_send_any(wire, "forked", harness_calls.is_forked);
-}
-
-HARNESS_LOCAL void harness_send_ending(HarnessWire* wire, int ending) {
-  harness_calls_send_end(wire);
-  if (ending < HarnessHasEnded) harness_wire_number(wire, "more", 1);
-  if (ending == HarnessIsSandboxed) harness_wire_number(wire, "sandboxed", 1);
-  if (ending >= HarnessHasExited)
-    harness_wire_number(wire, "exit", (uint64_t)(ending - HarnessHasExited));
-  harness_wire_close(wire);
-}
-
-/* A child that did not see its own fork has its parent's figures, or after vfork shares them. */
-HARNESS_OUT_OF_LINE void harness_report_calls(void) {
-  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process) return;
-  const long own = harness_call(__NR_gettid, 0, 0, 0);
-  for (long other = 0; !__atomic_compare_exchange_n(&harness_calls.reporter, &other, own, 0,
-                                                    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-       other = 0) {
-    if (other == own) return;
-    harness_call(__NR_sched_yield, 0, 0, 0);
-  }
-  HarnessWire wire;
-  harness_begin_report(&wire);
-  harness_wire_close(&wire);
-  harness_send_clock(&wire);
-  harness_send_threads(&wire);
-  harness_send_ending(&wire, harness_calls.ending);
-  harness_close_output(&harness_calls.output, harness_calls.path);
-  __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
-}
 
 HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
   const long process = harness_call(__NR_getpid, 0, 0, 0);
@@ -244,6 +26,7 @@ HARNESS_OUT_OF_LINE void harness_note_fork(HarnessSlot* own) {
     while (calls != own->calls && calls->depth != 0) harness_calls_pop(calls);
     harness_calls_forget(calls);
   }
+  harness_announce_process();
 #ifdef HARNESS_CALLS_EVENT_TYPE
   harness_open_counter(own);
 #endif
@@ -266,6 +49,8 @@ HARNESS_OUT_OF_LINE void harness_start_calls(void) {
   }
   harness_call(__NR_madvise, (long)harness_calls.is_same_process, sizeof(int), HarnessWipeOnFork);
   *harness_calls.is_same_process = 1;
+  /* A listener takes each connection for a report. */
+  if (harness_after(harness_calls.path, "tcp://") == NULL) harness_announce_process();
   harness_calls.phase = HarnessRunning;
 #ifdef HARNESS_CALLS_CLOCK
 #ifndef HARNESS_CALLS_EVENT_TYPE

@@ -1,6 +1,7 @@
 """An instrumented program keeps its protections and limits, and code that it copies stays whole."""
 
 import itertools
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from probing import (KNOWN_CALLS, LINUX, PROCESSES, PROGRAMS, Pair, build, harness, new_folder,
                      profile)
+from following import Json
 
 IS_X86 = os.uname().machine == "x86_64"
 
@@ -94,6 +96,9 @@ class Surroundings(unittest.TestCase):
                 with self.subTest(kind=kind, options=options, task=task):
                     self.assertEqual([ran(pair.plain, task), ran(pair.probed, task)],
                                      [(0, "done\n")] * 2)
+            stopped = profile(pair.probed, "filter")
+            self.assertEqual((stopped.run["complete"], stopped.calls("leaf")), (False, [1]))
+            self.assertIn("sandbox", stopped.warnings)
             whole = profile(pair.probed, "name")
             self.assertEqual((whole.run["complete"], whole.calls("leaf")), (True, [2]))
 
@@ -103,6 +108,23 @@ class Surroundings(unittest.TestCase):
                 probed = build(PROGRAMS / "confined.c", target, mode, "-O2", kind).probed
                 self.assertEqual(profile(probed, "flush").calls("in_resolver", "in_flush"), [1, 1])
                 self.assertEqual(profile(probed, "raw", status=3).calls("leaf"), [2])
+
+    def test_a_log_says_how_its_program_ended(self) -> None:
+        probed = build(PROGRAMS / "life.c", os.uname().machine, "-O2",
+                       options=("--report-at", "steps")).probed
+
+        def collected(*tasks: str, under: tuple[str, ...] = ()) -> list[Json]:
+            log, saved = new_folder() / "log", new_folder() / "saved.json"
+            for task in tasks:
+                ran("env", f"HARNESS_OUTPUT={log}", *under, probed, task)
+            harness("collect", log, "--elf", probed, "--save", saved)
+            return list(json.loads(saved.read_text())["runs"])
+
+        runs = collected("exit", "fork", "step", "crash")
+        self.assertEqual([(run.get("exit_status"), run["complete"]) for run in runs],
+                         [(5, True), (0, True), (None, False), (None, False)])
+        [emulated] = collected("deep", under=(f"qemu-{os.uname().machine}",))
+        self.assertIn("emulator", " ".join(emulated["warnings"]))
 
     def test_a_coroutine_keeps_its_callees(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES[:3], ["-O0", "-O2"]):

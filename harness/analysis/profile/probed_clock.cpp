@@ -32,7 +32,11 @@ ProbedClock clock_in(const CallReport& report, bool is_emulated) {
                      .native_event = record->text("native")}};
   // Even exact slices lack an instruction or two for each call, by where its probes had room.
   clock.counter.bound = Bound::Neither;
-  if (record->text("why") == "wrap")
+  if (record->number("may_be_emulated"))
+    clock.counter.note =
+        "this may be an emulator, as there is no perf_event; if so, the time is its own";
+  clock.may_have_wrapped = record->text("why") == "wrap";
+  if (clock.may_have_wrapped)
     clock.counter.note =
         "the counter may have wrapped unseen in a long slice, which is then too short";
   if (name == "time" || name.ends_with("-clock")) clock.counter.unit = "ns";

@@ -14,6 +14,7 @@ struct ProbedClock {
   double per_tick = 1;  ///< of the counter's unit
   double callee_cost = 0;
   double caller_cost = 0;  ///< what was taken off for each call, in that unit
+  bool may_have_wrapped = false;
 
   [[nodiscard]] bool runs() const { return counter.source != Source::Unavailable; }
 

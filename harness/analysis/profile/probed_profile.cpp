@@ -290,7 +290,8 @@ class ProbedReader {
             " had not returned when their callers did, as after a switch of tasks, so times may be "
             "another task's");
     warn_of("lost_spans", "later call", " had no room in the timeline; raise --timeline");
-    if (!clock_.counter.note.empty()) mark_incomplete(run_, clock_.counter.note);
+    if (!clock_.counter.note.empty())
+      (clock_.may_have_wrapped ? mark_incomplete : warn)(run_, clock_.counter.note);
   }
 
   Run& run_;
@@ -310,9 +311,25 @@ class ProbedReader {
 }  // namespace
 }  // namespace profile
 
-void add_profile(Run& run, const CallRun& reports, const ProbeTable& table, const std::string& path,
+void add_profile(Run& run, CallRun reports, const ProbeTable& table, const std::string& path,
                  bool is_emulated) {
   run.backend = "probe";
+  describe_ending(reports, run);
+  std::erase_if(reports, [](const CallReport& report) { return report.is_announcement; });
+  if (reports.empty()) {
+    run.counters = {{.name = "calls",
+                     .reason = run.signal != 0
+                                   ? "the program died of signal " + std::to_string(run.signal) +
+                                         ", and sent no report of its calls"
+                                   : "the program sent no report of its calls",
+                     .remedy = "let it end by exit(), or instrument it with --report-at"}};
+    return;
+  }
+  if (std::ranges::any_of(reports, [](const CallReport& report) {
+        return report.end && report.end->number("sandboxed");
+      }))
+    mark_incomplete(
+        run, "the probes stopped as the program entered a sandbox, which they might have broken");
   const profile::ProbedClock clock = profile::clock_of(reports, is_emulated);
   for (const char* key : {"probe", "emulator"}) {
     if (const std::string text = reports.front().begin.text(key); !text.empty())

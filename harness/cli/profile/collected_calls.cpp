@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "harness/analysis/profile/probed_profile.hpp"
@@ -28,6 +29,10 @@ Result profiles_of(const Collected& log, const ProbeTable& table, const std::str
   if (result.runs.empty()) {
     throw Error("the report is not from " + quote(image) + ", but from another instrumented image",
                 "name the very file that ran");
+  }
+  if (std::ranges::none_of(result.runs, [](const Run& run) { return run.profile != nullptr; })) {
+    const Counter& calls = result.runs.back().counters.front();
+    throw Error("there is no profile: " + calls.reason, calls.remedy);
   }
   if (const size_t others = log.calls.size() - result.runs.size(); others != 0) {
     warn(result.runs.back(),

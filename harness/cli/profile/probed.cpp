@@ -32,22 +32,13 @@ Measurement run_probed(const LaunchOptions& options, Subject subject, const Prob
   Run& run = measurement.run;
   std::vector<CallRun> runs = read_call_reports(is_emulated ? channel.contents() : measurement.log);
   std::erase_if(runs, [&](const CallRun& each) { return !is_from(each, table.identity); });
-  if (runs.empty()) {
-    run.counters = {{.name = "calls",
-                     .reason = run.signal != 0
-                                   ? "the program died of signal " + std::to_string(run.signal) +
-                                         ", and sent no report of its calls"
-                                   : "the program sent no report of its calls",
-                     .remedy = "let it end by exit(), or instrument it with --report-at"}};
-    return measurement;
-  }
   // A program that it starts may be itself.
+  if (table.is_firmware && !runs.empty()) runs.erase(runs.begin(), runs.end() - 1);
   CallRun reports;
-  for (const CallRun& each : table.is_firmware ? std::vector<CallRun>(1, runs.back()) : runs)
-    reports.insert(reports.end(), each.begin(), each.end());
-  if (run.signal != 0 || was_stopped(measurement.ending))
+  for (const CallRun& each : runs) reports.insert(reports.end(), each.begin(), each.end());
+  if (!reports.empty() && (run.signal != 0 || was_stopped(measurement.ending)))
     mark_incomplete(run, "the profile is as the program's last report gave it");
-  add_profile(run, reports, table, subject.program.value().path, is_emulated);
+  add_profile(run, std::move(reports), table, subject.program.value().path, is_emulated);
   return measurement;
 }
 
