@@ -26,6 +26,7 @@ struct Step {
   Words command;
   std::string path_folder;          ///< a folder of the errand to put first on PATH, if any
   std::optional<Duration> timeout;  ///< rounded up to seconds
+  bool keeps_output = false;
 };
 
 /// Steps run in turn. One that ends with a status of 124 or more is the last.
@@ -37,7 +38,7 @@ struct Errand {
 
 struct StepReport {
   Outcome outcome;
-  std::string output;  ///< of the first step only
+  std::string output;  ///< if the step keeps it
   std::string result;
 };
 

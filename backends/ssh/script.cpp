@@ -51,8 +51,8 @@ n=0
 cd work || exit
 step() {
   folder=$1 limit=$2 output=/dev/null dog=
-  shift 2
-  test $n = 0 && output=$d/0.output
+  test $3 = true && output=$d/$n.output
+  shift 3
   (PATH=${folder:+$d/$folder:}$PATH; exec "$@") <"$d/input" >"$output" 2>"$d/$n.errors" &
   child=$!
   echo $child >"$d/running"
@@ -88,7 +88,7 @@ std::string script_of(const std::vector<Step>& steps) {
   std::string script(kSteps);
   for (const Step& step : steps) {
     const auto limit = std::chrono::ceil<std::chrono::seconds>(step.timeout.value_or(Duration{}));
-    script += fmt::format("step {} {}", shell_quote(step.path_folder), limit.count());
+    script += fmt::format("step {} {} {}", shell_quote(step.path_folder), limit.count(), step.keeps_output);
     for (std::string_view word : step.command) {
       const bool is_result = word.ends_with(kResultFile);
       if (is_result) word.remove_suffix(kResultFile.size());

@@ -1,5 +1,5 @@
 harness_layer(analysis
-  SOURCES change.cpp comparison.cpp core_models.cpp coverage.cpp function_changes.cpp
+  SOURCES change.cpp comparable.cpp comparison.cpp core_models.cpp coverage.cpp function_changes.cpp
           cycle_tables.cpp cycles.cpp decoded_code.cpp
           gate.cpp hot_paths.cpp limit.cpp metrics.cpp mix.cpp models.cpp pipeline.cpp
           quantities.cpp repeats.cpp statistics.cpp

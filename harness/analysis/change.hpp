@@ -1,10 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "harness/analysis/quantities.hpp"
+#include "harness/analysis/comparable.hpp"
 
 namespace harness {
 
@@ -15,17 +14,12 @@ struct Change {
 
   /// The 95% confidence interval of the difference has 0 in it. Never so for exact values.
   bool is_noise = false;
+  double margin = 0;  ///< half the width of that interval
 
-  std::vector<std::string> unlike;  ///< the ways in which the two are not the same thing
+  std::vector<Difference> unlike;
 };
 
 /// Both have values.
 Change change_of(const Quantity& baseline, const Quantity& quantity);
-
-/// Whether a model's parameter says how much of one run it could cost, and so is no assumption.
-bool is_finding(std::string_view parameter);
-
-/// "exact" and "measured" are unlike, but a scaled count is a measured one.
-bool are_alike(Source first, Source second);
 
 }  // namespace harness

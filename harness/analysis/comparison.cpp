@@ -148,28 +148,6 @@ std::vector<Side> paired(std::vector<Side> sides, const std::vector<Group>& grou
   return ordered;
 }
 
-std::string ending_of(const Run& run) {
-  if (run.signal != 0 && find_fact(run.engine, "machine") != nullptr)
-    return "did not reach its end";
-  if (run.signal != 0) return "was killed by signal " + std::to_string(run.signal);
-  return "exited with status " + std::to_string(run.exit_status.value_or(0));
-}
-
-std::string output_of(const Run& run) {
-  const std::string start(trim(fact_text(run.output, "start")));
-  const std::string bytes = fact_text(run.output, "bytes");
-  if (bytes == "0") return "nothing";
-  return quote(start) + (bytes.empty() ? "" : " (" + bytes + " bytes)");
-}
-
-std::string cpu_of(const Run& run) {
-  if (!ran_in_engine(run)) return fact_text(run.machine, "cpu");
-  const std::string machine = fact_text(run.engine, "machine");
-  const std::string model = fact_text(run.engine, "cpu");
-  if (model == "host") return fact_text(run.machine, "cpu");
-  return machine.empty() || model.empty() ? machine + model : machine + " with " + model;
-}
-
 }  // namespace
 
 Comparison arrange(const Result& result, const Arrangement& arrangement) {
@@ -181,11 +159,14 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
                      .scopes = scopes_of(run)});
   }
   name_sides(sides);
+  const bool is_assumed =
+      arrangement.baseline.empty() &&
+      std::ranges::none_of(sides, [](const Side& side) { return side.origin.empty(); });
   std::vector<Group> groups = groups_of(sides);
   if (arrangement.baseline.empty()) join_old_groups(sides, groups);
   const std::optional<size_t> group = group_named(sides, groups, arrangement.baseline);
   if (group && should_pair(sides, groups, groups[*group], arrangement.is_gated)) {
-    return {paired(std::move(sides), groups, groups[*group]), true};
+    return {paired(std::move(sides), groups, groups[*group]), true, is_assumed};
   }
   size_t baseline = group ? groups[*group].front() : side_named(sides, arrangement.baseline);
   // Ratios to a run that failed would all be missing. A gate must not change its baseline, though.
@@ -197,70 +178,9 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
   sides[baseline].baseline.reset();
   sides[baseline].is_baseline = true;
   sides[baseline].is_reference = groups.size() > 1 && !sides[baseline].origin.empty();
-  return {std::move(sides), false};
+  return {std::move(sides), false, is_assumed};
 }
 
 bool has_failed(const Side& side) { return side.scopes.empty(); }
-
-std::string failed_exit_of(const Run& run) {
-  return run.signal != 0 || run.exit_status.value_or(0) != 0 ? ending_of(run) : "";
-}
-
-std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) {
-  std::vector<std::string> changes;
-  if (baseline.exit_status && run.exit_status && baseline.exit_status != run.exit_status) {
-    changes.push_back("exited differently: " + ending_of(run) + ", where the baseline " +
-                      ending_of(baseline));
-  }
-  const auto differs = [&](std::string_view name) {
-    const Fact* const old = find_fact(baseline.output, name);
-    const Fact* const now = find_fact(run.output, name);
-    return old != nullptr && now != nullptr && *old != *now;
-  };
-  if (differs("start")) {
-    changes.push_back("printed different output: " + output_of(run) +
-                      ", where the baseline printed " + output_of(baseline));
-  } else if (differs("checksum") || differs("bytes")) {
-    changes.push_back("printed different output from the baseline, though it starts alike: " +
-                      output_of(run));
-  }
-  return changes;
-}
-
-std::vector<std::string> rig_changes(const Run& baseline, const Run& run) {
-  std::vector<std::string> changes;
-  const auto check = [&](const char* what, const std::string& old, const std::string& now) {
-    if (old.empty() || now.empty() || old == now) return;
-    changes.push_back(std::string("different ") + what + ": " + now + ", where the baseline has " +
-                      old);
-  };
-  check("engines", baseline.backend, run.backend);
-  if (changes.empty())
-    check("engines", fact_text(baseline.engine, "name"), fact_text(run.engine, "name"));
-  if (changes.empty()) {
-    check("engine versions", fact_text(baseline.engine, "version"),
-          fact_text(run.engine, "version"));
-    check("engine methods", fact_text(baseline.engine, "method"), fact_text(run.engine, "method"));
-  }
-  check("targets", baseline.target, run.target);
-  check("CPU models", cpu_of(baseline), cpu_of(run));
-  check("vector lengths", vector_length_of(baseline), vector_length_of(run));
-  check("environments", fact_text(baseline.engine, "environment"),
-        fact_text(run.engine, "environment"));
-  return changes;
-}
-
-std::string vector_length_of(const Run& run) {
-  const std::string bits = fact_text(run.engine, "vector_bits");
-  return bits.empty() ? "" : bits + "-bit vectors";
-}
-
-std::string fact_text(const Facts& facts, std::string_view name) {
-  const Fact* const fact = find_fact(facts, name);
-  if (const auto* text = std::get_if<std::string>(fact)) return *text;
-  if (const auto* number = std::get_if<int64_t>(fact)) return std::to_string(*number);
-  if (const auto* flag = std::get_if<bool>(fact)) return *flag ? "yes" : "no";
-  return "";
-}
 
 }  // namespace harness

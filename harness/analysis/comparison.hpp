@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/comparable.hpp"
 #include "harness/analysis/quantities.hpp"
 #include "harness/model/result.hpp"
 
@@ -18,7 +19,7 @@ struct Side {
 
   std::optional<size_t> baseline;  ///< the side that it is compared with
   bool is_baseline = false;
-  bool is_reference = false;  ///< a saved baseline: it is the past, so no ceiling applies to it
+  bool is_reference = false;  ///< a saved baseline, of runs from elsewhere
   std::vector<std::string>
       missing_from;  ///< the origins that lack a run to pair with this baseline
 };
@@ -26,6 +27,9 @@ struct Side {
 struct Comparison {
   std::vector<Side> sides;  ///< in the order in which they are shown
   bool is_paired = false;   ///< by label, with a baseline for each
+
+  /// All runs were saved and none was named as the baseline, so the first may merely be the first.
+  bool is_baseline_assumed = false;
 };
 
 struct Arrangement {
@@ -42,21 +46,5 @@ Comparison arrange(const Result& result, const Arrangement& arrangement);
 
 /// Whether it gave no numbers at all: its build or its run failed.
 bool has_failed(const Side& side);
-
-/// "exited with status 3" or "was killed by signal 11"; empty for a success and if it is not known.
-std::string failed_exit_of(const Run& run);
-
-/// How a run's behaviour differs from its baseline's, in its output or exit status: sentences whose
-/// subject is the run.
-std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run);
-
-/// How the engine, its version or the CPU differ from the baseline's.
-std::vector<std::string> rig_changes(const Run& baseline, const Run& run);
-
-/// A fact as text; empty if it is not there.
-std::string fact_text(const Facts& facts, std::string_view name);
-
-/// "128-bit vectors"; empty if the run's CPU had neither SVE nor RISC-V's V.
-std::string vector_length_of(const Run& run);
 
 }  // namespace harness

@@ -4,10 +4,9 @@
 #include <map>
 #include <set>
 
-#include "harness/analysis/change.hpp"
+#include "harness/analysis/comparable.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/perf_import.hpp"
 
 namespace harness {
 namespace {
@@ -72,42 +71,69 @@ std::vector<const Scope*> named_by(const Limit& limit, std::initializer_list<con
   return named;
 }
 
+/// The model's number for a quantity that a PMU has measured too; else the quantity itself.
+const Quantity* modelled_form(const Scope* scope, const Quantity* quantity) {
+  if (quantity == nullptr) return nullptr;
+  const Quantity* const form = find_quantity(scope, std::string(kModelledPrefix) + quantity->name);
+  return form != nullptr ? form : quantity;
+}
+
+bool is_modelled(const Quantity* quantity) {
+  return quantity != nullptr && quantity->counter.source == Source::Modelled;
+}
+
+const Quantity* answer_to(const Limit& limit, const Scope& scope) {
+  const auto found = std::ranges::find_if(
+      scope.quantities, [&](const Quantity& each) { return answers_to(each, limit.quantity); });
+  return found != scope.quantities.end() ? &*found : nullptr;
+}
+
+/// A region or function that a limit with no scope covers, though only the whole program has its
+/// quantity. Nobody expects a region to have a size or a CPU time of its own.
+const Scope* unmeasured_scope(const Limit& limit, const Side& side) {
+  const Scope& program = side.scopes.back();
+  const Quantity* const whole = answer_to(limit, program);
+  if (limit.scope || whole == nullptr || program.kind != Scope::Kind::Program) return nullptr;
+  const bool is_programs = is_footprint(*whole) || whole->name == "user" || whole->name == "system";
+  if (is_programs && covers(limit, program, *whole)) return nullptr;
+  const auto found = std::ranges::find_if(side.scopes, [&](const Scope& scope) {
+    return scope.is_primary && answer_to(limit, scope) == nullptr;
+  });
+  return found != side.scopes.end() ? &*found : nullptr;
+}
+
 class Gate {
  public:
-  explicit Gate(const Comparison& comparison) : comparison_(comparison) {}
+  Gate(const Comparison& comparison, bool has_baselines)
+      : comparison_(comparison), has_baselines_(has_baselines) {}
 
   void inspect(const Side& side) {
-    const std::string name = quote(side.name);
+    const auto obstruct = [&](const std::string& why) {
+      if (!why.empty()) verdict_.obstacles.push_back(quote(side.name) + " " + why);
+    };
     const Run& run = *side.run;
-    if (has_failed(side)) {
-      verdict_.obstacles.push_back(name + " failed, and has no numbers");
-    } else if (const std::string exit = failed_exit_of(run); !exit.empty()) {
-      verdict_.obstacles.push_back(name + " " + exit);
-    } else if (!run.complete) {
-      verdict_.obstacles.push_back(name + " is incomplete");
-    }
+    obstruct(has_failed(side) ? "failed, and has no numbers" : failure_of(run));
     if (!side.missing_from.empty()) {
       verdict_.obstacles.push_back("the run " + quote(run.label) + " has vanished: it is not in " +
                                    join(side.missing_from, " or "));
     }
-    if (run.may_vary) warn(side, "its counts may vary from run to run");
-    if (run.backend == kPerfStatBackend)
-      warn(side, "perf's output does not say whether the program succeeded");
-    if (const Side* baseline = baseline_of(side)) {
-      for (const std::string& change : rig_changes(*baseline->run, run)) warn(side, change);
-      if (baseline->run->target == run.target && !has_failed(side) && !has_failed(*baseline) &&
-          fact_text(baseline->run->engine, "stopped_at") != fact_text(run.engine, "stopped_at")) {
-        verdict_.obstacles.push_back(
-            name + " and its baseline end at different places; give both the same --stop-at");
-      }
-    }
+    const Side* const baseline = baseline_of(side);
+    const bool is_compared =
+        has_baselines_ && baseline != nullptr && !has_failed(side) && !has_failed(*baseline);
+    if (is_compared) obstruct(other_work(*baseline->run, run));
+    for (const std::string& caution : cautions_about(is_compared ? baseline->run : nullptr, run))
+      warn(side, caution);
   }
 
   void apply(const Limit& limit) {
     const bool is_fixed = limit.kind == Limit::Kind::Fixed;
     bool has_subject = false;
     for (const Side& side : comparison_.sides) {
-      if (is_fixed ? side.is_reference : side.is_baseline) continue;
+      if (!is_fixed && side.is_baseline) continue;
+      if (side.is_reference && has_baselines_) {
+        add_once(verdict_.spared, side.name);
+        continue;
+      }
       const Side* const baseline = baseline_of(side);
       if (!is_fixed && baseline == nullptr) {
         warn(side, "it has no baseline, so its growth is not judged");
@@ -117,7 +143,12 @@ class Gate {
       if (has_failed(side) || (!is_fixed && has_failed(*baseline))) continue;
       const size_t before = verdict_.checks.size();
       check_scopes(limit, baseline, side);
-      if (verdict_.checks.size() == before) {
+      if (const Scope* lacking = unmeasured_scope(limit, side)) {
+        verdict_.obstacles.push_back(
+            "the limit " + quote(limit.text) + " covers " + describe(*lacking) + " of " +
+            quote(side.name) + ", and only the whole program has that quantity; for that, write " +
+            quote(limit.quantity + "@total"));
+      } else if (verdict_.checks.size() == before) {
         verdict_.obstacles.push_back("the limit " + quote(limit.text) + " matches nothing in " +
                                      quote(side.name) + "; " + hint_for(limit, side));
       }
@@ -134,6 +165,7 @@ class Gate {
       return std::any_of(verdict_.checks.begin(), verdict_.checks.end(),
                          [&](const Check& check) { return check.judgement.ruling == ruling; });
     };
+    if (has(Ruling::Noise)) verdict_.ruling = Ruling::Undecided;
     if (has(Ruling::Broke)) verdict_.ruling = Ruling::Broke;
     if (has(Ruling::Undecided) || !verdict_.obstacles.empty()) verdict_.ruling = Ruling::Undecided;
     for (const auto& [text, names] : warnings_)
@@ -211,6 +243,11 @@ class Gate {
     if (!is_fixed && old == nullptr && !limit.scope && check.scope->kind == Scope::Kind::Region) {
       return warn(*check.side, describe(*check.scope) + " is new, so its growth is not judged");
     }
+    if (limit.accepts_model ||
+        (!is_fixed && is_modelled(check.baseline) != is_modelled(check.quantity))) {
+      check.baseline = modelled_form(old, check.baseline);
+      check.quantity = modelled_form(check.scope, check.quantity);
+    }
     std::string& reason = check.judgement.reason;
     reason = emptiness_of(*check.scope, *check.quantity);
     if (reason.empty() && !is_fixed) {
@@ -238,11 +275,12 @@ class Gate {
       }
     }
     if (baseline == nullptr) return;
-    for (const std::string& way : change_of(*baseline, quantity).unlike)
-      warn(*check.side, quantity.name + " has " + way);
+    for (const Difference& way : differences_of(*baseline, quantity))
+      warn(*check.side, quantity.name + " has " + way.text);
   }
 
   const Comparison& comparison_;
+  bool has_baselines_;  // they serve as such, and are not merely the first runs
   Verdict verdict_;
   std::vector<std::pair<std::string, std::vector<std::string>>> warnings_;  // with the runs of each
   std::map<std::string, size_t> warning_places_;
@@ -251,7 +289,9 @@ class Gate {
 }  // namespace
 
 Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits) {
-  Gate gate(comparison);
+  const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };
+  Gate gate(comparison,
+            !comparison.is_baseline_assumed || std::ranges::any_of(limits, is_on_growth));
   if (!limits.empty()) {
     for (const Side& side : comparison.sides) gate.inspect(side);
   }

@@ -23,8 +23,9 @@ struct Verdict {
   std::vector<Check> checks;
   std::vector<std::string> obstacles;  ///< what else keeps the gate from judging
   std::vector<std::string> warnings;
+  std::vector<std::string> spared;  ///< the saved baselines, if a limit with no sign passed them by
 
-  /// Undecided if anything is, else Broke if anything did, else Held.
+  /// Undecided if anything is, else Broke if anything did, else Undecided for noise, else Held.
   Ruling ruling = Ruling::Held;
 };
 

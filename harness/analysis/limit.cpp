@@ -118,7 +118,7 @@ std::string obstacle_in(const Limit& limit, const Quantity& quantity, const std:
     return "it is unavailable" + side + (counter.reason.empty() ? "" : ": " + counter.reason);
   }
   if (!limit.unit.empty() && limit.unit != counter.unit) return "it is not in " + limit.unit;
-  const bool needs_consent = quantity.name == "cycles" || quantity.name == "ipc";
+  const bool needs_consent = event_of(quantity) == "cycles" || event_of(quantity) == "ipc";
   if (needs_consent && counter.source == Source::Modelled && !limit.accepts_model) {
     return "it is modelled" + side + "; to gate on the model, write 'modelled-" + limit.text + "'";
   }
@@ -132,13 +132,39 @@ std::string obstacle_in(const Limit& limit, const Quantity& quantity, const std:
 std::string obstacle_to(const Limit& limit, const Quantity* baseline, const Quantity& quantity) {
   std::string obstacle = obstacle_in(limit, quantity, "");
   if (!obstacle.empty() || baseline == nullptr) return obstacle;
-  const Counter& old = baseline->counter;
-  if (old.value &&
-      (old.source == Source::Modelled) != (quantity.counter.source == Source::Modelled)) {
-    return "it is modelled on one side only";
+  if (baseline->counter.value) {
+    for (const Difference& difference : differences_of(*baseline, quantity)) {
+      if (difference.is_of_targets) continue;
+      return difference.text + (difference.remedy.empty() ? "" : "; " + difference.remedy);
+    }
   }
-  if (old.value && old.unit != quantity.counter.unit) return "its unit is not the baseline's";
   return obstacle_in(limit, *baseline, " in the baseline");
+}
+
+/// Amends the ruling on a mean for what its samples leave open.
+void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
+                 Judgement& judgement) {
+  const Change change =
+      baseline != nullptr
+          ? change_of(*baseline, quantity)
+          : Change{.margin = margin_of(quantity.uncertainty.value_or(Uncertainty{}))};
+  const double allowed = judgement.allowed.value_or(0);
+  const double distance = std::abs(quantity.counter.value.value_or(0) - allowed);
+  if (judgement.ruling == Ruling::Broke) {
+    // Noise may explain a change only if no change at all would have held.
+    if (!change.is_noise || (limit.is_floor ? limit.amount > 0 : limit.amount < 0)) return;
+    judgement.ruling = Ruling::Noise;
+    judgement.reason = "its mean is beyond the limit, but it is too noisy to judge";
+  } else if (change.margin <= distance) {
+    return;
+  } else if (constexpr double kMostOverlap = 0.25;
+             change.margin - distance > kMostOverlap * std::abs(allowed)) {
+    // One wild sample of the baseline would hide any regression.
+    judgement.ruling = Ruling::Undecided;
+    judgement.reason = "its mean is within the limit, but it is too noisy to judge";
+  }
+  judgement.wants_repeats = true;
+  if (!judgement.reason.empty()) judgement.reason += "; raise -r, and use a quiet machine";
 }
 
 /// NAME or KIND:NAME.
@@ -184,11 +210,11 @@ Limit parse_limit(std::string_view text) {
 }
 
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity) {
-  // Times and sizes are the program's alone, even where its counters cover one function.
-  const bool is_counter = !quantity.modes.empty() || quantity.name == "ipc";
+  // What the whole program stays under, a function of it does too.
+  const bool includes_function = scope.kind == Scope::Kind::Program && is_footprint(quantity) &&
+                                 limit.kind == Limit::Kind::Fixed && !limit.is_floor;
   const bool is_in_scope =
-      limit.scope ? names_scope(*limit.scope, scope)
-                  : scope.is_primary || (scope.kind == Scope::Kind::Program && !is_counter);
+      limit.scope ? names_scope(*limit.scope, scope) : scope.is_primary || includes_function;
   return is_in_scope && answers_to(quantity, limit.quantity);
 }
 
@@ -208,30 +234,17 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
                                         : exceeds(now.high, allowed.low);
   const bool must_break =
       limit.is_floor ? exceeds(allowed.low, now.high) : exceeds(now.low, allowed.high);
-  if (!may_break) {
-    judgement.ruling = Ruling::Held;
-  } else if (!must_break) {
+  if (may_break && !must_break) {
     judgement.reason =
         std::string(quantity.counter.bound != Bound::None ? "it" : "the baseline") +
         " is only a bound or an approximation, so the truth may be on either side of the limit";
     if (is_painted(quantity.counter)) {
       judgement.reason += "; to gate on the mark itself, write 'painted-" + limit.text + "'";
     }
-  } else {
-    // Noise excuses a change only if no change at all would have held.
-    const bool allows_none = limit.is_floor ? limit.amount <= 0 : limit.amount >= 0;
-    const bool is_noise =
-        baseline != nullptr && allows_none && change_of(*baseline, quantity).is_noise;
-    judgement.ruling = is_noise ? Ruling::Noise : Ruling::Broke;
-    // One wild sample widens the interval until it would excuse anything.
-    constexpr double kMostExcused = 0.25;
-    if (is_noise && std::abs(now.low - allowed.low) > kMostExcused * std::abs(old.low)) {
-      judgement.ruling = Ruling::Undecided;
-      judgement.reason =
-          "it is far beyond the limit, but too noisy to judge; repeat it more often, on a quiet "
-          "machine";
-    }
+    return judgement;
   }
+  judgement.ruling = may_break ? Ruling::Broke : Ruling::Held;
+  weigh_noise(limit, baseline, quantity, judgement);
   return judgement;
 }
 

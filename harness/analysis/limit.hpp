@@ -33,12 +33,14 @@ Limit parse_limit(std::string_view text);
 /// Whether the limit names the scope, or names none and so covers it if it is primary.
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity);
 
+/// Noise is a mean beyond its limit, with a difference that may be chance. Only Held passes.
 enum class Ruling { Held, Noise, Broke, Undecided };
 
 struct Judgement {
   Ruling ruling = Ruling::Undecided;
   std::optional<double> allowed;  ///< the most, or for a floor the least
-  std::string reason;             ///< why it is undecided
+  std::string reason;             ///< why it is undecided, or noise
+  bool wants_repeats = false;     ///< more samples might change the ruling
 };
 
 /// Judges one value. `baseline` may be null only for a fixed limit, which does not use it.

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "harness/analysis/comparable.hpp"
 #include "harness/model/event_list.hpp"
 
 namespace harness {
@@ -41,13 +42,13 @@ Name parse_name(const Counter& counter) {
   return {canonical_event(name.substr(0, colon)), std::string(name.substr(colon))};
 }
 
-/// `modifiers` is null to accept any.
-std::optional<double> positive_value(const std::vector<Counter>& counters, std::string_view event,
-                                     const std::string* modifiers) {
+/// What `dividend` may be divided by. `modifiers` is null to accept any.
+std::optional<double> divisor_of(const Counter& dividend, const std::vector<Counter>& counters,
+                                 std::string_view event, const std::string* modifiers) {
   for (const Counter& counter : counters) {
     const Name name = parse_name(counter);
     if (name.event == event && (modifiers == nullptr || name.modifiers == *modifiers) &&
-        counter.value > 0) {
+        counter.value > 0 && are_of_one_run(counter, dividend)) {
       return counter.value;
     }
   }
@@ -74,13 +75,13 @@ std::optional<Metric> derive_metric(const Counter& counter, const std::vector<Co
   }
   for (const Ratio& ratio : kRatios) {
     if (ratio.counter != name.event) continue;
-    if (const auto divisor = positive_value(counters, ratio.divisor, &name.modifiers)) {
+    if (const auto divisor = divisor_of(counter, counters, ratio.divisor, &name.modifiers)) {
       return Metric{value / *divisor * (ratio.is_percentage ? 100 : 1), std::string(ratio.unit),
                     ratio.is_percentage};
     }
   }
-  std::optional<double> busy_ns = positive_value(counters, "task-clock", nullptr);
-  if (!busy_ns) busy_ns = positive_value(counters, "cpu-clock", nullptr);
+  std::optional<double> busy_ns = divisor_of(counter, counters, "task-clock", nullptr);
+  if (!busy_ns) busy_ns = divisor_of(counter, counters, "cpu-clock", nullptr);
   if (!busy_ns || !counter.unit.empty()) return std::nullopt;
   if (name.event == "cycles") return Metric{value / *busy_ns, "GHz"};
   return rate(value / *busy_ns * 1e9);

@@ -122,7 +122,11 @@ std::optional<Pricing> add_models(Run& run, const Core& core) {
       model != nullptr ? CycleModel::create(*model, core, code, flows) : std::nullopt;
   if (!cycles)
     return refuse("there is no cycle model of " + quote(core.name), choose_a_core(family));
-  for (const Part& part : parts) set_cycles(part, cycles->cycles(part.flow));
+  for (const Part& part : parts) {
+    Counter counter = cycles->cycles(part.flow);
+    counter.parameters.emplace_back("caches", to_string(core.caches));
+    set_cycles(part, counter);
+  }
   return run.flow ? std::optional(cycles->pricing(*run.flow)) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "harness/analysis/comparable.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/event_list.hpp"
 #include "harness/model/perf_import.hpp"
@@ -22,12 +23,15 @@ struct EventName {
 };
 
 EventName split_name(std::string_view name) {
+  const bool has_prefix = name.starts_with(kModelledPrefix) || name.starts_with(kMeasuredPrefix);
+  const std::string prefix(name.substr(0, has_prefix ? name.find('-') + 1 : 0));
+  name.remove_prefix(prefix.size());
   const size_t colon = name.rfind(':');
   if (colon == std::string_view::npos ||
       name.find_first_not_of("ukhIGHpPSDWe", colon + 1) != std::string_view::npos) {
-    return {canonical_event(name), ""};
+    return {prefix + canonical_event(name), ""};
   }
-  EventName parts{canonical_event(name.substr(0, colon)), ""};
+  EventName parts{prefix + canonical_event(name.substr(0, colon)), ""};
   for (const char mode : {'u', 'k', 'h'}) {
     if (name.find(mode, colon) != std::string_view::npos) parts.modes += mode;
   }
@@ -98,16 +102,22 @@ Quantity derived(const std::string& name, const Quantity& first, const Quantity&
           .is_interval_assumed = first.is_interval_assumed || second.is_interval_assumed};
 }
 
-Quantity ipc_of(const Quantity& instructions, const Quantity& cycles) {
-  Quantity ipc = derived("ipc", instructions, cycles);
+const char* why_no_ipc(const Quantity& instructions, const Quantity& cycles) {
+  if (cycles.counter.value == 0) return "no cycles were counted";
+  if (instructions.modes != cycles.modes) return "instructions and cycles have different modifiers";
+  return are_of_one_run(instructions.counter, cycles.counter)
+             ? nullptr
+             : "instructions and cycles come from different engines";
+}
+
+Quantity ipc_of(const std::string& name, const Quantity& instructions, const Quantity& cycles) {
+  Quantity ipc = derived(name, instructions, cycles);
   if (!instructions.counter.value || !cycles.counter.value) return ipc;
-  const double divisor = *cycles.counter.value;
-  if (divisor == 0 || instructions.modes != cycles.modes) {
-    ipc.counter = {.name = ipc.name,
-                   .reason = divisor == 0 ? "no cycles were counted"
-                                          : "instructions and cycles have different modifiers"};
+  if (const char* reason = why_no_ipc(instructions, cycles)) {
+    ipc.counter = {.name = name, .reason = reason};
     return ipc;
   }
+  const double divisor = *cycles.counter.value;
   const double value = *instructions.counter.value / divisor;
   ipc.counter.value = value;
   ipc.counter.bound = combine(instructions.counter.bound, opposite(cycles.counter.bound));
@@ -138,20 +148,45 @@ void add_count(const std::string& name, uint64_t count, Source source, Bound bou
   scope.quantities.back().counter.bound = bound;
 }
 
+/// Of the numbers that the scope has for an event, the one that passes `test`, or else the plain
+/// one.
+template <typename Test>
+const Quantity* find_form(const Scope& scope, const std::string& event, Test test) {
+  for (const std::string_view prefix : {std::string_view(), kModelledPrefix, kMeasuredPrefix}) {
+    const Quantity* const quantity = find_quantity(&scope, std::string(prefix) + event);
+    if (quantity != nullptr && quantity->counter.value && test(quantity->counter)) return quantity;
+  }
+  return find_quantity(&scope, event);
+}
+
+/// IPC and the sum of the L1D misses, for the plain names or for those with kModelledPrefix.
+void add_derived(const std::string& prefix, Scope& scope) {
+  if (const Quantity* cycles = find_quantity(&scope, prefix + "cycles")) {
+    const Quantity* const instructions = find_form(scope, "instructions", [&](const Counter& each) {
+      return are_of_one_run(each, cycles->counter);
+    });
+    if (instructions != nullptr)
+      scope.quantities.push_back(ipc_of(prefix + "ipc", *instructions, *cycles));
+  }
+  // Few PMUs count the misses of stores, so those decide whose misses of loads are added.
+  const Quantity* const stores = find_quantity(&scope, prefix + "L1-dcache-store-misses");
+  if (stores == nullptr) return;
+  const auto is_alike = [&](const Counter& each) {
+    return !each.value || !stores->counter.value || are_alike(each.source, stores->counter.source);
+  };
+  const Quantity* const loads = find_form(scope, "L1-dcache-load-misses", is_alike);
+  if (loads != nullptr && is_alike(loads->counter) && loads->modes == stores->modes) {
+    scope.quantities.push_back(sum_of(prefix + "L1-dcache-misses", *loads, *stores));
+  }
+}
+
 Scope scope_of(const Run& run, Scope scope, const std::vector<Counter>& counters,
                const std::optional<Mix>& mix) {
   add_counters(run, counters, scope);
   const Quantity* const instructions = find_quantity(&scope, "instructions");
   const Bound bound = instructions != nullptr ? instructions->counter.bound : Bound::None;
-  if (const Quantity* cycles = find_quantity(&scope, "cycles");
-      cycles != nullptr && instructions != nullptr) {
-    scope.quantities.push_back(ipc_of(*instructions, *cycles));
-  }
-  const Quantity* const loads = find_quantity(&scope, "L1-dcache-load-misses");
-  const Quantity* const stores = find_quantity(&scope, "L1-dcache-store-misses");
-  if (loads != nullptr && stores != nullptr) {
-    scope.quantities.push_back(sum_of("L1-dcache-misses", *loads, *stores));
-  }
+  add_derived("", scope);
+  add_derived(std::string(kModelledPrefix), scope);
   for (size_t index = 0; mix && index < Mix::kClasses.size(); ++index) {
     add_count("mix." + std::string(Mix::kClasses[index]), mix->counts[index], Source::Exact, bound,
               scope);
@@ -159,35 +194,46 @@ Scope scope_of(const Run& run, Scope scope, const std::vector<Counter>& counters
   return scope;
 }
 
+/// The calls and costs of the function with that id.
+void add_costs(const Run& run, size_t id, Scope& scope) {
+  const Function& function = run.functions[id];
+  if (const auto instructions = find_sum(function.inclusive, "instructions"))
+    add_count("instructions", *instructions, function.source, function.bound, scope);
+  Bound of_calls = function.bound == Bound::Upper ? Bound::None : function.bound;
+  if (run.profile && !run.profile->metrics.empty()) {
+    const Profile::Body& body = run.profile->bodies.at(id);
+    for (const Profile::Metric& metric : run.profile->metrics) {
+      if (const auto cost = find_sum(function.inclusive, metric.name)) {
+        add_count(metric.name, *cost, metric.source,
+                  combine(metric.inclusive_bound, body.inclusive_bound), scope);
+      }
+      if (const auto self = find_sum(function.self, metric.name)) {
+        add_count("self." + metric.name, *self, metric.source,
+                  combine(metric.bound, body.self_bound), scope);
+      }
+    }
+    const Bound of_run = run.profile->metrics.front().bound;
+    of_calls = combine(of_run == Bound::Upper ? Bound::None : of_run, body.calls_bound);
+  }
+  if (function.calls) add_count("calls", *function.calls, function.source, of_calls, scope);
+}
+
 void add_functions(const Run& run, std::vector<Scope>& scopes) {
-  const size_t first = scopes.size();
   if (!run.function.empty()) {
     scopes.push_back(scope_of(run, {Scope::Kind::Function, run.function}, run.counters, run.mix));
   }
-  const std::vector<Profile::Metric> metrics =
-      run.profile ? run.profile->metrics : std::vector<Profile::Metric>();
   std::map<std::string_view, int> copies;
-  for (const Function& function : run.functions) {
-    const std::optional<uint64_t> instructions = find_sum(function.inclusive, "instructions");
-    if (!instructions) continue;  // lest it seem to cost nothing
+  for (size_t id = 0; id < run.functions.size(); ++id) {
+    const Function& function = run.functions[id];
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
+      if (!find_sum(function.inclusive, "instructions")) continue;  // lest it seem to cost nothing
       const int copy = ++copies[function.name];
       scopes.push_back({Scope::Kind::Function,
                         copy == 1 ? function.name : function.name + "#" + std::to_string(copy),
                         false});
     }
-    Scope& scope = run.function.empty() ? scopes.back() : scopes[first];
-    add_count("instructions", *instructions, function.source, function.bound, scope);
-    for (const Profile::Metric& metric : metrics) {
-      const std::optional<uint64_t> cost = find_sum(function.inclusive, metric.name);
-      if (cost) add_count(metric.name, *cost, metric.source, metric.inclusive_bound, scope);
-      const std::optional<uint64_t> self = find_sum(function.self, metric.name);
-      if (self) add_count("self." + metric.name, *self, metric.source, metric.bound, scope);
-    }
-    if (!function.calls) continue;
-    add_count("calls", *function.calls, function.source,
-              function.bound == Bound::Upper ? Bound::None : function.bound, scope);
+    add_costs(run, id, scopes.back());
   }
 }
 
@@ -225,6 +271,15 @@ Scope program_of(const Run& run) {
 
 }  // namespace
 
+std::string_view event_of(const Quantity& quantity) {
+  const std::string_view name = quantity.name;
+  return name.substr(name.starts_with(kModelledPrefix) ? kModelledPrefix.size() : 0);
+}
+
+bool is_footprint(const Quantity& quantity) {
+  return quantity.name.starts_with("size.") || quantity.name.starts_with("memory.");
+}
+
 Bound opposite(Bound bound) {
   return bound == Bound::Lower ? Bound::Upper : bound == Bound::Upper ? Bound::Lower : bound;
 }
@@ -245,8 +300,7 @@ std::vector<Scope> scopes_of(const Run& run) {
   for (const Region& region : run.regions) {
     scopes.push_back(
         scope_of(run, {Scope::Kind::Region, region.name}, region.counters, region.mix));
-    // The formats of `stat` for scripts, which name no backend, do not say how many calls there
-    // were.
+    // Rows of -x and -j without their header name no backend, and no number of calls.
     if (region.calls != 0 || !run.backend.empty()) {
       add_count("calls", region.calls, Source::Exact, Bound::None, scopes.back());
     }
@@ -260,6 +314,12 @@ std::vector<Scope> scopes_of(const Run& run) {
   }
   if (Scope program = program_of(run); !program.quantities.empty())
     scopes.push_back(std::move(program));
+  for (Scope& scope : scopes) {
+    for (Quantity& quantity : scope.quantities) {
+      const std::string& name = quantity.name;
+      if (!is_footprint(quantity) && name != "calls" && name != "items") quantity.run = &run;
+    }
+  }
   return scopes;
 }
 

@@ -12,6 +12,11 @@
 /// Every number of a run as a quantity of a scope, which is all that tables and limits know of it.
 namespace harness {
 
+/// Where an engine and a PMU both gave an event, the number that does not bear the event's own name
+/// has one of these before it: "modelled-cycles", "measured-instructions".
+inline constexpr std::string_view kModelledPrefix = "modelled-";
+inline constexpr std::string_view kMeasuredPrefix = "measured-";
+
 struct Quantity {
   /// The same in every run: "instructions" for "instructions:u", "time", "ipc", "calls",
   /// "mix.load", "size.flash", "memory.stack_peak".
@@ -20,7 +25,16 @@ struct Quantity {
   std::string modes;  ///< those of perf's letters u, k and h that it covers; empty if none apply
   std::optional<Uncertainty> uncertainty;  ///< absent for one sample of something measured
   bool is_interval_assumed = false;        ///< the number of samples is not known
+
+  /// Null for what no engine or CPU bears on: sizes, uses of memory, and numbers of calls.
+  const Run* run = nullptr;
 };
+
+/// Its name without kModelledPrefix.
+std::string_view event_of(const Quantity& quantity);
+
+/// Whether it is a size of the file or a use of memory.
+bool is_footprint(const Quantity& quantity);
 
 struct Scope {
   enum class Kind { Region, Function, Phase, Program };

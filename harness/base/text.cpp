@@ -1,6 +1,9 @@
 #include "harness/base/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <tuple>
 
@@ -132,6 +135,32 @@ std::string quote(std::string_view text) {
   constexpr size_t kLongestQuote = 4096;  // any path fits
   const bool is_long = text.size() > kLongestQuote;
   return '\'' + printable(text.substr(0, kLongestQuote)) + (is_long ? "...'" : "'");
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (letter == ' ' || (byte < 0x80 && std::isalnum(byte) != 0) ||
+        contains("-._/:", {&letter, 1})) {
+      encoded += letter == ' ' ? '+' : letter;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t index = 0; index < text.size(); ++index) {
+    const auto byte = text[index] == '%' && index + 2 < text.size()
+                          ? parse_number<uint8_t>(text.substr(index + 1, 2), 16)
+                          : std::nullopt;
+    decoded += byte ? static_cast<char>(*byte) : text[index] == '+' ? ' ' : text[index];
+    if (byte) index += 2;
+  }
+  return decoded;
 }
 
 std::string with_commas(uint64_t value) {

@@ -46,6 +46,10 @@ std::string printable(std::string_view text);
 /// printable() in single quotes, for a user's text inside a message.
 std::string quote(std::string_view text);
 
+/// Text as in a URL's query: a space is '+', and all but letters, digits and "-._/:" are %XX.
+std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view text);
+
 /// 1234567 as "1,234,567", in any locale.
 std::string with_commas(uint64_t value);
 

@@ -1,6 +1,7 @@
 harness_layer(cli
   SOURCES arguments.cpp backend_choice.cpp collect.cpp collect_capture.cpp collect_console.cpp
-          collect_source.cpp common_options.cpp compare.cpp compare_inputs.cpp compare_local.cpp
+          collect_source.cpp common_options.cpp compare.cpp compare_baseline.cpp
+          compare_inputs.cpp compare_local.cpp program_output.cpp
           compare_options.cpp compare_output.cpp compare_passes.cpp compare_plan.cpp
           compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
           option_values.cpp progress.cpp report_output.cpp run_output.cpp setup.cpp stat.cpp

@@ -3,13 +3,16 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
 #include <set>
 #include <thread>
 
+#include "harness/analysis/gate.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/compare_baseline.hpp"
 #include "harness/cli/compare_local.hpp"
 #include "harness/cli/compare_remote.hpp"
 #include "harness/cli/progress.hpp"
@@ -116,14 +119,67 @@ void check_options_apply(const CompareOptions& options, const std::vector<Entry>
   }
 }
 
+Result result_of(std::vector<Entry> entries, Words& origins) {
+  Result result;
+  for (Entry& entry : entries) {
+    result.runs.push_back(std::move(entry.run));
+    origins.push_back(entry.origin);
+  }
+  return result;
+}
+
+/// Those of `timed` on whose means a limit is too close to call.
+std::vector<Entry*> unsettled(const CompareOptions& options, const std::vector<Entry>& entries,
+                              std::vector<Entry*> timed) {
+  if (options.output.limits.empty() || options.repeats < 2) return {};
+  Words origins;
+  const Result result = result_of(entries, origins);
+  std::set<const Entry*> wanted;
+  try {
+    const Comparison comparison = arrange(result, {origins, options.output.baseline, true});
+    for (const Check& check : apply_limits(comparison, options.output.limits).checks) {
+      for (const Side* side : {check.side, check.baseline_side}) {
+        if (side == nullptr || !check.judgement.wants_repeats) continue;
+        wanted.insert(&entries[static_cast<size_t>(side->run - result.runs.data())]);
+      }
+    }
+  } catch (const Error&) {
+    return {};  // --baseline names no run, which is said with the table
+  }
+  std::erase_if(timed, [&](const Entry* entry) { return !wanted.contains(entry); });
+  return timed;
+}
+
+/// Times the entries, and then again with more repeats while that may settle a limit. Each round
+/// starts afresh, so that the luck of an earlier one does not carry over.
+void time_until_settled(CompareOptions& options, std::vector<Entry>& entries,
+                        std::vector<Entry*> pending, const std::function<void(Entry&)>& time) {
+  constexpr int kGrowth = 4;
+  constexpr int kMostRepeats = 100;
+  constexpr auto kLongestRound = std::chrono::minutes(2);
+  while (!pending.empty()) {
+    const auto start = std::chrono::steady_clock::now();
+    StatusLine timing(options.progress, "timing", pending.size());
+    for_each(pending, 1, timing, time);
+    if (options.repeats > kMostRepeats / kGrowth ||
+        (std::chrono::steady_clock::now() - start) * kGrowth > kLongestRound) {
+      return;
+    }
+    pending = unsettled(options, entries, std::move(pending));
+    options.repeats *= kGrowth;
+  }
+}
+
 /// If it throws Interrupted, `entries` have what was measured until then.
-void measure(const CompareOptions& options, const std::vector<Input>& inputs,
+void measure(CompareOptions options, const std::vector<Input>& inputs,
              std::vector<Entry>& entries) {
   const ssh::Errand shared = shared_files(options);
   Workspace workspace;
   build::Builder builder(workspace);
   entries = plan_comparison(options, inputs, builder, workspace);
   check_options_apply(options, entries);
+  choose_counting(options, entries);
+  if (!options.destinations.empty() && has_unread_pipe(options)) refuse_pipe();
   LocalBench bench(options, shared.input, builder, workspace);
 
   std::vector<Entry*> pending;
@@ -138,11 +194,12 @@ void measure(const CompareOptions& options, const std::vector<Input>& inputs,
            });
 
   std::erase_if(pending, [](const Entry* entry) { return entry->is_done; });
-  StatusLine timing(options.progress, "timing", pending.size());
-  for_each(pending, 1, timing, [&](Entry& entry) {
+  bench.check_input();
+  time_until_settled(options, entries, pending, [&](Entry& entry) {
     entry.machine ? measure_remotely(options, shared, workspace, entry) : bench.time(entry);
     entry.is_done = true;
   });
+  bench.check_input();
 }
 
 /// Marks the entries that an interrupt has cut short, so that no limit can pass on them. False if
@@ -197,13 +254,8 @@ int run_compare(const Arguments& arguments) {
     }
     print_messages(entries);
   }
-  Result result;
   Words origins;
-  for (Entry& entry : entries) {
-    result.runs.push_back(std::move(entry.run));
-    origins.push_back(entry.origin);
-  }
-
+  const Result result = result_of(std::move(entries), origins);
   const int status = output.finish(result, origins);
   if (interrupt) std::rethrow_exception(interrupt);
   return status;

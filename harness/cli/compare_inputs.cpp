@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,7 +14,6 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/model/result_file.hpp"
 
 namespace harness::cli {
@@ -134,12 +134,27 @@ std::string read_standard_input(const CompareOptions& options) {
     ::lseek(STDIN_FILENO, place, SEEK_SET);
     return bytes.value_or("");
   }
-  // A pipe that nobody closes, as some CI systems give, must not hold us up.
-  int waiting = 0;
-  if (S_ISFIFO(status.st_mode) && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
-    print_warning("the pipe on standard input is not read; --input - passes it on");
-  }
   return "";
+}
+
+bool has_unread_pipe(const CompareOptions& options) {
+  struct stat status{};
+  if (!options.input.empty() || ::fstat(STDIN_FILENO, &status) != 0 ||
+      !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
+    return false;
+  }
+  // Its writer has only just been started. One that never writes, as in some CI systems, must not
+  // hold us up.
+  constexpr int kPatienceMs = 50;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  int waiting = 0;
+  return ::poll(&input, 1, kPatienceMs) > 0 && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 &&
+         waiting > 0;
+}
+
+void refuse_pipe() {
+  throw Error("the programs may want the data in the pipe on standard input, and would get none",
+              "pass it on with --input -, or give --input /dev/null");
 }
 
 std::string contents_of(const std::string& path) {

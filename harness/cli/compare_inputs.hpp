@@ -28,6 +28,10 @@ std::vector<Input> read_inputs(const CompareOptions& options);
 /// What every run gets on standard input: the file of --input, or ours if that is a file.
 std::string read_standard_input(const CompareOptions& options);
 
+/// Whether data waits in a pipe on standard input, and --input does not say what to do with it.
+bool has_unread_pipe(const CompareOptions& options);
+[[noreturn]] void refuse_pipe();
+
 /// Throws Error if the file cannot be read.
 std::string contents_of(const std::string& path);
 

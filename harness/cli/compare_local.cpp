@@ -1,5 +1,7 @@
 #include "harness/cli/compare_local.hpp"
 
+#include <poll.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 #include "backends/perf_event/backend.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_passes.hpp"
+#include "harness/cli/program_output.hpp"
 #include "harness/model/target_file.hpp"
 
 namespace harness::cli {
@@ -114,7 +117,19 @@ LocalBench::LocalBench(const CompareOptions& options, std::string_view input,
       builder_(builder),
       workspace_(workspace),
       input_path_(workspace.path() + "/input") {
-  write_new_file(input_path_, input);
+  if (!input.empty() || !has_unread_pipe(options)) {
+    write_new_file(input_path_, input);
+    return;
+  }
+  // The pipe may hold a shell's own script, so it is left alone. A byte shows who wants input.
+  write_new_file(input_path_, "\n");
+  input_watch_ = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+  if (::inotify_add_watch(input_watch_.get(), input_path_.c_str(), IN_ACCESS) < 0) refuse_pipe();
+}
+
+void LocalBench::check_input() const {
+  pollfd accesses{.fd = input_watch_.get(), .events = POLLIN};
+  if (input_watch_ && ::poll(&accesses, 1, 0) > 0) refuse_pipe();
 }
 
 void LocalBench::build_program(Entry& entry) {
@@ -123,7 +138,7 @@ void LocalBench::build_program(Entry& entry) {
   if (entry.machine && entry.machine->harness.empty()) regions = Regions::ProbeAndMain;
   const bool is_timed = entry.machine || runs_on_this_cpu(options_, entry);
   // With no timed pass to follow, the first must find the regions itself.
-  if (options_.repeats == 0 && options_.backend == Backend::Perf && regions == Regions::Markers) {
+  if (options_.repeats == 0 && entry.backend == Backend::Perf && regions == Regions::Markers) {
     regions = Regions::Probe;
   }
   entry.product = builder_.build(*entry.recipe, regions, entry.folder + name, entry.messages);
@@ -152,7 +167,7 @@ void LocalBench::copy_program(Entry& entry) const {
 }
 
 Backend LocalBench::first_backend(const Entry& entry) const {
-  if (options_.backend != Backend::Auto) return options_.backend;
+  if (entry.backend != Backend::Auto) return entry.backend;
   const bool has_qemu = !qemu::obstacle(*entry.target);
   const bool runs_here = runs_on_this_cpu(options_, entry);
   if (runs_here && is_native_cpu(entry.cpu)) return Backend::Native;
@@ -166,13 +181,13 @@ Backend LocalBench::first_backend(const Entry& entry) const {
 }
 
 Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Words& words,
-                         Outcome& outcome) {
+                         Outcome& outcome, int runs) {
   const std::string saved = workspace_.make_folder() + "/result.json";
   const std::string path = folder + "/" + options_.program_name;
   // Found on PATH, a program has no folder in its argv[0].
   const bool by_name = !is_bare_metal(*entry.target) && !contains(folder, ":");
   const std::string search = lookup(current_environment(), "PATH").value_or("/usr/bin:/bin");
-  OutputDigest output;
+  OutputDigest output(runs);
   Command command{.arguments = {"/proc/self/exe", words.front(), "--save", saved},
                   .variables = {"PATH=" + folder + ":" + search, "TMPDIR=" + workspace_.path()},
                   .input = input_path_,
@@ -196,10 +211,10 @@ Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Wo
   return run;
 }
 
-Run LocalBench::stat(const Entry& entry, const std::string& folder, Words options,
-                     Outcome& outcome) {
+Run LocalBench::stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome,
+                     int runs) {
   options.insert(options.begin(), "stat");
-  return run_pass(entry, folder, options, outcome);
+  return run_pass(entry, folder, options, outcome, runs);
 }
 
 void LocalBench::measure_size(Entry& entry) {
@@ -214,8 +229,10 @@ void LocalBench::measure_size(Entry& entry) {
 void LocalBench::measure_memory(Entry& entry) {
   try {
     Outcome outcome;
-    adopt_memory(run_pass(entry, entry.folder, memory_command(options_, entry), outcome),
-                 entry.run);
+    const Run measured = run_pass(entry, entry.folder, memory_command(options_, entry), outcome);
+    adopt_memory(measured, entry.run);
+    entry.memory_output = measured.output;
+    compare_outputs(entry.memory_output, {}, entry.run);
   } catch (const Error& error) {
     entry.run.memory = unavailable({"stack_peak", "heap_peak"}, error.what());
   }
@@ -265,7 +282,6 @@ void LocalBench::measure_first(Entry& entry, Backend backend) {
 void LocalBench::prepare(Entry& entry) {
   entry.folder = workspace_.make_folder();
   entry.recipe ? build_program(entry) : copy_program(entry);
-  entry.cpu = cpu_for(options_, *entry.target);
   choose_vector_length(options_, entry);
   if (options_.memory) measure_size(entry);
   if (entry.machine) return;
@@ -285,8 +301,8 @@ void LocalBench::time(Entry& entry) {
     try {
       Outcome outcome;
       Run timed = stat(entry, pass == Pass::Timed ? entry.folder : entry.probe_folder,
-                       stat_options(options_, entry, pass, backend), outcome);
-      merge_pass(entry.run, std::move(timed), pass, *has_pmu_);
+                       stat_options(options_, entry, pass, backend), outcome, options_.repeats + 1);
+      merge_pass(entry.run, std::move(timed), pass, *has_pmu_, entry.memory_output);
     } catch (const Error& error) {
       warn(entry.run, std::string("not timed: ") + error.what());
     }

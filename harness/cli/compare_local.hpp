@@ -19,6 +19,9 @@ class LocalBench {
   /// The runs on the real CPU, which need the machine to themselves.
   void time(Entry& entry);
 
+  /// Throws Error if a program has read its input, while the real one waits in our pipe.
+  void check_input() const;
+
  private:
   void build_program(Entry& entry);
   void copy_program(Entry& entry) const;
@@ -28,15 +31,18 @@ class LocalBench {
   void measure_first(Entry& entry, Backend backend);
   void measure_size(Entry& entry);
   void measure_memory(Entry& entry);
-  Run stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome);
+  Run stat(const Entry& entry, const std::string& folder, Words options, Outcome& outcome,
+           int runs = 1);
 
-  /// `words` are a command of harness and its options.
-  Run run_pass(const Entry& entry, const std::string& folder, const Words& words, Outcome& outcome);
+  /// `words` are a command of harness and its options, which start the program `runs` times.
+  Run run_pass(const Entry& entry, const std::string& folder, const Words& words, Outcome& outcome,
+               int runs = 1);
 
   const CompareOptions& options_;
   build::Builder& builder_;
   Workspace& workspace_;
   std::string input_path_;
+  Descriptor input_watch_;
   std::optional<bool> has_pmu_;
 };
 

@@ -9,6 +9,7 @@
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
 #include "harness/cli/exit_status.hpp"
+#include "harness/cli/program_output.hpp"
 #include "harness/model/result_file.hpp"
 
 namespace harness::cli {
@@ -33,7 +34,7 @@ Words flags_of(const Entry& entry) {
 
 /// The core that the flags tune for, if there is a model of it.
 std::string core_of(const CompareOptions& options, const Entry& entry) {
-  if (!options.core.empty() || !options.models) return options.core;
+  if (!entry.core.empty() || !options.models) return entry.core;
   try {
     const std::string core = build::core_in(flags_of(entry));
     return core.empty() ? core : resolve_core(core, *entry.target);
@@ -62,13 +63,13 @@ Words exact_options(const CompareOptions& options, const Entry& entry, Backend b
   // Another machine chooses its own engine, and this option would rule out its PMU.
   if (backend == Backend::Qemu || backend == Backend::Native) words.emplace_back("--mix");
   if (!options.function.empty()) append(words, {"--function", options.function});
-  std::optional<Caches> caches = options.caches;
+  std::optional<Caches> caches = entry.caches;
   if (!caches && options.models && entry.target->base.empty() &&
       build::names_core_without_caches(flags_of(entry))) {
     caches = Caches{};
   }
   if (caches) append(words, {"--cache", to_string(*caches)});
-  const std::string core = backend == Backend::Qemu ? core_of(options, entry) : options.core;
+  const std::string core = backend == Backend::Qemu ? core_of(options, entry) : entry.core;
   if (!core.empty()) append(words, {"--core", core});
   // With a clock to read, a machine that has neither a PMU nor QEMU still runs the program.
   if (backend == Backend::Auto) append(words, {"-e", kClock});
@@ -98,7 +99,7 @@ Words launch_words(const CompareOptions& options, const Entry& entry) {
     if (!board.stop_at.empty()) append(words, {"--stop-at", board.stop_at});
     return words;
   }
-  words.emplace_back("--clean-env");
+  if (!entry.inherits_environment) words.emplace_back("--clean-env");
   for (const std::string& variable : options.variables) append(words, {"--env", variable});
   return words;
 }
@@ -114,17 +115,22 @@ bool is_software(const Counter& counter) {
   return counter.name == "time" || exact::is_kept_by_kernel({.base = counter.name});
 }
 
+/// Replaces the counter of that name, or adds it.
+void put_counter(Counter counter, std::string_view prefix, std::vector<Counter>& counters) {
+  counter.name.insert(0, prefix);
+  const auto own = std::ranges::find(counters, counter.name, &Counter::name);
+  (own != counters.end() ? *own : counters.emplace_back()) = std::move(counter);
+}
+
 void merge_counters(std::vector<Counter>& counters, const std::vector<Counter>& measured,
                     bool has_pmu) {
   for (const Counter& counter : measured) {
     if (!counter.value || !(has_pmu || is_software(counter))) continue;
-    const auto own = std::find_if(counters.begin(), counters.end(),
-                                  [&](const Counter& other) { return other.name == counter.name; });
-    if (own == counters.end()) {
-      if (counter.name == "time") counters.push_back(counter);
-    } else if (own->source != Source::Exact) {
-      *own = counter;
-    }
+    const Counter* const own = find_counter(counters, counter.name);
+    if (own == nullptr && counter.name != "time") continue;
+    const Source source = own != nullptr ? own->source : Source::Unavailable;
+    if (source == Source::Modelled) put_counter(*own, kModelledPrefix, counters);
+    put_counter(counter, source == Source::Exact ? kMeasuredPrefix : "", counters);
   }
 }
 
@@ -182,6 +188,7 @@ void adopt_memory(const Run& measured, Run& run) {
                 "run it under harness memory to see why");
   }
   run.memory = measured.memory;
+  run.complete = run.complete && measured.complete;
   std::erase_if(run.memory, [](const Counter& number) { return number.name == "rss_peak"; });
   for (const std::string& warning : measured.warnings) warn(run, warning);
 }
@@ -200,7 +207,7 @@ Run read_pass(const Outcome& outcome, std::string_view saved) {
   return run;
 }
 
-void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu) {
+void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts& memory_output) {
   if (timed.exit_status != run.exit_status) {
     const std::string why = timed.warnings.empty() ? "" : ": " + timed.warnings.back();
     mark_incomplete(run, fmt::format("not timed, since on the real CPU it ended with status {}{}",
@@ -209,6 +216,7 @@ void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu) {
   }
   const bool was_counted = ran_in_engine(run);
   if (pass == Pass::Timed) {
+    if (timed.complete) compare_outputs(memory_output, timed.output, run);
     run.times = std::move(timed.times);
     run.repeats = timed.repeats;
     if (!was_counted) run.counters = timed.counters;
@@ -267,18 +275,6 @@ void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, E
     if (!said.empty()) entry.messages.push_back(said);
   }
   entry.run = std::move(run);
-}
-
-void OutputDigest::add(std::string_view bytes) {
-  constexpr size_t kShown = 200;
-  checksum_.add(bytes);
-  start_ += bytes.substr(0, kShown - start_.size());
-  size_ += bytes.size();
-}
-
-Facts OutputDigest::facts() const {
-  return {
-      {"bytes", static_cast<int64_t>(size_)}, {"checksum", checksum_.text()}, {"start", start_}};
 }
 
 }  // namespace harness::cli

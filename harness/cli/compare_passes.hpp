@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "harness/base/checksum.hpp"
 #include "harness/cli/compare_plan.hpp"
 
 /// An entry is measured in passes, each one `harness stat`, here or on another machine.
@@ -32,26 +30,14 @@ void adopt_memory(const Run& measured, Run& run);
 /// The run that `harness stat` saved. Throws its Error if it saved none.
 Run read_pass(const Outcome& outcome, std::string_view saved);
 
-/// Adds a timed pass to the first. What a PMU measured takes the place of what was modelled, if
-/// `has_pmu`; exact counts stay.
-void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu);
+/// Adds a timed pass to the first. If `has_pmu`, what it measured takes the name of what was
+/// modelled, which stays under kModelledPrefix. Exact counts keep theirs.
+void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts& memory_output = {});
 
 /// Whether the first pass went well enough for the program to be timed.
 inline bool is_worth_timing(const Run& run) { return run.complete && run.signal == 0; }
 
 /// Makes `run` the entry's own, with nothing of the temporary folder in it.
 void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, Entry& entry);
-
-/// What a program printed, in bounded space.
-class OutputDigest {
- public:
-  void add(std::string_view bytes);
-  [[nodiscard]] Facts facts() const;
-
- private:
-  uint64_t size_ = 0;
-  Checksum checksum_;
-  std::string start_;
-};
 
 }  // namespace harness::cli

@@ -146,6 +146,7 @@ class Planner {
     // Several boards may have led to the one that -mcpu names.
     if (is_bare_metal(*actual.target) && !boards_.insert({label, sources}).second) return;
     Words flags;
+    if (!options_.function.empty()) flags = {"-g"};  // it shows the function's inlined copies
     for (const std::string& library : paths_of(Input::Kind::Library))
       append(flags, {"-Xlinker", library});
     append(flags, variant.flags);

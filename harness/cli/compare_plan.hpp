@@ -23,8 +23,16 @@ struct Entry {
   std::string folder;
   std::string probe_folder;
   build::Product product;
+
+  /// How it is counted: as the options say, or else as its saved baseline was.
+  Backend backend = Backend::Auto;
   std::string cpu;           ///< for --cpu; empty for the engine's own choice
   unsigned vector_bits = 0;  ///< likewise
+  std::string core;
+  std::optional<Caches> caches;
+  bool inherits_environment = false;
+
+  Facts memory_output;  ///< what it printed in the run that found its stack and heap
   std::vector<Counter> size;
   Words messages;  ///< of the compiler, and of a program that failed
 

@@ -8,6 +8,7 @@
 #include "harness/cli/compare_passes.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/launch.hpp"
+#include "harness/cli/program_output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -28,21 +29,32 @@ std::vector<ssh::Step> harness_steps(const CompareOptions& options, const Entry&
     append(command, stat_options(options, entry, pass, options.backend));
     append(command, {"--", options.program_name});
     append(command, options.arguments);
-    steps.push_back({command, pass == Pass::Regions ? "probe" : "plain"});
+    steps.push_back({.command = command, .path_folder = pass == Pass::Regions ? "probe" : "plain", .keeps_output = pass != Pass::Regions});
   }
   return steps;
 }
 
+Facts output_in(const ssh::StepReport& report, int runs) {
+  OutputDigest output(runs);
+  output.add(report.output);
+  return output.facts();
+}
+
+Run read_step(const ssh::StepReport& report, int runs) {
+  Run run = read_pass(report.outcome, report.result);
+  run.output = output_in(report, runs);
+  return run;
+}
+
 Run read_harness_reports(const CompareOptions& options, const Entry& entry,
                          const Reports& reports) {
-  Run run = read_pass(reports.front().outcome, reports.front().result);
+  Run run = read_step(reports.front(), 1);
   const bool has_pmu = run.backend == "perf";
   const std::vector<Pass> passes = all_passes(options, entry);
   for (size_t index = 1; index < std::min(reports.size(), passes.size()); ++index) {
     if (!is_worth_timing(run)) break;
     try {
-      merge_pass(run, read_pass(reports[index].outcome, reports[index].result), passes[index],
-                 has_pmu);
+      merge_pass(run, read_step(reports[index], options.repeats + 1), passes[index], has_pmu);
     } catch (const Error& error) {
       warn(run, std::string("not timed: ") + error.what());
     }
@@ -68,8 +80,10 @@ std::vector<ssh::Step> probe_steps(const CompareOptions& options) {
   command.push_back("HARNESS_OUTPUT=" + std::string(ssh::kResultFile));
   command.push_back("../plain/" + options.program_name);
   append(command, options.arguments);
-  return {static_cast<size_t>(options.repeats) + 1,
-          {.command = command, .timeout = options.timeout}};
+  std::vector<ssh::Step> steps(static_cast<size_t>(options.repeats) + 1,
+                               {.command = command, .timeout = options.timeout});
+  steps.front().keeps_output = true;
+  return steps;
 }
 
 Run read_probe_report(const ssh::StepReport& report) {
@@ -102,6 +116,7 @@ Run read_probe_reports(const Entry& entry, const Reports& reports) {
     mark_incomplete(run, "the warm-up ended with status " + std::to_string(warm_up.value_or(0)));
   }
   run.machine = entry.machine->facts;
+  run.output = output_in(reports.front(), 1);
   const auto main = std::find_if(run.regions.begin(), run.regions.end(), [](const Region& region) {
     return region.name == build::kMainRegion;
   });
@@ -134,9 +149,6 @@ void measure_remotely(const CompareOptions& options, const ssh::Errand& shared,
   Run run = has_harness ? read_harness_reports(options, entry, reports)
                         : read_probe_reports(entry, reports);
   run.machine.emplace_back("ssh", entry.machine->connection.destination);
-  OutputDigest output;
-  output.add(reports.front().output);
-  run.output = output.facts();
   adopt_run(options, std::move(run), reports.front().outcome, entry);
 }
 

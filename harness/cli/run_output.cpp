@@ -1,5 +1,6 @@
 #include "harness/cli/run_output.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,11 +23,16 @@
 namespace harness::cli {
 namespace {
 
-/// The two lines that perf starts a file with, and that scripts skip.
+/// The line that perf starts a file with. Scripts skip it, and the blank one after it.
 std::string started_on() {
   const std::time_t now = std::time(nullptr);
   std::array<char, 64> text{};
-  return "# started on " + std::string(::ctime_r(&now, text.data())) + "\n";
+  return "# started on " + std::string(trim(::ctime_r(&now, text.data())));
+}
+
+bool is_regular_file(int descriptor) {
+  struct stat status{};
+  return ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 void check_options(const OutputOptions& options, const std::string& input) {
@@ -84,7 +90,22 @@ std::string RunOutput::render(const StatView& view) const {
   return options_.json ? render_perf_json(view) : render_text(view, painter_);
 }
 
+/// The header takes no line of its own where a script would not expect one: in JSON, after perf's
+/// first line, or in a pipe while all is well.
+std::string RunOutput::render_for_machines(const Run& run, const StatView& view) {
+  const std::string header = perf_header(run, view);
+  const std::string rows = options_.json ? render_perf_json(view, header) : render(view);
+  if (!preamble_.empty()) {
+    preamble_ += " " + header;
+    return rows;
+  }
+  const bool is_needed =
+      report_file_ || is_regular_file(options_.stream) || !failure_of(run).empty();
+  return is_needed && (!options_.json || rows.empty()) ? "# " + header + "\n" + rows : rows;
+}
+
 void RunOutput::write(const std::string& text) {
+  if (!preamble_.empty()) preamble_ += "\n\n";
   if (report_file_) return report_file_->write(std::exchange(preamble_, {}) + text);
   options_.stream == STDOUT_FILENO ? print(text) : print_to_stderr(text);
 }
@@ -106,9 +127,9 @@ void RunOutput::report(const Run& run) {
     return std::find(announced_.begin(), announced_.end(), remark.text) != announced_.end();
   });
   if (!report_file_) view.remarks = unsaid;
+  if (!for_machines()) return write(render(view));
   // A script that adds up intervals must not meet the totals too.
-  if (!(for_machines() && last_interval_)) write(render(view));
-  if (!for_machines()) return;
+  if (!last_interval_) write(render_for_machines(run, view));
   // Scripts read every line of these formats, so only what bears on the numbers is said.
   std::erase_if(unsaid, [](const Remark& remark) { return remark.kind != Remark::Kind::Warning; });
   print_to_stderr(render_remarks(unsaid, "# ", painter_));

@@ -46,6 +46,7 @@ class RunOutput {
  private:
   [[nodiscard]] bool for_machines() const { return options_.separator || options_.json; }
   [[nodiscard]] std::string render(const StatView& view) const;
+  std::string render_for_machines(const Run& run, const StatView& view);
   void tabulate(const Result& result);
   void report(const Run& run);
   void write(const std::string& text);

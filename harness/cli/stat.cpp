@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -7,6 +6,7 @@
 #include "harness/analysis/models.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/repeated_input.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/progress.hpp"
@@ -28,7 +28,9 @@ class Series {
  public:
   Series(const StatOptions& options, const Core& core, Runner& runner, Supervisor& supervisor,
          RunOutput& output)
-      : options_(options), core_(core), runner_(runner), supervisor_(supervisor), output_(output) {}
+      : options_(options), core_(core), runner_(runner), supervisor_(supervisor), output_(output) {
+    if (options.repeats > 1 || options.warm_ups > 0) input_.emplace();
+  }
 
   Measurement measure() {
     std::vector<Run> runs;
@@ -59,8 +61,7 @@ class Series {
  private:
   /// `index` is negative for a warm-up.
   Measurement measure_once(int index) {
-    // Every run reads the same input, if that is a file.
-    if (input_start_ >= 0) ::lseek(STDIN_FILENO, input_start_, SEEK_SET);
+    if (input_) input_->rewind();
     std::optional<Intervals> intervals;
     if (options_.interval && index >= 0) {
       intervals = {*options_.interval,
@@ -87,7 +88,7 @@ class Series {
   Supervisor& supervisor_;
   RunOutput& output_;
   Progress progress_;
-  off_t input_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
+  std::optional<RepeatedInput> input_;
 };
 
 /// Throws if no counter has a value, with the most telling reason.

@@ -9,6 +9,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/perf_lines.hpp"
+#include "harness/model/run_header.hpp"
 
 namespace harness {
 namespace {
@@ -30,23 +31,23 @@ bool is_clock(std::string_view event) {
   return event.starts_with("task-clock") || event.starts_with("cpu-clock");
 }
 
-void apply_source(const std::string& word, Counter& counter) {
+void apply_source(const std::string& words, Counter& counter) {
   for (const Source source : {Source::Scaled, Source::Exact, Source::Modelled}) {
-    if (word == to_string(source)) counter.source = source;
+    if (contains(words, to_string(source))) counter.source = source;
   }
-  if (word == "lower-bound") counter.bound = Bound::Lower;
-  if (word == "upper-bound") counter.bound = Bound::Upper;
-  if (word == "approximate") counter.bound = Bound::Neither;
+  for (const Bound bound : {Bound::Lower, Bound::Upper, Bound::Neither}) {
+    if (contains(words, to_string(bound))) counter.bound = bound;
+  }
 }
 
 Counter counter_of(const PerfLine& line, const std::string& name) {
   if (!line.supported) {
-    return unsupported(name, "perf printed <not supported>",
+    return unsupported(name, "the file says <not supported>",
                        "count it on a machine whose PMU has it");
   }
   if (!line.value) {
     return {.name = name,
-            .reason = "perf printed <not counted>, or that it ran 0% of the time",
+            .reason = "the file says <not counted>, or that it ran 0% of the time",
             .remedy = "count fewer events at once"};
   }
   Counter counter{.name = name,
@@ -138,7 +139,7 @@ void check_counts(Lines lines, const std::string& path) {
 }
 
 Run run_of(Lines lines, const std::string& path) {
-  const bool is_ours = !lines.front().source.empty();
+  const bool is_ours = lines.empty() || !lines.front().source.empty();
   Run run{.backend = is_ours ? "" : std::string(kPerfStatBackend)};
   std::vector<std::pair<std::string, std::vector<const PerfLine*>>> events;
   for (const PerfLine& line : lines) {
@@ -160,6 +161,73 @@ Run run_of(Lines lines, const std::string& path) {
                        "use the file as perf wrote it");
     }
     place(std::move(counter), is_ours, run);
+  }
+  return run;
+}
+
+/// Lines that belong together: a run of harness's with its header, or any number of runs without.
+struct Section {
+  std::string header;
+  std::vector<PerfLine> lines;
+};
+
+/// With --append, each run follows a line "# started on", which may hold the header.
+std::vector<Section> sections_of(std::string_view text, std::vector<PerfLine> lines) {
+  std::vector<Section> sections(1);
+  size_t room = SIZE_MAX;  // of the last section
+  const auto start = [&](std::string_view header) {
+    sections.push_back({std::string(header)});
+    room = header.empty() ? SIZE_MAX : RunHeader(header).rows();
+  };
+  size_t number = 0;
+  auto line = lines.begin();
+  for (const std::string_view row : split(text, '\n')) {
+    ++number;
+    const size_t tag = row.find(kRunHeaderTag);
+    if (tag != std::string_view::npos && row.find("# ") < tag) {
+      start(row.substr(tag));
+    } else if (contains(row, "# started on ")) {
+      start("");
+    }
+    for (; line != lines.end() && line->number == number; ++line) {
+      if (room == 0 || (!line->header.empty() && line->header != sections.back().header))
+        start(line->header);
+      sections.back().lines.push_back(std::move(*line));
+      --room;
+    }
+  }
+  return sections;
+}
+
+/// The source field of a bound names the bound, so the header has the source.
+Run run_of(Section section, const std::string& path) {
+  const RunHeader header(section.header);
+  for (size_t index = 0; index < section.lines.size(); ++index) {
+    PerfLine& line = section.lines[index];
+    if (line.source.empty())
+      reject_perf_line(path, line.number, "is cut short before its source", "write the file again");
+    line.source += header.get("source." + std::to_string(index));
+  }
+  check_counts(section.lines, path);
+  Run run = run_of(section.lines, path);
+  header.apply(section.lines.size(), run);
+  const auto calls_of = [&](const std::string& scope) {
+    return parse_number<uint64_t>(header.get("calls" + scope));
+  };
+  if (const auto calls = calls_of(""))
+    run.functions.push_back({.name = run.function, .calls = calls});
+  // The variance field is the error of the mean, and a counter has the deviation of the samples.
+  const auto widen = [&](std::vector<Counter>& counters) {
+    for (Counter& counter : counters) {
+      if (counter.deviation) *counter.deviation *= std::sqrt(static_cast<double>(run.repeats));
+    }
+  };
+  widen(run.counters);
+  widen(run.times);
+  for (size_t index = 0; index < run.regions.size(); ++index) {
+    Region& region = run.regions[index];
+    region.calls = region.outermost = calls_of("." + std::to_string(index)).value_or(0);
+    widen(region.counters);
   }
   return run;
 }
@@ -197,12 +265,6 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
       contains(text, "\"counter-value\"") ? read_perf_json(text, path) : read_perf_csv(text, path);
   for (PerfLine& line : lines) {
     if (line.percent_running == 0) line.value.reset();  // too short a time to scale from
-  }
-  // With --append, each run follows a line of this kind.
-  const std::vector<std::string_view> rows = split(text, '\n');
-  std::vector<std::vector<PerfLine>> appended;
-  size_t row = 0;
-  for (const PerfLine& line : lines) {
     if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" && line.unit != "ns") {
       reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec",
                        "use the file as perf wrote it");
@@ -211,17 +273,18 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
       reject_perf_line(path, line.number, "has a count that is too small to be one",
                        "use the file as perf wrote it");
     }
-    bool is_first = appended.empty();
-    for (; row < line.number; ++row) is_first = is_first || contains(rows[row], "# started on ");
-    if (is_first) appended.emplace_back();
-    appended.back().push_back(line);
   }
   std::vector<Run> runs;
-  for (const std::vector<PerfLine>& part : appended) {
-    const size_t period = period_of(part);
-    check_counts(Lines(part).first(period), path);
-    for (size_t start = 0; start < part.size(); start += period) {
-      runs.push_back(run_of(Lines(part).subspan(start, period), path));
+  for (Section& section : sections_of(text, std::move(lines))) {
+    if (!section.header.empty()) {
+      runs.push_back(run_of(std::move(section), path));
+      continue;
+    }
+    const Lines all = section.lines;
+    const size_t period = period_of(all);
+    check_counts(all.first(period), path);
+    for (size_t start = 0; start < all.size(); start += period) {
+      runs.push_back(run_of(all.subspan(start, period), path));
     }
   }
   return runs;

@@ -88,7 +88,8 @@ PerfLine line_of(Members members, size_t number, const std::string& path) {
                 .supported = value != "<not supported>",
                 .unit = members["unit"],
                 .percent_running = amount("pcnt-running"),
-                .source = members["source"]};
+                .source = members["source"],
+                .header = members["run"]};
   if (line.event.empty()) reject_perf_line(path, number, "names no event", kSaveJsonAgain);
   if (line.supported && value != "<not counted>") line.value = amount("counter-value");
   if (members.contains("variance")) line.error_percent = amount("variance");
@@ -110,6 +111,8 @@ std::vector<PerfLine> read_perf_json(std::string_view text, const std::string& p
     const bool is_comment = trim(before.substr(before.rfind('\n') + 1)).starts_with('#');
     if (!is_comment && (members.contains("counter-value") ||
                         (members.contains("event") && members.contains("pcnt-running")))) {
+      if (!contains(rest, "}") && !text.ends_with('\n'))
+        reject_perf_line(path, number, "is cut short", kSaveJsonAgain);
       lines.push_back(line_of(std::move(members), number, path));
     }
     start = text.find('{', text.size() - rest.size());

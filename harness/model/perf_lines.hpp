@@ -19,6 +19,7 @@ struct PerfLine {
   std::optional<double> error_percent;  ///< with -r: the standard error of the mean
   double percent_running = 100;
   std::string source;  ///< the field that `harness stat` adds
+  std::string header;  ///< the RunHeader that its -j adds
 };
 
 std::vector<PerfLine> read_perf_csv(std::string_view text, const std::string& path);

@@ -59,6 +59,14 @@ const Fact* find_fact(const Facts& facts, std::string_view name) {
   return nullptr;
 }
 
+std::string fact_text(const Facts& facts, std::string_view name) {
+  const Fact* const fact = find_fact(facts, name);
+  if (const auto* text = std::get_if<std::string>(fact)) return *text;
+  if (const auto* number = std::get_if<int64_t>(fact)) return std::to_string(*number);
+  if (const auto* flag = std::get_if<bool>(fact)) return *flag ? "yes" : "no";
+  return "";
+}
+
 std::optional<double> mean_of(const Region& region, const Counter& counter) {
   if (!counter.value || region.outermost == 0 || is_peak(counter)) return std::nullopt;
   return *counter.value / static_cast<double>(region.outermost);

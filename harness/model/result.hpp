@@ -34,6 +34,9 @@ using Fact = std::variant<std::string, int64_t, bool>;
 using Facts = std::vector<std::pair<std::string, Fact>>;
 const Fact* find_fact(const Facts& facts, std::string_view name);
 
+/// A fact as text; empty if it is not there.
+std::string fact_text(const Facts& facts, std::string_view name);
+
 struct Counter {
   std::string name;             ///< as the user asked for it, modifiers included
   std::optional<double> value;  ///< absent exactly when the source is Unavailable

@@ -7,6 +7,7 @@
 #include "harness/base/text_file.hpp"
 #include "harness/model/perf_import.hpp"
 #include "harness/model/result_reader.hpp"
+#include "harness/model/table_import.hpp"
 #include "harness/model/wire_log.hpp"
 
 namespace harness {
@@ -38,6 +39,9 @@ Result result_in(const std::string& text, const std::string& path) {
   if (contains(body, "\"harness-result\""))
     return labelled(result_from_json(text, path).runs, path);
   if (std::vector<Run> runs = read_wire_log(text); !runs.empty()) {
+    return labelled(std::move(runs), path);
+  }
+  if (std::vector<Run> runs = import_table(text, path); !runs.empty()) {
     return labelled(std::move(runs), path);
   }
   if (std::vector<Run> runs = import_perf_stat(text, path); !runs.empty()) {

@@ -124,15 +124,14 @@ std::string culprits_of(const Check& check, const Side& baseline) {
   if (is_function || !has_metric(before, metric) || !has_metric(after, metric)) {
     metric = common_metric(before, after);
   }
-  if (metric.empty() || check.quantity->name.starts_with("size.") ||
-      check.quantity->name.starts_with("memory.")) {
+  if (metric.empty() || is_footprint(*check.quantity)) {
     return "";
   }
   std::vector<std::string> names;
   for (const FunctionChange& change :
        function_changes(before, after, metric, is_function ? check.scope->name : "")) {
     if (names.size() == kMostCulprits ||
-        (change.growth < 0) != (check.limit->is_floor && check.quantity->name != "ipc"))
+        (change.growth < 0) != (check.limit->is_floor && event_of(*check.quantity) != "ipc"))
       continue;
     const bool is_rough = is_too_short(before, change.name) || is_too_short(after, change.name);
     names.push_back(brief_name(change.name) + " (" + signed_text(change.growth) +

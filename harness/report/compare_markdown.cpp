@@ -57,7 +57,7 @@ std::string render_markdown(const GateView& view) {
          paragraph(view.rows.rows.empty() ? "" : render_markdown(view.rows)) +
          paragraph(list_of("**Most of it:**", view.culprits) +
                    list_of("**Cannot judge:**", view.obstacles) +
-                   list_of("**Warning:**", view.warnings));
+                   list_of("**Warning:**", view.warnings) + list_of("Note:", view.notes));
 }
 
 }  // namespace harness

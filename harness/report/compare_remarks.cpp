@@ -86,7 +86,8 @@ std::string engine_of(const Run& run) {
 Counter assumptions_in(Counter counter) {
   std::erase_if(counter.parameters, [&](const auto& fact) {
     const auto* const text = std::get_if<std::string>(&fact.second);
-    return is_finding(fact.first) || fact.second == Fact(int64_t{0}) ||
+    const bool is_said_of_misses = fact.first == "caches" && !counter.model.ends_with("caches");
+    return is_finding(fact.first) || is_said_of_misses || fact.second == Fact(int64_t{0}) ||
            (text != nullptr && contains(counter.model, *text));
   });
   return counter;
@@ -113,8 +114,8 @@ std::vector<std::string> methods_of(const Comparison& comparison) {
     std::vector<std::string> parts = {engine_of(*side.run)};
     for (const Scope& scope : side.scopes) {
       for (const Quantity& quantity : scope.quantities) {
-        if (quantity.counter.model.empty() || quantity.name == "ipc") continue;
-        add_once(parts, (quantity.name == "cycles" ? "cycles from " : "") +
+        if (quantity.counter.model.empty() || event_of(quantity) == "ipc") continue;
+        add_once(parts, (event_of(quantity) == "cycles" ? "cycles from " : "") +
                             model_text(assumptions_in(quantity.counter)));
       }
     }
@@ -130,8 +131,8 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
     for (const Scope& scope : side.scopes) {
       for (const Quantity& quantity : scope.quantities) {
         // What a cycle model could not cost differs from scope to scope.
-        const bool is_own = quantity.name == "cycles" && !quantity.counter.model.empty();
-        if (quantity.name == "ipc" ||
+        const bool is_own = event_of(quantity) == "cycles" && !quantity.counter.model.empty();
+        if (event_of(quantity) == "ipc" ||
             (is_own && scope.kind == Scope::Kind::Phase && scope.name != "main"))
           continue;
         remarks.add(side, quantity.counter.note,

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/base/text.hpp"
+#include "harness/model/run_header.hpp"
 #include "harness/report/compare_remarks.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/gate_view.hpp"
@@ -15,13 +16,13 @@ namespace {
 /// The columns, by name. A row leaves out those that do not apply to it.
 using Row = std::map<std::string_view, std::string>;
 
-constexpr std::array<std::pair<std::string_view, bool>, 21> kColumns = {{
+constexpr std::array<std::pair<std::string_view, bool>, 24> kColumns = {{
     {"run", false},      {"target", false},        {"status", false},       {"kind", false},
     {"scope", false},    {"quantity", false},      {"value", true},         {"unit", false},
     {"source", false},   {"bound", false},         {"ci95", true},          {"samples", true},
     {"baseline", false}, {"baseline_value", true}, {"ratio", true},         {"noise", false},
     {"unlike", false},   {"gate", false},          {"native_event", false}, {"model", false},
-    {"note", false},
+    {"note", false},     {"event", false},         {"stddev", true},        {"header", false},
 }};
 
 std::string status_of(const Side& side) {
@@ -30,9 +31,19 @@ std::string status_of(const Side& side) {
   return side.run->complete ? "ok" : "incomplete";
 }
 
+std::string header_of(const Side& side, size_t runs) {
+  size_t rows = has_failed(side) ? 1 : 0;
+  for (const Scope& scope : side.scopes) rows += scope.quantities.size();
+  RunHeader header(*side.run, rows);
+  header.set("label", side.run->label);
+  header.set("runs", std::to_string(runs));
+  return header.text();
+}
+
 void describe_value(const Quantity& quantity, Row& row) {
   const Counter& counter = quantity.counter;
   row["quantity"] = quantity.name;
+  row["event"] = counter.name;
   row["unit"] = counter.unit;
   row["source"] = to_string(counter.source);
   row["native_event"] = counter.native_event;
@@ -45,6 +56,9 @@ void describe_value(const Quantity& quantity, Row& row) {
       (quantity.uncertainty->standard_error > 0 || !counter.samples.empty())) {
     row["ci95"] = plain_number(margin_of(*quantity.uncertainty));
   }
+  const std::optional<double> deviation =
+      counter.samples.empty() ? counter.deviation : standard_deviation(counter.samples);
+  if (deviation) row["stddev"] = plain_number(*deviation);
   if (!quantity.uncertainty) row["samples"] = "1";
   if (!counter.samples.empty()) row["samples"] = std::to_string(counter.samples.size());
 }
@@ -58,7 +72,8 @@ void describe_change(const Quantity* baseline, const Quantity& quantity, Row& ro
   if (baseline == &quantity) return;
   if (change.is_noise || (baseline->uncertainty && quantity.uncertainty))
     row["noise"] = change.is_noise ? "yes" : "no";
-  row["unlike"] = join(change.unlike, "; ");
+  for (const Difference& way : change.unlike)
+    row["unlike"] += (row["unlike"].empty() ? "" : "; ") + way.text;
 }
 
 }  // namespace
@@ -79,7 +94,10 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
     const Side* const baseline = side.baseline      ? &comparison.sides[*side.baseline]
                                  : side.is_baseline ? &side
                                                     : nullptr;
-    Row run = {{"run", side.name}, {"target", side.run->target}, {"status", status_of(side)}};
+    Row run = {{"run", side.name},
+               {"target", side.run->target},
+               {"status", status_of(side)},
+               {"header", header_of(side, comparison.sides.size())}};
     if (has_failed(side)) {
       run["note"] = join(side.run->warnings, "; ");
       add(run);

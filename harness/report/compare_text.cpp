@@ -258,7 +258,8 @@ std::string render_text(const GateView& view, const Painter& painter) {
          (view.rows.rows.empty() ? "" : render_grid(view.rows, painter)) +
          labelled({"most of it:", Style::Caution}, view.culprits, painter) +
          labelled({"cannot judge:", Style::Bad}, view.obstacles, painter) +
-         labelled({"warning:", Style::Caution}, view.warnings, painter);
+         labelled({"warning:", Style::Caution}, view.warnings, painter) +
+         labelled({"note:", Style::Faint}, view.notes, painter);
 }
 
 }  // namespace harness

@@ -23,9 +23,10 @@ struct Heading {
   bool has_bar = false;
 };
 
-constexpr std::array<Heading, 15> kHeadings = {{
+constexpr std::array<Heading, 16> kHeadings = {{
     {"instructions", "instructions", Group::Cost, true},
     {"cycles", "cycles", Group::Cost, true},
+    {"modelled-cycles", "modelled cycles", Group::Cost},
     {"ipc", "IPC", Group::Cost},
     {"time", "time", Group::Cost, true},
     {"L1-icache-load-misses", "L1I misses"},
@@ -44,18 +45,21 @@ constexpr std::array<Heading, 15> kHeadings = {{
 /// What the mix, the sum of L1D misses or the elapsed time says well enough; CSV has these too.
 bool is_detail(const Scope& scope, const std::string& name) {
   if (name == "user" || name == "system" || name == "items") return true;
+  if (name.starts_with(kModelledPrefix) || name.starts_with(kMeasuredPrefix)) return true;
   if (name.starts_with("size.") || name.starts_with("memory.")) return true;
   if (name == "branches" || name == "L1-dcache-loads" || name == "L1-dcache-stores") {
     return find_quantity(&scope, "mix.load") != nullptr;
   }
-  return (name == "L1-dcache-load-misses" || name == "L1-dcache-store-misses") &&
-         find_quantity(&scope, "L1-dcache-misses") != nullptr;
+  const Quantity* const sum = find_quantity(&scope, "L1-dcache-misses");
+  return (name == "L1-dcache-load-misses" || name == "L1-dcache-store-misses") && sum != nullptr &&
+         (!sum->counter.value ||
+          are_alike(sum->counter.source, find_quantity(&scope, name)->counter.source));
 }
 
 Style style_of(const Quantity& baseline, const Quantity& quantity, const Change& change) {
   if (change.is_noise || baseline.counter.value == quantity.counter.value) return Style::Faint;
   const bool is_more = quantity.counter.value > baseline.counter.value;
-  return is_more == (quantity.name == "ipc") ? Style::Good : Style::Caution;
+  return is_more == (event_of(quantity) == "ipc") ? Style::Good : Style::Caution;
 }
 
 /// One scope, or one quantity of it, in each side; null where the side lacks it.
@@ -240,7 +244,7 @@ class ViewBuilder {
     figure.ratio = {ratio_text(baseline, quantity, change, view_.alphabet),
                     style_of(baseline, quantity, change)};
     figure.is_noise = change.is_noise && baseline.counter.value != quantity.counter.value;
-    for (const std::string& way : change.unlike) mark(way, figure.ratio_marks);
+    for (const Difference& way : change.unlike) mark(way.text, figure.ratio_marks);
   }
 
   void add_mix(const Scopes& scopes, ScopeView& table) const {

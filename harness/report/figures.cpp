@@ -48,7 +48,7 @@ std::string amount_text(double value, const Quantity& quantity, Alphabet alphabe
   const std::string sign = value < 0 ? "-" : "";
   value = std::abs(value);
   if (unit == "ns") return sign + time_text(value, alphabet);
-  if (quantity.name == "ipc") return sign + small_text(value);
+  if (event_of(quantity) == "ipc") return sign + small_text(value);
   const std::string number = std::floor(value) == value ? whole_text(value)
                              : value < 1                ? small_text(value)
                                                         : three_digits(value);

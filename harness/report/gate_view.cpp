@@ -52,7 +52,7 @@ std::vector<std::string> obstacles_of(const Verdict& verdict) {
   };
   std::vector<Cause> by_run;
   for (const Check& check : verdict.checks) {
-    if (check.judgement.ruling != Ruling::Undecided) continue;
+    if (check.judgement.reason.empty()) continue;
     auto same = std::find_if(by_run.begin(), by_run.end(), [&](const Cause& cause) {
       return cause.first->side == check.side && is_alike(*cause.first, check);
     });
@@ -87,10 +87,7 @@ Cell headline_of(const Verdict& verdict) {
   if (verdict.ruling == Ruling::Undecided) {
     return {"Gate cannot judge" + (count(Ruling::Broke) != 0 ? ", and " + broke : ""), Style::Bad};
   }
-  if (count(Ruling::Noise) == 0) return {"Gate passed: " + all, Style::Good};
-  return {"Gate passed: " + all + ", " + with_commas(count(Ruling::Noise)) +
-              " beyond a limit but inside the noise",
-          Style::Caution};
+  return {"Gate passed: " + all, Style::Good};
 }
 
 }  // namespace
@@ -107,6 +104,10 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
                           {"allowed", true}}},
                 .obstacles = obstacles_of(verdict),
                 .warnings = verdict.warnings};
+  if (!verdict.spared.empty()) {
+    view.notes.push_back("limits without a sign were not applied to the baseline: " +
+                         join(verdict.spared, ", "));
+  }
   // Each search reads both profiles whole, and finds the same for every region.
   std::set<std::tuple<const Side*, const Limit*, std::string, std::string>> searched;
   for (const Check& check : verdict.checks) {

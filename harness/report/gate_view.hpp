@@ -16,6 +16,7 @@ struct GateView {
   std::vector<std::string> culprits;   ///< the functions behind those, if both sides are profiles
   std::vector<std::string> obstacles;  ///< why the gate cannot judge
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;
 };
 
 GateView view_of(const Verdict& verdict, Alphabet alphabet);

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "harness/base/text.hpp"
 #include "harness/model/result_json.hpp"
+#include "harness/model/run_header.hpp"
 #include "harness/report/markup.hpp"
 
 namespace harness {
@@ -42,6 +45,23 @@ std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& vi
 
 }  // namespace
 
+std::string perf_header(const Run& run, const StatView& view) {
+  const auto rows = rows_of(view);
+  RunHeader header(run, rows.size());
+  const RegionView* last = nullptr;
+  size_t regions = 0;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const auto& [row, region] = rows[index];
+    if (row.value && row.bound != Bound::None)
+      header.set("source." + std::to_string(index), std::string(to_string(row.source)));
+    if (region != std::exchange(last, region))
+      header.set("calls." + std::to_string(regions++), std::to_string(region->calls));
+  }
+  if (!run.function.empty() && !run.functions.empty() && run.functions.front().calls)
+    header.set("calls", std::to_string(*run.functions.front().calls));
+  return header.text();
+}
+
 std::string render_perf_csv(const StatView& view, std::string_view separator) {
   std::string text;
   for (const auto& [row, region] : rows_of(view)) {
@@ -62,7 +82,7 @@ std::string render_perf_csv(const StatView& view, std::string_view separator) {
   return text;
 }
 
-std::string render_perf_json(const StatView& view) {
+std::string render_perf_json(const StatView& view, std::string_view header) {
   std::string text;
   for (const auto& [row, region] : rows_of(view)) {
     std::vector<std::string> members;
@@ -85,6 +105,7 @@ std::string render_perf_json(const StatView& view) {
       add("region", json_string(region->name));
       add("calls", std::to_string(region->calls));
     }
+    if (!header.empty()) add("run", json_string(header));
     text += "{" + join(members, ", ") + "}\n";
   }
   return text;

@@ -9,6 +9,9 @@
 namespace harness {
 
 std::string render_perf_csv(const StatView& view, std::string_view separator);
-std::string render_perf_json(const StatView& view);
+std::string render_perf_json(const StatView& view, std::string_view header = "");
+
+/// The RunHeader that makes those rows a whole run again. `view` is that of `run`.
+std::string perf_header(const Run& run, const StatView& view);
 
 }  // namespace harness

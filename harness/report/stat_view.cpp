@@ -83,9 +83,7 @@ void add_mix(std::string name, const std::optional<Mix>& mix, std::vector<MixRow
 std::string model_of(const Counter& counter) {
   std::vector<std::string> parts;
   if (counter.value && !counter.model.empty()) parts.push_back("model: " + counter.model);
-  if (const auto* caches = std::get_if<std::string>(find_fact(counter.parameters, "caches"))) {
-    parts.push_back(*caches);
-  }
+  if (counter.model.ends_with("caches")) parts.push_back(fact_text(counter.parameters, "caches"));
   return join(parts, ", ");
 }
 

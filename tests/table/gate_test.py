@@ -32,13 +32,14 @@ class GateTest(TableTest):
                             ("=+25", 1025), ("=-1", 999), ("=+1k", 2000), ("=500", 500),
                             (" <= 1.5K", 1500), ("=2e3", 2000)]:
             with self.subTest(limit):
-                self.gate(run(1000), run(last), "instructions" + limit, HELD)
-                self.gate(run(1000), run(last + 1), "instructions" + limit, BROKE)
+                base = run(400 if limit == "=500" else 1000)
+                self.gate(base, run(last), "instructions" + limit, HELD)
+                self.gate(base, run(last + 1), "instructions" + limit, BROKE)
         self.gate(run(10**14), run(10**14 + 1), "instructions=+0%", BROKE)
 
     def test_a_floor(self) -> None:
         def with_cycles(cycles: int) -> Json:
-            return run(1200, counters={"cycles": measured(cycles)})
+            return run(counters={"instructions": measured(1200), "cycles": measured(cycles)})
         for limit in ("ipc>=1.5", "IPC>=-25%", "ipc>=-0.5"):
             self.gate(with_cycles(600), with_cycles(800), limit, HELD)
             self.gate(with_cycles(600), with_cycles(801), limit, BROKE)
@@ -83,16 +84,17 @@ class GateTest(TableTest):
 
     def test_any_quantity_of_a_result(self) -> None:
         def sized(n: int) -> Json:
-            return run(counters={"cpu/event=0x3c/": exact(n), "faults:u": exact(n)},
-                       mix=mix(load=n),
-                       times={"elapsed": measured(n * 1000, unit="ns")},
-                       regions=[region("r", 1, n)],
+            counters = {"cpu/event=0x3c/": exact(n), "faults:u": exact(n)}
+            time = measured(n * 1000, unit="ns")
+            return run(counters=counters, mix=mix(load=n), times={"elapsed": time},
+                       regions=[{"name": "r", "calls": n, "mix": mix(load=1),
+                                 "counters": counters | {"time": time}}],
                        phases=[{"name": "start-up", "counters": {"instructions": exact(n)}}],
                        functions=[{"name": "f", "calls": n, "inclusive": {"instructions": n}}],
                        size={"flash": n}, memory={"stack_peak": n})
         for limit in ("cpu/event=0x3c/=+0", "page-faults=+0", "faults:u=+0", "mix.load=+0",
                       "load=+0",
-                      "time=1.024ms", "elapsed=+0%", "calls=+0", "instructions@start-up=+0",
+                      "time=1.024ms", "elapsed@total=+0%", "calls=+0", "instructions@start-up=+0",
                       "instructions@f=+0", "calls@function:f=+0", "size.flash=1K", "flash=1KiB",
                       "stack_peak=1024B"):
             with self.subTest(limit):
@@ -132,10 +134,32 @@ class GateTest(TableTest):
         self.gate(run(), new, "instructions=+1%", HELD, "region 'sum' is new")
         self.gate(run(), new, "instructions@sum=+1%", UNDECIDED, "the baseline lacks it")
 
-    def test_a_ceiling_spares_a_saved_baseline_only(self) -> None:
-        self.gate(run(2000), run(1000), "instructions=1500", HELD)
+    def test_a_ceiling_spares_only_a_saved_run_that_serves_as_a_baseline(self) -> None:
+        self.gate(run(2000), run(1000), "instructions=1500", BROKE, "1 of 2 checks")
+        self.gate([run(2000, "a"), run(1, "b")], [run(1, "a"), run(1, "b")], "instructions=1500",
+                  BROKE, "1 of 4 checks")
         self.compare(self.save("both.json", run(2000, "a"), run(1000, "b")), "--limit",
                      "instructions=1500", status=BROKE)
+        files = self.save("old.json", run(2000)), self.save("new.json", run(1000))
+        for role in ("--baseline", "old.json"), ("--limit", "instructions=+0"):
+            for form in "text", "md":
+                self.assertIn("not applied to the baseline: old.json",
+                              self.compare(*files, "--limit", "instructions=1500", *role,
+                                           "--format", form).stdout)
+
+    def test_a_limit_has_one_scope_for_every_quantity(self) -> None:
+        whole = {"times": {"elapsed": measured(9, unit="ns"), "user": measured(9, unit="ns")},
+                 "size": {"flash": 9}, "memory": {"stack_peak": 9}}
+        limited = run(function="work", whole_program={"instructions": exact(2000)}) | whole
+        marked = run(regions=[region("sum", 10)]) | whole
+        for limit in "time=+10%", "time=1s", "user=+10%", "flash=+10%", "stack_peak=+0":
+            self.gate(limited, limited, limit, UNDECIDED, "covers function 'work'")
+            self.gate(limited, limited, limit.replace("=", "@total="), HELD)
+        self.gate(limited, limited, "flash=9", HELD)
+        self.gate(limited, limited, "flash=8", BROKE)
+        self.gate(marked, marked, "time=+10%", UNDECIDED, "covers region 'sum'")
+        for limit in "time@total=+10%", "flash=+0", "stack_peak=+0", "user=+0":
+            self.gate(marked, marked, limit, HELD)
 
     def test_any_growth_from_0_is_beyond_a_percentage(self) -> None:
         none, one = (run(counters={"page-faults": exact(count)}) for count in (0, 1))
@@ -167,11 +191,40 @@ class GateTest(TableTest):
         self.gate(base, new, "modelled-cycles=+1%", BROKE)
         self.gate(base, new, "cache-misses=+1%", BROKE)
         self.gate(base, run(counters={"cache-misses": measured(1)}), "cache-misses=+1%", UNDECIDED,
-                  "on one side only")
+                  "unlike sources")
 
-    def test_noise_breaks_no_limit_and_is_called_that(self) -> None:
+    def test_a_machine_with_a_pmu_keeps_its_models(self) -> None:
+        def models(n: int, prefix: str = "") -> Json:
+            return {prefix + "cycles": modelled(n), prefix + "L1-dcache-load-misses": modelled(n),
+                    "L1-dcache-store-misses": modelled(7)}
+
+        def both(n: int) -> Json:
+            return run(counters=models(n, "modelled-") | {
+                "cycles": measured(400), "measured-instructions": measured(1200),
+                "L1-dcache-load-misses": measured(5000)})
+        for limit in ("modelled-cycles=+0", "modelled-ipc>=+0", "L1-dcache-load-misses=+0",
+                      "L1-dcache-misses=+0"):
+            with self.subTest(limit):
+                self.gate(run(counters=models(100)), both(100), limit, HELD)
+                self.gate(run(counters=models(100)), both(101), limit, BROKE)
+                self.gate(both(100), run(counters=models(101)), limit, BROKE)
+        self.gate(run(counters=models(100)), both(100), "cycles=+0", UNDECIDED, "'modelled-cycles")
+        self.gate(both(100), both(200), "cycles=+0", HELD)
+        values = {row["quantity"]: (row["value"], row["source"])
+                  for row in self.rows(self.save("a.json", both(100)))}
+        self.assertEqual([values[name] for name in ("ipc", "modelled-ipc", "L1-dcache-misses")],
+                         [("3", "measured"), ("10", "modelled"), ("107", "modelled")])
+
+    def test_measured_loads_are_not_added_to_modelled_stores(self) -> None:
+        mixed = run(counters={"L1-dcache-load-misses": measured(5),
+                              "L1-dcache-store-misses": modelled(7)})
+        self.gate(mixed, mixed, "L1-dcache-misses=+0", UNDECIDED, "matches nothing")
+
+    def test_a_mean_beyond_its_limit_is_never_a_pass(self) -> None:
         # The standard error of each mean is 10 / sqrt(3), and t is 2.776: the margin is 22.7.
-        self.gate(timed(90, 100, 110), timed(112, 122, 132), "time=+1%", HELD, "inside the noise")
+        self.gate(timed(90, 100, 110), timed(112, 122, 132), "time=+1%", UNDECIDED, "too noisy")
+        self.gate(timed(90, 100, 110), timed(90, 100, 110), "time=+1%", HELD)
+        self.gate(timed(100, 100, 900), timed(200, 200, 200), "time=+1%", UNDECIDED, "too noisy")
         self.gate(timed(90, 100, 110), timed(113, 123, 133), "time=+1%", BROKE, "may vary")
         self.gate(timed(90, 100, 110), timed(90, 100, 110), "time=-5%", BROKE)
         self.gate(timed(100), timed(102), "time=+1%", BROKE, "one sample")
@@ -194,16 +247,38 @@ class GateTest(TableTest):
                      self.write("b.csv", "900,,instructions,0,0.00,,\n"),
                      "--limit", "instructions=+1%", status=UNDECIDED)
 
-    def test_unlike_rigs_are_warned_of(self) -> None:
-        base = run(engine={"version": "7.2", "cpu": "max"})
+    def test_counts_from_unlike_rigs_are_not_judged_for_one_target(self) -> None:
+        engine = {"version": "7.2.1", "cpu": "max", "environment": "clean", "vector_bits": 128}
+        base = run(target="aarch64", engine=engine, size={"flash": 9})
         self.assertNotIn("warning", self.gate(base, base, "instructions=+1%", HELD))
         cases: list[tuple[Json, str]] = [
-            ({"backend": "perf"}, "different engines"),
-            ({"engine": {"version": "10.2"}}, "different engine versions"),
-            ({"engine": {"cpu": "Haswell"}}, "different CPU models"),
-            ({"may_vary": True}, "may vary from run to run")]
+            ({"backend": "native"}, "unlike engines"),
+            ({"engine": engine | {"version": "10.2.0"}}, "unlike engine versions"),
+            ({"engine": engine | {"cpu": "cortex-a53"}}, "unlike CPU models"),
+            ({"engine": engine | {"vector_bits": 256}}, "unlike vector lengths"),
+            ({"engine": engine | {"environment": "inherited"}}, "unlike environments")]
         for change, words in cases:
-            self.gate(base, base | change, "instructions=+1%", HELD, words)
+            with self.subTest(words):
+                self.gate(base, base | change, "instructions=+1%", UNDECIDED, words)
+                self.assertIn(words, self.compare("base.json", "new.json").stdout)
+                self.gate(base, base | change, "flash=+0", HELD)
+                self.gate(base, base | change, "instructions=1M", HELD)
+                self.gate(base, base | change | {"target": "x86_64"}, "instructions=+1%", HELD,
+                          "different targets")
+        self.gate(base, base | {"engine": engine | {"version": "7.2.2"}}, "instructions=+1%", HELD,
+                  "different engine versions")
+        self.gate(base, base | {"may_vary": True}, "instructions=+1%", HELD, "may vary")
+
+    def test_times_of_two_machines_are_not_judged(self) -> None:
+        fast, slow = (timed(100, 100) | {"machine": {"cpu": cpu}} for cpu in ("Zen 4", "Atom"))
+        self.gate(slow, fast, "time=+1%", UNDECIDED, "unlike CPU models")
+        self.gate(fast, fast | {"backend": "perf"}, "time=+1%", HELD)
+
+    def test_forgotten_arguments_are_no_gain(self) -> None:
+        base = run(command=["./old", "4096"])
+        self.gate(base, run(1, command=["./new"]), "instructions=+1%", UNDECIDED, "with '4096'")
+        self.gate(base, run(command=["./new", "-f"]), "instructions=+1%", HELD,
+                  "different arguments")
 
     def test_the_runs_of_two_files_are_paired_by_label(self) -> None:
         base = [run(100, "x86_64"), run(900, "armv7")]

@@ -91,7 +91,7 @@ class TablesTest(TableTest):
                          [("300", "exact", "lower"), ("", "unavailable", "")])
 
     def test_ipc_is_as_weak_as_its_weaker_input(self) -> None:
-        for cycles, expected in [(measured(400), ("2.5", "measured")),
+        for cycles, expected in [(measured(400), ("", "unavailable")),  # of another engine
                                  (exact(0), ("", "unavailable")),
                                  (modelled(4000), ("0.25", "modelled"))]:
             row = self.rows(self.save("a.json", run(1000, counters={"cycles": cycles})))[-1]
