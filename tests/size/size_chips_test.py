@@ -145,10 +145,20 @@ class MapAloneTest(ChipCase):
         self.assertEqual(self.memories("a.map"), (100, 0))
 
     def test_what_has_no_image_in_flash_takes_none(self) -> None:
-        self.link(MAIN + section(".ccmram", "aw", 4000),
-                  FLASH_AND_RAM % ".ccmram (NOLOAD) : { *(.ccmram) } > CCM")
-        self.assertEqual(self.memories("a.map"), (100, 4000))
-        self.assertNotIn(".bin", self.size("a.map", "--limit", "flash=1K"))
+        for name in ".ccmram", ".data.fast":
+            with self.subTest(name):
+                self.link(MAIN + section(name, "aw", 4000) + section(".data", "aw", 8),
+                          FLASH_AND_RAM % (".data : { *(.data) } > RAM AT > FLASH "
+                                           f".ccmram (NOLOAD) : {{ *({name}) }} > CCM"))
+                self.assertEqual(self.memories("a.map"), (108, 4008))
+                self.assertNotIn(".bin", self.size("a.map", "--limit", "flash=1K"))
+
+    def test_a_far_section_in_no_known_memory_leaves_both_totals_open(self) -> None:
+        for memory in "", "MEMORY { ROM : o = 0, l = 1M  QSPI (rwx) : o = 0x90000000, l = 1M }":
+            self.link(MAIN + section(".fonts", "a", 4000), memory + "SECTIONS { .text 0 : "
+                      "{ *(.text) } .fonts 0x90000000 : { *(.fonts) } }")
+            bounds = self.saved("a.map")["bounds"]
+            self.assertEqual([bounds["size.flash"], bounds["size.ram"]], ["approximate"] * 2)
 
     def test_a_stack_and_a_heap_that_are_only_measured(self) -> None:
         self.link(MAIN + section(".heap", "", 512) + section(".stack", "", 512), FLASH_AND_RAM % (

@@ -182,7 +182,7 @@ class Stocktaker {
   void count(const CodeTally& tally, bool is_counted) {
     tally_.padding_instructions += tally.padding_instructions;
     tally_.undecodable_bytes += tally.undecodable_bytes;
-    detail_.instructions_guessed |= tally.guessed;
+    detail_.instructions_guessed |= tally.guessed || tally.undecodable_bytes > 0;
     is_counted_ = is_counted_ && is_counted;
   }
 

@@ -150,8 +150,8 @@ void reserve(const Reservation& area, std::vector<SizeItem>& items) {
 
 void doubt_totals(Doubt doubt, std::vector<std::string>& totals) {
   for (const char* name : {"text", "data", "bss"}) add_once(totals, std::string(name));
-  if (doubt != Doubt::Column)
-    add_once(totals, std::string(doubt == Doubt::Flash ? "flash" : "ram"));
+  if (doubt == Doubt::Flash || doubt == Doubt::FlashAndRam) add_once(totals, std::string("flash"));
+  if (doubt == Doubt::Ram || doubt == Doubt::FlashAndRam) add_once(totals, std::string("ram"));
 }
 
 void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& guessed,

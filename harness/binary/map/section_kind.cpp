@@ -50,6 +50,14 @@ const MapRegion* region_at(const LinkMap& map, uint64_t address) {
 
 bool is_writable(const MapRegion* region) { return region != nullptr && region->allows('w'); }
 
+/// Scripts call external flash writable too, so only the name is sure.
+bool is_ram(const MapRegion* region) {
+  const std::string name = region != nullptr ? lower_case(region->name) : "";
+  return std::ranges::any_of(split("ram ccm tcm ddr", ' '),
+                             [&](std::string_view part) { return contains(name, part); }) &&
+         (region->attributes.empty() || is_writable(region));
+}
+
 /// A section has the flags of all its inputs together, and GNU size counts any code as text.
 std::optional<MapKind> kind_by_inputs(const MapSection& section) {
   std::array<bool, kFamilies.size()> has{};
@@ -80,15 +88,38 @@ bool has_image(const LinkMap& map, const MapSection& section) {
          });
 }
 
+/// Whether a section lies in the memory of one of this kind. Without regions, distance tells.
+bool lies_with(const LinkMap& map, const MapSection& section, MapKind kind) {
+  constexpr uint64_t kNear = 256 * 1024;
+  const MapRegion* const region = region_at(map, section.address);
+  return std::ranges::any_of(map.sections, [&](const MapSection& other) {
+    const bool is_near = region != nullptr
+                             ? region_at(map, other.address) == region
+                             : section.address + section.size + kNear > other.address &&
+                                   other.address + other.size + kNear > section.address;
+    return is_near && &other != &section && kind_by_inputs(other) == kind &&
+           (kind != MapKind::Code || other.load_address == other.address);
+  });
+}
+
 /// Whether all that is stored lies in flash, from where start-up code copies it. Otherwise a boot
 /// loader or a debugger puts sections straight into RAM.
 bool stores_only_in_flash(const LinkMap& map) {
-  return std::ranges::none_of(map.sections, [&](const MapSection& section) {
+  bool is_loaded_into_ram = false;
+  for (const MapSection& section : map.sections) {
     const std::optional<MapKind> kind = kind_by_inputs(section);
-    return section.load_address == section.address &&
-           is_writable(region_at(map, section.address)) &&
-           (kind == MapKind::Code || kind == MapKind::Data) && section.name != ".eeprom";
-  });
+    if (kind != MapKind::Code && kind != MapKind::Data) continue;
+    if (section.load_address != section.address) return true;
+    is_loaded_into_ram = is_loaded_into_ram || is_ram(region_at(map, section.address));
+  }
+  return !is_loaded_into_ram;
+}
+
+/// It runs in RAM and names no other place to be stored in, so it is NOLOAD.
+bool is_never_stored(const LinkMap& map, const MapSection& section, bool only_flash) {
+  return only_flash && section.load_address == section.address &&
+         is_ram(region_at(map, section.address)) && !kind_by_name(section.name) &&
+         kind_by_inputs(section) != MapKind::Code && !lies_with(map, section, MapKind::Code);
 }
 
 bool is_reservation(const MapSection& section) {
@@ -113,13 +144,18 @@ InferredKind kind_of_reservation(const LinkMap& map, const MapSection& section) 
 }
 
 /// A section that no well-known name explains goes by where it lies.
-InferredKind kind_by_place(const LinkMap& map, const MapSection& section, bool only_flash) {
+InferredKind kind_by_place(const LinkMap& map, const MapSection& section) {
   if (section.load_address != section.address) {
     return {MapKind::Data, has_image(map, section) ? Doubt::Column : Doubt::Flash};
   }
-  if (!is_writable(region_at(map, section.address))) return {MapKind::Constants, Doubt::Column};
-  return only_flash ? InferredKind{MapKind::Zeroed, Doubt::Column}
-                    : InferredKind{MapKind::Data, Doubt::Flash};
+  const MapRegion* const region = region_at(map, section.address);
+  const bool is_with_variables = lies_with(map, section, MapKind::Zeroed);
+  if (!is_with_variables && lies_with(map, section, MapKind::Code))
+    return {MapKind::Constants, Doubt::Column};
+  if (is_writable(region) || is_ram(region))
+    return {MapKind::Data, is_ram(region) || is_with_variables ? Doubt::Flash : Doubt::FlashAndRam};
+  const bool is_read_only = region != nullptr && region->allows('r');
+  return {MapKind::Constants, is_read_only ? Doubt::Flash : Doubt::FlashAndRam};
 }
 
 InferredKind kind_of(const LinkMap& map, size_t index, bool only_flash) {
@@ -129,16 +165,20 @@ InferredKind kind_of(const LinkMap& map, size_t index, bool only_flash) {
   if (named == MapKind::Unloaded && section.address == 0) return {MapKind::Unloaded};
   if (named == MapKind::Zeroed || name.ends_with("noload") || takes_no_image(map, index))
     return {MapKind::Zeroed};
-  if (const std::optional<MapKind> kind = kind_by_inputs(section)) return {*kind};
+  if (const std::optional<MapKind> kind = kind_by_inputs(section)) {
+    const bool is_noload = kind != MapKind::Zeroed && is_never_stored(map, section, only_flash);
+    return is_noload ? InferredKind{MapKind::Zeroed, Doubt::Column} : InferredKind{*kind};
+  }
   if (is_reservation(section)) return kind_of_reservation(map, section);
   if (section.inputs.empty()) {
     return {MapKind::Zeroed, map.linker == LinkMap::Linker::Lld ? Doubt::Column : Doubt::None};
   }
   if (named && named != MapKind::Unloaded) return {*named};
-  if (contains(name, "bss") || contains(name, "noinit") || contains(name, "noload")) {
+  if (contains(name, "bss") || contains(name, "noinit") || contains(name, "noload") ||
+      is_never_stored(map, section, only_flash)) {
     return {MapKind::Zeroed, Doubt::Column};
   }
-  return kind_by_place(map, section, only_flash);
+  return kind_by_place(map, section);
 }
 
 }  // namespace

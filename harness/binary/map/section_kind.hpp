@@ -25,6 +25,7 @@ enum class Doubt {
   Column,  ///< whether GNU size calls it text, data or bss
   Flash,   ///< that, and whether it is stored
   Ram,     ///< that, and whether it is loaded at all
+  FlashAndRam,
 };
 
 struct InferredKind {
