@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
@@ -14,6 +15,8 @@
 
 namespace harness::exact {
 namespace {
+
+constexpr int kDeepestFunction = 16;
 
 /// The entry that declares a function, inside the namespaces and classes that name it.
 Dwarf_Die declaration_of(Dwarf_Die die) {
@@ -61,7 +64,7 @@ class CopyFinder {
   }
 
   /// Returns whether to look below the entry.
-  bool operator()(Dwarf_Die& die) {
+  bool operator()(Dwarf_Die& die) {  // NOLINT(misc-no-recursion)
     const int tag = dwarf_tag(&die);
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) {
       return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site;
@@ -69,20 +72,30 @@ class CopyFinder {
     std::vector<trace::InlinedRange> ranges;
     dwarf::for_each_range(die,
                           [&](uint64_t start, uint64_t end) { ranges.push_back({start, end}); });
-    // The linker leaves what it has discarded at address 0, and what is in that just above.
-    if (tag == DW_TAG_subprogram) is_discarded_ = ranges.empty() || ranges.front().start <= 1;
-    if (is_discarded_ || ranges.empty()) return true;
-    if (tag == DW_TAG_subprogram && symbols_.contains(ranges.front().start)) {
-      if (!own_symbols_.contains(ranges.front().start)) return true;
-      found_.is_described = true;
-      return false;
+    if (tag == DW_TAG_inlined_subroutine) {
+      return !is_discarded_ && (ranges.empty() || !add_copy(die, ranges));
     }
-    return !add_copy(die, ranges);
+    // The linker leaves what it has discarded at address 0, and what is in that just above.
+    const bool has_code = !ranges.empty() && ranges.front().start > 1;
+    if (has_code && own_symbols_.contains(ranges.front().start)) {
+      found_.is_described = true;
+    } else if (!has_code || symbols_.contains(ranges.front().start) || !add_copy(die, ranges)) {
+      look_into(die, !has_code);
+    }
+    return false;
   }
 
   [[nodiscard]] InlinedCopies& found() { return found_; }
 
  private:
+  // Functions may be declared and defined inside one another.
+  void look_into(Dwarf_Die& function, bool is_discarded) {  // NOLINT(misc-no-recursion)
+    const bool outer = std::exchange(is_discarded_, is_discarded);
+    if (++depth_ < kDeepestFunction) dwarf::walk(function, *this);
+    --depth_;
+    is_discarded_ = outer;
+  }
+
   bool add_copy(Dwarf_Die& die, const std::vector<trace::InlinedRange>& ranges) {
     Dwarf_Die declaration = declaration_of(die);
     const auto [match, is_new] = matches_.try_emplace(declaration.addr);
@@ -127,7 +140,8 @@ class CopyFinder {
   std::set<uint64_t> symbols_;
   std::set<uint64_t> own_symbols_;
   std::unordered_map<const void*, bool> matches_;  // by declaration
-  bool is_discarded_ = false;
+  bool is_discarded_ = false;                      // the function that is being looked into
+  int depth_ = 0;
   InlinedCopies found_;
 };
 

@@ -20,6 +20,7 @@ static void (*volatile through_pointer)(unsigned long) = partly_inlined;
 __attribute__((noipa)) static void ends_with_a_copy(unsigned long turns) { partly_inlined(turns); }
 
 int main(int count, char** words) {
+  extern void spin(unsigned long turns); /* which DWARF has as a function inside this one */
   const unsigned long turns = count > 1 ? strtoul(words[1], NULL, 10) : 1;
   only_inlined();
   spin(turns);
