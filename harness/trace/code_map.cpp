@@ -10,7 +10,6 @@
 #include "harness/binary/function_table.hpp"
 
 namespace harness::trace {
-namespace {
 
 /// The inlined copies in one file, whose ranges do not overlap.
 struct InlinedMap {
@@ -27,6 +26,8 @@ struct InlinedMap {
     }
   }
 };
+
+namespace {
 
 InlinedMap inlined_in(const InlinedCode& code, const std::string& path) {
   InlinedMap map;
