@@ -53,7 +53,9 @@ Counter counter_of(const PerfLine& line, const std::string& name) {
   Counter counter{.name = name,
                   .value = line.value,
                   .source = line.percent_running < 100 ? Source::Scaled : Source::Measured,
-                  .unit = line.unit};
+                  .unit = line.unit,
+                  .native_event = line.native_event,
+                  .note = line.note};
   // perf printed its clocks in msec before it named the unit.
   if (line.unit == "msec" ||
       (line.unit.empty() && is_clock(name) && std::floor(*line.value) != *line.value)) {
@@ -202,11 +204,17 @@ std::vector<Section> sections_of(std::string_view text, std::vector<PerfLine> li
 /// The source field of a bound names the bound, so the header has the source.
 Run run_of(Section section, const std::string& path) {
   const RunHeader header(section.header);
+  std::map<std::string, size_t> first_rows;  // of each event that has a value
   for (size_t index = 0; index < section.lines.size(); ++index) {
     PerfLine& line = section.lines[index];
     if (line.source.empty())
       reject_perf_line(path, line.number, "is cut short before its source", "write the file again");
     line.source += header.get("source." + std::to_string(index));
+    if (!line.value) continue;
+    const size_t first =
+        first_rows.try_emplace(line.event.substr(0, line.event.find('@')), index).first->second;
+    line.native_event = header.get("native." + std::to_string(first));
+    line.note = header.get("note." + std::to_string(first));
   }
   check_counts(section.lines, path);
   Run run = run_of(section.lines, path);

@@ -18,8 +18,10 @@ struct PerfLine {
   std::string unit;
   std::optional<double> error_percent;  ///< with -r: the standard error of the mean
   double percent_running = 100;
-  std::string source;  ///< the field that `harness stat` adds
-  std::string header;  ///< the RunHeader that its -j adds
+  std::string source;        ///< the field that `harness stat` adds
+  std::string header;        ///< the RunHeader that its -j adds
+  std::string native_event;  ///< from the header, as is the note
+  std::string note;
 };
 
 std::vector<PerfLine> read_perf_csv(std::string_view text, const std::string& path);

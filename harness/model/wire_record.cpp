@@ -16,18 +16,6 @@ uint32_t checksum_of(std::string_view text) {
   return ~wire.checksum;
 }
 
-std::string unescape(std::string_view value) {
-  std::string text;
-  for (size_t index = 0; index < value.size(); ++index) {
-    const auto byte = value[index] == '%' && index + 2 < value.size()
-                          ? parse_number<uint8_t>(value.substr(index + 1, 2), 16)
-                          : std::nullopt;
-    text += byte ? static_cast<char>(*byte) : value[index] == '+' ? ' ' : value[index];
-    if (byte) index += 2;
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string WireRecord::text(std::string_view key) const {
@@ -71,7 +59,7 @@ WireLine parse_wire_line(std::string_view line) {
     const size_t equals = words[index].find('=');
     if (equals == std::string_view::npos) continue;
     record.fields.emplace(words[index].substr(0, equals),
-                          unescape(words[index].substr(equals + 1)));
+                          percent_decoded(words[index].substr(equals + 1)));
   }
   return {.kind = WireLine::Kind::Record, .record = std::move(record)};
 }

@@ -23,7 +23,7 @@ struct Heading {
   bool has_bar = false;
 };
 
-constexpr std::array<Heading, 16> kHeadings = {{
+constexpr std::array<Heading, 17> kHeadings = {{
     {"instructions", "instructions", Group::Cost, true},
     {"cycles", "cycles", Group::Cost, true},
     {"modelled-cycles", "modelled cycles", Group::Cost},
@@ -40,6 +40,7 @@ constexpr std::array<Heading, 16> kHeadings = {{
     {"memory.stack_peak", "stack", Group::Memory},
     {"memory.stack_main", "stack in main", Group::Memory},
     {"memory.heap_peak", "heap", Group::Memory},
+    {"memory.mapped_peak", "mapped", Group::Memory},
 }};
 
 /// What the mix, the sum of L1D misses or the elapsed time says well enough; CSV has these too.
@@ -96,6 +97,12 @@ std::optional<double> common_value(const Quantities& quantities) {
 bool has_any(const Quantities& quantities) {
   return std::any_of(quantities.begin(), quantities.end(),
                      [](const Quantity* each) { return each != nullptr; });
+}
+
+bool may_hide_heap(const Scopes& scopes) {
+  return std::ranges::any_of(quantities_in(scopes, "memory.heap_peak"), [](const Quantity* heap) {
+    return heap != nullptr && heap->counter.bound != Bound::None;
+  });
 }
 
 class ViewBuilder {
@@ -163,6 +170,7 @@ class ViewBuilder {
     }
     for (const Heading& heading : headings_of(scopes)) {
       if (heading.group > last || (heading.quantity == "calls" && calls)) continue;
+      if (heading.quantity == "memory.mapped_peak" && !may_hide_heap(scopes)) continue;
       add_column(heading, quantities_in(scopes, heading.quantity), table);
     }
     if (like.kind == Scope::Kind::Program) {

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <utility>
 
+#include "harness/analysis/comparable.hpp"
 #include "harness/base/text.hpp"
 #include "harness/model/result_json.hpp"
 #include "harness/model/run_header.hpp"
@@ -50,10 +52,18 @@ std::string perf_header(const Run& run, const StatView& view) {
   RunHeader header(run, rows.size());
   const RegionView* last = nullptr;
   size_t regions = 0;
+  std::set<std::string> events;
   for (size_t index = 0; index < rows.size(); ++index) {
     const auto& [row, region] = rows[index];
     if (row.value && row.bound != Bound::None)
       header.set("source." + std::to_string(index), std::string(to_string(row.source)));
+    const std::string event = row.name.substr(0, row.name.find('@'));
+    if (are_alike(row.source, Source::Measured) && events.insert(event).second) {
+      // Scripts pick a row with grep, which should not find the header too.
+      if (!contains(row.native_event, event.substr(0, event.find(':'))))
+        header.set("native." + std::to_string(index), row.native_event);
+      header.set("note." + std::to_string(index), row.note);
+    }
     if (region != std::exchange(last, region))
       header.set("calls." + std::to_string(regions++), std::to_string(region->calls));
   }

@@ -18,6 +18,8 @@ CounterRow row_of(const Counter& counter) {
                  .source = counter.source,
                  .bound = counter.bound,
                  .supported = counter.supported,
+                 .native_event = counter.native_event,
+                 .note = counter.note,
                  .running_ns = counter.running_ns};
   if (counter.unit == "ns") {
     row.unit = "msec";

@@ -17,6 +17,8 @@ struct CounterRow {
   Source source = Source::Unavailable;
   Bound bound = Bound::None;
   bool supported = true;
+  std::string native_event;
+  std::string note;
   std::optional<uint64_t> running_ns;
   double percent_running = 100;
   std::optional<double> deviation_percent;  ///< of the samples

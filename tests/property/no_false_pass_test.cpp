@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "harness/analysis/gate.hpp"
@@ -134,6 +135,24 @@ TEST(GateProperty, ARunPassesAgainstItselfUnlessOneSideHasAFault) {
       kFaultsOfTheNewSide.at(fault - kFaultsOfEitherSide.size())(now);
     }
     RC_ASSERT(!passes(in_any_format(baseline), in_any_format(now)));
+  });
+}
+
+TEST(GateProperty, EveryFormatKeepsWhatAMeasuredEventReallyIs) {
+  check_property(20, [] {
+    Saved run = any_sound_run();
+    Counter& counter = run.regions.front().counters.back();
+    counter = counted("faults", any_in(0, 99), Source::Measured);
+    counter.native_event = "PERF_COUNT_SW_PAGE_FAULTS:u";
+    counter.note = "this may be an emulator";
+    counter.bound = static_cast<Bound>(any_in(0, 3));
+    const Counter read =
+        read_result(in_any_format(run), "file").runs.at(0).regions.at(0).counters.at(1);
+    const auto parts = [](const Counter& each) {
+      return std::tie(each.value, each.source, each.bound, each.native_event, each.note);
+    };
+    const bool is_same = parts(read) == parts(counter);
+    RC_ASSERT(is_same);
   });
 }
 
