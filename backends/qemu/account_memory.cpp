@@ -78,7 +78,9 @@ class MemoryReader {
                  .top = peak.top,
                  .peak = peak.top - peak.lowest};
     if (use.peak != 0) use.chain = chain_of(peak);
-    if (record.floor != 0) use.room = peak.top - record.floor;
+    // Once the heap is no longer followed, what was a stack's block may be part of a larger one.
+    const bool knows_blocks = book_.processes.all().front().cut_after == 0;
+    if (record.floor != 0 && knows_blocks) use.room = peak.top - record.floor;
     const bool is_whole = &peak == &record.whole;
     trace::Site hole = is_whole ? record.unresolved : record.unresolved_in_main;
     if (hole == 0 && (is_whole || record.is_growing_in_main)) hole = record.growing;
@@ -258,7 +260,8 @@ class MemoryReader {
 }  // namespace
 
 void describe_memory(exact::Ledger& ledger, bool has_pools, Run& run) {
-  run.memory_detail = std::make_shared<MemoryDetail>(MemoryReader(ledger, run).read(has_pools, ledger.machine.cores != 0));
+  run.memory_detail = std::make_shared<MemoryDetail>(
+      MemoryReader(ledger, run).read(has_pools, ledger.machine.cores != 0));
 }
 
 }  // namespace harness::qemu

@@ -54,12 +54,17 @@ class RunningOut(unittest.TestCase):
 
     def test_a_stack_that_leaves_its_array_or_block(self) -> None:
         for image in program("cortex-m4"), program("armv7", "-static"):
-            for scenario in "array", "block":
+            for scenario in "array", "block", "reused":
                 with self.subTest(image=image, scenario=scenario):
                     seen = observe(image, scenario)
                     self.assertFalse(seen.run["complete"])
                     self.assertRegex(seen.warnings, "ran out of stack at .* it had 1,024 bytes")
             self.assertTrue(observe(image, "fits").run["complete"])
+
+    def test_the_heap_of_freertos_is_followed_unasked(self) -> None:
+        seen = observe(program("cortex-m4"), "task")
+        self.assertEqual([seen.numbers["pool_peak"], seen.bound("heap_peak")], [512, "lower"])
+        self.assertIn("it had 512 bytes", seen.warnings)
 
     def test_a_stack_with_nothing_reserved(self) -> None:
         image = without_symbols(program("cortex-m4", "-Wl,--defsym=__stack_size=1024"),

@@ -180,7 +180,9 @@ void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor,
                         {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
                         {*memory_of(ledger), ledger.modules.add(settings.image)}};
   machine->heap.record().sees_heap = true;
-  machine->rules.on_new_stack = [](trace::StackRecord& stack) { machine->heap.place_stack(stack); };
+  machine->rules.block_around = [](uint64_t address) {
+    return machine->heap.block_around(address);
+  };
 }
 
 void instrument(Translation& translation, const trace::Block& block) {

@@ -165,9 +165,9 @@ void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& m
     const auto mapping = memory.mapping_at(address);
     return mapping ? AddressRange{mapping->start, mapping->end} : AddressRange{};
   };
-  rules.on_new_stack = [](trace::StackRecord& stack) {
+  rules.block_around = [](uint64_t address) {
     const std::lock_guard lock(process->mutex);
-    process->heap.place_stack(stack);
+    return process->heap.block_around(address);
   };
   const std::optional<ElfFile> elf = ElfFile::open(program);
   process = new Process{ledger,

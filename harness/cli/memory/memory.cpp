@@ -11,6 +11,7 @@
 #include "harness/cli/memory/resident.hpp"
 #include "harness/cli/memory/wrapping.hpp"
 #include "harness/report/memory/memory_view.hpp"
+#include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::cli {
 namespace {
@@ -56,11 +57,38 @@ void set_aside_kept(uint64_t bytes, Run& run) {
   run.memory.insert(unfreed + 1, std::move(kept));
 }
 
+/// FreeRTOS takes its tasks' stacks from its own heap, so only that shows whether they overflow.
+std::vector<Allocator> rtos_pool(const Subject& subject) {
+  const std::optional<ElfFile> elf = ElfFile::open(subject.file);
+  if (!elf || !is_firmware(subject)) return {};
+  const std::vector<Allocator> pool = {parse_allocator("pvPortMalloc", false),
+                                       parse_allocator("vPortFree", true)};
+  std::vector<Allocator> present;
+  for (const auto& [address, number] : trace::find_allocators(*elf, pool))
+    present.push_back(pool[number]);
+  return std::ranges::all_of(present, &Allocator::frees) ? std::vector<Allocator>{} : present;
+}
+
+/// Nobody asked for that pool, so a limit on the heap must not pass without it.
+void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
+  if (detail.heaps.size() < 2) return;
+  const HeapUse& heap = detail.heaps.front();
+  const HeapUse& pool = detail.heaps.back();
+  if (pool.functions.empty() || (pool.start >= heap.start && pool.end <= heap.end)) return;
+  for (Counter& number : run.memory) {
+    if (!number.name.starts_with("heap_")) continue;
+    number.bound = combine(number.bound, Bound::Lower);
+    if (number.name == "heap_peak") number.note = "without FreeRTOS's heap, which is pool_peak";
+  }
+}
+
 Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail& detail,
                     std::optional<Supervisor>& supervisor) {
   EngineOptions engine = options.engine;
   engine.backend = Backend::Qemu;
   engine.qemu.follows_memory = true;
+  const bool names_pools = !engine.qemu.pools.empty();
+  if (!names_pools) engine.qemu.pools = rtos_pool(subject);
   Workspace workspace;
   const HeapPlan plan = prepare_heap(subject, engine.qemu, workspace);
   engine.qemu.stand_in = plan.stand_in;
@@ -70,7 +98,8 @@ Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail&
   // Counts would include the wrappers.
   run.regions.clear();
   detail = *run.memory_detail;
-  settle_heaps(plan, !engine.qemu.pools.empty(), detail, run);
+  settle_heaps(plan, names_pools, detail, run);
+  if (!names_pools) doubt_heap_beside_rtos(detail, run);
   set_aside_kept(assign_blame(detail, plan.originals), run);
   return measurement;
 }

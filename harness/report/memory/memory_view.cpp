@@ -33,7 +33,7 @@ constexpr auto kLines = std::to_array<Line>({
     {"heap_kept", "  kept by libraries", "to the end, such as buffers of streams"},
     {"heap_reserved", "heap reserved", "by the linker script"},
     {"stack_and_heap_reserved", "reserved for both", "by the linker script"},
-    {"pool_peak", "pool peak", "of the functions named by --alloc and --free"},
+    {"pool_peak", "pool peak", "of the functions named by --alloc and --free, or FreeRTOS's"},
     {"pool_allocations", "  allocations", ""},
     {"pool_unfreed", "  never freed", ""},
     {"mapped_peak", "mapped peak", "from mmap and brk, for malloc or not; no files or stacks"},

@@ -19,11 +19,6 @@ uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
   return wraps ? UINT64_MAX : size * allocator.unit;
 }
 
-/// A later stack at the same place shares its record, and may have a larger block.
-void release(StackRecord& stack) {
-  if (stack.whole.lowest >= stack.floor) stack.floor = 0;
-}
-
 }  // namespace
 
 HeapTracker::HeapTracker(MemoryBook& book, uint32_t program) : book_(book) {
@@ -48,7 +43,6 @@ void HeapTracker::start_child() {
   for (const Blocks& blocks : std::exchange(blocks_, {})) {
     for (auto [address, block] : blocks) {
       block.site = &site_of(block.site->is_pool, block.site->chain);
-      block.stack = nullptr;  // the parent's
       add(address, block);
     }
   }
@@ -87,20 +81,18 @@ void HeapTracker::add(uint64_t address, const LiveBlock& block) {
   ++heap.peaks;
 }
 
-void HeapTracker::place_stack(StackRecord& stack) {
-  for (Blocks& blocks : blocks_) {
-    const auto above = blocks.lower_bound(stack.whole.top);
+AddressRange HeapTracker::block_around(uint64_t address) const {
+  AddressRange found;
+  for (const Blocks& blocks : blocks_) {  // a pool may lie in a block of the heap
+    const auto above = blocks.upper_bound(address);
     if (above == blocks.begin()) continue;
-    auto& [start, block] = *std::prev(above);
-    if (stack.whole.top - start > block.size || start < stack.floor) continue;
-    stack.floor = start;
-    if (block.stack != nullptr) release(*block.stack);
-    block.stack = &stack;
+    const auto& [start, block] = *std::prev(above);
+    if (address - start < block.size && start >= found.start) found = {start, start + block.size};
   }
+  return found;
 }
 
 void HeapTracker::remove(const LiveBlock& block) {
-  if (block.stack != nullptr) release(*block.stack);
   HeapSite& site = *block.site;
   settle(site);
   site.live -= block.size;

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "harness/binary/unwind_index.hpp"
 #include "harness/model/allocator.hpp"
 #include "harness/trace/memory/memory_book.hpp"
 
@@ -15,7 +16,6 @@ class HeapTracker {
     uint64_t size = 0;
     uint64_t pool = 0;
     HeapSite* site = nullptr;
-    StackRecord* stack = nullptr;  ///< that lies in it
   };
   struct Call {
     const Allocator* allocator = nullptr;
@@ -35,8 +35,8 @@ class HeapTracker {
   /// `address` is that of the new block, or 0.
   void end(const Call& call, uint64_t address);
 
-  /// If the top of the stack lies in a live block, the start of that becomes its floor.
-  void place_stack(StackRecord& stack);
+  /// The live block that holds the address; empty if there is none.
+  [[nodiscard]] AddressRange block_around(uint64_t address) const;
 
   [[nodiscard]] uint32_t process() const { return process_; }
   [[nodiscard]] ProcessRecord& record() { return *record_; }

@@ -149,6 +149,14 @@ void StackTracker::doubt(Doubt::Kind kind, Site cause) {
   doubt_.calls.clear();
 }
 
+// A later stack in the same memory is another one, unless its block is the same.
+bool StackTracker::is_freed(const CallStack& stack) const {
+  const auto known = blocks_.find(&stack);
+  if (known == blocks_.end()) return false;
+  const AddressRange block = rules_.block_around(known->second.end - 1);
+  return block.start != known->second.start || block.end != known->second.end;
+}
+
 CallStack* StackTracker::stack_at(uint64_t pointer, uint64_t slack) {
   if (pointer - room_.start <= room_.end - room_.start && stack_ != nullptr) {
     return &stacks_.front();
@@ -157,13 +165,19 @@ CallStack* StackTracker::stack_at(uint64_t pointer, uint64_t slack) {
     return pointer <= stack.top() && pointer + slack >= stack.lowest();
   };
   // The first address of one stack may be the last of its neighbour.
-  const auto above = by_top_.lower_bound(pointer);
+  auto above = by_top_.lower_bound(pointer);
+  while (above != by_top_.end() && is_freed(*above->second)) above = by_top_.erase(above);
   if (above != by_top_.end() && holds(*above->second)) return above->second;
-  if (stack_ != nullptr && holds(*stack_)) return stack_;
+  if (stack_ != nullptr && holds(*stack_) && !is_freed(*stack_)) return stack_;
   if (stacks_.empty() && rules_.room_around) room_ = rules_.room_around(pointer - 1);
   StackRecord& record = add_record(stacks_.size());
   CallStack& stack = stacks_.emplace_back(record, pointer);
-  if (rules_.on_new_stack) rules_.on_new_stack(record);
+  const AddressRange block =
+      rules_.block_around ? rules_.block_around(pointer - 1) : AddressRange{};
+  if (block.start > record.floor) {
+    record.floor = block.start;
+    blocks_[&stack] = block;
+  }
   return by_top_[pointer] = &stack;
 }
 

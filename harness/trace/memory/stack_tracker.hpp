@@ -21,8 +21,8 @@ struct StackRules {
 
   /// The memory that a thread's first stack may grow in, from an address in it. May be empty.
   std::function<AddressRange(uint64_t)> room_around;
-  /// May give a floor to a stack that has just been found. May be empty.
-  std::function<void(StackRecord&)> on_new_stack;
+  /// The allocated block that holds an address, if one does. May be empty.
+  std::function<AddressRange(uint64_t)> block_around;
 };
 
 /// Follows one thread's stack pointer without reading it.
@@ -107,6 +107,7 @@ class StackTracker {
   void push(const CallStack::Call& call);
   void come_back(uint64_t to, bool is_return);
   CallStack* stack_at(uint64_t pointer, uint64_t slack);
+  [[nodiscard]] bool is_freed(const CallStack& stack) const;
   StackRecord& add_record(size_t order);
 
   MemoryBook& book_;
@@ -125,7 +126,8 @@ class StackTracker {
   AddressRange room_;  // of the first stack
   std::deque<CallStack> stacks_;
   std::map<uint64_t, CallStack*> by_top_;
-  std::deque<StackRecord> spares_;  // if the book is full
+  std::map<const CallStack*, AddressRange> blocks_;  // of the stacks that lie in one
+  std::deque<StackRecord> spares_;                   // if the book is full
 };
 
 }  // namespace harness::trace

@@ -56,6 +56,13 @@ int main(int count, char** words) {
   if (strcmp(scenario, "stack") == 0) dive();
   if (strcmp(scenario, "array") == 0) dive_on(small + sizeof small);
   if (strcmp(scenario, "block") == 0) dive_on((char*)(kept = malloc(Room)) + Room);
+  if (strcmp(scenario, "reused") == 0) { /* the small stack starts where the large one has been */
+    dive_on((char*)(kept = malloc(sizeof large)) + sizeof large);
+    free(kept);
+    kept = malloc(sizeof large / 2);
+    dive_on((char*)(kept = malloc(Room)) + Room);
+  }
+  if (strcmp(scenario, "task") == 0) dive_on((char*)pvPortMalloc(depth / 4) + Room / 2);
   if (strcmp(scenario, "fits") == 0) {
     dive_on(large + sizeof large);
     dive_on((char*)(kept = malloc(sizeof large)) + sizeof large);
