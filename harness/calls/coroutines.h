@@ -1,4 +1,4 @@
-/* Follows a thread from one stack to another. This is part of recorder.h.
+/* Follows a thread from one stack to another.
  *
  * A coroutine's calls lie on those of whatever switched to it. A frame marks each switch. It
  * belongs to the function below it, and nothing is taken to have returned past it. When the thread
@@ -6,7 +6,9 @@
 #ifndef HARNESS_CALLS_COROUTINES_H
 #define HARNESS_CALLS_COROUTINES_H
 
-#include "recorder.h"
+#include "frames.h"
+
+#if HARNESS_CALLS_PARKED != 0
 
 HARNESS_INLINE int harness_is_switch(const HarnessFrame* frame) {
   return frame->stack == UINTPTR_MAX;
@@ -100,5 +102,7 @@ HARNESS_LOCAL void harness_calls_continue(HarnessCalls* calls, uintptr_t stack) 
     ++calls->strays;
   }
 }
+
+#endif
 
 #endif

@@ -287,7 +287,8 @@ class ProbedReader {
     warn_of("deep", "call", " went beyond the depth that is timed; raise --depth");
     warn_of("edgeless", "call", " found no room for their caller's name; raise --edges");
     warn_of("strays", "call",
-            " had not returned when their callers did, as after a switch of tasks, so times may be "
+            " had not returned when their callers did, as after a switch of tasks, so times and "
+            "callers may be "
             "another task's");
     warn_of("lost_spans", "later call", " had no room in the timeline; raise --timeline");
     if (!clock_.counter.note.empty())

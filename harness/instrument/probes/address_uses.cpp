@@ -110,7 +110,6 @@ class UseFinder {
     return slot ? starting_at(slot->address) : std::nullopt;
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): kDeepest bounds it
   bool reads_argument(const code::Call& call, size_t argument, InstructionSet set) {
     if (library_reads(callee_of(call, code_), argument)) return true;
     if (!call.callee || depth_ == kDeepest) return false;
@@ -129,7 +128,6 @@ class UseFinder {
     return known->second;
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion)
   void pass(const std::vector<code::Call>& calls, const Piece& piece, const Held& held,
             std::set<size_t>& read) {
     const auto call = std::ranges::find(calls, piece.address, &code::Call::site);
@@ -154,7 +152,6 @@ class UseFinder {
   }
 
   /// In the order of addresses, so what it finds is a guess. Returns what is read.
-  // NOLINTNEXTLINE(misc-no-recursion)
   std::set<size_t> scan(size_t index, Held held) {
     const code::Function& function = code_.functions()[index];
     const code::Region* const region = image_.region_at(function.start, function.section);

@@ -119,6 +119,7 @@ void Patcher::plan(const Selection::Chosen& chosen, uint32_t number) {
   ProbeTable::Function& function = table_.functions[number];
   if (function.address == (module_.elf().entry() & ~uint64_t{1}))
     throw Unsafe("it is the entry point, where there may be no stack yet");
+  if (watched_.is_switch(function.symbol)) throw Unsafe("it switches stacks");
   Outline outline = outliner_.outline(chosen.function);
   const uint32_t marks = table_.marks;
   if (request_.coverage && chosen.is_user) add_marks(outline, function);

@@ -77,6 +77,10 @@ Watch WatchedCalls::watch_of(const code::Call& call) const {
   return watch;
 }
 
+bool WatchedCalls::is_switch(std::string_view symbol) const {
+  return watch_of(symbol).before == kSwitchesStacks.before;
+}
+
 void WatchedCalls::find_callers() {
   for (bool is_settled = false; !std::exchange(is_settled, true);) {
     callers_.clear();

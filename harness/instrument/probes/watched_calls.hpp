@@ -30,6 +30,9 @@ class WatchedCalls {
   /// The functions that make a call whose watch is global.
   [[nodiscard]] const std::vector<size_t>& callers() const { return callers_; }
 
+  /// Whether the function is entered on one stack and left on another.
+  [[nodiscard]] bool is_switch(std::string_view symbol) const;
+
   [[nodiscard]] bool switches_stacks() const { return switches_stacks_; }
 
  private:
