@@ -54,4 +54,26 @@ std::optional<std::string> ungrouped_digits(std::string_view text) {
   return text.empty() ? std::optional(digits) : std::nullopt;
 }
 
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::optional<double> parse_local_number(const std::string& text) {
+  std::optional<std::string> digits = ungrouped_digits(text);
+  if (const size_t mark = text.find_last_of(".,"); !digits && mark != std::string::npos) {
+    digits = ungrouped_digits(text.substr(0, mark));
+    if (!digits || !is_digits(text.substr(mark + 1)) || text.find(text[mark]) != mark) {
+      return std::nullopt;
+    }
+    *digits += "." + text.substr(mark + 1);
+  }
+  if (!digits) return std::nullopt;
+  const std::string_view number = *digits;
+  double value = 0;
+  if (std::from_chars(number.begin(), number.end(), value).ec != std::errc() || value > 0x1p64) {
+    return std::nullopt;
+  }
+  return value;
+}
+
 }  // namespace harness

@@ -21,4 +21,10 @@ Cells split_cells(std::string_view line, std::string_view separator);
 /// point, a comma, an apostrophe or any kind of space.
 std::optional<std::string> ungrouped_digits(std::string_view text);
 
+bool is_digits(std::string_view text);
+
+/// A number in any locale, up to 2^64. A last mark before exactly three digits groups them, where
+/// it can.
+std::optional<double> parse_local_number(const std::string& text);
+
 }  // namespace harness

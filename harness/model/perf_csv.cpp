@@ -11,12 +11,7 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-constexpr std::string_view kDigits = "0123456789";
 constexpr const char* kSaveCsvAgain = "write the file with LC_ALL=C perf stat -x';' -o FILE";
-
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of(kDigits) == std::string_view::npos;
-}
 
 bool is_letter(char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; }
 bool is_word(std::string_view text) {
@@ -39,29 +34,9 @@ Fields split_fields(std::string_view line, std::string_view separator) {
   return fields;
 }
 
-/// A number in any locale. perf prints counts whole and all else with two or six decimals, so a
-/// last mark before exactly three digits groups them.
-std::optional<double> parse_amount(const std::string& text) {
-  std::optional<std::string> digits = ungrouped_digits(text);
-  if (const size_t mark = text.find_last_of(".,"); !digits && mark != std::string::npos) {
-    digits = ungrouped_digits(text.substr(0, mark));
-    if (!digits || !is_digits(text.substr(mark + 1)) || text.find(text[mark]) != mark) {
-      return std::nullopt;
-    }
-    *digits += "." + text.substr(mark + 1);
-  }
-  if (!digits) return std::nullopt;
-  const std::string_view number = *digits;
-  double value = 0;
-  if (std::from_chars(number.begin(), number.end(), value).ec != std::errc() || value > 0x1p64) {
-    return std::nullopt;
-  }
-  return value;
-}
-
 std::optional<double> parse_percent(std::string_view field) {
   if (field.ends_with('%')) field.remove_suffix(1);
-  return parse_amount(std::string(trim(field)));
+  return parse_local_number(std::string(trim(field)));
 }
 
 /// Takes the fields of a line in order.
@@ -118,7 +93,7 @@ std::optional<PerfLine> parse_fields(const Fields& fields, size_t first,
   };
   PerfLine line{.source = source_in(fields)};
   const std::string value = cursor.take_number(is_decimals(cursor.peek(1)));
-  line.value = parse_amount(value);
+  line.value = parse_local_number(value);
   line.supported = value != "<not supported>";
   line.unit = cursor.take();
   line.event = cursor.take_event();
@@ -135,7 +110,7 @@ std::optional<PerfLine> parse_fields(const Fields& fields, size_t first,
   // Only `harness stat` has the source, and it leaves out times that do not apply.
   if (!line.source.empty()) return line;
   const std::string running = cursor.take();
-  const bool is_time = parse_amount(running) || contains(lower_case(running), "e+");
+  const bool is_time = parse_local_number(running) || contains(lower_case(running), "e+");
   const std::optional<double> percent =
       parse_percent(cursor.take_number(is_decimals(cursor.peek(1))));
   if (!is_time || !percent || *percent > 101) return std::nullopt;
@@ -205,7 +180,7 @@ Fields::const_iterator event_in(const Fields& fields, const std::string& separat
   }
   Fields mended = fields;
   mended[0] = "1";
-  const bool has_count = parse_amount(fields[0]) || is_absent(fields[0]);
+  const bool has_count = parse_local_number(fields[0]) || is_absent(fields[0]);
   return has_count || parse_fields(mended, 0, separator) ? third : fields.end();
 }
 
@@ -215,7 +190,7 @@ void check_unread(std::string_view text, const std::string& separator, bool has_
   const Fields fields = split_fields(text, separator);
   const std::string& first = fields.front();
   const bool is_interval =
-      first.size() > 10 && first[first.size() - 10] == '.' && parse_amount(first);
+      first.size() > 10 && first[first.size() - 10] == '.' && parse_local_number(first);
   const bool is_divided =
       is_digits(first) && fields.size() > 1 && fields[1].size() == 9 && is_digits(fields[1]);
   for (size_t skipped = 1; skipped <= 4 && !first.empty() && !is_absent(first); ++skipped) {
@@ -234,7 +209,7 @@ void check_unread(std::string_view text, const std::string& separator, bool has_
                          (first.starts_with('#') ? "lost" : "rounded"),
                      "use the file as perf wrote it");
   }
-  if (!parse_amount(first) && !is_absent(first)) {
+  if (!parse_local_number(first) && !is_absent(first)) {
     reject_perf_line(path, number, "has " + quote(first) + " for the count of " + quote(*event),
                      "keep the program's output apart with perf stat -o FILE");
   }

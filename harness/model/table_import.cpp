@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 
 #include "harness/base/cells.hpp"
@@ -62,18 +61,15 @@ class TableRow {
   [[nodiscard]] std::optional<double> amount(std::string_view column) const {
     const std::string cell = text(column);
     if (cell.empty()) return std::nullopt;
-    const auto marks = std::ranges::count(cell, '.') + std::ranges::count(cell, ',');
-    const std::optional<std::string> whole = ungrouped_digits(cell);
-    const bool is_as_written = headings_.separator == "," && marks == 1 && contains(cell, ".");
-    if (whole && marks == 1 && headings_.separator != ",")
+    const size_t mark = cell.find_first_of(".,");
+    const bool is_ambiguous =
+        mark != std::string::npos && mark + 4 == cell.size() && ungrouped_digits(cell);
+    if (is_ambiguous && headings_.separator != ",")
       reject("has " + quote(cell) + ", whose mark may set off decimals or thousands");
-    std::string digits = whole && !is_as_written ? *whole : cell;
-    std::ranges::replace(digits, ',', '.');
-    double value = 0;
-    const char* const last = digits.data() + digits.size();
-    const auto [end, failed] =
-        std::from_chars(digits.data(), last, value, std::chars_format::fixed);
-    if (failed != std::errc() || end != last || !(value == 0 || (value >= 1e-9 && value <= 0x1p64)))
+    // Between commas, a point is the decimal one that harness wrote.
+    const std::optional<double> value =
+        parse_local_number(is_ambiguous && cell[mark] == '.' ? cell + "0" : cell);
+    if (!value || (value > 0 && value < 1e-9))  // a ratio to that would overflow
       reject("has " + quote(cell) + " for its " + std::string(column));
     return value;
   }

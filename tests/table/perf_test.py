@@ -140,6 +140,16 @@ class PerfTest(TableTest):
         self.assertEqual(self.saved_again("a.json")["runs"][0]["label"], label)
         self.assertIn("größe\\u0085", (self.folder / "again.json").read_text())
 
+    def test_the_numbers_of_our_own_table_in_any_locale(self) -> None:
+        table = self.compare(self.save("a.json", run(777)), "--format", "csv").stdout
+        for separator, cell, value in [(",", "12.345", 12.345), (",", '"12,345"', 12345),
+                                       (",", '"1,234.5"', 1234.5), (";", "1.234,5", 1234.5),
+                                       (";", "1 234 567", 1234567), ("\t", "0,125", 0.125)]:
+            text = table.replace(",", separator).replace("777", cell, 1)
+            self.assertEqual(self.values(text), {"instructions": (value, "exact")})
+        self.assert_refused(self.write("t.csv", table.replace(",", ";").replace("777", "12.345")),
+                            words="decimals or thousands")
+
     def test_the_real_perf(self) -> None:
         perf = shutil.which("perf")
         if not perf or subprocess.run([perf, "stat", "-e", "faults", "true"],
