@@ -78,12 +78,13 @@ class Views(NativeTest):
         self.assertEqual([each["backend"] for each in runs], ["native", "native"])
         self.assertIsNone(runs[0]["memory"]["stack_peak"])
 
-    def test_a_baseline_of_another_engine_is_said_to_be_one(self) -> None:
+    def test_a_baseline_of_another_engine_cannot_be_judged(self) -> None:
         saved = [new_folder() / f"{backend}.json" for backend in ("qemu", "native")]
         for file in saved:
             run([HARNESS, "stat", "--backend", file.stem, "--save", file, "/bin/true"])
         done = run([HARNESS, "compare", *saved, "--limit", "instructions=+500%"])
-        self.assertIn(b"different engines: native, where the baseline has qemu", done.stdout)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"unlike engines: native here, qemu in the baseline", done.stdout)
 
 
 if __name__ == "__main__":
