@@ -25,11 +25,12 @@ class ProfilePageTest(PageTest):
         rows = {row["function"]: row for row in self.rows("Functions")}
         for name, calls in {"bump": 3700, "work": 2, "worker": 1, "main": 1}.items():
             saved = self.functions[name]
+            sign = "≥" if name == "main" else ""  # it starts a thread
             self.assertEqual(
                 [rows[name][key] for key in ("calls", "self", "inclusive", "static")],
-                [f"{number:,}" for number in (calls, saved["self"]["instructions"],
-                                              saved["inclusive"]["instructions"],
-                                              saved["static_instructions"])])
+                [f"{calls:,}", f"{saved['self']['instructions']:,}",
+                 f"{sign}{saved['inclusive']['instructions']:,}",
+                 f"{saved['static_instructions']:,}"])
         self.assertEqual(rows["never" + "never ran"]["ran"], "0")
         self.assertNotIn("malloc", rows)
         self.assertRegex(self.text(".tally"),
@@ -48,10 +49,14 @@ class ProfilePageTest(PageTest):
         self.show("functions")
         calls = sorted(each["calls"] for each in self.saved["functions"])
         self.browser.click("[aria-label=Functions] button", "calls")
-        self.assertEqual(self.column("Functions", "calls")[:10],
-                         [f"{count:,}" for count in calls[:-11:-1]])
+
+        def shown() -> list[str]:
+            """Some of the C library's functions also ran inlined, so their calls are bounds."""
+            return [text.removeprefix("≥") for text in self.column("Functions", "calls")[:10]]
+
+        self.assertEqual(shown(), [f"{count:,}" for count in calls[:-11:-1]])
         self.browser.press("Enter")
-        self.assertEqual(self.column("Functions", "calls")[:10], [f"{n:,}" for n in calls[:10]])
+        self.assertEqual(shown(), [f"{count:,}" for count in calls[:10]])
         self.assertEqual(self.browser.each("[aria-label=Functions] [aria-sort=ascending]"),
                          ["calls"])
 

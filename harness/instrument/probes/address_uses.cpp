@@ -142,6 +142,11 @@ class UseFinder {
   void update(const Piece& piece, const Step& step, const code::Value& result, Held& held) {
     std::optional<size_t> value = step.to < Step::kPc ? taken_by(piece, result) : std::nullopt;
     if (value) uses_.taken.insert(*value);
+    // Firmware lies so low that a field's offset may equal an address, but then lacks the Thumb
+    // bit.
+    if (value && code_.functions()[*value].set == InstructionSet::Thumb && !result.varies &&
+        result.number % 2 == 0)
+      value.reset();
     for (const uint8_t source : {step.first, step.second}) {
       if (!value && step.op == Step::Op::Sum && held.contains(source)) value = held[source];
     }

@@ -61,6 +61,8 @@ class CopyFinder {
       add_run(*first,
               closed_runs(module_, *first, next != labels.end() ? *next : UINT64_MAX, SIZE_MAX));
     }
+    // No program runs a copy of it, and firmware's probes cannot start without it.
+    for (const size_t main : code_.functions_named("main")) copied_.erase(main);
     return std::move(copied_);
   }
 
