@@ -25,12 +25,13 @@ class PartialFigures(unittest.TestCase):
         whole = ["instructions@whole", "modelled-cycles@whole", "calls@starts",
                  "self.instructions@asks"]
         partial = ["instructions@inlined", "calls@inlined", "self.instructions@inlined",
-                   "modelled-cycles@inlined", "instructions@starts", "instructions@asks"]
+                   "modelled-cycles@inlined", "instructions@starts", "instructions@asks",
+                   "instructions@sends"]
         for limit in whole + partial:
             with self.subTest(limit=limit):
                 harness("compare", old.path, new.path, "--limit", f"{limit}=+500%",
                         status=2 if limit in partial else 0)
-        self.assertRegex(new.out, r">=1 .* inlined ")
+        self.assertRegex(harness("report", new.path, "--all").stdout, r">=1 .* inlined ")
         rows = harness("report", new.path, "--format", "csv").stdout
         self.assertRegex(rows, r"(?m)^inlined,.*exact, lower")
         self.assertNotRegex(rows, r"(?m)^whole,.*lower")

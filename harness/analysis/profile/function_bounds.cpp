@@ -1,6 +1,7 @@
 #include "harness/analysis/profile/function_bounds.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -18,12 +19,18 @@ constexpr std::string_view kHandOvers =
     "new_sem_post syscall GOMP_parallel GOMP_task gomp_team_start kmpc_fork_call kmpc_omp_task "
     "xQueueGenericSend xTaskGenericNotify z_impl_k_sem_give k_work_submit txe_queue_send";
 
+/// These do the same through a pipe or a socket, if anything in the run receives.
+constexpr std::string_view kSenders = "write writev send sendto sendmsg eventfd_write mq_timedsend";
+constexpr std::string_view kReceivers =
+    "read readv recv recvfrom recvmsg mq_timedreceive poll ppoll select pselect epoll_wait "
+    "epoll_pwait";
+
 const std::string& symbol_or_name(const Function& function) {
   return function.symbol.empty() ? function.name : function.symbol;
 }
 
-bool hands_over(const Function& function) {
-  static const std::vector<std::string_view> names = split(kHandOvers, ' ');
+bool ran_as_one_of(const std::vector<std::string_view>& names, const Function& function) {
+  if (function.calls.value_or(0) == 0) return false;
   std::string_view name = parent_symbol(symbol_or_name(function));
   name = name.substr(0, name.find('@'));
   name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
@@ -36,10 +43,14 @@ void mark_hand_overs(Draft& draft) {
   for (const Profile::Call& call : draft.profile.calls) {
     if (call.caller != Profile::kNone) callers.emplace(call.callee, call.caller);
   }
+  std::vector<std::string_view> names = split(kHandOvers, ' ');
+  const std::vector<std::string_view> receivers = split(kReceivers, ' ');
+  if (std::ranges::any_of(draft.functions,
+                          [&](const Function& each) { return ran_as_one_of(receivers, each); }))
+    std::ranges::copy(split(kSenders, ' '), std::back_inserter(names));
   std::vector<uint32_t> waiting;
   for (uint32_t index = 0; index < draft.functions.size(); ++index) {
-    if (draft.functions[index].calls.value_or(0) != 0 && hands_over(draft.functions[index]))
-      waiting.push_back(index);
+    if (ran_as_one_of(names, draft.functions[index])) waiting.push_back(index);
   }
   while (!waiting.empty()) {
     const uint32_t function = waiting.back();
