@@ -88,7 +88,8 @@ std::string script_of(const std::vector<Step>& steps) {
   std::string script(kSteps);
   for (const Step& step : steps) {
     const auto limit = std::chrono::ceil<std::chrono::seconds>(step.timeout.value_or(Duration{}));
-    script += fmt::format("step {} {} {}", shell_quote(step.path_folder), limit.count(), step.keeps_output);
+    script += fmt::format("step {} {} {}", shell_quote(step.path_folder), limit.count(),
+                          step.keeps_output);
     for (std::string_view word : step.command) {
       const bool is_result = word.ends_with(kResultFile);
       if (is_result) word.remove_suffix(kResultFile.size());

@@ -1,6 +1,7 @@
 #include "harness/analysis/comparable.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "harness/base/text.hpp"
 #include "harness/model/perf_import.hpp"
@@ -24,6 +25,36 @@ bool differ(const std::string& first, const std::string& second) {
 
 std::string arguments_of(const Run& run) {
   return run.command.empty() ? "" : join({run.command.begin() + 1, run.command.end()}, " ");
+}
+
+/// Whether a word that the baseline was given, such as "4096" or "N=4096", now has a smaller
+/// number.
+bool has_shrunk(std::string_view old, std::string_view now) {
+  const size_t digits = old.find_last_not_of("0123456789") + 1;
+  if (digits != 0 && old[digits - 1] != '=') return false;
+  const auto number = now.starts_with(old.substr(0, digits))
+                          ? parse_number<uint64_t>(now.substr(digits))
+                          : std::nullopt;
+  return number && number < parse_number<uint64_t>(old.substr(digits));
+}
+
+bool has_smaller_arguments(const Run& baseline, const Run& run) {
+  if (baseline.command.size() != run.command.size())
+    return run.command.size() == 1 && !baseline.command.empty();
+  return !std::ranges::equal(baseline.command, run.command, std::not_fn(has_shrunk));
+}
+
+/// A variable of the baseline's --env that the run lacks or has made smaller; empty if none.
+std::string lost_variable(const Run& baseline, const Run& run) {
+  const std::string old = fact_text(baseline.engine, "variables");
+  const std::string now = fact_text(run.engine, "variables");
+  const auto name_of = [](std::string_view word) { return word.substr(0, word.find('=')); };
+  const std::vector<std::string_view> given = split(now, ' ');
+  for (const std::string_view word : split(old, ' ')) {
+    const auto same = std::ranges::find(given, name_of(word), name_of);
+    if (same == given.end() || has_shrunk(word, *same)) return std::string(word);
+  }
+  return "";
 }
 
 std::string emulated_cpu_of(const Run& run) {
@@ -94,6 +125,9 @@ class Differences {
     if (are_alike(quantity_.counter.source, Source::Measured)) {
       add("CPU models", fact_text(old.machine, "cpu"), fact_text(now.machine, "cpu"),
           "measure both on one machine");
+    } else if (old.backend.empty() || now.backend.empty()) {
+      found_.push_back({"rows of -x or -j without their header, so of an unknown engine",
+                        "write them again with -o FILE"});
     } else if (!add("engines", old.backend, now.backend, kMeasureAlike)) {
       add("engine versions", series_of(old), series_of(now), "measure the baseline again");
       if (!add("vector lengths", vector_length_of(old), vector_length_of(now),
@@ -145,8 +179,17 @@ std::string other_work(const Run& baseline, const Run& run) {
       fact_text(baseline.engine, "stopped_at") != fact_text(run.engine, "stopped_at")) {
     return "and its baseline end at different places; give both the same --stop-at";
   }
-  if (baseline.command.size() > 1 && run.command.size() == 1) {
-    return "ran with no arguments, and its baseline with " + quote(arguments_of(baseline)) +
+  if (has_smaller_arguments(baseline, run)) {
+    const std::string arguments = arguments_of(run);
+    return "ran with " + (arguments.empty() ? "no arguments" : quote(arguments)) +
+           ", and its baseline with " + quote(arguments_of(baseline)) + "; give both the same";
+  }
+  if (const std::string variable = lost_variable(baseline, run); !variable.empty())
+    return "did not get its baseline's --env " + printable(variable) + "; give both the same";
+  const std::string old_input = fact_text(baseline.engine, "input_bytes");
+  const std::string input = fact_text(run.engine, "input_bytes");
+  if (has_shrunk(old_input, input)) {
+    return "had " + input + " bytes of standard input, and its baseline " + old_input +
            "; give both the same";
   }
   return "";
@@ -165,8 +208,6 @@ std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
     cautions.push_back(std::string(run.backend == kPerfStatBackend ? "perf's output" : "its file") +
                        " does not say whether the program succeeded");
   }
-  if (has_run && run.backend.empty())
-    cautions.emplace_back("its file does not say what counted it");
   if (baseline == nullptr) return cautions;
   const auto check = [&](const char* what, const std::string& old, const std::string& now) {
     if (!differ(old, now)) return;
@@ -194,6 +235,11 @@ std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) 
     const Fact* const now = find_fact(run.output, name);
     return old != nullptr && now != nullptr && *old != *now;
   };
+  // A saved start is valid UTF-8, whatever was printed.
+  if (find_fact(run.output, "checksum") != nullptr &&
+      fact_text(run.output, "checksum") == fact_text(baseline.output, "checksum")) {
+    return changes;
+  }
   if (differs("start")) {
     changes.push_back("printed different output: " + output_of(run.output) +
                       ", where the baseline printed " + output_of(baseline.output));

@@ -94,7 +94,7 @@ bool is_painted(const Counter& counter) {
 
 Range range_of(const Limit& limit, const Counter& counter) {
   const double value = counter.value.value_or(0);
-  if (limit.accepts_mark) return {value, value};
+  if (limit.accepts_mark || limit.accepts_bound) return {value, value};
   const bool may_be_less = counter.bound == Bound::Upper || counter.bound == Bound::Neither;
   const bool may_be_more = counter.bound == Bound::Lower || counter.bound == Bound::Neither;
   return {may_be_less ? 0 : value, may_be_more ? std::numeric_limits<double>::max() : value};
@@ -141,6 +141,20 @@ std::string obstacle_to(const Limit& limit, const Quantity* baseline, const Quan
   return obstacle_in(limit, *baseline, " in the baseline");
 }
 
+std::string why_open(const Limit& limit, const Counter& bounded, bool is_own) {
+  return std::string(is_own ? "it" : "the baseline") + " is only " +
+         (bounded.bound == Bound::Neither ? "an approximation" : "a bound") +
+         (bounded.note.empty() ? "" : " (" + bounded.note + ")") +
+         ", so the truth may be on either side of the limit; to gate on " +
+         (is_painted(bounded) ? "the mark itself, write 'painted-"
+                              : "just what was counted, write 'counted-") +
+         limit.text + "'";
+}
+
+double error_of(const Quantity& quantity) {
+  return quantity.uncertainty ? quantity.uncertainty->standard_error : 0;
+}
+
 /// Amends the ruling on a mean for what its samples leave open.
 void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
                  Judgement& judgement) {
@@ -160,18 +174,28 @@ void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& q
   } else if (constexpr double kMostOverlap = 0.25;
              change.margin - distance > kMostOverlap * std::abs(allowed)) {
     // One wild sample of the baseline would hide any regression.
-    judgement.ruling = Ruling::Undecided;
+    judgement.ruling = Ruling::Noise;
     judgement.reason = "its mean is within the limit, but it is too noisy to judge";
   }
   judgement.wants_repeats = true;
-  if (!judgement.reason.empty()) judgement.reason += "; raise -r, and use a quiet machine";
+  if (judgement.reason.empty()) return;
+  judgement.reason += baseline != nullptr && error_of(*baseline) > error_of(quantity)
+                          ? "; measure the baseline again with a higher -r, on a quiet machine"
+                          : "; raise -r, and use a quiet machine";
 }
 
-/// NAME or KIND:NAME.
+/// NAME or KIND:NAME. A function's name covers its namesakes, "NAME#2" and so on.
 bool names_scope(std::string_view text, const Scope& scope) {
-  return text == trim(scope.name) ||
-         (text.ends_with(scope.name) &&
-          text == std::string(to_string(scope.kind)) + ":" + scope.name);
+  const auto is_named = [&](std::string_view name) {
+    return text == trim(name) ||
+           (text.ends_with(name) &&
+            text == std::string(to_string(scope.kind)).append(":").append(name));
+  };
+  const std::string_view name = scope.name;
+  const size_t mark = name.rfind('#');
+  return is_named(name) ||
+         (scope.kind == Scope::Kind::Function && mark != std::string_view::npos &&
+          parse_number<int>(name.substr(mark + 1)) && is_named(name.substr(0, mark)));
 }
 
 }  // namespace
@@ -191,15 +215,14 @@ Limit parse_limit(std::string_view text) {
     if (limit.scope->empty()) reject(limit, "names no region after its '@'");
   }
   subject = trim(subject);
-  for (const std::string_view prefix : {"modelled-", "modeled-"}) {
-    if (!subject.starts_with(prefix)) continue;
-    subject.remove_prefix(prefix.size());
-    limit.accepts_model = true;
-  }
-  if (constexpr std::string_view kPainted = "painted-"; subject.starts_with(kPainted)) {
-    subject.remove_prefix(kPainted.size());
-    limit.accepts_mark = true;
-  }
+  const auto take = [&subject](std::string_view prefix) {
+    const bool is_there = subject.starts_with(prefix);
+    if (is_there) subject.remove_prefix(prefix.size());
+    return is_there;
+  };
+  limit.accepts_bound = take("counted-");
+  limit.accepts_model = take(kModelledPrefix) || take("modeled-");
+  limit.accepts_mark = take("painted-");
   if (subject.empty()) reject(limit, "names no quantity");
   if (contains(subject, "=") && !contains(subject, "/")) {
     reject(limit, "has more than one '='", "give each limit its own --limit");
@@ -235,12 +258,8 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
   const bool must_break =
       limit.is_floor ? exceeds(allowed.low, now.high) : exceeds(now.low, allowed.high);
   if (may_break && !must_break) {
-    judgement.reason =
-        std::string(quantity.counter.bound != Bound::None ? "it" : "the baseline") +
-        " is only a bound or an approximation, so the truth may be on either side of the limit";
-    if (is_painted(quantity.counter)) {
-      judgement.reason += "; to gate on the mark itself, write 'painted-" + limit.text + "'";
-    }
+    const bool is_own = quantity.counter.bound != Bound::None || baseline == nullptr;
+    judgement.reason = why_open(limit, is_own ? quantity.counter : baseline->counter, is_own);
     return judgement;
   }
   judgement.ruling = may_break ? Ruling::Broke : Ruling::Held;

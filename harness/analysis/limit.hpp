@@ -20,6 +20,7 @@ struct Limit {
   std::optional<std::string> scope;
   bool accepts_model = false;  ///< the quantity was written modelled-NAME
   bool accepts_mark = false;   ///< painted-NAME: a stack's mark is judged, not what it bounds
+  bool accepts_bound = false;  ///< counted-NAME: the same for any bound
   bool is_floor = false;
   Kind kind = Kind::Fixed;
   double amount = 0;
@@ -33,7 +34,7 @@ Limit parse_limit(std::string_view text);
 /// Whether the limit names the scope, or names none and so covers it if it is primary.
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity);
 
-/// Noise is a mean beyond its limit, with a difference that may be chance. Only Held passes.
+/// Noise is a mean whose samples cannot tell. Only Held passes.
 enum class Ruling { Held, Noise, Broke, Undecided };
 
 struct Judgement {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "harness/analysis/comparable.hpp"
 #include "harness/base/text.hpp"
@@ -218,17 +219,36 @@ void add_costs(const Run& run, size_t id, Scope& scope) {
   if (function.calls) add_count("calls", *function.calls, function.source, of_calls, scope);
 }
 
+/// For each function, its number from 1 among those of its name, or 0 if it has no instructions.
+/// The order of their sources and addresses is the same in two builds, as that of their costs is
+/// not.
+std::vector<int> number_namesakes(const std::vector<Function>& functions) {
+  std::vector<size_t> ids(functions.size());
+  std::iota(ids.begin(), ids.end(), size_t{0});
+  std::ranges::stable_sort(ids, {}, [&](size_t id) {
+    const std::string_view file = functions[id].file;
+    return std::pair(file.substr(file.rfind('/') + 1), functions[id].address);
+  });
+  std::map<std::string_view, int> copies;
+  std::vector<int> numbers(functions.size());
+  for (const size_t id : ids) {
+    if (find_sum(functions[id].inclusive, "instructions"))
+      numbers[id] = ++copies[functions[id].name];
+  }
+  return numbers;
+}
+
 void add_functions(const Run& run, std::vector<Scope>& scopes) {
   if (!run.function.empty()) {
     scopes.push_back(scope_of(run, {Scope::Kind::Function, run.function}, run.counters, run.mix));
   }
-  std::map<std::string_view, int> copies;
+  const std::vector<int> copies = number_namesakes(run.functions);
   for (size_t id = 0; id < run.functions.size(); ++id) {
     const Function& function = run.functions[id];
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
-      if (!find_sum(function.inclusive, "instructions")) continue;  // lest it seem to cost nothing
-      const int copy = ++copies[function.name];
+      const int copy = copies[id];
+      if (copy == 0) continue;  // lest it seem to cost nothing
       scopes.push_back({Scope::Kind::Function,
                         copy == 1 ? function.name : function.name + "#" + std::to_string(copy),
                         false});

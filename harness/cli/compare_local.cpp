@@ -208,6 +208,9 @@ Run LocalBench::run_pass(const Entry& entry, const std::string& folder, const Wo
   }
   Run run = read_pass(outcome, read_file(saved).value_or(""));
   run.output = output.facts();
+  for (auto& [name, fact] : run.engine) {
+    if (name == "input_bytes" && input_watch_) fact = int64_t{0};  // its byte is no input
+  }
   return run;
 }
 

@@ -29,7 +29,9 @@ std::vector<ssh::Step> harness_steps(const CompareOptions& options, const Entry&
     append(command, stat_options(options, entry, pass, options.backend));
     append(command, {"--", options.program_name});
     append(command, options.arguments);
-    steps.push_back({.command = command, .path_folder = pass == Pass::Regions ? "probe" : "plain", .keeps_output = pass != Pass::Regions});
+    steps.push_back({.command = command,
+                     .path_folder = pass == Pass::Regions ? "probe" : "plain",
+                     .keeps_output = pass != Pass::Regions});
   }
   return steps;
 }

@@ -1,5 +1,8 @@
 #include "harness/cli/launch.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "backends/exact/models.hpp"
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/models.hpp"
@@ -28,7 +31,25 @@ void die_of_interrupt() {
   ::sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
+/// A value may be a secret, so it is kept only if it is a number, as the size of a workload is.
+std::string names_of(const std::vector<std::string>& variables) {
+  std::vector<std::string> words;
+  for (const std::string& variable : variables) {
+    const size_t equals = variable.find('=');
+    const bool is_number = parse_number<uint32_t>(variable.substr(equals + 1)).has_value();
+    words.push_back(is_number ? variable : variable.substr(0, equals));
+  }
+  return join(words, " ");
+}
+
 }  // namespace
+
+std::optional<int64_t> size_of_input() {
+  struct stat status{};
+  if (::lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || ::fstat(STDIN_FILENO, &status) != 0)
+    return std::nullopt;
+  return status.st_size;
+}
 
 OptionGroup running_options(LaunchOptions& launch, Option backend) {
   return {"How to run",
@@ -101,8 +122,10 @@ void describe_launch(const LaunchOptions& launch, const Subject& subject, const 
          "the program is instrumented, so these figures are not its own; name the one that it was "
          "made from");
   }
+  if (!attached && launch.input_bytes) run.engine.emplace_back("input_bytes", *launch.input_bytes);
   if (!attached && !is_firmware(subject)) {
     run.engine.emplace_back("environment", launch.clean_environment ? "clean" : "inherited");
+    if (!launch.variables.empty()) run.engine.emplace_back("variables", names_of(launch.variables));
   }
 }
 

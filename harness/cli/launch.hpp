@@ -10,7 +10,12 @@
 /// What the commands that run one program have in common.
 namespace harness::cli {
 
+/// The size of the file on standard input, which is 0 for /dev/null. Nothing for a pipe, a
+/// terminal, or a file that is partly read.
+std::optional<int64_t> size_of_input();
+
 struct LaunchOptions {
+  std::optional<int64_t> input_bytes = size_of_input();
   Arguments command;
   std::optional<Duration> timeout;
   bool clean_environment = false;

@@ -1,24 +1,67 @@
 #include "harness/cli/program_output.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "harness/analysis/comparable.hpp"
 
 namespace harness::cli {
 namespace {
 
 constexpr size_t kShownBytes = 200;
+constexpr const char* kWithoutTimes = "checksum_without_times";
+constexpr size_t kMostSearchedBytes = size_t{1} << 20U;
 constexpr size_t kMostComparedBytes = size_t{64} << 20U;
 
+bool starts_with_unit_of_time(std::string_view text) {
+  constexpr auto kUnits = std::to_array<std::string_view>(
+      {"s", "ms", "us", "ns", "sec", "secs", "msec", "usec", "nsec", "seconds", "milliseconds",
+       "microseconds", "nanoseconds", "ticks", "clocks", "cycles"});
+  text.remove_prefix(text.starts_with(' ') ? 1 : 0);
+  const std::string_view word =
+      text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+  return text.starts_with("µs") || std::ranges::find(kUnits, word) != kUnits.end();
+}
+
+/// Without the numbers that may be times or rates: those with decimals or a unit of time, and the
+/// "inf" of a division by no time at all.
+std::string without_times(std::string_view text) {
+  std::string rest;
+  while (!text.empty()) {
+    const size_t length =
+        text.starts_with("inf") ? 3 : std::min(text.find_first_not_of("0123456789."), text.size());
+    const std::string_view number = text.substr(0, std::max<size_t>(length, 1));
+    text.remove_prefix(number.size());
+    const bool is_time = length > 0 && (number == "inf" || number.find('.') < length - 1 ||
+                                        starts_with_unit_of_time(text));
+    if (!is_time) {
+      rest += number;
+    } else if (rest.ends_with(' ')) {
+      rest.erase(rest.find_last_not_of(' ') + 1);  // a column's padding varies with it
+    }
+  }
+  return rest;
+}
+
+/// `start` is as much of the output as was kept.
 Facts digest_of(uint64_t size, const Checksum& checksum, std::string_view start) {
-  return {{"bytes", static_cast<int64_t>(size)},
-          {"checksum", checksum.text()},
-          {"start", std::string(start.substr(0, kShownBytes))}};
+  Facts facts = {{"bytes", static_cast<int64_t>(size)},
+                 {"checksum", checksum.text()},
+                 {"start", std::string(start.substr(0, kShownBytes))}};
+  if (size > kMostSearchedBytes) return facts;
+  if (const std::string rest = without_times(start); rest != start) {
+    Checksum of_rest;
+    of_rest.add(rest);
+    facts.emplace_back(kWithoutTimes, of_rest.text());
+  }
+  return facts;
 }
 
 }  // namespace
 
 void OutputDigest::add(std::string_view bytes) {
   if (runs_ == 1) checksum_.add(bytes);
-  start_ += bytes.substr(0, (runs_ == 1 ? kShownBytes : kMostComparedBytes) - start_.size());
+  start_ += bytes.substr(0, (runs_ == 1 ? kMostSearchedBytes : kMostComparedBytes) - start_.size());
   size_ += bytes.size();
 }
 
@@ -34,10 +77,14 @@ Facts OutputDigest::facts() const {
   return digest_of(first.size(), checksum, first);
 }
 
-// Output that holds times or addresses differs between any two runs, and says nothing. Output that
-// differs only with the engine shows that the engine has changed what the program does.
+// Output that holds fine times or addresses differs between any two runs, and says nothing. Output
+// that differs only with the engine shows that the engine has changed what the program does.
 void compare_outputs(const Facts& memory, const Facts& timed, Run& run) {
-  const auto differs = [&](const Facts& other) { return !other.empty() && other != run.output; };
+  const auto differs = [&](const Facts& other) {
+    const std::string rest = fact_text(other, kWithoutTimes);
+    return !other.empty() && other != run.output &&
+           (rest.empty() || rest != fact_text(run.output, kWithoutTimes));
+  };
   const bool is_steady = ran_in_engine(run) && find_fact(timed, "checksum") != nullptr;
   if (is_steady && differs(timed) && (!differs(memory) || memory == timed)) {
     mark_incomplete(run, "it printed " + output_of(run.output) + " when it was counted, and " +

@@ -199,7 +199,8 @@ void check_unread(std::string_view text, const std::string& separator, bool has_
         (is_word(first) && is_digits(first.substr(first.size() - 1)) && !contains(first, " "))) {
       reject_perf_part(path, number, is_interval || is_divided);
     }
-    reject_perf_line(path, number, "has " + quote(first) + " before perf's fields", kSaveCsvAgain);
+    reject_perf_line(path, number, "has " + quote(first) + " before perf's fields",
+                     std::string(kSaveCsvAgain) + ", or with harness's --save");
   }
   const auto event = event_in(fields, separator, has_counters);
   if (event == fields.end()) return;

@@ -30,12 +30,15 @@ std::vector<Cell> row_of(const Check& check, Alphabet alphabet) {
   if (std::abs(allowed) >= 100)
     allowed = check.limit->is_floor ? std::ceil(allowed) : std::floor(allowed);
   const bool is_noise = check.judgement.ruling == Ruling::Noise;
+  const auto shown = [&](const Quantity& each) {
+    return value_text(each, alphabet) + (is_noise ? " " + interval_text(each, alphabet) : "");
+  };
   return {{is_noise ? "noise" : "broke", is_noise ? Style::Caution : Style::Bad},
           {check.limit->text},
           {check.side->name},
           {check.scope->name},
-          {has_baseline ? value_text(*check.baseline, alphabet) : ""},
-          {value_text(quantity, alphabet)},
+          {has_baseline ? shown(*check.baseline) : ""},
+          {shown(quantity)},
           {change_text(check, alphabet)},
           {amount_text(allowed, quantity, alphabet)}};
 }

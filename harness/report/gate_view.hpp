@@ -12,7 +12,7 @@ namespace harness {
 /// A verdict as it is shown.
 struct GateView {
   Cell headline;
-  Grid rows;                           ///< those that are beyond their limit
+  Grid rows;                           ///< those that are beyond their limit, or too noisy
   std::vector<std::string> culprits;   ///< the functions behind those, if both sides are profiles
   std::vector<std::string> obstacles;  ///< why the gate cannot judge
   std::vector<std::string> warnings;

@@ -61,17 +61,18 @@ class VerdictsTest(CompareTest):
     def test_every_format_keeps_how_the_run_ended_and_what_it_counted(self) -> None:
         program = self.build(WORK)
         usual = ["--backend", "qemu", "-e", "instructions,cache-misses"]
+        cases: list[tuple[list[str], list[str], int, str]] = [
+            ([], ["9000"], 0, "Gate passed"),
+            ([], ["10000"], 1, "Gate failed"),
+            ([], ["1", "abort"], 2, "killed by signal 6"),
+            ([], ["1", "fail"], 2, "exited with status 1"),
+            (["--timeout", "0.3"], ["1", "hang"], 2, "killed by signal 15"),
+            (["--function", "work"], ["9000"], 2, "function 'work'"),
+            (["--cpu", "Nehalem" if HOST == "x86_64" else "max"], ["9000"], 2, "CPU models"),
+            (["--cache", "L1D=64K"], ["9000"], 2, "unlike models")]
         for name, to in FORMATS.items():
             self.stat(*usual, *to, "old", program, "9000")
-            for options, arguments, status, words in [
-                    ([], ["9000"], 0, "Gate passed"),
-                    ([], ["10000"], 1, "Gate failed"),
-                    ([], ["1", "abort"], 2, "killed by signal 6"),
-                    ([], ["1", "fail"], 2, "exited with status 1"),
-                    (["--timeout", "0.3"], ["1", "hang"], 2, "killed by signal 15"),
-                    (["--function", "work"], ["1"], 2, "function 'work'"),
-                    (["--cpu", "Nehalem" if HOST == "x86_64" else "max"], ["1"], 2, "CPU models"),
-                    (["--cache", "L1D=64K"], ["1"], 2, "unlike models")]:
+            for options, arguments, status, words in cases:
                 with self.subTest(name, words=words):
                     self.stat(*usual, *options, *to, "new", program, *arguments)
                     done = self.shell("harness compare old new --limit instructions=+1% "
@@ -136,6 +137,15 @@ class VerdictsTest(CompareTest):
                 self.compare("old.json", program, *GROWTH, "-r", "0", "--no-memory", "--",
                              "1020000", status=1)
 
+    def test_forgotten_input_and_variables_are_no_gain(self) -> None:
+        quick = self.build(ECHO), "--no-models", "--no-memory", "-r", "0"
+        for given, words in [(("--input", "p.c"), "0 bytes of standard input"),
+                             (("--env", "WORD=secret"), "--env WORD;")]:
+            self.compare(*quick, *given, "--format", "csv", "-o", "old.csv")
+            self.assertNotIn("secret", (self.folder / "old.csv").read_text())
+            self.assertIn(words, self.compare("old.csv", *quick, *GROWTH, status=2).out)
+            self.compare("old.csv", *quick, *given, *GROWTH)
+
     def test_a_forgotten_target_is_refused(self) -> None:
         quick = self.write("e.c", EMPTY), "--no-models", "--no-memory", "-r", "0"
         self.compare(*quick, "--target", "riscv64", "--format", "csv", "-o", "old.csv")
@@ -164,6 +174,11 @@ class VerdictsTest(CompareTest):
         program = self.build(COUNTING, "p", '-DBODY=printf("%ld", run)')
         self.assertIn("its own runs printed different output",
                       self.compare(program, "--limit", "instructions=1G", "--", "b").out)
+
+    def test_a_coarse_time_in_the_output_is_no_other_work(self) -> None:
+        program = self.build(COUNTING, "p", '-DBODY=printf("sum 7 in %d ms, %.1f MB/s", run < 3, '
+                                            '9.0 / (run < 3))')
+        self.compare(program, "--limit", "instructions=1G", "--", "runs")
 
     def test_every_repeat_reads_what_a_pipe_holds(self) -> None:
         self.build(ECHO)

@@ -182,6 +182,20 @@ class GateTest(TableTest):
             with self.subTest(base=base, new=new):
                 self.gate(base, new, "instructions=+1%", status)
 
+    def test_a_bound_is_judged_as_counted_only_on_request(self) -> None:
+        base, new = (bounded(n, "lower") for n in (100, 102))
+        base["counters"]["instructions"]["note"] = "other threads worked"
+        self.gate(base, base, "instructions=+1%", UNDECIDED, "(other threads worked)")
+        self.gate(base, new, "instructions=+1%", UNDECIDED, "'counted-instructions=+1%'")
+        self.gate(base, base, "counted-instructions=+1%", HELD)
+        self.gate(base, new, "counted-instructions=+1%", BROKE)
+        self.gate(base, base | {"complete": False}, "counted-instructions=+1%", UNDECIDED)
+
+    def test_binary_output_is_compared_by_its_checksum(self) -> None:
+        old, new = (run(output={"checksum": "ab", "start": start}) for start in ("\ufffd", "x"))
+        self.assertNotIn("different output",
+                         self.compare(self.save("a.json", old), self.save("b.json", new)).stdout)
+
     def test_modelled_cycles_must_be_asked_for(self) -> None:
         base, new = (run(counters={"cycles": modelled(n), "cache-misses": modelled(n)})
                      for n in (100, 110))
@@ -224,7 +238,8 @@ class GateTest(TableTest):
         # The standard error of each mean is 10 / sqrt(3), and t is 2.776: the margin is 22.7.
         self.gate(timed(90, 100, 110), timed(112, 122, 132), "time=+1%", UNDECIDED, "too noisy")
         self.gate(timed(90, 100, 110), timed(90, 100, 110), "time=+1%", HELD)
-        self.gate(timed(100, 100, 900), timed(200, 200, 200), "time=+1%", UNDECIDED, "too noisy")
+        self.gate(timed(100, 100, 900), timed(200, 200, 200), "time=+1%", UNDECIDED,
+                  "too noisy to judge; measure the baseline again")
         self.gate(timed(90, 100, 110), timed(113, 123, 133), "time=+1%", BROKE, "may vary")
         self.gate(timed(90, 100, 110), timed(90, 100, 110), "time=-5%", BROKE)
         self.gate(timed(100), timed(102), "time=+1%", BROKE, "one sample")
@@ -274,11 +289,35 @@ class GateTest(TableTest):
         self.gate(slow, fast, "time=+1%", UNDECIDED, "unlike CPU models")
         self.gate(fast, fast | {"backend": "perf"}, "time=+1%", HELD)
 
-    def test_forgotten_arguments_are_no_gain(self) -> None:
-        base = run(command=["./old", "4096"])
-        self.gate(base, run(1, command=["./new"]), "instructions=+1%", UNDECIDED, "with '4096'")
-        self.gate(base, run(command=["./new", "-f"]), "instructions=+1%", HELD,
+    def test_less_work_is_no_gain(self) -> None:
+        def given(*arguments: str, **engine: str | int) -> Json:
+            return run(command=["./p", *arguments], engine=engine)
+        for base, new, words in [
+                (given("4096"), given(), "no arguments, and its baseline with '4096'"),
+                (given("-n", "4096"), given("-n", "512"), "ran with '-n 512'"),
+                (given("--size=10"), given("--size=9"), "ran with '--size=9'"),
+                (given(variables="A N=10"), given(variables="N=10"), "--env A;"),
+                (given(variables="N=10"), given(variables="N=9"), "--env N=10"),
+                (given(input_bytes=10), given(input_bytes=0), "0 bytes of standard input")]:
+            with self.subTest(words):
+                self.gate(base, new, "instructions=+1%", UNDECIDED, words)
+                self.gate(new, base, "instructions=+1%", HELD)
+        self.gate(given("/tmp/in9"), given("/tmp/in1"), "instructions=+1%", HELD,
                   "different arguments")
+
+    def test_rows_of_an_unknown_engine_have_no_growth_to_judge(self) -> None:
+        rows = self.write("a.csv", "900,,instructions,,100.00,,,exact\n")
+        self.assertIn("-o FILE",
+                      self.compare(rows, rows, "--limit", "instructions=+1%", status=2).stdout)
+        self.compare(rows, "--limit", "instructions=900")
+
+    def test_each_function_of_a_name_is_judged_against_its_own_past(self) -> None:
+        def profile(*costs: tuple[str, int]) -> Json:
+            return run(functions=[{"name": "f", "file": file, "inclusive": {"instructions": cost}}
+                                  for file, cost in costs])
+        base = profile(("x/a.c", 90), ("x/b.c", 10))
+        self.gate(base, profile(("b.c", 10), ("a.c", 90)), "instructions@f=+0", HELD, "2 checks")
+        self.gate(base, profile(("b.c", 80), ("a.c", 10)), "instructions@f=+0", BROKE, "f#2")
 
     def test_the_runs_of_two_files_are_paired_by_label(self) -> None:
         base = [run(100, "x86_64"), run(900, "armv7")]
