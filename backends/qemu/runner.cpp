@@ -191,6 +191,9 @@ class QemuRunner final : public Runner {
     Run run = outlook();
     record_ending(ending, run);
     accountant_.describe(account, ending, run);
+    // With those of the wrappers, so no counter; but it shows how much work the run did.
+    if (settings_.follows_memory)
+      run.engine.emplace_back("work", static_cast<int64_t>(account.totals.all.instructions));
     blame_emulator(account, ending, target_, run);
     if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);

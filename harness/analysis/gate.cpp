@@ -24,6 +24,12 @@ std::string emptiness_of(const Scope& scope, const Quantity& quantity) {
              : "";
 }
 
+bool has_fewer(const Scope& old, const Scope& scope, std::string_view name) {
+  const Quantity* const before = find_quantity(&old, name);
+  const Quantity* const now = find_quantity(&scope, name);
+  return before != nullptr && now != nullptr && now->counter.value < before->counter.value;
+}
+
 /// What the user may have meant by a limit that matches nothing in `side`.
 std::string hint_for(const Limit& limit, const Side& side) {
   std::vector<std::string> quantities;
@@ -250,14 +256,22 @@ class Gate {
     }
     std::string& reason = check.judgement.reason;
     reason = emptiness_of(*check.scope, *check.quantity);
-    if (reason.empty() && !is_fixed) {
-      reason =
-          check.baseline == nullptr ? "the baseline lacks it" : emptiness_of(*old, *check.baseline);
-      if (!reason.empty() && check.baseline != nullptr) reason += " in the baseline";
-    }
+    if (reason.empty() && !is_fixed) reason = obstacle_to_growth(check, old);
     if (reason.empty()) check.judgement = judge(limit, check.baseline, *check.quantity);
     if (check.judgement.ruling != Ruling::Undecided) warn_of_doubts(check);
     verdict_.checks.push_back(std::move(check));
+  }
+
+  std::string obstacle_to_growth(const Check& check, const Scope* old) {
+    if (old == nullptr || check.baseline == nullptr) return "the baseline lacks it";
+    if (const std::string why = emptiness_of(*old, *check.baseline); !why.empty())
+      return why + " in the baseline";
+    if (check.quantity->run == nullptr) return "";  // the limit may be on those very numbers
+    if (has_fewer(*old, *check.scope, "items"))
+      return "it had fewer items than the baseline; give both the same work";
+    if (has_fewer(*old, *check.scope, "calls"))
+      warn(*check.side, describe(*check.scope) + " had fewer calls than in the baseline");
+    return "";
   }
 
   void warn_of_doubts(const Check& check) {

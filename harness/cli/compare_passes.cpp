@@ -187,6 +187,19 @@ void adopt_memory(const Run& measured, Run& run) {
                             measured.exit_status.value_or(0)),
                 "run it under harness memory to see why");
   }
+  const Counter* const first =
+      find_counter(run.function.empty() ? run.counters : run.whole_program, "instructions");
+  const auto* const work = std::get_if<int64_t>(find_fact(measured.engine, "work"));
+  // The wrappers only add to a count.
+  constexpr double kLeastShare = 0.25;
+  if (first != nullptr && work != nullptr && run.backend == measured.backend && !run.may_vary &&
+      static_cast<double>(*work) < kLeastShare * first->value.value_or(0)) {
+    const Error error(
+        "a second run did far less work than the first, so its memory and times are of other work",
+        "let the program keep nothing from one run to the next");
+    mark_incomplete(run, error.what());
+    throw Error(error);
+  }
   run.memory = measured.memory;
   run.complete = run.complete && measured.complete;
   std::erase_if(run.memory, [](const Counter& number) { return number.name == "rss_peak"; });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/perf_event/backend.hpp"
+#include "harness/analysis/comparable.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/error.hpp"
@@ -34,31 +35,34 @@ class Series {
 
   Measurement measure() {
     std::vector<Run> runs;
+    std::string warm_up_failure;
     for (int index = -options_.warm_ups;; ++index) {
       Measurement latest = measure_once(index);
       const bool cut_short = was_stopped(latest.ending);
       if (cut_short && runs.empty()) return latest;
       if (index >= 0 && !cut_short) runs.push_back(latest.run);
+      if (index < 0 && !failure_of(latest.run).empty()) warm_up_failure = failure_of(latest.run);
       if (!cut_short && index + 1 < options_.repeats) {
         latest.ending.interrupt = supervisor_.pending_interrupt();
         if (latest.ending.interrupt == 0) continue;
       }
       if (!runs.empty()) latest.run = merge_repeats(runs);
-      if (was_stopped(latest.ending)) {
-        mark_incomplete(latest.run, fmt::format("{} after {} of {} runs",
-                                                latest.ending.timed_out ? "stopped by --timeout"
-                                                                        : "interrupted",
-                                                runs.size(), options_.repeats));
-        latest.run.exit_status = 128 + latest.ending.interrupt;
-        if (latest.ending.timed_out) latest.run.exit_status = latest.ending.exit_status;
-        latest.run.signal =
-            latest.ending.timed_out ? latest.ending.signal : latest.ending.interrupt;
-      }
+      if (was_stopped(latest.ending)) record_stop(runs.size(), latest.ending, latest.run);
+      if (!warm_up_failure.empty() && failure_of(latest.run).empty())
+        mark_incomplete(latest.run, "a warm-up run " + warm_up_failure);
       return latest;
     }
   }
 
  private:
+  void record_stop(size_t finished, const Ending& ending, Run& run) const {
+    mark_incomplete(run, fmt::format("{} after {} of {} runs",
+                                     ending.timed_out ? "stopped by --timeout" : "interrupted",
+                                     finished, options_.repeats));
+    run.exit_status = ending.timed_out ? ending.exit_status : 128 + ending.interrupt;
+    run.signal = ending.timed_out ? ending.signal : ending.interrupt;
+  }
+
   /// `index` is negative for a warm-up.
   Measurement measure_once(int index) {
     if (input_) input_->rewind();

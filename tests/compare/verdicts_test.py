@@ -175,6 +175,15 @@ class VerdictsTest(CompareTest):
         self.assertIn("its own runs printed different output",
                       self.compare(program, "--limit", "instructions=1G", "--", "b").out)
 
+    def test_a_first_run_that_is_unlike_the_others_is_no_pass(self) -> None:
+        program = self.build(COUNTING, "p", "-DBODY=return run == 1")
+        self.stat("--warmup", "1", "--save", "s.json", program, "a")
+        self.assertIn("a warm-up run exited with status 1",
+                      self.compare("s.json", "--limit", "instructions=1G", status=2).out)
+        program = self.build(COUNTING, "p", "-DBODY=for (volatile int i = 999999 * !--run; i--;)")
+        self.assertIn("far less work",
+                      self.compare(program, "--limit", "heap_peak=1M", "--", "b", status=2).out)
+
     def test_a_coarse_time_in_the_output_is_no_other_work(self) -> None:
         program = self.build(COUNTING, "p", '-DBODY=printf("sum 7 in %d ms, %.1f MB/s", run < 3, '
                                             '9.0 / (run < 3))')

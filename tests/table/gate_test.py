@@ -305,6 +305,13 @@ class GateTest(TableTest):
         self.gate(given("/tmp/in9"), given("/tmp/in1"), "instructions=+1%", HELD,
                   "different arguments")
 
+    def test_a_region_with_fewer_items_is_no_gain(self) -> None:
+        def work(calls: int, items: int) -> Json:
+            return run(regions=[region("sum", 10, calls) | {"items": items}])
+        self.gate(work(1, 100), work(1, 99), "instructions=+1%", UNDECIDED, "fewer items")
+        self.gate(work(1, 100), work(1, 99), "items=-1", HELD)
+        self.gate(work(2, 100), work(1, 100), "instructions=+1%", HELD, "fewer calls")
+
     def test_rows_of_an_unknown_engine_have_no_growth_to_judge(self) -> None:
         rows = self.write("a.csv", "900,,instructions,,100.00,,,exact\n")
         self.assertIn("-o FILE",
