@@ -210,5 +210,10 @@ TEST(Firmware, WhatCannotBootIsRefused) {
   EXPECT_THAT(stat({kImage}).err, HasSubstr("--target"));
 }
 
+TEST(FirmwareStart, TimeoutThatComesFirstIsNamed) {
+  expect_refusal(stat({"--target", "cortex-m4", "--timeout", "0.001", kImage}), 125,
+                 {"--timeout ended the run before", "let it run longer"});
+}
+
 }  // namespace
 }  // namespace harness::test

@@ -124,10 +124,16 @@ class FirmwareRunner final : public Runner {
     }
     const std::string cause = file_name(emulator_.path) + " did not boot " + quote(job_.path) +
                               " on the machine " + quote(target_.machine);
-    if (contains(console.complaint(), "Lockup") || was_stopped(ending)) {
-      throw Error(
-          cause + ": the core found no code to start from",
-          "check that the image is linked for this machine's memory, with its vector table");
+    const std::string check_image =
+        "check that the image is linked for this machine's memory, with its vector table";
+    if (contains(console.complaint(), "Lockup")) {
+      throw Error(cause + ": the core found no code to start from", check_image);
+    }
+    if (was_stopped(ending)) {
+      throw Error((ending.timed_out ? "--timeout" : signal_name(ending.interrupt)) +
+                      " ended the run before " + file_name(emulator_.path) + " had started " +
+                      quote(job_.path),
+                  "let it run longer; if it never starts, " + check_image);
     }
     throw Error(cause + (console.complaint().empty() ? "" : ": " + console.complaint()),
                 "check --machine, --ram and --cpu, and the image's addresses");
