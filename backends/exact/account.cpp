@@ -66,6 +66,7 @@ Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
                   .had_children = ledger.forks != 0,
                   .doubts = describe_divergences(ledger.divergences, ending),
                   .faults = std::move(faults),
+                  .child_crashes = ledger.crashes.of_children(program),
                   .has_sent_ending_signal = ledger.divergences.has_sent(ending.signal),
                   .shortages = describe_shortage(ledger.shortage, ending),
                   .modules = ledger.modules.entries(),

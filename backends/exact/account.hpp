@@ -22,6 +22,7 @@ struct Account {
   std::vector<std::string> losses;  ///< what was not counted, so that the totals are too low
   std::vector<std::string> doubts;  ///< why the program may not have run as it would by itself
   std::vector<FaultPlace> faults;   ///< one for each thread whose fault may have ended the program
+  std::vector<int> child_crashes;   ///< the signals that other processes have crashed with
   bool has_sent_ending_signal = false;  ///< the program has, or may have, to some process
   std::vector<std::string> shortages;   ///< the ways in which the program lacked memory
   std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched

@@ -20,9 +20,10 @@ bool hides_copies(const Target& target, const trace::Counts& counts) {
   return counts.rep_halves != 0 && isa_of(target) == trace::Isa::Aarch64;
 }
 
+/// A modelled counter, which has no value yet, is withdrawn too.
 void withdraw(std::vector<Counter>& counters, const Error& why) {
   for (Counter& counter : counters) {
-    if (!counter.value) continue;
+    if (!counter.supported) continue;
     counter = {.name = counter.name, .reason = why.cause(), .remedy = why.remedy()};
   }
 }
@@ -161,6 +162,10 @@ void Accountant::describe(const Account& account, const Ending& ending, Run& run
   for (const std::string& loss : account.losses) mark_incomplete(run, loss);
   for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
   for (const std::string& doubt : account.doubts) mark_incomplete(run, doubt);
+  for (const int signal : account.child_crashes) {
+    mark_incomplete(run, "a process that the program started died of " + signal_name(signal) +
+                             ", so its work may have been cut short");
+  }
   if (!account.faults.empty()) warn(run, describe_fault(ending.signal, account.faults));
   run.may_vary = run.may_vary || account.had_threads || account.had_children;
   if (events.empty()) return;

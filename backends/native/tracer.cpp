@@ -162,6 +162,7 @@ void Tracer::on_clone(Thread& parent) {
   parent.books->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
   if ((flags & CLONE_THREAD) != 0) {
     ++books_.ledger().new_threads;
+    child.process = parent.process;
     child.books = std::make_unique<ThreadBooks>(books_, parent.books.get());
   } else {
     ++books_.ledger().forks;
@@ -200,6 +201,8 @@ void Tracer::on_pause(Thread& thread, int signal) {
 }
 
 void Tracer::on_exit(Thread& thread) {
+  const auto status = static_cast<int>(thread.tracee.event_message());
+  if (WIFSIGNALED(status)) books_.ledger().crashes.note(thread.process, WTERMSIG(status));
   if (!thread.is_settled) {
     if (const auto offset = offset_in_exit_routine(thread)) undo_exit(thread, *offset);
     settle(thread);

@@ -80,9 +80,10 @@ class Tracer {
       HandingOver,  ///< in the cache, on the way to exec an emulator
     };
 
-    explicit Thread(pid_t id) : tracee(id) {}
+    explicit Thread(pid_t id) : tracee(id), process(id) {}
 
     Tracee tracee;
+    pid_t process;
     State state = State::Unstarted;
     bool is_settled = true;
     bool shares_memory = false;  ///< with its parent, if it is Born

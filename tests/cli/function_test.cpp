@@ -141,6 +141,13 @@ TEST(FunctionName, NeverEnteredIsAnErrorAndNotZero) {
   EXPECT_TRUE(unused.run["counters"]["instructions"]["value"].is_null());
 }
 
+TEST(FunctionName, NeverEnteredIsTheReasonOfAModelledCounterToo) {
+  const Stat unused =
+      stat({"-e", "branch-misses", "--function", "never_called", program("calls", "x86_64")});
+  EXPECT_EQ(unused.status, 125);
+  EXPECT_THAT(unused.run["counters"]["branch-misses"].dump(), HasSubstr("never entered"));
+}
+
 TEST(FunctionName, NotReachedInTimeIsNotBlamedOnInlining) {
   const Stat stopped = stat(
       {"--function", "forks", "--timeout", "1", program("static", "x86_64"), "never-ends", "1"});

@@ -36,6 +36,37 @@ TEST_P(Processes, ExecOfItsOwnFileThroughProc) {
       3 + 11);
 }
 
+TEST_P(Processes, CrashOfAChildMakesTheRunIncomplete) {
+  const auto expect_crash = [&](const char* scenario, int number, const std::string& signal) {
+    const Stat ran = measure({own("static"), scenario, std::to_string(number)});
+    EXPECT_EQ(ran.status, 0) << signal;
+    EXPECT_EQ(ran.run["complete"], false) << signal;
+    EXPECT_THAT(ran.warnings(), HasSubstr("started died of " + signal));
+  };
+  expect_crash("child-faults", 0, "SIGSEGV");
+  expect_crash("child-raises", SIGBUS, "SIGBUS");
+  expect_crash("child-raises", SIGILL, "SIGILL");
+  expect_crash("child-raises", SIGFPE, "SIGFPE");
+  expect_crash("child-raises", SIGABRT, "SIGABRT");
+  expect_crash("child-raises", SIGTRAP, "SIGTRAP");
+  expect_crash("child-raises", SIGSYS, "SIGSYS");
+}
+
+TEST_P(Processes, ChildThatIsEndedOnPurposeLeavesTheRunComplete) {
+  for (const int signal : {SIGTERM, SIGKILL, SIGPIPE}) {
+    const Stat ran = measure({own("static"), "child-raises", std::to_string(signal)});
+    EXPECT_EQ(ran.run["complete"], true) << ran.err;
+  }
+  const Stat busy = measure({own("static"), "ends-busy-child", "100"});
+  EXPECT_EQ(busy.run["complete"], true) << busy.err;
+}
+
+TEST_P(Processes, CrashOfTheProgramIsNotTakenForAChilds) {
+  const Stat ran = measure({own("static"), "aborts", "1"});
+  EXPECT_EQ(ran.status, 128 + SIGABRT);
+  EXPECT_THAT(ran.warnings(), testing::Not(HasSubstr("started died of")));
+}
+
 class Exec : public BackendTest {};
 INSTANTIATE_TEST_SUITE_P(On, Exec, testing::Values("native", "qemu"));
 

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -138,6 +140,40 @@ static void leaves_child(void) {
   printf("%d\n", (int)child);
 }
 
+/* The program does not ask how its child ended. */
+static void outlives(void (*work)(void)) {
+  const struct rlimit no_core = {0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  if (fork() == 0) {
+    work();
+    _exit(0);
+  }
+  wait(NULL);
+}
+
+static void raise_turns(void) { raise((int)turns); }
+
+static void store_at_turns(void) { *(volatile char*)turns = 0; }
+
+/* TURNS is the signal. */
+static void child_raises(void) { outlives(raise_turns); }
+
+/* TURNS is the address. */
+static void child_faults(void) { outlives(store_at_turns); }
+
+static void ends_busy_child(void) {
+  volatile int* const has_spun =
+      mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const pid_t child = fork();
+  while (child == 0) {
+    spin(turns);
+    *has_spun = 1;
+  }
+  while (!*has_spun) usleep(1000);
+  kill(child, SIGTERM);
+  wait(NULL);
+}
+
 static void on_request(int number) { _exit(number); }
 
 static void handles_requests(void) {
@@ -191,6 +227,9 @@ static const struct {
     {"ignores-requests", ignores_requests},
     {"has-daemon", has_daemon},
     {"leaves-child", leaves_child},
+    {"child-raises", child_raises},
+    {"child-faults", child_faults},
+    {"ends-busy-child", ends_busy_child},
     {"handles-requests", handles_requests},
 #ifdef __x86_64__
     {"fills", fills},

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backends/exact/ledger/code_files.hpp"
+#include "backends/exact/ledger/crashes.hpp"
 #include "backends/exact/ledger/divergence.hpp"
 #include "backends/exact/ledger/shortage.hpp"
 #include "harness/base/file.hpp"
@@ -78,6 +79,7 @@ struct Ledger {
   SharedList modules;  ///< the files that code ran from, when their symbols are needed
   Shortage shortage;
   Divergences divergences;
+  Crashes crashes;
   CodeFiles code_files;
   SharedList code_paths;
 

@@ -181,6 +181,12 @@ void GuestProcess::end(const GuestThread* last) {
   if (last != nullptr && last->call == exact::SystemCall::Exit) release_all_slots(false);
 }
 
+void GuestProcess::die(GuestThread* thread, int signal) {
+  ledger_->crashes.note(pid_, signal);
+  // QEMU delivers a signal between two blocks, unless an instruction has raised it.
+  if (thread != nullptr && !exact::is_fault_signal(signal)) thread->counter.finish_block();
+}
+
 void GuestProcess::release_all_slots(bool may_be_cut_short) {
   for (exact::Ledger::Slot& slot : used_slots(*ledger_)) {
     if (slot.owner != pid_) continue;

@@ -74,6 +74,9 @@ class GuestProcess {
   /// The emulator is about to exit, with every other thread stopped between blocks.
   void end(const GuestThread* last);
 
+  /// The signal, which `thread` has taken, is about to end the process.
+  void die(GuestThread* thread, int signal);
+
  private:
   void take_slot(GuestThread& thread);
   void take_recorder(GuestThread& thread, trace::Context::Phase phase);

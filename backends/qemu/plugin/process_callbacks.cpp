@@ -11,6 +11,7 @@
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/divergence_watch.hpp"
+#include "backends/qemu/plugin/fatal_signal.hpp"
 #include "backends/qemu/plugin/guest_process.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
@@ -200,6 +201,7 @@ void count_process(const PluginEvents& events, const Target& target, exact::Ledg
   events.on_system_call<on_system_call>();
   events.on_system_call_return<on_system_call_return>();
   events.on_exit<on_process_exit>();
+  on_fatal_signal([](int signal) { process->die(this_thread, signal); });
 }
 
 }  // namespace harness::qemu
