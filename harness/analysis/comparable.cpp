@@ -100,6 +100,10 @@ class Differences {
       return each.unit.empty() ? "a count" : each.unit;
     };
     add("units", unit_of(old), unit_of(now), "");
+    if (baseline_.is_outdated != quantity_.is_outdated) {
+      found_.push_back(
+          {"unlike meanings: an older harness counted more in it", "measure both with this one"});
+    }
     if (are_alike(old.source, now.source)) {
       if (has_runs_ && !spans_targets_) compare_rigs(*baseline_.run, *quantity_.run);
       compare_meanings(old, now);
@@ -179,6 +183,10 @@ std::string other_work(const Run& baseline, const Run& run) {
       fact_text(baseline.engine, "stopped_at") != fact_text(run.engine, "stopped_at")) {
     return "and its baseline end at different places; give both the same --stop-at";
   }
+  const std::string subject = fact_text(run.engine, "subject");
+  if (const std::string old = fact_text(baseline.engine, "subject"); differ(old, subject))
+    return "is of " + quote(subject) + ", and its baseline of " + quote(old) +
+           "; give both the same";
   if (has_smaller_arguments(baseline, run)) {
     const std::string arguments = arguments_of(run);
     return "ran with " + (arguments.empty() ? "no arguments" : quote(arguments)) +

@@ -1,6 +1,7 @@
 #include "harness/analysis/comparison.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -13,17 +14,33 @@ namespace {
 /// The sides of one origin.
 using Group = std::vector<size_t>;
 
-/// The same file may be named twice, and is then two groups.
+/// Whether one may be the past of the other.
+bool is_namesake(const Side& first, const Side& second) {
+  const std::string& target = first.run->target;
+  return first.run->label == second.run->label &&
+         (target == second.run->target || target.empty() || second.run->target.empty());
+}
+
+Group namesakes_in(const std::vector<Side>& sides, const Group& group, size_t index) {
+  Group found;
+  std::ranges::copy_if(group, std::back_inserter(found),
+                       [&](size_t other) { return is_namesake(sides[other], sides[index]); });
+  return found;
+}
+
+/// Where there is only one origin, a run that comes again starts another group: the file was named
+/// twice, or is a saved comparison.
 std::vector<Group> groups_of(const std::vector<Side>& sides) {
+  const bool has_one_origin =
+      std::ranges::count(sides, sides.front().origin, &Side::origin) == std::ssize(sides);
   std::vector<Group> groups;
   for (size_t index = 0; index < sides.size(); ++index) {
-    const Side& side = sides[index];
+    const std::string& origin = sides[index].origin;
     const auto same = std::find_if(groups.rbegin(), groups.rend(), [&](const Group& group) {
-      return sides[group.front()].origin == side.origin;
+      return sides[group.front()].origin == origin;
     });
-    if (same == groups.rend() || std::any_of(same->begin(), same->end(), [&](size_t other) {
-          return sides[other].run->label == side.run->label;
-        })) {
+    if (same == groups.rend() || (!origin.empty() && same != groups.rbegin()) ||
+        (has_one_origin && !namesakes_in(sides, *same, index).empty())) {
       groups.push_back({index});
     } else {
       same->push_back(index);
@@ -83,25 +100,37 @@ size_t side_named(const std::vector<Side>& sides, const std::string& name) {
 }
 
 bool share_a_label(const std::vector<Side>& sides, const Group& first, const Group& second) {
-  return std::find_first_of(first.begin(), first.end(), second.begin(), second.end(),
-                            [&](size_t one, size_t other) {
-                              return sides[one].run->label == sides[other].run->label;
-                            }) != first.end();
+  return std::ranges::any_of(
+      first, [&](size_t index) { return !namesakes_in(sides, second, index).empty(); });
 }
 
-/// The old side may be several files, one for each target: those at the start that have no label in
-/// common, and whose labels come again later.
-void join_old_groups(const std::vector<Side>& sides, std::vector<Group>& groups) {
-  const auto comes_again = [&](size_t index) {
-    return std::any_of(groups.begin() + 2, groups.end(), [&](const Group& later) {
-      return share_a_label(sides, groups[index], later);
-    });
-  };
-  while (groups.size() > 2 && !sides[groups[1].front()].origin.empty() &&
-         !share_a_label(sides, groups[0], groups[1]) && comes_again(0) && comes_again(1)) {
-    groups[0].insert(groups[0].end(), groups[1].begin(), groups[1].end());
-    groups.erase(groups.begin() + 1);
+/// The old side may be several files, one for each target or program: those whose labels are new
+/// and come again later. For a gate it is also all that stand before the first label that comes
+/// again, lest a missing file go unnoticed.
+void join_old_groups(const std::vector<Side>& sides, std::vector<Group>& groups, bool is_gated) {
+  std::vector<bool> repeats(groups.size());
+  std::vector<bool> comes_again(groups.size());
+  for (size_t first = 0; first < groups.size(); ++first) {
+    for (size_t later = first + 1; later < groups.size() && !repeats[first]; ++later) {
+      if (share_a_label(sides, groups[first], groups[later]))
+        comes_again[first] = repeats[later] = true;
+    }
   }
+  const auto first_repeat =
+      static_cast<size_t>(std::find(repeats.begin(), repeats.end(), true) - repeats.begin());
+  if (first_repeat == groups.size() || !(is_gated || comes_again[0])) return;
+  std::vector<Group> joined = {groups[0]};
+  for (size_t index = 1; index < groups.size(); ++index) {
+    const Group& group = groups[index];
+    const bool is_old = !sides[group.front()].origin.empty() &&
+                        (comes_again[index] || (is_gated && index < first_repeat));
+    if (is_old) {
+      joined[0].insert(joined[0].end(), group.begin(), group.end());
+    } else {
+      joined.push_back(group);
+    }
+  }
+  groups = std::move(joined);
 }
 
 bool should_pair(const std::vector<Side>& sides, const std::vector<Group>& groups,
@@ -124,20 +153,23 @@ std::vector<Side> paired(std::vector<Side> sides, const std::vector<Group>& grou
     ordered.push_back(sides[index]);
     ordered.back().is_baseline = true;
     ordered.back().is_reference = !ordered.back().origin.empty();
+    // Namesakes in one file are paired in their order, and the last takes any that are left.
+    const Group alike = namesakes_in(sides, base, index);
+    const auto place = static_cast<size_t>(std::ranges::find(alike, index) - alike.begin());
     std::vector<std::string> lacking;
     for (const Group& group : groups) {
       if (&group == &base) continue;
-      const auto match = std::find_if(group.begin(), group.end(), [&](size_t other) {
-        return sides[other].run->label == sides[index].run->label;
-      });
-      if (match == group.end()) {
+      Group matches = namesakes_in(sides, group, index);
+      if (matches.size() <= place) {
         const std::string& origin = sides[group.front()].origin;
         lacking.push_back(origin.empty() ? "the runs just made" : quote(origin));
-        continue;
       }
-      ordered.push_back(sides[*match]);
-      ordered.back().baseline = baseline;
-      placed.insert(*match);
+      if (index != alike.back()) matches.resize(std::min(matches.size(), place + 1));
+      for (size_t match = place; match < matches.size(); ++match) {
+        ordered.push_back(sides[matches[match]]);
+        ordered.back().baseline = baseline;
+        placed.insert(matches[match]);
+      }
     }
     // The new runs may be spread over several files.
     if (ordered.size() == baseline + 1) ordered[baseline].missing_from = std::move(lacking);
@@ -159,18 +191,16 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
                      .scopes = scopes_of(run)});
   }
   name_sides(sides);
-  const bool is_assumed =
-      arrangement.baseline.empty() &&
-      std::ranges::none_of(sides, [](const Side& side) { return side.origin.empty(); });
+  const bool is_named = !arrangement.baseline.empty();
   std::vector<Group> groups = groups_of(sides);
-  if (arrangement.baseline.empty()) join_old_groups(sides, groups);
+  if (!is_named) join_old_groups(sides, groups, arrangement.is_gated);
   const std::optional<size_t> group = group_named(sides, groups, arrangement.baseline);
   if (group && should_pair(sides, groups, groups[*group], arrangement.is_gated)) {
-    return {paired(std::move(sides), groups, groups[*group]), true, is_assumed};
+    return {paired(std::move(sides), groups, groups[*group]), true, is_named};
   }
   size_t baseline = group ? groups[*group].front() : side_named(sides, arrangement.baseline);
   // Ratios to a run that failed would all be missing. A gate must not change its baseline, though.
-  if (arrangement.baseline.empty() && !arrangement.is_gated) {
+  if (!is_named && !arrangement.is_gated) {
     const auto first = std::find_if_not(sides.begin(), sides.end(), has_failed);
     if (first != sides.end()) baseline = static_cast<size_t>(first - sides.begin());
   }
@@ -178,7 +208,7 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
   sides[baseline].baseline.reset();
   sides[baseline].is_baseline = true;
   sides[baseline].is_reference = groups.size() > 1 && !sides[baseline].origin.empty();
-  return {std::move(sides), false, is_assumed};
+  return {std::move(sides), false, is_named};
 }
 
 bool has_failed(const Side& side) { return side.scopes.empty(); }

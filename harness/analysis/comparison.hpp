@@ -27,9 +27,7 @@ struct Side {
 struct Comparison {
   std::vector<Side> sides;  ///< in the order in which they are shown
   bool is_paired = false;   ///< by label, with a baseline for each
-
-  /// All runs were saved and none was named as the baseline, so the first may merely be the first.
-  bool is_baseline_assumed = false;
+  bool is_baseline_named = false;
 };
 
 struct Arrangement {

@@ -127,6 +127,11 @@ class Gate {
     const bool is_compared =
         has_baselines_ && baseline != nullptr && !has_failed(side) && !has_failed(*baseline);
     if (is_compared) obstruct(other_work(*baseline->run, run));
+    if (is_compared && has_nearer_past(side, *baseline)) {
+      obstruct(
+          "has a baseline of another target, though an earlier file is of its own; give the "
+          "runs that belong together one --label, or name the --baseline");
+    }
     for (const std::string& caution : cautions_about(is_compared ? baseline->run : nullptr, run))
       warn(side, caution);
   }
@@ -182,6 +187,17 @@ class Gate {
  private:
   [[nodiscard]] const Side* baseline_of(const Side& side) const {
     return side.baseline ? &comparison_.sides[*side.baseline] : nullptr;
+  }
+
+  [[nodiscard]] bool has_nearer_past(const Side& side, const Side& baseline) const {
+    const std::string& target = side.run->target;
+    if (target.empty() || baseline.run->target.empty() || target == baseline.run->target ||
+        comparison_.is_baseline_named) {
+      return false;
+    }
+    return std::any_of(comparison_.sides.data(), &side, [&](const Side& other) {
+      return other.run->target == target && other.origin != side.origin;
+    });
   }
 
   void warn(const Side& side, const std::string& text) {
@@ -304,8 +320,10 @@ class Gate {
 
 Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits) {
   const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };
-  Gate gate(comparison,
-            !comparison.is_baseline_assumed || std::ranges::any_of(limits, is_on_growth));
+  Gate gate(comparison, comparison.is_baseline_named || std::ranges::any_of(limits, is_on_growth) ||
+                            std::ranges::any_of(comparison.sides, [](const Side& side) {
+                              return side.origin.empty();
+                            }));
   if (!limits.empty()) {
     for (const Side& side : comparison.sides) gate.inspect(side);
   }

@@ -11,6 +11,7 @@
 #include "harness/model/event_list.hpp"
 #include "harness/model/perf_import.hpp"
 #include "harness/model/profile.hpp"
+#include "harness/model/size_detail.hpp"
 
 namespace harness {
 namespace {
@@ -219,7 +220,7 @@ void add_costs(const Run& run, size_t id, Scope& scope) {
   if (function.calls) add_count("calls", *function.calls, function.source, of_calls, scope);
 }
 
-/// For each function, its number from 1 among those of its name, or 0 if it has no instructions.
+/// For each function, its number from 1 among those of its name, or 0 if it was not counted.
 /// The order of their sources and addresses is the same in two builds, as that of their costs is
 /// not.
 std::vector<int> number_namesakes(const std::vector<Function>& functions) {
@@ -232,7 +233,7 @@ std::vector<int> number_namesakes(const std::vector<Function>& functions) {
   std::map<std::string_view, int> copies;
   std::vector<int> numbers(functions.size());
   for (const size_t id : ids) {
-    if (find_sum(functions[id].inclusive, "instructions"))
+    if (functions[id].calls || find_sum(functions[id].inclusive, "instructions"))
       numbers[id] = ++copies[functions[id].name];
   }
   return numbers;
@@ -291,6 +292,17 @@ Scope program_of(const Run& run) {
 
 }  // namespace
 
+bool has_old_meaning(const Run& run, std::string_view name) {
+  if (run.revision > 1) return false;
+  if (name == "size.flash" || name == "size.ram" || name == "size.variables") {
+    // Only for other chips did one kind of memory pass for another.
+    const std::string machine = run.size_detail ? run.size_detail->machine : "";
+    return run.size_detail && machine != "arm" && !machine.ends_with("64");
+  }
+  return name == "memory.heap_unfreed" || name.starts_with("size.user_") ||
+         (name.starts_with("size.") && name.ends_with("instructions"));
+}
+
 std::string_view event_of(const Quantity& quantity) {
   const std::string_view name = quantity.name;
   return name.substr(name.starts_with(kModelledPrefix) ? kModelledPrefix.size() : 0);
@@ -337,6 +349,7 @@ std::vector<Scope> scopes_of(const Run& run) {
   for (Scope& scope : scopes) {
     for (Quantity& quantity : scope.quantities) {
       const std::string& name = quantity.name;
+      quantity.is_outdated = has_old_meaning(run, name);
       if (!is_footprint(quantity) && name != "calls" && name != "items") quantity.run = &run;
     }
   }

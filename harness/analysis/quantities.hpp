@@ -28,7 +28,11 @@ struct Quantity {
 
   /// Null for what no engine or CPU bears on: sizes, uses of memory, and numbers of calls.
   const Run* run = nullptr;
+  bool is_outdated = false;  ///< see has_old_meaning
 };
+
+/// Whether the quantity of that name was saved when it still covered more than it does now.
+bool has_old_meaning(const Run& run, std::string_view name);
 
 /// Its name without kModelledPrefix.
 std::string_view event_of(const Quantity& quantity);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "backends/exact/events.hpp"
+#include "backends/exact/models.hpp"
 #include "backends/native/backend.hpp"
+#include "backends/perf_event/backend.hpp"
 #include "backends/runner/machine.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_local.hpp"
@@ -13,6 +16,31 @@ namespace {
 bool judges_growth(const CompareOptions& options) {
   return std::ranges::any_of(options.output.limits,
                              [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; });
+}
+
+bool is_of_event(const Limit& limit, bool (*is_of_kind)(const Event&)) {
+  return is_of_kind({.base = limit.quantity.substr(0, limit.quantity.find(':'))});
+}
+
+/// Whether a limit needs a number that a PMU and an engine would each give in their own way.
+bool judges_growth_of_counts(const CompareOptions& options) {
+  return std::ranges::any_of(options.output.limits, [](const Limit& limit) {
+    return limit.kind != Limit::Kind::Fixed &&
+           (is_of_event(limit, exact::counts) || is_of_event(limit, exact::is_modelled) ||
+            is_of_event(limit, exact::is_kept_by_kernel) || lower_case(limit.quantity) == "ipc");
+  });
+}
+
+void refuse_limits_on_models(const CompareOptions& options) {
+  for (const Limit& limit : options.output.limits) {
+    if (!limit.accepts_model &&
+        (!is_of_event(limit, exact::is_modelled) || perf_event::prove_pmu().counts)) {
+      continue;
+    }
+    throw Error(
+        "the baseline is from the native backend, which has no models for " + quote(limit.text),
+        "save it again with --backend qemu");
+  }
 }
 
 /// The saved run of the entry's label or, where runs are not paired by label, the first. That of
@@ -73,9 +101,10 @@ void follow(const CompareOptions& options, const Run& baseline, Entry& entry) {
       entry.backend == Backend::Auto && !needs_qemu && runs_on_this_cpu(options, entry);
   if (baseline.backend == "native" && (may_switch || entry.backend == Backend::Native) &&
       !native::obstacle()) {
+    refuse_limits_on_models(options);
     entry.backend = Backend::Native;
     if (entry.cpu.empty()) entry.cpu = fact_text(baseline.engine, "cpu");
-  } else if (baseline.backend == "perf" && may_switch && judges_growth(options) &&
+  } else if (baseline.backend == "perf" && may_switch && judges_growth_of_counts(options) &&
              options.function.empty() && entry.cpu.empty() &&
              fact_text(baseline.machine, "cpu") == fact_text(describe_machine(), "cpu")) {
     entry.backend = Backend::Perf;
@@ -91,6 +120,8 @@ void choose_counting(const CompareOptions& options, std::vector<Entry>& entries)
     entry.cpu = cpu_for(options, *entry.target);
     entry.core = options.core;
     entry.caches = options.caches;
+    // Limits without a sign compare nothing, and may need what the baseline's engine lacks.
+    if (!options.output.limits.empty() && !judges_growth(options)) continue;
     const Entry* const saved = counterpart_of(options, entry, entries);
     if (saved == nullptr || saved->run.target.empty() || entry.machine) continue;
     if (saved->run.target == entry.target->name) {

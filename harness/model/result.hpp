@@ -131,6 +131,10 @@ struct MemoryDetail;
 struct Profile;
 struct CallTrace;
 
+/// Grows when a quantity comes to mean less than it did, so that an older baseline would hide
+/// growth.
+inline constexpr int kRevision = 2;
+
 /// One program measured by one backend.
 struct Run {
   std::string label;
@@ -169,6 +173,7 @@ struct Run {
   Facts build;
   Facts output;  ///< what the program printed, if it was captured: `bytes`, `checksum`, `start`
   std::vector<std::string> warnings;
+  int revision = kRevision;  ///< of the harness that measured it
 };
 
 /// Whether an exact engine ran it. Its counts are then those of the engine's CPU model.

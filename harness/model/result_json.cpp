@@ -174,6 +174,7 @@ Json run_json(const Run& run, JsonWriter& writer) {
   put(json, "exit_status", run.exit_status);
   if (run.signal != 0) json["signal"] = run.signal;
   json["complete"] = run.complete;
+  if (run.revision > 1) json["revision"] = run.revision;
   if (run.may_vary) json["may_vary"] = true;
   if (run.repeats > 1) json["repeats"] = run.repeats;
   put(json, "function", run.function);

@@ -100,7 +100,8 @@ class RunReader {
             .engine = read_facts(run_["engine"]),
             .build = read_facts(run_["build"]),
             .output = read_facts(run_["output"]),
-            .warnings = run_["warnings"].texts()};
+            .warnings = run_["warnings"].texts(),
+            .revision = run_["revision"].integer().value_or(1)};
     run.profile = read_profile(run_["profile"], run.functions);
     for (const Node& pid : run_["pids"].elements()) run.pids.push_back(pid.integer().value_or(0));
     return run;

@@ -12,8 +12,8 @@ namespace {
 /// header should hold no event's name, as free text might.
 constexpr auto kHeaderFacts = std::to_array<std::string_view>(
     {"engine.cpu", "engine.environment", "engine.input_bytes", "engine.machine", "engine.method",
-     "engine.stopped_at", "engine.variables", "engine.vector_bits", "engine.version", "machine.cpu",
-     "model.caches", "model.core"});
+     "engine.stopped_at", "engine.subject", "engine.variables", "engine.vector_bits",
+     "engine.version", "machine.cpu", "model.caches", "model.core"});
 
 template <typename SomeRun, typename Visit>
 void for_each_modelled(SomeRun& run, Visit visit) {
@@ -32,6 +32,7 @@ void for_each_modelled(SomeRun& run, Visit visit) {
 
 RunHeader::RunHeader(const Run& run, size_t rows) {
   set("rows", std::to_string(rows));
+  set("revision", std::to_string(run.revision));
   set("target", run.target);
   set("backend", run.backend);
   set("function", run.function);
@@ -79,6 +80,7 @@ std::string RunHeader::text() const {
 size_t RunHeader::rows() const { return parse_number<size_t>(get("rows")).value_or(SIZE_MAX); }
 
 void RunHeader::apply(size_t rows_read, Run& run) const {
+  run.revision = parse_number<int>(get("revision")).value_or(1);
   run.target = get("target");
   run.backend = get("backend");
   run.function = get("function");

@@ -137,6 +137,16 @@ class VerdictsTest(CompareTest):
                 self.compare("old.json", program, *GROWTH, "-r", "0", "--no-memory", "--",
                              "1020000", status=1)
 
+    def test_the_baselines_engine_is_not_taken_where_no_limit_needs_it(self) -> None:
+        program = self.build(EMPTY)
+        self.stat("--backend", "perf", "-e", "duration_time", "--save", "perf.json", program)
+        self.compare("perf.json", program, "--limit", "time=+9s", "--limit", "instructions=1G")
+        self.stat("-e", "instructions,rep-iterations", "--save", "exact.json", program)
+        self.compare("exact.json", program, "--limit", "modelled-cycles=1G")
+        if self.read("exact.json")["backend"] == "native":
+            self.assertIn("with --backend qemu", self.compare(
+                "exact.json", program, *GROWTH, "--limit", "modelled-cycles=1G", status=2).err)
+
     def test_forgotten_input_and_variables_are_no_gain(self) -> None:
         quick = self.build(ECHO), "--no-models", "--no-memory", "-r", "0"
         for given, words in [(("--input", "p.c"), "0 bytes of standard input"),

@@ -1,6 +1,7 @@
 """Two builds against nm and size."""
 
 import json
+import subprocess
 import unittest
 
 from linking import ARM, SCRIPT, LinkTest
@@ -121,6 +122,15 @@ class Assembled(LinkTest):
             with self.subTest(limit):
                 self.size("old.elf", "new.elf", "--limit", limit, status=status)
         self.size("old.map", "new.map", "--limit", "instructions=+999", status=2)
+
+    def test_new_bytes_of_no_known_file_may_be_those_of_any(self) -> None:
+        for size in 16, 4016:
+            source = ("static __attribute__((used)) int own(void) { return 1; }\n"
+                      f'const char* text = "{"x" * size}";\nint main(void) {{ return 0; }}\n')
+            (self.folder / "u.c").write_text(source)
+            subprocess.run(["gcc", "-O1", "u.c", "-o", f"u{size}"], cwd=self.folder, check=True)
+        for limit, status in ("size@u.c=+3999", 2), ("size@u.c=+4100", 0), ("size@u.c=-1", 1):
+            self.size("u16", "u4016", "--limit", limit, status=status)
 
     def test_both_runs_are_saved(self) -> None:
         self.size("old.elf", "new.elf", "--save", "both.json")

@@ -257,6 +257,32 @@ class GateTest(TableTest):
                          self.save("m2.json", run(grown, "m4")), "--limit", "instructions=+1%",
                          status=status)
 
+    def test_runs_are_paired_whatever_the_order_of_their_files(self) -> None:
+        def files(*names: str, status: int, labels: str = "target") -> None:
+            """A name is the target, the cost, and "old" or "new"."""
+            for name in names:
+                target, cost, age = name.split("-")
+                label = {"target": target, "same": "./app", "own": age + target}[labels]
+                self.save(name, run(int(cost), label, target=target))
+            self.compare(*names, "--limit", "instructions=+1%", status=status)
+        a, b = "a-900-old", "b-100-old"
+        same_a, same_b, worse_b = "a-900-new", "b-100-new", "b-200-new"
+        for labels in "target", "same":
+            with self.subTest(labels):
+                files(a, b, same_a, same_b, status=HELD, labels=labels)
+                files(a, b, same_a, worse_b, status=BROKE, labels=labels)
+                files(a, same_a, b, worse_b, status=BROKE, labels=labels)
+                files(a, b, same_b, status=UNDECIDED, labels=labels)
+                files(a, b, same_a, status=UNDECIDED, labels=labels)
+        files(a, b, same_a, worse_b, status=UNDECIDED, labels="own")
+
+    def test_namesakes_in_one_file_are_paired_in_their_order(self) -> None:
+        base, limit = [run(900), run(100)], "instructions=+1%"
+        self.gate(base, base, limit, HELD, "2 checks")
+        self.gate(base, [run(900), run(200)], limit, BROKE)
+        self.gate(base, run(200), limit, UNDECIDED, "vanished")
+        self.gate(run(100), [run(100), run(200)], limit, BROKE)
+
     def test_a_counter_that_never_ran_is_no_pass(self) -> None:
         self.compare(self.write("a.csv", "900,,instructions,5,100.00,,\n"),
                      self.write("b.csv", "900,,instructions,0,0.00,,\n"),
@@ -311,6 +337,21 @@ class GateTest(TableTest):
         self.gate(work(1, 100), work(1, 99), "instructions=+1%", UNDECIDED, "fewer items")
         self.gate(work(1, 100), work(1, 99), "items=-1", HELD)
         self.gate(work(2, 100), work(1, 100), "instructions=+1%", HELD, "fewer calls")
+
+    def test_a_quantity_that_has_changed_its_meaning_needs_a_new_baseline(self) -> None:
+        old = run(memory={"heap_unfreed": 72704, "heap_peak": 9}, size={"ram": 9})
+        new = old | {"revision": 2}
+        self.gate(old, new, "heap_unfreed=+0", UNDECIDED, "an older harness")
+        self.assertNotIn("revision", self.saved_again("base.json")["runs"][0])
+        for limit in "heap_peak=+0", "ram=+0", "instructions=+0":
+            self.gate(old, new, limit, HELD)
+        for same in old, new:
+            self.gate(same, same, "heap_unfreed=+0", HELD)
+
+    def test_memory_of_another_subject_is_not_judged(self) -> None:
+        both, one = (run(memory={"pool_peak": 9}, engine={"subject": subject})
+                     for subject in ("--alloc a --alloc b", "--alloc a"))
+        self.gate(both, one, "pool_peak=+0", UNDECIDED, "is of '--alloc a'")
 
     def test_rows_of_an_unknown_engine_have_no_growth_to_judge(self) -> None:
         rows = self.write("a.csv", "900,,instructions,,100.00,,,exact\n")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/gate.hpp"
 #include "harness/analysis/size/diff_names.hpp"
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/text.hpp"
@@ -58,6 +59,31 @@ std::vector<const DiffRow*> rows_named(const std::vector<SizeDiff>& diffs,
   return rows;
 }
 
+/// How many bytes of no known file or library were added, if `row` is one. Any may be its own.
+uint64_t unowned_growth(const std::vector<SizeDiff>& diffs, const DiffRow& row) {
+  if (row.is_symbol || row.name.starts_with('[')) return 0;
+  uint64_t growth = 0;
+  for (const SizeDiff& diff : diffs) {
+    if (std::ranges::none_of(diff.rows, [&](const DiffRow& each) { return &each == &row; }))
+      continue;
+    for (const DiffRow& other : diff.rows) {
+      if (other.name.starts_with("[unknown "))
+        growth += static_cast<uint64_t>(std::max<int64_t>(other.growth(), 0));
+    }
+  }
+  return growth;
+}
+
+/// The most that the row can have become.
+Scope with_unowned(const std::string& name, DiffAmount amount, uint64_t unowned) {
+  amount.size += unowned;
+  Scope scope = scope_of(name, amount);
+  Counter& size = scope.quantities.front().counter;
+  size.bound = combine(size.bound, Bound::Upper);
+  size.note = plural(unowned, "new byte") + " may be of any file; build with -g and give --map";
+  return scope;
+}
+
 void add_scope(Side& side, Scope scope) {
   if (find_scope(side.scopes, scope) == nullptr) side.scopes.push_back(std::move(scope));
 }
@@ -83,6 +109,7 @@ Side side_of(const Run& run, const std::string& name, const std::vector<Counter>
       program.quantities.push_back(quantity_of(other));
     }
   }
+  for (Quantity& each : program.quantities) each.is_outdated = has_old_meaning(run, each.name);
   return {.run = &run, .name = name, .scopes = {program}};
 }
 
@@ -96,6 +123,7 @@ DiffTrial trial_of(const Result& result, const std::vector<SizeDiff>& diffs,
   before.is_baseline = before.is_reference = true;
   after.baseline = 0;
   std::vector<Limit> spread;
+  std::vector<Limit> doubts;
   for (const Limit& limit : limits) {
     const std::vector<const DiffRow*> rows =
         limit.scope ? rows_named(diffs, *limit.scope) : std::vector<const DiffRow*>{};
@@ -108,9 +136,20 @@ DiffTrial trial_of(const Result& result, const std::vector<SizeDiff>& diffs,
       if (row->after) add_scope(after, scope_of(name, *row->after));
       spread.push_back(limit);
       spread.back().scope = "function:" + name;
+      const uint64_t unowned = unowned_growth(diffs, *row);
+      if (unowned == 0 || !row->after || limit.accepts_bound) continue;
+      const std::string wider = name + " at most";
+      if (row->before) add_scope(before, scope_of(wider, *row->before));
+      add_scope(after, with_unowned(wider, *row->after, unowned));
+      doubts.push_back(limit);
+      doubts.back().scope = "function:" + wider;
     }
   }
-  return {{{std::move(before), std::move(after)}}, std::move(spread)};
+  DiffTrial trial{{{std::move(before), std::move(after)}}, std::move(spread)};
+  // A doubt must keep the gate from passing, but not from failing.
+  if (!doubts.empty() && apply_limits(trial.comparison, trial.limits).ruling == Ruling::Held)
+    trial.limits.insert(trial.limits.end(), doubts.begin(), doubts.end());
+  return trial;
 }
 
 }  // namespace harness

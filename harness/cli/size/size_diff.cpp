@@ -37,7 +37,7 @@ std::vector<std::string> maps_for(const std::vector<InputKind>& kinds, const Siz
 }
 
 /// The last run with sizes: of a saved comparison, the new one.
-SizeDetail saved_inventory(const std::string& path) {
+SizeDetail saved_inventory(const std::string& path, int& revision) {
   const std::vector<Run> runs = read_result_file(path).runs;
   const auto has_sizes = [](const Run& run) { return run.size_detail != nullptr; };
   const auto last = std::find_if(runs.rbegin(), runs.rend(), has_sizes);
@@ -45,6 +45,7 @@ SizeDetail saved_inventory(const std::string& path) {
     throw Error(quote(path) + " holds no sizes by function",
                 "save it with harness size FILE --save");
   }
+  revision = last->revision;
   SizeDetail detail = *last->size_detail;
   if (std::count_if(runs.begin(), runs.end(), has_sizes) > 1) {
     detail.warnings.push_back("of its runs the last is used, " + quote(last->label));
@@ -54,7 +55,6 @@ SizeDetail saved_inventory(const std::string& path) {
 
 SizeDetail inventory_of(const std::string& file, InputKind kind, const std::string& map,
                         const SizeOptions& options) {
-  if (kind == InputKind::Result) return saved_inventory(file);
   if (kind == InputKind::Table) return read_table_file(file);
   if (kind == InputKind::Map) return inventory_with_map("", file, options);
   return map.empty() ? take_inventory(file, {.regions = options.regions})
@@ -68,10 +68,13 @@ Result runs_of(const SizeOptions& options) {
   Result result;
   for (size_t side = 0; side < kinds.size(); ++side) {
     const std::string& file = options.files[side];
-    result.runs.push_back(
-        size_run(inventory_of(file, kinds[side], maps[side], options),
-                 side == 1 && !options.report.label.empty() ? options.report.label : file,
-                 options.report.save_path.has_value()));
+    int revision = kRevision;
+    result.runs.push_back(size_run(
+        kinds[side] == InputKind::Result ? saved_inventory(file, revision)
+                                         : inventory_of(file, kinds[side], maps[side], options),
+        side == 1 && !options.report.label.empty() ? options.report.label : file,
+        options.report.save_path.has_value()));
+    result.runs.back().revision = revision;
   }
   return result;
 }
