@@ -25,6 +25,13 @@ std::vector<std::string> describe_shortage(const Shortage& shortage, const Endin
   add_refusals(shortage.refused_maps, "mmap");
   add_refusals(shortage.refused_breaks, "sbrk");
   add_refusals(shortage.refused_blocks, "pvPortMalloc");
+  if (const int64_t count = shortage.short_breaks; count > 0) {
+    sentences.push_back(fmt::format(
+        "the emulator is at fault{}: QEMU leaves little room for the break, and refused {} of sbrk "
+        "that Linux would grant; take that memory with malloc or mmap, or measure without QEMU",
+        ending.signal != 0 ? ", and may have caused the signal" : "",
+        plural(static_cast<uint64_t>(count), "call")));
+  }
   if (const uint64_t bytes = shortage.short_stack; bytes != 0 && ending.signal == SIGSEGV) {
     sentences.push_back(fmt::format(
         "the fault may be the emulator's: Linux would let this program's stack grow, but QEMU "

@@ -18,6 +18,7 @@
 #include "backends/native/watched_calls.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
+#include "harness/trace/memory/impossible_size.hpp"
 
 namespace harness::native {
 namespace {
@@ -73,10 +74,13 @@ std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struc
   return ranges;
 }
 
-/// As malloc does before it fails. Seeing the result takes another stop, so small calls are left out.
+/// As malloc does before it fails. Seeing the result takes another stop, so small calls are left
+/// out.
 bool asks_for_heap(const user_regs_struct& call) {
   constexpr uint64_t kLeastBytes = 128U << 10U;
-  return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kLeastBytes && (call.rdx & PROT_WRITE) != 0 &&
+  return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kLeastBytes &&
+         call.rsi < trace::impossible_size(sizeof call.rsi, false) &&
+         (call.rdx & PROT_WRITE) != 0 &&
          (call.r10 & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
 }
 
@@ -181,7 +185,8 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   const bool has_translations = std::ranges::any_of(ranges, [&](const Range& range) {
     return space.cache().overlaps(range.first, range.second);
   });
-  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0) && !asks_for_heap(call)) return;
+  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0) && !asks_for_heap(call))
+    return;
   check_code(thread, ranges);
 
   const int64_t answer = tracee.call_undisturbed(

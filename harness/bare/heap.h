@@ -85,8 +85,8 @@ void harness_allocated(void* block, size_t size) {
   HARNESS_LOCK(key);
   if (block != NULL) {
     harness_add_block((uintptr_t)block, size);
-  } else if (size != 0) {
-    ++harness_heap.failed;
+  } else if (size != 0 && (sizeof size < 4 || size < (size_t)-1 / 4)) {
+    ++harness_heap.failed; /* a request that no machine could grant only tests the error path */
   }
   HARNESS_UNLOCK(key);
 }

@@ -9,6 +9,7 @@ from following import HARNESS, Followed, build, new_folder, observe
 
 TARGETS = ["aarch64", "armv7", "riscv64"]
 MEBIBYTE = 1 << 20
+SCARCE = f"--as={16 << 30}"
 
 
 def program(target: str) -> Path:
@@ -30,18 +31,42 @@ class Limits(unittest.TestCase):
         for target in TARGETS:
             for call in "mmap", "sbrk":
                 with self.subTest(target=target, call=call):
-                    seen = limited("--core=0", "stat", program(target), call)
+                    seen = limited(SCARCE, "stat", program(target), call)
                     self.assertEqual([seen.status, seen.run["complete"]], [0, False])
-                    self.assertIn(f"1 call of {call} failed", seen.warnings)
+                    linux_would_grant = (target, call) == ("armv7", "sbrk")
+                    self.assertIn(f"1 call of {call} {'that' if linux_would_grant else 'failed'}",
+                                  seen.warnings)
+
+    def test_a_break_that_only_qemu_refuses_is_blamed_on_it(self) -> None:
+        subprocess.run([program("x86_64"), "break"], check=True)
+        for target in TARGETS:
+            with self.subTest(target=target):
+                seen = limited("--core=0", "stat", program(target), "break")
+                is_refused = seen.status != 0
+                self.assertNotIn("ran out of memory", seen.warnings)
+                self.assertEqual(["emulator is at fault" in seen.warnings, seen.run["complete"]],
+                                 [is_refused, not is_refused])
 
     def test_the_native_backend_sees_a_refusal_too(self) -> None:
-        done = subprocess.run([HARNESS, "stat", "--backend", "native", program("x86_64"), "mmap"],
-                              capture_output=True, text=True, check=True)
-        self.assertIn("1 call of mmap failed", done.stderr)
+        for way, is_refused in ("mmap", True), ("impossible", False):
+            done = subprocess.run(["prlimit", "--data=1500000000", HARNESS, "stat", "--backend",
+                                   "native", program("x86_64"), way],
+                                  capture_output=True, text=True, check=True)
+            self.assertEqual("1 call of mmap failed" in done.stderr, is_refused)
+
+    def test_a_failed_malloc(self) -> None:
+        seen = limited(SCARCE, "memory", program("aarch64"), "malloc")
+        self.assertEqual([seen.run["complete"], seen.bound("heap_peak")], [False, "lower"])
+
+    def test_a_request_that_no_machine_could_grant_is_no_shortage(self) -> None:
+        for target in TARGETS:
+            with self.subTest(target=target):
+                seen = observe(program(target), "impossible")
+                self.assertEqual([seen.run["complete"], seen.bound("heap_peak")], [True, None])
 
     def test_a_program_may_settle_for_a_smaller_reservation(self) -> None:
         for target in TARGETS:
-            self.assertTrue(limited("--core=0", "stat", program(target), "settle").run["complete"])
+            self.assertTrue(limited(SCARCE, "stat", program(target), "settle").run["complete"])
 
     def test_a_huge_reservation_works_or_is_refused_at_once(self) -> None:
         for target in "aarch64", "riscv64":

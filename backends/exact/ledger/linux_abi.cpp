@@ -36,6 +36,9 @@ constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::Remap, 25, 216, 163},                  // mremap
     {SystemCall::Protect, 10, 226, 125},                // mprotect
     {SystemCall::Break, 12, 214, 45},                   // brk
+    {SystemCall::Attach, 30, 196, 305},                 // shmat
+    {SystemCall::Detach, 67, 197, 306},                 // shmdt
+    {SystemCall::SetSignalStack, 131, 132, 186},        // sigaltstack
     {SystemCall::SetLimit, 160, 164, 75},               // setrlimit
     {SystemCall::ChangeLimit, 302, 261, 369},           // prlimit64
     {SystemCall::SetThreadAddress, 218, 96, 256},       // set_tid_address

@@ -35,6 +35,9 @@ enum class SystemCall {
   Remap,
   Protect,
   Break,
+  Attach,  ///< System V shared memory
+  Detach,
+  SetSignalStack,
   SetLimit,
   ChangeLimit,
   SetThreadAddress

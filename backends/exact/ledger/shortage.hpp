@@ -11,6 +11,8 @@ struct Shortage {
   std::atomic<int64_t> refused_breaks;  ///< calls of brk, or of firmware's sbrk
   std::atomic<int64_t> refused_blocks;  ///< calls of FreeRTOS's allocator
 
+  /// Calls of brk that the emulator refused, and Linux would not have.
+  std::atomic<int64_t> short_breaks;
   /// The bytes of stack that the emulator gave to a program which Linux would have given more.
   std::atomic<uint64_t> short_stack;
   /// The bytes of all mappings, if they came to more than the emulator could keep track of.

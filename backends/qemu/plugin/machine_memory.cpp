@@ -10,6 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
+#include "harness/trace/memory/impossible_size.hpp"
 
 namespace harness::qemu::machine_memory {
 namespace {
@@ -178,7 +179,8 @@ void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor,
                         monitor,
                         all_allocators(settings.pools),
                         {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
-                        {*memory_of(ledger), ledger.modules.add(settings.image)}};
+                        {*memory_of(ledger), ledger.modules.add(settings.image),
+                         trace::impossible_size(image.bits() / 8, true)}};
   machine->heap.record().sees_heap = true;
   machine->rules.block_around = [](uint64_t address) {
     return machine->heap.block_around(address);

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "harness/trace/memory/impossible_size.hpp"
+
 namespace harness::qemu::machine_refusals {
 namespace {
 
@@ -16,6 +18,9 @@ struct Watched {
   Role role;
   uint64_t start;
   uint64_t end;
+  size_t size_argument;
+  unsigned calls = 0;
+  bool is_impossible = false;                // the size that the call under way asks for
   std::vector<bool> reached;                 // by the call under way; one for each Step
   std::map<std::vector<bool>, bool> failed;  // by what a call reached
 };
@@ -30,6 +35,7 @@ struct Watch {
   exact::Shortage& shortage;
   Monitor& monitor;
   uint64_t word_mask;
+  uint64_t impossible_size;
   std::deque<Watched> functions;
   std::map<std::pair<uint64_t, bool>, Step> steps;  // by address, and whether it is an access
   Watched* returning = nullptr;
@@ -50,10 +56,19 @@ void on_step(unsigned /*cpu*/, void* data) {
   step.function->reached[step.number] = true;
 }
 
-void on_call(unsigned /*cpu*/, void* data) {
+void on_call(unsigned cpu, void* data) {
+  constexpr unsigned kMostCalls = 100;  // whose size is read, since asking the monitor is slow
   Watched& function = *static_cast<Watched*>(data);
   function.reached.assign(function.reached.size(), false);
-  if (function.role == Role::Malloc) watch->is_forgivable = false;
+  function.is_impossible = false;
+  if (function.role == Role::Malloc) {
+    watch->is_forgivable = false;
+  } else if (function.calls < kMostCalls) {
+    ++function.calls;
+    const auto registers = watch->monitor.registers(cpu);
+    function.is_impossible =
+        registers && registers->arguments.at(function.size_argument) >= watch->impossible_size;
+  }
 }
 
 void on_last_block(unsigned /*cpu*/, void* data) {
@@ -69,14 +84,16 @@ bool has_failed(unsigned cpu, Role role) {
 }  // namespace
 
 void start(exact::Shortage& shortage, Monitor& monitor, const ElfFile& image) {
-  watch = new Watch{shortage, monitor, image.bits() == 64 ? UINT64_MAX : UINT32_MAX};
+  watch = new Watch{shortage, monitor, image.bits() == 64 ? UINT64_MAX : UINT32_MAX,
+                    trace::impossible_size(image.bits() / 8, true)};
   const std::vector<CodeSymbol> symbols = image.code_symbols();
   // Of each list the first that is there does the work, and the later ones call it.
   const auto add = [&](Role role, std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
       const auto symbol = std::ranges::find(symbols, name, &CodeSymbol::name);
       if (symbol == symbols.end()) continue;
-      watch->functions.push_back({role, symbol->address, symbol->address + symbol->size});
+      watch->functions.push_back(
+          {role, symbol->address, symbol->address + symbol->size, name.ends_with("_r") ? 1U : 0U});
       return;
     }
   };
@@ -113,7 +130,7 @@ void enter(unsigned cpu, const trace::Block& block) {
   }
   const auto [known, is_new] = function.failed.try_emplace(function.reached, false);
   if (is_new) known->second = has_failed(cpu, function.role);
-  if (!known->second) return;
+  if (!known->second || function.is_impossible) return;
   watch->is_forgivable = function.role == Role::Break;
   ++(watch->is_forgivable ? watch->shortage.refused_breaks : watch->shortage.refused_blocks);
 }

@@ -9,11 +9,24 @@
 #include <cstdlib>
 
 #include "backends/qemu/common/memory_limits.hpp"
+#include "harness/trace/memory/impossible_size.hpp"
 
 // The flags of mmap and the numbers of limits are the same on all our targets and hosts.
 namespace harness::qemu {
 
 using exact::SystemCall;
+
+namespace {
+
+/// Whether the kernel would give this process so much more memory.
+bool is_granted(uint64_t bytes, int rights, int flags) {
+  if (bytes > SIZE_MAX) return false;
+  const auto size = static_cast<size_t>(bytes);
+  void* const trial = ::mmap(nullptr, size, rights, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  return trial != MAP_FAILED && ::munmap(trial, size) == 0;
+}
+
+}  // namespace
 
 MemoryRequests::MemoryRequests(exact::Shortage& shortage, const GuestMemory& memory,
                                bool tracks_each_page)
@@ -48,13 +61,17 @@ void MemoryRequests::begin(const SystemRequest& request) {
 
 void MemoryRequests::end(const SystemRequest& request, int64_t result) {
   const auto& [first, second, third, fourth] = request.arguments;
+  const uint64_t impossible = trace::impossible_size(memory_.word_size(), false);
   if (request.call == SystemCall::Break) {
-    if (memory_.address(static_cast<uint64_t>(result)) < first) {
-      refuse_for_now(shortage_.refused_breaks);
+    const uint64_t now = memory_.address(static_cast<uint64_t>(result));
+    if (now < first && first - now < impossible) {
+      refuse_for_now(would_move_break(now, first) ? shortage_.short_breaks
+                                                  : shortage_.refused_breaks);
     }
   } else if (request.call == SystemCall::Remap) {
-    if (result == -ENOMEM && (fourth & MREMAP_MAYMOVE) != 0) refuse_for_now(shortage_.refused_maps);
-  } else if (request.call == SystemCall::Map && result == -ENOMEM) {
+    if (result == -ENOMEM && (fourth & MREMAP_MAYMOVE) != 0 && third < impossible)
+      refuse_for_now(shortage_.refused_maps);
+  } else if (request.call == SystemCall::Map && result == -ENOMEM && second < impossible) {
     if (third == PROT_NONE || (fourth & MAP_HUGETLB) != 0) {
       return refuse_for_now(shortage_.refused_maps);
     }
@@ -68,19 +85,25 @@ void MemoryRequests::end(const SystemRequest& request, int64_t result) {
 
 // Allocators try brk, mremap, huge pages or a large reservation first, and then a plain mmap.
 void MemoryRequests::refuse_for_now(std::atomic<int64_t>& count) {
-  if (forgivable_.exchange(&count) == nullptr) ++count;
+  std::atomic<int64_t>* none = nullptr;
+  if (forgivable_.compare_exchange_strong(none, &count)) ++count;
+}
+
+// QEMU puts its next mapping a few megabytes above the break. Linux leaves all room up to the
+// libraries, which in a 32-bit process lie below 3 GiB.
+bool MemoryRequests::would_move_break(uint64_t from, uint64_t to) const {
+  constexpr uint64_t kLibraries = 0xb000'0000;
+  if (memory_.word_size() == sizeof(uint32_t) && to > kLibraries) return false;
+  return is_granted(to - from, PROT_WRITE, 0);
 }
 
 // QEMU gives a 64-bit program new addresses for each mapping, and never frees its records of them.
 void MemoryRequests::check_size(uint64_t bytes, int rights, int flags) {
-  if (bytes > SIZE_MAX || bytes <= most_reserved_ - std::min<uint64_t>(reserved_, most_reserved_))
-    return;
+  if (bytes <= most_reserved_ - std::min<uint64_t>(reserved_, most_reserved_)) return;
   // What the kernel refuses costs nothing. It does not charge for a shared file.
   const bool is_charged = (flags & (MAP_ANONYMOUS | MAP_PRIVATE)) != 0;
-  if (::mmap(nullptr, static_cast<size_t>(bytes), is_charged ? rights & PROT_WRITE : PROT_NONE,
-             MAP_PRIVATE | MAP_ANONYMOUS | (flags & MAP_NORESERVE), -1, 0) == MAP_FAILED) {
+  if (!is_granted(bytes, is_charged ? rights & PROT_WRITE : PROT_NONE, flags & MAP_NORESERVE))
     return;
-  }
   shortage_.huge_mapping = reserved_ + bytes;
   ::_exit(EXIT_FAILURE);
 }

@@ -28,6 +28,7 @@ class MemoryRequests {
 
  private:
   void check_size(uint64_t bytes, int rights, int flags);
+  [[nodiscard]] bool would_move_break(uint64_t from, uint64_t to) const;
   void raise_stack_limit(uint64_t bytes);
   void refuse_for_now(std::atomic<int64_t>& count);
 

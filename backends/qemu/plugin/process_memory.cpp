@@ -13,6 +13,7 @@
 #include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
+#include "harness/trace/memory/impossible_size.hpp"
 
 namespace harness::qemu::process_memory {
 namespace {
@@ -65,9 +66,16 @@ void on_thread_exit(void* data) {
   thread->stack.finish();
 }
 
+void record_mappings() {
+  trace::ProcessRecord& record = process->heap.record();
+  record.mapped_peak = process->mappings.peak();
+  record.mapped_directly = process->mappings.taken_directly();
+}
+
 void on_fork_in_child() {
   process->heap.start_child();
-  process->heap.record().mapped_peak = process->mappings.bytes();
+  process->mappings.restart();
+  record_mappings();
   process->threads = 1;
   if (this_thread != nullptr) tracker().start_child(process->heap.process());
   process->mutex.unlock();
@@ -147,9 +155,7 @@ const trace::Wrapper* wrapper_around(const File& file, uint64_t address) {
 
 /// A C library makes this call once it has mapped its libraries and its first thread's variables.
 void forget_start_up() {
-  if (std::exchange(process->has_set_up_thread, true)) return;
-  process->mappings.forget();
-  process->heap.record().mapped_peak = process->heap.record().mapped_directly = 0;
+  if (!std::exchange(process->has_set_up_thread, true)) process->mappings.forget();
 }
 
 }  // namespace
@@ -174,7 +180,8 @@ void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& m
                         memory,
                         all_allocators(settings.pools),
                         std::move(rules),
-                        {*memory_of(ledger), ledger.modules.add(program)},
+                        {*memory_of(ledger), ledger.modules.add(program),
+                         trace::impossible_size(memory.word_size(), false)},
                         elf && !elf->interpreter().empty()};
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->mutex.lock(); }, [] { process->mutex.unlock(); },
@@ -213,20 +220,16 @@ void begin_system_call(const SystemRequest& request) {
   const std::lock_guard lock(process->mutex);
   if (request.call == exact::SystemCall::SetThreadAddress) forget_start_up();
   process->mappings.begin(request);
+  record_mappings();
 }
 
 void end_system_call(const SystemRequest& request, int64_t result) {
   if (this_thread == nullptr || request.call == exact::SystemCall::Other) return;
   const std::lock_guard lock(process->mutex);
-  const uint64_t before = process->mappings.bytes();
-  process->mappings.end(request, result);
-  const uint64_t after = process->mappings.bytes();
-  if (after <= before) return;
-  trace::ProcessRecord& record = process->heap.record();
-  record.mapped_peak = std::max(record.mapped_peak, after);
   const bool is_loaders =
       process->has_loader && this_thread->block->place.module == process->first_module;
-  if (!is_loaders && !this_thread->calls.is_inside()) record.mapped_directly += after - before;
+  process->mappings.end(request, result, !is_loaders && !this_thread->calls.is_inside());
+  record_mappings();
 }
 
 }  // namespace harness::qemu::process_memory

@@ -36,7 +36,7 @@ constexpr auto kLines = std::to_array<Line>({
     {"pool_peak", "pool peak", "of the functions named by --alloc and --free, or FreeRTOS's"},
     {"pool_allocations", "  allocations", ""},
     {"pool_unfreed", "  never freed", ""},
-    {"mapped_peak", "mapped peak", "from mmap and brk, for malloc or not; no files or stacks"},
+    {"mapped_peak", "mapped peak", "from mmap and brk, for malloc or not; no threads' stacks"},
     {"rss_peak", "resident peak", "pages in RAM, with code and libraries"},
 });
 

@@ -21,7 +21,8 @@ uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
 
 }  // namespace
 
-HeapTracker::HeapTracker(MemoryBook& book, uint32_t program) : book_(book) {
+HeapTracker::HeapTracker(MemoryBook& book, uint32_t program, uint64_t impossible)
+    : book_(book), impossible_(impossible) {
   add_process({.program = program});
 }
 
@@ -131,7 +132,7 @@ void HeapTracker::end(const Call& call, uint64_t address) {
   const uint64_t size = size_of(call, allocator.is_pool ? UINT32_MAX : UINT64_MAX);
   if (address == 0) {
     if (size == 0) return;
-    ++heap.failures;
+    if (size < impossible_) ++heap.failures;
     if (call.resized) add(argument(call, allocator.pointer, 0), *call.resized);
     return;
   }

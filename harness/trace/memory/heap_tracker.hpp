@@ -24,7 +24,8 @@ class HeapTracker {
     std::optional<LiveBlock> resized;
   };
 
-  HeapTracker(MemoryBook& book, uint32_t program);
+  /// A refused request of `impossible` bytes or more is no failure.
+  HeapTracker(MemoryBook& book, uint32_t program, uint64_t impossible);
 
   /// Goes on as a new process, with the blocks that are live.
   void start_child();
@@ -51,6 +52,7 @@ class HeapTracker {
   void settle(HeapSite& site);
 
   MemoryBook& book_;
+  uint64_t impossible_;
   uint32_t process_ = 0;
   ProcessRecord* record_ = nullptr;
   std::array<Blocks, 2> blocks_;

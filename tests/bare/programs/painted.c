@@ -155,7 +155,7 @@ static void allocations(void) {
   kept(realloc(second, 13));
   free(aligned);
   kept(strdup((const char*)kept("four")));
-  kept(malloc((size_t)1 << 30));
+  kept(malloc((size_t)1 << 29));
 }
 
 /* 60 blocks of 1 to 60 bytes, freed in another order, 20 times; and then `last` of 10 bytes. */

@@ -1,4 +1,5 @@
 /* Asks Linux for much memory or stack, in the way that the first argument names. */
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,7 @@ __attribute__((noinline)) static int print_own_path(void) {
 int main(int count, char** words) {
   const char* const way = count > 1 ? words[1] : "";
   const volatile size_t most = (size_t)-1 / 16 * 15; /* more than any address space has free */
+  const size_t much = sizeof much == 4 ? (size_t)7 << 28 : (size_t)((uint64_t)1 << 35);
   if (strncmp(way, "raise", 5) == 0) raise_stack_limit();
   if (strcmp(way, "raise-exec") == 0) execl("/proc/self/exe", words[0], "deep", (char*)NULL);
   if (strcmp(way, "deep") == 0 || strcmp(way, "raise") == 0) return deep();
@@ -47,12 +49,21 @@ int main(int count, char** words) {
     const size_t bytes = (size_t)1 << strtol(words[2], NULL, 10);
     return mmap(NULL, bytes, PROT_NONE, Anonymous | MAP_NORESERVE, -1, 0) == MAP_FAILED;
   }
-  if (strcmp(way, "malloc") == 0) return (kept = malloc(most)) != NULL;
-  if (strcmp(way, "mmap") == 0) return mmap(NULL, most, PROT_WRITE, Anonymous, -1, 0) != MAP_FAILED;
-  if (strcmp(way, "sbrk") == 0) return brk((void*)(most + most / 16)) == 0;
+  if (strcmp(way, "impossible") == 0) {
+    return malloc(most / 16 * 9) != NULL || realloc(malloc(1 << 20), most / 16 * 9) != NULL ||
+           mmap(NULL, most, PROT_WRITE, Anonymous, -1, 0) != MAP_FAILED ||
+           brk((void*)(most + most / 16)) == 0;
+  }
+  while (strcmp(way, "malloc") == 0 && (kept = malloc(much)) != NULL) {
+  }
+  while (strcmp(way, "mmap") == 0 && mmap(NULL, much, PROT_WRITE, Anonymous, -1, 0) != MAP_FAILED) {
+  }
+  if (strcmp(way, "sbrk") == 0) return brk((char*)sbrk(0) + much) == 0;
+  if (strcmp(way, "break") == 0) return brk((char*)sbrk(0) + (200 << 20)) != 0;
   if (strcmp(way, "settle") == 0) {
-    return mmap(NULL, most, PROT_NONE, Anonymous, -1, 0) != MAP_FAILED ||
-           mmap(NULL, 4096, PROT_NONE, Anonymous, -1, 0) == MAP_FAILED;
+    while (mmap(NULL, much, PROT_NONE, Anonymous, -1, 0) != MAP_FAILED) {
+    }
+    return mmap(NULL, 4096, PROT_NONE, Anonymous, -1, 0) == MAP_FAILED;
   }
   return 0;
 }

@@ -67,6 +67,8 @@ int main(int count, char** words) {
     dive_on(large + sizeof large);
     dive_on((char*)(kept = malloc(sizeof large)) + sizeof large);
   }
-  if (strcmp(scenario, "little") == 0) kept = malloc(100);
+  if (strcmp(scenario, "impossible") == 0) kept = malloc(SIZE_MAX / (depth / 512));
+  if (strcmp(scenario, "both") == 0) kept = pvPortMalloc(depth / 4);
+  if (strcmp(scenario, "little") == 0 || strcmp(scenario, "both") == 0) kept = malloc(100);
   return 0;
 }
