@@ -35,10 +35,13 @@ class MemoryReader {
   }
 
  private:
-  void add(const std::string& name, uint64_t value, Bound bound) {
+  /// `doubt` is the cause of a bound with its remedy, unless the run's end is the only one.
+  void add(const std::string& name, uint64_t value, Bound bound, std::string_view doubt = "") {
     const char* const unit = name.ends_with("allocations") ? "" : "bytes";
     run_.memory.push_back(counted(name, value, Source::Exact, unit));
     run_.memory.back().bound = bound;
+    if (bound == Bound::None || !(name.ends_with("_peak") || name == "stack_main")) return;
+    run_.memory.back().note = doubt.empty() ? "the run did not end well; see its warnings" : doubt;
   }
 
   [[nodiscard]] CallFrame frame_at(trace::Site site, uint64_t bytes = 0) const {
@@ -89,10 +92,20 @@ class MemoryReader {
   }
 
   void read_stacks() {
+    constexpr std::string_view kInMain =
+        "no access shows the size of an alloca; write its lowest byte, or give it a fixed size";
+    constexpr std::string_view kElsewhere =
+        "no access shows the size of an alloca outside main, as in the loader; limit stack_main";
     Bound bound = bound_;
+    std::string_view doubt;
     for (const trace::StackRecord& record : book_.stacks.all()) {
       const StackUse use = use_of(record, record.whole);
-      if (use.unresolved) bound = Bound::Lower;
+      if (use.unresolved) {
+        bound = Bound::Lower;
+        const bool is_outside =
+            record.in_main.top != 0 && !use_of(record, record.in_main).unresolved;
+        if (doubt != kInMain) doubt = is_outside ? kElsewhere : kInMain;
+      }
       if (use.peak != 0 || use.unresolved) detail_.stacks.push_back(use);
       if (record.in_main.top == 0 || record.process != 0 || detail_.in_main) continue;
       detail_.in_main = use_of(record, record.in_main);
@@ -107,9 +120,11 @@ class MemoryReader {
                              .remedy = "see the static worst case"});
       return;
     }
-    add("stack_peak", detail_.stacks.front().peak, bound);
+    add("stack_peak", detail_.stacks.front().peak, bound, doubt);
     if (!detail_.in_main) return;
-    add("stack_main", detail_.in_main->peak, detail_.in_main->unresolved ? Bound::Lower : bound_);
+    const bool has_hole = detail_.in_main->unresolved.has_value();
+    add("stack_main", detail_.in_main->peak, has_hole ? Bound::Lower : bound_,
+        has_hole ? kInMain : "");
   }
 
   /// In any process, not only the one whose heap is shown.
@@ -194,6 +209,16 @@ class MemoryReader {
     }
   }
 
+  static std::string_view doubt_of(const trace::ProcessRecord& process,
+                                   const trace::HeapRecord& heap, bool is_bypassed, bool is_whole) {
+    if (is_bypassed) return "memory was taken without malloc; limit mapped_peak, or use --alloc";
+    if (process.cut_after != 0) return "not all calls were followed; raise HARNESS_HEAP_CALLS";
+    if (!is_whole) return "not every process or call was followed; see the warnings";
+    if (heap.strays != 0) return "an unknown block was freed; name its allocator with --alloc";
+    if (heap.reused != 0) return "a block was freed unseen; name what frees it with --free";
+    return heap.halved != 0 ? "sizes were read as 32 bits; check which argument is the size" : "";
+  }
+
   void read_heap(bool is_pool) {
     const std::string name = is_pool ? "pool" : "heap";
     const std::span<const trace::ProcessRecord> processes = book_.processes.all();
@@ -209,14 +234,14 @@ class MemoryReader {
     const auto index = static_cast<size_t>(greatest - processes.begin());
     const trace::HeapRecord& heap = heap_of(*greatest);
     const bool is_bypassed = !is_pool && check_bypasses();
-    const Bound seen =
-        check_processes() && heap.strays == 0 && !is_bypassed ? bound_ : Bound::Lower;
+    const bool is_whole = check_processes();
+    const Bound seen = is_whole && heap.strays == 0 && !is_bypassed ? bound_ : Bound::Lower;
     Bound bytes = combine(seen, heap.reused != 0 ? Bound::Upper : Bound::None);
     if (heap.halved != 0) bytes = Bound::Neither;
     // What is live where the following ends might yet have been freed.
     const bool saw_end =
         bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
-    add(name + "_peak", heap.peak, bytes);
+    add(name + "_peak", heap.peak, bytes, doubt_of(*greatest, heap, is_bypassed, is_whole));
     add(name + "_allocations", heap.allocations, seen);
     add(name + "_unfreed", heap.live, saw_end ? bytes : Bound::Neither);
     if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;

@@ -58,6 +58,9 @@ HARNESS_LOCAL void harness_send_heap(HarnessWire* wire) {
   const int is_hooked = 1;
   harness_require_wrappers();
   harness_send_nonzero(wire, "size", harness_heap_reserved());
+  harness_send_nonzero(
+      wire, "minimum",
+      harness_heap_reserved() == (uintptr_t)harness_stm32_heap_size ? harness_heap_reserved() : 0);
   harness_send_nonzero(wire, "span", use.highest - use.lowest);
 #else
   const int is_hooked = use.allocations != 0 || use.failed != 0;

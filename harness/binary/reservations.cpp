@@ -238,6 +238,11 @@ class Finder {
 
 }  // namespace
 
+bool Reservation::is_minimum() const {
+  const std::string name = bare_name(evidence);
+  return name.starts_with("min_") || name == "user_heap_stack";
+}
+
 std::vector<Reservation> find_reservations(const std::vector<Section>& sections,
                                            const std::vector<Symbol>& symbols) {
   std::vector<Reservation> areas = Finder(sections, symbols).find();

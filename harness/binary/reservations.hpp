@@ -17,6 +17,10 @@ struct Reservation {
   uint64_t size = 0;
   uint32_t section = 0;  ///< the index of the allocated section that holds it; 0 if none does
   std::string evidence;  ///< the section or the symbols that say so
+
+  /// Whether the linker only checks that so much is free, as with STM32's `_Min_Heap_Size`. The
+  /// stack and the heap may take more.
+  [[nodiscard]] bool is_minimum() const;
 };
 
 /// By address, without overlaps. There may be several stacks: those of other cores and modes.

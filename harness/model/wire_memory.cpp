@@ -42,14 +42,20 @@ void describe_heap(const WireRecord& heap, Run& run) {
   const uint64_t untracked = heap.number("untracked").value_or(0);
   const auto add_bytes = [&](const char* name, std::string_view key) {
     run.memory.push_back(number_of(name, heap, key));
-    if (untracked != 0) run.memory.back().bound = Bound::Lower;
+    if (untracked == 0) return;
+    run.memory.back().bound = Bound::Lower;
+    run.memory.back().note = "some blocks were not tracked; raise HARNESS_MAX_BLOCKS";
   };
   add_bytes("heap_peak", "peak");
   run.memory.push_back(number_of("heap_allocations", heap, "allocations", ""));
   add_bytes("heap_unfreed", "unfreed");
   if (const auto size = heap.number("size")) {
     run.memory.push_back(counted("heap_reserved", *size, Source::Exact, kBytes));
-    if (const uint64_t span = heap.number("span").value_or(0); span > *size) {
+    const uint64_t span = heap.number("span").value_or(0);
+    if (span > *size && heap.number("minimum")) {
+      warn(run, "the heap took more than the " + plural(*size, "byte") +
+                    " that the linker keeps free; raise _Min_Heap_Size to " + with_commas(span));
+    } else if (span > *size) {
       mark_incomplete(run, "the heap outgrew the " + plural(*size, "byte") +
                                " that the linker script reserves: its blocks spread over " +
                                with_commas(span));
@@ -144,6 +150,8 @@ void fill_in_memory(std::vector<Counter>& later, const std::vector<Counter>& ear
     later.push_back(number);
     if (number.name.ends_with("_reserved")) continue;
     later.back().bound = number.name == "heap_unfreed" ? Bound::Neither : Bound::Lower;
+    later.back().note =
+        "it is from an earlier report of the run; let the program report at its end";
   }
 }
 

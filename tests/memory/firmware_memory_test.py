@@ -85,6 +85,14 @@ class Firmware(unittest.TestCase):
                       build("frames.c", "cortex-a15", "-O2"), status=126)
         self.assertIn("bytes of RAM", seen.err)
 
+    def test_a_run_says_what_it_is_of(self) -> None:
+        program = build("frames.c", "cortex-a53", "-O2")
+        whole = memory("--static", program)
+        self.assertEqual(whole.run["engine"]["subject"], "all")
+        self.assertNotIn("Cortex-M", whole.warnings)
+        part = memory("--static", "--function", "outer", "--function", "inner", program)
+        self.assertEqual(part.run["engine"]["subject"], "--function inner --function outer")
+
     def test_an_outgrown_heap_is_told(self) -> None:
         seen = observe(build("own_heap-bare.c", "cortex-m4", "-O2", "-Wl,--defsym=__heap_size=512"))
         self.assertEqual([seen.numbers["heap_peak"], seen.numbers["heap_reserved"]], [1400, 512])

@@ -16,12 +16,23 @@ class HiddenHeaps(unittest.TestCase):
                 program = build("hidden.cpp", target, "-O1", linking)
                 idle = observe(program)
                 self.assertEqual([idle.bound("heap_peak"), idle.warnings], [None, ""])
-                for scenario, growth in ("mmap", 11 << 20), ("sbrk", 5000):
+                for scenario, growth in (("mmap", 11 << 20), ("sbrk", 5000), ("stacks", 7 << 20),
+                                         ("shmat", 6 << 20), ("files", 15 << 20)):
                     seen = observe(program, scenario)
                     self.assertEqual(seen.numbers["mapped_peak"] - idle.numbers["mapped_peak"],
                                      growth)
                     self.assertEqual([seen.bound("heap_peak"), seen.bound("mapped_peak")],
                                      ["lower", None])
+                    self.assertIn("limit mapped_peak", seen.run["notes"]["memory.heap_peak"])
+
+    def test_the_stacks_of_threads_are_left_out(self) -> None:
+        for target, linking in BUILDS:
+            with self.subTest(target=target):
+                program = build("hidden.cpp", target, "-O1", linking)
+                seen = observe(program, "threads")
+                self.assertEqual([seen.numbers["mapped_peak"] >> 20, seen.bound("heap_peak")],
+                                 [0, None])
+                self.assertEqual(observe(program, "both").numbers["mapped_peak"] >> 20, 7)
 
     def test_an_operator_new_without_malloc_bounds_the_heap(self) -> None:
         usual = observe(build("hidden.cpp", "armv7", "-O1", "-pie"), "new")

@@ -66,6 +66,27 @@ class RunningOut(unittest.TestCase):
         self.assertEqual([seen.numbers["pool_peak"], seen.bound("heap_peak")], [512, "lower"])
         self.assertIn("it had 512 bytes", seen.warnings)
 
+    def test_malloc_beside_freertos_stays_exact(self) -> None:
+        seen = observe(program("cortex-m4"), "both")
+        self.assertEqual([seen.numbers["heap_peak"], seen.numbers["pool_peak"],
+                          seen.bound("heap_peak")], [100, 512, None])
+
+    def test_the_minimums_of_stm32_may_be_outgrown(self) -> None:
+        def image(*flags: str) -> Path:
+            bare = without_symbols(program("cortex-m4", *flags), "__stack_*", "__heap_*")
+            subprocess.run(["arm-none-eabi-objcopy", "--rename-section=.one=._user_heap_stack",
+                            "--add-symbol=_Min_Stack_Size=1024", "--add-symbol=_Min_Heap_Size=64",
+                            bare], check=True)
+            return bare
+
+        for scenario, symbol in ("little", "_Min_Heap_Size"), ("stack", "_Min_Stack_Size"):
+            with self.subTest(scenario):
+                seen = observe(image(), scenario)
+                self.assertTrue(seen.run["complete"])
+                self.assertIn(f"({symbol}); raise that to", seen.warnings)
+        seen = observe(image("-Wl,--defsym=__stack_size=1536"), "stack")
+        self.assertFalse(seen.run["complete"])
+
     def test_a_stack_with_nothing_reserved(self) -> None:
         image = without_symbols(program("cortex-m4", "-Wl,--defsym=__stack_size=1024"),
                                 "__stack_*", "__heap_*")
@@ -74,9 +95,10 @@ class RunningOut(unittest.TestCase):
         self.assertFalse(seen.run["complete"])
         self.assertTrue(observe(image).run["complete"])
 
-    def test_a_failed_malloc_on_linux(self) -> None:
-        seen = observe(build("limits.c", "aarch64", "-O1", "-static"), "malloc")
-        self.assertEqual([seen.run["complete"], seen.bound("heap_peak")], [False, "lower"])
+    def test_a_request_that_no_machine_could_grant_is_no_shortage(self) -> None:
+        for target in "cortex-m4", "cortex-a53":
+            with self.subTest(target=target):
+                self.assertTrue(observe(program(target), "impossible").run["complete"])
 
 
 if __name__ == "__main__":

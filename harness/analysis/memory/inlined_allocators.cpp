@@ -55,6 +55,7 @@ void doubt_inlined(const std::vector<InlinedAllocator>& copies, Run& run) {
       const bool is_count = number.name == heap + "allocations" && !allocator.frees;
       if (!number.value || !(is_bytes || is_count)) continue;
       number.bound = combine(number.bound, allocator.frees ? Bound::Upper : Bound::Lower);
+      number.note = quote(allocator.name) + " is inlined; declare it noinline";
     }
   }
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
+#include <utility>
 
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
@@ -26,6 +28,12 @@ void add_reserved(const std::string& name, const Reservation& reserved, Run& run
 
 void check_excess(const char* what, uint64_t used, const Reservation& reserved, Run& run) {
   if (used <= reserved.size) return;
+  if (reserved.is_minimum()) {
+    return warn(run, fmt::format("{} took more than the {} bytes that the linker keeps free ({}); "
+                                 "raise that to {}, so that a link fails when RAM is too small",
+                                 what, with_commas(reserved.size), printable(reserved.evidence),
+                                 with_commas(used)));
+  }
   mark_incomplete(
       run,
       fmt::format("{} outgrew what the linker script reserves: {} of {} bytes ({})", what,
@@ -38,13 +46,14 @@ StackUse* stack_in(const Reservation& reserved, MemoryDetail& detail) {
   StackUse* of_main = nullptr;
   for (StackUse& stack : detail.stacks) {
     if (stack.top - reserved.address <= reserved.size) {
-      stack.room = stack.top - reserved.address;
+      if (!reserved.is_minimum()) stack.room = stack.top - reserved.address;
       return &stack;
     }
     const bool is_first = stack.thread == 1 && stack.order == 1;
     if (detail.in_main ? stack.order == detail.in_main->order : is_first) of_main = &stack;
   }
-  if (of_main != nullptr && reserved.use == Reservation::Use::Stack) of_main->room = reserved.size;
+  if (of_main != nullptr && reserved.use == Reservation::Use::Stack && !reserved.is_minimum())
+    of_main->room = reserved.size;
   return of_main;
 }
 
@@ -105,13 +114,21 @@ std::vector<AddressRange> areas_of(const ElfFile& elf) {
   const auto add = [&](const auto& area) {
     if (area.size != 0) areas.push_back({area.address, area.address + area.size});
   };
+  std::set<uint32_t> free;  // sections that only stand for a minimum
+  for (const Reservation& area : find_reservations(sections, symbols)) {
+    if (area.is_minimum()) {
+      free.insert(area.section);
+    } else {
+      add(area);
+    }
+  }
   for (const Section& section : sections) {
+    if (free.contains(section.index)) continue;
     if (section.allocated() && section.writable() && !section.per_thread()) add(section);
   }
   for (const Symbol& symbol : symbols) {
     if (symbol.type == STT_OBJECT) add(symbol);
   }
-  for (const Reservation& area : find_reservations(sections, symbols)) add(area);
   return areas;
 }
 
@@ -162,10 +179,12 @@ void check_collision(const MemoryDetail& detail, Run& run) {
 }  // namespace
 
 void check_room(const ElfFile& program, bool is_firmware, MemoryDetail& detail, Run& run) {
-  const size_t warnings = run.warnings.size();
+  const bool was_complete = std::exchange(run.complete, true);
   if (is_firmware) check_reservations(reservations_of(program), detail, run);
   find_rooms(program, is_firmware, detail);
-  if (run.warnings.size() != warnings) return;  // the others would say the same again
+  const bool has_outgrown = !run.complete;
+  run.complete = was_complete && !has_outgrown;
+  if (has_outgrown) return;  // the others would say the same again
   check_overflows(detail, !is_firmware, run);
   if (is_firmware) check_collision(detail, run);
 }

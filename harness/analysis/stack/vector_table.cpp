@@ -6,7 +6,6 @@
 
 #include "harness/base/lists.hpp"
 #include "harness/binary/arm_profile.hpp"
-#include "harness/binary/reservations.hpp"
 
 namespace harness::stack {
 namespace {
@@ -57,8 +56,8 @@ uint64_t vectors_in(Module& image, uint64_t table) {
 
 }  // namespace
 
-bool takes_interrupts(const ElfFile& elf) {
-  return !elf.needs_linux() && (may_be_for_cortex_m(elf) || reservations_of(elf).stack);
+bool needs_vector_table(const ElfFile& elf) {
+  return !elf.needs_linux() && may_be_for_cortex_m(elf);
 }
 
 std::vector<Place> handlers_in(Module& image) {

@@ -6,8 +6,8 @@
 
 namespace harness::stack {
 
-/// Whether the file is firmware, which has handlers of its own.
-bool takes_interrupts(const ElfFile& elf);
+/// Whether the file may be a Cortex-M's firmware, which has a vector table.
+bool needs_vector_table(const ElfFile& elf);
 
 /// The handlers in the vector table of a Cortex-M image, each once and the reset handler first.
 /// None for any other file.

@@ -74,7 +74,7 @@ StaticStack worst_case(const Request& request) {
   for (const Root& root : roots) nodes.push_back(calls.add_root(root.place));
 
   const WorstPaths paths(calls.graph(), nodes);
-  StaticStack result{.lacks_handlers = handlers.empty() && takes_interrupts(image.elf())};
+  StaticStack result{.lacks_handlers = handlers.empty() && needs_vector_table(image.elf())};
   for (size_t index = 0; index < roots.size(); ++index) {
     result.roots.push_back(paths.from(nodes[index]));
     result.roots.back().kind = roots[index].kind;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "harness/analysis/memory/blame.hpp"
 #include "harness/analysis/memory/room.hpp"
@@ -69,7 +70,7 @@ std::vector<Allocator> rtos_pool(const Subject& subject) {
   return std::ranges::all_of(present, &Allocator::frees) ? std::vector<Allocator>{} : present;
 }
 
-/// Nobody asked for that pool, so a limit on the heap must not pass without it.
+/// If that pool is the only heap in use, a limit on the heap must not pass without it.
 void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
   if (detail.heaps.size() < 2) return;
   const HeapUse& heap = detail.heaps.front();
@@ -77,8 +78,10 @@ void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
   if (pool.functions.empty() || (pool.start >= heap.start && pool.end <= heap.end)) return;
   for (Counter& number : run.memory) {
     if (!number.name.starts_with("heap_")) continue;
-    number.bound = combine(number.bound, Bound::Lower);
-    if (number.name == "heap_peak") number.note = "without FreeRTOS's heap, which is pool_peak";
+    if (number.name == "heap_peak" && number.bound == Bound::None) {
+      number.note = "without FreeRTOS's heap; put a limit for that on pool_peak";
+    }
+    if (heap.functions.empty()) number.bound = combine(number.bound, Bound::Lower);
   }
 }
 
@@ -168,6 +171,16 @@ stack::Request request_of(const MemoryOptions& options, const Subject& subject) 
   return request;
 }
 
+/// The options that decide what the numbers are of. Only runs that agree in them can be compared.
+std::string scope_text(const MemoryOptions& options) {
+  std::set<std::string> words;
+  for (const Allocator& pool : options.engine.qemu.pools) {
+    words.insert((pool.frees ? "--free " : "--alloc ") + pool.text);
+  }
+  for (const std::string& root : options.roots) words.insert("--function " + root);
+  return words.empty() ? "all" : join({words.begin(), words.end()}, " ");
+}
+
 std::string render(const Run& run, const MemoryOptions& options, const ReportOutput& output) {
   if (output.format() == "csv") return render_csv(memory_rows(run));
   const Document document = memory_document(run, most_rows(options.output));
@@ -207,6 +220,7 @@ int run_memory(const Arguments& arguments) {
   }
   run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
   describe_launch(*options, subject, options->output.label, run);
+  run.engine.emplace_back("subject", scope_text(*options));
   const Result result{{run}};
   output.finish(result, render(run, *options, output));
   output.log_warnings(result);
