@@ -130,8 +130,9 @@ class Differences {
       add("CPU models", fact_text(old.machine, "cpu"), fact_text(now.machine, "cpu"),
           "measure both on one machine");
     } else if (old.backend.empty() || now.backend.empty()) {
-      found_.push_back({"rows of -x or -j without their header, so of an unknown engine",
-                        "write them again with -o FILE"});
+      found_.push_back({std::string("unknown engine: the rows of -x or -j ") +
+                            (old.backend.empty() ? "in the baseline" : "here") + " have no header",
+                        "write them again with -o FILE, with this version of harness"});
     } else if (!add("engines", old.backend, now.backend, kMeasureAlike)) {
       add("engine versions", series_of(old), series_of(now), "measure the baseline again");
       if (!add("vector lengths", vector_length_of(old), vector_length_of(now),

@@ -113,12 +113,19 @@ class Gate {
   Gate(const Comparison& comparison, bool has_baselines)
       : comparison_(comparison), has_baselines_(has_baselines) {}
 
-  void inspect(const Side& side) {
+  void inspect(const Side& side, bool allows_incomplete) {
     const auto obstruct = [&](const std::string& why) {
       if (!why.empty()) verdict_.obstacles.push_back(quote(side.name) + " " + why);
     };
     const Run& run = *side.run;
-    obstruct(has_failed(side) ? "failed, and has no numbers" : failure_of(run));
+    if (has_failed(side) || !may_be_excused(run)) {
+      obstruct(has_failed(side) ? "failed, and has no numbers" : failure_of(run));
+    } else if (allows_incomplete) {
+      warn(side, "it is judged though it is incomplete");
+    } else {
+      obstruct(
+          "is incomplete; if what the warnings say is meant to happen, give --allow-incomplete");
+    }
     if (!side.missing_from.empty()) {
       verdict_.obstacles.push_back("the run " + quote(run.label) + " has vanished: it is not in " +
                                    join(side.missing_from, " or "));
@@ -318,14 +325,15 @@ class Gate {
 
 }  // namespace
 
-Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits) {
+Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,
+                     bool allows_incomplete) {
   const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };
   Gate gate(comparison, comparison.is_baseline_named || std::ranges::any_of(limits, is_on_growth) ||
                             std::ranges::any_of(comparison.sides, [](const Side& side) {
                               return side.origin.empty();
                             }));
   if (!limits.empty()) {
-    for (const Side& side : comparison.sides) gate.inspect(side);
+    for (const Side& side : comparison.sides) gate.inspect(side, allows_incomplete);
   }
   for (const Limit& limit : limits) gate.apply(limit);
   return gate.finish();

@@ -29,7 +29,11 @@ struct Verdict {
   Ruling ruling = Ruling::Held;
 };
 
-/// The verdict refers to both arguments.
-Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits);
+/// Whether --allow-incomplete bears on it: the program itself has said that it succeeded.
+inline bool may_be_excused(const Run& run) { return !run.complete && run.exit_status == 0; }
+
+/// The verdict refers to the first two arguments.
+Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,
+                     bool allows_incomplete = false);
 
 }  // namespace harness

@@ -292,7 +292,7 @@ void LocalBench::prepare(Entry& entry) {
   if (!reads_counters(backend) || is_bare_metal(*entry.target)) measure_first(entry, backend);
   const bool may_emulate = (backend == Backend::Qemu && entry.run.backend != "native") ||
                            (backend == Backend::Native && backend != options_.backend);
-  if (options_.memory && may_emulate && is_worth_timing(entry.run)) measure_memory(entry);
+  if (options_.memory && may_emulate && is_worth_timing(options_, entry.run)) measure_memory(entry);
 }
 
 void LocalBench::time(Entry& entry) {
@@ -300,7 +300,7 @@ void LocalBench::time(Entry& entry) {
   const Backend backend = first_backend(entry);
   if (reads_counters(backend)) measure_first(entry, backend);
   for (const Pass pass : timed_passes(options_, entry)) {
-    if (!is_worth_timing(entry.run)) return;
+    if (!is_worth_timing(options_, entry.run)) return;
     try {
       Outcome outcome;
       Run timed = stat(entry, pass == Pass::Timed ? entry.folder : entry.probe_folder,

@@ -19,10 +19,12 @@
 namespace harness::cli {
 namespace {
 
-int status_of(const Comparison& comparison, const Verdict& verdict) {
+int status_of(const Comparison& comparison, const Verdict& verdict, bool allows_incomplete) {
   const bool is_whole =
-      std::all_of(comparison.sides.begin(), comparison.sides.end(),
-                  [](const Side& side) { return !has_failed(side) && side.run->complete; });
+      std::all_of(comparison.sides.begin(), comparison.sides.end(), [&](const Side& side) {
+        return !has_failed(side) &&
+               (side.run->complete || (allows_incomplete && may_be_excused(*side.run)));
+      });
   if (!is_whole || verdict.ruling == Ruling::Undecided) return kFailed;
   return verdict.ruling == Ruling::Broke ? kLimitBroke : EXIT_SUCCESS;
 }
@@ -56,6 +58,8 @@ std::vector<Option> compare_output_options(CompareOutputOptions& options) {
       baseline_option(options.baseline),
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'instructions=+1%', 'instructions@REGION=5000'",
        [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
+      {"--allow-incomplete", "", "Judge a run that is incomplete, if its exit status is 0",
+       [&](Given) { options.allows_incomplete = true; }},
       format_option(table_formats(), options.format),
       output_option(options.path),
       save_option(options.save_path),
@@ -91,14 +95,14 @@ int CompareOutput::finish(const Result& result, const std::vector<std::string>& 
     limits.clear();
     comparison = arrange(result, {origins});
   }
-  const Verdict verdict = apply_limits(comparison, limits);
+  const Verdict verdict = apply_limits(comparison, limits, options_.allows_incomplete);
   const Verdict* const shown = limits.empty() ? nullptr : &verdict;
   const std::string text = render(comparison, shown, format_, !file_);
   file_ ? file_->replace(text) : print(text);
   if (format_ == "csv" || (file_ && options_.path != "/dev/stderr"))
     log_problems(comparison, shown);
   if (failure) std::rethrow_exception(failure);
-  return status_of(comparison, verdict);
+  return status_of(comparison, verdict, options_.allows_incomplete);
 }
 
 }  // namespace harness::cli

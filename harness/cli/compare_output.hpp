@@ -17,6 +17,7 @@ struct CompareOutputOptions {
   std::optional<std::string> save_path;
   std::string baseline;  ///< a label, a number from 1, or a file that was read
   std::vector<Limit> limits;
+  bool allows_incomplete = false;
 };
 
 /// --format, -o, --save, --baseline and --limit.

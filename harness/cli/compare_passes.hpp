@@ -35,7 +35,9 @@ Run read_pass(const Outcome& outcome, std::string_view saved);
 void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts& memory_output = {});
 
 /// Whether the first pass went well enough for the program to be timed.
-inline bool is_worth_timing(const Run& run) { return run.complete && run.signal == 0; }
+inline bool is_worth_timing(const CompareOptions& options, const Run& run) {
+  return (run.complete || options.output.allows_incomplete) && run.signal == 0;
+}
 
 /// Makes `run` the entry's own, with nothing of the temporary folder in it.
 void adopt_run(const CompareOptions& options, Run run, const Outcome& outcome, Entry& entry);

@@ -54,7 +54,7 @@ Run read_harness_reports(const CompareOptions& options, const Entry& entry,
   const bool has_pmu = run.backend == "perf";
   const std::vector<Pass> passes = all_passes(options, entry);
   for (size_t index = 1; index < std::min(reports.size(), passes.size()); ++index) {
-    if (!is_worth_timing(run)) break;
+    if (!is_worth_timing(options, run)) break;
     try {
       merge_pass(run, read_step(reports[index], options.repeats + 1), passes[index], has_pmu);
     } catch (const Error& error) {

@@ -94,7 +94,7 @@ std::string RunOutput::render(const StatView& view) const {
 /// first line, or in a pipe while all is well.
 std::string RunOutput::render_for_machines(const Run& run, const StatView& view) {
   const std::string header = perf_header(run, view);
-  const std::string rows = options_.json ? render_perf_json(view, header) : render(view);
+  std::string rows = options_.json ? render_perf_json(view, header) : render(view);
   if (!preamble_.empty()) {
     preamble_ += " " + header;
     return rows;

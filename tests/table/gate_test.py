@@ -122,6 +122,13 @@ class GateTest(TableTest):
         self.gate(run(counters={"instructions": unavailable("no PMU")}), run(), "instructions=+1%",
                   UNDECIDED, "unavailable in the baseline")
 
+    def test_an_incomplete_run_that_succeeded_is_judged_only_on_request(self) -> None:
+        for cost, exit_status, status in (1000, 0, HELD), (2000, 0, BROKE), (1000, 1, UNDECIDED):
+            name = self.save("a.json", run(cost, complete=False, exit_status=exit_status))
+            self.compare(name, "--limit", "instructions=1K", "--allow-incomplete", status=status)
+            verdict = self.compare(name, "--limit", "instructions=1K", status=UNDECIDED).stdout
+            self.assertEqual("--allow-incomplete" in verdict, exit_status == 0)
+
     def test_a_limit_that_matches_nothing(self) -> None:
         base = run(regions=[region("crc32", 10)])
         self.gate(base, base, "instrucions=+1%", UNDECIDED, "did you mean 'instructions'?")
