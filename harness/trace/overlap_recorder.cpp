@@ -11,6 +11,7 @@ void OverlapRecorder::start(OverlapBook& book, Tallies tallies, Tally& own, Samp
   sampling_ = sampling;
   thread_ = book.add_thread();
   own.thread.set(thread_);
+  book.unmarked_work(thread_).begin_at(own.all.instructions.get());
   open_.clear();
   sampled_.clear();
   has_function_open_ = false;
@@ -23,6 +24,7 @@ void OverlapRecorder::set_open(std::span<const RegionBook::Id> regions, bool fun
   has_function_open_ = function;
   if (book_ == nullptr) return;
   ++boundaries_;
+  book_->unmarked_work(thread_).note_boundary(own_->all.instructions.get(), !regions.empty());
   open_.assign(regions.begin(), regions.end());
   if (function) open_.push_back(OverlapBook::kFunction);
   if (sampling_ == Sampling::AtBoundaries &&
@@ -40,6 +42,9 @@ void OverlapRecorder::set_open(std::span<const RegionBook::Id> regions, bool fun
 
 void OverlapRecorder::note_start(bool is_process) {
   if (book_ == nullptr) return;
+  if (thread_ == 0 && !std::exchange(has_started_another_, true)) {
+    book_->unmarked_work(thread_).begin_at(own_->all.instructions.get());
+  }
   book_->note_start_by(thread_);
   for (const OverlapBook::Scope scope : open_) {
     if (!is_process || scope != OverlapBook::kFunction) book_->note_start_in(scope);
@@ -53,13 +58,15 @@ void OverlapRecorder::read_others() {
     const uint64_t now = progress_of(*tally);
     const uint64_t before = std::exchange(progress_[index], now);
     if (tally == own_ || now <= before) continue;
-    unbooked_.emplace_back(tally->thread.get() % OverlapBook::kThreads, now - before);
+    unbooked_.push_back(
+        {static_cast<uint32_t>(tally->thread.get() % OverlapBook::kThreads), before, now});
   }
 }
 
 void OverlapRecorder::book_others() {
-  for (const auto& [thread, instructions] : unbooked_) {
-    for (const OverlapBook::Scope scope : sampled_) book_->add(scope, thread, instructions);
+  for (const auto& [thread, before, now] : unbooked_) {
+    for (const OverlapBook::Scope scope : sampled_) book_->add(scope, thread, now - before);
+    if (!sampled_.empty()) book_->unmarked_work(thread).note_seen(now);
   }
   unbooked_.clear();
   forget_closed();

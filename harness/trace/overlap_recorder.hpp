@@ -52,17 +52,24 @@ class OverlapRecorder {
   void forget_closed() { sampled_ = open_; }
 
  private:
+  struct Advance {
+    uint32_t thread;
+    uint64_t before;
+    uint64_t now;
+  };
+
   OverlapBook* book_ = nullptr;
   Tallies tallies_;
   const Tally* own_ = nullptr;
   uint32_t thread_ = 0;
   Sampling sampling_ = Sampling::AtBoundaries;
   bool has_function_open_ = false;
+  bool has_started_another_ = false;
   uint64_t boundaries_ = 0;
   std::vector<OverlapBook::Scope> open_;
-  std::vector<OverlapBook::Scope> sampled_;              // open at some time since the last sample
-  std::vector<uint64_t> progress_;                       // at that sample, by the tally's index
-  std::vector<std::pair<uint32_t, uint64_t>> unbooked_;  // threads, and what they have run
+  std::vector<OverlapBook::Scope> sampled_;  // open at some time since the last sample
+  std::vector<uint64_t> progress_;           // at that sample, by the tally's index
+  std::vector<Advance> unbooked_;
 };
 
 }  // namespace harness::trace

@@ -44,6 +44,22 @@ static void* sleeping_pool(void* unused) {
   return unused;
 }
 
+static void marked_work(void) {
+  HARNESS_REGION("other");
+  own_work();
+}
+
+static void* marked_pool(void* unused) {
+  for (sem_post(&done); sem_wait(&asked) == 0; sem_post(&done)) marked_work();
+  return unused;
+}
+
+/* It has a region, but does what it is asked outside it. */
+static void* partly_marked_pool(void* unused) {
+  marked_work();
+  return sleeping_pool(unused);
+}
+
 static void* spinning_pool(void* unused) {
   for (stage = 1; stage != 2;) usleep(1000);
   own_work();
@@ -63,6 +79,11 @@ static void starts_thread(void) { pthread_join(start(works), NULL); }
 static void asks_pool(void) {
   sem_post(&asked);
   sem_wait(&done);
+}
+
+static void works_beside_pool(void) {
+  asks_pool();
+  own_work();
 }
 
 static void polls_pool(void) {
@@ -92,6 +113,10 @@ int main(int count, char** words) {
     start(sleeping_pool);
     sem_wait(&done);
     subject(asks_pool);
+  } else if (strcmp(name, "marked-pool") == 0 || strcmp(name, "partly-marked-pool") == 0) {
+    start(name[0] == 'm' ? marked_pool : partly_marked_pool);
+    sem_wait(&done);
+    subject(works_beside_pool);
   } else if (strcmp(name, "polled-pool") == 0) {
     start(spinning_pool);
     while (stage != 1) usleep(1000);
