@@ -84,6 +84,11 @@ TEST_P(HandedWork, IsNotSuspectedOfThreadsThatSleepOrDoTheSame) {
   for (const char* name : {"idle-pool", "peers"}) expect_bounds(name, nullptr);
 }
 
+TEST_P(HandedWork, IsNotSuspectedOfWhatAThreadDoesInARegionOfItsOwn) {
+  expect_bounds("marked-pool", nullptr);
+  expect_bounds("partly-marked-pool", "lower");
+}
+
 TEST(HandedWorkOfModels, IsNoExactFigureEither) {
   const Stat modelled = stat({"--function", "subject", "-e", "L1-dcache-loads",
                               program("handoff", "aarch64"), "new-thread"});
