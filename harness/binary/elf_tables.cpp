@@ -61,7 +61,9 @@ char mapping_of(std::string_view name, uint16_t machine) {
   return ends && kinds.find(name[1]) != std::string_view::npos ? name[1] : '\0';
 }
 
-uint32_t section_index(const GElf_Sym& raw, uint32_t extended) {
+uint32_t section_index(const GElf_Sym& raw, uint32_t extended, uint16_t machine) {
+  constexpr uint16_t kLargeCommon = 0xff02;  // SHN_X86_64_LCOMMON
+  if (machine == EM_X86_64 && raw.st_shndx == kLargeCommon) return Symbol::kCommon;
   if (raw.st_shndx == SHN_XINDEX) return extended;
   if (raw.st_shndx < SHN_LORESERVE) return raw.st_shndx;
   return raw.st_shndx == SHN_COMMON ? Symbol::kCommon : Symbol::kAbsolute;
@@ -98,7 +100,7 @@ std::vector<Symbol> read_symbols(const ElfFile& file, uint32_t type) {
   Elf32_Word extended = 0;
   for (int index = 0; gelf_getsymshndx(data, indexes, index, &raw, &extended) != nullptr; ++index) {
     Symbol symbol = symbol_from(raw, string_at(elf, header.sh_link, raw.st_name), file.machine());
-    symbol.section = section_index(raw, extended);
+    symbol.section = section_index(raw, extended, file.machine());
     if (symbol.type == STT_FILE) source = symbol.name;
     if (symbol.binding == STB_LOCAL) symbol.file = source;
     symbols.push_back(symbol);

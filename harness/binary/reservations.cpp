@@ -171,6 +171,8 @@ class Finder {
     };
     const ptrdiff_t most = area.section != 0 && use_of_section(sections_[area.section]) ? 1 : 0;
     if (std::count_if(variables_.begin(), variables_.end(), is_inside) > most) return;
+    const Symbol* const size = size_mark(area.use);
+    area.is_stated = size != nullptr && size->address == area.size;
     found_.push_back(std::move(area));
   }
 
@@ -248,6 +250,17 @@ std::vector<Reservation> find_reservations(const std::vector<Section>& sections,
   std::vector<Reservation> areas = Finder(sections, symbols).find();
   std::sort(areas.begin(), areas.end(),
             [](const Reservation& a, const Reservation& b) { return a.address < b.address; });
+  return areas;
+}
+
+std::vector<Reservation> measured_reservations(const std::vector<Section>& sections) {
+  std::vector<Reservation> areas;
+  for (const Section& section : sections) {
+    if (section.allocated() || section.address == 0 || section.size == 0) continue;
+    if (const std::optional<Use> use = use_of_section(section)) {
+      areas.push_back({*use, section.address, section.size, 0, std::string(section.name), true});
+    }
+  }
   return areas;
 }
 

@@ -103,6 +103,10 @@ struct SizeDetail {
   /// in the order of their sections and addresses.
   std::vector<SizeItem> items;
 
+  /// The bytes of RAM that are reserved, at a fixed size, outside every section.
+  uint64_t outside_stack = 0;
+  uint64_t outside_heap = 0;
+
   std::vector<SizeRegion> regions;
   std::optional<uint64_t> padding_instructions;  ///< the no-ops that align code
   std::vector<std::string> warnings;

@@ -127,6 +127,8 @@ Json size_detail_json(const SizeDetail& detail, JsonWriter& writer) {
   put_flag(json, "stripped", detail.stripped);
   put_flag(json, "instructions_guessed", detail.instructions_guessed);
   put(json, "guessed_totals", detail.guessed_totals);
+  if (detail.outside_stack != 0) json["outside_stack"] = detail.outside_stack;
+  if (detail.outside_heap != 0) json["outside_heap"] = detail.outside_heap;
   put(json, "padding_instructions", detail.padding_instructions);
   put(json, "warnings", detail.warnings);
   put(json, "regions", list_json(detail.regions, writer));
@@ -145,6 +147,8 @@ std::shared_ptr<const SizeDetail> read_size_detail(const Node& node) {
                     .instructions_guessed = node["instructions_guessed"].flag(false),
                     .guessed_totals = node["guessed_totals"].texts(),
                     .origins = {},
+                    .outside_stack = node["outside_stack"].count().value_or(0),
+                    .outside_heap = node["outside_heap"].count().value_or(0),
                     .padding_instructions = node["padding_instructions"].count(),
                     .warnings = node["warnings"].texts()};
   for (const Node& region : node["regions"].elements()) {

@@ -108,7 +108,7 @@ class SizeCase(unittest.TestCase):
 
     def gnu_size(self, triplet: str, path: str) -> list[int]:
         """text, data and bss."""
-        totals = self.tool(f"{triplet}-size", "--totals", path).splitlines()[-1]
+        totals = self.tool(f"{triplet}-size", "--common", "--totals", path).splitlines()[-1]
         return [int(word) for word in totals.split()[:3]]
 
     def gnu_sections(self, path: str) -> dict[str, int]:

@@ -165,6 +165,26 @@ class MapAloneTest(ChipCase):
             ".heap (COPY) : { *(.heap) } > RAM .stack_dummy (COPY) : { *(.stack) } > RAM"))
         self.assertEqual(self.memories("a.map"), self.memories("a.elf"))
 
+    def test_a_fixed_area_outside_the_sections_is_ram(self) -> None:
+        top = "__StackTop = 0x20010000; "
+        copies = (".heap (COPY) : { %s *(.heap) __HeapLimit = .; } > RAM "
+                  ".stack_dummy (COPY) : { *(.stack) } > RAM " + top +
+                  "__StackLimit = __StackTop - SIZEOF(.stack_dummy);")
+        symbols = ("/DISCARD/ : { *(.heap .stack) } " + top + "__StackLimit = __StackTop - 2000; "
+                   "__heap_start = ADDR(.bss) + SIZEOF(.bss); __heap_end = %s;")
+        for script, heap in ((copies % "__HeapBase = .;", 512), (copies % "", 512),
+                             (symbols % "__heap_start + 512", 512), (symbols % "__StackLimit", 0)):
+            for variables in 104, 304:
+                with self.subTest(script=script, variables=variables):
+                    self.link(MAIN + section(".bss", "zeros", variables)
+                              + section(".heap", "", 512) + section(".stack", "", 2000),
+                              FLASH_AND_RAM % (".bss : { *(.bss) } > RAM " + script))
+                    for path in "a.map", "a.elf":
+                        size = self.saved(path)["size"]
+                        self.assertEqual([size["ram"], size["bss"], size["reserved_stack"]],
+                                         [variables + heap + 2000, variables, 2000])
+        self.size("result.json", "a.elf", "--limit", "ram=+0")
+
     def test_a_total_that_the_map_leaves_open_passes_no_limit(self) -> None:
         self.link(MAIN + section(".heap", "", 512),
                   FLASH_AND_RAM % ".heap (COPY) : { *(.heap) } > RAM")
@@ -202,7 +222,8 @@ class ToolChainTest(ChipCase):
                           f'"{label}": subs r0, #1; bne "{label}"; bx lr\n'
                           + ".size main, . - main" * sized, FLASH_AND_RAM % "")
                 self.assertEqual([(row["name"], row["size"], row["instructions"])
-                                  for row in self.rows("a.elf")], [("main", "8", "4")])
+                                  for row in self.rows("a.elf")],
+                                 [("main", "8", "4"), ("[unattributed]", "0", "0")])
 
     def test_fill_is_padding(self) -> None:
         source = THUMB + ('.section .early, "ax"; function early; bx lr; .size early, 2\n'

@@ -29,8 +29,8 @@ class CommandTest(SizeCase):
         lines = self.size("a.elf", "--format", "csv").splitlines()
         self.assertEqual(lines[0], "name,file,start,end,size,instructions")
         self.assertEqual(lines[1], "main,a.o,0x100,0x10c,12,4")
-        self.assertEqual(lines[-1], "[variables],,,,8,0")
-        self.assertEqual(len(lines), 1 + 5 + 1)
+        self.assertEqual(lines[-2:], ["[variables],,,,8,0", "[unattributed],,,,0,0"])
+        self.assertEqual(len(lines), 1 + 5 + 2)
 
     def test_a_function_with_all_that_it_reaches(self) -> None:
         for path in ("a.elf", "a.o"):

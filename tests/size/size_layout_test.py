@@ -124,11 +124,12 @@ class ReservationTest(SizeCase):
                  "__StackLimit = .; . += 32K; __StackTop = .;")
         self.assertEqual(self.reserved(zeros=zeros), (32768, 512))
 
-    def test_a_stack_in_no_section_is_named_but_in_no_total(self) -> None:
+    def test_a_stack_in_no_section_is_ram_but_no_bss(self) -> None:
         last = "__StackTop = 0x20020000; __StackLimit = __StackTop - 2K;"
         run = self.saved(self.firmware(PLAIN, script=script_with(last=last)))
-        self.assertEqual(run["size"]["ram"], 1112)
-        self.assertIn("stack of 2,048 bytes at 0x2001f800", run["warnings"][0])
+        self.assertEqual(run["size"]["ram"], 1112 + 2048)
+        self.assertEqual(run["size"]["bss"], self.gnu_size("arm-none-eabi", "fw.elf")[2])
+        self.assertIn("1,112 variables + 2,048 reserved stack", self.size("fw.elf"))
 
     def test_variables_with_such_names_are_variables(self) -> None:
         source = "int stack[64], heap[32]; int main(int n) { return stack[n] + heap[n]; }"

@@ -101,7 +101,8 @@ class TotalsTest(SizeCase):
         for path in ("a.o", "libmine.a"):
             run = self.check("arm-none-eabi", path)
             self.check_views(run, path)
-            self.assertIn("4 bytes of bss", run["warnings"][0])
+            self.assertEqual([item["size"] for item in items_of(run)
+                              if item["section"] == "COMMON"], [4])
         statics = [row["file"] for row in self.rows("libmine.a") if row["name"] == "f"]
         self.assertCountEqual(statics, ["a.c", "b.c"])
         self.tool("arm-none-eabi-ar", "r", "libmine.a", "notes.txt")
@@ -185,7 +186,7 @@ class ScaleTest(SizeCase):
             self.tool("aarch64-linux-gnu-as", self.write("many.s", "".join(lines)), "-o", "many.o")
             self.tool("aarch64-linux-gnu-ld", "-e0", "many.o", "-o", "many")
             costs.append(self.cost("many", "--save", "result.json", "--format=csv", "-o", "rows"))
-            self.assertEqual(len((self.folder / "rows").read_text().splitlines()), 1 + count)
+            self.assertEqual(len((self.folder / "rows").read_text().splitlines()), 2 + count)
         self.assertLess(costs[1][0], 10 * costs[0][0])
         self.assertLess(costs[1][1], 24 * costs[0][1])
 

@@ -140,11 +140,29 @@ class Assembled(LinkTest):
         self.assertEqual(self.changes("both.json", "new.elf"), [])
 
     def test_a_table_of_functions_is_compared_with_functions(self) -> None:
+        rows = self.size("old.elf", "--format", "csv").splitlines()[1:]
+        self.write("ti.csv",
+                   "".join(row.rpartition(",")[0] + "\n" for row in rows if row[0] != "["))
+        self.assertEqual(sum(int(row["delta"]) for row in self.rows("ti.csv", "new.elf")), 2 * 68)
+        self.assertIn("only the functions", self.size("ti.csv", "new.elf"))
+
+    def test_our_own_table_has_all_bytes(self) -> None:
         self.write("own.csv", self.size("old.elf", "--format", "csv"))
-        rows = self.rows("own.csv", "new.elf")
-        self.assertEqual(sum(int(row["delta"]) for row in rows), 2 * 68)
-        self.assertIn("only the functions", self.size("own.csv", "new.elf"))
-        self.size("own.csv", "new.elf", "--limit", "flash=+1M", status=2)
+        growth = sum(self.gnu_size("new.elf")[:3]) - sum(self.gnu_size("old.elf")[:3])
+        for limit, status in ((f"size=+{growth}", 0), (f"size=+{growth - 1}", 1), ("flash=+1M", 2),
+                              ("instructions=+68", 0), ("instructions=+67", 1),
+                              ("size@work=+48", 0), ("size@a.c=+500", 2)):
+            with self.subTest(limit):
+                self.size("own.csv", "new.elf", "--limit", limit, status=status)
+
+    def test_our_own_table_passes_no_limit_if_it_is_cut(self) -> None:
+        lines = self.size("new.elf", "--format", "csv").splitlines(keepends=True)
+        for text, status in (*(("".join(lines[:end]), 2) for end in (2, -2, -1)),
+                             ("".join(lines).rpartition(",")[0], 2), ("".join(lines), 0),
+                             ("".join([lines[0], *sorted(lines[1:])]), 0)):
+            with self.subTest(text[-30:]):
+                self.size("old.elf", self.write("cut.csv", text), "--limit", "size=+1M",
+                          status=status)
 
     def test_one_map_for_two_files_is_refused(self) -> None:
         self.assertIn("--map", self.refused("old.elf", "new.elf", "--map", "old.map"))

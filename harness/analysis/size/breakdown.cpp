@@ -20,12 +20,6 @@ std::string more_text(uint64_t count, std::string_view noun, std::string_view su
   return fmt::format("[{} more {}{}]", with_commas(count), nouns, suffix);
 }
 
-std::string kind_label(Kind kind) {
-  if (kind == Kind::Function || kind == Kind::Variable)
-    return fmt::format("[{}s]", to_string(kind));
-  return name_of({.kind = kind});
-}
-
 bool is_larger(const SizeRow& a, const SizeRow& b) { return a.sum.size > b.sum.size; }
 
 /// Keeps the order of the rows that stay.
@@ -130,10 +124,26 @@ std::vector<SizeRow> by_origin(const SizeDetail& detail, Grouping by, size_t top
 
 }  // namespace
 
+std::string kind_label(Kind kind) {
+  if (kind == Kind::Function || kind == Kind::Variable)
+    return fmt::format("[{}s]", to_string(kind));
+  return name_of({.kind = kind});
+}
+
 std::string file_of(const SizeOrigin& origin) {
   if (!origin.file.empty()) return origin.file;
   const bool is_member = !origin.object.empty() && origin.library.ends_with(".a");
   return is_member ? origin.library + "(" + origin.object + ")" : origin.object;
+}
+
+void close_table(std::vector<SizeRow>& rows) {
+  const std::string name = kind_label(Kind::Unattributed);
+  const auto closing = std::ranges::find(rows, name, &SizeRow::name);
+  if (closing == rows.end()) {
+    rows.push_back({.name = name, .is_rest = true});
+  } else {
+    std::rotate(closing, closing + 1, rows.end());
+  }
 }
 
 SizeSum sum_of(const std::vector<SizeRow>& rows) {

@@ -34,4 +34,10 @@ std::string file_of(const SizeOrigin& origin);
 
 SizeSum sum_of(const std::vector<SizeRow>& rows);
 
+/// The name of the row that sums all items of a kind: "[variables]".
+std::string kind_label(SizeItem::Kind kind);
+
+/// Makes "[unattributed]" the last row, even if it has no bytes. It shows that a table is whole.
+void close_table(std::vector<SizeRow>& rows);
+
 }  // namespace harness

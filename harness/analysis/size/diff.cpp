@@ -152,7 +152,7 @@ std::vector<std::string> warnings_of(const SizeDetail& before, const SizeDetail&
   }
   for (const auto& [one, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
     const std::string name = quote(one->path);
-    if (is_function_list(*one) && !is_function_list(*other)) {
+    if (has_only_functions(*one) && !has_only_functions(*other)) {
       warnings.push_back(name + " lists only functions, so only the functions of " +
                          quote(other->path) + " are compared");
     } else if (one->stripped && !other->stripped) {
@@ -168,11 +168,12 @@ std::vector<std::string> warnings_of(const SizeDetail& before, const SizeDetail&
 }  // namespace
 
 SizeDiff diff_of(const SizeDetail& before, const SizeDetail& after, const DiffOptions& options) {
-  SizeDiff diff{.is_functions_only = is_function_list(before) || is_function_list(after),
+  SizeDiff diff{.has_list = is_function_list(before) || is_function_list(after),
+                .is_functions_only = has_only_functions(before) || has_only_functions(after),
                 .warnings = warnings_of(before, after)};
-  if (diff.is_functions_only) check_division(is_function_list(before) ? before : after, options.by);
-  const DiffEntries old_entries = entries_of(before, options, diff.is_functions_only);
-  const DiffEntries new_entries = entries_of(after, options, diff.is_functions_only);
+  if (diff.has_list) check_division(is_function_list(before) ? before : after, options.by);
+  const DiffEntries old_entries = entries_of(before, options, diff);
+  const DiffEntries new_entries = entries_of(after, options, diff);
   const Context context{
       {old_entries, options}, {new_entries, options}, has_lines(before) && has_lines(after)};
   for (const DiffPair& pair : pair_entries(old_entries, new_entries, options.by == "file")) {

@@ -43,6 +43,7 @@ struct DiffRow {
 struct SizeDiff {
   /// The most growth first. They sum to text + data + bss on each side, or to all its functions.
   std::vector<DiffRow> rows;
+  bool has_list = false;           ///< a side names only its functions, and may sum the rest
   bool is_functions_only = false;  ///< since a side knows nothing else
   std::vector<std::string> warnings;
 };

@@ -108,12 +108,14 @@ std::string row_name(std::string_view symbol, const DiffOptions& options) {
   return options.group_templates ? template_name(name) : name;
 }
 
-DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, bool functions_only) {
+DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, const SizeDiff& diff) {
   DiffEntries entries;
   std::map<std::tuple<const void*, Kind, std::string>, size_t> places;
   for (const SizeItem& item : detail.items) {
-    if (functions_only && item.kind != Kind::Function) continue;
-    DiffEntry entry = entry_of(item, detail, options);
+    if (diff.is_functions_only && item.kind != Kind::Function) continue;
+    DiffEntry entry = diff.has_list && item.kind != Kind::Function
+                          ? DiffEntry{.name = kind_label(item.kind), .amount = {item.size}}
+                          : entry_of(item, detail, options);
     std::vector<DiffEntry>& namesakes = entries[entry.name];
     const auto [place, is_new] =
         places.try_emplace({&namesakes, entry.kind, entry.file}, namesakes.size());

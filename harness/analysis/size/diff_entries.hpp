@@ -24,7 +24,8 @@ struct DiffEntry {
 /// By name; those of one name are in different files, or of different kinds.
 using DiffEntries = std::map<std::string, std::vector<DiffEntry>>;
 
-DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, bool functions_only);
+/// In no more detail than both sides of the diff have.
+DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, const SizeDiff& diff);
 
 /// The name of a symbol's row.
 std::string row_name(std::string_view symbol, const DiffOptions& options);

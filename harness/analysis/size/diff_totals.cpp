@@ -7,8 +7,8 @@ using Part = std::optional<DiffAmount> DiffRow::*;
 
 Counter total_named(const Run& run, const SizeDiff& diff, const std::string& name) {
   const Counter* const counter = find_counter(run.size, name);
-  if (counter != nullptr && !diff.is_functions_only) return *counter;
-  return unsupported(name, "only functions are compared", "name the ELF files");
+  if (counter != nullptr && !diff.has_list) return *counter;
+  return unsupported(name, "a list of functions does not give it", "name the ELF files");
 }
 
 std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) {
@@ -20,8 +20,8 @@ std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) 
     if (amount.instructions) instructions = instructions.value_or(0) + *amount.instructions;
   }
   const auto total = [&](const char* name) { return total_named(run, diff, name); };
-  Counter code = diff.is_functions_only && instructions ? counted("", *instructions, Source::Exact)
-                                                        : total("static_instructions");
+  Counter code = diff.has_list && instructions ? counted("", *instructions, Source::Exact)
+                                               : total("static_instructions");
   code.name = "instructions";
   return {
       total("text"),  total("data"), total("bss"), counted("size", size, Source::Exact, "bytes"),

@@ -7,12 +7,15 @@
 #include <map>
 #include <utility>
 
+#include "harness/analysis/size/breakdown.hpp"
 #include "harness/analysis/size/sheet.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
 namespace {
+
+using Kind = SizeItem::Kind;
 
 constexpr size_t kAbsent = SIZE_MAX;
 constexpr std::string_view kType = "function list";
@@ -119,7 +122,8 @@ class TableReader {
     }
   }
 
-  SizeDetail finish() {
+  /// `ends_in_digit` is of the text, whose last number may then have lost some.
+  SizeDetail finish(bool ends_in_digit) {
     std::vector<SizeItem>& items = detail_.items;
     if (std::all_of(items.begin(), items.end(),
                     [](const SizeItem& item) { return item.instructions.has_value(); })) {
@@ -127,6 +131,14 @@ class TableReader {
     }
     if (items.empty()) throw Error(quote(detail_.path) + " lists no functions", kRemedy);
     for (const SizeItem& item : items) detail_.sections[0].size += item.size;
+    const bool is_cut = closing_row_ == nullptr || (closing_row_ == row_ && ends_in_digit &&
+                                                    cell(columns_.instructions).empty());
+    if (columns_.instructions != kAbsent && is_cut) detail_.guessed_totals = {"size"};
+    if (!rest_.empty()) detail_.sections.push_back({.name = "[other]"});
+    for (SizeItem& item : rest_) {
+      detail_.sections[1].size += item.size;
+      items.push_back(std::move(item));
+    }
     return std::move(detail_);
   }
 
@@ -184,6 +196,16 @@ class TableReader {
     return size;
   }
 
+  /// harness's own table sums all that is no function, in a row for each kind.
+  void add_rest(const std::string& name) {
+    for (const Kind kind : {Kind::Variable, Kind::Padding, Kind::Unattributed, Kind::Stack,
+                            Kind::Heap, Kind::StackAndHeap}) {
+      if (name != kind_label(kind)) continue;
+      rest_.push_back({.kind = kind, .section = 1, .size = count(columns_.size)});
+      if (kind == Kind::Unattributed) closing_row_ = row_;
+    }
+  }
+
   void add_function() {
     const std::string name(cell(columns_.name));
     const bool is_unnamed = name.starts_with("[function at ");
@@ -193,7 +215,7 @@ class TableReader {
       throw Error(place() + ": this is no table of all functions",
                   "write it without --by and --top, or use --save");
     }
-    if (name.starts_with('[') && !is_unnamed) return;
+    if (name.starts_with('[') && !is_unnamed) return add_rest(name);
     if (name.empty()) refuse("the name is missing");
     if (name.ends_with('"')) refuse("a quote is closed that was not opened on this line");
     // A spreadsheet makes a date of "dec2", and an error of what it takes for a formula.
@@ -229,7 +251,9 @@ class TableReader {
 
   Columns columns_;
   SizeDetail detail_;
+  std::vector<SizeItem> rest_;
   const SheetRow* row_ = nullptr;
+  const SheetRow* closing_row_ = nullptr;
   std::map<std::string, uint32_t> origins_;
   std::map<std::pair<uint64_t, uint64_t>, size_t> extents_;
   bool has_rows_ = false;
@@ -252,10 +276,14 @@ SizeDetail read_function_table(std::string_view text, const std::string& path) {
   }
   TableReader reader(*columns, path);
   for (const SheetRow& row : rows) reader.read(row);
-  return reader.finish();
+  return reader.finish(starts_with_digit(text.substr(text.size() - 1)));
 }
 
 bool is_function_list(const SizeDetail& detail) { return detail.type == kType; }
+
+bool has_only_functions(const SizeDetail& detail) {
+  return is_function_list(detail) && detail.sections.size() == 1;
+}
 
 std::vector<Counter> totals_of_list() {
   std::vector<Counter> totals;

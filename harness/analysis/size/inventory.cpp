@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "harness/analysis/size/layout.hpp"
 #include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/origins.hpp"
+#include "harness/analysis/size/outside_areas.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/debug/debug_file.hpp"
@@ -104,6 +106,23 @@ std::string_view only_source(const std::vector<Symbol>& symbols) {
   return source;
 }
 
+/// An object's common symbols are in no section until they are linked, so they get one here.
+void place_common_symbols(ObjectContents& contents) {
+  Section common{.name = "COMMON",
+                 .index = static_cast<uint32_t>(contents.sections.size()),
+                 .type = SHT_NOBITS,
+                 .flags = SHF_ALLOC | SHF_WRITE};
+  for (Symbol& symbol : contents.symbols) {
+    if (symbol.section != Symbol::kCommon || symbol.name.starts_with("__gnu_lto_") ||
+        common.size + symbol.size < common.size) {
+      continue;
+    }
+    symbol.section = common.index;
+    symbol.address = std::exchange(common.size, common.size + symbol.size);
+  }
+  if (common.size > 0) contents.sections.push_back(common);
+}
+
 class Stocktaker {
  public:
   Stocktaker(const std::string& path, const InventoryOptions& options)
@@ -162,8 +181,6 @@ class Stocktaker {
     warn_if(tally_.undecodable_bytes > 0,
             plural(tally_.undecodable_bytes, "byte") +
                 " among the code could not be decoded, and count as no instructions");
-    warn_if(common_bytes_ > 0, "common symbols will add up to " + plural(common_bytes_, "byte") +
-                                   " of bss when linked; like GNU size, the totals leave them out");
     if (!other_members.empty()) {
       detail_.warnings.push_back(fmt::format("left out as not ELF: {}, such as {}",
                                              plural(other_members.size(), "member"),
@@ -198,10 +215,10 @@ class Stocktaker {
     const bool has_own_symbols = !debug_file || debug_file->stripped();
     if (!has_own_symbols) contents.symbols = symbols_of(*debug_file);
     detail_.stripped = elf.stripped() && has_own_symbols && elf.type() != ET_REL;
-    for (const Symbol& symbol : contents.symbols) {
-      if (symbol.section == Symbol::kCommon) common_bytes_ += symbol.size;
+    if (elf.type() == ET_REL) {
+      place_common_symbols(contents);
+      return contents;
     }
-    if (elf.type() == ET_REL) return contents;
     drop_borrowed_sources(contents.symbols);
     contents.reservations = find_reservations(contents.sections, contents.symbols);
     const auto tls = std::find_if(contents.sections.begin(), contents.sections.end(),
@@ -250,9 +267,7 @@ class Stocktaker {
   }
 
   void remark_on(const ObjectContents& contents) {
-    for (const Reservation& area : contents.reservations) {
-      warn_if(area.section == 0, uncounted_text(area));
-    }
+    count_outside_areas(contents.sections, contents.reservations, detail_);
     constexpr uint64_t kWorthSaving = 1024;
     for (const Section& section : contents.sections) {
       if (!section.allocated() || !section.writable() || section.bytes.size() < kWorthSaving ||
@@ -274,16 +289,9 @@ class Stocktaker {
   std::map<std::tuple<std::string, SizeColumn, bool>, uint32_t> merged_;
   CodeTally tally_;
   bool is_counted_ = true;
-  uint64_t common_bytes_ = 0;
 };
 
 }  // namespace
-
-std::string uncounted_text(const Reservation& area) {
-  return fmt::format("the {} of {} at {:#x} ({}) lies outside every section, so no total has it",
-                     area.use == Reservation::Use::Heap ? "heap" : "stack",
-                     plural(area.size, "byte"), area.address, printable(area.evidence));
-}
 
 SizeDetail take_inventory(const std::string& path, const InventoryOptions& options) {
   Stocktaker taker(path, options);

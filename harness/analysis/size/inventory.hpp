@@ -38,9 +38,6 @@ SizeDetail take_inventory(const std::string& path, const InventoryOptions& optio
 /// column and `code`: sets their `flash` and `ram` and the regions' use, and warns of the layout.
 void settle_layout(SizeDetail& detail);
 
-/// The warning for a stack or a heap that is in no section.
-std::string uncounted_text(const Reservation& area);
-
 /// Whether the path of an archive or an object is that of a part of the run-time library.
 bool is_runtime_input(std::string_view path);
 

@@ -10,6 +10,7 @@
 #include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/map_agreement.hpp"
 #include "harness/analysis/size/map_items.hpp"
+#include "harness/analysis/size/outside_areas.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/map/section_kind.hpp"
@@ -93,10 +94,9 @@ SizeSection section_of(const MapSection& section, MapKind kind) {
           .per_thread = section.name.starts_with(".tdata") || section.name.starts_with(".tbss")};
 }
 
-/// The stack and the heap, by the rules for an ELF file. Their sections count from 1.
-std::vector<Reservation> reservations_in(const LinkMap& map, const SizeDetail& detail) {
+/// As an ELF file would have them, so they count from 1.
+std::vector<Section> elf_sections(const SizeDetail& detail) {
   std::vector<Section> sections(1);
-  std::vector<Symbol> symbols;
   for (const SizeSection& section : detail.sections) {
     sections.push_back(
         {.name = section.name,
@@ -107,6 +107,13 @@ std::vector<Reservation> reservations_in(const LinkMap& map, const SizeDetail& d
          .address = section.address,
          .size = section.size});
   }
+  return sections;
+}
+
+/// The stack and the heap, by the rules for an ELF file.
+std::vector<Reservation> reservations_in(const LinkMap& map, const std::vector<Section>& sections,
+                                         const SizeDetail& detail) {
+  std::vector<Symbol> symbols;
   for (const MapSymbol& symbol : map.script_symbols) {
     symbols.push_back(
         {.name = symbol.name, .address = symbol.address, .section = Symbol::kAbsolute});
@@ -222,9 +229,13 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
   }
   const std::vector<InferredKind> kinds = infer_kinds(map);
   std::vector<std::string> guessed;
+  std::vector<Section> unloaded;
   MapItems items(map, detail);
   for (size_t index = 0; index < kinds.size(); ++index) {
     const MapSection& section = map.sections[index];
+    if (kinds[index].kind == MapKind::Unloaded) {
+      unloaded.push_back({.name = section.name, .address = section.address, .size = section.size});
+    }
     if (section.size == 0 || kinds[index].kind == MapKind::Unloaded) continue;
     detail.sections.push_back(section_of(section, kinds[index].kind));
     items.add(section);
@@ -234,10 +245,11 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
                         std::string(to_string(detail.sections.back().column)));
     }
   }
-  for (const Reservation& area : reservations_in(map, detail)) {
-    reserve(area, detail.items);
-    if (area.section == 0) detail.warnings.push_back(uncounted_text(area));
-  }
+  std::vector<Section> sections = elf_sections(detail);
+  sections.insert(sections.end(), unloaded.begin(), unloaded.end());
+  const std::vector<Reservation> areas = reservations_in(map, sections, detail);
+  for (const Reservation& area : areas) reserve(area, detail.items);
+  count_outside_areas(sections, areas, detail);
   say_what_is_unknown(map, guessed, detail);
   assign_by_names(detail);
   settle_layout(detail);

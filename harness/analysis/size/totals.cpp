@@ -126,6 +126,11 @@ SizeTotals totals_of(const SizeDetail& detail) {
     if (section.per_thread) totals.per_thread += section.size;
   }
   totals.ram = ram_of(detail);
+  for (const auto& [kind, size] :
+       {std::pair(Kind::Stack, detail.outside_stack), std::pair(Kind::Heap, detail.outside_heap)}) {
+    totals.ram += size;
+    totals.kinds.at(static_cast<size_t>(kind)) = {.size = size, .ram = size};
+  }
   uint64_t owned_code = 0;
   for (const SizeItem& item : detail.items) {
     const SizeOrigin& origin = detail.origins[item.origin];
@@ -159,8 +164,12 @@ Run size_run(SizeDetail detail, std::string label, bool with_functions) {
   Run run{.label = std::move(label), .backend = "size", .size = counters_of(detail)};
   if (with_functions) run.functions = functions_of(detail);
   run.warnings = detail.warnings;
-  if (is_hollow(detail)) {
-    detail.warnings.push_back(quote(detail.path) + " holds no code or data, so no limit can pass");
+  if (is_hollow(detail) || is_guessed(detail, "size")) {
+    detail.warnings.push_back(
+        quote(detail.path) +
+        (is_hollow(detail) ? " holds no code or data, so no limit can pass"
+                           : " lacks its last row, [unattributed], and may be cut short, so no "
+                             "limit can pass; write it again from the ELF file"));
     mark_incomplete(run, detail.warnings.back());
   }
   run.size_detail = std::make_shared<const SizeDetail>(std::move(detail));

@@ -85,8 +85,11 @@ std::string report_of(const SizeDetail& detail, const SizeOptions& options,
   if (options.by.empty() && !is_sheet && !is_function_list(detail))
     return output.render(overview_of(detail, options.report.top), width);
   const Grouping by = grouping_of(options.by);
-  return is_sheet ? render_sheet(detail, break_down(detail, by, top), {})
-                  : output.render(view_of(detail, by, break_down(detail, by, top)), width);
+  std::vector<SizeRow> rows = break_down(detail, by, top);
+  if (!is_sheet) return output.render(view_of(detail, by, rows), width);
+  if (by == Grouping::Function && !has_only_functions(detail) && !is_guessed(detail, "size"))
+    close_table(rows);
+  return render_sheet(detail, std::move(rows), {});
 }
 
 }  // namespace

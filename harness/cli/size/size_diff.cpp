@@ -111,7 +111,8 @@ int run_size_diff(const SizeOptions& options, const SizeOutput& output) {
   if (std::any_of(limits.begin(), limits.end(),
                   [](const Limit& limit) { return limit.scope.has_value(); })) {
     for (const std::string by : {"section", "file", "library"}) {
-      if (by == "file" || !diffs[0].is_functions_only)
+      // A list that sums its variables does not say which files they are in.
+      if (!diffs[0].has_list || (by == "file" && diffs[0].is_functions_only))
         diffs.push_back(diff_by(result, by, options));
     }
   }
