@@ -18,7 +18,7 @@
 #include "backends/native/watched_calls.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
-#include "harness/trace/memory/impossible_size.hpp"
+#include "harness/trace/impossible_size.hpp"
 
 namespace harness::native {
 namespace {

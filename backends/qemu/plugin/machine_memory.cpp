@@ -8,9 +8,9 @@
 #include "backends/qemu/plugin/monitor.hpp"
 #include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/base/text.hpp"
+#include "harness/trace/impossible_size.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
-#include "harness/trace/memory/impossible_size.hpp"
 
 namespace harness::qemu::machine_memory {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/trace/memory/impossible_size.hpp"
+#include "harness/trace/impossible_size.hpp"
 
 namespace harness::qemu::machine_refusals {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "backends/qemu/common/memory_limits.hpp"
-#include "harness/trace/memory/impossible_size.hpp"
+#include "harness/trace/impossible_size.hpp"
 
 // The flags of mmap and the numbers of limits are the same on all our targets and hosts.
 namespace harness::qemu {

@@ -11,9 +11,9 @@
 #include "backends/qemu/plugin/mapping_calls.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/stack_callbacks.hpp"
+#include "harness/trace/impossible_size.hpp"
 #include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
-#include "harness/trace/memory/impossible_size.hpp"
 
 namespace harness::qemu::process_memory {
 namespace {

@@ -61,6 +61,6 @@ int main(int count, char** words) {
     leak();
   }
   if (strcmp(scenario, "pool") == 0) use_pool();
-  if (strcmp(scenario, "greedy") == 0) blocks[0] = malloc(0x70000000);
+  if (strcmp(scenario, "greedy") == 0) blocks[0] = malloc(0x10000000);
   return 0;
 }
