@@ -1,7 +1,8 @@
 add_subdirectory(ledger)
 
 if(HARNESS_LLVM)
-  set(dwarf SOURCES inlined_copies.cpp source_line.cpp USES debug LIBRARIES harness_deps::dw)
+  set(dwarf SOURCES flow_graph.cpp inlined_copies.cpp merged_copies.cpp source_line.cpp
+            USES debug LIBRARIES harness_deps::dw)
 else()
   set(dwarf SOURCES without_libdw.cpp)
 endif()

@@ -41,6 +41,19 @@ void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& r
   }
 }
 
+void warn_of_absent_dwarf(const std::string& name, const FunctionLookup& lookup, Run& run) {
+  for (const std::string& file : lookup.undescribed()) {
+    warn(run, quote(file) + " has no DWARF for " + quote(name) +
+                  ", so only calls of its symbol are counted; if it may be inlined, build with -g");
+  }
+  const std::vector<std::string>& sources = lookup.unseen_sources();
+  if (sources.empty()) return;
+  warn(run,
+       fmt::format("there is no DWARF for {}{}, so only calls of the symbol of {} are counted "
+                   "there; if it may be inlined, build with -g",
+                   quote(sources.front()), sources.size() > 1 ? " and others" : "", quote(name)));
+}
+
 /// A modelled counter has no value yet, and hands its bound on.
 void add_bound(std::vector<Counter>& counters, Bound bound) {
   for (Counter& counter : counters) {
@@ -85,17 +98,22 @@ void describe_function(const Accountant& accountant, const Account& account, con
     bound = Bound::Neither;
     for (Counter& counter : run.counters) counter.bound = bound;
   }
+  if (const std::optional<std::string> why = misattributed_work(account, lookup)) {
+    bound = Bound::Neither;
+    add_bound(run.counters, bound);
+    for (Counter& counter : run.counters) {
+      if (counter.supported) counter.note = "approximate, since " + *why;
+    }
+  }
   const std::vector<std::string> names = lookup.functions();
   run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
                            .module = join(lookup.defining_modules(), ", "),
                            .calls = totals.calls,
                            .inclusive = {{"instructions", totals.watched.instructions}},
-                           .bound = bound});
+                           .bound = bound,
+                           .has_inlined_calls = has_inlined_calls(account, lookup)});
   warn_of_names(name, lookup, run);
-  for (const std::string& file : lookup.undescribed()) {
-    warn(run, quote(file) + " has no DWARF for " + quote(name) +
-                  ", so only calls of its symbol are counted; if it may be inlined, build with -g");
-  }
+  warn_of_absent_dwarf(name, lookup, run);
 }
 
 Region region_of(const Accountant& accountant, const trace::RegionTotals& totals, bool lossy) {

@@ -25,7 +25,9 @@ std::optional<Flow> model(const Accountant& accountant, const Part* part,
     Counter& counter = counters[index];
     if (!is_modelled(event) || !counter.supported) continue;
     if (agrees) {
+      const std::string why_bounded = counter.note;
       counter = model_event(event, part->flow.counts, accountant.modelling);
+      if (counter.note.empty()) counter.note = why_bounded;
       counter.bound = bound;
     } else {
       counter.reason = "the models could not follow all of it";

@@ -63,6 +63,7 @@ void FunctionLookup::note_copies(const std::string& module, bool is_defined) {
   if (is_new) entry->second = find_inlined_copies(module, name_);
   const InlinedCopies& copies = entry->second;
   if (is_defined && !copies.is_described) undescribed_.push_back(file_name(module));
+  for (const std::string& source : copies.unseen_sources) add_once(unseen_sources_, source);
   for (const std::string& function : copies.functions) {
     // DWARF may leave out the parameters that a symbol has.
     const auto same = std::ranges::find_if(matches_, [&](const Match& match) {

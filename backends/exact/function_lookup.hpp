@@ -44,6 +44,9 @@ class FunctionLookup {
   /// The files that define it, and have no DWARF to tell where else it is.
   [[nodiscard]] const std::vector<std::string>& undescribed() const { return undescribed_; }
 
+  /// Sources with no DWARF, in files whose other sources have it.
+  [[nodiscard]] const std::vector<std::string>& unseen_sources() const { return unseen_sources_; }
+
   /// Why nothing was counted, with near names: the function is absent, or was never entered.
   [[nodiscard]] Error failure() const;
 
@@ -64,6 +67,7 @@ class FunctionLookup {
   std::vector<std::string> twins_;
   CopiesByFile copies_;
   std::vector<std::string> undescribed_;
+  std::vector<std::string> unseen_sources_;
   bool is_indirect_ = false;
   std::optional<std::string> stripped_program_;
 };

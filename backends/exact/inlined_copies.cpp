@@ -1,5 +1,7 @@
 #include "backends/exact/inlined_copies.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
@@ -7,10 +9,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "backends/exact/merged_copies.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/debug/entries.hpp"
+#include "harness/binary/elf_tables.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::exact {
@@ -53,14 +57,74 @@ std::string bare_name(std::string_view name) {
   return bare;
 }
 
+bool ends_with_name(const std::string& scoped, const std::string& name) {
+  return scoped.ends_with("::" + name);
+}
+
+/// Whether a file is named as the source of a C or C++ object, apart from GCC's start-up code.
+bool is_compiled(std::string_view file) {
+  return file != "crtstuff.c" && (file.ends_with(".c") || file.ends_with(".cc") ||
+                                  file.ends_with(".cpp") || file.ends_with(".cxx"));
+}
+
+/// With -gline-tables-only, Clang gives a function its bare name and nothing else.
+bool lacks_scopes(Dwarf_Die& declaration) {
+  Dwarf_Die unit;
+  return dwarf_hasattr(&declaration, DW_AT_decl_line) == 0 &&
+         dwarf_hasattr(&declaration, DW_AT_artificial) == 0 &&
+         dwarf_diecu(&declaration, &unit, nullptr, nullptr) != nullptr &&
+         !dwarf::path_of(unit).name.ends_with(".c");
+}
+
+InlinedCall call_of(Dwarf_Die& die, std::vector<AddressRange> ranges) {
+  InlinedCall call{.ranges = std::move(ranges)};
+  Dwarf_Addr entry = 0;
+  const bool has_entry = dwarf_entrypc(&die, &entry) == 0;
+  if (has_entry && dwarf_hasattr(&die, DW_AT_entry_pc) != 0) call.stated_entry = entry;
+  const auto holds_entry = [&](auto range) { return range.start <= entry && entry < range.end; };
+  if (!has_entry || std::ranges::none_of(call.ranges, holds_entry)) {
+    // GCC may put it in a range that holds no instruction.
+    const auto next =
+        std::ranges::find_if(call.ranges, [&](auto range) { return range.start > entry; });
+    entry = (next != call.ranges.end() ? *next : call.ranges.front()).start;
+  }
+  call.entry = entry;
+  return call;
+}
+
+/// The return addresses of a function's calls that never return, such as those of `assert`.
+std::set<uint64_t> dead_ends_in(Dwarf_Die& function) {
+  std::set<uint64_t> ends;
+  auto visit = [&](Dwarf_Die& die) {
+    if (dwarf_tag(&die) != DW_TAG_call_site) return dwarf_tag(&die) != DW_TAG_subprogram;
+    Dwarf_Attribute attribute;
+    Dwarf_Die callee;
+    Dwarf_Addr end = 0;
+    if (dwarf_formref_die(dwarf_attr(&die, DW_AT_call_origin, &attribute), &callee) != nullptr &&
+        dwarf_hasattr_integrate(&callee, DW_AT_noreturn) != 0 &&
+        dwarf_formaddr(dwarf_attr(&die, DW_AT_call_return_pc, &attribute), &end) == 0) {
+      ends.insert(end);
+    }
+    return false;
+  };
+  dwarf::walk(function, visit);
+  return ends;
+}
+
 class CopyFinder {
  public:
-  CopyFinder(const ElfFile& file, const std::string& name)
-      : name_(name), bare_(bare_name(demangle(name))) {
+  CopyFinder(const ElfFile& file, const ElfFile& debug, const std::string& name)
+      : file_(file), debug_(debug), name_(name), bare_(bare_name(demangle(name))) {
     for (const CodeSymbol& symbol : file.code_symbols()) {
       symbols_.insert(symbol.address);
       if (names_symbol(name, symbol.name)) own_symbols_.insert(symbol.address);
     }
+  }
+
+  void search(Dwarf_Die& unit, Dwarf_Die& entries) {
+    unit_ = &unit;
+    sources_.insert(file_name(std::string(dwarf::path_of(entries).name)));
+    dwarf::walk(entries, *this);
   }
 
   /// Returns whether to look below the entry.
@@ -69,53 +133,103 @@ class CopyFinder {
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) {
       return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site;
     }
-    std::vector<trace::InlinedRange> ranges;
+    std::vector<AddressRange> ranges;
     dwarf::for_each_range(die,
                           [&](uint64_t start, uint64_t end) { ranges.push_back({start, end}); });
     if (tag == DW_TAG_inlined_subroutine) {
-      return !is_discarded_ && (ranges.empty() || !add_copy(die, ranges));
+      if (host_.is_discarded || ranges.empty()) return !host_.is_discarded;
+      add_call(die, std::move(ranges));
+      return false;
     }
     // The linker leaves what it has discarded at address 0, and what is in that just above.
-    const bool has_code = !ranges.empty() && ranges.front().start > 1;
-    if (has_code && own_symbols_.contains(ranges.front().start)) {
-      found_.is_described = true;
-    } else if (!has_code || symbols_.contains(ranges.front().start) || !add_copy(die, ranges)) {
-      look_into(die, !has_code);
+    const uint64_t start = ranges.empty() ? 0 : ranges.front().start;
+    if (start > 1 && own_symbols_.contains(start)) {
+      note_described(die);
+      look_into(die, {.is_own = true});
+    } else if (start > 1 && !symbols_.contains(start) && is_watched(die)) {
+      add_ranges(call_of(die, std::move(ranges)));
+    } else {
+      look_into(die, {.ranges = std::move(ranges), .is_discarded = start <= 1});
     }
     return false;
   }
 
-  [[nodiscard]] InlinedCopies& found() { return found_; }
-
- private:
-  // Functions may be declared and defined inside one another.
-  void look_into(Dwarf_Die& function, bool is_discarded) {  // NOLINT(misc-no-recursion)
-    const bool outer = std::exchange(is_discarded_, is_discarded);
-    if (++depth_ < kDeepestFunction) dwarf::walk(function, *this);
-    --depth_;
-    is_discarded_ = outer;
+  /// After all units have been searched.
+  InlinedCopies finish() {
+    for (const Symbol& symbol : is_in_header_ ? symbols_of(debug_) : std::vector<Symbol>()) {
+      const std::string source = file_name(std::string(symbol.name));
+      if (symbol.type == STT_FILE && is_compiled(source) && !sources_.contains(source)) {
+        add_once(found_.unseen_sources, source);
+      }
+    }
+    return std::move(found_);
   }
 
-  bool add_copy(Dwarf_Die& die, const std::vector<trace::InlinedRange>& ranges) {
+ private:
+  /// The function that is being looked into.
+  struct Host {
+    std::vector<AddressRange> ranges;
+    bool is_discarded = false;
+    bool is_own = false;  ///< it is the watched one
+    std::vector<InlinedCall> calls;
+    std::optional<size_t> open_call;
+  };
+
+  // Functions may be declared and defined inside one another.
+  void look_into(Dwarf_Die& function, Host host) {  // NOLINT(misc-no-recursion)
+    std::swap(host, host_);
+    if (++depth_ < kDeepestFunction) dwarf::walk(function, *this);
+    --depth_;
+    std::swap(host, host_);
+    if (std::ranges::none_of(host.calls, &InlinedCall::is_watched)) return;
+    if (host.is_own) {
+      found_.is_in_itself = true;
+      return;
+    }
+    if (!mapping_) mapping_ = mapping_symbols_of(debug_);
+    FlowGraph graph(file_, *mapping_, host.ranges, dead_ends_in(function));
+    mark_merged(graph, [&](uint64_t address) { return has_line(address); }, host.calls);
+    for (const InlinedCall& call : host.calls) {
+      if (call.is_watched) add_ranges(call);
+    }
+  }
+
+  void add_call(Dwarf_Die& die, std::vector<AddressRange> ranges) {  // NOLINT(misc-no-recursion)
+    InlinedCall& call = host_.calls.emplace_back(call_of(die, std::move(ranges)));
+    call.parent = host_.open_call;
+    call.is_watched = is_watched(die);
+    if (call.is_watched) return;
+    const std::optional<size_t> outer = std::exchange(host_.open_call, host_.calls.size() - 1);
+    if (++nesting_ < dwarf::kDeepest) dwarf::walk(die, *this);
+    --nesting_;
+    host_.open_call = outer;
+  }
+
+  void add_ranges(const InlinedCall& call) {
+    for (const AddressRange& range : call.ranges) {
+      found_.ranges.push_back({range.start, range.end, call.entry, call.is_merged});
+    }
+  }
+
+  [[nodiscard]] bool has_line(uint64_t address) const {
+    int number = 0;
+    return dwarf_lineno(dwarf_getsrc_die(unit_, address), &number) != 0 || number != 0;
+  }
+
+  void note_described(Dwarf_Die& die) {
+    found_.is_described = true;
+    Dwarf_Attribute attribute;
+    const SourcePath file =
+        dwarf::file_of(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), {});
+    is_in_header_ = is_in_header_ || !is_compiled(file.name);
+  }
+
+  bool is_watched(Dwarf_Die& die) {
     Dwarf_Die declaration = declaration_of(die);
     const auto [match, is_new] = matches_.try_emplace(declaration.addr);
     if (is_new) match->second = is_named(dwarf::symbol_of(die), declaration);
-    if (!match->second) return false;
-    found_.is_described = true;
-    Dwarf_Addr entry = 0;
-    const auto holds_entry = [&](const trace::InlinedRange& range) {
-      return range.start <= entry && entry < range.end;
-    };
-    if (dwarf_entrypc(&die, &entry) != 0 || std::ranges::none_of(ranges, holds_entry)) {
-      // GCC may put it in a range that holds no instruction.
-      const auto next =
-          std::ranges::find_if(ranges, [&](auto range) { return range.start > entry; });
-      entry = (next != ranges.end() ? *next : ranges.front()).start;
-    }
-    for (const trace::InlinedRange& range : ranges) {
-      found_.ranges.push_back({range.start, range.end, entry});
-    }
-    return true;
+    if (is_new && match->second) note_described(die);
+    return match->second;
   }
 
   // GCC gives no mangled name to a function with internal linkage.
@@ -128,20 +242,38 @@ class CopyFinder {
       function.insert(0, scopes_around(declaration));
       if (name_ != function && name_ != "::" + function && name_ != bare_name(function)) {
         found_.has_doubtful = found_.has_doubtful || bare_ == bare_name(function);
+        found_.has_unscoped = found_.has_unscoped || (lacks_scopes(declaration) &&
+                                                      ends_with_name(bare_, bare_name(function)));
         return false;
       }
+      // It may be `f` or `scope::f`, and only `f` is counted where they are called.
+      found_.has_unscoped = found_.has_unscoped || (lacks_scopes(declaration) && has_namesake());
     }
     add_once(found_.functions, function);
     return true;
   }
 
+  [[nodiscard]] bool has_namesake() const {
+    return std::ranges::any_of(file_.code_symbols(), [&](const CodeSymbol& symbol) {
+      return contains(symbol.name, bare_) &&
+             ends_with_name(bare_name(plain_name(symbol.name)), bare_);
+    });
+  }
+
+  const ElfFile& file_;
+  const ElfFile& debug_;
+  std::optional<MappingSymbols> mapping_;  // read only if there are copies
   std::string name_;
   std::string bare_;
   std::set<uint64_t> symbols_;
   std::set<uint64_t> own_symbols_;
+  std::set<std::string> sources_;                  // that have DWARF
   std::unordered_map<const void*, bool> matches_;  // by declaration
-  bool is_discarded_ = false;                      // the function that is being looked into
-  int depth_ = 0;
+  bool is_in_header_ = false;                      // so that other sources may have copies
+  Dwarf_Die* unit_ = nullptr;
+  Host host_{.is_discarded = true};
+  int depth_ = 0;    // of functions
+  int nesting_ = 0;  // of inlined calls
   InlinedCopies found_;
 };
 
@@ -153,10 +285,10 @@ InlinedCopies find_inlined_copies(const std::string& path, const std::string& na
   if (!file || !debug) return {};
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> handle(
       dwarf_begin_elf(debug->handle(), DWARF_C_READ, nullptr), dwarf_end);
-  CopyFinder finder(*file, name);
-  dwarf::for_each_unit(
-      handle.get(), [&](Dwarf_Die& /*unit*/, Dwarf_Die& entries) { dwarf::walk(entries, finder); });
-  return std::move(finder.found());
+  CopyFinder finder(*file, *debug, name);
+  dwarf::for_each_unit(handle.get(),
+                       [&](Dwarf_Die& unit, Dwarf_Die& entries) { finder.search(unit, entries); });
+  return finder.finish();
 }
 
 }  // namespace harness::exact

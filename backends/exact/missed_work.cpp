@@ -1,5 +1,7 @@
 #include "backends/exact/missed_work.hpp"
 
+#include <algorithm>
+
 #include "harness/base/text.hpp"
 
 namespace harness::exact {
@@ -42,6 +44,24 @@ std::vector<std::string> missed_by_function(const Account& account, const Copies
     missed.push_back(std::move(*handed));
   }
   return missed;
+}
+
+std::optional<std::string> misattributed_work(const Account& account,
+                                              const FunctionLookup& lookup) {
+  for (const auto& [path, copies] : lookup.copies()) {
+    if (!copies.has_unscoped) continue;
+    return "the DWARF of " + quote(file_name(path)) +
+           " does not tell the namespace or class of what was inlined; build with -g";
+  }
+  if (account.totals.merged_blocks == 0) return std::nullopt;
+  return "the compiler merged an inlined copy of it with equal code of another function; mark it "
+         "__attribute__((noinline))";
+}
+
+bool has_inlined_calls(const Account& account, const FunctionLookup& lookup) {
+  return account.totals.inlined_blocks != 0 ||
+         std::ranges::any_of(lookup.copies(),
+                             [](const auto& file) { return file.second.is_in_itself; });
 }
 
 }  // namespace harness::exact

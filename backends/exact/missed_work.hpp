@@ -18,4 +18,10 @@ std::optional<std::string> handed_work(const Account& account, trace::OverlapBoo
 std::vector<std::string> missed_by_function(const Account& account, const CopiesByFile& known,
                                             const FunctionLookup& lookup);
 
+/// Why the function's count may be too high or too low, if the DWARF that was followed is in doubt.
+std::optional<std::string> misattributed_work(const Account& account, const FunctionLookup& lookup);
+
+/// Whether the function's calls include inlined ones, which the compiler is free to combine.
+bool has_inlined_calls(const Account& account, const FunctionLookup& lookup);
+
 }  // namespace harness::exact

@@ -201,7 +201,7 @@ void add_costs(const Run& run, size_t id, Scope& scope) {
   const Function& function = run.functions[id];
   if (const auto instructions = find_sum(function.inclusive, "instructions"))
     add_count("instructions", *instructions, function.source, function.bound, scope);
-  Bound of_calls = function.bound == Bound::Upper ? Bound::None : function.bound;
+  Bound of_calls = bound_of_calls(function);
   if (run.profile && !run.profile->metrics.empty()) {
     const Profile::Body& body = run.profile->bodies.at(id);
     for (const Profile::Metric& metric : run.profile->metrics) {

@@ -114,6 +114,9 @@ std::vector<Function> merge_functions(const std::vector<Run>& runs) {
   }
   if (!merged) return {};
   merged->calls = rounded_mean(calls);
+  merged->has_inlined_calls = std::ranges::any_of(runs, [](const Run& run) {
+    return std::ranges::any_of(run.functions, &Function::has_inlined_calls);
+  });
   merged->inclusive.front().second = rounded_mean(instructions);
   return {*merged};
 }

@@ -223,7 +223,9 @@ Run run_of(Section section, const std::string& path) {
     return parse_number<uint64_t>(header.get("calls" + scope));
   };
   if (const auto calls = calls_of(""))
-    run.functions.push_back({.name = run.function, .calls = calls});
+    run.functions.push_back({.name = run.function,
+                             .calls = calls,
+                             .has_inlined_calls = !header.get("inlined_calls").empty()});
   // The variance field is the error of the mean, and a counter has the deviation of the samples.
   const auto widen = [&](std::vector<Counter>& counters) {
     for (Counter& counter : counters) {

@@ -103,7 +103,14 @@ struct Function {
   Sums inclusive;
   Source source = Source::Exact;  ///< of its calls and instructions, as is the bound
   Bound bound = Bound::None;
+  bool has_inlined_calls = false;  ///< which a compiler may combine, so that `calls` is approximate
 };
+
+/// Outside a profile, which has its own.
+inline Bound bound_of_calls(const Function& function) {
+  if (function.has_inlined_calls) return Bound::Neither;
+  return function.bound == Bound::Upper ? Bound::None : function.bound;
+}
 
 /// A stretch of code between markers, over all its calls and threads.
 struct Region {

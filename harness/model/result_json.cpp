@@ -155,6 +155,7 @@ Json functions_json(const std::vector<Function>& functions, JsonWriter& writer, 
     put(json, "size", function.size);
     put(json, "static_instructions", function.static_instructions);
     put(json, "calls", function.calls);
+    if (function.has_inlined_calls) json["inlined_calls"] = true;
     for (const auto& [name, total] : function.self) json["self"][name] = total;
     for (const auto& [name, total] : function.inclusive) json["inclusive"][name] = total;
     if (have_own_bounds && function.bound != Bound::None) json["bound"] = to_string(function.bound);

@@ -170,7 +170,8 @@ class RunReader {
            .self = read_sums(node["self"]),
            .inclusive = read_sums(node["inclusive"]),
            .source = sources_["functions.instructions"].source(Source::Exact),
-           .bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound())});
+           .bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound()),
+           .has_inlined_calls = node["inlined_calls"].flag(false)});
     }
     return list;
   }

@@ -191,6 +191,7 @@ class TableRun {
     }
     if (quantity == "calls") {
       function.calls = count;
+      function.has_inlined_calls = counter.bound == Bound::Neither;
     } else if (!function_.empty()) {
       add_to(quantity, std::move(counter), run_);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -69,6 +70,8 @@ std::string perf_header(const Run& run, const StatView& view) {
   }
   if (!run.function.empty() && !run.functions.empty() && run.functions.front().calls)
     header.set("calls", std::to_string(*run.functions.front().calls));
+  if (std::ranges::any_of(run.functions, &Function::has_inlined_calls))
+    header.set("inlined_calls", "yes");
   return header.text();
 }
 

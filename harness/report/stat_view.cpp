@@ -168,6 +168,10 @@ std::vector<Remark> remarks_of(const Run& run) {
         return counter.reason + (counter.remedy.empty() ? "" : "; " + counter.remedy);
       },
       remarks);
+  if (std::ranges::any_of(run.functions, &Function::has_inlined_calls)) {
+    remarks.push_back(
+        {Remark::Kind::Note, "calls: approximate, since the compiler may combine inlined calls"});
+  }
   if (run.exit_status > 0 && run.signal == 0) {
     remarks.push_back({Remark::Kind::Warning,
                        "the program exited with status " + std::to_string(*run.exit_status)});
@@ -201,7 +205,7 @@ StatView view_of(const Run& run) {
   for (const Function& function : run.functions) {
     if (!function.calls || run.profile) continue;
     view.details.push_back(row_of(counted("calls", *function.calls, function.source)));
-    if (function.bound != Bound::Upper) view.details.back().bound = function.bound;
+    view.details.back().bound = bound_of_calls(function);
   }
   for (const Counter& whole : run.whole_program) {
     if (!whole.name.starts_with("instructions")) continue;

@@ -57,6 +57,7 @@ struct Place {
   /// The indices of the instructions at which inlined copies of it start and stop, in turn.
   std::vector<uint32_t> inlined_edges;
   std::vector<uint32_t> inlined_calls;  ///< and of those at which a call of such a copy begins
+  bool has_merged_copy = false;         ///< one of them shares code with that of another function
 
   bool operator==(const Place&) const = default;
 };

@@ -13,16 +13,17 @@ namespace harness::trace {
 
 /// The inlined copies in one file, whose ranges do not overlap.
 struct InlinedMap {
-  std::map<uint64_t, uint64_t> starts;  // by the end of each range
+  std::map<uint64_t, InlinedRange> ranges;  // by their ends
   std::set<uint64_t> entries;
 
   void locate(std::span<const Instruction> block, uint64_t bias, Place& place) const {
-    for (uint32_t index = 0; index < block.size() && !starts.empty(); ++index) {
+    for (uint32_t index = 0; index < block.size() && !ranges.empty(); ++index) {
       const uint64_t address = block[index].address - bias;
-      const auto range = starts.upper_bound(address);
-      const bool is_inside = range != starts.end() && range->second <= address;
+      const auto range = ranges.upper_bound(address);
+      const bool is_inside = range != ranges.end() && range->second.start <= address;
       if (is_inside != is_inlined(place, index)) place.inlined_edges.push_back(index);
       if (is_inside && entries.contains(address)) place.inlined_calls.push_back(index);
+      if (is_inside && range->second.is_merged) place.has_merged_copy = true;
     }
   }
 };
@@ -34,7 +35,7 @@ InlinedMap inlined_in(const InlinedCode& code, const std::string& path) {
   const auto own = code.empty() ? code.end() : code.find(real_path(path).value_or(path));
   if (own == code.end()) return map;
   for (const InlinedRange& range : own->second) {
-    map.starts.emplace(range.end, range.start);
+    map.ranges.emplace(range.end, range);
     map.entries.insert(range.entry);
   }
   return map;

@@ -87,7 +87,10 @@ void FunctionScope::resume(const Block& block, Tally& tally) const {
   const Share share = share_of(block, 0, block.instructions);
   tally.watched.instructions.add(share.instructions);
   tally.watched.branches.add(share.branches);
+  if (block.place.inlined_edges.empty()) return;
   tally.calls.add(share.inlined_calls);
+  tally.inlined_blocks.add(1);
+  if (block.place.has_merged_copy && !inside()) tally.merged_blocks.add(1);
 }
 
 void FunctionScope::take_back(const Block& block, uint32_t first, uint32_t end,

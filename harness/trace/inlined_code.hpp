@@ -12,6 +12,7 @@ struct InlinedRange {
   uint64_t start = 0;
   uint64_t end = 0;
   uint64_t entry = 0;  ///< where a call of this copy begins, which may be in another of its ranges
+  bool is_merged = false;  ///< the copy shares code with that of another function
 };
 
 /// By the real path of their file.

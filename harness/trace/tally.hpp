@@ -64,6 +64,8 @@ struct Tally {
   Count calls;                 ///< of the watched function
   Count strandings;            ///< times that the shadow stack lost track after it was entered
   Count headless_calls;        ///< of a part of it, from a caller that has the rest inlined unseen
+  Count inlined_blocks;        ///< that ran, and hold some of an inlined copy of it
+  Count merged_blocks;  ///< those of them whose copy shares code with that of another function
 
   Count handlers;  ///< of signals, that the thread is in
   Count thread;    ///< the number in the OverlapBook of the thread that counts here
@@ -103,6 +105,8 @@ struct Totals {
   uint64_t calls = 0;
   uint64_t strandings = 0;
   uint64_t headless_calls = 0;
+  uint64_t inlined_blocks = 0;
+  uint64_t merged_blocks = 0;
 };
 
 inline void add_to(Totals& totals, const Tally& tally) {
@@ -117,6 +121,8 @@ inline void add_to(Totals& totals, const Tally& tally) {
   totals.calls += tally.calls.get();
   totals.strandings += tally.strandings.get();
   totals.headless_calls += tally.headless_calls.get();
+  totals.inlined_blocks += tally.inlined_blocks.get();
+  totals.merged_blocks += tally.merged_blocks.get();
 }
 
 }  // namespace harness::trace

@@ -66,21 +66,31 @@ void mark_missed_work(Profile::Body& body) {
   body.calls_bound = body.self_bound = body.inclusive_bound = Bound::Lower;
 }
 
+/// Without scopes, template arguments and parameters.
+std::string last_name(const std::string& symbol) {
+  const std::string plain = plain_name(symbol);
+  return plain.substr(plain.rfind(':') + 1);
+}
+
 /// DWARF may give a static function only its bare name, which one in another file may have too.
+/// With Clang's -gline-tables-only every function has no more than that, and no line.
 void mark_inlined(Draft& draft) {
   std::multimap<std::string, uint32_t> named;
+  std::multimap<std::string, uint32_t> by_last_name;
   for (uint32_t index = 0; index < draft.functions.size(); ++index) {
     const std::string& symbol = symbol_or_name(draft.functions[index]);
     if (!draft.functions[index].address || parent_symbol(symbol) != symbol) continue;
     named.emplace(draft.functions[index].name, index);
+    by_last_name.emplace(last_name(symbol), index);
     if (!symbol.starts_with("_ZL") && !contains(symbol, "_GLOBAL__N_")) continue;
-    const std::string plain = plain_name(symbol);
-    named.emplace(plain.substr(plain.rfind(':') + 1), index);
+    named.emplace(last_name(symbol), index);
   }
   for (uint32_t host = 0; host < draft.functions.size(); ++host) {
     for (const Profile::Inlined& copy : draft.profile.bodies[host].inlined) {
       const std::string file = copy.file != Profile::kNone ? draft.files.path(copy.file) : "";
-      const auto [first, last] = named.equal_range(copy.name);
+      const auto [first, last] = copy.line == 0 && !contains(copy.name, "::")
+                                     ? by_last_name.equal_range(last_name(copy.name))
+                                     : named.equal_range(copy.name);
       for (auto each = first; each != last; ++each) {
         const Function& function = draft.functions[each->second];
         if (file.ends_with(".c") && function.file.ends_with(".c") && file != function.file)
