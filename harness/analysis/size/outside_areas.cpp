@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
+#include "harness/binary/unwind_index.hpp"
 
 namespace harness {
 namespace {
