@@ -61,6 +61,13 @@ void add_bound(std::vector<Counter>& counters, Bound bound) {
   }
 }
 
+void add_lower_bound(std::vector<Counter>& counters, const std::string& why) {
+  add_bound(counters, Bound::Lower);
+  for (Counter& counter : counters) {
+    if (counter.supported) counter.note = "a lower bound, since " + why;
+  }
+}
+
 void describe_function(const Accountant& accountant, const Account& account, const Ending& ending,
                        Run& run) {
   const std::string& name = accountant.function;
@@ -85,7 +92,7 @@ void describe_function(const Accountant& accountant, const Account& account, con
 
   const std::vector<std::string> missed = missed_by_function(account, accountant.copies, lookup);
   for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
-  if (!missed.empty()) add_bound(run.counters, Bound::Lower);
+  if (!missed.empty()) add_lower_bound(run.counters, missed.front());
   if (!lookup.twins().empty()) add_bound(run.counters, Bound::Upper);
   Bound bound = combine(
       totals.watched.excess != 0 || !lookup.twins().empty() ? Bound::Upper : Bound::None,
@@ -220,7 +227,7 @@ void Accountant::describe_regions(const Account& account, std::string_view log, 
     if (!account.doubts.empty()) add_bound(region.counters, Bound::Neither);
     const std::optional<std::string> missed = handed_work(account, totals.id, totals.total);
     if (missed && totals.outermost != 0) {
-      add_bound(region.counters, Bound::Lower);
+      add_lower_bound(region.counters, *missed);
       warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
     }
     const auto own = by_name.find(region.name);
