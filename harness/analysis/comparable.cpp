@@ -197,6 +197,8 @@ std::string other_work(const Run& baseline, const Run& run) {
     return "did not get its baseline's --env " + printable(variable) + "; give both the same";
   const std::string old_input = fact_text(baseline.engine, "input_bytes");
   const std::string input = fact_text(run.engine, "input_bytes");
+  if (input == "0" && find_fact(baseline.engine, "input") != nullptr)
+    return "had no standard input, and its baseline read a pipe; give both the same";
   if (has_shrunk(old_input, input)) {
     return "had " + input + " bytes of standard input, and its baseline " + old_input +
            "; give both the same";

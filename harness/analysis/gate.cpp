@@ -134,9 +134,10 @@ class Gate {
     const bool is_compared =
         has_baselines_ && baseline != nullptr && !has_failed(side) && !has_failed(*baseline);
     if (is_compared) obstruct(other_work(*baseline->run, run));
-    if (is_compared && has_nearer_past(side, *baseline)) {
+    if (is_compared && is_mispaired(side, *baseline)) {
       obstruct(
-          "has a baseline of another target, though an earlier file is of its own; give the "
+          "has a baseline of another target, though other files have runs of the same targets; "
+          "give the "
           "runs that belong together one --label, or name the --baseline");
     }
     for (const std::string& caution : cautions_about(is_compared ? baseline->run : nullptr, run))
@@ -196,14 +197,16 @@ class Gate {
     return side.baseline ? &comparison_.sides[*side.baseline] : nullptr;
   }
 
-  [[nodiscard]] bool has_nearer_past(const Side& side, const Side& baseline) const {
+  /// Two targets are compared on purpose only if no other file has a run of either.
+  [[nodiscard]] bool is_mispaired(const Side& side, const Side& baseline) const {
     const std::string& target = side.run->target;
     if (target.empty() || baseline.run->target.empty() || target == baseline.run->target ||
         comparison_.is_baseline_named) {
       return false;
     }
-    return std::any_of(comparison_.sides.data(), &side, [&](const Side& other) {
-      return other.run->target == target && other.origin != side.origin;
+    return std::ranges::any_of(comparison_.sides, [&](const Side& other) {
+      return other.origin != side.origin && &other != &baseline &&
+             (other.run->target == target || other.run->target == baseline.run->target);
     });
   }
 

@@ -1,6 +1,7 @@
 #include "harness/base/file.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +24,11 @@ Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+size_t bytes_waiting(int descriptor) {
+  int bytes = 0;
+  return ::ioctl(descriptor, FIONREAD, &bytes) == 0 ? static_cast<size_t>(std::max(bytes, 0)) : 0;
 }
 
 std::optional<std::string> read_all(int descriptor) {

@@ -37,6 +37,9 @@ struct Pipe {
 };
 Pipe make_pipe();
 
+/// How many bytes wait to be read in a pipe, a socket or a terminal; 0 if that cannot be known.
+size_t bytes_waiting(int descriptor);
+
 /// Everything up to end of file, or nothing (with errno set) if it cannot be read.
 std::optional<std::string> read_all(int descriptor);
 std::optional<std::string> read_file(const std::string& path);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,12 +17,6 @@ namespace {
 
 constexpr size_t kInputChunk = size_t{64} << 10U;  // what a new pipe holds
 constexpr size_t kMostKeptInput = size_t{1} << 30U;
-
-size_t bytes_in_pipe(int descriptor) {
-  int bytes = 0;
-  ::ioctl(descriptor, FIONREAD, &bytes);
-  return static_cast<size_t>(bytes);
-}
 
 }  // namespace
 
@@ -89,7 +82,7 @@ void RepeatedInput::feed(Descriptor sink) {
     if (!wait_for(source_.get(), POLLIN)) return;
     offered = offer(sink.get());
     constexpr int kLongestPauseMs = 16;
-    for (int pause = 1; offered > 0 && bytes_in_pipe(sink.get()) == offered;
+    for (int pause = 1; offered > 0 && bytes_waiting(sink.get()) == offered;
          pause = std::min(2 * pause, kLongestPauseMs)) {
       if (!wait_for(-1, 0, pause)) return;
     }

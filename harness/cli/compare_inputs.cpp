@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -147,9 +146,7 @@ bool has_unread_pipe(const CompareOptions& options) {
   // hold us up.
   constexpr int kPatienceMs = 50;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  int waiting = 0;
-  return ::poll(&input, 1, kPatienceMs) > 0 && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 &&
-         waiting > 0;
+  return ::poll(&input, 1, kPatienceMs) > 0 && bytes_waiting(STDIN_FILENO) > 0;
 }
 
 void refuse_pipe() {

@@ -123,6 +123,9 @@ void describe_launch(const LaunchOptions& launch, const Subject& subject, const 
          "made from");
   }
   if (!attached && launch.input_bytes) run.engine.emplace_back("input_bytes", *launch.input_bytes);
+  if (!attached && !launch.input_bytes && launch.had_input_waiting &&
+      bytes_waiting(STDIN_FILENO) == 0)
+    run.engine.emplace_back("input", "stream");
   if (!attached && !is_firmware(subject)) {
     run.engine.emplace_back("environment", launch.clean_environment ? "clean" : "inherited");
     if (!launch.variables.empty()) run.engine.emplace_back("variables", names_of(launch.variables));

@@ -16,6 +16,7 @@ std::optional<int64_t> size_of_input();
 
 struct LaunchOptions {
   std::optional<int64_t> input_bytes = size_of_input();
+  bool had_input_waiting = bytes_waiting(0) > 0;
   Arguments command;
   std::optional<Duration> timeout;
   bool clean_environment = false;

@@ -155,6 +155,8 @@ class VerdictsTest(CompareTest):
             self.assertNotIn("secret", (self.folder / "old.csv").read_text())
             self.assertIn(words, self.compare("old.csv", *quick, *GROWTH, status=2).out)
             self.compare("old.csv", *quick, *given, *GROWTH)
+        self.shell("harness stat --save old.json ./p <<< words")
+        self.assertIn("give both the same", self.compare("old.json", *quick, *GROWTH, status=2).out)
 
     def test_a_forgotten_target_is_refused(self) -> None:
         quick = self.write("e.c", EMPTY), "--no-models", "--no-memory", "-r", "0"

@@ -282,6 +282,8 @@ class GateTest(TableTest):
                 files(a, b, same_b, status=UNDECIDED, labels=labels)
                 files(a, b, same_a, status=UNDECIDED, labels=labels)
         files(a, b, same_a, worse_b, status=UNDECIDED, labels="own")
+        files(a, b, same_a, status=UNDECIDED, labels="own")
+        files(a, b, status=HELD, labels="own")
 
     def test_namesakes_in_one_file_are_paired_in_their_order(self) -> None:
         base, limit = [run(900), run(100)], "instructions=+1%"
