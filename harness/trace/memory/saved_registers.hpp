@@ -29,7 +29,7 @@ class SavedRegisters {
   CallStack* stack_ = nullptr;
   uint64_t pointer_ = 0;
   std::bitset<kMostBytes / kWord> written_;  // for each word, from the pointer down
-  size_t words_ = 0;  // that are written with no gap
+  size_t words_ = 0;                         // that are written with no gap
 };
 
 }  // namespace harness::trace
