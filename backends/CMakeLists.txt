@@ -1,13 +1,12 @@
+# These run in the tool.
 add_subdirectory(runner)
-add_subdirectory(probe)
+add_subdirectory(in_process)
 add_subdirectory(perf_event)
-add_subdirectory(perf_event/probe)
-add_subdirectory(rdpmc)
-add_subdirectory(armv7)
-add_subdirectory(armv8)
-add_subdirectory(cortex_m)
 add_subdirectory(exact)
 add_subdirectory(qemu)
 add_subdirectory(native)
-add_subdirectory(boards)
 add_subdirectory(ssh)
+
+# These are compiled into users' programs.
+add_subdirectory(probes)
+add_subdirectory(boards)

@@ -14,8 +14,7 @@ function(harness_install_link folder name to)
 endfunction()
 
 function(harness_install_runtime)
-  foreach(folder harness/bare harness/calls harness/core harness/hosted backends/armv7 backends/armv8
-                 backends/boards backends/cortex_m backends/perf_event/probe backends/rdpmc)
+  foreach(folder harness/core harness/runtime backends/boards backends/probes)
     install(DIRECTORY ${folder}/ DESTINATION ${HARNESS_DATA_FOLDER}/${folder}
             PATTERN CMakeLists.txt EXCLUDE PATTERN .clang-tidy EXCLUDE)
   endforeach()

@@ -87,7 +87,7 @@ extern HarnessTask harness_main_task;
 }
 #endif
 
-#include "bare/calls.h"
+#include "runtime/bare/calls.h"
 
 /* The task that runs from reset. It is a common symbol, so that it needs no runtime. */
 #ifdef HARNESS_DISABLE

@@ -12,18 +12,18 @@
 #include "core/probe.h"
 #include HARNESS_PROBE_HEADER
 #else
-#include "../backends/perf_event/probe/probe.h"
+#include "../backends/probes/perf_event/probe.h"
 #endif
 
-#include "hosted/counters.h"
-#include "hosted/lifetime.h"
+#include "runtime/linux/counters.h"
+#include "runtime/linux/lifetime.h"
 
 #elif HARNESS_HAS_BARE_RUNTIME
 
-#include "bare_probes.h"
+#include "runtime/bare/probes.h"
 
 /* These build on the probe. */
-#include "bare/control.h"
-#include "bare/report.h"
+#include "runtime/bare/control.h"
+#include "runtime/bare/report.h"
 
 #endif

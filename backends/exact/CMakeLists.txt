@@ -1,4 +1,4 @@
-add_subdirectory(ledger)
+add_subdirectory(shared)
 
 if(HARNESS_LLVM)
   set(dwarf SOURCES flow_graph.cpp inlined_copies.cpp merged_copies.cpp source_line.cpp
@@ -9,8 +9,8 @@ endif()
 
 # What the exact backends share in the tool: how their counts become a result.
 harness_layer(exact
-  SOURCES account.cpp accountant.cpp accountant_flows.cpp divergences.cpp events.cpp
+  SOURCES account.cpp result_builder.cpp result_builder_edges.cpp divergences.cpp events.cpp
           fault_place.cpp function_lookup.cpp intervals.cpp missed_work.cpp models.cpp shortages.cpp
           unseen_accesses.cpp
-  USES base binary decoder model trace runner ledger
+  USES base binary decoder result trace runner shared_counters
   ${dwarf})

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/exact/divergences.hpp"
-#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shortages.hpp"
 #include "harness/base/text.hpp"
 
@@ -11,20 +11,20 @@ namespace harness::exact {
 namespace {
 
 /// A slot that still has an owner belonged to a thread that was killed.
-void doubt_killed_threads(Ledger& ledger, pid_t program, const Ending& ending) {
-  const std::span<Ledger::Slot> slots = used_slots(ledger);
-  const auto in_program = [&](const Ledger::Slot& slot) { return slot.owner == program; };
+void doubt_killed_threads(SharedCounters& ledger, pid_t program, const ExitStatus& ending) {
+  const std::span<SharedCounters::Slot> slots = used_slots(ledger);
+  const auto in_program = [&](const SharedCounters::Slot& slot) { return slot.owner == program; };
   const bool program_is_exact =
       ended_between_blocks(ending) && std::count_if(slots.begin(), slots.end(), in_program) == 1;
-  for (Ledger::Slot& slot : slots) {
+  for (SharedCounters::Slot& slot : slots) {
     if (slot.owner != 0 && !(program_is_exact && in_program(slot))) doubt_last_block(slot.tally);
   }
 }
 
-std::vector<FaultPlace> faults_in(Ledger& ledger, pid_t program, const Ending& ending) {
+std::vector<FaultPlace> faults_in(SharedCounters& ledger, pid_t program, const ExitStatus& ending) {
   std::vector<FaultPlace> places;
   if (!is_fault_signal(ending.signal) || ledger.divergences.has_sent(ending.signal)) return places;
-  for (const Ledger::Slot& slot : used_slots(ledger)) {
+  for (const SharedCounters::Slot& slot : used_slots(ledger)) {
     std::optional<FaultPlace> place = unfinished_block(slot.tally);
     if (slot.owner != program || !place) continue;
     const CodeFiles::Range* const range = ledger.code_files.find(place->address);
@@ -39,24 +39,25 @@ std::vector<FaultPlace> faults_in(Ledger& ledger, pid_t program, const Ending& e
 
 }  // namespace
 
-bool ended_between_blocks(const Ending& ending) {
+bool ended_between_blocks(const ExitStatus& ending) {
   return ending.signal != SIGKILL && !is_fault_signal(ending.signal);
 }
 
-trace::Totals totals_in(Ledger& ledger) {
+trace::Totals totals_in(SharedCounters& ledger) {
   trace::Totals totals;
-  for (const Ledger::Slot& slot : used_slots(ledger)) add_to(totals, slot.tally);
+  for (const SharedCounters::Slot& slot : used_slots(ledger)) add_to(totals, slot.tally);
   return totals;
 }
 
-void read_overlaps(const trace::OverlapBook& book, Account& account) {
-  account.overlaps[trace::OverlapBook::kFunction] = book.overlap_of(trace::OverlapBook::kFunction);
+void read_overlaps(const trace::OverlapTable& book, Account& account) {
+  account.overlaps[trace::OverlapTable::kFunction] =
+      book.overlap_of(trace::OverlapTable::kFunction);
   for (const trace::RegionTotals& region : account.regions) {
     account.overlaps[region.id] = book.overlap_of(region.id);
   }
 }
 
-Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
+Account read_account(SharedCounters& ledger, pid_t program, const ExitStatus& ending) {
   std::vector<FaultPlace> faults = faults_in(ledger, program, ending);
   if (!ending.left_running) doubt_killed_threads(ledger, program, ending);
   Account account{.totals = totals_in(ledger),
@@ -73,9 +74,9 @@ Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
                   .machine = ledger.machine,
                   .place = ledger.place.get()};
   read_overlaps(ledger.overlaps, account);
-  const trace::FlowBook* const flows = flows_of(ledger);
+  const trace::EdgeTable* const flows = flows_of(ledger);
   if (flows != nullptr && !ending.left_running) account.flows = flows->read();
-  if (const trace::CallBook* const calls = calls_of(ledger); calls != nullptr) {
+  if (const trace::CallTable* const calls = calls_of(ledger); calls != nullptr) {
     if (account.flows) account.calls = calls->read();
     account.module_numbers = ledger.modules.numbered();
   }
@@ -92,7 +93,7 @@ Account read_account(Ledger& ledger, pid_t program, const Ending& ending) {
     account.losses.emplace_back("the emulator did not start a program that was exec'ed");
   }
   if (ledger.slotless_threads != 0) {
-    account.losses.push_back("threads beyond " + with_commas(Ledger::kSlots) +
+    account.losses.push_back("threads beyond " + with_commas(SharedCounters::kSlots) +
                              " at a time were not counted");
   }
   return account;

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "backends/exact/fault_place.hpp"
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "harness/base/supervisor.hpp"
-#include "harness/model/call_trace.hpp"
+#include "harness/result/call_trace.hpp"
 
 namespace harness::exact {
 
@@ -16,7 +16,7 @@ struct Account {
   trace::Totals totals;
   std::vector<trace::RegionTotals> regions;
   uint64_t dropped_regions = 0;  ///< calls of regions that there was no room for
-  std::map<trace::OverlapBook::Scope, trace::Overlap> overlaps;
+  std::map<trace::OverlapTable::Scope, trace::Overlap> overlaps;
   bool had_threads = false;
   bool had_children = false;
   std::vector<std::string> losses;  ///< what was not counted, so that the totals are too low
@@ -25,29 +25,29 @@ struct Account {
   std::vector<int> child_crashes;   ///< the signals that other processes have crashed with
   bool has_sent_ending_signal = false;  ///< the program has, or may have, to some process
   std::vector<std::string> shortages;   ///< the ways in which the program lacked memory
-  std::vector<std::string> modules;   ///< the files that code ran from, when a function is watched
-  std::optional<trace::Flows> flows;  ///< if they were asked for and all had room
-  std::optional<CallTrace> calls;     ///< likewise
+  std::vector<std::string> modules;  ///< the files that code ran from, when a function is watched
+  std::optional<trace::EdgeTables> flows;  ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;          ///< likewise
   std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< as those two have them
 
   trace::MachineHistory machine;  ///< of a whole emulated one
   uint64_t place = 0;             ///< the instruction that it began last
 };
 
-inline bool has_losses(const Account& account, const Ending& ending) {
+inline bool has_losses(const Account& account, const ExitStatus& ending) {
   return !account.losses.empty() || ending.left_running;
 }
 
 /// Whether a program that ended so was stopped by QEMU between two blocks. It delivers signals
 /// there, except for those that an instruction raises and the one that it cannot catch.
-bool ended_between_blocks(const Ending& ending);
+bool ended_between_blocks(const ExitStatus& ending);
 
-trace::Totals totals_in(Ledger& ledger);
+trace::Totals totals_in(SharedCounters& ledger);
 
 /// Adds those of the function and of the account's regions.
-void read_overlaps(const trace::OverlapBook& book, Account& account);
+void read_overlaps(const trace::OverlapTable& book, Account& account);
 
 /// Settles the ledger of a run whose process `program` has ended.
-Account read_account(Ledger& ledger, pid_t program, const Ending& ending);
+Account read_account(SharedCounters& ledger, pid_t program, const ExitStatus& ending);
 
 }  // namespace harness::exact

@@ -29,7 +29,7 @@ constexpr auto kDivergenceTexts = std::to_array<DivergenceText>({
 }  // namespace
 
 std::vector<std::string> describe_divergences(const Divergences& divergences,
-                                              const Ending& ending) {
+                                              const ExitStatus& ending) {
   const bool has_failed = ending.signal != 0 || ending.exit_status != 0;
   std::vector<std::string> warnings;
   for (const auto& [divergence, text] : kDivergenceTexts) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::exact {

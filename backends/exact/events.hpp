@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "backends/exact/models.hpp"
-#include "harness/model/event_list.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/target.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/target.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::exact {
 

@@ -99,7 +99,7 @@ std::string describe_suspects(int signal, const FaultPlace& place) {
 
 }  // namespace
 
-std::optional<FaultPlace> unfinished_block(const trace::Tally& tally) {
+std::optional<FaultPlace> unfinished_block(const trace::ThreadCounts& tally) {
   if (tally.finished_at.get() == tally.all.instructions.get()) return std::nullopt;
   const trace::BlockTag block(tally.last_block.get());
   return FaultPlace{.address = block.address(),

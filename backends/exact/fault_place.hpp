@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "harness/model/execution.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/result/execution.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::exact {
 
@@ -21,7 +21,7 @@ struct FaultPlace {
 };
 
 /// The block that a thread entered last, with no file yet; nothing if it is known to have finished.
-std::optional<FaultPlace> unfinished_block(const trace::Tally& tally);
+std::optional<FaultPlace> unfinished_block(const trace::ThreadCounts& tally);
 
 /// "SIGILL came from 0x1139 ('ud2', a.c:2) in main of 'a'", with addresses as they were linked.
 /// `places` has one for each thread that it may have been.

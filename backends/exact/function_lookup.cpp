@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -26,7 +26,7 @@ bool has_own_dwarf(const ElfFile& elf) {
 
 trace::InlinedCode code_to_count(const CopiesByFile& copies) {
   trace::InlinedCode code;
-  size_t room = Ledger::kMostInlined;
+  size_t room = SharedCounters::kMostInlined;
   for (const auto& [path, own] : copies) {
     if (own.ranges.empty() || own.ranges.size() > room) continue;
     room -= own.ranges.size();

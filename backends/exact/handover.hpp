@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
 
@@ -15,11 +15,12 @@ struct Handover {
   Executable program;
   Environment environment;
   bool inside_function = false;  ///< the watched function has started it
-  int ledger_descriptor = -1;    ///< as the process has it
+  int counters_descriptor = -1;  ///< as the process has it
   std::string channel;           ///< where the region runtime is to report
 };
 
 /// Returns what to exec instead, so that another engine goes on counting in the same ledger.
-using TakeOver = std::function<std::optional<Launch>(const Handover& handover, Ledger& ledger)>;
+using TakeOver =
+    std::function<std::optional<Launch>(const Handover& handover, SharedCounters& ledger)>;
 
 }  // namespace harness::exact

@@ -27,13 +27,13 @@ void IntervalReporter::connect(const std::function<trace::Totals()>& totals_so_f
   };
 }
 
-void IntervalReporter::finish(const Account& account, const Ending& ending) {
+void IntervalReporter::finish(const Account& account, const ExitStatus& ending) {
   if (intervals_) report(ending.elapsed, account.totals, has_losses(account, ending));
 }
 
 void IntervalReporter::report(Duration elapsed, const trace::Totals& totals, bool has_losses) {
-  intervals_->report(elapsed, accountant_.counters_of(
-                                  advance(reported_, accountant_.scope_of(totals)), has_losses));
+  intervals_->report(
+      elapsed, builder_.counters_of(advance(reported_, builder_.scope_of(totals)), has_losses));
 }
 
 }  // namespace harness::exact

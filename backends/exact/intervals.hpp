@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backends/exact/accountant.hpp"
+#include "backends/exact/result_builder.hpp"
 #include "backends/runner/runner.hpp"
 
 namespace harness::exact {
@@ -10,16 +10,16 @@ namespace harness::exact {
 /// Reports an engine's counts while it runs, if there are intervals to report.
 class IntervalReporter {
  public:
-  IntervalReporter(const Accountant& accountant, std::optional<Intervals> intervals)
-      : accountant_(accountant), intervals_(std::move(intervals)) {}
+  IntervalReporter(const ResultBuilder& builder, std::optional<Intervals> intervals)
+      : builder_(builder), intervals_(std::move(intervals)) {}
 
   void connect(const std::function<trace::Totals()>& totals_so_far, Watch& watch);
-  void finish(const Account& account, const Ending& ending);
+  void finish(const Account& account, const ExitStatus& ending);
 
  private:
   void report(Duration elapsed, const trace::Totals& totals, bool has_losses);
 
-  const Accountant& accountant_;
+  const ResultBuilder& builder_;
   std::optional<Intervals> intervals_;
   trace::Counts reported_;
 };

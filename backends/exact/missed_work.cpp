@@ -6,7 +6,7 @@
 
 namespace harness::exact {
 
-std::optional<std::string> handed_work(const Account& account, trace::OverlapBook::Scope scope,
+std::optional<std::string> handed_work(const Account& account, trace::OverlapTable::Scope scope,
                                        const trace::Counts& own) {
   const auto found = account.overlaps.find(scope);
   if (found == account.overlaps.end() || !may_lack_work(found->second, own.instructions)) {
@@ -40,7 +40,7 @@ std::vector<std::string> missed_by_function(const Account& account, const Copies
         "a caller has its first part inlined, and no DWARF shows where; build with -g, or mark it "
         "__attribute__((noinline))");
   }
-  if (auto handed = handed_work(account, trace::OverlapBook::kFunction, account.totals.watched)) {
+  if (auto handed = handed_work(account, trace::OverlapTable::kFunction, account.totals.watched)) {
     missed.push_back(std::move(*handed));
   }
   return missed;

@@ -11,7 +11,7 @@
 namespace harness::exact {
 
 /// Nothing unless the scope, which counted `own`, may have handed work to other threads.
-std::optional<std::string> handed_work(const Account& account, trace::OverlapBook::Scope scope,
+std::optional<std::string> handed_work(const Account& account, trace::OverlapTable::Scope scope,
                                        const trace::Counts& own);
 
 /// `known` are the copies that were found before the run, and `lookup` has every file that ran.

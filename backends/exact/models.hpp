@@ -4,7 +4,7 @@
 
 #include "backends/exact/options.hpp"
 #include "backends/runner/runner.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::exact {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/model/event_list.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/target.hpp"
 
 /// What the exact backends have in common, as the commands see it.
 namespace harness::exact {

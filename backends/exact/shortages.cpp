@@ -9,7 +9,7 @@
 
 namespace harness::exact {
 
-std::vector<std::string> describe_shortage(const Shortage& shortage, const Ending& ending) {
+std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& ending) {
   if (const uint64_t bytes = shortage.huge_mapping; bytes != 0) {
     throw Error(fmt::format("the program reserves {} bytes of address space, and this QEMU would "
                             "run out of memory keeping track of each page",

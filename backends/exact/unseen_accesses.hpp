@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 
 /// QEMU carries some of AArch64's instructions out on the host's memory, and tells no plugin of
 /// their accesses. The cache model then misses those.
@@ -24,7 +24,7 @@ class UnseenAccesses::Finder {
   Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve);
 
   /// Which of them ran in a flow of that code.
-  [[nodiscard]] UnseenAccesses in(const Flow& flow) const;
+  [[nodiscard]] UnseenAccesses in(const EdgeProfile& flow) const;
 
  private:
   using Kind = bool UnseenAccesses::*;

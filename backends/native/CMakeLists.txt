@@ -9,4 +9,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQU
 endif()
 harness_layer(native
   SOURCES ${engine}
-  USES core base binary model trace runner ledger exact native_cache)
+  USES core base binary result trace runner shared_counters exact native_cache)

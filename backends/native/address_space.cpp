@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "backends/exact/ledger/ledger.hpp"
-#include "backends/exact/ledger/mappings.hpp"
+#include "backends/exact/shared/mappings.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/exit_routine.hpp"
 #include "backends/native/watched_calls.hpp"
 #include "harness/base/error.hpp"
@@ -32,7 +32,8 @@ constexpr std::array<Part, 4> kParts = {{
 }};
 static_assert(sizeof(Tables) % kPage == 0);
 
-constexpr uint64_t kFileSize = kParts.back().offset + exact::Ledger::kSlots * sizeof(Context);
+constexpr uint64_t kFileSize =
+    kParts.back().offset + exact::SharedCounters::kSlots * sizeof(Context);
 
 [[noreturn]] void cannot_share(int64_t number) {
   throw CannotFollow{"could not be given a code cache (" + errno_text(static_cast<int>(number)) +
@@ -160,7 +161,7 @@ void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) co
 void AddressSpace::add_context(Tracee& tracee) {
   constexpr uint64_t kLastPage = sizeof(Context) - kPage;
   constexpr uint64_t kSize = kPage + sizeof(Context);
-  if (views_.size() == exact::Ledger::kSlots) throw CannotFollow{"has too many threads"};
+  if (views_.size() == exact::SharedCounters::kSlots) throw CannotFollow{"has too many threads"};
   void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + kLastPage, 0,
                                 kSize, MREMAP_MAYMOVE);
   if (memory == MAP_FAILED) cannot_share(errno);

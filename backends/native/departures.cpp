@@ -147,7 +147,7 @@ void Tracer::remove(pid_t id) {
   }
 }
 
-void Tracer::finish(const Ending& ending) {
+void Tracer::finish(const ExitStatus& ending) {
   if (!threads_.empty() && !ending.left_running && !was_stopped(ending) && !is_leaving_) {
     note_loss("a process that outlived the program was not counted to its end");
   }

@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-#include "backends/exact/ledger/program_strings.hpp"
+#include "backends/exact/shared/program_strings.hpp"
 #include "backends/native/tracer.hpp"
 #include "harness/base/error.hpp"
 
@@ -100,7 +100,7 @@ bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
   tracee.set_signal_mask(UINT64_MAX);
   const int64_t file = tracee.call(gadget, SYS_open, {address, O_RDWR});
   handover.inside_function = thread.books->counter().scope().inside();
-  handover.ledger_descriptor = static_cast<int>(file);
+  handover.counters_descriptor = static_cast<int>(file);
   handover.channel = settings_.channel;
   const std::optional<Launch> launch =
       file >= 0 ? settings_.emulate(handover, books_.ledger()) : std::nullopt;

@@ -2,7 +2,7 @@
 
 namespace harness::native {
 
-RunBooks::RunBooks(exact::Ledger& ledger, Recording recording)
+RunBooks::RunBooks(exact::SharedCounters& ledger, Recording recording)
     : ledger_(ledger),
       recording_(std::move(recording)),
       blocks_(trace::Isa::X86_64, !recording_.function.empty()),
@@ -39,16 +39,16 @@ const trace::Block& RunBooks::describe(const LoggedBlock& block) {
   return blocks_.describe(instructions, code_.locate(instructions));
 }
 
-std::unique_ptr<trace::FlowRecorder> RunBooks::take_recorder() {
+std::unique_ptr<trace::EdgeRecorder> RunBooks::take_recorder() {
   if (idle_recorders_.empty()) {
-    return std::make_unique<trace::FlowRecorder>(*flows_of(ledger_), Core{});
+    return std::make_unique<trace::EdgeRecorder>(*flows_of(ledger_), Core{});
   }
-  std::unique_ptr<trace::FlowRecorder> recorder = std::move(idle_recorders_.back());
+  std::unique_ptr<trace::EdgeRecorder> recorder = std::move(idle_recorders_.back());
   idle_recorders_.pop_back();
   return recorder;
 }
 
-void RunBooks::give_back(std::unique_ptr<trace::FlowRecorder> recorder) {
+void RunBooks::give_back(std::unique_ptr<trace::EdgeRecorder> recorder) {
   idle_recorders_.push_back(std::move(recorder));
 }
 

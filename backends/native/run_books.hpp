@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/code_cache.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
@@ -28,9 +28,9 @@ class ThreadBooks;
 /// What the threads of a run count in, and what they share to do so.
 class RunBooks {
  public:
-  RunBooks(exact::Ledger& ledger, Recording recording);
+  RunBooks(exact::SharedCounters& ledger, Recording recording);
 
-  [[nodiscard]] exact::Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] exact::SharedCounters& ledger() const { return ledger_; }
   [[nodiscard]] const Recording& recording() const { return recording_; }
 
   /// Those that are alive.
@@ -40,17 +40,17 @@ class RunBooks {
   const trace::Block& describe(const LoggedBlock& block);
 
   /// Recorders are large, and a used one knows its steps, so threads hand them on.
-  std::unique_ptr<trace::FlowRecorder> take_recorder();
-  void give_back(std::unique_ptr<trace::FlowRecorder> recorder);
+  std::unique_ptr<trace::EdgeRecorder> take_recorder();
+  void give_back(std::unique_ptr<trace::EdgeRecorder> recorder);
 
  private:
-  exact::Ledger& ledger_;
+  exact::SharedCounters& ledger_;
   Recording recording_;
   std::set<ThreadBooks*> threads_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
   CodeArea::Extent mapped_;  // what code_ was told of last
-  std::vector<std::unique_ptr<trace::FlowRecorder>> idle_recorders_;
+  std::vector<std::unique_ptr<trace::EdgeRecorder>> idle_recorders_;
 };
 
 }  // namespace harness::native

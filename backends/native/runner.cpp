@@ -1,6 +1,6 @@
-#include "backends/exact/accountant.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
+#include "backends/exact/result_builder.hpp"
 #include "backends/native/backend.hpp"
 #include "backends/native/first_stack.hpp"
 #include "backends/native/tracer.hpp"
@@ -23,19 +23,19 @@ class NativeRunner final : public Runner {
     exact::Modelling modelling = exact::choose_modelling(job_, target, options);
     modelling.models = false;
     modelling.records = options.mix || options.follows_calls;
-    accountant_ = {job_.events,   &target,          exact::Method::Native,
-                   program_.path, options.function, modelling};
+    builder_ = {job_.events,   &target,          exact::Method::Native,
+                program_.path, options.function, modelling};
     settings_ = {.cpu = &choose_cpu_model(options.cpu),
                  .recording = {options.function, modelling.records, options.follows_calls},
                  .emulate = emulate};
     if (!options.function.empty()) {
-      accountant_.copies = exact::check_function(
+      builder_.copies = exact::check_function(
           options.function, job_, program_,
           {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
     }
   }
 
-  [[nodiscard]] Run outlook() const override {
+  [[nodiscard]] Run preflight() const override {
     Run run{.backend = "native",
             .function = settings_.recording.function,
             .engine = {{"name", "native"},
@@ -43,7 +43,7 @@ class NativeRunner final : public Runner {
                        {"cpu", std::string(settings_.cpu->name)},
                        {"seed", int64_t{kRandomSeed}},
                        {"address_layout", fixed_addresses_ ? "fixed" : "random"}}};
-    run.counters = accountant_.refusals();
+    run.counters = builder_.refusals();
     if (!fixed_addresses_) exact::warn_of_random_addresses(run);
     return run;
   }
@@ -52,12 +52,12 @@ class NativeRunner final : public Runner {
     const RegionChannel channel;
     settings_.channel = channel.path();
     Descriptor file;
-    const exact::LedgerMapping ledger =
-        exact::create_ledger("", file,
-                             settings_.recording.calls   ? exact::Annex::FlowsAndCalls
-                             : settings_.recording.flows ? exact::Annex::Flows
-                                                         : exact::Annex::None);
-    write_inlined(*ledger, exact::code_to_count(accountant_.copies));
+    const exact::CountersMapping ledger = exact::create_shared_counters(
+        "", file,
+        settings_.recording.calls   ? exact::OptionalSection::EdgesAndCalls
+        : settings_.recording.flows ? exact::OptionalSection::Edges
+                                    : exact::OptionalSection::None);
+    write_inlined(*ledger, exact::code_to_count(builder_.copies));
     Launch launch = native_launch(job_);
     launch.fixed_addresses = true;
     Child child = supervisor.prepare(launch);
@@ -67,9 +67,9 @@ class NativeRunner final : public Runner {
                   tracer.on_status(id, status);
                   tracer.listen_to(id);
                 }};
-    exact::IntervalReporter reporter(accountant_, intervals);
+    exact::IntervalReporter reporter(builder_, intervals);
     reporter.connect([&] { return tracer.totals_so_far(); }, watch);
-    const Ending ending = supervisor.run(child, watch);
+    const ExitStatus ending = supervisor.run(child, watch);
     tracer.finish(ending);
     if (!tracer.failure().empty()) {
       throw Error(quote(program_.path) + " " + tracer.failure() + ", and ran uncounted",
@@ -81,11 +81,11 @@ class NativeRunner final : public Runner {
     if (!tracer.doubt().empty()) account.doubts.push_back(tracer.doubt());
     if (const auto fault = tracer.fault(ending.signal)) account.faults = {*fault};
     reporter.finish(account, ending);
-    Run run = outlook();
+    Run run = preflight();
     record_ending(ending, run);
-    accountant_.describe(account, ending, run);
-    accountant_.describe_regions(account, channel.contents(), run);
-    accountant_.describe_flows(account, run);
+    builder_.describe(account, ending, run);
+    builder_.describe_regions(account, channel.contents(), run);
+    builder_.describe_flows(account, run);
     for (const std::string& remark : tracer.remarks()) warn(run, remark);
     return {std::move(run), ending};
   }
@@ -95,7 +95,7 @@ class NativeRunner final : public Runner {
   Executable program_;
   bool fixed_addresses_ = can_fix_addresses();
   Settings settings_;
-  exact::Accountant accountant_;
+  exact::ResultBuilder builder_;
 };
 
 }  // namespace

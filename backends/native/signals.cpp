@@ -2,7 +2,7 @@
 
 #include <sys/ucontext.h>
 
-#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
 #include "backends/native/cache/exit_routine.hpp"
 #include "backends/native/tracer.hpp"
 #include "harness/base/text.hpp"

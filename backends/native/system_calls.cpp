@@ -12,8 +12,8 @@
 
 #include <algorithm>
 
-#include "backends/exact/ledger/linux_abi.hpp"
-#include "backends/exact/ledger/program_strings.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
+#include "backends/exact/shared/program_strings.hpp"
 #include "backends/native/tracer.hpp"
 #include "backends/native/watched_calls.hpp"
 #include "harness/base/text.hpp"

@@ -59,7 +59,7 @@ ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
   counter_.move_to(tally_);
   join_run();
   if (!parent.calls_) return;
-  trace::CallBook& book = *calls_of(run_.ledger());
+  trace::CallTable& book = *calls_of(run_.ledger());
   *process_ = {.number = ++book.processes, .threads = 1};
   calls_ = std::make_unique<trace::CallFollower>(book, false);
   calls_->inherit(*parent.calls_);
@@ -76,7 +76,7 @@ ThreadBooks::~ThreadBooks() {
   }
 }
 
-trace::Tally& ThreadBooks::claim_tally() {
+trace::ThreadCounts& ThreadBooks::claim_tally() {
   slot_ = claim_slot(run_.ledger(), ::getpid());
   if (slot_ == nullptr) ++run_.ledger().slotless_threads;
   return slot_ != nullptr ? slot_->tally : spare_;
@@ -120,7 +120,7 @@ void ThreadBooks::size_logs(Stop stop) {
 }
 
 void ThreadBooks::take_follower() {
-  trace::CallBook& book = *calls_of(run_.ledger());
+  trace::CallTable& book = *calls_of(run_.ledger());
   if (++process_->threads == 1) process_->number = ++book.processes;
   if (process_->idle_followers.empty()) {
     calls_ = std::make_unique<trace::CallFollower>(book, false);

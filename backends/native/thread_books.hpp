@@ -77,7 +77,7 @@ class ThreadBooks {
     std::optional<uint64_t> rest;  ///< where the block that it cut into goes on
   };
 
-  trace::Tally& claim_tally();
+  trace::ThreadCounts& claim_tally();
   void take_follower();
   void join_run();
   [[nodiscard]] uint64_t steps_so_far() const;
@@ -92,11 +92,11 @@ class ThreadBooks {
 
   RunBooks& run_;
   std::shared_ptr<ProcessBooks> process_;
-  exact::Ledger::Slot* slot_ = nullptr;
-  trace::Tally spare_{};  // counted into, and lost, if the ledger has no slot left
-  trace::Tally& tally_;
+  exact::SharedCounters::Slot* slot_ = nullptr;
+  trace::ThreadCounts spare_{};  // counted into, and lost, if the ledger has no slot left
+  trace::ThreadCounts& tally_;
   trace::ThreadCounter counter_;
-  std::unique_ptr<trace::FlowRecorder> flow_;
+  std::unique_ptr<trace::EdgeRecorder> flow_;
   std::unique_ptr<trace::CallFollower> calls_;
 
   Context* context_ = nullptr;

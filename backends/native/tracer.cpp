@@ -20,7 +20,7 @@ constexpr uint64_t kLongMode = 0x33;
 
 }  // namespace
 
-Tracer::Tracer(pid_t program, exact::Ledger& ledger, Settings settings)
+Tracer::Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings)
     : settings_(std::move(settings)), books_(ledger, settings_.recording) {
   if (::ptrace(PTRACE_SEIZE, program, nullptr, kFirstOptions) != 0) {
     throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
@@ -30,7 +30,8 @@ Tracer::Tracer(pid_t program, exact::Ledger& ledger, Settings settings)
 
 trace::Totals Tracer::totals_so_far() const {
   trace::Totals totals;
-  for (const exact::Ledger::Slot& slot : used_slots(books_.ledger())) add_to(totals, slot.tally);
+  for (const exact::SharedCounters::Slot& slot : used_slots(books_.ledger()))
+    add_to(totals, slot.tally);
   for (const auto& [id, thread] : threads_) {
     const trace::Counts more = thread.books ? thread.books->uncollected() : trace::Counts{};
     totals.all.instructions += more.instructions;
@@ -118,7 +119,7 @@ void Tracer::on_stop(Thread& thread, int status) {
 }
 
 void Tracer::on_exec(Thread& thread) {
-  exact::Ledger& ledger = books_.ledger();
+  exact::SharedCounters& ledger = books_.ledger();
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
   thread.is_settled = true;
   bool is_inside = false;

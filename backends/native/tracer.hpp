@@ -33,7 +33,7 @@ struct Settings {
 class Tracer {
  public:
   /// `program` is a child that has yet to exec.
-  Tracer(pid_t program, exact::Ledger& ledger, Settings settings);
+  Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   Tracer(Tracer&&) = delete;
@@ -50,7 +50,7 @@ class Tracer {
   [[nodiscard]] trace::Totals totals_so_far() const;
 
   /// Lets go of the processes that outlive the program, which run on by themselves.
-  void finish(const Ending& ending);
+  void finish(const ExitStatus& ending);
 
   /// What was not counted.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }

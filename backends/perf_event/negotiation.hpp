@@ -5,7 +5,7 @@
 
 #include "backends/perf_event/definition.hpp"
 #include "backends/perf_event/request.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::perf_event {
 

@@ -8,8 +8,8 @@
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/probe.h"
-#include "harness/model/target.hpp"
-#include "harness/model/wire_log.hpp"
+#include "harness/result/target.hpp"
+#include "harness/result/wire/log.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -33,7 +33,7 @@ class PerfRunner final : public Runner {
     if (!attached()) prepare_for_regions(trials);
   }
 
-  [[nodiscard]] Run outlook() const override {
+  [[nodiscard]] Run preflight() const override {
     Run run = blank_run();
     for (const PlannedEvent& event : plan_.events) {
       if (!event.counter.supported) run.counters.push_back(event.counter);
@@ -136,7 +136,7 @@ class PerfRunner final : public Runner {
     }
     measurement.ending =
         child != nullptr ? supervisor.run(*child, watch) : supervisor.observe(job_.pids, watch);
-    const Ending& ending = measurement.ending;
+    const ExitStatus& ending = measurement.ending;
     const Snapshot end = counters.read();
     if (intervals) report(end, ending.elapsed);
 

@@ -7,8 +7,8 @@
 #include "backends/perf_event/definition.hpp"
 #include "backends/perf_event/request.hpp"
 #include "backends/perf_event/trials.hpp"
-#include "harness/model/event_list.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::perf_event {
 

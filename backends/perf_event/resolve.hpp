@@ -8,7 +8,7 @@
 
 #include "backends/perf_event/definition.hpp"
 #include "harness/base/error.hpp"
-#include "harness/model/event_list.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness::perf_event {
 

@@ -7,7 +7,7 @@
 #include <bit>
 #include <cerrno>
 
-#include "backends/perf_event/sample_book.hpp"
+#include "backends/perf_event/sample_table.hpp"
 #include "backends/perf_event/scaling.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -21,7 +21,7 @@ constexpr unsigned kMostPrecise = 3;
 perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling,
                                     uint64_t frequency, uint64_t weight) {
   perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
-  attributes.sample_type = SampleBook::sample_type(weight);
+  attributes.sample_type = SampleTable::sample_type(weight);
   attributes.freq = sampling.period == 0;
   attributes.sample_period = sampling.period != 0 ? sampling.period : frequency;
   attributes.sample_id_all = attributes.mmap = attributes.task = true;

@@ -12,8 +12,8 @@
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
-#include "backends/perf_event/sample_book.hpp"
 #include "backends/perf_event/sample_events.hpp"
+#include "backends/perf_event/sample_table.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -40,7 +40,7 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring() { ::munmap(memory_, page_ + size_); }
 
-  void empty_into(SampleBook& book) {
+  void empty_into(SampleTable& book) {
     auto* const control = static_cast<perf_event_mmap_page*>(memory_);
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     for (uint64_t tail = control->data_tail; tail < head;) {
@@ -167,12 +167,12 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   for (Handle& opened : open_for_sampling(sysfs, event, sampling, frequency, child.pid())) {
     rings.emplace_back(std::move(opened), sampling.buffer_bytes);
   }
-  SampleBook book(fixed_weight(event, sampling));
+  SampleTable book(fixed_weight(event, sampling));
   const auto drain = [&](Duration) {
     for (Ring& ring : rings) ring.empty_into(book);
     book.end_round();
   };
-  const Ending ending =
+  const ExitStatus ending =
       supervisor.run(child, {.timeout = job.timeout, .period = 20ms, .on_period = drain});
   drain({});
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "backends/runner/runner.hpp"
-#include "harness/model/samples.hpp"
+#include "harness/result/samples.hpp"
 
 namespace harness::perf_event {
 

@@ -4,8 +4,8 @@
 
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/model/allocator.hpp"
-#include "harness/model/memory_detail.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/result/memory_detail.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -14,7 +14,7 @@ using trace::StackPeak;
 
 class MemoryReader {
  public:
-  MemoryReader(exact::Ledger& ledger, Run& run)
+  MemoryReader(exact::SharedCounters& ledger, Run& run)
       : modules_(ledger.modules), book_(*memory_of(ledger)), run_(run) {}
 
   MemoryDetail read(bool has_pools, bool is_firmware) && {
@@ -276,7 +276,7 @@ class MemoryReader {
   }
 
   const exact::SharedList& modules_;
-  const trace::MemoryBook& book_;
+  const trace::MemoryTable& book_;
   Run& run_;
   Bound bound_ = Bound::None;
   MemoryDetail detail_;
@@ -284,7 +284,7 @@ class MemoryReader {
 
 }  // namespace
 
-void describe_memory(exact::Ledger& ledger, bool has_pools, Run& run) {
+void describe_memory(exact::SharedCounters& ledger, bool has_pools, Run& run) {
   run.memory_detail = std::make_shared<MemoryDetail>(
       MemoryReader(ledger, run).read(has_pools, ledger.machine.cores != 0));
 }

@@ -10,8 +10,8 @@
 #include "harness/base/error.hpp"
 #include "harness/binary/executable.hpp"
 #include "harness/binary/libraries.hpp"
-#include "harness/model/allocator.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/result/target.hpp"
 
 /// The QEMU backend, as the commands see it.
 namespace harness::qemu {
@@ -41,7 +41,7 @@ std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, c
 
 /// An exact::TakeOver, for a run that is counted with these options.
 std::optional<Launch> take_over(const exact::Options& options, const exact::Handover& handover,
-                                exact::Ledger& ledger);
+                                exact::SharedCounters& ledger);
 
 /// What `doctor` says of one emulator, and what `setup` can do about it.
 struct EmulatorState {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "harness/model/result.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::qemu {
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "backends/exact/account.hpp"
-#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::qemu {
 
@@ -27,7 +27,7 @@ class Engine {
   virtual void connect(Launch& launch, Watch& watch) = 0;
 
   [[nodiscard]] virtual trace::Totals totals_so_far() = 0;
-  virtual exact::Account finish(pid_t program, const Ending& ending) = 0;
+  virtual exact::Account finish(pid_t program, const ExitStatus& ending) = 0;
 
   /// Adds what it was asked to find of stacks and heaps, once the rest of the run is described.
   virtual void add_memory(Run& /*run*/) {}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/exact/ledger/divergence.hpp"
+#include "backends/exact/shared/divergence.hpp"
 #include "backends/qemu/log_calls.hpp"
 
 namespace harness::qemu {

@@ -73,7 +73,7 @@ LogReader::LogReader(trace::Isa isa, const Executable& program, const std::strin
   code_.find_inlined(inlined);
 }
 
-LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::Tally& tally) {
+LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::ThreadCounts& tally) {
   Thread& thread = threads_.try_emplace(cpu, tally).first->second;
   thread.counter.record_overlap_in(
       *overlaps_,
@@ -228,7 +228,7 @@ void LogReader::read_reset(std::string_view line) {
   const auto ended = cpu ? threads_.find(*cpu) : threads_.end();
   if (ended == threads_.end()) return;
   count_announced(ended->second);
-  trace::Tally& tally = ended->second.tally;
+  trace::ThreadCounts& tally = ended->second.tally;
   const bool was_latest = latest_ == &ended->second;
   threads_.erase(ended);
   Thread& fresh = start_thread(*cpu, tally);
@@ -296,7 +296,7 @@ void LogReader::end_call(std::string_view result) {
 
 trace::Totals LogReader::totals() const {
   trace::Totals sum;
-  for (const trace::Tally& tally : tallies_) add_to(sum, tally);
+  for (const trace::ThreadCounts& tally : tallies_) add_to(sum, tally);
   return sum;
 }
 
@@ -309,7 +309,7 @@ std::optional<exact::FaultPlace> LogReader::fault_place(const Thread& thread) co
                            std::move(path), offset};
 }
 
-exact::Account LogReader::finish(const Ending& ending) {
+exact::Account LogReader::finish(const ExitStatus& ending) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
   const bool replaced = is_in_exec_ && !exited_;
   const bool killed = ending.signal != 0 && !forked_ && !replaced;

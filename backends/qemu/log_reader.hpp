@@ -33,13 +33,13 @@ class LogReader {
   void feed(std::string_view bytes);
 
   [[nodiscard]] trace::Totals totals() const;
-  exact::Account finish(const Ending& ending);
+  exact::Account finish(const ExitStatus& ending);
 
  private:
   struct Thread {
-    explicit Thread(trace::Tally& own) : tally(own) {}
+    explicit Thread(trace::ThreadCounts& own) : tally(own) {}
 
-    trace::Tally& tally;
+    trace::ThreadCounts& tally;
     trace::ThreadCounter counter{tally};
     /// Logged, but not counted yet: QEMU may still say that it stopped before the block.
     const trace::Block* announced = nullptr;
@@ -49,7 +49,7 @@ class LogReader {
     std::string later_signal;       ///< delivered since the announced block was logged
   };
 
-  Thread& start_thread(unsigned cpu, trace::Tally& tally);
+  Thread& start_thread(unsigned cpu, trace::ThreadCounts& tally);
   void note_start(std::string_view call);
   void read_line(std::string_view line);
   void read_record(std::string_view line);
@@ -67,8 +67,8 @@ class LogReader {
   bool claim_stop(const Thread& thread, const trace::Block* next);
 
   trace::BlockTable blocks_;
-  ZeroPages<trace::RegionBook> book_;
-  ZeroPages<trace::OverlapBook> overlaps_;
+  ZeroPages<trace::RegionTable> book_;
+  ZeroPages<trace::OverlapTable> overlaps_;
   trace::CodeMap code_;
   LogModules modules_;
   std::string partial_line_;
@@ -76,7 +76,7 @@ class LogReader {
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
   std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
   std::map<unsigned, Thread> threads_;                            // by CPU
-  std::deque<trace::Tally> tallies_;  // a thread takes over that of its CPU
+  std::deque<trace::ThreadCounts> tallies_;  // a thread takes over that of its CPU
   Thread* latest_ = nullptr;
   std::unordered_map<uint64_t, unsigned> unclaimed_stops_;  // by generated code
   std::unordered_set<uint64_t> return_sites_;

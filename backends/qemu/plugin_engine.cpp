@@ -1,6 +1,6 @@
 #include <sys/socket.h>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/account_memory.hpp"
 #include "backends/qemu/engine.hpp"
 #include "harness/base/error.hpp"
@@ -20,11 +20,12 @@ class PluginEngine final : public Engine {
       monitor_ = {Descriptor(ends[0]), Descriptor(ends[1])};
       settings_.monitor = ends[0];
     }
-    const exact::Annex annex = settings_.follows_memory  ? exact::Annex::Memory
-                               : settings_.follows_calls ? exact::Annex::FlowsAndCalls
-                               : settings_.core          ? exact::Annex::Flows
-                                                         : exact::Annex::None;
-    ledger_ = exact::create_ledger(serialize(settings_), file_, annex);
+    const exact::OptionalSection section = settings_.follows_memory ? exact::OptionalSection::Memory
+                                           : settings_.follows_calls
+                                               ? exact::OptionalSection::EdgesAndCalls
+                                           : settings_.core ? exact::OptionalSection::Edges
+                                                            : exact::OptionalSection::None;
+    ledger_ = exact::create_shared_counters(serialize(settings_), file_, section);
     write_inlined(*ledger_, inlined);
   }
 
@@ -51,7 +52,7 @@ class PluginEngine final : public Engine {
 
   trace::Totals totals_so_far() override { return exact::totals_in(*ledger_); }
 
-  exact::Account finish(pid_t program, const Ending& ending) override {
+  exact::Account finish(pid_t program, const ExitStatus& ending) override {
     return exact::read_account(*ledger_, program, ending);
   }
 
@@ -59,7 +60,7 @@ class PluginEngine final : public Engine {
   Settings settings_;
   std::array<Descriptor, 2> monitor_;
   Descriptor file_;
-  exact::LedgerMapping ledger_;
+  exact::CountersMapping ledger_;
 };
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <csignal>
 
-#include "backends/exact/accountant.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
+#include "backends/exact/result_builder.hpp"
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/cpu_choice.hpp"
 #include "backends/qemu/emulator.hpp"
@@ -55,7 +55,7 @@ void add_other_emulations(const Target& own, Settings& settings) {
 }
 
 /// For the endings that look like the program's fault, and may well be QEMU's.
-void blame_emulator(const exact::Account& account, const Ending& ending, const Target& target,
+void blame_emulator(const exact::Account& account, const ExitStatus& ending, const Target& target,
                     Run& run) {
   if (ending.signal == SIGABRT && !account.has_sent_ending_signal && !was_stopped(ending)) {
     mark_incomplete(run,
@@ -84,10 +84,10 @@ class QemuRunner final : public Runner {
     if (job_.default_events && exact::isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
     }
-    accountant_ = {
+    builder_ = {
         job_.events,   &target_,         from_log_ ? exact::Method::Log : exact::Method::Plugin,
         program_.path, options.function, exact::choose_modelling(job_, target, options)};
-    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
+    builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     refuse_sanitizers(program_);
     configure(options);
     libraries_ = library_search(job_, program_, options);
@@ -95,15 +95,15 @@ class QemuRunner final : public Runner {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
     if (!options.function.empty())
-      accountant_.copies = exact::check_function(options.function, job_, program_, libraries_);
+      builder_.copies = exact::check_function(options.function, job_, program_, libraries_);
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
         from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;
   }
 
-  [[nodiscard]] Run outlook() const override {
+  [[nodiscard]] Run preflight() const override {
     Run run{.backend = "qemu", .function = settings_.function, .engine = describe_engine()};
-    run.counters = accountant_.refusals();
+    run.counters = builder_.refusals();
     if (!emulator_.plugin_api) {
       warn(run, emulator_.plugin_problem + ", so harness reads its log, which is far slower; " +
                     emulator_.plugin_remedy);
@@ -117,7 +117,7 @@ class QemuRunner final : public Runner {
     settings_.channel = channel.path();
     Environment environment = job_.environment;
     if (announces_channel_) channel.announce(environment, true);
-    const trace::InlinedCode inlined = exact::code_to_count(accountant_.copies);
+    const trace::InlinedCode inlined = exact::code_to_count(builder_.copies);
     const std::unique_ptr<Engine> engine =
         from_log_ ? make_log_engine(program_, libraries_.sysroot, settings_.function, inlined)
                   : make_plugin_engine(settings_, inlined);
@@ -127,17 +127,17 @@ class QemuRunner final : public Runner {
     Watch watch{.timeout = job_.timeout};
     engine->connect(launch, watch);
 
-    exact::IntervalReporter reporter(accountant_, intervals);
+    exact::IntervalReporter reporter(builder_, intervals);
     reporter.connect([&] { return engine->totals_so_far(); }, watch);
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
-    const Ending ending = supervisor.run(child, watch);
+    const ExitStatus ending = supervisor.run(child, watch);
     const exact::Account account = engine->finish(pid, ending);
     reporter.finish(account, ending);
     Run run = describe_run(account, ending);
-    accountant_.describe_regions(account, channel.contents(), run);
-    accountant_.describe_flows(account, run);
+    builder_.describe_regions(account, channel.contents(), run);
+    builder_.describe_flows(account, run);
     engine->add_memory(run);
     return {std::move(run), ending};
   }
@@ -149,14 +149,14 @@ class QemuRunner final : public Runner {
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .reverses_environment = reverses_environment(emulator_.version),
-                 .core = accountant_.core_to_record(),
+                 .core = builder_.core_to_record(),
                  .follows_calls = options.follows_calls,
                  .follows_memory = options.follows_memory,
                  .pools = options.pools,
                  .tracks_each_page = tracks_each_page(emulator_.version),
                  .wrapped_program = real_path(program_.path).value_or(""),
                  .stand_in = options.stand_in};
-    settings_.count_rep_iterations = accountant_.modelling.models;
+    settings_.count_rep_iterations = builder_.modelling.models;
     for (const Event& event : job_.events) {
       if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
     }
@@ -174,7 +174,7 @@ class QemuRunner final : public Runner {
     return facts;
   }
 
-  [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending) const {
+  [[nodiscard]] Run describe_run(const exact::Account& account, const ExitStatus& ending) const {
     const bool may_be_firmware = (target_.name == "armv7" || target_.name == "aarch64") &&
                                  program_.loader.empty() &&
                                  account.totals.all.instructions < kEarly;
@@ -188,9 +188,9 @@ class QemuRunner final : public Runner {
               : "see its message above, and check that this is a Linux program for the CPU " +
                     quote(cpu_.model));
     }
-    Run run = outlook();
+    Run run = preflight();
     record_ending(ending, run);
-    accountant_.describe(account, ending, run);
+    builder_.describe(account, ending, run);
     // With those of the wrappers, so no counter; but it shows how much work the run did.
     if (settings_.follows_memory)
       run.engine.emplace_back("work", static_cast<int64_t>(account.totals.all.instructions));
@@ -210,7 +210,7 @@ class QemuRunner final : public Runner {
   bool announces_channel_ = false;
   Settings settings_;
   LibrarySearch libraries_;
-  exact::Accountant accountant_;
+  exact::ResultBuilder builder_;
 };
 
 }  // namespace
@@ -222,7 +222,7 @@ LibrarySearch library_search(const Job& job, const Executable& program, const Op
 }
 
 std::optional<Launch> take_over(const exact::Options& options, const exact::Handover& handover,
-                                exact::Ledger& ledger) {
+                                exact::SharedCounters& ledger) {
   const Target* const target = target_of(handover.program);
   if (target == nullptr) return std::nullopt;
   try {
@@ -241,7 +241,7 @@ std::optional<Launch> take_over(const exact::Options& options, const exact::Hand
     if (ledger.settings_size == 0) write_settings(ledger, serialize(settings));
     return emulate(handover.program, handover.environment, settings.emulations.front(),
                    settings.reverses_environment,
-                   exec_options(settings, handover.ledger_descriptor, handover.inside_function));
+                   exec_options(settings, handover.counters_descriptor, handover.inside_function));
   } catch (const Error&) {
     return std::nullopt;
   }

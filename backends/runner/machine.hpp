@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "harness/model/regions.hpp"
-#include "harness/model/wire_log.hpp"
+#include "harness/result/regions.hpp"
+#include "harness/result/wire/log.hpp"
 
 namespace harness {
 namespace {

@@ -11,7 +11,7 @@ Launch native_launch(const Job& job) {
           .cpus = job.cpus};
 }
 
-void record_ending(const Ending& ending, Run& run) {
+void record_ending(const ExitStatus& ending, Run& run) {
   run.exit_status = ending.exit_status;
   run.signal = ending.signal;
   if (ending.timed_out) {

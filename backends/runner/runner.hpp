@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "harness/base/supervisor.hpp"
-#include "harness/model/event_list.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 
@@ -38,7 +38,7 @@ struct Measurement {
   /// The runner fills in the backend, the engine, a counter for each event of the job, and its
   /// own warnings; it calls record_ending for the rest.
   Run run;
-  Ending ending;
+  ExitStatus ending;
   std::string log;  ///< what the program reported in the wire format, if its own probe is believed
 };
 
@@ -55,7 +55,7 @@ class Runner {
 
   /// What is known without running: the backend, the engine, and the counters of just those
   /// events that cannot be measured.
-  [[nodiscard]] virtual Run outlook() const = 0;
+  [[nodiscard]] virtual Run preflight() const = 0;
 
   /// Runs the job once. May be called again.
   virtual Measurement measure(Supervisor& supervisor,
@@ -63,7 +63,7 @@ class Runner {
 };
 
 /// Records the exit status, and marks a run that was cut short or outlived by its children.
-void record_ending(const Ending& ending, Run& run);
+void record_ending(const ExitStatus& ending, Run& run);
 
 /// One line of `harness doctor`.
 struct Finding {

@@ -4,7 +4,7 @@
 #include "backends/ssh/script.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::ssh {
 namespace {
@@ -89,7 +89,7 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
   return machine;
 }
 
-std::vector<StepReport> perform(const Connection& connection, const Errand& errand,
+std::vector<StepReport> perform(const Connection& connection, const RemoteJob& errand,
                                 std::optional<Duration> timeout, const Workspace& workspace) {
   std::string failure;
   auto reports =

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/ssh/errand.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/target.hpp"
+#include "backends/ssh/remote_job.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/target.hpp"
 
 /// Another machine, reached through the user's OpenSSH.
 namespace harness::ssh {
@@ -31,7 +31,7 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
 
 /// Copies the files, runs the steps and brings back their reports. The machine then removes all of
 /// it, as it does when the connection is lost. Throws Error if no step ran.
-std::vector<StepReport> perform(const Connection& connection, const Errand& errand,
+std::vector<StepReport> perform(const Connection& connection, const RemoteJob& errand,
                                 std::optional<Duration> timeout, const Workspace& workspace);
 
 }  // namespace harness::ssh

@@ -127,7 +127,7 @@ class Reader {
 
 }  // namespace
 
-Session make_session(const Errand& errand) {
+Session make_session(const RemoteJob& errand) {
   std::string job;
   std::string contents;
   const auto add = [&](const std::string& folder, const std::string& name, std::string_view bytes) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backends/ssh/errand.hpp"
+#include "backends/ssh/remote_job.hpp"
 
 /// The shell text of an errand, and the reading of what it sends back.
 namespace harness::ssh {
@@ -16,7 +16,7 @@ struct Session {
   /// For standard input, whose end then tells the machine to stop.
   std::string parcel;
 };
-Session make_session(const Errand& errand);
+Session make_session(const RemoteJob& errand);
 
 /// The steps that ran; nothing if the reply is cut short. What a login script printed is skipped.
 std::optional<std::vector<StepReport>> read_reply(std::string_view reply);

@@ -1,9 +1,9 @@
 harness_layer(analysis
-  SOURCES change.cpp comparable.cpp comparison.cpp core_models.cpp coverage.cpp function_changes.cpp
+  SOURCES compare/change.cpp compare/comparable.cpp compare/comparison.cpp core_models.cpp coverage.cpp compare/function_changes.cpp
           cycle_tables.cpp cycles.cpp decoded_code.cpp
-          gate.cpp hot_paths.cpp limit.cpp metrics.cpp mix.cpp models.cpp pipeline.cpp
-          quantities.cpp repeats.cpp statistics.cpp
-  USES base binary decoder model)
+          compare/gate.cpp hot_paths.cpp compare/limit.cpp compare/metrics.cpp mix.cpp models.cpp pipeline.cpp
+          compare/quantities.cpp repeats.cpp statistics.cpp
+  USES base binary decoder result)
 
 if(HARNESS_LLVM)
   add_subdirectory(code)

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/profile.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 

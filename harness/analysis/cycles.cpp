@@ -41,7 +41,7 @@ double penalty_cycles(const ModelCounts& counts, const Penalties& penalties, boo
 
 std::optional<CycleModel> CycleModel::create(const CoreModel& model, const Core& core,
                                              const DecodedCode& code,
-                                             std::span<const Flow* const> flows) {
+                                             std::span<const EdgeProfile* const> flows) {
   if (const CycleTable* const table = find_cycle_table(model.timed_as)) {
     return CycleModel(model, core, code, table_costs(*table, code), std::string(origin_of(*table)));
   }
@@ -63,24 +63,24 @@ CycleModel::CycleModel(const CoreModel& model, const Core& core, const DecodedCo
   if (model.timed_as != model.name) name_ += ", borrowed for " + core_;
 }
 
-double CycleModel::cycles_of(const Passage& passage) const {
+double CycleModel::cycles_of(const EdgeCount& passage) const {
   double once = 0;
   for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
     once += costs_.cycles[place];
   }
-  if (passage.from != Passage::kNoBlock && costs_.refill[passage.from] != 0 &&
+  if (passage.from != EdgeCount::kNoBlock && costs_.refill[passage.from] != 0 &&
       code_->takes_branch(passage.from, passage.block)) {
     once += costs_.refill[passage.from];
   }
   return once;
 }
 
-Pricing CycleModel::pricing(const Flow& flow) const {
+Pricing CycleModel::pricing(const EdgeProfile& flow) const {
   Pricing pricing{std::vector<Pricing::Sum>(code_->blocks()),
                   [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
                     return penalty_cycles(counts, penalties, has_last);
                   }};
-  for (const Passage& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.passages) {
     const auto count = static_cast<double>(passage.count);
     Pricing::Sum& sum = pricing.blocks[passage.block];
     sum.cycles += count * cycles_of(passage);
@@ -89,11 +89,11 @@ Pricing CycleModel::pricing(const Flow& flow) const {
   return pricing;
 }
 
-Counter CycleModel::cycles(const Flow& flow) const {
+Counter CycleModel::cycles(const EdgeProfile& flow) const {
   double cycles = 0;
   int64_t instructions = 0;
   int64_t guessed = 0;
-  for (const Passage& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.passages) {
     for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
       instructions += passage.count;
       if (costs_.guessed[place]) guessed += passage.count;

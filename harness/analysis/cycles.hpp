@@ -8,8 +8,8 @@
 #include "harness/analysis/costs.hpp"
 #include "harness/analysis/decoded_code.hpp"
 #include "harness/analysis/models.hpp"
-#include "harness/model/core.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/core.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 
@@ -20,20 +20,20 @@ class CycleModel {
   /// `flows` is the whole. Nothing if this LLVM lacks the scheduling model.
   static std::optional<CycleModel> create(const CoreModel& model, const Core& core,
                                           const DecodedCode& code,
-                                          std::span<const Flow* const> flows);
+                                          std::span<const EdgeProfile* const> flows);
 
   /// A modelled counter without a name, for one of those flows.
-  [[nodiscard]] Counter cycles(const Flow& flow) const;
+  [[nodiscard]] Counter cycles(const EdgeProfile& flow) const;
 
   /// It outlasts the model and the code.
-  [[nodiscard]] Pricing pricing(const Flow& flow) const;
+  [[nodiscard]] Pricing pricing(const EdgeProfile& flow) const;
 
  private:
   CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs,
              const std::string& origin);
 
   /// Of one of its runs.
-  [[nodiscard]] double cycles_of(const Passage& passage) const;
+  [[nodiscard]] double cycles_of(const EdgeCount& passage) const;
 
   const DecodedCode* code_;
   Costs costs_;

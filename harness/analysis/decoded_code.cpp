@@ -67,7 +67,7 @@ DecodedCode::DecodedCode(std::span<const CodeBlock> code, const std::string& cor
 }
 
 bool DecodedCode::takes_branch(uint32_t from, uint32_t to) const {
-  if (from == Passage::kNoBlock || begin(from) == end(from)) return false;
+  if (from == EdgeCount::kNoBlock || begin(from) == end(from)) return false;
   const uint32_t last = end(from) - 1;
   if (kind(last) != InstructionClass::Branch) return false;
   return code_[from].address + code_[from].bytes.size() != code_[to].address;

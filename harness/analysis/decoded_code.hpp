@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/binary/decoder/decoder.hpp"
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness {
 
@@ -29,7 +29,7 @@ class DecodedCode {
   [[nodiscard]] const CodeBlock& block(uint32_t number) const { return code_[number]; }
   [[nodiscard]] uint32_t begin(uint32_t block) const { return starts_[block]; }
   [[nodiscard]] uint32_t end(uint32_t block) const { return starts_[block + 1]; }
-  [[nodiscard]] uint32_t begin(const Passage& passage) const {
+  [[nodiscard]] uint32_t begin(const EdgeCount& passage) const {
     return std::min(begin(passage.block) + passage.first, end(passage.block));
   }
   [[nodiscard]] const Decoded& at(uint32_t place) const { return distinct_[indices_[place]]; }

@@ -24,7 +24,7 @@ struct Edge {
 struct Node {
   uint32_t first_edge = 0;
   uint32_t edges = 0;
-  uint32_t usual_from = Passage::kNoBlock;
+  uint32_t usual_from = EdgeCount::kNoBlock;
   int64_t usual_count = 0;
   uint32_t wanted = 0;
   uint32_t visits = 0;
@@ -33,12 +33,12 @@ struct Node {
 
 class Walk {
  public:
-  Walk(Pipeline& pipeline, const DecodedCode& code, std::span<const Flow* const> flows)
+  Walk(Pipeline& pipeline, const DecodedCode& code, std::span<const EdgeProfile* const> flows)
       : pipeline_(pipeline), code_(code), nodes_(code.blocks()), cycles_(code.places()) {
     link(flows);
     const double parts = static_cast<double>(flows.size() - 1);
     want(*flows.front(), kWholeBudget);
-    for (const Flow* part : flows.subspan(1)) {
+    for (const EdgeProfile* part : flows.subspan(1)) {
       want(*part, std::max(kPartsBudget / parts, kLeastBudget));
     }
   }
@@ -62,12 +62,12 @@ class Walk {
  private:
   /// The edges are the whole's. Parts add those of blocks that it leaves out, as it does when it
   /// covers only one function.
-  void link(std::span<const Flow* const> flows) {
-    std::vector<const Passage*> passages;
+  void link(std::span<const EdgeProfile* const> flows) {
+    std::vector<const EdgeCount*> passages;
     std::vector<bool> in_whole(nodes_.size());
-    for (const Flow* flow : flows) {
-      for (const Passage& passage : flow->passages) {
-        if (passage.from == Passage::kNoBlock || passage.count <= 0) continue;
+    for (const EdgeProfile* flow : flows) {
+      for (const EdgeCount& passage : flow->passages) {
+        if (passage.from == EdgeCount::kNoBlock || passage.count <= 0) continue;
         if (flow == flows.front()) {
           in_whole[passage.from] = true;
         } else if (in_whole[passage.from]) {
@@ -83,7 +83,7 @@ class Walk {
       total += std::exchange(node.edges, 0);
     }
     edges_.resize(total);
-    for (const Passage* passage : passages) {
+    for (const EdgeCount* passage : passages) {
       Node& from = nodes_[passage->from];
       const uint32_t index = from.first_edge + from.edges++;
       const double before = index == from.first_edge ? 0 : edges_[index - 1].reach;
@@ -97,14 +97,14 @@ class Walk {
   }
 
   /// Shares `budget` among the flow's blocks by how often they ran.
-  void want(const Flow& flow, double budget) {
+  void want(const EdgeProfile& flow, double budget) {
     double instructions = 0;
-    for (const Passage& passage : flow.passages) {
+    for (const EdgeCount& passage : flow.passages) {
       instructions += static_cast<double>(std::max<int64_t>(passage.count, 0)) *
                       (code_.end(passage.block) - code_.begin(passage.block));
     }
     const double share = budget / std::max(instructions, budget);
-    for (const Passage& passage : flow.passages) {
+    for (const EdgeCount& passage : flow.passages) {
       const double visits = std::min(static_cast<double>(passage.count) * share, budget);
       uint32_t& wanted = nodes_[passage.block].wanted;
       wanted = std::max(wanted, static_cast<uint32_t>(std::max(visits, 1.0)));
@@ -113,7 +113,7 @@ class Walk {
 
   /// Steps of the golden ratio spread the choices evenly, and the same way every time.
   uint32_t next(Node& node) const {
-    if (node.edges == 0) return Passage::kNoBlock;
+    if (node.edges == 0) return EdgeCount::kNoBlock;
     constexpr uint32_t kGoldenStep = 0x9e3779b9;
     node.phase += kGoldenStep;
     const std::span<const Edge> edges(&edges_[node.first_edge], node.edges);
@@ -136,8 +136,8 @@ class Walk {
     // The usual predecessor fills the pipeline, so that the path's first block is not charged that.
     pipeline_.drain();
     uint32_t from = nodes_[block].usual_from;
-    if (from != Passage::kNoBlock) simulate(from, false);
-    for (uint32_t idle = 0; block != Passage::kNoBlock;) {
+    if (from != EdgeCount::kNoBlock) simulate(from, false);
+    for (uint32_t idle = 0; block != EdgeCount::kNoBlock;) {
       Node& node = nodes_[block];
       idle = node.visits < node.wanted ? 0 : idle + 1;
       if (idle > patience) break;
@@ -158,7 +158,7 @@ class Walk {
 }  // namespace
 
 Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
-                     std::span<const Flow* const> flows) {
+                     std::span<const EdgeProfile* const> flows) {
   Costs costs{Walk(pipeline, code, flows).mean_cycles(), std::vector<bool>(code.places()),
               std::vector<uint8_t>(code.blocks())};
   for (uint32_t place = 0; place < code.places(); ++place) {

@@ -11,6 +11,6 @@ namespace harness {
 /// each instruction the mean of what it cost there. The work grows with the size of the code, not
 /// with the length of the run. The first of `flows` is the whole, and the others are its parts.
 Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
-                     std::span<const Flow* const> flows);
+                     std::span<const EdgeProfile* const> flows);
 
 }  // namespace harness

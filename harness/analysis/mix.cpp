@@ -6,9 +6,9 @@ namespace harness {
 
 static_assert(static_cast<size_t>(InstructionClass::Other) + 1 == Mix::kClasses.size());
 
-Mix mix_of(const Flow& flow, const DecodedCode& code) {
+Mix mix_of(const EdgeProfile& flow, const DecodedCode& code) {
   std::array<int64_t, Mix::kClasses.size()> sums{};
-  for (const Passage& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.passages) {
     for (uint32_t place = code.begin(passage); place < code.end(passage.block); ++place) {
       sums[static_cast<size_t>(code.kind(place))] += passage.count;
     }

@@ -9,14 +9,14 @@
 #include "harness/analysis/mix.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/event_list.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {
 
 /// The run, a phase or a region.
 struct Part {
-  const Flow& flow;
+  const EdgeProfile& flow;
   std::vector<Counter>& counters;
   std::optional<Mix>& mix;
 };
@@ -109,7 +109,7 @@ std::optional<Pricing> add_models(Run& run, const Core& core) {
   const CoreFamily family = family_of(run.code.front().set, core.name);
   const CoreModel* const model = find_core_model(family, core.name);
   const DecodedCode code(run.code, model != nullptr ? std::string(model->timed_as) : core.name);
-  std::vector<const Flow*> flows;
+  std::vector<const EdgeProfile*> flows;
   bool wanted = false;
   for (const Part& part : parts) {
     part.mix = mix_of(part.flow, code);

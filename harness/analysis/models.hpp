@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/core.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/core.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness {
 

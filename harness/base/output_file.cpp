@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <utility>
 
-#include "harness/base/draft.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/temporary_file.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -51,12 +51,12 @@ bool check_existing(const std::string& path, const std::string& destination) {
 }
 
 void check_folder(const std::string& path, const std::string& destination) {
-  if (!Draft(destination, kNewFileMode)) cannot_write(path, errno);
+  if (!TemporaryFile(destination, kNewFileMode)) cannot_write(path, errno);
 }
 
 /// The new file, still open; or nothing, with errno set and the old one as it was.
 Descriptor replace_whole(const std::string& destination, std::string_view contents) {
-  Draft draft(destination, kNewFileMode);
+  TemporaryFile draft(destination, kNewFileMode);
   if (!draft) return {};
   struct stat old{};
   if (::stat(destination.c_str(), &old) == 0) ::fchmod(draft.descriptor(), old.st_mode & ALLPERMS);

@@ -78,7 +78,7 @@ void signal_descendants(const std::vector<pid_t>& strangers, int number) {
 
 /// Reaps what has ended, orphans too, and hands on the stops of traced threads. Returns true if
 /// those have kept it busy, and there may be more.
-bool reap(pid_t program, const Watch& watch, Ending& ending) {
+bool reap(pid_t program, const Watch& watch, ExitStatus& ending) {
   constexpr Duration kLongest = 2ms;
   for (const auto start = Clock::now(); !watch.on_status || Clock::now() - start < kLongest;) {
     int status = 0;
@@ -99,7 +99,7 @@ bool reap(pid_t program, const Watch& watch, Ending& ending) {
 /// Waits for the descendants to end, repeating a signal if it is not 0. Returns whether they did.
 bool await_descendants(const std::vector<pid_t>& strangers, const Watch& watch, Duration patience,
                        int number) {
-  Ending unused;
+  ExitStatus unused;
   sigset_t child;
   ::sigemptyset(&child);
   ::sigaddset(&child, SIGCHLD);
@@ -268,12 +268,12 @@ int Supervisor::take_signals(pid_t forward_to) {
 
 int Supervisor::pending_interrupt() { return take_signals(0); }
 
-Ending Supervisor::run(Child& child, const Watch& watch) {
+ExitStatus Supervisor::run(Child& child, const Watch& watch) {
   Waiter waiter(signals_.get(), watch);
   child.release();
   // A traced child may stop before its exec, and wait to be told to go on.
   if (!watch.on_status) child.check_exec();
-  Ending ending;
+  ExitStatus ending;
   std::optional<Duration> deadline = watch.timeout;
   for (;;) {
     if (const int interrupt = take_signals(child.pid())) ending.interrupt = interrupt;
@@ -301,9 +301,9 @@ Ending Supervisor::run(Child& child, const Watch& watch) {
   return ending;
 }
 
-Ending Supervisor::observe(const std::vector<pid_t>& pids, const Watch& watch) {
+ExitStatus Supervisor::observe(const std::vector<pid_t>& pids, const Watch& watch) {
   Waiter waiter(signals_.get(), watch);
-  Ending ending;
+  ExitStatus ending;
   while (std::any_of(pids.begin(), pids.end(), is_running)) {
     ending.interrupt = take_signals(0);
     ending.timed_out = watch.timeout && waiter.elapsed() >= *watch.timeout;

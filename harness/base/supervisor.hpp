@@ -45,7 +45,7 @@ struct Watch {
   std::function<void(pid_t id, int status)> on_status;
 };
 
-struct Ending {
+struct ExitStatus {
   std::optional<int> exit_status;  ///< 128 + signal if killed; absent for a process not our own
   int signal = 0;                  ///< the signal that killed it
   int interrupt = 0;               ///< the signal that asked harness to stop
@@ -58,7 +58,9 @@ struct Ending {
 };
 
 /// Whether a timeout or an interrupt cut the wait short.
-inline bool was_stopped(const Ending& ending) { return ending.timed_out || ending.interrupt != 0; }
+inline bool was_stopped(const ExitStatus& ending) {
+  return ending.timed_out || ending.interrupt != 0;
+}
 
 /// A forked process that waits just before exec, so that counters can be attached to it.
 /// It is killed if it is dropped before Supervisor::run has seen it end.
@@ -102,11 +104,11 @@ class Supervisor {
   [[nodiscard]] Child prepare(const Launch& launch) const;
 
   /// Lets the child exec and waits for its end. Throws if exec fails.
-  Ending run(Child& child, const Watch& watch);
+  ExitStatus run(Child& child, const Watch& watch);
 
   /// Waits until processes that are not ours have ended, or for a timeout or an interrupt. They
   /// are never signalled.
-  Ending observe(const std::vector<pid_t>& pids, const Watch& watch);
+  ExitStatus observe(const std::vector<pid_t>& pids, const Watch& watch);
 
   /// The signal that asked harness to stop while no program was running, or 0.
   int pending_interrupt();

@@ -15,8 +15,8 @@
 #include <cstdio>
 #include <thread>
 
-#include "harness/base/draft.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/temporary_file.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -241,7 +241,7 @@ void Workspace::check_interrupt() {
 }
 
 void write_new_file(const std::string& path, std::string_view bytes, mode_t mode) {
-  Draft draft(path, mode);
+  TemporaryFile draft(path, mode);
   if (draft && write_within_limit(draft.descriptor(), bytes) && draft.publish()) return;
   const int number = errno;
   throw Error("cannot write " + quote(path) + ": " + errno_text(number),

@@ -1,7 +1,7 @@
 harness_layer(build
   SOURCES bare_clang.cpp builder.cpp diagnostics.cpp flags.cpp machine.cpp resources.cpp
           target_choice.cpp toolchain.cpp
-  USES base binary model)
+  USES base binary result)
 
 # The build tree offers the runtime and the boards where an installation has them.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/harness)

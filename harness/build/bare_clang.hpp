@@ -4,7 +4,7 @@
 
 #include "harness/base/workspace.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 /// Clang has no libraries for bare metal, so there GCC lends its own and links.
 namespace harness::build {

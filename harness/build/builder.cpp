@@ -11,7 +11,7 @@
 #include "harness/build/diagnostics.hpp"
 #include "harness/build/resources.hpp"
 #include "harness/build/target_choice.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::build {
 namespace {

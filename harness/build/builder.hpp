@@ -7,7 +7,7 @@
 #include "harness/base/workspace.hpp"
 #include "harness/build/machine.hpp"
 #include "harness/build/toolchain.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::build {
 

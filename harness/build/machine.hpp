@@ -5,7 +5,7 @@
 #include <string>
 
 #include "harness/base/workspace.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 /// The machine that a build's flags describe, as the compiler understands them.
 namespace harness::build {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "harness/base/workspace.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 /// Which target a compiler, a core or an architecture belongs to.
 namespace harness::build {

@@ -5,7 +5,7 @@
 
 #include "harness/base/workspace.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::build {
 

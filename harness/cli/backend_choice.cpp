@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "backends/exact/events.hpp"
+#include "backends/in_process/backend.hpp"
 #include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
-#include "backends/probe/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -58,7 +58,7 @@ Choice use_perf(const Job& job, const std::optional<Executable>& program) {
   return {perf_event::make_runner(job)};
 }
 
-Choice use_board(const Subject& subject, EngineOptions engine) {
+Choice use_board(const Workload& subject, EngineOptions engine) {
   if (engine.backend == Backend::Perf || engine.backend == Backend::Native ||
       engine.backend == Backend::QemuLog) {
     throw Error("that backend cannot run firmware", "use --backend qemu or --backend probe");
@@ -85,7 +85,7 @@ void apply_target(const Target& target, qemu::Options& options) {
   }
 }
 
-Choice use_qemu(const Subject& subject, const qemu::Options& options) {
+Choice use_qemu(const Workload& subject, const qemu::Options& options) {
   const Executable& program = subject.program.value();
   if (subject.target == nullptr) {
     throw Error(quote(program.path) + " is not built for a target that harness can emulate",
@@ -115,11 +115,11 @@ std::string qemu_only_wish(const qemu::Options& options) {
   return options.emulator.empty() ? "" : "--qemu";
 }
 
-bool is_for_x86_64(const Subject& subject) {
+bool is_for_x86_64(const Workload& subject) {
   return subject.program.value().machine == EM_X86_64 && subject.target != nullptr;
 }
 
-Choice use_native(const Subject& subject, const qemu::Options& options) {
+Choice use_native(const Workload& subject, const qemu::Options& options) {
   const Executable& program = subject.program.value();
   if (!is_for_x86_64(subject)) {
     throw Error(
@@ -135,14 +135,14 @@ Choice use_native(const Subject& subject, const qemu::Options& options) {
         quote(program.path) + " is set-user-ID, and would lose its rights if it were traced",
         "count a copy of it");
   }
-  const auto emulate = [options](const exact::Handover& handover, exact::Ledger& ledger) {
+  const auto emulate = [options](const exact::Handover& handover, exact::SharedCounters& ledger) {
     return qemu::take_over(options, handover, ledger);
   };
   return {native::make_runner(subject.job, program, options, emulate)};
 }
 
 /// Whether the native backend can run the program as it is asked to, models aside.
-bool suits_native(const Subject& subject, qemu::Options options) {
+bool suits_native(const Workload& subject, qemu::Options options) {
   const Executable& program = subject.program.value();
   options.models = false;
   return is_for_x86_64(subject) && target_of(program) == host_target() && !program.privileged &&
@@ -151,7 +151,7 @@ bool suits_native(const Subject& subject, qemu::Options options) {
 }
 
 /// The fastest exact engine that can do the run.
-Choice use_exact(const Subject& subject, qemu::Options options) {
+Choice use_exact(const Workload& subject, qemu::Options options) {
   if (!suits_native(subject, options)) return use_qemu(subject, options);
   const Job& job = subject.job;
   const std::optional<Error> obstacle = native::obstacle();
@@ -172,7 +172,7 @@ Choice use_exact(const Subject& subject, qemu::Options options) {
   return choice;
 }
 
-Choice choose_for_host_program(const Subject& subject, const qemu::Options& options) {
+Choice choose_for_host_program(const Workload& subject, const qemu::Options& options) {
   const Job& job = subject.job;
   const Executable& program = subject.program.value();
   const auto any_event = [&](auto test) {
@@ -235,7 +235,7 @@ Backend backend_named(std::string_view name) {
   throw Error("unknown backend " + quote(name), "choose one of " + join(names, ", "));
 }
 
-Choice choose_backend(const Subject& subject, EngineOptions engine) {
+Choice choose_backend(const Workload& subject, EngineOptions engine) {
   if (is_firmware(subject)) return use_board(subject, engine);
   if (const std::string option = board_only_option(engine.board); !option.empty()) {
     throw Error(option + " is for firmware", "name its bare-metal target with --target");
@@ -259,7 +259,7 @@ Choice choose_backend(const Subject& subject, EngineOptions engine) {
   if (wanted == Backend::Probe) {
     if (!job.pids.empty()) throw Error("-p does not go with --backend probe", "drop one of them");
     check_runs_here(program);
-    return {probe::make_runner(job)};
+    return {in_process::make_runner(job)};
   }
   if (wanted == Backend::Perf || !job.pids.empty()) return use_perf(job, program);
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "backends/qemu/system/backend.hpp"
-#include "harness/cli/subject.hpp"
+#include "harness/cli/workload.hpp"
 
 namespace harness::cli {
 
@@ -63,6 +63,6 @@ struct EngineOptions {
   qemu::BoardOptions board;
 };
 
-Choice choose_backend(const Subject& subject, EngineOptions engine);
+Choice choose_backend(const Workload& subject, EngineOptions engine);
 
 }  // namespace harness::cli

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/cli/run_output.hpp"
-#include "harness/model/wire_calls.hpp"
+#include "harness/result/wire/calls.hpp"
 
 namespace harness::cli {
 

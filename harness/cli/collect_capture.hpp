@@ -10,9 +10,9 @@
 #include "harness/base/output_file.hpp"
 #include "harness/cli/collect_console.hpp"
 #include "harness/cli/collect_source.hpp"
-#include "harness/model/wire_filter.hpp"
-#include "harness/model/wire_hex.hpp"
-#include "harness/model/wire_reader.hpp"
+#include "harness/result/wire/filter.hpp"
+#include "harness/result/wire/hex.hpp"
+#include "harness/result/wire/reader.hpp"
 
 namespace harness::cli {
 

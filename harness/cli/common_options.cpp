@@ -9,7 +9,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {

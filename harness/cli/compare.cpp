@@ -8,7 +8,7 @@
 #include <set>
 #include <thread>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/cli/commands.hpp"
@@ -72,8 +72,8 @@ void print_messages(std::vector<Entry>& entries) {
 }
 
 /// What every program gets, here or elsewhere.
-ssh::Errand shared_files(const CompareOptions& options) {
-  ssh::Errand shared{.input = read_standard_input(options)};
+ssh::RemoteJob shared_files(const CompareOptions& options) {
+  ssh::RemoteJob shared{.input = read_standard_input(options)};
   std::set<std::string> names;
   for (const std::string& path : options.copied) {
     if (!names.insert(file_name(path)).second) {
@@ -173,7 +173,7 @@ void time_until_settled(CompareOptions& options, std::vector<Entry>& entries,
 /// If it throws Interrupted, `entries` have what was measured until then.
 void measure(CompareOptions options, const std::vector<Input>& inputs,
              std::vector<Entry>& entries) {
-  const ssh::Errand shared = shared_files(options);
+  const ssh::RemoteJob shared = shared_files(options);
   Workspace workspace;
   build::Builder builder(workspace);
   entries = plan_comparison(options, inputs, builder, workspace);

@@ -13,7 +13,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/model/result_file.hpp"
+#include "harness/result/result_file.hpp"
 
 namespace harness::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/cli/compare_options.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::cli {
 

@@ -11,7 +11,7 @@
 #include "harness/base/text.hpp"
 #include "harness/cli/compare_passes.hpp"
 #include "harness/cli/program_output.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {

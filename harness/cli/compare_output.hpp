@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/limit.hpp"
+#include "harness/analysis/compare/limit.hpp"
 #include "harness/base/output_file.hpp"
 #include "harness/cli/syntax.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::cli {
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/program_output.hpp"
-#include "harness/model/result_file.hpp"
+#include "harness/result/result_file.hpp"
 
 namespace harness::cli {
 namespace {

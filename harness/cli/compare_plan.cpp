@@ -5,7 +5,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {

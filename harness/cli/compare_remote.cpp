@@ -131,11 +131,11 @@ Run read_probe_reports(const Entry& entry, const Reports& reports) {
 
 }  // namespace
 
-void measure_remotely(const CompareOptions& options, const ssh::Errand& shared,
+void measure_remotely(const CompareOptions& options, const ssh::RemoteJob& shared,
                       const Workspace& workspace, Entry& entry) {
   const bool has_harness = !entry.machine->harness.empty();
   const std::string& name = options.program_name;
-  ssh::Errand errand = shared;
+  ssh::RemoteJob errand = shared;
   errand.steps = has_harness ? harness_steps(options, entry) : probe_steps(options);
   errand.files.push_back({"plain", name, contents_of(entry.folder + "/" + name)});
   if (!entry.probe_folder.empty()) {

@@ -12,7 +12,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {
@@ -82,11 +82,11 @@ OptionGroup emulator_options(LaunchOptions& launch) {
       }};
 }
 
-Subject subject_of(const LaunchOptions& launch, Job job) {
+Workload subject_of(const LaunchOptions& launch, Job job) {
   job.timeout = launch.timeout;
   job.environment = launch.clean_environment ? clean_environment() : current_environment();
   for (const std::string& entry : launch.variables) set_variable(job.environment, entry);
-  Subject subject = find_subject(launch.command, launch.target, std::move(job));
+  Workload subject = find_subject(launch.command, launch.target, std::move(job));
   const char* const for_linux = !subject.job.pids.empty()             ? "-p"
                                 : !launch.variables.empty()           ? "--env"
                                 : !launch.engine.qemu.sysroot.empty() ? "--sysroot"
@@ -97,13 +97,13 @@ Subject subject_of(const LaunchOptions& launch, Job job) {
   return subject;
 }
 
-Core choose_core(const Subject& subject, qemu::Options& options) {
+Core choose_core(const Workload& subject, qemu::Options& options) {
   if (subject.target == nullptr) return {};
   if (!options.core.empty()) options.core = resolve_core(options.core, *subject.target);
   return exact::core_for(*subject.target, options);
 }
 
-void describe_launch(const LaunchOptions& launch, const Subject& subject, const std::string& label,
+void describe_launch(const LaunchOptions& launch, const Workload& subject, const std::string& label,
                      Run& run) {
   run.pids = subject.job.pids;
   const bool attached = !run.pids.empty();

@@ -33,13 +33,13 @@ OptionGroup running_options(LaunchOptions& launch, Option backend);
 OptionGroup emulator_options(LaunchOptions& launch);
 
 /// find_subject, with `job` completed from the options. Refuses those that do not apply.
-Subject subject_of(const LaunchOptions& launch, Job job);
+Workload subject_of(const LaunchOptions& launch, Job job);
 
 /// The core that the models are of. Its name is checked, and put back into `options`.
-Core choose_core(const Subject& subject, qemu::Options& options);
+Core choose_core(const Workload& subject, qemu::Options& options);
 
 /// Adds what is the same for every backend. An empty label stands for the command.
-void describe_launch(const LaunchOptions& launch, const Subject& subject, const std::string& label,
+void describe_launch(const LaunchOptions& launch, const Workload& subject, const std::string& label,
                      Run& run);
 
 /// The exit status for a run that has been reported. After Ctrl-C it does not return.

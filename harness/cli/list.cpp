@@ -7,7 +7,7 @@
 #include "harness/cli/backend_choice.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {

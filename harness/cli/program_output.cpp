@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/analysis/comparable.hpp"
+#include "harness/analysis/compare/comparable.hpp"
 
 namespace harness::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "harness/base/checksum.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 /// What a program prints shows whether its runs did the same work.
 namespace harness::cli {

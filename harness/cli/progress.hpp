@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/base/supervisor.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::cli {
 

@@ -6,7 +6,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/model/result_json.hpp"
+#include "harness/result/json/result_json.hpp"
 
 namespace harness::cli {
 

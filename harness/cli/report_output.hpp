@@ -7,8 +7,8 @@
 
 #include "harness/base/output_file.hpp"
 #include "harness/cli/formats.hpp"
-#include "harness/model/result.hpp"
 #include "harness/report/table.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::cli {
 

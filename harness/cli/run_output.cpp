@@ -14,11 +14,11 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/model/result_json.hpp"
 #include "harness/report/compare_markdown.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/perf_formats.hpp"
 #include "harness/report/stat_text.hpp"
+#include "harness/result/json/result_json.hpp"
 
 namespace harness::cli {
 namespace {

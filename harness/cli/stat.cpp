@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/perf_event/backend.hpp"
-#include "harness/analysis/comparable.hpp"
+#include "harness/analysis/compare/comparable.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/error.hpp"
@@ -17,7 +17,7 @@
 namespace harness::cli {
 namespace {
 
-void add_context(const StatOptions& options, const Subject& subject, const Choice& choice,
+void add_context(const StatOptions& options, const Workload& subject, const Choice& choice,
                  Run& run) {
   describe_launch(options, subject, options.output.label, run);
   if (!choice.reason.empty()) run.engine.emplace_back("chosen_because", choice.reason);
@@ -55,7 +55,7 @@ class Series {
   }
 
  private:
-  void record_stop(size_t finished, const Ending& ending, Run& run) const {
+  void record_stop(size_t finished, const ExitStatus& ending, Run& run) const {
     mark_incomplete(run, fmt::format("{} after {} of {} runs",
                                      ending.timed_out ? "stopped by --timeout" : "interrupted",
                                      finished, options_.repeats));
@@ -126,16 +126,16 @@ int run_stat(const Arguments& arguments) {
     perf_event::check_event_names(options->events, {"rep-iterations"});
   }
   check_cpus(options->cpus);
-  const Subject subject = subject_of(*options, {.pids = options->pids,
-                                                .events = options->events,
-                                                .default_events = options->default_events,
-                                                .cpus = options->cpus});
+  const Workload subject = subject_of(*options, {.pids = options->pids,
+                                                 .events = options->events,
+                                                 .default_events = options->default_events,
+                                                 .cpus = options->cpus});
   const Core core = choose_core(subject, options->engine.qemu);
   RunOutput output(options->output, subject.file);
   const Choice choice = choose_backend(subject, options->engine);
 
   Supervisor supervisor;
-  Measurement measurement{.run = choice.runner->outlook()};
+  Measurement measurement{.run = choice.runner->preflight()};
   if (measurement.run.counters.size() < subject.job.events.size()) {
     output.announce(measurement.run.warnings);
     measurement = Series(*options, core, *choice.runner, supervisor, output).measure();

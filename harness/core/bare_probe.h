@@ -33,7 +33,7 @@ enum { HarnessHasCode = 1, HarnessApproximate = 2 };
 
 /* One event. It reaches harness_probe_add as zero bytes. */
 typedef struct HarnessSlot {
-  const char* cause;  /* a word of harness/model/probe_causes.cpp, if it is not counted */
+  const char* cause;  /* a word of harness/result/wire/probe_causes.cpp, if it is not counted */
   const char* native; /* what is really counted; with HarnessHasCode, `code` follows in hex */
   uint16_t code;
   uint8_t counter; /* the probe's own */

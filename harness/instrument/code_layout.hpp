@@ -6,7 +6,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/function_table.hpp"
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness::instrument {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "harness/instrument/code.hpp"
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 #include "harness/trace/interposition.hpp"
 
 namespace harness::instrument {

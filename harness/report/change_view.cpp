@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/analysis/function_changes.hpp"
+#include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/model/profile.hpp"
 #include "harness/report/brief_name.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 namespace {

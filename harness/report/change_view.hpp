@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/report/document.hpp"
 
 /// The functions that explain the difference between two profiles.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/analysis/change.hpp"
+#include "harness/analysis/compare/change.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/cpu_name.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 
 /// What is said below a comparison's tables. Each text comes once, after the runs it is true of.
 namespace harness {

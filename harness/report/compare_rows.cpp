@@ -5,10 +5,10 @@
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/model/run_header.hpp"
 #include "harness/report/compare_remarks.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/gate_view.hpp"
+#include "harness/result/run_header.hpp"
 
 namespace harness {
 namespace {

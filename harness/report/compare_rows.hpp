@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/report/markup.hpp"
 
 namespace harness {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 #include "harness/report/document.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/table.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/analysis/change.hpp"
+#include "harness/analysis/compare/change.hpp"
 
 /// Numbers as people read them.
 namespace harness {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/markup.hpp"
 

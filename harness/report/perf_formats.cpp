@@ -6,11 +6,11 @@
 #include <set>
 #include <utility>
 
-#include "harness/analysis/comparable.hpp"
+#include "harness/analysis/compare/comparable.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/result_json.hpp"
-#include "harness/model/run_header.hpp"
 #include "harness/report/markup.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/run_header.hpp"
 
 namespace harness {
 namespace {

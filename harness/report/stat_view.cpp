@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/cpu_name.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/metrics.hpp"
-#include "harness/model/result.hpp"
+#include "harness/analysis/compare/metrics.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 #include "harness/trace/marker.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/trace/thread_counts.hpp"
 #include "harness/trace/transfer.hpp"
 
 namespace harness::trace {
@@ -18,7 +18,7 @@ namespace harness::trace {
 struct Marker {
   uint32_t index = 0;  ///< how many of the block's instructions come before it
   MarkerKind kind = MarkerKind::Pause;
-  uint32_t region = 0;  ///< its id in the RegionBook
+  uint32_t region = 0;  ///< its id in the RegionTable
 
   bool operator==(const Marker&) const = default;
 };
@@ -85,7 +85,7 @@ struct Block {
   static constexpr uint64_t kMustLook = UINT64_MAX - 1;
 
   uint32_t instructions = 0;
-  uint32_t id = UINT32_MAX;  ///< in the FlowBook, if there is one
+  uint32_t id = UINT32_MAX;  ///< in the EdgeTable, if there is one
   uint8_t branches = 0;
   InstructionSet set = InstructionSet::X86_64;
   bool follows_call = false;  ///< a call that was seen earlier returns here

@@ -4,7 +4,7 @@
 
 #include "harness/trace/bits.hpp"
 #include "harness/trace/bulk_stores.hpp"
-#include "harness/trace/flow_book.hpp"
+#include "harness/trace/edge_table.hpp"
 
 namespace harness::trace {
 namespace {

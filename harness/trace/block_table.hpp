@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 #include "harness/trace/block.hpp"
 
 namespace harness::trace {
 
-class FlowBook;
+class EdgeTable;
 
 /// Makes and owns the blocks of one address space. Code that is translated again gets the block
 /// that it had, so the table grows with the program's code and not with the length of the run.
@@ -21,7 +21,7 @@ class BlockTable {
   BlockTable(Isa isa, bool follow_calls) : isa_(isa), follow_calls_(follow_calls) {}
 
   /// Gives each block an id there.
-  void add_blocks_to(FlowBook& book) { book_ = &book; }
+  void add_blocks_to(EdgeTable& book) { book_ = &book; }
 
   /// For a Cortex-M, which has no other instruction set.
   void expect_only_thumb() { only_thumb_ = true; }
@@ -47,7 +47,7 @@ class BlockTable {
   Isa isa_;
   bool follow_calls_;
   bool only_thumb_ = false;
-  FlowBook* book_ = nullptr;
+  EdgeTable* book_ = nullptr;
   std::unordered_multimap<uint64_t, std::unique_ptr<Block>> blocks_;
   std::unordered_map<uint64_t, uint8_t> handlers_;
   std::unordered_set<uint64_t> return_addresses_;

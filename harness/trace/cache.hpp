@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/model/core.hpp"
+#include "harness/result/core.hpp"
 
 /// Set-associative caches that evict the least recently used line. They hold no data. All three
 /// behave alike, and differ in what is fast.
@@ -81,20 +81,20 @@ class DataCache {
 
 /// For first-level code, with a power of two of sets. Each line that has ever run has a stamp,
 /// which its blocks can point to: a hit needs no search at all.
-class CodeCache {
+class InstructionCache {
  public:
   /// When the line was last used; 0 if it is not in the cache.
   using Stamp = uint64_t;
 
-  explicit CodeCache(const CacheGeometry& geometry)
+  explicit InstructionCache(const CacheGeometry& geometry)
       : shift_(shift_of(geometry)),
         ways_(geometry.ways),
         slots_(geometry.size >> shift_, &unused_) {}
-  CodeCache(const CodeCache&) = delete;
-  CodeCache& operator=(const CodeCache&) = delete;
-  CodeCache(CodeCache&&) = delete;
-  CodeCache& operator=(CodeCache&&) = delete;
-  ~CodeCache() = default;
+  InstructionCache(const InstructionCache&) = delete;
+  InstructionCache& operator=(const InstructionCache&) = delete;
+  InstructionCache(InstructionCache&&) = delete;
+  InstructionCache& operator=(InstructionCache&&) = delete;
+  ~InstructionCache() = default;
 
   [[nodiscard]] bool exists() const { return !slots_.empty(); }
   [[nodiscard]] unsigned shift() const { return shift_; }

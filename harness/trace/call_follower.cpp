@@ -35,11 +35,11 @@ void CallFollower::start_child(uint32_t process) {
     addresses.push_back(frame.activation.function->address + frame.entry->place.bias);
   }
   recorder_.start(process, 1, false);
-  const CallBook::Function* caller = nullptr;
+  const CallTable::Function* caller = nullptr;
   for (size_t index = 0; index < frames_.size(); ++index) {
     Frame& frame = frames_[index];
     if (frame.link == Link::Root) caller = nullptr;
-    CallBook::Arc& arc = recorder_.find_arc(caller, frame.site, *frame.entry, addresses[index]);
+    CallTable::Arc& arc = recorder_.find_arc(caller, frame.site, *frame.entry, addresses[index]);
     frame.activation = {&arc, arc.callee_record};
     caller = arc.callee_record;
   }
@@ -52,7 +52,7 @@ void CallFollower::reuse() {
 }
 
 void CallFollower::reopen(size_t first) {
-  CallBook::Node* parent = nullptr;
+  CallTable::Node* parent = nullptr;
   for (size_t index = first; index < frames_.size(); ++index) {
     CallRecorder::Activation& activation = frames_[index].activation;
     activation = recorder_.open(*activation.arc, parent);
@@ -83,7 +83,7 @@ void CallFollower::leave_handler() {
   for (; frames_.size() > size; frames_.pop_back()) recorder_.close(frames_.back().activation);
 }
 
-[[gnu::always_inline]] inline void CallFollower::push(CallBook::Arc& arc, Frame frame,
+[[gnu::always_inline]] inline void CallFollower::push(CallTable::Arc& arc, Frame frame,
                                                       bool is_call) {
   frame.is_nested = arc.callee_record->activations != 0;
   if (frame.entry->place.is_stub) frame.role = Role::Stub;
@@ -96,7 +96,7 @@ void CallFollower::leave_handler() {
 }
 
 [[gnu::always_inline]] inline void CallFollower::call(const Block& from, const Block& to) {
-  CallBook::Arc& arc = recorder_.arc(frames_.back().activation.function, &from, to, to.address);
+  CallTable::Arc& arc = recorder_.arc(frames_.back().activation.function, &from, to, to.address);
   push(arc, {{}, from.end, to.place.function, &from, &to, Link::Call}, true);
 }
 
@@ -165,9 +165,9 @@ void CallFollower::jump(const Block& from, const Block& to) {
 // A loop of tail calls must not grow the stack, so a function that is running already gives way.
 void CallFollower::tail_call(const Block& from, const Block& to, uint64_t function) {
   const Frame caller = frames_.back();
-  CallBook::Arc& arc = function <= to.address
-                           ? recorder_.arc(caller.activation.function, &from, to, function)
-                           : recorder_.find_arc(caller.activation.function, &from, to, function);
+  CallTable::Arc& arc = function <= to.address
+                            ? recorder_.arc(caller.activation.function, &from, to, function)
+                            : recorder_.find_arc(caller.activation.function, &from, to, function);
   const auto is_tail = [](const Frame& frame) { return frame.link == Link::Tail; };
   if (caller.is_nested && frames_.size() > kTailCallsKept &&
       std::all_of(frames_.end() - kTailCallsKept, frames_.end(), is_tail)) {
@@ -187,7 +187,7 @@ void CallFollower::pass_through(const Block& from, const Block& to) {
     return;
   }
   pop_to(frames_.size() - 1);
-  const CallBook::Function* const caller =
+  const CallTable::Function* const caller =
       frame.link != Link::Root ? frames_.back().activation.function : nullptr;
   frame.role = frame.role == Role::UnboundStub ? Role::Binder : Role::Plain;
   frame.extent = to.place.function;

@@ -15,7 +15,7 @@ namespace harness::trace {
 /// - A handler has no caller, and is no part of what it interrupts.
 class CallFollower {
  public:
-  CallFollower(CallBook& book, bool has_models) : recorder_(book, has_models) {}
+  CallFollower(CallTable& book, bool has_models) : recorder_(book, has_models) {}
 
   void start(uint32_t process, uint32_t thread, bool is_task = false);
 
@@ -76,7 +76,7 @@ class CallFollower {
   void run_into_entries(const Block& block);
   bool jump_back(const Block& to);
   bool unwind(const Block& to);
-  void push(CallBook::Arc& arc, Frame frame, bool is_call);
+  void push(CallTable::Arc& arc, Frame frame, bool is_call);
   void pop_to(size_t size);
   void reopen(size_t first);
 

@@ -5,7 +5,7 @@ namespace {
 
 /// Null if the shelf is full.
 template <typename Record, size_t Capacity>
-Record* next_record(CallBook::Shelf<Record, Capacity>& shelf, std::span<Record>& unused) {
+Record* next_record(CallTable::Shelf<Record, Capacity>& shelf, std::span<Record>& unused) {
   if (unused.empty() && !shelf.overflowed()) unused = shelf.take();
   if (unused.empty()) return nullptr;
   Record* const record = unused.data();
@@ -16,7 +16,7 @@ Record* next_record(CallBook::Shelf<Record, Capacity>& shelf, std::span<Record>&
 }  // namespace
 
 void CallRecorder::start(uint32_t process, uint32_t thread, bool is_task) {
-  const std::span<CallBook::Thread> taken = book_.threads.take();
+  const std::span<CallTable::Thread> taken = book_.threads.take();
   thread_ = taken.empty() ? &spare_thread_ : taken.data();
   *thread_ = {.process = process, .first = thread, .count = 1, .is_task = is_task};
   number_ = book_.threads.number_of(thread_);
@@ -39,21 +39,21 @@ void CallRecorder::settle_all() {
   thread_->settled = thread_->clock;
 }
 
-CallBook::Function& CallRecorder::find_function(uint32_t module, uint64_t address) {
-  CallBook::Function*& known = functions_[{module, address}];
+CallTable::Function& CallRecorder::find_function(uint32_t module, uint64_t address) {
+  CallTable::Function*& known = functions_[{module, address}];
   if (known != nullptr) return *known;
   known = next_record(book_.functions, unused_functions_);
   if (known == nullptr) return *(known = &spare_function_);
   return *known = {.thread = number_, .module = module, .address = address};
 }
 
-CallBook::Arc& CallRecorder::find_arc(const CallBook::Function* caller, const Block* site,
-                                      const Block& entry, uint64_t address) {
-  CallBook::Function& callee = find_function(entry.place.module, address - entry.place.bias);
+CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const Block* site,
+                                       const Block& entry, uint64_t address) {
+  CallTable::Function& callee = find_function(entry.place.module, address - entry.place.bias);
   const uint64_t linked = site != nullptr ? site->last_address - site->place.bias : 0;
-  const CallBook::Number from = book_.functions.number_of(caller);
-  const CallBook::Number to = book_.functions.number_of(&callee);
-  CallBook::Arc*& known = arcs_[{from, linked, to}];
+  const CallTable::Number from = book_.functions.number_of(caller);
+  const CallTable::Number to = book_.functions.number_of(&callee);
+  CallTable::Arc*& known = arcs_[{from, linked, to}];
   if (known == nullptr) {
     known = next_record(book_.arcs, unused_arcs_);
     if (known == nullptr) return *(known = &spare_arc_);
@@ -70,14 +70,14 @@ CallBook::Arc& CallRecorder::find_arc(const CallBook::Function* caller, const Bl
   return *known;
 }
 
-void CallRecorder::find_node(CallBook::Arc& arc, CallBook::Node* parent) {
-  const CallBook::Number above = book_.nodes.number_of(parent);
-  const CallBook::Number function = book_.functions.number_of(arc.callee_record);
+void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
+  const CallTable::Number above = book_.nodes.number_of(parent);
+  const CallTable::Number function = book_.functions.number_of(arc.callee_record);
   const uint64_t key = uint64_t{above} << 32U | function;
   arc.last_parent = parent;
   if (const auto known = nodes_.find(key); known != nodes_.end()) {
     arc.last_child = known->second;
-  } else if (CallBook::Node* const node = next_record(book_.nodes, unused_nodes_)) {
+  } else if (CallTable::Node* const node = next_record(book_.nodes, unused_nodes_)) {
     *node = {.thread = number_, .parent = above, .function = function};
     arc.last_child = nodes_[key] = node;
   } else {

@@ -6,11 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/trace/call_book.hpp"
+#include "harness/trace/call_table.hpp"
 
 namespace harness::trace {
 
-/// Writes one thread's calls and returns into a CallBook. What is a call or a return is for a
+/// Writes one thread's calls and returns into a CallTable. What is a call or a return is for a
 /// CallFollower to say.
 ///
 /// A call adds to the inclusive work of its arc only if the callee was not running already, so
@@ -19,13 +19,13 @@ class CallRecorder {
  public:
   /// What runs after a call.
   struct Activation {
-    CallBook::Arc* arc = nullptr;
-    CallBook::Function* function = nullptr;
-    CallBook::Node* node = nullptr;
+    CallTable::Arc* arc = nullptr;
+    CallTable::Function* function = nullptr;
+    CallTable::Node* node = nullptr;
   };
 
   /// `has_models` says that the clock counts more than instructions.
-  CallRecorder(CallBook& book, bool has_models) : book_(book), has_models_(has_models) {}
+  CallRecorder(CallTable& book, bool has_models) : book_(book), has_models_(has_models) {}
 
   /// Goes on in new records, as the child of a fork must. Earlier activations are void.
   void start(uint32_t process, uint32_t thread, bool is_task);
@@ -39,23 +39,23 @@ class CallRecorder {
 
   /// The arc from `site` in `caller`, both null for none, to the function that `entry` is in. That
   /// one is known by `address`.
-  [[gnu::always_inline]] CallBook::Arc& arc(const CallBook::Function* caller, const Block* site,
-                                            const Block& entry, uint64_t address) {
+  [[gnu::always_inline]] CallTable::Arc& arc(const CallTable::Function* caller, const Block* site,
+                                             const Block& entry, uint64_t address) {
     const uint64_t from = site != nullptr ? site->last_address : 0;
     const uint64_t key = from * 3 + entry.address;
-    CallBook::Arc*& recent = recent_[(key * kSpread) >> (64 - kRecentBits)];
+    CallTable::Arc*& recent = recent_[(key * kSpread) >> (64 - kRecentBits)];
     if (recent->site_address != from || recent->entry_block != &entry ||
         recent->caller_record != caller) [[unlikely]] {
       recent = &find_arc(caller, site, entry, address);
     }
     return *recent;
   }
-  CallBook::Arc& find_arc(const CallBook::Function* caller, const Block* site, const Block& entry,
-                          uint64_t address);
+  CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
+                           uint64_t address);
 
   /// Begins an activation below `parent`, which is null for none. It counts no call.
-  [[gnu::always_inline]] Activation open(CallBook::Arc& arc, CallBook::Node* parent) {
-    CallBook::Function& function = *arc.callee_record;
+  [[gnu::always_inline]] Activation open(CallTable::Arc& arc, CallTable::Node* parent) {
+    CallTable::Function& function = *arc.callee_record;
     if (function.activations++ != 0) return {&arc, &function, function.outermost};
     if (arc.last_parent != parent || arc.last_child == nullptr) find_node(arc, parent);
     arc.is_open = true;
@@ -72,7 +72,7 @@ class CallRecorder {
 
   /// The work from now on is that of `activation` itself.
   [[gnu::always_inline]] void run(const Activation& activation) {
-    CallBook::Thread& thread = *thread_;
+    CallTable::Thread& thread = *thread_;
     const uint64_t instructions = thread.clock.instructions - thread.settled.instructions;
     running_.node->instructions += instructions;
     if (has_models_) [[unlikely]] {
@@ -98,28 +98,28 @@ class CallRecorder {
   }
   void book_all(Work& sum, bool negated);
   void settle_all();
-  CallBook::Function& find_function(uint32_t module, uint64_t address);
-  void find_node(CallBook::Arc& arc, CallBook::Node* parent);
+  CallTable::Function& find_function(uint32_t module, uint64_t address);
+  void find_node(CallTable::Arc& arc, CallTable::Node* parent);
 
-  CallBook& book_;
+  CallTable& book_;
   bool has_models_;
-  CallBook::Thread* thread_ = &spare_thread_;
+  CallTable::Thread* thread_ = &spare_thread_;
   Activation running_;
-  CallBook::Number number_ = 0;
+  CallTable::Number number_ = 0;
 
-  std::span<CallBook::Function> unused_functions_;
-  std::span<CallBook::Arc> unused_arcs_;
-  std::span<CallBook::Node> unused_nodes_;
-  std::map<std::pair<uint32_t, uint64_t>, CallBook::Function*> functions_;
-  std::map<std::tuple<CallBook::Number, uint64_t, CallBook::Number>, CallBook::Arc*> arcs_;
-  std::unordered_map<uint64_t, CallBook::Node*> nodes_;
-  std::array<CallBook::Arc*, size_t{1} << kRecentBits> recent_{};
+  std::span<CallTable::Function> unused_functions_;
+  std::span<CallTable::Arc> unused_arcs_;
+  std::span<CallTable::Node> unused_nodes_;
+  std::map<std::pair<uint32_t, uint64_t>, CallTable::Function*> functions_;
+  std::map<std::tuple<CallTable::Number, uint64_t, CallTable::Number>, CallTable::Arc*> arcs_;
+  std::unordered_map<uint64_t, CallTable::Node*> nodes_;
+  std::array<CallTable::Arc*, size_t{1} << kRecentBits> recent_{};
 
   // Counted into, and lost, if the book is full.
-  CallBook::Thread spare_thread_{};
-  CallBook::Function spare_function_{};
-  CallBook::Arc spare_arc_{};
-  CallBook::Node spare_node_{};
+  CallTable::Thread spare_thread_{};
+  CallTable::Function spare_function_{};
+  CallTable::Arc spare_arc_{};
+  CallTable::Node spare_node_{};
 };
 
 }  // namespace harness::trace

@@ -67,7 +67,7 @@ struct CodeMap::Module {
   uint32_t number = 0;
 };
 
-CodeMap::CodeMap(Isa isa, std::string watched, RegionBook& book)
+CodeMap::CodeMap(Isa isa, std::string watched, RegionTable& book)
     : isa_(isa), watched_(std::move(watched)), book_(book) {}
 CodeMap::~CodeMap() = default;
 

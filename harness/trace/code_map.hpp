@@ -9,7 +9,7 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/trace/block.hpp"
 #include "harness/trace/inlined_code.hpp"
-#include "harness/trace/region_book.hpp"
+#include "harness/trace/region_table.hpp"
 
 namespace harness::trace {
 
@@ -22,7 +22,7 @@ std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
 class CodeMap {
  public:
   /// `watched` is empty for none. `book` gives the regions their ids.
-  CodeMap(Isa isa, std::string watched, RegionBook& book);
+  CodeMap(Isa isa, std::string watched, RegionTable& book);
   CodeMap(const CodeMap&) = delete;
   CodeMap& operator=(const CodeMap&) = delete;
   CodeMap(CodeMap&&) = delete;
@@ -79,7 +79,7 @@ class CodeMap {
   bool finds_landmarks_ = false;
   bool finds_functions_ = false;
   std::function<uint32_t(const std::string&)> number_of_;
-  RegionBook& book_;
+  RegionTable& book_;
   std::map<uint64_t, Mapping> mappings_;
   std::map<std::string, std::unique_ptr<Module>> modules_;
 };

@@ -11,14 +11,14 @@ constexpr size_t kMostCallsInHandler = 4096;
 
 }  // namespace
 
-CoreCounter::CoreCounter(Tally& tally, Vectors& vectors, MachineHistory& history)
+CoreCounter::CoreCounter(ThreadCounts& tally, Vectors& vectors, MachineHistory& history)
     : tally_(tally),
       vectors_(vectors),
       history_(history),
       task_(&tasks_.try_emplace(0, tally).first->second) {}
 
-void CoreCounter::profile_in(CallBook& book, bool has_models, uint32_t core) {
-  call_book_ = &book;
+void CoreCounter::profile_in(CallTable& book, bool has_models, uint32_t core) {
+  call_table_ = &book;
   has_models_ = has_models;
   core_ = core;
   start_profile(*task_);
@@ -26,9 +26,9 @@ void CoreCounter::profile_in(CallBook& book, bool has_models, uint32_t core) {
 }
 
 void CoreCounter::start_profile(Task& task) {
-  if (call_book_ == nullptr) return;
+  if (call_table_ == nullptr) return;
   const bool is_task = tasks_.size() > 1;
-  task.calls = std::make_unique<CallFollower>(*call_book_, has_models_);
+  task.calls = std::make_unique<CallFollower>(*call_table_, has_models_);
   task.calls->start(1, is_task ? static_cast<uint32_t>(tasks_.size() - 1) : core_, is_task);
 }
 

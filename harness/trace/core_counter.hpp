@@ -22,12 +22,12 @@ class CoreCounter {
   static constexpr uint64_t kLongestSpin = 100'000'000;
   static constexpr unsigned kMostNestedFaults = 2;
 
-  CoreCounter(Tally& tally, Vectors& vectors, MachineHistory& history);
+  CoreCounter(ThreadCounts& tally, Vectors& vectors, MachineHistory& history);
 
-  void record_in(FlowRecorder& flow) { task_->counter.record_in(flow); }
+  void record_in(EdgeRecorder& flow) { task_->counter.record_in(flow); }
 
   /// Has each task's calls followed, after record_in. `core` numbers this one from 1.
-  void profile_in(CallBook& book, bool has_models, uint32_t core);
+  void profile_in(CallTable& book, bool has_models, uint32_t core);
 
   /// The instruction at `address` was the last of the current block to begin.
   void leave_block_after(uint64_t address) {
@@ -51,7 +51,7 @@ class CoreCounter {
   /// The current block is zero bytes that are no part of the image.
   void note_empty_memory();
 
-  void mark(const Marker& marker, RegionBook& book) { task_->counter.mark(marker, book); }
+  void mark(const Marker& marker, RegionTable& book) { task_->counter.mark(marker, book); }
 
   void note_copy() { task_->counter.add_rep_iterations(1); }
   void cross_inlined_edge(uint32_t index) { task_->counter.cross_inlined_edge(index); }
@@ -76,7 +76,7 @@ class CoreCounter {
     std::vector<uint64_t> return_addresses;
   };
   struct Task {
-    explicit Task(Tally& tally) : counter(tally) {}
+    explicit Task(ThreadCounts& tally) : counter(tally) {}
     ThreadCounter counter;
     std::unique_ptr<CallFollower> calls;
     std::vector<Level> levels;
@@ -106,12 +106,12 @@ class CoreCounter {
   [[nodiscard]] Fault describe(const Block& handler, Exception exception) const;
   [[nodiscard]] bool has_given_up() const;
 
-  Tally& tally_;
+  ThreadCounts& tally_;
   Vectors& vectors_;
   MachineHistory& history_;
   std::map<uint64_t, Task> tasks_;
   Task* task_;
-  CallBook* call_book_ = nullptr;
+  CallTable* call_table_ = nullptr;
   bool has_models_ = false;
   uint32_t core_ = 0;
   Origin from_;

@@ -33,7 +33,7 @@ bool loops_to_start(const Block& from, const Block& to) {
 
 }  // namespace
 
-void FunctionScope::enter(const Block* from, const Block& block, Tally& tally) {
+void FunctionScope::enter(const Block* from, const Block& block, ThreadCounts& tally) {
   const ShadowStack::Step step =
       from != nullptr ? stack_.follow(*from, block) : ShadowStack::Step::Stayed;
   if (step == ShadowStack::Step::Stranded && ever_inside_) tally.strandings.add(1);
@@ -51,7 +51,7 @@ void FunctionScope::enter(const Block* from, const Block& block, Tally& tally) {
 }
 
 void FunctionScope::enter_symbol(const Block* from, const Block& block, ShadowStack::Step step,
-                                 Tally& tally) {
+                                 ThreadCounts& tally) {
   const bool is_part = block.place.watched == CloneKind::Part;
   if (is_new_call(from, block, step) && !(is_part && ends_inlined(from))) {
     tally.calls.add(1);
@@ -80,7 +80,7 @@ FunctionScope::Share FunctionScope::share_of(const Block& block, uint32_t first,
   return share;
 }
 
-void FunctionScope::resume(const Block& block, Tally& tally) const {
+void FunctionScope::resume(const Block& block, ThreadCounts& tally) const {
   const bool has_share = inside() || !block.place.inlined_edges.empty();
   tally.is_inside.set(has_share ? 1 : 0);
   if (!has_share) return;
@@ -94,7 +94,7 @@ void FunctionScope::resume(const Block& block, Tally& tally) const {
 }
 
 void FunctionScope::take_back(const Block& block, uint32_t first, uint32_t end,
-                              Tally& tally) const {
+                              ThreadCounts& tally) const {
   const Share share = share_of(block, first, end);
   tally.watched.instructions.subtract(share.instructions);
   tally.watched.branches.subtract(share.branches);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/trace/shadow_stack.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
 
@@ -11,13 +11,13 @@ namespace harness::trace {
 class FunctionScope {
  public:
   /// `from` is null where no edge leads to `block`: at the start of a thread or of a handler.
-  void enter(const Block* from, const Block& block, Tally& tally);
+  void enter(const Block* from, const Block& block, ThreadCounts& tally);
 
   /// Counts `block` as the rest of the block before it, with no edge between them.
-  void resume(const Block& block, Tally& tally) const;
+  void resume(const Block& block, ThreadCounts& tally) const;
 
   /// The instructions from `first` up to `end` of the block that was counted last did not run.
-  void take_back(const Block& block, uint32_t first, uint32_t end, Tally& tally) const;
+  void take_back(const Block& block, uint32_t first, uint32_t end, ThreadCounts& tally) const;
 
   /// With `may_be_call`, the handler is counted as a callee until it proves to be none.
   void enter_handler(const Block& interrupted, bool may_be_call) {
@@ -43,7 +43,8 @@ class FunctionScope {
   static constexpr ShadowStack::Context kOutside = 0;
   static constexpr ShadowStack::Context kInside = 1;
 
-  void enter_symbol(const Block* from, const Block& block, ShadowStack::Step step, Tally& tally);
+  void enter_symbol(const Block* from, const Block& block, ShadowStack::Step step,
+                    ThreadCounts& tally);
 
   /// What the function has of the instructions from `first` up to `end`.
   struct Share {

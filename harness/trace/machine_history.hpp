@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "harness/trace/tally.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "harness/trace/overlap_book.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/trace/overlap_table.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
 
@@ -20,16 +20,16 @@ class OverlapRecorder {
   static constexpr uint64_t kBoundariesToSample = 4096;
 
   /// The tallies of a run, by an index from 0; null after the last.
-  using Tallies = std::function<const Tally*(size_t index)>;
+  using Tallies = std::function<const ThreadCounts*(size_t index)>;
 
   /// An engine that counts a thread's blocks some time after they ran must take the samples itself.
   enum class Sampling : uint8_t { AtBoundaries, ByEngine };
 
   /// The thread that counts in `own` begins. Without this call nothing is recorded.
-  void start(OverlapBook& book, Tallies tallies, Tally& own, Sampling sampling);
+  void start(OverlapTable& book, Tallies tallies, ThreadCounts& own, Sampling sampling);
 
   /// A boundary: these are open from now on.
-  void set_open(std::span<const RegionBook::Id> regions, bool function);
+  void set_open(std::span<const RegionTable::Id> regions, bool function);
   [[nodiscard]] bool has_function_open() const { return has_function_open_; }
 
   /// The thread starts another, or a process. A process inherits the function, but no region.
@@ -58,17 +58,17 @@ class OverlapRecorder {
     uint64_t now;
   };
 
-  OverlapBook* book_ = nullptr;
+  OverlapTable* book_ = nullptr;
   Tallies tallies_;
-  const Tally* own_ = nullptr;
+  const ThreadCounts* own_ = nullptr;
   uint32_t thread_ = 0;
   Sampling sampling_ = Sampling::AtBoundaries;
   bool has_function_open_ = false;
   bool has_started_another_ = false;
   uint64_t boundaries_ = 0;
-  std::vector<OverlapBook::Scope> open_;
-  std::vector<OverlapBook::Scope> sampled_;  // open at some time since the last sample
-  std::vector<uint64_t> progress_;           // at that sample, by the tally's index
+  std::vector<OverlapTable::Scope> open_;
+  std::vector<OverlapTable::Scope> sampled_;  // open at some time since the last sample
+  std::vector<uint64_t> progress_;            // at that sample, by the tally's index
   std::vector<Advance> unbooked_;
 };
 

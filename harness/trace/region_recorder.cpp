@@ -23,7 +23,7 @@ bool RegionRecorder::unpause(const Counts& now) {
   return true;
 }
 
-void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionBook& book) {
+void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionTable& book) {
   pause(now);
   if (marker.kind == MarkerKind::End) end(marker.region, now, book);
   if (marker.kind == MarkerKind::End || marker.kind == MarkerKind::Pause) return;
@@ -33,19 +33,19 @@ void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionBook& b
   if (marker.kind != MarkerKind::Resume) begin(marker, after, book);
 }
 
-RegionBook::Page& RegionRecorder::page(RegionBook& book, RegionBook::Id region) {
+RegionTable::Page& RegionRecorder::page(RegionTable& book, RegionTable::Id region) {
   if (!stripe_) stripe_ = book.next_stripe();
-  uses_.resize(RegionBook::kIds + 1);
+  uses_.resize(RegionTable::kIds + 1);
   return book.page(*stripe_, region);
 }
 
-void RegionRecorder::begin(const Marker& marker, const Counts& now, RegionBook& book) {
-  const RegionBook::Id region = marker.region;
-  if (region == RegionBook::kInnermost) return;
+void RegionRecorder::begin(const Marker& marker, const Counts& now, RegionTable& book) {
+  const RegionTable::Id region = marker.region;
+  if (region == RegionTable::kInnermost) return;
   ++page(book, region).begun;
   const size_t scopes = scopes_.size();
   if (marker.kind == MarkerKind::Scope && scopes < kMostOpenScopes) scopes_.push_back(region);
-  if (region == RegionBook::kNoRoom) return;
+  if (region == RegionTable::kNoRoom) return;
   if (const uint32_t place = uses_[region].place; place != 0) {
     ++open_[place - 1].depth;
     ++open_.back().reentries;
@@ -70,14 +70,14 @@ void RegionRecorder::give_up_call() {
   pop_call();
 }
 
-void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& book) {
-  if (region == RegionBook::kInnermost) {
+void RegionRecorder::end(RegionTable::Id region, const Counts& now, RegionTable& book) {
+  if (region == RegionTable::kInnermost) {
     if (scopes_.empty()) return;
     region = scopes_.back();
     scopes_.pop_back();
   }
-  if (region == RegionBook::kNoRoom) return;
-  RegionBook::Page& figures = page(book, region);
+  if (region == RegionTable::kNoRoom) return;
+  RegionTable::Page& figures = page(book, region);
   Use& use = uses_[region];
   if (use.place == 0) {
     use.inherited != 0 ? --use.inherited : ++figures.strays;
@@ -91,7 +91,7 @@ void RegionRecorder::end(RegionBook::Id region, const Counts& now, RegionBook& b
     return;
   }
   while (open_.size() != use.place) give_up_call();
-  RegionBook::record(figures, net(now) - open_.back().net_start, now - open_.back().raw_start);
+  RegionTable::record(figures, net(now) - open_.back().net_start, now - open_.back().raw_start);
   pop_call();
   if (!use.has_counted) ++figures.threads;
   use.has_counted = true;
@@ -101,7 +101,7 @@ void RegionRecorder::start_child(const Counts& before, const Counts& now) {
   own_ = now - (before - own_);
   if (paused_at_) paused_at_ = now - (before - *paused_at_);
   stripe_.reset();
-  for (const RegionBook::Id region : open_regions_) {
+  for (const RegionTable::Id region : open_regions_) {
     uses_[region].inherited += open_[uses_[region].place - 1].depth + 1;
   }
   open_.clear();

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/trace/block.hpp"
-#include "harness/trace/region_book.hpp"
+#include "harness/trace/region_table.hpp"
 
 namespace harness::trace {
 
@@ -15,7 +15,7 @@ namespace harness::trace {
 /// the same rules.
 class RegionRecorder {
  public:
-  void mark(const Marker& marker, const Counts& now, RegionBook& book);
+  void mark(const Marker& marker, const Counts& now, RegionTable& book);
 
   /// `now` without harness's own instructions.
   [[nodiscard]] Counts net(const Counts& now) const;
@@ -23,7 +23,7 @@ class RegionRecorder {
   [[nodiscard]] bool is_paused() const { return paused_at_.has_value(); }
 
   /// Each once, outermost first.
-  [[nodiscard]] const std::vector<RegionBook::Id>& open_regions() const { return open_regions_; }
+  [[nodiscard]] const std::vector<RegionTable::Id>& open_regions() const { return open_regions_; }
 
   /// A signal handler is the program's code even if it interrupts harness's. Returns whether it
   /// did.
@@ -49,19 +49,19 @@ class RegionRecorder {
     bool has_counted = false;
   };
 
-  void begin(const Marker& marker, const Counts& now, RegionBook& book);
-  void end(RegionBook::Id region, const Counts& now, RegionBook& book);
+  void begin(const Marker& marker, const Counts& now, RegionTable& book);
+  void end(RegionTable::Id region, const Counts& now, RegionTable& book);
   void pop_call();
   void give_up_call();
-  RegionBook::Page& page(RegionBook& book, RegionBook::Id region);
+  RegionTable::Page& page(RegionTable& book, RegionTable::Id region);
 
   Counts own_;
   std::optional<Counts> paused_at_;
   std::optional<unsigned> stripe_;
   std::vector<Call> open_;
-  std::vector<RegionBook::Id> open_regions_;  // that of each of `open_`
-  std::vector<RegionBook::Id> scopes_;        // open calls whose ends have no name
-  std::vector<Use> uses_;                     // by id
+  std::vector<RegionTable::Id> open_regions_;  // that of each of `open_`
+  std::vector<RegionTable::Id> scopes_;        // open calls whose ends have no name
+  std::vector<Use> uses_;                      // by id
 };
 
 }  // namespace harness::trace

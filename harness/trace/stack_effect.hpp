@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 #include "harness/trace/register_value.hpp"
 #include "harness/trace/transfer.hpp"
 

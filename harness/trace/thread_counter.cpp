@@ -6,7 +6,7 @@ namespace harness::trace {
 
 const Block ThreadCounter::kNoBlock{};
 
-void ThreadCounter::move_to(Tally& tally) {
+void ThreadCounter::move_to(ThreadCounts& tally) {
   if (tally_ != nullptr) regions_.start_child(snapshot(tally_->all), snapshot(tally.all));
   if (flow_ != nullptr) flow_->start_child();
   tally_ = &tally;
@@ -16,7 +16,7 @@ void ThreadCounter::move_to(Tally& tally) {
   finish_block();
 }
 
-void ThreadCounter::record_overlap_in(OverlapBook& book, OverlapRecorder::Tallies tallies,
+void ThreadCounter::record_overlap_in(OverlapTable& book, OverlapRecorder::Tallies tallies,
                                       OverlapRecorder::Sampling sampling) {
   overlap_.start(book, std::move(tallies), *tally_, sampling);
   if (scope_.inside()) overlap_.set_open({}, true);
@@ -148,7 +148,7 @@ void ThreadCounter::take_back(uint32_t first, uint32_t end) {
   scope_.take_back(*current_, first, end, *tally_);
 }
 
-void ThreadCounter::mark(const Marker& marker, RegionBook& book) {
+void ThreadCounter::mark(const Marker& marker, RegionTable& book) {
   Counts now = snapshot(tally_->all);
   now.instructions -= current_->instructions - marker.index;
   now.branches -= current_->branches;

@@ -5,11 +5,11 @@
 
 #include "harness/trace/block.hpp"
 #include "harness/trace/call_follower.hpp"
-#include "harness/trace/flow_recorder.hpp"
+#include "harness/trace/edge_recorder.hpp"
 #include "harness/trace/function_scope.hpp"
 #include "harness/trace/overlap_recorder.hpp"
 #include "harness/trace/region_recorder.hpp"
-#include "harness/trace/tally.hpp"
+#include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
 
@@ -24,17 +24,17 @@ class ThreadCounter {
   /// A handler that leaves by longjmp is never seen to end, so only this many are remembered.
   static constexpr size_t kMostNestedHandlers = 64;
 
-  explicit ThreadCounter(Tally& tally) { move_to(tally); }
+  explicit ThreadCounter(ThreadCounts& tally) { move_to(tally); }
 
   /// Goes on in another tally, as the child of a fork must.
-  void move_to(Tally& tally);
+  void move_to(ThreadCounts& tally);
 
   /// Has what other threads run beside this one recorded, from now until the next move_to.
-  void record_overlap_in(OverlapBook& book, OverlapRecorder::Tallies tallies,
+  void record_overlap_in(OverlapTable& book, OverlapRecorder::Tallies tallies,
                          OverlapRecorder::Sampling sampling);
 
   /// Has the thread's steps recorded from now on; blocks then come through enter_recorded.
-  void record_in(FlowRecorder& flow) { flow_ = &flow; }
+  void record_in(EdgeRecorder& flow) { flow_ = &flow; }
 
   /// Has its calls followed too, after record_in; blocks then come through enter_profiled.
   void profile_in(CallFollower& calls) {
@@ -51,7 +51,7 @@ class ThreadCounter {
   }
 
   /// `flow` is the one that record_in was given, for a caller that can reach it sooner.
-  [[gnu::always_inline]] void enter_recorded(const Block& block, FlowRecorder& flow) {
+  [[gnu::always_inline]] void enter_recorded(const Block& block, EdgeRecorder& flow) {
     if (is_plain(block)) [[likely]] {
       const Block& from = *current_;
       count(block);
@@ -62,7 +62,7 @@ class ThreadCounter {
   }
 
   /// The same for profile_in.
-  [[gnu::always_inline]] void enter_profiled(const Block& block, FlowRecorder& flow,
+  [[gnu::always_inline]] void enter_profiled(const Block& block, EdgeRecorder& flow,
                                              CallFollower& calls) {
     const Block& from = *current_;
     if (!is_plain(block)) [[unlikely]] {
@@ -95,7 +95,7 @@ class ThreadCounter {
   void add_rep_iterations(uint64_t iterations) { add_rep_halves(2 * iterations); }
 
   /// One of the current block's markers is about to run.
-  void mark(const Marker& marker, RegionBook& book);
+  void mark(const Marker& marker, RegionTable& book);
 
   /// The current block's instruction `index`, one of its inlined_edges, is about to run. Only flows
   /// need this.
@@ -135,7 +135,7 @@ class ThreadCounter {
   static const Block kNoBlock;
 
   void count(const Block& block) {
-    Tally& tally = *tally_;
+    ThreadCounts& tally = *tally_;
     const uint64_t instructions = block.instructions;
     const uint64_t branches = block.branches;
     const uint64_t tag = block.tag.word();
@@ -173,9 +173,9 @@ class ThreadCounter {
   void enter_flagged(const Block& block);
   bool take_back_from(const Block& block);
 
-  Tally* tally_ = nullptr;
+  ThreadCounts* tally_ = nullptr;
   const Block* current_ = &kNoBlock;
-  FlowRecorder* flow_ = nullptr;
+  EdgeRecorder* flow_ = nullptr;
   CallFollower* calls_ = nullptr;
   std::vector<Interruption> interrupted_;
   bool after_fault_ = false;

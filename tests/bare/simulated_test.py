@@ -14,7 +14,7 @@ PROBES = {"a9": "armv7/probe.h", "a7": "armv7/probe.h", "a15": "armv7/probe.h",
 # The calls and the steps of the scenario "known".
 KNOWN = {"empty": (1, 0), "leaf": (3, 60), "outer": (1, 4007), "inner": (100, 4000),
          "recursive": (4, 20)}
-CAUSES = (ROOT / "harness/model/probe_causes.cpp").read_text()
+CAUSES = (ROOT / "harness/result/wire/probe_causes.cpp").read_text()
 
 
 @cache

@@ -1,6 +1,6 @@
 # Tests of the built program, as its users run it.
 add_library(cli_support STATIC stat.cpp)
-target_link_libraries(cli_support PUBLIC test_support harness_model)
+target_link_libraries(cli_support PUBLIC test_support harness_result)
 add_dependencies(cli_support harness test_programs)
 
 harness_test(cli_test LABEL cli TIMEOUT 300

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

@@ -1,7 +1,7 @@
 // Bad input gets one line with the cause and the remedy, before the program runs.
 
 #include "harness/base/file.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

@@ -17,7 +17,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/tcp.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

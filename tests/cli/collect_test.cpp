@@ -1,5 +1,5 @@
 #include "harness/base/file.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "harness/base/file.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "harness/base/file.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -3,7 +3,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::test {
 

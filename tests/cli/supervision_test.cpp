@@ -4,7 +4,7 @@
 
 #include "harness/base/file.hpp"
 #include "harness/base/process_tree.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 #include "tests/cli/stat.hpp"
 
 namespace harness::test {

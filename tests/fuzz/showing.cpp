@@ -4,9 +4,6 @@
 
 #include "harness/analysis/size/diff.hpp"
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/model/profile.hpp"
-#include "harness/model/result_json.hpp"
-#include "harness/model/result_reader.hpp"
 #include "harness/report/compare_markdown.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/compare_text.hpp"
@@ -18,6 +15,9 @@
 #include "harness/report/size/diff_view.hpp"
 #include "harness/report/size/size_formats.hpp"
 #include "harness/report/stat_text.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/json/result_reader.hpp"
+#include "harness/result/profile.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace harness::fuzz {

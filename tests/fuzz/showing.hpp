@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "harness/model/result.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/size_detail.hpp"
 
 /// What the commands do with a value once it is read. All of it for each input would leave time for
 /// few inputs, so `choice`, which is any number, picks a part.

@@ -5,17 +5,17 @@
 #include <set>
 
 #include "backends/qemu/log_reader.hpp"
-#include "harness/analysis/limit.hpp"
+#include "harness/analysis/compare/limit.hpp"
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/map_inventory.hpp"
 #include "harness/analysis/size/why.hpp"
 #include "harness/analysis/stack/worst_case.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
-#include "harness/model/allocator.hpp"
-#include "harness/model/event_list.hpp"
-#include "harness/model/target_file.hpp"
 #include "harness/report/size/why_view.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/target_file.hpp"
 #include "tests/fuzz/showing.hpp"
 #include "tests/fuzz/targets.hpp"
 

@@ -14,7 +14,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr uint32_t kNone = Passage::kNoBlock;
+constexpr uint32_t kNone = EdgeCount::kNoBlock;
 constexpr int64_t kTurns = 1'000'000;
 
 Counter placeholder(std::string name = "cycles") {
@@ -22,7 +22,8 @@ Counter placeholder(std::string name = "cycles") {
 }
 
 /// A run whose blocks follow one another in memory.
-harness::Run run_of(const std::string& target, const std::vector<std::string>& blocks, Flow flow) {
+harness::Run run_of(const std::string& target, const std::vector<std::string>& blocks,
+                    EdgeProfile flow) {
   const Toolchain tools = toolchain(target);
   harness::Run run{.counters = {placeholder()}, .flow = std::move(flow)};
   uint64_t address = 0x1000;
@@ -69,7 +70,7 @@ TEST(CortexM0, FollowsTheManual) {
 }
 
 TEST(CortexM0, ChargesOnlyTheTakenBranchesOfALoop) {
-  const Flow flow{{{kNone, 0, 0, 1}, {0, 0, 0, 99}, {0, 1, 0, 1}}};
+  const EdgeProfile flow{{{kNone, 0, 0, 1}, {0, 0, 0, 99}, {0, 1, 0, 1}}};
   EXPECT_EQ(cycles(run_of("cortex-m0", {"subs r0,#1; bne .", "nop"}, flow), {"cortex-m0"}),
             99 * (1 + 3) + (1 + 1) + 1);
 }
@@ -117,7 +118,7 @@ TEST(OutOfOrder, IsBoundByChainsUnitsAndTakenBranches) {
 }
 
 TEST(OutOfOrder, FollowsAChainThroughBlocksByHowOftenTheyRan) {
-  const Flow flow{
+  const EdgeProfile flow{
       {{0, 1, 0, kTurns / 4}, {1, 2, 0, kTurns / 4}, {0, 2, 0, kTurns * 3 / 4}, {2, 0, 0, kTurns}}};
   const harness::Run run =
       run_of("x86_64", {"imul %rax,%rax; jne .", ".rept 4; imul %rax,%rax; .endr", "jmp ."}, flow);
@@ -149,7 +150,7 @@ TEST(Penalties, ApplyOnlyToWhatTheCoreHas) {
   const ModelCounts counts{.load_misses = 100, .last_load_misses = 10, .branch_misses = 1};
   const harness::Run plain = run_of("aarch64", {"nop"}, {{{kNone, 0, 0, 1000}}});
   harness::Run missing = plain;
-  missing.flow = Flow{{{kNone, 0, 0, 1000}}, counts};
+  missing.flow = EdgeProfile{{{kNone, 0, 0, 1000}}, counts};
   const CacheGeometry cache{32768, 4, 64};
   const Penalties row = find_core_model(CoreFamily::Aarch64, "cortex-a53")->penalties;
   const auto extra = [&](const Core& core) { return cycles(missing, core) - cycles(plain, core); };
@@ -163,7 +164,7 @@ TEST(Parts, TakeTheirShareOfABlock) {
   harness::Run run =
       run_of("cortex-m0", {"ldr r0,[r1]; adds r0,#1; str r0,[r1]; nop"}, {{{kNone, 0, 0, 5}}});
   run.regions.push_back({.counters = {placeholder("cpu-cycles:u")},
-                         .flow = Flow{{{kNone, 0, 1, 5}, {kNone, 0, 3, -5}}}});
+                         .flow = EdgeProfile{{{kNone, 0, 1, 5}, {kNone, 0, 3, -5}}}});
   run.regions[0].counters[0].bound = Bound::Lower;
   add_models(run, {"cortex-m0"});
   EXPECT_THAT(run.mix.value_or(Mix{}).counts, ElementsAre(5, 5, 0, 5, 0, 0, 5));

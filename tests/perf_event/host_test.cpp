@@ -48,8 +48,8 @@ double value(const Measurement& measurement, size_t index = 0) {
 class Host : public testing::Test {
  protected:
   void SetUp() override {
-    const harness::Run outlook = make_runner(job_of("page-faults", {workload()}))->outlook();
-    if (!outlook.counters.empty()) GTEST_SKIP() << outlook.counters.front().reason;
+    const harness::Run preflight = make_runner(job_of("page-faults", {workload()}))->preflight();
+    if (!preflight.counters.empty()) GTEST_SKIP() << preflight.counters.front().reason;
   }
 };
 

@@ -11,19 +11,19 @@ class LayerCheck(ScratchTest):
         super().setUp()
         self.layers = {
             "base": "harness/base:",
-            "model": "harness/model:base",
+            "model": "harness/result:base",
             "trace": "harness/trace:base",
             "plugin": "backends/qemu/plugin:trace",
             "qemu": "backends/qemu:base,model,plugin",
             "runner": "backends/runner:model",
             "report": "harness/report:model",
         }
-        self.write("harness/model/result.hpp", '#include "harness/base/error.hpp"\n')
-        self.write("backends/qemu/run.cpp", '#include "harness/model/result.hpp"\n'
+        self.write("harness/result/result.hpp", '#include "harness/base/error.hpp"\n')
+        self.write("backends/qemu/run.cpp", '#include "harness/result/result.hpp"\n'
                                             '#include "backends/qemu/plugin/table.hpp"\n')
         self.write("backends/qemu/plugin/main.cpp", '#include <vector>\n'
                                                     '#include "harness/trace/block.hpp"\n'
-                                                    '// #include "harness/model/result.hpp"\n')
+                                                    '// #include "harness/result/result.hpp"\n')
 
     def check(self) -> subprocess.CompletedProcess[str]:
         layers = "|".join(f"{name}:{rest}" for name, rest in self.layers.items())
@@ -40,15 +40,15 @@ class LayerCheck(ScratchTest):
         self.assertEqual((run.returncode, run.stderr), (0, ""))
 
     def test_an_undeclared_include_fails_however_it_is_spelt(self) -> None:
-        for line in ['#include "harness/model/result.hpp"', "# include <harness/model/result.hpp>",
+        for line in ['#include "harness/result/result.hpp"', "# include <harness/result/result.hpp>",
                      '#include "../model/result.hpp"']:
             with self.subTest(line):
                 self.write("harness/base/file.cpp", line)
-                self.assert_fails("harness/base/file.cpp includes harness/model/result.hpp, but "
+                self.assert_fails("harness/base/file.cpp includes harness/result/result.hpp, but "
                                   "model is not in the USES of base")
 
     def test_a_nested_layer_does_not_inherit_the_uses_of_its_parent(self) -> None:
-        self.write("backends/qemu/plugin/main.cpp", '#include "harness/model/result.hpp"\n')
+        self.write("backends/qemu/plugin/main.cpp", '#include "harness/result/result.hpp"\n')
         self.assert_fails("model is not in the USES of plugin")
 
     def test_uses_against_the_flow_fail(self) -> None:

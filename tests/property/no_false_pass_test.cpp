@@ -6,12 +6,12 @@
 #include <tuple>
 #include <vector>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/base/error.hpp"
-#include "harness/model/result_file.hpp"
-#include "harness/model/result_json.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/perf_formats.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/result_file.hpp"
 #include "tests/property/property.hpp"
 
 namespace harness::test {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "harness/core/wire.h"
-#include "harness/model/result_json.hpp"
-#include "harness/model/result_reader.hpp"
-#include "harness/model/wire_filter.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/json/result_reader.hpp"
+#include "harness/result/wire/filter.hpp"
 #include "tests/property/property.hpp"
 
 namespace harness::test {

@@ -1,5 +1,5 @@
 harness_test(unit_test LABEL unit
-  SOURCES analysis_test.cpp binary_test.cpp event_list_test.cpp ledger_test.cpp
+  SOURCES analysis_test.cpp binary_test.cpp event_list_test.cpp shared_counters_test.cpp
           log_libraries_test.cpp log_reader_test.cpp model_test.cpp region_recorder_test.cpp
           report_test.cpp target_file_test.cpp text_test.cpp thread_counter_test.cpp
           transfer_test.cpp wire_firmware_test.cpp wire_log_test.cpp

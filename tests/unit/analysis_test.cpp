@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/analysis/metrics.hpp"
+#include "harness/analysis/compare/metrics.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/analysis/statistics.hpp"
 

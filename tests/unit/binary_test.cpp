@@ -67,7 +67,7 @@ TEST(UnwindIndex, KnowsWhereFunctionsStart) {
 TEST(CodeMap, FollowsMappingsAsTheyChange) {
   const std::string path = build_path("tests/programs/library-aarch64");
   const uint64_t entry = 0x50000 + address_of("library_work", path);
-  const ZeroPages<trace::RegionBook> book;
+  const ZeroPages<trace::RegionTable> book;
   trace::CodeMap map(trace::Isa::Aarch64, "library_work", *book);
   const auto locate = [&](uint64_t address) {
     const std::array<uint8_t, 4> bytes{};

@@ -1,4 +1,4 @@
-#include "harness/model/event_list.hpp"
+#include "harness/result/event_list.hpp"
 
 #include <gmock/gmock.h>
 

@@ -9,7 +9,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
-#include "harness/model/result_file.hpp"
+#include "harness/result/result_file.hpp"
 #include "harness/trace/branch_predictor.hpp"
 #include "harness/trace/cache.hpp"
 #include "tests/support/scratch.hpp"
@@ -39,14 +39,14 @@ TEST(Caches, EvictTheLeastRecentlyUsedLine) {
        {CacheGeometry{1024, 1, 32}, {4096, 4, 64}, {3072, 12, 64}, {2048, 32, 64}}) {
     PlainCache plain(geometry);
     DataCache data(geometry);
-    CodeCache code(geometry);
+    InstructionCache code(geometry);
     LargeCache large(geometry);
     std::mt19937 random(1);
     int misses = 0;
     for (int turn = 0; turn < 20000; ++turn) {
       const uint64_t line = random() % 40 + random() % 3 * 2048;  // some share a hint
       const bool expected = plain.misses(line);
-      CodeCache::Stamp& stamp = code.stamp_of(line);
+      InstructionCache::Stamp& stamp = code.stamp_of(line);
       ASSERT_EQ(!data.hits(line, line) && data.misses(line), expected) << turn;
       ASSERT_EQ(!code.hits(stamp, stamp) && code.misses(line, stamp), expected) << turn;
       ASSERT_EQ(large.misses(line * geometry.line), expected) << turn;

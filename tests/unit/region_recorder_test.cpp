@@ -30,7 +30,7 @@ class Recorder : public testing::Test {
     mark(MarkerKind::Resume);
   }
 
-  ZeroPages<RegionBook> book;
+  ZeroPages<RegionTable> book;
   RegionRecorder recorder;
   Counts now;
 };
@@ -64,19 +64,19 @@ TEST_F(Recorder, AHandlerThatInterruptsTheRuntimeIsTheProgramsCode) {
 
 TEST_F(Recorder, AFullBookDropsOnlyTheNewRegions) {
   begin("first");
-  for (uint32_t number = 1; number < RegionBook::kMostRegions + 2; ++number) {
+  for (uint32_t number = 1; number < RegionTable::kMostRegions + 2; ++number) {
     begin(std::to_string(number));
     work(1);
     end(std::to_string(number));
   }
   end("first");
-  EXPECT_EQ(book->regions().size(), RegionBook::kMostRegions);
-  EXPECT_EQ(book->regions().at(0).total.instructions, RegionBook::kMostRegions + 1);
+  EXPECT_EQ(book->regions().size(), RegionTable::kMostRegions);
+  EXPECT_EQ(book->regions().at(0).total.instructions, RegionTable::kMostRegions + 1);
   EXPECT_EQ(book->dropped(), 2U);
 }
 
 TEST_F(Recorder, ThreadsThatRaceForNamesAgreeOnTheirIds) {
-  std::vector<RegionBook::Id> ids[2];
+  std::vector<RegionTable::Id> ids[2];
   const auto name_all = [&](int thread) {
     for (int number = 0; number < 2000; ++number)
       ids[thread].push_back(book->id_of(std::to_string(number)));

@@ -1,4 +1,4 @@
-#include "harness/model/target_file.hpp"
+#include "harness/result/target_file.hpp"
 
 #include <gmock/gmock.h>
 

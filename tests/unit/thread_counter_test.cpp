@@ -36,7 +36,7 @@ class Blocks : public testing::Test {
   void run(uint64_t start, const std::vector<Bytes>& code) { counter.enter(block(start, code)); }
 
   BlockTable table{Isa::X86_64, true};
-  Tally tally{};
+  ThreadCounts tally{};
   ThreadCounter counter{tally};
 };
 

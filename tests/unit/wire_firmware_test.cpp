@@ -6,12 +6,12 @@
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/wire.h"
-#include "harness/model/probe_causes.hpp"
-#include "harness/model/regions.hpp"
-#include "harness/model/result_json.hpp"
-#include "harness/model/wire_filter.hpp"
-#include "harness/model/wire_log.hpp"
-#include "harness/model/wire_reader.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/regions.hpp"
+#include "harness/result/wire/filter.hpp"
+#include "harness/result/wire/log.hpp"
+#include "harness/result/wire/probe_causes.hpp"
+#include "harness/result/wire/reader.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace harness {

@@ -1,13 +1,13 @@
 // The fixture was written from the format's description, with checksums from zlib. It has a parent
 // and a forked child, and a key and a record that this version does not know.
 
-#include "harness/model/wire_log.hpp"
+#include "harness/result/wire/log.hpp"
 
 #include <gmock/gmock.h>
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/result_json.hpp"
+#include "harness/result/json/result_json.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace harness {

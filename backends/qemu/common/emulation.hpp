@@ -7,8 +7,8 @@
 
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
-#include "harness/model/allocator.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::qemu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/plugin_events.hpp"
 
@@ -8,11 +8,11 @@
 namespace harness::qemu {
 
 /// `starts_inside` says that the watched function has exec'ed this program.
-void count_process(const PluginEvents& events, const Target& target, exact::LedgerMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping ledger,
                    bool starts_inside);
 
 /// False if the image cannot be read.
 bool count_machine(const PluginEvents& events, const Settings& settings,
-                   exact::LedgerMapping ledger);
+                   exact::CountersMapping ledger);
 
 }  // namespace harness::qemu

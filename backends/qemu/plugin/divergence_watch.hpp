@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "backends/exact/ledger/divergence.hpp"
+#include "backends/exact/shared/divergence.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
 #include "harness/trace/transfer.hpp"
 

@@ -24,7 +24,7 @@ bool emulator_holds_signal() {
 }  // namespace
 
 void exec_under_emulator(const ExecRequest& request, const Settings& settings,
-                         exact::Ledger& ledger) {
+                         exact::SharedCounters& ledger) {
   try {
     Executable program = resolve_executable(request.path, request.arguments, PlainText::Refuse);
     // The descriptor behind such a path may close on exec.
@@ -35,7 +35,7 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings,
     const auto emulation = std::find_if(
         settings.emulations.begin(), settings.emulations.end(),
         [&](const Emulation& row) { return target != nullptr && row.target == target->name; });
-    const Descriptor file = reopen_ledger(ledger);
+    const Descriptor file = reopen_shared_counters(ledger);
     // A set-user-ID program would lose its rights under an emulator.
     if (emulation == settings.emulations.end() || program.privileged || program.path.empty() ||
         !file || ::access(settings.plugin.c_str(), R_OK) != 0) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 
 namespace harness::qemu {
@@ -22,6 +22,6 @@ struct ExecRequest {
 /// Returns if that cannot be done; QEMU then makes the call as it stands, and the program sees the
 /// kernel's own answer.
 void exec_under_emulator(const ExecRequest& request, const Settings& settings,
-                         exact::Ledger& ledger);
+                         exact::SharedCounters& ledger);
 
 }  // namespace harness::qemu

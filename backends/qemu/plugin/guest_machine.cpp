@@ -14,7 +14,7 @@ trace::Isa isa_of(const ElfFile& image) {
 
 }  // namespace
 
-GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::LedgerMapping ledger)
+GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger)
     : image_(std::move(image)),
       ledger_(std::move(ledger)),
       tally_(claim_slot(*ledger_, ::getpid())->tally),
@@ -66,9 +66,9 @@ void GuestMachine::change_core(unsigned cpu) {
     ++ledger_->machine.cores;
     if (model_) {
       flows_.resize(cores_.size());
-      flows_[cpu] = std::make_unique<trace::FlowRecorder>(*flows_of(*ledger_), *model_);
+      flows_[cpu] = std::make_unique<trace::EdgeRecorder>(*flows_of(*ledger_), *model_);
       cores_[cpu]->record_in(*flows_[cpu]);
-      if (trace::CallBook* const calls = calls_of(*ledger_)) {
+      if (trace::CallTable* const calls = calls_of(*ledger_)) {
         cores_[cpu]->profile_in(*calls, has_parts(*model_), cpu + 1);
       }
     }

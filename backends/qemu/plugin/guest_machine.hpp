@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
@@ -16,7 +16,7 @@ namespace harness::qemu {
 /// one thread runs all the cores in turn, so nothing here needs a lock.
 class GuestMachine {
  public:
-  GuestMachine(ElfFile image, const Settings& settings, exact::LedgerMapping ledger);
+  GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger);
 
   const trace::Block& describe(std::span<trace::Instruction> instructions);
 
@@ -32,7 +32,7 @@ class GuestMachine {
   [[nodiscard]] bool models_data() const { return model_ && model_->caches.data.size != 0; }
 
   /// That of the running core; only if flows are recorded.
-  [[nodiscard]] trace::FlowRecorder& flow() { return *flows_[cpu_]; }
+  [[nodiscard]] trace::EdgeRecorder& flow() { return *flows_[cpu_]; }
 
   /// To be kept at the address of the instruction that began last.
   [[nodiscard]] trace::Count& place() { return ledger_->place; }
@@ -66,15 +66,15 @@ class GuestMachine {
   [[noreturn]] void stop(trace::MachineHistory::Stop why);
 
   ElfFile image_;
-  exact::LedgerMapping ledger_;
-  trace::Tally& tally_;
+  exact::CountersMapping ledger_;
+  trace::ThreadCounts& tally_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
   trace::Vectors vectors_;
   std::set<uint64_t> stops_;
   trace::TaskNotes tasks_;
   std::optional<Core> model_;
-  std::vector<std::unique_ptr<trace::FlowRecorder>> flows_;
+  std::vector<std::unique_ptr<trace::EdgeRecorder>> flows_;
   std::vector<std::unique_ptr<trace::CoreCounter>> cores_;
   trace::CoreCounter* core_ = nullptr;
   unsigned cpu_ = 0;

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "backends/exact/ledger/program_strings.hpp"
+#include "backends/exact/shared/program_strings.hpp"
 #include "harness/base/file.hpp"
 
 namespace harness::qemu {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/exact/ledger/mappings.hpp"
+#include "backends/exact/shared/mappings.hpp"
 
 namespace harness::qemu {
 

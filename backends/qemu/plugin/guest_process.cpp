@@ -33,7 +33,7 @@ std::vector<int> ignored_signals() {
 
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, exact::LedgerMapping ledger, bool starts_inside)
+GuestProcess::GuestProcess(const Target& target, exact::CountersMapping ledger, bool starts_inside)
     : isa_(exact::isa_of(target)),
       starts_inside_(starts_inside),
       ignored_signals_(ignored_signals()),
@@ -125,7 +125,7 @@ void GuestProcess::take_follower(GuestThread& thread, bool is_first) {
     idle_followers_.pop_back();
     thread.calls->reuse();
   } else {
-    trace::CallBook& book = *calls_of(*ledger_);
+    trace::CallTable& book = *calls_of(*ledger_);
     const bool has_models = has_parts(*settings_.core);
     thread.calls = is_first ? &first_follower.make(book, has_models)
                             : &later_followers_.emplace_back(book, has_models);
@@ -188,7 +188,7 @@ void GuestProcess::die(GuestThread* thread, int signal) {
 }
 
 void GuestProcess::release_all_slots(bool may_be_cut_short) {
-  for (exact::Ledger::Slot& slot : used_slots(*ledger_)) {
+  for (exact::SharedCounters::Slot& slot : used_slots(*ledger_)) {
     if (slot.owner != pid_) continue;
     if (may_be_cut_short) trace::doubt_last_block(slot.tally);
     release_slot(slot, pid_);

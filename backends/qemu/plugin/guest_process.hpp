@@ -5,8 +5,8 @@
 #include <mutex>
 #include <span>
 
-#include "backends/exact/ledger/ledger.hpp"
-#include "backends/exact/ledger/linux_abi.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/fixed_place.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
@@ -18,17 +18,17 @@ namespace harness::qemu {
 
 /// One thread of the emulated program.
 struct GuestThread {
-  trace::Tally spare{};  ///< counted into, and lost, if the ledger has no slot left
+  trace::ThreadCounts spare{};  ///< counted into, and lost, if the ledger has no slot left
   trace::ThreadCounter counter{spare};
-  exact::Ledger::Slot* slot = nullptr;
-  trace::FlowRecorder* flow = nullptr;                ///< null unless flows are recorded
+  exact::SharedCounters::Slot* slot = nullptr;
+  trace::EdgeRecorder* flow = nullptr;                ///< null unless flows are recorded
   trace::CallFollower* calls = nullptr;               ///< null unless calls are followed
   exact::SystemCall call = exact::SystemCall::Other;  ///< the one in progress
   uint64_t map_length = 0;
 };
 
 /// That of a process's first thread, if flows are recorded.
-inline FixedPlace<trace::FlowRecorder> first_recorder;
+inline FixedPlace<trace::EdgeRecorder> first_recorder;
 inline FixedPlace<trace::CallFollower> first_follower;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
@@ -37,7 +37,7 @@ class GuestProcess {
   using Arguments = std::array<uint64_t, 4>;
 
   /// `starts_inside` says that the watched function has exec'ed this program.
-  GuestProcess(const Target& target, exact::LedgerMapping ledger, bool starts_inside);
+  GuestProcess(const Target& target, exact::CountersMapping ledger, bool starts_inside);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
@@ -93,7 +93,7 @@ class GuestProcess {
   trace::Isa isa_;
   bool starts_inside_;
   std::vector<int> ignored_signals_;  // as inherited
-  exact::LedgerMapping ledger_;
+  exact::CountersMapping ledger_;
   Settings settings_;
   std::string program_word_;
   std::string program_;
@@ -104,8 +104,8 @@ class GuestProcess {
   std::mutex mutex_;  // guards the members below
   trace::BlockTable blocks_;
   trace::CodeMap code_;
-  std::deque<trace::FlowRecorder> later_recorders_;
-  std::vector<trace::FlowRecorder*> idle_recorders_;
+  std::deque<trace::EdgeRecorder> later_recorders_;
+  std::vector<trace::EdgeRecorder*> idle_recorders_;
   std::deque<trace::CallFollower> later_followers_;
   std::vector<trace::CallFollower*> idle_followers_;
   uint32_t process_number_ = 0;

@@ -46,7 +46,7 @@ void on_task_load(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t address, void* /
 }
 
 void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
-  trace::FlowRecorder& flow = machine->flow();
+  trace::EdgeRecorder& flow = machine->flow();
   if (!flow.has_cached(address)) {  // devices are not cached
     const abi::PhysicalAddress* const physical = abi::qemu_plugin_get_hwaddr(kind, address);
     if (physical != nullptr && abi::qemu_plugin_hwaddr_is_io(physical)) return;
@@ -62,7 +62,7 @@ const uint64_t* pointer_to(uint64_t address) {
   return &*addresses.insert(address).first;
 }
 
-trace::FlowRecorder& flow_of_core() { return machine->flow(); }
+trace::EdgeRecorder& flow_of_core() { return machine->flow(); }
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
@@ -79,7 +79,7 @@ void on_translate(abi::Block* block) {
     if (index != 0) translation.call_before(index, on_instruction, pointer_to(address));
     if (machine->models_data()) {
       translation.call_on_access(
-          index, on_access, reinterpret_cast<void*>(trace::FlowRecorder::instruction_at(index)));
+          index, on_access, reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
     }
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
@@ -102,10 +102,10 @@ void on_machine_exit() { machine->end(); }
 }  // namespace
 
 bool count_machine(const PluginEvents& events, const Settings& settings,
-                   exact::LedgerMapping ledger) {
+                   exact::CountersMapping ledger) {
   std::optional<ElfFile> image = ElfFile::open(settings.image);
   if (!image) return false;
-  exact::Ledger& shared = *ledger;
+  exact::SharedCounters& shared = *ledger;
   machine = new GuestMachine(std::move(*image), settings, std::move(ledger));
   follows_memory = settings.follows_memory;
   static Monitor& monitor = *new Monitor(settings.monitor);

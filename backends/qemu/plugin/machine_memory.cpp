@@ -30,7 +30,7 @@ uint64_t most_heap_calls() {
 }
 
 struct Core {
-  Core(trace::MemoryBook& book, const trace::StackRules& rules, unsigned cpu)
+  Core(trace::MemoryTable& book, const trace::StackRules& rules, unsigned cpu)
       : stack(book, rules, 0, cpu + 1) {}
   trace::StackTracker stack;
   trace::AllocatorCalls calls{stack};
@@ -39,7 +39,7 @@ struct Core {
 };
 
 struct Machine {
-  exact::Ledger& ledger;
+  exact::SharedCounters& ledger;
   const ElfFile& image;
   bool is_microcontroller;
   Monitor& monitor;
@@ -171,7 +171,7 @@ std::optional<uint32_t> literal_at(uint64_t address) {
 
 }  // namespace
 
-void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor,
+void start(exact::SharedCounters& ledger, const Settings& settings, Monitor& monitor,
            const ElfFile& image) {
   machine = new Machine{ledger,
                         image,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/exact/ledger/shortage.hpp"
+#include "backends/exact/shared/shortage.hpp"
 #include "backends/qemu/plugin/monitor.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 #include "harness/binary/elf_file.hpp"

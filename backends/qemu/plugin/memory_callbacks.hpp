@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/exact/ledger/ledger.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
@@ -14,7 +14,7 @@ namespace harness::qemu {
 namespace process_memory {
 
 /// The arguments last as long as the process.
-void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& memory,
+void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
            trace::Isa isa, const std::string& program);
 void instrument(Translation& translation, const trace::Block& block);
 
@@ -27,7 +27,8 @@ void end_system_call(const SystemRequest& request, int64_t result);
 namespace machine_memory {
 
 /// The arguments last as long as the machine.
-void start(exact::Ledger& ledger, const Settings& settings, Monitor& monitor, const ElfFile& image);
+void start(exact::SharedCounters& ledger, const Settings& settings, Monitor& monitor,
+           const ElfFile& image);
 void instrument(Translation& translation, const trace::Block& block);
 
 }  // namespace machine_memory

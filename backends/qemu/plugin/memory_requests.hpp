@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
-#include "backends/exact/ledger/linux_abi.hpp"
-#include "backends/exact/ledger/shortage.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
+#include "backends/exact/shared/shortage.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 
 namespace harness::qemu {

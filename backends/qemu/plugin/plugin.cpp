@@ -55,18 +55,18 @@ const Target* target_for(std::string_view qemu_name) {
 
 bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
              bool starts_inside) {
-  constexpr std::string_view kLedger = "ledger=";
+  constexpr std::string_view kSharedCounters = "ledger=";
   const Target* const target = target_for(info.target_name);
   if (argument == "probe=on") {
     write_all(STDOUT_FILENO, "harness-plugin " + std::to_string(info.current_version) + "\n");
     ::_exit(info.current_version <= abi::kNewestVersion ? EXIT_SUCCESS : EXIT_FAILURE);
   }
   if (info.current_version > abi::kNewestVersion || target == nullptr ||
-      !argument.starts_with(kLedger)) {
+      !argument.starts_with(kSharedCounters)) {
     return false;
   }
-  const Descriptor file(parse_number<int>(argument.substr(kLedger.size())).value_or(-1));
-  exact::LedgerMapping ledger = exact::map_ledger(file.get());
+  const Descriptor file(parse_number<int>(argument.substr(kSharedCounters.size())).value_or(-1));
+  exact::CountersMapping ledger = exact::map_shared_counters(file.get());
   if (!ledger || !Translation::set_up(info.current_version)) return false;
   const Settings settings = parse_settings({ledger->settings.data(), ledger->settings_size});
   const PluginEvents events(id, info.current_version);

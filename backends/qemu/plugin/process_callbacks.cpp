@@ -50,13 +50,13 @@ void on_thread_exit(void* data) {
   process->start_thread(*this_thread);
 }
 
-enum class Depth { Counts, Flows, Calls };
+enum class Depth { Counts, EdgeTables, Calls };
 
 template <Depth Wanted>
-[[gnu::always_inline]] inline void enter(GuestThread& thread, trace::FlowRecorder* flow,
+[[gnu::always_inline]] inline void enter(GuestThread& thread, trace::EdgeRecorder* flow,
                                          trace::CallFollower* calls, const trace::Block& block) {
   if constexpr (Wanted == Depth::Counts) thread.counter.enter(block);
-  if constexpr (Wanted == Depth::Flows) thread.counter.enter_recorded(block, *flow);
+  if constexpr (Wanted == Depth::EdgeTables) thread.counter.enter_recorded(block, *flow);
   if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *flow, *calls);
 }
 
@@ -91,7 +91,7 @@ void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) 
   if (access.size == 0 || !is_first_thread) [[unlikely]] {
     return on_access(cpu, kind, address, data);
   }
-  trace::FlowRecorder& flow = first_recorder.get();
+  trace::EdgeRecorder& flow = first_recorder.get();
   const uint64_t last = address + access.size - 1;
   if (!flow.begin_access(address, last, access.is_store, reinterpret_cast<uintptr_t>(data),
                          kUsualShift)) [[unlikely]] {
@@ -117,7 +117,7 @@ void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, vo
   if (this_thread->flow != nullptr) this_thread->flow->separate_accesses();
 }
 
-trace::FlowRecorder& flow_of_thread() { return *this_thread->flow; }
+trace::EdgeRecorder& flow_of_thread() { return *this_thread->flow; }
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
@@ -129,14 +129,14 @@ void on_translate(abi::Block* block) {
     translation.call_on_entry(on_shared_code, code);
   }
   translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
-                            : process->records_flows()        ? on_block<Depth::Flows>
+                            : process->records_flows()        ? on_block<Depth::EdgeTables>
                                                               : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
   for (size_t index = 0; index < instructions.size() && process->data_line() != 0; ++index) {
     translation.call_on_access(
         index, process->data_line() == 1U << kUsualShift ? on_usual_access : on_access,
-        reinterpret_cast<void*>(trace::FlowRecorder::instruction_at(index)));
+        reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
   }
   if (process->data_line() != 0) instrument_zeroing<flow_of_thread>(translation, described);
   for (const uint32_t& edge : described.place.inlined_edges) {
@@ -178,9 +178,9 @@ void on_process_exit() { process->end(this_thread); }
 
 }  // namespace
 
-void count_process(const PluginEvents& events, const Target& target, exact::LedgerMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping ledger,
                    bool starts_inside) {
-  exact::Ledger& shared = *ledger;
+  exact::SharedCounters& shared = *ledger;
   process = new GuestProcess(target, std::move(ledger), starts_inside);
   const Settings& settings = process->settings();
   requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);

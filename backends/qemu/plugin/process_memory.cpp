@@ -29,7 +29,7 @@ struct File {
 };
 
 struct Process {
-  exact::Ledger& ledger;
+  exact::SharedCounters& ledger;
   const GuestMemory& memory;
   std::vector<Allocator> allocators;
   trace::StackRules rules;
@@ -160,7 +160,7 @@ void forget_start_up() {
 
 }  // namespace
 
-void start(exact::Ledger& ledger, const Settings& settings, const GuestMemory& memory,
+void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
            trace::Isa isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
   if (isa == trace::Isa::X86_64) {

@@ -2,13 +2,13 @@
 
 #include "backends/qemu/plugin/translation.hpp"
 #include "harness/trace/bulk_stores.hpp"
-#include "harness/trace/flow_recorder.hpp"
+#include "harness/trace/edge_recorder.hpp"
 
 namespace harness::qemu {
 
-/// Shows the cache model the stores of memset's DC ZVA, which QEMU does not report. `Flow` gives
-/// the running thread's recorder. QEMU translates one block at a time.
-template <trace::FlowRecorder& (*Flow)()>
+/// Shows the cache model the stores of memset's DC ZVA, which QEMU does not report. `EdgeProfile`
+/// gives the running thread's recorder. QEMU translates one block at a time.
+template <trace::EdgeRecorder& (*EdgeProfile)()>
 void instrument_zeroing(Translation& translation, const trace::Block& block) {
   static auto& loops = *new trace::ZeroingLoops;  // never freed
   if (block.set != InstructionSet::Aarch64) return;
@@ -16,11 +16,11 @@ void instrument_zeroing(Translation& translation, const trace::Block& block) {
   if (!loop) return;
   if (loop->first_store) {
     translation.call_on_access(*loop->first_store, [](unsigned, uint32_t, uint64_t address, void*) {
-      Flow().start_zeroing(address);
+      EdgeProfile().start_zeroing(address);
     });
   }
   translation.call_before(
-      loop->zeroing, [](unsigned, void*) { Flow().zero_next_block(); }, nullptr);
+      loop->zeroing, [](unsigned, void*) { EdgeProfile().zero_next_block(); }, nullptr);
 }
 
 }  // namespace harness::qemu

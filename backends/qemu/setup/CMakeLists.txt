@@ -1,3 +1,3 @@
 harness_layer(qemu_setup
   SOURCES apt.cpp emulator_build.cpp setup.cpp
-  USES base model runner qemu)
+  USES base result runner qemu)

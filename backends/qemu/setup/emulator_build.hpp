@@ -4,7 +4,7 @@
 
 #include "backends/qemu/setup/setup.hpp"
 #include "harness/base/workspace.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 /// Builds user-mode emulators with plugin support from the distribution's source package.
 namespace harness::qemu {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "harness/base/supervisor.hpp"
-#include "harness/model/wire_filter.hpp"
+#include "harness/result/wire/filter.hpp"
 
 namespace harness::qemu {
 

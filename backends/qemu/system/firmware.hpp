@@ -5,7 +5,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/function_table.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::qemu {
 

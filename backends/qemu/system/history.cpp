@@ -72,7 +72,7 @@ std::string describe_fault(const Firmware& firmware, const trace::Fault& fault) 
 
 }  // namespace
 
-Ending ending_of_firmware(Ending emulator, const trace::MachineHistory& history) {
+ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& history) {
   const Exception fault = history.fault.exception;
   if (emulator.signal == 0 && was_stopped(emulator) && emulator.exit_status == 0) {
     emulator.signal = emulator.timed_out ? SIGTERM : emulator.interrupt;
@@ -84,7 +84,7 @@ Ending ending_of_firmware(Ending emulator, const trace::MachineHistory& history)
   return emulator;
 }
 
-void describe_history(const MachineEnd& end, const Ending& ending, Run& run) {
+void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run) {
   const trace::MachineHistory& history = end.account.machine;
   std::string place = end.firmware.describe(end.account.place);
   run.exit_status = ending.exit_status;

@@ -4,7 +4,7 @@
 
 #include "backends/qemu/engine.hpp"
 #include "backends/qemu/system/firmware.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::qemu {
 
@@ -17,10 +17,10 @@ struct MachineEnd {
 };
 
 /// What `emulator`'s ending means for the firmware: QEMU itself exits with 0 when it is stopped.
-Ending ending_of_firmware(Ending emulator, const trace::MachineHistory& history);
+ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& history);
 
 /// Adds the warnings about faults, resets and where the firmware was stopped.
-void describe_history(const MachineEnd& end, const Ending& ending, Run& run);
+void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run);
 
 /// Marks the regions and the function of an exact count if other work may have got into them.
 void describe_crosstalk(const trace::MachineHistory& history, Run& run);

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "backends/exact/accountant.hpp"
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
+#include "backends/exact/result_builder.hpp"
 #include "backends/qemu/cpu_choice.hpp"
 #include "backends/qemu/system/backend.hpp"
 #include "backends/qemu/system/boot.hpp"
@@ -11,7 +11,7 @@
 #include "backends/qemu/system/history.hpp"
 #include "backends/runner/probe_report.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/regions.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -44,30 +44,30 @@ class FirmwareRunner final : public Runner {
       check_core(emulator_, target_);
     }
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
-    accountant_ = {job_.events, &target_,         exact::Method::Plugin,
-                   job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
-    accountant_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
+    builder_ = {job_.events, &target_,         exact::Method::Plugin,
+                job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
+    builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     if (!options.function.empty()) {
       const exact::FunctionLookup function(options.function, {job_.path});
       if (!function.found()) throw function.failure();
-      accountant_.copies = function.copies();
+      builder_.copies = function.copies();
     }
     settings_ = {.plugin = plugin_path(),
                  .function = options.function,
                  .image = absolute_path(job_.path),
                  .is_microcontroller = is_microcontroller(target_),
-                 .core = board_.believe_probe ? std::nullopt : accountant_.core_to_record(),
+                 .core = board_.believe_probe ? std::nullopt : builder_.core_to_record(),
                  .follows_calls = options.follows_calls,
                  .follows_memory = options.follows_memory,
                  .pools = options.pools};
     if (!board_.stop_at.empty()) settings_.stops = firmware_.addresses_of(board_.stop_at);
   }
 
-  [[nodiscard]] Run outlook() const override {
+  [[nodiscard]] Run preflight() const override {
     Run run{.backend = board_.believe_probe ? "probe" : "qemu",
             .function = settings_.function,
             .engine = describe_engine()};
-    if (!board_.believe_probe) run.counters = accountant_.refusals();
+    if (!board_.believe_probe) run.counters = builder_.refusals();
     if (const std::string built = board_of(job_.path);
         !built.empty() && built != base_name(target_)) {
       warn(run, "the image has the start-up code of the board " + quote(built));
@@ -77,19 +77,19 @@ class FirmwareRunner final : public Runner {
 
   Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     const std::unique_ptr<Engine> engine =
-        make_plugin_engine(settings_, exact::code_to_count(accountant_.copies));
+        make_plugin_engine(settings_, exact::code_to_count(builder_.copies));
     Launch launch = boot(job_, target_, emulator_,
                          emulator_.plugin_api ? engine->emulator_options() : Environment{});
     Watch watch{.timeout = job_.timeout};
     Console console;
     console.connect(launch, watch);
     engine->connect(launch, watch);
-    exact::IntervalReporter reporter(accountant_, board_.believe_probe ? std::nullopt : intervals);
+    exact::IntervalReporter reporter(builder_, board_.believe_probe ? std::nullopt : intervals);
     reporter.connect([&] { return engine->totals_so_far(); }, watch);
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
-    Ending ending = supervisor.run(child, watch);
+    ExitStatus ending = supervisor.run(child, watch);
     console.finish();
     exact::Account account = engine->finish(pid, ending);
     ending = ending_of_firmware(ending, account.machine);
@@ -112,7 +112,7 @@ class FirmwareRunner final : public Runner {
     return facts;
   }
 
-  void check_start(const exact::Account& account, const Ending& ending,
+  void check_start(const exact::Account& account, const ExitStatus& ending,
                    const Console& console) const {
     // A Cortex-M with no vector table runs what it finds at address 0, and locks up there.
     const bool is_lost = contains(console.complaint(), "Lockup") &&
@@ -139,10 +139,10 @@ class FirmwareRunner final : public Runner {
                 "check --machine, --ram and --cpu, and the image's addresses");
   }
 
-  [[nodiscard]] Run describe_run(const exact::Account& account, const Ending& ending,
+  [[nodiscard]] Run describe_run(const exact::Account& account, const ExitStatus& ending,
                                  const Console& console) const {
     check_start(account, ending, console);
-    Run run = outlook();
+    Run run = preflight();
     if (emulator_.plugin_api) {
       describe_history({firmware_, account, board_.stop_at, console.complaint()}, ending, run);
     } else {
@@ -156,10 +156,10 @@ class FirmwareRunner final : public Runner {
       mark_emulated(run);
       for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
     } else {
-      accountant_.describe(account, ending, run);
-      accountant_.describe_regions(account, console.wire_log(), run);
+      builder_.describe(account, ending, run);
+      builder_.describe_regions(account, console.wire_log(), run);
       describe_crosstalk(account.machine, run);
-      accountant_.describe_flows(account, run);
+      builder_.describe_flows(account, run);
     }
     return run;
   }
@@ -171,7 +171,7 @@ class FirmwareRunner final : public Runner {
   EmulatedCpu cpu_;
   Firmware firmware_;
   Settings settings_;
-  exact::Accountant accountant_;
+  exact::ResultBuilder builder_;
 };
 
 }  // namespace

@@ -1,3 +1,3 @@
 harness_layer(memory
   SOURCES blame.cpp inlined_allocators.cpp room.cpp worst_case.cpp
-  USES base binary debug model symbols)
+  USES base binary debug result symbols)

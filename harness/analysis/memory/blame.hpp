@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "harness/model/memory_detail.hpp"
+#include "harness/result/memory_detail.hpp"
 
 namespace harness {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/allocator.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/binary/elf_file.hpp"
-#include "harness/model/memory_detail.hpp"
+#include "harness/result/memory_detail.hpp"
 
 namespace harness {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/model/memory_detail.hpp"
+#include "harness/result/memory_detail.hpp"
 
 namespace harness {
 

@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "harness/base/rounding.hpp"
-#include "harness/model/call_trace.hpp"
-#include "harness/model/event_list.hpp"
+#include "harness/result/call_trace.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness::profile {
 namespace {
@@ -38,7 +38,7 @@ class CallList {
 class CycleShares {
  public:
   CycleShares(const Run& run, const Pricing& pricing, const std::map<uint32_t, uint32_t>& places,
-              Draft& draft)
+              TemporaryFile& draft)
       : pricing_(pricing), sums_(draft.functions.size()) {
     for (size_t index = 0; index < run.code.size(); ++index) {
       const CodeBlock& block = run.code[index];
@@ -94,7 +94,7 @@ class CycleShares {
 
 class ThreadMaker {
  public:
-  ThreadMaker(const Run& run, const std::map<uint32_t, uint32_t>& places, Draft& draft)
+  ThreadMaker(const Run& run, const std::map<uint32_t, uint32_t>& places, TemporaryFile& draft)
       : run_(run), trace_(*run.calls), draft_(draft) {
     for (const CallTrace::Thread& thread : trace_.threads) {
       std::vector<uint32_t>& own = functions_.emplace_back();
@@ -217,7 +217,7 @@ class ThreadMaker {
 
   const Run& run_;
   const CallTrace& trace_;
-  Draft& draft_;
+  TemporaryFile& draft_;
   std::vector<std::vector<uint32_t>> functions_;  // of each thread, as the profile has them
   std::vector<const CallTrace::Event*> events_;
   std::optional<size_t> cycles_;  // which metric they are
@@ -226,14 +226,14 @@ class ThreadMaker {
 }  // namespace
 
 void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                 const std::optional<Pricing>& pricing, Draft& draft) {
+                 const std::optional<Pricing>& pricing, TemporaryFile& draft) {
   ThreadMaker maker(run, places, draft);
   if (!pricing) return maker.make(nullptr);
   const CycleShares shares(run, *pricing, places, draft);
   maker.make(&shares);
 }
 
-void merge_threads(Draft& draft) {
+void merge_threads(TemporaryFile& draft) {
   Profile& profile = draft.profile;
   std::vector<Profile::Share> shares;
   CallList calls(profile.calls);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/model/profile.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness::profile {
 

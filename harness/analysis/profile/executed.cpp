@@ -29,16 +29,16 @@ std::pair<size_t, size_t> Executed::between(uint64_t start, uint64_t end) const 
 std::vector<Executed> executed_in(const Run& run, const std::map<uint32_t, uint32_t>& places,
                                   size_t count) {
   std::vector<Executed> modules(count);
-  const std::vector<Passage>& passages = run.flow.value().passages;
+  const std::vector<EdgeCount>& passages = run.flow.value().passages;
   std::vector<uint64_t> counts;  // corrections are negative, and wrap
   for (size_t index = 0; index < passages.size(); ++index) {
-    const Passage& passage = passages[index];
+    const EdgeCount& passage = passages[index];
     const CodeBlock& block = run.code[passage.block];
     counts.resize(block.lengths.size());
     for (size_t place = passage.first; place < counts.size(); ++place) {
       counts[place] += static_cast<uint64_t>(passage.count);
     }
-    if (passage.from != Passage::kNoBlock && passage.count > 0) {
+    if (passage.from != EdgeCount::kNoBlock && passage.count > 0) {
       const CodeBlock& from = run.code[passage.from];
       const uint64_t last = from.address + from.bytes.size() - from.lengths.back() - from.bias;
       const uint64_t next = block.module == from.module ? block.address - block.bias : kElsewhere;

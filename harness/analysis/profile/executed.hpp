@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::profile {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "harness/analysis/symbols/module.hpp"
-#include "harness/model/profile.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness::profile {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/analysis/symbols/module.hpp"
-#include "harness/model/profile.hpp"
+#include "harness/result/profile.hpp"
 
 /// A result holds no source and no code. They are read when they are shown, if they are unchanged.
 namespace harness::profile {

@@ -10,12 +10,12 @@
 #include "harness/analysis/profile/function_bounds.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/call_trace.hpp"
+#include "harness/result/call_trace.hpp"
 
 namespace harness {
 namespace {
 
-void finish_draft(profile::Draft& draft, Run& run) {
+void finish_draft(profile::TemporaryFile& draft, Run& run) {
   profile::locate_functions(draft);
   profile::merge_threads(draft);
   profile::mark_partial_functions(draft);
@@ -55,7 +55,7 @@ uint64_t linked_address(const Module* module, uint64_t offset) {
 
 void add_profile(Run& run, const Core& core, const std::string& program) {
   const std::optional<Pricing> pricing = add_models(run, core);
-  profile::Draft draft(run);
+  profile::TemporaryFile draft(run);
   const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
   std::map<uint32_t, uint32_t> places;
   for (const CodeBlock& block : run.code) {
@@ -78,7 +78,7 @@ void add_profile(Run& run, const Core& core, const std::string& program) {
 }
 
 void add_profile(Run& run, const Samples& samples) {
-  profile::Draft draft(run);
+  profile::TemporaryFile draft(run);
   draft.profile.has_calls = false;
   draft.profile.metrics = {{samples.metric, Source::Measured, Bound::Neither, Bound::Neither},
                            {"samples", Source::Measured}};

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "harness/model/core.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/samples.hpp"
+#include "harness/result/core.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/samples.hpp"
 
 namespace harness {
 

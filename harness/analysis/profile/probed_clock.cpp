@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "harness/model/probe_causes.hpp"
+#include "harness/result/wire/probe_causes.hpp"
 
 namespace harness::profile {
 namespace {

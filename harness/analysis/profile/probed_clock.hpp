@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "harness/model/result.hpp"
-#include "harness/model/wire_calls.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/wire/calls.hpp"
 
 namespace harness::profile {
 

@@ -13,7 +13,7 @@
 #include "harness/analysis/profile/probed_clock.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/model/wire_report.hpp"
+#include "harness/result/wire/report.hpp"
 
 namespace harness {
 namespace profile {
@@ -298,7 +298,7 @@ class ProbedReader {
   Run& run_;
   const ProbeTable& table_;
   ProbedClock clock_;
-  Draft draft_;
+  TemporaryFile draft_;
   uint32_t module_;
   std::vector<uint32_t> places_;  // of each of the table's functions, in the run's
   std::string process_;

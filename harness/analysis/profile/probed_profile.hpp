@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "harness/model/probe_table.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/wire_calls.hpp"
+#include "harness/result/probe_table.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/wire/calls.hpp"
 
 namespace harness {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 /// What grew between two builds.
 namespace harness {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/analysis/size/diff_names.hpp"
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "harness/analysis/comparison.hpp"
-#include "harness/analysis/limit.hpp"
+#include "harness/analysis/compare/comparison.hpp"
+#include "harness/analysis/compare/limit.hpp"
 #include "harness/analysis/size/diff.hpp"
 
 namespace harness {

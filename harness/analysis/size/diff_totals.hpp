@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "harness/analysis/size/diff.hpp"
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

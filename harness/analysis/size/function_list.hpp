@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "harness/model/result.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/size_detail.hpp"
 
 /// A table of functions: the CSV of TI's `ofd --func_info`, or that of `harness size`.
 namespace harness {

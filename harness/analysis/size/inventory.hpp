@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "harness/binary/reservations.hpp"
-#include "harness/model/result.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/result.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

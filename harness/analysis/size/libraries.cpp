@@ -23,10 +23,8 @@ struct KnownPaths {
 /// of its libraries and not its root.
 constexpr auto kKnownPaths = std::to_array<KnownPaths>({
     {{kHarnessLibrary, Owner::Runtime},
-     "harness/core harness/hosted harness/bare harness/calls harness/harness.[ch] "
-     "harness/harness.[ch]pp harness/gbench.hpp harness/firmware.h backends/boards "
-     "backends/armv[78] "
-     "backends/cortex_m backends/rdpmc backends/perf_event/probe"},
+     "harness/core harness/runtime harness/harness.[ch] harness/harness.[ch]pp harness/gbench.hpp "
+     "harness/firmware.h backends/boards backends/probes"},
     {{"IAR's library", Owner::Runtime}, "arm/src/lib arm_libraries"},
     {{"Arm's library", Owner::Runtime}, "../clib/*.[cs] ../clib/*/*.[cs] ../fplib/*.[cs]"},
     {{"TI's library", Owner::Runtime}, "product/*/lib*/src ti-cgt-*/lib"},

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 /// Code that is not the user's, by where its sources, objects and archives lie.
 namespace harness {

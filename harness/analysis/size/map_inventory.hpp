@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/binary/map/link_map.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "harness/binary/map/link_map.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 /// What kind of memory a place is, where a chip's conventions or a linker script say so.
 namespace harness {

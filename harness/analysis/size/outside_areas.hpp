@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "harness/binary/reservations.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness {
 

@@ -7,7 +7,7 @@ namespace harness::stack {
 using Hole = StackHole::Kind;
 
 /// A node while its calls are gathered.
-struct CallGraph::Draft {
+struct CallGraph::TemporaryFile {
   Node node;
   std::map<size_t, Edge> edges;  // by callee
   std::optional<uint64_t> held_for_pointers;
@@ -90,13 +90,13 @@ size_t CallGraph::add_root(const Place& place) {
   return root;
 }
 
-void CallGraph::add_unresolved(Draft& draft, std::string_view import, uint64_t held) {
+void CallGraph::add_unresolved(TemporaryFile& draft, std::string_view import, uint64_t held) {
   const auto stated = stated_imports_.find(import);
   if (stated == stated_imports_.end()) return draft.add_hole(Hole::UnresolvedImport, import);
   draft.call(stated->second, held);
 }
 
-void CallGraph::add_site(Draft& draft, Module& caller, const Frame::Site& site) {
+void CallGraph::add_site(TemporaryFile& draft, Module& caller, const Frame::Site& site) {
   const Destination callee = program_.destination(caller, site.call);
   for (const Place& place : callee.places) draft.call(node_at(place), site.held, site.call.site);
   if (callee.is_unresolved) add_unresolved(draft, callee.import, site.held);
@@ -109,7 +109,7 @@ void CallGraph::add_site(Draft& draft, Module& caller, const Frame::Site& site) 
 Node CallGraph::describe(const Place& place) {
   const auto found = stated_.find({place.module, place.function});
   const Stated stated = found == stated_.end() ? Stated{} : found->second;
-  Draft draft{{place.name(), place.module->name(), place.address}};
+  TemporaryFile draft{{place.name(), place.module->name(), place.address}};
   if (stated.takes) {
     draft.node.peak = *stated.takes;
     return draft.node;

@@ -33,13 +33,13 @@ class CallGraph {
     std::optional<uint64_t> takes;
     uint64_t most_calls = 0;
   };
-  struct Draft;
+  struct TemporaryFile;
 
   void take(const Statement& statement, FunctionNames& names);
   size_t node_at(const Place& place);
   Node describe(const Place& place);
-  void add_site(Draft& draft, Module& caller, const Frame::Site& site);
-  void add_unresolved(Draft& draft, std::string_view import, uint64_t held);
+  void add_site(TemporaryFile& draft, Module& caller, const Frame::Site& site);
+  void add_unresolved(TemporaryFile& draft, std::string_view import, uint64_t held);
 
   Program& program_;
   bool binds_now_;

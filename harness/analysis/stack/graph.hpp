@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/static_stack.hpp"
+#include "harness/result/static_stack.hpp"
 
 namespace harness::stack {
 

@@ -5,7 +5,7 @@
 
 #include "harness/analysis/stack/user_calls.hpp"
 #include "harness/binary/libraries.hpp"
-#include "harness/model/static_stack.hpp"
+#include "harness/result/static_stack.hpp"
 
 namespace harness::stack {
 

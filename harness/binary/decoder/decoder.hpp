@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "harness/binary/decoder/operation.hpp"
-#include "harness/model/execution.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness {
 

@@ -59,7 +59,7 @@ void set_aside_kept(uint64_t bytes, Run& run) {
 }
 
 /// FreeRTOS takes its tasks' stacks from its own heap, so only that shows whether they overflow.
-std::vector<Allocator> rtos_pool(const Subject& subject) {
+std::vector<Allocator> rtos_pool(const Workload& subject) {
   const std::optional<ElfFile> elf = ElfFile::open(subject.file);
   if (!elf || !is_firmware(subject)) return {};
   const std::vector<Allocator> pool = {parse_allocator("pvPortMalloc", false),
@@ -85,7 +85,7 @@ void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
   }
 }
 
-Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail& detail,
+Measurement emulate(const MemoryOptions& options, Workload subject, MemoryDetail& detail,
                     std::optional<Supervisor>& supervisor) {
   EngineOptions engine = options.engine;
   engine.backend = Backend::Qemu;
@@ -107,7 +107,7 @@ Measurement emulate(const MemoryOptions& options, Subject subject, MemoryDetail&
   return measurement;
 }
 
-Measurement observe(const MemoryOptions& options, const Subject& subject, MemoryDetail& detail,
+Measurement observe(const MemoryOptions& options, const Workload& subject, MemoryDetail& detail,
                     std::optional<Supervisor>& supervisor) {
   Measurement measurement;
   Run& run = measurement.run;
@@ -139,12 +139,12 @@ bool is_for_board(const std::string& path) {
 
 /// A file that is only read need not be one that could run here, but must fit a target that is
 /// named.
-Subject unrun_subject(const MemoryOptions& options) {
+Workload unrun_subject(const MemoryOptions& options) {
   const std::string& path = options.command.front();
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf || !elf->interpreter().empty()) return subject_of(options, {});
   if (options.target != nullptr && is_bare_metal(*options.target)) {
-    Subject subject = subject_of(options, {});
+    Workload subject = subject_of(options, {});
     qemu::check_firmware_fit(path, *options.target, options.engine.qemu, options.engine.board);
     return subject;
   }
@@ -158,7 +158,7 @@ Subject unrun_subject(const MemoryOptions& options) {
   return {.file = path, .program = Executable{.path = path}, .target = options.target};
 }
 
-stack::Request request_of(const MemoryOptions& options, const Subject& subject) {
+stack::Request request_of(const MemoryOptions& options, const Workload& subject) {
   const Executable& program = subject.program.value();
   stack::Request request{
       .program = program.path,
@@ -193,7 +193,8 @@ std::string render(const Run& run, const MemoryOptions& options, const ReportOut
 int run_memory(const Arguments& arguments) {
   const std::optional<MemoryOptions> options = parse_memory_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const Subject subject = options->only_static ? unrun_subject(*options) : subject_of(*options, {});
+  const Workload subject =
+      options->only_static ? unrun_subject(*options) : subject_of(*options, {});
   Arguments inputs = options->calls_files;
   inputs.push_back(subject.file);
   const ReportOutput output(options->output, inputs);

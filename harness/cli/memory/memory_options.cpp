@@ -8,7 +8,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/trace/memory/memory_book.hpp"
+#include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::cli {
 namespace {

@@ -37,7 +37,7 @@ constexpr mode_t kProgramMode = 0700;
 
 class Wrapping {
  public:
-  Wrapping(Subject& subject, const qemu::Options& options, Workspace& workspace)
+  Wrapping(Workload& subject, const qemu::Options& options, Workspace& workspace)
       : subject_(subject),
         program_(subject.program.value()),
         allocators_(all_allocators(options.pools)),
@@ -138,7 +138,7 @@ class Wrapping {
     }
   }
 
-  Subject& subject_;
+  Workload& subject_;
   Executable program_;
   std::vector<Allocator> allocators_;
   Workspace& workspace_;
@@ -151,7 +151,7 @@ class Wrapping {
 
 }  // namespace
 
-HeapPlan prepare_heap(Subject& subject, const qemu::Options& options, Workspace& workspace) {
+HeapPlan prepare_heap(Workload& subject, const qemu::Options& options, Workspace& workspace) {
   return Wrapping(subject, options, workspace).prepare();
 }
 

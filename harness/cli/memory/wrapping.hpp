@@ -25,6 +25,6 @@ struct HeapPlan {
 /// Finds the allocators of the subject. For a Linux program it makes copies of the files that have
 /// them, with wrappers, and changes the subject's search for libraries. Throws Error for a pool's
 /// function that is not there.
-HeapPlan prepare_heap(Subject& subject, const qemu::Options& options, Workspace& workspace);
+HeapPlan prepare_heap(Workload& subject, const qemu::Options& options, Workspace& workspace);
 
 }  // namespace harness::cli

@@ -5,7 +5,7 @@
 #include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/model/wire_log.hpp"
+#include "harness/result/wire/log.hpp"
 
 namespace harness::cli {
 
@@ -18,7 +18,7 @@ std::optional<ProbeTable> probes_in(const ElfFile& elf, const std::string& path)
   return table;
 }
 
-Measurement run_probed(const LaunchOptions& options, Subject subject, const ProbeTable& table,
+Measurement run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
                        std::optional<Supervisor>& supervisor) {
   EngineOptions engine = options.engine;
   const bool is_emulated = !is_firmware(subject) && subject.target != host_target();

@@ -4,8 +4,8 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/cli/launch.hpp"
-#include "harness/model/probe_table.hpp"
-#include "harness/model/wire_calls.hpp"
+#include "harness/result/probe_table.hpp"
+#include "harness/result/wire/calls.hpp"
 
 namespace harness::cli {
 
@@ -19,7 +19,7 @@ inline bool is_from(const CallRun& reports, uint64_t identity) {
 
 /// Runs an instrumented program: on this CPU if it can, and else under QEMU. The run has a profile,
 /// unless no report came.
-Measurement run_probed(const LaunchOptions& options, Subject subject, const ProbeTable& table,
+Measurement run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
                        std::optional<Supervisor>& supervisor);
 
 }  // namespace harness::cli

@@ -137,7 +137,7 @@ std::vector<Event> events_to_count(const ProfileOptions& options) {
   return events;
 }
 
-Measurement take_samples(const ProfileOptions& options, const Subject& subject,
+Measurement take_samples(const ProfileOptions& options, const Workload& subject,
                          std::optional<Supervisor>& supervisor) {
   if (is_firmware(subject) || (subject.target != nullptr && subject.target != host_target() &&
                                subject.target->bits == 64)) {
@@ -151,7 +151,7 @@ Measurement take_samples(const ProfileOptions& options, const Subject& subject,
   return std::move(sampled.measurement);
 }
 
-Measurement follow_calls(ProfileOptions& options, const Subject& subject,
+Measurement follow_calls(ProfileOptions& options, const Workload& subject,
                          std::optional<Supervisor>& supervisor) {
   options.engine.qemu.follows_calls = true;
   const Core core = choose_core(subject, options.engine.qemu);
@@ -173,7 +173,7 @@ Measurement follow_calls(ProfileOptions& options, const Subject& subject,
   return measurement;
 }
 
-Measurement record(ProfileOptions& options, const Subject& subject,
+Measurement record(ProfileOptions& options, const Workload& subject,
                    std::optional<Supervisor>& supervisor) {
   const std::string& path = subject.program.value().path;
   const std::optional<ElfFile> elf = ElfFile::open(path);
@@ -210,7 +210,7 @@ Syntax profile_syntax() { return unbound(bind_profile); }
 int run_profile(const Arguments& arguments) {
   std::optional<ProfileOptions> options = parse_profile_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const Subject subject = subject_of(
+  const Workload subject = subject_of(
       *options, {.events = options->samples ? std::vector<Event>() : events_to_count(*options)});
   const ReportOutput output(options->show.output, {subject.file});
   check_show_options(options->show, output);

@@ -3,7 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/profile/showing.hpp"
-#include "harness/model/result_file.hpp"
+#include "harness/result/result_file.hpp"
 
 namespace harness::cli {
 namespace {

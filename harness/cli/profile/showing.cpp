@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/analysis/function_changes.hpp"
+#include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"

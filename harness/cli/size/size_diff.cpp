@@ -7,9 +7,9 @@
 #include "harness/cli/size/size_inputs.hpp"
 #include "harness/cli/size/size_parts.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/model/result_file.hpp"
 #include "harness/report/size/diff_view.hpp"
 #include "harness/report/size/size_formats.hpp"
+#include "harness/result/result_file.hpp"
 
 namespace harness::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness::cli {
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/limit.hpp"
+#include "harness/analysis/compare/limit.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/report_output.hpp"
-#include "harness/model/size_detail.hpp"
+#include "harness/result/size_detail.hpp"
 
 namespace harness::cli {
 

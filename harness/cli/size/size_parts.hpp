@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "harness/analysis/gate.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/cli/size/size_options.hpp"
-#include "harness/model/result.hpp"
 #include "harness/report/size/size_view.hpp"
+#include "harness/result/result.hpp"
 
 /// The parts of `harness size`, each in the file that its comment names.
 namespace harness::cli {

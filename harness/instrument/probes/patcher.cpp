@@ -4,7 +4,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"
-#include "harness/calls/events.h"
+#include "harness/runtime/calls/events.h"
 
 namespace harness::instrument {
 namespace {

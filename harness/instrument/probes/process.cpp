@@ -14,7 +14,7 @@
 #include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
 #include "harness/instrument/probes/section.hpp"
-#include "harness/model/target.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness::instrument {
 namespace {

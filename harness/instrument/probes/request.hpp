@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/base/workspace.hpp"
-#include "harness/model/probe_table.hpp"
+#include "harness/result/probe_table.hpp"
 
 /// Adds probes to compiled code: see docs/reference/profile.md.
 namespace harness::instrument {

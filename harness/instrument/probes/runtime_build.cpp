@@ -55,7 +55,7 @@ void compile_runtime(const Words& command, const std::string& output, const Work
     append(whole, files);
     run_tool(whole, "building the probes' runtime", workspace);
   };
-  std::string source = build::resource_folder() + "/harness/calls.c";
+  std::string source = build::resource_folder() + "/harness/runtime/calls/calls.c";
   // GCC tells the assembler the file of each asm statement, and does not escape its name.
   if (source.find_first_of("\"\n") != std::string::npos) {
     const std::string flat = output + ".c";

@@ -7,12 +7,12 @@
 /// What the two ways of instrumenting share: building the runtime, and sealing the image.
 namespace harness::instrument {
 
-/// The compiler's arguments for harness/calls.c, sized for `table`. `depth` and `edges` hold unless
-/// the request has its own.
+/// The compiler's arguments for harness/runtime/calls/calls.c, sized for `table`. `depth` and
+/// `edges` hold unless the request has its own.
 Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_t depth,
                         uint32_t edges);
 
-/// Runs a compiler's command on harness/calls.c. Throws Error as run_tool does.
+/// Runs a compiler's command on harness/runtime/calls/calls.c. Throws Error as run_tool does.
 void compile_runtime(const Words& command, const std::string& output, const Workspace& workspace);
 
 /// Throws Error, with what the tool has said, if it fails. Returns what it has said otherwise.

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "harness/calls/events.h"
+#include "harness/runtime/calls/events.h"
 
 namespace harness::instrument {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "harness/base/text.hpp"
-#include "harness/calls/events.h"
+#include "harness/runtime/calls/events.h"
 
 namespace harness::instrument {
 namespace {

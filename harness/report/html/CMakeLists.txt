@@ -18,4 +18,4 @@ set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 harness_layer(html
   SOURCES comparison_data.cpp document_data.cpp listing_data.cpp page.cpp page_data.cpp
           profile_data.cpp run_data.cpp size_data.cpp ${embedded}
-  USES analysis base memory_view model profile profile_view report size size_report)
+  USES analysis base memory_view result profile profile_view report size size_report)

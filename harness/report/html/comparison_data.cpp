@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/analysis/function_changes.hpp"
-#include "harness/model/profile.hpp"
+#include "harness/analysis/compare/function_changes.hpp"
 #include "harness/report/change_view.hpp"
 #include "harness/report/html/document_data.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness::html {
 namespace {

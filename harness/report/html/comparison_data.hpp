@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 #include "harness/report/compare_view.hpp"
 #include "harness/report/html/page_data.hpp"
 

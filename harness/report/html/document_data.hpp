@@ -1,9 +1,9 @@
 #pragma once
 
-#include "harness/model/result.hpp"
 #include "harness/report/document.hpp"
 #include "harness/report/html/page_data.hpp"
 #include "harness/report/size/size_view.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::html {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/comparison.hpp"
+#include "harness/analysis/compare/comparison.hpp"
 
 namespace harness {
 

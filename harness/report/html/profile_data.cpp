@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/model/profile.hpp"
 #include "harness/report/html/listing_data.hpp"
 #include "harness/report/profile/profile_view.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness::html {
 namespace {

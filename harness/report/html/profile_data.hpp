@@ -1,8 +1,8 @@
 #pragma once
 
-#include "harness/model/result.hpp"
 #include "harness/report/html/page.hpp"
 #include "harness/report/html/page_data.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::html {
 

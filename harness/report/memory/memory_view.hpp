@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/model/memory_detail.hpp"
 #include "harness/report/document.hpp"
+#include "harness/result/memory_detail.hpp"
 
 namespace harness {
 

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/model/profile.hpp"
 #include "harness/report/profile/exports.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/model/result.hpp"
 #include "harness/report/document.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::profile_view {
 

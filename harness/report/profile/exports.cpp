@@ -6,7 +6,7 @@
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/model/profile.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/result.hpp"
+#include "harness/result/result.hpp"
 
 /// A profile in the formats of other tools. Each run has one.
 namespace harness {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/profile.hpp"
 #include "harness/report/document.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 

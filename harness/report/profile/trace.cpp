@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "harness/model/profile.hpp"
-#include "harness/model/result_json.hpp"
 #include "harness/report/profile/exports.hpp"
+#include "harness/result/json/result_json.hpp"
+#include "harness/result/profile.hpp"
 
 namespace harness {
 namespace {

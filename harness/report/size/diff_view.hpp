@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/analysis/size/diff.hpp"
-#include "harness/model/result.hpp"
 #include "harness/report/size/size_view.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/binary/elf_file.hpp"
-#include "harness/model/allocator.hpp"
+#include "harness/result/allocator.hpp"
 
 namespace harness::trace {
 

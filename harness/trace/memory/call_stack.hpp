@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "harness/trace/memory/memory_book.hpp"
+#include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::trace {
 

@@ -21,7 +21,7 @@ uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
 
 }  // namespace
 
-HeapTracker::HeapTracker(MemoryBook& book, uint32_t program, uint64_t impossible)
+HeapTracker::HeapTracker(MemoryTable& book, uint32_t program, uint64_t impossible)
     : book_(book), impossible_(impossible) {
   add_process({.program = program});
 }

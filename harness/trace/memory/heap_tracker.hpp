@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "harness/binary/unwind_index.hpp"
-#include "harness/model/allocator.hpp"
-#include "harness/trace/memory/memory_book.hpp"
+#include "harness/result/allocator.hpp"
+#include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::trace {
 
@@ -25,7 +25,7 @@ class HeapTracker {
   };
 
   /// A refused request of `impossible` bytes or more is no failure.
-  HeapTracker(MemoryBook& book, uint32_t program, uint64_t impossible);
+  HeapTracker(MemoryTable& book, uint32_t program, uint64_t impossible);
 
   /// Goes on as a new process, with the blocks that are live.
   void start_child();
@@ -51,7 +51,7 @@ class HeapTracker {
   void remove(const LiveBlock& block);
   void settle(HeapSite& site);
 
-  MemoryBook& book_;
+  MemoryTable& book_;
   uint64_t impossible_;
   uint32_t process_ = 0;
   ProcessRecord* record_ = nullptr;

@@ -5,7 +5,7 @@
 
 #include "harness/trace/block.hpp"
 #include "harness/trace/interposition.hpp"
-#include "harness/trace/memory/memory_book.hpp"
+#include "harness/trace/memory/memory_table.hpp"
 #include "harness/trace/stack_effect.hpp"
 
 namespace harness::trace {

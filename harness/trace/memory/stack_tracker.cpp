@@ -13,7 +13,7 @@ constexpr uint64_t kHandlerAlignment = 8;
 
 }  // namespace
 
-StackTracker::StackTracker(MemoryBook& book, const StackRules& rules, uint32_t process,
+StackTracker::StackTracker(MemoryTable& book, const StackRules& rules, uint32_t process,
                            uint32_t thread)
     : book_(book), rules_(rules), process_(process), thread_(thread) {
   doubt(Doubt::Set, 0);

@@ -34,7 +34,7 @@ struct StackRules {
 /// use.
 class StackTracker {
  public:
-  StackTracker(MemoryBook& book, const StackRules& rules, uint32_t process, uint32_t thread);
+  StackTracker(MemoryTable& book, const StackRules& rules, uint32_t process, uint32_t thread);
 
   /// The thread goes on as the first of a new process.
   void start_child(uint32_t process);
@@ -110,7 +110,7 @@ class StackTracker {
   [[nodiscard]] bool is_freed(const CallStack& stack) const;
   StackRecord& add_record(size_t order);
 
-  MemoryBook& book_;
+  MemoryTable& book_;
   const StackRules& rules_;
   uint32_t process_;
   uint32_t thread_;

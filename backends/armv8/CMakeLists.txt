@@ -1,1 +1,0 @@
-harness_header_layer(armv8 USES core armv7)

@@ -1,1 +1,0 @@
-harness_header_layer(cortex_m USES core armv7)

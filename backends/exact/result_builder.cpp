@@ -1,0 +1,243 @@
+#include "backends/exact/result_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "backends/exact/events.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "backends/exact/missed_work.hpp"
+#include "backends/exact/shared/linux_abi.hpp"
+#include "harness/base/text.hpp"
+#include "harness/result/regions.hpp"
+#include "harness/result/wire/log.hpp"
+
+namespace harness::exact {
+namespace {
+
+/// Whether instructions ran that do the work of a whole loop, and show nothing of its length.
+bool hides_copies(const Target& target, const trace::Counts& counts) {
+  return counts.rep_halves != 0 && isa_of(target) == trace::Isa::Aarch64;
+}
+
+/// A modelled counter, which has no value yet, is withdrawn too.
+void withdraw(std::vector<Counter>& counters, const Error& why) {
+  for (Counter& counter : counters) {
+    if (!counter.supported) continue;
+    counter = {.name = counter.name, .reason = why.cause(), .remedy = why.remedy()};
+  }
+}
+
+void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& run) {
+  if (const std::vector<std::string> names = lookup.functions(); names.size() > 1) {
+    warn(run, fmt::format("{} names {} functions, which are counted together; name one as in {}",
+                          quote(name), names.size(), quote(names.front())));
+  }
+  if (!lookup.twins().empty()) {
+    warn(run,
+         fmt::format("{} and {} are the same code, so calls of both are counted, which makes an "
+                     "upper bound; keep them apart with __attribute__((noipa)) and no --icf",
+                     quote(name), quote(lookup.twins().front())));
+  }
+}
+
+void warn_of_absent_dwarf(const std::string& name, const FunctionLookup& lookup, Run& run) {
+  for (const std::string& file : lookup.undescribed()) {
+    warn(run, quote(file) + " has no DWARF for " + quote(name) +
+                  ", so only calls of its symbol are counted; if it may be inlined, build with -g");
+  }
+  const std::vector<std::string>& sources = lookup.unseen_sources();
+  if (sources.empty()) return;
+  warn(run,
+       fmt::format("there is no DWARF for {}{}, so only calls of the symbol of {} are counted "
+                   "there; if it may be inlined, build with -g",
+                   quote(sources.front()), sources.size() > 1 ? " and others" : "", quote(name)));
+}
+
+/// A modelled counter has no value yet, and hands its bound on.
+void add_bound(std::vector<Counter>& counters, Bound bound) {
+  for (Counter& counter : counters) {
+    if (counter.supported) counter.bound = combine(counter.bound, bound);
+  }
+}
+
+void add_lower_bound(std::vector<Counter>& counters, const std::string& why) {
+  add_bound(counters, Bound::Lower);
+  for (Counter& counter : counters) {
+    if (counter.supported) counter.note = "a lower bound, since " + why;
+  }
+}
+
+void describe_function(const ResultBuilder& builder, const Account& account,
+                       const ExitStatus& ending, Run& run) {
+  const std::string& name = builder.function;
+  const trace::Totals& totals = account.totals;
+  const bool lossy = has_losses(account, ending);
+  run.whole_program = builder.counters_of(totals.all, lossy);
+  std::erase_if(run.whole_program, [](const Counter& counter) { return !counter.value; });
+
+  std::vector<std::string> modules = {real_path(builder.program).value_or(builder.program)};
+  for (const std::string& module : account.modules) {
+    if (module != modules.front()) modules.push_back(module);
+  }
+  const FunctionLookup lookup(name, modules, builder.copies);
+  if (totals.watched.instructions == 0) {
+    const bool cut_short = lossy || was_stopped(ending) || ending.signal != 0;
+    return withdraw(run.counters, cut_short && lookup.found()
+                                      ? Error("the function " + quote(name) +
+                                                  " was not entered before counting stopped",
+                                              "see the warning for why it did")
+                                      : lookup.failure());
+  }
+
+  const std::vector<std::string> missed = missed_by_function(account, builder.copies, lookup);
+  for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
+  if (!missed.empty()) add_lower_bound(run.counters, missed.front());
+  if (!lookup.twins().empty()) add_bound(run.counters, Bound::Upper);
+  Bound bound = combine(
+      totals.watched.excess != 0 || !lookup.twins().empty() ? Bound::Upper : Bound::None,
+      lossy || !missed.empty() || hides_copies(*builder.target, totals.watched) ? Bound::Lower
+                                                                                : Bound::None);
+  if (totals.strandings != 0) {
+    mark_incomplete(run,
+                    "the function's count is approximate: harness lost track of the call stack, as "
+                    "it does when a program switches stacks or unwinds through recursion");
+    bound = Bound::Neither;
+    for (Counter& counter : run.counters) counter.bound = bound;
+  }
+  if (const std::optional<std::string> why = misattributed_work(account, lookup)) {
+    bound = Bound::Neither;
+    add_bound(run.counters, bound);
+    for (Counter& counter : run.counters) {
+      if (counter.supported) counter.note = "approximate, since " + *why;
+    }
+  }
+  const std::vector<std::string> names = lookup.functions();
+  run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
+                           .module = join(lookup.defining_modules(), ", "),
+                           .calls = totals.calls,
+                           .inclusive = {{"instructions", totals.watched.instructions}},
+                           .bound = bound,
+                           .has_inlined_calls = has_inlined_calls(account, lookup)});
+  warn_of_names(name, lookup, run);
+  warn_of_absent_dwarf(name, lookup, run);
+}
+
+Region region_of(const ResultBuilder& builder, const trace::RegionTotals& totals, bool lossy) {
+  Region region{.name = totals.name,
+                .calls = totals.calls,
+                .outermost = totals.outermost,
+                .threads = totals.threads,
+                .strays = totals.strays,
+                .unclosed = totals.unclosed,
+                .counters = builder.counters_of(totals.total, lossy)};
+  for (size_t index = 0; index < region.counters.size(); ++index) {
+    Counter& counter = region.counters[index];
+    if (!counter.value) continue;
+    const Event& event = builder.events[index];
+    counter.raw_value = value_of(event, totals.raw);
+    counter.least = value_of(event, totals.least);
+    counter.most = value_of(event, totals.most);
+    if (totals.outermost == 0) counter = never_ended(counter.name);
+  }
+  return region;
+}
+
+}  // namespace
+
+void warn_of_random_addresses(Run& run) {
+  run.may_vary = true;
+  warn(run, "this sandbox forbids fixing the address layout, so counts may vary a little");
+}
+
+const trace::Counts& ResultBuilder::scope_of(const trace::Totals& totals) const {
+  return function.empty() ? totals.all : totals.watched;
+}
+
+std::vector<Counter> ResultBuilder::refusals() const {
+  std::vector<Counter> counters;
+  for (const Event& event : events) {
+    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+      counters.push_back(std::move(*refusal));
+    }
+  }
+  return counters;
+}
+
+std::vector<Counter> ResultBuilder::counters_of(const trace::Counts& counts,
+                                                bool has_losses) const {
+  std::vector<Counter> counters;
+  for (const Event& event : events) {
+    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+      counters.push_back(std::move(*refusal));
+    } else if (is_modelled(event)) {
+      counters.push_back({.name = event.name, .reason = "it is known only at the end of the run"});
+    } else {
+      counters.push_back(count_event(event, counts, has_losses || hides_copies(*target, counts)));
+    }
+  }
+  return counters;
+}
+
+void ResultBuilder::describe(const Account& account, const ExitStatus& ending, Run& run) const {
+  run.counters = counters_of(scope_of(account.totals), has_losses(account, ending));
+  if (account.totals.all.instructions == 0) {
+    return withdraw(run.counters,
+                    {"the run was stopped before the program began", "let it run longer"});
+  }
+  for (const std::string& loss : account.losses) mark_incomplete(run, loss);
+  for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
+  for (const std::string& doubt : account.doubts) mark_incomplete(run, doubt);
+  for (const int signal : account.child_crashes) {
+    mark_incomplete(run, "a process that the program started died of " + signal_name(signal) +
+                             ", so its work may have been cut short");
+  }
+  if (!account.faults.empty()) warn(run, describe_fault(ending.signal, account.faults));
+  run.may_vary = run.may_vary || account.had_threads || account.had_children;
+  if (events.empty()) return;
+  if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
+    mark_incomplete(run, fmt::format("the count is not exact: a fault or a kill cut a block of "
+                                     "code short, so it may be up to {} instructions too high",
+                                     with_commas(excess)));
+  }
+  if (hides_copies(*target, account.totals.all)) {
+    warn(run,
+         "the program used the CPU's own instructions to copy or set memory, which count as three "
+         "whatever the length and show no accesses, so where they ran the counts are lower bounds; "
+         "give --cpu a real core");
+  }
+  if (account.had_threads || account.had_children) {
+    warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
+                          account.had_threads ? "threads" : "processes"));
+  }
+  if (!function.empty()) describe_function(*this, account, ending, run);
+  if (account.doubts.empty()) return;
+  add_bound(run.counters, Bound::Neither);
+  add_bound(run.whole_program, Bound::Neither);
+  for (Function& watched : run.functions) watched.bound = Bound::Neither;
+}
+
+void ResultBuilder::describe_regions(const Account& account, std::string_view log, Run& run) const {
+  Run reported;
+  add_wire_regions(log, reported);
+  std::unordered_map<std::string_view, const Region*> by_name;
+  for (const Region& region : reported.regions) by_name[region.name] = &region;
+
+  for (const trace::RegionTotals& totals : account.regions) {
+    Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
+    if (!account.doubts.empty()) add_bound(region.counters, Bound::Neither);
+    const std::optional<std::string> missed = handed_work(account, totals.id, totals.total);
+    if (missed && totals.outermost != 0) {
+      add_lower_bound(region.counters, *missed);
+      warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
+    }
+    const auto own = by_name.find(region.name);
+    if (own == by_name.end()) continue;
+    region.items = own->second->items;
+    region.item_calls = own->second->item_calls;
+  }
+  warn_of_mismatches(run);
+  if (account.dropped_regions != 0) warn_of_full_table(run, account.dropped_regions, "");
+}
+
+}  // namespace harness::exact

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/exact/account.hpp"
+#include "backends/exact/events.hpp"
+#include "backends/exact/function_lookup.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/result.hpp"
+
+namespace harness::exact {
+
+/// Turns what an engine counted into a run's counters and warnings.
+struct ResultBuilder {
+  std::vector<Event> events;
+  const Target* target = nullptr;
+  Method method = Method::Plugin;
+  std::string program;   ///< its path
+  std::string function;  ///< the one that is watched; empty for none
+  Modelling modelling;
+  bool sees_contiguous_sve = true;  ///< the engine reports the accesses of such loads and stores
+  CopiesByFile copies;              ///< of the function, as they were known before the run
+
+  /// The function's counts if one is watched, else the whole program's.
+  [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const;
+
+  /// The counters of just those events that cannot be counted.
+  [[nodiscard]] std::vector<Counter> refusals() const;
+
+  /// A counter for each event; modelled ones are unavailable until describe_flows. `has_losses`
+  /// says that part of the run is missing.
+  [[nodiscard]] std::vector<Counter> counters_of(const trace::Counts& counts,
+                                                 bool has_losses) const;
+
+  void describe(const Account& account, const ExitStatus& ending, Run& run) const;
+
+  /// `log` is what the program's runtime reported, which alone knows the item counts.
+  void describe_regions(const Account& account, std::string_view log, Run& run) const;
+
+  /// Adds the flows, the phases and the modelled counters to what the two above have described.
+  void describe_flows(const Account& account, Run& run) const;
+
+  /// What the plugin needs for that.
+  [[nodiscard]] std::optional<Core> core_to_record() const;
+};
+
+/// For where the addresses of a program cannot be fixed.
+void warn_of_random_addresses(Run& run);
+
+}  // namespace harness::exact

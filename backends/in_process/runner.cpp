@@ -1,0 +1,42 @@
+#include "backends/in_process/backend.hpp"
+#include "backends/runner/probe_report.hpp"
+#include "backends/runner/region_channel.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::in_process {
+namespace {
+
+class ProbeRunner final : public Runner {
+ public:
+  explicit ProbeRunner(Job job) : job_(std::move(job)) {
+    if (job_.default_events) return;
+    std::vector<std::string> names;
+    for (const Event& event : job_.events) names.push_back(event.name);
+    set_variable(job_.environment, "HARNESS_EVENTS=" + join(names, ","));
+  }
+
+  [[nodiscard]] Run preflight() const override { return {.backend = "probe"}; }
+
+  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
+    const RegionChannel channel;
+    Launch launch = native_launch(job_);
+    channel.announce(launch.environment, false);
+    Child child = supervisor.prepare(launch);
+    Measurement measurement{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
+    record_ending(measurement.ending, measurement.run);
+    measurement.log = channel.contents();
+    add_probe_report(measurement.log, job_,
+                     "link harness/harness.c, and let the program reach a region and exit",
+                     measurement.run);
+    return measurement;
+  }
+
+ private:
+  Job job_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const Job& job) { return std::make_unique<ProbeRunner>(job); }
+
+}  // namespace harness::in_process

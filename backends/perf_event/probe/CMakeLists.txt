@@ -1,1 +1,0 @@
-harness_header_layer(perf_probe USES core rdpmc armv8)

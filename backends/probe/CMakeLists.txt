@@ -1,1 +1,0 @@
-harness_layer(probe SOURCES runner.cpp USES base model runner)

@@ -1,0 +1,289 @@
+#include "harness/analysis/compare/comparable.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "harness/base/text.hpp"
+#include "harness/result/perf/import.hpp"
+
+namespace harness {
+namespace {
+
+constexpr const char* kMeasureAlike = "measure both with one --backend and one --cpu";
+
+std::string ending_of(const Run& run) {
+  if (run.signal != 0 && find_fact(run.engine, "machine") != nullptr)
+    return "did not reach its end";
+  if (run.signal != 0) return "was killed by signal " + std::to_string(run.signal);
+  return "exited with status " + std::to_string(run.exit_status.value_or(0));
+}
+
+/// What is not known of either side is no difference.
+bool differ(const std::string& first, const std::string& second) {
+  return !first.empty() && !second.empty() && first != second;
+}
+
+std::string arguments_of(const Run& run) {
+  return run.command.empty() ? "" : join({run.command.begin() + 1, run.command.end()}, " ");
+}
+
+/// Whether a word that the baseline was given, such as "4096" or "N=4096", now has a smaller
+/// number.
+bool has_shrunk(std::string_view old, std::string_view now) {
+  const size_t digits = old.find_last_not_of("0123456789") + 1;
+  if (digits != 0 && old[digits - 1] != '=') return false;
+  const auto number = now.starts_with(old.substr(0, digits))
+                          ? parse_number<uint64_t>(now.substr(digits))
+                          : std::nullopt;
+  return number && number < parse_number<uint64_t>(old.substr(digits));
+}
+
+bool has_smaller_arguments(const Run& baseline, const Run& run) {
+  if (baseline.command.size() != run.command.size())
+    return run.command.size() == 1 && !baseline.command.empty();
+  return !std::ranges::equal(baseline.command, run.command, std::not_fn(has_shrunk));
+}
+
+/// A variable of the baseline's --env that the run lacks or has made smaller; empty if none.
+std::string lost_variable(const Run& baseline, const Run& run) {
+  const std::string old = fact_text(baseline.engine, "variables");
+  const std::string now = fact_text(run.engine, "variables");
+  const auto name_of = [](std::string_view word) { return word.substr(0, word.find('=')); };
+  const std::vector<std::string_view> given = split(now, ' ');
+  for (const std::string_view word : split(old, ' ')) {
+    const auto same = std::ranges::find(given, name_of(word), name_of);
+    if (same == given.end() || has_shrunk(word, *same)) return std::string(word);
+  }
+  return "";
+}
+
+std::string emulated_cpu_of(const Run& run) {
+  const std::string machine = fact_text(run.engine, "machine");
+  const std::string model = fact_text(run.engine, "cpu");
+  if (model == "host") return fact_text(run.machine, "cpu");
+  return machine.empty() || model.empty() ? machine + model : machine + " with " + model;
+}
+
+/// "7.2" of "7.2.22". What an emulated CPU offers the C library changes between such series.
+std::string series_of(const Run& run) {
+  const std::string version = fact_text(run.engine, "version");
+  return version.substr(0, version.find('.', version.find('.') + 1));
+}
+
+std::string modes_text(const std::string& modes) {
+  if (modes.empty()) return "";
+  if (!contains(modes, "u")) return "no user code";
+  return contains(modes, "k") ? "user and kernel code" : "user code only";
+}
+
+/// perf's formats have no place for a model's name, and keep only some of its parameters.
+bool assume_alike(const Counter& old, const Counter& now) {
+  return !differ(old.model, now.model) &&
+         std::ranges::none_of(old.parameters, [&](const auto& fact) {
+           return !is_finding(fact.first) && differ(fact_text(old.parameters, fact.first),
+                                                    fact_text(now.parameters, fact.first));
+         });
+}
+
+class Differences {
+ public:
+  Differences(const Quantity& baseline, const Quantity& quantity)
+      : baseline_(baseline),
+        quantity_(quantity),
+        has_runs_(baseline.run != nullptr && quantity.run != nullptr),
+        spans_targets_(has_runs_ && differ(baseline.run->target, quantity.run->target)) {}
+
+  std::vector<Difference> find() {
+    const Counter& old = baseline_.counter;
+    const Counter& now = quantity_.counter;
+    const auto unit_of = [](const Counter& each) {
+      return each.unit.empty() ? "a count" : each.unit;
+    };
+    add("units", unit_of(old), unit_of(now), "");
+    if (baseline_.is_outdated != quantity_.is_outdated) {
+      found_.push_back(
+          {"unlike meanings: an older harness counted more in it", "measure both with this one"});
+    }
+    if (are_alike(old.source, now.source)) {
+      if (has_runs_ && !spans_targets_) compare_rigs(*baseline_.run, *quantity_.run);
+      compare_meanings(old, now);
+    } else {
+      add("sources", std::string(to_string(old.source)), std::string(to_string(now.source)),
+          "measure both with one --backend");
+    }
+    add("counts", modes_text(baseline_.modes), modes_text(quantity_.modes),
+        "give both events the same modifiers, as in instructions:u");
+    return std::move(found_);
+  }
+
+ private:
+  bool add(const char* what, const std::string& old, const std::string& now, const char* remedy) {
+    if (!differ(old, now)) return false;
+    found_.push_back(
+        {"unlike " + std::string(what) + ": " + now + " here, " + old + " in the baseline",
+         remedy});
+    return true;
+  }
+
+  void compare_rigs(const Run& old, const Run& now) {
+    if (are_alike(quantity_.counter.source, Source::Measured)) {
+      add("CPU models", fact_text(old.machine, "cpu"), fact_text(now.machine, "cpu"),
+          "measure both on one machine");
+    } else if (old.backend.empty() || now.backend.empty()) {
+      found_.push_back({std::string("unknown engine: the rows of -x or -j ") +
+                            (old.backend.empty() ? "in the baseline" : "here") + " have no header",
+                        "write them again with -o FILE, with this version of harness"});
+    } else if (!add("engines", old.backend, now.backend, kMeasureAlike)) {
+      add("engine versions", series_of(old), series_of(now), "measure the baseline again");
+      if (!add("vector lengths", vector_length_of(old), vector_length_of(now),
+               "measure both with one --vector-bits")) {
+        add("CPU models", emulated_cpu_of(old), emulated_cpu_of(now), kMeasureAlike);
+      }
+    }
+    if (quantity_.modes.empty()) return;
+    // The loader and the C library work through every variable.
+    add("environments", fact_text(old.engine, "environment"), fact_text(now.engine, "environment"),
+        "give stat --clean-env for both");
+  }
+
+  void compare_meanings(const Counter& old, const Counter& now) {
+    const auto is_imported = [](const Quantity& each) {
+      return each.run != nullptr && each.run->backend == kPerfStatBackend;
+    };
+    const size_t before = found_.size();
+    if (!assume_alike(old, now)) {
+      found_.push_back(
+          {"unlike models: another core or cache geometry than the baseline's",
+           "measure both with one --core and one --cache, and one version of harness"});
+    } else if (!is_imported(baseline_) && !is_imported(quantity_)) {
+      add("native events", old.native_event, now.native_event, "measure both on one machine");
+    }
+    if (found_.size() > before) found_.back().is_of_targets = spans_targets_;
+  }
+
+  const Quantity& baseline_;
+  const Quantity& quantity_;
+  bool has_runs_;
+  bool spans_targets_;
+  std::vector<Difference> found_;
+};
+
+}  // namespace
+
+std::string failed_exit_of(const Run& run) {
+  return run.signal != 0 || run.exit_status.value_or(0) != 0 ? ending_of(run) : "";
+}
+
+std::string failure_of(const Run& run) {
+  const std::string exit = failed_exit_of(run);
+  return exit.empty() && !run.complete ? "is incomplete" : exit;
+}
+
+std::string other_work(const Run& baseline, const Run& run) {
+  if (baseline.target == run.target &&
+      fact_text(baseline.engine, "stopped_at") != fact_text(run.engine, "stopped_at")) {
+    return "and its baseline end at different places; give both the same --stop-at";
+  }
+  const std::string subject = fact_text(run.engine, "subject");
+  if (const std::string old = fact_text(baseline.engine, "subject"); differ(old, subject))
+    return "is of " + quote(subject) + ", and its baseline of " + quote(old) +
+           "; give both the same";
+  if (has_smaller_arguments(baseline, run)) {
+    const std::string arguments = arguments_of(run);
+    return "ran with " + (arguments.empty() ? "no arguments" : quote(arguments)) +
+           ", and its baseline with " + quote(arguments_of(baseline)) + "; give both the same";
+  }
+  if (const std::string variable = lost_variable(baseline, run); !variable.empty())
+    return "did not get its baseline's --env " + printable(variable) + "; give both the same";
+  const std::string old_input = fact_text(baseline.engine, "input_bytes");
+  const std::string input = fact_text(run.engine, "input_bytes");
+  if (input == "0" && find_fact(baseline.engine, "input") != nullptr)
+    return "had no standard input, and its baseline read a pipe; give both the same";
+  if (has_shrunk(old_input, input)) {
+    return "had " + input + " bytes of standard input, and its baseline " + old_input +
+           "; give both the same";
+  }
+  return "";
+}
+
+std::vector<Difference> differences_of(const Quantity& baseline, const Quantity& quantity) {
+  return Differences(baseline, quantity).find();
+}
+
+std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
+  std::vector<std::string> cautions;
+  if (run.may_vary) cautions.emplace_back("its counts may vary from run to run");
+  const bool has_run = !run.counters.empty() || !run.regions.empty() || !run.times.empty();
+  if (has_run && !run.exit_status && run.pids.empty() &&
+      find_fact(run.engine, "stopped_at") == nullptr) {
+    cautions.push_back(std::string(run.backend == kPerfStatBackend ? "perf's output" : "its file") +
+                       " does not say whether the program succeeded");
+  }
+  if (baseline == nullptr) return cautions;
+  const auto check = [&](const char* what, const std::string& old, const std::string& now) {
+    if (!differ(old, now)) return;
+    cautions.push_back(std::string("different ") + what + ": " + now + ", where the baseline has " +
+                       old);
+  };
+  check("targets", baseline->target, run.target);
+  check("arguments", arguments_of(*baseline), arguments_of(run));
+  if (baseline->backend == run.backend && series_of(*baseline) == series_of(run)) {
+    check("engine versions", fact_text(baseline->engine, "version"),
+          fact_text(run.engine, "version"));
+    check("engine methods", fact_text(baseline->engine, "method"), fact_text(run.engine, "method"));
+  }
+  return cautions;
+}
+
+std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) {
+  std::vector<std::string> changes;
+  if (baseline.exit_status && run.exit_status && baseline.exit_status != run.exit_status) {
+    changes.push_back("exited differently: " + ending_of(run) + ", where the baseline " +
+                      ending_of(baseline));
+  }
+  const auto differs = [&](std::string_view name) {
+    const Fact* const old = find_fact(baseline.output, name);
+    const Fact* const now = find_fact(run.output, name);
+    return old != nullptr && now != nullptr && *old != *now;
+  };
+  // A saved start is valid UTF-8, whatever was printed.
+  if (find_fact(run.output, "checksum") != nullptr &&
+      fact_text(run.output, "checksum") == fact_text(baseline.output, "checksum")) {
+    return changes;
+  }
+  if (differs("start")) {
+    changes.push_back("printed different output: " + output_of(run.output) +
+                      ", where the baseline printed " + output_of(baseline.output));
+  } else if (differs("checksum") || differs("bytes")) {
+    changes.push_back("printed different output from the baseline, though it starts alike: " +
+                      output_of(run.output));
+  }
+  return changes;
+}
+
+std::string output_of(const Facts& output) {
+  const std::string start(trim(fact_text(output, "start")));
+  const std::string bytes = fact_text(output, "bytes");
+  if (bytes == "0") return "nothing";
+  return quote(start) + (bytes.empty() ? "" : " (" + bytes + " bytes)");
+}
+
+bool is_finding(std::string_view parameter) { return contains(parameter, "uncosted"); }
+
+bool are_alike(Source first, Source second) {
+  const auto family = [](Source source) {
+    return source == Source::Scaled ? Source::Measured : source;
+  };
+  return family(first) == family(second);
+}
+
+bool are_of_one_run(const Counter& first, const Counter& second) {
+  return are_alike(first.source, Source::Measured) == are_alike(second.source, Source::Measured);
+}
+
+std::string vector_length_of(const Run& run) {
+  const std::string bits = fact_text(run.engine, "vector_bits");
+  return bits.empty() ? "" : bits + "-bit vectors";
+}
+
+}  // namespace harness

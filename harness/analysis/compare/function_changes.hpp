@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/result/result.hpp"
+
+namespace harness {
+
+/// One function in two profiles, with its clones and all of its name.
+struct FunctionChange {
+  struct Side {
+    uint64_t self = 0;
+    std::optional<uint64_t> calls;
+  };
+  std::string name;
+  std::optional<Side> before;  ///< absent if it did not run
+  std::optional<Side> after;
+  int64_t growth = 0;
+};
+
+/// The first metric that two runs both have a profile of; empty if there is none.
+std::string common_metric(const Run& before, const Run& after);
+bool has_metric(const Run& run, const std::string& metric);
+
+/// The functions whose self cost differs, the greatest difference first. They sum to the change of
+/// the total. With a `root`, only what ran in that function or below it, which is known of the
+/// first metric alone.
+std::vector<FunctionChange> function_changes(const Run& before, const Run& after,
+                                             const std::string& metric,
+                                             const std::string& root = "");
+
+}  // namespace harness

@@ -1,0 +1,345 @@
+#include "harness/analysis/compare/gate.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/analysis/compare/comparable.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+bool is_zero(const Quantity* quantity) {
+  return quantity != nullptr && quantity->counter.value == 0;
+}
+
+/// A renamed function and a counter that does not count both give 0, which is no gain.
+std::string emptiness_of(const Scope& scope, const Quantity& quantity) {
+  if (is_zero(find_quantity(&scope, "calls"))) return "it was never entered";
+  const bool must_count = quantity.name == "instructions" || quantity.name == "cycles";
+  return must_count && scope.kind != Scope::Kind::Region && scope.is_primary && is_zero(&quantity)
+             ? "the counter counted nothing"
+             : "";
+}
+
+bool has_fewer(const Scope& old, const Scope& scope, std::string_view name) {
+  const Quantity* const before = find_quantity(&old, name);
+  const Quantity* const now = find_quantity(&scope, name);
+  return before != nullptr && now != nullptr && now->counter.value < before->counter.value;
+}
+
+/// What the user may have meant by a limit that matches nothing in `side`.
+std::string hint_for(const Limit& limit, const Side& side) {
+  std::vector<std::string> quantities;
+  std::vector<std::string> holders;
+  std::set<std::string_view> held;
+  for (const Scope& scope : side.scopes) {
+    for (const Quantity& quantity : scope.quantities) {
+      add_once(quantities, quantity.name);
+      if (answers_to(quantity, limit.quantity) && held.insert(scope.name).second) {
+        holders.push_back(scope.name);
+      }
+    }
+  }
+  constexpr size_t kMost = 24;
+  const auto choice = [](const std::string& name, std::vector<std::string> names,
+                         const std::string& lead) {
+    const std::string guess = did_you_mean(near_names(name, names));
+    if (names.size() > kMost) {
+      names.resize(kMost);
+      names.emplace_back("...");
+    }
+    return guess.empty() ? lead + join(names, ", ") : guess;
+  };
+  if (holders.empty()) return choice(limit.quantity, quantities, "it has ");
+  return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
+}
+
+/// Of scopes that share a name, the lowest is meant: what the user has marked or asked to count
+/// comes before harness's own names, and those before the functions of a profile.
+std::pair<bool, Scope::Kind> precedence(const Scope& scope) {
+  return {scope.kind == Scope::Kind::Function && !scope.is_primary, scope.kind};
+}
+
+/// The scopes of any of `sides` that the limit names, the one that it means first.
+std::vector<const Scope*> named_by(const Limit& limit, std::initializer_list<const Side*> sides) {
+  std::vector<const Scope*> named;
+  for (const Side* side : sides) {
+    if (side == nullptr || !limit.scope) continue;
+    for (const Scope& scope : side->scopes) {
+      const auto is_covered = [&](const Quantity& each) { return covers(limit, scope, each); };
+      if (std::ranges::any_of(scope.quantities, is_covered)) named.push_back(&scope);
+    }
+  }
+  std::ranges::stable_sort(named, {}, [](const Scope* scope) { return precedence(*scope); });
+  return named;
+}
+
+/// The model's number for a quantity that a PMU has measured too; else the quantity itself.
+const Quantity* modelled_form(const Scope* scope, const Quantity* quantity) {
+  if (quantity == nullptr) return nullptr;
+  const Quantity* const form = find_quantity(scope, std::string(kModelledPrefix) + quantity->name);
+  return form != nullptr ? form : quantity;
+}
+
+bool is_modelled(const Quantity* quantity) {
+  return quantity != nullptr && quantity->counter.source == Source::Modelled;
+}
+
+const Quantity* answer_to(const Limit& limit, const Scope& scope) {
+  const auto found = std::ranges::find_if(
+      scope.quantities, [&](const Quantity& each) { return answers_to(each, limit.quantity); });
+  return found != scope.quantities.end() ? &*found : nullptr;
+}
+
+/// A region or function that a limit with no scope covers, though only the whole program has its
+/// quantity. Nobody expects a region to have a size or a CPU time of its own.
+const Scope* unmeasured_scope(const Limit& limit, const Side& side) {
+  const Scope& program = side.scopes.back();
+  const Quantity* const whole = answer_to(limit, program);
+  if (limit.scope || whole == nullptr || program.kind != Scope::Kind::Program) return nullptr;
+  const bool is_programs = is_footprint(*whole) || whole->name == "user" || whole->name == "system";
+  if (is_programs && covers(limit, program, *whole)) return nullptr;
+  const auto found = std::ranges::find_if(side.scopes, [&](const Scope& scope) {
+    return scope.is_primary && answer_to(limit, scope) == nullptr;
+  });
+  return found != side.scopes.end() ? &*found : nullptr;
+}
+
+class Gate {
+ public:
+  Gate(const Comparison& comparison, bool has_baselines)
+      : comparison_(comparison), has_baselines_(has_baselines) {}
+
+  void inspect(const Side& side, bool allows_incomplete) {
+    const auto obstruct = [&](const std::string& why) {
+      if (!why.empty()) verdict_.obstacles.push_back(quote(side.name) + " " + why);
+    };
+    const Run& run = *side.run;
+    if (has_failed(side) || !may_be_excused(run)) {
+      obstruct(has_failed(side) ? "failed, and has no numbers" : failure_of(run));
+    } else if (allows_incomplete) {
+      warn(side, "it is judged though it is incomplete");
+    } else {
+      obstruct(
+          "is incomplete; if what the warnings say is meant to happen, give --allow-incomplete");
+    }
+    if (!side.missing_from.empty()) {
+      verdict_.obstacles.push_back("the run " + quote(run.label) + " has vanished: it is not in " +
+                                   join(side.missing_from, " or "));
+    }
+    const Side* const baseline = baseline_of(side);
+    const bool is_compared =
+        has_baselines_ && baseline != nullptr && !has_failed(side) && !has_failed(*baseline);
+    if (is_compared) obstruct(other_work(*baseline->run, run));
+    if (is_compared && is_mispaired(side, *baseline)) {
+      obstruct(
+          "has a baseline of another target, though other files have runs of the same targets; "
+          "give the "
+          "runs that belong together one --label, or name the --baseline");
+    }
+    for (const std::string& caution : cautions_about(is_compared ? baseline->run : nullptr, run))
+      warn(side, caution);
+  }
+
+  void apply(const Limit& limit) {
+    const bool is_fixed = limit.kind == Limit::Kind::Fixed;
+    bool has_subject = false;
+    for (const Side& side : comparison_.sides) {
+      if (!is_fixed && side.is_baseline) continue;
+      if (side.is_reference && has_baselines_) {
+        add_once(verdict_.spared, side.name);
+        continue;
+      }
+      const Side* const baseline = baseline_of(side);
+      if (!is_fixed && baseline == nullptr) {
+        warn(side, "it has no baseline, so its growth is not judged");
+        continue;
+      }
+      has_subject = true;
+      if (has_failed(side) || (!is_fixed && has_failed(*baseline))) continue;
+      const size_t before = verdict_.checks.size();
+      check_scopes(limit, baseline, side);
+      if (const Scope* lacking = unmeasured_scope(limit, side)) {
+        verdict_.obstacles.push_back(
+            "the limit " + quote(limit.text) + " covers " + describe(*lacking) + " of " +
+            quote(side.name) + ", and only the whole program has that quantity; for that, write " +
+            quote(limit.quantity + "@total"));
+      } else if (verdict_.checks.size() == before) {
+        verdict_.obstacles.push_back("the limit " + quote(limit.text) + " matches nothing in " +
+                                     quote(side.name) + "; " + hint_for(limit, side));
+      }
+    }
+    if (!has_subject) {
+      verdict_.obstacles.push_back("the limit " + quote(limit.text) +
+                                   " has no two runs to compare; give a baseline and another run, "
+                                   "or a ceiling, which has no sign");
+    }
+  }
+
+  Verdict finish() {
+    const auto has = [&](Ruling ruling) {
+      return std::any_of(verdict_.checks.begin(), verdict_.checks.end(),
+                         [&](const Check& check) { return check.judgement.ruling == ruling; });
+    };
+    if (has(Ruling::Noise)) verdict_.ruling = Ruling::Undecided;
+    if (has(Ruling::Broke)) verdict_.ruling = Ruling::Broke;
+    if (has(Ruling::Undecided) || !verdict_.obstacles.empty()) verdict_.ruling = Ruling::Undecided;
+    for (const auto& [text, names] : warnings_)
+      verdict_.warnings.push_back(join(names, ", ") + ": " + text);
+    return std::move(verdict_);
+  }
+
+ private:
+  [[nodiscard]] const Side* baseline_of(const Side& side) const {
+    return side.baseline ? &comparison_.sides[*side.baseline] : nullptr;
+  }
+
+  /// Two targets are compared on purpose only if no other file has a run of either.
+  [[nodiscard]] bool is_mispaired(const Side& side, const Side& baseline) const {
+    const std::string& target = side.run->target;
+    if (target.empty() || baseline.run->target.empty() || target == baseline.run->target ||
+        comparison_.is_baseline_named) {
+      return false;
+    }
+    return std::ranges::any_of(comparison_.sides, [&](const Side& other) {
+      return other.origin != side.origin && &other != &baseline &&
+             (other.run->target == target || other.run->target == baseline.run->target);
+    });
+  }
+
+  void warn(const Side& side, const std::string& text) {
+    const auto [place, is_new] = warning_places_.try_emplace(text, warnings_.size());
+    if (is_new) warnings_.push_back({text, {}});
+    add_once(warnings_[place->second].second, side.name);
+  }
+
+  /// The one kind of scope that a limit with a name is on. The baseline has a say, lest a function
+  /// stand in for a region that has vanished.
+  std::optional<Scope::Kind> kind_meant(const Limit& limit, const Side* baseline,
+                                        const Side& side) {
+    const std::vector<const Scope*> named = named_by(limit, {&side, baseline});
+    if (named.empty()) return std::nullopt;
+    const Scope& meant = *named.front();
+    for (const Scope* other : named) {
+      if (meant.kind != Scope::Kind::Region || other->kind == meant.kind) continue;
+      warn(side, "the limit " + quote(limit.text) + " is on " + describe(meant) + "; for the " +
+                     std::string(to_string(other->kind)) + ", write " +
+                     quote("@" + std::string(to_string(other->kind)) + ":" + other->name));
+    }
+    return meant.kind;
+  }
+
+  void check_scopes(const Limit& limit, const Side* baseline, const Side& side) {
+    // Runs made side by side need not have the same regions to stay under a ceiling.
+    if (baseline != nullptr && limit.kind == Limit::Kind::Fixed && !baseline->is_reference)
+      baseline = nullptr;
+    const std::optional<Scope::Kind> kind = kind_meant(limit, baseline, side);
+    const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
+    for (const Scope& scope : side.scopes) {
+      if (kind && scope.kind != kind) continue;
+      const Scope* const old = old_scopes.find(scope);
+      for (const Quantity& quantity : scope.quantities) {
+        const Quantity* const before = find_quantity(old, quantity.name);
+        if (covers(limit, scope, quantity) || (before != nullptr && covers(limit, *old, *before))) {
+          check({&limit, &side, &scope, before, &quantity, {}, baseline}, old);
+        }
+      }
+    }
+    if (baseline == nullptr) return;
+    const ScopeIndex scopes(&side.scopes);
+    for (const Scope& old : baseline->scopes) {
+      if (kind && old.kind != kind) continue;
+      const Scope* const scope = scopes.find(old);
+      for (const Quantity& quantity : old.quantities) {
+        if (!covers(limit, old, quantity) || find_quantity(scope, quantity.name) != nullptr)
+          continue;
+        const std::string lost = scope == nullptr ? std::string(to_string(old.kind)) : "counter";
+        verdict_.checks.push_back(
+            {&limit,
+             &side,
+             &old,
+             &quantity,
+             nullptr,
+             {.reason = "the " + (old.kind == Scope::Kind::Program ? "counter" : lost) +
+                        " has vanished"}});
+      }
+    }
+  }
+
+  void check(Check check, const Scope* old) {
+    const Limit& limit = *check.limit;
+    const bool is_fixed = limit.kind == Limit::Kind::Fixed;
+    if (!is_fixed && old == nullptr && !limit.scope && check.scope->kind == Scope::Kind::Region) {
+      return warn(*check.side, describe(*check.scope) + " is new, so its growth is not judged");
+    }
+    if (limit.accepts_model ||
+        (!is_fixed && is_modelled(check.baseline) != is_modelled(check.quantity))) {
+      check.baseline = modelled_form(old, check.baseline);
+      check.quantity = modelled_form(check.scope, check.quantity);
+    }
+    std::string& reason = check.judgement.reason;
+    reason = emptiness_of(*check.scope, *check.quantity);
+    if (reason.empty() && !is_fixed) reason = obstacle_to_growth(check, old);
+    if (reason.empty()) check.judgement = judge(limit, check.baseline, *check.quantity);
+    if (check.judgement.ruling != Ruling::Undecided) warn_of_doubts(check);
+    verdict_.checks.push_back(std::move(check));
+  }
+
+  std::string obstacle_to_growth(const Check& check, const Scope* old) {
+    if (old == nullptr || check.baseline == nullptr) return "the baseline lacks it";
+    if (const std::string why = emptiness_of(*old, *check.baseline); !why.empty())
+      return why + " in the baseline";
+    if (check.quantity->run == nullptr) return "";  // the limit may be on those very numbers
+    if (has_fewer(*old, *check.scope, "items"))
+      return "it had fewer items than the baseline; give both the same work";
+    if (has_fewer(*old, *check.scope, "calls"))
+      warn(*check.side, describe(*check.scope) + " had fewer calls than in the baseline");
+    return "";
+  }
+
+  void warn_of_doubts(const Check& check) {
+    const Quantity& quantity = *check.quantity;
+    const Quantity* const baseline =
+        check.limit->kind == Limit::Kind::Fixed ? nullptr : check.baseline;
+    for (const Quantity* side : {baseline, &quantity}) {
+      if (side == nullptr) continue;
+      if (!side->uncertainty) {
+        warn(*check.side,
+             quantity.name +
+                 " may vary from run to run, and one sample cannot tell noise from change");
+      } else if (side->uncertainty->standard_error > 0) {
+        warn(*check.side, quantity.name + " may vary from run to run");
+      }
+    }
+    if (baseline == nullptr) return;
+    for (const Difference& way : differences_of(*baseline, quantity))
+      warn(*check.side, quantity.name + " has " + way.text);
+  }
+
+  const Comparison& comparison_;
+  bool has_baselines_;  // they serve as such, and are not merely the first runs
+  Verdict verdict_;
+  std::vector<std::pair<std::string, std::vector<std::string>>> warnings_;  // with the runs of each
+  std::map<std::string, size_t> warning_places_;
+};
+
+}  // namespace
+
+Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,
+                     bool allows_incomplete) {
+  const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };
+  Gate gate(comparison, comparison.is_baseline_named || std::ranges::any_of(limits, is_on_growth) ||
+                            std::ranges::any_of(comparison.sides, [](const Side& side) {
+                              return side.origin.empty();
+                            }));
+  if (!limits.empty()) {
+    for (const Side& side : comparison.sides) gate.inspect(side, allows_incomplete);
+  }
+  for (const Limit& limit : limits) gate.apply(limit);
+  return gate.finish();
+}
+
+}  // namespace harness

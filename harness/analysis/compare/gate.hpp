@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/analysis/compare/comparison.hpp"
+#include "harness/analysis/compare/limit.hpp"
+
+namespace harness {
+
+/// One limit applied to one quantity of one scope of one run.
+struct Check {
+  const Limit* limit = nullptr;
+  const Side* side = nullptr;
+  const Scope* scope = nullptr;        ///< the baseline's, if the run has lost it
+  const Quantity* baseline = nullptr;  ///< either may be null, but not both
+  const Quantity* quantity = nullptr;
+  Judgement judgement;
+  const Side* baseline_side = nullptr;
+};
+
+struct Verdict {
+  std::vector<Check> checks;
+  std::vector<std::string> obstacles;  ///< what else keeps the gate from judging
+  std::vector<std::string> warnings;
+  std::vector<std::string> spared;  ///< the saved baselines, if a limit with no sign passed them by
+
+  /// Undecided if anything is, else Broke if anything did, else Undecided for noise, else Held.
+  Ruling ruling = Ruling::Held;
+};
+
+/// Whether --allow-incomplete bears on it: the program itself has said that it succeeded.
+inline bool may_be_excused(const Run& run) { return !run.complete && run.exit_status == 0; }
+
+/// The verdict refers to the first two arguments.
+Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,
+                     bool allows_incomplete = false);
+
+}  // namespace harness

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "harness/analysis/compare/quantities.hpp"
+
+namespace harness {
+
+/// QUANTITY[@SCOPE]=AMOUNT, as docs/reference/limits.md describes it.
+struct Limit {
+  enum class Kind {
+    Relative,  ///< on the change from the baseline, in per cent
+    Absolute,  ///< on the change from the baseline
+    Fixed,     ///< on the value itself
+  };
+  std::string text;  ///< as it was typed
+  std::string quantity;
+  std::optional<std::string> scope;
+  bool accepts_model = false;  ///< the quantity was written modelled-NAME
+  bool accepts_mark = false;   ///< painted-NAME: a stack's mark is judged, not what it bounds
+  bool accepts_bound = false;  ///< counted-NAME: the same for any bound
+  bool is_floor = false;
+  Kind kind = Kind::Fixed;
+  double amount = 0;
+  int thousands = 0;  ///< 1 for K, 2 for M and 3 for G: of 1,024 each for bytes
+  std::string unit;   ///< "ns" or "bytes" if the amount has one
+};
+
+/// Throws Error for bad syntax.
+Limit parse_limit(std::string_view text);
+
+/// Whether the limit names the scope, or names none and so covers it if it is primary.
+bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity);
+
+/// Noise is a mean whose samples cannot tell. Only Held passes.
+enum class Ruling { Held, Noise, Broke, Undecided };
+
+struct Judgement {
+  Ruling ruling = Ruling::Undecided;
+  std::optional<double> allowed;  ///< the most, or for a floor the least
+  std::string reason;             ///< why it is undecided, or noise
+  bool wants_repeats = false;     ///< more samples might change the ruling
+};
+
+/// Judges one value. `baseline` may be null only for a fixed limit, which does not use it.
+Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity);
+
+}  // namespace harness

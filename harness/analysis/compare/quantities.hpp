@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/analysis/statistics.hpp"
+#include "harness/result/result.hpp"
+
+/// Every number of a run as a quantity of a scope, which is all that tables and limits know of it.
+namespace harness {
+
+/// Where an engine and a PMU both gave an event, the number that does not bear the event's own name
+/// has one of these before it: "modelled-cycles", "measured-instructions".
+inline constexpr std::string_view kModelledPrefix = "modelled-";
+inline constexpr std::string_view kMeasuredPrefix = "measured-";
+
+struct Quantity {
+  /// The same in every run: "instructions" for "instructions:u", "time", "ipc", "calls",
+  /// "mix.load", "size.flash", "memory.stack_peak".
+  std::string name;
+  Counter counter;    ///< under the name that the run has for it
+  std::string modes;  ///< those of perf's letters u, k and h that it covers; empty if none apply
+  std::optional<Uncertainty> uncertainty;  ///< absent for one sample of something measured
+  bool is_interval_assumed = false;        ///< the number of samples is not known
+
+  /// Null for what no engine or CPU bears on: sizes, uses of memory, and numbers of calls.
+  const Run* run = nullptr;
+  bool is_outdated = false;  ///< see has_old_meaning
+};
+
+/// Whether the quantity of that name was saved when it still covered more than it does now.
+bool has_old_meaning(const Run& run, std::string_view name);
+
+/// Its name without kModelledPrefix.
+std::string_view event_of(const Quantity& quantity);
+
+/// Whether it is a size of the file or a use of memory.
+bool is_footprint(const Quantity& quantity);
+
+struct Scope {
+  enum class Kind { Region, Function, Phase, Program };
+  Kind kind = Kind::Program;
+  std::string name;  ///< "total" for the program
+
+  /// Whether it is a region or what the run's counters cover, which a limit need not name.
+  bool is_primary = true;
+  std::vector<Quantity> quantities;
+};
+
+/// The bound on a quotient that comes of `bound` on its divisor.
+Bound opposite(Bound bound);
+
+/// "region", "function", "phase" or "program".
+std::string_view to_string(Scope::Kind kind);
+
+/// "region 'sum'", "main", "the whole program".
+std::string describe(const Scope& scope);
+
+/// Regions, functions, phases and then the program, if anything is known of it.
+std::vector<Scope> scopes_of(const Run& run);
+
+/// The scope of the same kind and name as `like`, or null.
+const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like);
+const Quantity* find_quantity(const Scope* scope, std::string_view name);
+
+/// find_scope for many questions, as a profile has a scope for each function.
+class ScopeIndex {
+ public:
+  /// Null is a list with none. The scopes must outlast this.
+  explicit ScopeIndex(const std::vector<Scope>* scopes);
+  [[nodiscard]] const Scope* find(const Scope& like) const;
+
+ private:
+  std::map<std::pair<Scope::Kind, std::string_view>, const Scope*> scopes_;
+};
+
+/// Whether a user may call the quantity `name`: by its own, an alias, or without its section.
+bool answers_to(const Quantity& quantity, std::string_view name);
+
+}  // namespace harness

@@ -1,1 +1,0 @@
-harness_header_layer(bare USES core)

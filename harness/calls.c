@@ -1,9 +1,0 @@
-/* The runtime of the probes that `harness instrument` adds. That command compiles it for each
- * image, with the sizes that the image needs. */
-#include "core/environment.h"
-
-#if HARNESS_ON_LINUX
-#include "calls/process.h"
-#else
-#include "calls/bare.h"
-#endif

@@ -1,0 +1,150 @@
+#include "harness/result/json/file.hpp"
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+constexpr size_t kDeepest = 64;
+constexpr size_t kMostKeys = 100'000;
+constexpr size_t kMostValues = 100'000'000;
+constexpr size_t kLongestString = size_t{16} << 20U;
+
+/// Builds the tree of a text, within the limits. The library's own builder searches an object for
+/// each new key, and copies all its members whenever it grows.
+class TreeBuilder final : public Json::json_sax_t {
+ public:
+  TreeBuilder(std::string_view text, Json& document) : text_(text), document_(document) {}
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return fits(value) && add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return open(); }
+  bool start_array(size_t /*size*/) override { return open(); }
+
+  bool key(string_t& name) override {
+    std::vector<std::string>& keys = open_.back().keys;
+    if (keys.size() == kMostKeys) {
+      return fail("has an object of more than " + plural(kMostKeys, "key"));
+    }
+    keys.push_back(name);
+    return fits(name);
+  }
+
+  bool end_object() override {
+    Members members = close();
+    if (const std::string* twice = repeated(members.keys)) {
+      return fail("has the key " + quote(*twice) + " twice");
+    }
+    Json json = Json::object();
+    auto& object = json.get_ref<Json::object_t&>();
+    object.reserve(members.keys.size());
+    for (size_t index = 0; index < members.keys.size(); ++index) {
+      object.emplace_back(std::move(members.keys[index]), std::move(members.values[index]));
+    }
+    return add(std::move(json));
+  }
+
+  bool end_array() override { return add(close().values); }
+
+  bool parse_error(size_t position, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    const std::string_view before = text_.substr(0, position - 1);
+    const auto line = 1 + std::count(before.begin(), before.end(), '\n');
+    return fail(trim(text_).empty()       ? "is empty"
+                : position > text_.size() ? "is cut short"
+                                          : "is not JSON at line " + std::to_string(line));
+  }
+
+ private:
+  struct Members {
+    std::vector<std::string> keys;  // none in a list
+    Json::array_t values;
+  };
+
+  static const std::string* repeated(const std::vector<std::string>& keys) {
+    std::vector<const std::string*> sorted;
+    sorted.reserve(keys.size());
+    for (const std::string& key : keys) sorted.push_back(&key);
+    const auto text = [](const std::string* key) { return std::string_view(*key); };
+    std::ranges::sort(sorted, {}, text);
+    const auto twice = std::ranges::adjacent_find(sorted, {}, text);
+    return twice != sorted.end() ? *twice : nullptr;
+  }
+
+  bool fail(std::string problem) {
+    problem_ = std::move(problem);
+    return false;
+  }
+  bool fits(const std::string& text) {
+    return text.size() <= kLongestString || fail("has a string longer than 16 MiB");
+  }
+  bool open() {
+    open_.emplace_back();
+    return open_.size() <= kDeepest || fail("is nested more than 64 deep");
+  }
+  Members close() {
+    Members members = std::move(open_.back());
+    open_.pop_back();
+    return members;
+  }
+  bool add(Json value) {
+    if (++values_ > kMostValues) return fail("has more than " + plural(kMostValues, "value"));
+    (open_.empty() ? document_ : open_.back().values.emplace_back()) = std::move(value);
+    return true;
+  }
+
+  std::string_view text_;
+  Json& document_;
+  std::string problem_;
+  std::vector<Members> open_;
+  size_t values_ = 0;
+};
+
+}  // namespace
+
+Json parse_json(std::string_view text, const std::string& path, const std::string& remedy) {
+  // The library takes a zero byte for the end, and would pass over all that follows it.
+  if (const size_t zero = text.find('\0');
+      text.find_first_not_of('\0', zero) != std::string::npos) {
+    const auto line = 1 + std::ranges::count(text.substr(0, zero), '\n');
+    throw Error(quote(path) + " has a zero byte at line " + std::to_string(line), remedy);
+  }
+  Json document;
+  TreeBuilder builder(text, document);
+  if (!Json::sax_parse(text, &builder, Json::input_format_t::json, true, true)) {
+    throw Error(quote(path) + " " + builder.problem(), remedy);
+  }
+  return document;
+}
+
+void check_format(const Json& document, std::string_view format, int version,
+                  const std::string& path) {
+  const auto refuse_format = [&] {
+    throw Error(quote(path) + " is not in the format " + std::string(format), "name another file");
+  };
+  if (!document.is_object()) refuse_format();
+  Json found = version;
+  for (const auto& [key, value] : document.get_ref<const Json::object_t&>()) {
+    if (lower_case(key) == "format" && value != format) refuse_format();
+    if (lower_case(key) == "version") found = value;
+  }
+  if (!found.is_number() || found < 0) {
+    throw Error(quote(path) + " has a version that is no number", "correct it");
+  }
+  if (found > version) {
+    throw Error(quote(path) + " is in version " + found.dump() + " of " + std::string(format) +
+                    ", and this harness reads version " + std::to_string(version),
+                "use a newer harness");
+  }
+}
+
+}  // namespace harness

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/result/json/file.hpp"
+#include "harness/result/result.hpp"
+
+/// What the readers and writers of a result's sections share.
+namespace harness {
+
+inline constexpr const char* kResultRemedy = "save the result again with --save, or correct it";
+
+/// A value of a result file with its place, which errors name. A missing value and null are alike.
+/// Each accessor throws Error for a value of another type.
+class Node {
+ public:
+  Node(const Json* json, std::string place, const std::string& path);
+
+  explicit operator bool() const { return json_ != nullptr; }
+  Node operator[](const std::string& key) const;
+
+  [[noreturn]] void fail(const std::string& problem) const;
+  [[nodiscard]] const Node& required() const;
+
+  [[nodiscard]] std::vector<Node> elements() const;
+  [[nodiscard]] std::vector<std::pair<std::string, Node>> members() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] bool flag(bool absent) const;
+  [[nodiscard]] std::optional<double> amount() const;
+  [[nodiscard]] std::optional<uint64_t> count() const;
+  [[nodiscard]] std::optional<int> integer() const;
+  [[nodiscard]] uint64_t needed_count() const { return required().count().value_or(0); }
+  /// Such as the number of a line; 0 if it is absent.
+  [[nodiscard]] uint32_t small_count() const;
+  /// An index into a list of `size` entries; 0 if it is absent.
+  [[nodiscard]] uint32_t index_below(size_t size) const;
+  [[nodiscard]] Source source(Source absent) const;
+  [[nodiscard]] Bound bound() const;
+
+  /// Nothing for a list or an object, which a later version may add among facts.
+  [[nodiscard]] std::optional<Fact> fact() const;
+
+ private:
+  [[nodiscard]] Node member(const Json* json, const std::string& key) const;
+
+  const Json* json_;
+  std::string place_;
+  const std::string* path_;
+};
+
+/// Keys that do not apply are left out.
+template <typename T>
+void put(Json& object, const char* key, const std::optional<T>& value) {
+  if (value) object[key] = *value;
+}
+template <typename Container>
+void put(Json& object, const char* key, const Container& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+}  // namespace harness

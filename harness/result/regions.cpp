@@ -1,0 +1,151 @@
+#include "harness/result/regions.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "harness/base/text.hpp"
+
+namespace harness {
+namespace {
+
+void add_counter(Counter& sum, const Counter& more) {
+  if (is_peak(sum)) {
+    const Bound bound = combine(sum.bound, more.bound);
+    if (more.value > sum.value) sum = more;
+    sum.bound = bound;
+    return;
+  }
+  *sum.value += *more.value;
+  if (more.source == Source::Scaled) sum.source = Source::Scaled;
+  sum.bound = combine(sum.bound, more.bound);
+  sum.raw_value = sum.raw_value.value_or(0) + more.raw_value.value_or(0);
+  sum.least = std::min(sum.least, more.least);
+  sum.most = std::max(sum.most, more.most);
+}
+
+/// A value that only one side has covers only some of the calls.
+void add_region(Region& sum, const Region& more) {
+  for (const Counter& counter : more.counters) {
+    if (find_counter(sum.counters, counter.name) != nullptr) continue;
+    sum.counters.push_back({.name = counter.name, .reason = counter.reason});
+  }
+  for (Counter& counter : sum.counters) {
+    const Counter* const other = find_counter(more.counters, counter.name);
+    const bool other_has_value = other != nullptr && other->value;
+    if (counter.value && other_has_value) {
+      add_counter(counter, *other);
+      continue;
+    }
+    if (other_has_value) counter = *other;
+    if ((other_has_value ? sum : more).outermost != 0) {
+      counter.bound = combine(counter.bound, Bound::Lower);
+    }
+  }
+  for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
+                            &Region::item_calls, &Region::strays, &Region::unclosed}) {
+    sum.*member += more.*member;
+  }
+}
+
+std::string calls_text(uint64_t calls) { return " (" + plural(calls, "call") + " not counted)"; }
+
+void mark_emulated(Counter& counter) {
+  if (is_peak(counter)) return;  // an emulator's memory is as real as a board's
+  if (counter.source != Source::Measured && counter.source != Source::Scaled) return;
+  const std::string name = lower_case(counter.name.substr(0, counter.name.find(':')));
+  constexpr unsigned kRetired = 0x08;  // ARM's number for the event
+  if (name == "instructions" ||
+      (name.starts_with('r') && parse_number<unsigned>(name.substr(1), 16) == kRetired)) {
+    // One that was scaled up from some of the calls is still an estimate.
+    if (counter.source == Source::Measured) counter.source = Source::Exact;
+    return;
+  }
+  counter = unsupported(counter.name,
+                        "an emulator's cycle counter or timer only follows its instruction count, "
+                        "and it has no caches or branch predictor",
+                        "run on the real board");
+}
+
+}  // namespace
+
+void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) {
+  std::unordered_map<std::string, size_t> places;
+  for (const Region& region : regions) places.emplace(region.name, places.size());
+  for (const Region& region : more) {
+    const auto [place, is_new] = places.emplace(region.name, regions.size());
+    if (is_new) {
+      regions.push_back(region);
+    } else {
+      add_region(regions[place->second], region);
+    }
+  }
+}
+
+void mark_as_partial(Region& region) {
+  for (Counter& counter : region.counters) {
+    if (counter.value) counter.bound = combine(counter.bound, Bound::Lower);
+  }
+}
+
+void warn_of_mismatches(Run& run) {
+  for (Region& region : run.regions) {
+    if (region.unclosed != 0 || region.strays != 0) mark_as_partial(region);
+    const std::string subject = "region " + quote(region.name);
+    if (region.unclosed != 0) {
+      mark_incomplete(run, subject + " was begun but not ended" + calls_text(region.unclosed));
+    }
+    if (region.items != 0 && region.item_calls != region.calls) {
+      warn(run, subject + " has no cost per item: " + with_commas(region.calls) +
+                    " calls were counted, and " + with_commas(region.item_calls) +
+                    " reported items");
+    }
+    if (region.strays != 0) {
+      mark_incomplete(run, subject + " was ended but not begun" + calls_text(region.strays));
+    }
+  }
+}
+
+void warn_of_short_regions(Run& run) {
+  constexpr size_t kMostNamed = 3;
+  const auto is_swamped = [](const Counter& counter) {
+    const bool is_noisy = counter.unit == "ns" || counter.name.find("cycles") != std::string::npos;
+    return is_noisy && counter.value && counter.source == Source::Measured &&
+           static_cast<double>(counter.raw_value.value_or(0)) > 2 * *counter.value;
+  };
+  std::vector<std::string> names;
+  for (const Region& region : run.regions) {
+    if (std::none_of(region.counters.begin(), region.counters.end(), is_swamped)) continue;
+    if (names.size() <= kMostNamed)
+      names.push_back(names.size() < kMostNamed ? quote(region.name) : "others");
+  }
+  if (names.empty()) return;
+  warn(run, "too short to time well, as harness's own cost was larger: " + join(names, ", ") +
+                "; put a region around a longer loop, with few regions inside");
+}
+
+void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {
+  for (Region& region : run.regions) {
+    if (region.name == first) mark_as_partial(region);
+  }
+  mark_incomplete(
+      run, "the region table was full" + (first.empty() ? "" : " at " + quote(first)) +
+               calls_text(calls) +
+               (first.empty() ? "; firmware also drops regions that begin unprivileged or in an NMI"
+                              : ""));
+}
+
+void mark_emulated(Run& run) {
+  for (Counter& counter : run.counters) mark_emulated(counter);
+  for (Counter& counter : run.whole_program) mark_emulated(counter);
+  for (Region& region : run.regions) {
+    for (Counter& counter : region.counters) mark_emulated(counter);
+  }
+}
+
+Counter never_ended(std::string name) {
+  return {.name = std::move(name),
+          .reason = "no call of the region ended",
+          .remedy = "give each begin its end"};
+}
+
+}  // namespace harness

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/result/result.hpp"
+
+namespace harness {
+
+inline constexpr std::string_view kStackPeak = "stack_peak";
+
+/// Whether a region's counter is the greatest of its calls' values, and not their sum.
+inline bool is_peak(const Counter& counter) { return counter.name == kStackPeak; }
+
+/// Adds the regions of another process of the same run.
+void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
+
+/// Makes lower bounds of the counters of a region that some calls are missing from.
+void mark_as_partial(Region& region);
+
+/// Does that, and marks the run incomplete, for each region with a begin or an end that had no
+/// partner. Warns of items that do not go with the calls.
+void warn_of_mismatches(Run& run);
+
+/// Warns of regions whose time or cycles are less than what was taken out for harness's own cost.
+void warn_of_short_regions(Run& run);
+
+/// Marks the run incomplete for regions that the table had no room for. `first` may be empty.
+void warn_of_full_table(Run& run, uint64_t calls, const std::string& first);
+
+/// Applies the rule for an emulator's PMU: measured instructions become exact, and every other
+/// measured counter unavailable. A second call changes nothing.
+void mark_emulated(Run& run);
+
+/// What a region has in place of a counter if none of its calls ended.
+Counter never_ended(std::string name);
+
+}  // namespace harness

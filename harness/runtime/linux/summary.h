@@ -1,0 +1,64 @@
+/* A region's figures, over any number of threads. */
+#ifndef HARNESS_CORE_SUMMARY_H
+#define HARNESS_CORE_SUMMARY_H
+
+#include "../../core/arithmetic.h"
+#include "thread.h"
+
+/* All but `raw` are without harness's own cost. */
+typedef struct HarnessFigures {
+  uint64_t calls; /* outermost calls in which the event was counted */
+  uint64_t total;
+  uint64_t raw;
+  uint64_t least;
+  uint64_t most;
+} HarnessFigures;
+
+typedef struct HarnessSummary {
+  uint64_t calls;
+  uint64_t outermost;
+  uint64_t items;
+  uint64_t item_calls;
+  uint64_t threads;
+  uint64_t strays;
+  uint64_t unclosed;
+  HarnessCpuTime cpu_time; /* that passed while it was open */
+  uint64_t threads_time;   /* the whole CPU time of the threads that entered it */
+  int has_first_thread;    /* among those */
+  int was_handed_off;      /* so its counts are lower bounds; known only at the report */
+} HarnessSummary;
+
+/* A thread that is still running may be read, at the price of a call that is half recorded. Taking
+ * a lock at every end would cost more than the rest of it. */
+#define HARNESS_READS_LIVE_THREAD __attribute__((no_sanitize("thread")))
+
+HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_calls(
+    HarnessSummary* summary, const volatile HarnessRegion* region) {
+  const uint64_t calls = region->calls;
+  summary->calls += calls + region->recursions;
+  summary->outermost += calls;
+  summary->items += region->items;
+  summary->item_calls += region->item_calls;
+  summary->threads += calls != 0 ? 1 : 0;
+  summary->strays += region->strays;
+  summary->unclosed += region->unclosed;
+  if (region->parent != NULL) summary->unclosed += region->depth + 1;
+}
+
+HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_figures(
+    HarnessFigures* figures, const volatile HarnessRegion* region, unsigned slot, uint64_t empty) {
+  const uint64_t calls = region->calls;
+  if (calls == 0) return;
+  const uint64_t raw = region->raw[slot];
+  const uint64_t least = harness_net(region->least[slot], empty);
+  const uint64_t most = harness_net(region->most[slot], empty);
+  if (figures->calls == 0 || least < figures->least) figures->least = least;
+  if (most > figures->most) figures->most = most;
+  figures->calls += calls;
+  figures->raw += raw;
+  /* Noise can take the sum of short calls below the longest of them. */
+  const uint64_t total = harness_net(raw, region->removed[slot] + calls * empty);
+  figures->total += total > most ? total : most;
+}
+
+#endif

@@ -1,0 +1,73 @@
+#include "harness/trace/call_table.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace harness::trace {
+namespace {
+
+std::string name_of(const CallTable::Thread& thread, bool with_process) {
+  std::string name = (thread.is_task ? "task " : "thread ") + std::to_string(thread.first);
+  if (thread.count > 1) name += " and " + std::to_string(thread.count - 1) + " later ones";
+  return with_process ? "process " + std::to_string(thread.process) + ", " + name : name;
+}
+
+/// A block that was taken back after a change of function may leave a count just below 0.
+Work finished(Work work) {
+  if (work.instructions > INT64_MAX) work.instructions = 0;
+  work.counts.rep_iterations /= 2;
+  return work;
+}
+
+}  // namespace
+
+std::optional<CallTrace> CallTable::read() const {
+  if (threads.overflowed() || functions.overflowed() || arcs.overflowed()) return std::nullopt;
+  CallTrace trace{.tree_is_cut = nodes.overflowed()};
+  std::vector<Work> unsettled;
+  for (const Thread& thread : threads.all()) {
+    trace.threads.push_back({name_of(thread, processes > 1)});
+    trace.lost_track = trace.lost_track || thread.lost_track;
+    add_work(unsettled.emplace_back(thread.clock), thread.settled, true);
+  }
+
+  std::vector<uint32_t> function_places = {CallTrace::kNone};
+  for (const Function& function : functions.all()) {
+    const auto number = static_cast<Number>(function_places.size());
+    function_places.push_back(CallTrace::kNone);
+    if (function.thread == 0) continue;
+    Work self = function.self;
+    const size_t thread = function.thread - 1;
+    if (threads.all()[thread].function == number) add_work(self, unsettled[thread]);
+    std::vector<CallTrace::Function>& own = trace.threads[thread].functions;
+    function_places.back() = static_cast<uint32_t>(own.size());
+    own.push_back({function.module, function.address, finished(self)});
+  }
+
+  for (const Arc& arc : arcs.all()) {
+    if (arc.thread == 0) continue;
+    Work inclusive = arc.inclusive;
+    if (arc.is_open) add_work(inclusive, threads.all()[arc.thread - 1].clock);
+    trace.threads[arc.thread - 1].arcs.push_back({function_places[arc.caller],
+                                                  function_places[arc.callee], arc.site, arc.calls,
+                                                  arc.nested, finished(inclusive)});
+  }
+
+  std::vector<uint32_t> node_places = {CallTrace::kNone};
+  for (const Node& node : nodes.all()) {
+    const auto number = static_cast<Number>(node_places.size());
+    node_places.push_back(CallTrace::kNone);
+    if (node.thread == 0) continue;
+    Work own{node.instructions};
+    const size_t thread = node.thread - 1;
+    if (threads.all()[thread].node == number) own.instructions += unsettled[thread].instructions;
+    std::vector<CallTrace::Node>& list = trace.threads[thread].nodes;
+    node_places.back() = static_cast<uint32_t>(list.size());
+    list.push_back(
+        {node_places[node.parent], function_places[node.function], finished(own).instructions});
+  }
+  std::erase_if(trace.threads, [](const CallTrace::Thread& one) { return one.functions.empty(); });
+  return trace;
+}
+
+}  // namespace harness::trace

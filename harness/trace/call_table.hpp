@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <optional>
+#include <span>
+
+#include "harness/result/call_trace.hpp"
+#include "harness/trace/block.hpp"
+
+namespace harness::trace {
+
+/// The functions, calls and chains of calls of every thread. Any thread of any process may add to
+/// it, so it can lie in shared memory, and it can be read whenever they have stopped, even by a
+/// kill. All zero bytes are an empty book. Pointers in it mean nothing to a reader.
+class CallTable {
+ public:
+  /// Records are numbered from 1, so that 0 is none.
+  using Number = uint32_t;
+
+  struct Node {
+    Number thread;
+    Number parent;
+    Number function;
+    uint64_t instructions;
+  };
+  struct alignas(64) Function {
+    Number thread;
+    uint32_t module;
+    uint64_t address;
+    uint64_t activations;
+    Node* outermost;  ///< the node of the first of them
+    Work self;
+  };
+  struct alignas(64) Arc {
+    uint64_t site_address;  ///< this and the next two are those of the last call, as it ran
+    const Block* entry_block;
+    const Function* caller_record;
+    Function* callee_record;
+    Node* last_parent;
+    Node* last_child;
+    uint64_t calls;
+    bool is_open;  ///< then `inclusive` lacks the thread's clock
+    Work inclusive;
+    uint64_t nested;
+    uint64_t site;
+    Number thread;
+    Number caller;
+    Number callee;
+  };
+  struct alignas(128) Thread {
+    Work clock;
+    Work settled;  ///< the clock when `function` and `node` were last brought up to date
+    Number function;
+    Number node;
+    uint32_t process;
+    uint32_t first;  ///< its number in the process
+    uint32_t count;  ///< more than 1 if later threads have gone on in this record
+    bool is_task;
+    bool lost_track;
+  };
+
+  /// Hands out its records a few at a time, so that threads share no cache line.
+  template <typename Record, size_t Capacity>
+  class Shelf {
+   public:
+    static constexpr size_t kAtOnce = sizeof(Record) > 128 ? 1 : 16;
+
+    /// None if it is full.
+    std::span<Record> take() {
+      const uint64_t first = used_.fetch_add(kAtOnce);
+      return first + kAtOnce <= Capacity ? std::span(records_).subspan(first, kAtOnce)
+                                         : std::span<Record>();
+    }
+    /// 0 for one that is not of this shelf.
+    [[nodiscard]] Number number_of(const Record* record) const {
+      const auto offset =
+          reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(&records_);
+      return offset < sizeof records_ ? static_cast<Number>(offset / sizeof(Record) + 1) : 0;
+    }
+    [[nodiscard]] bool overflowed() const { return used_ > Capacity; }
+    [[nodiscard]] std::span<const Record> all() const {
+      return std::span(records_).first(overflowed() ? Capacity : static_cast<size_t>(used_));
+    }
+
+   private:
+    std::atomic<uint64_t> used_;
+    std::array<Record, Capacity> records_;
+  };
+
+  std::atomic<uint32_t> processes;
+  Shelf<Thread, size_t{1} << 15U> threads;
+  Shelf<Function, size_t{1} << 20U> functions;
+  Shelf<Arc, size_t{1} << 21U> arcs;
+  Shelf<Node, size_t{1} << 20U> nodes;
+
+  /// Without events. Nothing if there was no room for a thread, a function or an arc.
+  [[nodiscard]] std::optional<CallTrace> read() const;
+};
+
+/// Adds `work` to `sum`, or takes it away. Numbers wrap.
+inline void add_work(Work& sum, const Work& work, bool negated = false) {
+  const uint64_t sign = negated ? UINT64_MAX : 1;
+  sum.instructions += sign * work.instructions;
+  for (const auto count : kModelCounts) sum.counts.*count += sign * (work.counts.*count);
+}
+
+}  // namespace harness::trace

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/trace/branch_predictor.hpp"
+#include "harness/trace/bulk_stores.hpp"
+#include "harness/trace/cache.hpp"
+#include "harness/trace/edge_table.hpp"
+
+namespace harness::trace {
+
+/// One thread's steps, and the caches and predictor of the core that it has to itself.
+class EdgeRecorder {
+ public:
+  /// A core with no caches and no predictor records only what ran.
+  EdgeRecorder(EdgeTable& book, const Core& core);
+
+  /// Another thread takes it over, with empty caches and a predictor that knows nothing.
+  void start_thread(Context::Phase phase);
+
+  /// The thread goes on in the child of a fork, which must not write to its parent's steps.
+  void start_child();
+
+  /// Takes the context of a fork's parent, where the child has no copy of the parent's recorder.
+  void inherit(const EdgeRecorder& parent);
+
+  /// `from` is the block that was entered last, unless lose_place has been called since. It has no
+  /// id if no edge leads to `block`.
+  [[gnu::always_inline]] void enter(const Block& from, const Block& block) {
+    // Branches, since an index would hold every store back until it is known.
+    if (link_->next[1].block == &block) return take(link_->next[1], from);
+    if (link_->next[0].block == &block) return take(link_->next[0], from);
+    enter_by_search(from, block);
+  }
+
+  /// The next block does not follow the one that was entered last.
+  void lose_place() { link_ = &nowhere_; }
+
+  /// An instruction of the current block loads or stores the bytes from `first` to `last`.
+  /// `instruction` tells it from the others: emulators split a wide access up, and those of one
+  /// instruction to one line count once. Returns false if finish_access must follow.
+  [[gnu::always_inline]] bool begin_access(uint64_t first, uint64_t last, bool is_store,
+                                           uint64_t instruction, unsigned shift) {
+    const uint64_t line = first >> shift;
+    const uint64_t access = (2 * line + (is_store ? 1 : 0)) ^ instruction;
+    ModelCounts& counts = step_->counts;
+    *(is_store ? &counts.stores : &counts.loads) += std::exchange(last_access_, access) != access;
+    return data_.hits(line, last >> shift);
+  }
+  void finish_access(uint64_t first, uint64_t last, bool is_store);
+
+  void access(uint64_t first, uint64_t last, bool is_store, uint64_t instruction) {
+    if (!begin_access(first, last, is_store, instruction, data_.shift())) {
+      finish_access(first, last, is_store);
+    }
+  }
+
+  /// A loop of ZeroingLoops is to go on from the block after that of `address`.
+  void start_zeroing(uint64_t address) { zeroed_ = address - address % ZeroingLoops::kBlockSize; }
+  void zero_next_block() {
+    zeroed_ += ZeroingLoops::kBlockSize;
+    access(zeroed_, zeroed_ + ZeroingLoops::kBlockSize - 1, true, 0);
+  }
+
+  /// What `instruction` is for a block's instruction `index`.
+  static uintptr_t instruction_at(size_t index) {
+    return (index + 1) << (sizeof(uintptr_t) * 8 - 10);
+  }
+
+  /// Whether the address is certainly in the data cache.
+  [[nodiscard]] bool has_cached(uint64_t address) const {
+    return data_.surely_has(address >> data_.shift());
+  }
+
+  /// The next access is another than the last, even if one instruction makes both to one line.
+  void separate_accesses() { last_access_ = 0; }
+
+  void add_rep_halves(uint64_t halves) { add(step_->counts, &ModelCounts::rep_iterations, halves); }
+
+  /// Has the misses and the turns of `rep` added to these too.
+  void also_count_in(ModelCounts& totals) { totals_ = &totals; }
+
+  /// These hold from the next block on, or from move_rest.
+  void set_flags(bool is_paused, bool is_watched) {
+    if (is_paused == context_.is_paused && is_watched == context_.is_watched) return;
+    context_.is_paused = is_paused;
+    context_.is_watched = is_watched;
+    note_context();
+  }
+  void set_regions(const std::vector<RegionTable::Id>& open);
+
+  /// The current block is in the new context from its instruction `first` on.
+  void move_rest(const Block& block, uint32_t first);
+
+  /// The current block's instructions from `first` up to `end` did not run.
+  void take_back(const Block& block, uint32_t first, uint32_t end);
+
+ private:
+  static constexpr unsigned kSlotBits = 13;
+  using Key = std::pair<uint64_t, uint64_t>;
+  struct Hash {
+    size_t operator()(const Key& key) const {
+      return static_cast<size_t>(mixed(key.first, key.second) >> 32U);
+    }
+  };
+
+  static uint64_t mixed(uint64_t edge, uint64_t place) {
+    return (edge + place) * 0x9e3779b97f4a7c15U;
+  }
+  static size_t slot_of(uint64_t edge, uint64_t place) {
+    return static_cast<size_t>(mixed(edge, place) >> (64 - kSlotBits));
+  }
+
+  // Every call on the way is a tail call, so that the usual way saves no registers.
+  [[gnu::always_inline]] void take(const Step::Shortcut& shortcut, const Block& from) {
+    Step& step = *shortcut.step;
+    const auto [first, last] = shortcut.lines;
+    const bool is_predicted = step.kind != Step::Edge::Unpredicted;
+    const int64_t count = step.count;
+    Step& before = *std::exchange(step_, &step);
+    link_ = &step;
+    last_access_ = 0;
+    const bool is_cached = code_.hits(*first, *last);
+    step.count = count + 1;
+    if (!is_cached) [[unlikely]] {
+      return fetch_and_predict(step, before, from);
+    }
+    if (is_predicted) predict(step, before, from);
+  }
+
+  void add(ModelCounts& counts, uint64_t ModelCounts::* count, uint64_t amount = 1) {
+    counts.*count += amount;
+    totals_->*count += amount;
+  }
+
+  void predict(const Step& step, Step& before, const Block& from);
+  void predict_target(const Step& step, Step& before, const Block& from);
+  void fetch_and_predict(Step& step, Step& before, const Block& from);
+  void enter_by_search(const Block& from, const Block& block);
+  void note_context();
+  void prepare(Step& step, const Block& from, const Block& block);
+  Step* find(uint64_t edge, uint64_t place);
+  Step* correction(const Block& block, uint64_t place, uint32_t first);
+
+  Step* step_ = &spare_;
+  uint64_t place_ = 0;
+  Step* link_ = &nowhere_;  // the step whose shortcuts lead to the next
+  uint64_t last_access_ = 0;
+  InstructionCache code_;
+  BranchPredictor predictor_;
+  DataCache data_;
+  LargeCache last_;
+  InstructionCache::Stamp always_cached_ = 1;
+  InstructionCache::Stamp never_cached_ = 0;
+
+  ModelCounts* totals_ = &link_->counts;
+  EdgeTable& book_;
+  Core core_;
+  bool is_used_ = false;
+  uint64_t zeroed_ = 0;  // the block that DC ZVA wrote last
+  Context context_;
+  uint64_t after_main_ = 0;  // the address that `main` returns to
+  std::vector<RegionTable::Id> open_;
+  std::map<std::vector<RegionTable::Id>, uint32_t> nests_;
+  Step spare_;  // counted into, and lost, if the book is full
+  Step nowhere_;
+  std::span<Step> unused_;
+  std::unordered_map<Key, Step*, Hash> steps_;
+  std::array<Step*, size_t{1} << kSlotBits> recent_{};
+};
+
+}  // namespace harness::trace
