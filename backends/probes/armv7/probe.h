@@ -2,10 +2,12 @@
 #ifndef HARNESS_BACKENDS_ARMV7_PROBE_H
 #define HARNESS_BACKENDS_ARMV7_PROBE_H
 
-#include "../arm/pmu.h"
 #include "cores.h"
 #include "cp15.h"
 #include "pl310.h"
+
+/* The driver comes after the registers that it uses. */
+#include "../arm/pmu.h"
 
 #define HARNESS_PROBE_NAME "armv7"
 #define HARNESS_PROBE_EVENTS "instructions,cycles,cache-misses,branch-misses"
