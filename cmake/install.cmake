@@ -60,7 +60,6 @@ function(harness_install_tool)
   endif()
   install(TARGETS harness DESTINATION ${CMAKE_INSTALL_BINDIR})
   install(TARGETS harness_plugin DESTINATION ${HARNESS_LIBRARY_FOLDER})
-  install(FILES harness/build/main_region.c DESTINATION ${HARNESS_DATA_FOLDER}/harness/build)
 
   install(FILES packaging/harness.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES packaging/harness.bash RENAME harness

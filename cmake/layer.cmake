@@ -1,7 +1,7 @@
 # harness_layer(NAME SOURCES file... [USES layer...] [LIBRARIES library...])
 #
 # Defines the static library harness_NAME for the current folder. USES lists the layers whose
-# headers it may include; tests/layers.cmake holds the source to that list.
+# headers it may include; tests/layers.py holds the source to that list.
 #
 # Most of a source's compile time goes into library headers, so sources are compiled in batches:
 # within a layer, a name in an anonymous namespace must be used by one file only. A file named after
@@ -16,21 +16,20 @@ function(harness_layer name)
   target_compile_options(harness_${name} PRIVATE ${HARNESS_WARNINGS})
   list(TRANSFORM LAYER_USES PREPEND harness_ OUTPUT_VARIABLE used)
   target_link_libraries(harness_${name} PUBLIC ${used} PRIVATE fmt::fmt ${LAYER_LIBRARIES})
-  harness_register_layer(${name} "" ${LAYER_USES})
+  harness_register_layer(${name} USES ${LAYER_USES})
 endfunction()
 
-# harness_header_layer(NAME [FOLDER subfolder] [USES layer...])
+# harness_register_layer(NAME [PATHS path...] [USES layer...])
 #
-# A layer of the region runtime, which is compiled with the user's program and so has no library.
-function(harness_header_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "FOLDER" "USES")
-  add_library(harness_${name} INTERFACE)
-  harness_register_layer(${name} "${LAYER_FOLDER}" ${LAYER_USES})
-endfunction()
-
-function(harness_register_layer name subfolder)
-  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${subfolder})
-  string(REGEX REPLACE "/$" "" folder ${folder})
-  list(JOIN ARGN "," uses)
-  set_property(GLOBAL APPEND PROPERTY HARNESS_LAYERS "${name}:${folder}:${uses}")
+# Tells the layer test of a layer, which is the current folder or the PATHS in it. The layers that
+# users compile with their programs have no library, and call this themselves.
+function(harness_register_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "PATHS;USES")
+  file(RELATIVE_PATH paths ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(LAYER_PATHS)
+    list(TRANSFORM LAYER_PATHS PREPEND ${paths}/ OUTPUT_VARIABLE paths)
+  endif()
+  list(JOIN paths "," paths)
+  list(JOIN LAYER_USES "," uses)
+  set_property(GLOBAL APPEND PROPERTY HARNESS_LAYERS "${name}:${paths}:${uses}")
 endfunction()

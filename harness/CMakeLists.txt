@@ -1,5 +1,11 @@
+# Users compile these into their programs.
+harness_register_layer(headers PATHS harness.h harness.hpp firmware.h gbench.hpp USES core)
+harness_register_layer(runtime_source PATHS harness.c harness.cpp
+                       USES core headers linux_runtime bare_runtime perf_probe)
 add_subdirectory(core)
 add_subdirectory(runtime)
+
+# These run in the tool.
 add_subdirectory(base)
 add_subdirectory(result)
 add_subdirectory(binary)

@@ -87,7 +87,7 @@ extern HarnessTask harness_main_task;
 }
 #endif
 
-#include "runtime/bare/calls.h"
+#include "core/bare_calls.h"
 
 /* The task that runs from reset. It is a common symbol, so that it needs no runtime. */
 #ifdef HARNESS_DISABLE

@@ -1,1 +1,1 @@
-harness_header_layer(boards)
+harness_register_layer(boards)

@@ -71,7 +71,7 @@ class Builder::Job {
       objects.push_back(shared_object(resources_ + "/harness/harness.c"));
     }
     if (regions_ == Regions::ProbeAndMain) {
-      objects.push_back(shared_object(resources_ + "/harness/build/main_region.c"));
+      objects.push_back(shared_object(resources_ + "/harness/runtime/main_region.c"));
     }
     link(objects, path);
     return product;

@@ -1,16 +1,16 @@
 # Tests of the project's own machinery: the layering, the scripts and the benchmark driver.
 
-get_property(layers GLOBAL PROPERTY HARNESS_LAYERS)
-list(JOIN layers "|" layers)
-add_test(NAME project.layers
-         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLAYERS=${layers}
-                 -P ${PROJECT_SOURCE_DIR}/tests/layers.cmake)
-set_tests_properties(project.layers PROPERTIES LABELS project TIMEOUT 120)
-
 find_program(HARNESS_PYTHON python3)
 if(NOT HARNESS_PYTHON)
   harness_missing(Python python3)
 endif()
+
+get_property(layers GLOBAL PROPERTY HARNESS_LAYERS)
+list(JOIN layers "|" layers)
+add_test(NAME project.layers
+         COMMAND ${HARNESS_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/layers.py ${PROJECT_SOURCE_DIR}
+                 ${layers})
+set_tests_properties(project.layers PROPERTIES LABELS project TIMEOUT 120)
 
 foreach(name bench_driver layer_check lint_driver set_up)
   add_test(NAME project.${name}

@@ -11,8 +11,8 @@
  * The exception is a cycle counter that is already running. Firmware may time its delays by it, as
  * Xilinx's usleep does on the Cortex-R5, so its value, divider, flag and interrupt are left alone.
  * For its sake counters are stopped by their own enable bits, never by the one that they share. */
-#ifndef HARNESS_BACKENDS_ARMV7_PMU_H
-#define HARNESS_BACKENDS_ARMV7_PMU_H
+#ifndef HARNESS_BACKENDS_PROBES_ARM_PMU_H
+#define HARNESS_BACKENDS_PROBES_ARM_PMU_H
 
 #include "pmu_events.h"
 

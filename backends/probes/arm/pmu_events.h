@@ -1,6 +1,6 @@
 /* perf's names for the common events of ARM's PMUs. */
-#ifndef HARNESS_BACKENDS_ARMV7_PMU_EVENTS_H
-#define HARNESS_BACKENDS_ARMV7_PMU_EVENTS_H
+#ifndef HARNESS_BACKENDS_PROBES_ARM_PMU_EVENTS_H
+#define HARNESS_BACKENDS_PROBES_ARM_PMU_EVENTS_H
 
 #include "pmu_registers.h"
 

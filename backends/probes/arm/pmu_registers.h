@@ -1,7 +1,7 @@
 /* The registers that the PMUs of ARMv7-A/R, ARMv8-A and Armv8.1-M have in common. Each architecture
  * reaches them in its own way. */
-#ifndef HARNESS_BACKENDS_ARMV7_PMU_REGISTERS_H
-#define HARNESS_BACKENDS_ARMV7_PMU_REGISTERS_H
+#ifndef HARNESS_BACKENDS_PROBES_ARM_PMU_REGISTERS_H
+#define HARNESS_BACKENDS_PROBES_ARM_PMU_REGISTERS_H
 
 #include "../../../harness/core/bare_probe.h"
 

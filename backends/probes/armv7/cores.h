@@ -1,6 +1,6 @@
 /* The events of each ARMv7 core. They are found by MIDR, as not every core can list its own. */
-#ifndef HARNESS_BACKENDS_ARMV7_CORES_H
-#define HARNESS_BACKENDS_ARMV7_CORES_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV7_CORES_H
+#define HARNESS_BACKENDS_PROBES_ARMV7_CORES_H
 
 #include "../arm/pmu_registers.h"
 

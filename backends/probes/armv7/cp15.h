@@ -1,6 +1,6 @@
 /* The PMU of ARMv7-A/R, through coprocessor 15. */
-#ifndef HARNESS_BACKENDS_ARMV7_CP15_H
-#define HARNESS_BACKENDS_ARMV7_CP15_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV7_CP15_H
+#define HARNESS_BACKENDS_PROBES_ARMV7_CP15_H
 
 #include "../arm/pmu_registers.h"
 

@@ -1,7 +1,7 @@
 /* The two counters of a PL310 level-2 cache, at HARNESS_PL310_BASE. They serve all cores, and stop
  * at their greatest value. */
-#ifndef HARNESS_BACKENDS_ARMV7_PL310_H
-#define HARNESS_BACKENDS_ARMV7_PL310_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV7_PL310_H
+#define HARNESS_BACKENDS_PROBES_ARMV7_PL310_H
 
 #include "../../../harness/core/bare_probe.h"
 

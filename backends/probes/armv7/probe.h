@@ -1,6 +1,6 @@
 /* The probe for ARMv7-A and ARMv7-R on bare metal: the core's PMU, and a PL310 if there is one. */
-#ifndef HARNESS_BACKENDS_ARMV7_PROBE_H
-#define HARNESS_BACKENDS_ARMV7_PROBE_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV7_PROBE_H
+#define HARNESS_BACKENDS_PROBES_ARMV7_PROBE_H
 
 #include "cores.h"
 #include "cp15.h"

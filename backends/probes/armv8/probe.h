@@ -1,6 +1,6 @@
 /* The probe for AArch64 on bare metal: PMUv3, at EL1, EL2 or EL3. */
-#ifndef HARNESS_BACKENDS_ARMV8_PROBE_H
-#define HARNESS_BACKENDS_ARMV8_PROBE_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV8_PROBE_H
+#define HARNESS_BACKENDS_PROBES_ARMV8_PROBE_H
 
 #include "system_registers.h"
 

@@ -1,6 +1,6 @@
 /* Reading a PMUv3 counter from EL0 under Linux. */
-#ifndef HARNESS_ARMV8_USER_READ_H
-#define HARNESS_ARMV8_USER_READ_H
+#ifndef HARNESS_BACKENDS_PROBES_ARMV8_USER_READ_H
+#define HARNESS_BACKENDS_PROBES_ARMV8_USER_READ_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* What the probes for Cortex-M share. */
-#ifndef HARNESS_BACKENDS_CORTEX_M_CORE_H
-#define HARNESS_BACKENDS_CORTEX_M_CORE_H
+#ifndef HARNESS_BACKENDS_PROBES_CORTEX_M_CORE_H
+#define HARNESS_BACKENDS_PROBES_CORTEX_M_CORE_H
 
 #include "../../../harness/core/bare_probe.h"
 

@@ -1,8 +1,8 @@
 /* The probe for the Cortex-M3, M4, M7 and M33: the counters of the DWT.
  *
  * Firmware often times its delays by CYCCNT, so no counter is written or stopped. */
-#ifndef HARNESS_BACKENDS_CORTEX_M_DWT_H
-#define HARNESS_BACKENDS_CORTEX_M_DWT_H
+#ifndef HARNESS_BACKENDS_PROBES_CORTEX_M_DWT_H
+#define HARNESS_BACKENDS_PROBES_CORTEX_M_DWT_H
 
 #include "core.h"
 

@@ -1,6 +1,6 @@
 /* The probe for the Cortex-M55 and M85: the PMU of Armv8.1-M. */
-#ifndef HARNESS_BACKENDS_CORTEX_M_PMU_H
-#define HARNESS_BACKENDS_CORTEX_M_PMU_H
+#ifndef HARNESS_BACKENDS_PROBES_CORTEX_M_PMU_H
+#define HARNESS_BACKENDS_PROBES_CORTEX_M_PMU_H
 
 #include "../arm/pmu_registers.h"
 #include "core.h"

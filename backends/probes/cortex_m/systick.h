@@ -4,8 +4,8 @@
  * on, now or later, it belongs to the firmware: nothing is written, and CTRL is not read again,
  * since that clears a flag which an RTOS may need. Wraps are then known from harness_tick in
  * SysTick's handler. */
-#ifndef HARNESS_BACKENDS_CORTEX_M_SYSTICK_H
-#define HARNESS_BACKENDS_CORTEX_M_SYSTICK_H
+#ifndef HARNESS_BACKENDS_PROBES_CORTEX_M_SYSTICK_H
+#define HARNESS_BACKENDS_PROBES_CORTEX_M_SYSTICK_H
 
 #include "core.h"
 

@@ -1,6 +1,6 @@
 /* Whether an event was counted for all of the time, before its values are believed. */
-#ifndef HARNESS_PERF_PROBE_CHECK_H
-#define HARNESS_PERF_PROBE_CHECK_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_CHECK_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_CHECK_H
 
 #include "state.h"
 

@@ -1,7 +1,7 @@
 /* Hybrid Intel and big.LITTLE CPUs have a PMU for each core type, and an event counts on one only.
  * So a name stands for one event on each. */
-#ifndef HARNESS_PERF_PROBE_CORE_TYPES_H
-#define HARNESS_PERF_PROBE_CORE_TYPES_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_CORE_TYPES_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_CORE_TYPES_H
 
 #include <dirent.h>
 

@@ -1,6 +1,6 @@
 /* A group of perf events: they get their counters together, and one read() gives them all. */
-#ifndef HARNESS_PERF_PROBE_GROUP_H
-#define HARNESS_PERF_PROBE_GROUP_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_GROUP_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_GROUP_H
 
 #include <sys/ioctl.h>
 

@@ -1,6 +1,6 @@
 /* From an event's name to what perf_event_open takes. */
-#ifndef HARNESS_PERF_PROBE_NAMES_H
-#define HARNESS_PERF_PROBE_NAMES_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_NAMES_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_NAMES_H
 
 #include <linux/perf_event.h>
 #include <stdio.h>

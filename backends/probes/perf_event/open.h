@@ -1,6 +1,6 @@
 /* Opening one perf event for the calling thread, with the fallbacks that some CPUs need. */
-#ifndef HARNESS_PERF_PROBE_OPEN_H
-#define HARNESS_PERF_PROBE_OPEN_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_OPEN_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_OPEN_H
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Reading a perf event without a system call, by the protocol of linux/perf_event.h. */
-#ifndef HARNESS_PERF_PROBE_PAGE_H
-#define HARNESS_PERF_PROBE_PAGE_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_PAGE_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_PAGE_H
 
 #include <linux/perf_event.h>
 

@@ -1,7 +1,7 @@
 /* The probe for Linux: a pinned group of perf events for each thread and core type. It reads them
  * in user space where the kernel allows that, and else with one read() for each group. */
-#ifndef HARNESS_PERF_PROBE_PROBE_H
-#define HARNESS_PERF_PROBE_PROBE_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_PROBE_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_PROBE_H
 
 #include <sys/mman.h>
 #include <sys/resource.h>

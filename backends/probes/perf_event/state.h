@@ -1,6 +1,6 @@
 /* What the probe keeps for one thread. */
-#ifndef HARNESS_PERF_PROBE_STATE_H
-#define HARNESS_PERF_PROBE_STATE_H
+#ifndef HARNESS_BACKENDS_PROBES_PERF_EVENT_STATE_H
+#define HARNESS_BACKENDS_PROBES_PERF_EVENT_STATE_H
 
 #include "core_types.h"
 #include "group.h"

@@ -1,6 +1,6 @@
 /* Reading a counter from user space on x86-64. */
-#ifndef HARNESS_RDPMC_USER_READ_H
-#define HARNESS_RDPMC_USER_READ_H
+#ifndef HARNESS_BACKENDS_PROBES_RDPMC_USER_READ_H
+#define HARNESS_BACKENDS_PROBES_RDPMC_USER_READ_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>

@@ -22,7 +22,7 @@ struct Emitter {
   /// What a trampoline must do first, after a springboard; null for nothing.
   void (*arrive)(Code& code);
 
-  /// Gives the runtime an event of harness/runtime/calls/events.h. On ARM `stub` has the Thumb bit.
+  /// Gives the runtime an event of harness/core/call_events.h. On ARM `stub` has the Thumb bit.
   void (*probe)(Code& code, uint32_t event, uint64_t stub);
 
   /// Stores a 1 in a byte.

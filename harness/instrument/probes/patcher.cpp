@@ -4,7 +4,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"
-#include "harness/runtime/calls/events.h"
+#include "harness/core/call_events.h"
 
 namespace harness::instrument {
 namespace {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "harness/runtime/calls/events.h"
+#include "harness/core/call_events.h"
 
 namespace harness::instrument {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "harness/base/text.hpp"
-#include "harness/runtime/calls/events.h"
+#include "harness/core/call_events.h"
 
 namespace harness::instrument {
 namespace {

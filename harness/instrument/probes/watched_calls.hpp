@@ -10,7 +10,7 @@
 
 namespace harness::instrument {
 
-/// What the runtime must be told around a call, as events of harness/runtime/calls/events.h.
+/// What the runtime must be told around a call, as events of harness/core/call_events.h.
 struct Watch {
   std::optional<uint32_t> before;
   std::optional<uint32_t> after;

@@ -1,7 +1,7 @@
 /* Finds what each visit costs, by making it inside a region. No region may be open, and the first
  * two of the table are borrowed. */
-#ifndef HARNESS_BARE_CALIBRATION_H
-#define HARNESS_BARE_CALIBRATION_H
+#ifndef HARNESS_RUNTIME_BARE_CALIBRATION_H
+#define HARNESS_RUNTIME_BARE_CALIBRATION_H
 
 #include "recorder.h"
 

@@ -1,6 +1,6 @@
 /* Choosing events, and starting and stopping the probe. */
-#ifndef HARNESS_BARE_CONTROL_H
-#define HARNESS_BARE_CONTROL_H
+#ifndef HARNESS_RUNTIME_BARE_CONTROL_H
+#define HARNESS_RUNTIME_BARE_CONTROL_H
 
 #include "calibration.h"
 #include "sinks.h"

@@ -1,6 +1,6 @@
 /* The table of regions, and each task's stack of open ones. Interrupts are held off throughout. */
-#ifndef HARNESS_BARE_FRAMES_H
-#define HARNESS_BARE_FRAMES_H
+#ifndef HARNESS_RUNTIME_BARE_FRAMES_H
+#define HARNESS_RUNTIME_BARE_FRAMES_H
 
 #include "../../core/arithmetic.h"
 #include "state.h"

@@ -1,7 +1,7 @@
 /* The bytes that an allocator was asked for. Sizes are kept in a table of the runtime's own, so the
  * heap is laid out as it would be without it. */
-#ifndef HARNESS_BARE_HEAP_H
-#define HARNESS_BARE_HEAP_H
+#ifndef HARNESS_RUNTIME_BARE_HEAP_H
+#define HARNESS_RUNTIME_BARE_HEAP_H
 
 #include "interrupts.h"
 #include "state.h"

@@ -1,7 +1,7 @@
 /* Holding interrupts off while the runtime works. A core that is not ARM defines both macros in its
  * probe's header. */
-#ifndef HARNESS_BARE_INTERRUPTS_H
-#define HARNESS_BARE_INTERRUPTS_H
+#ifndef HARNESS_RUNTIME_BARE_INTERRUPTS_H
+#define HARNESS_RUNTIME_BARE_INTERRUPTS_H
 
 #include "../../core/environment.h"
 

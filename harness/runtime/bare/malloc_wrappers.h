@@ -1,6 +1,6 @@
 /* What the linker's --wrap puts in front of the allocator of newlib, newlib-nano or picolibc. */
-#ifndef HARNESS_BARE_MALLOC_WRAPPERS_H
-#define HARNESS_BARE_MALLOC_WRAPPERS_H
+#ifndef HARNESS_RUNTIME_BARE_MALLOC_WRAPPERS_H
+#define HARNESS_RUNTIME_BARE_MALLOC_WRAPPERS_H
 
 #include <newlib.h>
 #include <sys/lock.h>

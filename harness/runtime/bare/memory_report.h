@@ -1,6 +1,6 @@
 /* The use of stacks and heap as records of the wire format. */
-#ifndef HARNESS_BARE_MEMORY_REPORT_H
-#define HARNESS_BARE_MEMORY_REPORT_H
+#ifndef HARNESS_RUNTIME_BARE_MEMORY_REPORT_H
+#define HARNESS_RUNTIME_BARE_MEMORY_REPORT_H
 
 #include "../../core/wire.h"
 #include "heap.h"

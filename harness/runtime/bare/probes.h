@@ -1,6 +1,6 @@
 /* Chooses the probe for this core on bare metal, and includes it. */
-#ifndef HARNESS_BARE_PROBES_H
-#define HARNESS_BARE_PROBES_H
+#ifndef HARNESS_RUNTIME_BARE_PROBES_H
+#define HARNESS_RUNTIME_BARE_PROBES_H
 
 #include "../../core/environment.h"
 

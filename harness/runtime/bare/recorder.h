@@ -2,8 +2,8 @@
  *
  * The work is never counted, however long it takes. What is counted is the way in and the way out,
  * which have no branch that depends on the work, and are calibrated. */
-#ifndef HARNESS_BARE_RECORDER_H
-#define HARNESS_BARE_RECORDER_H
+#ifndef HARNESS_RUNTIME_BARE_RECORDER_H
+#define HARNESS_RUNTIME_BARE_RECORDER_H
 
 #include "frames.h"
 #include "interrupts.h"

@@ -1,6 +1,6 @@
 /* The figures as records of the wire format. */
-#ifndef HARNESS_BARE_REPORT_H
-#define HARNESS_BARE_REPORT_H
+#ifndef HARNESS_RUNTIME_BARE_REPORT_H
+#define HARNESS_RUNTIME_BARE_REPORT_H
 
 #include "../../core/wire.h"
 #include "control.h"

@@ -4,8 +4,8 @@
  * wrap. The begin only notes the region and the counts in HarnessLeaf; the end adds the difference
  * to HarnessShortCalls. Each costs the same whatever sends it to the
  * long path. The next long visit books what happened meanwhile. */
-#ifndef HARNESS_BARE_SHORT_PATH_H
-#define HARNESS_BARE_SHORT_PATH_H
+#ifndef HARNESS_RUNTIME_BARE_SHORT_PATH_H
+#define HARNESS_RUNTIME_BARE_SHORT_PATH_H
 
 #include "frames.h"
 

@@ -1,6 +1,6 @@
 /* Where a report goes: to the firmware's harness_write, to semihosting, or into RAM. */
-#ifndef HARNESS_BARE_SINKS_H
-#define HARNESS_BARE_SINKS_H
+#ifndef HARNESS_RUNTIME_BARE_SINKS_H
+#define HARNESS_RUNTIME_BARE_SINKS_H
 
 #include "../../core/compiler.h"
 #include "../../firmware.h"

@@ -3,8 +3,8 @@
  * Only the stack that the runtime is running on is ever written, and only below the stack pointer.
  * A mark is booked to the run and to each region that is open on that stack before it is painted
  * over. Interrupts are held off throughout. */
-#ifndef HARNESS_BARE_STACK_H
-#define HARNESS_BARE_STACK_H
+#ifndef HARNESS_RUNTIME_BARE_STACK_H
+#define HARNESS_RUNTIME_BARE_STACK_H
 
 #include "interrupts.h"
 #include "state.h"

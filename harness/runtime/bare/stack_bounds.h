@@ -1,6 +1,6 @@
 /* Where the stack is, by the symbols that linker scripts usually define. */
-#ifndef HARNESS_BARE_STACK_BOUNDS_H
-#define HARNESS_BARE_STACK_BOUNDS_H
+#ifndef HARNESS_RUNTIME_BARE_STACK_BOUNDS_H
+#define HARNESS_RUNTIME_BARE_STACK_BOUNDS_H
 
 #include "state.h"
 

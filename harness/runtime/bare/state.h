@@ -1,6 +1,6 @@
 /* All that the runtime keeps. A probe's header comes before this one. */
-#ifndef HARNESS_BARE_STATE_H
-#define HARNESS_BARE_STATE_H
+#ifndef HARNESS_RUNTIME_BARE_STATE_H
+#define HARNESS_RUNTIME_BARE_STATE_H
 
 #include "../../core/bare_probe.h"
 #include "../../firmware.h"

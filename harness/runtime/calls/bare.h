@@ -5,8 +5,8 @@
  *   HARNESS_CALLS_MAIN         the number of `main`, whose entry starts the runtime
  *   HARNESS_CALLS_CONSTRUCTOR  if a constructor may start it sooner
  *   HARNESS_CALLS_SPACE        the bytes of code to keep free for the probes */
-#ifndef HARNESS_CALLS_BARE_H
-#define HARNESS_CALLS_BARE_H
+#ifndef HARNESS_RUNTIME_CALLS_BARE_H
+#define HARNESS_RUNTIME_CALLS_BARE_H
 
 #include "../bare/probes.h"
 

@@ -1,7 +1,7 @@
 /* Finds what the probes add to a slice, by calls of two functions that have probes like any other.
  */
-#ifndef HARNESS_CALLS_CALIBRATION_H
-#define HARNESS_CALLS_CALIBRATION_H
+#ifndef HARNESS_RUNTIME_CALLS_CALIBRATION_H
+#define HARNESS_RUNTIME_CALLS_CALIBRATION_H
 
 #include "recorder.h"
 #include "stubs.h"

@@ -3,8 +3,8 @@
  * A coroutine's calls lie on those of whatever switched to it. A frame marks each switch. It
  * belongs to the function below it, and nothing is taken to have returned past it. When the thread
  * comes back to a mark, the calls above it are parked, and take no time until they go on. */
-#ifndef HARNESS_CALLS_COROUTINES_H
-#define HARNESS_CALLS_COROUTINES_H
+#ifndef HARNESS_RUNTIME_CALLS_COROUTINES_H
+#define HARNESS_RUNTIME_CALLS_COROUTINES_H
 
 #include "frames.h"
 

@@ -1,6 +1,6 @@
 /* The end of a call, and its span in the timeline. */
-#ifndef HARNESS_CALLS_FRAMES_H
-#define HARNESS_CALLS_FRAMES_H
+#ifndef HARNESS_RUNTIME_CALLS_FRAMES_H
+#define HARNESS_RUNTIME_CALLS_FRAMES_H
 
 #include "state.h"
 

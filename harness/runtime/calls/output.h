@@ -1,6 +1,6 @@
 /* Where a Linux program's report of calls goes: a file, or tcp://ADDRESS:PORT. */
-#ifndef HARNESS_CALLS_OUTPUT_H
-#define HARNESS_CALLS_OUTPUT_H
+#ifndef HARNESS_RUNTIME_CALLS_OUTPUT_H
+#define HARNESS_RUNTIME_CALLS_OUTPUT_H
 
 #include "system.h"
 

@@ -5,8 +5,8 @@
  *   HARNESS_CALLS_CLOCK        the clock's name; without it, calls are only counted
  *   HARNESS_CALLS_EVENT_TYPE   and HARNESS_CALLS_EVENT_CONFIG, if that is an event of perf's
  *   HARNESS_CALLS_SIGNAL       one that asks for a report, if there is any */
-#ifndef HARNESS_CALLS_PROCESS_H
-#define HARNESS_CALLS_PROCESS_H
+#ifndef HARNESS_RUNTIME_CALLS_PROCESS_H
+#define HARNESS_RUNTIME_CALLS_PROCESS_H
 
 #include "calibration.h"
 #include "process_report.h"

@@ -1,6 +1,6 @@
 /* The reports of a Linux process. */
-#ifndef HARNESS_CALLS_PROCESS_REPORT_H
-#define HARNESS_CALLS_PROCESS_REPORT_H
+#ifndef HARNESS_RUNTIME_CALLS_PROCESS_REPORT_H
+#define HARNESS_RUNTIME_CALLS_PROCESS_REPORT_H
 
 #include "report.h"
 #include "sandbox.h"

@@ -1,8 +1,8 @@
 /* Gives each slice between two events to the function that was running, and follows the calls.
  * Return addresses are never changed, so a call that longjmp or an exception has left is known by
  * the stack pointer. */
-#ifndef HARNESS_CALLS_RECORDER_H
-#define HARNESS_CALLS_RECORDER_H
+#ifndef HARNESS_RUNTIME_CALLS_RECORDER_H
+#define HARNESS_RUNTIME_CALLS_RECORDER_H
 
 #include "coroutines.h"
 #include "frames.h"

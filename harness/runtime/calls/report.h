@@ -1,6 +1,6 @@
 /* The records of a report of calls; docs/reference/formats.md defines them. */
-#ifndef HARNESS_CALLS_REPORT_H
-#define HARNESS_CALLS_REPORT_H
+#ifndef HARNESS_RUNTIME_CALLS_REPORT_H
+#define HARNESS_RUNTIME_CALLS_REPORT_H
 
 #include "../../core/wire.h"
 #include "stubs.h"

@@ -1,6 +1,6 @@
 /* What a call that a probe stands before is about to do to a Linux process. */
-#ifndef HARNESS_CALLS_SANDBOX_H
-#define HARNESS_CALLS_SANDBOX_H
+#ifndef HARNESS_RUNTIME_CALLS_SANDBOX_H
+#define HARNESS_RUNTIME_CALLS_SANDBOX_H
 
 #include "system.h"
 

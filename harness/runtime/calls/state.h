@@ -6,14 +6,14 @@
  *   HARNESS_CALLS_BLOCKS     that have a mark for coverage
  *   HARNESS_CALLS_SPANS      of the timeline
  *   HARNESS_CALLS_PARKED     calls of suspended coroutines, if the program has any */
-#ifndef HARNESS_CALLS_STATE_H
-#define HARNESS_CALLS_STATE_H
+#ifndef HARNESS_RUNTIME_CALLS_STATE_H
+#define HARNESS_RUNTIME_CALLS_STATE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../../core/call_events.h"
 #include "../../core/compiler.h"
-#include "events.h"
 
 /* For tools that read these files alone. */
 #ifndef HARNESS_CALLS_FUNCTIONS

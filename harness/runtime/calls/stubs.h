@@ -3,8 +3,8 @@
  * A probe calls harness_calls_stub, which keeps every register and flag that C code may change, and
  * passes the probe's event and the program's stack pointer to harness_calls_event. That code uses
  * no floating-point or vector register. harness/instrument/probes has the other side. */
-#ifndef HARNESS_CALLS_STUBS_H
-#define HARNESS_CALLS_STUBS_H
+#ifndef HARNESS_RUNTIME_CALLS_STUBS_H
+#define HARNESS_RUNTIME_CALLS_STUBS_H
 
 #include "state.h"
 

@@ -1,7 +1,7 @@
 /* Linux without a C library: system calls, the thread pointer and the processor's own clock. So
  * `errno` is never touched. */
-#ifndef HARNESS_CALLS_SYSTEM_H
-#define HARNESS_CALLS_SYSTEM_H
+#ifndef HARNESS_RUNTIME_CALLS_SYSTEM_H
+#define HARNESS_RUNTIME_CALLS_SYSTEM_H
 
 #include <asm/unistd.h>
 

@@ -1,8 +1,8 @@
 /* What the runtime of calls keeps of a Linux process, and each thread's slot and clock. */
-#ifndef HARNESS_CALLS_THREADS_H
-#define HARNESS_CALLS_THREADS_H
+#ifndef HARNESS_RUNTIME_CALLS_THREADS_H
+#define HARNESS_RUNTIME_CALLS_THREADS_H
 
-#include "events.h"
+#include "../../core/call_events.h"
 #include "output.h"
 
 /* Calls are only counted until it runs. Once it has finished, it has sent its report at exit. */

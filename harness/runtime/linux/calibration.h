@@ -1,6 +1,6 @@
 /* Finds what each of the recorder's paths costs, by running it inside a region. */
-#ifndef HARNESS_CORE_CALIBRATION_H
-#define HARNESS_CORE_CALIBRATION_H
+#ifndef HARNESS_RUNTIME_LINUX_CALIBRATION_H
+#define HARNESS_RUNTIME_LINUX_CALIBRATION_H
 
 #include "../../core/marker.h"
 #include "recorder.h"

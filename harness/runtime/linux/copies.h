@@ -1,7 +1,7 @@
 /* How the copies of the runtime in a program and its shared libraries find one another. Symbols
  * cannot do it: a program exports none to a library that it loads later. */
-#ifndef HARNESS_HOSTED_COPIES_H
-#define HARNESS_HOSTED_COPIES_H
+#ifndef HARNESS_RUNTIME_LINUX_COPIES_H
+#define HARNESS_RUNTIME_LINUX_COPIES_H
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* Counters that the program reads itself: what harness::Counters wraps. */
-#ifndef HARNESS_HOSTED_COUNTERS_H
-#define HARNESS_HOSTED_COUNTERS_H
+#ifndef HARNESS_RUNTIME_LINUX_COUNTERS_H
+#define HARNESS_RUNTIME_LINUX_COUNTERS_H
 
 #include "calibration.h"
 #include "process.h"

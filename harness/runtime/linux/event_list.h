@@ -1,6 +1,6 @@
 /* Lists of events, as HARNESS_EVENTS holds them: NAME or NAME=CODE, between commas. */
-#ifndef HARNESS_HOSTED_EVENT_LIST_H
-#define HARNESS_HOSTED_EVENT_LIST_H
+#ifndef HARNESS_RUNTIME_LINUX_EVENT_LIST_H
+#define HARNESS_RUNTIME_LINUX_EVENT_LIST_H
 
 #include <stdlib.h>
 #include <string.h>

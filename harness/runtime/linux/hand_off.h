@@ -4,8 +4,8 @@
  * open regions. It makes one at the first use of each site. In a process with several threads the
  * long path also makes one whenever some 30 microseconds have passed. The end of a call makes one
  * if its begin did. */
-#ifndef HARNESS_HOSTED_HAND_OFF_H
-#define HARNESS_HOSTED_HAND_OFF_H
+#ifndef HARNESS_RUNTIME_LINUX_HAND_OFF_H
+#define HARNESS_RUNTIME_LINUX_HAND_OFF_H
 
 #include <pthread.h>
 #include <sys/resource.h>

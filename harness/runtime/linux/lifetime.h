@@ -1,6 +1,6 @@
 /* The runtime's start, and its report at exit. */
-#ifndef HARNESS_HOSTED_LIFETIME_H
-#define HARNESS_HOSTED_LIFETIME_H
+#ifndef HARNESS_RUNTIME_LINUX_LIFETIME_H
+#define HARNESS_RUNTIME_LINUX_LIFETIME_H
 
 #include "copies.h"
 #include "output.h"

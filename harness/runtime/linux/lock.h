@@ -2,8 +2,8 @@
  *
  * While it is held the runtime allocates, and fork runs other handlers, so the program's own code
  * may reach a region on the thread that holds it. Such a region is passed over. */
-#ifndef HARNESS_HOSTED_LOCK_H
-#define HARNESS_HOSTED_LOCK_H
+#ifndef HARNESS_RUNTIME_LINUX_LOCK_H
+#define HARNESS_RUNTIME_LINUX_LOCK_H
 
 #include <errno.h>
 #include <pthread.h>

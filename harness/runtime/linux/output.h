@@ -1,6 +1,6 @@
 /* Where the wire format goes: a file, standard output or a TCP connection. */
-#ifndef HARNESS_HOSTED_OUTPUT_H
-#define HARNESS_HOSTED_OUTPUT_H
+#ifndef HARNESS_RUNTIME_LINUX_OUTPUT_H
+#define HARNESS_RUNTIME_LINUX_OUTPUT_H
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The state that all threads share, and all copies of the runtime in one process. */
-#ifndef HARNESS_HOSTED_PROCESS_H
-#define HARNESS_HOSTED_PROCESS_H
+#ifndef HARNESS_RUNTIME_LINUX_PROCESS_H
+#define HARNESS_RUNTIME_LINUX_PROCESS_H
 
 #include <sys/types.h>
 

@@ -3,8 +3,8 @@
  * Two events that the probe reads quickly, in a region with none inside, take a short path with no
  * loop. All else takes the long one. Whatever a path adds to the regions around it is either always
  * the same, and calibrated, or is measured on the spot. */
-#ifndef HARNESS_CORE_RECORDER_H
-#define HARNESS_CORE_RECORDER_H
+#ifndef HARNESS_RUNTIME_LINUX_RECORDER_H
+#define HARNESS_RUNTIME_LINUX_RECORDER_H
 
 #include "../../core/arithmetic.h"
 #include "thread.h"

@@ -1,6 +1,6 @@
 /* The process's figures as records of the wire format. */
-#ifndef HARNESS_HOSTED_RECORDS_H
-#define HARNESS_HOSTED_RECORDS_H
+#ifndef HARNESS_RUNTIME_LINUX_RECORDS_H
+#define HARNESS_RUNTIME_LINUX_RECORDS_H
 
 #include "../../core/wire.h"
 #include "process.h"

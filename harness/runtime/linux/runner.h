@@ -1,6 +1,6 @@
 /* What the program knows of a `harness stat` that runs it. */
-#ifndef HARNESS_HOSTED_RUNNER_H
-#define HARNESS_HOSTED_RUNNER_H
+#ifndef HARNESS_RUNTIME_LINUX_RUNNER_H
+#define HARNESS_RUNTIME_LINUX_RUNNER_H
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A region's figures, over any number of threads. */
-#ifndef HARNESS_CORE_SUMMARY_H
-#define HARNESS_CORE_SUMMARY_H
+#ifndef HARNESS_RUNTIME_LINUX_SUMMARY_H
+#define HARNESS_RUNTIME_LINUX_SUMMARY_H
 
 #include "../../core/arithmetic.h"
 #include "thread.h"

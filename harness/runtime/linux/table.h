@@ -1,6 +1,6 @@
 /* The table that a program prints when it runs on its own. */
-#ifndef HARNESS_HOSTED_TABLE_H
-#define HARNESS_HOSTED_TABLE_H
+#ifndef HARNESS_RUNTIME_LINUX_TABLE_H
+#define HARNESS_RUNTIME_LINUX_TABLE_H
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* One thread's regions. A probe's header comes before this one. */
-#ifndef HARNESS_CORE_THREAD_H
-#define HARNESS_CORE_THREAD_H
+#ifndef HARNESS_RUNTIME_LINUX_THREAD_H
+#define HARNESS_RUNTIME_LINUX_THREAD_H
 
 #include "../../core/abi.h"
 #include "../../core/probe.h"

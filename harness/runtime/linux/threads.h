@@ -1,6 +1,6 @@
 /* A thread's first region, its exit, and fork. */
-#ifndef HARNESS_HOSTED_THREADS_H
-#define HARNESS_HOSTED_THREADS_H
+#ifndef HARNESS_RUNTIME_LINUX_THREADS_H
+#define HARNESS_RUNTIME_LINUX_THREADS_H
 
 #include <sys/mman.h>
 

@@ -2,11 +2,11 @@
  *
  * The cost of a call is calibrated once, so it must be the same at every site. Where a core can
  * count instructions, the arguments are therefore loaded by instructions that are spelt out. */
-#ifndef HARNESS_BARE_CALLS_H
-#define HARNESS_BARE_CALLS_H
+#ifndef HARNESS_CORE_BARE_CALLS_H
+#define HARNESS_CORE_BARE_CALLS_H
 
-#include "../../core/abi.h"
-#include "../../core/marker.h"
+#include "abi.h"
+#include "marker.h"
 
 #if HARNESS_HAS_BARE_RUNTIME
 

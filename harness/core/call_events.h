@@ -1,8 +1,8 @@
 /* What a probe tells the runtime of calls: one word, with the kind in its low bits and the number
  * of a function or a region above them. The rewriter and the runtime always come from one harness.
  */
-#ifndef HARNESS_CALLS_EVENTS_H
-#define HARNESS_CALLS_EVENTS_H
+#ifndef HARNESS_CORE_CALL_EVENTS_H
+#define HARNESS_CORE_CALL_EVENTS_H
 
 enum {
   HarnessCallsEnter,
