@@ -10,7 +10,7 @@
 #include "backends/exact/shared/mappings.hpp"
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/exit_routine.hpp"
-#include "backends/native/watched_calls.hpp"
+#include "backends/native/system_call_filter.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::native {
@@ -97,7 +97,7 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
   }
   char* const file = views_.front().get();
   auto* const tables = reinterpret_cast<Tables*>(file);
-  watch_calls(*tables, instrumentation.logs_steps);
+  install_system_call_filter(*tables, instrumentation.logs_steps);
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };

@@ -2,7 +2,7 @@
 #include "backends/exact/intervals.hpp"
 #include "backends/exact/result_builder.hpp"
 #include "backends/native/backend.hpp"
-#include "backends/native/first_stack.hpp"
+#include "backends/native/initial_stack.hpp"
 #include "backends/native/tracer.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
@@ -65,7 +65,7 @@ class NativeRunner final : public Runner {
     Tracer tracer(pid, *ledger, settings_);
     Watch watch{.timeout = job_.timeout, .on_status = [&](pid_t id, int status) {
                   tracer.on_status(id, status);
-                  tracer.listen_to(id);
+                  tracer.translate_in_background(id);
                 }};
     exact::IntervalReporter reporter(builder_, intervals);
     reporter.connect([&] { return tracer.totals_so_far(); }, watch);

@@ -70,7 +70,7 @@ void Tracer::on_signal(Thread& thread, int signal) {
   const bool was_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
   // The step over a system call has the code of a breakpoint.
   if ((code == TRAP_TRACE || code == TRAP_BRKPT) && was_stepping) {
-    if (thread.state == State::Stepping) thread.books->count_alone(thread.step);
+    if (thread.state == State::Stepping) thread.recorder->count_alone(thread.step);
     thread.state = State::Running;
     return run_on(thread);
   }
@@ -86,12 +86,12 @@ void Tracer::on_signal(Thread& thread, int signal) {
 void Tracer::note_fault(Thread& thread, int signal) {
   if (thread.tracee.signal_info().si_code <= 0) {
     // A handler of crashes ends by sending the signal again.
-    if (!thread.books->counter().in_handler()) faults_.erase(signal);
+    if (!thread.recorder->counter().in_handler()) faults_.erase(signal);
     return;
   }
   const CodeCache& cache = thread.space->cache();
   const uint64_t rip = thread.tracee.registers().rip;
-  const std::optional<Point> point = cache.point_at(rip);
+  const std::optional<PcMapEntry> point = cache.pc_map_entry(rip);
   exact::FaultPlace& place = faults_[signal] = {.address = point ? point->address : rip};
   if (const CodeArea* const area = cache.area_at(place.address)) {
     place.path = area->extent().path;
@@ -107,11 +107,11 @@ std::optional<exact::FaultPlace> Tracer::fault(int signal) const {
 /// Resumes a thread that would not have been woken if it were not traced.
 void Tracer::hide_interruption(Thread& thread) {
   Tracee& tracee = thread.tracee;
-  if (!thread.is_settled && !must_leave(thread) &&
-      thread.interruptions.write_the_rest(tracee, thread.stopped_at)) {
+  if (!thread.has_app_state && !must_detach(thread) &&
+      thread.restarter.write_the_rest(tracee, thread.stopped_at)) {
     return;
   }
-  if (!thread.interruptions.restart(tracee, thread.stopped_at)) {
+  if (!thread.restarter.restart(tracee, thread.stopped_at)) {
     remark(thread,
            "was woken by a signal that it ignores, since it was traced: a transfer may have been "
            "cut short, or a socket's timeout drawn out");
@@ -130,7 +130,7 @@ void Tracer::deliver(Thread& thread, int signal) {
   const Disposition disposition = disposition_of(tracee, signal);
   if (disposition == Disposition::Ignore) {
     // The kernel may have woken another thread for it, which finds nothing and so never stops.
-    if (thread.space->has_frail_waits() && thread.books->has_siblings() &&
+    if (thread.space->has_frail_waits() && thread.recorder->has_siblings() &&
         tracee.signal_info().si_code != SI_TKILL) {
       remark(thread,
              "got a signal that it ignores, since it was traced: in another of its threads "
@@ -138,12 +138,12 @@ void Tracer::deliver(Thread& thread, int signal) {
     }
     return hide_interruption(thread);
   }
-  if (must_leave(thread)) return let_go(thread, signal);
-  if (disposition == Disposition::Stop && !thread.is_settled) {
+  if (must_detach(thread)) return detach(thread, signal);
+  if (disposition == Disposition::Stop && !thread.has_app_state) {
     return tracee.resume(PTRACE_CONT, signal);
   }
   // A core file should show the program's own address.
-  if (disposition == Disposition::Die) settle(thread);
+  if (disposition == Disposition::Die) recover_state(thread);
   thread.signals_in_a_row =
       thread.stopped_at == thread.left_handler_at ? thread.signals_in_a_row + 1 : 0;
   if (thread.signals_in_a_row == kMostSignalsInARow) {
@@ -165,15 +165,15 @@ void Tracer::enter_handler(Thread& thread) {
     throw Error("the native backend cannot read the program's memory to give it a signal",
                 "use --backend qemu for a program that makes itself undumpable");
   }
-  thread.is_settled = true;
+  thread.has_app_state = true;
   const uint64_t interrupted = saved[REG_RIP];
-  if (const std::optional<Point> point = thread.space->cache().point_at(interrupted)) {
+  if (const std::optional<PcMapEntry> point = thread.space->cache().pc_map_entry(interrupted)) {
     Registers registers;
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       registers.general[index] = saved[kInFrame[index]];
     }
     put_back(*point, *thread.place.context, registers);
-    thread.books->stop_at(*point, registers.general[Rcx]);
+    thread.recorder->stop_at(*point, registers.general[Rcx]);
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       saved[kInFrame[index]] = registers.general[index];
     }
@@ -186,7 +186,7 @@ void Tracer::enter_handler(Thread& thread) {
       tracee.write(culprit, &registers.rip, sizeof registers.rip);
     }
   }
-  thread.books->enter_handler(frame, saved[REG_RIP]);
+  thread.recorder->enter_handler(frame, saved[REG_RIP]);
   enter(thread);
 }
 
@@ -197,9 +197,9 @@ void Tracer::leave_handler(Thread& thread) {
   tracee.set_signal_mask(UINT64_MAX);
   tracee.registers().rip = thread.space->gadget();
   tracee.run_to_system_call();
-  thread.is_settled = true;
+  thread.has_app_state = true;
   tracee.run_to_system_call();
-  thread.books->leave_handler(frame, tracee.registers().rip);
+  thread.recorder->leave_handler(frame, tracee.registers().rip);
   thread.left_handler_at = thread.stopped_at;
   constexpr uint64_t kTrapFlag = 0x100;
   if ((tracee.registers().eflags & kTrapFlag) != 0) {

@@ -14,8 +14,8 @@
 
 #include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shared/program_strings.hpp"
+#include "backends/native/system_call_filter.hpp"
 #include "backends/native/tracer.hpp"
-#include "backends/native/watched_calls.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
 #include "harness/trace/impossible_size.hpp"
@@ -103,7 +103,7 @@ void Tracer::on_system_call(Thread& thread) {
     if (call.rdi != PTRACE_TRACEME) return give_up_all(thread, trouble);
     // Its memory may be its parent's, after vfork, and that one can go on.
     lose(thread, trouble);
-    return let_go(thread);
+    return detach(thread);
   }
   if (const char* const reason = hindrance_in(call)) {
     if (number == SYS_seccomp && thread.space.use_count() > 1) return give_up_all(thread, {reason});
@@ -156,7 +156,7 @@ void Tracer::on_system_call(Thread& thread) {
       break;
     }
     default:
-      if (is_wait(number)) thread.books->catch_up(ThreadBooks::Stop::BeforeWait);
+      if (is_wait(number)) thread.recorder->catch_up(ThreadRecorder::Stop::BeforeWait);
   }
   skip_exit(thread);
   thread.tracee.resume();
@@ -194,7 +194,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   if (number == SYS_mmap && !has_failed(answer)) {
     ranges.emplace_back(answer, static_cast<uint64_t>(answer) + call.rsi);
   }
-  if (answer == -ENOMEM && asks_for_heap(call)) ++books_.ledger().shortage.refused_maps;
+  if (answer == -ENOMEM && asks_for_heap(call)) ++recorder_.ledger().shortage.refused_maps;
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
   if (has_translations) recall_others(thread);
   user_regs_struct& after = tracee.registers();
@@ -207,7 +207,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
 // been changed before that.
 void Tracer::recall_others(const Thread& thread) {
   for (auto& [id, other] : threads_) {
-    if (&other == &thread || other.space != thread.space || other.is_settled) continue;
+    if (&other == &thread || other.space != thread.space || other.has_app_state) continue;
     other.is_stale = true;
     if (!other.tracee.is_asleep()) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
   }
@@ -216,9 +216,9 @@ void Tracer::recall_others(const Thread& thread) {
 void Tracer::answer_query(Thread& thread) const {
   const user_regs_struct& call = thread.tracee.registers();
   if (static_cast<int>(call.rdi) != -1 || static_cast<uint32_t>(call.rsi) != HARNESS_QUERY) return;
-  thread.books->catch_up();
+  thread.recorder->catch_up();
   const HarnessAnswer answer =
-      exact::answer_for(thread.books->counter().net_counts(), settings_.channel);
+      exact::answer_for(thread.recorder->counter().net_counts(), settings_.channel);
   thread.tracee.write(call.rdx, &answer, sizeof answer);
 }
 

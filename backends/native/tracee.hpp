@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <string>
 
-#include "backends/native/cache/point.hpp"
+#include "backends/native/cache/pc_map.hpp"
 
 namespace harness::native {
 

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "backends/native/cache/exit_routine.hpp"
-#include "backends/native/first_stack.hpp"
+#include "backends/native/initial_stack.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::native {
@@ -21,7 +21,7 @@ constexpr uint64_t kLongMode = 0x33;
 }  // namespace
 
 Tracer::Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings)
-    : settings_(std::move(settings)), books_(ledger, settings_.recording) {
+    : settings_(std::move(settings)), recorder_(ledger, settings_.recording) {
   if (::ptrace(PTRACE_SEIZE, program, nullptr, kFirstOptions) != 0) {
     throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
   }
@@ -30,10 +30,10 @@ Tracer::Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings)
 
 trace::Totals Tracer::totals_so_far() const {
   trace::Totals totals;
-  for (const exact::SharedCounters::Slot& slot : used_slots(books_.ledger()))
+  for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.ledger()))
     add_to(totals, slot.tally);
   for (const auto& [id, thread] : threads_) {
-    const trace::Counts more = thread.books ? thread.books->uncollected() : trace::Counts{};
+    const trace::Counts more = thread.recorder ? thread.recorder->uncollected() : trace::Counts{};
     totals.all.instructions += more.instructions;
     totals.all.branches += more.branches;
   }
@@ -50,7 +50,7 @@ void Tracer::on_status(pid_t id, int status) {
     } catch (const Tracee::Gone&) {
       return;
     }
-    if (last_to_go_ && last_to_go_->id() == id) last_to_go_.reset();
+    if (last_to_detach_ && last_to_detach_->id() == id) last_to_detach_.reset();
     if (auto entry = former != id ? threads_.extract(former) : decltype(threads_)::node_type()) {
       remove(id);
       entry.key() = id;
@@ -71,15 +71,16 @@ void Tracer::on_status(pid_t id, int status) {
   Thread& thread = known->second;
   if (!WIFSTOPPED(status)) {
     // A kill moves a thread from one stop to that of its end, and resuming it then passes that.
-    if (!thread.is_settled && thread.books->progress() == thread.stopped_at &&
+    if (!thread.has_app_state && thread.recorder->progress() == thread.stopped_at &&
         thread.tracee.assume_last_registers()) {
-      settle(thread);
+      recover_state(thread);
     }
-    if (!thread.is_settled) note_loss("a thread was killed before harness saw how far it had run");
+    if (!thread.has_app_state)
+      note_loss("a thread was killed before harness saw how far it had run");
     return remove(id);
   }
   thread.tracee = Tracee(id);
-  if (thread.books) thread.stopped_at = thread.books->progress();
+  if (thread.recorder) thread.stopped_at = thread.recorder->progress();
   try {
     try {
       on_stop(thread, status);
@@ -91,16 +92,17 @@ void Tracer::on_status(pid_t id, int status) {
   }
 }
 
-void Tracer::listen_to(pid_t id) {
+void Tracer::translate_in_background(pid_t id) {
   const auto known = threads_.find(id);
-  if (known == threads_.end() || known->second.is_settled) return;
+  if (known == threads_.end() || known->second.has_app_state) return;
   Thread& thread = known->second;
-  if (!must_leave(thread)) listener_.listen(thread.tracee, *thread.space, *thread.place.context);
+  if (!must_detach(thread))
+    background_translator_.poll(thread.tracee, *thread.space, *thread.place.context);
 }
 
 void Tracer::on_stop(Thread& thread, int status) {
   const int signal = WSTOPSIG(status);
-  if (thread.interruptions.on_stop(thread.tracee, signal)) return;
+  if (thread.restarter.on_stop(thread.tracee, signal)) return;
   switch (status >> 16) {
     case 0:
       return on_signal(thread, signal);
@@ -119,30 +121,30 @@ void Tracer::on_stop(Thread& thread, int status) {
 }
 
 void Tracer::on_exec(Thread& thread) {
-  exact::SharedCounters& ledger = books_.ledger();
+  exact::SharedCounters& ledger = recorder_.ledger();
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
-  thread.is_settled = true;
+  thread.has_app_state = true;
   bool is_inside = false;
-  if (thread.books) {
-    thread.books->catch_up();
-    is_inside = thread.books->counter().scope().inside();
+  if (thread.recorder) {
+    thread.recorder->catch_up();
+    is_inside = thread.recorder->counter().scope().inside();
     thread.space->give_back(thread.place);
-    thread.books.reset();
+    thread.recorder.reset();
     thread.space.reset();
   }
   if (before == Thread::State::HandingOver) {
     ++ledger.execs;
-    return let_go(thread);
+    return detach(thread);
   }
   if (before == Thread::State::Unstarted) {
     ++ledger.programs_started;
     ::ptrace(PTRACE_SETOPTIONS, thread.tracee.id(), nullptr, kAllOptions);
   }
   if (thread.tracee.registers().cs != kLongMode) throw CannotFollow{"is a 32-bit program"};
-  thread.books = std::make_unique<ThreadBooks>(books_, nullptr);
-  if (is_inside) thread.books->counter().scope().start_inside();
+  thread.recorder = std::make_unique<ThreadRecorder>(recorder_, nullptr);
+  if (is_inside) thread.recorder->counter().scope().start_inside();
   thread.tracee.run_to_system_call();  // the end of exec, which would overwrite a register
-  fix_first_stack(thread.tracee, *settings_.cpu);
+  fix_initial_stack(thread.tracee, *settings_.cpu);
   try {
     start(thread, true);
   } catch (const CannotFollow& trouble) {
@@ -159,17 +161,17 @@ void Tracer::on_clone(Thread& parent) {
   child.shares_memory = (flags & CLONE_VM) != 0;
   parent.is_in_vfork = (flags & CLONE_VFORK) != 0;
   child.space = parent.space;
-  parent.books->catch_up();
-  parent.books->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
+  parent.recorder->catch_up();
+  parent.recorder->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
   if ((flags & CLONE_THREAD) != 0) {
-    ++books_.ledger().new_threads;
+    ++recorder_.ledger().new_threads;
     child.process = parent.process;
-    child.books = std::make_unique<ThreadBooks>(books_, parent.books.get());
+    child.recorder = std::make_unique<ThreadRecorder>(recorder_, parent.recorder.get());
   } else {
-    ++books_.ledger().forks;
-    child.books = std::make_unique<ThreadBooks>(ThreadBooks::Fork(), *parent.books);
+    ++recorder_.ledger().forks;
+    child.recorder = std::make_unique<ThreadRecorder>(ThreadRecorder::Fork(), *parent.recorder);
   }
-  parent.books->catch_up(ThreadBooks::Stop::BeforeWait);  // now that it is not alone
+  parent.recorder->catch_up(ThreadRecorder::Stop::BeforeWait);  // now that it is not alone
   if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
   resume_in_call(parent);
 }
@@ -177,7 +179,7 @@ void Tracer::on_clone(Thread& parent) {
 // Any stop uses up an interruption that was pending.
 void Tracer::resume_in_call(Thread& thread) const {
   thread.tracee.resume();
-  if (must_leave(thread)) ::ptrace(PTRACE_INTERRUPT, thread.tracee.id(), nullptr, nullptr);
+  if (must_detach(thread)) ::ptrace(PTRACE_INTERRUPT, thread.tracee.id(), nullptr, nullptr);
 }
 
 void Tracer::on_pause(Thread& thread, int signal) {
@@ -186,27 +188,28 @@ void Tracer::on_pause(Thread& thread, int signal) {
   if (thread.state == State::Born) {
     // It starts just after its parent's system call, which is the parent's to count.
     user_regs_struct& registers = tracee.registers();
-    registers.rcx = registers.rip = thread.space->cache().point_at(registers.rip).value().address;
+    registers.rcx = registers.rip =
+        thread.space->cache().pc_map_entry(registers.rip).value().address;
     thread.state = State::Running;
     start(thread, !thread.shares_memory);
     if (signal != SIGTRAP) ::ptrace(PTRACE_INTERRUPT, tracee.id(), nullptr, nullptr);
     return;
   }
   const bool is_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
-  if (signal != SIGTRAP) thread.interruptions.note_stop(thread.stopped_at);
+  if (signal != SIGTRAP) thread.restarter.note_stop(thread.stopped_at);
   // In the exit routine it is about to stop anyway, and may have sent the signal for that.
-  const bool is_in_cache = thread.books && !is_stepping && !offset_in_exit_routine(thread);
-  if (is_in_cache && (signal == SIGTRAP || must_leave(thread))) return hide_interruption(thread);
+  const bool is_in_cache = thread.recorder && !is_stepping && !offset_in_exit_routine(thread);
+  if (is_in_cache && (signal == SIGTRAP || must_detach(thread))) return hide_interruption(thread);
   if (signal != SIGTRAP) return tracee.resume(PTRACE_LISTEN);  // its process is stopped
   tracee.resume(is_stepping ? PTRACE_SINGLESTEP : PTRACE_CONT);
 }
 
 void Tracer::on_exit(Thread& thread) {
   const auto status = static_cast<int>(thread.tracee.event_message());
-  if (WIFSIGNALED(status)) books_.ledger().crashes.note(thread.process, WTERMSIG(status));
-  if (!thread.is_settled) {
+  if (WIFSIGNALED(status)) recorder_.ledger().crashes.note(thread.process, WTERMSIG(status));
+  if (!thread.has_app_state) {
     if (const auto offset = offset_in_exit_routine(thread)) undo_exit(thread, *offset);
-    settle(thread);
+    recover_state(thread);
   }
   Tracee tracee(thread.tracee.id());
   if (thread.space.use_count() == 1) check_at_end(thread);
@@ -217,10 +220,10 @@ void Tracer::on_exit(Thread& thread) {
 /// The thread's registers are the program's.
 void Tracer::start(Thread& thread, bool needs_space) {
   Tracee& tracee = thread.tracee;
-  const bool leaves = must_leave(thread);
+  const bool leaves = must_detach(thread);
   const std::shared_ptr<AddressSpace> inherited = thread.space;
   if (needs_space) thread.space.reset();
-  if (leaves) return let_go(thread);
+  if (leaves) return detach(thread);
   const uint64_t mask = tracee.signal_mask();
   tracee.set_signal_mask(UINT64_MAX);
   try {
@@ -236,8 +239,8 @@ void Tracer::start(Thread& thread, bool needs_space) {
   }
   tracee.set_signal_mask(mask);
   tracee.registers().gs_base = thread.place.address;
-  thread.books->attach(*thread.place.context, thread.space->cache());
-  thread.stopped_at = thread.books->progress();
+  thread.recorder->attach(*thread.place.context, thread.space->cache());
+  thread.stopped_at = thread.recorder->progress();
   enter(thread);
 }
 
@@ -265,19 +268,19 @@ void Tracer::undo_exit(Thread& thread, uint32_t offset) {
   }
 }
 
-void Tracer::settle(Thread& thread) {
-  if (thread.is_settled) return;
+void Tracer::recover_state(Thread& thread) {
+  if (thread.has_app_state) return;
   Registers registers = thread.tracee.general();
-  thread.is_settled = true;
-  const std::optional<Point> point = thread.space->cache().point_at(registers.rip);
+  thread.has_app_state = true;
+  const std::optional<PcMapEntry> point = thread.space->cache().pc_map_entry(registers.rip);
   if (!point) return;
   put_back(*point, *thread.place.context, registers);
-  thread.books->stop_at(*point, registers.general[Rcx]);
+  thread.recorder->stop_at(*point, registers.general[Rcx]);
   thread.tracee.set_general(registers);
 }
 
 void Tracer::enter(Thread& thread, Arrival arrival) {
-  if (must_leave(thread)) return let_go(thread);
+  if (must_detach(thread)) return detach(thread);
   user_regs_struct& registers = thread.tracee.registers();
   const std::optional<uint64_t> translation =
       thread.space->translate(thread.tracee, registers.rip, arrival);
@@ -286,7 +289,7 @@ void Tracer::enter(Thread& thread, Arrival arrival) {
   thread.is_stale = false;
   if (thread.state != Thread::State::HandingOver) thread.state = Thread::State::Running;
   thread.tracee.resume();
-  thread.is_settled = false;
+  thread.has_app_state = false;
 }
 
 void Tracer::step_outside(Thread& thread) {
@@ -294,13 +297,14 @@ void Tracer::step_outside(Thread& thread) {
   const uint64_t address = thread.tracee.registers().rip;
   std::string code(kLongestInstruction, '\0');
   while (!code.empty() && !thread.tracee.read(address, code.data(), code.size())) code.pop_back();
-  const Decoded instruction = decode(address, code);
+  const AppInstruction instruction = decode(address, code);
   const CodeArea* const area = thread.space->cache().area_at(address);
   if (area != nullptr && area->extent().may_change && instruction.has_translation() &&
       area->holds(instruction.end() - 1)) {
     return enter(thread, Arrival::Changed);  // what was there before had no length to check
   }
-  if (area != nullptr && instruction.stands_alone() && instruction.kind != Decoded::Kind::Unknown) {
+  if (area != nullptr && instruction.stands_alone() &&
+      instruction.kind != AppInstruction::Kind::Unknown) {
     throw CannotFollow{"has an instruction that lies across two mappings"};
   }
   if (area != nullptr && !can_be_stepped(thread)) {
@@ -314,9 +318,9 @@ void Tracer::step_outside(Thread& thread) {
 /// For a thread that may or may not be settled.
 void Tracer::run_on(Thread& thread) {
   // After a system call comes a link, which has been undone.
-  if (thread.is_stale && !is_in_system_call(thread.tracee.registers())) settle(thread);
-  if (thread.is_settled) return enter(thread);
-  if (must_leave(thread)) return let_go(thread);
+  if (thread.is_stale && !is_in_system_call(thread.tracee.registers())) recover_state(thread);
+  if (thread.has_app_state) return enter(thread);
+  if (must_detach(thread)) return detach(thread);
   thread.tracee.resume();
 }
 
@@ -337,9 +341,9 @@ void Tracer::answer_for_cpu(Thread& thread, Exit question) const {
 
 /// The thread has left the cache, and has been put back at the exit that it took.
 void Tracer::serve(Thread& thread) {
-  if (must_leave(thread)) return let_go(thread);
+  if (must_detach(thread)) return detach(thread);
   CodeCache& cache = thread.space->cache();
-  const Exit why = cache.point_at(thread.tracee.registers().rip).value_or(Point{}).exit;
+  const Exit why = cache.pc_map_entry(thread.tracee.registers().rip).value_or(PcMapEntry{}).exit;
   if (why == Exit::SystemCall) return on_system_call(thread);
   if (why == Exit::OldSystemCall) return on_old_system_call(thread);
   if (why == Exit::AsksCpu || why == Exit::AsksState) {
@@ -347,7 +351,7 @@ void Tracer::serve(Thread& thread) {
     skip_exit(thread);
     return run_on(thread);
   }
-  settle(thread);
+  recover_state(thread);
   switch (why) {
     case Exit::Unknown:
       return step_outside(thread);
@@ -362,13 +366,13 @@ void Tracer::serve(Thread& thread) {
       return enter(thread, Arrival::Changed);
     case Exit::LogIsFull: {
       const pid_t id = thread.tracee.id();
-      thread.books->collect(ThreadBooks::Stop::FullLog);
+      thread.recorder->collect(ThreadRecorder::Stop::FullLog);
       enter(thread);  // it runs on while its log is read
-      if (threads_.contains(id)) thread.books->replay();
+      if (threads_.contains(id)) thread.recorder->replay();
       return;
     }
     case Exit::NotInTable:
-      listener_.note_stop();
+      background_translator_.note_stop();
       return enter(thread, Arrival::Computed);
     default:
       return enter(thread);

@@ -10,10 +10,10 @@
 #include "backends/exact/fault_place.hpp"
 #include "backends/exact/handover.hpp"
 #include "backends/native/address_space.hpp"
+#include "backends/native/background_translator.hpp"
 #include "backends/native/cpu_model.hpp"
-#include "backends/native/interruptions.hpp"
-#include "backends/native/listener.hpp"
-#include "backends/native/thread_books.hpp"
+#include "backends/native/system_call_restart.hpp"
+#include "backends/native/thread_recorder.hpp"
 
 namespace harness::native {
 
@@ -45,7 +45,7 @@ class Tracer {
   void on_status(pid_t id, int status);
 
   /// Translates for the thread as it runs on, for a few milliseconds at most.
-  void listen_to(pid_t id);
+  void translate_in_background(pid_t id);
 
   [[nodiscard]] trace::Totals totals_so_far() const;
 
@@ -85,16 +85,16 @@ class Tracer {
     Tracee tracee;
     pid_t process;
     State state = State::Unstarted;
-    bool is_settled = true;
+    bool has_app_state = true;
     bool shares_memory = false;  ///< with its parent, if it is Born
     bool is_stale = false;       ///< it may be in code that has been dropped
     bool is_in_vfork = false;    ///< so it cannot stop before its child execs or ends
     std::shared_ptr<AddressSpace> space;
     AddressSpace::ContextPlace place;
-    std::unique_ptr<ThreadBooks> books;
+    std::unique_ptr<ThreadRecorder> recorder;
     LoggedBlock step;  ///< what it is Stepping over
-    Interruptions interruptions;
-    uint64_t stopped_at = 0;        ///< its ThreadBooks::progress at its last stop
+    SystemCallRestarter restarter;
+    uint64_t stopped_at = 0;        ///< its ThreadRecorder::progress at its last stop
     uint64_t left_handler_at = 0;   ///< and at its last sigreturn
     unsigned signals_in_a_row = 0;  ///< with no progress between their handlers
   };
@@ -111,7 +111,7 @@ class Tracer {
   void answer_for_cpu(Thread& thread, Exit question) const;
   [[nodiscard]] static std::optional<uint32_t> offset_in_exit_routine(Thread& thread);
   static void undo_exit(Thread& thread, uint32_t offset);
-  static void settle(Thread& thread);
+  static void recover_state(Thread& thread);
   void enter(Thread& thread, Arrival arrival = Arrival::Direct);
   void step_outside(Thread& thread);
   void run_on(Thread& thread);
@@ -134,11 +134,11 @@ class Tracer {
   static uint64_t clone_flags(Thread& thread, uint64_t number);
   static void skip_exit(Thread& thread);
 
-  // handing_over.cpp
+  // exec.cpp
   void before_exec(Thread& thread);
   bool hand_over(Thread& thread, exact::Handover handover);
 
-  // departures.cpp
+  // detach.cpp
   void note_loss(std::string loss);
   void lose(const Thread& thread, const CannotFollow& trouble);
   void remark(const Thread& thread, const std::string& what);
@@ -147,18 +147,18 @@ class Tracer {
   void give_up(Thread& thread, const CannotFollow& trouble, int signal = 0);
   void give_up_all(Thread& last, const CannotFollow& trouble);
   void make_way(Thread& thread);
-  void let_go(Thread& thread, int signal = 0);
+  void detach(Thread& thread, int signal = 0);
   void interrupt_all();
   void remove(pid_t id);
-  [[nodiscard]] bool must_leave(const Thread& thread) const;
+  [[nodiscard]] bool must_detach(const Thread& thread) const;
 
   Settings settings_;
-  RunBooks books_;
-  Listener listener_;
+  RunRecorder recorder_;
+  BackgroundTranslator background_translator_;
   std::map<pid_t, Thread> threads_;
-  std::map<pid_t, int> early_stops_;  // of threads whose parent's event is yet to come
-  std::optional<Tracee> last_to_go_;  // it waits until the others have been let go
-  bool is_leaving_ = false;
+  std::map<pid_t, int> early_stops_;      // of threads whose parent's event is yet to come
+  std::optional<Tracee> last_to_detach_;  // it waits until the others have been let go
+  bool is_detaching_ = false;
   std::vector<std::string> losses_;
   std::set<std::string> remarks_;
   std::string failure_;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "backends/native/cache/point.hpp"
+#include "backends/native/cache/pc_map.hpp"
 
 namespace harness::native {
 
@@ -17,7 +17,7 @@ struct Arena {
   char* memory = nullptr;  ///< where harness does
   uint32_t number = 0;
   uint32_t used = 0;
-  std::vector<Point> points;  ///< in the order of their offsets
+  std::vector<PcMapEntry> pc_map;  ///< in the order of their offsets
 
   /// Makes the four bytes before `end` the distance to `target`, with one store. They lie in one
   /// cache line, so another core fetches either the old ones or the new.

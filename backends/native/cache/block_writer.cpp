@@ -8,18 +8,20 @@
 namespace harness::native {
 namespace {
 
+using Kind = AppInstruction::Kind;
+
 constexpr size_t kCacheLine = 64;
 constexpr size_t kJumpSize = 5;
 
 struct Borrowing {
-  Point::Bit bit;
+  PcMapEntry::Bit bit;
   size_t field;
 };
 
 Borrowing borrowing_of(Register reg) {
-  if (reg == Rcx) return {Point::BorrowsRcx, offsetof(Context, rcx)};
-  if (reg == R11) return {Point::BorrowsR11, offsetof(Context, r11)};
-  return {Point::BorrowsSpare, offsetof(Context, spare)};
+  if (reg == Rcx) return {PcMapEntry::BorrowsRcx, offsetof(Context, rcx)};
+  if (reg == R11) return {PcMapEntry::BorrowsR11, offsetof(Context, r11)};
+  return {PcMapEntry::BorrowsSpare, offsetof(Context, spare)};
 }
 
 size_t counter_field(unsigned length, bool branches, unsigned bank) {
@@ -31,13 +33,13 @@ size_t rounds_field(size_t length) {
 }
 
 /// LOOP and JRCXZ, which have no long form and no opposite.
-bool looks_at_rcx(const Decoded& conditional) {
+bool looks_at_rcx(const AppInstruction& conditional) {
   return conditional.byte(conditional.layout.opcode) >> 4U == 0xe;
 }
 
-bool is_computed(const Decoded& instruction) {
-  return instruction.kind >= Decoded::Kind::ComputedJump &&
-         instruction.kind <= Decoded::Kind::Return;
+bool is_computed(const AppInstruction& instruction) {
+  return instruction.kind >= AppInstruction::Kind::ComputedJump &&
+         instruction.kind <= AppInstruction::Kind::Return;
 }
 
 }  // namespace
@@ -56,21 +58,21 @@ void BlockWriter::commit() {
   code_.start_again();
 }
 
-void BlockWriter::note_point() {
+void BlockWriter::record_state() {
   state_.offset = offset();
-  std::vector<Point>& points = arena_.points;
-  if (!points.empty() && points.back().offset == state_.offset) points.pop_back();
-  points.push_back(state_);
+  std::vector<PcMapEntry>& pc_map = arena_.pc_map;
+  if (!pc_map.empty() && pc_map.back().offset == state_.offset) pc_map.pop_back();
+  pc_map.push_back(state_);
 }
 
 void BlockWriter::change(unsigned set, unsigned cleared) {
-  state_.bits = static_cast<uint16_t>((state_.bits & ~(cleared | Point::Runs)) | set);
-  note_point();
+  state_.bits = static_cast<uint16_t>((state_.bits & ~(cleared | PcMapEntry::Runs)) | set);
+  record_state();
 }
 
 void BlockWriter::start_at(uint64_t address) {
   state_ = {.address = address};
-  note_point();
+  record_state();
 }
 
 void BlockWriter::finish_at(uint64_t address) {
@@ -81,9 +83,9 @@ void BlockWriter::finish_at(uint64_t address) {
 
 void BlockWriter::borrow(Register reg) {
   const Borrowing borrowing = borrowing_of(reg);
-  if (state_.has(Point::Runs)) change(0);
+  if (state_.has(PcMapEntry::Runs)) change(0);
   code_.store(borrowing.field, reg);
-  if (borrowing.bit == Point::BorrowsSpare) state_.spare = reg;
+  if (borrowing.bit == PcMapEntry::BorrowsSpare) state_.spare = reg;
   change(borrowing.bit);
 }
 
@@ -99,7 +101,7 @@ void BlockWriter::leave(Exit why) {
   code_.store_number(offsetof(Context, exit), arena_.number * Arena::kSize + offset());
   encoder::x86::jump(code_, arena_.address);
   state_.exit = Exit::None;
-  note_point();
+  record_state();
 }
 
 /// For a branch whose distance would end `end` bytes from here; see Arena::lead.
@@ -127,8 +129,8 @@ void BlockWriter::write_exit(uint64_t address, Exit why) {
 }
 
 void BlockWriter::write_nowhere() {
-  state_ = {.bits = Point::GoesToR11 | Point::BorrowsRcx | Point::BorrowsR11};
-  note_point();
+  state_ = {.bits = PcMapEntry::GoesToR11 | PcMapEntry::BorrowsRcx | PcMapEntry::BorrowsR11};
+  record_state();
   code_.store(offsetof(Context, wanted), R11);
   code_.load(Rcx, offsetof(Context, patience));
   Assembler again(0);
@@ -150,12 +152,12 @@ void BlockWriter::write_lookup(uint64_t target) {
   code_.put32(tables_ + sizeof(uint64_t) * LookupTable::slot_of(target));
 }
 
-Door BlockWriter::write_door(uint64_t target) {
+LookupEntry BlockWriter::write_door(uint64_t target) {
   constexpr size_t kWord = sizeof(uint64_t);
   constexpr size_t kPassOnSize = 6;
-  Door door{.target = target, .arena = &arena_, .offset = offset()};
-  state_ = {.bits = Point::GoesToR11 | Point::BorrowsRcx | Point::BorrowsR11};
-  note_point();
+  LookupEntry door{.target = target, .arena = &arena_, .offset = offset()};
+  state_ = {.bits = PcMapEntry::GoesToR11 | PcMapEntry::BorrowsRcx | PcMapEntry::BorrowsR11};
+  record_state();
   code_.set(Rcx, -target);
   code_.add(Rcx, R11);
   const size_t gap = -(offset() + 2 + kPassOnSize) % kWord;
@@ -171,7 +173,7 @@ Door BlockWriter::write_door(uint64_t target) {
 }
 
 // Each load is aligned, since the program may have set the flag that has others fault.
-void BlockWriter::check_bytes(std::span<const Decoded> instructions) {
+void BlockWriter::check_bytes(std::span<const AppInstruction> instructions) {
   const std::string_view bytes(instructions.front().bytes.data(),
                                instructions.back().end() - instructions.front().address);
   borrow(Rcx);
@@ -236,7 +238,7 @@ void BlockWriter::write_note(const BlockPlan& plan) {
   code_.load(Rax, offsetof(Context, rep_ends));
   store(offsetof(Note, rep_ends), Rax);
   code_.store(kRoom, Rcx);
-  change(Point::Noted);
+  change(PcMapEntry::Noted);
   for (const Register reg : {Rax, R11, Rcx}) give_back(reg);
 }
 
@@ -247,12 +249,12 @@ void BlockWriter::log_step(uint32_t id) {
   leave(Exit::LogIsFull);
   code_.store_number_at_rcx(offsetof(Context, steps) - sizeof(uint32_t), id);
   code_.store(offsetof(Context, step_room), Rcx);
-  change(Point::Counted);
+  change(PcMapEntry::Counted);
   give_back(Rcx);
 }
 
 size_t BlockWriter::next_counter() {
-  const bool branches = state_.has(Point::Branches);
+  const bool branches = state_.has(PcMapEntry::Branches);
   return counter_field(state_.length, branches, ++bank_ % banks_of(state_.length, branches));
 }
 
@@ -261,11 +263,11 @@ void BlockWriter::count_with(Register borrowed, size_t counter, unsigned amount)
   code_.add_small(borrowed, static_cast<int8_t>(amount));
   code_.store(counter, borrowed);
   state_.laps = 0;
-  change(Point::Counted);
+  change(PcMapEntry::Counted);
 }
 
 /// It may leave a register borrowed.
-void BlockWriter::put_operand(const Decoded& instruction) {
+void BlockWriter::put_operand(const AppInstruction& instruction) {
   if (!instruction.is_rip_relative) return code_.append(instruction.bytes);
   if (is_in_reach(instruction, code_.here())) {
     return encoder::x86::move_rip_relative(code_, instruction.bytes,
@@ -278,17 +280,17 @@ void BlockWriter::put_operand(const Decoded& instruction) {
   move_based(code_, instruction, base);
 }
 
-void BlockWriter::copy(const Decoded& instruction) {
-  if (!state_.has(Point::Runs)) change(Point::Runs);
+void BlockWriter::copy(const AppInstruction& instruction) {
+  if (!state_.has(PcMapEntry::Runs)) change(PcMapEntry::Runs);
   const uint32_t start = offset();
   put_operand(instruction);
   state_.address = instruction.end();
   ++state_.done;
   if (offset() - start != instruction.bytes.size()) change(0);
-  if (state_.has(Point::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
+  if (state_.has(PcMapEntry::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
 }
 
-void BlockWriter::repeat(const Decoded& instruction) {
+void BlockWriter::repeat(const AppInstruction& instruction) {
   const auto add_rcx_to = [&](size_t field, unsigned set, unsigned cleared) {
     code_.load(R11, field);
     code_.add(R11, Rcx);
@@ -296,14 +298,14 @@ void BlockWriter::repeat(const Decoded& instruction) {
     change(set, cleared);
   };
   borrow(R11);
-  add_rcx_to(offsetof(Context, rep_starts), Point::InRep, 0);
+  add_rcx_to(offsetof(Context, rep_starts), PcMapEntry::InRep, 0);
   code_.append(instruction.bytes);
   finish_at(instruction.end());
-  add_rcx_to(offsetof(Context, rep_ends), 0, Point::InRep);
+  add_rcx_to(offsetof(Context, rep_ends), 0, PcMapEntry::InRep);
   give_back(R11);
 }
 
-void BlockWriter::system_call(const Decoded& instruction) {
+void BlockWriter::system_call(const AppInstruction& instruction) {
   borrow(Rcx);
   code_.append("\x0f\xb7\xc8\x8a\xa9");  // MOVZX ECX, AX; MOV CH, [RCX + table]
   code_.put32(tables_ + offsetof(Tables, filter_of));
@@ -312,13 +314,13 @@ void BlockWriter::system_call(const Decoded& instruction) {
   code_.skip_if_rcx_is_zero(kExitSize);
   leave(Exit::SystemCall);
   code_.system_call();
-  change(Point::ReturnsInRcx, Point::BorrowsRcx);
+  change(PcMapEntry::ReturnsInRcx, PcMapEntry::BorrowsRcx);
   finish_at(instruction.end());
   code_.set(Rcx, instruction.end());
-  change(0, Point::ReturnsInRcx);
+  change(0, PcMapEntry::ReturnsInRcx);
 }
 
-void BlockWriter::conditional(const Decoded& instruction) {
+void BlockWriter::conditional(const AppInstruction& instruction) {
   if (!looks_at_rcx(instruction)) {
     align_distance(kJumpSize + 1);
     encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
@@ -327,12 +329,12 @@ void BlockWriter::conditional(const Decoded& instruction) {
     align_distance(instruction.bytes.size() + 2 + kJumpSize);
     const auto end = static_cast<uint32_t>(offset() + instruction.bytes.size());
     encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
-    Point point = state_;
+    PcMapEntry point = state_;
     point.done = point.length;
     for (const bool is_taken : {false, true}) {
       point.offset = is_taken ? end + 2 : end;
       point.address = is_taken ? instruction.target : instruction.end();
-      arena_.points.push_back(point);
+      arena_.pc_map.push_back(point);
     }
   }
   links_.push_back({offset(), instruction.target});
@@ -340,12 +342,12 @@ void BlockWriter::conditional(const Decoded& instruction) {
 
 /// Pushes the program's own return address and goes to the callee, which R11 holds if it is
 /// computed. An address that no instruction can hold follows the jump.
-void BlockWriter::call(const Decoded& instruction) {
+void BlockWriter::call(const AppInstruction& instruction) {
   const bool is_small = fits(instruction.end(), 32);
   code_.append(is_small ? "\x68" : "\xff\x35");  // PUSH
   code_.put32(is_small ? instruction.end() : 0);
   const uint64_t pushed = code_.here();
-  if (instruction.kind == Decoded::Kind::Call) {
+  if (instruction.kind == AppInstruction::Kind::Call) {
     finish_at(instruction.target);
     link(instruction.target);
   } else {
@@ -358,17 +360,17 @@ void BlockWriter::call(const Decoded& instruction) {
 }
 
 void BlockWriter::jump_through_table() {
-  change(Point::GoesToR11);
+  change(PcMapEntry::GoesToR11);
   finish_at(0);
   code_.jump_by_r11(tables_);
 }
 
-void BlockWriter::computed(const Decoded& instruction) {
+void BlockWriter::computed(const AppInstruction& instruction) {
   borrow(R11);
-  if (instruction.kind != Decoded::Kind::Return) {
+  if (instruction.kind != AppInstruction::Kind::Return) {
     const std::string bytes = load_of_operand(instruction);
     put_operand(decode(instruction.end() - bytes.size(), bytes));
-    if (state_.has(Point::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
+    if (state_.has(PcMapEntry::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
   } else if (instruction.layout.immediate == 0) {
     code_.append("\x41\x5b");  // POP R11
   } else {
@@ -378,17 +380,16 @@ void BlockWriter::computed(const Decoded& instruction) {
                 size_t{256} * instruction.byte(size - 1));
   }
   // The operand may be RCX, so that is not free before now; and a return has been made by now.
-  if (instruction.kind == Decoded::Kind::Return) {
-    change(Point::GoesToR11);
+  if (instruction.kind == AppInstruction::Kind::Return) {
+    change(PcMapEntry::GoesToR11);
     finish_at(0);
   }
   borrow(Rcx);
-  if (!state_.has(Point::Counted)) count_with(Rcx, next_counter());
-  instruction.kind == Decoded::Kind::ComputedCall ? call(instruction) : jump_through_table();
+  if (!state_.has(PcMapEntry::Counted)) count_with(Rcx, next_counter());
+  instruction.kind == AppInstruction::Kind::ComputedCall ? call(instruction) : jump_through_table();
 }
 
-void BlockWriter::write_last(const Decoded& instruction) {
-  using Kind = Decoded::Kind;
+void BlockWriter::write_last(const AppInstruction& instruction) {
   switch (instruction.kind) {
     case Kind::Jump:
       return write_link(instruction.target);
@@ -420,8 +421,8 @@ void BlockWriter::write_last(const Decoded& instruction) {
 
 /// A block that ends in a computed branch may be counted there, where a register is free.
 void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
-  const Decoded& last = plan.instructions.back();
-  if (!plan.dead_flags && !is_computed(last) && !state_.has(Point::Counted)) {
+  const AppInstruction& last = plan.instructions.back();
+  if (!plan.dead_flags && !is_computed(last) && !state_.has(PcMapEntry::Counted)) {
     borrow(R11);
     count_with(R11, counter);
     give_back(R11);
@@ -431,15 +432,14 @@ void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
       change(0);
       code_.increment(counter);
       state_.laps = 0;
-      change(Point::Counted);
+      change(PcMapEntry::Counted);
     }
     index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
   }
 }
 
 void BlockWriter::write_block(const BlockPlan& plan) {
-  using Kind = Decoded::Kind;
-  const Decoded& last = plan.instructions.back();
+  const AppInstruction& last = plan.instructions.back();
   start_at(plan.instructions.front().address);
   if (plan.may_change && !last.bytes.empty()) check_bytes(plan.instructions);
   if (!last.has_translation()) {
@@ -448,7 +448,7 @@ void BlockWriter::write_block(const BlockPlan& plan) {
                                              : Exit::Unsupported);
   }
   state_.length = static_cast<uint8_t>(plan.instructions.size());
-  if (last.is_branch()) state_.bits |= Point::Branches;
+  if (last.is_branch()) state_.bits |= PcMapEntry::Branches;
   const bool logs = instrumentation_.logs_steps;
   if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_note(plan);
   if (logs) log_step(plan.id);
@@ -456,27 +456,28 @@ void BlockWriter::write_block(const BlockPlan& plan) {
 }
 
 bool BlockWriter::can_unroll(const BlockPlan& plan) const {
-  const Decoded& last = plan.instructions.back();
-  return last.kind == Decoded::Kind::Conditional &&
+  const AppInstruction& last = plan.instructions.back();
+  return last.kind == AppInstruction::Kind::Conditional &&
          last.target == plan.instructions.front().address && !looks_at_rcx(last) &&
          plan.instructions.size() <= kLongestUnrolled && !plan.may_change &&
          !instrumentation_.logs_steps;
 }
 
 void BlockWriter::write_unrolled(const BlockPlan& plan) {
-  const Decoded& last = plan.instructions.back();
+  const AppInstruction& last = plan.instructions.back();
   const auto start_lap = [&](uint64_t address, unsigned laps) {
     state_ = {.address = address,
-              .bits = Point::Branches,
+              .bits = PcMapEntry::Branches,
               .length = static_cast<uint8_t>(plan.instructions.size()),
               .laps = static_cast<uint8_t>(laps)};
-    note_point();
+    record_state();
   };
   const uint32_t first = offset();
   std::array<uint64_t, kLaps - 1> ways_out{};
   for (unsigned lap = 0; lap < ways_out.size(); ++lap) {
     start_lap(last.target, lap);
-    for (const Decoded& one : plan.instructions.first(plan.instructions.size() - 1)) copy(one);
+    for (const AppInstruction& one : plan.instructions.first(plan.instructions.size() - 1))
+      copy(one);
     encoder::x86::move_opposite(code_, last.bytes, code_.here());
     ways_out[lap] = code_.here();
   }
@@ -490,7 +491,7 @@ void BlockWriter::write_unrolled(const BlockPlan& plan) {
     start_lap(last.end(), lap + 1);
     borrow(R11);
     count_with(R11, next_counter(), lap + 1);
-    change(0, Point::Counted);
+    change(0, PcMapEntry::Counted);
     give_back(R11);
     write_link(last.end());
   }

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "backends/native/cache/app_instruction.hpp"
 #include "backends/native/cache/arena.hpp"
 #include "backends/native/cache/assembler.hpp"
-#include "backends/native/cache/decoded.hpp"
 #include "backends/native/cache/lookup_table.hpp"
 
 namespace harness::native {
@@ -19,7 +19,7 @@ struct Instrumentation {
 
 /// A block of the program's, ready to be written.
 struct BlockPlan {
-  std::span<const Decoded> instructions;
+  std::span<const AppInstruction> instructions;
   uint32_t id = 0;  ///< for the logs
   bool is_marker = false;
   bool may_change = false;  ///< so its bytes are checked each time
@@ -34,10 +34,10 @@ struct Link {
   uint32_t code = 0;  ///< where it leads, if not to the usual code of its target
 };
 
-/// Adds code to an arena, and a Point for each state that it passes through.
+/// Adds code to an arena, and a PcMapEntry for each state that it passes through.
 ///
 /// It borrows RCX and R11 where it needs registers, and never touches the stack but as the program
-/// itself would. A computed branch takes its target in R11 to a Door, which gives both back.
+/// itself would. A computed branch takes its target in R11 to a LookupEntry, which gives both back.
 class BlockWriter {
  public:
   /// The bytes of code by which a thread leaves. It may be sent on to those after them.
@@ -62,7 +62,7 @@ class BlockWriter {
   void write_unrolled(const BlockPlan& plan);
 
   /// A door, which leads to the code that is written next.
-  Door write_door(uint64_t target);
+  LookupEntry write_door(uint64_t target);
 
   void write_link(uint64_t target);
 
@@ -78,7 +78,7 @@ class BlockWriter {
   void commit();
 
  private:
-  void note_point();
+  void record_state();
   void change(unsigned set, unsigned cleared = 0);
   void start_at(uint64_t address);
   void finish_at(uint64_t address);
@@ -88,7 +88,7 @@ class BlockWriter {
   void align_distance(size_t end);
   void link(uint64_t target);
 
-  void check_bytes(std::span<const Decoded> instructions);
+  void check_bytes(std::span<const AppInstruction> instructions);
   void write_note(const BlockPlan& plan);
   void sum_counters(bool branches);
   void log_step(uint32_t id);
@@ -96,22 +96,22 @@ class BlockWriter {
   void count_with(Register borrowed, size_t counter, unsigned amount = 1);
   void write_counted(const BlockPlan& plan, size_t counter);
 
-  void copy(const Decoded& instruction);
-  void put_operand(const Decoded& instruction);
-  void repeat(const Decoded& instruction);
-  void system_call(const Decoded& instruction);
-  void conditional(const Decoded& instruction);
-  void call(const Decoded& instruction);
+  void copy(const AppInstruction& instruction);
+  void put_operand(const AppInstruction& instruction);
+  void repeat(const AppInstruction& instruction);
+  void system_call(const AppInstruction& instruction);
+  void conditional(const AppInstruction& instruction);
+  void call(const AppInstruction& instruction);
   void jump_through_table();
-  void computed(const Decoded& instruction);
-  void write_last(const Decoded& instruction);
+  void computed(const AppInstruction& instruction);
+  void write_last(const AppInstruction& instruction);
 
   Arena& arena_;
   uint64_t tables_;
   Instrumentation instrumentation_;
   std::vector<Link>& links_;
   Assembler code_;
-  Point state_;
+  PcMapEntry state_;
   unsigned bank_ = 0;
 };
 

@@ -63,7 +63,7 @@ class CodeArea {
     std::pmr::monotonic_buffer_resource memory;
     std::pmr::unordered_map<uint64_t, Target> targets{&memory};
     std::vector<KnownLink> links{1};
-    std::vector<Door> doors;
+    std::vector<LookupEntry> doors;
   };
   [[nodiscard]] Branches& branches() const { return *branches_; }
   void forget_branches() { branches_.reset(); }

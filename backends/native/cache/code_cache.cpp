@@ -60,7 +60,7 @@ CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address) {
 
 void CodeCache::unlink(CodeArea& area) {
   CodeArea::Branches& branches = area.branches();
-  for (const Door& door : branches.doors) lookup_->remove(door);
+  for (const LookupEntry& door : branches.doors) lookup_->remove(door);
   std::vector<Link> no_links;
   BlockWriter writer(area.arena(), tables_address_, instrumentation_, no_links);
   const std::span<const CodeArea::KnownLink> links = std::span(branches.links).subspan(1);
@@ -113,16 +113,16 @@ uint64_t CodeCache::exit_address(uint64_t exit) const {
   return arenas_[exit / Arena::kSize % arenas_.size()].address + exit % Arena::kSize;
 }
 
-std::optional<Point> CodeCache::point_at(uint64_t address) const {
+std::optional<PcMapEntry> CodeCache::pc_map_entry(uint64_t address) const {
   const Arena* const arena = arena_at(address);
   if (arena == nullptr || address - arena->address > arena->used) return std::nullopt;
   const auto offset = static_cast<uint32_t>(address - arena->address);
-  const auto next =
-      std::upper_bound(arena->points.begin(), arena->points.end(), offset,
-                       [](uint32_t place, const Point& point) { return place < point.offset; });
-  if (next == arena->points.begin()) return std::nullopt;
-  Point point = *std::prev(next);
-  if (point.has(Point::Runs)) {
+  const auto next = std::upper_bound(
+      arena->pc_map.begin(), arena->pc_map.end(), offset,
+      [](uint32_t place, const PcMapEntry& point) { return place < point.offset; });
+  if (next == arena->pc_map.begin()) return std::nullopt;
+  PcMapEntry point = *std::prev(next);
+  if (point.has(PcMapEntry::Runs)) {
     run_over(point, {arena->memory + point.offset, offset - point.offset});
   }
   return point;

@@ -68,7 +68,7 @@ class CodeCache {
   [[nodiscard]] uint64_t exit_address(uint64_t exit) const;
 
   /// The program's state at an address in the cache, other than in an exit routine.
-  [[nodiscard]] std::optional<Point> point_at(uint64_t address) const;
+  [[nodiscard]] std::optional<PcMapEntry> pc_map_entry(uint64_t address) const;
 
   [[nodiscard]] const std::vector<LoggedBlock>& logged_blocks() const { return logged_; }
 

@@ -8,8 +8,8 @@ LookupTable::LookupTable(Tables& tables, uint64_t nowhere)
 }
 
 void LookupTable::connect(uint16_t slot, uint32_t before, uint32_t after) {
-  const Door& from = nodes_[before].door;
-  const Door& to = nodes_[after].door;
+  const LookupEntry& from = nodes_[before].door;
+  const LookupEntry& to = nodes_[after].door;
   uint64_t* const pointer = before != 0
                                 ? reinterpret_cast<uint64_t*>(from.arena->memory + from.next)
                                 : &tables_.doors[slot];
@@ -18,7 +18,7 @@ void LookupTable::connect(uint16_t slot, uint32_t before, uint32_t after) {
   (before != 0 ? nodes_[before].next : firsts_[slot]) = after;
 }
 
-void LookupTable::add(const Door& door, bool in_use) {
+void LookupTable::add(const LookupEntry& door, bool in_use) {
   const uint16_t slot = slot_of(door.target);
   const auto added = static_cast<uint32_t>(nodes_.size());
   nodes_.push_back({door});
@@ -29,10 +29,10 @@ void LookupTable::add(const Door& door, bool in_use) {
   connect(slot, before, added);
 }
 
-void LookupTable::remove(const Door& door) {
+void LookupTable::remove(const LookupEntry& door) {
   const uint16_t slot = slot_of(door.target);
   for (uint32_t before = 0, node = firsts_[slot]; node != 0; node = nodes_[node].next) {
-    const Door& other = nodes_[node].door;
+    const LookupEntry& other = nodes_[node].door;
     if (other.arena == door.arena && other.offset == door.offset) {
       return connect(slot, before, nodes_[node].next);
     }

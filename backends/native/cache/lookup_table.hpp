@@ -23,7 +23,7 @@ struct Tables {
 
 /// The code in front of a block that lets a computed branch in if it is meant for that block, and
 /// else passes it on to the next door of its slot.
-struct Door {
+struct LookupEntry {
   uint64_t target = 0;  ///< the block's own address
   Arena* arena = nullptr;
   uint32_t offset = 0;
@@ -37,14 +37,14 @@ class LookupTable {
   LookupTable(Tables& tables, uint64_t nowhere);
 
   /// A door that is `in_use` goes before the others, and one that is only expected to be, behind.
-  void add(const Door& door, bool in_use);
-  void remove(const Door& door);
+  void add(const LookupEntry& door, bool in_use);
+  void remove(const LookupEntry& door);
 
   static uint16_t slot_of(uint64_t target) { return static_cast<uint16_t>(target); }
 
  private:
   struct Node {
-    Door door;
+    LookupEntry door;
     uint32_t next = 0;
   };
 

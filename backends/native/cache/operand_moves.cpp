@@ -14,7 +14,7 @@ struct Extension {
   unsigned third = 0;  ///< the register vvvv
 };
 
-Extension extension_of(const Decoded& one) {
+Extension extension_of(const AppInstruction& one) {
   const size_t start = one.layout.opcode;
   const unsigned escape = one.byte(start);
   const unsigned first = ~unsigned{one.byte(start + 1)};
@@ -25,19 +25,19 @@ Extension extension_of(const Decoded& one) {
   return {one.layout.rex >> 1U & 1U, one.layout.rex & 1U};
 }
 
-unsigned reg_field(const Decoded& one) { return one.byte(one.layout.operand) & 0x38U; }
+unsigned reg_field(const AppInstruction& one) { return one.byte(one.layout.operand) & 0x38U; }
 
-std::string_view after_displacement(const Decoded& one) {
+std::string_view after_displacement(const AppInstruction& one) {
   return one.bytes.substr(one.layout.operand + 5U);
 }
 
 }  // namespace
 
-bool is_in_reach(const Decoded& instruction, uint64_t place) {
+bool is_in_reach(const AppInstruction& instruction, uint64_t place) {
   return fits(instruction.target - (place + instruction.bytes.size()), 32);
 }
 
-bool move_absolute(Code& code, const Decoded& instruction) {
+bool move_absolute(Code& code, const AppInstruction& instruction) {
   if (!fits(instruction.target, 32) || extension_of(instruction).index != 0 ||
       instruction.bytes.size() == kLongestInstruction) {
     return false;
@@ -51,21 +51,21 @@ bool move_absolute(Code& code, const Decoded& instruction) {
 }
 
 // No instruction with a ModRM byte for memory uses RDI, RSI or RBP without naming it.
-Register free_base(const Decoded& instruction) {
+Register free_base(const AppInstruction& instruction) {
   const Extension extension = extension_of(instruction);
   unsigned low = Rdi;
   while (low == reg_field(instruction) >> 3U || low == (extension.third & 7U)) --low;
   return static_cast<Register>(extension.base << 3U | low);
 }
 
-void move_based(Code& code, const Decoded& instruction, Register base) {
+void move_based(Code& code, const AppInstruction& instruction, Register base) {
   code.append(instruction.bytes.substr(0, instruction.layout.operand));
   code.put8(0x80U | reg_field(instruction) | (base & 7U));
   code.put32(0);
   code.append(after_displacement(instruction));
 }
 
-std::string load_of_operand(const Decoded& branch) {
+std::string load_of_operand(const AppInstruction& branch) {
   std::string load;
   for (const char prefix : branch.bytes.substr(0, branch.layout.opcode)) {
     if ((prefix == 0x64 || prefix == 0x67) && load.find(prefix) == std::string::npos) {

@@ -35,10 +35,10 @@ void CodeCache::Translation::read_block(uint64_t address) {
   std::string_view code = area_.bytes_at(address, read_);
   block_.clear();
   while (block_.size() < kLongestBlock) {
-    const Decoded next = decode(address, code);
+    const AppInstruction next = decode(address, code);
     if (next.stands_alone() && !block_.empty()) return;
     block_.push_back(next);
-    if (next.kind != Decoded::Kind::Plain) return;
+    if (next.kind != AppInstruction::Kind::Plain) return;
     if (area_.extent().may_change && may_store(next)) return;
     address = next.end();
     code.remove_prefix(next.bytes.size());
@@ -50,10 +50,12 @@ bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
   std::string_view code;
   for (int left = kLookAhead; left > 0; --left) {
     if (code.empty()) code = area_.bytes_at(address, read_);
-    const Decoded next = decode(address, code);
-    if (next.flags != Decoded::Flags::Keeps) return next.flags == Decoded::Flags::Overwrites;
-    const bool leads_on = next.kind == Decoded::Kind::Jump || next.kind == Decoded::Kind::Call;
-    if (next.kind != Decoded::Kind::Plain && !leads_on) return false;
+    const AppInstruction next = decode(address, code);
+    if (next.flags != AppInstruction::Flags::Keeps)
+      return next.flags == AppInstruction::Flags::Overwrites;
+    const bool leads_on =
+        next.kind == AppInstruction::Kind::Jump || next.kind == AppInstruction::Kind::Call;
+    if (next.kind != AppInstruction::Kind::Plain && !leads_on) return false;
     address = leads_on ? next.target : next.end();
     code.remove_prefix(leads_on ? code.size() : next.bytes.size());
   }
@@ -63,11 +65,13 @@ bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
 // As late as may be, so that the handler of a fault before that sees the program's own flags.
 std::optional<size_t> CodeCache::Translation::find_dead_flags() const {
   for (size_t index = 0; index < block_.size(); ++index) {
-    if (block_[index].flags == Decoded::Flags::Overwrites) return index;
+    if (block_[index].flags == AppInstruction::Flags::Overwrites) return index;
   }
-  const Decoded& last = block_.back();
-  const bool leads_on = last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::Call;
-  if (last.flags == Decoded::Flags::Reads || (last.kind != Decoded::Kind::Plain && !leads_on) ||
+  const AppInstruction& last = block_.back();
+  const bool leads_on =
+      last.kind == AppInstruction::Kind::Jump || last.kind == AppInstruction::Kind::Call;
+  if (last.flags == AppInstruction::Flags::Reads ||
+      (last.kind != AppInstruction::Kind::Plain && !leads_on) ||
       !are_flags_dead_at(leads_on ? last.target : last.end())) {
     return std::nullopt;
   }
@@ -78,14 +82,14 @@ BlockPlan CodeCache::Translation::plan_block(uint64_t address) {
   read_block(address);
   return {.instructions = block_,
           .id = static_cast<uint32_t>(cache_.logged_.size()),
-          .is_marker = block_.back().kind == Decoded::Kind::Marker,
+          .is_marker = block_.back().kind == AppInstruction::Kind::Marker,
           .may_change = area_.extent().may_change,
           .dead_flags = cache_.instrumentation_.logs_steps ? std::nullopt : find_dead_flags()};
 }
 
 void CodeCache::Translation::write_block(uint64_t address) {
   const BlockPlan plan = plan_block(address);
-  const Decoded& last = block_.back();
+  const AppInstruction& last = block_.back();
   const bool logs = cache_.instrumentation_.logs_steps;
   if ((logs || plan.is_marker) && last.has_translation()) {
     cache_.descriptions_.push_back(nullptr);
@@ -119,19 +123,22 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
     if (area_.extent().may_change && target.entry == 0) target.entry = write_entry(address);
     write_block(address);
 
-    const Decoded& last = block_.back();
-    if (last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::Conditional)
+    const AppInstruction& last = block_.back();
+    if (last.kind == AppInstruction::Kind::Jump || last.kind == AppInstruction::Kind::Conditional)
       to_do_.push_back(last.target);
-    if (last.kind == Decoded::Kind::Jump || last.kind == Decoded::Kind::ComputedJump ||
-        last.kind == Decoded::Kind::Return || !last.has_translation()) {
+    if (last.kind == AppInstruction::Kind::Jump ||
+        last.kind == AppInstruction::Kind::ComputedJump ||
+        last.kind == AppInstruction::Kind::Return || !last.has_translation()) {
       return;
     }
     address = last.end();
-    needs_door = last.kind == Decoded::Kind::Call || last.kind == Decoded::Kind::ComputedCall;
+    needs_door =
+        last.kind == AppInstruction::Kind::Call || last.kind == AppInstruction::Kind::ComputedCall;
     // After a system call the code may be gone, so the way on is a link, which can be undone.
-    if (last.kind == Decoded::Kind::SystemCall && area_.holds(address)) to_do_.push_back(address);
-    if (!area_.holds(address) || area_.extent().may_change || last.kind == Decoded::Kind::Trap ||
-        last.kind == Decoded::Kind::SystemCall) {
+    if (last.kind == AppInstruction::Kind::SystemCall && area_.holds(address))
+      to_do_.push_back(address);
+    if (!area_.holds(address) || area_.extent().may_change ||
+        last.kind == AppInstruction::Kind::Trap || last.kind == AppInstruction::Kind::SystemCall) {
       if (!needs_door) writer_.write_link(address);
       return;
     }
@@ -173,7 +180,7 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
       arena.lead(known[link].end, target->code);
     }
   }
-  for (const Door& door : doors_) {
+  for (const LookupEntry& door : doors_) {
     cache_.lookup_->add(door, door.target == in_use);
     branches_.doors.push_back(door);
   }

@@ -37,10 +37,10 @@ class CodeCache::Translation {
   std::vector<Link> links_;
   BlockWriter writer_;
   int budget_;
-  std::vector<Decoded> block_;
+  std::vector<AppInstruction> block_;
   std::vector<uint64_t> to_do_;
   std::vector<Target*> written_;
-  std::vector<Door> doors_;
+  std::vector<LookupEntry> doors_;
   std::vector<size_t> loops_;  // the links of blocks to themselves
 };
 

@@ -10,6 +10,6 @@ inline constexpr int kRandomSeed = 1;
 
 /// Makes what the kernel tells a program that has just been exec'ed the same in every run. With a
 /// fixed CPU model, it is the same on every kernel too.
-void fix_first_stack(Tracee& tracee, const CpuModel& cpu);
+void fix_initial_stack(Tracee& tracee, const CpuModel& cpu);
 
 }  // namespace harness::native

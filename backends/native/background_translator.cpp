@@ -1,4 +1,4 @@
-#include "backends/native/listener.hpp"
+#include "backends/native/background_translator.hpp"
 
 #include <sched.h>
 #include <sys/wait.h>
@@ -37,10 +37,10 @@ bool has_any_stopped() {
 
 }  // namespace
 
-Listener::Listener() : has_other_core_(may_use_two_cores()) {}
+BackgroundTranslator::BackgroundTranslator() : has_other_core_(may_use_two_cores()) {}
 
 // On a busy machine the two seldom run at the same time, and each only keeps the other waiting.
-void Listener::note_stop() {
+void BackgroundTranslator::note_stop() {
   if (resting_ != 0) {
     --resting_;
     return;
@@ -50,7 +50,7 @@ void Listener::note_stop() {
   turns_ = 1;
 }
 
-void Listener::listen(const Tracee& tracee, AddressSpace& space, Context& context) {
+void BackgroundTranslator::poll(const Tracee& tracee, AddressSpace& space, Context& context) {
   if (!has_other_core_ || turns_ == 0) return;
   --turns_;
   const std::atomic_ref wanted(context.wanted);

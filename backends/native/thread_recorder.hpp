@@ -4,39 +4,39 @@
 #include <optional>
 #include <vector>
 
-#include "backends/native/run_books.hpp"
+#include "backends/native/run_recorder.hpp"
 
 namespace harness::native {
 
 /// What the threads of one process have in common in a profile.
-struct ProcessBooks {
+struct ProcessProfile {
   uint32_t number = 0;
   uint32_t threads = 0;
   std::vector<std::unique_ptr<trace::CallFollower>> idle_followers;
 };
 
 /// Turns what one thread leaves in its Context into counts, regions, flows and calls.
-class ThreadBooks {
+class ThreadRecorder {
  public:
   /// For the first thread of a program, or with `sibling` for a later one.
-  ThreadBooks(RunBooks& run, const ThreadBooks* sibling);
+  ThreadRecorder(RunRecorder& run, const ThreadRecorder* sibling);
 
   /// For the child of a fork, which goes on where `parent` is.
   struct Fork {};
-  ThreadBooks(Fork /*tag*/, const ThreadBooks& parent);
+  ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent);
 
-  ThreadBooks(const ThreadBooks&) = delete;
-  ThreadBooks& operator=(const ThreadBooks&) = delete;
-  ThreadBooks(ThreadBooks&&) = delete;
-  ThreadBooks& operator=(ThreadBooks&&) = delete;
-  ~ThreadBooks();
+  ThreadRecorder(const ThreadRecorder&) = delete;
+  ThreadRecorder& operator=(const ThreadRecorder&) = delete;
+  ThreadRecorder(ThreadRecorder&&) = delete;
+  ThreadRecorder& operator=(ThreadRecorder&&) = delete;
+  ~ThreadRecorder();
 
   /// The thread runs from here on with that Context, in that cache.
   void attach(Context& context, CodeCache& cache);
 
   /// The thread is being taken out of the cache at the point, where RCX is `rcx`: counts just what
   /// it has run of its block.
-  void stop_at(const Point& point, uint64_t rcx);
+  void stop_at(const PcMapEntry& point, uint64_t rcx);
 
   /// What a thread is stopped for. With other threads about, it is made to stop again soon: what
   /// they have run can be read only at its stops.
@@ -90,8 +90,8 @@ class ThreadBooks {
   void replay_steps();
   void enter(const trace::Block& block);
 
-  RunBooks& run_;
-  std::shared_ptr<ProcessBooks> process_;
+  RunRecorder& run_;
+  std::shared_ptr<ProcessProfile> process_;
   exact::SharedCounters::Slot* slot_ = nullptr;
   trace::ThreadCounts spare_{};  // counted into, and lost, if the ledger has no slot left
   trace::ThreadCounts& tally_;

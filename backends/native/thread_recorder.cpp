@@ -1,4 +1,4 @@
-#include "backends/native/thread_books.hpp"
+#include "backends/native/thread_recorder.hpp"
 
 #include <unistd.h>
 
@@ -32,9 +32,9 @@ trace::Counts sum_of_counters(const Context& context) {
 
 }  // namespace
 
-ThreadBooks::ThreadBooks(RunBooks& run, const ThreadBooks* sibling)
+ThreadRecorder::ThreadRecorder(RunRecorder& run, const ThreadRecorder* sibling)
     : run_(run),
-      process_(sibling != nullptr ? sibling->process_ : std::make_shared<ProcessBooks>()),
+      process_(sibling != nullptr ? sibling->process_ : std::make_shared<ProcessProfile>()),
       tally_(claim_tally()),
       counter_(tally_) {
   join_run();
@@ -45,9 +45,9 @@ ThreadBooks::ThreadBooks(RunBooks& run, const ThreadBooks* sibling)
   if (run_.recording().calls) take_follower();
 }
 
-ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
+ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
     : run_(parent.run_),
-      process_(std::make_shared<ProcessBooks>()),
+      process_(std::make_shared<ProcessProfile>()),
       tally_(claim_tally()),
       counter_(parent.counter_),
       handlers_(parent.handlers_) {
@@ -67,7 +67,7 @@ ThreadBooks::ThreadBooks(Fork /*tag*/, const ThreadBooks& parent)
   counter_.profile_in(*calls_);
 }
 
-ThreadBooks::~ThreadBooks() {
+ThreadRecorder::~ThreadRecorder() {
   run_.threads().erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
   if (flow_) run_.give_back(std::move(flow_));
@@ -76,13 +76,13 @@ ThreadBooks::~ThreadBooks() {
   }
 }
 
-trace::ThreadCounts& ThreadBooks::claim_tally() {
+trace::ThreadCounts& ThreadRecorder::claim_tally() {
   slot_ = claim_slot(run_.ledger(), ::getpid());
   if (slot_ == nullptr) ++run_.ledger().slotless_threads;
   return slot_ != nullptr ? slot_->tally : spare_;
 }
 
-void ThreadBooks::join_run() {
+void ThreadRecorder::join_run() {
   tally_.lead.set(0);
   run_.threads().insert(this);
   counter_.record_overlap_in(run_.ledger().overlaps, tallies_of(run_.ledger()),
@@ -90,22 +90,22 @@ void ThreadBooks::join_run() {
 }
 
 // A block that has been logged and not yet read has one instruction at least.
-void ThreadBooks::publish_progress() {
+void ThreadRecorder::publish_progress() {
   if (context_ == nullptr) return;
   tally_.lead.set(run_.recording().needs_steps() ? steps_so_far() - taken_steps_ + steps_.size()
                                                  : uncollected().instructions);
 }
 
-void ThreadBooks::read_others() {
+void ThreadRecorder::read_others() {
   const bool has_scopes = run_.recording().needs_steps() || is_at_marker_ || !notes_.empty() ||
                           counter_.overlap().boundaries() != 0;
   if (!has_scopes || !run_.ledger().overlaps.has_several_threads()) return;
-  for (ThreadBooks* const thread : run_.threads()) thread->publish_progress();
+  for (ThreadRecorder* const thread : run_.threads()) thread->publish_progress();
   counter_.overlap().read_others();
 }
 
 // A thread stops before the first entry that its log has no room for.
-void ThreadBooks::size_logs(Stop stop) {
+void ThreadRecorder::size_logs(Stop stop) {
   constexpr size_t kFewSteps = size_t{1} << 14U;
   most_notes_ = Context::kNotes;
   most_steps_ = Context::kSteps;
@@ -119,7 +119,7 @@ void ThreadBooks::size_logs(Stop stop) {
   context_->empty_logs(most_notes_, most_steps_);
 }
 
-void ThreadBooks::take_follower() {
+void ThreadRecorder::take_follower() {
   trace::CallTable& book = *calls_of(run_.ledger());
   if (++process_->threads == 1) process_->number = ++book.processes;
   if (process_->idle_followers.empty()) {
@@ -133,27 +133,27 @@ void ThreadBooks::take_follower() {
   counter_.profile_in(*calls_);
 }
 
-void ThreadBooks::attach(Context& context, CodeCache& cache) {
+void ThreadRecorder::attach(Context& context, CodeCache& cache) {
   context_ = &context;
   cache_ = &cache;
   size_logs(Stop::Other);
 }
 
-void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
-  const bool is_counted = point.has(Point::Counted);
-  if (point.has(Point::InRep)) {
+void ThreadRecorder::stop_at(const PcMapEntry& point, uint64_t rcx) {
+  const bool is_counted = point.has(PcMapEntry::Counted);
+  if (point.has(PcMapEntry::InRep)) {
     context_->rep_ends += rcx;
-  } else if (point.has(Point::Noted) && point.done == 0) {
+  } else if (point.has(PcMapEntry::Noted) && point.done == 0) {
     context_->note_room += kNoteWords;
   }
   if (!run_.recording().needs_steps()) {
     // The logs are counted apart from the tally, so a note that waits there must come first.
     if (context_->note_room <= most_notes_ * kNoteWords) catch_up();
-    const bool has_branched = point.has(Point::Branches) && point.done == point.length;
+    const bool has_branched = point.has(PcMapEntry::Branches) && point.done == point.length;
     tally_.all.instructions.add(uint64_t{point.laps} * point.length + point.done -
                                 (is_counted ? point.length : 0U));
     tally_.all.branches.add(uint64_t{point.laps} + has_branched -
-                            (is_counted && point.has(Point::Branches)));
+                            (is_counted && point.has(PcMapEntry::Branches)));
   } else if (is_counted && point.done == 0) {
     ++context_->step_room;
     ++taken_steps_;
@@ -165,7 +165,7 @@ void ThreadBooks::stop_at(const Point& point, uint64_t rcx) {
   }
 }
 
-void ThreadBooks::collect(Stop stop) {
+void ThreadRecorder::collect(Stop stop) {
   if (context_ == nullptr) return;
   if (!steps_.empty() || !notes_.empty()) replay();
   // The program could write to its Context, so nothing there is trusted as an index.
@@ -185,7 +185,7 @@ void ThreadBooks::collect(Stop stop) {
   collected_.rep_halves = context_->rep_starts - context_->rep_ends;
 }
 
-const trace::Block& ThreadBooks::block_of(uint32_t id) {
+const trace::Block& ThreadRecorder::block_of(uint32_t id) {
   const trace::Block*& block = cache_->descriptions().at(id);
   if (block == nullptr) [[unlikely]] {
     block = &run_.describe(cache_->logged_blocks()[id]);
@@ -193,18 +193,18 @@ const trace::Block& ThreadBooks::block_of(uint32_t id) {
   return *block;
 }
 
-void ThreadBooks::add_rep_iterations(uint64_t total) {
+void ThreadRecorder::add_rep_iterations(uint64_t total) {
   counter_.add_rep_iterations(total - std::exchange(booked_.rep_halves, total));
 }
 
-void ThreadBooks::advance_to(const trace::Counts& counts) {
+void ThreadRecorder::advance_to(const trace::Counts& counts) {
   tally_.all.instructions.add(counts.instructions - booked_.instructions);
   tally_.all.branches.add(counts.branches - booked_.branches);
   add_rep_iterations(counts.rep_halves);
   booked_ = counts;
 }
 
-[[gnu::always_inline]] inline void ThreadBooks::enter(const trace::Block& block) {
+[[gnu::always_inline]] inline void ThreadRecorder::enter(const trace::Block& block) {
   if (resumes_) [[unlikely]] {
     resumes_ = false;
     rest_.reset();
@@ -214,7 +214,7 @@ void ThreadBooks::advance_to(const trace::Counts& counts) {
 }
 
 // A note comes before its `rep` instruction, so the turns of that one show in the next.
-void ThreadBooks::replay_steps() {
+void ThreadRecorder::replay_steps() {
   for (size_t left = steps_.size(); left > 0; --left) {
     const uint32_t step = steps_[left - 1];
     const trace::Block& block = block_of(step);
@@ -232,7 +232,7 @@ void ThreadBooks::replay_steps() {
   notes_.clear();
 }
 
-void ThreadBooks::replay() {
+void ThreadRecorder::replay() {
   if (run_.recording().needs_steps()) replay_steps();
   for (; !notes_.empty(); notes_.pop_back()) {
     const Note& note = notes_.back();
@@ -248,7 +248,7 @@ void ThreadBooks::replay() {
   if (run_.ledger().overlaps.has_several_threads()) publish_progress();
 }
 
-void ThreadBooks::count_alone(const LoggedBlock& block) {
+void ThreadRecorder::count_alone(const LoggedBlock& block) {
   catch_up();
   const trace::Block& described = run_.describe(block);
   if (run_.recording().needs_steps()) return enter(described);
@@ -256,7 +256,7 @@ void ThreadBooks::count_alone(const LoggedBlock& block) {
   tally_.all.branches.add(described.branches);
 }
 
-void ThreadBooks::enter_handler(uint64_t frame, uint64_t address) {
+void ThreadRecorder::enter_handler(uint64_t frame, uint64_t address) {
   catch_up();
   if (handlers_.size() == trace::ThreadCounter::kMostNestedHandlers) {
     handlers_.erase(handlers_.begin());
@@ -267,7 +267,7 @@ void ThreadBooks::enter_handler(uint64_t frame, uint64_t address) {
 }
 
 // Handlers after the one that returns were left by longjmp.
-void ThreadBooks::leave_handler(uint64_t frame, uint64_t address) {
+void ThreadRecorder::leave_handler(uint64_t frame, uint64_t address) {
   catch_up();
   const auto own = std::find_if(handlers_.rbegin(), handlers_.rend(),
                                 [&](const Handler& handler) { return handler.frame == frame; });
@@ -280,17 +280,17 @@ void ThreadBooks::leave_handler(uint64_t frame, uint64_t address) {
   }
 }
 
-trace::Counts ThreadBooks::uncollected() const {
+trace::Counts ThreadRecorder::uncollected() const {
   if (context_ == nullptr) return {};
   const trace::Counts now = sum_of_counters(*context_);
   return {now.instructions - booked_.instructions, now.branches - booked_.branches};
 }
 
-uint64_t ThreadBooks::steps_so_far() const {
+uint64_t ThreadRecorder::steps_so_far() const {
   return taken_steps_ + most_steps_ + 1 - __atomic_load_n(&context_->step_room, __ATOMIC_RELAXED);
 }
 
-uint64_t ThreadBooks::progress() const {
+uint64_t ThreadRecorder::progress() const {
   if (context_ == nullptr) return 0;
   return sum_of_counters(*context_).instructions + steps_so_far();
 }

@@ -1,8 +1,8 @@
-#include "backends/native/run_books.hpp"
+#include "backends/native/run_recorder.hpp"
 
 namespace harness::native {
 
-RunBooks::RunBooks(exact::SharedCounters& ledger, Recording recording)
+RunRecorder::RunRecorder(exact::SharedCounters& ledger, Recording recording)
     : ledger_(ledger),
       recording_(std::move(recording)),
       blocks_(trace::Isa::X86_64, !recording_.function.empty()),
@@ -19,7 +19,7 @@ RunBooks::RunBooks(exact::SharedCounters& ledger, Recording recording)
 }
 
 // One map serves every process, so that each file's symbols are read once.
-const trace::Block& RunBooks::describe(const LoggedBlock& block) {
+const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
   std::vector<trace::Instruction> instructions;
   for (size_t start = 0; start < block.bytes.size();) {
     const size_t length = decode(0, std::string_view(block.bytes).substr(start)).bytes.size();
@@ -39,7 +39,7 @@ const trace::Block& RunBooks::describe(const LoggedBlock& block) {
   return blocks_.describe(instructions, code_.locate(instructions));
 }
 
-std::unique_ptr<trace::EdgeRecorder> RunBooks::take_recorder() {
+std::unique_ptr<trace::EdgeRecorder> RunRecorder::take_recorder() {
   if (idle_recorders_.empty()) {
     return std::make_unique<trace::EdgeRecorder>(*flows_of(ledger_), Core{});
   }
@@ -48,7 +48,7 @@ std::unique_ptr<trace::EdgeRecorder> RunBooks::take_recorder() {
   return recorder;
 }
 
-void RunBooks::give_back(std::unique_ptr<trace::EdgeRecorder> recorder) {
+void RunRecorder::give_back(std::unique_ptr<trace::EdgeRecorder> recorder) {
   idle_recorders_.push_back(std::move(recorder));
 }
 

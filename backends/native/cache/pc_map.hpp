@@ -26,7 +26,7 @@ enum class Exit : uint8_t {
 
 /// What state the program is in while a thread is at some bytes of the cache. Every instruction
 /// there has one, so a thread can be put back into its own code wherever it is stopped.
-struct Point {
+struct PcMapEntry {
   enum Bit : uint16_t {
     Counted = 1,         ///< all of the block has been counted, or logged
     Noted = 2,           ///< and a Note has been written for it
@@ -59,9 +59,9 @@ struct Registers {
 };
 
 /// Moves a point that Runs past `code`, which is whole instructions.
-void run_over(Point& point, std::string_view code);
+void run_over(PcMapEntry& point, std::string_view code);
 
 /// Gives the registers the values that the program has at the point.
-void put_back(const Point& point, const Context& context, Registers& registers);
+void put_back(const PcMapEntry& point, const Context& context, Registers& registers);
 
 }  // namespace harness::native

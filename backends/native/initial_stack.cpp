@@ -1,6 +1,6 @@
 // The stack of a new program: the x86-64 psABI, section 3.4.1.
 
-#include "backends/native/first_stack.hpp"
+#include "backends/native/initial_stack.hpp"
 
 #include <elf.h>
 
@@ -25,13 +25,13 @@ constexpr auto kKeptEntries = std::to_array<uint64_t>(
      AT_EUID,         AT_GID,           AT_EGID,   AT_SECURE, AT_RANDOM, AT_HWCAP2,
      AT_EXECFN,       AT_PLATFORM,      AT_EXECFD, AT_NULL});
 
-struct FirstStack {
+struct InitialStack {
   std::vector<uint64_t> words;  ///< argc, and the arguments' and variables' pointers
   std::map<uint64_t, uint64_t> entries;
 };
 
 /// It has no entries if it cannot be read.
-FirstStack read_stack(Tracee& tracee) {
+InitialStack read_stack(Tracee& tracee) {
   const uint64_t start = tracee.registers().rsp;
   std::vector<uint64_t> all;
   const auto has = [&](size_t index) {
@@ -49,7 +49,7 @@ FirstStack read_stack(Tracee& tracee) {
     if (!has(next)) return {};
     if (all[next] == 0) --lists;
   }
-  FirstStack stack{.words = {all.begin(), all.begin() + static_cast<ptrdiff_t>(next)}};
+  InitialStack stack{.words = {all.begin(), all.begin() + static_cast<ptrdiff_t>(next)}};
   for (; !stack.entries.contains(AT_NULL); next += 2) {
     if (!has(next + 1)) return {};
     stack.entries[all[next]] = all[next + 1];
@@ -59,7 +59,7 @@ FirstStack read_stack(Tracee& tracee) {
 
 }  // namespace
 
-void fix_first_stack(Tracee& tracee, const CpuModel& cpu) {
+void fix_initial_stack(Tracee& tracee, const CpuModel& cpu) {
   auto [words, entries] = read_stack(tracee);
   if (!entries.contains(AT_RANDOM)) return;
   // glibc makes its stack canary and pointer guard of these, and some programs their hash seeds.

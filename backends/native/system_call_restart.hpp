@@ -11,7 +11,7 @@ namespace harness::native {
 /// for a signal that it ignores, and some calls then fail or do only part of their work.
 ///
 /// `progress` is any number that changes when the thread runs an instruction.
-class Interruptions {
+class SystemCallRestarter {
  public:
   /// Being stopped ends a call for an untraced thread too, so that is not hidden.
   void note_stop(uint64_t progress) { stopped_at_ = progress; }

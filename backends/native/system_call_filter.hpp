@@ -6,7 +6,7 @@ namespace harness::native {
 
 /// Has threads stop at the system calls that the Tracer must see. The tables are new.
 /// `with_waits` adds those in which a thread sleeps or waits for another.
-void watch_calls(Tables& tables, bool with_waits);
+void install_system_call_filter(Tables& tables, bool with_waits);
 
 bool is_wait(size_t number);
 

@@ -70,9 +70,9 @@ void Tracer::before_exec(Thread& thread) {
   if (program && (gains_rights(*program) || program->machine != EM_X86_64)) {
     const auto variables = exact::read_strings(read, is_at ? call.r10 : call.rdx, sizeof(uint64_t));
     if (gains_rights(*program) || !variables || !hand_over(thread, {*program, *variables})) {
-      books_.ledger().uncounted_programs.add(*path);
-      ++books_.ledger().uncounted_execs;
-      return let_go(thread);
+      recorder_.ledger().uncounted_programs.add(*path);
+      ++recorder_.ledger().uncounted_execs;
+      return detach(thread);
     }
   }
   skip_exit(thread);
@@ -83,7 +83,7 @@ void Tracer::before_exec(Thread& thread) {
 bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
   Tracee& tracee = thread.tracee;
   const uint64_t gadget = thread.space->gadget();
-  thread.books->catch_up();
+  thread.recorder->catch_up();
   // The log is empty, and fills from its other end.
   const uint64_t address = thread.place.address + offsetof(Context, steps);
   const auto put = [&](const ExecArguments& arguments) {
@@ -93,17 +93,17 @@ bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
     return true;
   };
   ExecArguments arguments(address);
-  arguments.add(exact::path_of(books_.ledger()));
+  arguments.add(exact::path_of(recorder_.ledger()));
   put(arguments);
 
   const uint64_t mask = tracee.signal_mask();
   tracee.set_signal_mask(UINT64_MAX);
   const int64_t file = tracee.call(gadget, SYS_open, {address, O_RDWR});
-  handover.inside_function = thread.books->counter().scope().inside();
+  handover.inside_function = thread.recorder->counter().scope().inside();
   handover.counters_descriptor = static_cast<int>(file);
   handover.channel = settings_.channel;
   const std::optional<Launch> launch =
-      file >= 0 ? settings_.emulate(handover, books_.ledger()) : std::nullopt;
+      file >= 0 ? settings_.emulate(handover, recorder_.ledger()) : std::nullopt;
   user_regs_struct call = tracee.registers();
   if (launch) {
     call.rax = SYS_execve;

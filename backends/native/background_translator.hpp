@@ -9,15 +9,15 @@ namespace harness::native {
 /// A thread that finds no translation notes the address in its Context and looks again, for as long
 /// as it has patience. Only then does it stop, which costs some tens of microseconds. So listening
 /// is never needed, and changes nothing but the time.
-class Listener {
+class BackgroundTranslator {
  public:
-  Listener();
+  BackgroundTranslator();
 
   /// A thread has stopped for want of a translation.
   void note_stop();
 
   /// Serves a thread that has just been resumed, until it has what it needs or any thread stops.
-  void listen(const Tracee& tracee, AddressSpace& space, Context& context);
+  void poll(const Tracee& tracee, AddressSpace& space, Context& context);
 
  private:
   bool has_other_core_;

@@ -8,7 +8,7 @@
 namespace harness::native {
 
 /// What the translator needs to know of an instruction.
-struct Decoded {
+struct AppInstruction {
   enum class Kind : uint8_t {
     Plain,
     // These end a block.
@@ -51,9 +51,9 @@ struct Decoded {
 };
 
 /// The instruction at the start of `code`. Its bytes are empty if there is none.
-Decoded decode(uint64_t address, std::string_view code);
+AppInstruction decode(uint64_t address, std::string_view code);
 
 /// False only if the instruction certainly writes no memory.
-bool may_store(const Decoded& instruction);
+bool may_store(const AppInstruction& instruction);
 
 }  // namespace harness::native

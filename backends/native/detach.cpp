@@ -84,27 +84,27 @@ void Tracer::check_at_end(Thread& thread) {
   }
 }
 
-bool Tracer::must_leave(const Thread& thread) const {
-  return is_leaving_ || (thread.space && thread.space->is_abandoned());
+bool Tracer::must_detach(const Thread& thread) const {
+  return is_detaching_ || (thread.space && thread.space->is_abandoned());
 }
 
 void Tracer::give_up(Thread& thread, const CannotFollow& trouble, int signal) {
   lose(thread, trouble);
   if (thread.space) thread.space->abandon();
-  let_go(thread, signal);
+  detach(thread, signal);
 }
 
 void Tracer::interrupt_all() {
-  is_leaving_ = true;
+  is_detaching_ = true;
   for (const auto& [id, thread] : threads_) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
 }
 
 /// For a call that needs the other threads to be untraced, or that binds them too.
 void Tracer::give_up_all(Thread& last, const CannotFollow& trouble) {
   lose(last, trouble);
-  settle(last);
+  recover_state(last);
   last.tracee.registers().gs_base = 0;
-  last_to_go_ = last.tracee;
+  last_to_detach_ = last.tracee;
   remove(last.tracee.id());
   interrupt_all();
 }
@@ -118,13 +118,13 @@ void Tracer::make_way(Thread& thread) {
            "have been refused them, or have crashed");
     return give_up_all(thread, trouble);
   }
-  settle(thread);
+  recover_state(thread);
   thread.space->withdraw(thread.tracee);
   give_up(thread, trouble);
 }
 
-void Tracer::let_go(Thread& thread, int signal) {
-  if (thread.space) settle(thread);
+void Tracer::detach(Thread& thread, int signal) {
+  if (thread.space) recover_state(thread);
   Tracee tracee = thread.tracee;
   tracee.registers().gs_base = 0;
   tracee.resume(PTRACE_DETACH, signal);
@@ -134,21 +134,21 @@ void Tracer::let_go(Thread& thread, int signal) {
 void Tracer::remove(pid_t id) {
   if (const auto known = threads_.find(id); known != threads_.end()) {
     Thread& thread = known->second;
-    if (thread.books) thread.books->catch_up();
+    if (thread.recorder) thread.recorder->catch_up();
     if (thread.space && thread.place.context != nullptr) thread.space->give_back(thread.place);
     threads_.erase(known);
   }
   const auto cannot_go = [](const auto& other) { return other.second.is_in_vfork; };
-  if (!last_to_go_ || !std::all_of(threads_.begin(), threads_.end(), cannot_go)) return;
+  if (!last_to_detach_ || !std::all_of(threads_.begin(), threads_.end(), cannot_go)) return;
   try {
-    std::exchange(last_to_go_, std::nullopt)->resume(PTRACE_DETACH);
+    std::exchange(last_to_detach_, std::nullopt)->resume(PTRACE_DETACH);
   } catch (const Tracee::Gone&) {
     return;
   }
 }
 
 void Tracer::finish(const ExitStatus& ending) {
-  if (!threads_.empty() && !ending.left_running && !was_stopped(ending) && !is_leaving_) {
+  if (!threads_.empty() && !ending.left_running && !was_stopped(ending) && !is_detaching_) {
     note_loss("a process that outlived the program was not counted to its end");
   }
   interrupt_all();

@@ -1,4 +1,4 @@
-#include "backends/native/watched_calls.hpp"
+#include "backends/native/system_call_filter.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,7 +18,7 @@ constexpr auto kWaits =
 
 bool is_wait(size_t number) { return std::ranges::find(kWaits, number) != kWaits.end(); }
 
-void watch_calls(Tables& tables, bool with_waits) {
+void install_system_call_filter(Tables& tables, bool with_waits) {
   enum Filter : uint8_t { Never, Always, OpensToWrite, DiscardsPages };
   tables.filters[Always].fill(1);
   for (const size_t number : std::initializer_list<size_t>{

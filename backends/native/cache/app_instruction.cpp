@@ -1,7 +1,7 @@
 // Opcodes: Intel's Software Developer's Manual, volume 2, appendix A; their flags: volume 1,
 // appendix A.
 
-#include "backends/native/cache/decoded.hpp"
+#include "backends/native/cache/app_instruction.hpp"
 
 #include "harness/binary/encoder/move_x86.hpp"
 #include "harness/trace/marker.hpp"
@@ -50,8 +50,8 @@ constexpr std::string_view kTwoByteOpcodes =
     "................"
     "...............t";
 
-using Kind = Decoded::Kind;
-using Flags = Decoded::Flags;
+using Kind = AppInstruction::Kind;
+using Flags = AppInstruction::Flags;
 
 struct Prefixes {
   bool gs = false;
@@ -60,7 +60,7 @@ struct Prefixes {
   bool repeat = false;
 };
 
-Prefixes prefixes_of(const Decoded& one) {
+Prefixes prefixes_of(const AppInstruction& one) {
   Prefixes prefixes;
   for (size_t index = 0; index < one.layout.opcode; ++index) {
     const uint8_t byte = one.byte(index);
@@ -76,7 +76,7 @@ std::span<const uint8_t> as_numbers(std::string_view bytes) {
   return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
 }
 
-void classify_branch(Decoded& one, const Prefixes& prefixes) {
+void classify_branch(AppInstruction& one, const Prefixes& prefixes) {
   using Transfer = trace::Transfer::Kind;
   const trace::Transfer transfer = trace::decode_x86({one.address, as_numbers(one.bytes)});
   if (transfer.target) one.target = *transfer.target;
@@ -95,7 +95,7 @@ void classify_branch(Decoded& one, const Prefixes& prefixes) {
 }
 
 /// `opcode` has 0x0f in its second byte if it is of the second map.
-void classify_group(Decoded& one, unsigned opcode, const Prefixes& prefixes) {
+void classify_group(AppInstruction& one, unsigned opcode, const Prefixes& prefixes) {
   const unsigned modrm = one.layout.operand != 0 ? one.byte(one.layout.operand) : 0;
   const unsigned extension = modrm >> 3U & 7U;
   const auto choose = [&](bool is_so, Kind kind) { one.kind = is_so ? kind : Kind::Plain; };
@@ -140,12 +140,12 @@ void classify_group(Decoded& one, unsigned opcode, const Prefixes& prefixes) {
 }
 
 /// A shift by nothing keeps the flags, and a rotation keeps most.
-bool shift_overwrites_flags(const Decoded& one) {
+bool shift_overwrites_flags(const AppInstruction& one) {
   const bool is_shift = (one.byte(one.layout.operand) & 0x20U) != 0;
   return is_shift && (one.layout.immediate == 0 || (one.byte(one.bytes.size() - 1) & 0x1fU) != 0);
 }
 
-void classify(Decoded& one, const Prefixes& prefixes) {
+void classify(AppInstruction& one, const Prefixes& prefixes) {
   unsigned opcode = one.byte(one.layout.opcode);
   char what = kOneByteOpcodes[opcode];
   if (opcode == 0x0f) {
@@ -169,8 +169,8 @@ void classify(Decoded& one, const Prefixes& prefixes) {
 
 }  // namespace
 
-Decoded decode(uint64_t address, std::string_view code) {
-  Decoded one{.address = address, .layout = x86_layout(as_numbers(code))};
+AppInstruction decode(uint64_t address, std::string_view code) {
+  AppInstruction one{.address = address, .layout = x86_layout(as_numbers(code))};
   if (one.layout.length == 0) return one;
   one.bytes = code.substr(0, one.layout.length);
   one.kind = Kind::Plain;
@@ -187,7 +187,7 @@ Decoded decode(uint64_t address, std::string_view code) {
   return one;
 }
 
-bool may_store(const Decoded& instruction) {
+bool may_store(const AppInstruction& instruction) {
   const X86Layout& layout = instruction.layout;
   const unsigned opcode = instruction.byte(layout.opcode);
   if (layout.operand == 0) {

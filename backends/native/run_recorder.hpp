@@ -23,18 +23,18 @@ struct Recording {
   [[nodiscard]] bool needs_steps() const { return !function.empty() || flows; }
 };
 
-class ThreadBooks;
+class ThreadRecorder;
 
 /// What the threads of a run count in, and what they share to do so.
-class RunBooks {
+class RunRecorder {
  public:
-  RunBooks(exact::SharedCounters& ledger, Recording recording);
+  RunRecorder(exact::SharedCounters& ledger, Recording recording);
 
   [[nodiscard]] exact::SharedCounters& ledger() const { return ledger_; }
   [[nodiscard]] const Recording& recording() const { return recording_; }
 
   /// Those that are alive.
-  [[nodiscard]] std::set<ThreadBooks*>& threads() { return threads_; }
+  [[nodiscard]] std::set<ThreadRecorder*>& threads() { return threads_; }
 
   /// The block in the terms that all exact engines share.
   const trace::Block& describe(const LoggedBlock& block);
@@ -46,7 +46,7 @@ class RunBooks {
  private:
   exact::SharedCounters& ledger_;
   Recording recording_;
-  std::set<ThreadBooks*> threads_;
+  std::set<ThreadRecorder*> threads_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
   CodeArea::Extent mapped_;  // what code_ was told of last

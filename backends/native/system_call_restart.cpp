@@ -1,6 +1,6 @@
 // Which calls fail whatever SA_RESTART says: signal(7).
 
-#include "backends/native/interruptions.hpp"
+#include "backends/native/system_call_restart.hpp"
 
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -61,7 +61,7 @@ bool may_be_short(const user_regs_struct& call) {
 }  // namespace
 
 // Nobody saw the call begin, so its time runs from the first interruption.
-bool Interruptions::restart(Tracee& tracee, uint64_t progress) {
+bool SystemCallRestarter::restart(Tracee& tracee, uint64_t progress) {
   user_regs_struct& call = tracee.registers();
   if (!is_in_system_call(call) || stopped_at_ == progress) return true;
   const auto answer = static_cast<int64_t>(call.rax);
@@ -74,7 +74,7 @@ bool Interruptions::restart(Tracee& tracee, uint64_t progress) {
   return timeout || is_first;
 }
 
-bool Interruptions::write_the_rest(Tracee& tracee, uint64_t progress) {
+bool SystemCallRestarter::write_the_rest(Tracee& tracee, uint64_t progress) {
   user_regs_struct& call = tracee.registers();
   const bool is_write = call.orig_rax == SYS_write || call.orig_rax == SYS_sendto;
   if (!is_write || stopped_at_ == progress || call.rax == 0 || call.rax >= call.rdx) return false;
@@ -87,7 +87,7 @@ bool Interruptions::write_the_rest(Tracee& tracee, uint64_t progress) {
   return true;
 }
 
-bool Interruptions::on_stop(Tracee& tracee, int signal) {
+bool SystemCallRestarter::on_stop(Tracee& tracee, int signal) {
   if (!short_write_) return false;
   const bool is_ours = signal == kSystemCallStop;
   if (is_ours && !std::exchange(has_entered_, true)) {
