@@ -38,7 +38,7 @@ struct OptionGroup {
 
 struct Example {
   std::string purpose;
-  std::string command;  ///< a line for the shell; tests/help runs it
+  std::string command;  ///< a line for the shell; tests/commands/help runs it
 };
 
 enum class Operands {

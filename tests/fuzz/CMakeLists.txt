@@ -1,5 +1,5 @@
 # One program holds every target, since linking takes longer than a short run.
-add_executable(fuzzer elf_targets.cpp main.cpp mutator.cpp result_targets.cpp showing.cpp
+add_executable(fuzzer elf_targets.cpp main.cpp mutator.cpp result_targets.cpp render.cpp
                       text_targets.cpp)
 set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(fuzzer PRIVATE ${HARNESS_WARNINGS})

@@ -21,7 +21,7 @@
 #include "harness/instrument/probes/section.hpp"
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/size/size_view.hpp"
-#include "tests/fuzz/showing.hpp"
+#include "tests/fuzz/render.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace harness::fuzz {

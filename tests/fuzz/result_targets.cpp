@@ -10,7 +10,7 @@
 #include "harness/result/result_file.hpp"
 #include "harness/result/wire/filter.hpp"
 #include "harness/result/wire/log.hpp"
-#include "tests/fuzz/showing.hpp"
+#include "tests/fuzz/render.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace harness::fuzz {

@@ -16,7 +16,7 @@
 #include "harness/result/allocator.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/target_file.hpp"
-#include "tests/fuzz/showing.hpp"
+#include "tests/fuzz/render.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace harness::fuzz {

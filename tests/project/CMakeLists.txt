@@ -19,3 +19,9 @@ foreach(name bench_driver layer_check lint_driver set_up)
     LABELS project TIMEOUT 300 SKIP_RETURN_CODE 77
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/scripts/lib)
 endforeach()
+
+foreach(target x86_64 aarch64 armv7 riscv64)
+  add_test(NAME Kernels.${target}
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/kernels_test.py ${target})
+  set_tests_properties(Kernels.${target} PROPERTIES LABELS kernels TIMEOUT 300)
+endforeach()

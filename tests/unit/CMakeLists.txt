@@ -1,7 +1,41 @@
+# Tests that link the source's layers. Each folder here has the name of the layer that it tests.
+
 harness_test(unit_test LABEL unit
-  SOURCES analysis_test.cpp binary_test.cpp event_list_test.cpp shared_counters_test.cpp
-          log_libraries_test.cpp log_reader_test.cpp model_test.cpp region_recorder_test.cpp
-          report_test.cpp target_file_test.cpp text_test.cpp thread_counter_test.cpp
-          transfer_test.cpp wire_firmware_test.cpp wire_log_test.cpp
+  SOURCES analysis/analysis_test.cpp
+          backends/exact/region_recorder_test.cpp
+          backends/exact/shared_counters_test.cpp
+          backends/exact/thread_counter_test.cpp
+          backends/qemu/log_libraries_test.cpp
+          backends/qemu/log_reader_test.cpp
+          base/text_test.cpp
+          binary/binary_test.cpp
+          report/report_test.cpp
+          result/event_list_test.cpp
+          result/result_test.cpp
+          result/target_file_test.cpp
+          result/wire_firmware_test.cpp
+          result/wire_log_test.cpp
+          trace/transfer_test.cpp
   LIBRARIES harness_qemu harness_report)
 add_dependencies(unit_test test_programs)
+
+harness_test(probe_arithmetic_test LABEL unit SOURCES core/arithmetic_test.cpp)
+
+harness_test(passes_test LABEL unit SOURCES measure/passes_test.cpp LIBRARIES harness_cli)
+
+harness_test(stack_scanner_test LABEL stack SOURCES analysis/stack_scanner_test.cpp
+             LIBRARIES harness_stack)
+
+if(HARNESS_LLVM)
+  harness_test(models_test LABEL unit
+    SOURCES analysis/cycles_test.cpp binary/decoder_test.cpp ../support/listing.cpp
+    LIBRARIES harness_analysis)
+endif()
+
+add_subdirectory(analysis/code)
+add_subdirectory(backends/perf_event)
+add_subdirectory(instrument)
+# RapidCheck's headers are slow to compile, so only one build has them.
+if(HARNESS_SANITIZE AND HARNESS_LLVM)
+  add_subdirectory(property)
+endif()

@@ -1,0 +1,27 @@
+# What the backends count, against arithmetic, against each other and against other tools.
+
+harness_test(engines_test LABEL engines TIMEOUT 300
+  SOURCES exact/board_test.cpp exact/exact_count_test.cpp exact/firmware_test.cpp
+          exact/function_test.cpp exact/missed_work_test.cpp exact/model_test.cpp
+          exact/process_test.cpp exact/real_program_test.cpp exact/region_test.cpp
+  LIBRARIES stat_support)
+
+harness_test(busybox_test LABEL engines FIXTURE arm64_root SOURCES exact/busybox_test.cpp
+             LIBRARIES stat_support)
+
+if(HARNESS_LLVM)
+  add_test(NAME Models.ThroughStat
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/exact/models_test.py $<TARGET_FILE:harness>)
+  set_tests_properties(Models.ThroughStat PROPERTIES LABELS engines TIMEOUT 300)
+endif()
+
+add_executable(perf_workload perf_event/workload.c)
+target_link_libraries(perf_workload PRIVATE pthread)
+set_target_properties(perf_workload PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+harness_test(perf_event_host_test LABEL host SOURCES perf_event/host_test.cpp
+             LIBRARIES harness_perf_event)
+add_dependencies(perf_event_host_test perf_workload)
+
+add_subdirectory(native)

@@ -1,0 +1,2 @@
+harness_script_tests(native stepping everyday_programs languages hard_programs
+                     choice views)
