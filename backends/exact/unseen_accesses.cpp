@@ -55,7 +55,7 @@ UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_con
 UnseenAccesses UnseenAccesses::Finder::in(const EdgeProfile& flow) const {
   // A passage may take back what another counted, so each instruction's are added up.
   std::map<uint64_t, std::pair<Kind, int64_t>> runs;
-  for (const EdgeCount& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.edges) {
     const auto [first, last] = unseen_.equal_range(passage.block);
     for (auto entry = first; entry != last; ++entry) {
       const Unseen& instruction = entry->second;

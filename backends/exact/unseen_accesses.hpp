@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 /// QEMU carries some of AArch64's instructions out on the host's memory, and tells no plugin of
 /// their accesses. The cache model then misses those.

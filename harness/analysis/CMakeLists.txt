@@ -1,9 +1,8 @@
 harness_layer(analysis
-  SOURCES compare/change.cpp compare/comparable.cpp compare/comparison.cpp core_models.cpp coverage.cpp compare/function_changes.cpp
-          cycle_tables.cpp cycles.cpp decoded_code.cpp
-          compare/gate.cpp hot_paths.cpp compare/limit.cpp compare/metrics.cpp mix.cpp models.cpp pipeline.cpp
+  SOURCES compare/change.cpp compare/comparable.cpp compare/comparison.cpp coverage.cpp compare/function_changes.cpp
+          compare/gate.cpp compare/limit.cpp compare/metrics.cpp models.cpp
           compare/quantities.cpp repeats.cpp statistics.cpp
-  USES base binary decoder result)
+  USES base binary decoder pipeline result timing)
 
 if(HARNESS_LLVM)
   add_subdirectory(code)

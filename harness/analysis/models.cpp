@@ -5,14 +5,17 @@
 
 #include <algorithm>
 
-#include "harness/analysis/cycles.hpp"
-#include "harness/analysis/mix.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/event_list.hpp"
+#include "harness/timing/pipeline/cycles.hpp"
+#include "harness/timing/pipeline/mix.hpp"
 
 namespace harness {
 namespace {
+
+using timing::CoreFamily;
+using timing::CoreModel;
 
 /// The run, a phase or a region.
 struct Part {
@@ -80,7 +83,7 @@ CoreFamily family_of(const Target& target) {
 
 std::vector<std::string> core_names(CoreFamily family) {
   std::vector<std::string> names;
-  for (const CoreModel& model : core_models()) {
+  for (const CoreModel& model : timing::core_models()) {
     if (model.family == family) names.emplace_back(model.name);
   }
   return names;
@@ -92,7 +95,7 @@ std::string choose_a_core(CoreFamily family) {
 
 }  // namespace
 
-std::optional<Pricing> add_models(Run& run, const Core& core) {
+std::optional<timing::Pricing> add_models(Run& run, const Core& core) {
   const std::vector<Part> parts = parts_of(run);
   if (parts.empty()) return std::nullopt;
   const auto refuse = [&](std::string_view reason, std::string_view remedy) {
@@ -107,8 +110,9 @@ std::optional<Pricing> add_models(Run& run, const Core& core) {
   if (run.code.empty()) return refuse("no instructions were seen to run", "check that it starts");
 
   const CoreFamily family = family_of(run.code.front().set, core.name);
-  const CoreModel* const model = find_core_model(family, core.name);
-  const DecodedCode code(run.code, model != nullptr ? std::string(model->timed_as) : core.name);
+  const CoreModel* const model = timing::find_core_model(family, core.name);
+  const timing::DecodedCode code(run.code,
+                                 model != nullptr ? std::string(model->timed_as) : core.name);
   std::vector<const EdgeProfile*> flows;
   bool wanted = false;
   for (const Part& part : parts) {
@@ -118,8 +122,8 @@ std::optional<Pricing> add_models(Run& run, const Core& core) {
   }
   if (!wanted) return std::nullopt;
 
-  const std::optional<CycleModel> cycles =
-      model != nullptr ? CycleModel::create(*model, core, code, flows) : std::nullopt;
+  const std::optional<timing::CycleModel> cycles =
+      model != nullptr ? timing::CycleModel::create(*model, core, code, flows) : std::nullopt;
   if (!cycles)
     return refuse("there is no cycle model of " + quote(core.name), choose_a_core(family));
   for (const Part& part : parts) {
@@ -133,7 +137,7 @@ std::optional<Pricing> add_models(Run& run, const Core& core) {
 std::string resolve_core(const std::string& name, const Target& target) {
   const CoreFamily family = family_of(target);
   std::string core = name == "host" ? host_core() : name;
-  if (find_core_model(family, core) != nullptr) return core;
+  if (timing::find_core_model(family, core) != nullptr) return core;
   const std::string guess =
       name == "host" ? "" : did_you_mean(near_names(core, core_names(family)));
   throw Error(fmt::format("there is no cycle model of {}{} for {}",

@@ -6,7 +6,7 @@ harness_layer(cli
           compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
           option_values.cpp progress.cpp report_output.cpp run_output.cpp setup.cpp stat.cpp
           stat_options.cpp workload.cpp syntax.cpp terminal.cpp
-  USES base binary result analysis report runner perf_event in_process exact native qemu qemu_setup
+  USES base binary result timing analysis report runner perf_event in_process exact native qemu qemu_setup
        qemu_system build ssh
   LIBRARIES CLI11::CLI11)
 

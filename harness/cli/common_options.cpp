@@ -5,18 +5,19 @@
 
 #include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
-#include "harness/analysis/core_models.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/result/target_file.hpp"
+#include "harness/timing/core_models.hpp"
 
 namespace harness::cli {
 namespace {
 
 Terms core_names() {
   Terms terms = {{"host", "this machine's"}};
-  for (const CoreModel& model : core_models()) terms.push_back({std::string(model.name)});
+  for (const timing::CoreModel& model : timing::core_models())
+    terms.push_back({std::string(model.name)});
   return terms;
 }
 

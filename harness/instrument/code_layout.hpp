@@ -6,7 +6,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/function_table.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 namespace harness::instrument {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "harness/instrument/code.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/interposition.hpp"
 
 namespace harness::instrument {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 /// The calls that an exact engine saw, before anything is named. It is no part of a saved result.
 namespace harness {

@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 namespace harness {
 

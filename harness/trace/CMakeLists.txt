@@ -6,6 +6,6 @@ harness_layer(trace
           register_value.cpp stack_effect.cpp stack_effect_aarch64.cpp stack_effect_arm.cpp
           stack_effect_riscv.cpp stack_effect_thumb.cpp stack_effect_x86.cpp x86_fields.cpp
           thread_counter.cpp transfer_arm.cpp transfer_riscv.cpp transfer_x86.cpp vectors.cpp
-  USES core base binary result)
+  USES core base binary result timing)
 
 add_subdirectory(memory)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/marker.hpp"
 #include "harness/trace/thread_counts.hpp"
 #include "harness/trace/transfer.hpp"

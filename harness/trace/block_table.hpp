@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/block.hpp"
 
 namespace harness::trace {

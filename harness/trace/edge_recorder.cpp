@@ -19,8 +19,8 @@ void EdgeRecorder::start_thread(Context::Phase phase) {
   if (std::exchange(is_used_, true)) {
     code_.clear();
     data_.clear();
-    last_ = LargeCache(core_.caches.last);
-    predictor_ = BranchPredictor(core_.predictor_entries);
+    last_ = timing::LargeCache(core_.caches.last);
+    predictor_ = timing::BranchPredictor(core_.predictor_entries);
   }
   totals_ = &nowhere_.counts;
   context_ = {.phase = phase};
@@ -88,7 +88,7 @@ void EdgeRecorder::prepare(Step& step, const Block& from, const Block& block) {
   if (from.exit.kind != Transfer::Kind::Jump || !from.exit.target) {
     step.kind = Edge::Other;
   } else if (from.exit.conditional) {
-    step.branch = predictor_.place_of(from);
+    step.branch = predictor_.index_of(from.last_address);
     step.kind = block.address != from.end ? Edge::Taken : Edge::NotTaken;
   }
 }
@@ -135,7 +135,13 @@ void EdgeRecorder::predict(const Step& step, Step& before, const Block& from) {
 
 [[gnu::noinline]] void EdgeRecorder::predict_target(const Step& step, Step& before,
                                                     const Block& from) {
-  if (predictor_.mispredicts(from, step.own.block->address))
+  const timing::Branch branch{.address = from.last_address,
+                              .next = from.end,
+                              .is_conditional = from.exit.conditional,
+                              .is_call = from.exit.kind == Transfer::Kind::Call,
+                              .is_return = from.exit.kind == Transfer::Kind::Return,
+                              .is_direct = from.exit.target.has_value()};
+  if (predictor_.mispredicts(branch, step.own.block->address))
     add(before.counts, &ModelCounts::branch_misses);
 }
 
@@ -143,9 +149,9 @@ void EdgeRecorder::fetch_and_predict(Step& step, Step& before, const Block& from
   const uint64_t first = step.own.block->address >> code_.shift();
   const uint64_t last = (step.own.block->end - 1) >> code_.shift();
   for (uint64_t line = first; line <= last; ++line) {
-    InstructionCache::Stamp& stamp = line == first       ? *step.own.lines[0]
-                                     : last == first + 1 ? *step.own.lines[1]
-                                                         : code_.stamp_of(line);
+    timing::InstructionCache::Stamp& stamp = line == first       ? *step.own.lines[0]
+                                             : last == first + 1 ? *step.own.lines[1]
+                                                                 : code_.stamp_of(line);
     if (!code_.misses(line, stamp)) continue;
     add(step.counts, &ModelCounts::fetch_misses);
     if (last_.exists() && last_.misses(line << code_.shift()))

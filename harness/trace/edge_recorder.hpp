@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/trace/branch_predictor.hpp"
+#include "harness/timing/branch_predictor.hpp"
+#include "harness/timing/cache.hpp"
 #include "harness/trace/bulk_stores.hpp"
-#include "harness/trace/cache.hpp"
 #include "harness/trace/edge_table.hpp"
 
 namespace harness::trace {
@@ -149,12 +149,12 @@ class EdgeRecorder {
   uint64_t place_ = 0;
   Step* link_ = &nowhere_;  // the step whose shortcuts lead to the next
   uint64_t last_access_ = 0;
-  InstructionCache code_;
-  BranchPredictor predictor_;
-  DataCache data_;
-  LargeCache last_;
-  InstructionCache::Stamp always_cached_ = 1;
-  InstructionCache::Stamp never_cached_ = 0;
+  timing::InstructionCache code_;
+  timing::BranchPredictor predictor_;
+  timing::DataCache data_;
+  timing::LargeCache last_;
+  timing::InstructionCache::Stamp always_cached_ = 1;
+  timing::InstructionCache::Stamp never_cached_ = 0;
 
   ModelCounts* totals_ = &link_->counts;
   EdgeTable& book_;

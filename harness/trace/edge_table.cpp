@@ -31,7 +31,7 @@ void add_models(ModelCounts& sum, const ModelCounts& counts) {
 
 /// Adds up the passages that threads, processes and contexts have recorded apart.
 void finish(EdgeTables::Part& part) {
-  std::vector<EdgeCount>& passages = part.flow.passages;
+  std::vector<EdgeCount>& passages = part.flow.edges;
   const auto key = [](const EdgeCount& one) { return std::tie(one.block, one.from, one.first); };
   std::sort(passages.begin(), passages.end(), [&](const EdgeCount& first, const EdgeCount& second) {
     return key(first) < key(second);
@@ -94,8 +94,8 @@ class EdgeTable::Reader {
       if (step.edge != 0) add_step(step);
     }
     for (EdgeTables::Part& part : flows_.phases) {
-      std::vector<EdgeCount>& all = flows_.whole.flow.passages;
-      all.insert(all.end(), part.flow.passages.begin(), part.flow.passages.end());
+      std::vector<EdgeCount>& all = flows_.whole.flow.edges;
+      all.insert(all.end(), part.flow.edges.begin(), part.flow.edges.end());
       add_models(flows_.whole.flow.counts, part.flow.counts);
       flows_.whole.counts.instructions += part.counts.instructions;
       flows_.whole.counts.branches += part.counts.branches;
@@ -139,7 +139,7 @@ class EdgeTable::Reader {
     const auto times = static_cast<uint64_t>(step.count);
     const uint64_t length = flows_.code[passage.block].lengths.size() - passage.first;
     const auto add_to = [&](EdgeTables::Part& part) {
-      if (length != 0) part.flow.passages.push_back(passage);
+      if (length != 0) part.flow.edges.push_back(passage);
       add_models(part.flow.counts, step.counts);
       part.counts.instructions += times * length;
       part.counts.branches += length != 0 ? times * branches_[passage.block] : 0;

@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/block.hpp"
 #include "harness/trace/region_table.hpp"
 

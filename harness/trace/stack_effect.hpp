@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/register_value.hpp"
 #include "harness/trace/transfer.hpp"
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 namespace harness::trace {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 /// Code as GNU's assembler and objdump see it, which owe nothing to LLVM.
 namespace harness::test {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/binary/unwind_index.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 #include "harness/trace/transfer.hpp"
 
 /// What the code of an ELF file consists of; docs/reference/size.md has the rules. Addresses are

@@ -37,13 +37,13 @@ class CallList {
 /// are shared among its callers by instructions, and only the penalties are each call's own.
 class CycleShares {
  public:
-  CycleShares(const Run& run, const Pricing& pricing, const std::map<uint32_t, uint32_t>& places,
-              TemporaryFile& draft)
+  CycleShares(const Run& run, const timing::Pricing& pricing,
+              const std::map<uint32_t, uint32_t>& places, TemporaryFile& draft)
       : pricing_(pricing), sums_(draft.functions.size()) {
     for (size_t index = 0; index < run.code.size(); ++index) {
       const CodeBlock& block = run.code[index];
       const auto function = draft.index.find(places.at(block.module), block.address - block.bias);
-      for (Pricing::Sum* const sum : {&all_, function ? &sums_[*function] : nullptr}) {
+      for (timing::Pricing::Sum* const sum : {&all_, function ? &sums_[*function] : nullptr}) {
         if (sum == nullptr) continue;
         sum->cycles += pricing.blocks[index].cycles;
         sum->instructions += pricing.blocks[index].instructions;
@@ -52,7 +52,7 @@ class CycleShares {
   }
 
   [[nodiscard]] double per_instruction(uint32_t function) const {
-    const Pricing::Sum& sum = sums_[function].instructions > 0 ? sums_[function] : all_;
+    const timing::Pricing::Sum& sum = sums_[function].instructions > 0 ? sums_[function] : all_;
     return sum.instructions > 0 ? sum.cycles / sum.instructions : 0;
   }
 
@@ -63,14 +63,14 @@ class CycleShares {
   /// The cycles of an instruction of each of a thread's functions, or of what that calls.
   [[nodiscard]] std::vector<double> below_each(const CallTrace::Thread& thread,
                                                const std::vector<uint32_t>& functions) const {
-    std::vector<Pricing::Sum> nodes(thread.nodes.size());
-    std::vector<Pricing::Sum> sums(functions.size());
+    std::vector<timing::Pricing::Sum> nodes(thread.nodes.size());
+    std::vector<timing::Pricing::Sum> sums(functions.size());
     for (size_t index = nodes.size(); index-- > 0;) {
       const CallTrace::Node& node = thread.nodes[index];
       const auto own = static_cast<double>(node.instructions);
       nodes[index].instructions += own;
       nodes[index].cycles += own * per_instruction(functions[node.function]);
-      for (Pricing::Sum* const sum :
+      for (timing::Pricing::Sum* const sum :
            {&sums[node.function],
             node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
         if (sum == nullptr) continue;
@@ -87,9 +87,9 @@ class CycleShares {
   }
 
  private:
-  const Pricing& pricing_;
-  std::vector<Pricing::Sum> sums_;
-  Pricing::Sum all_;
+  const timing::Pricing& pricing_;
+  std::vector<timing::Pricing::Sum> sums_;
+  timing::Pricing::Sum all_;
 };
 
 class ThreadMaker {
@@ -226,7 +226,7 @@ class ThreadMaker {
 }  // namespace
 
 void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                 const std::optional<Pricing>& pricing, TemporaryFile& draft) {
+                 const std::optional<timing::Pricing>& pricing, TemporaryFile& draft) {
   ThreadMaker maker(run, places, draft);
   if (!pricing) return maker.make(nullptr);
   const CycleShares shares(run, *pricing, places, draft);

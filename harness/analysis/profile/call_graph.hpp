@@ -10,7 +10,7 @@ namespace harness::profile {
 /// Makes the metrics and the threads of the run's calls, and lists their functions. `places` gives
 /// the place in the profile of each module's number.
 void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                 const std::optional<Pricing>& pricing, TemporaryFile& draft);
+                 const std::optional<timing::Pricing>& pricing, TemporaryFile& draft);
 
 /// Sums the threads into the profile's calls and tree and the functions' costs. A single thread is
 /// then dropped.

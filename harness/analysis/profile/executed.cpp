@@ -29,7 +29,7 @@ std::pair<size_t, size_t> Executed::between(uint64_t start, uint64_t end) const 
 std::vector<Executed> executed_in(const Run& run, const std::map<uint32_t, uint32_t>& places,
                                   size_t count) {
   std::vector<Executed> modules(count);
-  const std::vector<EdgeCount>& passages = run.flow.value().passages;
+  const std::vector<EdgeCount>& passages = run.flow.value().edges;
   std::vector<uint64_t> counts;  // corrections are negative, and wrap
   for (size_t index = 0; index < passages.size(); ++index) {
     const EdgeCount& passage = passages[index];

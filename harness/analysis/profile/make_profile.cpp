@@ -54,7 +54,7 @@ uint64_t linked_address(const Module* module, uint64_t offset) {
 }  // namespace
 
 void add_profile(Run& run, const Core& core, const std::string& program) {
-  const std::optional<Pricing> pricing = add_models(run, core);
+  const std::optional<timing::Pricing> pricing = add_models(run, core);
   profile::TemporaryFile draft(run);
   const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
   std::map<uint32_t, uint32_t> places;

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "harness/binary/decoder/operation.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 namespace harness {
 

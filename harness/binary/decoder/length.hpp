@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
 /// Where instructions end, which the encoding tells without what they do. That is many times faster
 /// than decoding, and holds for extensions that are newer than LLVM.

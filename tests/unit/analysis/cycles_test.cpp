@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "harness/analysis/core_models.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/timing/core_models.hpp"
 #include "tests/support/listing.hpp"
 
 namespace harness::test {
@@ -152,7 +152,8 @@ TEST(Penalties, ApplyOnlyToWhatTheCoreHas) {
   harness::Run missing = plain;
   missing.flow = EdgeProfile{{{kNone, 0, 0, 1000}}, counts};
   const CacheGeometry cache{32768, 4, 64};
-  const Penalties row = find_core_model(CoreFamily::Aarch64, "cortex-a53")->penalties;
+  const timing::Penalties row =
+      timing::find_core_model(timing::CoreFamily::Aarch64, "cortex-a53")->penalties;
   const auto extra = [&](const Core& core) { return cycles(missing, core) - cycles(plain, core); };
   EXPECT_EQ(extra({"cortex-a53", {cache, cache, cache}, 64}),
             100 * row.cache + 10 * row.memory + row.mispredict);
@@ -205,7 +206,7 @@ TEST(Cores, AllHaveTheirModels) {
   for (const std::string& target : targets) {
     runs.push_back(run_of(target, {"nop"}, {{{kNone, 0, 0, 100}}}));
   }
-  for (const CoreModel& model : core_models()) {
+  for (const timing::CoreModel& model : timing::core_models()) {
     EXPECT_GT(cycles(runs.at(static_cast<size_t>(model.family)), {std::string(model.name)}), 0)
         << model.name;
   }

@@ -10,11 +10,11 @@
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/result/result_file.hpp"
-#include "harness/trace/branch_predictor.hpp"
-#include "harness/trace/cache.hpp"
+#include "harness/timing/branch_predictor.hpp"
+#include "harness/timing/cache.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace harness::trace {
+namespace harness::timing {
 namespace {
 
 class PlainCache {
@@ -88,11 +88,9 @@ TEST(Predictor, LearnsTheLoopsThatItHasRoomFor) {
 
 TEST(Predictor, KnowsTheLast32Returns) {
   BranchPredictor predictor(64);
-  Block call;
-  call.exit = {.kind = Transfer::Kind::Call, .target = 1};
-  Block back;
-  back.exit = {.kind = Transfer::Kind::Return};
-  for (call.end = 101; call.end <= 140; ++call.end) EXPECT_FALSE(predictor.mispredicts(call, 1));
+  Branch call{.is_call = true, .is_direct = true};
+  const Branch back{.is_return = true};
+  for (call.next = 101; call.next <= 140; ++call.next) EXPECT_FALSE(predictor.mispredicts(call, 1));
   int misses = 0;
   for (uint64_t to = 140; to > 100; --to) misses += predictor.mispredicts(back, to) ? 1 : 0;
   EXPECT_EQ(misses, 40 - 32);
@@ -122,4 +120,4 @@ TEST(ResultFiles, WithAnyByteChangedAreReadOrRefused) {
 }
 
 }  // namespace
-}  // namespace harness::trace
+}  // namespace harness::timing

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "harness/analysis/costs.hpp"
-#include "harness/analysis/pipeline.hpp"
+#include "harness/timing/pipeline/costs.hpp"
+#include "harness/timing/pipeline/pipeline.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 /// Sends paths through the pipeline that take each edge about as often as the run did, and gives
 /// each instruction the mean of what it cost there. The work grows with the size of the code, not
@@ -13,4 +13,4 @@ namespace harness {
 Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
                      std::span<const EdgeProfile* const> flows);
 
-}  // namespace harness
+}  // namespace harness::timing

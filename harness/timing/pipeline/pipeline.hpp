@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "harness/analysis/core_models.hpp"
-#include "harness/analysis/decoded_code.hpp"
+#include "harness/timing/core_models.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 /// Times a stream of instructions by issue width, execution units, the window of an out-of-order
 /// core, and dependencies through registers and memory. Nothing misses or is mispredicted.
@@ -61,4 +61,4 @@ class Pipeline {
 /// Whether the pipeline has a cost for it other than a default.
 bool is_costed(const Decoded& decoded);
 
-}  // namespace harness
+}  // namespace harness::timing

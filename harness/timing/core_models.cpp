@@ -1,8 +1,8 @@
-#include "harness/analysis/core_models.hpp"
+#include "harness/timing/core_models.hpp"
 
 #include <array>
 
-namespace harness {
+namespace harness::timing {
 namespace {
 
 using enum CoreFamily;
@@ -72,4 +72,4 @@ const CoreModel* find_core_model(CoreFamily family, std::string_view name) {
   return nullptr;
 }
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include "harness/analysis/costs.hpp"
-#include "harness/analysis/decoded_code.hpp"
+#include "harness/timing/pipeline/costs.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 /// The timings of a core that runs one instruction at a time.
 struct CycleTable;
@@ -18,4 +18,4 @@ std::string_view origin_of(const CycleTable& table);
 
 Costs table_costs(const CycleTable& table, const DecodedCode& code);
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -63,7 +63,7 @@ inline constexpr std::array kModelCounts = {&ModelCounts::loads,
 
 /// A part of a run: the whole, a phase or a region.
 struct EdgeProfile {
-  std::vector<EdgeCount> passages;  ///< no two have the same `from`, `block` and `first`
+  std::vector<EdgeCount> edges;  ///< no two have the same `from`, `block` and `first`
   ModelCounts counts;
 };
 

@@ -1,17 +1,27 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 
-#include "harness/analysis/core_models.hpp"
-#include "harness/analysis/costs.hpp"
-#include "harness/analysis/decoded_code.hpp"
-#include "harness/analysis/models.hpp"
 #include "harness/result/core.hpp"
 #include "harness/result/result.hpp"
+#include "harness/timing/core_models.hpp"
+#include "harness/timing/pipeline/costs.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
-namespace harness {
+namespace harness::timing {
+
+/// Where modelled cycles were spent.
+struct Pricing {
+  struct Sum {
+    double cycles = 0;
+    double instructions = 0;
+  };
+  std::vector<Sum> blocks;  ///< for each of Run::code, in all its runs, without misses
+  std::function<double(const ModelCounts&)> penalty;  ///< what the misses add
+};
 
 /// The cycles of one run's code on one core.
 class CycleModel {
@@ -43,4 +53,4 @@ class CycleModel {
   bool has_last_level_;
 };
 
-}  // namespace harness
+}  // namespace harness::timing

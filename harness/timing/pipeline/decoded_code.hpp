@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "harness/binary/decoder/decoder.hpp"
-#include "harness/result/execution.hpp"
+#include "harness/result/edge_profile.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 /// What is known of some bytes, wherever they lie.
 struct Decoded {
@@ -50,4 +50,4 @@ class DecodedCode {
   std::vector<uint32_t> starts_;         ///< by block, and one beyond
 };
 
-}  // namespace harness
+}  // namespace harness::timing

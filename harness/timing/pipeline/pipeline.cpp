@@ -1,10 +1,10 @@
-#include "harness/analysis/pipeline.hpp"
+#include "harness/timing/pipeline/pipeline.hpp"
 
 #include <algorithm>
 
 #include "harness/binary/decoder/opcode_class.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 bool is_costed(const Decoded& decoded) {
   // Some models leave out the instructions that take a slot and do nothing, as the default does.
@@ -115,4 +115,4 @@ Pipeline::Ticks Pipeline::issue_out_of_order(const Operation& operation, Ticks r
   return start;
 }
 
-}  // namespace harness
+}  // namespace harness::timing

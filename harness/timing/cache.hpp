@@ -15,7 +15,7 @@
 
 /// Set-associative caches that evict the least recently used line. They hold no data. All three
 /// behave alike, and differ in what is fast.
-namespace harness::trace {
+namespace harness::timing {
 
 inline unsigned shift_of(const CacheGeometry& geometry) {
   return geometry.size != 0 ? static_cast<unsigned>(std::countr_zero(geometry.line)) : 0;
@@ -167,4 +167,4 @@ class LargeCache {
   std::unique_ptr<uint64_t, Free> tags_;  // inverted, so that zero is no line; newest first
 };
 
-}  // namespace harness::trace
+}  // namespace harness::timing

@@ -5,9 +5,16 @@
 #include <utility>
 #include <vector>
 
-#include "harness/trace/block.hpp"
+namespace harness::timing {
 
-namespace harness::trace {
+struct Branch {
+  uint64_t address = 0;
+  uint64_t next = 0;  ///< the address of the instruction after it
+  bool is_conditional = false;
+  bool is_call = false;
+  bool is_return = false;
+  bool is_direct = false;
+};
 
 /// A textbook predictor, since real ones are not published (docs/reference/models.md). The target
 /// of a direct branch is always known.
@@ -27,32 +34,31 @@ class BranchPredictor {
 
   [[nodiscard]] bool exists() const { return !branches_.empty(); }
 
-  /// The branch that ends `from` has led to `to`.
-  bool mispredicts(const Block& from, uint64_t to) {
-    const Transfer& exit = from.exit;
+  /// The branch has led to `to`.
+  bool mispredicts(const Branch& branch, uint64_t to) {
     bool missed = false;
-    if (exit.conditional) {
-      missed = mispredicts_direction(place_of(from), to != from.end);
-      if (to == from.end) return missed;
+    if (branch.is_conditional) {
+      missed = mispredicts_direction(index_of(branch.address), to != branch.next);
+      if (to == branch.next) return missed;
     }
-    if (exit.kind == Transfer::Kind::Return) return returns_[depth_-- % kReturns] != to || missed;
-    if (exit.kind == Transfer::Kind::Call) returns_[++depth_ % kReturns] = from.end;
-    if (exit.target) return missed;
-    uint32_t& target = targets_[(place_of(from) ^ path_) & mask_];
+    if (branch.is_return) return returns_[depth_-- % kReturns] != to || missed;
+    if (branch.is_call) returns_[++depth_ % kReturns] = branch.next;
+    if (branch.is_direct) return missed;
+    uint32_t& target = targets_[(index_of(branch.address) ^ path_) & mask_];
     path_ = path_ << 5U ^ static_cast<uint32_t>(to ^ to >> 4U);
     return std::exchange(target, static_cast<uint32_t>(to)) != static_cast<uint32_t>(to) || missed;
   }
 
   /// For a direct conditional jump these two do the same, and the first need be called only once.
-  [[nodiscard]] uint32_t place_of(const Block& from) const {
-    return static_cast<uint32_t>(from.last_address ^ from.last_address >> 2U) & mask_;
+  [[nodiscard]] uint32_t index_of(uint64_t address) const {
+    return static_cast<uint32_t>(address ^ address >> 2U) & mask_;
   }
-  [[gnu::always_inline]] bool mispredicts_direction(uint32_t place, bool taken) {
+  [[gnu::always_inline]] bool mispredicts_direction(uint32_t index, bool taken) {
     const uint32_t history = std::exchange(history_, history_ << 1U | (taken ? 1U : 0U));
-    Branch& branch = branches_[place];
+    Entry& branch = branches_[index];
     const bool strays = taken != branch.is_usually_taken;
     if (!strays && branch.turns == kSteady) return false;
-    uint16_t& pattern = patterns_[(place ^ history) & mask_];
+    uint16_t& pattern = patterns_[(index ^ history) & mask_];
     const bool will_stray = branch.is_loop ? branch.turns == branch.last_turns : pattern >= 2;
     constexpr uint32_t kNext = 0x33212100;  // a digit for each value: down, then up
     pattern = kNext >> 4 * (pattern + (strays ? 4U : 0U)) & 3U;
@@ -69,7 +75,7 @@ class BranchPredictor {
   static constexpr uint16_t kSteady = 255;
   static constexpr uint16_t kStraysToTurn = 16;
 
-  struct Branch {
+  struct Entry {
     uint16_t turns = kSteady;         ///< in its usual direction, since it last strayed
     uint16_t last_turns = 0;          ///< how many there were the time before
     uint16_t strays = kStraysToTurn;  ///< in a row
@@ -77,7 +83,7 @@ class BranchPredictor {
     bool is_loop = false;
   };
 
-  void note_straying(Branch& branch) const {
+  void note_straying(Entry& branch) const {
     const bool is_new = branch.strays == kStraysToTurn;
     branch.strays = branch.turns == 0 ? branch.strays + 1 : 0;
     if (is_new || branch.strays == kStraysToTurn) {
@@ -95,10 +101,10 @@ class BranchPredictor {
   uint32_t history_ = 0;  // of directions
   uint32_t path_ = 0;     // of computed targets
   uint32_t depth_ = 0;
-  std::vector<Branch> branches_;
+  std::vector<Entry> branches_;
   std::vector<uint16_t> patterns_;  // two-bit counters: from 2 up, the branch will stray
   std::vector<uint32_t> targets_;
   std::array<uint64_t, kReturns> returns_{};
 };
 
-}  // namespace harness::trace
+}  // namespace harness::timing

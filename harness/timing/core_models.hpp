@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace harness {
+namespace harness::timing {
 
 enum class CoreFamily : uint8_t { X86_64, Aarch64, Arm, CortexM, Riscv64 };
 
@@ -36,4 +36,4 @@ std::span<const CoreModel> core_models();
 /// Null if there is none.
 const CoreModel* find_core_model(CoreFamily family, std::string_view name);
 
-}  // namespace harness
+}  // namespace harness::timing

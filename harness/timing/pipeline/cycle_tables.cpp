@@ -1,7 +1,7 @@
 // Timings are for memory with no wait states. docs/reference/models.md gives their sources, and the
 // choices made where a manual gives a range.
 
-#include "harness/analysis/cycle_tables.hpp"
+#include "harness/timing/pipeline/cycle_tables.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include "harness/binary/decoder/opcode_class.hpp"
 
-namespace harness {
+namespace harness::timing {
 namespace timing {
 
 /// How an instruction overlaps with the one before it.
@@ -178,4 +178,4 @@ Costs table_costs(const CycleTable& table, const DecodedCode& code) {
   return costs;
 }
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -1,10 +1,10 @@
-#include "harness/analysis/decoded_code.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <string_view>
 
-namespace harness {
+namespace harness::timing {
 namespace {
 
 /// Numbers the distinct encodings. Most of a program's instructions repeat another.
@@ -78,4 +78,4 @@ std::optional<PipelineShape> DecodedCode::pipeline() const {
   return decoders_.begin()->second->pipeline();
 }
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -1,10 +1,10 @@
-#include "harness/analysis/hot_paths.hpp"
+#include "harness/timing/pipeline/hot_paths.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace harness {
+namespace harness::timing {
 namespace {
 
 // The instructions to simulate for the whole, for all its parts, and at least for each part. Every
@@ -63,17 +63,17 @@ class Walk {
   /// The edges are the whole's. Parts add those of blocks that it leaves out, as it does when it
   /// covers only one function.
   void link(std::span<const EdgeProfile* const> flows) {
-    std::vector<const EdgeCount*> passages;
+    std::vector<const EdgeCount*> edges;
     std::vector<bool> in_whole(nodes_.size());
     for (const EdgeProfile* flow : flows) {
-      for (const EdgeCount& passage : flow->passages) {
+      for (const EdgeCount& passage : flow->edges) {
         if (passage.from == EdgeCount::kNoBlock || passage.count <= 0) continue;
         if (flow == flows.front()) {
           in_whole[passage.from] = true;
         } else if (in_whole[passage.from]) {
           continue;
         }
-        passages.push_back(&passage);
+        edges.push_back(&passage);
         ++nodes_[passage.from].edges;
       }
     }
@@ -83,7 +83,7 @@ class Walk {
       total += std::exchange(node.edges, 0);
     }
     edges_.resize(total);
-    for (const EdgeCount* passage : passages) {
+    for (const EdgeCount* passage : edges) {
       Node& from = nodes_[passage->from];
       const uint32_t index = from.first_edge + from.edges++;
       const double before = index == from.first_edge ? 0 : edges_[index - 1].reach;
@@ -99,12 +99,12 @@ class Walk {
   /// Shares `budget` among the flow's blocks by how often they ran.
   void want(const EdgeProfile& flow, double budget) {
     double instructions = 0;
-    for (const EdgeCount& passage : flow.passages) {
+    for (const EdgeCount& passage : flow.edges) {
       instructions += static_cast<double>(std::max<int64_t>(passage.count, 0)) *
                       (code_.end(passage.block) - code_.begin(passage.block));
     }
     const double share = budget / std::max(instructions, budget);
-    for (const EdgeCount& passage : flow.passages) {
+    for (const EdgeCount& passage : flow.edges) {
       const double visits = std::min(static_cast<double>(passage.count) * share, budget);
       uint32_t& wanted = nodes_[passage.block].wanted;
       wanted = std::max(wanted, static_cast<uint32_t>(std::max(visits, 1.0)));
@@ -167,4 +167,4 @@ Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
   return costs;
 }
 
-}  // namespace harness
+}  // namespace harness::timing

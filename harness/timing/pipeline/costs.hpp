@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace harness {
+namespace harness::timing {
 
 /// What instructions cost when nothing misses or is mispredicted. Every flow of a run is priced
 /// from the same costs, which is why its parts add up.
@@ -13,4 +13,4 @@ struct Costs {
   std::vector<uint8_t> refill;  ///< by block: what it costs more when its branch is taken
 };
 
-}  // namespace harness
+}  // namespace harness::timing

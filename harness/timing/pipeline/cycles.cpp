@@ -1,14 +1,14 @@
-#include "harness/analysis/cycles.hpp"
+#include "harness/timing/pipeline/cycles.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "harness/analysis/cycle_tables.hpp"
-#include "harness/analysis/hot_paths.hpp"
+#include "harness/timing/pipeline/cycle_tables.hpp"
+#include "harness/timing/pipeline/hot_paths.hpp"
 
-namespace harness {
+namespace harness::timing {
 namespace {
 
 /// A long `rep movsb` is faster than this and `rep stosq` slower; the count does not tell them
@@ -80,7 +80,7 @@ Pricing CycleModel::pricing(const EdgeProfile& flow) const {
                   [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
                     return penalty_cycles(counts, penalties, has_last);
                   }};
-  for (const EdgeCount& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.edges) {
     const auto count = static_cast<double>(passage.count);
     Pricing::Sum& sum = pricing.blocks[passage.block];
     sum.cycles += count * cycles_of(passage);
@@ -93,7 +93,7 @@ Counter CycleModel::cycles(const EdgeProfile& flow) const {
   double cycles = 0;
   int64_t instructions = 0;
   int64_t guessed = 0;
-  for (const EdgeCount& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.edges) {
     for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
       instructions += passage.count;
       if (costs_.guessed[place]) guessed += passage.count;
@@ -121,4 +121,4 @@ Counter CycleModel::cycles(const EdgeProfile& flow) const {
   return counter;
 }
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "harness/analysis/decoded_code.hpp"
 #include "harness/result/result.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
-namespace harness {
+namespace harness::timing {
 
 /// The classes of the instructions that `flow` covers.
 Mix mix_of(const EdgeProfile& flow, const DecodedCode& code);
 
-}  // namespace harness
+}  // namespace harness::timing

@@ -1,14 +1,14 @@
-#include "harness/analysis/mix.hpp"
+#include "harness/timing/pipeline/mix.hpp"
 
 #include <algorithm>
 
-namespace harness {
+namespace harness::timing {
 
 static_assert(static_cast<size_t>(InstructionClass::Other) + 1 == Mix::kClasses.size());
 
 Mix mix_of(const EdgeProfile& flow, const DecodedCode& code) {
   std::array<int64_t, Mix::kClasses.size()> sums{};
-  for (const EdgeCount& passage : flow.passages) {
+  for (const EdgeCount& passage : flow.edges) {
     for (uint32_t place = code.begin(passage); place < code.end(passage.block); ++place) {
       sums[static_cast<size_t>(code.kind(place))] += passage.count;
     }
@@ -25,4 +25,4 @@ Mix mix_of(const EdgeProfile& flow, const DecodedCode& code) {
   return mix;
 }
 
-}  // namespace harness
+}  // namespace harness::timing
