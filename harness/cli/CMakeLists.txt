@@ -1,13 +1,13 @@
 harness_layer(cli
-  SOURCES arguments.cpp backend_choice.cpp collect.cpp collect_capture.cpp collect_console.cpp
-          collect_source.cpp common_options.cpp compare.cpp compare_baseline.cpp
+  SOURCES arguments.cpp backend_choice.cpp collect.cpp
+          common_options.cpp compare.cpp compare_baseline.cpp
           compare_inputs.cpp compare_local.cpp program_output.cpp
           compare_options.cpp compare_output.cpp compare_passes.cpp compare_plan.cpp
           compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
           option_values.cpp progress.cpp report_output.cpp run_output.cpp setup.cpp stat.cpp
           stat_options.cpp workload.cpp syntax.cpp terminal.cpp
   USES base binary result timing analysis report runner perf_event in_process exact native qemu qemu_setup
-       qemu_system build ssh
+       qemu_system build ssh collect
   LIBRARIES CLI11::CLI11)
 
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,8 +3,8 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/arguments.hpp"
-#include "harness/cli/collect_capture.hpp"
-#include "harness/cli/collect_source.hpp"
+#include "harness/measure/collect/capture.hpp"
+#include "harness/measure/collect/log_source.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/run_output.hpp"
@@ -14,14 +14,14 @@ namespace harness::cli {
 namespace {
 
 struct CollectOptions {
-  SourceOptions source;
-  CaptureOptions capture;
+  measure::SourceOptions source;
+  measure::CaptureOptions capture;
   std::string image;
   OutputOptions output{.stream = STDOUT_FILENO};
 };
 
 uint64_t parse_reports(const std::string& text) {
-  if (text == "all") return CaptureOptions::kAllReports;
+  if (text == "all") return measure::CaptureOptions::kAllReports;
   const auto count = parse_number<uint64_t>(trim(text));
   if (count && *count != 0) return *count;
   reject_value("--reports", text, "a whole number from 1 up, or all");
@@ -86,19 +86,9 @@ void check_log_path(const CollectOptions& options) {
   }
 }
 
-/// A script that asked for port 0 reads the address from this.
-void announce(const LogSource& source) {
-  if (source.kind() == LogSource::Kind::Listener) {
-    print_to_stderr("harness: listening on " + printable(source.name()) + "\n");
-  } else if (source.kind() != LogSource::Kind::File && source.kind() != LogSource::Kind::Pipe) {
-    print_to_stderr("harness: waiting for a report from " + printable(source.name()) + "\n");
-  }
-}
-
 int collect_calls(const CollectOptions& options, const CallsOutput& output) {
-  Capture capture(options.capture);
-  LogSource source(options.source);
-  announce(source);
+  measure::Capture capture(options.capture);
+  measure::LogSource source(options.source);
   std::vector<Run> runs = capture.read(source);
   const std::optional<Error>& failure = capture.failure();
   output({std::move(runs), capture.calls(),
@@ -132,24 +122,11 @@ int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
         "name the instrumented image with --elf, or choose one of " + join(table_formats(), ", "));
   }
   RunOutput output(options.output, name == "-" ? "" : name);
-  Capture capture(options.capture);
-  LogSource source(options.source);
-  announce(source);
+  measure::Capture capture(options.capture);
+  measure::LogSource source(options.source);
 
   Result result{capture.read(source)};
-  if (!capture.calls().empty()) {
-    const Error error("the log has an instrumented program's report of calls",
-                      "name that program with --elf");
-    if (result.runs.empty()) throw Error(error);
-    warn(result.runs.back(), error.what());
-  }
   for (Run& run : result.runs) {
-    if (run.complete && !run.regions.empty() && run.regions.front().counters.empty()) {
-      warn(run,
-           "the log has calls but no counts; for a run under an exact engine, use harness stat "
-           "--save");
-    }
-    if (run.label.empty()) run.label = source.name();
     if (!options.output.label.empty()) run.label = options.output.label;
   }
   output.finish(result);

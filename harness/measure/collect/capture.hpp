@@ -8,13 +8,13 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/output_file.hpp"
-#include "harness/cli/collect_console.hpp"
-#include "harness/cli/collect_source.hpp"
+#include "harness/measure/collect/console.hpp"
+#include "harness/measure/collect/log_source.hpp"
 #include "harness/result/wire/filter.hpp"
 #include "harness/result/wire/hex.hpp"
 #include "harness/result/wire/reader.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 
 struct CaptureOptions {
   static constexpr uint64_t kAllReports = UINT64_MAX;
@@ -53,6 +53,8 @@ class Capture {
   Stop wait(LogSource& source);
   void take(std::string_view bytes);
   void count(const WireReport& report);
+  /// Labels the runs, and says what the log holds that they do not show.
+  void finish_region_runs(const LogSource& source, std::vector<Run>& runs) const;
   [[nodiscard]] bool has_enough() const { return counted_ >= wanted_; }
   [[nodiscard]] Error nothing_found(const LogSource& source, Stop stop) const;
   [[nodiscard]] std::optional<Error> shortfall(const LogSource& source, Stop stop) const;
@@ -77,4 +79,4 @@ class Capture {
   std::optional<Error> failure_;
 };
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace harness::cli {
+namespace harness::measure {
 
 /// Standard error, shared by a firmware's own log and what harness says while it waits.
 class Console {
@@ -27,4 +27,4 @@ class Console {
   bool after_return_ = false;
 };
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -1,12 +1,14 @@
-#include "harness/cli/collect_console.hpp"
+#include "harness/measure/collect/console.hpp"
+
+#include <unistd.h>
 
 #include <bit>
 #include <utility>
 
+#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/terminal.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 size_t leading_ones(char byte) {
@@ -41,7 +43,7 @@ void Console::show(std::string_view bytes) {
     after_return_ = byte == '\r' && (is_in_line_ || after_return_);
     is_in_line_ = byte != '\n' && byte != '\r';
   }
-  print_to_stderr(text);
+  write_all(STDERR_FILENO, text);
 }
 
 void Console::end_line() {
@@ -50,7 +52,7 @@ void Console::end_line() {
 
 void Console::say(const std::string& message) {
   end_line();
-  print_to_stderr("harness: " + message + "\n");
+  write_all(STDERR_FILENO, "harness: " + message + "\n");
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -8,7 +8,7 @@
 #include "harness/base/serial_port.hpp"
 #include "harness/base/supervisor.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 
 struct SourceOptions {
   std::string name;  ///< a path, "-" or tcp://...
@@ -62,4 +62,4 @@ class LogSource {
   int failure_ = 0;
 };
 
-}  // namespace harness::cli
+}  // namespace harness::measure

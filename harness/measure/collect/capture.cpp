@@ -1,11 +1,11 @@
-#include "harness/cli/collect_capture.hpp"
+#include "harness/measure/collect/capture.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "harness/base/text.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 using namespace std::chrono_literals;
@@ -163,6 +163,12 @@ std::vector<Run> Capture::read(LogSource& source) {
   kind_ = source.kind();
   wanted_ =
       options_.reports.value_or(kind_ == LogSource::Kind::File ? CaptureOptions::kAllReports : 1);
+  // A script that asked for port 0 reads the address from this.
+  if (kind_ == LogSource::Kind::Listener) {
+    console_.say("listening on " + printable(source.name()));
+  } else if (is_live(kind_)) {
+    console_.say("waiting for a report from " + printable(source.name()));
+  }
   is_reading_ = true;
   const Stop stop = wait(source);
   is_reading_ = false;
@@ -183,7 +189,25 @@ std::vector<Run> Capture::read(LogSource& source) {
     if (!runs.empty()) mark_incomplete(runs.back(), error->cause());
     failure_ = error;
   }
+  if (!options_.wants_calls) finish_region_runs(source, runs);
   return runs;
 }
 
-}  // namespace harness::cli
+void Capture::finish_region_runs(const LogSource& source, std::vector<Run>& runs) const {
+  if (!calls().empty()) {
+    const Error error("the log has an instrumented program's report of calls",
+                      "name that program with --elf");
+    if (runs.empty()) throw Error(error);
+    warn(runs.back(), error.what());
+  }
+  for (Run& run : runs) {
+    if (run.complete && !run.regions.empty() && run.regions.front().counters.empty()) {
+      warn(run,
+           "the log has calls but no counts; for a run under an exact engine, use harness stat "
+           "--save");
+    }
+    if (run.label.empty()) run.label = source.name();
+  }
+}
+
+}  // namespace harness::measure

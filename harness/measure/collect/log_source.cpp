@@ -1,4 +1,4 @@
-#include "harness/cli/collect_source.hpp"
+#include "harness/measure/collect/log_source.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,7 +12,7 @@
 #include "harness/base/tcp.hpp"
 #include "harness/base/text.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 using namespace std::chrono_literals;
@@ -146,4 +146,4 @@ std::string LogSource::rest() {
   return lines;
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure
