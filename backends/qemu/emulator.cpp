@@ -128,14 +128,8 @@ std::string named_emulator(const Target& target) {
 }
 
 std::string built_emulators_folder() {
-  const Environment environment = current_environment();
-  std::string cache = lookup(environment, "XDG_CACHE_HOME").value_or("");
-  if (!cache.starts_with('/')) {
-    const std::string home = lookup(environment, "HOME").value_or("");
-    if (!home.starts_with('/')) return "";
-    cache = home + "/.cache";
-  }
-  return cache + "/harness/emulators/" + system_name();
+  const std::string cache = cache_folder();
+  return cache.empty() ? "" : cache + "/emulators/" + system_name();
 }
 
 std::optional<bool> exports_plugin_api(const std::string& path) {

@@ -8,6 +8,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/process.hpp"
 
 namespace harness {
 namespace {
@@ -45,6 +46,14 @@ std::string installed_library(const std::string& name) {
 
 std::string installed_data(const std::string& name) {
   return locate_own(HARNESS_DATA_FOLDER "/" + name, "../share/harness/" + name);
+}
+
+std::string cache_folder() {
+  const Environment environment = current_environment();
+  const std::string cache = lookup(environment, "XDG_CACHE_HOME").value_or("");
+  if (cache.starts_with('/')) return cache + "/harness";
+  const std::string home = lookup(environment, "HOME").value_or("");
+  return home.starts_with('/') ? home + "/.cache/harness" : "";
 }
 
 }  // namespace harness

@@ -12,4 +12,8 @@ std::string installed_library(const std::string& name);
 /// DATADIR/harness/`name`
 std::string installed_data(const std::string& name);
 
+/// The user's own folder for what harness can make again: $XDG_CACHE_HOME/harness, or else
+/// ~/.cache/harness. It is empty if neither variable names a folder.
+std::string cache_folder();
+
 }  // namespace harness

@@ -9,6 +9,7 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/bare_clang.hpp"
 #include "harness/build/diagnostics.hpp"
+#include "harness/build/object_cache.hpp"
 #include "harness/build/resources.hpp"
 #include "harness/build/target_choice.hpp"
 #include "harness/result/target_file.hpp"
@@ -250,19 +251,28 @@ class Builder::Job {
   std::string shared_object(const std::string& source) {
     Words arguments = compiler_command(Language::C);
     append(arguments, for_abi(compiler_flags(user_flags_)));
-    append(arguments, path_maps(source));
-    append(arguments, {"-O2", "-I" + resources_, "-xc", "-c", source, "-o"});
+    append(arguments, {"-O2", "-I" + resources_, "-xc", source});
     std::unique_lock table_lock(builder_.mutex_);
     SharedObject& shared = builder_.objects_[arguments];
     table_lock.unlock();
 
     const std::lock_guard lock(shared.mutex);
-    if (shared.path.empty()) {
-      arguments.push_back(folder_ + "/" + file_name(source) + ".o");
-      check_compiled(run(arguments), source, Language::C);
-      shared.path = arguments.back();
-    }
+    if (shared.path.empty()) shared.path = make_object(arguments, source);
     return shared.path;
+  }
+
+  std::string make_object(Words arguments, const std::string& source) {
+    std::string object = folder_ + "/" + file_name(source) + ".o";
+    // The flags of a user's own target may name files that the cache does not know of.
+    std::optional<CachedObject> cached;
+    if (target_.base.empty()) cached.emplace(arguments, path_maps(source), builder_.workspace_);
+    if (cached && cached->restore(object)) return object;
+    append(arguments, path_maps(source));
+    append(arguments, {"-c", "-o", object});
+    const Outcome outcome = run(arguments);
+    check_compiled(outcome, source, Language::C);
+    if (cached && outcome.messages.empty()) cached->store(object);
+    return object;
   }
 
   [[nodiscard]] Words system_link_flags() const {

@@ -3,12 +3,12 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/arguments.hpp"
-#include "harness/measure/collect/capture.hpp"
-#include "harness/measure/collect/log_source.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/run_output.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/measure/collect/capture.hpp"
+#include "harness/measure/collect/log_source.hpp"
 
 namespace harness::cli {
 namespace {

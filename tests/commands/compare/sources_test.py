@@ -83,6 +83,34 @@ class Building(CompareTest):
         self.assertEqual(len(done.runs), 6)
         self.assertEqual(done.err.count("bad.c:1:25: error"), 1)
 
+    def test_the_runtime_is_compiled_again_only_if_it_would_differ(self) -> None:
+        log = self.folder / "compiled"
+        extra = self.folder / self.write("extra.h", "")
+        compiler = self.folder / self.write("bin/logging-cc", f"""#!/bin/sh
+            case "$*" in *-###*) ;; */harness.c*" -c "*) echo >>{log} ;; esac
+            exec gcc -include {extra} $MORE "$@"\n""")
+        compiler.chmod(0o755)
+        source = self.write("nops.c", NOPS)
+
+        def compilations(more: str = "", cache: str = str(self.folder / "cache")) -> int:
+            log.write_text("")
+            self.compare(source, "--variant", f"own={compiler}", "--backend", "probe", "-r", "0",
+                         "--no-memory", "--keep", "kept", XDG_CACHE_HOME=cache, MORE=more)
+            return len(log.read_text())
+
+        self.assertEqual(compilations(), 1)
+        [program] = (self.folder / "kept").iterdir()
+        compiled = program.read_bytes()
+        self.assertEqual(compilations(), 0)
+        self.assertEqual(program.read_bytes(), compiled)
+        [cached] = (self.folder / "cache/harness/objects").iterdir()
+        cached.write_bytes(cached.read_bytes()[:-1])
+        self.assertEqual(compilations(), 1)
+        self.assertEqual(compilations(more="-fno-inline-functions"), 1)
+        extra.write_text("extern int another_declaration;\n")
+        self.assertEqual(compilations(), 1)
+        self.assertEqual(compilations(cache=str(extra)), 1)
+
     def test_each_source_can_be_a_program(self) -> None:
         sources = [self.write("old/k.c", EMPTY), self.write("new/k.c", EMPTY)]
         [run] = self.compare(*sources, status=2).runs.values()

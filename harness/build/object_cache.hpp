@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "harness/base/workspace.hpp"
+
+namespace harness::build {
+
+/// A place in the user's cache folder for one object of harness's own code. Compiling the runtime
+/// takes longer than all the rest of a small comparison.
+///
+/// The key covers the preprocessed source, the commands that the compiler's driver would run, with
+/// `-march=native` and specs files expanded, and the size and age of the programs in them. A cache
+/// that is missing, damaged or read-only only costs a compilation.
+class CachedObject {
+ public:
+  /// `command` compiles one source, and lacks only `-c` and `-o`. `preprocessor_flags` can change
+  /// nothing but the preprocessed source, so they are no part of the key themselves.
+  CachedObject(const Words& command, const Words& preprocessor_flags, const Workspace& workspace);
+
+  /// Copies the object to `path`. False if the cache does not have it.
+  [[nodiscard]] bool restore(const std::string& path) const;
+
+  /// Keeps the object at `path`, and drops those that have been unused for longest.
+  void store(const std::string& path) const;
+
+ private:
+  std::string path_;  // empty if the object cannot be cached
+};
+
+}  // namespace harness::build
