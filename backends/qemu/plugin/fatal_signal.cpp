@@ -52,4 +52,15 @@ void on_fatal_signal(void (*notify)(int signal)) {
   ::dl_iterate_phdr(redirect_kill, nullptr);
 }
 
+void pass_fatal_signals_to_qemu() {
+  struct sigaction qemus{};
+  ::sigaction(SIGSEGV, nullptr, &qemus);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGSYS,
+                           SIGXCPU, SIGXFSZ, SIGVTALRM, SIGPROF}) {
+    struct sigaction present{};
+    ::sigaction(signal, nullptr, &present);
+    if (present.sa_handler == SIG_DFL) ::sigaction(signal, &qemus, nullptr);
+  }
+}
+
 }  // namespace harness::qemu

@@ -6,4 +6,9 @@ namespace harness::qemu {
 /// because its program has died of one. SIGKILL gives no such chance.
 void on_fatal_signal(void (*notify)(int signal));
 
+/// QEMU 8.2 and later handle only the signals that dump core, so any other kills the process in the
+/// middle of a block, and unnoticed. This gives QEMU's handler those too. Call it once QEMU has
+/// installed its handlers.
+void pass_fatal_signals_to_qemu();
+
 }  // namespace harness::qemu

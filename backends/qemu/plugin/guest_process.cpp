@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "backends/qemu/plugin/exec.hpp"
+#include "backends/qemu/plugin/fatal_signal.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -143,6 +144,7 @@ void GuestProcess::start_thread(GuestThread& thread) {
     if (starts_inside_) thread.counter.scope().start_inside();
     // QEMU has by now put handlers of its own on these, which an exec would reset to the default.
     for (const int number : ignored_signals_) std::signal(number, SIG_IGN);
+    pass_fatal_signals_to_qemu();
     if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
   take_slot(thread);

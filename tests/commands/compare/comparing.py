@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -119,7 +120,10 @@ class CompareTest(unittest.TestCase):
 
     def assert_printed(self, run: Run, text: str) -> None:
         data = text.encode()
-        self.assertEqual(run["output"],
+        output = dict(run["output"])
+        if re.search(r"\d\.\d", text):  # which may be a time
+            self.assertNotEqual(output.pop("checksum_without_times"), fnv1a(data))
+        self.assertEqual(output,
                          {"bytes": len(data), "checksum": fnv1a(data), "start": text[:200]})
 
     def assert_failed(self, run: Run, words: str) -> None:

@@ -87,7 +87,10 @@ TEST(Csv, HasPerfsFieldsAndThenTheSource) {
   for (const Arguments& options : {Arguments{}, Arguments{"-r", "2"}, Arguments{"-I", "50"}}) {
     const Arguments arguments =
         Arguments{"stat", "-x", ";", "-e", "task-clock"} + options + Arguments{"sleep", "0.1"};
-    std::vector<std::string> ours = fields_of(lines_of(run_harness(arguments).err).at(0));
+    std::vector<std::string> lines = lines_of(run_harness(arguments).err);
+    const size_t headers = std::erase_if(lines, [](const auto& line) { return line[0] == '#'; });
+    EXPECT_EQ(headers, (options == Arguments{"-I", "50"} ? 0 : 1));
+    std::vector<std::string> ours = fields_of(lines.at(0));
     const std::vector<std::string> perfs =
         fields_of(lines_of(run(Arguments{"env", "LC_ALL=C", "perf"} + arguments).err).at(0));
     ASSERT_EQ(ours.size(), perfs.size() + 1);
@@ -102,7 +105,8 @@ TEST(Csv, OfExactAndUnavailableCounters) {
   EXPECT_THAT(
       lines_of(
           run_harness(Arguments{"stat", "-x\\t", "-e", "instructions,ref-cycles"} + kLoop).err),
-      ElementsAre("2004\t\tinstructions\t\t100.00\t\t\texact",
+      ElementsAre(testing::StartsWith("# harness-run backend=qemu "),
+                  "2004\t\tinstructions\t\t100.00\t\t\texact",
                   "<not supported>\t\tref-cycles\t0\t100.00\t\t\tunavailable"));
 }
 
@@ -116,8 +120,10 @@ TEST(JsonLines, HavePerfsKeysInOrder) {
   for (const Arguments& options : {Arguments{}, Arguments{"-r", "2"}, Arguments{"-I", "50"}}) {
     const Arguments arguments =
         Arguments{"stat", "-j", "-e", "task-clock"} + options + Arguments{"sleep", "0.1"};
+    const bool has_intervals = options == Arguments{"-I", "50"};
+    const Arguments own = has_intervals ? Arguments{"source"} : Arguments{"source", "run"};
     EXPECT_EQ(keys_of(run_harness(arguments)),
-              keys_of(run(Arguments{"env", "LC_ALL=C", "perf"} + arguments)) + Arguments{"source"});
+              keys_of(run(Arguments{"env", "LC_ALL=C", "perf"} + arguments)) + own);
   }
 }
 
