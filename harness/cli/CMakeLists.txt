@@ -2,12 +2,12 @@ harness_layer(cli
   SOURCES arguments.cpp backend_choice.cpp collect.cpp
           common_options.cpp compare.cpp compare_baseline.cpp
           compare_inputs.cpp compare_local.cpp program_output.cpp
-          compare_options.cpp compare_output.cpp compare_passes.cpp compare_plan.cpp
-          compare_remote.cpp completion.cpp doctor.cpp formats.cpp help.cpp launch.cpp list.cpp
-          option_values.cpp progress.cpp report_output.cpp run_output.cpp setup.cpp stat.cpp
+          compare_options.cpp compare_passes.cpp compare_plan.cpp
+          compare_remote.cpp completion.cpp doctor.cpp help.cpp launch.cpp list.cpp
+          option_values.cpp output.cpp output_options.cpp progress.cpp setup.cpp stat.cpp
           stat_options.cpp workload.cpp syntax.cpp terminal.cpp
-  USES base binary result timing analysis report runner perf_event in_process exact native qemu qemu_setup
-       qemu_system build ssh collect
+  USES base binary result timing analysis report formats runner perf_event in_process exact native
+       qemu qemu_setup qemu_system build ssh collect
   LIBRARIES CLI11::CLI11)
 
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -22,6 +22,7 @@ add_dependencies(harness harness_plugin)
 if(HARNESS_LLVM)
   add_subdirectory(size)
   add_subdirectory(memory)
+  add_subdirectory(report)
   add_subdirectory(profile)
   add_subdirectory(instrument)
   target_link_libraries(harness PRIVATE harness_size_cli harness_memory_cli harness_profile_cli

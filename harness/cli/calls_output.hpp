@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/run_output.hpp"
+#include "harness/cli/output.hpp"
 #include "harness/result/wire/calls.hpp"
 
 namespace harness::cli {

@@ -1,11 +1,9 @@
-#include <unistd.h>
-
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/run_output.hpp"
+#include "harness/cli/output.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/measure/collect/capture.hpp"
 #include "harness/measure/collect/log_source.hpp"
@@ -17,7 +15,7 @@ struct CollectOptions {
   measure::SourceOptions source;
   measure::CaptureOptions capture;
   std::string image;
-  OutputOptions output{.stream = STDOUT_FILENO};
+  OutputOptions output{.parts = all_result_parts()};
 };
 
 uint64_t parse_reports(const std::string& text) {
@@ -60,7 +58,7 @@ Syntax bind_collect(CollectOptions& options) {
       .usages = {"FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT"},
       .operands = Operands::Files,
       .groups = {{"What to read", what_to_read(options)},
-                 {"Output", output_options(options.output, all_formats())}},
+                 {"Output", counter_output_options(options.output)}},
       .examples = {{"A board's report, from its serial port",
                     "harness collect /dev/ttyUSB0 --baud 921600 --show-log"},
                    {"The regions of a program that ran on its own",
@@ -75,10 +73,8 @@ void check_log_path(const CollectOptions& options) {
   const std::optional<std::string>& path = options.capture.log_path;
   if (!path) return;
   const std::string input = options.source.name == "-" ? "/dev/stdin" : options.source.name;
-  if (identity_of(*path) == identity_of(input)) {
-    throw Error(quote(*path) + " is the input itself", "write to another file");
-  }
-  for (const auto& other : {options.output.report_path, options.output.save_path}) {
+  refuse_input_as_output(*path, {input});
+  for (const auto& other : {options.output.path, options.output.save_path}) {
     if (other && identity_of(*other) == identity_of(*path)) {
       throw Error("--save-log and another option both name " + quote(*path),
                   "give each its own file");
@@ -115,13 +111,8 @@ int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   if (!options.image.empty())
     return collect_calls(options,
                          open_calls(options.image, options.output, name == "-" ? "" : name));
-  const std::string& format = options.output.format;
-  if (!format.empty() && !has_format(table_formats(), format)) {
-    throw Error(
-        "--format " + format + " is for a profile of calls",
-        "name the instrumented image with --elf, or choose one of " + join(table_formats(), ", "));
-  }
-  RunOutput output(options.output, name == "-" ? "" : name);
+  Output output(options.output, {name == "-" ? "" : name});
+  output.require({});
   measure::Capture capture(options.capture);
   measure::LogSource source(options.source);
 
@@ -129,7 +120,7 @@ int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   for (Run& run : result.runs) {
     if (!options.output.label.empty()) run.label = options.output.label;
   }
-  output.finish(result);
+  output.write_runs(result);
   if (const std::optional<Error>& failure = capture.failure()) throw Error(*failure);
   return EXIT_SUCCESS;
 }

@@ -23,27 +23,6 @@ Terms core_names() {
 
 }  // namespace
 
-Option output_option(std::optional<std::string>& path) {
-  return {"-o,--output", "FILE", "Write the report there; - is standard output",
-          [&path](Given text) { path = parse_output("-o", text); }};
-}
-
-Option save_option(std::optional<std::string>& path) {
-  return {"--save", "FILE", "Write the result as JSON, for compare and report",
-          [&path](Given text) { path = parse_output("--save", text); }};
-}
-
-Option label_option(std::string& label) {
-  return {"--label", "TEXT", "Name the run; the default is its program",
-          [&label](Given text) { label = parse_text("--label", text); }};
-}
-
-Option baseline_option(std::string& baseline) {
-  return {"--baseline", "RUN",
-          "What ratios are to: a label, a number or a file; the default is the first",
-          [&baseline](Given run) { baseline = parse_text("--baseline", run); }};
-}
-
 Option no_progress_option(bool& progress) {
   return {"--no-progress", "", "Show no progress on a terminal",
           [&progress](Given) { progress = false; }};

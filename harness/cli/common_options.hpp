@@ -10,10 +10,6 @@
 /// The options that several commands have, so that each is read and described in one way.
 namespace harness::cli {
 
-Option output_option(std::optional<std::string>& path);
-Option save_option(std::optional<std::string>& path);
-Option label_option(std::string& label);
-Option baseline_option(std::string& baseline);
 Option no_progress_option(bool& progress);
 Option timeout_option(std::optional<Duration>& timeout);
 Option env_option(std::vector<std::string>& variables);

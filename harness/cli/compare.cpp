@@ -131,13 +131,13 @@ Result result_of(std::vector<Entry> entries, Words& origins) {
 /// Those of `timed` on whose means a limit is too close to call.
 std::vector<Entry*> unsettled(const CompareOptions& options, const std::vector<Entry>& entries,
                               std::vector<Entry*> timed) {
-  if (options.output.limits.empty() || options.repeats < 2) return {};
+  if (options.gate.limits.empty() || options.repeats < 2) return {};
   Words origins;
   const Result result = result_of(entries, origins);
   std::set<const Entry*> wanted;
   try {
-    const Comparison comparison = arrange(result, {origins, options.output.baseline, true});
-    for (const Check& check : apply_limits(comparison, options.output.limits).checks) {
+    const Comparison comparison = arrange(result, {origins, options.gate.baseline, true});
+    for (const Check& check : apply_limits(comparison, options.gate.limits).checks) {
       for (const Side* side : {check.side, check.baseline_side}) {
         if (side == nullptr || !check.judgement.wants_repeats) continue;
         wanted.insert(&entries[static_cast<size_t>(side->run - result.runs.data())]);
@@ -236,8 +236,11 @@ int run_compare(const Arguments& arguments) {
   Words read = options->inputs;
   append(read, options->copied);
   if (!options->input.empty()) read.push_back(options->input);
-  CompareOutput output(options->output, read);
+  Output output(options->output, read);
   const std::vector<Input> inputs = read_inputs(*options);
+  ResultParts parts;
+  for (const Input& input : inputs) parts.merge(result_parts_of(input.runs));
+  output.require(parts);
   if (!options->keep.empty()) make_keep_folder(options->keep);
 
   const auto is_result = [](const Input& input) { return input.kind == Input::Kind::Result; };
@@ -256,7 +259,7 @@ int run_compare(const Arguments& arguments) {
   }
   Words origins;
   const Result result = result_of(std::move(entries), origins);
-  const int status = output.finish(result, origins);
+  const int status = write_comparison(output, result, origins, options->gate);
   if (interrupt) std::rethrow_exception(interrupt);
   return status;
 }

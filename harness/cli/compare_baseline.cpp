@@ -14,7 +14,7 @@ namespace harness::cli {
 namespace {
 
 bool judges_growth(const CompareOptions& options) {
-  return std::ranges::any_of(options.output.limits,
+  return std::ranges::any_of(options.gate.limits,
                              [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; });
 }
 
@@ -24,7 +24,7 @@ bool is_of_event(const Limit& limit, bool (*is_of_kind)(const Event&)) {
 
 /// Whether a limit needs a number that a PMU and an engine would each give in their own way.
 bool judges_growth_of_counts(const CompareOptions& options) {
-  return std::ranges::any_of(options.output.limits, [](const Limit& limit) {
+  return std::ranges::any_of(options.gate.limits, [](const Limit& limit) {
     return limit.kind != Limit::Kind::Fixed &&
            (is_of_event(limit, exact::counts) || is_of_event(limit, exact::is_modelled) ||
             is_of_event(limit, exact::is_kept_by_kernel) || lower_case(limit.quantity) == "ipc");
@@ -32,7 +32,7 @@ bool judges_growth_of_counts(const CompareOptions& options) {
 }
 
 void refuse_limits_on_models(const CompareOptions& options) {
-  for (const Limit& limit : options.output.limits) {
+  for (const Limit& limit : options.gate.limits) {
     if (!limit.accepts_model &&
         (!is_of_event(limit, exact::is_modelled) || perf_event::prove_pmu().counts)) {
       continue;
@@ -52,7 +52,7 @@ const Entry* counterpart_of(const CompareOptions& options, const Entry& entry,
     if (!other.origin.empty()) saved.push_back(&other);
   }
   std::ranges::stable_partition(saved, [&](const Entry* each) {
-    return each->origin == options.output.baseline || each->run.label == options.output.baseline;
+    return each->origin == options.gate.baseline || each->run.label == options.gate.baseline;
   });
   const auto namesake_of = [&](const Entry& measured) {
     return std::ranges::find(saved, measured.label,
@@ -121,7 +121,7 @@ void choose_counting(const CompareOptions& options, std::vector<Entry>& entries)
     entry.core = options.core;
     entry.caches = options.caches;
     // Limits without a sign compare nothing, and may need what the baseline's engine lacks.
-    if (!options.output.limits.empty() && !judges_growth(options)) continue;
+    if (!options.gate.limits.empty() && !judges_growth(options)) continue;
     const Entry* const saved = counterpart_of(options, entry, entries);
     if (saved == nullptr || saved->run.target.empty() || entry.machine) continue;
     if (saved->run.target == entry.target->name) {

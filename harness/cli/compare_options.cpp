@@ -199,7 +199,7 @@ Syntax bind_compare(CompareOptions& compare) {
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
                      {"Under an exact engine", what_to_emulate(compare)},
-                     {"Output", compare_output_options(compare.output)}},
+                     {"Output", comparison_output_options(compare.output, compare.gate)}},
           .examples =
               {{"One source on two targets, at two levels",
                 "harness compare kernel.c --target aarch64,cortex-m4 --opt O0,O3"},

@@ -7,7 +7,7 @@
 
 #include "harness/base/workspace.hpp"
 #include "harness/cli/backend_choice.hpp"
-#include "harness/cli/compare_output.hpp"
+#include "harness/cli/output.hpp"
 
 namespace harness::cli {
 
@@ -54,7 +54,8 @@ struct CompareOptions {
   Words copied;
 
   bool progress = true;
-  CompareOutputOptions output;
+  GateOptions gate;
+  OutputOptions output{.parts = all_result_parts()};  ///< a saved result may hold a profile
 };
 
 /// What --cpu says for the target; empty if nothing.

@@ -36,7 +36,7 @@ void merge_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts& memor
 
 /// Whether the first pass went well enough for the program to be timed.
 inline bool is_worth_timing(const CompareOptions& options, const Run& run) {
-  return (run.complete || options.output.allows_incomplete) && run.signal == 0;
+  return (run.complete || options.gate.allows_incomplete) && run.signal == 0;
 }
 
 /// Makes `run` the entry's own, with nothing of the temporary folder in it.

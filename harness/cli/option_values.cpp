@@ -60,22 +60,6 @@ std::string parse_output(const std::string& option, const std::string& text) {
   return text == "-" ? "/dev/stdout" : parse_text(option, text);
 }
 
-void check_outputs(const std::optional<std::string>& report,
-                   const std::optional<std::string>& result,
-                   const std::vector<std::string>& inputs) {
-  for (const auto& path : {report, result}) {
-    for (const std::string& input : inputs) {
-      if (path && !input.empty() && identity_of(*path) == identity_of(input)) {
-        throw Error(quote(*path) + " is the input itself", "write to another file");
-      }
-    }
-  }
-  if (report && result && !result->starts_with("/dev/") &&
-      identity_of(*report) == identity_of(*result)) {
-    throw Error("-o and --save both name " + quote(*result), "give each its own file");
-  }
-}
-
 std::string parse_text(const std::string& option, const std::string& text) {
   if (text.empty()) reject_value(option, text, "some text");
   return text;

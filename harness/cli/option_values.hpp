@@ -27,11 +27,6 @@ std::vector<int> parse_cpus(const std::string& option, const std::string& text);
 /// A file to write; "-" is standard output.
 std::string parse_output(const std::string& option, const std::string& text);
 
-/// Throws Error if the files of -o and --save are one, or either is an input.
-void check_outputs(const std::optional<std::string>& report,
-                   const std::optional<std::string>& result,
-                   const std::vector<std::string>& inputs);
-
 std::string parse_text(const std::string& option, const std::string& text);
 
 }  // namespace harness::cli

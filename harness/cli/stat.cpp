@@ -10,8 +10,8 @@
 #include "harness/base/repeated_input.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
 #include "harness/cli/progress.hpp"
-#include "harness/cli/run_output.hpp"
 #include "harness/cli/stat_options.hpp"
 
 namespace harness::cli {
@@ -28,7 +28,7 @@ void add_context(const StatOptions& options, const Workload& subject, const Choi
 class Series {
  public:
   Series(const StatOptions& options, const Core& core, Runner& runner, Supervisor& supervisor,
-         RunOutput& output)
+         Output& output)
       : options_(options), core_(core), runner_(runner), supervisor_(supervisor), output_(output) {
     if (options.repeats > 1 || options.warm_ups > 0) input_.emplace();
   }
@@ -90,7 +90,7 @@ class Series {
   const Core& core_;
   Runner& runner_;
   Supervisor& supervisor_;
-  RunOutput& output_;
+  Output& output_;
   Progress progress_;
   std::optional<RepeatedInput> input_;
 };
@@ -131,7 +131,7 @@ int run_stat(const Arguments& arguments) {
                                                  .default_events = options->default_events,
                                                  .cpus = options->cpus});
   const Core core = choose_core(subject, options->engine.qemu);
-  RunOutput output(options->output, subject.file);
+  Output output(options->output, {subject.file});
   const Choice choice = choose_backend(subject, options->engine);
 
   Supervisor supervisor;
@@ -143,7 +143,7 @@ int run_stat(const Arguments& arguments) {
     mark_incomplete(measurement.run, "nothing was run or watched, as there was nothing to count");
   }
   add_context(*options, subject, choice, measurement.run);
-  output.finish({{measurement.run}});
+  output.write_runs({{measurement.run}});
 
   const int status = exit_status_of(supervisor, measurement);
   const bool has_crashed = options->engine.backend == Backend::Probe &&

@@ -50,7 +50,7 @@ OptionGroup how_to_run(StatOptions& stat) {
 }
 
 std::vector<Option> what_to_write(StatOptions& stat) {
-  std::vector<Option> options = output_options(stat.output, table_formats());
+  std::vector<Option> options = counter_output_options(stat.output);
   options.push_back({"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
                      [&](Given time) { stat.interval = parse_duration("-I", time, 1ms); }});
   options.push_back(no_progress_option(stat.progress));
@@ -62,8 +62,10 @@ void check_combination(const StatOptions& stat) {
     throw Error("no program to measure", "name one, as in: harness stat ./program");
   }
   const bool only_attached = stat.command.empty();
-  refuse_together(stat.interval && !stat.output.format.empty() && stat.output.format != "text",
-                  "-I", "--format " + stat.output.format);
+  if (const Format* const format = stat.output.format) {
+    refuse_together(stat.interval && format->name != "text", "-I",
+                    "--format " + std::string(format->name));
+  }
   refuse_together(stat.interval && stat.repeats > 1, "-I", "-r");
   refuse_together(stat.interval && stat.engine.backend == Backend::Probe, "-I", "--backend probe");
   refuse_together(!stat.pids.empty() && !stat.cpus.empty(), "--pin", "-p");
@@ -98,8 +100,8 @@ std::optional<StatOptions> parse_stat_options(const Arguments& arguments) {
   std::optional<Parsed> parsed = parse_arguments(bind_stat(stat), arguments);
   if (!parsed) return std::nullopt;
   stat.command = std::move(parsed->operands);
-  if (stat.interval && stat.output.format.empty() && !stat.output.separator && !stat.output.json)
-    stat.output.format = "text";
+  if (stat.interval && stat.output.format == nullptr && !stat.output.separator && !stat.output.json)
+    stat.output.format = find_format("text");
   check_combination(stat);
 
   stat.default_events = stat.events.empty();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/cli/launch.hpp"
-#include "harness/cli/run_output.hpp"
+#include "harness/cli/output.hpp"
 
 namespace harness::cli {
 
@@ -19,7 +19,7 @@ struct StatOptions : LaunchOptions {
   std::optional<Duration> interval;
   std::vector<int> cpus;
   bool progress = true;
-  OutputOptions output;
+  OutputOptions output{.is_like_perf = true};
 };
 
 /// Nothing if only the help was asked for. Throws Error for bad usage.

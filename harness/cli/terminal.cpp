@@ -32,14 +32,13 @@ Alphabet locale_alphabet() {
   return Alphabet::Ascii;
 }
 
-size_t page_width(bool is_standard_output) {
+size_t page_width(int descriptor) {
   constexpr size_t kNarrowest = 40;
   constexpr size_t kUsual = 120;
   std::optional<size_t> width =
       parse_number<size_t>(lookup(current_environment(), "COLUMNS").value_or(""));
   winsize size{};
-  if (!width && is_standard_output && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-    width = size.ws_col;
+  if (!width && ::ioctl(descriptor, TIOCGWINSZ, &size) == 0) width = size.ws_col;
   return width > 0U ? std::max(*width, kNarrowest) : kUsual;
 }
 

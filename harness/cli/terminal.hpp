@@ -15,8 +15,8 @@ Painter painter_for(int descriptor);
 
 Alphabet locale_alphabet();
 
-/// COLUMNS, or the terminal's, or what a log or a file is read in.
-size_t page_width(bool is_standard_output);
+/// COLUMNS, or else the width of the descriptor's terminal, or else one that suits a log or a file.
+size_t page_width(int descriptor);
 
 /// Writes to standard output. Throws Error if that fails.
 void print(std::string_view text);

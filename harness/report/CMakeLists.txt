@@ -1,7 +1,7 @@
 harness_layer(report
   SOURCES brief_name.cpp change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp
-          compare_text.cpp compare_view.cpp cpu_name.cpp document.cpp figures.cpp gate_view.cpp
-          markup.cpp perf_formats.cpp stat_text.cpp stat_view.cpp table.cpp
+          compare_text.cpp compare_view.cpp cpu_name.cpp document.cpp figures.cpp fitted_grid.cpp
+          gate_view.cpp markup.cpp perf_formats.cpp report.cpp stat_text.cpp stat_view.cpp table.cpp
   USES base binary result analysis)
 
 if(HARNESS_LLVM)
@@ -9,4 +9,6 @@ if(HARNESS_LLVM)
   add_subdirectory(memory)
   add_subdirectory(profile)
   add_subdirectory(html)
+  add_subdirectory(result)
 endif()
+add_subdirectory(formats)

@@ -46,7 +46,36 @@ std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& vi
   return rows;
 }
 
+/// A header takes no line of its own where a script would not expect one: in JSON, after perf's
+/// first line, or in a pipe while all is well.
+std::string render_perf_runs(const Report& report, const RenderOptions& options, bool is_json) {
+  std::string text = options.first_line;
+  for (size_t index = 0; index < report.counters.size(); ++index) {
+    const StatView& view = report.counters[index];
+    const Run* const run = view.interval_end ? nullptr : &report.result->runs[index];
+    const std::string header = run != nullptr ? perf_header(*run, view) : "";
+    const std::string rows =
+        is_json ? render_perf_json(view, header) : render_perf_csv(view, options.separator);
+    if (index == 0 && !text.empty()) {
+      text += (run != nullptr ? " " : "") + header + "\n\n";
+    } else if (run != nullptr && (options.is_file || !failure_of(*run).empty()) &&
+               (!is_json || rows.empty())) {
+      text += "# " + header + "\n";
+    }
+    text += rows;
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string render_perf_csv(const Report& report, const RenderOptions& options) {
+  return render_perf_runs(report, options, false);
+}
+
+std::string render_perf_json(const Report& report, const RenderOptions& options) {
+  return render_perf_runs(report, options, true);
+}
 
 std::string perf_header(const Run& run, const StatView& view) {
   const auto rows = rows_of(view);

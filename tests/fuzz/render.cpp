@@ -7,13 +7,12 @@
 #include "harness/report/compare_markdown.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/compare_text.hpp"
+#include "harness/report/formats/format.hpp"
 #include "harness/report/html/page.hpp"
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/perf_formats.hpp"
-#include "harness/report/profile/exports.hpp"
 #include "harness/report/profile/profile_view.hpp"
 #include "harness/report/size/diff_view.hpp"
-#include "harness/report/size/size_formats.hpp"
 #include "harness/report/stat_text.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/json/result_reader.hpp"
@@ -46,22 +45,26 @@ void require_round_trip(const Result& result) {
 
 void show_run(const Run& run, size_t choice) {
   const Painter painter(false);
+  const Result alone{{run}};
   const StatView view = view_of(run);
   require_safe(render_text(view, painter));
   render_perf_csv(view, ",");
   render_perf_json(view);
   if (run.size_detail) show_inventory(*run.size_detail, choice);
   if (run.memory_detail) {
-    require_safe(render_text(memory_document(run, kShownRows), painter));
-    render_csv(memory_rows(run));
+    require_safe(render_text(memory_document(run, kShownRows), painter, kShownWidth));
+    render_csv(memory_report(alone, kShownRows).rows());
   }
   if (!run.profile) return;
-  require_safe(render_text(profile_document(run, {}), painter));
+  require_safe(render_text(profile_document(run, {}), painter, kShownWidth));
   render_csv(profile_rows(run, {}));
-  render_callgrind(run);
-  render_folded({&run});
-  render_lcov(run);
-  if (!run.profile->timeline.tracks.empty()) render_trace({&run});
+  for (const Format* format : formats_for(all_result_parts())) {
+    try {
+      if (format->kind == Format::Kind::Export) format->render({.result = &alone}, {});
+    } catch (const Error&) {
+      require(format->needs != ResultPart::Profile, "only coverage or a timeline may be missing");
+    }
+  }
 }
 
 void show_comparison(const Result& result) {
@@ -94,7 +97,7 @@ void show_result(const Result& result, size_t choice) {
     case 1:
       return show_comparison(result);
     case 2:
-      render_html(arrange(result, {}), {.with_source = false});
+      render_html({.result = &result, .with_source = false}, {});
       return;
     default:
       for (const Run& run : result.runs) show_run(run, choice / kWays);

@@ -328,6 +328,13 @@ class Gate {
 
 }  // namespace
 
+bool are_all_complete(const Comparison& comparison, bool allows_incomplete) {
+  return std::ranges::all_of(comparison.sides, [&](const Side& side) {
+    return !has_failed(side) &&
+           (side.run->complete || (allows_incomplete && may_be_excused(*side.run)));
+  });
+}
+
 Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,
                      bool allows_incomplete) {
   const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };

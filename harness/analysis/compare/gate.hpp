@@ -8,6 +8,13 @@
 
 namespace harness {
 
+/// What the user asks of a comparison.
+struct GateOptions {
+  std::string baseline;  ///< a label, a number from 1, or a file that was read
+  std::vector<Limit> limits;
+  bool allows_incomplete = false;
+};
+
 /// One limit applied to one quantity of one scope of one run.
 struct Check {
   const Limit* limit = nullptr;
@@ -31,6 +38,9 @@ struct Verdict {
 
 /// Whether --allow-incomplete bears on it: the program itself has said that it succeeded.
 inline bool may_be_excused(const Run& run) { return !run.complete && run.exit_status == 0; }
+
+/// Whether every run gave numbers and is complete, or else is excused by --allow-incomplete.
+bool are_all_complete(const Comparison& comparison, bool allows_incomplete);
 
 /// The verdict refers to the first two arguments.
 Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& limits,

@@ -17,6 +17,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
+#include "harness/cli/output.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/instrument/probes/request.hpp"
 
@@ -187,7 +188,7 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
   if (!is_link) resolve_clock(options.request);
   for (size_t index = 0; index < operands.size(); ++index) {
     if (index == 0 || operands[index - 1] != "-o")
-      check_outputs(options.output, std::nullopt, {operands[index]});
+      refuse_input_as_output(options.output, {operands[index]});
   }
   const AtomicFile file(options.output);
   Workspace workspace;

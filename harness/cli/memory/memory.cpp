@@ -181,13 +181,6 @@ std::string scope_text(const MemoryOptions& options) {
   return words.empty() ? "all" : join({words.begin(), words.end()}, " ");
 }
 
-std::string render(const Run& run, const MemoryOptions& options, const ReportOutput& output) {
-  if (output.format() == "csv") return render_csv(memory_rows(run));
-  const Document document = memory_document(run, most_rows(options.output));
-  return output.format() == "md" ? render_markdown(document)
-                                 : render_text(document, output.painter());
-}
-
 }  // namespace
 
 int run_memory(const Arguments& arguments) {
@@ -197,7 +190,7 @@ int run_memory(const Arguments& arguments) {
       options->only_static ? unrun_subject(*options) : subject_of(*options, {});
   Arguments inputs = options->calls_files;
   inputs.push_back(subject.file);
-  const ReportOutput output(options->output, inputs);
+  Output output(options->output, inputs);
 
   // The user's names are checked before a long run. Otherwise the analysis comes after it, since
   // what harness holds at the start of a native run is the least that it can measure.
@@ -223,8 +216,8 @@ int run_memory(const Arguments& arguments) {
   describe_launch(*options, subject, options->output.label, run);
   run.engine.emplace_back("subject", scope_text(*options));
   const Result result{{run}};
-  output.finish(result, render(run, *options, output));
-  output.log_warnings(result);
+  output.save(result);
+  output.write(memory_report(result, output.top()));
   return supervisor ? exit_status_of(*supervisor, measurement) : EXIT_SUCCESS;
 }
 

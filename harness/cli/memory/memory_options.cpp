@@ -91,7 +91,7 @@ Syntax bind_memory(MemoryOptions& memory) {
           .groups = {{"What to follow", what_to_follow(memory)},
                      running_options(memory, backend),
                      emulator_options(memory),
-                     {"Output", report_options(memory.output, true)}},
+                     {"Output", list_output_options(memory.output, true)}},
           .examples = {
               {"The peaks, who is to blame, and the static worst case", "harness memory ./kernel"},
               {"Firmware on an emulated board",

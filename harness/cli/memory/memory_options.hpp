@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "harness/cli/launch.hpp"
-#include "harness/cli/report_output.hpp"
+#include "harness/cli/output.hpp"
 
 namespace harness::cli {
 
@@ -13,7 +13,7 @@ struct MemoryOptions : LaunchOptions {
   std::vector<std::string> roots;
   std::vector<std::string> calls;
   std::vector<std::string> calls_files;
-  ReportOptions output;
+  OutputOptions output;
 };
 
 /// Nothing if only the help was asked for. Throws Error for bad usage.

@@ -7,7 +7,7 @@
 #include "harness/binary/elf_input.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/profile/probed.hpp"
-#include "harness/cli/profile/showing.hpp"
+#include "harness/cli/report/result_output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -54,15 +54,11 @@ CallsOutput open_calls_output(const std::string& image, const OutputOptions& opt
   if (!table)
     throw Error(quote(image) + " is not instrumented",
                 "name the file that harness instrument wrote");
-  ShowOptions show;
-  show.output.format = options.format;
-  show.output.path = options.report_path;
-  show.output.save_path = options.save_path;
-  const auto output = std::make_shared<const ReportOutput>(show.output, std::vector{image, source});
+  const auto output = std::make_shared<Output>(options, std::vector{image, source});
   return [=, table = *table](const Collected& log) {
     const Result result = profiles_of(log, table, image);
-    output->finish(result, [&] { return render_result(result, {}, show, *output); });
-    output->log_warnings(result);
+    output->save(result);
+    write_result(*output, result, {});
   };
 }
 

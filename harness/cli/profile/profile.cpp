@@ -9,8 +9,8 @@
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/profile/probed.hpp"
-#include "harness/cli/profile/showing.hpp"
 #include "harness/cli/progress.hpp"
+#include "harness/cli/report/result_output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -25,7 +25,8 @@ struct ProfileOptions : LaunchOptions {
   std::string sampling_option;  ///< one that was given and needs --sample
   perf_event::Sampling sampling;
   bool progress = true;
-  ShowOptions show;
+  ProfileSelection selection;
+  OutputOptions output{.parts = all_result_parts()};
 };
 
 std::vector<Option> what_to_record(ProfileOptions& options) {
@@ -91,7 +92,7 @@ Syntax bind_profile(ProfileOptions& options) {
                                         "native or qemu (the default is the faster); perf, which "
                                         "is --sample; or probe, if it is instrumented",
                                         {Backend::QemuLog});
-  std::vector<Option> output = report_options(options.show.output, true);
+  std::vector<Option> output = list_output_options(options.output, true);
   output.push_back(no_progress_option(options.progress));
   return {.command = "profile",
           .description = "Run a program and find its costly functions, call graph and coverage",
@@ -100,7 +101,7 @@ Syntax bind_profile(ProfileOptions& options) {
           .groups = {{"What to record", what_to_record(options)},
                      running_options(options, backend),
                      emulator_options(options),
-                     show_options(options.show),
+                     selection_options(options.selection),
                      {"Output", std::move(output)}},
           .examples = {{"Exact instructions, by function", "harness profile ./kernel"},
                        {"With modelled cycles and misses, as a page",
@@ -212,21 +213,18 @@ int run_profile(const Arguments& arguments) {
   if (!options) return EXIT_SUCCESS;
   const Workload subject = subject_of(
       *options, {.events = options->samples ? std::vector<Event>() : events_to_count(*options)});
-  const ReportOutput output(options->show.output, {subject.file});
-  check_show_options(options->show, output);
+  Output output(options->output, {subject.file});
+  check_selection(options->selection, output);
   std::optional<Supervisor> supervisor;
   Measurement measurement = record(*options, subject, supervisor);
   Run& run = measurement.run;
-  describe_launch(*options, subject, options->show.output.label, run);
+  describe_launch(*options, subject, options->output.label, run);
   run.code.clear();
   run.flow.reset();
   const Result result{{run}};
-  // A name that the report cannot find must not cost the run.
-  output.finish(result, [&] {
-    if (!run.profile) refuse_empty(run);
-    return render_result(result, {}, options->show, output);
-  });
-  output.log_warnings(result);
+  output.save(result);  // first, since a name that the report cannot find must not cost the run
+  if (!run.profile) refuse_empty(run);
+  write_result(output, result, options->selection);
   return exit_status_of(supervisor.value(), measurement);
 }
 

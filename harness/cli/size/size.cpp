@@ -1,124 +1,165 @@
 #include <algorithm>
-#include <array>
 
-#include "harness/analysis/size/function_list.hpp"
-#include "harness/analysis/size/inventory.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/size/size_inputs.hpp"
-#include "harness/cli/size/size_parts.hpp"
-#include "harness/cli/terminal.hpp"
-#include "harness/report/size/size_formats.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/report/size/size_report.hpp"
 
 namespace harness::cli {
 namespace {
 
-Grouping grouping_of(const std::string& by) {
-  return by == "section"    ? Grouping::Section
-         : by == "variable" ? Grouping::Variable
-         : by == "file"     ? Grouping::File
-         : by == "library"  ? Grouping::Library
-                            : Grouping::Function;
+struct SizeOptions : SizeRequest {
+  OutputOptions output;
+};
+
+std::vector<std::string> grouping_names() {
+  return {"section", "function", "variable", "file", "library"};
 }
 
-SizeDetail saved_inventory(const std::string& path, const SizeOptions& options) {
-  if (!options.maps.empty() || !options.functions.empty() || !options.regions.empty()) {
-    throw Error("--map, --function and --region need the file itself, not a saved result",
-                "name the ELF file");
+std::string parse_grouping(const std::string& text) {
+  const std::vector<std::string> names = grouping_names();
+  const std::string given = lower_case(text);
+  for (const std::string& name : names) {
+    if (given == name || given == (name == "library" ? "libraries" : name + "s")) return name;
   }
-  const Result result = read_result_file(path);
-  if (result.runs.size() != 1 || !result.runs.front().size_detail) {
-    throw Error(quote(path) + " is not the result of harness size for one file",
-                "name an ELF file, or see harness compare");
-  }
-  return *result.runs.front().size_detail;
+  reject_value("--by", text, "one of " + join(names, ", "));
 }
 
-SizeDetail inventory_of(const std::string& file, const std::string& map,
-                        const SizeOptions& options) {
-  const InputKind kind = kind_of_input(file);
-  if (kind == InputKind::Result) return saved_inventory(file, options);
-  if (kind == InputKind::Table) {
-    if (!options.maps.empty() || !options.functions.empty() || !options.regions.empty()) {
-      throw Error("--map, --function and --region need the file itself, not a list of functions",
-                  "name the ELF file");
-    }
-    return read_table_file(file);
-  }
-  if (!map.empty()) return inventory_with_map(file, map, options);
-  // Only a saved result and the error for a function that is gone show what was inlined.
-  const bool inlined = options.report.save_path || !options.functions.empty();
-  SizeDetail detail = take_inventory(file, {.regions = options.regions,
-                                            .inlined = inlined,
-                                            .runtime_lines = inlined || options.by == "file"});
-  if (!is_linked(detail) && !options.regions.empty()) {
-    throw Error(quote(file) + " is not linked, so it lies in no region", "drop --region");
-  }
-  return detail;
+std::optional<uint64_t> parse_place(std::string_view text) {
+  const std::string number = lower_case(trim(text));
+  return number.starts_with("0x") ? parse_number<uint64_t>(number.substr(2), 16)
+                                  : parse_size(number);
 }
 
-/// A sheet has no room for sentences, so they go to standard error.
-std::string render_sheet(const SizeDetail& detail, std::vector<SizeRow> rows,
-                         const std::vector<std::string>& remarks) {
-  for (const auto* list : {&detail.warnings, &remarks}) {
-    for (const std::string& line : *list) print_warning(line);
+SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& others) {
+  const size_t equals = text.find('=');
+  const std::string name(trim(std::string_view(text).substr(0, equals)));
+  const std::vector<std::string_view> numbers =
+      split(std::string_view(text).substr(equals + 1), ':');
+  const std::optional<uint64_t> origin = parse_place(numbers.front());
+  const uint64_t length = parse_place(numbers.back()).value_or(0);
+  if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin ||
+      length == 0 || length - 1 > UINT64_MAX - *origin) {
+    reject_value("--region", text, "NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
   }
-  const Grid grid = sheet_of(detail, std::exchange(rows, {}));
-  return render_csv(grid);
+  if (std::any_of(others.begin(), others.end(), [&](auto& other) { return other.name == name; })) {
+    throw Error("the region " + quote(name) + " is given twice", "give each a name of its own");
+  }
+  return {name, *origin, length, 0};
 }
 
-std::string report_of(const SizeDetail& detail, const SizeOptions& options,
-                      const SizeOutput& output) {
-  const bool is_sheet = output.is_sheet();
-  const size_t top = options.report.top.value_or(is_sheet ? SIZE_MAX : kUsualRows);
-  constexpr size_t kWidestWhole = 200;  // what is searched is not to be shortened much
-  const size_t width = top == SIZE_MAX ? kWidestWhole : 0;
-  if (!options.functions.empty()) {
-    const Footprint footprint = footprint_of(detail, options.functions);
-    const std::vector<SizeRow> rows = largest_of(detail, footprint.items, top, "symbol");
-    return is_sheet ? render_sheet(detail, rows, holes_of(footprint))
-                    : output.render(view_of(detail, footprint, rows), width);
+std::vector<Option> what_to_show(SizeOptions& options) {
+  return {
+      {"--by", "WHAT", "One table, by section, function, variable, file or library",
+       [&](Given what) { options.by = parse_grouping(what); }, one_of(grouping_names())},
+      {"--function", "NAME", "Show a function with all that it can reach",
+       [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
+      {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
+       [&](Given path) { options.maps.push_back(parse_text("--map", path)); }},
+      {"--why", "NAME", "Say from the map why a symbol, object or library is linked in",
+       [&](Given name) { options.why.push_back(parse_text("--why", name)); }},
+      {"--why-extract", "FILE", "For --why, the file that lld's option of that name wrote",
+       [&](Given path) { options.why_extract = parse_text("--why-extract", path); }},
+      {"--region", "REGION", "A memory of the target, as NAME=ORIGIN:LENGTH: FLASH=0x08000000:512K",
+       [&](Given text) { options.regions.push_back(parse_region(text, options.regions)); }},
+      {"--group-templates", "", "Of two files, sum the instances of each template",
+       [&](Given) { options.group_templates = true; }},
+      {"--keep-clones", "", "Of two files, show clones such as f.part.0 apart from f",
+       [&](Given) { options.keep_clones = true; }},
+      {"--limit", "LIMIT", "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'",
+       [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
+  };
+}
+
+void check(const SizeOptions& options) {
+  const size_t files = options.files.size();
+  if (files == 0 && options.maps.empty())
+    throw Error("no file to measure", "name one, as in: harness size fw.elf");
+  if (files > 2) throw Error("more than two files were named", "name one, or an old and a new one");
+  if (options.maps.size() > std::max<size_t>(files, 1)) {
+    throw Error("there are more maps than files", "give --map once for each file");
   }
-  if (is_function_list(detail)) check_division(detail, options.by);
-  if (options.by.empty() && !is_sheet && !is_function_list(detail))
-    return output.render(overview_of(detail, options.report.top), width);
-  const Grouping by = grouping_of(options.by);
-  std::vector<SizeRow> rows = break_down(detail, by, top);
-  if (!is_sheet) return output.render(view_of(detail, by, rows), width);
-  if (by == Grouping::Function && !has_only_functions(detail) && !is_guessed(detail, "size"))
-    close_table(rows);
-  return render_sheet(detail, std::move(rows), {});
+  if (!options.why_extract.empty() && options.why.empty()) {
+    throw Error("--why-extract is for --why", "add --why NAME");
+  }
+  if (files == 2) {
+    if (options.why.empty() && options.functions.empty()) return;
+    throw Error("--why and --function are for one file", "name only one, or drop them");
+  }
+  if (options.group_templates || options.keep_clones) {
+    throw Error("--group-templates and --keep-clones are for two files",
+                "name an old and a new one");
+  }
+  const bool has_table = !options.by.empty() && (options.by != "function" || !options.why.empty());
+  if ((!options.functions.empty() && !options.why.empty()) ||
+      (has_table && !(options.functions.empty() && options.why.empty()))) {
+    throw Error("--by, --function and --why each ask for a report of their own",
+                "give one of them");
+  }
+}
+
+/// A page always shows the whole inventory, with its own ways to group it.
+void check_for_page(const SizeOptions& options, const Output& output) {
+  output.refuse_with_format(!options.by.empty(), "--by");
+  output.refuse_with_format(!options.functions.empty(), "--function");
+  output.refuse_with_format(!options.why.empty(), "--why");
+  output.refuse_with_format(options.group_templates, "--group-templates");
+  output.refuse_with_format(options.keep_clones, "--keep-clones");
+}
+
+Syntax bind_size(SizeOptions& options) {
+  return {
+      .command = "size",
+      .description = "Show where a file's bytes and instructions are, or what grew between two",
+      .usages = {"FILE [NEW_FILE]"},
+      .operands = Operands::Files,
+      .groups = {{"What to show", what_to_show(options)},
+                 {"Output", list_output_options(options.output, true)}},
+      .examples = {{"Flash and RAM, and what is largest", "harness size fw.elf"},
+                   {"The twenty largest variables", "harness size fw.elf --by variable --top 20"},
+                   {"A function, with all that it can reach",
+                    "harness size fw.elf --function main"},
+                   {"Why something is linked in", "harness size fw.elf --map fw.map --why malloc"},
+                   {"Fail a CI job if it does not fit", "harness size fw.elf --limit flash=64K"},
+                   {"What grew, and whether by too much",
+                    "harness size old.elf fw.elf --limit flash=+1%"}},
+      .has_limits = true};
 }
 
 }  // namespace
 
-int run_size(const Arguments& arguments) {
-  const std::optional<SizeOptions> parsed = parse_size_options(arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  const SizeOptions& options = *parsed;
-  const SizeOutput output(options);
-  if (options.files.size() == 2) return run_size_diff(options, output);
+Syntax size_syntax() { return unbound(bind_size); }
 
-  std::string file = options.files.empty() ? "" : options.files.front();
-  std::string map = options.maps.empty() ? "" : options.maps.front();
-  if (map.empty() && is_map_file(file)) std::swap(file, map);
-  if (map.empty() && !options.why.empty()) {
-    throw Error("--why needs the linker's map",
-                "link with -Wl,-Map=FILE,--cref and give --map FILE");
+int run_size(const Arguments& arguments) {
+  SizeOptions options;
+  std::optional<Parsed> parsed = parse_arguments(bind_size(options), arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  options.files = std::move(parsed->operands);
+  check(options);
+  Arguments inputs = options.files;
+  inputs.insert(inputs.end(), options.maps.begin(), options.maps.end());
+  inputs.push_back(options.why_extract);
+  Output output(options.output, inputs);
+  const bool is_page = output.format().kind == Format::Kind::Page;
+  if (is_page) check_for_page(options, output);
+  options.label = options.output.label;
+  options.is_whole = is_page || options.output.save_path;
+
+  const SizeAnalysis analysis = analyse_sizes(options);
+  Report report = size_report(analysis, options, output.top());
+  DiffTrial trial;
+  Verdict verdict;
+  if (!options.limits.empty()) {
+    trial = trial_of(analysis, options);
+    verdict = apply_limits(trial.comparison, trial.limits);
+    report.verdict = &verdict;
   }
-  if (file.empty() && !options.functions.empty()) {
-    throw Error("--function needs the code, which a map lacks", "name the ELF file too");
-  }
-  std::string label = options.report.label;
-  if (label.empty()) label = file.empty() ? map : file;
-  Result result;
-  result.runs.push_back(
-      size_run(inventory_of(file, map, options), label, options.report.save_path.has_value()));
-  const SizeDetail& detail = *result.runs.front().size_detail;
-  return output.finish(result, options.why.empty() ? report_of(detail, options, output)
-                                                   : explain_why(detail, map, options, output));
+  output.save(analysis.result);
+  output.write(report);
+  return exit_status_of(verdict);
 }
 
 }  // namespace harness::cli

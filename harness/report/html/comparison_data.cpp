@@ -5,6 +5,7 @@
 
 #include "harness/analysis/compare/function_changes.hpp"
 #include "harness/report/change_view.hpp"
+#include "harness/report/gate_view.hpp"
 #include "harness/report/html/document_data.hpp"
 #include "harness/result/profile.hpp"
 
@@ -101,6 +102,19 @@ Data comparison_data(const Comparison& comparison, const CompareView& view) {
                        {"footnotes", Data::list(view.footnotes, footnote)},
                        {"methods", view.methods},
                        {"notes", view.notes}});
+}
+
+Data verdict_data(const Verdict* verdict) {
+  if (verdict == nullptr) return {};
+  GateView view = view_of(*verdict, Alphabet::Unicode);
+  Document::Part part{view.headline.text, std::move(view.rows)};
+  for (const auto& [lead, texts] : {std::pair{"Most of it: ", &view.culprits},
+                                    {"Cannot judge: ", &view.obstacles},
+                                    {"Warning: ", &view.warnings},
+                                    {"Note: ", &view.notes}}) {
+    for (const std::string& text : *texts) part.notes.push_back(lead + text);
+  }
+  return Data::object({{"headline", cell_data(view.headline)}, {"part", part_data(part)}});
 }
 
 Data mix_data(const Comparison& comparison) {

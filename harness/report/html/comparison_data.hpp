@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/analysis/compare/comparison.hpp"
+#include "harness/analysis/compare/gate.hpp"
 #include "harness/report/compare_view.hpp"
 #include "harness/report/html/page_data.hpp"
 
@@ -11,5 +11,8 @@ Data comparison_data(const Comparison& comparison, const CompareView& view);
 
 /// Each scope that has an instruction mix, with its counts in each run; null if none has.
 Data mix_data(const Comparison& comparison);
+
+/// Null if no limit was given.
+Data verdict_data(const Verdict* verdict);
 
 }  // namespace harness::html

@@ -27,10 +27,9 @@ Data sourced_part_data(const Document::Part& part, const std::string& source) {
 
 Data part_data(const Document::Part& part) { return sourced_part_data(part, ""); }
 
-Data parts_data(const SizeView& view, const std::string& source) {
-  return Data::list(view.parts, [&](const SizeView::Part& part) {
-    return sourced_part_data({part.title, part.grid, part.notes}, source);
-  });
+Data parts_data(const Document& view, const std::string& source) {
+  return Data::list(view.parts,
+                    [&](const Document::Part& part) { return sourced_part_data(part, source); });
 }
 
 std::string counter_text(const Counter& counter) {

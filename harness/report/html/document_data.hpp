@@ -2,7 +2,6 @@
 
 #include "harness/report/document.hpp"
 #include "harness/report/html/page_data.hpp"
-#include "harness/report/size/size_view.hpp"
 #include "harness/result/result.hpp"
 
 namespace harness::html {
@@ -13,7 +12,7 @@ Data cell_data(const Cell& cell);
 /// With the source of all its numbers, for a table that does not give it itself.
 Data sourced_part_data(const Document::Part& part, const std::string& source);
 Data part_data(const Document::Part& part);
-Data parts_data(const SizeView& view, const std::string& source);
+Data parts_data(const Document& view, const std::string& source);
 
 /// The value with its unit and the sign of its bound; "-" if there is none.
 std::string counter_text(const Counter& counter);

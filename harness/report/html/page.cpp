@@ -35,23 +35,25 @@ constexpr std::string_view kPage =
 )";
 
 /// A part of the page is shown where its member, here or in whole_data(), is not null.
-Data side_data(const Comparison& comparison, const Side& side, const PageOptions& options) {
+Data side_data(const Report& report, const Side& side) {
   const Run& run = *side.run;
   return Data::object({{"name", side.name},
                        {"method", run.backend.empty() ? "" : view_of(run).method},
                        {"about", about_data(side)},
                        {"regions", regions_data(run)},
-                       {"profile", profile_data(run, options)},
+                       {"profile", profile_data(run, report)},
                        {"size", size_data(run)},
-                       {"sizeChanges", size_changes_data(comparison, side)},
+                       {"sizeChanges", size_changes_data(comparison_of(report), side)},
                        {"memory", memory_data(run)}});
 }
 
-Data whole_data(const Comparison& comparison, const PageOptions& options) {
+Data whole_data(const Report& report) {
+  const Comparison& comparison = comparison_of(report);
   const CompareView view = view_of(comparison, Alphabet::Unicode);
-  const auto side = [&](const Side& each) { return side_data(comparison, each, options); };
+  const auto side = [&](const Side& each) { return side_data(report, each); };
   return Data::object({{"runs", Data::list(comparison.sides, side)},
                        {"comparison", comparison_data(comparison, view)},
+                       {"verdict", verdict_data(report.verdict)},
                        {"mix", mix_data(comparison)},
                        {"warnings", view.warnings},
                        {"failures", view.failures}});
@@ -60,11 +62,11 @@ Data whole_data(const Comparison& comparison, const PageOptions& options) {
 }  // namespace
 }  // namespace html
 
-std::string render_html(const Comparison& comparison, const PageOptions& options) {
+std::string render_html(const Report& report, const RenderOptions& /*options*/) {
   const html::PageAsset style = html::page_style();
   const html::PageAsset script = html::page_script();
   return fmt::format(html::kPage, style.hash, script.hash, style.text,
-                     html::whole_data(comparison, options).json(), script.text);
+                     html::whole_data(report).json(), script.text);
 }
 
 }  // namespace harness

@@ -1,18 +1,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "harness/analysis/compare/comparison.hpp"
+#include "harness/report/report.hpp"
 
 namespace harness {
 
-struct PageOptions {
-  std::vector<std::string> folders;  ///< to look in for sources and programs that have moved
-  bool with_source = true;           ///< the text of sources, and disassembly
-};
-
-/// One HTML file that needs no other and no network, with every part that the runs have.
-std::string render_html(const Comparison& comparison, const PageOptions& options);
+/// One HTML file that needs no other file and no network, with every part that the runs have.
+std::string render_html(const Report& report, const RenderOptions& options);
 
 }  // namespace harness

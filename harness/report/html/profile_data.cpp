@@ -120,11 +120,11 @@ Data functions_data(const Run& run, const std::vector<Data>& disassemblies) {
 
 }  // namespace
 
-Data profile_data(const Run& run, const PageOptions& options) {
+Data profile_data(const Run& run, const Report& report) {
   if (!run.profile) return {};
   const Profile& profile = *run.profile;
-  profile::Listings listings(options.folders);
-  const std::vector<Data> disassemblies = options.with_source
+  profile::Listings listings(report.search_folders);
+  const std::vector<Data> disassemblies = report.with_source
                                               ? disassemblies_data(run, listings)
                                               : std::vector<Data>(run.functions.size());
   return Data::object({{"metrics", Data::list(profile.metrics, metric_data)},
@@ -135,7 +135,7 @@ Data profile_data(const Run& run, const PageOptions& options) {
                        {"lostSamples", profile.lost_samples},
                        {"functions", functions_data(run, disassemblies)},
                        {"threads", threads_data(run)},
-                       {"files", files_data(run, options.with_source ? &listings : nullptr)},
+                       {"files", files_data(run, report.with_source ? &listings : nullptr)},
                        {"coverage", coverage_data(run)}});
 }
 

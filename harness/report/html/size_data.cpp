@@ -51,7 +51,7 @@ Data size_data(const Run& run) {
   const auto item = [](const SizeItem& each) {
     return Data::row({name_of(each), each.size, each.section, each.origin, each.guessed});
   };
-  const SizeView view = overview_of(detail, std::nullopt);
+  const Document view = overview_of(detail, std::nullopt);
   return Data::object({{"title", view.title},
                        {"source", size_source(run)},
                        {"sections", Data::list(detail.sections, section)},
@@ -68,7 +68,7 @@ Data size_changes_data(const Comparison& comparison, const Side& side) {
   Result pair;
   for (const Side* each : {older, &side})
     pair.runs.push_back({.label = each->name, .size = each->run->size});
-  SizeView view = view_of(pair, diff, 0);
+  Document view = view_of(pair, diff, 0);
   view.parts.resize(1);
   std::vector<Data> rows;
   for (const DiffRow& row : diff.rows) {

@@ -187,6 +187,18 @@ void add_regions(const Run& run, Document& document) {
   if (!part.grid.rows.empty()) document.parts.push_back(std::move(part));
 }
 
+Grid memory_rows(const Run& run) {
+  Grid grid{{{"name"}, {"value", true}, {"unit"}, {"source"}, {"bound"}}};
+  for (const Counter& number : run.memory) {
+    grid.rows.push_back({{number.name},
+                         {number.value ? plain_number(*number.value) : ""},
+                         {number.unit},
+                         {std::string(to_string(number.source))},
+                         {std::string(to_string(number.bound))}});
+  }
+  return grid;
+}
+
 }  // namespace
 
 std::string place_of(const std::string& module, const std::string& file, uint32_t line) {
@@ -210,16 +222,14 @@ Document memory_document(const Run& run, size_t most) {
   return document;
 }
 
-Grid memory_rows(const Run& run) {
-  Grid grid{{{"name"}, {"value", true}, {"unit"}, {"source"}, {"bound"}}};
-  for (const Counter& number : run.memory) {
-    grid.rows.push_back({{number.name},
-                         {number.value ? plain_number(*number.value) : ""},
-                         {number.unit},
-                         {std::string(to_string(number.source))},
-                         {std::string(to_string(number.bound))}});
-  }
-  return grid;
+Report memory_report(const Result& result, std::optional<size_t> top) {
+  const Run& run = result.runs.front();
+  const size_t rows = top.value_or(kDefaultRows);
+  return {.result = &result,
+          .shows_comparison = false,
+          .documents = [&run, rows] { return std::vector{memory_document(run, rows)}; },
+          .rows = [&run] { return memory_rows(run); },
+          .warnings = run.warnings};
 }
 
 }  // namespace harness

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/report/document.hpp"
+#include "harness/report/report.hpp"
 #include "harness/result/memory_detail.hpp"
 
 namespace harness {
@@ -8,8 +8,8 @@ namespace harness {
 /// What `memory` shows of a run. No list has more than `most` rows.
 Document memory_document(const Run& run, size_t most);
 
-/// The run's numbers alone, for scripts: name, value, unit, source and bound.
-Grid memory_rows(const Run& run);
+/// The report of `memory`, whose result has one run. Its CSV has the numbers alone.
+Report memory_report(const Result& result, std::optional<size_t> top);
 
 /// The parts of that document that show a static worst case.
 void add_worst_case_parts(const StaticStack& worst, size_t most, Document& document);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/profile/exports.hpp"
 #include "harness/result/profile.hpp"
@@ -123,6 +124,10 @@ class CallgrindWriter {
 
 }  // namespace
 
-std::string render_callgrind(const Run& run) { return CallgrindWriter(run).write(); }
+std::string render_callgrind(const Report& report, const RenderOptions& /*options*/) {
+  const std::vector<const Run*> runs = profiled_runs(report);
+  if (runs.size() > 1) throw Error("a Callgrind file holds one profile", "name one result");
+  return CallgrindWriter(*runs.front()).write();
+}
 
 }  // namespace harness

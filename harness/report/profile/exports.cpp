@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/profile/coverage_view.hpp"
 #include "harness/result/profile.hpp"
 
 namespace harness {
@@ -66,9 +68,37 @@ std::string lcov_lines(const Profile::File& file) {
          fmt::format("LF:{}\nLH:{}\n", lines_found, lines_run);
 }
 
+std::string lcov_records(const Run& run) {
+  std::map<std::string, std::vector<std::pair<const Function*, bool>>> functions;
+  for (size_t index = 0; index < run.functions.size(); ++index) {
+    const Profile::Body& body = run.profile->bodies[index];
+    if (body.is_user && body.covered)
+      functions[run.functions[index].file].emplace_back(&run.functions[index], *body.covered);
+  }
+  std::string text;
+  for (const Profile::File& file : run.profile->files) {
+    const std::string lines = lcov_lines(file);
+    if (lines.empty()) continue;
+    text += "TN:\nSF:" + printable(file.path) + "\n" + lcov_functions(functions[file.path]) +
+            lines + "end_of_record\n";
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string render_folded(const std::vector<const Run*>& runs) {
+std::vector<const Run*> profiled_runs(const Report& report) {
+  std::vector<const Run*> runs;
+  for (const Run& run : report.result->runs) {
+    if (run.profile) runs.push_back(&run);
+  }
+  if (runs.empty())
+    throw Error("this format needs a profile", "save one with harness profile --save");
+  return runs;
+}
+
+std::string render_folded(const Report& report, const RenderOptions& /*options*/) {
+  const std::vector<const Run*> runs = profiled_runs(report);
   std::string text;
   for (const Run* run : runs) {
     const std::vector<Profile::Node>& tree = run->profile->tree;
@@ -89,21 +119,14 @@ std::string render_folded(const std::vector<const Run*>& runs) {
   return text;
 }
 
-std::string render_lcov(const Run& run) {
-  std::map<std::string, std::vector<std::pair<const Function*, bool>>> functions;
-  for (size_t index = 0; index < run.functions.size(); ++index) {
-    const Profile::Body& body = run.profile->bodies[index];
-    if (body.is_user && body.covered)
-      functions[run.functions[index].file].emplace_back(&run.functions[index], *body.covered);
-  }
+std::string render_lcov(const Report& report, const RenderOptions& /*options*/) {
+  const std::vector<const Run*> runs = profiled_runs(report);
   std::string text;
-  for (const Profile::File& file : run.profile->files) {
-    const std::string lines = lcov_lines(file);
-    if (lines.empty()) continue;
-    text += "TN:\nSF:" + printable(file.path) + "\n" + lcov_functions(functions[file.path]) +
-            lines + "end_of_record\n";
-  }
-  return text;
+  for (const Run* run : runs) text += lcov_records(*run);
+  if (!text.empty()) return text;
+  throw Error(
+      "the profile has no coverage of lines",
+      report.is_one_thread ? "drop --thread" : profile_view::remedy_for_lines(*runs.front()));
 }
 
 }  // namespace harness

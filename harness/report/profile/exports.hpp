@@ -3,21 +3,25 @@
 #include <string>
 #include <vector>
 
-#include "harness/result/result.hpp"
+#include "harness/report/report.hpp"
 
-/// A profile in the formats of other tools. Each run has one.
+/// The profiles of a report in the formats of other tools. Each throws Error if no run has what the
+/// format needs.
 namespace harness {
 
-/// For callgrind_annotate, KCachegrind and Eclipse.
-std::string render_callgrind(const Run& run);
+/// One profile, for callgrind_annotate, KCachegrind and Eclipse.
+std::string render_callgrind(const Report& report, const RenderOptions& options);
 
-/// A line for each chain of calls, with its own cost. Several runs each have their label on top.
-std::string render_folded(const std::vector<const Run*>& runs);
+/// A line for each call stack, with its self cost. With several runs, the label is the root frame.
+std::string render_folded(const Report& report, const RenderOptions& options);
 
-/// Their timelines, for Chrome's trace viewer and Perfetto.
-std::string render_trace(const std::vector<const Run*>& runs);
+/// The timelines, for Chrome's trace viewer and Perfetto.
+std::string render_trace(const Report& report, const RenderOptions& options);
 
-/// A tracefile with the user's functions, lines and branches; empty if no line is known.
-std::string render_lcov(const Run& run);
+/// A tracefile with the user's functions, lines and branches.
+std::string render_lcov(const Report& report, const RenderOptions& options);
+
+/// The runs that have a profile. Throws Error if there are none.
+std::vector<const Run*> profiled_runs(const Report& report);
 
 }  // namespace harness

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/profile/exports.hpp"
 #include "harness/result/json/result_json.hpp"
@@ -100,7 +101,13 @@ class TraceWriter {
 
 }  // namespace
 
-std::string render_trace(const std::vector<const Run*>& runs) {
+std::string render_trace(const Report& report, const RenderOptions& /*options*/) {
+  std::vector<const Run*> runs = profiled_runs(report);
+  std::erase_if(runs, [](const Run* run) { return run->profile->timeline.tracks.empty(); });
+  if (runs.empty()) {
+    throw Error("the profile has no timeline",
+                "instrument the program with --timeline N, and a clock that runs");
+  }
   TraceWriter writer;
   for (const Run* run : runs) writer.add(*run);
   return writer.text();

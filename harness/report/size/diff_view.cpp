@@ -32,8 +32,8 @@ std::string label_of(const std::string& total, const SizeDiff& diff) {
   return total == "ram" ? "RAM" : total;
 }
 
-SizeView::Part totals_part(const Result& result, const SizeDiff& diff) {
-  SizeView::Part part{"", {{{""}, {"old", true}, {"new", true}, {"change", true}, {"", true}}}};
+Document::Part totals_part(const Result& result, const SizeDiff& diff) {
+  Document::Part part{"", {{{""}, {"old", true}, {"new", true}, {"change", true}, {"", true}}}};
   const DiffTotals totals = totals_of(result, diff);
   for (size_t index = 0; index < totals.before.size(); ++index) {
     const Counter& before = totals.before[index];
@@ -90,8 +90,8 @@ std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
   return rows;
 }
 
-SizeView::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
-  SizeView::Part part{"What changed, in bytes",
+Document::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
+  Document::Part part{"What changed, in bytes",
                       {{{"name"},
                         {"change", true},
                         {"old", true},
@@ -144,10 +144,12 @@ std::vector<std::string> diff_warnings(const Result& result, const SizeDiff& dif
   return warnings;
 }
 
-SizeView view_of(const Result& result, const SizeDiff& diff, size_t top) {
-  SizeView view{"From " + result.runs[0].label + " (old) to " + result.runs[1].label + " (new)",
-                {totals_part(result, diff)},
-                diff_warnings(result, diff)};
+Document view_of(const Result& result, const SizeDiff& diff, size_t top) {
+  Document view{
+      .title = "From " + result.runs[0].label + " (old) to " + result.runs[1].label + " (new)",
+      .parts = {totals_part(result, diff)},
+      .warnings = diff_warnings(result, diff),
+      .layout = Document::Layout::Inventory};
   if (const std::vector<const DiffRow*> rows = changed_rows(diff, top); rows.empty()) {
     view.parts[0].notes.emplace_back("No row changed.");
   } else {

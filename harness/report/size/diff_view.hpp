@@ -7,7 +7,7 @@
 namespace harness {
 
 /// The totals of the two runs, the `top` largest changes with the sum of the rest, and warnings.
-SizeView view_of(const Result& result, const SizeDiff& diff, size_t top);
+Document view_of(const Result& result, const SizeDiff& diff, size_t top);
 
 /// The columns name, file, old, new and delta: every row, or the `top` largest changes and the
 /// rest.

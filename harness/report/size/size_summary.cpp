@@ -96,8 +96,8 @@ std::string instructions_meaning(const SizeDetail& detail, const SizeTotals& tot
 
 std::string address_text(uint64_t address) { return fmt::format("{:#010x}", address); }
 
-SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
-  SizeView::Part part{.grid = {.headings = {{""}, {"", true}, {"", true}, {""}}},
+Document::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
+  Document::Part part{.grid = {.headings = {{""}, {"", true}, {"", true}, {""}}},
                       .ends_in_prose = true};
   const auto add = [&](const char* name, uint64_t bytes, std::string meaning, Style style) {
     part.grid.rows.push_back(
@@ -127,10 +127,10 @@ SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
   return part;
 }
 
-SizeView::Part regions_part(const SizeDetail& detail) {
+Document::Part regions_part(const SizeDetail& detail) {
   const auto is_inferred = [](const SizeRegion& region) { return !region.length; };
   const bool has_lengths = !std::all_of(detail.regions.begin(), detail.regions.end(), is_inferred);
-  SizeView::Part part{
+  Document::Part part{
       "Memory regions", {.headings = {{"region"}, {"origin", true}, {"used", true}}}, {}};
   if (has_lengths) {
     part.grid.headings.insert(part.grid.headings.end(),

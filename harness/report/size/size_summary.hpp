@@ -5,9 +5,9 @@
 namespace harness {
 
 /// Each total, with what it means for this file.
-SizeView::Part totals_part(const SizeDetail& detail, const SizeTotals& totals);
+Document::Part totals_part(const SizeDetail& detail, const SizeTotals& totals);
 
-SizeView::Part regions_part(const SizeDetail& detail);
+Document::Part regions_part(const SizeDetail& detail);
 
 /// With as many digits as the machine's addresses usually have.
 std::string address_text(uint64_t address);

@@ -89,7 +89,7 @@ bool is_guess(const SizeRow& row) {
 }
 
 /// The rows and their total, without the columns that have nothing to say.
-SizeView::Part part_of(const SizeDetail& detail, std::string title, Grouping by, const Rows& rows) {
+Document::Part part_of(const SizeDetail& detail, std::string title, Grouping by, const Rows& rows) {
   constexpr std::array<const char*, 6> kNames = {"section", "function", "variable",
                                                  "file",    "library",  "whose"};
   const SizeRow total{.name = "total", .sum = sum_of(rows)};
@@ -98,7 +98,7 @@ SizeView::Part part_of(const SizeDetail& detail, std::string title, Grouping by,
     return std::all_of(rows.begin(), rows.end(),
                        [&](const SizeRow& row) { return column.text(row).empty(); });
   });
-  SizeView::Part part{std::move(title), {.headings = {{kNames.at(static_cast<size_t>(by))}}}, {}};
+  Document::Part part{std::move(title), {.headings = {{kNames.at(static_cast<size_t>(by))}}}, {}};
   for (const Column& column : columns) part.grid.headings.push_back(column.heading);
   const auto add = [&](const SizeRow& row, Style style) {
     std::vector<Cell>& cells = part.grid.rows.emplace_back();
@@ -115,7 +115,7 @@ SizeView::Part part_of(const SizeDetail& detail, std::string title, Grouping by,
 }
 
 /// The user's come first, however small they are beside the library's.
-void add_largest(SizeView& view, const SizeDetail& detail, Kind kind, size_t top) {
+void add_largest(Document& view, const SizeDetail& detail, Kind kind, size_t top) {
   std::vector<const SizeItem*> own;
   std::vector<const SizeItem*> others;
   for (const SizeItem& item : detail.items) {
@@ -139,7 +139,7 @@ void add_largest(SizeView& view, const SizeDetail& detail, Kind kind, size_t top
       kind == Kind::Function ? Grouping::Function : Grouping::Variable, rows));
 }
 
-void add_origin_notes(SizeView::Part& part, const SizeDetail& detail, const SizeTotals& totals) {
+void add_origin_notes(Document::Part& part, const SizeDetail& detail, const SizeTotals& totals) {
   if (totals.owners_guessed) {
     const bool main_has_line = std::ranges::any_of(
         detail.items, [](const SizeItem& item) { return item.line != 0 && item.symbol == "main"; });
@@ -154,11 +154,12 @@ void add_origin_notes(SizeView::Part& part, const SizeDetail& detail, const Size
   }
 }
 
-SizeView blank_view(const SizeDetail& detail) {
-  SizeView view{
+Document blank_view(const SizeDetail& detail) {
+  Document view{
       .title = fmt::format("{}: {}{}{}", detail.path, detail.stripped ? "stripped " : "",
                            detail.type, detail.machine.empty() ? "" : " for " + detail.machine),
-      .warnings = detail.warnings};
+      .warnings = detail.warnings,
+      .layout = Document::Layout::Inventory};
   if (detail.stripped) {
     view.warnings.emplace_back(
         "the file is stripped: where it has no symbol for a function, the extent is a guess, and "
@@ -180,11 +181,11 @@ std::vector<std::string> names_of(const std::vector<const SizeItem*>& items) {
 
 }  // namespace
 
-SizeView overview_of(const SizeDetail& detail, std::optional<size_t> top) {
+Document overview_of(const SizeDetail& detail, std::optional<size_t> top) {
   constexpr size_t kUsualItems = 8;
   constexpr size_t kUsualSections = 12;
   const SizeTotals totals = totals_of(detail);
-  SizeView view = blank_view(detail);
+  Document view = blank_view(detail);
   view.parts.push_back(totals_part(detail, totals));
   if (detail.items.empty()) return view;
   if (!detail.regions.empty()) view.parts.push_back(regions_part(detail));
@@ -202,8 +203,8 @@ SizeView overview_of(const SizeDetail& detail, std::optional<size_t> top) {
   return view;
 }
 
-SizeView view_of(const SizeDetail& detail, Grouping by, const Rows& rows) {
-  SizeView view = blank_view(detail);
+Document view_of(const SizeDetail& detail, Grouping by, const Rows& rows) {
+  Document view = blank_view(detail);
   view.parts.push_back(part_of(detail, "", by, rows));
   if (by == Grouping::File || by == Grouping::Library) {
     add_origin_notes(view.parts.back(), detail, totals_of(detail));
@@ -211,7 +212,7 @@ SizeView view_of(const SizeDetail& detail, Grouping by, const Rows& rows) {
   return view;
 }
 
-SizeView view_of(const SizeDetail& detail, const Footprint& footprint, const Rows& rows) {
+Document view_of(const SizeDetail& detail, const Footprint& footprint, const Rows& rows) {
   const auto line = [&](const std::string& lead, const SizeSum& sum, const char* caution) {
     return fmt::format("{}: {}{} and {}", lead, caution, plural(sum.size, "byte"),
                        plural(sum.instructions, "instruction"));
@@ -221,7 +222,7 @@ SizeView view_of(const SizeDetail& detail, const Footprint& footprint, const Row
   const bool is_bound = !footprint.pointer_callers.empty() || !footprint.imports.empty() ||
                         !footprint.literal_users.empty();
   const char* const caution = is_bound ? "at least " : footprint.is_guess ? "about " : "";
-  SizeView view = blank_view(detail);
+  Document view = blank_view(detail);
   view.parts.push_back(part_of(detail,
                                line(some_of(names_of(footprint.roots), kMostNames), own, "") +
                                    "; " + line("with all that it can reach", sum_of(rows), caution),

@@ -44,8 +44,8 @@ std::string heading_of(const WhyAnswer& answer) {
          answer.chain[1].symbol;
 }
 
-SizeView::Part chain_part(const WhyAnswer& answer, size_t top) {
-  SizeView::Part part{heading_of(answer), grid_of(answer.chain, SIZE_MAX)};
+Document::Part chain_part(const WhyAnswer& answer, size_t top) {
+  Document::Part part{heading_of(answer), grid_of(answer.chain, SIZE_MAX)};
   if (answer.referrers.empty()) return part;
   part.notes.push_back("Objects that refer to it: " + some_of(answer.referrers, top));
   return part;
@@ -53,8 +53,9 @@ SizeView::Part chain_part(const WhyAnswer& answer, size_t top) {
 
 }  // namespace
 
-SizeView view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers, size_t top) {
-  SizeView view{.title = detail.path + ": why it is linked in"};
+Document view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers, size_t top) {
+  Document view{.title = detail.path + ": why it is linked in",
+                .layout = Document::Layout::Inventory};
   for (const WhyAnswer& answer : answers) {
     view.parts.push_back(chain_part(answer, top));
     if (answer.pulls.empty()) continue;

@@ -8,7 +8,7 @@
 namespace harness {
 
 /// Each answer's chain, and the `top` largest of what its last link pulls in.
-SizeView view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers, size_t top);
+Document view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers, size_t top);
 
 /// A row for each link of each chain.
 Grid why_rows(const std::vector<WhyAnswer>& answers);

@@ -55,15 +55,21 @@ function scopeComparison(scope) {
 const scopeSummary = scope => h('.card.tiles', scope.columns.map(
     column => tile(column.title, figureValue(column.figures[0]), badge(column.source))));
 
+const verdictCard = ({headline, part}) => card(
+    styled(headline),
+    part.rows.length > 0 && plainTable(part.headings, part.rows, row => row.map(styled)),
+    notes(part.notes));
+
 addPart({
   id: 'summary',
   title: report.runs.length > 1 ? 'Comparison' : 'Summary',
-  has: () => report.comparison.scopes.length > 0,
+  has: () => report.comparison.scopes.length > 0 || Boolean(report.verdict),
   draw() {
     const {key, scopes, changes, footnotes, methods, notes: remarks} = report.comparison;
     const isAlone = report.runs.length === 1;
     const small = [...footnotes.map(note => note.join(' ')), ...methods, ...remarks];
     return [
+      report.verdict && verdictCard(report.verdict),
       warningBanner(), notes([key]), isAlone && hottestFunctions(report.runs[0]),
       changes.length > 0 && documentCards(changes),
       pagedSections(scopes.filter(scope => scope.columns.length > 0), scope => h(

@@ -1,4 +1,4 @@
-#include "harness/report/size/size_formats.hpp"
+#include "harness/report/fitted_grid.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,7 @@
 namespace harness {
 namespace {
 
-constexpr size_t kGap = 2;
+constexpr size_t kColumnGap = 2;
 constexpr size_t kNarrowestText = 32;
 
 /// A name says most at its start, and a path at its end.
@@ -35,7 +35,7 @@ std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
       widths[index] = std::min(width, std::max(widths[index], shown_width(row[index].text)));
     }
   }
-  while (std::accumulate(widths.begin(), widths.end(), kGap * widths.size()) > width) {
+  while (std::accumulate(widths.begin(), widths.end(), kColumnGap * widths.size()) > width) {
     const auto widest = std::max_element(widths.begin(), widths.end());
     if (*widest <= kNarrowestText) break;
     --*widest;
@@ -43,7 +43,9 @@ std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
   return widths;
 }
 
-std::string render_prose_grid(const Grid& grid, const Painter& painter, size_t width) {
+}  // namespace
+
+std::string render_wrapped(const Grid& grid, const Painter& painter, size_t width) {
   std::vector<Table::Column> columns;
   columns.reserve(grid.headings.size());
   for (const Grid::Heading& heading : grid.headings) {
@@ -62,7 +64,7 @@ std::string render_prose_grid(const Grid& grid, const Painter& painter, size_t w
   return table.render(painter);
 }
 
-std::string render_fitted(Grid& grid, const Painter& painter, size_t width) {
+std::string render_shortened(Grid grid, const Painter& painter, size_t width) {
   const std::vector<size_t> widths = fitted_widths(grid, width);
   for (std::vector<Cell>& row : grid.rows) {
     for (size_t index = 0; index < row.size(); ++index) {
@@ -71,42 +73,6 @@ std::string render_fitted(Grid& grid, const Painter& painter, size_t width) {
     }
   }
   return render_grid(grid, painter);
-}
-
-}  // namespace
-
-std::string render_text(SizeView view, const Painter& painter, size_t width) {
-  std::string text = painter.paint(view.title, Style::Bold) + "\n";
-  const auto add_lines = [&](const std::string& sentence, Style style, const std::string& indent) {
-    for (const std::string& line : wrapped(sentence, width - indent.size())) {
-      text += indent + painter.paint(line, style) + "\n";
-    }
-  };
-  for (SizeView::Part& part : view.parts) {
-    text += "\n";
-    if (!part.title.empty()) add_lines(part.title, Style::Bold, "");
-    text += part.ends_in_prose ? render_prose_grid(part.grid, painter, width)
-                               : render_fitted(part.grid, painter, width);
-    for (const std::string& note : part.notes) add_lines(note, Style::Faint, "  ");
-  }
-  if (!view.warnings.empty()) text += "\n";
-  for (const std::string& warning : view.warnings) {
-    text += painter.paint("warning:", Style::Caution) + " " + printable(warning) + "\n";
-  }
-  return text;
-}
-
-std::string render_markdown(const SizeView& view) {
-  std::string text = "### " + markdown_text(view.title) + "\n";
-  for (const std::string& warning : view.warnings) {
-    text += "\n**Warning:** " + markdown_text(warning) + "\n";
-  }
-  for (const SizeView::Part& part : view.parts) {
-    if (!part.title.empty()) text += "\n#### " + markdown_text(part.title) + "\n";
-    text += "\n" + render_markdown(part.grid);
-    for (const std::string& note : part.notes) text += "\n" + markdown_text(note) + "\n";
-  }
-  return text;
 }
 
 }  // namespace harness

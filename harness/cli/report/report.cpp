@@ -1,22 +1,27 @@
 #include "harness/base/error.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/common_options.hpp"
-#include "harness/cli/profile/showing.hpp"
+#include "harness/cli/report/result_output.hpp"
 #include "harness/result/result_file.hpp"
 
 namespace harness::cli {
 namespace {
 
-Syntax bind_report(ShowOptions& options) {
-  std::vector<Option> output = report_options(options.output, false);
-  output.push_back(baseline_option(options.baseline));
+struct ReportOptions {
+  ProfileSelection selection;
+  Arrangement arrangement;
+  OutputOptions output{.parts = all_result_parts()};
+};
+
+Syntax bind_report(ReportOptions& options) {
+  std::vector<Option> output = list_output_options(options.output, false);
+  output.push_back(baseline_option(options.arrangement.baseline));
   return {
       .command = "report",
       .description = "Show saved results as text, as a page, or for another tool",
       .usages = {"RESULT..."},
       .operands = Operands::Files,
-      .groups = {show_options(options), {"Output", std::move(output)}},
+      .groups = {selection_options(options.selection), {"Output", std::move(output)}},
       .examples = {
           {"One page of two results, which opens offline",
            "harness report base.json new.json -o report.html"},
@@ -31,21 +36,20 @@ Syntax bind_report(ShowOptions& options) {
 Syntax report_syntax() { return unbound(bind_report); }
 
 int run_report(const Arguments& arguments) {
-  ShowOptions options;
+  ReportOptions options;
   const std::optional<Parsed> parsed = parse_arguments(bind_report(options), arguments);
   if (!parsed) return EXIT_SUCCESS;
   const Arguments& paths = parsed->operands;
   if (paths.empty()) throw Error("no result to show", "name a file that --save wrote");
-  const ReportOutput output(options.output, paths);
-  check_show_options(options, output);
+  Output output(options.output, paths);
+  check_selection(options.selection, output);
   Result result;
-  std::vector<std::string> origins;
   for (const std::string& path : paths) {
     for (Run& run : read_result_file(path).runs) result.runs.push_back(std::move(run));
-    origins.resize(result.runs.size(), path);
+    options.arrangement.origins.resize(result.runs.size(), path);
   }
-  output.write(render_result(result, origins, options, output));
-  if (output.format() != "html") output.log_warnings(result);
+  output.require(result_parts_of(result.runs));
+  write_result(output, result, options.selection, options.arrangement);
   return EXIT_SUCCESS;
 }
 

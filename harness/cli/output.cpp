@@ -1,0 +1,225 @@
+#include "harness/cli/output.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <utility>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/exit_status.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/report/compare_text.hpp"
+#include "harness/report/stat_text.hpp"
+#include "harness/result/json/result_json.hpp"
+
+namespace harness::cli {
+namespace {
+
+using FormatKind = Format::Kind;
+
+const Format& text_format() { return *formats_for({}).front(); }
+
+/// The line that perf starts a file with. Scripts skip it, and the blank one after it.
+std::string started_on() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 64> text{};
+  return "# started on " + std::string(trim(::ctime_r(&now, text.data())));
+}
+
+bool is_regular_file(int descriptor) {
+  struct stat status{};
+  return ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void check_output_options(const OutputOptions& options, const std::vector<std::string>& inputs) {
+  refuse_together(options.separator && options.json, "-x", "-j");
+  refuse_together((options.separator || options.json) && options.format != nullptr,
+                  options.json ? "-j" : "-x", "--format");
+  if (options.append && !options.path)
+    throw Error("--append has no file to add to", "name one with -o");
+  for (const auto& path : {options.path, options.save_path}) {
+    if (path) refuse_input_as_output(*path, inputs);
+  }
+  if (options.path && options.save_path && !options.save_path->starts_with("/dev/") &&
+      identity_of(*options.path) == identity_of(*options.save_path)) {
+    throw Error("-o and --save both name " + quote(*options.save_path), "give each its own file");
+  }
+}
+
+const Format& choose_format(const OutputOptions& options) {
+  if (options.separator) return perf_csv_format();
+  if (options.json) return perf_json_format();
+  if (options.format != nullptr) return *options.format;
+  const std::string name = file_name(options.path.value_or(""));
+  if (lower_case(name).ends_with(".json"))
+    print_warning(quote(name) + " will hold text; --save writes the result as JSON");
+  const Format* const format = format_of_file(name);
+  if (format == nullptr) return text_format();
+  try {
+    check_fit(*format, options.parts);
+    return *format;
+  } catch (const Error& error) {
+    if (!options.is_like_perf) throw;
+    // perf writes to a file of any name, and scripts that were written for it must keep working.
+    print_warning(quote(name) + " will hold text, since " + error.cause());
+    return text_format();
+  }
+}
+
+}  // namespace
+
+void refuse_input_as_output(const std::string& path, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (!input.empty() && identity_of(path) == identity_of(input))
+      throw Error(quote(path) + " is the input itself", "write to another file");
+  }
+}
+
+Output::Output(OutputOptions options, const std::vector<std::string>& inputs)
+    : options_(std::move(options)) {
+  check_output_options(options_, inputs);
+  format_ = &choose_format(options_);
+  refuse_with_format(options_.append && format_->kind == FormatKind::Page, "--append");
+
+  // A result on standard output has that to itself. Otherwise `-o -` differs from no -o only in
+  // perf's formats, where it gets the headers that a file gets.
+  const bool saves_to_stdout = options_.save_path == "/dev/stdout";
+  const bool follows_perf = options_.is_like_perf || format_->kind == FormatKind::Perf;
+  if (options_.path == "/dev/stdout" && (saves_to_stdout || !follows_perf)) options_.path.reset();
+  stream_ = saves_to_stdout || options_.is_like_perf ? STDERR_FILENO : STDOUT_FILENO;
+
+  if (options_.path) report_file_.emplace(*options_.path, options_.append);
+  if (options_.save_path) result_file_.emplace(*options_.save_path);
+  if (report_file_ && options_.is_like_perf) first_line_ = started_on();
+}
+
+void Output::refuse_with_format(bool is_given, const std::string& option) const {
+  refuse_together(is_given, option, "--format " + std::string(format_->name));
+}
+
+RenderOptions Output::render_options() const {
+  const bool is_plain = report_file_ || format_->kind == FormatKind::Perf;
+  return {.painter = is_plain ? Painter(false) : painter_for(stream_),
+          .alphabet = locale_alphabet(),
+          .width = page_width(report_file_ ? -1 : stream_),
+          .separator = options_.separator.value_or(""),
+          .first_line = first_line_,
+          .is_file = report_file_ || is_regular_file(stream_),
+          .announced = report_file_ ? std::vector<std::string>() : announced_};
+}
+
+void Output::emit(const Report& report) {
+  const std::string text = format_->render(report, render_options());
+  first_line_.clear();
+  if (report_file_) return report_file_->write(text);
+  stream_ == STDOUT_FILENO ? print(text) : print_to_stderr(text);
+}
+
+void Output::announce(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    print_to_stderr(render_remarks(
+        {{Remark::Kind::Warning, warning}},
+        format_->kind == FormatKind::Perf ? "# " : "harness: ", render_options().painter));
+    announced_.push_back(warning);
+  }
+}
+
+void Output::log(const Report& report) const {
+  const auto is_new = [&](const std::string& warning) {
+    return std::ranges::find(announced_, warning) == announced_.end();
+  };
+  if (format_->kind == FormatKind::Perf) {
+    // Scripts read every line of these formats, so only what bears on the numbers is said.
+    for (const StatView& view : report.counters) {
+      for (const Remark& remark : view.remarks) {
+        if (remark.kind == Remark::Kind::Warning && is_new(remark.text))
+          print_to_stderr(render_remarks({remark}, "# ", Painter(false)));
+      }
+    }
+    return;
+  }
+  const bool is_prose = format_->kind == FormatKind::Prose;
+  for (const std::string& warning : report.warnings) {
+    if (!is_prose && is_new(warning)) print_warning(warning);
+  }
+  // The log of a CI job says why it failed, even if the report is in a file or has no sentences.
+  if (is_prose && (!report_file_ || options_.path == "/dev/stderr")) return;
+  const Painter painter = painter_for(STDERR_FILENO);
+  if (report.logs_failures) {
+    print_to_stderr(
+        render_problems(view_of(comparison_of(report), locale_alphabet()), painter, "harness: "));
+  }
+  if (report.verdict != nullptr)
+    print_to_stderr(render_text(view_of(*report.verdict, locale_alphabet()), painter));
+}
+
+void Output::write_interval(Duration elapsed, const std::vector<Counter>& counters) {
+  const Duration start = std::exchange(last_interval_, elapsed).value_or(Duration::zero());
+  try {
+    emit({.counters = {view_of_interval(counters, static_cast<double>(start.count()),
+                                        static_cast<double>(elapsed.count()))}});
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Output::save(const Result& result) {
+  try {
+    if (result_file_) result_file_->replace(to_json(result));
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Output::write(const Report& report) {
+  emit(report);
+  log(report);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Output::write_runs(const Result& result) {
+  save(result);
+  const Report report = counters_report(result);
+  const bool is_perf = format_->kind == FormatKind::Perf;
+  try {
+    // A script that adds up intervals must not meet the totals too.
+    if (!result.runs.empty() && !(is_perf && last_interval_)) emit(report);
+  } catch (const Error&) {
+    print_to_stderr((is_perf ? *format_ : text_format())
+                        .render(report, {.separator = options_.separator.value_or("")}));
+    throw;
+  }
+  log(report);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+int write_comparison(Output& output, const Result& result, const std::vector<std::string>& origins,
+                     const GateOptions& gate) {
+  if (result.runs.empty()) throw Error("there is nothing to compare", "name an input");
+  output.save(result);
+  Report report{.result = &result, .logs_failures = true};
+  try {
+    report.comparison = arrange(result, {origins, gate.baseline, !gate.limits.empty()});
+  } catch (const Error&) {
+    // What was measured is worth showing, though not judging against a baseline nobody chose.
+    report.comparison = arrange(result, {origins});
+    output.write(report);
+    throw;
+  }
+  const Verdict verdict = apply_limits(*report.comparison, gate.limits, gate.allows_incomplete);
+  if (!gate.limits.empty()) report.verdict = &verdict;
+  output.write(report);
+  return are_all_complete(*report.comparison, gate.allows_incomplete) ? exit_status_of(verdict)
+                                                                      : kFailed;
+}
+
+int exit_status_of(const Verdict& verdict) {
+  if (verdict.ruling == Ruling::Undecided) return kFailed;
+  return verdict.ruling == Ruling::Broke ? kLimitBroke : EXIT_SUCCESS;
+}
+
+}  // namespace harness::cli

@@ -1,0 +1,110 @@
+#include "harness/report/formats/format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/error.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/report/formats/table_formats.hpp"
+#include "harness/report/html/page.hpp"
+#include "harness/report/perf_formats.hpp"
+#include "harness/report/profile/exports.hpp"
+
+#if HARNESS_LLVM
+#define HARNESS_WITH_LLVM(renderer) renderer
+#else
+#define HARNESS_WITH_LLVM(renderer) nullptr
+#endif
+
+namespace harness {
+namespace {
+
+using Kind = Format::Kind;
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"text", "tables for a terminal", Kind::Prose, render_text},
+    {"md", "GitHub's Markdown", Kind::Prose, render_markdown, {}, "markdown"},
+    {"csv", "one table for scripts and spreadsheets", Kind::Sheet, render_csv},
+    {"html", "one page that opens offline", Kind::Page, HARNESS_WITH_LLVM(render_html), {}, "htm"},
+    {"callgrind", "for KCachegrind and callgrind_annotate", Kind::Export,
+     HARNESS_WITH_LLVM(render_callgrind), ResultPart::Profile, "", "callgrind.out"},
+    {"folded", "call stacks for flame graph tools", Kind::Export, HARNESS_WITH_LLVM(render_folded),
+     ResultPart::Profile},
+    {"lcov", "coverage for genhtml", Kind::Export, HARNESS_WITH_LLVM(render_lcov),
+     ResultPart::Coverage, "info"},
+    {"trace", "a timeline for Perfetto", Kind::Export, HARNESS_WITH_LLVM(render_trace),
+     ResultPart::Timeline},
+});
+
+constexpr Format kPerfCsv{.kind = Kind::Perf, .render = render_perf_csv};
+constexpr Format kPerfJson{.kind = Kind::Perf, .render = render_perf_json};
+
+bool fits(const Format& format, const ResultParts& parts) {
+  return format.render != nullptr && (!format.needs || parts.contains(*format.needs));
+}
+
+/// What is missing, and how to get it.
+std::string_view missing_text(ResultPart part, const ResultParts& parts) {
+  if (!parts.contains(ResultPart::Profile))
+    return "a profile, which harness profile and collect --elf make";
+  return part == ResultPart::Coverage
+             ? "coverage, which an exact profile or harness instrument --coverage gives"
+             : "a timeline, which harness instrument --timeline N adds";
+}
+
+}  // namespace
+
+ResultParts result_parts_of(const std::vector<Run>& runs) {
+  const auto has_profile = [](const Run& run) { return run.profile != nullptr; };
+  return std::ranges::any_of(runs, has_profile) ? all_result_parts() : ResultParts();
+}
+
+std::vector<const Format*> formats_for(const ResultParts& parts) {
+  std::vector<const Format*> formats;
+  for (const Format& format : kFormats) {
+    if (fits(format, parts)) formats.push_back(&format);
+  }
+  return formats;
+}
+
+std::string format_names(const ResultParts& parts) {
+  std::vector<std::string> names;
+  for (const Format* format : formats_for(parts)) names.emplace_back(format->name);
+  return join(names, ", ");
+}
+
+const Format* find_format(std::string_view name) {
+  const std::string wanted = lower_case(name);
+  for (const Format& format : kFormats) {
+    if (!wanted.empty() && (wanted == format.name || wanted == format.other_extension))
+      return &format;
+  }
+  return nullptr;
+}
+
+const Format* format_of_file(const std::string& path) {
+  const std::string name = file_name(path);
+  if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
+    if (const Format* const format = find_format(name.substr(dot + 1))) return format;
+  }
+  for (const Format& format : kFormats) {
+    if (!format.file_prefix.empty() && name.starts_with(format.file_prefix)) return &format;
+  }
+  return nullptr;
+}
+
+void check_fit(const Format& format, const ResultParts& parts) {
+  if (fits(format, parts)) return;
+  throw Error(fmt::format("the format {} needs {}", format.name,
+                          format.render == nullptr ? "a harness that is built with LLVM"
+                                                   : missing_text(*format.needs, parts)),
+              "choose one of " + format_names(parts));
+}
+
+const Format& perf_csv_format() { return kPerfCsv; }
+const Format& perf_json_format() { return kPerfJson; }
+
+}  // namespace harness

@@ -1,0 +1,60 @@
+#include "harness/report/formats/table_formats.hpp"
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+#include "harness/report/compare_markdown.hpp"
+#include "harness/report/compare_rows.hpp"
+#include "harness/report/compare_text.hpp"
+#include "harness/report/stat_text.hpp"
+
+namespace harness {
+namespace {
+
+std::vector<Document> documents_of(const Report& report) {
+  return report.documents ? report.documents() : std::vector<Document>();
+}
+
+std::string render_counters(std::vector<StatView> views, const RenderOptions& options) {
+  std::string text = options.first_line.empty() ? "" : options.first_line + "\n\n";
+  for (StatView& view : views) {
+    std::erase_if(view.remarks, [&](const Remark& remark) {
+      return std::ranges::find(options.announced, remark.text) != options.announced.end();
+    });
+    text += render_text(view, options.painter);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_text(const Report& report, const RenderOptions& options) {
+  if (!report.counters.empty()) return render_counters(report.counters, options);
+  std::vector<std::string> parts;
+  if (report.shows_comparison) {
+    parts.push_back(render_text(view_of(comparison_of(report), options.alphabet), options.painter,
+                                options.width));
+  }
+  for (Document& document : documents_of(report))
+    parts.push_back(render_text(std::move(document), options.painter, options.width));
+  if (report.verdict != nullptr)
+    parts.push_back(render_text(view_of(*report.verdict, options.alphabet), options.painter));
+  return join(parts, "\n");
+}
+
+std::string render_markdown(const Report& report, const RenderOptions& /*options*/) {
+  std::vector<std::string> parts;
+  if (report.shows_comparison)
+    parts.push_back(render_markdown(view_of(comparison_of(report), Alphabet::Unicode)));
+  for (const Document& document : documents_of(report)) parts.push_back(render_markdown(document));
+  if (report.verdict == nullptr) return join(parts, "\n");
+  return render_markdown(view_of(*report.verdict, Alphabet::Unicode)) + join(parts, "\n");
+}
+
+std::string render_csv(const Report& report, const RenderOptions& /*options*/) {
+  if (report.rows) return render_csv(report.rows());
+  return render_csv(
+      rows_of(comparison_of(report), report.verdict != nullptr ? *report.verdict : Verdict{}));
+}
+
+}  // namespace harness
