@@ -7,6 +7,7 @@ add_subdirectory(runtime)
 
 # These run in the tool.
 add_subdirectory(base)
+add_subdirectory(isa)
 add_subdirectory(result)
 add_subdirectory(binary)
 add_subdirectory(timing)

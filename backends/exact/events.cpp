@@ -93,7 +93,7 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, Me
         is_host ? "use --backend perf on a machine with a PMU" : real_cpu + " with a PMU");
   }
   if (exact->count != &trace::Counts::rep_halves) return std::nullopt;
-  if (isa_of(target) != trace::Isa::X86_64) {
+  if (isa_of(target) != InstructionSet::X86_64) {
     return unsupported(event.name, "only x86 has rep instructions", "leave the event out");
   }
   if (method == Method::Log) {

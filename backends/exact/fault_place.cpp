@@ -13,11 +13,11 @@
 #include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
-#include "harness/binary/decoder/decoder.hpp"
-#include "harness/binary/decoder/length.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/function_table.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/isa/length.hpp"
+#include "harness/isa/llvm/decoder.hpp"
 
 namespace harness::exact {
 namespace {

@@ -5,25 +5,25 @@
 #include <algorithm>
 #include <iterator>
 
-#include "harness/binary/decoder/length.hpp"
 #include "harness/binary/elf_tables.hpp"
+#include "harness/isa/length.hpp"
 
 namespace harness::exact {
 namespace {
 
-using TransferKind = trace::Transfer::Kind;
+using TransferKind = isa::Transfer::Kind;
 
 struct Encoding {
   InstructionSet set;
-  trace::Transfer (*decode)(const trace::Instruction&);
+  isa::Transfer (*decode)(const isa::RawInstruction&);
 };
 
 Encoding encoding_of(const ElfFile& elf, char mapping) {
-  if (elf.machine() == EM_X86_64) return {InstructionSet::X86_64, trace::decode_x86};
-  if (elf.machine() == EM_AARCH64) return {InstructionSet::Aarch64, trace::decode_aarch64};
-  if (elf.machine() == EM_RISCV) return {InstructionSet::Riscv64, trace::decode_riscv};
-  if (mapping == 'a') return {InstructionSet::Arm, trace::decode_arm};
-  return {InstructionSet::Thumb, trace::decode_thumb};
+  if (elf.machine() == EM_X86_64) return {InstructionSet::X86_64, isa::decode_x86};
+  if (elf.machine() == EM_AARCH64) return {InstructionSet::Aarch64, isa::decode_aarch64};
+  if (elf.machine() == EM_RISCV) return {InstructionSet::Riscv64, isa::decode_riscv};
+  if (mapping == 'a') return {InstructionSet::Arm, isa::decode_arm};
+  return {InstructionSet::Thumb, isa::decode_thumb};
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ FlowGraph::FlowGraph(const ElfFile& elf, const MappingSymbols& mapping,
   for (const AddressRange& range : ranges) read(elf, mapping, range);
   start_ = index_at(entry);
   for (size_t index = 0; index < size(); ++index) {
-    const trace::Transfer& transfer = nodes_[index].transfer;
+    const isa::Transfer& transfer = nodes_[index].transfer;
     const bool is_jump = transfer.kind == TransferKind::Jump;
     const auto holds_target = [&](const AddressRange& range) {
       return range.start <= transfer.target && transfer.target < range.end;
@@ -76,12 +76,12 @@ void FlowGraph::read(const ElfFile& elf, const MappingSymbols& mapping, AddressR
     std::span bytes(reinterpret_cast<const uint8_t*>(rest.data()), rest.size());
     bytes = bytes.first(instruction_length(encoding.set, bytes));
     if (bytes.empty()) return;
-    trace::Transfer transfer = encoding.decode({address, bytes});
+    isa::Transfer transfer = encoding.decode({address, bytes});
     if (governed != 0) {
       transfer.conditional = true;
       --governed;
     } else if (encoding.set == InstructionSet::Thumb) {
-      governed = trace::it_length(bytes);
+      governed = isa::it_length(bytes);
     }
     if (!is_filler(encoding.set, bytes))
       nodes_.push_back({.address = address, .end = address + bytes.size(), .transfer = transfer});

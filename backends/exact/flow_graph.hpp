@@ -9,7 +9,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/unwind_index.hpp"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 namespace harness::exact {
 
@@ -50,7 +50,7 @@ class FlowGraph {
   struct Node {
     uint64_t address = 0;
     uint64_t end = 0;
-    trace::Transfer transfer;
+    isa::Transfer transfer;
     std::vector<size_t> next;
     std::vector<size_t> previous;
   };

@@ -17,7 +17,7 @@ namespace {
 
 /// Whether instructions ran that do the work of a whole loop, and show nothing of its length.
 bool hides_copies(const Target& target, const trace::Counts& counts) {
-  return counts.rep_halves != 0 && isa_of(target) == trace::Isa::Aarch64;
+  return counts.rep_halves != 0 && isa_of(target) == InstructionSet::Aarch64;
 }
 
 /// A modelled counter, which has no value yet, is withdrawn too.

@@ -4,13 +4,13 @@
 
 #include <map>
 
-#include "harness/trace/bits.hpp"
-#include "harness/trace/bulk_stores.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/bulk_stores.hpp"
 
 namespace harness::exact {
 namespace {
 
-using trace::field;
+using isa::field;
 
 bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
   if (field(word, 31, 25) == 0b1110000) return true;  // SME's loads and stores
@@ -24,8 +24,8 @@ bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
   return !(is_contiguous && sees_contiguous);
 }
 
-std::vector<trace::Instruction> words_of(const CodeBlock& block) {
-  std::vector<trace::Instruction> words;
+std::vector<isa::RawInstruction> words_of(const CodeBlock& block) {
+  std::vector<isa::RawInstruction> words;
   if (block.set != InstructionSet::Aarch64) return words;
   const std::span bytes(reinterpret_cast<const uint8_t*>(block.bytes.data()), block.bytes.size());
   for (size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
@@ -37,15 +37,15 @@ std::vector<trace::Instruction> words_of(const CodeBlock& block) {
 }  // namespace
 
 UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve) {
-  trace::ZeroingLoops loops;
+  isa::ZeroingLoops loops;
   for (uint32_t id = 0; id < code.size(); ++id) {
-    const std::vector<trace::Instruction> words = words_of(code[id]);
-    const std::optional<trace::ZeroingLoops::Loop> loop = loops.find(words);
+    const std::vector<isa::RawInstruction> words = words_of(code[id]);
+    const std::optional<isa::ZeroingLoops::Loop> loop = loops.find(words);
     for (uint32_t index = 0; index < words.size(); ++index) {
-      const uint32_t word = trace::little_endian(words[index].bytes);
+      const uint32_t word = isa::little_endian(words[index].bytes);
       Kind kind = nullptr;
-      if (trace::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
-      if (trace::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
+      if (isa::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
+      if (isa::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
       if (is_unseen_vector_access(word, sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
       if (kind != nullptr) unseen_.emplace(id, Unseen{index, words[index].address, kind});
     }

@@ -5,8 +5,8 @@ namespace harness::native {
 RunRecorder::RunRecorder(exact::SharedCounters& ledger, Recording recording)
     : ledger_(ledger),
       recording_(std::move(recording)),
-      blocks_(trace::Isa::X86_64, !recording_.function.empty()),
-      code_(trace::Isa::X86_64, recording_.function, ledger.regions) {
+      blocks_(InstructionSet::X86_64, !recording_.function.empty()),
+      code_(InstructionSet::X86_64, recording_.function, ledger.regions) {
   code_.find_inlined(read_inlined(ledger_));
   if (recording_.flows) {
     blocks_.add_blocks_to(*flows_of(ledger_));
@@ -20,7 +20,7 @@ RunRecorder::RunRecorder(exact::SharedCounters& ledger, Recording recording)
 
 // One map serves every process, so that each file's symbols are read once.
 const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
-  std::vector<trace::Instruction> instructions;
+  std::vector<isa::RawInstruction> instructions;
   for (size_t start = 0; start < block.bytes.size();) {
     const size_t length = decode(0, std::string_view(block.bytes).substr(start)).bytes.size();
     instructions.push_back(

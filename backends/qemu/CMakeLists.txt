@@ -5,7 +5,7 @@ harness_layer(qemu
   SOURCES account_memory.cpp cpu_choice.cpp diagnose.cpp emulator.cpp log_calls.cpp
           log_divergence.cpp log_engine.cpp log_libraries.cpp log_listing.cpp log_modules.cpp
           log_reader.cpp plugin_engine.cpp runner.cpp
-  USES base binary result trace runner shared_counters exact qemu_common)
+  USES base binary isa result trace runner shared_counters exact qemu_common)
 
 add_subdirectory(setup)
 add_subdirectory(system)

@@ -38,12 +38,12 @@ void Listing::add_disassembly(std::string_view columns) {
   }
 }
 
-std::vector<trace::Instruction> Listing::instructions() const {
+std::vector<isa::RawInstruction> Listing::instructions() const {
   const auto offset = [&](size_t index) {
     const uint64_t wanted = index < starts_.size() ? starts_[index] - starts_.front() : UINT64_MAX;
     return static_cast<size_t>(std::min<uint64_t>(wanted, bytes_.size()));
   };
-  std::vector<trace::Instruction> found;
+  std::vector<isa::RawInstruction> found;
   for (size_t index = 0; index < starts_.size(); ++index) {
     const size_t start = offset(index);
     const size_t end = std::max(start, offset(index + 1));

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 namespace harness::qemu {
 
@@ -20,7 +20,7 @@ class Listing {
   void add_line(std::string_view line);
 
   /// They point into this object. Empty if the listing marked none.
-  [[nodiscard]] std::vector<trace::Instruction> instructions() const;
+  [[nodiscard]] std::vector<isa::RawInstruction> instructions() const;
 
  private:
   void add_disassembly(std::string_view columns);

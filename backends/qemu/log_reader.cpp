@@ -12,7 +12,7 @@
 namespace harness::qemu {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestLine = size_t{1} << 20U;
@@ -65,7 +65,7 @@ bool carries_on(const trace::Block& block, const trace::Block& next) {
 
 }  // namespace
 
-LogReader::LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
+LogReader::LogReader(InstructionSet isa, const Executable& program, const std::string& sysroot,
                      const std::string& function, const trace::InlinedCode& inlined)
     : blocks_(isa, !function.empty()),
       code_(isa, function, *book_),
@@ -129,7 +129,7 @@ void LogReader::read_record(std::string_view line) {
 
 void LogReader::end_listing() {
   if (!listing_) return;
-  const std::vector<trace::Instruction> instructions = listing_->instructions();
+  const std::vector<isa::RawInstruction> instructions = listing_->instructions();
   if (instructions.empty()) return;  // another thread's line came between its two halves
   lost_library_ =
       lost_library_ || (modules_.has_missed() && !code_.covers(instructions.front().address) &&

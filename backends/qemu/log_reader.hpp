@@ -26,7 +26,7 @@ inline constexpr std::string_view kLogItems = "in_asm,op,exec,nochain,page,strac
 /// The lines of a forked child cannot be told from its parent's, so counting stops at a fork.
 class LogReader {
  public:
-  LogReader(trace::Isa isa, const Executable& program, const std::string& sysroot,
+  LogReader(InstructionSet isa, const Executable& program, const std::string& sysroot,
             const std::string& function, const trace::InlinedCode& inlined = {});
 
   /// Takes the next bytes of the log, cut anywhere.

@@ -23,7 +23,7 @@ constexpr uint64_t kEarly = 1000;
 
 /// On x86-64 these map terabytes of shadow memory, and QEMU takes all the real memory to track it.
 void refuse_sanitizers(const Executable& program) {
-  if (exact::isa_of(*target_of(program)) != trace::Isa::X86_64) return;
+  if (exact::isa_of(*target_of(program)) != InstructionSet::X86_64) return;
   const std::optional<ElfFile> elf = ElfFile::open(program.path);
   if (!elf) return;
   std::vector<std::string> names = elf->imports();
@@ -63,7 +63,7 @@ void blame_emulator(const exact::Account& account, const ExitStatus& ending, con
                     "came from outside; see its message above, and try another version of it");
   }
   const auto is_in_handler = [](const exact::FaultPlace& place) { return place.is_in_handler; };
-  if (ending.signal == SIGSEGV && exact::isa_of(target) == trace::Isa::X86_64 &&
+  if (ending.signal == SIGSEGV && exact::isa_of(target) == InstructionSet::X86_64 &&
       std::ranges::any_of(account.faults, is_in_handler)) {
     mark_incomplete(
         run,
@@ -81,7 +81,7 @@ class QemuRunner final : public Runner {
         emulator_(examine_emulator(find_emulator(target_, options), target_)),
         cpu_(choose_cpu(emulator_, target_, options.cpu, options.vector_bits)),
         from_log_(options.use_log || !emulator_.plugin_api) {
-    if (job_.default_events && exact::isa_of(target_) == trace::Isa::X86_64 && !from_log_) {
+    if (job_.default_events && exact::isa_of(target_) == InstructionSet::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
     }
     builder_ = {

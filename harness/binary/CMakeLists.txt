@@ -5,8 +5,6 @@ harness_layer(binary
   USES base
   LIBRARIES harness_deps::elf)
 
-add_subdirectory(decoder)
-add_subdirectory(encoder)
 add_subdirectory(map)
 if(HARNESS_LLVM)
   add_subdirectory(debug)

@@ -3,6 +3,6 @@ harness_layer(instrument
           interpose.cpp protection.cpp
           relocate_aarch64.cpp relocate_arm.cpp relocate_riscv.cpp relocate_thumb.cpp
           relocate_thumb1.cpp relocate_x86.cpp relocator.cpp unwind_table.cpp wrapper_code.cpp
-  USES base binary result trace decoder encoder)
+  USES base binary isa result trace decoder)
 
 add_subdirectory(probes)

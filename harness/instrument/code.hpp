@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/binary/encoder/code.hpp"
+#include "harness/isa/code_buffer.hpp"
 
 namespace harness::instrument {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/binary/decoder/length.hpp"
-#include "harness/trace/bits.hpp"
-#include "harness/trace/x86_fields.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/length.hpp"
+#include "harness/isa/x86/fields.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -16,7 +16,7 @@ std::span<const uint8_t> unsigned_bytes(std::string_view bytes) {
 
 /// A distance from rip follows the ModRM byte at once.
 size_t find_displacement(std::string_view instruction) {
-  const std::optional<trace::X86Fields> fields = trace::split_x86(unsigned_bytes(instruction));
+  const std::optional<isa::X86Fields> fields = isa::split_x86(unsigned_bytes(instruction));
   if (!fields || fields->after_opcode.size() < 5 || (fields->after_opcode[0] & 0xc7U) != 5)
     return 0;
   return instruction.size() - fields->after_opcode.size() + 1;
@@ -29,7 +29,7 @@ AddressRange arm_literal(uint64_t pc, uint32_t word) {
   };
   if ((word & 0x0fff0000U) == 0x059f0000) return at(word & 0xfffU, 4);  // LDR
   if ((word & 0x0fbf0e00U) == 0x0d9f0a00) {                             // VLDR
-    return at((word & 0xffU) * 4, 4U << trace::bit(word, 8));
+    return at((word & 0xffU) * 4, 4U << isa::bit(word, 8));
   }
   return {};
 }
@@ -43,7 +43,7 @@ AddressRange thumb_literal(uint64_t pc, uint32_t first, uint32_t second) {
 
 }  // namespace
 
-uint32_t Original::word() const { return trace::little_endian(unsigned_bytes(bytes.substr(0, 4))); }
+uint32_t Original::word() const { return isa::little_endian(unsigned_bytes(bytes.substr(0, 4))); }
 
 unsigned Original::mentions(std::string_view name) const {
   const auto in_word = [&](size_t index) {
@@ -66,7 +66,7 @@ std::optional<Original> CodeReader::read(uint64_t address, std::string_view byte
   if (!decoded) return std::nullopt;
   bytes = bytes.substr(0, decoded->length);
   Original original{address, bytes, decoder_->text(address), transfer(address, bytes)};
-  if (set_ == InstructionSet::Thumb) original.governs = trace::it_length(unsigned_bytes(bytes));
+  if (set_ == InstructionSet::Thumb) original.governs = isa::it_length(unsigned_bytes(bytes));
   if (original.mentions("rip") != 0) original.displacement = find_displacement(bytes);
   return original;
 }
@@ -81,42 +81,42 @@ size_t CodeReader::length(std::string_view bytes) {
 size_t CodeReader::branch_length(std::string_view bytes) const {
   if (set_ != InstructionSet::X86_64) return instruction_length(set_, unsigned_bytes(bytes));
   if (bytes.size() < 2) return 0;
-  const uint32_t half = trace::little_endian(unsigned_bytes(bytes).first(2));
+  const uint32_t half = isa::little_endian(unsigned_bytes(bytes).first(2));
   const uint32_t first = half & 0xffU;
   if (first == 0xe8 || first == 0xe9) return 5;
   if ((half & 0xf0ffU) == 0x800f) return 6;
   return first == 0xeb || (first & 0xf0U) == 0x70 || (first & 0xfcU) == 0xe0 ? 2 : 0;
 }
 
-trace::Transfer CodeReader::as_branch(uint64_t address, std::string_view bytes) const {
+isa::Transfer CodeReader::as_branch(uint64_t address, std::string_view bytes) const {
   const size_t size = branch_length(bytes);
-  return size == 0 || size > bytes.size() ? trace::Transfer{}
+  return size == 0 || size > bytes.size() ? isa::Transfer{}
                                           : transfer(address, bytes.substr(0, size));
 }
 
 AddressRange CodeReader::literal(uint64_t address, std::string_view bytes) const {
   if (bytes.size() < 4) return {};
-  const uint32_t word = trace::little_endian(unsigned_bytes(bytes).first(4));
+  const uint32_t word = isa::little_endian(unsigned_bytes(bytes).first(4));
   if (set_ == InstructionSet::Arm) return arm_literal(address + 8, word);
   if (set_ != InstructionSet::Thumb) return {};
   return thumb_literal((address + 4) & ~uint64_t{3}, word & 0xffffU, word >> 16U);
 }
 
-trace::Transfer CodeReader::transfer(uint64_t address, std::string_view instruction) const {
-  const trace::Instruction located{address, unsigned_bytes(instruction)};
+isa::Transfer CodeReader::transfer(uint64_t address, std::string_view instruction) const {
+  const isa::RawInstruction located{address, unsigned_bytes(instruction)};
   switch (set_) {
     case InstructionSet::X86_64:
-      return trace::decode_x86(located);
+      return isa::decode_x86(located);
     case InstructionSet::Aarch64:
-      return trace::decode_aarch64(located);
+      return isa::decode_aarch64(located);
     case InstructionSet::Arm:
-      return trace::decode_arm(located);
+      return isa::decode_arm(located);
     case InstructionSet::Thumb:
-      return trace::decode_thumb(located);
+      return isa::decode_thumb(located);
     case InstructionSet::Riscv64:
       break;
   }
-  return trace::decode_riscv(located);
+  return isa::decode_riscv(located);
 }
 
 }  // namespace harness::instrument

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "harness/binary/decoder/decoder.hpp"
 #include "harness/binary/unwind_index.hpp"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/llvm/decoder.hpp"
+#include "harness/isa/transfer.hpp"
 
 namespace harness::instrument {
 
@@ -17,7 +17,7 @@ struct Original {
   uint64_t address = 0;
   std::string_view bytes;
   std::string text;
-  trace::Transfer transfer;
+  isa::Transfer transfer;
   unsigned governs = 0;     ///< the instructions after it, if it is Thumb's IT
   size_t displacement = 0;  ///< where in `bytes` an x86 operand's distance from rip is, or 0
 
@@ -47,13 +47,13 @@ class CodeReader {
   size_t length(std::string_view bytes);
 
   /// What the bytes would do, if they were a direct branch. Fast enough to try everywhere.
-  [[nodiscard]] trace::Transfer as_branch(uint64_t address, std::string_view bytes) const;
+  [[nodiscard]] isa::Transfer as_branch(uint64_t address, std::string_view bytes) const;
 
   /// The constant after it that an ARM or Thumb instruction loads from among the code, if any.
   [[nodiscard]] AddressRange literal(uint64_t address, std::string_view bytes) const;
 
  private:
-  [[nodiscard]] trace::Transfer transfer(uint64_t address, std::string_view instruction) const;
+  [[nodiscard]] isa::Transfer transfer(uint64_t address, std::string_view instruction) const;
   [[nodiscard]] size_t branch_length(std::string_view bytes) const;
 
   InstructionSet set_;

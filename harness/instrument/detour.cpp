@@ -10,7 +10,7 @@
 namespace harness::instrument {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr uint64_t kLongestPatch = 12;
 
@@ -43,7 +43,7 @@ void Detours::find_branches(AddressRange code, const std::set<uint64_t>& entries
   const size_t unit = reader_.unit();
   for (size_t offset = 0; offset < bytes.size(); offset += unit) {
     const uint64_t source = code.start + offset;
-    const trace::Transfer branch = reader_.as_branch(source, bytes.substr(offset));
+    const isa::Transfer branch = reader_.as_branch(source, bytes.substr(offset));
     if (!branch.target) continue;
     const uint64_t target = *branch.target;
     const auto entry = entries.lower_bound(target - std::min(target, kLongestPatch - 1));
@@ -111,7 +111,7 @@ Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint
     const std::optional<Original> instruction = reader_.read(next, layout_.elf().bytes_at(next));
     if (!instruction) throw Unsafe(fmt::format("the bytes at {:#x} are no instruction", next));
     next = instruction->end();
-    const trace::Transfer& transfer = instruction->transfer;
+    const isa::Transfer& transfer = instruction->transfer;
     // Such a call is a way to read the program counter.
     if (transfer.kind == Kind::Call && transfer.target == next) refuse_to_move(*instruction);
     displaced.falls_through = governed != 0 || transfer.conditional ||

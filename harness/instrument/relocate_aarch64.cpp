@@ -3,7 +3,7 @@
 #include <array>
 
 #include "harness/instrument/relocator.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -46,7 +46,7 @@ void move_conditional(Code& code, uint32_t word, uint64_t target, Scratch scratc
 }
 
 void move_address(Code& code, uint32_t word, uint64_t pc) {
-  const uint64_t offset = trace::displace(0, slice(word, 23, 5) << 2U | slice(word, 30, 29), 21);
+  const uint64_t offset = isa::displace(0, slice(word, 23, 5) << 2U | slice(word, 30, 29), 21);
   const bool of_page = slice(word, 31, 31) != 0;
   if (slice(word, 4, 0) == kZero) return;
   load_address(code, slice(word, 4, 0), of_page ? ((pc >> 12U) + offset) << 12U : pc + offset);
@@ -55,7 +55,7 @@ void move_address(Code& code, uint32_t word, uint64_t pc) {
 void move_literal_load(Code& code, uint32_t word, uint64_t pc) {
   constexpr std::array<uint32_t, 3> kInteger = {0xb9400000, 0xf9400000, 0xb9800000};  // W, X, SW
   constexpr std::array<uint32_t, 3> kVector = {0xbd400000, 0xfd400000, 0x3dc00000};   // S, D, Q
-  const uint64_t address = trace::displace(pc, slice(word, 23, 5) << 2U, 21);
+  const uint64_t address = isa::displace(pc, slice(word, 23, 5) << 2U, 21);
   const uint32_t form = slice(word, 31, 30);
   const uint32_t reg = slice(word, 4, 0);
   if (form == 3) return;  // PRFM is only a hint
@@ -72,10 +72,10 @@ void move_literal_load(Code& code, uint32_t word, uint64_t pc) {
 
 void move(Code& code, const Original& instruction, Scratch scratch) {
   const uint32_t word = instruction.word();
-  const trace::Transfer& transfer = instruction.transfer;
+  const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     if (transfer.conditional) return move_conditional(code, word, *transfer.target, scratch);
-    if (transfer.kind == trace::Transfer::Kind::Call) return call(code, *transfer.target);
+    if (transfer.kind == isa::Transfer::Kind::Call) return call(code, *transfer.target);
     return jump(code, *transfer.target, scratch);
   }
   if ((word & 0x1f000000U) == 0x10000000) return move_address(code, word, instruction.address);

@@ -7,7 +7,7 @@
 namespace harness::instrument {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr uint32_t kLr = 14;
 constexpr uint32_t kPc = 15;
@@ -78,7 +78,7 @@ void move_load(Code& code, const Original& instruction, uint32_t word) {
 }
 
 void move_unconditionally(Code& code, const Original& instruction, Scratch scratch) {
-  const trace::Transfer& transfer = instruction.transfer;
+  const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     if (transfer.kind == Kind::Jump) return jump(code, *transfer.target, scratch);
     return call(code, *transfer.target + (transfer.switches_mode ? 1 : 0));

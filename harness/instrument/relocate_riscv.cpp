@@ -3,7 +3,7 @@
 #include <array>
 
 #include "harness/instrument/relocator.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -60,7 +60,7 @@ void move(Code& code, const Original& instruction, Scratch scratch) {
   if (slice(word, 6, 0) != kAuipc || destination == 0) return code.append(instruction.bytes);
   // The register gets the very value that it had, since what uses it may stay where it is.
   put_pair(code, kAddi, destination, destination,
-           trace::displace(instruction.address, word & 0xfffff000U, 32));
+           isa::displace(instruction.address, word & 0xfffff000U, 32));
 }
 
 void relocate(Code& code, std::span<const Original> run, Scratch scratch) {

@@ -8,7 +8,7 @@
 namespace harness::instrument {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr uint32_t kLr = 14;
 constexpr uint32_t kPc = 15;
@@ -122,7 +122,7 @@ void move_wide(Code& code, const Original& instruction) {
 }
 
 void move_unconditionally(Code& code, const Original& instruction, Scratch scratch) {
-  const trace::Transfer& transfer = instruction.transfer;
+  const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     if (transfer.kind == Kind::Jump) return jump(code, *transfer.target, scratch);
     return transfer.switches_mode ? call_by_register(code, *transfer.target)

@@ -56,10 +56,10 @@ void move_branch(Code& code, const Original& instruction) {
 }
 
 void move(Code& code, const Original& instruction) {
-  const trace::Transfer& transfer = instruction.transfer;
+  const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
-    return transfer.kind == trace::Transfer::Kind::Call ? call(code, *transfer.target)
-                                                        : move_branch(code, instruction);
+    return transfer.kind == isa::Transfer::Kind::Call ? call(code, *transfer.target)
+                                                      : move_branch(code, instruction);
   }
   const uint32_t half = instruction.word();
   const bool loads = slice(half, 15, 11) == 0b01001;
@@ -70,7 +70,7 @@ void move(Code& code, const Original& instruction) {
     if (loads) code.put16(0x6800 | reg << 3U | reg);
     return;
   }
-  if (instruction.mentions("pc") != 0 && transfer.kind != trace::Transfer::Kind::Return) {
+  if (instruction.mentions("pc") != 0 && transfer.kind != isa::Transfer::Kind::Return) {
     refuse_to_move(instruction);
   }
   code.append(instruction.bytes);

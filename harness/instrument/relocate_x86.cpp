@@ -1,5 +1,5 @@
-#include "harness/binary/encoder/move_x86.hpp"
 #include "harness/instrument/relocator.hpp"
+#include "harness/isa/x86/move.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -9,11 +9,11 @@ namespace x86 = encoder::x86;
 void jump(Code& code, uint64_t target, Scratch /*scratch*/) { x86::jump(code, target); }
 
 void move(Code& code, const Original& instruction) {
-  const trace::Transfer& transfer = instruction.transfer;
+  const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     if (transfer.conditional)
       return x86::move_conditional(code, instruction.bytes, *transfer.target);
-    if (transfer.kind == trace::Transfer::Kind::Call) return x86::call(code, *transfer.target);
+    if (transfer.kind == isa::Transfer::Kind::Call) return x86::call(code, *transfer.target);
     return jump(code, *transfer.target, {});
   }
   if (const size_t place = instruction.displacement; place != 0) {

@@ -8,7 +8,7 @@
 
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/word.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -128,7 +128,7 @@ std::optional<AddressRange> write_frame_header(const Table& old, Columns columns
   write_common_entry(columns, code);
   std::vector<uint64_t> table;  // of each function, then its entry
   for (size_t index = 0; had_one && index < size_t{old.word(8)} * 2; ++index) {
-    table.push_back(trace::displace(old.address, old.word(kHeaderSize + index * 4), 32));
+    table.push_back(isa::displace(old.address, old.word(kHeaderSize + index * 4), 32));
   }
   for (const WrapperCode& made : wrappers) {
     table.insert(table.end(), {made.wrapper.start, code.here()});
@@ -138,7 +138,7 @@ std::optional<AddressRange> write_frame_header(const Table& old, Columns columns
 
   const uint64_t start = code.here();
   code.append(kVersionAndEncodings);
-  code.put32((had_one ? trace::displace(old.address + 4, old.word(4), 32) : common) - code.here());
+  code.put32((had_one ? isa::displace(old.address + 4, old.word(4), 32) : common) - code.here());
   code.put32(table.size() / 2);
   for (const uint64_t address : table) code.put32(address - start);
   return AddressRange{start, code.here()};

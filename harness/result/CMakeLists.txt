@@ -6,5 +6,5 @@ harness_layer(result
           perf/table_import.cpp target.cpp target_file.cpp
           wire/calls.cpp wire/filter.cpp wire/hex.cpp wire/log.cpp wire/memory.cpp
           wire/reader.cpp wire/record.cpp wire/report.cpp
-  USES core base
+  USES core base isa
   LIBRARIES nlohmann_json::nlohmann_json)

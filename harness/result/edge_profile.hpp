@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "harness/isa/instruction_set.hpp"
+
 /// What an exact engine saw run, for the analyses that need the instructions themselves. It is no
 /// part of a saved result.
 namespace harness {
-
-enum class InstructionSet : uint8_t { X86_64, Aarch64, Arm, Thumb, Riscv64 };
 
 /// Instructions that run in a row, with any branch last. Blocks may overlap, since a branch may
 /// lead into the midst of another.

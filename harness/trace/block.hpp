@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
+#include "harness/isa/transfer.hpp"
 #include "harness/result/edge_profile.hpp"
 #include "harness/trace/marker.hpp"
 #include "harness/trace/thread_counts.hpp"
-#include "harness/trace/transfer.hpp"
 
 namespace harness::trace {
 
@@ -97,7 +97,7 @@ struct Block {
   uint64_t address = 0;
   uint64_t last_address = 0;
   uint64_t end = 0;
-  Transfer exit;
+  isa::Transfer exit;
   Place place;
   std::vector<uint8_t> lengths;
   size_t checksum = 0;  ///< of its bytes, if it has an id

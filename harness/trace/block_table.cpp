@@ -2,24 +2,24 @@
 
 #include <algorithm>
 
-#include "harness/trace/bits.hpp"
-#include "harness/trace/bulk_stores.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/bulk_stores.hpp"
 #include "harness/trace/edge_table.hpp"
 
 namespace harness::trace {
 namespace {
 
-using Kind = Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr uint64_t kSmallestPage = 1024;
 
-uint64_t end_of(const Instruction& instruction) {
+uint64_t end_of(const isa::RawInstruction& instruction) {
   return instruction.address + instruction.bytes.size();
 }
 
 /// How likely `exit` is as the end of a block that was entered through a pointer, which is a
 /// function's first block as a rule. A block ends without a branch only at the end of a page.
-int plausibility(const Transfer& exit, uint64_t end) {
+int plausibility(const isa::Transfer& exit, uint64_t end) {
   if (exit.kind == Kind::None) return end % kSmallestPage == 0 ? 3 : 0;
   if (exit.conditional || exit.kind == Kind::SystemCall) return 1;
   return exit.kind == Kind::Call ? 2 : 4;
@@ -29,49 +29,50 @@ int plausibility(const Transfer& exit, uint64_t end) {
 
 // Engines tell the length of each instruction but not the instruction set. Lengths and alignment
 // settle nearly every block; for the rest, the branch that leads to it has left word.
-bool BlockTable::is_thumb(std::span<const Instruction> instructions) const {
-  for (const Instruction& instruction : instructions) {
+bool BlockTable::is_thumb(std::span<const isa::RawInstruction> instructions) const {
+  for (const isa::RawInstruction& instruction : instructions) {
     if (instruction.bytes.size() != 4 || instruction.address % 4 != 0) return true;
-    if (!starts_wide_thumb(little_endian(instruction.bytes.first(2)))) return false;
+    if (!isa::starts_wide_thumb(isa::little_endian(instruction.bytes.first(2)))) return false;
   }
   const auto expected = expected_thumb_.find(instructions.front().address);
   if (expected != expected_thumb_.end()) return expected->second;
-  for (const Instruction& instruction : instructions.first(instructions.size() - 1)) {
-    if (decode_arm(instruction).kind != Kind::None) return true;
-    if (decode_thumb(instruction).kind != Kind::None) return false;
+  for (const isa::RawInstruction& instruction : instructions.first(instructions.size() - 1)) {
+    if (isa::decode_arm(instruction).kind != Kind::None) return true;
+    if (isa::decode_thumb(instruction).kind != Kind::None) return false;
   }
-  const Instruction& last = instructions.back();
+  const isa::RawInstruction& last = instructions.back();
   // At the end of a page, the bytes of a branch may as well be no branch: the neighbours decide.
   constexpr uint64_t kNear = 512;
   for (uint64_t back = 2; back <= kNear && end_of(last) % kSmallestPage == 0; back += 2) {
     const auto neighbour = expected_thumb_.find(instructions.front().address - back);
     if (neighbour != expected_thumb_.end()) return neighbour->second;
   }
-  return plausibility(decode_thumb(last), end_of(last)) >=
-         plausibility(decode_arm(last), end_of(last));
+  return plausibility(isa::decode_thumb(last), end_of(last)) >=
+         plausibility(isa::decode_arm(last), end_of(last));
 }
 
-void BlockTable::drop_peeked_bytes(std::span<Instruction> instructions) const {
-  if (isa_ != Isa::Arm) return;
+void BlockTable::drop_peeked_bytes(std::span<isa::RawInstruction> instructions) const {
+  if (isa_ != InstructionSet::Arm) return;
   const auto expected = expected_thumb_.find(instructions.front().address);
   const bool is_known_thumb =
       only_thumb_ || (expected != expected_thumb_.end() && expected->second) ||
       std::any_of(instructions.begin(), instructions.end(),
-                  [](const Instruction& one) { return one.address % 4 != 0; });
-  for (Instruction& instruction : instructions) {
+                  [](const isa::RawInstruction& one) { return one.address % 4 != 0; });
+  for (isa::RawInstruction& instruction : instructions) {
     const size_t size = instruction.bytes.size();
     if (size < 4 || end_of(instruction) % kSmallestPage != 0 || !is_known_thumb) continue;
-    const bool is_wide = starts_wide_thumb(little_endian(instruction.bytes.first(2)));
+    const bool is_wide = isa::starts_wide_thumb(isa::little_endian(instruction.bytes.first(2)));
     instruction.bytes = instruction.bytes.first(is_wide ? 4 : 2);
   }
 }
 
-Transfer BlockTable::decode_arm_exit(std::span<const Instruction> instructions, bool thumb) {
-  const Instruction& last = instructions.back();
-  Transfer exit = thumb ? decode_thumb(last) : decode_arm(last);
+isa::Transfer BlockTable::decode_arm_exit(std::span<const isa::RawInstruction> instructions,
+                                          bool thumb) {
+  const isa::RawInstruction& last = instructions.back();
+  isa::Transfer exit = thumb ? isa::decode_thumb(last) : isa::decode_arm(last);
   for (size_t back = 1; thumb && back < instructions.size() && back <= 4; ++back) {
-    const Instruction& earlier = instructions[instructions.size() - 1 - back];
-    if (is_branch(exit) && it_length(earlier.bytes) >= back) exit.conditional = true;
+    const isa::RawInstruction& earlier = instructions[instructions.size() - 1 - back];
+    if (isa::is_branch(exit) && isa::it_length(earlier.bytes) >= back) exit.conditional = true;
   }
   if (exit.target) expected_thumb_[*exit.target] = thumb != exit.switches_mode;
   if (exit.conditional || (exit.kind != Kind::Jump && exit.kind != Kind::Return)) {
@@ -80,31 +81,33 @@ Transfer BlockTable::decode_arm_exit(std::span<const Instruction> instructions, 
   return exit;
 }
 
-InstructionSet BlockTable::set_of(std::span<const Instruction> instructions) const {
-  if (isa_ == Isa::Arm) {
+InstructionSet BlockTable::set_of(std::span<const isa::RawInstruction> instructions) const {
+  if (isa_ == InstructionSet::Arm) {
     return only_thumb_ || is_thumb(instructions) ? InstructionSet::Thumb : InstructionSet::Arm;
   }
-  if (isa_ == Isa::Aarch64) return InstructionSet::Aarch64;
-  return isa_ == Isa::Riscv64 ? InstructionSet::Riscv64 : InstructionSet::X86_64;
+  return isa_;
 }
 
-Transfer BlockTable::decode_exit(std::span<const Instruction> instructions, InstructionSet set) {
+isa::Transfer BlockTable::decode_exit(std::span<const isa::RawInstruction> instructions,
+                                      InstructionSet set) {
   // The kernel's helper pages (x86's vsyscall, ARM's kuser) have no bytes, and act as a function.
   if (instructions.size() == 1 && instructions.back().bytes.empty()) return {.kind = Kind::Return};
   switch (isa_) {
-    case Isa::X86_64:
-      return decode_x86(instructions.back());
-    case Isa::Aarch64:
-      return decode_aarch64(instructions.back());
-    case Isa::Arm:
+    case InstructionSet::X86_64:
+      return isa::decode_x86(instructions.back());
+    case InstructionSet::Aarch64:
+      return isa::decode_aarch64(instructions.back());
+    case InstructionSet::Arm:
+    case InstructionSet::Thumb:
       return decode_arm_exit(instructions, set == InstructionSet::Thumb);
-    case Isa::Riscv64:
-      return decode_riscv(instructions.back());
+    case InstructionSet::Riscv64:
+      return isa::decode_riscv(instructions.back());
   }
   return {};
 }
 
-const Block& BlockTable::describe(std::span<const Instruction> instructions, const Place& place) {
+const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructions,
+                                  const Place& place) {
   auto block = std::make_unique<Block>();
   block->instructions = static_cast<uint32_t>(instructions.size());
   block->address = instructions.front().address;
@@ -113,14 +116,14 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   const InstructionSet set = block->set = set_of(instructions);
   block->tag = {block->address, set, block->instructions};
   block->exit = decode_exit(instructions, set);
-  block->branches = is_branch(block->exit) ? 1 : 0;
+  block->branches = isa::is_branch(block->exit) ? 1 : 0;
   block->place = place;
   if (place.entries.empty()) block->starts_in = place.function;
-  if (!is_branch(block->exit) || (block->exit.kind == Kind::Jump && block->exit.target)) {
+  if (!isa::is_branch(block->exit) || (block->exit.kind == Kind::Jump && block->exit.target)) {
     block->stays_in = place.entries.empty() ? place.function : place.entries.back().function;
   }
   block->lengths.reserve(instructions.size());
-  for (const Instruction& instruction : instructions) {
+  for (const isa::RawInstruction& instruction : instructions) {
     block->lengths.push_back(static_cast<uint8_t>(instruction.bytes.size()));
     if (book_ == nullptr) continue;
     for (const uint8_t byte : instruction.bytes) block->checksum = block->checksum * 257 + byte;
@@ -138,10 +141,10 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;
-  const auto copies = [](const Instruction& one) {
-    return is_memory_copy(little_endian(one.bytes));
+  const auto copies = [](const isa::RawInstruction& one) {
+    return isa::is_memory_copy(isa::little_endian(one.bytes));
   };
-  if (isa_ == Isa::Aarch64 && std::ranges::any_of(instructions, copies))
+  if (isa_ == InstructionSet::Aarch64 && std::ranges::any_of(instructions, copies))
     block->flags |= Block::Copies;
   if (follow_calls_) {
     block->flags |= Block::Followed;
@@ -153,7 +156,7 @@ const Block& BlockTable::describe(std::span<const Instruction> instructions, con
 }
 
 void BlockTable::add_handler(uint64_t address, bool handles_faults) {
-  if (isa_ == Isa::Arm) {
+  if (isa_ == InstructionSet::Arm) {
     const bool thumb = (address & 1U) != 0;
     address &= ~uint64_t{1};
     expected_thumb_[address] = thumb;

@@ -18,7 +18,7 @@ class EdgeTable;
 class BlockTable {
  public:
   /// With `follow_calls`, every block is flagged Followed.
-  BlockTable(Isa isa, bool follow_calls) : isa_(isa), follow_calls_(follow_calls) {}
+  BlockTable(InstructionSet isa, bool follow_calls) : isa_(isa), follow_calls_(follow_calls) {}
 
   /// Gives each block an id there.
   void add_blocks_to(EdgeTable& book) { book_ = &book; }
@@ -28,10 +28,10 @@ class BlockTable {
 
   /// Two bytes before the end of a page, QEMU 7 looks at the next Thumb instruction and reports
   /// those bytes as part of the one before. This takes them off again.
-  void drop_peeked_bytes(std::span<Instruction> instructions) const;
+  void drop_peeked_bytes(std::span<isa::RawInstruction> instructions) const;
 
   /// `instructions` is not empty.
-  const Block& describe(std::span<const Instruction> instructions, const Place& place);
+  const Block& describe(std::span<const isa::RawInstruction> instructions, const Place& place);
 
   /// Flags the blocks at `address`, present and future, as the start of a signal handler.
   void add_handler(uint64_t address, bool handles_faults);
@@ -39,12 +39,12 @@ class BlockTable {
   [[nodiscard]] size_t size() const { return blocks_.size(); }
 
  private:
-  [[nodiscard]] InstructionSet set_of(std::span<const Instruction> instructions) const;
-  Transfer decode_exit(std::span<const Instruction> instructions, InstructionSet set);
-  Transfer decode_arm_exit(std::span<const Instruction> instructions, bool thumb);
-  [[nodiscard]] bool is_thumb(std::span<const Instruction> instructions) const;
+  [[nodiscard]] InstructionSet set_of(std::span<const isa::RawInstruction> instructions) const;
+  isa::Transfer decode_exit(std::span<const isa::RawInstruction> instructions, InstructionSet set);
+  isa::Transfer decode_arm_exit(std::span<const isa::RawInstruction> instructions, bool thumb);
+  [[nodiscard]] bool is_thumb(std::span<const isa::RawInstruction> instructions) const;
 
-  Isa isa_;
+  InstructionSet isa_;
   bool follow_calls_;
   bool only_thumb_ = false;
   EdgeTable* book_ = nullptr;

@@ -104,10 +104,10 @@ void CallFollower::leave_handler() {
   if (frames_.size() == base()) [[unlikely]] {
     return start_afresh(to, false);
   }
-  const Transfer& exit = from.exit;
+  const isa::Transfer& exit = from.exit;
   const Frame& top = frames_.back();
   const bool runs_on = to.address == from.end;
-  if (exit.kind == Transfer::Kind::Return && top.return_address == to.address &&
+  if (exit.kind == isa::Transfer::Kind::Return && top.return_address == to.address &&
       !(runs_on && exit.conditional)) {
     size_t size = frames_.size() - 1;
     while (frames_[size].link == Link::Tail) --size;
@@ -117,7 +117,7 @@ void CallFollower::leave_handler() {
   // A call of the next instruction was not taken, or only reads its own address. One into the midst
   // of the same function is Thumb-1's far jump, or a subroutine in assembly.
   const bool is_inside = to.place.function == top.extent && to.place.has_sure_extent && is_arm(to);
-  if (exit.kind == Transfer::Kind::Call && (to.place.is_entry || !(runs_on || is_inside)) &&
+  if (exit.kind == isa::Transfer::Kind::Call && (to.place.is_entry || !(runs_on || is_inside)) &&
       exit.target.value_or(to.address) == to.address) {
     return frames_.size() < kMostFrames ? call(from, to) : start_afresh(to, true);
   }
@@ -132,12 +132,12 @@ void CallFollower::cross(const Block& from, const Block& to) {
 }
 
 void CallFollower::jump(const Block& from, const Block& to) {
-  const Transfer& exit = from.exit;
+  const isa::Transfer& exit = from.exit;
   Frame& top = frames_.back();
   const bool runs_on =
-      to.address == from.end && (exit.conditional || exit.kind != Transfer::Kind::Return);
-  const bool is_computed = is_branch(exit) && !exit.target && !runs_on;
-  const bool is_return = is_computed && exit.kind == Transfer::Kind::Return;
+      to.address == from.end && (exit.conditional || exit.kind != isa::Transfer::Kind::Return);
+  const bool is_computed = isa::is_branch(exit) && !exit.target && !runs_on;
+  const bool is_return = is_computed && exit.kind == isa::Transfer::Kind::Return;
   if (!is_computed && !runs_on && exit.target != to.address) return start_afresh(to, true);
   if (top.role == Role::Stub || top.role == Role::UnboundStub ||
       (top.role == Role::Binder && is_computed && to.place.function != top.extent)) {
@@ -182,7 +182,7 @@ void CallFollower::pass_through(const Block& from, const Block& to) {
   if (to.place.function == frame.extent && frame.role != Role::Binder) {
     // An entry that is not bound yet leads back into its table. ARM's `bx pc` only changes the set.
     const bool is_unbound =
-        from.exit.kind == Transfer::Kind::Jump && !from.exit.target && from.set == to.set;
+        from.exit.kind == isa::Transfer::Kind::Jump && !from.exit.target && from.set == to.set;
     if (is_unbound) frames_.back().role = Role::UnboundStub;
     return;
   }

@@ -16,7 +16,7 @@ struct InlinedMap {
   std::map<uint64_t, InlinedRange> ranges;  // by their ends
   std::set<uint64_t> entries;
 
-  void locate(std::span<const Instruction> block, uint64_t bias, Place& place) const {
+  void locate(std::span<const isa::RawInstruction> block, uint64_t bias, Place& place) const {
     for (uint32_t index = 0; index < block.size() && !ranges.empty(); ++index) {
       const uint64_t address = block[index].address - bias;
       const auto range = ranges.upper_bound(address);
@@ -67,7 +67,7 @@ struct CodeMap::Module {
   uint32_t number = 0;
 };
 
-CodeMap::CodeMap(Isa isa, std::string watched, RegionTable& book)
+CodeMap::CodeMap(InstructionSet isa, std::string watched, RegionTable& book)
     : isa_(isa), watched_(std::move(watched)), book_(book) {}
 CodeMap::~CodeMap() = default;
 
@@ -82,7 +82,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
     symbols = elf->code_symbols();
     indexed = indexed_functions(*elf);
   }
-  Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == Isa::Arm),
+  Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == InstructionSet::Arm),
                 read_marker_notes(*elf)};
   if (finds_functions_) module.functions.mark_stubs(*elf, symbols);
   if (number_of_) module.number = number_of_(path);
@@ -143,13 +143,14 @@ std::pair<std::string, uint64_t> CodeMap::file_at(uint64_t address) const {
   return {mapping->module->path, address - mapping->file_start};
 }
 
-bool CodeMap::needs_file(std::span<const Instruction> block) const {
+bool CodeMap::needs_file(std::span<const isa::RawInstruction> block) const {
   return !watched_.empty() || finds_landmarks_ || number_of_ ||
-         std::any_of(block.begin(), block.end(),
-                     [&](const Instruction& one) { return looks_like_marker(isa_, one.bytes); });
+         std::any_of(block.begin(), block.end(), [&](const isa::RawInstruction& one) {
+           return looks_like_marker(isa_, one.bytes);
+         });
 }
 
-Place CodeMap::locate(std::span<const Instruction> block) const {
+Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
   const uint64_t start = block.front().address;
   const uint64_t end = block.back().address + block.back().bytes.size();
   const Mapping* const mapping = find(start);

@@ -22,7 +22,7 @@ std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
 class CodeMap {
  public:
   /// `watched` is empty for none. `book` gives the regions their ids.
-  CodeMap(Isa isa, std::string watched, RegionTable& book);
+  CodeMap(InstructionSet isa, std::string watched, RegionTable& book);
   CodeMap(const CodeMap&) = delete;
   CodeMap& operator=(const CodeMap&) = delete;
   CodeMap(CodeMap&&) = delete;
@@ -59,8 +59,8 @@ class CodeMap {
   [[nodiscard]] std::pair<std::string, uint64_t> file_at(uint64_t address) const;
 
   /// Whether `locate` has any use for a mapping around the block.
-  [[nodiscard]] bool needs_file(std::span<const Instruction> block) const;
-  [[nodiscard]] Place locate(std::span<const Instruction> block) const;
+  [[nodiscard]] bool needs_file(std::span<const isa::RawInstruction> block) const;
+  [[nodiscard]] Place locate(std::span<const isa::RawInstruction> block) const;
 
  private:
   struct Module;
@@ -73,7 +73,7 @@ class CodeMap {
   [[nodiscard]] const Mapping* find(uint64_t address) const;
   const Module* load(const std::string& path);
 
-  Isa isa_;
+  InstructionSet isa_;
   std::string watched_;
   InlinedCode inlined_;
   bool finds_landmarks_ = false;

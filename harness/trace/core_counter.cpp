@@ -5,7 +5,7 @@
 namespace harness::trace {
 namespace {
 
-using Kind = Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 constexpr size_t kMostCallsInHandler = 4096;
 
@@ -33,7 +33,7 @@ void CoreCounter::start_profile(Task& task) {
 }
 
 bool CoreCounter::is_computed(const Origin& origin) {
-  return !origin.resumes_at && is_branch(origin.block->exit) && !origin.block->exit.target;
+  return !origin.resumes_at && isa::is_branch(origin.block->exit) && !origin.block->exit.target;
 }
 
 void CoreCounter::cut(uint64_t address, uint32_t done_there) {
@@ -97,7 +97,7 @@ void CoreCounter::note_empty_memory() {
 // A Cortex-M leaves a handler by an ordinary return, to a value that no block is run at.
 bool CoreCounter::leaves_handler(const Block& to) const {
   if (!is_computed(from_) || leads_to(from_, to.address)) return false;
-  const Transfer& exit = from_.block->exit;
+  const isa::Transfer& exit = from_.block->exit;
   if (!vectors_.is_microcontroller() || exit.kind == Kind::Call) return exit.leaves_exception;
   const Level& level = task_->levels.back();
   const std::vector<uint64_t>& calls = level.return_addresses;
@@ -109,7 +109,7 @@ bool CoreCounter::leaves_handler(const Block& to) const {
 void CoreCounter::follow_calls_in_handler(const Block& to) {
   std::vector<uint64_t>& calls = task_->levels.back().return_addresses;
   const Block& from = *from_.block;
-  if (to.address == from.end || !is_branch(from.exit)) return;
+  if (to.address == from.end || !isa::is_branch(from.exit)) return;
   if (from.exit.kind == Kind::Call) {
     if (calls.size() < kMostCallsInHandler) calls.push_back(from.end);
   } else if (const auto call = std::find(calls.rbegin(), calls.rend(), to.address);
@@ -153,7 +153,7 @@ void CoreCounter::enter_handler(const Block& handler, Exception exception) {
 
 Fault CoreCounter::describe(const Block& handler, Exception exception) const {
   return {.exception = exception,
-          .follows_branch = !from_.resumes_at && is_branch(from_.block->exit),
+          .follows_branch = !from_.resumes_at && isa::is_branch(from_.block->exit),
           .set = from_.block->set,
           .address = from_.last_begun,
           .branch_before = branch_before_,

@@ -87,9 +87,9 @@ class CoreCounter {
   static bool leads_to(const Origin& origin, uint64_t address) {
     if (origin.resumes_at) return address == *origin.resumes_at;
     if (origin.block == nullptr) return false;
-    const Transfer& exit = origin.block->exit;
+    const isa::Transfer& exit = origin.block->exit;
     return exit.target == address ||
-           (origin.block->end == address && (exit.conditional || !is_branch(exit)));
+           (origin.block->end == address && (exit.conditional || !isa::is_branch(exit)));
   }
   static bool is_computed(const Origin& origin);
 

@@ -63,7 +63,7 @@ void EdgeRecorder::enter_by_search(const Block& from, const Block& block) {
   const Landmark landmark = block.place.landmark;
   if (context_.phase == Context::StartUp && landmark == Landmark::Main) {
     context_.phase = Context::Main;
-    if (from.exit.kind == Transfer::Kind::Call) after_main_ = from.end;
+    if (from.exit.kind == isa::Transfer::Kind::Call) after_main_ = from.end;
   } else if (context_.phase == Context::Main &&
              (landmark == Landmark::Exit || block.address == after_main_)) {
     context_.phase = Context::Exit;
@@ -85,7 +85,7 @@ void EdgeRecorder::prepare(Step& step, const Block& from, const Block& block) {
                       last <= first + 1 ? &code_.stamp_of(last) : &never_cached_};
   }
   if (!predictor_.exists() || from.branches == 0) return;
-  if (from.exit.kind != Transfer::Kind::Jump || !from.exit.target) {
+  if (from.exit.kind != isa::Transfer::Kind::Jump || !from.exit.target) {
     step.kind = Edge::Other;
   } else if (from.exit.conditional) {
     step.branch = predictor_.index_of(from.last_address);
@@ -138,8 +138,8 @@ void EdgeRecorder::predict(const Step& step, Step& before, const Block& from) {
   const timing::Branch branch{.address = from.last_address,
                               .next = from.end,
                               .is_conditional = from.exit.conditional,
-                              .is_call = from.exit.kind == Transfer::Kind::Call,
-                              .is_return = from.exit.kind == Transfer::Kind::Return,
+                              .is_call = from.exit.kind == isa::Transfer::Kind::Call,
+                              .is_return = from.exit.kind == isa::Transfer::Kind::Return,
                               .is_direct = from.exit.target.has_value()};
   if (predictor_.mispredicts(branch, step.own.block->address))
     add(before.counts, &ModelCounts::branch_misses);

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "harness/isa/bulk_stores.hpp"
 #include "harness/timing/branch_predictor.hpp"
 #include "harness/timing/cache.hpp"
-#include "harness/trace/bulk_stores.hpp"
 #include "harness/trace/edge_table.hpp"
 
 namespace harness::trace {
@@ -59,10 +59,12 @@ class EdgeRecorder {
   }
 
   /// A loop of ZeroingLoops is to go on from the block after that of `address`.
-  void start_zeroing(uint64_t address) { zeroed_ = address - address % ZeroingLoops::kBlockSize; }
+  void start_zeroing(uint64_t address) {
+    zeroed_ = address - address % isa::ZeroingLoops::kBlockSize;
+  }
   void zero_next_block() {
-    zeroed_ += ZeroingLoops::kBlockSize;
-    access(zeroed_, zeroed_ + ZeroingLoops::kBlockSize - 1, true, 0);
+    zeroed_ += isa::ZeroingLoops::kBlockSize;
+    access(zeroed_, zeroed_ + isa::ZeroingLoops::kBlockSize - 1, true, 0);
   }
 
   /// What `instruction` is for a block's instruction `index`.

@@ -64,13 +64,14 @@ uint32_t EdgeTable::append(std::string_view entry) {
   return static_cast<uint32_t>(place);
 }
 
-uint32_t EdgeTable::add_block(const Block& block, std::span<const Instruction> instructions) {
+uint32_t EdgeTable::add_block(const Block& block,
+                              std::span<const isa::RawInstruction> instructions) {
   const BlockHeader header = {block.address,      block.place.bias,
                               block.place.module, static_cast<uint16_t>(instructions.size()),
                               block.branches,     static_cast<uint8_t>(block.set)};
   std::string entry(bytes_of(std::span(&header, 1)));
-  for (const Instruction& one : instructions) entry += static_cast<char>(one.bytes.size());
-  for (const Instruction& one : instructions) entry += bytes_of(one.bytes);
+  for (const isa::RawInstruction& one : instructions) entry += static_cast<char>(one.bytes.size());
+  for (const isa::RawInstruction& one : instructions) entry += bytes_of(one.bytes);
   return append(entry);
 }
 

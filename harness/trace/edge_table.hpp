@@ -70,7 +70,7 @@ struct EdgeTables {
 class EdgeTable {
  public:
   /// Returns the block's id.
-  uint32_t add_block(const Block& block, std::span<const Instruction> instructions);
+  uint32_t add_block(const Block& block, std::span<const isa::RawInstruction> instructions);
 
   /// Returns the number of a set of regions; the empty one is 0 and needs no adding.
   uint32_t add_nest(std::span<const RegionTable::Id> regions);

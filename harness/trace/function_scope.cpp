@@ -20,14 +20,14 @@ bool ends_inlined(const Block* block) {
 }
 
 bool is_tail_call(const Block& from, const Block& to, ShadowStack::Step step) {
-  return step == ShadowStack::Step::Stayed && from.exit.kind == Transfer::Kind::Jump &&
+  return step == ShadowStack::Step::Stayed && from.exit.kind == isa::Transfer::Kind::Jump &&
          to.place.function != from.place.function && (to.address != from.end || to.place.is_entry);
 }
 
 /// Whether `to` is where an inlined copy begins, but is reached by a loop of that copy's own.
 bool loops_to_start(const Block& from, const Block& to) {
   return !to.place.inlined_calls.empty() && to.place.inlined_calls.front() == 0 &&
-         from.exit.kind == Transfer::Kind::Jump && from.exit.target == to.address &&
+         from.exit.kind == isa::Transfer::Kind::Jump && from.exit.target == to.address &&
          to.address <= from.last_address;
 }
 

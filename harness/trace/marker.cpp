@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::trace {
 namespace {
@@ -25,24 +25,25 @@ std::optional<uint64_t> place_of(const Note& note, const ElfFile& elf) {
   if (note.content.size() < size) return std::nullopt;
   uint64_t place = 0;
   std::memcpy(&place, note.content.data(), size);
-  return is_absolute(note) ? place : displace(note.address, static_cast<uint32_t>(place), 32);
+  return is_absolute(note) ? place : isa::displace(note.address, static_cast<uint32_t>(place), 32);
 }
 
 }  // namespace
 
-bool looks_like_marker(Isa isa, std::span<const uint8_t> bytes) {
+bool looks_like_marker(InstructionSet isa, std::span<const uint8_t> bytes) {
   constexpr std::array<uint8_t, 7> kX86 = {0x0f, 0x1f, 0x80, 0x48, 0x52, 0x4e, 0x53};
   const auto is = [&](size_t size, uint32_t value) {
-    return bytes.size() == size && little_endian(bytes) == value;
+    return bytes.size() == size && isa::little_endian(bytes) == value;
   };
   switch (isa) {
-    case Isa::X86_64:
+    case InstructionSet::X86_64:
       return std::equal(bytes.begin(), bytes.end(), kX86.begin(), kX86.end());
-    case Isa::Aarch64:
+    case InstructionSet::Aarch64:
       return is(4, 0xd2890a5f);
-    case Isa::Arm:
+    case InstructionSet::Arm:
+    case InstructionSet::Thumb:
       return is(4, 0xe1a09009) || is(2, 0x46c9);
-    case Isa::Riscv64:
+    case InstructionSet::Riscv64:
       return is(4, 0x48502013);
   }
   return false;

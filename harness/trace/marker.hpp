@@ -8,7 +8,7 @@
 
 #include "harness/binary/elf_file.hpp"
 #include "harness/core/marker.h"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 /// An engine's side of the marker ABI (docs/reference/formats.md).
 namespace harness::trace {
@@ -27,7 +27,7 @@ struct MarkerNote {
 };
 
 /// Whether an instruction is the no-op that markers use. It is a marker only if a note names it.
-bool looks_like_marker(Isa isa, std::span<const uint8_t> bytes);
+bool looks_like_marker(InstructionSet isa, std::span<const uint8_t> bytes);
 
 /// The markers of a file, by their link-time address.
 std::map<uint64_t, MarkerNote> read_marker_notes(const ElfFile& elf);

@@ -4,7 +4,7 @@
 
 namespace harness::trace {
 
-using Kind = Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 ShadowStack::Step ShadowStack::follow(const Block& from, const Block& to) {
   const bool runs_on = to.address == from.end;

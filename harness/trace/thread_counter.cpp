@@ -35,7 +35,7 @@ void ThreadCounter::enter_flagged(const Block& block) {
   if ((flags & Block::FaultHandler) != 0) doubt_last_block(*tally_);
   // A handler is also an ordinary function, which the program may call or run into.
   if ((flags & Block::Handler) != 0 && current_->exit.target != block.address &&
-      (current_->end != block.address || is_branch(current_->exit))) {
+      (current_->end != block.address || isa::is_branch(current_->exit))) {
     enter_handler((flags & Block::FaultHandler) != 0);
   }
   // A handler that mends a fault goes back into the block, which has not taken its exit yet.
@@ -131,9 +131,9 @@ void ThreadCounter::take_over_from(const ThreadCounter& other, CallFollower* cal
 bool ThreadCounter::take_back_from(const Block& block) {
   const std::optional<uint32_t> done = index_of(*current_, block.address);
   if (!done) return false;
-  const Transfer& exit = current_->exit;
+  const isa::Transfer& exit = current_->exit;
   if (block.address == current_->last_address &&
-      (exit.kind == Transfer::Kind::Return || exit.target == block.address)) {
+      (exit.kind == isa::Transfer::Kind::Return || exit.target == block.address)) {
     return false;
   }
   take_back(*done, current_->instructions);
@@ -164,9 +164,9 @@ void ThreadCounter::mark(const Marker& marker, RegionTable& book) {
 }
 
 void ThreadCounter::enter_handler(bool may_be_fault) {
-  const Transfer& exit = current_->exit;
+  const isa::Transfer& exit = current_->exit;
   begin_handler(may_be_fault,
-                is_branch(exit) && exit.kind != Transfer::Kind::Return && !exit.target);
+                isa::is_branch(exit) && exit.kind != isa::Transfer::Kind::Return && !exit.target);
 }
 
 void ThreadCounter::begin_handler(bool may_be_fault, bool may_be_call) {

@@ -70,7 +70,7 @@ void Vectors::read_table(std::string_view table) {
 }
 
 void Vectors::note_block(const Block& block) {
-  if (block.exit.kind == Transfer::Kind::Call) return_addresses_.insert(block.end);
+  if (block.exit.kind == isa::Transfer::Kind::Call) return_addresses_.insert(block.end);
 }
 
 uint64_t Vectors::table_around(uint64_t address) const {
@@ -103,7 +103,7 @@ Exception Vectors::guess(const Block& from, const Block& to) const {
     // A table in RAM may name any function. But no return leads to the start of one, except those
     // of lld's thunks.
     const bool is_entered =
-        from.exit.kind == Transfer::Kind::Return && entries_.contains(to.address) &&
+        from.exit.kind == isa::Transfer::Kind::Return && entries_.contains(to.address) &&
         !return_addresses_.contains(to.address) && !thunks_.contains(from.address);
     return is_entered ? Exception::Interrupt : Exception::None;
   }
@@ -114,7 +114,7 @@ Exception Vectors::guess(const Block& from, const Block& to) const {
   const FunctionTable::Extent* const function = functions_.find(to.address);
   if (tables_.contains(table_around(to.address))) {
     // Other code may lie in the slots that a table does not use.
-    const bool is_called = from.exit.kind != Transfer::Kind::Return && function != nullptr &&
+    const bool is_called = from.exit.kind != isa::Transfer::Kind::Return && function != nullptr &&
                            function->start == to.address && image_.bits() == 64;
     return is_called ? Exception::None : exception;
   }
@@ -125,7 +125,7 @@ Exception Vectors::guess(const Block& from, const Block& to) const {
   const bool is_stray = function != nullptr && function->start != to.address &&
                         function != functions_.find(from.last_address);
   const bool fits_slot = image_.bits() == 64 || (to.instructions == 1 && !to.exit.conditional &&
-                                                 to.exit.kind == Transfer::Kind::Jump);
+                                                 to.exit.kind == isa::Transfer::Kind::Jump);
   return is_stray && fits_slot && !from.exit.leaves_exception ? exception : Exception::None;
 }
 

@@ -27,10 +27,12 @@ void fuzz_qemu_log(std::string_view bytes) {
   if (bytes.empty() || contains(bytes, "\"/") || contains(bytes, "../") || contains(bytes, "..\""))
     return;
   constexpr std::array kPrograms = {"x86_64", "aarch64", "arm", "riscv64"};
+  constexpr std::array kSets = {InstructionSet::X86_64, InstructionSet::Aarch64,
+                                InstructionSet::Arm, InstructionSet::Riscv64};
   const size_t machine = static_cast<uint8_t>(bytes.front()) % kPrograms.size();
   const auto count = [&](size_t piece) {
-    qemu::LogReader reader(static_cast<trace::Isa>(machine),
-                           {.path = elf_seed(kPrograms.at(machine))}, "", "choose");
+    qemu::LogReader reader(kSets.at(machine), {.path = elf_seed(kPrograms.at(machine))}, "",
+                           "choose");
     for (size_t start = 1; start < bytes.size(); start += piece) {
       reader.feed(bytes.substr(start, piece));
     }

@@ -8,8 +8,6 @@
 namespace harness::exact {
 namespace {
 
-using trace::Isa;
-
 struct Numbers {
   SystemCall call;
   int x86_64;
@@ -58,22 +56,15 @@ constexpr auto kNumbers = std::to_array<Numbers>({
 
 }  // namespace
 
-Isa isa_of(const Target& target) {
-  switch (target.elf_machine) {
-    case EM_AARCH64:
-      return Isa::Aarch64;
-    case EM_ARM:
-      return Isa::Arm;
-    case EM_RISCV:
-      return Isa::Riscv64;
-    default:
-      return Isa::X86_64;
-  }
+InstructionSet isa_of(const Target& target) {
+  return isa::set_of_machine(target.elf_machine).value_or(InstructionSet::X86_64);
 }
 
-SystemCall classify_system_call(Isa isa, int64_t number) {
+SystemCall classify_system_call(InstructionSet isa, int64_t number) {
   for (const Numbers& row : kNumbers) {
-    const int own = isa == Isa::X86_64 ? row.x86_64 : isa == Isa::Arm ? row.arm : row.generic;
+    const int own = isa == InstructionSet::X86_64 ? row.x86_64
+                    : isa == InstructionSet::Arm  ? row.arm
+                                                  : row.generic;
     if (own == number && own != kAbsent) return row.call;
   }
   return SystemCall::Other;

@@ -3,13 +3,13 @@
 #include <cstdint>
 
 #include "harness/core/marker.h"
+#include "harness/isa/transfer.hpp"
 #include "harness/result/target.hpp"
 #include "harness/trace/thread_counts.hpp"
-#include "harness/trace/transfer.hpp"
 
 namespace harness::exact {
 
-trace::Isa isa_of(const Target& target);
+InstructionSet isa_of(const Target& target);
 
 /// The system calls that bear on counting or on memory, or that QEMU treats in its own way.
 enum class SystemCall {
@@ -42,7 +42,7 @@ enum class SystemCall {
   ChangeLimit,
   SetThreadAddress
 };
-SystemCall classify_system_call(trace::Isa isa, int64_t number);
+SystemCall classify_system_call(InstructionSet isa, int64_t number);
 
 /// Whether the result of a system call is a negated errno.
 inline bool is_error(int64_t result) { return result < 0 && result >= -4095; }

@@ -2,4 +2,4 @@
 harness_layer(native_cache
   SOURCES app_instruction.cpp block_writer.cpp code_area.cpp code_cache.cpp exit_routine.cpp
           lookup_table.cpp operand_moves.cpp pc_map.cpp translation.cpp
-  USES trace decoder encoder)
+  USES isa trace decoder)

@@ -3,9 +3,9 @@
 
 #include "backends/native/cache/app_instruction.hpp"
 
-#include "harness/binary/encoder/move_x86.hpp"
+#include "harness/isa/transfer.hpp"
+#include "harness/isa/x86/move.hpp"
 #include "harness/trace/marker.hpp"
-#include "harness/trace/transfer.hpp"
 
 namespace harness::native {
 namespace {
@@ -77,8 +77,8 @@ std::span<const uint8_t> as_numbers(std::string_view bytes) {
 }
 
 void classify_branch(AppInstruction& one, const Prefixes& prefixes) {
-  using Transfer = trace::Transfer::Kind;
-  const trace::Transfer transfer = trace::decode_x86({one.address, as_numbers(one.bytes)});
+  using Transfer = isa::Transfer::Kind;
+  const isa::Transfer transfer = isa::decode_x86({one.address, as_numbers(one.bytes)});
   if (transfer.target) one.target = *transfer.target;
   if (transfer.conditional) one.flags = Flags::Reads;
   if (prefixes.short_operand) {  // Intel and AMD disagree on what that does
@@ -127,7 +127,7 @@ void classify_group(AppInstruction& one, unsigned opcode, const Prefixes& prefix
     case 0x0f05:
       return choose(true, Kind::SystemCall);
     case 0x0f1f:
-      return choose(trace::looks_like_marker(trace::Isa::X86_64, as_numbers(one.bytes)),
+      return choose(trace::looks_like_marker(InstructionSet::X86_64, as_numbers(one.bytes)),
                     Kind::Marker);
     case 0x0f38:
       if (one.byte(one.layout.opcode + 2U) == 0xf6) one.flags = Flags::Reads;  // ADOX

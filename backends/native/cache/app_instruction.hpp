@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "harness/binary/decoder/length.hpp"
+#include "harness/isa/length.hpp"
 
 namespace harness::native {
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "harness/binary/encoder/code.hpp"
+#include "harness/isa/code_buffer.hpp"
 
 namespace harness::native {
 

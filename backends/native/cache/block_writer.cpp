@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/native/cache/operand_moves.hpp"
-#include "harness/binary/encoder/move_x86.hpp"
+#include "harness/isa/x86/move.hpp"
 
 namespace harness::native {
 namespace {

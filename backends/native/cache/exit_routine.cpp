@@ -1,7 +1,7 @@
 #include "backends/native/cache/exit_routine.hpp"
 
 #include "backends/native/cache/context.hpp"
-#include "harness/binary/encoder/move_x86.hpp"
+#include "harness/isa/x86/move.hpp"
 
 namespace harness::native {
 namespace {

@@ -120,12 +120,12 @@ bool DivergenceWatch::is_shared(uint64_t address) const {
   return after != shared_.begin() && address < std::prev(after)->second;
 }
 
-const DivergenceWatch::Code* DivergenceWatch::watch(std::span<const trace::Instruction> block,
+const DivergenceWatch::Code* DivergenceWatch::watch(std::span<const isa::RawInstruction> block,
                                                     const void* host_address) {
   const std::lock_guard lock(mutex_);
   if (host_address == nullptr || !is_shared(block.front().address)) return nullptr;
   std::string bytes;
-  for (const trace::Instruction& one : block) bytes.append(one.bytes.begin(), one.bytes.end());
+  for (const isa::RawInstruction& one : block) bytes.append(one.bytes.begin(), one.bytes.end());
   return &*code_.emplace(host_address, std::move(bytes)).first;
 }
 

@@ -8,7 +8,7 @@
 
 #include "backends/exact/shared/divergence.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 namespace harness::qemu {
 
@@ -27,7 +27,7 @@ class DivergenceWatch {
   /// QEMU sees a change to code only if it is made at the address that the code runs from. For a
   /// block in a shared mapping this returns what to `check` each time that it is entered, else
   /// null.
-  const Code* watch(std::span<const trace::Instruction> block, const void* host_address);
+  const Code* watch(std::span<const isa::RawInstruction> block, const void* host_address);
   void check(const Code& code);
 
   /// A fork must not copy it while another thread has it.

@@ -8,8 +8,8 @@
 namespace harness::qemu {
 namespace {
 
-trace::Isa isa_of(const ElfFile& image) {
-  return image.bits() == 64 ? trace::Isa::Aarch64 : trace::Isa::Arm;
+InstructionSet isa_of(const ElfFile& image) {
+  return image.bits() == 64 ? InstructionSet::Aarch64 : InstructionSet::Arm;
 }
 
 }  // namespace
@@ -37,19 +37,19 @@ GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::Count
   change_core(0);
 }
 
-const trace::Block& GuestMachine::describe(std::span<trace::Instruction> instructions) {
+const trace::Block& GuestMachine::describe(std::span<isa::RawInstruction> instructions) {
   blocks_.drop_peeked_bytes(instructions);
   const trace::Block& block = blocks_.describe(instructions, code_.locate(instructions));
   vectors_.note_block(block);
   return block;
 }
 
-bool GuestMachine::is_empty_memory(std::span<const trace::Instruction> instructions) const {
+bool GuestMachine::is_empty_memory(std::span<const isa::RawInstruction> instructions) const {
   constexpr size_t kFewest = 16;
   const std::string_view own = image_.bytes_at(instructions.front().address).substr(0, kFewest);
   return instructions.size() >= kFewest &&
          (own.empty() || own.find_first_not_of('\0') != std::string_view::npos) &&
-         std::all_of(instructions.begin(), instructions.end(), [](const trace::Instruction& one) {
+         std::all_of(instructions.begin(), instructions.end(), [](const isa::RawInstruction& one) {
            return std::all_of(one.bytes.begin(), one.bytes.end(), std::logical_not{});
          });
 }

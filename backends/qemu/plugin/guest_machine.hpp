@@ -18,13 +18,13 @@ class GuestMachine {
  public:
   GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger);
 
-  const trace::Block& describe(std::span<trace::Instruction> instructions);
+  const trace::Block& describe(std::span<isa::RawInstruction> instructions);
 
   [[nodiscard]] const ElfFile& image() const { return image_; }
   [[nodiscard]] bool stops_at(uint64_t address) const { return stops_.contains(address); }
 
   /// Whether a block is a stretch of zero bytes where the image has none. ARM cores run those.
-  [[nodiscard]] bool is_empty_memory(std::span<const trace::Instruction> instructions) const;
+  [[nodiscard]] bool is_empty_memory(std::span<const isa::RawInstruction> instructions) const;
 
   /// What a load at `address` shows of a switch of tasks, if a marker stands before it.
   [[nodiscard]] bool names_task(uint64_t address) const { return tasks_.loads.contains(address); }

@@ -73,7 +73,7 @@ void GuestProcess::note_code_file(uint64_t address) {
       mapping.path.empty() ? 0 : ledger_->code_paths.add(mapping.path)};
 }
 
-trace::Place GuestProcess::locate(std::span<const trace::Instruction> block) {
+trace::Place GuestProcess::locate(std::span<const isa::RawInstruction> block) {
   if (!code_.needs_file(block)) return {};
   const uint64_t start = block.front().address;
   if (!code_.covers(start)) {
@@ -85,9 +85,9 @@ trace::Place GuestProcess::locate(std::span<const trace::Instruction> block) {
   return code_.locate(block);
 }
 
-const trace::Block& GuestProcess::describe(std::span<trace::Instruction> instructions,
+const trace::Block& GuestProcess::describe(std::span<isa::RawInstruction> instructions,
                                            const void* host_address) {
-  const trace::Instruction& first = instructions.front();
+  const isa::RawInstruction& first = instructions.front();
   if (!first.bytes.empty()) memory_.calibrate(first.address, host_address);
   const std::lock_guard lock(mutex_);
   note_code_file(first.address);

@@ -44,7 +44,7 @@ class GuestProcess {
   [[nodiscard]] const std::string& program() const { return program_; }
 
   [[nodiscard]] bool counts_rep_iterations() const {
-    return isa_ == trace::Isa::X86_64 && settings_.count_rep_iterations;
+    return isa_ == InstructionSet::X86_64 && settings_.count_rep_iterations;
   }
 
   [[nodiscard]] bool records_flows() const { return settings_.core.has_value(); }
@@ -55,7 +55,7 @@ class GuestProcess {
   }
 
   /// `host_address` is where the first instruction lies in our own memory, or null.
-  const trace::Block& describe(std::span<trace::Instruction> instructions,
+  const trace::Block& describe(std::span<isa::RawInstruction> instructions,
                                const void* host_address);
 
   void mark(GuestThread& thread, const trace::Marker& marker) {
@@ -88,9 +88,9 @@ class GuestProcess {
   void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
             uint64_t environment);
   void answer_query(const GuestThread& thread, const Arguments& arguments) const;
-  trace::Place locate(std::span<const trace::Instruction> block);
+  trace::Place locate(std::span<const isa::RawInstruction> block);
 
-  trace::Isa isa_;
+  InstructionSet isa_;
   bool starts_inside_;
   std::vector<int> ignored_signals_;  // as inherited
   exact::CountersMapping ledger_;

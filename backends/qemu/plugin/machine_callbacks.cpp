@@ -66,7 +66,7 @@ trace::EdgeRecorder& flow_of_core() { return machine->flow(); }
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
-  const std::span<trace::Instruction> instructions = translation.instructions();
+  const std::span<isa::RawInstruction> instructions = translation.instructions();
   if (instructions.empty()) return;
   const trace::Block& described = machine->describe(instructions);
   translation.call_on_entry(on_block, &described);

@@ -106,7 +106,7 @@ void instrument(Translation& translation, const trace::Block& block) {
   for (Watched& function : watch->functions) {
     if (block.address < function.start || block.address >= function.end) continue;
     if (block.address == function.start) translation.call_on_entry(on_call, &function);
-    if (block.exit.kind == trace::Transfer::Kind::Return) {
+    if (block.exit.kind == isa::Transfer::Kind::Return) {
       translation.call_on_entry(on_last_block, &function);
     }
     if (function.role == Role::Malloc) continue;

@@ -15,7 +15,7 @@ namespace process_memory {
 
 /// The arguments last as long as the process.
 void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
-           trace::Isa isa, const std::string& program);
+           InstructionSet isa, const std::string& program);
 void instrument(Translation& translation, const trace::Block& block);
 
 /// Of the calling thread. They do nothing unless memory is followed.

@@ -121,7 +121,7 @@ trace::EdgeRecorder& flow_of_thread() { return *this_thread->flow; }
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
-  const std::span<trace::Instruction> instructions = translation.instructions();
+  const std::span<isa::RawInstruction> instructions = translation.instructions();
   if (instructions.empty()) return;
   const void* const host_address = abi::qemu_plugin_insn_haddr(translation.handle(0));
   const trace::Block& described = process->describe(instructions, host_address);
@@ -148,7 +148,7 @@ void on_translate(abi::Block* block) {
 
   // Versions differ in how often they re-enter a rep instruction, but not in its accesses.
   const unsigned accesses =
-      process->counts_rep_iterations() ? trace::rep_accesses(instructions.back().bytes) : 0;
+      process->counts_rep_iterations() ? isa::rep_accesses(instructions.back().bytes) : 0;
   if (accesses == 0) return;
   translation.call_on_access(instructions.size() - 1,
                              accesses == 1 ? on_rep_access<1> : on_rep_access<2>);

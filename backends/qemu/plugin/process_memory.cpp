@@ -161,9 +161,9 @@ void forget_start_up() {
 }  // namespace
 
 void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
-           trace::Isa isa, const std::string& program) {
+           InstructionSet isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
-  if (isa == trace::Isa::X86_64) {
+  if (isa == InstructionSet::X86_64) {
     rules.red_zone = kRedZone;
     rules.call_size = sizeof(uint64_t);
   }
@@ -193,7 +193,7 @@ void instrument(Translation& translation, const trace::Block& block) {
   const File& file = file_of(block.place.module);
   const uint64_t linked = block.address - block.place.bias;
   const trace::Wrapper* const wrapper = wrapper_around(file, linked);
-  const std::span<const trace::Instruction> instructions = translation.instructions();
+  const std::span<const isa::RawInstruction> instructions = translation.instructions();
   const auto [known, is_new] = process->blocks.try_emplace(&block);
   if (is_new) {
     const auto literals = [](uint64_t address) { return process->memory.literal(address); };

@@ -20,7 +20,7 @@ void follow_stack(const Translation& translation, const trace::StackBlock& block
         Tracker().access(*static_cast<Step*>(data), address, AccessKinds::of(kind).is_store);
       };
       translation.call_on_access(index, on_access, &step);
-    } else if (step.effect.change != trace::StackEffect::Change::None) {
+    } else if (step.effect.change != isa::StackEffect::Change::None) {
       const auto on_run = [](unsigned, void* data) { Tracker().run(*static_cast<Step*>(data)); };
       translation.call_before(index, on_run, &step);
     } else if (every_access) {

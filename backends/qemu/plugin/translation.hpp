@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backends/qemu/plugin/qemu_abi.hpp"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 namespace harness::qemu {
 
@@ -15,7 +15,7 @@ class Translation {
 
   explicit Translation(abi::Block* block);
 
-  [[nodiscard]] std::span<trace::Instruction> instructions() { return instructions_; }
+  [[nodiscard]] std::span<isa::RawInstruction> instructions() { return instructions_; }
   [[nodiscard]] abi::Instruction* handle(size_t index) const {
     return abi::qemu_plugin_tb_get_insn(block_, index);
   }
@@ -40,7 +40,7 @@ class Translation {
 
  private:
   abi::Block* block_;
-  std::vector<trace::Instruction> instructions_;
+  std::vector<isa::RawInstruction> instructions_;
   std::vector<uint8_t> copies_;
 };
 

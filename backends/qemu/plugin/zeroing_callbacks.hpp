@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/qemu/plugin/translation.hpp"
-#include "harness/trace/bulk_stores.hpp"
+#include "harness/isa/bulk_stores.hpp"
 #include "harness/trace/edge_recorder.hpp"
 
 namespace harness::qemu {
@@ -10,9 +10,9 @@ namespace harness::qemu {
 /// gives the running thread's recorder. QEMU translates one block at a time.
 template <trace::EdgeRecorder& (*EdgeProfile)()>
 void instrument_zeroing(Translation& translation, const trace::Block& block) {
-  static auto& loops = *new trace::ZeroingLoops;  // never freed
+  static auto& loops = *new isa::ZeroingLoops;  // never freed
   if (block.set != InstructionSet::Aarch64) return;
-  const std::optional<trace::ZeroingLoops::Loop> loop = loops.find(translation.instructions());
+  const std::optional<isa::ZeroingLoops::Loop> loop = loops.find(translation.instructions());
   if (!loop) return;
   if (loop->first_store) {
     translation.call_on_access(*loop->first_store, [](unsigned, uint32_t, uint64_t address, void*) {

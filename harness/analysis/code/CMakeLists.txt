@@ -3,5 +3,5 @@ harness_layer(code
           labels.cpp names.cpp reach.cpp references.cpp region.cpp
           step_aarch64.cpp step_arm.cpp step_riscv.cpp
           step_x86.cpp stubs.cpp tracker.cpp
-  USES base binary decoder result trace
+  USES base binary isa decoder result trace
   LIBRARIES harness_deps::dw harness_deps::elf)

@@ -3,12 +3,12 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 template <typename T>
 void sort_uniquely(std::vector<T>& list) {
@@ -19,7 +19,7 @@ void sort_uniquely(std::vector<T>& list) {
 /// An instruction that stops the program, and so does not lead to the next.
 bool is_trap(const Instruction& instruction) {
   const std::span<const uint8_t> bytes = instruction.bytes;
-  const uint32_t word = bytes.size() <= 4 ? trace::little_endian(bytes) : 1;
+  const uint32_t word = bytes.size() <= 4 ? isa::little_endian(bytes) : 1;
   switch (instruction.set) {
     case InstructionSet::X86_64:  // UD2, HLT, INT3
       return word == 0x0b0f || word == 0xf4 || word == 0xcc;
@@ -55,7 +55,7 @@ class BodyReader {
     for (const Piece& piece : pieces_) {
       for (; join != joins_.end() && *join <= piece.address; ++join) tracker_.join();
       Instruction instruction = tracker_.follow(piece);
-      if (trace::is_branch(instruction.transfer)) add_branch(instruction);
+      if (isa::is_branch(instruction.transfer)) add_branch(instruction);
       if (!tracker_.result().varies) last_constant_ = tracker_.result().number;
       body_.instructions.push_back(instruction);
     }
@@ -127,7 +127,7 @@ class BodyReader {
   }
 
   void add_branch(Instruction& branch) {
-    trace::Transfer& transfer = branch.transfer;
+    isa::Transfer& transfer = branch.transfer;
     // What follows a stub's jump only binds it on the first call.
     if (function_.kind == Function::Kind::Stub && !body_.calls.empty()) return;
     // lld's veneer for Armv6-M pops the address that it has just stored.
@@ -262,7 +262,7 @@ std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t
   Tracker tracker(image, region);
   Sweep sweep(region, taker.start, taker.end);
   while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content != Content::Code || trace::is_branch(tracker.follow(*piece).transfer)) {
+    if (piece->content != Content::Code || isa::is_branch(tracker.follow(*piece).transfer)) {
       continue;
     }
     // AArch64's ADRP gives a page, which may happen to be the start of a function.

@@ -3,12 +3,12 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 void guess_aarch64(Region& region) {
   std::vector<AddressRange> literals;
@@ -113,7 +113,7 @@ class ArmGuess {
       mark_data(literal->start > instruction.address ? marks_ : lasting_, *literal);
     }
     if (tracker.dispatches()) note_table(tracker, instruction);
-    const trace::Transfer& transfer = instruction.transfer;
+    const isa::Transfer& transfer = instruction.transfer;
     if (!transfer.target || !region_.holds(*transfer.target) ||
         region_.relocation_in(instruction.address, instruction.bytes.size()) != nullptr) {
       return;
@@ -161,7 +161,7 @@ class ArmGuess {
       }
       const Piece piece{address, bytes.first(length), content, set};
       const Instruction instruction = tracker.follow(piece);
-      if (trace::is_branch(instruction.transfer) || tracker.literal()) note(tracker, instruction);
+      if (isa::is_branch(instruction.transfer) || tracker.literal()) note(tracker, instruction);
       flows_in = (flows_in || !piece.can_pad()) && continues(instruction.transfer);
       address += length;
     }

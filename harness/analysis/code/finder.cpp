@@ -114,11 +114,11 @@ void add_call_targets(const Image& image, const Region& region, AddressRange ran
   while (const std::optional<Piece> piece = sweep.next()) {
     if (piece->content != Content::Code) continue;
     // Only RISC-V needs registers for an ordinary call.
-    const trace::Transfer transfer = image.set == InstructionSet::Riscv64
-                                         ? tracker.follow(*piece).transfer
-                                         : transfer_of(*piece);
+    const isa::Transfer transfer = image.set == InstructionSet::Riscv64
+                                       ? tracker.follow(*piece).transfer
+                                       : transfer_of(*piece);
     ++instructions;
-    if (transfer.kind != trace::Transfer::Kind::Call) {
+    if (transfer.kind != isa::Transfer::Kind::Call) {
       if (piece->set == InstructionSet::Thumb && piece->bytes.size() == 4) ++wide;
       continue;
     }

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "harness/binary/unwind_index.hpp"
-#include "harness/result/edge_profile.hpp"
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 /// What the code of an ELF file consists of; docs/reference/size.md has the rules. Addresses are
 /// those of link time without ARM's Thumb bit; in an object they are offsets in a section. Views
@@ -69,7 +68,7 @@ struct Instruction {
   InstructionSet set = InstructionSet::X86_64;
   /// It is conditional inside an IT block. Where a relocation or RISC-V's `auipc` gives the target,
   /// that is the target, or there is none if it lies in another section of an object.
-  trace::Transfer transfer;
+  isa::Transfer transfer;
 };
 
 /// A way out of a function other than a return.

@@ -72,7 +72,7 @@ class GapFiller {
       if (!is_first && piece->can_pad()) continue;
       if (!named && !flows && piece->address > furthest) break;
       const Instruction instruction = tracker.follow(*piece);
-      const trace::Transfer& transfer = instruction.transfer;
+      const isa::Transfer& transfer = instruction.transfer;
       if (tracker.dispatches()) {
         const JumpTable table = read_jump_table(image_, region_, tracker, inside);
         for (const uint64_t target : table.targets) furthest = std::max(furthest, target);

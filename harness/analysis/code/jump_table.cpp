@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
@@ -53,7 +53,7 @@ Value inline_table(uint64_t address, uint8_t width, bool is_signed) {
 
 std::optional<Value> case_helper_table(const Image& image, const Region& region,
                                        const Instruction& call) {
-  if (call.set != InstructionSet::Thumb || call.transfer.kind != trace::Transfer::Kind::Call) {
+  if (call.set != InstructionSet::Thumb || call.transfer.kind != isa::Transfer::Kind::Call) {
     return std::nullopt;
   }
   const Relocation* const relocation = region.relocation_in(call.address, call.bytes.size());
@@ -93,7 +93,7 @@ JumpTable read_jump_table(const Image& image, const Region& region, const Tracke
                                         ? number_in(region.from(address), value.width)
                                         : image.read(address, value.width);
     if (!entry) break;
-    if (is_signed) entry = trace::displace(0, static_cast<uint32_t>(*entry), 8U * value.width);
+    if (is_signed) entry = isa::displace(0, static_cast<uint32_t>(*entry), 8U * value.width);
     const uint64_t target = image.code_address(value.number + (*entry << value.shift));
     const bool into_table = target >= table.extent.start && target < address + value.width;
     if (into_table || !accept(target)) break;

@@ -4,7 +4,7 @@
 
 #include "harness/analysis/code/hash.hpp"
 #include "harness/analysis/code/tracker.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 bool gives_upper_bits(const Piece& piece) {
   if (piece.bytes.size() != 4) {
     const uint32_t half =
-        piece.set == InstructionSet::Riscv64 ? trace::little_endian(piece.bytes) : 0;
-    return (half & 0xe003U) == 0x6001 && trace::field(half, 11, 7) != 2;  // C.LUI, not C.ADDI16SP
+        piece.set == InstructionSet::Riscv64 ? isa::little_endian(piece.bytes) : 0;
+    return (half & 0xe003U) == 0x6001 && isa::field(half, 11, 7) != 2;  // C.LUI, not C.ADDI16SP
   }
   return piece.set == InstructionSet::Aarch64
              ? (piece.bytes[3] & 0x9fU) == 0x90
@@ -66,12 +66,11 @@ class UseFinder {
       : is_movable_(image.elf.type() == ET_DYN), tracker_(image, region) {}
 
   void follow(const Piece& piece) {
-    const bool is_branch = trace::is_branch(tracker_.follow(piece).transfer);
+    const bool is_branch = isa::is_branch(tracker_.follow(piece).transfer);
     if (const std::optional<Displacement> place = displacement_of(piece)) {
-      const uint32_t number = trace::little_endian(piece.bytes.subspan(place->offset, 4));
+      const uint32_t number = isa::little_endian(piece.bytes.subspan(place->offset, 4));
       if (place->from_rip || !is_movable_)
-        uses_.push_back(
-            {.address = trace::displace(place->from_rip ? piece.end() : 0, number, 32)});
+        uses_.push_back({.address = isa::displace(place->from_rip ? piece.end() : 0, number, 32)});
     } else if (!is_branch) {
       follow_registers(piece, tracker_.step(), tracker_.result());
     }
@@ -130,17 +129,16 @@ class UseFinder {
 /// The bits of an instruction of 2 or 4 bytes that hold no part of an address. `bases` has a bit
 /// for each register that was given the upper bits of one.
 uint32_t lasting_bits(const Piece& piece, uint32_t& bases) {
-  const uint32_t word = trace::little_endian(piece.bytes);
+  const uint32_t word = isa::little_endian(piece.bytes);
   const bool is_aarch64 = piece.set == InstructionSet::Aarch64;
   if (gives_upper_bits(piece)) {
-    bases |= 1U << (is_aarch64 ? trace::field(word, 4, 0) : trace::field(word, 11, 7));
+    bases |= 1U << (is_aarch64 ? isa::field(word, 4, 0) : isa::field(word, 11, 7));
     return word & (is_aarch64 ? 0x9f00001fU : piece.bytes.size() == 2 ? 0xef83U : 0xfffU);
   }
   if (piece.bytes.size() != 4) return word;
-  if (is_aarch64)
-    return trace::bit(bases, trace::field(word, 9, 5)) != 0 ? word & 0xffc003ffU : word;
+  if (is_aarch64) return isa::bit(bases, isa::field(word, 9, 5)) != 0 ? word & 0xffc003ffU : word;
   if (piece.set == InstructionSet::Riscv64)
-    return trace::bit(bases, trace::field(word, 19, 15)) != 0 ? word & 0x000ff07fU : word;
+    return isa::bit(bases, isa::field(word, 19, 15)) != 0 ? word & 0x000ff07fU : word;
   // MOVW and MOVT
   if (piece.set == InstructionSet::Arm)
     return (word & 0x0fb00000U) == 0x03000000 ? word & 0xfff0f000U : word;
@@ -180,7 +178,7 @@ uint32_t fingerprint_of(const Image& image, const Function& function) {
   Sweep sweep(*image.region_at(function.start, function.section), function.start, function.end);
   while (const std::optional<Piece> piece = sweep.next()) {
     if (piece->content != Content::Code) continue;
-    const trace::Transfer transfer = transfer_of(*piece);
+    const isa::Transfer transfer = transfer_of(*piece);
     if (transfer.target.value_or(function.start) - function.start >=
         function.end - function.start) {
       hash.add(static_cast<uint32_t>(transfer.kind));

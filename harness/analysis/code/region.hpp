@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/binary/decoder/length.hpp"
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/unwind_index.hpp"
+#include "harness/isa/length.hpp"
 
 namespace harness::code {
 

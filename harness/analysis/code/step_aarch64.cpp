@@ -1,14 +1,14 @@
 // Encodings: the Arm Architecture Reference Manual for A-profile, "A64 instruction set encoding".
 
 #include "harness/analysis/code/step.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using trace::bit;
-using trace::displace;
-using trace::field;
+using isa::bit;
+using isa::displace;
+using isa::field;
 
 constexpr uint32_t kSpOrZero = 31;
 
@@ -41,7 +41,7 @@ Step access(uint64_t address, uint32_t word) {
 }  // namespace
 
 Step aarch64_step(const Piece& instruction) {
-  const uint32_t word = trace::little_endian(instruction.bytes);
+  const uint32_t word = isa::little_endian(instruction.bytes);
   const uint64_t address = instruction.address;
   const uint32_t to = field(word, 4, 0);
   const uint32_t first = field(word, 9, 5);

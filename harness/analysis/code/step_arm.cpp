@@ -3,13 +3,13 @@
 #include <bit>
 
 #include "harness/analysis/code/step.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using trace::bit;
-using trace::field;
+using isa::bit;
+using isa::field;
 
 constexpr uint32_t kSp = 13;
 constexpr uint32_t kPc = 15;
@@ -230,7 +230,7 @@ Step wide_multiple(uint32_t first, uint32_t second, uint64_t pc) {
 }  // namespace
 
 Step arm_step(const Piece& instruction) {
-  const uint32_t word = trace::little_endian(instruction.bytes);
+  const uint32_t word = isa::little_endian(instruction.bytes);
   const uint64_t pc = instruction.address + 8;
   if (field(word, 31, 24) == 0xf4) return vector_load(word);
   if (field(word, 31, 28) == 0xf) return {};
@@ -247,9 +247,9 @@ Step arm_step(const Piece& instruction) {
 
 Step thumb_step(const Piece& instruction) {
   const uint64_t pc = instruction.address + 4;
-  const uint32_t first = trace::little_endian(instruction.bytes.first(2));
+  const uint32_t first = isa::little_endian(instruction.bytes.first(2));
   if (instruction.bytes.size() == 2) return narrow(first, pc);
-  const uint32_t second = trace::little_endian(instruction.bytes.last(2));
+  const uint32_t second = isa::little_endian(instruction.bytes.last(2));
   const uint32_t to = field(second, 11, 8);
   if (field(first, 15, 11) == 0b11110) {
     if (bit(second, 15) == 0) return wide_immediate(first, second, pc);

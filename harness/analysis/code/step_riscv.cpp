@@ -1,14 +1,14 @@
 // Encodings: the RISC-V Instruction Set Manual, volume 1 (RV64I and "C").
 
 #include "harness/analysis/code/step.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using trace::bit;
-using trace::displace;
-using trace::field;
+using isa::bit;
+using isa::displace;
+using isa::field;
 
 constexpr uint32_t kSp = 2;
 
@@ -53,7 +53,7 @@ Step compressed(uint32_t half) {
 }  // namespace
 
 Step riscv_step(const Piece& instruction) {
-  const uint32_t word = trace::little_endian(instruction.bytes);
+  const uint32_t word = isa::little_endian(instruction.bytes);
   if (instruction.bytes.size() == 2) return compressed(word);
   const uint32_t to = or_none(field(word, 11, 7));
   const uint32_t first = or_none(field(word, 19, 15));

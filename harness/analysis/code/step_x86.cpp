@@ -1,13 +1,13 @@
 // Encodings: Intel's Software Developer's Manual, volume 2, chapter 2 and appendix A.
 
 #include "harness/analysis/code/step.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using trace::bit;
-using trace::field;
+using isa::bit;
+using isa::field;
 
 constexpr uint64_t kAll = UINT64_MAX;
 constexpr uint32_t kRsp = 4;
@@ -15,7 +15,7 @@ constexpr uint32_t kRsp = 4;
 uint64_t signed_number(std::span<const uint8_t> bytes) {
   if (bytes.size() > 4) return number_in(bytes, bytes.size()).value_or(0);
   if (bytes.empty()) return 0;
-  return trace::displace(0, trace::little_endian(bytes), static_cast<unsigned>(8 * bytes.size()));
+  return isa::displace(0, isa::little_endian(bytes), static_cast<unsigned>(8 * bytes.size()));
 }
 
 struct Operands {

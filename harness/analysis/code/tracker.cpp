@@ -1,12 +1,12 @@
 #include "harness/analysis/code/tracker.hpp"
 
 #include "harness/analysis/code/jump_table.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
-using Kind = trace::Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 using Op = Step::Op;
 
 constexpr uint8_t kArmLr = 14;
@@ -43,21 +43,21 @@ Value as_index(Value value, const Step& step) {
 
 }  // namespace
 
-trace::Transfer transfer_of(const Piece& instruction) {
-  const trace::Instruction raw{instruction.address, instruction.bytes};
+isa::Transfer transfer_of(const Piece& instruction) {
+  const isa::RawInstruction raw{instruction.address, instruction.bytes};
   switch (instruction.set) {
     case InstructionSet::X86_64:
-      return trace::decode_x86(raw);
+      return isa::decode_x86(raw);
     case InstructionSet::Aarch64:
-      return trace::decode_aarch64(raw);
+      return isa::decode_aarch64(raw);
     case InstructionSet::Arm:
-      return trace::decode_arm(raw);
+      return isa::decode_arm(raw);
     case InstructionSet::Thumb:
-      return trace::decode_thumb(raw);
+      return isa::decode_thumb(raw);
     case InstructionSet::Riscv64:
       break;
   }
-  return trace::decode_riscv(raw);
+  return isa::decode_riscv(raw);
 }
 
 Value Tracker::get(uint8_t reg) const {
@@ -145,7 +145,7 @@ void Tracker::execute(const Step& step, const Piece& piece, bool conditional) {
 }
 
 void Tracker::resolve(const Step& step, Instruction& instruction) {
-  trace::Transfer& transfer = instruction.transfer;
+  isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     const std::optional<Value> table = case_helper_table(image_, region_, instruction);
     dispatches_ = table.has_value();
@@ -174,7 +174,7 @@ void Tracker::resolve(const Step& step, Instruction& instruction) {
   }
 }
 
-void Tracker::check_range(const Step& step, const trace::Transfer& transfer, uint64_t address) {
+void Tracker::check_range(const Step& step, const isa::Transfer& transfer, uint64_t address) {
   constexpr uint64_t kMostCases = 0x10000;
   if (step.op == Op::IfAbove || step.op == Op::IfNotAbove) {
     if (const Value limit = get(step.first); step.first != Step::kNone) {
@@ -195,13 +195,13 @@ void Tracker::check_range(const Step& step, const trace::Transfer& transfer, uin
 
 Instruction Tracker::follow(const Piece& piece) {
   Instruction instruction{piece.address, piece.bytes, piece.set, transfer_of(piece)};
-  trace::Transfer& transfer = instruction.transfer;
+  isa::Transfer& transfer = instruction.transfer;
   bool conditional = piece.set == InstructionSet::Arm && piece.bytes[3] < 0xe0;
   pc_ = piece.set == InstructionSet::Arm ? piece.address + 8 : piece.end();
   if (piece.set == InstructionSet::Thumb) {
     pc_ = piece.address + 4;
     conditional = governed_ > 0;
-    governed_ = conditional ? governed_ - 1 : trace::it_length(piece.bytes);
+    governed_ = conditional ? governed_ - 1 : isa::it_length(piece.bytes);
   }
   while (!checked_ahead_.empty() && checked_ahead_.begin()->first <= piece.address) {
     if (checked_ahead_.begin()->first == piece.address) checked_ = checked_ahead_.begin()->second;
@@ -213,7 +213,7 @@ Instruction Tracker::follow(const Piece& piece) {
   if (step.op == Op::Compare) compared_ = step.number;
   dispatches_ = false;
   if (transfer.kind == Kind::SystemCall) certain_ = 0;
-  if (trace::is_branch(transfer)) {
+  if (isa::is_branch(transfer)) {
     transfer.conditional = transfer.conditional || conditional;
     resolve(step, instruction);
     check_range(step, transfer, piece.address);

@@ -58,7 +58,7 @@ class Tracker {
   Value load(const Step& step);
   void execute(const Step& step, const Piece& piece, bool conditional);
   void resolve(const Step& step, Instruction& instruction);
-  void check_range(const Step& step, const trace::Transfer& transfer, uint64_t address);
+  void check_range(const Step& step, const isa::Transfer& transfer, uint64_t address);
 
   const Image& image_;
   const Region& region_;
@@ -82,11 +82,11 @@ class Tracker {
   std::map<uint64_t, uint64_t> checked_ahead_;  // by the target of the check's branch
 };
 
-trace::Transfer transfer_of(const Piece& instruction);
+isa::Transfer transfer_of(const Piece& instruction);
 
 /// Whether the next instruction may run after this one, if every call returns.
-inline bool continues(const trace::Transfer& transfer) {
-  using Kind = trace::Transfer::Kind;
+inline bool continues(const isa::Transfer& transfer) {
+  using Kind = isa::Transfer::Kind;
   return transfer.conditional || (transfer.kind != Kind::Jump && transfer.kind != Kind::Return);
 }
 

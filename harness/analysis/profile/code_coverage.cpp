@@ -24,7 +24,7 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
   const bool has_table =
       table != body.switches.end() && !table->guessed && table->targets.size() > 1;
   if (instruction.transfer.conditional) ways.push_back(times_to(next));
-  if (has_table && instruction.transfer.kind != trace::Transfer::Kind::Call) {
+  if (has_table && instruction.transfer.kind != isa::Transfer::Kind::Call) {
     for (const uint64_t target : table->targets) {
       if (target != next || !instruction.transfer.conditional) ways.push_back(times_to(target));
     }

@@ -9,8 +9,8 @@
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
 #include "harness/binary/arm_profile.hpp"
-#include "harness/binary/decoder/decoder.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/isa/llvm/decoder.hpp"
 
 namespace harness::profile {
 namespace {

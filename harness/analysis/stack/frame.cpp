@@ -96,7 +96,7 @@ class Walk {
   }
 
   Path fresh_path(InstructionSet set, int64_t depth) {
-    Path path{trace::StackScanner(set, module_.literals())};
+    Path path{isa::StackScanner(set, module_.literals())};
     depth_.deepen(path, depth - depth_.at_entry());
     return path;
   }
@@ -145,7 +145,7 @@ class Walk {
     size_t index = here.index_at(address);
     if (index == here.instructions.size()) is_cut_short_ = true;
     bool is_doubtful = false;
-    std::optional<trace::StackPosition> probe_limit;
+    std::optional<isa::StackPosition> probe_limit;
     for (; index < here.instructions.size(); ++index) {
       if (here.round[index] != 0 && here.round[index] != round_) return;
       here.round[index] = round_;
@@ -156,7 +156,7 @@ class Walk {
         depth_.step(path, instruction, [&] { return stated_depth(here, next); });
       }
       if (const auto limit = path.scanner.compared_with()) probe_limit = limit;
-      const trace::Transfer& transfer = instruction.transfer;
+      const isa::Transfer& transfer = instruction.transfer;
       if (is_branch(transfer)) {
         const bool loops = transfer.conditional && transfer.target && *transfer.target < next;
         const bool probes = loops && probe_limit && depth_.finish_probes(path, *probe_limit);
@@ -164,7 +164,7 @@ class Walk {
         probe_limit.reset();
       }
       if (!is_filler(instruction))
-        is_doubtful = transfer.kind == trace::Transfer::Kind::Call && !transfer.conditional;
+        is_doubtful = transfer.kind == isa::Transfer::Kind::Call && !transfer.conditional;
       if (!goes_on(here, index, path, is_doubtful)) return;
     }
   }
@@ -194,8 +194,8 @@ class Walk {
   /// Follows the branch if it is taken, and returns whether the next instruction can run.
   bool branch(const Piece& here, size_t index, Path& path) {
     const Instruction& instruction = here.instructions[index];
-    const trace::Transfer& transfer = instruction.transfer;
-    if (transfer.kind == trace::Transfer::Kind::Return ||
+    const isa::Transfer& transfer = instruction.transfer;
+    if (transfer.kind == isa::Transfer::Kind::Return ||
         is_popped_return(here.instructions, index)) {
       path.released_if_taken = 0;
       return transfer.conditional;
@@ -205,7 +205,7 @@ class Walk {
     path.released_if_taken = 0;
     const Call* const call = here.call_at(instruction.address, false);
     const bool links =
-        transfer.kind == trace::Transfer::Kind::Call || is_linked_jump(here.instructions, index);
+        transfer.kind == isa::Transfer::Kind::Call || is_linked_jump(here.instructions, index);
     if (const code::Switch* table = here.switch_at(instruction.address)) {
       if (call != nullptr && links) note_call(here, *call, taken);
       (table->targets.empty() ? computed_from_ : switch_from_) = taken;
@@ -307,7 +307,7 @@ class Walk {
   }
 
   bool starts_frame(const Instruction& instruction) {
-    trace::StackScanner scanner(instruction.set, module_.literals());
+    isa::StackScanner scanner(instruction.set, module_.literals());
     return scanner.next({instruction.address, instruction.bytes}).amount < 0 &&
            !is_branch(instruction.transfer);
   }

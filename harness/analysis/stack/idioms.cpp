@@ -1,19 +1,19 @@
 #include "harness/analysis/stack/idioms.hpp"
 
-#include "harness/trace/bits.hpp"
-#include "harness/trace/x86_fields.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/x86/fields.hpp"
 
 namespace harness::stack {
 namespace {
 
-using trace::field;
+using isa::field;
 
 uint32_t word_of(const code::Instruction& instruction) {
-  return instruction.bytes.size() <= 4 ? trace::little_endian(instruction.bytes) : 0;
+  return instruction.bytes.size() <= 4 ? isa::little_endian(instruction.bytes) : 0;
 }
 
 bool is_x86_filler(std::span<const uint8_t> bytes) {
-  const std::optional<trace::X86Fields> fields = trace::split_x86(bytes);
+  const std::optional<isa::X86Fields> fields = isa::split_x86(bytes);
   if (!fields || fields->is_vex) return false;
   const unsigned code = fields->opcode;
   if (fields->map == 1) return code == 0x1f || code == 0x0b;  // NOP, UD2
@@ -63,17 +63,17 @@ bool is_popped_return(std::span<const code::Instruction> instructions, size_t in
 bool calls_millicode(const code::Instruction& instruction) {
   constexpr uint32_t kT0 = 5;
   return instruction.set == InstructionSet::Riscv64 && instruction.bytes.size() == 4 &&
-         instruction.transfer.kind == trace::Transfer::Kind::Call &&
+         instruction.transfer.kind == isa::Transfer::Kind::Call &&
          field(word_of(instruction), 11, 7) == kT0;
 }
 
 std::optional<StackOperand> stack_operand(const code::Instruction& instruction,
-                                          const trace::StackScanner& scanner) {
+                                          const isa::StackScanner& scanner) {
   if (instruction.set != InstructionSet::X86_64) return std::nullopt;
-  const std::optional<trace::X86Fields> fields = trace::split_x86(instruction.bytes);
-  if (!fields || !trace::uses_operand(*fields) || fields->has_segment) return std::nullopt;
+  const std::optional<isa::X86Fields> fields = isa::split_x86(instruction.bytes);
+  if (!fields || !isa::uses_operand(*fields) || fields->has_segment) return std::nullopt;
   const std::optional<unsigned> base = fields->base ? fields->base : fields->indexed_base;
-  std::optional<trace::StackPosition> position = base ? scanner.position_in(*base) : std::nullopt;
+  std::optional<isa::StackPosition> position = base ? scanner.position_in(*base) : std::nullopt;
   if (!position) return std::nullopt;
   // EVEX scales a short displacement by the size of the operand, which is at most 64.
   const bool is_scaled = instruction.bytes.front() == 0x62 && fields->displacement < 0 &&

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "harness/analysis/code/function.hpp"
-#include "harness/trace/stack_effect.hpp"
+#include "harness/isa/stack_scanner.hpp"
 
 /// Instructions that mean something else than they seem to.
 namespace harness::stack {
@@ -27,12 +27,12 @@ bool calls_millicode(const code::Instruction& instruction);
 bool writes_control_bits(const code::Instruction& instruction);
 
 struct StackOperand {
-  trace::StackPosition position;
+  isa::StackPosition position;
   bool is_exact = false;  ///< it is read or written just there
 };
 
 /// Where in the stack the memory operand of an x86 instruction lies, before the scanner takes it.
 std::optional<StackOperand> stack_operand(const code::Instruction& instruction,
-                                          const trace::StackScanner& scanner);
+                                          const isa::StackScanner& scanner);
 
 }  // namespace harness::stack

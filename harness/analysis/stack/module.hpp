@@ -15,7 +15,7 @@
 #include "harness/binary/debug/debug_info.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/elf_tables.hpp"
-#include "harness/trace/stack_effect.hpp"
+#include "harness/isa/stack_scanner.hpp"
 
 namespace harness::stack {
 
@@ -28,7 +28,7 @@ class Module {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const ElfFile& elf() const { return elf_; }
-  [[nodiscard]] const trace::StackScanner::LiteralReader& literals() const { return literals_; }
+  [[nodiscard]] const isa::StackScanner::LiteralReader& literals() const { return literals_; }
 
   const code::Code& code();
   const Cfi& cfi();
@@ -51,7 +51,7 @@ class Module {
   std::string name_;
   ElfFile elf_;
   std::optional<ElfFile> debug_file_;
-  trace::StackScanner::LiteralReader literals_;
+  isa::StackScanner::LiteralReader literals_;
   std::vector<Symbol> dynamic_symbols_;
   std::unordered_multimap<std::string_view, const Symbol*> exports_;
   std::unordered_set<std::string_view> weak_;

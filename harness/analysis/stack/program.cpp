@@ -40,7 +40,7 @@ const code::Call& past_stub(Module& module, const code::Call& call) {
 }
 
 bool has_exit(const code::Body& body) {
-  using Kind = trace::Transfer::Kind;
+  using Kind = isa::Transfer::Kind;
   if (body.instructions.empty() || body.counts.undecodable_bytes > 0) return true;
   const bool ends_with_call = body.instructions.back().transfer.kind == Kind::Call;
   const auto leaves = [&](const code::Call& call) {
@@ -48,7 +48,7 @@ bool has_exit(const code::Body& body) {
            (call.kind == code::Call::Kind::FallThrough && !ends_with_call);
   };
   const auto may_return = [](const code::Instruction& instruction) {
-    const trace::Transfer& transfer = instruction.transfer;
+    const isa::Transfer& transfer = instruction.transfer;
     return transfer.kind == Kind::Return || (transfer.kind == Kind::Jump && !transfer.target);
   };
   return std::ranges::any_of(body.calls, leaves) ||

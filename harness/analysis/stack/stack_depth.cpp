@@ -7,7 +7,7 @@
 namespace harness::stack {
 namespace {
 
-using Change = trace::StackEffect::Change;
+using Change = isa::StackEffect::Change;
 
 constexpr int64_t kRedZone = 128;
 /// Keeps sums within range whatever constants the code has.
@@ -26,7 +26,7 @@ StackDepth::StackDepth(InstructionSet set)
   origins_[0] = at_entry_;
 }
 
-int64_t StackDepth::of(trace::StackPosition position) const {
+int64_t StackDepth::of(isa::StackPosition position) const {
   const auto origin = origins_.find(position.origin);
   const int64_t base = origin == origins_.end() ? peak_ : origin->second;
   return within_reach(base - within_reach(position.offset));
@@ -49,7 +49,7 @@ void StackDepth::note_operand(const Path& path, const code::Instruction& instruc
   peak = std::max(peak, std::min(of(operand->position), of(path) + kRedZone));
 }
 
-void StackDepth::note_unknown_move(Path& path, const trace::StackEffect& effect, int64_t before,
+void StackDepth::note_unknown_move(Path& path, const isa::StackEffect& effect, int64_t before,
                                    const std::optional<int64_t>& stated) {
   int64_t depth = before;
   if (effect.change == Change::Align) {
@@ -66,8 +66,8 @@ void StackDepth::note_unknown_move(Path& path, const trace::StackEffect& effect,
 void StackDepth::step(Path& path, const code::Instruction& instruction,
                       const Authority& authority) {
   note_operand(path, instruction);
-  const trace::StackPosition before = path.scanner.position();
-  const trace::StackEffect effect = path.scanner.next({instruction.address, instruction.bytes});
+  const isa::StackPosition before = path.scanner.position();
+  const isa::StackEffect effect = path.scanner.next({instruction.address, instruction.bytes});
   if (effect.change == Change::None) return;
   const bool transfers = is_branch(instruction.transfer);
   if (transfers || effect.conditional) {
@@ -86,13 +86,13 @@ void StackDepth::step(Path& path, const code::Instruction& instruction,
 }
 
 void StackDepth::deepen(Path& path, int64_t bytes) {
-  trace::StackPosition position = path.scanner.position();
+  isa::StackPosition position = path.scanner.position();
   position.offset = within_reach(position.offset) - bytes;
   path.scanner.move_to(position);
   peak_ = std::max(peak_, of(position));
 }
 
-bool StackDepth::finish_probes(Path& path, trace::StackPosition limit) {
+bool StackDepth::finish_probes(Path& path, isa::StackPosition limit) {
   if (limit.origin != path.scanner.position().origin || of(limit) < of(path)) return false;
   deepen(path, of(limit) - of(path));
   return true;

@@ -6,13 +6,13 @@
 #include <unordered_map>
 
 #include "harness/analysis/code/function.hpp"
-#include "harness/trace/stack_effect.hpp"
+#include "harness/isa/stack_scanner.hpp"
 
 namespace harness::stack {
 
 /// What is known on one way through a function.
 struct Path {
-  trace::StackScanner scanner;
+  isa::StackScanner scanner;
   int64_t released_if_taken = 0;  ///< by conditional instructions, for the branch that follows them
 };
 
@@ -36,14 +36,14 @@ class StackDepth {
   void step(Path& path, const code::Instruction& instruction, const Authority& authority);
   void deepen(Path& path, int64_t bytes);
   /// Takes the path to the end of a loop that probes the stack down to `limit`, if it is one.
-  bool finish_probes(Path& path, trace::StackPosition limit);
+  bool finish_probes(Path& path, isa::StackPosition limit);
   void note_allocation() { allocates_ = true; }
 
  private:
-  [[nodiscard]] int64_t of(trace::StackPosition position) const;
+  [[nodiscard]] int64_t of(isa::StackPosition position) const;
   [[nodiscard]] int64_t aligned(int64_t depth, int64_t alignment) const;
   void note_operand(const Path& path, const code::Instruction& instruction);
-  void note_unknown_move(Path& path, const trace::StackEffect& effect, int64_t before,
+  void note_unknown_move(Path& path, const isa::StackEffect& effect, int64_t before,
                          const std::optional<int64_t>& stated);
 
   InstructionSet set_;

@@ -6,8 +6,8 @@
 
 #include "harness/analysis/code/tracker.hpp"
 #include "harness/instrument/probes/selection.hpp"
-#include "harness/trace/bits.hpp"
-#include "harness/trace/x86_fields.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/x86/fields.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -46,25 +46,25 @@ struct Access {
 
 Access x86_access(const Piece& piece) {
   constexpr uint32_t kRsi = 6;
-  const std::optional<trace::X86Fields> fields = trace::split_x86(piece.bytes);
+  const std::optional<isa::X86Fields> fields = isa::split_x86(piece.bytes);
   if (!fields) return {};
   if (fields->map == 0 && (fields->opcode & 0xfeU) == 0xa4) return {Step::mask(kRsi)};  // MOVS
-  if (!trace::uses_operand(*fields) || fields->rm || (fields->map == 0 && fields->opcode == 0x8d))
+  if (!isa::uses_operand(*fields) || fields->rm || (fields->map == 0 && fields->opcode == 0x8d))
     return {};
   if (const auto base = fields->base ? fields->base : fields->indexed_base)
     return {Step::mask(*base)};
   const std::span<const uint8_t> operand = fields->after_opcode;
   if (operand.size() < 5 || (operand[0] & 0xc7U) != 5) return {};
-  return {0, piece.end() + static_cast<uint64_t>(trace::signed_number(operand.subspan(1, 4)))};
+  return {0, piece.end() + static_cast<uint64_t>(isa::signed_number(operand.subspan(1, 4)))};
 }
 
 Access access_of(const Piece& piece, const Step& step) {
   Access access;
-  const uint32_t word = piece.bytes.size() == 4 ? trace::little_endian(piece.bytes) : 0;
+  const uint32_t word = piece.bytes.size() == 4 ? isa::little_endian(piece.bytes) : 0;
   if (piece.set == InstructionSet::X86_64) access = x86_access(piece);
   if (piece.set == InstructionSet::Aarch64 && (word & 0x0a400000U) == 0x08400000 &&
       (word & 0x3b000000U) != 0x18000000)
-    access.registers = Step::mask(trace::field(word, 9, 5));
+    access.registers = Step::mask(isa::field(word, 9, 5));
   if (step.op == Step::Op::Load)
     access.registers |= Step::mask(step.first) | Step::mask(step.second);
   return access;
@@ -72,11 +72,11 @@ Access access_of(const Piece& piece, const Step& step) {
 
 /// A function's address must lose the Thumb bit before it is read: BIC with 1.
 Step with_bit_cleared(const Piece& piece, const Step& step) {
-  const uint32_t word = piece.bytes.size() == 4 ? trace::little_endian(piece.bytes) : 0;
+  const uint32_t word = piece.bytes.size() == 4 ? isa::little_endian(piece.bytes) : 0;
   if (piece.set == InstructionSet::Thumb && (word & 0xf0ffffe0U) == 0x0001f020)
-    return Step::sum(trace::field(word, 27, 24), trace::field(word, 3, 0), 0);
+    return Step::sum(isa::field(word, 27, 24), isa::field(word, 3, 0), 0);
   if (piece.set == InstructionSet::Arm && (word & 0x0fe00fffU) == 0x03c00001)
-    return Step::sum(trace::field(word, 15, 12), trace::field(word, 19, 16), 0);
+    return Step::sum(isa::field(word, 15, 12), isa::field(word, 19, 16), 0);
   return step;
 }
 
@@ -169,7 +169,7 @@ class UseFinder {
     while (const std::optional<Piece> piece = sweep.next()) {
       if (piece->content != code::Content::Code) continue;
       const Convention& convention = convention_of(piece->set);
-      const trace::Transfer transfer = tracker.follow(*piece).transfer;
+      const isa::Transfer transfer = tracker.follow(*piece).transfer;
       const Step step = with_bit_cleared(*piece, convention.step(*piece));
       const Access access = access_of(*piece, step);
       if (const auto named = starting_at(access.address)) read.insert(*named);
@@ -185,9 +185,9 @@ class UseFinder {
       if (!is_branch(transfer) || transfer.conditional || held.empty()) continue;
       if (!calls) calls = code_.body(index).calls;
       pass(*calls, *piece, held, read);
-      const bool stays = transfer.kind == trace::Transfer::Kind::Jump &&
+      const bool stays = transfer.kind == isa::Transfer::Kind::Jump &&
                          transfer.target > piece->address && transfer.target < function.end;
-      const uint64_t kept = transfer.kind == trace::Transfer::Kind::Call ? convention.preserved : 0;
+      const uint64_t kept = transfer.kind == isa::Transfer::Kind::Call ? convention.preserved : 0;
       if (!stays)
         std::erase_if(held, [&](const auto& each) { return (kept & Step::mask(each.first)) == 0; });
     }

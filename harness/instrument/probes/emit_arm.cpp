@@ -26,7 +26,7 @@ void mark(Code& code, uint64_t address) {
 }
 
 void call_from_elsewhere(Code& code, const Original& call) {
-  const trace::Transfer& transfer = call.transfer;
+  const isa::Transfer& transfer = call.transfer;
   const uint32_t reg = slice(call.word(), 3, 0);
   if (!transfer.target && ((call.word() & ~0xfU) != 0xe12fff30 || reg == kLr)) refuse_to_move(call);
   arm_relocator().load_address(code, kLr, call.end());

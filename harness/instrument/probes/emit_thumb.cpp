@@ -45,7 +45,7 @@ void mark(Code& code, uint64_t address) {
 }
 
 void call_from_elsewhere(Code& code, const Original& call) {
-  const trace::Transfer& transfer = call.transfer;
+  const isa::Transfer& transfer = call.transfer;
   const uint32_t reg = slice(call.word(), 6, 3);
   if (!transfer.target && ((call.word() & 0xff87U) != 0x4780 || reg == kLr)) refuse_to_move(call);
   thumb_relocator().load_address(code, kLr, call.end() + 1);

@@ -1,5 +1,5 @@
 #include "harness/instrument/probes/emitter.hpp"
-#include "harness/trace/x86_fields.hpp"
+#include "harness/isa/x86/fields.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -33,7 +33,7 @@ void jump_to_callee(Code& code, const Original& call) {
   if (call.transfer.target) return springboard(code, *call.transfer.target);
   std::string bytes(call.bytes);
   const auto fields =
-      trace::split_x86({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+      isa::split_x86({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
   if (!fields || fields->after_opcode.empty() || (fields->after_opcode[0] & 0x38U) != 0x10)
     refuse_to_move(call);
   bytes[bytes.size() - fields->after_opcode.size()] ^= 0x30;  // CALL's /2 becomes JMP's /4

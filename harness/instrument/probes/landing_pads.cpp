@@ -8,7 +8,7 @@
 #include <map>
 
 #include "harness/binary/elf_tables.hpp"
-#include "harness/trace/bits.hpp"
+#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -124,7 +124,7 @@ void add_arm_pads(const ElfFile& elf, const Section& index, std::set<uint64_t>& 
   constexpr uint64_t kCompact = uint64_t{1} << 31U;
   constexpr uint64_t kCannotUnwind = 1;
   const auto relative = [](uint64_t place, uint64_t word) {
-    return trace::displace(place, static_cast<uint32_t>(word % kCompact), 31) & UINT32_MAX;
+    return isa::displace(place, static_cast<uint32_t>(word % kCompact), 31) & UINT32_MAX;
   };
   for (uint64_t start = index.address; start - index.address + 8 <= index.bytes.size();
        start += 8) {

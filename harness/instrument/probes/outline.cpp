@@ -25,7 +25,7 @@ bool is_filler(const Original& instruction) {
 }
 
 void check_instruction(const Original& instruction) {
-  if (instruction.transfer.kind == trace::Transfer::Kind::SystemCall) {
+  if (instruction.transfer.kind == isa::Transfer::Kind::SystemCall) {
     throw Unsafe("it makes a system call, from which a signal or a new thread may have to unwind");
   }
   const bool switches_stacks =
@@ -99,9 +99,9 @@ std::optional<size_t> Outline::unit_at(uint64_t address) const {
 }
 
 std::optional<size_t> Outline::target_of(const Unit& unit) const {
-  const trace::Transfer& transfer = unit.transfer();
-  return transfer.kind == trace::Transfer::Kind::Jump && transfer.target ? unit_at(*transfer.target)
-                                                                         : std::nullopt;
+  const isa::Transfer& transfer = unit.transfer();
+  return transfer.kind == isa::Transfer::Kind::Jump && transfer.target ? unit_at(*transfer.target)
+                                                                       : std::nullopt;
 }
 
 Outliner::Outliner(const Module& module, bool is_thumb1)
@@ -181,7 +181,7 @@ void Outliner::find_ways_in(size_t function, Outline& outline) const {
   }
   units[outline.entry].is_open = true;
   for (Unit& unit : units) {
-    const trace::Transfer& transfer = unit.transfer();
+    const isa::Transfer& transfer = unit.transfer();
     if (const std::optional<size_t> target = outline.target_of(unit)) {
       units[*target].is_target = true;
       unit.call.reset();  // to or from a cold piece

@@ -45,8 +45,8 @@ struct Unit {
   [[nodiscard]] uint64_t address() const { return instructions.front().address; }
   [[nodiscard]] uint64_t door() const { return address() + prefix.size(); }
   [[nodiscard]] uint64_t end() const { return instructions.back().end(); }
-  [[nodiscard]] const trace::Transfer& transfer() const { return instructions.back().transfer; }
-  [[nodiscard]] bool is_call() const { return transfer().kind == trace::Transfer::Kind::Call; }
+  [[nodiscard]] const isa::Transfer& transfer() const { return instructions.back().transfer; }
+  [[nodiscard]] bool is_call() const { return transfer().kind == isa::Transfer::Kind::Call; }
   [[nodiscard]] bool runs_on() const {
     return !is_branch(transfer()) || transfer().conditional || is_call();
   }

@@ -14,7 +14,7 @@ Probe event_probe(unsigned kind, uint32_t number = 0, bool is_optional = false) 
 }
 
 bool leaves(const Unit& unit) {
-  return unit.transfer().kind == trace::Transfer::Kind::Return || (unit.call && !unit.is_call());
+  return unit.transfer().kind == isa::Transfer::Kind::Return || (unit.call && !unit.is_call());
 }
 
 void add_entry_and_exits(Outline& outline, uint32_t number, bool reports) {

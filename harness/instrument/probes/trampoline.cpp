@@ -120,7 +120,7 @@ class TrampolineWriter {
     Original last = run.back();
     if (last.transfer.conditional) {
       // The instruction lends its condition to a branch, and is then done unconditionally.
-      run.back().transfer = {.kind = trace::Transfer::Kind::Jump,
+      run.back().transfer = {.kind = isa::Transfer::Kind::Jump,
                              .conditional = true,
                              .target = find(unit, Taken, code)};
       emitter.relocator.relocate(code, run, {});

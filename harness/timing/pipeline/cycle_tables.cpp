@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "harness/binary/decoder/opcode_class.hpp"
+#include "harness/isa/llvm/opcode_class.hpp"
 
 namespace harness::timing {
 namespace timing {

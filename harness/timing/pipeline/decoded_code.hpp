@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/binary/decoder/decoder.hpp"
+#include "harness/isa/llvm/decoder.hpp"
 #include "harness/result/edge_profile.hpp"
 
 namespace harness::timing {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/binary/decoder/opcode_class.hpp"
+#include "harness/isa/llvm/opcode_class.hpp"
 
 namespace harness::timing {
 

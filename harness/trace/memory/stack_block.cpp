@@ -4,22 +4,23 @@
 
 namespace harness::trace {
 
-StackBlock describe_stack(const Block& block, std::span<const Instruction> instructions,
-                          const StackScanner::LiteralReader& literals, const Wrapper* wrapper) {
+StackBlock describe_stack(const Block& block, std::span<const isa::RawInstruction> instructions,
+                          const isa::StackScanner::LiteralReader& literals,
+                          const Wrapper* wrapper) {
   const Place& place = block.place;
   const bool is_added = wrapper != nullptr && block.address - place.bias < wrapper->moved;
   StackBlock described{.block = &block, .added_frame = is_added ? wrapper->frame : 0};
-  StackScanner scanner(block.set, literals);
+  isa::StackScanner scanner(block.set, literals);
   described.steps.reserve(instructions.size());
-  for (const Instruction& instruction : instructions) {
+  for (const isa::RawInstruction& instruction : instructions) {
     const uint64_t linked =
         wrapper != nullptr ? wrapper->function : instruction.address - place.bias;
-    const StackEffect effect = scanner.next(instruction);
+    const isa::StackEffect effect = scanner.next(instruction);
     described.steps.push_back({effect, is_added ? 0 : site_at(place.module, linked)});
-    if (effect.change == StackEffect::Change::Set) described.sets_pointer = true;
+    if (effect.change == isa::StackEffect::Change::Set) described.sets_pointer = true;
   }
   const auto grows = [](const StackInstruction& step) {
-    return step.effect.change == StackEffect::Change::Add && step.effect.amount < 0;
+    return step.effect.change == isa::StackEffect::Change::Add && step.effect.amount < 0;
   };
   const auto shows = [](const StackInstruction& step) { return step.effect.access.has_value(); };
   described.grows_unseen =

@@ -3,16 +3,16 @@
 #include <span>
 #include <vector>
 
+#include "harness/isa/stack_scanner.hpp"
 #include "harness/trace/block.hpp"
 #include "harness/trace/interposition.hpp"
 #include "harness/trace/memory/memory_table.hpp"
-#include "harness/trace/stack_effect.hpp"
 
 namespace harness::trace {
 
 /// One instruction as the stack tracker sees it.
 struct StackInstruction {
-  StackEffect effect;
+  isa::StackEffect effect;
   Site site = 0;  ///< 0 in a wrapper, whose use of the stack is not the program's
 };
 
@@ -26,7 +26,7 @@ struct StackBlock {
 };
 
 /// `wrapper` is the one that the block lies in, or null.
-StackBlock describe_stack(const Block& block, std::span<const Instruction> instructions,
-                          const StackScanner::LiteralReader& literals, const Wrapper* wrapper);
+StackBlock describe_stack(const Block& block, std::span<const isa::RawInstruction> instructions,
+                          const isa::StackScanner::LiteralReader& literals, const Wrapper* wrapper);
 
 }  // namespace harness::trace

@@ -3,8 +3,8 @@
 namespace harness::trace {
 namespace {
 
-using Change = StackEffect::Change;
-using Kind = Transfer::Kind;
+using Change = isa::StackEffect::Change;
+using Kind = isa::Transfer::Kind;
 
 /// Far from both ends, so that no arithmetic on a guess wraps.
 constexpr uint64_t kGuess = uint64_t{1} << 62U;
@@ -52,7 +52,7 @@ void StackTracker::enter(const StackBlock& block) {
 
 void StackTracker::leave(const StackBlock& from, uint64_t to) {
   const Block& block = *from.block;
-  const Transfer& exit = block.exit;
+  const isa::Transfer& exit = block.exit;
   left_at_ = from.steps.back().site;
   if (exit.kind < Kind::Jump || (exit.kind == Kind::Jump && exit.target)) return;
   const bool is_restart = to > block.address && to <= block.last_address;

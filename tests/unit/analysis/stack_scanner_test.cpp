@@ -10,15 +10,15 @@
 #include "harness/analysis/stack/module.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
-#include "harness/trace/stack_effect.hpp"
+#include "harness/isa/stack_scanner.hpp"
 #include "tests/support/command.hpp"
 
 namespace harness::test {
 namespace {
 
-using Change = trace::StackEffect::Change;
+using Change = isa::StackEffect::Change;
 
-std::string describe(const trace::StackEffect& effect) {
+std::string describe(const isa::StackEffect& effect) {
   std::vector<std::string> parts;
   if (effect.conditional) parts.emplace_back("maybe");
   if (effect.added != 0) parts.push_back("add " + std::to_string(effect.added));
@@ -53,7 +53,7 @@ void check(const Arguments& target, const std::string& header, const std::vector
   stack::Module module("cases", open_elf(scratch.path("cases")));
   for (size_t index = 0; index < cases.size(); ++index) {
     const size_t function = module.code().functions_named("case" + std::to_string(index)).at(0);
-    trace::StackScanner scanner(module.function(function).set, module.literals());
+    isa::StackScanner scanner(module.function(function).set, module.literals());
     std::string effect = "no instruction";
     for (const code::Instruction& instruction : module.body(function).instructions) {
       effect = describe(scanner.next({instruction.address, instruction.bytes}));
@@ -232,10 +232,10 @@ void check_against_cfi(const std::string& path) {
   for (size_t index = 0; index < module.code().functions().size(); ++index) {
     const code::Function& function = module.function(index);
     if (!module.cfi().describes(function.start) || is_handwritten(function)) continue;
-    trace::StackScanner scanner(function.set, module.literals());
+    isa::StackScanner scanner(function.set, module.literals());
     int64_t undescribed = 0;
     for (const code::Instruction& instruction : module.code().body(index).instructions) {
-      const trace::StackEffect effect = scanner.next({instruction.address, instruction.bytes});
+      const isa::StackEffect effect = scanner.next({instruction.address, instruction.bytes});
       const uint64_t next = instruction.address + instruction.bytes.size();
       const std::optional<int64_t> before = module.cfi().depth_at(instruction.address);
       const std::optional<int64_t> after = module.cfi().depth_at(next);

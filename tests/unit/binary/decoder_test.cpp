@@ -1,4 +1,4 @@
-#include "harness/binary/decoder/decoder.hpp"
+#include "harness/isa/llvm/decoder.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <set>
 
 #include "harness/base/text.hpp"
-#include "harness/binary/decoder/length.hpp"
-#include "harness/binary/decoder/opcode_class.hpp"
+#include "harness/isa/length.hpp"
+#include "harness/isa/llvm/opcode_class.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/listing.hpp"
 

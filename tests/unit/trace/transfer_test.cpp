@@ -1,6 +1,6 @@
 // Our decoding of branches against objdump's, over a whole static C library.
 
-#include "harness/trace/transfer.hpp"
+#include "harness/isa/transfer.hpp"
 
 #include <gmock/gmock.h>
 
@@ -12,7 +12,7 @@
 namespace harness::trace {
 namespace {
 
-using Kind = Transfer::Kind;
+using Kind = isa::Transfer::Kind;
 
 struct Listed {
   uint64_t address = 0;
@@ -85,13 +85,13 @@ char read_arm(const Listed& listed) {
              : ' ';
 }
 
-Transfer decode(const std::string& target, const Listed& listed) {
-  const Instruction instruction{listed.address, listed.bytes};
-  if (target == "x86_64") return decode_x86(instruction);
-  if (target == "aarch64") return decode_aarch64(instruction);
-  if (target == "riscv64") return decode_riscv(instruction);
-  return listed.one_unit && listed.bytes.size() == 4 ? decode_arm(instruction)
-                                                     : decode_thumb(instruction);
+isa::Transfer decode(const std::string& target, const Listed& listed) {
+  const isa::RawInstruction instruction{listed.address, listed.bytes};
+  if (target == "x86_64") return isa::decode_x86(instruction);
+  if (target == "aarch64") return isa::decode_aarch64(instruction);
+  if (target == "riscv64") return isa::decode_riscv(instruction);
+  return listed.one_unit && listed.bytes.size() == 4 ? isa::decode_arm(instruction)
+                                                     : isa::decode_thumb(instruction);
 }
 
 void expect_agreement(const std::string& target, const std::string& triplet, Reading reading) {
@@ -101,7 +101,7 @@ void expect_agreement(const std::string& target, const std::string& triplet, Rea
   for (const std::string_view line : split(listing.out, '\n')) {
     const std::optional<Listed> listed = parse_line(line);
     if (!listed) continue;
-    const Transfer transfer = decode(target, *listed);
+    const isa::Transfer transfer = decode(target, *listed);
     ASSERT_EQ(" sbcb"[static_cast<int>(transfer.kind)], reading(*listed)) << line;
     if (listed->mnemonic == "ret") {
       ASSERT_EQ(transfer.kind, Kind::Return) << line;
@@ -144,8 +144,8 @@ TEST(Transfer, LoopsOfTheCortexM55AreBranches) {
        assemble("arm-none-eabi", "-march=armv8.1-m.main+mve",
                 ".syntax unified; .thumb; 1: dls lr, r0; wls lr, r1, 2f; wlstp.8 lr, r2, 2f;"
                 "dlstp.32 lr, r0; lctp; vctp.8 r0; le lr, 1b; letp lr, 1b; le 1b; nop; 2:")) {
-    const Transfer transfer = decode("armv7", listed);
-    EXPECT_EQ(is_branch(transfer), transfer.target.has_value()) << listed.mnemonic;
+    const isa::Transfer transfer = decode("armv7", listed);
+    EXPECT_EQ(isa::is_branch(transfer), transfer.target.has_value()) << listed.mnemonic;
     targets.push_back(transfer.target);
   }
   const auto none = std::nullopt;
@@ -169,11 +169,11 @@ TEST(Transfer, ReturnsFromExceptionsAreKnown) {
 
 TEST(Transfer, OnlyStringInstructionsRepeat) {
   using Bytes = std::vector<uint8_t>;
-  EXPECT_EQ(rep_accesses(Bytes{0xf3, 0x48, 0xab}), 1U);        // rep stosq
-  EXPECT_EQ(rep_accesses(Bytes{0x66, 0xf3, 0xa5}), 2U);        // rep movsw
-  EXPECT_EQ(rep_accesses(Bytes{0xa4}), 0U);                    // movsb
-  EXPECT_EQ(rep_accesses(Bytes{0xf3, 0x90}), 0U);              // pause
-  EXPECT_EQ(rep_accesses(Bytes{0xf3, 0x0f, 0x1e, 0xfa}), 0U);  // endbr64
+  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x48, 0xab}), 1U);        // rep stosq
+  EXPECT_EQ(isa::rep_accesses(Bytes{0x66, 0xf3, 0xa5}), 2U);        // rep movsw
+  EXPECT_EQ(isa::rep_accesses(Bytes{0xa4}), 0U);                    // movsb
+  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x90}), 0U);              // pause
+  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x0f, 0x1e, 0xfa}), 0U);  // endbr64
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ class Blocks : public testing::Test {
  protected:
   /// A function lies in each 0x100 bytes; the one at 0x200 is watched.
   const Block& block(uint64_t start, const std::vector<Bytes>& code) {
-    std::vector<Instruction> instructions;
+    std::vector<isa::RawInstruction> instructions;
     uint64_t address = start;
     for (const Bytes& bytes : code) {
       instructions.push_back({address, bytes});
@@ -35,7 +35,7 @@ class Blocks : public testing::Test {
 
   void run(uint64_t start, const std::vector<Bytes>& code) { counter.enter(block(start, code)); }
 
-  BlockTable table{Isa::X86_64, true};
+  BlockTable table{InstructionSet::X86_64, true};
   ThreadCounts tally{};
   ThreadCounter counter{tally};
 };
@@ -127,12 +127,12 @@ TEST_F(Blocks, CallsThatNeverReturnDoNotGrowTheStackForEver) {
 TEST(ArmBlocks, BytesValidInBothSetsTakeTheModeOfWhatLedThere) {
   const Bytes narrow_nop = {0x00, 0xbf};
   const Bytes thumb_vadd = {0x30, 0xee, 0x00, 0x0a};  // a conditional branch, read as ARM
-  BlockTable table(Isa::Arm, false);
-  table.describe(std::vector<Instruction>{{0x1002, narrow_nop}}, {});
-  EXPECT_EQ(table.describe(std::vector<Instruction>{{0x1004, thumb_vadd}}, {}).branches, 0);
+  BlockTable table(InstructionSet::Arm, false);
+  table.describe(std::vector<isa::RawInstruction>{{0x1002, narrow_nop}}, {});
+  EXPECT_EQ(table.describe(std::vector<isa::RawInstruction>{{0x1004, thumb_vadd}}, {}).branches, 0);
   const Bytes arm_nop = {0x00, 0x00, 0xa0, 0xe1};
-  table.describe(std::vector<Instruction>{{0x2000, arm_nop}}, {});
-  EXPECT_EQ(table.describe(std::vector<Instruction>{{0x2004, thumb_vadd}}, {}).branches, 1);
+  table.describe(std::vector<isa::RawInstruction>{{0x2000, arm_nop}}, {});
+  EXPECT_EQ(table.describe(std::vector<isa::RawInstruction>{{0x2004, thumb_vadd}}, {}).branches, 1);
 }
 
 }  // namespace

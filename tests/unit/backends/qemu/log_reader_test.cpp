@@ -26,7 +26,7 @@ const std::string kExit = "77 exit_group(0)\n";
 using exact::Account;
 
 Account account_of(const std::string& log, size_t piece = 1 << 20) {
-  LogReader reader(trace::Isa::X86_64, {}, "", "");
+  LogReader reader(InstructionSet::X86_64, {}, "", "");
   for (size_t start = 0; start < log.size(); start += piece) reader.feed(log.substr(start, piece));
   return reader.finish({.exit_status = 0});
 }
@@ -95,7 +95,7 @@ TEST(LogReader, TellsWhichOfTwoThreadsWasStoppedBeforeTheSameBlock) {
   const std::string after = "----------------\nOBJD-T: 90c3\n ---- 1004 0\n ---- 1005 0\n";
   const std::string stop = "Stopped execution of TB chain before 0x7f00 [0000000000001000] f\n";
   const std::string goes_on = "Trace 1: 0x8f00 [0/0000000000001004/0/0] f\n";
-  LogReader reader(trace::Isa::X86_64, {}, "", "");
+  LogReader reader(InstructionSet::X86_64, {}, "", "");
   reader.feed(kListing + trace_line(0) + trace_line(1) + stop + after + goes_on);
   EXPECT_EQ(reader.totals().all.instructions, 2U) << "thread 1 has run the block";
   reader.feed(trace_line(0));

@@ -1,1 +1,0 @@
-harness_layer(encoder SOURCES move_x86.cpp USES binary)

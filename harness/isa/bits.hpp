@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace harness::isa {
+
+/// Up to four bytes as a little-endian number.
+inline uint32_t little_endian(std::span<const uint8_t> bytes) {
+  uint32_t value = 0;
+  for (size_t index = bytes.size(); index-- > 0;) value = value << 8U | bytes[index];
+  return value;
+}
+
+/// Bits `high` down to `low`, as manuals write them.
+constexpr uint32_t field(uint32_t word, unsigned high, unsigned low) {
+  return word >> low & ((2U << (high - low)) - 1);
+}
+
+constexpr uint32_t bit(uint32_t word, unsigned index) { return field(word, index, index); }
+
+/// `base` plus an `offset` that is a signed number of `width` bits.
+constexpr uint64_t displace(uint64_t base, uint32_t offset, unsigned width) {
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  return base + ((offset ^ sign) - sign);
+}
+
+}  // namespace harness::isa
