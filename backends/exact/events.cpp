@@ -5,6 +5,7 @@
 
 #include "backends/exact/shared/linux_abi.hpp"
 #include "harness/base/text.hpp"
+#include "harness/timing/events.hpp"
 
 namespace harness::exact {
 namespace {
@@ -123,7 +124,9 @@ std::vector<EventInfo> list_events(bool counts, bool models) {
   for (const ExactEvent& event : kExactEvents) {
     events.push_back({std::string(event.name), "exact", std::string(event.description), counts});
   }
-  for (EventInfo& event : list_modelled_events(models)) events.push_back(std::move(event));
+  for (const timing::ModelledEvent& event : timing::modelled_events()) {
+    events.push_back({std::string(event.name), "modelled", std::string(event.description), models});
+  }
   return events;
 }
 

@@ -28,15 +28,4 @@ Core parts_to_run(const Modelling& modelling, const std::vector<Event>& events);
 /// The unavailable counter, with its reason, if such a run does not model the event.
 std::optional<Counter> refuse_model(const Event& event, const Modelling& modelling);
 
-/// Whether loads and stores add to the modelled event.
-bool depends_on_data(const Event& event);
-
-uint64_t modelled_value(const Event& event, const ModelCounts& counts, const Modelling& modelling);
-
-/// The counter of a modelled event that is not refused. Cycles are left at 0, for the cycle model
-/// to fill in.
-Counter model_event(const Event& event, const ModelCounts& counts, const Modelling& modelling);
-
-std::vector<EventInfo> list_modelled_events(bool available);
-
 }  // namespace harness::exact

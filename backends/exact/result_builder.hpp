@@ -7,7 +7,7 @@
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "harness/result/event_list.hpp"
-#include "harness/result/result.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness::exact {
 
@@ -28,7 +28,7 @@ struct ResultBuilder {
   /// The counters of just those events that cannot be counted.
   [[nodiscard]] std::vector<Counter> refusals() const;
 
-  /// A counter for each event; modelled ones are unavailable until describe_flows. `has_losses`
+  /// A counter for each event; modelled ones are unavailable until analysis. `has_losses`
   /// says that part of the run is missing.
   [[nodiscard]] std::vector<Counter> counters_of(const trace::Counts& counts,
                                                  bool has_losses) const;
@@ -38,8 +38,9 @@ struct ResultBuilder {
   /// `log` is what the program's runtime reported, which alone knows the item counts.
   void describe_regions(const Account& account, std::string_view log, Run& run) const;
 
-  /// Adds the flows, the phases and the modelled counters to what the two above have described.
-  void describe_flows(const Account& account, Run& run) const;
+  /// Adds the phases to what the two above have described, and returns what analysis needs for
+  /// the mix, the modelled counters and a profile.
+  [[nodiscard]] std::optional<Recording> record(const Account& account, Run& run) const;
 
   /// What the plugin needs for that.
   [[nodiscard]] std::optional<Core> core_to_record() const;

@@ -17,12 +17,12 @@ class ProbeRunner final : public Runner {
 
   [[nodiscard]] Run preflight() const override { return {.backend = "probe"}; }
 
-  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
     const RegionChannel channel;
     Launch launch = native_launch(job_);
     channel.announce(launch.environment, false);
     Child child = supervisor.prepare(launch);
-    Measurement measurement{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
+    Execution measurement{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
     record_ending(measurement.ending, measurement.run);
     measurement.log = channel.contents();
     add_probe_report(measurement.log, job_,

@@ -48,7 +48,7 @@ class NativeRunner final : public Runner {
     return run;
   }
 
-  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     const RegionChannel channel;
     settings_.channel = channel.path();
     Descriptor file;
@@ -85,9 +85,9 @@ class NativeRunner final : public Runner {
     record_ending(ending, run);
     builder_.describe(account, ending, run);
     builder_.describe_regions(account, channel.contents(), run);
-    builder_.describe_flows(account, run);
+    std::optional<harness::Recording> recording = builder_.record(account, run);
     for (const std::string& remark : tracer.remarks()) warn(run, remark);
-    return {std::move(run), ending};
+    return {.run = std::move(run), .ending = ending, .recording = std::move(recording)};
   }
 
  private:

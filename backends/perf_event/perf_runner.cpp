@@ -41,7 +41,7 @@ class PerfRunner final : public Runner {
     return run;
   }
 
-  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     if (job_.path.empty()) return count(supervisor, nullptr, intervals);
     Launch launch = native_launch(job_);
     std::optional<RegionChannel> channel;
@@ -50,7 +50,7 @@ class PerfRunner final : public Runner {
       for (const std::string& setting : probe_settings_) set_variable(launch.environment, setting);
     }
     Child child = supervisor.prepare(launch);
-    Measurement measurement = count(supervisor, &child, intervals);
+    Execution measurement = count(supervisor, &child, intervals);
     if (channel) add_regions(channel->contents(), measurement.run);
     return measurement;
   }
@@ -108,9 +108,8 @@ class PerfRunner final : public Runner {
     }
   }
 
-  Measurement count(Supervisor& supervisor, Child* child,
-                    const std::optional<Intervals>& intervals) {
-    Measurement measurement{.run = blank_run()};
+  Execution count(Supervisor& supervisor, Child* child, const std::optional<Intervals>& intervals) {
+    Execution measurement{.run = blank_run()};
     Run& run = measurement.run;
     CounterSet counters(sysfs_, plan_);
     if (child != nullptr && !attached()) {

@@ -141,7 +141,7 @@ void describe_samples(const Samples& samples, Counter total, Run& run) {
 
 }  // namespace
 
-Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor) {
+Execution sample(const Job& job, const Sampling& sampling, Supervisor& supervisor) {
   using namespace std::chrono_literals;
   Sysfs sysfs(running_kernel());
   Trials trials(sysfs);
@@ -190,7 +190,7 @@ Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor)
   samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
   record_ending(ending, run);
-  return {{std::move(run), ending}, std::move(samples)};
+  return {.run = std::move(run), .ending = ending, .samples = std::move(samples)};
 }
 
 }  // namespace harness::perf_event

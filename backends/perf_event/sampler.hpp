@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "backends/runner/runner.hpp"
-#include "harness/result/samples.hpp"
 
 namespace harness::perf_event {
 
@@ -14,13 +13,8 @@ struct Sampling {
   uint64_t buffer_bytes = uint64_t{256} * 1024;  ///< for each CPU
 };
 
-struct Sampled {
-  Measurement measurement;
-  Samples samples;
-};
-
 /// Runs the job on the real CPU, with all its threads and children. Throws Error before it starts
 /// if the event cannot be sampled.
-Sampled sample(const Job& job, const Sampling& sampling, Supervisor& supervisor);
+Execution sample(const Job& job, const Sampling& sampling, Supervisor& supervisor);
 
 }  // namespace harness::perf_event

@@ -112,7 +112,7 @@ class QemuRunner final : public Runner {
     return run;
   }
 
-  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     const RegionChannel channel;
     settings_.channel = channel.path();
     Environment environment = job_.environment;
@@ -137,9 +137,9 @@ class QemuRunner final : public Runner {
     reporter.finish(account, ending);
     Run run = describe_run(account, ending);
     builder_.describe_regions(account, channel.contents(), run);
-    builder_.describe_flows(account, run);
+    std::optional<Recording> recording = builder_.record(account, run);
     engine->add_memory(run);
-    return {std::move(run), ending};
+    return {.run = std::move(run), .ending = ending, .recording = std::move(recording)};
   }
 
  private:

@@ -7,7 +7,7 @@
 
 #include "harness/base/supervisor.hpp"
 #include "harness/result/event_list.hpp"
-#include "harness/result/result.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness {
 
@@ -34,14 +34,6 @@ struct Intervals {
   std::function<void(Duration elapsed, const std::vector<Counter>& counters)> report;
 };
 
-struct Measurement {
-  /// The runner fills in the backend, the engine, a counter for each event of the job, and its
-  /// own warnings; it calls record_ending for the rest.
-  Run run;
-  ExitStatus ending;
-  std::string log;  ///< what the program reported in the wire format, if its own probe is believed
-};
-
 /// The seam of a backend that launches a program. It is made for one job, and making it throws
 /// Error for whatever can be known to be wrong before the program runs.
 class Runner {
@@ -58,8 +50,7 @@ class Runner {
   [[nodiscard]] virtual Run preflight() const = 0;
 
   /// Runs the job once. May be called again.
-  virtual Measurement measure(Supervisor& supervisor,
-                              const std::optional<Intervals>& intervals) = 0;
+  virtual Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) = 0;
 };
 
 /// Records the exit status, and marks a run that was cut short or outlived by its children.

@@ -7,7 +7,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/event_list.hpp"
+#include "harness/timing/events.hpp"
 #include "harness/timing/pipeline/cycles.hpp"
 #include "harness/timing/pipeline/mix.hpp"
 
@@ -17,37 +17,62 @@ namespace {
 using timing::CoreFamily;
 using timing::CoreModel;
 
-/// The run, a phase or a region.
+/// The total, a phase or a region.
 struct Part {
-  const EdgeProfile& flow;
+  const Recording::Scope& scope;
   std::vector<Counter>& counters;
   std::optional<Mix>& mix;
 };
 
-std::vector<Part> parts_of(Run& run) {
+std::vector<Part> parts_of(const Recording& recording, Run& run) {
   std::vector<Part> parts;
-  const auto add = [&](auto& part) {
-    if (part.flow) parts.push_back({*part.flow, part.counters, part.mix});
+  const auto add = [&](const Recording::Scope& scope, auto& part) {
+    parts.push_back({scope, part.counters, part.mix});
   };
-  add(run);
-  std::ranges::for_each(run.phases, add);
-  std::ranges::for_each(run.regions, add);
+  if (recording.total) add(*recording.total, run);
+  for (const auto& [index, scope] : recording.phases) add(scope, run.phases.at(index));
+  for (const auto& [index, scope] : recording.regions) add(scope, run.regions.at(index));
   return parts;
 }
 
-bool awaits_cycles(const Counter& counter) {
-  const std::string_view name = counter.name;
-  return counter.source == Source::Modelled &&
-         canonical_event(name.substr(0, name.find_first_of(":#"))) == "cycles";
+bool awaits_cycles(const Part& part) {
+  return part.scope.matches_count && std::ranges::any_of(part.counters, [](const Counter& counter) {
+           return timing::awaited_by(counter) != nullptr && is_event(counter.name, kCycles);
+         });
 }
 
-void set_cycles(const Part& part, const Counter& cycles) {
+/// The counter of an event of the caches or the predictor. `note` explains its bound.
+Counter simulated(const timing::ModelledEvent& event, const ModelCounts& counts,
+                  const Recording& recording, const std::string& note) {
+  const Core& core = recording.core;
+  Counter counter = counted("", event.count(counts, core.caches.last.size != 0), Source::Modelled);
+  counter.note = note;
+  if (event.unit == timing::Unit::Predictor) {
+    counter.model = "agree predictor";
+    counter.parameters = {{"entries", int64_t{core.predictor_entries}}};
+  } else {
+    counter.model = "LRU caches";
+    counter.parameters = {{"caches", to_string(core.caches)}};
+    if (recording.has_added_caches)
+      counter.note = "the core has no cache; these are those of --cache";
+  }
+  return counter;
+}
+
+/// Fills in the counters that the backend has left for the models.
+void fill_in(const Part& part, const Recording& recording, const Counter& cycles) {
+  if (!part.scope.matches_count) return;
   for (Counter& counter : part.counters) {
-    if (!awaits_cycles(counter)) continue;
-    Counter named = cycles;
-    named.name = std::move(counter.name);
-    if (named.value) named.bound = counter.bound;
-    counter = std::move(named);
+    const timing::ModelledEvent* const event = timing::awaited_by(counter);
+    if (event == nullptr) continue;
+    Counter modelled = event->count != nullptr
+                           ? simulated(*event, part.scope.profile.counts, recording, counter.note)
+                           : cycles;
+    modelled.name = std::move(counter.name);
+    const bool is_low = part.scope.lacks_accesses && depends_on_data(*event);
+    if (modelled.value)
+      modelled.bound = combine(part.scope.bound, is_low ? Bound::Lower : Bound::None);
+    counter = std::move(modelled);
   }
 }
 
@@ -95,43 +120,43 @@ std::string choose_a_core(CoreFamily family) {
 
 }  // namespace
 
-std::optional<timing::Pricing> add_models(Run& run, const Core& core) {
-  const std::vector<Part> parts = parts_of(run);
+std::optional<timing::CycleBreakdown> add_models(const Recording& recording, Run& run) {
+  const std::vector<Part> parts = parts_of(recording, run);
   if (parts.empty()) return std::nullopt;
-  const auto refuse = [&](std::string_view reason, std::string_view remedy) {
+  const auto without_cycles = [&](std::string_view reason, std::string_view remedy) {
     const Counter none = unsupported("", std::string(reason), std::string(remedy));
-    for (const Part& part : parts) set_cycles(part, none);
+    for (const Part& part : parts) fill_in(part, recording, none);
     return std::nullopt;
   };
   if (!decoder_version()) {
     warn(run, fmt::format("there is no instruction mix: {}; {}", kNoDecoder, kNoDecoderRemedy));
-    return refuse(kNoDecoder, kNoDecoderRemedy);
+    return without_cycles(kNoDecoder, kNoDecoderRemedy);
   }
-  if (run.code.empty()) return refuse("no instructions were seen to run", "check that it starts");
 
-  const CoreFamily family = family_of(run.code.front().set, core.name);
+  const Core& core = recording.core;
+  const CoreFamily family = family_of(recording.code.at(0).set, core.name);
   const CoreModel* const model = timing::find_core_model(family, core.name);
-  const timing::DecodedCode code(run.code,
+  const timing::DecodedCode code(recording.code,
                                  model != nullptr ? std::string(model->timed_as) : core.name);
-  std::vector<const EdgeProfile*> flows;
-  bool wanted = false;
+  std::vector<const EdgeProfile*> profiles;
   for (const Part& part : parts) {
-    part.mix = mix_of(part.flow, code);
-    flows.push_back(&part.flow);
-    wanted = wanted || std::ranges::any_of(part.counters, awaits_cycles);
+    part.mix = mix_of(part.scope.profile, code);
+    profiles.push_back(&part.scope.profile);
   }
-  if (!wanted) return std::nullopt;
-
   const std::optional<timing::CycleModel> cycles =
-      model != nullptr ? timing::CycleModel::create(*model, core, code, flows) : std::nullopt;
-  if (!cycles)
-    return refuse("there is no cycle model of " + quote(core.name), choose_a_core(family));
-  for (const Part& part : parts) {
-    Counter counter = cycles->cycles(part.flow);
-    counter.parameters.emplace_back("caches", to_string(core.caches));
-    set_cycles(part, counter);
+      model != nullptr && std::ranges::any_of(parts, awaits_cycles)
+          ? timing::CycleModel::create(*model, core, code, profiles)
+          : std::nullopt;
+  if (!cycles) {
+    return without_cycles("there is no cycle model of " + quote(core.name), choose_a_core(family));
   }
-  return run.flow ? std::optional(cycles->pricing(*run.flow)) : std::nullopt;
+  for (const Part& part : parts) {
+    Counter counter = cycles->cycles(part.scope.profile);
+    counter.parameters.emplace_back("caches", to_string(core.caches));
+    fill_in(part, recording, counter);
+  }
+  if (!recording.total) return std::nullopt;
+  return cycles->breakdown(recording.total->profile);
 }
 
 std::string resolve_core(const std::string& name, const Target& target) {

@@ -6,7 +6,7 @@ harness_layer(cli
           compare_remote.cpp completion.cpp doctor.cpp help.cpp launch.cpp list.cpp
           option_values.cpp output.cpp output_options.cpp progress.cpp setup.cpp stat.cpp
           stat_options.cpp workload.cpp syntax.cpp terminal.cpp
-  USES base binary result timing analysis report formats runner perf_event in_process exact native
+  USES base binary result timing analyse analysis report formats runner perf_event in_process exact native
        qemu qemu_setup qemu_system build ssh collect
   LIBRARIES CLI11::CLI11)
 

@@ -132,7 +132,7 @@ void describe_launch(const LaunchOptions& launch, const Workload& subject, const
   }
 }
 
-int exit_status_of(const Supervisor& supervisor, const Measurement& measurement) {
+int exit_status_of(const Supervisor& supervisor, const Execution& measurement) {
   const Run& run = measurement.run;
   if (supervisor.interrupted_by_key() && run.signal == SIGINT) die_of_interrupt();
   if (measurement.ending.timed_out && !run.command.empty()) return kTimedOut;

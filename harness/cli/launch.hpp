@@ -43,6 +43,6 @@ void describe_launch(const LaunchOptions& launch, const Workload& subject, const
                      Run& run);
 
 /// The exit status for a run that has been reported. After Ctrl-C it does not return.
-int exit_status_of(const Supervisor& supervisor, const Measurement& measurement);
+int exit_status_of(const Supervisor& supervisor, const Execution& measurement);
 
 }  // namespace harness::cli

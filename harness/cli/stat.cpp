@@ -4,8 +4,8 @@
 
 #include "backends/perf_event/backend.hpp"
 #include "harness/analysis/compare/comparable.hpp"
-#include "harness/analysis/models.hpp"
 #include "harness/analysis/repeats.hpp"
+#include "harness/analysis/run/analyse.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/repeated_input.hpp"
 #include "harness/base/text.hpp"
@@ -27,17 +27,16 @@ void add_context(const StatOptions& options, const Workload& subject, const Choi
 /// The runs of one `stat`: warm-ups, then those that count.
 class Series {
  public:
-  Series(const StatOptions& options, const Core& core, Runner& runner, Supervisor& supervisor,
-         Output& output)
-      : options_(options), core_(core), runner_(runner), supervisor_(supervisor), output_(output) {
+  Series(const StatOptions& options, Runner& runner, Supervisor& supervisor, Output& output)
+      : options_(options), runner_(runner), supervisor_(supervisor), output_(output) {
     if (options.repeats > 1 || options.warm_ups > 0) input_.emplace();
   }
 
-  Measurement measure() {
+  Execution measure() {
     std::vector<Run> runs;
     std::string warm_up_failure;
     for (int index = -options_.warm_ups;; ++index) {
-      Measurement latest = measure_once(index);
+      Execution latest = measure_once(index);
       const bool cut_short = was_stopped(latest.ending);
       if (cut_short && runs.empty()) return latest;
       if (index >= 0 && !cut_short) runs.push_back(latest.run);
@@ -64,7 +63,7 @@ class Series {
   }
 
   /// `index` is negative for a warm-up.
-  Measurement measure_once(int index) {
+  Execution measure_once(int index) {
     if (input_) input_->rewind();
     std::optional<Intervals> intervals;
     if (options_.interval && index >= 0) {
@@ -81,13 +80,12 @@ class Series {
                      progress_.advance(counts);
                    }};
     }
-    Measurement measurement = runner_.measure(supervisor_, intervals);
-    if (!measurement.run.code.empty()) add_models(measurement.run, core_);
+    Execution measurement = runner_.measure(supervisor_, intervals);
+    analyse(measurement);
     return measurement;
   }
 
   const StatOptions& options_;
-  const Core& core_;
   Runner& runner_;
   Supervisor& supervisor_;
   Output& output_;
@@ -130,15 +128,15 @@ int run_stat(const Arguments& arguments) {
                                                  .events = options->events,
                                                  .default_events = options->default_events,
                                                  .cpus = options->cpus});
-  const Core core = choose_core(subject, options->engine.qemu);
+  choose_core(subject, options->engine.qemu);
   Output output(options->output, {subject.file});
   const Choice choice = choose_backend(subject, options->engine);
 
   Supervisor supervisor;
-  Measurement measurement{.run = choice.runner->preflight()};
+  Execution measurement{.run = choice.runner->preflight()};
   if (measurement.run.counters.size() < subject.job.events.size()) {
     output.announce(measurement.run.warnings);
-    measurement = Series(*options, core, *choice.runner, supervisor, output).measure();
+    measurement = Series(*options, *choice.runner, supervisor, output).measure();
   } else {
     mark_incomplete(measurement.run, "nothing was run or watched, as there was nothing to count");
   }

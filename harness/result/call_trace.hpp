@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -45,14 +44,8 @@ struct CallTrace {
     std::vector<Arc> arcs;
     std::vector<Node> nodes;
   };
-  /// A modelled event that follows from the counts in a Work.
-  struct Event {
-    std::string name;
-    std::function<uint64_t(const ModelCounts&)> value;
-  };
 
   std::vector<Thread> threads;
-  std::vector<Event> events;
   bool lost_track = false;   ///< of some stack, so inclusive costs are approximate
   bool tree_is_cut = false;  ///< there was no room for some nodes, whose parents have their work
 };

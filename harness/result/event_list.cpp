@@ -17,6 +17,17 @@ bool are_modifiers(std::string_view text) {
   return !text.empty() && text.find_first_not_of(kModifiers) == std::string_view::npos;
 }
 
+/// libpfm4 puts unit masks after colons too, so only a tail of modifier letters is split off.
+void split_modifiers(std::string_view text, Event& event) {
+  for (size_t colon = text.rfind(':');
+       colon != std::string_view::npos && are_modifiers(text.substr(colon + 1));
+       colon = text.rfind(':')) {
+    event.modifiers.insert(0, text.substr(colon + 1));
+    text = text.substr(0, colon);
+  }
+  event.base = text;
+}
+
 class ListParser {
  public:
   ListParser(std::string_view list, std::vector<Event>& events) : list_(list), events_(events) {}
@@ -26,7 +37,7 @@ class ListParser {
       if (item.starts_with('{')) {
         add_group(item);
       } else {
-        add(parse_event(item));
+        add(parse_item(item));
       }
     }
   }
@@ -68,7 +79,7 @@ class ListParser {
     return std::string(suffix);
   }
 
-  [[nodiscard]] Event parse_event(std::string_view text) const {
+  [[nodiscard]] Event parse_item(std::string_view text) const {
     if (text.find('{') != std::string_view::npos) fail("has a misplaced '{'");
     Event event{.name = std::string(text)};
     if (const size_t slash = text.rfind('/'); slash != std::string_view::npos) {
@@ -81,15 +92,8 @@ class ListParser {
       if (event.name.empty()) fail("has an empty name");
       return event;
     }
-    // libpfm4 puts unit masks after colons too; only a tail of modifier letters is ours.
-    for (size_t colon = text.rfind(':');
-         colon != std::string_view::npos && are_modifiers(text.substr(colon + 1));
-         colon = text.rfind(':')) {
-      event.modifiers.insert(0, text.substr(colon + 1));
-      text = text.substr(0, colon);
-    }
-    if (text.empty()) fail("has an empty name");
-    event.base = text;
+    split_modifiers(text, event);
+    if (event.base.empty()) fail("has an empty name");
     return event;
   }
 
@@ -99,7 +103,7 @@ class ListParser {
     int group = 0;
     for (const Event& event : events_) group = std::max(group, event.group.value_or(-1) + 1);
     for (const std::string_view member : items_of(text.substr(1, close - 1))) {
-      Event event = parse_event(member);
+      Event event = parse_item(member);
       if (!shared.empty() && event.name == member) {
         const bool joins = !event.modifiers.empty() || event.base.ends_with('/');
         event.name += joins ? shared : ":" + shared;
@@ -144,6 +148,16 @@ std::string_view detailed_events(int level) {
       "iTLB-load-misses",
       "L1-dcache-prefetches,L1-dcache-prefetch-misses"};
   return kDetails.at(static_cast<size_t>(level - 1));
+}
+
+Event parse_event(std::string_view name) {
+  Event event{.name = std::string(name)};
+  split_modifiers(name.substr(0, name.find('#')), event);
+  return event;
+}
+
+bool is_event(std::string_view name, std::string_view canonical) {
+  return lower_case(canonical_event(lower_case(parse_event(name).base))) == lower_case(canonical);
 }
 
 std::string canonical_event(std::string_view base) {

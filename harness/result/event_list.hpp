@@ -7,6 +7,10 @@
 
 namespace harness {
 
+inline constexpr std::string_view kInstructions = "instructions";
+inline constexpr std::string_view kCycles = "cycles";
+inline constexpr std::string_view kRepIterations = "rep-iterations";
+
 /// One event of a list in perf's syntax. Whether the name exists is for a backend to say.
 struct Event {
   std::string name;          ///< as shown and saved: as typed, or the value of a `name=` term
@@ -30,7 +34,14 @@ std::string_view default_events();
 /// What `-d`, `-dd` and `-ddd` add, for a `level` of 1, 2 and 3.
 std::string_view detailed_events(int level);
 
-/// perf's usual name for `base` if it is another spelling of a common event, else `base`.
+/// The event that a counter's name stands for, such as "cycles:u#2". It accepts any text, as
+/// stored files and probes have names of their own.
+Event parse_event(std::string_view name);
+
+/// The usual spelling of a well-known event, whatever its case or alias; `base` for any other.
 std::string canonical_event(std::string_view base);
+
+/// Whether a counter with this name counts the well-known event `canonical`, in any mode.
+bool is_event(std::string_view name, std::string_view canonical);
 
 }  // namespace harness

@@ -10,8 +10,6 @@
 #include <variant>
 #include <vector>
 
-#include "harness/result/edge_profile.hpp"
-
 namespace harness {
 
 /// Where a number came from.
@@ -79,7 +77,6 @@ struct Phase {
   std::string name;
   std::vector<Counter> counters;
   std::optional<Mix> mix;
-  std::optional<EdgeProfile> flow;
 };
 
 /// Totals by what was counted: "instructions", "cycles", "ns".
@@ -124,7 +121,6 @@ struct Region {
   uint64_t unclosed = 0;    ///< begins without an end
   std::vector<Counter> counters;
   std::optional<Mix> mix;
-  std::optional<EdgeProfile> flow;
 };
 
 /// A region's counter divided among its outermost calls, or its items; nothing if there are none,
@@ -136,7 +132,6 @@ std::optional<double> per_item(const Region& region, const Counter& counter);
 struct SizeDetail;
 struct MemoryDetail;
 struct Profile;
-struct CallTrace;
 
 /// Grows when a quantity comes to mean less than it did, so that an older baseline would hide
 /// growth.
@@ -168,13 +163,6 @@ struct Run {
   std::shared_ptr<const SizeDetail> size_detail;
   std::shared_ptr<const MemoryDetail> memory_detail;
   std::shared_ptr<const Profile> profile;
-
-  /// Of what `counters` cover, from an exact engine that was asked for it. EdgeTables refer to
-  /// `code`.
-  std::optional<EdgeProfile> flow;
-  std::vector<CodeBlock> code;
-  std::shared_ptr<const CallTrace> calls;
-  std::vector<std::pair<uint32_t, std::string>> modules;  ///< the paths that those two number
 
   Facts machine;
   Facts engine;

@@ -75,7 +75,7 @@ class FirmwareRunner final : public Runner {
     return run;
   }
 
-  Measurement measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) override {
     const std::unique_ptr<Engine> engine =
         make_plugin_engine(settings_, exact::code_to_count(builder_.copies));
     Launch launch = boot(job_, target_, emulator_,
@@ -99,8 +99,10 @@ class FirmwareRunner final : public Runner {
     }
     reporter.finish(account, ending);
     Run run = describe_run(account, ending, console);
+    std::optional<Recording> recording;
+    if (!board_.believe_probe) recording = builder_.record(account, run);
     engine->add_memory(run);
-    return {std::move(run), ending, std::string(console.wire_log())};
+    return {std::move(run), ending, std::string(console.wire_log()), std::move(recording)};
   }
 
  private:
@@ -159,7 +161,6 @@ class FirmwareRunner final : public Runner {
       builder_.describe(account, ending, run);
       builder_.describe_regions(account, console.wire_log(), run);
       describe_crosstalk(account.machine, run);
-      builder_.describe_flows(account, run);
     }
     return run;
   }

@@ -5,8 +5,7 @@
 #include <unordered_map>
 
 #include "harness/base/rounding.hpp"
-#include "harness/result/call_trace.hpp"
-#include "harness/result/event_list.hpp"
+#include "harness/timing/events.hpp"
 
 namespace harness::profile {
 namespace {
@@ -37,40 +36,42 @@ class CallList {
 /// are shared among its callers by instructions, and only the penalties are each call's own.
 class CycleShares {
  public:
-  CycleShares(const Run& run, const timing::Pricing& pricing,
-              const std::map<uint32_t, uint32_t>& places, TemporaryFile& draft)
-      : pricing_(pricing), sums_(draft.functions.size()) {
-    for (size_t index = 0; index < run.code.size(); ++index) {
-      const CodeBlock& block = run.code[index];
+  CycleShares(const std::vector<CodeBlock>& code, const timing::CycleBreakdown& breakdown,
+              const std::map<uint32_t, uint32_t>& places, Draft& draft)
+      : breakdown_(breakdown), sums_(draft.functions.size()) {
+    for (size_t index = 0; index < code.size(); ++index) {
+      const CodeBlock& block = code[index];
       const auto function = draft.index.find(places.at(block.module), block.address - block.bias);
-      for (timing::Pricing::Sum* const sum : {&all_, function ? &sums_[*function] : nullptr}) {
+      for (timing::CycleBreakdown::Sum* const sum :
+           {&all_, function ? &sums_[*function] : nullptr}) {
         if (sum == nullptr) continue;
-        sum->cycles += pricing.blocks[index].cycles;
-        sum->instructions += pricing.blocks[index].instructions;
+        sum->cycles += breakdown.blocks[index].cycles;
+        sum->instructions += breakdown.blocks[index].instructions;
       }
     }
   }
 
   [[nodiscard]] double per_instruction(uint32_t function) const {
-    const timing::Pricing::Sum& sum = sums_[function].instructions > 0 ? sums_[function] : all_;
+    const timing::CycleBreakdown::Sum& sum =
+        sums_[function].instructions > 0 ? sums_[function] : all_;
     return sum.instructions > 0 ? sum.cycles / sum.instructions : 0;
   }
 
   [[nodiscard]] double of(const Work& work, double cycles_each) const {
-    return static_cast<double>(work.instructions) * cycles_each + pricing_.penalty(work.counts);
+    return static_cast<double>(work.instructions) * cycles_each + breakdown_.penalty(work.counts);
   }
 
   /// The cycles of an instruction of each of a thread's functions, or of what that calls.
   [[nodiscard]] std::vector<double> below_each(const CallTrace::Thread& thread,
                                                const std::vector<uint32_t>& functions) const {
-    std::vector<timing::Pricing::Sum> nodes(thread.nodes.size());
-    std::vector<timing::Pricing::Sum> sums(functions.size());
+    std::vector<timing::CycleBreakdown::Sum> nodes(thread.nodes.size());
+    std::vector<timing::CycleBreakdown::Sum> sums(functions.size());
     for (size_t index = nodes.size(); index-- > 0;) {
       const CallTrace::Node& node = thread.nodes[index];
       const auto own = static_cast<double>(node.instructions);
       nodes[index].instructions += own;
       nodes[index].cycles += own * per_instruction(functions[node.function]);
-      for (timing::Pricing::Sum* const sum :
+      for (timing::CycleBreakdown::Sum* const sum :
            {&sums[node.function],
             node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
         if (sum == nullptr) continue;
@@ -87,15 +88,18 @@ class CycleShares {
   }
 
  private:
-  const timing::Pricing& pricing_;
-  std::vector<timing::Pricing::Sum> sums_;
-  timing::Pricing::Sum all_;
+  const timing::CycleBreakdown& breakdown_;
+  std::vector<timing::CycleBreakdown::Sum> sums_;
+  timing::CycleBreakdown::Sum all_;
 };
 
 class ThreadMaker {
  public:
-  ThreadMaker(const Run& run, const std::map<uint32_t, uint32_t>& places, TemporaryFile& draft)
-      : run_(run), trace_(*run.calls), draft_(draft) {
+  ThreadMaker(const Run& run, const Recording& recording,
+              const std::map<uint32_t, uint32_t>& places, Draft& draft)
+      : trace_(recording.calls.value()),
+        has_last_level_(recording.core.caches.last.size != 0),
+        draft_(draft) {
     for (const CallTrace::Thread& thread : trace_.threads) {
       std::vector<uint32_t>& own = functions_.emplace_back();
       for (const CallTrace::Function& function : thread.functions) {
@@ -105,12 +109,13 @@ class ThreadMaker {
     const Counter* const instructions = find_counter(run.counters, "instructions");
     add_metric("instructions", Source::Exact,
                instructions != nullptr ? instructions->bound : Bound::None);
-    for (const CallTrace::Event& event : trace_.events) {
-      const Counter* const counter = find_counter(run.counters, event.name);
-      if (counter == nullptr || !counter->value) continue;
-      if (canonical_event(event.name) == "cycles") cycles_ = events_.size() + 1;
-      events_.push_back(&event);
-      add_metric(event.name, Source::Modelled, counter->bound);
+    for (const Counter& counter : run.counters) {
+      if (counter.source != Source::Modelled) continue;
+      const timing::ModelledEvent* const event = timing::find_modelled(parse_event(counter.name));
+      if (!is_counted_by_function(*event)) continue;
+      if (event->count == nullptr) cycles_.emplace(events_.size() + 1, counter.value.value());
+      events_.push_back(event);
+      add_metric(counter.name, Source::Modelled, counter.bound);
     }
   }
 
@@ -118,7 +123,9 @@ class ThreadMaker {
     for (size_t index = 0; index < trace_.threads.size(); ++index) {
       draft_.profile.threads.push_back(thread_of(trace_.threads[index], functions_[index]));
     }
-    if (shares != nullptr && cycles_) share_cycles(*shares);
+    if (shares != nullptr) {
+      for (const auto& [metric, total] : cycles_) share_cycles(*shares, metric, total);
+    }
     for (Profile::Thread& thread : draft_.profile.threads) {
       std::vector<Profile::Call> by_line;
       CallList list(by_line);
@@ -133,9 +140,12 @@ class ThreadMaker {
         {name, source, bound, trace_.lost_track ? Bound::Neither : bound});
   }
 
+  /// All but the cycles, which share_cycles sets.
   [[nodiscard]] Profile::Costs costs_of(const Work& work) const {
     Profile::Costs costs = {work.instructions};
-    for (const CallTrace::Event* event : events_) costs.push_back(event->value(work.counts));
+    for (const timing::ModelledEvent* event : events_) {
+      costs.push_back(event->count != nullptr ? event->count(work.counts, has_last_level_) : 0);
+    }
     return costs;
   }
 
@@ -165,8 +175,7 @@ class ThreadMaker {
   }
 
   /// Self costs are rounded so that they sum to the run's counter.
-  void share_cycles(const CycleShares& shares) {
-    const size_t metric = cycles_.value();
+  void share_cycles(const CycleShares& shares, size_t metric, double total) {
     const auto for_each_function = [&](auto visit) {
       for (size_t thread = 0; thread < functions_.size(); ++thread) {
         for (size_t index = 0; index < functions_[thread].size(); ++index) {
@@ -178,21 +187,19 @@ class ThreadMaker {
     };
     double sum = 0;
     for_each_function([&](double cycles, uint64_t&) { sum += cycles; });
-    const Counter& total = *find_counter(run_.counters, draft_.profile.metrics[metric].name);
-    const double scale = sum > 0 ? total.value.value_or(0) / sum : 0;
+    const double scale = sum > 0 ? total / sum : 0;
     double so_far = 0;
     for_each_function([&](double cycles, uint64_t& self) {
       const double before = std::round(std::exchange(so_far, so_far + cycles * scale));
       self = nearest_count(std::round(so_far) - before);
     });
     for (size_t thread = 0; thread < functions_.size(); ++thread) {
-      share_inclusive(shares, scale, thread);
+      share_inclusive(shares, metric, scale, thread);
     }
   }
 
   /// Rounding must not take a function's inclusive cost below its own, or above its thread's.
-  void share_inclusive(const CycleShares& shares, double scale, size_t place) {
-    const size_t metric = cycles_.value();
+  void share_inclusive(const CycleShares& shares, size_t metric, double scale, size_t place) {
     const CallTrace::Thread& own = trace_.threads[place];
     Profile::Thread& thread = draft_.profile.threads[place];
     const std::vector<double> means = shares.below_each(own, functions_[place]);
@@ -215,25 +222,26 @@ class ThreadMaker {
     }
   }
 
-  const Run& run_;
   const CallTrace& trace_;
-  TemporaryFile& draft_;
+  bool has_last_level_;
+  Draft& draft_;
   std::vector<std::vector<uint32_t>> functions_;  // of each thread, as the profile has them
-  std::vector<const CallTrace::Event*> events_;
-  std::optional<size_t> cycles_;  // which metric they are
+  std::vector<const timing::ModelledEvent*> events_;
+  std::map<size_t, double> cycles_;  // the total of each metric that counts cycles
 };
 
 }  // namespace
 
-void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                 const std::optional<timing::Pricing>& pricing, TemporaryFile& draft) {
-  ThreadMaker maker(run, places, draft);
-  if (!pricing) return maker.make(nullptr);
-  const CycleShares shares(run, *pricing, places, draft);
+void add_threads(const Run& run, const Recording& recording,
+                 const std::map<uint32_t, uint32_t>& places,
+                 const std::optional<timing::CycleBreakdown>& breakdown, Draft& draft) {
+  ThreadMaker maker(run, recording, places, draft);
+  if (!breakdown) return maker.make(nullptr);
+  const CycleShares shares(recording.code, *breakdown, places, draft);
   maker.make(&shares);
 }
 
-void merge_threads(TemporaryFile& draft) {
+void merge_threads(Draft& draft) {
   Profile& profile = draft.profile;
   std::vector<Profile::Share> shares;
   CallList calls(profile.calls);

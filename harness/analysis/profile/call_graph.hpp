@@ -2,18 +2,19 @@
 
 #include <map>
 
-#include "harness/analysis/models.hpp"
 #include "harness/analysis/profile/line_costs.hpp"
+#include "harness/timing/pipeline/cycles.hpp"
 
 namespace harness::profile {
 
 /// Makes the metrics and the threads of the run's calls, and lists their functions. `places` gives
 /// the place in the profile of each module's number.
-void add_threads(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                 const std::optional<timing::Pricing>& pricing, TemporaryFile& draft);
+void add_threads(const Run& run, const Recording& recording,
+                 const std::map<uint32_t, uint32_t>& places,
+                 const std::optional<timing::CycleBreakdown>& breakdown, Draft& draft);
 
 /// Sums the threads into the profile's calls and tree and the functions' costs. A single thread is
 /// then dropped.
-void merge_threads(TemporaryFile& draft);
+void merge_threads(Draft& draft);
 
 }  // namespace harness::profile

@@ -95,8 +95,7 @@ std::set<uint64_t> ran_inlined(const DebugInfo& debug, const std::vector<uint64_
   return starts;
 }
 
-void add_coverage(uint32_t module, bool is_program, const Executed& executed,
-                  TemporaryFile& draft) {
+void add_coverage(uint32_t module, bool is_program, const Executed& executed, Draft& draft) {
   const Module* const file = draft.index.module(module);
   if (file == nullptr) return;
   const code::Code& code = file->code();

@@ -26,20 +26,20 @@ std::pair<size_t, size_t> Executed::between(uint64_t start, uint64_t end) const 
   return {place(start), place(end)};
 }
 
-std::vector<Executed> executed_in(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                                  size_t count) {
+std::vector<Executed> executed_in(const Recording& recording,
+                                  const std::map<uint32_t, uint32_t>& places, size_t count) {
   std::vector<Executed> modules(count);
-  const std::vector<EdgeCount>& passages = run.flow.value().edges;
+  const std::vector<EdgeCount>& passages = recording.total.value().profile.edges;
   std::vector<uint64_t> counts;  // corrections are negative, and wrap
   for (size_t index = 0; index < passages.size(); ++index) {
     const EdgeCount& passage = passages[index];
-    const CodeBlock& block = run.code[passage.block];
+    const CodeBlock& block = recording.code[passage.block];
     counts.resize(block.lengths.size());
     for (size_t place = passage.first; place < counts.size(); ++place) {
       counts[place] += static_cast<uint64_t>(passage.count);
     }
     if (passage.from != EdgeCount::kNoBlock && passage.count > 0) {
-      const CodeBlock& from = run.code[passage.from];
+      const CodeBlock& from = recording.code[passage.from];
       const uint64_t last = from.address + from.bytes.size() - from.lengths.back() - from.bias;
       const uint64_t next = block.module == from.module ? block.address - block.bias : kElsewhere;
       modules[places.at(from.module)].edges[{last, next}] += static_cast<uint64_t>(passage.count);

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/result/result.hpp"
+#include "harness/result/execution.hpp"
 
 namespace harness::profile {
 
@@ -30,8 +30,8 @@ struct Executed {
 /// An edge that leads out of its module has this end.
 inline constexpr uint64_t kElsewhere = UINT64_MAX;
 
-/// Of each of `count` modules; `places` gives the place of each number in the run's code.
-std::vector<Executed> executed_in(const Run& run, const std::map<uint32_t, uint32_t>& places,
-                                  size_t count);
+/// Of each of `count` modules; `places` gives the place of each number in the recording's code.
+std::vector<Executed> executed_in(const Recording& recording,
+                                  const std::map<uint32_t, uint32_t>& places, size_t count);
 
 }  // namespace harness::profile

@@ -37,7 +37,7 @@ bool ran_as_one_of(const std::vector<std::string_view>& names, const Function& f
   return std::ranges::find(names, name) != names.end();
 }
 
-void mark_hand_overs(TemporaryFile& draft) {
+void mark_hand_overs(Draft& draft) {
   if (draft.profile.threads.size() < 2) return;
   std::multimap<uint32_t, uint32_t> callers;
   for (const Profile::Call& call : draft.profile.calls) {
@@ -74,7 +74,7 @@ std::string last_name(const std::string& symbol) {
 
 /// DWARF may give a static function only its bare name, which one in another file may have too.
 /// With Clang's -gline-tables-only every function has no more than that, and no line.
-void mark_inlined(TemporaryFile& draft) {
+void mark_inlined(Draft& draft) {
   std::multimap<std::string, uint32_t> named;
   std::multimap<std::string, uint32_t> by_last_name;
   for (uint32_t index = 0; index < draft.functions.size(); ++index) {
@@ -108,7 +108,7 @@ void mark_inlined(TemporaryFile& draft) {
 }
 
 /// Callers may go straight to `f.constprop.0` or `f.part.0`.
-void mark_cloned(TemporaryFile& draft) {
+void mark_cloned(Draft& draft) {
   const auto family_of = [&](uint32_t index) {
     return std::pair(draft.profile.bodies[index].module,
                      parent_symbol(symbol_or_name(draft.functions[index])));
@@ -129,7 +129,7 @@ void mark_cloned(TemporaryFile& draft) {
 
 }  // namespace
 
-void mark_partial_functions(TemporaryFile& draft) {
+void mark_partial_functions(Draft& draft) {
   mark_hand_overs(draft);
   mark_inlined(draft);
   mark_cloned(draft);

@@ -15,8 +15,7 @@ void add_stretch(const Executed::Spot& spot, std::vector<Profile::Stretch>& stre
   stretches.back().end += std::max<uint64_t>(spot.length, 1);
 }
 
-void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& executed,
-                 TemporaryFile& draft) {
+void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& executed, Draft& draft) {
   std::vector<uint64_t> sums = {0};
   std::vector<uint64_t> addresses;
   for (const Executed::Spot& spot : executed.spots) {
@@ -47,8 +46,7 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
 
 }  // namespace
 
-void add_line_costs(uint32_t module, const Executed& executed, bool are_counts,
-                    TemporaryFile& draft) {
+void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft) {
   const Module* const file = draft.index.module(module);
   std::map<std::pair<uint32_t, SourceLine>, uint64_t> own_lines;
   for (const Executed::Spot& spot : executed.spots) {
@@ -73,7 +71,7 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts,
     add_inlined(module, *file->debug(), executed, draft);
 }
 
-void locate_functions(TemporaryFile& draft) {
+void locate_functions(Draft& draft) {
   for (size_t index = 0; index < draft.functions.size(); ++index) {
     Function& function = draft.functions[index];
     const Module* const module = draft.index.module(draft.profile.bodies[index].module);

@@ -7,8 +7,8 @@
 namespace harness::profile {
 
 /// A profile in the making.
-struct TemporaryFile {
-  explicit TemporaryFile(Run& run) : functions(run.functions) {}
+struct Draft {
+  explicit Draft(Run& run) : functions(run.functions) {}
 
   std::vector<Function>& functions;
   Profile profile;
@@ -18,10 +18,9 @@ struct TemporaryFile {
 
 /// Shares what ran of a module among its functions' stretches, lines and inlined functions, and
 /// among the lines of its files. `are_counts` says that the costs are how often each one ran.
-void add_line_costs(uint32_t module, const Executed& executed, bool are_counts,
-                    TemporaryFile& draft);
+void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft);
 
 /// Gives each function the file and line of its first instruction.
-void locate_functions(TemporaryFile& draft);
+void locate_functions(Draft& draft);
 
 }  // namespace harness::profile

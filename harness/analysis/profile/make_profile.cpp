@@ -10,12 +10,11 @@
 #include "harness/analysis/profile/function_bounds.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/call_trace.hpp"
 
 namespace harness {
 namespace {
 
-void finish_draft(profile::TemporaryFile& draft, Run& run) {
+void finish_draft(profile::Draft& draft, Run& run) {
   profile::locate_functions(draft);
   profile::merge_threads(draft);
   profile::mark_partial_functions(draft);
@@ -23,14 +22,14 @@ void finish_draft(profile::TemporaryFile& draft, Run& run) {
   run.profile = std::make_shared<const Profile>(std::move(draft.profile));
 }
 
-void warn_of_gaps(Run& run) {
-  if (run.calls->lost_track) {
+void warn_of_gaps(const CallTrace& calls, Run& run) {
+  if (calls.lost_track) {
     warn(run,
          "inclusive costs are approximate: harness lost track of the call stack, as it does when a "
          "program switches stacks, unwinds through mutual recursion, or calls a signal's handler "
          "through a pointer");
   }
-  if (run.calls->tree_is_cut) {
+  if (calls.tree_is_cut) {
     warn(run, "there were too many chains of calls, so a flame graph shows some in their callers");
   }
   const Counter* const counted = find_counter(run.counters, "instructions");
@@ -53,32 +52,33 @@ uint64_t linked_address(const Module* module, uint64_t offset) {
 
 }  // namespace
 
-void add_profile(Run& run, const Core& core, const std::string& program) {
-  const std::optional<timing::Pricing> pricing = add_models(run, core);
-  profile::TemporaryFile draft(run);
+void add_profile(Run& run, const Recording& recording,
+                 const std::optional<timing::CycleBreakdown>& cycles) {
+  const std::string& program = recording.program;
+  profile::Draft draft(run);
   const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
   std::map<uint32_t, uint32_t> places;
-  for (const CodeBlock& block : run.code) {
+  for (const CodeBlock& block : recording.code) {
     if (places.contains(block.module)) continue;
-    const auto path =
-        std::ranges::find(run.modules, block.module, &std::pair<uint32_t, std::string>::first);
-    const bool is_known = path != run.modules.end();
+    const auto path = std::ranges::find(recording.modules, block.module,
+                                        &std::pair<uint32_t, std::string>::first);
+    const bool is_known = path != recording.modules.end();
     places[block.module] =
         draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
   }
-  profile::add_threads(run, places, pricing, draft);
+  profile::add_threads(run, recording, places, cycles, draft);
   const std::vector<profile::Executed> executed =
-      profile::executed_in(run, places, draft.profile.modules.size());
+      profile::executed_in(recording, places, draft.profile.modules.size());
   for (uint32_t module = 0; module < executed.size(); ++module) {
     profile::add_line_costs(module, executed[module], true, draft);
     profile::add_coverage(module, module == own, executed[module], draft);
   }
   finish_draft(draft, run);
-  warn_of_gaps(run);
+  warn_of_gaps(recording.calls.value(), run);
 }
 
 void add_profile(Run& run, const Samples& samples) {
-  profile::TemporaryFile draft(run);
+  profile::Draft draft(run);
   draft.profile.has_calls = false;
   draft.profile.metrics = {{samples.metric, Source::Measured, Bound::Neither, Bound::Neither},
                            {"samples", Source::Measured}};

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
-#include "harness/result/core.hpp"
-#include "harness/result/result.hpp"
-#include "harness/result/samples.hpp"
+#include "harness/result/execution.hpp"
+#include "harness/timing/pipeline/cycles.hpp"
 
 namespace harness {
 
-/// Makes the functions and the profile of a run that has calls and a flow, and adds its models.
-/// `program` is the path of what was run.
-void add_profile(Run& run, const Core& core, const std::string& program);
+/// Adds the functions and the profile of a recording that has calls. The run must have its
+/// modelled counters already, and `cycles` says where the modelled cycles were spent.
+void add_profile(Run& run, const Recording& recording,
+                 const std::optional<timing::CycleBreakdown>& cycles);
 
 /// The same from samples.
 void add_profile(Run& run, const Samples& samples);

@@ -298,7 +298,7 @@ class ProbedReader {
   Run& run_;
   const ProbeTable& table_;
   ProbedClock clock_;
-  TemporaryFile draft_;
+  Draft draft_;
   uint32_t module_;
   std::vector<uint32_t> places_;  // of each of the table's functions, in the run's
   std::string process_;

@@ -85,8 +85,8 @@ void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
   }
 }
 
-Measurement emulate(const MemoryOptions& options, Workload subject, MemoryDetail& detail,
-                    std::optional<Supervisor>& supervisor) {
+Execution emulate(const MemoryOptions& options, Workload subject, MemoryDetail& detail,
+                  std::optional<Supervisor>& supervisor) {
   EngineOptions engine = options.engine;
   engine.backend = Backend::Qemu;
   engine.qemu.follows_memory = true;
@@ -96,7 +96,7 @@ Measurement emulate(const MemoryOptions& options, Workload subject, MemoryDetail
   const HeapPlan plan = prepare_heap(subject, engine.qemu, workspace);
   engine.qemu.stand_in = plan.stand_in;
   const Choice choice = choose_backend(subject, engine);
-  Measurement measurement = choice.runner->measure(supervisor.emplace(), std::nullopt);
+  Execution measurement = choice.runner->measure(supervisor.emplace(), std::nullopt);
   Run& run = measurement.run;
   // Counts would include the wrappers.
   run.regions.clear();
@@ -107,9 +107,9 @@ Measurement emulate(const MemoryOptions& options, Workload subject, MemoryDetail
   return measurement;
 }
 
-Measurement observe(const MemoryOptions& options, const Workload& subject, MemoryDetail& detail,
-                    std::optional<Supervisor>& supervisor) {
-  Measurement measurement;
+Execution observe(const MemoryOptions& options, const Workload& subject, MemoryDetail& detail,
+                  std::optional<Supervisor>& supervisor) {
+  Execution measurement;
   Run& run = measurement.run;
   if (options.engine.backend == Backend::Perf) {
     choose_backend(subject, options.engine);  // refuses what this CPU cannot run
@@ -200,7 +200,7 @@ int run_memory(const Arguments& arguments) {
 
   MemoryDetail detail;
   std::optional<Supervisor> supervisor;
-  Measurement measurement{.run = {.backend = "static"}};
+  Execution measurement{.run = {.backend = "static"}};
   if (!options->only_static) measurement = observe(*options, subject, detail, supervisor);
   Run& run = measurement.run;
   if (options->with_static) {

@@ -24,11 +24,11 @@ uint64_t most_before_exec(pid_t pid) {
 
 }  // namespace
 
-Measurement measure_resident(const Job& job, Supervisor& supervisor) {
+Execution measure_resident(const Job& job, Supervisor& supervisor) {
   Child child = supervisor.prepare(native_launch(job));
   const uint64_t floor = most_before_exec(child.pid());
-  Measurement measurement{.run = {.backend = "perf", .engine = {{"name", "getrusage"}}},
-                          .ending = supervisor.run(child, {.timeout = job.timeout})};
+  Execution measurement{.run = {.backend = "perf", .engine = {{"name", "getrusage"}}},
+                        .ending = supervisor.run(child, {.timeout = job.timeout})};
   record_ending(measurement.ending, measurement.run);
   const uint64_t peak = measurement.ending.resident_kibibytes * kKibibyte;
   Counter counter = counted("rss_peak", peak, Source::Measured, "bytes");

@@ -5,6 +5,6 @@
 namespace harness::cli {
 
 /// Runs the job on the real CPU, for the kernel's record of its peak resident set.
-Measurement measure_resident(const Job& job, Supervisor& supervisor);
+Execution measure_resident(const Job& job, Supervisor& supervisor);
 
 }  // namespace harness::cli

@@ -18,8 +18,8 @@ std::optional<ProbeTable> probes_in(const ElfFile& elf, const std::string& path)
   return table;
 }
 
-Measurement run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
-                       std::optional<Supervisor>& supervisor) {
+Execution run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
+                     std::optional<Supervisor>& supervisor) {
   EngineOptions engine = options.engine;
   const bool is_emulated = !is_firmware(subject) && subject.target != host_target();
   const RegionChannel channel;
@@ -27,7 +27,7 @@ Measurement run_probed(const LaunchOptions& options, Workload subject, const Pro
   engine.backend = is_emulated ? Backend::Qemu : Backend::Probe;
   subject.job.events.clear();
   subject.job.default_events = !is_emulated;
-  Measurement measurement =
+  Execution measurement =
       choose_backend(subject, engine).runner->measure(supervisor.emplace(), std::nullopt);
   Run& run = measurement.run;
   std::vector<CallRun> runs = read_call_reports(is_emulated ? channel.contents() : measurement.log);

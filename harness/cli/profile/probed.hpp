@@ -19,7 +19,7 @@ inline bool is_from(const CallRun& reports, uint64_t identity) {
 
 /// Runs an instrumented program: on this CPU if it can, and else under QEMU. The run has a profile,
 /// unless no report came.
-Measurement run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
-                       std::optional<Supervisor>& supervisor);
+Execution run_probed(const LaunchOptions& options, Workload subject, const ProbeTable& table,
+                     std::optional<Supervisor>& supervisor);
 
 }  // namespace harness::cli

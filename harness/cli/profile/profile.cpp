@@ -1,7 +1,7 @@
 
 #include "backends/perf_event/backend.hpp"
 #include "backends/perf_event/sampler.hpp"
-#include "harness/analysis/profile/make_profile.hpp"
+#include "harness/analysis/run/analyse.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
@@ -138,26 +138,23 @@ std::vector<Event> events_to_count(const ProfileOptions& options) {
   return events;
 }
 
-Measurement take_samples(const ProfileOptions& options, const Workload& subject,
-                         std::optional<Supervisor>& supervisor) {
+Execution take_samples(const ProfileOptions& options, const Workload& subject,
+                       std::optional<Supervisor>& supervisor) {
   if (is_firmware(subject) || (subject.target != nullptr && subject.target != host_target() &&
                                subject.target->bits == 64)) {
     throw Error("only a program that this CPU runs can be sampled",
                 "drop --sample, for an exact profile");
   }
   choose_backend(subject, options.engine);  // refuses the options of an emulator
-  perf_event::Sampled sampled =
-      perf_event::sample(subject.job, options.sampling, supervisor.emplace());
-  if (!sampled.samples.places.empty()) add_profile(sampled.measurement.run, sampled.samples);
-  return std::move(sampled.measurement);
+  return perf_event::sample(subject.job, options.sampling, supervisor.emplace());
 }
 
-Measurement follow_calls(ProfileOptions& options, const Workload& subject,
-                         std::optional<Supervisor>& supervisor) {
+Execution follow_calls(ProfileOptions& options, const Workload& subject,
+                       std::optional<Supervisor>& supervisor) {
   options.engine.qemu.follows_calls = true;
-  const Core core = choose_core(subject, options.engine.qemu);
+  choose_core(subject, options.engine.qemu);
   const Choice choice = choose_backend(subject, options.engine);
-  Measurement measurement;
+  Execution measurement;
   {
     Progress progress;
     std::optional<Intervals> intervals;
@@ -169,13 +166,11 @@ Measurement follow_calls(ProfileOptions& options, const Workload& subject,
     measurement = choice.runner->measure(supervisor.emplace(), intervals);
   }
   if (!choice.warning.empty()) warn(measurement.run, choice.warning);
-  if (measurement.run.calls && !measurement.run.code.empty())
-    add_profile(measurement.run, core, subject.program.value().path);
   return measurement;
 }
 
-Measurement record(ProfileOptions& options, const Workload& subject,
-                   std::optional<Supervisor>& supervisor) {
+Execution record(ProfileOptions& options, const Workload& subject,
+                 std::optional<Supervisor>& supervisor) {
   const std::string& path = subject.program.value().path;
   const std::optional<ElfFile> elf = ElfFile::open(path);
   const std::optional<ProbeTable> table = elf ? probes_in(*elf, path) : std::nullopt;
@@ -216,11 +211,10 @@ int run_profile(const Arguments& arguments) {
   Output output(options->output, {subject.file});
   check_selection(options->selection, output);
   std::optional<Supervisor> supervisor;
-  Measurement measurement = record(*options, subject, supervisor);
+  Execution measurement = record(*options, subject, supervisor);
+  analyse(measurement);
   Run& run = measurement.run;
   describe_launch(*options, subject, options->output.label, run);
-  run.code.clear();
-  run.flow.reset();
   const Result result{{run}};
   output.save(result);  // first, since a name that the report cannot find must not cost the run
   if (!run.profile) refuse_empty(run);

@@ -75,18 +75,19 @@ double CycleModel::cycles_of(const EdgeCount& passage) const {
   return once;
 }
 
-Pricing CycleModel::pricing(const EdgeProfile& flow) const {
-  Pricing pricing{std::vector<Pricing::Sum>(code_->blocks()),
-                  [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
-                    return penalty_cycles(counts, penalties, has_last);
-                  }};
+CycleBreakdown CycleModel::breakdown(const EdgeProfile& flow) const {
+  CycleBreakdown breakdown{
+      std::vector<CycleBreakdown::Sum>(code_->blocks()),
+      [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
+        return penalty_cycles(counts, penalties, has_last);
+      }};
   for (const EdgeCount& passage : flow.edges) {
     const auto count = static_cast<double>(passage.count);
-    Pricing::Sum& sum = pricing.blocks[passage.block];
+    CycleBreakdown::Sum& sum = breakdown.blocks[passage.block];
     sum.cycles += count * cycles_of(passage);
     sum.instructions += count * (code_->end(passage.block) - code_->begin(passage));
   }
-  return pricing;
+  return breakdown;
 }
 
 Counter CycleModel::cycles(const EdgeProfile& flow) const {

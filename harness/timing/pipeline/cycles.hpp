@@ -14,7 +14,7 @@
 namespace harness::timing {
 
 /// Where modelled cycles were spent.
-struct Pricing {
+struct CycleBreakdown {
   struct Sum {
     double cycles = 0;
     double instructions = 0;
@@ -36,7 +36,7 @@ class CycleModel {
   [[nodiscard]] Counter cycles(const EdgeProfile& flow) const;
 
   /// It outlasts the model and the code.
-  [[nodiscard]] Pricing pricing(const EdgeProfile& flow) const;
+  [[nodiscard]] CycleBreakdown breakdown(const EdgeProfile& flow) const;
 
  private:
   CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs,

@@ -34,12 +34,12 @@ Job job_of(const std::string& events, const Arguments& command) {
   return job;
 }
 
-Measurement measure(const Job& job, const std::optional<Intervals>& intervals = std::nullopt) {
+Execution measure(const Job& job, const std::optional<Intervals>& intervals = std::nullopt) {
   Supervisor supervisor;
   return make_runner(job)->measure(supervisor, intervals);
 }
 
-double value(const Measurement& measurement, size_t index = 0) {
+double value(const Execution& measurement, size_t index = 0) {
   const Counter& counter = measurement.run.counters.at(index);
   EXPECT_TRUE(counter.value) << counter.name << ": " << counter.reason;
   return counter.value.value_or(-1);
@@ -54,8 +54,7 @@ class Host : public testing::Test {
 };
 
 TEST_F(Host, CountsThreadsChildrenAndGrandchildren) {
-  const Measurement family =
-      measure(job_of("page-faults", {workload(), "family", "pages", "3000"}));
+  const Execution family = measure(job_of("page-faults", {workload(), "family", "pages", "3000"}));
   EXPECT_THAT(value(family), AllOf(Ge(4 * 3000), Le(4 * 3000 + kStartUpFaults)));
   EXPECT_EQ(family.run.backend, "perf");
   EXPECT_EQ(family.run.exit_status, 0);
@@ -82,8 +81,8 @@ TEST_F(Host, RunsOfOneRunnerDoNotAccumulate) {
 }
 
 TEST_F(Host, TimeEventsAreTheRunsTimes) {
-  const Measurement naps = measure(job_of("duration_time,user_time,system_time,task-clock",
-                                          {workload(), "alone", "naps", "100"}));
+  const Execution naps = measure(job_of("duration_time,user_time,system_time,task-clock",
+                                        {workload(), "alone", "naps", "100"}));
   ASSERT_EQ(naps.run.times.size(), 3);
   for (size_t index = 0; index < 3; ++index)
     EXPECT_EQ(value(naps, index), naps.run.times[index].value);
@@ -96,7 +95,7 @@ TEST_F(Host, IntervalsAddUpAndSleepIsZero) {
   const Intervals intervals{20ms, [&](Duration, const std::vector<Counter>& counters) {
                               counts.push_back(counters.at(0).value.value());
                             }};
-  const Measurement whole = measure(job_of("page-faults", {"/bin/sleep", "0.5"}), intervals);
+  const Execution whole = measure(job_of("page-faults", {"/bin/sleep", "0.5"}), intervals);
   double sum = 0;
   for (const double count : counts) sum += count;
   EXPECT_GT(sum, 0);
@@ -107,7 +106,7 @@ TEST_F(Host, IntervalsAddUpAndSleepIsZero) {
 TEST_F(Host, ATimeoutKeepsTheCounts) {
   Job job = job_of("task-clock", {workload(), "alone", "loop", "4000000000"});
   job.timeout = 100ms;
-  const Measurement cut = measure(job);
+  const Execution cut = measure(job);
   EXPECT_TRUE(cut.ending.timed_out);
   EXPECT_FALSE(cut.run.complete);
   EXPECT_GT(value(cut), 0);
@@ -124,7 +123,7 @@ TEST_F(Host, AttachingCountsOldAndNewThreadsButNotTheTimingProgram) {
       "page-faults,user_time",
       {"/bin/sh", "-c", R"("$0" alone pages 5000; : >"$1"; cat "$2")", workload(), go, done});
   job.pids = {target.pid()};
-  const Measurement attached = measure(job);
+  const Execution attached = measure(job);
   EXPECT_THAT(value(attached), AllOf(Ge(4 * 3000), Le(4 * 3000 + kStartUpFaults)));
   EXPECT_FALSE(attached.run.counters[1].supported);
   EXPECT_EQ(attached.run.times.size(), 1);
@@ -135,7 +134,7 @@ TEST_F(Host, AttachingWithoutAProgramEndsOnTimeoutAndLeavesTheProcess) {
   Job job = job_of("task-clock", {});
   job.pids = {target.pid()};
   job.timeout = 300ms;
-  const Measurement attached = measure(job);
+  const Execution attached = measure(job);
   EXPECT_GT(value(attached), 0);
   EXPECT_EQ(attached.run.exit_status, std::nullopt);
   EXPECT_EQ(::kill(target.pid(), 0), 0);
@@ -165,8 +164,8 @@ TEST_F(Host, TheProgramKeepsItsDescriptorLimitAndPinning) {
   ::getrlimit(RLIMIT_NOFILE, &original);
   const rlimit low{40, original.rlim_max};
   ::setrlimit(RLIMIT_NOFILE, &low);
-  const Measurement first = measure(job);
-  const Measurement second = measure(job);
+  const Execution first = measure(job);
+  const Execution second = measure(job);
   ::setrlimit(RLIMIT_NOFILE, &original);
   EXPECT_GT(value(first, 99), 0);
   EXPECT_EQ(first.run.exit_status, 0);
@@ -183,7 +182,7 @@ TEST_F(Host, InstructionsAreRightOrUnavailableAsTheProofSays) {
 
 TEST_F(Host, ThePmuCountsAKnownLoop) {
   if (const PmuProof proof = prove_pmu(); !proof.counts) GTEST_SKIP() << proof.reason;
-  const Measurement family =
+  const Execution family =
       measure(job_of("{instructions,cycles}", {workload(), "family", "loop", "100000000"}));
   EXPECT_NEAR(value(family), 8e8, 8e6);
   EXPECT_GT(value(family, 1), 0);

@@ -17,15 +17,25 @@ using testing::HasSubstr;
 constexpr uint32_t kNone = EdgeCount::kNoBlock;
 constexpr int64_t kTurns = 1'000'000;
 
-Counter placeholder(std::string name = "cycles") {
-  return counted(std::move(name), 0, Source::Modelled);
-}
+/// What a backend leaves for the models.
+Counter awaited(std::string name = "cycles") { return {.name = std::move(name)}; }
+
+struct Observed {
+  harness::Run run;
+  Recording recording;
+
+  const harness::Run& model(const Core& core) {
+    recording.core = core;
+    add_models(recording, run);
+    return run;
+  }
+};
 
 /// A run whose blocks follow one another in memory.
-harness::Run run_of(const std::string& target, const std::vector<std::string>& blocks,
-                    EdgeProfile flow) {
+Observed run_of(const std::string& target, const std::vector<std::string>& blocks,
+                EdgeProfile profile) {
   const Toolchain tools = toolchain(target);
-  harness::Run run{.counters = {placeholder()}, .flow = std::move(flow)};
+  Observed run{{.counters = {awaited()}}, {.total = Recording::Scope{std::move(profile)}}};
   uint64_t address = 0x1000;
   for (const std::string& source : blocks) {
     CodeBlock block{.set = tools.set, .address = address};
@@ -34,17 +44,14 @@ harness::Run run_of(const std::string& target, const std::vector<std::string>& b
       block.lengths.push_back(static_cast<uint8_t>(listed.bytes.size()));
     }
     address += block.bytes.size();
-    run.code.push_back(std::move(block));
+    run.recording.code.push_back(std::move(block));
   }
   return run;
 }
 
 double value_of(const std::vector<Counter>& counters) { return counters.at(0).value.value_or(-1); }
 
-double cycles(harness::Run run, const Core& core) {
-  add_models(run, core);
-  return value_of(run.counters);
-}
+double cycles(Observed run, const Core& core) { return value_of(run.model(core).counters); }
 
 double once(const std::string& core, const std::string& source) {
   return cycles(run_of(core, {source}, {{{kNone, 0, 0, 1}}}), {core});
@@ -120,7 +127,7 @@ TEST(OutOfOrder, IsBoundByChainsUnitsAndTakenBranches) {
 TEST(OutOfOrder, FollowsAChainThroughBlocksByHowOftenTheyRan) {
   const EdgeProfile flow{
       {{0, 1, 0, kTurns / 4}, {1, 2, 0, kTurns / 4}, {0, 2, 0, kTurns * 3 / 4}, {2, 0, 0, kTurns}}};
-  const harness::Run run =
+  const Observed run =
       run_of("x86_64", {"imul %rax,%rax; jne .", ".rept 4; imul %rax,%rax; .endr", "jmp ."}, flow);
   EXPECT_NEAR(cycles(run, {"znver3"}) / kTurns, 3 + 4 * 3 / 4.0, 0.05);
 }
@@ -148,9 +155,9 @@ TEST(RegisterLists, MoveTwoRegistersInACycle) {
 
 TEST(Penalties, ApplyOnlyToWhatTheCoreHas) {
   const ModelCounts counts{.load_misses = 100, .last_load_misses = 10, .branch_misses = 1};
-  const harness::Run plain = run_of("aarch64", {"nop"}, {{{kNone, 0, 0, 1000}}});
-  harness::Run missing = plain;
-  missing.flow = EdgeProfile{{{kNone, 0, 0, 1000}}, counts};
+  const Observed plain = run_of("aarch64", {"nop"}, {{{kNone, 0, 0, 1000}}});
+  Observed missing = plain;
+  missing.recording.total->profile.counts = counts;
   const CacheGeometry cache{32768, 4, 64};
   const timing::Penalties row =
       timing::find_core_model(timing::CoreFamily::Aarch64, "cortex-a53")->penalties;
@@ -162,12 +169,11 @@ TEST(Penalties, ApplyOnlyToWhatTheCoreHas) {
 }
 
 TEST(Parts, TakeTheirShareOfABlock) {
-  harness::Run run =
+  Observed observed =
       run_of("cortex-m0", {"ldr r0,[r1]; adds r0,#1; str r0,[r1]; nop"}, {{{kNone, 0, 0, 5}}});
-  run.regions.push_back({.counters = {placeholder("cpu-cycles:u")},
-                         .flow = EdgeProfile{{{kNone, 0, 1, 5}, {kNone, 0, 3, -5}}}});
-  run.regions[0].counters[0].bound = Bound::Lower;
-  add_models(run, {"cortex-m0"});
+  observed.run.regions.push_back({.counters = {awaited("cpu-cycles:u")}});
+  observed.recording.regions[0] = {{{{kNone, 0, 1, 5}, {kNone, 0, 3, -5}}}, Bound::Lower};
+  const harness::Run& run = observed.model({"cortex-m0"});
   EXPECT_THAT(run.mix.value_or(Mix{}).counts, ElementsAre(5, 5, 0, 5, 0, 0, 5));
   const Region& region = run.regions[0];
   EXPECT_THAT(region.mix.value_or(Mix{}).counts, ElementsAre(0, 5, 0, 5, 0, 0, 0));
@@ -177,9 +183,9 @@ TEST(Parts, TakeTheirShareOfABlock) {
 }
 
 TEST(Counters, SayWhatWasBorrowedAndNotCosted) {
-  harness::Run run = run_of("cortex-m4", {"nop; nop; svc 0; nop"}, {{{kNone, 0, 0, 1}}});
-  run.counters.push_back(counted("cycles:k", 7, Source::Measured));
-  add_models(run, {"cortex-m33"});
+  Observed observed = run_of("cortex-m4", {"nop; nop; svc 0; nop"}, {{{kNone, 0, 0, 1}}});
+  observed.run.counters.push_back(counted("cycles:k", 7, Source::Measured));
+  const harness::Run& run = observed.model({"cortex-m33"});
   const Counter& counter = run.counters[0];
   EXPECT_THAT(counter.model, HasSubstr("cortex-m4, borrowed for cortex-m33"));
   EXPECT_THAT(find_fact(counter.parameters, "uncosted_percent"),
@@ -189,19 +195,44 @@ TEST(Counters, SayWhatWasBorrowedAndNotCosted) {
 }
 
 TEST(Counters, AreUnavailableWithoutAModelWhileTheMixRemains) {
-  harness::Run run = run_of("x86_64", {"ret"}, {{{kNone, 0, 0, 3}}});
-  run.code[0].bytes.insert(0, "\x06");  // no instruction in 64-bit mode
-  run.code[0].lengths = {1, 1};
-  add_models(run, {"cortex-a53"});
+  Observed observed = run_of("x86_64", {"ret"}, {{{kNone, 0, 0, 3}}});
+  observed.recording.code[0].bytes.insert(0, "\x06");  // no instruction in 64-bit mode
+  observed.recording.code[0].lengths = {1, 1};
+  const harness::Run& run = observed.model({"cortex-a53"});
   EXPECT_EQ(run.counters[0].source, Source::Unavailable);
   EXPECT_FALSE(run.counters[0].value);
   EXPECT_THAT(run.counters[0].remedy, HasSubstr("znver3"));
   EXPECT_THAT(run.mix.value_or(Mix{}).counts, ElementsAre(0, 0, 3, 0, 0, 0, 3));
 }
 
+TEST(Counters, AreModelledUnderEverySpelling) {
+  Observed observed = run_of("cortex-m0", {"nop"}, {{{kNone, 0, 0, 7}}, {.load_misses = 3}});
+  observed.run.counters = {awaited("CYCLES"), awaited("cycles:u#2"), awaited("llc-loads")};
+  const harness::Run& run = observed.model({"cortex-m0"});
+  EXPECT_EQ(run.counters[0].value, 7);
+  EXPECT_EQ(run.counters[1].value, 7);
+  EXPECT_EQ(run.counters[2].value, 3);
+}
+
+TEST(Counters, AreLowerBoundsOnlyIfTheyDependOnAccessesThatWereNotSeen) {
+  Observed observed = run_of("cortex-m0", {"nop"}, {{{kNone, 0, 0, 1}}});
+  observed.run.counters = {awaited(), awaited("L1-dcache-loads"), awaited("branch-misses")};
+  observed.recording.total->lacks_accesses = true;
+  const harness::Run& run = observed.model({"cortex-m0"});
+  EXPECT_EQ(run.counters[0].bound, Bound::Lower);
+  EXPECT_EQ(run.counters[1].bound, Bound::Lower);
+  EXPECT_EQ(run.counters[2].bound, Bound::None);
+}
+
+TEST(Counters, StayUnavailableIfTheRecordingDisagreesWithTheCount) {
+  Observed observed = run_of("cortex-m0", {"nop"}, {{{kNone, 0, 0, 1}}});
+  observed.recording.total->matches_count = false;
+  EXPECT_FALSE(observed.model({"cortex-m0"}).counters[0].value);
+}
+
 TEST(Cores, AllHaveTheirModels) {
   const std::array<std::string, 5> targets = {"x86_64", "aarch64", "armv7", "cortex-m0", "riscv64"};
-  std::vector<harness::Run> runs;
+  std::vector<Observed> runs;
   runs.reserve(targets.size());
   for (const std::string& target : targets) {
     runs.push_back(run_of(target, {"nop"}, {{{kNone, 0, 0, 100}}}));

@@ -1,0 +1,20 @@
+#include "harness/analysis/run/analyse.hpp"
+
+#include <utility>
+
+#include "harness/analysis/models.hpp"
+#include "harness/analysis/profile/make_profile.hpp"
+
+namespace harness {
+
+void analyse(Execution& execution) {
+  Run& run = execution.run;
+  if (const auto recording = std::exchange(execution.recording, std::nullopt)) {
+    const std::optional<timing::CycleBreakdown> cycles = add_models(*recording, run);
+    if (recording->calls) add_profile(run, *recording, cycles);
+  }
+  const std::optional<Samples> samples = std::exchange(execution.samples, std::nullopt);
+  if (samples && !samples->places.empty()) add_profile(run, *samples);
+}
+
+}  // namespace harness
