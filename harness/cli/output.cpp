@@ -13,7 +13,6 @@
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/report/compare_text.hpp"
-#include "harness/report/stat_text.hpp"
 #include "harness/result/json/result_json.hpp"
 
 namespace harness::cli {
@@ -120,12 +119,9 @@ void Output::emit(const Report& report) {
 }
 
 void Output::announce(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) {
-    print_to_stderr(render_remarks(
-        {{Remark::Kind::Warning, warning}},
-        format_->kind == FormatKind::Perf ? "# " : "harness: ", render_options().painter));
-    announced_.push_back(warning);
-  }
+  print_to_stderr(render_text(remarks_of(Remark::Kind::Warning, warnings), render_options().painter,
+                              format_->kind == FormatKind::Perf ? "# " : "harness: "));
+  announced_.insert(announced_.end(), warnings.begin(), warnings.end());
 }
 
 void Output::log(const Report& report) const {
@@ -137,7 +133,7 @@ void Output::log(const Report& report) const {
     for (const StatView& view : report.counters) {
       for (const Remark& remark : view.remarks) {
         if (remark.kind == Remark::Kind::Warning && is_new(remark.text))
-          print_to_stderr(render_remarks({remark}, "# ", Painter(false)));
+          print_to_stderr(render_text(Remarks{remark}, Painter(false), "# "));
       }
     }
     return;

@@ -1,7 +1,8 @@
 harness_layer(report
   SOURCES brief_name.cpp change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp
           compare_text.cpp compare_view.cpp cpu_name.cpp document.cpp figures.cpp fitted_grid.cpp
-          gate_view.cpp markup.cpp perf_formats.cpp report.cpp stat_text.cpp stat_view.cpp table.cpp
+          gate_view.cpp markup.cpp perf_formats.cpp probe_summary.cpp remark.cpp report.cpp
+          stat_text.cpp stat_view.cpp table.cpp
   USES base binary result analysis)
 
 if(HARNESS_LLVM)

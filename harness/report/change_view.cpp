@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -52,6 +54,11 @@ bool is_too_short(const Run& run, const std::string& name) {
   return has_any;
 }
 
+std::string metric_source(const Run& run, const std::string& name) {
+  const std::vector<Profile::Metric>& metrics = run.profile->metrics;
+  return std::string(to_string(std::ranges::find(metrics, name, &Profile::Metric::name)->source));
+}
+
 Cell self_cell(const std::optional<FunctionChange::Side>& side, bool too_short) {
   if (too_short) return {"too short", Style::Faint};
   return {side ? with_commas(side->self) : "-"};
@@ -67,6 +74,9 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
       fmt::format("Functions that explain the difference in {}: {} against {}", metric, side.name,
                   baseline.name),
       {{{"change", true}, {"base, self", true}, {"self", true}, {"calls", true}, {"function"}}}};
+  part.source = metric_source(*side.run, metric);
+  if (const std::string old = metric_source(*baseline.run, metric); old != part.source)
+    part.source += " against " + old;
   const std::vector<FunctionChange> changes = function_changes(*baseline.run, *side.run, metric);
   int64_t total = 0;
   int64_t rest = 0;

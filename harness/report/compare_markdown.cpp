@@ -40,8 +40,8 @@ std::string paragraph(const std::string& text) { return text.empty() ? "" : text
 }  // namespace
 
 std::string render_markdown(const CompareView& view) {
-  std::string text =
-      paragraph(list_of("**Failed:**", view.failures) + list_of("**Warning:**", view.warnings));
+  std::string text = paragraph(render_markdown(remarks_of(Remark::Kind::Failure, view.failures)) +
+                               render_markdown(remarks_of(Remark::Kind::Warning, view.warnings)));
   for (const ScopeView& scope : view.scopes) {
     text += "### " + markdown_text(scope.title) + "\n\n" + table_of(scope, false) +
             table_of(scope, true);
@@ -55,9 +55,7 @@ std::string render_markdown(const CompareView& view) {
 std::string render_markdown(const GateView& view) {
   return "## " + markdown_text(view.headline.text) + "\n\n" +
          paragraph(view.rows.rows.empty() ? "" : render_markdown(view.rows)) +
-         paragraph(list_of("**Most of it:**", view.culprits) +
-                   list_of("**Cannot judge:**", view.obstacles) +
-                   list_of("**Warning:**", view.warnings) + list_of("Note:", view.notes));
+         paragraph(render_markdown(view.remarks));
 }
 
 }  // namespace harness

@@ -11,9 +11,9 @@ namespace harness {
 namespace {
 
 /// Texts in the order in which they came, each with the runs and quantities that it is about.
-class Remarks {
+class GroupedRemarks {
  public:
-  explicit Remarks(const Comparison& comparison) : sides_(comparison.sides) {}
+  explicit GroupedRemarks(const Comparison& comparison) : sides_(comparison.sides) {}
 
   void add(const Side& side, const std::string& text, const std::string& quantity = "") {
     if (text.empty()) return;
@@ -108,7 +108,7 @@ std::string model_text(const Counter& counter) {
 }
 
 std::vector<std::string> methods_of(const Comparison& comparison) {
-  Remarks remarks(comparison);
+  GroupedRemarks remarks(comparison);
   for (const Side& side : comparison.sides) {
     if (has_failed(side)) continue;
     std::vector<std::string> parts = {engine_of(*side.run)};
@@ -126,7 +126,7 @@ std::vector<std::string> methods_of(const Comparison& comparison) {
 }
 
 std::vector<std::string> notes_of(const Comparison& comparison) {
-  Remarks remarks(comparison);
+  GroupedRemarks remarks(comparison);
   for (const Side& side : comparison.sides) {
     for (const Scope& scope : side.scopes) {
       for (const Quantity& quantity : scope.quantities) {
@@ -148,7 +148,7 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
 }
 
 std::vector<std::string> warnings_of(const Comparison& comparison) {
-  Remarks remarks(comparison);
+  GroupedRemarks remarks(comparison);
   for (const Side& side : comparison.sides) {
     if (has_failed(side)) continue;
     const Run& run = *side.run;
@@ -172,7 +172,7 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
 }
 
 std::vector<std::string> failures_of(const Comparison& comparison) {
-  Remarks remarks(comparison);
+  GroupedRemarks remarks(comparison);
   for (const Side& side : comparison.sides) {
     if (!has_failed(side)) continue;
     const std::vector<std::string>& causes = side.run->warnings;

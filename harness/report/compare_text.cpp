@@ -223,15 +223,6 @@ std::string folded(const std::string& lead, const std::string& text, size_t widt
   return painter.paint(lead, Style::Faint) + join(lines, "\n" + std::string(indent, ' ')) + "\n";
 }
 
-/// These stay on one line each, for logs to be searched.
-std::string labelled(const Cell& label, const std::vector<std::string>& texts,
-                     const Painter& painter) {
-  std::string lines;
-  for (const std::string& text : texts)
-    lines += painter.paint(label.text, label.style) + " " + printable(text) + "\n";
-  return lines;
-}
-
 }  // namespace
 
 std::string render_text(const CompareView& view, const Painter& painter, size_t width) {
@@ -249,17 +240,14 @@ std::string render_text(const CompareView& view, const Painter& painter, size_t 
 
 std::string render_problems(const CompareView& view, const Painter& painter,
                             const std::string& prefix) {
-  return labelled({prefix + "warning:", Style::Caution}, view.warnings, painter) +
-         labelled({prefix + "failed:", Style::Bad}, view.failures, painter);
+  return render_text(remarks_of(Remark::Kind::Warning, view.warnings), painter, prefix) +
+         render_text(remarks_of(Remark::Kind::Failure, view.failures), painter, prefix);
 }
 
 std::string render_text(const GateView& view, const Painter& painter) {
   return painter.paint(view.headline.text, view.headline.style) + "\n" +
          (view.rows.rows.empty() ? "" : render_grid(view.rows, painter)) +
-         labelled({"most of it:", Style::Caution}, view.culprits, painter) +
-         labelled({"cannot judge:", Style::Bad}, view.obstacles, painter) +
-         labelled({"warning:", Style::Caution}, view.warnings, painter) +
-         labelled({"note:", Style::Faint}, view.notes, painter);
+         render_text(view.remarks, painter);
 }
 
 }  // namespace harness

@@ -231,8 +231,8 @@ class ViewBuilder {
     if (!counter.value) {
       figure.value = {counter.reason.ends_with("has no cache") ? "no cache" : "n/a", Style::Faint};
       figure.is_unavailable = true;
-      mark("unavailable" + (counter.reason.empty() ? "" : ": " + counter.reason) +
-               (counter.remedy.empty() ? "" : "; " + counter.remedy),
+      mark("unavailable" + std::string(counter.reason.empty() ? "" : ": ") +
+               unavailable_text(counter),
            figure.value_marks);
       return;
     }

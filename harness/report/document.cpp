@@ -4,6 +4,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/report/fitted_grid.hpp"
+#include "harness/report/remark.hpp"
 
 namespace harness {
 namespace {
@@ -48,9 +49,7 @@ std::string render_text(Document document, const Painter& painter, size_t width)
                 : render_text(part, painter);
   }
   if (!document.warnings.empty()) text += "\n";
-  for (const std::string& warning : document.warnings)
-    text += painter.paint("warning:", Style::Caution) + " " + printable(warning) + "\n";
-  return text;
+  return text + render_text(remarks_of(Remark::Kind::Warning, document.warnings), painter);
 }
 
 std::string render_markdown(const Document::Part& part, std::string_view heading) {

@@ -14,6 +14,7 @@ struct Document {
     Grid grid;  ///< it may have no rows
     std::vector<std::string> notes;
     bool ends_in_prose = false;  ///< its last column is wrapped instead of being shortened
+    std::string source;  ///< of all its numbers, for the page; empty if the table says it itself
   };
 
   /// An inventory is fitted to the width of the page. In Markdown its warnings come first, and its

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "harness/base/file.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 
@@ -111,6 +112,15 @@ std::string plain_number(double value) {
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;
+}
+
+std::string unavailable_text(const Counter& counter) {
+  return counter.reason + (counter.remedy.empty() ? "" : "; " + counter.remedy);
+}
+
+std::string place_of(const std::string& module, const std::string& file, uint32_t line) {
+  if (file.empty()) return file_name(module);
+  return file_name(file) + (line != 0 ? ":" + std::to_string(line) : "");
 }
 
 std::string mark_text(size_t number, Alphabet alphabet) {

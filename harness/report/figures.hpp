@@ -35,6 +35,12 @@ std::string whole_text(double value);
 /// A number for a program to read: whole if it is, and never with an exponent.
 std::string plain_number(double value);
 
+/// Why the counter has no value, and then the remedy if there is one.
+std::string unavailable_text(const Counter& counter);
+
+/// "main.c:12", or the name of the module if the source file is not known.
+std::string place_of(const std::string& module, const std::string& file, uint32_t line);
+
 /// A footnote's number, from 1.
 std::string mark_text(size_t number, Alphabet alphabet);
 

@@ -104,13 +104,8 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
                           {"baseline", true},
                           {"value", true},
                           {"change", true},
-                          {"allowed", true}}},
-                .obstacles = obstacles_of(verdict),
-                .warnings = verdict.warnings};
-  if (!verdict.spared.empty()) {
-    view.notes.push_back("limits without a sign were not applied to the baseline: " +
-                         join(verdict.spared, ", "));
-  }
+                          {"allowed", true}}}};
+  std::vector<std::string> culprits;
   // Each search reads both profiles whole, and finds the same for every region.
   std::set<std::tuple<const Side*, const Limit*, std::string, std::string>> searched;
   for (const Check& check : verdict.checks) {
@@ -121,8 +116,18 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
     const std::string root = check.scope->kind == Scope::Kind::Function ? check.scope->name : "";
     if (!searched.emplace(check.side, check.limit, check.quantity->counter.name, root).second)
       continue;
-    if (std::string culprits = culprits_of(check, *check.baseline_side); !culprits.empty())
-      add_once(view.culprits, std::move(culprits));
+    if (std::string functions = culprits_of(check, *check.baseline_side); !functions.empty())
+      add_once(culprits, std::move(functions));
+  }
+  view.remarks = remarks_of(Remark::Kind::Culprits, culprits);
+  for (const std::string& obstacle : obstacles_of(verdict))
+    view.remarks.push_back({Remark::Kind::Obstacle, obstacle});
+  for (const std::string& warning : verdict.warnings)
+    view.remarks.push_back({Remark::Kind::Warning, warning});
+  if (!verdict.spared.empty()) {
+    view.remarks.push_back(
+        {Remark::Kind::Note,
+         "limits without a sign were not applied to the baseline: " + join(verdict.spared, ", ")});
   }
   return view;
 }

@@ -1,22 +1,20 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/markup.hpp"
+#include "harness/report/remark.hpp"
 
 namespace harness {
 
 /// A verdict as it is shown.
 struct GateView {
   Cell headline;
-  Grid rows;                           ///< those that are beyond their limit, or too noisy
-  std::vector<std::string> culprits;   ///< the functions behind those, if both sides are profiles
-  std::vector<std::string> obstacles;  ///< why the gate cannot judge
-  std::vector<std::string> warnings;
-  std::vector<std::string> notes;
+  Grid rows;  ///< the checks that are beyond their limit, or too noisy
+  /// The functions behind those, why the gate cannot judge, and its warnings and notes.
+  Remarks remarks;
 };
 
 GateView view_of(const Verdict& verdict, Alphabet alphabet);

@@ -163,21 +163,6 @@ std::string render_mixes(const std::vector<MixRow>& mixes, const Painter& painte
 
 }  // namespace
 
-std::string render_remarks(const std::vector<Remark>& remarks, std::string_view prefix,
-                           const Painter& painter) {
-  std::string text;
-  for (const Remark& remark : remarks) {
-    const bool is_warning = remark.kind == Remark::Kind::Warning;
-    const std::string_view label = is_warning                          ? "warning:"
-                                   : remark.kind == Remark::Kind::Note ? "note:"
-                                                                       : "unavailable:";
-    text += fmt::format("{}{} {}\n", prefix,
-                        painter.paint(label, is_warning ? Style::Caution : Style::Faint),
-                        printable(remark.text));
-  }
-  return text;
-}
-
 std::string render_text(const StatView& view, const Painter& painter) {
   Table table({{Column::Right, 0},
                {Column::Right, 2, kValueWidth},
@@ -198,7 +183,7 @@ std::string render_text(const StatView& view, const Painter& painter) {
                      painter.paint(view.method, Style::Faint)) +
          (view.counters.empty() && view.memory.empty() ? "" : table.render(painter) + "\n") +
          render_phases(view.phases, painter) + render_regions(view.regions, painter) +
-         render_mixes(view.mixes, painter) + render_remarks(view.remarks, " ", painter) +
+         render_mixes(view.mixes, painter) + render_text(view.remarks, painter, " ") +
          (view.remarks.empty() ? "" : "\n");
 }
 

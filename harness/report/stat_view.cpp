@@ -5,8 +5,10 @@
 #include <numeric>
 
 #include "harness/analysis/compare/comparison.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/cpu_name.hpp"
+#include "harness/report/figures.hpp"
 
 namespace harness {
 namespace {
@@ -105,6 +107,54 @@ std::vector<Counter> counters_to_remark_on(const Run& run) {
   return counters;
 }
 
+/// One remark for each distinct text, naming the counters that it is true of.
+template <typename TextOf>
+void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf text_of,
+               Remarks& remarks) {
+  std::vector<std::string> done = {""};
+  for (const Counter& counter : counters) {
+    const std::string text = text_of(counter);
+    if (std::find(done.begin(), done.end(), text) != done.end()) continue;
+    done.push_back(text);
+    std::vector<std::string> names;
+    for (const Counter& other : counters) {
+      if (text_of(other) == text) add_once(names, other.name);
+    }
+    remarks.push_back({kind, join(names, ", ") + ": " + text});
+  }
+}
+
+Remarks remarks_of(const Run& run) {
+  const std::vector<Counter> counters = counters_to_remark_on(run);
+  Remarks remarks;
+  if (const std::string why = fact_text(run.engine, "chosen_because"); !why.empty()) {
+    remarks.push_back(
+        {Remark::Kind::Note,
+         (run.backend == "native" ? "counted in software: " : "counted under emulation: ") + why});
+  }
+  if (const std::string place = fact_text(run.engine, "stopped_at"); !place.empty()) {
+    remarks.push_back({Remark::Kind::Note, "stopped on reaching " + quote(place)});
+  }
+  remark_on(run.counters, Remark::Kind::Note, model_of, remarks);
+  remark_on(
+      counters, Remark::Kind::Note, [](const Counter& counter) { return counter.note; }, remarks);
+  remark_on(counters, Remark::Kind::Unavailable, unavailable_text, remarks);
+  if (std::ranges::any_of(run.functions, &Function::has_inlined_calls)) {
+    remarks.push_back(
+        {Remark::Kind::Note, "calls: approximate, since the compiler may combine inlined calls"});
+  }
+  if (run.exit_status > 0 && run.signal == 0) {
+    remarks.push_back({Remark::Kind::Warning,
+                       "the program exited with status " + std::to_string(*run.exit_status)});
+  }
+  for (const std::string& warning : run.warnings) {
+    remarks.push_back({Remark::Kind::Warning, warning});
+  }
+  return remarks;
+}
+
+}  // namespace
+
 std::string method_of(const Run& run) {
   std::vector<std::string> parts;
   if (!run.target.empty()) parts.push_back(run.target);
@@ -129,60 +179,6 @@ std::string method_of(const Run& run) {
   }
   return join(parts, ", ");
 }
-
-/// One remark for each distinct text, naming the counters that it is true of.
-template <typename TextOf>
-void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf text_of,
-               std::vector<Remark>& remarks) {
-  std::vector<std::string> done = {""};
-  for (const Counter& counter : counters) {
-    const std::string text = text_of(counter);
-    if (std::find(done.begin(), done.end(), text) != done.end()) continue;
-    done.push_back(text);
-    std::vector<std::string> names;
-    for (const Counter& other : counters) {
-      const bool is_named = std::find(names.begin(), names.end(), other.name) != names.end();
-      if (text_of(other) == text && !is_named) names.push_back(other.name);
-    }
-    remarks.push_back({kind, join(names, ", ") + ": " + text});
-  }
-}
-
-std::vector<Remark> remarks_of(const Run& run) {
-  const std::vector<Counter> counters = counters_to_remark_on(run);
-  std::vector<Remark> remarks;
-  if (const std::string why = fact_text(run.engine, "chosen_because"); !why.empty()) {
-    remarks.push_back(
-        {Remark::Kind::Note,
-         (run.backend == "native" ? "counted in software: " : "counted under emulation: ") + why});
-  }
-  if (const std::string place = fact_text(run.engine, "stopped_at"); !place.empty()) {
-    remarks.push_back({Remark::Kind::Note, "stopped on reaching " + quote(place)});
-  }
-  remark_on(run.counters, Remark::Kind::Note, model_of, remarks);
-  remark_on(
-      counters, Remark::Kind::Note, [](const Counter& counter) { return counter.note; }, remarks);
-  remark_on(
-      counters, Remark::Kind::Unavailable,
-      [](const Counter& counter) {
-        return counter.reason + (counter.remedy.empty() ? "" : "; " + counter.remedy);
-      },
-      remarks);
-  if (std::ranges::any_of(run.functions, &Function::has_inlined_calls)) {
-    remarks.push_back(
-        {Remark::Kind::Note, "calls: approximate, since the compiler may combine inlined calls"});
-  }
-  if (run.exit_status > 0 && run.signal == 0) {
-    remarks.push_back({Remark::Kind::Warning,
-                       "the program exited with status " + std::to_string(*run.exit_status)});
-  }
-  for (const std::string& warning : run.warnings) {
-    remarks.push_back({Remark::Kind::Warning, warning});
-  }
-  return remarks;
-}
-
-}  // namespace
 
 StatView view_of(const Run& run) {
   const Counter* const elapsed = find_counter(run.times, "elapsed");

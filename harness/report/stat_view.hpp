@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/analysis/compare/metrics.hpp"
+#include "harness/report/remark.hpp"
 #include "harness/result/result.hpp"
 
 namespace harness {
@@ -48,12 +49,6 @@ struct MixRow {
   std::array<double, Mix::kClasses.size()> percents{};
 };
 
-struct Remark {
-  enum class Kind { Note, Unavailable, Warning };
-  Kind kind = Kind::Note;
-  std::string text;
-};
-
 /// All that `stat` shows of a run, or of one interval of it.
 struct StatView {
   std::string subject;                 ///< what was measured
@@ -66,8 +61,11 @@ struct StatView {
   std::vector<RegionView> regions;
   std::vector<RegionView> phases;
   std::vector<MixRow> mixes;
-  std::vector<Remark> remarks;
+  Remarks remarks;
 };
+
+/// How the run was measured: its target, backend and CPU.
+std::string method_of(const Run& run);
 
 StatView view_of(const Run& run);
 StatView view_of_interval(const std::vector<Counter>& counters, double start_ns, double end_ns);

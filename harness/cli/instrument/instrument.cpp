@@ -9,8 +9,6 @@
 #include "harness/base/error.hpp"
 #include "harness/base/output_file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/binary/elf_input.hpp"
-#include "harness/binary/symbol_name.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/build/toolchain.hpp"
 #include "harness/cli/arguments.hpp"
@@ -20,6 +18,7 @@
 #include "harness/cli/output.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/instrument/probes/request.hpp"
+#include "harness/report/probe_summary.hpp"
 
 namespace harness::cli {
 namespace {
@@ -153,33 +152,6 @@ void resolve_clock(instrument::Request& request) {
   request.event = {event->code.type, event->code.config[0]};
 }
 
-std::string summary_of(const ProbeTable& table, const std::string& output) {
-  size_t probed = 0;
-  size_t imports = 0;
-  size_t blocks = 0;
-  size_t marked = 0;
-  std::string skipped;
-  for (const ProbeTable::Function& function : table.functions) {
-    if (!function.skipped.empty())
-      skipped += "  skipped " + printable(demangle(function.symbol)) + ": " +
-                 printable(function.skipped) + "\n";
-    if (function.skipped.empty()) ++(function.address ? probed : imports);
-    blocks += function.blocks.size();
-    marked += static_cast<size_t>(std::ranges::count_if(
-        function.blocks, [](const ProbeTable::Block& block) { return block.mark.has_value(); }));
-  }
-  std::string text = fmt::format("{}: probes in {} of {}", printable(output), with_commas(probed),
-                                 plural(table.functions.size() - imports, "function"));
-  if (imports != 0) text += ", at calls of " + with_commas(imports) + " in shared libraries";
-  if (table.has_coverage)
-    text += fmt::format(", and in {} of {}", with_commas(marked), plural(blocks, "block"));
-  return text + "; " + plural(table.added_code, "byte") +
-         (table.is_firmware
-              ? " of probes, beside the runtime's code and RAM, which harness size shows\n"
-              : " of code added\n") +
-         skipped;
-}
-
 int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& options) {
   const std::string& misplaced = is_link ? options.for_linux : options.for_firmware;
   if (!misplaced.empty())
@@ -203,7 +175,7 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
   }
   print_to_stderr(messages);
   const std::string summary =
-      summary_of(result.table, options.output) +
+      probe_summary(result.table, options.output) +
       (result.may_be_stripped ? ""
                               : "  do not strip it: its program headers had to move, as it has no "
                                 "build ID or other note to make room\n");

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/analysis/compare/function_changes.hpp"
-#include "harness/report/change_view.hpp"
 #include "harness/report/gate_view.hpp"
 #include "harness/report/html/document_data.hpp"
-#include "harness/result/profile.hpp"
 
 namespace harness::html {
 namespace {
@@ -37,28 +34,6 @@ Data scope_data(const ScopeView& scope) {
   };
   return Data::object(
       {{"title", scope.title}, {"rows", Data::list(scope.rows, row)}, {"columns", columns}});
-}
-
-std::string metric_source(const Run& run, const std::string& name) {
-  const std::vector<Profile::Metric>& metrics = run.profile->metrics;
-  return std::string(to_string(std::ranges::find(metrics, name, &Profile::Metric::name)->source));
-}
-
-/// CompareView::changes, each with the source of the costs that it compares.
-std::vector<Data> changes_data(const Comparison& comparison) {
-  std::vector<Data> parts;
-  for (const Side& side : comparison.sides) {
-    if (!side.baseline || side.is_baseline) continue;
-    const Side& baseline = comparison.sides[*side.baseline];
-    const std::optional<Document::Part> part = changes_part(baseline, side);
-    if (!part) continue;
-    const std::string metric = common_metric(*baseline.run, *side.run);
-    std::string source = metric_source(*side.run, metric);
-    if (const std::string old = metric_source(*baseline.run, metric); old != source)
-      source.append(" against ") += old;
-    parts.push_back(sourced_part_data(*part, source));
-  }
-  return parts;
 }
 
 /// The rows of each scope, in the order in which scopes are first seen.
@@ -94,11 +69,11 @@ class MixScopes {
 
 }  // namespace
 
-Data comparison_data(const Comparison& comparison, const CompareView& view) {
+Data comparison_data(const CompareView& view) {
   const auto footnote = [](const Footnote& note) { return Data::row({note.mark, note.text}); };
   return Data::object({{"key", view.key},
                        {"scopes", Data::list(view.scopes, scope_data)},
-                       {"changes", changes_data(comparison)},
+                       {"changes", Data::list(view.changes, part_data)},
                        {"footnotes", Data::list(view.footnotes, footnote)},
                        {"methods", view.methods},
                        {"notes", view.notes}});
@@ -107,13 +82,9 @@ Data comparison_data(const Comparison& comparison, const CompareView& view) {
 Data verdict_data(const Verdict* verdict) {
   if (verdict == nullptr) return {};
   GateView view = view_of(*verdict, Alphabet::Unicode);
-  Document::Part part{view.headline.text, std::move(view.rows)};
-  for (const auto& [lead, texts] : {std::pair{"Most of it: ", &view.culprits},
-                                    {"Cannot judge: ", &view.obstacles},
-                                    {"Warning: ", &view.warnings},
-                                    {"Note: ", &view.notes}}) {
-    for (const std::string& text : *texts) part.notes.push_back(lead + text);
-  }
+  Document::Part part{.grid = std::move(view.rows)};
+  for (const Remark& remark : view.remarks)
+    part.notes.push_back(label_of(remark) + " " + remark.text);
   return Data::object({{"headline", cell_data(view.headline)}, {"part", part_data(part)}});
 }
 

@@ -7,7 +7,7 @@
 namespace harness::html {
 
 /// The tables, footnotes and notes of a comparison.
-Data comparison_data(const Comparison& comparison, const CompareView& view);
+Data comparison_data(const CompareView& view);
 
 /// Each scope that has an instruction mix, with its counts in each run; null if none has.
 Data mix_data(const Comparison& comparison);

@@ -13,23 +13,16 @@ Data cell_data(const Cell& cell) {
   return Data::row({cell.text, kStyles.at(static_cast<size_t>(cell.style))});
 }
 
-Data sourced_part_data(const Document::Part& part, const std::string& source) {
+Data part_data(const Document::Part& part) {
   const auto heading = [](const Grid::Heading& each) {
     return Data::object({{"text", each.text}, {"isNumber", each.is_number}});
   };
   const auto row = [](const std::vector<Cell>& cells) { return Data::list(cells, cell_data); };
   return Data::object({{"title", part.title},
-                       {"source", source},
+                       {"source", part.source},
                        {"headings", Data::list(part.grid.headings, heading)},
                        {"rows", Data::list(part.grid.rows, row)},
                        {"notes", part.notes}});
-}
-
-Data part_data(const Document::Part& part) { return sourced_part_data(part, ""); }
-
-Data parts_data(const Document& view, const std::string& source) {
-  return Data::list(view.parts,
-                    [&](const Document::Part& part) { return sourced_part_data(part, source); });
 }
 
 std::string counter_text(const Counter& counter) {

@@ -9,10 +9,7 @@ namespace harness::html {
 /// Its text, or [text, style] if it has a style.
 Data cell_data(const Cell& cell);
 
-/// With the source of all its numbers, for a table that does not give it itself.
-Data sourced_part_data(const Document::Part& part, const std::string& source);
 Data part_data(const Document::Part& part);
-Data parts_data(const Document& view, const std::string& source);
 
 /// The value with its unit and the sign of its bound; "-" if there is none.
 std::string counter_text(const Counter& counter);

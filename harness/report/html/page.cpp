@@ -38,7 +38,7 @@ constexpr std::string_view kPage =
 Data side_data(const Report& report, const Side& side) {
   const Run& run = *side.run;
   return Data::object({{"name", side.name},
-                       {"method", run.backend.empty() ? "" : view_of(run).method},
+                       {"method", run.backend.empty() ? "" : method_of(run)},
                        {"about", about_data(side)},
                        {"regions", regions_data(run)},
                        {"profile", profile_data(run, report)},
@@ -52,7 +52,7 @@ Data whole_data(const Report& report) {
   const CompareView view = view_of(comparison, Alphabet::Unicode);
   const auto side = [&](const Side& each) { return side_data(report, each); };
   return Data::object({{"runs", Data::list(comparison.sides, side)},
-                       {"comparison", comparison_data(comparison, view)},
+                       {"comparison", comparison_data(view)},
                        {"verdict", verdict_data(report.verdict)},
                        {"mix", mix_data(comparison)},
                        {"warnings", view.warnings},

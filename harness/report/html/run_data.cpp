@@ -99,30 +99,6 @@ Data bar_data(const std::string& name, const Counter* counter) {
                        {"source", source_text(*counter)}});
 }
 
-/// That of the first of these numbers that the run has.
-std::string memory_source(const Run& run, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    const Counter* const counter = find_counter(run.memory, name);
-    if (counter != nullptr && counter->value) return std::string(to_string(counter->source));
-  }
-  return "";
-}
-
-/// A summary, which names its sources; then what the run used; then the static worst case.
-std::vector<Data> memory_parts(const Run& run) {
-  const Document document = memory_document(run, SIZE_MAX);
-  Document worst_case;
-  if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, SIZE_MAX, worst_case);
-  std::vector<Data> parts = {part_data(document.parts.front())};
-  for (size_t index = 1; index < document.parts.size(); ++index) {
-    const bool is_static = index + worst_case.parts.size() >= document.parts.size();
-    parts.push_back(sourced_part_data(document.parts[index],
-                                      is_static ? memory_source(run, {"stack_static"})
-                                                : memory_source(run, {"stack_peak", "heap_peak"})));
-  }
-  return parts;
-}
-
 }  // namespace
 
 Data about_data(const Side& side) {
@@ -164,7 +140,7 @@ Data memory_data(const Run& run) {
        {"heap", Data::row({bar("peak", "heap_peak"), bar("never freed", "heap_unfreed"),
                            bar("pool peak", "pool_peak"), bar("reserved", "heap_reserved")})},
        {"chain", chain},
-       {"parts", memory_parts(run)}});
+       {"parts", Data::list(memory_document(run, SIZE_MAX).parts, part_data)}});
 }
 
 }  // namespace harness::html

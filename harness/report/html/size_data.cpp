@@ -15,6 +15,11 @@ std::string size_source(const Run& run) {
   return std::string(to_string(known != run.size.end() ? known->source : Source::Exact));
 }
 
+Data parts_data(std::vector<Document::Part> parts, const Run& run) {
+  for (Document::Part& part : parts) part.source = size_source(run);
+  return Data::list(parts, part_data);
+}
+
 const Side* older_side(const Comparison& comparison, const Side& side) {
   if (!side.baseline) return nullptr;
   const Side& baseline = comparison.sides[*side.baseline];
@@ -57,7 +62,7 @@ Data size_data(const Run& run) {
                        {"sections", Data::list(detail.sections, section)},
                        {"origins", Data::list(detail.origins, origin)},
                        {"items", Data::list(detail.items, item)},
-                       {"parts", parts_data(view, size_source(run))},
+                       {"parts", parts_data(view.parts, run)},
                        {"warnings", view.warnings}});
 }
 
@@ -68,15 +73,14 @@ Data size_changes_data(const Comparison& comparison, const Side& side) {
   Result pair;
   for (const Side* each : {older, &side})
     pair.runs.push_back({.label = each->name, .size = each->run->size});
-  Document view = view_of(pair, diff, 0);
-  view.parts.resize(1);
+  const Document view = view_of(pair, diff, 0);
   std::vector<Data> rows;
   for (const DiffRow& row : diff.rows) {
     if (row.growth() != 0) rows.push_back(change_data(row));
   }
   return Data::object({{"title", view.title},
                        {"source", size_source(*side.run)},
-                       {"parts", parts_data(view, size_source(*side.run))},
+                       {"parts", parts_data({view.parts.front()}, *side.run)},
                        {"rows", rows},
                        {"warnings", view.warnings}});
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/stat_view.hpp"
@@ -58,11 +57,10 @@ Part summary_of(const Run& run) {
            {std::string(to_string(number->source)), Style::Faint},
            {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
     } else if (!is_detail || headline == nullptr || headline->reason != number->reason) {
-      const std::string remedy = number->remedy.empty() ? "" : "; " + number->remedy;
       part.grid.rows.push_back({{title},
                                 {"-", Style::Faint},
                                 {"unavailable", Style::Faint},
-                                {number->reason + remedy, Style::Faint}});
+                                {unavailable_text(*number), Style::Faint}});
     }
   }
   for (const Counter& number : run.memory) {  // of the tasks whose stacks firmware has painted
@@ -187,6 +185,18 @@ void add_regions(const Run& run, Document& document) {
   if (!part.grid.rows.empty()) document.parts.push_back(std::move(part));
 }
 
+/// Gives the parts from `first` on the source of the first of these numbers that the run has.
+void set_source(const Run& run, std::initializer_list<std::string_view> names, size_t first,
+                Document& document) {
+  for (const std::string_view name : names) {
+    const Counter* const counter = find_counter(run.memory, name);
+    if (counter == nullptr || !counter->value) continue;
+    for (size_t index = first; index < document.parts.size(); ++index)
+      document.parts[index].source = to_string(counter->source);
+    return;
+  }
+}
+
 Grid memory_rows(const Run& run) {
   Grid grid{{{"name"}, {"value", true}, {"unit"}, {"source"}, {"bound"}}};
   for (const Counter& number : run.memory) {
@@ -201,24 +211,22 @@ Grid memory_rows(const Run& run) {
 
 }  // namespace
 
-std::string place_of(const std::string& module, const std::string& file, uint32_t line) {
-  if (file.empty()) return file_name(module);
-  return file_name(file) + (line != 0 ? ":" + std::to_string(line) : "");
-}
-
 Document memory_document(const Run& run, size_t most) {
   Document document{.title = "Memory of " + run.label,
-                    .method = run.exit_status ? view_of(run).method : "from its code alone",
+                    .method = run.exit_status ? method_of(run) : "from its code alone",
                     .parts = {summary_of(run)},
                     .warnings = run.warnings};
   add_regions(run, document);
-  if (!run.memory_detail) return document;
-  const MemoryDetail& detail = *run.memory_detail;
-  add_stacks(detail, most, document);
-  for (const HeapUse& heap : detail.heaps) {
-    if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, most));
+  if (run.memory_detail) {
+    add_stacks(*run.memory_detail, most, document);
+    for (const HeapUse& heap : run.memory_detail->heaps) {
+      if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, most));
+    }
   }
-  add_worst_case_parts(detail.worst_case, most, document);
+  set_source(run, {"stack_peak", "heap_peak"}, 1, document);
+  const size_t first_static = document.parts.size();
+  if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, most, document);
+  set_source(run, {"stack_static"}, first_static, document);
   return document;
 }
 

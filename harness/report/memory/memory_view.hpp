@@ -14,7 +14,4 @@ Report memory_report(const Result& result, std::optional<size_t> top);
 /// The parts of that document that show a static worst case.
 void add_worst_case_parts(const StaticStack& worst, size_t most, Document& document);
 
-/// Where a frame is: "main.c:12", or else the name of its module.
-std::string place_of(const std::string& module, const std::string& file, uint32_t line);
-
 }  // namespace harness

@@ -3,6 +3,7 @@
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/report/figures.hpp"
 #include "harness/report/memory/memory_view.hpp"
 
 namespace harness {

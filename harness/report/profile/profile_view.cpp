@@ -253,7 +253,7 @@ std::string where_is(const Function& function) {
 Document profile_document(const Run& run, const ProfileChoice& choice) {
   const profile_view::ProfileParts parts(run, choice);
   Document document{.title = "Profile of " + run.label,
-                    .method = view_of(run).method,
+                    .method = method_of(run),
                     .parts = {parts.totals()},
                     .warnings = run.warnings};
   const auto add = [&](Document::Part part) {
