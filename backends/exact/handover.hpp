@@ -5,8 +5,7 @@
 #include <string>
 
 #include "backends/exact/shared/shared_counters.hpp"
-#include "harness/base/supervisor.hpp"
-#include "harness/binary/executable.hpp"
+#include "backends/runner/runner.hpp"
 
 namespace harness::exact {
 
@@ -22,5 +21,8 @@ struct Handover {
 /// Returns what to exec instead, so that another engine goes on counting in the same ledger.
 using TakeOver =
     std::function<std::optional<Launch>(const Handover& handover, SharedCounters& ledger)>;
+
+/// Makes a TakeOver for the runs of one job.
+using Emulate = TakeOver (*)(const Job& job);
 
 }  // namespace harness::exact

@@ -12,23 +12,25 @@ bool is_counted_by_function(const Event& event) {
   return is_modelled(event) && timing::is_counted_by_function(*timing::find_modelled(event));
 }
 
-Core core_for(const Target& target, const Options& options) {
+Core core_for(const Target& target, const Request& request) {
   Core core = target.core;
   // The usual core has no SVE, and its model would take every such instruction for a simple one.
-  if (options.vector_bits != 0 && core.name == "neoverse-n1") {
-    core.name = options.vector_bits == kUsualVectorBits ? "neoverse-n2" : "neoverse-v1";
+  if (request.engine.vector_bits != 0 && core.name == "neoverse-n1") {
+    core.name = request.engine.vector_bits == kUsualVectorBits ? "neoverse-n2" : "neoverse-v1";
   }
-  if (!options.core.empty()) core.name = options.core;
-  if (options.caches) core.caches = *options.caches;
+  if (!request.models.core.empty()) core.name = request.models.core;
+  if (request.models.caches) core.caches = *request.models.caches;
   return core;
 }
 
-Modelling choose_modelling(const Job& job, const Target& target, const Options& options) {
-  Modelling modelling{.core = core_for(target, options)};
-  modelling.models =
-      (options.models || options.caches || !options.core.empty() || !job.default_events) &&
-      std::any_of(job.events.begin(), job.events.end(), is_modelled);
-  modelling.records = modelling.models || options.mix || options.follows_calls;
+bool wants_models(const Job& job) {
+  return (job.detail > 0 || changes_core(job.models) || !job.default_events) &&
+         std::ranges::any_of(job.events, is_modelled);
+}
+
+Modelling choose_modelling(const Job& job, const Target& target) {
+  Modelling modelling{.models = wants_models(job), .core = core_for(target, job)};
+  modelling.records = modelling.models || job.mix || job.observe == Observe::Calls;
   modelling.lends_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
   return modelling;
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backends/exact/options.hpp"
+#include "backends/exact/event_kinds.hpp"
 #include "backends/runner/runner.hpp"
 #include "harness/result/target.hpp"
 
@@ -17,10 +17,9 @@ struct Modelling {
 };
 
 /// The target's core, as --core and --cache change it.
-Core core_for(const Target& target, const Options& options);
+Core core_for(const Target& target, const Request& request);
 
-/// The models are on if an option asks for them, or if the user has named one of their events.
-Modelling choose_modelling(const Job& job, const Target& target, const Options& options);
+Modelling choose_modelling(const Job& job, const Target& target);
 
 /// The core without the parts that none of the events depends on.
 Core parts_to_run(const Modelling& modelling, const std::vector<Event>& events);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <memory>
-
-#include "backends/runner/runner.hpp"
+#include "backends/runner/backend.hpp"
 
 /// The backend that counts nothing itself: it runs a Linux program and believes its probe.
 namespace harness::in_process {
 
-std::unique_ptr<Runner> make_runner(const Job& job);
+Backend backend();
 
 }  // namespace harness::in_process

@@ -35,8 +35,20 @@ class ProbeRunner final : public Runner {
   Job job_;
 };
 
+std::optional<Error> why_not(const Job& job) {
+  if (job.observe == Observe::Memory)
+    return Error("only firmware paints its stack", "drop --backend");
+  return why_not_here(job);
+}
+
 }  // namespace
 
-std::unique_ptr<Runner> make_runner(const Job& job) { return std::make_unique<ProbeRunner>(job); }
+Backend backend() {
+  return {.name = "probe",
+          .description = "the regions as the program's own probe reports them",
+          .can = {.programs = true, .own_probe = true, .calls = true, .memory = true},
+          .why_not = why_not,
+          .make = [](const Job& job) { return std::make_unique<ProbeRunner>(job); }};
+}
 
 }  // namespace harness::in_process

@@ -9,5 +9,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQU
              tracee.cpp tracer.cpp)
 endif()
 harness_layer(native
-  SOURCES ${engine}
+  SOURCES backend.cpp ${engine}
   USES core base binary result trace runner shared_counters exact native_cache)

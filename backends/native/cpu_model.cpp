@@ -9,7 +9,7 @@
 #include <array>
 #include <cstring>
 
-#include "backends/native/backend.hpp"
+#include "backends/native/host.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::native {

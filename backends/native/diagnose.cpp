@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <csignal>
 
-#include "backends/native/backend.hpp"
 #include "backends/native/cpu_model.hpp"
+#include "backends/native/host.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::native {

@@ -1,7 +1,7 @@
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
 #include "backends/exact/result_builder.hpp"
-#include "backends/native/backend.hpp"
+#include "backends/native/host.hpp"
 #include "backends/native/initial_stack.hpp"
 #include "backends/native/tracer.hpp"
 #include "backends/runner/region_channel.hpp"
@@ -15,22 +15,20 @@ constexpr const char* kEngineVersion = "1";
 
 class NativeRunner final : public Runner {
  public:
-  NativeRunner(Job job, Executable program, const exact::Options& options,
-               const exact::TakeOver& emulate)
-      : job_(std::move(job)), program_(std::move(program)) {
+  NativeRunner(Job job, exact::Emulate emulate) : job_(std::move(job)), program_(*job_.program) {
     const Target& target = *target_of(program_);
     if (job_.default_events) parse_event_list("rep-iterations", job_.events);
-    exact::Modelling modelling = exact::choose_modelling(job_, target, options);
+    exact::Modelling modelling = exact::choose_modelling(job_, target);
     modelling.models = false;
-    modelling.records = options.mix || options.follows_calls;
-    builder_ = {job_.events,   &target,          exact::Method::Native,
-                program_.path, options.function, modelling};
-    settings_ = {.cpu = &choose_cpu_model(options.cpu),
-                 .recording = {options.function, modelling.records, options.follows_calls},
-                 .emulate = emulate};
-    if (!options.function.empty()) {
+    modelling.records = job_.mix || job_.observe == Observe::Calls;
+    builder_ = {job_.events,   &target,       exact::Method::Native,
+                program_.path, job_.function, modelling};
+    settings_ = {.cpu = &choose_cpu_model(job_.engine.cpu),
+                 .recording = {job_.function, modelling.records, job_.observe == Observe::Calls},
+                 .emulate = emulate(job_)};
+    if (!job_.function.empty()) {
       builder_.copies = exact::check_function(
-          options.function, job_, program_,
+          job_.function, job_, program_,
           {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
     }
   }
@@ -100,10 +98,8 @@ class NativeRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program,
-                                    const exact::Options& options, const exact::TakeOver& emulate) {
-  if (const std::optional<Error> error = obstacle()) throw Error(*error);
-  return std::make_unique<NativeRunner>(job, program, options, emulate);
+std::unique_ptr<Runner> make_runner(const Job& job, exact::Emulate emulate) {
+  return std::make_unique<NativeRunner>(job, emulate);
 }
 
 }  // namespace harness::native

@@ -1,6 +1,6 @@
 // The backend in a harness that is not built for x86-64.
 
-#include "backends/native/backend.hpp"
+#include "backends/native/host.hpp"
 
 namespace harness::native {
 
@@ -10,9 +10,7 @@ std::optional<Error> obstacle() {
 
 std::vector<std::string> cpu_models() { return {}; }
 
-std::unique_ptr<Runner> make_runner(const Job& /*job*/, const Executable& /*program*/,
-                                    const exact::Options& /*options*/,
-                                    const exact::TakeOver& /*emulate*/) {
+std::unique_ptr<Runner> make_runner(const Job& /*job*/, exact::Emulate /*emulate*/) {
   throw *obstacle();
 }
 

@@ -3,11 +3,41 @@
 #include <algorithm>
 
 #include "backends/perf_event/perf_runner.hpp"
+#include "backends/perf_event/resident.hpp"
 #include "backends/perf_event/resolve.hpp"
+#include "backends/perf_event/sampler.hpp"
 #include "backends/perf_event/survey.hpp"
 #include "backends/perf_event/trials.hpp"
 
 namespace harness::perf_event {
+namespace {
+
+/// A runner that has nothing to say before the run, and no counts to give during it.
+class SimpleRunner final : public Runner {
+ public:
+  using Body = Execution (*)(const Job&, Supervisor&);
+
+  SimpleRunner(Job job, Body body) : job_(std::move(job)), body_(body) {}
+
+  [[nodiscard]] Run preflight() const override { return {.backend = "perf"}; }
+
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
+    return body_(job_, supervisor);
+  }
+
+ private:
+  Job job_;
+  Body body_;
+};
+
+std::unique_ptr<Runner> runner_for(const Job& job) {
+  if (const std::optional<Error> error = why_not_here(job)) throw Error(*error);
+  if (job.observe == Observe::Counts) return make_runner(running_kernel(), job);
+  return std::make_unique<SimpleRunner>(
+      job, job.observe == Observe::Samples ? sample : measure_resident);
+}
+
+}  // namespace
 
 void check_event_names(const std::vector<Event>& events,
                        const std::vector<std::string>& other_names) {
@@ -19,17 +49,26 @@ void check_event_names(const std::vector<Event>& events,
   }
 }
 
-PmuProof prove_pmu() {
+std::optional<Error> pmu_fault() {
   Sysfs sysfs(running_kernel());
   const std::optional<Obstacle> obstacle = Trials(sysfs).prove_instructions();
-  if (!obstacle) return {.counts = true};
-  return {.reason = obstacle->reason, .remedy = obstacle->remedy};
+  if (!obstacle) return std::nullopt;
+  return Error(obstacle->reason, obstacle->remedy);
 }
 
-std::unique_ptr<Runner> make_runner(const Job& job) { return make_runner(running_kernel(), job); }
-
-std::vector<EventInfo> list_events(bool native) { return list_events(running_kernel(), native); }
-
-std::vector<Finding> diagnose() { return diagnose(running_kernel()); }
+Backend backend() {
+  return {.name = "perf",
+          .description = "hardware and software counters, through Linux's perf_event",
+          .rank = 10,
+          .can = {.programs = true,
+                  .attaches = true,
+                  .intervals = true,
+                  .samples = true,
+                  .memory = true},
+          .counter_fault = pmu_fault,
+          .make = runner_for,
+          .diagnose = [] { return diagnose(running_kernel()); },
+          .list_events = [](bool all) { return list_events(running_kernel(), all); }};
+}
 
 }  // namespace harness::perf_event

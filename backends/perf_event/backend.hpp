@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "backends/runner/runner.hpp"
+#include "backends/runner/backend.hpp"
 
 /// The perf_event backend, as the commands see it.
 namespace harness::perf_event {
@@ -14,20 +14,10 @@ namespace harness::perf_event {
 void check_event_names(const std::vector<Event>& events,
                        const std::vector<std::string>& other_names);
 
-struct PmuProof {
-  bool counts = false;
-  std::string reason;  ///< why not
-  std::string remedy;
-};
+/// Why the PMU does not count, if it does not. This counts a loop of known length, since a counter
+/// can open and still count nothing.
+std::optional<Error> pmu_fault();
 
-/// Counts a loop of known length on the PMU, since a counter can open and still count nothing.
-PmuProof prove_pmu();
-
-std::unique_ptr<Runner> make_runner(const Job& job);
-
-/// perf's generic events and those that the kernel's PMUs name; with `native`, libpfm4's too.
-std::vector<EventInfo> list_events(bool native);
-
-std::vector<Finding> diagnose();
+Backend backend();
 
 }  // namespace harness::perf_event

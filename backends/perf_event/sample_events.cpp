@@ -18,7 +18,7 @@ namespace {
 constexpr uint64_t kReadsLost = 1U << 4U;  // PERF_FORMAT_LOST, since Linux 6.0
 constexpr unsigned kMostPrecise = 3;
 
-perf_event_attr sampling_attributes(const Request& request, const Sampling& sampling,
+perf_event_attr sampling_attributes(const Request& request, const SampleOptions& sampling,
                                     uint64_t frequency, uint64_t weight) {
   perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
   attributes.sample_type = SampleTable::sample_type(weight);
@@ -35,8 +35,7 @@ struct Precision {
   unsigned most = 0;
 };
 
-Precision precision_of(const Sampling& sampling) {
-  const std::string modifiers = sampling.event ? sampling.event->modifiers : "";
+Precision precision_of(const std::string& modifiers) {
   const unsigned asked =
       std::min(static_cast<unsigned>(std::ranges::count(modifiers, 'p')), kMostPrecise);
   return {asked, modifiers.find('P') != std::string::npos ? kMostPrecise : asked};
@@ -65,17 +64,18 @@ Handle open_on_cpu(Kernel& kernel, perf_event_attr attributes, Precision precisi
 bool is_clock(const PlannedEvent& event) { return event.counter.unit == "ns"; }
 
 // Asked for each sample's period, the kernel samples every software event, whatever the period.
-uint64_t fixed_weight(const PlannedEvent& event, const Sampling& sampling) {
+uint64_t fixed_weight(const PlannedEvent& event, const SampleOptions& sampling) {
   return is_clock(event) ? 0 : sampling.period;
 }
 
 std::vector<Handle> open_for_sampling(Sysfs& sysfs, const PlannedEvent& event,
-                                      const Sampling& sampling, uint64_t frequency, pid_t task) {
+                                      const std::string& modifiers, const SampleOptions& sampling,
+                                      uint64_t frequency, pid_t task) {
   Kernel& kernel = sysfs.kernel();
   const std::vector<int> online =
       parse_cpu_list(kernel.text_of("/sys/devices/system/cpu/online").value_or(""))
           .value_or(kernel.affinity());
-  const Precision precision = precision_of(sampling);
+  const Precision precision = precision_of(modifiers);
   std::vector<Handle> handles;
   for (const PlannedPart& part : event.parts) {
     // Arm's drivers accept precise_ip and ignore it.

@@ -78,7 +78,7 @@ class Ring {
   void* memory_;
 };
 
-uint64_t frequency_of(Kernel& kernel, const Sampling& sampling) {
+uint64_t frequency_of(Kernel& kernel, const SampleOptions& sampling) {
   const uint64_t most =
       parse_number<uint64_t>(
           kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or(""))
@@ -90,7 +90,7 @@ uint64_t frequency_of(Kernel& kernel, const Sampling& sampling) {
 }
 
 /// The kernel would stretch a shorter period, and still give it as the weight of each sample.
-void check_clock_rate(const Sampling& sampling) {
+void check_clock_rate(const SampleOptions& sampling) {
   constexpr uint64_t kShortestPeriod = 10'000;
   constexpr uint64_t kSecond = 1'000'000'000;
   const uint64_t period = sampling.frequency != 0 ? kSecond / sampling.frequency : sampling.period;
@@ -141,19 +141,20 @@ void describe_samples(const Samples& samples, Counter total, Run& run) {
 
 }  // namespace
 
-Execution sample(const Job& job, const Sampling& sampling, Supervisor& supervisor) {
+Execution sample(const Job& job, Supervisor& supervisor) {
   using namespace std::chrono_literals;
+  const SampleOptions& sampling = job.sampling;
   Sysfs sysfs(running_kernel());
   Trials trials(sysfs);
-  std::vector<Event> events;
-  sampling.event ? events.push_back(*sampling.event) : parse_event_list("cpu-clock", events);
+  std::vector<Event> events = job.events;
+  if (events.empty()) parse_event_list("cpu-clock", events);
   Plan plan = make_plan(sysfs, trials, events, job.cpus);
   PlannedEvent& event = plan.events.front();
   if (!event.counter.supported || event.parts.empty()) {
     const std::string why =
         event.counter.supported ? "it is no event of the kernel's" : event.counter.reason;
     throw Error("cannot sample " + quote(event.counter.name) + ": " + why,
-                sampling.event ? "without -e the CPU clock is sampled" : event.counter.remedy);
+                job.events.empty() ? event.counter.remedy : "without -e the CPU clock is sampled");
   }
   if (is_clock(event)) check_clock_rate(sampling);
   // Counting a clock cannot leave the kernel out, but sampling one can.
@@ -164,7 +165,8 @@ Execution sample(const Job& job, const Sampling& sampling, Supervisor& superviso
 
   Child child = supervisor.prepare(native_launch(job));
   std::list<Ring> rings;
-  for (Handle& opened : open_for_sampling(sysfs, event, sampling, frequency, child.pid())) {
+  for (Handle& opened : open_for_sampling(sysfs, event, events.front().modifiers, sampling,
+                                          frequency, child.pid())) {
     rings.emplace_back(std::move(opened), sampling.buffer_bytes);
   }
   SampleTable book(fixed_weight(event, sampling));

@@ -28,7 +28,7 @@ EmulatorState examine_target(const Target& target) {
   if (!path && is_ours_to_choose) state.packages.push_back(emulator_package(target));
   if (!has_c_library(target)) state.packages.push_back(library);
   try {
-    const Emulator emulator = examine_emulator(find_emulator(target, {}), target);
+    const Emulator emulator = examine_emulator(find_emulator(target), target);
     if (!emulator.plugin_api) {
       finding.detail =
           emulator.plugin_problem +
@@ -55,15 +55,6 @@ EmulatorState examine_target(const Target& target) {
 }
 
 }  // namespace
-
-std::optional<Error> obstacle(const Target& target) {
-  try {
-    find_emulator(target, {});
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  }
-}
 
 std::vector<EmulatorState> examine_emulators() {
   std::vector<EmulatorState> states;

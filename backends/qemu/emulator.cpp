@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "backends/qemu/backend.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/installation.hpp"
@@ -155,19 +154,28 @@ std::optional<std::string> locate_emulator(const Target& target) {
   return path ? absolute_path(*path) : path;
 }
 
-std::string find_emulator(const Target& target, const Options& options) {
-  if (!options.emulator.empty()) {
-    if (const auto path = find_program(options.emulator)) return absolute_path(*path);
-    throw Error("the emulator " + quote(options.emulator) + " was not found", "check --qemu");
+std::string find_emulator(const Target& target, const std::string& named) {
+  if (!named.empty()) {
+    if (const auto path = find_program(named)) return absolute_path(*path);
+    throw Error("the emulator " + quote(named) + " was not found", "check --qemu");
   }
   if (const auto path = locate_emulator(target)) return *path;
-  if (const std::string named = named_emulator(target); !named.empty()) {
-    throw Error("the emulator " + quote(named) + " was not found",
+  if (const std::string missing = named_emulator(target); !missing.empty()) {
+    throw Error("the emulator " + quote(missing) + " was not found",
                 "correct or unset " + emulator_variable(target));
   }
   throw Error(
       "the emulator " + target.emulator + " is not on PATH",
       "run harness setup, or install it with: sudo apt-get install " + emulator_package(target));
+}
+
+std::optional<Error> obstacle(const Target& target) {
+  try {
+    find_emulator(target);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
 }
 
 std::string plugin_path() { return installed_library("qemu-plugin.so"); }

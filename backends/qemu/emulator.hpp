@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "harness/base/error.hpp"
 #include "harness/result/result.hpp"
 #include "harness/result/target.hpp"
 
@@ -42,6 +43,13 @@ std::optional<bool> exports_plugin_api(const std::string& path);
 /// The emulator that the variable names. Else the one on PATH, unless `harness setup` has built one
 /// and that on PATH is not seen to load plugins.
 std::optional<std::string> locate_emulator(const Target& target);
+
+/// `named` if it is not empty, else what locate_emulator finds. Throws Error, with the package to
+/// install, if there is no such emulator.
+std::string find_emulator(const Target& target, const std::string& named = "");
+
+/// What find_emulator would throw for the target's own emulator, if anything.
+std::optional<Error> obstacle(const Target& target);
 
 /// The plugin, which is found relative to the running program.
 std::string plugin_path();

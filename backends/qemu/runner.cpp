@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <functional>
 
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
@@ -35,8 +36,8 @@ void refuse_sanitizers(const Executable& program) {
   }
 }
 
-std::string chosen_sysroot(const Target& target, const Options& options) {
-  std::string sysroot = options.sysroot;
+std::string chosen_sysroot(const Target& target, const Job& job) {
+  std::string sysroot = job.engine.sysroot;
   if (sysroot.empty() && &target != host_target()) {
     sysroot = lookup(current_environment(), "QEMU_LD_PREFIX").value_or("");
   }
@@ -74,28 +75,28 @@ void blame_emulator(const exact::Account& account, const ExitStatus& ending, con
 
 class QemuRunner final : public Runner {
  public:
-  QemuRunner(Job job, Executable program, const Target& target, const Options& options)
+  QemuRunner(Job job, bool uses_log)
       : job_(std::move(job)),
-        program_(std::move(program)),
+        program_(*job_.program),
         target_(*target_of(program_)),
-        emulator_(examine_emulator(find_emulator(target_, options), target_)),
-        cpu_(choose_cpu(emulator_, target_, options.cpu, options.vector_bits)),
-        from_log_(options.use_log || !emulator_.plugin_api) {
+        emulator_(examine_emulator(find_emulator(target_, job_.engine.emulator), target_)),
+        cpu_(choose_cpu(emulator_, target_, job_.engine.cpu, job_.engine.vector_bits)),
+        from_log_(uses_log || !emulator_.plugin_api) {
     if (job_.default_events && exact::isa_of(target_) == InstructionSet::X86_64 && !from_log_) {
       parse_event_list("rep-iterations", job_.events);
     }
     builder_ = {
-        job_.events,   &target_,         from_log_ ? exact::Method::Log : exact::Method::Plugin,
-        program_.path, options.function, exact::choose_modelling(job_, target, options)};
+        job_.events,   &target_,      from_log_ ? exact::Method::Log : exact::Method::Plugin,
+        program_.path, job_.function, exact::choose_modelling(job_, *job_.target)};
     builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     refuse_sanitizers(program_);
-    configure(options);
-    libraries_ = library_search(job_, program_, options);
-    if (from_log_ && (options.follows_memory || options.follows_calls)) {
+    configure();
+    libraries_ = library_search(job_);
+    if (from_log_ && job_.observe != Observe::Counts) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
-    if (!options.function.empty())
-      builder_.copies = exact::check_function(options.function, job_, program_, libraries_);
+    if (!job_.function.empty())
+      builder_.copies = exact::check_function(job_.function, job_, program_, libraries_);
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
         from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;
@@ -107,6 +108,10 @@ class QemuRunner final : public Runner {
     if (!emulator_.plugin_api) {
       warn(run, emulator_.plugin_problem + ", so harness reads its log, which is far slower; " +
                     emulator_.plugin_remedy);
+    }
+    if (program_.privileged) {
+      warn(run, quote(program_.path) +
+                    " is set-user-ID or set-group-ID, but under QEMU it has only your rights");
     }
     if (!fixed_addresses_) exact::warn_of_random_addresses(run);
     return run;
@@ -145,23 +150,23 @@ class QemuRunner final : public Runner {
  private:
   [[nodiscard]] const Emulation& own_emulation() const { return settings_.emulations.front(); }
 
-  void configure(const Options& options) {
+  void configure() {
     settings_ = {.plugin = plugin_path(),
-                 .function = options.function,
+                 .function = job_.function,
                  .reverses_environment = reverses_environment(emulator_.version),
                  .core = builder_.core_to_record(),
-                 .follows_calls = options.follows_calls,
-                 .follows_memory = options.follows_memory,
-                 .pools = options.pools,
+                 .follows_calls = job_.observe == Observe::Calls,
+                 .follows_memory = job_.observe == Observe::Memory,
+                 .pools = job_.memory.pools,
                  .tracks_each_page = tracks_each_page(emulator_.version),
                  .wrapped_program = real_path(program_.path).value_or(""),
-                 .stand_in = options.stand_in};
+                 .stand_in = job_.stand_in};
     settings_.count_rep_iterations = builder_.modelling.models;
     for (const Event& event : job_.events) {
       if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
     }
     settings_.emulations.push_back(
-        {target_.name, emulator_.path, cpu_.model, chosen_sysroot(target_, options)});
+        {target_.name, emulator_.path, cpu_.model, chosen_sysroot(target_, job_)});
     add_other_emulations(target_, settings_);
   }
 
@@ -213,28 +218,26 @@ class QemuRunner final : public Runner {
   exact::ResultBuilder builder_;
 };
 
-}  // namespace
-
-LibrarySearch library_search(const Job& job, const Executable& program, const Options& options) {
-  const Target& target = *target_of(program);
-  return {find_sysroot(program, chosen_sysroot(target, options)), target.triplet,
-          lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+std::optional<Error> why_not(const Job& job) {
+  if (job.target != nullptr) return std::nullopt;
+  return Error(quote(job.path) + " is not built for a target that harness can emulate",
+               "build it for one of the targets in harness list", Failure::NotExecutable);
 }
 
-std::optional<Launch> take_over(const exact::Options& options, const exact::Handover& handover,
-                                exact::SharedCounters& ledger) {
+std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handover,
+                                   exact::SharedCounters& ledger) {
   const Target* const target = target_of(handover.program);
   if (target == nullptr) return std::nullopt;
   try {
-    const Emulator emulator = examine_emulator(find_emulator(*target, {}), *target);
+    const Emulator emulator = examine_emulator(find_emulator(*target), *target);
     if (!emulator.plugin_api) return std::nullopt;
     Settings settings{.plugin = plugin_path(),
-                      .function = options.function,
+                      .function = job.function,
                       .channel = handover.channel,
                       .count_rep_iterations = true,
                       .reverses_environment = reverses_environment(emulator.version),
                       .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
-                      .follows_calls = options.follows_calls,
+                      .follows_calls = job.observe == Observe::Calls,
                       .tracks_each_page = tracks_each_page(emulator.version)};
     if (flows_of(ledger) != nullptr) settings.core.emplace();
     add_other_emulations(*target, settings);
@@ -247,9 +250,40 @@ std::optional<Launch> take_over(const exact::Options& options, const exact::Hand
   }
 }
 
-std::unique_ptr<Runner> make_runner(const Job& job, const Executable& program, const Target& target,
-                                    const Options& options) {
-  return std::make_unique<QemuRunner>(job, program, target, options);
+}  // namespace
+
+LibrarySearch library_search(const Job& job) {
+  const Target& target = *target_of(*job.program);
+  return {find_sysroot(*job.program, chosen_sysroot(target, job)), target.triplet,
+          lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+}
+
+exact::TakeOver take_over(const Job& job) { return std::bind_front(emulate_exec, job); }
+
+Backend backend() {
+  return {.name = "qemu",
+          .description = "exact counts for any target, from a plugin in QEMU",
+          .rank = 30,
+          .can = {.programs = true,
+                  .emulates = true,
+                  .exact = true,
+                  .models = true,
+                  .intervals = true,
+                  .calls = true,
+                  .memory = true},
+          .why_not = why_not,
+          .obstacle = obstacle,
+          .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, false); },
+          .diagnose = diagnose};
+}
+
+Backend log_backend() {
+  return {.name = "qemu-log",
+          .description = "the same from QEMU's log: slow, and for one process",
+          .can = {.programs = true, .emulates = true, .exact = true, .intervals = true},
+          .why_not = why_not,
+          .obstacle = obstacle,
+          .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, true); }};
 }
 
 }  // namespace harness::qemu

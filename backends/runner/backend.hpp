@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,14 +32,14 @@ using Capability = bool Capabilities::*;
 /// One row of the table of backends. Rows share a name if they are one backend to the user, as
 /// QEMU's runners for Linux programs and for firmware are. Only `make` is required.
 struct Backend {
-  static constexpr int kOnlyByName = 0;
+  static constexpr int kOnlyByName = INT_MAX;
 
   std::string name;
   std::string description;  ///< for `harness list`; empty if an earlier row has the name
   int rank = kOnlyByName;   ///< the automatic choice tries the lowest first
   Capabilities can;
 
-  /// Why it cannot do a job for which it has the capabilities.
+  /// Why it cannot do a job for which it has the capabilities, so that the next one is tried.
   std::function<std::optional<Error>(const Job&)> why_not = [](const Job&) { return std::nullopt; };
 
   /// What this machine lacks for it to run the target's programs, such as an emulator.
@@ -52,7 +53,7 @@ struct Backend {
   /// Throws Error for whatever else can be known to be wrong before the program runs.
   std::function<std::unique_ptr<Runner>(const Job&)> make;
 
-  /// The values of `--cpu` that are meant for this backend alone.
+  /// A value of `--cpu` that starts with one of these is meant for this backend alone.
   std::vector<std::string> cpu_models;
 
   /// Its lines of `harness doctor`.

@@ -39,6 +39,10 @@ struct ModelOptions {
   std::string core;
 };
 
+inline bool changes_core(const ModelOptions& models) {
+  return models.caches || !models.core.empty();
+}
+
 /// For Observe::Samples. The request's one event is sampled, or the CPU clock if it has none.
 struct SampleOptions {
   uint64_t frequency = 0;  ///< samples a second, unless there is a period; 0 for the default

@@ -1,8 +1,41 @@
 #include "backends/runner/runner.hpp"
 
+#include <elf.h>
+
 #include "harness/base/process.hpp"
+#include "harness/base/text.hpp"
 
 namespace harness {
+namespace {
+
+/// Through binfmt_misc any program might start, but then the counters would measure its emulator.
+bool may_run_natively(const Executable& program) {
+  const Target* const host = host_target();
+  if (host == nullptr) return target_of(program) == nullptr;
+  return program.machine == host->elf_machine ||
+         (host->elf_machine == EM_X86_64 && program.machine == EM_386) ||
+         (host->elf_machine == EM_AARCH64 && program.machine == EM_ARM);
+}
+
+}  // namespace
+
+std::optional<Error> why_not_here(const Job& job) {
+  if (!job.program) return std::nullopt;
+  const Executable& program = *job.program;
+  if (!may_run_natively(program)) {
+    const Target* const target = target_of(program);
+    return Error(quote(program.path) + " is built for " +
+                     std::string(target != nullptr ? target->name : "another machine") +
+                     ", which this CPU cannot run",
+                 target != nullptr ? "count it with --backend qemu"
+                                   : "build it for one of the targets in harness list",
+                 Failure::NotExecutable);
+  }
+  if (program.loader.empty() || file_exists(program.loader)) return std::nullopt;
+  return Error(
+      "cannot run " + quote(program.path) + ": its loader " + quote(program.loader) + " is missing",
+      "install its C library, or link with -static", Failure::NotFound);
+}
 
 Launch native_launch(const Job& job) {
   return {.path = job.path,

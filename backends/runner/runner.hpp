@@ -5,24 +5,40 @@
 #include <string>
 #include <vector>
 
+#include "backends/runner/request.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/supervisor.hpp"
+#include "harness/binary/executable.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/execution.hpp"
+#include "harness/result/target.hpp"
 
 namespace harness {
 
-/// What to measure.
-struct Job {
-  std::string path;                    ///< the file to run; may be empty if `pids` is not
+/// A request as a backend gets it: the program is found, and `events` has the defaults spelt out.
+struct Job : Request {
+  std::string file;                   ///< as the command names it, which may be a script
+  std::optional<Executable> program;  ///< absent if the job only attaches to running processes
+  const Target* target = nullptr;     ///< null for a machine that is none of ours
+
+  std::string path;                    ///< the file to run
   std::vector<std::string> arguments;  ///< with argv[0]
   Environment environment;
-  /// Count these running processes instead. A program, if there is one, only sets the duration.
-  std::vector<pid_t> pids;
-  std::vector<Event> events;
   bool default_events = false;  ///< the user named none, so a backend may add its own
-  std::vector<int> cpus;        ///< pin the program to these
-  std::optional<Duration> timeout;
+  std::string stand_in;  ///< a copy of the program with wrapped allocators, to load in its place
 };
+
+inline bool is_firmware(const Job& job) {
+  return job.target != nullptr && is_bare_metal(*job.target);
+}
+
+/// Whether the target has another instruction set than this machine.
+inline bool is_foreign(const Target& target) {
+  return target_of_elf(target.elf_machine, target.bits) != host_target();
+}
+
+/// Why the real CPU cannot run the job's program, if it has one.
+std::optional<Error> why_not_here(const Job& job);
 
 /// The launch of the job's program on the real CPU.
 Launch native_launch(const Job& job);

@@ -1,68 +1,58 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 
+#include "backends/exact/event_kinds.hpp"
+#include "backends/native/host.hpp"
+#include "backends/qemu/emulator.hpp"
 #include "backends/qemu/system/backend.hpp"
-#include "harness/cli/workload.hpp"
+#include "harness/cli/common_options.hpp"
+#include "harness/measure/job.hpp"
+#include "harness/measure/measure.hpp"
+#include "harness/measure/workload.hpp"
+
+// What `compare` uses of the backends until it makes requests of its own.
+namespace harness::qemu {
+using BoardOptions = EngineOptions;
+}
+
+namespace harness::perf_event {
+struct PmuProof {
+  bool counts;
+};
+inline PmuProof prove_pmu() { return {measure::has_pmu()}; }
+}  // namespace harness::perf_event
 
 namespace harness::cli {
 
+using measure::board_only_option;
+using measure::clean_environment;
+using measure::refuse_image;
+
 enum class Backend { Auto, Perf, Native, Qemu, QemuLog, Probe };
+inline constexpr std::array kBackendNames = {"auto", "perf", "native", "qemu", "qemu-log", "probe"};
 
-struct BackendInfo {
-  Backend backend;
-  std::string_view name;
-  std::string_view description;
-};
-
-inline constexpr std::array<BackendInfo, 6> kBackends = {{
-    {Backend::Auto, "auto", "the PMU if it proves to count, else the fastest exact engine"},
-    {Backend::Perf, "perf", "hardware and software counters, through Linux's perf_event"},
-    {Backend::Native, "native", "exact counts for x86-64, on this CPU at close to full speed"},
-    {Backend::Qemu, "qemu", "exact counts for any target, from a plugin in QEMU"},
-    {Backend::QemuLog, "qemu-log", "the same from QEMU's log: slow, and for one process"},
-    {Backend::Probe, "probe", "the regions as the program's own probe reports them"},
-}};
-
+inline std::string name_of(Backend backend) { return kBackendNames[static_cast<size_t>(backend)]; }
 inline bool is_exact(Backend backend) {
-  return backend == Backend::Native || backend == Backend::Qemu || backend == Backend::QemuLog;
+  return measure::can(name_of(backend), &Capabilities::exact);
 }
-
-/// Whether the backend reads the counters of a real CPU.
 inline bool reads_counters(Backend backend) {
-  return backend == Backend::Perf || backend == Backend::Probe;
+  return backend != Backend::Auto && !is_exact(backend);
+}
+inline bool is_native_cpu(const std::string& name) {
+  return measure::backend_of_cpu(name) != nullptr;
 }
 
-std::string name_of(Backend backend);
-
-/// Whether that value of `--cpu` is meant for the native backend. None of QEMU's is spelt so.
-bool is_native_cpu(const std::string& name);
-
-/// The option that only firmware has a use for, if one was given.
-std::string board_only_option(const qemu::BoardOptions& board);
-
-/// The events that exact engines count or model, and whether this machine has one that does.
-std::vector<EventInfo> exact_events();
-
-/// Throws Error, with the names, if there is no such backend.
-Backend backend_named(std::string_view name);
-
-struct Choice {
-  std::unique_ptr<Runner> runner;
-  std::string reason;   ///< why `auto` counts a program of this machine's with no PMU
-  std::string warning;  ///< why `auto` could not, where that would have given more
-};
-
-struct EngineOptions {
-  Backend backend = Backend::Auto;
-  qemu::Options qemu;
-  qemu::BoardOptions board;
-};
-
-Choice choose_backend(const Workload& subject, EngineOptions engine);
+inline Option backend_option(Backend& backend) {
+  static std::string unused;
+  Option option = backend_option(unused);
+  auto& [names, value, help, take, terms] = option;
+  take = [&backend, check = take](Given name) {
+    check(name);
+    backend = static_cast<Backend>(std::ranges::find(kBackendNames, name) - kBackendNames.begin());
+  };
+  return option;
+}
 
 }  // namespace harness::cli

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "backends/native/backend.hpp"
-#include "backends/perf_event/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
@@ -96,30 +94,48 @@ Option counted_function_option(std::string& function) {
           }};
 }
 
-Option backend_option(Backend& backend, std::string help, std::vector<Backend> unfit) {
-  Terms terms;
+Option backend_option(std::string& backend, std::string help,
+                      const std::vector<Capability>& wanted) {
+  Terms terms = backend_names();
+  const auto is_unfit = [&](const Term& term) {
+    return !wanted.empty() && std::ranges::none_of(wanted, [&](Capability capability) {
+      return measure::can(term.name, capability);
+    });
+  };
+  terms.erase(std::remove_if(terms.begin() + 1, terms.end(), is_unfit), terms.end());
   std::vector<std::string> names;
-  for (const BackendInfo& info : kBackends) {
-    if (std::ranges::find(unfit, info.backend) != unfit.end()) continue;
-    terms.push_back({std::string(info.name), std::string(info.description)});
-    names.emplace_back(info.name);
-  }
+  for (const Term& term : terms) names.push_back(term.name);
   if (help.empty()) help = join(names, ", ") + "; the default is auto";
   return {"--backend", "NAME", std::move(help),
-          [&backend](Given name) { backend = backend_named(name); }, [terms] { return terms; }};
+          [&backend](Given name) {
+            if (name != "auto") measure::check_backend_name(name);
+            backend = name == "auto" ? "" : name;
+          },
+          [terms] { return terms; }};
 }
 
-Terms event_names() {
-  Terms terms;
-  for (const auto& events : {exact_events(), perf_event::list_events(false)}) {
-    for (const EventInfo& event : events) terms.push_back({event.name, event.description});
+Terms backend_names() {
+  Terms terms = {{"auto", "the PMU if it proves to count, else the fastest exact engine"}};
+  for (const auto& backend : measure::all_backends()) {
+    if (!backend.description.empty()) terms.push_back({backend.name, backend.description});
   }
   return terms;
 }
 
-Terms native_cpu_names() {
+Terms event_names() {
   Terms terms;
-  for (const std::string& name : native::cpu_models()) terms.push_back({name, "native backend"});
+  for (const EventInfo& event : measure::list_events(false)) {
+    terms.push_back({event.name, event.description});
+  }
+  return terms;
+}
+
+Terms cpu_names() {
+  Terms terms;
+  for (const auto& backend : measure::all_backends()) {
+    for (const std::string& name : backend.cpu_models)
+      terms.push_back({name, backend.name + " backend"});
+  }
   return terms;
 }
 

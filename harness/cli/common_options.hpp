@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/backend_choice.hpp"
 #include "harness/cli/syntax.hpp"
+#include "harness/measure/backends.hpp"
 
 /// The options that several commands have, so that each is read and described in one way.
 namespace harness::cli {
@@ -24,11 +24,15 @@ Option ram_option(uint64_t& bytes);
 /// --function, where it chooses what is counted.
 Option counted_function_option(std::string& function);
 
-/// An empty `help` lists the backends. Those `unfit` for the command are not offered.
-Option backend_option(Backend& backend, std::string help = "", std::vector<Backend> unfit = {});
+/// An empty `help` lists the backends. If any capabilities are `wanted`, only backends with one of
+/// them are offered. "auto" leaves `backend` empty.
+Option backend_option(std::string& backend, std::string help = "",
+                      const std::vector<Capability>& wanted = {});
 
+/// The values of --backend, "auto" first.
+Terms backend_names();
 Terms event_names();
 Terms target_names();
-Terms native_cpu_names();
+Terms cpu_names();
 
 }  // namespace harness::cli

@@ -150,7 +150,7 @@ std::vector<Option> what_to_emulate(CompareOptions& compare) {
   return {
       {"--cpu", "[TARGET=]MODEL",
        "The CPU that the programs see, as for stat; may be repeated for each target",
-       [&](Given text) { add_cpu(compare, text); }, native_cpu_names},
+       [&](Given text) { add_cpu(compare, text); }, cpu_names},
       vector_bits_option(compare.vector_bits),
       sysroot_option(compare.sysroot),
       machine_option(compare.board.machine),

@@ -1,15 +1,14 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
-#include "backends/native/backend.hpp"
-#include "backends/perf_event/backend.hpp"
-#include "backends/qemu/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/build/toolchain.hpp"
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/measure/backends.hpp"
 
 namespace harness::cli {
 namespace {
@@ -65,16 +64,18 @@ std::vector<Finding> diagnose_tools() {
   return findings;
 }
 
-std::string verdict(const std::vector<Finding>& emulators) {
-  if (perf_event::prove_pmu().counts)
-    return "harness stat measures this machine's programs on its PMU.";
-  if (!native::obstacle())
-    return "harness stat counts instructions exactly with the native backend; cycles need a PMU.";
+std::string verdict(const std::vector<Finding>& findings) {
+  if (measure::has_pmu()) return "harness stat measures this machine's programs on its PMU.";
   const Target* const host = host_target();
-  for (const Finding& finding : emulators) {
-    if (host != nullptr && finding.topic.ends_with(host->name) && finding.state != State::Missing) {
-      return "harness stat counts instructions exactly under QEMU; cycles need a PMU.";
-    }
+  const auto* const exact =
+      host != nullptr ? measure::find_backend(*host, {&Capabilities::exact}).backend : nullptr;
+  // An emulator that is installed may still not work.
+  const auto is_its_fault = [&](const Finding& finding) {
+    return finding.topic == exact->name + " " + host->name && finding.state == State::Missing;
+  };
+  if (exact != nullptr && std::ranges::none_of(findings, is_its_fault)) {
+    return "harness stat counts instructions exactly with the " + exact->name +
+           " backend; cycles need a PMU.";
   }
   return "harness stat cannot count instructions of this machine's programs until the PMU or QEMU "
          "is mended.";
@@ -91,16 +92,17 @@ Syntax doctor_syntax() {
 int run_doctor(const Arguments& arguments) {
   if (!parse_arguments(doctor_syntax(), arguments)) return EXIT_SUCCESS;
 
-  const std::vector<Finding> emulators = qemu::diagnose();
-  Table table({{}, {}, {}});
-  for (const auto& findings :
-       {perf_event::diagnose(), native::diagnose(), emulators, diagnose_tools()}) {
-    for (const Finding& finding : findings) {
-      table.add({state_cell(finding.state), {finding.topic, Style::Bold}, {finding.detail}});
-      if (!finding.remedy.empty()) table.add({{}, {}, {"remedy: " + finding.remedy}});
-    }
+  std::vector<Finding> findings;
+  for (const auto& backend : measure::all_backends()) {
+    for (Finding& finding : backend.diagnose()) findings.push_back(std::move(finding));
   }
-  print(table.render(painter_for(STDOUT_FILENO)) + "\n" + verdict(emulators) + "\n");
+  for (Finding& finding : diagnose_tools()) findings.push_back(std::move(finding));
+  Table table({{}, {}, {}});
+  for (const Finding& finding : findings) {
+    table.add({state_cell(finding.state), {finding.topic, Style::Bold}, {finding.detail}});
+    if (!finding.remedy.empty()) table.add({{}, {}, {"remedy: " + finding.remedy}});
+  }
+  print(table.render(painter_for(STDOUT_FILENO)) + "\n" + verdict(findings) + "\n");
   return EXIT_SUCCESS;
 }
 

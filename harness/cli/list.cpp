@@ -1,11 +1,10 @@
 #include <unistd.h>
 
-#include "backends/perf_event/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/arguments.hpp"
-#include "harness/cli/backend_choice.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/result/target_file.hpp"
 
@@ -22,23 +21,21 @@ Cell yes_or_no(bool available, const std::string& yes, const std::string& no) {
   return available ? Cell{yes, Style::Good} : Cell{no, Style::Faint};
 }
 
-Section list_events(bool native) {
+Section list_events(bool all) {
   Section section{"events", "Events (for -e)", {}};
-  for (const auto& events : {exact_events(), perf_event::list_events(native)}) {
-    for (const EventInfo& event : events) {
-      section.rows.push_back({{event.name},
-                              {event.kind},
-                              yes_or_no(event.available, "available", "not here"),
-                              {event.description, Style::Faint}});
-    }
+  for (const EventInfo& event : measure::list_events(all)) {
+    section.rows.push_back({{event.name},
+                            {event.kind},
+                            yes_or_no(event.available, "available", "not here"),
+                            {event.description, Style::Faint}});
   }
   return section;
 }
 
 Section list_backends() {
   Section section{"backends", "Backends (for --backend; harness doctor says which work here)", {}};
-  for (const BackendInfo& backend : kBackends) {
-    section.rows.push_back({{std::string(backend.name)}, {std::string(backend.description)}});
+  for (const auto& [name, description] : backend_names()) {
+    section.rows.push_back({{name}, {description}});
   }
   return section;
 }
@@ -53,7 +50,8 @@ Section list_targets() {
     section.rows.push_back(
         {{target->name},
          {printable(target->description) + (target == host_target() ? " (this machine)" : "")},
-         yes_or_no(!qemu::obstacle(*target), emulator, "needs " + emulator),
+         yes_or_no(!measure::find_backend(*target, {&Capabilities::emulates}).obstacle, emulator,
+                   "needs " + emulator),
          {printable(model), Style::Faint}});
   }
   return section;
@@ -70,7 +68,7 @@ bool is_wanted(const Section& section, const std::vector<Cell>& row, const Argum
   return words.empty();
 }
 
-Syntax bind_list(bool& native) {
+Syntax bind_list(bool& all) {
   return {.command = "list",
           .description = "Show the events, backends and targets",
           .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
@@ -78,7 +76,7 @@ Syntax bind_list(bool& native) {
           .names = one_of({"events", "backends", "targets"}),
           .groups = {{"Options",
                       {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
-                        [&](Given) { native = true; }}}}},
+                        [&](Given) { all = true; }}}}},
           .examples = {
               {"The targets, and whether their emulators are installed", "harness list targets"},
               {"Every event of a cache", "harness list --all cache"}}};
@@ -89,15 +87,15 @@ Syntax bind_list(bool& native) {
 Syntax list_syntax() { return unbound(bind_list); }
 
 int run_list(const Arguments& arguments) {
-  bool native = false;
-  const std::optional<Parsed> parsed = parse_arguments(bind_list(native), arguments);
+  bool all = false;
+  const std::optional<Parsed> parsed = parse_arguments(bind_list(all), arguments);
   if (!parsed) return EXIT_SUCCESS;
   const Arguments& words = parsed->operands;
 
   const Painter painter = painter_for(STDOUT_FILENO);
   std::vector<std::string> parts;
   std::vector<std::string> names;
-  for (const Section& section : {list_events(native), list_backends(), list_targets()}) {
+  for (const Section& section : {list_events(all), list_backends(), list_targets()}) {
     Table table({{}, {}, {}, {}});
     names.push_back(section.name);
     for (const std::vector<Cell>& row : section.rows) {
@@ -111,7 +109,7 @@ int run_list(const Arguments& arguments) {
     const std::string guess = did_you_mean(near_names(words.front(), names));
     if (!guess.empty()) throw Error("nothing is named like " + quote(join(words, " ")), guess);
     throw Error("nothing is named like " + quote(join(words, " ")),
-                native ? "try a shorter part of the name" : "--all adds this CPU's own events");
+                all ? "try a shorter part of the name" : "--all adds this CPU's own events");
   }
   print(join(parts, "\n"));
   return EXIT_SUCCESS;

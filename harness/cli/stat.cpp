@@ -1,155 +1,130 @@
-#include <fmt/format.h>
+#include <functional>
 
-#include <algorithm>
-
-#include "backends/perf_event/backend.hpp"
-#include "harness/analysis/compare/comparable.hpp"
-#include "harness/analysis/repeats.hpp"
-#include "harness/analysis/run/analyse.hpp"
 #include "harness/base/error.hpp"
-#include "harness/base/repeated_input.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/common_options.hpp"
+#include "harness/cli/launch.hpp"
+#include "harness/cli/option_values.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/cli/progress.hpp"
-#include "harness/cli/stat_options.hpp"
 
 namespace harness::cli {
 namespace {
 
-void add_context(const StatOptions& options, const Workload& subject, const Choice& choice,
-                 Run& run) {
-  describe_launch(options, subject, options.output.label, run);
-  if (!choice.reason.empty()) run.engine.emplace_back("chosen_because", choice.reason);
-  if (!choice.warning.empty()) warn(run, choice.warning);
-}
+using namespace std::chrono_literals;
 
-/// The runs of one `stat`: warm-ups, then those that count.
-class Series {
- public:
-  Series(const StatOptions& options, Runner& runner, Supervisor& supervisor, Output& output)
-      : options_(options), runner_(runner), supervisor_(supervisor), output_(output) {
-    if (options.repeats > 1 || options.warm_ups > 0) input_.emplace();
-  }
-
-  Execution measure() {
-    std::vector<Run> runs;
-    std::string warm_up_failure;
-    for (int index = -options_.warm_ups;; ++index) {
-      Execution latest = measure_once(index);
-      const bool cut_short = was_stopped(latest.ending);
-      if (cut_short && runs.empty()) return latest;
-      if (index >= 0 && !cut_short) runs.push_back(latest.run);
-      if (index < 0 && !failure_of(latest.run).empty()) warm_up_failure = failure_of(latest.run);
-      if (!cut_short && index + 1 < options_.repeats) {
-        latest.ending.interrupt = supervisor_.pending_interrupt();
-        if (latest.ending.interrupt == 0) continue;
-      }
-      if (!runs.empty()) latest.run = merge_repeats(runs);
-      if (was_stopped(latest.ending)) record_stop(runs.size(), latest.ending, latest.run);
-      if (!warm_up_failure.empty() && failure_of(latest.run).empty())
-        mark_incomplete(latest.run, "a warm-up run " + warm_up_failure);
-      return latest;
-    }
-  }
-
- private:
-  void record_stop(size_t finished, const ExitStatus& ending, Run& run) const {
-    mark_incomplete(run, fmt::format("{} after {} of {} runs",
-                                     ending.timed_out ? "stopped by --timeout" : "interrupted",
-                                     finished, options_.repeats));
-    run.exit_status = ending.timed_out ? ending.exit_status : 128 + ending.interrupt;
-    run.signal = ending.timed_out ? ending.signal : ending.interrupt;
-  }
-
-  /// `index` is negative for a warm-up.
-  Execution measure_once(int index) {
-    if (input_) input_->rewind();
-    std::optional<Intervals> intervals;
-    if (options_.interval && index >= 0) {
-      intervals = {*options_.interval,
-                   [this](Duration elapsed, const std::vector<Counter>& counts) {
-                     output_.write_interval(elapsed, counts);
-                   }};
-    } else if (options_.progress && !options_.interval && Progress::possible()) {
-      progress_.start_run(index < 0 ? "warming up"
-                          : options_.repeats > 1
-                              ? fmt::format("run {} of {}", index + 1, options_.repeats)
-                              : "");
-      intervals = {Progress::kPeriod, [this](Duration, const std::vector<Counter>& counts) {
-                     progress_.advance(counts);
-                   }};
-    }
-    Execution measurement = runner_.measure(supervisor_, intervals);
-    analyse(measurement);
-    return measurement;
-  }
-
-  const StatOptions& options_;
-  Runner& runner_;
-  Supervisor& supervisor_;
-  Output& output_;
-  Progress progress_;
-  std::optional<RepeatedInput> input_;
+struct StatOptions : Request {
+  std::optional<Duration> interval;
+  bool progress = true;
+  OutputOptions output{.is_like_perf = true};
 };
 
-/// Throws if no counter has a value, with the most telling reason.
-void require_a_value(const Run& run, const Choice& choice) {
-  std::vector<Counter> counters = run.counters;
-  for (const Region& region : run.regions) {
-    if (!run.counters.empty()) break;  // regions decide only for a probe, which has nothing else
-    counters.insert(counters.end(), region.counters.begin(), region.counters.end());
+std::vector<Option> what_to_count(StatOptions& stat) {
+  return {
+      {"-e,--event", "EVENT,...", "Events in perf's syntax; see harness list",
+       [&](Given list) { parse_event_list(list, stat.events); }, event_names},
+      {"-d,--detailed", "", "Add cache events, and models where there is no PMU; repeat for more",
+       [&](Given) { ++stat.detail; }},
+      {"--mix", "", "Show the instruction mix, and start-up apart from main",
+       [&](Given) { stat.mix = true; }},
+      cache_option(stat.models.caches),
+      core_option(stat.models.core),
+      counted_function_option(stat.function),
+      {"-p,--pid", "PID,...", "Count running processes, until they or PROGRAM end",
+       [&](Given list) {
+         for (const std::string_view pid : split(list, ',')) {
+           stat.pids.push_back(parse_count("-p", std::string(pid), 1));
+         }
+       }},
+  };
+}
+
+OptionGroup how_to_run(StatOptions& stat) {
+  OptionGroup group = running_options(stat, backend_option(stat.backend));
+  const std::vector<Option> own = {
+      {"-r,--repeat", "N", "Run N times; show the mean and deviation",
+       [&](Given count) { stat.repeats = parse_count("-r", count, 1); }},
+      {"--warmup", "N", "First run N times uncounted",
+       [&](Given count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
+      {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
+       [&](Given list) { stat.cpus = parse_cpus("--pin", list); }},
+  };
+  group.options.insert(group.options.end(), own.begin(), own.end());
+  return group;
+}
+
+std::vector<Option> what_to_write(StatOptions& stat) {
+  std::vector<Option> options = counter_output_options(stat.output);
+  options.push_back({"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
+                     [&](Given time) { stat.interval = parse_duration("-I", time, 1ms); }});
+  options.push_back(no_progress_option(stat.progress));
+  return options;
+}
+
+void check_combination(const StatOptions& stat) {
+  if (stat.command.empty() && stat.pids.empty()) {
+    throw Error("no program to measure", "name one, as in: harness stat ./program");
   }
-  if (run.counters.empty()) counters.insert(counters.end(), run.memory.begin(), run.memory.end());
-  const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
-  if (std::any_of(counters.begin(), counters.end(), has_value)) return;
-  if (counters.empty()) throw Error("the program's probe counts no event", "give it some");
-  const auto missed = std::find_if(counters.begin(), counters.end(),
-                                   [](const Counter& counter) { return counter.supported; });
-  if (missed != counters.end()) throw Error(missed->reason, missed->remedy);
-  const Counter& first = counters.front();
-  throw Error(
-      fmt::format("cannot measure {}{}: {}", quote(first.name),
-                  counters.back().name != first.name ? " or any other event" : "", first.reason),
-      choice.warning.empty() ? first.remedy : choice.warning);
+  const bool only_attached = stat.command.empty();
+  if (const Format* const format = stat.output.format) {
+    refuse_together(stat.interval && format->name != "text", "-I",
+                    "--format " + std::string(format->name));
+  }
+  refuse_together(stat.interval && stat.repeats > 1, "-I", "-r");
+  refuse_together(stat.interval && !stat.backend.empty() &&
+                      !measure::can(stat.backend, &Capabilities::intervals),
+                  "-I", "--backend " + stat.backend);
+  refuse_together(!stat.pids.empty() && !stat.cpus.empty(), "--pin", "-p");
+  refuse_together(only_attached && stat.repeats > 1, "-r", "-p without a program");
+  refuse_together(only_attached && stat.warm_ups > 0, "--warmup", "-p without a program");
+}
+
+Syntax bind_stat(StatOptions& stat) {
+  return {.command = "stat",
+          .description = "Run a program and count its instructions, cycles and other events",
+          .usages = {"[--] PROGRAM [ARGS]", "-p PID,..."},
+          .operands = Operands::Program,
+          .groups = {{"What to count", what_to_count(stat)},
+                     how_to_run(stat),
+                     emulator_options(stat),
+                     {"Output, which goes to standard error", what_to_write(stat)}},
+          .examples = {{"The usual events, with or without a PMU", "harness stat ./kernel"},
+                       {"The mean of ten runs on one CPU",
+                        "harness stat -e cycles,instructions -r 10 --pin 0 ./kernel"},
+                       {"One function of another target's program, saved",
+                        "harness stat --function fir --clean-env --save arm.json ./kernel-aarch64"},
+                       {"Firmware on an emulated board",
+                        "harness stat --target cortex-m4 --stop-at idle fw.elf"}}};
 }
 
 }  // namespace
 
+Syntax stat_syntax() { return unbound(bind_stat); }
+
 int run_stat(const Arguments& arguments) {
-  std::optional<StatOptions> options = parse_stat_options(arguments);
-  if (!options) return EXIT_SUCCESS;
-  // A probe has names of its own.
-  if (options->engine.backend != Backend::Probe) {
-    perf_event::check_event_names(options->events, {"rep-iterations"});
-  }
-  check_cpus(options->cpus);
-  const Workload subject = subject_of(*options, {.pids = options->pids,
-                                                 .events = options->events,
-                                                 .default_events = options->default_events,
-                                                 .cpus = options->cpus});
-  choose_core(subject, options->engine.qemu);
-  Output output(options->output, {subject.file});
-  const Choice choice = choose_backend(subject, options->engine);
+  StatOptions stat;
+  std::optional<Parsed> parsed = parse_arguments(bind_stat(stat), arguments);
+  if (!parsed) return EXIT_SUCCESS;
+  stat.command = std::move(parsed->operands);
+  if (stat.interval && stat.output.format == nullptr && !stat.output.separator && !stat.output.json)
+    stat.output.format = find_format("text");
+  check_combination(stat);
+  stat.label = stat.output.label;
 
-  Supervisor supervisor;
-  Execution measurement{.run = choice.runner->preflight()};
-  if (measurement.run.counters.size() < subject.job.events.size()) {
-    output.announce(measurement.run.warnings);
-    measurement = Series(*options, *choice.runner, supervisor, output).measure();
-  } else {
-    mark_incomplete(measurement.run, "nothing was run or watched, as there was nothing to count");
+  std::optional<Output> output;
+  measure::Hooks hooks{
+      .on_found = [&](const std::string& file) { output.emplace(stat.output, Arguments{file}); },
+      .on_warnings = [&](const std::vector<std::string>& warnings) { output->announce(warnings); }};
+  if (stat.interval) {
+    hooks.on_run = [&](int index) -> std::optional<Intervals> {
+      if (index < 0) return std::nullopt;
+      return Intervals{*stat.interval, std::bind_front(&Output::write_interval, &*output)};
+    };
   }
-  add_context(*options, subject, choice, measurement.run);
-  output.write_runs({{measurement.run}});
-
-  const int status = exit_status_of(supervisor, measurement);
-  const bool has_crashed = options->engine.backend == Backend::Probe &&
-                           signal_in_status(measurement.ending.exit_status.value_or(0)) != 0;
-  if ((!was_stopped(measurement.ending) && !has_crashed) || options->command.empty()) {
-    require_a_value(measurement.run, choice);
-  }
-  return status;
+  const measure::Measured measured =
+      measure_with_progress(stat, hooks, stat.progress && !stat.interval);
+  output->write_runs({{measured.run}});
+  return exit_status_of(measured);
 }
 
 }  // namespace harness::cli

@@ -16,6 +16,8 @@ using Backends = std::span<const Backend>;
 
 Backends all_backends();
 
+std::vector<const Backend*> by_rank(Backends backends);
+
 /// Throws Error, with the names, if there is no such backend.
 void check_backend_name(std::string_view name, Backends backends = all_backends());
 
@@ -42,5 +44,9 @@ bool has_pmu();
 
 /// The events of all backends; with `all`, this CPU's own too.
 std::vector<EventInfo> list_events(bool all);
+
+/// Throws Error, with near names, for an event that no backend knows. A known event that this
+/// machine lacks is no error. A program's own probe has names of its own, so do not check those.
+void check_event_names(const std::vector<Event>& events);
 
 }  // namespace harness::measure

@@ -18,56 +18,58 @@ namespace {
 
 constexpr uint64_t kFewInstructions = 4;
 
-Target with_choices(Target target, const Options& options, const BoardOptions& board) {
-  if (!board.machine.empty()) set_machine(target, board.machine);
-  if (board.ram != 0) target.ram = board.ram;
-  if (!options.cpu.empty()) target.emulated_cpu = options.cpu;
+/// The job's target, as its options change it.
+Target board_for(const Job& job) {
+  Target target = *job.target;
+  if (!job.engine.machine.empty()) set_machine(target, job.engine.machine);
+  if (job.engine.ram != 0) target.ram = job.engine.ram;
+  if (!job.engine.cpu.empty()) target.emulated_cpu = job.engine.cpu;
   return target;
 }
 
 class FirmwareRunner final : public Runner {
  public:
-  FirmwareRunner(Job job, const Target& target, const Options& options, BoardOptions board)
+  FirmwareRunner(Job job, bool uses_probe)
       : job_(std::move(job)),
-        board_(std::move(board)),
-        target_(with_choices(target, options, board_)),
-        emulator_(examine_emulator(find_emulator(target_, options), target_)),
+        uses_probe_(uses_probe),
+        target_(board_for(job_)),
+        emulator_(examine_emulator(find_emulator(target_, job_.engine.emulator), target_)),
         firmware_(job_.path) {
-    if (!emulator_.plugin_api && (!board_.believe_probe || !board_.stop_at.empty())) {
+    if (!emulator_.plugin_api && (!uses_probe_ || !job_.engine.stop_at.empty())) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
-    if (!board_.machine.empty() || !target_.base.empty()) check_machine(emulator_, target_);
-    cpu_ = choose_cpu(emulator_, target_, options.cpu, options.vector_bits);
+    if (!job_.engine.machine.empty() || !target_.base.empty()) check_machine(emulator_, target_);
+    cpu_ = choose_cpu(emulator_, target_, job_.engine.cpu, job_.engine.vector_bits);
     target_.emulated_cpu = cpu_.model;
     firmware_.check_fit(target_);
-    if (!board_.machine.empty() || !target_.base.empty() || !options.cpu.empty()) {
+    if (!job_.engine.machine.empty() || !target_.base.empty() || !job_.engine.cpu.empty()) {
       check_core(emulator_, target_);
     }
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
-    builder_ = {job_.events, &target_,         exact::Method::Plugin,
-                job_.path,   options.function, exact::choose_modelling(job_, target_, options)};
+    builder_ = {job_.events, &target_,      exact::Method::Plugin,
+                job_.path,   job_.function, exact::choose_modelling(job_, target_)};
     builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
-    if (!options.function.empty()) {
-      const exact::FunctionLookup function(options.function, {job_.path});
+    if (!job_.function.empty()) {
+      const exact::FunctionLookup function(job_.function, {job_.path});
       if (!function.found()) throw function.failure();
       builder_.copies = function.copies();
     }
     settings_ = {.plugin = plugin_path(),
-                 .function = options.function,
+                 .function = job_.function,
                  .image = absolute_path(job_.path),
                  .is_microcontroller = is_microcontroller(target_),
-                 .core = board_.believe_probe ? std::nullopt : builder_.core_to_record(),
-                 .follows_calls = options.follows_calls,
-                 .follows_memory = options.follows_memory,
-                 .pools = options.pools};
-    if (!board_.stop_at.empty()) settings_.stops = firmware_.addresses_of(board_.stop_at);
+                 .core = uses_probe_ ? std::nullopt : builder_.core_to_record(),
+                 .follows_calls = job_.observe == Observe::Calls,
+                 .follows_memory = job_.observe == Observe::Memory,
+                 .pools = job_.memory.pools};
+    if (!job_.engine.stop_at.empty()) settings_.stops = firmware_.addresses_of(job_.engine.stop_at);
   }
 
   [[nodiscard]] Run preflight() const override {
-    Run run{.backend = board_.believe_probe ? "probe" : "qemu",
+    Run run{.backend = uses_probe_ ? "probe" : "qemu",
             .function = settings_.function,
             .engine = describe_engine()};
-    if (!board_.believe_probe) run.counters = builder_.refusals();
+    if (!uses_probe_) run.counters = builder_.refusals();
     if (const std::string built = board_of(job_.path);
         !built.empty() && built != base_name(target_)) {
       warn(run, "the image has the start-up code of the board " + quote(built));
@@ -84,7 +86,7 @@ class FirmwareRunner final : public Runner {
     Console console;
     console.connect(launch, watch);
     engine->connect(launch, watch);
-    exact::IntervalReporter reporter(builder_, board_.believe_probe ? std::nullopt : intervals);
+    exact::IntervalReporter reporter(builder_, uses_probe_ ? std::nullopt : intervals);
     reporter.connect([&] { return engine->totals_so_far(); }, watch);
 
     Child child = supervisor.prepare(launch);
@@ -100,14 +102,14 @@ class FirmwareRunner final : public Runner {
     reporter.finish(account, ending);
     Run run = describe_run(account, ending, console);
     std::optional<Recording> recording;
-    if (!board_.believe_probe) recording = builder_.record(account, run);
+    if (!uses_probe_) recording = builder_.record(account, run);
     engine->add_memory(run);
     return {std::move(run), ending, std::string(console.wire_log()), std::move(recording)};
   }
 
  private:
   [[nodiscard]] Facts describe_engine() const {
-    Facts facts = describe_emulator(emulator_, board_.believe_probe ? "icount" : "plugin");
+    Facts facts = describe_emulator(emulator_, uses_probe_ ? "icount" : "plugin");
     describe_cpu(cpu_, facts);
     facts.emplace_back("machine", target_.machine);
     if (target_.ram != 0) facts.emplace_back("ram", static_cast<int64_t>(target_.ram));
@@ -146,11 +148,11 @@ class FirmwareRunner final : public Runner {
     check_start(account, ending, console);
     Run run = preflight();
     if (emulator_.plugin_api) {
-      describe_history({firmware_, account, board_.stop_at, console.complaint()}, ending, run);
+      describe_history({firmware_, account, job_.engine.stop_at, console.complaint()}, ending, run);
     } else {
       record_ending(ending, run);
     }
-    if (board_.believe_probe) {
+    if (uses_probe_) {
       add_probe_report(console.wire_log(), job_,
                        "link harness/harness.c, and let the firmware reach a region and then "
                        "harness_report() with a UART or semihosting as its sink",
@@ -166,7 +168,7 @@ class FirmwareRunner final : public Runner {
   }
 
   Job job_;
-  BoardOptions board_;
+  bool uses_probe_;
   Target target_;
   Emulator emulator_;
   EmulatedCpu cpu_;
@@ -177,14 +179,28 @@ class FirmwareRunner final : public Runner {
 
 }  // namespace
 
-void check_firmware_fit(const std::string& path, const Target& target, const Options& options,
-                        const BoardOptions& board) {
-  Firmware(path).check_fit(with_choices(target, options, board));
+void check_firmware_fit(const Job& job) { Firmware(job.path).check_fit(board_for(job)); }
+
+Backend firmware_backend() {
+  return {.name = "qemu",
+          .rank = 30,
+          .can = {.firmware = true,
+                  .emulates = true,
+                  .exact = true,
+                  .models = true,
+                  .intervals = true,
+                  .calls = true,
+                  .memory = true},
+          .obstacle = obstacle,
+          .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, false); }};
 }
 
-std::unique_ptr<Runner> make_firmware_runner(const Job& job, const Target& target,
-                                             const Options& options, const BoardOptions& board) {
-  return std::make_unique<FirmwareRunner>(job, target, options, board);
+Backend firmware_probe_backend() {
+  return {
+      .name = "probe",
+      .can = {.firmware = true, .emulates = true, .own_probe = true, .calls = true, .memory = true},
+      .obstacle = obstacle,
+      .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, true); }};
 }
 
 }  // namespace harness::qemu

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 #include "harness/binary/probe_section.hpp"
 
 namespace harness {
@@ -10,6 +11,15 @@ namespace harness {
 std::optional<ProbeTable> probe_table_of(const ElfFile& elf, const std::string& path) {
   const std::optional<std::string_view> text = probe_section_of(elf);
   return text ? std::optional(read_probe_table(*text, path)) : std::nullopt;
+}
+
+std::optional<ProbeTable> probes_in(const ElfFile& elf, const std::string& path) {
+  std::optional<ProbeTable> table = probe_table_of(elf, path);
+  if (table && elf.stripped())
+    throw Error(quote(path) + " has been stripped of its functions' names",
+                "name the file that harness instrument wrote; with collect --elf, it reads this "
+                "one's reports");
+  return table;
 }
 
 ElfFile without_probes(ElfFile elf, const std::string& path) {

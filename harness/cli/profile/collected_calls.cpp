@@ -2,11 +2,11 @@
 #include <memory>
 
 #include "harness/analysis/profile/probed_profile.hpp"
+#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/profile/probed.hpp"
 #include "harness/cli/report/result_output.hpp"
 
 namespace harness::cli {

@@ -22,6 +22,11 @@ struct CallReport {
 /// The reports of one start of a program, one for each process; or that of one boot of firmware.
 using CallRun = std::vector<CallReport>;
 
+/// Whether the image with this identity sent the reports.
+inline bool is_from(const CallRun& reports, uint64_t identity) {
+  return reports.front().begin.number("probed") == identity;
+}
+
 /// Each report has the totals so far, so it takes the place of an earlier one of its process or
 /// boot, unless only that one is whole.
 void add_call_report(CallReport report, std::vector<CallRun>& runs);

@@ -27,16 +27,17 @@ constexpr double kStartUpFaults = 1000;
 std::string workload() { return test::build_path("tests/bin/perf_workload"); }
 
 Job job_of(const std::string& events, const Arguments& command) {
-  Job job{.path = command.empty() ? "" : command.front(),
-          .arguments = command,
-          .environment = current_environment()};
+  Job job;
+  job.path = command.empty() ? "" : command.front();
+  job.arguments = command;
+  job.environment = current_environment();
   parse_event_list(events, job.events);
   return job;
 }
 
 Execution measure(const Job& job, const std::optional<Intervals>& intervals = std::nullopt) {
   Supervisor supervisor;
-  return make_runner(job)->measure(supervisor, intervals);
+  return backend().make(job)->measure(supervisor, intervals);
 }
 
 double value(const Execution& measurement, size_t index = 0) {
@@ -48,7 +49,7 @@ double value(const Execution& measurement, size_t index = 0) {
 class Host : public testing::Test {
  protected:
   void SetUp() override {
-    const harness::Run preflight = make_runner(job_of("page-faults", {workload()}))->preflight();
+    const harness::Run preflight = backend().make(job_of("page-faults", {workload()}))->preflight();
     if (!preflight.counters.empty()) GTEST_SKIP() << preflight.counters.front().reason;
   }
 };
@@ -72,7 +73,7 @@ TEST_F(Host, AgreesWithPerfOnPageFaults) {
 
 TEST_F(Host, RunsOfOneRunnerDoNotAccumulate) {
   const auto runner =
-      make_runner(job_of("{faults,task-clock}", {workload(), "alone", "pages", "3000"}));
+      backend().make(job_of("{faults,task-clock}", {workload(), "alone", "pages", "3000"}));
   Supervisor supervisor;
   for (int run = 0; run < 3; ++run) {
     EXPECT_THAT(value(runner->measure(supervisor, std::nullopt)),
@@ -143,7 +144,7 @@ TEST_F(Host, AttachingWithoutAProgramEndsOnTimeoutAndLeavesTheProcess) {
 TEST_F(Host, AMissingProcessIsAnErrorBeforehand) {
   Job job = job_of("task-clock", {});
   job.pids = {std::numeric_limits<pid_t>::max()};
-  EXPECT_THAT([&] { make_runner(job); },
+  EXPECT_THAT([&] { backend().make(job); },
               testing::ThrowsMessage<Error>(HasSubstr("no such process")));
 }
 

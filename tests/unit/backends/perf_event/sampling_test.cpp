@@ -12,8 +12,9 @@ using testing::HasSubstr;
 std::vector<unsigned> precision_given(Machine machine, const std::string& event) {
   Simulation simulation(std::move(machine));
   simulation.prepare(event);
-  const std::vector<Handle> handles = open_for_sampling(
-      simulation.sysfs, simulation.plan.events[0], {.event = events_of(event)[0]}, 1000, kProgram);
+  const std::vector<Handle> handles =
+      open_for_sampling(simulation.sysfs, simulation.plan.events[0], events_of(event)[0].modifiers,
+                        {}, 1000, kProgram);
   std::vector<unsigned> levels(handles.size(), 9);
   for (const Handle& handle : handles) {
     const SimulatedKernel::Event& opened = simulation.kernel.events.at(handle.get());
@@ -49,7 +50,7 @@ TEST(Sampling, APrecisionThatCannotBeHadIsRefused) {
 TEST(Sampling, ABufferHasTheSameSizeWithAnyPages) {
   constexpr uint64_t kKiB = 1024;
   for (const uint64_t page : {4 * kKiB, 16 * kKiB, 64 * kKiB}) {
-    EXPECT_EQ(ring_size(Sampling().buffer_bytes, page), 256 * kKiB);
+    EXPECT_EQ(ring_size(SampleOptions().buffer_bytes, page), 256 * kKiB);
     EXPECT_EQ(ring_size(300 * kKiB, page), 512 * kKiB);
     EXPECT_EQ(ring_size(1, page), page);
   }

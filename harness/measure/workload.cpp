@@ -1,4 +1,4 @@
-#include "harness/cli/workload.hpp"
+#include "harness/measure/workload.hpp"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include "harness/binary/elf_input.hpp"
 #include "harness/result/target_file.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 bool starts_as_elf(const std::string& path) {
@@ -83,6 +83,10 @@ const Target* board_for(const std::string& name, const Target* wanted) {
               "drop --target");
 }
 
+const Target* named_target(const Job& job) {
+  return job.target_name.empty() ? nullptr : &target_named(job.target_name);
+}
+
 }  // namespace
 
 void refuse_image(const std::string& path) {
@@ -90,31 +94,52 @@ void refuse_image(const std::string& path) {
   if (is_object_file(path) || lower_case(path).ends_with(".bin")) require_elf(path);
 }
 
-Workload find_subject(const std::vector<std::string>& command, const Target* wanted, Job job) {
-  Workload subject{.job = std::move(job)};
-  if (command.empty()) return subject;
-  subject.target = board_for(command.front(), wanted);
-  if (subject.target != nullptr) {
-    subject.file = command.front();
-    if (file_exists(subject.file)) refuse_image(subject.file);
-    refuse_debug_file(subject.file);
-    subject.program = qemu::describe_firmware(subject.file, *subject.target);
-    subject.program->arguments = command;
+void find_workload(Job& job) {
+  const std::vector<std::string>& command = job.command;
+  if (command.empty()) return;
+  const Target* const wanted = named_target(job);
+  job.target = board_for(command.front(), wanted);
+  if (job.target != nullptr) {
+    job.file = command.front();
+    if (file_exists(job.file)) refuse_image(job.file);
+    refuse_debug_file(job.file);
+    job.program = qemu::describe_firmware(job.file, *job.target);
+    job.program->arguments = command;
   } else {
-    subject.file = locate_program(command.front());
-    refuse_debug_file(subject.file);
-    subject.program = resolve_program(subject.file, command);
-    const Target* const built = target_of(*subject.program);
+    job.file = locate_program(command.front());
+    refuse_debug_file(job.file);
+    job.program = resolve_program(job.file, command);
+    const Target* const built = target_of(*job.program);
     if (wanted != nullptr && (built == nullptr || built->name != base_name(*wanted))) {
-      throw Error(fmt::format("{} is built for {}, not for {}", quote(subject.program->path),
+      throw Error(fmt::format("{} is built for {}, not for {}", quote(job.program->path),
                               built != nullptr ? built->name : "another machine", wanted->name),
                   "build it for that target, or drop --target");
     }
-    subject.target = wanted != nullptr ? wanted : built;
+    job.target = wanted != nullptr ? wanted : built;
   }
-  subject.job.path = subject.program->path;
-  subject.job.arguments = subject.program->arguments;
-  return subject;
+  job.path = job.program->path;
+  job.arguments = job.program->arguments;
+}
+
+bool find_file_to_read(Job& job) {
+  const std::string& path = job.command.front();
+  const Target* const wanted = named_target(job);
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf || !elf->interpreter().empty() || (wanted != nullptr && is_bare_metal(*wanted))) {
+    return false;
+  }
+  if (wanted != nullptr) {
+    const Target* const built = target_of_elf(elf->machine(), elf->bits());
+    const bool is_for_board = !qemu::board_of(path).empty() || qemu::is_for_microcontroller(path);
+    if (built == nullptr || built->name != base_name(*wanted) || is_for_board) {
+      throw Error(quote(path) + " is not built for " + printable(wanted->name),
+                  "build it for that target, or drop --target");
+    }
+  }
+  job.file = job.path = path;
+  job.program = Executable{.path = path};
+  job.target = wanted;
+  return true;
 }
 
 Facts describe_build(const Executable& program) {
@@ -128,4 +153,4 @@ Facts describe_build(const Executable& program) {
   return facts;
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -1,8 +1,8 @@
-#include "harness/cli/memory/resident.hpp"
+#include "backends/perf_event/resident.hpp"
 
 #include "harness/base/text.hpp"
 
-namespace harness::cli {
+namespace harness::perf_event {
 namespace {
 
 constexpr uint64_t kKibibyte = 1024;
@@ -42,4 +42,4 @@ Execution measure_resident(const Job& job, Supervisor& supervisor) {
   return measurement;
 }
 
-}  // namespace harness::cli
+}  // namespace harness::perf_event

@@ -1,4 +1,4 @@
-#include "harness/cli/memory/wrapping.hpp"
+#include "harness/measure/wrapping.hpp"
 
 #include <elf.h>
 #include <fmt/format.h>
@@ -7,13 +7,14 @@
 #include <iterator>
 #include <set>
 
+#include "backends/qemu/backend.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/instrument/interpose.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 constexpr mode_t kProgramMode = 0700;
@@ -37,14 +38,14 @@ constexpr mode_t kProgramMode = 0700;
 
 class Wrapping {
  public:
-  Wrapping(Workload& subject, const qemu::Options& options, Workspace& workspace)
-      : subject_(subject),
-        program_(subject.program.value()),
-        allocators_(all_allocators(options.pools)),
+  Wrapping(Job& job, Workspace& workspace)
+      : job_(job),
+        program_(job.program.value()),
+        allocators_(all_allocators(job.memory.pools)),
         workspace_(workspace) {
     files_ = {program_.path};
-    if (is_firmware(subject) || program_.loader.empty()) return;
-    const LibrarySearch search = qemu::library_search(subject.job, program_, options);
+    if (is_firmware(job) || program_.loader.empty()) return;
+    const LibrarySearch search = qemu::library_search(job);
     files_ = files_loaded_with(program_.path, search).paths;
   }
 
@@ -58,15 +59,14 @@ class Wrapping {
       plan_.obstacle = Error("the program is stripped, so its allocator cannot be found",
                              "measure it before it is stripped");
     }
-    if (!lookup(subject_.job.environment, "LD_PRELOAD").value_or("").empty() &&
-        !program_.loader.empty()) {
+    if (!lookup(job_.environment, "LD_PRELOAD").value_or("").empty() && !program_.loader.empty()) {
       plan_.obstacle = Error("LD_PRELOAD may bring another allocator",
                              "link the program with that library, or unset the variable");
     }
     if (!search_path_.empty()) {
-      const auto own = lookup(subject_.job.environment, "LD_LIBRARY_PATH").value_or("");
+      const auto own = lookup(job_.environment, "LD_LIBRARY_PATH").value_or("");
       if (!own.empty()) search_path_.push_back(own);
-      set_variable(subject_.job.environment, "LD_LIBRARY_PATH=" + join(search_path_, ":"));
+      set_variable(job_.environment, "LD_LIBRARY_PATH=" + join(search_path_, ":"));
     }
     return std::move(plan_);
   }
@@ -87,7 +87,7 @@ class Wrapping {
     if (is_own || std::ranges::any_of(functions, is_pool)) {
       std::ranges::move(find_inlined(path, allocators_), std::back_inserter(plan_.inlined));
     }
-    if (functions.empty() || is_firmware(subject_)) return;
+    if (functions.empty() || is_firmware(job_)) return;
     if (path != program_.path && !can_be_searched()) {
       const Error why(
           "TMPDIR has a ':' or a ';' in its path, so the loader cannot find the wrapped copy of " +
@@ -132,13 +132,13 @@ class Wrapping {
     write_new_file(copy, rewritten.image, kProgramMode);
     plan_.originals[copy] = real_path(path).value_or(path);
     if (path == program_.path) {
-      plan_.stand_in = copy;
+      job_.stand_in = copy;
     } else {
       add_once(search_path_, folder());
     }
   }
 
-  Workload& subject_;
+  Job& job_;
   Executable program_;
   std::vector<Allocator> allocators_;
   Workspace& workspace_;
@@ -151,8 +151,6 @@ class Wrapping {
 
 }  // namespace
 
-HeapPlan prepare_heap(Workload& subject, const qemu::Options& options, Workspace& workspace) {
-  return Wrapping(subject, options, workspace).prepare();
-}
+HeapPlan prepare_heap(Job& job, Workspace& workspace) { return Wrapping(job, workspace).prepare(); }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -1,0 +1,16 @@
+add_subdirectory(collect)
+
+# Profiles and memory read code, which a build without LLVM cannot.
+if(HARNESS_LLVM)
+  set(reading_code SOURCES heap.cpp memory.cpp profile.cpp wrapping.cpp
+                   USES trace_memory instrument memory stack symbols profile)
+else()
+  set(reading_code SOURCES without_llvm.cpp)
+endif()
+
+harness_layer(measure
+  SOURCES backends.cpp choice.cpp counts.cpp job.cpp measure.cpp session.cpp request_bytes.cpp
+          workload.cpp
+  USES base binary result analysis analyse runner exact perf_event in_process native qemu qemu_system
+  LIBRARIES nlohmann_json::nlohmann_json
+  ${reading_code})

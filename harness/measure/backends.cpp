@@ -1,0 +1,97 @@
+#include "harness/measure/backends.hpp"
+
+#include <algorithm>
+
+#include "backends/exact/events.hpp"
+#include "backends/in_process/backend.hpp"
+#include "backends/native/backend.hpp"
+#include "backends/perf_event/backend.hpp"
+#include "backends/qemu/system/backend.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/base/text.hpp"
+
+namespace harness::measure {
+
+Backends all_backends() {
+  static const std::vector<Backend> table = {
+      perf_event::backend(),
+      native::backend(qemu::take_over),
+      qemu::backend(),
+      qemu::firmware_backend(),
+      qemu::log_backend(),
+      in_process::backend(),
+      qemu::firmware_probe_backend(),
+  };
+  return table;
+}
+
+void check_backend_name(std::string_view name, Backends backends) {
+  std::vector<std::string> names = {"auto"};
+  for (const Backend& backend : backends) {
+    if (backend.name == name) return;
+    add_once(names, backend.name);
+  }
+  throw Error("unknown backend " + quote(name), "choose one of " + join(names, ", "));
+}
+
+bool can(std::string_view name, Capability capability, Backends backends) {
+  return std::ranges::any_of(backends, [&](const Backend& backend) {
+    return backend.name == name && backend.can.*capability;
+  });
+}
+
+std::vector<const Backend*> by_rank(Backends backends) {
+  std::vector<const Backend*> ranked;
+  for (const Backend& backend : backends) ranked.push_back(&backend);
+  std::ranges::stable_sort(ranked, {}, &Backend::rank);
+  return ranked;
+}
+
+Availability find_backend(const Target& target, std::initializer_list<Capability> needs,
+                          Backends backends) {
+  std::vector<Capability> all = needs;
+  all.push_back(is_bare_metal(target) ? &Capabilities::firmware : &Capabilities::programs);
+  if (is_foreign(target)) all.push_back(&Capabilities::emulates);
+  Availability found{
+      .obstacle = Error("no backend can do that for " + target.name, "see harness list backends")};
+  for (const Backend* backend : by_rank(backends)) {
+    if (!std::ranges::all_of(all, [&](Capability need) { return backend->can.*need; })) continue;
+    found.obstacle = backend->obstacle(target);
+    if (!found.obstacle) return {backend};
+  }
+  return found;
+}
+
+const Backend* backend_of_cpu(std::string_view cpu, Backends backends) {
+  for (const Backend& backend : backends) {
+    for (const std::string& model : backend.cpu_models) {
+      if (cpu.starts_with(model)) return &backend;
+    }
+  }
+  return nullptr;
+}
+
+bool has_pmu() {
+  static const bool counts = !perf_event::pmu_fault();
+  return counts;
+}
+
+std::vector<EventInfo> list_events(bool all) {
+  const auto is_available = [](Capability capability) {
+    return std::ranges::any_of(linux_targets(), [&](const Target& target) {
+      return find_backend(target, {capability}).backend != nullptr;
+    });
+  };
+  std::vector<EventInfo> events =
+      exact::list_events(is_available(&Capabilities::exact), is_available(&Capabilities::models));
+  for (const Backend& backend : all_backends()) {
+    for (EventInfo& event : backend.list_events(all)) events.push_back(std::move(event));
+  }
+  return events;
+}
+
+void check_event_names(const std::vector<Event>& events) {
+  perf_event::check_event_names(events, {std::string(exact::kEngineOnlyEvent)});
+}
+
+}  // namespace harness::measure

@@ -1,0 +1,101 @@
+#include <set>
+
+#include "backends/qemu/system/backend.hpp"
+#include "harness/analysis/memory/room.hpp"
+#include "harness/analysis/memory/worst_case.hpp"
+#include "harness/analysis/stack/worst_case.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/measure/heap.hpp"
+#include "harness/measure/session.hpp"
+
+namespace harness::measure {
+namespace {
+
+/// Has an exact engine follow the stack and the heap.
+Execution follow_memory(Session& session, const Backend& backend, Job job, MemoryDetail& detail) {
+  const bool names_pools = !job.memory.pools.empty();
+  if (!names_pools) job.memory.pools = rtos_pool(job);
+  Workspace workspace;
+  const HeapPlan plan = prepare_heap(job, workspace);
+  Execution execution = session.run(*backend.make(job));
+  Run& run = execution.run;
+  run.regions.clear();  // their counts would include the wrappers
+  detail = *run.memory_detail;
+  interpret_heaps(plan, names_pools, detail, run);
+  if (job.target == host_target()) {
+    withhold("rss", {"it would be the emulator's", "use --backend perf"}, run);
+  }
+  return execution;
+}
+
+Execution run_for_memory(Session& session, MemoryDetail& detail) {
+  Job job = session.job();
+  const Backend& backend = *choose_backend(job, session.backends()).backend;
+  if (backend.can.exact) return follow_memory(session, backend, std::move(job), detail);
+  Execution execution = session.run(*backend.make(job));
+  if (!backend.can.own_probe) {
+    const Error why("a run on the real CPU does not show it", "use --backend qemu");
+    withhold("stack", why, execution.run);
+    withhold("heap", why, execution.run);
+  } else if (execution.run.memory.empty()) {
+    throw Error("the firmware reported no stack or heap",
+                "build harness.c with -DHARNESS_MEMORY=1, or drop --backend");
+  }
+  return execution;
+}
+
+stack::Request stack_request(const Job& job) {
+  stack::Request request{.program = job.path,
+                         .roots = job.memory.roots,
+                         .calls = stack::read_user_calls(job.memory.calls, job.memory.calls_files),
+                         .binds_now = !lookup(job.environment, "LD_BIND_NOW").value_or("").empty()};
+  if (!job.program->loader.empty() && job.target != nullptr) {
+    request.search = qemu::library_search(job);
+  }
+  return request;
+}
+
+/// The options that decide what the numbers are of. Only runs that agree in them can be compared.
+std::string scope_text(const MemoryOptions& options) {
+  std::set<std::string> words;
+  for (const Allocator& pool : options.pools) {
+    words.insert((pool.frees ? "--free " : "--alloc ") + pool.text);
+  }
+  for (const std::string& root : options.roots) words.insert("--function " + root);
+  return words.empty() ? "all" : join({words.begin(), words.end()}, " ");
+}
+
+}  // namespace
+
+Measured measure_memory(Session& session) {
+  const Job& job = session.job();
+  const MemoryOptions& options = job.memory;
+  check_pools(options.pools);
+  if (!options.runs && is_firmware(job) && !job.target_name.empty()) qemu::check_firmware_fit(job);
+
+  // The user's names are checked before a long run. Otherwise the analysis comes after it, since
+  // what harness holds at the start of a native run is the least that it can measure.
+  const stack::Request request = stack_request(job);
+  std::optional<StaticStack> worst;
+  if (!request.roots.empty() || !request.calls.empty()) worst = stack::worst_case(request);
+
+  MemoryDetail detail;
+  Execution execution{.run = {.backend = "static"}};
+  if (options.runs) execution = run_for_memory(session, detail);
+  Run& run = execution.run;
+  if (options.analyses) {
+    detail.worst_case = worst ? std::move(*worst) : stack::worst_case(request);
+    add_worst_case(detail.worst_case, !request.roots.empty(), run);
+  }
+  if (const std::optional<ElfFile> elf = ElfFile::open(job.path)) {
+    // A file that is only read has no target to tell by.
+    check_room(*elf, options.runs ? is_firmware(job) : !elf->needs_linux(), detail, run);
+  }
+  run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
+  Measured measured = session.finish(std::move(execution));
+  measured.run.engine.emplace_back("subject", scope_text(options));
+  return measured;
+}
+
+}  // namespace harness::measure

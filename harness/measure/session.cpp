@@ -1,0 +1,102 @@
+#include "harness/measure/session.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "backends/runner/machine.hpp"
+#include "harness/analysis/run/analyse.hpp"
+#include "harness/base/text.hpp"
+#include "harness/binary/probe_section.hpp"
+#include "harness/measure/job.hpp"
+#include "harness/measure/workload.hpp"
+
+namespace harness::measure {
+namespace {
+
+/// The size of the file on standard input, which is 0 for /dev/null. Nothing for a pipe, a
+/// terminal, or a file that is partly read.
+std::optional<int64_t> size_of_input() {
+  struct stat status{};
+  if (::lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || ::fstat(STDIN_FILENO, &status) != 0)
+    return std::nullopt;
+  return status.st_size;
+}
+
+bool is_instrumented(const Executable& program) {
+  const std::optional<ElfFile> elf = ElfFile::open(program.path);
+  return elf && has_probes(*elf);
+}
+
+/// A value may be a secret, so it is kept only if it is a number, as the size of a workload is.
+std::string names_of(const Environment& variables) {
+  std::vector<std::string> words;
+  for (const std::string& variable : variables) {
+    const size_t equals = variable.find('=');
+    const bool is_number = parse_number<uint32_t>(variable.substr(equals + 1)).has_value();
+    words.push_back(is_number ? variable : variable.substr(0, equals));
+  }
+  return join(words, " ");
+}
+
+std::string label_of(const Job& job) {
+  if (!job.label.empty()) return job.label;
+  std::vector<std::string> pids;
+  for (const pid_t pid : job.pids) pids.push_back(std::to_string(pid));
+  return pids.empty() ? join(job.command, " ") : "process " + join(pids, ", ");
+}
+
+}  // namespace
+
+Session::Session(const Request& request, const Hooks& hooks, Backends backends)
+    : input_bytes_(size_of_input()),
+      had_input_waiting_(bytes_waiting(STDIN_FILENO) > 0),
+      request_(request),
+      hooks_(hooks),
+      backends_(backends),
+      job_(make_job(request, backends)) {}
+
+Supervisor& Session::supervisor() {
+  if (!supervisor_) supervisor_ = std::make_unique<Supervisor>();
+  return *supervisor_;
+}
+
+Execution Session::run(Runner& runner, int index) {
+  Execution execution =
+      runner.measure(supervisor(), hooks_.on_run ? hooks_.on_run(index) : std::nullopt);
+  analyse(execution);
+  return execution;
+}
+
+Measured Session::finish(Execution execution) {
+  Run& run = execution.run;
+  run.label = label_of(job_);
+  run.command = job_.command;
+  run.pids = job_.pids;
+  if (const Target* target = job_.pids.empty() ? job_.target : host_target()) {
+    run.target = target->name;
+  }
+  run.machine = describe_machine();
+  if (job_.pids.empty()) describe_inputs(run);
+  return {.run = std::move(run),
+          .timed_out = execution.ending.timed_out,
+          .supervisor = std::move(supervisor_)};
+}
+
+void Session::describe_inputs(Run& run) const {
+  run.build = describe_build(*job_.program);
+  if (!run.profile && is_instrumented(*job_.program)) {
+    warn(run,
+         "the program is instrumented, so these figures are not its own; name the one that it was "
+         "made from");
+  }
+  if (input_bytes_) {
+    run.engine.emplace_back("input_bytes", *input_bytes_);
+  } else if (had_input_waiting_ && bytes_waiting(STDIN_FILENO) == 0) {
+    run.engine.emplace_back("input", "stream");
+  }
+  if (is_firmware(job_)) return;
+  run.engine.emplace_back("environment", job_.clean_environment ? "clean" : "inherited");
+  if (!job_.variables.empty()) run.engine.emplace_back("variables", names_of(job_.variables));
+}
+
+}  // namespace harness::measure
