@@ -98,7 +98,7 @@ void describe_function(const ResultBuilder& builder, const Account& account,
       totals.watched.excess != 0 || !lookup.twins().empty() ? Bound::Upper : Bound::None,
       lossy || !missed.empty() || hides_copies(*builder.target, totals.watched) ? Bound::Lower
                                                                                 : Bound::None);
-  if (totals.strandings != 0) {
+  if (totals.lost_track != 0) {
     mark_incomplete(run,
                     "the function's count is approximate: harness lost track of the call stack, as "
                     "it does when a program switches stacks or unwinds through recursion");

@@ -61,9 +61,8 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
   if (!parent.calls_) return;
   trace::CallTable& book = *calls_of(run_.ledger());
   *process_ = {.number = ++book.processes, .threads = 1};
-  calls_ = std::make_unique<trace::CallFollower>(book, false);
-  calls_->inherit(*parent.calls_);
-  calls_->start_child(process_->number);
+  calls_ = std::make_unique<trace::CallRecorder>(book, false);
+  calls_->start_child(process_->number, *parent.calls_);
   counter_.profile_in(*calls_);
 }
 
@@ -123,8 +122,8 @@ void ThreadRecorder::take_follower() {
   trace::CallTable& book = *calls_of(run_.ledger());
   if (++process_->threads == 1) process_->number = ++book.processes;
   if (process_->idle_followers.empty()) {
-    calls_ = std::make_unique<trace::CallFollower>(book, false);
-    calls_->start(process_->number, process_->threads);
+    calls_ = std::make_unique<trace::CallRecorder>(book, false);
+    calls_->start_thread(process_->number, process_->threads);
   } else {
     calls_ = std::move(process_->idle_followers.back());
     process_->idle_followers.pop_back();

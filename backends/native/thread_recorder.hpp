@@ -12,7 +12,7 @@ namespace harness::native {
 struct ProcessProfile {
   uint32_t number = 0;
   uint32_t threads = 0;
-  std::vector<std::unique_ptr<trace::CallFollower>> idle_followers;
+  std::vector<std::unique_ptr<trace::CallRecorder>> idle_followers;
 };
 
 /// Turns what one thread leaves in its Context into counts, regions, flows and calls.
@@ -97,7 +97,7 @@ class ThreadRecorder {
   trace::ThreadCounts& tally_;
   trace::ThreadCounter counter_;
   std::unique_ptr<trace::EdgeRecorder> flow_;
-  std::unique_ptr<trace::CallFollower> calls_;
+  std::unique_ptr<trace::CallRecorder> calls_;
 
   Context* context_ = nullptr;
   CodeCache* cache_ = nullptr;

@@ -242,7 +242,7 @@ void LogReader::read_signal(std::string_view line) {
   // If the signal is another's, the latest may yet be stopped before its block, so that waits.
   if (threads_.size() == 1 || is_fault(name)) count_announced(*latest_);
   (latest_->announced == nullptr ? latest_->signal : latest_->later_signal) = name;
-  if (threads_.size() > 1) latest_->tally.strandings.add(1);
+  if (threads_.size() > 1) latest_->tally.lost_track.add(1);
   if (!is_fault(name)) return;
   for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
 }

@@ -47,7 +47,7 @@ struct Place {
   bool is_entry = false;         ///< the block starts there
   bool has_sure_extent = false;  ///< that is one function, and not a stretch that may hold several
   bool is_stub = false;          ///< it is in a table of the linker's stubs, or in a veneer
-  std::vector<Entry> entries;    ///< in a profile
+  std::vector<Entry> entries;    ///< the other functions that it runs into
 
   std::optional<CloneKind> watched;  ///< set if the block is in the watched function, or enters it
   /// Where in the block the watched function starts: past the block's own start if the code before
@@ -79,8 +79,7 @@ struct Block {
     Copies = 16,  ///< it has an instruction of AArch64 that copies or sets any amount of memory
   };
 
-  /// In an edge between blocks that agree in `stays_in` and `starts_in`, a profile sees nothing
-  /// happen.
+  /// An edge between blocks that agree in `stays_in` and `starts_in` changes no frame.
   static constexpr uint64_t kMayLeave = UINT64_MAX;
   static constexpr uint64_t kMustLook = UINT64_MAX - 1;
 

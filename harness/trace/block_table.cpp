@@ -146,8 +146,8 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   };
   if (isa_ == InstructionSet::Aarch64 && std::ranges::any_of(instructions, copies))
     block->flags |= Block::Copies;
-  if (follow_calls_) {
-    block->flags |= Block::Followed;
+  if (follow_calls_) block->flags |= Block::Followed;
+  if (place.function != 0) {
     block->follows_call = return_addresses_.contains(block->address);
     if (block->exit.kind == Kind::Call) return_addresses_.insert(block->end);
   }

@@ -1,5 +1,7 @@
 #include "harness/trace/call_recorder.hpp"
 
+#include <utility>
+
 namespace harness::trace {
 namespace {
 
@@ -15,12 +17,14 @@ Record* next_record(CallTable::Shelf<Record, Capacity>& shelf, std::span<Record>
 
 }  // namespace
 
-void CallRecorder::start(uint32_t process, uint32_t thread, bool is_task) {
-  const std::span<CallTable::Thread> taken = book_.threads.take();
+void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task) {
+  const std::span<CallTable::Thread> taken = table_.threads.take();
   thread_ = taken.empty() ? &spare_thread_ : taken.data();
   *thread_ = {.process = process, .first = thread, .count = 1, .is_task = is_task};
-  number_ = book_.threads.number_of(thread_);
-  running_ = {&spare_arc_, &spare_function_, &spare_node_};
+  number_ = table_.threads.number_of(thread_);
+  is_at_entry_point_ = thread == 1 && !is_task;
+  function_ = &spare_function_;
+  node_ = &spare_node_;
   unused_functions_ = {};
   unused_arcs_ = {};
   unused_nodes_ = {};
@@ -31,18 +35,80 @@ void CallRecorder::start(uint32_t process, uint32_t thread, bool is_task) {
   recent_.fill(&spare_arc_);
 }
 
-void CallRecorder::book_all(Work& sum, bool negated) { add_work(sum, thread_->clock, negated); }
+void CallRecorder::start_child(uint32_t process, const CallRecorder& parent) {
+  static_cast<CallFollower&>(*this) = parent;
+  std::vector<uint64_t> addresses;  // read first, since start_thread clears the spare records
+  for (const Frame& frame : frames_) {
+    addresses.push_back(frame.function->address + frame.entry->place.bias);
+  }
+  start_thread(process, 1);
+  is_at_entry_point_ = false;
+  for (size_t index = 0; index < frames_.size(); ++index) {
+    Frame& frame = frames_[index];
+    const CallTable::Function* const caller =
+        frame.link != Link::Root ? frames_[index - 1].function : nullptr;
+    frame.arc = &find_arc(caller, frame.site, *frame.entry, addresses[index]);
+    frame.function = frame.arc->callee_record;
+  }
+  on_reenter();
+  if (frames_.size() > base()) on_resume();
+}
 
-void CallRecorder::settle_all() {
-  add_work(running_.function->self, thread_->clock);
-  add_work(running_.function->self, thread_->settled, true);
-  thread_->settled = thread_->clock;
+void CallRecorder::reuse() {
+  clear();
+  ++thread_->count;
+}
+
+void CallRecorder::on_reenter() {
+  for (size_t index = base(); index < frames_.size(); ++index) {
+    open(frames_[index], index != base() ? frames_[index - 1].node : nullptr);
+  }
+}
+
+// It matters which activation is meant only if another function lies between the two.
+void CallRecorder::on_guess(size_t kept) {
+  const Frame& resumed = frames_[kept - 1];
+  if (!resumed.is_nested || frames_[kept].return_address == frames_.back().return_address) return;
+  for (size_t index = kept - 1; index-- > 0;) {
+    if (frames_[index].is_nested) continue;
+    if (frames_[index].extent != resumed.extent) thread_->lost_track = true;
+    break;
+  }
+}
+
+void CallRecorder::run_into(const Block& block, const Entry& entry) {
+  clock().instructions += entry.index;
+  CallFollower::run_into(block, entry);
+  clock().instructions -= entry.index;
+}
+
+void CallRecorder::add_all_counts(Work& sum, bool negated) {
+  add_work(sum, thread_->clock, negated);
+}
+
+void CallRecorder::flush_all_counts() {
+  add_work(function_->self, thread_->clock);
+  add_work(function_->self, thread_->flushed, true);
+  thread_->flushed = thread_->clock;
+}
+
+// The target of a stub is called from where the stub was. Any other such frame has no caller.
+CallTable::Arc& CallRecorder::arc_without_site(const Frame& frame, const Block& entry,
+                                               uint64_t address) {
+  const bool replaces_stub = frame.arc != nullptr;
+  // A loader's entry point has no unwind entry, and would be taken for the function before it.
+  const bool is_entry =
+      std::exchange(is_at_entry_point_, false) || entry.place.is_entry || replaces_stub;
+  CallTable::Arc& found = arc(replaces_stub ? frame.arc->caller_record : nullptr, frame.site, entry,
+                              is_entry ? entry.address : address);
+  if (is_entry || (!has_switched() && !entry.place.has_sure_extent)) ++found.calls;
+  return found;
 }
 
 CallTable::Function& CallRecorder::find_function(uint32_t module, uint64_t address) {
   CallTable::Function*& known = functions_[{module, address}];
   if (known != nullptr) return *known;
-  known = next_record(book_.functions, unused_functions_);
+  known = next_record(table_.functions, unused_functions_);
   if (known == nullptr) return *(known = &spare_function_);
   return *known = {.thread = number_, .module = module, .address = address};
 }
@@ -51,11 +117,11 @@ CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const 
                                        const Block& entry, uint64_t address) {
   CallTable::Function& callee = find_function(entry.place.module, address - entry.place.bias);
   const uint64_t linked = site != nullptr ? site->last_address - site->place.bias : 0;
-  const CallTable::Number from = book_.functions.number_of(caller);
-  const CallTable::Number to = book_.functions.number_of(&callee);
+  const CallTable::Number from = table_.functions.number_of(caller);
+  const CallTable::Number to = table_.functions.number_of(&callee);
   CallTable::Arc*& known = arcs_[{from, linked, to}];
   if (known == nullptr) {
-    known = next_record(book_.arcs, unused_arcs_);
+    known = next_record(table_.arcs, unused_arcs_);
     if (known == nullptr) return *(known = &spare_arc_);
     *known = {.caller_record = caller,
               .callee_record = &callee,
@@ -71,13 +137,13 @@ CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const 
 }
 
 void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
-  const CallTable::Number above = book_.nodes.number_of(parent);
-  const CallTable::Number function = book_.functions.number_of(arc.callee_record);
+  const CallTable::Number above = table_.nodes.number_of(parent);
+  const CallTable::Number function = table_.functions.number_of(arc.callee_record);
   const uint64_t key = uint64_t{above} << 32U | function;
   arc.last_parent = parent;
   if (const auto known = nodes_.find(key); known != nodes_.end()) {
     arc.last_child = known->second;
-  } else if (CallTable::Node* const node = next_record(book_.nodes, unused_nodes_)) {
+  } else if (CallTable::Node* const node = next_record(table_.nodes, unused_nodes_)) {
     *node = {.thread = number_, .parent = above, .function = function};
     arc.last_child = nodes_[key] = node;
   } else {

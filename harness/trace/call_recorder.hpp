@@ -6,39 +6,83 @@
 #include <unordered_map>
 #include <vector>
 
+#include "harness/trace/call_follower.hpp"
 #include "harness/trace/call_table.hpp"
 
 namespace harness::trace {
 
-/// Writes one thread's calls and returns into a CallTable. What is a call or a return is for a
-/// CallFollower to say.
+/// A frame's records in the CallTable.
+struct Activation {
+  CallTable::Arc* arc = nullptr;
+  CallTable::Function* function = nullptr;
+  CallTable::Node* node = nullptr;
+  const Block* site = nullptr;
+  const Block* entry = nullptr;
+  bool is_nested = false;  ///< the function was running already
+};
+
+/// Writes the calls and returns of one thread or task into a CallTable, for a profile.
 ///
 /// A call adds to the inclusive work of its arc only if the callee was not running already, so
 /// recursion counts nothing twice.
-class CallRecorder {
+class CallRecorder : public CallFollower<CallRecorder, Activation> {
  public:
-  /// What runs after a call.
-  struct Activation {
-    CallTable::Arc* arc = nullptr;
-    CallTable::Function* function = nullptr;
-    CallTable::Node* node = nullptr;
-  };
-
   /// `has_models` says that the clock counts more than instructions.
-  CallRecorder(CallTable& book, bool has_models) : book_(book), has_models_(has_models) {}
+  CallRecorder(CallTable& table, bool has_models) : table_(table), has_models_(has_models) {}
 
-  /// Goes on in new records, as the child of a fork must. Earlier activations are void.
-  void start(uint32_t process, uint32_t thread, bool is_task);
+  void start_thread(uint32_t process, uint32_t thread, bool is_task = false);
 
-  /// Another thread goes on in these records.
-  void reuse() { ++thread_->count; }
+  /// The thread goes on as the first of a new process, with the calls that are under way in
+  /// `parent`. That is this recorder itself if the fork has copied it.
+  void start_child(uint32_t process, const CallRecorder& parent);
 
+  /// The thread has ended, and another goes on in its records.
+  void reuse();
+
+  /// Its user adds each block to it, after the edge to that block has been followed.
   [[nodiscard]] Work& clock() { return thread_->clock; }
   [[nodiscard]] bool has_models() const { return has_models_; }
-  void note_lost_track() { thread_->lost_track = true; }
+
+ private:
+  friend CallFollower;
+
+  static constexpr unsigned kRecentBits = 13;
+  static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15U;
+
+  [[gnu::always_inline]] void on_push(Frame& frame, const Block* site, const Block& entry,
+                                      uint64_t address) {
+    if (site != nullptr) {
+      frame.site = site;
+      frame.arc = address <= entry.address ? &arc(frame.function, site, entry, address)
+                                           : &find_arc(frame.function, site, entry, address);
+      ++frame.arc->calls;
+    } else {
+      frame.arc = &arc_without_site(frame, entry, address);
+    }
+    frame.entry = &entry;
+    frame.is_nested = frame.arc->callee_record->activations != 0;
+    if (frame.is_nested) ++frame.arc->nested;
+    open(frame, frame.link != Link::Root ? frames_.back().node : nullptr);
+    run(frame);
+  }
+
+  [[gnu::always_inline]] void on_leave(const Frame& frame) {
+    if (--frame.function->activations != 0) return;
+    frame.arc->is_open = false;
+    add_clock(frame.arc->inclusive, false);
+  }
+
+  [[gnu::always_inline]] void on_resume() { run(frames_.back()); }
+  void on_reenter();
+  void on_guess(size_t kept);
+  void on_doubt(CallDoubt doubt) {
+    if (doubt != CallDoubt::UnknownReturn) thread_->lost_track = true;
+  }
+  void run_into(const Block& block, const Entry& entry);
+  static bool is_replaceable(const Frame& frame) { return frame.is_nested; }
 
   /// The arc from `site` in `caller`, both null for none, to the function that `entry` is in. That
-  /// one is known by `address`.
+  /// function is known by `address`.
   [[gnu::always_inline]] CallTable::Arc& arc(const CallTable::Function* caller, const Block* site,
                                              const Block& entry, uint64_t address) {
     const uint64_t from = site != nullptr ? site->last_address : 0;
@@ -50,62 +94,59 @@ class CallRecorder {
     }
     return *recent;
   }
-  CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
-                           uint64_t address);
 
-  /// Begins an activation below `parent`, which is null for none. It counts no call.
-  [[gnu::always_inline]] Activation open(CallTable::Arc& arc, CallTable::Node* parent) {
+  /// Opens the activation's arc below `parent`, which is null for none. It counts no call.
+  [[gnu::always_inline]] void open(Activation& activation, CallTable::Node* parent) {
+    CallTable::Arc& arc = *activation.arc;
     CallTable::Function& function = *arc.callee_record;
-    if (function.activations++ != 0) return {&arc, &function, function.outermost};
-    if (arc.last_parent != parent || arc.last_child == nullptr) find_node(arc, parent);
-    arc.is_open = true;
-    book_work(arc.inclusive, true);
-    return {&arc, &function, function.outermost = arc.last_child};
+    if (function.activations++ == 0) {
+      if (arc.last_parent != parent || arc.last_child == nullptr) find_node(arc, parent);
+      arc.is_open = true;
+      add_clock(arc.inclusive, true);
+      function.outermost = arc.last_child;
+    }
+    activation.function = &function;
+    activation.node = function.outermost;
   }
 
-  /// Activations are closed in the reverse of the order in which they were opened.
-  [[gnu::always_inline]] void close(const Activation& activation) {
-    if (--activation.function->activations != 0) return;
-    activation.arc->is_open = false;
-    book_work(activation.arc->inclusive, false);
-  }
-
-  /// The work from now on is that of `activation` itself.
+  /// The work from here on is that of `activation` itself.
   [[gnu::always_inline]] void run(const Activation& activation) {
     CallTable::Thread& thread = *thread_;
-    const uint64_t instructions = thread.clock.instructions - thread.settled.instructions;
-    running_.node->instructions += instructions;
+    const uint64_t instructions = thread.clock.instructions - thread.flushed.instructions;
+    node_->instructions += instructions;
     if (has_models_) [[unlikely]] {
-      settle_all();
+      flush_all_counts();
     } else {
-      running_.function->self.instructions += instructions;
-      thread.settled.instructions = thread.clock.instructions;
+      function_->self.instructions += instructions;
+      thread.flushed.instructions = thread.clock.instructions;
     }
-    running_ = activation;
-    thread.function = book_.functions.number_of(activation.function);
-    thread.node = book_.nodes.number_of(activation.node);
+    function_ = activation.function;
+    node_ = activation.node;
+    thread.function = table_.functions.number_of(function_);
+    thread.node = table_.nodes.number_of(node_);
   }
 
- private:
-  static constexpr unsigned kRecentBits = 13;
-  static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15U;
-
-  [[gnu::always_inline]] void book_work(Work& sum, bool negated) {
+  [[gnu::always_inline]] void add_clock(Work& sum, bool negated) {
     if (has_models_) [[unlikely]] {
-      return book_all(sum, negated);
+      return add_all_counts(sum, negated);
     }
     sum.instructions += negated ? -thread_->clock.instructions : thread_->clock.instructions;
   }
-  void book_all(Work& sum, bool negated);
-  void settle_all();
+  void add_all_counts(Work& sum, bool negated);
+  void flush_all_counts();
+  CallTable::Arc& arc_without_site(const Frame& frame, const Block& entry, uint64_t address);
+  CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
+                           uint64_t address);
   CallTable::Function& find_function(uint32_t module, uint64_t address);
   void find_node(CallTable::Arc& arc, CallTable::Node* parent);
 
-  CallTable& book_;
+  CallTable& table_;
   bool has_models_;
   CallTable::Thread* thread_ = &spare_thread_;
-  Activation running_;
+  CallTable::Function* function_ = &spare_function_;  // this and the node are those that run
+  CallTable::Node* node_ = &spare_node_;
   CallTable::Number number_ = 0;
+  bool is_at_entry_point_ = false;
 
   std::span<CallTable::Function> unused_functions_;
   std::span<CallTable::Arc> unused_arcs_;
@@ -115,7 +156,7 @@ class CallRecorder {
   std::unordered_map<uint64_t, CallTable::Node*> nodes_;
   std::array<CallTable::Arc*, size_t{1} << kRecentBits> recent_{};
 
-  // Counted into, and lost, if the book is full.
+  // Counted into, and lost, if the table is full.
   CallTable::Thread spare_thread_{};
   CallTable::Function spare_function_{};
   CallTable::Arc spare_arc_{};

@@ -24,11 +24,11 @@ Work finished(Work work) {
 std::optional<CallTrace> CallTable::read() const {
   if (threads.overflowed() || functions.overflowed() || arcs.overflowed()) return std::nullopt;
   CallTrace trace{.tree_is_cut = nodes.overflowed()};
-  std::vector<Work> unsettled;
+  std::vector<Work> pending;
   for (const Thread& thread : threads.all()) {
     trace.threads.push_back({name_of(thread, processes > 1)});
     trace.lost_track = trace.lost_track || thread.lost_track;
-    add_work(unsettled.emplace_back(thread.clock), thread.settled, true);
+    add_work(pending.emplace_back(thread.clock), thread.flushed, true);
   }
 
   std::vector<uint32_t> function_places = {CallTrace::kNone};
@@ -38,7 +38,7 @@ std::optional<CallTrace> CallTable::read() const {
     if (function.thread == 0) continue;
     Work self = function.self;
     const size_t thread = function.thread - 1;
-    if (threads.all()[thread].function == number) add_work(self, unsettled[thread]);
+    if (threads.all()[thread].function == number) add_work(self, pending[thread]);
     std::vector<CallTrace::Function>& own = trace.threads[thread].functions;
     function_places.back() = static_cast<uint32_t>(own.size());
     own.push_back({function.module, function.address, finished(self)});
@@ -60,7 +60,7 @@ std::optional<CallTrace> CallTable::read() const {
     if (node.thread == 0) continue;
     Work own{node.instructions};
     const size_t thread = node.thread - 1;
-    if (threads.all()[thread].node == number) own.instructions += unsettled[thread].instructions;
+    if (threads.all()[thread].node == number) own.instructions += pending[thread].instructions;
     std::vector<CallTrace::Node>& list = trace.threads[thread].nodes;
     node_places.back() = static_cast<uint32_t>(list.size());
     list.push_back(

@@ -50,7 +50,7 @@ class CallTable {
   };
   struct alignas(128) Thread {
     Work clock;
-    Work settled;  ///< the clock when `function` and `node` were last brought up to date
+    Work flushed;  ///< the clock when `function` and `node` were last brought up to date
     Number function;
     Number node;
     uint32_t process;

@@ -68,7 +68,7 @@ struct CodeMap::Module {
 };
 
 CodeMap::CodeMap(InstructionSet isa, std::string watched, RegionTable& book)
-    : isa_(isa), watched_(std::move(watched)), book_(book) {}
+    : isa_(isa), watched_(std::move(watched)), finds_functions_(!watched_.empty()), book_(book) {}
 CodeMap::~CodeMap() = default;
 
 const CodeMap::Module* CodeMap::load(const std::string& path) {
@@ -78,7 +78,7 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
   if (!elf) return nullptr;
   std::vector<CodeSymbol> symbols;
   std::vector<AddressRange> indexed;
-  if (!watched_.empty() || finds_functions_) {
+  if (finds_functions_) {
     symbols = elf->code_symbols();
     indexed = indexed_functions(*elf);
   }

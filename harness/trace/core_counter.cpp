@@ -28,8 +28,8 @@ void CoreCounter::profile_in(CallTable& book, bool has_models, uint32_t core) {
 void CoreCounter::start_profile(Task& task) {
   if (call_table_ == nullptr) return;
   const bool is_task = tasks_.size() > 1;
-  task.calls = std::make_unique<CallFollower>(*call_table_, has_models_);
-  task.calls->start(1, is_task ? static_cast<uint32_t>(tasks_.size() - 1) : core_, is_task);
+  task.calls = std::make_unique<CallRecorder>(*call_table_, has_models_);
+  task.calls->start_thread(1, is_task ? static_cast<uint32_t>(tasks_.size() - 1) : core_, is_task);
 }
 
 bool CoreCounter::is_computed(const Origin& origin) {

@@ -78,7 +78,7 @@ class CoreCounter {
   struct Task {
     explicit Task(ThreadCounts& tally) : counter(tally) {}
     ThreadCounter counter;
-    std::unique_ptr<CallFollower> calls;
+    std::unique_ptr<CallRecorder> calls;
     std::vector<Level> levels;
     bool is_starting = false;  ///< it is new, and the switch to it has not returned yet
   };

@@ -1,27 +1,22 @@
 #include "harness/trace/function_scope.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace harness::trace {
 namespace {
 
 /// Whether reaching the watched function's entry is a call in the source's terms, rather than a
 /// loop that starts at its first instruction or a move from one piece of it to another.
-bool is_new_call(const Block* from, const Block& to, ShadowStack::Step step) {
+bool is_new_call(const Block& from, const Block& to, CallStep step) {
   if (to.place.watched == CloneKind::Outlined) return false;
-  if (from == nullptr || to.place.watched_entry != to.address) return true;
-  if (to.place.watched == CloneKind::Part && from->place.watched == CloneKind::Whole) return false;
-  return step == ShadowStack::Step::Called || !from->place.watched;
+  if (to.place.watched_entry != to.address) return true;
+  if (to.place.watched == CloneKind::Part && from.place.watched == CloneKind::Whole) return false;
+  return step == CallStep::Called || !from.place.watched;
 }
 
-bool ends_inlined(const Block* block) {
-  return block != nullptr && !block->place.inlined_edges.empty() &&
-         is_inlined(block->place, block->instructions - 1);
-}
-
-bool is_tail_call(const Block& from, const Block& to, ShadowStack::Step step) {
-  return step == ShadowStack::Step::Stayed && from.exit.kind == isa::Transfer::Kind::Jump &&
-         to.place.function != from.place.function && (to.address != from.end || to.place.is_entry);
+bool ends_inlined(const Block& block) {
+  return !block.place.inlined_edges.empty() && is_inlined(block.place, block.instructions - 1);
 }
 
 /// Whether `to` is where an inlined copy begins, but is reached by a loop of that copy's own.
@@ -33,24 +28,26 @@ bool loops_to_start(const Block& from, const Block& to) {
 
 }  // namespace
 
-void FunctionScope::enter(const Block* from, const Block& block, ThreadCounts& tally) {
-  const ShadowStack::Step step =
-      from != nullptr ? stack_.follow(*from, block) : ShadowStack::Step::Stayed;
-  if (step == ShadowStack::Step::Stranded && ever_inside_) tally.strandings.add(1);
+void FunctionScope::enter(const Block& from, const Block& block, ThreadCounts& tally) {
+  CallStep step = CallStep::Stayed;
+  if (may_change_frames(from, block)) {
+    step = follow(from, block);
+    if (std::exchange(is_lost_, false)) tally.lost_track.add(1);
+  }
   if (block.place.watched_entry) {
     enter_symbol(from, block, step, tally);
   } else if (!inside() && ends_inlined(from)) {
-    if (step == ShadowStack::Step::Called || is_tail_call(*from, block, step)) {
-      stack_.set_context(kInside);
-      ever_inside_ = true;
-    } else if (loops_to_start(*from, block)) {
+    if (step == CallStep::Called ||
+        (step == CallStep::TailCalled && from.exit.kind == isa::Transfer::Kind::Jump)) {
+      go_inside(block, block.address);
+    } else if (loops_to_start(from, block)) {
       tally.calls.subtract(1);
     }
   }
-  resume(block, tally);
+  count(block, tally);
 }
 
-void FunctionScope::enter_symbol(const Block* from, const Block& block, ShadowStack::Step step,
+void FunctionScope::enter_symbol(const Block& from, const Block& block, CallStep step,
                                  ThreadCounts& tally) {
   const bool is_part = block.place.watched == CloneKind::Part;
   if (is_new_call(from, block, step) && !(is_part && ends_inlined(from))) {
@@ -60,15 +57,36 @@ void FunctionScope::enter_symbol(const Block* from, const Block& block, ShadowSt
   if (!inside()) {
     tally.watched.instructions.subtract(index_of(block, *block.place.watched_entry).value_or(0));
   }
-  stack_.set_context(kInside);
-  ever_inside_ = true;
+  go_inside(block, *block.place.watched_entry);
+}
+
+// Each function that the block runs into after `address` has a frame already.
+void FunctionScope::go_inside(const Block& block, uint64_t address) {
+  is_inside_ = was_ever_inside_ = true;
+  auto frame = frames_.rbegin();
+  frame->is_inside = true;
+  for (const Entry& entry : block.place.entries) {
+    if (entry.function > address && frame->link == Link::Tail) (++frame)->is_inside = true;
+  }
+}
+
+// Of several activations of one function, any might have caught the exception.
+void FunctionScope::on_guess(size_t kept) {
+  const Frame& resumed = frames_[kept - 1];
+  for (size_t index = 0; index + 1 < kept; ++index) {
+    const Frame& older = frames_[index];
+    if (older.extent == resumed.extent && older.is_inside != resumed.is_inside &&
+        frames_[index + 1].link != Link::Tail) {
+      is_lost_ = true;
+    }
+  }
 }
 
 FunctionScope::Share FunctionScope::share_of(const Block& block, uint32_t first,
                                              uint32_t end) const {
   const uint64_t branches = end == block.instructions ? block.branches : 0U;
   if (inside()) return {end - first, branches};
-  Share share{.branches = ends_inlined(&block) ? branches : 0U};
+  Share share{.branches = ends_inlined(block) ? branches : 0U};
   const std::vector<uint32_t>& edges = block.place.inlined_edges;
   for (size_t edge = 0; edge < edges.size(); edge += 2) {
     const uint32_t stop = edge + 1 < edges.size() ? edges[edge + 1] : end;
@@ -80,7 +98,7 @@ FunctionScope::Share FunctionScope::share_of(const Block& block, uint32_t first,
   return share;
 }
 
-void FunctionScope::resume(const Block& block, ThreadCounts& tally) const {
+void FunctionScope::count(const Block& block, ThreadCounts& tally) const {
   const bool has_share = inside() || !block.place.inlined_edges.empty();
   tally.is_inside.set(has_share ? 1 : 0);
   if (!has_share) return;

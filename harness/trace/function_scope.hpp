@@ -1,38 +1,39 @@
 #pragma once
 
-#include "harness/trace/shadow_stack.hpp"
+#include "harness/trace/call_follower.hpp"
 #include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
 
+struct ScopeFrame {
+  bool is_inside = false;  ///< what runs in the frame is counted
+};
+
 /// Counts, for one thread, the blocks that run between the entry of the watched function and the
 /// moment that its caller resumes, and the instructions of its inlined copies with what they call.
 /// Signal handlers are not part of what they interrupt.
-class FunctionScope {
+class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
  public:
-  /// `from` is null where no edge leads to `block`: at the start of a thread or of a handler.
-  void enter(const Block* from, const Block& block, ThreadCounts& tally);
+  /// `from` has no instructions at the start of a thread or of a handler.
+  void enter(const Block& from, const Block& block, ThreadCounts& tally);
 
-  /// Counts `block` as the rest of the block before it, with no edge between them.
-  void resume(const Block& block, ThreadCounts& tally) const;
+  /// Counts `block` without following an edge to it.
+  void count(const Block& block, ThreadCounts& tally) const;
 
   /// The instructions from `first` up to `end` of the block that was counted last did not run.
   void take_back(const Block& block, uint32_t first, uint32_t end, ThreadCounts& tally) const;
 
   /// With `may_be_call`, the handler is counted as a callee until it proves to be none.
-  void enter_handler(const Block& interrupted, bool may_be_call) {
-    const ShadowStack::Context before = stack_.context();
-    stack_.enter_handler(interrupted, kOutside);
-    if (may_be_call) stack_.set_context(before);
+  void begin_handler(const Block& interrupted, bool may_be_call) {
+    enter_handler(interrupted);
+    is_inside_ = is_inside_ && may_be_call;
   }
-  void leave_handler() { stack_.leave_handler(); }
-  [[nodiscard]] size_t handlers() const { return stack_.handlers(); }
 
   /// For a program that the watched function has exec'ed.
-  void start_inside() { stack_.set_context(kInside); }
+  void start_inside() { is_inside_ = true; }
 
   /// Whether the whole of the current block counts.
-  [[nodiscard]] bool inside() const { return stack_.context() == kInside; }
+  [[nodiscard]] bool inside() const { return is_inside_; }
 
   /// Whether that instruction of the current block does.
   [[nodiscard]] bool holds(const Block& block, uint32_t index) const {
@@ -40,11 +41,21 @@ class FunctionScope {
   }
 
  private:
-  static constexpr ShadowStack::Context kOutside = 0;
-  static constexpr ShadowStack::Context kInside = 1;
+  friend CallFollower;
 
-  void enter_symbol(const Block* from, const Block& block, ShadowStack::Step step,
-                    ThreadCounts& tally);
+  void on_push(Frame& frame, const Block* /*site*/, const Block& /*entry*/,
+               uint64_t /*address*/) const {
+    frame.is_inside = is_inside_;
+  }
+  void on_resume() { is_inside_ = frames_.back().is_inside; }
+  void on_handler_return() { is_inside_ = false; }
+  void on_guess(size_t kept);
+  void on_doubt(CallDoubt doubt) {
+    if (doubt != CallDoubt::CalledHandler && was_ever_inside_) is_lost_ = true;
+  }
+
+  void enter_symbol(const Block& from, const Block& block, CallStep step, ThreadCounts& tally);
+  void go_inside(const Block& block, uint64_t address);
 
   /// What the function has of the instructions from `first` up to `end`.
   struct Share {
@@ -54,8 +65,9 @@ class FunctionScope {
   };
   [[nodiscard]] Share share_of(const Block& block, uint32_t first, uint32_t end) const;
 
-  ShadowStack stack_;
-  bool ever_inside_ = false;
+  bool is_inside_ = false;
+  bool was_ever_inside_ = false;
+  bool is_lost_ = false;  // since the last edge
 };
 
 }  // namespace harness::trace

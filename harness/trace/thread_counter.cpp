@@ -66,7 +66,7 @@ void ThreadCounter::follow_closely(const Block& block) {
   const Block& from = *current_;
   const bool was_inside = scope_.inside();
   if (is_followed(block)) {
-    scope_.enter(current(), block, *tally_);
+    scope_.enter(from, block, *tally_);
     if (overlap_.has_function_open() != (tally_->is_inside.get() != 0)) note_open_scopes();
   }
   count(block);
@@ -85,8 +85,9 @@ void ThreadCounter::enter_across(const Block& block) {
   const Block& from = *current_;
   Work& clock = calls_->clock();
   count(block);
+  const bool may_change_frames = CallRecorder::may_change_frames(from, block);
   if (!calls_->has_models()) {
-    if (CallFollower::crosses(from, block)) calls_->cross(from, block);
+    if (may_change_frames) calls_->follow(from, block);
     clock.instructions += block.instructions;
     return flow_->enter(from, block);
   }
@@ -98,13 +99,13 @@ void ThreadCounter::enter_across(const Block& block) {
   };
   flow_->enter(from, block);
   swap_fetches();
-  if (CallFollower::crosses(from, block)) calls_->cross(from, block);
+  if (may_change_frames) calls_->follow(from, block);
   swap_fetches();
   clock.instructions += block.instructions;
 }
 
 void ThreadCounter::resume(const Block& block) {
-  if (is_followed(block)) scope_.resume(block, *tally_);
+  if (is_followed(block)) scope_.count(block, *tally_);
   if (calls_ != nullptr) {
     calls_->resume(block);
     calls_->clock().instructions += block.instructions;
@@ -116,8 +117,9 @@ void ThreadCounter::resume(const Block& block) {
   flow_->enter(kNoBlock, block);
 }
 
-void ThreadCounter::take_over_from(const ThreadCounter& other, CallFollower* calls) {
+void ThreadCounter::take_over_from(const ThreadCounter& other, CallRecorder* calls) {
   current_ = other.current_;
+  if (is_followed(*current_)) scope_.resume(*current_);
   flow_ = other.flow_;
   if (flow_ == nullptr) return;
   flow_->set_regions(regions_.open_regions());
@@ -175,8 +177,8 @@ void ThreadCounter::begin_handler(bool may_be_fault, bool may_be_call) {
   interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(tally_->all))});
   tally_->handlers.set(interrupted_.size());
   if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(tally_->watched);
-  if (is_followed(*current_)) scope_.enter_handler(*current_, may_be_call);
-  if (calls_ != nullptr) calls_->enter_handler();
+  if (!scope_.frames().empty()) scope_.begin_handler(*current_, may_be_call);
+  if (calls_ != nullptr) calls_->enter_handler(*current_);
   current_ = &kNoBlock;
   if (flow_ != nullptr) flow_->lose_place();
 }
@@ -194,7 +196,7 @@ void ThreadCounter::leave_handler() {
   interrupted_.pop_back();
   tally_->handlers.set(interrupted_.size());
   if (calls_ != nullptr) calls_->leave_handler();
-  if (is_followed(*current_)) scope_.leave_handler();
+  scope_.leave_handler();
   record_flags();
   if (flow_ != nullptr) flow_->lose_place();
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/trace/block.hpp"
-#include "harness/trace/call_follower.hpp"
+#include "harness/trace/call_recorder.hpp"
 #include "harness/trace/edge_recorder.hpp"
 #include "harness/trace/function_scope.hpp"
 #include "harness/trace/overlap_recorder.hpp"
@@ -37,7 +37,7 @@ class ThreadCounter {
   void record_in(EdgeRecorder& flow) { flow_ = &flow; }
 
   /// Has its calls followed too, after record_in; blocks then come through enter_profiled.
-  void profile_in(CallFollower& calls) {
+  void profile_in(CallRecorder& calls) {
     calls_ = &calls;
     flow_->also_count_in(calls.clock().counts);
   }
@@ -63,12 +63,12 @@ class ThreadCounter {
 
   /// The same for profile_in.
   [[gnu::always_inline]] void enter_profiled(const Block& block, EdgeRecorder& flow,
-                                             CallFollower& calls) {
+                                             CallRecorder& calls) {
     const Block& from = *current_;
     if (!is_plain(block)) [[unlikely]] {
       return enter_flagged(block);
     }
-    if (CallFollower::crosses(from, block)) return enter_across(block);
+    if (CallRecorder::may_change_frames(from, block)) return enter_across(block);
     count(block);
     calls.clock().instructions += block.instructions;
     flow.enter(from, block);
@@ -88,7 +88,7 @@ class ThreadCounter {
 
   /// This task runs on from the block that `other` was in. The two share a tally and a recorder.
   /// `calls` is this task's own, or null.
-  void take_over_from(const ThreadCounter& other, CallFollower* calls);
+  void take_over_from(const ThreadCounter& other, CallRecorder* calls);
 
   /// One memory access of a `rep` instruction that makes `accesses` of them in an iteration.
   void access_in_rep(unsigned accesses) { add_rep_halves(3 - accesses); }
@@ -176,7 +176,7 @@ class ThreadCounter {
   ThreadCounts* tally_ = nullptr;
   const Block* current_ = &kNoBlock;
   EdgeRecorder* flow_ = nullptr;
-  CallFollower* calls_ = nullptr;
+  CallRecorder* calls_ = nullptr;
   std::vector<Interruption> interrupted_;
   bool after_fault_ = false;
   FunctionScope scope_;

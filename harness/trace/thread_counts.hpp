@@ -62,7 +62,7 @@ struct ThreadCounts {
 
   BasicCounts<Count> watched;  ///< within the watched function and all that it reaches
   Count calls;                 ///< of the watched function
-  Count strandings;            ///< times that the shadow stack lost track after it was entered
+  Count lost_track;            ///< times that the call stack became uncertain after it was entered
   Count headless_calls;        ///< of a part of it, from a caller that has the rest inlined unseen
   Count inlined_blocks;        ///< that ran, and hold some of an inlined copy of it
   Count merged_blocks;  ///< those of them whose copy shares code with that of another function
@@ -103,7 +103,7 @@ struct Totals {
   Counts all;
   Counts watched;
   uint64_t calls = 0;
-  uint64_t strandings = 0;
+  uint64_t lost_track = 0;
   uint64_t headless_calls = 0;
   uint64_t inlined_blocks = 0;
   uint64_t merged_blocks = 0;
@@ -119,7 +119,7 @@ inline void add_to(Totals& totals, const ThreadCounts& tally) {
   add(totals.all, tally.all);
   add(totals.watched, tally.watched);
   totals.calls += tally.calls.get();
-  totals.strandings += tally.strandings.get();
+  totals.lost_track += tally.lost_track.get();
   totals.headless_calls += tally.headless_calls.get();
   totals.inlined_blocks += tally.inlined_blocks.get();
   totals.merged_blocks += tally.merged_blocks.get();

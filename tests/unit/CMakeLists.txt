@@ -15,6 +15,7 @@ harness_test(unit_test LABEL unit
           result/target_file_test.cpp
           result/wire_firmware_test.cpp
           result/wire_log_test.cpp
+          trace/call_follower_test.cpp
           trace/transfer_test.cpp
   LIBRARIES harness_qemu harness_report)
 add_dependencies(unit_test test_programs)

@@ -130,7 +130,7 @@ void GuestProcess::take_follower(GuestThread& thread, bool is_first) {
     const bool has_models = has_parts(*settings_.core);
     thread.calls = is_first ? &first_follower.make(book, has_models)
                             : &later_followers_.emplace_back(book, has_models);
-    thread.calls->start(process_number_, threads_);
+    thread.calls->start_thread(process_number_, threads_);
   }
   thread.counter.profile_in(*thread.calls);
 }
@@ -174,7 +174,7 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
   take_slot(*thread);
   if (thread->calls == nullptr) return;
   threads_ = 1;
-  thread->calls->start_child(process_number_ = ++calls_of(*ledger_)->processes);
+  thread->calls->start_child(process_number_ = ++calls_of(*ledger_)->processes, *thread->calls);
   thread->counter.profile_in(*thread->calls);
 }
 

@@ -22,14 +22,14 @@ struct GuestThread {
   trace::ThreadCounter counter{spare};
   exact::SharedCounters::Slot* slot = nullptr;
   trace::EdgeRecorder* flow = nullptr;                ///< null unless flows are recorded
-  trace::CallFollower* calls = nullptr;               ///< null unless calls are followed
+  trace::CallRecorder* calls = nullptr;               ///< null unless calls are followed
   exact::SystemCall call = exact::SystemCall::Other;  ///< the one in progress
   uint64_t map_length = 0;
 };
 
 /// That of a process's first thread, if flows are recorded.
 inline FixedPlace<trace::EdgeRecorder> first_recorder;
-inline FixedPlace<trace::CallFollower> first_follower;
+inline FixedPlace<trace::CallRecorder> first_follower;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
 class GuestProcess {
@@ -106,8 +106,8 @@ class GuestProcess {
   trace::CodeMap code_;
   std::deque<trace::EdgeRecorder> later_recorders_;
   std::vector<trace::EdgeRecorder*> idle_recorders_;
-  std::deque<trace::CallFollower> later_followers_;
-  std::vector<trace::CallFollower*> idle_followers_;
+  std::deque<trace::CallRecorder> later_followers_;
+  std::vector<trace::CallRecorder*> idle_followers_;
   uint32_t process_number_ = 0;
   uint32_t threads_ = 0;
 };

@@ -54,7 +54,7 @@ enum class Depth { Counts, EdgeTables, Calls };
 
 template <Depth Wanted>
 [[gnu::always_inline]] inline void enter(GuestThread& thread, trace::EdgeRecorder* flow,
-                                         trace::CallFollower* calls, const trace::Block& block) {
+                                         trace::CallRecorder* calls, const trace::Block& block) {
   if constexpr (Wanted == Depth::Counts) thread.counter.enter(block);
   if constexpr (Wanted == Depth::EdgeTables) thread.counter.enter_recorded(block, *flow);
   if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *flow, *calls);

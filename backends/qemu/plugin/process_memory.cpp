@@ -163,10 +163,7 @@ void forget_start_up() {
 void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
            InstructionSet isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
-  if (isa == InstructionSet::X86_64) {
-    rules.red_zone = kRedZone;
-    rules.call_size = sizeof(uint64_t);
-  }
+  if (isa == InstructionSet::X86_64) rules.red_zone = kRedZone;
   rules.room_around = [&memory](uint64_t address) {
     const auto mapping = memory.mapping_at(address);
     return mapping ? AddressRange{mapping->start, mapping->end} : AddressRange{};

@@ -5,7 +5,7 @@ namespace harness::trace {
 // By an exception or longjmp.
 bool AllocatorCalls::was_abandoned(const Pending& pending) {
   if (pending.depth == 0) return false;
-  const std::vector<CallStack::Call>& calls = pending.stack->calls();
+  const std::vector<CallStack::Frame>& calls = pending.stack->frames();
   return calls.size() < pending.depth ||
          calls[pending.depth - 1].pointer != pending.newest.pointer ||
          calls[pending.depth - 1].return_address != pending.newest.return_address;
@@ -18,7 +18,7 @@ bool AllocatorCalls::is_inside() {
 
 void AllocatorCalls::begin_other(size_t number) {
   const uint64_t address = stack_.return_address();
-  if (address != 0 && !is_inside()) other_ = {number, address, stack_.stack()};
+  if (address != kNoReturn && !is_inside()) other_ = {number, address, stack_.stack()};
 }
 
 bool AllocatorCalls::is_nested(const Allocator& allocator) {
@@ -28,17 +28,19 @@ bool AllocatorCalls::is_nested(const Allocator& allocator) {
     if (pending.call.allocator->is_pool != allocator.is_pool) return false;
     if (pending.stack != stack_.stack()) return false;
     if (pending.stack == nullptr) return true;
-    const auto is_interrupt = [](const CallStack::Call& call) { return call.return_address == 0; };
-    const auto since = std::span(pending.stack->calls()).subspan(pending.depth);
+    const auto is_interrupt = [](const CallStack::Frame& call) {
+      return call.return_address == kNoReturn;
+    };
+    const auto since = std::span(pending.stack->frames()).subspan(pending.depth);
     return std::none_of(since.begin(), since.end(), is_interrupt);
   });
 }
 
 void AllocatorCalls::add(const HeapTracker::Call& call, uint64_t key) {
   const CallStack* const stack = stack_.stack();
-  const size_t depth = stack != nullptr ? stack->calls().size() : 0;
+  const size_t depth = stack != nullptr ? stack->frames().size() : 0;
   pending_.push_back(
-      {call, key, stack, depth, depth != 0 ? stack->calls().back() : CallStack::Call{}});
+      {call, key, stack, depth, depth != 0 ? stack->frames().back() : CallStack::Frame{}});
 }
 
 std::optional<HeapTracker::Call> AllocatorCalls::take(uint64_t key) {

@@ -44,12 +44,12 @@ class AllocatorCalls {
     uint64_t key = 0;
     const CallStack* stack = nullptr;
     size_t depth = 0;
-    CallStack::Call newest;
+    CallStack::Frame newest;
   };
 
   struct Other {
     size_t number = 0;
-    uint64_t return_address = UINT64_MAX;
+    uint64_t return_address = kNoReturn;
     const CallStack* stack = nullptr;
   };
 

@@ -1,22 +1,22 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <vector>
 
-#include "harness/trace/memory/memory_table.hpp"
+#include "harness/trace/call_follower.hpp"
+#include "harness/trace/memory/stack_block.hpp"
 
 namespace harness::trace {
 
-/// One stack of one thread: the calls that are under way on it, and its peaks.
-class CallStack {
- public:
-  struct Call {
-    Site site = 0;
-    uint64_t pointer = 0;  ///< the stack pointer before it
-    uint64_t return_address = 0;
-    uint64_t added = 0;  ///< by wrappers, up to and with this call
-  };
+struct StackCall {
+  Site site = 0;
+  uint64_t pointer = 0;  ///< the stack pointer before it
+  uint64_t added = 0;    ///< by wrappers, up to and including this call
+};
 
+/// One stack of one thread: the calls that are under way on it, and its peaks.
+class CallStack : public CallFollower<CallStack, StackCall> {
+ public:
   /// The record must be empty.
   CallStack(StackRecord& record, uint64_t top);
 
@@ -32,18 +32,17 @@ class CallStack {
 
   void raise_top(uint64_t pointer) { whole_.peak->top = std::max(top(), pointer); }
 
-  /// `call.added` is its own part alone.
-  void push(Call call);
-  void pop();
-
-  /// Drops the calls that were made with the stack pointer below `pointer`.
-  void drop_below(uint64_t pointer) {
-    while (!calls_.empty() && calls_.back().pointer < pointer) pop();
+  /// Follows the edge out of `from`, after which the stack pointer is `pointer`.
+  [[gnu::always_inline]] void leave(const StackBlock& from, const Block& to, uint64_t pointer) {
+    from_ = &from;
+    follow(*from.block, to, pointer);
   }
 
-  /// Drops those that were made at `pointer` too, except that of `main`. If `main` has no frame,
-  /// that is where it calls others and is interrupted.
-  void drop_from(uint64_t pointer);
+  /// A handler interrupts the instruction `site`. Its frame has no return address.
+  void interrupt(Site site, uint64_t pointer) { add({{site, pointer}}); }
+
+  /// Adds the calls of `other`, whose stack pointers are too low by `shift`.
+  void add_calls_of(const CallStack& other, uint64_t shift);
 
   /// Drops the call of `main` if it returns to this address.
   void return_from_main(uint64_t address);
@@ -63,25 +62,41 @@ class CallStack {
     record_->is_growing_in_main = site != 0 && in_main_.lowest != 0;
   }
 
-  [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
   [[nodiscard]] uint64_t top() const { return whole_.peak->top; }
   [[nodiscard]] uint64_t lowest() const { return whole_.lowest; }
 
  private:
+  friend CallFollower;
+
   struct Mark {
     StackPeak* peak = nullptr;
     uint64_t lowest = 0;  ///< 0 while the mark is off
     size_t saved = 0;     ///< the peak has this many of the calls already
   };
 
-  [[nodiscard]] size_t calls_to_main() const {
+  void on_push(Frame& frame, const Block* /*site*/, const Block& /*entry*/,
+               uint64_t /*address*/) const {
+    frame.site = from_->steps.back().site;
+    frame.added += from_->added_frame;
+  }
+  void on_leave(const Frame& /*frame*/) {
+    const size_t left = frames_.size() - 1;
+    whole_.saved = std::min(whole_.saved, left);
+    in_main_.saved = std::min(in_main_.saved, left);
+    if (left < in_main_.peak->first) in_main_.lowest = 0;
+  }
+  /// If `main` has no frame, it calls others and is interrupted where it was called itself.
+  [[nodiscard]] size_t pinned_frames() const {
     return in_main_.lowest != 0 ? in_main_.peak->first : 0;
   }
-  [[nodiscard]] uint64_t added() const { return calls_.empty() ? 0 : calls_.back().added; }
+
+  [[nodiscard]] uint64_t added() const { return frames_.empty() ? 0 : frames_.back().added; }
+  /// `frame.added` is its own part alone.
+  void add(Frame frame);
   void save(Mark& mark, uint64_t address, Site site);
 
   StackRecord* record_ = nullptr;
-  std::vector<Call> calls_;
+  const StackBlock* from_ = nullptr;
   Mark whole_;
   Mark in_main_;
 };

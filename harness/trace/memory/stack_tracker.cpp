@@ -8,7 +8,6 @@ using Kind = isa::Transfer::Kind;
 
 /// Far from both ends, so that no arithmetic on a guess wraps.
 constexpr uint64_t kGuess = uint64_t{1} << 62U;
-constexpr size_t kMostCallsInDoubt = 64;
 constexpr uint64_t kHandlerAlignment = 8;
 
 }  // namespace
@@ -43,44 +42,30 @@ void StackTracker::start_child(uint32_t process) {
 void StackTracker::enter(const StackBlock& block) {
   seen_ = nullptr;
   if (const StackBlock* const from = std::exchange(block_, &block)) {
-    leave(*from, block.block->address);
+    leave(*from, *block.block);
   }
   if (block.block->place.landmark != Landmark::Main) return;
   if (is_sure()) stack_->begin_main();
   doubt_.in_main = !is_sure();
 }
 
-void StackTracker::leave(const StackBlock& from, uint64_t to) {
+void StackTracker::leave(const StackBlock& from, const Block& to) {
   const Block& block = *from.block;
-  const isa::Transfer& exit = block.exit;
   left_at_ = from.steps.back().site;
-  if (exit.kind < Kind::Jump || (exit.kind == Kind::Jump && exit.target)) return;
-  const bool is_restart = to > block.address && to <= block.last_address;
-  const bool is_skipped = to == block.end && exit.conditional;
-  if (is_restart || is_skipped) return;
-  if (exit.kind != Kind::Call) return come_back(to, exit.kind == Kind::Return);
-  push({left_at_, pointer_ + rules_.call_size, block.end, from.added_frame});
+  if (!is_branch(block.exit) || (block.exit.kind == Kind::Jump && block.exit.target)) return;
+  const bool is_restart = to.address > block.address && to.address <= block.last_address;
+  if (is_restart) return;
+  if (!is_sure()) return leave_in_doubt(from, to);
+  stack_->leave(from, to, pointer_);
 }
 
-void StackTracker::push(const CallStack::Call& call) {
-  if (is_sure()) return stack_->push(call);
-  if (doubt_.calls.size() < kMostCallsInDoubt) doubt_.calls.push_back(call);
-}
-
-void StackTracker::come_back(uint64_t to, bool is_return) {
-  if (!is_sure()) {
-    if (doubt_.calls.empty()) {
-      doubt_.has_left = true;
-      if (stack_ != nullptr) stack_->return_from_main(to);
-    } else if (is_return) {
-      doubt_.calls.pop_back();
-    }
-    return;
+[[gnu::noinline]] void StackTracker::leave_in_doubt(const StackBlock& from, const Block& to) {
+  if (from.block->exit.kind == Kind::Call || !guessed_.frames().empty()) {
+    guessed_.leave(from, to, pointer_);
+  } else if (is_indirect(*from.block, to)) {
+    doubt_.has_left = true;
+    if (stack_ != nullptr) stack_->return_from_main(to.address);
   }
-  stack_->drop_below(pointer_);
-  if (stack_->calls().empty()) return;
-  const CallStack::Call& call = stack_->calls().back();
-  if (call.return_address == to || (is_return && call.pointer == pointer_)) stack_->pop();
 }
 
 void StackTracker::run(const StackInstruction& step) {
@@ -146,7 +131,7 @@ void StackTracker::doubt(Doubt::Kind kind, Site cause) {
   doubt_.kind = kind;
   doubt_.cause = doubt_.deepest = cause;
   doubt_.start = doubt_.lowest = doubt_.highest = pointer_ = kGuess;
-  doubt_.calls.clear();
+  guessed_.clear();
 }
 
 // A later stack in the same memory is another one, unless its block is the same.
@@ -192,16 +177,14 @@ void StackTracker::learn(uint64_t pointer) {
   // What grew is on the account of the function that grew it, not of its callees or callers.
   if (has_grown()) stack_->reach(doubt_.start + shift, doubt_.cause);
   stack_->note_growing(0);
-  if (doubt_.calls.empty() && !doubt_.in_main && doubt_.deepest != 0) {
-    stack_->drop_below(doubt_.start + shift);  // the calls above it had not ended yet
+  if (guessed_.frames().empty() && !doubt_.in_main && doubt_.deepest != 0) {
+    stack_->unwind_below(doubt_.start + shift);  // the calls above it had not ended yet
     stack_->reach(doubt_.lowest + shift, std::exchange(doubt_.deepest, 0));
   }
-  stack_->drop_below(doubt_.highest + shift);
-  if (doubt_.has_left) stack_->drop_from(doubt_.highest + shift);
-  for (CallStack::Call call : doubt_.calls) {
-    call.pointer += shift;
-    stack_->push(call);
-  }
+  stack_->unwind_below(doubt_.highest + shift);
+  if (doubt_.has_left) stack_->unwind_from(doubt_.highest + shift);
+  stack_->add_calls_of(guessed_, shift);
+  guessed_.clear();
   if (doubt_.in_main) stack_->begin_main();
   if (doubt_.deepest != 0) stack_->reach(doubt_.lowest + shift, doubt_.deepest);
   doubt_.kind = Doubt::None;
@@ -212,7 +195,7 @@ std::optional<SavedRegisters> StackTracker::interrupt(uint64_t pushed) {
   std::optional<SavedRegisters> below;
   const Site handler = block_->steps.front().site;
   if (is_sure()) {
-    stack_->push({left_at_, pointer_});
+    stack_->interrupt(left_at_, pointer_);
     if (pushed != 0) move((pointer_ - pushed) & ~(kHandlerAlignment - 1), handler);
     below.emplace(*stack_, pointer_);
   }
@@ -229,20 +212,21 @@ void StackTracker::leave_handler() {
 void StackTracker::finish() { give_up_doubt(); }
 
 uint64_t StackTracker::return_address() const {
-  if (!is_sure() && !doubt_.calls.empty()) return doubt_.calls.back().return_address;
-  return stack_ != nullptr && !stack_->calls().empty() ? stack_->calls().back().return_address : 0;
+  const CallStack* const stack = guessed_.frames().empty() ? stack_ : &guessed_;
+  return stack != nullptr && !stack->frames().empty() ? stack->frames().back().return_address
+                                                      : kNoReturn;
 }
 
 HeapSite::Chain StackTracker::chain() const {
   HeapSite::Chain chain{};
   size_t length = 0;
-  const auto add = [&](const std::vector<CallStack::Call>& calls) {
+  const auto add = [&](const std::vector<CallStack::Frame>& calls) {
     for (auto call = calls.rbegin(); call != calls.rend() && length < chain.size(); ++call) {
       if (call->site != 0) chain[length++] = call->site;
     }
   };
-  if (!is_sure()) add(doubt_.calls);
-  if (stack_ != nullptr) add(stack_->calls());
+  add(guessed_.frames());
+  if (stack_ != nullptr) add(stack_->frames());
   return chain;
 }
 

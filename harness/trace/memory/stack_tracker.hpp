@@ -16,7 +16,6 @@ namespace harness::trace {
 /// What the tracker must know of the machine.
 struct StackRules {
   uint64_t red_zone = 0;       ///< below the stack pointer, that a function may use
-  uint64_t call_size = 0;      ///< what a call instruction pushes
   uint64_t handler_frame = 0;  ///< the most that is pushed before a handler's first instruction
 
   /// The memory that a thread's first stack may grow in, from an address in it. May be empty.
@@ -78,7 +77,7 @@ class StackTracker {
   /// The stack that was last known to be in use; null before there is one.
   [[nodiscard]] const CallStack* stack() const { return stack_; }
 
-  /// That of the newest call; 0 if there is none.
+  /// That of the newest call; kNoReturn if there is none.
   [[nodiscard]] uint64_t return_address() const;
 
   /// The calls that led here.
@@ -95,7 +94,6 @@ class StackTracker {
     uint64_t lowest = 0;
     uint64_t highest = 0;
     Site deepest = 0;
-    std::vector<CallStack::Call> calls;
   };
 
   void see(const StackInstruction& step, uint64_t address);
@@ -103,9 +101,8 @@ class StackTracker {
   void move(uint64_t pointer, Site site);
   void doubt(Doubt::Kind kind, Site cause);
   void give_up_doubt();
-  void leave(const StackBlock& from, uint64_t to);
-  void push(const CallStack::Call& call);
-  void come_back(uint64_t to, bool is_return);
+  void leave(const StackBlock& from, const Block& to);
+  void leave_in_doubt(const StackBlock& from, const Block& to);
   CallStack* stack_at(uint64_t pointer, uint64_t slack);
   [[nodiscard]] bool is_freed(const CallStack& stack) const;
   StackRecord& add_record(size_t order);
@@ -128,6 +125,7 @@ class StackTracker {
   std::map<uint64_t, CallStack*> by_top_;
   std::map<const CallStack*, AddressRange> blocks_;  // of the stacks that lie in one
   std::deque<StackRecord> spares_;                   // if the book is full
+  CallStack guessed_{spares_.emplace_back(), 0};     // the calls that were made in doubt
 };
 
 }  // namespace harness::trace

@@ -71,7 +71,7 @@ TEST_F(Blocks, ASignalBetweenACallAndItsTargetLosesNoFrame) {
   run(0x200, {kNop, kReturn});
   run(0x102, {kNop, kSystemCall});
   EXPECT_EQ(tally.watched.instructions.get(), 2U);
-  EXPECT_EQ(tally.strandings.get(), 0U);
+  EXPECT_EQ(tally.lost_track.get(), 0U);
 }
 
 TEST_F(Blocks, AHandlerThatMightHaveBeenACalleeIsTakenOutAtSigreturn) {
@@ -102,7 +102,7 @@ TEST_F(Blocks, AMendedFaultDoesNotTakeTheBlocksExit) {
   run(0x102, {kNop, kSystemCall});
   EXPECT_EQ(tally.watched.instructions.get(), 4U + 3U);
   EXPECT_EQ(tally.watched.excess.get(), 4U);
-  EXPECT_EQ(tally.strandings.get(), 0U);
+  EXPECT_EQ(tally.lost_track.get(), 0U);
 }
 
 TEST_F(Blocks, ASwitchThatLandsOnAReturnAddressIsNoReturn) {
@@ -118,10 +118,10 @@ TEST_F(Blocks, ASwitchThatLandsOnAReturnAddressIsNoReturn) {
 }
 
 TEST_F(Blocks, CallsThatNeverReturnDoNotGrowTheStackForEver) {
-  ShadowStack stack;
+  FunctionScope scope;
   const Block& call = block(0x100, {kCallRegister});
-  for (size_t count = 0; count <= ShadowStack::kMostFrames; ++count) stack.follow(call, call);
-  EXPECT_LE(stack.depth(), ShadowStack::kMostFrames);
+  for (size_t count = 0; count <= FunctionScope::kMaxFrames; ++count) scope.follow(call, call);
+  EXPECT_LE(scope.frames().size(), FunctionScope::kMaxFrames);
 }
 
 TEST(ArmBlocks, BytesValidInBothSetsTakeTheModeOfWhatLedThere) {
