@@ -23,15 +23,14 @@ foreach(library IN LISTS libraries)
   elseif(library MATCHES "^libstdc" AND CPACK_HARNESS_COMPILER STREQUAL "GNU")
     set(package "libstdc++6 (>= ${CPACK_HARNESS_COMPILER_VERSION})")
   else()
-    # Debian's rule: libfmt.so.9 is in libfmt9, and libgcc_s.so.1 in libgcc-s1. Where this
-    # machine's own copy has the suffix of the change to a 64-bit time_t, so has the target's.
-    string(REPLACE ".so." "" package "${library}")
-    string(REPLACE "_" "-" package "${package}")
-    execute_process(COMMAND dpkg-query --search */${library} OUTPUT_VARIABLE owners ERROR_QUIET)
-    string(FIND "${owners}" "${package}t64:" found)
-    if(found GREATER_EQUAL 0)
-      string(APPEND package t64)
+    # The target's package has the name of the one that holds this machine's own copy.
+    execute_process(COMMAND dpkg-query --search /usr/lib/*/${library} /lib/*/${library}
+                    OUTPUT_VARIABLE owners ERROR_QUIET)
+    if(NOT owners MATCHES "^[^:]+")
+      message(FATAL_ERROR "No package here holds ${library}. Install scripts/packages/build.txt, "
+                          "or set CPACK_DEBIAN_PACKAGE_DEPENDS.")
     endif()
+    set(package ${CMAKE_MATCH_0})
   endif()
   list(APPEND packages "${package}")
 endforeach()

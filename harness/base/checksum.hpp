@@ -1,10 +1,10 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
-
-#include "harness/base/hex.hpp"
 
 namespace harness {
 
@@ -19,11 +19,7 @@ class Checksum {
   [[nodiscard]] uint64_t value() const { return hash_; }
 
   /// Sixteen hexadecimal digits.
-  [[nodiscard]] std::string text() const {
-    std::string bytes;
-    for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(hash_ >> shift);
-    return hex_text(bytes);
-  }
+  [[nodiscard]] std::string text() const { return fmt::format("{:016x}", hash_); }
 
  private:
   uint64_t hash_ = 0xcbf29ce484222325U;

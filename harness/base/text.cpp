@@ -1,13 +1,13 @@
 #include "harness/base/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <cctype>
 #include <numeric>
 #include <tuple>
-
-#include "harness/base/hex.hpp"
 
 namespace harness {
 namespace {
@@ -16,20 +16,10 @@ constexpr int kMostCpus = 1 << 16;
 
 /// The length of the UTF-8 character that `text` starts with, or 0.
 size_t character_length(std::string_view text) {
-  const auto byte = [&](size_t index) { return static_cast<unsigned char>(text[index]); };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  unsigned code = lead & (0xffU >> (length + 1));
-  for (size_t index = 1; index < length; ++index) {
-    if ((byte(index) & 0xc0U) != 0x80) return 0;
-    code = code << 6U | (byte(index) & 0x3fU);
-  }
-  const unsigned least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+  size_t length = 0;
+  UChar32 code = 0;
+  U8_NEXT(text.data(), length, text.size(), code);
+  return code < 0 ? 0 : length;
 }
 
 /// The same, and 0 for a control character.
@@ -87,12 +77,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string joined;
-  for (const std::string& piece : pieces) {
-    if (&piece != &pieces.front()) joined += separator;
-    joined += piece;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
@@ -124,7 +109,7 @@ std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     const size_t length = printable_length(text);
-    if (length == 0) shown += "\\x" + hex_text(text.substr(0, 1));
+    if (length == 0) shown += fmt::format("\\x{:02x}", static_cast<uint8_t>(text.front()));
     shown += text.substr(0, length);
     text.remove_prefix(std::max<size_t>(length, 1));
   }

@@ -1,5 +1,7 @@
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
-#include <array>
 
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
@@ -7,80 +9,32 @@
 namespace harness {
 namespace {
 
-using namespace std::string_view_literals;
-
-void append_utf8(std::string& text, uint32_t code) {
-  if ((code >= 0xd800 && code < 0xe000) || code > 0x10ffff) code = 0xfffd;
-  const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | code >> 6 * more);
-  for (unsigned left = more; left-- > 0;) {
-    text += static_cast<char>(0x80U | (code >> 6 * left & 0x3fU));
-  }
-}
-
-struct CodeUnits {
-  size_t size = 1;
-  bool big_endian = false;
-};
-
-/// Without a mark, UTF-16 shows in the zero half of each ASCII character. The stray zeros of a
-/// serial port or of a dump of memory do not keep to one half.
-CodeUnits code_units_of(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe\0\0"sv)) return {4, false};
-  if (bytes.starts_with("\0\0\xfe\xff"sv)) return {4, true};
-  if (bytes.starts_with("\xff\xfe")) return {2, false};
-  if (bytes.starts_with("\xfe\xff")) return {2, true};
-  const std::string_view sample = bytes.substr(0, 4096);
-  std::array<size_t, 2> zeros{};
-  for (size_t index = 0; index < sample.size(); ++index) {
-    if (sample[index] == '\0') ++zeros[index % 2];
-  }
-  const auto [fewer, more] = std::minmax(zeros[0], zeros[1]);
-  if (more * 8 < sample.size() || more <= 8 * fewer) return {};
-  return {2, zeros[0] > zeros[1]};
-}
-
-std::string from_code_units(std::string_view bytes, CodeUnits units) {
-  const auto unit_at = [&](size_t index) {
-    uint32_t unit = 0;
-    for (size_t part = 0; part < units.size && index + units.size <= bytes.size(); ++part) {
-      const size_t place = units.big_endian ? part : units.size - 1 - part;
-      unit = unit << 8U | static_cast<uint8_t>(bytes[index + place]);
-    }
-    return unit;
-  };
+std::string to_utf8(std::string_view bytes, const char* encoding) {
   std::string text;
-  for (size_t index = 0; index + units.size <= bytes.size(); index += units.size) {
-    uint32_t code = unit_at(index);
-    if (code >> 10U == 0xd800U >> 10U && unit_at(index + units.size) >> 10U == 0xdc00U >> 10U) {
-      index += units.size;
-      code = 0x10000 + ((code & 0x3ffU) << 10U | (unit_at(index) & 0x3ffU));
-    }
-    append_utf8(text, code);
-  }
+  icu::UnicodeString(bytes.data(), static_cast<int32_t>(bytes.size()), encoding).toUTF8String(text);
   return text;
 }
 
-void append_windows_1252(std::string& text, std::string_view line) {
-  // From 0x80 to 0x9f; the rest is Latin-1.
-  constexpr std::u16string_view kOwn = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-  static_assert(kOwn.size() == 32);
-  for (const char letter : line) {
-    const uint32_t byte = static_cast<uint8_t>(letter);
-    append_utf8(text, byte >= 0x80 && byte < 0xa0 ? uint32_t{kOwn[byte - 0x80]} : byte);
-  }
+/// The UTF-16 or UTF-32 that ICU finds, or null. Its guesses among 8-bit encodings rest on the
+/// statistics of prose, which say nothing about tables and logs.
+const char* wide_encoding_of(std::string_view bytes) {
+  constexpr int32_t kOneStrayZero = 20;  // ICU's confidence in UTF-16 for a console's log with one
+  const std::string_view start = bytes.substr(0, 256);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), start.data(), static_cast<int32_t>(start.size()), &status);
+  const UCharsetMatch* const match = ucsdet_detect(detector.getAlias(), &status);
+  if (match == nullptr || ucsdet_getConfidence(match, &status) <= kOneStrayZero) return nullptr;
+  const std::string_view name = ucsdet_getName(match, &status);
+  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? name.data() : nullptr;
 }
 
-/// Line by line, since a program's own output or another editor may have added to a file.
-std::string from_mixed_lines(std::string_view bytes) {
+/// A program's own output, or another editor, may have added such lines to a file in UTF-8.
+std::string with_windows_lines_converted(std::string_view bytes) {
   std::string text;
   while (!bytes.empty()) {
     const std::string_view line = bytes.substr(0, std::min(bytes.find('\n'), bytes.size()) + 1);
-    if (is_utf8(line)) {
-      text += line;
-    } else {
-      append_windows_1252(text, line);
-    }
+    text += is_utf8(line) ? line : to_utf8(line, "windows-1252");
     bytes.remove_prefix(line.size());
   }
   return text;
@@ -104,11 +58,9 @@ void drop_marks_and_returns(std::string& text) {
 }  // namespace
 
 void make_plain(std::string& bytes) {
-  if (const CodeUnits units = code_units_of(bytes); units.size > 1) {
-    bytes = from_code_units(bytes, units);
-  }
+  if (const char* const encoding = wide_encoding_of(bytes)) bytes = to_utf8(bytes, encoding);
   drop_marks_and_returns(bytes);
-  if (!is_utf8(bytes)) bytes = from_mixed_lines(bytes);
+  if (!is_utf8(bytes)) bytes = with_windows_lines_converted(bytes);
 }
 
 std::string plain_text(std::string_view bytes) {

@@ -6,8 +6,7 @@
 namespace harness {
 
 /// Text as an editor or a spreadsheet saved it, made plain: UTF-8 with no byte-order mark and with
-/// LF line ends. It may be UTF-16 of either order with or without a mark, UTF-32 with one, or
-/// UTF-8. A line that is none of these is read as Windows-1252.
+/// LF line ends. ICU recognises UTF-16 and UTF-32. Any other line is UTF-8 or Windows-1252.
 std::string plain_text(std::string_view bytes);
 
 /// The same in place, for a large text.

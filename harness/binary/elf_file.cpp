@@ -1,11 +1,11 @@
 #include "harness/binary/elf_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <gelf.h>
 
 #include <algorithm>
 
-#include "harness/base/hex.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness {
@@ -150,7 +150,8 @@ bool ElfFile::needs_linux() const {
 std::string ElfFile::build_id() const {
   std::string id;
   for (const Note& note : notes(ELF_NOTE_GNU)) {
-    if (note.type == NT_GNU_BUILD_ID) id += hex_text(note.content);
+    if (note.type != NT_GNU_BUILD_ID) continue;
+    for (const char byte : note.content) id += fmt::format("{:02x}", static_cast<uint8_t>(byte));
   }
   return id;
 }
