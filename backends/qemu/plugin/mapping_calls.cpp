@@ -67,10 +67,11 @@ void MappingCalls::forget() {
   restart();
 }
 
-// A private mapping of a file becomes memory where it is written. glibc marks those of libraries.
+// A private mapping of a file becomes memory where it is written. glibc marks those of libraries
+// with MAP_DENYWRITE, and our runtime marks its own tables in the same way.
 bool MappingCalls::is_plain_memory(uint64_t address, uint64_t flags) const {
-  if ((flags & MAP_ANONYMOUS) != 0 || (flags & (MAP_SHARED | MAP_DENYWRITE)) == 0) return true;
-  if ((flags & MAP_SHARED) == 0) return false;
+  if ((flags & MAP_DENYWRITE) != 0) return false;
+  if ((flags & MAP_ANONYMOUS) != 0 || (flags & MAP_SHARED) == 0) return true;
   const std::string path = memory_.mapping_at(address).value_or(exact::Mapping{}).path;
   return path.starts_with("/dev/zero") || path.starts_with("/memfd:") ||
          path.starts_with("/dev/shm/");

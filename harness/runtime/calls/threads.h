@@ -97,14 +97,14 @@ enum { HarnessReadsOnce = HARNESS_CALLS_SPANS == 0 };
 
 /* Null if there is no room. Untouched pages take no memory. */
 HARNESS_OUT_OF_LINE void* harness_map(size_t size) {
-  enum { HarnessReadWrite = 3, HarnessPrivateAndUnreserved = 0x4022 };
+  /* MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE; and MAP_DENYWRITE, for `harness memory`. */
+  enum { HarnessReadWrite = 3, HarnessMapFlags = 0x4822 };
 #ifdef __NR_mmap2
   const long map = __NR_mmap2;
 #else
   const long map = __NR_mmap;
 #endif
-  const long memory =
-      harness_system(map, 0, (long)size, HarnessReadWrite, HarnessPrivateAndUnreserved, -1, 0);
+  const long memory = harness_system(map, 0, (long)size, HarnessReadWrite, HarnessMapFlags, -1, 0);
   return memory < 0 && memory > -4096 ? NULL : (void*)memory;
 }
 

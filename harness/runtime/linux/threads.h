@@ -75,8 +75,9 @@ HARNESS_LOCAL HarnessThread* harness_join(void) {
   if (harness_holds(&process->lock)) return NULL;
 
   harness_acquire(&process->lock);
+  /* Linux ignores MAP_DENYWRITE. It tells `harness memory` that this is not the program's own. */
   void* const memory = mmap(NULL, HARNESS_MEMBER_SIZE, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE, -1, 0);
   if (memory != MAP_FAILED) {
     member = (HarnessMember*)memory;
     member->thread.top = &member->thread.root;

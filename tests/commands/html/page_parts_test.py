@@ -122,6 +122,7 @@ class PartsTest(PageTest):
     def test_stack_and_heap(self) -> None:
         result = measure("memory", build())
         memory = run_of(result)["memory"]
+        self.assertLess(memory["mapped_peak"], 1 << 20)  # the runtime's tables are twice that
         self.open(page_of(result), "memory")
         rows = self.table_rows()
         self.assertIn(["peak", "", f"{memory['stack_peak']:,} B", "exact"], rows)
