@@ -1,5 +1,9 @@
 harness_find_package(GTest "libgtest-dev libgmock-dev")
 include(GoogleTest)
+find_program(HARNESS_PYTHON python3)
+if(NOT HARNESS_PYTHON)
+  harness_missing(Python python3)
+endif()
 
 add_subdirectory(support)
 
@@ -25,16 +29,28 @@ function(harness_test name)
                        PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT} ${fixture})
 endfunction()
 
-# harness_script_tests(LABEL NAME...)
+# harness_script_test(LABEL NAME FILE [ARGUMENT...])
 #
-# The test LABEL.NAME for each NAME_test.py in the current folder, which is given the built program.
+# The test LABEL.NAME, which runs a Python file of the current folder on the built program.
+function(harness_script_test label name file)
+  add_test(NAME ${label}.${name}
+           COMMAND ${HARNESS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  set(modules ${PROJECT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/scripts/lib)
+  set_tests_properties(${label}.${name} PROPERTIES
+    LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77
+    ENVIRONMENT "HARNESS_PROGRAM=$<TARGET_FILE:harness>;PYTHONPATH=${modules}")
+endfunction()
+
+# harness_script_tests(LABEL [NAME...] [LONG NAME...])
+#
+# One such test for each NAME_test.py. Those after LONG take ten seconds or more, and start first.
 function(harness_script_tests label)
-  foreach(name IN LISTS ARGN)
-    add_test(NAME ${label}.${name}
-             COMMAND ${HARNESS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
-    set_tests_properties(${label}.${name} PROPERTIES
-      LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77
-      ENVIRONMENT HARNESS_PROGRAM=$<TARGET_FILE:harness>)
+  cmake_parse_arguments(PARSE_ARGV 1 SCRIPTS "" "" LONG)
+  foreach(name IN LISTS SCRIPTS_UNPARSED_ARGUMENTS SCRIPTS_LONG)
+    harness_script_test(${label} ${name} ${name}_test.py)
+  endforeach()
+  foreach(name IN LISTS SCRIPTS_LONG)
+    set_tests_properties(${label}.${name} PROPERTIES COST 100)
   endforeach()
 endfunction()
 

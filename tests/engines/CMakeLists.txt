@@ -10,9 +10,7 @@ harness_test(busybox_test LABEL engines FIXTURE arm64_root SOURCES exact/busybox
              LIBRARIES stat_support)
 
 if(HARNESS_LLVM)
-  add_test(NAME Models.ThroughStat
-    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/exact/models_test.py $<TARGET_FILE:harness>)
-  set_tests_properties(Models.ThroughStat PROPERTIES LABELS engines TIMEOUT 300)
+  harness_script_test(engines models exact/models_test.py)
 endif()
 
 add_executable(perf_workload perf_event/workload.c)

@@ -3,14 +3,14 @@
 import json
 import unittest
 
-from scratch import ScratchTest
 from side_by_side import tools, workloads
 from side_by_side.bench import Bench
 from side_by_side.process import BenchError
 from side_by_side.workspace import Workspace
+from tests.support.case import ScriptTest
 
 
-class BenchDriver(ScratchTest):
+class BenchDriver(ScriptTest):
     def setUp(self) -> None:
         super().setUp()
         self.bench = Bench(self.folder / "harness", Workspace(self.folder), 2, "wall")

@@ -1,19 +1,18 @@
 """Usage: kernels_test.py TARGET. Builds and runs every kernel of bench/kernels for one target."""
 
-import os
-import platform
 import re
-import subprocess
+import shutil
 import sys
-import tempfile
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-SOURCES = ROOT / "bench" / "kernels"
-TRIPLETS = {"x86_64": "x86_64-linux-gnu", "aarch64": "aarch64-linux-gnu",
-            "armv7": "arm-linux-gnueabihf", "riscv64": "riscv64-linux-gnu"}
+from tests.support.case import FolderTest
+from tests.support.compiler import compile_object
+from tests.support.paths import KERNEL_SOURCES, RUNTIME, new_file
+from tests.support.process import run
+from tests.support.targets import HOST, tool, user_emulator
+
 WARNINGS = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 DEFAULT_ROUNDS = 8
 MOST_DATA = 40_000
@@ -38,49 +37,37 @@ KERNELS = {
 }
 
 
-class Kernels(unittest.TestCase):
+class Kernels(FolderTest):
     target: str
-    folder: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        cls.tool("gcc", "-O1", "-c", str(ROOT / "harness" / "harness.c"), "-o", "harness.o")
-
-    @classmethod
-    def tool(cls, name: str, *arguments: str) -> str:
-        return subprocess.run([f"{TRIPLETS[cls.target]}-{name}", *arguments], cwd=cls.folder,
-                              stdout=subprocess.PIPE, text=True, check=True).stdout
 
     def build_and_run(self, source: Path, *flags: str) -> tuple[int, str]:
         """The exit status and output. Leaves kernel.o and the regions' records in the folder."""
-        self.tool("gcc", *flags, *WARNINGS, f"-I{ROOT}", f"-I{SOURCES}", "-c", str(source),
-                  "-o", "kernel.o")
-        self.tool("g++" if "c++" in flags else "gcc", "-pthread", "kernel.o", "harness.o",
-                  "-o", "kernel")
-        triplet = TRIPLETS[self.target]
-        emulator = [f"qemu-{triplet.split('-')[0]}", "-L", f"/usr/{triplet}"]
-        prefix = [] if self.target == platform.machine() else emulator
-        environment = {"PATH": os.environ["PATH"], "HARNESS_EVENTS": "time",
-                       "HARNESS_OUTPUT": "records"}
+        gcc = tool(self.target, "gcc")
+        code = compile_object(" ".join([gcc, *flags, *WARNINGS]), source)
+        shutil.copy(code, self.folder / "kernel.o")
+        self.tool(tool(self.target, "g++") if "c++" in flags else gcc, "-pthread", "kernel.o",
+                  compile_object(f"{gcc} -O1", RUNTIME), "-o", "kernel")
         (self.folder / "records").unlink(missing_ok=True)
-        run = subprocess.run([*prefix, "./kernel"], cwd=self.folder, env=environment,
-                             stdout=subprocess.PIPE, text=True, timeout=60)
-        return run.returncode, run.stdout
+        emulator = [] if self.target == HOST else user_emulator(self.target)
+        done = run(*emulator, "./kernel", status=None, cwd=self.folder, timeout=60,
+                   HARNESS_EVENTS="time", HARNESS_OUTPUT="records")
+        return done.returncode, done.stdout
 
     def test_every_source_is_listed(self) -> None:
-        self.assertCountEqual([source.stem for source in SOURCES.glob("*.c")], KERNELS)
+        self.assertCountEqual([source.stem for source in KERNEL_SOURCES.glob("*.c")], KERNELS)
 
     def test_c99_with_the_default_sizes(self) -> None:
         for name, kernel in KERNELS.items():
             with self.subTest(name):
-                self.assertEqual(self.build_and_run(SOURCES / f"{name}.c", "-std=c99", "-O2"),
+                source = KERNEL_SOURCES / f"{name}.c"
+                self.assertEqual(self.build_and_run(source, "-std=c99", "-O2"),
                                  (0, f"{name} {kernel.size}: ok\n"))
                 regions = re.findall(r" region .*name=(\S+) calls=(\d+) .*items=(\d+)",
                                      (self.folder / "records").read_text())
                 self.assertEqual(
                     regions, [(name, str(DEFAULT_ROUNDS), str(DEFAULT_ROUNDS * kernel.items))])
-                _, data, bss, *_ = self.tool("size", "kernel.o").splitlines()[1].split()
+                sizes = self.tool(tool(self.target, "size"), "kernel.o")
+                _, data, bss, *_ = sizes.splitlines()[1].split()
                 self.assertLessEqual(int(data) + int(bss), MOST_DATA)
 
     def test_cxx_with_sizes_that_no_vector_or_block_divides(self) -> None:
@@ -88,17 +75,18 @@ class Kernels(unittest.TestCase):
             with self.subTest(name):
                 size = 2 * kernel.size + 5
                 self.assertEqual(
-                    self.build_and_run(SOURCES / f"{name}.c", "-x", "c++", "-std=c++14", "-O3",
-                                       f"-DSIZE={size}", "-DROUNDS=2", "-DTAPS=7", "-DSTRIDE=16"),
+                    self.build_and_run(KERNEL_SOURCES / f"{name}.c", "-x", "c++", "-std=c++14",
+                                       "-O3", f"-DSIZE={size}", "-DROUNDS=2", "-DTAPS=7",
+                                       "-DSTRIDE=16"),
                     (0, f"{name} {size}: ok\n"))
 
     def test_a_bug_in_the_hot_part_is_caught(self) -> None:
         for name, kernel in KERNELS.items():
             with self.subTest(name):
-                text = (SOURCES / f"{name}.c").read_text()
+                text = (KERNEL_SOURCES / f"{name}.c").read_text()
                 self.assertEqual(text.count(kernel.bug[0]), 1)
-                broken = self.folder / "broken.c"
-                broken.write_text(text.replace(*kernel.bug))
+                broken = new_file("broken.c", text.replace(*kernel.bug))
+                shutil.copy(KERNEL_SOURCES / "kernel.h", broken.parent)
                 self.assertEqual(self.build_and_run(broken, "-std=c99", "-O0"),
                                  (1, f"{name} {kernel.size}: WRONG\n"))
 

@@ -4,10 +4,12 @@ import subprocess
 import sys
 import unittest
 
-from scratch import ROOT, ScratchTest
+from tests.support.case import ScriptTest
+from tests.support.paths import ROOT
+from tests.support.process import Done
 
 
-class LayerCheck(ScratchTest):
+class LayerCheck(ScriptTest):
     def setUp(self) -> None:
         super().setUp()
         self.layers = {
@@ -26,7 +28,7 @@ class LayerCheck(ScratchTest):
                                                     '#include "harness/trace/block.hpp"\n'
                                                     '// #include "harness/result/result.hpp"\n')
 
-    def check(self) -> subprocess.CompletedProcess[str]:
+    def check(self) -> Done:
         layers = "|".join(f"{name}:{rest}" for name, rest in self.layers.items())
         return subprocess.run([sys.executable, ROOT / "tests/layers.py", self.folder, layers],
                               capture_output=True, text=True)

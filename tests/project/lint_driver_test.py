@@ -8,14 +8,14 @@ import sys
 import unittest
 
 from lint.tools import clang_tool
-from scratch import ROOT, ScratchTest
+from tests.support.case import ScriptTest, skip_file
+from tests.support.paths import ROOT
 
 LINTERS = [clang_tool("format"), clang_tool("tidy"), "flake8", "git", "mypy", "shellcheck"]
-SKIPPED = 77
 SOURCE = '#include "a.hpp"\n\n#ifdef FAULTY\nint BadName();\n#endif\n'
 
 
-class LintDriver(ScratchTest):
+class LintDriver(ScriptTest):
     def setUp(self) -> None:
         super().setUp()
         self.write("one/a.hpp", "int answer();\n")
@@ -115,6 +115,5 @@ class LintDriver(ScratchTest):
 
 if __name__ == "__main__":
     if absent := [name for name in LINTERS if not shutil.which(name)]:
-        print(f"skipped: scripts/lint installs {', '.join(absent)}")
-        sys.exit(SKIPPED)
+        skip_file(f"scripts/lint installs {', '.join(absent)}")
     unittest.main()

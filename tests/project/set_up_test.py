@@ -4,7 +4,9 @@ import shutil
 import subprocess
 import unittest
 
-from scratch import ROOT, ScratchTest
+from tests.support.case import ScriptTest
+from tests.support.paths import ROOT
+from tests.support.process import Done
 
 REAL_TOOLS = ["bash", "dirname", "env", "mkdir", "realpath", "rm", "sed", "sort", "touch", "tr"]
 DATABASE = """installed cmake,
@@ -13,7 +15,7 @@ config-files qemu-user,
 """
 
 
-class SetUpTest(ScratchTest):
+class SetUpTest(ScriptTest):
     """Only the stand-ins and a few harmless tools are on the PATH."""
 
     def setUp(self) -> None:
@@ -31,7 +33,7 @@ class SetUpTest(ScratchTest):
     def stand_in(self, name: str, body: str) -> None:
         self.write(f"bin/{name}", f"#!/bin/sh\n{body}\n")
 
-    def run_script(self, body: str) -> subprocess.CompletedProcess[str]:
+    def run_script(self, body: str) -> Done:
         script = self.write("scripts/try", "#!/usr/bin/env bash\nset -euo pipefail\n"
                             'for f in "$HOME"/scripts/lib/*.sh; do source "$f"; done\n' + body)
         return subprocess.run([script], capture_output=True, text=True, cwd="/",
@@ -39,11 +41,11 @@ class SetUpTest(ScratchTest):
 
 
 class Packages(SetUpTest):
-    def install(self, *packages: str) -> subprocess.CompletedProcess[str]:
+    def install(self, *packages: str) -> Done:
         self.write("scripts/packages/list.txt", "\n".join(packages))
         return self.run_script("install_packages list")
 
-    def assert_one_line_failure(self, run: subprocess.CompletedProcess[str], text: str) -> None:
+    def assert_one_line_failure(self, run: Done, text: str) -> None:
         self.assertEqual((run.returncode, len(run.stderr.splitlines())), (1, 1), run.stderr)
         self.assertIn(text, run.stderr)
         self.assertEqual(self.log.read_text(), "")
@@ -96,7 +98,7 @@ class Packages(SetUpTest):
 
 
 class CondaQemu(SetUpTest):
-    def export(self) -> subprocess.CompletedProcess[str]:
+    def export(self) -> Done:
         return self.run_script("export_conda_qemu QEMU 1.2; bash -c 'echo \"${QEMU-unset}\"'")
 
     def test_it_is_installed_once(self) -> None:

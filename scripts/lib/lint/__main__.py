@@ -29,8 +29,9 @@ def run_mypy(project: Project, files: list[Path]) -> bool:
     # A script without a suffix is a module named __main__, of which mypy takes one at a time.
     modules = [path for path in files if path.suffix == ".py"]
     batches = [modules, *([path] for path in files if path not in modules)]
-    command = ["env", "MYPYPATH=scripts/lib:bench:tests/commands/memory:tests/commands/profile", "mypy",
-               "--strict", "--no-error-summary",
+    # The tests import one another by their paths from the top of the checkout.
+    command = ["env", "MYPYPATH=scripts/lib:bench", "mypy", "--strict", "--no-error-summary",
+               "--explicit-package-bases",
                f"--cache-dir={project.build / 'mypy'}"]
     return all([run_tool(project, command, batch) for batch in batches if batch])
 

@@ -3,12 +3,17 @@
 import ctypes
 import unittest
 
-from comparing import ROOT, CompareTest, instructions, named
+from tests.commands.compare.compare_case import CompareTest, instructions
+from tests.support.compiler import CACHED_COMPILERS
+from tests.support.paths import ROOT
+from tests.support.results import named
 
 LINUX = ("--target", "x86_64,aarch64,armv7,riscv64", "--flags", "-idirafter /usr/include")
 
 
 class Kernels(CompareTest):
+    variables = CACHED_COMPILERS
+
     def test_the_headline(self) -> None:
         targets = ["x86_64", "aarch64", "armv7", "cortex-m4"]
         done = self.compare(ROOT / "examples/kernel.cpp", "--target", ",".join(targets),

@@ -2,11 +2,13 @@
 
 import itertools
 import re
-import subprocess
 import unittest
 from pathlib import Path
 
-from comparing import EMPTY, EXACT_ONLY, CompareTest, Run
+from tests.commands.compare.compare_case import EMPTY, EXACT_ONLY, CompareTest
+from tests.support.compiler import CACHED_COMPILERS
+from tests.support.process import transcript
+from tests.support.results import Json
 
 QUICK = (*EXACT_ONLY, "--no-memory", "--timeout", "20")
 
@@ -29,14 +31,16 @@ WITHOUT_FPU = {"cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m23"}
 
 
 def cortex_cores(compiler: str) -> list[str]:
-    said = subprocess.run([compiler, "-mcpu=unknown", "-E", "-xc", "/dev/null"], text=True,
-                          capture_output=True, env={"PATH": "/usr/bin", "LC_ALL": "C"}).stderr
+    said = transcript(compiler, "-mcpu=unknown", "-E", "-xc", "/dev/null", status=None,
+                      LC_ALL="C")
     return sorted(set(re.findall(r" (cortex-[\w.-]+)", said)))
 
 
 class Flags(CompareTest):
+    variables = CACHED_COMPILERS
+
     def run_variants(self, variants: dict[str, str], *options: str,
-                     refusing: bool = False) -> dict[str, Run]:
+                     refusing: bool = False) -> dict[str, Json]:
         """Each run that succeeds has printed the right text, and no compiler has said anything."""
         comparison = self.compare(
             self.write("floats.c", FLOATS), *QUICK, "--keep", "kept", *options,
@@ -52,11 +56,11 @@ class Flags(CompareTest):
                 self.assert_printed(run, PRINTED)
         return runs
 
-    def refusals(self, runs: dict[str, Run]) -> dict[str, str]:
+    def refusals(self, runs: dict[str, Json]) -> dict[str, str]:
         return {name: " ".join(run["warnings"])
                 for name, run in runs.items() if not run["counters"]}
 
-    def attributes(self, run: Run) -> str:
+    def attributes(self, run: Json) -> str:
         [program] = (self.folder / "kept").glob(re.sub("[ -]+", "-", run["label"]) + ".elf")
         return self.tool("arm-none-eabi-readelf", "-A", str(program))
 
@@ -130,7 +134,7 @@ class Flags(CompareTest):
                          ["-mfpu=vfpv3-d16"])
 
     def test_an_fpu_stays_unless_its_core_is_replaced(self) -> None:
-        def fpu_and_abi(run: Run) -> list[str]:
+        def fpu_and_abi(run: Json) -> list[str]:
             return sorted(re.findall(r"-m(?:fpu|float-abi)=(\S+)", run["build"]["flags"]))
         runs = self.run_variants({"own": "-march=armv7e-m", "m3": "-mcpu=cortex-m3",
                                   "clang": "clang --target=arm-none-eabi --specs=nosys.specs"},

@@ -2,8 +2,9 @@
 
 import unittest
 
-from results import (Json, TableTest, exact, failed, measured, mix, modelled, region, run,
-                     unavailable)
+from tests.commands.compare.table_case import (TableTest, exact, failed, measured, mix, modelled,
+                                               region, run, unavailable)
+from tests.support.results import Json
 
 HELD, BROKE, UNDECIDED = 0, 1, 2
 

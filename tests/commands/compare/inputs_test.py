@@ -3,7 +3,9 @@
 import shutil
 import unittest
 
-from comparing import EMPTY, EXACT_ONLY, HARNESS, HOST, CompareTest, instructions
+from tests.commands.compare.compare_case import EMPTY, EXACT_ONLY, CompareTest, instructions
+from tests.support.paths import HARNESS
+from tests.support.targets import HOST
 
 
 class Inputs(CompareTest):

@@ -5,7 +5,8 @@ import shutil
 import subprocess
 import unittest
 
-from results import Json, TableTest, document, exact, run
+from tests.commands.compare.table_case import TableTest, exact, run
+from tests.support.results import Json, result_document
 
 # One run, field by field, with "." for the decimal mark.
 FIELDS = [("1234.56", "msec", "task-clock", "1234560000", "100.00", "0.998", "CPUs utilized"),
@@ -136,7 +137,7 @@ class PerfTest(TableTest):
 
     def test_a_c1_character_leaves_its_line_utf8_and_is_written_escaped(self) -> None:
         label = "größe\x85"
-        self.write("a.json", json.dumps(document(run(label=label)), ensure_ascii=False))
+        self.write("a.json", json.dumps(result_document(run(label=label)), ensure_ascii=False))
         self.assertEqual(self.saved_again("a.json")["runs"][0]["label"], label)
         self.assertIn("größe\\u0085", (self.folder / "again.json").read_text())
 

@@ -7,8 +7,12 @@ import shutil
 import signal
 import unittest
 
-from comparing import (ECHO, EMPTY, EXACT_ONLY, HARNESS, HOST, LINGER, ROOT, CompareTest,
-                       instructions, is_running, named, wait_until)
+from tests.commands.compare.compare_case import (ECHO, EMPTY, EXACT_ONLY, LINGER, CompareTest,
+                                                 instructions)
+from tests.support.paths import HARNESS, ROOT
+from tests.support.process import is_running, wait_until
+from tests.support.results import named
+from tests.support.targets import HOST
 
 NOPS = r"""
 #include <harness/harness.h>

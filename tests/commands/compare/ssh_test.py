@@ -8,8 +8,11 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from comparing import (ECHO, EMPTY, HARNESS, HOST, LINGER, ROOT, CompareTest, is_running, named,
-                       wait_until)
+from tests.commands.compare.compare_case import ECHO, EMPTY, LINGER, CompareTest
+from tests.support.paths import HARNESS, KERNEL_SOURCES
+from tests.support.process import is_running, wait_until
+from tests.support.results import named
+from tests.support.targets import HOST
 
 AWKWARD = ["a b", "it's", '"', "$HOME", "`echo x`", "$(echo x)", ";echo x", "*", "", "\\", "!\n-"]
 
@@ -76,7 +79,7 @@ class Ssh(CompareTest):
         (self.remote_bin / "harness").symlink_to(HARNESS)
 
     def test_the_probe_reports_where_there_is_no_harness(self) -> None:
-        runs = self.compare(ROOT / "bench/kernels/fir.c", *self.ssh, "-r", "3").runs
+        runs = self.compare(KERNEL_SOURCES / "fir.c", *self.ssh, "-r", "3").runs
         run = runs["board -O2"]
         self.assertEqual((len(runs), run["backend"], run["target"]), (1, "probe", HOST))
         self.assert_printed(run, "fir 2048: ok\n")
@@ -87,7 +90,7 @@ class Ssh(CompareTest):
 
     def test_harness_measures_where_it_is_installed(self) -> None:
         self.install_harness()
-        runs = self.compare(ROOT / "bench/kernels/fir.c", *self.ssh, "--target", "armv7",
+        runs = self.compare(KERNEL_SOURCES / "fir.c", *self.ssh, "--target", "armv7",
                             "-r", "2").runs
         self.assertEqual(list(runs), ["armv7 -O2", "board -O2"])
         run = runs["board -O2"]

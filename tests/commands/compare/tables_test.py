@@ -5,8 +5,9 @@ import re
 import statistics
 import unittest
 
-from results import (Json, TableTest, exact, failed, measured, mix, modelled, region, run,
-                     unavailable)
+from tests.commands.compare.table_case import (TableTest, exact, failed, measured, mix, modelled,
+                                               region, run, unavailable)
+from tests.support.results import Json
 
 MISSES = ("L1-icache-load-misses", "L1-dcache-load-misses", "L1-dcache-store-misses",
           "cache-misses", "branch-misses")

@@ -1,10 +1,12 @@
 """The length of SVE's and RISC-V's vectors, as the program itself sees it, and `compare --cpu`."""
 
-import json
-import subprocess
 import unittest
 
-from comparing import EMPTY, EXACT_ONLY, HARNESS, HOST, CompareTest, Run, instructions
+from tests.commands.compare.compare_case import EMPTY, EXACT_ONLY, CompareTest, instructions
+from tests.support.compiler import CACHED_COMPILERS
+from tests.support.process import Done
+from tests.support.results import Json, read_runs
+from tests.support.targets import HOST
 
 QUICK = (*EXACT_ONLY, "--no-memory")
 SVE = "-march=armv8.2-a+sve"
@@ -40,10 +42,12 @@ int main(void) {
 
 
 class Vectors(CompareTest):
-    def assert_length(self, run: Run, bits: int) -> None:
+    variables = CACHED_COMPILERS
+
+    def assert_length(self, run: Json, bits: int) -> None:
         self.assertEqual((run["output"]["start"], run["engine"]["vector_bits"]), (str(bits), bits))
 
-    def ask(self, flags: str, *options: str, status: int = 0) -> Run:
+    def ask(self, flags: str, *options: str, status: int = 0) -> Json:
         [run] = self.compare(self.write("ask.c", ASK), *QUICK, f"--variant=v={flags}", *options,
                              status=status).runs.values()
         return run
@@ -90,15 +94,14 @@ class Vectors(CompareTest):
             longer = self.compare(target, *QUICK, "--vector-bits", "256")
             self.assert_length(longer.runs[target], 256)
 
-            def stat(*options: str) -> subprocess.CompletedProcess[str]:
-                return subprocess.run(
-                    [HARNESS, "stat", "--save", "run.json", *options, f"./{target}"],
-                    cwd=self.folder, capture_output=True, text=True, timeout=100)
+            def stat(*options: str) -> Done:
+                return self.harness("stat", "--save", "run.json", *options, f"./{target}",
+                                    status=None)
             self.assertIn("try --vector-bits 128", stat().stderr)
             done = stat("--vector-bits", "128")
             self.assertEqual(done.stdout, "128")
             self.assertIn("128-bit vectors", done.stderr)
-            [run] = json.loads((self.folder / "run.json").read_text())["runs"]
+            [run] = read_runs(self.folder / "run.json")
             self.assertEqual(run["engine"]["vector_bits"], 128)
 
     def test_a_cpu_without_them_records_no_length(self) -> None:

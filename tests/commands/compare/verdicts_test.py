@@ -3,10 +3,13 @@
 import csv
 import io
 import json
-import subprocess
 import unittest
 
-from comparing import ECHO, EMPTY, HARNESS, HOST, CompareTest, Run
+from tests.commands.compare.compare_case import ECHO, EMPTY, CompareTest
+from tests.support.paths import HARNESS
+from tests.support.process import Done, run
+from tests.support.results import Json
+from tests.support.targets import HOST
 
 # work() makes argv[1] iterations. Then the program ends as argv[2] says.
 WORK = r"""
@@ -41,25 +44,23 @@ GROWTH = ("--limit", "instructions=+1%")
 
 
 class VerdictsTest(CompareTest):
-    def build(self, source: str, name: str = "p", *flags: str) -> str:
+    def program(self, source: str, name: str = "p", *flags: str) -> str:
         self.tool("gcc", "-O1", "-static", *flags, self.write("p.c", source), "-o", name)
         return "./" + name
 
-    def shell(self, line: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(["bash", "-c", f'harness() {{ "$0" "$@"; }}; {line}', HARNESS],
-                              cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
-                              text=True, check=False, timeout=120)
+    def shell(self, line: str) -> Done:
+        return run("bash", "-c", f'harness() {{ "$0" "$@"; }}; {line}', HARNESS, status=None,
+                   cwd=self.folder)
 
     def stat(self, *arguments: str) -> None:
-        subprocess.run([HARNESS, "stat", *arguments], cwd=self.folder, capture_output=True,
-                       stdin=subprocess.DEVNULL, check=False, timeout=120)
+        self.harness("stat", *arguments, status=None)
 
-    def read(self, name: str) -> Run:
+    def read(self, name: str) -> Json:
         [run] = self.compare(name).runs.values()
         return run
 
     def test_every_format_keeps_how_the_run_ended_and_what_it_counted(self) -> None:
-        program = self.build(WORK)
+        program = self.program(WORK)
         usual = ["--backend", "qemu", "-e", "instructions,cache-misses"]
         cases: list[tuple[list[str], list[str], int, str]] = [
             ([], ["9000"], 0, "Gate passed"),
@@ -81,14 +82,14 @@ class VerdictsTest(CompareTest):
                     self.assertIn(words, done.stdout)
 
     def test_every_format_keeps_the_calls_of_a_function(self) -> None:
-        program = self.build(WORK)
+        program = self.program(WORK)
         for name, to in FORMATS.items():
             self.stat("-e", "branches", "--function", "work", *to, name, program, "1")
             self.compare(name, "--limit", "calls=1")
             self.compare(name, "--limit", "calls=0", status=1)
 
     def test_standard_error_keeps_the_same_and_stays_plain_in_a_pipe(self) -> None:
-        self.build(WORK)
+        self.program(WORK)
         for form in "-x,", "-j":
             stat = f"harness stat --backend qemu {form} -e instructions ./p"
             self.assertEqual(self.shell(f"{stat} 9").stderr.count("\n"), 1)
@@ -118,7 +119,7 @@ class VerdictsTest(CompareTest):
             self.write("t.csv", first.replace(",calls,1,", ",calls,#DIV/0!,")), status=2).err)
 
     def test_the_new_side_is_counted_as_its_baseline_was(self) -> None:
-        program = self.build(WORK)
+        program = self.program(WORK)
         rigs = [["--backend", "qemu", "--clean-env", "-d", "--cache", "L1D=8K"]]
         if HOST == "x86_64":
             rigs += [["--backend", "native"], ["--cpu", "x86-64-v2"],
@@ -138,7 +139,7 @@ class VerdictsTest(CompareTest):
                              "1020000", status=1)
 
     def test_the_baselines_engine_is_not_taken_where_no_limit_needs_it(self) -> None:
-        program = self.build(EMPTY)
+        program = self.program(EMPTY)
         self.stat("--backend", "perf", "-e", "duration_time", "--save", "perf.json", program)
         self.compare("perf.json", program, "--limit", "time=+9s", "--limit", "instructions=1G")
         self.stat("-e", "instructions,rep-iterations", "--save", "exact.json", program)
@@ -148,7 +149,7 @@ class VerdictsTest(CompareTest):
                 "exact.json", program, *GROWTH, "--limit", "modelled-cycles=1G", status=2).err)
 
     def test_forgotten_input_and_variables_are_no_gain(self) -> None:
-        quick = self.build(ECHO), "--no-models", "--no-memory", "-r", "0"
+        quick = self.program(ECHO), "--no-models", "--no-memory", "-r", "0"
         for given, words in [(("--input", "p.c"), "0 bytes of standard input"),
                              (("--env", "WORD=secret"), "--env WORD;")]:
             self.compare(*quick, *given, "--format", "csv", "-o", "old.csv")
@@ -171,8 +172,9 @@ class VerdictsTest(CompareTest):
         # Runs touch 0 or 400 pages by turns, and those of the new program some more. The interval
         # of the difference is 229 pages wide on each side with 8 runs, and 102 with 32.
         touch = "static volatile char m[999][4096]; for (int i = run % 2 * 400 + N; i--;) *m[i] = 1"
-        old, slightly, clearly = (self.build(COUNTING, f"p{more}", f"-DBODY={touch}", f"-DN={more}")
-                                  for more in (0, 50, 160))
+        old, slightly, clearly = (
+            self.program(COUNTING, f"p{more}", f"-DBODY={touch}", f"-DN={more}")
+            for more in (0, 50, 160))
         for new, status in (slightly, 2), (clearly, 1):
             done = self.compare(old, new, "--backend", "perf", "-e", "page-faults", "-r", "2",
                                 "--no-memory", "--limit", "page-faults=+1%", "--", "runs",
@@ -180,29 +182,29 @@ class VerdictsTest(CompareTest):
             self.assertEqual([run["repeats"] for run in done.runs.values()], [32, 32])
 
     def test_runs_of_one_build_that_print_different_output(self) -> None:
-        program = self.build(COUNTING, "p", '-DBODY=puts(run == 1 ? "stale" : "fresh")')
+        program = self.program(COUNTING, "p", '-DBODY=puts(run == 1 ? "stale" : "fresh")')
         self.assertIn("'stale' (6 bytes) when it was counted, and 'fresh'",
                       self.compare(program, "--limit", "instructions=1G", "--", "a", status=2).out)
-        program = self.build(COUNTING, "p", '-DBODY=printf("%ld", run)')
+        program = self.program(COUNTING, "p", '-DBODY=printf("%ld", run)')
         self.assertIn("its own runs printed different output",
                       self.compare(program, "--limit", "instructions=1G", "--", "b").out)
 
     def test_a_first_run_that_is_unlike_the_others_is_no_pass(self) -> None:
-        program = self.build(COUNTING, "p", "-DBODY=return run == 1")
+        program = self.program(COUNTING, "p", "-DBODY=return run == 1")
         self.stat("--warmup", "1", "--save", "s.json", program, "a")
         self.assertIn("a warm-up run exited with status 1",
                       self.compare("s.json", "--limit", "instructions=1G", status=2).out)
-        program = self.build(COUNTING, "p", "-DBODY=for (volatile int i = 999999 * !--run; i--;)")
+        program = self.program(COUNTING, "p", "-DBODY=for (volatile int i = 999999 * !--run; i--;)")
         self.assertIn("far less work",
                       self.compare(program, "--limit", "heap_peak=1M", "--", "b", status=2).out)
 
     def test_a_coarse_time_in_the_output_is_no_other_work(self) -> None:
-        program = self.build(COUNTING, "p", '-DBODY=printf("sum 7 in %d ms, %.1f MB/s", run < 3, '
-                                            '9.0 / (run < 3))')
+        program = self.program(COUNTING, "p", '-DBODY=printf("sum 7 in %d ms, %.1f MB/s", run < 3, '
+                               '9.0 / (run < 3))')
         self.compare(program, "--limit", "instructions=1G", "--", "runs")
 
     def test_every_repeat_reads_what_a_pipe_holds(self) -> None:
-        self.build(ECHO)
+        self.program(ECHO)
         numbers = "".join(f"{n}\n" for n in range(1, 40001))
         for backend in "auto", "qemu", "perf":
             done = self.shell(f"seq 40000 | harness stat --backend {backend} -r 2 --warmup 1 ./p")
@@ -210,14 +212,14 @@ class VerdictsTest(CompareTest):
         self.assertEqual(self.shell("yes | harness stat -r 2 head -n 1").stdout, "y\ny\n")
 
     def test_a_pipe_that_the_program_does_not_read_is_left_alone(self) -> None:
-        self.build(EMPTY)
+        self.program(EMPTY)
         for command in "stat -r 3 -o out ./p", "compare ./p -r 1 -o out":
             done = self.shell(f"seq 3 | {{ harness {command} && cat; }}")
             self.assertEqual(done.stdout, "1\n2\n3\n", done.stderr)
             self.assertEqual(self.shell(f"mkfifo f; harness {command} <> f; echo $?").stdout, "0\n")
 
     def test_compare_does_not_measure_a_program_without_the_input_in_its_pipe(self) -> None:
-        self.build(ECHO)
+        self.program(ECHO)
         gate = "harness compare ./p -r 0 --no-memory --limit instructions=1G --save s.json"
         done = self.shell(f"seq 3 | {gate}")
         self.assertEqual((done.returncode, done.stdout), (2, ""))

@@ -1,7 +1,6 @@
 """Presses Tab in real shells, on a terminal, and looks at what becomes of the line."""
 
 import os
-import platform
 import pty
 import re
 import select
@@ -11,7 +10,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from asking import COMMANDS, ROOT, harness, options_of, shell_environment
+from tests.commands.help.help_case import COMMANDS, options_of, shell_environment
+from tests.support.paths import ROOT
+from tests.support.process import harness
+from tests.support.targets import HOST
 
 # Ctrl-T prints the line between markers, and empties it.
 BASH = rf"""
@@ -53,7 +55,7 @@ ENDINGS = {
     "harness stat -etask-": "-etask-clock",
     "harness stat -e '{cycles,task-": "{cycles,task-clock",
     "harness stat --core skyl": "skylake",
-    **({"harness stat --cpu ho": "host"} if platform.machine() == "x86_64" else {}),
+    **({"harness stat --cpu ho": "host"} if HOST == "x86_64" else {}),
     "harness list targ": "targets",
     "harness report two": "two words.json",
     r"harness report two\ w": "two words.json",

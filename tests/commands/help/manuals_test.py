@@ -1,22 +1,21 @@
 """The help, the manual page and the reference agree with the program."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from asking import COMMANDS, HARNESS, ROOT, examples_of, harness, options_of
+from tests.commands.help.help_case import COMMANDS, examples_of, options_of
+from tests.support.paths import HARNESS, ROOT
+from tests.support.process import Done, harness, run
 
 PAGE = ROOT / "packaging/harness.1"
 
 
-def check(root: Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([sys.executable, root / "packaging/generate", "--check", HARNESS],
-                          text=True, capture_output=True)
+def check(root: Path) -> Done:
+    return run(sys.executable, root / "packaging/generate", "--check", HARNESS, status=None)
 
 
 class ManualsTest(unittest.TestCase):
@@ -30,13 +29,12 @@ class ManualsTest(unittest.TestCase):
                 root = Path(folder)
                 shutil.copytree(ROOT / "packaging", root / "packaging")
                 (root / "docs").mkdir()
-                subprocess.run([sys.executable, root / "packaging/generate", HARNESS], check=True)
+                run(sys.executable, root / "packaging/generate", HARNESS)
                 (root / name).write_text((root / name).read_text().replace("timeout", "limit"))
                 self.assertEqual(check(root).stderr, f"{name} is stale; run packaging/generate\n")
 
     def test_the_page_renders_without_warnings_and_has_everything(self) -> None:
-        shown = subprocess.run(["man", "--warnings=w", "-l", PAGE], text=True, capture_output=True,
-                               env=dict(os.environ, MANWIDTH="120", LC_ALL="C.UTF-8"), check=True)
+        shown = run("man", "--warnings=w", "-l", PAGE, MANWIDTH=120, LC_ALL="C.UTF-8")
         self.assertEqual(shown.stderr, "")
         sections = dict(re.findall(r"^HARNESS (\w+)\n((?:(?: .*)?\n)*)", shown.stdout, re.M))
         self.assertEqual(list(sections), [command.upper() for command in COMMANDS])
@@ -50,7 +48,8 @@ class ManualsTest(unittest.TestCase):
         overview = harness("--help").stdout
         for words in ["help"], ["-h"], ["help", "help"]:
             self.assertEqual(harness(*words).stdout, overview)
-        self.assertEqual((harness().returncode, harness().stderr), (2, overview))
+        bare = harness(status=None)
+        self.assertEqual((bare.returncode, bare.stderr), (2, overview))
         self.assertEqual(re.findall(r"^  (\w+)  +[A-Z]", overview, re.MULTILINE), COMMANDS)
         for command in COMMANDS:
             asked = harness(command, "--help")

@@ -1,9 +1,8 @@
 """A new user's mistakes each get one line, with a remedy that would help."""
 
-import subprocess
 import unittest
 
-from asking import COMMANDS, KernelTest, options_of
+from tests.commands.help.help_case import COMMANDS, KernelTest, options_of
 
 
 class MistakesTest(KernelTest):
@@ -38,7 +37,7 @@ class MistakesTest(KernelTest):
 
     def test_an_image_is_told_as_one_whatever_its_mode(self) -> None:
         for name, kind in ("k.hex", "ihex"), ("k.srec", "srec"), ("k.bin", "binary"):
-            subprocess.run(["objcopy", "-O", kind, "kernel", name], cwd=self.folder, check=True)
+            self.tool("objcopy", "-O", kind, "kernel", name)
             remedy = "name the ELF file that it was made from"
             for mode in 0o644, 0o755:
                 (self.folder / name).chmod(mode)

@@ -3,10 +3,11 @@
 import json
 import signal
 import subprocess
-import time
 import unittest
 
-from asking import HARNESS, KernelTest
+from tests.commands.help.help_case import KernelTest
+from tests.support.paths import HARNESS
+from tests.support.process import wait_until
 
 # Once it is optimised, it says that it runs and never ends.
 STUCK = """
@@ -31,9 +32,9 @@ class PartialComparisonTest(KernelTest):
                                     "saved.json", *options], cwd=self.folder, text=True,
                                    stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
         self.addCleanup(process.kill)
-        while not (self.folder / "running").exists():
-            self.assertIsNone(process.poll())
-            time.sleep(0.02)
+        wait_until(lambda: (self.folder / "running").exists() or process.poll() is not None,
+                   "the program runs")
+        self.assertIsNone(process.poll())
         process.terminate()
         report = process.communicate(timeout=60)[0]
         self.assertEqual(process.returncode, -signal.SIGTERM)

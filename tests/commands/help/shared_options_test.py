@@ -3,10 +3,11 @@
 import csv
 import io
 import json
-import subprocess
 import unittest
 
-from asking import COMMANDS, HARNESS, KernelTest, options_of
+from tests.commands.help.help_case import COMMANDS, KernelTest, options_of
+from tests.support.paths import HARNESS
+from tests.support.process import run_binary
 
 MEASURING = ["stat -e instructions", "compare -r 0 --no-memory --no-models", "profile", "size",
              "memory"]
@@ -62,8 +63,7 @@ class SharedOptionsTest(KernelTest):
 
     def test_instrument_writes_to_standard_output(self) -> None:
         self.run_line("instrument kernel -o probed")
-        piped = subprocess.run([HARNESS, "instrument", "kernel", "-o", "-"], cwd=self.folder,
-                               capture_output=True, check=True)
+        piped = run_binary(HARNESS, "instrument", "kernel", "-o", "-", cwd=self.folder)
         self.assertEqual(piped.stdout, (self.folder / "probed").read_bytes())
 
 

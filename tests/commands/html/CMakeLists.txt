@@ -1,1 +1,1 @@
-harness_script_tests(html page_profile page_parts page_extremes page_probed page_timeline trace)
+harness_script_tests(html profile parts extremes probed timeline trace)

@@ -6,13 +6,15 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from browser import Json
-from pages import harness, new_file, probed, save, timed
+from tests.commands.html.page_case import probed, save, timed
+from tests.support.paths import new_path
+from tests.support.process import harness
+from tests.support.results import Json
 
 
 def events_of(*results: Path) -> list[Json]:
     """Each has the name of its thread as "thread"."""
-    trace = new_file("trace.json")
+    trace = new_path("trace.json")
     harness("report", *results, "--format", "trace", "-o", trace)
     events = json.loads(trace.read_text(), parse_float=Decimal)["traceEvents"]
     threads = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}

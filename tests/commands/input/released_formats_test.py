@@ -1,11 +1,12 @@
 """Every version must read the files of tests/fixtures whole. They never change: add new ones."""
 
 import hashlib
-import json
 import unittest
 from typing import Any
 
-from feeding import FIXTURES, InputTest, Json
+from tests.commands.input.input_case import InputTest
+from tests.support.paths import FIXTURES
+from tests.support.results import named, read_runs
 
 DIGESTS = {
     "probes-1.json": "93dd48f400d7715098dc5711e34994da05f4ebb010724b3cad708d3e807e7960",
@@ -20,11 +21,6 @@ DIGESTS = {
 # From a program whose main allocates 100 bytes and has a region `work` around each of 3 calls of
 # work(), which calls leaf(), of 5 instructions on line 7, 4 times.
 SECTIONS = FIXTURES / "result-1-sections.json"
-
-
-def named(items: list[Json], name: str) -> Json:
-    [item] = (each for each in items if each["name"] == name)
-    return item
 
 
 class ReleasedFormats(InputTest):
@@ -47,7 +43,7 @@ class ReleasedFormats(InputTest):
 
     def test_every_value_of_a_result_is_kept(self) -> None:
         for path in (FIXTURES / "result-1.json", SECTIONS):
-            self.assert_holds(self.runs("compare", path), json.loads(path.read_text())["runs"])
+            self.assert_holds(self.runs("compare", path), read_runs(path))
 
     def test_the_sections_of_a_result(self) -> None:
         regions, profile, timeline, size, memory = self.runs("compare", SECTIONS)
@@ -60,8 +56,8 @@ class ReleasedFormats(InputTest):
         self.assertEqual(memory["memory_detail"]["heaps"][0]["functions"][0]["bytes"], 100)
 
     def test_a_result_can_be_shown(self) -> None:
-        self.assertIn("leaf", self.harness("report", SECTIONS, "--all").stdout)
-        self.assertIn("leaf", self.harness("report", SECTIONS, "--format", "html").stdout)
+        self.assertIn("leaf", self.attempt("report", SECTIONS, "--all").stdout)
+        self.assertIn("leaf", self.attempt("report", SECTIONS, "--format", "html").stdout)
 
     def test_regions_of_two_processes(self) -> None:
         [run] = self.runs("collect", FIXTURES / "wire-1.log")

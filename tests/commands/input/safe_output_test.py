@@ -6,23 +6,15 @@ import signal
 import subprocess
 import time
 import unittest
-from collections.abc import Callable
 from pathlib import Path
 
-from feeding import FIXTURES, HARNESS, InputTest
+from tests.commands.input.input_case import InputTest
+from tests.support.paths import FIXTURES, HARNESS
+from tests.support.process import Word, eventually
 
 RESULT = FIXTURES / "result-1-sections.json"
 LOG = FIXTURES / "wire-1.log"
 STAT = ("stat", "-e", "task-clock")
-
-
-def soon(holds: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + 30
-    while not holds():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True
 
 
 class SafeOutput(InputTest):
@@ -35,9 +27,9 @@ class SafeOutput(InputTest):
         files = {path.name: path.read_text() for path in (self.folder / "out").iterdir()}
         self.assertEqual(files, {"old": "old\n"}, what)
 
-    def writers(self, path: str) -> list[tuple[str | Path, ...]]:
+    def writers(self, path: str) -> list[tuple[Word, ...]]:
         image = self.assemble("a.elf")
-        commands: list[tuple[str | Path, ...]] = [
+        commands: list[tuple[Word, ...]] = [
             ("report", RESULT, "-o", path), ("collect", LOG, "--save-log", path),
             ("collect", LOG, "--append", "-o", path), (*STAT, "--append", "-o", path, "true")]
         for flag in ("-o", "--save"):
@@ -48,14 +40,14 @@ class SafeOutput(InputTest):
 
     def test_a_file_that_cannot_grow(self) -> None:
         for command in self.writers("out/old"):
-            done = self.harness(*command, file_size=16)
+            done = self.attempt(*command, file_size=16)
             self.assertIn(done.returncode, (2, 125), command)
             self.assertIn("cannot write 'out/old': File too large", done.stderr, command)
             self.assert_untouched(command)
 
     def test_a_full_device(self) -> None:
         for command in self.writers("/dev/full"):
-            done = self.harness(*command)
+            done = self.attempt(*command)
             self.assertIn(done.returncode, (2, 125), command)
             self.assertIn("cannot write '/dev/full': No space left", done.stderr, command)
 
@@ -67,7 +59,7 @@ class SafeOutput(InputTest):
         for command in (("compare", str(RESULT)), ("collect", str(LOG)), ("size", image),
                         ("memory", "--static", image), (*STAT, "-o", "/dev/stdout", "true")):
             self.write("out/old", "old\n")
-            self.harness(command[0], "--save", "out/old", *command[1:], stdout=writer)
+            self.attempt(command[0], "--save", "out/old", *command[1:], stdout=writer)
             self.assertIn('"runs"', (self.folder / "out/old").read_text(), command)
 
     def processes(self) -> dict[int, str]:
@@ -89,8 +81,7 @@ class SafeOutput(InputTest):
         self.addCleanup(self.end_all)
         (self.folder / "tmp").mkdir()
         self.write("spin.c", "int main(void) { for (;;) {} }\n")
-        subprocess.run(["aarch64-linux-gnu-gcc", "-static", "spin.c", "-o", "spin"],
-                       cwd=self.folder, check=True)
+        self.tool("aarch64-linux-gnu-gcc", "-static", "spin.c", "-o", "spin")
         os.mkfifo(self.folder / "never.h")
         self.write("stuck.c", '#include "never.h"\n')
         save = ("--save", "out/old")
@@ -121,11 +112,11 @@ class SafeOutput(InputTest):
             time.sleep(0.1)
             return any(name.startswith(awaited) for _, name in before & self.processes().items())
 
-        self.assertTrue(soon(lambda: process.poll() is not None or is_under_way()))
+        self.assertTrue(eventually(lambda: process.poll() is not None or is_under_way(), 30))
         self.assertIsNone(process.poll())
         process.send_signal(number)
         self.assertNotEqual(process.wait(timeout=30), 0)
-        self.assertTrue(soon(lambda: not self.processes()), self.processes())
+        self.assertTrue(eventually(lambda: not self.processes(), 30), self.processes())
         self.assertEqual(os.listdir(self.folder / "tmp"), [])
         self.assertEqual(os.listdir(self.folder / "out"), ["old"])
         if (text := (self.folder / "out/old").read_text()) != "old\n":

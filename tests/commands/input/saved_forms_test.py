@@ -4,7 +4,8 @@ import json
 import unittest
 from collections.abc import Iterator
 
-from feeding import InputTest, result_text, wire_log
+from tests.commands.input.input_case import InputTest, result_text
+from tests.support.wire import wire_log
 
 NAME = "Jörg–€"
 PERF = "1234,,instructions,1000,100.00,,\n567,,L1-dcache-loads,1000,100.00,,\n"
@@ -57,14 +58,14 @@ class SavedForms(InputTest):
     def test_a_map_and_a_table_of_sizes(self) -> None:
         for text in (MAP, f"NAME;FILE;START;END;SIZE\nf;{NAME}.o;0x1000;0x1018;24\n"):
             for path in self.forms(text):
-                done = self.harness("size", path, "--by", "file", "--format", "csv")
+                done = self.attempt("size", path, "--by", "file", "--format", "csv")
                 self.assertRegex(done.stdout, rf"{NAME}\.o,.*\b24\b", path + done.stderr)
 
     def test_targets(self) -> None:
         row = {"Name": "mine", "LIKE": "cortex-m4", "description": NAME}
         text = json.dumps({"Targets": [row]}, indent=1, ensure_ascii=False)
         for path in self.forms(text, takes_title=False):
-            self.assertRegex(self.harness("list", "targets", targets=path).stdout, f"mine +{NAME}")
+            self.assertRegex(self.attempt("list", "targets", targets=path).stdout, f"mine +{NAME}")
 
     def test_hints(self) -> None:
         image = self.assemble("a.elf")
@@ -84,11 +85,11 @@ class SavedForms(InputTest):
             (result_text() + "\n\0" + result_text(), "zero byte at line 2"),
             (result_text(functions=[{"name": "f", "line": 2**32 + 1}]), "line is too large")]
         for text, words in cases:
-            self.assert_refused(self.harness("compare", self.write("a", text)), words)
+            self.assert_refused(self.attempt("compare", self.write("a", text)), words)
 
     def test_a_damaged_line_of_why_extract_is_named(self) -> None:
         self.write("why", "Title\nreference\textracted\tsymbol\n\na.o lib.a(b.o) f\n")
-        done = self.harness("size", self.write("a.map", MAP), "--why", "f", "--why-extract", "why")
+        done = self.attempt("size", self.write("a.map", MAP), "--why", "f", "--why-extract", "why")
         self.assert_refused(done, "line 4 of 'why'")
 
 

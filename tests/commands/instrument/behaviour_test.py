@@ -1,31 +1,31 @@
 """Probes change nothing that a program can see, and keep count through whatever it does."""
 
-import functools
 import itertools
-import subprocess
 import unittest
 
-from probing import (BOARD_TABLE, LEVELS, LINUX, PROCESSES, PROGRAMS, Pair, build, harness, profile,
-                     profiling)
+from tests.commands.instrument.probed_case import (KNOWN_CALLS, LEVELS, PROCESSES, PROGRAMS, Pair,
+                                                   build_pair, profile)
+from tests.support import profiles
+from tests.support.process import harness, run
+from tests.support.targets import BOARDS, tool
 
 REGISTERS = "55 45 3 2\n5 8 2 3 9\n14 57 77\n-1 0 1 1 0\n"
 
 
-@functools.cache
 def life(target: str, mode: str, *options: str) -> Pair:
-    return build(PROGRAMS / "life.c", target, mode, "-O2", "-fno-ipa-cp", "-fno-ipa-sra",
-                 options=options)
+    return build_pair(PROGRAMS / "life.c", target, mode, "-O2", "-fno-ipa-cp", "-fno-ipa-sra",
+                      options=options)
 
 
 class Behaviour(unittest.TestCase):
     def test_registers_and_flags_are_kept(self) -> None:
         cases = [*itertools.product(PROCESSES, LEVELS),
-                 *(((board, "-g"), "-O2") for board in BOARD_TABLE)]
+                 *(((board, "-g"), "-O2") for board in BOARDS)]
         for (target, mode), level in cases:
             with self.subTest(target=target, mode=mode, level=level):
                 options = ("--coverage", "--include", "@user", "--include", "*below")
-                seen = profile(build(PROGRAMS / "registers.c", target, mode, level,
-                                     options=options).probed)
+                seen = profile(build_pair(PROGRAMS / "registers.c", target, mode, level,
+                                          options=options).probed)
                 self.assertEqual(seen.out, REGISTERS)
                 self.assertEqual(seen.calls("wholes", "variadic", "next", "below"), [1, 1, 3, 2])
 
@@ -71,8 +71,8 @@ class Behaviour(unittest.TestCase):
         options = ("--include", "@user", "--include", "qsort")
         for (target, mode), kind in itertools.product(PROCESSES, ["-pie", "-static"]):
             with self.subTest(target=target, mode=mode, kind=kind):
-                pair = build(profiling.PROGRAMS / "calls.c", target, mode, "-O2", kind,
-                             options=options)
+                pair = build_pair(KNOWN_CALLS, target, mode, "-O2", kind,
+                                  options=options)
                 seen = profile(pair.probed)
                 self.assertEqual(seen.callers("qsort"), {"sorts": 1})
                 if kind == "-pie":  # in the archive, it ends with a jump to qsort_r
@@ -81,8 +81,8 @@ class Behaviour(unittest.TestCase):
     def test_a_whole_static_program_with_its_c_library(self) -> None:
         for target, mode in PROCESSES:
             with self.subTest(target=target, mode=mode):
-                pair = build(PROGRAMS / "throwing.cpp", target, mode, "-O2", "-static",
-                             options=("--include", "*"))
+                pair = build_pair(PROGRAMS / "throwing.cpp", target, mode, "-O2", "-static",
+                                  options=("--include", "*"))
                 seen = profile(pair.probed)
                 self.assertEqual(seen.out, "300 unwound, 50 caught, turn 99\n" * 4)
                 self.assertEqual(seen.calls("__cxa_throw"), [200])
@@ -90,7 +90,7 @@ class Behaviour(unittest.TestCase):
     def test_a_computed_goto_is_read_as_a_switch_or_left_alone(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES, ["-O0", "-O2"]):
             with self.subTest(target=target, mode=mode, level=level):
-                pair = build(PROGRAMS / "labels.c", target, mode, level)
+                pair = build_pair(PROGRAMS / "labels.c", target, mode, level)
                 seen = profile(pair.probed)
                 self.assertEqual(seen.out, "11\n")
                 if "skipped run" not in pair.summary:
@@ -109,17 +109,17 @@ class Behaviour(unittest.TestCase):
     def test_a_stripped_copy_runs_and_reports(self) -> None:
         for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
             with self.subTest(target=target, kind=kind):
-                image = build(profiling.PROGRAMS / "calls.c", target, mode, "-O2", kind).probed
+                image = build_pair(KNOWN_CALLS, target, mode, "-O2", kind).probed
                 copy, log = image.with_suffix(".stripped"), image.with_suffix(".log")
-                subprocess.run([f"{LINUX[target]}-strip", image, "-o", copy], check=True)
+                run(tool(target, "strip"), image, "-o", copy)
                 harness("stat", "--backend", "qemu", "--env", f"HARNESS_OUTPUT={log}", copy)
                 self.assertIn("thrice", harness("collect", log, "--elf", image).stdout)
                 self.assertIn("stripped", harness("collect", log, "--elf", copy, status=2).stderr)
 
     def test_interrupts_in_firmware(self) -> None:
-        for board in BOARD_TABLE:
+        for board in BOARDS:
             with self.subTest(board=board):
-                pair = build(profiling.PROGRAMS / "interrupted-bare.c", board, "-O2")
+                pair = build_pair(profiles.PROGRAMS / "interrupted-bare.c", board, "-O2")
                 self.assertEqual(profile(pair.probed, "timer").calls("leaf", "tick"), [100_000, 25])
 
 

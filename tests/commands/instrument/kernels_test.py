@@ -3,24 +3,27 @@
 import itertools
 import unittest
 
-from probing import BOARD_TABLE, LEVELS, PROCESSES, ROOT, ProbedTest, build
+from tests.commands.instrument.probed_case import LEVELS, PROCESSES, ProbedTest, build_pair
+from tests.support.paths import KERNEL_SOURCES
+from tests.support.targets import BOARDS
 
-KERNELS = sorted((ROOT / "bench/kernels").glob("*.c"))
+KERNELS = sorted(KERNEL_SOURCES.glob("*.c"))
 
 
 class Kernels(ProbedTest):
     def test_each_kernel_is_unchanged_and_counted(self) -> None:
         for kernel, (target, mode), level in itertools.product(KERNELS, PROCESSES[:3], LEVELS):
             with self.subTest(kernel=kernel.name, target=target, level=level):
-                self.assertIn(": ok", self.assert_as_exact(build(kernel, target, mode, level)).out)
+                pair = build_pair(kernel, target, mode, level)
+                self.assertIn(": ok", self.assert_as_exact(pair).out)
 
     def test_each_kernel_as_firmware(self) -> None:
         # Each kernel meets each level, and the boards take turns.
-        boards = itertools.cycle(BOARD_TABLE)
+        boards = itertools.cycle(BOARDS)
         for kernel, level in itertools.product(KERNELS, LEVELS):
             board = next(boards)
             with self.subTest(kernel=kernel.name, board=board, level=level):
-                self.assertIn(": ok", self.assert_as_exact(build(kernel, board, level)).out)
+                self.assertIn(": ok", self.assert_as_exact(build_pair(kernel, board, level)).out)
 
 
 if __name__ == "__main__":

@@ -3,35 +3,37 @@
 import itertools
 import re
 import unittest
-from pathlib import Path
 
-from probing import HARNESS, LEVELS, PROCESSES, PROGRAMS, ProbedTest, build, profile
+from tests.commands.instrument.probed_case import (LEVELS, PROCESSES, PROGRAMS, ProbedTest,
+                                                   build_pair, profile)
+from tests.support.paths import BUILD
 
 
 class RealCode(ProbedTest):
     def test_stb_image(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES, LEVELS):
             with self.subTest(target=target, mode=mode, level=level):
-                pair = build(PROGRAMS / "image.c", target, mode, level, "-idirafter",
-                             "/usr/include")
+                pair = build_pair(PROGRAMS / "image.c", target, mode, level, "-idirafter",
+                                  "/usr/include")
                 self.assertIn("48 by 48", self.assert_as_exact(pair).out)
 
     def test_exceptions_across_threads(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES, LEVELS):
             with self.subTest(target=target, mode=mode, level=level):
-                seen = self.assert_as_exact(build(PROGRAMS / "throwing.cpp", target, mode, level))
+                pair = build_pair(PROGRAMS / "throwing.cpp", target, mode, level)
+                seen = self.assert_as_exact(pair)
                 self.assertEqual(seen.out, "300 unwound, 50 caught, turn 99\n" * 4)
                 self.assertEqual(seen.calls("works", "throws"), [4, 400])
                 self.assertEqual(seen.callers("recovers"), {"works": 200})
 
     def test_every_function_of_sqlite(self) -> None:
         # The tests of the guest fetch the library for arm64.
-        arm64 = Path(HARNESS).parents[1] / "arm64-root/usr/lib/aarch64-linux-gnu/libsqlite3.a"
+        arm64 = BUILD / "arm64-root/usr/lib/aarch64-linux-gnu/libsqlite3.a"
         libraries = {"x86_64": "-l:libsqlite3.a", "aarch64": str(arm64)}
         for (target, library), level in itertools.product(libraries.items(), LEVELS):
             with self.subTest(target=target, level=level):
-                pair = build(PROGRAMS / "database.c", target, level, library, "-idirafter",
-                             "/usr/include", options=("--include", "*", "--exclude", "*@plt"))
+                pair = build_pair(PROGRAMS / "database.c", target, level, library, "-idirafter",
+                                  "/usr/include", options=("--include", "*", "--exclude", "*@plt"))
                 counts = re.search(r"probes in ([\d,]+) of ([\d,]+)", pair.summary)
                 assert counts
                 done, total = (int(count.replace(",", "")) for count in counts.groups())

@@ -1,6 +1,5 @@
 """How a report gets from an instrumented program to a result, and what is refused on the way."""
 
-import functools
 import json
 import os
 import shutil
@@ -9,29 +8,33 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from probing import (HARNESS, KNOWN_CALLS, PROGRAMS, ROOT, Pair, Profiled, build, harness,
-                     new_folder, profile)
+from tests.commands.instrument.probed_case import KNOWN_CALLS, PROGRAMS, Pair, build_pair, profile
+from tests.support.paths import HARNESS, ROOT, new_folder, new_path
+from tests.support.process import Word, harness, run
+from tests.support.profiles import Profile
+from tests.support.results import named, read_runs
 
 
-@functools.cache
 def life(*options: str) -> Pair:
-    return build(PROGRAMS / "life.c", "x86_64", "-O2", "-fno-ipa-cp", "-fno-ipa-sra",
-                 options=options)
+    return build_pair(PROGRAMS / "life.c", "x86_64", "-O2", "-fno-ipa-cp", "-fno-ipa-sra",
+                      options=options)
 
 
 def log_of(program: Path, task: str) -> Path:
     folder = new_folder()
-    subprocess.run([program, task], cwd=folder, check=True, capture_output=True)
+    run(program, task, cwd=folder)
     return folder / "harness-calls.log"
 
 
-def read(saved: Path, out: str = "") -> Profiled:
-    return Profiled(saved, out, json.loads(saved.read_text())["runs"][-1])
+def collect(log: Path, image: Path) -> Profile:
+    """The log's last run."""
+    result = Profile.of("collect", log, "--elf", image)
+    return Profile(result.done, result.path, result.runs[-1:])
 
 
-def collect(log: Path, image: Path) -> Profiled:
-    saved = new_folder() / "result.json"
-    return read(saved, harness("collect", log, "--elf", image, "--save", saved).stdout)
+def calls_in(saved: Path, *names: str) -> list[int]:
+    """Those of the file's last run."""
+    return [named(read_runs(saved)[-1]["functions"], name)["calls"] for name in names]
 
 
 def listen(image: Path, saved: Path) -> tuple["subprocess.Popen[str]", dict[str, str]]:
@@ -43,7 +46,7 @@ def listen(image: Path, saved: Path) -> tuple["subprocess.Popen[str]", dict[str,
 
 
 class Reports(unittest.TestCase):
-    def refused(self, *arguments: str | Path, status: int = 2) -> str:
+    def refused(self, *arguments: Word, status: int = 2) -> str:
         said = harness(*arguments, status=status).stderr
         self.assertEqual(said.count("\n"), 1, said)
         return said
@@ -57,7 +60,7 @@ class Reports(unittest.TestCase):
         self.assertEqual(collected.callers("leaves"), direct.callers("leaves"))
 
     def test_a_signal_asks_for_a_report_over_tcp(self) -> None:
-        image, saved = life("--report-on", "USR1").probed, new_folder() / "result.json"
+        image, saved = life("--report-on", "USR1").probed, new_path("result.json")
         collector, variables = listen(image, saved)
         with collector, subprocess.Popen([image, "endless"], env=variables,
                                          stdout=subprocess.PIPE) as program:
@@ -67,16 +70,16 @@ class Reports(unittest.TestCase):
             collector.wait()
             self.assertIsNone(program.poll())
             program.kill()
-        self.assertEqual(read(saved).calls("leaf", "never_ends"), [12, 1])
+        self.assertEqual(calls_in(saved, "leaf", "never_ends"), [12, 1])
 
     def test_a_function_s_return_asks_for_one(self) -> None:
-        image, saved = life("--report-at", "leaves").probed, new_folder() / "result.json"
+        image, saved = life("--report-at", "leaves").probed, new_path("result.json")
         collector, variables = listen(image, saved)
         with collector, subprocess.Popen([image, "endless"], env=variables,
                                          stdout=subprocess.DEVNULL) as program:
             collector.wait()
             program.kill()
-        self.assertEqual(read(saved).calls("leaf"), [12])
+        self.assertEqual(calls_in(saved, "leaf"), [12])
 
     def test_a_report_waits_for_the_function_s_tail_call(self) -> None:
         seen = profile(life("--report-at", "steps").probed, "step", status=128 + signal.SIGKILL)
@@ -84,13 +87,13 @@ class Reports(unittest.TestCase):
         self.assertEqual(seen.calls("leaf"), [9])
 
     def test_what_runs_before_the_probes_is_unknown(self) -> None:
-        seen = profile(build(KNOWN_CALLS, "cortex-m4", "-O2",
-                             options=("--include", "@user", "--include", "memset")).probed)
+        seen = profile(build_pair(KNOWN_CALLS, "cortex-m4", "-O2",
+                                  options=("--include", "@user", "--include", "memset")).probed)
         self.assertRegex(seen.warnings, "before the probes start.*memset")
 
     def test_a_function_too_short_to_time_is_neither_new_nor_gone(self) -> None:
-        seen = profile(build(PROGRAMS / "slices.c", "x86_64", "-O2", options=()).probed)
-        result, base = json.loads(seen.path.read_text()), new_folder() / "base.json"
+        seen = profile(build_pair(PROGRAMS / "slices.c", "x86_64", "-O2", options=()).probed)
+        result, base = json.loads(seen.path.read_text()), new_path("base.json")
         result["runs"][0]["functions"][seen["four"]["id"]]["self"]["ns"] = 0
         base.write_text(json.dumps(result))
         [row] = [line for line in harness("compare", base, seen.path).stdout.splitlines()
@@ -103,7 +106,7 @@ class Reports(unittest.TestCase):
                                                  life().probed).stderr)
 
     def test_firmware_reports_through_semihosting(self) -> None:
-        pair = build(KNOWN_CALLS, "cortex-m4", "-O2", options=("--sink", "semihosting"))
+        pair = build_pair(KNOWN_CALLS, "cortex-m4", "-O2", options=("--sink", "semihosting"))
         self.assertEqual(profile(pair.probed).calls("leaf"), [30])
 
     def test_the_cores_flags_may_be_in_a_file_of_options(self) -> None:
@@ -125,16 +128,15 @@ class Reports(unittest.TestCase):
         self.assertIn("names itself", instrument(f"@{folder}/loop", status=2))
 
     def test_quotes_in_the_prefix_and_in_tmpdir(self) -> None:
-        prefix = new_folder() / "it's \"here"
+        prefix = new_path("it's \"here")
         (prefix / "bin").mkdir(parents=True)
         shutil.copy(HARNESS, prefix / "bin")
         (prefix / "cmake_install.cmake").touch()  # as a build tree, whose layout is fixed
         (prefix / "share").mkdir()
         (prefix / "share/harness").symlink_to(ROOT)
-        probed = new_folder() / "probed"
-        subprocess.run([prefix / "bin/harness", "instrument",
-                        build(KNOWN_CALLS, "x86_64", "-O2").plain, "-o", probed],
-                       env=os.environ | {"TMPDIR": str(prefix)}, check=True, capture_output=True)
+        probed = new_path("probed")
+        run(prefix / "bin/harness", "instrument", build_pair(KNOWN_CALLS, "x86_64", "-O2").plain,
+            "-o", probed, TMPDIR=prefix)
         self.assertEqual(profile(probed).calls("leaf"), [30])
 
     def test_a_timeline_is_bounded_and_has_regions(self) -> None:
@@ -169,7 +171,7 @@ class Reports(unittest.TestCase):
         self.assertIn("--elf", self.refused("collect", log))
 
     def test_the_input_is_never_changed(self) -> None:
-        pair, out = life(), new_folder() / "out"
+        pair, out = life(), new_path("out")
         before = pair.plain.read_bytes()
         self.refused("instrument", pair.plain, "-o", pair.plain)
         self.assertIn("instrumented already", self.refused("instrument", pair.probed, "-o", out))
@@ -185,8 +187,8 @@ class Reports(unittest.TestCase):
         self.assertEqual({each["name"] for each in seen.functions}, {"leaves", "leaves_handlers"})
 
     def test_what_cannot_be_patched_is_listed_with_its_reason(self) -> None:
-        pair = build(KNOWN_CALLS, "x86_64", "-O2", "-static",
-                     options=("--include", "@user", "--include", "_exit"))
+        pair = build_pair(KNOWN_CALLS, "x86_64", "-O2", "-static",
+                          options=("--include", "@user", "--include", "_exit"))
         self.assertIn("skipped _exit: it makes a system call", pair.summary)
         self.assertIn("no probes, so they count as part of their callers: _exit",
                       profile(pair.probed).warnings)

@@ -1,25 +1,25 @@
 """An instrumented program keeps its protections and limits, and code that it copies stays whole."""
 
 import itertools
-import json
-import os
 import re
 import shutil
 import signal
-import subprocess
 import unittest
 from pathlib import Path
 
-from probing import (KNOWN_CALLS, LINUX, PROCESSES, PROGRAMS, Pair, build, harness, new_folder,
-                     profile)
-from following import Json
+from tests.commands.instrument.probed_case import (KNOWN_CALLS, PROCESSES, PROGRAMS, build_pair,
+                                                   instrumented, profile)
+from tests.support.compiler import build
+from tests.support.paths import new_folder, new_path
+from tests.support.process import Word, harness, run
+from tests.support.results import Json, Result
+from tests.support.targets import HOST
 
-IS_X86 = os.uname().machine == "x86_64"
+IS_X86 = HOST == "x86_64"
 
 
-def ran(*command: str | Path) -> tuple[int, str]:
-    done = subprocess.run(command, cwd=new_folder(), capture_output=True, text=True, check=False,
-                          timeout=60)
+def ran(*command: Word) -> tuple[int, str]:
+    done = run(*command, status=None, cwd=new_folder(), timeout=60)
     return done.returncode, done.stdout
 
 
@@ -27,16 +27,11 @@ def headers(program: Path) -> list[str]:
     return re.findall(r"^  ([A-Z_]+) +0x", ran("readelf", "-lW", program)[1], re.MULTILINE)
 
 
-def instrumented(plain: Path, *options: str) -> Pair:
-    probed = plain.with_name("probed")
-    return Pair(plain, probed, harness("instrument", plain, "-o", probed, *options).stdout)
-
-
 class Surroundings(unittest.TestCase):
     def test_code_that_is_copied_gets_no_probes(self) -> None:
         for (target, mode), kind in itertools.product(PROCESSES, ["-pie", "-static"]):
             with self.subTest(target=target, mode=mode, kind=kind):
-                pair = build(PROGRAMS / "copied.c", target, mode, "-O1", kind)
+                pair = build_pair(PROGRAMS / "copied.c", target, mode, "-O1", kind)
                 skipped = re.findall(r"skipped (\w+): the program may read", pair.summary)
                 self.assertEqual(sorted(skipped),
                                  ["after_label", "by_helper", "by_loop", "by_memcpy", "in_section"])
@@ -47,7 +42,7 @@ class Surroundings(unittest.TestCase):
     def test_every_header_and_note_is_kept(self) -> None:
         for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
             with self.subTest(target=target, kind=kind):
-                pair = build(PROGRAMS / "life.c", target, mode, "-O2", kind)
+                pair = build_pair(PROGRAMS / "life.c", target, mode, "-O2", kind)
                 self.assertEqual(sorted(headers(pair.probed)),
                                  sorted([*headers(pair.plain), "LOAD"]))
                 self.assertNotIn("do not strip", pair.summary)
@@ -57,15 +52,13 @@ class Surroundings(unittest.TestCase):
                 self.assertEqual(after, before)
                 # The notes of markers have moved, and still lead to them.
                 counted = harness("stat", "--backend", "qemu", "--env", "HARNESS_OUTPUT=/dev/null",
-                                  build(PROGRAMS / "life.c", target, mode, "-O2", kind,
-                                        options=("--exclude", "has_region")).probed, "region")
+                                  build_pair(PROGRAMS / "life.c", target, mode, "-O2", kind,
+                                             options=("--exclude", "has_region")).probed, "region")
                 self.assertIn("three", counted.stderr + counted.stdout)
 
     def test_bti_stays_on_and_is_met(self) -> None:
-        plain = new_folder() / "plain"
-        subprocess.run([f"{LINUX['aarch64']}-gcc", "-O2", "-static", "-nostdlib", "-o", plain,
-                        "-mbranch-protection=standard", PROGRAMS / "guarded-aarch64.c"],
-                       check=True)
+        plain = build(PROGRAMS / "guarded-aarch64.c", "aarch64", "-O2", "-static", "-nostdlib",
+                      "-mbranch-protection=standard")
         pair = instrumented(plain, "--coverage", "--include", "*")
         self.assertNotRegex(pair.summary, "skipped (leaf|signs|calls)")
         for program in (pair.plain, pair.probed):
@@ -79,8 +72,9 @@ class Surroundings(unittest.TestCase):
         options = ("--coverage", "--include", "@user", "--include", "qsort", "--exclude", "on_step")
         for flag in ["-fplt", "-fno-plt"]:
             with self.subTest(flag=flag):
-                pair = build(PROGRAMS / "stepped-x86_64.c", "x86_64", "-O2", "-fcf-protection",
-                             flag, "-mno-red-zone", "-Wl,-z,ibt,-z,shstk,-z,now", options=options)
+                pair = build_pair(PROGRAMS / "stepped-x86_64.c", "x86_64", "-O2", "-fcf-protection",
+                                  flag, "-mno-red-zone", "-Wl,-z,ibt,-z,shstk,-z,now",
+                                  options=options)
                 self.assertEqual(ran(pair.plain), (0, "1 0 0\n"))
                 seen = profile(pair.probed)
                 self.assertEqual(seen.out, "1 0 0\n")
@@ -91,7 +85,7 @@ class Surroundings(unittest.TestCase):
     @unittest.skipUnless(IS_X86, "QEMU has no seccomp")
     def test_sandboxes_and_limits(self) -> None:
         for kind, options in [("-pie", ()), ("-static", ()), ("-pie", ("--include", "leaf"))]:
-            pair = build(PROGRAMS / "confined.c", "x86_64", "-O2", kind, options=options)
+            pair = build_pair(PROGRAMS / "confined.c", "x86_64", "-O2", kind, options=options)
             for task in ["strict", "filter", "clock", "files", "space"]:
                 with self.subTest(kind=kind, options=options, task=task):
                     self.assertEqual([ran(pair.plain, task), ran(pair.probed, task)],
@@ -105,31 +99,30 @@ class Surroundings(unittest.TestCase):
     def test_calls_before_the_start_and_after_exit_count(self) -> None:
         for (target, mode), kind in itertools.product(PROCESSES[:3], ["-pie", "-static"]):
             with self.subTest(target=target, kind=kind):
-                probed = build(PROGRAMS / "confined.c", target, mode, "-O2", kind).probed
+                probed = build_pair(PROGRAMS / "confined.c", target, mode, "-O2", kind).probed
                 self.assertEqual(profile(probed, "flush").calls("in_resolver", "in_flush"), [1, 1])
                 self.assertEqual(profile(probed, "raw", status=3).calls("leaf"), [2])
 
     def test_a_log_says_how_its_program_ended(self) -> None:
-        probed = build(PROGRAMS / "life.c", os.uname().machine, "-O2",
-                       options=("--report-at", "steps")).probed
+        probed = build_pair(PROGRAMS / "life.c", HOST, "-O2",
+                            options=("--report-at", "steps")).probed
 
         def collected(*tasks: str, under: tuple[str, ...] = ()) -> list[Json]:
-            log, saved = new_folder() / "log", new_folder() / "saved.json"
+            log = new_path("log")
             for task in tasks:
                 ran("env", f"HARNESS_OUTPUT={log}", *under, probed, task)
-            harness("collect", log, "--elf", probed, "--save", saved)
-            return list(json.loads(saved.read_text())["runs"])
+            return Result.of("collect", log, "--elf", probed).runs
 
         runs = collected("exit", "fork", "step", "crash")
-        self.assertEqual([(run.get("exit_status"), run["complete"]) for run in runs],
+        self.assertEqual([(each.get("exit_status"), each["complete"]) for each in runs],
                          [(5, True), (0, True), (None, False), (None, False)])
-        [emulated] = collected("deep", under=(f"qemu-{os.uname().machine}",))
+        [emulated] = collected("deep", under=(f"qemu-{HOST}",))
         self.assertIn("emulator", " ".join(emulated["warnings"]))
 
     def test_a_coroutine_keeps_its_callees(self) -> None:
         for (target, mode), level in itertools.product(PROCESSES[:3], ["-O0", "-O2"]):
             with self.subTest(target=target, level=level):
-                seen = profile(build(PROGRAMS / "coroutines.c", target, mode, level).probed)
+                seen = profile(build_pair(PROGRAMS / "coroutines.c", target, mode, level).probed)
                 for name in ["first", "second", "third"]:
                     self.assertEqual(seen.callers(f"in_{name}"), {name: 10})
                 self.assertEqual(seen.callers("in_resume"), {"resumes": 20})
@@ -140,9 +133,8 @@ class Surroundings(unittest.TestCase):
     def test_programs_of_musl(self) -> None:
         for kind in ["-static", "-pie"]:
             with self.subTest(kind=kind):
-                plain = new_folder() / "plain"
-                subprocess.run(["musl-gcc", "-O2", "-g", kind, KNOWN_CALLS, "-o", plain],
-                               check=True)
+                plain = new_path("plain")
+                run("musl-gcc", "-O2", "-g", kind, KNOWN_CALLS, "-o", plain)
                 seen = profile(instrumented(plain).probed)
                 self.assertEqual(seen.calls("main", "leaf", "recurse"), [1, 30, 50])
                 self.assertTrue(seen.run["complete"])

@@ -4,7 +4,10 @@ import itertools
 import statistics
 import unittest
 
-from probing import LEVELS, PROGRAMS, ROOT, build, harness, profile, profiling
+from tests.commands.instrument.probed_case import LEVELS, PROGRAMS, build_pair, profile
+from tests.support import profiles
+from tests.support.paths import KERNEL_SOURCES
+from tests.support.process import harness
 
 SHARES = {"one": 10, "two": 20, "three": 30, "four": 40}
 IN_INSTRUCTIONS = ("--clock", "instructions")
@@ -14,7 +17,7 @@ class Times(unittest.TestCase):
     def test_slices_in_instructions_equal_exact_counts(self) -> None:
         for board, level in itertools.product(["cortex-a53", "cortex-a15"], LEVELS):
             with self.subTest(board=board, level=level):
-                pair = build(PROGRAMS / "slices.c", board, level, options=IN_INSTRUCTIONS)
+                pair = build_pair(PROGRAMS / "slices.c", board, level, options=IN_INSTRUCTIONS)
                 exact, probed = profile(pair.plain), profile(pair.probed)
                 for name in SHARES:
                     self.assertAlmostEqual(probed.own(name) / exact.own(name), 1, delta=0.02,
@@ -24,18 +27,19 @@ class Times(unittest.TestCase):
                                            delta=0.02)
 
     def test_slices_of_each_kernel(self) -> None:
-        kernels = sorted((ROOT / "bench/kernels").glob("*.c"))
+        kernels = sorted(KERNEL_SOURCES.glob("*.c"))
         for board, kernel in itertools.product(["cortex-a53", "cortex-a15"], kernels):
             with self.subTest(board=board, kernel=kernel.name):
                 # With probes everywhere, no function's slices have another's instructions.
-                pair = build(kernel, board, "-O2", options=(*IN_INSTRUCTIONS, "--include", "*"))
+                pair = build_pair(kernel, board, "-O2",
+                                  options=(*IN_INSTRUCTIONS, "--include", "*"))
                 exact, probed = profile(pair.plain), profile(pair.probed)
                 name = max((each["self"]["instructions"], each["name"]) for each in exact.functions
                            if each.get("file") == str(kernel))[1]
                 self.assertAlmostEqual(probed.own(name) / exact.own(name), 1, delta=0.02, msg=name)
 
     def test_shares_of_real_time(self) -> None:
-        pair = build(PROGRAMS / "slices.c", "x86_64", "-O2", options=())
+        pair = build_pair(PROGRAMS / "slices.c", "x86_64", "-O2", options=())
         # Each run is about a millisecond long, so most are never preempted.
         runs = [profile(pair.probed) for _ in range(15)]
         for name, share in SHARES.items():
@@ -48,8 +52,8 @@ class Times(unittest.TestCase):
         self.assertEqual(statistics.mode(frozenset(names) for names in marked), {"tiny"})
 
     def test_an_event_as_the_clock(self) -> None:
-        pair = build(profiling.PROGRAMS / "shares.c", "x86_64", "-O2",
-                     options=("--clock", "page-faults"))
+        pair = build_pair(profiles.PROGRAMS / "shares.c", "x86_64", "-O2",
+                          options=("--clock", "page-faults"))
         seen = profile(pair.probed)
         self.assertAlmostEqual(seen["touch_pages"]["self"]["page-faults"], 2000, delta=10)
         self.assertLessEqual(seen["rest"]["self"]["page-faults"], 1)
@@ -57,7 +61,7 @@ class Times(unittest.TestCase):
     def test_an_emulator_s_time_is_never_shown(self) -> None:
         for target in ["aarch64", "cortex-a53", "cortex-m4"]:
             with self.subTest(target=target):
-                seen = profile(build(PROGRAMS / "slices.c", target, "-O2").probed)
+                seen = profile(build_pair(PROGRAMS / "slices.c", target, "-O2").probed)
                 [counter] = seen.run["counters"].values()
                 self.assertIsNone(counter["value"])
                 self.assertEqual(seen["tiny"]["self"], {"calls": 4000})

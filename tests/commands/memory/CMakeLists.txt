@@ -1,2 +1,2 @@
-harness_script_tests(memory peaks heaps odd_heaps firmware_memory memory_command linux_limits
+harness_script_tests(memory peaks heaps odd_heaps firmware command linux_limits
                      hidden_heaps running_out)

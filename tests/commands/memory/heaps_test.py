@@ -1,11 +1,12 @@
 """Heaps and pools, against allocations of known size and against Massif."""
 
 import re
-import subprocess
 import unittest
-from pathlib import Path
 
-from following import LINUX, build, memory, new_folder, observe
+from tests.support.memory import build, memory, observe
+from tests.support.paths import new_path
+from tests.support.process import Word, run
+from tests.support.targets import LINUX
 
 POOL = ["--alloc", "pool_take(_, size)", "--free", "pool_give(_, pointer)", "--free",
         "pool_reset()"]
@@ -13,11 +14,10 @@ BUILDS = [*((target, flag) for target in LINUX for flag in ["-static", "-pie"]),
           *((target, "-O2") for target in ["cortex-m0", "cortex-m4", "cortex-a9", "cortex-a53"])]
 
 
-def massif_peak(*command: str | Path) -> int:
-    report = new_folder() / "massif.out"
-    subprocess.run(["valgrind", "--tool=massif", "--peak-inaccuracy=0", "--quiet",
-                    f"--massif-out-file={report}", *command], check=True, capture_output=True,
-                   stdin=subprocess.DEVNULL)
+def massif_peak(*command: Word) -> int:
+    report = new_path("massif.out")
+    run("valgrind", "--tool=massif", "--peak-inaccuracy=0", "--quiet",
+        f"--massif-out-file={report}", *command)
     return max(map(int, re.findall(r"^mem_heap_B=(\d+)", report.read_text(), re.MULTILINE)))
 
 
@@ -84,7 +84,7 @@ class Heaps(unittest.TestCase):
     def test_the_peak_equals_massifs(self) -> None:
         query = ("with recursive n(i) as (select 1 union all select i + 1 from n where i < 3000) "
                  "select length(group_concat(i)) from n")
-        commands: list[list[str | Path]] = [
+        commands: list[list[Word]] = [
             [build("linux.cpp", "x86_64", "-O2"), "containers"],
             ["sqlite3", "-init", "/dev/null", ":memory:", query]]
         for command in commands:
@@ -97,7 +97,7 @@ class Heaps(unittest.TestCase):
         self.assertGreater(row["at_peak"], 1000 * 101)
 
     def test_a_separator_in_tmpdir_is_named_as_the_cause(self) -> None:
-        folder = new_folder() / "a:b"
+        folder = new_path("a:b")
         folder.mkdir()
         dynamic, static = (memory("--no-static", build("blocks.c", "x86_64", "-O2", linking),
                                   "heap", TMPDIR=str(folder)) for linking in ("-pie", "-static"))

@@ -1,10 +1,10 @@
 """Memory that malloc does not give out, and memory that the libraries keep for themselves."""
 
 import re
-import subprocess
 import unittest
 
-from following import build, observe
+from tests.support.memory import build, observe
+from tests.support.process import run
 
 BUILDS = [("aarch64", "-static"), ("armv7", "-pie"), ("riscv64", "-static")]
 
@@ -54,9 +54,8 @@ class HiddenHeaps(unittest.TestCase):
         seen = observe(program, "libraries").numbers
         for frees, expected in (("yes", seen["heap_unfreed"]),
                                 ("no", seen["heap_unfreed"] + seen["heap_kept"])):
-            report = subprocess.run(["valgrind", f"--run-libc-freeres={frees}",
-                                     f"--run-cxx-freeres={frees}", program, "libraries"],
-                                    capture_output=True, text=True, check=True).stderr
+            report = run("valgrind", f"--run-libc-freeres={frees}", f"--run-cxx-freeres={frees}",
+                         program, "libraries").stderr
             self.assertEqual(re.findall(r"in use at exit: ([\d,]+)", report), [f"{expected:,}"])
 
 

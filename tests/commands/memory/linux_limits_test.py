@@ -1,11 +1,11 @@
 """Memory that Linux refuses, and memory that QEMU cannot give as Linux does."""
 
-import json
-import subprocess
 import unittest
 from pathlib import Path
 
-from following import HARNESS, Followed, build, new_folder, observe
+from tests.support.memory import MemoryResult, build, observe
+from tests.support.paths import HARNESS
+from tests.support.process import Word, run
 
 TARGETS = ["aarch64", "armv7", "riscv64"]
 MEBIBYTE = 1 << 20
@@ -16,14 +16,10 @@ def program(target: str) -> Path:
     return build("limits.c", target, "-O1", "-static")
 
 
-def limited(limit: str, command: str, *arguments: str | Path) -> Followed:
-    saved = new_folder() / "result.json"
+def limited(limit: str, command: str, *arguments: Word) -> MemoryResult:
     options = ["--no-static"] if command == "memory" else ["--backend", "qemu"]
-    done = subprocess.run(["prlimit", limit, HARNESS, command, *options, "--timeout", "60",
-                           "--save", saved, *arguments], capture_output=True, text=True,
-                          check=False, timeout=100)
-    run = json.loads(saved.read_text())["runs"][0] if saved.exists() else {}
-    return Followed(done.returncode, done.stdout, done.stderr, run)
+    return MemoryResult.of(command, *options, "--timeout", "60", *arguments, status=None,
+                           launcher=["prlimit", limit])
 
 
 class Limits(unittest.TestCase):
@@ -38,7 +34,7 @@ class Limits(unittest.TestCase):
                                   seen.warnings)
 
     def test_a_break_that_only_qemu_refuses_is_blamed_on_it(self) -> None:
-        subprocess.run([program("x86_64"), "break"], check=True)
+        run(program("x86_64"), "break")
         for target in TARGETS:
             with self.subTest(target=target):
                 seen = limited("--core=0", "stat", program(target), "break")
@@ -49,9 +45,8 @@ class Limits(unittest.TestCase):
 
     def test_the_native_backend_sees_a_refusal_too(self) -> None:
         for way, is_refused in ("mmap", True), ("impossible", False):
-            done = subprocess.run(["prlimit", "--data=1500000000", HARNESS, "stat", "--backend",
-                                   "native", program("x86_64"), way],
-                                  capture_output=True, text=True, check=True)
+            done = run("prlimit", "--data=1500000000", HARNESS, "stat", "--backend", "native",
+                       program("x86_64"), way)
             self.assertEqual("1 call of mmap failed" in done.stderr, is_refused)
 
     def test_a_failed_malloc(self) -> None:

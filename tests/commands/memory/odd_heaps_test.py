@@ -1,13 +1,12 @@
 """A heap that was not followed in full is never shown as exact."""
 
-import json
-import subprocess
 import unittest
 
-from following import HARNESS, PROGRAMS, Followed, build, memory, new_folder, observe
+from tests.support.memory import PROGRAMS, MemoryResult, build, memory, observe
+from tests.support.results import Result
 
 
-def marked(seen: Followed, heap: str) -> list[tuple[int, str | None]]:
+def marked(seen: MemoryResult, heap: str) -> list[tuple[int, str | None]]:
     names = [f"{heap}_{name}" for name in ["peak", "allocations", "unfreed"]]
     return [(seen.numbers[name], seen.bound(name)) for name in names]
 
@@ -53,15 +52,12 @@ class OddHeaps(unittest.TestCase):
         self.assertIn("HARNESS_HEAP_CALLS", line)
 
     def test_compare_does_not_wait_for_every_allocation(self) -> None:
-        saved = new_folder() / "all.json"
-        table = subprocess.run(
-            [HARNESS, "compare", PROGRAMS / "odd_heaps.c", "--target", "cortex-m4", "--opt", "O2",
-             "--no-models", "--save", saved, "--", "many", "200000"],
-            check=True, capture_output=True, text=True).stdout
-        [run] = json.loads(saved.read_text())["runs"]
+        result = Result.of("compare", PROGRAMS / "odd_heaps.c", "--target", "cortex-m4", "--opt",
+                           "O2", "--no-models", "--", "many", "200000")
+        [run] = result.runs
         self.assertEqual(run["memory"]["heap_allocations"], 10000 // 2)
         self.assertEqual(run["bounds"]["memory.heap_peak"], "lower")
-        self.assertIn("HARNESS_HEAP_CALLS", table)
+        self.assertIn("HARNESS_HEAP_CALLS", result.out)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from following import BOARD_TABLE, LINUX, build, compiler_frames, frames_of, observe
+from tests.support.memory import build, compiler_frames, frames_of, observe
+from tests.support.targets import BOARDS, LINUX
 
 ONE_OF_EACH_KIND = [*LINUX, "cortex-m0", "cortex-m4", "cortex-a9", "cortex-a53"]
 AMOUNT = 20000
@@ -28,7 +29,7 @@ class Frames(unittest.TestCase):
                 yield program, compiler_frames(program)
 
     def test_frames_that_are_never_written_count_to_the_byte(self) -> None:
-        for target in [*LINUX, *BOARD_TABLE]:
+        for target in [*LINUX, *BOARDS]:
             for level in ["-O0", "-O2"] if target in ONE_OF_EACH_KIND else ["-O2"]:
                 with self.subTest(target=target, level=level):
                     program = frames_program(target, level)

@@ -1,2 +1,2 @@
-harness_script_tests(profile call_counts unusual_flow against_peers profile_command sampling
+harness_script_tests(profile call_counts unusual_flow against_peers command sampling
   ordinary_programs partial_figures inlined_function)

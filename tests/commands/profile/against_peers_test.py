@@ -2,16 +2,14 @@
 
 import json
 import re
-import subprocess
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from profiling import LINUX, PROGRAMS, ROOT, ProfileTest, build, harness, new_folder
-
-
-def output(*command: str | Path, folder: Path | None = None) -> str:
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+from tests.support.paths import ROOT, new_folder, new_path
+from tests.support.process import harness, output, run
+from tests.support.profiles import PROGRAMS, ProfileTest, build
+from tests.support.targets import LINUX
 
 
 def read_callgrind(path: Path, program: Path) -> tuple[Counter[str], Counter[str]]:
@@ -39,10 +37,10 @@ class Callgrind(ProfileTest):
     def test_a_real_programs_own_functions_agree(self) -> None:
         for level in ["-O0", "-O2"]:
             # Callgrind counts each turn of a `rep` instruction, so the compiler is to make none.
-            program = build(str(ROOT / "examples/stb_image.c"), "x86_64", level,
+            program = build(ROOT / "examples/stb_image.c", "x86_64", level,
                             "-mstringop-strategy=libcall",
                             f"-I{ROOT}", "-DHARNESS_DISABLE", "-Wl,--no-as-needed", "-lm")
-            theirs = new_folder() / "callgrind.out"
+            theirs = new_path("callgrind.out")
             output("valgrind", "--tool=callgrind", "--skip-plt=no", "--compress-strings=no",
                    "--compress-pos=no", f"--callgrind-out-file={theirs}", program)
             calls, costs = read_callgrind(theirs, program)
@@ -57,13 +55,12 @@ class Callgrind(ProfileTest):
 
     def test_callgrind_annotate_reads_the_export(self) -> None:
         seen = self.checked("-d", build("calls.c", "armv7", "-O2"))
-        exported = new_folder() / "callgrind.out.1"
+        exported = new_path("callgrind.out.1")
         harness("report", seen.path, "-o", exported)
         for inclusive, key in [("no", "self"), ("yes", "inclusive")]:
             # In a folder above the sources, it takes a caller and a callee for two functions.
-            done = subprocess.run(["callgrind_annotate", "--threshold=100", "--show=Ir,cycles",
-                                   f"--inclusive={inclusive}", "--show-percs=no", exported],
-                                  cwd=exported.parent, check=True, capture_output=True, text=True)
+            done = run("callgrind_annotate", "--threshold=100", "--show=Ir,cycles",
+                       f"--inclusive={inclusive}", "--show-percs=no", exported, cwd=exported.parent)
             self.assertEqual(done.stderr, "")
             text = done.stdout.replace(",", "")
             total = seen.run["counters"]["instructions"]["value"]
@@ -89,11 +86,11 @@ class Callgrind(ProfileTest):
 class Coverage(ProfileTest):
     def gcov_lines(self, source: str) -> dict[int, int]:
         folder = new_folder()
-        output("gcc", "-O0", "--coverage", "-c", PROGRAMS / source, "-o", "a.o", folder=folder)
-        output("gcc", "--coverage", "a.o", "-o", "a", folder=folder)
-        output(folder / "a")
+        output("gcc", "-O0", "--coverage", "-c", PROGRAMS / source, "-o", "a.o", cwd=folder)
+        output("gcc", "--coverage", "a.o", "-o", "a", cwd=folder)
+        output(folder / "a", cwd=folder)
         files = json.loads(output("gcov", "--json-format", "--stdout", "a.o",
-                                  folder=folder))["files"]
+                                  cwd=folder))["files"]
         return {line["line_number"]: line["count"] for file in files for line in file["lines"]}
 
     def test_lines_agree_with_gcov_on_every_instruction_set(self) -> None:
@@ -137,9 +134,9 @@ class Coverage(ProfileTest):
         seen = self.checked(build("covered.c", "cortex-m4", "-O0"))
         folder = new_folder()
         harness("report", seen.path, "-o", folder / "a.info")
-        said = subprocess.run(["genhtml", "--branch-coverage", "a.info", "-o", "html", "--rc",
-                               "derive_function_end_line=0"],  # lcov 1 could not read such lines
-                              cwd=folder, check=True, capture_output=True, text=True)
+        said = run("genhtml", "--branch-coverage", "a.info", "-o", "html", "--rc",
+                   "derive_function_end_line=0",  # lcov 1 could not read such lines
+                   cwd=folder)
         self.assertEqual(said.stderr, "")
         lines = seen.lines("covered.c")
         ran = sum(row[2] > 0 for row in lines.values())

@@ -1,11 +1,13 @@
 """Calls that are known by construction, on every target."""
 
 import json
-import subprocess
 import unittest
 
-from profiling import (BOARDS, ENGINES, LINUX, PROGRAMS, ProfileTest, Profiled, build, harness,
-                       new_folder)
+from tests.support.compiler import compile_and_link
+from tests.support.paths import new_folder, new_path
+from tests.support.process import harness, run
+from tests.support.profiles import ENGINES, PROGRAMS, Profile, ProfileTest, build
+from tests.support.targets import BOARDS, LINUX
 
 CALLS = {"main": 1, "thrice": 10, "leaf": 30, "recurse": 50, "ping": 11, "pong": 10, "is_even": 51,
          "is_odd": 50, "passes_on": 4, "last_step": 4, "arm_calls": 5, "thumb_passes_on": 5,
@@ -14,7 +16,7 @@ CALLS = {"main": 1, "thrice": 10, "leaf": 30, "recurse": 50, "ping": 11, "pong":
 
 
 class Calls(ProfileTest):
-    def assert_known_calls(self, seen: Profiled) -> None:
+    def assert_known_calls(self, seen: Profile) -> None:
         self.assertEqual({name: seen[name]["calls"] for name in CALLS}, CALLS)
         for callee, callers in [("leaf", {"thrice": 30}), ("recurse", {"main": 1, "recurse": 49}),
                                 ("ping", {"main": 1, "pong": 10}), ("is_odd", {"is_even": 50}),
@@ -40,8 +42,8 @@ class Calls(ProfileTest):
             with self.subTest(target=target, backend=backend):
                 program = build("calls.c", target, "-O2", "-static")
                 self.assert_known_calls(self.checked("--backend", backend, program))
-        program = new_folder() / "program"
-        subprocess.run(["clang", "-O2", "-g", PROGRAMS / "calls.c", "-o", program], check=True)
+        program = new_path("program")
+        compile_and_link("clang", "-O2", "-g", PROGRAMS / "calls.c", result=program)
         self.assert_known_calls(self.checked(program))
 
     def test_totals_and_inclusive_costs_are_those_of_stat(self) -> None:
@@ -84,7 +86,7 @@ class Calls(ProfileTest):
     def test_a_stripped_program_has_the_same_calls_without_names(self) -> None:
         program = build("calls.c", "aarch64", "-O2")
         named = self.checked(program)
-        subprocess.run(["aarch64-linux-gnu-strip", program, "-o", f"{program}.bare"], check=True)
+        run("aarch64-linux-gnu-strip", program, "-o", f"{program}.bare")
         by_address = {each["address"]: each for each in self.checked(f"{program}.bare").functions
                       if each["module"] == "program.bare"}
         for name in [name for name, calls in CALLS.items() if calls]:
@@ -97,7 +99,7 @@ class Calls(ProfileTest):
         folder = new_folder()
         for command in [["--only-keep-debug", str(program), "a.debug"],
                         ["--strip-all", "--add-gnu-debuglink=a.debug", str(program), "a"]]:
-            subprocess.run(["x86_64-linux-gnu-objcopy", *command], cwd=folder, check=True)
+            run("x86_64-linux-gnu-objcopy", *command, cwd=folder)
         seen = self.checked(folder / "a")
         self.assert_known_calls(seen)
         self.assertEqual(seen["leaf"]["file"], str(PROGRAMS / "calls.c"))

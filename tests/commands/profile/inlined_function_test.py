@@ -1,12 +1,12 @@
 """Where DWARF cannot tell what an inlined function ran, no limit passes on its figures."""
 
-import json
-import subprocess
 import unittest
 from pathlib import Path
-from typing import Any
 
-from profiling import build, harness, new_folder, profile
+from tests.support.paths import new_file, new_path, write_file
+from tests.support.process import Word, harness, run
+from tests.support.profiles import build, profile
+from tests.support.results import Json, Result
 
 WORK = """
 volatile int state, one = 1, zero, turns = 1000;
@@ -43,23 +43,16 @@ template <class T> inline void fir(T n) { for (volatile T i = 0; i < n; i = i + 
 POINTER = "void (*volatile pointer)(int) = dsp::fir<int>;\n"
 
 
-def written(name: str, text: str, folder: Path | None = None) -> Path:
-    path = (folder or new_folder()) / name
-    path.write_text(text)
-    return path
+def compiled(*command: Word) -> Path:
+    result = new_path("program")
+    run(*command, "-o", result)
+    return result
 
 
-def compiled(*command: str | Path) -> Path:
-    output = new_folder() / "program"
-    subprocess.run([*command, "-o", output], check=True)
-    return output
-
-
-def measured(program: Path, function: str) -> tuple[Path, Any, str]:
+def measured(program: Path, function: str) -> tuple[Path, Json, str]:
     """The result file, its run and the report."""
-    path = new_folder() / "result.json"
-    report = harness("stat", "--function", function, "--save", path, program).stderr
-    return path, json.loads(path.read_text())["runs"][0], report
+    result = Result.of("stat", "--function", function, program)
+    return result.path, result.run, result.err
 
 
 class InlinedFunction(unittest.TestCase):
@@ -70,8 +63,8 @@ class InlinedFunction(unittest.TestCase):
         harness("compare", path, "--limit", "instructions=1000000", status=2)
 
     def test_copies_with_a_merged_ending_are_approximate(self) -> None:
-        source = written("merged.c", EQUAL_ENDINGS)
-        programs = {target: build(str(source), target, "-Os", "-g")
+        source = new_file("merged.c", EQUAL_ENDINGS)
+        programs = {target: build(source, target, "-Os", "-g")
                     for target in ("x86_64", "aarch64", "riscv64")}
         programs["clang"] = compiled("clang", "-Os", "-g", source)
         for name, program in programs.items():
@@ -80,26 +73,26 @@ class InlinedFunction(unittest.TestCase):
                     self.assert_approximate(program, function, "merged")
 
     def test_so_are_copies_that_were_merged_whole(self) -> None:
-        program = build(str(written("merged.c", EQUAL_BODIES)), "x86_64", "-O2", "-g")
+        program = build(new_file("merged.c", EQUAL_BODIES), "x86_64", "-O2", "-g")
         for function in ("ack", "nak"):
             self.assert_approximate(program, function, "merged")
 
     def test_copies_that_follow_one_another_stay_exact(self) -> None:
-        source = written("apart.c", UNLIKE_BODIES)
+        source = new_file("apart.c", UNLIKE_BODIES)
         for target in ("x86_64", "aarch64", "armv7", "riscv64"):
-            program = build(str(source), target, "-Os", "-g")
+            program = build(source, target, "-Os", "-g")
             for function in ("ack", "nak"):
                 with self.subTest(target, function=function):
                     path, _, _ = measured(program, function)
                     harness("compare", path, "--limit", "instructions=1000000")
 
     def test_inlined_calls_are_approximate_in_every_format(self) -> None:
-        program = build(str(written("squares.c", VECTORISED)), "x86_64", "-O3", "-g")
+        program = build(new_file("squares.c", VECTORISED), "x86_64", "-O3", "-g")
         saved, _, report = measured(program, "square")
         self.assertRegex(report, r"calls +approximate")
-        files = [saved, written("table.csv", harness("compare", saved, "--format", "csv").stdout)]
+        files = [saved, new_file("table.csv", harness("compare", saved, "--format", "csv").stdout)]
         for option in ("-x,", "-j"):
-            files.append(new_folder() / "rows")
+            files.append(new_path("rows"))
             harness("stat", "--function", "square", "-r", "2", option, "-o", files[-1], program)
         for index, file in enumerate(files):
             with self.subTest(index):
@@ -109,7 +102,7 @@ class InlinedFunction(unittest.TestCase):
     def test_line_tables_alone_do_not_tell_whose_a_copy_is(self) -> None:
         main = "int main() { pointer(10); dsp::fir(1000); }\n"
         program = compiled("clang++", "-O2", "-gline-tables-only",
-                           written("main.cpp", FIR + POINTER + main))
+                           new_file("main.cpp", FIR + POINTER + main))
         for function in ("dsp::fir", "fir"):
             self.assert_approximate(program, function, "namespace")
         seen = profile(program)
@@ -119,11 +112,11 @@ class InlinedFunction(unittest.TestCase):
         self.assertIn("bound", partial.stdout + partial.stderr)
 
     def test_a_source_without_dwarf_is_named(self) -> None:
-        folder = written("fir.hpp", FIR).parent
+        folder = new_file("fir.hpp", FIR).parent
         include = '#include "fir.hpp"\n'
-        other = written("other.cpp", include + "void other() { dsp::fir(1000); }\n", folder)
-        main = written("main.cpp", include + POINTER +
-                       "void other();\nint main() { pointer(10); other(); }\n", folder)
+        other = write_file(folder / "other.cpp", include + "void other() { dsp::fir(1000); }\n")
+        main = write_file(folder / "main.cpp", include + POINTER +
+                          "void other();\nint main() { pointer(10); other(); }\n")
         for compiler in ("g++", "clang++"):
             plain = compiled(compiler, "-O2", "-c", other)
             _, _, report = measured(compiled(compiler, "-O2", "-g", main, plain), "dsp::fir")

@@ -4,19 +4,19 @@ import csv
 import io
 import json
 import resource
-import subprocess
 import unittest
 
-from profiling import ProfileTest, build, harness, new_folder, profile
+from tests.support.paths import new_path
+from tests.support.process import harness, output, run
+from tests.support.profiles import ProfileTest, build, profile
 
 
 class StrippedCode(ProfileTest):
     def test_a_cold_piece_that_recurses_is_followed(self) -> None:
         program = build("pieces-x86_64.S", "x86_64")
-        symbols = subprocess.run(["x86_64-linux-gnu-nm", program], check=True, text=True,
-                                 capture_output=True).stdout
+        symbols = output("x86_64-linux-gnu-nm", program)
         places = {row.split()[-1]: row.split()[0] for row in symbols.splitlines()}
-        subprocess.run(["x86_64-linux-gnu-strip", program], check=True)
+        run("x86_64-linux-gnu-strip", program)
         for scenario, in_hot in [("", 3), ("pointer", 5)]:
             with self.subTest(scenario=scenario):
                 seen = self.checked(program, *scenario.split())
@@ -77,7 +77,7 @@ class Rtos(ProfileTest):
                 self.assertNotRegex(seen.out, r" 0 +0.0% +0 +<")
 
     def test_an_export_does_not_hide_a_fault(self) -> None:
-        saved = new_folder() / "a.json"
+        saved = new_path("a.json")
         program = build("tasks-bare.c", "cortex-m4", "-O2")
         harness("profile", "--save", saved, program, "fault", status=139)
         for form in ["csv", "folded", "lcov", "callgrind"]:
@@ -105,13 +105,13 @@ class SavedResults(ProfileTest):
 
     def test_the_whole_call_graph_takes_little_longer_than_a_summary(self) -> None:
         count = 40000
-        source = new_folder() / "many.s"
+        source = new_path("many.s")
         functions = "".join(f".type f{n},@function\nf{n}: ret\n.size f{n},1\n"
                             for n in range(count))
         calls = "".join(f"call f{n}\n" for n in range(count))
         source.write_text(f"{functions}.globl _start\n_start:\n{calls}"
                           "mov $60,%eax\nxor %edi,%edi\nsyscall\n")
-        seen = self.checked(build(str(source), "x86_64", "-nostdlib", "-static"))
+        seen = self.checked(build(source, "x86_64", "-nostdlib", "-static"))
 
         def seconds(*options: str) -> float:
             before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime

@@ -1,20 +1,20 @@
 """A figure that misses part of its function is a bound, and shared code has all of its names."""
 
-import functools
-import subprocess
 import unittest
 from pathlib import Path
 
-from profiling import PROGRAMS, build, harness, new_folder, profile
+from tests.support.compiler import compile_and_link
+from tests.support.paths import new_path
+from tests.support.process import harness
+from tests.support.profiles import PROGRAMS, build, profile
 
 
-@functools.cache
 def program(work: int) -> Path:
     return build("partial.c", "x86_64", "-O2", "-g", "-pthread", f"-DWORK={work}")
 
 
 def with_probes(plain: Path, *options: str) -> Path:
-    probed = new_folder() / "probed"
+    probed = new_path("probed")
     harness("instrument", plain, "-o", probed, *options)
     return probed
 
@@ -44,17 +44,17 @@ class PartialFigures(unittest.TestCase):
         self.assertEqual(new.run["profile"]["bodies"][new["inlined"]["id"]]["calls_bound"], "lower")
 
     def test_a_function_that_ran_only_inlined_did_not_never_run(self) -> None:
-        source = new_folder() / "only.c"
+        source = new_path("only.c")
         source.write_text("volatile int sink;\nvoid used(void) { sink += 3; }\n"
                           "void unused(void) { sink += 5; }\nint main(void) { used(); }\n")
-        plain = build(str(source), "x86_64", "-O2", "-g")
+        plain = build(source, "x86_64", "-O2", "-g")
         for options in [(), ("--coverage",)]:
             self.assertIn("never ran: unused\n", profile(with_probes(plain, *options)).out)
 
     def test_folded_functions_have_both_names(self) -> None:
-        plain = new_folder() / "folded"
-        subprocess.run(["clang", "-O1", "-g", "-ffunction-sections", "-fuse-ld=lld",
-                        "-Wl,--icf=all", PROGRAMS / "folded.c", "-o", plain], check=True)
+        plain = new_path("folded")
+        compile_and_link("clang", "-O1", "-g", "-ffunction-sections", "-fuse-ld=lld",
+                         "-Wl,--icf=all", PROGRAMS / "folded.c", result=plain)
         for file in (plain, with_probes(plain, "--coverage")):
             seen = profile(file)
             self.assertEqual(seen.calls("called | cold"), [100])

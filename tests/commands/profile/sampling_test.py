@@ -1,18 +1,16 @@
 """`profile --sample`, on the kernel's own events, which need no PMU."""
 
-import platform
-import subprocess
-import sys
 import unittest
 
-from profiling import build, harness, profile
-
-SKIPPED = 77
+from tests.support.case import skip_file
+from tests.support.process import harness, run
+from tests.support.profiles import build, profile
+from tests.support.targets import HOST
 
 
 class Sampling(unittest.TestCase):
     def setUp(self) -> None:
-        self.program = build("shares.c", platform.machine(), "-O2")
+        self.program = build("shares.c", HOST, "-O2")
 
     def test_time_falls_in_the_known_shares_by_function_line_and_thread(self) -> None:
         seen = profile("--sample", self.program)
@@ -61,8 +59,6 @@ class Sampling(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if subprocess.run(["perf", "stat", "-e", "cpu-clock:u", "true"],
-                      capture_output=True).returncode:
-        print("skipped: this kernel gives no perf_event")
-        sys.exit(SKIPPED)
+    if run("perf", "stat", "-e", "cpu-clock:u", "true", status=None).returncode:
+        skip_file("this kernel gives no perf_event")
     unittest.main()

@@ -3,11 +3,13 @@
 import unittest
 from collections.abc import Iterator
 
-from profiling import BOARDS, ENGINES, LINUX, ProfileTest, Profiled, build, harness, profile
+from tests.support.process import harness
+from tests.support.profiles import ENGINES, Profile, ProfileTest, build, profile
+from tests.support.targets import BOARDS, LINUX
 
 
 class Processes(ProfileTest):
-    def each(self, scenario: str) -> Iterator[Profiled]:
+    def each(self, scenario: str) -> Iterator[Profile]:
         for target, backend in ENGINES:
             with self.subTest(target=target, backend=backend):
                 yield self.checked("--backend", backend, build("process.cpp", target, "-O2"),

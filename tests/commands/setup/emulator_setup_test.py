@@ -4,21 +4,21 @@ The source package in it "builds" copies of this machine's working emulators. In
 is only logged. scripts/fresh-debian tries the real thing.
 """
 
-import json
-import os
 import re
 import shutil
 import signal
 import subprocess
-import tempfile
-import time
 import unittest
 from pathlib import Path
 
-HARNESS = os.environ["HARNESS_PROGRAM"]
-LOOP = Path(HARNESS).parents[1] / "tests/programs/loop-aarch64"
+from tests.support.case import ScriptTest
+from tests.support.paths import BUILD, HARNESS
+from tests.support.process import Word, harness, output, wait_until
+from tests.support.results import read_runs
+
+LOOP = BUILD / "tests/programs/loop-aarch64"
 WORKING = {Path(path).name: path for path in re.findall(
-    r"(/\S+) [\d.]+ loads the plugin", subprocess.check_output([HARNESS, "doctor"], text=True))}
+    r"(/\S+) [\d.]+ loads the plugin", harness("doctor").stdout)}
 TOOLS = ["apt-config", "env", "sh"]
 
 CONTROL = """Source: qemu
@@ -47,9 +47,11 @@ END
 """
 
 
-class SetupTest(unittest.TestCase):
+class SetupTest(ScriptTest):
+    folder_suffix = ""  # apt's lists of sources cannot quote a space
+
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        super().setUp()
         self.bin = self.folder / "bin"
         self.log = self.write("log", "")
         self.write("bin/apt-get", f"""#!/bin/sh
@@ -69,14 +71,6 @@ echo "system apt $*" >>{self.log}
         self.variables = {"PATH": str(self.bin), "HOME": str(self.folder / "home"),
                           "APT_CONFIG": str(self.folder / "apt.conf")}
 
-    def write(self, name: str, text: str) -> Path:
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        path.write_text(text)
-        path.chmod(0o755 if text.startswith("#!") else 0o644)
-        return path
-
     def lose_plugins(self, folder: str = "bin") -> None:
         self.write(f"{folder}/qemu-aarch64", f"""#!/bin/sh
 for word; do [ "$word" != -plugin ] || {{ echo "qemu: unknown option 'plugin'" >&2; exit 1; }}; done
@@ -92,25 +86,22 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.write("archive/Packages", "Package: qemu-user\nSource: qemu\nVersion: 9.9\n"
                    "Architecture: all\nFilename: ./qemu-user.deb\nSize: 1\n")
         archive = self.folder / "archive"
-        subprocess.run("dpkg-source -b qemu && dpkg-scansources . >Sources", shell=True,
-                       cwd=archive, check=True, capture_output=True)
+        output("sh", "-c", "dpkg-source -b qemu && dpkg-scansources . >Sources", cwd=archive)
         if one_line_list:
             self.write("sources.list", f"# ours\ndeb [trusted=yes] copy:{archive} ./\n")
         else:
             self.write("sources/ours.sources",
                        f"Types: deb\nURIs: copy:{archive}\nSuites: ./\nTrusted: yes\n")
 
-    def harness(self, *words: str | Path, status: int = 0) -> str:
-        done = subprocess.run([HARNESS, *words], env=self.variables, capture_output=True, text=True,
-                              timeout=100)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+    def harness(self, *words: Word, status: int = 0) -> str:
+        done = harness(*words, status=status, env=self.variables)
         if status != 0:
             self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
         return done.stdout + done.stderr
 
     def method(self) -> str:
         self.harness("stat", "--save", self.folder / "run.json", LOOP)
-        run = json.loads((self.folder / "run.json").read_text())["runs"][0]
+        run = read_runs(self.folder / "run.json")[0]
         self.assertEqual(run["counters"]["instructions"]["value"], 2004)
         return str(run["engine"]["method"])
 
@@ -122,7 +113,7 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.make_archive()
         self.write("slow", "")
         setup = self.start()
-        self.wait_until_logged("^compile")
+        wait_until(lambda: self.logged("^compile") > 0, "the build has started")
         return setup
 
     def start(self) -> "subprocess.Popen[str]":
@@ -130,12 +121,6 @@ exec {WORKING["qemu-aarch64"]} "$@"
                                                    stdout=subprocess.PIPE, text=True))
         self.addCleanup(setup.kill)
         return setup
-
-    def wait_until_logged(self, pattern: str) -> None:
-        deadline = time.monotonic() + 100
-        while not self.logged(pattern):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
 
     def test_nothing_is_done_if_all_is_there(self) -> None:
         self.assertIn("nothing to do", self.harness("setup"))

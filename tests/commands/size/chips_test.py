@@ -1,9 +1,10 @@
 """The layouts and symbols of other chips and tool chains, made with the tools that are here."""
 
-import json
 import unittest
 
-from measuring import CORTEX_M4, HARNESS, SizeCase, items_of, named, script_with
+from tests.commands.size.size_case import CORTEX_M4, SizeCase, by_symbol, items_of, script_with
+from tests.support.paths import HARNESS
+from tests.support.results import read_runs
 
 THUMB = """.syntax unified; .thumb
 .macro function name; .globl \\name; .type \\name, %function; \\name:
@@ -90,7 +91,7 @@ class MemoryKindTest(ChipCase):
         self.assertEqual(self.memories("a.elf"), (100 + 2, 2))
         self.assertEqual(self.saved("a.elf")["size"]["eeprom"], 512)
         self.assertRegex(self.size("result.json"), r"(?s)executable for avr.*EEPROM +512")
-        self.assertEqual(self.start(HARNESS, "size", "a.elf", "--limit=eeprom=511").returncode, 1)
+        self.assertEqual(self.attempt("size", "a.elf", "--limit=eeprom=511").returncode, 1)
 
     def test_an_msp430_keeps_persistent_variables_in_fram(self) -> None:
         self.link(MAIN + section(".bss", "zeros", 20) + section(".persistent", "aw", 60),
@@ -190,7 +191,7 @@ class MapAloneTest(ChipCase):
                   FLASH_AND_RAM % ".heap (COPY) : { *(.heap) } > RAM")
         self.saved("a.map")
         for path in "a.map", "result.json":
-            statuses = [self.start(HARNESS, "size", path, "--limit", f"{total}=1K").returncode
+            statuses = [self.attempt("size", path, "--limit", f"{total}=1K").returncode
                         for total in ("flash", "ram")]
             self.assertEqual(statuses, [0, 2])
 
@@ -256,7 +257,7 @@ class ToolChainTest(ChipCase):
         self.link('.file "add"\n' + THUMB + static.format("a") + static.format("c"),
                   "SECTIONS { .text 0x8000 : { *(.text.a) *(.text.b) *(.text.c) } }", "div.o")
         self.tool("arm-none-eabi-objcopy", "--wildcard", "-N", "$t*", "a.elf")
-        items = named(self.saved("a.elf"))
+        items = by_symbol(self.saved("a.elf"))
         self.assertEqual([items[name].get("file") for name in ("a", "main", "c")],
                          ["add", None, "add"])
 
@@ -272,7 +273,7 @@ class NoContentsTest(SizeCase):
         for command in (("memory", "--static", "./fw.debug"), ("memory", "./fw.debug"),
                         ("compare", "./fw", "./fw.debug", "--limit=flash=+1%")):
             with self.subTest(command):
-                done = self.start(HARNESS, *command)
+                done = self.attempt(*command)
                 self.assertNotIn(done.returncode, (0, 1), done.stdout)
                 self.assertIn("only debug information", done.stdout + done.stderr)
 
@@ -282,9 +283,9 @@ class NoContentsTest(SizeCase):
                       script=script_with(last=".stack (NOLOAD) : { . += 1K; } > RAM"))
         for files in ("fw.elf",), ("fw.map",), ("whole.elf", "fw.elf"):
             with self.subTest(files):
-                done = self.start(HARNESS, "size", *files, "--limit=flash=10K", "--save=r.json")
+                done = self.attempt("size", *files, "--limit=flash=10K", "--save=r.json")
                 self.assertEqual(done.returncode, 2, done.stdout)
-                runs = json.loads((self.folder / "r.json").read_text())["runs"]
+                runs = read_runs(self.folder / "r.json")
                 self.assertFalse(runs[-1]["complete"])
 
 

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from measuring import HARNESS, SizeCase
+from tests.commands.size.size_case import SizeCase
 
 # A Thumb instruction here is 2 bytes, and `bl` 4.
 CALLS = """.syntax unified; .thumb; .text
@@ -62,7 +62,7 @@ class CommandTest(SizeCase):
         cases = {"flash=42": 0, "flash=41": 1, "ram=1K": 0, "ram=7": 1, "static_instructions=13": 1}
         for limit, status in (cases | {"flash=+1%": 2, "flsh=1K": 2}).items():
             with self.subTest(limit):
-                done = self.start(HARNESS, "size", "a.elf", "--limit", limit, "-o", "report.md")
+                done = self.attempt("size", "a.elf", "--limit", limit, "-o", "report.md")
                 self.assertEqual(done.returncode, status, done.stderr)
                 self.assertNotEqual(done.stderr, "")
 

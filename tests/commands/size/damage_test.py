@@ -4,7 +4,7 @@ import os
 import random
 import unittest
 
-from measuring import HARNESS, SizeCase
+from tests.commands.size.size_case import SizeCase
 
 SOURCE = """
 int values[25] = {1};
@@ -80,7 +80,7 @@ class DamageTest(SizeCase):
                     mutant[place] = chance.choice((0, 1, 0x7F, 0xFF, chance.randrange(256)))
                 (self.folder / "mutant").write_bytes(mutant)
                 extra = ("--function", "main") if seed % 3 == 0 else ()
-                done = self.start(HARNESS, "size", "mutant", "--save", "mutant.json", *extra)
+                done = self.attempt("size", "mutant", "--save", "mutant.json", *extra)
                 with self.subTest(sample=number, seed=seed):
                     self.assertIn(done.returncode, (0, 2), done.stderr)
                     if done.returncode == 2:

@@ -1,10 +1,9 @@
 """Two builds against nm and size."""
 
-import json
-import subprocess
 import unittest
 
-from linking import ARM, SCRIPT, LinkTest
+from tests.commands.size.map_case import ARM, SCRIPT, LinkTest
+from tests.support.results import read_runs
 
 
 def function(name: str, size: int, *aliases: str, local: bool = False) -> str:
@@ -128,13 +127,13 @@ class Assembled(LinkTest):
             source = ("static __attribute__((used)) int own(void) { return 1; }\n"
                       f'const char* text = "{"x" * size}";\nint main(void) {{ return 0; }}\n')
             (self.folder / "u.c").write_text(source)
-            subprocess.run(["gcc", "-O1", "u.c", "-o", f"u{size}"], cwd=self.folder, check=True)
+            self.tool("gcc", "-O1", "u.c", "-o", f"u{size}")
         for limit, status in ("size@u.c=+3999", 2), ("size@u.c=+4100", 0), ("size@u.c=-1", 1):
             self.size("u16", "u4016", "--limit", limit, status=status)
 
     def test_both_runs_are_saved(self) -> None:
         self.size("old.elf", "new.elf", "--save", "both.json")
-        runs = json.loads((self.folder / "both.json").read_text())["runs"]
+        runs = read_runs(self.folder / "both.json")
         self.assertEqual([run["size"]["text"] for run in runs],
                          [self.gnu_size("old.elf")[0], self.gnu_size("new.elf")[0]])
         self.assertEqual(self.changes("both.json", "new.elf"), [])

@@ -2,7 +2,7 @@
 
 import unittest
 
-from linking import LinkTest
+from tests.commands.size.map_case import LinkTest
 
 OLD = """\
 "filter","dsp/fir.c",0x00001000,0x000014d2,1234

@@ -3,7 +3,8 @@
 import re
 import unittest
 
-from measuring import BARE, LINUX, SizeCase, items_of, named, script_with
+from tests.commands.size.size_case import BARE, SizeCase, by_symbol, items_of, script_with
+from tests.support.targets import LINUX
 
 REGIONS = ("--region", "FLASH=0x08000000:512K", "--region", "RAM=0x20000000:128K")
 
@@ -60,18 +61,18 @@ class MemoryTest(SizeCase):
         run = self.saved(self.firmware(source, "-g", script=script_with(stored=overlay)))
         self.assertEqual(run["size"]["ram"], 1000 + 600 + 112)
         self.assertEqual(run["size"]["flash"], self.gnu_sections("fw.elf")[".text"] + 1000 + 1000)
-        self.assertEqual([named(run)[name]["size"] for name in "ab"], [400, 600])
+        self.assertEqual([by_symbol(run)[name]["size"] for name in "ab"], [400, 600])
         self.assertIn("400 that overlays share", self.size("fw.elf"))
 
     def test_thread_local_variables(self) -> None:
         source = "__thread int set[5] = {1}; __thread char clear[80];\n"
         self.write("a.c", source + "int main(int n) { return set[n]++ + clear[n]++; }")
-        for triplet in LINUX:
+        for triplet in LINUX.values():
             with self.subTest(triplet):
                 self.tool(f"{triplet}-gcc", "-O1", "-g", "a.c")
                 run = self.saved("a.out")
                 found = [
-                    [named(run)[name][key] for key in ("section", "size", "file")]
+                    [by_symbol(run)[name][key] for key in ("section", "size", "file")]
                     for name in ("set", "clear")
                 ]
                 self.assertEqual(found, [[".tdata", 20, "a.c"], [".tbss", 80, "a.c"]])
@@ -102,7 +103,7 @@ class MemoryTest(SizeCase):
 class ReservationTest(SizeCase):
     def reserved(self, zeros: str = "", last: str = "") -> tuple[int, int]:
         run = self.saved(self.firmware(PLAIN, script=script_with(zeros=zeros, last=last)))
-        self.assertEqual(named(run)["zeros"]["size"], 112)
+        self.assertEqual(by_symbol(run)["zeros"]["size"], 112)
         self.assertEqual(run["size"]["ram"], 1000 + 112 + 512 + 32768)
         self.assertIn("112", re.findall(r"\n  RAM .*", self.size("fw.elf"))[0])
         return run["size"]["reserved_stack"], run["size"]["reserved_heap"]

@@ -4,7 +4,7 @@ import re
 import resource
 import unittest
 
-from linking import ARM, SCRIPT, LinkTest
+from tests.commands.size.map_case import ARM, SCRIPT, LinkTest
 
 MAIN = r"""
 int common_thing[10];

@@ -1,9 +1,8 @@
 """--why on a library whose members have known sizes and needs."""
 
-import subprocess
 import unittest
 
-from linking import ARM, HARNESS, SCRIPT, LinkTest
+from tests.commands.size.map_case import ARM, SCRIPT, LinkTest
 
 # Each member is one table: (its bytes, the tables that it points to).
 MEMBERS: dict[str, tuple[int, list[str]]] = {
@@ -76,9 +75,8 @@ class Why(LinkTest):
 
     def test_what_harness_compiled_is_named_without_its_temporary_folder(self) -> None:
         source = self.write("kernel.c", "int main(void) { return 0; }\n")
-        subprocess.run([HARNESS, "compare", source, "--target", "cortex-m4", "--variant",
-                        "mapped=-O2 -Wl,-Map=built.map"], cwd=self.folder, check=True,
-                       capture_output=True)
+        self.harness("compare", source, "--target", "cortex-m4", "--variant",
+                     "mapped=-O2 -Wl,-Map=built.map")
         self.assertEqual(self.rows("built.map", "--why", "main")[0]["object"], "0-kernel.c.o")
         self.assertNotIn("harness-", self.size("built.map", "--by", "file"))
 

@@ -2,10 +2,11 @@
 
 import os
 import unittest
-from pathlib import Path
 from unittest import mock
 
-from measuring import LINUX, SizeCase, items_of, named
+from tests.commands.size.size_case import SizeCase, by_symbol, items_of
+from tests.support.paths import ROOT, RUNTIME
+from tests.support.targets import LINUX
 
 MAIN = r"""#include <stdio.h>
 #include <stdlib.h>
@@ -43,7 +44,7 @@ OWN = ["_private", "buffer", "main", "order", "order", "string_length", "table"]
 
 
 class OriginsTest(SizeCase):
-    def build(self, *flags: str, compiler: str = "gcc") -> str:
+    def program(self, *flags: str, compiler: str = "gcc") -> str:
         sources = (self.write("src/main.c", MAIN), self.write("src/other.c", OTHER))
         self.tool(compiler, "-O1", *sources, *flags)
         return "a.out"
@@ -58,8 +59,8 @@ class OriginsTest(SizeCase):
         for variant in variants:
             with self.subTest(variant):
                 compiler, *flags = variant.split()
-                run = self.saved(self.build(*flags, compiler=compiler))
-                items = named(run)
+                run = self.saved(self.program(*flags, compiler=compiler))
+                items = by_symbol(run)
                 self.assertEqual((items["main"]["file"], items["main"]["line"]), ("src/main.c", 8))
                 self.assertEqual((items["buffer"]["file"], items["buffer"]["line"]),
                                  ("src/other.c", 1))
@@ -68,10 +69,10 @@ class OriginsTest(SizeCase):
                 self.assertCountEqual(statics, ["src/main.c", "src/other.c"])
 
     def test_whose_it_is_without_dwarf(self) -> None:
-        for triplet in LINUX:
+        for triplet in LINUX.values():
             for flags in ((), ("-static",)):
                 with self.subTest(triplet=triplet, flags=flags):
-                    self.assertEqual(self.own(self.build(*flags, compiler=f"{triplet}-gcc")), OWN)
+                    self.assertEqual(self.own(self.program(*flags, compiler=f"{triplet}-gcc")), OWN)
         self.assertEqual(self.saved("a.out")["bounds"]["size.user_flash"], "approximate")
         self.assertIn("partly a guess", self.size("a.out"))
 
@@ -81,13 +82,12 @@ class OriginsTest(SizeCase):
         self.assertNotIn("guess", self.size("fw.elf"))
         self.tool("arm-none-eabi-strip", "--strip-debug", "--keep-file-symbols", "fw.elf")
         self.assertEqual(self.own("fw.elf"), OWN)
-        self.assertEqual(named(self.saved("fw.elf"))["string_length"]["file"], "other.c")
+        self.assertEqual(by_symbol(self.saved("fw.elf"))["string_length"]["file"], "other.c")
 
     def test_a_build_with_dwarf_is_not_told_to_add_it(self) -> None:
-        root = Path(__file__).resolve().parents[3]
         source = ('#include "harness/harness.h"\n'
                   'int main(void) { HARNESS_BEGIN("r"); HARNESS_END("r"); }\n')
-        flags = (f"-I{root}", str(root / "harness/harness.c"), "-DHARNESS_SINK_SEMIHOSTING")
+        flags = (f"-I{ROOT}", str(RUNTIME), "-DHARNESS_SINK_SEMIHOSTING")
         self.assertIn("compile with -g", self.size(self.firmware(source, *flags)))
         self.assertNotIn("guess", self.size(self.firmware(source, *flags, "-g")))
         self.tool("gcc", "-O1", "-c", self.write("other.c", OTHER))
@@ -122,7 +122,7 @@ class OriginsTest(SizeCase):
         self.assertIn("show", self.own("a.out"))
 
     def test_a_caller_of_a_static_function_is_of_its_source(self) -> None:
-        items = named(self.saved(self.build()))
+        items = by_symbol(self.saved(self.program()))
         self.assertEqual([items[name]["file"] for name in ("string_length", "_private")],
                          ["other.c"] * 2)
 
@@ -137,7 +137,7 @@ class OriginsTest(SizeCase):
             self.write(f"{part}/util.c", f"int {part}(int n) {{ return n + 1; }}")
             self.tool("gcc", "-g", "-fPIC", "-c", "util.c", cwd=part)
         self.tool("gcc", "-shared", "one/util.o", "two/util.o")
-        items = named(self.saved("a.out"))
+        items = by_symbol(self.saved("a.out"))
         for part in ("one", "two"):
             self.assertTrue(items[part]["file"].endswith(f"/{part}/util.c"))
 
@@ -146,26 +146,26 @@ class OriginsTest(SizeCase):
         script = "SECTIONS { .text 0 : { *(.text.*) } }"
         self.firmware("int main() { return 0; }", "gone.c", "-g", "-ffunction-sections",
                       script=script)
-        main = named(self.saved("fw.elf"))["main"]
+        main = by_symbol(self.saved("fw.elf"))["main"]
         self.assertEqual((main["address"], main["file"], main["line"]), (0, "main.c", 1))
 
     def test_a_separate_debug_file(self) -> None:
         for build_id in ("none", "sha1"):
             with self.subTest(build_id):
-                self.build("-g", f"-Wl,--build-id={build_id}")
+                self.program("-g", f"-Wl,--build-id={build_id}")
                 self.tool("objcopy", "--only-keep-debug", "a.out", "a.debug")
                 self.tool("objcopy", "--strip-all", "--add-gnu-debuglink=a.debug", "a.out", "thin")
-                items = named(self.saved("thin"))
+                items = by_symbol(self.saved("thin"))
                 self.assertEqual((items["main"]["line"], items["buffer"]["size"]), (8, 4096))
                 self.assertEqual(self.rows("thin"), self.rows("a.out"))
                 self.assertEqual(self.rows("thin", "--function", "main"),
                                  self.rows("a.out", "--function", "main"))
-                self.build("-g", "-O0", f"-Wl,--build-id={build_id}")
+                self.program("-g", "-O0", f"-Wl,--build-id={build_id}")
                 self.tool("objcopy", "--only-keep-debug", "a.out", "a.debug")
-                self.assertNotIn("main", named(self.saved("thin")))
+                self.assertNotIn("main", by_symbol(self.saved("thin")))
 
     def test_a_debug_file_by_build_id(self) -> None:
-        self.build("-g", "-Wl,--build-id=0xabcdef0123456789")
+        self.program("-g", "-Wl,--build-id=0xabcdef0123456789")
         self.write("debug/.build-id/ab/cdef0123456789.debug", "")
         self.tool("objcopy", "--only-keep-debug", "a.out",
                   "debug/.build-id/ab/cdef0123456789.debug")

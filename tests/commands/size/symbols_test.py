@@ -2,9 +2,10 @@
 
 import re
 import unittest
-from pathlib import Path
 
-from measuring import CORTEX_M4, LINUX, SizeCase, items_of, named
+from tests.commands.size.size_case import CORTEX_M4, SizeCase, by_symbol, items_of
+from tests.support.paths import ROOT, RUNTIME
+from tests.support.targets import LINUX
 
 TABLES = """
 static const unsigned unread[300] = {7};
@@ -33,7 +34,7 @@ class TablesTest(SizeCase):
 
     def test_a_function_reaches_the_constants_that_it_reads(self) -> None:
         self.write("a.c", TABLES)
-        for triplet in LINUX:
+        for triplet in LINUX.values():
             for flags in ("-pie",), ("-fno-pie", "-no-pie"), ("-c",):
                 with self.subTest(triplet=triplet, flags=flags):
                     self.tool(f"{triplet}-gcc", "-O2", "-fdata-sections", *flags, "a.c", "-o", "a")
@@ -46,7 +47,7 @@ class TablesTest(SizeCase):
         for flags in (), ("-mslow-flash-data",):
             with self.subTest(flags):
                 self.firmware(TABLES, "-O2", "-fdata-sections", *flags)
-                total = named(self.saved("fw.elf"))["look"]["size"] + 4096
+                total = by_symbol(self.saved("fw.elf"))["look"]["size"] + 4096
                 self.assertIn(f"reach: {total:,} bytes", self.size("fw.elf", "--function=look"))
 
     def test_a_table_that_is_found_from_another_makes_a_guess(self) -> None:
@@ -70,7 +71,7 @@ class NamesTest(SizeCase):
                           if "table" in row["name"]], [("256", "256")])
 
     def test_a_renamed_function_is_known_by_its_code_though_it_moved(self) -> None:
-        for triplet in LINUX:
+        for triplet in LINUX.values():
             with self.subTest(triplet):
                 for name, parts in (("old", (10, "", "before", "gone", 6)),
                                     ("new", (3000, "* n / 7", "after", "fresh", 9))):
@@ -101,14 +102,14 @@ class NamesTest(SizeCase):
             with self.subTest(compiler):
                 self.tool(compiler, "-g", "-gsplit-dwarf", "-c", "a.c", "b.c")
                 self.tool(compiler, "a.o", "b.o")
-                items = named(self.saved("a.out"))
+                items = by_symbol(self.saved("a.out"))
                 self.assertEqual([(items[name].get("file"), items[name].get("line"))
                                   for name in ("first", "slots")], [("b.c", 1), ("b.c", 2)])
 
 
 class OwnersTest(SizeCase):
     def owners(self, *arguments: str) -> dict[str, str]:
-        return {name: item["owner"] for name, item in named(self.saved(*arguments)).items()}
+        return {name: item["owner"] for name, item in by_symbol(self.saved(*arguments)).items()}
 
     def test_a_vendors_library_is_not_your_code(self) -> None:
         sources = {
@@ -133,13 +134,12 @@ class OwnersTest(SizeCase):
                 self.assertIn("vendors' libraries", self.size(*arguments))
 
     def test_the_runtime_of_harness_is_not_your_code(self) -> None:
-        root = Path(__file__).resolve().parents[3]
         self.write("main.c", '#include "harness/harness.h"\n'
                    'int main(void) { HARNESS_BEGIN("r"); HARNESS_END("r"); }\n')
         for debug in "-g", "-g0":
-            self.tool("arm-none-eabi-gcc", *CORTEX_M4, "-O1", debug, f"-I{root}", "-c",
-                      "-DHARNESS_SINK_SEMIHOSTING", str(root / "harness/harness.c"))
-            self.firmware((self.folder / "main.c").read_text(), debug, f"-I{root}", "harness.o",
+            self.tool("arm-none-eabi-gcc", *CORTEX_M4, "-O1", debug, f"-I{ROOT}", "-c",
+                      "-DHARNESS_SINK_SEMIHOSTING", str(RUNTIME))
+            self.firmware((self.folder / "main.c").read_text(), debug, f"-I{ROOT}", "harness.o",
                           "-Wl,-Map=fw.map")
             defined = re.findall(r" [tT] (\S+)", self.tool("arm-none-eabi-nm", "harness.o"))
             for arguments in ("fw.elf",), ("fw.map",), ("fw.elf", "--map", "fw.map"):

@@ -5,7 +5,10 @@ import sys
 import unittest
 from pathlib import Path
 
-from measuring import CORTEX_M4, HARNESS, LINUX, SCRIPT, VIEWS, Run, SizeCase, items_of, named
+from tests.commands.size.size_case import CORTEX_M4, SCRIPT, VIEWS, SizeCase, by_symbol, items_of
+from tests.support.paths import HARNESS
+from tests.support.results import Json
+from tests.support.targets import LINUX
 
 PROGRAM = r"""
 #include <math.h>
@@ -28,7 +31,7 @@ print(usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
 
 
 class TotalsTest(SizeCase):
-    def check(self, triplet: str, path: str) -> Run:
+    def check(self, triplet: str, path: str) -> Json:
         expected = self.gnu_size(triplet, path)
         run = self.saved(path)
         size = run["size"]
@@ -39,7 +42,7 @@ class TotalsTest(SizeCase):
         self.assertEqual(sum(counts), size["static_instructions"])
         return run
 
-    def check_views(self, run: Run, path: str) -> None:
+    def check_views(self, run: Json, path: str) -> None:
         size = run["size"]
         for view in VIEWS:
             for cut in ((), ("--top", "3")):
@@ -50,7 +53,7 @@ class TotalsTest(SizeCase):
                     view,
                 )
 
-    def check_tiling(self, run: Run) -> None:
+    def check_tiling(self, run: Json) -> None:
         sections = run["size_detail"]["sections"]
         reached = [section["address"] for section in sections]
         for item in run["size_detail"]["items"]:
@@ -59,7 +62,7 @@ class TotalsTest(SizeCase):
         self.assertEqual(reached, [section["address"] + section["size"] for section in sections])
 
     def test_the_c_library_of_each_instruction_set(self) -> None:
-        for triplet in LINUX:
+        for triplet in LINUX.values():
             for name in ("libc.so.6", "libc.a"):
                 with self.subTest(triplet=triplet, name=name):
                     path = self.tool(f"{triplet}-gcc", f"-print-file-name={name}").strip()
@@ -85,7 +88,7 @@ class TotalsTest(SizeCase):
                     run = self.check("arm-none-eabi", path)
                     self.check_tiling(run)
                     self.check_views(run, path)
-                    items = named(run)
+                    items = by_symbol(run)
                     own = {name for name, item in items.items() if item["owner"] == "user"}
                     self.assertEqual(own, {"main", "counts", "zeros"})
                     self.assertEqual({items[name]["file"] for name in own}, {"main.c"})
@@ -124,7 +127,7 @@ class TotalsTest(SizeCase):
         source = "extern char odd; double volatile x; int main() { return x - odd + x * x; }"
         run = self.check("arm-none-eabi", self.firmware(source, "data.s"))
         self.check_tiling(run)
-        items = named(run)
+        items = by_symbol(run)
         self.assertEqual((items["odd"]["address"], items["odd"]["size"]), (0x20000001, 3))
         self.assertEqual(items["odd"]["aliases"], ["twin"])
         self.assertEqual((items["sizeless"]["size"], items["sizeless"]["guessed"]), (20, True))
@@ -153,8 +156,8 @@ class TotalsTest(SizeCase):
         self.assertEqual((run["size"]["data"], run["size"]["static_instructions"]), (36, None))
         self.assertEqual([row["instructions"] for row in self.rows("a.o") if row["name"] == "f"],
                          [""])
-        self.assertEqual(self.start(HARNESS, "size", "a.o", "--limit",
-                                    "static_instructions=9").returncode, 2)
+        self.assertEqual(self.attempt("size", "a.o", "--limit",
+                                      "static_instructions=9").returncode, 2)
 
     def test_the_rows_of_the_text_report_add_up(self) -> None:
         tables = self.size(self.firmware(PROGRAM, "-lm")).split("\n\n")

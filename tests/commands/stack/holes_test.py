@@ -5,8 +5,10 @@ import shutil
 import unittest
 from pathlib import Path
 
-from bounding import (LINUX, ROOT, build, chain_of, compiler_frames, holes_of, new_folder, static,
-                      worst_from)
+from tests.commands.stack.worst_case import chain_of, holes_of, static, with_frames, worst_from
+from tests.support.memory import compiler_frames
+from tests.support.paths import KERNEL_SOURCES, RUNTIME, new_path
+from tests.support.targets import LINUX
 
 TARGETS = [*LINUX, "cortex-m0", "cortex-m4"]
 HOLES = [("alloca", "grows"), ("alloca", "varies"), ("indirect call", "dispatch"),
@@ -20,12 +22,12 @@ def each(option: str, values: list[str]) -> list[str]:
 
 
 def with_library(target: str, *flags: str) -> tuple[Path, Path]:
-    library = new_folder() / "libdeep.so"
-    built = build("imports.c", target, "-O2", "-DLIBRARY", "-shared", "-fPIC")
+    library = new_path("libdeep.so")
+    built = with_frames("imports.c", target, "-O2", "-DLIBRARY", "-shared", "-fPIC")
     shutil.copytree(built.parent, library.parent, dirs_exist_ok=True)
     shutil.copy(built, library)
-    return build("imports.c", target, "-O2", f"-L{library.parent}", "-ldeep",
-                 f"-Wl,-rpath,{library.parent}", *flags), library
+    return with_frames("imports.c", target, "-O2", f"-L{library.parent}", "-ldeep",
+                       f"-Wl,-rpath,{library.parent}", *flags), library
 
 
 class Holes(unittest.TestCase):
@@ -33,7 +35,7 @@ class Holes(unittest.TestCase):
         builds = [(target, level, False) for target in TARGETS for level in ["-O0", "-O2"]]
         for target, level, clang in builds + [(target, "-O2", True) for target in TARGETS]:
             with self.subTest(target=target, level=level, clang=clang):
-                program = build("holes.c", target, level, clang=clang)
+                program = with_frames("holes.c", target, level, clang=clang)
                 seen = static(program)
                 self.assertEqual(holes_of(worst_from(seen)["main"]), HOLES)
                 self.assertEqual(seen.bound("stack_static_main"), "lower")
@@ -56,7 +58,7 @@ class Holes(unittest.TestCase):
                 self.assertEqual({name: roots[name]["bytes"] for name in names}, expected)
 
     def test_any_one_hole_makes_a_lower_bound(self) -> None:
-        program = build("holes.c", "x86_64", "-O2")
+        program = with_frames("holes.c", "x86_64", "-O2")
         for left in FILLING:
             with self.subTest(left=left):
                 seen = static(program, *each("--calls", [s for s in FILLING if s != left]))
@@ -67,7 +69,7 @@ class Holes(unittest.TestCase):
                 self.assertRegex(seen.out, f"lower bound, for 1 hole\n(.*\n)* *{kind} +{function} ")
 
     def test_only_the_remedies_that_apply_are_offered(self) -> None:
-        program = build("holes.c", "x86_64", "-O2")
+        program = with_frames("holes.c", "x86_64", "-O2")
         for function, remedy in [("ping", "recursion FUNCTION=DEPTH"),
                                  ("grows", "alloca FUNCTION=BYTES"),
                                  ("dispatch", "FUNCTION=CALLEE,...")]:
@@ -75,14 +77,14 @@ class Holes(unittest.TestCase):
             self.assertEqual(re.findall("--calls '(.*)'", out), [remedy])
 
     def test_a_recursion_is_spelled_out(self) -> None:
-        seen = static(build("holes.c", "x86_64", "-O2"), "--function", "ping")
+        seen = static(with_frames("holes.c", "x86_64", "-O2"), "--function", "ping")
         self.assertEqual(worst_from(seen)["ping"]["holes"][0]["cycle"], ["ping", "pong"])
         self.assertIn("ping > pong > ping", seen.out)
 
     def test_a_local_behind_a_pointer_moves_it_once_the_edge_is_given(self) -> None:
         for target in TARGETS:
             with self.subTest(target=target):
-                program = build("holes.c", target, "-O2", "-DBUFFER=4096")
+                program = with_frames("holes.c", target, "-O2", "-DBUFFER=4096")
                 sizes = compiler_frames(program)
                 self.assertLess(static(program).numbers["stack_static_main"], 4096)
                 main = worst_from(static(program, "--calls", FILLING[0]))["main"]
@@ -93,7 +95,7 @@ class Holes(unittest.TestCase):
     def test_a_stack_pointer_from_memory_is_an_unknown_frame(self) -> None:
         for target in LINUX:
             with self.subTest(target=target):
-                program = build("by_hand.S", target)
+                program = with_frames("by_hand.S", target)
                 root = worst_from(static(program, "--function", "switches"))["switches"]
                 self.assertEqual(holes_of(root), [("unknown frame", "switches")])
                 seen = static(program, "--function", "switches", "--calls", "stack switches=48")
@@ -104,8 +106,8 @@ class Holes(unittest.TestCase):
         for target, state in (("cortex-a9", "-marm"), ("cortex-a9", "-mthumb"),
                               ("cortex-m4", "-mthumb")):
             with self.subTest(target=target, state=state):
-                program = build(str(ROOT / "bench/kernels/crc32.c"), target, "-O2", state,
-                                str(ROOT / "harness/harness.c"))
+                program = with_frames(KERNEL_SOURCES / "crc32.c", target, "-O2", state,
+                                      RUNTIME)
                 holes = [hole for root in worst_from(static(program)).values()
                          for hole in holes_of(root)]
                 self.assertEqual([function for kind, function in holes

@@ -2,7 +2,9 @@
 
 import unittest
 
-from bounding import LINUX, build, holes_of, memory, worst_from
+from tests.commands.stack.worst_case import holes_of, with_frames, worst_from
+from tests.support.memory import memory
+from tests.support.targets import LINUX
 
 TARGETS = [*LINUX, "cortex-a9", "cortex-a53", "cortex-m0", "cortex-m4", "cortex-m55"]
 
@@ -11,14 +13,14 @@ class Runs(unittest.TestCase):
     def test_a_run_down_the_deepest_chain_reaches_it(self) -> None:
         for target in TARGETS:
             with self.subTest(target=target):
-                seen = memory(build("sums.c", target, "-O2"))
+                seen = memory(with_frames("sums.c", target, "-O2"))
                 self.assertEqual(seen.numbers["stack_static_main"], seen.numbers["stack_main"])
                 self.assertIsNone(seen.bound("stack_static_main"))
 
     def test_the_c_library_is_included(self) -> None:
         for target in TARGETS:
             with self.subTest(target=target):
-                program = build("uses_libc.c", target, "-O2", "-lm")
+                program = with_frames("uses_libc.c", target, "-O2", "-lm")
                 # The report of a smashed stack has many holes, and ends the program.
                 stated = ["--calls", "stack __stack_chk_fail=0"] if target in LINUX else []
                 seen = memory(*stated, program, LD_BIND_NOW="1")
@@ -33,7 +35,7 @@ class Runs(unittest.TestCase):
                   "--calls=alloca varies=320"]
         for target in ["x86_64", "armv7", "cortex-m4"]:
             with self.subTest(target=target):
-                program = build("holes.c", target, "-O2")
+                program = with_frames("holes.c", target, "-O2")
                 seen = memory(*stated, "--calls=recursion recurse=10", program)
                 self.assertEqual(seen.numbers["stack_static_main"], seen.numbers["stack_main"])
                 self.assertIsNone(seen.bound("stack_static_main"))

@@ -3,7 +3,10 @@
 import unittest
 from pathlib import Path
 
-from bounding import build, chain_of, compiler_frames, holes_of, new_folder, static, worst_from
+from tests.commands.stack.worst_case import chain_of, holes_of, static, with_frames, worst_from
+from tests.support.memory import compiler_frames
+from tests.support.paths import new_file, new_folder, new_path
+from tests.support.process import Word
 
 CALLS = """# where the pointers lead
 dispatch = on_key, on_tick  # the table of handlers
@@ -17,14 +20,12 @@ Alloca varies=1 KiB
 
 
 def written(content: bytes) -> Path:
-    path = new_folder() / "calls.txt"
-    path.write_bytes(content)
-    return path
+    return new_file("calls.txt", content)
 
 
 class Statements(unittest.TestCase):
     def setUp(self) -> None:
-        self.program = build("holes.c", "aarch64", "-O2")
+        self.program = with_frames("holes.c", "aarch64", "-O2")
         self.sizes = compiler_frames(self.program)
 
     def test_a_file_as_any_editor_saves_it(self) -> None:
@@ -57,7 +58,7 @@ class Statements(unittest.TestCase):
         self.assertEqual(holes_of(worst_from(seen)["dispatch"]), [("recursion", "dispatch")])
 
     def test_cpp_names(self) -> None:
-        program = build("names.cpp", "x86_64", "-O2")
+        program = with_frames("names.cpp", "x86_64", "-O2")
         canvas, less = "_ZN2ui6CanvasILi40ELi50EE4drawEii", "_ZNK2ui4SlotltEi"
         for caller, statement, deepest in [
             ("ui::paint", "ui::paint=ui::Label::draw,ui::Canvas::draw", canvas),
@@ -73,7 +74,7 @@ class Statements(unittest.TestCase):
                 root = seen.detail["worst_cases"][0]
                 self.assertEqual([chain_of(root)[-1][0], holes_of(root)], [deepest, []])
 
-    def refusal(self, *options: str | Path) -> str:
+    def refusal(self, *options: Word) -> str:
         seen = static(self.program, *options, status=125)
         self.assertEqual([seen.out, seen.err.count("\n")], ["", 1])
         return seen.err
@@ -102,7 +103,7 @@ class Statements(unittest.TestCase):
 
     def test_other_mistakes_get_one_line(self) -> None:
         self.assertIn("did you mean 'recurse'", self.refusal("--function", "recurs"))
-        for path in [new_folder() / "none", new_folder()]:
+        for path in [new_path("none"), new_folder()]:
             self.assertIn("check the path given", self.refusal("--calls-file", path))
         self.assertLess(len(self.refusal("--calls-file", self.program)), 600)
 

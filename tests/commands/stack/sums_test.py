@@ -1,14 +1,16 @@
 """The worst case is the sum of frames that the compiler states, or that were written by hand."""
 
-import subprocess
 import unittest
 from pathlib import Path
 
-from bounding import (LINUX, PROGRAMS, build, chain_of, compiler_frames, holes_of, new_folder,
-                      static, worst_from)
+from tests.commands.stack.worst_case import (PROGRAMS, chain_of, holes_of, static, with_frames,
+                                             worst_from)
+from tests.support.compiler import compile_and_link
+from tests.support.memory import compiler_frames
+from tests.support.paths import new_path
+from tests.support.process import run
+from tests.support.targets import BOARDS, LINUX
 
-BOARDS = ["cortex-a9", "cortex-a15", "cortex-a53", "cortex-m0", "cortex-m4", "cortex-m7",
-          "cortex-m55"]
 DEEPEST = ["main", "top", "picks", "middle", "leaf"]
 
 
@@ -30,14 +32,14 @@ class Sums(unittest.TestCase):
             for level in ["-O0", "-O2"]:
                 with self.subTest(target=target, level=level):
                     # Thumb-1 has no branch that reaches far enough for a tail call.
-                    self.check_sums(build("sums.c", target, level),
+                    self.check_sums(with_frames("sums.c", target, level),
                                     level == "-O2" and target != "cortex-m0")
 
     def test_clang(self) -> None:
         for target in [*LINUX, "cortex-m0", "cortex-m4"]:
             for level in ["-O0", "-O2"]:
                 with self.subTest(target=target, level=level):
-                    self.check_sums(build("sums.c", target, level, clang=True),
+                    self.check_sums(with_frames("sums.c", target, level, clang=True),
                                     level == "-O2" and target != "cortex-m0")
 
     def test_options_that_change_how_a_frame_is_made(self) -> None:
@@ -48,24 +50,24 @@ class Sums(unittest.TestCase):
                              ("aarch64", "-mbranch-protection=standard"), ("armv7", "-marm"),
                              ("riscv64", "-mno-relax"), ("riscv64", "-msave-restore")]:
             with self.subTest(target=target, flag=flag):
-                self.check_sums(build("sums.c", target, "-O2", flag, "-g0"), True)
+                self.check_sums(with_frames("sums.c", target, "-O2", flag, "-g0"), True)
 
     def test_the_switch_of_thumb_1_at_its_smallest(self) -> None:
-        self.check_sums(build("sums.c", "cortex-m0", "-Os"), False)
+        self.check_sums(with_frames("sums.c", "cortex-m0", "-Os"), False)
 
     def test_a_stripped_program_has_the_same_depth(self) -> None:
         for target, triplet in LINUX.items():
             with self.subTest(target=target):
-                program = build("sums.c", target, "-O2", "-Wl,--export-dynamic-symbol=main")
-                stripped = new_folder() / "stripped"
-                subprocess.run([f"{triplet}-strip", program, "-o", stripped], check=True)
+                program = with_frames("sums.c", target, "-O2", "-Wl,--export-dynamic-symbol=main")
+                stripped = new_path("stripped")
+                run(f"{triplet}-strip", program, "-o", stripped)
                 sizes = compiler_frames(program)
                 self.assertEqual(static(stripped).numbers["stack_static_main"],
                                  sum(sizes[name] for name in DEEPEST))
 
     def test_the_stripped_memcpy_of_armv7_is_as_deep_as_the_one_with_symbols(self) -> None:
         """It is ARM code among Thumb, and one of its variants starts with NEON instructions."""
-        named, stripped = (worst_from(static(build("copies.c", "armv7", "-O2", flag)))["main"]
+        named, stripped = (worst_from(static(with_frames("copies.c", "armv7", "-O2", flag)))["main"]
                            for flag in ("-static", "-Wl,-z,now"))
         self.assertEqual((stripped["bytes"], holes_of(stripped)), (named["bytes"], []))
 
@@ -73,23 +75,22 @@ class Sums(unittest.TestCase):
         for target in LINUX:
             with self.subTest(target=target):
                 link = 8 if target == "x86_64" else 0
-                main = worst_from(static(build("by_hand.S", target)))["main"]
+                main = worst_from(static(with_frames("by_hand.S", target)))["main"]
                 self.assertEqual(chain_of(main),
                                  [("main", 32 + link), ("passes", 0), ("last", 8192 + link)])
                 self.assertEqual(holes_of(main), [])
 
     def test_the_red_zone_counts_as_far_as_it_is_used(self) -> None:
-        seen = static(build("by_hand.S", "x86_64"), "--function", "red_zone")
+        seen = static(with_frames("by_hand.S", "x86_64"), "--function", "red_zone")
         self.assertEqual(worst_from(seen)["red_zone"]["bytes"], 8 + 120)
 
     def test_each_handler_of_a_cortex_m_is_a_start(self) -> None:
         for cpu in ["cortex-m0", "cortex-m4", "cortex-m55"]:
             with self.subTest(cpu=cpu):
-                image = new_folder() / "image"
-                subprocess.run(["arm-none-eabi-gcc", f"-mcpu={cpu}", "-O2", "-nostdlib",
-                                "-fstack-usage", "-Wl,-e,reset,--section-start=.vectors=0x8000000",
-                                "-Wl,-Ttext=0x8000100", PROGRAMS / "vectors.c", "-o", image],
-                               check=True)
+                image = new_path("image")
+                compile_and_link("arm-none-eabi-gcc", f"-mcpu={cpu}", "-O2", "-nostdlib",
+                                 "-fstack-usage", "-Wl,-e,reset,--section-start=.vectors=0x8000000",
+                                 "-Wl,-Ttext=0x8000100", PROGRAMS / "vectors.c", result=image)
                 sizes = compiler_frames(image)
                 seen = static(image)
                 in_main = sizes["main"] + sizes["filter"]

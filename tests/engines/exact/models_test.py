@@ -1,31 +1,22 @@
-"""Usage: stat_test.py HARNESS. The mix and the cycles of a kernel, as `harness stat` saves them."""
+"""The mix and the cycles of a kernel, as `harness stat` saves them."""
 
-import json
-import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[3]
+from tests.support.compiler import build
+from tests.support.paths import KERNEL_SOURCES
+from tests.support.results import Json, Result
+from tests.support.targets import LINUX
+
 ELEMENTS = 8 * 2048  # that vector_add adds in all its rounds
-COMPILERS = {"x86_64": ["x86_64-linux-gnu-gcc"], "aarch64": ["aarch64-linux-gnu-gcc"],
-             "armv7": ["arm-linux-gnueabihf-gcc", "-mfpu=neon", "-ffast-math"],
-             "riscv64": ["riscv64-linux-gnu-gcc"]}
+FLAGS = {"armv7": ["-mfpu=neon", "-ffast-math"]}
 
 
 class Models(unittest.TestCase):
-    harness: str
-
-    def measure(self, target: str, level: str) -> Any:
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        subprocess.run([*COMPILERS[target], level, f"-I{ROOT}", "-DHARNESS_MARKERS_ONLY",
-                        ROOT / "bench" / "kernels" / "vector_add.c", "-o", folder / "kernel"],
-                       check=True)
-        subprocess.run([self.harness, "stat", "--backend", "qemu", "-d", "--save",
-                        folder / "result", folder / "kernel"], check=True, capture_output=True)
-        [run] = json.loads((folder / "result").read_text())["runs"]
+    def measure(self, target: str, level: str) -> Json:
+        kernel = build(KERNEL_SOURCES / "vector_add.c", target, *FLAGS.get(target, []), level,
+                       "-DHARNESS_MARKERS_ONLY")
+        [run] = Result.of("stat", "--backend", "qemu", "-d", kernel).runs
         self.check_sums(run)
         return run
 
@@ -42,7 +33,7 @@ class Models(unittest.TestCase):
                                count(run, "cycles"), delta=2)
 
     def test_scalar_code_has_one_float_addition_for_each_element(self) -> None:
-        for target in COMPILERS:
+        for target in LINUX:
             with self.subTest(target):
                 mix = self.measure(target, "-O1")["regions"][0]["mix"]
                 self.assertEqual((mix["float"], mix["vector"]), (ELEMENTS, 0))
@@ -56,5 +47,4 @@ class Models(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    Models.harness = sys.argv.pop(1)
     unittest.main()

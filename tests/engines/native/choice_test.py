@@ -4,8 +4,9 @@ import functools
 import shutil
 from pathlib import Path
 
-import natively
-from natively import HARNESS, NativeTest, build, count, harness, run
+from tests.engines.native.native_case import NativeTest, count, main, measure, optimised, plainly
+from tests.support.compiler import build
+from tests.support.paths import HARNESS, new_file, new_folder
 
 NOWHERE = "/nonexistent"  # as PATH and as the cache, it hides every QEMU
 TRUE = "/bin/true"
@@ -14,15 +15,15 @@ EXACT = ("-e", "instructions,rep-iterations")  # no PMU has the second
 
 @functools.cache
 def has_pmu() -> bool:
-    return run([HARNESS, "stat", "--backend", "perf", "-e", "instructions", TRUE]).returncode == 0
+    return measure("stat", "--backend", "perf", "-e", "instructions", TRUE).status == 0
 
 
 def denied() -> list[Path]:
-    return [build("denies_ptrace-x86_64.c")]
+    return [optimised("denies_ptrace-x86_64.c")]
 
 
 def set_user_id() -> Path:
-    copy = Path(shutil.copy(TRUE, natively.new_folder()))
+    copy = Path(shutil.copy(TRUE, new_folder()))
     copy.chmod(0o4755)
     return copy
 
@@ -31,7 +32,7 @@ class Choice(NativeTest):
     def test_it_needs_nothing_else_installed(self) -> None:
         for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
             with self.subTest(words):
-                counted = harness(*words, TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
+                counted = measure(*words, TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))
                 self.assert_exact(counted)
 
@@ -40,10 +41,10 @@ class Choice(NativeTest):
                       ("stat", "--core", "skylake"), ("stat", "--cpu", "qemu64"),
                       ("stat", "--sysroot", "/"), ("profile", "-d"), ("memory",)]:
             with self.subTest(words):
-                self.assertEqual(harness(*words, TRUE).run["backend"], "qemu")
+                self.assertEqual(measure(*words, TRUE).run["backend"], "qemu")
 
     def test_with_no_qemu_for_a_model_it_still_counts(self) -> None:
-        counted = harness("stat", *EXACT, "-e", "cycles", TRUE,
+        counted = measure("stat", *EXACT, "-e", "cycles", TRUE,
                           PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
         self.assertEqual(counted.run["backend"], "native")
         self.assertIsNone(counted.run["counters"]["cycles"]["value"])
@@ -52,21 +53,21 @@ class Choice(NativeTest):
     def test_where_ptrace_is_denied_it_falls_back_with_a_notice(self) -> None:
         for words in [("stat", *EXACT), ("profile",)]:
             with self.subTest(words):
-                counted = harness(*words, TRUE, launcher=denied())
+                counted = measure(*words, TRUE, launcher=denied())
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "qemu"))
                 self.assertIn("ptrace is denied", counted.warnings)
-        refused = harness("stat", "--backend", "native", TRUE, launcher=denied())
+        refused = measure("stat", "--backend", "native", TRUE, launcher=denied())
         self.assertEqual(refused.status, 125)
         self.assertRegex(refused.err, r"\Aharness: ptrace is denied here .*SYS_PTRACE\n\Z")
 
     def test_doctor_says_whether_it_works(self) -> None:
-        healthy = run([HARNESS, "doctor"], PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
+        healthy = plainly([HARNESS, "doctor"], PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(healthy, r"ok +native +counts x86-64")
         self.assertEqual("with the native backend" in healthy.splitlines()[-1], not has_pmu())
-        self.assertRegex(run([*denied(), HARNESS, "doctor"]).stdout.decode(),
+        self.assertRegex(plainly([*denied(), HARNESS, "doctor"]).stdout.decode(),
                          r"no +native +ptrace is denied.*\n +remedy: ")
-        listed = run([HARNESS, "list", "events"],
-                     PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
+        listed = plainly([HARNESS, "list", "events"],
+                         PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(listed, r"rep-iterations +exact +available")
         self.assertRegex(listed, r"cycles +modelled +not here")
 
@@ -75,18 +76,17 @@ class Choice(NativeTest):
                              (("--cpu", "x86-64-v2", "--backend", "qemu"), "this run needs the qemu backend"),
                              (("--cpu", "x86-64-v4"), "x86-64-v3, x86-64-v2")]:
             with self.subTest(words):
-                refused = harness("stat", *words, TRUE)
+                refused = measure("stat", *words, TRUE)
                 self.assertEqual(refused.status, 125)
                 self.assertIn(cause, refused.err)
 
     def test_a_set_user_id_program_goes_to_qemu_with_a_warning(self) -> None:
-        counted = harness("stat", *EXACT, set_user_id())
+        counted = measure("stat", *EXACT, set_user_id())
         self.assertEqual(counted.run["backend"], "qemu")
         self.assertIn("it has only your rights", counted.warnings)
 
     def test_what_it_does_not_have_is_refused_in_one_line(self) -> None:
-        arm = natively.new_folder() / "arm"
-        run(["aarch64-linux-gnu-gcc", "-x", "c", "-", "-o", arm], b"int main(void) { return 0; }")
+        arm = build(new_file("arm.c", "int main(void) { return 0; }"), "aarch64")
         for words, cause in [(("stat", "-d", TRUE), "does not have -d"),
                              (("stat", "--core", "skylake", TRUE), "does not have --core"),
                              (("stat", "--cpu", "max", TRUE), "x86-64-v3, x86-64-v2"),
@@ -96,7 +96,7 @@ class Choice(NativeTest):
                              (("profile", "--sample", TRUE), "--sample"),
                              (("memory", TRUE), "no accesses to memory")]:
             with self.subTest(words):
-                refused = harness(words[0], "--backend", "native", *words[1:])
+                refused = measure(words[0], "--backend", "native", *words[1:])
                 self.assertEqual((refused.status, refused.run), (125, {}))
                 self.assertEqual(len(refused.err.splitlines()), 1)
                 self.assertIn(cause, refused.err)
@@ -104,38 +104,38 @@ class Choice(NativeTest):
 
 class Cpu(NativeTest):
     def test_a_model_hides_what_it_lacks(self) -> None:
-        program = build("asks_cpu-x86_64.c")
-        has_avx2 = run([program]).stdout.split()[1] == b"1"
+        program = optimised("asks_cpu-x86_64.c")
+        has_avx2 = plainly([program]).stdout.split()[1] == b"1"
         models = {"x86-64": "0 0 0", "x86-64-v2": "1 0 0"}
         if has_avx2:
             models["x86-64-v3"] = "1 1 0"
         for model, features in models.items():
             with self.subTest(model):
                 counted = count("--cpu", model, program)
-                self.assertEqual(counted.out.decode(), f"{features} {512 * 1024}\n")
+                self.assertEqual(counted.out, f"{features} {512 * 1024}\n")
                 self.assertEqual(counted.run["engine"]["cpu"], model)
                 self.assertIn(f"CPU model {model}", counted.err)
         self.assertEqual(count(program).run["engine"]["cpu"], list(models)[-1])
 
     def test_a_model_hides_the_kernel_too(self) -> None:
         def entries(*options: str) -> dict[str, str]:
-            shown = count(*options, "--env", "LD_SHOW_AUXV=1", TRUE).out.decode()
+            shown = count(*options, "--env", "LD_SHOW_AUXV=1", TRUE).out
             return dict(line.replace(" ", "").split(":", 1) for line in shown.splitlines())
         fixed = entries()
         self.assertEqual(len(fixed), 20)
         self.assertEqual((fixed["AT_MINSIGSTKSZ"], fixed["AT_HWCAP2"]), ("11952", "0x0"))
         self.assertEqual(len(entries("--cpu", "host")),
-                         len(run([TRUE], LD_SHOW_AUXV="1").stdout.splitlines()))
+                         len(plainly([TRUE], LD_SHOW_AUXV="1").stdout.splitlines()))
 
     def test_reading_the_clock_costs_the_same_every_time(self) -> None:
-        counted = self.same_as_plain([build("reads_clocks-x86_64.c")])
+        counted = self.same_as_plain([optimised("reads_clocks-x86_64.c")])
         repeated = count("-r", "5", counted.run["command"][0])
         self.assertEqual(repeated.run["counters"]["instructions"]["samples"],
                          5 * [counted["instructions"]])
 
     def test_host_shows_the_real_one(self) -> None:
-        self.same_as_plain([build("asks_cpu-x86_64.c")], "--cpu", "host")
+        self.same_as_plain([optimised("asks_cpu-x86_64.c")], "--cpu", "host")
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

@@ -1,18 +1,18 @@
 """Debian's programs print the same and end the same as when they run by themselves."""
 
 import random
-from pathlib import Path
 
-import natively
-from natively import PROGRAMS, ROOT, Counted, NativeTest
+from tests.engines.native.native_case import PROGRAMS, Counted, NativeTest, main
+from tests.support.paths import ROOT
+from tests.support.process import Word
 
 TEXT = " ".join(map(str, random.Random(1).choices(range(3000), k=120_000))).encode()
 
 
 class Everyday(NativeTest):
-    def check(self, *command: str | Path, stdin: bytes = b"") -> Counted:
+    def check(self, *command: Word, stdin: bytes = b"") -> Counted:
         counted = self.same_as_plain(command, stdin=stdin)
-        self.assertNotEqual(counted.out, b"")
+        self.assertNotEqual(counted.done.stdout, b"")
         self.assert_exact(counted)
         return counted
 
@@ -57,4 +57,4 @@ class Everyday(NativeTest):
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

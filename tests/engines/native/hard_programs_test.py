@@ -4,8 +4,9 @@ import struct
 import unittest
 from pathlib import Path
 
-import natively
-from natively import PROGRAMS, NativeTest, build, count, new_folder
+from tests.engines.native.native_case import PROGRAMS, NativeTest, count, main, optimised
+from tests.support.paths import new_path
+from tests.support.process import Word
 
 FOLLOWED = ["restarts", "ignores_a_signal", "ignores_many_signals", "is_continued_without_a_stop",
             "writes_much", "shuts_out_sigtrap", "stops_a_child", "sees_faults", "shares_with_vfork",
@@ -25,9 +26,9 @@ REMARKED = {"gathers_much": "cut short", "limits_its_memory": "limit on its addr
             "locks_its_memory": "mlockall"}
 
 
-def situation(name: str, *flags: str) -> list[str | Path]:
+def situation(name: str, *flags: str) -> list[Word]:
     (source,) = (path for path in PROGRAMS.iterdir() if f"SITUATION({name})" in path.read_text())
-    return [build(source, *flags), name]
+    return [optimised(source, *flags), name]
 
 
 class HardPrograms(NativeTest):
@@ -41,7 +42,7 @@ class HardPrograms(NativeTest):
                 self.assertEqual(watched["instructions"], 2001)
 
     def test_handlers_see_the_programs_own_addresses_and_registers(self) -> None:
-        self.assertEqual(count(*situation("sees_faults")).out.decode().splitlines(),
+        self.assertEqual(count(*situation("sees_faults")).out.splitlines(),
                          ["11 at 1000 names 100 with 77", "4 at 0100 names 010 with 77",
                           "8 at 0010 names 001 with 77", "5 at 0001 names 000 with 77"])
 
@@ -74,7 +75,7 @@ class HardPrograms(NativeTest):
 
     def test_code_that_changes_unseen_is_found_out(self) -> None:
         counted = count(*situation("patches_its_file"))
-        self.assertEqual((counted.out, counted.bound), (b"5 1\n", "approximate"))
+        self.assertEqual((counted.out, counted.bound), ("5 1\n", "approximate"))
         self.assertIn("changed its read-only code", counted.warnings)
 
     def test_a_program_built_with_a_sanitizer_still_checks_for_leaks(self) -> None:
@@ -88,9 +89,9 @@ class HardPrograms(NativeTest):
     def test_threads_that_die_with_their_process_are_exact(self) -> None:
         for end, status in {"exit": 0, "kill": 137, "abort": 134}.items():
             with self.subTest(end):
-                file = new_folder() / "turns"
+                file = new_path("turns")
                 file.write_bytes(bytes(4096))
-                counted = count("--function", "churn", build("crowd-x86_64.c"), end, file)
+                counted = count("--function", "churn", optimised("crowd-x86_64.c"), end, file)
                 turns = sum(struct.unpack("<512q", file.read_bytes()))
                 self.assertEqual(counted.status, status)
                 self.assert_exact(counted)
@@ -99,4 +100,4 @@ class HardPrograms(NativeTest):
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

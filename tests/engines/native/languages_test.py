@@ -3,42 +3,39 @@
 import functools
 from pathlib import Path
 
-import natively
-from natively import PROGRAMS, Counted, NativeTest, harness, new_folder, run
+from tests.engines.native.native_case import (ENVIRONMENT, PROGRAMS, Counted, NativeTest, main,
+                                              measure)
+from tests.support.paths import CACHE_HOME, new_folder, new_path
+from tests.support.process import Word, run
 
 COUNT = 200_000
 SQUARES = (COUNT - 1) * COUNT * (2 * COUNT - 1) // 6
 
 
-def build(*command: str | Path, **variables: str) -> None:
-    done = run(command, b"", **variables)
-    assert done.returncode == 0, done.stderr.decode()
-
-
 @functools.cache
 def go_program(architecture: str) -> Path:
     folder = new_folder()
-    build("go", "build", "-o", folder / "workers", PROGRAMS / "workers.go", GOARCH=architecture,
-          GOCACHE=str(folder / "cache"), GOPATH=str(folder), GOTOOLCHAIN="local")
+    run("go", "build", "-o", folder / "workers", PROGRAMS / "workers.go", GOARCH=architecture,
+        GOCACHE=Path(CACHE_HOME, "harness/go"), GOPATH=folder, GOTOOLCHAIN="local",
+        env=ENVIRONMENT)
     return folder / "workers"
 
 
 @functools.cache
 def musl_program() -> Path:
-    program = new_folder() / "workers"
-    build("musl-gcc", "-O2", "-static", PROGRAMS / "workers.c", "-o", program)
+    program = new_path("workers")
+    run("musl-gcc", "-O2", "-static", PROGRAMS / "workers.c", "-o", program)
     return program
 
 
 class Languages(NativeTest):
-    def check(self, *command: str | Path, options: tuple[str, ...] = ()) -> Counted:
-        counted = harness("stat", *options, "--", *command, str(COUNT))
-        self.assertEqual((counted.status, counted.out), (0, f"{SQUARES} true\n".encode()),
-                         counted.err)
+    def check(self, *command: Word, options: tuple[str, ...] = ()) -> Counted:
+        counted = measure("stat", *options, "--", *command, str(COUNT))
+        self.assertEqual((counted.status, counted.out), (0, f"{SQUARES} true\n"), counted.err)
         self.assertGreater(counted["instructions"], COUNT)
         return counted
 
-    def check_natively(self, *command: str | Path) -> None:
+    def check_natively(self, *command: Word) -> None:
         counted = self.check(*command)
         if counted.run["backend"] != "native":  # there is a PMU
             counted = self.check(*command, options=("--backend", "native"))
@@ -56,13 +53,13 @@ class Languages(NativeTest):
         self.assertEqual((counted.run["backend"], counted.bound), ("qemu", "upper"))
 
     def test_rust(self) -> None:
-        program = new_folder() / "workers"
-        build("rustc", "-O", "--edition=2021", PROGRAMS / "workers.rs", "-o", program)
+        program = new_path("workers")
+        run("rustc", "-O", "--edition=2021", PROGRAMS / "workers.rs", "-o", program)
         self.check_natively(program)
 
     def test_java(self) -> None:
         folder = new_folder()
-        build("javac", "-d", folder, PROGRAMS / "Workers.java")
+        run("javac", "-d", folder, PROGRAMS / "Workers.java")
         self.check_natively("java", "-cp", folder, "Workers")
 
     def test_node(self) -> None:
@@ -81,8 +78,8 @@ class Languages(NativeTest):
             print([bool(libc.dlvsym(vdso, b"__vdso_time", version))
                    for version in (b"LINUX_2.6", b"LINUX_9.9")])"""
         self.assertEqual(self.same_as_plain(["python3", "-I", "-c", script]).out,
-                         b"[True, False]\n")
+                         "[True, False]\n")
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

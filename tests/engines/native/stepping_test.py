@@ -5,9 +5,11 @@ import os
 import struct
 from pathlib import Path
 
-import natively
-from natively import NativeTest, build, count, new_folder, run
-from random_program import HANDLER_BRANCHES, HANDLER_INSTRUCTIONS, random_program
+from tests.engines.native.native_case import NativeTest, count, main, optimised, plainly
+from tests.engines.native.random_program import (HANDLER_BRANCHES, HANDLER_INSTRUCTIONS,
+                                                 random_program)
+from tests.support.paths import new_file
+from tests.support.process import Word
 
 SEEDS = int(os.environ.get("HARNESS_TEST_SEEDS", "24"))
 # The backend refuses rseq, so the stepped program must not use it either.
@@ -16,17 +18,17 @@ NO_RSEQ = {"GLIBC_TUNABLES": "glibc.pthread.rseq=0"}
 WAYS: list[list[str]] = [[], ["--mix"]]
 
 
-def step(*command: str | Path, stdin: bytes = b"") -> tuple[int, bytes, list[int]]:
-    done = run([build("stepper-x86_64.c"), *command], stdin, **NO_RSEQ)
+def step(*command: Word, stdin: bytes = b"") -> tuple[int, bytes, list[int]]:
+    done = plainly([optimised("stepper-x86_64.c"), *command], stdin, **NO_RSEQ)
     return done.returncode, done.stdout, [int(word) for word in done.stderr.split()]
 
 
 @functools.cache
 def build_random(seed: int) -> Path:
-    source = new_folder() / f"random{seed}.s"
-    source.write_text(random_program(seed))
+    source = new_file(f"random{seed}.s", random_program(seed))
     linking = [["-static"], ["-static-pie"], ["-static", "-Wl,-N,--no-warn-rwx-segments"]]
-    return build(source, "-nostdlib", *linking[0 if seed % 4 == 0 else 2 if seed % 4 == 3 else 1])
+    kind = 0 if seed % 4 == 0 else 2 if seed % 4 == 3 else 1
+    return optimised(source, "-nostdlib", *linking[kind])
 
 
 def task(rounds: int, period: int = 0) -> bytes:
@@ -34,20 +36,20 @@ def task(rounds: int, period: int = 0) -> bytes:
 
 
 class Stepping(NativeTest):
-    def assert_as_stepped(self, *command: str | Path, stdin: bytes = b"") -> None:
+    def assert_as_stepped(self, *command: Word, stdin: bytes = b"") -> None:
         stepped = step(*command, stdin=stdin)
         for way in WAYS:
             ours = count("--cpu", "host", *way, *command, stdin=stdin, **NO_RSEQ)
-            self.assertEqual((ours.status, ours.out, [ours["instructions"], ours["branches"]]),
-                             stepped, way)
+            counts = [ours["instructions"], ours["branches"]]
+            self.assertEqual((ours.status, ours.done.stdout, counts), stepped, way)
             self.assert_exact(ours)
 
     def test_a_static_program(self) -> None:
-        self.assert_as_stepped(build("small.cpp", "-static", "-w"))
+        self.assert_as_stepped(optimised("small.cpp", "-static", "-w"))
 
     def test_a_program_that_throws(self) -> None:
         # With an index of its unwind tables, which it would otherwise sort at the throw.
-        self.assert_as_stepped(build("small.cpp", "-static-pie", "-w"), "throws")
+        self.assert_as_stepped(optimised("small.cpp", "-static-pie", "-w"), "throws")
 
     def test_a_dynamic_program_of_the_system(self) -> None:
         self.assert_as_stepped("/usr/bin/expr", "6", "*", "7")
@@ -56,7 +58,7 @@ class Stepping(NativeTest):
         cores = os.sched_getaffinity(0)
         self.addCleanup(os.sched_setaffinity, 0, cores)
         os.sched_setaffinity(0, {min(cores)})
-        self.assert_as_stepped(build("small.cpp", "-static", "-w"))
+        self.assert_as_stepped(optimised("small.cpp", "-static", "-w"))
 
     def test_random_programs(self) -> None:
         for seed in range(SEEDS):
@@ -73,9 +75,10 @@ class Stepping(NativeTest):
                     length = 4_000_000 if way or seed % 4 == 3 else 40_000_000
                     rounds = length // (two[0] - one[0])
                     ours = count(*way, program, stdin=task(rounds, 250))
-                    handled, strays, _ = struct.unpack("<QQQ", ours.out)
+                    handled, strays, _ = struct.unpack("<QQQ", ours.done.stdout)
                     self.assertEqual(strays, 0)
-                    self.assertEqual(ours.out[16:], run([program], task(rounds)).stdout[16:])
+                    self.assertEqual(ours.done.stdout[16:],
+                                     plainly([program], task(rounds)).stdout[16:])
                     self.assertEqual(
                         [ours["instructions"], ours["branches"]],
                         [first + (rounds - 1) * (second - first) + handled * each
@@ -89,4 +92,4 @@ class Stepping(NativeTest):
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

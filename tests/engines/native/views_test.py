@@ -1,12 +1,12 @@
 """Profiles, the mix and comparisons from the native backend, with QEMU's as the witness."""
 
-import json
-from pathlib import Path
+from tests.engines.native.native_case import NativeTest, main, measure, optimised, plainly
+from tests.support import profiles
+from tests.support.paths import HARNESS, new_folder, new_path
+from tests.support.process import Word
+from tests.support.results import Json, read_runs
 
-import natively
-from natively import HARNESS, ROOT, Json, NativeTest, build, harness, new_folder, run
-
-CALLS = ROOT / "tests/commands/profile/programs/calls.c"
+CALLS = profiles.PROGRAMS / "calls.c"
 KERNEL = """
 #include <harness/harness.h>
 static volatile int turns = 1000, total;
@@ -19,18 +19,18 @@ int main(void) {
 """
 
 
-def both(*words: str | Path) -> list[Json]:
-    return [harness(words[0], "--backend", backend, *words[1:]).run
+def both(command: str, *words: Word) -> list[Json]:
+    return [measure(command, "--backend", backend, *words).run
             for backend in ("native", "qemu")]
 
 
 def compare(*options: str, **variables: str) -> tuple[list[Json], str]:
     folder = new_folder()
     (folder / "kernel.c").write_text(KERNEL)
-    done = run([HARNESS, "compare", folder / "kernel.c", "--target", "x86_64", "--opt", "O0,O2",
-                "-r", "1", "--save", folder / "saved.json", *options], b"", **variables)
+    done = plainly([HARNESS, "compare", folder / "kernel.c", "--target", "x86_64", "--opt", "O0,O2",
+                    "-r", "1", "--save", folder / "saved.json", *options], b"", **variables)
     assert done.returncode == 0, done.stderr
-    return json.loads((folder / "saved.json").read_text())["runs"], done.stdout.decode()
+    return read_runs(folder / "saved.json"), done.stdout.decode()
 
 
 class Views(NativeTest):
@@ -43,13 +43,13 @@ class Views(NativeTest):
                                if each["path"] == str(CALLS)]
         for level in "-O0", "-O2":
             with self.subTest(level):
-                native, emulated = map(own_part, both("profile", build(CALLS, "-g", level)))
+                native, emulated = map(own_part, both("profile", optimised(CALLS, "-g", level)))
                 self.assertEqual(native[0]["leaf"][0], 30)
                 self.assertTrue(native[1][0])
                 self.assertEqual(native, emulated)
 
     def test_a_program_with_no_library_has_the_same_mix(self) -> None:
-        program = build(ROOT / "tests/commands/profile/programs/runs_on-x86_64.S", "-nostdlib", "-static")
+        program = optimised(profiles.PROGRAMS / "runs_on-x86_64.S", "-nostdlib", "-static")
         native, emulated = both("stat", "--mix", program)
         self.assertEqual(sum(native["mix"].values()), 1 + 4 * 10 + 3 + 3 * 10 + 2 * 20)
         self.assertEqual(native["mix"], emulated["mix"])
@@ -79,13 +79,13 @@ class Views(NativeTest):
         self.assertIsNone(runs[0]["memory"]["stack_peak"])
 
     def test_a_baseline_of_another_engine_cannot_be_judged(self) -> None:
-        saved = [new_folder() / f"{backend}.json" for backend in ("qemu", "native")]
+        saved = [new_path(f"{backend}.json") for backend in ("qemu", "native")]
         for file in saved:
-            run([HARNESS, "stat", "--backend", file.stem, "--save", file, "/bin/true"])
-        done = run([HARNESS, "compare", *saved, "--limit", "instructions=+500%"])
+            plainly([HARNESS, "stat", "--backend", file.stem, "--save", file, "/bin/true"])
+        done = plainly([HARNESS, "compare", *saved, "--limit", "instructions=+500%"])
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"unlike engines: native here, qemu in the baseline", done.stdout)
 
 
 if __name__ == "__main__":
-    natively.main()
+    main()

@@ -3,13 +3,15 @@
 import re
 import unittest
 
-from images import Report, boot, image, new_path, run
+from tests.support.firmware import KNOWN_REGIONS, Report, boot, image
+from tests.support.paths import new_path
+from tests.support.process import transcript
 
 PMUS = [("cortex-a53", ""), ("cortex-a53", ",virtualization=on"), ("cortex-a53", ",secure=on"),
         ("cortex-a15", "")]
 LONG = 2 * 65536 * 40 + 2
 
-IS_QEMU_7 = " version 7." in run("qemu-system-arm", "--version")
+IS_QEMU_7 = " version 7." in transcript("qemu-system-arm", "--version")
 ONE_AT_A_TIME = "-singlestep" if IS_QEMU_7 else "-accel tcg,one-insn-per-tb=on"
 # Later versions count the A9's cycles, and its events only outside the Secure state.
 A9_CAUSES = ([("cortex-a9", "", 0, event, "stuck") for event in ("instructions", "cycles")]
@@ -30,7 +32,7 @@ OTHERS = {"items": (1, loops(6)), "counted": (1, loops(6)), "first": (1, loops(1
 
 def report_of(target: str, scenario: str, options: str = "", shift: int | None = 0,
               flags: str = "") -> Report:
-    return Report(boot(target, image(target, "known.c", flags), scenario, options, shift))
+    return Report(boot(target, image(target, KNOWN_REGIONS, flags), scenario, options, shift))
 
 
 class Pmu(unittest.TestCase):
@@ -142,8 +144,8 @@ class Pmu(unittest.TestCase):
 
     def test_a_pair_costs_at_most_60_instructions(self) -> None:
         """By QEMU's log of each instruction, from the last pair's first marker to its fourth."""
-        elf, log = image("cortex-a53", "known.c"), new_path("trace")
-        listing = run("aarch64-linux-gnu-objdump", "--disassemble=pairs", elf)
+        elf, log = image("cortex-a53", KNOWN_REGIONS), new_path("trace")
+        listing = transcript("aarch64-linux-gnu-objdump", "--disassemble=pairs", elf)
         markers = [int(place, 16) for place in re.findall(r"(\w+):\td2890a5f", listing)]
         self.assertEqual(len(markers), 4)
         boot("cortex-a53", elf, "pairs", f" {ONE_AT_A_TIME} -d exec,nochain -D {log}")
@@ -170,7 +172,7 @@ class SysTick(unittest.TestCase):
 class Privilege(unittest.TestCase):
     def test_an_unprivileged_thread_does_not_fault(self) -> None:
         """QEMU takes semihosting from unprivileged code only if told to."""
-        log = boot("cortex-m4", image("cortex-m4", "known.c"), "unprivileged,userspace=on")
+        log = boot("cortex-m4", image("cortex-m4", KNOWN_REGIONS), "unprivileged,userspace=on")
         self.assertIn("status 6", log)
 
     def test_a_region_in_an_nmi_is_dropped(self) -> None:

@@ -4,9 +4,12 @@ import re
 import unittest
 from pathlib import Path
 
-from images import (MACHINES, PROGRAMS, RUNTIME, WARNINGS, Report, boot, compiled, image,
-                    new_path, run)
+from tests.support.compiler import WARNINGS, compile_object
+from tests.support.firmware import Report, boot, emulator, image
+from tests.support.paths import RUNTIME, new_path, programs_beside
+from tests.support.process import transcript
 
+PROGRAMS = programs_beside(__file__)
 ARM = "arm-none-eabi-gcc -std=c99"
 A53 = "aarch64-linux-gnu-gcc -std=c99 -DHARNESS_BARE_METAL -mcpu=cortex-a53"
 CLANG = "clang -std=c99 -ffreestanding"
@@ -34,14 +37,14 @@ def binutil(compiler: str, name: str) -> str:
 def link(compiler: str, *sources: Path, linker: str = "", flags: str = "") -> Path:
     """With no library at all, not even libgcc."""
     output = new_path("image.elf")
-    run(linker or binutil(compiler, "ld"), "-e", "reset", *flags.split(), "-o", output,
-        *(compiled(f"{compiler} {WARNINGS}", source) for source in sources))
+    transcript(linker or binutil(compiler, "ld"), "-e", "reset", *flags.split(), "-o", output,
+               *(compile_object(f"{compiler} {WARNINGS}", source) for source in sources))
     return output
 
 
 def listing(compiler: str) -> str:
-    return run(binutil(compiler, "objdump"), "-d", "--no-show-raw-insn",
-               compiled(f"{compiler} {WARNINGS}", RUNTIME))
+    return transcript(binutil(compiler, "objdump"), "-d", "--no-show-raw-insn",
+                      compile_object(f"{compiler} {WARNINGS}", RUNTIME))
 
 
 class Freestanding(unittest.TestCase):
@@ -49,7 +52,7 @@ class Freestanding(unittest.TestCase):
         for compiler in BUILDS:
             with self.subTest(compiler):
                 elf = link(compiler, EIGHT, RUNTIME)
-                self.assertNotRegex(run("readelf", "-SW", elf), "init_array|ctors")
+                self.assertNotRegex(transcript("readelf", "-SW", elf), "init_array|ctors")
                 self.assertEqual(re.findall(FLOATING, listing(compiler), re.MULTILINE), [])
 
     def test_nor_does_painting_need_a_library_or_floating_point_register(self) -> None:
@@ -61,8 +64,9 @@ class Freestanding(unittest.TestCase):
     def test_the_cortex_m4_has_room(self) -> None:
         """All of the runtime, with no section collected, and the sites of eight regions."""
         compiler = f"{ARM} -mcpu=cortex-m4 -Os"
-        sizes = [[int(size) for size in run("arm-none-eabi-size", elf).split()[6:9]] for elf in
-                 (compiled(f"{compiler} {WARNINGS}", RUNTIME), link(compiler, EIGHT, RUNTIME))]
+        files = compile_object(f"{compiler} {WARNINGS}", RUNTIME), link(compiler, EIGHT, RUNTIME)
+        sizes = [[int(size) for size in transcript("arm-none-eabi-size", elf).split()[6:9]]
+                 for elf in files]
         flash, ram = sizes[0][0] + sizes[0][1], sizes[1][1] + sizes[1][2]
         print(f"on the Cortex-M4: {flash} bytes of flash, {ram} of RAM")
         self.assertLessEqual(flash, 4096)
@@ -83,7 +87,7 @@ class Freestanding(unittest.TestCase):
                              ("-mcpu=cortex-m55 -mfloat-abi=hard", "armv8.1-m"),
                              ("-mcpu=cortex-m55 -DHARNESS_PROBE_M_PMU", "armv8.1-m"),
                              ("-mcpu=cortex-m55 -mfloat-abi=hard -DHARNESS_PROBE_DWT", "dwt")):
-            code = run(*ARM.split(), *flags.split(), "-S", "-o", "-", RUNTIME)
+            code = transcript(*ARM.split(), *flags.split(), "-S", "-o", "-", RUNTIME)
             self.assertIn(f'"{probe}\\000"', code)
 
 
@@ -97,8 +101,7 @@ class WithoutTheRuntime(unittest.TestCase):
                 with self.subTest(linker=linker, runtime=runtime):
                     elf = link(f"{ARM} -mcpu=cortex-m0 -Os", PROGRAMS / "markers.c", *runtime,
                                linker=linker, flags=f"-T {script} -e 0")
-                    said = run(*MACHINES["cortex-m0"].split(), "-nodefaults", "-display", "none",
-                               "-semihosting", "-kernel", elf)
+                    said = transcript(*emulator("cortex-m0", elf, shift=None), "-semihosting")
                     self.assertNotIn("@harness", said)
 
     def test_each_linker_drops_the_calls(self) -> None:
@@ -106,7 +109,7 @@ class WithoutTheRuntime(unittest.TestCase):
             for linker in ("", "ld.lld"):
                 with self.subTest(compiler=compiler, linker=linker):
                     elf = link(f"{compiler} -O2 -DMACROS_ONLY -DNO_SINK", EIGHT, linker=linker)
-                    code = run(binutil(compiler, "objdump"), "-d", "--no-show-raw-insn", elf)
+                    code = transcript(binutil(compiler, "objdump"), "-d", "--no-show-raw-insn", elf)
                     for place, target in re.findall(r"(\w+):\tb(?:l|lx|\.w)?\t(\w+) ", code):
                         self.assertEqual(int(target, 16), int(place, 16) + 4)
                     self.assertIn("<reset>", code)
@@ -116,15 +119,15 @@ class WithoutTheRuntime(unittest.TestCase):
                                (f"{A53}", r"#0x4852.*\n.*\tldrb\t"),
                                ("riscv64-linux-gnu-gcc -U__linux__ -ffreestanding", "")):
             with self.subTest(compiler):
-                code = compiled(f"{compiler} -O2 -DHARNESS_MARKERS_ONLY", EIGHT)
-                self.assertIn("(0x00000106)", run("readelf", "-nW", code))
-                self.assertNotRegex(run("nm", code), " [Uw] harness")
+                code = compile_object(f"{compiler} -O2 -DHARNESS_MARKERS_ONLY", EIGHT)
+                self.assertIn("(0x00000106)", transcript("readelf", "-nW", code))
+                self.assertNotRegex(transcript("nm", code), " [Uw] harness")
                 if load:
-                    self.assertRegex(run(binutil(compiler, "objdump"), "-d", code), load)
+                    self.assertRegex(transcript(binutil(compiler, "objdump"), "-d", code), load)
 
     def test_disabled_it_leaves_nothing(self) -> None:
-        code = compiled(f"{ARM} -mcpu=cortex-m4 -O2 -DHARNESS_DISABLE -DNO_SINK", EIGHT)
-        self.assertNotIn("harness", run("nm", code) + run("readelf", "-nW", code))
+        code = compile_object(f"{ARM} -mcpu=cortex-m4 -O2 -DHARNESS_DISABLE -DNO_SINK", EIGHT)
+        self.assertNotIn("harness", transcript("nm", code) + transcript("readelf", "-nW", code))
 
 
 class RamBuffer(unittest.TestCase):
@@ -132,8 +135,8 @@ class RamBuffer(unittest.TestCase):
         for size, status in ((1024, 0), (450, 5)):
             with self.subTest(size):
                 flags = f"-DHARNESS_SINK_BUFFER={size} -DHARNESS_PROBE_SYSTICK -Os"
-                elf = image("cortex-m4", "buffered.c", flags + ' -DHARNESS_EVENTS="cycles,a,b"',
-                            program_flags=flags)
+                elf = image("cortex-m4", PROGRAMS / "buffered.c",
+                            flags + ' -DHARNESS_EVENTS="cycles,a,b"', program_flags=flags)
                 report = Report(boot("cortex-m4", elf, ""))
                 self.assertIn(f"status {status}", report.log)
                 self.assertEqual(report.log.count(" begin report="), 1)

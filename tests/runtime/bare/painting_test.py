@@ -1,20 +1,19 @@
 """Stack and heap as the runtime reports them, against the sizes in programs/painted.c."""
 
-import json
-import os
 import re
-import subprocess
 import unittest
-import zlib
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from images import (BOARDS, MACHINES, PROGRAMS, ROOT, RUNTIME, WARNINGS, Report, boot, compiled,
-                    image, new_path, run)
+from tests.support.compiler import WARNINGS, build, compile_object
+from tests.support.firmware import KNOWN_REGIONS, Report, boot, emulator, image, runtime_object
+from tests.support.paths import FIXTURES, HARNESS, RUNTIME, new_path, programs_beside
+from tests.support.process import harness, run, transcript
+from tests.support.results import Result
+from tests.support.wire import wire_log
 
-HARNESS = os.environ["HARNESS_PROGRAM"]
-FIXTURE = ROOT / "tests/fixtures/wire-1-memory.log"
+PROGRAMS = programs_beside(__file__)
+FIXTURE = FIXTURES / "wire-1-memory.log"
 STACK = 16384
 NEWLIB = ["_malloc_r", "_calloc_r", "_realloc_r", "_memalign_r", "_free_r"]
 PICOLIBC = ["malloc", "calloc", "realloc", "memalign", "aligned_alloc", "free"]
@@ -24,19 +23,12 @@ BUILDS = [("cortex-m0", "-O0"), ("cortex-m4", "-Os -flto -specs=nano.specs"),
           ("cortex-m55", "-O1"), ("cortex-a9", "-O1"), ("cortex-a53", "-O2 -flto")]
 
 
-@cache
 def painted(target: str, flags: str, runtime: str = "-DHARNESS_WRAP_MALLOC") -> Path:
-    board = json.loads((BOARDS / "boards.json").read_text())[target]
-    compiler = " ".join([board["triplet"] + "-gcc", *board["compile_flags"], flags])
     wrapped = (PICOLIBC if target == "cortex-a53" else NEWLIB) if "WRAP" in runtime else []
-    output = new_path(target + ".elf")
-    run(*compiler.split(), compiled(compiler, PROGRAMS / "painted.c"),
-        compiled(f"{compiler} {WARNINGS} {runtime}", RUNTIME),
-        compiled(compiler, BOARDS / target / "board.c"), f"-L{BOARDS}",
-        f"-Wl,--defsym=__stack_size={STACK},--defsym=__heap_size=32768",
-        "-T", BOARDS / target / "board.ld", *board["link_flags"],
-        *(f"-Wl,--wrap={name}" for name in wrapped), "-o", output)
-    return output
+    return build(PROGRAMS / "painted.c", target, *flags.split(),
+                 runtime_object(target, f"{flags} {WARNINGS} {runtime}"),
+                 f"-Wl,--defsym=__stack_size={STACK},--defsym=__heap_size=32768",
+                 *(f"-Wl,--wrap={name}" for name in wrapped))
 
 
 def reports_of(scenario: str) -> list[tuple[str, Report]]:
@@ -58,11 +50,6 @@ def remedy(report: Report, region: str) -> Any:
 
 def warnings(report: Report) -> str:
     return "\n".join(report.run.get("warnings", []))
-
-
-def wire(stream: int, *records: str) -> str:
-    lines = [f"@harness1 {stream} {number} {record}" for number, record in enumerate(records)]
-    return "".join(f"{line} *{zlib.crc32(line.encode()):08x}\n" for line in lines)
 
 
 class Stack(unittest.TestCase):
@@ -138,9 +125,8 @@ class Stack(unittest.TestCase):
             with self.subTest(target):
                 counts = []
                 for flags in ("", "-DHARNESS_MEMORY"):
-                    elf, saved = image(target, "known.c", flags), new_path("exact.json")
-                    run(HARNESS, "stat", "-e", "instructions", "--save", saved, elf, "passes")
-                    exact = json.loads(saved.read_text())["runs"][0]["regions"]
+                    elf = image(target, KNOWN_REGIONS, flags)
+                    exact = Result.of("stat", "-e", "instructions", elf, "passes").run["regions"]
                     counts.append((Report(boot(target, elf, "passes")).totals("instructions"),
                                    [each["counters"]["instructions"]["value"] for each in exact]))
                 self.assertEqual(counts[0], counts[1])
@@ -155,11 +141,10 @@ class Bounds(unittest.TestCase):
                           ".data 0x20000000 : { *(.data*) *(.bss*) *(COMMON) } }\n"
                           + symbols)
         compiler = f"{CLANG} {WARNINGS} -O2"
-        run("ld.lld", "-T", script, "-e", "reset", "-o", elf,
-            compiled(f"{compiler} {flags}", PROGRAMS / "vendor.c"),
-            compiled(f"{compiler} -DHARNESS_MEMORY -DHARNESS_SINK_SEMIHOSTING", RUNTIME))
-        return Report(run(*MACHINES["cortex-m0"].split(), "-nodefaults", "-display", "none",
-                          "-semihosting", "-kernel", elf))
+        runtime = compile_object(f"{compiler} -DHARNESS_MEMORY -DHARNESS_SINK_SEMIHOSTING", RUNTIME)
+        transcript("ld.lld", "-T", script, "-e", "reset", "-o", elf,
+                   compile_object(f"{compiler} {flags}", PROGRAMS / "vendor.c"), runtime)
+        return Report(transcript(*emulator("cortex-m0", elf, shift=None), "-semihosting"))
 
     def test_each_vendors_symbols(self) -> None:
         for symbols, flags in (
@@ -211,12 +196,12 @@ class Heap(unittest.TestCase):
 
     def test_a_forgotten_flag_does_not_link(self) -> None:
         compiler = "arm-none-eabi-gcc -mcpu=cortex-m0 -ffunction-sections"
-        outcome = subprocess.run(
-            [*compiler.split(), "-specs=nosys.specs", "-Wl,--gc-sections,-e,reset",
-             *(f"-Wl,--wrap={name}" for name in NEWLIB[:-1]), "-o", new_path("unwrapped.elf"),
-             compiled(compiler, PROGRAMS / "vendor.c"),
-             compiled(f"{compiler} -x c++ {WARNINGS} -DHARNESS_WRAP_MALLOC", RUNTIME)],
-            capture_output=True, text=True, check=False)
+        outcome = run(
+            *compiler.split(), "-specs=nosys.specs", "-Wl,--gc-sections,-e,reset",
+            *(f"-Wl,--wrap={name}" for name in NEWLIB[:-1]), "-o", new_path("unwrapped.elf"),
+            compile_object(compiler, PROGRAMS / "vendor.c"),
+            compile_object(f"{compiler} -x c++ {WARNINGS} -DHARNESS_WRAP_MALLOC", RUNTIME),
+            status=None)
         self.assertEqual(set(re.findall(r"undefined reference to .(\w+)", outcome.stderr)),
                          {"__real__free_r"})
 
@@ -234,10 +219,10 @@ class WithoutTheDefine(unittest.TestCase):
 
 class Commands(unittest.TestCase):
     def test_stat_shows_them(self) -> None:
-        text = run(HARNESS, "stat", "--backend", "probe", painted(*BUILDS[1]), "heap")
+        text = transcript(HARNESS, "stat", "--backend", "probe", painted(*BUILDS[1]), "heap")
         self.assertRegex(text, r"3,081 bytes +heap_peak +exact")
-        text = run(HARNESS, "stat", "--backend", "probe", "-e", "instructions", "-x", ",",
-                   painted(*BUILDS[4]), "overflow")
+        text = transcript(HARNESS, "stat", "--backend", "probe", "-e", "instructions", "-x", ",",
+                          painted(*BUILDS[4]), "overflow")
         self.assertRegex(text, r"(?m)^16384,bytes,stack_peak@deep,.*lower-bound$")
         self.assertRegex(text, r"(?m)^16384,bytes,stack_reserved,")
 
@@ -259,14 +244,15 @@ class Commands(unittest.TestCase):
 
     def test_streams_of_one_run_merge_as_a_maximum(self) -> None:
         report = Report("".join(
-            wire(peak, "begin run=1", f"region id=0 name=work calls=1 stack_peak={peak}",
-                 f"stack size=4096 peak={peak + 8}", "end") for peak in (200, 300, 100)))
+            wire_log("begin run=1", f"region id=0 name=work calls=1 stack_peak={peak}",
+                     f"stack size=4096 peak={peak + 8}", "end", stream=peak)
+            for peak in (200, 300, 100)))
         self.assertEqual((report.regions["work"]["calls"], depth(report, "work")), (3, 300))
         self.assertEqual(report.run["memory"], {"stack_peak": 308, "stack_reserved": 4096})
 
     def test_an_earlier_report_bounds_what_the_last_has_lost(self) -> None:
-        first, last = (wire(0, f"begin report={number}", f"stack size=4096 peak={peak}",
-                            f"heap peak={peak} allocations=2 unfreed=10", "end")
+        first, last = (wire_log(f"begin report={number}", f"stack size=4096 peak={peak}",
+                                f"heap peak={peak} allocations=2 unfreed=10", "end", stream=0)
                        for number, peak in enumerate((100, 200)))
         report = Report(first + last.replace("heap", "heaq"))
         self.assertEqual([report.run["memory"][name] for name in ("stack_peak", "heap_peak")],
@@ -285,8 +271,7 @@ class Commands(unittest.TestCase):
                 (roomy, "painted-heap_peak=32K", 2),
                 (FIXTURE, "painted-task.radio.stack_peak=1K", 2)):
             with self.subTest(limit):
-                outcome = subprocess.run([HARNESS, "compare", log, log, "--limit", limit],
-                                         capture_output=True, text=True, check=False)
+                outcome = harness("compare", log, log, "--limit", limit, status=None)
                 self.assertEqual(outcome.returncode, status, outcome.stdout)
 
 

@@ -5,8 +5,12 @@ import unittest
 from functools import cache
 from pathlib import Path
 
-from images import PROGRAMS, ROOT, RUNTIME, Report, compiled, new_path, run
+from tests.support.compiler import compile_and_link, compile_object
+from tests.support.firmware import Report
+from tests.support.paths import ROOT, RUNTIME, new_path, programs_beside
+from tests.support.process import transcript
 
+PROGRAMS = programs_beside(__file__)
 OK, UNAVAILABLE, TOO_MANY, REGION_OPEN, NO_SINK, CUT_SHORT, UNPRIVILEGED = range(7)
 PROBES = {"a9": "armv7/probe.h", "a7": "armv7/probe.h", "a15": "armv7/probe.h",
           "r5": "armv7/probe.h", "m55": "cortex_m/pmu.h", "m7": "cortex_m/dwt.h",
@@ -23,15 +27,15 @@ def program(probe: str, has_handler: bool) -> Path:
     flags = (f' -I{PROGRAMS} -DHARNESS_PROBE_HEADER="backends/{probe}" -DHARNESS_MAX_REGIONS=8'
              ' -DHARNESS_MAX_OPEN=4 -DHARNESS_REGISTERS_HEADER="simulated.h"'
              ' -DHARNESS_PL310_BASE=0xF8F02000' + " -DHARNESS_PMU_INTERRUPT" * has_handler)
-    output = new_path("contract")
-    run(*compiler.split(), compiled(compiler + flags, RUNTIME), "-o", output,
-        *(compiled(compiler, PROGRAMS / name) for name in ("contract.c", "simulated.c")))
-    return output
+    contract = new_path("contract")
+    compile_and_link(*compiler.split(), f"-I{ROOT}", compile_object(compiler + flags, RUNTIME),
+                     PROGRAMS / "contract.c", PROGRAMS / "simulated.c", result=contract)
+    return contract
 
 
 def simulate(core: str, scenario: str, *events: str, quirks: str = "") -> Report:
     contract = program(PROBES[core], "overflow-interrupt" in quirks)
-    return Report(run("env", f"QUIRKS={quirks}", contract, core, scenario, *events))
+    return Report(transcript("env", f"QUIRKS={quirks}", contract, core, scenario, *events))
 
 
 def statuses(report: Report) -> list[int]:

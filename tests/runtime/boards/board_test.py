@@ -7,8 +7,10 @@ import time
 import unittest
 from pathlib import Path
 
-import rig
-from rig import PROGRAMS, Outcome
+from tests.runtime.boards.console import (PROGRAMS, Outcome, address_of, boot, clean_image,
+                                          run_cleanly)
+from tests.support.paths import new_path
+from tests.support.targets import BOARDS, tool
 
 TARGET = sys.argv.pop(1)
 IS_M = TARGET.startswith("cortex-m")
@@ -20,7 +22,7 @@ NO_MEMORY = 0x30000000 if TARGET == "cortex-m0" else 0xf0000000 if IS_M else 0
 def optimisation(turn: int) -> str:
     """Each program takes another level on each board, so that few builds cover them all."""
     levels = ["-O0", "-O1", "-O2", "-O3", "-Os"]
-    return levels[(list(rig.TABLE).index(TARGET) + turn) % len(levels)]
+    return levels[(list(BOARDS).index(TARGET) + turn) % len(levels)]
 
 
 class Library(unittest.TestCase):
@@ -29,17 +31,17 @@ class Library(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.image = rig.build(TARGET, "gcc", optimisation(0), PROGRAMS / "library.c",
-                              f"-Wl,--defsym=__heap_size={cls.HEAP},--defsym=__stack_size=8192")
+        cls.image = clean_image(TARGET, "gcc", PROGRAMS / "library.c", optimisation(0),
+                                f"-Wl,--defsym=__heap_size={cls.HEAP},--defsym=__stack_size=8192")
 
     def boot(self, *arguments: str) -> Outcome:
-        return rig.boot(TARGET, self.image, *arguments, text="typed\n")
+        return boot(TARGET, self.image, *arguments, text="typed\n")
 
     def test_a_program_starts_prints_and_exits(self) -> None:
         out = (f"43 0 7 0 0 4030201\n{math.sqrt(2):.6f} 0.25 {2**64 - 1} -1\n"
                "[atexit][destructor]")
         for options in LEVELS:
-            self.assertEqual(rig.boot(TARGET, self.image, "basics", machine_options=options),
+            self.assertEqual(boot(TARGET, self.image, "basics", machine_options=options),
                              Outcome(200, out, "to standard error\n"))
 
     def test_printf_has_the_length_modifiers_of_c99(self) -> None:
@@ -79,7 +81,7 @@ class Library(unittest.TestCase):
         self.assertTrue(before - 2 <= seconds <= time.time() + 1, seconds)
 
     def test_heap_and_stack_are_sections_of_their_own_after_bss(self) -> None:
-        listing = rig.run_cleanly(rig.tool(TARGET, "readelf"), "-SW", self.image)
+        listing = run_cleanly(tool(TARGET, "readelf"), "-SW", self.image)
         empty = {name: (int(address, 16), int(size, 16)) for name, address, size
                  in re.findall(r"(\S+) +NOBITS +(\w+) \w+ (\w+)", listing)}
         self.assertEqual((empty[".heap"][1], empty[".stack"][1]), (self.HEAP, 8192))
@@ -94,13 +96,13 @@ class Machine(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         source = PROGRAMS / "machine.c"
-        cls.plain = rig.build(TARGET, "g++", optimisation(1), source)
-        cls.with_handlers = rig.build(TARGET, "gcc", optimisation(2), "-flto", "-DWITH_HANDLERS",
-                                      source)
+        cls.plain = clean_image(TARGET, "g++", source, optimisation(1))
+        cls.with_handlers = clean_image(TARGET, "gcc", source, optimisation(2), "-flto",
+                                        "-DWITH_HANDLERS")
 
     def expect(self, image: Path, arguments: str, expected: Outcome) -> None:
         for options in LEVELS:
-            self.assertEqual(rig.boot(TARGET, image, arguments, machine_options=options), expected)
+            self.assertEqual(boot(TARGET, image, arguments, machine_options=options), expected)
 
     def test_the_timer_ticks_on_time_keeps_registers_and_stops(self) -> None:
         # 1,050,000 instructions, with a tick after every 100,000.
@@ -109,7 +111,7 @@ class Machine(unittest.TestCase):
 
     def test_a_period_out_of_range_is_refused(self) -> None:
         for period in ("0", "500001"):
-            self.assertEqual(rig.boot(TARGET, self.plain, "timer", period), Outcome(1, ""))
+            self.assertEqual(boot(TARGET, self.plain, "timer", period), Outcome(1, ""))
 
     def test_an_interrupt_reaches_the_program_or_ends_it(self) -> None:
         number = 31 if IS_M and TARGET != "cortex-m55" else 70
@@ -124,10 +126,10 @@ class Machine(unittest.TestCase):
             self.expect(self.plain, "svc",
                         Outcome(134, "", "board: exception 0xb has no handler\n"))
         else:
-            self.assertRegex(rig.boot(TARGET, self.plain, "svc").err, "^fault: supervisor call at")
+            self.assertRegex(boot(TARGET, self.plain, "svc").err, "^fault: supervisor call at")
 
     def test_a_bad_load_is_reported_with_both_addresses(self) -> None:
-        pc = rig.address_of(TARGET, self.plain, "bad_load")
+        pc = address_of(TARGET, self.plain, "bad_load")
         kind = "bus fault" if IS_M else "data abort"
         line = f"{kind} at {pc:#x}, accessing {NO_MEMORY + 8:#x}"
         if TARGET == "cortex-m0":
@@ -135,7 +137,7 @@ class Machine(unittest.TestCase):
         self.expect(self.plain, f"load {NO_MEMORY + 8}", Outcome(139, "", f"fault: {line}\n"))
 
     def test_an_undefined_instruction_is_reported(self) -> None:
-        pc = rig.address_of(TARGET, self.with_handlers, "bad_instruction")
+        pc = address_of(TARGET, self.with_handlers, "bad_instruction")
         self.expect(self.with_handlers, "undefined",
                     Outcome(132, "", f"fault: undefined instruction at {pc:#x}\n"))
 
@@ -146,34 +148,34 @@ class Machine(unittest.TestCase):
         self.expect(self.plain, "call 0", Outcome(139, "", f"fault: {kind} at 0x0\n"))
 
     def test_a_fault_is_reported_without_a_stack(self) -> None:
-        outcome = rig.boot(TARGET, self.plain, f"stack {NO_MEMORY + 0x1000}")
+        outcome = boot(TARGET, self.plain, f"stack {NO_MEMORY + 0x1000}")
         self.assertEqual(outcome.status, 139)
         self.assertRegex(outcome.err, f"^fault: {'stack outside RAM' if IS_M else 'data abort'} at")
 
     def test_the_program_stays_at_its_exception_level(self) -> None:
         for options, level in LEVELS.items():
-            self.assertEqual(rig.boot(TARGET, self.plain, "level", machine_options=options),
+            self.assertEqual(boot(TARGET, self.plain, "level", machine_options=options),
                              Outcome(level, ""))
 
     def test_the_note_names_the_target_after_lto_and_strip(self) -> None:
-        stripped = rig.new_folder() / "stripped.elf"
-        rig.run_cleanly(rig.tool(TARGET, "strip"), self.with_handlers, "-o", stripped)
-        readelf = rig.tool(TARGET, "readelf")
+        stripped = new_path("stripped.elf")
+        run_cleanly(tool(TARGET, "strip"), self.with_handlers, "-o", stripped)
+        readelf = tool(TARGET, "readelf")
         content = (TARGET + "\0").encode().hex(" ")
-        self.assertRegex(rig.run_cleanly(readelf, "-nW", stripped),
+        self.assertRegex(run_cleanly(readelf, "-nW", stripped),
                          rf"harness .*\(0x00000011\)\s+description data: {content} *\n")
-        self.assertRegex(rig.run_cleanly(readelf, "-SW", stripped), r"\.note\.harness +NOTE +0+ ")
+        self.assertRegex(run_cleanly(readelf, "-SW", stripped), r"\.note\.harness +NOTE +0+ ")
 
 
 class Language(unittest.TestCase):
     def test_cxx_runs_with_its_library(self) -> None:
-        image = rig.build(TARGET, "g++", "-O0", PROGRAMS / "language.cpp")
+        image = clean_image(TARGET, "g++", PROGRAMS / "language.cpp", "-O0")
         numbers = range(1, 101)
         containers = f"100 {sum(numbers)} {len(numbers[6::7])} {sum(numbers[9::10])}"
         thrown = "" if IS_64_BIT else "+unwound -unwound thrown 1.5 "
-        self.assertEqual(rig.boot(TARGET, image), Outcome(
+        self.assertEqual(boot(TARGET, image), Outcome(
             0, f"+global +local {containers} 4 1 0 1 5 {thrown}-local -global "))
-        self.assertEqual(rig.boot(TARGET, image, "escape").status, 134)
+        self.assertEqual(boot(TARGET, image, "escape").status, 134)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 import unittest
 from pathlib import Path
 
-from building import CLANG, CLANGXX, GCC, GXX, PROGRAMS, ROOT, build, compiled, new_path, run
-from records import report_of
+from tests.runtime.linux.recorder import (CLANG, CLANGXX, GCC, GXX, PROGRAMS, compiled, linked,
+                                          report_of)
+from tests.support.paths import ROOT, RUNTIME, new_path
+from tests.support.process import run
 
 SCENARIOS = ("figures", "nesting", "recursion", "exits", "names")
 # Calls and page faults.
@@ -31,11 +33,11 @@ def text_of(path: Path) -> bytes:
 class Compilers(unittest.TestCase):
     def check(self, compiler: str, *link: str) -> None:
         with self.subTest(compiler=compiler, link=link):
-            report = report_of(build(compiler, "scenarios.c", link=link), *SCENARIOS)
+            report = report_of(linked(compiler, "scenarios.c", link=link), *SCENARIOS)
             self.assertEqual(report.figures("calls", "total"), IN_C)
             if "++" not in compiler:
                 return
-            report = report_of(build(compiler, "language.cpp", "other_unit.cpp", link=link))
+            report = report_of(linked(compiler, "language.cpp", "other_unit.cpp", link=link))
             figures = report.figures("calls", "total")
             self.assertEqual({name: figures[name] for name in IN_CXX}, IN_CXX)
             thrown = report.figures("calls", "min", "unclosed")
@@ -58,7 +60,7 @@ class Compilers(unittest.TestCase):
     def test_cross_compilers(self) -> None:
         for triple in ("aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"):
             with self.subTest(triple):
-                program = build(f"{triple}-{GCC} -O1", "scenarios.c", link=("-static",))
+                program = linked(f"{triple}-{GCC} -O1", "scenarios.c", link=("-static",))
                 report = report_of("qemu-" + triple.split("-")[0], program, *SCENARIOS)
                 self.assertEqual(report.figures("calls"),
                                  {name: figures[:1] for name, figures in IN_C.items()})
@@ -73,7 +75,7 @@ class Compilers(unittest.TestCase):
                 self.assertEqual(text_of(disabled), plain)
                 self.assertGreater(len(text_of(compiled(compiler, source))), len(plain))
                 self.assertNotIn("harness", run("readelf", "-SsW", disabled).stdout)
-                runtime = compiled(f"{compiler} -DHARNESS_DISABLE", ROOT / "harness/harness.c")
+                runtime = compiled(f"{compiler} -DHARNESS_DISABLE", RUNTIME)
                 self.assertEqual(text_of(runtime), b"")
 
     def test_barriers_hold_the_optimiser_off(self) -> None:

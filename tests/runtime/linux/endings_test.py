@@ -1,44 +1,29 @@
 """A log says how its program ended, and the gate passes only one that succeeded."""
 
-import json
-import os
-import subprocess
-import sys
 import unittest
 from pathlib import Path
-from typing import Any
 
-from building import PROGRAMS, ROOT, build, new_path, run
+from tests.runtime.linux.recorder import PROGRAMS, linked
+from tests.support.firmware import emulator, image, semihosting
+from tests.support.paths import FIXTURES, new_file, new_path
+from tests.support.process import harness, output, run
+from tests.support.results import Json, Result
 
-sys.path.append(str(ROOT / "tests/runtime/bare"))
-import images  # noqa: E402
-
-HARNESS = os.environ["HARNESS_PROGRAM"]
-PROGRAM = build("gcc -O1", "endings.c")
-
-
-def attempt(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL,
-                          capture_output=True, text=True, check=False, timeout=100,
-                          cwd=new_path("folder").parent)
+PROGRAM = linked("gcc -O1", "endings.c")
 
 
 def log_of(*arguments: str, program: Path = PROGRAM) -> Path:
     log = new_path("run.log")
-    attempt(program, *arguments, HARNESS_OUTPUT=str(log), HARNESS_EVENTS="time")
+    run(program, *arguments, status=None, HARNESS_OUTPUT=log, HARNESS_EVENTS="time")
     return log
 
 
-def written(text: str) -> Path:
-    log = new_path("run.log")
-    log.write_text(text)
-    return log
+def as_log(text: str) -> Path:
+    return new_file("run.log", text)
 
 
-def runs_in(log: Path) -> Any:
-    saved = new_path("result.json")
-    run(HARNESS, "collect", log, "--save", saved)
-    return json.loads(saved.read_text())["runs"]
+def runs_in(log: Path) -> list[Json]:
+    return Result.of("collect", log).runs
 
 
 def endings(log: Path) -> list[tuple[int | None, bool]]:
@@ -46,7 +31,7 @@ def endings(log: Path) -> list[tuple[int | None, bool]]:
 
 
 def gate(old: Path, new: Path, limit: str = "time=+100000000%") -> int:
-    return attempt(HARNESS, "compare", old, new, "--limit", limit).returncode
+    return harness("compare", old, new, "--limit", limit, status=None).returncode
 
 
 class Linux(unittest.TestCase):
@@ -67,21 +52,20 @@ class Linux(unittest.TestCase):
     def test_the_regions_of_a_run_that_lost_a_process_are_lower_bounds(self) -> None:
         self.assertEqual(runs_in(log_of("0", "trap"))[0]["bounds"]["regions.work.time"], "lower")
         for backend in ("probe", "perf"):
-            saved = new_path("result.json")
-            attempt(HARNESS, "stat", "--backend", backend, "-e", "page-faults", "--save", saved,
-                    PROGRAM, "0", "_exit")
-            self.assertFalse(json.loads(saved.read_text())["runs"][0]["complete"], backend)
+            result = Result.of("stat", "--backend", backend, "-e", "page-faults", PROGRAM, "0",
+                               "_exit", status=None)
+            self.assertFalse(result.run["complete"], backend)
 
     def test_the_status_is_known_wherever_the_runtime_is_linked(self) -> None:
-        library = build("gcc -O1 -fPIC", "endings.c", link=("-shared",))
+        library = linked("gcc -O1 -fPIC", "endings.c", link=("-shared",))
         shared = new_path("shared")
         run("gcc", library, "-o", shared)
-        for program in (shared, build("gcc -O1", "endings.c", link=("-static",))):
+        for program in (shared, linked("gcc -O1", "endings.c", link=("-static",))):
             self.assertEqual(endings(log_of("7", program=program)), [(7, True)])
 
     def test_a_crash_among_several_programs_is_a_run(self) -> None:
         text = "".join(log_of(way).read_text() for way in ("0", "trap", "2"))
-        self.assertEqual(endings(written(text)), [(0, True), (None, False), (2, True)])
+        self.assertEqual(endings(as_log(text)), [(0, True), (None, False), (2, True)])
 
     def test_no_lines_that_are_lost_or_repeated_hide_a_failure(self) -> None:
         good = log_of("0", "0")
@@ -89,11 +73,11 @@ class Linux(unittest.TestCase):
         for place in range(1, len(lines)):
             for changed in (lines[:place], lines[:place] + lines[place + 1:],
                             lines + lines[place - 1:place + 1]):
-                self.assertEqual(gate(good, written("".join(changed))), 2, changed)
+                self.assertEqual(gate(good, as_log("".join(changed))), 2, changed)
 
     def test_an_old_log_has_no_status_and_still_gates(self) -> None:
         for name in ("wire-1.log", "wire-1-firmware.log"):
-            log = ROOT / "tests/fixtures" / name
+            log = FIXTURES / name
             self.assertEqual(endings(log), [(None, True)])
             self.assertEqual(gate(log, log, "cycles=+1%"), 0)
 
@@ -101,33 +85,31 @@ class Linux(unittest.TestCase):
 class Firmware(unittest.TestCase):
     @staticmethod
     def console(way: str, target: str = "cortex-a15") -> str:
-        return attempt(*images.MACHINES[target].split(), "-nodefaults", "-display", "none",
-                       "-icount", "shift=0,sleep=off", "-kernel",
-                       images.image(target, str(PROGRAMS / "endings.c")), "-semihosting-config",
-                       f"enable=on,target=native,arg=image,arg={way}").stdout
+        return output(*emulator(target, image(target, PROGRAMS / "endings.c")), *semihosting(way),
+                      status=None, timeout=100)
 
     def test_every_ending(self) -> None:
         for way, ending in {"0": (0, True), "3": (3, True), "open": (0, False),
                             "trap": (132, True), "abort": (134, True)}.items():
             with self.subTest(way):
-                log = written(self.console(way))
+                log = as_log(self.console(way))
                 self.assertEqual(endings(log), [ending])
                 self.assertEqual(gate(log, log, "instructions=+1%"), 0 if way == "0" else 2)
-        self.assertEqual(endings(written(self.console("trap", "cortex-m4"))), [(132, True)])
+        self.assertEqual(endings(as_log(self.console("trap", "cortex-m4"))), [(132, True)])
 
     def test_each_boot_has_its_own_ending(self) -> None:
-        log = written(self.console("trap") + self.console("0"))
+        log = as_log(self.console("trap") + self.console("0"))
         self.assertEqual(endings(log), [(132, True), (0, True)])
 
     def test_a_boot_that_was_reset_before_its_end_is_incomplete(self) -> None:
         text = self.console("0")
-        log = written(text[:text.index("@harness1 0 0 begin report=1")] + text)
+        log = as_log(text[:text.index("@harness1 0 0 begin report=1")] + text)
         self.assertEqual(endings(log), [(None, False), (0, True)])
 
     def test_a_last_report_that_was_lost_whole_is_missed(self) -> None:
         text = self.console("0")
-        log = written(text[:text.index("@harness1 0 0 begin report=1")] +
-                      text[text.index("@harness1 0 0 exit"):])
+        log = as_log(text[:text.index("@harness1 0 0 begin report=1")] +
+                     text[text.index("@harness1 0 0 exit"):])
         self.assertEqual(endings(log), [(0, False)])
 
 

@@ -1,14 +1,15 @@
 """harness::counted, as Google Benchmark's console and JSON reports show it."""
 
 import json
-import os
 import unittest
 from pathlib import Path
 from typing import Any
 
-from building import CLANGXX, GXX, PROGRAMS, ROOT, build, compiled, new_path, run
+from tests.runtime.linux.recorder import CLANGXX, GXX, PROGRAMS, compiled, linked
+from tests.support.paths import HARNESS, ROOT, new_path
+from tests.support.process import run
 
-PROGRAM = build(f"{GXX} -O2 -fno-unroll-loops", "benchmarks.cpp", link=("-lbenchmark",))
+PROGRAM = linked(f"{GXX} -O2 -fno-unroll-loops", "benchmarks.cpp", link=("-lbenchmark",))
 
 
 class Results:
@@ -77,8 +78,8 @@ class OnItsOwn(unittest.TestCase):
         self.assertLess(Results("sleeps").rows[0]["real_time"], 200e6)
 
     def test_disabled(self) -> None:
-        program = build(f"{CLANGXX} -O0 -DHARNESS_DISABLE", "benchmarks.cpp",
-                        link=("-lbenchmark",), runtime=False)
+        program = linked(f"{CLANGXX} -O0 -DHARNESS_DISABLE", "benchmarks.cpp",
+                         link=("-lbenchmark",), runtime=False)
         results = Results("faults_paused", program=program, events="page-faults")
         self.assertEqual(["page-faults" in row for row in results.rows], [False, False])
         self.assertNotIn("harness", results.context)
@@ -90,8 +91,7 @@ class OnItsOwn(unittest.TestCase):
 
 class UnderStat(unittest.TestCase):
     def test_instructions_are_exact(self) -> None:
-        harness = os.environ["HARNESS_PROGRAM"]
-        results = Results("^idle_", harness, "stat", "--backend", "qemu", "--")
+        results = Results("^idle_", HARNESS, "stat", "--backend", "qemu", "--")
         self.assertEqual(results.context["harness.instructions"], "exact")
         plain, threaded, longer, *paused = (row["instructions"] for row in results.rows)
         # The loop adds a decrement and a branch, and its entry and exit a few in 1,000 iterations.

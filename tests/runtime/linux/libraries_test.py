@@ -4,11 +4,12 @@ import shutil
 import unittest
 from pathlib import Path
 
-from building import CLANGXX, GCC, build, new_path, run
-from records import report_of
+from tests.runtime.linux.recorder import CLANGXX, GCC, linked, report_of
+from tests.support.paths import new_path
+from tests.support.process import run
 
 COMPILER = f"{GCC} -O1 -fPIC"
-FIRST = build(COMPILER, "library.c", link=("-shared",))
+FIRST = linked(COMPILER, "library.c", link=("-shared",))
 SECOND = Path(shutil.copy(FIRST, new_path("second")))
 CALLS = (FIRST, SECOND, FIRST, SECOND)
 
@@ -21,19 +22,19 @@ class Libraries(unittest.TestCase):
 
     def test_linked(self) -> None:
         link = ("-Wl,--no-as-needed", str(FIRST), str(SECOND))
-        self.check(build(COMPILER, "loader.c", link=link), "program", "library")
+        self.check(linked(COMPILER, "loader.c", link=link), "program", "library")
 
     def test_loaded_and_unloaded(self) -> None:
-        self.check(build(COMPILER, "loader.c"), "program", "library")
+        self.check(linked(COMPILER, "loader.c"), "program", "library")
 
     def test_loaded_and_unloaded_by_a_program_without_the_runtime(self) -> None:
-        self.check(build(f"{COMPILER} -DHARNESS_DISABLE", "loader.c", runtime=False), "library")
+        self.check(linked(f"{COMPILER} -DHARNESS_DISABLE", "loader.c", runtime=False), "library")
 
     def test_a_program_from_another_compiler_that_exports_its_symbols(self) -> None:
-        self.check(build(f"{CLANGXX} -O0", "loader.c", link=("-rdynamic",)), "program", "library")
+        self.check(linked(f"{CLANGXX} -O0", "loader.c", link=("-rdynamic",)), "program", "library")
 
     def test_a_program_that_relies_on_the_runtime_of_a_library(self) -> None:
-        self.check(build(COMPILER, "loader.c", link=(str(FIRST),), runtime=False),
+        self.check(linked(COMPILER, "loader.c", link=(str(FIRST),), runtime=False),
                    "program", "library")
 
 

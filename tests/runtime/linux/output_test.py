@@ -3,13 +3,15 @@
 import socket
 import unittest
 
-from building import GCC, Outcome, build, new_path, run
-from records import parse
+from tests.runtime.linux.recorder import GCC, linked
+from tests.support.paths import new_path
+from tests.support.process import Done, run
+from tests.support.wire import parse
 
-PROGRAM = build(f"{GCC} -O0", "scenarios.c")
+PROGRAM = linked(f"{GCC} -O0", "scenarios.c")
 
 
-def run_to(output: object, *scenarios: str) -> Outcome:
+def run_to(output: object, *scenarios: str) -> Done:
     return run(PROGRAM, "figures", *scenarios, HARNESS_EVENTS="page-faults",
                HARNESS_OUTPUT=str(output))
 

@@ -1,13 +1,12 @@
 """What regions and harness::Counters count, and what the table says of it."""
 
-import json
-import os
 import unittest
 
-from building import GCC, GXX, build, new_path, run
-from records import report_of, reports_of
+from tests.runtime.linux.recorder import GCC, GXX, linked, report_of, reports_of
+from tests.support.process import run
+from tests.support.results import Result
 
-PROGRAM = build(f"{GCC} -O1", "scenarios.c")
+PROGRAM = linked(f"{GCC} -O1", "scenarios.c")
 NESTING = {"outer": (1, 3 + 4 * 5), "inner": (4, 4 * 5), "empty": (4, 0)}
 
 
@@ -60,7 +59,7 @@ class Regions(unittest.TestCase):
             "warning: region 'left open' was begun but not ended (1 call not counted)"])
 
     def test_a_full_table_is_reported_and_spoils_no_other_region(self) -> None:
-        small = build(f"{GCC} -O0 -DHARNESS_MAX_REGIONS=2", "scenarios.c")
+        small = linked(f"{GCC} -O0 -DHARNESS_MAX_REGIONS=2", "scenarios.c")
         report = report_of(small, "nesting", "figures")
         self.assertEqual(report.figures("calls", "total"),
                          {name: NESTING[name] for name in ("outer", "inner")})
@@ -86,10 +85,9 @@ class Regions(unittest.TestCase):
 class WorkInOtherThreads(unittest.TestCase):
     @staticmethod
     def bounds(case: str) -> dict[str, str]:
-        saved = new_path("result.json")
-        run(os.environ["HARNESS_PROGRAM"], "stat", "--backend", "probe", "-e",
-            "task-clock,duration_time", "--save", saved, build("gcc -O1", "hand_off.c"), case)
-        return dict(json.loads(saved.read_text())["runs"][0].get("bounds", {}))
+        result = Result.of("stat", "--backend", "probe", "-e", "task-clock,duration_time",
+                           linked("gcc -O1", "hand_off.c"), case)
+        return dict(result.run.get("bounds", {}))
 
     def test_a_pool_counts_against_a_region_only_if_it_works_meanwhile(self) -> None:
         self.assertEqual(self.bounds("pool"), {"regions.last call.task-clock": "lower"})
@@ -101,14 +99,14 @@ class WorkInOtherThreads(unittest.TestCase):
         self.assertEqual(self.bounds("process"), {"regions.around.task-clock": "lower"})
 
     def test_the_table_says_so(self) -> None:
-        text = run(build("gcc -O1", "hand_off.c"), "threads", HARNESS_EVENTS="task-clock").stderr
+        text = run(linked("gcc -O1", "hand_off.c"), "threads", HARNESS_EVENTS="task-clock").stderr
         self.assertRegex(text, r"around: 1 call\n.* lower bound +task-clock")
         self.assertIn("warning: region 'around' is a lower bound: other threads", text)
 
 
 class Counters(unittest.TestCase):
     def test_readings(self) -> None:
-        program = build(f"{GXX} -O0", "counters.cpp")
+        program = linked(f"{GXX} -O0", "counters.cpp")
         outcome = run(program, "time,nonsense,page-faults")
         self.assertEqual(outcome.stderr, "")
         before, time, nonsense, *rest = outcome.stdout.splitlines()
@@ -121,7 +119,7 @@ class Counters(unittest.TestCase):
                                 "reset|page-faults|measured||3|"])
 
     def test_disabled_counters_say_so(self) -> None:
-        program = build(f"{GXX} -O0 -DHARNESS_DISABLE", "counters.cpp", runtime=False)
+        program = linked(f"{GXX} -O0 -DHARNESS_DISABLE", "counters.cpp", runtime=False)
         self.assertIn("reset|page-faults|unavailable||0|harness is not compiled in",
                       run(program, "page-faults").stdout)
 

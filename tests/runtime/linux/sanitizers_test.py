@@ -1,19 +1,19 @@
 """The sanitizers find nothing. Their own page faults are counted, so only calls are checked."""
 
-import os
 import unittest
 
-from building import CLANG, GCC, GXX, build, run
-from records import report_of, reports_of
+from tests.runtime.linux.recorder import CLANG, GCC, GXX, linked, report_of, reports_of
+from tests.support.process import run
+from tests.support.targets import HOST
 
 # With the widest address randomisation, these compilers' sanitizers fail to map their memory.
-FIXED_ADDRESSES = ("setarch", os.uname().machine, "-R")
+FIXED_ADDRESSES = ("setarch", HOST, "-R")
 MEMORY = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
 class Sanitizers(unittest.TestCase):
     def check(self, compiler: str) -> None:
-        command = (*FIXED_ADDRESSES, build(compiler, "scenarios.c"))
+        command = (*FIXED_ADDRESSES, linked(compiler, "scenarios.c"))
         scenarios = ("figures", "recursion", "names", "threads", "errno", "mismatches")
         report = report_of(*command, *scenarios, events="page-faults,time,nonsense")
         self.assertEqual(report.figures("calls", "threads")["work"], (50, 5))
@@ -28,7 +28,7 @@ class Sanitizers(unittest.TestCase):
 
     def test_memory(self) -> None:
         self.check(f"{GXX} {MEMORY}")
-        outcome = run(*FIXED_ADDRESSES, build(f"{GXX} {MEMORY}", "counters.cpp"), "time,x,,%2c")
+        outcome = run(*FIXED_ADDRESSES, linked(f"{GXX} {MEMORY}", "counters.cpp"), "time,x,,%2c")
         self.assertEqual(outcome.stderr, "")
 
 

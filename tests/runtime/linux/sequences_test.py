@@ -1,21 +1,17 @@
 """One table of begins and ends, held against every recorder of regions."""
 
-import json
-import os
-import platform
-import subprocess
-import sys
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from building import PROGRAMS, ROOT, new_path, run
-
-sys.path.append(str(ROOT / "tests/runtime/bare"))
-import images  # noqa: E402
-
-HARNESS = os.environ["HARNESS_PROGRAM"]
+from tests.runtime.linux.recorder import PROGRAMS
+from tests.support.compiler import build
+from tests.support.firmware import image
+from tests.support.paths import RUNTIME, new_file
+from tests.support.process import Word
+from tests.support.results import Json, Result
+from tests.support.targets import HOST
 
 
 @dataclass
@@ -79,27 +75,20 @@ def code_of(number: int, sequence: str) -> str:
 
 ALL = list((SEQUENCES | BEYOND_LIMITS).items())
 MANY_NAMES, DEEP = len(SEQUENCES), len(SEQUENCES) + 1
-SOURCE = new_path("sequences.c")
-SOURCE.write_text((PROGRAMS / "sequence.c").read_text().replace(
+SOURCE = new_file("sequences.c", (PROGRAMS / "sequence.c").read_text().replace(
     "/* CASES */", "".join(code_of(number, row[0]) for number, row in enumerate(ALL))))
 
 
 def linux_program(flags: str = "") -> Path:
-    program = new_path("sequences")
-    run("gcc", "-O1", "-static", *flags.split(), f"-I{ROOT}", f"-I{PROGRAMS}", SOURCE,
-        ROOT / "harness/harness.c", "-o", program)
-    return program
+    return build(SOURCE, HOST, "-O1", "-static", *flags.split(), f"-I{PROGRAMS}", RUNTIME)
 
 
 def firmware(target: str, flags: str) -> Path:
-    return images.image(target, str(SOURCE), flags, "-DCOUNTS_INSTRUCTIONS")
+    return image(target, SOURCE, flags, "-DCOUNTS_INSTRUCTIONS")
 
 
-def stat(*arguments: str | Path) -> Any:
-    saved = new_path("result.json")
-    subprocess.run([HARNESS, "stat", "--timeout", "100", "--save", saved, *arguments],
-                   capture_output=True, check=False, timeout=200)
-    return json.loads(saved.read_text())["runs"][0]
+def stat(*arguments: Word) -> Json:
+    return Result.of("stat", "--timeout", "100", *arguments, status=None).runs[0]
 
 
 class Recorders(unittest.TestCase):
@@ -118,7 +107,7 @@ class Recorders(unittest.TestCase):
         self.assertEqual(result.get("bounds", {}).get(f"regions.{name}.{event}"),
                          "lower" if is_short else None, name)
 
-    def check(self, event: str, unit: int, *command: str | Path) -> None:
+    def check(self, event: str, unit: int, *command: Word) -> None:
         for is_sound in (True, False):
             numbers = [number for number, (_, wants) in enumerate(ALL) if is_sound !=
                        any(want.unclosed + want.strays for want in wants.values())]
@@ -131,7 +120,7 @@ class Recorders(unittest.TestCase):
                         self.check_region(result, f"{name}{number}", want, event, unit)
         self.assertFalse(stat("-e", event, *command, "0", "-1")["complete"])
 
-    def check_too_many_names(self, event: str, unit: int, *command: str | Path) -> None:
+    def check_too_many_names(self, event: str, unit: int, *command: Word) -> None:
         result = stat("-e", event, *command, str(MANY_NAMES))
         self.assertFalse(result["complete"])
         self.assertEqual([each["name"][0] for each in result["regions"]], ["Z", "A", "B"])
@@ -144,7 +133,7 @@ class Recorders(unittest.TestCase):
 
     def test_exact_engines(self) -> None:
         program = linux_program("-DCOUNTS_INSTRUCTIONS")
-        for backend in ["qemu"] + ["native"] * (platform.machine() == "x86_64"):
+        for backend in ["qemu"] + ["native"] * (HOST == "x86_64"):
             with self.subTest(backend):
                 self.check("instructions", 1000, "--backend", backend, program)
 
@@ -152,9 +141,9 @@ class Recorders(unittest.TestCase):
         """Two events take the Cortex-A53's short path, and one its long path."""
         for events in ("instructions,cycles", "instructions"):
             with self.subTest(events):
-                image = firmware("cortex-a53",
-                                 f'-DHARNESS_MAX_REGIONS=99 -DHARNESS_EVENTS="{events}"')
-                self.check("instructions", 1000, "--backend", "probe", image)
+                elf = firmware("cortex-a53",
+                               f'-DHARNESS_MAX_REGIONS=99 -DHARNESS_EVENTS="{events}"')
+                self.check("instructions", 1000, "--backend", "probe", elf)
 
     def test_bare_metal_beyond_its_limits(self) -> None:
         command = ("--backend", "probe", firmware("cortex-a53", SMALL))

@@ -2,8 +2,9 @@
 
 import unittest
 
-from building import PROGRAMS, ROOT, new_path, run
-from records import report_of
+from tests.runtime.linux.recorder import PROGRAMS, report_of
+from tests.support.paths import ROOT, new_path
+from tests.support.process import run
 
 
 class UserProject(unittest.TestCase):

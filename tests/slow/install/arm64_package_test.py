@@ -4,7 +4,8 @@ import re
 import unittest
 from pathlib import Path
 
-from installing import BUILD, install, run, scratch
+from tests.slow.install.installation import install, run, scratch
+from tests.support.paths import BUILD
 
 CROSS = BUILD / "arm64"
 LIBRARIES = BUILD / "arm64-root"

@@ -2,16 +2,17 @@
 work when the clone is gone."""
 
 import gzip
-import json
 import os
 import re
 import shutil
 import unittest
 from pathlib import Path
 
-from every_command import EveryCommand
-from installing import (BUILD, ODD, ROOT, User, install, named, nops_in, repository_of_files, run,
-                        scratch, setting)
+from tests.slow.install.every_command import EveryCommand
+from tests.slow.install.installation import (ODD, User, install, nops_in, repository_of_files, run,
+                                             scratch, setting)
+from tests.support.paths import BUILD, ROOT
+from tests.support.results import named, read_runs
 
 TARGETS = ["x86_64", "aarch64", "armv7", "cortex-m4"]
 SAME_SETTINGS = ("CMAKE_BUILD_TYPE", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS",
@@ -57,7 +58,7 @@ class CloneTest(unittest.TestCase):
         return run("dpkg-deb", "--field", self.package, name).strip()
 
     def test_the_main_job_runs(self) -> None:
-        runs = json.loads((self.folder / "main.json").read_text())["runs"]
+        runs = read_runs(self.folder / "main.json")
         self.assertEqual([each["target"] for each in runs], TARGETS)
         for each in runs:
             # Each of the picture's bytes needs at least an exclusive or and a multiplication.

@@ -3,8 +3,11 @@
 import unittest
 from pathlib import Path
 
-from installing import (BUILD, ODD, ROOT, User, Word, install, named, nops_in,
-                        repository_of_files, run, scratch, setting)
+from tests.slow.install.installation import (ODD, User, install, nops_in, repository_of_files, run,
+                                             scratch, setting)
+from tests.support.paths import BUILD, ROOT
+from tests.support.process import Word
+from tests.support.results import named
 
 FIND = "find_package(harness 0.1 REQUIRED)"
 FETCH = """include(FetchContent)

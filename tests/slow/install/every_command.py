@@ -4,7 +4,8 @@ import json
 import unittest
 from pathlib import Path
 
-from installing import User, named, nops_in, setting
+from tests.slow.install.installation import User, nops_in, setting
+from tests.support.results import named
 
 READS_CODE = setting("HARNESS_LLVM") == "ON"
 

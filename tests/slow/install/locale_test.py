@@ -5,8 +5,9 @@ import shutil
 import unittest
 from pathlib import Path
 
-from every_command import READS_CODE, EveryCommand
-from installing import BUILD, ODD, User, install, nops_in, run, scratch
+from tests.slow.install.every_command import READS_CODE, EveryCommand
+from tests.slow.install.installation import ODD, User, install, nops_in, run, scratch
+from tests.support.paths import BUILD
 
 GERMAN = "de_DE.UTF-8"
 LATIN = "fr_FR.ISO-8859-1"

@@ -1,26 +1,24 @@
 """The benchmark's large inputs give the answers of arithmetic. Nothing here is timed."""
 
-import os
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "bench"))
+from side_by_side.process import BenchError
+from side_by_side.scale import functions, instructions, regions, threads
+from side_by_side.scale.trial import Trial
+from tests.support.paths import HARNESS
+from tests.support.targets import HOST
 
-from side_by_side.process import BenchError  # noqa: E402
-from side_by_side.scale import functions, instructions, regions, threads  # noqa: E402
-from side_by_side.scale.trial import Trial  # noqa: E402
 
-
-@unittest.skipUnless(os.uname().machine == "x86_64", "the inputs are x86-64 assembly")
+@unittest.skipUnless(HOST == "x86_64", "the inputs are x86-64 assembly")
 class LargeInputs(unittest.TestCase):
     """Each `measure` raises BenchError at a wrong answer."""
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
-        self.trial = Trial(Path(os.environ["HARNESS_PROGRAM"]), Path(folder.name, "trial"))
+        self.trial = Trial(Path(HARNESS), Path(folder.name, "trial"))
 
     def test_one_function_that_is_dropped_is_caught(self) -> None:
         with self.assertRaisesRegex(BenchError, "None for the calls of b, not 2"):

@@ -4,19 +4,8 @@ import re
 import unittest
 from pathlib import Path
 
-from rewriting import (
-    AARCH64,
-    ARM,
-    HERE,
-    ISAS,
-    RISCV,
-    Copy,
-    Isa,
-    RewritingTest,
-    functions_of,
-    wrap,
-    wrap_addresses,
-)
+from tests.unit.instrument.rewriter_case import (AARCH64, ARM, HERE, ISAS, RISCV, Copy, Isa,
+                                                 RewritingTest, functions_of, wrap, wrap_addresses)
 
 ALLOCATORS = (
     "malloc free calloc realloc reallocarray memalign aligned_alloc posix_memalign valloc pvalloc"
@@ -35,7 +24,7 @@ def callable_functions(file: Path) -> dict[str, int]:
 
 class Allocators(RewritingTest):
     def workload(self, *command: str) -> Path:
-        return self.build("workload", *command, "-fno-builtin", HERE / "workload.c")
+        return self.link("workload", *command, "-fno-builtin", HERE / "workload.c")
 
     def expected(self, isa: Isa, program: Path) -> tuple[int, str]:
         status, text = isa.run(program)
@@ -106,7 +95,7 @@ class Allocators(RewritingTest):
         for isa in ISAS:
             with self.subTest(isa=isa.name):
                 copy = wrap(isa.libc, ALLOCATORS, self.folder / "libc.so.6")
-                program = self.build("where", isa.tool("gcc"), source)
+                program = self.link("where", isa.tool("gcc"), source)
                 self.assertEqual(isa.run(program, self.folder), (0, f"{copy.path}\n"))
 
 

@@ -7,7 +7,9 @@ wrapped too, but only cases call them. The expected results are those of the pro
 import re
 import unittest
 
-from rewriting import AARCH64, ARM, HERE, RISCV, X86, Isa, RewritingTest, functions_of, wrap
+from tests.support.process import run
+from tests.unit.instrument.rewriter_case import (AARCH64, ARM, HERE, RISCV, X86, Isa, RewritingTest,
+                                                 functions_of, wrap)
 
 REASONS = {
     "short": "too short to hold a branch",
@@ -47,13 +49,14 @@ class Relocation(RewritingTest):
     def check(self, isa: Isa, far: bool, *flags: str) -> None:
         source = self.folder / "cases.s"
         source.write_text(MACROS + (HERE / "cases" / f"{isa.name}.s").read_text())
-        code = self.build("cases.o", isa.tool("gcc"), "-c", source, *flags)
+        code = self.folder / "cases.o"
+        run(isa.tool("gcc"), "-c", source, *flags, "-o", code)
         names = list(functions_of(code))
         helpers = re.findall(r"^helper (\w+)|^ +\.type (\w+)", source.read_text(), re.M)
         cases = [name for name in names if not any(name in pair for pair in helpers)]
         caller = self.folder / "caller.c"
         caller.write_text(caller_of(cases, 200_000_000 if far else 1))
-        program = self.build("cases", isa.tool("gcc"), caller, code)
+        program = self.link("cases", isa.tool("gcc"), caller, code)
 
         copy = wrap(program, names)
         prefixes = ("refused_", "far_refused_") if far else ("refused_",)

@@ -3,25 +3,14 @@
 import re
 import signal
 import struct
-import subprocess
 import unittest
 from pathlib import Path
 
-from rewriting import (
-    AARCH64,
-    ARM,
-    DRIVER,
-    HERE,
-    ISAS,
-    X86,
-    Copy,
-    Isa,
-    RewritingTest,
-    functions_of,
-    output_of,
-    wrap,
-    wrap_addresses,
-)
+from tests.support.compiler import compile_object
+from tests.support.paths import ROOT
+from tests.support.process import output, run
+from tests.unit.instrument.rewriter_case import (AARCH64, ARM, DRIVER, HERE, ISAS, X86, Copy, Isa,
+                                                 RewritingTest, functions_of, wrap, wrap_addresses)
 
 CALLED = ("observed", "twelve", "mixed", "pair", "large", "factorial", "pool", "main")
 RESULTS = [f"{sum(n * n for n in range(1, 13))} 6.5 21 4 9 720", "caught 121"]
@@ -43,12 +32,12 @@ def without_notes(program: Path) -> Path:
 
 
 def loads(file: Path) -> list[str]:
-    return re.findall(r"LOAD .*", output_of("readelf", "-lW", file))
+    return re.findall(r"LOAD .*", output("readelf", "-lW", file))
 
 
 class Wrappers(RewritingTest):
     def calls(self, isa: Isa, *flags: str) -> Path:
-        return self.build("calls", isa.tool("g++"), HERE / "calls.cpp", *flags)
+        return self.link("calls", isa.tool("g++"), HERE / "calls.cpp", *flags)
 
     def check_calls(self, isa: Isa, program: Path) -> tuple[Copy, int]:
         """Also gives how far from its entry `observed` returned to."""
@@ -70,7 +59,7 @@ class Wrappers(RewritingTest):
         code.write_bytes(copy.path.read_bytes()[offset:][:16])
         machine = {"x86_64": "i386:x86-64", "riscv64": "riscv:rv64"}.get(isa.name, isa.name)
         flags = ["-D", "-bbinary", f"-m{machine}", *(["-Mforce-thumb"] if thumb else [])]
-        listing = output_of(isa.tool("objdump"), *flags, "--no-show-raw-insn", code)
+        listing = output(isa.tool("objdump"), *flags, "--no-show-raw-insn", code)
         return " ".join(listing.split("   0:")[1].splitlines()[0].split())
 
     def test_static_programs(self) -> None:
@@ -100,7 +89,7 @@ class Wrappers(RewritingTest):
                 program = self.calls(isa)
                 copy, _ = self.check_calls(isa, program)
                 self.assertEqual(loads(copy.path)[:-1], loads(program))
-                before, after = (output_of("readelf", "-SsnW", f) for f in (program, copy.path))
+                before, after = (output("readelf", "-SsnW", f) for f in (program, copy.path))
                 # These may move, to make room for a header.
                 before, after = (re.sub(r"(\.(interp|note\S+) +[A-Z]+ +)\w+ \w+", r"\1", text)
                                  for text in (before, after))
@@ -119,7 +108,7 @@ class Wrappers(RewritingTest):
                 library = without_notes(self.calls(isa, "-shared", "-fPIC"))
                 copy = wrap(library, CALLED, self.folder / "libcalls.so")
                 self.assertEqual(copy.refused, {})
-                program = self.build("user", isa.tool("g++"), f"-L{self.folder}", "-lcalls")
+                program = self.link("user", isa.tool("g++"), f"-L{self.folder}", "-lcalls")
                 lines = isa.run(program, self.folder)[1].splitlines()
                 self.assertEqual((lines[0].split()[2], lines[1:]), (str(sum(ARGUMENTS)), RESULTS))
 
@@ -129,21 +118,21 @@ class Wrappers(RewritingTest):
                 self.check_calls(isa, self.calls(isa, flag))
 
     def test_a_guarded_copy_stays_guarded(self) -> None:
-        source = HERE.parent / "probed/programs/guarded-aarch64.c"
-        program = self.build("guarded", AARCH64.tool("gcc"), source, "-O2", "-static", "-nostdlib",
-                             "-mbranch-protection=standard")
+        source = ROOT / "tests/commands/instrument/programs/guarded-aarch64.c"
+        program = self.link("guarded", AARCH64.tool("gcc"), source, "-O2", "-static", "-nostdlib",
+                            "-mbranch-protection=standard")
         copy = wrap(program, ["leaf", "signs"])
         self.assertEqual(copy.refused, {})
         self.assertEqual(AARCH64.run(copy.path), (13, ""))
-        stray = subprocess.run(["qemu-aarch64", copy.path, "stray"], cwd=self.folder, timeout=60,
-                               capture_output=True, check=False)
+        stray = run("qemu-aarch64", copy.path, "stray", status=None, timeout=60)
         self.assertEqual(stray.returncode, -signal.SIGILL)
 
     def test_another_linker(self) -> None:
         for isa in (X86, AARCH64, ARM):
             with self.subTest(isa=isa.name):
                 linker = ("clang++", f"--target={isa.triplet}", "-fuse-ld=lld")
-                self.check_calls(isa, self.build("linked", *linker, self.calls(isa, "-c")))
+                code = compile_object(isa.tool("g++"), HERE / "calls.cpp")
+                self.check_calls(isa, self.link("linked", *linker, code))
 
     def test_a_file_larger_than_its_memory(self) -> None:
         program = self.calls(X86, "-static")
@@ -153,7 +142,7 @@ class Wrappers(RewritingTest):
     def test_no_spare_program_header_and_a_huge_bss(self) -> None:
         source = self.folder / "huge.c"
         source.write_text("char huge[300000000];\nint main(void) { return huge[7]; }\n")
-        program = without_notes(self.build("huge", X86.tool("gcc"), source))
+        program = without_notes(self.link("huge", X86.tool("gcc"), source))
         copy = wrap(program, ["main"])
         self.assertIn("no spare program header", copy.refused["main"])
         self.assertEqual(copy.path.read_bytes(), program.read_bytes())
@@ -186,7 +175,7 @@ class Wrappers(RewritingTest):
             (wrap(program, ["pool"]).path, "rewritten already"),
         ):
             with self.subTest(file=file.name), self.assertRaisesRegex(AssertionError, cause):
-                output_of(DRIVER, file, self.folder / "out")
+                output(DRIVER, file, self.folder / "out")
 
 
 if __name__ == "__main__":

@@ -4,31 +4,31 @@ import re
 import unittest
 from pathlib import Path
 
-from code_listing import (ARM, BARE, HERE, LINUX, X86, CodeTest, Disassembly, functions_of, output,
-                          size_rows)
+from tests.support.process import output
+from tests.unit.analysis.code.listing import (ARM, BARE, HERE, TRIPLETS, X86, Disassembly,
+                                              functions_of, made_by, size_rows, stripped_copy)
 
 SOURCE = HERE / "library_user.c"
 PADDING = re.compile(r"(data16 |cs )*nop|xchg +%ax,%ax|int3|udf\t#0|unimp|\.2byte\t0x0$|"
                      r"add +%al,\(%rax\)|movs\tr0, r0|andeq\tr0, r0, r0|mov\tr8, r8|bmi\.n")
 
 
-class AgainstObjdump(CodeTest):
+class AgainstObjdump(unittest.TestCase):
     def static_program(self, triple: str) -> Path:
-        return self.build(f"{triple}-gcc -O2 -static", SOURCE, "-lm")
+        return made_by(f"{triple}-gcc -O2 -static", SOURCE, "-lm")
 
     def gcc_image(self, flags: str) -> Path:
-        return self.build(f"{BARE}-gcc --specs=nosys.specs {flags}", SOURCE, "-lm")
+        return made_by(f"{BARE}-gcc --specs=nosys.specs {flags}", SOURCE, "-lm")
 
     def clang_image(self, core: str, flags: str) -> Path:
         def file(name: str) -> str:
             return output(f"{BARE}-gcc", f"-mcpu={core}", f"-print-file-name={name}").strip()
 
         # Clang 14's bare-metal driver cannot pass bitcode to a linker.
-        code = self.build(f"clang --target={BARE} -mcpu={core} -mfloat-abi=soft {flags}"
-                          " -fshort-enums -isystem /usr/include/newlib -c", SOURCE)
-        return self.build("ld.lld -e main --defsym=end=0x20000000", code,
-                          *map(file,
-                               ("libm.a", "libc.a", "libnosys.a", "libgcc.a", "crti.o", "crtn.o")))
+        code = made_by(f"clang --target={BARE} -mcpu={core} -mfloat-abi=soft {flags}"
+                       " -fshort-enums -isystem /usr/include/newlib -c", SOURCE)
+        libraries = ("libm.a", "libc.a", "libnosys.a", "libgcc.a", "crti.o", "crtn.o")
+        return made_by("ld.lld -e main --defsym=end=0x20000000", code, *map(file, libraries))
 
     def check(self, triple: str, path: Path, least: int) -> None:
         """Each function has objdump's count, and only padding is left over."""
@@ -44,7 +44,7 @@ class AgainstObjdump(CodeTest):
     def check_stripped(self, triple: str, path: Path, share: float) -> None:
         """The total is within 0.1%, and `share` of the functions are found with their count."""
         known = functions_of(path)
-        guessed = functions_of(self.strip(triple, path))
+        guessed = functions_of(stripped_copy(triple, path))
         total = sum(function.instructions for function in known)
         self.assertAlmostEqual(sum(function.instructions for function in guessed), total,
                                delta=total / 1000)
@@ -54,13 +54,13 @@ class AgainstObjdump(CodeTest):
         self.assertGreaterEqual(same, share * len(known))
 
     def test_static_libc(self) -> None:
-        for triple in LINUX:
+        for triple in TRIPLETS:
             with self.subTest(triple):
                 self.check(triple, self.static_program(triple), 800)
 
     def test_shared_libc(self) -> None:
         # Without mapping symbols objdump reads ARM's pools as code, so it is no reference there.
-        for triple in set(LINUX) - {ARM}:
+        for triple in set(TRIPLETS) - {ARM}:
             with self.subTest(triple):
                 libc = output(f"{triple}-gcc", "-print-file-name=libc.so.6").strip()
                 self.check(triple, Path(libc), 3000)
@@ -94,7 +94,7 @@ class AgainstObjdump(CodeTest):
                              for function in functions_of(archive)), len(listed))
 
     def test_stripped_programs(self) -> None:
-        for triple in LINUX:
+        for triple in TRIPLETS:
             with self.subTest(triple):
                 # RISC-V's C library has hardly any unwind entries.
                 share = 0.8 if "riscv" in triple else 0.95
@@ -107,7 +107,7 @@ class AgainstObjdump(CodeTest):
 
     def test_printf_has_no_jump_that_passes_for_a_tail_call(self) -> None:
         """glibc's formats by computed goto, with tables whose address is kept on the stack."""
-        for triple in LINUX:
+        for triple in TRIPLETS:
             with self.subTest(triple):
                 named = {each.name: each for each in functions_of(self.static_program(triple))}
                 printf = named.get("__printf_buffer") or named["__vfprintf_internal"]  # before 2.37

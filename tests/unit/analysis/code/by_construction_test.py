@@ -1,17 +1,19 @@
 """Functions, counts and calls of code that was written to have them."""
 
 import random
-import subprocess
 import unittest
 
-from code_listing import (AARCH64, ARM, BARE, HERE, LINUX, LISTER, RISCV, X86, CodeTest, by_name,
-                          functions_of, reach_of, size_rows)
+from tests.support.paths import new_path
+from tests.support.process import run_binary
+from tests.unit.analysis.code.listing import (AARCH64, ARM, BARE, HERE, LISTER, RISCV, TRIPLETS,
+                                              X86, assembled, by_name, functions_of, made_by,
+                                              reach_of, size_rows, stripped_copy)
 
 GRAPH = HERE / "call_graph.c"
 REACHED = {"root", "by_tail_call", "leaf", "through_pointer", "recursive", "with_switch",
            "in_one_case"}
 ALONE = "-nostdlib -static -Wl,-e,root"
-COMPILERS = [*(f"{triple}-gcc" for triple in LINUX), f"{ARM}-gcc -marm",
+COMPILERS = [*(f"{triple}-gcc" for triple in TRIPLETS), f"{ARM}-gcc -marm",
              f"{X86}-gcc -fno-pie -fcf-protection", f"{RISCV}-gcc -mno-relax -fno-pie",
              *(f"{BARE}-gcc -mcpu={core}" for core in ("cortex-m0", "cortex-m4", "arm7tdmi")),
              f"{BARE}-gcc -mcpu=cortex-m4 -mlong-calls",
@@ -55,10 +57,10 @@ text:
 """
 
 
-class Counts(CodeTest):
+class Counts(unittest.TestCase):
     def test_pools_tables_and_padding_are_no_instructions(self) -> None:
-        image = self.assemble(f"{BARE}-gcc -mcpu=cortex-m7 -mfloat-abi=hard {ALONE}", THUMB)
-        for path in (image, self.strip(BARE, image)):
+        image = assembled(f"{BARE}-gcc -mcpu=cortex-m7 -mfloat-abi=hard {ALONE}", THUMB)
+        for path in (image, stripped_copy(BARE, image)):
             with self.subTest(stripped=path != image):
                 root, callee, handler = functions_of(path)
                 self.assertEqual([row[3] for row in sorted(size_rows(path), key=lambda r: r[1])],
@@ -84,7 +86,7 @@ class Counts(CodeTest):
             .size __sub, . - __sub; .size add, . - add"""
         for flags in (ALONE, "-c"):
             with self.subTest(flags):
-                functions = by_name(self.assemble(f"{X86}-gcc {flags}", text))
+                functions = by_name(assembled(f"{X86}-gcc {flags}", text))
                 self.assertEqual({name: one.instructions for name, one in functions.items()},
                                  {"root": 5, "helper": 1, "outer": 2, "__sub": 1, "add": 2})
                 self.assertEqual(functions["__sub"].calls, ["fall function add"])
@@ -103,7 +105,7 @@ class Counts(CodeTest):
         text = "\n".join(f".type f{index}, @function; f{index}: {form}; "
                          f".size f{index}, . - f{index}"
                          for index, form in enumerate([*forms, ".byte 0x06, 0xc3, 0xe8"]))
-        *valid, broken = functions_of(self.assemble(f"{X86}-gcc -c", text))
+        *valid, broken = functions_of(assembled(f"{X86}-gcc -c", text))
         self.assertEqual([(one.instructions, one.undecodable_bytes) for one in valid],
                          [(1, 0)] * len(forms))
         self.assertEqual((broken.instructions, broken.undecodable_bytes), (1, 2))
@@ -113,18 +115,18 @@ class Counts(CodeTest):
                               (RISCV, ".insn 0x0000000b; c.nop; nop; ret; .word 0x13, 0x13")):
             with self.subTest(triple):
                 text = f".type f, %function; f: {lines}; .size f, . - f"
-                function, = functions_of(self.assemble(f"{triple}-gcc -c", text))
+                function, = functions_of(assembled(f"{triple}-gcc -c", text))
                 self.assertEqual((function.instructions, function.data_bytes), (4, 8))
 
 
-class Calls(CodeTest):
+class Calls(unittest.TestCase):
     def test_reach(self) -> None:
         for compiler in COMPILERS:
             for level in ("-O0", "-O2", "-Os"):
                 with self.subTest(compiler=compiler, level=level):
                     libraries = [] if compiler.startswith("clang") else ["-lgcc"]
-                    path = self.build(f"{compiler} {level} {ALONE} -fno-unwind-tables", GRAPH,
-                                      *libraries)
+                    path = made_by(f"{compiler} {level} {ALONE} -fno-unwind-tables", GRAPH,
+                                   *libraries)
                     functions, holes = reach_of(path, "root")
                     self.assertEqual({name for name in functions if not name.endswith(".cold")
                                       and not name.startswith("__gnu_thumb1_case")}, REACHED)
@@ -135,21 +137,21 @@ class Calls(CodeTest):
                         self.assertEqual([len(targets) for targets in switches], [7])
 
     def test_objects(self) -> None:
-        for compiler in (*(f"{triple}-gcc" for triple in LINUX), f"{X86}-gcc -fno-plt"):
+        for compiler in (*(f"{triple}-gcc" for triple in TRIPLETS), f"{X86}-gcc -fno-plt"):
             for flags in ("", "-ffunction-sections"):
                 with self.subTest(compiler=compiler, flags=flags):
-                    path = self.build(f"{compiler} -O2 -c -DOUTSIDE {flags}", GRAPH)
+                    path = made_by(f"{compiler} -O2 -c -DOUTSIDE {flags}", GRAPH)
                     functions, holes = reach_of(path, "root")
                     self.assertEqual(functions - {"with_switch.cold"}, REACHED)
                     self.assertEqual(holes, ["import puts", "pointer -"])
 
     def test_shared_libraries(self) -> None:
-        for compiler in (*(f"{triple}-gcc" for triple in LINUX), f"{X86}-gcc -Wl,-z,ibtplt",
+        for compiler in (*(f"{triple}-gcc" for triple in TRIPLETS), f"{X86}-gcc -Wl,-z,ibtplt",
                          f"{X86}-gcc -fno-plt", f"{AARCH64}-gcc -fno-plt",
                          *(f"clang --target={triple} -fuse-ld=lld" for triple in (X86, ARM))):
-            library = self.build(f"{compiler} -O2 -shared -fPIC -nostdlib -DOUTSIDE", GRAPH)
-            triple = next(triple for triple in LINUX if triple in compiler)
-            for path in (library, self.strip(triple, library)):
+            library = made_by(f"{compiler} -O2 -shared -fPIC -nostdlib -DOUTSIDE", GRAPH)
+            triple = next(triple for triple in TRIPLETS if triple in compiler)
+            for path in (library, stripped_copy(triple, library)):
                 with self.subTest(compiler=compiler, stripped=path != library):
                     functions, holes = reach_of(path, "root")
                     self.assertEqual("puts@plt" in functions, "-fno-plt" not in compiler)
@@ -158,7 +160,7 @@ class Calls(CodeTest):
                     self.assertEqual(holes, ["import puts", "pointer -"])
 
     def test_ifunc(self) -> None:
-        source = self.folder / "ifunc.c"
+        source = new_path("ifunc.c")
         source.write_text("""
             volatile int sink;
             static int fast(void) { return 1; }
@@ -168,7 +170,7 @@ class Calls(CodeTest):
             int root(void) { return any() + 1; }""")
         for triple in (X86, AARCH64, ARM):
             with self.subTest(triple):
-                self.assertEqual(reach_of(self.build(f"{triple}-gcc -O2 {ALONE}", source), "root"),
+                self.assertEqual(reach_of(made_by(f"{triple}-gcc -O2 {ALONE}", source), "root"),
                                  ({"root", "any@plt", "fast", "slow"}, ["ifunc any"]))
 
     def test_veneers(self) -> None:
@@ -181,18 +183,18 @@ class Calls(CodeTest):
                          f"clang --target={BARE} -mcpu=cortex-m0",
                          f"clang --target={BARE} -mcpu=cortex-m4"):
             with self.subTest(compiler):
-                path = self.assemble(f"{compiler} {ALONE} -Wl,-Ttext=0x10000"
-                                     " -Wl,--section-start=.far=0x30000000", text)
+                path = assembled(f"{compiler} {ALONE} -Wl,-Ttext=0x10000"
+                                 " -Wl,--section-start=.far=0x30000000", text)
                 veneer, = (one.name for one in functions_of(path) if one.kind == "veneer")
                 self.assertEqual(reach_of(path, "root"), ({"root", veneer, "far"}, []))
 
     def test_damaged_files_are_read_or_refused(self) -> None:
         generator = random.Random(1)
-        damaged = self.folder / "damaged"
-        for triple in LINUX:
-            library = self.build(f"{triple}-gcc -O2 -shared -fPIC -nostdlib -DOUTSIDE", GRAPH)
-            for path in (library, self.strip(triple, library),
-                         self.build(f"{triple}-gcc -O2 -c -DOUTSIDE", GRAPH)):
+        damaged = new_path("damaged")
+        for triple in TRIPLETS:
+            library = made_by(f"{triple}-gcc -O2 -shared -fPIC -nostdlib -DOUTSIDE", GRAPH)
+            for path in (library, stripped_copy(triple, library),
+                         made_by(f"{triple}-gcc -O2 -c -DOUTSIDE", GRAPH)):
                 original = path.read_bytes()
                 places = [index for index, byte in enumerate(original) if byte != 0]
                 for _ in range(40):
@@ -201,8 +203,7 @@ class Calls(CodeTest):
                         copy[min(place + generator.randrange(4), len(copy) - 1)] = (
                             generator.choice([0, 0xff, generator.randrange(256)]))
                     damaged.write_bytes(copy)
-                    done = subprocess.run([LISTER, damaged], capture_output=True, timeout=20,
-                                          check=False)
+                    done = run_binary(LISTER, damaged, status=None, timeout=20)
                     self.assertIn(done.returncode, (0, 2), done.stderr)
 
 

@@ -1,0 +1,1 @@
+"""What the Python tests share. docs/development.md says what each module is for."""
