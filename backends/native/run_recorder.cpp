@@ -22,7 +22,7 @@ RunRecorder::RunRecorder(exact::SharedCounters& ledger, Recording recording)
 const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
   std::vector<isa::RawInstruction> instructions;
   for (size_t start = 0; start < block.bytes.size();) {
-    const size_t length = decode(0, std::string_view(block.bytes).substr(start)).bytes.size();
+    const size_t length = x86::split(std::string_view(block.bytes).substr(start)).bytes.size();
     instructions.push_back(
         {block.address + start, {reinterpret_cast<const uint8_t*>(&block.bytes[start]), length}});
     start += length;

@@ -163,7 +163,7 @@ void Tracer::on_system_call(Thread& thread) {
 }
 
 // Of the calls of 32-bit Linux, these touch nothing that the engine keeps track of.
-void Tracer::on_old_system_call(Thread& thread) {
+void Tracer::on_int80(Thread& thread) {
   constexpr std::array<uint32_t, 7> kHarmless = {1, 3, 4, 5, 6, 20, 252};
   const auto number = static_cast<uint32_t>(thread.tracee.registers().rax);
   if (std::find(kHarmless.begin(), kHarmless.end(), number) == kHarmless.end()) {

@@ -297,7 +297,7 @@ void Tracer::step_outside(Thread& thread) {
   const uint64_t address = thread.tracee.registers().rip;
   std::string code(kLongestInstruction, '\0');
   while (!code.empty() && !thread.tracee.read(address, code.data(), code.size())) code.pop_back();
-  const AppInstruction instruction = decode(address, code);
+  const AppInstruction instruction(address, code);
   const CodeArea* const area = thread.space->cache().area_at(address);
   if (area != nullptr && area->extent().may_change && instruction.has_translation() &&
       area->holds(instruction.end() - 1)) {
@@ -326,7 +326,7 @@ void Tracer::run_on(Thread& thread) {
 
 void Tracer::answer_for_cpu(Thread& thread, Exit question) const {
   user_regs_struct& registers = thread.tracee.registers();
-  if (question == Exit::AsksState) {
+  if (question == Exit::Xgetbv) {
     registers.rax = CpuModel::kEnabledState;
     registers.rdx = 0;
     return;
@@ -345,8 +345,8 @@ void Tracer::serve(Thread& thread) {
   CodeCache& cache = thread.space->cache();
   const Exit why = cache.pc_map_entry(thread.tracee.registers().rip).value_or(PcMapEntry{}).exit;
   if (why == Exit::SystemCall) return on_system_call(thread);
-  if (why == Exit::OldSystemCall) return on_old_system_call(thread);
-  if (why == Exit::AsksCpu || why == Exit::AsksState) {
+  if (why == Exit::Int80) return on_int80(thread);
+  if (why == Exit::Cpuid || why == Exit::Xgetbv) {
     answer_for_cpu(thread, why);
     skip_exit(thread);
     return run_on(thread);

@@ -127,7 +127,7 @@ class Tracer {
 
   // system_calls.cpp
   void on_system_call(Thread& thread);
-  void on_old_system_call(Thread& thread);
+  void on_int80(Thread& thread);
   void remap(Thread& thread, std::vector<Range> ranges);
   void recall_others(const Thread& thread);
   void answer_query(Thread& thread) const;

@@ -1,30 +1,27 @@
 #include "harness/instrument/relocator.hpp"
-#include "harness/isa/x86/move.hpp"
+#include "harness/isa/x86/encoder.hpp"
+#include "harness/isa/x86/opcode_table.hpp"
 
 namespace harness::instrument {
 namespace {
 
-namespace x86 = encoder::x86;
+namespace x86 = isa::x86;
 
 void jump(Code& code, uint64_t target, Scratch /*scratch*/) { x86::jump(code, target); }
 
 void move(Code& code, const Original& instruction) {
   const isa::Transfer& transfer = instruction.transfer;
+  const x86::Encoding encoding = x86::split(instruction.bytes);
   if (transfer.target) {
-    if (transfer.conditional)
-      return x86::move_conditional(code, instruction.bytes, *transfer.target);
+    if (transfer.conditional) return x86::move_conditional(code, encoding, *transfer.target);
     if (transfer.kind == isa::Transfer::Kind::Call) return x86::call(code, *transfer.target);
-    return jump(code, *transfer.target, {});
+    return x86::jump(code, *transfer.target);
   }
-  if (const size_t place = instruction.displacement; place != 0) {
-    return x86::move_rip_relative(
-        code, instruction.bytes, place,
-        x86::rip_relative_address(instruction.bytes, place, instruction.end()));
-  }
-  for (const char* relative : {"rip", "eip", "xbegin"}) {
-    if (instruction.mentions(relative) != 0) refuse_to_move(instruction);
-  }
-  code.append(instruction.bytes);
+  if (look_up(encoding).mnemonic() == x86::Mnemonic::Xbegin) refuse_to_move(instruction);
+  if (!encoding.is_rip_relative()) return code.append(instruction.bytes);
+  if (encoding.has(x86::Encoding::AddressSize)) refuse_to_move(instruction);
+  x86::move_rip_relative(code, encoding,
+                         instruction.end() + static_cast<uint64_t>(encoding.displacement()));
 }
 
 void relocate(Code& code, std::span<const Original> run, Scratch /*scratch*/) {

@@ -103,7 +103,9 @@ struct Memory {
   bool is_plain = false;
   bool is_signed = false;    ///< a load extends the sign
   bool has_segment = false;  ///< x86 adds the base of FS or GS
-  uint16_t size = 0;         ///< in bytes; 0 if it is not known
+  /// The real offset has the same sign and may be smaller, as with a compressed one of AVX-512.
+  bool is_offset_a_bound = false;
+  uint16_t size = 0;  ///< in bytes; 0 if it is not known
   Register base = kNoRegister;
   Operand offset;
 };

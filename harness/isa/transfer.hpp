@@ -36,9 +36,6 @@ Transfer decode_arm(const RawInstruction& instruction);
 Transfer decode_thumb(const RawInstruction& instruction);
 Transfer decode_riscv(const RawInstruction& instruction);
 
-/// The memory accesses in one iteration of an x86 `rep` string instruction; 0 for any other.
-unsigned rep_accesses(std::span<const uint8_t> bytes);
-
 /// Whether a halfword is the first of a 32-bit Thumb instruction.
 inline bool starts_wide_thumb(uint32_t halfword) { return halfword >= 0xe800; }
 

@@ -3,31 +3,31 @@
 #include <cstdint>
 #include <string_view>
 
-#include "harness/isa/length.hpp"
+#include "harness/isa/x86/opcode_table.hpp"
 
 namespace harness::native {
 
-/// What the translator needs to know of an instruction.
-struct AppInstruction {
+/// One of the application's instructions, classified by how it is translated.
+struct AppInstruction : isa::x86::Encoding {
   enum class Kind : uint8_t {
     Plain,
     // These end a block.
     Jump,
     Conditional,
     Call,
-    ComputedJump,
-    ComputedCall,
+    IndirectJump,
+    IndirectCall,
     Return,
     Trap,  ///< nothing is expected to run after it
     // These are a block by themselves.
-    Marker,  ///< it looks like one
+    Marker,  ///< it has the bytes of a region marker
     Repeated,
     SystemCall,
-    OldSystemCall,  ///< INT 0x80
-    AsksCpu,        ///< CPUID
-    AsksState,      ///< XGETBV
+    Int80,
+    Cpuid,
+    Xgetbv,
     // These have no translation.
-    Unknown,  ///< the CPU is to run it where it is
+    Unknown,  ///< it is single-stepped at its own address
     UsesGs,
     Unsupported,
   };
@@ -35,25 +35,22 @@ struct AppInstruction {
   /// What it does with the flags that INC changes, which are all but the carry.
   enum class Flags : uint8_t { Keeps, Reads, Overwrites };
 
+  /// Decodes the start of `code`, which lies at `at`. `bytes` is empty if it is no instruction.
+  AppInstruction(uint64_t at, std::string_view code);
+
   uint64_t address = 0;
-  std::string_view bytes;
-  uint64_t target = 0;  ///< of a direct branch, or the address of an operand relative to RIP
-  X86Layout layout;
+  uint64_t target = 0;  ///< of a direct branch, or the address of a RIP-relative operand
+  isa::x86::OpcodeInfo info;
   Kind kind = Kind::Unknown;
   Flags flags = Flags::Reads;
-  bool is_rip_relative = false;
 
   [[nodiscard]] uint64_t end() const { return address + bytes.size(); }
-  [[nodiscard]] uint8_t byte(size_t index) const { return static_cast<uint8_t>(bytes[index]); }
   [[nodiscard]] bool is_branch() const { return kind > Kind::Plain && kind < Kind::Trap; }
   [[nodiscard]] bool stands_alone() const { return kind > Kind::Trap; }
   [[nodiscard]] bool has_translation() const { return kind < Kind::Unknown; }
+
+  /// False only if it certainly writes no memory.
+  [[nodiscard]] bool may_store() const;
 };
-
-/// The instruction at the start of `code`. Its bytes are empty if there is none.
-AppInstruction decode(uint64_t address, std::string_view code);
-
-/// False only if the instruction certainly writes no memory.
-bool may_store(const AppInstruction& instruction);
 
 }  // namespace harness::native

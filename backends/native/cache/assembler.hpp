@@ -6,14 +6,14 @@
 #include <bit>
 #include <cstdint>
 
-#include "harness/isa/code_buffer.hpp"
+#include "harness/isa/x86/encoder.hpp"
 
 namespace harness::native {
 
-using encoder::Code;
-using encoder::fits;
-
-enum Register : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R10 = 10, R11 };
+namespace x86 = isa::x86;
+using isa::Register;
+using x86::Code;
+using enum x86::RegisterName;
 
 class Assembler : public Code {
  public:

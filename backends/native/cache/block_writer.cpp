@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "backends/native/cache/operand_moves.hpp"
-#include "harness/isa/x86/move.hpp"
-
 namespace harness::native {
 namespace {
 
@@ -34,11 +31,11 @@ size_t rounds_field(size_t length) {
 
 /// LOOP and JRCXZ, which have no long form and no opposite.
 bool looks_at_rcx(const AppInstruction& conditional) {
-  return conditional.byte(conditional.layout.opcode) >> 4U == 0xe;
+  return conditional.info.mnemonic() == x86::Mnemonic::Loop;
 }
 
 bool is_computed(const AppInstruction& instruction) {
-  return instruction.kind >= AppInstruction::Kind::ComputedJump &&
+  return instruction.kind >= AppInstruction::Kind::IndirectJump &&
          instruction.kind <= AppInstruction::Kind::Return;
 }
 
@@ -99,7 +96,7 @@ void BlockWriter::leave(Exit why) {
   state_.exit = why;
   change(0);
   code_.store_number(offsetof(Context, exit), arena_.number * Arena::kSize + offset());
-  encoder::x86::jump(code_, arena_.address);
+  x86::jump(code_, arena_.address);
   state_.exit = Exit::None;
   record_state();
 }
@@ -114,7 +111,7 @@ void BlockWriter::align_distance(size_t end) {
 
 void BlockWriter::link(uint64_t target) {
   align_distance(kJumpSize);
-  encoder::x86::jump(code_, code_.here());
+  x86::jump(code_, code_.here());
   links_.push_back({offset(), target});
 }
 
@@ -268,16 +265,15 @@ void BlockWriter::count_with(Register borrowed, size_t counter, unsigned amount)
 
 /// It may leave a register borrowed.
 void BlockWriter::put_operand(const AppInstruction& instruction) {
-  if (!instruction.is_rip_relative) return code_.append(instruction.bytes);
-  if (is_in_reach(instruction, code_.here())) {
-    return encoder::x86::move_rip_relative(code_, instruction.bytes,
-                                           instruction.layout.operand + 1U, instruction.target);
+  if (!instruction.is_rip_relative()) return code_.append(instruction.bytes);
+  if (encoder::fits(instruction.target - (code_.here() + instruction.bytes.size()), 32)) {
+    return x86::move_rip_relative(code_, instruction, instruction.target);
   }
-  if (move_absolute(code_, instruction)) return;
-  const Register base = free_base(instruction);
+  if (x86::move_absolute(code_, instruction, instruction.target)) return;
+  const Register base = x86::free_base(instruction);
   borrow(base);
   code_.set(base, instruction.target);
-  move_based(code_, instruction, base);
+  x86::move_based(code_, instruction, base);
 }
 
 void BlockWriter::copy(const AppInstruction& instruction) {
@@ -287,7 +283,7 @@ void BlockWriter::copy(const AppInstruction& instruction) {
   state_.address = instruction.end();
   ++state_.done;
   if (offset() - start != instruction.bytes.size()) change(0);
-  if (state_.has(PcMapEntry::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
+  if (state_.has(PcMapEntry::BorrowsSpare)) give_back(state_.spare);
 }
 
 void BlockWriter::repeat(const AppInstruction& instruction) {
@@ -323,12 +319,12 @@ void BlockWriter::system_call(const AppInstruction& instruction) {
 void BlockWriter::conditional(const AppInstruction& instruction) {
   if (!looks_at_rcx(instruction)) {
     align_distance(kJumpSize + 1);
-    encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
+    x86::move_conditional(code_, instruction, code_.here());
   } else {
     change(0);
     align_distance(instruction.bytes.size() + 2 + kJumpSize);
     const auto end = static_cast<uint32_t>(offset() + instruction.bytes.size());
-    encoder::x86::move_conditional(code_, instruction.bytes, code_.here());
+    x86::move_conditional(code_, instruction, code_.here());
     PcMapEntry point = state_;
     point.done = point.length;
     for (const bool is_taken : {false, true}) {
@@ -343,7 +339,7 @@ void BlockWriter::conditional(const AppInstruction& instruction) {
 /// Pushes the program's own return address and goes to the callee, which R11 holds if it is
 /// computed. An address that no instruction can hold follows the jump.
 void BlockWriter::call(const AppInstruction& instruction) {
-  const bool is_small = fits(instruction.end(), 32);
+  const bool is_small = encoder::fits(instruction.end(), 32);
   code_.append(is_small ? "\x68" : "\xff\x35");  // PUSH
   code_.put32(is_small ? instruction.end() : 0);
   const uint64_t pushed = code_.here();
@@ -368,16 +364,14 @@ void BlockWriter::jump_through_table() {
 void BlockWriter::computed(const AppInstruction& instruction) {
   borrow(R11);
   if (instruction.kind != AppInstruction::Kind::Return) {
-    const std::string bytes = load_of_operand(instruction);
-    put_operand(decode(instruction.end() - bytes.size(), bytes));
-    if (state_.has(PcMapEntry::BorrowsSpare)) give_back(static_cast<Register>(state_.spare));
-  } else if (instruction.layout.immediate == 0) {
+    const std::string bytes = x86::load_target_into_r11(instruction);
+    put_operand({instruction.end() - bytes.size(), bytes});
+    if (state_.has(PcMapEntry::BorrowsSpare)) give_back(state_.spare);
+  } else if (instruction.immediate_size == 0) {
     code_.append("\x41\x5b");  // POP R11
   } else {
-    const size_t size = instruction.bytes.size();
     code_.append("\x4c\x8b\x1c\x24\x48\x8d\xa4\x24");  // MOV R11, [RSP]; LEA RSP, [RSP + bytes]
-    code_.put32(sizeof(uint64_t) + instruction.byte(size - 2) +
-                size_t{256} * instruction.byte(size - 1));
+    code_.put32(sizeof(uint64_t) + static_cast<uint16_t>(instruction.immediate()));
   }
   // The operand may be RCX, so that is not free before now; and a return has been made by now.
   if (instruction.kind == AppInstruction::Kind::Return) {
@@ -386,7 +380,7 @@ void BlockWriter::computed(const AppInstruction& instruction) {
   }
   borrow(Rcx);
   if (!state_.has(PcMapEntry::Counted)) count_with(Rcx, next_counter());
-  instruction.kind == AppInstruction::Kind::ComputedCall ? call(instruction) : jump_through_table();
+  instruction.kind == AppInstruction::Kind::IndirectCall ? call(instruction) : jump_through_table();
 }
 
 void BlockWriter::write_last(const AppInstruction& instruction) {
@@ -397,21 +391,21 @@ void BlockWriter::write_last(const AppInstruction& instruction) {
       return conditional(instruction);
     case Kind::Call:
       return call(instruction);
-    case Kind::ComputedJump:
-    case Kind::ComputedCall:
+    case Kind::IndirectJump:
+    case Kind::IndirectCall:
     case Kind::Return:
       return computed(instruction);
     case Kind::Repeated:
       return repeat(instruction);
     case Kind::SystemCall:
       return system_call(instruction);
-    case Kind::OldSystemCall:
-      leave(Exit::OldSystemCall);
+    case Kind::Int80:
+      leave(Exit::Int80);
       break;
-    case Kind::AsksCpu:
-    case Kind::AsksState:
+    case Kind::Cpuid:
+    case Kind::Xgetbv:
       if (!instrumentation_.hides_the_cpu) break;
-      leave(instruction.kind == Kind::AsksCpu ? Exit::AsksCpu : Exit::AsksState);
+      leave(instruction.kind == Kind::Cpuid ? Exit::Cpuid : Exit::Xgetbv);
       return finish_at(instruction.end());
     default:
       break;
@@ -478,7 +472,7 @@ void BlockWriter::write_unrolled(const BlockPlan& plan) {
     start_lap(last.target, lap);
     for (const AppInstruction& one : plan.instructions.first(plan.instructions.size() - 1))
       copy(one);
-    encoder::x86::move_opposite(code_, last.bytes, code_.here());
+    x86::move_opposite(code_, last, code_.here());
     ways_out[lap] = code_.here();
   }
   start_lap(last.target, kLaps - 1);

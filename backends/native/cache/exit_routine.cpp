@@ -1,7 +1,6 @@
 #include "backends/native/cache/exit_routine.hpp"
 
 #include "backends/native/cache/context.hpp"
-#include "harness/isa/x86/move.hpp"
 
 namespace harness::native {
 namespace {
@@ -24,7 +23,8 @@ ExitRoutine write_exit_routine() {
   routine.has_kept_registers = here();
   code.set(Rax, kSetSignalMask);
   code.set(Rdi, kReplaceMask);
-  encoder::x86::move_rip_relative(code, {"\x48\x8d\x35\0\0\0\0", 7}, 3, kMaskOffset);  // LEA RSI
+  code.append("\x48\x8d\x35");  // LEA RSI, [RIP + displacement]
+  code.put32(kMaskOffset - (code.here() + sizeof(uint32_t)));
   code.load(Rdx, offsetof(Context, signal_mask_address));
   code.set(R10, sizeof(uint64_t));
   code.system_call();

@@ -1,6 +1,5 @@
 #include "backends/native/cache/pc_map.hpp"
 
-#include "backends/native/cache/app_instruction.hpp"
 #include "backends/native/cache/assembler.hpp"
 
 namespace harness::native {
@@ -8,7 +7,7 @@ namespace harness::native {
 void run_over(PcMapEntry& point, std::string_view code) {
   point.address += code.size();
   for (size_t length = 1; !code.empty() && length != 0; code.remove_prefix(length)) {
-    length = decode(0, code).bytes.size();
+    length = x86::split(code).bytes.size();
     ++point.done;
   }
 }

@@ -35,11 +35,11 @@ void CodeCache::Translation::read_block(uint64_t address) {
   std::string_view code = area_.bytes_at(address, read_);
   block_.clear();
   while (block_.size() < kLongestBlock) {
-    const AppInstruction next = decode(address, code);
+    const AppInstruction next(address, code);
     if (next.stands_alone() && !block_.empty()) return;
     block_.push_back(next);
     if (next.kind != AppInstruction::Kind::Plain) return;
-    if (area_.extent().may_change && may_store(next)) return;
+    if (area_.extent().may_change && next.may_store()) return;
     address = next.end();
     code.remove_prefix(next.bytes.size());
   }
@@ -50,7 +50,7 @@ bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
   std::string_view code;
   for (int left = kLookAhead; left > 0; --left) {
     if (code.empty()) code = area_.bytes_at(address, read_);
-    const AppInstruction next = decode(address, code);
+    const AppInstruction next(address, code);
     if (next.flags != AppInstruction::Flags::Keeps)
       return next.flags == AppInstruction::Flags::Overwrites;
     const bool leads_on =
@@ -127,13 +127,13 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
     if (last.kind == AppInstruction::Kind::Jump || last.kind == AppInstruction::Kind::Conditional)
       to_do_.push_back(last.target);
     if (last.kind == AppInstruction::Kind::Jump ||
-        last.kind == AppInstruction::Kind::ComputedJump ||
+        last.kind == AppInstruction::Kind::IndirectJump ||
         last.kind == AppInstruction::Kind::Return || !last.has_translation()) {
       return;
     }
     address = last.end();
     needs_door =
-        last.kind == AppInstruction::Kind::Call || last.kind == AppInstruction::Kind::ComputedCall;
+        last.kind == AppInstruction::Kind::Call || last.kind == AppInstruction::Kind::IndirectCall;
     // After a system call the code may be gone, so the way on is a link, which can be undone.
     if (last.kind == AppInstruction::Kind::SystemCall && area_.holds(address))
       to_do_.push_back(address);

@@ -18,6 +18,7 @@
 #include "backends/qemu/plugin/stand_in.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 #include "backends/qemu/plugin/zeroing_callbacks.hpp"
+#include "harness/isa/x86/decoder.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -148,7 +149,7 @@ void on_translate(abi::Block* block) {
 
   // Versions differ in how often they re-enter a rep instruction, but not in its accesses.
   const unsigned accesses =
-      process->counts_rep_iterations() ? isa::rep_accesses(instructions.back().bytes) : 0;
+      process->counts_rep_iterations() ? isa::x86::rep_accesses(instructions.back().bytes) : 0;
   if (accesses == 0) return;
   translation.call_on_access(instructions.size() - 1,
                              accesses == 1 ? on_rep_access<1> : on_rep_access<2>);

@@ -1,5 +1,5 @@
 #include "harness/instrument/probes/emitter.hpp"
-#include "harness/isa/x86/fields.hpp"
+#include "harness/isa/x86/opcode_table.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -32,11 +32,9 @@ void mark(Code& code, uint64_t address) {
 void jump_to_callee(Code& code, const Original& call) {
   if (call.transfer.target) return springboard(code, *call.transfer.target);
   std::string bytes(call.bytes);
-  const auto fields =
-      isa::split_x86({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
-  if (!fields || fields->after_opcode.empty() || (fields->after_opcode[0] & 0x38U) != 0x10)
-    refuse_to_move(call);
-  bytes[bytes.size() - fields->after_opcode.size()] ^= 0x30;  // CALL's /2 becomes JMP's /4
+  const isa::x86::Encoding encoding = isa::x86::split(call.bytes);
+  if (look_up(encoding).mnemonic() != isa::x86::Mnemonic::Call) refuse_to_move(call);
+  bytes[encoding.modrm_at] ^= 0x30;  // CALL's /2 becomes JMP's /4
   Original jump = call;
   jump.bytes = bytes;
   x86_relocator().relocate(code, {&jump, 1}, {});

@@ -1,6 +1,7 @@
 // Our decoding of branches against objdump's, over a whole static C library.
 
 #include "harness/isa/transfer.hpp"
+#include "harness/isa/x86/decoder.hpp"
 
 #include <gmock/gmock.h>
 
@@ -169,11 +170,11 @@ TEST(Transfer, ReturnsFromExceptionsAreKnown) {
 
 TEST(Transfer, OnlyStringInstructionsRepeat) {
   using Bytes = std::vector<uint8_t>;
-  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x48, 0xab}), 1U);        // rep stosq
-  EXPECT_EQ(isa::rep_accesses(Bytes{0x66, 0xf3, 0xa5}), 2U);        // rep movsw
-  EXPECT_EQ(isa::rep_accesses(Bytes{0xa4}), 0U);                    // movsb
-  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x90}), 0U);              // pause
-  EXPECT_EQ(isa::rep_accesses(Bytes{0xf3, 0x0f, 0x1e, 0xfa}), 0U);  // endbr64
+  EXPECT_EQ(isa::x86::rep_accesses(Bytes{0xf3, 0x48, 0xab}), 1U);        // rep stosq
+  EXPECT_EQ(isa::x86::rep_accesses(Bytes{0x66, 0xf3, 0xa5}), 2U);        // rep movsw
+  EXPECT_EQ(isa::x86::rep_accesses(Bytes{0xa4}), 0U);                    // movsb
+  EXPECT_EQ(isa::x86::rep_accesses(Bytes{0xf3, 0x90}), 0U);              // pause
+  EXPECT_EQ(isa::x86::rep_accesses(Bytes{0xf3, 0x0f, 0x1e, 0xfa}), 0U);  // endbr64
 }
 
 }  // namespace
