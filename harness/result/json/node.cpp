@@ -89,15 +89,10 @@ std::optional<uint64_t> Node::count() const {
   return static_cast<uint64_t>(*value);
 }
 
-uint32_t Node::small_count() const {
-  const uint64_t value = count().value_or(0);
-  if (value > UINT32_MAX) fail("is too large");
-  return static_cast<uint32_t>(value);
-}
-
 uint32_t Node::index_below(size_t size) const {
-  if (count().value_or(0) >= size) fail("refers to an entry that is not there");
-  return small_count();
+  const uint64_t index = count().value_or(0);
+  if (index >= size) fail("refers to an entry that is not there");
+  return static_cast<uint32_t>(index);
 }
 
 std::optional<int> Node::integer() const {

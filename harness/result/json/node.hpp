@@ -34,8 +34,6 @@ class Node {
   [[nodiscard]] std::optional<uint64_t> count() const;
   [[nodiscard]] std::optional<int> integer() const;
   [[nodiscard]] uint64_t needed_count() const { return required().count().value_or(0); }
-  /// Such as the number of a line; 0 if it is absent.
-  [[nodiscard]] uint32_t small_count() const;
   /// An index into a list of `size` entries; 0 if it is absent.
   [[nodiscard]] uint32_t index_below(size_t size) const;
   [[nodiscard]] Source source(Source absent) const;
@@ -51,15 +49,5 @@ class Node {
   std::string place_;
   const std::string* path_;
 };
-
-/// Keys that do not apply are left out.
-template <typename T>
-void put(Json& object, const char* key, const std::optional<T>& value) {
-  if (value) object[key] = *value;
-}
-template <typename Container>
-void put(Json& object, const char* key, const Container& value) {
-  if (!value.empty()) object[key] = value;
-}
 
 }  // namespace harness

@@ -4,58 +4,22 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/json/memory_json.hpp"
-#include "harness/result/json/node.hpp"
-#include "harness/result/json/profile_json.hpp"
+#include "harness/result/json/details.hpp"
 #include "harness/result/json/result_json.hpp"
-#include "harness/result/json/size_json.hpp"
+#include "harness/result/json/run_schema.hpp"
 
 namespace harness {
 namespace {
 
-Facts read_facts(const Node& node) {
-  Facts facts;
-  for (const auto& [name, value] : node.members()) {
-    if (std::optional<Fact> fact = value.fact()) facts.emplace_back(name, std::move(*fact));
-  }
-  return facts;
-}
-
-Sums read_sums(const Node& node) {
-  Sums sums;
-  for (const auto& [name, value] : node.members()) {
-    if (const std::optional<uint64_t> total = value.count()) sums.emplace_back(name, *total);
-  }
-  return sums;
-}
-
 Counter read_counter(const std::string& name, const Node& node) {
-  Counter counter{.name = name,
-                  .value = node["value"].amount(),
-                  .unit = node["unit"].text(),
-                  .native_event = node["native_event"].text(),
-                  .note = node["note"].text(),
-                  .model = node["model"].text(),
-                  .parameters = read_facts(node["parameters"]),
-                  .reason = node["reason"].text(),
-                  .remedy = node["remedy"].text(),
-                  .supported = node["supported"].flag(true),
-                  .raw_value = node["raw_value"].count(),
-                  .enabled_ns = node["enabled_ns"].count(),
-                  .running_ns = node["running_ns"].count(),
-                  .least = node["min"].count(),
-                  .most = node["max"].count(),
-                  .deviation = node["stddev"].amount()};
-  counter.source = node["source"].required().source(Source::Unavailable);
+  Counter counter{.name = name};
+  schema::kCounter.read(node, counter, counter);
   if (counter.value.has_value() == (counter.source == Source::Unavailable)) {
     node.fail(counter.value ? "has a value, yet is unavailable"
                             : "has no value, yet is " + std::string(to_string(counter.source)));
   }
   // A ratio to it would overflow.
   if (counter.value > 0 && counter.value < 1e-9) node["value"].fail("is too small to be a count");
-  for (const Node& sample : node["samples"].elements()) {
-    counter.samples.push_back(sample.required().amount().value_or(0));
-  }
   return counter;
 }
 
@@ -75,17 +39,7 @@ class RunReader {
       : run_(run), sources_(run["sources"]), bounds_(run["bounds"]) {}
 
   [[nodiscard]] Run read() const {
-    Run run{.label = run_["label"].text(),
-            .target = run_["target"].text(),
-            .backend = run_["backend"].text(),
-            .command = run_["command"].texts(),
-            .exit_status = run_["exit_status"].integer(),
-            .signal = run_["signal"].integer().value_or(0),
-            .complete = run_["complete"].flag(true),
-            .may_vary = run_["may_vary"].flag(false),
-            .repeats = static_cast<size_t>(run_["repeats"].count().value_or(1)),
-            .function = run_["function"].text(),
-            .counters = counters(run_["counters"], "counters"),
+    Run run{.counters = counters(run_["counters"], "counters"),
             .whole_program = counters(run_["whole_program"], "whole_program"),
             .times = counters(run_["times"], "times"),
             .regions = regions(),
@@ -94,16 +48,17 @@ class RunReader {
             .mix = read_mix(run_["mix"]),
             .size = numbers("size"),
             .memory = numbers("memory"),
-            .size_detail = read_size_detail(run_["size_detail"]),
-            .memory_detail = read_memory_detail(run_["memory_detail"]),
-            .machine = read_facts(run_["machine"]),
-            .engine = read_facts(run_["engine"]),
-            .build = read_facts(run_["build"]),
-            .output = read_facts(run_["output"]),
             .warnings = run_["warnings"].texts(),
             .revision = run_["revision"].integer().value_or(1)};
-    run.profile = read_profile(run_["profile"], run.functions);
-    for (const Node& pid : run_["pids"].elements()) run.pids.push_back(pid.integer().value_or(0));
+    schema::kRunIdentity.read(run_, run, run);
+    schema::kRunExtent.read(run_, run, run);
+    schema::kRunFacts.read(run_, run, run);
+    if (const Node node = run_["size_detail"])
+      run.size_detail = std::make_shared<SizeDetail>(schema::read_size_detail(node));
+    if (const Node node = run_["memory_detail"])
+      run.memory_detail = std::make_shared<MemoryDetail>(schema::read_memory_detail(node));
+    if (const Node node = run_["profile"])
+      run.profile = std::make_shared<Profile>(schema::read_profile(node, run.functions));
     return run;
   }
 
@@ -157,21 +112,10 @@ class RunReader {
   [[nodiscard]] std::vector<Function> functions() const {
     std::vector<Function> list;
     for (const Node& node : run_["functions"].elements()) {
-      list.push_back(
-          {.name = node["name"].required().text(),
-           .symbol = node["symbol"].text(),
-           .module = node["module"].text(),
-           .file = node["file"].text(),
-           .line = node["line"].small_count(),
-           .address = node["address"].count(),
-           .size = node["size"].count(),
-           .static_instructions = node["static_instructions"].count(),
-           .calls = node["calls"].count(),
-           .self = read_sums(node["self"]),
-           .inclusive = read_sums(node["inclusive"]),
-           .source = sources_["functions.instructions"].source(Source::Exact),
-           .bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound()),
-           .has_inlined_calls = node["inlined_calls"].flag(false)});
+      Function& function = list.emplace_back();
+      schema::kFunction.read(node, function, function);
+      function.source = sources_["functions.instructions"].source(Source::Exact);
+      function.bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound());
     }
     return list;
   }
