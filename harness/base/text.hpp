@@ -16,6 +16,9 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// `text` with `by` in place of each occurrence of `part`, which is not empty.
+std::string replace_all(std::string text, std::string_view part, std::string_view by);
+
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);

@@ -17,11 +17,6 @@
 namespace harness::build {
 namespace {
 
-std::string without(std::string text, const std::string& part) {
-  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
-  return text;
-}
-
 /// Which of the C library's functions a board wraps depends on whether that is newlib or picolibc.
 Words wrap_flags_for(const std::string& object) {
   constexpr std::string_view kPrefix = "__wrap_";
@@ -200,7 +195,7 @@ class Builder::Job {
   [[nodiscard]] Outcome run(const Words& arguments) const {
     Outcome outcome = builder_.workspace_.run(
         {.arguments = arguments, .variables = {"LC_ALL=C", "TMPDIR=" + folder_}});
-    outcome.messages = without(std::move(outcome.messages), folder_ + "/");
+    outcome.messages = replace_all(std::move(outcome.messages), folder_ + "/", "");
     return outcome;
   }
 
@@ -304,7 +299,7 @@ class Builder::Job {
     append(arguments, system_link_flags());
     append(arguments, {"-o", path});
     Outcome outcome = run(arguments);
-    outcome.messages = without(std::move(outcome.messages), folder_of(path) + "/");
+    outcome.messages = replace_all(std::move(outcome.messages), folder_of(path) + "/", "");
     const auto says = [&](std::string_view text) { return contains(outcome.messages, text); };
     if (says("cannot find -lstdc++")) lack_library(Language::Cpp);
     if (says("crt1.o: No such file") || says("cannot find -lc:")) lack_library(Language::C);
@@ -326,7 +321,7 @@ class Builder::Job {
     append(flags, target_.link_flags);
     return {{"compiler", driver(compiler_, language_)},
             {"compiler_version", compiler_.version},
-            {"flags", without(join(flags, " "), resources_ + "/")},
+            {"flags", replace_all(join(flags, " "), resources_ + "/", "")},
             {"sources", join(recipe_.sources, " ")}};
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "backends/perf_event/backend.hpp"
 #include "backends/ssh/remote.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"
@@ -12,10 +11,13 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
+#include "harness/measure/compare/host.hpp"
 #include "harness/result/target_file.hpp"
 
 namespace harness::cli {
 namespace {
+
+using measure::Variant;
 
 Variant parse_variant(Given text, const std::vector<Variant>& others) {
   const size_t equals = text.find('=');
@@ -96,29 +98,26 @@ std::vector<Option> where_to_run(CompareOptions& compare) {
 std::vector<Option> what_to_count(CompareOptions& compare) {
   return {
       {"-e,--event", "EVENT,...", "Events in perf's syntax; see harness list",
-       [&](Given list) { compare.events.push_back(list); }, event_names},
+       [&](Given list) { parse_event_list(list, compare.common.events); }, event_names},
       {"--no-models", "", "Leave out the cache, branch and cycle models",
        [&](Given) { compare.models = false; }},
       {"--no-memory", "", "Leave out sizes, and the run that finds the stack and heap",
        [&](Given) { compare.memory = false; }},
-      cache_option(compare.caches),
-      core_option(compare.core),
-      counted_function_option(compare.function),
-      backend_option(compare.backend),
+      cache_option(compare.common.models.caches),
+      core_option(compare.common.models.core),
+      counted_function_option(compare.common.function),
+      backend_option(compare.common.backend),
   };
 }
 
 std::vector<Option> how_to_run(CompareOptions& compare) {
   return {
       {"-r,--repeat", "N", "Timed runs after a warm-up; the default is 5, and 0 times nothing",
-       [&](Given count) { compare.repeats = parse_count("-r", count, 0); }},
+       [&](Given count) { compare.common.repeats = parse_count("-r", count, 0); }},
       {"--pin", "CPUS", "Keep timed runs on these CPUs: 2, or 0-3",
-       [&](Given list) {
-         parse_cpus("--pin", list);
-         compare.pin = list;
-       }},
-      timeout_option(compare.timeout),
-      env_option(compare.variables),
+       [&](Given list) { compare.common.cpus = parse_cpus("--pin", list); }},
+      timeout_option(compare.common.timeout),
+      env_option(compare.common.variables),
       {"--input", "FILE", "The standard input of every run; - reads ours to its end",
        [&](Given path) { compare.input = parse_text("--input", path); }},
       {"--argv0", "NAME", "The name that the programs run under; the default is program",
@@ -139,7 +138,7 @@ void add_cpu(CompareOptions& compare, Given text) {
   const size_t end = text.find_first_of("=,");
   const bool has_target = end != std::string::npos && text[end] == '=';
   const std::string target = has_target ? target_named(text.substr(0, end)).name : "";
-  if (!compare.cpus.emplace(target, parse_text("--cpu", text.substr(has_target ? end + 1 : 0)))
+  if (!compare.cpu_models.emplace(target, parse_text("--cpu", text.substr(has_target ? end + 1 : 0)))
            .second) {
     throw Error("--cpu is given twice" + (has_target ? " for " + target : ""),
                 "give one model, or one for each target as TARGET=MODEL");
@@ -151,11 +150,11 @@ std::vector<Option> what_to_emulate(CompareOptions& compare) {
       {"--cpu", "[TARGET=]MODEL",
        "The CPU that the programs see, as for stat; may be repeated for each target",
        [&](Given text) { add_cpu(compare, text); }, cpu_names},
-      vector_bits_option(compare.vector_bits),
-      sysroot_option(compare.sysroot),
-      machine_option(compare.board.machine),
-      ram_option(compare.board.ram),
-      stop_at_option(compare.board.stop_at),
+      vector_bits_option(compare.common.engine.vector_bits),
+      sysroot_option(compare.common.engine.sysroot),
+      machine_option(compare.common.engine.machine),
+      ram_option(compare.common.engine.ram),
+      stop_at_option(compare.common.engine.stop_at),
   };
 }
 
@@ -164,29 +163,26 @@ void check_combination(const CompareOptions& compare) {
     throw Error("nothing to compare",
                 "name sources, programs or results, as in: harness compare kernel.c --opt O0,O3");
   }
-  const bool is_measured = reads_counters(compare.backend);
-  const bool has_no_models = is_measured || compare.backend == Backend::Native;
-  const std::string backend = "--backend " + name_of(compare.backend);
-  refuse_together(is_measured && !compare.function.empty(), "--function", backend);
-  refuse_together(compare.backend == Backend::Perf && !compare.cpus.empty(), "--cpu", backend);
-  refuse_together(has_no_models && compare.vector_bits != 0, "--vector-bits", backend);
-  refuse_together(has_no_models && !compare.sysroot.empty(), "--sysroot", backend);
-  refuse_together(has_no_models && compare.caches.has_value(), "--cache", backend);
-  refuse_together(has_no_models && !compare.core.empty(), "--core", backend);
-  refuse_together(!compare.models && compare.caches.has_value(), "--cache", "--no-models");
-  refuse_together(!compare.models && !compare.core.empty(), "--core", "--no-models");
+  const Request& common = compare.common;
+  const measure::Host host;
+  const bool is_measured = host.reads_counters(common.backend);
+  const bool is_on_this_cpu = is_measured || host.counts_natively(common.backend);
+  const bool uses_probe = host.can(common.backend, &Capabilities::own_probe);
+  const std::string backend = "--backend " + common.backend;
+  refuse_together(is_measured && !common.function.empty(), "--function", backend);
+  refuse_together(is_measured && !uses_probe && !compare.cpu_models.empty(), "--cpu", backend);
+  refuse_together(is_on_this_cpu && common.engine.vector_bits != 0, "--vector-bits", backend);
+  refuse_together(is_on_this_cpu && !common.engine.sysroot.empty(), "--sysroot", backend);
+  refuse_together(is_on_this_cpu && common.models.caches.has_value(), "--cache", backend);
+  refuse_together(is_on_this_cpu && !common.models.core.empty(), "--core", backend);
+  refuse_together(!compare.models && common.models.caches.has_value(), "--cache", "--no-models");
+  refuse_together(!compare.models && !common.models.core.empty(), "--core", "--no-models");
   if (compare.destinations.empty() && !(compare.ssh_options.empty() && compare.copied.empty())) {
     throw Error("--ssh-options and --ssh-copy need a machine", "name one with --ssh");
   }
-  if (compare.destinations.empty() && !compare.pin.empty()) {
-    check_cpus(parse_cpus("--pin", compare.pin));
-  }
-  std::vector<Event> events;
-  for (const std::string& list : compare.events) parse_event_list(list, events);
+  if (compare.destinations.empty()) check_cpus(common.cpus);
   // A probe has names of its own.
-  if (compare.backend != Backend::Probe && !events.empty()) {
-    perf_event::check_event_names(events, {"rep-iterations"});
-  }
+  if (!uses_probe && !common.events.empty()) measure::check_event_names(common.events);
 }
 
 Syntax bind_compare(CompareOptions& compare) {
@@ -213,13 +209,6 @@ Syntax bind_compare(CompareOptions& compare) {
 }
 
 }  // namespace
-
-std::string cpu_for(const CompareOptions& options, const Target& target) {
-  for (const std::string& key : {target.name, std::string()}) {
-    if (const auto cpu = options.cpus.find(key); cpu != options.cpus.end()) return cpu->second;
-  }
-  return "";
-}
 
 Syntax compare_syntax() { return unbound(bind_compare); }
 

@@ -14,6 +14,7 @@
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/help.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/measure/compare/worker.hpp"
 
 namespace harness::cli {
 namespace {
@@ -117,6 +118,10 @@ int run(const Arguments& arguments) {
       return kFailed;
     }
     const Arguments rest(arguments.begin() + 1, arguments.end());
+    if (arguments.front() == measure::kWorkerCommand) {
+      measure::serve_as_worker(rest);
+      return EXIT_SUCCESS;
+    }
     if (const std::optional<std::string> answer = own_answer(arguments.front(), rest)) {
       print(*answer);
       return EXIT_SUCCESS;

@@ -62,28 +62,4 @@ void Progress::wipe() {
   if (width_ != 0) draw("");
 }
 
-StatusLine::StatusLine(bool wanted, std::string activity, size_t total)
-    : is_shown_(wanted && Progress::possible()), activity_(std::move(activity)), total_(total) {}
-
-void StatusLine::begin(const std::string& label) {
-  const std::lock_guard lock(mutex_);
-  running_.push_back(label);
-  draw();
-}
-
-void StatusLine::end(const std::string& label) {
-  const std::lock_guard lock(mutex_);
-  std::erase(running_, label);
-  ++done_;
-  draw();
-}
-
-void StatusLine::draw() const {
-  if (!is_shown_) return;
-  const std::string text =
-      fmt::format("[{}/{}] {} {}", done_, total_, activity_, printable(join(running_, ", ")));
-  // Wrapping is off meanwhile, so that a long line stays one line.
-  print_to_stderr(running_.empty() ? "\r\x1b[K" : "\r\x1b[K\x1b[?7l" + text + "\x1b[?7h\r");
-}
-
 }  // namespace harness::cli

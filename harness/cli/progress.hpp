@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -39,26 +38,6 @@ class Progress {
   std::string stage_;
   double instructions_ = 0;
   size_t width_ = 0;  // of the longest text so far
-};
-
-/// A line on the terminal that names the jobs under way, and is wiped after the last. Threads may
-/// share it.
-class StatusLine {
- public:
-  StatusLine(bool wanted, std::string activity, size_t total);
-
-  void begin(const std::string& label);
-  void end(const std::string& label);
-
- private:
-  void draw() const;
-
-  bool is_shown_;
-  std::string activity_;
-  size_t total_;
-  size_t done_ = 0;
-  std::vector<std::string> running_;
-  std::mutex mutex_;
 };
 
 }  // namespace harness::cli

@@ -1,4 +1,5 @@
 add_subdirectory(collect)
+add_subdirectory(compare)
 
 # Profiles and memory read code, which a build without LLVM cannot.
 if(HARNESS_LLVM)

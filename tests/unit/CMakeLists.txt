@@ -22,7 +22,11 @@ add_dependencies(unit_test test_programs)
 
 harness_test(probe_arithmetic_test LABEL unit SOURCES core/arithmetic_test.cpp)
 
-harness_test(passes_test LABEL unit SOURCES measure/passes_test.cpp LIBRARIES harness_cli)
+harness_test(passes_test LABEL unit
+  SOURCES measure/compare/baseline_test.cpp measure/compare/local_test.cpp
+          measure/compare/merge_test.cpp measure/compare/plan_test.cpp
+          measure/compare/remote_test.cpp measure/compare/schedule_test.cpp
+  LIBRARIES harness_compare)
 
 harness_test(stack_scanner_test LABEL stack SOURCES analysis/stack_scanner_test.cpp
              LIBRARIES harness_stack)

@@ -1,16 +1,15 @@
-#include "harness/cli/compare_plan.hpp"
+#include "harness/measure/compare/plan.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
+#include "harness/measure/job.hpp"
 #include "harness/result/target_file.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// A target here, or another machine.
 struct Place {
@@ -41,24 +40,24 @@ std::string short_name(const std::string& path, const Words& others) {
 }
 
 /// The levels of --opt go to the variants that have none; if there are no such, they stand alone.
-std::vector<Variant> expand_variants(const CompareOptions& options) {
+std::vector<Variant> expand_variants(const CompareRequest& request) {
   const auto has_level = [](const Words& flags) {
     return build::last_value(flags, "-O").has_value();
   };
   const bool all_have_levels =
-      std::all_of(options.variants.begin(), options.variants.end(),
+      std::all_of(request.variants.begin(), request.variants.end(),
                   [&](const Variant& variant) { return has_level(variant.flags); });
-  std::vector<Variant> given = options.variants;
-  if (given.empty() || (all_have_levels && !options.levels.empty()))
+  std::vector<Variant> given = request.variants;
+  if (given.empty() || (all_have_levels && !request.levels.empty()))
     given.insert(given.begin(), {{}});
-  Words levels = options.levels;
-  if (levels.empty()) levels = {"-O" + build::last_value(options.flags, "-O").value_or("2")};
+  Words levels = request.levels;
+  if (levels.empty()) levels = {"-O" + build::last_value(request.flags, "-O").value_or("2")};
 
   std::vector<Variant> variants;
   for (const Variant& variant : given) {
     for (const std::string& level : has_level(variant.flags) ? Words{""} : levels) {
-      const bool is_shown = variant.name.empty() || !options.levels.empty();
-      Words flags = options.flags;
+      const bool is_shown = variant.name.empty() || !request.levels.empty();
+      Words flags = request.flags;
       if (!level.empty()) flags.push_back(level);
       // The hard ABI goes with the FPU. The target has it anyway, if the new core has one.
       if (build::replaces_fpu(flags, variant.flags)) std::erase(flags, "-mfloat-abi=hard");
@@ -72,32 +71,21 @@ std::vector<Variant> expand_variants(const CompareOptions& options) {
 
 class Planner {
  public:
-  Planner(const CompareOptions& options, const std::vector<Input>& inputs, build::Builder& builder)
-      : options_(options), inputs_(inputs), builder_(builder) {
-    for (const Target* target : options.targets) places_.push_back({target});
+  Planner(const CompareRequest& request, const std::vector<Input>& inputs, const Examiners& examine)
+      : request_(request), inputs_(inputs), examine_(examine) {
+    for (const Target* target : request.targets) places_.push_back({target});
+    for (const std::string& destination : request.destinations) add_machine(destination);
   }
 
-  void add_machine(const std::string& destination, const Workspace& workspace) {
-    std::optional<Duration> timeout = options_.timeout;
-    if (timeout) *timeout += 10s;
-    try {
-      const ssh::Machine machine =
-          ssh::examine({destination, options_.ssh_options}, timeout, workspace);
-      places_.push_back({machine.target, machine});
-    } catch (const Error& error) {
-      fail(unreached_.emplace_back(Entry{.label = destination}), error);
-    }
-  }
-
-  std::vector<Entry> finish() {
+  std::vector<Entry> plan() && {
     const Words sources = paths_of(Input::Kind::Source);
     bool has_program = false;
     for (const Input& input : inputs_) {
       add_saved_runs(input, entries_);
       if (input.kind == Input::Kind::Binary) add_binary(input);
       if (input.kind != Input::Kind::Source) continue;
-      if (options_.each) add_program({input.path}, short_name(input.path, sources));
-      if (!options_.each && !std::exchange(has_program, true)) add_program(sources, "");
+      if (request_.each) add_program({input.path}, short_name(input.path, sources));
+      if (!request_.each && !std::exchange(has_program, true)) add_program(sources, "");
     }
     for (const Place& place : places_) {
       if (used_.contains(name_of(place))) continue;
@@ -110,6 +98,15 @@ class Planner {
   }
 
  private:
+  void add_machine(const std::string& destination) {
+    try {
+      const ssh::Machine machine = examine_.machine(destination);
+      places_.push_back({machine.target, machine});
+    } catch (const Error& error) {
+      fail(unreached_.emplace_back(Entry{.label = destination}), error);
+    }
+  }
+
   [[nodiscard]] Words paths_of(Input::Kind kind) const {
     Words paths;
     for (const Input& input : inputs_) {
@@ -131,7 +128,7 @@ class Planner {
   /// The triplet of a variant's compiler; empty if that builds for any target.
   std::string triplet_of(const Variant& variant) {
     if (variant.compiler.empty() || build::is_plain_gcc(variant.compiler)) return "";
-    const build::Compiler compiler = builder_.compiler(variant.compiler);
+    const build::Compiler compiler = examine_.compiler(variant.compiler);
     if (!compiler.is_clang) return compiler.triplet;
     const auto flag = std::find(variant.flags.begin(), variant.flags.end(), "-target");
     if (variant.flags.end() - flag > 1) return flag[1];
@@ -146,17 +143,17 @@ class Planner {
     // Several boards may have led to the one that -mcpu names.
     if (is_bare_metal(*actual.target) && !boards_.insert({label, sources}).second) return;
     Words flags;
-    if (!options_.function.empty()) flags = {"-g"};  // it shows the function's inlined copies
+    if (!request_.common.function.empty()) flags = {"-g"};  // it shows the function's inlined copies
     for (const std::string& library : paths_of(Input::Kind::Library))
       append(flags, {"-Xlinker", library});
     append(flags, variant.flags);
-    add(actual, label).recipe = {actual.target, variant.compiler, flags, sources, options_.dynamic};
+    add(actual, label).recipe = {actual.target, variant.compiler, flags, sources, request_.dynamic};
   }
 
   void add_program(const Words& sources, const std::string& prefix) {
     std::vector<std::pair<Variant, std::string>> bound;  // to a triplet
     std::vector<std::pair<std::string, Error>> failures;
-    for (const Variant& variant : expand_variants(options_)) {
+    for (const Variant& variant : expand_variants(request_)) {
       try {
         const std::string triplet = triplet_of(variant);
         const bool has_place = std::any_of(places_.begin(), places_.end(), [&](const Place& place) {
@@ -215,9 +212,9 @@ class Planner {
     }
   }
 
-  const CompareOptions& options_;
+  const CompareRequest& request_;
   const std::vector<Input>& inputs_;
-  build::Builder& builder_;
+  const Examiners& examine_;
   std::vector<Place> places_;
   std::vector<Entry> entries_;
   std::vector<Entry> unreached_;
@@ -226,15 +223,62 @@ class Planner {
   std::set<std::pair<std::string, Words>> boards_;
 };
 
-}  // namespace
-
-void fail(Entry& entry, const Error& error) {
-  entry.is_done = true;
-  entry.run = {.label = entry.label,
-               .target = entry.target != nullptr ? entry.target->name : "",
-               .build = entry.product.facts};
-  mark_incomplete(entry.run, error.what());
+/// Throws Error for an option that no run would heed.
+void check_options_apply(const CompareRequest& request, const std::vector<Entry>& entries) {
+  const auto any_target = [&](auto test) {
+    return std::ranges::any_of(entries, [&](const Entry& entry) {
+      return entry.target != nullptr && test(*entry.target);
+    });
+  };
+  const EngineOptions& engine = request.common.engine;
+  if (const std::string option = board_only_option(engine);
+      !option.empty() && !any_target(is_bare_metal)) {
+    throw Error(option + " is for firmware, and none is run",
+                "drop it, or name a bare-metal --target");
+  }
+  if (engine.vector_bits != 0 && !any_target(may_have_vector_length)) {
+    throw Error("--vector-bits is for SVE and RISC-V's V, and no run has either",
+                "drop it, or give --target aarch64 or riscv64");
+  }
+  std::set<std::pair<uint16_t, bool>> kinds;  // of the targets that share one model
+  for (const Entry& entry : entries) {
+    if (entry.target == nullptr || request.cpu_models.contains(entry.target->name)) continue;
+    kinds.emplace(entry.target->elf_machine, entry.target->name.starts_with("cortex-m"));
+  }
+  if (const auto cpu = request.cpu_models.find("");
+      cpu != request.cpu_models.end() && kinds.size() > 1 && cpu->second != "max") {
+    throw Error("--cpu " + printable(cpu->second) + " cannot suit all of the targets",
+                "name the one that it is for, as in --cpu aarch64=cortex-a72");
+  }
+  for (const auto& cpu : request.cpu_models) {
+    const std::string& name = cpu.first;
+    if (name.empty() || any_target([&](const Target& target) { return target.name == name; }))
+      continue;
+    throw Error("--cpu names " + name + ", and no run is for it",
+                "name the target that the run's label has, or drop it");
+  }
 }
+
+/// The common request, without what does not apply to the entry's target.
+Request request_of(const CompareRequest& compare, const Entry& entry) {
+  Request request = compare.common;
+  if (!entry.machine) request.target_name = entry.target->name;
+  EngineOptions& engine = request.engine;
+  if (is_bare_metal(*entry.target)) {
+    engine.sysroot.clear();
+    request.variables.clear();
+  } else {
+    engine = {.sysroot = engine.sysroot};
+    request.clean_environment = true;
+  }
+  engine.vector_bits = 0;  // choose_vector_length decides, once the program is built
+  auto cpu = compare.cpu_models.find(entry.target->name);
+  if (cpu == compare.cpu_models.end()) cpu = compare.cpu_models.find("");
+  if (cpu != compare.cpu_models.end()) engine.cpu = cpu->second;
+  return request;
+}
+
+}  // namespace
 
 void add_saved_runs(const Input& input, std::vector<Entry>& entries) {
   for (const Run& run : input.runs) {
@@ -242,11 +286,14 @@ void add_saved_runs(const Input& input, std::vector<Entry>& entries) {
   }
 }
 
-std::vector<Entry> plan_comparison(const CompareOptions& options, const std::vector<Input>& inputs,
-                                   build::Builder& builder, const Workspace& workspace) {
-  Planner planner(options, inputs, builder);
-  for (const std::string& name : options.destinations) planner.add_machine(name, workspace);
-  return planner.finish();
+std::vector<Entry> plan_comparison(const CompareRequest& request, const std::vector<Input>& inputs,
+                                   const Examiners& examine) {
+  std::vector<Entry> entries = Planner(request, inputs, examine).plan();
+  check_options_apply(request, entries);
+  for (Entry& entry : entries) {
+    if (!entry.is_done) entry.request = request_of(request, entry);
+  }
+  return entries;
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -4,10 +4,11 @@
 
 #include <string>
 
-#include "harness/cli/compare_passes.hpp"
-#include "harness/cli/program_output.hpp"
+#include "harness/measure/compare/merge.hpp"
+#include "harness/measure/compare/program_output.hpp"
+#include "tests/unit/measure/compare/made_up_host.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 std::string listed(const std::vector<Counter>& counters) {
@@ -30,13 +31,50 @@ TEST(MergePass, KeepsWhatTheEngineAndThePmuEachGave) {
     harness::Run timed{.counters = {counted("instructions", 120, Source::Measured),
                                     counted("cycles", cycles, Source::Measured)}};
     timed.regions = {{.name = "sum", .counters = timed.counters}};
-    merge_pass(run, timed, Pass::Timed, true);
+    merge_timed_pass(run, timed, Pass::Timed, true);
   }
   const std::string both =
       "instructions=100 exact, cycles=80 measured, L1-dcache-store-misses=7 modelled, "
       "measured-instructions=120 measured, modelled-cycles=50 modelled, ";
   EXPECT_EQ(listed(run.counters), both);
   EXPECT_EQ(listed(run.regions.front().counters), both);
+}
+
+TEST(MergePass, TakesOnlyClocksWhereThereIsNoPmu) {
+  harness::Run run{.backend = "qemu", .counters = {counted("cycles", 50, Source::Modelled)}};
+  run.regions = {{.name = "sum", .calls = 2}};
+  harness::Run timed{.counters = {counted("cycles", 0, Source::Measured)}};
+  timed.regions = {{.name = "sum",
+                    .calls = 2,
+                    .items = 64,
+                    .counters = {counted(kClockEvent, 900, Source::Measured)}}};
+  name_clocks(timed);
+  merge_timed_pass(run, timed, Pass::Regions, false);
+  EXPECT_EQ(listed(run.counters), "cycles=50 modelled, ");
+  EXPECT_EQ(listed(run.regions.front().counters), "time=900 measured, ");
+  EXPECT_EQ(run.regions.front().items, 64U);
+}
+
+TEST(MergePass, AnotherExitStatusLeavesTheRunUntimedAndIncomplete) {
+  harness::Run run{.backend = "qemu", .exit_status = 0};
+  merge_timed_pass(run, {.exit_status = 3, .times = {counted("elapsed", 9, Source::Measured)}},
+                   Pass::Timed, false);
+  EXPECT_FALSE(run.complete);
+  EXPECT_TRUE(run.times.empty());
+}
+
+TEST(MergeMemory, RefusesARunOfUnderAQuarterOfTheWork) {
+  harness::Run run{.backend = "qemu", .counters = {counted("instructions", 400, Source::Exact)}};
+  harness::Run second{.backend = "qemu",
+                      .memory = {counted("heap_peak", 9, Source::Exact),
+                                 counted("rss_peak", 1, Source::Measured)},
+                      .engine = {{"work", int64_t{100}}}};
+  merge_memory(second, run);
+  EXPECT_EQ(listed(run.memory), "heap_peak=9 exact, ");
+  EXPECT_TRUE(run.complete);
+  second.engine = {{"work", int64_t{99}}};
+  EXPECT_THAT([&] { merge_memory(second, run); }, refuses_with("far less work"));
+  EXPECT_FALSE(run.complete);
 }
 
 Facts digest(std::string_view printed, int runs) {
@@ -53,6 +91,14 @@ TEST(OutputDigest, IsThatOfOneRunOnlyIfAllPrintedTheSame) {
   }
 }
 
+TEST(CompareOutputs, OnlyOtherOutputThanTimesMakesARunIncomplete) {
+  harness::Run run{.backend = "qemu", .output = digest("sum 7 in 12 ms", 1)};
+  compare_outputs({}, digest("sum 7 in 3 ms", 1), run);
+  EXPECT_THAT(run.warnings, testing::IsEmpty());
+  compare_outputs({}, digest("sum 8 in 3 ms", 1), run);
+  EXPECT_FALSE(run.complete);
+}
+
 TEST(CompareOutputs, MemoryOfARunThatPrintedSomethingElseIsUnavailable) {
   harness::Run run{.backend = "qemu",
                    .memory = {counted("heap_peak", 9, Source::Exact)},
@@ -65,4 +111,4 @@ TEST(CompareOutputs, MemoryOfARunThatPrintedSomethingElseIsUnavailable) {
 }
 
 }  // namespace
-}  // namespace harness::cli
+}  // namespace harness::measure

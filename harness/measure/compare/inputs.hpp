@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/compare_options.hpp"
+#include "harness/measure/compare/request.hpp"
 #include "harness/result/result.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 
 struct Input {
   enum class Kind { Source, Library, Binary, Result };
@@ -23,16 +23,12 @@ struct Input {
 
 /// Tells the inputs apart by content and suffix, and reads the results among them. Throws Error for
 /// a file of no known kind, and for options that none of the inputs has a use for.
-std::vector<Input> read_inputs(const CompareOptions& options);
+std::vector<Input> read_inputs(const CompareRequest& request);
 
-/// What every run gets on standard input: the file of --input, or ours if that is a file.
-std::string read_standard_input(const CompareOptions& options);
-
-/// Whether data waits in a pipe on standard input, and --input does not say what to do with it.
-bool has_unread_pipe(const CompareOptions& options);
-[[noreturn]] void refuse_pipe();
+/// Throws the Error for an input that cannot be read; `number` is an errno value.
+[[noreturn]] void refuse_unreadable(const std::string& path, int number);
 
 /// Throws Error if the file cannot be read.
 std::string contents_of(const std::string& path);
 
-}  // namespace harness::cli
+}  // namespace harness::measure

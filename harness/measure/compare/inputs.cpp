@@ -1,30 +1,25 @@
-#include "harness/cli/compare_inputs.hpp"
+#include "harness/measure/compare/inputs.hpp"
 
 #include <elf.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
+#include "backends/qemu/system/backend.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
+#include "harness/measure/workload.hpp"
 #include "harness/result/result_file.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 using Kind = Input::Kind;
-
-[[noreturn]] void refuse_unreadable(const std::string& path, int number) {
-  throw Error("cannot read " + quote(path) + ": " + errno_text(number),
-              number == EISDIR ? "name the files in it"
-                               : "check the name; arguments for the program go after --");
-}
 
 /// The first bytes of a regular file; none of a pipe, which can be read only once.
 std::string start_of(const std::string& path) {
@@ -81,13 +76,13 @@ Input read_input(const std::string& path) {
 }
 
 /// An option that says how to measure, if one was given.
-std::string measuring_option(const CompareOptions& options) {
+std::string measuring_option(const CompareRequest& request) {
   const std::vector<std::pair<bool, const char*>> given = {
-      {!options.targets.empty(), "--target"},  {!options.destinations.empty(), "--ssh"},
-      {!options.events.empty(), "-e"},         {!options.function.empty(), "--function"},
-      {options.caches.has_value(), "--cache"}, {!options.core.empty(), "--core"},
-      {!options.variables.empty(), "--env"},   {options.backend != Backend::Auto, "--backend"},
-      {!options.input.empty(), "--input"},     {!options.arguments.empty(), "what follows --"}};
+      {!request.targets.empty(), "--target"},  {!request.destinations.empty(), "--ssh"},
+      {!request.common.events.empty(), "-e"},         {!request.common.function.empty(), "--function"},
+      {request.common.models.caches.has_value(), "--cache"}, {!request.common.models.core.empty(), "--core"},
+      {!request.common.variables.empty(), "--env"},   {!request.common.backend.empty(), "--backend"},
+      {!request.input.empty(), "--input"},     {!request.arguments.empty(), "what follows --"}};
   for (const auto& [is_given, name] : given) {
     if (is_given) return name;
   }
@@ -96,12 +91,12 @@ std::string measuring_option(const CompareOptions& options) {
 
 }  // namespace
 
-std::vector<Input> read_inputs(const CompareOptions& options) {
-  if (std::count(options.inputs.begin(), options.inputs.end(), "-") + (options.input == "-") > 1) {
+std::vector<Input> read_inputs(const CompareRequest& request) {
+  if (std::count(request.inputs.begin(), request.inputs.end(), "-") + (request.input == "-") > 1) {
     throw Error("standard input is named twice", "put one of them in a file");
   }
   std::vector<Input> inputs;
-  for (const std::string& path : options.inputs) inputs.push_back(read_input(path));
+  for (const std::string& path : request.inputs) inputs.push_back(read_input(path));
   const auto first = [&](Kind kind) {
     const auto found = std::find_if(inputs.begin(), inputs.end(),
                                     [&](const Input& input) { return input.kind == kind; });
@@ -112,46 +107,20 @@ std::vector<Input> read_inputs(const CompareOptions& options) {
     throw Error(quote(library->path) + " is an object file or a library, not a program",
                 "name a source to link it with");
   }
-  if (!options.build_option.empty()) {
-    throw Error(options.build_option + " is for sources, and no input is one", "drop it");
+  if (!request.build_option.empty()) {
+    throw Error(request.build_option + " is for sources, and no input is one", "drop it");
   }
-  const std::string option = measuring_option(options);
+  const std::string option = measuring_option(request);
   if (first(Kind::Binary) == nullptr && !option.empty()) {
     throw Error(option + " is for programs to run, and every input is a result", "drop it");
   }
   return inputs;
 }
 
-std::string read_standard_input(const CompareOptions& options) {
-  if (!options.input.empty() && options.input != "-") return contents_of(options.input);
-  struct stat status{};
-  ::fstat(STDIN_FILENO, &status);
-  if (options.input == "-" || S_ISREG(status.st_mode)) {
-    const off_t place = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
-    std::optional<std::string> bytes = read_all(STDIN_FILENO);
-    if (!bytes && options.input == "-") refuse_unreadable("-", errno);
-    ::lseek(STDIN_FILENO, place, SEEK_SET);
-    return bytes.value_or("");
-  }
-  return "";
-}
-
-bool has_unread_pipe(const CompareOptions& options) {
-  struct stat status{};
-  if (!options.input.empty() || ::fstat(STDIN_FILENO, &status) != 0 ||
-      !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
-    return false;
-  }
-  // Its writer has only just been started. One that never writes, as in some CI systems, must not
-  // hold us up.
-  constexpr int kPatienceMs = 50;
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return ::poll(&input, 1, kPatienceMs) > 0 && bytes_waiting(STDIN_FILENO) > 0;
-}
-
-void refuse_pipe() {
-  throw Error("the programs may want the data in the pipe on standard input, and would get none",
-              "pass it on with --input -, or give --input /dev/null");
+void refuse_unreadable(const std::string& path, int number) {
+  throw Error("cannot read " + quote(path) + ": " + errno_text(number),
+              number == EISDIR ? "name the files in it"
+                               : "check the name; arguments for the program go after --");
 }
 
 std::string contents_of(const std::string& path) {
@@ -161,4 +130,4 @@ std::string contents_of(const std::string& path) {
   throw Error("cannot read " + quote(path) + ": " + errno_text(number), "check the name");
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -8,7 +8,7 @@
 #include "harness/result/result.hpp"
 
 /// What a program prints shows whether its runs did the same work.
-namespace harness::cli {
+namespace harness::measure {
 
 /// What a program printed in some runs, one after the other, in bounded space.
 class OutputDigest {
@@ -32,4 +32,4 @@ class OutputDigest {
 /// of the timed runs. Either may be empty, for no such run.
 void compare_outputs(const Facts& memory, const Facts& timed, Run& run);
 
-}  // namespace harness::cli
+}  // namespace harness::measure

@@ -1,11 +1,11 @@
-#include "harness/cli/program_output.hpp"
+#include "harness/measure/compare/program_output.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "harness/analysis/compare/comparable.hpp"
 
-namespace harness::cli {
+namespace harness::measure {
 namespace {
 
 constexpr size_t kShownBytes = 200;
@@ -103,4 +103,4 @@ void compare_outputs(const Facts& memory, const Facts& timed, Run& run) {
   }
 }
 
-}  // namespace harness::cli
+}  // namespace harness::measure

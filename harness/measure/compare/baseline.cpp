@@ -1,0 +1,138 @@
+#include "harness/measure/compare/baseline.hpp"
+
+#include <algorithm>
+
+#include "backends/exact/event_kinds.hpp"
+#include "backends/runner/machine.hpp"
+#include "harness/base/text.hpp"
+#include "harness/measure/compare/passes.hpp"
+
+namespace harness::measure {
+namespace {
+
+bool judges_growth(const GateOptions& gate) {
+  return std::ranges::any_of(gate.limits,
+                             [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; });
+}
+
+bool is_of_event(const Limit& limit, bool (*is_of_kind)(const Event&)) {
+  return is_of_kind({.base = limit.quantity.substr(0, limit.quantity.find(':'))});
+}
+
+/// Whether a limit needs a number that a PMU and an engine would each give in their own way.
+bool judges_growth_of_counts(const GateOptions& gate) {
+  return std::ranges::any_of(gate.limits, [](const Limit& limit) {
+    return limit.kind != Limit::Kind::Fixed &&
+           (is_of_event(limit, exact::counts) || is_of_event(limit, exact::is_modelled) ||
+            is_of_event(limit, exact::is_kept_by_kernel) || lower_case(limit.quantity) == "ipc");
+  });
+}
+
+void refuse_limits_on_models(const GateOptions& gate, const Host& host, const Run& baseline) {
+  for (const Limit& limit : gate.limits) {
+    if (!limit.accepts_model && (!is_of_event(limit, exact::is_modelled) || host.has_pmu()))
+      continue;
+    throw Error("the baseline is from the " + baseline.backend +
+                    " backend, which has no models for " + quote(limit.text),
+                "save it again with --backend " + host.modelling_backend());
+  }
+}
+
+/// The saved run of the entry's label or, where runs are not paired by label, the first. That of
+/// --baseline comes before others.
+const Entry* counterpart_of(const CompareRequest& request, const Entry& entry,
+                            const std::vector<Entry>& entries) {
+  std::vector<const Entry*> saved;
+  for (const Entry& other : entries) {
+    if (!other.origin.empty()) saved.push_back(&other);
+  }
+  std::ranges::stable_partition(saved, [&](const Entry* each) {
+    return each->origin == request.gate.baseline || each->run.label == request.gate.baseline;
+  });
+  const auto namesake_of = [&](const Entry& measured) {
+    return std::ranges::find(saved, measured.label,
+                             [](const Entry* each) { return each->run.label; });
+  };
+  if (const auto namesake = namesake_of(entry); namesake != saved.end()) return *namesake;
+  const bool is_paired = std::ranges::any_of(entries, [&](const Entry& other) {
+    return other.origin.empty() && namesake_of(other) != saved.end();
+  });
+  // Without a gate, variants beside a saved run keep the CPUs and models of their own flags.
+  const bool is_free = entry.recipe && !request.variants.empty() && !judges_growth(request.gate);
+  return saved.empty() || is_paired || is_free ? nullptr : saved.front();
+}
+
+/// What the run's models assumed of one thing; empty if it has no such model.
+std::string assumption_of(const Run& run, std::string_view parameter) {
+  for (const Counter& counter : run.counters) {
+    if (std::string text = fact_text(counter.parameters, parameter); !text.empty()) return text;
+  }
+  return "";
+}
+
+/// For a baseline from a backend with models: its CPU, its core and its caches.
+void follow_models(const CompareRequest& compare, const Host& host, const Run& baseline,
+                   Entry& entry) {
+  Request& request = entry.request;
+  if (backend_of_cpu(request.engine.cpu, host.backends) != nullptr) return;
+  if (host.obstacle(baseline.backend, *entry.target)) return;
+  if (request.backend.empty()) request.backend = baseline.backend;
+  // The usual CPU is not named, so that a program which needs a newer one still gets that.
+  const std::string cpu = fact_text(baseline.engine, "cpu");
+  if (request.engine.cpu.empty() && compare.common.engine.vector_bits == 0 &&
+      cpu != entry.target->emulated_cpu) {
+    request.engine.cpu = cpu;
+  }
+  if (!compare.models) return;
+  if (request.models.core.empty()) request.models.core = assumption_of(baseline, "core");
+  const std::string caches = assumption_of(baseline, "caches");
+  if (!request.models.caches && !caches.empty())
+    request.models.caches = parse_caches(caches, "the baseline's caches");
+}
+
+void follow(const CompareRequest& compare, const Host& host, const Run& baseline, Entry& entry) {
+  Request& request = entry.request;
+  std::string& cpu = request.engine.cpu;
+  if (fact_text(baseline.engine, "environment") == "inherited") request.clean_environment = false;
+  if (host.can(baseline.backend, &Capabilities::models) && !host.counts_natively(request.backend) &&
+      !host.reads_counters(request.backend)) {
+    return follow_models(compare, host, baseline, entry);
+  }
+  const bool needs_emulator = changes_core(request.models) || !request.engine.sysroot.empty() ||
+                              (!cpu.empty() && backend_of_cpu(cpu, host.backends) == nullptr);
+  const bool may_switch =
+      request.backend.empty() && !needs_emulator && runs_on_this_cpu(compare, host, entry);
+  if (host.counts_natively(baseline.backend) &&
+      (may_switch || request.backend == baseline.backend) &&
+      !host.obstacle(baseline.backend, *entry.target)) {
+    refuse_limits_on_models(compare.gate, host, baseline);
+    request.backend = baseline.backend;
+    if (cpu.empty()) cpu = fact_text(baseline.engine, "cpu");
+  } else if (baseline.backend == host.hardware_backend() && may_switch &&
+             judges_growth_of_counts(compare.gate) && request.function.empty() && cpu.empty() &&
+             fact_text(baseline.machine, "cpu") == fact_text(describe_machine(), "cpu")) {
+    request.backend = baseline.backend;
+  }
+}
+
+}  // namespace
+
+void follow_baselines(const CompareRequest& request, const Host& host,
+                      std::vector<Entry>& entries) {
+  // Limits without a sign compare nothing, and may need what the baseline's engine lacks.
+  if (!request.gate.limits.empty() && !judges_growth(request.gate)) return;
+  for (Entry& entry : entries) {
+    if (entry.is_done || entry.machine) continue;
+    const Entry* const saved = counterpart_of(request, entry, entries);
+    if (saved == nullptr || saved->run.target.empty()) continue;
+    if (saved->run.target == entry.target->name) {
+      follow(request, host, saved->run, entry);
+    } else if (judges_growth(request.gate) && request.targets.empty()) {
+      throw Error(quote(saved->origin) + " is of " + printable(saved->run.target) + ", and " +
+                      quote(entry.label) + " is for " + entry.target->name,
+                  "give the baseline's --target, or name the other one to judge across targets");
+    }
+  }
+}
+
+}  // namespace harness::measure

@@ -1,0 +1,149 @@
+#include "harness/measure/compare/compare.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "harness/build/diagnostics.hpp"
+#include "harness/measure/compare/baseline.hpp"
+#include "harness/measure/compare/local.hpp"
+#include "harness/measure/compare/plan.hpp"
+#include "harness/measure/compare/programs.hpp"
+#include "harness/measure/compare/remote.hpp"
+#include "harness/measure/compare/worker.hpp"
+
+namespace harness::measure {
+namespace {
+
+size_t usable_cpus() {
+  cpu_set_t set{};
+  if (::sched_getaffinity(0, sizeof set, &set) != 0) return 1;
+  return static_cast<size_t>(CPU_COUNT(&set));
+}
+
+/// Gives the steps of a comparison their compilers, workers and connections.
+class Steps {
+ public:
+  Steps(const CompareRequest& request, const ssh::RemoteJob& shared, Workspace& workspace,
+          build::Builder& builder)
+      : request_(request), shared_(shared), workspace_(workspace), builder_(builder) {}
+
+  void run(std::vector<Entry>& entries, const OnStatus& on_status) {
+    follow_baselines(request_, host_, entries);
+    if (!request_.destinations.empty() && input_.is_bait()) refuse_pipe();
+
+    std::vector<Entry*> pending;
+    for (Entry& entry : entries) {
+      if (!entry.is_done) pending.push_back(&entry);
+    }
+    const size_t jobs = request_.jobs > 0 ? static_cast<size_t>(request_.jobs) : usable_cpus();
+    const bool has_spare_jobs = jobs >= 2 * pending.size();
+    for_each_entry(pending, jobs, "building and counting", on_status,
+                   [&](Entry& entry) { build_and_count(entry, has_spare_jobs); });
+    input_.check_unread();
+
+    std::erase_if(pending, [](const Entry* entry) { return entry->is_done; });
+    time_until_settled(request_, entries, pending, on_status, [&](Entry& entry) { time(entry); });
+    input_.check_unread();
+  }
+
+ private:
+  void measure_size(Entry& entry) const {
+    try {
+      entry.size = workers_.size_of(entry.program);
+    } catch (const Error& error) {
+      entry.size =
+          unavailable({"flash", "ram", "static_instructions"},
+                      Error(replace_all(error.what(), entry.program, entry.label), ""));
+    }
+  }
+
+  void build_and_count(Entry& entry, bool has_spare_job) {
+    make_program(request_, host_, builder_, workspace_, entry);
+    choose_vector_length(request_, entry);
+    // Only a timed pass needs the build with the runtime, so a spare job makes it meanwhile.
+    Words messages;
+    const std::launch when =
+        has_spare_job ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    std::future<void> probe_build = std::async(when, [&] {
+      if (entry.probe_program.empty()) return;
+      builder_.build(*entry.recipe, build::Regions::Probe, entry.probe_program, messages);
+    });
+    if (request_.memory) measure_size(entry);
+    if (!entry.machine) local_.count(entry);
+    probe_build.wait();
+    append(entry.messages, messages);
+    probe_build.get();
+    entry.is_done = !entry.machine && !runs_on_this_cpu(request_, host_, entry);
+  }
+
+  void time(Entry& entry) const {
+    if (!entry.machine) return local_.time(entry);
+    const auto run_steps = [&](std::vector<ssh::Step> steps, std::optional<Duration> timeout) {
+      ssh::RemoteJob job = with_programs(shared_, entry);
+      job.steps = std::move(steps);
+      return ssh::perform(entry.machine->connection, job, timeout, workspace_);
+    };
+    measure_remotely(request_, host_, run_steps, entry);
+  }
+
+  const CompareRequest& request_;
+  const ssh::RemoteJob& shared_;
+  Workspace& workspace_;
+  build::Builder& builder_;
+  Host host_;
+  InputFile input_{request_.input, shared_.input, workspace_};
+  Workers workers_{workspace_, input_};
+  LocalPasses local_{request_, host_, [this](const Request& pass) { return workers_.run(pass); }};
+};
+
+/// If it throws Interrupted, `entries` have what was measured until then.
+void measure_inputs(const CompareRequest& request, const std::vector<Input>& inputs,
+                    const OnStatus& on_status, std::vector<Entry>& entries) {
+  const ssh::RemoteJob shared = shared_files(request);
+  Workspace workspace;
+  build::Builder builder(workspace);
+  std::optional<Duration> timeout = request.common.timeout;
+  if (timeout) *timeout += std::chrono::seconds(10);
+  const Examiners examine{
+      .compiler = [&](const std::string& name) { return builder.compiler(name); },
+      .machine = [&](const std::string& destination) {
+        return ssh::examine({destination, request.ssh_options}, timeout, workspace);
+      }};
+  entries = plan_comparison(request, inputs, examine);
+  Steps(request, shared, workspace, builder).run(entries, on_status);
+}
+
+}  // namespace
+
+Compared compare(const CompareRequest& request, const std::vector<Input>& inputs, const OnStatus& on_status) {
+  if (!request.keep.empty()) make_keep_folder(request.keep);
+
+  Compared compared;
+  std::vector<Entry> entries;
+  const auto is_result = [](const Input& input) { return input.kind == Input::Kind::Result; };
+  if (std::ranges::all_of(inputs, is_result)) {
+    for (const Input& input : inputs) add_saved_runs(input, entries);
+  } else {
+    try {
+      measure_inputs(request, inputs, on_status, entries);
+    } catch (const Interrupted& interrupt) {
+      if (!keep_what_is_measured(entries)) throw;
+      compared.interrupt = interrupt;
+    }
+  }
+  std::set<std::string> seen;
+  for (Entry& entry : entries) {
+    compared.result.runs.push_back(std::move(entry.run));
+    compared.origins.push_back(entry.origin);
+    for (const std::string& message : entry.messages) {
+      if (seen.insert(build::gist_of(message)).second)
+        compared.messages.push_back({entry.label, message});
+    }
+  }
+  return compared;
+}
+
+}  // namespace harness::measure

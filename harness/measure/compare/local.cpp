@@ -1,0 +1,151 @@
+#include "harness/measure/compare/local.hpp"
+
+#include <csignal>
+
+#include "harness/base/text.hpp"
+#include "harness/measure/compare/program_output.hpp"
+
+namespace harness::measure {
+namespace {
+
+struct CpuChoice {
+  std::string backend;
+  std::string cpu;
+  unsigned vector_bits = 0;
+};
+
+/// What to try, in order, if the program meets an instruction that the usual CPU lacks. The usual
+/// one comes first since it keeps the C library's choices alike.
+std::vector<CpuChoice> newer_cpus(const CompareRequest& compare, const Host& host,
+                                  const Entry& entry, const std::string& backend) {
+  const Target& target = *entry.target;
+  const EngineOptions& engine = entry.request.engine;
+  if (!engine.cpu.empty() || !target.base.empty()) return {};
+  if (target.name == "x86_64") {  // QEMU has no AVX-512, and this machine may
+    const bool may_switch = compare.common.backend.empty() && !host.counts_natively(backend) &&
+                            runs_on_this_cpu(compare, host, entry) && !changes_core(compare.common.models);
+    return std::vector<CpuChoice>(may_switch ? 1 : 0, {host.native_backend()});
+  }
+  if (is_bare_metal(target) && machine_name(target) != "virt") return {};
+  std::vector<CpuChoice> choices = {{backend, "max", engine.vector_bits}};
+  if (!is_bare_metal(target) && may_have_vector_length(target) && engine.vector_bits == 0) {
+    choices.insert(choices.begin(), {backend, "", kUsualVectorBits});
+  }
+  return choices;
+}
+
+bool met_illegal_instruction(const Run& run) {
+  return run.signal == SIGILL || run.exit_status == 128 + SIGILL;
+}
+
+}  // namespace
+
+std::vector<Counter> unavailable(const Words& names, const Error& error) {
+  std::vector<Counter> numbers;
+  for (const std::string& name : names) numbers.push_back({.name = name, .reason = error.what()});
+  return numbers;
+}
+
+/// Messages name the entry in place of its temporary file.
+PassResult LocalPasses::run(const Entry& entry, const Request& request) const {
+  const auto renamed = [&](const std::string& text) {
+    return replace_all(text, request.command.front(), entry.label);
+  };
+  try {
+    PassResult result = run_pass_(request);
+    name_clocks(result.run);
+    result.messages = renamed(result.messages);
+    return result;
+  } catch (const Error& error) {
+    throw Error(renamed(error.cause()), renamed(error.remedy()), error.failure());
+  }
+}
+
+/// Replaces the result, and the entry's CPU, if a newer CPU has the instruction that stopped it.
+std::string LocalPasses::retry_on_newer_cpus(Entry& entry, const std::string& backend,
+                                             PassResult& result) const {
+  const std::vector<CpuChoice> choices = newer_cpus(compare_, host_, entry, backend);
+  for (const CpuChoice& choice : choices) {
+    Request request = pass_request(compare_, host_, entry, Pass::First, choice.backend);
+    request.engine.cpu = choice.cpu;
+    request.engine.vector_bits = choice.vector_bits;
+    try {
+      PassResult retried = run(entry, request);
+      if (met_illegal_instruction(retried.run)) continue;
+      result = std::move(retried);
+    } catch (const Error&) {
+      continue;  // this emulator has no such CPU
+    }
+    if (choice.backend != backend) {
+      warn(result.run,
+           "QEMU lacks an instruction that the program uses, such as AVX-512's, so it was "
+           "counted by the " +
+               choice.backend + " backend, with no models, stack or heap");
+    }
+    entry.request.engine = request.engine;
+    return choice.backend;
+  }
+  // The advice to try them has been taken.
+  std::erase_if(result.run.warnings, [&](const std::string& text) {
+    return !choices.empty() && contains(text, "a newer CPU");
+  });
+  return backend;
+}
+
+std::string LocalPasses::run_first_pass(Entry& entry, const std::string& backend) const {
+  PassResult result = run(entry, pass_request(compare_, host_, entry, Pass::First, backend));
+  const bool is_emulated = !host_.reads_counters(backend) || is_bare_metal(*entry.target);
+  std::string used = is_emulated && met_illegal_instruction(result.run)
+                         ? retry_on_newer_cpus(entry, backend, result)
+                         : backend;
+  adopt_first_pass(compare_, std::move(result), entry);
+  return used;
+}
+
+void LocalPasses::run_memory_pass(Entry& entry) const {
+  try {
+    const Run measured = run(entry, memory_request(compare_, host_, entry)).run;
+    merge_memory(measured, entry.run);
+    entry.memory_output = measured.output;
+    compare_outputs(entry.memory_output, {}, entry.run);
+  } catch (const Error& error) {
+    entry.run.memory = unavailable({"stack_peak", "heap_peak"}, error);
+  }
+}
+
+void LocalPasses::count(Entry& entry) const {
+  const std::string backend = first_backend(compare_, host_, entry);
+  const bool is_exact = !host_.reads_counters(backend);
+  if (!is_exact && !is_bare_metal(*entry.target)) return;
+  const bool has_switched = run_first_pass(entry, backend) != backend;
+  // Another backend may follow the memory, unless the user has named this one.
+  const bool may_follow_memory =
+      is_exact && !has_switched &&
+      (host_.can(backend, &Capabilities::memory) || compare_.common.backend.empty());
+  if (compare_.memory && may_follow_memory && is_worth_timing(compare_, entry.run))
+    run_memory_pass(entry);
+}
+
+void LocalPasses::time(Entry& entry) const {
+  const bool has_pmu = host_.has_pmu();
+  const std::string backend = first_backend(compare_, host_, entry);
+  if (host_.reads_counters(backend)) run_first_pass(entry, backend);
+  for (const Pass pass : timed_passes(compare_, host_, entry)) {
+    if (!is_worth_timing(compare_, entry.run)) return;
+    try {
+      Run timed = run(entry, pass_request(compare_, host_, entry, pass, backend)).run;
+      merge_timed_pass(entry.run, std::move(timed), pass, has_pmu, entry.memory_output);
+    } catch (const Error& error) {
+      warn(entry.run, std::string("not timed: ") + error.what());
+    }
+  }
+  const std::optional<Error> no_emulator = host_.obstacle(host_.modelling_backend(), *entry.target);
+  if (!compare_.common.backend.empty() || !no_emulator) return;
+  if (host_.reads_counters(backend) && wants_counts(compare_)) {
+    warn(entry.run, std::string("not counted exactly: ") + no_emulator->what());
+  } else if (wants_models(compare_) && !has_pmu) {
+    warn(entry.run, std::string("not modelled: ") + no_emulator->what());
+  }
+}
+
+}  // namespace harness::measure

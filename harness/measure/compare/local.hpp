@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "harness/measure/compare/merge.hpp"
+
+namespace harness::measure {
+
+/// Carries out one request. Throws Error if it gives no run.
+using RunPass = std::function<PassResult(const Request&)>;
+
+/// The passes of the entries that run on this machine, in their order. Each method throws Error if
+/// its entry fails.
+class LocalPasses {
+ public:
+  LocalPasses(const CompareRequest& compare, const Host& host, RunPass run_pass)
+      : compare_(compare), host_(host), run_pass_(std::move(run_pass)) {}
+
+  /// The passes under an exact engine. Threads may do this for several entries at once.
+  void count(Entry& entry) const;
+
+  /// The passes on the real CPU, which need the machine to themselves.
+  void time(Entry& entry) const;
+
+ private:
+  [[nodiscard]] PassResult run(const Entry& entry, const Request& request) const;
+
+  /// Returns the backend that gave the run.
+  std::string run_first_pass(Entry& entry, const std::string& backend) const;
+  std::string retry_on_newer_cpus(Entry& entry, const std::string& backend,
+                                  PassResult& result) const;
+  void run_memory_pass(Entry& entry) const;
+
+  const CompareRequest& compare_;
+  const Host& host_;
+  RunPass run_pass_;
+};
+
+/// Unavailable counters, for a pass that failed.
+std::vector<Counter> unavailable(const Words& names, const Error& error);
+
+}  // namespace harness::measure

@@ -1,0 +1,181 @@
+#include "harness/measure/compare/passes.hpp"
+
+#include <algorithm>
+
+#include "backends/exact/event_kinds.hpp"
+#include "harness/analysis/models.hpp"
+#include "harness/build/target_choice.hpp"
+#include "harness/result/target_file.hpp"
+
+namespace harness::measure {
+namespace {
+
+constexpr const char* kExactEvents = "instructions,branches";
+constexpr const char* kModelledEvents =
+    "cycles,cache-misses,L1-dcache-loads,L1-dcache-load-misses,L1-dcache-store-misses,"
+    "L1-icache-load-misses,branch-misses";
+/// Few enough for any PMU to count them all the time.
+constexpr const char* kMeasuredEvents =
+    "instructions,cycles,cache-misses,L1-dcache-load-misses,branch-misses";
+
+Words flags_of(const Entry& entry) {
+  if (!entry.recipe) return {};
+  Words flags = entry.target->flags;
+  build::override_flags(flags, entry.recipe->flags);
+  return flags;
+}
+
+/// The user's core, or else the one that the flags tune for, if there is a model of it.
+std::string core_of(const CompareRequest& compare, const Entry& entry) {
+  const std::string& named = entry.request.models.core;
+  if (!named.empty() || !compare.models) return named;
+  try {
+    const std::string core = build::core_in(flags_of(entry));
+    return core.empty() ? core : resolve_core(core, *entry.target);
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+/// The entry's request for a single run of `program`.
+Request single_run(const CompareRequest& compare, const Entry& entry, const std::string& program) {
+  Request request = entry.request;
+  request.command = {program};
+  append(request.command, compare.arguments);
+  request.repeats = 1;
+  request.cpus.clear();
+  return request;
+}
+
+void count_exactly(const CompareRequest& compare, const Host& host, const Entry& entry,
+                   Request& request) {
+  if (request.events.empty()) {
+    parse_event_list(kExactEvents, request.events);
+    if (compare.models && !host.counts_natively(request.backend))
+      parse_event_list(kModelledEvents, request.events);
+  }
+  // The mix needs the same record of edges as a profile. Another machine chooses its own backend,
+  // and asking it for the mix would rule out its PMU.
+  request.mix = host.can(request.backend, &Capabilities::calls);
+  if (!request.models.caches && compare.models && entry.target->base.empty() &&
+      build::names_core_without_caches(flags_of(entry))) {
+    request.models.caches = Caches{};
+  }
+  if (host.can(request.backend, &Capabilities::models))
+    request.models.core = core_of(compare, entry);
+  // With a clock to read, a machine that has neither a PMU nor an emulator still runs the program.
+  if (request.backend.empty()) parse_event_list(kClockEvent, request.events);
+}
+
+void read_counters(const Host& host, const Entry& entry, Request& request) {
+  request.function.clear();
+  request.models = {};
+  if (!is_bare_metal(*entry.target)) request.engine = {};
+  if (host.can(request.backend, &Capabilities::own_probe)) return;
+  if (request.events.empty()) parse_event_list(kMeasuredEvents, request.events);
+  parse_event_list(kClockEvent, request.events);
+}
+
+}  // namespace
+
+bool wants_counts(const CompareRequest& compare) {
+  return compare.common.events.empty() || std::ranges::any_of(compare.common.events, exact::counts);
+}
+
+bool wants_models(const CompareRequest& compare) {
+  const std::vector<Event>& events = compare.common.events;
+  return events.empty() ? compare.models : std::ranges::any_of(events, exact::is_modelled);
+}
+
+bool runs_on_this_cpu(const CompareRequest& compare, const Host& host, const Entry& entry) {
+  if (entry.machine || is_bare_metal(*entry.target)) return false;
+  if (!compare.common.backend.empty()) return host.reads_counters(compare.common.backend);
+  // A user's own target with another CPU stands for another machine.
+  return entry.target == host_target() ||
+         (host_target() != nullptr && entry.target->base == host_target()->name &&
+          entry.target->emulated_cpu == host_target()->emulated_cpu);
+}
+
+bool is_timed(const CompareRequest& compare, const Host& host, const Entry& entry) {
+  return (entry.machine || runs_on_this_cpu(compare, host, entry)) && entry.request.repeats != 0 &&
+         !host.can(compare.common.backend, &Capabilities::exact);
+}
+
+std::vector<Pass> timed_passes(const CompareRequest& compare, const Host& host,
+                               const Entry& entry) {
+  if (!is_timed(compare, host, entry)) return {};
+  if (entry.probe_program.empty()) return {Pass::Timed};
+  return {Pass::Timed, Pass::Regions};
+}
+
+std::string first_backend(const CompareRequest& compare, const Host& host, const Entry& entry) {
+  const Request& request = entry.request;
+  if (!request.backend.empty()) return request.backend;
+  std::string emulator = host.modelling_backend();
+  if (!runs_on_this_cpu(compare, host, entry)) return emulator;
+  if (const Backend* owner = backend_of_cpu(request.engine.cpu, host.backends)) return owner->name;
+  if (!request.engine.cpu.empty() || !request.engine.sysroot.empty()) return emulator;
+
+  const bool has_emulator = !host.obstacle(emulator, *entry.target);
+  const bool needs_emulator = changes_core(request.models) || (wants_models(compare) && has_emulator);
+  if (std::string native = host.native_backend();
+      wants_counts(compare) && !needs_emulator && !host.obstacle(native, *entry.target)) {
+    return native;
+  }
+  const bool is_of_use = has_emulator && (wants_counts(compare) || wants_models(compare));
+  return is_of_use || !request.function.empty() ? emulator : host.hardware_backend();
+}
+
+void choose_vector_length(const CompareRequest& compare, Entry& entry) {
+  const unsigned wanted = compare.common.engine.vector_bits;
+  EngineOptions& engine = entry.request.engine;
+  if (!entry.recipe) {
+    if (may_have_vector_length(*entry.target)) engine.vector_bits = wanted;
+    return;
+  }
+  // A named CPU, or another machine, has a length of its own, unless the code is wrong with that.
+  const bool has_own_cpu =
+      !engine.cpu.empty() || entry.machine ||
+      entry.target->emulated_cpu != target_named(base_name(*entry.target)).emulated_cpu;
+  const build::Vectors& vectors = entry.product.vectors;
+  const bool is_free = !vectors.is_fixed && vectors.usual_bits <= kUsualVectorBits;
+  if (wanted == 0 && (entry.machine || (has_own_cpu && is_free))) return;
+  engine.vector_bits = build::choose_vector_bits(vectors, wanted);
+}
+
+Request pass_request(const CompareRequest& compare, const Host& host, const Entry& entry, Pass pass,
+                     const std::string& backend) {
+  Request request =
+      single_run(compare, entry, pass == Pass::Regions ? entry.probe_program : entry.program);
+  request.backend = backend;
+  if (pass != Pass::First) {
+    if (!host.can(backend, &Capabilities::own_probe)) request.backend = host.hardware_backend();
+    request.repeats = entry.request.repeats;
+    request.warm_ups = 1;
+    request.cpus = entry.request.cpus;
+  }
+  if (host.reads_counters(request.backend)) {
+    read_counters(host, entry, request);
+  } else {
+    count_exactly(compare, host, entry, request);
+  }
+  return request;
+}
+
+Request memory_request(const CompareRequest& compare, const Host& host, const Entry& entry) {
+  Request request = single_run(compare, entry, entry.program);
+  request.observe = Observe::Memory;
+  request.backend.clear();
+  request.events.clear();
+  request.function.clear();
+  request.models = {};
+  const Backend* const owner = backend_of_cpu(request.engine.cpu, host.backends);
+  if (owner != nullptr && !owner->can.memory) request.engine.cpu.clear();
+  return request;
+}
+
+std::string unmodelled_core(const CompareRequest& compare, const Entry& entry) {
+  return core_of(compare, entry).empty() ? build::core_in(flags_of(entry)) : "";
+}
+
+}  // namespace harness::measure

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backends/runner/request.hpp"
+#include "harness/analysis/compare/gate.hpp"
+#include "harness/base/workspace.hpp"
+#include "harness/result/target.hpp"
+
+namespace harness::measure {
+
+struct Variant {
+  std::string name;      ///< empty for a level of --opt
+  std::string compiler;  ///< empty for each target's own
+  Words flags;
+};
+
+/// What to build, where to run it and what to count, for all the runs of one comparison.
+struct CompareRequest {
+  Words inputs;     ///< sources, libraries, programs and results
+  Words arguments;  ///< for the programs
+
+  std::vector<const Target*> targets;
+  Words levels;
+  std::vector<Variant> variants;
+  Words flags;
+  bool each = false;
+  bool dynamic = false;
+  std::string keep;
+  std::string build_option;  ///< an option that was given and that applies only to sources
+
+  /// What the runs have in common. `repeats` and `cpus` are for the timed runs, and 0 repeats
+  /// leaves those out. Each run takes only the engine options that apply to its target.
+  Request common{.repeats = 5};
+  std::map<std::string, std::string> cpu_models;  ///< by target; the key "" is for all the others
+  bool models = true;
+  bool memory = true;
+  int jobs = 0;  ///< 0 for one on each CPU
+  std::string input;
+  std::string program_name = "program";
+
+  Words destinations;
+  Words ssh_options;
+  Words copied;
+
+  GateOptions gate;
+};
+
+}  // namespace harness::measure
