@@ -11,14 +11,14 @@ namespace {
 
 constexpr int kSshFailed = 255;
 
-constexpr std::string_view kQuestions =
+constexpr std::string_view kMachineQuery =
     R"(sh -c 'echo; echo harness-machine; uname -s; uname -m; uname -r; )"
     R"(command -v harness || echo; cat /proc/cpuinfo 2>/dev/null; true')";
 
 /// Returns the command's output; `failure` gets the last thing that ssh or the machine said.
-std::string converse(const Connection& connection, const Session& session,
-                     std::optional<Duration> timeout, const Workspace& workspace,
-                     std::string& failure) {
+std::string run_ssh(const Connection& connection, const Session& session,
+                    std::optional<Duration> timeout, const Workspace& workspace,
+                    std::string& failure) {
   if (!find_program("ssh")) {
     throw Error("ssh is not on PATH", "install it with: sudo apt-get install openssh-client");
   }
@@ -27,7 +27,7 @@ std::string converse(const Connection& connection, const Session& session,
   append(arguments, {"-T", "--", connection.destination, session.command});
   std::string reply;
   const Outcome outcome = workspace.run({.arguments = arguments,
-                                         .feed = session.parcel,
+                                         .feed = session.payload,
                                          .on_output = [&](auto bytes) { reply += bytes; },
                                          .timeout = timeout,
                                          .uses_terminal = true});
@@ -66,7 +66,7 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
                 const Workspace& workspace) {
   std::string failure;
   const std::string reply =
-      converse(connection, {std::string(kQuestions), ""}, timeout, workspace, failure);
+      run_ssh(connection, {std::string(kMachineQuery), ""}, timeout, workspace, failure);
   const std::string name = quote(connection.destination);
   const size_t start = reply.find("\nharness-machine\n");
   const std::string answer = start == std::string::npos ? "" : reply.substr(start + 1);
@@ -89,11 +89,11 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
   return machine;
 }
 
-std::vector<StepReport> perform(const Connection& connection, const RemoteJob& errand,
+std::vector<StepReport> run_job(const Connection& connection, const RemoteJob& remote_job,
                                 std::optional<Duration> timeout, const Workspace& workspace) {
   std::string failure;
   auto reports =
-      read_reply(converse(connection, make_session(errand), timeout, workspace, failure));
+      read_reply(run_ssh(connection, make_session(remote_job), timeout, workspace, failure));
   if (reports && !reports->empty()) return std::move(*reports);
   throw Error("nothing was run on " + quote(connection.destination) + ": " + failure,
               "check that it has mktemp, head and tail, and room in $TMPDIR or /tmp");

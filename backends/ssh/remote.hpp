@@ -31,7 +31,7 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
 
 /// Copies the files, runs the steps and brings back their reports. The machine then removes all of
 /// it, as it does when the connection is lost. Throws Error if no step ran.
-std::vector<StepReport> perform(const Connection& connection, const RemoteJob& errand,
+std::vector<StepReport> run_job(const Connection& connection, const RemoteJob& remote_job,
                                 std::optional<Duration> timeout, const Workspace& workspace);
 
 }  // namespace harness::ssh

@@ -13,7 +13,7 @@ namespace harness::ssh {
 /// At the end of a word of a step, this stands for the file that comes back as its `result`.
 inline constexpr std::string_view kResultFile{"\0result", 7};
 
-/// Steps run in this folder, beside the others of the errand.
+/// Steps run in this folder, which lies beside the job's other folders.
 inline constexpr std::string_view kWorkFolder = "work";
 
 struct File {
@@ -24,12 +24,12 @@ struct File {
 
 struct Step {
   Words command;
-  std::string path_folder;          ///< a folder of the errand to put first on PATH, if any
+  std::string path_folder;          ///< a folder of the job to put first on PATH, if any
   std::optional<Duration> timeout;  ///< rounded up to seconds
   bool keeps_output = false;
 };
 
-/// Steps run in turn. One that ends with a status of 124 or more is the last.
+/// Steps run in order. One that ends with a status of 124 or more is the last.
 struct RemoteJob {
   std::vector<File> files;
   std::string input;  ///< the standard input of every step

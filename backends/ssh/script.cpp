@@ -11,11 +11,11 @@ namespace {
 constexpr std::string_view kBootstrap =
     R"(sh -c 'd=$(mktemp -d "${{TMPDIR:-/tmp}}/harness-XXXXXX") && cd "$d" || exit 1; d=$PWD; )"
     R"(clean() {{ cd /; rm -rf "$d"; }}; trap clean EXIT; trap "exit 1" HUP INT TERM PIPE; )"
-    R"(head -c {0} >parcel && test $(wc -c <parcel) -eq {0} && head -c {1} parcel >job && . ./job')";
+    R"(head -c {0} >payload && test $(wc -c <payload) -eq {0} && head -c {1} payload >job && . ./job')";
 
 /// The steps get a process group of their own where there is setsid.
 constexpr std::string_view kJob = R"sh(
-rm parcel
+rm payload
 mkdir -p work
 exec 3<&0
 $(command -v setsid) sh ./steps </dev/null >&2 3<&- &
@@ -50,7 +50,7 @@ d=$PWD
 n=0
 cd work || exit
 step() {
-  folder=$1 limit=$2 output=/dev/null dog=
+  folder=$1 limit=$2 output=/dev/null watchdog=
   test $3 = true && output=$d/$n.output
   shift 3
   (PATH=${folder:+$d/$folder:}$PATH; exec "$@") <"$d/input" >"$output" 2>"$d/$n.errors" &
@@ -62,12 +62,12 @@ step() {
       trap 'kill $!; exit' TERM
       wait $! && : >"$d/$n.late" && kill -9 $child
     ) >/dev/null 2>&1 &
-    dog=$!
+    watchdog=$!
   fi
   wait $child 2>/dev/null
   status=$?
   : >"$d/running"
-  test -z "$dog" || kill $dog 2>/dev/null
+  test -z "$watchdog" || kill $watchdog 2>/dev/null
   echo $status >"$d/$n.status"
   test $status -lt 124 || exit
   n=$((n + 1))
@@ -127,20 +127,20 @@ class Reader {
 
 }  // namespace
 
-Session make_session(const RemoteJob& errand) {
+Session make_session(const RemoteJob& remote_job) {
   std::string job;
   std::string contents;
   const auto add = [&](const std::string& folder, const std::string& name, std::string_view bytes) {
     job += fmt::format(
-        "mkdir -p {0} && tail -c +$((start + {2})) parcel | head -c {3} >{1} && "
+        "mkdir -p {0} && tail -c +$((start + {2})) payload | head -c {3} >{1} && "
         "test $(wc -c <{1}) -eq {3} && chmod u+x {1} || exit 1\n",
         shell_quote(folder), shell_quote(folder + "/" + name), contents.size(), bytes.size());
     contents += bytes;
   };
   job = "start=$(($(wc -c <job) + 1))\n";
-  add(".", "steps", script_of(errand.steps));
-  add(".", "input", errand.input);
-  for (const File& file : errand.files) add(file.folder, file.name, file.bytes);
+  add(".", "steps", script_of(remote_job.steps));
+  add(".", "input", remote_job.input);
+  for (const File& file : remote_job.files) add(file.folder, file.name, file.bytes);
   job += kJob;
   return {fmt::format(kBootstrap, job.size() + contents.size(), job.size()), job + contents};
 }

@@ -39,8 +39,8 @@ char lto_level(const Words& flags) {
 
 }  // namespace
 
-Words borrowed_header_flags(Words gcc, const Target& target, Language language,
-                            const Workspace& workspace) {
+Words gcc_header_flags(Words gcc, const Target& target, Language language,
+                       const Workspace& workspace) {
   append(gcc, {"-E", "-v", "-x", language == Language::Cpp ? "c++" : "c", "/dev/null"});
   // Its output must not land in the midst of the list.
   const Outcome outcome =

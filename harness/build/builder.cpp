@@ -111,7 +111,7 @@ class Builder::Job {
     if (!compiler_.is_clang) return;
     if (is_bare_metal(target_)) {
       linker_ = find(compiler_for("gcc", target_));
-      borrows_libraries_ = true;
+      uses_gcc_libraries_ = true;
     } else if (!builds_for(compiler_.triplet, target_)) {
       flags_.insert(flags_.begin(), "--target=" + target_.triplet);
     }
@@ -123,7 +123,7 @@ class Builder::Job {
     return flags;
   }
 
-  /// Those that describe the machine join the target's, since harness's own code needs them too.
+  /// Flags that describe the machine join the target's, since harness's own code needs them too.
   void take_user_flags() {
     Words machine;
     for (const std::string& flag : recipe_.flags) {
@@ -135,12 +135,12 @@ class Builder::Job {
     if (std::ranges::none_of(recipe_.flags, is_for_machine) && target_.flags.empty()) return;
 
     const bool is_arm = target_.elf_machine == EM_ARM;
-    Words question = flags_;
-    append(question, borrows_libraries_ ? lender_flags() : for_macros(user_flags_));
-    if (is_arm) override_flags(question, {"-mfloat-abi=softfp"});
-    question = for_compiling(question, Language::C);
-    question.insert(question.begin(), driver(linker_, Language::C));
-    const Macros macros = predefined_macros(question, builder_.workspace_);
+    Words query = flags_;
+    append(query, uses_gcc_libraries_ ? library_abi_flags() : for_macros(user_flags_));
+    if (is_arm) override_flags(query, {"-mfloat-abi=softfp"});
+    query = for_compiling(query, Language::C);
+    query.insert(query.begin(), driver(linker_, Language::C));
+    const Macros macros = predefined_macros(query, builder_.workspace_);
     check_machine(target_, macros);
     vectors_ = vectors_for(macros, all);
     if (is_arm) {
@@ -149,22 +149,24 @@ class Builder::Job {
       override_flags(flags_, float_abi_for(target_, triplet, macros, flags_, machine));
     }
     // Clang must know the core too.
-    if (borrows_libraries_) predefined_macros(compiler_command(Language::C), builder_.workspace_);
+    if (uses_gcc_libraries_) predefined_macros(compiler_command(Language::C), builder_.workspace_);
   }
 
-  /// Those of the user's that the GCC which lends its libraries must know.
-  [[nodiscard]] Words lender_flags() const { return for_compiler(for_abi(user_flags_), false); }
+  /// The user's flags that GCC needs to choose its libraries for a build by Clang.
+  [[nodiscard]] Words library_abi_flags() const {
+    return for_compiler(for_abi(user_flags_), false);
+  }
 
   /// The user's flags for the compiler itself.
   [[nodiscard]] Words compiler_flags(const Words& flags) const {
-    return borrows_libraries_ ? for_compiler(flags, true) : flags;
+    return uses_gcc_libraries_ ? for_compiler(flags, true) : flags;
   }
 
-  [[nodiscard]] Words borrowed_flags(Language language) const {
+  [[nodiscard]] Words bare_clang_flags(Language language) const {
     Words gcc = {driver(linker_, language)};
     append(gcc, for_compiling(flags_, language));
-    append(gcc, lender_flags());
-    Words flags = borrowed_header_flags(gcc, target_, language, builder_.workspace_);
+    append(gcc, library_abi_flags());
+    Words flags = gcc_header_flags(gcc, target_, language, builder_.workspace_);
     append(flags, compiler_flags(flags_));
     return flags;
   }
@@ -172,7 +174,8 @@ class Builder::Job {
   /// The compiler with the target's flags.
   [[nodiscard]] Words compiler_command(Language language) const {
     Words words = {driver(compiler_, language)};
-    append(words, for_compiling(borrows_libraries_ ? borrowed_flags(language) : flags_, language));
+    append(words,
+           for_compiling(uses_gcc_libraries_ ? bare_clang_flags(language) : flags_, language));
     return words;
   }
 
@@ -199,7 +202,7 @@ class Builder::Job {
     return outcome;
   }
 
-  [[noreturn]] void lack_library(Language language) const {
+  [[noreturn]] void refuse_missing_library(Language language) const {
     throw Error(std::string(language == Language::Cpp ? "the C++" : "the C") + " library for " +
                     target_.name + " is missing",
                 library_remedy(target_, language));
@@ -216,7 +219,7 @@ class Builder::Job {
                             contains(outcome.messages, "no include path");
     if (outcome.status != 0 && lacks_file &&
         !has_headers(compiler_command(language), language, builder_.workspace_)) {
-      lack_library(language);
+      refuse_missing_library(language);
     }
     keep_messages(outcome);
     if (outcome.status == 0) return;
@@ -287,8 +290,9 @@ class Builder::Job {
   void link(const Words& objects, const std::string& path) {
     Words arguments = {driver(linker_, language_)};
     append(arguments, for_compiling(flags_, language_));
-    append(arguments, borrows_libraries_ ? lender_flags() : for_compiling(user_flags_, language_));
-    if (borrows_libraries_)
+    append(arguments,
+           uses_gcc_libraries_ ? library_abi_flags() : for_compiling(user_flags_, language_));
+    if (uses_gcc_libraries_)
       append(arguments, lto_link_flags(compiler_.c, all_flags(), builder_.workspace_));
     if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
     for (const Words& words :
@@ -301,8 +305,9 @@ class Builder::Job {
     Outcome outcome = run(arguments);
     outcome.messages = replace_all(std::move(outcome.messages), folder_of(path) + "/", "");
     const auto says = [&](std::string_view text) { return contains(outcome.messages, text); };
-    if (says("cannot find -lstdc++")) lack_library(Language::Cpp);
-    if (says("crt1.o: No such file") || says("cannot find -lc:")) lack_library(Language::C);
+    if (says("cannot find -lstdc++")) refuse_missing_library(Language::Cpp);
+    if (says("crt1.o: No such file") || says("cannot find -lc:"))
+      refuse_missing_library(Language::C);
     keep_messages(outcome);
     if (outcome.status == 0) return;
 
@@ -339,7 +344,7 @@ class Builder::Job {
   Language language_ = Language::C;  // of the whole program
   Compiler compiler_;
   Compiler linker_;
-  bool borrows_libraries_ = false;
+  bool uses_gcc_libraries_ = false;
 };
 
 Product Builder::build(const Recipe& recipe, Regions regions, const std::string& path,

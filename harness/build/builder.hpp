@@ -43,7 +43,7 @@ class Builder {
   /// `messages`, one entry for each step. Throws Error, with the package for whatever is missing.
   Product build(const Recipe& recipe, Regions regions, const std::string& path, Words& messages);
 
-  /// examine_compiler, remembered.
+  /// examine_compiler, which is run only once for each name.
   Compiler compiler(const std::string& name);
 
  private:

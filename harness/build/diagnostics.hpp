@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
-/// What compilers and linkers say.
+/// The reading of compilers' and linkers' messages.
 namespace harness::build {
 
-/// The first line of a compiler's messages that tells of a fault, from that word on. It is the same
+/// The first line of a compiler's messages that reports an error, without its place. It is the same
 /// for the same mistake on every target.
 std::string gist_of(std::string_view messages);
 

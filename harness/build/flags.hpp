@@ -18,7 +18,7 @@ std::optional<Language> language_of(std::string_view path);
 /// Throws Error, naming `option`, for a quote that is not closed.
 Words split_words(std::string_view text, const std::string& option);
 
-/// "-O3" for "O3", "-O3" or "3". Throws Error for what is no level.
+/// "-O3" for "O3", "-O3" or "3". Throws Error for anything else.
 std::string parse_level(std::string_view text);
 
 /// What follows `prefix` in the last flag that starts with it.
@@ -44,13 +44,13 @@ Words for_compiling(const Words& flags, Language language);
 /// Libraries, their folders and the linker's own options.
 Words for_linker_only(const Words& flags);
 
-/// Those that can change the predefined macros, and none that would write a file.
+/// The flags that can change the predefined macros, and none that would write a file.
 Words for_macros(const Words& flags);
 
-/// Without those that only the other of GCC and Clang knows, for a build that uses both.
+/// Drops the flags that only the other of GCC and Clang knows, for a build that uses both.
 Words for_compiler(const Words& flags, bool is_clang);
 
-/// Those on which all the objects of a program must agree, beside those that describe the machine.
+/// The flags on which all objects of a program must agree, besides those that describe the machine.
 Words for_abi(const Words& flags);
 
 }  // namespace harness::build

@@ -130,7 +130,7 @@ Words float_abi_for(const Target& target, const std::string& triplet, const Macr
   const std::string abi = float_abi_in(flags);
   if (!is_bare_metal(target)) {
     if (triplet.ends_with("hf") && macros.contains("__thumb__") && !macros.contains("__thumb2__")) {
-      throw Error("that core's Thumb code cannot reach an FPU", "add -marm");
+      throw Error("Thumb code for that core has no FPU instructions", "add -marm");
     }
     if (!target.base.empty() || !triplet.ends_with("hf") ||
         (has_fpu && (abi.empty() || abi == "hard"))) {

@@ -47,16 +47,16 @@ Compiler examine_compiler(const std::string& name, const Workspace& workspace) {
   Compiler compiler = both_names(name);
   // A wrapper may exist under one name only.
   if (!find_program(compiler.c)) compiler.c = name;
-  const auto ask = [&](const char* question) {
+  const auto ask = [&](const char* query) {
     std::string answer;
-    const Outcome outcome = workspace.run({.arguments = {name, question},
+    const Outcome outcome = workspace.run({.arguments = {name, query},
                                            .variables = {"LC_ALL=C"},
                                            .on_output = [&](auto bytes) { answer += bytes; },
                                            .timeout = std::chrono::minutes(1)});
     if (outcome.status == 0 && !trim(answer).empty()) {
       return std::string(split(trim(answer), '\n').front());
     }
-    throw Error(quote(name) + " does not answer " + question + " as GCC and Clang do",
+    throw Error(quote(name) + " does not answer " + query + " as GCC and Clang do",
                 "name one of those");
   };
   compiler.triplet = ask("-dumpmachine");

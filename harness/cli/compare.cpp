@@ -16,8 +16,7 @@ void draw_status(const measure::Status& status) {
   const std::string text = fmt::format("[{}/{}] {} {}", status.done, status.total, status.activity,
                                        printable(join(status.running, ", ")));
   // Wrapping is off meanwhile, so that a long line stays one line.
-  print_to_stderr(status.running.empty() ? "\r\x1b[K"
-                                         : "\r\x1b[K\x1b[?7l" + text + "\x1b[?7h\r");
+  print_to_stderr(status.running.empty() ? "\r\x1b[K" : "\r\x1b[K\x1b[?7l" + text + "\x1b[?7h\r");
 }
 
 void print_message(const std::string& label, std::string_view message) {

@@ -138,7 +138,8 @@ void add_cpu(CompareOptions& compare, Given text) {
   const size_t end = text.find_first_of("=,");
   const bool has_target = end != std::string::npos && text[end] == '=';
   const std::string target = has_target ? target_named(text.substr(0, end)).name : "";
-  if (!compare.cpu_models.emplace(target, parse_text("--cpu", text.substr(has_target ? end + 1 : 0)))
+  if (!compare.cpu_models
+           .emplace(target, parse_text("--cpu", text.substr(has_target ? end + 1 : 0)))
            .second) {
     throw Error("--cpu is given twice" + (has_target ? " for " + target : ""),
                 "give one model, or one for each target as TARGET=MODEL");

@@ -19,7 +19,7 @@ struct Change {
   std::vector<Difference> unlike;
 };
 
-/// Both have values.
+/// Both quantities must have values.
 Change change_of(const Quantity& baseline, const Quantity& quantity);
 
 }  // namespace harness

@@ -11,14 +11,14 @@ namespace {
 
 constexpr const char* kMeasureAlike = "measure both with one --backend and one --cpu";
 
-std::string ending_of(const Run& run) {
+std::string exit_text_of(const Run& run) {
   if (run.signal != 0 && find_fact(run.engine, "machine") != nullptr)
     return "did not reach its end";
   if (run.signal != 0) return "was killed by signal " + std::to_string(run.signal);
   return "exited with status " + std::to_string(run.exit_status.value_or(0));
 }
 
-/// What is not known of either side is no difference.
+/// A value that is unknown on either side does not count as a difference.
 bool differ(const std::string& first, const std::string& second) {
   return !first.empty() && !second.empty() && first != second;
 }
@@ -101,11 +101,11 @@ class Differences {
     };
     add("units", unit_of(old), unit_of(now), "");
     if (baseline_.is_outdated != quantity_.is_outdated) {
-      found_.push_back(
-          {"unlike meanings: an older harness counted more in it", "measure both with this one"});
+      found_.push_back({"unlike meanings: an older harness included more in this quantity",
+                        "measure both with this version"});
     }
     if (are_alike(old.source, now.source)) {
-      if (has_runs_ && !spans_targets_) compare_rigs(*baseline_.run, *quantity_.run);
+      if (has_runs_ && !spans_targets_) compare_setups(*baseline_.run, *quantity_.run);
       compare_meanings(old, now);
     } else {
       add("sources", std::string(to_string(old.source)), std::string(to_string(now.source)),
@@ -125,7 +125,7 @@ class Differences {
     return true;
   }
 
-  void compare_rigs(const Run& old, const Run& now) {
+  void compare_setups(const Run& old, const Run& now) {
     if (are_alike(quantity_.counter.source, Source::Measured)) {
       add("CPU models", fact_text(old.machine, "cpu"), fact_text(now.machine, "cpu"),
           "measure both on one machine");
@@ -171,7 +171,7 @@ class Differences {
 }  // namespace
 
 std::string failed_exit_of(const Run& run) {
-  return run.signal != 0 || run.exit_status.value_or(0) != 0 ? ending_of(run) : "";
+  return run.signal != 0 || run.exit_status.value_or(0) != 0 ? exit_text_of(run) : "";
 }
 
 std::string failure_of(const Run& run) {
@@ -186,7 +186,7 @@ std::string other_work(const Run& baseline, const Run& run) {
   }
   const std::string subject = fact_text(run.engine, "subject");
   if (const std::string old = fact_text(baseline.engine, "subject"); differ(old, subject))
-    return "is of " + quote(subject) + ", and its baseline of " + quote(old) +
+    return "was measured with " + quote(subject) + ", and its baseline with " + quote(old) +
            "; give both the same";
   if (has_smaller_arguments(baseline, run)) {
     const std::string arguments = arguments_of(run);
@@ -238,8 +238,8 @@ std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
 std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) {
   std::vector<std::string> changes;
   if (baseline.exit_status && run.exit_status && baseline.exit_status != run.exit_status) {
-    changes.push_back("exited differently: " + ending_of(run) + ", where the baseline " +
-                      ending_of(baseline));
+    changes.push_back("exited differently: " + exit_text_of(run) + ", where the baseline " +
+                      exit_text_of(baseline));
   }
   const auto differs = [&](std::string_view name) {
     const Fact* const old = find_fact(baseline.output, name);

@@ -23,13 +23,13 @@ std::string other_work(const Run& baseline, const Run& run);
 struct Difference {
   std::string text;
   std::string remedy;
-  bool is_of_targets = false;  ///< it comes with comparing two targets, so a limit may span it
+  bool is_of_targets = false;  ///< two targets always differ so, and a limit still applies
 };
 
-/// Both have values.
+/// Both quantities must have values.
 std::vector<Difference> differences_of(const Quantity& baseline, const Quantity& quantity);
 
-/// What a gate should say of a run, though it judges it. `baseline` may be null.
+/// The warnings that a gate gives about a run that it does judge. `baseline` may be null.
 std::vector<std::string> cautions_about(const Run* baseline, const Run& run);
 
 /// How a run's behaviour differs from its baseline's, in its output or exit status: sentences whose
@@ -39,7 +39,8 @@ std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run);
 /// A Run::output, for a message.
 std::string output_of(const Facts& output);
 
-/// Whether a model's parameter says how much of one run it could cost, and so is no assumption.
+/// Whether a model's parameter reports how much of the run it left uncosted. Such a parameter is a
+/// result of the run, so two runs may differ in it.
 bool is_finding(std::string_view parameter);
 
 /// "exact" and "measured" are unlike, but a scaled count is a measured one.

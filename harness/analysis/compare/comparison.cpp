@@ -14,17 +14,18 @@ namespace {
 /// The sides of one origin.
 using Group = std::vector<size_t>;
 
-/// Whether one may be the past of the other.
-bool is_namesake(const Side& first, const Side& second) {
+/// Whether the two may be an older and a newer run of one program: their labels are the same, and
+/// so are their targets, where known.
+bool has_same_label(const Side& first, const Side& second) {
   const std::string& target = first.run->target;
   return first.run->label == second.run->label &&
          (target == second.run->target || target.empty() || second.run->target.empty());
 }
 
-Group namesakes_in(const std::vector<Side>& sides, const Group& group, size_t index) {
+Group same_label_in(const std::vector<Side>& sides, const Group& group, size_t index) {
   Group found;
   std::ranges::copy_if(group, std::back_inserter(found),
-                       [&](size_t other) { return is_namesake(sides[other], sides[index]); });
+                       [&](size_t other) { return has_same_label(sides[other], sides[index]); });
   return found;
 }
 
@@ -40,7 +41,7 @@ std::vector<Group> groups_of(const std::vector<Side>& sides) {
       return sides[group.front()].origin == origin;
     });
     if (same == groups.rend() || (!origin.empty() && same != groups.rbegin()) ||
-        (has_one_origin && !namesakes_in(sides, *same, index).empty())) {
+        (has_one_origin && !same_label_in(sides, *same, index).empty())) {
       groups.push_back({index});
     } else {
       same->push_back(index);
@@ -101,12 +102,12 @@ size_t side_named(const std::vector<Side>& sides, const std::string& name) {
 
 bool share_a_label(const std::vector<Side>& sides, const Group& first, const Group& second) {
   return std::ranges::any_of(
-      first, [&](size_t index) { return !namesakes_in(sides, second, index).empty(); });
+      first, [&](size_t index) { return !same_label_in(sides, second, index).empty(); });
 }
 
 /// The old side may be several files, one for each target or program: those whose labels are new
 /// and come again later. For a gate it is also all that stand before the first label that comes
-/// again, lest a missing file go unnoticed.
+/// again, so that a missing file is noticed.
 void join_old_groups(const std::vector<Side>& sides, std::vector<Group>& groups, bool is_gated) {
   std::vector<bool> repeats(groups.size());
   std::vector<bool> comes_again(groups.size());
@@ -153,13 +154,14 @@ std::vector<Side> paired(std::vector<Side> sides, const std::vector<Group>& grou
     ordered.push_back(sides[index]);
     ordered.back().is_baseline = true;
     ordered.back().is_reference = !ordered.back().origin.empty();
-    // Namesakes in one file are paired in their order, and the last takes any that are left.
-    const Group alike = namesakes_in(sides, base, index);
+    // Runs of one label in one file are paired in their order, and the last takes any that are
+    // left.
+    const Group alike = same_label_in(sides, base, index);
     const auto place = static_cast<size_t>(std::ranges::find(alike, index) - alike.begin());
     std::vector<std::string> lacking;
     for (const Group& group : groups) {
       if (&group == &base) continue;
-      Group matches = namesakes_in(sides, group, index);
+      Group matches = same_label_in(sides, group, index);
       if (matches.size() <= place) {
         const std::string& origin = sides[group.front()].origin;
         lacking.push_back(origin.empty() ? "the runs just made" : quote(origin));

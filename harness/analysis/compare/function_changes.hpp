@@ -9,7 +9,7 @@
 
 namespace harness {
 
-/// One function in two profiles, with its clones and all of its name.
+/// One function in two profiles, with its clones and the other functions of that name.
 struct FunctionChange {
   struct Side {
     uint64_t self = 0;

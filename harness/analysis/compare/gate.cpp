@@ -16,7 +16,7 @@ bool is_zero(const Quantity* quantity) {
 }
 
 /// A renamed function and a counter that does not count both give 0, which is no gain.
-std::string emptiness_of(const Scope& scope, const Quantity& quantity) {
+std::string why_empty(const Scope& scope, const Quantity& quantity) {
   if (is_zero(find_quantity(&scope, "calls"))) return "it was never entered";
   const bool must_count = quantity.name == "instructions" || quantity.name == "cycles";
   return must_count && scope.kind != Scope::Kind::Region && scope.is_primary && is_zero(&quantity)
@@ -43,12 +43,12 @@ std::string hint_for(const Limit& limit, const Side& side) {
       }
     }
   }
-  constexpr size_t kMost = 24;
+  constexpr size_t kMaxNames = 24;
   const auto choice = [](const std::string& name, std::vector<std::string> names,
                          const std::string& lead) {
     const std::string guess = did_you_mean(near_names(name, names));
-    if (names.size() > kMost) {
-      names.resize(kMost);
+    if (names.size() > kMaxNames) {
+      names.resize(kMaxNames);
       names.emplace_back("...");
     }
     return guess.empty() ? lead + join(names, ", ") : guess;
@@ -57,8 +57,9 @@ std::string hint_for(const Limit& limit, const Side& side) {
   return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
 }
 
-/// Of scopes that share a name, the lowest is meant: what the user has marked or asked to count
-/// comes before harness's own names, and those before the functions of a profile.
+/// Where scopes share a name, a limit means the one with the lowest value here: what the user has
+/// marked or asked to count comes before harness's own names, and those before the functions of a
+/// profile.
 std::pair<bool, Scope::Kind> precedence(const Scope& scope) {
   return {scope.kind == Scope::Kind::Function && !scope.is_primary, scope.kind};
 }
@@ -124,7 +125,7 @@ class Gate {
       warn(side, "it is judged though it is incomplete");
     } else {
       obstruct(
-          "is incomplete; if what the warnings say is meant to happen, give --allow-incomplete");
+          "is incomplete; if the warnings describe intended behaviour, give --allow-incomplete");
     }
     if (!side.missing_from.empty()) {
       verdict_.obstacles.push_back("the run " + quote(run.label) + " has vanished: it is not in " +
@@ -137,8 +138,7 @@ class Gate {
     if (is_compared && is_mispaired(side, *baseline)) {
       obstruct(
           "has a baseline of another target, though other files have runs of the same targets; "
-          "give the "
-          "runs that belong together one --label, or name the --baseline");
+          "give the runs that belong together one --label, or name the --baseline");
     }
     for (const std::string& caution : cautions_about(is_compared ? baseline->run : nullptr, run))
       warn(side, caution);
@@ -146,7 +146,7 @@ class Gate {
 
   void apply(const Limit& limit) {
     const bool is_fixed = limit.kind == Limit::Kind::Fixed;
-    bool has_subject = false;
+    bool has_judged_run = false;
     for (const Side& side : comparison_.sides) {
       if (!is_fixed && side.is_baseline) continue;
       if (side.is_reference && has_baselines_) {
@@ -158,7 +158,7 @@ class Gate {
         warn(side, "it has no baseline, so its growth is not judged");
         continue;
       }
-      has_subject = true;
+      has_judged_run = true;
       if (has_failed(side) || (!is_fixed && has_failed(*baseline))) continue;
       const size_t before = verdict_.checks.size();
       check_scopes(limit, baseline, side);
@@ -172,7 +172,7 @@ class Gate {
                                      quote(side.name) + "; " + hint_for(limit, side));
       }
     }
-    if (!has_subject) {
+    if (!has_judged_run) {
       verdict_.obstacles.push_back("the limit " + quote(limit.text) +
                                    " has no two runs to compare; give a baseline and another run, "
                                    "or a ceiling, which has no sign");
@@ -216,8 +216,8 @@ class Gate {
     add_once(warnings_[place->second].second, side.name);
   }
 
-  /// The one kind of scope that a limit with a name is on. The baseline has a say, lest a function
-  /// stand in for a region that has vanished.
+  /// The one kind of scope that a limit with a name is on. The baseline's scopes count too, so that
+  /// a function cannot stand in for a region that has vanished.
   std::optional<Scope::Kind> kind_meant(const Limit& limit, const Side* baseline,
                                         const Side& side) {
     const std::vector<const Scope*> named = named_by(limit, {&side, baseline});
@@ -281,7 +281,7 @@ class Gate {
       check.quantity = modelled_form(check.scope, check.quantity);
     }
     std::string& reason = check.judgement.reason;
-    reason = emptiness_of(*check.scope, *check.quantity);
+    reason = why_empty(*check.scope, *check.quantity);
     if (reason.empty() && !is_fixed) reason = obstacle_to_growth(check, old);
     if (reason.empty()) check.judgement = judge(limit, check.baseline, *check.quantity);
     if (check.judgement.ruling != Ruling::Undecided) warn_of_doubts(check);
@@ -290,7 +290,7 @@ class Gate {
 
   std::string obstacle_to_growth(const Check& check, const Scope* old) {
     if (old == nullptr || check.baseline == nullptr) return "the baseline lacks it";
-    if (const std::string why = emptiness_of(*old, *check.baseline); !why.empty())
+    if (const std::string why = why_empty(*old, *check.baseline); !why.empty())
       return why + " in the baseline";
     if (check.quantity->run == nullptr) return "";  // the limit may be on those very numbers
     if (has_fewer(*old, *check.scope, "items"))

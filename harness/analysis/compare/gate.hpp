@@ -30,13 +30,13 @@ struct Verdict {
   std::vector<Check> checks;
   std::vector<std::string> obstacles;  ///< what else keeps the gate from judging
   std::vector<std::string> warnings;
-  std::vector<std::string> spared;  ///< the saved baselines, if a limit with no sign passed them by
+  std::vector<std::string> spared;  ///< saved baselines that a limit with no sign did not judge
 
   /// Undecided if anything is, else Broke if anything did, else Undecided for noise, else Held.
   Ruling ruling = Ruling::Held;
 };
 
-/// Whether --allow-incomplete bears on it: the program itself has said that it succeeded.
+/// Whether --allow-incomplete applies to the run, which needs an exit status of 0.
 inline bool may_be_excused(const Run& run) { return !run.complete && run.exit_status == 0; }
 
 /// Whether every run gave numbers and is complete, or else is excused by --allow-incomplete.

@@ -125,7 +125,7 @@ std::string obstacle_in(const Limit& limit, const Quantity& quantity, const std:
   if (limit.accepts_model && counter.source != Source::Modelled) {
     return "it is " + std::string(to_string(counter.source)) + side + ", not modelled";
   }
-  if (limit.accepts_mark && !is_painted(counter)) return "it is no mark on a painted stack" + side;
+  if (limit.accepts_mark && !is_painted(counter)) return "it is not from a painted stack" + side;
   return "";
 }
 
@@ -141,7 +141,7 @@ std::string obstacle_to(const Limit& limit, const Quantity* baseline, const Quan
   return obstacle_in(limit, *baseline, " in the baseline");
 }
 
-std::string why_open(const Limit& limit, const Counter& bounded, bool is_own) {
+std::string why_undecided(const Limit& limit, const Counter& bounded, bool is_own) {
   return std::string(is_own ? "it" : "the baseline") + " is only " +
          (bounded.bound == Bound::Neither ? "an approximation" : "a bound") +
          (bounded.note.empty() ? "" : " (" + bounded.note + ")") +
@@ -155,7 +155,7 @@ double error_of(const Quantity& quantity) {
   return quantity.uncertainty ? quantity.uncertainty->standard_error : 0;
 }
 
-/// Amends the ruling on a mean for what its samples leave open.
+/// Changes the ruling on a mean to Noise if its confidence interval does not support it.
 void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
                  Judgement& judgement) {
   const Change change =
@@ -171,8 +171,8 @@ void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& q
     judgement.reason = "its mean is beyond the limit, but it is too noisy to judge";
   } else if (change.margin <= distance) {
     return;
-  } else if (constexpr double kMostOverlap = 0.25;
-             change.margin - distance > kMostOverlap * std::abs(allowed)) {
+  } else if (constexpr double kMaxOverlap = 0.25;
+             change.margin - distance > kMaxOverlap * std::abs(allowed)) {
     // One wild sample of the baseline would hide any regression.
     judgement.ruling = Ruling::Noise;
     judgement.reason = "its mean is within the limit, but it is too noisy to judge";
@@ -184,7 +184,7 @@ void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& q
                           : "; raise -r, and use a quiet machine";
 }
 
-/// NAME or KIND:NAME. A function's name covers its namesakes, "NAME#2" and so on.
+/// NAME or KIND:NAME. A function's name also covers "NAME#2" and so on.
 bool names_scope(std::string_view text, const Scope& scope) {
   const auto is_named = [&](std::string_view name) {
     return text == trim(name) ||
@@ -233,7 +233,7 @@ Limit parse_limit(std::string_view text) {
 }
 
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity) {
-  // What the whole program stays under, a function of it does too.
+  // If the whole program stays under a ceiling on size or memory, so does each function.
   const bool includes_function = scope.kind == Scope::Kind::Program && is_footprint(quantity) &&
                                  limit.kind == Limit::Kind::Fixed && !limit.is_floor;
   const bool is_in_scope =
@@ -259,7 +259,7 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
       limit.is_floor ? exceeds(allowed.low, now.high) : exceeds(now.low, allowed.high);
   if (may_break && !must_break) {
     const bool is_own = quantity.counter.bound != Bound::None || baseline == nullptr;
-    judgement.reason = why_open(limit, is_own ? quantity.counter : baseline->counter, is_own);
+    judgement.reason = why_undecided(limit, is_own ? quantity.counter : baseline->counter, is_own);
     return judgement;
   }
   judgement.ruling = may_break ? Ruling::Broke : Ruling::Held;

@@ -34,12 +34,12 @@ Limit parse_limit(std::string_view text);
 /// Whether the limit names the scope, or names none and so covers it if it is primary.
 bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity);
 
-/// Noise is a mean whose samples cannot tell. Only Held passes.
+/// Noise means that the samples vary too much to judge their mean. Only Held passes.
 enum class Ruling { Held, Noise, Broke, Undecided };
 
 struct Judgement {
   Ruling ruling = Ruling::Undecided;
-  std::optional<double> allowed;  ///< the most, or for a floor the least
+  std::optional<double> allowed;  ///< the maximum, or for a floor the minimum
   std::string reason;             ///< why it is undecided, or noise
   bool wants_repeats = false;     ///< more samples might change the ruling
 };

@@ -40,7 +40,7 @@ EventName split_name(std::string_view name) {
   return parts;
 }
 
-/// What a name without modifiers covers: the kernel's own events have no user code to be kept to.
+/// The modes that a name without modifiers covers. Kernel events cannot be limited to user code.
 std::string default_modes(const Run& run, std::string_view event) {
   const bool is_software =
       event.ends_with("-faults") || event == "context-switches" || event == "cpu-migrations";
@@ -88,7 +88,7 @@ Source weaker(Source first, Source second) {
                        [&](Source source) { return source == first || source == second; });
 }
 
-/// What a quantity made of two others has from them, all but its value and uncertainty.
+/// A quantity derived from two others, with all but its value and uncertainty filled in.
 Quantity derived(const std::string& name, const Quantity& first, const Quantity& second) {
   const Source source = weaker(first.counter.source, second.counter.source);
   const Counter& weakest = second.counter.source == source ? second.counter : first.counter;
@@ -249,7 +249,7 @@ void add_functions(const Run& run, std::vector<Scope>& scopes) {
     // A function that was asked for by one name may be listed under that of its clone.
     if (run.function.empty()) {
       const int copy = copies[id];
-      if (copy == 0) continue;  // lest it seem to cost nothing
+      if (copy == 0) continue;  // it would seem to cost nothing
       scopes.push_back({Scope::Kind::Function,
                         copy == 1 ? function.name : function.name + "#" + std::to_string(copy),
                         false});

@@ -26,7 +26,8 @@ struct Quantity {
   std::optional<Uncertainty> uncertainty;  ///< absent for one sample of something measured
   bool is_interval_assumed = false;        ///< the number of samples is not known
 
-  /// Null for what no engine or CPU bears on: sizes, uses of memory, and numbers of calls.
+  /// Null for what does not depend on the engine or CPU: sizes, uses of memory, and numbers of
+  /// calls.
   const Run* run = nullptr;
   bool is_outdated = false;  ///< see has_old_meaning
 };

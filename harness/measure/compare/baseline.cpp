@@ -49,13 +49,13 @@ const Entry* counterpart_of(const CompareRequest& request, const Entry& entry,
   std::ranges::stable_partition(saved, [&](const Entry* each) {
     return each->origin == request.gate.baseline || each->run.label == request.gate.baseline;
   });
-  const auto namesake_of = [&](const Entry& measured) {
+  const auto same_label_as = [&](const Entry& measured) {
     return std::ranges::find(saved, measured.label,
                              [](const Entry* each) { return each->run.label; });
   };
-  if (const auto namesake = namesake_of(entry); namesake != saved.end()) return *namesake;
+  if (const auto same = same_label_as(entry); same != saved.end()) return *same;
   const bool is_paired = std::ranges::any_of(entries, [&](const Entry& other) {
-    return other.origin.empty() && namesake_of(other) != saved.end();
+    return other.origin.empty() && same_label_as(other) != saved.end();
   });
   // Without a gate, variants beside a saved run keep the CPUs and models of their own flags.
   const bool is_free = entry.recipe && !request.variants.empty() && !judges_growth(request.gate);
@@ -128,8 +128,8 @@ void follow_baselines(const CompareRequest& request, const Host& host,
     if (saved->run.target == entry.target->name) {
       follow(request, host, saved->run, entry);
     } else if (judges_growth(request.gate) && request.targets.empty()) {
-      throw Error(quote(saved->origin) + " is of " + printable(saved->run.target) + ", and " +
-                      quote(entry.label) + " is for " + entry.target->name,
+      throw Error(quote(saved->origin) + " was measured on " + printable(saved->run.target) +
+                      ", and " + quote(entry.label) + " is for " + entry.target->name,
                   "give the baseline's --target, or name the other one to judge across targets");
     }
   }

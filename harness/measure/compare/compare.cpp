@@ -27,12 +27,12 @@ size_t usable_cpus() {
 class Steps {
  public:
   Steps(const CompareRequest& request, const ssh::RemoteJob& shared, Workspace& workspace,
-          build::Builder& builder)
+        build::Builder& builder)
       : request_(request), shared_(shared), workspace_(workspace), builder_(builder) {}
 
   void run(std::vector<Entry>& entries, const OnStatus& on_status) {
     follow_baselines(request_, host_, entries);
-    if (!request_.destinations.empty() && input_.is_bait()) refuse_pipe();
+    if (!request_.destinations.empty() && input_.holds_placeholder()) refuse_pipe();
 
     std::vector<Entry*> pending;
     for (Entry& entry : entries) {
@@ -54,9 +54,8 @@ class Steps {
     try {
       entry.size = workers_.size_of(entry.program);
     } catch (const Error& error) {
-      entry.size =
-          unavailable({"flash", "ram", "static_instructions"},
-                      Error(replace_all(error.what(), entry.program, entry.label), ""));
+      entry.size = unavailable({"flash", "ram", "static_instructions"},
+                               Error(replace_all(error.what(), entry.program, entry.label), ""));
     }
   }
 
@@ -84,7 +83,7 @@ class Steps {
     const auto run_steps = [&](std::vector<ssh::Step> steps, std::optional<Duration> timeout) {
       ssh::RemoteJob job = with_programs(shared_, entry);
       job.steps = std::move(steps);
-      return ssh::perform(entry.machine->connection, job, timeout, workspace_);
+      return ssh::run_job(entry.machine->connection, job, timeout, workspace_);
     };
     measure_remotely(request_, host_, run_steps, entry);
   }
@@ -109,16 +108,18 @@ void measure_inputs(const CompareRequest& request, const std::vector<Input>& inp
   if (timeout) *timeout += std::chrono::seconds(10);
   const Examiners examine{
       .compiler = [&](const std::string& name) { return builder.compiler(name); },
-      .machine = [&](const std::string& destination) {
-        return ssh::examine({destination, request.ssh_options}, timeout, workspace);
-      }};
+      .machine =
+          [&](const std::string& destination) {
+            return ssh::examine({destination, request.ssh_options}, timeout, workspace);
+          }};
   entries = plan_comparison(request, inputs, examine);
   Steps(request, shared, workspace, builder).run(entries, on_status);
 }
 
 }  // namespace
 
-Compared compare(const CompareRequest& request, const std::vector<Input>& inputs, const OnStatus& on_status) {
+Compared compare(const CompareRequest& request, const std::vector<Input>& inputs,
+                 const OnStatus& on_status) {
   if (!request.keep.empty()) make_keep_folder(request.keep);
 
   Compared compared;

@@ -24,9 +24,10 @@ struct Compared {
   std::optional<Interrupted> interrupt;
 };
 
-/// Builds and runs the inputs, which are from read_inputs. A run that fails keeps its place, with its error as a
-/// warning. Throws Error for a request that cannot be met at all, and Interrupted if a signal comes
-/// before anything is measured.
-Compared compare(const CompareRequest& request, const std::vector<Input>& inputs, const OnStatus& on_status = {});
+/// Builds and runs the inputs, which are from read_inputs. A run that fails keeps its place, with
+/// its error as a warning. Throws Error for a request that cannot be met at all, and Interrupted if
+/// a signal comes before anything is measured.
+Compared compare(const CompareRequest& request, const std::vector<Input>& inputs,
+                 const OnStatus& on_status = {});
 
 }  // namespace harness::measure

@@ -44,7 +44,7 @@ Input read_elf(const std::string& path) {
   const Target* const isa =
       elf->big_endian() ? nullptr : target_of_elf(elf->machine(), elf->bits());
   if (isa == nullptr || (elf->type() != ET_EXEC && elf->type() != ET_DYN)) {
-    throw Error(quote(path) + " is no program for a target that harness knows",
+    throw Error(quote(path) + " is not a program for any target that harness knows",
                 "build it for one of the targets in harness list");
   }
   return {.kind = Kind::Binary,
@@ -78,11 +78,16 @@ Input read_input(const std::string& path) {
 /// An option that says how to measure, if one was given.
 std::string measuring_option(const CompareRequest& request) {
   const std::vector<std::pair<bool, const char*>> given = {
-      {!request.targets.empty(), "--target"},  {!request.destinations.empty(), "--ssh"},
-      {!request.common.events.empty(), "-e"},         {!request.common.function.empty(), "--function"},
-      {request.common.models.caches.has_value(), "--cache"}, {!request.common.models.core.empty(), "--core"},
-      {!request.common.variables.empty(), "--env"},   {!request.common.backend.empty(), "--backend"},
-      {!request.input.empty(), "--input"},     {!request.arguments.empty(), "what follows --"}};
+      {!request.targets.empty(), "--target"},
+      {!request.destinations.empty(), "--ssh"},
+      {!request.common.events.empty(), "-e"},
+      {!request.common.function.empty(), "--function"},
+      {request.common.models.caches.has_value(), "--cache"},
+      {!request.common.models.core.empty(), "--core"},
+      {!request.common.variables.empty(), "--env"},
+      {!request.common.backend.empty(), "--backend"},
+      {!request.input.empty(), "--input"},
+      {!request.arguments.empty(), "what follows --"}};
   for (const auto& [is_given, name] : given) {
     if (is_given) return name;
   }
@@ -108,7 +113,7 @@ std::vector<Input> read_inputs(const CompareRequest& request) {
                 "name a source to link it with");
   }
   if (!request.build_option.empty()) {
-    throw Error(request.build_option + " is for sources, and no input is one", "drop it");
+    throw Error(request.build_option + " is for sources, and no input is a source file", "drop it");
   }
   const std::string option = measuring_option(request);
   if (first(Kind::Binary) == nullptr && !option.empty()) {

@@ -23,7 +23,8 @@ std::vector<CpuChoice> newer_cpus(const CompareRequest& compare, const Host& hos
   if (!engine.cpu.empty() || !target.base.empty()) return {};
   if (target.name == "x86_64") {  // QEMU has no AVX-512, and this machine may
     const bool may_switch = compare.common.backend.empty() && !host.counts_natively(backend) &&
-                            runs_on_this_cpu(compare, host, entry) && !changes_core(compare.common.models);
+                            runs_on_this_cpu(compare, host, entry) &&
+                            !changes_core(compare.common.models);
     return std::vector<CpuChoice>(may_switch ? 1 : 0, {host.native_backend()});
   }
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};

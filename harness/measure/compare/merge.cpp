@@ -103,8 +103,9 @@ void merge_memory(const Run& measured, Run& run) {
   if (first != nullptr && work != nullptr && run.backend == measured.backend && !run.may_vary &&
       static_cast<double>(*work) < kLeastShare * first->value.value_or(0)) {
     const Error error(
-        "a second run did far less work than the first, so its memory and times are of other work",
-        "let the program keep nothing from one run to the next");
+        "a second run did far less work than the first, so its memory and times would not match "
+        "its counts",
+        "make sure that the program keeps no state between runs");
     mark_incomplete(run, error.what());
     throw Error(error);
   }

@@ -117,7 +117,8 @@ std::string first_backend(const CompareRequest& compare, const Host& host, const
   if (!request.engine.cpu.empty() || !request.engine.sysroot.empty()) return emulator;
 
   const bool has_emulator = !host.obstacle(emulator, *entry.target);
-  const bool needs_emulator = changes_core(request.models) || (wants_models(compare) && has_emulator);
+  const bool needs_emulator =
+      changes_core(request.models) || (wants_models(compare) && has_emulator);
   if (std::string native = host.native_backend();
       wants_counts(compare) && !needs_emulator && !host.obstacle(native, *entry.target)) {
     return native;

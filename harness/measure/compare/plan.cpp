@@ -11,7 +11,7 @@
 namespace harness::measure {
 namespace {
 
-/// A target here, or another machine.
+/// Where programs run: a target on this machine, or another machine.
 struct Place {
   const Target* target = nullptr;
   std::optional<ssh::Machine> machine;
@@ -143,7 +143,8 @@ class Planner {
     // Several boards may have led to the one that -mcpu names.
     if (is_bare_metal(*actual.target) && !boards_.insert({label, sources}).second) return;
     Words flags;
-    if (!request_.common.function.empty()) flags = {"-g"};  // it shows the function's inlined copies
+    if (!request_.common.function.empty())
+      flags = {"-g"};  // it shows the function's inlined copies
     for (const std::string& library : paths_of(Input::Kind::Library))
       append(flags, {"-Xlinker", library});
     append(flags, variant.flags);
@@ -223,7 +224,7 @@ class Planner {
   std::set<std::pair<std::string, Words>> boards_;
 };
 
-/// Throws Error for an option that no run would heed.
+/// Throws Error for an option that applies to none of the runs.
 void check_options_apply(const CompareRequest& request, const std::vector<Entry>& entries) {
   const auto any_target = [&](auto test) {
     return std::ranges::any_of(entries, [&](const Entry& entry) {
@@ -233,7 +234,7 @@ void check_options_apply(const CompareRequest& request, const std::vector<Entry>
   const EngineOptions& engine = request.common.engine;
   if (const std::string option = board_only_option(engine);
       !option.empty() && !any_target(is_bare_metal)) {
-    throw Error(option + " is for firmware, and none is run",
+    throw Error(option + " is for firmware, and no run has a bare-metal target",
                 "drop it, or name a bare-metal --target");
   }
   if (engine.vector_bits != 0 && !any_target(may_have_vector_length)) {
@@ -247,7 +248,7 @@ void check_options_apply(const CompareRequest& request, const std::vector<Entry>
   }
   if (const auto cpu = request.cpu_models.find("");
       cpu != request.cpu_models.end() && kinds.size() > 1 && cpu->second != "max") {
-    throw Error("--cpu " + printable(cpu->second) + " cannot suit all of the targets",
+    throw Error("--cpu " + printable(cpu->second) + " cannot apply to all of the targets",
                 "name the one that it is for, as in --cpu aarch64=cortex-a72");
   }
   for (const auto& cpu : request.cpu_models) {

@@ -56,8 +56,9 @@ void InputFile::check_unread() const {
 }
 
 void refuse_pipe() {
-  throw Error("the programs may want the data in the pipe on standard input, and would get none",
-              "pass it on with --input -, or give --input /dev/null");
+  throw Error(
+      "data is waiting in the pipe on standard input, and the programs would not receive it",
+      "pass it on with --input -, or give --input /dev/null");
 }
 
 }  // namespace harness::measure

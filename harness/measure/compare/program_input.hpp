@@ -21,7 +21,7 @@ class InputFile {
   [[nodiscard]] const std::string& path() const { return path_; }
 
   /// Whether data waits in our pipe. The file then holds one byte, to show who reads it.
-  [[nodiscard]] bool is_bait() const { return static_cast<bool>(watch_); }
+  [[nodiscard]] bool holds_placeholder() const { return static_cast<bool>(watch_); }
 
   /// Throws Error if a program has read that byte.
   void check_unread() const;

@@ -87,10 +87,11 @@ void compare_outputs(const Facts& memory, const Facts& timed, Run& run) {
   };
   const bool is_steady = ran_in_engine(run) && find_fact(timed, "checksum") != nullptr;
   if (is_steady && differs(timed) && (!differs(memory) || memory == timed)) {
-    mark_incomplete(run, "it printed " + output_of(run.output) + " when it was counted, and " +
-                             output_of(timed) +
-                             " in each run on the real CPU, so the counts may be of other work; "
-                             "try another --backend, or -r 0 if that difference is harmless");
+    mark_incomplete(
+        run, "it printed " + output_of(run.output) + " when it was counted, and " +
+                 output_of(timed) +
+                 " in each run on the real CPU, so the counted run may have done different work; "
+                 "try another --backend, or -r 0 if that difference is harmless");
   } else if (differs(timed) || differs(memory)) {
     warn(run, "its own runs printed different output, so they may not have done the same work");
   }

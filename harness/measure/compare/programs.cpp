@@ -41,7 +41,8 @@ Regions regions_of(const CompareRequest& compare, const Host& host, const Entry&
   if (entry.machine && entry.machine->harness.empty()) return Regions::ProbeAndMain;
   if (host.can(compare.common.backend, &Capabilities::own_probe)) return Regions::Probe;
   // With no timed pass to follow, the first must find the regions itself.
-  const bool is_only_pass = entry.request.repeats == 0 && host.reads_counters(entry.request.backend);
+  const bool is_only_pass =
+      entry.request.repeats == 0 && host.reads_counters(entry.request.backend);
   return is_only_pass ? Regions::Probe : Regions::Markers;
 }
 

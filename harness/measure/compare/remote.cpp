@@ -124,8 +124,9 @@ std::vector<ssh::Step> probe_steps(const CompareRequest& compare, const Host& ho
                                    const Request& request) {
   const bool is_exact = host.can(request.backend, &Capabilities::exact);
   if (is_exact || !request.function.empty()) {
-    throw Error("exact counts need harness on that machine, and it is not on its PATH",
-                std::string("install it there, or drop ") + (is_exact ? "--backend" : "--function"));
+    throw Error(
+        "exact counts need harness on that machine, and it is not on its PATH",
+        std::string("install it there, or drop ") + (is_exact ? "--backend" : "--function"));
   }
   Words command;
   if (!request.cpus.empty()) command = {"taskset", "-c", cpu_list_of(request)};
@@ -245,9 +246,9 @@ Words stat_arguments(const Request& request) {
 void measure_remotely(const CompareRequest& compare, const Host& host, const RunSteps& run_steps,
                       Entry& entry) {
   const bool has_harness = !entry.machine->harness.empty();
-  const Reports reports = run_steps(has_harness ? harness_steps(compare, host, entry)
-                                                : probe_steps(compare, host, entry.request),
-                                    session_timeout(entry.request));
+  const Reports reports = run_steps(
+      has_harness ? harness_steps(compare, host, entry) : probe_steps(compare, host, entry.request),
+      session_timeout(entry.request));
   Run run = has_harness ? read_step(reports.front(), 1) : read_probe_reports(entry, reports);
   run.machine.emplace_back("ssh", entry.machine->connection.destination);
   adopt_first_pass(compare, {std::move(run), reports.front().outcome.messages}, entry);

@@ -9,7 +9,7 @@
 
 namespace harness::measure {
 
-/// Runs the steps on the entry's machine, as ssh::perform does.
+/// Runs the steps on the entry's machine, as ssh::run_job does.
 using RunSteps = std::function<std::vector<ssh::StepReport>(std::vector<ssh::Step> steps,
                                                             std::optional<Duration> timeout)>;
 

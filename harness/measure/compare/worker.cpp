@@ -50,10 +50,10 @@ PassResult Workers::call(const char* task, const Request& request, Command comma
   const std::optional<Error> error = read_error(folder);
   const std::optional<std::string> saved = read_file(folder + kRunFile);
   if (!saved) {
-    throw error.value_or(Error(
-        fmt::format("the process that measured it ended with status {} and no result",
-                    outcome.status),
-        "run the program under harness stat to see why"));
+    throw error.value_or(
+        Error(fmt::format("the process that measured it ended with status {} and no result",
+                          outcome.status),
+              "run the program under harness stat to see why"));
   }
   Run run = std::move(result_from_json(*saved, "the result of a pass").runs.at(0));
   if (error) mark_incomplete(run, error->what());
@@ -78,7 +78,7 @@ PassResult Workers::run(Request request) const {
   PassResult result = call(kMeasureTask, request, std::move(command));
   result.run.output = output.facts();
   for (auto& [name, fact] : result.run.engine) {
-    if (name == "input_bytes" && input_.is_bait()) fact = int64_t{0};
+    if (name == "input_bytes" && input_.holds_placeholder()) fact = int64_t{0};
   }
   return result;
 }

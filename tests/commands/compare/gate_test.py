@@ -361,7 +361,7 @@ class GateTest(TableTest):
     def test_memory_of_another_subject_is_not_judged(self) -> None:
         both, one = (run(memory={"pool_peak": 9}, engine={"subject": subject})
                      for subject in ("--alloc a --alloc b", "--alloc a"))
-        self.gate(both, one, "pool_peak=+0", UNDECIDED, "is of '--alloc a'")
+        self.gate(both, one, "pool_peak=+0", UNDECIDED, "was measured with '--alloc a'")
 
     def test_rows_of_an_unknown_engine_have_no_growth_to_judge(self) -> None:
         rows = self.write("a.csv", "900,,instructions,,100.00,,,exact\n")

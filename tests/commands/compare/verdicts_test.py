@@ -162,7 +162,7 @@ class VerdictsTest(CompareTest):
     def test_a_forgotten_target_is_refused(self) -> None:
         quick = self.write("e.c", EMPTY), "--no-models", "--no-memory", "-r", "0"
         self.compare(*quick, "--target", "riscv64", "--format", "csv", "-o", "old.csv")
-        self.assertIn("'old.csv' is of riscv64",
+        self.assertIn("'old.csv' was measured on riscv64",
                       self.compare("old.csv", *quick, *GROWTH, status=2).err)
         self.compare("old.csv", *quick, "--target", "riscv64", *GROWTH)
 

@@ -131,8 +131,7 @@ TEST_F(Passes, TheVectorLengthFollowsTheFlagsUnlessTheUserAsksForOneThatWorks) {
   choose_vector_length(compare, entry);
   EXPECT_EQ(entry.request.engine.vector_bits, 512U);
   compare.common.engine.vector_bits = 128;
-  EXPECT_THAT([&] { choose_vector_length(compare, entry); },
-              refuses_with("at least 256 bits"));
+  EXPECT_THAT([&] { choose_vector_length(compare, entry); }, refuses_with("at least 256 bits"));
 }
 
 }  // namespace

@@ -65,10 +65,10 @@ TEST(MergePass, AnotherExitStatusLeavesTheRunUntimedAndIncomplete) {
 
 TEST(MergeMemory, RefusesARunOfUnderAQuarterOfTheWork) {
   harness::Run run{.backend = "qemu", .counters = {counted("instructions", 400, Source::Exact)}};
-  harness::Run second{.backend = "qemu",
-                      .memory = {counted("heap_peak", 9, Source::Exact),
-                                 counted("rss_peak", 1, Source::Measured)},
-                      .engine = {{"work", int64_t{100}}}};
+  harness::Run second{
+      .backend = "qemu",
+      .memory = {counted("heap_peak", 9, Source::Exact), counted("rss_peak", 1, Source::Measured)},
+      .engine = {{"work", int64_t{100}}}};
   merge_memory(second, run);
   EXPECT_EQ(listed(run.memory), "heap_peak=9 exact, ");
   EXPECT_TRUE(run.complete);

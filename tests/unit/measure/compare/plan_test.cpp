@@ -13,15 +13,16 @@ using testing::ElementsAre;
 class Plan : public MadeUpHost {
  protected:
   Words plan() {
-    const Examiners examine{.compiler =
-                                [](const std::string& name) {
-                                  return build::Compiler{.triplet = name.substr(0, name.rfind('-'))};
-                                },
-                            .machine =
-                                [](const std::string& name) {
-                                  if (name != "pi") throw Error(name + " is down", "");
-                                  return ssh::Machine{{name}, &target_named("armv7")};
-                                }};
+    const Examiners examine{
+        .compiler =
+            [](const std::string& name) {
+              return build::Compiler{.triplet = name.substr(0, name.rfind('-'))};
+            },
+        .machine =
+            [](const std::string& name) {
+              if (name != "pi") throw Error(name + " is down", "");
+              return ssh::Machine{{name}, &target_named("armv7")};
+            }};
     entries = plan_comparison(compare, inputs, examine);
     Words labels;
     for (const Entry& entry : entries) labels.push_back(entry.label);

@@ -64,8 +64,8 @@ TEST_F(Remote, ItsHarnessChoosesTheFirstBackendAndThenTimes) {
   const harness::Run first{.backend = "pmu", .exit_status = 0};
   harness::Run timed = first;
   timed.times = {counted("elapsed", 900, Source::Measured, "ns")};
-  const Entry entry = measure_with("/bin/harness", {{.result = to_json({{first}})},
-                                                    {.result = to_json({{timed}})}});
+  const Entry entry = measure_with(
+      "/bin/harness", {{.result = to_json({{first}})}, {.result = to_json({{timed}})}});
   ASSERT_EQ(steps.size(), 2U);
   EXPECT_THAT(steps[0].command, testing::Not(testing::Contains("--backend")));
   EXPECT_THAT(join(steps[1].command, " "), testing::EndsWith("-r 5 --warmup 1 -- program"));
