@@ -36,19 +36,19 @@ constexpr uint64_t kFileSize =
     kParts.back().offset + exact::SharedCounters::kSlots * sizeof(Context);
 
 [[noreturn]] void cannot_share(int64_t number) {
-  throw CannotFollow{"could not be given a code cache (" + errno_text(static_cast<int>(number)) +
-                     ")"};
+  throw CannotTrace{"could not be given a code cache (" + errno_text(static_cast<int>(number)) +
+                    ")"};
 }
 
-uint64_t checked(int64_t answer) {
-  if (has_failed(answer)) cannot_share(-answer);
-  return static_cast<uint64_t>(answer);
+uint64_t checked(int64_t result) {
+  if (has_failed(result)) cannot_share(-result);
+  return static_cast<uint64_t>(result);
 }
 
 std::vector<exact::Mapping> mappings_of(const Tracee& tracee) {
   std::vector<exact::Mapping> mappings =
       exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""));
-  if (mappings.empty()) throw CannotFollow{"does not let its memory be read"};
+  if (mappings.empty()) throw CannotTrace{"does not let its memory be read"};
   return mappings;
 }
 
@@ -65,16 +65,16 @@ std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
 }
 
 /// Lends the first bytes that a new program runs to kGadget.
-class LentCode {
+class TemporaryGadget {
  public:
-  LentCode(const Tracee& tracee, uint64_t address) : tracee_(tracee), address_(address) {
-    if (!tracee_.swap_code(address_, bytes_)) throw CannotFollow{"does not let its memory be read"};
+  TemporaryGadget(const Tracee& tracee, uint64_t address) : tracee_(tracee), address_(address) {
+    if (!tracee_.swap_code(address_, bytes_)) throw CannotTrace{"does not let its memory be read"};
   }
-  LentCode(const LentCode&) = delete;
-  LentCode& operator=(const LentCode&) = delete;
-  LentCode(LentCode&&) = delete;
-  LentCode& operator=(LentCode&&) = delete;
-  ~LentCode() { tracee_.swap_code(address_, bytes_); }
+  TemporaryGadget(const TemporaryGadget&) = delete;
+  TemporaryGadget& operator=(const TemporaryGadget&) = delete;
+  TemporaryGadget(TemporaryGadget&&) = delete;
+  TemporaryGadget& operator=(TemporaryGadget&&) = delete;
+  ~TemporaryGadget() { tracee_.swap_code(address_, bytes_); }
 
  private:
   const Tracee& tracee_;
@@ -92,12 +92,12 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
     share(tracee, parent->gadget(), parent);
   } else {
     const uint64_t start = tracee.registers().rip / kPage * kPage;
-    const LentCode lent(tracee, start);
+    const TemporaryGadget temporary(tracee, start);
     share(tracee, start, nullptr);
   }
   char* const file = views_.front().get();
   auto* const tables = reinterpret_cast<Tables*>(file);
-  install_system_call_filter(*tables, instrumentation.logs_steps);
+  install_system_call_filter(*tables, instrumentation.logs_blocks);
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };
@@ -142,7 +142,7 @@ void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* pa
                    {wanted[index], part.size, part.protection, flags, theirs, part.offset})),
                part.size};
     }
-  } catch (const CannotFollow&) {
+  } catch (const CannotTrace&) {
     tracee.call(gadget, SYS_close, {theirs});
     throw;
   }
@@ -161,7 +161,7 @@ void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) co
 void AddressSpace::add_context(Tracee& tracee) {
   constexpr uint64_t kLastPage = sizeof(Context) - kPage;
   constexpr uint64_t kSize = kPage + sizeof(Context);
-  if (views_.size() == exact::SharedCounters::kSlots) throw CannotFollow{"has too many threads"};
+  if (views_.size() == exact::SharedCounters::kSlots) throw CannotTrace{"has too many threads"};
   void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + kLastPage, 0,
                                 kSize, MREMAP_MAYMOVE);
   if (memory == MAP_FAILED) cannot_share(errno);
@@ -174,13 +174,13 @@ void AddressSpace::add_context(Tracee& tracee) {
   free_contexts_.push_back(last_context_);
 }
 
-AddressSpace::ContextPlace AddressSpace::take_context(Tracee& tracee) {
+AddressSpace::ContextPlace AddressSpace::acquire_context(Tracee& tracee) {
   if (free_contexts_.empty()) add_context(tracee);
   const ContextPlace place = free_contexts_.back();
   free_contexts_.pop_back();
   Context& context = *place.context;
   context.counters = {};
-  context.rounds = {};
+  context.unrolled_counters = {};
   context.rep_starts = context.rep_ends = 0;
   context.signal_mask_address = place.address + offsetof(Context, signal_mask);
   context.empty_logs();
@@ -203,39 +203,41 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
                                       [&](const auto& one) { return address < one.end; });
     if (mapping == mappings.end() || address < mapping->start || !mapping->is_executable) return {};
     if (mapping->is_shared && !mapping->is_readable && !mapping->is_writable) {
-      throw CannotFollow{"ran shared code that cannot be read"};
+      throw CannotTrace{"ran shared code that cannot be read"};
     }
     char byte = 0;
     area = &cache_->add_area(
         {mapping->start, mapping->end, mapping->offset, mapping->path,
-         mapping->is_writable || mapping->is_shared, tracee.read_at_once(address, &byte, 1)},
+         mapping->is_writable || mapping->is_shared, tracee.read_while_running(address, &byte, 1)},
         address);
   }
-  if (area->bytes_at(address, read).empty()) throw CannotFollow{"ran code that cannot be read"};
+  if (area->bytes_at(address, read).empty()) throw CannotTrace{"ran code that cannot be read"};
   try {
     return cache_->translate(*area, address, arrival, read);
   } catch (const CodeCache::Full&) {
-    throw CannotFollow{"ran more different code than the code cache holds"};
+    throw CannotTrace{"ran more different code than the code cache holds"};
   }
 }
 
 bool AddressSpace::translate_while_running(const Tracee& tracee, uint64_t address) {
-  const ReadCode read = [&tracee](auto... what) { return tracee.read_at_once(what...); };
+  const ReadCode read = [&tracee](auto... what) { return tracee.read_while_running(what...); };
   CodeArea* const area = cache_->area_at(address);
-  if (area == nullptr || !area->extent().is_open || area->bytes_at(address, read).empty()) {
+  if (area == nullptr || !area->extent().is_readable_while_running ||
+      area->bytes_at(address, read).empty()) {
     return false;
   }
   try {
-    cache_->translate(*area, address, Arrival::Asking, read);
+    cache_->translate(*area, address, Arrival::Polling, read);
     return true;
   } catch (const CodeCache::Full&) {
     return false;
   }
 }
 
-void AddressSpace::withdraw(Tracee& tracee) const {
+void AddressSpace::unmap_from(Tracee& tracee) const {
   const auto unmap = [&](const Range& range) {
-    if (range.size != 0) tracee.call_undisturbed(gadget(), SYS_munmap, {range.start, range.size});
+    if (range.size != 0)
+      tracee.call_with_signals_blocked(gadget(), SYS_munmap, {range.start, range.size});
   };
   for (const Range& range : ranges_) {
     if (&range != &ranges_[LibraryArena]) unmap(range);

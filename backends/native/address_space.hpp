@@ -11,7 +11,7 @@
 namespace harness::native {
 
 /// Thrown when the engine cannot go on with a program. It then runs on by itself, uncounted.
-struct CannotFollow {
+struct CannotTrace {
   std::string reason;  ///< a clause about the program: "uses the GS register"
   std::string remedy = "try --backend qemu";
 };
@@ -40,8 +40,8 @@ class AddressSpace {
   [[nodiscard]] uint64_t gadget() const;
 
   /// An empty Context for a new thread. Signals must be blocked.
-  ContextPlace take_context(Tracee& tracee);
-  void give_back(const ContextPlace& place) { free_contexts_.push_back(place); }
+  ContextPlace acquire_context(Tracee& tracee);
+  void release(const ContextPlace& place) { free_contexts_.push_back(place); }
 
   /// Whether any of the shared memory lies in the range.
   [[nodiscard]] bool has_memory_in(uint64_t start, uint64_t end) const;
@@ -58,11 +58,11 @@ class AddressSpace {
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
 
   /// Takes the shared memory from the program, none of whose threads may be in the cache.
-  void withdraw(Tracee& tracee) const;
+  void unmap_from(Tracee& tracee) const;
 
   /// Whether its threads may wait in calls that any interruption makes fail.
-  void note_frail_waits() { has_frail_waits_ = true; }
-  [[nodiscard]] bool has_frail_waits() const { return has_frail_waits_; }
+  void note_unrestartable_waits() { has_unrestartable_waits_ = true; }
+  [[nodiscard]] bool has_unrestartable_waits() const { return has_unrestartable_waits_; }
 
  private:
   struct Unmap {
@@ -85,7 +85,7 @@ class AddressSpace {
   std::vector<ContextPlace> free_contexts_;
   std::optional<CodeCache> cache_;
   bool is_abandoned_ = false;
-  bool has_frail_waits_ = false;
+  bool has_unrestartable_waits_ = false;
 };
 
 }  // namespace harness::native

@@ -14,16 +14,16 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 /// How often a thread looks again before it stops: for about 100 microseconds.
-constexpr uint64_t kPatience = 4096;
+constexpr uint64_t kRetries = 4096;
 
-constexpr auto kLongestSilence = 300us;
+constexpr auto kMaxIdleTime = 300us;
 /// Then the supervisor must see to signals and timers.
-constexpr auto kLongestTurn = 5ms;
+constexpr auto kMaxPollTime = 5ms;
 constexpr auto kWaitPeriod = 2us;
 
 /// After so many, it listens no more until a thread stops for a translation.
-constexpr unsigned kTurnsInVain = 4;
-constexpr unsigned kLongestRest = 64;
+constexpr unsigned kMaxIdlePolls = 4;
+constexpr unsigned kMaxBackoff = 64;
 
 bool may_use_two_cores() {
   cpu_set_t set{};
@@ -41,40 +41,40 @@ BackgroundTranslator::BackgroundTranslator() : has_other_core_(may_use_two_cores
 
 // On a busy machine the two seldom run at the same time, and each only keeps the other waiting.
 void BackgroundTranslator::note_stop() {
-  if (resting_ != 0) {
-    --resting_;
+  if (stops_to_skip_ != 0) {
+    --stops_to_skip_;
     return;
   }
-  resting_ = rest_;
-  rest_ = std::min(2 * rest_ + 1, kLongestRest);
-  turns_ = 1;
+  stops_to_skip_ = backoff_;
+  backoff_ = std::min(2 * backoff_ + 1, kMaxBackoff);
+  polls_left_ = 1;
 }
 
 void BackgroundTranslator::poll(const Tracee& tracee, AddressSpace& space, Context& context) {
-  if (!has_other_core_ || turns_ == 0) return;
-  --turns_;
+  if (!has_other_core_ || polls_left_ == 0) return;
+  --polls_left_;
   const std::atomic_ref wanted(context.wanted);
-  const std::atomic_ref patience(context.patience);
+  const std::atomic_ref retries(context.retries);
   wanted = 0;
-  patience = kPatience;
+  retries = kRetries;
   const Clock::time_point start = Clock::now();
-  Clock::time_point heard = start;
-  Clock::time_point waited = start;
-  for (auto now = start; now - heard < kLongestSilence && now - start < kLongestTurn;) {
+  Clock::time_point last_request = start;
+  Clock::time_point last_wait = start;
+  for (auto now = start; now - last_request < kMaxIdleTime && now - start < kMaxPollTime;) {
     if (wanted != 0) {
-      if (patience == 0) break;  // it is on its way to stop
+      if (retries == 0) break;  // it is on its way to stop
       if (!space.translate_while_running(tracee, wanted.exchange(0))) break;
-      patience = kPatience;
-      turns_ = kTurnsInVain;
-      resting_ = rest_ = 0;
-      heard = Clock::now();
-    } else if (now - std::max(waited, heard) > kWaitPeriod) {
+      retries = kRetries;
+      polls_left_ = kMaxIdlePolls;
+      stops_to_skip_ = backoff_ = 0;
+      last_request = Clock::now();
+    } else if (now - std::max(last_wait, last_request) > kWaitPeriod) {
       if (has_any_stopped()) break;
-      waited = Clock::now();
+      last_wait = Clock::now();
     }
     now = Clock::now();
   }
-  patience = 0;
+  retries = 0;
 }
 
 }  // namespace harness::native

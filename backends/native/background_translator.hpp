@@ -21,9 +21,9 @@ class BackgroundTranslator {
 
  private:
   bool has_other_core_;
-  unsigned turns_ = 0;    // how often it may yet listen and hear nothing
-  unsigned resting_ = 0;  // the stops for a translation to let pass before it tries again
-  unsigned rest_ = 0;     // and after that try, if it is in vain
+  unsigned polls_left_ = 0;     // how often it may yet listen and hear nothing
+  unsigned stops_to_skip_ = 0;  // the stops for a translation to let pass before it tries again
+  unsigned backoff_ = 0;        // and after that try, if it is in vain
 };
 
 }  // namespace harness::native

@@ -30,10 +30,10 @@ constexpr auto kCpuModels = std::to_array<CpuModel>({
     {"host", true},
 });
 
-CpuidAnswer ask_host(uint32_t leaf) {
-  CpuidAnswer answer;
-  __get_cpuid_count(leaf, 0, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
-  return answer;
+CpuidResult ask_host(uint32_t leaf) {
+  CpuidResult cpuid;
+  __get_cpuid_count(leaf, 0, &cpuid.eax, &cpuid.ebx, &cpuid.ecx, &cpuid.edx);
+  return cpuid;
 }
 
 bool host_can_run(const CpuModel& model) {
@@ -44,18 +44,18 @@ bool host_can_run(const CpuModel& model) {
 
 /// The CPU saves the registers that it really has, whatever it has said, so the room for them must
 /// be the host's. It moves no count.
-CpuidAnswer describe_state(uint32_t subleaf) {
+CpuidResult describe_state(uint32_t subleaf) {
   constexpr uint32_t kAvxOffset = 576;
   constexpr uint32_t kAvxSize = 256;
   constexpr uint32_t kWithAvx512 = 2696;
   static const uint32_t room = std::max(ask_host(kStateLeaf).ebx, kWithAvx512);
   if (subleaf == 0) return {CpuModel::kEnabledState, room, room};
-  return subleaf == 2 ? CpuidAnswer{kAvxSize, kAvxOffset} : CpuidAnswer{};
+  return subleaf == 2 ? CpuidResult{kAvxSize, kAvxOffset} : CpuidResult{};
 }
 
-CpuidAnswer piece_of_name(std::string_view model, uint32_t piece) {
+CpuidResult piece_of_name(std::string_view model, uint32_t piece) {
   std::string name = "harness " + std::string(model);
-  name.resize(3 * sizeof(CpuidAnswer));
+  name.resize(3 * sizeof(CpuidResult));
   std::array<uint32_t, 4> words{};
   std::memcpy(words.data(), &name[piece * sizeof words], sizeof words);
   return {words[0], words[1], words[2], words[3]};
@@ -65,7 +65,7 @@ CpuidAnswer piece_of_name(std::string_view model, uint32_t piece) {
 
 // It is an AMD of family 0x17 with one thread: libraries trust only vendors that they know, and
 // glibc asks an AMD far fewer questions than an Intel.
-CpuidAnswer CpuModel::answer(uint32_t leaf, uint32_t subleaf) const {
+CpuidResult CpuModel::cpuid(uint32_t leaf, uint32_t subleaf) const {
   constexpr uint32_t kSignature = 0x00800f12;
   constexpr uint32_t kBaseFeatures = 0x078bfbff;      // from the x87 to SSE2
   constexpr uint32_t kLongModeFeatures = 0x28100800;  // SYSCALL, NX, RDTSCP and long mode
@@ -84,7 +84,7 @@ CpuidAnswer CpuModel::answer(uint32_t leaf, uint32_t subleaf) const {
     case 7:
       return {.ebx = subleaf == 0 ? newer_features : 0};
     case kStateLeaf:
-      return (features & bit_XSAVE) != 0 ? describe_state(subleaf) : CpuidAnswer{};
+      return (features & bit_XSAVE) != 0 ? describe_state(subleaf) : CpuidResult{};
     case kExtended + 1:
       return {kSignature, 0, extended_features, kLongModeFeatures};
     case kExtended + 2:

@@ -6,7 +6,7 @@
 
 namespace harness::native {
 
-struct CpuidAnswer {
+struct CpuidResult {
   uint32_t eax = 0;
   uint32_t ebx = 0;
   uint32_t ecx = 0;
@@ -22,7 +22,7 @@ struct CpuModel {
   uint32_t newer_features = 0;     ///< EBX of leaf 7
   uint32_t extended_features = 0;  ///< ECX of leaf 0x80000001
 
-  [[nodiscard]] CpuidAnswer answer(uint32_t leaf, uint32_t subleaf) const;
+  [[nodiscard]] CpuidResult cpuid(uint32_t leaf, uint32_t subleaf) const;
 
   /// What XGETBV gives: the x87, SSE and AVX registers are enabled.
   static constexpr uint32_t kEnabledState = 7;

@@ -15,7 +15,7 @@
 namespace harness::native {
 namespace {
 
-constexpr size_t kMostWarnings = 8;
+constexpr size_t kMaxWarnings = 8;
 
 std::string program_of(const Tracee& tracee) {
   const std::optional<std::string> path = real_path(tracee.proc("exe"));
@@ -48,19 +48,19 @@ Tracer::~Tracer() {
 }
 
 void Tracer::note_loss(std::string loss) {
-  if (losses_.size() < kMostWarnings &&
+  if (losses_.size() < kMaxWarnings &&
       std::find(losses_.begin(), losses_.end(), loss) == losses_.end()) {
     losses_.push_back(std::move(loss));
   }
 }
 
-void Tracer::lose(const Thread& thread, const CannotFollow& trouble) {
-  note_loss(program_of(thread.tracee) + " " + trouble.reason +
-            ", so the native backend let it run on uncounted; " + trouble.remedy);
+void Tracer::report_loss(const Thread& thread, const CannotTrace& cause) {
+  note_loss(program_of(thread.tracee) + " " + cause.reason +
+            ", so the native backend let it run on uncounted; " + cause.remedy);
 }
 
-void Tracer::remark(const Thread& thread, const std::string& what) {
-  if (remarks_.size() < kMostWarnings) remarks_.insert(program_of(thread.tracee) + " " + what);
+void Tracer::add_warning(const Thread& thread, const std::string& what) {
+  if (warnings_.size() < kMaxWarnings) warnings_.insert(program_of(thread.tracee) + " " + what);
 }
 
 // Code that may not be written can still change, through its file or by another process.
@@ -80,7 +80,8 @@ void Tracer::check_at_end(Thread& thread) {
   check_code(thread, std::array{Range(0, UINT64_MAX)});
   if (rlimit limit{}; ::prlimit(thread.tracee.id(), RLIMIT_AS, nullptr, &limit) == 0 &&
                       limit.rlim_cur != RLIM_INFINITY) {
-    remark(thread, "has a limit on its address space, of which the code cache took up to 260 MiB");
+    add_warning(thread,
+                "has a limit on its address space, of which the code cache took up to 260 MiB");
   }
 }
 
@@ -88,8 +89,8 @@ bool Tracer::must_detach(const Thread& thread) const {
   return is_detaching_ || (thread.space && thread.space->is_abandoned());
 }
 
-void Tracer::give_up(Thread& thread, const CannotFollow& trouble, int signal) {
-  lose(thread, trouble);
+void Tracer::give_up(Thread& thread, const CannotTrace& cause, int signal) {
+  report_loss(thread, cause);
   if (thread.space) thread.space->abandon();
   detach(thread, signal);
 }
@@ -100,8 +101,8 @@ void Tracer::interrupt_all() {
 }
 
 /// For a call that needs the other threads to be untraced, or that binds them too.
-void Tracer::give_up_all(Thread& last, const CannotFollow& trouble) {
-  lose(last, trouble);
+void Tracer::give_up_all(Thread& last, const CannotTrace& cause) {
+  report_loss(last, cause);
   recover_state(last);
   last.tracee.registers().gs_base = 0;
   last_to_detach_ = last.tracee;
@@ -110,17 +111,18 @@ void Tracer::give_up_all(Thread& last, const CannotFollow& trouble) {
 }
 
 /// For a call that needs addresses of the cache, which can go only if nothing else runs in it.
-void Tracer::make_way(Thread& thread) {
-  const CannotFollow trouble{"needs the addresses of the code cache"};
+void Tracer::release_cache_addresses(Thread& thread) {
+  const CannotTrace cause{"needs the addresses of the code cache"};
   if (thread.space.use_count() > 1) {
-    remark(thread,
-           "asked for addresses of the code cache while its memory had several threads, so it may "
-           "have been refused them, or have crashed");
-    return give_up_all(thread, trouble);
+    add_warning(
+        thread,
+        "asked for addresses of the code cache while its memory had several threads, so it may "
+        "have been refused them, or have crashed");
+    return give_up_all(thread, cause);
   }
   recover_state(thread);
-  thread.space->withdraw(thread.tracee);
-  give_up(thread, trouble);
+  thread.space->unmap_from(thread.tracee);
+  give_up(thread, cause);
 }
 
 void Tracer::detach(Thread& thread, int signal) {
@@ -134,12 +136,12 @@ void Tracer::detach(Thread& thread, int signal) {
 void Tracer::remove(pid_t id) {
   if (const auto known = threads_.find(id); known != threads_.end()) {
     Thread& thread = known->second;
-    if (thread.recorder) thread.recorder->catch_up();
-    if (thread.space && thread.place.context != nullptr) thread.space->give_back(thread.place);
+    if (thread.recorder) thread.recorder->flush();
+    if (thread.space && thread.place.context != nullptr) thread.space->release(thread.place);
     threads_.erase(known);
   }
-  const auto cannot_go = [](const auto& other) { return other.second.is_in_vfork; };
-  if (!last_to_detach_ || !std::all_of(threads_.begin(), threads_.end(), cannot_go)) return;
+  const auto cannot_stop = [](const auto& other) { return other.second.is_in_vfork; };
+  if (!last_to_detach_ || !std::all_of(threads_.begin(), threads_.end(), cannot_stop)) return;
   try {
     std::exchange(last_to_detach_, std::nullopt)->resume(PTRACE_DETACH);
   } catch (const Tracee::Gone&) {
@@ -147,8 +149,9 @@ void Tracer::remove(pid_t id) {
   }
 }
 
-void Tracer::finish(const ExitStatus& ending) {
-  if (!threads_.empty() && !ending.left_running && !was_stopped(ending) && !is_detaching_) {
+void Tracer::finish(const ExitStatus& exit_status) {
+  if (!threads_.empty() && !exit_status.left_running && !was_stopped(exit_status) &&
+      !is_detaching_) {
     note_loss("a process that outlived the program was not counted to its end");
   }
   interrupt_all();

@@ -15,7 +15,7 @@ namespace harness::native {
 namespace {
 
 /// Under a tracer such a program would not get its rights.
-bool gains_rights(const Executable& program) {
+bool gains_privileges(const Executable& program) {
   return program.privileged ||
          ::getxattr(program.path.c_str(), "security.capability", nullptr, 0) > 0;
 }
@@ -58,7 +58,7 @@ void Tracer::before_exec(Thread& thread) {
   const auto words = exact::read_strings(read, is_at ? call.rdx : call.rsi, sizeof(uint64_t));
   std::optional<Executable> program;
   try {
-    if (path && words && thread.state != Thread::State::HandingOver) {
+    if (path && words && thread.state != Thread::State::ExecingEmulator) {
       program =
           resolve_executable(tracee.path_for(is_at ? static_cast<int>(call.rdi) : AT_FDCWD, *path),
                              *words, PlainText::Refuse);
@@ -67,11 +67,12 @@ void Tracer::before_exec(Thread& thread) {
     program.reset();  // the kernel will refuse it too
   }
   if (program) check_at_end(thread);
-  if (program && (gains_rights(*program) || program->machine != EM_X86_64)) {
+  if (program && (gains_privileges(*program) || program->machine != EM_X86_64)) {
     const auto variables = exact::read_strings(read, is_at ? call.r10 : call.rdx, sizeof(uint64_t));
-    if (gains_rights(*program) || !variables || !hand_over(thread, {*program, *variables})) {
-      recorder_.ledger().uncounted_programs.add(*path);
-      ++recorder_.ledger().uncounted_execs;
+    if (gains_privileges(*program) || !variables ||
+        !exec_emulator(thread, {*program, *variables})) {
+      recorder_.shared().uncounted_programs.add(*path);
+      ++recorder_.shared().uncounted_execs;
       return detach(thread);
     }
   }
@@ -80,20 +81,20 @@ void Tracer::before_exec(Thread& thread) {
 }
 
 /// Changes the thread's call into an exec of an emulator that counts in the same ledger.
-bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
+bool Tracer::exec_emulator(Thread& thread, exact::Handover handover) {
   Tracee& tracee = thread.tracee;
   const uint64_t gadget = thread.space->gadget();
-  thread.recorder->catch_up();
+  thread.recorder->flush();
   // The log is empty, and fills from its other end.
-  const uint64_t address = thread.place.address + offsetof(Context, steps);
+  const uint64_t address = thread.place.address + offsetof(Context, block_log);
   const auto put = [&](const ExecArguments& arguments) {
     const std::string& bytes = arguments.bytes();
-    if (bytes.size() > sizeof(Context::steps) / 2) return false;
-    std::memcpy(thread.place.context->steps.data(), bytes.data(), bytes.size());
+    if (bytes.size() > sizeof(Context::block_log) / 2) return false;
+    std::memcpy(thread.place.context->block_log.data(), bytes.data(), bytes.size());
     return true;
   };
   ExecArguments arguments(address);
-  arguments.add(exact::path_of(recorder_.ledger()));
+  arguments.add(exact::path_of(recorder_.shared()));
   put(arguments);
 
   const uint64_t mask = tracee.signal_mask();
@@ -103,7 +104,7 @@ bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
   handover.counters_descriptor = static_cast<int>(file);
   handover.channel = settings_.channel;
   const std::optional<Launch> launch =
-      file >= 0 ? settings_.emulate(handover, recorder_.ledger()) : std::nullopt;
+      file >= 0 ? settings_.emulate(handover, recorder_.shared()) : std::nullopt;
   user_regs_struct call = tracee.registers();
   if (launch) {
     call.rax = SYS_execve;
@@ -114,7 +115,7 @@ bool Tracer::hand_over(Thread& thread, exact::Handover handover) {
   const bool is_ready = launch && put(arguments);
   if (is_ready) {
     tracee.registers() = call;
-    thread.state = Thread::State::HandingOver;
+    thread.state = Thread::State::ExecingEmulator;
   } else if (file >= 0) {
     tracee.call(gadget, SYS_close, {static_cast<uint64_t>(file)});
   }

@@ -73,7 +73,7 @@ void fix_initial_stack(Tracee& tracee, const CpuModel& cpu) {
     if (!tracee.swap_code(entries[AT_SYSINFO_EHDR], image)) entries.erase(AT_SYSINFO_EHDR);
   }
   entries[kSignalStackSize] = std::max(entries[kSignalStackSize], kLargestSignalFrame);
-  entries[AT_HWCAP] = cpu.answer(1, 0).edx;
+  entries[AT_HWCAP] = cpu.cpuid(1, 0).edx;
   entries[AT_HWCAP2] = 0;
   for (const uint64_t key : kKeptEntries) {
     if (entries.contains(key)) words.insert(words.end(), {key, entries[key]});

@@ -2,19 +2,19 @@
 
 namespace harness::native {
 
-RunRecorder::RunRecorder(exact::SharedCounters& ledger, Recording recording)
-    : ledger_(ledger),
+RunRecorder::RunRecorder(exact::SharedCounters& shared, RecorderOptions recording)
+    : shared_(shared),
       recording_(std::move(recording)),
       blocks_(InstructionSet::X86_64, !recording_.function.empty()),
-      code_(InstructionSet::X86_64, recording_.function, ledger.regions) {
-  code_.find_inlined(read_inlined(ledger_));
-  if (recording_.flows) {
-    blocks_.add_blocks_to(*flows_of(ledger_));
+      code_(InstructionSet::X86_64, recording_.function, shared.regions) {
+  code_.find_inlined(read_inlined(shared_));
+  if (recording_.edges) {
+    blocks_.add_blocks_to(*flows_of(shared_));
     code_.find_landmarks();
   }
   if (recording_.calls) {
     code_.find_functions();
-    code_.number_modules([this](const std::string& path) { return ledger_.modules.add(path); });
+    code_.number_modules([this](const std::string& path) { return shared_.modules.add(path); });
   }
 }
 
@@ -34,21 +34,21 @@ const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
   if (const CodeArea::Extent& extent = block.area->extent(); extent != mapped_) {
     mapped_ = extent;
     code_.map(extent.start, extent.end, extent.path, extent.offset);
-    if (!extent.path.empty()) ledger_.modules.add(extent.path);
+    if (!extent.path.empty()) shared_.modules.add(extent.path);
   }
   return blocks_.describe(instructions, code_.locate(instructions));
 }
 
 std::unique_ptr<trace::EdgeRecorder> RunRecorder::take_recorder() {
   if (idle_recorders_.empty()) {
-    return std::make_unique<trace::EdgeRecorder>(*flows_of(ledger_), Core{});
+    return std::make_unique<trace::EdgeRecorder>(*flows_of(shared_), Core{});
   }
   std::unique_ptr<trace::EdgeRecorder> recorder = std::move(idle_recorders_.back());
   idle_recorders_.pop_back();
   return recorder;
 }
 
-void RunRecorder::give_back(std::unique_ptr<trace::EdgeRecorder> recorder) {
+void RunRecorder::release(std::unique_ptr<trace::EdgeRecorder> recorder) {
   idle_recorders_.push_back(std::move(recorder));
 }
 

@@ -14,13 +14,13 @@
 namespace harness::native {
 
 /// What a run records beyond its totals and regions.
-struct Recording {
+struct RecorderOptions {
   std::string function;  ///< to watch; empty for none
-  bool flows = false;
+  bool edges = false;
   bool calls = false;
 
   /// Whether the order of blocks matters, so that threads must log them.
-  [[nodiscard]] bool needs_steps() const { return !function.empty() || flows; }
+  [[nodiscard]] bool needs_block_log() const { return !function.empty() || edges; }
 };
 
 class ThreadRecorder;
@@ -28,10 +28,10 @@ class ThreadRecorder;
 /// What the threads of a run count in, and what they share to do so.
 class RunRecorder {
  public:
-  RunRecorder(exact::SharedCounters& ledger, Recording recording);
+  RunRecorder(exact::SharedCounters& shared, RecorderOptions recording);
 
-  [[nodiscard]] exact::SharedCounters& ledger() const { return ledger_; }
-  [[nodiscard]] const Recording& recording() const { return recording_; }
+  [[nodiscard]] exact::SharedCounters& shared() const { return shared_; }
+  [[nodiscard]] const RecorderOptions& recording() const { return recording_; }
 
   /// Those that are alive.
   [[nodiscard]] std::set<ThreadRecorder*>& threads() { return threads_; }
@@ -41,11 +41,11 @@ class RunRecorder {
 
   /// Recorders are large, and a used one knows its steps, so threads hand them on.
   std::unique_ptr<trace::EdgeRecorder> take_recorder();
-  void give_back(std::unique_ptr<trace::EdgeRecorder> recorder);
+  void release(std::unique_ptr<trace::EdgeRecorder> recorder);
 
  private:
-  exact::SharedCounters& ledger_;
-  Recording recording_;
+  exact::SharedCounters& shared_;
+  RecorderOptions recording_;
   std::set<ThreadRecorder*> threads_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;

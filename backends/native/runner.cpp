@@ -53,7 +53,7 @@ class NativeRunner final : public Runner {
     const exact::CountersMapping ledger = exact::create_shared_counters(
         "", file,
         settings_.recording.calls   ? exact::OptionalSection::EdgesAndCalls
-        : settings_.recording.flows ? exact::OptionalSection::Edges
+        : settings_.recording.edges ? exact::OptionalSection::Edges
                                     : exact::OptionalSection::None);
     write_inlined(*ledger, exact::code_to_count(builder_.copies));
     Launch launch = native_launch(job_);
@@ -84,7 +84,7 @@ class NativeRunner final : public Runner {
     builder_.describe(account, ending, run);
     builder_.describe_regions(account, channel.contents(), run);
     std::optional<harness::Recording> recording = builder_.record(account, run);
-    for (const std::string& remark : tracer.remarks()) warn(run, remark);
+    for (const std::string& warning : tracer.warnings()) warn(run, warning);
     return {.run = std::move(run), .ending = ending, .recording = std::move(recording)};
   }
 

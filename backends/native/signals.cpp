@@ -34,7 +34,7 @@ Disposition disposition_of(const Tracee& tracee, int signal) {
   return stops ? Disposition::Stop : Disposition::Die;
 }
 
-bool is_shut_out(const siginfo_t& fault, const AddressSpace* space) {
+bool is_protection_key_fault(const siginfo_t& fault, const AddressSpace* space) {
   const auto address = reinterpret_cast<uint64_t>(fault.si_addr);
   return fault.si_code == SEGV_PKUERR && space != nullptr &&
          space->has_memory_in(address, address + 1);
@@ -45,7 +45,7 @@ constexpr std::array kInFrame = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, RE
                                  REG_R12, REG_R13, REG_R14, REG_R15};
 
 /// So many signals, with nothing run between their handlers, come faster than they can be given.
-constexpr unsigned kMostSignalsInARow = 2000;
+constexpr unsigned kMaxSignalsInARow = 2000;
 
 }  // namespace
 
@@ -58,7 +58,7 @@ void Tracer::on_signal(Thread& thread, int signal) {
     const bool has_signalled = offset == exit_routine().has_signalled;
     if (has_signalled && signal != SIGTRAP) return tracee.resume(PTRACE_CONT, signal);
     undo_exit(thread, *offset);
-    if (has_signalled) return serve(thread);
+    if (has_signalled) return dispatch(thread);
     // The routine has let in the program's own, which the kernel is to keep waiting.
     if (signal == SIGTRAP && is_in_mask(tracee.signal_mask(), SIGTRAP)) {
       return give_up(thread, {"keeps a SIGTRAP waiting"}, signal);
@@ -70,12 +70,12 @@ void Tracer::on_signal(Thread& thread, int signal) {
   const bool was_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
   // The step over a system call has the code of a breakpoint.
   if ((code == TRAP_TRACE || code == TRAP_BRKPT) && was_stepping) {
-    if (thread.state == State::Stepping) thread.recorder->count_alone(thread.step);
+    if (thread.state == State::Stepping) thread.recorder->count_single_step(thread.step);
     thread.state = State::Running;
-    return run_on(thread);
+    return resume_thread(thread);
   }
   if (code == TRAP_TRACE) return give_up(thread, {"steps itself with the trap flag"}, signal);
-  if (signal == SIGSEGV && is_shut_out(tracee.signal_info(), thread.space.get())) {
+  if (signal == SIGSEGV && is_protection_key_fault(tracee.signal_info(), thread.space.get())) {
     return give_up(thread, {"uses a protection key that shuts it out of the code cache"});
   }
   if (was_stepping) thread.state = State::Running;
@@ -91,8 +91,8 @@ void Tracer::note_fault(Thread& thread, int signal) {
   }
   const CodeCache& cache = thread.space->cache();
   const uint64_t rip = thread.tracee.registers().rip;
-  const std::optional<PcMapEntry> point = cache.pc_map_entry(rip);
-  exact::FaultPlace& place = faults_[signal] = {.address = point ? point->address : rip};
+  const std::optional<PcMapEntry> state = cache.pc_map_entry(rip);
+  exact::FaultPlace& place = faults_[signal] = {.address = state ? state->address : rip};
   if (const CodeArea* const area = cache.area_at(place.address)) {
     place.path = area->extent().path;
     place.offset = place.address - area->extent().start + area->extent().offset;
@@ -112,11 +112,12 @@ void Tracer::hide_interruption(Thread& thread) {
     return;
   }
   if (!thread.restarter.restart(tracee, thread.stopped_at)) {
-    remark(thread,
-           "was woken by a signal that it ignores, since it was traced: a transfer may have been "
-           "cut short, or a socket's timeout drawn out");
+    add_warning(
+        thread,
+        "was woken by a signal that it ignores, since it was traced: a transfer may have been "
+        "cut short, or a socket's timeout drawn out");
   }
-  run_on(thread);
+  resume_thread(thread);
 }
 
 /// The kernel forces the trap of a step on a thread, whatever that has asked for.
@@ -130,11 +131,11 @@ void Tracer::deliver(Thread& thread, int signal) {
   const Disposition disposition = disposition_of(tracee, signal);
   if (disposition == Disposition::Ignore) {
     // The kernel may have woken another thread for it, which finds nothing and so never stops.
-    if (thread.space->has_frail_waits() && thread.recorder->has_siblings() &&
+    if (thread.space->has_unrestartable_waits() && thread.recorder->has_siblings() &&
         tracee.signal_info().si_code != SI_TKILL) {
-      remark(thread,
-             "got a signal that it ignores, since it was traced: in another of its threads "
-             "epoll_wait or sigtimedwait may have failed with EINTR");
+      add_warning(thread,
+                  "got a signal that it ignores, since it was traced: in another of its threads "
+                  "epoll_wait or sigtimedwait may have failed with EINTR");
     }
     return hide_interruption(thread);
   }
@@ -146,12 +147,13 @@ void Tracer::deliver(Thread& thread, int signal) {
   if (disposition == Disposition::Die) recover_state(thread);
   thread.signals_in_a_row =
       thread.stopped_at == thread.left_handler_at ? thread.signals_in_a_row + 1 : 0;
-  if (thread.signals_in_a_row == kMostSignalsInARow) {
+  if (thread.signals_in_a_row == kMaxSignalsInARow) {
     return give_up(thread, {"gets signals faster than they can be passed on"}, signal);
   }
   // The kernel decides whether a system call starts again as it builds the handler's frame, so the
   // registers are put back there.
-  if (thread.state == Thread::State::HandingOver) lose(thread, {"was interrupted in an exec"});
+  if (thread.state == Thread::State::ExecingEmulator)
+    report_loss(thread, {"was interrupted in an exec"});
   thread.state = Thread::State::Delivering;
   tracee.resume(PTRACE_SINGLESTEP, signal);
 }
@@ -167,13 +169,13 @@ void Tracer::enter_handler(Thread& thread) {
   }
   thread.has_app_state = true;
   const uint64_t interrupted = saved[REG_RIP];
-  if (const std::optional<PcMapEntry> point = thread.space->cache().pc_map_entry(interrupted)) {
+  if (const std::optional<PcMapEntry> state = thread.space->cache().pc_map_entry(interrupted)) {
     Registers registers;
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       registers.general[index] = saved[kInFrame[index]];
     }
-    put_back(*point, *thread.place.context, registers);
-    thread.recorder->stop_at(*point, registers.general[Rcx]);
+    restore_registers(*state, *thread.place.context, registers);
+    thread.recorder->stop_at(*state, registers.general[Rcx]);
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       saved[kInFrame[index]] = registers.general[index];
     }
@@ -181,13 +183,13 @@ void Tracer::enter_handler(Thread& thread) {
     tracee.write(place, saved.data(), sizeof saved);
 
     // SIGILL and SIGFPE name the instruction too.
-    const uint64_t culprit = tracee.registers().rsi + offsetof(siginfo_t, si_addr);
-    if (uint64_t named = 0; tracee.read(culprit, &named, sizeof named) && named == interrupted) {
-      tracee.write(culprit, &registers.rip, sizeof registers.rip);
+    const uint64_t si_addr_at = tracee.registers().rsi + offsetof(siginfo_t, si_addr);
+    if (uint64_t named = 0; tracee.read(si_addr_at, &named, sizeof named) && named == interrupted) {
+      tracee.write(si_addr_at, &registers.rip, sizeof registers.rip);
     }
   }
   thread.recorder->enter_handler(frame, saved[REG_RIP]);
-  enter(thread);
+  enter_cache(thread);
 }
 
 /// The thread is at its call of sigreturn, which leads to the program's own code.
@@ -203,9 +205,9 @@ void Tracer::leave_handler(Thread& thread) {
   thread.left_handler_at = thread.stopped_at;
   constexpr uint64_t kTrapFlag = 0x100;
   if ((tracee.registers().eflags & kTrapFlag) != 0) {
-    throw CannotFollow{"steps itself with the trap flag"};
+    throw CannotTrace{"steps itself with the trap flag"};
   }
-  enter(thread);
+  enter_cache(thread);
 }
 
 }  // namespace harness::native

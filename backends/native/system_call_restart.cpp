@@ -17,17 +17,17 @@ constexpr int kEpollWithTimespec = 441;
 
 struct Timeout {
   std::chrono::duration<double> length = std::chrono::duration<double>::max();
-  int64_t answer = 0;  ///< of the call, when it has passed
+  int64_t result = 0;  ///< of the call, when it has passed
 };
 
 /// Nothing if the call's arguments do not tell, as with a socket's.
 std::optional<Timeout> timeout_of(const Tracee& tracee, const user_regs_struct& call) {
-  const auto pointed_at = [&](uint64_t address, int64_t answer) {
+  const auto timespec_at = [&](uint64_t address, int64_t result) {
     timespec time{};
     if (address == 0 || !tracee.read(address, &time, sizeof time)) return Timeout{};
     return Timeout{std::chrono::duration<double>(static_cast<double>(time.tv_sec)) +
                        std::chrono::nanoseconds(time.tv_nsec),
-                   answer};
+                   result};
   };
   switch (static_cast<int>(call.orig_rax)) {
     case SYS_epoll_wait:
@@ -36,15 +36,15 @@ std::optional<Timeout> timeout_of(const Tracee& tracee, const user_regs_struct& 
       return milliseconds < 0 ? Timeout{} : Timeout{std::chrono::milliseconds(milliseconds)};
     }
     case kEpollWithTimespec:
-      return pointed_at(call.r10, 0);
+      return timespec_at(call.r10, 0);
     case SYS_rt_sigtimedwait:
-      return pointed_at(call.rdx, -EAGAIN);
+      return timespec_at(call.rdx, -EAGAIN);
     case SYS_semop:
       return Timeout{};
     case SYS_semtimedop:
-      return pointed_at(call.r10, -EAGAIN);
+      return timespec_at(call.r10, -EAGAIN);
     case SYS_io_getevents:
-      return pointed_at(call.r8, 0);
+      return timespec_at(call.r8, 0);
     default:
       return std::nullopt;
   }
@@ -64,13 +64,13 @@ bool may_be_short(const user_regs_struct& call) {
 bool SystemCallRestarter::restart(Tracee& tracee, uint64_t progress) {
   user_regs_struct& call = tracee.registers();
   if (!is_in_system_call(call) || stopped_at_ == progress) return true;
-  const auto answer = static_cast<int64_t>(call.rax);
-  if (answer != -EINTR) return answer <= 0 || !may_be_short(call);
+  const auto result = static_cast<int64_t>(call.rax);
+  if (result != -EINTR) return result <= 0 || !may_be_short(call);
   const bool is_first = std::exchange(restarted_at_, progress) != progress;
   if (is_first) first_restart_ = Clock::now();
   const std::optional<Timeout> timeout = timeout_of(tracee, call);
   const bool is_over = timeout && Clock::now() - first_restart_ >= timeout->length;
-  call.rax = is_over ? static_cast<uint64_t>(timeout->answer) : kRestartUnlessHandled;
+  call.rax = is_over ? static_cast<uint64_t>(timeout->result) : kRestartUnlessHandled;
   return timeout || is_first;
 }
 

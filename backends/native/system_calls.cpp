@@ -26,7 +26,7 @@ namespace {
 constexpr uint64_t kSystemCallSize = 2;
 
 /// Why the program cannot be followed once it has made the call; null if it can.
-const char* hindrance_in(const user_regs_struct& call) {
+const char* reason_to_detach(const user_regs_struct& call) {
   constexpr uint64_t kEnableShadowStack = 0x5001;
   constexpr uint64_t kDispatchSystemCalls = 59;
   const uint64_t first = static_cast<uint32_t>(call.rdi);
@@ -77,8 +77,8 @@ std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struc
 /// As malloc does before it fails. Seeing the result takes another stop, so small calls are left
 /// out.
 bool asks_for_heap(const user_regs_struct& call) {
-  constexpr uint64_t kLeastBytes = 128U << 10U;
-  return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kLeastBytes &&
+  constexpr uint64_t kMinBytes = 128U << 10U;
+  return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kMinBytes &&
          call.rsi < trace::impossible_size(sizeof call.rsi, false) &&
          (call.rdx & PROT_WRITE) != 0 &&
          (call.r10 & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
@@ -99,15 +99,15 @@ void Tracer::on_system_call(Thread& thread) {
   user_regs_struct& call = thread.tracee.registers();
   const auto number = static_cast<uint32_t>(call.rax);
   if (number == SYS_ptrace) {
-    const CannotFollow trouble{"uses ptrace", "only a PMU can count it, with --backend perf"};
-    if (call.rdi != PTRACE_TRACEME) return give_up_all(thread, trouble);
+    const CannotTrace cause{"uses ptrace", "only a PMU can count it, with --backend perf"};
+    if (call.rdi != PTRACE_TRACEME) return give_up_all(thread, cause);
     // Its memory may be its parent's, after vfork, and that one can go on.
-    lose(thread, trouble);
+    report_loss(thread, cause);
     return detach(thread);
   }
-  if (const char* const reason = hindrance_in(call)) {
+  if (const char* const reason = reason_to_detach(call)) {
     if (number == SYS_seccomp && thread.space.use_count() > 1) return give_up_all(thread, {reason});
-    throw CannotFollow{reason};
+    throw CannotTrace{reason};
   }
   switch (number) {
     case SYS_rt_sigreturn:
@@ -128,10 +128,11 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_epoll_create:
     case SYS_epoll_create1:
     case SYS_rt_sigtimedwait:
-      thread.space->note_frail_waits();
+      thread.space->note_unrestartable_waits();
       break;
     case SYS_mlockall:
-      remark(thread, "calls mlockall, which takes in the code cache too and may fail for its size");
+      add_warning(thread,
+                  "calls mlockall, which takes in the code cache too and may fail for its size");
       break;
     case SYS_ioctl:
       answer_query(thread);
@@ -151,12 +152,12 @@ void Tracer::on_system_call(Thread& thread) {
       const auto is_taken = [&](const Range& range) {
         return thread.space->has_memory_in(range.first, range.second);
       };
-      if (std::ranges::any_of(ranges, is_taken)) return make_way(thread);
+      if (std::ranges::any_of(ranges, is_taken)) return release_cache_addresses(thread);
       remap(thread, std::move(ranges));
       break;
     }
     default:
-      if (is_wait(number)) thread.recorder->catch_up(ThreadRecorder::Stop::BeforeWait);
+      if (is_wait(number)) thread.recorder->flush(ThreadRecorder::Stop::BeforeWait);
   }
   skip_exit(thread);
   thread.tracee.resume();
@@ -167,7 +168,7 @@ void Tracer::on_int80(Thread& thread) {
   constexpr std::array<uint32_t, 7> kHarmless = {1, 3, 4, 5, 6, 20, 252};
   const auto number = static_cast<uint32_t>(thread.tracee.registers().rax);
   if (std::find(kHarmless.begin(), kHarmless.end(), number) == kHarmless.end()) {
-    throw CannotFollow{"makes a 32-bit system call"};
+    throw CannotTrace{"makes a 32-bit system call"};
   }
   skip_exit(thread);
   thread.tracee.resume();
@@ -180,32 +181,33 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   AddressSpace& space = *thread.space;
   const user_regs_struct call = tracee.registers();
   const auto number = static_cast<int>(call.rax);
-  const bool sets_rights =
+  const bool sets_protection =
       number == SYS_mmap || number == SYS_mprotect || number == SYS_pkey_mprotect;
   const bool has_translations = std::ranges::any_of(ranges, [&](const Range& range) {
     return space.cache().overlaps(range.first, range.second);
   });
-  if (!has_translations && !(sets_rights && (call.rdx & PROT_EXEC) != 0) && !asks_for_heap(call))
+  if (!has_translations && !(sets_protection && (call.rdx & PROT_EXEC) != 0) &&
+      !asks_for_heap(call))
     return;
   check_code(thread, ranges);
 
-  const int64_t answer = tracee.call_undisturbed(
+  const int64_t result = tracee.call_with_signals_blocked(
       space.gadget(), number, {call.rdi, call.rsi, call.rdx, call.r10, call.r8, call.r9});
-  if (number == SYS_mmap && !has_failed(answer)) {
-    ranges.emplace_back(answer, static_cast<uint64_t>(answer) + call.rsi);
+  if (number == SYS_mmap && !has_failed(result)) {
+    ranges.emplace_back(result, static_cast<uint64_t>(result) + call.rsi);
   }
-  if (answer == -ENOMEM && asks_for_heap(call)) ++recorder_.ledger().shortage.refused_maps;
+  if (result == -ENOMEM && asks_for_heap(call)) ++recorder_.shared().shortage.refused_maps;
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
-  if (has_translations) recall_others(thread);
+  if (has_translations) interrupt_other_threads(thread);
   user_regs_struct& after = tracee.registers();
-  after.rax = static_cast<uint64_t>(answer);
+  after.rax = static_cast<uint64_t>(result);
   after.r11 = after.eflags;
   after.rip += kSystemCallSize;
 }
 
 // A thread would leave dropped code at its next taken branch, but it may run on into code that has
 // been changed before that.
-void Tracer::recall_others(const Thread& thread) {
+void Tracer::interrupt_other_threads(const Thread& thread) {
   for (auto& [id, other] : threads_) {
     if (&other == &thread || other.space != thread.space || other.has_app_state) continue;
     other.is_stale = true;
@@ -216,7 +218,7 @@ void Tracer::recall_others(const Thread& thread) {
 void Tracer::answer_query(Thread& thread) const {
   const user_regs_struct& call = thread.tracee.registers();
   if (static_cast<int>(call.rdi) != -1 || static_cast<uint32_t>(call.rsi) != HARNESS_QUERY) return;
-  thread.recorder->catch_up();
+  thread.recorder->flush();
   const HarnessAnswer answer =
       exact::answer_for(thread.recorder->counter().net_counts(), settings_.channel);
   thread.tracee.write(call.rdx, &answer, sizeof answer);

@@ -8,11 +8,11 @@ namespace harness::native {
 namespace {
 
 /// A profile keeps this many threads of a process apart.
-constexpr uint32_t kThreadsApart = 256;
+constexpr uint32_t kMaxSeparateThreads = 256;
 
 trace::Counts sum_of_counters(const Context& context) {
   trace::Counts sum;
-  for (unsigned length = 1; length <= kLongestBlock; ++length) {
+  for (unsigned length = 1; length <= kMaxBlockLength; ++length) {
     for (const bool branches : {false, true}) {
       for (unsigned bank = 0; bank < banks_of(length, branches); ++bank) {
         const uint64_t blocks = __atomic_load_n(
@@ -22,10 +22,11 @@ trace::Counts sum_of_counters(const Context& context) {
       }
     }
   }
-  for (unsigned length = 1; length <= kLongestUnrolled; ++length) {
-    const uint64_t laps = kLaps * __atomic_load_n(&context.rounds[length - 1], __ATOMIC_RELAXED);
-    sum.instructions += laps * length;
-    sum.branches += laps;
+  for (unsigned length = 1; length <= kMaxUnrolledLength; ++length) {
+    const uint64_t iterations =
+        kUnrollFactor * __atomic_load_n(&context.unrolled_counters[length - 1], __ATOMIC_RELAXED);
+    sum.instructions += iterations * length;
+    sum.branches += iterations;
   }
   return sum;
 }
@@ -35,33 +36,33 @@ trace::Counts sum_of_counters(const Context& context) {
 ThreadRecorder::ThreadRecorder(RunRecorder& run, const ThreadRecorder* sibling)
     : run_(run),
       process_(sibling != nullptr ? sibling->process_ : std::make_shared<ProcessProfile>()),
-      tally_(claim_tally()),
-      counter_(tally_) {
+      counts_(claim_counts()),
+      counter_(counts_) {
   join_run();
-  if (!run_.recording().flows) return;
-  flow_ = run_.take_recorder();
-  flow_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
-  counter_.record_in(*flow_);
+  if (!run_.recording().edges) return;
+  edges_ = run_.take_recorder();
+  edges_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
+  counter_.record_in(*edges_);
   if (run_.recording().calls) take_follower();
 }
 
 ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
     : run_(parent.run_),
       process_(std::make_shared<ProcessProfile>()),
-      tally_(claim_tally()),
+      counts_(claim_counts()),
       counter_(parent.counter_),
       handlers_(parent.handlers_) {
-  if (parent.flow_) {
-    flow_ = run_.take_recorder();
-    flow_->inherit(*parent.flow_);
-    counter_.record_in(*flow_);
+  if (parent.edges_) {
+    edges_ = run_.take_recorder();
+    edges_->inherit(*parent.edges_);
+    counter_.record_in(*edges_);
   }
-  counter_.move_to(tally_);
+  counter_.move_to(counts_);
   join_run();
   if (!parent.calls_) return;
-  trace::CallTable& book = *calls_of(run_.ledger());
-  *process_ = {.number = ++book.processes, .threads = 1};
-  calls_ = std::make_unique<trace::CallRecorder>(book, false);
+  trace::CallTable& table = *calls_of(run_.shared());
+  *process_ = {.number = ++table.processes, .threads = 1};
+  calls_ = std::make_unique<trace::CallRecorder>(table, false);
   calls_->start_child(process_->number, *parent.calls_);
   counter_.profile_in(*calls_);
 }
@@ -69,60 +70,61 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
 ThreadRecorder::~ThreadRecorder() {
   run_.threads().erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
-  if (flow_) run_.give_back(std::move(flow_));
-  if (calls_ && process_->threads >= kThreadsApart) {
+  if (edges_) run_.release(std::move(edges_));
+  if (calls_ && process_->threads >= kMaxSeparateThreads) {
     process_->idle_followers.push_back(std::move(calls_));
   }
 }
 
-trace::ThreadCounts& ThreadRecorder::claim_tally() {
-  slot_ = claim_slot(run_.ledger(), ::getpid());
-  if (slot_ == nullptr) ++run_.ledger().slotless_threads;
+trace::ThreadCounts& ThreadRecorder::claim_counts() {
+  slot_ = claim_slot(run_.shared(), ::getpid());
+  if (slot_ == nullptr) ++run_.shared().slotless_threads;
   return slot_ != nullptr ? slot_->tally : spare_;
 }
 
 void ThreadRecorder::join_run() {
-  tally_.lead.set(0);
+  counts_.lead.set(0);
   run_.threads().insert(this);
-  counter_.record_overlap_in(run_.ledger().overlaps, tallies_of(run_.ledger()),
+  counter_.record_overlap_in(run_.shared().overlaps, tallies_of(run_.shared()),
                              trace::OverlapRecorder::Sampling::ByEngine);
 }
 
 // A block that has been logged and not yet read has one instruction at least.
 void ThreadRecorder::publish_progress() {
   if (context_ == nullptr) return;
-  tally_.lead.set(run_.recording().needs_steps() ? steps_so_far() - taken_steps_ + steps_.size()
-                                                 : uncollected().instructions);
+  counts_.lead.set(run_.recording().needs_block_log()
+                       ? blocks_so_far() - taken_blocks_ + block_log_.size()
+                       : uncollected().instructions);
 }
 
 void ThreadRecorder::read_others() {
-  const bool has_scopes = run_.recording().needs_steps() || is_at_marker_ || !notes_.empty() ||
-                          counter_.overlap().boundaries() != 0;
-  if (!has_scopes || !run_.ledger().overlaps.has_several_threads()) return;
+  const bool has_scopes = run_.recording().needs_block_log() || is_at_marker_ ||
+                          !snapshots_.empty() || counter_.overlap().boundaries() != 0;
+  if (!has_scopes || !run_.shared().overlaps.has_several_threads()) return;
   for (ThreadRecorder* const thread : run_.threads()) thread->publish_progress();
   counter_.overlap().read_others();
 }
 
 // A thread stops before the first entry that its log has no room for.
 void ThreadRecorder::size_logs(Stop stop) {
-  constexpr size_t kFewSteps = size_t{1} << 14U;
-  most_notes_ = Context::kNotes;
-  most_steps_ = Context::kSteps;
+  constexpr size_t kShortLog = size_t{1} << 14U;
+  max_snapshots_ = Context::kMaxSnapshots;
+  max_blocks_ = Context::kMaxLoggedBlocks;
   const bool is_alone = run_.threads().size() == 1;
-  if (!is_alone && run_.recording().needs_steps()) {
-    most_steps_ = stop == Stop::BeforeWait ? 1 : kFewSteps;
+  if (!is_alone && run_.recording().needs_block_log()) {
+    max_blocks_ = stop == Stop::BeforeWait ? 1 : kShortLog;
   } else if (!is_alone &&
              counter_.overlap().boundaries() < trace::OverlapRecorder::kBoundariesToSample) {
-    most_notes_ = is_at_marker_ ? 1 : 0;
+    max_snapshots_ = is_at_marker_ ? 1 : 0;
   }
-  context_->empty_logs(most_notes_, most_steps_);
+  context_->empty_logs(max_snapshots_, max_blocks_);
 }
 
 void ThreadRecorder::take_follower() {
-  trace::CallTable& book = *calls_of(run_.ledger());
-  if (++process_->threads == 1) process_->number = ++book.processes;
+  trace::CallTable& table = *calls_of(run_.shared());
+  if (++process_->threads == 1) process_->number = ++table.processes;
   if (process_->idle_followers.empty()) {
-    calls_ = std::make_unique<trace::CallRecorder>(book, false);
+    calls_ = std::make_unique<trace::CallRecorder>(table, false);
     calls_->start_thread(process_->number, process_->threads);
   } else {
     calls_ = std::move(process_->idle_followers.back());
@@ -138,46 +140,47 @@ void ThreadRecorder::attach(Context& context, CodeCache& cache) {
   size_logs(Stop::Other);
 }
 
-void ThreadRecorder::stop_at(const PcMapEntry& point, uint64_t rcx) {
-  const bool is_counted = point.has(PcMapEntry::Counted);
-  if (point.has(PcMapEntry::InRep)) {
+void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
+  const bool is_counted = state.has(PcMapEntry::Counted);
+  if (state.has(PcMapEntry::InRep)) {
     context_->rep_ends += rcx;
-  } else if (point.has(PcMapEntry::Noted) && point.done == 0) {
-    context_->note_room += kNoteWords;
+  } else if (state.has(PcMapEntry::HasSnapshot) && state.executed == 0) {
+    context_->snapshot_room += kSnapshotWords;
   }
-  if (!run_.recording().needs_steps()) {
+  if (!run_.recording().needs_block_log()) {
     // The logs are counted apart from the tally, so a note that waits there must come first.
-    if (context_->note_room <= most_notes_ * kNoteWords) catch_up();
-    const bool has_branched = point.has(PcMapEntry::Branches) && point.done == point.length;
-    tally_.all.instructions.add(uint64_t{point.laps} * point.length + point.done -
-                                (is_counted ? point.length : 0U));
-    tally_.all.branches.add(uint64_t{point.laps} + has_branched -
-                            (is_counted && point.has(PcMapEntry::Branches)));
-  } else if (is_counted && point.done == 0) {
-    ++context_->step_room;
-    ++taken_steps_;
-  } else if (is_counted && point.done != point.length) {
-    catch_up();
-    counter_.take_back(point.done, point.length);
-    rest_ = point.address;
+    if (context_->snapshot_room <= max_snapshots_ * kSnapshotWords) flush();
+    const bool has_branched = state.has(PcMapEntry::Branches) && state.executed == state.length;
+    counts_.all.instructions.add(uint64_t{state.iterations} * state.length + state.executed -
+                                 (is_counted ? state.length : 0U));
+    counts_.all.branches.add(uint64_t{state.iterations} + has_branched -
+                             (is_counted && state.has(PcMapEntry::Branches)));
+  } else if (is_counted && state.executed == 0) {
+    ++context_->block_log_room;
+    ++taken_blocks_;
+  } else if (is_counted && state.executed != state.length) {
+    flush();
+    counter_.take_back(state.executed, state.length);
+    rest_ = state.address;
     resumes_ = true;
   }
 }
 
 void ThreadRecorder::collect(Stop stop) {
   if (context_ == nullptr) return;
-  if (!steps_.empty() || !notes_.empty()) replay();
+  if (!block_log_.empty() || !snapshots_.empty()) replay();
   // The program could write to its Context, so nothing there is trusted as an index.
   const auto used = [](const auto& log, size_t most, uint64_t room) {
     return std::span(log).first(most).subspan(std::min<uint64_t>(room, most));
   };
-  const auto steps = used(context_->steps, most_steps_, context_->step_room - 1);
-  const auto notes = used(context_->notes, most_notes_, (context_->note_room - 1) / kNoteWords);
-  steps_.assign(steps.begin(), steps.end());
-  taken_steps_ += steps.size();
-  notes_.assign(notes.begin(), notes.end());
+  const auto block_log = used(context_->block_log, max_blocks_, context_->block_log_room - 1);
+  const auto snapshots =
+      used(context_->snapshots, max_snapshots_, (context_->snapshot_room - 1) / kSnapshotWords);
+  block_log_.assign(block_log.begin(), block_log.end());
+  taken_blocks_ += block_log.size();
+  snapshots_.assign(snapshots.begin(), snapshots.end());
   starts_with_marker_ =
-      std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording().needs_steps());
+      std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording().needs_block_log());
   size_logs(stop);
   read_others();
   collected_ = sum_of_counters(*context_);
@@ -193,14 +196,14 @@ const trace::Block& ThreadRecorder::block_of(uint32_t id) {
 }
 
 void ThreadRecorder::add_rep_iterations(uint64_t total) {
-  counter_.add_rep_iterations(total - std::exchange(booked_.rep_halves, total));
+  counter_.add_rep_iterations(total - std::exchange(recorded_.rep_halves, total));
 }
 
 void ThreadRecorder::advance_to(const trace::Counts& counts) {
-  tally_.all.instructions.add(counts.instructions - booked_.instructions);
-  tally_.all.branches.add(counts.branches - booked_.branches);
+  counts_.all.instructions.add(counts.instructions - recorded_.instructions);
+  counts_.all.branches.add(counts.branches - recorded_.branches);
   add_rep_iterations(counts.rep_halves);
-  booked_ = counts;
+  recorded_ = counts;
 }
 
 [[gnu::always_inline]] inline void ThreadRecorder::enter(const trace::Block& block) {
@@ -213,50 +216,52 @@ void ThreadRecorder::advance_to(const trace::Counts& counts) {
 }
 
 // A note comes before its `rep` instruction, so the turns of that one show in the next.
-void ThreadRecorder::replay_steps() {
-  for (size_t left = steps_.size(); left > 0; --left) {
-    const uint32_t step = steps_[left - 1];
-    const trace::Block& block = block_of(step);
+void ThreadRecorder::replay_blocks() {
+  for (size_t left = block_log_.size(); left > 0; --left) {
+    const uint32_t id = block_log_[left - 1];
+    const trace::Block& block = block_of(id);
     enter(block);
     for (const uint32_t edge : block.place.inlined_edges) counter_.cross_inlined_edge(edge);
     if (block.instructions != 1) continue;
     if (!block.place.markers.empty()) {
-      counter_.mark(block.place.markers.front(), run_.ledger().regions);
-    } else if (!notes_.empty() && notes_.back().block == step) {
-      notes_.pop_back();
-      add_rep_iterations(notes_.empty() ? collected_.rep_halves
-                                        : notes_.back().rep_starts - notes_.back().rep_ends);
+      counter_.mark(block.place.markers.front(), run_.shared().regions);
+    } else if (!snapshots_.empty() && snapshots_.back().block == id) {
+      snapshots_.pop_back();
+      add_rep_iterations(snapshots_.empty()
+                             ? collected_.rep_halves
+                             : snapshots_.back().rep_starts - snapshots_.back().rep_ends);
     }
   }
-  notes_.clear();
+  snapshots_.clear();
 }
 
 void ThreadRecorder::replay() {
-  if (run_.recording().needs_steps()) replay_steps();
-  for (; !notes_.empty(); notes_.pop_back()) {
-    const Note& note = notes_.back();
-    advance_to({note.instructions, note.branches, note.rep_starts - note.rep_ends});
-    for (const trace::Marker& marker : block_of(static_cast<uint32_t>(note.block)).place.markers) {
-      counter_.mark(marker, run_.ledger().regions);
+  if (run_.recording().needs_block_log()) replay_blocks();
+  for (; !snapshots_.empty(); snapshots_.pop_back()) {
+    const Snapshot& snapshot = snapshots_.back();
+    advance_to({snapshot.instructions, snapshot.branches, snapshot.rep_starts - snapshot.rep_ends});
+    for (const trace::Marker& marker :
+         block_of(static_cast<uint32_t>(snapshot.block)).place.markers) {
+      counter_.mark(marker, run_.shared().regions);
     }
     if (std::exchange(starts_with_marker_, false)) counter_.overlap().forget_closed();
   }
   advance_to(collected_);
-  steps_.clear();
+  block_log_.clear();
   counter_.overlap().book_others();
-  if (run_.ledger().overlaps.has_several_threads()) publish_progress();
+  if (run_.shared().overlaps.has_several_threads()) publish_progress();
 }
 
-void ThreadRecorder::count_alone(const LoggedBlock& block) {
-  catch_up();
+void ThreadRecorder::count_single_step(const LoggedBlock& block) {
+  flush();
   const trace::Block& described = run_.describe(block);
-  if (run_.recording().needs_steps()) return enter(described);
-  tally_.all.instructions.add(1);
-  tally_.all.branches.add(described.branches);
+  if (run_.recording().needs_block_log()) return enter(described);
+  counts_.all.instructions.add(1);
+  counts_.all.branches.add(described.branches);
 }
 
 void ThreadRecorder::enter_handler(uint64_t frame, uint64_t address) {
-  catch_up();
+  flush();
   if (handlers_.size() == trace::ThreadCounter::kMostNestedHandlers) {
     handlers_.erase(handlers_.begin());
   }
@@ -267,7 +272,7 @@ void ThreadRecorder::enter_handler(uint64_t frame, uint64_t address) {
 
 // Handlers after the one that returns were left by longjmp.
 void ThreadRecorder::leave_handler(uint64_t frame, uint64_t address) {
-  catch_up();
+  flush();
   const auto own = std::find_if(handlers_.rbegin(), handlers_.rend(),
                                 [&](const Handler& handler) { return handler.frame == frame; });
   if (own == handlers_.rend()) return;
@@ -282,16 +287,17 @@ void ThreadRecorder::leave_handler(uint64_t frame, uint64_t address) {
 trace::Counts ThreadRecorder::uncollected() const {
   if (context_ == nullptr) return {};
   const trace::Counts now = sum_of_counters(*context_);
-  return {now.instructions - booked_.instructions, now.branches - booked_.branches};
+  return {now.instructions - recorded_.instructions, now.branches - recorded_.branches};
 }
 
-uint64_t ThreadRecorder::steps_so_far() const {
-  return taken_steps_ + most_steps_ + 1 - __atomic_load_n(&context_->step_room, __ATOMIC_RELAXED);
+uint64_t ThreadRecorder::blocks_so_far() const {
+  return taken_blocks_ + max_blocks_ + 1 -
+         __atomic_load_n(&context_->block_log_room, __ATOMIC_RELAXED);
 }
 
 uint64_t ThreadRecorder::progress() const {
   if (context_ == nullptr) return 0;
-  return sum_of_counters(*context_).instructions + steps_so_far();
+  return sum_of_counters(*context_).instructions + blocks_so_far();
 }
 
 }  // namespace harness::native

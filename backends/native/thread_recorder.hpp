@@ -36,7 +36,7 @@ class ThreadRecorder {
 
   /// The thread is being taken out of the cache at the point, where RCX is `rcx`: counts just what
   /// it has run of its block.
-  void stop_at(const PcMapEntry& point, uint64_t rcx);
+  void stop_at(const PcMapEntry& state, uint64_t rcx);
 
   /// What a thread is stopped for. With other threads about, it is made to stop again soon: what
   /// they have run can be read only at its stops.
@@ -48,13 +48,13 @@ class ThreadRecorder {
   /// Books what has been collected. The thread may be running again.
   void replay();
 
-  void catch_up(Stop stop = Stop::Other) {
+  void flush(Stop stop = Stop::Other) {
     collect(stop);
     replay();
   }
 
   /// One instruction has run outside the cache.
-  void count_alone(const LoggedBlock& block);
+  void count_single_step(const LoggedBlock& block);
 
   /// A handler starts, with its signal frame at `frame`. The program was to go on at `address`.
   void enter_handler(uint64_t frame, uint64_t address);
@@ -77,39 +77,40 @@ class ThreadRecorder {
     std::optional<uint64_t> rest;  ///< where the block that it cut into goes on
   };
 
-  trace::ThreadCounts& claim_tally();
+  trace::ThreadCounts& claim_counts();
   void take_follower();
   void join_run();
-  [[nodiscard]] uint64_t steps_so_far() const;
+  [[nodiscard]] uint64_t blocks_so_far() const;
   void publish_progress();
   void read_others();
   void size_logs(Stop stop);
   const trace::Block& block_of(uint32_t id);
   void advance_to(const trace::Counts& counts);
   void add_rep_iterations(uint64_t total);
-  void replay_steps();
+  void replay_blocks();
   void enter(const trace::Block& block);
 
   RunRecorder& run_;
   std::shared_ptr<ProcessProfile> process_;
   exact::SharedCounters::Slot* slot_ = nullptr;
   trace::ThreadCounts spare_{};  // counted into, and lost, if the ledger has no slot left
-  trace::ThreadCounts& tally_;
+  trace::ThreadCounts& counts_;
   trace::ThreadCounter counter_;
-  std::unique_ptr<trace::EdgeRecorder> flow_;
+  std::unique_ptr<trace::EdgeRecorder> edges_;
   std::unique_ptr<trace::CallRecorder> calls_;
 
   Context* context_ = nullptr;
   CodeCache* cache_ = nullptr;
-  std::vector<uint32_t> steps_;  // the newest first, as are the notes
-  std::vector<Note> notes_;
-  size_t most_steps_ = Context::kSteps;  // that the Context's logs have been given room for
-  size_t most_notes_ = Context::kNotes;
+  std::vector<uint32_t> block_log_;  // the newest first, as are the notes
+  std::vector<Snapshot> snapshots_;
+  size_t max_blocks_ =
+      Context::kMaxLoggedBlocks;  // that the Context's logs have been given room for
+  size_t max_snapshots_ = Context::kMaxSnapshots;
   bool is_at_marker_ = false;        // it stopped last just before one
   bool starts_with_marker_ = false;  // and so it did before what has been collected
-  uint64_t taken_steps_ = 0;         // from the Context, so far
+  uint64_t taken_blocks_ = 0;        // from the Context, so far
   trace::Counts collected_;          // of the Context's counters; `rep_halves` is whole iterations
-  trace::Counts booked_;
+  trace::Counts recorded_;
   std::vector<Handler> handlers_;
   std::optional<uint64_t> rest_;  // where the current block goes on, if it was left part-way
   bool resumes_ = false;

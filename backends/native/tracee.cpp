@@ -131,22 +131,22 @@ void Tracee::set_signal_mask(uint64_t mask) const {
   request(PTRACE_SETSIGMASK, sizeof mask, &mask);
 }
 
-bool Tracee::read_at_once(uint64_t address, void* destination, size_t size) const {
+bool Tracee::read_while_running(uint64_t address, void* destination, size_t size) const {
   const iovec local{destination, size};
   const iovec remote{reinterpret_cast<void*>(address), size};
   return ::process_vm_readv(id_, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size);
 }
 
 bool Tracee::read(uint64_t address, void* destination, size_t size) const {
-  return read_at_once(address, destination, size) ||
+  return read_while_running(address, destination, size) ||
          copy_words(id_, address, static_cast<char*>(destination), size, false);
 }
 
 bool Tracee::write(uint64_t address, const void* source, size_t size) const {
   const iovec local{const_cast<void*>(source), size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  const ssize_t done = ::process_vm_writev(id_, &local, 1, &remote, 1, 0);
-  if (done >= 0 || errno == EFAULT) return done == static_cast<ssize_t>(size);
+  const ssize_t executed = ::process_vm_writev(id_, &local, 1, &remote, 1, 0);
+  if (executed >= 0 || errno == EFAULT) return executed == static_cast<ssize_t>(size);
   return copy_words(id_, address, static_cast<char*>(local.iov_base), size, true);
 }
 
@@ -171,7 +171,7 @@ void Tracee::resume(__ptrace_request how, int signal) {
 // The end of a thread is left for the main loop to see. Nor may this wait for ever: a killed
 // process's first thread is not reported until the main loop has dealt with the others.
 int Tracee::wait_for_stop() const {
-  constexpr timespec kPatience = {0, 50'000'000};
+  constexpr timespec kTimeout = {0, 50'000'000};
   sigset_t child;
   ::sigemptyset(&child);
   ::sigaddset(&child, SIGCHLD);
@@ -186,7 +186,7 @@ int Tracee::wait_for_stop() const {
       }
       return info.si_status;
     }
-    if (::sigtimedwait(&child, nullptr, &kPatience) < 0 &&
+    if (::sigtimedwait(&child, nullptr, &kTimeout) < 0 &&
         ::access(proc("cwd").c_str(), F_OK) != 0 && errno == ENOENT) {
       throw Gone();
     }
@@ -209,7 +209,7 @@ void Tracee::run_to_system_call() {
 }
 
 int64_t Tracee::call(uint64_t gadget, int64_t number, const std::array<uint64_t, 6>& arguments) {
-  const User kept = registers();
+  const User saved = registers();
   registers_.rip = gadget;
   registers_.rax = static_cast<uint64_t>(number);
   registers_.orig_rax = kNoSystemCall;
@@ -218,19 +218,19 @@ int64_t Tracee::call(uint64_t gadget, int64_t number, const std::array<uint64_t,
   }
   run_to_system_call();
   run_to_system_call();
-  const auto answer = static_cast<int64_t>(registers().rax);
-  registers_ = kept;
+  const auto result = static_cast<int64_t>(registers().rax);
+  registers_ = saved;
   registers_.orig_rax = kNoSystemCall;
-  return answer;
+  return result;
 }
 
-int64_t Tracee::call_undisturbed(uint64_t gadget, int64_t number,
-                                 const std::array<uint64_t, 6>& arguments) {
+int64_t Tracee::call_with_signals_blocked(uint64_t gadget, int64_t number,
+                                          const std::array<uint64_t, 6>& arguments) {
   const uint64_t mask = signal_mask();
   set_signal_mask(UINT64_MAX);
-  const int64_t answer = call(gadget, number, arguments);
+  const int64_t result = call(gadget, number, arguments);
   set_signal_mask(mask);
-  return answer;
+  return result;
 }
 
 }  // namespace harness::native

@@ -56,7 +56,7 @@ class Tracee {
   bool write(uint64_t address, const void* source, size_t size) const;
 
   /// Works while it runs, but only on memory that it may read itself, and not in every sandbox.
-  bool read_at_once(uint64_t address, void* destination, size_t size) const;
+  bool read_while_running(uint64_t address, void* destination, size_t size) const;
 
   /// Exchanges whole words with those at `address`, even where the program may not write.
   bool swap_code(uint64_t address, std::string& bytes) const;
@@ -71,8 +71,8 @@ class Tracee {
   int64_t call(uint64_t gadget, int64_t number, const std::array<uint64_t, 6>& arguments);
 
   /// The same, with its signals blocked meanwhile.
-  int64_t call_undisturbed(uint64_t gadget, int64_t number,
-                           const std::array<uint64_t, 6>& arguments);
+  int64_t call_with_signals_blocked(uint64_t gadget, int64_t number,
+                                    const std::array<uint64_t, 6>& arguments);
 
  private:
   void request(__ptrace_request what, uintptr_t address, const void* data) const;
@@ -85,7 +85,7 @@ class Tracee {
 };
 
 /// Whether the answer of a system call is an error.
-inline bool has_failed(int64_t answer) { return answer < 0 && answer > -4096; }
+inline bool has_failed(int64_t result) { return result < 0 && result > -4096; }
 
 /// Whether the thread stopped as it left a system call.
 inline bool is_in_system_call(const user_regs_struct& registers) {

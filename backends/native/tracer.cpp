@@ -20,8 +20,8 @@ constexpr uint64_t kLongMode = 0x33;
 
 }  // namespace
 
-Tracer::Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings)
-    : settings_(std::move(settings)), recorder_(ledger, settings_.recording) {
+Tracer::Tracer(pid_t program, exact::SharedCounters& shared, Settings settings)
+    : settings_(std::move(settings)), recorder_(shared, settings_.recording) {
   if (::ptrace(PTRACE_SEIZE, program, nullptr, kFirstOptions) != 0) {
     throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
   }
@@ -30,7 +30,7 @@ Tracer::Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings)
 
 trace::Totals Tracer::totals_so_far() const {
   trace::Totals totals;
-  for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.ledger()))
+  for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.shared()))
     add_to(totals, slot.tally);
   for (const auto& [id, thread] : threads_) {
     const trace::Counts more = thread.recorder ? thread.recorder->uncollected() : trace::Counts{};
@@ -84,8 +84,8 @@ void Tracer::on_status(pid_t id, int status) {
   try {
     try {
       on_stop(thread, status);
-    } catch (const CannotFollow& trouble) {
-      if (thread.tracee.is_stopped()) give_up(thread, trouble);
+    } catch (const CannotTrace& cause) {
+      if (thread.tracee.is_stopped()) give_up(thread, cause);
     }
   } catch (const Tracee::Gone&) {
     return;  // its end is reported next
@@ -121,34 +121,34 @@ void Tracer::on_stop(Thread& thread, int status) {
 }
 
 void Tracer::on_exec(Thread& thread) {
-  exact::SharedCounters& ledger = recorder_.ledger();
+  exact::SharedCounters& shared = recorder_.shared();
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
   thread.has_app_state = true;
   bool is_inside = false;
   if (thread.recorder) {
-    thread.recorder->catch_up();
+    thread.recorder->flush();
     is_inside = thread.recorder->counter().scope().inside();
-    thread.space->give_back(thread.place);
+    thread.space->release(thread.place);
     thread.recorder.reset();
     thread.space.reset();
   }
-  if (before == Thread::State::HandingOver) {
-    ++ledger.execs;
+  if (before == Thread::State::ExecingEmulator) {
+    ++shared.execs;
     return detach(thread);
   }
   if (before == Thread::State::Unstarted) {
-    ++ledger.programs_started;
+    ++shared.programs_started;
     ::ptrace(PTRACE_SETOPTIONS, thread.tracee.id(), nullptr, kAllOptions);
   }
-  if (thread.tracee.registers().cs != kLongMode) throw CannotFollow{"is a 32-bit program"};
+  if (thread.tracee.registers().cs != kLongMode) throw CannotTrace{"is a 32-bit program"};
   thread.recorder = std::make_unique<ThreadRecorder>(recorder_, nullptr);
   if (is_inside) thread.recorder->counter().scope().start_inside();
   thread.tracee.run_to_system_call();  // the end of exec, which would overwrite a register
   fix_initial_stack(thread.tracee, *settings_.cpu);
   try {
     start(thread, true);
-  } catch (const CannotFollow& trouble) {
-    if (before == Thread::State::Unstarted) failure_ = trouble.reason;
+  } catch (const CannotTrace& cause) {
+    if (before == Thread::State::Unstarted) failure_ = cause.reason;
     throw;
   }
 }
@@ -157,21 +157,21 @@ void Tracer::on_clone(Thread& parent) {
   const auto id = static_cast<pid_t>(parent.tracee.event_message());
   const uint64_t flags = clone_flags(parent, parent.tracee.registers().orig_rax);
   Thread& child = threads_.try_emplace(id, id).first->second;
-  child.state = Thread::State::Born;
+  child.state = Thread::State::Cloned;
   child.shares_memory = (flags & CLONE_VM) != 0;
   parent.is_in_vfork = (flags & CLONE_VFORK) != 0;
   child.space = parent.space;
-  parent.recorder->catch_up();
+  parent.recorder->flush();
   parent.recorder->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
   if ((flags & CLONE_THREAD) != 0) {
-    ++recorder_.ledger().new_threads;
+    ++recorder_.shared().new_threads;
     child.process = parent.process;
     child.recorder = std::make_unique<ThreadRecorder>(recorder_, parent.recorder.get());
   } else {
-    ++recorder_.ledger().forks;
+    ++recorder_.shared().forks;
     child.recorder = std::make_unique<ThreadRecorder>(ThreadRecorder::Fork(), *parent.recorder);
   }
-  parent.recorder->catch_up(ThreadRecorder::Stop::BeforeWait);  // now that it is not alone
+  parent.recorder->flush(ThreadRecorder::Stop::BeforeWait);  // now that it is not alone
   if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
   resume_in_call(parent);
 }
@@ -185,7 +185,7 @@ void Tracer::resume_in_call(Thread& thread) const {
 void Tracer::on_pause(Thread& thread, int signal) {
   using State = Thread::State;
   Tracee& tracee = thread.tracee;
-  if (thread.state == State::Born) {
+  if (thread.state == State::Cloned) {
     // It starts just after its parent's system call, which is the parent's to count.
     user_regs_struct& registers = tracee.registers();
     registers.rcx = registers.rip =
@@ -206,7 +206,7 @@ void Tracer::on_pause(Thread& thread, int signal) {
 
 void Tracer::on_exit(Thread& thread) {
   const auto status = static_cast<int>(thread.tracee.event_message());
-  if (WIFSIGNALED(status)) recorder_.ledger().crashes.note(thread.process, WTERMSIG(status));
+  if (WIFSIGNALED(status)) recorder_.shared().crashes.note(thread.process, WTERMSIG(status));
   if (!thread.has_app_state) {
     if (const auto offset = offset_in_exit_routine(thread)) undo_exit(thread, *offset);
     recover_state(thread);
@@ -228,12 +228,12 @@ void Tracer::start(Thread& thread, bool needs_space) {
   tracee.set_signal_mask(UINT64_MAX);
   try {
     if (needs_space) {
-      const Instrumentation instrumentation = {settings_.recording.needs_steps(),
+      const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
                                                !settings_.cpu->is_host};
       thread.space = std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation);
     }
-    thread.place = thread.space->take_context(tracee);
-  } catch (const CannotFollow&) {
+    thread.place = thread.space->acquire_context(tracee);
+  } catch (const CannotTrace&) {
     tracee.set_signal_mask(mask);
     throw;
   }
@@ -241,7 +241,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
   tracee.registers().gs_base = thread.place.address;
   thread.recorder->attach(*thread.place.context, thread.space->cache());
   thread.stopped_at = thread.recorder->progress();
-  enter(thread);
+  enter_cache(thread);
 }
 
 std::optional<uint32_t> Tracer::offset_in_exit_routine(Thread& thread) {
@@ -256,9 +256,9 @@ void Tracer::undo_exit(Thread& thread, uint32_t offset) {
   const Context& context = *thread.place.context;
   Registers registers = thread.tracee.general();
   registers.rip = thread.space->cache().exit_address(context.exit);
-  if (offset >= exit_routine().has_kept_registers) {
-    for (size_t index = 0; index < kKeptAtExit.size(); ++index) {
-      registers.general[kKeptAtExit[index]] = context.kept[index];
+  if (offset >= exit_routine().has_saved_registers) {
+    for (size_t index = 0; index < kSavedAtExit.size(); ++index) {
+      registers.general[kSavedAtExit[index]] = context.saved[index];
     }
   }
   thread.tracee.set_general(registers);
@@ -272,27 +272,27 @@ void Tracer::recover_state(Thread& thread) {
   if (thread.has_app_state) return;
   Registers registers = thread.tracee.general();
   thread.has_app_state = true;
-  const std::optional<PcMapEntry> point = thread.space->cache().pc_map_entry(registers.rip);
-  if (!point) return;
-  put_back(*point, *thread.place.context, registers);
-  thread.recorder->stop_at(*point, registers.general[Rcx]);
+  const std::optional<PcMapEntry> state = thread.space->cache().pc_map_entry(registers.rip);
+  if (!state) return;
+  restore_registers(*state, *thread.place.context, registers);
+  thread.recorder->stop_at(*state, registers.general[Rcx]);
   thread.tracee.set_general(registers);
 }
 
-void Tracer::enter(Thread& thread, Arrival arrival) {
+void Tracer::enter_cache(Thread& thread, Arrival arrival) {
   if (must_detach(thread)) return detach(thread);
   user_regs_struct& registers = thread.tracee.registers();
   const std::optional<uint64_t> translation =
       thread.space->translate(thread.tracee, registers.rip, arrival);
-  if (!translation) return step_outside(thread);  // so that the fault is the CPU's own
+  if (!translation) return single_step(thread);  // so that the fault is the CPU's own
   registers.rip = *translation;
   thread.is_stale = false;
-  if (thread.state != Thread::State::HandingOver) thread.state = Thread::State::Running;
+  if (thread.state != Thread::State::ExecingEmulator) thread.state = Thread::State::Running;
   thread.tracee.resume();
   thread.has_app_state = false;
 }
 
-void Tracer::step_outside(Thread& thread) {
+void Tracer::single_step(Thread& thread) {
   constexpr size_t kLongestInstruction = 15;
   const uint64_t address = thread.tracee.registers().rip;
   std::string code(kLongestInstruction, '\0');
@@ -301,14 +301,14 @@ void Tracer::step_outside(Thread& thread) {
   const CodeArea* const area = thread.space->cache().area_at(address);
   if (area != nullptr && area->extent().may_change && instruction.has_translation() &&
       area->holds(instruction.end() - 1)) {
-    return enter(thread, Arrival::Changed);  // what was there before had no length to check
+    return enter_cache(thread, Arrival::Changed);  // what was there before had no length to check
   }
   if (area != nullptr && instruction.stands_alone() &&
       instruction.kind != AppInstruction::Kind::Unknown) {
-    throw CannotFollow{"has an instruction that lies across two mappings"};
+    throw CannotTrace{"has an instruction that lies across two mappings"};
   }
   if (area != nullptr && !can_be_stepped(thread)) {
-    throw CannotFollow{"has an instruction that must be stepped over, and shuts out SIGTRAP"};
+    throw CannotTrace{"has an instruction that must be stepped over, and shuts out SIGTRAP"};
   }
   thread.step = {area, address, std::string(instruction.bytes)};
   thread.state = Thread::State::Stepping;
@@ -316,66 +316,66 @@ void Tracer::step_outside(Thread& thread) {
 }
 
 /// For a thread that may or may not be settled.
-void Tracer::run_on(Thread& thread) {
+void Tracer::resume_thread(Thread& thread) {
   // After a system call comes a link, which has been undone.
   if (thread.is_stale && !is_in_system_call(thread.tracee.registers())) recover_state(thread);
-  if (thread.has_app_state) return enter(thread);
+  if (thread.has_app_state) return enter_cache(thread);
   if (must_detach(thread)) return detach(thread);
   thread.tracee.resume();
 }
 
-void Tracer::answer_for_cpu(Thread& thread, Exit question) const {
+void Tracer::emulate_cpu_query(Thread& thread, Exit query) const {
   user_regs_struct& registers = thread.tracee.registers();
-  if (question == Exit::Xgetbv) {
+  if (query == Exit::Xgetbv) {
     registers.rax = CpuModel::kEnabledState;
     registers.rdx = 0;
     return;
   }
-  const CpuidAnswer answer = settings_.cpu->answer(static_cast<uint32_t>(registers.rax),
-                                                   static_cast<uint32_t>(registers.rcx));
-  registers.rax = answer.eax;
-  registers.rbx = answer.ebx;
-  registers.rcx = answer.ecx;
-  registers.rdx = answer.edx;
+  const CpuidResult result = settings_.cpu->cpuid(static_cast<uint32_t>(registers.rax),
+                                                  static_cast<uint32_t>(registers.rcx));
+  registers.rax = result.eax;
+  registers.rbx = result.ebx;
+  registers.rcx = result.ecx;
+  registers.rdx = result.edx;
 }
 
 /// The thread has left the cache, and has been put back at the exit that it took.
-void Tracer::serve(Thread& thread) {
+void Tracer::dispatch(Thread& thread) {
   if (must_detach(thread)) return detach(thread);
   CodeCache& cache = thread.space->cache();
   const Exit why = cache.pc_map_entry(thread.tracee.registers().rip).value_or(PcMapEntry{}).exit;
   if (why == Exit::SystemCall) return on_system_call(thread);
   if (why == Exit::Int80) return on_int80(thread);
   if (why == Exit::Cpuid || why == Exit::Xgetbv) {
-    answer_for_cpu(thread, why);
+    emulate_cpu_query(thread, why);
     skip_exit(thread);
-    return run_on(thread);
+    return resume_thread(thread);
   }
   recover_state(thread);
   switch (why) {
     case Exit::Unknown:
-      return step_outside(thread);
+      return single_step(thread);
     case Exit::UsesGs:
-      throw CannotFollow{"uses the GS register"};
+      throw CannotTrace{"uses the GS register"};
     case Exit::Unsupported:
-      throw CannotFollow{"has a far branch, or another instruction that cannot be translated"};
+      throw CannotTrace{"has a far branch, or another instruction that cannot be translated"};
     case Exit::None:
       throw Error("the program has overwritten the native backend's memory",
                   "look for a stray pointer in it");
     case Exit::CodeChanged:
-      return enter(thread, Arrival::Changed);
+      return enter_cache(thread, Arrival::Changed);
     case Exit::LogIsFull: {
       const pid_t id = thread.tracee.id();
       thread.recorder->collect(ThreadRecorder::Stop::FullLog);
-      enter(thread);  // it runs on while its log is read
+      enter_cache(thread);  // it runs on while its log is read
       if (threads_.contains(id)) thread.recorder->replay();
       return;
     }
     case Exit::NotInTable:
       background_translator_.note_stop();
-      return enter(thread, Arrival::Computed);
+      return enter_cache(thread, Arrival::Indirect);
     default:
-      return enter(thread);
+      return enter_cache(thread);
   }
 }
 

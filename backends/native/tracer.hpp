@@ -19,7 +19,7 @@ namespace harness::native {
 
 struct Settings {
   const CpuModel* cpu = nullptr;
-  Recording recording;
+  RecorderOptions recording;
   std::string channel;  ///< where the region runtime is to report
   exact::TakeOver emulate;
 };
@@ -33,7 +33,7 @@ struct Settings {
 class Tracer {
  public:
   /// `program` is a child that has yet to exec.
-  Tracer(pid_t program, exact::SharedCounters& ledger, Settings settings);
+  Tracer(pid_t program, exact::SharedCounters& shared, Settings settings);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   Tracer(Tracer&&) = delete;
@@ -50,13 +50,13 @@ class Tracer {
   [[nodiscard]] trace::Totals totals_so_far() const;
 
   /// Lets go of the processes that outlive the program, which run on by themselves.
-  void finish(const ExitStatus& ending);
+  void finish(const ExitStatus& exit_status);
 
   /// What was not counted.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
   /// What the program may have noticed of the engine, though its count is right.
-  [[nodiscard]] const std::set<std::string>& remarks() const { return remarks_; }
+  [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
   /// Why the program may not have run as it would by itself; empty if there is no such doubt.
   [[nodiscard]] const std::string& doubt() const { return doubt_; }
@@ -72,12 +72,12 @@ class Tracer {
 
   struct Thread {
     enum class State : uint8_t {
-      Unstarted,    ///< it has yet to exec the first program
-      Born,         ///< its parent's event has been seen, and its own first stop has not
-      Running,      ///< in the cache
-      Stepping,     ///< over one instruction outside it
-      Delivering,   ///< up to the first instruction of a signal's handler
-      HandingOver,  ///< in the cache, on the way to exec an emulator
+      Unstarted,        ///< it has yet to exec the first program
+      Cloned,           ///< its parent's event has been seen, and its own first stop has not
+      Running,          ///< in the cache
+      Stepping,         ///< over one instruction outside it
+      Delivering,       ///< up to the first instruction of a signal's handler
+      ExecingEmulator,  ///< in the cache, on the way to exec an emulator
     };
 
     explicit Thread(pid_t id) : tracee(id), process(id) {}
@@ -107,14 +107,14 @@ class Tracer {
   void on_pause(Thread& thread, int signal);
   void on_exit(Thread& thread);
   void start(Thread& thread, bool needs_space);
-  void serve(Thread& thread);
-  void answer_for_cpu(Thread& thread, Exit question) const;
+  void dispatch(Thread& thread);
+  void emulate_cpu_query(Thread& thread, Exit query) const;
   [[nodiscard]] static std::optional<uint32_t> offset_in_exit_routine(Thread& thread);
   static void undo_exit(Thread& thread, uint32_t offset);
   static void recover_state(Thread& thread);
-  void enter(Thread& thread, Arrival arrival = Arrival::Direct);
-  void step_outside(Thread& thread);
-  void run_on(Thread& thread);
+  void enter_cache(Thread& thread, Arrival arrival = Arrival::Direct);
+  void single_step(Thread& thread);
+  void resume_thread(Thread& thread);
 
   // signals.cpp
   void on_signal(Thread& thread, int signal);
@@ -129,24 +129,24 @@ class Tracer {
   void on_system_call(Thread& thread);
   void on_int80(Thread& thread);
   void remap(Thread& thread, std::vector<Range> ranges);
-  void recall_others(const Thread& thread);
+  void interrupt_other_threads(const Thread& thread);
   void answer_query(Thread& thread) const;
   static uint64_t clone_flags(Thread& thread, uint64_t number);
   static void skip_exit(Thread& thread);
 
   // exec.cpp
   void before_exec(Thread& thread);
-  bool hand_over(Thread& thread, exact::Handover handover);
+  bool exec_emulator(Thread& thread, exact::Handover handover);
 
   // detach.cpp
   void note_loss(std::string loss);
-  void lose(const Thread& thread, const CannotFollow& trouble);
-  void remark(const Thread& thread, const std::string& what);
+  void report_loss(const Thread& thread, const CannotTrace& cause);
+  void add_warning(const Thread& thread, const std::string& what);
   void check_code(Thread& thread, std::span<const Range> ranges);
   void check_at_end(Thread& thread);
-  void give_up(Thread& thread, const CannotFollow& trouble, int signal = 0);
-  void give_up_all(Thread& last, const CannotFollow& trouble);
-  void make_way(Thread& thread);
+  void give_up(Thread& thread, const CannotTrace& cause, int signal = 0);
+  void give_up_all(Thread& last, const CannotTrace& cause);
+  void release_cache_addresses(Thread& thread);
   void detach(Thread& thread, int signal = 0);
   void interrupt_all();
   void remove(pid_t id);
@@ -160,7 +160,7 @@ class Tracer {
   std::optional<Tracee> last_to_detach_;  // it waits until the others have been let go
   bool is_detaching_ = false;
   std::vector<std::string> losses_;
-  std::set<std::string> remarks_;
+  std::set<std::string> warnings_;
   std::string failure_;
   std::string doubt_;
   std::map<int, exact::FaultPlace> faults_;  // by signal

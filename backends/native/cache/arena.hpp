@@ -21,10 +21,10 @@ struct Arena {
 
   /// Makes the four bytes before `end` the distance to `target`, with one store. They lie in one
   /// cache line, so another core fetches either the old ones or the new.
-  void lead(uint32_t end, uint32_t target) const {
-    const uint32_t distance = target - end;
+  void patch(uint32_t end, uint32_t target) const {
+    const uint32_t displacement = target - end;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    std::memcpy(memory + end - sizeof distance, &distance, sizeof distance);
+    std::memcpy(memory + end - sizeof displacement, &displacement, sizeof displacement);
   }
 };
 

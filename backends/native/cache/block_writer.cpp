@@ -10,31 +10,31 @@ using Kind = AppInstruction::Kind;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kJumpSize = 5;
 
-struct Borrowing {
+struct SpillSlot {
   PcMapEntry::Bit bit;
   size_t field;
 };
 
-Borrowing borrowing_of(Register reg) {
-  if (reg == Rcx) return {PcMapEntry::BorrowsRcx, offsetof(Context, rcx)};
-  if (reg == R11) return {PcMapEntry::BorrowsR11, offsetof(Context, r11)};
-  return {PcMapEntry::BorrowsSpare, offsetof(Context, spare)};
+SpillSlot spill_slot_of(Register reg) {
+  if (reg == Rcx) return {PcMapEntry::SpilledRcx, offsetof(Context, rcx)};
+  if (reg == R11) return {PcMapEntry::SpilledR11, offsetof(Context, r11)};
+  return {PcMapEntry::SpilledScratch, offsetof(Context, scratch)};
 }
 
 size_t counter_field(unsigned length, bool branches, unsigned bank) {
   return offsetof(Context, counters) + sizeof(uint64_t) * counter_of(length, branches, bank);
 }
 
-size_t rounds_field(size_t length) {
-  return offsetof(Context, rounds) + sizeof(uint64_t) * (length - 1);
+size_t unrolled_counter_field(size_t length) {
+  return offsetof(Context, unrolled_counters) + sizeof(uint64_t) * (length - 1);
 }
 
 /// LOOP and JRCXZ, which have no long form and no opposite.
-bool looks_at_rcx(const AppInstruction& conditional) {
-  return conditional.info.mnemonic() == x86::Mnemonic::Loop;
+bool tests_rcx(const AppInstruction& conditional_branch) {
+  return conditional_branch.info.mnemonic() == x86::Mnemonic::Loop;
 }
 
-bool is_computed(const AppInstruction& instruction) {
+bool is_indirect(const AppInstruction& instruction) {
   return instruction.kind >= AppInstruction::Kind::IndirectJump &&
          instruction.kind <= AppInstruction::Kind::Return;
 }
@@ -42,11 +42,11 @@ bool is_computed(const AppInstruction& instruction) {
 }  // namespace
 
 BlockWriter::BlockWriter(Arena& arena, uint64_t tables, Instrumentation instrumentation,
-                         std::vector<Link>& links)
+                         std::vector<PatchSite>& patch_sites)
     : arena_(arena),
       tables_(tables),
       instrumentation_(instrumentation),
-      links_(links),
+      patch_sites_(patch_sites),
       code_(arena.address + arena.used) {}
 
 void BlockWriter::commit() {
@@ -62,8 +62,8 @@ void BlockWriter::record_state() {
   pc_map.push_back(state_);
 }
 
-void BlockWriter::change(unsigned set, unsigned cleared) {
-  state_.bits = static_cast<uint16_t>((state_.bits & ~(cleared | PcMapEntry::Runs)) | set);
+void BlockWriter::update_state(unsigned set, unsigned cleared) {
+  state_.bits = static_cast<uint16_t>((state_.bits & ~(cleared | PcMapEntry::Verbatim)) | set);
   record_state();
 }
 
@@ -74,27 +74,27 @@ void BlockWriter::start_at(uint64_t address) {
 
 void BlockWriter::finish_at(uint64_t address) {
   state_.address = address;
-  state_.done = state_.length;
-  change(0);
+  state_.executed = state_.length;
+  update_state(0);
 }
 
-void BlockWriter::borrow(Register reg) {
-  const Borrowing borrowing = borrowing_of(reg);
-  if (state_.has(PcMapEntry::Runs)) change(0);
-  code_.store(borrowing.field, reg);
-  if (borrowing.bit == PcMapEntry::BorrowsSpare) state_.spare = reg;
-  change(borrowing.bit);
+void BlockWriter::spill(Register reg) {
+  const SpillSlot slot = spill_slot_of(reg);
+  if (state_.has(PcMapEntry::Verbatim)) update_state(0);
+  code_.store(slot.field, reg);
+  if (slot.bit == PcMapEntry::SpilledScratch) state_.scratch = reg;
+  update_state(slot.bit);
 }
 
-void BlockWriter::give_back(Register reg) {
-  const Borrowing borrowing = borrowing_of(reg);
-  code_.load(reg, borrowing.field);
-  change(0, borrowing.bit);
+void BlockWriter::restore(Register reg) {
+  const SpillSlot slot = spill_slot_of(reg);
+  code_.load(reg, slot.field);
+  update_state(0, slot.bit);
 }
 
-void BlockWriter::leave(Exit why) {
+void BlockWriter::exit_cache(Exit why) {
   state_.exit = why;
-  change(0);
+  update_state(0);
   code_.store_number(offsetof(Context, exit), arena_.number * Arena::kSize + offset());
   x86::jump(code_, arena_.address);
   state_.exit = Exit::None;
@@ -102,17 +102,17 @@ void BlockWriter::leave(Exit why) {
 }
 
 /// For a branch whose distance would end `end` bytes from here; see Arena::lead.
-void BlockWriter::align_distance(size_t end) {
+void BlockWriter::align_displacement(size_t end) {
   const size_t over = (offset() + end) % kCacheLine;
   if (over == 0 || over >= sizeof(uint32_t)) return;
-  change(0);
+  update_state(0);
   code_.pad(sizeof(uint32_t) - over);
 }
 
 void BlockWriter::link(uint64_t target) {
-  align_distance(kJumpSize);
+  align_displacement(kJumpSize);
   x86::jump(code_, code_.here());
-  links_.push_back({offset(), target});
+  patch_sites_.push_back({offset(), target});
 }
 
 void BlockWriter::write_link(uint64_t target) {
@@ -122,38 +122,38 @@ void BlockWriter::write_link(uint64_t target) {
 
 void BlockWriter::write_exit(uint64_t address, Exit why) {
   start_at(address);
-  leave(why);
+  exit_cache(why);
 }
 
-void BlockWriter::write_nowhere() {
-  state_ = {.bits = PcMapEntry::GoesToR11 | PcMapEntry::BorrowsRcx | PcMapEntry::BorrowsR11};
+void BlockWriter::write_miss_routine() {
+  state_ = {.bits = PcMapEntry::TargetInR11 | PcMapEntry::SpilledRcx | PcMapEntry::SpilledR11};
   record_state();
   code_.store(offsetof(Context, wanted), R11);
-  code_.load(Rcx, offsetof(Context, patience));
+  code_.load(Rcx, offsetof(Context, retries));
   Assembler again(0);
   again.add_small(Rcx, -1);
-  again.store(offsetof(Context, patience), Rcx);
+  again.store(offsetof(Context, retries), Rcx);
   again.append("\xf3\x90");  // PAUSE
   again.jump_by_r11(tables_);
   code_.skip_if_rcx_is_zero(again.bytes().size());
   code_.append(again.bytes());
-  leave(Exit::NotInTable);
+  exit_cache(Exit::NotInTable);
 }
 
 void BlockWriter::write_lookup(uint64_t target) {
   start_at(target);
-  borrow(Rcx);
-  borrow(R11);
+  spill(Rcx);
+  spill(R11);
   code_.set(R11, target);
   code_.append("\xff\x24\x25");  // JMP [address]
   code_.put32(tables_ + sizeof(uint64_t) * LookupTable::slot_of(target));
 }
 
-LookupEntry BlockWriter::write_door(uint64_t target) {
+LookupEntry BlockWriter::write_lookup_entry(uint64_t target) {
   constexpr size_t kWord = sizeof(uint64_t);
   constexpr size_t kPassOnSize = 6;
-  LookupEntry door{.target = target, .arena = &arena_, .offset = offset()};
-  state_ = {.bits = PcMapEntry::GoesToR11 | PcMapEntry::BorrowsRcx | PcMapEntry::BorrowsR11};
+  LookupEntry lookup_entry{.target = target, .arena = &arena_, .offset = offset()};
+  state_ = {.bits = PcMapEntry::TargetInR11 | PcMapEntry::SpilledRcx | PcMapEntry::SpilledR11};
   record_state();
   code_.set(Rcx, -target);
   code_.add(Rcx, R11);
@@ -162,19 +162,19 @@ LookupEntry BlockWriter::write_door(uint64_t target) {
   code_.append("\xff\x25");  // JMP [RIP + gap]
   code_.put32(gap);
   code_.align(kWord);
-  door.next = offset();
+  lookup_entry.next = offset();
   code_.put64(0);
   code_.load(Rcx, offsetof(Context, rcx));
   code_.load(R11, offsetof(Context, r11));
-  return door;
+  return lookup_entry;
 }
 
 // Each load is aligned, since the program may have set the flag that has others fault.
 void BlockWriter::check_bytes(std::span<const AppInstruction> instructions) {
   const std::string_view bytes(instructions.front().bytes.data(),
                                instructions.back().end() - instructions.front().address);
-  borrow(Rcx);
-  borrow(R11);
+  spill(Rcx);
+  spill(R11);
   code_.set(R11, state_.address);
   for (size_t start = 0, width = 0; start < bytes.size(); start += width) {
     width = sizeof(uint32_t);
@@ -189,34 +189,34 @@ void BlockWriter::check_bytes(std::span<const AppInstruction> instructions) {
     code_.append("\x8d\x89");  // LEA ECX, [RCX - expected]
     code_.put32(-uint64_t{expected});
     code_.skip_if_rcx_is_zero(kExitSize);
-    leave(Exit::CodeChanged);
+    exit_cache(Exit::CodeChanged);
   }
-  give_back(R11);
-  give_back(Rcx);
+  restore(R11);
+  restore(Rcx);
 }
 
 /// Leaves the number of such blocks in R11, and adds their instructions to RAX.
 void BlockWriter::sum_counters(bool branches) {
   code_.set(R11, 0);
-  for (unsigned length = kLongestBlock; length > 0; --length) {
+  for (unsigned length = kMaxBlockLength; length > 0; --length) {
     for (unsigned bank = 0; bank < banks_of(length, branches); ++bank) {
       code_.load(Rcx, counter_field(length, branches, bank));
       code_.add(R11, Rcx);
     }
-    if (branches && length <= kLongestUnrolled) {
-      code_.load(Rcx, rounds_field(length));
-      code_.add(R11, Rcx, kLaps);
+    if (branches && length <= kMaxUnrolledLength) {
+      code_.load(Rcx, unrolled_counter_field(length));
+      code_.add(R11, Rcx, kUnrollFactor);
     }
     code_.add(Rax, R11);
   }
 }
 
-void BlockWriter::write_note(const BlockPlan& plan) {
-  constexpr size_t kRoom = offsetof(Context, note_room);
+void BlockWriter::write_snapshot(const BlockPlan& plan) {
+  constexpr size_t kRoom = offsetof(Context, snapshot_room);
   const auto store = [&](size_t member, Register from) {
-    code_.store_at_rcx(offsetof(Context, notes) - sizeof(uint64_t) + member, from);
+    code_.store_at_rcx(offsetof(Context, snapshots) - sizeof(uint64_t) + member, from);
   };
-  for (const Register reg : {Rcx, R11, Rax}) borrow(reg);
+  for (const Register reg : {Rcx, R11, Rax}) spill(reg);
   code_.set(Rax, 0);
   if (plan.is_marker) {
     sum_counters(false);
@@ -224,30 +224,30 @@ void BlockWriter::write_note(const BlockPlan& plan) {
   }
   code_.load(Rcx, kRoom);
   code_.count_down_and_skip(kExitSize);
-  leave(Exit::LogIsFull);
-  code_.add_small(Rcx, 1 - int{kNoteWords});
-  store(offsetof(Note, instructions), Rax);
-  store(offsetof(Note, branches), R11);
+  exit_cache(Exit::LogIsFull);
+  code_.add_small(Rcx, 1 - int{kSnapshotWords});
+  store(offsetof(Snapshot, instructions), Rax);
+  store(offsetof(Snapshot, branches), R11);
   code_.set(Rax, plan.id);
-  store(offsetof(Note, block), Rax);
+  store(offsetof(Snapshot, block), Rax);
   code_.load(Rax, offsetof(Context, rep_starts));
-  store(offsetof(Note, rep_starts), Rax);
+  store(offsetof(Snapshot, rep_starts), Rax);
   code_.load(Rax, offsetof(Context, rep_ends));
-  store(offsetof(Note, rep_ends), Rax);
+  store(offsetof(Snapshot, rep_ends), Rax);
   code_.store(kRoom, Rcx);
-  change(PcMapEntry::Noted);
-  for (const Register reg : {Rax, R11, Rcx}) give_back(reg);
+  update_state(PcMapEntry::HasSnapshot);
+  for (const Register reg : {Rax, R11, Rcx}) restore(reg);
 }
 
-void BlockWriter::log_step(uint32_t id) {
-  borrow(Rcx);
-  code_.load(Rcx, offsetof(Context, step_room));
+void BlockWriter::log_block(uint32_t id) {
+  spill(Rcx);
+  code_.load(Rcx, offsetof(Context, block_log_room));
   code_.count_down_and_skip(kExitSize);
-  leave(Exit::LogIsFull);
-  code_.store_number_at_rcx(offsetof(Context, steps) - sizeof(uint32_t), id);
-  code_.store(offsetof(Context, step_room), Rcx);
-  change(PcMapEntry::Counted);
-  give_back(Rcx);
+  exit_cache(Exit::LogIsFull);
+  code_.store_number_at_rcx(offsetof(Context, block_log) - sizeof(uint32_t), id);
+  code_.store(offsetof(Context, block_log_room), Rcx);
+  update_state(PcMapEntry::Counted);
+  restore(Rcx);
 }
 
 size_t BlockWriter::next_counter() {
@@ -255,12 +255,12 @@ size_t BlockWriter::next_counter() {
   return counter_field(state_.length, branches, ++bank_ % banks_of(state_.length, branches));
 }
 
-void BlockWriter::count_with(Register borrowed, size_t counter, unsigned amount) {
-  code_.load(borrowed, counter);
-  code_.add_small(borrowed, static_cast<int8_t>(amount));
-  code_.store(counter, borrowed);
-  state_.laps = 0;
-  change(PcMapEntry::Counted);
+void BlockWriter::count_with(Register spilled, size_t counter, unsigned amount) {
+  code_.load(spilled, counter);
+  code_.add_small(spilled, static_cast<int8_t>(amount));
+  code_.store(counter, spilled);
+  state_.iterations = 0;
+  update_state(PcMapEntry::Counted);
 }
 
 /// It may leave a register borrowed.
@@ -271,19 +271,19 @@ void BlockWriter::put_operand(const AppInstruction& instruction) {
   }
   if (x86::move_absolute(code_, instruction, instruction.target)) return;
   const Register base = x86::free_base(instruction);
-  borrow(base);
+  spill(base);
   code_.set(base, instruction.target);
   x86::move_based(code_, instruction, base);
 }
 
 void BlockWriter::copy(const AppInstruction& instruction) {
-  if (!state_.has(PcMapEntry::Runs)) change(PcMapEntry::Runs);
+  if (!state_.has(PcMapEntry::Verbatim)) update_state(PcMapEntry::Verbatim);
   const uint32_t start = offset();
   put_operand(instruction);
   state_.address = instruction.end();
-  ++state_.done;
-  if (offset() - start != instruction.bytes.size()) change(0);
-  if (state_.has(PcMapEntry::BorrowsSpare)) give_back(state_.spare);
+  ++state_.executed;
+  if (offset() - start != instruction.bytes.size()) update_state(0);
+  if (state_.has(PcMapEntry::SpilledScratch)) restore(state_.scratch);
 }
 
 void BlockWriter::repeat(const AppInstruction& instruction) {
@@ -291,49 +291,49 @@ void BlockWriter::repeat(const AppInstruction& instruction) {
     code_.load(R11, field);
     code_.add(R11, Rcx);
     code_.store(field, R11);
-    change(set, cleared);
+    update_state(set, cleared);
   };
-  borrow(R11);
+  spill(R11);
   add_rcx_to(offsetof(Context, rep_starts), PcMapEntry::InRep, 0);
   code_.append(instruction.bytes);
   finish_at(instruction.end());
   add_rcx_to(offsetof(Context, rep_ends), 0, PcMapEntry::InRep);
-  give_back(R11);
+  restore(R11);
 }
 
 void BlockWriter::system_call(const AppInstruction& instruction) {
-  borrow(Rcx);
+  spill(Rcx);
   code_.append("\x0f\xb7\xc8\x8a\xa9");  // MOVZX ECX, AX; MOV CH, [RCX + table]
   code_.put32(tables_ + offsetof(Tables, filter_of));
   code_.append("\x88\xd1\x0f\xb6\x89");  // MOV CL, DL; MOVZX ECX, BYTE [RCX + table]
   code_.put32(tables_ + offsetof(Tables, filters));
   code_.skip_if_rcx_is_zero(kExitSize);
-  leave(Exit::SystemCall);
+  exit_cache(Exit::SystemCall);
   code_.system_call();
-  change(PcMapEntry::ReturnsInRcx, PcMapEntry::BorrowsRcx);
+  update_state(PcMapEntry::ReturnsInRcx, PcMapEntry::SpilledRcx);
   finish_at(instruction.end());
   code_.set(Rcx, instruction.end());
-  change(0, PcMapEntry::ReturnsInRcx);
+  update_state(0, PcMapEntry::ReturnsInRcx);
 }
 
-void BlockWriter::conditional(const AppInstruction& instruction) {
-  if (!looks_at_rcx(instruction)) {
-    align_distance(kJumpSize + 1);
+void BlockWriter::conditional_branch(const AppInstruction& instruction) {
+  if (!tests_rcx(instruction)) {
+    align_displacement(kJumpSize + 1);
     x86::move_conditional(code_, instruction, code_.here());
   } else {
-    change(0);
-    align_distance(instruction.bytes.size() + 2 + kJumpSize);
+    update_state(0);
+    align_displacement(instruction.bytes.size() + 2 + kJumpSize);
     const auto end = static_cast<uint32_t>(offset() + instruction.bytes.size());
     x86::move_conditional(code_, instruction, code_.here());
-    PcMapEntry point = state_;
-    point.done = point.length;
+    PcMapEntry state = state_;
+    state.executed = state.length;
     for (const bool is_taken : {false, true}) {
-      point.offset = is_taken ? end + 2 : end;
-      point.address = is_taken ? instruction.target : instruction.end();
-      arena_.pc_map.push_back(point);
+      state.offset = is_taken ? end + 2 : end;
+      state.address = is_taken ? instruction.target : instruction.end();
+      arena_.pc_map.push_back(state);
     }
   }
-  links_.push_back({offset(), instruction.target});
+  patch_sites_.push_back({offset(), instruction.target});
 }
 
 /// Pushes the program's own return address and goes to the callee, which R11 holds if it is
@@ -356,17 +356,17 @@ void BlockWriter::call(const AppInstruction& instruction) {
 }
 
 void BlockWriter::jump_through_table() {
-  change(PcMapEntry::GoesToR11);
+  update_state(PcMapEntry::TargetInR11);
   finish_at(0);
   code_.jump_by_r11(tables_);
 }
 
-void BlockWriter::computed(const AppInstruction& instruction) {
-  borrow(R11);
+void BlockWriter::indirect_branch(const AppInstruction& instruction) {
+  spill(R11);
   if (instruction.kind != AppInstruction::Kind::Return) {
     const std::string bytes = x86::load_target_into_r11(instruction);
     put_operand({instruction.end() - bytes.size(), bytes});
-    if (state_.has(PcMapEntry::BorrowsSpare)) give_back(state_.spare);
+    if (state_.has(PcMapEntry::SpilledScratch)) restore(state_.scratch);
   } else if (instruction.immediate_size == 0) {
     code_.append("\x41\x5b");  // POP R11
   } else {
@@ -375,10 +375,10 @@ void BlockWriter::computed(const AppInstruction& instruction) {
   }
   // The operand may be RCX, so that is not free before now; and a return has been made by now.
   if (instruction.kind == AppInstruction::Kind::Return) {
-    change(PcMapEntry::GoesToR11);
+    update_state(PcMapEntry::TargetInR11);
     finish_at(0);
   }
-  borrow(Rcx);
+  spill(Rcx);
   if (!state_.has(PcMapEntry::Counted)) count_with(Rcx, next_counter());
   instruction.kind == AppInstruction::Kind::IndirectCall ? call(instruction) : jump_through_table();
 }
@@ -388,24 +388,24 @@ void BlockWriter::write_last(const AppInstruction& instruction) {
     case Kind::Jump:
       return write_link(instruction.target);
     case Kind::Conditional:
-      return conditional(instruction);
+      return conditional_branch(instruction);
     case Kind::Call:
       return call(instruction);
     case Kind::IndirectJump:
     case Kind::IndirectCall:
     case Kind::Return:
-      return computed(instruction);
+      return indirect_branch(instruction);
     case Kind::Repeated:
       return repeat(instruction);
     case Kind::SystemCall:
       return system_call(instruction);
     case Kind::Int80:
-      leave(Exit::Int80);
+      exit_cache(Exit::Int80);
       break;
     case Kind::Cpuid:
     case Kind::Xgetbv:
-      if (!instrumentation_.hides_the_cpu) break;
-      leave(instruction.kind == Kind::Cpuid ? Exit::Cpuid : Exit::Xgetbv);
+      if (!instrumentation_.emulates_cpuid) break;
+      exit_cache(instruction.kind == Kind::Cpuid ? Exit::Cpuid : Exit::Xgetbv);
       return finish_at(instruction.end());
     default:
       break;
@@ -416,17 +416,17 @@ void BlockWriter::write_last(const AppInstruction& instruction) {
 /// A block that ends in a computed branch may be counted there, where a register is free.
 void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
   const AppInstruction& last = plan.instructions.back();
-  if (!plan.dead_flags && !is_computed(last) && !state_.has(PcMapEntry::Counted)) {
-    borrow(R11);
+  if (!plan.dead_flags && !is_indirect(last) && !state_.has(PcMapEntry::Counted)) {
+    spill(R11);
     count_with(R11, counter);
-    give_back(R11);
+    restore(R11);
   }
   for (size_t index = 0; index < plan.instructions.size(); ++index) {
     if (index == plan.dead_flags) {
-      change(0);
+      update_state(0);
       code_.increment(counter);
-      state_.laps = 0;
-      change(PcMapEntry::Counted);
+      state_.iterations = 0;
+      update_state(PcMapEntry::Counted);
     }
     index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
   }
@@ -437,56 +437,57 @@ void BlockWriter::write_block(const BlockPlan& plan) {
   start_at(plan.instructions.front().address);
   if (plan.may_change && !last.bytes.empty()) check_bytes(plan.instructions);
   if (!last.has_translation()) {
-    return leave(last.kind == Kind::Unknown  ? Exit::Unknown
-                 : last.kind == Kind::UsesGs ? Exit::UsesGs
-                                             : Exit::Unsupported);
+    return exit_cache(last.kind == Kind::Unknown  ? Exit::Unknown
+                      : last.kind == Kind::UsesGs ? Exit::UsesGs
+                                                  : Exit::Unsupported);
   }
   state_.length = static_cast<uint8_t>(plan.instructions.size());
   if (last.is_branch()) state_.bits |= PcMapEntry::Branches;
-  const bool logs = instrumentation_.logs_steps;
-  if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_note(plan);
-  if (logs) log_step(plan.id);
+  const bool logs = instrumentation_.logs_blocks;
+  if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_snapshot(plan);
+  if (logs) log_block(plan.id);
   write_counted(plan, next_counter());
 }
 
 bool BlockWriter::can_unroll(const BlockPlan& plan) const {
   const AppInstruction& last = plan.instructions.back();
   return last.kind == AppInstruction::Kind::Conditional &&
-         last.target == plan.instructions.front().address && !looks_at_rcx(last) &&
-         plan.instructions.size() <= kLongestUnrolled && !plan.may_change &&
-         !instrumentation_.logs_steps;
+         last.target == plan.instructions.front().address && !tests_rcx(last) &&
+         plan.instructions.size() <= kMaxUnrolledLength && !plan.may_change &&
+         !instrumentation_.logs_blocks;
 }
 
 void BlockWriter::write_unrolled(const BlockPlan& plan) {
   const AppInstruction& last = plan.instructions.back();
-  const auto start_lap = [&](uint64_t address, unsigned laps) {
+  const auto start_iteration = [&](uint64_t address, unsigned iterations) {
     state_ = {.address = address,
               .bits = PcMapEntry::Branches,
               .length = static_cast<uint8_t>(plan.instructions.size()),
-              .laps = static_cast<uint8_t>(laps)};
+              .iterations = static_cast<uint8_t>(iterations)};
     record_state();
   };
   const uint32_t first = offset();
-  std::array<uint64_t, kLaps - 1> ways_out{};
-  for (unsigned lap = 0; lap < ways_out.size(); ++lap) {
-    start_lap(last.target, lap);
+  std::array<uint64_t, kUnrollFactor - 1> exit_branches{};
+  for (unsigned iteration = 0; iteration < exit_branches.size(); ++iteration) {
+    start_iteration(last.target, iteration);
     for (const AppInstruction& one : plan.instructions.first(plan.instructions.size() - 1))
       copy(one);
     x86::move_opposite(code_, last, code_.here());
-    ways_out[lap] = code_.here();
+    exit_branches[iteration] = code_.here();
   }
-  start_lap(last.target, kLaps - 1);
-  write_counted(plan, rounds_field(plan.instructions.size()));
-  links_.back().code = first;
+  start_iteration(last.target, kUnrollFactor - 1);
+  write_counted(plan, unrolled_counter_field(plan.instructions.size()));
+  patch_sites_.back().code = first;
   write_link(last.end());
 
-  for (unsigned lap = 0; lap < ways_out.size(); ++lap) {
-    code_.replace32(ways_out[lap] - sizeof(uint32_t), code_.here() - ways_out[lap]);
-    start_lap(last.end(), lap + 1);
-    borrow(R11);
-    count_with(R11, next_counter(), lap + 1);
-    change(0, PcMapEntry::Counted);
-    give_back(R11);
+  for (unsigned iteration = 0; iteration < exit_branches.size(); ++iteration) {
+    code_.replace32(exit_branches[iteration] - sizeof(uint32_t),
+                    code_.here() - exit_branches[iteration]);
+    start_iteration(last.end(), iteration + 1);
+    spill(R11);
+    count_with(R11, next_counter(), iteration + 1);
+    update_state(0, PcMapEntry::Counted);
+    restore(R11);
     write_link(last.end());
   }
 }

@@ -13,8 +13,8 @@ namespace harness::native {
 
 /// What translated code does beside running the program.
 struct Instrumentation {
-  bool logs_steps = false;     ///< it logs each block, instead of counting it
-  bool hides_the_cpu = false;  ///< it leaves for CPUID and XGETBV
+  bool logs_blocks = false;     ///< it logs each block, instead of counting it
+  bool emulates_cpuid = false;  ///< it leaves for CPUID and XGETBV
 };
 
 /// A block of the program's, ready to be written.
@@ -28,7 +28,7 @@ struct BlockPlan {
 };
 
 /// A direct branch in the cache, whose distance is yet to be filled in.
-struct Link {
+struct PatchSite {
   uint32_t end = 0;  ///< the offset after that distance
   uint64_t target = 0;
   uint32_t code = 0;  ///< where it leads, if not to the usual code of its target
@@ -45,7 +45,7 @@ class BlockWriter {
 
   /// The program sees the Tables at `tables`. Links are appended to `links`.
   BlockWriter(Arena& arena, uint64_t tables, Instrumentation instrumentation,
-              std::vector<Link>& links);
+              std::vector<PatchSite>& patch_sites);
 
   [[nodiscard]] uint32_t offset() const {
     return static_cast<uint32_t>(code_.here() - arena_.address);
@@ -58,11 +58,11 @@ class BlockWriter {
   /// Whether write_unrolled can take the block.
   [[nodiscard]] bool can_unroll(const BlockPlan& plan) const;
 
-  /// kLaps copies of a block that branches to itself, and the ways out of them.
+  /// kUnrollFactor copies of a block that branches to itself, and the ways out of them.
   void write_unrolled(const BlockPlan& plan);
 
   /// A door, which leads to the code that is written next.
-  LookupEntry write_door(uint64_t target);
+  LookupEntry write_lookup_entry(uint64_t target);
 
   void write_link(uint64_t target);
 
@@ -72,44 +72,44 @@ class BlockWriter {
   void write_exit(uint64_t address, Exit why);
 
   /// Where a branch ends up that finds no door. It asks for one, and leaves if none comes.
-  void write_nowhere();
+  void write_miss_routine();
 
   /// Copies what has been written into the arena.
   void commit();
 
  private:
   void record_state();
-  void change(unsigned set, unsigned cleared = 0);
+  void update_state(unsigned set, unsigned cleared = 0);
   void start_at(uint64_t address);
   void finish_at(uint64_t address);
-  void borrow(Register reg);
-  void give_back(Register reg);
-  void leave(Exit why);
-  void align_distance(size_t end);
+  void spill(Register reg);
+  void restore(Register reg);
+  void exit_cache(Exit why);
+  void align_displacement(size_t end);
   void link(uint64_t target);
 
   void check_bytes(std::span<const AppInstruction> instructions);
-  void write_note(const BlockPlan& plan);
+  void write_snapshot(const BlockPlan& plan);
   void sum_counters(bool branches);
-  void log_step(uint32_t id);
+  void log_block(uint32_t id);
   [[nodiscard]] size_t next_counter();
-  void count_with(Register borrowed, size_t counter, unsigned amount = 1);
+  void count_with(Register spilled, size_t counter, unsigned amount = 1);
   void write_counted(const BlockPlan& plan, size_t counter);
 
   void copy(const AppInstruction& instruction);
   void put_operand(const AppInstruction& instruction);
   void repeat(const AppInstruction& instruction);
   void system_call(const AppInstruction& instruction);
-  void conditional(const AppInstruction& instruction);
+  void conditional_branch(const AppInstruction& instruction);
   void call(const AppInstruction& instruction);
   void jump_through_table();
-  void computed(const AppInstruction& instruction);
+  void indirect_branch(const AppInstruction& instruction);
   void write_last(const AppInstruction& instruction);
 
   Arena& arena_;
   uint64_t tables_;
   Instrumentation instrumentation_;
-  std::vector<Link>& links_;
+  std::vector<PatchSite>& patch_sites_;
   Assembler code_;
   PcMapEntry state_;
   unsigned bank_ = 0;

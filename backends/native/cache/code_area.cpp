@@ -5,31 +5,31 @@
 namespace harness::native {
 namespace {
 
-constexpr uint64_t kPiece = 4096;
+constexpr uint64_t kPageSize = 4096;
 /// A piece holds this much of the next page too, so that a block never needs two.
-constexpr uint64_t kOverlap = uint64_t{16} * (kLongestBlock + 1);
+constexpr uint64_t kOverlap = uint64_t{16} * (kMaxBlockLength + 1);
 
 }  // namespace
 
 std::string_view CodeArea::bytes_at(uint64_t address, const ReadCode& read) {
   if (!holds(address)) return {};
-  const uint64_t start = address / kPiece * kPiece;
-  const auto [entry, is_new] = pieces_.try_emplace(start);
-  std::string& piece = entry->second;
+  const uint64_t start = address / kPageSize * kPageSize;
+  const auto [entry, is_new] = pages_.try_emplace(start);
+  std::string& page = entry->second;
   // The next page may lie beyond the end of its file.
-  for (const uint64_t size : {kPiece + kOverlap, kPiece, uint64_t{0}}) {
+  for (const uint64_t size : {kPageSize + kOverlap, kPageSize, uint64_t{0}}) {
     if (!is_new) break;
-    piece.resize(static_cast<size_t>(std::min(size, extent_.end - start)));
-    if (piece.empty() || read(start, piece.data(), piece.size())) break;
+    page.resize(static_cast<size_t>(std::min(size, extent_.end - start)));
+    if (page.empty() || read(start, page.data(), page.size())) break;
   }
-  return std::string_view(piece).substr(std::min<size_t>(address - start, piece.size()));
+  return std::string_view(page).substr(std::min<size_t>(address - start, page.size()));
 }
 
 bool CodeArea::has_changed(const ReadCode& read) const {
   std::string now;
-  return !extent_.may_change && std::any_of(pieces_.begin(), pieces_.end(), [&](const auto& piece) {
-    now.resize(piece.second.size());
-    return read(piece.first, now.data(), now.size()) && now != piece.second;
+  return !extent_.may_change && std::any_of(pages_.begin(), pages_.end(), [&](const auto& page) {
+    now.resize(page.second.size());
+    return read(page.first, now.data(), now.size()) && now != page.second;
   });
 }
 

@@ -20,10 +20,10 @@ class CodeArea {
   struct Extent {
     uint64_t start = 0;
     uint64_t end = 0;
-    uint64_t offset = 0;      ///< in its file
-    std::string path;         ///< empty if it has none
-    bool may_change = false;  ///< with no system call: it is writable, or shared
-    bool is_open = false;     ///< it can be read while its threads run
+    uint64_t offset = 0;                     ///< in its file
+    std::string path;                        ///< empty if it has none
+    bool may_change = false;                 ///< with no system call: it is writable, or shared
+    bool is_readable_while_running = false;  ///< it can be read while its threads run
 
     bool operator==(const Extent&) const = default;
   };
@@ -33,10 +33,11 @@ class CodeArea {
     uint32_t code = 0;
     uint32_t stub = 0;     ///< where branches lead while there is no code
     uint32_t waiting = 0;  ///< the last of those branches in `links`
-    uint32_t entry = 0;  ///< if it may change: the end of the jump from `code` to its newest block
-    bool has_door = false;
+    uint32_t redirect =
+        0;  ///< if it may change: the end of the jump from `code` to its newest block
+    bool has_lookup_entry = false;
   };
-  struct KnownLink {
+  struct KnownPatchSite {
     uint64_t target = 0;
     uint32_t end = 0;
     uint32_t earlier = 0;  ///< the link before that waits for the same target
@@ -54,7 +55,7 @@ class CodeArea {
   std::string_view bytes_at(uint64_t address, const ReadCode& read);
 
   /// Has the next call of bytes_at read them again.
-  void forget_bytes() { pieces_.clear(); }
+  void forget_bytes() { pages_.clear(); }
 
   [[nodiscard]] bool has_changed(const ReadCode& read) const;
 
@@ -62,8 +63,8 @@ class CodeArea {
   struct Branches {
     std::pmr::monotonic_buffer_resource memory;
     std::pmr::unordered_map<uint64_t, Target> targets{&memory};
-    std::vector<KnownLink> links{1};
-    std::vector<LookupEntry> doors;
+    std::vector<KnownPatchSite> patch_sites{1};
+    std::vector<LookupEntry> lookup_entries;
   };
   [[nodiscard]] Branches& branches() const { return *branches_; }
   void forget_branches() { branches_.reset(); }
@@ -71,7 +72,7 @@ class CodeArea {
  private:
   Extent extent_;
   Arena& arena_;
-  std::unordered_map<uint64_t, std::string> pieces_;
+  std::unordered_map<uint64_t, std::string> pages_;
   std::unique_ptr<Branches> branches_ = std::make_unique<Branches>();
 };
 

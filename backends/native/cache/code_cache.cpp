@@ -8,7 +8,7 @@
 namespace harness::native {
 namespace {
 
-constexpr size_t kLargestTranslation = size_t{1} << 20U;
+constexpr size_t kMaxTranslationSize = size_t{1} << 20U;
 
 }  // namespace
 
@@ -22,9 +22,9 @@ CodeCache::CodeCache(const Memory& memory, Instrumentation instrumentation)
   }
   Arena& first = arenas_.front();
   lookup_.emplace(*memory.tables, first.address + first.used);
-  std::vector<Link> no_links;
-  BlockWriter writer(first, tables_address_, instrumentation_, no_links);
-  writer.write_nowhere();
+  std::vector<PatchSite> no_sites;
+  BlockWriter writer(first, tables_address_, instrumentation_, no_sites);
+  writer.write_miss_routine();
   writer.commit();
 }
 
@@ -60,19 +60,21 @@ CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address) {
 
 void CodeCache::unlink(CodeArea& area) {
   CodeArea::Branches& branches = area.branches();
-  for (const LookupEntry& door : branches.doors) lookup_->remove(door);
-  std::vector<Link> no_links;
-  BlockWriter writer(area.arena(), tables_address_, instrumentation_, no_links);
-  const std::span<const CodeArea::KnownLink> links = std::span(branches.links).subspan(1);
-  for (const CodeArea::KnownLink& link : links) {
-    uint32_t& stub = branches.targets[link.target].stub;
+  for (const LookupEntry& lookup_entry : branches.lookup_entries) lookup_->remove(lookup_entry);
+  std::vector<PatchSite> no_sites;
+  BlockWriter writer(area.arena(), tables_address_, instrumentation_, no_sites);
+  const std::span<const CodeArea::KnownPatchSite> patch_sites =
+      std::span(branches.patch_sites).subspan(1);
+  for (const CodeArea::KnownPatchSite& site : patch_sites) {
+    uint32_t& stub = branches.targets[site.target].stub;
     if (stub != 0) continue;
     stub = writer.offset();
-    writer.write_exit(link.target, Exit::Dropped);
+    writer.write_exit(site.target, Exit::Dropped);
   }
   writer.commit();
-  for (const auto& link : links) area.arena().lead(link.end, branches.targets[link.target].stub);
-  live_links_ -= links.size();
+  for (const auto& site : patch_sites)
+    area.arena().patch(site.end, branches.targets[site.target].stub);
+  live_sites_ -= patch_sites.size();
   area.forget_branches();
   area.forget_bytes();
 }
@@ -89,16 +91,16 @@ uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
                               const ReadCode& read) {
   const Arena& arena = area.arena();
   const CodeArea::Target& known = area.branches().targets[address];
-  const bool is_computed = arrival == Arrival::Computed || arrival == Arrival::Asking;
-  const bool is_stale = arrival == Arrival::Changed && known.entry != 0;
-  if (known.code != 0 && (known.has_door || !is_computed) && !is_stale)
+  const bool is_indirect = arrival == Arrival::Indirect || arrival == Arrival::Polling;
+  const bool is_stale = arrival == Arrival::Changed && known.redirect != 0;
+  if (known.code != 0 && (known.has_lookup_entry || !is_indirect) && !is_stale)
     return arena.address + known.code;
   // The rest is kept for the stubs that dropping every area needs.
-  if (arena.used + live_links_ * BlockWriter::kExitSize > Arena::kSize - kLargestTranslation)
+  if (arena.used + live_sites_ * BlockWriter::kExitSize > Arena::kSize - kMaxTranslationSize)
     throw Full();
   Translation translation(*this, area, read, arrival);
   is_stale ? std::move(translation).renew(address)
-           : std::move(translation).add(address, is_computed);
+           : std::move(translation).add(address, is_indirect);
   return arena.address + known.code;
 }
 
@@ -119,13 +121,13 @@ std::optional<PcMapEntry> CodeCache::pc_map_entry(uint64_t address) const {
   const auto offset = static_cast<uint32_t>(address - arena->address);
   const auto next = std::upper_bound(
       arena->pc_map.begin(), arena->pc_map.end(), offset,
-      [](uint32_t place, const PcMapEntry& point) { return place < point.offset; });
+      [](uint32_t place, const PcMapEntry& state) { return place < state.offset; });
   if (next == arena->pc_map.begin()) return std::nullopt;
-  PcMapEntry point = *std::prev(next);
-  if (point.has(PcMapEntry::Runs)) {
-    run_over(point, {arena->memory + point.offset, offset - point.offset});
+  PcMapEntry state = *std::prev(next);
+  if (state.has(PcMapEntry::Verbatim)) {
+    advance(state, {arena->memory + state.offset, offset - state.offset});
   }
-  return point;
+  return state;
 }
 
 bool CodeCache::has_changed(uint64_t start, uint64_t end, const ReadCode& read) const {

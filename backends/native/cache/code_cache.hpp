@@ -23,8 +23,8 @@ struct LoggedBlock {
 /// How a thread has come to an address.
 enum class Arrival : uint8_t {
   Direct,
-  Computed,  ///< by a branch that needs a door
-  Asking,    ///< it looks for a door again and again, and has not stopped
+  Indirect,  ///< by a branch that needs a door
+  Polling,   ///< it looks for a door again and again, and has not stopped
   Changed,   ///< it has found other bytes there than were translated
 };
 
@@ -92,7 +92,7 @@ class CodeCache {
   std::map<uint64_t, CodeArea*> live_;  // by their ends
   std::vector<LoggedBlock> logged_;
   std::vector<const trace::Block*> descriptions_;
-  size_t live_links_ = 0;
+  size_t live_sites_ = 0;
 };
 
 }  // namespace harness::native

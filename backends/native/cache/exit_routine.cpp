@@ -17,10 +17,10 @@ ExitRoutine write_exit_routine() {
   ExitRoutine routine;
   Assembler code(0);
   const auto here = [&] { return static_cast<uint32_t>(code.here()); };
-  for (size_t index = 0; index < kKeptAtExit.size(); ++index) {
-    code.store(offsetof(Context, kept) + index * sizeof(uint64_t), kKeptAtExit[index]);
+  for (size_t index = 0; index < kSavedAtExit.size(); ++index) {
+    code.store(offsetof(Context, saved) + index * sizeof(uint64_t), kSavedAtExit[index]);
   }
-  routine.has_kept_registers = here();
+  routine.has_saved_registers = here();
   code.set(Rax, kSetSignalMask);
   code.set(Rdi, kReplaceMask);
   code.append("\x48\x8d\x35");  // LEA RSI, [RIP + displacement]

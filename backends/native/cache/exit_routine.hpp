@@ -8,7 +8,7 @@
 
 namespace harness::native {
 
-inline constexpr std::array kKeptAtExit = {Rax, Rcx, Rdx, Rsi, Rdi, R10, R11};
+inline constexpr std::array kSavedAtExit = {Rax, Rcx, Rdx, Rsi, Rdi, R10, R11};
 
 /// The code by which a thread stops for harness. It lies at the start of each part of the cache,
 /// and the members are offsets in it.
@@ -17,7 +17,7 @@ inline constexpr std::array kKeptAtExit = {Rax, Rcx, Rdx, Rsi, Rdi, R10, R11};
 /// where the program has blocked or ignored SIGTRAP, the kernel would undo that.
 struct ExitRoutine {
   std::string code;
-  uint32_t has_kept_registers = 0;   ///< from here on they are in Context::kept
+  uint32_t has_saved_registers = 0;  ///< from here on they are in Context::kept
   uint32_t has_blocked_signals = 0;  ///< from here on the mask is in Context::signal_mask
   uint32_t has_signalled = 0;        ///< where it stops
   uint32_t gadget = 0;               ///< a copy of kGadget

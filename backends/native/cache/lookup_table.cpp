@@ -2,38 +2,38 @@
 
 namespace harness::native {
 
-LookupTable::LookupTable(Tables& tables, uint64_t nowhere)
-    : tables_(tables), nowhere_(nowhere), firsts_(Tables::kSlots) {
-  tables_.doors.fill(nowhere);
+LookupTable::LookupTable(Tables& tables, uint64_t miss_routine)
+    : tables_(tables), miss_routine_(miss_routine), heads_(Tables::kSlots) {
+  tables_.lookup_entries.fill(miss_routine);
 }
 
 void LookupTable::connect(uint16_t slot, uint32_t before, uint32_t after) {
-  const LookupEntry& from = nodes_[before].door;
-  const LookupEntry& to = nodes_[after].door;
+  const LookupEntry& from = nodes_[before].lookup_entry;
+  const LookupEntry& to = nodes_[after].lookup_entry;
   uint64_t* const pointer = before != 0
                                 ? reinterpret_cast<uint64_t*>(from.arena->memory + from.next)
-                                : &tables_.doors[slot];
-  __atomic_store_n(pointer, after != 0 ? to.arena->address + to.offset : nowhere_,
+                                : &tables_.lookup_entries[slot];
+  __atomic_store_n(pointer, after != 0 ? to.arena->address + to.offset : miss_routine_,
                    __ATOMIC_RELEASE);
-  (before != 0 ? nodes_[before].next : firsts_[slot]) = after;
+  (before != 0 ? nodes_[before].next : heads_[slot]) = after;
 }
 
-void LookupTable::add(const LookupEntry& door, bool in_use) {
-  const uint16_t slot = slot_of(door.target);
+void LookupTable::add(const LookupEntry& lookup_entry, bool in_use) {
+  const uint16_t slot = slot_of(lookup_entry.target);
   const auto added = static_cast<uint32_t>(nodes_.size());
-  nodes_.push_back({door});
+  nodes_.push_back({lookup_entry});
   uint32_t before = 0;
-  uint32_t after = firsts_[slot];
+  uint32_t after = heads_[slot];
   for (; after != 0 && !in_use; after = nodes_[after].next) before = after;
   connect(slot, added, after);
   connect(slot, before, added);
 }
 
-void LookupTable::remove(const LookupEntry& door) {
-  const uint16_t slot = slot_of(door.target);
-  for (uint32_t before = 0, node = firsts_[slot]; node != 0; node = nodes_[node].next) {
-    const LookupEntry& other = nodes_[node].door;
-    if (other.arena == door.arena && other.offset == door.offset) {
+void LookupTable::remove(const LookupEntry& lookup_entry) {
+  const uint16_t slot = slot_of(lookup_entry.target);
+  for (uint32_t before = 0, node = heads_[slot]; node != 0; node = nodes_[node].next) {
+    const LookupEntry& other = nodes_[node].lookup_entry;
+    if (other.arena == lookup_entry.arena && other.offset == lookup_entry.offset) {
       return connect(slot, before, nodes_[node].next);
     }
     before = node;

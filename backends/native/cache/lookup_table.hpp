@@ -14,7 +14,7 @@ struct Tables {
   static constexpr size_t kSlots = size_t{1} << 16U;
 
   /// By the low bits of a computed branch's target: the first door to try.
-  std::array<uint64_t, kSlots> doors;
+  std::array<uint64_t, kSlots> lookup_entries;
   /// By the low bits of a system call's number: its filter. The first lets every call pass.
   std::array<uint8_t, kSlots> filter_of;
   /// By the low byte of the call's third argument: not 0 if harness must see the call.
@@ -34,17 +34,17 @@ struct LookupEntry {
 class LookupTable {
  public:
   /// A chain ends at `nowhere`.
-  LookupTable(Tables& tables, uint64_t nowhere);
+  LookupTable(Tables& tables, uint64_t miss_routine);
 
   /// A door that is `in_use` goes before the others, and one that is only expected to be, behind.
-  void add(const LookupEntry& door, bool in_use);
-  void remove(const LookupEntry& door);
+  void add(const LookupEntry& lookup_entry, bool in_use);
+  void remove(const LookupEntry& lookup_entry);
 
   static uint16_t slot_of(uint64_t target) { return static_cast<uint16_t>(target); }
 
  private:
   struct Node {
-    LookupEntry door;
+    LookupEntry lookup_entry;
     uint32_t next = 0;
   };
 
@@ -52,8 +52,8 @@ class LookupTable {
   void connect(uint16_t slot, uint32_t before, uint32_t after);
 
   Tables& tables_;
-  uint64_t nowhere_;
-  std::vector<uint32_t> firsts_;
+  uint64_t miss_routine_;
+  std::vector<uint32_t> heads_;
   std::vector<Node> nodes_{1};
 };
 

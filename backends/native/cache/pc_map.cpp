@@ -4,21 +4,21 @@
 
 namespace harness::native {
 
-void run_over(PcMapEntry& point, std::string_view code) {
-  point.address += code.size();
+void advance(PcMapEntry& state, std::string_view code) {
+  state.address += code.size();
   for (size_t length = 1; !code.empty() && length != 0; code.remove_prefix(length)) {
     length = x86::split(code).bytes.size();
-    ++point.done;
+    ++state.executed;
   }
 }
 
-void put_back(const PcMapEntry& point, const Context& context, Registers& registers) {
+void restore_registers(const PcMapEntry& state, const Context& context, Registers& registers) {
   auto& general = registers.general;
-  registers.rip = point.has(PcMapEntry::GoesToR11) ? general[R11] : point.address;
-  if (point.has(PcMapEntry::BorrowsRcx)) general[Rcx] = context.rcx;
-  if (point.has(PcMapEntry::BorrowsR11)) general[R11] = context.r11;
-  if (point.has(PcMapEntry::BorrowsSpare)) general.at(point.spare) = context.spare;
-  if (point.has(PcMapEntry::ReturnsInRcx)) general[Rcx] = point.address;
+  registers.rip = state.has(PcMapEntry::TargetInR11) ? general[R11] : state.address;
+  if (state.has(PcMapEntry::SpilledRcx)) general[Rcx] = context.rcx;
+  if (state.has(PcMapEntry::SpilledR11)) general[R11] = context.r11;
+  if (state.has(PcMapEntry::SpilledScratch)) general.at(state.scratch) = context.scratch;
+  if (state.has(PcMapEntry::ReturnsInRcx)) general[Rcx] = state.address;
 }
 
 }  // namespace harness::native

@@ -28,25 +28,25 @@ enum class Exit : uint8_t {
 /// there has one, so a thread can be put back into its own code wherever it is stopped.
 struct PcMapEntry {
   enum Bit : uint16_t {
-    Counted = 1,         ///< all of the block has been counted, or logged
-    Noted = 2,           ///< and a Note has been written for it
-    Branches = 4,        ///< it ends in a branch
-    Runs = 8,            ///< the program's instructions follow, at their own lengths
-    GoesToR11 = 16,      ///< that register holds the program's next address
-    BorrowsRcx = 32,     ///< the program's value is in the Context, as with the next two
-    BorrowsR11 = 64,     //
-    BorrowsSpare = 128,  //
-    InRep = 256,         ///< RCX is yet to be added to Context::rep_ends
-    ReturnsInRcx = 512,  ///< a system call has left the cache's address in RCX
+    Counted = 1,           ///< all of the block has been counted, or logged
+    HasSnapshot = 2,       ///< and a Snapshot has been written for it
+    Branches = 4,          ///< it ends in a branch
+    Verbatim = 8,          ///< the program's instructions follow, at their own lengths
+    TargetInR11 = 16,      ///< that register holds the program's next address
+    SpilledRcx = 32,       ///< the program's value is in the Context, as with the next two
+    SpilledR11 = 64,       //
+    SpilledScratch = 128,  //
+    InRep = 256,           ///< RCX is yet to be added to Context::rep_ends
+    ReturnsInRcx = 512,    ///< a system call has left the cache's address in RCX
   };
 
   uint64_t address = 0;  ///< of the program's next instruction
   uint32_t offset = 0;   ///< in the cache; it holds up to the next point's
   uint16_t bits = 0;
-  uint8_t done = 0;    ///< how many of the block's instructions have run
-  uint8_t length = 0;  ///< how many it has
-  uint8_t laps = 0;    ///< whole runs of the block, before this one, that are not counted yet
-  uint8_t spare = 0;   ///< the register that BorrowsSpare means
+  uint8_t executed = 0;    ///< how many of the block's instructions have run
+  uint8_t length = 0;      ///< how many it has
+  uint8_t iterations = 0;  ///< whole runs of the block, before this one, that are not counted yet
+  uint8_t scratch = 0;     ///< the register that SpilledScratch means
   Exit exit = Exit::None;
 
   [[nodiscard]] bool has(Bit bit) const { return (bits & bit) != 0; }
@@ -59,9 +59,9 @@ struct Registers {
 };
 
 /// Moves a point that Runs past `code`, which is whole instructions.
-void run_over(PcMapEntry& point, std::string_view code);
+void advance(PcMapEntry& state, std::string_view code);
 
 /// Gives the registers the values that the program has at the point.
-void put_back(const PcMapEntry& point, const Context& context, Registers& registers);
+void restore_registers(const PcMapEntry& state, const Context& context, Registers& registers);
 
 }  // namespace harness::native

@@ -7,8 +7,8 @@ namespace {
 
 /// The blocks that are translated at a time, unless they run out. To ask costs far less than a
 /// stop.
-constexpr int kBlocksAtAStop = 48;
-constexpr int kBlocksAtAnAsking = 6;
+constexpr int kBlocksPerStop = 48;
+constexpr int kBlocksPerRequest = 6;
 
 /// How many instructions after a block are searched for one that overwrites the flags.
 constexpr int kLookAhead = 16;
@@ -21,12 +21,12 @@ CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const Read
       area_(area),
       branches_(area.branches()),
       read_(read),
-      writer_(area.arena(), cache.tables_address_, cache.instrumentation_, links_),
+      writer_(area.arena(), cache.tables_address_, cache.instrumentation_, patch_sites_),
       // Beside code that may change there may be data, or code that is not finished.
-      budget_(area.extent().may_change     ? 1
-              : arrival == Arrival::Asking ? kBlocksAtAnAsking
-                                           : kBlocksAtAStop) {
-  block_.reserve(kLongestBlock);
+      budget_(area.extent().may_change      ? 1
+              : arrival == Arrival::Polling ? kBlocksPerRequest
+                                            : kBlocksPerStop) {
+  block_.reserve(kMaxBlockLength);
   if (area.extent().may_change) area.forget_bytes();
 }
 
@@ -34,7 +34,7 @@ CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const Read
 void CodeCache::Translation::read_block(uint64_t address) {
   std::string_view code = area_.bytes_at(address, read_);
   block_.clear();
-  while (block_.size() < kLongestBlock) {
+  while (block_.size() < kMaxBlockLength) {
     const AppInstruction next(address, code);
     if (next.stands_alone() && !block_.empty()) return;
     block_.push_back(next);
@@ -84,62 +84,63 @@ BlockPlan CodeCache::Translation::plan_block(uint64_t address) {
           .id = static_cast<uint32_t>(cache_.logged_.size()),
           .is_marker = block_.back().kind == AppInstruction::Kind::Marker,
           .may_change = area_.extent().may_change,
-          .dead_flags = cache_.instrumentation_.logs_steps ? std::nullopt : find_dead_flags()};
+          .dead_flags = cache_.instrumentation_.logs_blocks ? std::nullopt : find_dead_flags()};
 }
 
 void CodeCache::Translation::write_block(uint64_t address) {
   const BlockPlan plan = plan_block(address);
   const AppInstruction& last = block_.back();
-  const bool logs = cache_.instrumentation_.logs_steps;
+  const bool logs = cache_.instrumentation_.logs_blocks;
   if ((logs || plan.is_marker) && last.has_translation()) {
     cache_.descriptions_.push_back(nullptr);
     cache_.logged_.push_back(
         {&area_, address, std::string(block_.front().bytes.data(), last.end() - address)});
   }
   writer_.write_block(plan);
-  if (writer_.can_unroll(plan)) loops_.push_back(links_.size() - 1);
+  if (writer_.can_unroll(plan)) loops_.push_back(patch_sites_.size() - 1);
   --budget_;
 }
 
-uint32_t CodeCache::Translation::write_entry(uint64_t address) {
+uint32_t CodeCache::Translation::write_redirect(uint64_t address) {
   writer_.write_link(address);
-  return links_.back().code = writer_.offset();
+  return patch_sites_.back().code = writer_.offset();
 }
 
 // Blocks are laid out as the program has them, for as long as one runs on into the next.
-void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
+void CodeCache::Translation::write_from(uint64_t address, bool needs_lookup_entry) {
   for (bool is_first = true;; is_first = false) {
-    const bool has_room = is_first || budget_ > -kBlocksAtAStop;
-    if (needs_door && !has_room) return;  // a door must have code behind it
+    const bool has_room = is_first || budget_ > -kBlocksPerStop;
+    if (needs_lookup_entry && !has_room) return;  // a door must have code behind it
     Target& target = branches_.targets[address];
-    if (needs_door && !std::exchange(target.has_door, true)) {
-      doors_.push_back(writer_.write_door(address));
-    } else if (target.code != 0 && (is_first || needs_door)) {
+    if (needs_lookup_entry && !std::exchange(target.has_lookup_entry, true)) {
+      lookup_entries_.push_back(writer_.write_lookup_entry(address));
+    } else if (target.code != 0 && (is_first || needs_lookup_entry)) {
       return;
     }
     if (target.code != 0 || !has_room) return writer_.write_link(address);
     target.code = writer_.offset();
     written_.push_back(&target);
-    if (area_.extent().may_change && target.entry == 0) target.entry = write_entry(address);
+    if (area_.extent().may_change && target.redirect == 0)
+      target.redirect = write_redirect(address);
     write_block(address);
 
     const AppInstruction& last = block_.back();
     if (last.kind == AppInstruction::Kind::Jump || last.kind == AppInstruction::Kind::Conditional)
-      to_do_.push_back(last.target);
+      worklist_.push_back(last.target);
     if (last.kind == AppInstruction::Kind::Jump ||
         last.kind == AppInstruction::Kind::IndirectJump ||
         last.kind == AppInstruction::Kind::Return || !last.has_translation()) {
       return;
     }
     address = last.end();
-    needs_door =
+    needs_lookup_entry =
         last.kind == AppInstruction::Kind::Call || last.kind == AppInstruction::Kind::IndirectCall;
     // After a system call the code may be gone, so the way on is a link, which can be undone.
     if (last.kind == AppInstruction::Kind::SystemCall && area_.holds(address))
-      to_do_.push_back(address);
+      worklist_.push_back(address);
     if (!area_.holds(address) || area_.extent().may_change ||
         last.kind == AppInstruction::Kind::Trap || last.kind == AppInstruction::Kind::SystemCall) {
-      if (!needs_door) writer_.write_link(address);
+      if (!needs_lookup_entry) writer_.write_link(address);
       return;
     }
   }
@@ -147,18 +148,18 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_door) {
 
 // The first lap stays where it is, since many loops make no other.
 void CodeCache::Translation::unroll_loops() {
-  for (const size_t link : loops_) {
-    links_[link].code = writer_.offset();
-    writer_.write_unrolled(plan_block(links_[link].target));
+  for (const size_t site : loops_) {
+    patch_sites_[site].code = writer_.offset();
+    writer_.write_unrolled(plan_block(patch_sites_[site].target));
   }
 }
 
 void CodeCache::Translation::write_stubs() {
-  for (const Link& link : links_) {
-    Target& target = branches_.targets[link.target];
+  for (const PatchSite& site : patch_sites_) {
+    Target& target = branches_.targets[site.target];
     if (target.code != 0 || target.stub != 0) continue;
     target.stub = writer_.offset();
-    writer_.write_lookup(link.target);
+    writer_.write_lookup(site.target);
   }
 }
 
@@ -167,31 +168,33 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
   write_stubs();
   writer_.commit();
   const Arena& arena = area_.arena();
-  std::vector<CodeArea::KnownLink>& known = branches_.links;
-  for (const Link& link : links_) {
-    Target& target = branches_.targets[link.target];
-    arena.lead(link.end, link.code != 0 ? link.code : target.code != 0 ? target.code : target.stub);
-    known.push_back({link.target, link.end, target.waiting});
+  std::vector<CodeArea::KnownPatchSite>& known = branches_.patch_sites;
+  for (const PatchSite& site : patch_sites_) {
+    Target& target = branches_.targets[site.target];
+    arena.patch(site.end, site.code != 0     ? site.code
+                          : target.code != 0 ? target.code
+                                             : target.stub);
+    known.push_back({site.target, site.end, target.waiting});
     if (target.code == 0) target.waiting = static_cast<uint32_t>(known.size() - 1);
   }
-  cache_.live_links_ += links_.size();
+  cache_.live_sites_ += patch_sites_.size();
   for (Target* const target : written_) {
-    for (uint32_t link = std::exchange(target->waiting, 0); link != 0; link = known[link].earlier) {
-      arena.lead(known[link].end, target->code);
+    for (uint32_t site = std::exchange(target->waiting, 0); site != 0; site = known[site].earlier) {
+      arena.patch(known[site].end, target->code);
     }
   }
-  for (const LookupEntry& door : doors_) {
-    cache_.lookup_->add(door, door.target == in_use);
-    branches_.doors.push_back(door);
+  for (const LookupEntry& lookup_entry : lookup_entries_) {
+    cache_.lookup_->add(lookup_entry, lookup_entry.target == in_use);
+    branches_.lookup_entries.push_back(lookup_entry);
   }
 }
 
-void CodeCache::Translation::add(uint64_t address, bool is_computed) && {
+void CodeCache::Translation::add(uint64_t address, bool is_indirect) && {
   // A direct branch needs a door only this once, since it is about to be linked.
   const bool is_direct = branches_.targets[address].waiting != 0;
-  write_from(address, is_computed);
-  for (size_t next = 0; next < to_do_.size() && budget_ > 0; ++next) {
-    if (area_.holds(to_do_[next])) write_from(to_do_[next], false);
+  write_from(address, is_indirect);
+  for (size_t next = 0; next < worklist_.size() && budget_ > 0; ++next) {
+    if (area_.holds(worklist_[next])) write_from(worklist_[next], false);
   }
   unroll_loops();
   publish(is_direct ? std::nullopt : std::optional(address));
@@ -205,7 +208,7 @@ void CodeCache::Translation::renew(uint64_t address) && {
   write_from(address, false);
   target.code = first;
   publish(std::nullopt);
-  area_.arena().lead(target.entry, newest);
+  area_.arena().patch(target.redirect, newest);
 }
 
 }  // namespace harness::native

@@ -11,7 +11,7 @@ class CodeCache::Translation {
  public:
   Translation(CodeCache& cache, CodeArea& area, const ReadCode& read, Arrival arrival);
 
-  void add(uint64_t address, bool is_computed) &&;
+  void add(uint64_t address, bool is_indirect) &&;
 
   /// Adds a block in the place of one that has changed.
   void renew(uint64_t address) &&;
@@ -24,8 +24,8 @@ class CodeCache::Translation {
   [[nodiscard]] std::optional<size_t> find_dead_flags() const;
   BlockPlan plan_block(uint64_t address);
   void write_block(uint64_t address);
-  uint32_t write_entry(uint64_t address);
-  void write_from(uint64_t address, bool needs_door);
+  uint32_t write_redirect(uint64_t address);
+  void write_from(uint64_t address, bool needs_lookup_entry);
   void write_stubs();
   void unroll_loops();
   void publish(std::optional<uint64_t> in_use);
@@ -34,13 +34,13 @@ class CodeCache::Translation {
   CodeArea& area_;
   CodeArea::Branches& branches_;
   const ReadCode& read_;
-  std::vector<Link> links_;
+  std::vector<PatchSite> patch_sites_;
   BlockWriter writer_;
   int budget_;
   std::vector<AppInstruction> block_;
-  std::vector<uint64_t> to_do_;
+  std::vector<uint64_t> worklist_;
   std::vector<Target*> written_;
-  std::vector<LookupEntry> doors_;
+  std::vector<LookupEntry> lookup_entries_;
   std::vector<size_t> loops_;  // the links of blocks to themselves
 };
 
