@@ -5,18 +5,8 @@ namespace harness::native {
 RunRecorder::RunRecorder(exact::SharedCounters& shared, RecorderOptions recording)
     : shared_(shared),
       recording_(std::move(recording)),
-      blocks_(InstructionSet::X86_64, !recording_.function.empty()),
-      code_(InstructionSet::X86_64, recording_.function, shared.regions) {
-  code_.find_inlined(read_inlined(shared_));
-  if (recording_.edges) {
-    blocks_.add_blocks_to(*flows_of(shared_));
-    code_.find_landmarks();
-  }
-  if (recording_.calls) {
-    code_.find_functions();
-    code_.number_modules([this](const std::string& path) { return shared_.modules.add(path); });
-  }
-}
+      blocks_(InstructionSet::X86_64, !recording_.function.empty(), flows_of(shared)),
+      code_(InstructionSet::X86_64, code_options(shared, recording_.function), shared.regions) {}
 
 // One map serves every process, so that each file's symbols are read once.
 const trace::Block& RunRecorder::describe(const LoggedBlock& block) {

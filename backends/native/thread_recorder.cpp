@@ -7,9 +7,6 @@
 namespace harness::native {
 namespace {
 
-/// A profile keeps this many threads of a process apart.
-constexpr uint32_t kMaxSeparateThreads = 256;
-
 trace::Counts sum_of_counters(const Context& context) {
   trace::Counts sum;
   for (unsigned length = 1; length <= kMaxBlockLength; ++length) {
@@ -71,7 +68,7 @@ ThreadRecorder::~ThreadRecorder() {
   run_.threads().erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
   if (edges_) run_.release(std::move(edges_));
-  if (calls_ && process_->threads >= kMaxSeparateThreads) {
+  if (calls_ && process_->threads >= trace::CallRecorder::kMaxSeparateThreads) {
     process_->idle_followers.push_back(std::move(calls_));
   }
 }

@@ -58,9 +58,7 @@ bool is_fault(std::string_view signal) {
 
 /// Whether `next` is where `block` surely leads, or a part of it that is run again.
 bool carries_on(const trace::Block& block, const trace::Block& next) {
-  const bool may_run_on = !is_branch(block.exit) || block.exit.conditional;
-  return block.exit.target == next.address || (may_run_on && block.end == next.address) ||
-         index_of(block, next.address).has_value();
+  return leads_to(block, next.address) || index_of(block, next.address).has_value();
 }
 
 }  // namespace
@@ -68,10 +66,8 @@ bool carries_on(const trace::Block& block, const trace::Block& next) {
 LogReader::LogReader(InstructionSet isa, const Executable& program, const std::string& sysroot,
                      const std::string& function, const trace::InlinedCode& inlined)
     : blocks_(isa, !function.empty()),
-      code_(isa, function, *book_),
-      modules_(program.path, program.loader, sysroot, code_) {
-  code_.find_inlined(inlined);
-}
+      code_(isa, {function, inlined}, *book_),
+      modules_(program.path, program.loader, sysroot, code_) {}
 
 LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::ThreadCounts& tally) {
   Thread& thread = threads_.try_emplace(cpu, tally).first->second;

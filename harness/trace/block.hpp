@@ -102,6 +102,12 @@ struct Block {
   size_t checksum = 0;  ///< of its bytes, if it has an id
 };
 
+/// Whether the block can lead to `address` with no register involved.
+inline bool leads_to(const Block& block, uint64_t address) {
+  return block.exit.target == address ||
+         (block.end == address && (block.exit.conditional || !is_branch(block.exit)));
+}
+
 /// How many instructions of the block come before `address`; nothing if none starts there.
 inline std::optional<uint32_t> index_of(const Block& block, uint64_t address) {
   uint64_t start = block.address;

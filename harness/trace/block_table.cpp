@@ -125,7 +125,7 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   block->lengths.reserve(instructions.size());
   for (const isa::RawInstruction& instruction : instructions) {
     block->lengths.push_back(static_cast<uint8_t>(instruction.bytes.size()));
-    if (book_ == nullptr) continue;
+    if (edges_ == nullptr) continue;
     for (const uint8_t byte : instruction.bytes) block->checksum = block->checksum * 257 + byte;
   }
 
@@ -137,7 +137,7 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   });
   if (known != last) return *known->second;
 
-  if (book_ != nullptr) block->id = book_->add_block(*block, instructions);
+  if (edges_ != nullptr) block->id = edges_->add_block(*block, instructions);
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;

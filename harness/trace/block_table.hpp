@@ -17,11 +17,9 @@ class EdgeTable;
 /// Not thread-safe; the blocks that it returns may be used by any thread, for its lifetime.
 class BlockTable {
  public:
-  /// With `follow_calls`, every block is flagged Followed.
-  BlockTable(InstructionSet isa, bool follow_calls) : isa_(isa), follow_calls_(follow_calls) {}
-
-  /// Gives each block an id there.
-  void add_blocks_to(EdgeTable& book) { book_ = &book; }
+  /// With `follow_calls`, every block is flagged Followed. With `edges`, it gets an id there.
+  BlockTable(InstructionSet isa, bool follow_calls, EdgeTable* edges = nullptr)
+      : isa_(isa), follow_calls_(follow_calls), edges_(edges) {}
 
   /// For a Cortex-M, which has no other instruction set.
   void expect_only_thumb() { only_thumb_ = true; }
@@ -46,8 +44,8 @@ class BlockTable {
 
   InstructionSet isa_;
   bool follow_calls_;
+  EdgeTable* edges_;
   bool only_thumb_ = false;
-  EdgeTable* book_ = nullptr;
   std::unordered_multimap<uint64_t, std::unique_ptr<Block>> blocks_;
   std::unordered_map<uint64_t, uint8_t> handlers_;
   std::unordered_set<uint64_t> return_addresses_;

@@ -3,30 +3,16 @@
 #include <utility>
 
 namespace harness::trace {
-namespace {
-
-/// Null if the shelf is full.
-template <typename Record, size_t Capacity>
-Record* next_record(CallTable::Shelf<Record, Capacity>& shelf, std::span<Record>& unused) {
-  if (unused.empty() && !shelf.overflowed()) unused = shelf.take();
-  if (unused.empty()) return nullptr;
-  Record* const record = unused.data();
-  unused = unused.subspan(1);
-  return record;
-}
-
-}  // namespace
 
 void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task) {
-  const std::span<CallTable::Thread> taken = table_.threads.take();
-  thread_ = taken.empty() ? &spare_thread_ : taken.data();
+  thread_ = table_.threads.add();
+  if (thread_ == nullptr) thread_ = &spare_thread_;
   *thread_ = {.process = process, .first = thread, .count = 1, .is_task = is_task};
   number_ = table_.threads.number_of(thread_);
   is_at_entry_point_ = thread == 1 && !is_task;
   function_ = &spare_function_;
   node_ = &spare_node_;
   unused_functions_ = {};
-  unused_arcs_ = {};
   unused_nodes_ = {};
   functions_.clear();
   arcs_.clear();
@@ -108,7 +94,7 @@ CallTable::Arc& CallRecorder::arc_without_site(const Frame& frame, const Block& 
 CallTable::Function& CallRecorder::find_function(uint32_t module, uint64_t address) {
   CallTable::Function*& known = functions_[{module, address}];
   if (known != nullptr) return *known;
-  known = next_record(table_.functions, unused_functions_);
+  known = table_.functions.add(unused_functions_, kBatch);
   if (known == nullptr) return *(known = &spare_function_);
   return *known = {.thread = number_, .module = module, .address = address};
 }
@@ -121,7 +107,7 @@ CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const 
   const CallTable::Number to = table_.functions.number_of(&callee);
   CallTable::Arc*& known = arcs_[{from, linked, to}];
   if (known == nullptr) {
-    known = next_record(table_.arcs, unused_arcs_);
+    known = table_.arcs.add();
     if (known == nullptr) return *(known = &spare_arc_);
     *known = {.caller_record = caller,
               .callee_record = &callee,
@@ -143,7 +129,7 @@ void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
   arc.last_parent = parent;
   if (const auto known = nodes_.find(key); known != nodes_.end()) {
     arc.last_child = known->second;
-  } else if (CallTable::Node* const node = next_record(table_.nodes, unused_nodes_)) {
+  } else if (CallTable::Node* const node = table_.nodes.add(unused_nodes_, kBatch)) {
     *node = {.thread = number_, .parent = above, .function = function};
     arc.last_child = nodes_[key] = node;
   } else {

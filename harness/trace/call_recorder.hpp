@@ -27,6 +27,10 @@ struct Activation {
 /// recursion counts nothing twice.
 class CallRecorder : public CallFollower<CallRecorder, Activation> {
  public:
+  /// A profile keeps this many threads of a process apart. Later ones reuse the records of those
+  /// that have ended.
+  static constexpr uint32_t kMaxSeparateThreads = 256;
+
   /// `has_models` says that the clock counts more than instructions.
   CallRecorder(CallTable& table, bool has_models) : table_(table), has_models_(has_models) {}
 
@@ -46,6 +50,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
  private:
   friend CallFollower;
 
+  static constexpr size_t kBatch = 16;
   static constexpr unsigned kRecentBits = 13;
   static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15U;
 
@@ -149,7 +154,6 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   bool is_at_entry_point_ = false;
 
   std::span<CallTable::Function> unused_functions_;
-  std::span<CallTable::Arc> unused_arcs_;
   std::span<CallTable::Node> unused_nodes_;
   std::map<std::pair<uint32_t, uint64_t>, CallTable::Function*> functions_;
   std::map<std::tuple<CallTable::Number, uint64_t, CallTable::Number>, CallTable::Arc*> arcs_;

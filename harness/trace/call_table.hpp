@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <optional>
-#include <span>
 
 #include "harness/result/call_trace.hpp"
 #include "harness/trace/block.hpp"
+#include "harness/trace/shared_records.hpp"
 
 namespace harness::trace {
 
@@ -60,39 +59,11 @@ class CallTable {
     bool lost_track;
   };
 
-  /// Hands out its records a few at a time, so that threads share no cache line.
-  template <typename Record, size_t Capacity>
-  class Shelf {
-   public:
-    static constexpr size_t kAtOnce = sizeof(Record) > 128 ? 1 : 16;
-
-    /// None if it is full.
-    std::span<Record> take() {
-      const uint64_t first = used_.fetch_add(kAtOnce);
-      return first + kAtOnce <= Capacity ? std::span(records_).subspan(first, kAtOnce)
-                                         : std::span<Record>();
-    }
-    /// 0 for one that is not of this shelf.
-    [[nodiscard]] Number number_of(const Record* record) const {
-      const auto offset =
-          reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(&records_);
-      return offset < sizeof records_ ? static_cast<Number>(offset / sizeof(Record) + 1) : 0;
-    }
-    [[nodiscard]] bool overflowed() const { return used_ > Capacity; }
-    [[nodiscard]] std::span<const Record> all() const {
-      return std::span(records_).first(overflowed() ? Capacity : static_cast<size_t>(used_));
-    }
-
-   private:
-    std::atomic<uint64_t> used_;
-    std::array<Record, Capacity> records_;
-  };
-
   std::atomic<uint32_t> processes;
-  Shelf<Thread, size_t{1} << 15U> threads;
-  Shelf<Function, size_t{1} << 20U> functions;
-  Shelf<Arc, size_t{1} << 21U> arcs;
-  Shelf<Node, size_t{1} << 20U> nodes;
+  SharedRecords<Thread, size_t{1} << 15U> threads;
+  SharedRecords<Function, size_t{1} << 20U> functions;
+  SharedRecords<Arc, size_t{1} << 21U> arcs;
+  SharedRecords<Node, size_t{1} << 20U> nodes;
 
   /// Without events. Nothing if there was no room for a thread, a function or an arc.
   [[nodiscard]] std::optional<CallTrace> read() const;

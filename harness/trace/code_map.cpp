@@ -67,8 +67,11 @@ struct CodeMap::Module {
   uint32_t number = 0;
 };
 
-CodeMap::CodeMap(InstructionSet isa, std::string watched, RegionTable& book)
-    : isa_(isa), watched_(std::move(watched)), finds_functions_(!watched_.empty()), book_(book) {}
+CodeMap::CodeMap(InstructionSet isa, Options options, RegionTable& regions)
+    : isa_(isa), options_(std::move(options)), regions_(regions) {
+  if (!options_.watched.empty()) options_.functions = true;
+}
+
 CodeMap::~CodeMap() = default;
 
 const CodeMap::Module* CodeMap::load(const std::string& path) {
@@ -78,26 +81,26 @@ const CodeMap::Module* CodeMap::load(const std::string& path) {
   if (!elf) return nullptr;
   std::vector<CodeSymbol> symbols;
   std::vector<AddressRange> indexed;
-  if (finds_functions_) {
+  if (options_.functions) {
     symbols = elf->code_symbols();
     indexed = indexed_functions(*elf);
   }
   Module module{elf->segments(), FunctionTable(symbols, indexed, isa_ == InstructionSet::Arm),
                 read_marker_notes(*elf)};
-  if (finds_functions_) module.functions.mark_stubs(*elf, symbols);
-  if (number_of_) module.number = number_of_(path);
-  if (finds_landmarks_) {
+  if (options_.functions) module.functions.mark_stubs(*elf, symbols);
+  if (options_.number_of) module.number = options_.number_of(path);
+  if (options_.landmarks) {
     for (const CodeSymbol& symbol : elf->code_symbols()) {
       if (symbol.name == "main") module.landmarks[symbol.address] = Landmark::Main;
       if (symbol.name == "exit") module.landmarks[symbol.address] = Landmark::Exit;
     }
   }
   module.path = path;
-  module.inlined = inlined_in(inlined_, path);
-  if (watched_.empty()) symbols.clear();
-  for (const CodeSymbol& symbol : watched_symbols(symbols, watched_)) {
+  module.inlined = inlined_in(options_.inlined, path);
+  if (options_.watched.empty()) symbols.clear();
+  for (const CodeSymbol& symbol : watched_symbols(symbols, options_.watched)) {
     module.watched[symbol.address] =
-        symbol.name == watched_ ? CloneKind::Whole : clone_kind(symbol.name);
+        symbol.name == options_.watched ? CloneKind::Whole : clone_kind(symbol.name);
   }
   entry->second = std::make_unique<Module>(std::move(module));
   return entry->second.get();
@@ -144,7 +147,7 @@ std::pair<std::string, uint64_t> CodeMap::file_at(uint64_t address) const {
 }
 
 bool CodeMap::needs_file(std::span<const isa::RawInstruction> block) const {
-  return !watched_.empty() || finds_landmarks_ || number_of_ ||
+  return !options_.watched.empty() || options_.landmarks || options_.number_of ||
          std::any_of(block.begin(), block.end(), [&](const isa::RawInstruction& one) {
            return looks_like_marker(isa_, one.bytes);
          });
@@ -166,7 +169,7 @@ Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
   const uint64_t bias = start - linked;
 
   Place place;
-  if (number_of_) place = {.module = module.number, .bias = bias};
+  if (options_.number_of) place = {.module = module.number, .bias = bias};
   if (const auto found = module.landmarks.find(linked); found != module.landmarks.end()) {
     place.landmark = found->second;
   }
@@ -174,7 +177,7 @@ Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
     if (!looks_like_marker(isa_, block[index].bytes)) continue;
     const auto note = module.markers.find(block[index].address - bias);
     if (note == module.markers.end()) continue;
-    place.markers.push_back({index, note->second.kind, book_.id_of(note->second.name)});
+    place.markers.push_back({index, note->second.kind, regions_.id_of(note->second.name)});
   }
   if (const FunctionTable::Extent* extent = module.functions.find(linked)) {
     place.function = extent->function + bias;
@@ -184,7 +187,7 @@ Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
     const auto around = module.watched.find(extent->function);
     if (around != module.watched.end()) place.watched = around->second;
   }
-  for (uint32_t index = 1; index < block.size() && finds_functions_; ++index) {
+  for (uint32_t index = 1; index < block.size() && options_.functions; ++index) {
     const uint64_t address = block[index].address;
     const FunctionTable::Extent* const next = module.functions.find(address - bias);
     if (next != nullptr && next->function + bias == address && !next->is_stub) {

@@ -21,27 +21,23 @@ std::vector<CodeSymbol> watched_symbols(const std::vector<CodeSymbol>& symbols,
 /// lie with respect to one watched function. Not thread-safe.
 class CodeMap {
  public:
-  /// `watched` is empty for none. `book` gives the regions their ids.
-  CodeMap(InstructionSet isa, std::string watched, RegionTable& book);
+  /// What `locate` finds besides markers.
+  struct Options {
+    std::string watched;     ///< the function to watch; empty for none
+    InlinedCode inlined;     ///< its inlined copies
+    bool landmarks = false;  ///< `main` and `exit`
+    bool functions = false;  ///< every function and stub; implied by `watched`
+    /// If it is set, each block is told its file by the number that this gives it.
+    std::function<uint32_t(const std::string& path)> number_of;
+  };
+
+  /// `regions` gives the regions their ids.
+  CodeMap(InstructionSet isa, Options options, RegionTable& regions);
   CodeMap(const CodeMap&) = delete;
   CodeMap& operator=(const CodeMap&) = delete;
   CodeMap(CodeMap&&) = delete;
   CodeMap& operator=(CodeMap&&) = delete;
   ~CodeMap();
-
-  /// Has `locate` find the landmarks too. To be called before anything is mapped.
-  void find_landmarks() { finds_landmarks_ = true; }
-
-  /// Has `locate` find every function and stub, as a profile needs them. Likewise.
-  void find_functions() { finds_functions_ = true; }
-
-  /// Has `locate` find these copies of the watched function. Likewise.
-  void find_inlined(InlinedCode code) { inlined_ = std::move(code); }
-
-  /// Has `locate` tell each block's file by the number that this gives it. Likewise.
-  void number_modules(std::function<uint32_t(const std::string& path)> number_of) {
-    number_of_ = std::move(number_of);
-  }
 
   /// The bytes of `path` from `offset` are at [start, end). An empty or unreadable path records
   /// that the range has no symbols.
@@ -74,12 +70,8 @@ class CodeMap {
   const Module* load(const std::string& path);
 
   InstructionSet isa_;
-  std::string watched_;
-  InlinedCode inlined_;
-  bool finds_landmarks_ = false;
-  bool finds_functions_ = false;
-  std::function<uint32_t(const std::string&)> number_of_;
-  RegionTable& book_;
+  Options options_;
+  RegionTable& regions_;
   std::map<uint64_t, Mapping> mappings_;
   std::map<std::string, std::unique_ptr<Module>> modules_;
 };

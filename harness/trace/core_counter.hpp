@@ -24,9 +24,7 @@ class CoreCounter {
 
   CoreCounter(ThreadCounts& tally, Vectors& vectors, MachineHistory& history);
 
-  void record_in(EdgeRecorder& flow) { task_->counter.record_in(flow); }
-
-  /// Has each task's calls followed, after record_in. `core` numbers this one from 1.
+  /// Has each task's calls followed, once its edges are recorded. `core` numbers this one from 1.
   void profile_in(CallTable& book, bool has_models, uint32_t core);
 
   /// The instruction at `address` was the last of the current block to begin.
@@ -51,10 +49,8 @@ class CoreCounter {
   /// The current block is zero bytes that are no part of the image.
   void note_empty_memory();
 
-  void mark(const Marker& marker, RegionTable& book) { task_->counter.mark(marker, book); }
-
-  void note_copy() { task_->counter.add_rep_iterations(1); }
-  void cross_inlined_edge(uint32_t index) { task_->counter.cross_inlined_edge(index); }
+  /// That of the running task.
+  [[nodiscard]] ThreadCounter& counter() { return task_->counter; }
 
   /// The task that `identity` stands for runs from here on; 0 is the one that ran first.
   void switch_task(uint64_t identity);
@@ -86,10 +82,7 @@ class CoreCounter {
   /// Whether control can go to `address` with no register involved.
   static bool leads_to(const Origin& origin, uint64_t address) {
     if (origin.resumes_at) return address == *origin.resumes_at;
-    if (origin.block == nullptr) return false;
-    const isa::Transfer& exit = origin.block->exit;
-    return exit.target == address ||
-           (origin.block->end == address && (exit.conditional || !isa::is_branch(exit)));
+    return origin.block != nullptr && trace::leads_to(*origin.block, address);
   }
   static bool is_computed(const Origin& origin);
 

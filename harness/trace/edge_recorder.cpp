@@ -99,10 +99,9 @@ Step* EdgeRecorder::find(uint64_t edge, uint64_t place) {
   if (const auto known = steps_.find({edge, place}); known != steps_.end()) {
     return recent = known->second;
   }
-  if (unused_.empty()) unused_ = book_.take_steps();
-  if (unused_.empty()) return &spare_;
-  recent = unused_.data();
-  unused_ = unused_.subspan(1);
+  Step* const step = book_.add_step(unused_);
+  if (step == nullptr) return &spare_;
+  recent = step;
   recent->place = place;
   recent->edge = edge;
   steps_.emplace(Key{edge, place}, recent);

@@ -8,8 +8,6 @@
 namespace harness::trace {
 namespace {
 
-constexpr size_t kStepsAtOnce = 64;
-
 /// A block's entry is this, then its instructions' lengths, then their bytes.
 struct BlockHeader {
   uint64_t address;
@@ -53,15 +51,11 @@ void finish(EdgeTables::Part& part) {
 }  // namespace
 
 uint32_t EdgeTable::append(std::string_view entry) {
-  const size_t words = 1 + (entry.size() + kWord - 1) / kWord;
-  const uint64_t place = 1 + words_used_.fetch_add(words);
-  if (place + words > words_.size()) {
-    is_full_ = true;
-    return 0;
-  }
-  words_[place] = entry.size();
-  std::memcpy(&words_[place + 1], entry.data(), entry.size());
-  return static_cast<uint32_t>(place);
+  const std::span<uint64_t> words = words_.take(1 + (entry.size() + kWord - 1) / kWord);
+  if (words.empty()) return 0;
+  words.front() = entry.size();
+  std::memcpy(words.data() + 1, entry.data(), entry.size());
+  return words_.number_of(words.data());
 }
 
 uint32_t EdgeTable::add_block(const Block& block,
@@ -79,19 +73,12 @@ uint32_t EdgeTable::add_nest(std::span<const RegionTable::Id> regions) {
   return append(bytes_of(regions));
 }
 
-std::span<Step> EdgeTable::take_steps() {
-  const uint64_t first = steps_used_.fetch_add(kStepsAtOnce);
-  if (first + kStepsAtOnce <= steps_.size()) return std::span(steps_).subspan(first, kStepsAtOnce);
-  is_full_ = true;
-  return {};
-}
-
 class EdgeTable::Reader {
  public:
   explicit Reader(const EdgeTable& book) : book_(book) {}
 
   EdgeTables read() && {
-    for (const Step& step : std::span(book_.steps_).first(book_.steps_used_)) {
+    for (const Step& step : book_.steps_.all()) {
       if (step.edge != 0) add_step(step);
     }
     for (EdgeTables::Part& part : flows_.phases) {
@@ -111,7 +98,8 @@ class EdgeTable::Reader {
  private:
   [[nodiscard]] std::string_view entry_at(uint32_t place) const {
     if (place == 0) return {};
-    return {reinterpret_cast<const char*>(&book_.words_[place + 1]), book_.words_[place]};
+    const uint64_t* const words = &book_.words_.all()[place - 1];
+    return {reinterpret_cast<const char*>(words + 1), static_cast<size_t>(words[0])};
   }
 
   /// Processes add the same code again, and it gets one index.
@@ -164,7 +152,7 @@ class EdgeTable::Reader {
 };
 
 std::optional<EdgeTables> EdgeTable::read() const {
-  if (is_full_) return std::nullopt;
+  if (words_.overflowed() || steps_.overflowed()) return std::nullopt;
   return Reader(*this).read();
 }
 

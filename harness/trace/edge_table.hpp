@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <map>
 #include <span>
 
 #include "harness/result/edge_profile.hpp"
 #include "harness/trace/block.hpp"
 #include "harness/trace/region_table.hpp"
+#include "harness/trace/shared_records.hpp"
 
 namespace harness::trace {
 
@@ -75,24 +75,22 @@ class EdgeTable {
   /// Returns the number of a set of regions; the empty one is 0 and needs no adding.
   uint32_t add_nest(std::span<const RegionTable::Id> regions);
 
-  /// Some unused steps; none if the book is full.
-  std::span<Step> take_steps();
+  /// Null if the book is full. `reserve` is the calling thread's.
+  Step* add_step(std::span<Step>& reserve) { return steps_.add(reserve, kBatch); }
 
   /// Nothing if the book has run out of room.
   [[nodiscard]] std::optional<EdgeTables> read() const;
 
  private:
   class Reader;
+  static constexpr size_t kBatch = 64;
   static constexpr size_t kWord = sizeof(uint64_t);
 
   /// Copies an entry to `words_` and returns its place, which is never 0 unless there is no room.
   uint32_t append(std::string_view entry);
 
-  std::atomic<uint64_t> words_used_;
-  std::atomic<uint64_t> steps_used_;
-  std::atomic<bool> is_full_;
-  std::array<uint64_t, size_t{1} << 24U> words_;
-  std::array<Step, size_t{1} << 21U> steps_;
+  SharedRecords<uint64_t, size_t{1} << 24U> words_;
+  SharedRecords<Step, size_t{1} << 21U> steps_;
 };
 
 }  // namespace harness::trace

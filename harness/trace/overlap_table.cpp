@@ -29,12 +29,6 @@ void UnmarkedWork::note_boundary(uint64_t position, bool is_in_region) {
   stretch_start_.set(position);
 }
 
-void UnmarkedWork::note_seen(uint64_t position) {
-  uint64_t before = seen_;
-  while (before < position && !seen_.compare_exchange_weak(before, position)) {
-  }
-}
-
 uint64_t UnmarkedWork::most_of(uint64_t overlap) const {
   if (!has_regions_) return overlap;
   const uint64_t seen = seen_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "harness/trace/region_table.hpp"
+#include "harness/trace/shared_records.hpp"
 #include "harness/trace/thread_counts.hpp"
 
 namespace harness::trace {
@@ -32,7 +33,7 @@ class alignas(64) UnmarkedWork {
   void note_boundary(uint64_t position, bool is_in_region);
 
   /// Another thread, with a scope open, has seen it there. Only this may be called by others.
-  void note_seen(uint64_t position);
+  void note_seen(uint64_t position) { raise_to(seen_, position); }
 
   /// Of `overlap` instructions, the most that can have been neither in its regions nor part of
   /// starting and ending a thread that has some.

@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 
+#include "harness/trace/shared_records.hpp"
+
 namespace harness::trace {
 namespace {
 
@@ -18,11 +20,6 @@ void pair_up(Shared& shared, Plain& plain, Visit visit) {
 
 void add(std::atomic<uint64_t>& sum, uint64_t value) {
   if (value != 0) sum.fetch_add(value, std::memory_order_relaxed);
-}
-
-void raise_to(std::atomic<uint64_t>& most, uint64_t value) {
-  for (uint64_t known = most; known < value && !most.compare_exchange_weak(known, value);) {
-  }
 }
 
 }  // namespace
@@ -50,7 +47,7 @@ RegionTable::Id RegionTable::id_of(std::string_view name) {
 void RegionTable::record(Page& page, const Counts& net, const Counts& raw) {
   pair_up(page.total, net, add);
   pair_up(page.raw, raw, add);
-  pair_up(page.most, net, raise_to);
+  pair_up(page.most, net, raise_to<uint64_t>);
   pair_up(page.inverted_least, net, [](auto& least, uint64_t value) { raise_to(least, ~value); });
   add(page.outermost, 1);
 }

@@ -117,6 +117,8 @@ class ThreadCounter {
   /// The thread has called sigreturn.
   void leave_handler();
 
+  /// Null unless edges are recorded.
+  [[nodiscard]] EdgeRecorder* edges() const { return flow_; }
   [[nodiscard]] FunctionScope& scope() { return scope_; }
   [[nodiscard]] OverlapRecorder& overlap() { return overlap_; }
   [[nodiscard]] bool in_handler() const { return !interrupted_.empty(); }

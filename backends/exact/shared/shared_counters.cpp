@@ -120,12 +120,18 @@ void write_inlined(SharedCounters& ledger, const trace::InlinedCode& code) {
   }
 }
 
-trace::InlinedCode read_inlined(const SharedCounters& ledger) {
-  trace::InlinedCode code;
+trace::CodeMap::Options code_options(SharedCounters& ledger, const std::string& function) {
+  const bool has_memory = memory_of(ledger) != nullptr;
+  trace::CodeMap::Options options{.watched = function,
+                                  .landmarks = has_memory || flows_of(ledger) != nullptr,
+                                  .functions = calls_of(ledger) != nullptr};
   for (const auto& [file, range] : std::span(ledger.inlined).first(ledger.inlined_count)) {
-    code[std::string(ledger.inlined_files.at(file))].push_back(range);
+    options.inlined[std::string(ledger.inlined_files.at(file))].push_back(range);
   }
-  return code;
+  if (has_memory || options.functions) {
+    options.number_of = [&ledger](const std::string& path) { return ledger.modules.add(path); };
+  }
+  return options;
 }
 
 std::string path_of(const SharedCounters& ledger) {
@@ -145,9 +151,7 @@ SharedCounters::Slot* claim_slot(SharedCounters& ledger, pid_t process) {
     SharedCounters::Slot& slot = ledger.slots[index];
     pid_t free = 0;
     if (slot.owner != free || !slot.owner.compare_exchange_strong(free, process)) continue;
-    uint32_t used = ledger.slots_used;
-    while (used <= index && !ledger.slots_used.compare_exchange_weak(used, index + 1)) {
-    }
+    trace::raise_to(ledger.slots_used, index + 1);
     return &slot;
   }
   return nullptr;

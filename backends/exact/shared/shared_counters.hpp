@@ -16,6 +16,7 @@
 #include "backends/exact/shared/shortage.hpp"
 #include "harness/base/file.hpp"
 #include "harness/trace/call_table.hpp"
+#include "harness/trace/code_map.hpp"
 #include "harness/trace/edge_table.hpp"
 #include "harness/trace/inlined_code.hpp"
 #include "harness/trace/machine_history.hpp"
@@ -118,7 +119,9 @@ void write_settings(SharedCounters& ledger, std::string_view settings);
 
 /// `code` has at most kMostInlined ranges.
 void write_inlined(SharedCounters& ledger, const trace::InlinedCode& code);
-trace::InlinedCode read_inlined(const SharedCounters& ledger);
+
+/// What an engine must find in the program's files to fill the ledger's sections.
+trace::CodeMap::Options code_options(SharedCounters& ledger, const std::string& function);
 
 /// By which the processes of a run can open it.
 std::string path_of(const SharedCounters& ledger);

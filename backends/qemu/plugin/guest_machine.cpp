@@ -18,19 +18,12 @@ GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::Count
     : image_(std::move(image)),
       ledger_(std::move(ledger)),
       tally_(claim_slot(*ledger_, ::getpid())->tally),
-      blocks_(isa_of(image_), !settings.function.empty()),
-      code_(isa_of(image_), settings.function, ledger_->regions),
+      blocks_(isa_of(image_), !settings.function.empty(), flows_of(*ledger_)),
+      code_(isa_of(image_), code_options(*ledger_, settings.function), ledger_->regions),
       vectors_(image_, settings.is_microcontroller),
       stops_(settings.stops.begin(), settings.stops.end()),
       tasks_(trace::read_task_notes(image_)),
       model_(settings.core) {
-  code_.find_inlined(read_inlined(*ledger_));
-  if (model_) blocks_.add_blocks_to(*flows_of(*ledger_));
-  if (model_ || settings.follows_memory) code_.find_landmarks();
-  if (settings.follows_calls) code_.find_functions();
-  if (settings.follows_memory || settings.follows_calls) {
-    code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
-  }
   if (settings.is_microcontroller) blocks_.expect_only_thumb();
   code_.map_file(settings.image, 0);
   ++ledger_->programs_started;
@@ -65,9 +58,7 @@ void GuestMachine::change_core(unsigned cpu) {
     cores_[cpu] = std::make_unique<trace::CoreCounter>(tally_, vectors_, ledger_->machine);
     ++ledger_->machine.cores;
     if (model_) {
-      flows_.resize(cores_.size());
-      flows_[cpu] = std::make_unique<trace::EdgeRecorder>(*flows_of(*ledger_), *model_);
-      cores_[cpu]->record_in(*flows_[cpu]);
+      cores_[cpu]->counter().record_in(flows_.emplace_back(*flows_of(*ledger_), *model_));
       if (trace::CallTable* const calls = calls_of(*ledger_)) {
         cores_[cpu]->profile_in(*calls, has_parts(*model_), cpu + 1);
       }

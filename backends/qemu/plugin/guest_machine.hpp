@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <set>
 #include <vector>
@@ -31,8 +32,9 @@ class GuestMachine {
 
   [[nodiscard]] bool models_data() const { return model_ && model_->caches.data.size != 0; }
 
-  /// That of the running core; only if flows are recorded.
-  [[nodiscard]] trace::EdgeRecorder& flow() { return *flows_[cpu_]; }
+  /// That of the running task.
+  [[nodiscard]] trace::ThreadCounter& counter() { return core_->counter(); }
+  [[nodiscard]] trace::RegionTable& regions() const { return ledger_->regions; }
 
   /// To be kept at the address of the instruction that began last.
   [[nodiscard]] trace::Count& place() { return ledger_->place; }
@@ -49,9 +51,6 @@ class GuestMachine {
     }
   }
 
-  void mark(const trace::Marker& marker) { core_->mark(marker, ledger_->regions); }
-  void note_copy() { core_->note_copy(); }
-  void cross_inlined_edge(uint32_t index) { core_->cross_inlined_edge(index); }
   void switch_task(uint64_t identity) {
     core_->switch_task(identity == tasks_.main_task ? 0 : identity);
   }
@@ -74,7 +73,7 @@ class GuestMachine {
   std::set<uint64_t> stops_;
   trace::TaskNotes tasks_;
   std::optional<Core> model_;
-  std::vector<std::unique_ptr<trace::EdgeRecorder>> flows_;
+  std::deque<trace::EdgeRecorder> flows_;
   std::vector<std::unique_ptr<trace::CoreCounter>> cores_;
   trace::CoreCounter* core_ = nullptr;
   unsigned cpu_ = 0;

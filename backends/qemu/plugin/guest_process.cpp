@@ -44,18 +44,9 @@ GuestProcess::GuestProcess(const Target& target, exact::CountersMapping ledger, 
       program_(real_path(program_word_).value_or("")),
       memory_(target.bits),
       pid_(::getpid()),
-      blocks_(isa_, !settings_.function.empty()),
-      code_(isa_, settings_.function, ledger_->regions) {
-  code_.find_inlined(read_inlined(*ledger_));
-  if (records_flows()) blocks_.add_blocks_to(*flows_of(*ledger_));
-  if (records_flows() || settings_.follows_memory) code_.find_landmarks();
-  if (settings_.follows_calls) {
-    code_.find_functions();
-    process_number_ = ++calls_of(*ledger_)->processes;
-  }
-  if (settings_.follows_memory || settings_.follows_calls) {
-    code_.number_modules([this](const std::string& path) { return ledger_->modules.add(path); });
-  }
+      blocks_(isa_, !settings_.function.empty(), flows_of(*ledger_)),
+      code_(isa_, code_options(*ledger_, settings_.function), ledger_->regions) {
+  if (settings_.follows_calls) process_number_ = ++calls_of(*ledger_)->processes;
   pid_t none = 0;
   ledger_->code_files.process.compare_exchange_strong(none, pid_);
   if (ledger_->code_files.process == pid_) ledger_->code_files.count = 0;
@@ -119,9 +110,8 @@ void GuestProcess::take_recorder(GuestThread& thread, trace::Context::Phase phas
 }
 
 void GuestProcess::take_follower(GuestThread& thread, bool is_first) {
-  constexpr uint32_t kThreadsApart = 256;
   const std::lock_guard lock(mutex_);
-  if (++threads_ > kThreadsApart && !idle_followers_.empty()) {
+  if (++threads_ > trace::CallRecorder::kMaxSeparateThreads && !idle_followers_.empty()) {
     thread.calls = idle_followers_.back();
     idle_followers_.pop_back();
     thread.calls->reuse();

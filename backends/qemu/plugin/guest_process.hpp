@@ -41,6 +41,7 @@ class GuestProcess {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
+  [[nodiscard]] trace::RegionTable& regions() const { return ledger_->regions; }
   [[nodiscard]] const std::string& program() const { return program_; }
 
   [[nodiscard]] bool counts_rep_iterations() const {
@@ -57,10 +58,6 @@ class GuestProcess {
   /// `host_address` is where the first instruction lies in our own memory, or null.
   const trace::Block& describe(std::span<isa::RawInstruction> instructions,
                                const void* host_address);
-
-  void mark(GuestThread& thread, const trace::Marker& marker) {
-    thread.counter.mark(marker, ledger_->regions);
-  }
 
   void start_thread(GuestThread& thread);
   void end_thread(GuestThread& thread);

@@ -5,12 +5,12 @@
 // before it came.
 
 #include "backends/qemu/plugin/access_kinds.hpp"
+#include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_machine.hpp"
 #include "backends/qemu/plugin/machine_refusals.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
-#include "backends/qemu/plugin/zeroing_callbacks.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -18,6 +18,9 @@ namespace {
 GuestMachine* machine = nullptr;  // never freed
 trace::Count* place = nullptr;
 bool follows_memory = false;
+
+trace::ThreadCounter& task_counter() { return machine->counter(); }
+trace::RegionTable& machine_regions() { return machine->regions(); }
 
 uint64_t address_in(void* data) { return *static_cast<const uint64_t*>(data); }
 
@@ -33,20 +36,12 @@ void on_instruction(unsigned /*cpu*/, void* data) { place->set(address_in(data))
 
 void on_stop(unsigned /*cpu*/, void* data) { machine->stop_before(address_in(data)); }
 
-void on_marker(unsigned /*cpu*/, void* data) {
-  machine->mark(*static_cast<const trace::Marker*>(data));
-}
-
-void on_inlined_edge(unsigned /*cpu*/, void* data) {
-  machine->cross_inlined_edge(*static_cast<const uint32_t*>(data));
-}
-
 void on_task_load(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t address, void* /*data*/) {
   machine->switch_task(address);
 }
 
 void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
-  trace::EdgeRecorder& flow = machine->flow();
+  trace::EdgeRecorder& flow = *task_counter().edges();
   if (!flow.has_cached(address)) {  // devices are not cached
     const abi::PhysicalAddress* const physical = abi::qemu_plugin_get_hwaddr(kind, address);
     if (physical != nullptr && abi::qemu_plugin_hwaddr_is_io(physical)) return;
@@ -62,8 +57,6 @@ const uint64_t* pointer_to(uint64_t address) {
   return &*addresses.insert(address).first;
 }
 
-trace::EdgeRecorder& flow_of_core() { return machine->flow(); }
-
 void on_translate(abi::Block* block) {
   Translation translation(block);
   const std::span<isa::RawInstruction> instructions = translation.instructions();
@@ -77,24 +70,16 @@ void on_translate(abi::Block* block) {
     const uint64_t address = instructions[index].address;
     if (machine->stops_at(address)) translation.call_before(index, on_stop, pointer_to(address));
     if (index != 0) translation.call_before(index, on_instruction, pointer_to(address));
-    if (machine->models_data()) {
-      translation.call_on_access(
-          index, on_access, reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
-    }
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
   machine_refusals::instrument(translation, described);
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
-  if (machine->models_data()) instrument_zeroing<flow_of_core>(translation, described);
+  if (machine->models_data()) instrument_accesses<task_counter>(translation, described, on_access);
   if ((described.flags & trace::Block::Copies) != 0) {
-    translation.call_on_entry([](unsigned, void*) { machine->note_copy(); }, nullptr);
+    translation.call_on_entry([](unsigned, void*) { task_counter().add_rep_iterations(1); },
+                              nullptr);
   }
-  for (const uint32_t& edge : described.place.inlined_edges) {
-    translation.call_before(edge, on_inlined_edge, &edge);
-  }
-  for (const trace::Marker& marker : described.place.markers) {
-    translation.call_before(marker.index, on_marker, &marker);
-  }
+  instrument_scopes<task_counter, machine_regions>(translation, described);
 }
 
 void on_machine_exit() { machine->end(); }

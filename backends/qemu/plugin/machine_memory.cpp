@@ -9,7 +9,6 @@
 #include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/base/text.hpp"
 #include "harness/trace/impossible_size.hpp"
-#include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::qemu::machine_memory {
@@ -29,12 +28,8 @@ uint64_t most_heap_calls() {
   return parse_number<uint64_t>(text != nullptr ? text : "").value_or(UINT64_MAX);
 }
 
-struct Core {
-  Core(trace::MemoryTable& book, const trace::StackRules& rules, unsigned cpu)
-      : stack(book, rules, 0, cpu + 1) {}
-  trace::StackTracker stack;
-  trace::AllocatorCalls calls{stack};
-  const trace::StackBlock* block = nullptr;
+struct CoreMemory : ThreadMemory {
+  using ThreadMemory::ThreadMemory;
   trace::SavedRegisters saved;
 };
 
@@ -50,8 +45,8 @@ struct Machine {
   std::map<uint64_t, size_t> entries = trace::find_allocators(image, allocators);
   std::map<uint64_t, size_t> others = trace::find_other_allocators(image);
   std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
-  std::map<unsigned, Core> cores;
-  Core* core = nullptr;
+  std::map<unsigned, CoreMemory> cores;
+  CoreMemory* core = nullptr;
   unsigned cpu = 0;
 
   uint64_t exceptions = 0;
@@ -64,6 +59,7 @@ struct Machine {
 
 Machine* machine = nullptr;  // never freed
 
+ThreadMemory& running_core() { return *machine->core; }
 trace::StackTracker& tracker() { return machine->core->stack; }
 
 /// Only a frame that could make a new peak is worth asking about, and once for each place.
@@ -92,13 +88,12 @@ void on_other_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* da
 void end_call(const trace::HeapTracker::Call& call) {
   if (call.allocator->frees) return;
   const auto registers = machine->monitor.registers(machine->cpu);
-  std::optional<uint64_t> result;
-  if (registers) result = registers->arguments.front();
-  if (const Allocator::Argument out = call.allocator->out; out && result) {
-    const bool failed = static_cast<uint32_t>(*result) != 0;
-    result = failed ? 0 : machine->monitor.word(call.arguments[*out], machine->image.bits());
-  }
-  if (result) return machine->heap.end(call, *result);
+  const auto read = [](uint64_t address) {
+    return machine->monitor.word(address, machine->image.bits());
+  };
+  const std::optional<uint64_t> block =
+      registers ? call.block_of(registers->arguments.front(), read) : std::nullopt;
+  if (block) return machine->heap.end(call, *block);
   machine->heap.record().missed_calls = true;
 }
 
@@ -120,22 +115,17 @@ void on_allocator(unsigned cpu, void* data) {
   machine->core->calls.add(call, registers->link & ~uint64_t{1});
 }
 
-void on_other_allocator(unsigned /*cpu*/, void* data) {
-  machine->core->calls.begin_other(*static_cast<const size_t*>(data));
-}
-
 void on_block(unsigned cpu, void* data) {
   if (machine->core == nullptr || cpu != machine->cpu) [[unlikely]] {
     machine->cpu = cpu;
     machine->core =
-        &machine->cores.try_emplace(cpu, *memory_of(machine->ledger), machine->rules, cpu)
+        &machine->cores.try_emplace(cpu, *memory_of(machine->ledger), machine->rules, 0, cpu + 1)
              .first->second;
   }
-  Core& core = *machine->core;
+  CoreMemory& core = *machine->core;
   const auto& block = *static_cast<const trace::StackBlock*>(data);
-  const trace::StackBlock* const from = std::exchange(core.block, &block);
+  const trace::StackBlock* const from = core.stack.enter(block);
   const trace::MachineHistory& history = machine->ledger.machine;
-  core.stack.enter(block);
   const bool has_returned = std::exchange(machine->returns, history.returns) != history.returns;
   if (has_returned) core.stack.leave_handler();
   if (std::exchange(machine->exceptions, history.exceptions) != history.exceptions) {
@@ -193,13 +183,10 @@ void instrument(Translation& translation, const trace::Block& block) {
     known->second = trace::describe_stack(block, translation.instructions(), literal_at, nullptr);
   }
   translation.call_on_entry(on_block, &known->second);
-  if (const auto other = machine->others.find(block.address); other != machine->others.end()) {
-    translation.call_on_entry(on_other_allocator, &other->second);
-  }
+  follow_stack<running_core>(translation, known->second, machine->others, false);
   if (const auto entry = machine->entries.find(block.address); entry != machine->entries.end()) {
     translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
   }
-  follow_stack<tracker>(translation, known->second, false);
   for (size_t index = 0; index < known->second.steps.size(); ++index) {
     const trace::StackInstruction& step = known->second.steps[index];
     if (!step.effect.access) translation.call_on_access(index, on_other_access, &step);

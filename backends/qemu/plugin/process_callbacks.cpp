@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "backends/qemu/plugin/access_kinds.hpp"
+#include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/divergence_watch.hpp"
 #include "backends/qemu/plugin/fatal_signal.hpp"
@@ -17,7 +18,6 @@
 #include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/stand_in.hpp"
 #include "backends/qemu/plugin/translation.hpp"
-#include "backends/qemu/plugin/zeroing_callbacks.hpp"
 #include "harness/isa/x86/decoder.hpp"
 
 namespace harness::qemu {
@@ -100,14 +100,6 @@ void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) 
   }
 }
 
-void on_marker(unsigned /*cpu*/, void* data) {
-  process->mark(*this_thread, *static_cast<const trace::Marker*>(data));
-}
-
-void on_inlined_edge(unsigned /*cpu*/, void* data) {
-  this_thread->counter.cross_inlined_edge(*static_cast<const uint32_t*>(data));
-}
-
 void on_shared_code(unsigned /*cpu*/, void* data) {
   divergences->check(*static_cast<const DivergenceWatch::Code*>(data));
 }
@@ -118,7 +110,8 @@ void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, vo
   if (this_thread->flow != nullptr) this_thread->flow->separate_accesses();
 }
 
-trace::EdgeRecorder& flow_of_thread() { return *this_thread->flow; }
+trace::ThreadCounter& thread_counter() { return this_thread->counter; }
+trace::RegionTable& process_regions() { return process->regions(); }
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
@@ -134,18 +127,11 @@ void on_translate(abi::Block* block) {
                                                               : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
-  for (size_t index = 0; index < instructions.size() && process->data_line() != 0; ++index) {
-    translation.call_on_access(
-        index, process->data_line() == 1U << kUsualShift ? on_usual_access : on_access,
-        reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
+  if (const uint32_t line = process->data_line(); line != 0) {
+    instrument_accesses<thread_counter>(translation, described,
+                                        line == 1U << kUsualShift ? on_usual_access : on_access);
   }
-  if (process->data_line() != 0) instrument_zeroing<flow_of_thread>(translation, described);
-  for (const uint32_t& edge : described.place.inlined_edges) {
-    if (process->records_flows()) translation.call_before(edge, on_inlined_edge, &edge);
-  }
-  for (const trace::Marker& marker : described.place.markers) {
-    translation.call_before(marker.index, on_marker, &marker);
-  }
+  instrument_scopes<thread_counter, process_regions>(translation, described);
 
   // Versions differ in how often they re-enter a rep instruction, but not in its accesses.
   const unsigned accesses =

@@ -12,7 +12,6 @@
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/trace/impossible_size.hpp"
-#include "harness/trace/memory/allocator_calls.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::qemu::process_memory {
@@ -48,20 +47,14 @@ struct Process {
 // Never freed: threads may still run blocks while the process exits.
 Process* process = nullptr;
 
-struct Thread {
-  trace::StackTracker stack{*memory_of(process->ledger), process->rules, process->heap.process(),
-                            ++process->threads};
-  trace::AllocatorCalls calls{stack};
-  const trace::Block* block = nullptr;
-};
-
 pthread_key_t thread_key;
-[[gnu::tls_model("initial-exec")]] thread_local Thread* this_thread = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local ThreadMemory* this_thread = nullptr;
 
+ThreadMemory& running_thread() { return *this_thread; }
 trace::StackTracker& tracker() { return this_thread->stack; }
 
 void on_thread_exit(void* data) {
-  const std::unique_ptr<Thread> thread(static_cast<Thread*>(data));
+  const std::unique_ptr<ThreadMemory> thread(static_cast<ThreadMemory*>(data));
   this_thread = nullptr;
   thread->stack.finish();
 }
@@ -81,27 +74,29 @@ void on_fork_in_child() {
   process->mutex.unlock();
 }
 
+[[gnu::noinline]] void start_thread() {
+  const std::lock_guard lock(process->mutex);
+  this_thread = new ThreadMemory(*memory_of(process->ledger), process->rules,
+                                 process->heap.process(), ++process->threads);
+  ::pthread_setspecific(thread_key, this_thread);
+}
+
 void on_block(unsigned /*cpu*/, void* data) {
   if (this_thread == nullptr) [[unlikely]] {
-    const std::lock_guard lock(process->mutex);
-    this_thread = new Thread;
-    ::pthread_setspecific(thread_key, this_thread);
+    start_thread();
   }
   const auto& described = *static_cast<const trace::StackBlock*>(data);
   const trace::Block& block = *described.block;
-  const trace::Block* const from = std::exchange(this_thread->block, &block);
-  tracker().enter(described);
+  const trace::StackBlock* const from = tracker().enter(described);
   const bool is_handler =
       (block.flags.load(std::memory_order_relaxed) & trace::Block::Handler) != 0;
-  if (is_handler && from != nullptr && from->exit.target != block.address) tracker().interrupt(0);
+  if (is_handler && from != nullptr && from->block->exit.target != block.address) {
+    tracker().interrupt(0);
+  }
   if (const auto other = this_thread->calls.take_other(block.address)) [[unlikely]] {
     const std::lock_guard lock(process->mutex);
     process->heap.record().bypassed_by = *other + 1;
   }
-}
-
-void on_other_allocator(unsigned /*cpu*/, void* data) {
-  this_thread->calls.begin_other(*static_cast<const size_t*>(data));
 }
 
 void on_entry(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* data) {
@@ -121,13 +116,11 @@ void on_entry(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* data) 
 void on_return(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t record, void* /*data*/) {
   const std::optional<trace::HeapTracker::Call> call = this_thread->calls.take(record);
   if (!call) return;
-  uint64_t result = process->memory.written_word(record, CallRecord::kResult);
-  if (const Allocator::Argument out = call->allocator->out) {
-    const bool failed = static_cast<uint32_t>(result) != 0;
-    result = failed ? 0 : process->memory.word(call->arguments[*out]).value_or(0);
-  }
+  const std::optional<uint64_t> block =
+      call->block_of(process->memory.written_word(record, CallRecord::kResult),
+                     [](uint64_t address) { return process->memory.word(address); });
   const std::lock_guard lock(process->mutex);
-  process->heap.end(*call, result);
+  process->heap.end(*call, block.value_or(0));
 }
 
 const File& file_of(uint32_t module) {
@@ -197,10 +190,7 @@ void instrument(Translation& translation, const trace::Block& block) {
     known->second = trace::describe_stack(block, instructions, literals, wrapper);
   }
   translation.call_on_entry(on_block, &known->second);
-  if (const auto other = file.other_allocators.find(linked); other != file.other_allocators.end()) {
-    translation.call_on_entry(on_other_allocator, &other->second);
-  }
-  follow_stack<tracker>(translation, known->second, true);
+  follow_stack<running_thread>(translation, known->second, file.other_allocators, true);
   if (wrapper == nullptr || wrapper->tag >= process->allocators.size()) return;
   for (size_t index = 0; index < instructions.size(); ++index) {
     const uint64_t address = instructions[index].address - block.place.bias;
@@ -224,7 +214,7 @@ void end_system_call(const SystemRequest& request, int64_t result) {
   if (this_thread == nullptr || request.call == exact::SystemCall::Other) return;
   const std::lock_guard lock(process->mutex);
   const bool is_loaders =
-      process->has_loader && this_thread->block->place.module == process->first_module;
+      process->has_loader && tracker().block().place.module == process->first_module;
   process->mappings.end(request, result, !is_loaders && !this_thread->calls.is_inside());
   record_mappings();
 }

@@ -1,31 +1,52 @@
 #pragma once
 
+#include <map>
+
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/translation.hpp"
-#include "harness/trace/memory/stack_tracker.hpp"
+#include "harness/trace/memory/allocator_calls.hpp"
 
 namespace harness::qemu {
 
-/// Has a block's instructions tell the tracker of the thread or core that runs them, which
-/// `Tracker` gives. With `every_access`, it also hears of those that are not relative to the stack
-/// pointer.
-template <trace::StackTracker& (*Tracker)()>
+/// The stack of one thread or core, and the calls of allocators that it is in.
+struct ThreadMemory {
+  ThreadMemory(trace::MemoryTable& book, const trace::StackRules& rules, uint32_t process,
+               uint32_t thread)
+      : stack(book, rules, process, thread) {}
+
+  trace::StackTracker stack;
+  trace::AllocatorCalls calls{stack};
+};
+
+/// Has a block report to the thread or core that runs it, which `Running` gives. `others` are the
+/// file's allocators that are not followed, by their linked addresses. With `every_access`, the
+/// tracker also hears of accesses that are not relative to the stack pointer.
+template <ThreadMemory& (*Running)()>
 void follow_stack(const Translation& translation, const trace::StackBlock& block,
-                  bool every_access) {
+                  const std::map<uint64_t, size_t>& others, bool every_access) {
+  const auto other = others.find(block.block->address - block.block->place.bias);
+  if (other != others.end()) {
+    const auto on_other = [](unsigned, void* data) {
+      Running().calls.begin_other(*static_cast<const size_t*>(data));
+    };
+    translation.call_on_entry(on_other, &other->second);
+  }
   using Step = const trace::StackInstruction;
   for (size_t index = 0; index < block.steps.size(); ++index) {
     Step& step = block.steps[index];
     if (step.effect.access) {
       const auto on_access = [](unsigned, uint32_t kind, uint64_t address, void* data) {
-        Tracker().access(*static_cast<Step*>(data), address, AccessKinds::of(kind).is_store);
+        Running().stack.access(*static_cast<Step*>(data), address, AccessKinds::of(kind).is_store);
       };
       translation.call_on_access(index, on_access, &step);
     } else if (step.effect.change != isa::StackEffect::Change::None) {
-      const auto on_run = [](unsigned, void* data) { Tracker().run(*static_cast<Step*>(data)); };
+      const auto on_run = [](unsigned, void* data) {
+        Running().stack.run(*static_cast<Step*>(data));
+      };
       translation.call_before(index, on_run, &step);
     } else if (every_access) {
       const auto on_access = [](unsigned, uint32_t, uint64_t address, void* data) {
-        Tracker().touch(*static_cast<Step*>(data), address);
+        Running().stack.touch(*static_cast<Step*>(data), address);
       };
       translation.call_on_access(index, on_access, &step);
     }

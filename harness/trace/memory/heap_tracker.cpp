@@ -1,5 +1,6 @@
 #include "harness/trace/memory/heap_tracker.hpp"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
@@ -29,8 +30,7 @@ HeapTracker::HeapTracker(MemoryTable& book, uint32_t program, uint64_t impossibl
 void HeapTracker::add_process(const ProcessRecord& first) {
   ProcessRecord* const shared = book_.processes.add();
   record_ = shared != nullptr ? shared : &spare_record_;
-  process_ =
-      shared != nullptr ? static_cast<uint32_t>(shared - book_.processes.all().data()) : UINT32_MAX;
+  process_ = book_.processes.number_of(record_) - 1;  // UINT32_MAX for the spare record
   *record_ = first;
 }
 

@@ -22,6 +22,14 @@ class HeapTracker {
     std::array<uint64_t, Allocator::kMostArguments> arguments{};
     HeapSite::Chain chain{};
     std::optional<LiveBlock> resized;
+
+    /// The address of the new block, or 0. An allocator such as posix_memalign returns a status,
+    /// and leaves the address where an argument points; `read` gets it from there.
+    template <typename Read>
+    [[nodiscard]] std::optional<uint64_t> block_of(uint64_t result, Read read) const {
+      if (!allocator->out) return result;
+      return static_cast<uint32_t>(result) != 0 ? 0 : read(arguments[*allocator->out]);
+    }
   };
 
   /// A refused request of `impossible` bytes or more is no failure.

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdint>
-#include <span>
+
+#include "harness/trace/shared_records.hpp"
 
 namespace harness::trace {
 
@@ -98,25 +97,6 @@ struct HeapSite {
   /// What was live at the peak that `peaks` numbers. If the heap has had a later one, `live` is.
   uint64_t at_peak;
   uint64_t peaks;
-};
-
-/// A list that any thread of any process may add to.
-template <typename Record, size_t Capacity>
-class SharedRecords {
- public:
-  /// Null if there is no room.
-  Record* add() {
-    const uint64_t index = used_.fetch_add(1);
-    return index < Capacity ? &records_[static_cast<size_t>(index)] : nullptr;
-  }
-  [[nodiscard]] std::span<const Record> all() const {
-    return {records_.data(), static_cast<size_t>(std::min<uint64_t>(used_, Capacity))};
-  }
-  [[nodiscard]] bool overflowed() const { return used_ > Capacity; }
-
- private:
-  std::atomic<uint64_t> used_;
-  std::array<Record, Capacity> records_;
 };
 
 /// What a run's stacks and heaps came to. It lies in shared memory and is always up to date, so it

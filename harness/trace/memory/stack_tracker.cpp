@@ -39,14 +39,15 @@ void StackTracker::start_child(uint32_t process) {
   doubt_.has_left = false;
 }
 
-void StackTracker::enter(const StackBlock& block) {
+const StackBlock* StackTracker::enter(const StackBlock& block) {
   seen_ = nullptr;
-  if (const StackBlock* const from = std::exchange(block_, &block)) {
-    leave(*from, *block.block);
+  const StackBlock* const from = std::exchange(block_, &block);
+  if (from != nullptr) leave(*from, *block.block);
+  if (block.block->place.landmark == Landmark::Main) [[unlikely]] {
+    if (is_sure()) stack_->begin_main();
+    doubt_.in_main = !is_sure();
   }
-  if (block.block->place.landmark != Landmark::Main) return;
-  if (is_sure()) stack_->begin_main();
-  doubt_.in_main = !is_sure();
+  return from;
 }
 
 void StackTracker::leave(const StackBlock& from, const Block& to) {

@@ -38,7 +38,8 @@ class StackTracker {
   /// The thread goes on as the first of a new process.
   void start_child(uint32_t process);
 
-  void enter(const StackBlock& block);
+  /// Returns the block that ran before, or null.
+  const StackBlock* enter(const StackBlock& block);
 
   /// Before an instruction that changes the pointer and has no StackEffect::access.
   void run(const StackInstruction& step);
@@ -73,6 +74,9 @@ class StackTracker {
   [[nodiscard]] bool is_sure() const { return doubt_.kind == Doubt::None; }
   [[nodiscard]] bool has_grown() const { return doubt_.kind == Doubt::Grown; }
   [[nodiscard]] uint64_t pointer() const { return pointer_; }
+
+  /// The block that was entered last.
+  [[nodiscard]] const Block& block() const { return *block_->block; }
 
   /// The stack that was last known to be in use; null before there is one.
   [[nodiscard]] const CallStack* stack() const { return stack_; }

@@ -68,7 +68,7 @@ TEST(CodeMap, FollowsMappingsAsTheyChange) {
   const std::string path = build_path("tests/programs/library-aarch64");
   const uint64_t entry = 0x50000 + address_of("library_work", path);
   const ZeroPages<trace::RegionTable> book;
-  trace::CodeMap map(InstructionSet::Aarch64, "library_work", *book);
+  trace::CodeMap map(InstructionSet::Aarch64, {"library_work"}, *book);
   const auto locate = [&](uint64_t address) {
     const std::array<uint8_t, 4> bytes{};
     return map.locate(std::vector<isa::RawInstruction>{{address, bytes}});
