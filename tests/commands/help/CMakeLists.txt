@@ -2,5 +2,5 @@
 
 if(HARNESS_LLVM)
   harness_script_tests(help manuals examples completion mistakes shared_options
-                       partial_comparison)
+                       partial_comparison format_matrix)
 endif()

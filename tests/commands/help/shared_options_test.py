@@ -54,8 +54,8 @@ class SharedOptionsTest(KernelTest):
 
     def test_a_format_that_a_command_lacks(self) -> None:
         for command in "stat", "compare", "size", "memory":
-            self.assert_refused(f"{command} --format html ./kernel", "harness report FILE")
-        self.assert_refused("collect log --format html", "--elf")
+            self.assert_refused(f"{command} --format folded ./kernel", "harness profile")
+        self.assert_refused("collect log --format folded", "--elf")
 
     def test_top_shortens_a_sheet(self) -> None:
         sheet = self.run_line("profile --format csv --top 3 ./kernel").stdout

@@ -5,6 +5,8 @@ import unittest
 
 from tests.commands.html.page_case import (SELECTED, PageTest, measure, page_of, paged, profiled,
                                            run_of, save)
+from tests.support.paths import new_path
+from tests.support.process import harness
 from tests.support.results import Json
 
 
@@ -38,6 +40,19 @@ class PartsTest(PageTest):
                 self.assertEqual(self.parts(), parts)
         self.browser.press("2")
         self.assertRegex(self.text(), "Failed: .*no compiler")
+
+    def test_the_page_of_a_gate_opens_with_its_verdict(self) -> None:
+        page = new_path("gate.html")
+        done = harness("compare", save(counted("a", 1000)), save(counted("a", 1020)), "--limit",
+                       "instructions=+1%", "-o", page, status=1)
+        self.assertIn("Gate failed", done.stderr)
+        self.open(page)
+        self.assertRegex(self.text(), r"\AGate failed: 1 of 1 check broke a limit\n(.*\n)+"
+                                      r"broke\s+instructions=\+1%.*1,000\s+1,020\s.*1,010\n")
+        harness("size", paged(), "--limit", "flash=1M", "-o", page)
+        self.open(page)
+        self.assertEqual(self.parts(), ["Summary", "Size", "Run details"])
+        self.assertRegex(self.text(), r"\AGate passed: 1 check")
 
     def test_keys_reach_every_part(self) -> None:
         self.open(page_of(measure("profile", paged(), "-d"), measure("memory", paged()),
