@@ -55,6 +55,7 @@ CallsOutput open_calls_output(const std::string& image, const OutputOptions& opt
     throw Error(quote(image) + " is not instrumented",
                 "name the file that harness instrument wrote");
   const auto output = std::make_shared<Output>(options, std::vector{image, source});
+  output->require(result_parts_of(*table));
   return [=, table = *table](const Collected& log) {
     const Result result = profiles_of(log, table, image);
     output->save(result);

@@ -1,3 +1,4 @@
+#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
@@ -66,6 +67,14 @@ void check_profile_options(ProfileOptions& options) {
                   "--period");
 }
 
+/// The most that a profile of this file can hold.
+ResultParts expected_parts(const Request& request, const std::string& file) {
+  if (request.observe == Observe::Samples) return {ResultPart::Profile};
+  const std::optional<ElfFile> elf = ElfFile::open(file);
+  const std::optional<ProbeTable> table = elf ? probe_table_of(*elf, file) : std::nullopt;
+  return table ? result_parts_of(*table) : ResultParts{ResultPart::Profile, ResultPart::Coverage};
+}
+
 Syntax bind_profile(ProfileOptions& options) {
   const Option backend = backend_option(options.backend,
                                         "native or qemu (the default is the faster); perf, which "
@@ -105,6 +114,7 @@ int run_profile(const Arguments& arguments) {
   std::optional<Output> output;
   const auto open_output = [&](const std::string& file) {
     output.emplace(options.output, Arguments{file});
+    output->require(expected_parts(options, file));
     check_selection(options.selection, *output);
   };
   const measure::Measured measured =

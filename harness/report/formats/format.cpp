@@ -51,8 +51,8 @@ std::string_view missing_text(ResultPart part, const ResultParts& parts) {
   if (!parts.contains(ResultPart::Profile))
     return "a profile, which harness profile and collect --elf make";
   return part == ResultPart::Coverage
-             ? "coverage, which an exact profile or harness instrument --coverage gives"
-             : "a timeline, which harness instrument --timeline N adds";
+             ? "coverage: profile without --sample, or instrument with --coverage"
+             : "a timeline: instrument the program with --timeline N";
 }
 
 }  // namespace
@@ -60,6 +60,12 @@ std::string_view missing_text(ResultPart part, const ResultParts& parts) {
 ResultParts result_parts_of(const std::vector<Run>& runs) {
   const auto has_profile = [](const Run& run) { return run.profile != nullptr; };
   return std::ranges::any_of(runs, has_profile) ? all_result_parts() : ResultParts();
+}
+
+ResultParts result_parts_of(const ProbeTable& table) {
+  ResultParts parts = all_result_parts();
+  if (!table.has_coverage) parts.erase(ResultPart::Coverage);
+  return parts;
 }
 
 std::vector<const Format*> formats_for(const ResultParts& parts) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/report/report.hpp"
+#include "harness/result/probe_table.hpp"
 
 /// The table of output formats. Options, help, completion and the manual take their lists from it.
 namespace harness {
@@ -21,6 +22,9 @@ inline ResultParts all_result_parts() {
 
 /// Of runs that are at hand. The formats themselves say why a profile lacks coverage or a timeline.
 ResultParts result_parts_of(const std::vector<Run>& runs);
+
+/// The most that a profile from these probes can hold.
+ResultParts result_parts_of(const ProbeTable& table);
 
 struct Format {
   enum class Kind {
