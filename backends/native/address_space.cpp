@@ -52,10 +52,10 @@ std::vector<exact::Mapping> mappings_of(const Tracee& tracee) {
   return mappings;
 }
 
-/// Where each part had best lie; 0 leaves it to the kernel. Code must be within 2 GiB of its data
-/// to name it as the program does, so a position-independent program has an arena just below it,
-/// apart from the one beside the libraries. Nothing stands in the way of a heap, and nothing at a
-/// round address, which a program may ask for.
+/// The preferred address of each part; 0 leaves it to the kernel. RIP-relative operands reach only
+/// 2 GiB, so a position-independent program gets an arena just below it, besides the one near the
+/// libraries. No part blocks the growth of the heap or lies at a round address, which a program may
+/// ask for.
 std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
   constexpr uint64_t kBelowTwoGibibytes = 0x7fe00000;
   constexpr uint64_t kRoomForTables = sizeof(Tables) + 16 * kPage;
@@ -64,7 +64,7 @@ std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
   return {fits_below ? lowest - kRoomForTables : kBelowTwoGibibytes};
 }
 
-/// Lends the first bytes that a new program runs to kGadget.
+/// Replaces the first bytes that a new program runs with kGadget, for the lifetime of this object.
 class TemporaryGadget {
  public:
   TemporaryGadget(const Tracee& tracee, uint64_t address) : tracee_(tracee), address_(address) {
@@ -157,7 +157,7 @@ void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) co
   tracee.call(gadget(), SYS_madvise, {range.start, range.size, MADV_DONTDUMP});
 }
 
-// To remap no bytes of a shared mapping maps its file again, which needs no descriptor.
+// mremap with an old size of 0 maps the file of a shared mapping again, and needs no descriptor.
 void AddressSpace::add_context(Tracee& tracee) {
   constexpr uint64_t kLastPage = sizeof(Context) - kPage;
   constexpr uint64_t kSize = kPage + sizeof(Context);
@@ -215,7 +215,7 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
   try {
     return cache_->translate(*area, address, arrival, read);
   } catch (const CodeCache::Full&) {
-    throw CannotTrace{"ran more different code than the code cache holds"};
+    throw CannotTrace{"ran more code than the code cache holds"};
   }
 }
 

@@ -10,7 +10,8 @@
 
 namespace harness::native {
 
-/// Thrown when the engine cannot go on with a program. It then runs on by itself, uncounted.
+/// Thrown when the engine cannot go on with a program. The tracer then detaches, and the rest of
+/// the program runs uncounted.
 struct CannotTrace {
   std::string reason;  ///< a clause about the program: "uses the GS register"
   std::string remedy = "try --backend qemu";
@@ -25,7 +26,7 @@ class AddressSpace {
     Context* context = nullptr;
   };
 
-  /// Adds it to a process that has just exec'ed, or has been forked from `parent`, which is then
+  /// Maps it into a process that has just exec'ed, or that has been forked from `parent` if that is
   /// not null. Signals must be blocked.
   AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation);
   AddressSpace(const AddressSpace&) = delete;
@@ -46,21 +47,22 @@ class AddressSpace {
   /// Whether any of the shared memory lies in the range.
   [[nodiscard]] bool has_memory_in(uint64_t start, uint64_t end) const;
 
-  /// Where the thread is to go on, to run the program from `address`. Nothing if the program may
-  /// not execute that.
+  /// The address in the cache at which a thread resumes to run the program from `address`. Nothing
+  /// if that address is not executable.
   std::optional<uint64_t> translate(const Tracee& tracee, uint64_t address, Arrival arrival);
 
-  /// Makes a door for `address` while the thread runs. Returns false if that needs it to stop.
+  /// Translates `address` and adds its lookup entry while the thread runs. Returns false if the
+  /// thread has to stop for that.
   bool translate_while_running(const Tracee& tracee, uint64_t address);
 
-  /// Has every thread leave the cache soon, never to come back.
+  /// Drops all translations for good, so that every thread soon leaves the cache.
   void abandon();
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
 
-  /// Takes the shared memory from the program, none of whose threads may be in the cache.
+  /// Unmaps the shared memory from the program. None of its threads may be in the cache.
   void unmap_from(Tracee& tracee) const;
 
-  /// Whether its threads may wait in calls that any interruption makes fail.
+  /// Whether its threads may wait in calls that fail with EINTR on any interruption.
   void note_unrestartable_waits() { has_unrestartable_waits_ = true; }
   [[nodiscard]] bool has_unrestartable_waits() const { return has_unrestartable_waits_; }
 

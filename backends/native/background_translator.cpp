@@ -13,15 +13,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-/// How often a thread looks again before it stops: for about 100 microseconds.
+/// A thread repeats its lookup this often, for about 100 microseconds, before it stops.
 constexpr uint64_t kRetries = 4096;
 
 constexpr auto kMaxIdleTime = 300us;
-/// Then the supervisor must see to signals and timers.
+/// After this time the supervisor must handle its signals and timers.
 constexpr auto kMaxPollTime = 5ms;
 constexpr auto kWaitPeriod = 2us;
 
-/// After so many, it listens no more until a thread stops for a translation.
+/// After this many polls without a request, polling pauses until a thread stops for a translation.
 constexpr unsigned kMaxIdlePolls = 4;
 constexpr unsigned kMaxBackoff = 64;
 
@@ -39,7 +39,8 @@ bool has_any_stopped() {
 
 BackgroundTranslator::BackgroundTranslator() : has_other_core_(may_use_two_cores()) {}
 
-// On a busy machine the two seldom run at the same time, and each only keeps the other waiting.
+// On a busy machine the thread and the translator seldom run at the same time, and each only keeps
+// the other waiting. So polling backs off exponentially.
 void BackgroundTranslator::note_stop() {
   if (stops_to_skip_ != 0) {
     --stops_to_skip_;
@@ -62,7 +63,7 @@ void BackgroundTranslator::poll(const Tracee& tracee, AddressSpace& space, Conte
   Clock::time_point last_wait = start;
   for (auto now = start; now - last_request < kMaxIdleTime && now - start < kMaxPollTime;) {
     if (wanted != 0) {
-      if (retries == 0) break;  // it is on its way to stop
+      if (retries == 0) break;  // it is about to stop
       if (!space.translate_while_running(tracee, wanted.exchange(0))) break;
       retries = kRetries;
       polls_left_ = kMaxIdlePolls;

@@ -42,8 +42,8 @@ bool host_can_run(const CpuModel& model) {
          (model.extended_features & ~ask_host(kExtended + 1).ecx) == 0;
 }
 
-/// The CPU saves the registers that it really has, whatever it has said, so the room for them must
-/// be the host's. It moves no count.
+/// The CPU saves the registers that it really has, whatever CPUID says, so the size of the save
+/// area must be the host's. That size changes no count.
 CpuidResult describe_state(uint32_t subleaf) {
   constexpr uint32_t kAvxOffset = 576;
   constexpr uint32_t kAvxSize = 256;
@@ -63,8 +63,8 @@ CpuidResult piece_of_name(std::string_view model, uint32_t piece) {
 
 }  // namespace
 
-// It is an AMD of family 0x17 with one thread: libraries trust only vendors that they know, and
-// glibc asks an AMD far fewer questions than an Intel.
+// The model is an AMD of family 0x17 with one thread. Libraries trust only vendors that they know,
+// and glibc runs far fewer CPUID queries on an AMD than on an Intel.
 CpuidResult CpuModel::cpuid(uint32_t leaf, uint32_t subleaf) const {
   constexpr uint32_t kSignature = 0x00800f12;
   constexpr uint32_t kBaseFeatures = 0x078bfbff;      // from the x87 to SSE2

@@ -24,7 +24,7 @@ struct CpuModel {
 
   [[nodiscard]] CpuidResult cpuid(uint32_t leaf, uint32_t subleaf) const;
 
-  /// What XGETBV gives: the x87, SSE and AVX registers are enabled.
+  /// The result of XGETBV: the x87, SSE and AVX registers are enabled.
   static constexpr uint32_t kEnabledState = 7;
 };
 

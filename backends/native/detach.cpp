@@ -1,5 +1,5 @@
-// How the Tracer lets threads go. The program's code and stack are as it left them, so a thread
-// that has been settled runs on by itself, and only its count is lost.
+// How the Tracer detaches. The program's code and stack are never changed, so a thread whose state
+// has been recovered can run on natively, and only its count is lost.
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -56,21 +56,21 @@ void Tracer::note_loss(std::string loss) {
 
 void Tracer::report_loss(const Thread& thread, const CannotTrace& cause) {
   note_loss(program_of(thread.tracee) + " " + cause.reason +
-            ", so the native backend let it run on uncounted; " + cause.remedy);
+            ", so the native backend detached and the rest was not counted; " + cause.remedy);
 }
 
 void Tracer::add_warning(const Thread& thread, const std::string& what) {
   if (warnings_.size() < kMaxWarnings) warnings_.insert(program_of(thread.tracee) + " " + what);
 }
 
-// Code that may not be written can still change, through its file or by another process.
+// Read-only code can still be changed through its file, or by another process.
 void Tracer::check_code(Thread& thread, std::span<const Range> ranges) {
   const ReadCode read = [&](auto... what) { return thread.tracee.read(what...); };
   for (const auto& [start, end] : ranges) {
     if (thread.space->cache().has_changed(start, end, read)) {
       doubt_ = program_of(thread.tracee) +
-               " changed its read-only code behind the native backend's back, so it may have run "
-               "the old code: trust neither its result nor its count; use --backend qemu";
+               " changed its read-only code through its file or from another process, and may have "
+               "run the old code, so its output and its count may be wrong; use --backend qemu";
     }
   }
 }
@@ -100,7 +100,7 @@ void Tracer::interrupt_all() {
   for (const auto& [id, thread] : threads_) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
 }
 
-/// For a call that needs the other threads to be untraced, or that binds them too.
+/// Detaches from every thread, for a call that needs the others untraced or that affects them too.
 void Tracer::give_up_all(Thread& last, const CannotTrace& cause) {
   report_loss(last, cause);
   recover_state(last);
@@ -110,14 +110,15 @@ void Tracer::give_up_all(Thread& last, const CannotTrace& cause) {
   interrupt_all();
 }
 
-/// For a call that needs addresses of the cache, which can go only if nothing else runs in it.
+/// Handles a call that needs the cache's addresses. The cache can be unmapped only if no other
+/// thread runs in it.
 void Tracer::release_cache_addresses(Thread& thread) {
   const CannotTrace cause{"needs the addresses of the code cache"};
   if (thread.space.use_count() > 1) {
     add_warning(
         thread,
-        "asked for addresses of the code cache while its memory had several threads, so it may "
-        "have been refused them, or have crashed");
+        "mapped memory at addresses of the code cache while it had several threads, so the call "
+        "may have failed, or the program may have crashed");
     return give_up_all(thread, cause);
   }
   recover_state(thread);

@@ -14,13 +14,13 @@
 namespace harness::native {
 namespace {
 
-/// Under a tracer such a program would not get its rights.
+/// Under a tracer such a program would not get its privileges.
 bool gains_privileges(const Executable& program) {
   return program.privileged ||
          ::getxattr(program.path.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
-/// Lays out what execve takes, in memory that the program sees at `address`.
+/// Lays out the arguments of execve, in memory that the program sees at `address`.
 class ExecArguments {
  public:
   explicit ExecArguments(uint64_t address) : address_(address) {}
@@ -80,12 +80,12 @@ void Tracer::before_exec(Thread& thread) {
   tracee.resume();
 }
 
-/// Changes the thread's call into an exec of an emulator that counts in the same ledger.
+/// Changes the thread's call into an exec of an emulator that uses the same shared counters.
 bool Tracer::exec_emulator(Thread& thread, exact::Handover handover) {
   Tracee& tracee = thread.tracee;
   const uint64_t gadget = thread.space->gadget();
   thread.recorder->flush();
-  // The log is empty, and fills from its other end.
+  // The arguments go at the start of the block log, which is empty and fills from its end.
   const uint64_t address = thread.place.address + offsetof(Context, block_log);
   const auto put = [&](const ExecArguments& arguments) {
     const std::string& bytes = arguments.bytes();

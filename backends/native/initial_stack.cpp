@@ -15,10 +15,11 @@ namespace harness::native {
 namespace {
 
 constexpr uint64_t kSignalStackSize = 51;  // AT_MINSIGSTKSZ
-/// What that is with AMX, whose registers are the largest.
+/// Its value with AMX, whose registers are the largest.
 constexpr uint64_t kLargestSignalFrame = 11952;
 
-/// In the kernel's order. The loader spends instructions on each, and newer kernels have more.
+/// These are in the kernel's order. The loader spends instructions on each entry, and newer kernels
+/// have more.
 constexpr auto kKeptEntries = std::to_array<uint64_t>(
     {AT_SYSINFO_EHDR, kSignalStackSize, AT_HWCAP,  AT_PAGESZ, AT_CLKTCK, AT_PHDR,
      AT_PHENT,        AT_PHNUM,         AT_BASE,   AT_FLAGS,  AT_ENTRY,  AT_UID,
@@ -62,7 +63,8 @@ InitialStack read_stack(Tracee& tracee) {
 void fix_initial_stack(Tracee& tracee, const CpuModel& cpu) {
   auto [words, entries] = read_stack(tracee);
   if (!entries.contains(AT_RANDOM)) return;
-  // glibc makes its stack canary and pointer guard of these, and some programs their hash seeds.
+  // glibc derives its stack canary and pointer guard from these, and some programs their hash
+  // seeds.
   std::mt19937_64 random(kRandomSeed);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   const std::array<uint64_t, 2> bytes = {random(), random()};
   tracee.write(entries[AT_RANDOM], bytes.data(), sizeof bytes);
@@ -82,7 +84,7 @@ void fix_initial_stack(Tracee& tracee, const CpuModel& cpu) {
   constexpr uint64_t kAlignment = 16;
   const size_t size = words.size() * sizeof(uint64_t);
   const uint64_t start = (entries[AT_RANDOM] - size) / kAlignment * kAlignment;
-  // What is left of the kernel's words would show in variables that are never set.
+  // Leftovers of the kernel's stack are cleared, since uninitialised variables would show them.
   const uint64_t lowest = std::min<uint64_t>(start, tracee.registers().rsp);
   words.insert(words.begin(), (start - lowest) / sizeof(uint64_t), 0);
   if (tracee.write(lowest, words.data(), words.size() * sizeof(uint64_t))) {

@@ -5,10 +5,10 @@
 
 namespace harness::native {
 
-/// What the sixteen bytes at AT_RANDOM are made from.
+/// The seed of the sixteen bytes at AT_RANDOM.
 inline constexpr int kRandomSeed = 1;
 
-/// Makes what the kernel tells a program that has just been exec'ed the same in every run. With a
+/// Makes the auxiliary vector of a program that has just been exec'ed the same in every run. With a
 /// fixed CPU model, it is the same on every kernel too.
 void fix_initial_stack(Tracee& tracee, const CpuModel& cpu);
 

@@ -25,7 +25,7 @@ struct RecorderOptions {
 
 class ThreadRecorder;
 
-/// What the threads of a run count in, and what they share to do so.
+/// The state that the recorders of all threads of a run share.
 class RunRecorder {
  public:
   RunRecorder(exact::SharedCounters& shared, RecorderOptions recording);
@@ -33,13 +33,13 @@ class RunRecorder {
   [[nodiscard]] exact::SharedCounters& shared() const { return shared_; }
   [[nodiscard]] const RecorderOptions& recording() const { return recording_; }
 
-  /// Those that are alive.
+  /// The recorders of the live threads.
   [[nodiscard]] std::set<ThreadRecorder*>& threads() { return threads_; }
 
   /// The block in the terms that all exact engines share.
   const trace::Block& describe(const LoggedBlock& block);
 
-  /// Recorders are large, and a used one knows its steps, so threads hand them on.
+  /// An edge recorder is large, and a used one has cached its edges, so threads reuse them.
   std::unique_ptr<trace::EdgeRecorder> take_recorder();
   void release(std::unique_ptr<trace::EdgeRecorder> recorder);
 
@@ -49,7 +49,7 @@ class RunRecorder {
   std::set<ThreadRecorder*> threads_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
-  CodeArea::Extent mapped_;  // what code_ was told of last
+  CodeArea::Extent mapped_;  // the last that was mapped in code_
   std::vector<std::unique_ptr<trace::EdgeRecorder>> idle_recorders_;
 };
 

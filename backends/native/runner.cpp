@@ -10,7 +10,7 @@
 namespace harness::native {
 namespace {
 
-/// Raised whenever a count may change for a reason of the engine's, such as a CPU model's answers.
+/// Raised whenever a count may change for a reason of the engine's, such as a CPU model's CPUID.
 constexpr const char* kEngineVersion = "1";
 
 class NativeRunner final : public Runner {

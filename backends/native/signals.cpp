@@ -1,4 +1,4 @@
-// How the Tracer gives the program its signals.
+// How the Tracer delivers signals to the program.
 
 #include <sys/ucontext.h>
 
@@ -44,7 +44,8 @@ constexpr std::array kInFrame = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, RE
                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                  REG_R12, REG_R13, REG_R14, REG_R15};
 
-/// So many signals, with nothing run between their handlers, come faster than they can be given.
+/// If this many signals arrive with no progress between their handlers, they come faster than they
+/// can be delivered.
 constexpr unsigned kMaxSignalsInARow = 2000;
 
 }  // namespace
@@ -54,29 +55,30 @@ void Tracer::on_signal(Thread& thread, int signal) {
   Tracee& tracee = thread.tracee;
   if (thread.state == State::Unstarted) return tracee.resume(PTRACE_CONT, signal);
   if (const std::optional<uint32_t> offset = offset_in_exit_routine(thread)) {
-    // It may have sent its own signal already, which must not be left behind.
+    // The thread may already have sent itself SIGTRAP, which must not be left pending.
     const bool has_signalled = offset == exit_routine().has_signalled;
     if (has_signalled && signal != SIGTRAP) return tracee.resume(PTRACE_CONT, signal);
     undo_exit(thread, *offset);
     if (has_signalled) return dispatch(thread);
-    // The routine has let in the program's own, which the kernel is to keep waiting.
+    // The routine has unblocked a SIGTRAP that the program had blocked and left pending.
     if (signal == SIGTRAP && is_in_mask(tracee.signal_mask(), SIGTRAP)) {
       return give_up(thread, {"keeps a SIGTRAP waiting"}, signal);
     }
   }
   const int code = signal == SIGTRAP ? tracee.signal_info().si_code : 0;
-  // ptrace reports the start of a handler with the signal's own number for a code.
+  // ptrace reports the start of a handler with SIGTRAP as si_code.
   if (thread.state == State::Delivering && code == SIGTRAP) return enter_handler(thread);
   const bool was_stepping = thread.state == State::Stepping || thread.state == State::Delivering;
-  // The step over a system call has the code of a breakpoint.
+  // A single step over a system call is reported as a breakpoint.
   if ((code == TRAP_TRACE || code == TRAP_BRKPT) && was_stepping) {
     if (thread.state == State::Stepping) thread.recorder->count_single_step(thread.step);
     thread.state = State::Running;
     return resume_thread(thread);
   }
-  if (code == TRAP_TRACE) return give_up(thread, {"steps itself with the trap flag"}, signal);
+  if (code == TRAP_TRACE)
+    return give_up(thread, {"single-steps itself with the trap flag"}, signal);
   if (signal == SIGSEGV && is_protection_key_fault(tracee.signal_info(), thread.space.get())) {
-    return give_up(thread, {"uses a protection key that shuts it out of the code cache"});
+    return give_up(thread, {"uses a protection key that denies it access to the code cache"});
   }
   if (was_stepping) thread.state = State::Running;
   if (signal != SIGTRAP && exact::is_fault_signal(signal)) note_fault(thread, signal);
@@ -85,7 +87,7 @@ void Tracer::on_signal(Thread& thread, int signal) {
 
 void Tracer::note_fault(Thread& thread, int signal) {
   if (thread.tracee.signal_info().si_code <= 0) {
-    // A handler of crashes ends by sending the signal again.
+    // A crash handler ends by sending the signal again.
     if (!thread.recorder->counter().in_handler()) faults_.erase(signal);
     return;
   }
@@ -114,13 +116,13 @@ void Tracer::hide_interruption(Thread& thread) {
   if (!thread.restarter.restart(tracee, thread.stopped_at)) {
     add_warning(
         thread,
-        "was woken by a signal that it ignores, since it was traced: a transfer may have been "
-        "cut short, or a socket's timeout drawn out");
+        "was woken in a system call by a signal that it ignores, because it was traced; a transfer "
+        "may have been cut short, or a socket's timeout extended");
   }
   resume_thread(thread);
 }
 
-/// The kernel forces the trap of a step on a thread, whatever that has asked for.
+/// The kernel forces a single step's SIGTRAP on a thread, even if it blocks or ignores that signal.
 bool Tracer::can_be_stepped(const Thread& thread) {
   return !is_in_mask(thread.tracee.signal_mask(), SIGTRAP) &&
          disposition_of(thread.tracee, SIGTRAP) != Disposition::Ignore;
@@ -134,8 +136,8 @@ void Tracer::deliver(Thread& thread, int signal) {
     if (thread.space->has_unrestartable_waits() && thread.recorder->has_siblings() &&
         tracee.signal_info().si_code != SI_TKILL) {
       add_warning(thread,
-                  "got a signal that it ignores, since it was traced: in another of its threads "
-                  "epoll_wait or sigtimedwait may have failed with EINTR");
+                  "received a signal that it ignores, because it was traced; epoll_wait or "
+                  "sigtimedwait may have failed with EINTR in another of its threads");
     }
     return hide_interruption(thread);
   }
@@ -148,10 +150,10 @@ void Tracer::deliver(Thread& thread, int signal) {
   thread.signals_in_a_row =
       thread.stopped_at == thread.left_handler_at ? thread.signals_in_a_row + 1 : 0;
   if (thread.signals_in_a_row == kMaxSignalsInARow) {
-    return give_up(thread, {"gets signals faster than they can be passed on"}, signal);
+    return give_up(thread, {"gets signals faster than they can be delivered"}, signal);
   }
-  // The kernel decides whether a system call starts again as it builds the handler's frame, so the
-  // registers are put back there.
+  // The kernel decides whether to restart a system call as it builds the signal frame, so the state
+  // is recovered afterwards, in that frame.
   if (thread.state == Thread::State::ExecingEmulator)
     report_loss(thread, {"was interrupted in an exec"});
   thread.state = Thread::State::Delivering;
@@ -182,7 +184,7 @@ void Tracer::enter_handler(Thread& thread) {
     saved[REG_RIP] = registers.rip;
     tracee.write(place, saved.data(), sizeof saved);
 
-    // SIGILL and SIGFPE name the instruction too.
+    // SIGILL and SIGFPE also have the instruction's address in si_addr.
     const uint64_t si_addr_at = tracee.registers().rsi + offsetof(siginfo_t, si_addr);
     if (uint64_t named = 0; tracee.read(si_addr_at, &named, sizeof named) && named == interrupted) {
       tracee.write(si_addr_at, &registers.rip, sizeof registers.rip);
@@ -192,7 +194,7 @@ void Tracer::enter_handler(Thread& thread) {
   enter_cache(thread);
 }
 
-/// The thread is at its call of sigreturn, which leads to the program's own code.
+/// The thread is about to call sigreturn, which resumes at an address in the program's own code.
 void Tracer::leave_handler(Thread& thread) {
   Tracee& tracee = thread.tracee;
   const uint64_t frame = tracee.registers().rsp;
@@ -205,7 +207,7 @@ void Tracer::leave_handler(Thread& thread) {
   thread.left_handler_at = thread.stopped_at;
   constexpr uint64_t kTrapFlag = 0x100;
   if ((tracee.registers().eflags & kTrapFlag) != 0) {
-    throw CannotTrace{"steps itself with the trap flag"};
+    throw CannotTrace{"single-steps itself with the trap flag"};
   }
   enter_cache(thread);
 }

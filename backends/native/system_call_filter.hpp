@@ -4,7 +4,7 @@
 
 namespace harness::native {
 
-/// Has threads stop at the system calls that the Tracer must see. The tables are new.
+/// Fills in new tables so that threads stop at the system calls that the Tracer must see.
 /// `with_waits` adds those in which a thread sleeps or waits for another.
 void install_system_call_filter(Tables& tables, bool with_waits);
 

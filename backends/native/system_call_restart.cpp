@@ -1,4 +1,4 @@
-// Which calls fail whatever SA_RESTART says: signal(7).
+// signal(7) lists the calls that fail with EINTR regardless of SA_RESTART.
 
 #include "backends/native/system_call_restart.hpp"
 
@@ -11,16 +11,16 @@
 namespace harness::native {
 namespace {
 
-/// The kernel's own answer for a call that starts again unless a handler runs.
+/// The kernel's ERESTARTNOHAND, which restarts a call unless a handler runs.
 constexpr auto kRestartUnlessHandled = static_cast<uint64_t>(-514);
 constexpr int kEpollWithTimespec = 441;
 
 struct Timeout {
   std::chrono::duration<double> length = std::chrono::duration<double>::max();
-  int64_t result = 0;  ///< of the call, when it has passed
+  int64_t result = 0;  ///< of the call, when the timeout expires
 };
 
-/// Nothing if the call's arguments do not tell, as with a socket's.
+/// Nothing if the timeout is not among the call's arguments, as with a socket's.
 std::optional<Timeout> timeout_of(const Tracee& tracee, const user_regs_struct& call) {
   const auto timespec_at = [&](uint64_t address, int64_t result) {
     timespec time{};
@@ -50,7 +50,7 @@ std::optional<Timeout> timeout_of(const Tracee& tracee, const user_regs_struct& 
   }
 }
 
-/// Whether it would have waited to move all of its bytes, and is not one that can be taken up.
+/// Whether the call would have waited to transfer all of its bytes, and cannot be continued.
 bool may_be_short(const user_regs_struct& call) {
   const auto number = static_cast<int>(call.orig_rax);
   return number == SYS_writev || number == SYS_sendmsg || number == SYS_sendfile ||
@@ -60,7 +60,7 @@ bool may_be_short(const user_regs_struct& call) {
 
 }  // namespace
 
-// Nobody saw the call begin, so its time runs from the first interruption.
+// The start of the call was not observed, so its timeout runs from the first interruption.
 bool SystemCallRestarter::restart(Tracee& tracee, uint64_t progress) {
   user_regs_struct& call = tracee.registers();
   if (!is_in_system_call(call) || stopped_at_ == progress) return true;

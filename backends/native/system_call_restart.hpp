@@ -13,18 +13,18 @@ namespace harness::native {
 /// `progress` is any number that changes when the thread runs an instruction.
 class SystemCallRestarter {
  public:
-  /// Being stopped ends a call for an untraced thread too, so that is not hidden.
+  /// SIGSTOP interrupts a call of an untraced thread too, so that is not hidden.
   void note_stop(uint64_t progress) { stopped_at_ = progress; }
 
-  /// Has a call that failed for the interruption start again. Returns false if the program may
+  /// Restarts a call that failed because of the interruption. Returns false if the program may
   /// still see a difference.
   bool restart(Tracee& tracee, uint64_t progress);
 
   /// If a write was cut short, resumes the thread to write the rest, and returns true.
   bool write_the_rest(Tracee& tracee, uint64_t progress);
 
-  /// To be told of each stop first. Returns true if it belonged to such a write, and the thread has
-  /// been resumed.
+  /// Must be called first at each stop. Returns true if the stop belonged to such a write, and the
+  /// thread has been resumed.
   bool on_stop(Tracee& tracee, int signal);
 
  private:

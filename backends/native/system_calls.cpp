@@ -25,7 +25,7 @@ namespace {
 
 constexpr uint64_t kSystemCallSize = 2;
 
-/// Why the program cannot be followed once it has made the call; null if it can.
+/// Why the program cannot be traced once it has made the call; null if it can.
 const char* reason_to_detach(const user_regs_struct& call) {
   constexpr uint64_t kEnableShadowStack = 0x5001;
   constexpr uint64_t kDispatchSystemCalls = 59;
@@ -43,9 +43,10 @@ const char* reason_to_detach(const user_regs_struct& call) {
     case SYS_seccomp:
       return first <= 1 ? "filters its system calls" : nullptr;
     case SYS_ioctl:
-      // harness would wait for a page of code, and the thread that is to bring it for harness.
-      return static_cast<uint32_t>(call.rsi) == UFFDIO_REGISTER ? "serves its own page faults"
-                                                                : nullptr;
+      // harness would wait for a page of code, while the thread that supplies it waits for harness.
+      return static_cast<uint32_t>(call.rsi) == UFFDIO_REGISTER
+                 ? "handles its own page faults with userfaultfd"
+                 : nullptr;
     default:
       return nullptr;
   }
@@ -61,7 +62,7 @@ bool opens_memory_to_write(const Tracee& tracee, const user_regs_struct& call) {
          tracee.path_for(is_at ? static_cast<int>(call.rdi) : AT_FDCWD, path).starts_with("/proc/");
 }
 
-/// The addresses, from and to, that a call of mmap or its kin insists on.
+/// The address ranges that a call of mmap, mprotect and the like requires or affects.
 std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struct& call) {
   const auto number = static_cast<int>(call.rax);
   std::vector<std::pair<uint64_t, uint64_t>> ranges;
@@ -74,8 +75,8 @@ std::vector<std::pair<uint64_t, uint64_t>> ranges_named_by(const user_regs_struc
   return ranges;
 }
 
-/// As malloc does before it fails. Seeing the result takes another stop, so small calls are left
-/// out.
+/// Whether the call is a large anonymous mapping, such as malloc tries before it fails. Seeing the
+/// result takes another stop, so small ones are left out.
 bool asks_for_heap(const user_regs_struct& call) {
   constexpr uint64_t kMinBytes = 128U << 10U;
   return static_cast<int>(call.rax) == SYS_mmap && call.rsi >= kMinBytes &&
@@ -101,7 +102,7 @@ void Tracer::on_system_call(Thread& thread) {
   if (number == SYS_ptrace) {
     const CannotTrace cause{"uses ptrace", "only a PMU can count it, with --backend perf"};
     if (call.rdi != PTRACE_TRACEME) return give_up_all(thread, cause);
-    // Its memory may be its parent's, after vfork, and that one can go on.
+    // After vfork it shares its parent's memory, and the parent can still be traced.
     report_loss(thread, cause);
     return detach(thread);
   }
@@ -119,7 +120,7 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_clone3:
       if ((clone_flags(thread, number) & CLONE_UNTRACED) == 0) break;
       return give_up_all(thread,
-                         {"starts a thread that may not be traced",
+                         {"starts a thread with CLONE_UNTRACED",
                           "if that is LeakSanitizer's, give --env LSAN_OPTIONS=detect_leaks=0"});
     case SYS_open:
     case SYS_openat:
@@ -131,14 +132,15 @@ void Tracer::on_system_call(Thread& thread) {
       thread.space->note_unrestartable_waits();
       break;
     case SYS_mlockall:
-      add_warning(thread,
-                  "calls mlockall, which takes in the code cache too and may fail for its size");
+      add_warning(
+          thread,
+          "calls mlockall, which also locks the code cache and may fail because of its size");
       break;
     case SYS_ioctl:
       answer_query(thread);
       break;
     case SYS_rseq:
-      // The kernel would not know a critical section in the cache, so the program must do without.
+      // The kernel would not recognise a critical section in the cache, so rseq is made to fail.
       call.rax = static_cast<uint64_t>(-ENOSYS);
       call.rip += kSystemCallSize;
       break;
@@ -163,7 +165,7 @@ void Tracer::on_system_call(Thread& thread) {
   thread.tracee.resume();
 }
 
-// Of the calls of 32-bit Linux, these touch nothing that the engine keeps track of.
+// These 32-bit system calls affect nothing that the engine keeps track of.
 void Tracer::on_int80(Thread& thread) {
   constexpr std::array<uint32_t, 7> kHarmless = {1, 3, 4, 5, 6, 20, 252};
   const auto number = static_cast<uint32_t>(thread.tracee.registers().rax);
@@ -174,8 +176,8 @@ void Tracer::on_int80(Thread& thread) {
   thread.tracee.resume();
 }
 
-// A call that bears on code is made at once, so that no thread is given a translation of what was
-// there before.
+// A call that affects code is made before any other event is handled, so that no thread is given a
+// translation of the old code.
 void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   Tracee& tracee = thread.tracee;
   AddressSpace& space = *thread.space;
@@ -205,8 +207,8 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   after.rip += kSystemCallSize;
 }
 
-// A thread would leave dropped code at its next taken branch, but it may run on into code that has
-// been changed before that.
+// A thread exits dropped code at its next taken branch, but before that it may fall through into
+// code that has changed.
 void Tracer::interrupt_other_threads(const Thread& thread) {
   for (auto& [id, other] : threads_) {
     if (&other == &thread || other.space != thread.space || other.has_app_state) continue;

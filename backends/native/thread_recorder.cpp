@@ -145,7 +145,7 @@ void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
     context_->snapshot_room += kSnapshotWords;
   }
   if (!run_.recording().needs_block_log()) {
-    // The logs are counted apart from the tally, so a note that waits there must come first.
+    // A pending snapshot does not include this correction, so it must be replayed first.
     if (context_->snapshot_room <= max_snapshots_ * kSnapshotWords) flush();
     const bool has_branched = state.has(PcMapEntry::Branches) && state.executed == state.length;
     counts_.all.instructions.add(uint64_t{state.iterations} * state.length + state.executed -
@@ -212,7 +212,7 @@ void ThreadRecorder::advance_to(const trace::Counts& counts) {
   counter_.follow(block);
 }
 
-// A note comes before its `rep` instruction, so the turns of that one show in the next.
+// A snapshot precedes its `rep` instruction, so that instruction's iterations show in the next one.
 void ThreadRecorder::replay_blocks() {
   for (size_t left = block_log_.size(); left > 0; --left) {
     const uint32_t id = block_log_[left - 1];

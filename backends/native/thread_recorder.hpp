@@ -15,7 +15,7 @@ struct ProcessProfile {
   std::vector<std::unique_ptr<trace::CallRecorder>> idle_followers;
 };
 
-/// Turns what one thread leaves in its Context into counts, regions, flows and calls.
+/// Turns what one thread writes to its Context into counts, regions, edges and calls.
 class ThreadRecorder {
  public:
   /// For the first thread of a program, or with `sibling` for a later one.
@@ -34,18 +34,18 @@ class ThreadRecorder {
   /// The thread runs from here on with that Context, in that cache.
   void attach(Context& context, CodeCache& cache);
 
-  /// The thread is being taken out of the cache at the point, where RCX is `rcx`: counts just what
-  /// it has run of its block.
+  /// Corrects the counts for a thread that leaves the cache in that state with RCX at `rcx`, so
+  /// that they cover just the part of its block that has run.
   void stop_at(const PcMapEntry& state, uint64_t rcx);
 
-  /// What a thread is stopped for. With other threads about, it is made to stop again soon: what
-  /// they have run can be read only at its stops.
+  /// Why a thread has stopped. If there are other threads, it is made to stop again soon, because
+  /// their progress is sampled only at its stops.
   enum class Stop : uint8_t { Other, FullLog, BeforeWait };
 
   /// Takes the logs from the Context of a stopped thread, and empties them.
   void collect(Stop stop = Stop::Other);
 
-  /// Books what has been collected. The thread may be running again.
+  /// Records what has been collected. The thread may be running again.
   void replay();
 
   void flush(Stop stop = Stop::Other) {
@@ -93,7 +93,7 @@ class ThreadRecorder {
   RunRecorder& run_;
   std::shared_ptr<ProcessProfile> process_;
   exact::SharedCounters::Slot* slot_ = nullptr;
-  trace::ThreadCounts spare_{};  // counted into, and lost, if the ledger has no slot left
+  trace::ThreadCounts spare_{};  // counted into, and lost, if no shared slot is left
   trace::ThreadCounts& counts_;
   trace::ThreadCounter counter_;
   std::unique_ptr<trace::EdgeRecorder> edges_;
@@ -101,7 +101,7 @@ class ThreadRecorder {
 
   Context* context_ = nullptr;
   CodeCache* cache_ = nullptr;
-  std::vector<uint32_t> block_log_;  // the newest first, as are the notes
+  std::vector<uint32_t> block_log_;  // the newest first, as are the snapshots
   std::vector<Snapshot> snapshots_;
   size_t max_blocks_ =
       Context::kMaxLoggedBlocks;  // that the Context's logs have been given room for

@@ -28,7 +28,8 @@ bool peek(pid_t id, uint64_t address, uint64_t& word) {
   return ::syscall(SYS_ptrace, PTRACE_PEEKTEXT, id, address, &word) == 0;
 }
 
-/// A word at a time, for what the faster calls may not touch and for sandboxes that forbid them.
+/// Copies through ptrace, for memory that the faster calls may not touch and for sandboxes that
+/// forbid them.
 bool copy_words(pid_t id, uint64_t address, char* own, size_t size, bool to_program) {
   while (size > 0) {
     const size_t skipped = address % kPtraceWord;
@@ -168,8 +169,8 @@ void Tracee::resume(__ptrace_request how, int signal) {
   request(how, 0, reinterpret_cast<void*>(static_cast<uintptr_t>(signal)));
 }
 
-// The end of a thread is left for the main loop to see. Nor may this wait for ever: a killed
-// process's first thread is not reported until the main loop has dealt with the others.
+// The end of a thread is left for the main loop. This must not wait for ever either, since a killed
+// process's first thread is not reported until the main loop has reaped the others.
 int Tracee::wait_for_stop() const {
   constexpr timespec kTimeout = {0, 50'000'000};
   sigset_t child;

@@ -29,7 +29,7 @@ class Tracee {
   /// The path of one of its files in /proc.
   [[nodiscard]] std::string proc(std::string_view name) const;
 
-  /// The file that it means by `path` from the descriptor `folder`, as harness can name it.
+  /// A path by which harness can open the file that the thread names by `folder` and `path`.
   [[nodiscard]] std::string path_for(int folder, const std::string& path) const;
 
   /// False once it has been killed.
@@ -40,8 +40,8 @@ class Tracee {
 
   user_regs_struct& registers();
 
-  /// For a thread that has ended: takes those with which it was resumed for its present ones.
-  /// Returns false if they were not read then.
+  /// For a thread that has ended, takes the registers with which it was last resumed as its present
+  /// ones. Returns false if they were not read then.
   bool assume_last_registers() { return has_registers_ = registers_.rip != 0; }
   [[nodiscard]] Registers general();
   void set_general(const Registers& values);
@@ -51,7 +51,7 @@ class Tracee {
   [[nodiscard]] uint64_t signal_mask() const;
   void set_signal_mask(uint64_t mask) const;
 
-  /// Each says whether it could. Code may be read even where the program may only execute it.
+  /// Both return whether they succeeded. Code can be read even if it is execute-only.
   bool read(uint64_t address, void* destination, size_t size) const;
   bool write(uint64_t address, const void* source, size_t size) const;
 
@@ -66,8 +66,8 @@ class Tracee {
   /// Lets it run to the next start or end of a system call. Signals must be blocked.
   void run_to_system_call();
 
-  /// Has it make a system call with the instruction at `gadget`, and returns the kernel's answer.
-  /// Its registers stay as they were. Signals must be blocked.
+  /// Injects a system call through the instruction at `gadget`, and returns its result. The
+  /// thread's registers are preserved. Signals must be blocked.
   int64_t call(uint64_t gadget, int64_t number, const std::array<uint64_t, 6>& arguments);
 
   /// The same, with its signals blocked meanwhile.
@@ -84,7 +84,7 @@ class Tracee {
   user_regs_struct original_{};
 };
 
-/// Whether the answer of a system call is an error.
+/// Whether the result of a system call is an error.
 inline bool has_failed(int64_t result) { return result < 0 && result > -4096; }
 
 /// Whether the thread stopped as it left a system call.

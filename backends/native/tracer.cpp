@@ -70,13 +70,13 @@ void Tracer::on_status(pid_t id, int status) {
   }
   Thread& thread = known->second;
   if (!WIFSTOPPED(status)) {
-    // A kill moves a thread from one stop to that of its end, and resuming it then passes that.
+    // SIGKILL can turn a stop into the exit stop, which the tracer then resumes without seeing it.
     if (!thread.has_app_state && thread.recorder->progress() == thread.stopped_at &&
         thread.tracee.assume_last_registers()) {
       recover_state(thread);
     }
     if (!thread.has_app_state)
-      note_loss("a thread was killed before harness saw how far it had run");
+      note_loss("a thread was killed before harness could read its final count");
     return remove(id);
   }
   thread.tracee = Tracee(id);
@@ -176,7 +176,7 @@ void Tracer::on_clone(Thread& parent) {
   resume_in_call(parent);
 }
 
-// Any stop uses up an interruption that was pending.
+// Any stop consumes a pending PTRACE_INTERRUPT.
 void Tracer::resume_in_call(Thread& thread) const {
   thread.tracee.resume();
   if (must_detach(thread)) ::ptrace(PTRACE_INTERRUPT, thread.tracee.id(), nullptr, nullptr);
@@ -186,7 +186,7 @@ void Tracer::on_pause(Thread& thread, int signal) {
   using State = Thread::State;
   Tracee& tracee = thread.tracee;
   if (thread.state == State::Cloned) {
-    // It starts just after its parent's system call, which is the parent's to count.
+    // A new thread starts just after its parent's system call, which is counted for the parent.
     user_regs_struct& registers = tracee.registers();
     registers.rcx = registers.rip =
         thread.space->cache().pc_map_entry(registers.rip).value().address;
@@ -301,23 +301,25 @@ void Tracer::single_step(Thread& thread) {
   const CodeArea* const area = thread.space->cache().area_at(address);
   if (area != nullptr && area->extent().may_change && instruction.has_translation() &&
       area->holds(instruction.end() - 1)) {
-    return enter_cache(thread, Arrival::Changed);  // what was there before had no length to check
+    return enter_cache(thread,
+                       Arrival::Changed);  // the old bytes were no instruction, so had no check
   }
   if (area != nullptr && instruction.stands_alone() &&
       instruction.kind != AppInstruction::Kind::Unknown) {
     throw CannotTrace{"has an instruction that lies across two mappings"};
   }
   if (area != nullptr && !can_be_stepped(thread)) {
-    throw CannotTrace{"has an instruction that must be stepped over, and shuts out SIGTRAP"};
+    throw CannotTrace{
+        "has an instruction that must be single-stepped, but blocks or ignores SIGTRAP"};
   }
   thread.step = {area, address, std::string(instruction.bytes)};
   thread.state = Thread::State::Stepping;
   thread.tracee.resume(PTRACE_SINGLESTEP);
 }
 
-/// For a thread that may or may not be settled.
+/// Resumes a thread, whether or not its state has been recovered.
 void Tracer::resume_thread(Thread& thread) {
-  // After a system call comes a link, which has been undone.
+  // A system call is followed by a link, which has been undone if the code was dropped.
   if (thread.is_stale && !is_in_system_call(thread.tracee.registers())) recover_state(thread);
   if (thread.has_app_state) return enter_cache(thread);
   if (must_detach(thread)) return detach(thread);
@@ -339,7 +341,7 @@ void Tracer::emulate_cpu_query(Thread& thread, Exit query) const {
   registers.rdx = result.edx;
 }
 
-/// The thread has left the cache, and has been put back at the exit that it took.
+/// Handles the exit that a thread took. The thread has been put back at that exit's stub.
 void Tracer::dispatch(Thread& thread) {
   if (must_detach(thread)) return detach(thread);
   CodeCache& cache = thread.space->cache();

@@ -24,12 +24,12 @@ struct Settings {
   exact::TakeOver emulate;
 };
 
-/// Keeps every thread of a run in its code cache, and counts for it. The kernel reports threads,
-/// signals, forks and execs through ptrace, so nothing of harness's runs inside the program.
+/// Keeps every thread of a run in its code cache, and records its counts. The kernel reports
+/// threads, signals, forks and execs through ptrace, so no library is loaded into the program.
 ///
-/// A thread that stops is first *settled*: its registers get the values that the program would have
-/// there, and its counts are made exact. From then on it can be sent back into the cache, be given
-/// a signal, or be let go to run on by itself.
+/// When a thread stops, the tracer can recover its state: its registers get the values that the
+/// program would have there, and its counts are made exact. It can then re-enter the cache, take a
+/// signal, or be detached.
 class Tracer {
  public:
   /// `program` is a child that has yet to exec.
@@ -41,18 +41,18 @@ class Tracer {
   /// Kills whatever is still traced.
   ~Tracer();
 
-  /// Takes what `wait` has said of a thread.
+  /// Handles a status that `wait` returned for a thread.
   void on_status(pid_t id, int status);
 
-  /// Translates for the thread as it runs on, for a few milliseconds at most.
+  /// Translates for the thread while it runs, for a few milliseconds at most.
   void translate_in_background(pid_t id);
 
   [[nodiscard]] trace::Totals totals_so_far() const;
 
-  /// Lets go of the processes that outlive the program, which run on by themselves.
+  /// Detaches from the processes that outlive the program.
   void finish(const ExitStatus& exit_status);
 
-  /// What was not counted.
+  /// Describes each part of the run that was not counted.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
   /// What the program may have noticed of the engine, though its count is right.
@@ -73,7 +73,7 @@ class Tracer {
   struct Thread {
     enum class State : uint8_t {
       Unstarted,        ///< it has yet to exec the first program
-      Cloned,           ///< its parent's event has been seen, and its own first stop has not
+      Cloned,           ///< its parent's event has been seen, but not its first stop
       Running,          ///< in the cache
       Stepping,         ///< over one instruction outside it
       Delivering,       ///< up to the first instruction of a signal's handler
@@ -157,7 +157,7 @@ class Tracer {
   BackgroundTranslator background_translator_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> early_stops_;      // of threads whose parent's event is yet to come
-  std::optional<Tracee> last_to_detach_;  // it waits until the others have been let go
+  std::optional<Tracee> last_to_detach_;  // it waits until the others are detached
   bool is_detaching_ = false;
   std::vector<std::string> losses_;
   std::set<std::string> warnings_;

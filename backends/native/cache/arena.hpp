@@ -8,19 +8,19 @@
 
 namespace harness::native {
 
-/// One stretch of the cache. Code is only ever added to it, and only distances are changed, so
-/// threads may run in it all the while.
+/// A contiguous part of the code cache. Code is only appended, and only branch displacements are
+/// patched, so threads may run in it all the time.
 struct Arena {
   static constexpr uint32_t kSize = 1U << 27U;
 
-  uint64_t address = 0;    ///< where the program sees it; 0 if it has none such
+  uint64_t address = 0;    ///< where the program sees it; 0 if it is not mapped
   char* memory = nullptr;  ///< where harness does
   uint32_t number = 0;
   uint32_t used = 0;
   std::vector<PcMapEntry> pc_map;  ///< in the order of their offsets
 
-  /// Makes the four bytes before `end` the distance to `target`, with one store. They lie in one
-  /// cache line, so another core fetches either the old ones or the new.
+  /// Patches the displacement that ends at `end` so that it leads to `target`, with one store. Its
+  /// four bytes lie in one cache line, so another core fetches either the old ones or the new.
   void patch(uint32_t end, uint32_t target) const {
     const uint32_t displacement = target - end;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -42,7 +42,7 @@ class Assembler : public Code {
     is_wide ? put64(value) : put32(value);
   }
 
-  /// `to` is neither RSP nor RBP, nor R12 nor R13. `other` counts 1, 2, 4 or 8 `times`.
+  /// Adds `other`, multiplied by 1, 2, 4 or 8, to `to`, which is not RSP, RBP, R12 or R13.
   void add(Register to, Register other, unsigned times = 1) {
     put8(0x48U | (to >> 3U) * 5U | (other >> 3U) * 2U);
     put8(0x8d);
@@ -60,7 +60,7 @@ class Assembler : public Code {
   /// Skips `bytes` if RCX is 0.
   void skip_if_rcx_is_zero(size_t bytes) { put16(0xe3U | bytes << 8U); }
 
-  /// Takes 1 from RCX, and skips `bytes` unless that leaves 0.
+  /// Decrements RCX, and skips `bytes` unless the result is 0.
   void count_down_and_skip(size_t bytes) { put16(0xe2U | bytes << 8U); }
 
   /// Jumps through the word of `table` that the low 16 bits of R11 choose. It overwrites RCX.
@@ -71,7 +71,7 @@ class Assembler : public Code {
 
   void system_call() { put16(0x050f); }
 
-  /// From 1 to 3 bytes that do nothing.
+  /// Writes a no-op of 1 to 3 bytes.
   void pad(size_t bytes) {
     while (bytes-- > 1) put8(0x66);
     put8(0x90);

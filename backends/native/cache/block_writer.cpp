@@ -101,7 +101,7 @@ void BlockWriter::exit_cache(Exit why) {
   record_state();
 }
 
-/// For a branch whose distance would end `end` bytes from here; see Arena::lead.
+/// Pads so that a displacement that ends `end` bytes from here lies in one cache line.
 void BlockWriter::align_displacement(size_t end) {
   const size_t over = (offset() + end) % kCacheLine;
   if (over == 0 || over >= sizeof(uint32_t)) return;
@@ -169,7 +169,7 @@ LookupEntry BlockWriter::write_lookup_entry(uint64_t target) {
   return lookup_entry;
 }
 
-// Each load is aligned, since the program may have set the flag that has others fault.
+// Each load is aligned, since the program may have turned on alignment checking.
 void BlockWriter::check_bytes(std::span<const AppInstruction> instructions) {
   const std::string_view bytes(instructions.front().bytes.data(),
                                instructions.back().end() - instructions.front().address);
@@ -195,7 +195,8 @@ void BlockWriter::check_bytes(std::span<const AppInstruction> instructions) {
   restore(Rcx);
 }
 
-/// Leaves the number of such blocks in R11, and adds their instructions to RAX.
+/// Sums the counters of blocks that end in a branch, or of the others. The number of blocks goes
+/// into R11, and their instructions are added to RAX.
 void BlockWriter::sum_counters(bool branches) {
   code_.set(R11, 0);
   for (unsigned length = kMaxBlockLength; length > 0; --length) {
@@ -263,7 +264,7 @@ void BlockWriter::count_with(Register spilled, size_t counter, unsigned amount) 
   update_state(PcMapEntry::Counted);
 }
 
-/// It may leave a register borrowed.
+/// It may leave a scratch register spilled.
 void BlockWriter::put_operand(const AppInstruction& instruction) {
   if (!instruction.is_rip_relative()) return code_.append(instruction.bytes);
   if (encoder::fits(instruction.target - (code_.here() + instruction.bytes.size()), 32)) {
@@ -336,8 +337,8 @@ void BlockWriter::conditional_branch(const AppInstruction& instruction) {
   patch_sites_.push_back({offset(), instruction.target});
 }
 
-/// Pushes the program's own return address and goes to the callee, which R11 holds if it is
-/// computed. An address that no instruction can hold follows the jump.
+/// Pushes the program's own return address and jumps to the callee, which is in R11 for an indirect
+/// call. A return address that is too large for an immediate is stored after the jump.
 void BlockWriter::call(const AppInstruction& instruction) {
   const bool is_small = encoder::fits(instruction.end(), 32);
   code_.append(is_small ? "\x68" : "\xff\x35");  // PUSH
@@ -373,7 +374,8 @@ void BlockWriter::indirect_branch(const AppInstruction& instruction) {
     code_.append("\x4c\x8b\x1c\x24\x48\x8d\xa4\x24");  // MOV R11, [RSP]; LEA RSP, [RSP + bytes]
     code_.put32(sizeof(uint64_t) + static_cast<uint16_t>(instruction.immediate()));
   }
-  // The operand may be RCX, so that is not free before now; and a return has been made by now.
+  // RCX is spilled only after the load, since the operand may use it. A return is already complete
+  // by then.
   if (instruction.kind == AppInstruction::Kind::Return) {
     update_state(PcMapEntry::TargetInR11);
     finish_at(0);
@@ -413,7 +415,7 @@ void BlockWriter::write_last(const AppInstruction& instruction) {
   copy(instruction);
 }
 
-/// A block that ends in a computed branch may be counted there, where a register is free.
+/// A block that ends in an indirect branch may be counted there, where a register is free.
 void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
   const AppInstruction& last = plan.instructions.back();
   if (!plan.dead_flags && !is_indirect(last) && !state_.has(PcMapEntry::Counted)) {

@@ -14,10 +14,10 @@ namespace harness::native {
 /// What translated code does beside running the program.
 struct Instrumentation {
   bool logs_blocks = false;     ///< it logs each block, instead of counting it
-  bool emulates_cpuid = false;  ///< it leaves for CPUID and XGETBV
+  bool emulates_cpuid = false;  ///< it exits the cache for CPUID and XGETBV
 };
 
-/// A block of the program's, ready to be written.
+/// One of the program's blocks, ready to be translated.
 struct BlockPlan {
   std::span<const AppInstruction> instructions;
   uint32_t id = 0;  ///< for the logs
@@ -27,23 +27,23 @@ struct BlockPlan {
   std::optional<size_t> dead_flags;
 };
 
-/// A direct branch in the cache, whose distance is yet to be filled in.
+/// A direct branch in the cache, whose displacement is yet to be patched.
 struct PatchSite {
-  uint32_t end = 0;  ///< the offset after that distance
+  uint32_t end = 0;  ///< the offset after that displacement
   uint64_t target = 0;
   uint32_t code = 0;  ///< where it leads, if not to the usual code of its target
 };
 
 /// Adds code to an arena, and a PcMapEntry for each state that it passes through.
 ///
-/// It borrows RCX and R11 where it needs registers, and never touches the stack but as the program
-/// itself would. A computed branch takes its target in R11 to a LookupEntry, which gives both back.
+/// It spills RCX and R11 where it needs registers, and touches the stack only as the program itself
+/// would. An indirect branch carries its target in R11 to a LookupEntry, which restores both.
 class BlockWriter {
  public:
-  /// The bytes of code by which a thread leaves. It may be sent on to those after them.
+  /// The size of an exit stub. The tracer may resume a thread just after the stub that it took.
   static constexpr uint32_t kExitSize = 17;
 
-  /// The program sees the Tables at `tables`. Links are appended to `links`.
+  /// The program sees the Tables at `tables`. Direct branches are appended to `patch_sites`.
   BlockWriter(Arena& arena, uint64_t tables, Instrumentation instrumentation,
               std::vector<PatchSite>& patch_sites);
 
@@ -51,27 +51,28 @@ class BlockWriter {
     return static_cast<uint32_t>(code_.here() - arena_.address);
   }
 
-  /// Unless the block ends in a jump, a call or a return, the code that is written next is where
-  /// it runs on to.
+  /// Unless the block ends in a jump, a call or a return, it falls through to the code that is
+  /// written next.
   void write_block(const BlockPlan& plan);
 
   /// Whether write_unrolled can take the block.
   [[nodiscard]] bool can_unroll(const BlockPlan& plan) const;
 
-  /// kUnrollFactor copies of a block that branches to itself, and the ways out of them.
+  /// Writes kUnrollFactor copies of a block that branches to itself, and the exits from them.
   void write_unrolled(const BlockPlan& plan);
 
-  /// A door, which leads to the code that is written next.
+  /// Writes a lookup entry that falls through to the code that is written next.
   LookupEntry write_lookup_entry(uint64_t target);
 
   void write_link(uint64_t target);
 
-  /// Goes to `target` as a computed branch would.
+  /// Writes a stub that reaches `target` through the indirect-branch lookup.
   void write_lookup(uint64_t target);
 
   void write_exit(uint64_t address, Exit why);
 
-  /// Where a branch ends up that finds no door. It asks for one, and leaves if none comes.
+  /// Writes the routine for a lookup that finds no entry. It asks the background translator for
+  /// one, retries, and exits the cache if none comes.
   void write_miss_routine();
 
   /// Copies what has been written into the arena.

@@ -6,7 +6,7 @@ namespace harness::native {
 namespace {
 
 constexpr uint64_t kPageSize = 4096;
-/// A piece holds this much of the next page too, so that a block never needs two.
+/// The copy of a page includes this much of the next one, so that a block never needs two copies.
 constexpr uint64_t kOverlap = uint64_t{16} * (kMaxBlockLength + 1);
 
 }  // namespace

@@ -14,33 +14,32 @@ namespace harness::native {
 /// Copies from the program's memory, and says whether it could.
 using ReadCode = std::function<bool(uint64_t address, void* destination, size_t size)>;
 
-/// Executable memory of the program's that was mapped as a whole, and what has been made of it.
+/// One executable mapping of the program, with its translations.
 class CodeArea {
  public:
   struct Extent {
     uint64_t start = 0;
     uint64_t end = 0;
-    uint64_t offset = 0;                     ///< in its file
-    std::string path;                        ///< empty if it has none
-    bool may_change = false;                 ///< with no system call: it is writable, or shared
-    bool is_readable_while_running = false;  ///< it can be read while its threads run
+    uint64_t offset = 0;      ///< in its file
+    std::string path;         ///< empty if it has none
+    bool may_change = false;  ///< it is writable or shared
+    bool is_readable_while_running = false;
 
     bool operator==(const Extent&) const = default;
   };
 
-  /// An address that a branch leads to. Offsets are in the area's arena, and 0 is none.
+  /// The target of a branch. Offsets are in the area's arena, and 0 means none.
   struct Target {
     uint32_t code = 0;
-    uint32_t stub = 0;     ///< where branches lead while there is no code
-    uint32_t waiting = 0;  ///< the last of those branches in `links`
-    uint32_t redirect =
-        0;  ///< if it may change: the end of the jump from `code` to its newest block
+    uint32_t stub = 0;      ///< where branches lead while there is no code
+    uint32_t waiting = 0;   ///< the last of those branches in `patch_sites`
+    uint32_t redirect = 0;  ///< in changing code, the end of the jump to its newest translation
     bool has_lookup_entry = false;
   };
   struct KnownPatchSite {
     uint64_t target = 0;
     uint32_t end = 0;
-    uint32_t earlier = 0;  ///< the link before that waits for the same target
+    uint32_t earlier = 0;  ///< the previous site that waits for the same target
   };
 
   CodeArea(Extent extent, Arena& arena) : extent_(std::move(extent)), arena_(arena) {}
@@ -54,12 +53,12 @@ class CodeArea {
   /// The bytes from `address` on: enough for a block, unless no more can be read.
   std::string_view bytes_at(uint64_t address, const ReadCode& read);
 
-  /// Has the next call of bytes_at read them again.
+  /// Makes the next call of bytes_at read the program's memory again.
   void forget_bytes() { pages_.clear(); }
 
   [[nodiscard]] bool has_changed(const ReadCode& read) const;
 
-  /// What is known of the branches in it. It takes no memory once the area has been dropped.
+  /// The branches and their targets in this area. They are freed when the area is dropped.
   struct Branches {
     std::pmr::monotonic_buffer_resource memory;
     std::pmr::unordered_map<uint64_t, Target> targets{&memory};

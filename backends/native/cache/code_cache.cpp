@@ -95,7 +95,7 @@ uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
   const bool is_stale = arrival == Arrival::Changed && known.redirect != 0;
   if (known.code != 0 && (known.has_lookup_entry || !is_indirect) && !is_stale)
     return arena.address + known.code;
-  // The rest is kept for the stubs that dropping every area needs.
+  // The remaining space is reserved for the exit stubs that dropping every area would need.
   if (arena.used + live_sites_ * BlockWriter::kExitSize > Arena::kSize - kMaxTranslationSize)
     throw Full();
   Translation translation(*this, area, read, arrival);

@@ -23,18 +23,18 @@ struct LoggedBlock {
 /// How a thread has come to an address.
 enum class Arrival : uint8_t {
   Direct,
-  Indirect,  ///< by a branch that needs a door
-  Polling,   ///< it looks for a door again and again, and has not stopped
-  Changed,   ///< it has found other bytes there than were translated
+  Indirect,  ///< by a branch that needs a lookup entry
+  Polling,   ///< it is retrying its lookup, and has not stopped
+  Changed,   ///< the bytes there differ from those that were translated
 };
 
 /// The translations of one address space.
 ///
-/// Direct branches are chained only within a CodeArea; any other goes through the LookupTable. So
-/// an area can be dropped without a search of the others, and without stopping any thread.
+/// Direct branches are linked only within a CodeArea, and all others go through the LookupTable. So
+/// an area can be dropped without searching the others and without stopping any thread.
 class CodeCache {
  public:
-  /// Where the cache lies: as the program sees it, and as harness does.
+  /// The addresses of the cache in the program and in harness.
   struct Memory {
     uint64_t tables_address = 0;
     Tables* tables = nullptr;
@@ -54,17 +54,17 @@ class CodeCache {
 
   [[nodiscard]] bool overlaps(uint64_t start, uint64_t end) const;
 
-  /// Forgets the areas that reach into the range. Threads in their code leave at the next branch.
+  /// Drops the areas that overlap the range. Threads in their code exit at the next branch.
   void drop(uint64_t start, uint64_t end);
 
-  /// Where a thread is to go on, to run the program from `address`. What is likely to follow is
-  /// translated too, since each stop for more costs as much as some dozen blocks do.
+  /// Returns the address in the cache at which a thread resumes to run the program from `address`.
+  /// Likely successors are translated too, since a stop costs as much as a few dozen blocks.
   uint64_t translate(CodeArea& area, uint64_t address, Arrival arrival, const ReadCode& read);
 
-  /// The arena that an address of the program's lies in, or null.
+  /// The arena that contains an address, or null.
   [[nodiscard]] const Arena* arena_at(uint64_t address) const;
 
-  /// Where the thread that has this Context::exit left from.
+  /// The address of the exit stub that stored this Context::exit.
   [[nodiscard]] uint64_t exit_address(uint64_t exit) const;
 
   /// The program's state at an address in the cache, other than in an exit routine.
@@ -72,10 +72,10 @@ class CodeCache {
 
   [[nodiscard]] const std::vector<LoggedBlock>& logged_blocks() const { return logged_; }
 
-  /// Room for whoever reads the logs to keep what it makes of each of those.
+  /// For each logged block, a place where the reader of the logs keeps its description.
   [[nodiscard]] std::vector<const trace::Block*>& descriptions() { return descriptions_; }
 
-  /// Whether code in the range is no longer what was translated, though it was not to change.
+  /// Whether code in the range differs from what was translated, though it is mapped read-only.
   [[nodiscard]] bool has_changed(uint64_t start, uint64_t end, const ReadCode& read) const;
 
  private:
@@ -88,7 +88,7 @@ class CodeCache {
   Instrumentation instrumentation_;
   std::array<Arena, 2> arenas_;
   std::optional<LookupTable> lookup_;
-  std::deque<CodeArea> areas_;          // with those that were dropped
+  std::deque<CodeArea> areas_;          // including those that were dropped
   std::map<uint64_t, CodeArea*> live_;  // by their ends
   std::vector<LoggedBlock> logged_;
   std::vector<const trace::Block*> descriptions_;

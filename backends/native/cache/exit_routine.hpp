@@ -10,11 +10,11 @@ namespace harness::native {
 
 inline constexpr std::array kSavedAtExit = {Rax, Rcx, Rdx, Rsi, Rdi, R10, R11};
 
-/// The code by which a thread stops for harness. It lies at the start of each part of the cache,
-/// and the members are offsets in it.
+/// The code by which a thread stops for harness. It lies at the start of each arena, and the
+/// members are offsets in it.
 ///
-/// It blocks every signal but SIGTRAP and sends itself that. A breakpoint would be simpler, but
-/// where the program has blocked or ignored SIGTRAP, the kernel would undo that.
+/// It blocks every signal but SIGTRAP and sends itself that. A breakpoint would be simpler, but if
+/// the program has blocked or ignored SIGTRAP, the kernel would reset that.
 struct ExitRoutine {
   std::string code;
   uint32_t has_saved_registers = 0;  ///< from here on they are in Context::kept
@@ -23,7 +23,7 @@ struct ExitRoutine {
   uint32_t gadget = 0;               ///< a copy of kGadget
 };
 
-/// A system call for harness to have a thread make, and then a name for it to pass.
+/// A SYSCALL instruction for the calls that harness injects, and a name for memfd_create.
 inline constexpr std::string_view kGadget{"\x0f\x05harness\0", 10};
 
 const ExitRoutine& exit_routine();

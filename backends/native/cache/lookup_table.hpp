@@ -8,35 +8,37 @@
 
 namespace harness::native {
 
-/// What translated code looks things up in. The program sees it below 2 GiB, where an instruction
-/// can name it with no register.
+/// The tables that translated code reads. They are mapped below 2 GiB, so an instruction can
+/// address them without a register.
 struct Tables {
   static constexpr size_t kSlots = size_t{1} << 16U;
 
-  /// By the low bits of a computed branch's target: the first door to try.
+  /// The first lookup entry to try, indexed by the low bits of an indirect branch's target.
   std::array<uint64_t, kSlots> lookup_entries;
-  /// By the low bits of a system call's number: its filter. The first lets every call pass.
+  /// A system call's filter, indexed by the low bits of its number. Filter 0 passes every call.
   std::array<uint8_t, kSlots> filter_of;
-  /// By the low byte of the call's third argument: not 0 if harness must see the call.
+  /// A filter is indexed by the low byte of the third argument, and is not 0 if harness must see
+  /// the call.
   std::array<std::array<uint8_t, 256>, 64> filters;
 };
 
-/// The code in front of a block that lets a computed branch in if it is meant for that block, and
-/// else passes it on to the next door of its slot.
+/// The code in front of a block that compares an indirect branch's target with the block's address.
+/// It falls through to the block if they are equal, and otherwise jumps to the next entry of its
+/// slot.
 struct LookupEntry {
   uint64_t target = 0;  ///< the block's own address
   Arena* arena = nullptr;
   uint32_t offset = 0;
-  uint32_t next = 0;  ///< the offset of the address that it passes on to
+  uint32_t next = 0;  ///< the offset of the pointer to the next entry
 };
 
-/// Keeps the chains of doors.
+/// Maintains the chain of lookup entries in each slot.
 class LookupTable {
  public:
-  /// A chain ends at `nowhere`.
+  /// Every chain ends at `miss_routine`.
   LookupTable(Tables& tables, uint64_t miss_routine);
 
-  /// A door that is `in_use` goes before the others, and one that is only expected to be, behind.
+  /// An entry that is `in_use` goes to the front of its chain, and a speculative one to the end.
   void add(const LookupEntry& lookup_entry, bool in_use);
   void remove(const LookupEntry& lookup_entry);
 
@@ -48,7 +50,8 @@ class LookupTable {
     uint32_t next = 0;
   };
 
-  /// Has the node `before`, or for 0 the slot, lead to the node `after`, or for 0 nowhere.
+  /// Makes node `before` lead to node `after`. For `before`, 0 is the slot itself, and for `after`
+  /// it is the miss routine.
   void connect(uint16_t slot, uint32_t before, uint32_t after);
 
   Tables& tables_;

@@ -24,14 +24,14 @@ enum class Exit : uint8_t {
   Unsupported,
 };
 
-/// What state the program is in while a thread is at some bytes of the cache. Every instruction
-/// there has one, so a thread can be put back into its own code wherever it is stopped.
+/// The program's state while a thread is in a range of the cache. Every instruction there is
+/// covered by an entry, so the state can be recovered wherever a thread stops.
 struct PcMapEntry {
   enum Bit : uint16_t {
     Counted = 1,           ///< all of the block has been counted, or logged
     HasSnapshot = 2,       ///< and a Snapshot has been written for it
     Branches = 4,          ///< it ends in a branch
-    Verbatim = 8,          ///< the program's instructions follow, at their own lengths
+    Verbatim = 8,          ///< copied instructions follow, at their own lengths
     TargetInR11 = 16,      ///< that register holds the program's next address
     SpilledRcx = 32,       ///< the program's value is in the Context, as with the next two
     SpilledR11 = 64,       //
@@ -41,11 +41,11 @@ struct PcMapEntry {
   };
 
   uint64_t address = 0;  ///< of the program's next instruction
-  uint32_t offset = 0;   ///< in the cache; it holds up to the next point's
+  uint32_t offset = 0;   ///< in the cache; the entry holds up to the next one's
   uint16_t bits = 0;
   uint8_t executed = 0;    ///< how many of the block's instructions have run
   uint8_t length = 0;      ///< how many it has
-  uint8_t iterations = 0;  ///< whole runs of the block, before this one, that are not counted yet
+  uint8_t iterations = 0;  ///< earlier ones of an unrolled block that are not counted yet
   uint8_t scratch = 0;     ///< the register that SpilledScratch means
   Exit exit = Exit::None;
 
@@ -58,10 +58,10 @@ struct Registers {
   uint64_t rip = 0;
 };
 
-/// Moves a point that Runs past `code`, which is whole instructions.
+/// Advances a Verbatim entry over `code`, which consists of whole instructions.
 void advance(PcMapEntry& state, std::string_view code);
 
-/// Gives the registers the values that the program has at the point.
+/// Gives the registers the values that the program has in that state.
 void restore_registers(const PcMapEntry& state, const Context& context, Registers& registers);
 
 }  // namespace harness::native

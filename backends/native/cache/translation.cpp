@@ -5,8 +5,8 @@
 namespace harness::native {
 namespace {
 
-/// The blocks that are translated at a time, unless they run out. To ask costs far less than a
-/// stop.
+/// The most blocks that are translated at a time. A request to the background translator costs far
+/// less than a stop.
 constexpr int kBlocksPerStop = 48;
 constexpr int kBlocksPerRequest = 6;
 
@@ -22,7 +22,7 @@ CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const Read
       branches_(area.branches()),
       read_(read),
       writer_(area.arena(), cache.tables_address_, cache.instrumentation_, patch_sites_),
-      // Beside code that may change there may be data, or code that is not finished.
+      // Code that may change can lie next to data, or next to code that is not yet complete.
       budget_(area.extent().may_change      ? 1
               : arrival == Arrival::Polling ? kBlocksPerRequest
                                             : kBlocksPerStop) {
@@ -62,7 +62,8 @@ bool CodeCache::Translation::are_flags_dead_at(uint64_t address) const {
   return false;
 }
 
-// As late as may be, so that the handler of a fault before that sees the program's own flags.
+// The flags are clobbered just before the program overwrites them, so that the handler of an
+// earlier fault sees the program's own flags.
 std::optional<size_t> CodeCache::Translation::find_dead_flags() const {
   for (size_t index = 0; index < block_.size(); ++index) {
     if (block_[index].flags == AppInstruction::Flags::Overwrites) return index;
@@ -106,11 +107,11 @@ uint32_t CodeCache::Translation::write_redirect(uint64_t address) {
   return patch_sites_.back().code = writer_.offset();
 }
 
-// Blocks are laid out as the program has them, for as long as one runs on into the next.
+// Blocks are laid out in the program's order for as long as each falls through to the next.
 void CodeCache::Translation::write_from(uint64_t address, bool needs_lookup_entry) {
   for (bool is_first = true;; is_first = false) {
     const bool has_room = is_first || budget_ > -kBlocksPerStop;
-    if (needs_lookup_entry && !has_room) return;  // a door must have code behind it
+    if (needs_lookup_entry && !has_room) return;  // a lookup entry must be followed by code
     Target& target = branches_.targets[address];
     if (needs_lookup_entry && !std::exchange(target.has_lookup_entry, true)) {
       lookup_entries_.push_back(writer_.write_lookup_entry(address));
@@ -135,7 +136,7 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_lookup_entr
     address = last.end();
     needs_lookup_entry =
         last.kind == AppInstruction::Kind::Call || last.kind == AppInstruction::Kind::IndirectCall;
-    // After a system call the code may be gone, so the way on is a link, which can be undone.
+    // A system call may unmap the code, so what follows is reached by a link, which can be undone.
     if (last.kind == AppInstruction::Kind::SystemCall && area_.holds(address))
       worklist_.push_back(address);
     if (!area_.holds(address) || area_.extent().may_change ||
@@ -146,7 +147,7 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_lookup_entr
   }
 }
 
-// The first lap stays where it is, since many loops make no other.
+// The first iteration stays in line, since many loops run only once.
 void CodeCache::Translation::unroll_loops() {
   for (const size_t site : loops_) {
     patch_sites_[site].code = writer_.offset();
@@ -163,7 +164,7 @@ void CodeCache::Translation::write_stubs() {
   }
 }
 
-// Other threads may run the new code as soon as anything leads to it, so that comes last.
+// Other threads may run the new code as soon as anything leads to it, so linking comes last.
 void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
   write_stubs();
   writer_.commit();
@@ -190,7 +191,7 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
 }
 
 void CodeCache::Translation::add(uint64_t address, bool is_indirect) && {
-  // A direct branch needs a door only this once, since it is about to be linked.
+  // A direct branch uses the lookup entry only once, since it is about to be linked.
   const bool is_direct = branches_.targets[address].waiting != 0;
   write_from(address, is_indirect);
   for (size_t next = 0; next < worklist_.size() && budget_ > 0; ++next) {
@@ -200,7 +201,7 @@ void CodeCache::Translation::add(uint64_t address, bool is_indirect) && {
   publish(is_direct ? std::nullopt : std::optional(address));
 }
 
-// Doors and links go on leading to the first code, whose entry now passes them on.
+// Lookup entries and links still lead to the first translation, which redirects them to the newest.
 void CodeCache::Translation::renew(uint64_t address) && {
   Target& target = branches_.targets[address];
   const uint32_t first = std::exchange(target.code, 0);

@@ -13,7 +13,7 @@ class CodeCache::Translation {
 
   void add(uint64_t address, bool is_indirect) &&;
 
-  /// Adds a block in the place of one that has changed.
+  /// Translates a block again whose bytes have changed.
   void renew(uint64_t address) &&;
 
  private:
@@ -41,7 +41,7 @@ class CodeCache::Translation {
   std::vector<uint64_t> worklist_;
   std::vector<Target*> written_;
   std::vector<LookupEntry> lookup_entries_;
-  std::vector<size_t> loops_;  // the links of blocks to themselves
+  std::vector<size_t> loops_;  // the patch sites of blocks that branch to themselves
 };
 
 }  // namespace harness::native
