@@ -1,14 +1,9 @@
 #pragma once
 
-#include <string_view>
-
 #include "backends/runner/runner.hpp"
 
 /// Which events the exact backends can give.
 namespace harness::exact {
-
-/// The one event that no PMU has.
-inline constexpr std::string_view kEngineOnlyEvent = "rep-iterations";
 
 /// The models are on if an option asks for them, or if the user has named one of their events.
 bool wants_models(const Job& job);

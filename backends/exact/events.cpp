@@ -18,37 +18,19 @@ struct ExactEvent {
 };
 
 constexpr std::array<ExactEvent, 3> kExactEvents = {{
-    {"instructions", "instructions retired in user code", &trace::Counts::instructions, 1},
+    {kInstructions, "instructions retired in user code", &trace::Counts::instructions, 1},
     {"branches", "jumps, calls and returns, taken or not", &trace::Counts::branches, 1},
-    {"rep-iterations", "turns of x86's repeated string instructions", &trace::Counts::rep_halves,
-     2},
+    {kRepIterations, "turns of x86's repeated string instructions", &trace::Counts::rep_halves, 2},
 }};
 
 const ExactEvent* find_exact_event(const Event& event) {
-  const std::string name = canonical_event(lower_case(event.base));
-  const auto* const found = std::find_if(kExactEvents.begin(), kExactEvents.end(),
-                                         [&](const ExactEvent& row) { return row.name == name; });
+  const auto* const found = std::ranges::find_if(
+      kExactEvents, [&](const ExactEvent& row) { return is_event(event.base, row.name); });
   return found != kExactEvents.end() ? found : nullptr;
 }
 
 bool wants_kernel(const Event& event) {
   return has_modifier(event, 'k') || has_modifier(event, 'h') || has_modifier(event, 'G');
-}
-
-std::optional<Counter> refuse_natively(const Event& event) {
-  if (counts(event)) return std::nullopt;
-  if (is_kept_by_kernel(event)) {
-    return unsupported(event.name, "it would be the engine's, not the program's",
-                       "measure it with --backend perf");
-  }
-  if (is_modelled(event) && !wants_kernel(event)) {
-    return unsupported(event.name, "the native backend has no such counter",
-                       "--backend qemu models it, if -e names it");
-  }
-  return unsupported(event.name,
-                     wants_kernel(event) ? "the native backend sees user code only"
-                                         : "the native backend has no such counter",
-                     "use --backend perf on a machine with a PMU");
 }
 
 }  // namespace
@@ -63,45 +45,39 @@ bool counts(const Event& event) {
   return find_exact_event(event) != nullptr && !wants_kernel(event);
 }
 
-std::optional<Counter> refuse_event(const Event& event, const Target& target, Method method,
+std::optional<Counter> refuse_event(const Event& event, const Target& target, const Limits& limits,
                                     const Modelling& modelling) {
-  if (method == Method::Native) return refuse_natively(event);
-  if (is_modelled(event) && (is_bare_metal(target) || !wants_kernel(event))) {
-    if (method != Method::Log) return refuse_model(event, modelling);
-    return unsupported(event.name, "QEMU's log shows too little to model it",
-                       "use a QEMU with plugins, which harness setup gets");
-  }
-  if (is_bare_metal(target) && is_kept_by_kernel(event)) {
-    return unsupported(event.name, "bare metal has no kernel to count it", "leave the event out");
-  }
-  if (is_bare_metal(target) && find_exact_event(event) == nullptr) {
-    return unsupported(
-        event.name, "the emulator has no such counter",
-        "run the firmware on a real board, and read its regions with harness collect");
-  }
-  const std::string real_cpu = "run harness on a real " + std::string(target.name) + " machine";
-  const bool is_host = &target == host_target();
-  if (is_kept_by_kernel(event)) {
-    return unsupported(event.name, "it would be the emulator's, not the program's",
-                       is_host ? "measure it with --backend perf" : real_cpu);
-  }
+  const auto refuse = [&](std::string_view reason, std::string_view remedy) {
+    return unsupported(event.name, std::string(reason), std::string(remedy));
+  };
+  const bool is_bare = is_bare_metal(target);
+  const bool is_visible = is_bare || !wants_kernel(event);
   const ExactEvent* const exact = find_exact_event(event);
-  if (exact == nullptr || (wants_kernel(event) && !is_bare_metal(target))) {
-    return unsupported(
-        event.name,
-        exact == nullptr && !is_modelled(event) ? "the emulator has no such counter"
-                                                : "the emulator sees user code only",
-        is_host ? "use --backend perf on a machine with a PMU" : real_cpu + " with a PMU");
+  if (is_visible && is_modelled(event)) {
+    return limits.models ? refuse(limits.models->reason, limits.models->remedy)
+                         : refuse_model(event, modelling);
   }
-  if (exact->count != &trace::Counts::rep_halves) return std::nullopt;
-  if (isa_of(target) != InstructionSet::X86_64) {
-    return unsupported(event.name, "only x86 has rep instructions", "leave the event out");
+  if (is_visible && exact != nullptr) {
+    if (exact->name != kRepIterations) return std::nullopt;
+    if (isa_of(target) != InstructionSet::X86_64)
+      return refuse("only x86 has rep instructions", "leave the event out");
+    if (!limits.rep_iterations) return std::nullopt;
+    return refuse(limits.rep_iterations->reason, limits.rep_iterations->remedy);
   }
-  if (method == Method::Log) {
-    return unsupported(event.name, "QEMU's log does not show them",
-                       "use a QEMU with plugins, which harness setup gets");
+
+  const bool is_host = &target == host_target();
+  const std::string real_cpu = "run harness on a real " + target.name + " machine";
+  if (is_kept_by_kernel(event)) {
+    if (is_bare) return refuse("bare metal has no kernel to count it", "leave the event out");
+    return refuse("it would be " + std::string(limits.possessive) + ", not the program's",
+                  is_host ? "measure it with --backend perf" : real_cpu);
   }
-  return std::nullopt;
+  const bool is_known = exact != nullptr || is_modelled(event);
+  return refuse(
+      std::string(limits.subject) + (is_known ? " sees user code only" : " has no such counter"),
+      is_bare   ? "run the firmware on a real board, and read its regions with harness collect"
+      : is_host ? "use --backend perf on a machine with a PMU"
+                : real_cpu + " with a PMU");
 }
 
 uint64_t value_of(const Event& event, const trace::Counts& counts) {
@@ -113,7 +89,7 @@ Counter count_event(const Event& event, const trace::Counts& counts, bool has_lo
   const ExactEvent& exact = *find_exact_event(event);
   Counter counter = counted(event.name, value_of(event, counts), Source::Exact);
   // Iterations are counted as they happen, the others a block at a time.
-  if (counts.excess != 0 && exact.count != &trace::Counts::rep_halves) counter.bound = Bound::Upper;
+  if (counts.excess != 0 && exact.name != kRepIterations) counter.bound = Bound::Upper;
   if (has_losses) counter.bound = combine(counter.bound, Bound::Lower);
   return counter;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "backends/exact/models.hpp"
 #include "harness/result/event_list.hpp"
@@ -10,11 +11,23 @@
 
 namespace harness::exact {
 
-/// How an engine learns what runs.
-enum class Method { Plugin, Log, Native };
+/// What an engine cannot observe, in the words that its refusals use.
+struct Limits {
+  struct Refusal {
+    std::string_view reason;
+    std::string_view remedy;
+  };
+
+  std::string_view subject = "the emulator";
+  std::string_view possessive = "the emulator's";
+  std::optional<Refusal> models;  ///< each of these is set if the engine cannot give that
+  std::optional<Refusal> rep_iterations;
+  std::optional<Refusal> edges;
+  bool sees_contiguous_sve = true;  ///< it reports the accesses of such loads and stores
+};
 
 /// The unavailable counter, with its reason, if the event cannot be counted in such a run.
-std::optional<Counter> refuse_event(const Event& event, const Target& target, Method method,
+std::optional<Counter> refuse_event(const Event& event, const Target& target, const Limits& limits,
                                     const Modelling& modelling);
 
 /// The count of an exact event that is not refused.

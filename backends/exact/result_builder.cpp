@@ -157,7 +157,7 @@ const trace::Counts& ResultBuilder::scope_of(const trace::Totals& totals) const 
 std::vector<Counter> ResultBuilder::refusals() const {
   std::vector<Counter> counters;
   for (const Event& event : events) {
-    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+    if (auto refusal = refuse_event(event, *target, limits, modelling)) {
       counters.push_back(std::move(*refusal));
     }
   }
@@ -168,7 +168,7 @@ std::vector<Counter> ResultBuilder::counters_of(const trace::Counts& counts,
                                                 bool has_losses) const {
   std::vector<Counter> counters;
   for (const Event& event : events) {
-    if (auto refusal = refuse_event(event, *target, method, modelling)) {
+    if (auto refusal = refuse_event(event, *target, limits, modelling)) {
       counters.push_back(std::move(*refusal));
     } else if (is_modelled(event)) {
       counters.push_back({.name = event.name, .reason = "it is known only at the end of the run"});

@@ -15,12 +15,11 @@ namespace harness::exact {
 struct ResultBuilder {
   std::vector<Event> events;
   const Target* target = nullptr;
-  Method method = Method::Plugin;
+  Limits limits;
   std::string program;   ///< its path
   std::string function;  ///< the one that is watched; empty for none
   Modelling modelling;
-  bool sees_contiguous_sve = true;  ///< the engine reports the accesses of such loads and stores
-  CopiesByFile copies;              ///< of the function, as they were known before the run
+  CopiesByFile copies;  ///< of the function, as they were known before the run
 
   /// The function's counts if one is watched, else the whole program's.
   [[nodiscard]] const trace::Counts& scope_of(const trace::Totals& totals) const;

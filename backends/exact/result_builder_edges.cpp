@@ -13,7 +13,7 @@ namespace {
 
 using Part = trace::EdgeTables::Part;
 
-constexpr std::array<std::string_view, 3> kPhases = {"start-up", "main", "exit"};
+constexpr std::array kPhases = {kStartUpPhase, kMainPhase, kExitPhase};
 
 /// If an exact count is only a bound, the modelled ones are approximate.
 Bound bound_of(const std::vector<Counter>& counters, const Account& account) {
@@ -78,10 +78,10 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
   const bool needs_accesses = std::ranges::any_of(builder.events, [&](const Event& event) {
     const timing::ModelledEvent* const modelled = timing::find_modelled(event);
     return modelled != nullptr && depends_on_data(*modelled) &&
-           !refuse_event(event, *builder.target, builder.method, builder.modelling);
+           !refuse_event(event, *builder.target, builder.limits, builder.modelling);
   });
   if (!needs_accesses) return;
-  const UnseenAccesses::Finder finder(recording.code, builder.sees_contiguous_sve);
+  const UnseenAccesses::Finder finder(recording.code, builder.limits.sees_contiguous_sve);
   const auto mark = [&](Recording::Scope& scope) {
     const UnseenAccesses unseen = finder.in(scope.profile);
     scope.lacks_accesses = unseen.by_vectors || unseen.by_copies || unseen.by_zeroing;
@@ -92,8 +92,8 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
     }
     if (!unseen.by_vectors) return;
     warn(run, std::string("QEMU does not show the accesses of SVE's ") +
-                  (builder.sees_contiguous_sve ? "gathers and scatters"
-                                               : "loads and stores before version 9") +
+                  (builder.limits.sees_contiguous_sve ? "gathers and scatters"
+                                                      : "loads and stores before version 9") +
                   ", so where they ran, data misses and cycles are lower bounds");
   };
   if (recording.total) mark(*recording.total);
@@ -104,14 +104,14 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
 }  // namespace
 
 std::optional<Core> ResultBuilder::core_to_record() const {
-  if (!modelling.records || method == Method::Log) return std::nullopt;
+  if (!modelling.records || limits.edges) return std::nullopt;
   return parts_to_run(modelling, events);
 }
 
 std::optional<Recording> ResultBuilder::record(const Account& account, Run& run) const {
   if (!modelling.records) return std::nullopt;
-  if (method == Method::Log) {
-    warn(run, "QEMU's log gives no instruction mix; use a QEMU with plugins");
+  if (limits.edges) {
+    warn(run, std::string(limits.edges->reason) + "; " + std::string(limits.edges->remedy));
     return std::nullopt;
   }
   Recording recording{

@@ -13,16 +13,20 @@ namespace {
 /// Raised whenever a count may change for a reason of the engine's, such as a CPU model's CPUID.
 constexpr const char* kEngineVersion = "1";
 
+constexpr exact::Limits kNativeLimits{.subject = "the native backend",
+                                      .possessive = "the engine's",
+                                      .models = {{"the native backend has no such counter",
+                                                  "--backend qemu models it, if -e names it"}}};
+
 class NativeRunner final : public Runner {
  public:
   NativeRunner(Job job, exact::Emulate emulate) : job_(std::move(job)), program_(*job_.program) {
     const Target& target = *target_of(program_);
-    if (job_.default_events) parse_event_list("rep-iterations", job_.events);
+    if (job_.default_events) parse_event_list(kRepIterations, job_.events);
     exact::Modelling modelling = exact::choose_modelling(job_, target);
     modelling.models = false;
     modelling.records = job_.mix || job_.observe == Observe::Calls;
-    builder_ = {job_.events,   &target,       exact::Method::Native,
-                program_.path, job_.function, modelling};
+    builder_ = {job_.events, &target, kNativeLimits, program_.path, job_.function, modelling};
     settings_ = {.cpu = &choose_cpu_model(job_.engine.cpu),
                  .recording = {job_.function, modelling.records, job_.observe == Observe::Calls},
                  .emulate = emulate(job_)};

@@ -23,7 +23,7 @@ Counter waited_time(const PlannedEvent& event, const Stretch& stretch) {
     return not_counted(event.counter,
                        {"it is known only when the program ends", "use task-clock instead"});
   }
-  Counter counter = time_counter(event.counter.name, *time);
+  Counter counter = time_counter({event.counter.name, "ns"}, *time);
   counter.native_event = event.kind == Kind::Elapsed ? "CLOCK_MONOTONIC" : "wait4";
   return counter;
 }
@@ -122,8 +122,8 @@ bool lost_a_child(const Stretch& whole) {
          *whole.user + whole.system.value_or(Duration::zero()) > 2 * followed + 2 * kSlack;
 }
 
-Counter time_counter(std::string name, Duration time) {
-  return counted(std::move(name), static_cast<uint64_t>(time.count()), Source::Measured, "ns");
+Counter time_counter(const KnownCounter& known, Duration time) {
+  return counted(known, static_cast<uint64_t>(time.count()), Source::Measured);
 }
 
 }  // namespace harness::perf_event

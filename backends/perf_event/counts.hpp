@@ -6,6 +6,7 @@
 #include "backends/perf_event/counter_set.hpp"
 #include "backends/perf_event/plan.hpp"
 #include "harness/base/supervisor.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness::perf_event {
 
@@ -27,6 +28,6 @@ std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch
 /// changed user, and the kernel stopped counting it.
 bool lost_a_child(const Stretch& whole);
 
-Counter time_counter(std::string name, Duration time);
+Counter time_counter(const KnownCounter& known, Duration time);
 
 }  // namespace harness::perf_event

@@ -140,12 +140,12 @@ class PerfRunner final : public Runner {
     if (intervals) report(end, ending.elapsed);
 
     Stretch whole{.end = end, .elapsed = ending.elapsed, .left_running = ending.left_running};
-    run.times.push_back(time_counter("elapsed", ending.elapsed));
+    run.times.push_back(time_counter(known::kElapsed, ending.elapsed));
     if (!attached()) {
       whole.user = ending.user;
       whole.system = ending.system;
-      run.times.push_back(time_counter("user", ending.user));
-      run.times.push_back(time_counter("system", ending.system));
+      run.times.push_back(time_counter(known::kUserTime, ending.user));
+      run.times.push_back(time_counter(known::kSystemTime, ending.system));
     }
     run.counters = counters_of(sysfs_.kernel(), plan_, whole);
     if (lost_a_child(whole)) {

@@ -1,6 +1,7 @@
 #include "backends/perf_event/resident.hpp"
 
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -31,7 +32,7 @@ Execution measure_resident(const Job& job, Supervisor& supervisor) {
                         .ending = supervisor.run(child, {.timeout = job.timeout})};
   record_ending(measurement.ending, measurement.run);
   const uint64_t peak = measurement.ending.resident_kibibytes * kKibibyte;
-  Counter counter = counted("rss_peak", peak, Source::Measured, "bytes");
+  Counter counter = counted(known::kRssPeak, peak, Source::Measured);
   if (!measurement.run.complete || measurement.run.signal != 0) counter.bound = Bound::Lower;
   if (peak <= floor) {
     counter.bound = combine(counter.bound, Bound::Upper);

@@ -183,8 +183,9 @@ Execution sample(const Job& job, Supervisor& supervisor) {
           .warnings = plan.warnings};
   run.engine.emplace_back(sampling.period != 0 ? "period" : "frequency",
                           static_cast<int64_t>(sampling.period != 0 ? sampling.period : frequency));
-  run.times = {time_counter("elapsed", ending.elapsed), time_counter("user", ending.user),
-               time_counter("system", ending.system)};
+  run.times = {time_counter(known::kElapsed, ending.elapsed),
+               time_counter(known::kUserTime, ending.user),
+               time_counter(known::kSystemTime, ending.system)};
   if (book.was_throttled())
     mark_incomplete(run, "the kernel held sampling back at times: lower -F");
   Samples samples = std::move(book).finish();

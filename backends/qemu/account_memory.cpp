@@ -5,6 +5,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/result/allocator.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/memory_detail.hpp"
 
 namespace harness::qemu {
@@ -36,11 +37,10 @@ class MemoryReader {
 
  private:
   /// `doubt` is the cause of a bound with its remedy, unless the run's end is the only one.
-  void add(const std::string& name, uint64_t value, Bound bound, std::string_view doubt = "") {
-    const char* const unit = name.ends_with("allocations") ? "" : "bytes";
-    run_.memory.push_back(counted(name, value, Source::Exact, unit));
+  void add(const KnownCounter& known, uint64_t value, Bound bound, std::string_view doubt = "") {
+    run_.memory.push_back(counted(known, value));
     run_.memory.back().bound = bound;
-    if (bound == Bound::None || !(name.ends_with("_peak") || name == "stack_main")) return;
+    if (bound == Bound::None || known.role == KnownCounter::Role::Detail) return;
     run_.memory.back().note = doubt.empty() ? "the run did not end well; see its warnings" : doubt;
   }
 
@@ -114,16 +114,14 @@ class MemoryReader {
         detail_.stacks.begin(), detail_.stacks.end(),
         [](const StackUse& one, const StackUse& other) { return one.peak > other.peak; });
     if (detail_.stacks.empty()) {
-      run_.memory.push_back({.name = "stack_peak",
-                             .unit = "bytes",
-                             .reason = "no access showed where the stack is",
-                             .remedy = "see the static worst case"});
+      run_.memory.push_back(unavailable(known::kStackPeak, "no access showed where the stack is",
+                                        "see the static worst case"));
       return;
     }
-    add("stack_peak", detail_.stacks.front().peak, bound, doubt);
+    add(known::kStackPeak, detail_.stacks.front().peak, bound, doubt);
     if (!detail_.in_main) return;
     const bool has_hole = detail_.in_main->unresolved.has_value();
-    add("stack_main", detail_.in_main->peak, has_hole ? Bound::Lower : bound_,
+    add(known::kStackMain, detail_.in_main->peak, has_hole ? Bound::Lower : bound_,
         has_hole ? kInMain : "");
   }
 
@@ -145,7 +143,7 @@ class MemoryReader {
     for (const trace::ProcessRecord& process : book_.processes.all()) {
       peak = std::max(peak, process.mapped_peak);
     }
-    add("mapped_peak", peak, bound_);
+    add(known::kMappedPeak, peak, bound_);
   }
 
   /// Whether memory was given out by other means than the allocators that are followed.
@@ -241,9 +239,10 @@ class MemoryReader {
     // What is live where the following ends might yet have been freed.
     const bool saw_end =
         bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
-    add(name + "_peak", heap.peak, bytes, doubt_of(*greatest, heap, is_bypassed, is_whole));
-    add(name + "_allocations", heap.allocations, seen);
-    add(name + "_unfreed", heap.live, saw_end ? bytes : Bound::Neither);
+    add(known::allocator(is_pool).peak, heap.peak, bytes,
+        doubt_of(*greatest, heap, is_bypassed, is_whole));
+    add(known::allocator(is_pool).allocations, heap.allocations, seen);
+    add(known::allocator(is_pool).unfreed, heap.live, saw_end ? bytes : Bound::Neither);
     if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
 
     HeapUse use{.is_pool = is_pool, .start = heap.start, .end = heap.end};

@@ -73,6 +73,12 @@ void blame_emulator(const exact::Account& account, const ExitStatus& ending, con
   }
 }
 
+constexpr std::string_view kGetPlugins = "use a QEMU with plugins, which harness setup gets";
+constexpr exact::Limits kLogLimits{
+    .models = {{"QEMU's log shows too little to model it", kGetPlugins}},
+    .rep_iterations = {{"QEMU's log does not show them", kGetPlugins}},
+    .edges = {{"QEMU's log gives no instruction mix", "use a QEMU with plugins"}}};
+
 class QemuRunner final : public Runner {
  public:
   QemuRunner(Job job, bool uses_log)
@@ -83,12 +89,11 @@ class QemuRunner final : public Runner {
         cpu_(choose_cpu(emulator_, target_, job_.engine.cpu, job_.engine.vector_bits)),
         from_log_(uses_log || !emulator_.plugin_api) {
     if (job_.default_events && exact::isa_of(target_) == InstructionSet::X86_64 && !from_log_) {
-      parse_event_list("rep-iterations", job_.events);
+      parse_event_list(kRepIterations, job_.events);
     }
-    builder_ = {
-        job_.events,   &target_,      from_log_ ? exact::Method::Log : exact::Method::Plugin,
-        program_.path, job_.function, exact::choose_modelling(job_, *job_.target)};
-    builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
+    builder_ = {job_.events,   &target_,      from_log_ ? kLogLimits : exact::Limits{},
+                program_.path, job_.function, exact::choose_modelling(job_, *job_.target)};
+    builder_.limits.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     refuse_sanitizers(program_);
     configure();
     libraries_ = library_search(job_);
@@ -163,7 +168,7 @@ class QemuRunner final : public Runner {
                  .stand_in = job_.stand_in};
     settings_.count_rep_iterations = builder_.modelling.models;
     for (const Event& event : job_.events) {
-      if (event.base == "rep-iterations") settings_.count_rep_iterations = true;
+      if (is_event(event.base, kRepIterations)) settings_.count_rep_iterations = true;
     }
     settings_.emulations.push_back(
         {target_.name, emulator_.path, cpu_.model, chosen_sysroot(target_, job_)});

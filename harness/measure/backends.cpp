@@ -91,7 +91,7 @@ std::vector<EventInfo> list_events(bool all) {
 }
 
 void check_event_names(const std::vector<Event>& events) {
-  perf_event::check_event_names(events, {std::string(exact::kEngineOnlyEvent)});
+  perf_event::check_event_names(events, {std::string(kRepIterations)});
 }
 
 }  // namespace harness::measure

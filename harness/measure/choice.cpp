@@ -135,8 +135,8 @@ std::optional<Shortfall> shortfall_of(const Backend& backend, const Job& job) {
   const bool wants_models = asks_for(exact::is_modelled) && !asks_for(exact::is_kept_by_kernel);
   if (!asks_for(exact::counts) && !wants_models) return std::nullopt;
   Shortfall shortfall{.gain = "instructions could be counted exactly"};
-  if (asks_for([](const Event& event) { return event.base == exact::kEngineOnlyEvent; })) {
-    shortfall.reason = fmt::format("only an exact engine counts {}", exact::kEngineOnlyEvent);
+  if (asks_for([](const Event& event) { return event.base == kRepIterations; })) {
+    shortfall.reason = fmt::format("only an exact engine counts {}", kRepIterations);
   } else if (const std::optional<Error> fault = backend.counter_fault()) {
     shortfall.reason = fault->cause();
   } else {

@@ -6,6 +6,7 @@
 #include "harness/analysis/memory/blame.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::measure {
@@ -13,7 +14,7 @@ namespace {
 
 void withhold_unfollowed(const HeapPlan& plan, bool has_pools, MemoryDetail& detail, Run& run) {
   const auto drop = [&](bool is_pool, const Error& why) {
-    withhold(is_pool ? "pool" : "heap", why, run);
+    withhold(known::allocator(is_pool).peak, why, run);
     std::erase_if(detail.heaps, [&](const HeapUse& heap) { return heap.is_pool == is_pool; });
   };
   if (plan.obstacle) {
@@ -22,10 +23,10 @@ void withhold_unfollowed(const HeapPlan& plan, bool has_pools, MemoryDetail& det
     drop(false, {"no allocator that harness had found was loaded", "link the program statically"});
   }
   for (Counter& number : run.memory) {
-    if (number.name != "heap_peak" || number.value != 0 || plan.has_allocator) continue;
+    if (!is(number, known::kHeapPeak) || number.value != 0 || plan.has_allocator) continue;
     number.note = "the program has no malloc; --alloc names an allocator of its own";
   }
-  const Counter* const used = find_counter(run.memory, "pool_allocations");
+  const Counter* const used = find_counter(run.memory, known::kPoolAllocations);
   if (has_pools && (plan.pool_obstacle || used == nullptr || used->value == 0)) {
     drop(true, plan.pool_obstacle.value_or(
                    Error("no function of --alloc was seen to give out a block",
@@ -36,10 +37,10 @@ void withhold_unfollowed(const HeapPlan& plan, bool has_pools, MemoryDetail& det
 
 /// What the libraries keep for themselves is no leak of the program's.
 void set_aside_kept(uint64_t bytes, Run& run) {
-  const auto unfreed = std::ranges::find(run.memory, "heap_unfreed", &Counter::name);
+  const auto unfreed = std::ranges::find(run.memory, known::kHeapUnfreed.name, &Counter::name);
   if (bytes == 0 || unfreed == run.memory.end()) return;
   unfreed->value = unfreed->value.value_or(0) - static_cast<double>(bytes);
-  Counter kept = counted("heap_kept", bytes, Source::Exact, "bytes");
+  Counter kept = counted(known::kHeapKept, bytes);
   kept.bound = unfreed->bound;
   run.memory.insert(unfreed + 1, std::move(kept));
 }
@@ -51,8 +52,8 @@ void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
   const HeapUse& pool = detail.heaps.back();
   if (pool.functions.empty() || (pool.start >= heap.start && pool.end <= heap.end)) return;
   for (Counter& number : run.memory) {
-    if (!number.name.starts_with("heap_")) continue;
-    if (number.name == "heap_peak" && number.bound == Bound::None) {
+    if (memory_row(number).subject != KnownCounter::Subject::Heap) continue;
+    if (is(number, known::kHeapPeak) && number.bound == Bound::None) {
       number.note = "without FreeRTOS's heap; put a limit for that on pool_peak";
     }
     if (heap.functions.empty()) number.bound = combine(number.bound, Bound::Lower);
@@ -61,10 +62,10 @@ void doubt_heap_beside_rtos(const MemoryDetail& detail, Run& run) {
 
 }  // namespace
 
-void withhold(const std::string& prefix, const Error& why, Run& run) {
-  std::erase_if(run.memory, [&](const Counter& number) { return number.name.starts_with(prefix); });
-  run.memory.push_back(
-      {.name = prefix + "_peak", .unit = "bytes", .reason = why.cause(), .remedy = why.remedy()});
+void withhold(const KnownCounter& peak, const Error& why, Run& run) {
+  std::erase_if(run.memory,
+                [&](const Counter& number) { return memory_row(number).subject == peak.subject; });
+  run.memory.push_back(unavailable(peak, why.cause(), why.remedy()));
 }
 
 void check_pools(const std::vector<Allocator>& pools) {

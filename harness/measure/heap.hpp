@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "harness/measure/wrapping.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/memory_detail.hpp"
 
 /// What the figures of a heap mean, given how its allocators could be followed.
 namespace harness::measure {
 
-/// Puts the reason in place of all the numbers of "stack", "heap", "pool" or "rss".
-void withhold(const std::string& prefix, const Error& why, Run& run);
+/// Replaces all counters of the subject of `peak` by that one, unavailable.
+void withhold(const KnownCounter& peak, const Error& why, Run& run);
 
 /// Throws Error if a pool's function is named twice, or is one of the C library's.
 void check_pools(const std::vector<Allocator>& pools);

@@ -24,7 +24,7 @@ Execution follow_memory(Session& session, const Backend& backend, Job job, Memor
   detail = *run.memory_detail;
   interpret_heaps(plan, names_pools, detail, run);
   if (job.target == host_target()) {
-    withhold("rss", {"it would be the emulator's", "use --backend perf"}, run);
+    withhold(known::kRssPeak, {"it would be the emulator's", "use --backend perf"}, run);
   }
   return execution;
 }
@@ -36,8 +36,8 @@ Execution run_for_memory(Session& session, MemoryDetail& detail) {
   Execution execution = session.run(*backend.make(job));
   if (!backend.can.own_probe) {
     const Error why("a run on the real CPU does not show it", "use --backend qemu");
-    withhold("stack", why, execution.run);
-    withhold("heap", why, execution.run);
+    withhold(known::kStackPeak, why, execution.run);
+    withhold(known::kHeapPeak, why, execution.run);
   } else if (execution.run.memory.empty()) {
     throw Error("the firmware reported no stack or heap",
                 "build harness.c with -DHARNESS_MEMORY=1, or drop --backend");

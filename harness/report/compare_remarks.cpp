@@ -133,7 +133,7 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
         // What a cycle model could not cost differs from scope to scope.
         const bool is_own = event_of(quantity) == "cycles" && !quantity.counter.model.empty();
         if (event_of(quantity) == "ipc" ||
-            (is_own && scope.kind == Scope::Kind::Phase && scope.name != "main"))
+            (is_own && scope.kind == Scope::Kind::Phase && scope.name != kMainPhase))
           continue;
         remarks.add(side, quantity.counter.note,
                     quantity.name + (is_own ? " in " + describe(scope) : ""));

@@ -135,7 +135,7 @@ class ViewBuilder {
     for (const Side& side : sides_) {
       for (const Scope& scope : side.scopes) {
         const bool is_shown = scope.is_primary || scope.kind == Scope::Kind::Program ||
-                              (scope.kind == Scope::Kind::Phase && scope.name == "main");
+                              (scope.kind == Scope::Kind::Phase && scope.name == kMainPhase);
         if (is_shown && seen.emplace(scope.kind, scope.name).second) shown.push_back(&scope);
       }
     }
@@ -174,7 +174,7 @@ class ViewBuilder {
       add_column(heading, quantities_in(scopes, heading.quantity), table);
     }
     if (like.kind == Scope::Kind::Program) {
-      for (const char* phase : {"start-up", "exit"}) {
+      for (const std::string& phase : {std::string(kStartUpPhase), std::string(kExitPhase)}) {
         const std::string title = std::string(phase) + " instr.";
         add_column({"instructions", title},
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);

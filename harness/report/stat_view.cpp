@@ -9,6 +9,7 @@
 #include "harness/base/text.hpp"
 #include "harness/report/cpu_name.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -181,7 +182,7 @@ std::string method_of(const Run& run) {
 }
 
 StatView view_of(const Run& run) {
-  const Counter* const elapsed = find_counter(run.times, "elapsed");
+  const Counter* const elapsed = find_counter(run.times, known::kElapsed);
   StatView view{
       .subject = run.label,
       .method = method_of(run),
@@ -193,7 +194,7 @@ StatView view_of(const Run& run) {
   add_mix(run.function.empty() ? "whole program" : "function", run.mix, view.mixes);
   for (const Phase& phase : run.phases) {
     view.phases.push_back({.name = phase.name, .counters = rows_of(phase.counters, std::nullopt)});
-    if (phase.name == "main") add_mix(phase.name, phase.mix, view.mixes);
+    if (phase.name == kMainPhase) add_mix(phase.name, phase.mix, view.mixes);
   }
   for (const Region& region : run.regions) add_mix("region " + region.name, region.mix, view.mixes);
   for (const Counter& use : run.memory) view.memory.push_back(row_of(use));

@@ -9,7 +9,7 @@ namespace harness {
 
 inline constexpr std::string_view kInstructions = "instructions";
 inline constexpr std::string_view kCycles = "cycles";
-inline constexpr std::string_view kRepIterations = "rep-iterations";
+inline constexpr std::string_view kRepIterations = "rep-iterations";  ///< which no PMU has
 
 /// One event of a list in perf's syntax. Whether the name exists is for a backend to say.
 struct Event {
@@ -38,10 +38,10 @@ std::string_view detailed_events(int level);
 /// stored files and probes have names of their own.
 Event parse_event(std::string_view name);
 
-/// The usual spelling of a well-known event, whatever its case or alias; `base` for any other.
+/// perf's usual name for `base` if it is an alias of a common event, else `base`.
 std::string canonical_event(std::string_view base);
 
-/// Whether a counter with this name counts the well-known event `canonical`, in any mode.
+/// Whether a counter with this name counts the event `canonical`, in any case and mode.
 bool is_event(std::string_view name, std::string_view canonical);
 
 }  // namespace harness

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "harness/base/text.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {
@@ -52,9 +53,9 @@ std::string calls_text(uint64_t calls) { return " (" + plural(calls, "call") + "
 void mark_emulated(Counter& counter) {
   if (is_peak(counter)) return;  // an emulator's memory is as real as a board's
   if (counter.source != Source::Measured && counter.source != Source::Scaled) return;
-  const std::string name = lower_case(counter.name.substr(0, counter.name.find(':')));
+  const std::string name = lower_case(parse_event(counter.name).base);
   constexpr unsigned kRetired = 0x08;  // ARM's number for the event
-  if (name == "instructions" ||
+  if (name == kInstructions ||
       (name.starts_with('r') && parse_number<unsigned>(name.substr(1), 16) == kRetired)) {
     // One that was scaled up from some of the calls is still an estimate.
     if (counter.source == Source::Measured) counter.source = Source::Exact;

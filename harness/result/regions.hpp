@@ -3,14 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "harness/result/result.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 
-inline constexpr std::string_view kStackPeak = "stack_peak";
-
 /// Whether a region's counter is the greatest of its calls' values, and not their sum.
-inline bool is_peak(const Counter& counter) { return counter.name == kStackPeak; }
+inline bool is_peak(const Counter& counter) { return is(counter, known::kStackPeak); }
 
 /// Adds the regions of another process of the same run.
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);

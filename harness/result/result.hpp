@@ -72,7 +72,11 @@ struct Mix {
   std::array<uint64_t, kClasses.size()> counts{};
 };
 
-/// "start-up", "main" or "exit": a program's phases follow one another and sum to the whole.
+inline constexpr std::string_view kStartUpPhase = "start-up";
+inline constexpr std::string_view kMainPhase = "main";
+inline constexpr std::string_view kExitPhase = "exit";
+
+/// A program's phases follow one another and sum to the whole.
 struct Phase {
   std::string name;
   std::vector<Counter> counters;
@@ -153,13 +157,13 @@ struct Run {
   std::string function;                ///< if set, `counters` cover only this function
   std::vector<Counter> counters;       ///< in the order asked for
   std::vector<Counter> whole_program;  ///< the same counters without the limit to `function`
-  std::vector<Counter> times;          ///< "elapsed", "user" and "system", of runs on a real CPU
+  std::vector<Counter> times;          ///< elapsed, user and system, of runs on a real CPU
   std::vector<Region> regions;
   std::vector<Function> functions;
   std::vector<Phase> phases;
   std::optional<Mix> mix;
-  std::vector<Counter> size;    ///< of the program's file: "flash", "ram" and so on
-  std::vector<Counter> memory;  ///< at run time: "stack_peak", "heap_peak" and so on
+  std::vector<Counter> size;    ///< of the program's file
+  std::vector<Counter> memory;  ///< at run time; known_counters.hpp names these three lists
   std::shared_ptr<const SizeDetail> size_detail;
   std::shared_ptr<const MemoryDetail> memory_detail;
   std::shared_ptr<const Profile> profile;

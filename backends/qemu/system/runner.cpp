@@ -46,9 +46,9 @@ class FirmwareRunner final : public Runner {
       check_core(emulator_, target_);
     }
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
-    builder_ = {job_.events, &target_,      exact::Method::Plugin,
+    builder_ = {job_.events, &target_,      {},
                 job_.path,   job_.function, exact::choose_modelling(job_, target_)};
-    builder_.sees_contiguous_sve = shows_contiguous_sve(emulator_);
+    builder_.limits.sees_contiguous_sve = shows_contiguous_sve(emulator_);
     if (!job_.function.empty()) {
       const exact::FunctionLookup function(job_.function, {job_.path});
       if (!function.found()) throw function.failure();

@@ -8,6 +8,7 @@
 #include "harness/analysis/compare/change.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -89,7 +90,7 @@ struct Range {
 };
 
 bool is_painted(const Counter& counter) {
-  return counter.name.ends_with("stack_peak") && counter.source == Source::Measured;
+  return counter.name.ends_with(known::kStackPeak.name) && counter.source == Source::Measured;
 }
 
 Range range_of(const Limit& limit, const Counter& counter) {

@@ -31,24 +31,14 @@ constexpr std::array<Ratio, 12> kRatios = {{
     {"stalled-cycles-backend", "cycles", "backend cycles idle", true},
 }};
 
-struct Name {
-  std::string event;
-  std::string modifiers;
-};
-
-Name parse_name(const Counter& counter) {
-  const std::string_view name = std::string_view(counter.name).substr(0, counter.name.find('#'));
-  const size_t colon = std::min(name.find(':'), name.size());
-  return {canonical_event(name.substr(0, colon)), std::string(name.substr(colon))};
-}
-
 /// What `dividend` may be divided by. `modifiers` is null to accept any.
 std::optional<double> divisor_of(const Counter& dividend, const std::vector<Counter>& counters,
                                  std::string_view event, const std::string* modifiers) {
   for (const Counter& counter : counters) {
-    const Name name = parse_name(counter);
-    if (name.event == event && (modifiers == nullptr || name.modifiers == *modifiers) &&
-        counter.value > 0 && are_of_one_run(counter, dividend)) {
+    const Event name = parse_event(counter.name);
+    if (canonical_event(name.base) == event &&
+        (modifiers == nullptr || name.modifiers == *modifiers) && counter.value > 0 &&
+        are_of_one_run(counter, dividend)) {
       return counter.value;
     }
   }
@@ -68,13 +58,14 @@ std::optional<Metric> derive_metric(const Counter& counter, const std::vector<Co
                                     std::optional<double> elapsed_ns) {
   if (!counter.value) return std::nullopt;
   const double value = *counter.value;
-  const Name name = parse_name(counter);
-  if (name.event == "task-clock" || name.event == "cpu-clock") {
+  const Event name = parse_event(counter.name);
+  const std::string event = canonical_event(name.base);
+  if (event == "task-clock" || event == "cpu-clock") {
     if (elapsed_ns > 0) return Metric{value / *elapsed_ns, "CPUs utilized"};
     return std::nullopt;
   }
   for (const Ratio& ratio : kRatios) {
-    if (ratio.counter != name.event) continue;
+    if (ratio.counter != event) continue;
     if (const auto divisor = divisor_of(counter, counters, ratio.divisor, &name.modifiers)) {
       return Metric{value / *divisor * (ratio.is_percentage ? 100 : 1), std::string(ratio.unit),
                     ratio.is_percentage};
@@ -83,7 +74,7 @@ std::optional<Metric> derive_metric(const Counter& counter, const std::vector<Co
   std::optional<double> busy_ns = divisor_of(counter, counters, "task-clock", nullptr);
   if (!busy_ns) busy_ns = divisor_of(counter, counters, "cpu-clock", nullptr);
   if (!busy_ns || !counter.unit.empty()) return std::nullopt;
-  if (name.event == "cycles") return Metric{value / *busy_ns, "GHz"};
+  if (event == "cycles") return Metric{value / *busy_ns, "GHz"};
   return rate(value / *busy_ns * 1e9);
 }
 

@@ -9,6 +9,7 @@
 #include "harness/analysis/compare/comparable.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/event_list.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/perf/import.hpp"
 #include "harness/result/profile.hpp"
 #include "harness/result/size_detail.hpp"
@@ -28,14 +29,11 @@ EventName split_name(std::string_view name) {
   const bool has_prefix = name.starts_with(kModelledPrefix) || name.starts_with(kMeasuredPrefix);
   const std::string prefix(name.substr(0, has_prefix ? name.find('-') + 1 : 0));
   name.remove_prefix(prefix.size());
-  const size_t colon = name.rfind(':');
-  if (colon == std::string_view::npos ||
-      name.find_first_not_of("ukhIGHpPSDWe", colon + 1) != std::string_view::npos) {
-    return {prefix + canonical_event(name), ""};
-  }
-  EventName parts{prefix + canonical_event(name.substr(0, colon)), ""};
+  if (contains(name, "#")) return {prefix + std::string(name), ""};  // a copy keeps its whole name
+  const Event event = parse_event(name);
+  EventName parts{prefix + canonical_event(event.base), ""};
   for (const char mode : {'u', 'k', 'h'}) {
-    if (name.find(mode, colon) != std::string_view::npos) parts.modes += mode;
+    if (has_modifier(event, mode)) parts.modes += mode;
   }
   return parts;
 }
@@ -279,7 +277,7 @@ Scope program_of(const Run& run) {
           ? scope_of(run, {Scope::Kind::Program, "total"}, run.counters, run.mix)
           : scope_of(run, {Scope::Kind::Program, "total", false}, run.whole_program, std::nullopt);
   for (const Counter& time : run.times) {
-    const bool is_time = time.name == "elapsed" && find_quantity(&program, "time") == nullptr;
+    const bool is_time = is(time, known::kElapsed) && find_quantity(&program, "time") == nullptr;
     program.quantities.push_back(quantity_of(is_time ? "time" : time.name, time, run.repeats));
   }
   for (const Counter& size : run.size)

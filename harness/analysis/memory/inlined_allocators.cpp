@@ -9,6 +9,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/debug/debug_info.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 
@@ -49,10 +50,10 @@ void doubt_inlined(const std::vector<InlinedAllocator>& copies, Run& run) {
     warn(run, fmt::format("{} is inlined into {}, where it is not seen; declare it "
                           "__attribute__((noinline))",
                           quote(allocator.name), quote(caller)));
-    const std::string heap = allocator.is_pool ? "pool_" : "heap_";
+    const known::Allocator heap = known::allocator(allocator.is_pool);
     for (Counter& number : run.memory) {
-      const bool is_bytes = number.name == heap + "peak" || number.name == heap + "unfreed";
-      const bool is_count = number.name == heap + "allocations" && !allocator.frees;
+      const bool is_bytes = is(number, heap.peak) || is(number, heap.unfreed);
+      const bool is_count = is(number, heap.allocations) && !allocator.frees;
       if (!number.value || !(is_bytes || is_count)) continue;
       number.bound = combine(number.bound, allocator.frees ? Bound::Upper : Bound::Lower);
       number.note = quote(allocator.name) + " is inlined; declare it noinline";

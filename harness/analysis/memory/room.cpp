@@ -12,6 +12,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/reservations.hpp"
 #include "harness/binary/unwind_index.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -21,9 +22,9 @@ constexpr uint64_t kLastPage = 4096;
 /// So has one that comes this close and lives on.
 constexpr uint64_t kLastFrame = 256;
 
-void add_reserved(const std::string& name, const Reservation& reserved, Run& run) {
-  if (find_counter(run.memory, name) != nullptr) return;
-  run.memory.push_back(counted(name, reserved.size, Source::Exact, "bytes"));
+void add_reserved(const KnownCounter& known, const Reservation& reserved, Run& run) {
+  if (find_counter(run.memory, known) != nullptr) return;
+  run.memory.push_back(counted(known, reserved.size));
 }
 
 void check_excess(const char* what, uint64_t used, const Reservation& reserved, Run& run) {
@@ -59,7 +60,7 @@ StackUse* stack_in(const Reservation& reserved, MemoryDetail& detail) {
 
 /// With the allocator's own headers and gaps, if the blocks lie where the space is.
 uint64_t heap_in(const Reservation& reserved, const MemoryDetail& detail, const Run& run) {
-  const Counter* const peak = find_counter(run.memory, "heap_peak");
+  const Counter* const peak = find_counter(run.memory, known::kHeapPeak);
   uint64_t used = nearest_count(peak != nullptr ? peak->value.value_or(0) : 0);
   for (const HeapUse& heap : detail.heaps) {
     if (heap.is_pool || heap.start - reserved.address > reserved.size) continue;
@@ -84,24 +85,24 @@ void warn_of_worst_case(const Reservation& reserved, const StaticStack& worst, R
 }
 
 void check_reservations(const Reservations& reserved, MemoryDetail& detail, Run& run) {
-  if (reserved.stack && find_counter(run.memory, "stack_peak") == nullptr) {
+  if (reserved.stack && find_counter(run.memory, known::kStackPeak) == nullptr) {
     warn_of_worst_case(*reserved.stack, detail.worst_case, run);
   }
   const StackUse* const stack = reserved.stack ? stack_in(*reserved.stack, detail) : nullptr;
   const uint64_t heap = reserved.heap ? heap_in(*reserved.heap, detail, run) : 0;
   if (reserved.stack && reserved.stack->use == Reservation::Use::Both) {
-    add_reserved("stack_and_heap_reserved", *reserved.stack, run);
+    add_reserved(known::kStackAndHeapReserved, *reserved.stack, run);
     return check_excess("stack and heap together", heap + (stack != nullptr ? stack->peak : 0),
                         *reserved.stack, run);
   }
   if (reserved.stack) {
-    add_reserved("stack_reserved", *reserved.stack, run);
+    add_reserved(known::kStackReserved, *reserved.stack, run);
     Reservation own = *reserved.stack;
     if (stack != nullptr) own.size = stack->room.value_or(own.size);
     check_excess("the stack", stack != nullptr ? stack->peak : 0, own, run);
   }
   if (reserved.heap) {
-    add_reserved("heap_reserved", *reserved.heap, run);
+    add_reserved(known::kHeapReserved, *reserved.heap, run);
     check_excess("the heap", heap, *reserved.heap, run);
   }
 }

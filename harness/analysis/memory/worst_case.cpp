@@ -1,14 +1,13 @@
 #include "harness/analysis/memory/worst_case.hpp"
 
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
 
-void add(const std::string& name, uint64_t bytes, bool has_holes, const std::string& observed,
-         Run& run) {
-  Counter worst = counted(name, bytes, Source::Exact, "bytes");
-  const Counter* const peak = find_counter(run.memory, observed);
+void add(const KnownCounter& known, uint64_t bytes, bool has_holes, const Counter* peak, Run& run) {
+  Counter worst = counted(known, bytes);
   const bool is_exceeded = peak != nullptr && peak->value > worst.value;
   if (is_exceeded && !has_holes) {
     warn(run, "the run went deeper than the static worst case of " + with_commas(bytes) +
@@ -35,10 +34,12 @@ void add_worst_case(const StaticStack& worst, bool are_named, Run& run) {
     bytes = std::max(bytes, root.bytes);
     has_holes = has_holes || !root.holes.empty();
   }
-  add("stack_static", bytes, has_holes, are_named ? "" : "stack_peak", run);
+  add(known::kStackStatic, bytes, has_holes,
+      are_named ? nullptr : find_counter(run.memory, known::kStackPeak), run);
   for (const StackRoot& root : worst.roots) {
     if (root.function != "main") continue;
-    return add("stack_static_main", root.bytes, !root.holes.empty(), "stack_main", run);
+    return add(known::kStackStaticMain, root.bytes, !root.holes.empty(),
+               find_counter(run.memory, known::kStackMain), run);
   }
 }
 

@@ -1,14 +1,17 @@
 #include "harness/analysis/size/diff_totals.hpp"
 
+#include "harness/result/known_counters.hpp"
+
 namespace harness {
 namespace {
 
 using Part = std::optional<DiffAmount> DiffRow::*;
 
-Counter total_named(const Run& run, const SizeDiff& diff, const std::string& name) {
-  const Counter* const counter = find_counter(run.size, name);
+Counter total_named(const Run& run, const SizeDiff& diff, const KnownCounter& known) {
+  const Counter* const counter = find_counter(run.size, known);
   if (counter != nullptr && !diff.has_list) return *counter;
-  return unsupported(name, "a list of functions does not give it", "name the ELF files");
+  return unsupported(std::string(known.name), "a list of functions does not give it",
+                     "name the ELF files");
 }
 
 std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) {
@@ -19,13 +22,17 @@ std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) 
     size += amount.size;
     if (amount.instructions) instructions = instructions.value_or(0) + *amount.instructions;
   }
-  const auto total = [&](const char* name) { return total_named(run, diff, name); };
+  const auto total = [&](const KnownCounter& known) { return total_named(run, diff, known); };
   Counter code = diff.has_list && instructions ? counted("", *instructions, Source::Exact)
-                                               : total("static_instructions");
+                                               : total(known::kStaticInstructions);
   code.name = "instructions";
-  return {
-      total("text"),  total("data"), total("bss"), counted("size", size, Source::Exact, "bytes"),
-      total("flash"), total("ram"),  code};
+  return {total(known::kText),
+          total(known::kData),
+          total(known::kBss),
+          counted("size", size, Source::Exact, "bytes"),
+          total(known::kFlash),
+          total(known::kRam),
+          code};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "harness/analysis/size/sheet.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -287,9 +288,10 @@ bool has_only_functions(const SizeDetail& detail) {
 
 std::vector<Counter> totals_of_list() {
   std::vector<Counter> totals;
-  for (const char* name : {"text", "data", "bss", "flash", "ram", "static_instructions"}) {
-    totals.push_back(
-        unsupported(name, "a list of functions does not give it", "name the ELF file"));
+  for (const KnownCounter& total : {known::kText, known::kData, known::kBss, known::kFlash,
+                                    known::kRam, known::kStaticInstructions}) {
+    totals.push_back(unsupported(std::string(total.name), "a list of functions does not give it",
+                                 "name the ELF file"));
   }
   return totals;
 }

@@ -15,6 +15,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/map/section_kind.hpp"
 #include "harness/binary/reservations.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -156,9 +157,12 @@ void reserve(const Reservation& area, std::vector<SizeItem>& items) {
 }
 
 void doubt_totals(Doubt doubt, std::vector<std::string>& totals) {
-  for (const char* name : {"text", "data", "bss"}) add_once(totals, std::string(name));
-  if (doubt == Doubt::Flash || doubt == Doubt::FlashAndRam) add_once(totals, std::string("flash"));
-  if (doubt == Doubt::Ram || doubt == Doubt::FlashAndRam) add_once(totals, std::string("ram"));
+  for (const KnownCounter& total : {known::kText, known::kData, known::kBss})
+    add_once(totals, std::string(total.name));
+  if (doubt == Doubt::Flash || doubt == Doubt::FlashAndRam)
+    add_once(totals, std::string(known::kFlash.name));
+  if (doubt == Doubt::Ram || doubt == Doubt::FlashAndRam)
+    add_once(totals, std::string(known::kRam.name));
 }
 
 void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& guessed,

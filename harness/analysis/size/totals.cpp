@@ -11,6 +11,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
@@ -29,28 +30,29 @@ Counter guessed_if(bool is_guess, Counter counter) {
 std::vector<Counter> counters_of(const SizeDetail& detail) {
   if (is_function_list(detail)) return totals_of_list();
   const SizeTotals totals = totals_of(detail);
-  std::vector<Counter> list = {bytes("text", totals.text), bytes("data", totals.data),
-                               bytes("bss", totals.bss), bytes("flash", totals.flash),
-                               bytes("ram", totals.ram)};
+  std::vector<Counter> list = {counted(known::kText, totals.text),
+                               counted(known::kData, totals.data), counted(known::kBss, totals.bss),
+                               counted(known::kFlash, totals.flash),
+                               counted(known::kRam, totals.ram)};
   if (totals.eeprom > 0) list.push_back(bytes("eeprom", totals.eeprom));
   for (Counter& total : list) {
     if (is_guessed(detail, total.name)) total.bound = Bound::Neither;
   }
-  list.push_back(
-      totals.instructions
-          ? guessed_if(totals.instructions_guessed,
-                       counted("static_instructions", *totals.instructions, Source::Exact))
-          : unsupported("static_instructions", "the file's code was not decoded",
-                        "name an ELF file for x86-64, ARM, AArch64 or 64-bit RISC-V"));
+  list.push_back(totals.instructions
+                     ? guessed_if(totals.instructions_guessed,
+                                  counted(known::kStaticInstructions, *totals.instructions))
+                     : unsupported(std::string(known::kStaticInstructions.name),
+                                   "the file's code was not decoded",
+                                   "name an ELF file for x86-64, ARM, AArch64 or 64-bit RISC-V"));
   for (const auto& [kind, name] :
        {std::pair(Kind::Stack, "reserved_stack"), std::pair(Kind::Heap, "reserved_heap"),
         std::pair(Kind::StackAndHeap, "reserved_stack_and_heap")}) {
     if (totals.of(kind).size > 0) list.push_back(bytes(name, totals.of(kind).size));
   }
   if (!totals.owners_known) return list;
-  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, "flash"),
+  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, known::kFlash.name),
                             bytes("user_flash", totals.user.flash)));
-  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, "ram"),
+  list.push_back(guessed_if(totals.owners_guessed || is_guessed(detail, known::kRam.name),
                             bytes("user_ram", totals.user.ram)));
   if (totals.instructions) {
     list.push_back(

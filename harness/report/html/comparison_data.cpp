@@ -97,7 +97,7 @@ Data mix_data(const Comparison& comparison) {
   for (const Side& side : comparison.sides) {
     const Run& run = *side.run;
     for (const Phase& phase : run.phases) {
-      if (phase.name == "main") scopes.add(phase.name, side, phase.mix, phase.counters);
+      if (phase.name == kMainPhase) scopes.add(phase.name, side, phase.mix, phase.counters);
     }
     scopes.add(run.function.empty() ? "whole program" : "function " + run.function, side, run.mix,
                run.counters);

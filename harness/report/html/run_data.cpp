@@ -8,6 +8,7 @@
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/size/sparse_grid.hpp"
 #include "harness/report/stat_view.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness::html {
 namespace {
@@ -75,14 +76,12 @@ Document::Part region_part(const Region& region, const std::string& extent) {
       if (!value) return Cell{};
       return counter.unit.empty() ? Cell{with_commas(*value)} : amount(static_cast<double>(*value));
     };
-    // A peak is no sum over calls.
-    const bool is_sum = !counter.name.ends_with("_peak");
     part.grid.rows.push_back({{counter.name},
                               {counter_text(counter), counter.value ? Style::Bold : Style::Faint},
                               count(counter.least),
-                              amount(is_sum ? mean_of(region, counter) : std::nullopt),
+                              amount(mean_of(region, counter)),
                               count(counter.most),
-                              amount(is_sum ? per_item(region, counter) : std::nullopt),
+                              amount(per_item(region, counter)),
                               {source_text(counter), Style::Faint},
                               {counter.value ? counter.note : counter.reason, Style::Faint}});
   }
@@ -124,7 +123,7 @@ Data regions_data(const Run& run) {
 
 Data memory_data(const Run& run) {
   if (run.memory.empty() && !run.memory_detail) return {};
-  const auto bar = [&](const char* title, const char* name) {
+  const auto bar = [&](const char* title, const KnownCounter& name) {
     return bar_data(title, find_counter(run.memory, name));
   };
   Data chain;
@@ -134,11 +133,12 @@ Data memory_data(const Run& run) {
     });
   }
   return Data::object(
-      {{"stack",
-        Data::row({bar("peak", "stack_peak"), bar("from main", "stack_main"),
-                   bar("static worst case", "stack_static"), bar("reserved", "stack_reserved")})},
-       {"heap", Data::row({bar("peak", "heap_peak"), bar("never freed", "heap_unfreed"),
-                           bar("pool peak", "pool_peak"), bar("reserved", "heap_reserved")})},
+      {{"stack", Data::row({bar("peak", known::kStackPeak), bar("from main", known::kStackMain),
+                            bar("static worst case", known::kStackStatic),
+                            bar("reserved", known::kStackReserved)})},
+       {"heap",
+        Data::row({bar("peak", known::kHeapPeak), bar("never freed", known::kHeapUnfreed),
+                   bar("pool peak", known::kPoolPeak), bar("reserved", known::kHeapReserved)})},
        {"chain", chain},
        {"parts", Data::list(memory_document(run, SIZE_MAX).parts, part_data)}});
 }

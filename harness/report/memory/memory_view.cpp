@@ -3,57 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/stat_view.hpp"
+#include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
 
 using Part = Document::Part;
 
-struct Line {
-  std::string_view name;
-  std::string_view title;
-  std::string_view meaning;
-};
-
-constexpr auto kLines = std::to_array<Line>({
-    {"stack_peak", "stack peak", "the deepest that any one stack went"},
-    {"stack_static", "static worst case", "from the code, not from a run"},
-    {"stack_main", "stack from main", "the same without start-up and exit"},
-    {"stack_static_main", "worst case from main", ""},
-    {"stack_reserved", "stack reserved", "by the linker script"},
-    {"heap_peak", "heap peak", "live at once, as asked for: no headers or rounding"},
-    {"heap_allocations", "  allocations", ""},
-    {"heap_unfreed", "  never freed", ""},
-    {"heap_kept", "  kept by libraries", "to the end, such as buffers of streams"},
-    {"heap_reserved", "heap reserved", "by the linker script"},
-    {"stack_and_heap_reserved", "reserved for both", "by the linker script"},
-    {"pool_peak", "pool peak", "of the functions named by --alloc and --free, or FreeRTOS's"},
-    {"pool_allocations", "  allocations", ""},
-    {"pool_unfreed", "  never freed", ""},
-    {"mapped_peak", "mapped peak", "from mmap and brk, for malloc or not; no threads' stacks"},
-    {"rss_peak", "resident peak", "pages in RAM, with code and libraries"},
-});
-
 Part summary_of(const Run& run) {
   Part part{"", {{{""}, {"amount", true}, {"source"}, {""}}}};
   const Counter* headline = nullptr;
-  for (const Line& line : kLines) {
-    const Counter* const number = find_counter(run.memory, line.name);
+  for (const KnownCounter& line : known::kMemory) {
+    const Counter* const number = find_counter(run.memory, line);
     if (number == nullptr) continue;
-    const std::string title(line.title);
-    const bool is_detail = title.starts_with(' ');
+    const bool is_detail = line.role == KnownCounter::Role::Detail;
+    const std::string title = (is_detail ? "  " : "") + std::string(line.title);
     if (!is_detail) headline = number;
     if (number->value) {
-      const bool is_headline = !is_detail && title.ends_with("peak");
       part.grid.rows.push_back(
           {{title},
            {value_text({.counter = *number}, Alphabet::Ascii),
-            is_headline ? Style::Bold : Style::Plain},
+            line.role == KnownCounter::Role::Peak ? Style::Bold : Style::Plain},
            {std::string(to_string(number->source)), Style::Faint},
            {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
     } else if (!is_detail || headline == nullptr || headline->reason != number->reason) {
@@ -64,7 +38,7 @@ Part summary_of(const Run& run) {
     }
   }
   for (const Counter& number : run.memory) {  // of the tasks whose stacks firmware has painted
-    if (!number.name.starts_with("task.") || !number.value) continue;
+    if (!number.name.starts_with(known::kTaskPrefix) || !number.value) continue;
     part.grid.rows.push_back({{number.name},
                               {value_text({.counter = number}, Alphabet::Ascii)},
                               {std::string(to_string(number.source)), Style::Faint},
@@ -176,7 +150,7 @@ Part heap_part(const HeapUse& heap, size_t most) {
 void add_regions(const Run& run, Document& document) {
   Part part{"Stack by region", {{{"peak", true}, {"region"}}}};
   for (const Region& region : run.regions) {
-    const Counter* const peak = find_counter(region.counters, "stack_peak");
+    const Counter* const peak = find_counter(region.counters, known::kStackPeak);
     if (peak == nullptr) continue;
     part.grid.rows.push_back(
         {{peak->value ? value_text({.counter = *peak}, Alphabet::Ascii) : "unavailable"},
@@ -223,10 +197,10 @@ Document memory_document(const Run& run, size_t most) {
       if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, most));
     }
   }
-  set_source(run, {"stack_peak", "heap_peak"}, 1, document);
+  set_source(run, {known::kStackPeak.name, known::kHeapPeak.name}, 1, document);
   const size_t first_static = document.parts.size();
   if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, most, document);
-  set_source(run, {"stack_static"}, first_static, document);
+  set_source(run, {known::kStackStatic.name}, first_static, document);
   return document;
 }
 

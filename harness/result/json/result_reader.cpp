@@ -130,6 +130,7 @@ class RunReader {
       if (node) number.source = sources_[prefix + name].source(usual);
       if (number.source != Source::Unavailable) number.value = node.amount();
       (number.value ? number.note : number.reason) = run_["notes"][prefix + name].text();
+      // The file gives no units, and may have names of a later version: its format has this rule.
       if (!name.ends_with("instructions") && !name.ends_with("allocations")) number.unit = "bytes";
       list.push_back(std::move(number));
     }

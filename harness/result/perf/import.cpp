@@ -8,6 +8,8 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/event_list.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/perf/lines.hpp"
 #include "harness/result/run_header.hpp"
 
@@ -101,13 +103,15 @@ Counter merge_cores(const std::vector<const PerfLine*>& lines, const std::string
 
 /// `harness stat -x` writes a region's counters as EVENT@REGION.
 void place(Counter counter, bool is_ours, Run& run) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kTimes = {
-      {{"duration_time", "elapsed"}, {"user_time", "user"}, {"system_time", "system"}}};
+  constexpr std::array<std::pair<std::string_view, KnownCounter>, 3> kTimes = {
+      {{"duration_time", known::kElapsed},
+       {"user_time", known::kUserTime},
+       {"system_time", known::kSystemTime}}};
   std::vector<Counter>* list = &run.counters;
   for (const auto& [event, time] : kTimes) {
-    if (counter.name.substr(0, counter.name.find(':')) != event) continue;
-    counter.name = time;
-    counter.unit = "ns";
+    if (parse_event(counter.name).base != event) continue;
+    counter.name = time.name;
+    counter.unit = time.unit;
     list = &run.times;
   }
   if (const size_t mark = counter.name.find('@'); is_ours && mark != std::string::npos) {

@@ -7,6 +7,7 @@
 #include "harness/base/cells.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/perf/lines.hpp"
 #include "harness/result/run_header.hpp"
 
@@ -202,7 +203,8 @@ class TableRun {
       run_.size.push_back(std::move(counter));
     } else if (quantity.starts_with("memory.")) {
       run_.memory.push_back(std::move(counter));
-    } else if (counter.name == "elapsed" || counter.name == "user" || counter.name == "system") {
+    } else if (is(counter, known::kElapsed) || is(counter, known::kUserTime) ||
+               is(counter, known::kSystemTime)) {
       run_.times.push_back(std::move(counter));
     } else if (!function_.empty()) {
       run_.whole_program.push_back(std::move(counter));

@@ -3,27 +3,24 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
+#include "harness/result/known_counters.hpp"
 #include "harness/result/regions.hpp"
 #include "harness/result/wire/probe_causes.hpp"
 
 namespace harness {
 namespace {
 
-const char* const kBytes = "bytes";
-
-Counter missing(std::string name, const std::string& word, std::string unit = kBytes) {
+Counter missing(const KnownCounter& known, const std::string& word) {
   ProbeCause cause = probe_cause(word);
   if (cause.reason.empty()) cause.reason = "the log has no figure for it";
-  Counter counter = unsupported(std::move(name), cause.reason, cause.remedy);
-  counter.unit = std::move(unit);
+  Counter counter = unavailable(known, cause.reason, cause.remedy);
+  counter.supported = false;
   return counter;
 }
 
-Counter number_of(std::string name, const WireRecord& record, std::string_view key,
-                  std::string unit = kBytes) {
+Counter number_of(const KnownCounter& known, const WireRecord& record, std::string_view key) {
   const auto value = record.number(key);
-  return value ? counted(std::move(name), *value, Source::Exact, std::move(unit))
-               : missing(std::move(name), record.text("cause"), std::move(unit));
+  return value ? counted(known, *value) : missing(known, record.text("cause"));
 }
 
 void warn_of_depth(const std::string& stack, uint64_t peak, uint64_t size, Run& run) {
@@ -40,17 +37,17 @@ void warn_of_depth(const std::string& stack, uint64_t peak, uint64_t size, Run& 
 
 void describe_heap(const WireRecord& heap, Run& run) {
   const uint64_t untracked = heap.number("untracked").value_or(0);
-  const auto add_bytes = [&](const char* name, std::string_view key) {
-    run.memory.push_back(number_of(name, heap, key));
+  const auto add_bytes = [&](const KnownCounter& known, std::string_view key) {
+    run.memory.push_back(number_of(known, heap, key));
     if (untracked == 0) return;
     run.memory.back().bound = Bound::Lower;
     run.memory.back().note = "some blocks were not tracked; raise HARNESS_MAX_BLOCKS";
   };
-  add_bytes("heap_peak", "peak");
-  run.memory.push_back(number_of("heap_allocations", heap, "allocations", ""));
-  add_bytes("heap_unfreed", "unfreed");
+  add_bytes(known::kHeapPeak, "peak");
+  run.memory.push_back(number_of(known::kHeapAllocations, heap, "allocations"));
+  add_bytes(known::kHeapUnfreed, "unfreed");
   if (const auto size = heap.number("size")) {
-    run.memory.push_back(counted("heap_reserved", *size, Source::Exact, kBytes));
+    run.memory.push_back(counted(known::kHeapReserved, *size));
     const uint64_t span = heap.number("span").value_or(0);
     if (span > *size && heap.number("minimum")) {
       warn(run, "the heap took more than the " + plural(*size, "byte") +
@@ -81,10 +78,10 @@ void WireMemory::add(WireRecord record) {
   }
 }
 
-Counter WireMemory::mark_of(std::string name, uint64_t bytes) const {
+Counter WireMemory::mark_of(uint64_t bytes) const {
   const auto main = stacks_.find("");
   const auto own = main != stacks_.end() ? main->second.number("own") : std::nullopt;
-  Counter mark = counted(std::move(name), bytes, Source::Measured, kBytes);
+  Counter mark = counted(known::kStackPeak, bytes, Source::Measured);
   mark.bound = Bound::Lower;
   mark.note =
       "the deepest write, from the top of the painted stack; it misses space that is reserved but "
@@ -94,12 +91,13 @@ Counter WireMemory::mark_of(std::string name, uint64_t bytes) const {
 }
 
 void WireMemory::describe_stack(const std::string& task, const WireRecord& record, Run& run) const {
-  const std::string prefix = task.empty() ? "" : "task." + task + ".";
-  const std::string name = prefix + std::string(kStackPeak);
   const auto peak = record.number("peak");
   const auto size = record.number("size");
-  run.memory.push_back(peak ? mark_of(name, *peak) : missing(name, record.text("cause")));
-  run.memory.push_back(number_of(prefix + "stack_reserved", record, "size"));
+  for (Counter counter : {peak ? mark_of(*peak) : missing(known::kStackPeak, record.text("cause")),
+                          number_of(known::kStackReserved, record, "size")}) {
+    if (!task.empty()) counter.name.insert(0, std::string(known::kTaskPrefix) + task + ".");
+    run.memory.push_back(std::move(counter));
+  }
   if (peak && size) {
     warn_of_depth(task.empty() ? "the stack" : "the stack of " + quote(task), *peak, *size, run);
   }
@@ -111,14 +109,13 @@ void WireMemory::describe(Run& run) const {
 }
 
 void WireMemory::describe_region(const WireRecord& record, Region& region, Run& run) const {
-  const std::string name(kStackPeak);
   const std::string cause = record.text("stack_cause");
-  const auto peak = record.number(kStackPeak);
+  const auto peak = record.number(known::kStackPeak.name);
   if (!peak) {
-    if (!cause.empty()) region.counters.push_back(missing(name, cause));
+    if (!cause.empty()) region.counters.push_back(missing(known::kStackPeak, cause));
     return;
   }
-  region.counters.push_back(mark_of(name, *peak));
+  region.counters.push_back(mark_of(*peak));
   region.counters.back().most = peak;
   if (record.number("stack_full").value_or(0) != 0) {
     mark_incomplete(run, "the stack was full in region " + quote(region.name));
@@ -148,8 +145,8 @@ void fill_in_memory(std::vector<Counter>& later, const std::vector<Counter>& ear
   for (const Counter& number : earlier) {
     if (find_counter(later, number.name) != nullptr) continue;
     later.push_back(number);
-    if (number.name.ends_with("_reserved")) continue;
-    later.back().bound = number.name == "heap_unfreed" ? Bound::Neither : Bound::Lower;
+    if (memory_row(number).role == KnownCounter::Role::Reserved) continue;
+    later.back().bound = is(number, known::kHeapUnfreed) ? Bound::Neither : Bound::Lower;
     later.back().note =
         "it is from an earlier report of the run; let the program report at its end";
   }

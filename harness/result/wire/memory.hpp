@@ -23,7 +23,7 @@ class WireMemory {
   void describe_region(const WireRecord& record, Region& region, Run& run) const;
 
  private:
-  [[nodiscard]] Counter mark_of(std::string name, uint64_t bytes) const;
+  [[nodiscard]] Counter mark_of(uint64_t bytes) const;
   void describe_stack(const std::string& task, const WireRecord& record, Run& run) const;
 
   std::map<std::string, WireRecord> stacks_;  // by task; the main one has no name
