@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "backends/qemu/answer_cache.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/installation.hpp"
@@ -205,6 +206,19 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
   return emulator;
 }
 
+Emulator choose_emulator(const Target& target, const std::string& named) {
+  const std::string path = find_emulator(target, named);
+  std::optional<Emulator> examined;
+  const std::string answer = cached_answer({path, plugin_path()}, emulator_build(target), [&] {
+    examined = examine_emulator(path, target);
+    const std::optional<int> api = examined->plugin_api;
+    return api ? examined->version + " " + std::to_string(*api) : "";
+  });
+  if (examined) return *examined;
+  const std::vector<std::string_view> words = split(answer, ' ');
+  return {path, std::string(words.front()), parse_number<int>(words.back())};
+}
+
 Facts describe_emulator(const Emulator& emulator, const std::string& method) {
   Facts facts = {
       {"name", file_name(emulator.path)}, {"version", emulator.version}, {"method", method}};
@@ -213,7 +227,11 @@ Facts describe_emulator(const Emulator& emulator, const std::string& method) {
 }
 
 std::vector<std::string> list_choices(const Emulator& emulator, const std::string& option) {
-  const std::string listing = capture({emulator.path, option, "help"}).value_or(Captured{}).output;
+  const std::string listing = cached_answer({emulator.path}, option, [&] {
+    const Captured answer = capture({emulator.path, option, "help"}).value_or(Captured{});
+    // Some versions exit with 1 after the list. A signal or the loader's 127 means there is none.
+    return answer.status <= 1 ? answer.output : "";
+  });
   std::vector<std::string> models;
   for (std::string_view line : split(listing, '\n')) {
     if (line.starts_with("Recognized")) break;  // x86's feature flags follow

@@ -85,7 +85,7 @@ class QemuRunner final : public Runner {
       : job_(std::move(job)),
         program_(*job_.program),
         target_(*target_of(program_)),
-        emulator_(examine_emulator(find_emulator(target_, job_.engine.emulator), target_)),
+        emulator_(choose_emulator(target_, job_.engine.emulator)),
         cpu_(choose_cpu(emulator_, target_, job_.engine.cpu, job_.engine.vector_bits)),
         from_log_(uses_log || !emulator_.plugin_api) {
     if (job_.default_events && exact::isa_of(target_) == InstructionSet::X86_64 && !from_log_) {
@@ -234,7 +234,7 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
   const Target* const target = target_of(handover.program);
   if (target == nullptr) return std::nullopt;
   try {
-    const Emulator emulator = examine_emulator(find_emulator(*target), *target);
+    const Emulator emulator = choose_emulator(*target);
     if (!emulator.plugin_api) return std::nullopt;
     Settings settings{.plugin = plugin_path(),
                       .function = job.function,

@@ -63,7 +63,7 @@ Words lto_link_flags(const std::string& clang, const Words& flags, const Workspa
   }
   Words options = {std::string("O") + lto_level(flags), "-function-sections", "-data-sections"};
   if (const auto cpu = last_value(flags, "-mcpu=")) {
-    options.push_back("mcpu=" + cpu->substr(0, cpu->find('+')));
+    options.push_back("mcpu=" + without_extensions(*cpu));
   }
   Words link = {"-fno-use-linker-plugin", "-Xlinker", "-plugin", "-Xlinker", plugin};
   for (const std::string& option : options) link.push_back("-Wl,-plugin-opt=" + option);

@@ -149,7 +149,7 @@ std::string core_in(const Words& flags) {
     if (value.empty() || starts_with_any(value, {"arm", "rv", "x86-64", "generic", "native"})) {
       continue;
     }
-    return value.substr(0, value.find('+'));
+    return without_extensions(value);
   }
   return "";
 }

@@ -73,7 +73,7 @@ Vectors vectors_for(const Macros& macros, const Words& flags) {
   if (macros.contains("__ARM_FEATURE_SVE")) {
     const unsigned min = std::max(flag_bits("-msve-vector-bits="), kUsualVectorBits);
     const std::string cpu = last_value(flags, "-mcpu=").value_or(core_in(flags));
-    return {std::max(min, sve_bits_of(cpu.substr(0, cpu.find('+')))), min};
+    return {std::max(min, sve_bits_of(without_extensions(cpu))), min};
   }
   if (!macros.contains("__riscv_vector")) return {};
   const unsigned min =

@@ -33,7 +33,7 @@ class FirmwareRunner final : public Runner {
       : job_(std::move(job)),
         uses_probe_(uses_probe),
         target_(board_for(job_)),
-        emulator_(examine_emulator(find_emulator(target_, job_.engine.emulator), target_)),
+        emulator_(choose_emulator(target_, job_.engine.emulator)),
         firmware_(job_.path) {
     if (!emulator_.plugin_api && (!uses_probe_ || !job_.engine.stop_at.empty())) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);

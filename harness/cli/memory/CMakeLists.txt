@@ -1,1 +1,1 @@
-harness_layer(memory_cli SOURCES memory.cpp USES base trace_memory memory_view cli)
+harness_layer(memory_cli SOURCES memory.cpp USES base memory_view cli)

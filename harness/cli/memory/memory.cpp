@@ -9,7 +9,6 @@
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/memory/memory_view.hpp"
-#include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::cli {
 namespace {
@@ -37,11 +36,6 @@ std::vector<Option> what_to_follow(MemoryOptions& memory) {
       {"--calls-file", "FILE", "Values of --calls, one on each line",
        [&](Given path) { memory.calls_files.push_back(parse_text("--calls-file", path)); }},
   };
-}
-
-void check_heap_calls() {
-  const auto text = lookup(current_environment(), trace::kHeapCallsVariable);
-  if (text) parse_count(trace::kHeapCallsVariable, *text, 1);
 }
 
 void check_combination(const Request& request) {
@@ -96,7 +90,6 @@ int run_memory(const Arguments& arguments) {
   options.observe = Observe::Memory;
   options.label = options.output.label;
   check_combination(options);
-  check_heap_calls();
 
   std::optional<Output> output;
   const auto open_output = [&](const std::string& file) {
