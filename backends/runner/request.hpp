@@ -81,6 +81,7 @@ struct Request {
   int detail = 0;             ///< how often -d was given: it adds events, and turns the models on
   bool mix = false;           ///< add the instruction mix and the phases
   std::string function;       ///< count only this function and what it calls
+  std::optional<Duration> interval;  ///< report the counts this often while the program runs
 
   EngineOptions engine;
   ModelOptions models;

@@ -1,5 +1,3 @@
-#include <functional>
-
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/commands.hpp"
@@ -14,7 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 
 struct StatOptions : Request {
-  std::optional<Duration> interval;
   bool progress = true;
   OutputOptions output{.is_like_perf = true};
 };
@@ -71,9 +68,6 @@ void check_combination(const StatOptions& stat) {
                     "--format " + std::string(format->name));
   }
   refuse_together(stat.interval && stat.repeats > 1, "-I", "-r");
-  refuse_together(stat.interval && !stat.backend.empty() &&
-                      !measure::can(stat.backend, &Capabilities::intervals),
-                  "-I", "--backend " + stat.backend);
   refuse_together(!stat.pids.empty() && !stat.cpus.empty(), "--pin", "-p");
   refuse_together(only_attached && stat.repeats > 1, "-r", "-p without a program");
   refuse_together(only_attached && stat.warm_ups > 0, "--warmup", "-p without a program");
@@ -112,17 +106,11 @@ int run_stat(const Arguments& arguments) {
   stat.label = stat.output.label;
 
   std::optional<Output> output;
-  measure::Hooks hooks{
+  const measure::Hooks hooks{
       .on_found = [&](const std::string& file) { output.emplace(stat.output, Arguments{file}); },
-      .on_warnings = [&](const std::vector<std::string>& warnings) { output->announce(warnings); }};
-  if (stat.interval) {
-    hooks.on_run = [&](int index) -> std::optional<Intervals> {
-      if (index < 0) return std::nullopt;
-      return Intervals{*stat.interval, std::bind_front(&Output::write_interval, &*output)};
-    };
-  }
-  const measure::Measured measured =
-      measure_with_progress(stat, hooks, stat.progress && !stat.interval);
+      .on_warnings = [&](const std::vector<std::string>& warnings) { output->announce(warnings); },
+      .on_interval = [&](Duration elapsed, const std::vector<Counter>& counters) { output->write_interval(elapsed, counters); }};
+  const measure::Measured measured = measure_with_progress(stat, hooks, stat.progress);
   output->write_runs({{measured.run}});
   return exit_status_of(measured);
 }

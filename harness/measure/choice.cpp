@@ -44,6 +44,9 @@ std::vector<Need> needs_of(const Job& job) {
   if (!job.pids.empty()) {
     needs.push_back({&Capabilities::attaches, "-p", named + "cannot count a running process"});
   }
+  if (job.interval) {
+    needs.push_back({&Capabilities::intervals, "-I", "-I does not go with --backend " + job.backend});
+  }
   if (job.observe == Observe::Samples) {
     needs.push_back({&Capabilities::samples, "--sample", named + "does not have --sample"});
   } else if (job.observe == Observe::Calls) {

@@ -73,7 +73,7 @@ std::optional<Error> why_no_value(const Run& run, const Choice& choice) {
 
 Measured measure_counts(Session& session) {
   Job job = session.job();
-  const Choice choice = choose_backend(job, session.backends());
+  const Choice choice = session.choose(job);
   const std::unique_ptr<Runner> runner = choice.backend->make(job);
 
   Execution execution{.run = runner->preflight()};

@@ -23,8 +23,11 @@ struct Hooks {
   /// Gets the warnings that are known before the first run.
   std::function<void(const std::vector<std::string>& warnings)> on_warnings;
 
-  /// Called before each run, whose index is negative for a warm-up. What it returns gets the counts
-  /// while that run goes on.
+  /// Gets the counts of each Request::interval, except in warm-ups.
+  decltype(Intervals::report) on_interval;
+
+  /// For a request with no interval: called before each run, whose index is negative for a warm-up.
+  /// What it returns gets the counts while that run goes on, if the backend can give them.
   std::function<std::optional<Intervals>(int index)> on_run;
 };
 

@@ -1,3 +1,4 @@
+#include <climits>
 #include <set>
 
 #include "backends/qemu/system/backend.hpp"
@@ -8,9 +9,17 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/measure/heap.hpp"
 #include "harness/measure/session.hpp"
+#include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::measure {
 namespace {
+
+void check_heap_call_limit() {
+  const auto text = lookup(current_environment(), trace::kHeapCallsVariable);
+  if (!text || parse_number<int>(trim(*text)).value_or(0) >= 1) return;
+  throw Error("bad value " + quote(*text) + " for " + trace::kHeapCallsVariable,
+              "give a whole number from 1 to " + std::to_string(INT_MAX));
+}
 
 /// Has an exact engine follow the stack and the heap.
 Execution follow_memory(Session& session, const Backend& backend, Job job, MemoryDetail& detail) {
@@ -31,7 +40,7 @@ Execution follow_memory(Session& session, const Backend& backend, Job job, Memor
 
 Execution run_for_memory(Session& session, MemoryDetail& detail) {
   Job job = session.job();
-  const Backend& backend = *choose_backend(job, session.backends()).backend;
+  const Backend& backend = *session.choose(job).backend;
   if (backend.can.exact) return follow_memory(session, backend, std::move(job), detail);
   Execution execution = session.run(*backend.make(job));
   if (!backend.can.own_probe) {
@@ -72,6 +81,7 @@ Measured measure_memory(Session& session) {
   const Job& job = session.job();
   const MemoryOptions& options = job.memory;
   check_pools(options.pools);
+  check_heap_call_limit();
   if (!options.runs && is_firmware(job) && !job.target_name.empty()) qemu::check_firmware_fit(job);
 
   // The user's names are checked before a long run. Otherwise the analysis comes after it, since

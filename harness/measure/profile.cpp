@@ -24,7 +24,7 @@ Execution observe_from_outside(Session& session) {
     throw Error("only a program that this CPU runs can be sampled",
                 "drop --sample, for an exact profile");
   }
-  const Choice choice = choose_backend(job, session.backends());
+  const Choice choice = session.choose(job);
   Execution execution = session.run(*choice.backend->make(job));
   if (!choice.warning.empty()) warn(execution.run, choice.warning);
   return execution;

@@ -55,14 +55,22 @@ Session::Session(const Request& request, const Hooks& hooks, Backends backends)
       backends_(backends),
       job_(make_job(request, backends)) {}
 
+Choice Session::choose(Job& job) {
+  Choice choice = choose_backend(job, backends_);
+  is_exact_ = choice.backend->can.exact;
+  return choice;
+}
+
 Supervisor& Session::supervisor() {
   if (!supervisor_) supervisor_ = std::make_unique<Supervisor>();
   return *supervisor_;
 }
 
 Execution Session::run(Runner& runner, int index) {
-  Execution execution =
-      runner.measure(supervisor(), hooks_.on_run ? hooks_.on_run(index) : std::nullopt);
+  std::optional<Intervals> intervals;
+  if (!job_.interval && hooks_.on_run) intervals = hooks_.on_run(index);
+  if (job_.interval && index >= 0 && hooks_.on_interval) intervals = {*job_.interval, hooks_.on_interval};
+  Execution execution = runner.measure(supervisor(), intervals);
   analyse(execution);
   return execution;
 }
@@ -75,6 +83,7 @@ Measured Session::finish(Execution execution) {
   if (const Target* target = job_.pids.empty() ? job_.target : host_target()) {
     run.target = target->name;
   }
+  if (is_exact_ && !ran_in_engine(run)) run.engine.emplace_back("exact", true);
   run.machine = describe_machine();
   if (job_.pids.empty()) describe_inputs(run);
   return {.run = std::move(run),

@@ -19,6 +19,9 @@ class Session {
   [[nodiscard]] const Hooks& hooks() const { return hooks_; }
   [[nodiscard]] Backends backends() const { return backends_; }
 
+  /// choose_backend(), for the backend whose numbers the run will have.
+  Choice choose(Job& job);
+
   /// It is made on first use, since harness cannot be interrupted while it exists.
   Supervisor& supervisor();
 
@@ -37,6 +40,7 @@ class Session {
   const Hooks& hooks_;
   Backends backends_;
   Job job_;
+  bool is_exact_ = false;
   std::unique_ptr<Supervisor> supervisor_;
 };
 

@@ -66,7 +66,7 @@ class GroupedRemarks {
 
 std::string engine_of(const Run& run) {
   std::vector<std::string> parts;
-  if (run.backend == "qemu") {
+  if (ran_in_engine(run) && ran_in_emulator(run)) {
     const std::string machine = fact_text(run.engine, "machine");
     const std::string cpu = fact_text(run.engine, "cpu");
     parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))), machine,

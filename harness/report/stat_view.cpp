@@ -131,7 +131,7 @@ Remarks remarks_of(const Run& run) {
   if (const std::string why = fact_text(run.engine, "chosen_because"); !why.empty()) {
     remarks.push_back(
         {Remark::Kind::Note,
-         (run.backend == "native" ? "counted in software: " : "counted under emulation: ") + why});
+         (ran_in_emulator(run) ? "counted under emulation: " : "counted in software: ") + why});
   }
   if (const std::string place = fact_text(run.engine, "stopped_at"); !place.empty()) {
     remarks.push_back({Remark::Kind::Note, "stopped on reaching " + quote(place)});

@@ -176,10 +176,14 @@ struct Run {
   int revision = kRevision;  ///< of the harness that measured it
 };
 
-/// Whether an exact engine ran it. Its counts are then those of the engine's CPU model.
+/// Whether an exact engine ran it. Its counts are then those of the engine's CPU model. A run says
+/// so with the engine fact "exact", which the format implies for the backends that it began with.
 inline bool ran_in_engine(const Run& run) {
-  return run.backend == "qemu" || run.backend == "native";
+  return find_fact(run.engine, "exact") != nullptr || run.backend == "qemu" || run.backend == "native";
 }
+
+/// Whether an emulator ran it. Only such an engine says by which method it was observed.
+inline bool ran_in_emulator(const Run& run) { return find_fact(run.engine, "method") != nullptr; }
 
 /// Adds a warning, unless the run has it.
 void warn(Run& run, std::string warning);

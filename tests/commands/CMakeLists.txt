@@ -4,7 +4,7 @@ harness_test(commands_test LABEL commands TIMEOUT 300
   SOURCES collect/collect_live_test.cpp collect/collect_test.cpp stat/backend_choice_test.cpp
           stat/bad_input_test.cpp stat/output_test.cpp stat/supervision_test.cpp
           stat/trouble_test.cpp
-  LIBRARIES stat_support)
+  LIBRARIES stat_support harness_qemu)
 # The kernel's termios and the C library's cannot share a unit.
 set_source_files_properties(collect/collect_live_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -28,6 +28,9 @@ harness_test(passes_test LABEL unit
           measure/compare/remote_test.cpp measure/compare/schedule_test.cpp
   LIBRARIES harness_compare)
 
+harness_test(measure_test LABEL unit SOURCES measure/choice_test.cpp measure/measure_test.cpp
+             LIBRARIES harness_measure)
+
 harness_test(stack_scanner_test LABEL stack SOURCES analysis/stack_scanner_test.cpp
              LIBRARIES harness_stack)
 

@@ -1,8 +1,12 @@
 // What `auto` picks, and what `doctor` and `list` say, on machines that lack things.
 
+#include <algorithm>
 #include <filesystem>
 
-#include "harness/result/target.hpp"
+#include "backends/qemu/emulator.hpp"
+#include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/result/target_file.hpp"
 #include "tests/support/stat.hpp"
 
 namespace harness::test {
@@ -79,6 +83,35 @@ TEST(Qemu, FallsBackToItsLogWithANotice) {
   EXPECT_EQ(loop.run["engine"]["method"], "log");
   EXPECT_THAT(loop.err, testing::AllOf(HasSubstr("no plugin support"), HasSubstr("harness setup")));
   EXPECT_EQ(loop.err.find("no plugin support"), loop.err.rfind("no plugin support"));
+}
+
+TEST(Qemu, IsAskedAboutItselfOnlyOnceUntilItsFileChanges) {
+  const Scratch scratch;
+  const std::string emulator = scratch.path("qemu-aarch64");
+  std::filesystem::copy(qemu::locate_emulator(target_named("aarch64")).value(), emulator);
+  // With LD_DEBUG_OUTPUT, the loader writes a file for each process that it starts.
+  const Arguments launcher = {"env", "XDG_CACHE_HOME=" + scratch.path("cache"), "LD_DEBUG=files",
+                              "LD_DEBUG_OUTPUT=" + scratch.path("logs/start")};
+  const auto starts = [&] {
+    std::filesystem::remove_all(scratch.path("logs"));
+    std::filesystem::create_directory(scratch.path("logs"));
+    EXPECT_EQ(stat({"--qemu", emulator, program("loop", "aarch64")}, launcher).count(), 2004);
+    return std::ranges::count_if(list_folder(scratch.path("logs")), [&](const std::string& name) {
+      return contains(read_file(scratch.path("logs/" + name)).value(), "needed by " + emulator);
+    });
+  };
+  EXPECT_EQ(starts(), 3);  // for its version, for the plugin, and for the run
+  EXPECT_EQ(starts(), 1);
+
+  const std::string answers = "cache/harness/answers/";
+  scratch.write(answers + list_folder(scratch.path(answers)).at(0), "damaged\n1.0 1");
+  EXPECT_EQ(starts(), 3);
+
+  const auto written = std::filesystem::last_write_time(emulator);
+  scratch.write_executable("qemu-aarch64", read_file(emulator).value());
+  std::filesystem::last_write_time(emulator, written);
+  EXPECT_EQ(starts(), 3);
+  EXPECT_EQ(starts(), 1);
 }
 
 TEST(Qemu, FindsThePluginBesideAMovedHarness) {
