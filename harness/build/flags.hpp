@@ -36,7 +36,9 @@ bool replaces_fpu(const Words& flags, const Words& later);
 void override_flags(Words& flags, const Words& later);
 
 /// "cortex-a53" for "cortex-a53+crc+nofp".
-inline std::string without_extensions(const std::string& cpu) { return cpu.substr(0, cpu.find('+')); }
+inline std::string without_extensions(const std::string& cpu) {
+  return cpu.substr(0, cpu.find('+'));
+}
 
 /// The core that the flags tune for, without extensions; empty if they name none.
 std::string core_in(const Words& flags);

@@ -62,7 +62,8 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// What -mcpu names or else -march, without extensions.
 std::string cpu_in(const Words& flags) {
-  return without_extensions(last_value(flags, "-mcpu=").value_or(last_value(flags, "-march=").value_or("")));
+  return without_extensions(
+      last_value(flags, "-mcpu=").value_or(last_value(flags, "-march=").value_or("")));
 }
 
 const Family* family_in(const Words& flags) {

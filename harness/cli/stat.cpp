@@ -109,7 +109,10 @@ int run_stat(const Arguments& arguments) {
   const measure::Hooks hooks{
       .on_found = [&](const std::string& file) { output.emplace(stat.output, Arguments{file}); },
       .on_warnings = [&](const std::vector<std::string>& warnings) { output->announce(warnings); },
-      .on_interval = [&](Duration elapsed, const std::vector<Counter>& counters) { output->write_interval(elapsed, counters); }};
+      .on_interval =
+          [&](Duration elapsed, const std::vector<Counter>& counters) {
+            output->write_interval(elapsed, counters);
+          }};
   const measure::Measured measured = measure_with_progress(stat, hooks, stat.progress);
   output->write_runs({{measured.run}});
   return exit_status_of(measured);

@@ -45,7 +45,8 @@ std::vector<Need> needs_of(const Job& job) {
     needs.push_back({&Capabilities::attaches, "-p", named + "cannot count a running process"});
   }
   if (job.interval) {
-    needs.push_back({&Capabilities::intervals, "-I", "-I does not go with --backend " + job.backend});
+    needs.push_back(
+        {&Capabilities::intervals, "-I", "-I does not go with --backend " + job.backend});
   }
   if (job.observe == Observe::Samples) {
     needs.push_back({&Capabilities::samples, "--sample", named + "does not have --sample"});
@@ -81,7 +82,7 @@ std::optional<Error> refusal_of(const Backend& backend, const Job& job, Backends
   return backend.why_not(job);
 }
 
-/// "use --backend qemu", with each backend that the automatic choice could take.
+/// The remedy for a backend that lacks a capability. It names those that have them all.
 std::string advise_backends(const Job& job, const std::vector<Need>& needs, Backends backends) {
   Job unnamed = job;
   unnamed.backend.clear();
@@ -93,7 +94,8 @@ std::string advise_backends(const Job& job, const std::vector<Need>& needs, Back
       options.push_back("--backend " + backend->name);
     }
   }
-  return options.empty() ? "drop " + needs.back().option : "use " + join(options, " or ");
+  return options.empty() ? "drop " + needs.back().option
+                         : "drop --backend, or use " + join(options, " or ");
 }
 
 /// The backends that have the capabilities for the job, by rank. Throws Error if there are none.

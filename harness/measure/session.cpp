@@ -69,7 +69,8 @@ Supervisor& Session::supervisor() {
 Execution Session::run(Runner& runner, int index) {
   std::optional<Intervals> intervals;
   if (!job_.interval && hooks_.on_run) intervals = hooks_.on_run(index);
-  if (job_.interval && index >= 0 && hooks_.on_interval) intervals = {*job_.interval, hooks_.on_interval};
+  if (job_.interval && index >= 0 && hooks_.on_interval)
+    intervals = {*job_.interval, hooks_.on_interval};
   Execution execution = runner.measure(supervisor(), intervals);
   analyse(execution);
   return execution;

@@ -179,7 +179,8 @@ struct Run {
 /// Whether an exact engine ran it. Its counts are then those of the engine's CPU model. A run says
 /// so with the engine fact "exact", which the format implies for the backends that it began with.
 inline bool ran_in_engine(const Run& run) {
-  return find_fact(run.engine, "exact") != nullptr || run.backend == "qemu" || run.backend == "native";
+  return find_fact(run.engine, "exact") != nullptr || run.backend == "qemu" ||
+         run.backend == "native";
 }
 
 /// Whether an emulator ran it. Only such an engine says by which method it was observed.

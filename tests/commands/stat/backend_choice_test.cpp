@@ -89,7 +89,8 @@ TEST(Qemu, IsAskedAboutItselfOnlyOnceUntilItsFileChanges) {
   const Scratch scratch;
   const std::string emulator = scratch.path("qemu-aarch64");
   std::filesystem::copy(qemu::locate_emulator(target_named("aarch64")).value(), emulator);
-  // With LD_DEBUG_OUTPUT, the loader writes a file for each process that it starts.
+  // With LD_DEBUG_OUTPUT, the loader writes a file for each process that it starts. The run
+  // itself is not among them, since there such variables go to the guest.
   const Arguments launcher = {"env", "XDG_CACHE_HOME=" + scratch.path("cache"), "LD_DEBUG=files",
                               "LD_DEBUG_OUTPUT=" + scratch.path("logs/start")};
   const auto starts = [&] {
@@ -100,18 +101,18 @@ TEST(Qemu, IsAskedAboutItselfOnlyOnceUntilItsFileChanges) {
       return contains(read_file(scratch.path("logs/" + name)).value(), "needed by " + emulator);
     });
   };
-  EXPECT_EQ(starts(), 3);  // for its version, for the plugin, and for the run
-  EXPECT_EQ(starts(), 1);
+  EXPECT_EQ(starts(), 2);  // for its version, and for the plugin
+  EXPECT_EQ(starts(), 0);
 
   const std::string answers = "cache/harness/answers/";
   scratch.write(answers + list_folder(scratch.path(answers)).at(0), "damaged\n1.0 1");
-  EXPECT_EQ(starts(), 3);
+  EXPECT_EQ(starts(), 2);
 
   const auto written = std::filesystem::last_write_time(emulator);
   scratch.write_executable("qemu-aarch64", read_file(emulator).value());
   std::filesystem::last_write_time(emulator, written);
-  EXPECT_EQ(starts(), 3);
-  EXPECT_EQ(starts(), 1);
+  EXPECT_EQ(starts(), 2);
+  EXPECT_EQ(starts(), 0);
 }
 
 TEST(Qemu, FindsThePluginBesideAMovedHarness) {

@@ -63,7 +63,13 @@ class ChoiceOfBackend : public testing::Test {
        .cpu_models = {"own"}},
       {.name = "emulator",
        .rank = 3,
-       .can = {.programs = true, .firmware = true, .emulates = true, .exact = true, .models = true, .calls = true, .memory = true}},
+       .can = {.programs = true,
+               .firmware = true,
+               .emulates = true,
+               .exact = true,
+               .models = true,
+               .calls = true,
+               .memory = true}},
       {.name = "manual", .can = {.programs = true, .emulates = true, .exact = true}},
   };
 };
@@ -105,7 +111,9 @@ TEST_F(ChoiceOfBackend, DoesNotModelTheDefaultEventsUnasked) {
 }
 
 TEST_F(ChoiceOfBackend, EachObservationHasItsBackend) {
-  for (const auto& [observe, name] : {std::pair{Observe::Calls, "fast"}, {Observe::Samples, "counters"}, {Observe::Memory, "emulator"}}) {
+  for (const auto& [observe, name] : {std::pair{Observe::Calls, "fast"},
+                                      {Observe::Samples, "counters"},
+                                      {Observe::Memory, "emulator"}}) {
     Job job = job_of("instructions");
     job.observe = observe;
     EXPECT_EQ(name_for(job), name);
@@ -139,7 +147,8 @@ TEST_F(ChoiceOfBackend, GivesWhatItCanWithoutAnEmulator) {
   const Choice counts = choose(job_of("instructions,cycles"));
   EXPECT_EQ(counts.backend->name, "fast");
   EXPECT_EQ(counts.reason, "no PMU");
-  EXPECT_EQ(counts.warning, "cycles and misses could be modelled, but emulator is missing; install it");
+  EXPECT_EQ(counts.warning,
+            "cycles and misses could be modelled, but emulator is missing; install it");
   EXPECT_EQ(name_for(job_of("cycles")), "counters");
 
   block(Fast);
@@ -161,7 +170,8 @@ TEST_F(ChoiceOfBackend, ACpuModelOfOneBackendIsNotGivenToAnother) {
   job.engine.cpu = "own-v2";
   EXPECT_EQ(name_for(job), "fast");
   parse_event_list("cycles", job.events);
-  EXPECT_THAT(error_for(job), HasSubstr("is for the fast backend, and this run needs the emulator"));
+  EXPECT_THAT(error_for(job),
+              HasSubstr("is for the fast backend, and this run needs the emulator"));
   job.events.pop_back();
   block(Fast);
   EXPECT_EQ(error_for(job), "fast is missing; install it");
@@ -181,7 +191,8 @@ TEST_F(ChoiceOfBackend, NamesTheBackendsThatHaveWhatTheNamedOneLacks) {
   job.backend = "counters";
   job.function = "work";
   EXPECT_EQ(error_for(job),
-            "--function needs an exact engine, which counters is not; use --backend fast or "
+            "--function needs an exact engine, which counters is not; drop --backend, or use "
+            "--backend fast or "
             "--backend emulator");
 }
 
@@ -206,7 +217,8 @@ TEST_F(ChoiceOfBackend, AUsersTargetBringsItsCpuUnlessRealCountersAreNamed) {
 
 TEST_F(ChoiceOfBackend, IsKnownForATargetWithoutAProgram) {
   EXPECT_EQ(find_backend(*host_target(), {&Capabilities::exact}, table).backend, &table[Fast]);
-  EXPECT_EQ(find_backend(foreign_target(), {&Capabilities::exact}, table).backend, &table[Emulator]);
+  EXPECT_EQ(find_backend(foreign_target(), {&Capabilities::exact}, table).backend,
+            &table[Emulator]);
   block(Emulator);
   const Availability models = find_backend(*host_target(), {&Capabilities::models}, table);
   EXPECT_EQ(models.backend, nullptr);

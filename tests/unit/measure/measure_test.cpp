@@ -110,7 +110,8 @@ TEST(Repeats, GiveTheMeanWithoutTheWarmUps) {
     indices.push_back(index);
     return std::nullopt;
   };
-  const harness::Run run = repeat(2, 3, {{900}, {800}, {10}, {20}, {30}}, {.on_run = note_index}).run;
+  const harness::Run run =
+      repeat(2, 3, {{900}, {800}, {10}, {20}, {30}}, {.on_run = note_index}).run;
   EXPECT_EQ(run.counters[0].value, 20);
   EXPECT_EQ(run.counters[0].deviation, 10);
   EXPECT_EQ(run.repeats, 3U);
@@ -163,26 +164,31 @@ TEST(SerialisedRequest, KeepsEveryMemberAndAnyBytes) {
                   .detail = 3,
                   .mix = true,
                   .function = "fir",
-.interval = 20ms,
+                  .interval = 20ms,
                   .engine = {"max", 256, "/qemu", "/root", "virt", uint64_t{1} << 33, "idle"},
                   .models = {Caches{.data = {4096, 2, 32}}, "cortex-a53"},
                   .sampling = {99, 1000, 8192},
-                  .memory = {{parse_allocator("take(_, size)", false)}, false, false, {"main"}, {"a=b"}, {"calls.txt"}}};
+                  .memory = {{parse_allocator("take(_, size)", false)},
+                             false,
+                             false,
+                             {"main"},
+                             {"a=b"},
+                             {"calls.txt"}}};
   parse_event_list("{cycles,branches}:u", request.events);
   const Request copy = parse_request(serialize(request));
 
   const auto plain_members = [](const Request& each) {
     const auto& [command, pids, target, backend, label, clean, variables, cpus, timeout, repeats,
-                 warm_ups, observe, events, detail, mix, function, interval, engine, models, sampling,
-                 memory] = each;
+                 warm_ups, observe, events, detail, mix, function, interval, engine, models,
+                 sampling, memory] = each;
     const auto& [cpu, bits, emulator, sysroot, machine, ram, stop_at] = engine;
     const auto& [caches, core] = models;
     const auto& [frequency, period, buffer] = sampling;
     const auto& [pools, runs, analyses, roots, calls, calls_files] = memory;
     return std::tuple(command, pids, target, backend, label, clean, variables, cpus, timeout,
-                      repeats, warm_ups, observe, detail, mix, function, interval, cpu, bits, emulator,
-                      sysroot, machine, ram, stop_at, caches, core, frequency, period, buffer, runs,
-                      analyses, roots, calls, calls_files);
+                      repeats, warm_ups, observe, detail, mix, function, interval, cpu, bits,
+                      emulator, sysroot, machine, ram, stop_at, caches, core, frequency, period,
+                      buffer, runs, analyses, roots, calls, calls_files);
   };
   EXPECT_TRUE(plain_members(copy) == plain_members(request));
   EXPECT_EQ(copy.events.at(1).base, "branches");
