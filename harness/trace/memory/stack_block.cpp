@@ -11,6 +11,8 @@ StackBlock describe_stack(const Block& block, std::span<const isa::RawInstructio
   const bool is_added = wrapper != nullptr && block.address - place.bias < wrapper->moved;
   StackBlock described{.block = &block, .added_frame = is_added ? wrapper->frame : 0};
   isa::StackScanner scanner(block.set, literals);
+  described.may_call_or_return =
+      block.exit.kind == isa::Transfer::Kind::Call || (is_branch(block.exit) && !block.exit.target);
   described.steps.reserve(instructions.size());
   for (const isa::RawInstruction& instruction : instructions) {
     const uint64_t linked =

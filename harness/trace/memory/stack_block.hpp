@@ -20,7 +20,8 @@ struct StackInstruction {
 struct StackBlock {
   const Block* block = nullptr;
   std::vector<StackInstruction> steps;
-  uint64_t added_frame = 0;  ///< in a wrapper, what that adds to the stack of its callee
+  uint64_t added_frame = 0;         ///< in a wrapper, what that adds to the stack of its callee
+  bool may_call_or_return = false;  ///< it ends in a call or an indirect branch
   bool sets_pointer = false;
   bool grows_unseen = false;  ///< it makes a frame, and has no access that shows where
 };

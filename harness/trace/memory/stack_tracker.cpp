@@ -39,22 +39,14 @@ void StackTracker::start_child(uint32_t process) {
   doubt_.has_left = false;
 }
 
-const StackBlock* StackTracker::enter(const StackBlock& block) {
-  seen_ = nullptr;
-  const StackBlock* const from = std::exchange(block_, &block);
-  if (from != nullptr) leave(*from, *block.block);
-  if (block.block->place.landmark == Landmark::Main) [[unlikely]] {
-    if (is_sure()) stack_->begin_main();
-    doubt_.in_main = !is_sure();
-  }
-  return from;
+void StackTracker::enter_main() {
+  if (is_sure()) stack_->begin_main();
+  doubt_.in_main = !is_sure();
 }
 
 void StackTracker::leave(const StackBlock& from, const Block& to) {
-  const Block& block = *from.block;
-  left_at_ = from.steps.back().site;
-  if (!is_branch(block.exit) || (block.exit.kind == Kind::Jump && block.exit.target)) return;
-  const bool is_restart = to.address > block.address && to.address <= block.last_address;
+  const bool is_restart =
+      to.address > from.block->address && to.address <= from.block->last_address;
   if (is_restart) return;
   if (!is_sure()) return leave_in_doubt(from, to);
   stack_->leave(from, to, pointer_);
@@ -196,7 +188,7 @@ std::optional<SavedRegisters> StackTracker::interrupt(uint64_t pushed) {
   std::optional<SavedRegisters> below;
   const Site handler = block_->steps.front().site;
   if (is_sure()) {
-    stack_->interrupt(left_at_, pointer_);
+    stack_->interrupt(previous_->steps.back().site, pointer_);
     if (pushed != 0) move((pointer_ - pushed) & ~(kHandlerAlignment - 1), handler);
     below.emplace(*stack_, pointer_);
   }

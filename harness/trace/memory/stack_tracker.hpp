@@ -39,7 +39,16 @@ class StackTracker {
   void start_child(uint32_t process);
 
   /// Returns the block that ran before, or null.
-  const StackBlock* enter(const StackBlock& block);
+  const StackBlock* enter(const StackBlock& block) {
+    seen_ = nullptr;
+    const StackBlock* const from = std::exchange(block_, &block);
+    previous_ = from;
+    if (from != nullptr && from->may_call_or_return) leave(*from, *block.block);
+    if (block.block->place.landmark == Landmark::Main) [[unlikely]] {
+      enter_main();
+    }
+    return from;
+  }
 
   /// Before an instruction that changes the pointer and has no StackEffect::access.
   void run(const StackInstruction& step);
@@ -105,6 +114,7 @@ class StackTracker {
   void move(uint64_t pointer, Site site);
   void doubt(Doubt::Kind kind, Site cause);
   void give_up_doubt();
+  void enter_main();
   void leave(const StackBlock& from, const Block& to);
   void leave_in_doubt(const StackBlock& from, const Block& to);
   CallStack* stack_at(uint64_t pointer, uint64_t slack);
@@ -121,7 +131,7 @@ class StackTracker {
   AddressRange watched_;  // accesses here use the stack
   const StackInstruction* seen_ = nullptr;
   const StackBlock* block_ = nullptr;
-  Site left_at_ = 0;
+  const StackBlock* previous_ = nullptr;
 
   CallStack* stack_ = nullptr;
   AddressRange room_;  // of the first stack
