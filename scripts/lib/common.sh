@@ -57,6 +57,8 @@ set_up_emulators() {
 }
 
 # run_ctest FOLDER [CTEST ARGUMENT...]
+#
+# Runs one test more than there are cores, since some only wait for a timeout to expire.
 run_ctest() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+  ctest --test-dir "$1" --parallel $(($(nproc) + 1)) --output-on-failure --no-tests=error "${@:2}"
 }

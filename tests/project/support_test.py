@@ -8,7 +8,7 @@ from unittest import mock
 
 from tests.support.case import FolderTest
 from tests.support.compiler import build
-from tests.support.matrix import pairwise
+from tests.support.matrix import each_value, pairwise
 from tests.support.paths import KERNEL_SOURCES
 from tests.support.process import output, run
 from tests.support.targets import HOST
@@ -45,6 +45,11 @@ class Matrix(unittest.TestCase):
         met = {pair for case in cases for pair in itertools.combinations(case, 2)}
         self.assertEqual(len(met), 8 * 3 + 8 * 3 + 3 * 3)
         self.assertEqual(len(cases), 8 * 3)
+
+    @mock.patch.dict(os.environ, HARNESS_TEST_FULL="")
+    def test_every_value_occurs_in_as_many_cases_as_the_longest_axis_has(self) -> None:
+        cases = each_value(*self.AXES)
+        self.assertEqual((set().union(*cases), len(cases)), (set("".join(self.AXES)), 8))
 
     @mock.patch.dict(os.environ, HARNESS_TEST_FULL="1")
     def test_the_whole_product_can_be_asked_for(self) -> None:

@@ -1,12 +1,12 @@
 """Ordinary compiler flags either give a program that runs, or are refused in one line."""
 
-import itertools
 import re
 import unittest
 from pathlib import Path
 
 from tests.commands.compare.compare_case import EMPTY, EXACT_ONLY, CompareTest
 from tests.support.compiler import CACHED_COMPILERS
+from tests.support.matrix import pairwise
 from tests.support.process import transcript
 from tests.support.results import Json
 
@@ -89,14 +89,13 @@ class Flags(CompareTest):
                               self.tool(compiler, f"-mcpu={core}", "-dM", "-E", "-xc", "/dev/null"))
 
     def test_cores_by_float_abi_compiler_and_lto(self) -> None:
-        """Each core meets each ABI with each compiler; LTO alternates among them."""
+        """LTO alternates among the cases."""
         for board, cores in (("cortex-m4", ["m0plus", "m3", "m4", "m7", "m23", "m33", "m55"]),
                              ("cortex-a9", ["a9", "a15"])):
             cases = {}
-            for place, (core, abi) in enumerate(itertools.product(cores, ABIS)):
-                for turn, compiler in enumerate(["gcc", "clang"]):
-                    lto = "-flto" * ((place + place // 4 + turn) % 2)
-                    cases[f"{core}.{abi}.{compiler}{lto}"] = (f"cortex-{core}", abi, compiler, lto)
+            for core, abi, compiler in pairwise(cores, ABIS, ["gcc", "clang"]):
+                lto = "-flto" * ((cores.index(core) + ABIS.index(abi) + (compiler == "clang")) % 2)
+                cases[f"{core}.{abi}.{compiler}{lto}"] = (f"cortex-{core}", abi, compiler, lto)
             runs = self.run_variants(
                 {name: f"{compiler} -mcpu={core} {abi and '-mfloat-abi='}{abi} {lto}"
                  for name, (core, abi, compiler, lto) in cases.items()},

@@ -6,6 +6,7 @@ import unittest
 from tests.commands.instrument.probed_case import (KNOWN_CALLS, LEVELS, PROCESSES, PROGRAMS, Pair,
                                                    build_pair, profile)
 from tests.support import profiles
+from tests.support.matrix import each_value
 from tests.support.process import harness, run
 from tests.support.targets import BOARDS, tool
 
@@ -19,7 +20,7 @@ def life(target: str, mode: str, *options: str) -> Pair:
 
 class Behaviour(unittest.TestCase):
     def test_registers_and_flags_are_kept(self) -> None:
-        cases = [*itertools.product(PROCESSES, LEVELS),
+        cases = [*each_value(PROCESSES, LEVELS),
                  *(((board, "-g"), "-O2") for board in BOARDS)]
         for (target, mode), level in cases:
             with self.subTest(target=target, mode=mode, level=level):
@@ -88,7 +89,7 @@ class Behaviour(unittest.TestCase):
                 self.assertEqual(seen.calls("__cxa_throw"), [200])
 
     def test_a_computed_goto_is_read_as_a_switch_or_left_alone(self) -> None:
-        for (target, mode), level in itertools.product(PROCESSES, ["-O0", "-O2"]):
+        for (target, mode), level in each_value(PROCESSES, ["-O2", "-O0"]):
             with self.subTest(target=target, mode=mode, level=level):
                 pair = build_pair(PROGRAMS / "labels.c", target, mode, level)
                 seen = profile(pair.probed)

@@ -1,4 +1,7 @@
-"""Calls whose numbers follow from the source, on every target."""
+"""Calls whose numbers follow from the source, on every target.
+
+Every target meets every level here, so the other programs of this folder need not have all pairs.
+"""
 
 import itertools
 import unittest

@@ -4,6 +4,7 @@ import itertools
 import unittest
 
 from tests.commands.instrument.probed_case import LEVELS, PROCESSES, ProbedTest, build_pair
+from tests.support.matrix import pairwise
 from tests.support.paths import KERNEL_SOURCES
 from tests.support.targets import BOARDS
 
@@ -12,7 +13,7 @@ KERNELS = sorted(KERNEL_SOURCES.glob("*.c"))
 
 class Kernels(ProbedTest):
     def test_each_kernel_is_unchanged_and_counted(self) -> None:
-        for kernel, (target, mode), level in itertools.product(KERNELS, PROCESSES[:3], LEVELS):
+        for kernel, (target, mode), level in pairwise(KERNELS, PROCESSES[:3], LEVELS):
             with self.subTest(kernel=kernel.name, target=target, level=level):
                 pair = build_pair(kernel, target, mode, level)
                 self.assertIn(": ok", self.assert_as_exact(pair).out)

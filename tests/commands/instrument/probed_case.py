@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support import profiles
-from tests.support.compiler import build
+from tests.support.compiler import CACHED_COMPILERS, build
 from tests.support.paths import new_path, programs_beside
 from tests.support.process import Word, harness
 from tests.support.profiles import Profile
@@ -28,8 +28,11 @@ class Pair:
 
 
 def instrumented(plain: Path, *options: Word) -> Pair:
+    """Adds probes to a Linux program, or to firmware if `options` end with its link command."""
     probed = new_path("probed")
-    return Pair(plain, probed, harness("instrument", plain, "-o", probed, *options).stdout)
+    inputs = [] if "--" in options else [plain]
+    done = harness("instrument", *inputs, "-o", probed, *options, **CACHED_COMPILERS)
+    return Pair(plain, probed, done.stdout)
 
 
 @functools.cache
@@ -38,11 +41,11 @@ def build_pair(source: Path, target: str, *flags: str,
     flags = ("-g", "-DHARNESS_MARKERS_ONLY", *flags)
     if target in LINUX:
         return instrumented(build(source, target, *flags, "-lm", name="plain"), *options)
-    plain, probed = build(source, target, *flags, name="plain"), new_path("probed")
+    plain = build(source, target, *flags, name="plain")
     link: list[Word] = [tool(target, "g++" if source.suffix == ".cpp" else "gcc"),
                         *compile_flags(target), *flags, plain.with_name(f"{source.stem}.o"),
                         plain.with_name("board.o"), *link_flags(target)]
-    return Pair(plain, probed, harness("instrument", "-o", probed, *options, "--", *link).stdout)
+    return instrumented(plain, *options, "--", *link)
 
 
 def profile(program: Path, *arguments: Word, status: int = 0) -> Profile:

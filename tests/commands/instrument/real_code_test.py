@@ -1,24 +1,24 @@
 """stb_image, Debian's SQLite and C++ exceptions, with probes and without."""
 
-import itertools
 import re
 import unittest
 
 from tests.commands.instrument.probed_case import (LEVELS, PROCESSES, PROGRAMS, ProbedTest,
                                                    build_pair, profile)
+from tests.support.matrix import each_value
 from tests.support.paths import BUILD
 
 
 class RealCode(ProbedTest):
     def test_stb_image(self) -> None:
-        for (target, mode), level in itertools.product(PROCESSES, LEVELS):
+        for (target, mode), level in each_value(PROCESSES, LEVELS[::-1]):
             with self.subTest(target=target, mode=mode, level=level):
                 pair = build_pair(PROGRAMS / "image.c", target, mode, level, "-idirafter",
                                   "/usr/include")
                 self.assertIn("48 by 48", self.assert_as_exact(pair).out)
 
     def test_exceptions_across_threads(self) -> None:
-        for (target, mode), level in itertools.product(PROCESSES, LEVELS):
+        for (target, mode), level in each_value(PROCESSES, LEVELS[::-1]):
             with self.subTest(target=target, mode=mode, level=level):
                 pair = build_pair(PROGRAMS / "throwing.cpp", target, mode, level)
                 seen = self.assert_as_exact(pair)
@@ -30,7 +30,7 @@ class RealCode(ProbedTest):
         # The tests of the guest fetch the library for arm64.
         arm64 = BUILD / "arm64-root/usr/lib/aarch64-linux-gnu/libsqlite3.a"
         libraries = {"x86_64": "-l:libsqlite3.a", "aarch64": str(arm64)}
-        for (target, library), level in itertools.product(libraries.items(), LEVELS):
+        for (target, library), level in each_value(libraries.items(), LEVELS):
             with self.subTest(target=target, level=level):
                 pair = build_pair(PROGRAMS / "database.c", target, level, library, "-idirafter",
                                   "/usr/include", options=("--include", "*", "--exclude", "*@plt"))

@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.commands.instrument.probed_case import (KNOWN_CALLS, PROCESSES, PROGRAMS, build_pair,
                                                    instrumented, profile)
 from tests.support.compiler import build
+from tests.support.matrix import each_value
 from tests.support.paths import new_folder, new_path
 from tests.support.process import Word, harness, run
 from tests.support.results import Json, Result
@@ -120,7 +121,7 @@ class Surroundings(unittest.TestCase):
         self.assertIn("emulator", " ".join(emulated["warnings"]))
 
     def test_a_coroutine_keeps_its_callees(self) -> None:
-        for (target, mode), level in itertools.product(PROCESSES[:3], ["-O0", "-O2"]):
+        for (target, mode), level in each_value(PROCESSES[:3], ["-O2", "-O0"]):
             with self.subTest(target=target, level=level):
                 seen = profile(build_pair(PROGRAMS / "coroutines.c", target, mode, level).probed)
                 for name in ["first", "second", "third"]:

@@ -73,7 +73,8 @@ class Choice(NativeTest):
 
     def test_its_cpu_models_are_not_mistaken_for_qemus(self) -> None:
         for words, cause in [(("--cpu", "host", "-d"), "this run needs the qemu backend"),
-                             (("--cpu", "x86-64-v2", "--backend", "qemu"), "this run needs the qemu backend"),
+                             (("--cpu", "x86-64-v2", "--backend", "qemu"),
+                              "this run needs the qemu backend"),
                              (("--cpu", "x86-64-v4"), "x86-64-v3, x86-64-v2")]:
             with self.subTest(words):
                 refused = measure("stat", *words, TRUE)
