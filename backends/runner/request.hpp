@@ -20,6 +20,7 @@ enum class Observe {
   Calls,    ///< a profile that follows every call
   Samples,  ///< a profile from sampling on the real CPU
   Memory,   ///< the peaks of the stack and the heap
+  Size,     ///< the totals of the program's file, which is read and not run
 };
 
 /// The machine that an exact engine shows to the program. Empty or 0 leaves the target's choice.

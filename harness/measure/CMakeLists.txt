@@ -4,7 +4,7 @@ add_subdirectory(compare)
 # Profiles and memory read code, which a build without LLVM cannot.
 if(HARNESS_LLVM)
   set(reading_code SOURCES heap.cpp memory.cpp profile.cpp wrapping.cpp
-                   USES trace_memory instrument memory stack symbols profile)
+                   USES trace_memory instrument memory size stack symbols profile)
 else()
   set(reading_code SOURCES without_llvm.cpp)
 endif()

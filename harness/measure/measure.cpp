@@ -6,6 +6,7 @@
 namespace harness::measure {
 
 Measured measure(const Request& request, const Hooks& hooks, Backends backends) {
+  if (request.observe == Observe::Size) return measure_size(request.command.at(0));
   Session session(request, hooks, backends);
   if (hooks.on_found) hooks.on_found(session.job().file);
   if (request.observe == Observe::Counts) return measure_counts(session);

@@ -4,6 +4,7 @@
 #include "backends/qemu/system/backend.hpp"
 #include "harness/analysis/memory/room.hpp"
 #include "harness/analysis/memory/worst_case.hpp"
+#include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/stack/worst_case.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -106,6 +107,10 @@ Measured measure_memory(Session& session) {
   Measured measured = session.finish(std::move(execution));
   measured.run.engine.emplace_back("subject", scope_text(options));
   return measured;
+}
+
+Measured measure_size(const std::string& path) {
+  return {{.size = size_run(take_inventory(path, {.inlined = false}), path, false).size}};
 }
 
 }  // namespace harness::measure

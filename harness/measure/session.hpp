@@ -53,4 +53,7 @@ Measured measure_profile(Session& session);
 /// For Observe::Memory.
 Measured measure_memory(Session& session);
 
+/// For Observe::Size, which needs no backend.
+Measured measure_size(const std::string& path);
+
 }  // namespace harness::measure

@@ -3,12 +3,17 @@
 #include "harness/measure/session.hpp"
 
 namespace harness::measure {
+namespace {
 
-Measured measure_profile(Session& /*session*/) {
+[[noreturn]] void refuse_without_llvm() {
   throw Error("this harness was built without LLVM, which the command needs",
               "build it with -DHARNESS_LLVM=ON");
 }
 
-Measured measure_memory(Session& session) { return measure_profile(session); }
+}  // namespace
+
+Measured measure_profile(Session& /*session*/) { refuse_without_llvm(); }
+Measured measure_memory(Session& /*session*/) { refuse_without_llvm(); }
+Measured measure_size(const std::string& /*path*/) { refuse_without_llvm(); }
 
 }  // namespace harness::measure

@@ -1,21 +1,55 @@
 #include "harness/measure/compare/compare.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <filesystem>
 #include <future>
 #include <set>
 
+#include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/measure/compare/baseline.hpp"
 #include "harness/measure/compare/local.hpp"
 #include "harness/measure/compare/plan.hpp"
-#include "harness/measure/compare/programs.hpp"
 #include "harness/measure/compare/remote.hpp"
 #include "harness/measure/compare/worker.hpp"
 
 namespace harness::measure {
 namespace {
+
+constexpr mode_t kProgramMode = 0777;
+
+/// "aarch64-O3" for "aarch64 -O3".
+std::string file_name_for(const Entry& entry) {
+  std::string name;
+  for (const char letter : entry.label) {
+    const bool is_plain = letter != '-' && letter != ' ' && letter != '/' && letter != '#';
+    if (is_plain || (!name.empty() && name.back() != '-')) name += is_plain ? letter : '-';
+  }
+  return is_bare_metal(*entry.target) ? name + ".elf" : name;
+}
+
+/// A static program reads its own path, which must be of the fixed length. A dynamic one may find
+/// its libraries from where it really is.
+void copy_program(const Input& binary, const std::string& path) {
+  if (binary.is_dynamic && ::access(binary.path.c_str(), X_OK) == 0 &&
+      ::symlink(absolute_path(binary.path).c_str(), path.c_str()) == 0) {
+    return;
+  }
+  write_new_file(path, contents_of(binary.path), kProgramMode);
+}
+
+void make_keep_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && ::access(folder.c_str(), W_OK) == 0) return;
+  const int number = error ? error.value() : errno;
+  throw Error("cannot keep programs in " + quote(folder) + ": " + errno_text(number),
+              "give --keep a folder that you can write to");
+}
 
 size_t usable_cpus() {
   cpu_set_t set{};
@@ -50,17 +84,26 @@ class Steps {
   }
 
  private:
-  void measure_size(Entry& entry) const {
-    try {
-      entry.size = workers_.size_of(entry.program);
-    } catch (const Error& error) {
-      entry.size = unavailable({"flash", "ram", "static_instructions"},
-                               Error(replace_all(error.what(), entry.program, entry.label), ""));
+  /// Builds or copies Entry::program. It also chooses a path for Entry::probe_program if the entry
+  /// needs one, and leaves that to be built.
+  void make_program(Entry& entry) {
+    const auto new_path = [&] { return workspace_.make_folder() + "/" + request_.program_name; };
+    entry.program = new_path();
+    if (!entry.recipe) return copy_program(*entry.binary, entry.program);
+    const build::Regions regions = regions_of(request_, host_, entry);
+    entry.product = builder_.build(*entry.recipe, regions, entry.program, entry.messages);
+    if (!request_.keep.empty()) {
+      write_new_file(request_.keep + "/" + file_name_for(entry), contents_of(entry.program),
+                     kProgramMode);
+    }
+    if (regions == build::Regions::Markers && entry.product.has_regions &&
+        is_timed(request_, host_, entry)) {
+      entry.probe_program = new_path();
     }
   }
 
   void build_and_count(Entry& entry, bool has_spare_job) {
-    make_program(request_, host_, builder_, workspace_, entry);
+    make_program(entry);
     choose_vector_length(request_, entry);
     // Only a timed pass needs the build with the runtime, so a spare job makes it meanwhile.
     Words messages;
@@ -70,7 +113,7 @@ class Steps {
       if (entry.probe_program.empty()) return;
       builder_.build(*entry.recipe, build::Regions::Probe, entry.probe_program, messages);
     });
-    if (request_.memory) measure_size(entry);
+    if (request_.memory) local_.measure_size(entry);
     if (!entry.machine) local_.count(entry);
     probe_build.wait();
     append(entry.messages, messages);
@@ -94,8 +137,9 @@ class Steps {
   build::Builder& builder_;
   Host host_;
   InputFile input_{request_.input, shared_.input, workspace_};
-  Workers workers_{workspace_, input_};
-  LocalPasses local_{request_, host_, [this](const Request& pass) { return workers_.run(pass); }};
+  LocalPasses local_{request_, host_, [this](const Request& pass) {
+                       return run_in_worker(pass, input_, workspace_);
+                     }};
 };
 
 /// If it throws Interrupted, `entries` have what was measured until then.

@@ -39,13 +39,13 @@ bool met_illegal_instruction(const Run& run) {
   return run.signal == SIGILL || run.exit_status == 128 + SIGILL;
 }
 
-}  // namespace
-
 std::vector<Counter> unavailable(const Words& names, const Error& error) {
   std::vector<Counter> numbers;
   for (const std::string& name : names) numbers.push_back({.name = name, .reason = error.what()});
   return numbers;
 }
+
+}  // namespace
 
 /// Messages name the entry in place of its temporary file.
 PassResult LocalPasses::run(const Entry& entry, const Request& request) const {
@@ -114,6 +114,14 @@ void LocalPasses::run_memory_pass(Entry& entry) const {
   }
 }
 
+void LocalPasses::measure_size(Entry& entry) const {
+  try {
+    entry.size = run(entry, {.command = {entry.program}, .observe = Observe::Size}).run.size;
+  } catch (const Error& error) {
+    entry.size = unavailable({"flash", "ram", "static_instructions"}, error);
+  }
+}
+
 void LocalPasses::count(Entry& entry) const {
   const std::string backend = first_backend(compare_, host_, entry);
   const bool is_exact = !host_.reads_counters(backend);
@@ -131,15 +139,11 @@ void LocalPasses::time(Entry& entry) const {
   const bool has_pmu = host_.has_pmu();
   const std::string backend = first_backend(compare_, host_, entry);
   if (host_.reads_counters(backend)) run_first_pass(entry, backend);
-  for (const Pass pass : timed_passes(compare_, host_, entry)) {
-    if (!is_worth_timing(compare_, entry.run)) return;
-    try {
-      Run timed = run(entry, pass_request(compare_, host_, entry, pass, backend)).run;
-      merge_timed_pass(entry.run, std::move(timed), pass, has_pmu, entry.memory_output);
-    } catch (const Error& error) {
-      warn(entry.run, std::string("not timed: ") + error.what());
-    }
-  }
+  const auto run_timed = [&](Pass pass) {
+    return run(entry, pass_request(compare_, host_, entry, pass, backend)).run;
+  };
+  if (!add_timed_passes(compare_, timed_passes(compare_, host_, entry), run_timed, has_pmu, entry))
+    return;
   const std::optional<Error> no_emulator = host_.obstacle(host_.modelling_backend(), *entry.target);
   if (!compare_.common.backend.empty() || !no_emulator) return;
   if (host_.reads_counters(backend) && wants_counts(compare_)) {

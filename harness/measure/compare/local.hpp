@@ -17,6 +17,9 @@ class LocalPasses {
   LocalPasses(const CompareRequest& compare, const Host& host, RunPass run_pass)
       : compare_(compare), host_(host), run_pass_(std::move(run_pass)) {}
 
+  /// Sets Entry::size. The program is read here, wherever it runs.
+  void measure_size(Entry& entry) const;
+
   /// The passes under an exact engine. Threads may do this for several entries at once.
   void count(Entry& entry) const;
 
@@ -36,8 +39,5 @@ class LocalPasses {
   const Host& host_;
   RunPass run_pass_;
 };
-
-/// Unavailable counters, for a pass that failed.
-std::vector<Counter> unavailable(const Words& names, const Error& error);
 
 }  // namespace harness::measure

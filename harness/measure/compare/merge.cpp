@@ -147,4 +147,17 @@ void merge_timed_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts&
   run.complete = run.complete && timed.complete;
 }
 
+bool add_timed_passes(const CompareRequest& compare, const std::vector<Pass>& passes,
+                      const std::function<Run(Pass)>& run_timed, bool has_pmu, Entry& entry) {
+  for (const Pass pass : passes) {
+    if (!is_worth_timing(compare, entry.run)) return false;
+    try {
+      merge_timed_pass(entry.run, run_timed(pass), pass, has_pmu, entry.memory_output);
+    } catch (const Error& error) {
+      warn(entry.run, std::string("not timed: ") + error.what());
+    }
+  }
+  return true;
+}
+
 }  // namespace harness::measure

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "harness/measure/compare/passes.hpp"
 
@@ -27,5 +28,10 @@ void merge_memory(const Run& measured, Run& run);
 /// one, which stays under kModelledPrefix. Exact counts keep their names.
 void merge_timed_pass(Run& run, Run timed, Pass pass, bool has_pmu,
                       const Facts& memory_output = {});
+
+/// Gets each pass from `run_timed` and merges it into the entry's run. A pass that throws Error
+/// only adds a warning. False if it stopped because the run was not worth timing.
+bool add_timed_passes(const CompareRequest& compare, const std::vector<Pass>& passes,
+                      const std::function<Run(Pass)>& run_timed, bool has_pmu, Entry& entry);
 
 }  // namespace harness::measure

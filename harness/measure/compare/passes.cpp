@@ -108,6 +108,16 @@ std::vector<Pass> timed_passes(const CompareRequest& compare, const Host& host,
   return {Pass::Timed, Pass::Regions};
 }
 
+build::Regions regions_of(const CompareRequest& compare, const Host& host, const Entry& entry) {
+  using build::Regions;
+  if (entry.machine && entry.machine->harness.empty()) return Regions::ProbeAndMain;
+  if (host.can(compare.common.backend, &Capabilities::own_probe)) return Regions::Probe;
+  // With no timed pass to follow, the first must find the regions itself.
+  const bool is_only_pass =
+      entry.request.repeats == 0 && host.reads_counters(entry.request.backend);
+  return is_only_pass ? Regions::Probe : Regions::Markers;
+}
+
 std::string first_backend(const CompareRequest& compare, const Host& host, const Entry& entry) {
   const Request& request = entry.request;
   if (!request.backend.empty()) return request.backend;

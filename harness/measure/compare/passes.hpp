@@ -36,6 +36,9 @@ inline bool is_worth_timing(const CompareRequest& compare, const Run& run) {
   return (run.complete || compare.gate.allows_incomplete) && run.signal == 0;
 }
 
+/// What the region macros become in the program that the entry's first pass runs.
+build::Regions regions_of(const CompareRequest& compare, const Host& host, const Entry& entry);
+
 /// The backend for the first pass of an entry on this machine.
 std::string first_backend(const CompareRequest& compare, const Host& host, const Entry& entry);
 

@@ -51,16 +51,12 @@ std::string cpu_list_of(const Request& request) {
   return fmt::format("{}", fmt::join(request.cpus, ","));
 }
 
-std::vector<Pass> all_passes(const CompareRequest& compare, const Host& host, const Entry& entry) {
-  std::vector<Pass> passes = timed_passes(compare, host, entry);
-  passes.insert(passes.begin(), Pass::First);
-  return passes;
-}
-
 std::vector<ssh::Step> harness_steps(const CompareRequest& compare, const Host& host,
                                      const Entry& entry) {
   std::vector<ssh::Step> steps;
-  for (const Pass pass : all_passes(compare, host, entry)) {
+  std::vector<Pass> passes = timed_passes(compare, host, entry);
+  passes.insert(passes.begin(), Pass::First);
+  for (const Pass pass : passes) {
     Request request = pass_request(compare, host, entry, pass, entry.request.backend);
     request.command.front() = compare.program_name;
     Words command = {entry.machine->harness, "stat", "--no-progress", "-o", "/dev/null"};
@@ -101,22 +97,6 @@ Run read_step(const ssh::StepReport& report, int runs) {
   name_clocks(run);
   run.output = output_in(report, runs);
   return run;
-}
-
-void merge_timed_steps(const CompareRequest& compare, const Host& host, const Reports& reports,
-                       Entry& entry) {
-  Run& run = entry.run;
-  const bool has_pmu = run.backend == host.hardware_backend();
-  const std::vector<Pass> passes = all_passes(compare, host, entry);
-  for (size_t index = 1; index < std::min(reports.size(), passes.size()); ++index) {
-    if (!is_worth_timing(compare, run)) break;
-    try {
-      merge_timed_pass(run, read_step(reports[index], entry.request.repeats + 1), passes[index],
-                       has_pmu);
-    } catch (const Error& error) {
-      warn(run, std::string("not timed: ") + error.what());
-    }
-  }
 }
 
 /// The first step is the warm-up.
@@ -252,7 +232,14 @@ void measure_remotely(const CompareRequest& compare, const Host& host, const Run
   Run run = has_harness ? read_step(reports.front(), 1) : read_probe_reports(entry, reports);
   run.machine.emplace_back("ssh", entry.machine->connection.destination);
   adopt_first_pass(compare, {std::move(run), reports.front().outcome.messages}, entry);
-  if (has_harness) merge_timed_steps(compare, host, reports, entry);
+  if (!has_harness) return;
+  std::vector<Pass> timed = timed_passes(compare, host, entry);
+  timed.resize(std::min(timed.size(), reports.size() - 1));  // a step that fails is the last
+  size_t step = 0;
+  const auto read_next = [&](Pass) {
+    return read_step(reports[++step], entry.request.repeats + 1);
+  };
+  add_timed_passes(compare, timed, read_next, entry.run.backend == host.hardware_backend(), entry);
 }
 
 }  // namespace harness::measure

@@ -4,7 +4,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/measure/compare/program_output.hpp"
-#include "harness/measure/compare/program_size.hpp"
 #include "harness/measure/measure.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/json/result_reader.hpp"
@@ -13,9 +12,6 @@
 
 namespace harness::measure {
 namespace {
-
-constexpr const char* kMeasureTask = "measure";
-constexpr const char* kSizeTask = "size";
 
 // The files of a worker's folder. It answers with a run, an error, or both.
 constexpr const char* kRequestFile = "/request";
@@ -39,62 +35,59 @@ std::optional<Error> read_error(const std::string& folder) {
                static_cast<Failure>(parse_number<int>(fields[2]).value_or(0)));
 }
 
-}  // namespace
-
-PassResult Workers::call(const char* task, const Request& request, Command command) const {
-  const std::string folder = workspace_.make_folder();
-  write_new_file(folder + kRequestFile, serialize(request));
-  command.arguments = {"/proc/self/exe", std::string(kWorkerCommand), task, folder};
-  Outcome outcome = workspace_.run(command);
-
+/// Throws the worker's Error if it left no run. `status` is its exit status.
+Run read_answer(const std::string& folder, int status) {
   const std::optional<Error> error = read_error(folder);
   const std::optional<std::string> saved = read_file(folder + kRunFile);
   if (!saved) {
-    throw error.value_or(
-        Error(fmt::format("the process that measured it ended with status {} and no result",
-                          outcome.status),
-              "run the program under harness stat to see why"));
+    throw error.value_or(Error(
+        fmt::format("the process that measured it ended with status {} and no result", status),
+        "run the program under harness stat to see why"));
   }
   Run run = std::move(result_from_json(*saved, "the result of a pass").runs.at(0));
   if (error) mark_incomplete(run, error->what());
-  return {std::move(run), std::move(outcome.messages)};
+  return run;
 }
 
-PassResult Workers::run(Request request) const {
+}  // namespace
+
+PassResult run_in_worker(Request request, const InputFile& input, Workspace& workspace) {
   std::string& program = request.command.front();
-  const std::string folder = folder_of(program);
+  const std::string home = folder_of(program);
   // Found on PATH, a program has no folder in its argv[0].
-  if (!is_bare_metal(target_named(request.target_name)) && !contains(folder, ":"))
+  if (request.observe != Observe::Size && !is_bare_metal(target_named(request.target_name)) &&
+      !contains(home, ":")) {
     program = file_name(program);
+  }
+  const std::string folder = workspace.make_folder();
+  write_new_file(folder + kRequestFile, serialize(request));
+
   const Environment ours = current_environment();
   const std::string search = lookup(ours, "PATH").value_or("/usr/bin:/bin");
   OutputDigest output(request.warm_ups + request.repeats);
-  Command command{.variables = {"PATH=" + folder + ":" + search, "TMPDIR=" + workspace_.path()},
-                  .input = input_.path(),
+  Command command{.arguments = {"/proc/self/exe", std::string(kWorkerCommand), folder},
+                  .variables = {"PATH=" + home + ":" + search, "TMPDIR=" + workspace.path()},
+                  .input = input.path(),
                   .on_output = [&](std::string_view bytes) { output.add(bytes); }};
   if (request.observe == Observe::Memory && !lookup(ours, trace::kHeapCallsVariable)) {
     command.variables.push_back(fmt::format("{}={}", trace::kHeapCallsVariable, kMaxHeapCalls));
   }
-  PassResult result = call(kMeasureTask, request, std::move(command));
-  result.run.output = output.facts();
-  for (auto& [name, fact] : result.run.engine) {
-    if (name == "input_bytes" && input_.holds_placeholder()) fact = int64_t{0};
-  }
-  return result;
-}
+  Outcome outcome = workspace.run(command);
 
-std::vector<Counter> Workers::size_of(const std::string& program) const {
-  return call(kSizeTask, {.command = {program}}, {}).run.size;
+  Run run = read_answer(folder, outcome.status);
+  run.output = output.facts();
+  for (auto& [name, fact] : run.engine) {
+    if (name == "input_bytes" && input.holds_placeholder()) fact = int64_t{0};
+  }
+  return {std::move(run), std::move(outcome.messages)};
 }
 
 void serve_as_worker(const Words& arguments) {
-  if (arguments.size() != 2) throw Error("this command is for harness compare's own use", "");
-  const std::string& folder = arguments[1];
+  if (arguments.size() != 1) throw Error("this command is for harness compare's own use", "");
+  const std::string& folder = arguments.front();
   const Request request = parse_request(contents_of(folder + kRequestFile));
   try {
-    Measured measured = arguments[0] == kSizeTask
-                            ? Measured{.run = {.size = program_size(request.command.at(0))}}
-                            : measure(request);
+    Measured measured = measure(request);
     write_new_file(folder + kRunFile, to_json({{std::move(measured.run)}}));
     if (measured.failure) write_error(folder, *measured.failure);
   } catch (const Error& error) {

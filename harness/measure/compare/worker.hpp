@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "harness/base/workspace.hpp"
 #include "harness/measure/compare/merge.hpp"
@@ -12,24 +11,10 @@ namespace harness::measure {
 /// The hidden command that calls serve_as_worker.
 inline constexpr std::string_view kWorkerCommand = "__worker";
 
-/// Carries out each pass in a new process of harness. A measurement owns its process's signals,
-/// children and standard streams, so only processes can run side by side. Threads may share this.
-class Workers {
- public:
-  Workers(Workspace& workspace, const InputFile& input) : workspace_(workspace), input_(input) {}
-
-  /// The request's program has a folder to itself. Throws the worker's Error if there is no run.
-  [[nodiscard]] PassResult run(Request request) const;
-
-  /// The size of a program. Throws the worker's Error.
-  [[nodiscard]] std::vector<Counter> size_of(const std::string& program) const;
-
- private:
-  [[nodiscard]] PassResult call(const char* task, const Request& request, Command command) const;
-
-  Workspace& workspace_;
-  const InputFile& input_;
-};
+/// Carries out a request in a new process of harness. A measurement owns its process's signals,
+/// children and standard streams, so only processes can measure side by side. The request's program
+/// must have a folder to itself. Throws the worker's Error if there is no run.
+PassResult run_in_worker(Request request, const InputFile& input, Workspace& workspace);
 
 /// The worker's side. `arguments` are those after kWorkerCommand.
 void serve_as_worker(const Words& arguments);

@@ -112,6 +112,15 @@ TEST_F(Passes, ALaterPassThatFailsCostsOnlyItsOwnNumbers) {
   EXPECT_THAT(entry.run.warnings, ElementsAre("not timed: cannot run new; retry"));
 }
 
+TEST_F(Passes, ASizeThatCannotBeReadIsUnavailable) {
+  Entry entry = entry_for(here);
+  LocalPasses(compare, host, [](const Request& request) -> PassResult {
+    throw Error(request.command.front() + " is damaged", "");
+  }).measure_size(entry);
+  EXPECT_FALSE(entry.size.at(0).value.has_value());
+  EXPECT_EQ(entry.size.at(0).reason, "new is damaged");
+}
+
 TEST_F(Passes, AnIllegalInstructionIsTriedWithVectorsAndThenOnTheNewestCpu) {
   answer = [](const Request& request) {
     return harness::Run{.signal = request.engine.cpu == "max" ? 0 : SIGILL};

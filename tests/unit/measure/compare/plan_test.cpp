@@ -2,7 +2,7 @@
 
 #include "harness/measure/compare/plan.hpp"
 
-#include "harness/measure/compare/programs.hpp"
+#include "harness/measure/compare/passes.hpp"
 #include "tests/unit/measure/compare/made_up_host.hpp"
 
 namespace harness::measure {
