@@ -12,5 +12,5 @@ harness_layer(exact
   SOURCES account.cpp result_builder.cpp result_builder_edges.cpp divergences.cpp events.cpp
           fault_place.cpp function_lookup.cpp intervals.cpp missed_work.cpp models.cpp shortages.cpp
           unseen_accesses.cpp
-  USES base binary isa decoder result timing trace runner shared_counters
+  USES base binary isa decoder result timing trace runner shared_counters wire
   ${dwarf})

@@ -4,5 +4,5 @@ harness_layer(perf_event
           request.cpp resident.cpp resolve.cpp sample_table.cpp sample_events.cpp sampler.cpp
           scaling.cpp survey.cpp sysfs.cpp terms.cpp tracepoints.cpp
           trials.cpp
-  USES base core result runner
+  USES base core result runner wire
   LIBRARIES harness_deps::pfm)

@@ -4,7 +4,7 @@
 #include "backends/ssh/script.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::ssh {
 namespace {

@@ -1,7 +1,7 @@
 harness_layer(build
   SOURCES bare_clang.cpp builder.cpp diagnostics.cpp flags.cpp machine.cpp object_cache.cpp
           resources.cpp target_choice.cpp toolchain.cpp
-  USES base binary result)
+  USES base binary result result_json)
 
 # The build tree offers the runtime and the boards where an installation has them.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/harness)

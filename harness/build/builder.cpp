@@ -12,7 +12,7 @@
 #include "harness/build/object_cache.hpp"
 #include "harness/build/resources.hpp"
 #include "harness/build/target_choice.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::build {
 namespace {

@@ -2,8 +2,8 @@ harness_layer(cli
   SOURCES arguments.cpp collect.cpp common_options.cpp compare.cpp compare_options.cpp
           completion.cpp doctor.cpp help.cpp launch.cpp list.cpp option_values.cpp output.cpp
           output_options.cpp progress.cpp setup.cpp stat.cpp syntax.cpp terminal.cpp
-  USES base binary result timing analyse analysis report formats measure runner perf_event exact native
-       qemu qemu_setup qemu_system build ssh collect compare
+  USES base binary result timing analyse analysis report formats measure runner perf_event exact
+       native qemu qemu_setup qemu_system build ssh collect compare result_json wire
   LIBRARIES CLI11::CLI11)
 
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -6,7 +6,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 #include "harness/timing/core_models.hpp"
 
 namespace harness::cli {

@@ -12,7 +12,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/measure/compare/host.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/progress.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/elf_input.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {

@@ -3,7 +3,7 @@ harness_layer(report
           compare_text.cpp compare_view.cpp cpu_name.cpp document.cpp figures.cpp fitted_grid.cpp
           gate_view.cpp markup.cpp perf_formats.cpp probe_summary.cpp remark.cpp report.cpp
           stat_text.cpp stat_view.cpp table.cpp
-  USES base binary result analysis)
+  USES base binary result analysis result_json)
 
 if(HARNESS_LLVM)
   add_subdirectory(size)

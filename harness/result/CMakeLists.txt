@@ -1,10 +1,10 @@
 harness_layer(result
-  SOURCES allocator.cpp core.cpp event_list.cpp json/file.cpp json/node.cpp json/writer.cpp
-          json/memory_json.cpp perf/csv.cpp perf/import.cpp perf/json.cpp wire/probe_causes.cpp
-          probe_table.cpp profile.cpp json/profile_json.cpp regions.cpp result.cpp result_file.cpp
-          json/result_json.cpp json/result_reader.cpp run_header.cpp size_detail.cpp json/size_json.cpp
-          perf/table_import.cpp target.cpp target_file.cpp
-          wire/calls.cpp wire/filter.cpp wire/hex.cpp wire/log.cpp wire/memory.cpp
-          wire/reader.cpp wire/record.cpp wire/report.cpp
-  USES core base isa
-  LIBRARIES nlohmann_json::nlohmann_json)
+  SOURCES allocator.cpp core.cpp event_list.cpp profile.cpp regions.cpp result.cpp run_header.cpp
+          size_detail.cpp target.cpp
+  USES base isa)
+
+# The readers and writers of results. The result itself knows none of them.
+add_subdirectory(json)
+add_subdirectory(wire)
+add_subdirectory(perf)
+add_subdirectory(input)

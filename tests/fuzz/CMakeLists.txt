@@ -5,7 +5,7 @@ set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(fuzzer PRIVATE ${HARNESS_WARNINGS})
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzzer PRIVATE harness_formats harness_memory_view harness_probes harness_qemu
-                                     harness_size_report harness_stack harness_deps::elf)
+                                     harness_result_input harness_size_report harness_stack harness_deps::elf)
 
 include(seeds.cmake)
 add_dependencies(fuzzer fuzz_seeds)

@@ -7,7 +7,7 @@
 #include "harness/base/text_file.hpp"
 #include "harness/core/wire.h"
 #include "harness/result/perf/import.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 #include "harness/result/wire/filter.hpp"
 #include "harness/result/wire/log.hpp"
 #include "tests/fuzz/render.hpp"

@@ -15,7 +15,7 @@
 #include "harness/report/size/why_view.hpp"
 #include "harness/result/allocator.hpp"
 #include "harness/result/event_list.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 #include "tests/fuzz/render.hpp"
 #include "tests/fuzz/targets.hpp"
 

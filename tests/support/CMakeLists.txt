@@ -7,5 +7,5 @@ target_compile_definitions(test_support PRIVATE
 
 # For tests that run the built program on the programs of tests/programs.
 add_library(stat_support STATIC stat.cpp)
-target_link_libraries(stat_support PUBLIC test_support harness_result)
+target_link_libraries(stat_support PUBLIC test_support harness_result_input)
 add_dependencies(stat_support harness test_programs)

@@ -17,7 +17,7 @@ harness_test(unit_test LABEL unit
           result/wire_log_test.cpp
           trace/call_follower_test.cpp
           trace/transfer_test.cpp
-  LIBRARIES harness_qemu harness_report)
+  LIBRARIES harness_qemu harness_report harness_result_input)
 add_dependencies(unit_test test_programs)
 
 harness_test(probe_arithmetic_test LABEL unit SOURCES core/arithmetic_test.cpp)

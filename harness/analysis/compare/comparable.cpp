@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "harness/base/text.hpp"
-#include "harness/result/perf/import.hpp"
 
 namespace harness {
 namespace {

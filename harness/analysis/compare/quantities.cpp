@@ -10,7 +10,6 @@
 #include "harness/base/text.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/known_counters.hpp"
-#include "harness/result/perf/import.hpp"
 #include "harness/result/profile.hpp"
 #include "harness/result/size_detail.hpp"
 

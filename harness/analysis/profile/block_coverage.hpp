@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "harness/analysis/profile/line_costs.hpp"
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 
 namespace harness::profile {
 

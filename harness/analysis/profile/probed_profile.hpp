@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 #include "harness/result/result.hpp"
 #include "harness/result/wire/calls.hpp"
 

@@ -5,4 +5,4 @@ harness_layer(size
           diff.cpp diff_entries.cpp diff_limits.cpp diff_names.cpp diff_pairs.cpp diff_totals.cpp
           function_list.cpp map_agreement.cpp map_inventory.cpp map_items.cpp request.cpp
           sheet.cpp why.cpp why_graph.cpp
-  USES analysis base binary code debug map result)
+  USES analysis base binary code debug map result result_input)

@@ -13,7 +13,7 @@
 #include "harness/base/text_file.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/binary/map/link_map.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 
 namespace harness {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/binary/elf_file.hpp"
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 
 /// Files that `harness instrument` has made.
 namespace harness {

@@ -2,7 +2,7 @@
 #include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/report/result_output.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 
 namespace harness::cli {
 namespace {

@@ -3,4 +3,4 @@ harness_layer(probes
           address_uses.cpp copied_code.cpp firmware.cpp early_code.cpp labels.cpp
           landing_pads.cpp outline.cpp patcher.cpp patch_plan.cpp process.cpp
           runtime_build.cpp section.cpp selection.cpp trampoline.cpp watched_calls.cpp
-  USES base binary isa build core code decoder instrument result profile symbols trace)
+  USES base binary isa build core code decoder instrument result profile symbols trace result_json)

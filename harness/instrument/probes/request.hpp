@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/base/workspace.hpp"
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 
 /// Adds probes to compiled code: see docs/reference/profile.md.
 namespace harness::instrument {

@@ -1,1 +1,1 @@
-harness_layer(collect SOURCES capture.cpp console.cpp log_source.cpp USES base result)
+harness_layer(collect SOURCES capture.cpp console.cpp log_source.cpp USES base result wire)

@@ -14,7 +14,7 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/measure/workload.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 
 namespace harness::measure {
 namespace {

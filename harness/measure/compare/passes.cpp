@@ -5,7 +5,7 @@
 #include "backends/exact/event_kinds.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/build/target_choice.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {

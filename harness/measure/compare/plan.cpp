@@ -6,7 +6,7 @@
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
 #include "harness/measure/job.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {

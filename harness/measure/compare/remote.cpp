@@ -13,7 +13,7 @@
 #include "harness/measure/compare/program_input.hpp"
 #include "harness/measure/compare/program_output.hpp"
 #include "harness/measure/measure.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 
 namespace harness::measure {
 namespace {

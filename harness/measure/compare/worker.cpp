@@ -7,7 +7,7 @@
 #include "harness/measure/measure.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/json/result_reader.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 #include "harness/trace/memory/memory_table.hpp"
 
 namespace harness::measure {

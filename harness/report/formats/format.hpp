@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/report/report.hpp"
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 
 /// The table of output formats. Options, help, completion and the manual take their lists from it.
 namespace harness {

@@ -11,7 +11,7 @@
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/perf_formats.hpp"
 #include "harness/result/json/result_json.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 #include "tests/unit/property/property.hpp"
 
 namespace harness::test {

@@ -9,7 +9,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 #include "harness/timing/branch_predictor.hpp"
 #include "harness/timing/cache.hpp"
 #include "tests/support/scratch.hpp"

@@ -7,7 +7,7 @@
 
 #include "harness/measure/compare/entry.hpp"
 #include "harness/measure/compare/host.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 

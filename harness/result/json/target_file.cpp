@@ -1,4 +1,4 @@
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 #include <algorithm>
 #include <functional>

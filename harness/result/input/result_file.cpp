@@ -1,4 +1,4 @@
-#include "harness/result/result_file.hpp"
+#include "harness/result/input/result_file.hpp"
 
 #include <unistd.h>
 

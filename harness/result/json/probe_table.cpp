@@ -1,4 +1,4 @@
-#include "harness/result/probe_table.hpp"
+#include "harness/result/json/probe_table.hpp"
 
 #include "harness/result/json/schema.hpp"
 
