@@ -23,18 +23,18 @@ constexpr auto kDivergenceTexts = std::to_array<DivergenceText>({
      "shared no memory"},
     {Divergence::RobustMutex, "it does not release the robust mutex of a thread that has ended"},
     {Divergence::RefusedCall, "it refused a call of ptrace, seccomp or PR_SET_CHILD_SUBREAPER"},
-    {Divergence::RefusedProbe, "it has no io_uring and no userfaultfd"},
+    {Divergence::RefusedOptionalCall, "it has no io_uring and no userfaultfd"},
 });
 
 }  // namespace
 
 std::vector<std::string> describe_divergences(const Divergences& divergences,
-                                              const ExitStatus& ending) {
-  const bool has_failed = ending.signal != 0 || ending.exit_status != 0;
+                                              const ExitStatus& exit) {
+  const bool has_failed = exit.signal != 0 || exit.exit_status != 0;
   std::vector<std::string> warnings;
   for (const auto& [divergence, text] : kDivergenceTexts) {
     if (!divergences.has(divergence)) continue;
-    if (divergence == Divergence::RefusedProbe && !has_failed) continue;
+    if (divergence == Divergence::RefusedOptionalCall && !has_failed) continue;
     warnings.push_back("QEMU did not run the program as Linux would: " + std::string(text) +
                        "; its result and its counts may be the emulator's doing, so measure it on "
                        "a real CPU");

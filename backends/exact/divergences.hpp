@@ -8,8 +8,8 @@
 
 namespace harness::exact {
 
-/// A warning for each, with its remedy.
+/// Returns a warning, with its remedy, for each divergence that may have changed the run.
 std::vector<std::string> describe_divergences(const Divergences& divergences,
-                                              const ExitStatus& ending);
+                                              const ExitStatus& exit);
 
 }  // namespace harness::exact

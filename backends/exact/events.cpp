@@ -20,7 +20,8 @@ struct ExactEvent {
 constexpr std::array<ExactEvent, 3> kExactEvents = {{
     {kInstructions, "instructions retired in user code", &trace::Counts::instructions, 1},
     {"branches", "jumps, calls and returns, taken or not", &trace::Counts::branches, 1},
-    {kRepIterations, "turns of x86's repeated string instructions", &trace::Counts::rep_halves, 2},
+    {kRepIterations, "iterations of x86's repeated string instructions", &trace::Counts::rep_halves,
+     2},
 }};
 
 const ExactEvent* find_exact_event(const Event& event) {

@@ -33,10 +33,10 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, co
 /// The count of an exact event that is not refused.
 uint64_t value_of(const Event& event, const trace::Counts& counts);
 
-/// Its counter. `has_losses` says that part of the run is missing.
+/// The counter of such an event. `has_losses` says that part of the run is missing.
 Counter count_event(const Event& event, const trace::Counts& counts, bool has_losses);
 
-/// `counts` and `models` say whether this machine has an engine for them.
+/// `counts` and `models` say whether this machine has an engine for exact and modelled events.
 std::vector<EventInfo> list_events(bool counts, bool models);
 
 }  // namespace harness::exact

@@ -26,7 +26,7 @@ bool has_own_dwarf(const ElfFile& elf) {
 
 trace::InlinedCode code_to_count(const CopiesByFile& copies) {
   trace::InlinedCode code;
-  size_t room = SharedCounters::kMostInlined;
+  size_t room = SharedCounters::kMaxInlined;
   for (const auto& [path, own] : copies) {
     if (own.ranges.empty() || own.ranges.size() > room) continue;
     room -= own.ranges.size();

@@ -17,7 +17,7 @@ namespace harness::exact {
 /// By the real path of each file that has been searched.
 using CopiesByFile = std::map<std::string, InlinedCopies>;
 
-/// What an engine is to count of them: all that a ledger has room for.
+/// The copies that an engine is to count: as many as SharedCounters has room for.
 trace::InlinedCode code_to_count(const CopiesByFile& copies);
 
 /// What the files of a program say about a name given to --function.

@@ -18,9 +18,10 @@ struct Handover {
   std::string channel;           ///< where the region runtime is to report
 };
 
-/// Returns what to exec instead, so that another engine goes on counting in the same ledger.
+/// Returns what to exec instead, so that another engine goes on counting in the same shared
+/// counters.
 using TakeOver =
-    std::function<std::optional<Launch>(const Handover& handover, SharedCounters& ledger)>;
+    std::function<std::optional<Launch>(const Handover& handover, SharedCounters& shared)>;
 
 /// Makes a TakeOver for the runs of one job.
 using Emulate = TakeOver (*)(const Job& job);

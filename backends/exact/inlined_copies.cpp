@@ -241,7 +241,7 @@ class CopyFinder {
       if (symbol.empty() || !contains(bare_, bare_name(symbol))) return false;
       function.insert(0, scopes_around(declaration));
       if (name_ != function && name_ != "::" + function && name_ != bare_name(function)) {
-        found_.has_doubtful = found_.has_doubtful || bare_ == bare_name(function);
+        found_.has_ambiguous = found_.has_ambiguous || bare_ == bare_name(function);
         found_.has_unscoped = found_.has_unscoped || (lacks_scopes(declaration) &&
                                                       ends_with_name(bare_, bare_name(function)));
         return false;

@@ -27,8 +27,8 @@ void IntervalReporter::connect(const std::function<trace::Totals()>& totals_so_f
   };
 }
 
-void IntervalReporter::finish(const Account& account, const ExitStatus& ending) {
-  if (intervals_) report(ending.elapsed, account.totals, has_losses(account, ending));
+void IntervalReporter::finish(const Observations& observed, const ExitStatus& exit) {
+  if (intervals_) report(exit.elapsed, observed.totals, has_losses(observed, exit));
 }
 
 void IntervalReporter::report(Duration elapsed, const trace::Totals& totals, bool has_losses) {

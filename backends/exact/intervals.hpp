@@ -14,7 +14,7 @@ class IntervalReporter {
       : builder_(builder), intervals_(std::move(intervals)) {}
 
   void connect(const std::function<trace::Totals()>& totals_so_far, Watch& watch);
-  void finish(const Account& account, const ExitStatus& ending);
+  void finish(const Observations& observed, const ExitStatus& exit);
 
  private:
   void report(Duration elapsed, const trace::Totals& totals, bool has_losses);

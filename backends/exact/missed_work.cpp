@@ -6,10 +6,10 @@
 
 namespace harness::exact {
 
-std::optional<std::string> handed_work(const Account& account, trace::OverlapTable::Scope scope,
-                                       const trace::Counts& own) {
-  const auto found = account.overlaps.find(scope);
-  if (found == account.overlaps.end() || !may_lack_work(found->second, own.instructions)) {
+std::optional<std::string> handed_work(const Observations& observed,
+                                       trace::OverlapTable::Scope scope, const trace::Counts& own) {
+  const auto found = observed.overlaps.find(scope);
+  if (found == observed.overlaps.end() || !may_lack_work(found->second, own.instructions)) {
     return std::nullopt;
   }
   return std::string(found->second.has_started_threads
@@ -19,13 +19,13 @@ std::optional<std::string> handed_work(const Account& account, trace::OverlapTab
          "; measure the code that they run, or the whole program";
 }
 
-std::vector<std::string> missed_by_function(const Account& account, const CopiesByFile& known,
+std::vector<std::string> missed_by_function(const Observations& observed, const CopiesByFile& known,
                                             const FunctionLookup& lookup) {
   std::vector<std::string> missed;
   const trace::InlinedCode counted = code_to_count(known);
   for (const auto& [path, copies] : lookup.copies()) {
     const std::string file = quote(file_name(path));
-    if (copies.has_doubtful) {
+    if (copies.has_ambiguous) {
       missed.push_back("the DWARF of " + file +
                        " does not tell which overload was inlined; name it without its parameters");
     } else if (!copies.ranges.empty() && !counted.contains(path)) {
@@ -35,31 +35,32 @@ std::vector<std::string> missed_by_function(const Account& account, const Copies
           "; mark it __attribute__((noinline))");
     }
   }
-  if (account.totals.headless_calls != 0) {
+  if (observed.totals.headless_calls != 0) {
     missed.emplace_back(
         "a caller has its first part inlined, and no DWARF shows where; build with -g, or mark it "
         "__attribute__((noinline))");
   }
-  if (auto handed = handed_work(account, trace::OverlapTable::kFunction, account.totals.watched)) {
+  if (auto handed =
+          handed_work(observed, trace::OverlapTable::kFunction, observed.totals.watched)) {
     missed.push_back(std::move(*handed));
   }
   return missed;
 }
 
-std::optional<std::string> misattributed_work(const Account& account,
+std::optional<std::string> misattributed_work(const Observations& observed,
                                               const FunctionLookup& lookup) {
   for (const auto& [path, copies] : lookup.copies()) {
     if (!copies.has_unscoped) continue;
     return "the DWARF of " + quote(file_name(path)) +
            " does not tell the namespace or class of what was inlined; build with -g";
   }
-  if (account.totals.merged_blocks == 0) return std::nullopt;
+  if (observed.totals.merged_blocks == 0) return std::nullopt;
   return "the compiler merged an inlined copy of it with equal code of another function; mark it "
          "__attribute__((noinline))";
 }
 
-bool has_inlined_calls(const Account& account, const FunctionLookup& lookup) {
-  return account.totals.inlined_blocks != 0 ||
+bool has_inlined_calls(const Observations& observed, const FunctionLookup& lookup) {
+  return observed.totals.inlined_blocks != 0 ||
          std::ranges::any_of(lookup.copies(),
                              [](const auto& file) { return file.second.is_in_itself; });
 }

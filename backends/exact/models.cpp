@@ -30,8 +30,8 @@ bool wants_models(const Job& job) {
 
 Modelling choose_modelling(const Job& job, const Target& target) {
   Modelling modelling{.models = wants_models(job), .core = core_for(target, job)};
-  modelling.records = modelling.models || job.mix || job.observe == Observe::Calls;
-  modelling.lends_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
+  modelling.records_edges = modelling.models || job.mix || job.observe == Observe::Calls;
+  modelling.has_added_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
   return modelling;
 }
 

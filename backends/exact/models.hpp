@@ -10,10 +10,10 @@ namespace harness::exact {
 
 /// What a run records beyond its exact counts.
 struct Modelling {
-  bool records = false;  ///< the flows, which give the mix and the phases
-  bool models = false;   ///< and the caches and the predictor
+  bool records_edges = false;  ///< edges between blocks give the mix and the phases
+  bool models = false;         ///< it also simulates the caches and the predictor
   Core core;
-  bool lends_caches = false;  ///< --cache has given some to a core that has none
+  bool has_added_caches = false;  ///< --cache has given some to a core that has none
 };
 
 /// The target's core, as --core and --cache change it.

@@ -21,7 +21,7 @@ bool hides_copies(const Target& target, const trace::Counts& counts) {
 }
 
 /// A modelled counter, which has no value yet, is withdrawn too.
-void withdraw(std::vector<Counter>& counters, const Error& why) {
+void make_unavailable(std::vector<Counter>& counters, const Error& why) {
   for (Counter& counter : counters) {
     if (!counter.supported) continue;
     counter = {.name = counter.name, .reason = why.cause(), .remedy = why.remedy()};
@@ -68,29 +68,30 @@ void add_lower_bound(std::vector<Counter>& counters, const std::string& why) {
   }
 }
 
-void describe_function(const ResultBuilder& builder, const Account& account,
-                       const ExitStatus& ending, Run& run) {
+void describe_function(const ResultBuilder& builder, const Observations& observed,
+                       const ExitStatus& exit, Run& run) {
   const std::string& name = builder.function;
-  const trace::Totals& totals = account.totals;
-  const bool lossy = has_losses(account, ending);
+  const trace::Totals& totals = observed.totals;
+  const bool lossy = has_losses(observed, exit);
   run.whole_program = builder.counters_of(totals.all, lossy);
   std::erase_if(run.whole_program, [](const Counter& counter) { return !counter.value; });
 
   std::vector<std::string> modules = {real_path(builder.program).value_or(builder.program)};
-  for (const std::string& module : account.modules) {
+  for (const std::string& module : observed.modules) {
     if (module != modules.front()) modules.push_back(module);
   }
   const FunctionLookup lookup(name, modules, builder.copies);
   if (totals.watched.instructions == 0) {
-    const bool cut_short = lossy || was_stopped(ending) || ending.signal != 0;
-    return withdraw(run.counters, cut_short && lookup.found()
-                                      ? Error("the function " + quote(name) +
-                                                  " was not entered before counting stopped",
-                                              "see the warning for why it did")
-                                      : lookup.failure());
+    const bool cut_short = lossy || was_stopped(exit) || exit.signal != 0;
+    return make_unavailable(
+        run.counters,
+        cut_short && lookup.found()
+            ? Error("the function " + quote(name) + " was not entered before counting stopped",
+                    "see the warning for why it did")
+            : lookup.failure());
   }
 
-  const std::vector<std::string> missed = missed_by_function(account, builder.copies, lookup);
+  const std::vector<std::string> missed = missed_by_function(observed, builder.copies, lookup);
   for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
   if (!missed.empty()) add_lower_bound(run.counters, missed.front());
   if (!lookup.twins().empty()) add_bound(run.counters, Bound::Upper);
@@ -105,7 +106,7 @@ void describe_function(const ResultBuilder& builder, const Account& account,
     bound = Bound::Neither;
     for (Counter& counter : run.counters) counter.bound = bound;
   }
-  if (const std::optional<std::string> why = misattributed_work(account, lookup)) {
+  if (const std::optional<std::string> why = misattributed_work(observed, lookup)) {
     bound = Bound::Neither;
     add_bound(run.counters, bound);
     for (Counter& counter : run.counters) {
@@ -118,7 +119,7 @@ void describe_function(const ResultBuilder& builder, const Account& account,
                            .calls = totals.calls,
                            .inclusive = {{"instructions", totals.watched.instructions}},
                            .bound = bound,
-                           .has_inlined_calls = has_inlined_calls(account, lookup)});
+                           .has_inlined_calls = has_inlined_calls(observed, lookup)});
   warn_of_names(name, lookup, run);
   warn_of_absent_dwarf(name, lookup, run);
 }
@@ -136,8 +137,8 @@ Region region_of(const ResultBuilder& builder, const trace::RegionTotals& totals
     if (!counter.value) continue;
     const Event& event = builder.events[index];
     counter.raw_value = value_of(event, totals.raw);
-    counter.least = value_of(event, totals.least);
-    counter.most = value_of(event, totals.most);
+    counter.min = value_of(event, totals.least);
+    counter.max = value_of(event, totals.most);
     if (totals.outermost == 0) counter = never_ended(counter.name);
   }
   return region;
@@ -179,54 +180,55 @@ std::vector<Counter> ResultBuilder::counters_of(const trace::Counts& counts,
   return counters;
 }
 
-void ResultBuilder::describe(const Account& account, const ExitStatus& ending, Run& run) const {
-  run.counters = counters_of(scope_of(account.totals), has_losses(account, ending));
-  if (account.totals.all.instructions == 0) {
-    return withdraw(run.counters,
-                    {"the run was stopped before the program began", "let it run longer"});
+void ResultBuilder::describe(const Observations& observed, const ExitStatus& exit, Run& run) const {
+  run.counters = counters_of(scope_of(observed.totals), has_losses(observed, exit));
+  if (observed.totals.all.instructions == 0) {
+    return make_unavailable(run.counters,
+                            {"the run was stopped before the program began", "let it run longer"});
   }
-  for (const std::string& loss : account.losses) mark_incomplete(run, loss);
-  for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
-  for (const std::string& doubt : account.doubts) mark_incomplete(run, doubt);
-  for (const int signal : account.child_crashes) {
+  for (const std::string& loss : observed.losses) mark_incomplete(run, loss);
+  for (const std::string& shortage : observed.shortages) mark_incomplete(run, shortage);
+  for (const std::string& doubt : observed.divergences) mark_incomplete(run, doubt);
+  for (const int signal : observed.child_crashes) {
     mark_incomplete(run, "a process that the program started died of " + signal_name(signal) +
                              ", so its work may have been cut short");
   }
-  if (!account.faults.empty()) warn(run, describe_fault(ending.signal, account.faults));
-  run.may_vary = run.may_vary || account.had_threads || account.had_children;
+  if (!observed.faults.empty()) warn(run, describe_fault(exit.signal, observed.faults));
+  run.may_vary = run.may_vary || observed.had_threads || observed.had_children;
   if (events.empty()) return;
-  if (const uint64_t excess = scope_of(account.totals).excess; excess != 0) {
+  if (const uint64_t excess = scope_of(observed.totals).excess; excess != 0) {
     mark_incomplete(run, fmt::format("the count is not exact: a fault or a kill cut a block of "
                                      "code short, so it may be up to {} instructions too high",
                                      with_commas(excess)));
   }
-  if (hides_copies(*target, account.totals.all)) {
+  if (hides_copies(*target, observed.totals.all)) {
     warn(run,
          "the program used the CPU's own instructions to copy or set memory, which count as three "
          "whatever the length and show no accesses, so where they ran the counts are lower bounds; "
          "give --cpu a real core");
   }
-  if (account.had_threads || account.had_children) {
+  if (observed.had_threads || observed.had_children) {
     warn(run, fmt::format("the program ran several {}, so its count may vary from run to run",
-                          account.had_threads ? "threads" : "processes"));
+                          observed.had_threads ? "threads" : "processes"));
   }
-  if (!function.empty()) describe_function(*this, account, ending, run);
-  if (account.doubts.empty()) return;
+  if (!function.empty()) describe_function(*this, observed, exit, run);
+  if (observed.divergences.empty()) return;
   add_bound(run.counters, Bound::Neither);
   add_bound(run.whole_program, Bound::Neither);
   for (Function& watched : run.functions) watched.bound = Bound::Neither;
 }
 
-void ResultBuilder::describe_regions(const Account& account, std::string_view log, Run& run) const {
+void ResultBuilder::describe_regions(const Observations& observed, std::string_view log,
+                                     Run& run) const {
   Run reported;
   add_wire_regions(log, reported);
   std::unordered_map<std::string_view, const Region*> by_name;
   for (const Region& region : reported.regions) by_name[region.name] = &region;
 
-  for (const trace::RegionTotals& totals : account.regions) {
-    Region& region = run.regions.emplace_back(region_of(*this, totals, !account.losses.empty()));
-    if (!account.doubts.empty()) add_bound(region.counters, Bound::Neither);
-    const std::optional<std::string> missed = handed_work(account, totals.id, totals.total);
+  for (const trace::RegionTotals& totals : observed.regions) {
+    Region& region = run.regions.emplace_back(region_of(*this, totals, !observed.losses.empty()));
+    if (!observed.divergences.empty()) add_bound(region.counters, Bound::Neither);
+    const std::optional<std::string> missed = handed_work(observed, totals.id, totals.total);
     if (missed && totals.outermost != 0) {
       add_lower_bound(region.counters, *missed);
       warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
@@ -237,7 +239,7 @@ void ResultBuilder::describe_regions(const Account& account, std::string_view lo
     region.item_calls = own->second->item_calls;
   }
   warn_of_mismatches(run);
-  if (account.dropped_regions != 0) warn_of_full_table(run, account.dropped_regions, "");
+  if (observed.dropped_regions != 0) warn_of_full_table(run, observed.dropped_regions, "");
 }
 
 }  // namespace harness::exact

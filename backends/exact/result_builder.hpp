@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/exact/account.hpp"
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
+#include "backends/exact/observations.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/execution.hpp"
 
@@ -32,20 +32,20 @@ struct ResultBuilder {
   [[nodiscard]] std::vector<Counter> counters_of(const trace::Counts& counts,
                                                  bool has_losses) const;
 
-  void describe(const Account& account, const ExitStatus& ending, Run& run) const;
+  void describe(const Observations& observed, const ExitStatus& exit, Run& run) const;
 
   /// `log` is what the program's runtime reported, which alone knows the item counts.
-  void describe_regions(const Account& account, std::string_view log, Run& run) const;
+  void describe_regions(const Observations& observed, std::string_view log, Run& run) const;
 
   /// Adds the phases to what the two above have described, and returns what analysis needs for
   /// the mix, the modelled counters and a profile.
-  [[nodiscard]] std::optional<Recording> record(const Account& account, Run& run) const;
+  [[nodiscard]] std::optional<Recording> record(const Observations& observed, Run& run) const;
 
-  /// What the plugin needs for that.
+  /// The caches and the predictor that the engine must simulate; nothing if it records no edges.
   [[nodiscard]] std::optional<Core> core_to_record() const;
 };
 
-/// For where the addresses of a program cannot be fixed.
+/// Warns that counts may vary, where a program's addresses cannot be fixed.
 void warn_of_random_addresses(Run& run);
 
 }  // namespace harness::exact

@@ -9,7 +9,7 @@
 
 namespace harness::exact {
 
-std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& ending) {
+std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& exit) {
   if (const uint64_t bytes = shortage.huge_mapping; bytes != 0) {
     throw Error(fmt::format("the program reserves {} bytes of address space, and this QEMU would "
                             "run out of memory keeping track of each page",
@@ -29,10 +29,10 @@ std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitS
     sentences.push_back(fmt::format(
         "the emulator is at fault{}: QEMU leaves little room for the break, and refused {} of sbrk "
         "that Linux would grant; take that memory with malloc or mmap, or measure without QEMU",
-        ending.signal != 0 ? ", and may have caused the signal" : "",
+        exit.signal != 0 ? ", and may have caused the signal" : "",
         plural(static_cast<uint64_t>(count), "call")));
   }
-  if (const uint64_t bytes = shortage.short_stack; bytes != 0 && ending.signal == SIGSEGV) {
+  if (const uint64_t bytes = shortage.short_stack; bytes != 0 && exit.signal == SIGSEGV) {
     sentences.push_back(fmt::format(
         "the fault may be the emulator's: Linux would let this program's stack grow, but QEMU "
         "fixed it at {} bytes; give the size that it needs with ulimit -s before running harness",

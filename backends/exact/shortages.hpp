@@ -9,6 +9,6 @@
 namespace harness::exact {
 
 /// A sentence for each way in which a run lacked memory. Throws Error if the emulator gave up.
-std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& ending);
+std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& exit);
 
 }  // namespace harness::exact

@@ -52,17 +52,17 @@ UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_con
   }
 }
 
-UnseenAccesses UnseenAccesses::Finder::in(const EdgeProfile& flow) const {
-  // A passage may take back what another counted, so each instruction's are added up.
+UnseenAccesses UnseenAccesses::Finder::in(const EdgeProfile& profile) const {
+  // An edge may take back what another counted, so each instruction's are added up.
   std::map<uint64_t, std::pair<Kind, int64_t>> runs;
-  for (const EdgeCount& passage : flow.edges) {
-    const auto [first, last] = unseen_.equal_range(passage.block);
+  for (const EdgeCount& edge : profile.edges) {
+    const auto [first, last] = unseen_.equal_range(edge.block);
     for (auto entry = first; entry != last; ++entry) {
       const Unseen& instruction = entry->second;
-      if (instruction.index < passage.first) continue;
+      if (instruction.index < edge.first) continue;
       auto& [kind, count] = runs[instruction.address];
       kind = instruction.kind;
-      count += passage.count;
+      count += edge.count;
     }
   }
   UnseenAccesses unseen;

@@ -23,8 +23,8 @@ class UnseenAccesses::Finder {
  public:
   Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve);
 
-  /// Which of them ran in a flow of that code.
-  [[nodiscard]] UnseenAccesses in(const EdgeProfile& flow) const;
+  /// Which of them ran in an edge profile of that code.
+  [[nodiscard]] UnseenAccesses in(const EdgeProfile& profile) const;
 
  private:
   using Kind = bool UnseenAccesses::*;

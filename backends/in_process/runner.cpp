@@ -23,7 +23,7 @@ class ProbeRunner final : public Runner {
     channel.announce(launch.environment, false);
     Child child = supervisor.prepare(launch);
     Execution measurement{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
-    record_ending(measurement.ending, measurement.run);
+    record_ending(measurement.exit, measurement.run);
     measurement.log = channel.contents();
     add_probe_report(measurement.log, job_,
                      "link harness/harness.c, and let the program reach a region and exit",

@@ -5,7 +5,7 @@ namespace harness::native {
 RunRecorder::RunRecorder(exact::SharedCounters& shared, RecorderOptions recording)
     : shared_(shared),
       recording_(std::move(recording)),
-      blocks_(InstructionSet::X86_64, !recording_.function.empty(), flows_of(shared)),
+      blocks_(InstructionSet::X86_64, !recording_.function.empty(), edges_of(shared)),
       code_(InstructionSet::X86_64, code_options(shared, recording_.function), shared.regions) {}
 
 // One map serves every process, so that each file's symbols are read once.
@@ -31,7 +31,7 @@ const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
 
 std::unique_ptr<trace::EdgeRecorder> RunRecorder::take_recorder() {
   if (idle_recorders_.empty()) {
-    return std::make_unique<trace::EdgeRecorder>(*flows_of(shared_), Core{});
+    return std::make_unique<trace::EdgeRecorder>(*edges_of(shared_), Core{});
   }
   std::unique_ptr<trace::EdgeRecorder> recorder = std::move(idle_recorders_.back());
   idle_recorders_.pop_back();

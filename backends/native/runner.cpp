@@ -25,11 +25,12 @@ class NativeRunner final : public Runner {
     if (job_.default_events) parse_event_list(kRepIterations, job_.events);
     exact::Modelling modelling = exact::choose_modelling(job_, target);
     modelling.models = false;
-    modelling.records = job_.mix || job_.observe == Observe::Calls;
+    modelling.records_edges = job_.mix || job_.observe == Observe::Calls;
     builder_ = {job_.events, &target, kNativeLimits, program_.path, job_.function, modelling};
-    settings_ = {.cpu = &choose_cpu_model(job_.engine.cpu),
-                 .recording = {job_.function, modelling.records, job_.observe == Observe::Calls},
-                 .emulate = emulate(job_)};
+    settings_ = {
+        .cpu = &choose_cpu_model(job_.engine.cpu),
+        .recording = {job_.function, modelling.records_edges, job_.observe == Observe::Calls},
+        .emulate = emulate(job_)};
     if (!job_.function.empty()) {
       builder_.copies = exact::check_function(
           job_.function, job_, program_,
@@ -78,18 +79,18 @@ class NativeRunner final : public Runner {
                   "use --backend qemu");
     }
 
-    exact::Account account = exact::read_account(*ledger, pid, ending);
-    account.losses.insert(account.losses.end(), tracer.losses().begin(), tracer.losses().end());
-    if (!tracer.doubt().empty()) account.doubts.push_back(tracer.doubt());
-    if (const auto fault = tracer.fault(ending.signal)) account.faults = {*fault};
-    reporter.finish(account, ending);
+    exact::Observations observed = exact::read_observations(*ledger, pid, ending);
+    observed.losses.insert(observed.losses.end(), tracer.losses().begin(), tracer.losses().end());
+    if (!tracer.doubt().empty()) observed.divergences.push_back(tracer.doubt());
+    if (const auto fault = tracer.fault(ending.signal)) observed.faults = {*fault};
+    reporter.finish(observed, ending);
     Run run = preflight();
     record_ending(ending, run);
-    builder_.describe(account, ending, run);
-    builder_.describe_regions(account, channel.contents(), run);
-    std::optional<harness::Recording> recording = builder_.record(account, run);
+    builder_.describe(observed, ending, run);
+    builder_.describe_regions(observed, channel.contents(), run);
+    std::optional<harness::Recording> recording = builder_.record(observed, run);
     for (const std::string& warning : tracer.warnings()) warn(run, warning);
-    return {.run = std::move(run), .ending = ending, .recording = std::move(recording)};
+    return {.run = std::move(run), .exit = ending, .recording = std::move(recording)};
   }
 
  private:

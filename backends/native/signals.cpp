@@ -94,14 +94,14 @@ void Tracer::note_fault(Thread& thread, int signal) {
   const CodeCache& cache = thread.space->cache();
   const uint64_t rip = thread.tracee.registers().rip;
   const std::optional<PcMapEntry> state = cache.pc_map_entry(rip);
-  exact::FaultPlace& place = faults_[signal] = {.address = state ? state->address : rip};
+  exact::FaultSite& place = faults_[signal] = {.address = state ? state->address : rip};
   if (const CodeArea* const area = cache.area_at(place.address)) {
     place.path = area->extent().path;
     place.offset = place.address - area->extent().start + area->extent().offset;
   }
 }
 
-std::optional<exact::FaultPlace> Tracer::fault(int signal) const {
+std::optional<exact::FaultSite> Tracer::fault(int signal) const {
   const auto found = faults_.find(signal);
   return found != faults_.end() ? std::optional(found->second) : std::nullopt;
 }

@@ -76,13 +76,13 @@ ThreadRecorder::~ThreadRecorder() {
 trace::ThreadCounts& ThreadRecorder::claim_counts() {
   slot_ = claim_slot(run_.shared(), ::getpid());
   if (slot_ == nullptr) ++run_.shared().slotless_threads;
-  return slot_ != nullptr ? slot_->tally : spare_;
+  return slot_ != nullptr ? slot_->counts : spare_;
 }
 
 void ThreadRecorder::join_run() {
   counts_.lead.set(0);
   run_.threads().insert(this);
-  counter_.record_overlap_in(run_.shared().overlaps, tallies_of(run_.shared()),
+  counter_.record_overlap_in(run_.shared().overlaps, thread_counts_of(run_.shared()),
                              trace::OverlapRecorder::Sampling::ByEngine);
 }
 

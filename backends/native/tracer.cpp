@@ -31,7 +31,7 @@ Tracer::Tracer(pid_t program, exact::SharedCounters& shared, Settings settings)
 trace::Totals Tracer::totals_so_far() const {
   trace::Totals totals;
   for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.shared()))
-    add_to(totals, slot.tally);
+    add_to(totals, slot.counts);
   for (const auto& [id, thread] : threads_) {
     const trace::Counts more = thread.recorder ? thread.recorder->uncollected() : trace::Counts{};
     totals.all.instructions += more.instructions;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/exact/fault_place.hpp"
+#include "backends/exact/fault_site.hpp"
 #include "backends/exact/handover.hpp"
 #include "backends/native/address_space.hpp"
 #include "backends/native/background_translator.hpp"
@@ -62,7 +62,7 @@ class Tracer {
   [[nodiscard]] const std::string& doubt() const { return doubt_; }
 
   /// The instruction that last raised the signal, unless the program has sent it since.
-  [[nodiscard]] std::optional<exact::FaultPlace> fault(int signal) const;
+  [[nodiscard]] std::optional<exact::FaultSite> fault(int signal) const;
 
   /// Why the first program could not be counted at all; empty if it could.
   [[nodiscard]] const std::string& failure() const { return failure_; }
@@ -163,7 +163,7 @@ class Tracer {
   std::set<std::string> warnings_;
   std::string failure_;
   std::string doubt_;
-  std::map<int, exact::FaultPlace> faults_;  // by signal
+  std::map<int, exact::FaultSite> faults_;  // by signal
 };
 
 }  // namespace harness::native

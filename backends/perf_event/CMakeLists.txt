@@ -3,6 +3,6 @@ harness_layer(perf_event
           libpfm.cpp negotiation.cpp obstacles.cpp perf_runner.cpp plan.cpp region_events.cpp
           request.cpp resident.cpp resolve.cpp sample_table.cpp sample_events.cpp sampler.cpp
           scaling.cpp survey.cpp sysfs.cpp terms.cpp tracepoints.cpp
-          trials.cpp
+          self_test.cpp
   USES base core result runner wire
   LIBRARIES harness_deps::pfm)

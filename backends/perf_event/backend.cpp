@@ -6,8 +6,8 @@
 #include "backends/perf_event/resident.hpp"
 #include "backends/perf_event/resolve.hpp"
 #include "backends/perf_event/sampler.hpp"
+#include "backends/perf_event/self_test.hpp"
 #include "backends/perf_event/survey.hpp"
-#include "backends/perf_event/trials.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -51,7 +51,7 @@ void check_event_names(const std::vector<Event>& events,
 
 std::optional<Error> pmu_fault() {
   Sysfs sysfs(running_kernel());
-  const std::optional<Obstacle> obstacle = Trials(sysfs).prove_instructions();
+  const std::optional<Obstacle> obstacle = SelfTest(sysfs).prove_instructions();
   if (!obstacle) return std::nullopt;
   return Error(obstacle->reason, obstacle->remedy);
 }

@@ -35,22 +35,22 @@ std::map<pid_t, pid_t> threads_of(Kernel& kernel, const std::vector<pid_t>& proc
               obstacle.remedy);
 }
 
-const Request& request_of(const Plan& plan, const Member& member) {
+const OpenRequest& request_of(const Plan& plan, const Member& member) {
   return plan.events[member.event].parts[member.part].request;
 }
 
 /// An event's own enabled time can fall short. It stops when a pinned event is evicted, and Linux
 /// may leave out the time since a thread last had the counter, if the thread ends without it.
-void hold_to_witness(const PlannedEvent& event, uint64_t on_cpu, Tally& tally) {
+void hold_to_witness(const PlannedEvent& event, uint64_t on_cpu, EventTotals& totals) {
   constexpr uint64_t kSkewNs = 50'000;  // between the starts or the ends of two events
   uint64_t running = 0;
-  for (const Reading& part : tally.parts) running += part.running;
+  for (const Reading& part : totals.parts) running += part.running;
   if (event.kind != Kind::Core || running + on_cpu / 100 + kSkewNs >= on_cpu) return;
-  if (tally.pinned && event.only_on.empty()) {
-    tally.evicted = true;
-  } else if (!event.only_on.empty() || tally.parts.size() != 1 ||
-             running < tally.parts[0].enabled) {
-    for (Reading& part : tally.parts) part.enabled = std::max(part.enabled, on_cpu);
+  if (totals.pinned && event.only_on.empty()) {
+    totals.evicted = true;
+  } else if (!event.only_on.empty() || totals.parts.size() != 1 ||
+             running < totals.parts[0].enabled) {
+    for (Reading& part : totals.parts) part.enabled = std::max(part.enabled, on_cpu);
   }
 }
 
@@ -85,8 +85,8 @@ int CounterSet::open_on(pid_t id, Start start) {
                     !plan_.events[group.front().event].only_on.empty();
   }
   if (needs_witness && !plan_.groups.empty()) {
-    const Request faults{.code = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}},
-                         .excluded = exclusions_of("u")};
+    const OpenRequest faults{.code = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}},
+                             .excluded = exclusions_of("u")};
     task.witness = open_event(kernel, faults, id, start);
     if (const int error = task.witness->error()) return error;
   }
@@ -105,8 +105,8 @@ bool CounterSet::attach(const std::vector<pid_t>& processes) {
   Kernel& kernel = sysfs_.kernel();
   // A thread born while we open may or may not have inherited the events, and nothing tells which.
   // Opening them on it could count it twice, so the whole attempt is repeated instead.
-  bool settled = false;
-  for (int attempt = 0; attempt < kAttachAttempts && !settled; ++attempt) {
+  bool is_stable = false;
+  for (int attempt = 0; attempt < kAttachAttempts && !is_stable; ++attempt) {
     tasks_.clear();
     const std::map<pid_t, pid_t> threads = threads_of(kernel, processes);
     {
@@ -118,14 +118,14 @@ bool CounterSet::attach(const std::vector<pid_t>& processes) {
       }
     }
     const std::map<pid_t, pid_t> now = threads_of(kernel, processes);
-    settled = std::includes(threads.begin(), threads.end(), now.begin(), now.end());
+    is_stable = std::includes(threads.begin(), threads.end(), now.begin(), now.end());
   }
   if (tasks_.empty()) fail_on(processes.front(), refusal_for_task(sysfs_, ESRCH));
   for (const Task& task : tasks_) {
     for (const std::vector<Handle>& group : task.groups) kernel.enable(group.front().get());
     if (task.witness) kernel.enable(task.witness->get());
   }
-  return settled;
+  return is_stable;
 }
 
 void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
@@ -144,11 +144,11 @@ void CounterSet::read_task(const Task& task, Snapshot& snapshot) {
       const std::optional<Reading> reading = kernel.read(task.groups[group][index].get());
       // End of file is seen only on the leader, and only while the first task lives.
       evicted = evicted || !reading;
-      Tally& tally = snapshot.events[members[index].event];
-      tally.evicted = tally.evicted || evicted;
-      tally.pinned = request_of(plan_, members.front()).pinned;
+      EventTotals& totals = snapshot.events[members[index].event];
+      totals.evicted = totals.evicted || evicted;
+      totals.pinned = request_of(plan_, members.front()).pinned;
       if (!reading) continue;
-      Reading& total = tally.parts[members[index].part];
+      Reading& total = totals.parts[members[index].part];
       total.value += reading->value;
       total.enabled += reading->enabled;
       total.running += reading->running;

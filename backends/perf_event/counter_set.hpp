@@ -10,14 +10,14 @@
 namespace harness::perf_event {
 
 /// The totals of one event, over all tasks.
-struct Tally {
+struct EventTotals {
   std::vector<Reading> parts;
   bool pinned = false;
   bool evicted = false;  ///< it was pinned and lost its counter
 };
 
 struct Snapshot {
-  std::vector<Tally> events;  ///< as in the plan
+  std::vector<EventTotals> events;  ///< as in the plan
   /// The kernel took the events off the program as it started, as it does when exec changes user.
   bool detached = false;
   uint64_t on_cpu_ns = 0;               ///< of the tasks that have a witness

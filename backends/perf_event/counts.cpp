@@ -15,10 +15,10 @@ Counter not_counted(Counter counter, Obstacle obstacle) {
   return counter;
 }
 
-Counter waited_time(const PlannedEvent& event, const Stretch& stretch) {
-  const std::optional<Duration> time = event.kind == Kind::Elapsed    ? stretch.elapsed
-                                       : event.kind == Kind::UserTime ? stretch.user
-                                                                      : stretch.system;
+Counter waited_time(const PlannedEvent& event, const Period& period) {
+  const std::optional<Duration> time = event.kind == Kind::Elapsed    ? period.elapsed
+                                       : event.kind == Kind::UserTime ? period.user
+                                                                      : period.system;
   if (!time) {
     return not_counted(event.counter,
                        {"it is known only when the program ends", "use task-clock instead"});
@@ -36,14 +36,15 @@ Obstacle never_ran(Kernel& kernel, const PlannedEvent& event) {
           "keep the program on that core type with --pin"};
 }
 
-/// Events take turns every few milliseconds. One or two turns may see only a program's start-up.
+/// Multiplexed events are rotated every few milliseconds. One or two time slices may see only a
+/// program's start-up.
 bool is_poor_sample(const Reading& reading) {
   constexpr uint64_t kTenTurnsNs = 40'000'000;
   return reading.running < kTenTurnsNs && reading.running < reading.enabled - reading.enabled / 100;
 }
 
-Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
-                   const Tally* start) {
+Counter counter_of(Kernel& kernel, const PlannedEvent& event, const EventTotals& end,
+                   const EventTotals* start) {
   Counter counter = event.counter;
   if (end.evicted) {
     return not_counted(counter, {"it is pinned, and the PMU could not keep a counter for it",
@@ -76,7 +77,7 @@ Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
     value = scale(value, reading.enabled, reading.running);
     if (is_poor_sample(reading)) {
       counter.bound = Bound::Neither;
-      add_note(counter, "it had too few turns on a counter to be scaled well");
+      add_note(counter, "it was multiplexed onto a counter for too short a time to be scaled well");
     }
   } else if (reading.running < reading.enabled) {
     counter.bound = combine(counter.bound, Bound::Lower);
@@ -88,22 +89,23 @@ Counter counter_of(Kernel& kernel, const PlannedEvent& event, const Tally& end,
 
 }  // namespace
 
-std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch& stretch) {
+std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Period& period) {
   std::vector<Counter> counters;
   for (size_t index = 0; index < plan.events.size(); ++index) {
     const PlannedEvent& event = plan.events[index];
     if (!event.counter.supported) {
       counters.push_back(event.counter);
     } else if (event.parts.empty()) {
-      counters.push_back(waited_time(event, stretch));
-    } else if (stretch.end.detached) {
+      counters.push_back(waited_time(event, period));
+    } else if (period.end.detached) {
       counters.push_back(not_counted(
           event.counter, {"the kernel does not count a program that changes user or is unreadable",
                           "run it as its owner, or count a copy without the set-user-ID bit"}));
     } else {
-      const Tally* const start = stretch.start != nullptr ? &stretch.start->events[index] : nullptr;
-      Counter counter = counter_of(kernel, event, stretch.end.events[index], start);
-      if (counter.value && (stretch.left_running || lost_a_child(stretch))) {
+      const EventTotals* const start =
+          period.start != nullptr ? &period.start->events[index] : nullptr;
+      Counter counter = counter_of(kernel, event, period.end.events[index], start);
+      if (counter.value && (period.left_running || lost_a_child(period))) {
         counter.bound = combine(counter.bound, Bound::Lower);
       }
       counters.push_back(std::move(counter));
@@ -112,7 +114,7 @@ std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch
   return counters;
 }
 
-bool lost_a_child(const Stretch& whole) {
+bool lost_a_child(const Period& whole) {
   if (!whole.user || !whole.end.followed_ns) return false;
   // The user time includes the moment before exec, and is split from system time only by sampling.
   constexpr Duration kSlack = std::chrono::milliseconds(20);

@@ -10,8 +10,8 @@
 
 namespace harness::perf_event {
 
-/// A stretch of a run: the whole of it, or one interval.
-struct Stretch {
+/// A period of a run: the whole of it, or one interval.
+struct Period {
   const Snapshot& end;
   const Snapshot* start = nullptr;  ///< null from the beginning
 
@@ -22,11 +22,11 @@ struct Stretch {
 };
 
 /// One counter for each event of the plan, scaled where it had to share the PMU.
-std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Stretch& stretch);
+std::vector<Counter> counters_of(Kernel& kernel, const Plan& plan, const Period& period);
 
 /// Whether the program used more CPU time than its events were there for: one of its children
 /// changed user, and the kernel stopped counting it.
-bool lost_a_child(const Stretch& whole);
+bool lost_a_child(const Period& whole);
 
 Counter time_counter(const KnownCounter& known, Duration time);
 

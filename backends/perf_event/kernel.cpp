@@ -64,7 +64,7 @@ class RunningKernel final : public Kernel {
     return ::sched_setaffinity(0, sizeof set, &set) == 0;
   }
 
-  // Six additions pad each turn, so that a core that folds the branch away still comes close.
+  // Six additions pad each iteration, so that a core that folds the branch away still comes close.
   bool spin(uint32_t turns) override {
     [[maybe_unused]] unsigned long left = turns;
     [[maybe_unused]] unsigned long sum = 0;

@@ -19,7 +19,7 @@ struct Reading {
   uint64_t running = 0;  ///< the part of `enabled` for which it held a counter
 };
 
-/// The length of one turn of Kernel::spin.
+/// The length of one iteration of Kernel::spin.
 inline constexpr uint32_t kInstructionsPerTurn = 8;
 
 /// All that the backend asks of Linux, so that tests can stand in for machines that they lack.

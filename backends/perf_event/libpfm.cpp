@@ -114,9 +114,9 @@ void reclaim_letters(const pfm_event_info_t& event, std::string& name, std::stri
     return one.name.size() > other.name.size();
   });
   for (const Attribute& attribute : attributes) {
-    const size_t place = modifiers.find(attribute.name);
-    if (place == std::string::npos || (!attribute.is_mask && attribute.name != "e")) continue;
-    modifiers.erase(place, attribute.name.size());
+    const size_t position = modifiers.find(attribute.name);
+    if (position == std::string::npos || (!attribute.is_mask && attribute.name != "e")) continue;
+    modifiers.erase(position, attribute.name.size());
     name += ":" + attribute.name;
   }
 }

@@ -34,24 +34,24 @@ class Negotiator {
                  .pinned = modifiers.find('D') != std::string::npos,
                  .exclusive = modifiers.find('e') != std::string::npos};
     if (definition_.kind == Kind::Software) {
-      settle_software();
+      open_software();
     } else if (select_core_type()) {
-      settle_hardware();
+      open_hardware();
     }
     return agreement_;
   }
 
  private:
-  Request& request() { return agreement_.request; }
+  OpenRequest& request() { return agreement_.request; }
 
   /// Returns errno or 0. Apple's PMU accepts only events that exclude guests.
-  int attempt(Request& candidate, int leader) const {
-    const auto open = [&](const Request& one) {
+  int attempt(OpenRequest& candidate, int leader) const {
+    const auto open = [&](const OpenRequest& one) {
       return open_event(sysfs_.kernel(), one, 0, Start::OnEnable, leader).error();
     };
     const int error = open(candidate);
     if (error != EOPNOTSUPP || candidate.excluded.host) return error;
-    Request host_only = candidate;
+    OpenRequest host_only = candidate;
     host_only.excluded.guest = true;
     const int second = open(host_only);
     if (second == 0) candidate = host_only;
@@ -64,7 +64,7 @@ class Negotiator {
 
   /// Tries the cycle counter, which every core PMU has, to learn about the PMU itself.
   [[nodiscard]] int attempt_cycles(const Code& code) const {
-    Request cycles{.code = code, .excluded = exclusions_of("u")};
+    OpenRequest cycles{.code = code, .excluded = exclusions_of("u")};
     return attempt(cycles, -1);
   }
 
@@ -86,7 +86,7 @@ class Negotiator {
     return !agreement_.obstacle;
   }
 
-  void settle_software() {
+  void open_software() {
     Exclusions& excluded = request().excluded;
     if (definition_.kernel_only && excluded.kernel) {
       agreement_.obstacle = {"it happens only in the kernel, so user code's count is always 0",
@@ -108,14 +108,14 @@ class Negotiator {
     if (error != 0) refuse(error, needs_kernel);
   }
 
-  void settle_hardware() {
+  void open_hardware() {
     Exclusions& excluded = request().excluded;
     const bool chosen = names_levels(definition_.modifiers);
     if (!chosen) excluded.kernel = excluded.hypervisor = true;
     const int error = attempt(request(), leader_);
     if (error == 0) return;
     if (may_be_filter(error) && lacks_filter()) {
-      settle_unfiltered(chosen);
+      open_unfiltered(chosen);
     } else {
       refuse(error, !excluded.kernel);
     }
@@ -129,7 +129,7 @@ class Negotiator {
     return may_be_filter(attempt_cycles({PERF_TYPE_HARDWARE, {PERF_COUNT_HW_CPU_CYCLES}}));
   }
 
-  void settle_unfiltered(bool chosen) {
+  void open_unfiltered(bool chosen) {
     const std::string cause = "this PMU cannot tell user code from the kernel";
     const Exclusions asked = std::exchange(request().excluded, {});
     const int error = attempt(request(), leader_);

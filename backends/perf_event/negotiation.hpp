@@ -11,7 +11,7 @@ namespace harness::perf_event {
 
 /// The form in which the kernel accepts an event, or why it accepts none.
 struct Agreement {
-  Request request;
+  OpenRequest request;
   std::string note;           ///< how it differs from what was asked for
   bool lacks_kernel = false;  ///< it was to include the kernel, and does not
   Bound bound = Bound::None;

@@ -20,8 +20,8 @@ class PerfRunner final : public Runner {
     check_cpus(job_.cpus);
     check_processes(sysfs_, job_.pids);
     const DescriptorAllowance allowance;
-    Trials trials(sysfs_);
-    plan_ = make_plan(sysfs_, trials, job_.events, attached() ? std::vector<int>() : job_.cpus);
+    SelfTest self_test(sysfs_);
+    plan_ = make_plan(sysfs_, self_test, job_.events, attached() ? std::vector<int>() : job_.cpus);
     for (PlannedEvent& event : plan_.events) {
       if (attached() && (event.kind == Kind::UserTime || event.kind == Kind::SystemTime)) {
         event.counter =
@@ -30,7 +30,7 @@ class PerfRunner final : public Runner {
       }
     }
     describe_engine();
-    if (!attached()) prepare_for_regions(trials);
+    if (!attached()) prepare_for_regions(self_test);
   }
 
   [[nodiscard]] Run preflight() const override {
@@ -58,7 +58,7 @@ class PerfRunner final : public Runner {
  private:
   [[nodiscard]] bool attached() const { return !job_.pids.empty(); }
 
-  void prepare_for_regions(Trials& trials) {
+  void prepare_for_regions(SelfTest& self_test) {
     const Target* const host = host_target();
     runtime_ = look_for_runtime(
         job_.path, {.triplet = std::string(host != nullptr ? host->triplet : ""),
@@ -70,9 +70,9 @@ class PerfRunner final : public Runner {
 
     const Plan regions =
         job_.default_events
-            ? make_plan(sysfs_, trials, default_events_of_probe(job_.environment), job_.cpus)
+            ? make_plan(sysfs_, self_test, default_events_of_probe(job_.environment), job_.cpus)
             : plan_;
-    const CounterShares shares = share_counters(sysfs_, trials, regions, plan_);
+    const CounterShares shares = share_counters(sysfs_, self_test, regions, plan_);
     if (!shares.withheld.empty()) {
       probe_settings_.push_back(HARNESS_WITHHELD_VARIABLE "=," + join(shares.withheld, ",") + ",");
     }
@@ -133,19 +133,19 @@ class PerfRunner final : public Runner {
       watch.period = intervals->period;
       watch.on_period = [&](Duration time) { report(counters.read(), time); };
     }
-    measurement.ending =
+    measurement.exit =
         child != nullptr ? supervisor.run(*child, watch) : supervisor.observe(job_.pids, watch);
-    const ExitStatus& ending = measurement.ending;
+    const ExitStatus& exit = measurement.exit;
     const Snapshot end = counters.read();
-    if (intervals) report(end, ending.elapsed);
+    if (intervals) report(end, exit.elapsed);
 
-    Stretch whole{.end = end, .elapsed = ending.elapsed, .left_running = ending.left_running};
-    run.times.push_back(time_counter(known::kElapsed, ending.elapsed));
+    Period whole{.end = end, .elapsed = exit.elapsed, .left_running = exit.left_running};
+    run.times.push_back(time_counter(known::kElapsed, exit.elapsed));
     if (!attached()) {
-      whole.user = ending.user;
-      whole.system = ending.system;
-      run.times.push_back(time_counter(known::kUserTime, ending.user));
-      run.times.push_back(time_counter(known::kSystemTime, ending.system));
+      whole.user = exit.user;
+      whole.system = exit.system;
+      run.times.push_back(time_counter(known::kUserTime, exit.user));
+      run.times.push_back(time_counter(known::kSystemTime, exit.system));
     }
     run.counters = counters_of(sysfs_.kernel(), plan_, whole);
     if (lost_a_child(whole)) {
@@ -153,7 +153,7 @@ class PerfRunner final : public Runner {
                       "part of the run was not counted: the kernel stops counting a process that "
                       "changes user, as sudo does");
     }
-    record_ending(ending, run);
+    record_ending(exit, run);
     return measurement;
   }
 

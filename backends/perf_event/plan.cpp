@@ -21,9 +21,9 @@ void give_up(PlannedEvent& event, const Obstacle& obstacle) {
 
 class Planner {
  public:
-  Planner(Sysfs& sysfs, Trials& trials, const std::vector<Event>& events,
+  Planner(Sysfs& sysfs, SelfTest& self_test, const std::vector<Event>& events,
           const std::vector<int>& cpus)
-      : sysfs_(sysfs), trials_(trials), events_(events), cpus_(cpus) {}
+      : sysfs_(sysfs), self_test_(self_test), events_(events), cpus_(cpus) {}
 
   Plan plan() {
     for (const Event& event : events_) plan_.events.push_back(plan_event(event));
@@ -86,7 +86,7 @@ class Planner {
       agreement = std::move(as_member);
     }
     if (definition.kind == Kind::Core) {
-      if (auto dead = trials_.find_dead(part)) return dead;
+      if (auto dead = self_test_.find_dead(part)) return dead;
     }
     planned.unadvertised = part.unadvertised && (planned.parts.empty() || planned.unadvertised);
     planned.parts.push_back({agreement.request, part.core, needs_leader});
@@ -174,16 +174,16 @@ class Planner {
     std::erase_if(members,
                   [&](const Member& one) { return plan_.events[one.event].parts.empty(); });
     if (members.empty()) return;
-    std::vector<Request> requests;
+    std::vector<OpenRequest> requests;
     for (const Member& member : members) {
       requests.push_back(part_of(member).request);
       // Only a leader can be pinned or exclusive, and it is so for the whole group.
       requests.front().pinned |= requests.back().pinned;
       requests.front().exclusive |= requests.back().exclusive;
     }
-    const Trials::Fit fit =
-        members.size() == 1 ? Trials::Fit::Runs : trials_.try_group(requests, core);
-    if (fit == Trials::Fit::Runs) {
+    const SelfTest::Fit fit =
+        members.size() == 1 ? SelfTest::Fit::Runs : self_test_.try_group(requests, core);
+    if (fit == SelfTest::Fit::Runs) {
       part_of(members.front()).request = requests.front();
       plan_.groups.push_back(std::move(members));
     } else {
@@ -191,7 +191,7 @@ class Planner {
     }
   }
 
-  void split_group(const std::vector<Member>& members, Trials::Fit fit) {
+  void split_group(const std::vector<Member>& members, SelfTest::Fit fit) {
     const Obstacle crowded = no_free_counter(sysfs_.kernel());
     note_all(members, "counted apart from its group, which does not fit the PMU");
     std::vector<std::string> names;
@@ -206,17 +206,17 @@ class Planner {
     // The modifier W asks for just this.
     if (has_modifier(events_[members.front().event], 'W')) return;
     const std::string warning =
-        fmt::format("the group {{{}}} {}, so its events take turns; {}", join(names, ","),
-                    fit == Trials::Fit::Refused ? "is more than the PMU can count at once"
-                                                : "opens but never gets its counters",
-                    fit == Trials::Fit::Refused ? "make it smaller" : crowded.remedy);
+        fmt::format("the group {{{}}} {}, so its events are multiplexed; {}", join(names, ","),
+                    fit == SelfTest::Fit::Refused ? "is more than the PMU can count at once"
+                                                  : "opens but never gets its counters",
+                    fit == SelfTest::Fit::Refused ? "make it smaller" : crowded.remedy);
     if (plan_.warnings.empty() || plan_.warnings.back() != warning) {
       plan_.warnings.push_back(warning);
     }
   }
 
   Sysfs& sysfs_;
-  Trials& trials_;
+  SelfTest& self_test_;
   const std::vector<Event>& events_;
   const std::vector<int>& cpus_;
   Plan plan_;
@@ -224,9 +224,9 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(Sysfs& sysfs, Trials& trials, const std::vector<Event>& events,
+Plan make_plan(Sysfs& sysfs, SelfTest& self_test, const std::vector<Event>& events,
                const std::vector<int>& cpus) {
-  return Planner(sysfs, trials, events, cpus).plan();
+  return Planner(sysfs, self_test, events, cpus).plan();
 }
 
 void add_note(Counter& counter, const std::string& note) {

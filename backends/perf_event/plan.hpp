@@ -6,14 +6,14 @@
 
 #include "backends/perf_event/definition.hpp"
 #include "backends/perf_event/request.hpp"
-#include "backends/perf_event/trials.hpp"
+#include "backends/perf_event/self_test.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/result.hpp"
 
 namespace harness::perf_event {
 
 struct PlannedPart {
-  Request request;
+  OpenRequest request;
   const Pmu* core = nullptr;
   bool needs_leader = false;  ///< it opens only inside its group, as Intel's topdown events do
 };
@@ -45,7 +45,7 @@ struct Plan {
 
 /// Finds, by trying them on this process, the form in which each event and group can be counted.
 /// `cpus` are those to which the program is pinned, if it is.
-Plan make_plan(Sysfs& sysfs, Trials& trials, const std::vector<Event>& events,
+Plan make_plan(Sysfs& sysfs, SelfTest& self_test, const std::vector<Event>& events,
                const std::vector<int>& cpus = {});
 
 /// Adds a sentence to a counter's note, unless it is there.

@@ -37,7 +37,8 @@ Parts operator+(Parts first, const Parts& second) {
 
 class CounterBudget {
  public:
-  CounterBudget(Sysfs& sysfs, Trials& trials, const Plan& totals) : sysfs_(sysfs), trials_(trials) {
+  CounterBudget(Sysfs& sysfs, SelfTest& self_test, const Plan& totals)
+      : sysfs_(sysfs), self_test_(self_test) {
     for (const std::vector<Member>& group : totals.groups) {
       Parts& parts = groups_.emplace_back();
       for (const Member& member : group) {
@@ -62,11 +63,11 @@ class CounterBudget {
   }
 
   [[nodiscard]] std::vector<size_t> groups_to_pin() const {
-    std::vector<size_t> places;
-    for (size_t place = 0; is_crowded_ && place < groups_.size(); ++place) {
-      if (is_kept(groups_[place], granted_)) places.push_back(place);
+    std::vector<size_t> indices;
+    for (size_t index = 0; is_crowded_ && index < groups_.size(); ++index) {
+      if (is_kept(groups_[index], granted_)) indices.push_back(index);
     }
-    return places;
+    return indices;
   }
 
  private:
@@ -97,18 +98,18 @@ class CounterBudget {
     std::vector<const Pmu*> cores = sysfs_.cores();
     if (cores.empty()) cores.push_back(nullptr);
     return std::all_of(cores.begin(), cores.end(), [&](const Pmu* core) {
-      std::vector<Request> requests;
+      std::vector<OpenRequest> requests;
       for (const PlannedPart& part : parts) {
         if (part.core == core) requests.push_back(part.request);
       }
       if (requests.empty()) return true;
       requests.front().pinned = true;
-      return trials_.try_group(requests, core) == Trials::Fit::Runs;
+      return self_test_.try_group(requests, core) == SelfTest::Fit::Runs;
     });
   }
 
   Sysfs& sysfs_;
-  Trials& trials_;
+  SelfTest& self_test_;
   std::vector<Parts> groups_;  ///< of the totals, with only the core PMU's events
   Parts all_;
   Parts granted_;
@@ -155,9 +156,9 @@ std::vector<Event> default_events_of_probe(const Environment& environment) {
   return events;
 }
 
-CounterShares share_counters(Sysfs& sysfs, Trials& trials, const Plan& regions,
+CounterShares share_counters(Sysfs& sysfs, SelfTest& self_test, const Plan& regions,
                              const Plan& totals) {
-  CounterBudget budget(sysfs, trials, totals);
+  CounterBudget budget(sysfs, self_test, totals);
   CounterShares shares;
   for (const PlannedEvent& event : regions.events) {
     if (event.kind != Kind::Core || event.parts.empty()) continue;

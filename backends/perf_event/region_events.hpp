@@ -26,7 +26,8 @@ struct CounterShares {
 /// The regions get the counters that the totals leave free. If that is not enough for their first
 /// two events, they get those as long as the totals of the same events keep counters of their own,
 /// and the other totals can still be multiplexed.
-CounterShares share_counters(Sysfs& sysfs, Trials& trials, const Plan& regions, const Plan& totals);
+CounterShares share_counters(Sysfs& sysfs, SelfTest& self_test, const Plan& regions,
+                             const Plan& totals);
 
 void pin_groups(const std::vector<size_t>& groups, Plan& plan);
 

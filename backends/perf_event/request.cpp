@@ -21,7 +21,7 @@ Exclusions exclusions_of(std::string_view modifiers) {
           .guest = has('H') && !has('G')};
 }
 
-perf_event_attr attributes_of(const Request& request, Start start, bool leads) {
+perf_event_attr attributes_of(const OpenRequest& request, Start start, bool leads) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = request.code.type;
@@ -44,7 +44,7 @@ perf_event_attr attributes_of(const Request& request, Start start, bool leads) {
   return attributes;
 }
 
-Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start start, int leader) {
+Handle open_event(Kernel& kernel, const OpenRequest& request, pid_t task, Start start, int leader) {
   perf_event_attr attributes = attributes_of(request, start, leader < 0);
   int outcome = kernel.open(attributes, task, -1, leader);
   // With E2BIG the kernel writes back the size that it knows. That will do if it loses no field.
@@ -55,7 +55,7 @@ Handle open_event(Kernel& kernel, const Request& request, pid_t task, Start star
   return {kernel, outcome};
 }
 
-Request placeholder() {
+OpenRequest placeholder() {
   return {.code = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_DUMMY}}, .excluded = exclusions_of("u")};
 }
 

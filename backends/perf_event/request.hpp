@@ -28,7 +28,7 @@ bool names_levels(std::string_view modifiers);
 Exclusions exclusions_of(std::string_view modifiers);
 
 /// One call of perf_event_open, less the task and the group.
-struct Request {
+struct OpenRequest {
   Code code;
   Exclusions excluded;
   bool pinned = false;
@@ -37,14 +37,14 @@ struct Request {
 
 enum class Start { OnEnable, OnExec };
 
-perf_event_attr attributes_of(const Request& request, Start start, bool leads);
+perf_event_attr attributes_of(const OpenRequest& request, Start start, bool leads);
 
 /// Opens an event that the task's later threads and children inherit. With a `leader` it joins
 /// that group, and starts when the leader does.
-Handle open_event(Kernel& kernel, const Request& request, pid_t task = 0,
+Handle open_event(Kernel& kernel, const OpenRequest& request, pid_t task = 0,
                   Start start = Start::OnEnable, int leader = -1);
 
 /// An event that counts nothing and needs no counter: it opens wherever perf_event works at all.
-Request placeholder();
+OpenRequest placeholder();
 
 }  // namespace harness::perf_event

@@ -29,9 +29,9 @@ Execution measure_resident(const Job& job, Supervisor& supervisor) {
   Child child = supervisor.prepare(native_launch(job));
   const uint64_t floor = most_before_exec(child.pid());
   Execution measurement{.run = {.backend = "perf", .engine = {{"name", "getrusage"}}},
-                        .ending = supervisor.run(child, {.timeout = job.timeout})};
-  record_ending(measurement.ending, measurement.run);
-  const uint64_t peak = measurement.ending.resident_kibibytes * kKibibyte;
+                        .exit = supervisor.run(child, {.timeout = job.timeout})};
+  record_ending(measurement.exit, measurement.run);
+  const uint64_t peak = measurement.exit.resident_kibibytes * kKibibyte;
   Counter counter = counted(known::kRssPeak, peak, Source::Measured);
   if (!measurement.run.complete || measurement.run.signal != 0) counter.bound = Bound::Lower;
   if (peak <= floor) {

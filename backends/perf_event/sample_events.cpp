@@ -16,9 +16,9 @@ namespace harness::perf_event {
 namespace {
 
 constexpr uint64_t kReadsLost = 1U << 4U;  // PERF_FORMAT_LOST, since Linux 6.0
-constexpr unsigned kMostPrecise = 3;
+constexpr unsigned kMaxPrecise = 3;
 
-perf_event_attr sampling_attributes(const Request& request, const SampleOptions& sampling,
+perf_event_attr sampling_attributes(const OpenRequest& request, const SampleOptions& sampling,
                                     uint64_t frequency, uint64_t weight) {
   perf_event_attr attributes = attributes_of(request, Start::OnExec, true);
   attributes.sample_type = SampleTable::sample_type(weight);
@@ -31,25 +31,25 @@ perf_event_attr sampling_attributes(const Request& request, const SampleOptions&
 
 /// Values of precise_ip. As in perf, each `p` asks for one more, and `P` for the most there is.
 struct Precision {
-  unsigned least = 0;
-  unsigned most = 0;
+  unsigned min = 0;
+  unsigned max = 0;
 };
 
 Precision precision_of(const std::string& modifiers) {
   const unsigned asked =
-      std::min(static_cast<unsigned>(std::ranges::count(modifiers, 'p')), kMostPrecise);
-  return {asked, modifiers.find('P') != std::string::npos ? kMostPrecise : asked};
+      std::min(static_cast<unsigned>(std::ranges::count(modifiers, 'p')), kMaxPrecise);
+  return {asked, modifiers.find('P') != std::string::npos ? kMaxPrecise : asked};
 }
 
 Handle open_on_cpu(Kernel& kernel, perf_event_attr attributes, Precision precision, pid_t task,
                    int cpu) {
-  for (unsigned level = precision.most;; --level) {
-    attributes.precise_ip = level & kMostPrecise;
+  for (unsigned level = precision.max;; --level) {
+    attributes.precise_ip = level & kMaxPrecise;
     attributes.read_format |= kReadsLost;
     int outcome = kernel.open(attributes, task, cpu, -1);
     attributes.read_format &= ~kReadsLost;
     if (outcome == -EINVAL) outcome = kernel.open(attributes, task, cpu, -1);
-    if (outcome >= 0 || level == precision.least) return {kernel, outcome};
+    if (outcome >= 0 || level == precision.min) return {kernel, outcome};
   }
 }
 
@@ -79,7 +79,7 @@ std::vector<Handle> open_for_sampling(Sysfs& sysfs, const PlannedEvent& event,
   std::vector<Handle> handles;
   for (const PlannedPart& part : event.parts) {
     // Arm's drivers accept precise_ip and ignore it.
-    if (precision.least != 0 && part.core != nullptr && part.core->name.starts_with("armv")) {
+    if (precision.min != 0 && part.core != nullptr && part.core->name.starts_with("armv")) {
       refuse_precision(event);
     }
     const perf_event_attr attributes =

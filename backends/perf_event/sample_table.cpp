@@ -95,14 +95,14 @@ void SampleTable::count(std::string_view record) {
                                      : nullptr;
   const bool is_user =
       (header_of(record).misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
-  Samples::Place place{.thread = thread(pid, field_at<uint32_t>(record, 12))};
-  place.module = !is_user ? module("[kernel]") : mapping != nullptr ? mapping->module : module("");
-  if (is_user && mapping != nullptr) place.offset = address - mapping->file_start;
+  Samples::Site site{.thread = thread(pid, field_at<uint32_t>(record, 12))};
+  site.module = !is_user ? module("[kernel]") : mapping != nullptr ? mapping->module : module("");
+  if (is_user && mapping != nullptr) site.offset = address - mapping->file_start;
   const auto [known, is_new] =
-      places_.try_emplace({place.thread, place.module, place.offset}, samples_.places.size());
-  if (is_new) samples_.places.push_back(place);
-  ++samples_.places[known->second].samples;
-  samples_.places[known->second].weight += weight_ != 0 ? weight_ : field_at<uint64_t>(record, 24);
+      indices_.try_emplace({site.thread, site.module, site.offset}, samples_.sites.size());
+  if (is_new) samples_.sites.push_back(site);
+  ++samples_.sites[known->second].samples;
+  samples_.sites[known->second].weight += weight_ != 0 ? weight_ : field_at<uint64_t>(record, 24);
 }
 
 SampleTable::Process& SampleTable::process(uint32_t pid) {
@@ -129,12 +129,12 @@ Samples SampleTable::finish() && {
   }
   // Only the files that have samples are worth opening.
   std::vector<std::string> paths(modules_.size());
-  for (const auto& [path, place] : modules_) paths[place] = path;
+  for (const auto& [path, index] : modules_) paths[index] = path;
   std::map<uint32_t, uint32_t> used;
-  for (Samples::Place& place : samples_.places) {
-    const auto [known, is_new] = used.try_emplace(place.module, used.size());
-    if (is_new) samples_.modules.push_back(paths[place.module]);
-    place.module = known->second;
+  for (Samples::Site& site : samples_.sites) {
+    const auto [known, is_new] = used.try_emplace(site.module, used.size());
+    if (is_new) samples_.modules.push_back(paths[site.module]);
+    site.module = known->second;
   }
   return std::move(samples_);
 }

@@ -59,7 +59,7 @@ class SampleTable {
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> threads_;
   std::vector<std::pair<uint32_t, uint32_t>> thread_numbers_;
   std::map<std::string, uint32_t> modules_;
-  std::map<std::tuple<uint32_t, uint32_t, uint64_t>, size_t> places_;
+  std::map<std::tuple<uint32_t, uint32_t, uint64_t>, size_t> indices_;
   Samples samples_;
   bool was_throttled_ = false;
 };

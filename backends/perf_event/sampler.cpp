@@ -40,14 +40,14 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring() { ::munmap(memory_, page_ + size_); }
 
-  void empty_into(SampleTable& book) {
+  void empty_into(SampleTable& table) {
     auto* const control = static_cast<perf_event_mmap_page*>(memory_);
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     for (uint64_t tail = control->data_tail; tail < head;) {
       perf_event_header header{};
       std::memcpy(&header, bytes_at(tail, sizeof header).data(), sizeof header);
       if (header.size < sizeof header) break;
-      book.add(bytes_at(tail, header.size));
+      table.add(bytes_at(tail, header.size));
       tail += header.size;
     }
     __atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
@@ -79,13 +79,13 @@ class Ring {
 };
 
 uint64_t frequency_of(Kernel& kernel, const SampleOptions& sampling) {
-  const uint64_t most =
+  const uint64_t max =
       parse_number<uint64_t>(
           kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or(""))
           .value_or(UINT64_MAX);
-  if (sampling.frequency <= most)
-    return std::min(sampling.frequency != 0 ? sampling.frequency : kUsualFrequency, most);
-  throw Error(fmt::format("the kernel takes at most {} samples a second", with_commas(most)),
+  if (sampling.frequency <= max)
+    return std::min(sampling.frequency != 0 ? sampling.frequency : kUsualFrequency, max);
+  throw Error(fmt::format("the kernel takes at most {} samples a second", with_commas(max)),
               "give a lower -F, or raise kernel.perf_event_max_sample_rate");
 }
 
@@ -117,9 +117,9 @@ void describe_samples(const Samples& samples, Counter total, Run& run) {
   constexpr uint64_t kFewSamples = 100;
   uint64_t count = 0;
   uint64_t weight = 0;
-  for (const Samples::Place& place : samples.places) {
-    count += place.samples;
-    weight += place.weight;
+  for (const Samples::Site& site : samples.sites) {
+    count += site.samples;
+    weight += site.weight;
   }
   total.value = static_cast<double>(weight);
   total.source = Source::Measured;
@@ -145,10 +145,10 @@ Execution sample(const Job& job, Supervisor& supervisor) {
   using namespace std::chrono_literals;
   const SampleOptions& sampling = job.sampling;
   Sysfs sysfs(running_kernel());
-  Trials trials(sysfs);
+  SelfTest self_test(sysfs);
   std::vector<Event> events = job.events;
   if (events.empty()) parse_event_list("cpu-clock", events);
-  Plan plan = make_plan(sysfs, trials, events, job.cpus);
+  Plan plan = make_plan(sysfs, self_test, events, job.cpus);
   PlannedEvent& event = plan.events.front();
   if (!event.counter.supported || event.parts.empty()) {
     const std::string why =
@@ -169,12 +169,12 @@ Execution sample(const Job& job, Supervisor& supervisor) {
                                           frequency, child.pid())) {
     rings.emplace_back(std::move(opened), sampling.buffer_bytes);
   }
-  SampleTable book(fixed_weight(event, sampling));
+  SampleTable table(fixed_weight(event, sampling));
   const auto drain = [&](Duration) {
-    for (Ring& ring : rings) ring.empty_into(book);
-    book.end_round();
+    for (Ring& ring : rings) ring.empty_into(table);
+    table.end_round();
   };
-  const ExitStatus ending =
+  const ExitStatus exit =
       supervisor.run(child, {.timeout = job.timeout, .period = 20ms, .on_period = drain});
   drain({});
 
@@ -183,17 +183,17 @@ Execution sample(const Job& job, Supervisor& supervisor) {
           .warnings = plan.warnings};
   run.engine.emplace_back(sampling.period != 0 ? "period" : "frequency",
                           static_cast<int64_t>(sampling.period != 0 ? sampling.period : frequency));
-  run.times = {time_counter(known::kElapsed, ending.elapsed),
-               time_counter(known::kUserTime, ending.user),
-               time_counter(known::kSystemTime, ending.system)};
-  if (book.was_throttled())
+  run.times = {time_counter(known::kElapsed, exit.elapsed),
+               time_counter(known::kUserTime, exit.user),
+               time_counter(known::kSystemTime, exit.system)};
+  if (table.was_throttled())
     mark_incomplete(run, "the kernel held sampling back at times: lower -F");
-  Samples samples = std::move(book).finish();
-  add_what_was_missed(event, rings, ending.user, samples, run);
+  Samples samples = std::move(table).finish();
+  add_what_was_missed(event, rings, exit.user, samples, run);
   samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
-  record_ending(ending, run);
-  return {.run = std::move(run), .ending = ending, .samples = std::move(samples)};
+  record_ending(exit, run);
+  return {.run = std::move(run), .exit = exit, .samples = std::move(samples)};
 }
 
 }  // namespace harness::perf_event

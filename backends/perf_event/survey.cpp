@@ -18,7 +18,7 @@ using State = Finding::State;
 
 class Survey {
  public:
-  explicit Survey(Kernel& kernel) : kernel_(kernel), sysfs_(kernel), trials_(sysfs_) {}
+  explicit Survey(Kernel& kernel) : kernel_(kernel), sysfs_(kernel), self_test_(sysfs_) {}
 
   std::vector<EventInfo> events(bool native) {
     std::vector<EventInfo> found;
@@ -59,7 +59,7 @@ class Survey {
 
  private:
   PlannedEvent plan(const std::string& name) {
-    return make_plan(sysfs_, trials_, {{.name = name, .base = name}}).events.front();
+    return make_plan(sysfs_, self_test_, {{.name = name, .base = name}}).events.front();
   }
 
   bool counts(const std::string& name) {
@@ -79,7 +79,7 @@ class Survey {
 
   Finding paranoid(int level, int error) {
     const std::string topic = "paranoid level";
-    Request with_kernel = placeholder();
+    OpenRequest with_kernel = placeholder();
     with_kernel.excluded = {};
     if (open_event(kernel_, with_kernel).error() == 0) {
       return {topic, State::Works,
@@ -116,7 +116,7 @@ class Survey {
   }
 
   Finding pmu() {
-    if (const auto obstacle = trials_.prove_instructions()) {
+    if (const auto obstacle = self_test_.prove_instructions()) {
       return {"PMU", State::Missing, obstacle->reason, obstacle->remedy};
     }
     const Counter counter = plan("instructions").counter;
@@ -156,7 +156,7 @@ class Survey {
 
   Kernel& kernel_;
   Sysfs sysfs_;
-  Trials trials_;
+  SelfTest self_test_;
 };
 
 }  // namespace

@@ -296,21 +296,21 @@ trace::Totals LogReader::totals() const {
   return sum;
 }
 
-std::optional<exact::FaultPlace> LogReader::fault_place(const Thread& thread) const {
+std::optional<exact::FaultSite> LogReader::fault_place(const Thread& thread) const {
   const trace::Block* const block = thread.counter.current();
   if (block == nullptr || block->exit.kind == Kind::SystemCall) return std::nullopt;
   auto [path, offset] = code_.file_at(block->address);
-  return exact::FaultPlace{block->address,  block->instructions,
-                           block->set,      thread.counter.in_handler(),
-                           std::move(path), offset};
+  return exact::FaultSite{block->address,  block->instructions,
+                          block->set,      thread.counter.in_handler(),
+                          std::move(path), offset};
 }
 
-exact::Account LogReader::finish(const ExitStatus& ending) {
+exact::Observations LogReader::finish(const ExitStatus& ending) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
   const bool replaced = is_in_exec_ && !exited_;
   const bool killed = ending.signal != 0 && !forked_ && !replaced;
   const bool was_sent = divergences_.has_sent(ending.signal);
-  std::vector<exact::FaultPlace> faults;
+  std::vector<exact::FaultSite> faults;
   for (auto& [cpu, thread] : threads_) {
     count_announced(thread);
     if (killed && !was_sent && exact::is_fault_signal(ending.signal)) {
@@ -320,31 +320,31 @@ exact::Account LogReader::finish(const ExitStatus& ending) {
       doubt_last_block(thread.tally);
     }
   }
-  exact::Account account{.totals = totals(),
-                         .regions = book_->regions(),
-                         .dropped_regions = book_->dropped(),
-                         .had_threads = threads_.size() > 1,
-                         .losses = losses_,
-                         .doubts = exact::describe_divergences(divergences_, ending),
-                         .faults = std::move(faults),
-                         .has_sent_ending_signal = was_sent || !killed,
-                         .modules = modules_.paths()};
-  read_overlaps(*overlaps_, account);
+  exact::Observations observed{.totals = totals(),
+                               .regions = book_->regions(),
+                               .dropped_regions = book_->dropped(),
+                               .had_threads = threads_.size() > 1,
+                               .losses = losses_,
+                               .divergences = exact::describe_divergences(divergences_, ending),
+                               .faults = std::move(faults),
+                               .has_sent_ending_signal = was_sent || !killed,
+                               .modules = modules_.paths()};
+  read_overlaps(*overlaps_, observed);
   if (forked_ || replaced) {
-    account.losses.push_back(std::string("counting stopped when the program called ") +
-                             (forked_ ? "fork" : "exec") +
-                             ": QEMU's log follows one process, so use a QEMU with plugins");
+    observed.losses.push_back(std::string("counting stopped when the program called ") +
+                              (forked_ ? "fork" : "exec") +
+                              ": QEMU's log follows one process, so use a QEMU with plugins");
   } else if (!exited_ && ending.signal == 0) {
-    account.losses.emplace_back(
+    observed.losses.emplace_back(
         "QEMU's log ended before the program did, which may have closed its descriptor");
   }
   if (lost_library_) {
-    account.losses.emplace_back(
+    observed.losses.emplace_back(
         "QEMU's log does not tell which library some code came from, so its regions and functions "
         "were missed: use a QEMU with plugins");
   }
-  if (lost_blocks_) account.losses.emplace_back("QEMU's log ran blocks that it had not listed");
-  return account;
+  if (lost_blocks_) observed.losses.emplace_back("QEMU's log ran blocks that it had not listed");
+  return observed;
 }
 
 }  // namespace harness::qemu

@@ -33,7 +33,7 @@ class LogReader {
   void feed(std::string_view bytes);
 
   [[nodiscard]] trace::Totals totals() const;
-  exact::Account finish(const ExitStatus& ending);
+  exact::Observations finish(const ExitStatus& ending);
 
  private:
   struct Thread {
@@ -60,7 +60,7 @@ class LogReader {
   void begin_call(std::string_view text);
   void end_call(std::string_view result);
   void end_listing();
-  [[nodiscard]] std::optional<exact::FaultPlace> fault_place(const Thread& thread) const;
+  [[nodiscard]] std::optional<exact::FaultSite> fault_place(const Thread& thread) const;
   /// `next` is the block that the thread ran after it, if that is known.
   void count_announced(Thread& thread, const trace::Block* next = nullptr);
   /// Whether `thread` is one that QEMU stopped before its announced block.

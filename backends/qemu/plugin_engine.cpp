@@ -52,8 +52,8 @@ class PluginEngine final : public Engine {
 
   trace::Totals totals_so_far() override { return exact::totals_in(*ledger_); }
 
-  exact::Account finish(pid_t program, const ExitStatus& ending) override {
-    return exact::read_account(*ledger_, program, ending);
+  exact::Observations finish(pid_t program, const ExitStatus& ending) override {
+    return exact::read_observations(*ledger_, program, ending);
   }
 
  private:

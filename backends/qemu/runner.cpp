@@ -56,16 +56,16 @@ void add_other_emulations(const Target& own, Settings& settings) {
 }
 
 /// For the endings that look like the program's fault, and may well be QEMU's.
-void blame_emulator(const exact::Account& account, const ExitStatus& ending, const Target& target,
-                    Run& run) {
-  if (ending.signal == SIGABRT && !account.has_sent_ending_signal && !was_stopped(ending)) {
+void blame_emulator(const exact::Observations& observed, const ExitStatus& ending,
+                    const Target& target, Run& run) {
+  if (ending.signal == SIGABRT && !observed.has_sent_ending_signal && !was_stopped(ending)) {
     mark_incomplete(run,
                     "the program did not call abort, so QEMU itself has failed, unless the signal "
                     "came from outside; see its message above, and try another version of it");
   }
-  const auto is_in_handler = [](const exact::FaultPlace& place) { return place.is_in_handler; };
+  const auto is_in_handler = [](const exact::FaultSite& place) { return place.is_in_handler; };
   if (ending.signal == SIGSEGV && exact::isa_of(target) == InstructionSet::X86_64 &&
-      std::ranges::any_of(account.faults, is_in_handler)) {
+      std::ranges::any_of(observed.faults, is_in_handler)) {
     mark_incomplete(
         run,
         "the fault may be the emulator's: it came in a signal handler, whose stack some versions "
@@ -143,13 +143,13 @@ class QemuRunner final : public Runner {
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
     const ExitStatus ending = supervisor.run(child, watch);
-    const exact::Account account = engine->finish(pid, ending);
-    reporter.finish(account, ending);
-    Run run = describe_run(account, ending);
-    builder_.describe_regions(account, channel.contents(), run);
-    std::optional<Recording> recording = builder_.record(account, run);
+    const exact::Observations observed = engine->finish(pid, ending);
+    reporter.finish(observed, ending);
+    Run run = describe_run(observed, ending);
+    builder_.describe_regions(observed, channel.contents(), run);
+    std::optional<Recording> recording = builder_.record(observed, run);
     engine->add_memory(run);
-    return {.run = std::move(run), .ending = ending, .recording = std::move(recording)};
+    return {.run = std::move(run), .exit = ending, .recording = std::move(recording)};
   }
 
  private:
@@ -184,13 +184,14 @@ class QemuRunner final : public Runner {
     return facts;
   }
 
-  [[nodiscard]] Run describe_run(const exact::Account& account, const ExitStatus& ending) const {
+  [[nodiscard]] Run describe_run(const exact::Observations& observed,
+                                 const ExitStatus& ending) const {
     const bool may_be_firmware = (target_.name == "armv7" || target_.name == "aarch64") &&
                                  program_.loader.empty() &&
-                                 account.totals.all.instructions < kEarly;
+                                 observed.totals.all.instructions < kEarly;
     const std::string firmware_advice =
         "if this is firmware, name its board with --target; see harness list targets";
-    if (account.totals.all.instructions == 0 && !was_stopped(ending)) {
+    if (observed.totals.all.instructions == 0 && !was_stopped(ending)) {
       throw Error(
           file_name(emulator_.path) + " did not start " + quote(program_.path),
           may_be_firmware
@@ -200,11 +201,11 @@ class QemuRunner final : public Runner {
     }
     Run run = preflight();
     record_ending(ending, run);
-    builder_.describe(account, ending, run);
+    builder_.describe(observed, ending, run);
     // With those of the wrappers, so no counter; but it shows how much work the run did.
     if (settings_.follows_memory)
-      run.engine.emplace_back("work", static_cast<int64_t>(account.totals.all.instructions));
-    blame_emulator(account, ending, target_, run);
+      run.engine.emplace_back("work", static_cast<int64_t>(observed.totals.all.instructions));
+    blame_emulator(observed, ending, target_, run);
     if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);
     return run;
@@ -244,7 +245,7 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
                       .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
                       .follows_calls = job.observe == Observe::Calls,
                       .tracks_each_page = tracks_each_page(emulator.version)};
-    if (flows_of(ledger) != nullptr) settings.core.emplace();
+    if (edges_of(ledger) != nullptr) settings.core.emplace();
     add_other_emulations(*target, settings);
     if (ledger.settings_size == 0) write_settings(ledger, serialize(settings));
     return emulate(handover.program, handover.environment, settings.emulations.front(),

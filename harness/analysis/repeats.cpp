@@ -36,8 +36,8 @@ Counter merge_counter(const Counter& first, const std::vector<const std::vector<
   for (const Counter* counter : counted) {
     merged.samples.push_back(*counter->value);
     merged.bound = combine(merged.bound, counter->bound);
-    merged.least = std::min(merged.least, counter->least);
-    merged.most = std::max(merged.most, counter->most);
+    merged.min = std::min(merged.min, counter->min);
+    merged.max = std::max(merged.max, counter->max);
     if (counter->source == Source::Scaled) merged.source = Source::Scaled;
   }
   merged.value = mean(merged.samples);

@@ -31,17 +31,16 @@ Execution run_series(Session& session, Runner& runner) {
   for (int index = -job.warm_ups;; ++index) {
     if (input) input->rewind();
     Execution latest = session.run(runner, index);
-    const bool cut_short = was_stopped(latest.ending);
+    const bool cut_short = was_stopped(latest.exit);
     if (cut_short && runs.empty()) return latest;
     if (index >= 0 && !cut_short) runs.push_back(latest.run);
     if (index < 0 && !failure_of(latest.run).empty()) warm_up_failure = failure_of(latest.run);
     if (!cut_short && index + 1 < job.repeats) {
-      latest.ending.interrupt = supervisor.pending_interrupt();
-      if (latest.ending.interrupt == 0) continue;
+      latest.exit.interrupt = supervisor.pending_interrupt();
+      if (latest.exit.interrupt == 0) continue;
     }
     if (!runs.empty()) latest.run = merge_repeats(runs);
-    if (was_stopped(latest.ending))
-      record_stop(runs.size(), job.repeats, latest.ending, latest.run);
+    if (was_stopped(latest.exit)) record_stop(runs.size(), job.repeats, latest.exit, latest.run);
     if (!warm_up_failure.empty() && failure_of(latest.run).empty())
       mark_incomplete(latest.run, "a warm-up run " + warm_up_failure);
     return latest;
@@ -84,9 +83,9 @@ Measured measure_counts(Session& session) {
     mark_incomplete(execution.run, "nothing was run or watched, as there was nothing to count");
   }
   // A run that was stopped, or that crashed before its own probe could report, has said why.
-  const bool is_explained = was_stopped(execution.ending) ||
+  const bool is_explained = was_stopped(execution.exit) ||
                             (choice.backend->can.own_probe &&
-                             signal_in_status(execution.ending.exit_status.value_or(0)) != 0);
+                             signal_in_status(execution.exit.exit_status.value_or(0)) != 0);
 
   Measured measured = session.finish(std::move(execution));
   if (!choice.reason.empty()) measured.run.engine.emplace_back("chosen_because", choice.reason);

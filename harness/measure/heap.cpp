@@ -32,7 +32,7 @@ void withhold_unfollowed(const HeapPlan& plan, bool has_pools, MemoryDetail& det
                    Error("no function of --alloc was seen to give out a block",
                          "if it is inlined, declare it __attribute__((noinline))")));
   }
-  doubt_inlined(plan.inlined, run);
+  mark_inlined_allocators(plan.inlined, run);
 }
 
 /// What the libraries keep for themselves is no leak of the program's.

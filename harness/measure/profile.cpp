@@ -61,7 +61,7 @@ Execution run_instrumented(Session& session, const ProbeTable& table) {
   if (table.is_firmware && !runs.empty()) runs.erase(runs.begin(), runs.end() - 1);
   CallRun reports;
   for (const CallRun& each : runs) reports.insert(reports.end(), each.begin(), each.end());
-  if (!reports.empty() && (run.signal != 0 || was_stopped(execution.ending)))
+  if (!reports.empty() && (run.signal != 0 || was_stopped(execution.exit)))
     mark_incomplete(run, "the profile is as the program's last report gave it");
   add_profile(run, std::move(reports), table, job.path, is_emulated);
   return execution;

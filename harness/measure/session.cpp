@@ -88,7 +88,7 @@ Measured Session::finish(Execution execution) {
   run.machine = describe_machine();
   if (job_.pids.empty()) describe_inputs(run);
   return {.run = std::move(run),
-          .timed_out = execution.ending.timed_out,
+          .timed_out = execution.exit.timed_out,
           .supervisor = std::move(supervisor_)};
 }
 

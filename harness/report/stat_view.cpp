@@ -65,9 +65,9 @@ RegionView view_of(const Region& region) {
     row.unit = counter.unit;
     row.metric = derive_metric(counter, region.counters, std::nullopt);
     if (row.metric && row.metric->unit.ends_with("/sec")) row.metric.reset();  // per item says more
-    row.least = real(counter.least);
+    row.least = real(counter.min);
     row.mean = mean_of(region, counter);
-    row.most = real(counter.most);
+    row.most = real(counter.max);
     row.per_item = per_item(region, counter);
     view.counters.push_back(std::move(row));
   }

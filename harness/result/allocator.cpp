@@ -62,7 +62,7 @@ void read_arguments(Allocator& allocator, std::string_view list) {
     Allocator::Argument* const argument = argument_named(allocator, word);
     if (argument == nullptr) refuse(allocator, "has the unknown word " + quote(word));
     if (argument->has_value()) refuse(allocator, "has " + quote(word) + " twice");
-    if (index >= Allocator::kMostArguments) refuse(allocator, "needs more than four arguments");
+    if (index >= Allocator::kMaxArguments) refuse(allocator, "needs more than four arguments");
     *argument = index;
   }
 }

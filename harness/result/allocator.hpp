@@ -12,7 +12,7 @@ namespace harness {
 /// A function that gives out or takes back memory, and which of its arguments say how much.
 struct Allocator {
   /// No more are in registers on every target.
-  static constexpr size_t kMostArguments = 4;
+  static constexpr size_t kMaxArguments = 4;
   using Argument = std::optional<size_t>;
 
   std::string name;

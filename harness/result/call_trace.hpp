@@ -9,7 +9,7 @@
 /// The calls that an exact engine saw, before anything is named. It is no part of a saved result.
 namespace harness {
 
-/// What a stretch of a run took. Of the models' counts, loads and stores are not kept.
+/// What a part of a run took. Of the models' counts, loads and stores are not kept.
 struct Work {
   uint64_t instructions = 0;
   ModelCounts counts;

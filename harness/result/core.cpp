@@ -11,7 +11,7 @@ namespace harness {
 namespace {
 
 constexpr uint64_t kLargest = uint64_t{1} << 30U;
-constexpr uint32_t kMostWays = 1024;
+constexpr uint32_t kMaxWays = 1024;
 constexpr uint32_t kShortestLine = 16;
 constexpr Caches kCommon = {{32 << 10, 8, 64}, {32 << 10, 8, 64}, {8 << 20, 16, 64}};
 
@@ -39,7 +39,7 @@ std::optional<CacheGeometry> parse_geometry(std::string_view text, CacheGeometry
 std::string flaw_of(const CacheGeometry& geometry, bool is_last) {
   if (geometry.size == 0) return "";
   const uint64_t set = uint64_t{geometry.ways} * geometry.line;
-  if (geometry.size > kLargest || geometry.ways > kMostWays) return "at most 1G and 1024 ways";
+  if (geometry.size > kLargest || geometry.ways > kMaxWays) return "at most 1G and 1024 ways";
   if (!std::has_single_bit(geometry.line) || geometry.line < kShortestLine) {
     return "a line of 16, 32, 64 or another power of two";
   }

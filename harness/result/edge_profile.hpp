@@ -18,15 +18,15 @@ struct CodeBlock {
   uint64_t address = 0;
   std::string bytes;
   std::vector<uint8_t> lengths;  ///< of each instruction; 0 for a helper of the kernel's
-  uint32_t module = 0;           ///< a key of Run::modules; 0 if it is not known
+  uint32_t module = 0;           ///< a key of Recording::modules; 0 if it is not known
   uint64_t bias = 0;             ///< how far that file lies from where it was linked
 };
 
 /// `count` times, a block's instructions from `first` to its end ran, just after the block `from`.
 ///
-/// Where a region begins or ends inside a block, or a block was left early, a passage with no
+/// Where a region begins or ends inside a block, or a block was left early, an edge with no
 /// `from` corrects the others, and its count may be negative. So an instruction's count is the sum
-/// over the passages that cover it.
+/// over the edges that cover it.
 struct EdgeCount {
   static constexpr uint32_t kNoBlock = UINT32_MAX;
 
@@ -47,7 +47,8 @@ struct ModelCounts {
   uint64_t last_load_misses = 0;
   uint64_t last_store_misses = 0;
   uint64_t branch_misses = 0;
-  uint64_t rep_iterations = 0;  ///< turns of x86's string instructions, which count as one each
+  uint64_t rep_iterations =
+      0;  ///< iterations of x86's string instructions, which count as one each
 };
 
 inline constexpr std::array kModelCounts = {&ModelCounts::loads,

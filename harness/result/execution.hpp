@@ -44,7 +44,7 @@ struct Execution {
   /// The backend, its engine, its warnings and a counter for each event. Modelled counters are
   /// still unavailable, and there is no mix or profile yet.
   Run run;
-  ExitStatus ending;
+  ExitStatus exit;
   std::string log;  ///< the wire log of the program's own probe, if that probe is trusted
   std::optional<Recording> recording;
   std::optional<Samples> samples;

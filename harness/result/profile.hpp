@@ -7,7 +7,7 @@
 
 #include "harness/result/result.hpp"
 
-/// What lies behind the costs in Run::functions. Functions are known by their places in that list,
+/// What lies behind the costs in Run::functions. Functions are known by their indices in that list,
 /// and files by theirs in `files`.
 namespace harness {
 
@@ -66,7 +66,7 @@ struct Profile {
     uint64_t cost = 0;
   };
   /// Each instruction that starts in [start, end), as linked, has this cost.
-  struct Stretch {
+  struct CodeRange {
     uint64_t start = 0;
     uint64_t end = 0;
     uint64_t cost = 0;
@@ -85,10 +85,10 @@ struct Profile {
     std::optional<bool> covered;  ///< whether it, or an inlined copy of it, ran; if that is known
     std::optional<uint64_t> instructions_run;  ///< how many of its static instructions did
     std::vector<LineCost> lines;
-    std::vector<Stretch> stretches;
+    std::vector<CodeRange> ranges;
     std::vector<Inlined> inlined;
-    bool is_too_short = false;     ///< its own time is within the doubt of what its probes cost
-    std::vector<Stretch> unknown;  ///< of which it is not known whether they ran
+    bool is_too_short = false;  ///< its own time is within the uncertainty of what its probes cost
+    std::vector<CodeRange> unknown;  ///< of which it is not known whether they ran
     /// The symbols of all functions that share this code, if several do. Its name then joins
     /// theirs.
     std::vector<std::string> folded;
@@ -114,7 +114,7 @@ struct Profile {
 
   /// One call or region. Its times are of the first metric, from the first span's start.
   struct Span {
-    uint32_t subject = 0;  ///< a function, or a place in `regions`
+    uint32_t subject = 0;  ///< a function, or an index into `regions`
     bool is_region = false;
     uint32_t depth = 0;  ///< the calls around it
     uint64_t start = 0;
@@ -133,7 +133,7 @@ struct Profile {
   std::vector<Metric> metrics;
   bool has_calls = true;  ///< false for samples, which have no calls and no inclusive costs
   /// From probes in the program. Then the tree is estimated from the calls, and of a line or a
-  /// stretch only whether it ran is known: 1 or 0.
+  /// code range only whether it ran is known: 1 or 0.
   bool is_probed = false;
   std::optional<uint64_t> samples;
   std::optional<uint64_t> lost_samples;

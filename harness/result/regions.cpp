@@ -20,8 +20,8 @@ void add_counter(Counter& sum, const Counter& more) {
   if (more.source == Source::Scaled) sum.source = Source::Scaled;
   sum.bound = combine(sum.bound, more.bound);
   sum.raw_value = sum.raw_value.value_or(0) + more.raw_value.value_or(0);
-  sum.least = std::min(sum.least, more.least);
-  sum.most = std::max(sum.most, more.most);
+  sum.min = std::min(sum.min, more.min);
+  sum.max = std::max(sum.max, more.max);
 }
 
 /// A value that only one side has covers only some of the calls.
@@ -70,14 +70,14 @@ void mark_emulated(Counter& counter) {
 }  // namespace
 
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) {
-  std::unordered_map<std::string, size_t> places;
-  for (const Region& region : regions) places.emplace(region.name, places.size());
+  std::unordered_map<std::string, size_t> indices;
+  for (const Region& region : regions) indices.emplace(region.name, indices.size());
   for (const Region& region : more) {
-    const auto [place, is_new] = places.emplace(region.name, regions.size());
+    const auto [found, is_new] = indices.emplace(region.name, regions.size());
     if (is_new) {
       regions.push_back(region);
     } else {
-      add_region(regions[place->second], region);
+      add_region(regions[found->second], region);
     }
   }
 }
@@ -107,7 +107,7 @@ void warn_of_mismatches(Run& run) {
 }
 
 void warn_of_short_regions(Run& run) {
-  constexpr size_t kMostNamed = 3;
+  constexpr size_t kMaxNamed = 3;
   const auto is_swamped = [](const Counter& counter) {
     const bool is_noisy = counter.unit == "ns" || counter.name.find("cycles") != std::string::npos;
     return is_noisy && counter.value && counter.source == Source::Measured &&
@@ -116,8 +116,8 @@ void warn_of_short_regions(Run& run) {
   std::vector<std::string> names;
   for (const Region& region : run.regions) {
     if (std::none_of(region.counters.begin(), region.counters.end(), is_swamped)) continue;
-    if (names.size() <= kMostNamed)
-      names.push_back(names.size() < kMostNamed ? quote(region.name) : "others");
+    if (names.size() <= kMaxNamed)
+      names.push_back(names.size() < kMaxNamed ? quote(region.name) : "others");
   }
   if (names.empty()) return;
   warn(run, "too short to time well, as harness's own cost was larger: " + join(names, ", ") +

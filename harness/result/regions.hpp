@@ -16,8 +16,8 @@ void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
 /// Makes lower bounds of the counters of a region that some calls are missing from.
 void mark_as_partial(Region& region);
 
-/// Does that, and marks the run incomplete, for each region with a begin or an end that had no
-/// partner. Warns of items that do not go with the calls.
+/// Marks a region as partial, and the run as incomplete, if a begin or an end had no partner.
+/// Warns of items that do not go with the calls.
 void warn_of_mismatches(Run& run);
 
 /// Warns of regions whose time or cycles are less than what was taken out for harness's own cost.

@@ -54,8 +54,8 @@ struct Counter {
   std::optional<uint64_t> enabled_ns;
   std::optional<uint64_t> running_ns;
 
-  std::optional<uint64_t> least;  ///< in one call of a region
-  std::optional<uint64_t> most;
+  std::optional<uint64_t> min;  ///< in one call of a region
+  std::optional<uint64_t> max;
 
   std::vector<double> samples;  ///< of repeated runs; `value` is their mean
   std::optional<double> deviation;
@@ -87,7 +87,7 @@ struct Phase {
 using Sums = std::vector<std::pair<std::string, uint64_t>>;
 std::optional<uint64_t> find_sum(const Sums& sums, std::string_view name);
 
-/// Names repeat, so a function's identity is its place in Run::functions. What is absent was not
+/// Names repeat, so a function's identity is its index in Run::functions. What is absent was not
 /// measured.
 struct Function {
   std::string name;    ///< demangled
@@ -107,7 +107,7 @@ struct Function {
   bool has_inlined_calls = false;  ///< which a compiler may combine, so that `calls` is approximate
 };
 
-/// Outside a profile, which has its own.
+/// The bound on a function's calls in a run with no profile. A profile has bounds of its own.
 inline Bound bound_of_calls(const Function& function) {
   if (function.has_inlined_calls) return Bound::Neither;
   return function.bound == Bound::Upper ? Bound::None : function.bound;
@@ -185,6 +185,7 @@ inline bool ran_in_engine(const Run& run) {
 
 /// Whether an emulator ran it. Only such an engine says by which method it was observed.
 inline bool ran_in_emulator(const Run& run) { return find_fact(run.engine, "method") != nullptr; }
+
 /// The backend of a run that was read from perf's output. Unlike harness, perf counts the kernel's
 /// work too unless an event's name says otherwise.
 inline constexpr std::string_view kPerfStatBackend = "perf-stat";

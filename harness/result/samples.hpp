@@ -8,7 +8,7 @@ namespace harness {
 
 /// Where a sampler found a program, before anything is named. It is no part of a saved result.
 struct Samples {
-  struct Place {
+  struct Site {
     uint32_t thread = 0;  ///< in `threads`
     uint32_t module = 0;  ///< in `modules`
     uint64_t offset = 0;  ///< in that file
@@ -19,7 +19,7 @@ struct Samples {
   std::string metric;  ///< what the weights are: "ns", or an event
   std::vector<std::string> threads;
   std::vector<std::string> modules;  ///< paths, or names in brackets such as "[vdso]"
-  std::vector<Place> places;
+  std::vector<Site> sites;
   uint64_t lost = 0;
 };
 

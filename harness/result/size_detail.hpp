@@ -65,8 +65,8 @@ struct SizeItem {
   Kind kind = Kind::Unattributed;
   bool local = false;    ///< a static symbol, whose name may repeat
   bool guessed = false;  ///< no symbol gives its extent
-  uint32_t section = 0;  ///< a place in SizeDetail::sections
-  uint32_t origin = 0;   ///< a place in SizeDetail::origins
+  uint32_t section = 0;  ///< an index into SizeDetail::sections
+  uint32_t origin = 0;   ///< an index into SizeDetail::origins
   uint32_t line = 0;
   uint32_t fingerprint = 0;  ///< of a function's code, to know it under another name; 0 if unknown
   uint64_t address = 0;      ///< in an object or an archive, the offset in the object's own section

@@ -20,14 +20,14 @@ struct Branch {
 /// of a direct branch is always known.
 class BranchPredictor {
  public:
-  /// Predictors this large also count the turns of short loops.
-  static constexpr uint32_t kFewestEntriesWithLoops = 8192;
+  /// Predictors this large also count the iterations of short loops.
+  static constexpr uint32_t kMinEntriesWithLoops = 8192;
   static constexpr uint16_t kLongestLoop = 64;
 
   /// `entries` is a power of two, or 0 for a predictor that is never asked.
   explicit BranchPredictor(uint32_t entries)
       : mask_(entries - 1),
-        longest_loop_(entries >= kFewestEntriesWithLoops ? kLongestLoop : 0),
+        longest_loop_(entries >= kMinEntriesWithLoops ? kLongestLoop : 0),
         branches_(entries),
         patterns_(entries, 1),
         targets_(entries) {}
@@ -56,44 +56,44 @@ class BranchPredictor {
   [[gnu::always_inline]] bool mispredicts_direction(uint32_t index, bool taken) {
     const uint32_t history = std::exchange(history_, history_ << 1U | (taken ? 1U : 0U));
     Entry& branch = branches_[index];
-    const bool strays = taken != branch.is_usually_taken;
-    if (!strays && branch.turns == kSteady) return false;
+    const bool deviates = taken != branch.is_usually_taken;
+    if (!deviates && branch.streak == kSteady) return false;
     uint16_t& pattern = patterns_[(index ^ history) & mask_];
-    const bool will_stray = branch.is_loop ? branch.turns == branch.last_turns : pattern >= 2;
+    const bool will_deviate = branch.is_loop ? branch.streak == branch.last_streak : pattern >= 2;
     constexpr uint32_t kNext = 0x33212100;  // a digit for each value: down, then up
-    pattern = kNext >> 4 * (pattern + (strays ? 4U : 0U)) & 3U;
-    if (strays) {
-      note_straying(branch);
-    } else if (branch.turns++ >= branch.last_turns) {
+    pattern = kNext >> 4 * (pattern + (deviates ? 4U : 0U)) & 3U;
+    if (deviates) {
+      note_deviation(branch);
+    } else if (branch.streak++ >= branch.last_streak) {
       branch.is_loop = false;
     }
-    return will_stray != strays;
+    return will_deviate != deviates;
   }
 
  private:
   static constexpr uint32_t kReturns = 32;
   static constexpr uint16_t kSteady = 255;
-  static constexpr uint16_t kStraysToTurn = 16;
+  static constexpr uint16_t kDeviationsToFlip = 16;
 
   struct Entry {
-    uint16_t turns = kSteady;         ///< in its usual direction, since it last strayed
-    uint16_t last_turns = 0;          ///< how many there were the time before
-    uint16_t strays = kStraysToTurn;  ///< in a row
+    uint16_t streak = kSteady;                ///< in its usual direction, since it last deviated
+    uint16_t last_streak = 0;                 ///< how many there were the time before
+    uint16_t deviations = kDeviationsToFlip;  ///< in a row
     bool is_usually_taken = false;
     bool is_loop = false;
   };
 
-  void note_straying(Entry& branch) const {
-    const bool is_new = branch.strays == kStraysToTurn;
-    branch.strays = branch.turns == 0 ? branch.strays + 1 : 0;
-    if (is_new || branch.strays == kStraysToTurn) {
-      branch = {.strays = 0, .is_usually_taken = !branch.is_usually_taken};
+  void note_deviation(Entry& branch) const {
+    const bool is_new = branch.deviations == kDeviationsToFlip;
+    branch.deviations = branch.streak == 0 ? branch.deviations + 1 : 0;
+    if (is_new || branch.deviations == kDeviationsToFlip) {
+      branch = {.deviations = 0, .is_usually_taken = !branch.is_usually_taken};
       return;
     }
     // A loop that is short enough for the history needs no counting.
     branch.is_loop =
-        branch.turns == branch.last_turns && branch.turns > 7 && branch.turns < longest_loop_;
-    branch.last_turns = std::exchange(branch.turns, 0);
+        branch.streak == branch.last_streak && branch.streak > 7 && branch.streak < longest_loop_;
+    branch.last_streak = std::exchange(branch.streak, 0);
   }
 
   uint32_t mask_;
@@ -102,7 +102,7 @@ class BranchPredictor {
   uint32_t path_ = 0;     // of computed targets
   uint32_t depth_ = 0;
   std::vector<Entry> branches_;
-  std::vector<uint16_t> patterns_;  // two-bit counters: from 2 up, the branch will stray
+  std::vector<uint16_t> patterns_;  // two-bit counters: from 2 up, the branch will deviate
   std::vector<uint32_t> targets_;
   std::array<uint64_t, kReturns> returns_{};
 };

@@ -81,7 +81,7 @@ void fuzz_options(std::string_view bytes) {
       const Allocator allocator = parse_allocator(bytes, frees);
       for (const Allocator::Argument& place :
            {allocator.size, allocator.count, allocator.pointer, allocator.pool, allocator.out}) {
-        require(place.value_or(0) < Allocator::kMostArguments, "an argument is in a register");
+        require(place.value_or(0) < Allocator::kMaxArguments, "an argument is in a register");
       }
     });
   }

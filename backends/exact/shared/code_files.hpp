@@ -15,7 +15,7 @@ struct CodeFiles {
     uint64_t start;
     uint64_t end;
     uint64_t offset;
-    uint32_t path;  ///< in the ledger's `code_paths`; 0 for no file
+    uint32_t path;  ///< in the shared counters' `code_paths`; 0 for no file
   };
 
   /// The newest range that holds the address, or null.

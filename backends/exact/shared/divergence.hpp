@@ -14,10 +14,10 @@ enum class Divergence : uint8_t {
   Vfork,
   RobustMutex,
   RefusedCall,
-  RefusedProbe,  ///< a call that programs try, and can do without as a rule
+  RefusedOptionalCall,  ///< a call that programs try, and can do without as a rule
 };
 
-/// Those of a run, in memory that its processes share. All zero bytes are none.
+/// The divergences of a run, in memory that its processes share. Zeroed memory has none.
 struct Divergences {
   void add(Divergence divergence) { bits |= 1U << static_cast<unsigned>(divergence); }
   [[nodiscard]] bool has(Divergence divergence) const {

@@ -50,8 +50,8 @@ constexpr auto kNumbers = std::to_array<Numbers>({
     {SystemCall::ControlProcess, 157, 167, 172},        // prctl
     {SystemCall::Confine, 101, 117, 26},                // ptrace
     {SystemCall::Confine, 317, 277, 383},               // seccomp
-    {SystemCall::Probe, 323, 282, 388},                 // userfaultfd
-    {SystemCall::Probe, 425, 425, 425},                 // io_uring_setup
+    {SystemCall::Optional, 323, 282, 388},              // userfaultfd
+    {SystemCall::Optional, 425, 425, 425},              // io_uring_setup
 });
 
 }  // namespace

@@ -27,7 +27,7 @@ enum class SystemCall {
   Advise,
   ControlProcess,
   Confine,
-  Probe,  ///< for an interface that a kernel may lack
+  Optional,  ///< for an interface that a kernel may lack
   Exit,
   Map,
   Unmap,

@@ -49,7 +49,7 @@ struct SharedCounters {
   /// A thread has a slot to itself, on cache lines of its own. A slot is never cleared: the next
   /// thread to claim it adds to what it holds.
   struct alignas(128) Slot {
-    trace::ThreadCounts tally;
+    trace::ThreadCounts counts;
     std::atomic<pid_t> owner;  ///< the process of the thread that has it; 0 if it is free
   };
   static constexpr uint32_t kSlots = 1U << 16U;  ///< threads alive at once
@@ -58,16 +58,16 @@ struct SharedCounters {
     uint32_t file;  ///< in `inlined_files`
     trace::InlinedRange range;
   };
-  static constexpr uint32_t kMostInlined = 1U << 16U;
+  static constexpr uint32_t kMaxInlined = 1U << 16U;
 
-  uint64_t size;  ///< of this struct and of any book after it, to catch another build's plugin
+  uint64_t size;  ///< of this struct and of any section after it, to catch another build's plugin
   pid_t creator;
   int creator_descriptor;
   uint32_t settings_size;
   std::array<char, size_t{1} << 16U> settings;
   SharedList inlined_files;
   uint32_t inlined_count;
-  std::array<Inlined, kMostInlined> inlined;  ///< the watched function's copies
+  std::array<Inlined, kMaxInlined> inlined;  ///< the watched function's copies
 
   std::atomic<uint32_t> slots_used;
   std::atomic<uint32_t> slotless_threads;
@@ -84,9 +84,9 @@ struct SharedCounters {
   CodeFiles code_files;
   SharedList code_paths;
 
-  /// Of a whole emulated machine, which counts in the first slot.
+  /// These two are for a whole emulated machine, which counts in the first slot.
   trace::MachineHistory machine;
-  alignas(128) trace::Count place;  ///< the address of the instruction that began last
+  alignas(128) trace::Count last_instruction;  ///< the address of the instruction that began last
 
   trace::RegionTable regions;
   trace::OverlapTable overlaps;
@@ -95,48 +95,48 @@ struct SharedCounters {
 
 struct CountersUnmapper {
   size_t size;
-  void operator()(SharedCounters* ledger) const;
+  void operator()(SharedCounters* shared) const;
 };
 using CountersMapping = std::unique_ptr<SharedCounters, CountersUnmapper>;
 
-/// What follows a ledger in its file.
+/// What follows SharedCounters in its file.
 enum class OptionalSection { None, Edges, Memory, EdgesAndCalls };
 
-/// Makes a ledger in a file with no name, which vanishes with its last user.
+/// Makes the shared counters in a file with no name, which vanishes with its last user.
 CountersMapping create_shared_counters(std::string_view settings, Descriptor& file,
                                        OptionalSection section = OptionalSection::None);
 
-/// Each is null unless the ledger was made with that section.
-trace::EdgeTable* flows_of(SharedCounters& ledger);
-trace::CallTable* calls_of(SharedCounters& ledger);
-trace::MemoryTable* memory_of(SharedCounters& ledger);
+/// Each is null unless the shared counters were made with that section.
+trace::EdgeTable* edges_of(SharedCounters& shared);
+trace::CallTable* calls_of(SharedCounters& shared);
+trace::MemoryTable* memory_of(SharedCounters& shared);
 
-/// Null if the descriptor is not a ledger of this build.
+/// Null if the descriptor does not hold the shared counters of this build.
 CountersMapping map_shared_counters(int descriptor);
 
-/// Throws Error if they do not fit.
-void write_settings(SharedCounters& ledger, std::string_view settings);
+/// Throws Error if the settings do not fit.
+void write_settings(SharedCounters& shared, std::string_view settings);
 
-/// `code` has at most kMostInlined ranges.
-void write_inlined(SharedCounters& ledger, const trace::InlinedCode& code);
+/// `code` has at most kMaxInlined ranges.
+void write_inlined(SharedCounters& shared, const trace::InlinedCode& code);
 
-/// What an engine must find in the program's files to fill the ledger's sections.
-trace::CodeMap::Options code_options(SharedCounters& ledger, const std::string& function);
+/// What an engine must find in the program's files to fill the shared counters' sections.
+trace::CodeMap::Options code_options(SharedCounters& shared, const std::string& function);
 
-/// By which the processes of a run can open it.
-std::string path_of(const SharedCounters& ledger);
+/// The path by which the processes of a run can open the file.
+std::string path_of(const SharedCounters& shared);
 
-/// Opens the ledger's file again, to be inherited across exec. Fails once harness is gone.
-Descriptor reopen_shared_counters(const SharedCounters& ledger);
+/// Opens the shared counters' file again, to be inherited across exec. Fails once harness is gone.
+Descriptor reopen_shared_counters(const SharedCounters& shared);
 
 /// Null if every slot is taken.
-SharedCounters::Slot* claim_slot(SharedCounters& ledger, pid_t process);
+SharedCounters::Slot* claim_slot(SharedCounters& shared, pid_t process);
 void release_slot(SharedCounters::Slot& slot, pid_t process);
 
 /// The slots that have ever been claimed.
-std::span<SharedCounters::Slot> used_slots(SharedCounters& ledger);
+std::span<SharedCounters::Slot> used_slots(SharedCounters& shared);
 
-/// Their tallies, as they are whenever the function is called.
-trace::OverlapRecorder::Tallies tallies_of(SharedCounters& ledger);
+/// Returns a function that gives the current counts of each used slot.
+trace::OverlapRecorder::Tallies thread_counts_of(SharedCounters& shared);
 
 }  // namespace harness::exact

@@ -71,8 +71,8 @@ void DivergenceWatch::end(const SystemRequest& request, int64_t result) {
     case SystemCall::Confine:
       if (result == -ENOSYS) divergences_.add(Divergence::RefusedCall);
       return;
-    case SystemCall::Probe:
-      if (result == -ENOSYS) divergences_.add(Divergence::RefusedProbe);
+    case SystemCall::Optional:
+      if (result == -ENOSYS) divergences_.add(Divergence::RefusedOptionalCall);
       return;
     default:
       return;

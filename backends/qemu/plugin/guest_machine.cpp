@@ -17,8 +17,8 @@ InstructionSet isa_of(const ElfFile& image) {
 GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger)
     : image_(std::move(image)),
       ledger_(std::move(ledger)),
-      tally_(claim_slot(*ledger_, ::getpid())->tally),
-      blocks_(isa_of(image_), !settings.function.empty(), flows_of(*ledger_)),
+      tally_(claim_slot(*ledger_, ::getpid())->counts),
+      blocks_(isa_of(image_), !settings.function.empty(), edges_of(*ledger_)),
       code_(isa_of(image_), code_options(*ledger_, settings.function), ledger_->regions),
       vectors_(image_, settings.is_microcontroller),
       stops_(settings.stops.begin(), settings.stops.end()),
@@ -58,7 +58,7 @@ void GuestMachine::change_core(unsigned cpu) {
     cores_[cpu] = std::make_unique<trace::CoreCounter>(tally_, vectors_, ledger_->machine);
     ++ledger_->machine.cores;
     if (model_) {
-      cores_[cpu]->counter().record_in(flows_.emplace_back(*flows_of(*ledger_), *model_));
+      cores_[cpu]->counter().record_in(flows_.emplace_back(*edges_of(*ledger_), *model_));
       if (trace::CallTable* const calls = calls_of(*ledger_)) {
         cores_[cpu]->profile_in(*calls, has_parts(*model_), cpu + 1);
       }

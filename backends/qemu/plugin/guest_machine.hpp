@@ -37,7 +37,7 @@ class GuestMachine {
   [[nodiscard]] trace::RegionTable& regions() const { return ledger_->regions; }
 
   /// To be kept at the address of the instruction that began last.
-  [[nodiscard]] trace::Count& place() { return ledger_->place; }
+  [[nodiscard]] trace::Count& place() { return ledger_->last_instruction; }
 
   void enter(unsigned cpu, const trace::Block& block) {
     core_->leave_block_after(place().get());

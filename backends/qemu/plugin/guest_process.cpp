@@ -44,7 +44,7 @@ GuestProcess::GuestProcess(const Target& target, exact::CountersMapping ledger, 
       program_(real_path(program_word_).value_or("")),
       memory_(target.bits),
       pid_(::getpid()),
-      blocks_(isa_, !settings_.function.empty(), flows_of(*ledger_)),
+      blocks_(isa_, !settings_.function.empty(), edges_of(*ledger_)),
       code_(isa_, code_options(*ledger_, settings_.function), ledger_->regions) {
   if (settings_.follows_calls) process_number_ = ++calls_of(*ledger_)->processes;
   pid_t none = 0;
@@ -89,17 +89,17 @@ const trace::Block& GuestProcess::describe(std::span<isa::RawInstruction> instru
 void GuestProcess::take_slot(GuestThread& thread) {
   thread.slot = claim_slot(*ledger_, pid_);
   if (thread.slot == nullptr) ++ledger_->slotless_threads;
-  thread.counter.move_to(thread.slot != nullptr ? thread.slot->tally : thread.spare);
-  thread.counter.record_overlap_in(ledger_->overlaps, tallies_of(*ledger_),
+  thread.counter.move_to(thread.slot != nullptr ? thread.slot->counts : thread.spare);
+  thread.counter.record_overlap_in(ledger_->overlaps, thread_counts_of(*ledger_),
                                    trace::OverlapRecorder::Sampling::AtBoundaries);
 }
 
 void GuestProcess::take_recorder(GuestThread& thread, trace::Context::Phase phase) {
   const std::lock_guard lock(mutex_);
   if (phase == trace::Context::StartUp) {
-    thread.flow = &first_recorder.make(*flows_of(*ledger_), *settings_.core);
+    thread.flow = &first_recorder.make(*edges_of(*ledger_), *settings_.core);
   } else if (idle_recorders_.empty()) {
-    thread.flow = &later_recorders_.emplace_back(*flows_of(*ledger_), *settings_.core);
+    thread.flow = &later_recorders_.emplace_back(*edges_of(*ledger_), *settings_.core);
   } else {
     thread.flow = idle_recorders_.back();
     idle_recorders_.pop_back();
@@ -182,7 +182,7 @@ void GuestProcess::die(GuestThread* thread, int signal) {
 void GuestProcess::release_all_slots(bool may_be_cut_short) {
   for (exact::SharedCounters::Slot& slot : used_slots(*ledger_)) {
     if (slot.owner != pid_) continue;
-    if (may_be_cut_short) trace::doubt_last_block(slot.tally);
+    if (may_be_cut_short) trace::doubt_last_block(slot.counts);
     release_slot(slot, pid_);
   }
 }

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "backends/exact/fault_place.hpp"
+#include "backends/exact/fault_site.hpp"
 #include "backends/runner/runner.hpp"
 #include "harness/base/text.hpp"
 #include "harness/trace/core_counter.hpp"
@@ -85,8 +85,8 @@ ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& 
 }
 
 void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run) {
-  const trace::MachineHistory& history = end.account.machine;
-  std::string place = end.firmware.describe(end.account.place);
+  const trace::MachineHistory& history = end.observed.machine;
+  std::string place = end.firmware.describe(end.observed.last_instruction);
   run.exit_status = ending.exit_status;
   if (history.fault.exception != Exception::None) {
     mark_incomplete(run, describe_fault(end.firmware, history.fault));
@@ -113,7 +113,7 @@ void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run)
   } else if (history.stop == Stop::AtSymbol) {
     run.engine.emplace_back("stopped_at", end.stop_at);
   } else {
-    if (!end.firmware.is_semihosting_call(end.account.place)) {
+    if (!end.firmware.is_semihosting_call(end.observed.last_instruction)) {
       mark_incomplete(run, "the firmware reset the machine or turned it off, at " + place +
                                "; if that is its proper end, name the function with --stop-at");
     }

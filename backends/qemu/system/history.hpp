@@ -11,7 +11,7 @@ namespace harness::qemu {
 /// How a machine's run came to its end.
 struct MachineEnd {
   const Firmware& firmware;
-  const exact::Account& account;
+  const exact::Observations& observed;
   std::string stop_at;    ///< as the user gave it
   std::string complaint;  ///< the emulator's
 };

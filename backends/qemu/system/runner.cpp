@@ -93,16 +93,16 @@ class FirmwareRunner final : public Runner {
     const pid_t pid = child.pid();
     ExitStatus ending = supervisor.run(child, watch);
     console.finish();
-    exact::Account account = engine->finish(pid, ending);
-    ending = ending_of_firmware(ending, account.machine);
-    if (account.machine.fault.exception != trace::Exception::None) {
-      account.totals.all = account.machine.fault.all;
-      account.totals.watched = account.machine.fault.watched;
+    exact::Observations observed = engine->finish(pid, ending);
+    ending = ending_of_firmware(ending, observed.machine);
+    if (observed.machine.fault.exception != trace::Exception::None) {
+      observed.totals.all = observed.machine.fault.all;
+      observed.totals.watched = observed.machine.fault.watched;
     }
-    reporter.finish(account, ending);
-    Run run = describe_run(account, ending, console);
+    reporter.finish(observed, ending);
+    Run run = describe_run(observed, ending, console);
     std::optional<Recording> recording;
-    if (!uses_probe_) recording = builder_.record(account, run);
+    if (!uses_probe_) recording = builder_.record(observed, run);
     engine->add_memory(run);
     return {std::move(run), ending, std::string(console.wire_log()), std::move(recording)};
   }
@@ -116,13 +116,13 @@ class FirmwareRunner final : public Runner {
     return facts;
   }
 
-  void check_start(const exact::Account& account, const ExitStatus& ending,
+  void check_start(const exact::Observations& observed, const ExitStatus& ending,
                    const Console& console) const {
     // A Cortex-M with no vector table runs what it finds at address 0, and locks up there.
     const bool is_lost = contains(console.complaint(), "Lockup") &&
-                         !firmware_.holds(account.place) &&
-                         account.totals.all.instructions < kFewInstructions;
-    if (emulator_.plugin_api ? account.machine.has_begun && !is_lost
+                         !firmware_.holds(observed.last_instruction) &&
+                         observed.totals.all.instructions < kFewInstructions;
+    if (emulator_.plugin_api ? observed.machine.has_begun && !is_lost
                              : console.complaint().empty()) {
       return;
     }
@@ -143,12 +143,13 @@ class FirmwareRunner final : public Runner {
                 "check --machine, --ram and --cpu, and the image's addresses");
   }
 
-  [[nodiscard]] Run describe_run(const exact::Account& account, const ExitStatus& ending,
+  [[nodiscard]] Run describe_run(const exact::Observations& observed, const ExitStatus& ending,
                                  const Console& console) const {
-    check_start(account, ending, console);
+    check_start(observed, ending, console);
     Run run = preflight();
     if (emulator_.plugin_api) {
-      describe_history({firmware_, account, job_.engine.stop_at, console.complaint()}, ending, run);
+      describe_history({firmware_, observed, job_.engine.stop_at, console.complaint()}, ending,
+                       run);
     } else {
       record_ending(ending, run);
     }
@@ -158,11 +159,11 @@ class FirmwareRunner final : public Runner {
                        "harness_report() with a UART or semihosting as its sink",
                        run);
       mark_emulated(run);
-      for (const std::string& shortage : account.shortages) mark_incomplete(run, shortage);
+      for (const std::string& shortage : observed.shortages) mark_incomplete(run, shortage);
     } else {
-      builder_.describe(account, ending, run);
-      builder_.describe_regions(account, console.wire_log(), run);
-      describe_crosstalk(account.machine, run);
+      builder_.describe(observed, ending, run);
+      builder_.describe_regions(observed, console.wire_log(), run);
+      describe_crosstalk(observed.machine, run);
     }
     return run;
   }

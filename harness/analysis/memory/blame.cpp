@@ -85,12 +85,12 @@ class Blamer {
     };
     std::stable_sort(heap.functions.begin(), heap.functions.end(), heavier);
     std::vector<Allocations> sums;
-    std::map<std::array<std::string, 3>, size_t> places;
+    std::map<std::array<std::string, 3>, size_t> indices;
     for (Allocations& row : heap.functions) {
       skip_go_betweens(row.chain);
       const CallFrame own = row.chain.empty() ? CallFrame{} : row.chain.front();
-      const auto [place, is_new] =
-          places.try_emplace({own.module, own.function, own.file}, sums.size());
+      const auto [found, is_new] =
+          indices.try_emplace({own.module, own.function, own.file}, sums.size());
       if (is_new) {
         for (CallFrame& frame : row.chain) name(frame);
         if (is_exception_pool(row.chain)) row.chain[0].function = "(libstdc++'s exception pool)";
@@ -99,7 +99,7 @@ class Blamer {
       }
       for (const auto member : {&Allocations::count, &Allocations::bytes, &Allocations::at_peak,
                                 &Allocations::unfreed, &Allocations::unfreed_blocks}) {
-        sums[place->second].*member += row.*member;
+        sums[found->second].*member += row.*member;
       }
     }
     std::stable_sort(sums.begin(), sums.end(), heavier);

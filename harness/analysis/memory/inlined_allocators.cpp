@@ -45,7 +45,7 @@ std::vector<InlinedAllocator> find_inlined(const std::string& path,
   return copies;
 }
 
-void doubt_inlined(const std::vector<InlinedAllocator>& copies, Run& run) {
+void mark_inlined_allocators(const std::vector<InlinedAllocator>& copies, Run& run) {
   for (const auto& [allocator, caller] : copies) {
     warn(run, fmt::format("{} is inlined into {}, where it is not seen; declare it "
                           "__attribute__((noinline))",

@@ -18,7 +18,7 @@ struct InlinedAllocator {
 std::vector<InlinedAllocator> find_inlined(const std::string& path,
                                            const std::vector<Allocator>& allocators);
 
-/// Marks the numbers that those make doubtful, and warns.
-void doubt_inlined(const std::vector<InlinedAllocator>& copies, Run& run);
+/// Marks as bounds the counters that miss those inlined calls, and warns of each allocator.
+void mark_inlined_allocators(const std::vector<InlinedAllocator>& copies, Run& run);
 
 }  // namespace harness

@@ -42,9 +42,9 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
       const std::optional<bool> has_run =
           is_in_block ? state_of(function, *block, ran) : std::nullopt;
       if (has_run.value_or(false)) ++instructions_run;
-      const SourceLine place = files.line_at(&module, instruction.address);
-      if (place.file != Profile::kNone && !files.is_library(place.file))
-        cover_line(files[place], is_folded && has_run.value_or(true) ? std::nullopt : has_run);
+      const SourceLine location = files.line_at(&module, instruction.address);
+      if (location.file != Profile::kNone && !files.is_library(location.file))
+        cover_line(files[location], is_folded && has_run.value_or(true) ? std::nullopt : has_run);
     }
   }
   if (body == nullptr) return;
@@ -52,7 +52,7 @@ void add_block_coverage(const Module& module, const ProbeTable::Function& functi
   for (const ProbeTable::Block& block : function.blocks) {
     const std::optional<bool> has_run = state_of(function, block, ran);
     if (has_run.value_or(true))
-      (has_run ? body->stretches : body->unknown)
+      (has_run ? body->ranges : body->unknown)
           .push_back({block.start, block.end, has_run ? 1U : 0U});
   }
   if (body->unknown.empty()) body->instructions_run = instructions_run;

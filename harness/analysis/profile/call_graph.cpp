@@ -16,10 +16,10 @@ class CallList {
   explicit CallList(std::vector<Profile::Call>& calls) : calls_(calls) {}
 
   void add(const Profile::Call& call) {
-    const auto [place, is_new] =
-        places_.try_emplace({call.caller, call.callee, call.file, call.line}, calls_.size());
+    const auto [found, is_new] =
+        indices_.try_emplace({call.caller, call.callee, call.file, call.line}, calls_.size());
     if (is_new) return calls_.push_back(call);
-    Profile::Call& sum = calls_[place->second];
+    Profile::Call& sum = calls_[found->second];
     sum.calls += call.calls;
     sum.nested += call.nested;
     for (size_t index = 0; index < sum.inclusive.size(); ++index) {
@@ -29,7 +29,7 @@ class CallList {
 
  private:
   std::vector<Profile::Call>& calls_;
-  std::map<std::array<uint32_t, 4>, size_t> places_;
+  std::map<std::array<uint32_t, 4>, size_t> indices_;
 };
 
 /// The model prices instructions by their address, whoever called them. So the cycles of a callee
@@ -37,11 +37,12 @@ class CallList {
 class CycleShares {
  public:
   CycleShares(const std::vector<CodeBlock>& code, const timing::CycleBreakdown& breakdown,
-              const std::map<uint32_t, uint32_t>& places, Draft& draft)
+              const std::map<uint32_t, uint32_t>& module_indices, Draft& draft)
       : breakdown_(breakdown), sums_(draft.functions.size()) {
     for (size_t index = 0; index < code.size(); ++index) {
       const CodeBlock& block = code[index];
-      const auto function = draft.index.find(places.at(block.module), block.address - block.bias);
+      const auto function =
+          draft.index.find(module_indices.at(block.module), block.address - block.bias);
       for (timing::CycleBreakdown::Sum* const sum :
            {&all_, function ? &sums_[*function] : nullptr}) {
         if (sum == nullptr) continue;
@@ -96,14 +97,14 @@ class CycleShares {
 class ThreadMaker {
  public:
   ThreadMaker(const Run& run, const Recording& recording,
-              const std::map<uint32_t, uint32_t>& places, Draft& draft)
+              const std::map<uint32_t, uint32_t>& module_indices, Draft& draft)
       : trace_(recording.calls.value()),
         has_last_level_(recording.core.caches.last.size != 0),
         draft_(draft) {
     for (const CallTrace::Thread& thread : trace_.threads) {
       std::vector<uint32_t>& own = functions_.emplace_back();
       for (const CallTrace::Function& function : thread.functions) {
-        own.push_back(draft.index.entered_at(places.at(function.module), function.address));
+        own.push_back(draft.index.entered_at(module_indices.at(function.module), function.address));
       }
     }
     const Counter* const instructions = find_counter(run.counters, "instructions");
@@ -233,11 +234,11 @@ class ThreadMaker {
 }  // namespace
 
 void add_threads(const Run& run, const Recording& recording,
-                 const std::map<uint32_t, uint32_t>& places,
+                 const std::map<uint32_t, uint32_t>& module_indices,
                  const std::optional<timing::CycleBreakdown>& breakdown, Draft& draft) {
-  ThreadMaker maker(run, recording, places, draft);
+  ThreadMaker maker(run, recording, module_indices, draft);
   if (!breakdown) return maker.make(nullptr);
-  const CycleShares shares(recording.code, *breakdown, places, draft);
+  const CycleShares shares(recording.code, *breakdown, module_indices, draft);
   maker.make(&shares);
 }
 
@@ -249,14 +250,14 @@ void merge_threads(Draft& draft) {
   for (const Profile::Thread& thread : profile.threads) {
     shares.insert(shares.end(), thread.functions.begin(), thread.functions.end());
     for (const Profile::Call& call : thread.calls) calls.add(call);
-    std::vector<uint32_t> places;
+    std::vector<uint32_t> indices;
     for (const Profile::Node& node : thread.tree) {
-      const uint32_t parent = node.parent != Profile::kNone ? places[node.parent] : node.parent;
+      const uint32_t parent = node.parent != Profile::kNone ? indices[node.parent] : node.parent;
       const auto [child, is_new] =
           children.try_emplace(uint64_t{parent} << 32U | node.function, profile.tree.size());
       if (is_new) profile.tree.push_back({parent, node.function});
       profile.tree[child->second].self += node.self;
-      places.push_back(child->second);
+      indices.push_back(child->second);
     }
   }
   set_function_costs(profile, shares, profile.calls, draft.functions);

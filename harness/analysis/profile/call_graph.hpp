@@ -7,10 +7,10 @@
 
 namespace harness::profile {
 
-/// Makes the metrics and the threads of the run's calls, and lists their functions. `places` gives
-/// the place in the profile of each module's number.
+/// Makes the metrics and the threads of the run's calls, and lists their functions.
+/// `module_indices` gives the index in the profile of each module's number.
 void add_threads(const Run& run, const Recording& recording,
-                 const std::map<uint32_t, uint32_t>& places,
+                 const std::map<uint32_t, uint32_t>& module_indices,
                  const std::optional<timing::CycleBreakdown>& breakdown, Draft& draft);
 
 /// Sums the threads into the profile's calls and tree and the functions' costs. A single thread is

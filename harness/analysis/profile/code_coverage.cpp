@@ -40,8 +40,8 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
 
 std::set<uint64_t> inlined_among(const DebugInfo& debug, const Executed& executed) {
   std::vector<uint64_t> addresses;
-  addresses.reserve(executed.spots.size());
-  for (const Executed::Spot& spot : executed.spots) addresses.push_back(spot.address);
+  addresses.reserve(executed.costs.size());
+  for (const Executed::AddressCost& entry : executed.costs) addresses.push_back(entry.address);
   return ran_inlined(debug, addresses, [&](uint64_t start, uint64_t end) {
     const auto [first, last] = executed.between(start, end);
     return first != last;
@@ -52,9 +52,9 @@ std::set<uint64_t> inlined_among(const DebugInfo& debug, const Executed& execute
 void cover_lines(const Module& module, const code::Body& body, const Executed& executed,
                  bool is_unknown, SourceFiles& files) {
   for (const code::Instruction& instruction : body.instructions) {
-    const SourceLine place = files.line_at(&module, instruction.address);
-    if (place.file == Profile::kNone || files.is_library(place.file)) continue;
-    Profile::Line& line = files[place];
+    const SourceLine location = files.line_at(&module, instruction.address);
+    if (location.file == Profile::kNone || files.is_library(location.file)) continue;
+    Profile::Line& line = files[location];
     line.is_user = true;
     if (is_unknown) continue;
     line.hits = line.hits.value_or(0);

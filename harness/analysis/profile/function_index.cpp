@@ -17,15 +17,15 @@ constexpr uint64_t kNoAddress = UINT64_MAX;
 /// A linker or compiler may keep one copy of functions that have the same code. Nothing then says
 /// which of them ran.
 void name_folded(const code::Function& own, Function& function, Profile::Body& body) {
-  constexpr size_t kMostNames = 3;
+  constexpr size_t kMaxNames = 3;
   body.folded = {own.name};
   body.folded.insert(body.folded.end(), own.folded.begin(), own.folded.end());
   std::ranges::sort(body.folded);
   std::vector<std::string> names;
-  for (size_t index = 0; index < std::min(kMostNames, body.folded.size()); ++index)
+  for (size_t index = 0; index < std::min(kMaxNames, body.folded.size()); ++index)
     names.push_back(demangle(parent_symbol(body.folded[index])));
-  if (body.folded.size() > kMostNames)
-    names.push_back(std::to_string(body.folded.size() - kMostNames) + " more");
+  if (body.folded.size() > kMaxNames)
+    names.push_back(std::to_string(body.folded.size() - kMaxNames) + " more");
   function.name = join(names, " | ");
   function.symbol.clear();
 }
@@ -33,7 +33,7 @@ void name_folded(const code::Function& own, Function& function, Profile::Body& b
 }  // namespace
 
 uint32_t FunctionIndex::module_at(const std::string& path) {
-  const auto [known, is_new] = module_places_.try_emplace(path, modules_.size());
+  const auto [known, is_new] = module_indices_.try_emplace(path, modules_.size());
   if (!is_new) return known->second;
   const Module* const module = path.starts_with('/') ? files_.find(path) : nullptr;
   modules_.push_back(module);
@@ -83,7 +83,7 @@ uint32_t FunctionIndex::entered_at(uint32_t module, uint64_t address) {
                                                    file->code().function_at(address + 1)) {
     ++address;
   }
-  const auto [known, is_new] = places_.try_emplace({module, address}, functions_.size());
+  const auto [known, is_new] = indices_.try_emplace({module, address}, functions_.size());
   if (is_new) {
     functions_.push_back(describe(module, address));
     profile_.bodies.push_back({.module = module});
@@ -111,14 +111,14 @@ std::optional<uint32_t> FunctionIndex::find(uint32_t module, uint64_t address) c
   const auto index = file != nullptr ? file->code().function_at(address) : std::nullopt;
   if (!index) return std::nullopt;
   const code::Function& own = file->code().functions()[*index];
-  const auto after = places_.upper_bound({module, address});
-  if (after != places_.begin() && std::prev(after)->first >= std::pair(module, own.start)) {
+  const auto after = indices_.upper_bound({module, address});
+  if (after != indices_.begin() && std::prev(after)->first >= std::pair(module, own.start)) {
     return std::prev(after)->second;
   }
   const auto parent = own.parent
-                          ? places_.find({module, file->code().functions()[*own.parent].start})
-                          : places_.end();
-  return parent != places_.end() ? std::optional(parent->second) : std::nullopt;
+                          ? indices_.find({module, file->code().functions()[*own.parent].start})
+                          : indices_.end();
+  return parent != indices_.end() ? std::optional(parent->second) : std::nullopt;
 }
 
 }  // namespace harness::profile

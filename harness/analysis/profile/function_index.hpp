@@ -15,11 +15,11 @@ class FunctionIndex {
   FunctionIndex(std::vector<Function>& functions, Profile& profile)
       : functions_(functions), profile_(profile) {}
 
-  /// The place in Profile::modules. An empty path is code in no file.
+  /// The index in Profile::modules. An empty path is code in no file.
   uint32_t module_at(const std::string& path);
 
   /// Null for what is no ELF file.
-  [[nodiscard]] const Module* module(uint32_t place) const { return modules_[place]; }
+  [[nodiscard]] const Module* module(uint32_t index) const { return modules_[index]; }
 
   /// The function that is entered at an address, as linked.
   uint32_t entered_at(uint32_t module, uint64_t address);
@@ -38,8 +38,8 @@ class FunctionIndex {
   Profile& profile_;
   Modules files_;
   std::vector<const Module*> modules_;
-  std::map<std::string, uint32_t> module_places_;
-  std::map<std::pair<uint32_t, uint64_t>, uint32_t> places_;
+  std::map<std::string, uint32_t> module_indices_;
+  std::map<std::pair<uint32_t, uint64_t>, uint32_t> indices_;
 };
 
 }  // namespace harness::profile

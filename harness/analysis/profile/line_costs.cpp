@@ -7,20 +7,19 @@
 namespace harness::profile {
 namespace {
 
-void add_stretch(const Executed::Spot& spot, std::vector<Profile::Stretch>& stretches) {
-  if (stretches.empty() || stretches.back().end != spot.address ||
-      stretches.back().cost != spot.cost) {
-    stretches.push_back({spot.address, spot.address, spot.cost});
+void add_range(const Executed::AddressCost& entry, std::vector<Profile::CodeRange>& ranges) {
+  if (ranges.empty() || ranges.back().end != entry.address || ranges.back().cost != entry.cost) {
+    ranges.push_back({entry.address, entry.address, entry.cost});
   }
-  stretches.back().end += std::max<uint64_t>(spot.length, 1);
+  ranges.back().end += std::max<uint64_t>(entry.length, 1);
 }
 
 void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& executed, Draft& draft) {
   std::vector<uint64_t> sums = {0};
   std::vector<uint64_t> addresses;
-  for (const Executed::Spot& spot : executed.spots) {
-    sums.push_back(sums.back() + spot.cost);
-    addresses.push_back(spot.address);
+  for (const Executed::AddressCost& entry : executed.costs) {
+    sums.push_back(sums.back() + entry.cost);
+    addresses.push_back(entry.address);
   }
   std::map<std::pair<uint32_t, std::string_view>, Profile::Inlined> found;
   debug.for_each_inlined(addresses, [&](const DebugInfo::InlinedCopy& copy) {
@@ -29,7 +28,7 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
     const auto host = cost != 0 ? draft.index.find(module, copy.start) : std::nullopt;
     if (!host) return;
     Profile::Inlined& inlined = found[{*host, copy.symbol}];
-    inlined.file = draft.files.place_of(copy.file);
+    inlined.file = draft.files.index_of(copy.file);
     inlined.line = copy.line;
     inlined.self += cost;
     if (!copy.is_in_itself) inlined.inclusive += cost;
@@ -49,20 +48,20 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
 void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft) {
   const Module* const file = draft.index.module(module);
   std::map<std::pair<uint32_t, SourceLine>, uint64_t> own_lines;
-  for (const Executed::Spot& spot : executed.spots) {
-    const SourceLine place = draft.files.line_at(file, spot.address);
-    const std::optional<uint32_t> function = draft.index.find(module, spot.address);
+  for (const Executed::AddressCost& entry : executed.costs) {
+    const SourceLine location = draft.files.line_at(file, entry.address);
+    const std::optional<uint32_t> function = draft.index.find(module, entry.address);
     const bool is_folded = function && !draft.profile.bodies[*function].folded.empty();
-    if (place.file != Profile::kNone) {
-      Profile::Line& line = draft.files[place];
-      line.cost += spot.cost;
-      if (are_counts && !is_folded) line.hits = std::max(line.hits.value_or(0), spot.cost);
+    if (location.file != Profile::kNone) {
+      Profile::Line& line = draft.files[location];
+      line.cost += entry.cost;
+      if (are_counts && !is_folded) line.hits = std::max(line.hits.value_or(0), entry.cost);
     }
     if (!function) continue;
     Profile::Body& body = draft.profile.bodies[*function];
-    add_stretch(spot, body.stretches);
+    add_range(entry, body.ranges);
     if (are_counts) body.instructions_run = body.instructions_run.value_or(0) + 1;
-    if (place.file != Profile::kNone) own_lines[{*function, place}] += spot.cost;
+    if (location.file != Profile::kNone) own_lines[{*function, location}] += entry.cost;
   }
   for (const auto& [key, cost] : own_lines) {
     draft.profile.bodies[key.first].lines.push_back({key.second.file, key.second.line, cost});
@@ -78,7 +77,7 @@ void locate_functions(Draft& draft) {
     if (module == nullptr || module->debug() == nullptr || !function.address) continue;
     const DebugInfo::Frame first = module->debug()->first_line_at(*function.address);
     if (first.line == 0) continue;
-    function.file = draft.files.path(draft.files.place_of(first.file));
+    function.file = draft.files.path(draft.files.index_of(first.file));
     function.line = first.line;
   }
 }

@@ -16,7 +16,7 @@ struct Draft {
   SourceFiles files{profile.files};
 };
 
-/// Shares what ran of a module among its functions' stretches, lines and inlined functions, and
+/// Shares what ran of a module among its functions' code ranges, lines and inlined functions, and
 /// among the lines of its files. `are_counts` says that the costs are how often each one ran.
 void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft);
 

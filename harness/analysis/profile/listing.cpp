@@ -32,15 +32,14 @@ std::string absence_of(const std::string& path) {
 }
 
 uint64_t cost_of(const code::Instruction& instruction, const Profile::Body& body) {
-  const auto stretch =
-      std::ranges::upper_bound(body.stretches, instruction.address, {}, &Profile::Stretch::end);
-  return stretch != body.stretches.end() && stretch->start <= instruction.address ? stretch->cost
-                                                                                  : 0;
+  const auto range =
+      std::ranges::upper_bound(body.ranges, instruction.address, {}, &Profile::CodeRange::end);
+  return range != body.ranges.end() && range->start <= instruction.address ? range->cost : 0;
 }
 
 bool is_unknown(const code::Instruction& instruction, const Profile::Body& body) {
-  return std::ranges::any_of(body.unknown, [&](const Profile::Stretch& stretch) {
-    return stretch.start <= instruction.address && instruction.address < stretch.end;
+  return std::ranges::any_of(body.unknown, [&](const Profile::CodeRange& range) {
+    return range.start <= instruction.address && instruction.address < range.end;
   });
 }
 

@@ -57,18 +57,18 @@ void add_profile(Run& run, const Recording& recording,
   const std::string& program = recording.program;
   profile::Draft draft(run);
   const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
-  std::map<uint32_t, uint32_t> places;
+  std::map<uint32_t, uint32_t> module_indices;
   for (const CodeBlock& block : recording.code) {
-    if (places.contains(block.module)) continue;
+    if (module_indices.contains(block.module)) continue;
     const auto path = std::ranges::find(recording.modules, block.module,
                                         &std::pair<uint32_t, std::string>::first);
     const bool is_known = path != recording.modules.end();
-    places[block.module] =
+    module_indices[block.module] =
         draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
   }
-  profile::add_threads(run, recording, places, cycles, draft);
+  profile::add_threads(run, recording, module_indices, cycles, draft);
   const std::vector<profile::Executed> executed =
-      profile::executed_in(recording, places, draft.profile.modules.size());
+      profile::executed_in(recording, module_indices, draft.profile.modules.size());
   for (uint32_t module = 0; module < executed.size(); ++module) {
     profile::add_line_costs(module, executed[module], true, draft);
     profile::add_coverage(module, module == own, executed[module], draft);
@@ -89,15 +89,15 @@ void add_profile(Run& run, const Samples& samples) {
   for (const std::string& path : samples.modules) modules.push_back(draft.index.module_at(path));
   std::vector<profile::Executed> executed(draft.profile.modules.size());
   std::map<std::pair<uint32_t, uint32_t>, Profile::Costs> sums;
-  for (const Samples::Place& place : samples.places) {
-    const uint32_t module = modules[place.module];
-    const uint64_t address = linked_address(draft.index.module(module), place.offset);
-    executed[module].spots.push_back({address, place.weight});
+  for (const Samples::Site& site : samples.sites) {
+    const uint32_t module = modules[site.module];
+    const uint64_t address = linked_address(draft.index.module(module), site.offset);
+    executed[module].costs.push_back({address, site.weight});
     Profile::Costs& sum =
-        sums.try_emplace({place.thread, draft.index.around(module, address)}, 2).first->second;
-    sum[0] += place.weight;
-    sum[1] += place.samples;
-    *draft.profile.samples += place.samples;
+        sums.try_emplace({site.thread, draft.index.around(module, address)}, 2).first->second;
+    sum[0] += site.weight;
+    sum[1] += site.samples;
+    *draft.profile.samples += site.samples;
   }
   for (const std::string& name : samples.threads) draft.profile.threads.push_back({name});
   for (const auto& [key, costs] : sums) {

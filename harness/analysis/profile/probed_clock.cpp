@@ -63,13 +63,13 @@ uint64_t ProbedClock::amount(uint64_t sixteenths) const {
 }
 
 bool ProbedClock::is_too_short(uint64_t self, uint64_t calls, uint64_t calls_made) const {
-  constexpr double kExactDoubt = 4;
+  constexpr double kExactUncertainty = 4;
   constexpr double kMeasuredShare = 0.5;
-  const auto doubt = [&](uint64_t count, double cost) {
+  const auto uncertainty = [&](uint64_t count, double cost) {
     return static_cast<double>(count) *
-           (counter.source == Source::Exact ? kExactDoubt : cost * kMeasuredShare);
+           (counter.source == Source::Exact ? kExactUncertainty : cost * kMeasuredShare);
   };
-  const double all = doubt(calls, callee_cost) + doubt(calls_made, caller_cost);
+  const double all = uncertainty(calls, callee_cost) + uncertainty(calls_made, caller_cost);
   return static_cast<double>(self) < (counter.unit == "ns" ? std::max(all, per_tick) : all);
 }
 

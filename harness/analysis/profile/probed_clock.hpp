@@ -21,7 +21,7 @@ struct ProbedClock {
   /// A time as the wire has it.
   [[nodiscard]] uint64_t amount(uint64_t sixteenths) const;
 
-  /// Whether what is left of a function's time is within the doubt of what was taken off it.
+  /// Whether what is left of a function's time is within the uncertainty of what was taken off it.
   [[nodiscard]] bool is_too_short(uint64_t self, uint64_t calls, uint64_t calls_made) const;
 };
 

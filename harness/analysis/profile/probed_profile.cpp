@@ -19,7 +19,7 @@ namespace harness {
 namespace profile {
 namespace {
 
-/// Threads are sent in the order of their places in the runtime, which differs from run to run.
+/// Threads are sent in the order of their indices in the runtime, which differs from run to run.
 std::vector<const WireRecord*> in_order_of_threads(const CallReport& report) {
   std::multimap<uint64_t, const WireRecord*> sorted;
   uint64_t thread = 0;
@@ -47,7 +47,7 @@ class ProbedReader {
                                                        counter.source, counter.bound, counter.bound}
                                      : Profile::Metric{"calls", Source::Exact}};
     profile.timeline.regions = table.regions;
-    for (const ProbeTable::Function& function : table.functions) places_.push_back(list(function));
+    for (const ProbeTable::Function& function : table.functions) indices_.push_back(list(function));
   }
 
   void read(const CallReport& report, const std::string& process) {
@@ -71,7 +71,7 @@ class ProbedReader {
 
   void finish() {
     Profile& profile = draft_.profile;
-    for (Profile::Thread& thread : profile.threads) settle(thread);
+    for (Profile::Thread& thread : profile.threads) finish_thread(thread);
     std::erase_if(profile.threads,
                   [](const Profile::Thread& thread) { return thread.calls.empty(); });
     std::erase_if(profile.timeline.tracks,
@@ -103,23 +103,23 @@ class ProbedReader {
     return static_cast<uint32_t>(draft_.functions.size() - 1);
   }
 
-  [[nodiscard]] uint32_t place_of(const WireRecord& record, std::string_view key) const {
+  [[nodiscard]] uint32_t index_of(const WireRecord& record, std::string_view key) const {
     const uint64_t number = record.number(key).value_or(UINT64_MAX);
-    return number < places_.size() ? places_[number] : Profile::kNone;
+    return number < indices_.size() ? indices_[number] : Profile::kNone;
   }
 
   void start_thread(const WireRecord& record) {
     const std::string name = process_ + "thread " + record.text("number");
     thread_ = &draft_.profile.threads.emplace_back(Profile::Thread{name});
     draft_.profile.timeline.tracks.push_back({name, {}, record.number("lost_spans").value_or(0)});
-    if (const uint32_t function = place_of(record, "running"); function != Profile::kNone)
+    if (const uint32_t function = index_of(record, "running"); function != Profile::kNone)
       running_.insert(function);
     for (const char* key : {"deep", "edgeless", "strays", "lost_spans"})
       losses_[key] += record.number(key).value_or(0);
   }
 
   void read_function(const WireRecord& record) {
-    const uint32_t function = place_of(record, "id");
+    const uint32_t function = index_of(record, "id");
     if (function == Profile::kNone) return;
     if (record.number("untimed")) untimed_.insert(function);
     if (clock_.runs())
@@ -128,11 +128,11 @@ class ProbedReader {
 
   void read_edge(const WireRecord& record) {
     const bool is_counted = record.type == "counted";
-    const uint32_t callee = place_of(record, is_counted ? "id" : "to");
+    const uint32_t callee = index_of(record, is_counted ? "id" : "to");
     if (callee == Profile::kNone) return;
     const uint64_t calls = record.number("calls").value_or(0);
     thread_->calls.push_back(
-        {.caller = place_of(record, "from"),
+        {.caller = index_of(record, "from"),
          .callee = callee,
          .calls = calls,
          .nested = record.number("nested").value_or(0),
@@ -143,7 +143,7 @@ class ProbedReader {
 
   void read_span(const WireRecord& record) {
     const auto region = record.number("region");
-    const uint32_t subject = region ? static_cast<uint32_t>(*region) : place_of(record, "function");
+    const uint32_t subject = region ? static_cast<uint32_t>(*region) : index_of(record, "function");
     if (draft_.profile.timeline.tracks.empty() ||
         (region ? *region >= table_.regions.size() : subject == Profile::kNone))
       return;
@@ -163,7 +163,7 @@ class ProbedReader {
   }
 
   /// What was taken off short slices can leave a sum below one of its parts.
-  void settle(Profile::Thread& thread) const {
+  void finish_thread(Profile::Thread& thread) const {
     std::map<uint32_t, uint64_t> own;
     uint64_t total = 0;
     for (const Profile::Share& share : thread.functions) {
@@ -201,23 +201,23 @@ class ProbedReader {
       if (call.caller != Profile::kNone) calls_made[call.caller] += call.calls;
     }
     const Module* const module = draft_.index.module(module_);
-    for (size_t number = 0; number < places_.size(); ++number) {
+    for (size_t number = 0; number < indices_.size(); ++number) {
       const ProbeTable::Function& own = table_.functions[number];
       Profile::Body* const body =
-          places_[number] != Profile::kNone ? &draft_.profile.bodies[places_[number]] : nullptr;
+          indices_[number] != Profile::kNone ? &draft_.profile.bodies[indices_[number]] : nullptr;
       if (body != nullptr) {
-        const Function& function = draft_.functions[places_[number]];
+        const Function& function = draft_.functions[indices_[number]];
         const uint64_t calls = function.calls.value_or(0);
         body->is_user = own.is_user;
         if (own.is_user && (calls != 0 || (run_.complete && !own.may_run_early)))
           body->covered = calls != 0;
         body->is_too_short =
-            clock_.runs() && calls != 0 && !running_.contains(places_[number]) &&
-            clock_.is_too_short(function.self.front().second, calls, calls_made[places_[number]]);
+            clock_.runs() && calls != 0 && !running_.contains(indices_[number]) &&
+            clock_.is_too_short(function.self.front().second, calls, calls_made[indices_[number]]);
         body->unknown = {{0, INT64_MAX, 0}};
         if (own.may_run_early || own.has_unseen_calls || !run_.complete)
           body->calls_bound = Bound::Lower;
-        if (own.has_untimed_calls && calls != 0) untimed_.insert(places_[number]);
+        if (own.has_untimed_calls && calls != 0) untimed_.insert(indices_[number]);
       }
       if (table_.has_coverage && own.is_user && module != nullptr)
         add_block_coverage(*module, own, ran_, body, draft_.files);
@@ -229,10 +229,10 @@ class ProbedReader {
     const std::optional<uint32_t> host = draft_.index.find(module_, start);
     if (!host) return true;
     const Profile::Body& body = draft_.profile.bodies[*host];
-    const auto overlaps = [&](const Profile::Stretch& each) {
+    const auto overlaps = [&](const Profile::CodeRange& each) {
       return each.start < end && start < each.end;
     };
-    return body.covered.value_or(true) && (std::ranges::any_of(body.stretches, overlaps) ||
+    return body.covered.value_or(true) && (std::ranges::any_of(body.ranges, overlaps) ||
                                            std::ranges::any_of(body.unknown, overlaps));
   }
 
@@ -300,7 +300,7 @@ class ProbedReader {
   ProbedClock clock_;
   Draft draft_;
   uint32_t module_;
-  std::vector<uint32_t> places_;  // of each of the table's functions, in the run's
+  std::vector<uint32_t> indices_;  // of each of the table's functions, in the run's
   std::string process_;
   Profile::Thread* thread_ = nullptr;
   std::map<uint64_t, bool> ran_;

@@ -5,7 +5,7 @@
 
 namespace harness::profile {
 
-uint32_t SourceFiles::place_of(const SourcePath& path) {
+uint32_t SourceFiles::index_of(const SourcePath& path) {
   const auto [known, is_new] = by_pointers_.try_emplace({path.name.data(), path.folder.data()});
   if (!is_new) return known->second;
   const auto [same, is_first] = by_path_.try_emplace(path.full(), files_.size());
@@ -19,7 +19,7 @@ uint32_t SourceFiles::place_of(const SourcePath& path) {
 SourceLine SourceFiles::line_at(const Module* module, uint64_t address) {
   if (module == nullptr || module->debug() == nullptr) return {};
   const DebugInfo::Frame frame = module->debug()->line_at(address);
-  return frame.line != 0 ? SourceLine{place_of(frame.file), frame.line} : SourceLine{};
+  return frame.line != 0 ? SourceLine{index_of(frame.file), frame.line} : SourceLine{};
 }
 
 Profile::Line& SourceFiles::operator[](SourceLine line) {
@@ -28,8 +28,8 @@ Profile::Line& SourceFiles::operator[](SourceLine line) {
 
 void SourceFiles::finish() {
   for (Profile::File& file : files_) file.checksum = checksum_of_source(file.path);
-  for (auto& [place, line] : lines_) {
-    Profile::File& file = files_[place.file];
+  for (auto& [location, line] : lines_) {
+    Profile::File& file = files_[location.file];
     if (line.is_user || !file.checksum.empty()) file.lines.push_back(std::move(line));
   }
 }

@@ -21,7 +21,7 @@ class SourceFiles {
  public:
   explicit SourceFiles(std::vector<Profile::File>& files) : files_(files) {}
 
-  uint32_t place_of(const SourcePath& path);
+  uint32_t index_of(const SourcePath& path);
 
   /// It has no file if nothing says where the instruction came from.
   SourceLine line_at(const Module* module, uint64_t address);

@@ -14,7 +14,7 @@ namespace harness::profile {
 /// library or harness's own runtime.
 bool is_library_source(std::string_view path);
 
-/// The places in its code of the user's functions in a program or library, in order.
+/// The indices in its code of the user's functions in a program or library, in order.
 /// There are none in one that the
 /// system has installed, or whose symbols are gone.
 std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program);

@@ -14,7 +14,7 @@ void analyse(Execution& execution) {
     if (recording->calls) add_profile(run, *recording, cycles);
   }
   const std::optional<Samples> samples = std::exchange(execution.samples, std::nullopt);
-  if (samples && !samples->places.empty()) add_profile(run, *samples);
+  if (samples && !samples->sites.empty()) add_profile(run, *samples);
 }
 
 }  // namespace harness

@@ -30,9 +30,9 @@ void keep_largest(std::vector<SizeRow>& rows, size_t top, std::string_view noun)
   std::stable_sort(order.begin(), order.end(),
                    [&](size_t a, size_t b) { return is_larger(rows[a], rows[b]); });
   SizeRow rest{.name = more_text(rows.size() - top, noun, ""), .is_rest = true};
-  for (size_t place = top; place < order.size(); ++place) {
-    rest.sum += rows[order[place]].sum;
-    rows[order[place]].is_rest = true;
+  for (size_t index = top; index < order.size(); ++index) {
+    rest.sum += rows[order[index]].sum;
+    rows[order[index]].is_rest = true;
   }
   std::erase_if(rows, [](const SizeRow& row) { return row.is_rest; });
   rows.push_back(std::move(rest));

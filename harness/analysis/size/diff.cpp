@@ -17,7 +17,7 @@ namespace {
 using Kind = SizeItem::Kind;
 using Names = std::set<std::string>;
 
-constexpr size_t kMostNames = 3;
+constexpr size_t kMaxNames = 3;
 
 Names only_in(const Names& names, const Names& others) {
   Names rest;
@@ -85,7 +85,7 @@ class Relations {
 
 void remark(DiffRow& row, const std::string& lead, const Names& names) {
   if (!names.empty())
-    row.remarks.push_back(lead + " " + some_of({names.begin(), names.end()}, kMostNames));
+    row.remarks.push_back(lead + " " + some_of({names.begin(), names.end()}, kMaxNames));
 }
 
 struct Context {

@@ -110,19 +110,19 @@ std::string row_name(std::string_view symbol, const DiffOptions& options) {
 
 DiffEntries entries_of(const SizeDetail& detail, const DiffOptions& options, const SizeDiff& diff) {
   DiffEntries entries;
-  std::map<std::tuple<const void*, Kind, std::string>, size_t> places;
+  std::map<std::tuple<const void*, Kind, std::string>, size_t> indices;
   for (const SizeItem& item : detail.items) {
     if (diff.is_functions_only && item.kind != Kind::Function) continue;
     DiffEntry entry = diff.has_list && item.kind != Kind::Function
                           ? DiffEntry{.name = kind_label(item.kind), .amount = {item.size}}
                           : entry_of(item, detail, options);
     std::vector<DiffEntry>& namesakes = entries[entry.name];
-    const auto [place, is_new] =
-        places.try_emplace({&namesakes, entry.kind, entry.file}, namesakes.size());
+    const auto [found, is_new] =
+        indices.try_emplace({&namesakes, entry.kind, entry.file}, namesakes.size());
     if (is_new) {
       namesakes.push_back(std::move(entry));
     } else {
-      merge(namesakes[place->second], entry);
+      merge(namesakes[found->second], entry);
     }
   }
   for (auto& [name, namesakes] : entries) adopt_clones(namesakes);

@@ -31,14 +31,14 @@ std::string_view object_stem(std::string_view path) {
 
 /// The same for paths of one stem whose last `parts` names are the same; nothing if it has fewer.
 std::optional<std::string> ending_of(std::string_view path, size_t parts) {
-  std::string ending(object_stem(path));
+  std::string exit(object_stem(path));
   for (; parts > 0; --parts) {
     if (path.empty()) return std::nullopt;
     const size_t start = path.find_last_of("/\\") + 1;
-    ending.append("/").append(path.substr(start));
+    exit.append("/").append(path.substr(start));
     path = path.substr(0, start == 0 ? 0 : start - 1);
   }
-  return ending;
+  return exit;
 }
 
 std::set<std::string_view> stems_in(const DiffEntries& entries) {

@@ -58,7 +58,7 @@ class Tracer {
     for (const SizeItem& item : detail.items) {
       const SizeSection& section = detail.sections[item.section];
       if (item.kind != SizeItem::Kind::Function && !holds_constants(section)) continue;
-      places_.emplace(Place(member_of(item), section.name, item.address), &item);
+      indices_.emplace(Place(member_of(item), section.name, item.address), &item);
       if (detail.type != "archive" || item.local || item.symbol.empty()) continue;
       globals_.emplace(item.symbol, &item);
       for (const std::string& alias : item.aliases) globals_.emplace(alias, &item);
@@ -104,8 +104,8 @@ class Tracer {
     for (const code::Function& function : code.functions()) {
       const std::string_view section =
           function.section < sections.size() ? sections[function.section].name : "[code]";
-      const auto place = places_.find({member, section, function.start});
-      items.push_back(place != places_.end() ? place->second : nullptr);
+      const auto place = indices_.find({member, section, function.start});
+      items.push_back(place != indices_.end() ? place->second : nullptr);
       if (wanted.erase(items.back()) != 0) roots.push_back(items.size() - 1);
     }
     if (wanted.empty()) pending_.erase(member);
@@ -137,8 +137,8 @@ class Tracer {
                  : each.index == index;
     });
     if (section == member.sections.end()) return nullptr;
-    auto place = places_.upper_bound({member.name, section->name, address});
-    if (place == places_.begin()) return nullptr;
+    auto place = indices_.upper_bound({member.name, section->name, address});
+    if (place == indices_.begin()) return nullptr;
     const auto& [name, section_name, start] = (--place)->first;
     return name == member.name && section_name == section->name &&
                    address - start < place->second->size
@@ -191,7 +191,7 @@ class Tracer {
   }
 
   const SizeDetail& detail_;
-  std::map<Place, const SizeItem*> places_;
+  std::map<Place, const SizeItem*> indices_;
   std::map<std::string_view, const SizeItem*> globals_;
   std::map<std::string_view, Items> pending_;  // by member
   Items found_;

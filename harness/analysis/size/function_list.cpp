@@ -170,12 +170,12 @@ class TableReader {
   }
 
   [[nodiscard]] uint64_t count(size_t column) const {
-    constexpr uint64_t kMost = uint64_t{1} << 40U;
+    constexpr uint64_t kMax = uint64_t{1} << 40U;
     const std::string_view text = cell(column);
     const std::optional<uint64_t> value =
         is_hexadecimal(text) ? parse_number<uint64_t>(text.substr(2), 16) : whole_number(text);
     if (text.empty()) refuse("the size is missing");
-    if (!value || *value > kMost) refuse(quote(text) + " is no whole number of a function's size");
+    if (!value || *value > kMax) refuse(quote(text) + " is no whole number of a function's size");
     return *value;
   }
 
@@ -244,10 +244,10 @@ class TableReader {
   uint32_t origin() {
     const std::string file(cell(columns_.file));
     if (file.empty()) return 0;
-    const auto [place, is_new] =
+    const auto [found, is_new] =
         origins_.try_emplace(file, static_cast<uint32_t>(detail_.origins.size()));
     if (is_new) detail_.origins.push_back({.file = file});
-    return place->second;
+    return found->second;
   }
 
   Columns columns_;

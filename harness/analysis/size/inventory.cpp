@@ -176,10 +176,10 @@ class Stocktaker {
                   "name an ELF program, library, object or archive");
     }
     if (detail_.type.empty()) detail_.type = "archive";
-    if (is_counted_) detail_.padding_instructions = tally_.padding_instructions;
+    if (is_counted_) detail_.padding_instructions = total_.padding_instructions;
     warn_if(!is_counted_, "the instructions of " + detail_.machine + " cannot be counted");
-    warn_if(tally_.undecodable_bytes > 0,
-            plural(tally_.undecodable_bytes, "byte") +
+    warn_if(total_.undecodable_bytes > 0,
+            plural(total_.undecodable_bytes, "byte") +
                 " among the code could not be decoded, and count as no instructions");
     if (!other_members.empty()) {
       detail_.warnings.push_back(fmt::format("left out as not ELF: {}, such as {}",
@@ -196,10 +196,10 @@ class Stocktaker {
     if (condition) detail_.warnings.push_back(std::move(warning));
   }
 
-  void count(const CodeTally& tally, bool is_counted) {
-    tally_.padding_instructions += tally.padding_instructions;
-    tally_.undecodable_bytes += tally.undecodable_bytes;
-    detail_.instructions_guessed |= tally.guessed || tally.undecodable_bytes > 0;
+  void count(const CodeCounts& total, bool is_counted) {
+    total_.padding_instructions += total.padding_instructions;
+    total_.undecodable_bytes += total.undecodable_bytes;
+    detail_.instructions_guessed |= total.guessed || total.undecodable_bytes > 0;
     is_counted_ = is_counted_ && is_counted;
   }
 
@@ -232,9 +232,9 @@ class Stocktaker {
                        std::span<SizeItem> items) {
     const bool is_object = detail_.type == "object";
     const Owner owner = is_runtime_input(detail_.path) ? Owner::Runtime : Owner::User;
-    std::map<uint32_t, uint32_t> places;
+    std::map<uint32_t, uint32_t> indices;
     for (SizeItem& item : items) {
-      const auto [place, is_new] = places.try_emplace(item.origin);
+      const auto [found, is_new] = indices.try_emplace(item.origin);
       if (is_new) {
         SizeOrigin origin = origins_.of(item);
         if (!source.empty()) origin.file = source;
@@ -242,15 +242,15 @@ class Stocktaker {
           origin.object = is_object ? file_name(detail_.path) : member;
         if (!is_object) origin.library = file_name(detail_.path);
         origin.owner = owner;
-        place->second = origins_.place_of(origin);
+        found->second = origins_.index_of(origin);
       }
-      item.origin = place->second;
+      item.origin = found->second;
     }
   }
 
   /// Also turns each item's section from the file's index into the inventory's.
   void add_sections(const ObjectContents& contents, bool is_program, std::span<SizeItem> items) {
-    std::vector<uint32_t> places(contents.sections.size());
+    std::vector<uint32_t> indices(contents.sections.size());
     for (const Section& section : contents.sections) {
       if (!section.allocated() || section.size == 0 || section.type == SHT_NULL) continue;
       SizeSection described = describe(section, is_program);
@@ -261,9 +261,9 @@ class Stocktaker {
       }
       if (place == detail_.sections.size()) detail_.sections.push_back(std::move(described));
       detail_.sections[place].size += section.size;
-      places[section.index] = place;
+      indices[section.index] = place;
     }
-    for (SizeItem& item : items) item.section = places[item.section];
+    for (SizeItem& item : items) item.section = indices[item.section];
   }
 
   void remark_on(const ObjectContents& contents) {
@@ -287,7 +287,7 @@ class Stocktaker {
   SizeDetail detail_;
   OriginTable origins_{detail_.origins};
   std::map<std::tuple<std::string, SizeColumn, bool>, uint32_t> merged_;
-  CodeTally tally_;
+  CodeCounts total_;
   bool is_counted_ = true;
 };
 

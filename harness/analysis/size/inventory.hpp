@@ -36,7 +36,7 @@ SizeDetail take_inventory(const std::string& path, const InventoryOptions& optio
 
 /// For an inventory made elsewhere, as from a map alone, whose sections have their addresses, size,
 /// column and `code`: sets their `flash` and `ram` and the regions' use, and warns of the layout.
-void settle_layout(SizeDetail& detail);
+void finish_layout(SizeDetail& detail);
 
 /// Whether the path of an archive or an object is that of a part of the run-time library.
 bool is_runtime_input(std::string_view path);

@@ -78,29 +78,30 @@ std::vector<Placement> placements_of(const SizeDetail& detail) {
 
 /// The smallest of the declared regions that hold a place. An ESP32 has flash and external RAM at
 /// the same addresses.
-std::optional<size_t> region_at(const std::vector<SizeRegion>& regions, const Placement& place) {
+std::optional<size_t> region_at(const std::vector<SizeRegion>& regions,
+                                const Placement& placement) {
   const auto rank = [&](size_t index) {
     return std::pair(regions[index].length,
-                     regions[index].read_only == (place.kind == MemoryKind::Ram));
+                     regions[index].read_only == (placement.kind == MemoryKind::Ram));
   };
   std::optional<size_t> best;
   for (size_t index = 0; index < regions.size() && regions[index].length; ++index) {
-    if (place.start - regions[index].origin >= regions[index].length.value_or(0)) continue;
+    if (placement.start - regions[index].origin >= regions[index].length.value_or(0)) continue;
     if (!best || rank(index) < rank(*best)) best = index;
   }
   return best;
 }
 
 /// Places come in the order of their addresses.
-void occupy(SizeRegion& region, const Placement& place) {
-  constexpr uint64_t kMostAlignment = 256;
+void occupy(SizeRegion& region, const Placement& placement) {
+  constexpr uint64_t kMaxAlignment = 256;
   const uint64_t reached = region.origin + region.used + region.gaps;
-  if (place.end <= reached) return;
-  const uint64_t gap = std::max(place.start, reached) - reached;
-  const uint64_t alignment = std::min(place.start & (~place.start + 1), kMostAlignment);
+  if (placement.end <= reached) return;
+  const uint64_t gap = std::max(placement.start, reached) - reached;
+  const uint64_t alignment = std::min(placement.start & (~placement.start + 1), kMaxAlignment);
   const uint64_t free = region.used > 0 && gap < alignment ? 0 : gap;
   region.gaps += free;
-  region.used += place.end - reached - free;
+  region.used += placement.end - reached - free;
 }
 
 /// Returns the kind that conventions give each region.
@@ -109,22 +110,22 @@ std::vector<MemoryKind> assign_regions(std::vector<Placement>& placements,
   std::erase_if(regions, [](const SizeRegion& region) { return !region.length; });
   for (SizeRegion& region : regions) region.used = region.gaps = 0;
   std::vector<MemoryKind> kinds(regions.size());
-  const auto extends_last = [&](const Placement& place) {
+  const auto extends_last = [&](const Placement& placement) {
     if (regions.empty() || regions.back().length) return false;
     const SizeRegion& last = regions.back();
-    return place.start - last.origin <= last.used + last.gaps + kGapBetweenMemories &&
-           (place.kind == kinds.back() ||
-            std::min(place.kind, kinds.back()) == MemoryKind::Unknown);
+    return placement.start - last.origin <= last.used + last.gaps + kGapBetweenMemories &&
+           (placement.kind == kinds.back() ||
+            std::min(placement.kind, kinds.back()) == MemoryKind::Unknown);
   };
-  for (Placement& place : placements) {
-    const std::optional<size_t> declared = region_at(regions, place);
-    if (!declared && !extends_last(place)) {
-      regions.push_back({.origin = place.start});
+  for (Placement& placement : placements) {
+    const std::optional<size_t> declared = region_at(regions, placement);
+    if (!declared && !extends_last(placement)) {
+      regions.push_back({.origin = placement.start});
       kinds.push_back(MemoryKind::Unknown);
     }
-    place.region = declared.value_or(regions.size() - 1);
-    if (kinds[place.region] == MemoryKind::Unknown) kinds[place.region] = place.kind;
-    occupy(regions[place.region], place);
+    placement.region = declared.value_or(regions.size() - 1);
+    if (kinds[placement.region] == MemoryKind::Unknown) kinds[placement.region] = placement.kind;
+    occupy(regions[placement.region], placement);
   }
   return kinds;
 }
@@ -164,8 +165,8 @@ std::vector<Contents> contents_of(const std::vector<Placement>& placements,
     }
   }
   for (const SizeItem& item : detail.items) {
-    const auto place = is_stack(item) ? runs_in.find(item.section) : runs_in.end();
-    if (place != runs_in.end()) all[place->second].variables = true;
+    const auto placement = is_stack(item) ? runs_in.find(item.section) : runs_in.end();
+    if (placement != runs_in.end()) all[placement->second].variables = true;
   }
   return all;
 }
@@ -265,8 +266,9 @@ void place_sections(SizeDetail& detail) {
   bool is_firmware = !detail.regions.empty() || std::ranges::any_of(detail.items, is_stack);
   std::vector<Placement> placements = placements_of(detail);
   // A placeholder takes room from a declared region, but no memory.
-  std::erase_if(placements, [&](const Placement& place) {
-    return is_placeholder(detail.sections[place.section]) && !region_at(detail.regions, place);
+  std::erase_if(placements, [&](const Placement& placement) {
+    return is_placeholder(detail.sections[placement.section]) &&
+           !region_at(detail.regions, placement);
   });
   std::vector<MemoryKind> kinds = assign_regions(placements, detail.regions);
   const std::vector<Contents> contents = contents_of(placements, detail);
@@ -284,11 +286,12 @@ void place_sections(SizeDetail& detail) {
   finish_regions(detail);
   if (hosted) return;
   bool has_boot_loader = false;
-  for (const Placement& place : placements) {
-    if (place.is_image) continue;
-    SizeSection& section = detail.sections[place.section];
-    const MemoryKind kind = place.kind != MemoryKind::Unknown ? place.kind : kinds[place.region];
-    has_boot_loader |= place.kind == MemoryKind::Ram && section.flash && !is_copied(section);
+  for (const Placement& placement : placements) {
+    if (placement.is_image) continue;
+    SizeSection& section = detail.sections[placement.section];
+    const MemoryKind kind =
+        placement.kind != MemoryKind::Unknown ? placement.kind : kinds[placement.region];
+    has_boot_loader |= placement.kind == MemoryKind::Ram && section.flash && !is_copied(section);
     section.ram = kind == MemoryKind::Ram && !is_placeholder(section) &&
                   (is_firmware || section.ram || is_copied(section));
     section.eeprom = kind == MemoryKind::Eeprom;
@@ -297,7 +300,7 @@ void place_sections(SizeDetail& detail) {
   if (!has_boot_loader) warn_of_huge_image(detail);
 }
 
-void settle_layout(SizeDetail& detail) {
+void finish_layout(SizeDetail& detail) {
   for (SizeSection& section : detail.sections) {
     section.flash = section.column != SizeColumn::Bss;
     section.ram = section.column != SizeColumn::Text;

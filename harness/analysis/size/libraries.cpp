@@ -145,7 +145,7 @@ void assign_by_names(SizeDetail& detail) {
   }
   if (detail.type == "map") return;
   const bool has_sdk = has_sdk_with_dwarf(detail);
-  std::map<SizeOrigin, uint32_t> places;
+  std::map<SizeOrigin, uint32_t> indices;
   for (SizeItem& item : detail.items) {
     const SizeOrigin& known = detail.origins[item.origin];
     if (item.line != 0 || known.owner != Owner::User) continue;
@@ -153,10 +153,10 @@ void assign_by_names(SizeDetail& detail) {
     if (!is_prebuilt && !is_harness_symbol(item)) continue;
     SizeOrigin origin = is_harness_symbol(item) ? SizeOrigin{} : known;
     give_to(is_harness_symbol(item) ? kHarness : Library{"", Owner::Vendor}, origin);
-    const auto [place, is_new] =
-        places.try_emplace(origin, static_cast<uint32_t>(detail.origins.size()));
+    const auto [found, is_new] =
+        indices.try_emplace(origin, static_cast<uint32_t>(detail.origins.size()));
     if (is_new) detail.origins.push_back(origin);
-    item.origin = place->second;
+    item.origin = found->second;
   }
 }
 

@@ -156,7 +156,7 @@ void reserve(const Reservation& area, std::vector<SizeItem>& items) {
   items = std::move(cut);
 }
 
-void doubt_totals(Doubt doubt, std::vector<std::string>& totals) {
+void mark_guessed_totals(Doubt doubt, std::vector<std::string>& totals) {
   for (const KnownCounter& total : {known::kText, known::kData, known::kBss})
     add_once(totals, std::string(total.name));
   if (doubt == Doubt::Flash || doubt == Doubt::FlashAndRam)
@@ -244,7 +244,7 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
     detail.sections.push_back(section_of(section, kinds[index].kind));
     items.add(section);
     if (kinds[index].doubt != Doubt::None) {
-      doubt_totals(kinds[index].doubt, detail.guessed_totals);
+      mark_guessed_totals(kinds[index].doubt, detail.guessed_totals);
       guessed.push_back(quote(section.name) + " is " +
                         std::string(to_string(detail.sections.back().column)));
     }
@@ -256,7 +256,7 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
   count_outside_areas(sections, areas, detail);
   say_what_is_unknown(map, guessed, detail);
   assign_by_names(detail);
-  settle_layout(detail);
+  finish_layout(detail);
   return detail;
 }
 

@@ -21,10 +21,10 @@ constexpr auto kPrefixes = std::to_array<std::string_view>(
 /// Strings and constants that the linker merges: "main.str1.4", "cst8".
 bool is_pool(std::string_view name) {
   const auto has = [&](std::string_view word) {
-    const size_t place = name.rfind(word);
-    return place != std::string_view::npos && (place == 0 || name[place - 1] == '.') &&
-           name.size() > place + word.size() &&
-           name.find_first_not_of("0123456789.", place + word.size()) == std::string_view::npos;
+    const size_t position = name.rfind(word);
+    return position != std::string_view::npos && (position == 0 || name[position - 1] == '.') &&
+           name.size() > position + word.size() &&
+           name.find_first_not_of("0123456789.", position + word.size()) == std::string_view::npos;
   };
   return (has("str") && contains(name.substr(name.rfind("str")), ".") &&
           !name.starts_with("str.")) ||

@@ -112,19 +112,19 @@ void spread_within_objects(std::span<SizeItem> items, OriginTable& origins) {
   std::set<uint32_t> used;
   for (const SizeItem& item : items) used.insert(item.origin);
   std::map<std::pair<std::string, std::string>, std::set<std::string>> sources;
-  for (const uint32_t place : used) {
-    const SizeOrigin& origin = origins.all()[place];
+  for (const uint32_t index : used) {
+    const SizeOrigin& origin = origins.all()[index];
     const std::string extension = lower_case(origin.file.substr(origin.file.rfind('.') + 1));
     if (!origin.object.empty() && (extension.starts_with('c') || extension == "s")) {
       sources[{origin.library, origin.object}].insert(origin.file);
     }
   }
   std::map<uint32_t, uint32_t> better;
-  for (const uint32_t place : used) {
-    SizeOrigin origin = origins.all()[place];
+  for (const uint32_t index : used) {
+    SizeOrigin origin = origins.all()[index];
     const std::set<std::string>& files = sources[{origin.library, origin.object}];
     if (origin.file.empty() && files.size() == 1) origin.file = *files.begin();
-    better[place] = origins.place_of(origin);
+    better[index] = origins.index_of(origin);
   }
   for (SizeItem& item : items) item.origin = better[item.origin];
 }
@@ -166,8 +166,8 @@ void drop_borrowed_sources(std::span<Symbol> symbols) {
   }
 }
 
-uint32_t OriginTable::place_of(const SizeOrigin& origin) {
-  const auto [found, is_new] = places_.try_emplace(origin, static_cast<uint32_t>(origins_.size()));
+uint32_t OriginTable::index_of(const SizeOrigin& origin) {
+  const auto [found, is_new] = indices_.try_emplace(origin, static_cast<uint32_t>(origins_.size()));
   if (is_new) origins_.push_back(origin);
   return found->second;
 }
@@ -197,7 +197,7 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
       origin.library = library.name;
     }
     if (!from.library.empty()) origin.library = file_name(from.library);
-    item.origin = origins.place_of(origin);
+    item.origin = origins.index_of(origin);
   }
 }
 
@@ -225,7 +225,7 @@ void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> it
     } else if (origin.object.empty()) {
       origin.object = file;  // which GNU ld gives for an object that does not name its source
     }
-    item.origin = origins.place_of(origin);
+    item.origin = origins.index_of(origin);
   }
   spread_within_objects(items, origins);
 }
@@ -269,7 +269,7 @@ void attribute_to_only_source(const ObjectContents& contents, std::span<SizeItem
     SizeOrigin origin = origins.of(item);
     if (origin.owner != Owner::User || !origin.file.empty() || !origin.object.empty()) continue;
     origin.file = *sources.begin();
-    item.origin = origins.place_of(origin);
+    item.origin = origins.index_of(origin);
   }
 }
 

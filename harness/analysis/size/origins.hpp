@@ -17,13 +17,13 @@ inline bool is_named_kind(const SizeItem& item) {
 class OriginTable {
  public:
   explicit OriginTable(std::vector<SizeOrigin>& origins) : origins_(origins) {}
-  uint32_t place_of(const SizeOrigin& origin);
+  uint32_t index_of(const SizeOrigin& origin);
   [[nodiscard]] const std::vector<SizeOrigin>& all() const { return origins_; }
   [[nodiscard]] const SizeOrigin& of(const SizeItem& item) const { return origins_[item.origin]; }
 
  private:
   std::vector<SizeOrigin>& origins_;
-  std::map<SizeOrigin, uint32_t> places_ = {{{}, 0}};
+  std::map<SizeOrigin, uint32_t> indices_ = {{{}, 0}};
 };
 
 /// lld lists the local symbols of an object that does not name its source under the source before

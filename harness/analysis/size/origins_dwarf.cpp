@@ -24,11 +24,11 @@ bool has_name(const SizeItem& item, std::string_view name) {
 
 /// Gives items the sources that DWARF names. Two files that have one brief name get their full
 /// ones.
-class SourceBook {
+class SourceTable {
  public:
   void note(SizeItem& item, const SourcePath& unit, const SourcePath& file) {
     if (file.name.empty() || file.name.ends_with("<artificial>")) return;
-    const auto [found, is_new] = places_.try_emplace(
+    const auto [found, is_new] = indices_.try_emplace(
         {unit.name.data(), file.name.data(), file.folder.data()}, sources_.size());
     if (is_new) {
       Source source{file.brief(), file.full(), library_of_source(unit.full())};
@@ -46,16 +46,16 @@ class SourceBook {
   [[nodiscard]] bool knows(SizeItem& item) const { return notes_.contains(&item); }
 
   void apply(OriginTable& origins) {
-    std::vector<uint32_t> places;
-    places.reserve(sources_.size());
+    std::vector<uint32_t> indices;
+    indices.reserve(sources_.size());
     for (const Source& source : sources_) {
       const bool is_user = source.library.owner == Owner::User;
-      places.push_back(origins.place_of(
+      indices.push_back(origins.index_of(
           {.file = is_user && meanings_[source.brief].size() > 1 ? source.full : source.brief,
            .library = std::string(source.library.name),
            .owner = source.library.owner}));
     }
-    for (const auto& [item, source] : notes_) item->origin = places[source];
+    for (const auto& [item, source] : notes_) item->origin = indices[source];
   }
 
  private:
@@ -66,7 +66,7 @@ class SourceBook {
   };
 
   std::vector<Source> sources_;
-  std::map<std::tuple<const char*, const char*, const char*>, size_t> places_;
+  std::map<std::tuple<const char*, const char*, const char*>, size_t> indices_;
   std::map<std::string, std::set<std::string>> meanings_;
   std::unordered_map<SizeItem*, size_t> notes_;
 };
@@ -87,7 +87,7 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
              has_name(*each.second, definition.symbol);
     });
   };
-  SourceBook book;
+  SourceTable table;
   debug.for_each_definition(with_inlined, [&](const DebugInfo::Definition& definition) {
     // With split DWARF, GCC gives a thread-local variable's address in place of its offset.
     const bool is_offset = definition.per_thread && !is_named_at(definition);
@@ -99,8 +99,8 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
     for (; first != last; ++first) {
       SizeItem& item = *first->second;
       const bool is_its_name = has_name(item, definition.symbol);
-      if (!is_its_name && (is_ambiguous || book.knows(item))) continue;
-      book.note(item, definition.unit, definition.file);
+      if (!is_its_name && (is_ambiguous || table.knows(item))) continue;
+      table.note(item, definition.unit, definition.file);
       item.line = definition.line;
       item.inlined.clear();
       for (const auto& [symbol, size] : definition.inlined) {
@@ -109,10 +109,10 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
     }
   });
   for (SizeItem& item : items) {
-    if (!is_named_kind(item) || book.knows(item)) continue;
-    if (const auto* range = debug.unit_at(item.address)) book.note(item, range->unit, range->unit);
+    if (!is_named_kind(item) || table.knows(item)) continue;
+    if (const auto* range = debug.unit_at(item.address)) table.note(item, range->unit, range->unit);
   }
-  book.apply(origins);
+  table.apply(origins);
 }
 
 }  // namespace harness

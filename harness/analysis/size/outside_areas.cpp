@@ -51,17 +51,17 @@ class Surroundings {
  private:
   /// Whether alignment alone may lie between one of the ranges and the address.
   static bool follows(uint64_t address, const std::vector<AddressRange>& ranges) {
-    constexpr uint64_t kMostAlignment = 4096;
-    const uint64_t alignment = std::min(address & (~address + 1), kMostAlignment);
+    constexpr uint64_t kMaxAlignment = 4096;
+    const uint64_t alignment = std::min(address & (~address + 1), kMaxAlignment);
     return std::ranges::any_of(
         ranges, [&](const AddressRange& range) { return address - range.end < alignment; });
   }
 
   /// The end of all that lies end to end from there on.
   [[nodiscard]] uint64_t top_from(uint64_t end) const {
-    constexpr uint64_t kMostGap = 64;
+    constexpr uint64_t kMaxGap = 64;
     for (const AddressRange& range : all_) {
-      if (range.start - end < kMostGap) end = range.end;
+      if (range.start - end < kMaxGap) end = range.end;
     }
     return end;
   }

@@ -94,7 +94,7 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic, bool is_
 /// other.
 void absorb_islands(std::span<Vote> votes) {
   constexpr size_t kLargestIsland = 2;
-  constexpr size_t kLeastShore = 3;
+  constexpr size_t kMinShore = 3;
   constexpr size_t kLargestFarIsland = 8;
   constexpr size_t kFar = 100;
   std::vector<std::vector<Vote*>> runs;
@@ -112,8 +112,8 @@ void absorb_islands(std::span<Vote> votes) {
     const std::vector<Vote*>& run = runs[index];
     const std::vector<Vote*>& next = runs[index + 1];
     const bool is_far = std::min(behind, next.size()) >= kFar;
-    if (run.size() > (is_far ? kLargestFarIsland : kLargestIsland) || behind < kLeastShore ||
-        behind + next.size() < 2 * kLeastShore ||
+    if (run.size() > (is_far ? kLargestFarIsland : kLargestIsland) || behind < kMinShore ||
+        behind + next.size() < 2 * kMinShore ||
         std::any_of(
             run.begin(), run.end(),
             [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; })) {
@@ -198,7 +198,7 @@ void guess_owners(const ObjectContents& contents, bool is_dynamic, std::span<Siz
     origin.owner = vote.is_main_task() ? Owner::User : vote.owner;
     origin.library = vote.library;
     origin.guessed = !vote.is_start_up() && !vote.is_main_task();
-    vote.item->origin = origins.place_of(origin);
+    vote.item->origin = origins.index_of(origin);
   }
 }
 

@@ -68,8 +68,8 @@ class SectionCutter {
         end_(base_ + section.size),
         reached_(base_) {}
 
-  void cut(std::span<const size_t> functions, CodeTally& tally) {
-    for (const size_t index : functions) add_function(index, tally);
+  void cut(std::span<const size_t> functions, CodeCounts& total) {
+    for (const size_t index : functions) add_function(index, total);
     for (const Reservation& area : contents_.reservations) {
       if (area.section != section_.index || area.address < reached_) continue;
       fill_to(area.address);
@@ -89,34 +89,36 @@ class SectionCutter {
     return items_.back();
   }
 
-  [[nodiscard]] uint64_t address_at(size_t place) const {
-    return place < symbols_.size() ? contents_.address_of(*symbols_[place]) : end_;
+  [[nodiscard]] uint64_t address_at(size_t position) const {
+    return position < symbols_.size() ? contents_.address_of(*symbols_[position]) : end_;
   }
 
-  void name(SizeItem& item, size_t place) const {
-    const Symbol& first = *symbols_[place];
+  void name(SizeItem& item, size_t position) const {
+    const Symbol& first = *symbols_[position];
     item.symbol = first.name;
     item.local = first.binding == STB_LOCAL && !first.file.empty();
-    for (++place; place < symbols_.size() && symbols_[place]->address == first.address; ++place) {
-      const Symbol& other = *symbols_[place];
-      if (other.size > 0 && other.name != symbols_[place - 1]->name && other.name != first.name) {
+    for (++position; position < symbols_.size() && symbols_[position]->address == first.address;
+         ++position) {
+      const Symbol& other = *symbols_[position];
+      if (other.size > 0 && other.name != symbols_[position - 1]->name &&
+          other.name != first.name) {
         item.aliases.emplace_back(other.name);
       }
     }
   }
 
-  void add_function(size_t index, CodeTally& tally) {
+  void add_function(size_t index, CodeCounts& total) {
     const code::Function& function = contents_.code->functions()[index];
     if (function.start < reached_ || function.start >= std::min(function.end, end_)) return;
     fill_to(function.start);
     const code::Counts counts = contents_.code->counts(index);
-    tally.padding_instructions += counts.padding_instructions;
-    tally.undecodable_bytes += counts.undecodable_bytes;
+    total.padding_instructions += counts.padding_instructions;
+    total.undecodable_bytes += counts.undecodable_bytes;
     SizeItem& item = add(Kind::Function, std::min(function.end, end_));
     item.instructions = counts.instructions;
     item.guessed = function.guessed;
     if (contents_.with_fingerprints) item.fingerprint = contents_.code->fingerprint(index);
-    tally.guessed |= counts.guessed;
+    total.guessed |= counts.guessed;
     if (!function.guessed || function.kind == code::Function::Kind::Stub) {
       item.symbol = function.name;
       item.aliases.assign(function.aliases.begin(), function.aliases.end());
@@ -165,9 +167,9 @@ class SectionCutter {
   [[nodiscard]] uint64_t label_end(const Symbol& symbol, uint64_t start) const {
     if (start < reached_ || !(is_data_label(symbol, section_) || is_undecoded_function(symbol)))
       return start;
-    size_t place = next_;
-    while (place < symbols_.size() && address_at(place) == start) ++place;
-    return address_at(place);
+    size_t position = next_;
+    while (position < symbols_.size() && address_at(position) == start) ++position;
+    return address_at(position);
   }
 
   /// None if the section has no contents.
@@ -226,12 +228,12 @@ std::vector<std::vector<size_t>> functions_by_section(const ObjectContents& cont
   for (size_t index = 0; contents.code != nullptr && index < contents.code->functions().size();
        ++index) {
     const code::Function& function = contents.code->functions()[index];
-    size_t place = function.section;
-    for (size_t other = 1; place == 0 && other < lists.size(); ++other) {
+    size_t position = function.section;
+    for (size_t other = 1; position == 0 && other < lists.size(); ++other) {
       const Section& section = contents.sections[other];
-      if (function.start - section.address < section.size) place = other;
+      if (function.start - section.address < section.size) position = other;
     }
-    if (place < lists.size()) lists[place].push_back(index);
+    if (position < lists.size()) lists[position].push_back(index);
   }
   return lists;
 }
@@ -251,16 +253,16 @@ std::span<const Contribution> contributions_to(std::span<const Contribution> all
           })};
 }
 
-CodeTally partition(const ObjectContents& contents, std::span<const Contribution> contributions,
-                    std::vector<SizeItem>& items) {
+CodeCounts partition(const ObjectContents& contents, std::span<const Contribution> contributions,
+                     std::vector<SizeItem>& items) {
   std::vector<const Symbol*> symbols = placed_symbols(contents);
   std::erase_if(symbols, [&](const Symbol* symbol) {
     return contents.sections[symbol->section].per_thread() != (symbol->type == STT_TLS);
   });
   const std::vector<std::vector<size_t>> functions = functions_by_section(contents);
-  CodeTally tally;
+  CodeCounts total;
   if (contents.code != nullptr) {
-    tally.padding_instructions = contents.code->counts_between().padding_instructions;
+    total.padding_instructions = contents.code->counts_between().padding_instructions;
     // Growing the list would for a moment take three times its room.
     if (items.empty()) items.reserve(2 * (contents.code->functions().size() + symbols.size()));
   }
@@ -272,11 +274,11 @@ CodeTally partition(const ObjectContents& contents, std::span<const Contribution
     if (section.allocated() && section.type != SHT_NULL) {
       SectionCutter(contents, section, {first, last}, contributions_to(contributions, section.name),
                     items)
-          .cut(functions[section.index], tally);
+          .cut(functions[section.index], total);
     }
     first = last;
   }
-  return tally;
+  return total;
 }
 
 }  // namespace harness

@@ -27,7 +27,7 @@ struct ObjectContents {
 };
 
 /// How the bytes of code were counted.
-struct CodeTally {
+struct CodeCounts {
   uint64_t padding_instructions = 0;
   uint64_t undecodable_bytes = 0;
   bool guessed = false;
@@ -36,8 +36,8 @@ struct CodeTally {
 /// Cuts each allocated section into items that cover it once, and appends them to `items` with the
 /// ELF file's own index as their section. What no symbol covers is also cut where a map's
 /// contributions meet; they are in the order of section and address.
-CodeTally partition(const ObjectContents& contents, std::span<const Contribution> contributions,
-                    std::vector<SizeItem>& items);
+CodeCounts partition(const ObjectContents& contents, std::span<const Contribution> contributions,
+                     std::vector<SizeItem>& items);
 
 /// The contributions to one output section, of a list in that order.
 std::span<const Contribution> contributions_to(std::span<const Contribution> all,

@@ -58,9 +58,9 @@ class Inquiry {
 
   /// A function's clones, and the instances of a template in one object, are one subject.
   void add(Subject subject) {
-    const auto [place, is_new] = places_.try_emplace(subject.object, subjects_.size());
+    const auto [found, is_new] = indices_.try_emplace(subject.object, subjects_.size());
     if (is_new) return subjects_.push_back(std::move(subject));
-    Subject& same = subjects_[place->second];
+    Subject& same = subjects_[found->second];
     if (same.symbol != subject.symbol) same.symbol = name_;
     if (same.size && subject.size) *same.size += *subject.size;
   }
@@ -245,7 +245,7 @@ class Inquiry {
   const SizeDetail& detail_;
   WhyGraph graph_;
   std::vector<Subject> subjects_;
-  std::map<ObjectId, size_t> places_;
+  std::map<ObjectId, size_t> indices_;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ class Module {
   /// Null if it has no DWARF, here or in a separate file.
   [[nodiscard]] const DebugInfo* debug() const { return debug_ ? &*debug_ : nullptr; }
 
-  /// The places in code().functions() of a function and its cold pieces.
+  /// The indices in code().functions() of a function and its cold pieces.
   [[nodiscard]] std::vector<size_t> pieces_of(size_t function) const;
 
   /// The file and line in the function itself, rather than in what was inlined into it there.

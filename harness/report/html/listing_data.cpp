@@ -73,7 +73,7 @@ std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings
     if (!is_hot && (functions >= kMostFunctions || instructions >= kMostInstructions)) break;
     // One thread's share of a profile has no costs of instructions, which must not read as 0.
     const bool has_run = costs[index] != 0 || run.functions[index].calls.value_or(0) != 0;
-    const bool lacks_costs = has_run && body.stretches.empty() && body.unknown.empty();
+    const bool lacks_costs = has_run && body.ranges.empty() && body.unknown.empty();
     if ((!is_hot && !body.is_user) || lacks_costs) continue;
     const profile::Disassembly listing = listings.disassembly(run, index);
     all[index] = Data::object(

@@ -78,9 +78,9 @@ Document::Part region_part(const Region& region, const std::string& extent) {
     };
     part.grid.rows.push_back({{counter.name},
                               {counter_text(counter), counter.value ? Style::Bold : Style::Faint},
-                              count(counter.least),
+                              count(counter.min),
                               amount(mean_of(region, counter)),
-                              count(counter.most),
+                              count(counter.max),
                               amount(per_item(region, counter)),
                               {source_text(counter), Style::Faint},
                               {counter.value ? counter.note : counter.reason, Style::Faint}});

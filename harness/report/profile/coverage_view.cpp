@@ -13,7 +13,7 @@ std::string remedy_for_lines(const Run& run) {
   for (size_t index = 0; index < run.functions.size(); ++index) {
     const Profile::Body& body = run.profile->bodies[index];
     has_source = has_source || (body.is_user && !run.functions[index].file.empty());
-    has_marks = has_marks || body.instructions_run || !body.stretches.empty();
+    has_marks = has_marks || body.instructions_run || !body.ranges.empty();
   }
   std::vector<std::string> steps;
   if (!has_source) steps.emplace_back("build with -g");

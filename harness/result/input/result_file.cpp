@@ -19,8 +19,8 @@ constexpr const char* kRemedy =
 /// Only a label that the file lacks is made up: its name, numbered if it has several runs.
 Result labelled(std::vector<Run> runs, const std::string& path) {
   if (runs.empty()) throw Error(quote(path) + " holds no runs", kRemedy);
-  if (constexpr size_t kMostRuns = 10'000; runs.size() > kMostRuns) {
-    throw Error(quote(path) + " holds more than " + plural(kMostRuns, "run"), "divide it");
+  if (constexpr size_t kMaxRuns = 10'000; runs.size() > kMaxRuns) {
+    throw Error(quote(path) + " holds more than " + plural(kMaxRuns, "run"), "divide it");
   }
   for (size_t index = 0; index < runs.size(); ++index) {
     if (!runs[index].label.empty()) continue;

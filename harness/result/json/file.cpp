@@ -9,8 +9,8 @@ namespace harness {
 namespace {
 
 constexpr size_t kDeepest = 64;
-constexpr size_t kMostKeys = 100'000;
-constexpr size_t kMostValues = 100'000'000;
+constexpr size_t kMaxKeys = 100'000;
+constexpr size_t kMaxValues = 100'000'000;
 constexpr size_t kLongestString = size_t{16} << 20U;
 
 /// Builds the tree of a text, within the limits. The library's own builder searches an object for
@@ -32,8 +32,8 @@ class TreeBuilder final : public Json::json_sax_t {
 
   bool key(string_t& name) override {
     std::vector<std::string>& keys = open_.back().keys;
-    if (keys.size() == kMostKeys) {
-      return fail("has an object of more than " + plural(kMostKeys, "key"));
+    if (keys.size() == kMaxKeys) {
+      return fail("has an object of more than " + plural(kMaxKeys, "key"));
     }
     keys.push_back(name);
     return fits(name);
@@ -97,7 +97,7 @@ class TreeBuilder final : public Json::json_sax_t {
     return members;
   }
   bool add(Json value) {
-    if (++values_ > kMostValues) return fail("has more than " + plural(kMostValues, "value"));
+    if (++values_ > kMaxValues) return fail("has more than " + plural(kMaxValues, "value"));
     (open_.empty() ? document_ : open_.back().values.emplace_back()) = std::move(value);
     return true;
   }

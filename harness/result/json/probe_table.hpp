@@ -19,7 +19,7 @@ struct ProbeTable {
     uint64_t end = 0;
     std::optional<uint32_t> mark;  ///< absent if it had no room for a probe
   };
-  /// Its place in the list is its number.
+  /// Its index in the list is its number.
   struct Function {
     std::string symbol;
     std::optional<uint64_t>

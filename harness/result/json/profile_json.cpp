@@ -42,8 +42,8 @@ constexpr Row kLineCost{
     required("cost", &Profile::LineCost::cost),
 };
 
-constexpr auto kStretchStart = required("start", &Profile::Stretch::start);
-constexpr Row kStretch{kStretchStart, Length{}, required("cost", &Profile::Stretch::cost)};
+constexpr auto kRangeStart = required("start", &Profile::CodeRange::start);
+constexpr Row kCodeRange{kRangeStart, Length{}, required("cost", &Profile::CodeRange::cost)};
 
 constexpr Row kInlinedCost{
     always("name", &Profile::Inlined::name),
@@ -59,13 +59,13 @@ constexpr Object kBody{
     sparse("covered", &Profile::Body::covered),
     sparse("instructions_run", &Profile::Body::instructions_run),
     sparse("lines", &Profile::Body::lines, List{kLineCost}),
-    sparse("code", &Profile::Body::stretches, List{kStretch}),
+    sparse("code", &Profile::Body::ranges, List{kCodeRange}),
     sparse("folded", &Profile::Body::folded),
     sparse("calls_bound", &Profile::Body::calls_bound),
     sparse("self_bound", &Profile::Body::self_bound),
     sparse("inclusive_bound", &Profile::Body::inclusive_bound),
     sparse("too_short", &Profile::Body::is_too_short),
-    sparse("unknown", &Profile::Body::unknown, List{Row{kStretchStart, Length{}}}),
+    sparse("unknown", &Profile::Body::unknown, List{Row{kRangeStart, Length{}}}),
     sparse("inlined", &Profile::Body::inlined, List{kInlinedCost}),
 };
 

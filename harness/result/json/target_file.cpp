@@ -199,8 +199,8 @@ void add_targets(std::string_view text, const std::string& path, std::vector<Tar
   if (std::count_if(members.begin(), members.end(), is_list) > 1) {
     throw Error(quote(path) + " has 'targets' twice", "make one list of them");
   }
-  if (constexpr size_t kMostTargets = 1'000; list->second.size() > kMostTargets) {
-    throw Error(quote(path) + " has more than " + plural(kMostTargets, "target"), "drop some");
+  if (constexpr size_t kMaxTargets = 1'000; list->second.size() > kMaxTargets) {
+    throw Error(quote(path) + " has more than " + plural(kMaxTargets, "target"), "drop some");
   }
   size_t number = 0;
   for (const Json& row : list->second) {

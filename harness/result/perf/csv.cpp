@@ -60,8 +60,8 @@ class Cursor {
   /// perf does not quote the separators in "cpu/event=1,inv/" or "cycles:u".
   std::string take_event() {
     std::string event = take();
-    constexpr size_t kMostTerms = 64;
-    const size_t end = std::min(fields_.size(), next_ + kMostTerms);
+    constexpr size_t kMaxTerms = 64;
+    const size_t end = std::min(fields_.size(), next_ + kMaxTerms);
     while (next_ < end && (std::count(event.begin(), event.end(), '/') % 2 != 0 ||
                            (separator_ == ":" && is_word(peek())))) {
       event += std::string(separator_) + take();
@@ -120,7 +120,7 @@ std::optional<PerfLine> parse_fields(const Fields& fields, size_t first,
 
 /// The usual separators, and whatever follows the number that starts a line.
 std::vector<std::string> separators_in(const std::vector<std::string_view>& lines) {
-  constexpr size_t kMost = 32;
+  constexpr size_t kMax = 32;
   std::vector<std::string> separators = {",", ";", "\t", "|"};
   for (const std::string_view line : lines) {
     const size_t start =
@@ -130,7 +130,7 @@ std::vector<std::string> separators_in(const std::vector<std::string_view>& line
     const auto size =
         static_cast<size_t>(std::find_if(rest.begin(), rest.end(), is_letter) - rest.begin());
     for (const std::string_view guess : {rest.substr(0, size), rest.substr(0, size / 2)}) {
-      if (!guess.empty() && guess.size() <= 4 && separators.size() < kMost &&
+      if (!guess.empty() && guess.size() <= 4 && separators.size() < kMax &&
           std::find(separators.begin(), separators.end(), guess) == separators.end()) {
         separators.emplace_back(guess);
       }

@@ -129,16 +129,16 @@ void place(Counter counter, bool is_ours, Run& run) {
 }
 
 void check_counts(Lines lines, const std::string& path) {
-  constexpr size_t kMostCounters = 20'000;
-  constexpr size_t kMostCopies = 100;
+  constexpr size_t kMaxCounters = 20'000;
+  constexpr size_t kMaxCopies = 100;
   const std::string remedy = "give each run its own file, or use perf stat --append -o FILE";
-  if (lines.size() > kMostCounters) {
-    reject_perf_line(path, lines[kMostCounters].number,
-                     "is beyond the " + plural(kMostCounters, "counter") + " of one run", remedy);
+  if (lines.size() > kMaxCounters) {
+    reject_perf_line(path, lines[kMaxCounters].number,
+                     "is beyond the " + plural(kMaxCounters, "counter") + " of one run", remedy);
   }
   std::map<std::string, size_t> copies;
   for (const PerfLine& line : lines) {
-    if (++copies[without_core_pmu(line.event)] <= kMostCopies) continue;
+    if (++copies[without_core_pmu(line.event)] <= kMaxCopies) continue;
     reject_perf_line(path, line.number,
                      "has " + quote(line.event) + " more than 100 times in one run", remedy);
   }

@@ -51,10 +51,10 @@ class TableRow {
 
   /// Without the apostrophe that keeps a spreadsheet from running it.
   [[nodiscard]] std::string text(std::string_view column) const {
-    const auto place =
+    const auto position =
         static_cast<size_t>(std::ranges::find(headings_.names, column) - headings_.names.begin());
-    if (place >= std::min(cells_.size(), headings_.names.size())) return "";
-    const std::string& cell = cells_[place];
+    if (position >= std::min(cells_.size(), headings_.names.size())) return "";
+    const std::string& cell = cells_[position];
     return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
   }
 
@@ -155,9 +155,9 @@ class TableRun {
 
   template <typename Part>
   Part& part(std::vector<Part>& parts, const std::string& kind, const std::string& name) {
-    const auto [place, is_new] = places_.try_emplace({kind, name}, parts.size());
+    const auto [found, is_new] = indices_.try_emplace({kind, name}, parts.size());
     if (is_new) parts.push_back({.name = name});
-    return parts[place->second];
+    return parts[found->second];
   }
 
   template <typename Part>
@@ -217,7 +217,7 @@ class TableRun {
   std::string function_;
   Run run_;
   size_t rows_ = 0;
-  std::map<std::pair<std::string, std::string>, size_t> places_;  // by kind and name
+  std::map<std::pair<std::string, std::string>, size_t> indices_;  // by kind and name
 };
 
 }  // namespace
@@ -226,11 +226,11 @@ std::vector<Run> import_table(std::string_view text, const std::string& path) {
   std::optional<TableHeadings> headings;
   std::vector<Run> finished;
   std::vector<TableRun> runs;
-  std::map<std::string, size_t> places;  // by name and header, as the rows may have been sorted
+  std::map<std::string, size_t> indices;  // by name and header, as the rows may have been sorted
   const auto end_table = [&] {
     for (TableRun& run : runs) finished.push_back(run.finish(runs.size()));
     runs.clear();
-    places.clear();
+    indices.clear();
   };
   size_t number = 0;
   for (const std::string_view line : split(text, '\n')) {
@@ -250,9 +250,9 @@ std::vector<Run> import_table(std::string_view text, const std::string& path) {
     if (row.is_blank()) continue;
     const std::string header = row.text("header");
     if (!header.starts_with(kRunHeaderTag)) row.reject("is cut short, or is no row of the table");
-    const auto [place, is_new] = places.try_emplace(row.text("run") + header, runs.size());
+    const auto [found, is_new] = indices.try_emplace(row.text("run") + header, runs.size());
     if (is_new) runs.emplace_back(header);
-    runs[place->second].add(row);
+    runs[found->second].add(row);
   }
   end_table();
   return finished;

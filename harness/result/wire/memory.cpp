@@ -24,12 +24,12 @@ Counter number_of(const KnownCounter& known, const WireRecord& record, std::stri
 }
 
 void warn_of_depth(const std::string& stack, uint64_t peak, uint64_t size, Run& run) {
-  constexpr uint64_t kLeastFreeShare = 16;
+  constexpr uint64_t kMinFreeShare = 16;
   if (peak >= size) {
     mark_incomplete(run,
                     stack + " is full: all " + plural(size, "byte") +
                         " were used, and it has probably overflowed; enlarge it and measure again");
-  } else if (size - peak <= size / kLeastFreeShare) {
+  } else if (size - peak <= size / kMinFreeShare) {
     warn(run, stack + " is nearly full: " + with_commas(size - peak) + " of " +
                   plural(size, "byte") + " kept their paint, which an overflow can also skip");
   }
@@ -116,7 +116,7 @@ void WireMemory::describe_region(const WireRecord& record, Region& region, Run& 
     return;
   }
   region.counters.push_back(mark_of(*peak));
-  region.counters.back().most = peak;
+  region.counters.back().max = peak;
   if (record.number("stack_full").value_or(0) != 0) {
     mark_incomplete(run, "the stack was full in region " + quote(region.name));
   }

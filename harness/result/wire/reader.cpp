@@ -105,13 +105,13 @@ void WireReader::add(uint64_t number, WireLine line) {
   previous_ = line.record;
   if (line.record.type == "exit") return add_exit(number, line.record);
 
-  const auto place = open(number, line.record);
-  Part& part = place->second;
+  const auto position = open(number, line.record);
+  Part& part = position->second;
   part.last_line = number;
   part.size += size_of(line.record);
   size_ += size_of(line.record);
   part.report.add(std::move(line.record));
-  if (part.report.has_end()) close(place);
+  if (part.report.has_end()) close(position);
 }
 
 /// Firmware has ended. If that boot has made no report, this is all that its run has.
@@ -141,28 +141,28 @@ void WireReader::add_exit(uint64_t number, const WireRecord& record) {
 }
 
 /// The report that `record` belongs to. Damaged lines just before it are charged to their report.
-WireReader::Place WireReader::open(uint64_t number, const WireRecord& record) {
+WireReader::Iterator WireReader::open(uint64_t number, const WireRecord& record) {
   if (const auto current = open_.find(record.stream); current != open_.end()) {
-    const auto place = current->second;
-    place->second.damaged.add(std::exchange(unplaced_, {}));
-    if (place->second.report.continues_with(record)) return place;
-    close(place);
+    const auto position = current->second;
+    position->second.damaged.add(std::exchange(unplaced_, {}));
+    if (position->second.report.continues_with(record)) return position;
+    close(position);
   }
   Part part{.stream = record.stream, .first_sequence = record.sequence, .first_line = number};
   (record.sequence == 0 ? part.replaced : part.damaged) = std::exchange(unplaced_, {});
-  const auto place = parts_.emplace(parts_begun_++, std::move(part)).first;
-  open_[record.stream] = place;
-  return place;
+  const auto position = parts_.emplace(parts_begun_++, std::move(part)).first;
+  open_[record.stream] = position;
+  return position;
 }
 
-void WireReader::close(Place place) {
-  Part& part = place->second;
+void WireReader::close(Iterator position) {
+  Part& part = position->second;
   open_.erase(part.stream);
   WireReport report = std::exchange(part.report, {});
   if (observer_) observer_(report);
   if (report.has_calls()) {
     add_call_report(std::move(report).to_calls(), calls_);
-    return forget(place);
+    return forget(position);
   }
   part.begin = report.begin();
   part.is_whole = report.is_whole();
@@ -171,44 +171,44 @@ void WireReader::close(Place place) {
   WireRecord facts = part.begin.value_or(WireRecord{});
   if (!part.begin && has_firmware_) {
     // Without this, an emulator's cycles would pass for measured ones.
-    const auto last = before(place, true);
+    const auto last = before(position, true);
     if (last != parts_.end()) facts = last->second.begin.value_or(facts);
   }
   part.run = report.to_run(facts);
 
-  if (!part.begin) return settle_fragment(place);
-  if (report_number(part.begin)) return settle_firmware(place);
-  if (!facts.text("run").empty()) settle_process(place, report.is_announcement());
+  if (!part.begin) return close_fragment(position);
+  if (report_number(part.begin)) return close_firmware(position);
+  if (!facts.text("run").empty()) close_process(position, report.is_announcement());
 }
 
 /// A process's later report holds all that its earlier ones did.
-void WireReader::settle_process(Place place, bool is_announcement) {
-  Part& part = place->second;
+void WireReader::close_process(Iterator position, bool is_announcement) {
+  Part& part = position->second;
   part.is_announced = is_announcement;
   const auto [newest, is_first] =
-      newest_.try_emplace({part.begin->text("run"), part.stream}, place);
+      newest_.try_emplace({part.begin->text("run"), part.stream}, position);
   if (is_first) return;
   Part& earlier = newest->second->second;
   earlier.is_announced = part.is_announced = part.is_announced || earlier.is_announced;
-  forget(is_announcement ? place : std::exchange(newest->second, place));
+  forget(is_announcement ? position : std::exchange(newest->second, position));
 }
 
 /// The nearest earlier part of the same stream, or the end.
-WireReader::Place WireReader::before(Place place, bool with_begin) {
-  for (auto other = place; other != parts_.begin();) {
+WireReader::Iterator WireReader::before(Iterator position, bool with_begin) {
+  for (auto other = position; other != parts_.begin();) {
     const Part& part = (--other)->second;
-    if (part.stream == place->second.stream && (part.begin || !with_begin)) return other;
+    if (part.stream == position->second.stream && (part.begin || !with_begin)) return other;
   }
   return parts_.end();
 }
 
-void WireReader::forget(Place place) {
-  size_ -= place->second.size;
-  parts_.erase(place);
+void WireReader::forget(Iterator position) {
+  size_ -= position->second.size;
+  parts_.erase(position);
 }
 
 /// Leaves out a report that `part` stands for, and notes its lines if it was not whole.
-void WireReader::absorb(Part& part, Place fragment) {
+void WireReader::absorb(Part& part, Iterator fragment) {
   const Part& other = fragment->second;
   ShortList lines = other.replaced;
   if (!other.is_whole) lines.add_range(other.first_line, other.last_line);
@@ -220,25 +220,25 @@ void WireReader::absorb(Part& part, Place fragment) {
 }
 
 /// After a whole report in a RAM buffer may lie the end of an older and longer one.
-void WireReader::settle_fragment(Place place) {
-  const Part& part = place->second;
+void WireReader::close_fragment(Iterator position) {
+  const Part& part = position->second;
   if (!has_firmware_ || part.first_sequence <= 1 || !part.damaged.empty()) return;
-  const auto last = before(place, false);
+  const auto last = before(position, false);
   if (last == parts_.end() || !last->second.is_whole || !report_number(last->second.begin)) return;
-  if (covers(last->second.run, true, part.run)) absorb(last->second, place);
+  if (covers(last->second.run, true, part.run)) absorb(last->second, position);
 }
 
-void WireReader::settle_firmware(Place place) {
+void WireReader::close_firmware(Iterator position) {
   has_firmware_ = true;
-  Part& part = place->second;
+  Part& part = position->second;
   const auto is_same_program = [&](const Part& other) {
     return !other.begin || (report_number(other.begin) && other.run.label == part.run.label &&
                             other.run.target == part.run.target);
   };
   bool follows_reset = false;
   // What a reset cut short, or what the capture began in the middle of.
-  for (auto last = before(place, false); part.is_whole && last != parts_.end();
-       last = before(place, false)) {
+  for (auto last = before(position, false); part.is_whole && last != parts_.end();
+       last = before(position, false)) {
     const Part& other = last->second;
     if (!other.is_fragment || !is_same_program(other) || !covers(part.run, true, other.run)) break;
     follows_reset = follows_reset || other.begin;  // or it would have joined the part before it
@@ -247,13 +247,13 @@ void WireReader::settle_firmware(Place place) {
 
   if (find_fact(part.run.engine, "emulator") != nullptr) {
     // Reports that lost their beginning could not say so themselves.
-    for (auto last = before(place, false); last != parts_.end() && !last->second.begin;
+    for (auto last = before(position, false); last != parts_.end() && !last->second.begin;
          last = before(last, false)) {
       mark_emulated(last->second.run);
     }
   }
 
-  const auto last = before(place, true);
+  const auto last = before(position, true);
   if (follows_reset || last == parts_.end()) return;
   const Part& earlier = last->second;
   const bool is_same_boot = is_same_program(earlier) && !earlier.run.exit_status &&
@@ -327,14 +327,14 @@ void WireReader::add_parts(const std::vector<Part*>& parts, Run& run) const {
 std::vector<Run> WireReader::finish() {
   close_all();
   std::vector<std::vector<Part*>> groups;
-  std::map<std::string, size_t> places;  // by the key `run`
+  std::map<std::string, size_t> indices;  // by the key `run`
   for (auto& [order, part] : parts_) {
     const bool is_process = part.begin && !report_number(part.begin);
     const std::string key = is_process ? part.begin->text("run") : "";
-    const size_t place =
-        key.empty() ? groups.size() : places.emplace(key, groups.size()).first->second;
-    if (place == groups.size()) groups.emplace_back();
-    groups[place].push_back(&part);
+    const size_t position =
+        key.empty() ? groups.size() : indices.emplace(key, groups.size()).first->second;
+    if (position == groups.size()) groups.emplace_back();
+    groups[position].push_back(&part);
   }
   std::vector<Run> runs;
   for (const std::vector<Part*>& parts : groups) {

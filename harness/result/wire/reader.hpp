@@ -56,17 +56,17 @@ class WireReader {
     bool has_older_regions = false;
     bool is_announced = false;
   };
-  using Place = std::map<uint64_t, Part>::iterator;
+  using Iterator = std::map<uint64_t, Part>::iterator;
 
-  Place open(uint64_t number, const WireRecord& record);
-  void close(Place place);
+  Iterator open(uint64_t number, const WireRecord& record);
+  void close(Iterator position);
   void add_exit(uint64_t number, const WireRecord& record);
-  void settle_process(Place place, bool is_announcement);
-  void settle_firmware(Place place);
-  void settle_fragment(Place place);
-  Place before(Place place, bool with_begin);
-  void absorb(Part& part, Place fragment);
-  void forget(Place place);
+  void close_process(Iterator position, bool is_announcement);
+  void close_firmware(Iterator position);
+  void close_fragment(Iterator position);
+  Iterator before(Iterator position, bool with_begin);
+  void absorb(Part& part, Iterator fragment);
+  void forget(Iterator position);
   void close_all();
   void annotate(Part& part) const;
   void finish_run(Run& run) const;
@@ -76,8 +76,8 @@ class WireReader {
   std::vector<CallRun> calls_;
   std::map<uint64_t, Part> parts_;  // in the order in which they began
   uint64_t parts_begun_ = 0;
-  std::map<uint64_t, Place> open_;                            // by stream
-  std::map<std::pair<std::string, uint64_t>, Place> newest_;  // by `run` and stream
+  std::map<uint64_t, Iterator> open_;                            // by stream
+  std::map<std::pair<std::string, uint64_t>, Iterator> newest_;  // by `run` and stream
   std::optional<WireRecord> previous_;
   size_t size_ = 0;
   bool has_firmware_ = false;

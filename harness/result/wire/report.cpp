@@ -65,8 +65,8 @@ Counter counter_of(const WireRecord& event, const WireRecord* count, const Regio
   counter.native_event = event.text("native");
   counter.note = event.text("note");
   counter.raw_value = count->number("raw");
-  counter.least = count->number("min");
-  counter.most = count->number("max");
+  counter.min = count->number("min");
+  counter.max = count->number("max");
   counter.bound = combine(bound_of(event), bound_of(*count));
   if (counter.bound == Bound::None && !count->text("why").empty()) counter.bound = Bound::Lower;
   if (calls < region.outermost) scale(counter, calls, region.outermost);
@@ -184,12 +184,12 @@ void WireReport::warn_of_lost_counts(Run& run) const {
 }
 
 Run WireReport::to_run(const WireRecord& facts) const {
-  constexpr size_t kMostEvents = 1'000;
-  constexpr size_t kMostCounts = 1'000'000;
-  if (events_.size() > kMostEvents || regions_.size() * events_.size() > kMostCounts) {
+  constexpr size_t kMaxEvents = 1'000;
+  constexpr size_t kMaxCounts = 1'000'000;
+  if (events_.size() > kMaxEvents || regions_.size() * events_.size() > kMaxCounts) {
     throw Error("a report has " + plural(events_.size(), "event") + " in " +
                     plural(regions_.size(), "region") + ", and harness reads at most " +
-                    plural(kMostEvents, "event") + " and " + plural(kMostCounts, "count"),
+                    plural(kMaxEvents, "event") + " and " + plural(kMaxCounts, "count"),
                 "measure fewer at a time");
   }
   Run run{.label = facts.text("program"), .target = facts.text("target"), .backend = "probe"};
@@ -230,8 +230,8 @@ Run WireReport::to_run(const WireRecord& facts) const {
 }
 
 void ShortList::add(std::string item) {
-  constexpr size_t kMostNamed = 5;
-  if (named_.size() == kMostNamed) {
+  constexpr size_t kMaxNamed = 5;
+  if (named_.size() == kMaxNamed) {
     ++others_;
   } else if (named_.empty() || named_.back() != item) {
     named_.push_back(std::move(item));

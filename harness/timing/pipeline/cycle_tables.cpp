@@ -151,25 +151,25 @@ std::string_view origin_of(const CycleTable& table) { return table.origin; }
 
 Costs table_costs(const CycleTable& table, const DecodedCode& code) {
   using namespace timing;
-  Costs costs{std::vector<double>(code.places(), 1), std::vector<bool>(code.places()),
+  Costs costs{std::vector<double>(code.positions(), 1), std::vector<bool>(code.positions()),
               std::vector<uint8_t>(code.blocks())};
   std::unordered_map<std::string_view, const Row*> rows;
   for (uint32_t block = 0; block < code.blocks(); ++block) {
     const Row* before = nullptr;
-    for (uint32_t place = code.begin(block); place < code.end(block); ++place) {
-      const Decoded& now = code.at(place);
+    for (uint32_t position = code.begin(block); position < code.end(block); ++position) {
+      const Decoded& now = code.at(position);
       const auto [known, is_new] = rows.try_emplace(now.instruction.name);
       if (is_new) known->second = find_row(table.rows, now.instruction.name);
       const Row* const row = known->second;
-      costs.guessed[place] = row == nullptr;
+      costs.guessed[position] = row == nullptr;
       if (row != nullptr) {
         int cycles = row->cycles + row->per_register * now.operation.listed;
         if (before != nullptr) {
-          const Decoded& last = code.at(place - 1);
+          const Decoded& last = code.at(position - 1);
           if (overlaps(now, row->overlap, last, before->overlap)) --cycles;
           if (needs_result(now.operation, last.operation, false)) cycles += before->stall;
         }
-        costs.cycles[place] = cycles;
+        costs.cycles[position] = cycles;
         costs.refill[block] = row->refill;
       }
       before = row;

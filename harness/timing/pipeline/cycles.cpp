@@ -41,14 +41,14 @@ double penalty_cycles(const ModelCounts& counts, const Penalties& penalties, boo
 
 std::optional<CycleModel> CycleModel::create(const CoreModel& model, const Core& core,
                                              const DecodedCode& code,
-                                             std::span<const EdgeProfile* const> flows) {
+                                             std::span<const EdgeProfile* const> profiles) {
   if (const CycleTable* const table = find_cycle_table(model.timed_as)) {
     return CycleModel(model, core, code, table_costs(*table, code), std::string(origin_of(*table)));
   }
   const std::optional<PipelineShape> shape = code.pipeline();
   if (!shape) return std::nullopt;
   Pipeline pipeline(*shape, model.traits);
-  return CycleModel(model, core, code, hot_path_costs(pipeline, code, flows),
+  return CycleModel(model, core, code, hot_path_costs(pipeline, code, profiles),
                     decoder_version().value_or("LLVM") + "'s model");
 }
 
@@ -63,48 +63,48 @@ CycleModel::CycleModel(const CoreModel& model, const Core& core, const DecodedCo
   if (model.timed_as != model.name) name_ += ", borrowed for " + core_;
 }
 
-double CycleModel::cycles_of(const EdgeCount& passage) const {
+double CycleModel::cycles_of(const EdgeCount& edge) const {
   double once = 0;
-  for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
-    once += costs_.cycles[place];
+  for (uint32_t position = code_->begin(edge); position < code_->end(edge.block); ++position) {
+    once += costs_.cycles[position];
   }
-  if (passage.from != EdgeCount::kNoBlock && costs_.refill[passage.from] != 0 &&
-      code_->takes_branch(passage.from, passage.block)) {
-    once += costs_.refill[passage.from];
+  if (edge.from != EdgeCount::kNoBlock && costs_.refill[edge.from] != 0 &&
+      code_->takes_branch(edge.from, edge.block)) {
+    once += costs_.refill[edge.from];
   }
   return once;
 }
 
-CycleBreakdown CycleModel::breakdown(const EdgeProfile& flow) const {
+CycleBreakdown CycleModel::breakdown(const EdgeProfile& profile) const {
   CycleBreakdown breakdown{
       std::vector<CycleBreakdown::Sum>(code_->blocks()),
       [penalties = penalties_, has_last = has_last_level_](const ModelCounts& counts) {
         return penalty_cycles(counts, penalties, has_last);
       }};
-  for (const EdgeCount& passage : flow.edges) {
-    const auto count = static_cast<double>(passage.count);
-    CycleBreakdown::Sum& sum = breakdown.blocks[passage.block];
-    sum.cycles += count * cycles_of(passage);
-    sum.instructions += count * (code_->end(passage.block) - code_->begin(passage));
+  for (const EdgeCount& edge : profile.edges) {
+    const auto count = static_cast<double>(edge.count);
+    CycleBreakdown::Sum& sum = breakdown.blocks[edge.block];
+    sum.cycles += count * cycles_of(edge);
+    sum.instructions += count * (code_->end(edge.block) - code_->begin(edge));
   }
   return breakdown;
 }
 
-Counter CycleModel::cycles(const EdgeProfile& flow) const {
+Counter CycleModel::cycles(const EdgeProfile& profile) const {
   double cycles = 0;
   int64_t instructions = 0;
   int64_t guessed = 0;
-  for (const EdgeCount& passage : flow.edges) {
-    for (uint32_t place = code_->begin(passage); place < code_->end(passage.block); ++place) {
-      instructions += passage.count;
-      if (costs_.guessed[place]) guessed += passage.count;
+  for (const EdgeCount& edge : profile.edges) {
+    for (uint32_t position = code_->begin(edge); position < code_->end(edge.block); ++position) {
+      instructions += edge.count;
+      if (costs_.guessed[position]) guessed += edge.count;
     }
-    cycles += cycles_of(passage) * static_cast<double>(passage.count);
+    cycles += cycles_of(edge) * static_cast<double>(edge.count);
   }
   guessed = std::max<int64_t>(guessed, 0);
   const double percent =
       100 * static_cast<double>(guessed) / static_cast<double>(std::max<int64_t>(instructions, 1));
-  const double penalties = penalty_cycles(flow.counts, penalties_, has_last_level_);
+  const double penalties = penalty_cycles(profile.counts, penalties_, has_last_level_);
 
   Counter counter{.value = std::round(std::max(cycles, 0.0) + penalties),
                   .source = Source::Modelled,

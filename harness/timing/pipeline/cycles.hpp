@@ -19,7 +19,7 @@ struct CycleBreakdown {
     double cycles = 0;
     double instructions = 0;
   };
-  std::vector<Sum> blocks;  ///< for each of Run::code, in all its runs, without misses
+  std::vector<Sum> blocks;  ///< for each of Recording::code, in all its runs, without misses
   std::function<double(const ModelCounts&)> penalty;  ///< what the misses add
 };
 
@@ -27,23 +27,23 @@ struct CycleBreakdown {
 class CycleModel {
  public:
   /// `code` must have been decoded for `model.timed_as`, and must outlast the result. The first of
-  /// `flows` is the whole. Nothing if this LLVM lacks the scheduling model.
+  /// `profiles` is the whole. Nothing if this LLVM lacks the scheduling model.
   static std::optional<CycleModel> create(const CoreModel& model, const Core& core,
                                           const DecodedCode& code,
-                                          std::span<const EdgeProfile* const> flows);
+                                          std::span<const EdgeProfile* const> profiles);
 
-  /// A modelled counter without a name, for one of those flows.
-  [[nodiscard]] Counter cycles(const EdgeProfile& flow) const;
+  /// A modelled counter without a name, for one of those edge profiles.
+  [[nodiscard]] Counter cycles(const EdgeProfile& profile) const;
 
-  /// It outlasts the model and the code.
-  [[nodiscard]] CycleBreakdown breakdown(const EdgeProfile& flow) const;
+  /// The result does not refer to the model or the code, so it may outlast them.
+  [[nodiscard]] CycleBreakdown breakdown(const EdgeProfile& profile) const;
 
  private:
   CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs,
              const std::string& origin);
 
-  /// Of one of its runs.
-  [[nodiscard]] double cycles_of(const EdgeCount& passage) const;
+  /// The cycles of one traversal of the edge.
+  [[nodiscard]] double cycles_of(const EdgeCount& edge) const;
 
   const DecodedCode* code_;
   Costs costs_;

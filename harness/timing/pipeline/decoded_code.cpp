@@ -44,11 +44,11 @@ Decoded decode_alone(Decoder& decoder, std::string_view bytes) {
 }  // namespace
 
 DecodedCode::DecodedCode(std::span<const CodeBlock> code, const std::string& core) : code_(code) {
-  size_t places = 0;
-  for (const CodeBlock& block : code) places += block.lengths.size();
-  Encodings encodings(places);
-  distinct_.reserve(places);
-  indices_.reserve(places);
+  size_t positions = 0;
+  for (const CodeBlock& block : code) positions += block.lengths.size();
+  Encodings encodings(positions);
+  distinct_.reserve(positions);
+  indices_.reserve(positions);
   starts_.push_back(0);
   for (const CodeBlock& block : code) {
     std::unique_ptr<Decoder>& decoder = decoders_[block.set];

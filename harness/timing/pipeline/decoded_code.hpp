@@ -18,22 +18,22 @@ struct Decoded {
   Operation operation;
 };
 
-/// The instructions of a run's blocks. They are numbered through all blocks, as their places.
+/// The instructions of a run's blocks. They are numbered through all blocks, as their positions.
 class DecodedCode {
  public:
   /// `code` must outlast this. `core` is as for make_decoder.
   DecodedCode(std::span<const CodeBlock> code, const std::string& core);
 
   [[nodiscard]] uint32_t blocks() const { return static_cast<uint32_t>(code_.size()); }
-  [[nodiscard]] uint32_t places() const { return starts_.back(); }
+  [[nodiscard]] uint32_t positions() const { return starts_.back(); }
   [[nodiscard]] const CodeBlock& block(uint32_t number) const { return code_[number]; }
   [[nodiscard]] uint32_t begin(uint32_t block) const { return starts_[block]; }
   [[nodiscard]] uint32_t end(uint32_t block) const { return starts_[block + 1]; }
-  [[nodiscard]] uint32_t begin(const EdgeCount& passage) const {
-    return std::min(begin(passage.block) + passage.first, end(passage.block));
+  [[nodiscard]] uint32_t begin(const EdgeCount& edge) const {
+    return std::min(begin(edge.block) + edge.first, end(edge.block));
   }
-  [[nodiscard]] const Decoded& at(uint32_t place) const { return distinct_[indices_[place]]; }
-  [[nodiscard]] InstructionClass kind(uint32_t place) const { return kinds_[place]; }
+  [[nodiscard]] const Decoded& at(uint32_t position) const { return distinct_[indices_[position]]; }
+  [[nodiscard]] InstructionClass kind(uint32_t position) const { return kinds_[position]; }
 
   /// Whether `from` ends in a branch, and was left for `to` by taking it.
   [[nodiscard]] bool takes_branch(uint32_t from, uint32_t to) const;
@@ -45,8 +45,8 @@ class DecodedCode {
   std::span<const CodeBlock> code_;
   std::map<InstructionSet, std::unique_ptr<Decoder>> decoders_;
   std::vector<Decoded> distinct_;
-  std::vector<uint32_t> indices_;        ///< into `distinct_`, by place
-  std::vector<InstructionClass> kinds_;  ///< by place
+  std::vector<uint32_t> indices_;        ///< into `distinct_`, by position
+  std::vector<InstructionClass> kinds_;  ///< by position
   std::vector<uint32_t> starts_;         ///< by block, and one beyond
 };
 

@@ -11,7 +11,7 @@ namespace {
 // block that ran is simulated once besides.
 constexpr double kWholeBudget = 60'000;
 constexpr double kPartsBudget = 60'000;
-constexpr double kLeastBudget = 200;
+constexpr double kMinBudget = 200;
 
 /// The most blocks that a path goes on for while it meets none that is still wanted.
 constexpr uint32_t kPatience = 64;
@@ -33,13 +33,13 @@ struct Node {
 
 class Walk {
  public:
-  Walk(Pipeline& pipeline, const DecodedCode& code, std::span<const EdgeProfile* const> flows)
-      : pipeline_(pipeline), code_(code), nodes_(code.blocks()), cycles_(code.places()) {
-    link(flows);
-    const double parts = static_cast<double>(flows.size() - 1);
-    want(*flows.front(), kWholeBudget);
-    for (const EdgeProfile* part : flows.subspan(1)) {
-      want(*part, std::max(kPartsBudget / parts, kLeastBudget));
+  Walk(Pipeline& pipeline, const DecodedCode& code, std::span<const EdgeProfile* const> profiles)
+      : pipeline_(pipeline), code_(code), nodes_(code.blocks()), cycles_(code.positions()) {
+    link(profiles);
+    const double parts = static_cast<double>(profiles.size() - 1);
+    want(*profiles.front(), kWholeBudget);
+    for (const EdgeProfile* part : profiles.subspan(1)) {
+      want(*part, std::max(kPartsBudget / parts, kMinBudget));
     }
   }
 
@@ -52,8 +52,8 @@ class Walk {
       while (nodes_[block].visits < nodes_[block].wanted) follow(block);
     }
     for (uint32_t block = 0; block < code_.blocks(); ++block) {
-      for (uint32_t place = code_.begin(block); place < code_.end(block); ++place) {
-        cycles_[place] /= std::max(nodes_[block].visits, 1U);
+      for (uint32_t position = code_.begin(block); position < code_.end(block); ++position) {
+        cycles_[position] /= std::max(nodes_[block].visits, 1U);
       }
     }
     return std::move(cycles_);
@@ -62,19 +62,19 @@ class Walk {
  private:
   /// The edges are the whole's. Parts add those of blocks that it leaves out, as it does when it
   /// covers only one function.
-  void link(std::span<const EdgeProfile* const> flows) {
+  void link(std::span<const EdgeProfile* const> profiles) {
     std::vector<const EdgeCount*> edges;
     std::vector<bool> in_whole(nodes_.size());
-    for (const EdgeProfile* flow : flows) {
-      for (const EdgeCount& passage : flow->edges) {
-        if (passage.from == EdgeCount::kNoBlock || passage.count <= 0) continue;
-        if (flow == flows.front()) {
-          in_whole[passage.from] = true;
-        } else if (in_whole[passage.from]) {
+    for (const EdgeProfile* profile : profiles) {
+      for (const EdgeCount& edge : profile->edges) {
+        if (edge.from == EdgeCount::kNoBlock || edge.count <= 0) continue;
+        if (profile == profiles.front()) {
+          in_whole[edge.from] = true;
+        } else if (in_whole[edge.from]) {
           continue;
         }
-        edges.push_back(&passage);
-        ++nodes_[passage.from].edges;
+        edges.push_back(&edge);
+        ++nodes_[edge.from].edges;
       }
     }
     uint32_t total = 0;
@@ -83,30 +83,30 @@ class Walk {
       total += std::exchange(node.edges, 0);
     }
     edges_.resize(total);
-    for (const EdgeCount* passage : edges) {
-      Node& from = nodes_[passage->from];
+    for (const EdgeCount* edge : edges) {
+      Node& from = nodes_[edge->from];
       const uint32_t index = from.first_edge + from.edges++;
       const double before = index == from.first_edge ? 0 : edges_[index - 1].reach;
-      edges_[index] = {passage->block, before + static_cast<double>(passage->count)};
-      Node& to = nodes_[passage->block];
-      if (passage->count > to.usual_count) {
-        to.usual_from = passage->from;
-        to.usual_count = passage->count;
+      edges_[index] = {edge->block, before + static_cast<double>(edge->count)};
+      Node& to = nodes_[edge->block];
+      if (edge->count > to.usual_count) {
+        to.usual_from = edge->from;
+        to.usual_count = edge->count;
       }
     }
   }
 
-  /// Shares `budget` among the flow's blocks by how often they ran.
-  void want(const EdgeProfile& flow, double budget) {
+  /// Shares `budget` among the edge profile's blocks by how often they ran.
+  void want(const EdgeProfile& profile, double budget) {
     double instructions = 0;
-    for (const EdgeCount& passage : flow.edges) {
-      instructions += static_cast<double>(std::max<int64_t>(passage.count, 0)) *
-                      (code_.end(passage.block) - code_.begin(passage.block));
+    for (const EdgeCount& edge : profile.edges) {
+      instructions += static_cast<double>(std::max<int64_t>(edge.count, 0)) *
+                      (code_.end(edge.block) - code_.begin(edge.block));
     }
     const double share = budget / std::max(instructions, budget);
-    for (const EdgeCount& passage : flow.edges) {
-      const double visits = std::min(static_cast<double>(passage.count) * share, budget);
-      uint32_t& wanted = nodes_[passage.block].wanted;
+    for (const EdgeCount& edge : profile.edges) {
+      const double visits = std::min(static_cast<double>(edge.count) * share, budget);
+      uint32_t& wanted = nodes_[edge.block].wanted;
       wanted = std::max(wanted, static_cast<uint32_t>(std::max(visits, 1.0)));
     }
   }
@@ -123,11 +123,11 @@ class Walk {
 
   void simulate(uint32_t block, bool counts) {
     uint64_t address = code_.block(block).address;
-    for (uint32_t place = code_.begin(block); place < code_.end(block); ++place) {
-      const Decoded& decoded = code_.at(place);
+    for (uint32_t position = code_.begin(block); position < code_.end(block); ++position) {
+      const Decoded& decoded = code_.at(position);
       address += decoded.instruction.length;
       const double cycles = pipeline_.run(decoded, address);
-      if (counts) cycles_[place] += cycles;
+      if (counts) cycles_[position] += cycles;
     }
   }
 
@@ -158,11 +158,11 @@ class Walk {
 }  // namespace
 
 Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
-                     std::span<const EdgeProfile* const> flows) {
-  Costs costs{Walk(pipeline, code, flows).mean_cycles(), std::vector<bool>(code.places()),
+                     std::span<const EdgeProfile* const> profiles) {
+  Costs costs{Walk(pipeline, code, profiles).mean_cycles(), std::vector<bool>(code.positions()),
               std::vector<uint8_t>(code.blocks())};
-  for (uint32_t place = 0; place < code.places(); ++place) {
-    costs.guessed[place] = !is_costed(code.at(place));
+  for (uint32_t position = 0; position < code.positions(); ++position) {
+    costs.guessed[position] = !is_costed(code.at(position));
   }
   return costs;
 }

@@ -6,11 +6,11 @@ namespace harness::timing {
 
 static_assert(static_cast<size_t>(InstructionClass::Other) + 1 == Mix::kClasses.size());
 
-Mix mix_of(const EdgeProfile& flow, const DecodedCode& code) {
+Mix mix_of(const EdgeProfile& profile, const DecodedCode& code) {
   std::array<int64_t, Mix::kClasses.size()> sums{};
-  for (const EdgeCount& passage : flow.edges) {
-    for (uint32_t place = code.begin(passage); place < code.end(passage.block); ++place) {
-      sums[static_cast<size_t>(code.kind(place))] += passage.count;
+  for (const EdgeCount& edge : profile.edges) {
+    for (uint32_t position = code.begin(edge); position < code.end(edge.block); ++position) {
+      sums[static_cast<size_t>(code.kind(position))] += edge.count;
     }
   }
   // An engine that corrects for a block whose end it had to guess may take too much from a class.

@@ -5,7 +5,7 @@
 
 namespace harness::timing {
 
-/// The classes of the instructions that `flow` covers.
-Mix mix_of(const EdgeProfile& flow, const DecodedCode& code);
+/// The classes of the instructions that `profile` covers.
+Mix mix_of(const EdgeProfile& profile, const DecodedCode& code);
 
 }  // namespace harness::timing

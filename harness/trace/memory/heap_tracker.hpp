@@ -19,7 +19,7 @@ class HeapTracker {
   };
   struct Call {
     const Allocator* allocator = nullptr;
-    std::array<uint64_t, Allocator::kMostArguments> arguments{};
+    std::array<uint64_t, Allocator::kMaxArguments> arguments{};
     HeapSite::Chain chain{};
     std::optional<LiveBlock> resized;
 

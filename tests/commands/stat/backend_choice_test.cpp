@@ -6,7 +6,7 @@
 #include "backends/qemu/emulator.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 #include "tests/support/stat.hpp"
 
 namespace harness::test {

@@ -108,7 +108,7 @@ TEST_F(Host, ATimeoutKeepsTheCounts) {
   Job job = job_of("task-clock", {workload(), "alone", "loop", "4000000000"});
   job.timeout = 100ms;
   const Execution cut = measure(job);
-  EXPECT_TRUE(cut.ending.timed_out);
+  EXPECT_TRUE(cut.exit.timed_out);
   EXPECT_FALSE(cut.run.complete);
   EXPECT_GT(value(cut), 0);
 }

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/result/target_file.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {

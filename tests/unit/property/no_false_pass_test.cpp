@@ -10,8 +10,8 @@
 #include "harness/base/error.hpp"
 #include "harness/report/compare_rows.hpp"
 #include "harness/report/perf_formats.hpp"
-#include "harness/result/json/result_json.hpp"
 #include "harness/result/input/result_file.hpp"
+#include "harness/result/json/result_json.hpp"
 #include "tests/unit/property/property.hpp"
 
 namespace harness::test {

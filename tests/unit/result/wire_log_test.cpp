@@ -40,8 +40,8 @@ TEST(WireLog, Version1IsReadWhole) {
   const Counter& cycles = region.counters.at(0);
   EXPECT_EQ(cycles.value, 450);
   EXPECT_EQ(cycles.raw_value, 550U);
-  EXPECT_EQ(cycles.least, 50U);
-  EXPECT_EQ(cycles.most, 130U);
+  EXPECT_EQ(cycles.min, 50U);
+  EXPECT_EQ(cycles.max, 130U);
   EXPECT_EQ(cycles.bound, Bound::None);
   EXPECT_EQ(mean_of(region, cycles), 90);
   EXPECT_EQ(per_item(region, cycles), 45);

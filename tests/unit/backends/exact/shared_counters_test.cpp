@@ -12,7 +12,7 @@ TEST(SharedCounters, ASlotIsReusedAndKeepsItsCounts) {
   Descriptor file;
   const exact::CountersMapping ledger = exact::create_shared_counters("", file);
   exact::SharedCounters::Slot* const first = claim_slot(*ledger, 10);
-  first->tally.all.instructions.add(5);
+  first->counts.all.instructions.add(5);
   release_slot(*first, 11);
   EXPECT_NE(claim_slot(*ledger, 11), first) << "only its owner may release it";
   release_slot(*first, 10);
@@ -21,7 +21,7 @@ TEST(SharedCounters, ASlotIsReusedAndKeepsItsCounts) {
   const exact::CountersMapping again =
       exact::map_shared_counters(reopen_shared_counters(*ledger).get());
   EXPECT_EQ(used_slots(*again).size(), 2U);
-  EXPECT_EQ(used_slots(*again)[0].tally.all.instructions.get(), 5U);
+  EXPECT_EQ(used_slots(*again)[0].counts.all.instructions.get(), 5U);
 }
 
 TEST(SharedCounters, AFullListDropsWhatDoesNotFit) {

@@ -107,7 +107,7 @@ TEST(Fallbacks, TheCortexA9CountsWithTheKernelAndSaysSo) {
     Machine description = cortex_a9();
     description.filter_error = error;
     Simulation machine(description);
-    EXPECT_FALSE(machine.trials.prove_instructions());
+    EXPECT_FALSE(machine.self_test.prove_instructions());
     const auto counts = machine.count("cycles,instructions,cycles:uk,cycles:u");
     expect_count(counts[0], 2'200'000);
     EXPECT_EQ(counts[0].bound, Bound::Upper);
@@ -147,7 +147,7 @@ TEST(Fallbacks, AnOlderAttributeSizeServesUnlessItLosesAField) {
 
 TEST(Proof, AcceptsAPmuThatCountsAndLeavesNothingBehind) {
   Simulation machine(hybrid_intel());
-  EXPECT_FALSE(machine.trials.prove_instructions());
+  EXPECT_FALSE(machine.self_test.prove_instructions());
   EXPECT_THAT(machine.kernel.events, IsEmpty());
   EXPECT_THAT(machine.kernel.affinity(), ElementsAre(0, 1, 2, 3));
 }
@@ -156,7 +156,7 @@ TEST(Proof, FrozenCountersAreNeverMeasuredZero) {
   Machine description = intel();
   description.cores[0].events_frozen = true;
   Simulation machine(description);
-  EXPECT_THAT(machine.trials.prove_instructions().value().reason,
+  EXPECT_THAT(machine.self_test.prove_instructions().value().reason,
               HasSubstr("200,000 instructions gave 0"));
   const auto counts = machine.count("instructions,branches,r1a8,cycles");
   for (const size_t index : {0, 1, 2}) expect_unsupported(counts[index], "does not count", "qemu");
@@ -174,9 +174,9 @@ TEST(Proof, TheCycleCounterIsTestedByItself) {
 TEST(Proof, EveryCoreTypeWithinReachMustCount) {
   Machine machine = hybrid_intel();
   machine.cores[1].events_frozen = true;
-  EXPECT_TRUE(Simulation(machine).trials.prove_instructions());
+  EXPECT_TRUE(Simulation(machine).self_test.prove_instructions());
   machine.cores[1].reachable = false;
-  EXPECT_FALSE(Simulation(machine).trials.prove_instructions());
+  EXPECT_FALSE(Simulation(machine).self_test.prove_instructions());
 }
 
 TEST(Proof, AnArmEventThatTheCoreDoesNotClaimIsNotZero) {

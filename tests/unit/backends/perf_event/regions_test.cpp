@@ -42,9 +42,9 @@ struct SharedRun {
       : simulation(std::move(machine)) {
     simulation.prepare(list);
     const Plan regions =
-        make_plan(simulation.sysfs, simulation.trials, default_events_of_probe(environment));
+        make_plan(simulation.sysfs, simulation.self_test, default_events_of_probe(environment));
     const CounterShares shares =
-        share_counters(simulation.sysfs, simulation.trials, regions, simulation.plan);
+        share_counters(simulation.sysfs, simulation.self_test, regions, simulation.plan);
     withheld = shares.withheld;
     pin_groups(shares.pinned, simulation.plan);
     simulation.counters->follow(kProgram);
@@ -60,7 +60,7 @@ struct SharedRun {
     totals = simulation.counts();
   }
 
-  void open_pinned(Request request) {
+  void open_pinned(OpenRequest request) {
     request.pinned = true;
     simulation.kernel.enable(
         probe.emplace_back(open_event(simulation.kernel, request, kProgram)).get());

@@ -27,7 +27,7 @@ struct Simulation {
 
   void prepare(const std::string& list, const std::vector<int>& cpus = {}) {
     counters.reset();
-    plan = make_plan(sysfs, trials, events_of(list), cpus);
+    plan = make_plan(sysfs, self_test, events_of(list), cpus);
     counters.emplace(sysfs, plan);
   }
 
@@ -53,7 +53,7 @@ struct Simulation {
 
   SimulatedKernel kernel;
   Sysfs sysfs{kernel};
-  Trials trials{sysfs};
+  SelfTest self_test{sysfs};
   Plan plan;
   std::optional<CounterSet> counters;
 };

@@ -23,9 +23,9 @@ std::string trace_line(int cpu, const std::string& code = "0x7f00") {
 
 const std::string kExit = "77 exit_group(0)\n";
 
-using exact::Account;
+using exact::Observations;
 
-Account account_of(const std::string& log, size_t piece = 1 << 20) {
+Observations account_of(const std::string& log, size_t piece = 1 << 20) {
   LogReader reader(InstructionSet::X86_64, {}, "", "");
   for (size_t start = 0; start < log.size(); start += piece) reader.feed(log.substr(start, piece));
   return reader.finish({.exit_status = 0});
@@ -34,18 +34,18 @@ Account account_of(const std::string& log, size_t piece = 1 << 20) {
 TEST(LogReader, CountsTheTranslatorsInstructionsHoweverTheLogIsCut) {
   const std::string log = kListing + trace_line(0) + trace_line(0) + kExit;
   for (const size_t piece : {1, 7, 1000}) {
-    const Account account = account_of(log, piece);
-    EXPECT_EQ(account.totals.all.instructions, 4U);
-    EXPECT_THAT(account.losses, testing::IsEmpty());
+    const Observations observed = account_of(log, piece);
+    EXPECT_EQ(observed.totals.all.instructions, 4U);
+    EXPECT_THAT(observed.losses, testing::IsEmpty());
   }
 }
 
 TEST(LogReader, ReadsAQemuWithNoDisassembler) {
   const std::string listing =
       "----------------\nIN: \n0x00001000:  \nOBJD-T: 90c3\n\nOP:\n ---- 1000 0\n ---- 1001 0\n";
-  const Account account = account_of(listing + trace_line(0) + kExit);
-  EXPECT_EQ(account.totals.all.instructions, 2U);
-  EXPECT_EQ(account.totals.all.branches, 1U);
+  const Observations observed = account_of(listing + trace_line(0) + kExit);
+  EXPECT_EQ(observed.totals.all.instructions, 2U);
+  EXPECT_EQ(observed.totals.all.branches, 1U);
 }
 
 TEST(LogReader, LeavesOutABlockThatWasStoppedBeforeItRan) {
@@ -56,18 +56,19 @@ TEST(LogReader, LeavesOutABlockThatWasStoppedBeforeItRan) {
 }
 
 TEST(LogReader, FindsAnotherThreadsRecordAfterAnUnfinishedCall) {
-  const Account account = account_of(kListing + trace_line(0) + "77 futex(0x1,0)" + trace_line(1) +
-                                     " = 0\n" + "77 open(\"Trace 2: 0x7f00 [\") = 3\n" + kExit);
-  EXPECT_EQ(account.totals.all.instructions, 4U);
-  EXPECT_TRUE(account.had_threads);
+  const Observations observed =
+      account_of(kListing + trace_line(0) + "77 futex(0x1,0)" + trace_line(1) + " = 0\n" +
+                 "77 open(\"Trace 2: 0x7f00 [\") = 3\n" + kExit);
+  EXPECT_EQ(observed.totals.all.instructions, 4U);
+  EXPECT_TRUE(observed.had_threads);
 }
 
 TEST(LogReader, KeepsTheCountOfAThreadWhoseNumberIsGivenToAnother) {
   const std::string clone = "77 clone(CLONE_VM,0)CPU Reset (CPU 1)\nEAX=00000000\n = 78\n";
-  const Account account = account_of(kListing + trace_line(0) + clone + trace_line(1) +
-                                     "77 exit(0)\n" + clone + trace_line(1) + kExit);
-  EXPECT_EQ(account.totals.all.instructions, 6U);
-  EXPECT_THAT(account.losses, testing::IsEmpty());
+  const Observations observed = account_of(kListing + trace_line(0) + clone + trace_line(1) +
+                                           "77 exit(0)\n" + clone + trace_line(1) + kExit);
+  EXPECT_EQ(observed.totals.all.instructions, 6U);
+  EXPECT_THAT(observed.losses, testing::IsEmpty());
 }
 
 TEST(LogReader, FindsAnotherThreadsCallAfterAnUnfinishedCall) {

@@ -1,4 +1,4 @@
-#include "backends/exact/fault_place.hpp"
+#include "backends/exact/fault_site.hpp"
 
 #include <elf.h>
 #include <fmt/format.h>
@@ -22,7 +22,7 @@
 namespace harness::exact {
 namespace {
 
-constexpr size_t kMostSuspects = 3;
+constexpr size_t kMaxSuspects = 3;
 
 std::span<const uint8_t> code_at(const ElfFile& file, uint64_t address) {
   const std::string_view bytes = file.bytes_at(address);
@@ -51,16 +51,16 @@ bool may_raise(int signal, std::span<const uint8_t> code, bool is_last, Decoder*
 }
 
 /// The addresses, as linked, of the instructions that may have raised it.
-std::vector<uint64_t> suspects_in(const ElfFile& file, uint64_t address, const FaultPlace& place,
+std::vector<uint64_t> suspects_in(const ElfFile& file, uint64_t address, const FaultSite& site,
                                   int signal) {
-  const std::unique_ptr<Decoder> decoder = decoder_version() ? make_decoder(place.set) : nullptr;
+  const std::unique_ptr<Decoder> decoder = decoder_version() ? make_decoder(site.set) : nullptr;
   std::vector<uint64_t> all;
   std::vector<uint64_t> suspects;
-  for (uint32_t left = place.instructions; left > 0; --left) {
+  for (uint32_t left = site.instructions; left > 0; --left) {
     const std::span<const uint8_t> code = code_at(file, address);
     all.push_back(address);
     if (may_raise(signal, code, left == 1, decoder.get())) suspects.push_back(address);
-    address += instruction_length(place.set, code);
+    address += instruction_length(site.set, code);
   }
   return suspects.empty() ? all : suspects;
 }
@@ -75,18 +75,18 @@ std::string function_around(const ElfFile& file, uint64_t address) {
   return "";
 }
 
-std::string describe_suspects(int signal, const FaultPlace& place) {
-  const std::optional<ElfFile> file = ElfFile::open(place.path);
-  const std::optional<uint64_t> start = file ? linked_address(*file, place.offset) : std::nullopt;
+std::string describe_suspects(int signal, const FaultSite& site) {
+  const std::optional<ElfFile> file = ElfFile::open(site.path);
+  const std::optional<uint64_t> start = file ? linked_address(*file, site.offset) : std::nullopt;
   if (!start) {
     return fmt::format("{} {:#x}, which is in no file",
-                       place.instructions == 1 ? "the address" : "the code from", place.address);
+                       site.instructions == 1 ? "the address" : "the code from", site.address);
   }
-  const std::vector<uint64_t> suspects = suspects_in(*file, *start, place, signal);
+  const std::vector<uint64_t> suspects = suspects_in(*file, *start, site, signal);
   std::vector<std::string> texts;
   for (const uint64_t address :
-       std::span(suspects).first(std::min(suspects.size(), kMostSuspects))) {
-    const std::string detail = instruction_and_line(place.path, address, place.set);
+       std::span(suspects).first(std::min(suspects.size(), kMaxSuspects))) {
+    const std::string detail = instruction_and_line(site.path, address, site.set);
     texts.push_back(fmt::format("{:#x}{}", address, detail.empty() ? "" : " (" + detail + ")"));
   }
   if (suspects.size() > texts.size()) {
@@ -94,18 +94,18 @@ std::string describe_suspects(int signal, const FaultPlace& place) {
   }
   const std::string function = printable(function_around(*file, suspects.front()));
   return fmt::format("{} in {}{}", join(texts, " or "), function.empty() ? "" : function + " of ",
-                     quote(file_name(place.path)));
+                     quote(file_name(site.path)));
 }
 
 }  // namespace
 
-std::optional<FaultPlace> unfinished_block(const trace::ThreadCounts& tally) {
-  if (tally.finished_at.get() == tally.all.instructions.get()) return std::nullopt;
-  const trace::BlockTag block(tally.last_block.get());
-  return FaultPlace{.address = block.address(),
-                    .instructions = block.instructions(),
-                    .set = block.set(),
-                    .is_in_handler = tally.handlers.get() != 0};
+std::optional<FaultSite> unfinished_block(const trace::ThreadCounts& counts) {
+  if (counts.finished_at.get() == counts.all.instructions.get()) return std::nullopt;
+  const trace::BlockTag block(counts.last_block.get());
+  return FaultSite{.address = block.address(),
+                   .instructions = block.instructions(),
+                   .set = block.set(),
+                   .is_in_handler = counts.handlers.get() != 0};
 }
 
 std::string instruction_and_line(const std::string& path, uint64_t address, InstructionSet set) {
@@ -123,12 +123,12 @@ std::string instruction_and_line(const std::string& path, uint64_t address, Inst
   return join(parts, ", ");
 }
 
-std::string describe_fault(int signal, std::span<const FaultPlace> places) {
+std::string describe_fault(int signal, std::span<const FaultSite> sites) {
   std::vector<std::string> texts;
-  for (const FaultPlace& place : places.first(std::min(places.size(), kMostSuspects))) {
-    add_once(texts, describe_suspects(signal, place));
+  for (const FaultSite& site : sites.first(std::min(sites.size(), kMaxSuspects))) {
+    add_once(texts, describe_suspects(signal, site));
   }
-  if (places.size() > kMostSuspects) texts.emplace_back("elsewhere");
+  if (sites.size() > kMaxSuspects) texts.emplace_back("elsewhere");
   return signal_name(signal) + " came from " + join(texts, "; or, in another thread, from ");
 }
 

@@ -11,7 +11,7 @@
 namespace harness::exact {
 
 /// Where a thread was when a fault ended its process.
-struct FaultPlace {
+struct FaultSite {
   uint64_t address = 0;
   uint32_t instructions = 1;  ///< the one that faulted is among so many from `address` on
   InstructionSet set = InstructionSet::X86_64;
@@ -21,11 +21,11 @@ struct FaultPlace {
 };
 
 /// The block that a thread entered last, with no file yet; nothing if it is known to have finished.
-std::optional<FaultPlace> unfinished_block(const trace::ThreadCounts& tally);
+std::optional<FaultSite> unfinished_block(const trace::ThreadCounts& counts);
 
 /// "SIGILL came from 0x1139 ('ud2', a.c:2) in main of 'a'", with addresses as they were linked.
-/// `places` has one for each thread that it may have been.
-std::string describe_fault(int signal, std::span<const FaultPlace> places);
+/// `sites` has one for each thread that it may have been.
+std::string describe_fault(int signal, std::span<const FaultSite> sites);
 
 /// "'ud2', a.c:2", or as much of that as is known, for an address as it was linked.
 std::string instruction_and_line(const std::string& path, uint64_t address, InstructionSet set);

@@ -1,4 +1,4 @@
-#include "backends/perf_event/trials.hpp"
+#include "backends/perf_event/self_test.hpp"
 
 #include <fmt/format.h>
 
@@ -15,15 +15,15 @@ constexpr uint32_t kTurns = 25'000;
 constexpr uint64_t kLoopLength = uint64_t{kTurns} * kInstructionsPerTurn;
 
 /// Wide enough for a PMU that counts the kernel or speculation too.
-constexpr uint64_t kLeast = kLoopLength * 3 / 4;
-constexpr uint64_t kMost = kLoopLength * 3 / 2;
+constexpr uint64_t kMin = kLoopLength * 3 / 4;
+constexpr uint64_t kMax = kLoopLength * 3 / 2;
 
 /// An interrupt can spoil one loop where the kernel is counted too.
 constexpr int kAttempts = 3;
 
-/// Events that wait for a counter take turns at each timer tick: this is several of the slowest.
+/// Events that wait for a counter are rotated at each timer tick: this is several of the slowest.
 constexpr uint64_t kPatienceNs = 40'000'000;
-constexpr int kMostLoops = 5'000;
+constexpr int kMaxLoops = 5'000;
 
 /// Keeps this thread on one core type of a hybrid machine.
 class Visit {
@@ -51,7 +51,7 @@ class Visit {
 
 /// The count over one loop for all of which the event held a counter; nothing if it gets none.
 std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
-  for (int loop = 0; loop < kMostLoops; ++loop) {
+  for (int loop = 0; loop < kMaxLoops; ++loop) {
     const std::optional<Reading> before = kernel.read(descriptor);
     kernel.spin(kTurns);
     const std::optional<Reading> after = kernel.read(descriptor);
@@ -68,7 +68,7 @@ std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
 
 }  // namespace
 
-Trials::Verdict Trials::count_loop(const Pmu* core, const std::string& event) {
+SelfTest::Verdict SelfTest::count_loop(const Pmu* core, const std::string& event) {
   Kernel& kernel = sysfs_.kernel();
   const Agreement agreement =
       negotiate(sysfs_, {}, generic_part(sysfs_, core, *find_generic(event)));
@@ -91,7 +91,7 @@ Trials::Verdict Trials::count_loop(const Pmu* core, const std::string& event) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     count = count_one_loop(kernel, counter.get());
     if (!count) return {Verdict::State::Dead, no_free_counter(kernel)};
-    if (event == "instructions" ? *count >= kLeast && *count <= kMost : *count > 0) {
+    if (event == "instructions" ? *count >= kMin && *count <= kMax : *count > 0) {
       return {Verdict::State::Counts};
     }
   }
@@ -100,7 +100,7 @@ Trials::Verdict Trials::count_loop(const Pmu* core, const std::string& event) {
                                    with_commas(*count), event))};
 }
 
-const Trials::Verdict& Trials::verdict(const Pmu* core, const std::string& event) {
+const SelfTest::Verdict& SelfTest::verdict(const Pmu* core, const std::string& event) {
   auto found = verdicts_.find({core, event});
   if (found == verdicts_.end()) {
     found = verdicts_.emplace(std::pair(core, event), count_loop(core, event)).first;
@@ -108,7 +108,7 @@ const Trials::Verdict& Trials::verdict(const Pmu* core, const std::string& event
   return found->second;
 }
 
-std::optional<Obstacle> Trials::prove_instructions() {
+std::optional<Obstacle> SelfTest::prove_instructions() {
   std::vector<const Pmu*> cores = sysfs_.cores();
   if (cores.empty()) cores.push_back(nullptr);
   std::optional<Obstacle> untried;
@@ -126,7 +126,7 @@ std::optional<Obstacle> Trials::prove_instructions() {
   return proven ? std::nullopt : untried;
 }
 
-std::optional<Obstacle> Trials::find_dead(const Part& part) {
+std::optional<Obstacle> SelfTest::find_dead(const Part& part) {
   // The cycle counter is separate hardware: it can run while the others are frozen, or the reverse.
   const GenericEvent* const generic = find_generic(part.code);
   const bool always_ticks = generic != nullptr && generic->name.ends_with("cycles");
@@ -136,11 +136,11 @@ std::optional<Obstacle> Trials::find_dead(const Part& part) {
   return found->obstacle;
 }
 
-Trials::Fit Trials::try_group(const std::vector<Request>& members, const Pmu* core) {
+SelfTest::Fit SelfTest::try_group(const std::vector<OpenRequest>& members, const Pmu* core) {
   Kernel& kernel = sysfs_.kernel();
   const Visit visit(sysfs_, core);
   std::vector<Handle> handles;
-  for (const Request& member : members) {
+  for (const OpenRequest& member : members) {
     const int leader = handles.empty() ? -1 : handles.front().get();
     handles.push_back(open_event(kernel, member, 0, Start::OnEnable, leader));
     if (handles.back().error() != 0) return Fit::Refused;

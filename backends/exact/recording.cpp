@@ -16,19 +16,20 @@ using Part = trace::EdgeTables::Part;
 constexpr std::array kPhases = {kStartUpPhase, kMainPhase, kExitPhase};
 
 /// If an exact count is only a bound, the modelled ones are approximate.
-Bound bound_of(const std::vector<Counter>& counters, const Account& account) {
+Bound bound_of(const std::vector<Counter>& counters, const Observations& observed) {
   for (const Counter& counter : counters) {
     if (counter.bound != Bound::None) return Bound::Neither;
   }
-  return account.losses.empty() ? Bound::None : Bound::Neither;
+  return observed.losses.empty() ? Bound::None : Bound::Neither;
 }
 
 /// The scope that `counters` can be modelled from. There is none unless `part` has exactly the
 /// instructions that were counted, and the modelled counters then say so.
 std::optional<Recording::Scope> scope_for(const Part* part, const trace::Counts& counts,
-                                          const Account& account, std::vector<Counter>& counters) {
+                                          const Observations& observed,
+                                          std::vector<Counter>& counters) {
   if (part != nullptr && part->counts.instructions == counts.instructions) {
-    return Recording::Scope{part->flow, bound_of(counters, account)};
+    return Recording::Scope{part->flow, bound_of(counters, observed)};
   }
   for (Counter& counter : counters) {
     if (timing::awaited_by(counter) == nullptr) continue;
@@ -38,11 +39,11 @@ std::optional<Recording::Scope> scope_for(const Part* part, const trace::Counts&
   return std::nullopt;
 }
 
-void add_phases(const ResultBuilder& builder, const Account& account, Run& run,
+void add_phases(const ResultBuilder& builder, const Observations& observed, Run& run,
                 Recording& recording) {
-  const auto& parts = account.flows->phases;
+  const auto& parts = observed.edge_tables->phases;
   if (parts[trace::Context::Main].counts.instructions == 0) {
-    if (!account.calls)
+    if (!observed.calls)
       warn(run, "no function main was seen to run, so start-up is not shown apart");
     return;
   }
@@ -57,17 +58,17 @@ void add_phases(const ResultBuilder& builder, const Account& account, Run& run,
   }
 }
 
-void add_region_scopes(const Account& account, Run& run, Recording& recording) {
+void add_region_scopes(const Observations& observed, Run& run, Recording& recording) {
   const Part nothing;
-  for (size_t index = 0; index < account.regions.size(); ++index) {
-    const trace::RegionTotals& totals = account.regions[index];
+  for (size_t index = 0; index < observed.regions.size(); ++index) {
+    const trace::RegionTotals& totals = observed.regions[index];
     if (totals.outermost == 0) continue;
     const Part* part = nullptr;
-    if (account.flows) {
-      const auto found = account.flows->regions.find(totals.id);
-      part = found != account.flows->regions.end() ? &found->second : &nothing;
+    if (observed.edge_tables) {
+      const auto found = observed.edge_tables->regions.find(totals.id);
+      part = found != observed.edge_tables->regions.end() ? &found->second : &nothing;
     }
-    if (auto scope = scope_for(part, totals.total, account, run.regions[index].counters)) {
+    if (auto scope = scope_for(part, totals.total, observed, run.regions[index].counters)) {
       recording.regions[index] = std::move(*scope);
     }
   }
@@ -104,27 +105,27 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
 }  // namespace
 
 std::optional<Core> ResultBuilder::core_to_record() const {
-  if (!modelling.records || limits.edges) return std::nullopt;
+  if (!modelling.records_edges || limits.edges) return std::nullopt;
   return parts_to_run(modelling, events);
 }
 
-std::optional<Recording> ResultBuilder::record(const Account& account, Run& run) const {
-  if (!modelling.records) return std::nullopt;
+std::optional<Recording> ResultBuilder::record(const Observations& observed, Run& run) const {
+  if (!modelling.records_edges) return std::nullopt;
   if (limits.edges) {
     warn(run, std::string(limits.edges->reason) + "; " + std::string(limits.edges->remedy));
     return std::nullopt;
   }
   Recording recording{
-      .core = modelling.core, .has_added_caches = modelling.lends_caches, .program = program};
-  const trace::Counts& counts = scope_of(account.totals);
-  const trace::EdgeTables* const tables = account.flows ? &*account.flows : nullptr;
+      .core = modelling.core, .has_added_caches = modelling.has_added_caches, .program = program};
+  const trace::Counts& counts = scope_of(observed.totals);
+  const trace::EdgeTables* const tables = observed.edge_tables ? &*observed.edge_tables : nullptr;
   if (counts.instructions != 0) {
     const Part* const total = tables == nullptr  ? nullptr
                               : function.empty() ? &tables->whole
                                                  : &tables->watched;
-    recording.total = scope_for(total, counts, account, run.counters);
+    recording.total = scope_for(total, counts, observed, run.counters);
   }
-  add_region_scopes(account, run, recording);
+  add_region_scopes(observed, run, recording);
   if (tables == nullptr) {
     warn(run,
          "there is no mix and no model: the program ran too much different code, as in very "
@@ -136,11 +137,11 @@ std::optional<Recording> ResultBuilder::record(const Account& account, Run& run)
   }
   if (tables->code.empty()) return std::nullopt;
   recording.code = tables->code;
-  if (recording.total && function.empty()) add_phases(*this, account, run, recording);
+  if (recording.total && function.empty()) add_phases(*this, observed, run, recording);
   mark_unseen_accesses(*this, run, recording);
-  recording.calls = account.calls;
-  recording.modules = account.module_numbers;
-  if (account.calls && !recording.total) {
+  recording.calls = observed.calls;
+  recording.modules = observed.module_numbers;
+  if (observed.calls && !recording.total) {
     recording.total = {.profile = tables->whole.flow, .matches_count = false};
   }
   return recording;

@@ -12,9 +12,9 @@
 namespace harness::perf_event {
 
 /// Runs events on this process, to learn what opening them does not tell.
-class Trials {
+class SelfTest {
  public:
-  explicit Trials(Sysfs& sysfs) : sysfs_(sysfs) {}
+  explicit SelfTest(Sysfs& sysfs) : sysfs_(sysfs) {}
 
   /// Why `instructions` cannot be trusted; nothing if a known loop was counted right on every
   /// core type that this process can reach.
@@ -25,7 +25,7 @@ class Trials {
 
   enum class Fit { Runs, Refused, NeverRuns };
   /// Whether the events can be counted as one group on a core type.
-  Fit try_group(const std::vector<Request>& members, const Pmu* core);
+  Fit try_group(const std::vector<OpenRequest>& members, const Pmu* core);
 
  private:
   struct Verdict {
