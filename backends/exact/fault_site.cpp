@@ -60,7 +60,7 @@ std::vector<uint64_t> suspects_in(const ElfFile& file, uint64_t address, const F
     const std::span<const uint8_t> code = code_at(file, address);
     all.push_back(address);
     if (may_raise(signal, code, left == 1, decoder.get())) suspects.push_back(address);
-    address += instruction_length(site.set, code);
+    address += isa::instruction_length(site.set, code);
   }
   return suspects.empty() ? all : suspects;
 }
@@ -115,7 +115,7 @@ std::string instruction_and_line(const std::string& path, uint64_t address, Inst
   const std::unique_ptr<Decoder> decoder = decoder_version() ? make_decoder(set) : nullptr;
   if (decoder && decoder->decode(code)) {
     parts.push_back("'" + std::string(trim(decoder->text(address))) + "'");
-  } else if (const size_t length = instruction_length(set, code); length != 0) {
+  } else if (const size_t length = isa::instruction_length(set, code); length != 0) {
     parts.push_back(fmt::format("the bytes {:02x}", fmt::join(code.first(length), " ")));
   }
   if (std::string line = source_line(path, address); !line.empty())

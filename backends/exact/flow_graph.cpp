@@ -1,29 +1,19 @@
 #include "backends/exact/flow_graph.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <iterator>
 
 #include "harness/binary/elf_tables.hpp"
-#include "harness/isa/length.hpp"
+#include "harness/isa/linking.hpp"
 
 namespace harness::exact {
 namespace {
 
 using TransferKind = isa::Transfer::Kind;
 
-struct Encoding {
-  InstructionSet set;
-  isa::Transfer (*decode)(const isa::RawInstruction&);
-};
-
-Encoding encoding_of(const ElfFile& elf, char mapping) {
-  if (elf.machine() == EM_X86_64) return {InstructionSet::X86_64, isa::decode_x86};
-  if (elf.machine() == EM_AARCH64) return {InstructionSet::Aarch64, isa::decode_aarch64};
-  if (elf.machine() == EM_RISCV) return {InstructionSet::Riscv64, isa::decode_riscv};
-  if (mapping == 'a') return {InstructionSet::Arm, isa::decode_arm};
-  return {InstructionSet::Thumb, isa::decode_thumb};
+InstructionSet set_at(const ElfFile& elf, char mapping) {
+  const InstructionSet set = isa::set_of_machine(elf.machine()).value_or(InstructionSet::Arm);
+  return set == InstructionSet::Arm && mapping != 'a' ? InstructionSet::Thumb : set;
 }
 
 }  // namespace
@@ -63,7 +53,7 @@ FlowGraph::FlowGraph(const ElfFile& elf, const MappingSymbols& mapping,
 }
 
 void FlowGraph::read(const ElfFile& elf, const MappingSymbols& mapping, AddressRange range) {
-  unsigned governed = 0;  // by Thumb's IT
+  isa::ItBlock it_block;
   for (uint64_t address = range.start; address < range.end;) {
     const auto next = mapping.upper_bound(address);
     const char kind = next != mapping.begin() ? std::prev(next)->second : 'x';
@@ -71,21 +61,14 @@ void FlowGraph::read(const ElfFile& elf, const MappingSymbols& mapping, AddressR
       address = next != mapping.end() ? next->first : range.end;
       continue;
     }
-    const Encoding encoding = encoding_of(elf, kind);
-    const std::string_view rest = elf.bytes_at(address);
-    std::span bytes(reinterpret_cast<const uint8_t*>(rest.data()), rest.size());
-    bytes = bytes.first(instruction_length(encoding.set, bytes));
-    if (bytes.empty()) return;
-    isa::Transfer transfer = encoding.decode({address, bytes});
-    if (governed != 0) {
-      transfer.conditional = true;
-      --governed;
-    } else if (encoding.set == InstructionSet::Thumb) {
-      governed = isa::it_length(bytes);
-    }
-    if (!is_filler(encoding.set, bytes))
-      nodes_.push_back({.address = address, .end = address + bytes.size(), .transfer = transfer});
-    address += bytes.size();
+    isa::Instruction instruction =
+        isa::decode(set_at(elf, kind), address, isa::as_bytes(elf.bytes_at(address)));
+    if (instruction.bytes.empty()) return;
+    it_block.apply(instruction);
+    if (!isa::is_padding(instruction.set, instruction.bytes))
+      nodes_.push_back(
+          {.address = address, .end = instruction.end(), .transfer = instruction.transfer});
+    address = instruction.end();
   }
 }
 

@@ -1,27 +1,17 @@
-// Encodings: the Arm Architecture Reference Manual for A-profile, "A64 instruction set encoding".
-
 #include "backends/exact/unseen_accesses.hpp"
 
 #include <map>
 
+#include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/isa/bits.hpp"
-#include "harness/isa/bulk_stores.hpp"
 
 namespace harness::exact {
 namespace {
 
-using isa::field;
-
 bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
-  if (field(word, 31, 25) == 0b1110000) return true;  // SME's loads and stores
-  if ((word & 0x9e000000U) != 0x84000000) return false;
-  const bool is_whole_register = (word & 0x9fc0a000U) == 0x85800000 && field(word, 30, 29) % 3 == 0;
-  const bool is_broadcast = (word & 0xfe408000U) == 0x84408000;
-  if (is_whole_register || is_broadcast) return false;  // QEMU translates these to plain accesses
-  const uint32_t form = field(word, 15, 13);
-  const bool is_contiguous = field(word, 30, 29) == 0b01 ||
-                             (field(word, 30, 29) == 0b11 && (form == 2 || form == 3 || form == 7));
-  return !(is_contiguous && sees_contiguous);
+  using isa::aarch64::VectorAccess;
+  const VectorAccess access = isa::aarch64::vector_access(word);
+  return access == VectorAccess::Other || (access == VectorAccess::Contiguous && !sees_contiguous);
 }
 
 std::vector<isa::RawInstruction> words_of(const CodeBlock& block) {
@@ -37,15 +27,15 @@ std::vector<isa::RawInstruction> words_of(const CodeBlock& block) {
 }  // namespace
 
 UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve) {
-  isa::ZeroingLoops loops;
+  isa::aarch64::ZeroingLoops loops;
   for (uint32_t id = 0; id < code.size(); ++id) {
     const std::vector<isa::RawInstruction> words = words_of(code[id]);
-    const std::optional<isa::ZeroingLoops::Loop> loop = loops.find(words);
+    const std::optional<isa::aarch64::ZeroingLoops::Loop> loop = loops.find(words);
     for (uint32_t index = 0; index < words.size(); ++index) {
       const uint32_t word = isa::little_endian(words[index].bytes);
       Kind kind = nullptr;
-      if (isa::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
-      if (isa::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
+      if (isa::aarch64::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
+      if (isa::aarch64::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
       if (is_unseen_vector_access(word, sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
       if (kind != nullptr) unseen_.emplace(id, Unseen{index, words[index].address, kind});
     }

@@ -8,13 +8,8 @@
 namespace harness::instrument {
 namespace {
 
-InstructionSet set_of_machine(const ElfFile& elf) {
-  if (!elf.big_endian() && elf.bits() == 32 && elf.machine() == EM_ARM) return InstructionSet::Arm;
-  if (!elf.big_endian() && elf.bits() == 64) {
-    if (elf.machine() == EM_X86_64) return InstructionSet::X86_64;
-    if (elf.machine() == EM_AARCH64) return InstructionSet::Aarch64;
-    if (elf.machine() == EM_RISCV) return InstructionSet::Riscv64;
-  }
+InstructionSet set_to_rewrite(const ElfFile& elf) {
+  if (const std::optional<InstructionSet> set = isa::set_of_file(elf)) return *set;
   throw Error("code for this machine cannot be rewritten",
               "build for x86-64, AArch64, ARMv7 or RISC-V 64");
 }
@@ -26,7 +21,7 @@ CodeLayout::CodeLayout(const ElfFile& elf)
 
 CodeLayout::CodeLayout(const ElfFile& elf, const std::vector<CodeSymbol>& symbols,
                        const std::vector<AddressRange>& indexed)
-    : elf_(elf), set_(set_of_machine(elf)), functions_(symbols, indexed) {
+    : elf_(elf), set_(set_to_rewrite(elf)), functions_(symbols, indexed) {
   for (const CodeSymbol& symbol : symbols) entries_.insert(symbol.address);
   for (const AddressRange& range : indexed) entries_.insert(range.start);
   if (set_ != InstructionSet::Arm) return;

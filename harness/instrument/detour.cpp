@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/instrument/protection.hpp"
+#include "harness/isa/linking.hpp"
+#include "harness/isa/x86/decoder.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -18,14 +19,13 @@ constexpr uint64_t kLongestPatch = 12;
   throw Unsafe(fmt::format("it is too short to hold a branch of {} bytes", size));
 }
 
-bool is_padding(const Original& instruction) {
-  return std::ranges::any_of(std::array{"nop", "nopw", "nopl", "int3", "unimp"},
-                             [&](const char* name) { return instruction.mentions(name) != 0; });
-}
-
-bool names(const Original& instruction, const Temporary& temporary) {
-  return instruction.mentions(temporary.name) != 0 ||
-         (!temporary.narrow_name.empty() && instruction.mentions(temporary.narrow_name) != 0);
+/// Zeros may be a literal on ARM, but RISC-V has none among its code.
+bool is_unused(const Instruction& instruction) {
+  if (instruction.operation != isa::Operation::Trap) {
+    return instruction.operation == isa::Operation::Nop;
+  }
+  return isa::is_padding(instruction.set, instruction.bytes) ||
+         (instruction.set == InstructionSet::Riscv64 && instruction.word() == 0);
 }
 
 }  // namespace
@@ -38,12 +38,14 @@ Detours::Detours(const CodeLayout& layout, InstructionSet set, const std::set<ui
 /// Any function may branch into another, as those of the C library's assembly do. Decoding them all
 /// would be slow, so this keeps whatever looks like such a branch, to be confirmed if it matters.
 void Detours::find_branches(AddressRange code, const std::set<uint64_t>& entries) {
-  const std::string_view bytes =
-      layout_.elf().bytes_at(code.start).substr(0, code.end - code.start);
-  const size_t unit = reader_.unit();
+  const std::span<const uint8_t> bytes =
+      isa::as_bytes(layout_.elf().bytes_at(code.start).substr(0, code.end - code.start));
+  const size_t unit = isa::architecture(set_).alignment;
   for (size_t offset = 0; offset < bytes.size(); offset += unit) {
     const uint64_t source = code.start + offset;
-    const isa::Transfer branch = reader_.as_branch(source, bytes.substr(offset));
+    const std::span<const uint8_t> rest = bytes.subspan(offset);
+    if (set_ == InstructionSet::X86_64 && !isa::x86::starts_direct_branch(rest)) continue;
+    const isa::Transfer branch = isa::decode(set_, source, rest).transfer;
     if (!branch.target) continue;
     const uint64_t target = *branch.target;
     const auto entry = entries.lower_bound(target - std::min(target, kLongestPatch - 1));
@@ -51,7 +53,11 @@ void Detours::find_branches(AddressRange code, const std::set<uint64_t>& entries
   }
 }
 
-bool Detours::starts_instruction(uint64_t address) {
+Instruction Detours::decode(uint64_t address) const {
+  return isa::decode(set_, address, isa::as_bytes(layout_.elf().bytes_at(address)));
+}
+
+bool Detours::starts_instruction(uint64_t address) const {
   // Where no function is known, decoding soon falls into step. A literal's load is this near.
   constexpr uint64_t kRunUp = 4096;
   const FunctionTable::Extent* const function = layout_.extent(address);
@@ -64,12 +70,14 @@ bool Detours::starts_instruction(uint64_t address) {
       continue;
     }
     if (next == address) return true;
-    const std::string_view bytes = layout_.elf().bytes_at(next);
     // A function that starts outside the file's code gives no place to decode from.
-    if (bytes.empty() && function != nullptr) return true;
-    const AddressRange loaded = reader_.literal(next, bytes);
-    if (loaded.start > next) literals.emplace(loaded.start, loaded.end);
-    next += reader_.length(bytes);
+    if (layout_.elf().bytes_at(next).empty() && function != nullptr) return true;
+    const Instruction instruction = decode(next);
+    const uint64_t literal = instruction.relative_address().value_or(0);
+    const uint16_t size = instruction.memory.size;
+    if (isa::is_arm32(set_) && literal > next && size >= 4)
+      literals.emplace(literal, literal + size);
+    next += std::max<size_t>(instruction.bytes.size(), isa::architecture(set_).alignment);
   }
   return false;
 }
@@ -83,7 +91,7 @@ void Detours::check_branches(uint64_t entry, uint64_t end) {
     if (target == entry) {
       const FunctionTable::Extent* const from = layout_.extent(source);
       if (from == nullptr || from->function != entry) continue;
-      if (reader_.as_branch(source, layout_.elf().bytes_at(source)).kind == Kind::Call) continue;
+      if (decode(source).transfer.kind == Kind::Call) continue;
     }
     if (!starts_instruction(source)) continue;
     throw Unsafe(target == entry
@@ -95,8 +103,8 @@ void Detours::check_branches(uint64_t entry, uint64_t end) {
 
 bool Detours::is_padded(uint64_t start, uint64_t end) {
   while (start < end) {
-    const std::optional<Original> filler = reader_.read(start, layout_.elf().bytes_at(start));
-    if (!filler || !is_padding(*filler)) return false;
+    const std::optional<Instruction> filler = reader_.read(start, layout_.elf().bytes_at(start));
+    if (!filler || !is_unused(*filler)) return false;
     start = filler->end();
   }
   return true;
@@ -106,17 +114,15 @@ Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint
   Displaced displaced;
   reader_.restart();
   uint64_t next = function.start;
-  for (unsigned governed = 0; displaced.falls_through && (next < end || governed != 0);) {
+  while (displaced.falls_through && (next < end || reader_.is_in_it_block())) {
     if (next >= function.end) refuse_as_short(end - function.start);
-    const std::optional<Original> instruction = reader_.read(next, layout_.elf().bytes_at(next));
+    const std::optional<Instruction> instruction = reader_.read(next, layout_.elf().bytes_at(next));
     if (!instruction) throw Unsafe(fmt::format("the bytes at {:#x} are no instruction", next));
     next = instruction->end();
     const isa::Transfer& transfer = instruction->transfer;
     // Such a call is a way to read the program counter.
     if (transfer.kind == Kind::Call && transfer.target == next) refuse_to_move(*instruction);
-    displaced.falls_through = governed != 0 || transfer.conditional ||
-                              (transfer.kind != Kind::Jump && transfer.kind != Kind::Return);
-    governed = governed != 0 ? governed - 1 : instruction->governs;
+    displaced.falls_through = isa::continues(transfer);
     displaced.run.push_back(*instruction);
   }
   if (!is_padded(next, end)) refuse_as_short(end - function.start);
@@ -126,18 +132,18 @@ Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint
 /// Assembly may have a convention of its own, so the temporary that is named last is the safest.
 Scratch Detours::choose_scratch(const FunctionTable::Extent& function, uint64_t displaced_end) {
   constexpr uint64_t kLookAhead = 256;
-  std::vector<Temporary> unnamed(relocator_.temporaries.begin(), relocator_.temporaries.end());
+  std::vector<isa::Register> unnamed(relocator_.temporaries.begin(), relocator_.temporaries.end());
   const uint64_t end = std::min(function.end, function.start + kLookAhead);
   reader_.restart();
   for (uint64_t next = function.start; next < end && !unnamed.empty();) {
-    const std::optional<Original> instruction = reader_.read(next, layout_.elf().bytes_at(next));
+    const std::optional<Instruction> instruction = reader_.read(next, layout_.elf().bytes_at(next));
     if (!instruction) break;
-    const uint32_t best = unnamed.front().number;
-    std::erase_if(unnamed, [&](const Temporary& reg) { return names(*instruction, reg); });
+    const isa::Register best = unnamed.front();
+    std::erase_if(unnamed, [&](isa::Register reg) { return instruction->uses(reg); });
     if (unnamed.empty() && next >= displaced_end) return best;
     next = instruction->end();
   }
-  return unnamed.empty() ? Scratch() : unnamed.front().number;
+  return unnamed.empty() ? Scratch() : unnamed.front();
 }
 
 std::string_view Detours::mark_at(const FunctionTable::Extent& function) {
@@ -146,9 +152,9 @@ std::string_view Detours::mark_at(const FunctionTable::Extent& function) {
   if (!protections_of(layout_.elf()).checks_targets ||
       (set_ == InstructionSet::X86_64 && function.end - function.start < kMarkAndJump))
     return {};
-  const std::optional<Original> first =
+  const std::optional<Instruction> first =
       reader_.read(function.start, layout_.elf().bytes_at(function.start));
-  return first ? target_mark(set_, *first, true) : std::string_view();
+  return first ? target_mark(*first, true) : std::string_view();
 }
 
 std::string Detours::divert(uint64_t entry, uint64_t destination, Code& moved) {

@@ -23,12 +23,13 @@ class Detours {
 
  private:
   struct Displaced {
-    std::vector<Original> run;
+    std::vector<Instruction> run;
     bool falls_through = true;
   };
 
   void find_branches(AddressRange code, const std::set<uint64_t>& entries);
-  bool starts_instruction(uint64_t address);
+  [[nodiscard]] Instruction decode(uint64_t address) const;
+  [[nodiscard]] bool starts_instruction(uint64_t address) const;
   void check_branches(uint64_t entry, uint64_t end);
   bool is_padded(uint64_t start, uint64_t end);
   Displaced displace(const FunctionTable::Extent& function, uint64_t end);

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <array>
 
 #include "harness/binary/word.hpp"
@@ -55,9 +56,11 @@ Protections protections_of(const ElfFile& elf) {
   return {(bits & GNU_PROPERTY_AARCH64_FEATURE_1_BTI) != 0, (bits & kGuardedControlStack) != 0};
 }
 
-std::string_view target_mark(InstructionSet set, const Original& instruction, bool is_entry) {
+std::string_view target_mark(const Instruction& instruction, bool is_entry) {
   for (const TargetMark& known : kTargetMarks) {
-    if (known.set != set || known.instruction != instruction.bytes) continue;
+    if (known.set != instruction.set ||
+        !std::ranges::equal(isa::as_bytes(known.instruction), instruction.bytes))
+      continue;
     if (known.mark.empty()) return known.instruction;
     if (is_entry) return known.mark;
   }

@@ -17,6 +17,6 @@ Protections protections_of(const ElfFile& elf);
 
 /// If an indirect branch may land on this instruction where targets are checked: what must stay at
 /// its address when it is moved, and does nothing else. Otherwise empty.
-std::string_view target_mark(InstructionSet set, const Original& instruction, bool is_entry);
+std::string_view target_mark(const Instruction& instruction, bool is_entry);
 
 }  // namespace harness::instrument

@@ -3,14 +3,12 @@
 #include <array>
 
 #include "harness/instrument/relocator.hpp"
-#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
 
 constexpr uint32_t kIp0 = 16;
 constexpr uint32_t kLr = 30;
-constexpr uint32_t kZero = 31;
 
 void load_address(Code& code, uint32_t reg, uint64_t address) {
   const uint64_t pages = (address >> 12U) - (code.here() >> 12U);
@@ -45,32 +43,23 @@ void move_conditional(Code& code, uint32_t word, uint64_t target, Scratch scratc
   code.append(taken.bytes());
 }
 
-void move_address(Code& code, uint32_t word, uint64_t pc) {
-  const uint64_t offset = isa::displace(0, slice(word, 23, 5) << 2U | slice(word, 30, 29), 21);
-  const bool of_page = slice(word, 31, 31) != 0;
-  if (slice(word, 4, 0) == kZero) return;
-  load_address(code, slice(word, 4, 0), of_page ? ((pc >> 12U) + offset) << 12U : pc + offset);
-}
-
-void move_literal_load(Code& code, uint32_t word, uint64_t pc) {
+void move_literal_load(Code& code, const Instruction& load, uint64_t address) {
   constexpr std::array<uint32_t, 3> kInteger = {0xb9400000, 0xf9400000, 0xb9800000};  // W, X, SW
   constexpr std::array<uint32_t, 3> kVector = {0xbd400000, 0xfd400000, 0x3dc00000};   // S, D, Q
-  const uint64_t address = isa::displace(pc, slice(word, 23, 5) << 2U, 21);
-  const uint32_t form = slice(word, 31, 30);
-  const uint32_t reg = slice(word, 4, 0);
-  if (form == 3) return;  // PRFM is only a hint
-  if (slice(word, 26, 26) != 0) {
+  const uint32_t form = slice(load.word(), 31, 30);
+  const uint32_t reg = slice(load.word(), 4, 0);
+  if (!load.memory.is_plain) {
     code.put32(0xf81f0fe0 | kIp0);  // STR [SP, #-16]!
     load_address(code, kIp0, address);
     code.put32(kVector[form] | kIp0 << 5U | reg);
     code.put32(0xf84107e0 | kIp0);  // LDR [SP], #16
-  } else if (reg != kZero) {
+  } else if (load.destination != isa::kNoRegister) {
     load_address(code, reg, address);
     code.put32(kInteger[form] | reg << 5U | reg);
   }
 }
 
-void move(Code& code, const Original& instruction, Scratch scratch) {
+void move(Code& code, const Instruction& instruction, Scratch scratch) {
   const uint32_t word = instruction.word();
   const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
@@ -78,18 +67,16 @@ void move(Code& code, const Original& instruction, Scratch scratch) {
     if (transfer.kind == isa::Transfer::Kind::Call) return call(code, *transfer.target);
     return jump(code, *transfer.target, scratch);
   }
-  if ((word & 0x1f000000U) == 0x10000000) return move_address(code, word, instruction.address);
-  if ((word & 0x3b000000U) == 0x18000000) return move_literal_load(code, word, instruction.address);
-  code.put32(word);
-}
-
-void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
-  for (const Original& instruction : run) move(code, instruction, scratch);
+  const std::optional<uint64_t> address = instruction.relative_address();
+  if (!address) return code.put32(word);
+  if (instruction.memory.loads) return move_literal_load(code, instruction, *address);
+  // ADR or ADRP. PRFM has no destination, and is only a hint.
+  if (instruction.writes != 0) load_address(code, instruction.destination, *address);
 }
 
 /// A linker's veneer may overwrite these at any call.
-constexpr std::array<Temporary, 2> kTemporaries = {{{kIp0, "x16", "w16"}, {17, "x17", "w17"}}};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate, load_address};
+constexpr std::array<isa::Register, 2> kTemporaries = {kIp0, 17};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, move, load_address};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // Encodings: the ARMv7-A Architecture Reference Manual, "ARM instruction set encoding".
 
 #include <array>
+#include <bit>
 
 #include "harness/instrument/relocator.hpp"
 
@@ -8,7 +9,9 @@ namespace harness::instrument {
 namespace {
 
 using Kind = isa::Transfer::Kind;
+using isa::Operation;
 
+constexpr uint32_t kSp = 13;
 constexpr uint32_t kLr = 14;
 constexpr uint32_t kPc = 15;
 constexpr uint32_t kAlways = 14;
@@ -49,59 +52,55 @@ void call(Code& code, uint64_t target) {
 }
 
 /// ADD or SUB with the PC as its base, ADD with it unshifted as the other operand, or MOV of it.
-bool adds_pc(uint32_t word) {
-  const bool base = slice(word, 19, 16) == kPc;
-  const bool other = slice(word, 25, 25) == 0 && slice(word, 11, 0) == kPc;
-  const uint32_t operation = word & 0x0df00000U;
-  if ((word & 0x02000010U) == 0x10 || (base && other)) return false;
-  return (operation == 0x00800000 && (base || other)) || (operation == 0x00400000 && base) ||
-         (operation == 0x01a00000 && other);
-}
-
-uint32_t unnamed_register(const Original& instruction) {
-  uint32_t number = 0;
-  while (instruction.mentions("r" + std::to_string(number)) != 0) ++number;
-  return number;
+bool adds_pc(const Instruction& instruction) {
+  const isa::Operand& second = instruction.second;
+  const bool base = instruction.first == isa::kPc;
+  const bool other = second.reg == isa::kPc;
+  if (instruction.flags_written != 0 || base == other) return false;
+  if (other && (second.shift != isa::Shift::Left || second.amount != 0)) return false;
+  return instruction.operation == Operation::Add ||
+         (instruction.operation == Operation::Subtract && base);
 }
 
 /// Another register stands in for the PC: the one that is loaded, or one that is saved meanwhile.
-void move_load(Code& code, const Original& instruction, uint32_t word) {
-  const bool to_core = slice(word, 27, 26) != 3;
-  const bool by_register = slice(word, 26, 26) != 0 ? slice(word, 25, 25) != 0  // LDR, LDRB
-                                                    : slice(word, 22, 22) == 0;
-  const bool borrows = !to_core || by_register;
-  const uint32_t base = borrows ? unnamed_register(instruction) : slice(word, 15, 12);
+void move_load(Code& code, const Instruction& instruction, uint32_t word) {
+  const bool borrows = instruction.destination == isa::kNoRegister ||
+                       instruction.memory.offset.reg != isa::kNoRegister;
+  const auto unused =
+      static_cast<uint32_t>(std::countr_one(instruction.reads | instruction.writes));
+  const uint32_t base = borrows ? unused : instruction.destination;
+  if (base >= kSp) refuse_to_move(instruction);
   if (borrows) code.put32(0xe52d0004 | base << 12U);  // PUSH
   load_address(code, base, base, instruction.address + kAhead);
   code.put32((word & 0xfff0ffffU) | base << 16U);
   if (borrows) code.put32(0xe49d0004 | base << 12U);  // POP
 }
 
-void move_unconditionally(Code& code, const Original& instruction, Scratch scratch) {
+void move_unconditionally(Code& code, const Instruction& instruction, Scratch scratch) {
   const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     if (transfer.kind == Kind::Jump) return jump(code, *transfer.target, scratch);
     return call(code, *transfer.target + (transfer.switches_mode ? 1 : 0));
   }
-  if (instruction.text.starts_with("pl")) return;  // PLD and PLI are only hints
+  if (instruction.operation == Operation::Prefetch) return;  // only a hint
   const uint32_t word = slice(instruction.word(), 27, 0) | kAlways << 28U;
-  const uint32_t destination = slice(word, 15, 12);
-  if (transfer.kind != Kind::None || instruction.mentions("sp") != 0) refuse_to_move(instruction);
-  if (adds_pc(word) && destination != kPc) {
+  if (transfer.kind != Kind::None || instruction.destination == isa::kPc || instruction.uses(kSp)) {
+    refuse_to_move(instruction);
+  }
+  if (adds_pc(instruction)) {
     const uint64_t moved_by = code.here() - instruction.address;
     code.put32(word);
-    return add_constant(code, destination, -moved_by);
+    return add_constant(code, instruction.destination, -moved_by);
   }
-  const bool loads = instruction.text.starts_with("ldr") || instruction.text.starts_with("vldr");
-  if (!loads || slice(word, 19, 16) != kPc) refuse_to_move(instruction);
+  if (instruction.operation != Operation::Load || instruction.memory.base != isa::kPc) {
+    refuse_to_move(instruction);
+  }
   move_load(code, instruction, word);
 }
 
-void move(Code& code, const Original& instruction, Scratch scratch) {
-  const bool reads_pc = instruction.mentions("pc") != 0 || instruction.text.starts_with("adr");
-  if (!instruction.transfer.target && (!reads_pc || instruction.transfer.kind == Kind::Return)) {
+void move(Code& code, const Instruction& instruction, Scratch scratch) {
+  if (!instruction.transfer.target && !instruction.reads_pc())
     return code.append(instruction.bytes);
-  }
   const uint32_t condition = slice(instruction.word(), 31, 28);
   if (condition >= kAlways) return move_unconditionally(code, instruction, scratch);
   Code taken(code.here() + 4);
@@ -110,14 +109,10 @@ void move(Code& code, const Original& instruction, Scratch scratch) {
   code.append(taken.bytes());
 }
 
-void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
-  for (const Original& instruction : run) move(code, instruction, scratch);
-}
-
 /// A linker's veneer may overwrite it at any call.
-constexpr std::array<Temporary, 1> kTemporaries = {{{12, "r12"}}};
+constexpr std::array<isa::Register, 1> kTemporaries = {12};
 constexpr Relocator kRelocator = {
-    kTemporaries, jump, call, relocate,
+    kTemporaries, jump, call, move,
     [](Code& code, uint32_t reg, uint64_t address) { load_address(code, reg, reg, address); }};
 
 }  // namespace

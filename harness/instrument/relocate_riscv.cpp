@@ -1,9 +1,9 @@
 // Encodings: the RISC-V Instruction Set Manual, volume 1 (RV64I and "C").
 
 #include <array>
+#include <bit>
 
 #include "harness/instrument/relocator.hpp"
-#include "harness/isa/bits.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -38,7 +38,8 @@ void jump(Code& code, uint64_t target, Scratch scratch) { jump_and_link(code, 0,
 void call(Code& code, uint64_t target) { jump_and_link(code, kRa, target, {}); }
 
 /// The opposite branch, over a jump.
-void move_conditional(Code& code, const Original& instruction, uint64_t target, Scratch scratch) {
+void move_conditional(Code& code, const Instruction& instruction, uint64_t target,
+                      Scratch scratch) {
   const uint32_t word = instruction.word();
   const uint32_t comparison = instruction.bytes.size() == 4
                                   ? word & 0x01fff000U
@@ -49,28 +50,23 @@ void move_conditional(Code& code, const Original& instruction, uint64_t target, 
   code.append(taken.bytes());
 }
 
-void move(Code& code, const Original& instruction, Scratch scratch) {
-  const uint32_t word = instruction.word();
-  const uint32_t destination = instruction.bytes.size() == 4 ? slice(word, 11, 7) : 0;
+void move(Code& code, const Instruction& instruction, Scratch scratch) {
   if (const std::optional<uint64_t> target = instruction.transfer.target) {
-    if (!instruction.transfer.conditional)
-      return jump_and_link(code, destination, *target, scratch);
-    return move_conditional(code, instruction, *target, scratch);
+    if (instruction.transfer.conditional)
+      return move_conditional(code, instruction, *target, scratch);
+    const int link = instruction.writes != 0 ? std::countr_zero(instruction.writes) : 0;
+    return jump_and_link(code, static_cast<uint32_t>(link), *target, scratch);
   }
-  if (slice(word, 6, 0) != kAuipc || destination == 0) return code.append(instruction.bytes);
-  // The register gets the very value that it had, since what uses it may stay where it is.
-  put_pair(code, kAddi, destination, destination,
-           isa::displace(instruction.address, word & 0xfffff000U, 32));
+  const std::optional<uint64_t> address = instruction.relative_address();
+  if (!address || instruction.writes == 0) return code.append(instruction.bytes);
+  // AUIPC's register gets the very value that it had, since what uses it may stay where it is.
+  put_pair(code, kAddi, instruction.destination, instruction.destination, *address);
 }
 
-void relocate(Code& code, std::span<const Original> run, Scratch scratch) {
-  for (const Original& instruction : run) move(code, instruction, scratch);
-}
-
-/// A PLT entry overwrites the first two. t0 is a link register, and t2 GCC's static chain.
-constexpr std::array<Temporary, 5> kTemporaries = {
-    {{6, "t1"}, {28, "t3"}, {29, "t4"}, {30, "t5"}, {31, "t6"}}};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, relocate};
+/// t1, and t3 to t6. A PLT entry overwrites the first two. t0 is a link register, and t2 GCC's
+/// static chain.
+constexpr std::array<isa::Register, 5> kTemporaries = {6, 28, 29, 30, 31};
+constexpr Relocator kRelocator = {kTemporaries, jump, call, move};
 
 }  // namespace
 

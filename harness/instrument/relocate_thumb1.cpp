@@ -41,46 +41,31 @@ void call(Code& code, uint64_t target) {
   thumb_relocator().call(code, target);
 }
 
-void move_branch(Code& code, const Original& instruction) {
-  const uint32_t word = instruction.word();
+void move_branch(Code& code, const Instruction& instruction) {
   const uint64_t target = instruction.transfer.target.value_or(0);
   if (!instruction.transfer.conditional) return jump(code, target, {});
   if (instruction.bytes.size() != 2) refuse_to_move(instruction);
   Code taken(code.here() + 2);
   jump(taken, target, {});
-  const uint32_t distance = slice(taken.bytes().size() - 2, 8, 1);
-  const bool tests_register = slice(word, 15, 12) == 0xb;  // Armv8-M's CBZ and CBNZ
-  code.put16(tests_register ? ((word & 0xfd07U) ^ 0x0800U) | distance << 3U
-                            : ((word & 0xff00U) ^ 0x0100U) | distance);
+  code.put16(thumb_skip(instruction, taken.bytes().size()));
   code.append(taken.bytes());
 }
 
-void move(Code& code, const Original& instruction) {
+void move(Code& code, const Instruction& instruction, Scratch /*scratch*/) {
   const isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
     return transfer.kind == isa::Transfer::Kind::Call ? call(code, *transfer.target)
                                                       : move_branch(code, instruction);
   }
-  const uint32_t half = instruction.word();
-  const bool loads = slice(half, 15, 11) == 0b01001;
-  if (instruction.bytes.size() == 2 && (loads || slice(half, 15, 11) == 0b10100)) {  // LDR, ADR
-    const uint32_t reg = slice(half, 10, 8);
-    load_address(code, reg,
-                 ((instruction.address + kAhead) & ~uint64_t{3}) + slice(half, 7, 0) * 4);
-    if (loads) code.put16(0x6800 | reg << 3U | reg);
-    return;
-  }
-  if (instruction.mentions("pc") != 0 && transfer.kind != isa::Transfer::Kind::Return) {
-    refuse_to_move(instruction);
-  }
-  code.append(instruction.bytes);
+  if (!instruction.reads_pc()) return code.append(instruction.bytes);
+  const std::optional<uint64_t> address = instruction.relative_address();  // of LDR or ADR
+  if (!address || instruction.bytes.size() != 2) refuse_to_move(instruction);
+  const uint32_t reg = instruction.destination;
+  load_address(code, reg, *address);
+  if (instruction.memory.loads) code.put16(0x6800 | reg << 3U | reg);
 }
 
-void relocate(Code& code, std::span<const Original> run, Scratch /*scratch*/) {
-  for (const Original& instruction : run) move(code, instruction);
-}
-
-constexpr Relocator kRelocator = {{}, jump, call, relocate, load_address};
+constexpr Relocator kRelocator = {{}, jump, call, move, load_address};
 
 }  // namespace
 

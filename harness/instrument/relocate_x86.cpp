@@ -9,7 +9,7 @@ namespace x86 = isa::x86;
 
 void jump(Code& code, uint64_t target, Scratch /*scratch*/) { x86::jump(code, target); }
 
-void move(Code& code, const Original& instruction) {
+void move(Code& code, const Instruction& instruction, Scratch /*scratch*/) {
   const isa::Transfer& transfer = instruction.transfer;
   const x86::Encoding encoding = x86::split(instruction.bytes);
   if (transfer.target) {
@@ -24,11 +24,7 @@ void move(Code& code, const Original& instruction) {
                          instruction.end() + static_cast<uint64_t>(encoding.displacement()));
 }
 
-void relocate(Code& code, std::span<const Original> run, Scratch /*scratch*/) {
-  for (const Original& instruction : run) move(code, instruction);
-}
-
-constexpr Relocator kRelocator = {{}, jump, x86::call, relocate};
+constexpr Relocator kRelocator = {{}, jump, x86::call, move};
 
 }  // namespace
 

@@ -1,6 +1,9 @@
 #include "harness/instrument/relocator.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
 
 namespace harness::instrument {
 
@@ -25,8 +28,16 @@ uint32_t require(Scratch scratch) {
   return *scratch;
 }
 
-void refuse_to_move(const Original& instruction) {
-  throw Unsafe(fmt::format("its instruction '{}' cannot be moved", instruction.text));
+void refuse_to_move(const Instruction& instruction) {
+  // Trial moves are refused often, and a disassembler is slow to make.
+  thread_local std::map<InstructionSet, std::unique_ptr<Decoder>> decoders;
+  std::unique_ptr<Decoder>& decoder = decoders[instruction.set];
+  if (!decoder) decoder = make_decoder(instruction.set);
+  decoder->restart();
+  throw Unsafe(fmt::format("its instruction '{}' cannot be moved",
+                           decoder->decode(instruction.bytes)
+                               ? decoder->text(instruction.address)
+                               : fmt::format("{:02x}", fmt::join(instruction.bytes, " "))));
 }
 
 }  // namespace harness::instrument

@@ -65,17 +65,6 @@ std::vector<uint64_t> offset_table_slots(const ElfFile& elf, uint64_t value) {
   return slots;
 }
 
-/// DWARF's numbers.
-struct Columns {
-  uint8_t stack = 0;
-  uint8_t return_address = 0;
-};
-
-Columns columns_of(const ElfFile& elf) {
-  if (elf.machine() == EM_X86_64) return {7, 16};
-  return elf.machine() == EM_AARCH64 ? Columns{31, 30} : Columns{2, 1};
-}
-
 constexpr uint8_t kAdvance = 0x02;  ///< DW_CFA_advance_loc1
 constexpr uint8_t kUndefined = 0x07;
 constexpr uint8_t kDefineFrame = 0x0c;
@@ -91,31 +80,35 @@ void put_entry(Code& code, Code& body) {
   code.append(body.bytes());
 }
 
-void write_common_entry(Columns columns, Code& code) {
+void write_common_entry(const isa::Architecture& machine, Code& code) {
   Code body(code.here() + 4);
   body.put32(0);
   // Version 1; code in bytes and data in words of -8; addresses of 4 bytes, relative to their
   // place.
-  put_bytes(body, {1, 'z', 'R', 0, 1, 0x78, columns.return_address, 1, 0x1b});
-  put_bytes(body, {kDefineFrame, columns.stack, 0, kUndefined, columns.return_address});
+  put_bytes(body, {1, 'z', 'R', 0, 1, 0x78, machine.dwarf_return_address, 1, 0x1b});
+  put_bytes(body, {kDefineFrame, machine.dwarf_stack_pointer, 0, kUndefined,
+                   machine.dwarf_return_address});
   put_entry(code, body);
 }
 
 /// Only the call is described. Anywhere else, the stack seems to end.
-void write_frame_entry(Columns columns, uint64_t common, const WrapperCode& made, Code& code) {
+void write_frame_entry(const isa::Architecture& machine, uint64_t common, const WrapperCode& made,
+                       Code& code) {
   const trace::Wrapper& wrapper = made.wrapper;
   Code body(code.here() + 4);
   body.put32(body.here() - common);
   body.put32(wrapper.start - body.here());
   body.put32(wrapper.moved - wrapper.start);
   put_bytes(body, {0, kAdvance, made.call - wrapper.start});
-  put_bytes(body, {kDefineFrame, columns.stack, wrapper.frame | 0x80U, wrapper.frame >> 7U});
-  put_bytes(body, {uint64_t{kSavedAt} | columns.return_address, 1});
-  put_bytes(body, {kAdvance, made.after_call - made.call, kUndefined, columns.return_address});
+  put_bytes(body, {kDefineFrame, machine.dwarf_stack_pointer, wrapper.frame | 0x80U,
+                   wrapper.frame >> 7U});
+  put_bytes(body, {uint64_t{kSavedAt} | machine.dwarf_return_address, 1});
+  put_bytes(body,
+            {kAdvance, made.after_call - made.call, kUndefined, machine.dwarf_return_address});
   put_entry(code, body);
 }
 
-std::optional<AddressRange> write_frame_header(const Table& old, Columns columns,
+std::optional<AddressRange> write_frame_header(const Table& old, const isa::Architecture& machine,
                                                std::span<const WrapperCode> wrappers, Code& code) {
   constexpr std::string_view kVersionAndEncodings = "\x01\x1b\x03\x3b";
   constexpr size_t kHeaderSize = 12;
@@ -125,14 +118,14 @@ std::optional<AddressRange> write_frame_header(const Table& old, Columns columns
     return std::nullopt;
   }
   const uint64_t common = code.here();
-  write_common_entry(columns, code);
+  write_common_entry(machine, code);
   std::vector<uint64_t> table;  // of each function, then its entry
   for (size_t index = 0; had_one && index < size_t{old.word(8)} * 2; ++index) {
     table.push_back(isa::displace(old.address, old.word(kHeaderSize + index * 4), 32));
   }
   for (const WrapperCode& made : wrappers) {
     table.insert(table.end(), {made.wrapper.start, code.here()});
-    write_frame_entry(columns, common, made, code);
+    write_frame_entry(machine, common, made, code);
   }
   code.put32(0);
 
@@ -160,7 +153,7 @@ std::optional<AddressRange> write_unwind_index(const ElfFile& elf,
     if (segment.type == PT_LOAD && !fits(end - segment.address, arm ? 31 : 32)) return std::nullopt;
   }
   if (arm) return write_arm_index(old, wrappers, code);
-  return write_frame_header(old, columns_of(elf), wrappers, code);
+  return write_frame_header(old, isa::architecture(isa::set_of_file(elf).value()), wrappers, code);
 }
 
 void redirect_index_bounds(const ElfFile& elf, AddressRange index, ElfExtension& file) {

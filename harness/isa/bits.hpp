@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace harness::isa {
 
@@ -10,6 +11,10 @@ inline uint32_t little_endian(std::span<const uint8_t> bytes) {
   uint32_t value = 0;
   for (size_t index = bytes.size(); index-- > 0;) value = value << 8U | bytes[index];
   return value;
+}
+
+inline std::span<const uint8_t> as_bytes(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
 
 /// Bits `high` down to `low`, as manuals write them.
@@ -23,6 +28,11 @@ constexpr uint32_t bit(uint32_t word, unsigned index) { return field(word, index
 constexpr uint64_t displace(uint64_t base, uint32_t offset, unsigned width) {
   const uint64_t sign = uint64_t{1} << (width - 1);
   return base + ((offset ^ sign) - sign);
+}
+
+/// `value` as a signed number of `width` bits.
+constexpr int64_t signed_bits(uint32_t value, unsigned width) {
+  return static_cast<int64_t>(displace(0, value, width));
 }
 
 }  // namespace harness::isa

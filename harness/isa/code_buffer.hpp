@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -25,6 +26,7 @@ class Code {
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
 
   void append(std::string_view bytes) { bytes_ += bytes; }
+  void append(std::span<const uint8_t> bytes) { bytes_.append(bytes.begin(), bytes.end()); }
   void put8(uint64_t value) { bytes_ += static_cast<char>(value); }
   void put16(uint64_t value) {
     put8(value);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 
+#include "harness/isa/bits.hpp"
 #include "harness/isa/instruction_set.hpp"
 #include "harness/isa/transfer.hpp"
 
@@ -26,6 +28,7 @@ enum class Operation : uint8_t {
   Or,
   OrNot,
   InsertHalf,  ///< MOVT, MOVK: the immediate replaces the 16 bits of `first` at `second.amount`
+  LowerHalf,   ///< ARM's MOVW: an Add, whose upper half a later InsertHalf may supply
   UpperBits,   ///< ADRP, AUIPC, LUI: an Add, whose low 12 bits a later instruction supplies
 
   /// Of `first` with `second`, for the flags or, on RISC-V, for the instruction's own branch.
@@ -42,12 +45,13 @@ enum class Operation : uint8_t {
   ZeroBlock,    ///< DC ZVA, which zeroes the block around an address
 
   Nop,
-  Trap,            ///< a breakpoint, or an instruction that is defined to be undefined
+  Trap,            ///< it stops the program. ARM's BKPT does not, as semihosting uses it.
   LandingPad,      ///< BTI, ENDBR64
   IfThen,          ///< Thumb's IT; the immediate is its first condition and its mask
   PredicateBlock,  ///< MVE's VPT and VPST
   Loop,            ///< Armv8.1-M's WLS and LE, which count in LR as they branch
-  SwitchStack,     ///< it may select another stack pointer, or change the processor's mode
+  SwitchStack,     ///< it names another stack pointer or processor mode, such as `msr psp`
+  WriteControl,    ///< ARM's `msr CPSR_c` from a register: the mode and the masks of interrupts
 };
 
 /// In the order of ARM's encoding, so that the lowest bit negates. A comparison of `a` with `b`
@@ -124,6 +128,7 @@ struct Instruction {
 
   Operation operation = Operation::Other;
   Condition condition = Condition::Always;  ///< under which it takes effect, or branches
+  bool is_in_it_block = false;
   Transfer transfer;
 
   Register destination = kNoRegister;
@@ -143,7 +148,7 @@ struct Instruction {
   RegisterSet reads = 0;
   RegisterSet writes = 0;
   uint8_t flags_read = 0;
-  uint8_t flags_written = 0;  ///< including those that it leaves undefined
+  uint8_t flags_written = 0;  ///< all that it may change
 
   /// What kPc reads as in this instruction, after any rounding to a word or a page.
   uint64_t pc = 0;
@@ -151,6 +156,12 @@ struct Instruction {
   uint8_t displacement_at = 0;
 
   [[nodiscard]] uint64_t end() const { return address + bytes.size(); }
+  /// The first four bytes, or all if there are fewer.
+  [[nodiscard]] uint32_t word() const {
+    return little_endian(bytes.first(std::min<size_t>(bytes.size(), 4)));
+  }
+  [[nodiscard]] bool may_be_skipped() const { return condition != Condition::Always; }
+  [[nodiscard]] bool uses(Register reg) const { return ((reads | writes) & mask(reg)) != 0; }
   [[nodiscard]] bool reads_pc() const { return (reads & mask(kPc)) != 0; }
 
   /// The address that it accesses or computes, if that is at a fixed distance from the PC.
@@ -160,5 +171,18 @@ struct Instruction {
 /// Decodes the instruction at the start of `bytes`, which may go on after it. Thumb is decoded as
 /// if it were outside an IT block.
 Instruction decode(InstructionSet set, uint64_t address, std::span<const uint8_t> bytes);
+
+/// Follows Thumb's IT blocks through instructions that come in a row.
+class ItBlock {
+ public:
+  /// Gives `instruction` the condition of the block, if it is in one.
+  void apply(Instruction& instruction);
+
+  /// Whether the next instruction is in a block.
+  [[nodiscard]] bool is_open() const { return (state_ & 0xfU) != 0; }
+
+ private:
+  uint8_t state_ = 0;  // the manual's ITSTATE
+};
 
 }  // namespace harness::isa

@@ -38,6 +38,7 @@ constexpr std::array<Architecture, 5> kArchitectures = {{
      .frame_pointers = mask(5),
      .callee_saved = 0xf028,  // rbx, rbp, r12 to r15
      .arguments = kX86Arguments,
+     .red_zone = 128,
      .dwarf_stack_pointer = 7,
      .dwarf_return_address = 16,
      .mapping_symbols = ""},

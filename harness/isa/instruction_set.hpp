@@ -36,6 +36,7 @@ struct Architecture {
   RegisterSet frame_pointers;
   RegisterSet callee_saved;
   std::span<const Register> arguments;
+  unsigned red_zone = 0;  ///< the bytes below the stack pointer that a function may use
 
   /// DWARF's numbers for the stack pointer and the return address.
   uint8_t dwarf_stack_pointer;
@@ -48,6 +49,13 @@ const Architecture& architecture(InstructionSet set);
 
 /// The instruction set of an ELF header's `e_machine`; Arm for both of ARM's.
 std::optional<InstructionSet> set_of_machine(uint16_t elf_machine);
+
+/// The same, if the file is one whose code can be read.
+template <typename Elf>
+std::optional<InstructionSet> set_of_file(const Elf& elf) {
+  const std::optional<InstructionSet> set = set_of_machine(elf.machine());
+  return set && !elf.big_endian() && elf.bits() == architecture(*set).bits ? set : std::nullopt;
+}
 
 constexpr bool is_arm32(InstructionSet set) {
   return set == InstructionSet::Arm || set == InstructionSet::Thumb;

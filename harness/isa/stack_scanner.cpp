@@ -1,33 +1,12 @@
 #include "harness/isa/stack_scanner.hpp"
 
+#include <algorithm>
 #include <bit>
-
-#include "harness/isa/stack_step.hpp"
 
 namespace harness::isa {
 namespace {
 
 using Change = StackEffect::Change;
-
-struct Roles {
-  unsigned stack_pointer;
-  uint32_t frame_pointers;  // a mask
-};
-
-Roles roles(InstructionSet set) {
-  switch (set) {
-    case InstructionSet::X86_64:
-      return {4, 1U << 5U};
-    case InstructionSet::Aarch64:
-      return {31, 1U << 29U};
-    case InstructionSet::Riscv64:
-      return {2, 1U << 8U};
-    case InstructionSet::Arm:
-    case InstructionSet::Thumb:
-      break;
-  }
-  return {13, 1U << 7U | 1U << 11U};
-}
 
 RegisterValue at(StackPosition position) {
   return {.kind = RegisterValue::Kind::Stack, .number = position.offset, .origin = position.origin};
@@ -37,136 +16,195 @@ int64_t distance(const RegisterValue& from, const RegisterValue& to) {
   return (constant(to.number) - constant(from.number)).number;
 }
 
+/// The low `width` bytes of a value, extended; 0 stands for all.
+RegisterValue extended(const RegisterValue& value, unsigned width, bool is_signed) {
+  if (width == 4) return is_signed ? signed_word(value) : unsigned_word(value);
+  return width == 0 ? value : RegisterValue{};
+}
+
+std::optional<StackEffect::Access> stack_access(const Instruction& instruction, Register sp) {
+  const Memory& memory = instruction.memory;
+  if (memory.is_plain && memory.base == sp && memory.offset.reg == kNoRegister &&
+      !memory.has_segment) {
+    return StackEffect::Access{memory.offset.immediate, memory.stores};
+  }
+  // x86's push, pop and call may move between the stack and another operand in memory.
+  if (instruction.writeback.reg != sp || !memory.loads || !memory.stores) return std::nullopt;
+  const int64_t step = instruction.writeback.step.immediate;
+  return StackEffect::Access{std::min<int64_t>(step, 0), step < 0};
+}
+
 }  // namespace
 
-StackStep::StackStep(StackScanner& scanner, const RawInstruction& instruction)
-    : scanner_(scanner),
-      sp_(roles(scanner.set_).stack_pointer),
-      end_(instruction.address + instruction.bytes.size()) {}
-
-RegisterValue StackStep::get(unsigned number) const {
-  return number == kZero ? constant(0) : scanner_.registers_[number];
-}
-
-RegisterValue StackStep::literal(uint64_t address) const {
-  const StackScanner::LiteralReader& read = *scanner_.literals_;
-  const std::optional<uint32_t> word = read ? read(address) : std::nullopt;
-  return word ? constant(static_cast<int32_t>(*word)) : RegisterValue{};
-}
-
-void StackStep::access(unsigned base, int64_t offset, bool is_store) {
-  if (base == sp_) effect_.access = {.offset = offset, .is_store = is_store};
-}
-
-void StackStep::set(unsigned number, RegisterValue value) {
-  const bool is_arm =
-      scanner_.set_ == InstructionSet::Arm || scanner_.set_ == InstructionSet::Thumb;
-  if (number == kZero || (is_arm && number >= 15)) return;
-  if (is_arm && value.kind == RegisterValue::Kind::Constant) value = signed_word(value);
-  if (number == sp_) {
-    move_stack(value);
-  } else {
-    scanner_.registers_[number] = effect_.conditional ? RegisterValue{} : value;
-  }
-}
-
-void StackStep::move_stack(const RegisterValue& value) {
-  const RegisterValue old = get(sp_);
-  if (value == old) return;
-  const RegisterValue::Kind kind =
-      value.origin == old.origin ? value.kind : RegisterValue::Kind::Unknown;
-  report_set();
-  if (kind == RegisterValue::Kind::Stack) {
-    effect_.change = Change::Add;
-    effect_.amount = distance(old, value);
-  } else if (kind == RegisterValue::Kind::Aligned) {
-    effect_.change = Change::Align;
-    effect_.amount = int64_t{1} << value.bits;
-    effect_.added = distance(old, value);
-  } else if (kind == RegisterValue::Kind::Below) {
-    effect_.change = Change::Grow;
-  }
-  const bool is_known = value.kind == RegisterValue::Kind::Stack && !effect_.conditional;
-  scanner_.registers_[sp_] = is_known ? value : at({.origin = end_});
-}
-
-void StackStep::report_set() {
-  effect_.change = Change::Set;
-  effect_.amount = 0;
-}
-
-void StackStep::forget_each(uint32_t mask) {
-  for (; mask != 0; mask &= mask - 1) forget(static_cast<unsigned>(std::countr_zero(mask)));
-}
-
-void StackStep::forget_all_but_stack_and_frame() {
-  forget_each(~(1U << sp_ | roles(scanner_.set_).frame_pointers));
-}
-
-void StackStep::compare(unsigned left, unsigned right) {
-  if (left != sp_ && right != sp_) return;
-  const RegisterValue other = get(left == sp_ ? right : left);
-  if (other.kind == RegisterValue::Kind::Stack)
-    scanner_.compared_with_ = {other.origin, other.number};
-}
-
 StackScanner::StackScanner(InstructionSet set, const LiteralReader& literals)
-    : set_(set), literals_(&literals) {
+    : architecture_(&architecture(set)), literals_(&literals) {
   move_to({});
 }
 
-StackEffect StackScanner::next(const RawInstruction& instruction) {
-  const std::span<const uint8_t> bytes = instruction.bytes;
-  compared_with_.reset();
-  StackStep step(*this, instruction);
-  if (left_in_it_ > 0) {
-    --left_in_it_;
-    step.may_be_skipped();
-  }
-  if (set_ == InstructionSet::X86_64) {
-    step_x86(step, bytes);
-  } else if (bytes.size() == 2 && set_ == InstructionSet::Thumb) {
-    step_narrow_thumb(step, instruction.address, little_endian(bytes));
-    if (const unsigned length = it_length(bytes); length > 0) left_in_it_ = length;
-  } else if (bytes.size() == 2 && set_ == InstructionSet::Riscv64) {
-    step_compressed_riscv(step, little_endian(bytes));
-  } else if (bytes.size() != 4) {
-    step.forget_all_but_stack_and_frame();
-  } else if (set_ == InstructionSet::Thumb) {
-    step_wide_thumb(step, instruction.address, little_endian(bytes.first(2)),
-                    little_endian(bytes.last(2)));
-  } else if (set_ == InstructionSet::Arm) {
-    step_arm(step, instruction.address, little_endian(bytes));
-  } else if (set_ == InstructionSet::Aarch64) {
-    step_aarch64(step, little_endian(bytes));
-  } else {
-    step_riscv(step, little_endian(bytes));
-  }
-  return step.effect();
+RegisterValue StackScanner::get(Register reg) const {
+  if (reg == kNoRegister) return constant(0);
+  return reg == kPc ? RegisterValue{} : registers_[reg];
 }
 
-StackPosition StackScanner::position() const {
-  const RegisterValue& value = registers_[roles(set_).stack_pointer];
-  return {.origin = value.origin, .offset = value.number};
+RegisterValue StackScanner::get(const Operand& operand) const {
+  // A size that is extended from an `int` is the argument of alloca, and no part of a fixed frame.
+  if (operand.shift == Shift::Other || (operand.width != 0 && operand.is_signed)) return {};
+  const RegisterValue value = extended(get(operand.reg), operand.width, false);
+  return (operand.shift == Shift::Left ? value << operand.amount : value >> operand.amount) +
+         constant(operand.immediate);
 }
 
-std::optional<StackPosition> StackScanner::position_in(unsigned number) const {
-  const RegisterValue& value = registers_.at(number);
+std::optional<StackPosition> StackScanner::position_in(Register reg) const {
+  const RegisterValue value = get(reg);
   if (value.kind != RegisterValue::Kind::Stack) return std::nullopt;
   return StackPosition{.origin = value.origin, .offset = value.number};
 }
 
+/// ARM loads the size of a large frame from among the code.
+RegisterValue StackScanner::literal(const Instruction& load) const {
+  const std::optional<uint64_t> address = load.relative_address();
+  if (!address || architecture_->bits != 32 || load.memory.size != 4) return {};
+  const std::optional<uint32_t> word = *literals_ ? (*literals_)(*address) : std::nullopt;
+  return word ? constant(*word) : RegisterValue{};
+}
+
+RegisterValue StackScanner::result_of(const Instruction& instruction) const {
+  const RegisterValue left = get(instruction.first);
+  const Operand& right = instruction.second;
+  switch (instruction.operation) {
+    case Operation::Add:
+    case Operation::LowerHalf:
+    case Operation::UpperBits:
+      return left + get(right);
+    case Operation::Subtract:
+      return left - get(right);
+    case Operation::ReverseSubtract:
+      return get(right) - left;
+    case Operation::And:
+      return left & get(right);
+    case Operation::AndNot:
+      return left & ~get(right);
+    case Operation::Or:
+      return left | get(right);
+    case Operation::OrNot:
+      return left | ~get(right);
+    case Operation::InsertHalf:
+      return (left & ~(constant(0xffff) << right.amount)) | constant(right.immediate)
+                                                                << right.amount;
+    case Operation::Load:
+      return literal(instruction);
+    default:
+      return {};
+  }
+}
+
+void StackScanner::set(Register reg, RegisterValue value, uint64_t end, StackEffect& effect) {
+  if (reg >= kRegisters) return;
+  if (architecture_->bits == 32 && value.kind == RegisterValue::Kind::Constant) {
+    value = signed_word(value);
+  }
+  if (reg != architecture_->stack_pointer) {
+    registers_[reg] = effect.conditional ? RegisterValue{} : value;
+    return;
+  }
+  const RegisterValue old = registers_[reg];
+  if (value == old) return;
+  const RegisterValue::Kind kind =
+      value.origin == old.origin ? value.kind : RegisterValue::Kind::Unknown;
+  effect.change = kind == RegisterValue::Kind::Below ? Change::Grow : Change::Set;
+  effect.amount = 0;
+  if (kind == RegisterValue::Kind::Stack) {
+    effect.change = Change::Add;
+    effect.amount = distance(old, value);
+  } else if (kind == RegisterValue::Kind::Aligned) {
+    effect.change = Change::Align;
+    effect.amount = int64_t{1} << value.bits;
+    effect.added = distance(old, value);
+  }
+  const bool is_known = value.kind == RegisterValue::Kind::Stack && !effect.conditional;
+  registers_[reg] = is_known ? value : at({.origin = end});
+}
+
+/// The registers that it leaves unknown, apart from its destination.
+RegisterSet StackScanner::clobbered_by(const Instruction& instruction) const {
+  const RegisterSet sp = mask(architecture_->stack_pointer);
+  RegisterSet lost =
+      instruction.writes & ~mask(instruction.destination) & ~mask(instruction.writeback.reg);
+  if (instruction.transfer.leaves_exception) lost |= sp;
+  if (instruction.transfer.kind == Transfer::Kind::Call || instruction.bytes.empty()) {
+    lost |= ~(sp | architecture_->frame_pointers);
+  } else if (instruction.transfer.kind == Transfer::Kind::SystemCall ||
+             instruction.operation == Operation::Trap) {
+    lost |= ~(sp | architecture_->callee_saved);
+  }
+  return lost & (mask(kRegisters) - 1);
+}
+
+void StackScanner::note_comparison(const Instruction& instruction) {
+  const Register sp = architecture_->stack_pointer;
+  const Register right = instruction.second.reg;
+  compared_with_.reset();
+  if (instruction.operation != Operation::Compare || instruction.width != 0) return;
+  if (instruction.first == sp) compared_with_ = position_in(right);
+  if (right == sp) compared_with_ = position_in(instruction.first);
+}
+
+void StackScanner::note_operand(const Instruction& instruction) {
+  const Memory& memory = instruction.memory;
+  const bool accesses = memory.loads || memory.stores;
+  const bool pushes_or_pops = memory.is_plain && instruction.writeback.reg == memory.base;
+  const bool forms_address = !accesses && instruction.operation == Operation::Add;
+  operand_.reset();
+  if (!forms_address && (!accesses || pushes_or_pops || memory.has_segment)) return;
+  const Operand& offset = accesses ? memory.offset : instruction.second;
+  std::optional<StackPosition> position = position_in(accesses ? memory.base : instruction.first);
+  if (!position) return;
+  position->offset +=
+      memory.is_offset_a_bound ? std::min<int64_t>(offset.immediate, 0) : offset.immediate;
+  operand_ = {*position, accesses && offset.reg == kNoRegister && !memory.is_offset_a_bound};
+}
+
+StackEffect StackScanner::next(const RawInstruction& raw) {
+  Instruction instruction = decode(architecture_->set, raw.address, raw.bytes);
+  it_block_.apply(instruction);
+  note_comparison(instruction);
+  if (architecture_->red_zone != 0) note_operand(instruction);
+
+  const Register sp = architecture_->stack_pointer;
+  StackEffect effect{.conditional = instruction.may_be_skipped(),
+                     .access = stack_access(instruction, sp)};
+  const uint64_t end = raw.address + raw.bytes.size();
+  const RegisterValue result =
+      extended(result_of(instruction), instruction.width, instruction.is_signed);
+  const auto& [updated, step] = instruction.writeback;
+  if (updated != kNoRegister) set(updated, get(updated) + get(step), end, effect);
+  for (RegisterSet lost = clobbered_by(instruction); lost != 0; lost &= lost - 1) {
+    set(static_cast<Register>(std::countr_zero(lost)), {}, end, effect);
+  }
+  set(instruction.destination, result, end, effect);
+  // x86's LEAVE is reported as a Set, whatever is known of the frame pointer.
+  if (instruction.destination == sp && instruction.memory.loads) {
+    effect.change = Change::Set;
+    effect.amount = 0;
+  }
+  return effect;
+}
+
+StackPosition StackScanner::position() const {
+  const RegisterValue& value = registers_[architecture_->stack_pointer];
+  return {.origin = value.origin, .offset = value.number};
+}
+
 void StackScanner::move_to(StackPosition position) {
-  registers_[roles(set_).stack_pointer] = at(position);
+  registers_[architecture_->stack_pointer] = at(position);
 }
 
 bool StackScanner::meet(const StackScanner& other) {
-  const unsigned sp = roles(set_).stack_pointer;
   bool lost = false;
-  for (unsigned number = 0; number < registers_.size(); ++number) {
-    RegisterValue& value = registers_[number];
-    if (number == sp || value.kind == RegisterValue::Kind::Unknown ||
-        value == other.registers_[number])
+  for (Register reg = 0; reg < kRegisters; ++reg) {
+    RegisterValue& value = registers_[reg];
+    if (reg == architecture_->stack_pointer || value.kind == RegisterValue::Kind::Unknown ||
+        value == other.registers_[reg])
       continue;
     value = {};
     lost = true;

@@ -5,11 +5,10 @@
 #include <functional>
 #include <optional>
 
-#include "harness/isa/instruction_set.hpp"
+#include "harness/isa/instruction.hpp"
 #include "harness/isa/register_value.hpp"
-#include "harness/isa/transfer.hpp"
 
-/// Just enough instruction decoding to follow the stack pointer.
+/// Follows the stack pointer through code, in any instruction set.
 namespace harness::isa {
 
 /// What one instruction does to the stack pointer, and what it shows of it.
@@ -49,6 +48,12 @@ struct StackPosition {
   bool operator==(const StackPosition&) const = default;
 };
 
+/// A place in the stack that an instruction names, other than by a push or a pop.
+struct StackOperand {
+  StackPosition position;
+  bool is_exact = false;  ///< it is read or written just there
+};
+
 /// Decodes instructions that run in a row. It remembers the constants that they put into registers,
 /// since large frames are made through one, and the copies of the stack pointer. Only the frame
 /// pointer outlasts a call. It may be copied, to follow both ways of a branch.
@@ -60,27 +65,37 @@ class StackScanner {
   /// `literals` must outlive the scanner.
   StackScanner(InstructionSet set, const LiteralReader& literals);
 
-  StackEffect next(const RawInstruction& instruction);
+  StackEffect next(const RawInstruction& raw);
 
   /// Unlike the effects, this finds its way back when a frame pointer undoes an alloca.
   [[nodiscard]] StackPosition position() const;
-  /// Where in the stack the register with this number in the encoding points, if that is known.
-  [[nodiscard]] std::optional<StackPosition> position_in(unsigned number) const;
   /// For a caller that knows better.
   void move_to(StackPosition position);
   /// What the last instruction compared the stack pointer with: the end of a loop of probes.
   [[nodiscard]] std::optional<StackPosition> compared_with() const { return compared_with_; }
+  /// That of the last instruction. It is worked out only where there is a red zone.
+  [[nodiscard]] std::optional<StackOperand> operand() const { return operand_; }
   /// Where two ways meet: keeps of the other registers what both agree on. True if any was lost.
   bool meet(const StackScanner& other);
 
  private:
-  friend class StackStep;
+  [[nodiscard]] RegisterValue get(Register reg) const;
+  [[nodiscard]] RegisterValue get(const Operand& operand) const;
+  [[nodiscard]] std::optional<StackPosition> position_in(Register reg) const;
+  [[nodiscard]] RegisterValue literal(const Instruction& load) const;
+  [[nodiscard]] RegisterValue result_of(const Instruction& instruction) const;
+  [[nodiscard]] RegisterSet clobbered_by(const Instruction& instruction) const;
+  /// The effect follows from what is written to the stack pointer by the instruction before `end`.
+  void set(Register reg, RegisterValue value, uint64_t end, StackEffect& effect);
+  void note_comparison(const Instruction& instruction);
+  void note_operand(const Instruction& instruction);
 
-  InstructionSet set_;
+  const Architecture* architecture_;
   const LiteralReader* literals_;
-  std::array<RegisterValue, 32> registers_{};
+  std::array<RegisterValue, kRegisters> registers_{};
   std::optional<StackPosition> compared_with_;
-  unsigned left_in_it_ = 0;
+  std::optional<StackOperand> operand_;
+  ItBlock it_block_;
 };
 
 }  // namespace harness::isa

@@ -6,7 +6,7 @@
 
 #include "harness/isa/instruction_set.hpp"
 
-/// Just enough instruction decoding to tell how control leaves a block.
+/// The part of the decoded form that tells how control leaves an instruction.
 namespace harness::isa {
 
 struct RawInstruction {
@@ -29,15 +29,14 @@ struct Transfer {
 
 inline bool is_branch(const Transfer& transfer) { return transfer.kind >= Transfer::Kind::Jump; }
 
-/// Bytes that are cut short, or of another length than the instruction set has, decode as None.
-Transfer decode_x86(const RawInstruction& instruction);
-Transfer decode_aarch64(const RawInstruction& instruction);
-Transfer decode_arm(const RawInstruction& instruction);
-Transfer decode_thumb(const RawInstruction& instruction);
-Transfer decode_riscv(const RawInstruction& instruction);
+/// Whether the next instruction may run after this one, if every call returns.
+inline bool continues(const Transfer& transfer) {
+  return transfer.conditional ||
+         (transfer.kind != Transfer::Kind::Jump && transfer.kind != Transfer::Kind::Return);
+}
 
-/// Whether a halfword is the first of a 32-bit Thumb instruction.
-inline bool starts_wide_thumb(uint32_t halfword) { return halfword >= 0xe800; }
+/// Bytes that are not just one whole instruction decode as None.
+Transfer transfer_of(InstructionSet set, const RawInstruction& raw);
 
 /// The number of instructions that a Thumb IT instruction governs; 0 for any other.
 unsigned it_length(std::span<const uint8_t> bytes);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/isa/bits.hpp"
-#include "harness/isa/bulk_stores.hpp"
+#include "harness/isa/length.hpp"
 #include "harness/trace/edge_table.hpp"
 
 namespace harness::trace {
@@ -37,8 +38,8 @@ bool BlockTable::is_thumb(std::span<const isa::RawInstruction> instructions) con
   const auto expected = expected_thumb_.find(instructions.front().address);
   if (expected != expected_thumb_.end()) return expected->second;
   for (const isa::RawInstruction& instruction : instructions.first(instructions.size() - 1)) {
-    if (isa::decode_arm(instruction).kind != Kind::None) return true;
-    if (isa::decode_thumb(instruction).kind != Kind::None) return false;
+    if (isa::transfer_of(InstructionSet::Arm, instruction).kind != Kind::None) return true;
+    if (isa::transfer_of(InstructionSet::Thumb, instruction).kind != Kind::None) return false;
   }
   const isa::RawInstruction& last = instructions.back();
   // At the end of a page, the bytes of a branch may as well be no branch: the neighbours decide.
@@ -47,8 +48,8 @@ bool BlockTable::is_thumb(std::span<const isa::RawInstruction> instructions) con
     const auto neighbour = expected_thumb_.find(instructions.front().address - back);
     if (neighbour != expected_thumb_.end()) return neighbour->second;
   }
-  return plausibility(isa::decode_thumb(last), end_of(last)) >=
-         plausibility(isa::decode_arm(last), end_of(last));
+  return plausibility(isa::transfer_of(InstructionSet::Thumb, last), end_of(last)) >=
+         plausibility(isa::transfer_of(InstructionSet::Arm, last), end_of(last));
 }
 
 void BlockTable::drop_peeked_bytes(std::span<isa::RawInstruction> instructions) const {
@@ -69,7 +70,7 @@ void BlockTable::drop_peeked_bytes(std::span<isa::RawInstruction> instructions) 
 isa::Transfer BlockTable::decode_arm_exit(std::span<const isa::RawInstruction> instructions,
                                           bool thumb) {
   const isa::RawInstruction& last = instructions.back();
-  isa::Transfer exit = thumb ? isa::decode_thumb(last) : isa::decode_arm(last);
+  isa::Transfer exit = isa::transfer_of(thumb ? InstructionSet::Thumb : InstructionSet::Arm, last);
   for (size_t back = 1; thumb && back < instructions.size() && back <= 4; ++back) {
     const isa::RawInstruction& earlier = instructions[instructions.size() - 1 - back];
     if (isa::is_branch(exit) && isa::it_length(earlier.bytes) >= back) exit.conditional = true;
@@ -92,18 +93,8 @@ isa::Transfer BlockTable::decode_exit(std::span<const isa::RawInstruction> instr
                                       InstructionSet set) {
   // The kernel's helper pages (x86's vsyscall, ARM's kuser) have no bytes, and act as a function.
   if (instructions.size() == 1 && instructions.back().bytes.empty()) return {.kind = Kind::Return};
-  switch (isa_) {
-    case InstructionSet::X86_64:
-      return isa::decode_x86(instructions.back());
-    case InstructionSet::Aarch64:
-      return isa::decode_aarch64(instructions.back());
-    case InstructionSet::Arm:
-    case InstructionSet::Thumb:
-      return decode_arm_exit(instructions, set == InstructionSet::Thumb);
-    case InstructionSet::Riscv64:
-      return isa::decode_riscv(instructions.back());
-  }
-  return {};
+  return isa::is_arm32(set) ? decode_arm_exit(instructions, set == InstructionSet::Thumb)
+                            : isa::transfer_of(set, instructions.back());
 }
 
 const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructions,
@@ -142,7 +133,7 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   if (handler != handlers_.end()) block->flags = handler->second;
   if (instructions.size() == 1) block->flags |= Block::MayResume;
   const auto copies = [](const isa::RawInstruction& one) {
-    return isa::is_memory_copy(isa::little_endian(one.bytes));
+    return isa::aarch64::is_memory_copy(isa::little_endian(one.bytes));
   };
   if (isa_ == InstructionSet::Aarch64 && std::ranges::any_of(instructions, copies))
     block->flags |= Block::Copies;

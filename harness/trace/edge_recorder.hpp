@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/isa/bulk_stores.hpp"
+#include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/timing/branch_predictor.hpp"
 #include "harness/timing/cache.hpp"
 #include "harness/trace/edge_table.hpp"
@@ -60,11 +60,11 @@ class EdgeRecorder {
 
   /// A loop of ZeroingLoops is to go on from the block after that of `address`.
   void start_zeroing(uint64_t address) {
-    zeroed_ = address - address % isa::ZeroingLoops::kBlockSize;
+    zeroed_ = address - address % isa::aarch64::ZeroingLoops::kBlockSize;
   }
   void zero_next_block() {
-    zeroed_ += isa::ZeroingLoops::kBlockSize;
-    access(zeroed_, zeroed_ + isa::ZeroingLoops::kBlockSize - 1, true, 0);
+    zeroed_ += isa::aarch64::ZeroingLoops::kBlockSize;
+    access(zeroed_, zeroed_ + isa::aarch64::ZeroingLoops::kBlockSize - 1, true, 0);
   }
 
   /// What `instruction` is for a block's instruction `index`.

@@ -38,6 +38,8 @@ if(HARNESS_LLVM)
   harness_test(models_test LABEL unit
     SOURCES analysis/cycles_test.cpp binary/decoder_test.cpp ../support/listing.cpp
     LIBRARIES harness_analysis)
+  harness_test(isa_test LABEL unit SOURCES isa/llvm_agreement_test.cpp isa/llvm_oracle.cpp
+               LIBRARIES harness_code harness_deps::llvm)
 endif()
 
 add_subdirectory(analysis/code)

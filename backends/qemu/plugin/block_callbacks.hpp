@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/qemu/plugin/translation.hpp"
-#include "harness/isa/bulk_stores.hpp"
+#include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/trace/thread_counter.hpp"
 
 /// The callbacks within a block that are the same for a process and for a whole machine. `Counter`
@@ -17,9 +17,10 @@ void instrument_accesses(Translation& translation, const trace::Block& block,
     translation.call_on_access(index, on_access,
                                reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
   }
-  static auto& loops = *new isa::ZeroingLoops;  // never freed
+  static auto& loops = *new isa::aarch64::ZeroingLoops;  // never freed
   if (block.set != InstructionSet::Aarch64) return;
-  const std::optional<isa::ZeroingLoops::Loop> loop = loops.find(translation.instructions());
+  const std::optional<isa::aarch64::ZeroingLoops::Loop> loop =
+      loops.find(translation.instructions());
   if (!loop) return;
   if (loop->first_store) {
     translation.call_on_access(*loop->first_store, [](unsigned, uint32_t, uint64_t address, void*) {

@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
-#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
@@ -16,23 +15,8 @@ void sort_uniquely(std::vector<T>& list) {
   list.erase(std::unique(list.begin(), list.end()), list.end());
 }
 
-/// An instruction that stops the program, and so does not lead to the next.
 bool is_trap(const Instruction& instruction) {
-  const std::span<const uint8_t> bytes = instruction.bytes;
-  const uint32_t word = bytes.size() <= 4 ? isa::little_endian(bytes) : 1;
-  switch (instruction.set) {
-    case InstructionSet::X86_64:  // UD2, HLT, INT3
-      return word == 0x0b0f || word == 0xf4 || word == 0xcc;
-    case InstructionSet::Aarch64:  // BRK, HLT, UDF
-      return word >> 21U == 0x6a1 || word >> 21U == 0x6a2 || word >> 16U == 0;
-    case InstructionSet::Arm:  // UDF
-      return (word & 0xfff000f0U) == 0xe7f000f0;
-    case InstructionSet::Thumb:  // UDF
-      return word >> 8U == 0xde || (word & 0xf000fff0U) == 0xa000f7f0;
-    case InstructionSet::Riscv64:  // EBREAK, UNIMP
-      break;
-  }
-  return word == 0x00100073 || word == 0x9002 || word == 0 || word == 0xc0001073;
+  return instruction.operation == isa::Operation::Trap;
 }
 
 bool is_through_got(const Relocation& relocation) {
@@ -52,9 +36,9 @@ class BodyReader {
   Body read(const LabelSource& labels) && {
     split();
     auto join = joins_.begin();
-    for (const Piece& piece : pieces_) {
-      for (; join != joins_.end() && *join <= piece.address; ++join) tracker_.join();
-      Instruction instruction = tracker_.follow(piece);
+    for (const isa::Instruction& next : decoded_) {
+      for (; join != joins_.end() && *join <= next.address; ++join) tracker_.join();
+      Instruction instruction = tracker_.follow(next);
       if (isa::is_branch(instruction.transfer)) add_branch(instruction);
       if (!tracker_.result().varies) last_constant_ = tracker_.result().number;
       body_.instructions.push_back(instruction);
@@ -69,14 +53,14 @@ class BodyReader {
     Sweep sweep(region_, function_.start, function_.end);
     while (const std::optional<Piece> piece = sweep.next()) {
       if (piece->content == Content::Code) {
-        pieces_.push_back(*piece);
-        if (const auto target = transfer_of(*piece).target) joins_.push_back(*target);
+        decoded_.push_back(piece->decoded());
+        if (const auto target = decoded_.back().transfer.target) joins_.push_back(*target);
       } else if (piece->content != Content::Undecodable) {
         body_.data.push_back({piece->address, piece->end()});
       }
     }
     sort_uniquely(joins_);
-    body_.instructions.reserve(pieces_.size());
+    body_.instructions.reserve(decoded_.size());
   }
 
   [[nodiscard]] bool inside(uint64_t address) const {
@@ -84,7 +68,7 @@ class BodyReader {
   }
 
   [[nodiscard]] bool is_instruction(uint64_t address) const {
-    return std::ranges::binary_search(pieces_, address, {}, &Piece::address);
+    return std::ranges::binary_search(decoded_, address, {}, &isa::Instruction::address);
   }
 
   /// In an object. RISC-V's is on the `auipc` before the jump.
@@ -102,7 +86,7 @@ class BodyReader {
       return std::nullopt;
     }
     auto addend = static_cast<uint64_t>(relocation->addend);
-    if (x86) addend += branch.address + branch.bytes.size() - relocation->offset;
+    if (x86) addend += branch.end() - relocation->offset;
     if (image_.is_arm()) {
       if (!branch.transfer.target) return std::nullopt;
       const uint64_t alignment = branch.transfer.switches_mode ? 3 : 0;
@@ -216,7 +200,7 @@ class BodyReader {
     const auto& all = body_.instructions;
     if (all.empty() || (!body_.data.empty() && body_.data.back().end == function_.end)) return;
     auto last = all.rbegin();
-    while (last + 1 != all.rend() && is_filler(last->set, last->bytes) && !is_trap(*last) &&
+    while (last + 1 != all.rend() && isa::is_padding(last->set, last->bytes) && !is_trap(*last) &&
            !std::ranges::binary_search(joins_, last->address)) {
       ++last;
     }
@@ -233,7 +217,7 @@ class BodyReader {
   const Function& function_;
   const Region& region_;
   Tracker tracker_;
-  std::vector<Piece> pieces_;
+  std::vector<isa::Instruction> decoded_;
   std::vector<uint64_t> joins_;
   std::vector<uint64_t> unread_;   // jumps by a table of addresses that was not found
   std::vector<uint64_t> checked_;  // the targets of switches with a range check
@@ -262,11 +246,12 @@ std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t
   Tracker tracker(image, region);
   Sweep sweep(region, taker.start, taker.end);
   while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content != Content::Code || isa::is_branch(tracker.follow(*piece).transfer)) {
+    if (piece->content != Content::Code ||
+        isa::is_branch(tracker.follow(piece->decoded()).transfer)) {
       continue;
     }
-    // AArch64's ADRP gives a page, which may happen to be the start of a function.
-    const bool page = piece->set == InstructionSet::Aarch64 && (piece->bytes[3] & 0x9fU) == 0x90;
+    // The upper bits of an address may happen to be those of a function's start.
+    const bool page = tracker.last().operation == isa::Operation::UpperBits;
     const Value& value = tracker.result();
     if (const Relocation* relocation = region.relocation_in(piece->address, piece->bytes.size())) {
       add(image.link_of(*relocation));

@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
-#include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
@@ -13,10 +12,12 @@ using Kind = isa::Transfer::Kind;
 void guess_aarch64(Region& region) {
   std::vector<AddressRange> literals;
   for (uint64_t address = region.start; address + 4 <= region.end; address += 4) {
-    const std::span<const uint8_t> bytes = region.from(address).first(4);
-    if ((bytes[3] & 0x3bU) != 0x18 || region.relocation_in(address, 4) != nullptr) continue;
-    const Step step = aarch64_step({address, bytes});
-    if (region.holds(step.number)) literals.push_back({step.number, step.number + step.width});
+    const isa::Instruction load =
+        isa::decode(InstructionSet::Aarch64, address, region.from(address));
+    if (!load.memory.loads || region.relocation_in(address, 4) != nullptr) continue;
+    const std::optional<uint64_t> literal = load.relative_address();
+    if (literal && region.holds(*literal))
+      literals.push_back({*literal, *literal + load.memory.size});
   }
   std::ranges::sort(literals, {}, &AddressRange::start);
   region.overlay(literals, Content::Data);
@@ -95,7 +96,7 @@ class ArmGuess {
 
   void note_table(const Tracker& tracker, const Instruction& jump) {
     constexpr uint64_t kFarthest = 8;  // a default branch or padding may come first
-    const uint64_t after = jump.address + jump.bytes.size();
+    const uint64_t after = jump.end();
     const Value& value = tracker.result();
     // `add pc, pc, index` leads into the code that follows it, whatever that looks like.
     if (value.based && !value.source && value.number - after <= kFarthest) {
@@ -120,9 +121,7 @@ class ArmGuess {
     }
     const size_t target = place(*transfer.target);
     const bool thumb = (instruction.set == InstructionSet::Thumb) != transfer.switches_mode;
-    const bool by_register = transfer.target != transfer_of({instruction.address, instruction.bytes,
-                                                             Content::Code, instruction.set})
-                                                    .target;
+    const bool by_register = !tracker.last().transfer.target;
     if (transfer.switches_mode || (transfer.kind == Kind::Call && !by_register)) {
       if ((marks_[target] & (kArmEntry | kThumbEntry)) != 0) return;
       // What was itself misread may look like a call.
@@ -147,7 +146,7 @@ class ArmGuess {
       size_t length = 0;
       if ((marks_[here] & kData) == 0) {
         set = set_at(address, set, flows_in);
-        length = instruction_length(set, bytes);
+        length = isa::instruction_length(set, bytes);
         if (length == 4 && (marks_[here + 1] & (kData | kThumbEntry)) != 0) length = 0;
       }
       const Content content = length == 0 ? Content::Data : Content::Code;
@@ -160,7 +159,7 @@ class ArmGuess {
         continue;
       }
       const Piece piece{address, bytes.first(length), content, set};
-      const Instruction instruction = tracker.follow(piece);
+      const Instruction instruction = tracker.follow(piece.decoded());
       if (isa::is_branch(instruction.transfer) || tracker.literal()) note(tracker, instruction);
       flows_in = (flows_in || !piece.can_pad()) && continues(instruction.transfer);
       address += length;

@@ -115,8 +115,8 @@ void add_call_targets(const Image& image, const Region& region, AddressRange ran
     if (piece->content != Content::Code) continue;
     // Only RISC-V needs registers for an ordinary call.
     const isa::Transfer transfer = image.set == InstructionSet::Riscv64
-                                       ? tracker.follow(*piece).transfer
-                                       : transfer_of(*piece);
+                                       ? tracker.follow(piece->decoded()).transfer
+                                       : piece->decoded().transfer;
     ++instructions;
     if (transfer.kind != isa::Transfer::Kind::Call) {
       if (piece->set == InstructionSet::Thumb && piece->bytes.size() == 4) ++wide;

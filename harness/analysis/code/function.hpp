@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/binary/unwind_index.hpp"
-#include "harness/isa/transfer.hpp"
+#include "harness/isa/instruction.hpp"
 
 /// What the code of an ELF file consists of; docs/reference/size.md has the rules. Addresses are
 /// those of link time without ARM's Thumb bit; in an object they are offsets in a section. Views
@@ -62,13 +62,21 @@ struct Counts {
   }
 };
 
+/// As much of the decoded form as is worth keeping for every instruction of a file.
 struct Instruction {
   uint64_t address = 0;
   std::span<const uint8_t> bytes;
   InstructionSet set = InstructionSet::X86_64;
+  isa::Operation operation = isa::Operation::Other;
   /// It is conditional inside an IT block. Where a relocation or RISC-V's `auipc` gives the target,
   /// that is the target, or there is none if it lies in another section of an object.
   isa::Transfer transfer;
+
+  [[nodiscard]] uint64_t end() const { return address + bytes.size(); }
+  [[nodiscard]] bool is_nop_or_trap() const {
+    return operation == isa::Operation::Nop || operation == isa::Operation::Trap;
+  }
+  [[nodiscard]] isa::Instruction decoded() const { return isa::decode(set, address, bytes); }
 };
 
 /// A way out of a function other than a return.

@@ -71,7 +71,7 @@ class GapFiller {
       }
       if (!is_first && piece->can_pad()) continue;
       if (!named && !flows && piece->address > furthest) break;
-      const Instruction instruction = tracker.follow(*piece);
+      const Instruction instruction = tracker.follow(piece->decoded());
       const isa::Transfer& transfer = instruction.transfer;
       if (tracker.dispatches()) {
         const JumpTable table = read_jump_table(image_, region_, tracker, inside);

@@ -69,15 +69,8 @@ void split_by_symbols(Region& region, const Image& image) {
 }  // namespace
 
 std::optional<InstructionSet> instruction_set_of(const ElfFile& elf) {
-  if (elf.big_endian()) return std::nullopt;
-  if (elf.machine() == EM_ARM && elf.bits() == 32) {
-    return arm_profile(elf) == 'M' ? InstructionSet::Thumb : InstructionSet::Arm;
-  }
-  if (elf.bits() != 64) return std::nullopt;
-  if (elf.machine() == EM_X86_64) return InstructionSet::X86_64;
-  if (elf.machine() == EM_AARCH64) return InstructionSet::Aarch64;
-  if (elf.machine() == EM_RISCV) return InstructionSet::Riscv64;
-  return std::nullopt;
+  const std::optional<InstructionSet> set = isa::set_of_file(elf);
+  return set == InstructionSet::Arm && arm_profile(elf) == 'M' ? InstructionSet::Thumb : set;
 }
 
 Image::Image(const ElfFile& file, const ElfFile* debug_file)

@@ -35,10 +35,8 @@ class Image {
   std::vector<Symbol> symbols;
   std::vector<Region> regions;  ///< by section
 
-  [[nodiscard]] bool is_arm() const {
-    return set == InstructionSet::Arm || set == InstructionSet::Thumb;
-  }
-  [[nodiscard]] size_t pointer_width() const { return is_arm() ? 4 : 8; }
+  [[nodiscard]] bool is_arm() const { return isa::is_arm32(set); }
+  [[nodiscard]] size_t pointer_width() const { return isa::architecture(set).bits / 8; }
 
   /// Where a branch to `value` leads: without the Thumb bit, and wrapped around.
   [[nodiscard]] uint64_t code_address(uint64_t value) const {

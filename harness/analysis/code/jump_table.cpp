@@ -61,7 +61,7 @@ std::optional<Value> case_helper_table(const Image& image, const Region& region,
   const std::string_view code = image.elf.bytes_at(call.transfer.target.value_or(0));
   for (const CaseHelper& helper : kCaseHelpers) {
     if (name != helper.name && !code.starts_with(helper.start)) continue;
-    const uint64_t after = call.address + call.bytes.size();
+    const uint64_t after = call.end();
     if (helper.width < 4) return inline_table(after, helper.width, helper.is_signed);
     Value words = inline_table((after + 2) & ~uint64_t{3}, helper.width, helper.is_signed);
     words.shift = 0;

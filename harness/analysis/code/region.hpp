@@ -10,6 +10,7 @@
 #include "harness/binary/elf_tables.hpp"
 #include "harness/binary/unwind_index.hpp"
 #include "harness/isa/length.hpp"
+#include "harness/isa/linking.hpp"
 
 namespace harness::code {
 
@@ -94,6 +95,7 @@ struct Piece {
   InstructionSet set = InstructionSet::X86_64;
 
   [[nodiscard]] uint64_t end() const { return address + bytes.size(); }
+  [[nodiscard]] isa::Instruction decoded() const { return isa::decode(set, address, bytes); }
   [[nodiscard]] bool is_zero() const {
     return std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; });
   }
@@ -104,7 +106,7 @@ struct Piece {
   /// Whether it is padding, if it lies outside a function.
   [[nodiscard]] bool can_pad() const {
     return content != Content::Variable &&
-           (is_blank() || (content == Content::Code && is_filler(set, bytes)));
+           (is_blank() || (content == Content::Code && isa::is_padding(set, bytes)));
   }
 };
 
@@ -121,7 +123,7 @@ class Sweep {
     const auto left = static_cast<size_t>(std::min(region_.span_end(span_), end_) - address_);
     Piece piece{address_, region_.from(address_).first(left), span.content, span.set};
     if (span.content == Content::Code) {
-      const size_t length = instruction_length(span.set, piece.bytes);
+      const size_t length = isa::instruction_length(span.set, piece.bytes);
       if (length == 0) piece.content = Content::Undecodable;
       if (length != 0 || span.set == InstructionSet::X86_64) {
         piece.bytes = piece.bytes.first(std::max<size_t>(length, 1));

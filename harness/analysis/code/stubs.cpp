@@ -36,7 +36,7 @@ std::vector<Function> find_stubs(const Image& image, const Region& region) {
       continue;
     }
     start = start.value_or(piece->address);
-    const isa::Transfer transfer = tracker.follow(*piece).transfer;
+    const isa::Transfer transfer = tracker.follow(piece->decoded()).transfer;
     // A Thumb caller's way into an ARM stub is `bx pc` and a filler.
     const bool in_lead = piece->set == InstructionSet::Thumb && piece->address < *start + 4;
     if ((continues(transfer) || in_lead) && piece->end() < region.end) continue;

@@ -7,7 +7,6 @@
 
 #include "harness/analysis/code/function.hpp"
 #include "harness/analysis/code/image.hpp"
-#include "harness/analysis/code/step.hpp"
 
 namespace harness::code {
 
@@ -24,6 +23,17 @@ struct Value {
   std::optional<uint64_t> source;  ///< that address, without its variable part
 };
 
+/// What an instruction adds up, for its result or for the address of its load.
+struct Sum {
+  isa::Register first = isa::kNoRegister;
+  isa::Operand second;
+  bool is_loaded = false;
+
+  [[nodiscard]] isa::RegisterSet registers() const {
+    return isa::mask(first) | isa::mask(second.reg);
+  }
+};
+
 /// Follows constants and loads through instructions in the order of their addresses, to tell where
 /// computed branches lead. What is not certain is a hint, which its user must check.
 class Tracker {
@@ -34,10 +44,16 @@ class Tracker {
   void join() { certain_ = 0; }
 
   /// A computed branch to a certain address gets that as its target.
-  Instruction follow(const Piece& piece);
+  Instruction follow(const isa::Instruction& next);
 
-  /// What the last instruction did.
-  [[nodiscard]] const Step& step() const { return step_; }
+  /// The last instruction, as it is encoded.
+  [[nodiscard]] const isa::Instruction& last() const { return last_; }
+
+  /// Absent if the last instruction does nothing that can help to form an address.
+  [[nodiscard]] const std::optional<Sum>& sum() const { return sum_; }
+
+  /// The registers whose values the last instruction replaced for good.
+  [[nodiscard]] isa::RegisterSet overwritten() const { return last_.writes & ~restored(); }
 
   /// What the last instruction computed: for a computed branch, its destination.
   [[nodiscard]] const Value& result() const { return result_; }
@@ -53,25 +69,27 @@ class Tracker {
   [[nodiscard]] std::optional<AddressRange> literal() const { return literal_; }
 
  private:
-  [[nodiscard]] Value get(uint8_t reg) const;
-  [[nodiscard]] Value sum(const Step& step) const;
-  Value load(const Step& step);
-  void execute(const Step& step, const Piece& piece, bool conditional);
-  void resolve(const Step& step, Instruction& instruction);
-  void check_range(const Step& step, const isa::Transfer& transfer, uint64_t address);
+  [[nodiscard]] Value get(isa::Register reg) const;
+  [[nodiscard]] Value add(const Sum& sum) const;
+  [[nodiscard]] isa::RegisterSet restored() const;
+  Value load(const Sum& sum);
+  Value compute();
+  void execute();
+  void resolve(Instruction& instruction);
+  void check_range(const isa::Transfer& transfer);
 
   const Image& image_;
   const Region& region_;
-  std::array<Value, Step::kPc> values_;
-  uint64_t known_ = 0;  // these four have a bit for each register
-  uint64_t certain_ = 0;
-  uint64_t varying_ = 0;
-  uint64_t popped_ = 0;
-  uint64_t pc_ = 0;
-  unsigned governed_ = 0;  // the instructions left in an IT block
-  bool linked_ = false;    // the last instruction was `mov lr, pc`
+  std::array<Value, isa::kRegisters> values_;
+  isa::RegisterSet known_ = 0;
+  isa::RegisterSet certain_ = 0;
+  isa::RegisterSet varying_ = 0;
+  isa::RegisterSet popped_ = 0;
+  isa::ItBlock it_block_;
+  bool linked_ = false;  // the last instruction was `mov lr, pc`
 
-  Step step_;
+  isa::Instruction last_;
+  std::optional<Sum> sum_;
   Value result_;
   bool dispatches_ = false;
   std::optional<AddressRange> literal_;
@@ -82,12 +100,7 @@ class Tracker {
   std::map<uint64_t, uint64_t> checked_ahead_;  // by the target of the check's branch
 };
 
-isa::Transfer transfer_of(const Piece& instruction);
-
-/// Whether the next instruction may run after this one, if every call returns.
-inline bool continues(const isa::Transfer& transfer) {
-  using Kind = isa::Transfer::Kind;
-  return transfer.conditional || (transfer.kind != Kind::Jump && transfer.kind != Kind::Return);
-}
+/// Whether it is ARM's `mov lr, pc`, which makes a call of the jump after it.
+bool sets_link(const isa::Instruction& instruction);
 
 }  // namespace harness::code

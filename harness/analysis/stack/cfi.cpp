@@ -7,31 +7,17 @@
 #include <cstdlib>
 
 #include "harness/binary/elf_tables.hpp"
+#include "harness/isa/instruction_set.hpp"
 
 namespace harness::stack {
-namespace {
-
-/// DWARF's number, from each processor's ABI.
-unsigned stack_pointer_of(uint16_t machine) {
-  switch (machine) {
-    case EM_X86_64:
-      return 7;
-    case EM_AARCH64:
-      return 31;
-    case EM_ARM:
-      return 13;
-    default:
-      return 2;
-  }
-}
-
-}  // namespace
 
 void Cfi::Closer::operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
 void Cfi::Closer::operator()(Dwarf_CFI* cfi) const { dwarf_cfi_end(cfi); }
 
 Cfi::Cfi(const ElfFile& elf)
-    : stack_pointer_(stack_pointer_of(elf.machine())), eh_frame_(dwarf_getcfi_elf(elf.handle())) {
+    : stack_pointer_(
+          isa::architecture(isa::set_of_machine(elf.machine()).value()).dwarf_stack_pointer),
+      eh_frame_(dwarf_getcfi_elf(elf.handle())) {
   // Opening the DWARF inflates all of it, if it is compressed.
   const auto has_frames = [](const Section& section) { return section.name == ".debug_frame"; };
   if (std::ranges::none_of(sections_of(elf), has_frames)) return;

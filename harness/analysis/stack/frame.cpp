@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "harness/analysis/stack/idioms.hpp"
+#include "harness/analysis/code/tracker.hpp"
 #include "harness/analysis/stack/stack_depth.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -44,8 +44,10 @@ struct Piece {
   }
 };
 
-uint64_t end_of(const Instruction& instruction) {
-  return instruction.address + instruction.bytes.size();
+/// Whether it is a RISC-V call that links in t0, as that of `__riscv_save_N` does.
+bool calls_millicode(const Instruction& call) {
+  constexpr isa::Register kT0 = 5;
+  return call.set == InstructionSet::Riscv64 && call.decoded().writes == isa::mask(kT0);
 }
 
 class Walk {
@@ -150,9 +152,9 @@ class Walk {
       if (here.round[index] != 0 && here.round[index] != round_) return;
       here.round[index] = round_;
       const Instruction& instruction = here.instructions[index];
-      const uint64_t next = end_of(instruction);
+      const uint64_t next = instruction.end();
       // HARNESS_UNLOCK puts back the mode that HARNESS_LOCK read, so the stack stays the same.
-      if (!here.is_runtime || !writes_control_bits(instruction)) {
+      if (!here.is_runtime || instruction.operation != isa::Operation::WriteControl) {
         depth_.step(path, instruction, [&] { return stated_depth(here, next); });
       }
       if (const auto limit = path.scanner.compared_with()) probe_limit = limit;
@@ -163,7 +165,7 @@ class Walk {
         if (!probes && !branch(here, index, path)) return;
         probe_limit.reset();
       }
-      if (!is_filler(instruction))
+      if (!instruction.is_nop_or_trap())
         is_doubtful = transfer.kind == isa::Transfer::Kind::Call && !transfer.conditional;
       if (!goes_on(here, index, path, is_doubtful)) return;
     }
@@ -172,7 +174,7 @@ class Walk {
   /// Whether the next instruction simply continues the walk.
   bool goes_on(const Piece& here, size_t index, const Path& path, bool is_doubtful) {
     const Instruction& instruction = here.instructions[index];
-    const uint64_t next = end_of(instruction);
+    const uint64_t next = instruction.end();
     if (index + 1 == here.instructions.size() || here.instructions[index + 1].address != next) {
       if (is_doubtful) return false;
       if (const Call* call = here.call_at(instruction.address, true)) {
@@ -195,8 +197,7 @@ class Walk {
   bool branch(const Piece& here, size_t index, Path& path) {
     const Instruction& instruction = here.instructions[index];
     const isa::Transfer& transfer = instruction.transfer;
-    if (transfer.kind == isa::Transfer::Kind::Return ||
-        is_popped_return(here.instructions, index)) {
+    if (transfer.kind == isa::Transfer::Kind::Return) {
       path.released_if_taken = 0;
       return transfer.conditional;
     }
@@ -204,8 +205,9 @@ class Walk {
     depth_.deepen(taken, -std::exchange(taken.released_if_taken, 0));
     path.released_if_taken = 0;
     const Call* const call = here.call_at(instruction.address, false);
-    const bool links =
-        transfer.kind == isa::Transfer::Kind::Call || is_linked_jump(here.instructions, index);
+    const bool links = transfer.kind == isa::Transfer::Kind::Call ||
+                       (index > 0 && instruction.set == InstructionSet::Arm &&
+                        code::sets_link(here.instructions[index - 1].decoded()));
     if (const code::Switch* table = here.switch_at(instruction.address)) {
       if (call != nullptr && links) note_call(here, *call, taken);
       (table->targets.empty() ? computed_from_ : switch_from_) = taken;
@@ -276,7 +278,7 @@ class Walk {
       const Instruction& instruction = here.instructions[index];
       depth_.step(path, instruction, [] { return std::nullopt; });
       if (is_branch(instruction.transfer) && !instruction.transfer.target) return;
-      address = instruction.transfer.target.value_or(end_of(instruction));
+      address = instruction.transfer.target.value_or(instruction.end());
     }
     is_cut_short_ = true;
   }
@@ -293,7 +295,7 @@ class Walk {
     if (!source || (!is_bounded && !computed_from_)) return;
     for (size_t index = 0; index < here.instructions.size(); ++index) {
       const Instruction& instruction = here.instructions[index];
-      if (here.round[index] != 0 || is_filler(instruction)) continue;
+      if (here.round[index] != 0 || instruction.is_nop_or_trap()) continue;
       Path path = *source;
       if (const std::optional<int64_t> stated = stated_depth(here, instruction.address)) {
         path = fresh_path(instruction.set, *stated);

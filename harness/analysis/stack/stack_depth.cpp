@@ -2,27 +2,22 @@
 
 #include <algorithm>
 
-#include "harness/analysis/stack/idioms.hpp"
-
 namespace harness::stack {
 namespace {
 
 using Change = isa::StackEffect::Change;
 
-constexpr int64_t kRedZone = 128;
 /// Keeps sums within range whatever constants the code has.
 constexpr int64_t kFarthest = int64_t{1} << 40U;
-
-bool is_arm(InstructionSet set) {
-  return set == InstructionSet::Arm || set == InstructionSet::Thumb;
-}
 
 int64_t within_reach(int64_t distance) { return std::clamp(distance, -kFarthest, kFarthest); }
 
 }  // namespace
 
 StackDepth::StackDepth(InstructionSet set)
-    : set_(set), at_entry_(set == InstructionSet::X86_64 ? 8 : 0), peak_(at_entry_) {
+    : architecture_(isa::architecture(set)),
+      at_entry_(architecture_.link == isa::kNoRegister ? architecture_.bits / 8 : 0),
+      peak_(at_entry_) {
   origins_[0] = at_entry_;
 }
 
@@ -36,17 +31,15 @@ int64_t StackDepth::peak(bool is_leaf) const { return std::max(peak_, is_leaf ? 
 
 /// A caller aligns the stack as the ABI asks. Code that asks for no more does not rely on that.
 int64_t StackDepth::aligned(int64_t depth, int64_t alignment) const {
-  const int64_t word = is_arm(set_) ? 4 : 8;
+  const int64_t word = architecture_.bits / 8;
   const int64_t given = 2 * word;
   if (alignment <= given) return depth + std::max<int64_t>(0, alignment - word);
   return ((depth + given - 1) & -given) + alignment - given;
 }
 
-void StackDepth::note_operand(const Path& path, const code::Instruction& instruction) {
-  const std::optional<StackOperand> operand = stack_operand(instruction, path.scanner);
-  if (!operand) return;
-  int64_t& peak = operand->is_exact ? peak_ : leaf_peak_;
-  peak = std::max(peak, std::min(of(operand->position), of(path) + kRedZone));
+void StackDepth::note_operand(const isa::StackOperand& operand, isa::StackPosition pointer) {
+  int64_t& peak = operand.is_exact ? peak_ : leaf_peak_;
+  peak = std::max(peak, std::min(of(operand.position), of(pointer) + architecture_.red_zone));
 }
 
 void StackDepth::note_unknown_move(Path& path, const isa::StackEffect& effect, int64_t before,
@@ -65,9 +58,9 @@ void StackDepth::note_unknown_move(Path& path, const isa::StackEffect& effect, i
 
 void StackDepth::step(Path& path, const code::Instruction& instruction,
                       const Authority& authority) {
-  note_operand(path, instruction);
   const isa::StackPosition before = path.scanner.position();
   const isa::StackEffect effect = path.scanner.next({instruction.address, instruction.bytes});
+  if (const auto operand = path.scanner.operand()) note_operand(*operand, before);
   if (effect.change == Change::None) return;
   const bool transfers = is_branch(instruction.transfer);
   if (transfers || effect.conditional) {
@@ -79,7 +72,7 @@ void StackDepth::step(Path& path, const code::Instruction& instruction,
     if (effect.amount > 0) path.released_if_taken += effect.amount;
     return deepen(path, std::max<int64_t>(0, -effect.amount));
   }
-  if (path.scanner.position().origin == instruction.address + instruction.bytes.size()) {
+  if (path.scanner.position().origin == instruction.end()) {
     note_unknown_move(path, effect, of(before), authority());
   }
   peak_ = std::max(peak_, of(path));

@@ -42,11 +42,11 @@ class StackDepth {
  private:
   [[nodiscard]] int64_t of(isa::StackPosition position) const;
   [[nodiscard]] int64_t aligned(int64_t depth, int64_t alignment) const;
-  void note_operand(const Path& path, const code::Instruction& instruction);
+  void note_operand(const isa::StackOperand& operand, isa::StackPosition pointer);
   void note_unknown_move(Path& path, const isa::StackEffect& effect, int64_t before,
                          const std::optional<int64_t>& stated);
 
-  InstructionSet set_;
+  const isa::Architecture& architecture_;
   int64_t at_entry_;
   int64_t peak_;
   int64_t leaf_peak_ = 0;

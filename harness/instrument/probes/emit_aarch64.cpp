@@ -24,7 +24,7 @@ void mark(Code& code, uint64_t address) {
   code.put32(0xa8c107e0);  // LDP x0, x1, [sp], #16
 }
 
-void call_from_elsewhere(Code& code, const Original& call) {
+void call_from_elsewhere(Code& code, const Instruction& call) {
   const uint32_t word = call.word();
   const bool is_plain_blr = (word & 0xfffffc1fU) == 0xd63f0000 && slice(word, 9, 5) != kLr;
   if (!call.transfer.target && !is_plain_blr) refuse_to_move(call);

@@ -25,10 +25,10 @@ void mark(Code& code, uint64_t address) {
   code.put32(0xe8bd0003);  // POP {r0, r1}
 }
 
-void call_from_elsewhere(Code& code, const Original& call) {
+void call_from_elsewhere(Code& code, const Instruction& call) {
   const isa::Transfer& transfer = call.transfer;
-  const uint32_t reg = slice(call.word(), 3, 0);
-  if (!transfer.target && ((call.word() & ~0xfU) != 0xe12fff30 || reg == kLr)) refuse_to_move(call);
+  const uint32_t reg = call.second.reg;
+  if (!transfer.target && reg == kLr) refuse_to_move(call);
   arm_relocator().load_address(code, kLr, call.end());
   if (!transfer.target) return code.put32(kBx | reg);
   if (!transfer.switches_mode) return arm_relocator().jump(code, *transfer.target, kIp);

@@ -44,10 +44,11 @@ void mark(Code& code, uint64_t address) {
   code.put16(0xbc03);  // POP {r0, r1}
 }
 
-void call_from_elsewhere(Code& code, const Original& call) {
+void call_from_elsewhere(Code& code, const Instruction& call) {
   const isa::Transfer& transfer = call.transfer;
-  const uint32_t reg = slice(call.word(), 6, 3);
-  if (!transfer.target && ((call.word() & 0xff87U) != 0x4780 || reg == kLr)) refuse_to_move(call);
+  constexpr isa::Register kSp = 13;  // BLXNS changes it
+  const uint32_t reg = call.second.reg;
+  if (!transfer.target && (reg == kLr || call.uses(kSp))) refuse_to_move(call);
   thumb_relocator().load_address(code, kLr, call.end() + 1);
   if (!transfer.target) return code.put16(kBx | reg << 3U);
   if (!transfer.switches_mode) return thumb_relocator().jump(code, *transfer.target, kIp);

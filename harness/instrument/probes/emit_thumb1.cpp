@@ -41,11 +41,11 @@ void mark(Code& code, uint64_t address) {
   code.put16(0xbc03);  // POP {r0, r1}
 }
 
-void call_from_elsewhere(Code& code, const Original& call) {
+void call_from_elsewhere(Code& code, const Instruction& call) {
   constexpr uint32_t kLr = 14;
-  const uint32_t reg = slice(call.word(), 6, 3);
-  if (!call.transfer.target && ((call.word() & 0xff87U) != 0x4780 || reg == kLr))
-    refuse_to_move(call);
+  constexpr isa::Register kSp = 13;  // BLXNS changes it
+  const uint32_t reg = call.second.reg;
+  if (!call.transfer.target && (reg == kLr || call.uses(kSp))) refuse_to_move(call);
   code.put16(kPushR0);
   thumb1_relocator().load_address(code, 0, call.end() + 1);
   code.put16(kMoveR0ToLr);

@@ -1,3 +1,5 @@
+#include <vector>
+
 #include "harness/instrument/probes/emitter.hpp"
 #include "harness/isa/x86/opcode_table.hpp"
 
@@ -29,20 +31,21 @@ void mark(Code& code, uint64_t address) {
   code.put8(1);
 }
 
-void jump_to_callee(Code& code, const Original& call) {
+void jump_to_callee(Code& code, const Instruction& call) {
   if (call.transfer.target) return springboard(code, *call.transfer.target);
-  std::string bytes(call.bytes);
+  std::vector<uint8_t> bytes(call.bytes.begin(), call.bytes.end());
   const isa::x86::Encoding encoding = isa::x86::split(call.bytes);
   if (look_up(encoding).mnemonic() != isa::x86::Mnemonic::Call) refuse_to_move(call);
   bytes[encoding.modrm_at] ^= 0x30;  // CALL's /2 becomes JMP's /4
-  Original jump = call;
+  Instruction jump = call;
   jump.bytes = bytes;
-  x86_relocator().relocate(code, {&jump, 1}, {});
+  x86_relocator().move(code, jump, {});
 }
 
 /// A real call keeps the processor's stack of returns in step; its address is then corrected.
-void call_from_elsewhere(Code& code, const Original& call) {
-  if (call.mentions("rsp") != 0) refuse_to_move(call);
+void call_from_elsewhere(Code& code, const Instruction& call) {
+  const bool loads_from_stack = call.memory.loads && call.memory.base == isa::x86::Rsp;
+  if (loads_from_stack || call.first == isa::x86::Rsp) refuse_to_move(call);
   code.append("\xe8\x01\x00\x00\x00\xcc"sv);
   const uint64_t correction = call.end() - (code.here() - 1);
   if (!fits(correction, 32)) throw Unsafe(kOutOfReach);
@@ -54,7 +57,7 @@ void call_from_elsewhere(Code& code, const Original& call) {
 /// The return address is then in the red zone, which probes and signals leave alone.
 void hide_return(Code& code) { code.append("\x48\x8d\x64\x24\x08"sv); }  // LEA rsp, [rsp + 8]
 
-void finish_call(Code& code, const Original& call) {
+void finish_call(Code& code, const Instruction& call) {
   code.append("\x48\x8d\x64\x24\xf8"sv);  // LEA rsp, [rsp - 8]
   jump_to_callee(code, call);
 }

@@ -30,12 +30,12 @@ struct Emitter {
 
   /// Does what an unconditional call does, and so returns to where it was linked. It may change
   /// what the calling convention lets a linker's veneer change.
-  void (*call_from_elsewhere)(Code& code, const Original& call);
+  void (*call_from_elsewhere)(Code& code, const Instruction& call);
 
   /// For a call that has called its springboard, as a shadow stack needs: puts the stack pointer
   /// where the probes expect it, if that differs, and later goes on to the callee.
   void (*hide_return)(Code& code) = nullptr;
-  void (*finish_call)(Code& code, const Original& call) = nullptr;
+  void (*finish_call)(Code& code, const Instruction& call) = nullptr;
 };
 
 const Emitter& x86_emitter();

@@ -10,17 +10,16 @@
 namespace harness::instrument {
 namespace {
 
-/// ADR gives an address, and ADD the low bits of one whose page ADRP gave.
-void add_aarch64_values(const Original& instruction, std::vector<uint64_t>& pages,
-                        std::vector<uint64_t>& values) {
-  const uint32_t word = instruction.word();
-  const auto distance = static_cast<uint64_t>(
-      static_cast<int32_t>((slice(word, 23, 5) << 2U | slice(word, 30, 29)) << 11U) / 2048);
-  if ((word & 0x9f000000U) == 0x10000000) values.push_back(instruction.address + distance);
-  if ((word & 0x9f000000U) == 0x90000000)
-    pages.push_back((instruction.address / 4096 + distance) * 4096);
-  if ((word & 0xffc00000U) != 0x91000000) return;
-  for (const uint64_t page : pages) values.push_back(page + slice(word, 21, 10));
+/// An address may be relative to the PC, or be the sum of its upper bits and a later constant.
+void add_relative_values(const Instruction& instruction, std::vector<uint64_t>& pages,
+                         std::vector<uint64_t>& values) {
+  if (const std::optional<uint64_t> address = instruction.relative_address()) {
+    (instruction.operation == isa::Operation::UpperBits ? pages : values).push_back(*address);
+  } else if (instruction.operation == isa::Operation::Add && instruction.width == 0 &&
+             instruction.first != isa::kNoRegister && instruction.second.reg == isa::kNoRegister) {
+    for (const uint64_t page : pages)
+      values.push_back(page + static_cast<uint64_t>(instruction.second.immediate));
+  }
 }
 
 /// A literal is an address, or its distance from an instruction that adds the PC.
@@ -31,23 +30,16 @@ void add_arm_values(const Outline& outline, const ElfFile& elf, std::vector<uint
       elf.bytes_at(start).substr(0, outline.units.back().end() + kPoolAfter - start);
   std::vector<uint64_t> bases = {0};
   for (const Unit& unit : outline.units) {
-    for (const Original& instruction : unit.instructions) {
-      if (!instruction.text.starts_with("add") || instruction.mentions("pc") == 0) continue;
-      bases.push_back(instruction.address + (instruction.bytes.size() == 2 ? 4 : 8));
+    for (const Instruction& instruction : unit.instructions) {
+      if (instruction.operation == isa::Operation::Add && instruction.reads_pc() &&
+          !instruction.relative_address())
+        bases.push_back(instruction.pc);
     }
   }
   for (size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
     for (const uint64_t base : bases)
       values.push_back(static_cast<uint32_t>(base + word_in<uint32_t>(bytes, offset)) & ~1U);
   }
-}
-
-void add_x86_values(const Original& instruction, bool is_fixed, std::vector<uint64_t>& values) {
-  const std::string_view bytes = instruction.bytes;
-  if (instruction.displacement != 0)
-    values.push_back(instruction.end() +
-                     static_cast<uint64_t>(word_in<int32_t>(bytes, instruction.displacement)));
-  if (is_fixed && bytes.size() > 4) values.push_back(word_in<uint32_t>(bytes, bytes.size() - 4));
 }
 
 }  // namespace
@@ -85,9 +77,11 @@ bool has_label_as_value(const Outline& outline, const ElfFile& elf,
                                std::ranges::lower_bound(pointers, outline.units.back().end()));
   std::vector<uint64_t> pages;
   for (const Unit& unit : outline.units) {
-    if (elf.machine() == EM_X86_64)
-      add_x86_values(unit.instructions.front(), elf.type() == ET_EXEC, values);
-    if (elf.machine() == EM_AARCH64) add_aarch64_values(unit.instructions.front(), pages, values);
+    const Instruction& instruction = unit.instructions.back();
+    add_relative_values(instruction, pages, values);
+    // Where the file cannot move, an x86 instruction may end with a whole address.
+    if (elf.type() == ET_EXEC && instruction.bytes.size() > 4)
+      values.push_back(isa::little_endian(instruction.bytes.last(4)));
   }
   if (elf.machine() == EM_ARM) add_arm_values(outline, elf, values);
   // The cases of a known switch are open already, as is the entry.

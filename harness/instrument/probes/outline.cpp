@@ -11,37 +11,26 @@
 namespace harness::instrument {
 namespace {
 
-bool starts_with_any(const Original& instruction, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](auto start) { return instruction.text.starts_with(start); });
-}
+using isa::Operation;
 
-bool is_filler(const Original& instruction) {
-  const auto is_all = [&](char byte) {
-    return instruction.bytes.find_first_not_of(byte) == std::string_view::npos;
+bool is_filler(const Instruction& instruction) {
+  const auto is_all = [&](uint8_t value) {
+    return std::ranges::all_of(instruction.bytes, [&](uint8_t byte) { return byte == value; });
   };
-  return instruction.text.find("nop") != std::string::npos || is_all('\0') || is_all('\xcc') ||
-         instruction.text == "mov r8, r8" || instruction.text == "xchgw %ax, %ax";
+  return instruction.operation == Operation::Nop || is_all(0) || is_all(0xcc);
 }
 
-void check_instruction(const Original& instruction) {
+void check_instruction(const Instruction& instruction) {
   if (instruction.transfer.kind == isa::Transfer::Kind::SystemCall) {
     throw Unsafe("it makes a system call, from which a signal or a new thread may have to unwind");
   }
-  const bool switches_stacks =
-      (instruction.text.starts_with("msr ") &&
-       std::ranges::any_of(std::array{"psp", "msp", "control", "SPSel"},
-                           [&](const char* name) { return instruction.mentions(name) != 0; })) ||
-      instruction.text.starts_with("cps #") || instruction.text.starts_with("srs");
-  if (instruction.transfer.leaves_exception || switches_stacks) {
+  if (instruction.transfer.leaves_exception || instruction.operation == Operation::SwitchStack) {
     throw Unsafe("it switches stacks or returns from an exception");
   }
 }
 
 bool can_move(const Unit& unit, const Emitter& emitter) {
-  const Original& last = unit.instructions.back();
-  // Armv8.1-M's loops count as they branch.
-  if (starts_with_any(last, {"le ", "letp ", "wls"})) return false;
+  const Instruction& last = unit.instructions.back();
   try {
     Code trial(unit.address());
     if (!unit.is_call()) {
@@ -61,19 +50,16 @@ void mark_sequences(Outline& outline) {
   constexpr size_t kLongestPredicated = 4;
   std::vector<Unit>& units = outline.units;
   for (size_t index = 0; index < units.size(); ++index) {
-    const Original& instruction = units[index].instructions.back();
-    if (starts_with_any(instruction, {"vpt", "vpst"})) {
+    const Operation operation = units[index].instructions.back().operation;
+    if (operation == Operation::PredicateBlock) {
       for (size_t next = index; next <= index + kLongestPredicated && next < units.size(); ++next)
         units[next].is_movable = false;
     }
-    if (!starts_with_any(instruction, {"ldrex", "ldaex", "ldxr", "ldaxr", "ldxp", "ldaxp"}))
-      continue;
+    if (operation != Operation::LoadExclusive) continue;
     for (size_t next = index + 1; next <= index + kLongestExclusive && next < units.size();
          ++next) {
       units[next].is_exclusive = true;
-      if (starts_with_any(units[next].instructions.back(),
-                          {"strex", "stlex", "stxr", "stlxr", "stxp", "stlxp"}))
-        break;
+      if (units[next].instructions.back().operation == Operation::StoreExclusive) break;
     }
   }
 }
@@ -133,19 +119,16 @@ void Outliner::add_units(size_t piece, Outline& outline) {
     throw Unsafe("it has bytes that are no known instruction");
   CodeReader& reader = readers_.try_emplace(function.set, function.set, cpu_).first->second;
   reader.restart();
-  unsigned governed = 0;
   for (const code::Instruction& instruction : body.instructions) {
     if (instruction.set != function.set) throw Unsafe("it changes between ARM and Thumb within");
-    std::optional<Original> original =
+    if (!reader.is_in_it_block()) outline.units.emplace_back();
+    const std::optional<Instruction> original =
         reader.read(instruction.address, module_.elf().bytes_at(instruction.address));
     if (!original) throw Unsafe("it has bytes that are no known instruction");
-    original->transfer.conditional = instruction.transfer.conditional;
     check_instruction(*original);
-    if (governed == 0) outline.units.emplace_back();
-    governed = governed != 0 ? governed - 1 : original->governs;
     Unit& unit = outline.units.back();
     unit.room_end = original->end();
-    unit.instructions.push_back(std::move(*original));
+    unit.instructions.push_back(*original);
     const auto call =
         std::ranges::lower_bound(body.calls, instruction.address, {}, &code::Call::site);
     if (call != body.calls.end() && call->site == instruction.address &&
@@ -212,7 +195,7 @@ void Outliner::keep_protections(InstructionSet set, Outline& outline) const {
   constexpr std::string_view kNops = "\x90\x90\x90";  // only x86's calls differ in length
   for (size_t index = 0; index < outline.units.size(); ++index) {
     Unit& unit = outline.units[index];
-    unit.prefix = target_mark(set, unit.instructions.front(), index == outline.entry);
+    unit.prefix = target_mark(unit.instructions.front(), index == outline.entry);
     unit.is_open = unit.is_open || !unit.prefix.empty();
     if (!unit.is_call()) continue;
     // It would become a jump, which BTI does not allow at the start of a function.

@@ -22,7 +22,7 @@ struct Probe {
 
 /// An instruction, or a whole IT block: what moves as one.
 struct Unit {
-  std::vector<Original> instructions;
+  std::vector<Instruction> instructions;
   std::optional<code::Call> call;  ///< how it leaves the function, unless it returns
 
   bool is_movable = true;

@@ -109,7 +109,7 @@ class TrampolineWriter {
     const Emitter& emitter = *function.outline.emitter;
     if (unit.calls_springboard) return emitter.finish_call(code, unit.instructions.back());
     if (unit.is_call()) return emitter.call_from_elsewhere(code, unit.instructions.back());
-    std::vector<Original> run = unit.instructions;
+    std::vector<Instruction> run = unit.instructions;
     if (unit.on_leaving.empty()) {
       const std::optional<size_t> target = function.outline.target_of(unit);
       if (target && function.plan.is_moved[*target] &&
@@ -117,7 +117,7 @@ class TrampolineWriter {
         run.back().transfer.target = find(function.outline.units[*target], Inside, code);
       return emitter.relocator.relocate(code, run, {});
     }
-    Original last = run.back();
+    Instruction last = run.back();
     if (last.transfer.conditional) {
       // The instruction lends its condition to a branch, and is then done unconditionally.
       run.back().transfer = {.kind = isa::Transfer::Kind::Jump,
@@ -133,7 +133,7 @@ class TrampolineWriter {
     define(unit, After, code);
   }
 
-  void leave(const Unit& unit, Original last, const Emitter& emitter, Code& code) const {
+  void leave(const Unit& unit, Instruction last, const Emitter& emitter, Code& code) const {
     const auto callee =
         last.transfer.target ? entries_.find(*last.transfer.target) : entries_.end();
     const bool reports =
@@ -159,7 +159,8 @@ class TrampolineWriter {
     write_probes(unit.on_leaving, emitter, code);
     if (last.transfer.target) return emitter.relocator.jump(code, *last.transfer.target, {});
     last.transfer.conditional = false;
-    emitter.relocator.relocate(code, {&last, 1}, {});
+    last.is_in_it_block = false;
+    emitter.relocator.move(code, last, {});
   }
 
   const std::vector<Patched>& functions_;

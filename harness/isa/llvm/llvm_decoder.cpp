@@ -38,7 +38,6 @@ using TripleName = std::string;
 struct Dialect {
   const char* triple;
   const char* features;
-  isa::Transfer (*transfer)(const isa::RawInstruction&);
 };
 
 Dialect dialect_of(InstructionSet set, const std::string& core) {
@@ -46,18 +45,18 @@ Dialect dialect_of(InstructionSet set, const std::string& core) {
       "+neon,+crypto,+crc,+fp-armv8,+fullfp16,+dotprod,+mp,+trustzone,+virtualization";
   switch (set) {
     case InstructionSet::X86_64:
-      return {"x86_64", "", isa::decode_x86};
+      return {"x86_64", ""};
     case InstructionSet::Aarch64:
-      return {"aarch64", "+all", isa::decode_aarch64};
+      return {"aarch64", "+all"};
     case InstructionSet::Arm:
-      return {"armv8a", kArm, isa::decode_arm};
+      return {"armv8a", kArm};
     case InstructionSet::Thumb:
-      if (!core.starts_with("cortex-m")) return {"thumbv8a", kArm, isa::decode_thumb};
-      return {"thumbv8.1m.main", "+mve.fp,+fp-armv8d16,+lob,+8msecext", isa::decode_thumb};
+      if (!core.starts_with("cortex-m")) return {"thumbv8a", kArm};
+      return {"thumbv8.1m.main", "+mve.fp,+fp-armv8d16,+lob,+8msecext"};
     case InstructionSet::Riscv64:
       break;
   }
-  return {"riscv64", "+64bit,+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh", isa::decode_riscv};
+  return {"riscv64", "+64bit,+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh"};
 }
 
 void register_targets() {
@@ -123,7 +122,7 @@ class LlvmDecoder final : public Decoder {
                             .opcode = static_cast<uint16_t>(last_.getOpcode()),
                             .length = static_cast<uint8_t>(length),
                             .kind = known->opcode.kind};
-    const isa::Transfer transfer = dialect_.transfer({.bytes = bytes.first(length)});
+    const isa::Transfer transfer = isa::transfer_of(set_, {.bytes = bytes.first(length)});
     if (isa::is_branch(transfer)) {
       instruction.kind = InstructionClass::Branch;
       instruction.conditional = transfer.conditional;

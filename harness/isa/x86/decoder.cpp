@@ -326,9 +326,3 @@ bool is_padding(std::span<const uint8_t> bytes) {
 }
 
 }  // namespace harness::isa::x86
-
-harness::isa::Transfer harness::isa::decode_x86(const RawInstruction& raw) {
-  Instruction instruction{.address = raw.address, .bytes = raw.bytes};
-  x86::decode(instruction);
-  return instruction.bytes.size() == raw.bytes.size() ? instruction.transfer : Transfer{};
-}

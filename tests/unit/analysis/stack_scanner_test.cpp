@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "harness/analysis/stack/idioms.hpp"
 #include "harness/analysis/stack/module.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
@@ -241,7 +240,7 @@ void check_against_cfi(const std::string& path) {
       const std::optional<int64_t> after = module.cfi().depth_at(next);
       const int64_t earlier = std::exchange(undescribed, 0);
       if (!before || !after || next >= function.end) continue;
-      if (is_branch(instruction.transfer) || stack::is_filler(instruction)) continue;
+      if (is_branch(instruction.transfer) || instruction.is_nop_or_trap()) continue;
       const int64_t stated = *before - *after;
       if (stated != 0) ++changes;
       if (may_lag && stated == 0 && effect.amount > 0) undescribed = effect.amount;

@@ -218,9 +218,12 @@ INSTANTIATE_TEST_SUITE_P(
 // AMD's manual, volume 4: the prefix decides whether two immediates follow.
 TEST(X86Length, OfExtrqAndInsertq) {
   using Bytes = std::array<uint8_t, 6>;
-  EXPECT_EQ(x86_layout(Bytes{0x66, 0x0f, 0x78, 0xc0, 24, 16}).length, 6);
-  EXPECT_EQ(x86_layout(Bytes{0xf2, 0x0f, 0x78, 0xc1, 24, 16}).length, 6);
-  EXPECT_EQ(x86_layout(Bytes{0x0f, 0x78, 0xc1}).length, 3) << "VMREAD";
+  EXPECT_EQ(isa::instruction_length(InstructionSet::X86_64, Bytes{0x66, 0x0f, 0x78, 0xc0, 24, 16}),
+            6);
+  EXPECT_EQ(isa::instruction_length(InstructionSet::X86_64, Bytes{0xf2, 0x0f, 0x78, 0xc1, 24, 16}),
+            6);
+  EXPECT_EQ(isa::instruction_length(InstructionSet::X86_64, Bytes{0x0f, 0x78, 0xc1}), 3)
+      << "VMREAD";
 }
 
 }  // namespace

@@ -87,12 +87,11 @@ char read_arm(const Listed& listed) {
 }
 
 isa::Transfer decode(const std::string& target, const Listed& listed) {
-  const isa::RawInstruction instruction{listed.address, listed.bytes};
-  if (target == "x86_64") return isa::decode_x86(instruction);
-  if (target == "aarch64") return isa::decode_aarch64(instruction);
-  if (target == "riscv64") return isa::decode_riscv(instruction);
-  return listed.one_unit && listed.bytes.size() == 4 ? isa::decode_arm(instruction)
-                                                     : isa::decode_thumb(instruction);
+  using enum InstructionSet;
+  InstructionSet set = listed.one_unit && listed.bytes.size() == 4 ? Arm : Thumb;
+  if (target != "armv7")
+    set = target == "x86_64" ? X86_64 : target == "aarch64" ? Aarch64 : Riscv64;
+  return isa::transfer_of(set, {listed.address, listed.bytes});
 }
 
 void expect_agreement(const std::string& target, const std::string& triplet, Reading reading) {
