@@ -35,7 +35,7 @@ std::vector<std::string> missed_by_function(const Observations& observed, const 
           "; mark it __attribute__((noinline))");
     }
   }
-  if (observed.totals.headless_calls != 0) {
+  if (observed.totals.partial_calls != 0) {
     missed.emplace_back(
         "a caller has its first part inlined, and no DWARF shows where; build with -g, or mark it "
         "__attribute__((noinline))");

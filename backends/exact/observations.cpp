@@ -17,7 +17,8 @@ void mark_killed_threads(SharedCounters& shared, pid_t program, const ExitStatus
   const bool program_is_exact =
       ended_between_blocks(exit) && std::count_if(slots.begin(), slots.end(), in_program) == 1;
   for (SharedCounters::Slot& slot : slots) {
-    if (slot.owner != 0 && !(program_is_exact && in_program(slot))) doubt_last_block(slot.counts);
+    if (slot.owner != 0 && !(program_is_exact && in_program(slot)))
+      mark_last_block_uncertain(slot.counts);
   }
 }
 

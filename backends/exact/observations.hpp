@@ -26,8 +26,8 @@ struct Observations {
   bool has_sent_ending_signal = false;  ///< the program may have sent the signal that ended it
   std::vector<std::string> shortages;   ///< the ways in which the program lacked memory
   std::vector<std::string> modules;  ///< the files that code ran from, when a function is watched
-  std::optional<trace::EdgeTables> edge_tables;  ///< if they were asked for and all had room
-  std::optional<CallTrace> calls;                ///< likewise
+  std::optional<trace::EdgeProfiles> edge_tables;  ///< if they were asked for and all had room
+  std::optional<CallTrace> calls;                  ///< likewise
   std::vector<std::pair<uint32_t, std::string>> module_numbers;  ///< for the edges and the calls
 
   trace::MachineHistory machine;  ///< of a whole emulated one

@@ -11,7 +11,7 @@
 namespace harness::exact {
 namespace {
 
-using Part = trace::EdgeTables::Part;
+using Part = trace::EdgeProfiles::Part;
 
 constexpr std::array kPhases = {kStartUpPhase, kMainPhase, kExitPhase};
 
@@ -29,7 +29,7 @@ std::optional<Recording::Scope> scope_for(const Part* part, const trace::Counts&
                                           const Observations& observed,
                                           std::vector<Counter>& counters) {
   if (part != nullptr && part->counts.instructions == counts.instructions) {
-    return Recording::Scope{part->flow, bound_of(counters, observed)};
+    return Recording::Scope{part->profile, bound_of(counters, observed)};
   }
   for (Counter& counter : counters) {
     if (timing::awaited_by(counter) == nullptr) continue;
@@ -53,7 +53,7 @@ void add_phases(const ResultBuilder& builder, const Observations& observed, Run&
     Phase phase{.name = std::string(kPhases[index]),
                 .counters = builder.counters_of(parts[index].counts, false)};
     for (Counter& counter : phase.counters) counter.bound = bound;
-    recording.phases[run.phases.size()] = {parts[index].flow, bound};
+    recording.phases[run.phases.size()] = {parts[index].profile, bound};
     run.phases.push_back(std::move(phase));
   }
 }
@@ -118,7 +118,7 @@ std::optional<Recording> ResultBuilder::record(const Observations& observed, Run
   Recording recording{
       .core = modelling.core, .has_added_caches = modelling.has_added_caches, .program = program};
   const trace::Counts& counts = scope_of(observed.totals);
-  const trace::EdgeTables* const tables = observed.edge_tables ? &*observed.edge_tables : nullptr;
+  const trace::EdgeProfiles* const tables = observed.edge_tables ? &*observed.edge_tables : nullptr;
   if (counts.instructions != 0) {
     const Part* const total = tables == nullptr  ? nullptr
                               : function.empty() ? &tables->whole
@@ -142,7 +142,7 @@ std::optional<Recording> ResultBuilder::record(const Observations& observed, Run
   recording.calls = observed.calls;
   recording.modules = observed.module_numbers;
   if (observed.calls && !recording.total) {
-    recording.total = {.profile = tables->whole.flow, .matches_count = false};
+    recording.total = {.profile = tables->whole.profile, .matches_count = false};
   }
   return recording;
 }

@@ -137,8 +137,8 @@ Region region_of(const ResultBuilder& builder, const trace::RegionTotals& totals
     if (!counter.value) continue;
     const Event& event = builder.events[index];
     counter.raw_value = value_of(event, totals.raw);
-    counter.min = value_of(event, totals.least);
-    counter.max = value_of(event, totals.most);
+    counter.min = value_of(event, totals.min);
+    counter.max = value_of(event, totals.max);
     if (totals.outermost == 0) counter = never_ended(counter.name);
   }
   return region;

@@ -39,7 +39,7 @@ ThreadRecorder::ThreadRecorder(RunRecorder& run, const ThreadRecorder* sibling)
   if (!run_.recording().edges) return;
   edges_ = run_.take_recorder();
   edges_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
-  counter_.record_in(*edges_);
+  counter_.record_edges_in(*edges_);
   if (run_.recording().calls) take_follower();
 }
 
@@ -52,7 +52,7 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
   if (parent.edges_) {
     edges_ = run_.take_recorder();
     edges_->inherit(*parent.edges_);
-    counter_.record_in(*edges_);
+    counter_.record_edges_in(*edges_);
   }
   counter_.move_to(counts_);
   join_run();
@@ -61,7 +61,7 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
   *process_ = {.number = ++table.processes, .threads = 1};
   calls_ = std::make_unique<trace::CallRecorder>(table, false);
   calls_->start_child(process_->number, *parent.calls_);
-  counter_.profile_in(*calls_);
+  counter_.record_calls_in(*calls_);
 }
 
 ThreadRecorder::~ThreadRecorder() {
@@ -128,7 +128,7 @@ void ThreadRecorder::take_follower() {
     process_->idle_followers.pop_back();
     calls_->reuse();
   }
-  counter_.profile_in(*calls_);
+  counter_.record_calls_in(*calls_);
 }
 
 void ThreadRecorder::attach(Context& context, CodeCache& cache) {
@@ -157,7 +157,7 @@ void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
     ++taken_blocks_;
   } else if (is_counted && state.executed != state.length) {
     flush();
-    counter_.take_back(state.executed, state.length);
+    counter_.roll_back(state.executed, state.length);
     rest_ = state.address;
     resumes_ = true;
   }
@@ -245,7 +245,7 @@ void ThreadRecorder::replay() {
   }
   advance_to(collected_);
   block_log_.clear();
-  counter_.overlap().book_others();
+  counter_.overlap().record_others();
   if (run_.shared().overlaps.has_several_threads()) publish_progress();
 }
 
@@ -259,7 +259,7 @@ void ThreadRecorder::count_single_step(const LoggedBlock& block) {
 
 void ThreadRecorder::enter_handler(uint64_t frame, uint64_t address) {
   flush();
-  if (handlers_.size() == trace::ThreadCounter::kMostNestedHandlers) {
+  if (handlers_.size() == trace::ThreadCounter::kMaxNestedHandlers) {
     handlers_.erase(handlers_.begin());
   }
   handlers_.push_back({frame, resumes_ && rest_ == address ? rest_ : std::nullopt});

@@ -27,7 +27,7 @@ class Engine {
   virtual void connect(Launch& launch, Watch& watch) = 0;
 
   [[nodiscard]] virtual trace::Totals totals_so_far() = 0;
-  virtual exact::Observations finish(pid_t program, const ExitStatus& ending) = 0;
+  virtual exact::Observations finish(pid_t program, const ExitStatus& status) = 0;
 
   /// Adds what it was asked to find of stacks and heaps, once the rest of the run is described.
   virtual void add_memory(Run& /*run*/) {}

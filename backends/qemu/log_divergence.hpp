@@ -5,7 +5,7 @@
 
 namespace harness::qemu {
 
-/// Adds what a logged call shows of QEMU running the program otherwise than Linux would.
+/// Adds what a logged call shows of QEMU running the program differently from Linux.
 void note_divergence(const LoggedCall& call, exact::Divergences& divergences);
 
 }  // namespace harness::qemu

@@ -45,11 +45,11 @@ class LogEngine final : public Engine {
 
   trace::Totals totals_so_far() override { return reader_.totals(); }
 
-  exact::Observations finish(pid_t /*program*/, const ExitStatus& ending) override {
+  exact::Observations finish(pid_t /*program*/, const ExitStatus& status) override {
     // The pipe holds all that is left of the program's log; a child may go on writing for ever.
     for (ssize_t left = kPipeSize, got = 1; left > 0 && got > 0; left -= got) got = read_some();
-    if (ending.left_running) leave_drain();
-    return reader_.finish(ending);
+    if (status.left_running) leave_drain();
+    return reader_.finish(status);
   }
 
  private:

@@ -14,12 +14,12 @@ namespace {
 bool is_open(const LoggedCall& call) { return call.name == "open" || call.name == "openat"; }
 
 void apply_munmap(const LoggedCall& call, trace::CodeMap& code) {
-  constexpr uint64_t kLeastPage = 4096;
+  constexpr uint64_t kMinPageSize = 4096;
   if (call.name != "munmap") return;
   const std::vector<std::string_view> arguments = split(call.arguments, ',');
   if (arguments.size() != 2) return;
   const uint64_t start = number_in(arguments[0]);
-  if (start % kLeastPage == 0) code.unmap(start, start + number_in(arguments[1]));
+  if (start % kMinPageSize == 0) code.unmap(start, start + number_in(arguments[1]));
 }
 
 }  // namespace

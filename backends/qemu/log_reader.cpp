@@ -15,7 +15,7 @@ namespace {
 using Kind = isa::Transfer::Kind;
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kLongestLine = size_t{1} << 20U;
+constexpr size_t kMaxLineLength = size_t{1} << 20U;
 
 constexpr std::string_view kTrace = "Trace ";
 constexpr std::string_view kStop = "Stopped execution of TB chain before ";
@@ -66,14 +66,16 @@ bool carries_on(const trace::Block& block, const trace::Block& next) {
 LogReader::LogReader(InstructionSet isa, const Executable& program, const std::string& sysroot,
                      const std::string& function, const trace::InlinedCode& inlined)
     : blocks_(isa, !function.empty()),
-      code_(isa, {function, inlined}, *book_),
+      code_(isa, {function, inlined}, *regions_),
       modules_(program.path, program.loader, sysroot, code_) {}
 
-LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::ThreadCounts& tally) {
-  Thread& thread = threads_.try_emplace(cpu, tally).first->second;
+LogReader::Thread& LogReader::start_thread(unsigned cpu, trace::ThreadCounts& counts) {
+  Thread& thread = threads_.try_emplace(cpu, counts).first->second;
   thread.counter.record_overlap_in(
       *overlaps_,
-      [this](size_t index) { return index < tallies_.size() ? &tallies_[index] : nullptr; },
+      [this](size_t index) {
+        return index < thread_counts_.size() ? &thread_counts_[index] : nullptr;
+      },
       trace::OverlapRecorder::Sampling::AtBoundaries);
   return thread;
 }
@@ -87,7 +89,7 @@ void LogReader::feed(std::string_view bytes) {
     }
     bytes.remove_prefix(end + 1);
   }
-  if (!forked_ && partial_line_.size() < kLongestLine) partial_line_ += bytes;
+  if (!forked_ && partial_line_.size() < kMaxLineLength) partial_line_ += bytes;
 }
 
 void LogReader::read_line(std::string_view line) {
@@ -150,7 +152,8 @@ void LogReader::read_trace(std::string_view line) {
     }
   }
   const auto known = threads_.find(*cpu);
-  latest_ = known != threads_.end() ? &known->second : &start_thread(*cpu, tallies_.emplace_back());
+  latest_ =
+      known != threads_.end() ? &known->second : &start_thread(*cpu, thread_counts_.emplace_back());
   count_announced(*latest_, block);
   latest_->announced = block;
   latest_->announced_code = *code;
@@ -179,7 +182,7 @@ void LogReader::count_announced(Thread& thread, const trace::Block* next) {
   const uint32_t done =
       (restarts ? index_of(*block, next->address) : std::nullopt).value_or(block->instructions);
   for (const trace::Marker& marker : block->place.markers) {
-    if (marker.index < done) thread.counter.mark(marker, *book_);
+    if (marker.index < done) thread.counter.mark(marker, *regions_);
   }
 }
 
@@ -224,10 +227,10 @@ void LogReader::read_reset(std::string_view line) {
   const auto ended = cpu ? threads_.find(*cpu) : threads_.end();
   if (ended == threads_.end()) return;
   count_announced(ended->second);
-  trace::ThreadCounts& tally = ended->second.tally;
+  trace::ThreadCounts& counts = ended->second.counts;
   const bool was_latest = latest_ == &ended->second;
   threads_.erase(ended);
-  Thread& fresh = start_thread(*cpu, tally);
+  Thread& fresh = start_thread(*cpu, counts);
   if (was_latest) latest_ = &fresh;
 }
 
@@ -238,9 +241,9 @@ void LogReader::read_signal(std::string_view line) {
   // If the signal is another's, the latest may yet be stopped before its block, so that waits.
   if (threads_.size() == 1 || is_fault(name)) count_announced(*latest_);
   (latest_->announced == nullptr ? latest_->signal : latest_->later_signal) = name;
-  if (threads_.size() > 1) latest_->tally.lost_track.add(1);
+  if (threads_.size() > 1) latest_->counts.lost_track.add(1);
   if (!is_fault(name)) return;
-  for (auto& [cpu, thread] : threads_) doubt_last_block(thread.tally);
+  for (auto& [cpu, thread] : threads_) mark_last_block_uncertain(thread.counts);
 }
 
 // The log does not say which thread makes a call either. Others that are at one may be asleep in
@@ -292,7 +295,7 @@ void LogReader::end_call(std::string_view result) {
 
 trace::Totals LogReader::totals() const {
   trace::Totals sum;
-  for (const trace::ThreadCounts& tally : tallies_) add_to(sum, tally);
+  for (const trace::ThreadCounts& counts : thread_counts_) add_to(sum, counts);
   return sum;
 }
 
@@ -305,27 +308,27 @@ std::optional<exact::FaultSite> LogReader::fault_place(const Thread& thread) con
                           std::move(path), offset};
 }
 
-exact::Observations LogReader::finish(const ExitStatus& ending) {
+exact::Observations LogReader::finish(const ExitStatus& status) {
   if (!forked_) read_line(std::exchange(partial_line_, {}));
   const bool replaced = is_in_exec_ && !exited_;
-  const bool killed = ending.signal != 0 && !forked_ && !replaced;
-  const bool was_sent = divergences_.has_sent(ending.signal);
+  const bool killed = status.signal != 0 && !forked_ && !replaced;
+  const bool was_sent = divergences_.has_sent(status.signal);
   std::vector<exact::FaultSite> faults;
   for (auto& [cpu, thread] : threads_) {
     count_announced(thread);
-    if (killed && !was_sent && exact::is_fault_signal(ending.signal)) {
+    if (killed && !was_sent && exact::is_fault_signal(status.signal)) {
       if (auto place = fault_place(thread)) faults.push_back(std::move(*place));
     }
-    if (killed && (!exact::ended_between_blocks(ending) || threads_.size() > 1)) {
-      doubt_last_block(thread.tally);
+    if (killed && (!exact::ended_between_blocks(status) || threads_.size() > 1)) {
+      mark_last_block_uncertain(thread.counts);
     }
   }
   exact::Observations observed{.totals = totals(),
-                               .regions = book_->regions(),
-                               .dropped_regions = book_->dropped(),
+                               .regions = regions_->regions(),
+                               .dropped_regions = regions_->dropped(),
                                .had_threads = threads_.size() > 1,
                                .losses = losses_,
-                               .divergences = exact::describe_divergences(divergences_, ending),
+                               .divergences = exact::describe_divergences(divergences_, status),
                                .faults = std::move(faults),
                                .has_sent_ending_signal = was_sent || !killed,
                                .modules = modules_.paths()};
@@ -334,7 +337,7 @@ exact::Observations LogReader::finish(const ExitStatus& ending) {
     observed.losses.push_back(std::string("counting stopped when the program called ") +
                               (forked_ ? "fork" : "exec") +
                               ": QEMU's log follows one process, so use a QEMU with plugins");
-  } else if (!exited_ && ending.signal == 0) {
+  } else if (!exited_ && status.signal == 0) {
     observed.losses.emplace_back(
         "QEMU's log ended before the program did, which may have closed its descriptor");
   }

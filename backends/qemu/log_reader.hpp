@@ -33,14 +33,14 @@ class LogReader {
   void feed(std::string_view bytes);
 
   [[nodiscard]] trace::Totals totals() const;
-  exact::Observations finish(const ExitStatus& ending);
+  exact::Observations finish(const ExitStatus& status);
 
  private:
   struct Thread {
-    explicit Thread(trace::ThreadCounts& own) : tally(own) {}
+    explicit Thread(trace::ThreadCounts& own) : counts(own) {}
 
-    trace::ThreadCounts& tally;
-    trace::ThreadCounter counter{tally};
+    trace::ThreadCounts& counts;
+    trace::ThreadCounter counter{counts};
     /// Logged, but not counted yet: QEMU may still say that it stopped before the block.
     const trace::Block* announced = nullptr;
     uint64_t announced_code = 0;
@@ -49,7 +49,7 @@ class LogReader {
     std::string later_signal;       ///< delivered since the announced block was logged
   };
 
-  Thread& start_thread(unsigned cpu, trace::ThreadCounts& tally);
+  Thread& start_thread(unsigned cpu, trace::ThreadCounts& counts);
   void note_start(std::string_view call);
   void read_line(std::string_view line);
   void read_record(std::string_view line);
@@ -67,7 +67,7 @@ class LogReader {
   bool claim_stop(const Thread& thread, const trace::Block* next);
 
   trace::BlockTable blocks_;
-  ZeroPages<trace::RegionTable> book_;
+  ZeroPages<trace::RegionTable> regions_;
   ZeroPages<trace::OverlapTable> overlaps_;
   trace::CodeMap code_;
   LogModules modules_;
@@ -76,7 +76,7 @@ class LogReader {
   std::unordered_map<uint64_t, const trace::Block*> translated_;  // by address, until first run
   std::unordered_map<uint64_t, const trace::Block*> by_code_;     // by QEMU's generated code
   std::map<unsigned, Thread> threads_;                            // by CPU
-  std::deque<trace::ThreadCounts> tallies_;  // a thread takes over that of its CPU
+  std::deque<trace::ThreadCounts> thread_counts_;  // a thread takes over that of its CPU
   Thread* latest_ = nullptr;
   std::unordered_map<uint64_t, unsigned> unclaimed_stops_;  // by generated code
   std::unordered_set<uint64_t> return_sites_;

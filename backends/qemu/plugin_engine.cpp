@@ -1,8 +1,8 @@
 #include <sys/socket.h>
 
 #include "backends/exact/shared/shared_counters.hpp"
-#include "backends/qemu/account_memory.hpp"
 #include "backends/qemu/engine.hpp"
+#include "backends/qemu/memory_results.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::qemu {
@@ -25,13 +25,13 @@ class PluginEngine final : public Engine {
                                                ? exact::OptionalSection::EdgesAndCalls
                                            : settings_.core ? exact::OptionalSection::Edges
                                                             : exact::OptionalSection::None;
-    ledger_ = exact::create_shared_counters(serialize(settings_), file_, section);
-    write_inlined(*ledger_, inlined);
+    shared_ = exact::create_shared_counters(serialize(settings_), file_, section);
+    write_inlined(*shared_, inlined);
   }
 
   [[nodiscard]] std::vector<std::string> emulator_options() const override {
     std::vector<std::string> options =
-        plugin_options(settings_.plugin, "ledger=" + std::to_string(file_.get()));
+        plugin_options(settings_.plugin, "counters=" + std::to_string(file_.get()));
     if (monitor_[1]) {
       const std::string socket = "socket,id=harness,fd=" + std::to_string(monitor_[1].get());
       options.insert(options.end(), {"-chardev", socket, "-mon", "chardev=harness,mode=readline"});
@@ -47,20 +47,20 @@ class PluginEngine final : public Engine {
   }
 
   void add_memory(Run& run) override {
-    if (settings_.follows_memory) describe_memory(*ledger_, !settings_.pools.empty(), run);
+    if (settings_.follows_memory) describe_memory(*shared_, !settings_.pools.empty(), run);
   }
 
-  trace::Totals totals_so_far() override { return exact::totals_in(*ledger_); }
+  trace::Totals totals_so_far() override { return exact::totals_in(*shared_); }
 
-  exact::Observations finish(pid_t program, const ExitStatus& ending) override {
-    return exact::read_observations(*ledger_, program, ending);
+  exact::Observations finish(pid_t program, const ExitStatus& status) override {
+    return exact::read_observations(*shared_, program, status);
   }
 
  private:
   Settings settings_;
   std::array<Descriptor, 2> monitor_;
   Descriptor file_;
-  exact::CountersMapping ledger_;
+  exact::CountersMapping shared_;
 };
 
 }  // namespace

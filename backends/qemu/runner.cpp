@@ -165,7 +165,7 @@ class QemuRunner final : public Runner {
                  .pools = job_.memory.pools,
                  .tracks_each_page = tracks_each_page(emulator_.version),
                  .wrapped_program = real_path(program_.path).value_or(""),
-                 .stand_in = job_.stand_in};
+                 .wrapped_copy = job_.wrapped_copy};
     settings_.count_rep_iterations = builder_.modelling.models;
     for (const Event& event : job_.events) {
       if (is_event(event.base, kRepIterations)) settings_.count_rep_iterations = true;

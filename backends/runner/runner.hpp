@@ -25,7 +25,8 @@ struct Job : Request {
   std::vector<std::string> arguments;  ///< with argv[0]
   Environment environment;
   bool default_events = false;  ///< the user named none, so a backend may add its own
-  std::string stand_in;  ///< a copy of the program with wrapped allocators, to load in its place
+  std::string
+      wrapped_copy;  ///< a copy of the program with wrapped allocators, to load in its place
 };
 
 inline bool is_firmware(const Job& job) {

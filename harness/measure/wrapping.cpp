@@ -132,7 +132,7 @@ class Wrapping {
     write_new_file(copy, rewritten.image, kProgramMode);
     plan_.originals[copy] = real_path(path).value_or(path);
     if (path == program_.path) {
-      job_.stand_in = copy;
+      job_.wrapped_copy = copy;
     } else {
       add_once(search_path_, folder());
     }

@@ -34,8 +34,8 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
-/// What the program's files say of a block. Functions are known only when one is watched, or in
-/// a profile.
+/// What the program's files say of a block. Functions are known only when one is watched or a
+/// profile is made.
 struct Place {
   std::vector<Marker> markers;
   Landmark landmark = Landmark::None;
@@ -54,7 +54,7 @@ struct Place {
   /// runs into it.
   std::optional<uint64_t> watched_entry;
 
-  /// The indices of the instructions at which inlined copies of it start and stop, in turn.
+  /// The indices of the instructions at which inlined copies of it start and stop, alternately.
   std::vector<uint32_t> inlined_edges;
   std::vector<uint32_t> inlined_calls;  ///< and of those at which a call of such a copy begins
   bool has_merged_copy = false;         ///< one of them shares code with that of another function

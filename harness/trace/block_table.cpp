@@ -12,7 +12,7 @@ namespace {
 
 using Kind = isa::Transfer::Kind;
 
-constexpr uint64_t kSmallestPage = 1024;
+constexpr uint64_t kMinPageSize = 1024;
 
 uint64_t end_of(const isa::RawInstruction& instruction) {
   return instruction.address + instruction.bytes.size();
@@ -21,15 +21,15 @@ uint64_t end_of(const isa::RawInstruction& instruction) {
 /// How likely `exit` is as the end of a block that was entered through a pointer, which is a
 /// function's first block as a rule. A block ends without a branch only at the end of a page.
 int plausibility(const isa::Transfer& exit, uint64_t end) {
-  if (exit.kind == Kind::None) return end % kSmallestPage == 0 ? 3 : 0;
+  if (exit.kind == Kind::None) return end % kMinPageSize == 0 ? 3 : 0;
   if (exit.conditional || exit.kind == Kind::SystemCall) return 1;
   return exit.kind == Kind::Call ? 2 : 4;
 }
 
 }  // namespace
 
-// Engines tell the length of each instruction but not the instruction set. Lengths and alignment
-// settle nearly every block; for the rest, the branch that leads to it has left word.
+// Engines give the length of each instruction, but not the instruction set. Lengths and alignment
+// decide nearly every block. For the rest, the branch that leads to it says which set to expect.
 bool BlockTable::is_thumb(std::span<const isa::RawInstruction> instructions) const {
   for (const isa::RawInstruction& instruction : instructions) {
     if (instruction.bytes.size() != 4 || instruction.address % 4 != 0) return true;
@@ -44,7 +44,7 @@ bool BlockTable::is_thumb(std::span<const isa::RawInstruction> instructions) con
   const isa::RawInstruction& last = instructions.back();
   // At the end of a page, the bytes of a branch may as well be no branch: the neighbours decide.
   constexpr uint64_t kNear = 512;
-  for (uint64_t back = 2; back <= kNear && end_of(last) % kSmallestPage == 0; back += 2) {
+  for (uint64_t back = 2; back <= kNear && end_of(last) % kMinPageSize == 0; back += 2) {
     const auto neighbour = expected_thumb_.find(instructions.front().address - back);
     if (neighbour != expected_thumb_.end()) return neighbour->second;
   }
@@ -61,7 +61,7 @@ void BlockTable::drop_peeked_bytes(std::span<isa::RawInstruction> instructions) 
                   [](const isa::RawInstruction& one) { return one.address % 4 != 0; });
   for (isa::RawInstruction& instruction : instructions) {
     const size_t size = instruction.bytes.size();
-    if (size < 4 || end_of(instruction) % kSmallestPage != 0 || !is_known_thumb) continue;
+    if (size < 4 || end_of(instruction) % kMinPageSize != 0 || !is_known_thumb) continue;
     const bool is_wide = isa::starts_wide_thumb(isa::little_endian(instruction.bytes.first(2)));
     instruction.bytes = instruction.bytes.first(is_wide ? 4 : 2);
   }

@@ -12,7 +12,7 @@ std::string name_of(const CallTable::Thread& thread, bool with_process) {
   return with_process ? "process " + std::to_string(thread.process) + ", " + name : name;
 }
 
-/// A block that was taken back after a change of function may leave a count just below 0.
+/// A block that was rolled back after a change of function may leave a count just below 0.
 Work finished(Work work) {
   if (work.instructions > INT64_MAX) work.instructions = 0;
   work.counts.rep_iterations /= 2;

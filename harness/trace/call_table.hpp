@@ -11,7 +11,7 @@ namespace harness::trace {
 
 /// The functions, calls and chains of calls of every thread. Any thread of any process may add to
 /// it, so it can lie in shared memory, and it can be read whenever they have stopped, even by a
-/// kill. All zero bytes are an empty book. Pointers in it mean nothing to a reader.
+/// kill. It is empty when all its bytes are zero. Pointers in it mean nothing to a reader.
 class CallTable {
  public:
   /// Records are numbered from 1, so that 0 is none.

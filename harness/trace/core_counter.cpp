@@ -7,22 +7,22 @@ namespace {
 
 using Kind = isa::Transfer::Kind;
 
-constexpr size_t kMostCallsInHandler = 4096;
+constexpr size_t kMaxCallsInHandler = 4096;
 
 }  // namespace
 
-CoreCounter::CoreCounter(ThreadCounts& tally, Vectors& vectors, MachineHistory& history)
-    : tally_(tally),
+CoreCounter::CoreCounter(ThreadCounts& counts, Vectors& vectors, MachineHistory& history)
+    : counts_(counts),
       vectors_(vectors),
       history_(history),
-      task_(&tasks_.try_emplace(0, tally).first->second) {}
+      task_(&tasks_.try_emplace(0, counts).first->second) {}
 
-void CoreCounter::profile_in(CallTable& book, bool has_models, uint32_t core) {
-  call_table_ = &book;
+void CoreCounter::record_calls_in(CallTable& table, bool has_models, uint32_t core) {
+  call_table_ = &table;
   has_models_ = has_models;
   core_ = core;
   start_profile(*task_);
-  task_->counter.profile_in(*task_->calls);
+  task_->counter.record_calls_in(*task_->calls);
 }
 
 void CoreCounter::start_profile(Task& task) {
@@ -40,11 +40,11 @@ void CoreCounter::cut(uint64_t address, uint32_t done_there) {
   const Block& block = *from_.block;
   const std::optional<uint32_t> index = index_of(block, address);
   if (!index || from_.resumes_at) return;
-  task_->counter.take_back(*index + done_there, block.instructions);
+  task_->counter.roll_back(*index + done_there, block.instructions);
   from_.resumes_at = address + done_there * block.lengths[*index];
 }
 
-void CoreCounter::enter_by_other_ways(const Block& block) {
+void CoreCounter::enter_slowly(const Block& block) {
   if (from_.block == nullptr) {
     vectors_.note_reset(block.address);
     history_.has_begun = true;
@@ -80,7 +80,7 @@ Exception CoreCounter::exception_at(const Block& last, const Block& to, bool has
 void CoreCounter::note_spin(const Block& block) {
   spins_ =
       &block == from_.block && block.instructions == 1 && !block.exit.conditional ? spins_ + 1 : 0;
-  if (spins_ != kLongestSpin || in_fault_ || history_.handling.exception == Exception::None) return;
+  if (spins_ != kMaxSpins || in_fault_ || history_.handling.exception == Exception::None) return;
   history_.fault = history_.handling;
   history_.fault.exception = Exception::Unclear;
   in_fault_ = true;
@@ -111,7 +111,7 @@ void CoreCounter::follow_calls_in_handler(const Block& to) {
   const Block& from = *from_.block;
   if (to.address == from.end || !isa::is_branch(from.exit)) return;
   if (from.exit.kind == Kind::Call) {
-    if (calls.size() < kMostCallsInHandler) calls.push_back(from.end);
+    if (calls.size() < kMaxCallsInHandler) calls.push_back(from.end);
   } else if (const auto call = std::find(calls.rbegin(), calls.rend(), to.address);
              call != calls.rend() && !from.exit.target) {
     calls.erase(std::prev(call.base()), calls.end());
@@ -145,7 +145,7 @@ void CoreCounter::enter_handler(const Block& handler, Exception exception) {
   spins_ = 0;
   ++history_.exceptions;
   std::vector<Level>& levels = task_->levels;
-  if (levels.size() == ThreadCounter::kMostNestedHandlers) levels.erase(levels.begin());
+  if (levels.size() == ThreadCounter::kMaxNestedHandlers) levels.erase(levels.begin());
   levels.push_back({from_, is_first_fault});
   task_->counter.enter_exception();
   task_->counter.follow(handler);
@@ -158,15 +158,15 @@ Fault CoreCounter::describe(const Block& handler, Exception exception) const {
           .address = from_.last_begun,
           .branch_before = branch_before_,
           .handler = handler.address,
-          .all = snapshot(tally_.all),
-          .watched = snapshot(tally_.watched)};
+          .all = snapshot(counts_.all),
+          .watched = snapshot(counts_.watched)};
 }
 
 void CoreCounter::note_fault(const Block& handler, Exception exception) {
   const bool is_precise = exception != Exception::Unclear && exception != Exception::SystemError;
   if (is_precise && !describe(handler, exception).follows_branch) {
     const uint32_t index = index_of(*from_.block, from_.last_begun).value_or(0);
-    task_->counter.take_back(index, index + 1);  // it did not retire
+    task_->counter.roll_back(index, index + 1);  // it did not retire
     from_.resumes_at = from_.last_begun;
   }
   if (!std::exchange(in_fault_, true)) {
@@ -180,16 +180,16 @@ bool CoreCounter::has_given_up() const {
   const Block& block = *from_.block;
   const bool spins =
       block.instructions == 1 && !block.exit.conditional && block.exit.target == block.address;
-  return spins || block.exit.sleeps || nested_faults_ >= kMostNestedFaults ||
-         tally_.all.instructions.get() > history_.fault.all.instructions + kLongestFaultHandler;
+  return spins || block.exit.sleeps || nested_faults_ >= kMaxNestedFaults ||
+         counts_.all.instructions.get() > history_.fault.all.instructions + kMaxFaultHandler;
 }
 
 void CoreCounter::switch_task(uint64_t identity) {
-  if (tasks_.size() == kMostTasks && !tasks_.contains(identity)) {
+  if (tasks_.size() == kMaxTasks && !tasks_.contains(identity)) {
     history_.had_too_many_tasks = true;
     return;
   }
-  const auto [place, is_new] = tasks_.try_emplace(identity, tally_);
+  const auto [place, is_new] = tasks_.try_emplace(identity, counts_);
   Task& next = place->second;
   if (is_new) {
     next.is_starting = true;

@@ -15,17 +15,17 @@ namespace harness::trace {
 /// exceptions from branches, and keeps an RTOS's tasks apart.
 class CoreCounter {
  public:
-  static constexpr size_t kMostTasks = 1024;
+  static constexpr size_t kMaxTasks = 1024;
   /// A fault's handler that runs this long is taken never to return.
-  static constexpr uint64_t kLongestFaultHandler = 20'000'000;
+  static constexpr uint64_t kMaxFaultHandler = 20'000'000;
   /// So is any handler that branches to itself this often.
-  static constexpr uint64_t kLongestSpin = 100'000'000;
-  static constexpr unsigned kMostNestedFaults = 2;
+  static constexpr uint64_t kMaxSpins = 100'000'000;
+  static constexpr unsigned kMaxNestedFaults = 2;
 
-  CoreCounter(ThreadCounts& tally, Vectors& vectors, MachineHistory& history);
+  CoreCounter(ThreadCounts& counts, Vectors& vectors, MachineHistory& history);
 
   /// Has each task's calls followed, once its edges are recorded. `core` numbers this one from 1.
-  void profile_in(CallTable& book, bool has_models, uint32_t core);
+  void record_calls_in(CallTable& table, bool has_models, uint32_t core);
 
   /// The instruction at `address` was the last of the current block to begin.
   void leave_block_after(uint64_t address) {
@@ -40,7 +40,7 @@ class CoreCounter {
     if (task_->levels.empty() && !from_.resumes_at && leads_to(from_, block.address)) [[likely]] {
       task_->counter.follow(block);
     } else {
-      enter_by_other_ways(block);
+      enter_slowly(block);
     }
     branch_before_ = from_.last_begun;
     from_ = {&block};
@@ -72,7 +72,7 @@ class CoreCounter {
     std::vector<uint64_t> return_addresses;
   };
   struct Task {
-    explicit Task(ThreadCounts& tally) : counter(tally) {}
+    explicit Task(ThreadCounts& counts) : counter(counts) {}
     ThreadCounter counter;
     std::unique_ptr<CallRecorder> calls;
     std::vector<Level> levels;
@@ -88,7 +88,7 @@ class CoreCounter {
 
   void cut(uint64_t address, uint32_t done_there);
   void start_profile(Task& task);
-  void enter_by_other_ways(const Block& block);
+  void enter_slowly(const Block& block);
   [[nodiscard]] bool leaves_handler(const Block& to) const;
   void leave_handler();
   void enter_handler(const Block& handler, Exception exception);
@@ -99,7 +99,7 @@ class CoreCounter {
   [[nodiscard]] Fault describe(const Block& handler, Exception exception) const;
   [[nodiscard]] bool has_given_up() const;
 
-  ThreadCounts& tally_;
+  ThreadCounts& counts_;
   Vectors& vectors_;
   MachineHistory& history_;
   std::map<uint64_t, Task> tasks_;

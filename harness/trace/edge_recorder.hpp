@@ -12,22 +12,22 @@
 
 namespace harness::trace {
 
-/// One thread's steps, and the caches and predictor of the core that it has to itself.
+/// One thread's edges, and the caches and predictor of the core that it has to itself.
 class EdgeRecorder {
  public:
   /// A core with no caches and no predictor records only what ran.
-  EdgeRecorder(EdgeTable& book, const Core& core);
+  EdgeRecorder(EdgeTable& table, const Core& core);
 
   /// Another thread takes it over, with empty caches and a predictor that knows nothing.
   void start_thread(Context::Phase phase);
 
-  /// The thread goes on in the child of a fork, which must not write to its parent's steps.
+  /// The thread goes on in the child of a fork, which must not write to its parent's edges.
   void start_child();
 
   /// Takes the context of a fork's parent, where the child has no copy of the parent's recorder.
   void inherit(const EdgeRecorder& parent);
 
-  /// `from` is the block that was entered last, unless lose_place has been called since. It has no
+  /// `from` is the block that was entered last, unless break_chain has been called since. It has no
   /// id if no edge leads to `block`.
   [[gnu::always_inline]] void enter(const Block& from, const Block& block) {
     // Branches, since an index would hold every store back until it is known.
@@ -37,7 +37,7 @@ class EdgeRecorder {
   }
 
   /// The next block does not follow the one that was entered last.
-  void lose_place() { link_ = &nowhere_; }
+  void break_chain() { link_ = &nowhere_; }
 
   /// An instruction of the current block loads or stores the bytes from `first` to `last`.
   /// `instruction` tells it from the others: emulators split a wide access up, and those of one
@@ -46,7 +46,7 @@ class EdgeRecorder {
                                            uint64_t instruction, unsigned shift) {
     const uint64_t line = first >> shift;
     const uint64_t access = (2 * line + (is_store ? 1 : 0)) ^ instruction;
-    ModelCounts& counts = step_->counts;
+    ModelCounts& counts = current_->counts;
     *(is_store ? &counts.stores : &counts.loads) += std::exchange(last_access_, access) != access;
     return data_.hits(line, last >> shift);
   }
@@ -80,9 +80,11 @@ class EdgeRecorder {
   /// The next access is another than the last, even if one instruction makes both to one line.
   void separate_accesses() { last_access_ = 0; }
 
-  void add_rep_halves(uint64_t halves) { add(step_->counts, &ModelCounts::rep_iterations, halves); }
+  void add_rep_halves(uint64_t halves) {
+    add(current_->counts, &ModelCounts::rep_iterations, halves);
+  }
 
-  /// Has the misses and the turns of `rep` added to these too.
+  /// Has the misses and the iterations of `rep` added to these too.
   void also_count_in(ModelCounts& totals) { totals_ = &totals; }
 
   /// These hold from the next block on, or from move_rest.
@@ -98,7 +100,7 @@ class EdgeRecorder {
   void move_rest(const Block& block, uint32_t first);
 
   /// The current block's instructions from `first` up to `end` did not run.
-  void take_back(const Block& block, uint32_t first, uint32_t end);
+  void roll_back(const Block& block, uint32_t first, uint32_t end);
 
  private:
   static constexpr unsigned kSlotBits = 13;
@@ -109,28 +111,28 @@ class EdgeRecorder {
     }
   };
 
-  static uint64_t mixed(uint64_t edge, uint64_t place) {
-    return (edge + place) * 0x9e3779b97f4a7c15U;
+  static uint64_t mixed(uint64_t blocks, uint64_t position) {
+    return (blocks + position) * 0x9e3779b97f4a7c15U;
   }
-  static size_t slot_of(uint64_t edge, uint64_t place) {
-    return static_cast<size_t>(mixed(edge, place) >> (64 - kSlotBits));
+  static size_t slot_of(uint64_t blocks, uint64_t position) {
+    return static_cast<size_t>(mixed(blocks, position) >> (64 - kSlotBits));
   }
 
   // Every call on the way is a tail call, so that the usual way saves no registers.
-  [[gnu::always_inline]] void take(const Step::Shortcut& shortcut, const Block& from) {
-    Step& step = *shortcut.step;
+  [[gnu::always_inline]] void take(const EdgeRecord::Shortcut& shortcut, const Block& from) {
+    EdgeRecord& record = *shortcut.record;
     const auto [first, last] = shortcut.lines;
-    const bool is_predicted = step.kind != Step::Edge::Unpredicted;
-    const int64_t count = step.count;
-    Step& before = *std::exchange(step_, &step);
-    link_ = &step;
+    const bool is_predicted = record.kind != EdgeRecord::Branch::Unpredicted;
+    const int64_t count = record.count;
+    EdgeRecord& before = *std::exchange(current_, &record);
+    link_ = &record;
     last_access_ = 0;
     const bool is_cached = code_.hits(*first, *last);
-    step.count = count + 1;
+    record.count = count + 1;
     if (!is_cached) [[unlikely]] {
-      return fetch_and_predict(step, before, from);
+      return fetch_and_predict(record, before, from);
     }
-    if (is_predicted) predict(step, before, from);
+    if (is_predicted) predict(record, before, from);
   }
 
   void add(ModelCounts& counts, uint64_t ModelCounts::* count, uint64_t amount = 1) {
@@ -138,18 +140,18 @@ class EdgeRecorder {
     totals_->*count += amount;
   }
 
-  void predict(const Step& step, Step& before, const Block& from);
-  void predict_target(const Step& step, Step& before, const Block& from);
-  void fetch_and_predict(Step& step, Step& before, const Block& from);
+  void predict(const EdgeRecord& record, EdgeRecord& before, const Block& from);
+  void predict_target(const EdgeRecord& record, EdgeRecord& before, const Block& from);
+  void fetch_and_predict(EdgeRecord& record, EdgeRecord& before, const Block& from);
   void enter_by_search(const Block& from, const Block& block);
   void note_context();
-  void prepare(Step& step, const Block& from, const Block& block);
-  Step* find(uint64_t edge, uint64_t place);
-  Step* correction(const Block& block, uint64_t place, uint32_t first);
+  void prepare(EdgeRecord& record, const Block& from, const Block& block);
+  EdgeRecord* find(uint64_t blocks, uint64_t position);
+  EdgeRecord* correction(const Block& block, uint64_t position, uint32_t first);
 
-  Step* step_ = &spare_;
-  uint64_t place_ = 0;
-  Step* link_ = &nowhere_;  // the step whose shortcuts lead to the next
+  EdgeRecord* current_ = &spare_;
+  uint64_t position_ = 0;
+  EdgeRecord* link_ = &nowhere_;  // the record whose shortcuts lead to the next
   uint64_t last_access_ = 0;
   timing::InstructionCache code_;
   timing::BranchPredictor predictor_;
@@ -159,19 +161,19 @@ class EdgeRecorder {
   timing::InstructionCache::Stamp never_cached_ = 0;
 
   ModelCounts* totals_ = &link_->counts;
-  EdgeTable& book_;
+  EdgeTable& table_;
   Core core_;
   bool is_used_ = false;
   uint64_t zeroed_ = 0;  // the block that DC ZVA wrote last
   Context context_;
   uint64_t after_main_ = 0;  // the address that `main` returns to
   std::vector<RegionTable::Id> open_;
-  std::map<std::vector<RegionTable::Id>, uint32_t> nests_;
-  Step spare_;  // counted into, and lost, if the book is full
-  Step nowhere_;
-  std::span<Step> unused_;
-  std::unordered_map<Key, Step*, Hash> steps_;
-  std::array<Step*, size_t{1} << kSlotBits> recent_{};
+  std::map<std::vector<RegionTable::Id>, uint32_t> region_sets_;
+  EdgeRecord spare_;  // counted into, and lost, if the table is full
+  EdgeRecord nowhere_;
+  std::span<EdgeRecord> unused_;
+  std::unordered_map<Key, EdgeRecord*, Hash> records_;
+  std::array<EdgeRecord*, size_t{1} << kSlotBits> recent_{};
 };
 
 }  // namespace harness::trace

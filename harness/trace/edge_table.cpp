@@ -27,25 +27,25 @@ void add_models(ModelCounts& sum, const ModelCounts& counts) {
   for (const auto count : kModelCounts) sum.*count += counts.*count;
 }
 
-/// Adds up the passages that threads, processes and contexts have recorded apart.
-void finish(EdgeTables::Part& part) {
-  std::vector<EdgeCount>& passages = part.flow.edges;
+/// Adds up the edges that threads, processes and contexts have recorded apart.
+void finish(EdgeProfiles::Part& part) {
+  std::vector<EdgeCount>& edges = part.profile.edges;
   const auto key = [](const EdgeCount& one) { return std::tie(one.block, one.from, one.first); };
-  std::sort(passages.begin(), passages.end(), [&](const EdgeCount& first, const EdgeCount& second) {
+  std::sort(edges.begin(), edges.end(), [&](const EdgeCount& first, const EdgeCount& second) {
     return key(first) < key(second);
   });
   std::vector<EdgeCount> merged;
-  for (const EdgeCount& passage : passages) {
-    if (merged.empty() || key(merged.back()) != key(passage)) {
-      merged.push_back(passage);
+  for (const EdgeCount& edge : edges) {
+    if (merged.empty() || key(merged.back()) != key(edge)) {
+      merged.push_back(edge);
     } else {
-      merged.back().count += passage.count;
+      merged.back().count += edge.count;
     }
   }
-  std::erase_if(merged, [](const EdgeCount& passage) { return passage.count == 0; });
-  passages = std::move(merged);
-  part.counts.rep_halves = part.flow.counts.rep_iterations;
-  part.flow.counts.rep_iterations /= 2;
+  std::erase_if(merged, [](const EdgeCount& edge) { return edge.count == 0; });
+  edges = std::move(merged);
+  part.counts.rep_halves = part.profile.counts.rep_iterations;
+  part.profile.counts.rep_iterations /= 2;
 }
 
 }  // namespace
@@ -69,36 +69,36 @@ uint32_t EdgeTable::add_block(const Block& block,
   return append(entry);
 }
 
-uint32_t EdgeTable::add_nest(std::span<const RegionTable::Id> regions) {
+uint32_t EdgeTable::add_region_set(std::span<const RegionTable::Id> regions) {
   return append(bytes_of(regions));
 }
 
 class EdgeTable::Reader {
  public:
-  explicit Reader(const EdgeTable& book) : book_(book) {}
+  explicit Reader(const EdgeTable& table) : table_(table) {}
 
-  EdgeTables read() && {
-    for (const Step& step : book_.steps_.all()) {
-      if (step.edge != 0) add_step(step);
+  EdgeProfiles read() && {
+    for (const EdgeRecord& record : table_.records_.all()) {
+      if (record.blocks != 0) add_record(record);
     }
-    for (EdgeTables::Part& part : flows_.phases) {
-      std::vector<EdgeCount>& all = flows_.whole.flow.edges;
-      all.insert(all.end(), part.flow.edges.begin(), part.flow.edges.end());
-      add_models(flows_.whole.flow.counts, part.flow.counts);
-      flows_.whole.counts.instructions += part.counts.instructions;
-      flows_.whole.counts.branches += part.counts.branches;
+    for (EdgeProfiles::Part& part : profiles_.phases) {
+      std::vector<EdgeCount>& all = profiles_.whole.profile.edges;
+      all.insert(all.end(), part.profile.edges.begin(), part.profile.edges.end());
+      add_models(profiles_.whole.profile.counts, part.profile.counts);
+      profiles_.whole.counts.instructions += part.counts.instructions;
+      profiles_.whole.counts.branches += part.counts.branches;
       finish(part);
     }
-    finish(flows_.whole);
-    finish(flows_.watched);
-    for (auto& [id, part] : flows_.regions) finish(part);
-    return std::move(flows_);
+    finish(profiles_.whole);
+    finish(profiles_.watched);
+    for (auto& [id, part] : profiles_.regions) finish(part);
+    return std::move(profiles_);
   }
 
  private:
-  [[nodiscard]] std::string_view entry_at(uint32_t place) const {
-    if (place == 0) return {};
-    const uint64_t* const words = &book_.words_.all()[place - 1];
+  [[nodiscard]] std::string_view entry_at(uint32_t offset) const {
+    if (offset == 0) return {};
+    const uint64_t* const words = &table_.words_.all()[offset - 1];
     return {reinterpret_cast<const char*>(words + 1), static_cast<size_t>(words[0])};
   }
 
@@ -106,53 +106,53 @@ class EdgeTable::Reader {
   uint32_t index_of(uint32_t id) {
     if (id == EdgeCount::kNoBlock) return id;
     const std::string_view entry = entry_at(id);
-    const auto [known, is_new] = indexes_.emplace(entry, flows_.code.size());
+    const auto [known, is_new] = indexes_.emplace(entry, profiles_.code.size());
     if (!is_new) return known->second;
     BlockHeader header{};
     std::memcpy(&header, entry.data(), sizeof header);
     const std::string_view lengths = entry.substr(sizeof header, header.instructions);
-    flows_.code.push_back({static_cast<InstructionSet>(header.set),
-                           header.address,
-                           std::string(entry.substr(sizeof header + lengths.size())),
-                           {lengths.begin(), lengths.end()},
-                           header.module,
-                           header.bias});
+    profiles_.code.push_back({static_cast<InstructionSet>(header.set),
+                              header.address,
+                              std::string(entry.substr(sizeof header + lengths.size())),
+                              {lengths.begin(), lengths.end()},
+                              header.module,
+                              header.bias});
     branches_.push_back(header.branches);
     return known->second;
   }
 
-  void add_step(const Step& step) {
-    const EdgeCount passage = {index_of(static_cast<uint32_t>(step.edge >> 32U)),
-                               index_of(static_cast<uint32_t>(step.edge)),
-                               static_cast<uint32_t>(step.place), step.count};
-    const auto times = static_cast<uint64_t>(step.count);
-    const uint64_t length = flows_.code[passage.block].lengths.size() - passage.first;
-    const auto add_to = [&](EdgeTables::Part& part) {
-      if (length != 0) part.flow.edges.push_back(passage);
-      add_models(part.flow.counts, step.counts);
+  void add_record(const EdgeRecord& record) {
+    const EdgeCount edge = {index_of(static_cast<uint32_t>(record.blocks >> 32U)),
+                            index_of(static_cast<uint32_t>(record.blocks)),
+                            static_cast<uint32_t>(record.position), record.count};
+    const auto times = static_cast<uint64_t>(record.count);
+    const uint64_t length = profiles_.code[edge.block].lengths.size() - edge.first;
+    const auto add_to = [&](EdgeProfiles::Part& part) {
+      if (length != 0) part.profile.edges.push_back(edge);
+      add_models(part.profile.counts, record.counts);
       part.counts.instructions += times * length;
-      part.counts.branches += length != 0 ? times * branches_[passage.block] : 0;
+      part.counts.branches += length != 0 ? times * branches_[edge.block] : 0;
     };
-    const Context context = Context::unpacked(static_cast<uint32_t>(step.place >> 32U));
-    add_to(flows_.phases.at(context.phase));
-    if (context.is_watched) add_to(flows_.watched);
+    const Context context = Context::unpacked(static_cast<uint32_t>(record.position >> 32U));
+    add_to(profiles_.phases.at(context.phase));
+    if (context.is_watched) add_to(profiles_.watched);
     if (context.is_paused) return;
-    for (std::string_view nest = entry_at(context.nest); !nest.empty();
-         nest.remove_prefix(sizeof(RegionTable::Id))) {
+    for (std::string_view region_set = entry_at(context.region_set); !region_set.empty();
+         region_set.remove_prefix(sizeof(RegionTable::Id))) {
       RegionTable::Id region = 0;
-      std::memcpy(&region, nest.data(), sizeof region);
-      add_to(flows_.regions[region]);
+      std::memcpy(&region, region_set.data(), sizeof region);
+      add_to(profiles_.regions[region]);
     }
   }
 
-  const EdgeTable& book_;
-  EdgeTables flows_;
+  const EdgeTable& table_;
+  EdgeProfiles profiles_;
   std::unordered_map<std::string_view, uint32_t> indexes_;
   std::vector<uint64_t> branches_;  // by index
 };
 
-std::optional<EdgeTables> EdgeTable::read() const {
-  if (words_.overflowed() || steps_.overflowed()) return std::nullopt;
+std::optional<EdgeProfiles> EdgeTable::read() const {
+  if (words_.overflowed() || records_.overflowed()) return std::nullopt;
   return Reader(*this).read();
 }
 

@@ -28,34 +28,34 @@ bool loops_to_start(const Block& from, const Block& to) {
 
 }  // namespace
 
-void FunctionScope::enter(const Block& from, const Block& block, ThreadCounts& tally) {
+void FunctionScope::enter(const Block& from, const Block& block, ThreadCounts& counts) {
   CallStep step = CallStep::Stayed;
   if (may_change_frames(from, block)) {
     step = follow(from, block);
-    if (std::exchange(is_lost_, false)) tally.lost_track.add(1);
+    if (std::exchange(is_lost_, false)) counts.lost_track.add(1);
   }
   if (block.place.watched_entry) {
-    enter_symbol(from, block, step, tally);
+    enter_symbol(from, block, step, counts);
   } else if (!inside() && ends_inlined(from)) {
     if (step == CallStep::Called ||
         (step == CallStep::TailCalled && from.exit.kind == isa::Transfer::Kind::Jump)) {
       go_inside(block, block.address);
     } else if (loops_to_start(from, block)) {
-      tally.calls.subtract(1);
+      counts.calls.subtract(1);
     }
   }
-  count(block, tally);
+  count(block, counts);
 }
 
 void FunctionScope::enter_symbol(const Block& from, const Block& block, CallStep step,
-                                 ThreadCounts& tally) {
+                                 ThreadCounts& counts) {
   const bool is_part = block.place.watched == CloneKind::Part;
   if (is_new_call(from, block, step) && !(is_part && ends_inlined(from))) {
-    tally.calls.add(1);
-    if (is_part && !inside()) tally.headless_calls.add(1);
+    counts.calls.add(1);
+    if (is_part && !inside()) counts.partial_calls.add(1);
   }
   if (!inside()) {
-    tally.watched.instructions.subtract(index_of(block, *block.place.watched_entry).value_or(0));
+    counts.watched.instructions.subtract(index_of(block, *block.place.watched_entry).value_or(0));
   }
   go_inside(block, *block.place.watched_entry);
 }
@@ -98,25 +98,25 @@ FunctionScope::Share FunctionScope::share_of(const Block& block, uint32_t first,
   return share;
 }
 
-void FunctionScope::count(const Block& block, ThreadCounts& tally) const {
+void FunctionScope::count(const Block& block, ThreadCounts& counts) const {
   const bool has_share = inside() || !block.place.inlined_edges.empty();
-  tally.is_inside.set(has_share ? 1 : 0);
+  counts.is_inside.set(has_share ? 1 : 0);
   if (!has_share) return;
   const Share share = share_of(block, 0, block.instructions);
-  tally.watched.instructions.add(share.instructions);
-  tally.watched.branches.add(share.branches);
+  counts.watched.instructions.add(share.instructions);
+  counts.watched.branches.add(share.branches);
   if (block.place.inlined_edges.empty()) return;
-  tally.calls.add(share.inlined_calls);
-  tally.inlined_blocks.add(1);
-  if (block.place.has_merged_copy && !inside()) tally.merged_blocks.add(1);
+  counts.calls.add(share.inlined_calls);
+  counts.inlined_blocks.add(1);
+  if (block.place.has_merged_copy && !inside()) counts.merged_blocks.add(1);
 }
 
-void FunctionScope::take_back(const Block& block, uint32_t first, uint32_t end,
-                              ThreadCounts& tally) const {
+void FunctionScope::roll_back(const Block& block, uint32_t first, uint32_t end,
+                              ThreadCounts& counts) const {
   const Share share = share_of(block, first, end);
-  tally.watched.instructions.subtract(share.instructions);
-  tally.watched.branches.subtract(share.branches);
-  tally.calls.subtract(share.inlined_calls);
+  counts.watched.instructions.subtract(share.instructions);
+  counts.watched.branches.subtract(share.branches);
+  counts.calls.subtract(share.inlined_calls);
 }
 
 }  // namespace harness::trace

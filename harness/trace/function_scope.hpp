@@ -15,13 +15,13 @@ struct ScopeFrame {
 class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
  public:
   /// `from` has no instructions at the start of a thread or of a handler.
-  void enter(const Block& from, const Block& block, ThreadCounts& tally);
+  void enter(const Block& from, const Block& block, ThreadCounts& counts);
 
   /// Counts `block` without following an edge to it.
-  void count(const Block& block, ThreadCounts& tally) const;
+  void count(const Block& block, ThreadCounts& counts) const;
 
   /// The instructions from `first` up to `end` of the block that was counted last did not run.
-  void take_back(const Block& block, uint32_t first, uint32_t end, ThreadCounts& tally) const;
+  void roll_back(const Block& block, uint32_t first, uint32_t end, ThreadCounts& counts) const;
 
   /// With `may_be_call`, the handler is counted as a callee until it proves to be none.
   void begin_handler(const Block& interrupted, bool may_be_call) {
@@ -54,7 +54,7 @@ class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
     if (doubt != CallDoubt::CalledHandler && was_ever_inside_) is_lost_ = true;
   }
 
-  void enter_symbol(const Block& from, const Block& block, CallStep step, ThreadCounts& tally);
+  void enter_symbol(const Block& from, const Block& block, CallStep step, ThreadCounts& counts);
   void go_inside(const Block& block, uint64_t address);
 
   /// What the function has of the instructions from `first` up to `end`.

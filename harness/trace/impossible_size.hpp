@@ -4,7 +4,7 @@
 
 namespace harness::trace {
 
-/// The least request that no machine of a width could grant. Programs make such requests to test
+/// The smallest request that no machine of a width could grant. Programs make such requests to test
 /// what they do on failure, so a refusal does not mean that memory ran out.
 constexpr uint64_t impossible_size(uint64_t word_bytes, bool is_firmware) {
   constexpr uint64_t kSlack = 1U << 20U;  // as in SIZE_MAX / 2 - 4096

@@ -38,7 +38,7 @@ struct Fault {
   Counts watched;
 };
 
-/// What befell a whole machine, apart from its counts. All zero bytes are a machine at reset.
+/// What happened to a whole machine, apart from its counts. All its bytes are zero at reset.
 struct MachineHistory {
   enum class Stop : uint8_t { None, AtSymbol, InFault };
 

@@ -4,28 +4,28 @@
 
 namespace harness::trace {
 
-void OverlapRecorder::start(OverlapTable& book, Tallies tallies, ThreadCounts& own,
+void OverlapRecorder::start(OverlapTable& table, Threads threads, ThreadCounts& own,
                             Sampling sampling) {
-  book_ = &book;
-  tallies_ = std::move(tallies);
+  table_ = &table;
+  threads_ = std::move(threads);
   own_ = &own;
   sampling_ = sampling;
-  thread_ = book.add_thread();
+  thread_ = table.add_thread();
   own.thread.set(thread_);
-  book.unmarked_work(thread_).begin_at(own.all.instructions.get());
+  table.unmarked_work(thread_).begin_at(own.all.instructions.get());
   open_.clear();
   sampled_.clear();
   has_function_open_ = false;
   read_others();
-  book_others();
+  record_others();
 }
 
 void OverlapRecorder::set_open(std::span<const RegionTable::Id> regions, bool function) {
   constexpr uint64_t kSeldom = 256;
   has_function_open_ = function;
-  if (book_ == nullptr) return;
+  if (table_ == nullptr) return;
   ++boundaries_;
-  book_->unmarked_work(thread_).note_boundary(own_->all.instructions.get(), !regions.empty());
+  table_->unmarked_work(thread_).note_boundary(own_->all.instructions.get(), !regions.empty());
   open_.assign(regions.begin(), regions.end());
   if (function) open_.push_back(OverlapTable::kFunction);
   if (sampling_ == Sampling::AtBoundaries &&
@@ -34,7 +34,7 @@ void OverlapRecorder::set_open(std::span<const RegionTable::Id> regions, bool fu
   }
   // Regions open one at a time, and the innermost comes last.
   const auto note_open = [&](OverlapTable::Scope scope) {
-    book_->note_entry(scope, thread_);
+    table_->note_entry(scope, thread_);
     add_once(sampled_, scope);
   };
   if (!regions.empty()) note_open(regions.back());
@@ -42,34 +42,34 @@ void OverlapRecorder::set_open(std::span<const RegionTable::Id> regions, bool fu
 }
 
 void OverlapRecorder::note_start(bool is_process) {
-  if (book_ == nullptr) return;
+  if (table_ == nullptr) return;
   if (thread_ == 0 && !std::exchange(has_started_another_, true)) {
-    book_->unmarked_work(thread_).begin_at(own_->all.instructions.get());
+    table_->unmarked_work(thread_).begin_at(own_->all.instructions.get());
   }
-  book_->note_start_by(thread_);
+  table_->note_start_by(thread_);
   for (const OverlapTable::Scope scope : open_) {
-    if (!is_process || scope != OverlapTable::kFunction) book_->note_start_in(scope);
+    if (!is_process || scope != OverlapTable::kFunction) table_->note_start_in(scope);
   }
 }
 
 void OverlapRecorder::read_others() {
-  if (book_ == nullptr || !book_->has_several_threads()) return;
-  for (size_t index = 0; const ThreadCounts* const tally = tallies_(index); ++index) {
+  if (table_ == nullptr || !table_->has_several_threads()) return;
+  for (size_t index = 0; const ThreadCounts* const counts = threads_(index); ++index) {
     if (index == progress_.size()) progress_.push_back(0);
-    const uint64_t now = progress_of(*tally);
+    const uint64_t now = progress_of(*counts);
     const uint64_t before = std::exchange(progress_[index], now);
-    if (tally == own_ || now <= before) continue;
-    unbooked_.push_back(
-        {static_cast<uint32_t>(tally->thread.get() % OverlapTable::kThreads), before, now});
+    if (counts == own_ || now <= before) continue;
+    pending_.push_back(
+        {static_cast<uint32_t>(counts->thread.get() % OverlapTable::kThreads), before, now});
   }
 }
 
-void OverlapRecorder::book_others() {
-  for (const auto& [thread, before, now] : unbooked_) {
-    for (const OverlapTable::Scope scope : sampled_) book_->add(scope, thread, now - before);
-    if (!sampled_.empty()) book_->unmarked_work(thread).note_seen(now);
+void OverlapRecorder::record_others() {
+  for (const auto& [thread, before, now] : pending_) {
+    for (const OverlapTable::Scope scope : sampled_) table_->add(scope, thread, now - before);
+    if (!sampled_.empty()) table_->unmarked_work(thread).note_seen(now);
   }
-  unbooked_.clear();
+  pending_.clear();
   forget_closed();
 }
 

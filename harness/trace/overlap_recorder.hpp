@@ -12,21 +12,21 @@ namespace harness::trace {
 
 /// Tells, for one thread, what the others run while it has a region or the watched function open.
 ///
-/// It samples their tallies, and books what they have run since the sample before to every scope
+/// It samples their counts, and adds what they have run since the sample before to every scope
 /// that was open in between. So fewer samples can only make an overlap larger.
 class OverlapRecorder {
  public:
   /// After this many of a thread's boundaries, no longer each one is worth a sample.
   static constexpr uint64_t kBoundariesToSample = 4096;
 
-  /// The tallies of a run, by an index from 0; null after the last.
-  using Tallies = std::function<const ThreadCounts*(size_t index)>;
+  /// The counts of a run's threads, by an index from 0; null after the last.
+  using Threads = std::function<const ThreadCounts*(size_t index)>;
 
   /// An engine that counts a thread's blocks some time after they ran must take the samples itself.
   enum class Sampling : uint8_t { AtBoundaries, ByEngine };
 
   /// The thread that counts in `own` begins. Without this call nothing is recorded.
-  void start(OverlapTable& book, Tallies tallies, ThreadCounts& own, Sampling sampling);
+  void start(OverlapTable& table, Threads threads, ThreadCounts& own, Sampling sampling);
 
   /// A boundary: these are open from now on.
   void set_open(std::span<const RegionTable::Id> regions, bool function);
@@ -37,13 +37,13 @@ class OverlapRecorder {
 
   /// The two halves of a sample. The boundaries that came before the first are told in between.
   void read_others();
-  void book_others();
+  void record_others();
 
   /// For where the thread may wait for others.
   void sample() {
     if (boundaries_ == 0) return;
     read_others();
-    book_others();
+    record_others();
   }
 
   [[nodiscard]] uint64_t boundaries() const { return boundaries_; }
@@ -58,8 +58,8 @@ class OverlapRecorder {
     uint64_t now;
   };
 
-  OverlapTable* book_ = nullptr;
-  Tallies tallies_;
+  OverlapTable* table_ = nullptr;
+  Threads threads_;
   const ThreadCounts* own_ = nullptr;
   uint32_t thread_ = 0;
   Sampling sampling_ = Sampling::AtBoundaries;
@@ -68,8 +68,8 @@ class OverlapRecorder {
   uint64_t boundaries_ = 0;
   std::vector<OverlapTable::Scope> open_;
   std::vector<OverlapTable::Scope> sampled_;  // open at some time since the last sample
-  std::vector<uint64_t> progress_;            // at that sample, by the tally's index
-  std::vector<Advance> unbooked_;
+  std::vector<uint64_t> progress_;            // at that sample, by the index of the counts
+  std::vector<Advance> pending_;
 };
 
 }  // namespace harness::trace

@@ -29,7 +29,7 @@ void UnmarkedWork::note_boundary(uint64_t position, bool is_in_region) {
   stretch_start_.set(position);
 }
 
-uint64_t UnmarkedWork::most_of(uint64_t overlap) const {
+uint64_t UnmarkedWork::max_of(uint64_t overlap) const {
   if (!has_regions_) return overlap;
   const uint64_t seen = seen_;
   const uint64_t last_stretch = is_in_region_ ? 0 : seen - std::min(seen, stretch_start_.get());
@@ -56,7 +56,7 @@ Overlap OverlapTable::overlap_of(Scope scope) const {
   for (size_t thread = 0; thread < overlaps.size(); ++thread) {
     uint64_t ran = overlaps[thread];
     if (ran == kHasEntered) continue;
-    if (thread != kThreads - 1) ran = unmarked_[thread].most_of(ran);
+    if (thread != kThreads - 1) ran = unmarked_[thread].max_of(ran);
     overlap.instructions += ran - std::min(ran, starts_[thread] * kInstructionsToStart * witnesses);
   }
   return overlap;

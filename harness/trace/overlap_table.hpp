@@ -22,8 +22,8 @@ inline bool may_lack_work(const Overlap& overlap, uint64_t own) {
   return overlap.has_started_threads || overlap.instructions > own / 1000;
 }
 
-/// What one thread has run outside all regions while it had company. Positions are counts of its
-/// tally.
+/// What one thread has run outside all regions while other threads existed. A position is the
+/// number of instructions that it has counted.
 class alignas(64) UnmarkedWork {
  public:
   /// What came before the position is left out.
@@ -37,7 +37,7 @@ class alignas(64) UnmarkedWork {
 
   /// Of `overlap` instructions, the most that can have been neither in its regions nor part of
   /// starting and ending a thread that has some.
-  [[nodiscard]] uint64_t most_of(uint64_t overlap) const;
+  [[nodiscard]] uint64_t max_of(uint64_t overlap) const;
 
  private:
   bool has_regions_;
@@ -48,7 +48,7 @@ class alignas(64) UnmarkedWork {
 };
 
 /// The overlaps of a run. Any thread of any process may write to it at any time, so it can lie in
-/// shared memory. All zero bytes are an empty book.
+/// shared memory. It is empty when all its bytes are zero.
 class OverlapTable {
  public:
   /// A region's id, or kFunction.

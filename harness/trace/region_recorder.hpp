@@ -11,11 +11,11 @@ namespace harness::trace {
 /// Follows one thread's markers. Each `now` is what the thread has counted up to that point.
 ///
 /// A region that is entered again while it is open counts the call, and its instructions once. An
-/// end gives up the regions that were opened since its begin. The runtimes of core/ and bare/ have
-/// the same rules.
+/// end gives up the regions that were opened since its begin. The runtimes for Linux and bare metal
+/// have the same rules.
 class RegionRecorder {
  public:
-  void mark(const Marker& marker, const Counts& now, RegionTable& book);
+  void mark(const Marker& marker, const Counts& now, RegionTable& table);
 
   /// `now` without harness's own instructions.
   [[nodiscard]] Counts net(const Counts& now) const;
@@ -44,16 +44,16 @@ class RegionRecorder {
     Counts raw_start;
   };
   struct Use {
-    uint32_t place = 0;      ///< in `open_`, plus 1; 0 if it is not open
+    uint32_t position = 0;   ///< in `open_`, plus 1; 0 if it is not open
     uint64_t inherited = 0;  ///< calls that were open at a fork, whose ends are passed over
     bool has_counted = false;
   };
 
-  void begin(const Marker& marker, const Counts& now, RegionTable& book);
-  void end(RegionTable::Id region, const Counts& now, RegionTable& book);
+  void begin(const Marker& marker, const Counts& now, RegionTable& table);
+  void end(RegionTable::Id region, const Counts& now, RegionTable& table);
   void pop_call();
-  void give_up_call();
-  RegionTable::Page& page(RegionTable& book, RegionTable::Id region);
+  void abandon_call();
+  RegionTable::Sums& sums(RegionTable& table, RegionTable::Id region);
 
   Counts own_;
   std::optional<Counts> paused_at_;

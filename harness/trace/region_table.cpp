@@ -26,54 +26,53 @@ void add(std::atomic<uint64_t>& sum, uint64_t value) {
 
 RegionTable::Id RegionTable::id_of(std::string_view name) {
   if (name.empty()) return kInnermost;
-  uint32_t own_place = 0;
+  uint32_t own_position = 0;
   for (Id id = std::hash<std::string_view>()(name) % kIds;; id = (id + 1) % kIds) {
-    uint32_t place = places_[id];
-    if (place == 0) {
+    uint32_t position = positions_[id];
+    if (position == 0) {
       const auto size = static_cast<uint32_t>(std::min(name.size() + 1, names_.size()));
-      if (region_count_ >= kMostRegions || names_used_ + size >= names_.size()) return kNoRoom;
-      if (own_place == 0) own_place = names_used_.fetch_add(size) + 1;
-      if (own_place + size > names_.size()) return kNoRoom;
-      name.copy(&names_[own_place - 1], name.size());
-      if (places_[id].compare_exchange_strong(place, own_place)) {
+      if (region_count_ >= kMaxRegions || names_used_ + size >= names_.size()) return kNoRoom;
+      if (own_position == 0) own_position = names_used_.fetch_add(size) + 1;
+      if (own_position + size > names_.size()) return kNoRoom;
+      name.copy(&names_[own_position - 1], name.size());
+      if (positions_[id].compare_exchange_strong(position, own_position)) {
         ++region_count_;
         return id;
       }
     }
-    if (name_at(place) == name) return id;
+    if (name_at(position) == name) return id;
   }
 }
 
-void RegionTable::record(Page& page, const Counts& net, const Counts& raw) {
-  pair_up(page.total, net, add);
-  pair_up(page.raw, raw, add);
-  pair_up(page.most, net, raise_to<uint64_t>);
-  pair_up(page.inverted_least, net, [](auto& least, uint64_t value) { raise_to(least, ~value); });
-  add(page.outermost, 1);
+void RegionTable::record(Sums& sums, const Counts& net, const Counts& raw) {
+  pair_up(sums.total, net, add);
+  pair_up(sums.raw, raw, add);
+  pair_up(sums.max, net, raise_to<uint64_t>);
+  pair_up(sums.inverted_min, net, [](auto& min, uint64_t value) { raise_to(min, ~value); });
+  add(sums.outermost, 1);
 }
 
 RegionTotals RegionTable::sum(Id id) const {
   RegionTotals totals;
-  Counts inverted_least;
+  Counts inverted_min;
   uint64_t begun = 0;
   for (unsigned stripe = 0; stripe < std::min(stripes_given_.load(), kStripes); ++stripe) {
-    const Page& page = pages_[stripe][id];
-    totals.outermost += page.outermost;
-    totals.calls += page.recursions;
-    totals.threads += page.threads;
-    totals.strays += page.strays;
-    begun += page.begun;
+    const Sums& sums = stripes_[stripe][id];
+    totals.outermost += sums.outermost;
+    totals.calls += sums.recursions;
+    totals.threads += sums.threads;
+    totals.strays += sums.strays;
+    begun += sums.begun;
     const auto accumulate = [](const auto& value, uint64_t& all) { all += value; };
     const auto maximise = [](const auto& value, uint64_t& all) {
       all = std::max(all, value.load());
     };
-    pair_up(page.total, totals.total, accumulate);
-    pair_up(page.raw, totals.raw, accumulate);
-    pair_up(page.most, totals.most, maximise);
-    pair_up(page.inverted_least, inverted_least, maximise);
+    pair_up(sums.total, totals.total, accumulate);
+    pair_up(sums.raw, totals.raw, accumulate);
+    pair_up(sums.max, totals.max, maximise);
+    pair_up(sums.inverted_min, inverted_min, maximise);
   }
-  pair_up(inverted_least, totals.least,
-          [](uint64_t inverted, uint64_t& least) { least = ~inverted; });
+  pair_up(inverted_min, totals.min, [](uint64_t inverted, uint64_t& min) { min = ~inverted; });
   totals.calls += totals.outermost;
   totals.unclosed = begun - totals.calls;
   return totals;
@@ -82,12 +81,12 @@ RegionTotals RegionTable::sum(Id id) const {
 std::vector<RegionTotals> RegionTable::regions() const {
   std::map<uint32_t, Id> ids;
   for (Id id = 0; id < kIds && region_count_ != 0; ++id) {
-    if (const uint32_t place = places_[id]) ids[place] = id;
+    if (const uint32_t position = positions_[id]) ids[position] = id;
   }
   std::vector<RegionTotals> regions;
-  for (const auto& [place, id] : ids) {
+  for (const auto& [position, id] : ids) {
     RegionTotals totals = sum(id);
-    totals.name = name_at(place);
+    totals.name = name_at(position);
     totals.id = id;
     if (totals.calls + totals.strays + totals.unclosed != 0) regions.push_back(std::move(totals));
   }

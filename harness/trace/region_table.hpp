@@ -22,21 +22,21 @@ struct RegionTotals {
   uint64_t unclosed = 0;  ///< begins without an end
   Counts total;
   Counts raw;  ///< with the instructions of the markers and the runtime inside it
-  Counts least;
-  Counts most;
+  Counts min;
+  Counts max;
 };
 
 /// The regions of a run. Any thread of any process may write to it at any time, so it can lie in
-/// shared memory. All zero bytes are an empty book.
+/// shared memory. It is empty when all its bytes are zero.
 class RegionTable {
  public:
   using Id = uint32_t;
-  static constexpr uint32_t kMostRegions = 4096;
-  static constexpr Id kIds = 2 * kMostRegions;  ///< ids lie below this
-  static constexpr Id kNoRoom = kIds;           ///< stands for every name that did not fit
-  static constexpr Id kInnermost = kIds + 1;    ///< the empty name
+  static constexpr uint32_t kMaxRegions = 4096;
+  static constexpr Id kIds = 2 * kMaxRegions;  ///< ids lie below this
+  static constexpr Id kNoRoom = kIds;          ///< stands for every name that did not fit
+  static constexpr Id kInnermost = kIds + 1;   ///< the empty name
 
-  struct alignas(64) Page {
+  struct alignas(64) Sums {
     std::atomic<uint64_t> begun;
     std::atomic<uint64_t> recursions;
     std::atomic<uint64_t> outermost;
@@ -44,18 +44,18 @@ class RegionTable {
     std::atomic<uint64_t> strays;
     BasicCounts<std::atomic<uint64_t>> total;
     BasicCounts<std::atomic<uint64_t>> raw;
-    BasicCounts<std::atomic<uint64_t>> inverted_least;
-    BasicCounts<std::atomic<uint64_t>> most;
+    BasicCounts<std::atomic<uint64_t>> inverted_min;
+    BasicCounts<std::atomic<uint64_t>> max;
   };
 
   Id id_of(std::string_view name);
 
   /// Threads that run at once should write to different stripes, to keep out of each other's way.
   unsigned next_stripe() { return stripes_given_++ % kStripes; }
-  Page& page(unsigned stripe, Id id) { return pages_[stripe][id]; }
+  Sums& sums(unsigned stripe, Id id) { return stripes_[stripe][id]; }
 
   /// Adds one outermost call.
-  static void record(Page& page, const Counts& net, const Counts& raw);
+  static void record(Sums& sums, const Counts& net, const Counts& raw);
 
   /// The regions that were reached, in the order in which they were first seen.
   [[nodiscard]] std::vector<RegionTotals> regions() const;
@@ -66,15 +66,16 @@ class RegionTable {
  private:
   static constexpr unsigned kStripes = 16;
 
-  [[nodiscard]] std::string_view name_at(uint32_t place) const { return &names_[place - 1]; }
+  [[nodiscard]] std::string_view name_at(uint32_t position) const { return &names_[position - 1]; }
   [[nodiscard]] RegionTotals sum(Id id) const;
 
   std::atomic<uint32_t> stripes_given_;
   std::atomic<uint32_t> region_count_;
   std::atomic<uint32_t> names_used_;
-  std::array<std::atomic<uint32_t>, kIds> places_;  // a hash table of offsets into names_, plus 1
+  std::array<std::atomic<uint32_t>, kIds>
+      positions_;  // a hash table of offsets into names_, plus 1
   std::array<char, size_t{1} << 20U> names_;
-  std::array<std::array<Page, kIds + 1>, kStripes> pages_;
+  std::array<std::array<Sums, kIds + 1>, kStripes> stripes_;
 };
 
 }  // namespace harness::trace

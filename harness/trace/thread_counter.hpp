@@ -16,30 +16,30 @@ namespace harness::trace {
 /// Applies the counting rule to the blocks that one thread enters.
 ///
 /// A block is counted whole when it is entered. An engine may then abandon it and run one of its
-/// instructions as a block of its own: for each turn of a `rep` instruction, after a store into
-/// code, for an atomic operation that needs the other threads stopped, or for an instruction that
-/// crosses a page. That is seen here, and what did not run is taken back.
+/// instructions as a block of its own: for each iteration of a `rep` instruction, after a store
+/// into code, for an atomic operation that needs the other threads stopped, or for an instruction
+/// that crosses a page. That is seen here, and what did not run is rolled back.
 class ThreadCounter {
  public:
   /// A handler that leaves by longjmp is never seen to end, so only this many are remembered.
-  static constexpr size_t kMostNestedHandlers = 64;
+  static constexpr size_t kMaxNestedHandlers = 64;
 
-  explicit ThreadCounter(ThreadCounts& tally) { move_to(tally); }
+  explicit ThreadCounter(ThreadCounts& counts) { move_to(counts); }
 
-  /// Goes on in another tally, as the child of a fork must.
-  void move_to(ThreadCounts& tally);
+  /// Goes on in other counts, as the child of a fork must.
+  void move_to(ThreadCounts& counts);
 
   /// Has what other threads run beside this one recorded, from now until the next move_to.
-  void record_overlap_in(OverlapTable& book, OverlapRecorder::Tallies tallies,
+  void record_overlap_in(OverlapTable& table, OverlapRecorder::Threads threads,
                          OverlapRecorder::Sampling sampling);
 
-  /// Has the thread's steps recorded from now on; blocks then come through enter_recorded.
-  void record_in(EdgeRecorder& flow) { flow_ = &flow; }
+  /// Has the thread's edges recorded from now on; blocks then come through enter_recorded.
+  void record_edges_in(EdgeRecorder& edges) { edges_ = &edges; }
 
-  /// Has its calls followed too, after record_in; blocks then come through enter_profiled.
-  void profile_in(CallRecorder& calls) {
+  /// Has its calls followed too, after record_edges_in; blocks then come through enter_profiled.
+  void record_calls_in(CallRecorder& calls) {
     calls_ = &calls;
-    flow_->also_count_in(calls.clock().counts);
+    edges_->also_count_in(calls.clock().counts);
   }
 
   void enter(const Block& block) {
@@ -50,44 +50,44 @@ class ThreadCounter {
     }
   }
 
-  /// `flow` is the one that record_in was given, for a caller that can reach it sooner.
-  [[gnu::always_inline]] void enter_recorded(const Block& block, EdgeRecorder& flow) {
+  /// `edges` is the one that record_edges_in was given, for a caller that can reach it sooner.
+  [[gnu::always_inline]] void enter_recorded(const Block& block, EdgeRecorder& edges) {
     if (is_plain(block)) [[likely]] {
       const Block& from = *current_;
       count(block);
-      flow.enter(from, block);
+      edges.enter(from, block);
     } else {
       enter_flagged(block);
     }
   }
 
-  /// The same for profile_in.
-  [[gnu::always_inline]] void enter_profiled(const Block& block, EdgeRecorder& flow,
+  /// The same for record_calls_in.
+  [[gnu::always_inline]] void enter_profiled(const Block& block, EdgeRecorder& edges,
                                              CallRecorder& calls) {
     const Block& from = *current_;
     if (!is_plain(block)) [[unlikely]] {
       return enter_flagged(block);
     }
-    if (CallRecorder::may_change_frames(from, block)) return enter_across(block);
+    if (CallRecorder::may_change_frames(from, block)) return follow_in_profile(block);
     count(block);
     calls.clock().instructions += block.instructions;
-    flow.enter(from, block);
+    edges.enter(from, block);
   }
 
   /// For an engine that knows how far each block ran, and so needs no restart to be guessed:
   /// `block` comes after the whole of the current one, or is the rest of it.
   void follow(const Block& block) {
-    if (calls_ != nullptr) return enter_across(block);
-    if (flow_ != nullptr || is_followed(block)) return follow_closely(block);
+    if (calls_ != nullptr) return follow_in_profile(block);
+    if (edges_ != nullptr || is_followed(block)) return follow_in_detail(block);
     count(block);
   }
   void resume(const Block& block);
 
   /// The current block's instructions from `first` up to `end` did not run.
-  void take_back(uint32_t first, uint32_t end);
+  void roll_back(uint32_t first, uint32_t end);
 
-  /// This task runs on from the block that `other` was in. The two share a tally and a recorder.
-  /// `calls` is this task's own, or null.
+  /// This task runs on from the block that `other` was in. The two share their counts and their
+  /// edge recorder. `calls` is this task's own, or null.
   void take_over_from(const ThreadCounter& other, CallRecorder* calls);
 
   /// One memory access of a `rep` instruction that makes `accesses` of them in an iteration.
@@ -95,18 +95,18 @@ class ThreadCounter {
   void add_rep_iterations(uint64_t iterations) { add_rep_halves(2 * iterations); }
 
   /// One of the current block's markers is about to run.
-  void mark(const Marker& marker, RegionTable& book);
+  void mark(const Marker& marker, RegionTable& table);
 
-  /// The current block's instruction `index`, one of its inlined_edges, is about to run. Only flows
-  /// need this.
+  /// The current block's instruction `index`, one of its inlined_edges, is about to run. Only edge
+  /// records need this.
   void cross_inlined_edge(uint32_t index);
 
   /// What the thread has counted, without harness's own instructions. Only differences mean
   /// anything.
-  [[nodiscard]] Counts net_counts() const { return regions_.net(snapshot(tally_->all)); }
+  [[nodiscard]] Counts net_counts() const { return regions_.net(snapshot(counts_->all)); }
 
   /// The current block has reached its system call, so all of it ran.
-  void finish_block() { tally_->finished_at.set(tally_->all.instructions.get()); }
+  void finish_block() { counts_->finished_at.set(counts_->all.instructions.get()); }
 
   /// The next block starts a signal handler. Blocks that are flagged as handlers need no such call.
   void enter_handler(bool may_be_fault);
@@ -118,7 +118,7 @@ class ThreadCounter {
   void leave_handler();
 
   /// Null unless edges are recorded.
-  [[nodiscard]] EdgeRecorder* edges() const { return flow_; }
+  [[nodiscard]] EdgeRecorder* edges() const { return edges_; }
   [[nodiscard]] FunctionScope& scope() { return scope_; }
   [[nodiscard]] OverlapRecorder& overlap() { return overlap_; }
   [[nodiscard]] bool in_handler() const { return !interrupted_.empty(); }
@@ -137,20 +137,21 @@ class ThreadCounter {
   static const Block kNoBlock;
 
   void count(const Block& block) {
-    ThreadCounts& tally = *tally_;
+    ThreadCounts& counts = *counts_;
     const uint64_t instructions = block.instructions;
     const uint64_t branches = block.branches;
     const uint64_t tag = block.tag.word();
     current_ = &block;
-    tally.all.instructions.add(instructions);
-    tally.all.branches.add(branches);
-    tally.last_block.set(tag);
+    counts.all.instructions.add(instructions);
+    counts.all.branches.add(branches);
+    counts.last_block.set(tag);
   }
 
   void add_rep_halves(uint64_t halves) {
-    tally_->all.rep_halves.add(halves);
-    if (scope_.holds(*current_, current_->instructions - 1)) tally_->watched.rep_halves.add(halves);
-    if (flow_ != nullptr) flow_->add_rep_halves(halves);
+    counts_->all.rep_halves.add(halves);
+    if (scope_.holds(*current_, current_->instructions - 1))
+      counts_->watched.rep_halves.add(halves);
+    if (edges_ != nullptr) edges_->add_rep_halves(halves);
   }
 
   static bool is_followed(const Block& block) {
@@ -166,18 +167,18 @@ class ThreadCounter {
     return flags == 0 || (flags == Block::MayResume && !overlaps_current(block));
   }
 
-  void follow_closely(const Block& block);
-  void enter_across(const Block& block);
+  void follow_in_detail(const Block& block);
+  void follow_in_profile(const Block& block);
   void begin_handler(bool may_be_fault, bool may_be_call);
   /// As they are at the current block's instruction `index`.
   void record_flags(uint32_t index = 0);
   void note_open_scopes();
   void enter_flagged(const Block& block);
-  bool take_back_from(const Block& block);
+  bool roll_back_to(const Block& block);
 
-  ThreadCounts* tally_ = nullptr;
+  ThreadCounts* counts_ = nullptr;
   const Block* current_ = &kNoBlock;
-  EdgeRecorder* flow_ = nullptr;
+  EdgeRecorder* edges_ = nullptr;
   CallRecorder* calls_ = nullptr;
   std::vector<Interruption> interrupted_;
   bool after_fault_ = false;

@@ -53,7 +53,7 @@ struct BasicCounts {
 };
 
 /// What one thread has counted, kept valid after every block so that it survives the thread.
-/// All zero bytes are an empty tally.
+/// It is empty when all its bytes are zero.
 struct ThreadCounts {
   BasicCounts<Count> all;
   Count last_block;   ///< the BlockTag of the block that was entered last
@@ -63,7 +63,7 @@ struct ThreadCounts {
   BasicCounts<Count> watched;  ///< within the watched function and all that it reaches
   Count calls;                 ///< of the watched function
   Count lost_track;            ///< times that the call stack became uncertain after it was entered
-  Count headless_calls;        ///< of a part of it, from a caller that has the rest inlined unseen
+  Count partial_calls;         ///< of a part of it, from a caller that has the rest inlined unseen
   Count inlined_blocks;        ///< that ran, and hold some of an inlined copy of it
   Count merged_blocks;  ///< those of them whose copy shares code with that of another function
 
@@ -73,17 +73,17 @@ struct ThreadCounts {
 };
 
 /// A number that grows with each instruction that is run, whether it is counted yet or not.
-inline uint64_t progress_of(const ThreadCounts& tally) {
-  return tally.all.instructions.get() + tally.lead.get();
+inline uint64_t progress_of(const ThreadCounts& counts) {
+  return counts.all.instructions.get() + counts.lead.get();
 }
 
 /// The thread may have stopped part-way through its last block: adds that block to the excess.
-inline void doubt_last_block(ThreadCounts& tally) {
-  if (tally.finished_at.get() == tally.all.instructions.get()) return;
-  tally.finished_at.set(tally.all.instructions.get());
-  const uint32_t length = BlockTag(tally.last_block.get()).instructions();
-  tally.all.excess.add(length);
-  if (tally.is_inside.get() != 0) tally.watched.excess.add(length);
+inline void mark_last_block_uncertain(ThreadCounts& counts) {
+  if (counts.finished_at.get() == counts.all.instructions.get()) return;
+  counts.finished_at.set(counts.all.instructions.get());
+  const uint32_t length = BlockTag(counts.last_block.get()).instructions();
+  counts.all.excess.add(length);
+  if (counts.is_inside.get() != 0) counts.watched.excess.add(length);
 }
 
 using Counts = BasicCounts<uint64_t>;
@@ -98,31 +98,31 @@ inline Counts snapshot(const BasicCounts<Count>& counts) {
           counts.excess.get()};
 }
 
-/// The sum of many tallies.
+/// The sum of many threads' counts.
 struct Totals {
   Counts all;
   Counts watched;
   uint64_t calls = 0;
   uint64_t lost_track = 0;
-  uint64_t headless_calls = 0;
+  uint64_t partial_calls = 0;
   uint64_t inlined_blocks = 0;
   uint64_t merged_blocks = 0;
 };
 
-inline void add_to(Totals& totals, const ThreadCounts& tally) {
-  const auto add = [](Counts& sum, const BasicCounts<Count>& counts) {
-    sum.instructions += counts.instructions.get();
-    sum.branches += counts.branches.get();
-    sum.rep_halves += counts.rep_halves.get();
-    sum.excess += counts.excess.get();
+inline void add_to(Totals& totals, const ThreadCounts& counts) {
+  const auto add = [](Counts& sum, const BasicCounts<Count>& part) {
+    sum.instructions += part.instructions.get();
+    sum.branches += part.branches.get();
+    sum.rep_halves += part.rep_halves.get();
+    sum.excess += part.excess.get();
   };
-  add(totals.all, tally.all);
-  add(totals.watched, tally.watched);
-  totals.calls += tally.calls.get();
-  totals.lost_track += tally.lost_track.get();
-  totals.headless_calls += tally.headless_calls.get();
-  totals.inlined_blocks += tally.inlined_blocks.get();
-  totals.merged_blocks += tally.merged_blocks.get();
+  add(totals.all, counts.all);
+  add(totals.watched, counts.watched);
+  totals.calls += counts.calls.get();
+  totals.lost_track += counts.lost_track.get();
+  totals.partial_calls += counts.partial_calls.get();
+  totals.inlined_blocks += counts.inlined_blocks.get();
+  totals.merged_blocks += counts.merged_blocks.get();
 }
 
 }  // namespace harness::trace

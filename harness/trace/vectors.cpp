@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kWord = 4;
 constexpr size_t kSystemVectors = 16;
-constexpr size_t kMostVectors = 512;
+constexpr size_t kMaxVectors = 512;
 constexpr size_t kTableAlignment = 128;
 
 uint32_t word_at(std::string_view bytes, size_t index) {
@@ -55,7 +55,7 @@ void Vectors::note_reset(uint64_t address) {
 }
 
 void Vectors::read_table(std::string_view table) {
-  for (size_t number = 2; number < kMostVectors; ++number) {
+  for (size_t number = 2; number < kMaxVectors; ++number) {
     const uint32_t word = word_at(table, number);
     // With no handler, a HardFault leads to address 0, where the core locks up.
     if (word == 0 && by_number(number) == Exception::HardFault) handlers_[0] = Exception::HardFault;
@@ -120,7 +120,7 @@ Exception Vectors::guess(const Block& from, const Block& to) const {
   }
   // A return to a probe of harness instrument looks just like a vector.
   if (has_probes_) return Exception::None;
-  // Before the first certain exception: a branch does not lead into the midst of another function,
+  // Before the first certain exception: a branch does not lead into the middle of another function,
   // and an ARMv7 slot has room for one jump.
   const bool is_stray = function != nullptr && function->start != to.address &&
                         function != functions_.find(from.last_address);

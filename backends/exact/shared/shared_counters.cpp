@@ -165,7 +165,7 @@ std::span<SharedCounters::Slot> used_slots(SharedCounters& shared) {
   return std::span(shared.slots).first(std::min(shared.slots_used.load(), SharedCounters::kSlots));
 }
 
-trace::OverlapRecorder::Tallies thread_counts_of(SharedCounters& shared) {
+trace::OverlapRecorder::Threads thread_counts_of(SharedCounters& shared) {
   return [&shared](size_t index) {
     const std::span<SharedCounters::Slot> slots = used_slots(shared);
     return index < slots.size() ? &slots[index].counts : nullptr;

@@ -137,6 +137,6 @@ void release_slot(SharedCounters::Slot& slot, pid_t process);
 std::span<SharedCounters::Slot> used_slots(SharedCounters& shared);
 
 /// Returns a function that gives the current counts of each used slot.
-trace::OverlapRecorder::Tallies thread_counts_of(SharedCounters& shared);
+trace::OverlapRecorder::Threads thread_counts_of(SharedCounters& shared);
 
 }  // namespace harness::exact

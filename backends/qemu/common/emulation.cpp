@@ -48,7 +48,7 @@ std::string serialize(const Settings& settings) {
       std::to_string(settings.monitor),
       settings.tracks_each_page ? "1" : "",
       settings.wrapped_program,
-      settings.stand_in,
+      settings.wrapped_copy,
       std::to_string(settings.pools.size())};
   for (const Allocator& pool : settings.pools) {
     fields.insert(fields.end(), {pool.frees ? "1" : "", pool.text});
@@ -78,7 +78,7 @@ Settings parse_settings(std::string_view text) {
   settings.monitor = parse_number<int>(next()).value_or(-1);
   settings.tracks_each_page = !next().empty();
   settings.wrapped_program = next();
-  settings.stand_in = next();
+  settings.wrapped_copy = next();
   for (size_t pools = parse_number<size_t>(next()).value_or(0); pools > 0; --pools) {
     const bool frees = !next().empty();
     settings.pools.push_back(parse_allocator(next(), frees));
@@ -119,9 +119,9 @@ std::vector<std::string> plugin_options(const std::string& plugin, const std::st
   return {"-plugin", "file=" + escape_commas(plugin) + "," + argument};
 }
 
-std::vector<std::string> exec_options(const Settings& settings, int ledger, bool inside_function) {
-  return plugin_options(settings.plugin,
-                        "ledger=" + std::to_string(ledger) + (inside_function ? ",inside=on" : ""));
+std::vector<std::string> exec_options(const Settings& settings, int shared, bool inside_function) {
+  return plugin_options(settings.plugin, "counters=" + std::to_string(shared) +
+                                             (inside_function ? ",inside=on" : ""));
 }
 
 Launch emulate(const Executable& program, const Environment& environment,

@@ -33,7 +33,7 @@ struct Settings {
   bool is_microcontroller = false;    ///< the machine's core is a Cortex-M
   std::vector<uint64_t> stops;        ///< the machine stops on reaching one of these addresses
   std::vector<Emulation> emulations;
-  std::optional<Core> core;  ///< set to record flows, with whatever caches and predictor it has
+  std::optional<Core> core;  ///< set to record edges, with whatever caches and predictor it has
 
   bool follows_calls = false;  ///< for a profile, which needs `core`
   bool follows_memory = false;
@@ -41,8 +41,8 @@ struct Settings {
   int monitor = -1;  ///< the plugin's socket to that of a whole machine
 
   bool tracks_each_page = false;  ///< this QEMU takes memory for each page that is only reserved
-  std::string wrapped_program;    ///< the real path of one that `stand_in` is loaded for
-  std::string stand_in;
+  std::string wrapped_program;    ///< the real path of one that `wrapped_copy` is loaded for
+  std::string wrapped_copy;
 };
 
 std::string serialize(const Settings& settings);
@@ -59,7 +59,7 @@ std::string escape_commas(std::string_view value);
 std::vector<std::string> plugin_options(const std::string& plugin, const std::string& argument);
 
 /// Those for a program that a run has exec'ed, perhaps from inside the watched function.
-std::vector<std::string> exec_options(const Settings& settings, int ledger, bool inside_function);
+std::vector<std::string> exec_options(const Settings& settings, int shared, bool inside_function);
 
 /// The launch of the emulator, with `options`, that runs `program` repeatably.
 Launch emulate(const Executable& program, const Environment& environment,

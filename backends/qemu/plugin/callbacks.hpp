@@ -8,11 +8,11 @@
 namespace harness::qemu {
 
 /// `starts_inside` says that the watched function has exec'ed this program.
-void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping mapping,
                    bool starts_inside);
 
 /// False if the image cannot be read.
 bool count_machine(const PluginEvents& events, const Settings& settings,
-                   exact::CountersMapping ledger);
+                   exact::CountersMapping mapping);
 
 }  // namespace harness::qemu

@@ -12,7 +12,7 @@
 
 namespace harness::qemu {
 
-/// Notices where QEMU runs one process otherwise than Linux would, and mends what a plugin can.
+/// Notices where QEMU runs one process differently from Linux, and repairs what a plugin can.
 class DivergenceWatch {
  public:
   /// Code as it was translated, and where it lies in our own memory.

@@ -24,7 +24,7 @@ bool emulator_holds_signal() {
 }  // namespace
 
 void exec_under_emulator(const ExecRequest& request, const Settings& settings,
-                         exact::SharedCounters& ledger) {
+                         exact::SharedCounters& shared) {
   try {
     Executable program = resolve_executable(request.path, request.arguments, PlainText::Refuse);
     // The descriptor behind such a path may close on exec.
@@ -35,11 +35,11 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings,
     const auto emulation = std::find_if(
         settings.emulations.begin(), settings.emulations.end(),
         [&](const Emulation& row) { return target != nullptr && row.target == target->name; });
-    const Descriptor file = reopen_shared_counters(ledger);
+    const Descriptor file = reopen_shared_counters(shared);
     // A set-user-ID program would lose its rights under an emulator.
     if (emulation == settings.emulations.end() || program.privileged || program.path.empty() ||
         !file || ::access(settings.plugin.c_str(), R_OK) != 0) {
-      ledger.uncounted_programs.add(request.path);
+      shared.uncounted_programs.add(request.path);
       return;
     }
     const Launch launch =
@@ -48,9 +48,9 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings,
     const std::vector<char*> arguments = exec_array(launch.arguments);
     const std::vector<char*> environment = exec_array(launch.environment);
     if (emulator_holds_signal()) return;
-    ++ledger.execs;
+    ++shared.execs;
     ::execve(launch.path.c_str(), arguments.data(), environment.data());
-    --ledger.execs;
+    --shared.execs;
   } catch (const Error&) {
     return;  // the kernel will refuse it too
   }

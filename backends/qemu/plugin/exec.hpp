@@ -22,6 +22,6 @@ struct ExecRequest {
 /// Returns if that cannot be done; QEMU then makes the call as it stands, and the program sees the
 /// kernel's own answer.
 void exec_under_emulator(const ExecRequest& request, const Settings& settings,
-                         exact::SharedCounters& ledger);
+                         exact::SharedCounters& shared);
 
 }  // namespace harness::qemu

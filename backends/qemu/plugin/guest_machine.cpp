@@ -14,19 +14,19 @@ InstructionSet isa_of(const ElfFile& image) {
 
 }  // namespace
 
-GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger)
+GuestMachine::GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping shared)
     : image_(std::move(image)),
-      ledger_(std::move(ledger)),
-      tally_(claim_slot(*ledger_, ::getpid())->counts),
-      blocks_(isa_of(image_), !settings.function.empty(), edges_of(*ledger_)),
-      code_(isa_of(image_), code_options(*ledger_, settings.function), ledger_->regions),
+      shared_(std::move(shared)),
+      counts_(claim_slot(*shared_, ::getpid())->counts),
+      blocks_(isa_of(image_), !settings.function.empty(), edges_of(*shared_)),
+      code_(isa_of(image_), code_options(*shared_, settings.function), shared_->regions),
       vectors_(image_, settings.is_microcontroller),
       stops_(settings.stops.begin(), settings.stops.end()),
       tasks_(trace::read_task_notes(image_)),
-      model_(settings.core) {
+      core_model_(settings.core) {
   if (settings.is_microcontroller) blocks_.expect_only_thumb();
   code_.map_file(settings.image, 0);
-  ++ledger_->programs_started;
+  ++shared_->programs_started;
   change_core(0);
 }
 
@@ -38,9 +38,9 @@ const trace::Block& GuestMachine::describe(std::span<isa::RawInstruction> instru
 }
 
 bool GuestMachine::is_empty_memory(std::span<const isa::RawInstruction> instructions) const {
-  constexpr size_t kFewest = 16;
-  const std::string_view own = image_.bytes_at(instructions.front().address).substr(0, kFewest);
-  return instructions.size() >= kFewest &&
+  constexpr size_t kMinLength = 16;
+  const std::string_view own = image_.bytes_at(instructions.front().address).substr(0, kMinLength);
+  return instructions.size() >= kMinLength &&
          (own.empty() || own.find_first_not_of('\0') != std::string_view::npos) &&
          std::all_of(instructions.begin(), instructions.end(), [](const isa::RawInstruction& one) {
            return std::all_of(one.bytes.begin(), one.bytes.end(), std::logical_not{});
@@ -55,12 +55,13 @@ void GuestMachine::stop_in_empty_memory() {
 void GuestMachine::change_core(unsigned cpu) {
   if (cpu >= cores_.size()) cores_.resize(cpu + 1);
   if (!cores_[cpu]) {
-    cores_[cpu] = std::make_unique<trace::CoreCounter>(tally_, vectors_, ledger_->machine);
-    ++ledger_->machine.cores;
-    if (model_) {
-      cores_[cpu]->counter().record_in(flows_.emplace_back(*edges_of(*ledger_), *model_));
-      if (trace::CallTable* const calls = calls_of(*ledger_)) {
-        cores_[cpu]->profile_in(*calls, has_parts(*model_), cpu + 1);
+    cores_[cpu] = std::make_unique<trace::CoreCounter>(counts_, vectors_, shared_->machine);
+    ++shared_->machine.cores;
+    if (core_model_) {
+      cores_[cpu]->counter().record_edges_in(
+          edge_recorders_.emplace_back(*edges_of(*shared_), *core_model_));
+      if (trace::CallTable* const calls = calls_of(*shared_)) {
+        cores_[cpu]->record_calls_in(*calls, has_parts(*core_model_), cpu + 1);
       }
     }
   }
@@ -75,14 +76,14 @@ void GuestMachine::stop_before(uint64_t address) {
 }
 
 void GuestMachine::stop(trace::MachineHistory::Stop why) {
-  ledger_->machine.stop = why;
-  release_slot(ledger_->slots.front(), ::getpid());
+  shared_->machine.stop = why;
+  release_slot(shared_->slots.front(), ::getpid());
   ::_exit(EXIT_SUCCESS);
 }
 
 void GuestMachine::end() {
   core_->leave_block_after(place().get());
-  release_slot(ledger_->slots.front(), ::getpid());
+  release_slot(shared_->slots.front(), ::getpid());
 }
 
 }  // namespace harness::qemu

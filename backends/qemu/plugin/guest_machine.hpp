@@ -17,7 +17,7 @@ namespace harness::qemu {
 /// one thread runs all the cores in turn, so nothing here needs a lock.
 class GuestMachine {
  public:
-  GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping ledger);
+  GuestMachine(ElfFile image, const Settings& settings, exact::CountersMapping shared);
 
   const trace::Block& describe(std::span<isa::RawInstruction> instructions);
 
@@ -30,14 +30,16 @@ class GuestMachine {
   /// What a load at `address` shows of a switch of tasks, if a marker stands before it.
   [[nodiscard]] bool names_task(uint64_t address) const { return tasks_.loads.contains(address); }
 
-  [[nodiscard]] bool models_data() const { return model_ && model_->caches.data.size != 0; }
+  [[nodiscard]] bool models_data() const {
+    return core_model_ && core_model_->caches.data.size != 0;
+  }
 
   /// That of the running task.
   [[nodiscard]] trace::ThreadCounter& counter() { return core_->counter(); }
-  [[nodiscard]] trace::RegionTable& regions() const { return ledger_->regions; }
+  [[nodiscard]] trace::RegionTable& regions() const { return shared_->regions; }
 
   /// To be kept at the address of the instruction that began last.
-  [[nodiscard]] trace::Count& place() { return ledger_->last_instruction; }
+  [[nodiscard]] trace::Count& place() { return shared_->last_instruction; }
 
   void enter(unsigned cpu, const trace::Block& block) {
     core_->leave_block_after(place().get());
@@ -65,15 +67,15 @@ class GuestMachine {
   [[noreturn]] void stop(trace::MachineHistory::Stop why);
 
   ElfFile image_;
-  exact::CountersMapping ledger_;
-  trace::ThreadCounts& tally_;
+  exact::CountersMapping shared_;
+  trace::ThreadCounts& counts_;
   trace::BlockTable blocks_;
   trace::CodeMap code_;
   trace::Vectors vectors_;
   std::set<uint64_t> stops_;
   trace::TaskNotes tasks_;
-  std::optional<Core> model_;
-  std::deque<trace::EdgeRecorder> flows_;
+  std::optional<Core> core_model_;
+  std::deque<trace::EdgeRecorder> edge_recorders_;
   std::vector<std::unique_ptr<trace::CoreCounter>> cores_;
   trace::CoreCounter* core_ = nullptr;
   unsigned cpu_ = 0;

@@ -34,34 +34,34 @@ std::vector<int> ignored_signals() {
 
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, exact::CountersMapping ledger, bool starts_inside)
+GuestProcess::GuestProcess(const Target& target, exact::CountersMapping shared, bool starts_inside)
     : isa_(exact::isa_of(target)),
       starts_inside_(starts_inside),
       ignored_signals_(ignored_signals()),
-      ledger_(std::move(ledger)),
-      settings_(parse_settings({ledger_->settings.data(), ledger_->settings_size})),
+      shared_(std::move(shared)),
+      settings_(parse_settings({shared_->settings.data(), shared_->settings_size})),
       program_word_(program_word()),
       program_(real_path(program_word_).value_or("")),
       memory_(target.bits),
       pid_(::getpid()),
-      blocks_(isa_, !settings_.function.empty(), edges_of(*ledger_)),
-      code_(isa_, code_options(*ledger_, settings_.function), ledger_->regions) {
-  if (settings_.follows_calls) process_number_ = ++calls_of(*ledger_)->processes;
+      blocks_(isa_, !settings_.function.empty(), edges_of(*shared_)),
+      code_(isa_, code_options(*shared_, settings_.function), shared_->regions) {
+  if (settings_.follows_calls) process_number_ = ++calls_of(*shared_)->processes;
   pid_t none = 0;
-  ledger_->code_files.process.compare_exchange_strong(none, pid_);
-  if (ledger_->code_files.process == pid_) ledger_->code_files.count = 0;
+  shared_->code_files.process.compare_exchange_strong(none, pid_);
+  if (shared_->code_files.process == pid_) shared_->code_files.count = 0;
   // After an exec these are the threads of the program before, which the kernel ended.
   release_all_slots(true);
 }
 
 void GuestProcess::note_code_file(uint64_t address) {
-  exact::CodeFiles& files = ledger_->code_files;
+  exact::CodeFiles& files = shared_->code_files;
   if (files.process != pid_ || files.is_full() || files.find(address) != nullptr) return;
   const exact::Mapping mapping =
       memory_.mapping_at(address).value_or(exact::Mapping{address, address + 1});
   files.ranges.at(files.count++) = {
       mapping.start, mapping.end, mapping.offset,
-      mapping.path.empty() ? 0 : ledger_->code_paths.add(mapping.path)};
+      mapping.path.empty() ? 0 : shared_->code_paths.add(mapping.path)};
 }
 
 trace::Place GuestProcess::locate(std::span<const isa::RawInstruction> block) {
@@ -70,7 +70,7 @@ trace::Place GuestProcess::locate(std::span<const isa::RawInstruction> block) {
   if (!code_.covers(start)) {
     if (const auto mapping = memory_.mapping_at(start)) {
       code_.map(mapping->start, mapping->end, mapping->path, mapping->offset);
-      if (!mapping->path.empty()) ledger_->modules.add(mapping->path);
+      if (!mapping->path.empty()) shared_->modules.add(mapping->path);
     }
   }
   return code_.locate(block);
@@ -87,50 +87,50 @@ const trace::Block& GuestProcess::describe(std::span<isa::RawInstruction> instru
 }
 
 void GuestProcess::take_slot(GuestThread& thread) {
-  thread.slot = claim_slot(*ledger_, pid_);
-  if (thread.slot == nullptr) ++ledger_->slotless_threads;
+  thread.slot = claim_slot(*shared_, pid_);
+  if (thread.slot == nullptr) ++shared_->slotless_threads;
   thread.counter.move_to(thread.slot != nullptr ? thread.slot->counts : thread.spare);
-  thread.counter.record_overlap_in(ledger_->overlaps, thread_counts_of(*ledger_),
+  thread.counter.record_overlap_in(shared_->overlaps, thread_counts_of(*shared_),
                                    trace::OverlapRecorder::Sampling::AtBoundaries);
 }
 
-void GuestProcess::take_recorder(GuestThread& thread, trace::Context::Phase phase) {
+void GuestProcess::take_edge_recorder(GuestThread& thread, trace::Context::Phase phase) {
   const std::lock_guard lock(mutex_);
   if (phase == trace::Context::StartUp) {
-    thread.flow = &first_recorder.make(*edges_of(*ledger_), *settings_.core);
-  } else if (idle_recorders_.empty()) {
-    thread.flow = &later_recorders_.emplace_back(*edges_of(*ledger_), *settings_.core);
+    thread.edges = &first_edge_recorder.make(*edges_of(*shared_), *settings_.core);
+  } else if (idle_edge_recorders_.empty()) {
+    thread.edges = &later_edge_recorders_.emplace_back(*edges_of(*shared_), *settings_.core);
   } else {
-    thread.flow = idle_recorders_.back();
-    idle_recorders_.pop_back();
+    thread.edges = idle_edge_recorders_.back();
+    idle_edge_recorders_.pop_back();
   }
-  thread.flow->start_thread(phase);
-  thread.flow->set_flags(false, thread.counter.scope().inside());
-  thread.counter.record_in(*thread.flow);
+  thread.edges->start_thread(phase);
+  thread.edges->set_flags(false, thread.counter.scope().inside());
+  thread.counter.record_edges_in(*thread.edges);
 }
 
-void GuestProcess::take_follower(GuestThread& thread, bool is_first) {
+void GuestProcess::take_call_recorder(GuestThread& thread, bool is_first) {
   const std::lock_guard lock(mutex_);
-  if (++threads_ > trace::CallRecorder::kMaxSeparateThreads && !idle_followers_.empty()) {
-    thread.calls = idle_followers_.back();
-    idle_followers_.pop_back();
+  if (++threads_ > trace::CallRecorder::kMaxSeparateThreads && !idle_call_recorders_.empty()) {
+    thread.calls = idle_call_recorders_.back();
+    idle_call_recorders_.pop_back();
     thread.calls->reuse();
   } else {
-    trace::CallTable& book = *calls_of(*ledger_);
+    trace::CallTable& table = *calls_of(*shared_);
     const bool has_models = has_parts(*settings_.core);
-    thread.calls = is_first ? &first_follower.make(book, has_models)
-                            : &later_followers_.emplace_back(book, has_models);
+    thread.calls = is_first ? &first_call_recorder.make(table, has_models)
+                            : &later_call_recorders_.emplace_back(table, has_models);
     thread.calls->start_thread(process_number_, threads_);
   }
-  thread.counter.profile_in(*thread.calls);
+  thread.counter.record_calls_in(*thread.calls);
 }
 
 void GuestProcess::start_thread(GuestThread& thread) {
   const bool is_first = !has_thread_.exchange(true);
   if (!is_first) {
-    ++ledger_->new_threads;
+    ++shared_->new_threads;
   } else {
-    ++ledger_->programs_started;
+    ++shared_->programs_started;
     if (starts_inside_) thread.counter.scope().start_inside();
     // QEMU has by now put handlers of its own on these, which an exec would reset to the default.
     for (const int number : ignored_signals_) std::signal(number, SIG_IGN);
@@ -138,34 +138,34 @@ void GuestProcess::start_thread(GuestThread& thread) {
     if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
   take_slot(thread);
-  if (records_flows()) {
-    take_recorder(thread, is_first ? trace::Context::StartUp : trace::Context::Main);
+  if (records_edges()) {
+    take_edge_recorder(thread, is_first ? trace::Context::StartUp : trace::Context::Main);
   }
-  if (settings_.follows_calls) take_follower(thread, is_first);
+  if (settings_.follows_calls) take_call_recorder(thread, is_first);
 }
 
 void GuestProcess::end_thread(GuestThread& thread) {
   if (thread.slot != nullptr) release_slot(*thread.slot, pid_);
-  if (thread.flow == nullptr) return;
+  if (thread.edges == nullptr) return;
   const std::lock_guard lock(mutex_);
-  idle_recorders_.push_back(thread.flow);
-  if (thread.calls != nullptr && thread.calls != &first_follower.get()) {
-    idle_followers_.push_back(thread.calls);
+  idle_edge_recorders_.push_back(thread.edges);
+  if (thread.calls != nullptr && thread.calls != &first_call_recorder.get()) {
+    idle_call_recorders_.push_back(thread.calls);
   }
 }
 
 void GuestProcess::after_fork_in_child(GuestThread* thread) {
   mutex_.unlock();
   pid_ = ::getpid();
-  ++ledger_->forks;
-  idle_recorders_.clear();
-  idle_followers_.clear();
+  ++shared_->forks;
+  idle_edge_recorders_.clear();
+  idle_call_recorders_.clear();
   if (thread == nullptr) return;
   take_slot(*thread);
   if (thread->calls == nullptr) return;
   threads_ = 1;
-  thread->calls->start_child(process_number_ = ++calls_of(*ledger_)->processes, *thread->calls);
-  thread->counter.profile_in(*thread->calls);
+  thread->calls->start_child(process_number_ = ++calls_of(*shared_)->processes, *thread->calls);
+  thread->counter.record_calls_in(*thread->calls);
 }
 
 void GuestProcess::end(const GuestThread* last) {
@@ -174,15 +174,15 @@ void GuestProcess::end(const GuestThread* last) {
 }
 
 void GuestProcess::die(GuestThread* thread, int signal) {
-  ledger_->crashes.note(pid_, signal);
+  shared_->crashes.note(pid_, signal);
   // QEMU delivers a signal between two blocks, unless an instruction has raised it.
   if (thread != nullptr && !exact::is_fault_signal(signal)) thread->counter.finish_block();
 }
 
 void GuestProcess::release_all_slots(bool may_be_cut_short) {
-  for (exact::SharedCounters::Slot& slot : used_slots(*ledger_)) {
+  for (exact::SharedCounters::Slot& slot : used_slots(*shared_)) {
     if (slot.owner != pid_) continue;
-    if (may_be_cut_short) trace::doubt_last_block(slot.counts);
+    if (may_be_cut_short) trace::mark_last_block_uncertain(slot.counts);
     release_slot(slot, pid_);
   }
 }
@@ -223,7 +223,7 @@ void GuestProcess::end_system_call(GuestThread& thread, int64_t result) {
   thread.counter.overlap().sample();
   const exact::SystemCall call = std::exchange(thread.call, exact::SystemCall::Other);
   if (call == exact::SystemCall::Exec || call == exact::SystemCall::ExecAt)
-    --ledger_->uncounted_execs;
+    --shared_->uncounted_execs;
   if (call == exact::SystemCall::Map) {
     note_remapping(memory_.address(static_cast<uint64_t>(result)), thread.map_length);
   }
@@ -249,7 +249,7 @@ void GuestProcess::answer_query(const GuestThread& thread, const Arguments& argu
 void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
   const std::lock_guard lock(mutex_);
   code_.unmap(address, address + length);
-  if (ledger_->code_files.process == pid_) ledger_->code_files.forget(address, address + length);
+  if (shared_->code_files.process == pid_) shared_->code_files.forget(address, address + length);
 }
 
 void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
@@ -265,9 +265,9 @@ void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t
       file = program_;
     }
     exec_under_emulator({*file, *words, *variables, thread.counter.scope().inside()}, settings_,
-                        *ledger_);
+                        *shared_);
   }
-  ++ledger_->uncounted_execs;  // taken back if the call returns
+  ++shared_->uncounted_execs;  // taken back if the call returns
 }
 
 }  // namespace harness::qemu

@@ -8,8 +8,8 @@
 #include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/plugin/fixed_place.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
+#include "backends/qemu/plugin/static_storage.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
 #include "harness/trace/thread_counter.hpp"
@@ -18,18 +18,18 @@ namespace harness::qemu {
 
 /// One thread of the emulated program.
 struct GuestThread {
-  trace::ThreadCounts spare{};  ///< counted into, and lost, if the ledger has no slot left
+  trace::ThreadCounts spare{};  ///< counted into, and lost, if no shared slot is left
   trace::ThreadCounter counter{spare};
   exact::SharedCounters::Slot* slot = nullptr;
-  trace::EdgeRecorder* flow = nullptr;                ///< null unless flows are recorded
+  trace::EdgeRecorder* edges = nullptr;               ///< null unless edges are recorded
   trace::CallRecorder* calls = nullptr;               ///< null unless calls are followed
   exact::SystemCall call = exact::SystemCall::Other;  ///< the one in progress
   uint64_t map_length = 0;
 };
 
-/// That of a process's first thread, if flows are recorded.
-inline FixedPlace<trace::EdgeRecorder> first_recorder;
-inline FixedPlace<trace::CallRecorder> first_follower;
+/// That of a process's first thread, if edges are recorded.
+inline StaticStorage<trace::EdgeRecorder> first_edge_recorder;
+inline StaticStorage<trace::CallRecorder> first_call_recorder;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
 class GuestProcess {
@@ -37,18 +37,18 @@ class GuestProcess {
   using Arguments = std::array<uint64_t, 4>;
 
   /// `starts_inside` says that the watched function has exec'ed this program.
-  GuestProcess(const Target& target, exact::CountersMapping ledger, bool starts_inside);
+  GuestProcess(const Target& target, exact::CountersMapping shared, bool starts_inside);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
-  [[nodiscard]] trace::RegionTable& regions() const { return ledger_->regions; }
+  [[nodiscard]] trace::RegionTable& regions() const { return shared_->regions; }
   [[nodiscard]] const std::string& program() const { return program_; }
 
   [[nodiscard]] bool counts_rep_iterations() const {
     return isa_ == InstructionSet::X86_64 && settings_.count_rep_iterations;
   }
 
-  [[nodiscard]] bool records_flows() const { return settings_.core.has_value(); }
+  [[nodiscard]] bool records_edges() const { return settings_.core.has_value(); }
 
   /// That of the data cache that is modelled; 0 if none is.
   [[nodiscard]] uint32_t data_line() const {
@@ -76,8 +76,8 @@ class GuestProcess {
 
  private:
   void take_slot(GuestThread& thread);
-  void take_recorder(GuestThread& thread, trace::Context::Phase phase);
-  void take_follower(GuestThread& thread, bool is_first);
+  void take_edge_recorder(GuestThread& thread, trace::Context::Phase phase);
+  void take_call_recorder(GuestThread& thread, bool is_first);
   void release_all_slots(bool may_be_cut_short);
   void note_code_file(uint64_t address);
   void note_handler(const Arguments& arguments);
@@ -90,7 +90,7 @@ class GuestProcess {
   InstructionSet isa_;
   bool starts_inside_;
   std::vector<int> ignored_signals_;  // as inherited
-  exact::CountersMapping ledger_;
+  exact::CountersMapping shared_;
   Settings settings_;
   std::string program_word_;
   std::string program_;
@@ -101,10 +101,10 @@ class GuestProcess {
   std::mutex mutex_;  // guards the members below
   trace::BlockTable blocks_;
   trace::CodeMap code_;
-  std::deque<trace::EdgeRecorder> later_recorders_;
-  std::vector<trace::EdgeRecorder*> idle_recorders_;
-  std::deque<trace::CallRecorder> later_followers_;
-  std::vector<trace::CallRecorder*> idle_followers_;
+  std::deque<trace::EdgeRecorder> later_edge_recorders_;
+  std::vector<trace::EdgeRecorder*> idle_edge_recorders_;
+  std::deque<trace::CallRecorder> later_call_recorders_;
+  std::vector<trace::CallRecorder*> idle_call_recorders_;
   uint32_t process_number_ = 0;
   uint32_t threads_ = 0;
 };

@@ -5,10 +5,10 @@
 // before it came.
 
 #include "backends/qemu/plugin/access_kinds.hpp"
+#include "backends/qemu/plugin/allocation_failures.hpp"
 #include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_machine.hpp"
-#include "backends/qemu/plugin/machine_refusals.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
@@ -26,8 +26,8 @@ uint64_t address_in(void* data) { return *static_cast<const uint64_t*>(data); }
 
 void on_block(unsigned cpu, void* data) {
   const auto& block = *static_cast<const trace::Block*>(data);
-  if (machine_refusals::awaits_result) [[unlikely]] {
-    machine_refusals::enter(cpu, block);
+  if (allocation_failures::awaits_result) [[unlikely]] {
+    allocation_failures::enter(cpu, block);
   }
   machine->enter(cpu, block);
 }
@@ -41,14 +41,14 @@ void on_task_load(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t address, void* /
 }
 
 void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
-  trace::EdgeRecorder& flow = *task_counter().edges();
-  if (!flow.has_cached(address)) {  // devices are not cached
+  trace::EdgeRecorder& edges = *task_counter().edges();
+  if (!edges.has_cached(address)) {  // devices are not cached
     const abi::PhysicalAddress* const physical = abi::qemu_plugin_get_hwaddr(kind, address);
     if (physical != nullptr && abi::qemu_plugin_hwaddr_is_io(physical)) return;
   }
   const Access access = AccessKinds::of(kind);
-  flow.access(address, address + access.size - 1, access.is_store,
-              reinterpret_cast<uintptr_t>(data));
+  edges.access(address, address + access.size - 1, access.is_store,
+               reinterpret_cast<uintptr_t>(data));
 }
 
 /// A pointer stands for each address, since on a 32-bit host it could not hold one.
@@ -72,7 +72,7 @@ void on_translate(abi::Block* block) {
     if (index != 0) translation.call_before(index, on_instruction, pointer_to(address));
     if (machine->names_task(address)) translation.call_on_access(index, on_task_load);
   }
-  machine_refusals::instrument(translation, described);
+  allocation_failures::instrument(translation, described);
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
   if (machine->models_data()) instrument_accesses<task_counter>(translation, described, on_access);
   if ((described.flags & trace::Block::Copies) != 0) {
@@ -87,14 +87,14 @@ void on_machine_exit() { machine->end(); }
 }  // namespace
 
 bool count_machine(const PluginEvents& events, const Settings& settings,
-                   exact::CountersMapping ledger) {
+                   exact::CountersMapping mapping) {
   std::optional<ElfFile> image = ElfFile::open(settings.image);
   if (!image) return false;
-  exact::SharedCounters& shared = *ledger;
-  machine = new GuestMachine(std::move(*image), settings, std::move(ledger));
+  exact::SharedCounters& shared = *mapping;
+  machine = new GuestMachine(std::move(*image), settings, std::move(mapping));
   follows_memory = settings.follows_memory;
   static Monitor& monitor = *new Monitor(settings.monitor);
-  machine_refusals::start(shared.shortage, monitor, machine->image());
+  allocation_failures::start(shared.shortage, monitor, machine->image());
   if (follows_memory) machine_memory::start(shared, settings, monitor, machine->image());
   place = &machine->place();
   events.on_translation<on_translate>();

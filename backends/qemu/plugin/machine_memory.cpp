@@ -21,9 +21,9 @@ constexpr uint64_t kLargestFrame = kExtendedFrame + 4;
 constexpr uint64_t kIsBasicFrame = 0x10;  // in EXC_RETURN
 
 /// The monitor is slow, so a frame that no access shows is looked at only this often.
-constexpr unsigned kMostLooksAtFrames = 5000;
+constexpr unsigned kMaxLooksAtFrames = 5000;
 
-uint64_t most_heap_calls() {
+uint64_t max_heap_calls() {
   const char* const text = std::getenv(trace::kHeapCallsVariable);  // NOLINT(concurrency-mt-unsafe)
   return parse_number<uint64_t>(text != nullptr ? text : "").value_or(UINT64_MAX);
 }
@@ -34,7 +34,7 @@ struct CoreMemory : ThreadMemory {
 };
 
 struct Machine {
-  exact::SharedCounters& ledger;
+  exact::SharedCounters& shared;
   const ElfFile& image;
   bool is_microcontroller;
   Monitor& monitor;
@@ -53,7 +53,7 @@ struct Machine {
   uint64_t returns = 0;
   unsigned looks_at_frames = 0;
   uint64_t heap_calls = 0;
-  uint64_t most_calls = most_heap_calls();
+  uint64_t max_calls = max_heap_calls();
   std::map<std::pair<const trace::StackBlock*, uint64_t>, uint64_t> exception_frames;  // by place
 };
 
@@ -64,9 +64,9 @@ trace::StackTracker& tracker() { return machine->core->stack; }
 
 /// Only a frame that could make a new peak is worth asking about, and once for each place.
 uint64_t exception_frame(const trace::StackBlock* interrupted) {
-  if (!machine->is_microcontroller || !tracker().is_sure()) return 0;
+  if (!machine->is_microcontroller || !tracker().is_known()) return 0;
   const uint64_t pointer = tracker().pointer();
-  const uint64_t deepest = pointer - kLargestFrame - trace::SavedRegisters::kMostBytes;
+  const uint64_t deepest = pointer - kLargestFrame - trace::SavedRegisters::kMaxBytes;
   if (deepest >= tracker().stack()->lowest()) return kBasicFrame;
   const auto [known, is_new] =
       machine->exception_frames.try_emplace({interrupted, pointer}, kBasicFrame);
@@ -100,8 +100,8 @@ void end_call(const trace::HeapTracker::Call& call) {
 void on_allocator(unsigned cpu, void* data) {
   const auto& allocator = *static_cast<const Allocator*>(data);
   if (machine->core->calls.is_nested(allocator)) return;
-  if (machine->heap_calls++ >= machine->most_calls) {
-    machine->heap.record().cut_after = machine->most_calls;
+  if (machine->heap_calls++ >= machine->max_calls) {
+    machine->heap.record().cut_after = machine->max_calls;
     return;
   }
   const auto registers = machine->monitor.registers(cpu);
@@ -109,7 +109,7 @@ void on_allocator(unsigned cpu, void* data) {
     machine->heap.record().missed_calls = true;
     return;
   }
-  if (!tracker().is_sure()) tracker().learn(registers->stack);
+  if (!tracker().is_known()) tracker().learn(registers->stack);
   trace::HeapTracker::Call call{&allocator, registers->arguments, tracker().chain()};
   machine->heap.begin(call);
   machine->core->calls.add(call, registers->link & ~uint64_t{1});
@@ -119,13 +119,13 @@ void on_block(unsigned cpu, void* data) {
   if (machine->core == nullptr || cpu != machine->cpu) [[unlikely]] {
     machine->cpu = cpu;
     machine->core =
-        &machine->cores.try_emplace(cpu, *memory_of(machine->ledger), machine->rules, 0, cpu + 1)
+        &machine->cores.try_emplace(cpu, *memory_of(machine->shared), machine->rules, 0, cpu + 1)
              .first->second;
   }
   CoreMemory& core = *machine->core;
   const auto& block = *static_cast<const trace::StackBlock*>(data);
   const trace::StackBlock* const from = core.stack.enter(block);
-  const trace::MachineHistory& history = machine->ledger.machine;
+  const trace::MachineHistory& history = machine->shared.machine;
   const bool has_returned = std::exchange(machine->returns, history.returns) != history.returns;
   if (has_returned) core.stack.leave_handler();
   if (std::exchange(machine->exceptions, history.exceptions) != history.exceptions) {
@@ -138,8 +138,8 @@ void on_block(unsigned cpu, void* data) {
   const bool needs_pointer =
       block.grows_unseen || block.block->place.landmark == trace::Landmark::Main;
   const bool would_be_lost =
-      core.stack.has_grown() ? block.sets_pointer : !core.stack.is_sure() && needs_pointer;
-  if (would_be_lost && machine->looks_at_frames++ < kMostLooksAtFrames) {
+      core.stack.has_grown() ? block.sets_pointer : !core.stack.is_known() && needs_pointer;
+  if (would_be_lost && machine->looks_at_frames++ < kMaxLooksAtFrames) {
     if (const auto registers = machine->monitor.registers(cpu)) core.stack.learn(registers->stack);
   }
   if (const auto other = core.calls.take_other(block.block->address)) {
@@ -161,15 +161,15 @@ std::optional<uint32_t> literal_at(uint64_t address) {
 
 }  // namespace
 
-void start(exact::SharedCounters& ledger, const Settings& settings, Monitor& monitor,
+void start(exact::SharedCounters& shared, const Settings& settings, Monitor& monitor,
            const ElfFile& image) {
-  machine = new Machine{ledger,
+  machine = new Machine{shared,
                         image,
                         settings.is_microcontroller,
                         monitor,
                         all_allocators(settings.pools),
                         {.handler_frame = settings.is_microcontroller ? kLargestFrame : 0},
-                        {*memory_of(ledger), ledger.modules.add(settings.image),
+                        {*memory_of(shared), shared.modules.add(settings.image),
                          trace::impossible_size(image.bits() / 8, true)}};
   machine->heap.record().sees_heap = true;
   machine->rules.block_around = [](uint64_t address) {
@@ -187,9 +187,10 @@ void instrument(Translation& translation, const trace::Block& block) {
   if (const auto entry = machine->entries.find(block.address); entry != machine->entries.end()) {
     translation.call_on_entry(on_allocator, &machine->allocators[entry->second]);
   }
-  for (size_t index = 0; index < known->second.steps.size(); ++index) {
-    const trace::StackInstruction& step = known->second.steps[index];
-    if (!step.effect.access) translation.call_on_access(index, on_other_access, &step);
+  for (size_t index = 0; index < known->second.instructions.size(); ++index) {
+    const trace::StackInstruction& instruction = known->second.instructions[index];
+    if (!instruction.effect.access)
+      translation.call_on_access(index, on_other_access, &instruction);
   }
 }
 

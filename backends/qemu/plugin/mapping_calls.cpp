@@ -10,18 +10,18 @@
 namespace harness::qemu {
 namespace {
 
-constexpr uint64_t kSmallestPage = 4096;
-constexpr size_t kMostPeriods = 4096;
+constexpr uint64_t kMinPageSize = 4096;
+constexpr size_t kMaxPeriods = 4096;
 
 uint64_t end_of_pages(uint64_t start, uint64_t length) {
-  return start + (length + kSmallestPage - 1) / kSmallestPage * kSmallestPage;
+  return start + (length + kMinPageSize - 1) / kMinPageSize * kMinPageSize;
 }
 
 }  // namespace
 
 void MappingCalls::begin(const SystemRequest& request) {
   const auto& [first, second, third, fourth] = request.arguments;
-  if (request.call == exact::SystemCall::Unmap && first % kSmallestPage == 0) {
+  if (request.call == exact::SystemCall::Unmap && first % kMinPageSize == 0) {
     unmap(first, end_of_pages(first, second));
   } else if (request.call == exact::SystemCall::Detach) {
     if (const auto segment = segments_.extract(first)) unmap(first, segment.mapped());
@@ -46,7 +46,7 @@ void MappingCalls::end(const SystemRequest& request, int64_t result, bool is_dir
     stack->second.taken_directly += taken;
     periods_.push_back({stack->second.number, static_cast<int64_t>(after - before)});
   }
-  if (periods_.size() > kMostPeriods) {
+  if (periods_.size() > kMaxPeriods) {
     periods_[1] = {.peak = std::max(periods_[0].peak, periods_[1].peak)};
     periods_.pop_front();
   }

@@ -14,7 +14,7 @@ namespace harness::qemu {
 namespace process_memory {
 
 /// The arguments last as long as the process.
-void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
+void start(exact::SharedCounters& shared, const Settings& settings, const GuestMemory& memory,
            InstructionSet isa, const std::string& program);
 void instrument(Translation& translation, const trace::Block& block);
 
@@ -27,7 +27,7 @@ void end_system_call(const SystemRequest& request, int64_t result);
 namespace machine_memory {
 
 /// The arguments last as long as the machine.
-void start(exact::SharedCounters& ledger, const Settings& settings, Monitor& monitor,
+void start(exact::SharedCounters& shared, const Settings& settings, Monitor& monitor,
            const ElfFile& image);
 void instrument(Translation& translation, const trace::Block& block);
 

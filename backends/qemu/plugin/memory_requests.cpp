@@ -18,7 +18,7 @@ using exact::SystemCall;
 
 namespace {
 
-/// Whether the kernel would give this process so much more memory.
+/// Whether the kernel would give this process that much more memory.
 bool is_granted(uint64_t bytes, int rights, int flags) {
   if (bytes > SIZE_MAX) return false;
   const auto size = static_cast<size_t>(bytes);
@@ -33,7 +33,7 @@ MemoryRequests::MemoryRequests(exact::Shortage& shortage, const GuestMemory& mem
     : shortage_(shortage), memory_(memory), stack_size_(emulated_stack_size()) {
   constexpr uint64_t kBytesPerByteOfRecords = 4096 / 24;  // measured with QEMU 7.2
   if (tracks_each_page && memory.address(UINT64_MAX) == UINT64_MAX) {
-    most_reserved_ = 2 * spare_memory() * kBytesPerByteOfRecords;
+    max_reserved_ = 2 * spare_memory() * kBytesPerByteOfRecords;
   }
   rlimit limit{};
   if (::getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur > stack_size_) {
@@ -99,7 +99,7 @@ bool MemoryRequests::would_move_break(uint64_t from, uint64_t to) const {
 
 // QEMU gives a 64-bit program new addresses for each mapping, and never frees its records of them.
 void MemoryRequests::check_size(uint64_t bytes, int rights, int flags) {
-  if (bytes <= most_reserved_ - std::min<uint64_t>(reserved_, most_reserved_)) return;
+  if (bytes <= max_reserved_ - std::min<uint64_t>(reserved_, max_reserved_)) return;
   // What the kernel refuses costs nothing. It does not charge for a shared file.
   const bool is_charged = (flags & (MAP_ANONYMOUS | MAP_PRIVATE)) != 0;
   if (!is_granted(bytes, is_charged ? rights & PROT_WRITE : PROT_NONE, flags & MAP_NORESERVE))

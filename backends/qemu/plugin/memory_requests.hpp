@@ -35,7 +35,7 @@ class MemoryRequests {
   exact::Shortage& shortage_;
   const GuestMemory& memory_;
   uint64_t stack_size_;
-  uint64_t most_reserved_ = UINT64_MAX;
+  uint64_t max_reserved_ = UINT64_MAX;
   std::atomic<uint64_t> reserved_ = 0;                       // by all mappings so far
   std::atomic<std::atomic<int64_t>*> forgivable_ = nullptr;  // the count of the last refusal
 };

@@ -36,7 +36,7 @@ std::string Monitor::read_to_prompt() {
 }
 
 std::string Monitor::ask(const std::string& command) {
-  // The monitor takes a turn of QEMU's main loop for each byte, and the up arrow has three.
+  // The monitor takes an iteration of QEMU's main loop for each byte, and the up arrow has three.
   constexpr std::string_view kAgain = "\x1b[A\n";
   if (!std::exchange(has_greeted_, true)) read_to_prompt();
   const bool is_same = std::exchange(last_, command) == command;

@@ -55,7 +55,7 @@ const Target* target_for(std::string_view qemu_name) {
 
 bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
              bool starts_inside) {
-  constexpr std::string_view kSharedCounters = "ledger=";
+  constexpr std::string_view kSharedCounters = "counters=";
   const Target* const target = target_for(info.target_name);
   if (argument == "probe=on") {
     write_all(STDOUT_FILENO, "harness-plugin " + std::to_string(info.current_version) + "\n");
@@ -66,12 +66,12 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
     return false;
   }
   const Descriptor file(parse_number<int>(argument.substr(kSharedCounters.size())).value_or(-1));
-  exact::CountersMapping ledger = exact::map_shared_counters(file.get());
-  if (!ledger || !Translation::set_up(info.current_version)) return false;
-  const Settings settings = parse_settings({ledger->settings.data(), ledger->settings_size});
+  exact::CountersMapping mapping = exact::map_shared_counters(file.get());
+  if (!mapping || !Translation::set_up(info.current_version)) return false;
+  const Settings settings = parse_settings({mapping->settings.data(), mapping->settings_size});
   const PluginEvents events(id, info.current_version);
-  if (!settings.image.empty()) return count_machine(events, settings, std::move(ledger));
-  count_process(events, *target, std::move(ledger), starts_inside);
+  if (!settings.image.empty()) return count_machine(events, settings, std::move(mapping));
+  count_process(events, *target, std::move(mapping), starts_inside);
   return true;
 }
 

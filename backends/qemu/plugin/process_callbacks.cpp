@@ -1,6 +1,6 @@
 // QEMU's callbacks for a Linux program, turned into calls on a GuestProcess.
 //
-// Each block calls back, and each thread adds to a tally of its own. QEMU's inline additions are a
+// Each block calls back, and each thread adds to counts of its own. QEMU's inline additions are a
 // little faster, but in version 1 they lose counts between threads, and in later ones they go to
 // memory that dies with the process.
 
@@ -16,8 +16,8 @@
 #include "backends/qemu/plugin/guest_process.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
-#include "backends/qemu/plugin/stand_in.hpp"
 #include "backends/qemu/plugin/translation.hpp"
+#include "backends/qemu/plugin/wrapped_copy.hpp"
 #include "harness/isa/x86/decoder.hpp"
 
 namespace harness::qemu {
@@ -34,7 +34,7 @@ pthread_key_t thread_key;
 [[gnu::tls_model("initial-exec")]] thread_local GuestThread* this_thread = nullptr;
 // A flag of its own: after comparing pointers, a compiler would go through the one that it loaded.
 [[gnu::tls_model("initial-exec")]] thread_local bool is_first_thread = false;
-FixedPlace<GuestThread> first_thread;
+StaticStorage<GuestThread> first_thread;
 std::atomic<bool> has_first_thread = false;
 
 void on_thread_exit(void* data) {
@@ -51,39 +51,40 @@ void on_thread_exit(void* data) {
   process->start_thread(*this_thread);
 }
 
-enum class Depth { Counts, EdgeTables, Calls };
+enum class Depth { Counts, Edges, Calls };
 
 template <Depth Wanted>
-[[gnu::always_inline]] inline void enter(GuestThread& thread, trace::EdgeRecorder* flow,
+[[gnu::always_inline]] inline void enter(GuestThread& thread, trace::EdgeRecorder* edges,
                                          trace::CallRecorder* calls, const trace::Block& block) {
   if constexpr (Wanted == Depth::Counts) thread.counter.enter(block);
-  if constexpr (Wanted == Depth::EdgeTables) thread.counter.enter_recorded(block, *flow);
-  if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *flow, *calls);
+  if constexpr (Wanted == Depth::Edges) thread.counter.enter_recorded(block, *edges);
+  if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *edges, *calls);
 }
 
 template <Depth Wanted>
 [[gnu::noinline]] void enter_first_block(const trace::Block& block) {
   start_thread();
-  enter<Wanted>(*this_thread, this_thread->flow, this_thread->calls, block);
+  enter<Wanted>(*this_thread, this_thread->edges, this_thread->calls, block);
 }
 
 template <Depth Wanted>
 void on_block(unsigned /*cpu*/, void* data) {
   const auto& block = *static_cast<const trace::Block*>(data);
   if (is_first_thread) [[likely]] {
-    return enter<Wanted>(first_thread.get(), &first_recorder.get(), &first_follower.get(), block);
+    return enter<Wanted>(first_thread.get(), &first_edge_recorder.get(), &first_call_recorder.get(),
+                         block);
   }
   GuestThread* const thread = this_thread;
   if (thread == nullptr) [[unlikely]] {
     return enter_first_block<Wanted>(block);
   }
-  enter<Wanted>(*thread, thread->flow, thread->calls, block);
+  enter<Wanted>(*thread, thread->edges, thread->calls, block);
 }
 
 [[gnu::noinline]] void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
   const Access access = AccessKinds::of(kind);
-  this_thread->flow->access(address, address + access.size - 1, access.is_store,
-                            reinterpret_cast<uintptr_t>(data));
+  this_thread->edges->access(address, address + access.size - 1, access.is_store,
+                             reinterpret_cast<uintptr_t>(data));
 }
 
 /// The same for lines of 64 bytes, and faster in the first thread.
@@ -92,11 +93,11 @@ void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) 
   if (access.size == 0 || !is_first_thread) [[unlikely]] {
     return on_access(cpu, kind, address, data);
   }
-  trace::EdgeRecorder& flow = first_recorder.get();
+  trace::EdgeRecorder& edges = first_edge_recorder.get();
   const uint64_t last = address + access.size - 1;
-  if (!flow.begin_access(address, last, access.is_store, reinterpret_cast<uintptr_t>(data),
-                         kUsualShift)) [[unlikely]] {
-    flow.finish_access(address, last, access.is_store);
+  if (!edges.begin_access(address, last, access.is_store, reinterpret_cast<uintptr_t>(data),
+                          kUsualShift)) [[unlikely]] {
+    edges.finish_access(address, last, access.is_store);
   }
 }
 
@@ -107,7 +108,7 @@ void on_shared_code(unsigned /*cpu*/, void* data) {
 template <unsigned Accesses>
 void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, void* /*data*/) {
   this_thread->counter.access_in_rep(Accesses);
-  if (this_thread->flow != nullptr) this_thread->flow->separate_accesses();
+  if (this_thread->edges != nullptr) this_thread->edges->separate_accesses();
 }
 
 trace::ThreadCounter& thread_counter() { return this_thread->counter; }
@@ -123,7 +124,7 @@ void on_translate(abi::Block* block) {
     translation.call_on_entry(on_shared_code, code);
   }
   translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
-                            : process->records_flows()        ? on_block<Depth::EdgeTables>
+                            : process->records_edges()        ? on_block<Depth::Edges>
                                                               : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
@@ -165,15 +166,15 @@ void on_process_exit() { process->end(this_thread); }
 
 }  // namespace
 
-void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping ledger,
+void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping mapping,
                    bool starts_inside) {
-  exact::SharedCounters& shared = *ledger;
-  process = new GuestProcess(target, std::move(ledger), starts_inside);
+  exact::SharedCounters& shared = *mapping;
+  process = new GuestProcess(target, std::move(mapping), starts_inside);
   const Settings& settings = process->settings();
   requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);
   divergences = new DivergenceWatch(shared.divergences, process->memory());
-  if (!settings.stand_in.empty() && process->program() == settings.wrapped_program) {
-    load_stand_in(settings.stand_in);
+  if (!settings.wrapped_copy.empty() && process->program() == settings.wrapped_program) {
+    load_wrapped_copy(settings.wrapped_copy);
   }
   if (settings.follows_memory) {
     process_memory::start(shared, settings, process->memory(), exact::isa_of(target),

@@ -28,7 +28,7 @@ struct File {
 };
 
 struct Process {
-  exact::SharedCounters& ledger;
+  exact::SharedCounters& shared;
   const GuestMemory& memory;
   std::vector<Allocator> allocators;
   trace::StackRules rules;
@@ -76,7 +76,7 @@ void on_fork_in_child() {
 
 [[gnu::noinline]] void start_thread() {
   const std::lock_guard lock(process->mutex);
-  this_thread = new ThreadMemory(*memory_of(process->ledger), process->rules,
+  this_thread = new ThreadMemory(*memory_of(process->shared), process->rules,
                                  process->heap.process(), ++process->threads);
   ::pthread_setspecific(thread_key, this_thread);
 }
@@ -128,7 +128,7 @@ const File& file_of(uint32_t module) {
   const auto [known, is_new] = process->files.try_emplace(module);
   File& file = known->second;
   if (!is_new) return file;
-  const auto elf = ElfFile::open(std::string(process->ledger.modules.at(module)));
+  const auto elf = ElfFile::open(std::string(process->shared.modules.at(module)));
   if (elf) file = {trace::read_wrappers(*elf), trace::find_other_allocators(*elf)};
   if (elf && !file.wrappers.empty()) {
     trace::ProcessRecord& record = process->heap.record();
@@ -153,7 +153,7 @@ void forget_start_up() {
 
 }  // namespace
 
-void start(exact::SharedCounters& ledger, const Settings& settings, const GuestMemory& memory,
+void start(exact::SharedCounters& shared, const Settings& settings, const GuestMemory& memory,
            InstructionSet isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
   if (isa == InstructionSet::X86_64) rules.red_zone = kRedZone;
@@ -166,11 +166,11 @@ void start(exact::SharedCounters& ledger, const Settings& settings, const GuestM
     return process->heap.block_around(address);
   };
   const std::optional<ElfFile> elf = ElfFile::open(program);
-  process = new Process{ledger,
+  process = new Process{shared,
                         memory,
                         all_allocators(settings.pools),
                         std::move(rules),
-                        {*memory_of(ledger), ledger.modules.add(program),
+                        {*memory_of(shared), shared.modules.add(program),
                          trace::impossible_size(memory.word_size(), false)},
                         elf && !elf->interpreter().empty()};
   ::pthread_key_create(&thread_key, on_thread_exit);

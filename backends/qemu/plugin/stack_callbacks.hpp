@@ -10,9 +10,9 @@ namespace harness::qemu {
 
 /// The stack of one thread or core, and the calls of allocators that it is in.
 struct ThreadMemory {
-  ThreadMemory(trace::MemoryTable& book, const trace::StackRules& rules, uint32_t process,
+  ThreadMemory(trace::MemoryTable& table, const trace::StackRules& rules, uint32_t process,
                uint32_t thread)
-      : stack(book, rules, process, thread) {}
+      : stack(table, rules, process, thread) {}
 
   trace::StackTracker stack;
   trace::AllocatorCalls calls{stack};
@@ -31,24 +31,25 @@ void follow_stack(const Translation& translation, const trace::StackBlock& block
     };
     translation.call_on_entry(on_other, &other->second);
   }
-  using Step = const trace::StackInstruction;
-  for (size_t index = 0; index < block.steps.size(); ++index) {
-    Step& step = block.steps[index];
-    if (step.effect.access) {
+  using Instruction = const trace::StackInstruction;
+  for (size_t index = 0; index < block.instructions.size(); ++index) {
+    Instruction& instruction = block.instructions[index];
+    if (instruction.effect.access) {
       const auto on_access = [](unsigned, uint32_t kind, uint64_t address, void* data) {
-        Running().stack.access(*static_cast<Step*>(data), address, AccessKinds::of(kind).is_store);
+        Running().stack.access(*static_cast<Instruction*>(data), address,
+                               AccessKinds::of(kind).is_store);
       };
-      translation.call_on_access(index, on_access, &step);
-    } else if (step.effect.change != isa::StackEffect::Change::None) {
+      translation.call_on_access(index, on_access, &instruction);
+    } else if (instruction.effect.change != isa::StackEffect::Change::None) {
       const auto on_run = [](unsigned, void* data) {
-        Running().stack.run(*static_cast<Step*>(data));
+        Running().stack.run(*static_cast<Instruction*>(data));
       };
-      translation.call_before(index, on_run, &step);
+      translation.call_before(index, on_run, &instruction);
     } else if (every_access) {
       const auto on_access = [](unsigned, uint32_t, uint64_t address, void* data) {
-        Running().stack.touch(*static_cast<Step*>(data), address);
+        Running().stack.touch(*static_cast<Instruction*>(data), address);
       };
-      translation.call_on_access(index, on_access, &step);
+      translation.call_on_access(index, on_access, &instruction);
     }
   }
 }

@@ -7,7 +7,7 @@
 namespace harness::qemu {
 namespace {
 
-constexpr size_t kLongestInstruction = 16;
+constexpr size_t kMaxInstructionLength = 16;
 
 abi::PointToBytes* point_to_bytes = nullptr;
 abi::CopyBytes* copy_bytes = nullptr;
@@ -28,13 +28,13 @@ bool Translation::set_up(int api_version) {
 Translation::Translation(abi::Block* block)
     : block_(block),
       instructions_(abi::qemu_plugin_tb_n_insns(block)),
-      copies_(copy_bytes != nullptr ? instructions_.size() * kLongestInstruction : 0) {
+      copies_(copy_bytes != nullptr ? instructions_.size() * kMaxInstructionLength : 0) {
   for (size_t index = 0; index < instructions_.size(); ++index) {
     const abi::Instruction* const one = handle(index);
-    const size_t size = std::min(abi::qemu_plugin_insn_size(one), kLongestInstruction);
+    const size_t size = std::min(abi::qemu_plugin_insn_size(one), kMaxInstructionLength);
     instructions_[index].address = abi::qemu_plugin_insn_vaddr(one);
     if (copy_bytes != nullptr) {
-      uint8_t* const copy = &copies_[index * kLongestInstruction];
+      uint8_t* const copy = &copies_[index * kMaxInstructionLength];
       instructions_[index].bytes = {copy, copy_bytes(one, copy, size)};
     } else {
       instructions_[index].bytes = {point_to_bytes(one), size};

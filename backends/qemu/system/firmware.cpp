@@ -108,7 +108,7 @@ std::vector<uint64_t> Firmware::addresses_of(const std::string& place) const {
     const std::optional<uint64_t> address = parse_number<uint64_t>(place.substr(2), 16);
     if (address && holds(*address)) return {*address & ~uint64_t{1}};
     throw Error(quote(place) + " is no address in " + quote(path_),
-                "give --stop-at one of its code");
+                "give --stop-at an address in its code");
   }
   std::vector<uint64_t> addresses;
   for (const CodeSymbol& symbol : trace::watched_symbols(symbols_, place)) {

@@ -72,7 +72,7 @@ std::string describe_fault(const Firmware& firmware, const trace::Fault& fault) 
 
 }  // namespace
 
-ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& history) {
+ExitStatus firmware_status(ExitStatus emulator, const trace::MachineHistory& history) {
   const Exception fault = history.fault.exception;
   if (emulator.signal == 0 && was_stopped(emulator) && emulator.exit_status == 0) {
     emulator.signal = emulator.timed_out ? SIGTERM : emulator.interrupt;
@@ -84,20 +84,20 @@ ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& 
   return emulator;
 }
 
-void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run) {
+void describe_history(const MachineEnd& end, const ExitStatus& status, Run& run) {
   const trace::MachineHistory& history = end.observed.machine;
   std::string place = end.firmware.describe(end.observed.last_instruction);
-  run.exit_status = ending.exit_status;
+  run.exit_status = status.exit_status;
   if (history.fault.exception != Exception::None) {
     mark_incomplete(run, describe_fault(end.firmware, history.fault));
-    run.signal = signal_in_status(ending.exit_status.value_or(0));
+    run.signal = signal_in_status(status.exit_status.value_or(0));
   } else if (contains(end.complaint, "Lockup")) {
     mark_incomplete(run, "the core locked up at " + place +
                              ": it could not enter the handler of a fault; check the stack "
                              "pointer, the vector table, and that the image is for this machine");
-    run.signal = ending.signal;
-  } else if (was_stopped(ending)) {
-    record_ending(ending, run);
+    run.signal = status.signal;
+  } else if (was_stopped(status)) {
+    record_ending(status, run);
     run.may_vary = true;
     if (history.handling.exception != Exception::None) {
       place += ", in the handler of an exception taken at " +
@@ -106,8 +106,8 @@ void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run)
     warn(run, "the firmware was at " + place +
                   (end.stop_at.empty() ? "; --stop-at FUNCTION ends each run at the same place"
                                        : " and had not reached " + quote(end.stop_at)));
-  } else if (!end.complaint.empty() || ending.signal != 0) {
-    record_ending(ending, run);
+  } else if (!end.complaint.empty() || status.signal != 0) {
+    record_ending(status, run);
     mark_incomplete(run, "the emulator failed with the firmware at " + place +
                              (end.complaint.empty() ? "" : ": " + end.complaint));
   } else if (history.stop == Stop::AtSymbol) {
@@ -135,16 +135,16 @@ void describe_crosstalk(const trace::MachineHistory& history, Run& run) {
     cause = "the firmware switches tasks without calling harness_task_switch";
   }
   if (history.had_too_many_tasks) {
-    cause = "the firmware has more than " + plural(trace::CoreCounter::kMostTasks, "task");
+    cause = "the firmware has more than " + plural(trace::CoreCounter::kMaxTasks, "task");
   }
   if (history.cores > 1) cause = plural(history.cores, "core") + " ran";
   if (cause.empty()) return;
   mark_incomplete(run, cause + ", so regions and --function may include other work");
-  const auto doubt = [](std::vector<Counter>& counters) {
+  const auto mark_approximate = [](std::vector<Counter>& counters) {
     for (Counter& counter : counters) counter.bound = Bound::Neither;
   };
-  for (Region& region : run.regions) doubt(region.counters);
-  if (!run.function.empty()) doubt(run.counters);
+  for (Region& region : run.regions) mark_approximate(region.counters);
+  if (!run.function.empty()) mark_approximate(run.counters);
 }
 
 }  // namespace harness::qemu

@@ -16,11 +16,12 @@ struct MachineEnd {
   std::string complaint;  ///< the emulator's
 };
 
-/// What `emulator`'s ending means for the firmware: QEMU itself exits with 0 when it is stopped.
-ExitStatus ending_of_firmware(ExitStatus emulator, const trace::MachineHistory& history);
+/// What `emulator`'s exit status means for the firmware: QEMU itself exits with 0 when it is
+/// stopped.
+ExitStatus firmware_status(ExitStatus emulator, const trace::MachineHistory& history);
 
 /// Adds the warnings about faults, resets and where the firmware was stopped.
-void describe_history(const MachineEnd& end, const ExitStatus& ending, Run& run);
+void describe_history(const MachineEnd& end, const ExitStatus& status, Run& run);
 
 /// Marks the regions and the function of an exact count if other work may have got into them.
 void describe_crosstalk(const trace::MachineHistory& history, Run& run);

@@ -94,7 +94,7 @@ class FirmwareRunner final : public Runner {
     ExitStatus ending = supervisor.run(child, watch);
     console.finish();
     exact::Observations observed = engine->finish(pid, ending);
-    ending = ending_of_firmware(ending, observed.machine);
+    ending = firmware_status(ending, observed.machine);
     if (observed.machine.fault.exception != trace::Exception::None) {
       observed.totals.all = observed.machine.fault.all;
       observed.totals.watched = observed.machine.fault.watched;

@@ -76,7 +76,7 @@ class CallStack : public CallFollower<CallStack, StackCall> {
 
   void on_push(Frame& frame, const Block* /*site*/, const Block& /*entry*/,
                uint64_t /*address*/) const {
-    frame.site = from_->steps.back().site;
+    frame.site = from_->instructions.back().site;
     frame.added += from_->added_frame;
   }
   void on_leave(const Frame& /*frame*/) {

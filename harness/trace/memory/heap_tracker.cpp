@@ -22,15 +22,15 @@ uint64_t size_of(const HeapTracker::Call& call, uint64_t mask) {
 
 }  // namespace
 
-HeapTracker::HeapTracker(MemoryTable& book, uint32_t program, uint64_t impossible)
-    : book_(book), impossible_(impossible) {
+HeapTracker::HeapTracker(MemoryTable& table, uint32_t program, uint64_t impossible)
+    : table_(table), impossible_(impossible) {
   add_process({.program = program});
 }
 
 void HeapTracker::add_process(const ProcessRecord& first) {
-  ProcessRecord* const shared = book_.processes.add();
+  ProcessRecord* const shared = table_.processes.add();
   record_ = shared != nullptr ? shared : &spare_record_;
-  process_ = book_.processes.number_of(record_) - 1;  // UINT32_MAX for the spare record
+  process_ = table_.processes.number_of(record_) - 1;  // UINT32_MAX for the spare record
   *record_ = first;
 }
 
@@ -52,13 +52,13 @@ void HeapTracker::start_child() {
 HeapSite& HeapTracker::site_of(bool is_pool, const HeapSite::Chain& chain) {
   auto& sites = sites_[is_pool ? 1 : 0];
   if (const auto known = sites.find(chain); known != sites.end()) return *known->second;
-  HeapSite* const site = book_.sites.add();
+  HeapSite* const site = table_.sites.add();
   if (site == nullptr) return spare_sites_[is_pool ? 1 : 0];
   *site = {.process = process_, .is_pool = is_pool, .chain = chain};
   return *(sites[chain] = site);
 }
 
-void HeapTracker::settle(HeapSite& site) {
+void HeapTracker::update_at_peak(HeapSite& site) {
   const uint64_t peaks = record_->heaps[site.is_pool ? 1 : 0].peaks;
   if (std::exchange(site.peaks, peaks) != peaks) site.at_peak = site.live;
 }
@@ -71,7 +71,7 @@ void HeapTracker::add(uint64_t address, const LiveBlock& block) {
     if (place->second.size != 0) ++heap.reused;
     remove(std::exchange(place->second, block));
   }
-  settle(site);
+  update_at_peak(site);
   site.live += block.size;
   ++site.live_blocks;
   heap.start = heap.start == 0 ? address : std::min(heap.start, address);
@@ -95,7 +95,7 @@ AddressRange HeapTracker::block_around(uint64_t address) const {
 
 void HeapTracker::remove(const LiveBlock& block) {
   HeapSite& site = *block.site;
-  settle(site);
+  update_at_peak(site);
   site.live -= block.size;
   --site.live_blocks;
   record_->heaps[site.is_pool ? 1 : 0].live -= block.size;

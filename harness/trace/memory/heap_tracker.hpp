@@ -33,7 +33,7 @@ class HeapTracker {
   };
 
   /// A refused request of `impossible` bytes or more is no failure.
-  HeapTracker(MemoryTable& book, uint32_t program, uint64_t impossible);
+  HeapTracker(MemoryTable& table, uint32_t program, uint64_t impossible);
 
   /// Goes on as a new process, with the blocks that are live.
   void start_child();
@@ -57,16 +57,16 @@ class HeapTracker {
   HeapSite& site_of(bool is_pool, const HeapSite::Chain& chain);
   void add(uint64_t address, const LiveBlock& block);
   void remove(const LiveBlock& block);
-  void settle(HeapSite& site);
+  void update_at_peak(HeapSite& site);
 
-  MemoryTable& book_;
+  MemoryTable& table_;
   uint64_t impossible_;
   uint32_t process_ = 0;
   ProcessRecord* record_ = nullptr;
   std::array<Blocks, 2> blocks_;
   std::array<std::map<HeapSite::Chain, HeapSite*>, 2> sites_;
 
-  // Written to, and lost, if the book is full.
+  // Written to, and lost, if the table is full.
   ProcessRecord spare_record_{};
   std::array<HeapSite, 2> spare_sites_{{{}, {.is_pool = true}}};
 };

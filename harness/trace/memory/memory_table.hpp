@@ -100,7 +100,7 @@ struct HeapSite {
 };
 
 /// What a run's stacks and heaps came to. It lies in shared memory and is always up to date, so it
-/// survives a stack overflow. All zero bytes are an empty book.
+/// survives a stack overflow. It is empty when all its bytes are zero.
 struct MemoryTable {
   SharedRecords<ProcessRecord, size_t{1} << 16U> processes;
   SharedRecords<StackRecord, size_t{1} << 16U> stacks;

@@ -13,13 +13,13 @@ namespace harness::trace {
 class SavedRegisters {
  public:
   static constexpr uint64_t kWord = 4;
-  static constexpr uint64_t kMostBytes = 256 * kWord;  // more than all the registers of AArch64
+  static constexpr uint64_t kMaxBytes = 256 * kWord;  // more than all the registers of AArch64
 
   SavedRegisters() = default;
   SavedRegisters(CallStack& stack, uint64_t pointer) : stack_(&stack), pointer_(pointer) {}
 
   [[nodiscard]] bool may_hold(uint64_t address) const {
-    return stack_ != nullptr && address < pointer_ && pointer_ - address <= kMostBytes;
+    return stack_ != nullptr && address < pointer_ && pointer_ - address <= kMaxBytes;
   }
 
   /// A store to an address that it may hold.
@@ -28,8 +28,8 @@ class SavedRegisters {
  private:
   CallStack* stack_ = nullptr;
   uint64_t pointer_ = 0;
-  std::bitset<kMostBytes / kWord> written_;  // for each word, from the pointer down
-  size_t words_ = 0;                         // that are written with no gap
+  std::bitset<kMaxBytes / kWord> written_;  // for each word, from the pointer down
+  size_t words_ = 0;                        // that are written with no gap
 };
 
 }  // namespace harness::trace

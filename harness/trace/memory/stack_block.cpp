@@ -13,20 +13,23 @@ StackBlock describe_stack(const Block& block, std::span<const isa::RawInstructio
   isa::StackScanner scanner(block.set, literals);
   described.may_call_or_return =
       block.exit.kind == isa::Transfer::Kind::Call || (is_branch(block.exit) && !block.exit.target);
-  described.steps.reserve(instructions.size());
+  described.instructions.reserve(instructions.size());
   for (const isa::RawInstruction& instruction : instructions) {
     const uint64_t linked =
         wrapper != nullptr ? wrapper->function : instruction.address - place.bias;
     const isa::StackEffect effect = scanner.next(instruction);
-    described.steps.push_back({effect, is_added ? 0 : site_at(place.module, linked)});
+    described.instructions.push_back({effect, is_added ? 0 : site_at(place.module, linked)});
     if (effect.change == isa::StackEffect::Change::Set) described.sets_pointer = true;
   }
-  const auto grows = [](const StackInstruction& step) {
-    return step.effect.change == isa::StackEffect::Change::Add && step.effect.amount < 0;
+  const auto grows = [](const StackInstruction& instruction) {
+    return instruction.effect.change == isa::StackEffect::Change::Add &&
+           instruction.effect.amount < 0;
   };
-  const auto shows = [](const StackInstruction& step) { return step.effect.access.has_value(); };
-  described.grows_unseen =
-      std::ranges::any_of(described.steps, grows) && std::ranges::none_of(described.steps, shows);
+  const auto shows = [](const StackInstruction& instruction) {
+    return instruction.effect.access.has_value();
+  };
+  described.grows_unseen = std::ranges::any_of(described.instructions, grows) &&
+                           std::ranges::none_of(described.instructions, shows);
   return described;
 }
 

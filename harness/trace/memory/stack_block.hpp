@@ -16,10 +16,10 @@ struct StackInstruction {
   Site site = 0;  ///< 0 in a wrapper, whose use of the stack is not the program's
 };
 
-/// A block with a step for each of its instructions.
+/// A block with the effect of each instruction.
 struct StackBlock {
   const Block* block = nullptr;
-  std::vector<StackInstruction> steps;
+  std::vector<StackInstruction> instructions;
   uint64_t added_frame = 0;         ///< in a wrapper, what that adds to the stack of its callee
   bool may_call_or_return = false;  ///< it ends in a call or an indirect branch
   bool sets_pointer = false;

@@ -12,14 +12,14 @@ constexpr uint64_t kHandlerAlignment = 8;
 
 }  // namespace
 
-StackTracker::StackTracker(MemoryTable& book, const StackRules& rules, uint32_t process,
+StackTracker::StackTracker(MemoryTable& table, const StackRules& rules, uint32_t process,
                            uint32_t thread)
-    : book_(book), rules_(rules), process_(process), thread_(thread) {
-  doubt(Doubt::Set, 0);
+    : table_(table), rules_(rules), process_(process), thread_(thread) {
+  begin_guess(Guess::Set, 0);
 }
 
 StackRecord& StackTracker::add_record(size_t order) {
-  StackRecord* const shared = book_.stacks.add();
+  StackRecord* const shared = table_.stacks.add();
   StackRecord& record = shared != nullptr ? *shared : spares_.emplace_back();
   record.process = process_;
   record.thread = thread_;
@@ -33,97 +33,97 @@ void StackTracker::start_child(uint32_t process) {
   thread_ = 1;
   for (size_t order = 0; order < stacks_.size(); ++order) {
     CallStack& stack = stacks_[order];
-    stack.move_to(add_record(order), &stack == stack_ && is_sure() ? pointer_ : stack.top());
+    stack.move_to(add_record(order), &stack == stack_ && is_known() ? pointer_ : stack.top());
   }
   leave_handler();  // clone may have given the child a stack of its own
-  doubt_.has_left = false;
+  guess_.has_left = false;
 }
 
 void StackTracker::enter_main() {
-  if (is_sure()) stack_->begin_main();
-  doubt_.in_main = !is_sure();
+  if (is_known()) stack_->begin_main();
+  guess_.in_main = !is_known();
 }
 
 void StackTracker::leave(const StackBlock& from, const Block& to) {
   const bool is_restart =
       to.address > from.block->address && to.address <= from.block->last_address;
   if (is_restart) return;
-  if (!is_sure()) return leave_in_doubt(from, to);
+  if (!is_known()) return leave_while_guessing(from, to);
   stack_->leave(from, to, pointer_);
 }
 
-[[gnu::noinline]] void StackTracker::leave_in_doubt(const StackBlock& from, const Block& to) {
+[[gnu::noinline]] void StackTracker::leave_while_guessing(const StackBlock& from, const Block& to) {
   if (from.block->exit.kind == Kind::Call || !guessed_.frames().empty()) {
     guessed_.leave(from, to, pointer_);
   } else if (is_indirect(*from.block, to)) {
-    doubt_.has_left = true;
+    guess_.has_left = true;
     if (stack_ != nullptr) stack_->return_from_main(to.address);
   }
 }
 
-void StackTracker::run(const StackInstruction& step) {
-  if (step.effect.conditional) return doubt(Doubt::Set, step.site);
-  change(step);
+void StackTracker::run(const StackInstruction& instruction) {
+  if (instruction.effect.conditional) return begin_guess(Guess::Set, instruction.site);
+  change(instruction);
 }
 
-void StackTracker::see(const StackInstruction& step, uint64_t address) {
-  const uint64_t pointer = address - static_cast<uint64_t>(step.effect.access->offset);
-  if (!is_sure() || pointer != pointer_) learn(pointer);
-  if (step.site != 0) stack_->reach(address, step.site);
-  change(step);
+void StackTracker::see(const StackInstruction& instruction, uint64_t address) {
+  const uint64_t pointer = address - static_cast<uint64_t>(instruction.effect.access->offset);
+  if (!is_known() || pointer != pointer_) learn(pointer);
+  if (instruction.site != 0) stack_->reach(address, instruction.site);
+  change(instruction);
 }
 
-void StackTracker::change(const StackInstruction& step) {
-  const auto amount = static_cast<uint64_t>(step.effect.amount);
-  switch (step.effect.change) {
+void StackTracker::change(const StackInstruction& instruction) {
+  const auto amount = static_cast<uint64_t>(instruction.effect.amount);
+  switch (instruction.effect.change) {
     case Change::None:
       return;
     case Change::Add:
-      return move(pointer_ + amount, step.site);
+      return move(pointer_ + amount, instruction.site);
     case Change::Align:
       // A guess stays a guess.
-      return move(
-          (pointer_ + static_cast<uint64_t>(step.effect.added)) & ~(is_sure() ? amount - 1 : 0),
-          step.site);
+      return move((pointer_ + static_cast<uint64_t>(instruction.effect.added)) &
+                      ~(is_known() ? amount - 1 : 0),
+                  instruction.site);
     case Change::Grow:
-      return doubt(stack_ != nullptr ? Doubt::Grown : Doubt::Set, step.site);
+      return begin_guess(stack_ != nullptr ? Guess::Grown : Guess::Set, instruction.site);
     case Change::Set:
-      return doubt(Doubt::Set, step.site);
+      return begin_guess(Guess::Set, instruction.site);
   }
 }
 
 void StackTracker::move(uint64_t pointer, Site site) {
   pointer_ = pointer;
-  if (is_sure()) {
+  if (is_known()) {
     watched_ = {pointer - rules_.red_zone, pointer};
     if (site != 0) stack_->reach(pointer, site);
     if (pointer > stack_->top()) stack_->raise_top(pointer);
     return;
   }
-  doubt_.highest = std::max(doubt_.highest, pointer);
-  if (pointer >= doubt_.lowest || site == 0) return;
-  doubt_.lowest = pointer;
-  doubt_.deepest = site;
+  guess_.highest = std::max(guess_.highest, pointer);
+  if (pointer >= guess_.lowest || site == 0) return;
+  guess_.lowest = pointer;
+  guess_.deepest = site;
 }
 
-void StackTracker::give_up_doubt() {
-  if (stack_ == nullptr || is_sure()) return;
-  if (has_grown()) return stack_->note_unresolved(doubt_.cause);
-  if (doubt_.lowest < doubt_.start) stack_->note_unresolved(doubt_.deepest);
+void StackTracker::abandon_guess() {
+  if (stack_ == nullptr || is_known()) return;
+  if (has_grown()) return stack_->note_unresolved(guess_.cause);
+  if (guess_.lowest < guess_.start) stack_->note_unresolved(guess_.deepest);
 }
 
-void StackTracker::doubt(Doubt::Kind kind, Site cause) {
+void StackTracker::begin_guess(Guess::Kind kind, Site cause) {
   // What grows further, or has a handler's frame put below it, will be seen from there.
-  if (has_grown() && kind != Doubt::Set) return;
-  if (kind == Doubt::Set) give_up_doubt();
-  if (stack_ != nullptr) stack_->note_growing(kind == Doubt::Grown ? cause : 0);
-  const bool may_watch = kind == Doubt::Grown && stack_ == &stacks_.front();
+  if (has_grown() && kind != Guess::Set) return;
+  if (kind == Guess::Set) abandon_guess();
+  if (stack_ != nullptr) stack_->note_growing(kind == Guess::Grown ? cause : 0);
+  const bool may_watch = kind == Guess::Grown && stack_ == &stacks_.front();
   watched_ =
       may_watch && room_.start != 0 ? AddressRange{room_.start, stack_->top()} : AddressRange{};
-  if (is_sure()) doubt_.has_left = doubt_.in_main = false;
-  doubt_.kind = kind;
-  doubt_.cause = doubt_.deepest = cause;
-  doubt_.start = doubt_.lowest = doubt_.highest = pointer_ = kGuess;
+  if (is_known()) guess_.has_left = guess_.in_main = false;
+  guess_.kind = kind;
+  guess_.cause = guess_.deepest = cause;
+  guess_.start = guess_.lowest = guess_.highest = pointer_ = kGuess;
   guessed_.clear();
 }
 
@@ -160,49 +160,49 @@ CallStack* StackTracker::stack_at(uint64_t pointer, uint64_t slack) {
 }
 
 void StackTracker::learn(uint64_t pointer) {
-  if (is_sure()) doubt(Doubt::Interrupted, 0);  // something unseen has moved it
+  if (is_known()) begin_guess(Guess::Interrupted, 0);  // something unseen has moved it
   const uint64_t shift = pointer - pointer_;
   if (!has_grown()) {
-    stack_ = stack_at(doubt_.start + shift,
-                      doubt_.kind == Doubt::Interrupted ? rules_.handler_frame : 0);
+    stack_ = stack_at(guess_.start + shift,
+                      guess_.kind == Guess::Interrupted ? rules_.handler_frame : 0);
   }
-  stack_->raise_top(doubt_.highest + shift);
-  // What grew is on the account of the function that grew it, not of its callees or callers.
-  if (has_grown()) stack_->reach(doubt_.start + shift, doubt_.cause);
+  stack_->raise_top(guess_.highest + shift);
+  // What grew is charged to the function that grew it, not to its callees or callers.
+  if (has_grown()) stack_->reach(guess_.start + shift, guess_.cause);
   stack_->note_growing(0);
-  if (guessed_.frames().empty() && !doubt_.in_main && doubt_.deepest != 0) {
-    stack_->unwind_below(doubt_.start + shift);  // the calls above it had not ended yet
-    stack_->reach(doubt_.lowest + shift, std::exchange(doubt_.deepest, 0));
+  if (guessed_.frames().empty() && !guess_.in_main && guess_.deepest != 0) {
+    stack_->unwind_below(guess_.start + shift);  // the calls above it had not ended yet
+    stack_->reach(guess_.lowest + shift, std::exchange(guess_.deepest, 0));
   }
-  stack_->unwind_below(doubt_.highest + shift);
-  if (doubt_.has_left) stack_->unwind_from(doubt_.highest + shift);
+  stack_->unwind_below(guess_.highest + shift);
+  if (guess_.has_left) stack_->unwind_from(guess_.highest + shift);
   stack_->add_calls_of(guessed_, shift);
   guessed_.clear();
-  if (doubt_.in_main) stack_->begin_main();
-  if (doubt_.deepest != 0) stack_->reach(doubt_.lowest + shift, doubt_.deepest);
-  doubt_.kind = Doubt::None;
+  if (guess_.in_main) stack_->begin_main();
+  if (guess_.deepest != 0) stack_->reach(guess_.lowest + shift, guess_.deepest);
+  guess_.kind = Guess::None;
   move(pointer, 0);
 }
 
 std::optional<SavedRegisters> StackTracker::interrupt(uint64_t pushed) {
   std::optional<SavedRegisters> below;
-  const Site handler = block_->steps.front().site;
-  if (is_sure()) {
-    stack_->interrupt(previous_->steps.back().site, pointer_);
+  const Site handler = block_->instructions.front().site;
+  if (is_known()) {
+    stack_->interrupt(previous_->instructions.back().site, pointer_);
     if (pushed != 0) move((pointer_ - pushed) & ~(kHandlerAlignment - 1), handler);
     below.emplace(*stack_, pointer_);
   }
-  doubt(Doubt::Interrupted, handler);
-  doubt_.has_left = false;
+  begin_guess(Guess::Interrupted, handler);
+  guess_.has_left = false;
   return below;
 }
 
 void StackTracker::leave_handler() {
-  doubt(Doubt::Set, 0);
-  doubt_.has_left = true;
+  begin_guess(Guess::Set, 0);
+  guess_.has_left = true;
 }
 
-void StackTracker::finish() { give_up_doubt(); }
+void StackTracker::finish() { abandon_guess(); }
 
 uint64_t StackTracker::return_address() const {
   const CallStack* const stack = guessed_.frames().empty() ? stack_ : &guessed_;

@@ -27,13 +27,13 @@ struct StackRules {
 /// Follows one thread's stack pointer without reading it.
 ///
 /// An instruction that moves it by a constant is followed by arithmetic, so space that is reserved
-/// and never written counts. After any other the pointer is in doubt: it is followed from a guess
+/// and never written counts. After any other the pointer is unknown: it is followed from a guess
 /// until an access relative to it shows the truth, and what happened meanwhile is then put in its
 /// place. The pointer also says which calls have ended, however they did, and which stack is in
 /// use.
 class StackTracker {
  public:
-  StackTracker(MemoryTable& book, const StackRules& rules, uint32_t process, uint32_t thread);
+  StackTracker(MemoryTable& table, const StackRules& rules, uint32_t process, uint32_t thread);
 
   /// The thread goes on as the first of a new process.
   void start_child(uint32_t process);
@@ -51,19 +51,20 @@ class StackTracker {
   }
 
   /// Before an instruction that changes the pointer and has no StackEffect::access.
-  void run(const StackInstruction& step);
+  void run(const StackInstruction& instruction);
 
   /// After each access of an instruction that has one.
-  void access(const StackInstruction& step, uint64_t address, bool is_store) {
-    if (step.effect.access->is_store == is_store && std::exchange(seen_, &step) != &step) {
-      see(step, address);
+  void access(const StackInstruction& instruction, uint64_t address, bool is_store) {
+    if (instruction.effect.access->is_store == is_store &&
+        std::exchange(seen_, &instruction) != &instruction) {
+      see(instruction, address);
     }
   }
 
   /// After an access of any other instruction, which may be to the red zone or to an alloca.
-  void touch(const StackInstruction& step, uint64_t address) {
+  void touch(const StackInstruction& instruction, uint64_t address) {
     if (address - watched_.start < watched_.end - watched_.start) [[unlikely]] {
-      if (step.site != 0) stack_->reach(address, step.site);
+      if (instruction.site != 0) stack_->reach(address, instruction.site);
     }
   }
 
@@ -80,8 +81,8 @@ class StackTracker {
   /// The thread has ended.
   void finish();
 
-  [[nodiscard]] bool is_sure() const { return doubt_.kind == Doubt::None; }
-  [[nodiscard]] bool has_grown() const { return doubt_.kind == Doubt::Grown; }
+  [[nodiscard]] bool is_known() const { return guess_.kind == Guess::None; }
+  [[nodiscard]] bool has_grown() const { return guess_.kind == Guess::Grown; }
   [[nodiscard]] uint64_t pointer() const { return pointer_; }
 
   /// The block that was entered last.
@@ -97,11 +98,11 @@ class StackTracker {
   [[nodiscard]] HeapSite::Chain chain() const;
 
  private:
-  struct Doubt {
+  struct Guess {
     enum Kind : uint8_t { None, Grown, Set, Interrupted };
     Kind kind = Set;
     Site cause = 0;
-    bool has_left = false;  ///< a return has ended a call from before the doubt
+    bool has_left = false;  ///< a return has ended a call from before the guess
     bool in_main = false;
     uint64_t start = 0;  ///< this and the next two are on the scale of the guess
     uint64_t lowest = 0;
@@ -109,25 +110,25 @@ class StackTracker {
     Site deepest = 0;
   };
 
-  void see(const StackInstruction& step, uint64_t address);
-  void change(const StackInstruction& step);
+  void see(const StackInstruction& instruction, uint64_t address);
+  void change(const StackInstruction& instruction);
   void move(uint64_t pointer, Site site);
-  void doubt(Doubt::Kind kind, Site cause);
-  void give_up_doubt();
+  void begin_guess(Guess::Kind kind, Site cause);
+  void abandon_guess();
   void enter_main();
   void leave(const StackBlock& from, const Block& to);
-  void leave_in_doubt(const StackBlock& from, const Block& to);
+  void leave_while_guessing(const StackBlock& from, const Block& to);
   CallStack* stack_at(uint64_t pointer, uint64_t slack);
   [[nodiscard]] bool is_freed(const CallStack& stack) const;
   StackRecord& add_record(size_t order);
 
-  MemoryTable& book_;
+  MemoryTable& table_;
   const StackRules& rules_;
   uint32_t process_;
   uint32_t thread_;
 
   uint64_t pointer_ = 0;
-  Doubt doubt_;
+  Guess guess_;
   AddressRange watched_;  // accesses here use the stack
   const StackInstruction* seen_ = nullptr;
   const StackBlock* block_ = nullptr;
@@ -138,8 +139,8 @@ class StackTracker {
   std::deque<CallStack> stacks_;
   std::map<uint64_t, CallStack*> by_top_;
   std::map<const CallStack*, AddressRange> blocks_;  // of the stacks that lie in one
-  std::deque<StackRecord> spares_;                   // if the book is full
-  CallStack guessed_{spares_.emplace_back(), 0};     // the calls that were made in doubt
+  std::deque<StackRecord> spares_;                   // if the table is full
+  CallStack guessed_{spares_.emplace_back(), 0};     // the calls that were made during the guess
 };
 
 }  // namespace harness::trace

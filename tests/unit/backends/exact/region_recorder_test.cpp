@@ -64,14 +64,14 @@ TEST_F(Recorder, AHandlerThatInterruptsTheRuntimeIsTheProgramsCode) {
 
 TEST_F(Recorder, AFullBookDropsOnlyTheNewRegions) {
   begin("first");
-  for (uint32_t number = 1; number < RegionTable::kMostRegions + 2; ++number) {
+  for (uint32_t number = 1; number < RegionTable::kMaxRegions + 2; ++number) {
     begin(std::to_string(number));
     work(1);
     end(std::to_string(number));
   }
   end("first");
-  EXPECT_EQ(book->regions().size(), RegionTable::kMostRegions);
-  EXPECT_EQ(book->regions().at(0).total.instructions, RegionTable::kMostRegions + 1);
+  EXPECT_EQ(book->regions().size(), RegionTable::kMaxRegions);
+  EXPECT_EQ(book->regions().at(0).total.instructions, RegionTable::kMaxRegions + 1);
   EXPECT_EQ(book->dropped(), 2U);
 }
 

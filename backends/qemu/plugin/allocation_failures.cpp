@@ -1,4 +1,4 @@
-#include "backends/qemu/plugin/machine_refusals.hpp"
+#include "backends/qemu/plugin/allocation_failures.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -8,7 +8,7 @@
 
 #include "harness/trace/impossible_size.hpp"
 
-namespace harness::qemu::machine_refusals {
+namespace harness::qemu::allocation_failures {
 namespace {
 
 /// malloc may do without what sbrk refuses, as newlib's does when it rounds up to a page.
@@ -21,12 +21,12 @@ struct Watched {
   size_t size_argument;
   unsigned calls = 0;
   bool is_impossible = false;                // the size that the call under way asks for
-  std::vector<bool> reached;                 // by the call under way; one for each Step
+  std::vector<bool> reached;                 // by the call under way; one for each Point
   std::map<std::vector<bool>, bool> failed;  // by what a call reached
 };
 
 /// A block or an access.
-struct Step {
+struct Point {
   Watched* function;
   size_t number;
 };
@@ -37,33 +37,33 @@ struct Watch {
   uint64_t word_mask;
   uint64_t impossible_size;
   std::deque<Watched> functions;
-  std::map<std::pair<uint64_t, bool>, Step> steps;  // by address, and whether it is an access
+  std::map<std::pair<uint64_t, bool>, Point> points;  // by address, and whether it is an access
   Watched* returning = nullptr;
   bool is_forgivable = false;  // sbrk has failed since malloc was last entered
 };
 
 Watch* watch = nullptr;  // never freed
 
-const Step* step_at(Watched& function, uint64_t address, bool is_access) {
+const Point* point_at(Watched& function, uint64_t address, bool is_access) {
   const auto [known, is_new] =
-      watch->steps.try_emplace({address, is_access}, Step{&function, function.reached.size()});
+      watch->points.try_emplace({address, is_access}, Point{&function, function.reached.size()});
   if (is_new) function.reached.push_back(false);
   return &known->second;
 }
 
-void on_step(unsigned /*cpu*/, void* data) {
-  const Step& step = *static_cast<const Step*>(data);
-  step.function->reached[step.number] = true;
+void on_point(unsigned /*cpu*/, void* data) {
+  const Point& point = *static_cast<const Point*>(data);
+  point.function->reached[point.number] = true;
 }
 
 void on_call(unsigned cpu, void* data) {
-  constexpr unsigned kMostCalls = 100;  // whose size is read, since asking the monitor is slow
+  constexpr unsigned kMaxCalls = 100;  // whose size is read, since asking the monitor is slow
   Watched& function = *static_cast<Watched*>(data);
   function.reached.assign(function.reached.size(), false);
   function.is_impossible = false;
   if (function.role == Role::Malloc) {
     watch->is_forgivable = false;
-  } else if (function.calls < kMostCalls) {
+  } else if (function.calls < kMaxCalls) {
     ++function.calls;
     const auto registers = watch->monitor.registers(cpu);
     function.is_impossible =
@@ -110,11 +110,13 @@ void instrument(Translation& translation, const trace::Block& block) {
       translation.call_on_entry(on_last_block, &function);
     }
     if (function.role == Role::Malloc) continue;
-    translation.call_on_entry(on_step, step_at(function, block.address, false));
-    const auto on_access = [](unsigned cpu, uint32_t, uint64_t, void* data) { on_step(cpu, data); };
+    translation.call_on_entry(on_point, point_at(function, block.address, false));
+    const auto on_access = [](unsigned cpu, uint32_t, uint64_t, void* data) {
+      on_point(cpu, data);
+    };
     for (size_t index = 0; index < translation.instructions().size(); ++index) {
       const uint64_t address = translation.instructions()[index].address;
-      translation.call_on_access(index, on_access, step_at(function, address, true));
+      translation.call_on_access(index, on_access, point_at(function, address, true));
     }
   }
 }
@@ -135,4 +137,4 @@ void enter(unsigned cpu, const trace::Block& block) {
   ++(watch->is_forgivable ? watch->shortage.refused_breaks : watch->shortage.refused_blocks);
 }
 
-}  // namespace harness::qemu::machine_refusals
+}  // namespace harness::qemu::allocation_failures

@@ -12,7 +12,7 @@ namespace harness::qemu {
 /// the addresses of all stores before it. A callback that reaches its counters through a chain of
 /// pointers then takes as long as that chain.
 template <typename T>
-class FixedPlace {
+class StaticStorage {
  public:
   template <typename... Arguments>
   T& make(Arguments&&... arguments) {

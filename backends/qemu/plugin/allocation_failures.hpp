@@ -11,7 +11,7 @@
 /// Only the monitor tells a function's result, and it is slow. But a call that fails runs other
 /// blocks or makes other accesses than one that succeeds, so it is asked once for each set of
 /// those.
-namespace harness::qemu::machine_refusals {
+namespace harness::qemu::allocation_failures {
 
 /// The arguments last as long as the machine.
 void start(exact::Shortage& shortage, Monitor& monitor, const ElfFile& image);
@@ -21,4 +21,4 @@ void instrument(Translation& translation, const trace::Block& block);
 inline bool awaits_result = false;
 void enter(unsigned cpu, const trace::Block& block);
 
-}  // namespace harness::qemu::machine_refusals
+}  // namespace harness::qemu::allocation_failures

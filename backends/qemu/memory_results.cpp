@@ -1,4 +1,4 @@
-#include "backends/qemu/account_memory.hpp"
+#include "backends/qemu/memory_results.hpp"
 
 #include <fmt/format.h>
 
@@ -15,15 +15,17 @@ using trace::StackPeak;
 
 class MemoryReader {
  public:
-  MemoryReader(exact::SharedCounters& ledger, Run& run)
-      : modules_(ledger.modules), book_(*memory_of(ledger)), run_(run) {}
+  MemoryReader(exact::SharedCounters& shared, Run& run)
+      : modules_(shared.modules), table_(*memory_of(shared)), run_(run) {}
 
   MemoryDetail read(bool has_pools, bool is_firmware) && {
-    if (book_.processes.overflowed() || book_.stacks.overflowed()) {
+    if (table_.processes.overflowed() || table_.stacks.overflowed()) {
       mark_incomplete(run_, "there were too many processes or threads to follow them all");
     }
-    if (book_.sites.overflowed()) {
-      warn(run_, "too many chains of calls allocated, so the list of functions lacks some");
+    if (table_.sites.overflowed()) {
+      warn(
+          run_,
+          "too many distinct call chains allocated memory, so the list of functions is incomplete");
     }
     check_failures();
     // A run that was cut short may not have reached its peak.
@@ -36,12 +38,13 @@ class MemoryReader {
   }
 
  private:
-  /// `doubt` is the cause of a bound with its remedy, unless the run's end is the only one.
-  void add(const KnownCounter& known, uint64_t value, Bound bound, std::string_view doubt = "") {
+  /// `cause` is the cause of a bound with its remedy, unless the run's end is the only one.
+  void add(const KnownCounter& known, uint64_t value, Bound bound, std::string_view cause = "") {
     run_.memory.push_back(counted(known, value));
     run_.memory.back().bound = bound;
     if (bound == Bound::None || known.role == KnownCounter::Role::Detail) return;
-    run_.memory.back().note = doubt.empty() ? "the run did not end well; see its warnings" : doubt;
+    run_.memory.back().note =
+        cause.empty() ? "the run did not finish normally; see its warnings" : cause;
   }
 
   [[nodiscard]] CallFrame frame_at(trace::Site site, uint64_t bytes = 0) const {
@@ -82,7 +85,7 @@ class MemoryReader {
                  .peak = peak.top - peak.lowest};
     if (use.peak != 0) use.chain = chain_of(peak);
     // Once the heap is no longer followed, what was a stack's block may be part of a larger one.
-    const bool knows_blocks = book_.processes.all().front().cut_after == 0;
+    const bool knows_blocks = table_.processes.all().front().cut_after == 0;
     if (record.floor != 0 && knows_blocks) use.room = peak.top - record.floor;
     const bool is_whole = &peak == &record.whole;
     trace::Site hole = is_whole ? record.unresolved : record.unresolved_in_main;
@@ -97,14 +100,14 @@ class MemoryReader {
     constexpr std::string_view kElsewhere =
         "no access shows the size of an alloca outside main, as in the loader; limit stack_main";
     Bound bound = bound_;
-    std::string_view doubt;
-    for (const trace::StackRecord& record : book_.stacks.all()) {
+    std::string_view cause;
+    for (const trace::StackRecord& record : table_.stacks.all()) {
       const StackUse use = use_of(record, record.whole);
       if (use.unresolved) {
         bound = Bound::Lower;
         const bool is_outside =
             record.in_main.top != 0 && !use_of(record, record.in_main).unresolved;
-        if (doubt != kInMain) doubt = is_outside ? kElsewhere : kInMain;
+        if (cause != kInMain) cause = is_outside ? kElsewhere : kInMain;
       }
       if (use.peak != 0 || use.unresolved) detail_.stacks.push_back(use);
       if (record.in_main.top == 0 || record.process != 0 || detail_.in_main) continue;
@@ -118,7 +121,7 @@ class MemoryReader {
                                         "see the static worst case"));
       return;
     }
-    add(known::kStackPeak, detail_.stacks.front().peak, bound, doubt);
+    add(known::kStackPeak, detail_.stacks.front().peak, bound, cause);
     if (!detail_.in_main) return;
     const bool has_hole = detail_.in_main->unresolved.has_value();
     add(known::kStackMain, detail_.in_main->peak, has_hole ? Bound::Lower : bound_,
@@ -129,7 +132,7 @@ class MemoryReader {
   void check_failures() {
     for (const size_t index : {0U, 1U}) {
       uint64_t failures = 0;
-      for (const trace::ProcessRecord& process : book_.processes.all()) {
+      for (const trace::ProcessRecord& process : table_.processes.all()) {
         failures += process.heaps[index].failures;
       }
       if (failures == 0) continue;
@@ -140,7 +143,7 @@ class MemoryReader {
 
   void read_mappings() {
     uint64_t peak = 0;
-    for (const trace::ProcessRecord& process : book_.processes.all()) {
+    for (const trace::ProcessRecord& process : table_.processes.all()) {
       peak = std::max(peak, process.mapped_peak);
     }
     add(known::kMappedPeak, peak, bound_);
@@ -150,8 +153,8 @@ class MemoryReader {
   bool check_bypasses() {
     uint64_t mapped = 0;
     size_t other = 0;
-    for (const trace::ProcessRecord& process : book_.processes.all()) {
-      if (process.sees_heap || process.program == book_.processes.all().front().program) {
+    for (const trace::ProcessRecord& process : table_.processes.all()) {
+      if (process.sees_heap || process.program == table_.processes.all().front().program) {
         mapped = std::max(mapped, process.mapped_directly);
         other = std::max(other, process.bypassed_by);
       }
@@ -172,13 +175,15 @@ class MemoryReader {
   /// Whether every allocation was seen.
   bool check_processes() {
     bool is_whole = true;
-    for (const trace::ProcessRecord& process : book_.processes.all()) {
-      const bool is_other = process.program != book_.processes.all().front().program;
-      if (process.missed_calls) warn(run_, "QEMU's monitor did not tell of every allocation");
+    for (const trace::ProcessRecord& process : table_.processes.all()) {
+      const bool is_other = process.program != table_.processes.all().front().program;
+      if (process.missed_calls)
+        warn(run_, "QEMU's monitor did not answer for some allocations, which are missing");
       if (!process.sees_heap && is_other) {
         warn(run_,
-             fmt::format("the heap of {} is not followed: name that program to harness itself",
-                         quote(modules_.at(process.program))));
+             fmt::format(
+                 "the heap of {} is not followed; run harness memory on that program directly",
+                 quote(modules_.at(process.program))));
       }
       if (process.cut_after != 0) {
         warn(run_, fmt::format("the heap is followed for only {} of its allocators, as each is "
@@ -193,7 +198,7 @@ class MemoryReader {
   }
 
   void add_sites(size_t process, uint64_t peaks, HeapUse& use) const {
-    for (const trace::HeapSite& site : book_.sites.all()) {
+    for (const trace::HeapSite& site : table_.sites.all()) {
       if (site.process != process || site.is_pool != use.is_pool) continue;
       Allocations row{.count = site.allocations,
                       .bytes = site.bytes,
@@ -207,19 +212,21 @@ class MemoryReader {
     }
   }
 
-  static std::string_view doubt_of(const trace::ProcessRecord& process,
-                                   const trace::HeapRecord& heap, bool is_bypassed, bool is_whole) {
+  static std::string_view cause_of_bound(const trace::ProcessRecord& process,
+                                         const trace::HeapRecord& heap, bool is_bypassed,
+                                         bool is_whole) {
     if (is_bypassed) return "memory was taken without malloc; limit mapped_peak, or use --alloc";
     if (process.cut_after != 0) return "not all calls were followed; raise HARNESS_HEAP_CALLS";
     if (!is_whole) return "not every process or call was followed; see the warnings";
     if (heap.strays != 0) return "an unknown block was freed; name its allocator with --alloc";
-    if (heap.reused != 0) return "a block was freed unseen; name what frees it with --free";
+    if (heap.reused != 0)
+      return "a call that frees blocks was missed; name its function with --free";
     return heap.halved != 0 ? "sizes were read as 32 bits; check which argument is the size" : "";
   }
 
   void read_heap(bool is_pool) {
     const std::string name = is_pool ? "pool" : "heap";
-    const std::span<const trace::ProcessRecord> processes = book_.processes.all();
+    const std::span<const trace::ProcessRecord> processes = table_.processes.all();
     const auto sees_heap = [](const trace::ProcessRecord& process) { return process.sees_heap; };
     if (processes.empty()) return;
     const auto heap_of = [&](const trace::ProcessRecord& process) -> const trace::HeapRecord& {
@@ -240,7 +247,7 @@ class MemoryReader {
     const bool saw_end =
         bound_ == Bound::None && greatest->cut_after == 0 && !greatest->missed_calls;
     add(known::allocator(is_pool).peak, heap.peak, bytes,
-        doubt_of(*greatest, heap, is_bypassed, is_whole));
+        cause_of_bound(*greatest, heap, is_bypassed, is_whole));
     add(known::allocator(is_pool).allocations, heap.allocations, seen);
     add(known::allocator(is_pool).unfreed, heap.live, saw_end ? bytes : Bound::Neither);
     if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
@@ -253,29 +260,30 @@ class MemoryReader {
                              with_commas(processes.size()), name, index + 1,
                              printable(file_name(modules_.at(greatest->program)))));
     }
-    warn_of_oddities(name, heap);
+    warn_of_mismatches(name, heap);
   }
 
-  void warn_of_oddities(const std::string& name, const trace::HeapRecord& heap) {
+  void warn_of_mismatches(const std::string& name, const trace::HeapRecord& heap) {
     if (heap.reused != 0) {
-      warn(run_, fmt::format("the {} gave out {} again that it was not seen to take back: what "
-                             "frees them is inlined, or not named by --free",
-                             name, plural(heap.reused, "block")));
+      warn(run_,
+           fmt::format("the {} allocated {} again that harness had not seen freed: the function "
+                       "that frees them is inlined, or not named by --free",
+                       name, plural(heap.reused, "block")));
     }
     if (heap.halved != 0) {
-      warn(run_, fmt::format("the {} seemed to give out {} of 4 GiB or more, so its sizes are read "
+      warn(run_, fmt::format("the {} seemed to allocate {} of 4 GiB or more, so its sizes are read "
                              "as 32 bits; check which argument is the size, and make it a size_t",
                              name, plural(heap.halved, "block")));
     }
     if (heap.strays != 0) {
-      warn(run_, fmt::format("the {} was given back {} that it was not seen to give out: an "
-                             "allocator is inlined or not named, or a block is freed twice",
+      warn(run_, fmt::format("the {} freed {} that harness had not seen allocated: an allocator "
+                             "is inlined or not named, or a block is freed twice",
                              name, plural(heap.strays, "block")));
     }
   }
 
   const exact::SharedList& modules_;
-  const trace::MemoryTable& book_;
+  const trace::MemoryTable& table_;
   Run& run_;
   Bound bound_ = Bound::None;
   MemoryDetail detail_;
@@ -283,9 +291,9 @@ class MemoryReader {
 
 }  // namespace
 
-void describe_memory(exact::SharedCounters& ledger, bool has_pools, Run& run) {
+void describe_memory(exact::SharedCounters& shared, bool has_pools, Run& run) {
   run.memory_detail = std::make_shared<MemoryDetail>(
-      MemoryReader(ledger, run).read(has_pools, ledger.machine.cores != 0));
+      MemoryReader(shared, run).read(has_pools, shared.machine.cores != 0));
 }
 
 }  // namespace harness::qemu

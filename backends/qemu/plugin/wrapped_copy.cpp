@@ -1,4 +1,4 @@
-#include "backends/qemu/plugin/stand_in.hpp"
+#include "backends/qemu/plugin/wrapped_copy.hpp"
 
 #include <fcntl.h>
 #include <link.h>
@@ -8,7 +8,7 @@ namespace harness::qemu {
 
 // QEMU loads from the descriptor in AT_EXECFD if it has one, as binfmt_misc would give it. The
 // auxiliary vector follows the environment, and AT_FLAGS is an entry that is always there and 0.
-void load_stand_in(const std::string& path) {
+void load_wrapped_copy(const std::string& path) {
   char** variable = environ;
   while (*variable != nullptr) ++variable;
   for (auto* entry = reinterpret_cast<ElfW(auxv_t)*>(variable + 1); entry->a_type != AT_NULL;
