@@ -23,6 +23,11 @@ class Error : public std::runtime_error {
   Failure failure_;
 };
 
+/// Throws Error if two options `clash`.
+inline void refuse_together(bool clash, const std::string& first, const std::string& second) {
+  if (clash) throw Error(first + " does not go with " + second, "drop one of them");
+}
+
 /// The system's text for an errno value.
 std::string errno_text(int number);
 

@@ -7,12 +7,13 @@
 
 #include "harness/base/text.hpp"
 #include "harness/cli/help.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {
 
-std::string see_help(const Syntax& syntax) { return "see harness " + syntax.command + " --help"; }
+std::string see_help(const Command& command) { return "see harness " + command.name + " --help"; }
 
 void add(CLI::App& app, const Option& option) {
   if (option.value_name.empty()) {
@@ -23,34 +24,34 @@ void add(CLI::App& app, const Option& option) {
     return;
   }
   const auto apply_each = [&option](const CLI::results_t& values) {
-    for (const std::string& value : values) option.apply(value);
+    for (const std::string& value : values) apply_value(first_name(option), value, option.apply);
     return true;
   };
   app.add_option(option.names, apply_each)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-[[noreturn]] void reject_option(const Syntax& syntax, const std::string& given) {
+[[noreturn]] void reject_option(const Command& command, const std::string& given) {
   std::vector<std::string> names;
-  for (const Term& term : option_names(syntax)) {
-    if (term.name.starts_with("--")) names.push_back(term.name);
+  for (const Candidate& candidate : option_names(command)) {
+    if (candidate.name.starts_with("--")) names.push_back(candidate.name);
   }
   const std::string name = given.substr(0, given.find('='));
   const std::string guess = did_you_mean(near_names(name, names, 2));
-  throw UnknownOption(name, guess.empty() ? see_help(syntax) : guess);
+  throw UnknownOption(name, guess.empty() ? see_help(command) : guess);
 }
 
 /// The mistakes that CLI11 would tell in words of its own, or would take for something else.
-void check_values(const Syntax& syntax, const Arguments& words) {
+void check_values(const Command& command, const Arguments& words) {
   for (size_t index = 0; index < words.size() && words[index] != "--"; ++index) {
     const std::string& word = words[index];
     if (!is_option(word)) {
-      if (syntax.operands == Operands::Program) return;
+      if (command.operands == Operands::Program) return;
       continue;
     }
     // "-output FILE" would write to "utput". A library of -l may have any name.
-    if (find_option(syntax, "-" + word) != nullptr && !word.starts_with("-l"))
+    if (find_option(command, "-" + word) != nullptr && !word.starts_with("-l"))
       throw Error("unknown option " + quote(word), did_you_mean({"-" + word}));
-    const OptionWord read = read_option_word(syntax, word);
+    const OptionWord read = read_option_word(command, word);
     if (read.option == nullptr) return;
     const std::string& wanted = read.option->value_name;
     if (wanted.empty() && read.value_at)
@@ -58,8 +59,8 @@ void check_values(const Syntax& syntax, const Arguments& words) {
     if (wanted.empty()) continue;
     // "--save --mix" is no wish for a file of that name.
     const auto is_missing = [&](size_t next) {
-      return next == words.size() ||
-             ((wanted == "FILE" || wanted == "DIR") && find_option(syntax, words[next]) != nullptr);
+      return next == words.size() || ((wanted == "FILE" || wanted == "DIR") &&
+                                      find_option(command, words[next]) != nullptr);
     };
     if (read.value_at ? *read.value_at == word.size() : is_missing(++index))
       throw Error(read.name + " needs a value", "give it as " + read.name + " " + wanted);
@@ -71,30 +72,30 @@ void check_values(const Syntax& syntax, const Arguments& words) {
 UnknownOption::UnknownOption(const std::string& name, const std::string& remedy)
     : Error("unknown option " + quote(name), remedy), name_(name) {}
 
-std::optional<Parsed> parse_arguments(const Syntax& syntax, const Arguments& arguments) {
+std::optional<Parsed> parse_arguments(const Command& command, const Arguments& arguments) {
   Parsed parsed;
   Arguments own = arguments;
-  if (syntax.operands == Operands::FilesThenArguments ||
-      syntax.operands == Operands::FilesThenCommand) {
+  if (command.operands == Operands::FilesThenArguments ||
+      command.operands == Operands::FilesThenCommand) {
     const auto dashes = std::ranges::find(own, "--");
     if (dashes != own.end()) parsed.after_dashes.assign(dashes + 1, own.end());
     own.erase(dashes, own.end());
   }
-  check_values(syntax, own);
+  check_values(command, own);
 
   CLI::App app;
-  app.prefix_command(syntax.operands == Operands::Program);
+  app.prefix_command(command.operands == Operands::Program);
   app.allow_extras();
-  for (const OptionGroup& group : syntax.groups) {
+  for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) add(app, option);
   }
   try {
     app.parse(Arguments(own.rbegin(), own.rend()));
   } catch (const CLI::CallForHelp&) {
-    print(render_help(syntax));
+    print(render_help(command));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw Error(error.what(), see_help(syntax));
+    throw Error(error.what(), see_help(command));
   }
 
   Arguments& operands = parsed.operands = app.remaining();
@@ -103,17 +104,13 @@ std::optional<Parsed> parse_arguments(const Syntax& syntax, const Arguments& arg
       operands.erase(word);
       break;
     }
-    if (is_option(*word)) reject_option(syntax, *word);
-    if (syntax.operands == Operands::Program) break;
+    if (is_option(*word)) reject_option(command, *word);
+    if (command.operands == Operands::Program) break;
   }
-  if (!operands.empty() && syntax.operands == Operands::None) {
-    throw Error("unexpected argument " + quote(operands.front()), see_help(syntax));
+  if (!operands.empty() && command.operands == Operands::None) {
+    throw Error("unexpected argument " + quote(operands.front()), see_help(command));
   }
   return parsed;
-}
-
-void refuse_together(bool clash, const std::string& first, const std::string& second) {
-  if (clash) throw Error(first + " does not go with " + second, "drop one of them");
 }
 
 }  // namespace harness::cli

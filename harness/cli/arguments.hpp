@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/base/error.hpp"
-#include "harness/cli/syntax.hpp"
+#include "harness/cli/command.hpp"
 
 namespace harness::cli {
 
@@ -18,16 +18,8 @@ class UnknownOption : public Error {
   std::string name_;
 };
 
-struct Parsed {
-  Arguments operands;
-  Arguments after_dashes;  ///< for Operands::FilesThenArguments and FilesThenCommand
-};
-
 /// Applies the options and returns the rest. Prints the help and returns nothing if that was asked
 /// for. Throws Error for bad usage.
-std::optional<Parsed> parse_arguments(const Syntax& syntax, const Arguments& arguments);
-
-/// Throws Error if two options `clash`.
-void refuse_together(bool clash, const std::string& first, const std::string& second);
+std::optional<Parsed> parse_arguments(const Command& command, const Arguments& arguments);
 
 }  // namespace harness::cli

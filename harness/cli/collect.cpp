@@ -1,72 +1,46 @@
+#include "harness/cli/collect.hpp"
+#include "harness/cli/output_options.hpp"
+
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
-#include "harness/cli/terminal.hpp"
-#include "harness/measure/collect/capture.hpp"
-#include "harness/measure/collect/log_source.hpp"
+#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {
-
-struct CollectOptions {
-  measure::SourceOptions source;
-  measure::CaptureOptions capture;
-  std::string image;
-  OutputOptions output{.parts = all_result_parts()};
-};
 
 uint64_t parse_reports(const std::string& text) {
   if (text == "all") return measure::CaptureOptions::kAllReports;
   const auto count = parse_number<uint64_t>(trim(text));
   if (count && *count != 0) return *count;
-  reject_value("--reports", text, "a whole number from 1 up, or all");
+  reject_value(text, "a whole number from 1 up, or all");
 }
 
 std::vector<Option> what_to_read(CollectOptions& options) {
   return {
       {"--elf", "FILE", "The instrumented image that ran, for a profile of its calls",
-       [&](Given path) {
-         options.image = parse_text("--elf", path);
+       [&](Value path) {
+         options.image = parse_text(path);
          options.capture.wants_calls = true;
        }},
       {"--baud", "RATE", "The serial port's speed; the default is 115200",
-       [&](Given rate) { options.source.baud = parse_count("--baud", rate, 1); }},
+       set_count(options.source.baud, 1)},
       {"--listen", "", "Wait for connections to tcp://ADDRESS:PORT",
-       [&](Given) { options.source.listen = true; }},
+       set_flag(options.source.listen)},
       {"--reports", "N|all", "Stop after N whole reports; 1 for a live source, all for a file",
-       [&](Given count) { options.capture.reports = parse_reports(count); }, one_of({"all"})},
+       [&](Value count) { options.capture.reports = parse_reports(count); }, one_of({"all"})},
       {"--timeout", "TIME",
        "Stop after this long, and keep what has arrived: 30 (seconds), 500ms, 2m",
-       [&](Given time) {
+       [&](Value time) {
          options.source.timeout = options.capture.timeout =
-             parse_duration("--timeout", time, std::chrono::seconds(1));
+             parse_duration(time, std::chrono::seconds(1));
        }},
       {"--show-log", "", "Show the text between the records, on standard error",
-       [&](Given) { options.capture.show_log = true; }},
+       set_flag(options.capture.show_log)},
       {"--save-log", "FILE", "Write every byte that arrives there",
-       [&](Given path) { options.capture.log_path = parse_output("--save-log", path); }},
+       [&](Value path) { options.capture.log_path = parse_output(path); }},
   };
-}
-
-Syntax bind_collect(CollectOptions& options) {
-  return {
-      .command = "collect",
-      .description = "Make a result of the regions or calls that a program has reported",
-      .usages = {"FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT"},
-      .operands = Operands::Files,
-      .groups = {{"What to read", what_to_read(options)},
-                 {"Output", counter_output_options(options.output)}},
-      .examples = {{"A board's report, from its serial port",
-                    "harness collect /dev/ttyUSB0 --baud 921600 --show-log"},
-                   {"The regions of a program that ran on its own",
-                    "HARNESS_OUTPUT=run.log ./kernel && harness collect run.log --save run.json"},
-                   {"The calls of an instrumented program, as a page",
-                    "./probed && harness collect harness-calls.log --elf probed -o profile.html"},
-                   {"Wait for a program whose HARNESS_OUTPUT is this address",
-                    "harness collect --listen tcp://127.0.0.1:5555"}}};
 }
 
 void check_log_path(const CollectOptions& options) {
@@ -82,36 +56,19 @@ void check_log_path(const CollectOptions& options) {
   }
 }
 
-int collect_calls(const CollectOptions& options, const CallsOutput& output) {
-  measure::Capture capture(options.capture);
-  measure::LogSource source(options.source);
-  std::vector<Run> runs = capture.read(source);
-  const std::optional<Error>& failure = capture.failure();
-  output({std::move(runs), capture.calls(),
-          options.output.label.empty() ? options.image : options.output.label,
-          failure ? failure->cause() : ""});
-  if (failure) throw Error(*failure);
-  return EXIT_SUCCESS;
-}
-
-}  // namespace
-
-Syntax collect_syntax() { return unbound(bind_collect); }
-
-int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
-  CollectOptions options;
-  const std::optional<Parsed> parsed = parse_arguments(bind_collect(options), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  if (parsed->operands.size() != 1) {
+int run_collect(CollectOptions& options, const Parsed& parsed) {
+  if (parsed.operands.size() != 1) {
     throw Error("collect reads one log",
                 "name its file, a serial port, tcp://ADDRESS:PORT, or - for standard input");
   }
-  const std::string& name = options.source.name = parsed->operands.front();
+  const std::string& name = options.source.name = parsed.operands.front();
   check_log_path(options);
-  if (!options.image.empty())
-    return collect_calls(options,
-                         open_calls(options.image, options.output, name == "-" ? "" : name));
-  Output output(options.output, {name == "-" ? "" : name});
+  const std::string input = name == "-" ? "" : name;
+  if (!options.image.empty()) {
+    collect_profiles(options, input);
+    return EXIT_SUCCESS;
+  }
+  Output output(options.output, {input});
   output.require({});
   measure::Capture capture(options.capture);
   measure::LogSource source(options.source);
@@ -123,6 +80,29 @@ int run_collect(const Arguments& arguments, OpenCallsOutput* open_calls) {
   output.write_runs(result);
   if (const std::optional<Error>& failure = capture.failure()) throw Error(*failure);
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command collect_command() {
+  const auto owner = std::make_shared<CollectOptions>();
+  CollectOptions& options = *owner;
+  return {
+      .name = "collect",
+      .description = "Make a result of the regions or calls that a program has reported",
+      .usages = {"FILE | - | SERIAL-PORT | tcp://ADDRESS:PORT"},
+      .operands = Operands::Files,
+      .groups = {{"What to read", what_to_read(options)},
+                 {"Output", counter_output_options(options.output)}},
+      .examples = {{"A board's report, from its serial port",
+                    "harness collect /dev/ttyUSB0 --baud 921600 --show-log"},
+                   {"The regions of a program that ran on its own",
+                    "HARNESS_OUTPUT=run.log ./kernel && harness collect run.log --save run.json"},
+                   {"The calls of an instrumented program, as a page",
+                    "./probed && harness collect harness-calls.log --elf probed -o profile.html"},
+                   {"Wait for a program whose HARNESS_OUTPUT is this address",
+                    "harness collect --listen tcp://127.0.0.1:5555"}},
+      .run = run_with(owner, run_collect)};
 }
 
 }  // namespace harness::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/syntax.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/measure/backends.hpp"
 
 /// The options that several commands have, so that each is read and described in one way.
@@ -30,9 +30,9 @@ Option backend_option(std::string& backend, std::string help = "",
                       const std::vector<Capability>& wanted = {});
 
 /// The values of --backend, "auto" first.
-Terms backend_names();
-Terms event_names();
-Terms target_names();
-Terms cpu_names();
+Candidates backend_names();
+Candidates event_names();
+Candidates target_names();
+Candidates cpu_names();
 
 }  // namespace harness::cli

@@ -2,14 +2,191 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "backends/ssh/remote.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
+#include "harness/build/flags.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/compare_options.hpp"
-#include "harness/cli/progress.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/cli/common_options.hpp"
+#include "harness/cli/exit_status.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/cli/output_options.hpp"
+#include "harness/measure/compare/host.hpp"
+#include "harness/report/output/progress.hpp"
+#include "harness/report/output/terminal.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::cli {
 namespace {
+
+using measure::Variant;
+
+struct CompareOptions : measure::CompareRequest {
+  bool progress = true;
+  OutputOptions output{.parts = all_result_parts()};  ///< a saved result may hold a profile
+};
+
+Variant parse_variant(Value text, const std::vector<Variant>& others) {
+  const size_t equals = text.find('=');
+  Variant variant{.name = std::string(trim(text.substr(0, equals)))};
+  if (equals == std::string::npos || variant.name.empty() || variant.name.starts_with('-') ||
+      contains(variant.name, " -") || printable(variant.name) != variant.name) {
+    throw Error("--variant " + quote(text) + " has no name",
+                "give NAME=COMPILER FLAGS or NAME=FLAGS, as in 'fast=-O3 -mcpu=cortex-a9'");
+  }
+  for (const Variant& other : others) {
+    if (other.name == variant.name) {
+      throw Error("two variants are named " + quote(variant.name), "rename one");
+    }
+  }
+  variant.flags = build::split_words(text.substr(equals + 1), "--variant");
+  if (!variant.flags.empty() && !variant.flags.front().starts_with('-')) {
+    variant.compiler = variant.flags.front();
+    variant.flags.erase(variant.flags.begin());
+  }
+  return variant;
+}
+
+std::vector<Option> how_to_build(CompareOptions& compare) {
+  const auto pass = [&compare](const char* flag) {
+    return [&compare, flag](Value value) { compare.flags.push_back(flag + parse_text(value)); };
+  };
+  std::vector<Option> options = {
+      {"--opt", "LEVEL,...", "Optimisation levels: O0,O3; the default is O2",
+       [&](Value list) {
+         for (const auto level : split(list, ',')) {
+           add_once(compare.levels, build::parse_level(level));
+         }
+       },
+       one_of({"O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast"})},
+      {"--variant", "NAME=BUILD", "A compiler, flags or both: 'new=gcc-13 -O3'; may be repeated",
+       [&](Value text) { compare.variants.push_back(parse_variant(text, compare.variants)); }},
+      {"-I", "DIR", "Look for headers there", pass("-I")},
+      {"-D", "NAME[=VALUE]", "Define a macro", pass("-D")},
+      {"-L", "DIR", "Look for libraries there", pass("-L")},
+      {"-l", "NAME", "Link a library", pass("-l")},
+      {"--flags", "FLAGS", "More flags for every build",
+       [&](Value text) { append(compare.flags, build::split_words(text, "--flags")); }},
+      {"--each", "", "Make a program of each source, instead of one of all",
+       set_flag(compare.each)},
+      {"--dynamic", "", "Link Linux programs dynamically", set_flag(compare.dynamic)},
+      {"--keep", "DIR", "Keep the programs in this folder", set_text(compare.keep)},
+  };
+  for (Option& option : options) option = remembered_in(compare.build_option, option);
+  return options;
+}
+
+std::vector<Option> where_to_run(CompareOptions& compare) {
+  return {
+      {"--target", "NAME,...", "Targets, from harness list; the default is this machine's",
+       [&](Value list) {
+         for (const auto name : split(list, ',')) add_once(compare.targets, &target_named(name));
+       },
+       target_names},
+      {"--ssh", "[USER@]HOST", "Measure on that machine; may be repeated",
+       [&](Value destination) {
+         ssh::check_destination(destination);
+         add_once(compare.destinations, destination);
+       }},
+      {"--ssh-options", "OPTIONS", "For ssh: '-p 2222 -i key'",
+       [&](Value text) { append(compare.ssh_options, build::split_words(text, "--ssh-options")); }},
+      {"--ssh-copy", "FILE", "Copy a file to the program's folder on those machines",
+       [&](Value path) { add_once(compare.copied, parse_text(path)); }},
+  };
+}
+
+std::vector<Option> what_to_count(CompareOptions& compare) {
+  return {
+      {"-e,--event", "EVENT,...", "Events in perf's syntax; see harness list",
+       [&](Value list) { parse_event_list(list, compare.common.events); }, event_names},
+      {"--no-models", "", "Leave out the cache, branch and cycle models",
+       set_flag(compare.models, false)},
+      {"--no-memory", "", "Leave out sizes, and the run that finds the stack and heap",
+       set_flag(compare.memory, false)},
+      cache_option(compare.common.models.caches),
+      core_option(compare.common.models.core),
+      counted_function_option(compare.common.function),
+      backend_option(compare.common.backend),
+  };
+}
+
+std::vector<Option> how_to_run(CompareOptions& compare) {
+  return {
+      {"-r,--repeat", "N", "Timed runs after a warm-up; the default is 5, and 0 times nothing",
+       set_count(compare.common.repeats, 0)},
+      {"--pin", "CPUS", "Keep timed runs on these CPUs: 2, or 0-3",
+       [&](Value list) { compare.common.cpus = parse_cpus(list); }},
+      timeout_option(compare.common.timeout),
+      env_option(compare.common.variables),
+      {"--input", "FILE", "The standard input of every run; - reads ours to its end",
+       set_text(compare.input)},
+      {"--argv0", "NAME", "The name that the programs run under; the default is program",
+       [&](Value name) {
+         if (name.empty() || name.find_first_of("/=") != std::string::npos || name[0] == '.') {
+           reject_value(name, "a plain file name");
+         }
+         compare.program_name = name;
+       }},
+      {"-j,--jobs", "N", "Builds and exact runs at a time; the default is one for each CPU",
+       set_count(compare.jobs, 1)},
+      no_progress_option(compare.progress),
+  };
+}
+
+/// In QEMU's own names an equals sign comes only after a comma.
+void add_cpu(CompareOptions& compare, Value text) {
+  const size_t end = text.find_first_of("=,");
+  const bool has_target = end != std::string::npos && text[end] == '=';
+  const std::string target = has_target ? target_named(text.substr(0, end)).name : "";
+  if (!compare.cpu_models.emplace(target, parse_text(text.substr(has_target ? end + 1 : 0)))
+           .second) {
+    throw Error("--cpu is given twice" + (has_target ? " for " + target : ""),
+                "give one model, or one for each target as TARGET=MODEL");
+  }
+}
+
+std::vector<Option> what_to_emulate(CompareOptions& compare) {
+  return {
+      {"--cpu", "[TARGET=]MODEL",
+       "The CPU that the programs see, as for stat; may be repeated for each target",
+       [&](Value text) { add_cpu(compare, text); }, cpu_names},
+      vector_bits_option(compare.common.engine.vector_bits),
+      sysroot_option(compare.common.engine.sysroot),
+      machine_option(compare.common.engine.machine),
+      ram_option(compare.common.engine.ram),
+      stop_at_option(compare.common.engine.stop_at),
+  };
+}
+
+void check_combination(const CompareOptions& compare) {
+  if (compare.inputs.empty()) {
+    throw Error("nothing to compare",
+                "name sources, programs or results, as in: harness compare kernel.c --opt O0,O3");
+  }
+  const Request& common = compare.common;
+  const measure::Host host;
+  const bool is_measured = host.reads_counters(common.backend);
+  const bool is_on_this_cpu = is_measured || host.counts_natively(common.backend);
+  const bool uses_probe = host.can(common.backend, &Capabilities::own_probe);
+  const std::string backend = "--backend " + common.backend;
+  refuse_together(is_measured && !common.function.empty(), "--function", backend);
+  refuse_together(is_measured && !uses_probe && !compare.cpu_models.empty(), "--cpu", backend);
+  refuse_together(is_on_this_cpu && common.engine.vector_bits != 0, "--vector-bits", backend);
+  refuse_together(is_on_this_cpu && !common.engine.sysroot.empty(), "--sysroot", backend);
+  refuse_together(is_on_this_cpu && common.models.caches.has_value(), "--cache", backend);
+  refuse_together(is_on_this_cpu && !common.models.core.empty(), "--core", backend);
+  refuse_together(!compare.models && common.models.caches.has_value(), "--cache", "--no-models");
+  refuse_together(!compare.models && !common.models.core.empty(), "--core", "--no-models");
+  if (compare.destinations.empty() && !(compare.ssh_options.empty() && compare.copied.empty())) {
+    throw Error("--ssh-options and --ssh-copy need a machine", "name one with --ssh");
+  }
+  if (compare.destinations.empty()) check_cpus(common.cpus);
+  // A probe has names of its own.
+  if (!uses_probe && !common.events.empty()) measure::check_event_names(common.events);
+}
 
 /// One line on the terminal that names the runs under way, and is wiped after the last.
 void draw_status(const measure::Status& status) {
@@ -26,27 +203,75 @@ void print_message(const std::string& label, std::string_view message) {
   print_to_stderr(text);
 }
 
-}  // namespace
+/// Saves the result, judges its limits and writes the comparison. Returns the exit status.
+int write_comparison(Output& output, const Result& result, const std::vector<std::string>& origins,
+                     const GateOptions& gate) {
+  if (result.runs.empty()) throw Error("there is nothing to compare", "name an input");
+  output.save(result);
+  Report report{.result = &result, .logs_failures = true};
+  try {
+    report.comparison = arrange(result, {origins, gate.baseline, !gate.limits.empty()});
+  } catch (const Error&) {
+    // What was measured is worth showing, though not judging against a baseline nobody chose.
+    report.comparison = arrange(result, {origins});
+    output.write(report);
+    throw;
+  }
+  const Verdict verdict = apply_limits(*report.comparison, gate.limits, gate.allows_incomplete);
+  if (!gate.limits.empty()) report.verdict = &verdict;
+  output.write(report);
+  return are_all_complete(*report.comparison, gate.allows_incomplete) ? exit_status_of(verdict)
+                                                                      : kFailed;
+}
 
-int run_compare(const Arguments& arguments) {
-  const std::optional<CompareOptions> options = parse_compare_options(arguments);
-  if (!options) return EXIT_SUCCESS;
-  Words read = options->inputs;
-  append(read, options->copied);
-  if (!options->input.empty()) read.push_back(options->input);
-  Output output(options->output, read);
-  const std::vector<measure::Input> inputs = measure::read_inputs(*options);
+int run_compare(CompareOptions& options, const Parsed& parsed) {
+  options.inputs = parsed.operands;
+  options.arguments = parsed.after_dashes;
+  check_combination(options);
+  Words read = options.inputs;
+  append(read, options.copied);
+  if (!options.input.empty()) read.push_back(options.input);
+  Output output(options.output, read);
+  const std::vector<measure::Input> inputs = measure::read_inputs(options);
   ResultParts parts;
   for (const measure::Input& input : inputs) parts.merge(result_parts_of(input.runs));
   output.require(parts);
 
-  const bool shows_status = options->progress && Progress::possible();
+  const bool shows_status = options.progress && Progress::possible();
   const measure::Compared compared =
-      measure::compare(*options, inputs, shows_status ? draw_status : nullptr);
+      measure::compare(options, inputs, shows_status ? draw_status : nullptr);
   for (const auto& [label, text] : compared.messages) print_message(label, text);
-  const int status = write_comparison(output, compared.result, compared.origins, options->gate);
+  const int status = write_comparison(output, compared.result, compared.origins, options.gate);
   if (compared.interrupt) throw Interrupted(*compared.interrupt);
   return status;
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto owner = std::make_shared<CompareOptions>();
+  CompareOptions& compare = *owner;
+  return {.name = "compare",
+          .description = "Compare sources, programs and results across targets, flags and machines",
+          .usages = {"INPUT... [-- ARGS]"},
+          .operands = Operands::FilesThenArguments,
+          .groups = {{"Where to run", where_to_run(compare)},
+                     {"How to build", how_to_build(compare)},
+                     {"What to count", what_to_count(compare)},
+                     {"How to run", how_to_run(compare)},
+                     {"Under an exact engine", what_to_emulate(compare)},
+                     {"Output", comparison_output_options(compare.output, compare.gate)}},
+          .examples =
+              {{"One source on two targets, at two levels",
+                "harness compare kernel.c --target aarch64,cortex-m4 --opt O0,O3"},
+               {"Flags of your own, beside -O2",
+                "harness compare kernel.c --target armv7 --opt O2 --variant 'a9=-mcpu=cortex-a9'"},
+               {"On another machine, with an argument for the program",
+                "harness compare kernel.c --ssh pi@board --save board.json -- 4096"},
+               {"Fail a CI job if there are more instructions than there were",
+                "harness compare base.json new.json --limit 'instructions=+1%'"}},
+          .has_limits = true,
+          .run = run_with(owner, run_compare)};
 }
 
 }  // namespace harness::cli

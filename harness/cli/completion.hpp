@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/syntax.hpp"
+#include "harness/cli/command.hpp"
 
 namespace harness::cli {
 
@@ -18,6 +18,6 @@ namespace harness::cli {
 ///     command N    the words from the Nth, counted from 0, are another program's command line
 ///
 /// In the first four, N characters at the start of the last word, such as "--format=", stay.
-std::string complete(const std::vector<Syntax>& commands, Arguments words);
+std::string complete(const std::vector<Command>& commands, Arguments words);
 
 }  // namespace harness::cli

@@ -5,10 +5,9 @@
 
 #include "harness/base/error.hpp"
 #include "harness/build/toolchain.hpp"
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/measure/backends.hpp"
+#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {
@@ -81,17 +80,7 @@ std::string verdict(const std::vector<Finding>& findings) {
          "is mended.";
 }
 
-}  // namespace
-
-Syntax doctor_syntax() {
-  return {.command = "doctor",
-          .description = "Say what works on this machine, and how to mend the rest",
-          .examples = {{"Check the counters, emulators and compilers", "harness doctor"}}};
-}
-
-int run_doctor(const Arguments& arguments) {
-  if (!parse_arguments(doctor_syntax(), arguments)) return EXIT_SUCCESS;
-
+int run_doctor(const Parsed& /*parsed*/) {
   std::vector<Finding> findings;
   for (const auto& backend : measure::all_backends()) {
     for (Finding& finding : backend.diagnose()) findings.push_back(std::move(finding));
@@ -104,6 +93,15 @@ int run_doctor(const Arguments& arguments) {
   }
   print(table.render(painter_for(STDOUT_FILENO)) + "\n" + verdict(findings) + "\n");
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {.name = "doctor",
+          .description = "Say what works on this machine, and how to mend the rest",
+          .examples = {{"Check the counters, emulators and compilers", "harness doctor"}},
+          .run = run_doctor};
 }
 
 }  // namespace harness::cli

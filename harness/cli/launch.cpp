@@ -7,7 +7,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/progress.hpp"
+#include "harness/report/output/progress.hpp"
 #include "harness/result/json/target_file.hpp"
 
 namespace harness::cli {
@@ -29,10 +29,10 @@ OptionGroup running_options(Request& request, Option backend) {
           {
               std::move(backend),
               {"--target", "NAME", "Boot firmware on this target, or refuse a program for another",
-               [&](Given name) { request.target_name = target_named(name).name; }, target_names},
+               [&](Value name) { request.target_name = target_named(name).name; }, target_names},
               timeout_option(request.timeout),
               {"--clean-env", "", "Give the program a fixed environment",
-               [&](Given) { request.clean_environment = true; }},
+               set_flag(request.clean_environment)},
               env_option(request.variables),
           }};
 }
@@ -43,11 +43,10 @@ OptionGroup emulator_options(Request& request) {
       {
           {"--cpu", "MODEL",
            "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
-           [&](Given model) { request.engine.cpu = parse_text("--cpu", model); }, cpu_names},
+           set_text(request.engine.cpu), cpu_names},
           vector_bits_option(request.engine.vector_bits),
           sysroot_option(request.engine.sysroot),
-          {"--qemu", "PROGRAM", "The emulator to use",
-           [&](Given path) { request.engine.emulator = parse_text("--qemu", path); }},
+          {"--qemu", "PROGRAM", "The emulator to use", set_text(request.engine.emulator)},
           machine_option(request.engine.machine),
           ram_option(request.engine.ram),
           stop_at_option(request.engine.stop_at),

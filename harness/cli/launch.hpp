@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/cli/arguments.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/measure/measure.hpp"
 
 /// What the commands that run one program have in common.

@@ -2,10 +2,10 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/report/output/terminal.hpp"
 #include "harness/result/json/target_file.hpp"
 
 namespace harness::cli {
@@ -68,29 +68,8 @@ bool is_wanted(const Section& section, const std::vector<Cell>& row, const Argum
   return words.empty();
 }
 
-Syntax bind_list(bool& all) {
-  return {.command = "list",
-          .description = "Show the events, backends and targets",
-          .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
-          .operands = Operands::Names,
-          .names = one_of({"events", "backends", "targets"}),
-          .groups = {{"Options",
-                      {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
-                        [&](Given) { all = true; }}}}},
-          .examples = {
-              {"The targets, and whether their emulators are installed", "harness list targets"},
-              {"Every event of a cache", "harness list --all cache"}}};
-}
-
-}  // namespace
-
-Syntax list_syntax() { return unbound(bind_list); }
-
-int run_list(const Arguments& arguments) {
-  bool all = false;
-  const std::optional<Parsed> parsed = parse_arguments(bind_list(all), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  const Arguments& words = parsed->operands;
+int run_list(bool& all, const Parsed& parsed) {
+  const Arguments& words = parsed.operands;
 
   const Painter painter = painter_for(STDOUT_FILENO);
   std::vector<std::string> parts;
@@ -113,6 +92,25 @@ int run_list(const Arguments& arguments) {
   }
   print(join(parts, "\n"));
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command list_command() {
+  const auto owner = std::make_shared<bool>();
+  bool& all = *owner;
+  return {.name = "list",
+          .description = "Show the events, backends and targets",
+          .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
+          .operands = Operands::Names,
+          .names = one_of({"events", "backends", "targets"}),
+          .groups = {{"Options",
+                      {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
+                        set_flag(all)}}}},
+          .examples = {{"The targets, and whether their emulators are installed",
+                        "harness list targets"},
+                       {"Every event of a cache", "harness list --all cache"}},
+          .run = run_with(owner, run_list)};
 }
 
 }  // namespace harness::cli

@@ -4,6 +4,8 @@
 #include <array>
 #include <csignal>
 #include <exception>
+#include <optional>
+#include <utility>
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
@@ -13,54 +15,46 @@
 #include "harness/cli/completion.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/help.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/measure/compare/worker.hpp"
+#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {
 
-struct Subcommand {
-  std::string_view name;
-  Syntax (*syntax)();
-  int (*run)(const Arguments&);
-};
+constexpr auto kCommands = std::to_array<std::pair<std::string_view, Command (*)()>>({
+    {"stat", stat_command},
+    {"compare", compare_command},
+    {"profile", profile_command},
+    {"size", size_command},
+    {"memory", memory_command},
+    {"instrument", instrument_command},
+    {"collect", collect_command},
+    {"report", report_command},
+    {"list", list_command},
+    {"doctor", doctor_command},
+    {"setup", setup_command},
+});
 
-constexpr std::array<Subcommand, 11> kCommands = {{
-    {"stat", stat_syntax, run_stat},
-    {"compare", compare_syntax, run_compare},
-    {"profile", profile_syntax, run_profile},
-    {"size", size_syntax, run_size},
-    {"memory", memory_syntax, run_memory},
-    {"instrument", instrument_syntax, run_instrument},
-    {"collect", collect_syntax,
-     [](const Arguments& arguments) { return run_collect(arguments, open_calls_output); }},
-    {"report", report_syntax, run_report},
-    {"list", list_syntax, run_list},
-    {"doctor", doctor_syntax, run_doctor},
-    {"setup", setup_syntax, run_setup},
-}};
-
-std::vector<Syntax> all_syntaxes() {
-  std::vector<Syntax> syntaxes;
-  syntaxes.reserve(kCommands.size());
-  for (const Subcommand& command : kCommands) syntaxes.push_back(command.syntax());
-  return syntaxes;
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  for (const auto& [name, make] : kCommands) commands.push_back(make());
+  return commands;
 }
 
 /// "it belongs to stat, profile", or empty.
 std::string owners_of(const std::string& option) {
   std::vector<std::string> names;
-  for (const Syntax& syntax : all_syntaxes()) {
-    if (find_option(syntax, option) != nullptr) names.push_back(syntax.command);
+  for (const Command& command : all_commands()) {
+    if (find_option(command, option) != nullptr) names.push_back(command.name);
   }
   return names.empty() ? "" : "it belongs to " + join(names, ", ");
 }
 
-const Subcommand& command_named(const std::string& name) {
+Command command_named(const std::string& name) {
   std::vector<std::string> names = {"help", "--help", "--version"};
-  for (const Subcommand& command : kCommands) {
-    if (command.name == name) return command;
-    names.emplace_back(command.name);
+  for (const auto& [known, make] : kCommands) {
+    if (known == name) return make();
+    names.emplace_back(known);
   }
   std::string remedy = did_you_mean(near_names(name, names, 1));
   if (remedy.empty() && is_option(name)) {
@@ -75,29 +69,30 @@ const Subcommand& command_named(const std::string& name) {
 /// What is asked of harness as a whole; nothing if `first` may be a command.
 std::optional<std::string> own_answer(const std::string& first, const Arguments& rest) {
   if (first == "--version" || first == "-V") return "harness " HARNESS_VERSION "\n";
-  if (first == "__complete") return complete(all_syntaxes(), rest);
-  if (first == "__syntax") return render_syntax_table(all_syntaxes());
+  if (first == "__complete") return complete(all_commands(), rest);
+  if (first == "__syntax") return render_syntax_table(all_commands());
   const auto asks_for_help = [](const std::string& word) {
     return word == "help" || word == "--help" || word == "-h";
   };
   if (!asks_for_help(first)) return std::nullopt;
-  if (rest.empty() || asks_for_help(rest.front())) return render_overview(all_syntaxes());
-  return render_help(command_named(rest.front()).syntax());
+  if (rest.empty() || asks_for_help(rest.front())) return render_overview(all_commands());
+  return render_help(command_named(rest.front()));
 }
 
-int run_command(const Subcommand& command, const Arguments& arguments) {
+int run_command(const Command& command, const Arguments& arguments) {
+  if (!command.run) refuse_without_llvm();
   try {
-    return command.run(arguments);
+    const std::optional<Parsed> parsed = parse_arguments(command, arguments);
+    return parsed ? command.run(*parsed) : EXIT_SUCCESS;
   } catch (const UnknownOption& error) {
     const std::string owners = owners_of(error.name());
     if (owners.empty()) throw;
-    throw Error(error.cause() + " for " + std::string(command.name),
-                owners + "; " + error.remedy());
+    throw Error(error.cause() + " for " + command.name, owners + "; " + error.remedy());
   }
 }
 
-int failure_status(const Subcommand* command, Failure failure) {
-  if (command == nullptr || command->syntax().operands != Operands::Program) return kFailed;
+int failure_status(const std::optional<Command>& command, Failure failure) {
+  if (!command || command->operands != Operands::Program) return kFailed;
   if (failure == Failure::NotFound) return kNotFound;
   return failure == Failure::NotExecutable ? kNotExecutable : kHarnessFailed;
 }
@@ -111,10 +106,10 @@ void reserve_standard_descriptors() {
 }
 
 int run(const Arguments& arguments) {
-  const Subcommand* command = nullptr;
+  std::optional<Command> command;
   try {
     if (arguments.empty()) {
-      print_to_stderr(render_overview(all_syntaxes()));
+      print_to_stderr(render_overview(all_commands()));
       return kFailed;
     }
     const Arguments rest(arguments.begin() + 1, arguments.end());
@@ -126,7 +121,7 @@ int run(const Arguments& arguments) {
       print(*answer);
       return EXIT_SUCCESS;
     }
-    command = &command_named(arguments.front());
+    command = command_named(arguments.front());
     return run_command(*command, rest);
   } catch (const Interrupted& interrupted) {
     // A shell leaves a loop on Ctrl-C only if the command in it died of the signal.

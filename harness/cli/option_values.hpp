@@ -1,32 +1,49 @@
 #pragma once
 
 #include <climits>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/base/supervisor.hpp"
+#include "harness/cli/command.hpp"
 
-/// Readers for the values of options. Each throws Error, naming `option`, for a bad value.
+/// Readers for the values of options, and the handlers that most options need.
 namespace harness::cli {
 
-/// `wanted` follows "give".
-[[noreturn]] void reject_value(const std::string& option, const std::string& text,
-                               const std::string& wanted);
+/// Calls `handler`. If that rejects the value, throws an Error that names the `option`.
+void apply_value(const std::string& option, Value text, const Handler& handler);
 
-int parse_count(const std::string& option, const std::string& text, int least, int most = INT_MAX);
+/// For a handler. `wanted` says what a good value is, and follows "give" in the message.
+[[noreturn]] void reject_value(Value text, const std::string& wanted);
 
-/// A positive number with the unit ms, s, m or h, or with none: then it is in `bare_unit`.
-Duration parse_duration(const std::string& option, const std::string& text, Duration bare_unit);
+/// Any text but the empty one.
+std::string parse_text(Value text);
+
+int parse_count(Value text, int min, int max = INT_MAX);
+
+/// A positive number with the unit ms, s, m or h. Without a unit it is in `bare_unit`.
+Duration parse_duration(Value text, Duration bare_unit);
 
 /// A size above 0, with or without the unit K, M or G.
-uint64_t parse_bytes(const std::string& option, const std::string& text);
+uint64_t parse_bytes(Value text);
 
-std::vector<int> parse_cpus(const std::string& option, const std::string& text);
+std::vector<int> parse_cpus(Value text);
 
 /// A file to write; "-" is standard output.
-std::string parse_output(const std::string& option, const std::string& text);
+std::string parse_output(Value text);
 
-std::string parse_text(const std::string& option, const std::string& text);
+Handler set_flag(bool& flag, bool value = true);
+Handler set_text(std::string& text);
+Handler add_text(std::vector<std::string>& list);
+
+template <typename Count>
+Handler set_count(Count& count, int min, int max = INT_MAX) {
+  return
+      [&count, min, max](Value text) { count = static_cast<Count>(parse_count(text, min, max)); };
+}
+
+/// The same option, which also stores its name in `name`, so that a later error can say that it was
+/// given.
+Option remembered_in(std::string& name, Option option);
 
 }  // namespace harness::cli

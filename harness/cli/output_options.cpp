@@ -1,7 +1,7 @@
+#include "harness/cli/output_options.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -17,28 +17,27 @@ const Format* parse_format(const std::string& name, const ResultParts& parts) {
 }
 
 Option format_option(OutputOptions& output) {
-  Terms terms;
+  Candidates candidates;
   for (const Format* format : formats_for(output.parts))
-    terms.push_back({std::string(format->name), std::string(format->description)});
+    candidates.push_back({std::string(format->name), std::string(format->description)});
   return {"--format", "FORMAT",
           format_names(output.parts) + "; the default follows the name given to -o",
-          [&](Given name) { output.format = parse_format(name, output.parts); },
-          [terms] { return terms; }};
+          [&](Value name) { output.format = parse_format(name, output.parts); },
+          [candidates] { return candidates; }};
 }
 
 Option path_option(OutputOptions& output) {
   return {"-o,--output", "FILE", "Write the report there; - is standard output",
-          [&](Given path) { output.path = parse_output("-o", path); }};
+          [&](Value path) { output.path = parse_output(path); }};
 }
 
 Option save_option(OutputOptions& output) {
   return {"--save", "FILE", "Write the result as JSON, for compare and report",
-          [&](Given path) { output.save_path = parse_output("--save", path); }};
+          [&](Value path) { output.save_path = parse_output(path); }};
 }
 
 Option label_option(OutputOptions& output) {
-  return {"--label", "TEXT", "Name the run; the default is its program",
-          [&](Given text) { output.label = parse_text("--label", text); }};
+  return {"--label", "TEXT", "Name the run; the default is its program", set_text(output.label)};
 }
 
 }  // namespace
@@ -47,10 +46,10 @@ std::vector<Option> counter_output_options(OutputOptions& output) {
   return {
       format_option(output),
       {"-x,--field-separator", "SEP", "Print CSV in perf's field order",
-       [&](Given text) { output.separator = text == "\\t" ? "\t" : parse_text("-x", text); }},
-      {"-j,--json-output", "", "Print JSON lines as perf does", [&](Given) { output.json = true; }},
+       [&](Value text) { output.separator = text == "\\t" ? "\t" : parse_text(text); }},
+      {"-j,--json-output", "", "Print JSON lines as perf does", set_flag(output.json)},
       path_option(output),
-      {"--append", "", "Add to the file of -o", [&](Given) { output.append = true; }},
+      {"--append", "", "Add to the file of -o", set_flag(output.append)},
       save_option(output),
       label_option(output),
   };
@@ -59,8 +58,8 @@ std::vector<Option> counter_output_options(OutputOptions& output) {
 std::vector<Option> list_output_options(OutputOptions& output, bool measures) {
   std::vector<Option> options = {
       {"--top", "N", "Show this many rows of each list",
-       [&](Given count) { output.top = static_cast<size_t>(parse_count("--top", count, 1)); }},
-      {"--all", "", "Show every row", [&](Given) { output.top = SIZE_MAX; }},
+       [&](Value count) { output.top = static_cast<size_t>(parse_count(count, 1)); }},
+      {"--all", "", "Show every row", [&](Value) { output.top = SIZE_MAX; }},
       format_option(output),
       path_option(output)};
   if (measures) options.insert(options.end(), {save_option(output), label_option(output)});
@@ -71,9 +70,9 @@ std::vector<Option> comparison_output_options(OutputOptions& output, GateOptions
   return {
       baseline_option(gate.baseline),
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'instructions=+1%', 'instructions@REGION=5000'",
-       [&](Given limit) { gate.limits.push_back(parse_limit(limit)); }},
+       [&](Value limit) { gate.limits.push_back(parse_limit(limit)); }},
       {"--allow-incomplete", "", "Judge a run that is incomplete, if its exit status is 0",
-       [&](Given) { gate.allows_incomplete = true; }},
+       set_flag(gate.allows_incomplete)},
       format_option(output),
       path_option(output),
       save_option(output),
@@ -83,7 +82,7 @@ std::vector<Option> comparison_output_options(OutputOptions& output, GateOptions
 Option baseline_option(std::string& baseline) {
   return {"--baseline", "RUN",
           "What ratios are to: a label, a number or a file; the default is the first",
-          [&](Given run) { baseline = parse_text("--baseline", run); }};
+          set_text(baseline)};
 }
 
 }  // namespace harness::cli

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/cli/option_values.hpp"
+#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {
@@ -13,16 +13,6 @@ namespace {
 struct SetupOptions {
   bool dry_run = false;
 };
-
-Syntax bind_setup(SetupOptions& setup) {
-  return {
-      .command = "setup",
-      .description = "Install or build the emulators that this machine lacks",
-      .groups = {{"Options",
-                  {{"-n,--dry-run", "", "Only say what would be installed, fetched and built",
-                    [&](Given) { setup.dry_run = true; }}}}},
-      .examples = {{"See what is missing, and how it would be got", "harness setup --dry-run"}}};
-}
 
 /// On a terminal one line counts every step; a log gets a line for each tenth.
 class BuildProgress {
@@ -38,18 +28,26 @@ class BuildProgress {
   size_t tenths_ = 0;
 };
 
-}  // namespace
-
-Syntax setup_syntax() { return unbound(bind_setup); }
-
-int run_setup(const Arguments& arguments) {
-  SetupOptions setup;
-  if (!parse_arguments(bind_setup(setup), arguments)) return EXIT_SUCCESS;
+int run_setup(SetupOptions& setup, const Parsed& /*parsed*/) {
   BuildProgress progress;
   qemu::set_up_emulators(setup.dry_run,
                          {[](const std::string& line) { print(line + "\n"); },
                           [&](size_t done, size_t total) { progress.show(done, total); }});
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command setup_command() {
+  const auto owner = std::make_shared<SetupOptions>();
+  SetupOptions& setup = *owner;
+  return {.name = "setup",
+          .description = "Install or build the emulators that this machine lacks",
+          .groups = {{"Options",
+                      {{"-n,--dry-run", "", "Only say what would be installed, fetched and built",
+                        set_flag(setup.dry_run)}}}},
+          .examples = {{"See what is missing, and how it would be got", "harness setup --dry-run"}},
+          .run = run_with(owner, run_setup)};
 }
 
 }  // namespace harness::cli

@@ -4,7 +4,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
+#include "harness/cli/output_options.hpp"
 
 namespace harness::cli {
 namespace {
@@ -19,18 +19,17 @@ struct StatOptions : Request {
 std::vector<Option> what_to_count(StatOptions& stat) {
   return {
       {"-e,--event", "EVENT,...", "Events in perf's syntax; see harness list",
-       [&](Given list) { parse_event_list(list, stat.events); }, event_names},
+       [&](Value list) { parse_event_list(list, stat.events); }, event_names},
       {"-d,--detailed", "", "Add cache events, and models where there is no PMU; repeat for more",
-       [&](Given) { ++stat.detail; }},
-      {"--mix", "", "Show the instruction mix, and start-up apart from main",
-       [&](Given) { stat.mix = true; }},
+       [&](Value) { ++stat.detail; }},
+      {"--mix", "", "Show the instruction mix, and start-up apart from main", set_flag(stat.mix)},
       cache_option(stat.models.caches),
       core_option(stat.models.core),
       counted_function_option(stat.function),
       {"-p,--pid", "PID,...", "Count running processes, until they or PROGRAM end",
-       [&](Given list) {
+       [&](Value list) {
          for (const std::string_view pid : split(list, ',')) {
-           stat.pids.push_back(parse_count("-p", std::string(pid), 1));
+           stat.pids.push_back(parse_count(std::string(pid), 1));
          }
        }},
   };
@@ -39,12 +38,10 @@ std::vector<Option> what_to_count(StatOptions& stat) {
 OptionGroup how_to_run(StatOptions& stat) {
   OptionGroup group = running_options(stat, backend_option(stat.backend));
   const std::vector<Option> own = {
-      {"-r,--repeat", "N", "Run N times; show the mean and deviation",
-       [&](Given count) { stat.repeats = parse_count("-r", count, 1); }},
-      {"--warmup", "N", "First run N times uncounted",
-       [&](Given count) { stat.warm_ups = parse_count("--warmup", count, 0); }},
+      {"-r,--repeat", "N", "Run N times; show the mean and deviation", set_count(stat.repeats, 1)},
+      {"--warmup", "N", "First run N times uncounted", set_count(stat.warm_ups, 0)},
       {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
-       [&](Given list) { stat.cpus = parse_cpus("--pin", list); }},
+       [&](Value list) { stat.cpus = parse_cpus(list); }},
   };
   group.options.insert(group.options.end(), own.begin(), own.end());
   return group;
@@ -53,7 +50,7 @@ OptionGroup how_to_run(StatOptions& stat) {
 std::vector<Option> what_to_write(StatOptions& stat) {
   std::vector<Option> options = counter_output_options(stat.output);
   options.push_back({"-I,--interval-print", "MS", "Print the counts of every MS milliseconds",
-                     [&](Given time) { stat.interval = parse_duration("-I", time, 1ms); }});
+                     [&](Value time) { stat.interval = parse_duration(time, 1ms); }});
   options.push_back(no_progress_option(stat.progress));
   return options;
 }
@@ -73,33 +70,8 @@ void check_combination(const StatOptions& stat) {
   refuse_together(only_attached && stat.warm_ups > 0, "--warmup", "-p without a program");
 }
 
-Syntax bind_stat(StatOptions& stat) {
-  return {.command = "stat",
-          .description = "Run a program and count its instructions, cycles and other events",
-          .usages = {"[--] PROGRAM [ARGS]", "-p PID,..."},
-          .operands = Operands::Program,
-          .groups = {{"What to count", what_to_count(stat)},
-                     how_to_run(stat),
-                     emulator_options(stat),
-                     {"Output, which goes to standard error", what_to_write(stat)}},
-          .examples = {{"The usual events, with or without a PMU", "harness stat ./kernel"},
-                       {"The mean of ten runs on one CPU",
-                        "harness stat -e cycles,instructions -r 10 --pin 0 ./kernel"},
-                       {"One function of another target's program, saved",
-                        "harness stat --function fir --clean-env --save arm.json ./kernel-aarch64"},
-                       {"Firmware on an emulated board",
-                        "harness stat --target cortex-m4 --stop-at idle fw.elf"}}};
-}
-
-}  // namespace
-
-Syntax stat_syntax() { return unbound(bind_stat); }
-
-int run_stat(const Arguments& arguments) {
-  StatOptions stat;
-  std::optional<Parsed> parsed = parse_arguments(bind_stat(stat), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  stat.command = std::move(parsed->operands);
+int run_stat(StatOptions& stat, const Parsed& parsed) {
+  stat.command = parsed.operands;
   if (stat.interval && stat.output.format == nullptr && !stat.output.separator && !stat.output.json)
     stat.output.format = find_format("text");
   check_combination(stat);
@@ -116,6 +88,29 @@ int run_stat(const Arguments& arguments) {
   const measure::Measured measured = measure_with_progress(stat, hooks, stat.progress);
   output->write_runs({{measured.run}});
   return exit_status_of(measured);
+}
+
+}  // namespace
+
+Command stat_command() {
+  const auto owner = std::make_shared<StatOptions>();
+  StatOptions& stat = *owner;
+  return {.name = "stat",
+          .description = "Run a program and count its instructions, cycles and other events",
+          .usages = {"[--] PROGRAM [ARGS]", "-p PID,..."},
+          .operands = Operands::Program,
+          .groups = {{"What to count", what_to_count(stat)},
+                     how_to_run(stat),
+                     emulator_options(stat),
+                     {"Output, which goes to standard error", what_to_write(stat)}},
+          .examples = {{"The usual events, with or without a PMU", "harness stat ./kernel"},
+                       {"The mean of ten runs on one CPU",
+                        "harness stat -e cycles,instructions -r 10 --pin 0 ./kernel"},
+                       {"One function of another target's program, saved",
+                        "harness stat --function fir --clean-env --save arm.json ./kernel-aarch64"},
+                       {"Firmware on an emulated board",
+                        "harness stat --target cortex-m4 --stop-at idle fw.elf"}},
+          .run = run_with(owner, run_stat)};
 }
 
 }  // namespace harness::cli

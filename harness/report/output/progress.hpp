@@ -7,7 +7,7 @@
 #include "harness/base/supervisor.hpp"
 #include "harness/result/result.hpp"
 
-namespace harness::cli {
+namespace harness {
 
 /// A line on the terminal that shows a long measurement to be alive, and is wiped at the end.
 class Progress {
@@ -40,4 +40,4 @@ class Progress {
   size_t width_ = 0;  // of the longest text so far
 };
 
-}  // namespace harness::cli
+}  // namespace harness

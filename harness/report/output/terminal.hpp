@@ -5,7 +5,7 @@
 #include "harness/report/figures.hpp"
 #include "harness/report/table.hpp"
 
-namespace harness::cli {
+namespace harness {
 
 /// Whether the descriptor is a terminal that understands escape sequences.
 bool is_terminal(int descriptor);
@@ -27,4 +27,4 @@ void print_to_stderr(std::string_view text);
 /// One line on standard error.
 void print_warning(std::string_view text);
 
-}  // namespace harness::cli
+}  // namespace harness

@@ -4,7 +4,8 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/report/result_output.hpp"
+#include "harness/cli/output_options.hpp"
+#include "harness/cli/result_output.hpp"
 
 namespace harness::cli {
 namespace {
@@ -18,32 +19,22 @@ struct ProfileOptions : Request {
 };
 
 std::vector<Option> what_to_record(ProfileOptions& options) {
-  const auto sampling_number = [&options](const std::string& option, Given text) {
-    options.sampling_option = option;
-    return static_cast<uint64_t>(parse_count(option, text, 1));
-  };
+  std::string& needs_sample = options.sampling_option;
   return {
       {"-d,--detailed", "", "Add modelled cycles, and cache and branch misses",
-       [&](Given) { options.detail = 1; }},
+       [&](Value) { options.detail = 1; }},
       {"-e,--event", "EVENT,...", "Model only these; with --sample, the one event to sample",
-       [&](Given list) { parse_event_list(list, options.events); }, event_names},
+       [&](Value list) { parse_event_list(list, options.events); }, event_names},
       cache_option(options.models.caches),
       core_option(options.models.core),
-      {"--sample", "", "Sample real time, or an event, on this CPU",
-       [&](Given) { options.samples = true; }},
-      {"-F,--frequency", "N", "Take about N samples a second",
-       [&, sampling_number](Given rate) {
-         options.sampling.frequency = sampling_number("-F", rate);
-       }},
-      {"--period", "N", "Take one every N events instead",
-       [&, sampling_number](Given events) {
-         options.sampling.period = sampling_number("--period", events);
-       }},
-      {"--buffer", "SIZE", "Room for samples on each CPU: 256K",
-       [&](Given size) {
-         options.sampling_option = "--buffer";
-         options.sampling.buffer_bytes = parse_bytes("--buffer", size);
-       }},
+      {"--sample", "", "Sample real time, or an event, on this CPU", set_flag(options.samples)},
+      remembered_in(needs_sample, {"-F,--frequency", "N", "Take about N samples a second",
+                                   set_count(options.sampling.frequency, 1)}),
+      remembered_in(needs_sample, {"--period", "N", "Take one every N events instead",
+                                   set_count(options.sampling.period, 1)}),
+      remembered_in(needs_sample,
+                    {"--buffer", "SIZE", "Room for samples on each CPU: 256K",
+                     [&](Value size) { options.sampling.buffer_bytes = parse_bytes(size); }}),
   };
 }
 
@@ -75,39 +66,8 @@ ResultParts expected_parts(const Request& request, const std::string& file) {
   return table ? result_parts_of(*table) : ResultParts{ResultPart::Profile, ResultPart::Coverage};
 }
 
-Syntax bind_profile(ProfileOptions& options) {
-  const Option backend = backend_option(options.backend,
-                                        "native or qemu (the default is the faster); perf, which "
-                                        "is --sample; or probe, if it is instrumented",
-                                        {&Capabilities::calls, &Capabilities::samples});
-  std::vector<Option> output = list_output_options(options.output, true);
-  output.push_back(no_progress_option(options.progress));
-  return {.command = "profile",
-          .description = "Run a program and find its costly functions, call graph and coverage",
-          .usages = {"[--] PROGRAM [ARGS]"},
-          .operands = Operands::Program,
-          .groups = {{"What to record", what_to_record(options)},
-                     running_options(options, backend),
-                     emulator_options(options),
-                     selection_options(options.selection),
-                     {"Output", std::move(output)}},
-          .examples = {{"Exact instructions, by function", "harness profile ./kernel"},
-                       {"With modelled cycles and misses, as a page",
-                        "harness profile -d --save profile.json -o profile.html ./kernel"},
-                       {"The lines of one function of firmware",
-                        "harness profile --target cortex-m4 --stop-at idle --annotate fir fw.elf"},
-                       {"Real time, by sampling", "harness profile --sample ./kernel 20000"}}};
-}
-
-}  // namespace
-
-Syntax profile_syntax() { return unbound(bind_profile); }
-
-int run_profile(const Arguments& arguments) {
-  ProfileOptions options;
-  std::optional<Parsed> parsed = parse_arguments(bind_profile(options), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  options.command = std::move(parsed->operands);
+int run_profile(ProfileOptions& options, const Parsed& parsed) {
+  options.command = parsed.operands;
   options.label = options.output.label;
   check_profile_options(options);
 
@@ -124,6 +84,35 @@ int run_profile(const Arguments& arguments) {
   if (measured.failure) throw Error(*measured.failure);
   write_result(*output, result, options.selection);
   return exit_status_of(measured);
+}
+
+}  // namespace
+
+Command profile_command() {
+  const auto owner = std::make_shared<ProfileOptions>();
+  ProfileOptions& options = *owner;
+  const Option backend = backend_option(options.backend,
+                                        "native or qemu (the default is the faster); perf, which "
+                                        "is --sample; or probe, if it is instrumented",
+                                        {&Capabilities::calls, &Capabilities::samples});
+  std::vector<Option> output = list_output_options(options.output, true);
+  output.push_back(no_progress_option(options.progress));
+  return {.name = "profile",
+          .description = "Run a program and find its costly functions, call graph and coverage",
+          .usages = {"[--] PROGRAM [ARGS]"},
+          .operands = Operands::Program,
+          .groups = {{"What to record", what_to_record(options)},
+                     running_options(options, backend),
+                     emulator_options(options),
+                     selection_options(options.selection),
+                     {"Output", std::move(output)}},
+          .examples = {{"Exact instructions, by function", "harness profile ./kernel"},
+                       {"With modelled cycles and misses, as a page",
+                        "harness profile -d --save profile.json -o profile.html ./kernel"},
+                       {"The lines of one function of firmware",
+                        "harness profile --target cortex-m4 --stop-at idle --annotate fir fw.elf"},
+                       {"Real time, by sampling", "harness profile --sample ./kernel 20000"}},
+          .run = run_with(owner, run_profile)};
 }
 
 }  // namespace harness::cli

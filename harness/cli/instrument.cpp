@@ -11,13 +11,12 @@
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/build/toolchain.hpp"
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/instrument/probes/request.hpp"
+#include "harness/report/output/output.hpp"
+#include "harness/report/output/terminal.hpp"
 #include "harness/report/probe_summary.hpp"
 
 namespace harness::cli {
@@ -36,7 +35,7 @@ int parse_signal(const std::string& text) {
     const std::string own = lower_case(::sigabbrev_np(number));
     if (name == own || name == "sig" + own) return number;
   }
-  reject_value("--report-on", text, "USR1, USR2 or HUP");
+  reject_value(text, "USR1, USR2 or HUP");
 }
 
 std::string parse_sink(const std::string& text) {
@@ -45,7 +44,7 @@ std::string parse_sink(const std::string& text) {
   const auto size =
       text.starts_with("buffer=") ? parse_size(text.substr(text.find('=') + 1)) : std::nullopt;
   if (size >= kSmallestBuffer) return fmt::format("-DHARNESS_SINK_BUFFER={}", *size);
-  reject_value("--sink", text, "semihosting, or buffer=BYTES with at least 256");
+  reject_value(text, "semihosting, or buffer=BYTES with at least 256");
 }
 
 std::string parse_clock(const std::string& text) {
@@ -53,16 +52,17 @@ std::string parse_clock(const std::string& text) {
     return std::isalnum(letter) != 0 || letter == '-';
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  reject_value("--clock", text, "the name of one event, or none");
+  reject_value(text, "the name of one event, or none");
 }
 
-Terms clock_names() {
-  Terms terms = event_names();
-  std::erase_if(terms,
-                [](const Term& term) { return perf_event::find_generic(term.name) == nullptr; });
-  terms.push_back({"time", "the default on Linux"});
-  terms.push_back({"none", "count calls alone"});
-  return terms;
+Candidates clock_names() {
+  Candidates candidates = event_names();
+  std::erase_if(candidates, [](const Candidate& candidate) {
+    return perf_event::find_generic(candidate.name) == nullptr;
+  });
+  candidates.push_back({"time", "the default on Linux"});
+  candidates.push_back({"none", "count calls alone"});
+  return candidates;
 }
 
 /// GCC and Clang are looked for later, by the target, and their absence has a package as its
@@ -70,75 +70,47 @@ Terms clock_names() {
 std::string parse_compiler(const std::string& name) {
   const bool is_known = build::is_plain_gcc(name) || contains(name, "gcc") ||
                         contains(name, "g++") || name.starts_with("clang");
-  if (is_known || find_program(parse_text("--compiler", name))) return name;
+  if (is_known || find_program(parse_text(name))) return name;
   throw Error("the compiler " + quote(name) + " was not found",
               "give --compiler the name or path of GCC or Clang");
-}
-
-uint32_t parse_room(const std::string& option, const std::string& text, int most) {
-  return static_cast<uint32_t>(parse_count(option, text, 1, most));
 }
 
 std::vector<Option> probe_options(InstrumentOptions& options) {
   instrument::Request& request = options.request;
   return {
       {"-o,--output", "FILE", "Write the instrumented program there",
-       [&](Given path) { options.output = parse_output("-o", path); }},
+       [&](Value path) { options.output = parse_output(path); }},
       {"--include", "PATTERN", "Functions to give probes, in place of your own, which are @user",
-       [&](Given pattern) { request.includes.push_back(parse_text("--include", pattern)); }},
-      {"--exclude", "PATTERN", "Functions to leave alone",
-       [&](Given pattern) { request.excludes.push_back(parse_text("--exclude", pattern)); }},
+       add_text(request.includes)},
+      {"--exclude", "PATTERN", "Functions to leave alone", add_text(request.excludes)},
       {"--coverage", "", "Mark each basic block too; their probes count in the times",
-       [&](Given) { request.coverage = true; }},
+       set_flag(request.coverage)},
       {"--timeline", "N", "Keep the first N calls and regions of each thread",
-       [&](Given count) { request.spans = parse_room("--timeline", count, 10'000'000); }},
+       set_count(request.spans, 1, 10'000'000)},
       {"--clock", "EVENT", "Count this in place of time or cycles; none for calls alone",
-       [&](Given name) { request.clock = parse_clock(name); }, clock_names},
+       [&](Value name) { request.clock = parse_clock(name); }, clock_names},
       {"--depth", "N", "Time calls down to this depth, and only count the rest",
-       [&](Given count) { request.depth = parse_room("--depth", count, 65535); }},
+       set_count(request.depth, 1, 65535)},
       {"--edges", "N", "Room for this many pairs of caller and callee",
-       [&](Given count) { request.edges = parse_room("--edges", count, 10'000'000); }},
+       set_count(request.edges, 1, 10'000'000)},
       {"--report-at", "PATTERN", "Report whenever this function returns",
-       [&](Given pattern) { request.report_at.push_back(parse_text("--report-at", pattern)); }},
-      {"--report-on", "SIGNAL", "Report on USR1, USR2 or HUP",
-       [&](Given name) {
-         options.for_linux = "--report-on";
-         request.signal = parse_signal(name);
-       },
-       one_of({"USR1", "USR2", "HUP"})},
-      {"--threads", "N", "Time this many threads, and only count the rest",
-       [&](Given count) {
-         options.for_linux = "--threads";
-         request.threads = parse_room("--threads", count, 65536);
-       }},
-      {"--compiler", "PROGRAM", "Build a Linux program's runtime with this",
-       [&](Given name) {
-         options.for_linux = "--compiler";
-         request.compiler = parse_compiler(name);
-       }},
-      {"--sink", "SINK", "In place of firmware's harness_write: semihosting, or buffer=BYTES",
-       [&](Given sink) {
-         options.for_firmware = "--sink";
-         request.runtime_flags.push_back(parse_sink(sink));
-       },
-       one_of({"semihosting", "buffer="})},
+       add_text(request.report_at)},
+      remembered_in(options.for_linux, {"--report-on", "SIGNAL", "Report on USR1, USR2 or HUP",
+                                        [&](Value name) { request.signal = parse_signal(name); },
+                                        one_of({"USR1", "USR2", "HUP"})}),
+      remembered_in(options.for_linux,
+                    {"--threads", "N", "Time this many threads, and only count the rest",
+                     set_count(request.threads, 1, 65536)}),
+      remembered_in(options.for_linux,
+                    {"--compiler", "PROGRAM", "Build a Linux program's runtime with this",
+                     [&](Value name) { request.compiler = parse_compiler(name); }}),
+      remembered_in(
+          options.for_firmware,
+          {"--sink", "SINK", "In place of firmware's harness_write: semihosting, or buffer=BYTES",
+           [&](Value sink) { request.runtime_flags.push_back(parse_sink(sink)); },
+           one_of({"semihosting", "buffer="})}),
       {"--flags", "FLAGS", "For compiling the runtime, such as -DHARNESS_PROBE_SYSTICK",
-       [&](Given flags) { append(request.runtime_flags, build::split_words(flags, "--flags")); }}};
-}
-
-Syntax bind_instrument(InstrumentOptions& options) {
-  return {.command = "instrument",
-          .description = "Add probes to compiled code, for a profile on the real target",
-          .usages = {"PROGRAM -o FILE", "-o FILE -- LINK COMMAND..."},
-          .operands = Operands::FilesThenCommand,
-          .groups = {{"Options", probe_options(options)}},
-          .examples = {
-              {"Time a Linux program's own functions",
-               "harness instrument kernel -o probed && harness profile ./probed"},
-              {"With coverage, and with some of the C library",
-               "harness instrument kernel -o probed --coverage --include @user --include 'mem*'"},
-              {"Firmware, from its link command; harness collect --elf reads its report",
-               "harness instrument -o probed.elf -- arm-none-eabi-gcc $CFLAGS fw.o $LDFLAGS"}}};
+       [&](Value flags) { append(request.runtime_flags, build::split_words(flags, "--flags")); }}};
 }
 
 void resolve_clock(instrument::Request& request) {
@@ -183,21 +155,34 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
   return EXIT_SUCCESS;
 }
 
-}  // namespace
-
-Syntax instrument_syntax() { return unbound(bind_instrument); }
-
-int run_instrument(const Arguments& arguments) {
-  InstrumentOptions options;
-  const std::optional<Parsed> parsed = parse_arguments(bind_instrument(options), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  const auto& [operands, rest] = *parsed;
+int run_instrument(InstrumentOptions& options, const Parsed& parsed) {
+  const auto& [operands, rest] = parsed;
   if (operands.size() > 1 || operands.empty() == rest.empty()) {
     throw Error("instrument takes one program, or a link command after --",
                 "see harness instrument --help");
   }
   if (options.output.empty()) throw Error("no file to write", "name one with -o");
   return instrument_with(operands.empty() ? rest : operands, rest.size() > 1, options);
+}
+
+}  // namespace
+
+Command instrument_command() {
+  const auto owner = std::make_shared<InstrumentOptions>();
+  InstrumentOptions& options = *owner;
+  return {.name = "instrument",
+          .description = "Add probes to compiled code, for a profile on the real target",
+          .usages = {"PROGRAM -o FILE", "-o FILE -- LINK COMMAND..."},
+          .operands = Operands::FilesThenCommand,
+          .groups = {{"Options", probe_options(options)}},
+          .examples =
+              {{"Time a Linux program's own functions",
+                "harness instrument kernel -o probed && harness profile ./probed"},
+               {"With coverage, and with some of the C library",
+                "harness instrument kernel -o probed --coverage --include @user --include 'mem*'"},
+               {"Firmware, from its link command; harness collect --elf reads its report",
+                "harness instrument -o probed.elf -- arm-none-eabi-gcc $CFLAGS fw.o $LDFLAGS"}},
+          .run = run_with(owner, run_instrument)};
 }
 
 }  // namespace harness::cli

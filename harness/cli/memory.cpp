@@ -7,13 +7,13 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
+#include "harness/cli/output_options.hpp"
 #include "harness/report/memory/memory_view.hpp"
 
 namespace harness::cli {
 namespace {
 
-struct MemoryCommand : Request {
+struct MemoryCommandOptions : Request {
   OutputOptions output;
 };
 
@@ -21,20 +21,18 @@ std::vector<Option> what_to_follow(MemoryOptions& memory) {
   std::vector<Allocator>& pools = memory.pools;
   return {
       {"--alloc", "FUNCTION", "A pool's allocator: NAME, 'NAME(_, size)' or NAME=BYTES",
-       [&](Given text) { pools.push_back(parse_allocator(text, false)); }},
+       [&](Value text) { pools.push_back(parse_allocator(text, false)); }},
       {"--free", "FUNCTION",
        "What frees a pool's blocks: NAME, 'NAME(_, pointer)', or 'NAME()' for all",
-       [&](Given text) { pools.push_back(parse_allocator(text, true)); }},
+       [&](Value text) { pools.push_back(parse_allocator(text, true)); }},
       {"--static", "", "Give only the static worst case of the stack, and run nothing",
-       [&](Given) { memory.runs = false; }},
-      {"--no-static", "", "Leave out the static worst case",
-       [&](Given) { memory.analyses = false; }},
+       set_flag(memory.runs, false)},
+      {"--no-static", "", "Leave out the static worst case", set_flag(memory.analyses, false)},
       {"--function", "NAME", "Give the worst case from this function, instead of main",
-       [&](Given name) { memory.roots.push_back(parse_text("--function", name)); }},
+       add_text(memory.roots)},
       {"--calls", "CALLER=CALLEE,...", "Where a function's indirect calls lead",
-       [&](Given entry) { memory.calls.push_back(entry); }},
-      {"--calls-file", "FILE", "Values of --calls, one on each line",
-       [&](Given path) { memory.calls_files.push_back(parse_text("--calls-file", path)); }},
+       [&](Value entry) { memory.calls.push_back(entry); }},
+      {"--calls-file", "FILE", "Values of --calls, one on each line", add_text(memory.calls_files)},
   };
 }
 
@@ -55,38 +53,8 @@ void check_combination(const Request& request) {
                   "--calls", "--no-static");
 }
 
-Syntax bind_memory(MemoryCommand& options) {
-  const Option backend = backend_option(
-      options.backend,
-      "qemu (the default); perf, for the resident peak; or probe, for a painted stack",
-      {&Capabilities::memory});
-  return {.command = "memory",
-          .description = "Run a program and find its peak stack and heap",
-          .usages = {"[--] PROGRAM [ARGS]"},
-          .operands = Operands::Program,
-          .groups = {{"What to follow", what_to_follow(options.memory)},
-                     running_options(options, backend),
-                     emulator_options(options),
-                     {"Output", list_output_options(options.output, true)}},
-          .examples = {
-              {"The peaks, who is to blame, and the static worst case", "harness memory ./kernel"},
-              {"Firmware on an emulated board",
-               "harness memory --target cortex-m4 --stop-at idle fw.elf"},
-              {"With an allocator of its own",
-               "harness memory --alloc pvPortMalloc --free vPortFree --stop-at idle fw.elf"},
-              {"From the code alone, told where function pointers lead",
-               "harness memory --static --calls 'dispatch=on_key,on_tick' fw.elf"}}};
-}
-
-}  // namespace
-
-Syntax memory_syntax() { return unbound(bind_memory); }
-
-int run_memory(const Arguments& arguments) {
-  MemoryCommand options;
-  std::optional<Parsed> parsed = parse_arguments(bind_memory(options), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  options.command = std::move(parsed->operands);
+int run_memory(MemoryCommandOptions& options, const Parsed& parsed) {
+  options.command = parsed.operands;
   options.observe = Observe::Memory;
   options.label = options.output.label;
   check_combination(options);
@@ -102,6 +70,35 @@ int run_memory(const Arguments& arguments) {
   output->save(result);
   output->write(memory_report(result, output->top()));
   return exit_status_of(measured);
+}
+
+}  // namespace
+
+Command memory_command() {
+  const auto owner = std::make_shared<MemoryCommandOptions>();
+  MemoryCommandOptions& options = *owner;
+  const Option backend = backend_option(
+      options.backend,
+      "qemu (the default); perf, for the resident peak; or probe, for a painted stack",
+      {&Capabilities::memory});
+  return {
+      .name = "memory",
+      .description = "Run a program and find its peak stack and heap",
+      .usages = {"[--] PROGRAM [ARGS]"},
+      .operands = Operands::Program,
+      .groups = {{"What to follow", what_to_follow(options.memory)},
+                 running_options(options, backend),
+                 emulator_options(options),
+                 {"Output", list_output_options(options.output, true)}},
+      .examples = {{"The peaks, who is to blame, and the static worst case",
+                    "harness memory ./kernel"},
+                   {"Firmware on an emulated board",
+                    "harness memory --target cortex-m4 --stop-at idle fw.elf"},
+                   {"With an allocator of its own",
+                    "harness memory --alloc pvPortMalloc --free vPortFree --stop-at idle fw.elf"},
+                   {"From the code alone, told where function pointers lead",
+                    "harness memory --static --calls 'dispatch=on_key,on_tick' fw.elf"}},
+      .run = run_with(owner, run_memory)};
 }
 
 }  // namespace harness::cli

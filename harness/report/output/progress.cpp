@@ -1,4 +1,4 @@
-#include "harness/cli/progress.hpp"
+#include "harness/report/output/progress.hpp"
 
 #include <fmt/format.h>
 #include <termios.h>
@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "harness/base/text.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/report/output/terminal.hpp"
 
-namespace harness::cli {
+namespace harness {
 namespace {
 
 using namespace std::chrono_literals;
@@ -62,4 +62,4 @@ void Progress::wipe() {
   if (width_ != 0) draw("");
 }
 
-}  // namespace harness::cli
+}  // namespace harness

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <exception>
 #include <optional>
 #include <string>
@@ -9,11 +7,10 @@
 
 #include "harness/base/output_file.hpp"
 #include "harness/base/supervisor.hpp"
-#include "harness/cli/syntax.hpp"
 #include "harness/report/formats/format.hpp"
 
 /// The one path by which every command writes its report and saves its result.
-namespace harness::cli {
+namespace harness {
 
 struct OutputOptions {
   ResultParts parts;  ///< the most that a result of the command can hold
@@ -29,17 +26,6 @@ struct OutputOptions {
   std::string label;
   std::optional<size_t> top;  ///< SIZE_MAX for --all
 };
-
-/// The output options of `stat` and `collect`, which include perf's.
-std::vector<Option> counter_output_options(OutputOptions& output);
-
-/// Those of the commands that show lists. One that `measures` also has --save and --label.
-std::vector<Option> list_output_options(OutputOptions& output, bool measures);
-
-/// Those of `compare`.
-std::vector<Option> comparison_output_options(OutputOptions& output, GateOptions& gate);
-
-Option baseline_option(std::string& baseline);
 
 /// Throws Error if writing `path` would replace one of the `inputs`.
 void refuse_input_as_output(const std::string& path, const std::vector<std::string>& inputs);
@@ -92,12 +78,4 @@ class Output {
   std::exception_ptr failure_;  // which is thrown after the report
 };
 
-/// Saves the result, judges its limits and writes the comparison. Returns the exit status.
-/// `origins` has the file that each run was read from, or "" for one that was just measured.
-int write_comparison(Output& output, const Result& result, const std::vector<std::string>& origins,
-                     const GateOptions& gate);
-
-/// 0 if the limits held, 1 if one broke, and 2 if they cannot be judged.
-int exit_status_of(const Verdict& verdict);
-
-}  // namespace harness::cli
+}  // namespace harness

@@ -1,18 +1,14 @@
+#include "harness/analysis/profile/collected_profiles.hpp"
+
 #include <algorithm>
-#include <memory>
 
 #include "harness/analysis/profile/probed_profile.hpp"
-#include "harness/analysis/symbols/probed_file.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/binary/elf_input.hpp"
-#include "harness/cli/commands.hpp"
-#include "harness/cli/report/result_output.hpp"
 
-namespace harness::cli {
-namespace {
+namespace harness {
 
-Result profiles_of(const Collected& log, const ProbeTable& table, const std::string& image) {
+Result profiles_of(const CollectedLog& log, const ProbeTable& table, const std::string& image) {
   Result result;
   const bool are_paired = log.runs.size() == log.calls.size();
   for (size_t index = 0; index < log.calls.size(); ++index) {
@@ -43,24 +39,4 @@ Result profiles_of(const Collected& log, const ProbeTable& table, const std::str
   return result;
 }
 
-}  // namespace
-
-CallsOutput open_calls_output(const std::string& image, const OutputOptions& options,
-                              const std::string& source) {
-  if (options.separator || options.json || options.append) {
-    throw Error("-x, -j and --append do not go with --elf", "use --format");
-  }
-  const std::optional<ProbeTable> table = probes_in(open_elf(image), image);
-  if (!table)
-    throw Error(quote(image) + " is not instrumented",
-                "name the file that harness instrument wrote");
-  const auto output = std::make_shared<Output>(options, std::vector{image, source});
-  output->require(result_parts_of(*table));
-  return [=, table = *table](const Collected& log) {
-    const Result result = profiles_of(log, table, image);
-    output->save(result);
-    write_result(*output, result, {});
-  };
-}
-
-}  // namespace harness::cli
+}  // namespace harness

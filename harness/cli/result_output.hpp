@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/cli/output.hpp"
+#include "harness/cli/command.hpp"
+#include "harness/report/output/output.hpp"
 #include "harness/report/result/result_report.hpp"
 
 /// What `profile`, `report` and `collect --elf` share: they show all that a result holds.

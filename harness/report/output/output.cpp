@@ -1,6 +1,7 @@
-#include "harness/cli/output.hpp"
+#include "harness/report/output/output.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,13 +10,11 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/arguments.hpp"
-#include "harness/cli/exit_status.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/report/compare_text.hpp"
+#include "harness/report/output/terminal.hpp"
 #include "harness/result/json/result_json.hpp"
 
-namespace harness::cli {
+namespace harness {
 namespace {
 
 using FormatKind = Format::Kind;
@@ -193,29 +192,4 @@ void Output::write_runs(const Result& result) {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-int write_comparison(Output& output, const Result& result, const std::vector<std::string>& origins,
-                     const GateOptions& gate) {
-  if (result.runs.empty()) throw Error("there is nothing to compare", "name an input");
-  output.save(result);
-  Report report{.result = &result, .logs_failures = true};
-  try {
-    report.comparison = arrange(result, {origins, gate.baseline, !gate.limits.empty()});
-  } catch (const Error&) {
-    // What was measured is worth showing, though not judging against a baseline nobody chose.
-    report.comparison = arrange(result, {origins});
-    output.write(report);
-    throw;
-  }
-  const Verdict verdict = apply_limits(*report.comparison, gate.limits, gate.allows_incomplete);
-  if (!gate.limits.empty()) report.verdict = &verdict;
-  output.write(report);
-  return are_all_complete(*report.comparison, gate.allows_incomplete) ? exit_status_of(verdict)
-                                                                      : kFailed;
-}
-
-int exit_status_of(const Verdict& verdict) {
-  if (verdict.ruling == Ruling::Undecided) return kFailed;
-  return verdict.ruling == Ruling::Broke ? kLimitBroke : EXIT_SUCCESS;
-}
-
-}  // namespace harness::cli
+}  // namespace harness

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,24 +12,27 @@ namespace harness::cli {
 
 using Arguments = std::vector<std::string>;
 
-/// What an option is given; short, for the many handlers that take it.
-using Given = const std::string&;
+/// The value of an option; it is empty for a flag.
+using Value = const std::string&;
+
+/// Applies an option, once for each time that it is given.
+using Handler = std::function<void(Value)>;
 
 /// A word that completion offers.
-struct Term {
+struct Candidate {
   std::string name;
   std::string description;
 };
 
-using Terms = std::vector<Term>;
+using Candidates = std::vector<Candidate>;
 
 struct Option {
   std::string names;  ///< "-e,--event"
   /// Empty for a flag. FILE, DIR and PROGRAM are completed as such; one ending in ",..." is a list.
   std::string value_name;
   std::string help;
-  std::function<void(Given value)> apply;  ///< once for each time that it is given
-  std::function<Terms()> values;           ///< if its values have names
+  Handler apply;
+  std::function<Candidates()> values;  ///< if its values have names
 };
 
 struct OptionGroup {
@@ -50,33 +54,39 @@ enum class Operands {
   FilesThenCommand,    ///< after "--", a command
 };
 
-struct Syntax {
-  std::string command;
+/// What is left of the arguments when the options have been applied.
+struct Parsed {
+  Arguments operands;
+  Arguments after_dashes;  ///< for Operands::FilesThenArguments and FilesThenCommand
+};
+
+struct Command {
+  std::string name;
   std::string description;
   std::vector<std::string> usages;  ///< what follows the options, for each form of the command
   Operands operands = Operands::None;
-  std::function<Terms()> names;  ///< for Operands::Names
+  std::function<Candidates()> names;  ///< for Operands::Names
   std::vector<OptionGroup> groups;
   std::vector<Example> examples;
   bool has_limits = false;  ///< it exits with 1 if one is exceeded
+  /// Returns the exit status, or throws Error. It is null if this build lacks the command.
+  std::function<int(const Parsed&)> run;
 };
 
-/// The syntax alone, with no options to fill in.
+/// For Command::run. It keeps alive the `options` that the handlers of the command fill in.
 template <typename Options>
-Syntax unbound(Syntax (*bind)(Options&)) {
-  Options options{};
-  Syntax syntax = bind(options);
-  for (OptionGroup& group : syntax.groups) {
-    for (Option& option : group.options) option.apply = nullptr;
-  }
-  return syntax;
+auto run_with(std::shared_ptr<Options> options, int (*run)(Options&, const Parsed&)) {
+  return [options, run](const Parsed& parsed) { return run(*options, parsed); };
 }
 
+/// "-e" for the option "-e,--event".
+std::string first_name(const Option& option);
+
 /// For Option::values.
-std::function<Terms()> one_of(std::vector<std::string> names);
+std::function<Candidates()> one_of(std::vector<std::string> names);
 
 /// The option with such a name as "-e" or "--event", or null.
-const Option* find_option(const Syntax& syntax, std::string_view name);
+const Option* find_option(const Command& command, std::string_view name);
 
 inline bool is_option(std::string_view word) { return word.starts_with('-') && word != "-"; }
 
@@ -87,9 +97,9 @@ struct OptionWord {
   std::optional<size_t> value_at;  ///< where a value starts, if it is in the same word
 };
 
-OptionWord read_option_word(const Syntax& syntax, const std::string& word);
+OptionWord read_option_word(const Command& command, const std::string& word);
 
 /// Every name of every option, with its help.
-Terms option_names(const Syntax& syntax);
+Candidates option_names(const Command& command);
 
 }  // namespace harness::cli

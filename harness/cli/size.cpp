@@ -2,10 +2,10 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/arguments.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/cli/output.hpp"
+#include "harness/cli/output_options.hpp"
 #include "harness/report/size/size_report.hpp"
 
 namespace harness::cli {
@@ -25,7 +25,7 @@ std::string parse_grouping(const std::string& text) {
   for (const std::string& name : names) {
     if (given == name || given == (name == "library" ? "libraries" : name + "s")) return name;
   }
-  reject_value("--by", text, "one of " + join(names, ", "));
+  reject_value(text, "one of " + join(names, ", "));
 }
 
 std::optional<uint64_t> parse_place(std::string_view text) {
@@ -43,7 +43,7 @@ SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& 
   const uint64_t length = parse_place(numbers.back()).value_or(0);
   if (equals == std::string::npos || name.empty() || numbers.size() != 2 || !origin ||
       length == 0 || length - 1 > UINT64_MAX - *origin) {
-    reject_value("--region", text, "NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
+    reject_value(text, "NAME=ORIGIN:LENGTH, such as FLASH=0x08000000:512K");
   }
   if (std::any_of(others.begin(), others.end(), [&](auto& other) { return other.name == name; })) {
     throw Error("the region " + quote(name) + " is given twice", "give each a name of its own");
@@ -54,27 +54,27 @@ SizeRegion parse_region(const std::string& text, const std::vector<SizeRegion>& 
 std::vector<Option> what_to_show(SizeOptions& options) {
   return {
       {"--by", "WHAT", "One table, by section, function, variable, file or library",
-       [&](Given what) { options.by = parse_grouping(what); }, one_of(grouping_names())},
+       [&](Value what) { options.by = parse_grouping(what); }, one_of(grouping_names())},
       {"--function", "NAME", "Show a function with all that it can reach",
-       [&](Given name) { options.functions.push_back(parse_text("--function", name)); }},
+       add_text(options.functions)},
       {"--map", "FILE", "The map that GNU ld or lld wrote; with two files, once for each",
-       [&](Given path) { options.maps.push_back(parse_text("--map", path)); }},
+       add_text(options.maps)},
       {"--why", "NAME", "Say from the map why a symbol, object or library is linked in",
-       [&](Given name) { options.why.push_back(parse_text("--why", name)); }},
+       add_text(options.why)},
       {"--why-extract", "FILE", "For --why, the file that lld's option of that name wrote",
-       [&](Given path) { options.why_extract = parse_text("--why-extract", path); }},
+       set_text(options.why_extract)},
       {"--region", "REGION", "A memory of the target, as NAME=ORIGIN:LENGTH: FLASH=0x08000000:512K",
-       [&](Given text) { options.regions.push_back(parse_region(text, options.regions)); }},
+       [&](Value text) { options.regions.push_back(parse_region(text, options.regions)); }},
       {"--group-templates", "", "Of two files, sum the instances of each template",
-       [&](Given) { options.group_templates = true; }},
+       set_flag(options.group_templates)},
       {"--keep-clones", "", "Of two files, show clones such as f.part.0 apart from f",
-       [&](Given) { options.keep_clones = true; }},
+       set_flag(options.keep_clones)},
       {"--limit", "LIMIT", "Exit with 1 beyond it: 'flash=64K', 'ram=+1%'",
-       [&](Given limit) { options.limits.push_back(parse_limit(limit)); }},
+       [&](Value limit) { options.limits.push_back(parse_limit(limit)); }},
   };
 }
 
-void check(const SizeOptions& options) {
+void check_combination(const SizeOptions& options) {
   const size_t files = options.files.size();
   if (files == 0 && options.maps.empty())
     throw Error("no file to measure", "name one, as in: harness size fw.elf");
@@ -110,35 +110,9 @@ void check_for_page(const SizeOptions& options, const Output& output) {
   output.refuse_with_format(options.keep_clones, "--keep-clones");
 }
 
-Syntax bind_size(SizeOptions& options) {
-  return {
-      .command = "size",
-      .description = "Show where a file's bytes and instructions are, or what grew between two",
-      .usages = {"FILE [NEW_FILE]"},
-      .operands = Operands::Files,
-      .groups = {{"What to show", what_to_show(options)},
-                 {"Output", list_output_options(options.output, true)}},
-      .examples = {{"Flash and RAM, and what is largest", "harness size fw.elf"},
-                   {"The twenty largest variables", "harness size fw.elf --by variable --top 20"},
-                   {"A function, with all that it can reach",
-                    "harness size fw.elf --function main"},
-                   {"Why something is linked in", "harness size fw.elf --map fw.map --why malloc"},
-                   {"Fail a CI job if it does not fit", "harness size fw.elf --limit flash=64K"},
-                   {"What grew, and whether by too much",
-                    "harness size old.elf fw.elf --limit flash=+1%"}},
-      .has_limits = true};
-}
-
-}  // namespace
-
-Syntax size_syntax() { return unbound(bind_size); }
-
-int run_size(const Arguments& arguments) {
-  SizeOptions options;
-  std::optional<Parsed> parsed = parse_arguments(bind_size(options), arguments);
-  if (!parsed) return EXIT_SUCCESS;
-  options.files = std::move(parsed->operands);
-  check(options);
+int run_size(SizeOptions& options, const Parsed& parsed) {
+  options.files = parsed.operands;
+  check_combination(options);
   Arguments inputs = options.files;
   inputs.insert(inputs.end(), options.maps.begin(), options.maps.end());
   inputs.push_back(options.why_extract);
@@ -160,6 +134,30 @@ int run_size(const Arguments& arguments) {
   output.save(analysis.result);
   output.write(report);
   return exit_status_of(verdict);
+}
+
+}  // namespace
+
+Command size_command() {
+  const auto owner = std::make_shared<SizeOptions>();
+  SizeOptions& options = *owner;
+  return {
+      .name = "size",
+      .description = "Show where a file's bytes and instructions are, or what grew between two",
+      .usages = {"FILE [NEW_FILE]"},
+      .operands = Operands::Files,
+      .groups = {{"What to show", what_to_show(options)},
+                 {"Output", list_output_options(options.output, true)}},
+      .examples = {{"Flash and RAM, and what is largest", "harness size fw.elf"},
+                   {"The twenty largest variables", "harness size fw.elf --by variable --top 20"},
+                   {"A function, with all that it can reach",
+                    "harness size fw.elf --function main"},
+                   {"Why something is linked in", "harness size fw.elf --map fw.map --why malloc"},
+                   {"Fail a CI job if it does not fit", "harness size fw.elf --limit flash=64K"},
+                   {"What grew, and whether by too much",
+                    "harness size old.elf fw.elf --limit flash=+1%"}},
+      .has_limits = true,
+      .run = run_with(owner, run_size)};
 }
 
 }  // namespace harness::cli

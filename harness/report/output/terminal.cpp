@@ -1,4 +1,4 @@
-#include "harness/cli/terminal.hpp"
+#include "harness/report/output/terminal.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 
-namespace harness::cli {
+namespace harness {
 
 bool is_terminal(int descriptor) {
   return ::isatty(descriptor) != 0 && lookup(current_environment(), "TERM") != "dumb";
@@ -53,4 +53,4 @@ void print_warning(std::string_view text) {
   print_to_stderr("harness: warning: " + printable(text) + "\n");
 }
 
-}  // namespace harness::cli
+}  // namespace harness

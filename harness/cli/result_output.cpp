@@ -1,4 +1,4 @@
-#include "harness/cli/report/result_output.hpp"
+#include "harness/cli/result_output.hpp"
 
 #include "harness/base/error.hpp"
 #include "harness/cli/option_values.hpp"
@@ -7,26 +7,22 @@
 namespace harness::cli {
 
 OptionGroup selection_options(ProfileSelection& selection) {
-  return {
-      "What to show of a profile",
-      {{"--sort", "KEY,...",
-        "Order functions by self or inclusive, and by a metric: inclusive,cycles",
-        [&](Given keys) { selection.sort = parse_text("--sort", keys); },
-        one_of({"self", "inclusive", "instructions", "cycles"})},
-       {"--thread", "N", "Show one thread, by its number in the list",
-        [&](Given number) {
-          selection.thread = static_cast<size_t>(parse_count("--thread", number, 1));
-        }},
-       {"--function", "NAME", "Show this function's callers, callees and lines",
-        [&](Given name) { selection.functions.push_back(parse_text("--function", name)); }},
-       {"--annotate", "NAME", "Show the source of a function or a file, with counts",
-        [&](Given name) { selection.sources.push_back(parse_text("--annotate", name)); }},
-       {"--disassemble", "NAME", "Show a function's instructions, with counts",
-        [&](Given name) { selection.disassemblies.push_back(parse_text("--disassemble", name)); }},
-       {"--search", "DIR", "Look there for sources and programs that have moved",
-        [&](Given folder) { selection.search_folders.push_back(parse_text("--search", folder)); }},
-       {"--no-source", "", "Leave source text and code out of an HTML page",
-        [&](Given) { selection.with_source = false; }}}};
+  return {"What to show of a profile",
+          {{"--sort", "KEY,...",
+            "Order functions by self or inclusive, and by a metric: inclusive,cycles",
+            set_text(selection.sort), one_of({"self", "inclusive", "instructions", "cycles"})},
+           {"--thread", "N", "Show one thread, by its number in the list",
+            [&](Value number) { selection.thread = static_cast<size_t>(parse_count(number, 1)); }},
+           {"--function", "NAME", "Show this function's callers, callees and lines",
+            add_text(selection.functions)},
+           {"--annotate", "NAME", "Show the source of a function or a file, with counts",
+            add_text(selection.sources)},
+           {"--disassemble", "NAME", "Show a function's instructions, with counts",
+            add_text(selection.disassemblies)},
+           {"--search", "DIR", "Look there for sources and programs that have moved",
+            add_text(selection.search_folders)},
+           {"--no-source", "", "Leave source text and code out of an HTML page",
+            set_flag(selection.with_source, false)}}};
 }
 
 void check_selection(const ProfileSelection& selection, const Output& output) {

@@ -1,19 +1,23 @@
-#include "harness/cli/syntax.hpp"
+#include "harness/cli/command.hpp"
 
 #include "harness/base/text.hpp"
 
 namespace harness::cli {
 
-std::function<Terms()> one_of(std::vector<std::string> names) {
+std::function<Candidates()> one_of(std::vector<std::string> names) {
   return [names = std::move(names)] {
-    Terms terms;
-    for (const std::string& name : names) terms.push_back({name});
-    return terms;
+    Candidates candidates;
+    for (const std::string& name : names) candidates.push_back({name});
+    return candidates;
   };
 }
 
-const Option* find_option(const Syntax& syntax, std::string_view name) {
-  for (const OptionGroup& group : syntax.groups) {
+std::string first_name(const Option& option) {
+  return option.names.substr(0, option.names.find(','));
+}
+
+const Option* find_option(const Command& command, std::string_view name) {
+  for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) {
       for (const std::string_view own : split(option.names, ',')) {
         if (own == name) return &option;
@@ -23,17 +27,17 @@ const Option* find_option(const Syntax& syntax, std::string_view name) {
   return nullptr;
 }
 
-OptionWord read_option_word(const Syntax& syntax, const std::string& word) {
+OptionWord read_option_word(const Command& command, const std::string& word) {
   OptionWord read;
   if (word.starts_with("--")) {
     read.name = word.substr(0, word.find('='));
-    read.option = find_option(syntax, read.name);
+    read.option = find_option(command, read.name);
     if (read.name != word) read.value_at = read.name.size() + 1;
     return read;
   }
   for (size_t index = 1; index < word.size(); ++index) {
     read.name = {'-', word[index]};
-    read.option = find_option(syntax, read.name);
+    read.option = find_option(command, read.name);
     if (read.option == nullptr) break;
     if (read.option->value_name.empty()) continue;
     if (index + 1 < word.size()) read.value_at = index + 1;
@@ -42,17 +46,17 @@ OptionWord read_option_word(const Syntax& syntax, const std::string& word) {
   return read;
 }
 
-Terms option_names(const Syntax& syntax) {
-  Terms terms;
-  for (const OptionGroup& group : syntax.groups) {
+Candidates option_names(const Command& command) {
+  Candidates candidates;
+  for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) {
       for (const std::string_view name : split(option.names, ',')) {
-        terms.push_back({std::string(name), option.help});
+        candidates.push_back({std::string(name), option.help});
       }
     }
   }
-  terms.push_back({"--help", "Describe this command"});
-  return terms;
+  candidates.push_back({"--help", "Describe this command"});
+  return candidates;
 }
 
 }  // namespace harness::cli

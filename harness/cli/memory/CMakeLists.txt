@@ -1,1 +1,0 @@
-harness_layer(memory_cli SOURCES memory.cpp USES base memory_view cli)
