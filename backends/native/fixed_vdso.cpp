@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "backends/native/cache/assembler.hpp"
+#include "harness/binary/elf_header.hpp"
 
 namespace harness::native {
 namespace {
@@ -110,15 +111,7 @@ std::string fixed_vdso() {
   head.segments = {{{PT_LOAD, PF_R | PF_X, 0, 0, 0, code.here(), code.here(), 4096},
                     {PT_DYNAMIC, PF_R, kDynamic, kDynamic, kDynamic, sizeof head.dynamic,
                      sizeof head.dynamic, sizeof(uint64_t)}}};
-  head.header = {
-      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-      .e_type = ET_DYN,
-      .e_machine = EM_X86_64,
-      .e_version = EV_CURRENT,
-      .e_phoff = offsetof(VdsoHead, segments),
-      .e_ehsize = sizeof(Elf64_Ehdr),
-      .e_phentsize = sizeof(Elf64_Phdr),
-      .e_phnum = 2};
+  head.header = elf_header(ET_DYN, EM_X86_64, 2);
   return std::string(reinterpret_cast<const char*>(&head), sizeof head) + code.bytes();
 }
 

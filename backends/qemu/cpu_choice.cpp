@@ -12,6 +12,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/elf_header.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -50,17 +51,8 @@ std::string smallest_program(uint16_t machine, std::span<const uint32_t> code) {
     Elf64_Phdr segment;
   };
   const uint64_t size = sizeof(Head) + code.size_bytes();
-  const Head head = {
-      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-       .e_type = ET_EXEC,
-       .e_machine = machine,
-       .e_version = EV_CURRENT,
-       .e_entry = kBase + sizeof(Head),
-       .e_phoff = sizeof(Elf64_Ehdr),
-       .e_ehsize = sizeof(Elf64_Ehdr),
-       .e_phentsize = sizeof(Elf64_Phdr),
-       .e_phnum = 1},
-      {PT_LOAD, PF_R | PF_X, 0, kBase, kBase, size, size, 4096}};
+  const Head head = {elf_header(ET_EXEC, machine, 1, kBase + sizeof(Head)),
+                     {PT_LOAD, PF_R | PF_X, 0, kBase, kBase, size, size, 4096}};
   return std::string(reinterpret_cast<const char*>(&head), sizeof head)
       .append(reinterpret_cast<const char*>(code.data()), code.size_bytes());
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/isa/instruction_set.hpp"
+
 namespace harness {
 namespace {
 
@@ -54,9 +56,8 @@ Elf_Scn* find_section(Elf* elf, uint32_t type, size_t link, GElf_Shdr& header) {
 /// RISC-V's `$x` may be followed by the name of an instruction set.
 char mapping_of(std::string_view name, uint16_t machine) {
   if (name.size() < 2 || name[0] != '$') return 0;
-  const std::string_view kinds = machine == EM_ARM                              ? "atd"
-                                 : machine == EM_AARCH64 || machine == EM_RISCV ? "xd"
-                                                                                : "";
+  const std::optional<InstructionSet> set = isa::set_of_machine(machine);
+  const std::string_view kinds = set ? isa::architecture(*set).mapping_symbols : "";
   const bool ends = name.size() == 2 || name[2] == '.' || name.starts_with("$xrv");
   return ends && kinds.find(name[1]) != std::string_view::npos ? name[1] : '\0';
 }

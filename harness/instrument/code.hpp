@@ -1,13 +1,14 @@
 #pragma once
 
+#include "harness/isa/bits.hpp"
 #include "harness/isa/code_buffer.hpp"
 
 namespace harness::instrument {
 
-using encoder::Code;
-using encoder::fits;
-using encoder::kOutOfReach;
-using encoder::slice;
-using encoder::Unsafe;
+using isa::CodeBuffer;
+using isa::field;
+using isa::fits;
+using isa::kOutOfReach;
+using isa::Unsafe;
 
 }  // namespace harness::instrument

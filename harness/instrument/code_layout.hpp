@@ -13,7 +13,7 @@ namespace harness::instrument {
 /// What a file says of where its functions lie. The file must outlast it.
 class CodeLayout {
  public:
-  /// Throws Error for a machine that has no relocator.
+  /// Throws Error for a machine that has no emitter.
   explicit CodeLayout(const ElfFile& elf);
 
   [[nodiscard]] const ElfFile& elf() const { return elf_; }

@@ -31,7 +31,7 @@ bool is_unused(const Instruction& instruction) {
 }  // namespace
 
 Detours::Detours(const CodeLayout& layout, InstructionSet set, const std::set<uint64_t>& entries)
-    : layout_(layout), set_(set), relocator_(relocator_for(set)), reader_(set) {
+    : layout_(layout), set_(set), emitter_(emitter_for(set)), reader_(set) {
   for (const AddressRange& code : layout.code()) find_branches(code, entries);
 }
 
@@ -132,7 +132,7 @@ Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint
 /// Assembly may have a convention of its own, so the temporary that is named last is the safest.
 Scratch Detours::choose_scratch(const FunctionTable::Extent& function, uint64_t displaced_end) {
   constexpr uint64_t kLookAhead = 256;
-  std::vector<isa::Register> unnamed(relocator_.temporaries.begin(), relocator_.temporaries.end());
+  std::vector<isa::Register> unnamed(emitter_.temporaries.begin(), emitter_.temporaries.end());
   const uint64_t end = std::min(function.end, function.start + kLookAhead);
   reader_.restart();
   for (uint64_t next = function.start; next < end && !unnamed.empty();) {
@@ -157,16 +157,16 @@ std::string_view Detours::mark_at(const FunctionTable::Extent& function) {
   return first ? target_mark(*first, true) : std::string_view();
 }
 
-std::string Detours::divert(uint64_t entry, uint64_t destination, Code& moved) {
+std::string Detours::divert(uint64_t entry, uint64_t destination, CodeBuffer& moved) {
   const FunctionTable::Extent* const function = layout_.extent(entry);
   if (function == nullptr || function->start != entry || function->function != entry) {
     throw Unsafe("neither a symbol nor the unwind index has a function that starts there");
   }
   // The size of the patch does not depend on its register.
   const std::string_view mark = mark_at(*function);
-  Code trial(entry);
+  CodeBuffer trial(entry);
   trial.append(mark);
-  relocator_.jump(trial, destination, 0);
+  emitter_.jump(trial, destination, 0);
   const Displaced displaced = displace(*function, trial.here());
   check_branches(entry, trial.here());
 
@@ -174,11 +174,11 @@ std::string Detours::divert(uint64_t entry, uint64_t destination, Code& moved) {
   // Where targets are checked, a branch through a register cannot lead back into a function.
   const Scratch scratch =
       protections_of(layout_.elf()).checks_targets ? Scratch() : choose_scratch(*function, rest);
-  Code patch(entry);
+  CodeBuffer patch(entry);
   patch.append(mark);
-  relocator_.jump(patch, destination, scratch);
-  relocator_.relocate(moved, displaced.run, scratch);
-  if (displaced.falls_through) relocator_.jump(moved, rest, scratch);
+  emitter_.jump(patch, destination, scratch);
+  emitter_.relocate(moved, displaced.run, scratch);
+  if (displaced.falls_through) emitter_.jump(moved, rest, scratch);
   return patch.bytes();
 }
 

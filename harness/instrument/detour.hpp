@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/instrument/code_layout.hpp"
-#include "harness/instrument/relocator.hpp"
+#include "harness/instrument/emit/emitter.hpp"
 
 namespace harness::instrument {
 
@@ -19,7 +19,7 @@ class Detours {
 
   /// The bytes to write at `entry`, which branch to `destination`. Adds to `moved` the instructions
   /// that they displace, and a branch to the rest. Throws Unsafe.
-  std::string divert(uint64_t entry, uint64_t destination, Code& moved);
+  std::string divert(uint64_t entry, uint64_t destination, CodeBuffer& moved);
 
  private:
   struct Displaced {
@@ -38,7 +38,7 @@ class Detours {
 
   const CodeLayout& layout_;
   InstructionSet set_;
-  const Relocator& relocator_;
+  const Emitter& emitter_;
   CodeReader reader_;
 
   /// By target, the bytes that read as a branch into what a patch may cover.

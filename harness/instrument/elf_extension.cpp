@@ -145,7 +145,7 @@ bool ElfExtension::grow_table(const ElfFile& elf, size_t entries) {
     const uint64_t offset = note.address - base_;
     if (offset < start || offset + 4 > *end || note.content.size() < 4) continue;
     const auto within = static_cast<size_t>(moved_.size() - (*end - offset));
-    Code distance(0);
+    CodeBuffer distance(0);
     distance.put32(word_in<uint32_t>(note.content, 0) + note.address - (address_ + within));
     moved_.replace(within, 4, distance.bytes());
   }

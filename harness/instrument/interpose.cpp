@@ -35,7 +35,7 @@ class Interposer {
     const InstructionSet set = layout_.set_of(
         entry, entry != function.function ? InstructionSet::Thumb : InstructionSet::Arm);
     Detours& detours = detours_.try_emplace(set, layout_, set, entries_).first->second;
-    Code code(code_.here());
+    CodeBuffer code(code_.here());
     WrapperCode made = write_wrapper(set, code);
     file_.overwrite(entry, detours.divert(entry, made.wrapper.start, code));
     made.wrapper.tag = function.tag;
@@ -69,7 +69,7 @@ class Interposer {
 
   const CodeLayout& layout_;
   ElfExtension file_;
-  Code code_;
+  CodeBuffer code_;
   std::set<uint64_t> entries_;
   std::set<uint64_t> wrapped_;
   std::map<InstructionSet, Detours> detours_;

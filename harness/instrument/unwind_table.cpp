@@ -29,16 +29,17 @@ Table index_of(const ElfFile& elf) {
   return {};
 }
 
-AddressRange write_arm_index(const Table& old, std::span<const WrapperCode> wrappers, Code& code) {
+AddressRange write_arm_index(const Table& old, std::span<const WrapperCode> wrappers,
+                             CodeBuffer& code) {
   constexpr uint32_t kCannotUnwind = 1;
   constexpr uint32_t kAddThenPopLr = 0x80008400;
   const uint64_t start = code.here();
   const auto put_address = [&](uint64_t address) {
-    code.put32(slice(address - code.here(), 30, 0));
+    code.put32(field(address - code.here(), 30, 0));
   };
   for (size_t offset = 0; offset < old.bytes.size() / 8 * 8; offset += 4) {
     const uint32_t word = old.word(offset);
-    if (offset % 8 != 0 && (word == kCannotUnwind || slice(word, 31, 31) != 0)) {
+    if (offset % 8 != 0 && (word == kCannotUnwind || field(word, 31, 31) != 0)) {
       code.put32(word);
     } else {
       put_address(old.address + offset + word);
@@ -70,18 +71,18 @@ constexpr uint8_t kUndefined = 0x07;
 constexpr uint8_t kDefineFrame = 0x0c;
 constexpr uint8_t kSavedAt = 0x80;  ///< DW_CFA_offset
 
-void put_bytes(Code& code, std::initializer_list<uint64_t> bytes) {
+void put_bytes(CodeBuffer& code, std::initializer_list<uint64_t> bytes) {
   for (const uint64_t byte : bytes) code.put8(byte);
 }
 
-void put_entry(Code& code, Code& body) {
+void put_entry(CodeBuffer& code, CodeBuffer& body) {
   body.align(4);
   code.put32(body.bytes().size());
   code.append(body.bytes());
 }
 
-void write_common_entry(const isa::Architecture& machine, Code& code) {
-  Code body(code.here() + 4);
+void write_common_entry(const isa::Architecture& machine, CodeBuffer& code) {
+  CodeBuffer body(code.here() + 4);
   body.put32(0);
   // Version 1; code in bytes and data in words of -8; addresses of 4 bytes, relative to their
   // place.
@@ -93,9 +94,9 @@ void write_common_entry(const isa::Architecture& machine, Code& code) {
 
 /// Only the call is described. Anywhere else, the stack seems to end.
 void write_frame_entry(const isa::Architecture& machine, uint64_t common, const WrapperCode& made,
-                       Code& code) {
+                       CodeBuffer& code) {
   const trace::Wrapper& wrapper = made.wrapper;
-  Code body(code.here() + 4);
+  CodeBuffer body(code.here() + 4);
   body.put32(body.here() - common);
   body.put32(wrapper.start - body.here());
   body.put32(wrapper.moved - wrapper.start);
@@ -109,7 +110,8 @@ void write_frame_entry(const isa::Architecture& machine, uint64_t common, const 
 }
 
 std::optional<AddressRange> write_frame_header(const Table& old, const isa::Architecture& machine,
-                                               std::span<const WrapperCode> wrappers, Code& code) {
+                                               std::span<const WrapperCode> wrappers,
+                                               CodeBuffer& code) {
   constexpr std::string_view kVersionAndEncodings = "\x01\x1b\x03\x3b";
   constexpr size_t kHeaderSize = 12;
   const bool had_one = !old.bytes.empty();
@@ -144,7 +146,8 @@ uint32_t unwind_index_type(const ElfFile& elf) {
 }
 
 std::optional<AddressRange> write_unwind_index(const ElfFile& elf,
-                                               std::span<const WrapperCode> wrappers, Code& code) {
+                                               std::span<const WrapperCode> wrappers,
+                                               CodeBuffer& code) {
   const Table old = index_of(elf);
   const bool arm = elf.machine() == EM_ARM;
   code.align(8);
@@ -163,7 +166,7 @@ void redirect_index_bounds(const ElfFile& elf, AddressRange index, ElfExtension&
   const std::vector<uint64_t> ends = offset_table_slots(elf, old.address + old.bytes.size());
   if (old.bytes.empty() || starts.size() != 1 || ends.size() != 1) return;
   for (const auto& [slot, value] : {std::pair{starts[0], index.start}, {ends[0], index.end}}) {
-    Code word(slot);
+    CodeBuffer word(slot);
     word.put32(value);
     file.overwrite(slot, word.bytes());
   }

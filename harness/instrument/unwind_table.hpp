@@ -18,7 +18,8 @@ uint32_t unwind_index_type(const ElfFile& elf);
 /// that an exception passes through a wrapper's call. Nothing if the file's own is of a kind that
 /// cannot be copied, or is too far away.
 std::optional<AddressRange> write_unwind_index(const ElfFile& elf,
-                                               std::span<const WrapperCode> wrappers, Code& code);
+                                               std::span<const WrapperCode> wrappers,
+                                               CodeBuffer& code);
 
 /// The unwinder of a static ARM program takes the index's bounds from the global offset table, not
 /// from the program header. Points those at `index`, if there is no doubt which they are.

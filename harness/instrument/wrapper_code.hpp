@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "harness/instrument/code.hpp"
-#include "harness/result/edge_profile.hpp"
+#include "harness/isa/instruction_set.hpp"
 #include "harness/trace/interposition.hpp"
 
 namespace harness::instrument {
@@ -21,6 +21,6 @@ struct WrapperCode {
 /// Writes a wrapper that calls the code right after it. It changes no register but the link
 /// register and x86's flags, since a compiler may know which ones the function leaves alone.
 /// The tag, the function and the end are left for the caller to fill in.
-WrapperCode write_wrapper(InstructionSet set, Code& code);
+WrapperCode write_wrapper(InstructionSet set, CodeBuffer& code);
 
 }  // namespace harness::instrument

@@ -18,8 +18,8 @@ inline std::span<const uint8_t> as_bytes(std::string_view text) {
 }
 
 /// Bits `high` down to `low`, as manuals write them.
-constexpr uint32_t field(uint32_t word, unsigned high, unsigned low) {
-  return word >> low & ((2U << (high - low)) - 1);
+constexpr uint32_t field(uint64_t word, unsigned high, unsigned low) {
+  return static_cast<uint32_t>(word >> low) & ((2U << (high - low)) - 1);
 }
 
 constexpr uint32_t bit(uint32_t word, unsigned index) { return field(word, index, index); }

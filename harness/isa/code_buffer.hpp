@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace harness::encoder {
+namespace harness::isa {
 
 /// Why some code cannot be moved or patched, as a clause about its function.
 class Unsafe : public std::runtime_error {
@@ -18,9 +18,9 @@ class Unsafe : public std::runtime_error {
 inline constexpr const char* kOutOfReach = "the added code would be beyond the reach of a branch";
 
 /// Little-endian bytes that are being written for a known address.
-class Code {
+class CodeBuffer {
  public:
-  explicit Code(uint64_t start) : start_(start) {}
+  explicit CodeBuffer(uint64_t start) : start_(start) {}
 
   [[nodiscard]] uint64_t here() const { return start_ + bytes_.size(); }
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
@@ -72,9 +72,4 @@ inline bool fits(uint64_t distance, unsigned width) {
   return (distance + (uint64_t{1} << (width - 1))) >> width == 0;
 }
 
-/// Bits `high` to `low` of a value.
-inline uint32_t slice(uint64_t value, unsigned high, unsigned low) {
-  return static_cast<uint32_t>(value >> low & ((uint64_t{2} << (high - low)) - 1));
-}
-
-}  // namespace harness::encoder
+}  // namespace harness::isa

@@ -11,13 +11,13 @@
 namespace harness::native {
 
 namespace x86 = isa::x86;
+using isa::CodeBuffer;
 using isa::Register;
-using x86::Code;
 using enum x86::RegisterName;
 
-class Assembler : public Code {
+class Assembler : public isa::CodeBuffer {
  public:
-  using Code::Code;
+  using CodeBuffer::CodeBuffer;
 
   /// `field` is an offset in the thread's Context.
   void store(size_t field, Register from) { in_context(true, 0x89, from, kAbsolute, field); }

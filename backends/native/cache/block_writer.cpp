@@ -267,7 +267,7 @@ void BlockWriter::count_with(Register spilled, size_t counter, unsigned amount) 
 /// It may leave a scratch register spilled.
 void BlockWriter::put_operand(const AppInstruction& instruction) {
   if (!instruction.is_rip_relative()) return code_.append(instruction.bytes);
-  if (encoder::fits(instruction.target - (code_.here() + instruction.bytes.size()), 32)) {
+  if (isa::fits(instruction.target - (code_.here() + instruction.bytes.size()), 32)) {
     return x86::move_rip_relative(code_, instruction, instruction.target);
   }
   if (x86::move_absolute(code_, instruction, instruction.target)) return;
@@ -340,7 +340,7 @@ void BlockWriter::conditional_branch(const AppInstruction& instruction) {
 /// Pushes the program's own return address and jumps to the callee, which is in R11 for an indirect
 /// call. A return address that is too large for an immediate is stored after the jump.
 void BlockWriter::call(const AppInstruction& instruction) {
-  const bool is_small = encoder::fits(instruction.end(), 32);
+  const bool is_small = isa::fits(instruction.end(), 32);
   code_.append(is_small ? "\x68" : "\xff\x35");  // PUSH
   code_.put32(is_small ? instruction.end() : 0);
   const uint64_t pushed = code_.here();

@@ -32,9 +32,9 @@ void check_instruction(const Instruction& instruction) {
 bool can_move(const Unit& unit, const Emitter& emitter) {
   const Instruction& last = unit.instructions.back();
   try {
-    Code trial(unit.address());
+    CodeBuffer trial(unit.address());
     if (!unit.is_call()) {
-      emitter.relocator.relocate(trial, unit.instructions, {});
+      emitter.relocate(trial, unit.instructions, {});
       return true;
     }
     if (unit.instructions.size() > 1 || last.transfer.conditional || !unit.call) return false;
@@ -212,11 +212,8 @@ void Outliner::keep_protections(InstructionSet set, Outline& outline) const {
 
 Outline Outliner::outline(size_t function) {
   const code::Function& own = module_.code().functions()[function];
-  Outline outline{own.set == InstructionSet::X86_64    ? &x86_emitter()
-                  : own.set == InstructionSet::Aarch64 ? &aarch64_emitter()
-                  : own.set == InstructionSet::Arm     ? &arm_emitter()
-                  : is_thumb1_                         ? &thumb1_emitter()
-                                                       : &thumb_emitter()};
+  Outline outline{own.set == InstructionSet::Thumb && is_thumb1_ ? &kThumb1Emitter
+                                                                 : &emitter_for(own.set)};
   for (const size_t piece : module_.pieces_of(function)) add_units(piece, outline);
   std::ranges::sort(outline.units, {}, &Unit::address);
   const std::optional<size_t> entry = outline.unit_at(own.start);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/analysis/symbols/module.hpp"
-#include "harness/instrument/probes/emitter.hpp"
+#include "harness/instrument/emit/emitter.hpp"
 #include "harness/instrument/protection.hpp"
 
 namespace harness::instrument {

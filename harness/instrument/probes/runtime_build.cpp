@@ -102,7 +102,7 @@ std::string seal(const ElfFile& program, const Trampolines& trampolines, uint64_
     checksum.add(program.image().substr(segment.offset, segment.file_size));
   }
   table.identity = checksum.add(trampolines.code).add(to_json(table)).value();
-  Code bytes(0);
+  CodeBuffer bytes(0);
   for (const uint64_t word : {table.identity, entry_distance}) {
     bytes.put32(word);
     bytes.put32(word >> 32U);

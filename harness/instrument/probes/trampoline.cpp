@@ -21,7 +21,7 @@ class TrampolineWriter {
   Trampolines write(uint64_t start) {
     constexpr int kMostPasses = 30;
     for (int pass = 0; pass < kMostPasses; ++pass) {
-      Code code(start);
+      CodeBuffer code(start);
       Trampolines result;
       has_moved_ = false;
       for (size_t index = 0; index < functions_.size(); ++index) {
@@ -40,23 +40,24 @@ class TrampolineWriter {
  private:
   enum Label : uint8_t { Arrival, Inside, Taken, After };
 
-  void define(const Unit& unit, Label label, const Code& code) {
+  void define(const Unit& unit, Label label, const CodeBuffer& code) {
     uint64_t& known = labels_[unit.address() * 4 + label];
     has_moved_ = std::exchange(known, code.here()) != code.here() || has_moved_;
   }
-  uint64_t find(const Unit& unit, Label label, const Code& code) const {
+  uint64_t find(const Unit& unit, Label label, const CodeBuffer& code) const {
     const auto known = labels_.find(unit.address() * 4 + label);
     return known != labels_.end() ? known->second : code.here();
   }
 
-  void write_probes(const std::vector<Probe>& probes, const Emitter& emitter, Code& code) const {
+  void write_probes(const std::vector<Probe>& probes, const Emitter& emitter,
+                    CodeBuffer& code) const {
     for (const Probe& probe : probes) {
       probe.kind == Probe::Kind::Mark ? emitter.mark(code, runtime_.marks + probe.value)
                                       : emitter.probe(code, probe.value, runtime_.stub);
     }
   }
 
-  void write_function(const Patched& function, Code& code,
+  void write_function(const Patched& function, CodeBuffer& code,
                       std::map<uint64_t, std::string>& patches) {
     const Outline& outline = function.outline;
     const Emitter& emitter = *outline.emitter;
@@ -73,7 +74,7 @@ class TrampolineWriter {
       };
       if (is_door[index]) {
         if (runs_in(index) && (emitter.arrive != nullptr || !unit.on_arrival.empty())) {
-          emitter.relocator.jump(code, find(unit, Inside, code), {});
+          emitter.jump(code, find(unit, Inside, code), {});
         }
         define(unit, Arrival, code);
         if (emitter.arrive != nullptr) emitter.arrive(code);
@@ -84,7 +85,7 @@ class TrampolineWriter {
       write_probes(unit.before, emitter, code);
       write_unit(function, unit, code);
       if (unit.runs_on() && !unit.is_call() && !runs_in(index + 1))
-        emitter.relocator.jump(code, unit.end(), {});
+        emitter.jump(code, unit.end(), {});
     }
     for (const PatchPlan::Door& door : function.plan.doors) {
       const Unit& unit = outline.units[door.unit];
@@ -95,17 +96,17 @@ class TrampolineWriter {
   static void write_door(const Unit& unit, uint64_t place, uint64_t target, const Emitter& emitter,
                          std::map<uint64_t, std::string>& patches) {
     if (!unit.prefix.empty()) patches[unit.address()] = unit.prefix;
-    Code springboard(place);
-    (unit.calls_springboard ? emitter.relocator.call : emitter.springboard)(springboard, target);
+    CodeBuffer springboard(place);
+    (unit.calls_springboard ? emitter.call : emitter.springboard)(springboard, target);
     if (unit.calls_springboard && springboard.here() != unit.end()) throw Unsafe(kOutOfReach);
     patches[place] = springboard.bytes();
     if (place == unit.door()) return;
-    Code hop(unit.door());
+    CodeBuffer hop(unit.door());
     emitter.hop(hop, place);
     patches[unit.door()] = hop.bytes();
   }
 
-  void write_unit(const Patched& function, const Unit& unit, Code& code) {
+  void write_unit(const Patched& function, const Unit& unit, CodeBuffer& code) {
     const Emitter& emitter = *function.outline.emitter;
     if (unit.calls_springboard) return emitter.finish_call(code, unit.instructions.back());
     if (unit.is_call()) return emitter.call_from_elsewhere(code, unit.instructions.back());
@@ -115,7 +116,7 @@ class TrampolineWriter {
       if (target && function.plan.is_moved[*target] &&
           !function.outline.units[*target].calls_springboard)
         run.back().transfer.target = find(function.outline.units[*target], Inside, code);
-      return emitter.relocator.relocate(code, run, {});
+      return emitter.relocate(code, run, {});
     }
     Instruction last = run.back();
     if (last.transfer.conditional) {
@@ -123,17 +124,17 @@ class TrampolineWriter {
       run.back().transfer = {.kind = isa::Transfer::Kind::Jump,
                              .conditional = true,
                              .target = find(unit, Taken, code)};
-      emitter.relocator.relocate(code, run, {});
-      emitter.relocator.jump(code, find(unit, After, code), {});
+      emitter.relocate(code, run, {});
+      emitter.jump(code, find(unit, After, code), {});
       define(unit, Taken, code);
     } else {
-      emitter.relocator.relocate(code, std::span(run).first(run.size() - 1), {});
+      emitter.relocate(code, std::span(run).first(run.size() - 1), {});
     }
     leave(unit, last, emitter, code);
     define(unit, After, code);
   }
 
-  void leave(const Unit& unit, Instruction last, const Emitter& emitter, Code& code) const {
+  void leave(const Unit& unit, Instruction last, const Emitter& emitter, CodeBuffer& code) const {
     const auto callee =
         last.transfer.target ? entries_.find(*last.transfer.target) : entries_.end();
     const bool reports =
@@ -153,14 +154,14 @@ class TrampolineWriter {
           })) {
         if (reports) emitter.probe(code, HarnessCallsReportLater, runtime_.stub);
         write_probes(probes, emitter, code);
-        return emitter.relocator.jump(code, find(outline.units[outline.entry], Inside, code), {});
+        return emitter.jump(code, find(outline.units[outline.entry], Inside, code), {});
       }
     }
     write_probes(unit.on_leaving, emitter, code);
-    if (last.transfer.target) return emitter.relocator.jump(code, *last.transfer.target, {});
+    if (last.transfer.target) return emitter.jump(code, *last.transfer.target, {});
     last.transfer.conditional = false;
     last.is_in_it_block = false;
-    emitter.relocator.move(code, last, {});
+    emitter.move(code, last, {});
   }
 
   const std::vector<Patched>& functions_;

@@ -8,60 +8,60 @@ namespace harness::isa::x86 {
 namespace {
 
 /// `after` is the number of the instruction's bytes that follow the displacement.
-void put_displacement(Code& code, uint64_t target, size_t after = 0) {
+void put_displacement(CodeBuffer& code, uint64_t target, size_t after = 0) {
   const uint64_t displacement = target - (code.here() + 4 + after);
-  if (!encoder::fits(displacement, 32)) throw encoder::Unsafe(encoder::kOutOfReach);
+  if (!fits(displacement, 32)) throw Unsafe(kOutOfReach);
   code.put32(displacement);
 }
 
-void jump_if(Code& code, unsigned condition, uint64_t target) {
+void jump_if(CodeBuffer& code, unsigned condition, uint64_t target) {
   code.put8(0x0f);
   code.put8(0x80U | (condition & 0xfU));
   put_displacement(code, target);
 }
 
 /// Writes the instruction up to its ModRM byte, whose mod and r/m fields become `addressing`.
-void put_head(Code& code, const Encoding& instruction, unsigned addressing) {
+void put_head(CodeBuffer& code, const Encoding& instruction, unsigned addressing) {
   code.append(instruction.bytes.substr(0, instruction.modrm_at));
   code.put8(instruction.extension() << 3U | addressing);
 }
 
-void put_immediate(Code& code, const Encoding& instruction) {
+void put_immediate(CodeBuffer& code, const Encoding& instruction) {
   code.append(instruction.bytes.substr(instruction.immediate_at()));
 }
 
 }  // namespace
 
-void jump(Code& code, uint64_t target) {
+void jump(CodeBuffer& code, uint64_t target) {
   code.put8(0xe9);
   put_displacement(code, target);
 }
 
-void call(Code& code, uint64_t target) {
+void call(CodeBuffer& code, uint64_t target) {
   code.put8(0xe8);
   put_displacement(code, target);
 }
 
-void move_conditional(Code& code, const Encoding& branch, uint64_t target) {
+void move_conditional(CodeBuffer& code, const Encoding& branch, uint64_t target) {
   if (look_up(branch).mnemonic() == Mnemonic::Jcc) return jump_if(code, branch.opcode, target);
   code.append(branch.bytes.substr(0, branch.immediate_at()));
   code.append("\x02\xeb\x05");
   jump(code, target);
 }
 
-void move_opposite(Code& code, const Encoding& branch, uint64_t target) {
+void move_opposite(CodeBuffer& code, const Encoding& branch, uint64_t target) {
   jump_if(code, branch.opcode ^ 1U, target);
 }
 
-void move_rip_relative(Code& code, const Encoding& instruction, uint64_t address) {
+void move_rip_relative(CodeBuffer& code, const Encoding& instruction, uint64_t address) {
   code.append(instruction.bytes.substr(0, instruction.displacement_at()));
   put_displacement(code, address, instruction.immediate_size);
   put_immediate(code, instruction);
 }
 
 // It takes a SIB byte with neither base nor index, and REX.X would make the index R12.
-bool move_absolute(Code& code, const Encoding& instruction, uint64_t address) {
-  if (!encoder::fits(address, 32) || bit(instruction.wrxb, 1) != 0 ||
+bool move_absolute(CodeBuffer& code, const Encoding& instruction, uint64_t address) {
+  if (!fits(address, 32) || bit(instruction.wrxb, 1) != 0 ||
       instruction.bytes.size() == kMaxLength) {
     return false;
   }
@@ -72,7 +72,7 @@ bool move_absolute(Code& code, const Encoding& instruction, uint64_t address) {
   return true;
 }
 
-void move_based(Code& code, const Encoding& instruction, Register base) {
+void move_based(CodeBuffer& code, const Encoding& instruction, Register base) {
   put_head(code, instruction, 0x80U | (base & 7U));
   code.put32(0);
   put_immediate(code, instruction);

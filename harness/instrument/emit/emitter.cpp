@@ -1,26 +1,18 @@
-#include "harness/instrument/relocator.hpp"
+#include "harness/instrument/emit/emitter.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <map>
 
 namespace harness::instrument {
 
-const Relocator& relocator_for(InstructionSet set) {
-  switch (set) {
-    case InstructionSet::X86_64:
-      return x86_relocator();
-    case InstructionSet::Aarch64:
-      return aarch64_relocator();
-    case InstructionSet::Arm:
-      return arm_relocator();
-    case InstructionSet::Thumb:
-      return thumb_relocator();
-    case InstructionSet::Riscv64:
-      break;
-  }
-  return riscv_relocator();
+const Emitter& emitter_for(InstructionSet set) {
+  // In the order of InstructionSet.
+  constexpr std::array kEmitters = {&kX86Emitter, &kAarch64Emitter, &kArmEmitter, &kThumbEmitter,
+                                    &kRiscvEmitter};
+  return *kEmitters[static_cast<size_t>(set)];
 }
 
 uint32_t require(Scratch scratch) {

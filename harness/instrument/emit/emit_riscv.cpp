@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "harness/instrument/relocator.hpp"
+#include "harness/instrument/emit/emitter.hpp"
 
 namespace harness::instrument {
 namespace {
@@ -16,41 +16,44 @@ constexpr uint32_t kJalr = 0x67;
 constexpr uint32_t kJal = 0x6f;
 
 /// AUIPC into `base`, and an instruction that adds the rest of the distance to that.
-void put_pair(Code& code, uint32_t opcode, uint32_t destination, uint32_t base, uint64_t target) {
+void put_pair(CodeBuffer& code, uint32_t opcode, uint32_t destination, uint32_t base,
+              uint64_t target) {
   const uint64_t distance = target - code.here();
   const uint64_t rounded = distance + 0x800;
   if (!fits(rounded, 32)) throw Unsafe(kOutOfReach);
-  code.put32(slice(rounded, 31, 12) << 12U | base << 7U | kAuipc);
-  code.put32(slice(distance, 11, 0) << 20U | base << 15U | destination << 7U | opcode);
+  code.put32(field(rounded, 31, 12) << 12U | base << 7U | kAuipc);
+  code.put32(field(distance, 11, 0) << 20U | base << 15U | destination << 7U | opcode);
 }
 
-void jump_and_link(Code& code, uint32_t link, uint64_t target, Scratch scratch) {
+void jump_and_link(CodeBuffer& code, uint32_t link, uint64_t target, Scratch scratch) {
   const uint64_t distance = target - code.here();
   if (!fits(distance, 21)) {
     return put_pair(code, kJalr, link, link != 0 ? link : require(scratch), target);
   }
-  code.put32(slice(distance, 20, 20) << 31U | slice(distance, 10, 1) << 21U |
-             slice(distance, 11, 11) << 20U | slice(distance, 19, 12) << 12U | link << 7U | kJal);
+  code.put32(field(distance, 20, 20) << 31U | field(distance, 10, 1) << 21U |
+             field(distance, 11, 11) << 20U | field(distance, 19, 12) << 12U | link << 7U | kJal);
 }
 
-void jump(Code& code, uint64_t target, Scratch scratch) { jump_and_link(code, 0, target, scratch); }
+void jump(CodeBuffer& code, uint64_t target, Scratch scratch) {
+  jump_and_link(code, 0, target, scratch);
+}
 
-void call(Code& code, uint64_t target) { jump_and_link(code, kRa, target, {}); }
+void call(CodeBuffer& code, uint64_t target) { jump_and_link(code, kRa, target, {}); }
 
 /// The opposite branch, over a jump.
-void move_conditional(Code& code, const Instruction& instruction, uint64_t target,
+void move_conditional(CodeBuffer& code, const Instruction& instruction, uint64_t target,
                       Scratch scratch) {
   const uint32_t word = instruction.word();
   const uint32_t comparison = instruction.bytes.size() == 4
                                   ? word & 0x01fff000U
-                                  : (8 + slice(word, 9, 7)) << 15U | slice(word, 13, 13) << 12U;
-  Code taken(code.here() + 4);
+                                  : (8 + field(word, 9, 7)) << 15U | field(word, 13, 13) << 12U;
+  CodeBuffer taken(code.here() + 4);
   jump(taken, target, scratch);
   code.put32((comparison ^ 1U << 12U) | (taken.bytes().size() + 4) << 7U | kBranch);
   code.append(taken.bytes());
 }
 
-void move(Code& code, const Instruction& instruction, Scratch scratch) {
+void move(CodeBuffer& code, const Instruction& instruction, Scratch scratch) {
   if (const std::optional<uint64_t> target = instruction.transfer.target) {
     if (instruction.transfer.conditional)
       return move_conditional(code, instruction, *target, scratch);
@@ -66,10 +69,20 @@ void move(Code& code, const Instruction& instruction, Scratch scratch) {
 /// t1, and t3 to t6. A PLT entry overwrites the first two. t0 is a link register, and t2 GCC's
 /// static chain.
 constexpr std::array<isa::Register, 5> kTemporaries = {6, 28, 29, 30, 31};
-constexpr Relocator kRelocator = {kTemporaries, jump, call, move};
+
+constexpr FrameCode kFrameCode = {
+    .load = [](uint32_t reg, uint32_t offset) { return 0x13003U | offset << 20U | reg << 7U; },
+    .store =
+        [](uint32_t reg, uint32_t offset) {
+          return 0x13023U | offset / 32 << 25U | reg << 20U | offset % 32 << 7U;
+        },
+    .reserve = [](uint32_t size) { return 0x10113U | -size << 20U; },
+    .release = [](uint32_t size) { return 0x10113U | size << 20U; },
+    .leave = 0x8067};
 
 }  // namespace
 
-const Relocator& riscv_relocator() { return kRelocator; }
+const Emitter kRiscvEmitter = {
+    .temporaries = kTemporaries, .jump = jump, .call = call, .move = move, .frame = &kFrameCode};
 
 }  // namespace harness::instrument
