@@ -46,7 +46,6 @@ enum class Operation : uint8_t {
 
   Nop,
   Trap,            ///< it stops the program. ARM's BKPT does not, as semihosting uses it.
-  LandingPad,      ///< BTI, ENDBR64
   IfThen,          ///< Thumb's IT; the immediate is its first condition and its mask
   PredicateBlock,  ///< MVE's VPT and VPST
   Loop,            ///< Armv8.1-M's WLS and LE, which count in LR as they branch

@@ -183,7 +183,8 @@ StackEffect StackScanner::next(const RawInstruction& raw) {
   }
   set(instruction.destination, result, end, effect);
   // x86's LEAVE is reported as a Set, whatever is known of the frame pointer.
-  if (instruction.destination == sp && instruction.memory.loads) {
+  if (instruction.destination == sp && instruction.memory.loads &&
+      instruction.operation == Operation::Add) {
     effect.change = Change::Set;
     effect.amount = 0;
   }

@@ -135,6 +135,9 @@ class FormBuilder {
       compute(Compare, kNoRegister, first.is_whole ? first.reg : kNoRegister, source);
     } else if (operation != Other && first.is_whole && (has_immediate || second.is_whole)) {
       compute(operation, operation == Compare ? kNoRegister : first.reg, first.reg, source);
+    } else if (operation == Subtract && first.is_whole) {
+      // The amount is in memory, as the size of an alloca may be.
+      compute(Subtract, first.reg, first.reg, {.shift = Shift::Other});
     }
   }
 
@@ -260,9 +263,6 @@ class FormBuilder {
       case Mnemonic::Nop:
         result_.operation = Operation::Nop;
         result_.memory = {};
-        return;
-      case Mnemonic::Endbr:
-        result_.operation = Operation::LandingPad;
         return;
       case Mnemonic::Trap:
         result_.operation = Operation::Trap;

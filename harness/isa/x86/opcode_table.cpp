@@ -84,8 +84,10 @@ constexpr auto kRows = std::to_array<Row>({
     {"f6 f7", kRm | BytesIfEven, extensions(2)},                              // NOT
     {"f6 f7", kRm | BytesIfEven | kSets, extensions(3)},                      // NEG
     {"f6", RmIn | Bytes | in_out(Rax) | kMaySet},                             // MUL, DIV
-    {"f7", RmIn | in_out(Rax, Rdx) | kMaySet},                                // MUL, DIV
+    {"f7", RmIn | in_out(Rax) | out(Rdx) | kMaySet, extensions(4, 5)},        // MUL
+    {"f7", RmIn | in_out(Rax, Rdx) | kMaySet},                                // DIV
     {"69 6b", RegOut | RmIn | kMaySet},                                       // IMUL
+    {"1bc 1bd", RegOut | RmIn | kMaySet, kF3},                                // TZCNT, LZCNT
     {"1af 1bc 1bd", kReg | RmIn | kMaySet},                                   // IMUL, BSF, BSR
     {"fe ff", kRm | BytesIfEven | sets(kAll ^ CarryFlag), extensions(0, 1)},  // INC, DEC
     {"99", in(Rax) | out(Rdx)},                                               // CQO
@@ -132,6 +134,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"190-19f", RmOut | Bytes | kTests, kLegacy},  // SETcc
     {"2f0", RegOut | RmIn},                        // MOVBE
     {"1c3 2f1 2f5 2f6 2f9", RmOut | RegIn},        // MOVNTI, MOVBE, WRUSS, WRSS, MOVDIRI
+    {"2f8", kRm | RegIn, kRegister},               // URDMSR
     {"2f8", RmIn | RegIn | Stores | kMaySet},      // MOVDIR64B, ENQCMD
     {"d7", in_out(Rax) | in(Rbx) | Loads},         // XLAT
     {"a4 a5", kString | in_out(Rsi, Rdi) | Loads | Stores},
@@ -141,7 +144,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"ae af", kString | in_out(Rdi) | in(Rax) | Loads | kMaySet},
 
     // Exchanges
-    {"90", 0, kF3},  // PAUSE
+    {"90", 0, kF3 | kNoRexB},  // PAUSE
     {"90", is(M::Nop), kNoRexB},
     {"90-97", kReg | RegInOpcode | in_out(Rax)},
     {"86 87", kRm | kReg | BytesIfEven},
@@ -190,7 +193,7 @@ constexpr auto kRows = std::to_array<Row>({
 
     // Hints
     {"10d 118", is(M::Prefetch), kMemory},
-    {"11e", is(M::Endbr), kF3 | (modrm(0xfa) & modrm(0xfb))},
+    {"11e", 0, kF3 | (modrm(0xfa) & modrm(0xfb))},  // ENDBR64
     {"11e", kRm, kF3 | kRegister | extensions(1)},  // RDSSP
     {"118-11f", is(M::Nop)},
 

@@ -22,7 +22,6 @@ enum class Mnemonic : uint8_t {
   String,  ///< MOVS, CMPS, STOS, LODS and SCAS
   Prefetch,
   Nop,
-  Endbr,
   Trap,
   Int,
   Syscall,

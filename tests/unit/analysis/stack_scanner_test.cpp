@@ -75,6 +75,7 @@ TEST(StackScanner, X86) {
          {"lea rsp, [rsp - 4096]", "add -4096"},
          {"and rsp, -64", "align 64"},
          {"sub rsp, rax", "grow"},
+         {"sub rsp, [rbp - 8]", "grow"},
          {"mov eax, 70000; sub rsp, rax", "add -70000"},
          {"mov eax, 70000; mov ah, 1; sub rsp, rax", "grow"},
          {"mov eax, 70000; cpuid; sub rsp, rax", "grow"},

@@ -34,6 +34,7 @@ struct Machine {
   std::string features;
   Arguments compiler;  ///< finds the C library
   std::vector<Gap> gaps;
+  std::vector<std::string> libraries = {"libc.a"};
 };
 
 void PrintTo(const Machine& machine, std::ostream* out) { *out << machine.name; }
@@ -119,8 +120,7 @@ TEST_P(AgreesWithLlvm, OnTheCLibrary) {
   const Machine& machine = GetParam();
   Comparison comparison(machine);
   std::unordered_set<std::string> seen;
-  const Outcome found = run(machine.compiler + Arguments{"-print-file-name=libc.a"});
-  for_each_object(std::string(trim(found.out)), [&](const std::string&, const ElfFile& elf) {
+  const auto compare_file = [&](const std::string&, const ElfFile& elf) {
     const code::Code code(elf);
     for (size_t index = 0; index < code.functions().size(); ++index) {
       for (const code::Instruction& each : code.body(index).instructions) {
@@ -129,17 +129,58 @@ TEST_P(AgreesWithLlvm, OnTheCLibrary) {
         }
       }
     }
-  });
+  };
+  for (const std::string& library : machine.libraries) {
+    const Outcome found = run(machine.compiler + Arguments{"-print-file-name=" + library});
+    for_each_object(std::string(trim(found.out)), compare_file);
+  }
   EXPECT_TRUE(comparison.faults().empty()) << comparison.faults();
   EXPECT_GT(comparison.compared(), 5000U);
   EXPECT_GT(comparison.compared(), seen.size() * 999 / 1000);
   RecordProperty("compared", std::to_string(comparison.compared()));
 }
 
+/// Random bytes alone would seldom reach the longer opcodes, or form a valid VEX or EVEX prefix.
+/// APX is left out, and so are prefixes after REX, which LLVM reads otherwise than the CPU.
+std::vector<uint8_t> random_x86(std::mt19937& random) {
+  const auto below = [&](uint32_t limit) { return static_cast<uint8_t>(random() % limit); };
+  const auto with = [&](uint32_t set, uint32_t varied) {
+    return static_cast<uint8_t>(set | (random() & varied));
+  };
+  const uint8_t unused_vvvv = below(2) * 0x78;
+  const uint8_t kind = below(8);
+  std::vector<uint8_t> bytes;
+  if (kind < 4) {
+    constexpr std::array<uint8_t, 5> kPrefixes = {0x64, 0x66, 0x67, 0xf2, 0xf3};
+    if (below(2) == 0) bytes.push_back(kPrefixes[below(kPrefixes.size())]);
+    if (below(2) == 0) bytes.push_back(with(0x40, 0x0f));
+    constexpr std::string_view kNoOpcodes = "\x26\x2e\x36\x3e\x62\x64\x65\x66\x67\xd5\xf0\xf2\xf3";
+    const uint8_t opcode = below(256);
+    const bool is_prefix =
+        opcode / 16 == 4 || kNoOpcodes.find(static_cast<char>(opcode)) != std::string_view::npos;
+    bytes.push_back(kind > 0 || is_prefix ? 0x0f : opcode);
+    if (kind == 3) bytes.push_back(with(0x38, 0x02));
+  } else if (kind == 4) {
+    bytes = {0xc5, with(unused_vvvv, 0xff)};
+  } else if (kind == 5) {
+    bytes = {0xc4, with(1U + below(3), 0xe0), with(unused_vvvv, 0xff)};
+  } else {
+    constexpr std::array<uint8_t, 5> kMaps = {1, 2, 3, 5, 6};
+    bytes = {0x62, with(kMaps[below(kMaps.size())] | 0x10U, 0xe0), with(unused_vvvv | 4U, 0xff),
+             with(0x08, 0x77)};
+  }
+  while (bytes.size() < 15) bytes.push_back(below(256));
+  return bytes;
+}
+
 TEST_P(AgreesWithLlvm, OnRandomEncodings) {
   Comparison comparison(GetParam());
   std::mt19937 random(1);
   for (int count = 0; count < 400'000; ++count) {
+    if (GetParam().set == InstructionSet::X86_64) {
+      comparison.compare(random_x86(random), false);
+      continue;
+    }
     std::array<uint8_t, 4> bytes{};
     for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random());
     // Most of Thumb's encodings are wide, but most random bytes are not.
@@ -182,6 +223,25 @@ const std::vector<Gap> kArmGaps = {
 // Only a link in ra or t0 makes a call for us. LLVM knows the target of a jump relative to x0.
 const std::vector<Gap> kRiscvGaps = {{"call", "JAL JALR", true}, {"target", "JALR", true}};
 
+const std::vector<Gap> kX86Gaps = {
+    // LLVM leaves out the stack of calls and returns, RCX under REP, and what the kernel uses.
+    {"more_stores more_writes", "CALL64*"},
+    {"more_reads more_writes", "RET64 MOVSB MOVSQ STOS* SYSCALL XABORT"},
+    {"more_flags_read", "SYSCALL CMOVB_F CMOVBE_F CMOVE_F CMOVNB_F CMOVNBE_F CMOVP_F"},
+    {"more_reads", "BSF* BSR* FNSTSW16r"},  // they may keep some or all of their destination
+    {"more_reads", "VGATHER*"},             // we number their index as a general register
+    {"writes", "CWD CDQ CQO"},              // they only read RAX
+    {"branch target", "XBEGIN*"},           // it is not counted as a branch
+    {"branch", "IRET* LRET*", true},        // nor are these
+    {"flags_read", "CLC STC", true},
+    {"flags_read flags_written", "CLI STI", true},            // none of the arithmetic flags
+    {"loads", "VMASKMOV* VPMASKMOV* URDMSR* UWRMSR*", true},  // the stores load nothing
+    {"reads", "UD1*", true},
+    // LLVM ignores a mandatory prefix that makes these another instruction, or none.
+    {"length reads writes stores", "VMREAD* VMWRITE* XSAVE* MMX_MOVD64*", true},
+    {"length target", "JMP_2 JCC_2", true},  // LLVM follows AMD, and we follow Intel
+};
+
 INSTANTIATE_TEST_SUITE_P(
     Decoders, AgreesWithLlvm,
     testing::Values(Machine{"aarch64",
@@ -213,7 +273,14 @@ INSTANTIATE_TEST_SUITE_P(
                             "riscv64",
                             "+64bit,+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh",
                             {"riscv64-linux-gnu-gcc"},
-                            kRiscvGaps}),
+                            kRiscvGaps},
+                    Machine{"x86_64",
+                            InstructionSet::X86_64,
+                            "x86_64",
+                            "",
+                            {"x86_64-linux-gnu-gcc"},
+                            kX86Gaps,
+                            {"libc.so.6", "libm.so.6", "libmvec.so.1", "libstdc++.so.6"}}),
     testing::PrintToStringParamName());
 
 }  // namespace
