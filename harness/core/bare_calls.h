@@ -14,7 +14,7 @@
 typedef struct HarnessBareSite {
   void* region;
 #ifdef __aarch64__
-  void* leaf; /* see short_path.h */
+  void* leaf; /* see fast_path.h */
 #endif
   const char* name;
 } HarnessBareSite;

@@ -55,7 +55,8 @@ HARNESS_OUT_OF_LINE int harness_is(const char* text, const char* other) {
 
 /* Work for a self-test: instructions, cycles and taken branches. */
 HARNESS_OUT_OF_LINE void harness_exercise(void) {
-  for (unsigned turns = 32; turns != 0; --turns) __asm__ __volatile__("" : "+r"(turns));
+  for (unsigned iterations = 32; iterations != 0; --iterations)
+    __asm__ __volatile__("" : "+r"(iterations));
 }
 
 /* Registers are reached through these, which a test defines in HARNESS_REGISTERS_HEADER. */

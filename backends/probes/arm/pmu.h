@@ -49,7 +49,7 @@ HARNESS_INLINE void harness_pmu_pause(HarnessPmu* pmu) {
 }
 
 /* The last counter, while no event needs it, counts cycles from half its range. Its flag warns the
- * short path of a wrap to come. It also makes QEMU look at the other counters in the upper half of
+ * fast path of a wrap to come. It also makes QEMU look at the other counters in the upper half of
  * their range, without which QEMU raises no flag for them. */
 HARNESS_INLINE int harness_pmu_has_watch(const HarnessPmu* pmu) {
   return !HARNESS_PMU_CHAINS && pmu->next < pmu->counters;
@@ -138,8 +138,8 @@ HARNESS_LOCAL int harness_pmu_advances(HarnessPmu* pmu, unsigned counter, unsign
 }
 
 /* Returns the cause if the event would stay at 0. Most events cannot be provoked at will, so
- * branches stand in for them: silicon counts those, and emulators do not. Some cores, such as
- * the A17 and A72, count only the predictable ones. */
+ * branches are tested in their place: silicon counts those, and emulators do not. Some cores, such
+ * as the A17 and A72, count only the predictable ones. */
 HARNESS_LOCAL const char* harness_pmu_test(HarnessPmu* pmu, unsigned counter, unsigned code) {
   HarnessSlot witness;
   witness.code = 0;

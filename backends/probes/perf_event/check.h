@@ -58,9 +58,9 @@ HARNESS_LOCAL void harness_probe_check(const HarnessProbe* probe, unsigned slot,
                    "ask for fewer events, and stop other profilers");
     return;
   }
-  /* Time without a counter is either spent on another core type, or waiting for a turn. */
+  /* Time without a counter is either spent on another core type, or waiting for a counter. */
   const int may_be_elsewhere =
-      probe->types.count > 1 ? coverage.groups < probe->types.count : !probe->takes_turns;
+      probe->types.count > 1 ? coverage.groups < probe->types.count : !probe->is_multiplexed;
   if (coverage.is_stuck) {
     harness_refuse(event, "its counter opens but does not count", "see harness doctor");
   } else if (may_be_elsewhere && coverage.running < coverage.enabled) {

@@ -26,7 +26,7 @@ HARNESS_LOCAL const char* harness_probe_events(void) {
 HARNESS_LOCAL int harness_wants_user_read(const HarnessProbe* probe) {
 #ifdef HARNESS_USER_READ
   const char* const forced = getenv("HARNESS_PROBE");
-  return !probe->takes_turns && probe->types.are_known && probe->types.count <= 1 &&
+  return !probe->is_multiplexed && probe->types.are_known && probe->types.count <= 1 &&
          (forced == NULL || *forced == '\0' || strcmp(forced, HARNESS_USER_READ) == 0);
 #else
   (void)probe;
@@ -46,7 +46,7 @@ HARNESS_LOCAL const char* harness_explain_choice(const HarnessProbe* probe) {
                            : HARNESS_USER_READ " cannot read these events here, so read is used";
 #else
   (void)probe;
-  return "HARNESS_PROBE can only be read on this architecture, so read is used";
+  return "this architecture supports only HARNESS_PROBE=read, so read is used";
 #endif
 }
 
@@ -64,7 +64,7 @@ HARNESS_LOCAL int harness_is_withheld(const char* name) {
 /* The event is counted if some core type has it, and all that have it have room. */
 HARNESS_LOCAL HarnessAdded harness_join_groups(HarnessProbe* probe, const HarnessCode* code,
                                                HarnessEvent* event) {
-  HarnessGroupOptions options = {-1, !probe->takes_turns, 0};
+  HarnessGroupOptions options = {-1, !probe->is_multiplexed, 0};
   if (options.is_pinned && harness_is_withheld(event->name)) {
     harness_refuse(event, "the PMU has too few counters for it beside the program's totals",
                    "name fewer events with -e, or count only regions with --backend probe");
@@ -253,12 +253,12 @@ HARNESS_INLINE int harness_probe_read_pair(HarnessProbe* probe, uint64_t* values
 }
 #endif
 
-HARNESS_LOCAL void harness_probe_take_turns(HarnessProbe* probe) { probe->takes_turns = 1; }
+HARNESS_LOCAL void harness_probe_take_turns(HarnessProbe* probe) { probe->is_multiplexed = 1; }
 
 /* Each core type's group is enabled all the time, and runs for its share of it. */
 HARNESS_INLINE void harness_probe_times(const HarnessProbe* probe, uint64_t* times) {
   times[0] = times[1] = 0;
-  for (unsigned group = 0; probe->takes_turns && group < harness_group_count(probe); ++group) {
+  for (unsigned group = 0; probe->is_multiplexed && group < harness_group_count(probe); ++group) {
     if (times[0] == 0) times[0] = probe->groups[group].last.times[0];
     times[1] += probe->groups[group].last.times[1];
   }

@@ -6,7 +6,7 @@
 #include "group.h"
 #include "page.h"
 
-/* Where a slot's value comes from. The last two stand in where perf_event is forbidden. */
+/* Where a slot's value comes from. The last two are fallbacks where perf_event is forbidden. */
 typedef enum HarnessOrigin {
   HarnessFromGroup,
   HarnessFromClock,
@@ -29,7 +29,7 @@ typedef struct HarnessProbe {
   unsigned grouped; /* the slots that come from groups */
   unsigned count;
   unsigned width; /* of the counters, if they are read in user space; else 0 */
-  int takes_turns;
+  int is_multiplexed;
   int has_fallen_back;
   int has_failed;
   const char* note; /* why HARNESS_PROBE was not obeyed */

@@ -5,15 +5,15 @@
 
 #include "recorder.h"
 
-/* The least of this many rounds is taken. Interrupts are held off, but caches start cold. */
+/* The minimum of this many rounds is taken. Interrupts are held off, but caches start cold. */
 #define HARNESS_CALIBRATION_ROUNDS 8U
 
 enum { HarnessOuter, HarnessInner };
 static HarnessBareSite harness_outer_site;
 static HarnessBareSite harness_inner_site;
-#if HARNESS_HAS_SHORT_PATH
+#if HARNESS_HAS_FAST_PATH
 static HarnessBareSite
-    harness_short_site; /* of the inner region; the other two take the long path */
+    harness_fast_site; /* of the inner region; the other two take the slow path */
 #endif
 
 /* As the macros of harness.h, with the markers' instructions but no notes. */
@@ -50,23 +50,23 @@ HARNESS_TRIAL_INSIDE(switch, HARNESS_TRY_SWITCH())
   HARNESS_CALL_WITH_ITEMS(harness_inner_site, low, high)
 HARNESS_TRIAL_INSIDE(items, HARNESS_TRY_ITEMS())
 
-#if HARNESS_HAS_SHORT_PATH
-HARNESS_TRIAL(late_own, HARNESS_TRY_PAIR(short, inner, (void)0))
-HARNESS_TRIAL_INSIDE(late_outer, HARNESS_TRY_PAIR(short, inner, (void)0))
-HARNESS_TRIAL_INSIDE(short_outer, HARNESS_TRY_PAIR(short, short, (void)0))
-HARNESS_TRIAL(short_own, HARNESS_TRY_PAIR(short, short, (void)0))
+#if HARNESS_HAS_FAST_PATH
+HARNESS_TRIAL(late_own, HARNESS_TRY_PAIR(fast, inner, (void)0))
+HARNESS_TRIAL_INSIDE(late_outer, HARNESS_TRY_PAIR(fast, inner, (void)0))
+HARNESS_TRIAL_INSIDE(fast_outer, HARNESS_TRY_PAIR(fast, fast, (void)0))
+HARNESS_TRIAL(fast_own, HARNESS_TRY_PAIR(fast, fast, (void)0))
 #endif
 
-/* A cost may be negative, and a tally never is. So each trial starts from a cost that is too low by
+/* A cost may be negative, and a total never is. So each trial starts from a cost that is too low by
  * this much. */
 #define HARNESS_TRIAL_BIAS (HARNESS_ON_CORTEX_M ? 1 << 12 : 1 << 20)
 
 HARNESS_INLINE void harness_calibrate_cost(unsigned kind) {
   static void (*const trials[HarnessCostKinds])(HarnessTask*) = {
-      harness_try_end,      harness_try_begin,      harness_try_items,       harness_try_tick,
+      harness_try_end,      harness_try_begin,      harness_try_items,      harness_try_tick,
       harness_try_switch,
-#if HARNESS_HAS_SHORT_PATH
-      harness_try_late_own, harness_try_late_outer, harness_try_short_outer, harness_try_short_own,
+#if HARNESS_HAS_FAST_PATH
+      harness_try_late_own, harness_try_late_outer, harness_try_fast_outer, harness_try_fast_own,
 #endif
   };
   HarnessBareRegion* measured = &harness_state.regions[HarnessOuter];
@@ -74,21 +74,21 @@ HARNESS_INLINE void harness_calibrate_cost(unsigned kind) {
     harness_state.costs[kind][event] = -HARNESS_TRIAL_BIAS;
     HARNESS_PLAIN_LOOP();
   }
-#if HARNESS_HAS_SHORT_PATH
-  if (kind == HarnessLateOwn || kind == HarnessShortOwn) ++measured;
-  harness_state.short_calls -= harness_state.regions[HarnessInner].quick.calls;
+#if HARNESS_HAS_FAST_PATH
+  if (kind == HarnessLateOwn || kind == HarnessFastOwn) ++measured;
+  harness_state.fast_calls -= harness_state.regions[HarnessInner].fast.calls;
   harness_clear(&harness_state.regions[HarnessInner]);
 #endif
   harness_clear(measured);
   for (unsigned round = 0; round < HARNESS_CALIBRATION_ROUNDS; ++round) {
     trials[kind](harness_this_task());
   }
-#if HARNESS_HAS_SHORT_PATH
-  harness_merge_short_calls(measured);
+#if HARNESS_HAS_FAST_PATH
+  harness_merge_fast_calls(measured);
 #endif
   HARNESS_FOR_ACTIVE(event) {
     harness_state.costs[kind][event] =
-        (HarnessCostValue)(~measured->tallies[event].not_least - HARNESS_TRIAL_BIAS);
+        (HarnessCostValue)(~measured->totals[event].inverted_min - HARNESS_TRIAL_BIAS);
   }
 }
 
@@ -109,12 +109,12 @@ HARNESS_LOCAL void harness_calibrate(void) {
   unsigned kinds = HarnessVisitSwitch + 1;
   harness_outer_site.region = &harness_state.regions[HarnessOuter];
   harness_inner_site.region = &harness_state.regions[HarnessInner];
-#if HARNESS_HAS_SHORT_PATH
-  harness_short_site.region = &harness_state.regions[HarnessInner];
+#if HARNESS_HAS_FAST_PATH
+  harness_fast_site.region = &harness_state.regions[HarnessInner];
   HARNESS_PLAIN_LOOP();
   harness_outer_site.leaf = &harness_outer_site.leaf;
   harness_inner_site.leaf = &harness_inner_site.leaf;
-  harness_short_site.leaf = &harness_state.leaf;
+  harness_fast_site.leaf = &harness_state.leaf;
   if (harness_state.is_pair) kinds = HarnessCostKinds;
 #endif
 #if HARNESS_HAS_MEMORY

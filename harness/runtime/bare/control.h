@@ -28,16 +28,16 @@ HARNESS_INLINE const char* harness_event_list(void) {
   return harness_state.events != NULL ? harness_state.events : HARNESS_EVENTS;
 }
 
-/* The short path is for a list with just two events that can be counted. */
-HARNESS_INLINE void harness_offer_short_path(__attribute__((unused)) HarnessStatus status) {
-#if HARNESS_HAS_SHORT_PATH
+/* The fast path is for a list with just two events that can be counted. */
+HARNESS_INLINE void harness_offer_fast_path(__attribute__((unused)) HarnessStatus status) {
+#if HARNESS_HAS_FAST_PATH
   unsigned count = 0;
   HARNESS_FOR_ACTIVE(event) harness_state.pair[count++ & 1] = event;
   harness_state.is_pair =
       count == 2 && status != HarnessTooManyEvents && harness_is_first_pass() &&
       harness_probe_pair(&harness_state.probe, &harness_state.slots[harness_state.pair[0]],
                          &harness_state.slots[harness_state.pair[1]]);
-  harness_state.leaf.region = harness_state.is_pair ? 0 : HARNESS_NO_SHORT_PATH;
+  harness_state.leaf.region = harness_state.is_pair ? 0 : HARNESS_NO_FAST_PATH;
 #endif
 }
 
@@ -76,7 +76,7 @@ HARNESS_LOCAL HARNESS_APART HarnessStatus harness_start_probe(void) {
 #if HARNESS_HAS_PASSES
   harness_state.ever |= harness_state.active;
 #endif
-  harness_offer_short_path(status);
+  harness_offer_fast_path(status);
   harness_state.is_running = (uint8_t)may_run;
   if (may_run) harness_probe_resume(&harness_state.probe);
   return status;
@@ -85,8 +85,8 @@ HARNESS_LOCAL HARNESS_APART HarnessStatus harness_start_probe(void) {
 HARNESS_LOCAL void harness_stop_probe(void) {
   if (harness_state.is_running) harness_probe_close(&harness_state.probe);
   harness_state.is_running = 0;
-#if HARNESS_HAS_SHORT_PATH
-  harness_state.leaf.region = HARNESS_NO_SHORT_PATH;
+#if HARNESS_HAS_FAST_PATH
+  harness_state.leaf.region = HARNESS_NO_FAST_PATH;
 #endif
 }
 
@@ -102,8 +102,8 @@ HARNESS_LOCAL HARNESS_APART HarnessStatus harness_set_up(void) {
   for (unsigned place = 0; place < HARNESS_MAX_REGIONS; ++place) {
     harness_clear(&harness_state.regions[place]);
   }
-#if HARNESS_HAS_SHORT_PATH
-  harness_state.short_calls = 0;
+#if HARNESS_HAS_FAST_PATH
+  harness_state.fast_calls = 0;
 #endif
   return status;
 }
@@ -138,8 +138,8 @@ HarnessStatus harness_start(const char* events) {
 
 #if HARNESS_HAS_PASSES
 
-/* Moves on to the events that have not had a turn. If there are none, goes back to the first ones
- * and returns 0. */
+/* Moves on to the events that have not been counted yet. If there are none, goes back to the first
+ * ones and returns 0. */
 HARNESS_LOCAL HARNESS_APART int harness_next_pass(void) {
   harness_stop_probe();
   harness_state.done = harness_state.ever;

@@ -13,7 +13,7 @@ HARNESS_LOCAL HarnessBareRegion* harness_region_of(HarnessBareSite* site) {
     if (region->name == NULL) region->name = site->name;
     if (!harness_is(region->name, site->name)) continue;
     site->region = region;
-#if HARNESS_HAS_SHORT_PATH
+#if HARNESS_HAS_FAST_PATH
     HARNESS_PLAIN_LOOP();
     site->leaf = &harness_state.leaf;
 #endif
@@ -68,19 +68,19 @@ HARNESS_LOCAL HarnessFrame* harness_push(HarnessBareRegion* region) {
   frame->parent = (HarnessPlace)task->top;
   task->top = place;
   ++harness_state.open;
-#if HARNESS_HAS_SHORT_PATH
-  ++region->quick.open;
+#if HARNESS_HAS_FAST_PATH
+  ++region->fast.open;
 #endif
   return frame;
 }
 
-HARNESS_OUT_OF_LINE void harness_tally(HarnessTally* tally, uint64_t count) {
-  tally->total += count;
-  if (~count > tally->not_least) tally->not_least = ~count;
-  if (count > tally->most) tally->most = count;
+HARNESS_OUT_OF_LINE void harness_add_call(HarnessTotals* totals, uint64_t count) {
+  totals->total += count;
+  if (~count > totals->inverted_min) totals->inverted_min = ~count;
+  if (count > totals->max) totals->max = count;
 #if HARNESS_HAS_PASSES
   HARNESS_PLAIN_LOOP();
-  ++tally->calls;
+  ++totals->calls;
 #endif
 }
 
@@ -97,7 +97,7 @@ HARNESS_OUT_OF_LINE HarnessFrame* harness_pop(HarnessFrame* frame, int has_ended
       parent->doubts[event] |= frame->doubts[event];
     }
     if (!has_ended) continue;
-    harness_tally(&region->tallies[event], harness_net(frame->sums[event], 0));
+    harness_add_call(&region->totals[event], harness_net(frame->sums[event], 0));
     region->doubts[event] |= frame->doubts[event];
   }
   if (has_ended) {
@@ -107,8 +107,8 @@ HARNESS_OUT_OF_LINE HarnessFrame* harness_pop(HarnessFrame* frame, int has_ended
   }
   frame->region = 0;
   --harness_state.open;
-#if HARNESS_HAS_SHORT_PATH
-  --region->quick.open;
+#if HARNESS_HAS_FAST_PATH
+  --region->fast.open;
 #endif
   return parent;
 }

@@ -1,21 +1,21 @@
-/* A visit to the runtime: pause the probe, book the stretch that has ended, do the work, resume.
+/* A visit to the runtime: pause the probe, record the stretch that has ended, do the work, resume.
  *
  * The work is never counted, however long it takes. What is counted is the way in and the way out,
  * which have no branch that depends on the work, and are calibrated. */
 #ifndef HARNESS_RUNTIME_BARE_RECORDER_H
 #define HARNESS_RUNTIME_BARE_RECORDER_H
 
+#include "fast_path.h"
 #include "frames.h"
 #include "interrupts.h"
-#include "short_path.h"
 #include "stack.h"
 
 /* Starts the probe if there is a sink, and returns whether it runs. */
 static int harness_wake(void);
 
-HARNESS_INLINE void harness_book_stretch(HarnessVisit visit) {
-#if HARNESS_HAS_SHORT_PATH
-  harness_book_short_calls();
+HARNESS_INLINE void harness_record_stretch(HarnessVisit visit) {
+#if HARNESS_HAS_FAST_PATH
+  harness_record_fast_calls();
 #endif
   HarnessFrame* const top = harness_top();
   if (top == NULL) return;
@@ -40,7 +40,7 @@ HARNESS_INLINE void harness_begin_region(HarnessBareRegion* region) {
 HARNESS_INLINE void harness_end_region(HarnessBareRegion* region) {
 #if HARNESS_HAS_MEMORY
   const HarnessStack* const stack = harness_take_mark();
-  harness_book_depth(region, harness_frame_of(region), stack);
+  harness_record_depth(region, harness_frame_of(region), stack);
 #endif
   harness_close(region);
 }
@@ -53,7 +53,7 @@ HARNESS_OUT_OF_LINE void harness_work(void* subject, uintptr_t low, uintptr_t hi
     harness_probe_tick(&harness_state.probe);
   }
 #endif
-  harness_book_stretch(visit);
+  harness_record_stretch(visit);
   if (visit == HarnessVisitSwitch) harness_state.task = (HarnessTask*)subject;
   if (visit > HarnessVisitItems) return;
 
@@ -104,7 +104,7 @@ static HARNESS_ONE_COPY void harness_visit(void* subject, uintptr_t low, uintptr
   HARNESS_UNLOCK(key);
 }
 
-#if HARNESS_HAS_SHORT_PATH
+#if HARNESS_HAS_FAST_PATH
 #define HARNESS_LONG_ENTRY(name) __attribute__((visibility("hidden"))) harness_long_##name
 #else
 #define HARNESS_LONG_ENTRY(name) harness_visit_##name

@@ -93,14 +93,14 @@ HARNESS_INLINE void harness_send_events(HarnessWire* wire) {
 
 HARNESS_INLINE void harness_send_count(HarnessWire* wire, const HarnessBareRegion* region,
                                        unsigned event) {
-  const HarnessTally* const tally = &region->tallies[event];
+  const HarnessTotals* const totals = &region->totals[event];
   const unsigned doubts = region->doubts[event];
 #if HARNESS_HAS_PASSES
-  if (tally->calls == 0) {
+  if (totals->calls == 0) {
     harness_wire_text(wire, "reason", "no call ended while it had a counter");
     return;
   }
-  if (tally->calls != region->calls) harness_wire_number(wire, "calls", tally->calls);
+  if (totals->calls != region->calls) harness_wire_number(wire, "calls", totals->calls);
 #endif
 #ifdef HARNESS_PROBE_LOST_CAUSE
   if ((doubts & HarnessLost) != 0) {
@@ -113,9 +113,9 @@ HARNESS_INLINE void harness_send_count(HarnessWire* wire, const HarnessBareRegio
     return;
   }
 #endif
-  harness_wire_number(wire, "total", tally->total);
-  harness_wire_number(wire, "min", ~tally->not_least);
-  harness_wire_number(wire, "max", tally->most);
+  harness_wire_number(wire, "total", totals->total);
+  harness_wire_number(wire, "min", ~totals->inverted_min);
+  harness_wire_number(wire, "max", totals->max);
   if (doubts == 0) return;
 #ifdef HARNESS_PROBE_COUNTS_TICKS
   if (doubts == HarnessNeedsTicks && harness_state.has_ticked) return;
@@ -131,8 +131,8 @@ HARNESS_INLINE void harness_send_region(HarnessWire* wire, unsigned place) {
   HARNESS_LOCK(key);
   harness_copy_bytes(&region, &harness_state.regions[place], sizeof region);
   HARNESS_UNLOCK(key);
-#if HARNESS_HAS_SHORT_PATH
-  harness_merge_short_calls(&region);
+#if HARNESS_HAS_FAST_PATH
+  harness_merge_fast_calls(&region);
 #endif
   if (region.calls == 0 && (region.strays | region.unclosed) == 0) return;
 

@@ -1,7 +1,7 @@
 /* High-water marks of stacks, by painting. See docs/reference/bare-metal.md.
  *
  * Only the stack that the runtime is running on is ever written, and only below the stack pointer.
- * A mark is booked to the run and to each region that is open on that stack before it is painted
+ * A mark is recorded for the run and to each region that is open on that stack before it is painted
  * over. Interrupts are held off throughout. */
 #ifndef HARNESS_RUNTIME_BARE_STACK_H
 #define HARNESS_RUNTIME_BARE_STACK_H
@@ -109,7 +109,7 @@ HARNESS_OUT_OF_LINE HarnessStack* harness_this_stack(void) {
   return owner == 0 || owner == harness_stacks.main_owner ? first : NULL;
 }
 
-/* Books the lowest word that has lost its paint, and returns its address. It only reads. */
+/* Records the lowest word that has lost its paint, and returns its address. It only reads. */
 HARNESS_OUT_OF_LINE uintptr_t harness_read_mark(HarnessStack* stack) {
   const uintptr_t top = stack->top;
   uintptr_t mark = stack->limit;
@@ -124,7 +124,7 @@ HARNESS_OUT_OF_LINE uintptr_t harness_read_mark(HarnessStack* stack) {
   return mark;
 }
 
-/* Books the mark of the stack that this code runs on and paints it afresh. Returns that stack. */
+/* Records the mark of the stack that this code runs on and paints it again. Returns that stack. */
 HARNESS_OUT_OF_LINE HarnessStack* harness_take_mark(void) {
   HarnessStack* const stack = harness_stacks.is_resting ? NULL : harness_this_stack();
   if (stack == NULL) return NULL;
@@ -142,8 +142,8 @@ HARNESS_INLINE size_t harness_stack_size(const HarnessStack* stack) {
 }
 
 /* For a call that ends. `current` is the stack whose mark has just been taken. */
-HARNESS_LOCAL void harness_book_depth(HarnessBareRegion* region, const HarnessFrame* frame,
-                                      const HarnessStack* current) {
+HARNESS_LOCAL void harness_record_depth(HarnessBareRegion* region, const HarnessFrame* frame,
+                                        const HarnessStack* current) {
   if (frame == NULL || frame->depth != 0) return;
   HarnessStack* const stack = frame->stack;
   if (stack == NULL || stack->peak == 0) {

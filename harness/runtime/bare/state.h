@@ -49,11 +49,11 @@
 #define HARNESS_HAS_MEMORY 0
 #endif
 
-/* The short path does not look at the stack. */
+/* The fast path does not look at the stack. */
 #if defined(__aarch64__) && defined(HARNESS_PROBE_PAIRS_COUNTERS) && !HARNESS_HAS_MEMORY
-#define HARNESS_HAS_SHORT_PATH 1
+#define HARNESS_HAS_FAST_PATH 1
 #else
-#define HARNESS_HAS_SHORT_PATH 0
+#define HARNESS_HAS_FAST_PATH 0
 #endif
 
 /* The ways into the runtime, and so the costs that calibration finds. Each cost is what is left in
@@ -64,11 +64,11 @@ typedef enum HarnessVisit {
   HarnessVisitItems,
   HarnessVisitTick,
   HarnessVisitSwitch,
-#if HARNESS_HAS_SHORT_PATH
-  HarnessLateOwn,   /* a short begin that ends by the long path, beyond HarnessVisitEnd */
+#if HARNESS_HAS_FAST_PATH
+  HarnessLateOwn,   /* a fast begin that ends by the slow path, beyond HarnessVisitEnd */
   HarnessLateOuter, /* what else that costs the region around it */
-  HarnessShortOuter,
-  HarnessShortOwn,
+  HarnessFastOuter,
+  HarnessFastOwn,
 #endif
   HarnessCostKinds
 } HarnessVisit;
@@ -90,29 +90,29 @@ typedef uint8_t HarnessPlace;
 #endif
 
 /* Of one event in one region's outermost calls, without harness's cost. */
-typedef struct HarnessTally {
+typedef struct HarnessTotals {
   uint64_t total;
-  uint64_t not_least; /* the complement, so that zero bytes are a tally of nothing */
-  uint64_t most;
+  uint64_t inverted_min; /* the complement, so that zero bytes are the totals of no calls */
+  uint64_t max;
 #if HARNESS_HAS_PASSES
   uint64_t calls;
 #endif
-} HarnessTally;
+} HarnessTotals;
 
-/* Calls that took the short path, with its cost still in them. short_path.h knows the layout. */
-typedef struct HarnessShortCalls {
+/* Calls that took the fast path, with its cost still in them. fast_path.h knows the layout. */
+typedef struct HarnessFastCalls {
   uint64_t calls;
-  uint64_t open; /* frames of this region, which the short path must not pass by */
+  uint64_t open; /* frames of this region, which the fast path must not pass by */
   uint64_t total[2];
-  uint64_t least[2]; /* of both counts in one word: the low half of [0], the high half of [1] */
-  uint64_t most[2];
-} HarnessShortCalls;
+  uint64_t min[2]; /* of both counts in one word: the low half of [0], the high half of [1] */
+  uint64_t max[2];
+} HarnessFastCalls;
 
 typedef struct HarnessBareRegion {
-#if HARNESS_HAS_SHORT_PATH
-  HarnessShortCalls quick;
+#if HARNESS_HAS_FAST_PATH
+  HarnessFastCalls fast;
 #endif
-  HarnessTally tallies[HARNESS_MAX_EVENTS];
+  HarnessTotals totals[HARNESS_MAX_EVENTS];
   uint64_t calls; /* outermost ones that have ended */
   uint64_t items;
   size_t item_calls;
@@ -142,13 +142,13 @@ typedef struct HarnessFrame {
 #endif
 } HarnessFrame;
 
-/* The region that the short path has begun. */
+/* The region that the fast path has begun. */
 typedef struct HarnessLeaf {
-  uintptr_t region; /* or 0, or HARNESS_NO_SHORT_PATH */
+  uintptr_t region; /* or 0, or HARNESS_NO_FAST_PATH */
   uint64_t start;   /* both counts */
 } HarnessLeaf;
 
-#define HARNESS_NO_SHORT_PATH 1U
+#define HARNESS_NO_FAST_PATH 1U
 
 typedef struct HarnessState {
   HarnessProbe probe;
@@ -169,10 +169,10 @@ typedef struct HarnessState {
   uint32_t done; /* events that an earlier pass has counted */
   uint32_t ever; /* events that any pass has counted */
 #endif
-#if HARNESS_HAS_SHORT_PATH
+#if HARNESS_HAS_FAST_PATH
   HarnessLeaf leaf;
-  uint64_t short_calls; /* of all regions, at the last visit */
-  unsigned pair[2];     /* the events of the short path */
+  uint64_t fast_calls; /* of all regions, at the last visit */
+  unsigned pair[2];    /* the events of the fast path */
   int is_pair;
 #endif
   HarnessCostValue costs[HarnessCostKinds][HARNESS_MAX_EVENTS];
@@ -199,9 +199,9 @@ HARNESS_LOCAL void harness_copy_bytes(void* to, const void* from, size_t size) {
 
 HARNESS_OUT_OF_LINE void harness_clear(HarnessBareRegion* region) {
   harness_zero(region, offsetof(HarnessBareRegion, name));
-#if HARNESS_HAS_SHORT_PATH
+#if HARNESS_HAS_FAST_PATH
   for (unsigned half = 0; half < 2; ++half) {
-    region->quick.least[half] = UINT64_MAX;
+    region->fast.min[half] = UINT64_MAX;
     HARNESS_PLAIN_LOOP();
   }
 #endif
@@ -218,8 +218,8 @@ HARNESS_OUT_OF_LINE HarnessFrame* harness_top(void) {
 }
 
 HARNESS_INLINE unsigned harness_open_regions(void) {
-#if HARNESS_HAS_SHORT_PATH
-  if (harness_state.leaf.region > HARNESS_NO_SHORT_PATH) return harness_state.open + 1U;
+#if HARNESS_HAS_FAST_PATH
+  if (harness_state.leaf.region > HARNESS_NO_FAST_PATH) return harness_state.open + 1U;
 #endif
   return harness_state.open;
 }

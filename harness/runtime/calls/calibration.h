@@ -16,7 +16,7 @@ HARNESS_LOCAL void harness_calls_calibrate(HarnessCalls* calls, unsigned scale,
   harness_calls_trial_sums.is_on = 1;
   for (unsigned batch = 0; batch < HarnessTrialBatches; ++batch) {
     harness_zero(harness_calls_trial_sums.ticks, sizeof harness_calls_trial_sums.ticks);
-    for (uint32_t turn = 0; turn < 1U << scale; ++turn) harness_calls_trial();
+    for (uint32_t iteration = 0; iteration < 1U << scale; ++iteration) harness_calls_trial();
     for (unsigned kind = 0; kind < 4; ++kind) {
       const uint64_t sum = harness_calls_trial_sums.ticks[kind / 2][kind % 2] << HarnessTimeShift;
       /* The inner function is called twice. */

@@ -35,14 +35,14 @@ HARNESS_LOCAL void harness_say(const char* text) {
   harness_call(__NR_write, 2, (long)text, (long)harness_length(text));
 }
 
-/* Returns what follows the number and `end`; null if there is no such number up to `most`. */
-HARNESS_LOCAL const char* harness_read_number(const char* text, char end, unsigned most,
+/* Returns what follows the number and `end`; null if there is no such number up to `max`. */
+HARNESS_LOCAL const char* harness_read_number(const char* text, char end, unsigned max,
                                               unsigned* number) {
   if (text == NULL || *text < '0' || *text > '9') return NULL;
-  for (*number = 0; *text >= '0' && *text <= '9' && *number <= most; ++text) {
+  for (*number = 0; *text >= '0' && *text <= '9' && *number <= max; ++text) {
     *number = *number * 10 + (unsigned)(*text - '0');
   }
-  return *text == end && *number <= most ? text + 1 : NULL;
+  return *text == end && *number <= max ? text + 1 : NULL;
 }
 
 HARNESS_LOCAL long harness_connect(const char* text) {

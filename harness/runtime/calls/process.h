@@ -108,16 +108,16 @@ HARNESS_OUT_OF_LINE void harness_handle_event(uint32_t event, uintptr_t stack) {
 }
 
 /* The process goes on if an exec fails, as does its parent after vfork. */
-HARNESS_LOCAL void harness_report_ending(int ending, uintptr_t stack) {
-  const int before = harness_calls.ending;
-  harness_calls.ending = ending;
+HARNESS_LOCAL void harness_report_exit_state(int exit_state, uintptr_t stack) {
+  const int before = harness_calls.exit_state;
+  harness_calls.exit_state = exit_state;
   harness_handle_event(HarnessCallsReport, stack);
-  harness_calls.ending = before;
+  harness_calls.exit_state = before;
 }
 
 /* A sandbox may answer a system call, or a read of the clock, by killing the program. */
 HARNESS_LOCAL void harness_stop_for_sandbox(uintptr_t stack) {
-  harness_report_ending(HarnessIsSandboxed, stack);
+  harness_report_exit_state(HarnessIsSandboxed, stack);
   if (harness_call(__NR_getpid, 0, 0, 0) == harness_calls.process)
     harness_calls.phase = HarnessStopped;
 }
@@ -129,9 +129,9 @@ HARNESS_LOCAL void harness_before_call(uint32_t event, uintptr_t stack) {
   } else if (harness_calls.phase == HarnessFinished && !harness_calls.has_late_calls) {
     return;
   } else if (harness_exits(event, stack, &status)) {
-    harness_report_ending(HarnessHasExited + (int)(status & 255), stack);
+    harness_report_exit_state(HarnessHasExited + (int)(status & 255), stack);
   } else if (event == HarnessCallsReportLast) {
-    harness_report_ending(HarnessHasEnded, stack);
+    harness_report_exit_state(HarnessHasEnded, stack);
   }
 }
 
@@ -172,7 +172,7 @@ void harness_calls_event(uint32_t event, uintptr_t stack) {
 /* glibc passes the exit status to whatever it calls at exit. */
 HARNESS_CALLS_GLOBAL void harness_calls_finish(__attribute__((unused)) void* argument, int status) {
   if (harness_calls.finish_loader != NULL) harness_calls.finish_loader();
-  harness_calls.ending = HarnessHasExited + (status & 255);
+  harness_calls.exit_state = HarnessHasExited + (status & 255);
   harness_calls_event(HarnessCallsReport, (uintptr_t)__builtin_frame_address(0));
   if (harness_calls.phase != HarnessRunning) return;
   harness_calls.finisher = harness_own_slot();

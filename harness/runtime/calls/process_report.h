@@ -19,7 +19,7 @@ HARNESS_LOCAL void harness_send_clock(__attribute__((unused)) HarnessWire* wire)
   harness_calls_send_clock(wire, HARNESS_CALLS_CLOCK);
   for (uint32_t place = 0; place < HARNESS_CALLS_THREADS; ++place) {
     if (harness_calls.slots[place].counter >= 0) continue;
-    harness_wire_text(wire, "reason", "the kernel gave no such counter to some thread");
+    harness_wire_text(wire, "reason", "the kernel refused this counter for one of the threads");
     break;
   }
   harness_wire_close(wire);
@@ -80,12 +80,12 @@ HARNESS_OUT_OF_LINE void harness_announce_process(void) {
   harness_close_output(&harness_calls.output, NULL);
 }
 
-HARNESS_LOCAL void harness_send_ending(HarnessWire* wire, int ending) {
+HARNESS_LOCAL void harness_send_exit_state(HarnessWire* wire, int exit_state) {
   harness_calls_send_end(wire);
-  if (ending < HarnessHasEnded) harness_wire_number(wire, "more", 1);
-  if (ending == HarnessIsSandboxed) harness_wire_number(wire, "sandboxed", 1);
-  if (ending >= HarnessHasExited)
-    harness_wire_number(wire, "exit", (uint64_t)(ending - HarnessHasExited));
+  if (exit_state < HarnessHasEnded) harness_wire_number(wire, "more", 1);
+  if (exit_state == HarnessIsSandboxed) harness_wire_number(wire, "sandboxed", 1);
+  if (exit_state >= HarnessHasExited)
+    harness_wire_number(wire, "exit", (uint64_t)(exit_state - HarnessHasExited));
   harness_wire_close(wire);
 }
 
@@ -104,7 +104,7 @@ HARNESS_OUT_OF_LINE void harness_report_calls(void) {
   harness_wire_close(&wire);
   harness_send_clock(&wire);
   harness_send_threads(&wire);
-  harness_send_ending(&wire, harness_calls.ending);
+  harness_send_exit_state(&wire, harness_calls.exit_state);
   harness_close_output(&harness_calls.output, harness_calls.path);
   __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
 }

@@ -101,7 +101,7 @@ HARNESS_INLINE void harness_calls_exit(HarnessCalls* calls, uint32_t number, uin
 
 HARNESS_INLINE void harness_calls_mark_region(HarnessCalls* calls, uint32_t event) {
   if ((event & 1) == 0) {
-    if (calls->open_regions == HarnessMostOpenRegions) return;
+    if (calls->open_regions == HarnessMaxOpenRegions) return;
     calls->region_spans[calls->open_regions++] = harness_calls_open_span(calls, event);
     return;
   }

@@ -38,7 +38,7 @@
 /* Times are in sixteenths of a tick, since a probe may cost less than one of a slow clock. They are
  * signed, as what is taken off a short slice may be more than it took. */
 typedef int64_t HarnessTime;
-enum { HarnessTimeShift = 4, HarnessMostOpenRegions = 16 };
+enum { HarnessTimeShift = 4, HarnessMaxOpenRegions = 16 };
 
 typedef struct HarnessEdge {
   uint64_t calls;
@@ -89,7 +89,7 @@ typedef struct HarnessCalls {
   uint32_t edges_used;
   uint32_t spans_used;
   uint32_t open_regions;
-  uint32_t region_spans[HarnessMostOpenRegions];
+  uint32_t region_spans[HarnessMaxOpenRegions];
   uint64_t lost_spans;
   uint64_t deep_calls;
   uint64_t edgeless_calls;

@@ -22,7 +22,7 @@ typedef struct HarnessSlot {
 
 static struct {
   int phase;
-  int ending;
+  int exit_state;
   int has_late_calls; /* since it finished */
   HarnessSlot* finisher;
   uint32_t finished_depth;

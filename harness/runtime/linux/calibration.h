@@ -47,7 +47,7 @@ HARNESS_TRIAL(leaf, 0, HARNESS_IN(0, HARNESS_IN(1, (void)0)))
 HARNESS_TRIAL(parent, 0, HARNESS_IN(0, HARNESS_IN(2, HARNESS_IN(1, (void)0))))
 HARNESS_TRIAL(recursive, 1, HARNESS_IN(1, HARNESS_IN(Again1, (void)0)))
 HARNESS_TRIAL(items, 0, HARNESS_IN(0, harness_add_items(&sites[HarnessBegin1], 1)))
-HARNESS_TRIAL(long_start, 1, HARNESS_PAIR(HarnessNew1, HarnessEnd1, (void)0))
+HARNESS_TRIAL(slow_start, 1, HARNESS_PAIR(HarnessNew1, HarnessEnd1, (void)0))
 HARNESS_TRIAL(find_begin, 0, HARNESS_IN(0, HARNESS_PAIR(HarnessNew1, HarnessEnd1, (void)0)))
 HARNESS_TRIAL(find_end, 0, HARNESS_IN(0, HARNESS_PAIR(HarnessBegin1, HarnessNew1, (void)0)))
 HARNESS_TRIAL(find_items, 0, HARNESS_IN(0, harness_add_items(&sites[HarnessNew1], 1)))
@@ -57,7 +57,7 @@ HARNESS_TRIAL(find_recursive, 1,
 HARNESS_LOCAL uint32_t harness_run_trial(HarnessCost kind) {
   static uint32_t (*const trials[HarnessCostKinds])(HarnessSite*) = {
       harness_try_empty,         harness_try_leaf,     harness_try_parent,
-      harness_try_recursive,     harness_try_items,    harness_try_long_start,
+      harness_try_recursive,     harness_try_items,    harness_try_slow_start,
       harness_try_find_begin,    harness_try_find_end, harness_try_find_items,
       harness_try_find_recursive};
   HarnessSite sites[HarnessTrialSites];
@@ -78,7 +78,7 @@ HARNESS_LOCAL void harness_calibrate_cost(HarnessThread* thread, HarnessCost kin
     const HarnessRegion* const region =
         harness_region_at(thread, harness_offset_of(harness_run_trial(kind)));
     for (unsigned slot = 0; slot < thread->count; ++slot) {
-      samples[slot][round] = region->most[slot] - thread->costs[HarnessCostEmpty][slot];
+      samples[slot][round] = region->max[slot] - thread->costs[HarnessCostEmpty][slot];
     }
   }
   for (unsigned slot = 0; slot < thread->count; ++slot) {
@@ -90,7 +90,7 @@ HARNESS_LOCAL void harness_calibrate_cost(HarnessThread* thread, HarnessCost kin
 HARNESS_LOCAL void harness_calibrate(HarnessThread* thread) {
   for (int kind = 0; kind < HarnessCostKinds && thread->count != 0; ++kind) {
     if (kind == HarnessCostParent && thread->pair_limit == 0) {
-      /* With no short path, the trial of a leaf has measured the long one. */
+      /* With no fast path, the trial of a leaf has measured the slow one. */
       harness_add_values(thread, thread->costs[kind], thread->costs[HarnessCostLeaf]);
     } else {
       harness_calibrate_cost(thread, (HarnessCost)kind);

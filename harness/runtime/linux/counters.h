@@ -230,12 +230,13 @@ HARNESS_ENTRY void harness_counters_read(const HarnessCounters* counters, size_t
   if (meter != NULL) {
     if (!is_exact) harness_probe_check(&meter->probe, slot, &event);
     if (counters->is_misused) {
-      harness_refuse(&event, "the counters were used by another thread or process than made them",
+      harness_refuse(&event,
+                     "the counters were used by a thread or process that did not create them",
                      "give each its own");
     } else if (counters->stretches == 0) {
       harness_refuse(&event, "nothing has been counted yet", "call start() and stop()");
     } else if (meter->times[0] != 0 && meter->times[1] == 0) {
-      harness_refuse(&event, "it never had its turn on the PMU", "count for longer");
+      harness_refuse(&event, "the kernel never scheduled it on the PMU", "count for longer");
     } else if (event.is_partial) {
       harness_refuse(&event, event.note, event.remedy);
     } else if (is_exact && meter->raw[HarnessSlotDoubt] != 0) {

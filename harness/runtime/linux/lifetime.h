@@ -155,7 +155,7 @@ HARNESS_LOCAL int harness_close_entries(HarnessProcess* process) {
   int was_used = process->dropped + process->lost_threads != 0;
   for (uint32_t index = 0; index < process->entry_count; ++index) {
     HarnessSummary* const summary = &process->entries[index].summary;
-    summary->was_handed_off = harness_was_handed_off(summary, process_time, first_thread_time);
+    summary->was_offloaded = harness_was_offloaded(summary, process_time, first_thread_time);
     was_used = was_used || harness_was_used(&process->entries[index]);
   }
   return was_used;

@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 #include "event_list.h"
-#include "hand_off.h"
 #include "lock.h"
+#include "offload.h"
 #include "runner.h"
 #include "sizes.h"
 #include "summary.h"
@@ -161,7 +161,7 @@ HARNESS_LOCAL int harness_is_partial(const HarnessProcess* process, const Harnes
   return process->list.events[event].is_partial ||
          entry->figures[event].calls < entry->summary.outermost ||
          entry->summary.strays + entry->summary.unclosed != 0 ||
-         (entry->summary.was_handed_off && !is_elapsed);
+         (entry->summary.was_offloaded && !is_elapsed);
 }
 
 HARNESS_LOCAL int harness_has_figures(const HarnessProcess* process, const HarnessEntry* entry,

@@ -1,7 +1,7 @@
 /* Begin and end of a region.
  *
- * Two events that the probe reads quickly, in a region with none inside, take a short path with no
- * loop. All else takes the long one. Whatever a path adds to the regions around it is either always
+ * Two events that the probe reads quickly, in a region with none inside, take a fast path with no
+ * loop. All else takes the slow one. Whatever a path adds to the regions around it is either always
  * the same, and calibrated, or is measured on the spot. */
 #ifndef HARNESS_RUNTIME_LINUX_RECORDER_H
 #define HARNESS_RUNTIME_LINUX_RECORDER_H
@@ -23,7 +23,7 @@ HARNESS_INLINE uint32_t harness_checkpoint_is_due(const HarnessThread* thread);
 /* Work that needs system calls, before a begin or an end of `region`, which may be null. */
 static void harness_checkpoint(HarnessThread* thread, HarnessRegion* region, int is_end);
 
-/* It has no regions, so every test for the short path fails on it. */
+/* It has no regions, so every test for the fast path fails on it. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 static HarnessThread harness_no_thread = {&harness_no_thread.root};
@@ -116,7 +116,7 @@ HARNESS_OUT_OF_LINE void harness_begin_long(HarnessSite* site) {
   } else {
     region->parent = thread->top;
     thread->top = region;
-    harness_charge(thread, thread->costs[HarnessCostLongStart]);
+    harness_charge(thread, thread->costs[HarnessCostSlowStart]);
     harness_probe_read(&thread->probe, region->start);
   }
 }
@@ -128,11 +128,11 @@ HARNESS_OUT_OF_LINE HarnessThread* harness_stop_long(HarnessThread* thread) {
 
 HARNESS_INLINE void harness_record(HarnessRegion* region, unsigned slot, uint64_t raw,
                                    uint64_t net) {
-  const uint64_t least = region->least[slot];
-  const uint64_t most = region->most[slot];
+  const uint64_t min = region->min[slot];
+  const uint64_t max = region->max[slot];
   region->raw[slot] += raw;
-  region->least[slot] = net < least ? net : least;
-  region->most[slot] = net > most ? net : most;
+  region->min[slot] = net < min ? net : min;
+  region->max[slot] = net > max ? net : max;
 }
 
 /* Takes the innermost region off the list, and books its overhead and its own cost to the next. */
@@ -236,7 +236,7 @@ HARNESS_ENTRY void harness_commit(HarnessThread* thread, HarnessSite* site) {
 #ifdef HARNESS_PROBE_READS_PAIRS
   HarnessRegion* const region = thread->top;
   const uintptr_t named = (uintptr_t)harness_region_at(thread, harness_site_offset(site));
-  /* One branch, so that reaching the long path costs the same whatever the reason. */
+  /* One branch, so that reaching the slow path costs the same whatever the reason. */
   if (HARNESS_LIKELY(((named ^ (uintptr_t)region) | region->inside) == 0)) {
     uint64_t first = thread->now[0] - region->start[0];
     uint64_t second = thread->now[1] - region->start[1];

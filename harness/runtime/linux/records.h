@@ -49,7 +49,7 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
   }
   if (summary->strays != 0) harness_wire_number(wire, "strays", summary->strays);
   if (summary->unclosed != 0) harness_wire_number(wire, "unclosed", summary->unclosed);
-  if (summary->was_handed_off) harness_wire_number(wire, "handed_off", 1);
+  if (summary->was_offloaded) harness_wire_number(wire, "handed_off", 1);
   harness_wire_close(wire);
 
   for (unsigned event = 0; event < process->list.count; ++event) {
@@ -60,8 +60,8 @@ HARNESS_LOCAL void harness_send_region(HarnessWire* wire, const HarnessProcess* 
     harness_wire_number(wire, "event", event);
     harness_wire_number(wire, "total", figures->total);
     harness_wire_number(wire, "raw", figures->raw);
-    harness_wire_number(wire, "min", figures->least);
-    harness_wire_number(wire, "max", figures->most);
+    harness_wire_number(wire, "min", figures->min);
+    harness_wire_number(wire, "max", figures->max);
     if (harness_is_partial(process, entry, event)) harness_wire_text(wire, "bound", "lower");
     harness_wire_close(wire);
   }

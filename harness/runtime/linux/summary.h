@@ -10,8 +10,8 @@ typedef struct HarnessFigures {
   uint64_t calls; /* outermost calls in which the event was counted */
   uint64_t total;
   uint64_t raw;
-  uint64_t least;
-  uint64_t most;
+  uint64_t min;
+  uint64_t max;
 } HarnessFigures;
 
 typedef struct HarnessSummary {
@@ -25,7 +25,7 @@ typedef struct HarnessSummary {
   HarnessCpuTime cpu_time; /* that passed while it was open */
   uint64_t threads_time;   /* the whole CPU time of the threads that entered it */
   int has_first_thread;    /* among those */
-  int was_handed_off;      /* so its counts are lower bounds; known only at the report */
+  int was_offloaded;       /* so its counts are lower bounds; known only at the report */
 } HarnessSummary;
 
 /* A thread that is still running may be read, at the price of a call that is half recorded. Taking
@@ -50,15 +50,15 @@ HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_figures(
   const uint64_t calls = region->calls;
   if (calls == 0) return;
   const uint64_t raw = region->raw[slot];
-  const uint64_t least = harness_net(region->least[slot], empty);
-  const uint64_t most = harness_net(region->most[slot], empty);
-  if (figures->calls == 0 || least < figures->least) figures->least = least;
-  if (most > figures->most) figures->most = most;
+  const uint64_t min = harness_net(region->min[slot], empty);
+  const uint64_t max = harness_net(region->max[slot], empty);
+  if (figures->calls == 0 || min < figures->min) figures->min = min;
+  if (max > figures->max) figures->max = max;
   figures->calls += calls;
   figures->raw += raw;
   /* Noise can take the sum of short calls below the longest of them. */
   const uint64_t total = harness_net(raw, region->removed[slot] + calls * empty);
-  figures->total += total > most ? total : most;
+  figures->total += total > max ? total : max;
 }
 
 #endif

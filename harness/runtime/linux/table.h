@@ -68,9 +68,8 @@ HARNESS_LOCAL void harness_print_region(FILE* out, const HarnessProcess* process
     const HarnessEvent* const event = &process->list.events[index];
     const HarnessFigures* const figures = &entry->figures[index];
     fprintf(out, " %16s %14s %14s %14s", harness_whole(figures->total).text,
-            harness_whole(figures->least).text,
-            harness_quotient(figures->total, figures->calls).text,
-            harness_whole(figures->most).text);
+            harness_whole(figures->min).text, harness_quotient(figures->total, figures->calls).text,
+            harness_whole(figures->max).text);
     if (with_items) fprintf(out, " %10s", harness_quotient(figures->total, items).text);
     static const char* const sources[2][2] = {{"measured", "lower bound"},
                                               {"upper bound", "approximate"}};
@@ -135,7 +134,7 @@ HARNESS_LOCAL void harness_print_table(FILE* out, const HarnessProcess* process)
     const HarnessEntry* const entry = &process->entries[index];
     harness_print_warning(out, entry->name, entry->summary.unclosed, "was begun but not ended");
     harness_print_warning(out, entry->name, entry->summary.strays, "was ended but not begun");
-    if (!entry->summary.was_handed_off) continue;
+    if (!entry->summary.was_offloaded) continue;
     fputs(" warning: region '", out);
     harness_print_name(out, entry->name);
     fputs("' is a lower bound: other threads or processes worked while it was open\n", out);

@@ -8,11 +8,11 @@
 /* What harness's own work adds to a region. Each is on top of those before it. */
 typedef enum HarnessCost {
   HarnessCostEmpty,     /* the region's own begin and end */
-  HarnessCostLeaf,      /* a pair inside it that ended by the short path */
-  HarnessCostParent,    /* a pair inside it that ended by the long path */
+  HarnessCostLeaf,      /* a pair inside it that ended by the fast path */
+  HarnessCostParent,    /* a pair inside it that ended by the slow path */
   HarnessCostRecursive, /* a pair inside it whose region was open already */
   HarnessCostItems,     /* giving an item count inside it */
-  HarnessCostLongStart, /* its own begin, by the long path */
+  HarnessCostSlowStart, /* its own begin, by the slow path */
   /* Looking a name up inside it, beyond the part that is measured on the spot: */
   HarnessCostFindBegin,
   HarnessCostFindEnd,
@@ -23,7 +23,7 @@ typedef enum HarnessCost {
 
 typedef uint64_t HarnessValues[HARNESS_MAX_EVENTS];
 
-/* Set in `inside` if the open call must end by the long path. */
+/* Set in `inside` if the open call must end by the slow path. */
 #define HARNESS_IRREGULAR ((uint64_t)1 << 63)
 
 /* CPU time, in nanoseconds. */
@@ -35,13 +35,13 @@ typedef struct HarnessCpuTime {
 /* A region that is entered again while it is open only counts that call, so a region needs no more
  * than one set of start values, and the open ones form a list rather than a stack. */
 typedef struct HarnessRegion {
-  uint64_t inside;              /* pairs inside the open call that ended by the short path */
+  uint64_t inside;              /* pairs inside the open call that ended by the fast path */
   struct HarnessRegion* parent; /* null unless it is open */
   uint64_t calls;               /* outermost ones that have ended */
   HarnessValues start;
   HarnessValues raw;
-  HarnessValues least; /* these two still hold HarnessCostEmpty */
-  HarnessValues most;
+  HarnessValues min; /* these two still hold HarnessCostEmpty */
+  HarnessValues max;
 
   HarnessValues debt;    /* the open call's overhead, apart from `inside` */
   HarnessValues removed; /* the overhead of the ended calls, apart from HarnessCostEmpty */
@@ -92,8 +92,8 @@ HARNESS_LOCAL void harness_clear_region(HarnessRegion* region) {
   region->strays = region->unclosed = 0;
   region->cpu_time.own = region->cpu_time.others = region->others_seen = 0;
   for (unsigned slot = 0; slot < HARNESS_MAX_EVENTS; ++slot) {
-    region->raw[slot] = region->most[slot] = region->removed[slot] = 0;
-    region->least[slot] = UINT64_MAX;
+    region->raw[slot] = region->max[slot] = region->removed[slot] = 0;
+    region->min[slot] = UINT64_MAX;
   }
 }
 

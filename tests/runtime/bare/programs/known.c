@@ -28,7 +28,7 @@
   body;                    \
   HARNESS_END(name)
 
-/* Each site is used once by the long path, for its name, and from then on may take the short one.
+/* Each site is used once by the slow path, for its name, and from then on may take the fast one.
  */
 SCENARIO known(void) {
   REGION("empty", (void)0);
@@ -107,7 +107,7 @@ SCENARIO interrupted(void) {
   });
 }
 
-/* The pair that the short path is for: `rounds` times, with nothing inside. */
+/* The pair that the fast path is for: `rounds` times, with nothing inside. */
 SCENARIO pairs(unsigned rounds) {
   for (; rounds != 0; --rounds) {
     REGION("pair", (void)0);

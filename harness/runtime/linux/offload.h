@@ -1,11 +1,11 @@
-/* Notices work that a region hands to other threads or processes, which its counters miss.
+/* Notices work that a region offloads to other threads or processes, which its counters miss.
  *
  * At a checkpoint a thread reads the CPU clocks, and adds what has passed since the last one to its
  * open regions. It makes one at the first use of each site. In a process with several threads the
- * long path also makes one whenever some 30 microseconds have passed. The end of a call makes one
+ * slow path also makes one whenever some 30 microseconds have passed. The end of a call makes one
  * if its begin did. */
-#ifndef HARNESS_RUNTIME_LINUX_HAND_OFF_H
-#define HARNESS_RUNTIME_LINUX_HAND_OFF_H
+#ifndef HARNESS_RUNTIME_LINUX_OFFLOAD_H
+#define HARNESS_RUNTIME_LINUX_OFFLOAD_H
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -21,8 +21,8 @@
 #endif
 
 /* Less than both of these is what it takes to start, wake and end threads. */
-#define HARNESS_LEAST_HANDED_NS 100000U
-#define HARNESS_LEAST_HANDED_PART 100U
+#define HARNESS_MIN_OFFLOADED_NS 100000U
+#define HARNESS_MIN_OFFLOADED_PART 100U
 
 /* A clock that takes one instruction to read. Without one, a checkpoint is always due. */
 HARNESS_INLINE uint64_t harness_ticks(void) {
@@ -94,30 +94,30 @@ HARNESS_LOCAL void harness_read_cpu_time(HarnessThread* thread) {
   thread->next_checkpoint = harness_ticks() + harness_checkpoint_ticks();
 }
 
-/* `now` is the thread's. The short path makes no checkpoint, so a region that may have taken it is
+/* `now` is the thread's. The fast path makes no checkpoint, so a region that may have taken it is
  * charged with all that others have done since it was last seen open. */
 HARNESS_LOCAL HARNESS_READS_LIVE_THREAD void harness_add_cpu_time(
     HarnessSummary* summary, const volatile HarnessRegion* region, HarnessCpuTime now,
-    int has_short_path) {
+    int has_fast_path) {
   if (region->calls == 0) return;
   summary->threads_time += now.own;
   summary->cpu_time.own += region->cpu_time.own;
   summary->cpu_time.others += region->cpu_time.others;
-  if (has_short_path && (region->calls > 1 || region->cpu_time.own == 0)) {
+  if (has_fast_path && (region->calls > 1 || region->cpu_time.own == 0)) {
     summary->cpu_time.others += harness_net(now.others, region->others_seen);
   }
 }
 
 /* Threads that enter the region count for themselves, so only the time of the rest can have been
- * handed off. Where there are several, the first thread is taken to be what started them. */
-HARNESS_LOCAL int harness_was_handed_off(const HarnessSummary* summary, uint64_t process_time,
-                                         uint64_t first_thread_time) {
+ * offloaded. Where there are several, the first thread is taken to be what started them. */
+HARNESS_LOCAL int harness_was_offloaded(const HarnessSummary* summary, uint64_t process_time,
+                                        uint64_t first_thread_time) {
   const int only_started_them = summary->threads > 1 && !summary->has_first_thread;
   const uint64_t rest = harness_net(
       process_time, summary->threads_time + (only_started_them ? first_thread_time : 0));
-  const uint64_t handed = rest < summary->cpu_time.others ? rest : summary->cpu_time.others;
-  return handed > HARNESS_LEAST_HANDED_NS * summary->threads &&
-         handed > summary->cpu_time.own / HARNESS_LEAST_HANDED_PART;
+  const uint64_t offloaded = rest < summary->cpu_time.others ? rest : summary->cpu_time.others;
+  return offloaded > HARNESS_MIN_OFFLOADED_NS * summary->threads &&
+         offloaded > summary->cpu_time.own / HARNESS_MIN_OFFLOADED_PART;
 }
 
 #endif
