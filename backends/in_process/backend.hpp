@@ -2,7 +2,8 @@
 
 #include "backends/runner/backend.hpp"
 
-/// The backend that counts nothing itself: it runs a Linux program and believes its probe.
+/// The backend that counts nothing itself: it runs a Linux program and reports what its probe
+/// counted.
 namespace harness::in_process {
 
 Backend backend();

@@ -22,13 +22,13 @@ class ProbeRunner final : public Runner {
     Launch launch = native_launch(job_);
     channel.announce(launch.environment, false);
     Child child = supervisor.prepare(launch);
-    Execution measurement{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
-    record_ending(measurement.exit, measurement.run);
-    measurement.log = channel.contents();
-    add_probe_report(measurement.log, job_,
+    Execution execution{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
+    record_exit(execution.exit, execution.run);
+    execution.log = channel.contents();
+    add_probe_report(execution.log, job_,
                      "link harness/harness.c, and let the program reach a region and exit",
-                     measurement.run);
-    return measurement;
+                     execution.run);
+    return execution;
   }
 
  private:

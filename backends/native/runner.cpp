@@ -55,42 +55,42 @@ class NativeRunner final : public Runner {
     const RegionChannel channel;
     settings_.channel = channel.path();
     Descriptor file;
-    const exact::CountersMapping ledger = exact::create_shared_counters(
+    const exact::CountersMapping counters = exact::create_shared_counters(
         "", file,
         settings_.recording.calls   ? exact::OptionalSection::EdgesAndCalls
         : settings_.recording.edges ? exact::OptionalSection::Edges
                                     : exact::OptionalSection::None);
-    write_inlined(*ledger, exact::code_to_count(builder_.copies));
+    write_inlined(*counters, exact::code_to_count(builder_.copies));
     Launch launch = native_launch(job_);
     launch.fixed_addresses = true;
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
-    Tracer tracer(pid, *ledger, settings_);
+    Tracer tracer(pid, *counters, settings_);
     Watch watch{.timeout = job_.timeout, .on_status = [&](pid_t id, int status) {
                   tracer.on_status(id, status);
                   tracer.translate_in_background(id);
                 }};
     exact::IntervalReporter reporter(builder_, intervals);
     reporter.connect([&] { return tracer.totals_so_far(); }, watch);
-    const ExitStatus ending = supervisor.run(child, watch);
-    tracer.finish(ending);
+    const ExitStatus exit = supervisor.run(child, watch);
+    tracer.finish(exit);
     if (!tracer.failure().empty()) {
       throw Error(quote(program_.path) + " " + tracer.failure() + ", and ran uncounted",
                   "use --backend qemu");
     }
 
-    exact::Observations observed = exact::read_observations(*ledger, pid, ending);
+    exact::Observations observed = exact::read_observations(*counters, pid, exit);
     observed.losses.insert(observed.losses.end(), tracer.losses().begin(), tracer.losses().end());
     if (!tracer.doubt().empty()) observed.divergences.push_back(tracer.doubt());
-    if (const auto fault = tracer.fault(ending.signal)) observed.faults = {*fault};
-    reporter.finish(observed, ending);
+    if (const auto fault = tracer.fault(exit.signal)) observed.faults = {*fault};
+    reporter.finish(observed, exit);
     Run run = preflight();
-    record_ending(ending, run);
-    builder_.describe(observed, ending, run);
+    record_exit(exit, run);
+    builder_.describe(observed, exit, run);
     builder_.describe_regions(observed, channel.contents(), run);
     std::optional<harness::Recording> recording = builder_.record(observed, run);
     for (const std::string& warning : tracer.warnings()) warn(run, warning);
-    return {.run = std::move(run), .exit = ending, .recording = std::move(recording)};
+    return {.run = std::move(run), .exit = exit, .recording = std::move(recording)};
   }
 
  private:

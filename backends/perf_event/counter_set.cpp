@@ -41,7 +41,7 @@ const OpenRequest& request_of(const Plan& plan, const Member& member) {
 
 /// An event's own enabled time can fall short. It stops when a pinned event is evicted, and Linux
 /// may leave out the time since a thread last had the counter, if the thread ends without it.
-void hold_to_witness(const PlannedEvent& event, uint64_t on_cpu, EventTotals& totals) {
+void correct_by_witness(const PlannedEvent& event, uint64_t on_cpu, EventTotals& totals) {
   constexpr uint64_t kSkewNs = 50'000;  // between the starts or the ends of two events
   uint64_t running = 0;
   for (const Reading& part : totals.parts) running += part.running;
@@ -163,7 +163,7 @@ Snapshot CounterSet::read() {
   }
   for (const Task& task : tasks_) read_task(task, snapshot);
   for (size_t index = 0; index < plan_.events.size(); ++index) {
-    hold_to_witness(plan_.events[index], snapshot.on_cpu_ns, snapshot.events[index]);
+    correct_by_witness(plan_.events[index], snapshot.on_cpu_ns, snapshot.events[index]);
   }
   return snapshot;
 }

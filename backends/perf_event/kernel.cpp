@@ -65,8 +65,8 @@ class RunningKernel final : public Kernel {
   }
 
   // Six additions pad each iteration, so that a core that folds the branch away still comes close.
-  bool spin(uint32_t turns) override {
-    [[maybe_unused]] unsigned long left = turns;
+  bool spin(uint32_t iterations) override {
+    [[maybe_unused]] unsigned long left = iterations;
     [[maybe_unused]] unsigned long sum = 0;
 #if defined(__x86_64__) || defined(__i386__)
     asm volatile("1:\n.rept 6\nadd %0, %1\n.endr\nsub $1, %0\njnz 1b"

@@ -20,7 +20,7 @@ struct Reading {
 };
 
 /// The length of one iteration of Kernel::spin.
-inline constexpr uint32_t kInstructionsPerTurn = 8;
+inline constexpr uint32_t kInstructionsPerIteration = 8;
 
 /// All that the backend asks of Linux, so that tests can stand in for machines that they lack.
 class Kernel {
@@ -48,7 +48,7 @@ class Kernel {
   virtual bool set_affinity(const std::vector<int>& cpus) = 0;
 
   /// Runs a loop of known length. False on an architecture for which none is written.
-  virtual bool spin(uint32_t turns) = 0;
+  virtual bool spin(uint32_t iterations) = 0;
 };
 
 Kernel& running_kernel();

@@ -6,7 +6,7 @@
 
 #include "backends/perf_event/definition.hpp"
 
-/// The causes for which an event is not counted, each with what mends it.
+/// The causes for which an event is not counted, each with its remedy.
 namespace harness::perf_event {
 
 std::optional<int> paranoid_level(Kernel& kernel);

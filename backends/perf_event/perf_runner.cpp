@@ -50,9 +50,9 @@ class PerfRunner final : public Runner {
       for (const std::string& setting : probe_settings_) set_variable(launch.environment, setting);
     }
     Child child = supervisor.prepare(launch);
-    Execution measurement = count(supervisor, &child, intervals);
-    if (channel) add_regions(channel->contents(), measurement.run);
-    return measurement;
+    Execution execution = count(supervisor, &child, intervals);
+    if (channel) add_regions(channel->contents(), execution.run);
+    return execution;
   }
 
  private:
@@ -109,8 +109,8 @@ class PerfRunner final : public Runner {
   }
 
   Execution count(Supervisor& supervisor, Child* child, const std::optional<Intervals>& intervals) {
-    Execution measurement{.run = blank_run()};
-    Run& run = measurement.run;
+    Execution execution{.run = blank_run()};
+    Run& run = execution.run;
     CounterSet counters(sysfs_, plan_);
     if (child != nullptr && !attached()) {
       counters.follow(child->pid());
@@ -133,9 +133,9 @@ class PerfRunner final : public Runner {
       watch.period = intervals->period;
       watch.on_period = [&](Duration time) { report(counters.read(), time); };
     }
-    measurement.exit =
+    execution.exit =
         child != nullptr ? supervisor.run(*child, watch) : supervisor.observe(job_.pids, watch);
-    const ExitStatus& exit = measurement.exit;
+    const ExitStatus& exit = execution.exit;
     const Snapshot end = counters.read();
     if (intervals) report(end, exit.elapsed);
 
@@ -153,8 +153,8 @@ class PerfRunner final : public Runner {
                       "part of the run was not counted: the kernel stops counting a process that "
                       "changes user, as sudo does");
     }
-    record_ending(exit, run);
-    return measurement;
+    record_exit(exit, run);
+    return execution;
   }
 
   Job job_;

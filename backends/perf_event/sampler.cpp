@@ -21,7 +21,7 @@ namespace harness::perf_event {
 namespace {
 
 /// Not a round number, so that it does not keep step with the program's own timers.
-constexpr uint64_t kUsualFrequency = 4001;
+constexpr uint64_t kDefaultFrequency = 4001;
 
 /// One event on one CPU, and the ring that the kernel writes its records into.
 class Ring {
@@ -40,7 +40,7 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring() { ::munmap(memory_, page_ + size_); }
 
-  void empty_into(SampleTable& table) {
+  void drain_into(SampleTable& table) {
     auto* const control = static_cast<perf_event_mmap_page*>(memory_);
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     for (uint64_t tail = control->data_tail; tail < head;) {
@@ -84,7 +84,7 @@ uint64_t frequency_of(Kernel& kernel, const SampleOptions& sampling) {
           kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or(""))
           .value_or(UINT64_MAX);
   if (sampling.frequency <= max)
-    return std::min(sampling.frequency != 0 ? sampling.frequency : kUsualFrequency, max);
+    return std::min(sampling.frequency != 0 ? sampling.frequency : kDefaultFrequency, max);
   throw Error(fmt::format("the kernel takes at most {} samples a second", with_commas(max)),
               "give a lower -F, or raise kernel.perf_event_max_sample_rate");
 }
@@ -171,7 +171,7 @@ Execution sample(const Job& job, Supervisor& supervisor) {
   }
   SampleTable table(fixed_weight(event, sampling));
   const auto drain = [&](Duration) {
-    for (Ring& ring : rings) ring.empty_into(table);
+    for (Ring& ring : rings) ring.drain_into(table);
     table.end_round();
   };
   const ExitStatus exit =
@@ -192,7 +192,7 @@ Execution sample(const Job& job, Supervisor& supervisor) {
   add_what_was_missed(event, rings, exit.user, samples, run);
   samples.metric = is_clock(event) ? "ns" : event.counter.name;
   describe_samples(samples, event.counter, run);
-  record_ending(exit, run);
+  record_exit(exit, run);
   return {.run = std::move(run), .exit = exit, .samples = std::move(samples)};
 }
 

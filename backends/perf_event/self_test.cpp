@@ -11,8 +11,8 @@
 namespace harness::perf_event {
 namespace {
 
-constexpr uint32_t kTurns = 25'000;
-constexpr uint64_t kLoopLength = uint64_t{kTurns} * kInstructionsPerTurn;
+constexpr uint32_t kIterations = 25'000;
+constexpr uint64_t kLoopLength = uint64_t{kIterations} * kInstructionsPerIteration;
 
 /// Wide enough for a PMU that counts the kernel or speculation too.
 constexpr uint64_t kMin = kLoopLength * 3 / 4;
@@ -22,7 +22,7 @@ constexpr uint64_t kMax = kLoopLength * 3 / 2;
 constexpr int kAttempts = 3;
 
 /// Events that wait for a counter are rotated at each timer tick: this is several of the slowest.
-constexpr uint64_t kPatienceNs = 40'000'000;
+constexpr uint64_t kMaxWaitNs = 40'000'000;
 constexpr int kMaxLoops = 5'000;
 
 /// Keeps this thread on one core type of a hybrid machine.
@@ -53,7 +53,7 @@ class Visit {
 std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
   for (int loop = 0; loop < kMaxLoops; ++loop) {
     const std::optional<Reading> before = kernel.read(descriptor);
-    kernel.spin(kTurns);
+    kernel.spin(kIterations);
     const std::optional<Reading> after = kernel.read(descriptor);
     if (!before || !after) break;
     const uint64_t running = after->running - before->running;
@@ -61,7 +61,7 @@ std::optional<uint64_t> count_one_loop(Kernel& kernel, int descriptor) {
     if (after->running > 0 && running >= enabled - enabled / 100) {
       return after->value - before->value;
     }
-    if (after->enabled - after->running > kPatienceNs) break;
+    if (after->enabled - after->running > kMaxWaitNs) break;
   }
   return std::nullopt;
 }

@@ -117,7 +117,7 @@ class Encoder {
     }
     if (value != 0) {
       fail("has too large a value for " + quote(name),
-           "the most is " + std::to_string((uint64_t{1} << bits->size()) - 1));
+           "the maximum is " + std::to_string((uint64_t{1} << bits->size()) - 1));
     }
   }
 

@@ -58,7 +58,7 @@ const std::string& emulator_of(const Target& target) {
   return target_of_elf(target.elf_machine, target.bits)->emulator;
 }
 
-void probe_plugin(Emulator& emulator, const Target& target) {
+void test_plugin(Emulator& emulator, const Target& target) {
   const std::string plugin = plugin_path();
   if (!file_exists(plugin)) {
     emulator.plugin_problem = "harness's plugin is missing from " + quote(plugin);
@@ -202,7 +202,7 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
                     ", and firmware needs 7.2 or later",
                 "install a newer one, or name one in " + emulator_variable(target));
   }
-  probe_plugin(emulator, target);
+  test_plugin(emulator, target);
   return emulator;
 }
 

@@ -200,7 +200,7 @@ class QemuRunner final : public Runner {
                     quote(cpu_.model));
     }
     Run run = preflight();
-    record_ending(ending, run);
+    record_exit(ending, run);
     builder_.describe(observed, ending, run);
     // With those of the wrappers, so no counter; but it shows how much work the run did.
     if (settings_.follows_memory)
@@ -231,7 +231,7 @@ std::optional<Error> why_not(const Job& job) {
 }
 
 std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handover,
-                                   exact::SharedCounters& ledger) {
+                                   exact::SharedCounters& counters) {
   const Target* const target = target_of(handover.program);
   if (target == nullptr) return std::nullopt;
   try {
@@ -245,9 +245,9 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
                       .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
                       .follows_calls = job.observe == Observe::Calls,
                       .tracks_each_page = tracks_each_page(emulator.version)};
-    if (edges_of(ledger) != nullptr) settings.core.emplace();
+    if (edges_of(counters) != nullptr) settings.core.emplace();
     add_other_emulations(*target, settings);
-    if (ledger.settings_size == 0) write_settings(ledger, serialize(settings));
+    if (counters.settings_size == 0) write_settings(counters, serialize(settings));
     return emulate(handover.program, handover.environment, settings.emulations.front(),
                    settings.reverses_environment,
                    exec_options(settings, handover.counters_descriptor, handover.inside_function));

@@ -44,18 +44,18 @@ Launch native_launch(const Job& job) {
           .cpus = job.cpus};
 }
 
-void record_ending(const ExitStatus& ending, Run& run) {
-  run.exit_status = ending.exit_status;
-  run.signal = ending.signal;
-  if (ending.timed_out) {
+void record_exit(const ExitStatus& exit, Run& run) {
+  run.exit_status = exit.exit_status;
+  run.signal = exit.signal;
+  if (exit.timed_out) {
     mark_incomplete(run, "stopped by --timeout: the counts cover the run up to then");
-  } else if (ending.interrupt != 0) {
-    mark_incomplete(run, "interrupted by " + signal_name(ending.interrupt) +
+  } else if (exit.interrupt != 0) {
+    mark_incomplete(run, "interrupted by " + signal_name(exit.interrupt) +
                              ": the counts cover the run up to then");
-  } else if (ending.signal != 0) {
-    warn(run, "the program was killed by " + signal_name(ending.signal));
+  } else if (exit.signal != 0) {
+    warn(run, "the program was killed by " + signal_name(exit.signal));
   }
-  if (ending.left_running) {
+  if (exit.left_running) {
     mark_incomplete(run,
                     "the program ended while processes that it started were still running: what "
                     "they do from then on is not counted");

@@ -51,7 +51,7 @@ struct Intervals {
   std::function<void(Duration elapsed, const std::vector<Counter>& counters)> report;
 };
 
-/// The seam of a backend that launches a program. It is made for one job, and making it throws
+/// The interface of a backend that launches a program. It is made for one job, and making it throws
 /// Error for whatever can be known to be wrong before the program runs.
 class Runner {
  public:
@@ -71,7 +71,7 @@ class Runner {
 };
 
 /// Records the exit status, and marks a run that was cut short or outlived by its children.
-void record_ending(const ExitStatus& ending, Run& run);
+void record_exit(const ExitStatus& ending, Run& run);
 
 /// One line of `harness doctor`.
 struct Finding {
@@ -79,7 +79,7 @@ struct Finding {
   std::string topic;
   State state = State::Works;
   std::string detail;  ///< what was seen
-  std::string remedy;  ///< the command that mends it, or what to use instead
+  std::string remedy;  ///< the command that fixes it, or what to use instead
 };
 
 /// One line of `harness list`.

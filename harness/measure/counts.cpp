@@ -11,12 +11,12 @@
 namespace harness::measure {
 namespace {
 
-void record_stop(size_t finished, int repeats, const ExitStatus& ending, Run& run) {
-  mark_incomplete(run, fmt::format("{} after {} of {} runs",
-                                   ending.timed_out ? "stopped by --timeout" : "interrupted",
-                                   finished, repeats));
-  run.exit_status = ending.timed_out ? ending.exit_status : 128 + ending.interrupt;
-  run.signal = ending.timed_out ? ending.signal : ending.interrupt;
+void record_stop(size_t finished, int repeats, const ExitStatus& exit, Run& run) {
+  mark_incomplete(
+      run, fmt::format("{} after {} of {} runs",
+                       exit.timed_out ? "stopped by --timeout" : "interrupted", finished, repeats));
+  run.exit_status = exit.timed_out ? exit.exit_status : 128 + exit.interrupt;
+  run.signal = exit.timed_out ? exit.signal : exit.interrupt;
 }
 
 /// Runs the warm-ups and then the runs that count, and merges those. A run that is cut short ends

@@ -13,7 +13,7 @@ struct Plan {
   Words packages;
   std::vector<const Target*> builds;
   bool may_need_builds = false;  ///< the packages bring emulators that have yet to be examined
-  std::optional<Finding> beyond_us;
+  std::optional<Finding> unfixable;
 };
 
 Plan make_plan() {
@@ -23,9 +23,9 @@ Plan make_plan() {
     const bool is_absent = std::ranges::count(state.packages, emulator_package(*state.target)) != 0;
     if (is_absent && !is_bare_metal(*state.target)) plan.may_need_builds = true;
     if (state.needs_build) plan.builds.push_back(state.target);
-    const bool is_mended = state.needs_build || !state.packages.empty();
-    if (state.finding.state != Finding::State::Works && !is_mended && !plan.beyond_us) {
-      plan.beyond_us = state.finding;
+    const bool is_fixable = state.needs_build || !state.packages.empty();
+    if (state.finding.state != Finding::State::Works && !is_fixable && !plan.unfixable) {
+      plan.unfixable = state.finding;
     }
   }
   return plan;
@@ -56,7 +56,7 @@ std::string emulator_names(const std::vector<const Target*>& targets) {
 void announce(const Plan& plan, const SetupOutput& output) {
   const bool may_build = !plan.builds.empty() || plan.may_need_builds;
   const Words steps = may_build ? build_steps() : Words{};
-  if (plan.beyond_us) output.say("harness setup cannot mend this: " + plan.beyond_us->detail);
+  if (plan.unfixable) output.say("harness setup cannot fix this: " + plan.unfixable->detail);
   output.say("harness setup will");
   if (!plan.packages.empty()) output.say("- install with apt: " + join(plan.packages, " "));
   if (!may_build) return;
@@ -92,8 +92,8 @@ void set_up_emulators(bool dry_run, const SetupOutput& output) {
       throw Error(state.finding.detail,
                   names_us ? "check PATH, and see harness doctor" : state.finding.remedy);
     }
-  } else if (plan.beyond_us) {
-    throw Error(plan.beyond_us->detail, plan.beyond_us->remedy);
+  } else if (plan.unfixable) {
+    throw Error(plan.unfixable->detail, plan.unfixable->remedy);
   }
   output.say(had_work ? "Every emulator now works."
                       : "Every emulator works; there is nothing to do.");

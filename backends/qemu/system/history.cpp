@@ -97,7 +97,7 @@ void describe_history(const MachineEnd& end, const ExitStatus& status, Run& run)
                              "pointer, the vector table, and that the image is for this machine");
     run.signal = status.signal;
   } else if (was_stopped(status)) {
-    record_ending(status, run);
+    record_exit(status, run);
     run.may_vary = true;
     if (history.handling.exception != Exception::None) {
       place += ", in the handler of an exception taken at " +
@@ -107,7 +107,7 @@ void describe_history(const MachineEnd& end, const ExitStatus& status, Run& run)
                   (end.stop_at.empty() ? "; --stop-at FUNCTION ends each run at the same place"
                                        : " and had not reached " + quote(end.stop_at)));
   } else if (!end.complaint.empty() || status.signal != 0) {
-    record_ending(status, run);
+    record_exit(status, run);
     mark_incomplete(run, "the emulator failed with the firmware at " + place +
                              (end.complaint.empty() ? "" : ": " + end.complaint));
   } else if (history.stop == Stop::AtSymbol) {

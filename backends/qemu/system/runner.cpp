@@ -151,7 +151,7 @@ class FirmwareRunner final : public Runner {
       describe_history({firmware_, observed, job_.engine.stop_at, console.complaint()}, ending,
                        run);
     } else {
-      record_ending(ending, run);
+      record_exit(ending, run);
     }
     if (uses_probe_) {
       add_probe_report(console.wire_log(), job_,

@@ -132,10 +132,10 @@ Run read_probe_report(const ssh::StepReport& report) {
                 "link it statically, and let that machine's $TMPDIR or /tmp allow programs");
   }
   Run run{.backend = "probe"};
-  record_ending({.exit_status = outcome.status,
-                 .signal = signal_in_status(outcome.status),
-                 .timed_out = outcome.timed_out},
-                run);
+  record_exit({.exit_status = outcome.status,
+               .signal = signal_in_status(outcome.status),
+               .timed_out = outcome.timed_out},
+              run);
   add_probe_report(report.result, {.default_events = true}, "", run);
   if (run.regions.empty() && !outcome.timed_out && run.signal == 0) {
     mark_incomplete(run,

@@ -23,7 +23,7 @@ class ByteRunner final : public Runner {
   Execution measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
     Child child = supervisor.prepare(native_launch(job_));
     Execution execution{preflight(), supervisor.run(child, {.timeout = job_.timeout})};
-    record_ending(execution.exit, execution.run);
+    record_exit(execution.exit, execution.run);
     uint64_t bytes = 0;
     for (const std::string& argument : job_.arguments) bytes += argument.size();
     execution.run.counters.clear();

@@ -80,7 +80,7 @@ class ScriptedRunner final : public Runner {
     const ScriptedRun& step = script_.at(next_++);
     Execution execution{preflight(), step.ending};
     execution.run.counters = {counted("instructions", step.count, Source::Measured)};
-    record_ending(step.ending, execution.run);
+    record_exit(step.ending, execution.run);
     if (step.is_followed_by_interrupt) ::raise(SIGTERM);  // the supervisor holds it back
     return execution;
   }

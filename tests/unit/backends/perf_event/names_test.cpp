@@ -97,7 +97,7 @@ TEST_F(Names, TermsFollowTheFormats) {
 TEST_F(Names, BadTermsAreErrors) {
   machine.kernel.add_sysfs("cpu/events/open", "event=1,umask=?");
   EXPECT_THAT(error("cpu/umsk=1/"), HasSubstr("did you mean 'umask'"));
-  EXPECT_THAT(error("cpu/umask=256/"), HasSubstr("the most is 255"));
+  EXPECT_THAT(error("cpu/umask=256/"), HasSubstr("the maximum is 255"));
   EXPECT_THAT(error("cpu/umask=-1/"), HasSubstr("64-bit number"));
   EXPECT_THAT(error("cpu//"), HasSubstr("empty term"));
   EXPECT_THAT(error("cpu/slots,mem-loads/"), HasSubstr("two events"));

@@ -210,11 +210,11 @@ bool SimulatedKernel::set_affinity(const std::vector<int>& cpus) {
   return true;
 }
 
-bool SimulatedKernel::spin(uint32_t turns) {
+bool SimulatedKernel::spin(uint32_t iterations) {
   size_t core = 0;
   while (core < machine.cores.size() && machine.cores[core].cpus.front() != affinity_.front())
     ++core;
-  run(0, uint64_t{turns} * kInstructionsPerTurn, core);
+  run(0, uint64_t{iterations} * kInstructionsPerIteration, core);
   return true;
 }
 

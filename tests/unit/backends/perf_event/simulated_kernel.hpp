@@ -72,10 +72,10 @@ class SimulatedKernel final : public Kernel {
   std::vector<std::string> names_in(const std::string& folder) override;
   std::vector<int> affinity() override { return affinity_; }
   bool set_affinity(const std::vector<int>& cpus) override;
-  bool spin(uint32_t turns) override;
+  bool spin(uint32_t iterations) override;
 
   void exec(pid_t task);
-  /// Runs the task on a core type. Groups that do not all fit take turns every 100 microseconds.
+  /// Runs the task on a core type. Groups that do not all fit are rotated every 100 microseconds.
   void run(pid_t task, uint64_t nanoseconds, size_t core = 0);
   void add_thread(pid_t process, pid_t thread);
   /// Adds a file below /sys/bus/event_source/devices.
