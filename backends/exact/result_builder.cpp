@@ -117,7 +117,7 @@ void describe_function(const ResultBuilder& builder, const Observations& observe
   run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
                            .module = join(lookup.defining_modules(), ", "),
                            .calls = totals.calls,
-                           .inclusive = {{"instructions", totals.watched.instructions}},
+                           .inclusive = {{std::string(kInstructions), totals.watched.instructions}},
                            .bound = bound,
                            .has_inlined_calls = has_inlined_calls(observed, lookup)});
   warn_of_names(name, lookup, run);

@@ -42,8 +42,8 @@ class NativeRunner final : public Runner {
     Run run{.backend = "native",
             .function = settings_.recording.function,
             .engine = {{"name", "native"},
-                       {"version", kEngineVersion},
-                       {"cpu", std::string(settings_.cpu->name)},
+                       {fact::kVersion, kEngineVersion},
+                       {fact::kCpu, std::string(settings_.cpu->name)},
                        {"seed", int64_t{kRandomSeed}},
                        {"address_layout", fixed_addresses_ ? "fixed" : "random"}}};
     run.counters = builder_.refusals();

@@ -23,7 +23,7 @@ Counter waited_time(const PlannedEvent& event, const Period& period) {
     return not_counted(event.counter,
                        {"it is known only when the program ends", "use task-clock instead"});
   }
-  Counter counter = time_counter({event.counter.name, "ns"}, *time);
+  Counter counter = time_counter({event.counter.name, kNanoseconds}, *time);
   counter.native_event = event.kind == Kind::Elapsed ? "CLOCK_MONOTONIC" : "wait4";
   return counter;
 }

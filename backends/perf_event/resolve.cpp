@@ -12,6 +12,7 @@
 #include "backends/perf_event/terms.hpp"
 #include "backends/perf_event/tracepoints.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -44,7 +45,7 @@ Definition software_event(const Code& code, std::string native) {
   definition.is_clock = generic->name.ends_with("-clock");
   definition.kernel_only =
       generic->name.ends_with("-switches") || generic->name == "cpu-migrations";
-  if (definition.is_clock) definition.unit = "ns";
+  if (definition.is_clock) definition.unit = kNanoseconds;
   return definition;
 }
 
@@ -170,7 +171,7 @@ Definition libpfm_event(Sysfs& sysfs, const libpfm::Encoded& encoded) {
 std::optional<Definition> kernel_event(Sysfs& sysfs, const std::string& name) {
   if (const GenericEvent* const generic = find_generic(name)) return generic_event(sysfs, *generic);
   for (const TimeEvent& event : kTimeEvents) {
-    if (name == event.name) return Definition{.kind = event.kind, .unit = "ns"};
+    if (name == event.name) return Definition{.kind = event.kind, .unit = kNanoseconds};
   }
   if (const auto number = parse_raw_code(name)) return raw_event(sysfs, *number);
   if (name.ends_with('/') && name.find('/') + 1 < name.size()) return pmu_event(sysfs, name);

@@ -61,7 +61,7 @@ Handle open_on_cpu(Kernel& kernel, perf_event_attr attributes, Precision precisi
 
 }  // namespace
 
-bool is_clock(const PlannedEvent& event) { return event.counter.unit == "ns"; }
+bool is_clock(const PlannedEvent& event) { return event.counter.unit == kNanoseconds; }
 
 // Asked for each sample's period, the kernel samples every software event, whatever the period.
 uint64_t fixed_weight(const PlannedEvent& event, const SampleOptions& sampling) {

@@ -190,7 +190,7 @@ Execution sample(const Job& job, Supervisor& supervisor) {
     mark_incomplete(run, "the kernel held sampling back at times: lower -F");
   Samples samples = std::move(table).finish();
   add_what_was_missed(event, rings, exit.user, samples, run);
-  samples.metric = is_clock(event) ? "ns" : event.counter.name;
+  samples.metric = is_clock(event) ? kNanoseconds : event.counter.name;
   describe_samples(samples, event.counter, run);
   record_exit(exit, run);
   return {.run = std::move(run), .exit = exit, .samples = std::move(samples)};

@@ -146,8 +146,8 @@ EmulatedCpu choose_cpu(const Emulator& emulator, const Target& target, const std
 }
 
 void describe_cpu(const EmulatedCpu& cpu, Facts& engine) {
-  engine.emplace_back("cpu", cpu.model);
-  if (cpu.vector_bits != 0) engine.emplace_back("vector_bits", int64_t{cpu.vector_bits});
+  engine.emplace_back(fact::kCpu, cpu.model);
+  if (cpu.vector_bits != 0) engine.emplace_back(fact::kVectorBits, int64_t{cpu.vector_bits});
 }
 
 std::string newer_cpu_advice(const Emulator& emulator, const Target& target,

@@ -204,7 +204,7 @@ class QemuRunner final : public Runner {
     builder_.describe(observed, ending, run);
     // With those of the wrappers, so no counter; but it shows how much work the run did.
     if (settings_.follows_memory)
-      run.engine.emplace_back("work", static_cast<int64_t>(observed.totals.all.instructions));
+      run.engine.emplace_back(fact::kWork, static_cast<int64_t>(observed.totals.all.instructions));
     blame_emulator(observed, ending, target_, run);
     if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);

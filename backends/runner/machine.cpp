@@ -30,7 +30,7 @@ Facts describe_machine() {
   ::uname(&system);
   Facts facts = {{"arch", std::string(system.machine)}};
   const std::string cpu = cpu_model(read_file("/proc/cpuinfo").value_or(""));
-  if (!cpu.empty()) facts.emplace_back("cpu", cpu);
+  if (!cpu.empty()) facts.emplace_back(fact::kCpu, cpu);
   facts.emplace_back("cpus", int64_t{::sysconf(_SC_NPROCESSORS_ONLN)});
   facts.emplace_back("kernel", std::string(system.release));
   return facts;

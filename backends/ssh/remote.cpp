@@ -83,7 +83,7 @@ Machine examine(const Connection& connection, std::optional<Duration> timeout,
   if (lines[4].starts_with('/')) machine.harness = lines[4];
   machine.facts = {{"arch", std::string(lines[2])}};
   if (const std::string cpu = cpu_model(answer); !cpu.empty()) {
-    machine.facts.emplace_back("cpu", cpu);
+    machine.facts.emplace_back(fact::kCpu, cpu);
   }
   machine.facts.emplace_back("kernel", std::string(lines[3]));
   return machine;

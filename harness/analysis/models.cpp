@@ -51,8 +51,8 @@ Counter simulated(const timing::ModelledEvent& event, const ModelCounts& counts,
     counter.model = "agree predictor";
     counter.parameters = {{"entries", int64_t{core.predictor_entries}}};
   } else {
-    counter.model = "LRU caches";
-    counter.parameters = {{"caches", to_string(core.caches)}};
+    counter.model = kCacheModel;
+    counter.parameters = {{fact::kCaches, to_string(core.caches)}};
     if (recording.has_added_caches)
       counter.note = "the core has no cache; these are those of --cache";
   }
@@ -152,7 +152,7 @@ std::optional<timing::CycleBreakdown> add_models(const Recording& recording, Run
   }
   for (const Part& part : parts) {
     Counter counter = cycles->cycles(part.scope.profile);
-    counter.parameters.emplace_back("caches", to_string(core.caches));
+    counter.parameters.emplace_back(fact::kCaches, to_string(core.caches));
     fill_in(part, recording, counter);
   }
   if (!recording.total) return std::nullopt;

@@ -88,7 +88,7 @@ Measured measure_counts(Session& session) {
                              signal_in_status(execution.exit.exit_status.value_or(0)) != 0);
 
   Measured measured = session.finish(std::move(execution));
-  if (!choice.reason.empty()) measured.run.engine.emplace_back("chosen_because", choice.reason);
+  if (!choice.reason.empty()) measured.run.engine.emplace_back(fact::kChosenBecause, choice.reason);
   if (!choice.warning.empty()) warn(measured.run, choice.warning);
   if (!is_explained || job.command.empty()) measured.failure = why_no_value(measured.run, choice);
   return measured;

@@ -105,7 +105,7 @@ Measured measure_memory(Session& session) {
   }
   run.memory_detail = std::make_shared<MemoryDetail>(std::move(detail));
   Measured measured = session.finish(std::move(execution));
-  measured.run.engine.emplace_back("subject", scope_text(options));
+  measured.run.engine.emplace_back(fact::kSubject, scope_text(options));
   return measured;
 }
 

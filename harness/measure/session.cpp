@@ -84,7 +84,7 @@ Measured Session::finish(Execution execution) {
   if (const Target* target = job_.pids.empty() ? job_.target : host_target()) {
     run.target = target->name;
   }
-  if (is_exact_ && !ran_in_engine(run)) run.engine.emplace_back("exact", true);
+  if (is_exact_ && !ran_in_engine(run)) run.engine.emplace_back(fact::kExact, true);
   run.machine = describe_machine();
   if (job_.pids.empty()) describe_inputs(run);
   return {.run = std::move(run),
@@ -100,13 +100,13 @@ void Session::describe_inputs(Run& run) const {
          "made from");
   }
   if (input_bytes_) {
-    run.engine.emplace_back("input_bytes", *input_bytes_);
+    run.engine.emplace_back(fact::kInputBytes, *input_bytes_);
   } else if (had_input_waiting_ && bytes_waiting(STDIN_FILENO) == 0) {
-    run.engine.emplace_back("input", "stream");
+    run.engine.emplace_back(fact::kInput, "stream");
   }
   if (is_firmware(job_)) return;
-  run.engine.emplace_back("environment", job_.clean_environment ? "clean" : "inherited");
-  if (!job_.variables.empty()) run.engine.emplace_back("variables", names_of(job_.variables));
+  run.engine.emplace_back(fact::kEnvironment, job_.clean_environment ? "clean" : "inherited");
+  if (!job_.variables.empty()) run.engine.emplace_back(fact::kVariables, names_of(job_.variables));
 }
 
 }  // namespace harness::measure

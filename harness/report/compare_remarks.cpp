@@ -67,12 +67,12 @@ class GroupedRemarks {
 std::string engine_of(const Run& run) {
   std::vector<std::string> parts;
   if (ran_in_engine(run) && ran_in_emulator(run)) {
-    const std::string machine = fact_text(run.engine, "machine");
-    const std::string cpu = fact_text(run.engine, "cpu");
-    parts = {std::string(trim("QEMU " + fact_text(run.engine, "version"))), machine,
+    const std::string machine = fact_text(run.engine, fact::kBoard);
+    const std::string cpu = fact_text(run.engine, fact::kCpu);
+    parts = {std::string(trim("QEMU " + fact_text(run.engine, fact::kVersion))), machine,
              machine.empty() || cpu.starts_with("max") ? cpu : "", vector_length_of(run)};
   } else if (!run.backend.empty()) {
-    parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? "cpu" : "probe")};
+    parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? fact::kCpu : fact::kProbe)};
   }
   if (!ran_in_engine(run) || !run.times.empty()) {
     const std::string cpu = cpu_name(run);
@@ -86,7 +86,7 @@ std::string engine_of(const Run& run) {
 Counter assumptions_in(Counter counter) {
   std::erase_if(counter.parameters, [&](const auto& fact) {
     const auto* const text = std::get_if<std::string>(&fact.second);
-    const bool is_said_of_misses = fact.first == "caches" && !counter.model.ends_with("caches");
+    const bool is_said_of_misses = fact.first == fact::kCaches && !is_of_caches(counter);
     return is_finding(fact.first) || is_said_of_misses || fact.second == Fact(int64_t{0}) ||
            (text != nullptr && contains(counter.model, *text));
   });
@@ -140,7 +140,7 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
       }
     }
     if (side.run->may_vary) remarks.add(side, "exact counts may vary from run to run");
-    if (const std::string place = fact_text(side.run->engine, "stopped_at"); !place.empty()) {
+    if (const std::string place = fact_text(side.run->engine, fact::kStoppedAt); !place.empty()) {
       remarks.add(side, "stopped on reaching " + quote(place));
     }
   }

@@ -29,7 +29,7 @@ constexpr auto kCortexes = std::to_array<Cortex>({
 }  // namespace
 
 std::string cpu_name(const Run& run) {
-  std::string cpu = fact_text(run.machine, "cpu");
+  std::string cpu = fact_text(run.machine, fact::kCpu);
   // Both registers hold implementer, variant, architecture, part and revision: 0xIIVAPPPR.
   const uint32_t id =
       cpu.starts_with("0x") ? parse_number<uint32_t>(cpu.substr(2), 16).value_or(0) : 0;

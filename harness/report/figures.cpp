@@ -48,7 +48,7 @@ std::string amount_text(double value, const Quantity& quantity, Alphabet alphabe
   const std::string& unit = quantity.counter.unit;
   const std::string sign = value < 0 ? "-" : "";
   value = std::abs(value);
-  if (unit == "ns") return sign + time_text(value, alphabet);
+  if (unit == kNanoseconds) return sign + time_text(value, alphabet);
   if (event_of(quantity) == "ipc") return sign + small_text(value);
   const std::string number = std::floor(value) == value ? whole_text(value)
                              : value < 1                ? small_text(value)

@@ -24,7 +24,7 @@ CounterRow row_of(const Counter& counter) {
                  .native_event = counter.native_event,
                  .note = counter.note,
                  .running_ns = counter.running_ns};
-  if (counter.unit == "ns") {
+  if (counter.unit == kNanoseconds) {
     row.unit = "msec";
     if (row.value) *row.value /= 1e6;
   }
@@ -88,7 +88,7 @@ void add_mix(std::string name, const std::optional<Mix>& mix, std::vector<MixRow
 std::string model_of(const Counter& counter) {
   std::vector<std::string> parts;
   if (counter.value && !counter.model.empty()) parts.push_back("model: " + counter.model);
-  if (counter.model.ends_with("caches")) parts.push_back(fact_text(counter.parameters, "caches"));
+  if (is_of_caches(counter)) parts.push_back(fact_text(counter.parameters, fact::kCaches));
   return join(parts, ", ");
 }
 
@@ -128,12 +128,12 @@ void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf t
 Remarks remarks_of(const Run& run) {
   const std::vector<Counter> counters = counters_to_remark_on(run);
   Remarks remarks;
-  if (const std::string why = fact_text(run.engine, "chosen_because"); !why.empty()) {
+  if (const std::string why = fact_text(run.engine, fact::kChosenBecause); !why.empty()) {
     remarks.push_back(
         {Remark::Kind::Note,
          (ran_in_emulator(run) ? "counted under emulation: " : "counted in software: ") + why});
   }
-  if (const std::string place = fact_text(run.engine, "stopped_at"); !place.empty()) {
+  if (const std::string place = fact_text(run.engine, fact::kStoppedAt); !place.empty()) {
     remarks.push_back({Remark::Kind::Note, "stopped on reaching " + quote(place)});
   }
   remark_on(run.counters, Remark::Kind::Note, model_of, remarks);
@@ -160,19 +160,19 @@ std::string method_of(const Run& run) {
   std::vector<std::string> parts;
   if (!run.target.empty()) parts.push_back(run.target);
   parts.push_back(run.backend + " backend");
-  if (const std::string method = fact_text(run.engine, "method"); !method.empty()) {
-    parts.push_back("QEMU " + fact_text(run.engine, "version") + " " + method);
-    const std::string machine = fact_text(run.engine, "machine");
-    parts.push_back(machine.empty() ? "CPU model " + fact_text(run.engine, "cpu")
+  if (const std::string method = fact_text(run.engine, fact::kMethod); !method.empty()) {
+    parts.push_back("QEMU " + fact_text(run.engine, fact::kVersion) + " " + method);
+    const std::string machine = fact_text(run.engine, fact::kBoard);
+    parts.push_back(machine.empty() ? "CPU model " + fact_text(run.engine, fact::kCpu)
                                     : "machine " + machine);
     if (std::string vectors = vector_length_of(run); !vectors.empty())
       parts.push_back(std::move(vectors));
-  } else if (ran_in_engine(run) && fact_text(run.engine, "cpu") != "host") {
-    parts.push_back("CPU model " + fact_text(run.engine, "cpu"));
+  } else if (ran_in_engine(run) && fact_text(run.engine, fact::kCpu) != "host") {
+    parts.push_back("CPU model " + fact_text(run.engine, fact::kCpu));
   } else if (const std::string cpu = cpu_name(run); !cpu.empty()) {
     parts.push_back(cpu);
   }
-  if (const std::string probe = fact_text(run.engine, "probe"); !probe.empty()) {
+  if (const std::string probe = fact_text(run.engine, fact::kProbe); !probe.empty()) {
     parts.push_back("probe: " + probe);
   }
   if (run.repeats > 1) {

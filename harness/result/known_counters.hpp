@@ -99,9 +99,9 @@ inline constexpr KnownCounter kFlash{"flash"};
 inline constexpr KnownCounter kRam{"ram"};
 inline constexpr KnownCounter kStaticInstructions{"static_instructions", ""};
 
-inline constexpr KnownCounter kElapsed{"elapsed", "ns"};
-inline constexpr KnownCounter kUserTime{"user", "ns"};
-inline constexpr KnownCounter kSystemTime{"system", "ns"};
+inline constexpr KnownCounter kElapsed{"elapsed", kNanoseconds};
+inline constexpr KnownCounter kUserTime{"user", kNanoseconds};
+inline constexpr KnownCounter kSystemTime{"system", kNanoseconds};
 
 }  // namespace known
 

@@ -27,7 +27,7 @@ void set_function_costs(const Profile& profile, const std::vector<Profile::Share
   }
 }
 
-uint64_t total_of(const Run& run, const std::string& metric) {
+uint64_t total_of(const Run& run, std::string_view metric) {
   uint64_t total = 0;
   for (const Function& function : run.functions)
     total += find_sum(function.self, metric).value_or(0);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/result/result.hpp"
@@ -152,7 +153,7 @@ void set_function_costs(const Profile& profile, const std::vector<Profile::Share
                         const std::vector<Profile::Call>& calls, std::vector<Function>& functions);
 
 /// The sum of all functions' self costs.
-uint64_t total_of(const Run& run, const std::string& metric);
+uint64_t total_of(const Run& run, std::string_view metric);
 
 /// The run as if only this thread had run, without what is known only of all: lines and coverage.
 Run only_thread(const Run& run, size_t thread);

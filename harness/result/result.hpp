@@ -7,8 +7,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
+
+#include "harness/result/facts.hpp"
 
 namespace harness {
 
@@ -27,20 +28,15 @@ enum class Bound { None, Lower, Upper, Neither };
 std::string_view to_string(Bound bound);
 Bound combine(Bound first, Bound second);
 
-/// Named facts about a machine, an engine or a build, in the order in which they are shown.
-using Fact = std::variant<std::string, int64_t, bool>;
-using Facts = std::vector<std::pair<std::string, Fact>>;
-const Fact* find_fact(const Facts& facts, std::string_view name);
-
-/// A fact as text; empty if it is not there.
-std::string fact_text(const Facts& facts, std::string_view name);
+/// The unit of every time, and the name of time among a function's costs.
+inline constexpr const char* kNanoseconds = "ns";
 
 struct Counter {
   std::string name;             ///< as the user asked for it, modifiers included
   std::optional<double> value;  ///< absent exactly when the source is Unavailable
   Source source = Source::Unavailable;
   Bound bound = Bound::None;
-  std::string unit;          ///< "ns" for clocks, empty for counts
+  std::string unit;          ///< kNanoseconds for clocks, empty for counts
   std::string native_event;  ///< what the hardware or kernel was asked to count
   std::string note;          ///< what a reader must know to use the value
   std::string model;         ///< the name of what gave a modelled value
@@ -60,6 +56,11 @@ struct Counter {
   std::vector<double> samples;  ///< of repeated runs; `value` is their mean
   std::optional<double> deviation;
 };
+
+inline constexpr const char* kCacheModel = "LRU caches";
+
+/// Whether the counter comes from the cache model.
+inline bool is_of_caches(const Counter& counter) { return counter.model == kCacheModel; }
 
 Counter counted(std::string name, uint64_t value, Source source, std::string unit = "");
 Counter unsupported(std::string name, std::string reason, std::string remedy);
@@ -179,12 +180,12 @@ struct Run {
 /// Whether an exact engine ran it. Its counts are then those of the engine's CPU model. A run says
 /// so with the engine fact "exact", which the format implies for the backends that it began with.
 inline bool ran_in_engine(const Run& run) {
-  return find_fact(run.engine, "exact") != nullptr || run.backend == "qemu" ||
+  return find_fact(run.engine, fact::kExact) != nullptr || run.backend == "qemu" ||
          run.backend == "native";
 }
 
 /// Whether an emulator ran it. Only such an engine says by which method it was observed.
-inline bool ran_in_emulator(const Run& run) { return find_fact(run.engine, "method") != nullptr; }
+inline bool ran_in_emulator(const Run& run) { return find_fact(run.engine, fact::kMethod) != nullptr; }
 
 /// The backend of a run that was read from perf's output. Unlike harness, perf counts the kernel's
 /// work too unless an event's name says otherwise.

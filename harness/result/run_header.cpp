@@ -101,7 +101,7 @@ void RunHeader::apply(size_t rows_read, Run& run) const {
     if (is_cycles) {
       counter.model = get("pipeline");
     } else {
-      std::erase_if(counter.parameters, [](const auto& fact) { return fact.first == "core"; });
+      std::erase_if(counter.parameters, [](const auto& fact) { return fact.first == fact::kCore; });
     }
   });
   if (rows_read != rows()) {

@@ -111,7 +111,7 @@ void describe_history(const MachineEnd& end, const ExitStatus& status, Run& run)
     mark_incomplete(run, "the emulator failed with the firmware at " + place +
                              (end.complaint.empty() ? "" : ": " + end.complaint));
   } else if (history.stop == Stop::AtSymbol) {
-    run.engine.emplace_back("stopped_at", end.stop_at);
+    run.engine.emplace_back(fact::kStoppedAt, end.stop_at);
   } else {
     if (!end.firmware.is_semihosting_call(end.observed.last_instruction)) {
       mark_incomplete(run, "the firmware reset the machine or turned it off, at " + place +

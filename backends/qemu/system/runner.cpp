@@ -111,7 +111,7 @@ class FirmwareRunner final : public Runner {
   [[nodiscard]] Facts describe_engine() const {
     Facts facts = describe_emulator(emulator_, uses_probe_ ? "icount" : "plugin");
     describe_cpu(cpu_, facts);
-    facts.emplace_back("machine", target_.machine);
+    facts.emplace_back(fact::kBoard, target_.machine);
     if (target_.ram != 0) facts.emplace_back("ram", static_cast<int64_t>(target_.ram));
     return facts;
   }

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kMeasureAlike = "measure both with one --backend and one --cpu";
 
 std::string exit_text_of(const Run& run) {
-  if (run.signal != 0 && find_fact(run.engine, "machine") != nullptr)
+  if (run.signal != 0 && find_fact(run.engine, fact::kBoard) != nullptr)
     return "did not reach its end";
   if (run.signal != 0) return "was killed by signal " + std::to_string(run.signal);
   return "exited with status " + std::to_string(run.exit_status.value_or(0));
@@ -45,8 +45,8 @@ bool has_smaller_arguments(const Run& baseline, const Run& run) {
 
 /// A variable of the baseline's --env that the run lacks or has made smaller; empty if none.
 std::string lost_variable(const Run& baseline, const Run& run) {
-  const std::string old = fact_text(baseline.engine, "variables");
-  const std::string now = fact_text(run.engine, "variables");
+  const std::string old = fact_text(baseline.engine, fact::kVariables);
+  const std::string now = fact_text(run.engine, fact::kVariables);
   const auto name_of = [](std::string_view word) { return word.substr(0, word.find('=')); };
   const std::vector<std::string_view> given = split(now, ' ');
   for (const std::string_view word : split(old, ' ')) {
@@ -57,15 +57,15 @@ std::string lost_variable(const Run& baseline, const Run& run) {
 }
 
 std::string emulated_cpu_of(const Run& run) {
-  const std::string machine = fact_text(run.engine, "machine");
-  const std::string model = fact_text(run.engine, "cpu");
-  if (model == "host") return fact_text(run.machine, "cpu");
+  const std::string machine = fact_text(run.engine, fact::kBoard);
+  const std::string model = fact_text(run.engine, fact::kCpu);
+  if (model == "host") return fact_text(run.machine, fact::kCpu);
   return machine.empty() || model.empty() ? machine + model : machine + " with " + model;
 }
 
 /// "7.2" of "7.2.22". What an emulated CPU offers the C library changes between such series.
 std::string series_of(const Run& run) {
-  const std::string version = fact_text(run.engine, "version");
+  const std::string version = fact_text(run.engine, fact::kVersion);
   return version.substr(0, version.find('.', version.find('.') + 1));
 }
 
@@ -126,7 +126,7 @@ class Differences {
 
   void compare_setups(const Run& old, const Run& now) {
     if (are_alike(quantity_.counter.source, Source::Measured)) {
-      add("CPU models", fact_text(old.machine, "cpu"), fact_text(now.machine, "cpu"),
+      add("CPU models", fact_text(old.machine, fact::kCpu), fact_text(now.machine, fact::kCpu),
           "measure both on one machine");
     } else if (old.backend.empty() || now.backend.empty()) {
       found_.push_back({std::string("unknown engine: the rows of -x or -j ") +
@@ -141,7 +141,7 @@ class Differences {
     }
     if (quantity_.modes.empty()) return;
     // The loader and the C library work through every variable.
-    add("environments", fact_text(old.engine, "environment"), fact_text(now.engine, "environment"),
+    add("environments", fact_text(old.engine, fact::kEnvironment), fact_text(now.engine, fact::kEnvironment),
         "give stat --clean-env for both");
   }
 
@@ -180,11 +180,11 @@ std::string failure_of(const Run& run) {
 
 std::string other_work(const Run& baseline, const Run& run) {
   if (baseline.target == run.target &&
-      fact_text(baseline.engine, "stopped_at") != fact_text(run.engine, "stopped_at")) {
+      fact_text(baseline.engine, fact::kStoppedAt) != fact_text(run.engine, fact::kStoppedAt)) {
     return "and its baseline end at different places; give both the same --stop-at";
   }
-  const std::string subject = fact_text(run.engine, "subject");
-  if (const std::string old = fact_text(baseline.engine, "subject"); differ(old, subject))
+  const std::string subject = fact_text(run.engine, fact::kSubject);
+  if (const std::string old = fact_text(baseline.engine, fact::kSubject); differ(old, subject))
     return "was measured with " + quote(subject) + ", and its baseline with " + quote(old) +
            "; give both the same";
   if (has_smaller_arguments(baseline, run)) {
@@ -194,9 +194,9 @@ std::string other_work(const Run& baseline, const Run& run) {
   }
   if (const std::string variable = lost_variable(baseline, run); !variable.empty())
     return "did not get its baseline's --env " + printable(variable) + "; give both the same";
-  const std::string old_input = fact_text(baseline.engine, "input_bytes");
-  const std::string input = fact_text(run.engine, "input_bytes");
-  if (input == "0" && find_fact(baseline.engine, "input") != nullptr)
+  const std::string old_input = fact_text(baseline.engine, fact::kInputBytes);
+  const std::string input = fact_text(run.engine, fact::kInputBytes);
+  if (input == "0" && find_fact(baseline.engine, fact::kInput) != nullptr)
     return "had no standard input, and its baseline read a pipe; give both the same";
   if (has_shrunk(old_input, input)) {
     return "had " + input + " bytes of standard input, and its baseline " + old_input +
@@ -214,7 +214,7 @@ std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
   if (run.may_vary) cautions.emplace_back("its counts may vary from run to run");
   const bool has_run = !run.counters.empty() || !run.regions.empty() || !run.times.empty();
   if (has_run && !run.exit_status && run.pids.empty() &&
-      find_fact(run.engine, "stopped_at") == nullptr) {
+      find_fact(run.engine, fact::kStoppedAt) == nullptr) {
     cautions.push_back(std::string(run.backend == kPerfStatBackend ? "perf's output" : "its file") +
                        " does not say whether the program succeeded");
   }
@@ -227,9 +227,9 @@ std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
   check("targets", baseline->target, run.target);
   check("arguments", arguments_of(*baseline), arguments_of(run));
   if (baseline->backend == run.backend && series_of(*baseline) == series_of(run)) {
-    check("engine versions", fact_text(baseline->engine, "version"),
-          fact_text(run.engine, "version"));
-    check("engine methods", fact_text(baseline->engine, "method"), fact_text(run.engine, "method"));
+    check("engine versions", fact_text(baseline->engine, fact::kVersion),
+          fact_text(run.engine, fact::kVersion));
+    check("engine methods", fact_text(baseline->engine, fact::kMethod), fact_text(run.engine, fact::kMethod));
   }
   return cautions;
 }
@@ -246,8 +246,8 @@ std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) 
     return old != nullptr && now != nullptr && *old != *now;
   };
   // A saved start is valid UTF-8, whatever was printed.
-  if (find_fact(run.output, "checksum") != nullptr &&
-      fact_text(run.output, "checksum") == fact_text(baseline.output, "checksum")) {
+  if (find_fact(run.output, fact::kChecksum) != nullptr &&
+      fact_text(run.output, fact::kChecksum) == fact_text(baseline.output, fact::kChecksum)) {
     return changes;
   }
   if (differs("start")) {
@@ -261,8 +261,8 @@ std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) 
 }
 
 std::string output_of(const Facts& output) {
-  const std::string start(trim(fact_text(output, "start")));
-  const std::string bytes = fact_text(output, "bytes");
+  const std::string start(trim(fact_text(output, fact::kOutputStart)));
+  const std::string bytes = fact_text(output, fact::kOutputBytes);
   if (bytes == "0") return "nothing";
   return quote(start) + (bytes.empty() ? "" : " (" + bytes + " bytes)");
 }
@@ -281,7 +281,7 @@ bool are_of_one_run(const Counter& first, const Counter& second) {
 }
 
 std::string vector_length_of(const Run& run) {
-  const std::string bits = fact_text(run.engine, "vector_bits");
+  const std::string bits = fact_text(run.engine, fact::kVectorBits);
   return bits.empty() ? "" : bits + "-bit vectors";
 }
 

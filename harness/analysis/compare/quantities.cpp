@@ -196,7 +196,7 @@ Scope scope_of(const Run& run, Scope scope, const std::vector<Counter>& counters
 /// The calls and costs of the function with that id.
 void add_costs(const Run& run, size_t id, Scope& scope) {
   const Function& function = run.functions[id];
-  if (const auto instructions = find_sum(function.inclusive, "instructions"))
+  if (const auto instructions = find_sum(function.inclusive, kInstructions))
     add_count("instructions", *instructions, function.source, function.bound, scope);
   Bound of_calls = bound_of_calls(function);
   if (run.profile && !run.profile->metrics.empty()) {
@@ -230,7 +230,7 @@ std::vector<int> number_namesakes(const std::vector<Function>& functions) {
   std::map<std::string_view, int> copies;
   std::vector<int> numbers(functions.size());
   for (const size_t id : ids) {
-    if (functions[id].calls || find_sum(functions[id].inclusive, "instructions"))
+    if (functions[id].calls || find_sum(functions[id].inclusive, kInstructions))
       numbers[id] = ++copies[functions[id].name];
   }
   return numbers;

@@ -6,6 +6,7 @@
 
 #include "harness/base/rounding.hpp"
 #include "harness/timing/events.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness::profile {
 namespace {
@@ -107,8 +108,8 @@ class ThreadMaker {
         own.push_back(draft.index.entered_at(module_indices.at(function.module), function.address));
       }
     }
-    const Counter* const instructions = find_counter(run.counters, "instructions");
-    add_metric("instructions", Source::Exact,
+    const Counter* const instructions = find_counter(run.counters, kInstructions);
+    add_metric(kInstructions, Source::Exact,
                instructions != nullptr ? instructions->bound : Bound::None);
     for (const Counter& counter : run.counters) {
       if (counter.source != Source::Modelled) continue;
@@ -136,9 +137,9 @@ class ThreadMaker {
   }
 
  private:
-  void add_metric(const std::string& name, Source source, Bound bound) {
+  void add_metric(std::string_view name, Source source, Bound bound) {
     draft_.profile.metrics.push_back(
-        {name, source, bound, trace_.lost_track ? Bound::Neither : bound});
+        {std::string(name), source, bound, trace_.lost_track ? Bound::Neither : bound});
   }
 
   /// All but the cycles, which share_cycles sets.

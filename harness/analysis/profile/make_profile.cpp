@@ -10,6 +10,7 @@
 #include "harness/analysis/profile/function_bounds.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {
@@ -32,8 +33,8 @@ void warn_of_gaps(const CallTrace& calls, Run& run) {
   if (calls.tree_is_cut) {
     warn(run, "there were too many chains of calls, so a flame graph shows some in their callers");
   }
-  const Counter* const counted = find_counter(run.counters, "instructions");
-  const uint64_t total = total_of(run, "instructions");
+  const Counter* const counted = find_counter(run.counters, kInstructions);
+  const uint64_t total = total_of(run, kInstructions);
   if (counted != nullptr && counted->value && *counted->value < static_cast<double>(total)) {
     warn(run, fmt::format("the profile has {} that ran after the fault, and the count has not",
                           plural(total - nearest_count(*counted->value), "instruction")));

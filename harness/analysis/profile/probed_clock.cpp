@@ -39,7 +39,7 @@ ProbedClock clock_in(const CallReport& report, bool is_emulated) {
   if (clock.may_have_wrapped)
     clock.counter.note =
         "the counter may have wrapped unseen in a long slice, which is then too short";
-  if (name == "time" || name.ends_with("-clock")) clock.counter.unit = "ns";
+  if (name == "time" || name.ends_with("-clock")) clock.counter.unit = kNanoseconds;
   if (name.ends_with("-clock"))
     clock.counter.native_event = std::exchange(clock.counter.name, "time");
   if (name == "time") {
@@ -70,7 +70,7 @@ bool ProbedClock::is_too_short(uint64_t self, uint64_t calls, uint64_t calls_mad
            (counter.source == Source::Exact ? kExactUncertainty : cost * kMeasuredShare);
   };
   const double all = uncertainty(calls, callee_cost) + uncertainty(calls_made, caller_cost);
-  return static_cast<double>(self) < (counter.unit == "ns" ? std::max(all, per_tick) : all);
+  return static_cast<double>(self) < (counter.unit == kNanoseconds ? std::max(all, per_tick) : all);
 }
 
 ProbedClock clock_of(const CallRun& reports, bool is_emulated) {

@@ -43,7 +43,7 @@ class ProbedReader {
     Profile& profile = draft_.profile;
     profile.is_probed = true;
     const Counter& counter = clock_.counter;
-    profile.metrics = {clock_.runs() ? Profile::Metric{counter.name == "time" ? "ns" : counter.name,
+    profile.metrics = {clock_.runs() ? Profile::Metric{counter.name == "time" ? kNanoseconds : counter.name,
                                                        counter.source, counter.bound, counter.bound}
                                      : Profile::Metric{"calls", Source::Exact}};
     profile.timeline.regions = table.regions;
@@ -332,7 +332,7 @@ void add_profile(Run& run, CallRun reports, const ProbeTable& table, const std::
     mark_incomplete(
         run, "the probes stopped as the program entered a sandbox, which they might have broken");
   const profile::ProbedClock clock = profile::clock_of(reports, is_emulated);
-  for (const char* key : {"probe", "emulator"}) {
+  for (const char* key : {fact::kProbe, fact::kEmulator}) {
     if (const std::string text = reports.front().begin.text(key); !text.empty())
       run.engine.emplace_back(key, text);
   }

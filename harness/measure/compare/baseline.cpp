@@ -78,14 +78,14 @@ void follow_models(const CompareRequest& compare, const Host& host, const Run& b
   if (host.obstacle(baseline.backend, *entry.target)) return;
   if (request.backend.empty()) request.backend = baseline.backend;
   // The usual CPU is not named, so that a program which needs a newer one still gets that.
-  const std::string cpu = fact_text(baseline.engine, "cpu");
+  const std::string cpu = fact_text(baseline.engine, fact::kCpu);
   if (request.engine.cpu.empty() && compare.common.engine.vector_bits == 0 &&
       cpu != entry.target->emulated_cpu) {
     request.engine.cpu = cpu;
   }
   if (!compare.models) return;
-  if (request.models.core.empty()) request.models.core = assumption_of(baseline, "core");
-  const std::string caches = assumption_of(baseline, "caches");
+  if (request.models.core.empty()) request.models.core = assumption_of(baseline, fact::kCore);
+  const std::string caches = assumption_of(baseline, fact::kCaches);
   if (!request.models.caches && !caches.empty())
     request.models.caches = parse_caches(caches, "the baseline's caches");
 }
@@ -93,7 +93,7 @@ void follow_models(const CompareRequest& compare, const Host& host, const Run& b
 void follow(const CompareRequest& compare, const Host& host, const Run& baseline, Entry& entry) {
   Request& request = entry.request;
   std::string& cpu = request.engine.cpu;
-  if (fact_text(baseline.engine, "environment") == "inherited") request.clean_environment = false;
+  if (fact_text(baseline.engine, fact::kEnvironment) == "inherited") request.clean_environment = false;
   if (host.can(baseline.backend, &Capabilities::models) && !host.counts_natively(request.backend) &&
       !host.reads_counters(request.backend)) {
     return follow_models(compare, host, baseline, entry);
@@ -107,10 +107,10 @@ void follow(const CompareRequest& compare, const Host& host, const Run& baseline
       !host.obstacle(baseline.backend, *entry.target)) {
     refuse_limits_on_models(compare.gate, host, baseline);
     request.backend = baseline.backend;
-    if (cpu.empty()) cpu = fact_text(baseline.engine, "cpu");
+    if (cpu.empty()) cpu = fact_text(baseline.engine, fact::kCpu);
   } else if (baseline.backend == host.hardware_backend() && may_switch &&
              judges_growth_of_counts(compare.gate) && request.function.empty() && cpu.empty() &&
-             fact_text(baseline.machine, "cpu") == fact_text(describe_machine(), "cpu")) {
+             fact_text(baseline.machine, fact::kCpu) == fact_text(describe_machine(), fact::kCpu)) {
     request.backend = baseline.backend;
   }
 }

@@ -82,7 +82,7 @@ void adopt_first_pass(const CompareRequest& compare, PassResult first, Entry& en
   const Counter* const cycles = find_counter(run.counters, "cycles");
   if (cycles != nullptr && cycles->source == Source::Modelled && cycles->value && !core.empty()) {
     warn(run, "there is no cycle model of " + printable(core) + ", so its cycles are those of " +
-                  fact_text(cycles->parameters, "core") + "; --core chooses another");
+                  fact_text(cycles->parameters, fact::kCore) + "; --core chooses another");
   }
 
   const std::string messages = own_messages(first.messages);
@@ -97,7 +97,7 @@ void merge_memory(const Run& measured, Run& run) {
   }
   const Counter* const first =
       find_counter(run.function.empty() ? run.counters : run.whole_program, "instructions");
-  const auto* const work = std::get_if<int64_t>(find_fact(measured.engine, "work"));
+  const auto* const work = std::get_if<int64_t>(find_fact(measured.engine, fact::kWork));
   // The wrappers only add to a count.
   constexpr double kLeastShare = 0.25;
   if (first != nullptr && work != nullptr && run.backend == measured.backend && !run.may_vary &&

@@ -45,9 +45,9 @@ std::string without_times(std::string_view text) {
 
 /// `start` is as much of the output as was kept.
 Facts digest_of(uint64_t size, const Checksum& checksum, std::string_view start) {
-  Facts facts = {{"bytes", static_cast<int64_t>(size)},
-                 {"checksum", checksum.text()},
-                 {"start", std::string(start.substr(0, kShownBytes))}};
+  Facts facts = {{fact::kOutputBytes, static_cast<int64_t>(size)},
+                 {fact::kChecksum, checksum.text()},
+                 {fact::kOutputStart, std::string(start.substr(0, kShownBytes))}};
   if (size > kMostSearchedBytes) return facts;
   if (const std::string rest = without_times(start); rest != start) {
     Checksum of_rest;
@@ -85,7 +85,7 @@ void compare_outputs(const Facts& memory, const Facts& timed, Run& run) {
     return !other.empty() && other != run.output &&
            (rest.empty() || rest != fact_text(run.output, kWithoutTimes));
   };
-  const bool is_steady = ran_in_engine(run) && find_fact(timed, "checksum") != nullptr;
+  const bool is_steady = ran_in_engine(run) && find_fact(timed, fact::kChecksum) != nullptr;
   if (is_steady && differs(timed) && (!differs(memory) || memory == timed)) {
     mark_incomplete(
         run, "it printed " + output_of(run.output) + " when it was counted, and " +

@@ -36,7 +36,7 @@ void Progress::start_run(std::string stage) {
 }
 
 void Progress::advance(const std::vector<Counter>& counters) {
-  if (const Counter* counter = find_counter(counters, "instructions")) {
+  if (const Counter* counter = find_counter(counters, kInstructions)) {
     instructions_ += counter->value.value_or(0);
   }
   const Duration elapsed = std::chrono::steady_clock::now() - start_;

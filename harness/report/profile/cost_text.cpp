@@ -43,12 +43,12 @@ std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
 }
 
 std::string title_of(const Profile::Metric& metric) {
-  return metric.name == "ns" ? "time" : metric.name;
+  return metric.name == kNanoseconds ? "time" : metric.name;
 }
 
 std::string cost_text(uint64_t cost, const Profile::Metric& metric) {
-  if (metric.name != "ns") return with_commas(cost);
-  return amount_text(static_cast<double>(cost), {.counter = {.unit = "ns"}}, Alphabet::Ascii);
+  if (metric.name != kNanoseconds) return with_commas(cost);
+  return amount_text(static_cast<double>(cost), {.counter = {.unit = kNanoseconds}}, Alphabet::Ascii);
 }
 
 std::string inclusive_text(uint64_t cost, const Profile::Metric& metric, Bound own) {

@@ -38,12 +38,12 @@ class ProfileParts {
     Document::Part part{"", {{{""}, {"total", true}, {"source"}, {""}}}};
     for (const Profile::Metric& metric : profile_.metrics) {
       const Counter* const counter =
-          find_counter(run_.counters, metric.name == "ns" ? "time" : metric.name);
+          find_counter(run_.counters, metric.name == kNanoseconds ? "time" : metric.name);
       const Counter total{.value = static_cast<double>(total_of(run_, metric.name)),
                           .bound = metric.bound,
-                          .unit = metric.name == "ns" ? "ns" : ""};
+                          .unit = metric.name == kNanoseconds ? kNanoseconds : ""};
       part.grid.rows.push_back(
-          {{metric.name == "ns" && profile_.samples ? "CPU time" : title_of(metric)},
+          {{metric.name == kNanoseconds && profile_.samples ? "CPU time" : title_of(metric)},
            {value_text({.counter = total}, Alphabet::Ascii), Style::Bold},
            {std::string(to_string(metric.source)), Style::Faint},
            {counter != nullptr ? counter->model + counter->native_event : "", Style::Faint}});

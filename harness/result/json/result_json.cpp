@@ -4,6 +4,7 @@
 
 #include "harness/result/json/details.hpp"
 #include "harness/result/json/run_schema.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {
@@ -117,7 +118,7 @@ class RunWriter {
     for (const Function& function : list) {
       if (function.size) qualify("functions.size", Source::Exact);
       if (function.static_instructions) qualify("functions.static_instructions", Source::Exact);
-      if (!find_sum(function.inclusive, "instructions")) continue;
+      if (!find_sum(function.inclusive, kInstructions)) continue;
       qualify("functions.instructions", function.source,
               have_own_bounds ? Bound::None : function.bound);
     }

@@ -63,7 +63,7 @@ Counter counter_of(const PerfLine& line, const std::string& name) {
       (line.unit.empty() && is_clock(name) && std::floor(*line.value) != *line.value)) {
     counter.value = std::round(*line.value * 1e6);
   }
-  if (line.unit == "msec" || is_clock(name)) counter.unit = "ns";
+  if (line.unit == "msec" || is_clock(name)) counter.unit = kNanoseconds;
   if (line.error_percent) counter.deviation = *counter.value * *line.error_percent / 100;
   apply_source(line.source, counter);
   return counter;
@@ -279,7 +279,7 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
       contains(text, "\"counter-value\"") ? read_perf_json(text, path) : read_perf_csv(text, path);
   for (PerfLine& line : lines) {
     if (line.percent_running == 0) line.value.reset();  // too short a time to scale from
-    if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" && line.unit != "ns") {
+    if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" && line.unit != kNanoseconds) {
       reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec",
                        "use the file as perf wrote it");
     }

@@ -245,7 +245,7 @@ void WireReader::close_firmware(Iterator position) {
     absorb(part, last);
   }
 
-  if (find_fact(part.run.engine, "emulator") != nullptr) {
+  if (find_fact(part.run.engine, fact::kEmulator) != nullptr) {
     // Reports that lost their beginning could not say so themselves.
     for (auto last = before(position, false); last != parts_.end() && !last->second.begin;
          last = before(last, false)) {

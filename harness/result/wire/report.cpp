@@ -193,8 +193,8 @@ Run WireReport::to_run(const WireRecord& facts) const {
                 "measure fewer at a time");
   }
   Run run{.label = facts.text("program"), .target = facts.text("target"), .backend = "probe"};
-  add_fact(run.engine, facts, "probe");
-  add_fact(run.engine, facts, "emulator");
+  add_fact(run.engine, facts, fact::kProbe);
+  add_fact(run.engine, facts, fact::kEmulator);
   add_fact(run.machine, facts, "cpu");
   for (const auto& [region_id, record] : regions_) {
     Region& region = run.regions.emplace_back(region_of(record));

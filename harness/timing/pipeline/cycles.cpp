@@ -109,7 +109,7 @@ Counter CycleModel::cycles(const EdgeProfile& profile) const {
   Counter counter{.value = std::round(std::max(cycles, 0.0) + penalties),
                   .source = Source::Modelled,
                   .model = name_,
-                  .parameters = {{"core", core_},
+                  .parameters = {{fact::kCore, core_},
                                  {"cache_penalty", int64_t{penalties_.cache}},
                                  {"memory_penalty", int64_t{penalties_.memory}},
                                  {"mispredict_penalty", int64_t{penalties_.mispredict}},
