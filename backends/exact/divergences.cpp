@@ -35,9 +35,9 @@ std::vector<std::string> describe_divergences(const Divergences& divergences,
   for (const auto& [divergence, text] : kDivergenceTexts) {
     if (!divergences.has(divergence)) continue;
     if (divergence == Divergence::RefusedOptionalCall && !has_failed) continue;
-    warnings.push_back("QEMU did not run the program as Linux would: " + std::string(text) +
-                       "; its result and its counts may be the emulator's doing, so measure it on "
-                       "a real CPU");
+    warnings.push_back(
+        "QEMU did not run the program as Linux would: " + std::string(text) +
+        "; the program may have behaved differently because of that, so measure it on a real CPU");
   }
   return warnings;
 }

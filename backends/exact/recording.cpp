@@ -33,7 +33,7 @@ std::optional<Recording::Scope> scope_for(const Part* part, const trace::Counts&
   }
   for (Counter& counter : counters) {
     if (timing::awaited_by(counter) == nullptr) continue;
-    counter.reason = "the models could not follow all of it";
+    counter.reason = "the blocks recorded for the models do not cover all that was counted";
     counter.remedy = "see the warnings";
   }
   return std::nullopt;
@@ -128,12 +128,14 @@ std::optional<Recording> ResultBuilder::record(const Observations& observed, Run
   add_region_scopes(observed, run, recording);
   if (tables == nullptr) {
     warn(run,
-         "there is no mix and no model: the program ran too much different code, as in very "
-         "many processes, or was still running");
+         "there is no mix and no modelled counter: the table of executed blocks filled up, as it "
+         "can with very many processes, or the program was still running");
     return std::nullopt;
   }
   if (!recording.total && counts.instructions != 0) {
-    warn(run, "there is no mix and no model of the total: a fault, a signal or a kill cut into it");
+    warn(run,
+         "the total has no mix and no modelled counters: a fault, a signal or a kill interrupted a "
+         "block, so the recorded blocks do not add up to the count");
   }
   if (tables->code.empty()) return std::nullopt;
   recording.code = tables->code;

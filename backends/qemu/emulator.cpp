@@ -220,8 +220,9 @@ Emulator choose_emulator(const Target& target, const std::string& named) {
 }
 
 Facts describe_emulator(const Emulator& emulator, const std::string& method) {
-  Facts facts = {
-      {"name", file_name(emulator.path)}, {fact::kVersion, emulator.version}, {fact::kMethod, method}};
+  Facts facts = {{"name", file_name(emulator.path)},
+                 {fact::kVersion, emulator.version},
+                 {fact::kMethod, method}};
   if (method == "plugin") facts.emplace_back("plugin_api", int64_t{*emulator.plugin_api});
   return facts;
 }

@@ -72,7 +72,8 @@ std::string engine_of(const Run& run) {
     parts = {std::string(trim("QEMU " + fact_text(run.engine, fact::kVersion))), machine,
              machine.empty() || cpu.starts_with("max") ? cpu : "", vector_length_of(run)};
   } else if (!run.backend.empty()) {
-    parts = {run.backend + " backend", fact_text(run.engine, ran_in_engine(run) ? fact::kCpu : fact::kProbe)};
+    parts = {run.backend + " backend",
+             fact_text(run.engine, ran_in_engine(run) ? fact::kCpu : fact::kProbe)};
   }
   if (!ran_in_engine(run) || !run.times.empty()) {
     const std::string cpu = cpu_name(run);

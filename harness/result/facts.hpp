@@ -22,21 +22,26 @@ namespace fact {
 
 // In Run::engine.
 inline constexpr const char* kVersion = "version";
-inline constexpr const char* kMethod = "method";  ///< how an emulator was observed: by its plugin, its log or icount
+inline constexpr const char* kMethod =
+    "method";  ///< how an emulator was observed: by its plugin, its log or icount
 inline constexpr const char* kExact = "exact";  ///< it is an exact engine
-inline constexpr const char* kCpu = "cpu";  ///< the engine's CPU model; in Run::machine, the real CPU
+inline constexpr const char* kCpu =
+    "cpu";  ///< the engine's CPU model; in Run::machine, the real CPU
 inline constexpr const char* kVectorBits = "vector_bits";
-inline constexpr const char* kBoard = "machine";  ///< the emulated board
+inline constexpr const char* kBoard = "machine";         ///< the emulated board
 inline constexpr const char* kStoppedAt = "stopped_at";  ///< where --stop-at ended the firmware
 inline constexpr const char* kProbe = "probe";  ///< the program's own probe, which did the counting
 inline constexpr const char* kEmulator = "emulator";  ///< that probe found itself in an emulator
-inline constexpr const char* kChosenBecause = "chosen_because";  ///< why a faster backend was passed over
+inline constexpr const char* kChosenBecause =
+    "chosen_because";  ///< why a faster backend was passed over
 inline constexpr const char* kEnvironment = "environment";  ///< "clean" or "inherited"
-inline constexpr const char* kVariables = "variables";  ///< the names of those that --env set
+inline constexpr const char* kVariables = "variables";      ///< the names of those that --env set
 inline constexpr const char* kInput = "input";  ///< "stream" if standard input had no known size
 inline constexpr const char* kInputBytes = "input_bytes";
-inline constexpr const char* kSubject = "subject";  ///< the functions that a static worst case starts from
-inline constexpr const char* kWork = "work";  ///< the instructions of a memory run, wrappers included
+inline constexpr const char* kSubject =
+    "subject";  ///< the functions that a static worst case starts from
+inline constexpr const char* kWork =
+    "work";  ///< the instructions of a memory run, wrappers included
 
 // In Run::output.
 inline constexpr const char* kOutputBytes = "bytes";

@@ -109,7 +109,8 @@ void warn_of_mismatches(Run& run) {
 void warn_of_short_regions(Run& run) {
   constexpr size_t kMaxNamed = 3;
   const auto is_swamped = [](const Counter& counter) {
-    const bool is_noisy = counter.unit == kNanoseconds || counter.name.find("cycles") != std::string::npos;
+    const bool is_noisy =
+        counter.unit == kNanoseconds || counter.name.find("cycles") != std::string::npos;
     return is_noisy && counter.value && counter.source == Source::Measured &&
            static_cast<double>(counter.raw_value.value_or(0)) > 2 * *counter.value;
   };

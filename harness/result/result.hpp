@@ -185,7 +185,9 @@ inline bool ran_in_engine(const Run& run) {
 }
 
 /// Whether an emulator ran it. Only such an engine says by which method it was observed.
-inline bool ran_in_emulator(const Run& run) { return find_fact(run.engine, fact::kMethod) != nullptr; }
+inline bool ran_in_emulator(const Run& run) {
+  return find_fact(run.engine, fact::kMethod) != nullptr;
+}
 
 /// The backend of a run that was read from perf's output. Unlike harness, perf counts the kernel's
 /// work too unless an event's name says otherwise.

@@ -141,8 +141,8 @@ class Differences {
     }
     if (quantity_.modes.empty()) return;
     // The loader and the C library work through every variable.
-    add("environments", fact_text(old.engine, fact::kEnvironment), fact_text(now.engine, fact::kEnvironment),
-        "give stat --clean-env for both");
+    add("environments", fact_text(old.engine, fact::kEnvironment),
+        fact_text(now.engine, fact::kEnvironment), "give stat --clean-env for both");
   }
 
   void compare_meanings(const Counter& old, const Counter& now) {
@@ -229,7 +229,8 @@ std::vector<std::string> cautions_about(const Run* baseline, const Run& run) {
   if (baseline->backend == run.backend && series_of(*baseline) == series_of(run)) {
     check("engine versions", fact_text(baseline->engine, fact::kVersion),
           fact_text(run.engine, fact::kVersion));
-    check("engine methods", fact_text(baseline->engine, fact::kMethod), fact_text(run.engine, fact::kMethod));
+    check("engine methods", fact_text(baseline->engine, fact::kMethod),
+          fact_text(run.engine, fact::kMethod));
   }
   return cautions;
 }

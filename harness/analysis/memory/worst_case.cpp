@@ -11,7 +11,8 @@ void add(const KnownCounter& known, uint64_t bytes, bool has_holes, const Counte
   const bool is_exceeded = peak != nullptr && peak->value > worst.value;
   if (is_exceeded && !has_holes) {
     warn(run, "the run went deeper than the static worst case of " + with_commas(bytes) +
-                  " bytes, which covers no handlers, other threads or calls that were left unsaid");
+                  " bytes, which leaves out handlers, other threads and any indirect call that "
+                  "--calls omits");
   }
   if (is_exceeded || has_holes) worst.bound = Bound::Lower;
   run.memory.push_back(std::move(worst));

@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "harness/base/rounding.hpp"
-#include "harness/timing/events.hpp"
 #include "harness/result/event_list.hpp"
+#include "harness/timing/events.hpp"
 
 namespace harness::profile {
 namespace {

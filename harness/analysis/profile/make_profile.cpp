@@ -36,8 +36,9 @@ void warn_of_gaps(const CallTrace& calls, Run& run) {
   const Counter* const counted = find_counter(run.counters, kInstructions);
   const uint64_t total = total_of(run, kInstructions);
   if (counted != nullptr && counted->value && *counted->value < static_cast<double>(total)) {
-    warn(run, fmt::format("the profile has {} that ran after the fault, and the count has not",
-                          plural(total - nearest_count(*counted->value), "instruction")));
+    warn(run,
+         fmt::format("the profile includes {} that ran after the fault, which the count leaves out",
+                     plural(total - nearest_count(*counted->value), "instruction")));
   }
 }
 

@@ -34,11 +34,11 @@ ProbedClock clock_in(const CallReport& report, bool is_emulated) {
   clock.counter.bound = Bound::Neither;
   if (record->number("may_be_emulated"))
     clock.counter.note =
-        "this may be an emulator, as there is no perf_event; if so, the time is its own";
+        "this may be an emulator, as there is no perf_event; if so, the time is the emulator's";
   clock.may_have_wrapped = record->text("why") == "wrap";
   if (clock.may_have_wrapped)
     clock.counter.note =
-        "the counter may have wrapped unseen in a long slice, which is then too short";
+        "the counter may have wrapped between two probes, so some times may be too low";
   if (name == "time" || name.ends_with("-clock")) clock.counter.unit = kNanoseconds;
   if (name.ends_with("-clock"))
     clock.counter.native_event = std::exchange(clock.counter.name, "time");

@@ -43,9 +43,10 @@ class ProbedReader {
     Profile& profile = draft_.profile;
     profile.is_probed = true;
     const Counter& counter = clock_.counter;
-    profile.metrics = {clock_.runs() ? Profile::Metric{counter.name == "time" ? kNanoseconds : counter.name,
-                                                       counter.source, counter.bound, counter.bound}
-                                     : Profile::Metric{"calls", Source::Exact}};
+    profile.metrics = {clock_.runs()
+                           ? Profile::Metric{counter.name == "time" ? kNanoseconds : counter.name,
+                                             counter.source, counter.bound, counter.bound}
+                           : Profile::Metric{"calls", Source::Exact}};
     profile.timeline.regions = table.regions;
     for (const ProbeTable::Function& function : table.functions) indices_.push_back(list(function));
   }
@@ -340,7 +341,8 @@ void add_profile(Run& run, CallRun reports, const ProbeTable& table, const std::
     run.engine.emplace_back("removed_per_call",
                             static_cast<int64_t>(clock.callee_cost + clock.caller_cost));
   if (!std::ranges::all_of(reports, &CallReport::is_whole))
-    mark_incomplete(run, "lines of the report are damaged or missing, so some calls are too");
+    mark_incomplete(run,
+                    "lines of the report are damaged or missing, so some calls are not counted");
   profile::ProbedReader reader(run, table, real_path(path).value_or(path), clock);
   // A child ends, and so reports, before its parent as a rule.
   std::multimap<uint64_t, const CallReport*> processes;

@@ -93,7 +93,8 @@ void follow_models(const CompareRequest& compare, const Host& host, const Run& b
 void follow(const CompareRequest& compare, const Host& host, const Run& baseline, Entry& entry) {
   Request& request = entry.request;
   std::string& cpu = request.engine.cpu;
-  if (fact_text(baseline.engine, fact::kEnvironment) == "inherited") request.clean_environment = false;
+  if (fact_text(baseline.engine, fact::kEnvironment) == "inherited")
+    request.clean_environment = false;
   if (host.can(baseline.backend, &Capabilities::models) && !host.counts_natively(request.backend) &&
       !host.reads_counters(request.backend)) {
     return follow_models(compare, host, baseline, entry);

@@ -9,6 +9,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/report/output/terminal.hpp"
+#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {

@@ -46,8 +46,9 @@ class TraceWriter {
   void add(const Run& run) {
     ++process_;
     const Profile::Metric& metric = run.profile->metrics.front();
-    name("process", fmt::format("{} ({}{})", run.label, to_string(metric.source),
-                                metric.name == kNanoseconds ? "" : "; each ns is one of " + metric.name));
+    name("process",
+         fmt::format("{} ({}{})", run.label, to_string(metric.source),
+                     metric.name == kNanoseconds ? "" : "; each ns is one of " + metric.name));
     for (const Profile::Track& track : run.profile->timeline.tracks) {
       add_lanes(run, trace_lanes(track, false), track.name);
       add_lanes(run, trace_lanes(track, true), track.name + ", regions");

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/result/event_list.hpp"
 #include "harness/result/json/details.hpp"
 #include "harness/result/json/run_schema.hpp"
-#include "harness/result/event_list.hpp"
 
 namespace harness {
 namespace {

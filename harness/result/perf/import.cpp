@@ -279,7 +279,8 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
       contains(text, "\"counter-value\"") ? read_perf_json(text, path) : read_perf_csv(text, path);
   for (PerfLine& line : lines) {
     if (line.percent_running == 0) line.value.reset();  // too short a time to scale from
-    if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" && line.unit != kNanoseconds) {
+    if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" &&
+        line.unit != kNanoseconds) {
       reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec",
                        "use the file as perf wrote it");
     }

@@ -31,7 +31,8 @@ void warn_of_depth(const std::string& stack, uint64_t peak, uint64_t size, Run& 
                         " were used, and it has probably overflowed; enlarge it and measure again");
   } else if (size - peak <= size / kMinFreeShare) {
     warn(run, stack + " is nearly full: " + with_commas(size - peak) + " of " +
-                  plural(size, "byte") + " kept their paint, which an overflow can also skip");
+                  plural(size, "byte") +
+                  " still hold the fill pattern, and an overflow can skip over those");
   }
 }
 

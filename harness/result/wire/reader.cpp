@@ -303,10 +303,10 @@ void WireReader::annotate(Part& part) const {
   if (!has_firmware_) return;
   mark_damaged(part.run, part.damaged);
   if (part.has_older_regions) {
-    warn(part.run, "regions that the last report has lost are as an earlier one gave them");
+    warn(part.run, "regions that the last report has lost are taken from an earlier one");
   }
   if (!part.replaced.empty()) {
-    warn(part.run, "left out, as a whole report stands for what is damaged or cut short there: " +
+    warn(part.run, "left out, as an intact report replaces what is damaged or cut short there: " +
                        part.replaced.text("line"));
   }
 }

@@ -90,7 +90,8 @@ std::string explain_loss(const std::string& why) {
     return "its counter may have wrapped unseen; poll the counters from an interrupt or a tick, "
            "or shorten the region";
   }
-  if (why == "saturated") return "it outgrew the room kept for it; measure fewer or shorter calls";
+  if (why == "saturated")
+    return "the sum overflowed its field in the runtime; measure fewer or shorter calls";
   return printable(why);
 }
 
