@@ -42,11 +42,11 @@ std::optional<uint64_t> linked_address(const ElfFile& file, uint64_t offset) {
 /// privileged, or that traps, and at a branch, whose target may be bad.
 bool may_raise(int signal, std::span<const uint8_t> code, bool is_last, Decoder* decoder) {
   if (signal == SIGILL || signal == SIGTRAP) return is_last;
-  const std::optional<Instruction> decoded =
+  const std::optional<LlvmInstruction> decoded =
       decoder != nullptr ? decoder->decode(code) : std::nullopt;
   if (!decoded) return true;
   if (signal == SIGFPE) return contains(decoded->name, "DIV");
-  const Operation operation = decoder->operation();
+  const PipelineOperation operation = decoder->operation();
   return operation.loads || operation.stores || (is_last && !decoded->conditional);
 }
 

@@ -24,13 +24,13 @@ constexpr const char* kNameOriginal = "name the ELF file that it was made from";
 constexpr const char* kCopyAgain = "build or copy it again";
 constexpr const char* kLinkFirst = "name the linked program, or compile without -flto";
 
-struct Impostor {
+struct OtherFormat {
   std::string_view magic;
   const char* what;
   const char* remedy;
 };
 
-constexpr std::array<Impostor, 9> kImpostors = {{
+constexpr std::array<OtherFormat, 9> kOtherFormats = {{
     {"!<thin>\n", "a thin archive, which only names its members", "name a member, or the program"},
     {"BC\xc0\xde", "LLVM bitcode, with no machine code yet", kLinkFirst},
     {"\xde\xc0\x17\x0b", "LLVM bitcode, with no machine code yet", kLinkFirst},
@@ -49,16 +49,16 @@ bool is_hex_record(std::string_view head, size_t start) {
          digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
 }
 
-std::optional<Impostor> impostor_of(std::string_view head) {
-  for (const Impostor& impostor : kImpostors) {
-    if (head.starts_with(impostor.magic)) return impostor;
+std::optional<OtherFormat> other_format_of(std::string_view head) {
+  for (const OtherFormat& other_format : kOtherFormats) {
+    if (head.starts_with(other_format.magic)) return other_format;
   }
   if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
   if (head.starts_with(':') && is_hex_record(head, 1)) {
-    return Impostor{"", "an Intel HEX file, with no sections or symbols", kNameOriginal};
+    return OtherFormat{"", "an Intel HEX file, with no sections or symbols", kNameOriginal};
   }
   if (head.starts_with('S') && is_hex_record(head, 1)) {
-    return Impostor{"", "an S-record file, with no sections or symbols", kNameOriginal};
+    return OtherFormat{"", "an S-record file, with no sections or symbols", kNameOriginal};
   }
   return std::nullopt;
 }
@@ -90,8 +90,8 @@ Descriptor open_regular(const std::string& path) {
   if (head.empty()) throw Error(name + " is empty", kCopyAgain);
   if (head.starts_with(ELFMAG)) throw Error(name + " has a broken ELF header", kCopyAgain);
   if (head.starts_with(ARMAG)) throw Error(name + " is an archive", "name a linked program");
-  if (const std::optional<Impostor> impostor = impostor_of(head)) {
-    throw Error(name + " is " + impostor->what, impostor->remedy);
+  if (const std::optional<OtherFormat> other_format = other_format_of(head)) {
+    throw Error(name + " is " + other_format->what, other_format->remedy);
   }
   if (contains(head, "GNU ld script") || head.starts_with("INPUT(")) {
     throw Error(name + " is a linker script that stands for a library",
@@ -185,7 +185,7 @@ std::vector<std::string> for_each_member(const std::string& path, const Descript
     if (const std::optional<ElfFile> elf = ElfFile::adopt(member.release())) {
       check_whole(*elf, quote(place));
       visit(name, *elf);
-    } else if (contents.starts_with(ELFMAG) || impostor_of(contents)) {
+    } else if (contents.starts_with(ELFMAG) || other_format_of(contents)) {
       reject_other(place, contents);
     } else {
       others.push_back(name);
@@ -201,7 +201,7 @@ std::vector<std::string> for_each_member(const std::string& path, const Descript
 
 bool is_object_file(const std::string& path) {
   const std::string head = head_of(open_to_read(path));
-  return head.starts_with(ELFMAG) || head.starts_with(ARMAG) || impostor_of(head);
+  return head.starts_with(ELFMAG) || head.starts_with(ARMAG) || other_format_of(head);
 }
 
 ElfFile open_elf(const std::string& path) {

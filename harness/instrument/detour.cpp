@@ -117,7 +117,7 @@ Detours::Displaced Detours::displace(const FunctionTable::Extent& function, uint
   while (displaced.falls_through && (next < end || reader_.is_in_it_block())) {
     if (next >= function.end) refuse_as_short(end - function.start);
     const std::optional<Instruction> instruction = reader_.read(next, layout_.elf().bytes_at(next));
-    if (!instruction) throw Unsafe(fmt::format("the bytes at {:#x} are no instruction", next));
+    if (!instruction) throw Unsafe(fmt::format("the bytes at {:#x} are not an instruction", next));
     next = instruction->end();
     const isa::Transfer& transfer = instruction->transfer;
     // Such a call is a way to read the program counter.

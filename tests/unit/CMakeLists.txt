@@ -16,7 +16,7 @@ harness_test(unit_test LABEL unit
           result/wire_firmware_test.cpp
           result/wire_log_test.cpp
           trace/call_follower_test.cpp
-          trace/transfer_test.cpp
+          isa/transfer_test.cpp
   LIBRARIES harness_qemu harness_report harness_result_input)
 add_dependencies(unit_test test_programs)
 
@@ -31,12 +31,12 @@ harness_test(passes_test LABEL unit
 harness_test(measure_test LABEL unit SOURCES measure/choice_test.cpp measure/measure_test.cpp
              LIBRARIES harness_measure)
 
-harness_test(stack_scanner_test LABEL stack SOURCES analysis/stack_scanner_test.cpp
+harness_test(stack_scanner_test LABEL stack SOURCES isa/stack_scanner_test.cpp
              LIBRARIES harness_stack)
 
 if(HARNESS_LLVM)
   harness_test(models_test LABEL unit
-    SOURCES analysis/cycles_test.cpp binary/decoder_test.cpp ../support/listing.cpp
+    SOURCES analysis/cycles_test.cpp isa/llvm_decoder_test.cpp ../support/listing.cpp
     LIBRARIES harness_analysis)
   harness_test(isa_test LABEL unit SOURCES isa/llvm_agreement_test.cpp isa/llvm_oracle.cpp
                LIBRARIES harness_code harness_deps::llvm)

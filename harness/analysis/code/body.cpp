@@ -30,8 +30,8 @@ class BodyReader {
         image_(image),
         index_(index),
         function_(code.functions()[index]),
-        region_(*image.region_at(function_.start, function_.section)),
-        tracker_(image, region_) {}
+        text_(*image.text_at(function_.start, function_.section)),
+        tracker_(image, text_) {}
 
   Body read(const LabelSource& labels) && {
     split();
@@ -50,13 +50,13 @@ class BodyReader {
 
  private:
   void split() {
-    Sweep sweep(region_, function_.start, function_.end);
-    while (const std::optional<Piece> piece = sweep.next()) {
-      if (piece->content == Content::Code) {
-        decoded_.push_back(piece->decoded());
+    Sweep sweep(text_, function_.start, function_.end);
+    while (const std::optional<Chunk> chunk = sweep.next()) {
+      if (chunk->content == Content::Code) {
+        decoded_.push_back(chunk->decoded());
         if (const auto target = decoded_.back().transfer.target) joins_.push_back(*target);
-      } else if (piece->content != Content::Undecodable) {
-        body_.data.push_back({piece->address, piece->end()});
+      } else if (chunk->content != Content::Undecodable) {
+        body_.data.push_back({chunk->address, chunk->end()});
       }
     }
     sort_uniquely(joins_);
@@ -73,9 +73,9 @@ class BodyReader {
 
   /// In an object. RISC-V's is on the `auipc` before the jump.
   [[nodiscard]] std::optional<Link> relocated(const Instruction& branch) const {
-    const Relocation* relocation = region_.relocation_in(branch.address, branch.bytes.size());
+    const Relocation* relocation = text_.relocation_in(branch.address, branch.bytes.size());
     if (relocation == nullptr && branch.set == InstructionSet::Riscv64) {
-      relocation = region_.relocation_in(branch.address - 4, 1);
+      relocation = text_.relocation_in(branch.address - 4, 1);
       if (relocation == nullptr ||
           (relocation->type != R_RISCV_CALL && relocation->type != R_RISCV_CALL_PLT)) {
         return std::nullopt;
@@ -154,9 +154,8 @@ class BodyReader {
   /// False for a jump through a table of other functions, or of which nothing is known.
   bool add_switch(const Instruction& jump) {
     const Value& value = tracker_.result();
-    std::vector<uint64_t> targets = read_jump_table(image_, region_, tracker_, [&](uint64_t at) {
-                                      return is_case(at);
-                                    }).targets;
+    std::vector<uint64_t> targets =
+        read_jump_table(image_, text_, tracker_, [&](uint64_t at) { return is_case(at); }).targets;
     std::erase(targets, function_.end);
     sort_uniquely(targets);
     const bool found = std::ranges::any_of(targets, [&](uint64_t at) { return inside(at); });
@@ -215,8 +214,8 @@ class BodyReader {
   const Image& image_;
   size_t index_;
   const Function& function_;
-  const Region& region_;
-  Tracker tracker_;
+  const TextSection& text_;
+  RegisterTracker tracker_;
   std::vector<isa::Instruction> decoded_;
   std::vector<uint64_t> joins_;
   std::vector<uint64_t> unread_;   // jumps by a table of addresses that was not found
@@ -233,7 +232,7 @@ Body read_body(const Code& code, const Image& image, size_t function, const Labe
 
 std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t function) {
   const Function& taker = code.functions()[function];
-  const Region& region = *image.region_at(taker.start, taker.section);
+  const TextSection& text = *image.text_at(taker.start, taker.section);
   std::vector<size_t> taken;
   const auto add = [&](const Link& link) {
     if (!link.address) return;
@@ -243,17 +242,17 @@ std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t
       taken.push_back(*index);
     }
   };
-  Tracker tracker(image, region);
-  Sweep sweep(region, taker.start, taker.end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content != Content::Code ||
-        isa::is_branch(tracker.follow(piece->decoded()).transfer)) {
+  RegisterTracker tracker(image, text);
+  Sweep sweep(text, taker.start, taker.end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->content != Content::Code ||
+        isa::is_branch(tracker.follow(chunk->decoded()).transfer)) {
       continue;
     }
     // The upper bits of an address may happen to be those of a function's start.
     const bool page = tracker.last().operation == isa::Operation::UpperBits;
     const Value& value = tracker.result();
-    if (const Relocation* relocation = region.relocation_in(piece->address, piece->bytes.size())) {
+    if (const Relocation* relocation = text.relocation_in(chunk->address, chunk->bytes.size())) {
       add(image.link_of(*relocation));
     } else if (!value.varies && !page && !image.is_object) {
       add({.address = value.number});

@@ -10,31 +10,31 @@
 namespace harness::code {
 namespace {
 
-void count_inside(const Region& region, uint64_t start, uint64_t end, Counts& counts) {
-  Sweep sweep(region, start, end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content == Content::Code) {
+void count_inside(const TextSection& text, uint64_t start, uint64_t end, Counts& counts) {
+  Sweep sweep(text, start, end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->content == Content::Code) {
       ++counts.instructions;
-      counts.instruction_bytes += piece->bytes.size();
-    } else if (piece->content == Content::Undecodable) {
-      counts.undecodable_bytes += piece->bytes.size();
+      counts.instruction_bytes += chunk->bytes.size();
+    } else if (chunk->content == Content::Undecodable) {
+      counts.undecodable_bytes += chunk->bytes.size();
     } else {
-      counts.data_bytes += piece->bytes.size();
+      counts.data_bytes += chunk->bytes.size();
     }
   }
 }
 
-void count_outside(const Region& region, uint64_t start, uint64_t end, Counts& counts) {
+void count_outside(const TextSection& text, uint64_t start, uint64_t end, Counts& counts) {
   if (start >= end) return;
-  Sweep sweep(region, start, end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->can_pad()) {
-      counts.padding_bytes += piece->bytes.size();
-      if (!piece->is_blank()) ++counts.padding_instructions;
-    } else if (piece->content == Content::Data || piece->content == Content::Variable) {
-      counts.data_bytes += piece->bytes.size();
+  Sweep sweep(text, start, end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->can_pad()) {
+      counts.padding_bytes += chunk->bytes.size();
+      if (!chunk->is_blank()) ++counts.padding_instructions;
+    } else if (chunk->content == Content::Data || chunk->content == Content::Variable) {
+      counts.data_bytes += chunk->bytes.size();
     } else {
-      counts.undecodable_bytes += piece->bytes.size();
+      counts.undecodable_bytes += chunk->bytes.size();
     }
   }
 }
@@ -49,11 +49,11 @@ struct Code::Parts {
     }
   }
 
-  /// The functions of a region. Without sections, regions are told apart by address.
-  [[nodiscard]] std::span<const Function> in(const Region& region) const {
+  /// The functions of a text section. Without sections, text sections are told apart by address.
+  [[nodiscard]] std::span<const Function> in(const TextSection& text) const {
     const auto place = [](const Function& one) { return std::pair(one.section, one.start); };
-    return {std::ranges::lower_bound(functions, std::pair(region.section, region.start), {}, place),
-            std::ranges::lower_bound(functions, std::pair(region.section, region.end), {}, place)};
+    return {std::ranges::lower_bound(functions, std::pair(text.section, text.start), {}, place),
+            std::ranges::lower_bound(functions, std::pair(text.section, text.end), {}, place)};
   }
 
   Image image;
@@ -73,9 +73,9 @@ Code::~Code() = default;
 const std::vector<Function>& Code::functions() const { return parts_->functions; }
 
 std::optional<size_t> Code::function_at(uint64_t address, uint32_t section) const {
-  const Region* const region = parts_->image.region_at(address, section);
-  if (region == nullptr) return std::nullopt;
-  const std::span<const Function> candidates = parts_->in(*region);
+  const TextSection* const text = parts_->image.text_at(address, section);
+  if (text == nullptr) return std::nullopt;
+  const std::span<const Function> candidates = parts_->in(*text);
   const auto after = std::ranges::upper_bound(candidates, address, {}, &Function::start);
   if (after == candidates.begin() || address >= after[-1].end) return std::nullopt;
   return static_cast<size_t>(&after[-1] - functions().data());
@@ -99,23 +99,23 @@ std::vector<size_t> Code::cold_pieces(size_t function) const {
 
 Counts Code::counts(size_t function) const {
   const Function& counted = functions()[function];
-  const Region& region = *parts_->image.region_at(counted.start, counted.section);
-  Counts counts{.guessed = region.guessed};
-  count_inside(region, counted.start, counted.end, counts);
-  count_outside(region, counted.end, counted.padded_end, counts);
+  const TextSection& text = *parts_->image.text_at(counted.start, counted.section);
+  Counts counts{.guessed = text.guessed};
+  count_inside(text, counted.start, counted.end, counts);
+  count_outside(text, counted.end, counted.padded_end, counts);
   return counts;
 }
 
 Counts Code::counts_between() const {
   Counts counts;
-  for (const Region& region : parts_->image.regions) {
-    counts.guessed = counts.guessed || region.guessed;
-    uint64_t start = region.start;
-    for (const Function& function : parts_->in(region)) {
-      count_outside(region, start, function.start, counts);
+  for (const TextSection& text : parts_->image.text_sections) {
+    counts.guessed = counts.guessed || text.guessed;
+    uint64_t start = text.start;
+    for (const Function& function : parts_->in(text)) {
+      count_outside(text, start, function.start, counts);
       start = function.padded_end;
     }
-    count_outside(region, start, region.end, counts);
+    count_outside(text, start, text.end, counts);
   }
   return counts;
 }

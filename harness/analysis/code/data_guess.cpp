@@ -9,46 +9,45 @@ namespace {
 
 using Kind = isa::Transfer::Kind;
 
-void guess_aarch64(Region& region) {
+void guess_aarch64(TextSection& text) {
   std::vector<AddressRange> literals;
-  for (uint64_t address = region.start; address + 4 <= region.end; address += 4) {
-    const isa::Instruction load =
-        isa::decode(InstructionSet::Aarch64, address, region.from(address));
-    if (!load.memory.loads || region.relocation_in(address, 4) != nullptr) continue;
+  for (uint64_t address = text.start; address + 4 <= text.end; address += 4) {
+    const isa::Instruction load = isa::decode(InstructionSet::Aarch64, address, text.from(address));
+    if (!load.memory.loads || text.relocation_in(address, 4) != nullptr) continue;
     const std::optional<uint64_t> literal = load.relative_address();
-    if (literal && region.holds(*literal))
+    if (literal && text.holds(*literal))
       literals.push_back({*literal, *literal + load.memory.size});
   }
   std::ranges::sort(literals, {}, &AddressRange::start);
-  region.overlay(literals, Content::Data);
+  text.overlay(literals, Content::Data);
 }
 
-/// Reads a region from end to end. A pool mostly follows the loads from it, so it is known by the
-/// time it is reached; a second reading also knows what the first found behind itself.
+/// Reads a text section from end to end. A pool mostly follows the loads from it, so it is known by
+/// the time it is reached; a second reading also knows what the first found behind itself.
 class ArmGuess {
  public:
-  ArmGuess(const Image& image, Region& region)
-      : image_(image), region_(region), lasting_(region.bytes.size() / 2 + 2) {
-    for (const Symbol* symbol : region.symbols) {
+  ArmGuess(const Image& image, TextSection& text)
+      : image_(image), text_(text), lasting_(text.bytes.size() / 2 + 2) {
+    for (const Symbol* symbol : text.symbols) {
       if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) {
         lasting_[place(symbol->address)] |= symbol->thumb ? kThumbEntry : kArmEntry;
       }
     }
-    if (const uint64_t entry = image.elf.entry(); !image.is_object && region.holds(entry)) {
+    if (const uint64_t entry = image.elf.entry(); !image.is_object && text.holds(entry)) {
       lasting_[place(entry)] |= entry % 2 != 0 ? kThumbEntry : kArmEntry;
     }
-    for (size_t index = 0; index < region.spans.size(); ++index) {
-      if (region.spans[index].content != Content::Variable) continue;
-      variables_.push_back({region.spans[index].start, region.span_end(index)});
+    for (size_t index = 0; index < text.spans.size(); ++index) {
+      if (text.spans[index].content != Content::Variable) continue;
+      variables_.push_back({text.spans[index].start, text.span_end(index)});
       mark_data(lasting_, variables_.back());
     }
-    region.spans = {{region.start, Content::Code, image.set}};
+    text.spans = {{text.start, Content::Code, image.set}};
   }
 
   void run() {
     read();
-    region_.spans = read();
-    region_.overlay(variables_, Content::Variable);
+    text_.spans = read();
+    text_.overlay(variables_, Content::Variable);
   }
 
  private:
@@ -58,18 +57,18 @@ class ArmGuess {
   static constexpr uint8_t kJumpedTo = 8;
 
   [[nodiscard]] size_t place(uint64_t address) const {
-    return static_cast<size_t>(address - region_.start) / 2;
+    return static_cast<size_t>(address - text_.start) / 2;
   }
 
   void mark_data(std::vector<uint8_t>& marks, AddressRange range) const {
-    for (uint64_t at = range.start & ~uint64_t{1}; at < range.end && region_.holds(at); at += 2) {
+    for (uint64_t at = range.start & ~uint64_t{1}; at < range.end && text_.holds(at); at += 2) {
       marks[place(at)] |= kData;
     }
   }
 
   /// Most ARM instructions are unconditional, and so have a top byte that is rare in Thumb code.
   [[nodiscard]] InstructionSet set_by_looks(uint64_t address, InstructionSet last) const {
-    const std::span<const uint8_t> bytes = region_.from(address);
+    const std::span<const uint8_t> bytes = text_.from(address);
     if (address % 4 != 0 || bytes.size() < 4) return InstructionSet::Thumb;
     if (bytes[0] == 0x78 && bytes[1] == 0x47) return InstructionSet::Thumb;  // BX PC
     unsigned plain = 0;
@@ -94,7 +93,7 @@ class ArmGuess {
     return flows_in || (mark & kJumpedTo) != 0 ? last : set_by_looks(address, last);
   }
 
-  void note_table(const Tracker& tracker, const Instruction& jump) {
+  void note_table(const RegisterTracker& tracker, const Instruction& jump) {
     constexpr uint64_t kFarthest = 8;  // a default branch or padding may come first
     const uint64_t after = jump.end();
     const Value& value = tracker.result();
@@ -103,20 +102,20 @@ class ArmGuess {
       marks_[place(after)] |= kJumpedTo;
     }
     if (value.source.value_or(0) - after > kFarthest) return;
-    const JumpTable table = read_jump_table(image_, region_, tracker,
-                                            [&](uint64_t target) { return region_.holds(target); });
+    const JumpTable table = read_jump_table(image_, text_, tracker,
+                                            [&](uint64_t target) { return text_.holds(target); });
     mark_data(marks_, table.extent);
     for (const uint64_t target : table.targets) marks_[place(target)] |= kJumpedTo;
   }
 
-  void note(const Tracker& tracker, const Instruction& instruction) {
+  void note(const RegisterTracker& tracker, const Instruction& instruction) {
     if (const std::optional<AddressRange> literal = tracker.literal()) {
       mark_data(literal->start > instruction.address ? marks_ : lasting_, *literal);
     }
     if (tracker.dispatches()) note_table(tracker, instruction);
     const isa::Transfer& transfer = instruction.transfer;
-    if (!transfer.target || !region_.holds(*transfer.target) ||
-        region_.relocation_in(instruction.address, instruction.bytes.size()) != nullptr) {
+    if (!transfer.target || !text_.holds(*transfer.target) ||
+        text_.relocation_in(instruction.address, instruction.bytes.size()) != nullptr) {
       return;
     }
     const size_t target = place(*transfer.target);
@@ -137,12 +136,12 @@ class ArmGuess {
   std::vector<Span> read() {
     marks_ = lasting_;
     std::vector<Span> spans;
-    Tracker tracker(image_, region_);
+    RegisterTracker tracker(image_, text_);
     InstructionSet set = image_.set;
     bool flows_in = false;
-    for (uint64_t address = region_.start; address < region_.end;) {
+    for (uint64_t address = text_.start; address < text_.end;) {
       const size_t here = place(address);
-      const std::span<const uint8_t> bytes = region_.from(address);
+      const std::span<const uint8_t> bytes = text_.from(address);
       size_t length = 0;
       if ((marks_[here] & kData) == 0) {
         set = set_at(address, set, flows_in);
@@ -158,10 +157,10 @@ class ArmGuess {
         address += 2;
         continue;
       }
-      const Piece piece{address, bytes.first(length), content, set};
-      const Instruction instruction = tracker.follow(piece.decoded());
+      const Chunk chunk{address, bytes.first(length), content, set};
+      const Instruction instruction = tracker.follow(chunk.decoded());
       if (isa::is_branch(instruction.transfer) || tracker.literal()) note(tracker, instruction);
-      flows_in = (flows_in || !piece.can_pad()) && continues(instruction.transfer);
+      flows_in = (flows_in || !chunk.can_pad()) && continues(instruction.transfer);
       address += length;
     }
     return spans;
@@ -170,7 +169,7 @@ class ArmGuess {
   static constexpr uint64_t kNear = 4096;
 
   const Image& image_;
-  Region& region_;
+  TextSection& text_;
   std::vector<uint8_t> lasting_;  // for each halfword
   std::vector<uint8_t> marks_;    // those, and what this reading has found ahead
   std::vector<AddressRange> variables_;
@@ -191,7 +190,7 @@ VectorTable find_vector_table(const Image& image) {
     VectorTable table{.extent = {section.address, section.address}};
     for (size_t index = 1; index < std::min(section.bytes.size() / 4, kMostEntries); ++index) {
       const uint64_t handler = entry(index);
-      if (handler % 2 != 0 && image.region_at(handler - 1) != nullptr) {
+      if (handler % 2 != 0 && image.text_at(handler - 1) != nullptr) {
         table.handlers.push_back(handler - 1);
       } else if (index == 1 || (handler != 0 && index != kChecksum)) {
         break;
@@ -206,13 +205,13 @@ VectorTable find_vector_table(const Image& image) {
   return {};
 }
 
-void guess_data(const Image& image, Region& region) {
-  if (region.mapped || !(image.is_arm() || image.set == InstructionSet::Aarch64)) return;
-  region.guessed = true;
+void guess_data(const Image& image, TextSection& text) {
+  if (text.mapped || !(image.is_arm() || image.set == InstructionSet::Aarch64)) return;
+  text.guessed = true;
   if (image.is_arm()) {
-    ArmGuess(image, region).run();
+    ArmGuess(image, text).run();
   } else {
-    guess_aarch64(region);
+    guess_aarch64(text);
   }
 }
 

@@ -16,8 +16,9 @@ struct VectorTable {
 /// Empty for another core, or if no section starts like one.
 VectorTable find_vector_table(const Image& image);
 
-/// For an ARM or AArch64 region without mapping symbols: tells literal pools and jump tables from
-/// code by the instructions that use them, and ARM from Thumb by symbols, calls and appearance.
-void guess_data(const Image& image, Region& region);
+/// For an ARM or AArch64 text section without mapping symbols: tells literal pools and jump tables
+/// from code by the instructions that use them, and ARM from Thumb by symbols, calls and
+/// appearance.
+void guess_data(const Image& image, TextSection& text);
 
 }  // namespace harness::code

@@ -6,29 +6,29 @@
 #include "harness/analysis/code/frames.hpp"
 #include "harness/analysis/code/gaps.hpp"
 #include "harness/analysis/code/names.hpp"
+#include "harness/analysis/code/register_tracker.hpp"
 #include "harness/analysis/code/stubs.hpp"
-#include "harness/analysis/code/tracker.hpp"
 
 namespace harness::code {
 namespace {
 
 /// The functions that symbols start. One whose size is not known ends where it starts.
-std::vector<Function> by_symbols(const Image& image, const Region& region) {
+std::vector<Function> by_symbols(const Image& image, const TextSection& text) {
   std::vector<Function> functions;
   std::vector<const Symbol*> names;
-  uint64_t covered = region.start;
-  for (size_t next = 0; next < region.symbols.size();) {
-    const uint64_t start = region.symbols[next]->address;
-    const bool is_code = region.spans[region.span_at(start)].content == Content::Code;
+  uint64_t covered = text.start;
+  for (size_t next = 0; next < text.symbols.size();) {
+    const uint64_t start = text.symbols[next]->address;
+    const bool is_code = text.spans[text.span_at(start)].content == Content::Code;
     uint64_t size = 0;
     bool starts = false;
     names.clear();
-    for (; next < region.symbols.size() && region.symbols[next]->address == start; ++next) {
-      const Symbol& symbol = *region.symbols[next];
+    for (; next < text.symbols.size() && text.symbols[next]->address == start; ++next) {
+      const Symbol& symbol = *text.symbols[next];
       const bool typed = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
       if (!typed && (symbol.type != STT_NOTYPE || !is_code)) continue;
       names.push_back(&symbol);
-      size = std::max(size, std::min(symbol.size, region.end - start));
+      size = std::max(size, std::min(symbol.size, text.end - start));
       // Inside a function that has a size, only a global function starts another without one.
       const bool is_global = symbol.binding != STB_LOCAL;
       starts = starts || size > 0 || (start < covered ? typed && is_global : typed || is_global);
@@ -47,19 +47,19 @@ std::vector<Function> by_symbols(const Image& image, const Region& region) {
 
 /// Unwind entries give the extent of what has no symbol, or no size.
 std::vector<Function> with_frames(std::vector<Function> named, const Image& image,
-                                  const Region& region, std::span<const AddressRange> frames) {
+                                  const TextSection& text, std::span<const AddressRange> frames) {
   std::vector<Function> all;
   auto next = named.begin();
-  const auto first = std::ranges::lower_bound(frames, region.start, {}, &AddressRange::start);
-  for (auto frame = first; frame != frames.end() && frame->start < region.end; ++frame) {
+  const auto first = std::ranges::lower_bound(frames, text.start, {}, &AddressRange::start);
+  for (auto frame = first; frame != frames.end() && frame->start < text.end; ++frame) {
     while (next != named.end() && next->start <= frame->start) all.push_back(std::move(*next++));
-    const uint64_t end = std::min(frame->end, next != named.end() ? next->start : region.end);
+    const uint64_t end = std::min(frame->end, next != named.end() ? next->start : text.end);
     if (!all.empty() && all.back().start == frame->start && all.back().end == frame->start) {
       all.back().end = end;
     } else if ((all.empty() || all.back().end <= frame->start) &&
-               skip_padding(region, frame->start, end) < end) {
+               skip_padding(text, frame->start, end) < end) {
       all.push_back({.start = frame->start, .end = end});
-      name_function(all.back(), labels_at(region, frame->start), image);
+      name_function(all.back(), labels_at(text, frame->start), image);
     }
   }
   all.insert(all.end(), std::make_move_iterator(next), std::make_move_iterator(named.end()));
@@ -67,67 +67,67 @@ std::vector<Function> with_frames(std::vector<Function> named, const Image& imag
 }
 
 /// What no function is known to cover, without mere alignment.
-std::vector<AddressRange> gaps_of(const Region& region, const std::vector<Function>& functions) {
+std::vector<AddressRange> gaps_of(const TextSection& text, const std::vector<Function>& functions) {
   std::vector<AddressRange> gaps;
-  uint64_t start = region.start;
+  uint64_t start = text.start;
   const auto add = [&](uint64_t end) {
-    if (start < end && skip_padding(region, start, end) < end) gaps.push_back({start, end});
+    if (start < end && skip_padding(text, start, end) < end) gaps.push_back({start, end});
   };
   for (const Function& function : functions) {
     add(function.start);
     start = function.end;
   }
-  add(region.end);
+  add(text.end);
   return gaps;
 }
 
 /// A linker script may fill the room between functions with any word, which is not code.
-void set_fill_apart(Region& region, const std::vector<Function>& functions) {
-  std::vector<AddressRange> fills = gaps_of(region, functions);
+void set_fill_apart(TextSection& text, const std::vector<Function>& functions) {
+  std::vector<AddressRange> fills = gaps_of(text, functions);
   std::erase_if(fills, [&](const AddressRange& gap) {
-    return !is_fill(region.from(gap.start).first(static_cast<size_t>(gap.end - gap.start))) ||
-           !region.symbols_at(gap.start).empty();
+    return !is_fill(text.from(gap.start).first(static_cast<size_t>(gap.end - gap.start))) ||
+           !text.symbols_at(gap.start).empty();
   });
-  if (!fills.empty()) region.overlay(fills, Content::Variable);
+  if (!fills.empty()) text.overlay(fills, Content::Variable);
 }
 
 /// Thumb-1 has no branch beyond 2 KiB, so a large function jumps within itself by BL.
-bool may_be_far_jump(const Region& region, const Piece& call, uint64_t target) {
+bool may_be_far_jump(const TextSection& text, const Chunk& call, uint64_t target) {
   constexpr uint64_t kNearest = 2000;
   constexpr uint64_t kFarthest = 16384;
   const uint64_t distance = std::max(target, call.address) - std::min(target, call.address);
   if (call.set != InstructionSet::Thumb || distance < kNearest || distance > kFarthest ||
-      !region.holds(target)) {
+      !text.holds(target)) {
     return false;
   }
-  return (number_in(region.from(target), 2).value_or(0) & 0xfe00U) != 0xb400;  // PUSH
+  return (number_in(text.from(target), 2).value_or(0) & 0xfe00U) != 0xb400;  // PUSH
 }
 
-void add_call_targets(const Image& image, const Region& region, AddressRange range,
+void add_call_targets(const Image& image, const TextSection& text, AddressRange range,
                       std::vector<uint64_t>& targets) {
   constexpr size_t kInstructionsPerWideOne = 50;
   std::vector<uint64_t> far_targets;
   size_t instructions = 0;
   size_t wide = 0;
-  Tracker tracker(image, region);
-  Sweep sweep(region, range.start, range.end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content != Content::Code) continue;
+  RegisterTracker tracker(image, text);
+  Sweep sweep(text, range.start, range.end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->content != Content::Code) continue;
     // Only RISC-V needs registers for an ordinary call.
     const isa::Transfer transfer = image.set == InstructionSet::Riscv64
-                                       ? tracker.follow(piece->decoded()).transfer
-                                       : piece->decoded().transfer;
+                                       ? tracker.follow(chunk->decoded()).transfer
+                                       : chunk->decoded().transfer;
     ++instructions;
     if (transfer.kind != isa::Transfer::Kind::Call) {
-      if (piece->set == InstructionSet::Thumb && piece->bytes.size() == 4) ++wide;
+      if (chunk->set == InstructionSet::Thumb && chunk->bytes.size() == 4) ++wide;
       continue;
     }
     if (const Relocation* const relocation =
-            region.relocation_in(piece->address, piece->bytes.size())) {
+            text.relocation_in(chunk->address, chunk->bytes.size())) {
       const Link link = image.link_of(*relocation);
-      if (link.address && link.section == region.section) targets.push_back(*link.address);
-    } else if (transfer.target && transfer.target != piece->end()) {
-      const bool far = image.stripped && may_be_far_jump(region, *piece, *transfer.target);
+      if (link.address && link.section == text.section) targets.push_back(*link.address);
+    } else if (transfer.target && transfer.target != chunk->end()) {
+      const bool far = image.stripped && may_be_far_jump(text, *chunk, *transfer.target);
       (far ? far_targets : targets).push_back(*transfer.target);
     }
   }
@@ -142,24 +142,24 @@ class Finder {
   std::vector<Function> find() && {
     read_tables();
     std::vector<std::vector<Function>> known;
-    for (Region& region : image_.regions) {
-      guess_data(image_, region);
-      known.push_back(region.holds_stubs() && !image_.is_object
-                          ? find_stubs(image_, region)
-                          : with_frames(by_symbols(image_, region), image_, region, frames_));
-      if (!image_.is_object) set_fill_apart(region, known.back());
+    for (TextSection& text : image_.text_sections) {
+      guess_data(image_, text);
+      known.push_back(text.holds_stubs() && !image_.is_object
+                          ? find_stubs(image_, text)
+                          : with_frames(by_symbols(image_, text), image_, text, frames_));
+      if (!image_.is_object) set_fill_apart(text, known.back());
     }
-    if (!image_.is_object) find_entries(image_.regions, known);
+    if (!image_.is_object) find_entries(image_.text_sections, known);
     std::vector<Function> functions;
     for (size_t index = 0; index < known.size(); ++index) {
-      Region& region = image_.regions[index];
+      TextSection& text = image_.text_sections[index];
       if (image_.is_object) {
         entries_.clear();
-        find_entries({&region, 1}, {&known[index], 1});
+        find_entries({&text, 1}, {&known[index], 1});
       }
       const size_t first = functions.size();
-      fill_gaps(image_, region, entries_, std::move(known[index]), functions);
-      finish(region, std::span(functions).subspan(first));
+      fill_gaps(image_, text, entries_, std::move(known[index]), functions);
+      finish(text, std::span(functions).subspan(first));
     }
     link_cold_pieces(functions, image_);
     return functions;
@@ -175,10 +175,11 @@ class Finder {
     }
     if (!image_.stripped) return;
     const VectorTable vectors = find_vector_table(image_);
-    for (Region& region : image_.regions) region.overlay({&vectors.extent, 1}, Content::Variable);
+    for (TextSection& text : image_.text_sections)
+      text.overlay({&vectors.extent, 1}, Content::Variable);
     entries_ = vectors.handlers;
-    for (const Region& region : image_.regions) {
-      if (region.name == ".init" || region.name == ".fini") entries_.push_back(region.start);
+    for (const TextSection& text : image_.text_sections) {
+      if (text.name == ".init" || text.name == ".fini") entries_.push_back(text.start);
     }
     if (image_.elf.entry() != 0) entries_.push_back(image_.code_address(image_.elf.entry()));
     if (frames_.empty() || image_.is_arm()) {
@@ -189,32 +190,33 @@ class Finder {
 
   /// Calls tell where the functions in the gaps start. A large file is not read whole for the sake
   /// of a few.
-  void find_entries(std::span<const Region> regions, std::span<const std::vector<Function>> known) {
+  void find_entries(std::span<const TextSection> text_sections,
+                    std::span<const std::vector<Function>> known) {
     constexpr uint64_t kBytesReadForOne = 200;
     std::vector<std::vector<AddressRange>> gaps;
     uint64_t missing = 0;
     uint64_t total = 0;
-    for (size_t index = 0; index < regions.size(); ++index) {
-      gaps.push_back(gaps_of(regions[index], known[index]));
+    for (size_t index = 0; index < text_sections.size(); ++index) {
+      gaps.push_back(gaps_of(text_sections[index], known[index]));
       for (const AddressRange& gap : gaps.back()) missing += gap.end - gap.start;
-      total += regions[index].bytes.size();
+      total += text_sections[index].bytes.size();
     }
-    for (size_t index = 0; index < regions.size(); ++index) {
-      const Region& region = regions[index];
-      if (missing * kBytesReadForOne > total) gaps[index] = {{region.start, region.end}};
-      for (const AddressRange& gap : gaps[index]) add_call_targets(image_, region, gap, entries_);
+    for (size_t index = 0; index < text_sections.size(); ++index) {
+      const TextSection& text = text_sections[index];
+      if (missing * kBytesReadForOne > total) gaps[index] = {{text.start, text.end}};
+      for (const AddressRange& gap : gaps[index]) add_call_targets(image_, text, gap, entries_);
     }
     std::ranges::sort(entries_);
     entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
   }
 
-  static void finish(const Region& region, std::span<Function> functions) {
+  static void finish(const TextSection& text, std::span<Function> functions) {
     for (size_t index = 0; index < functions.size(); ++index) {
       Function& function = functions[index];
-      const uint64_t next = index + 1 < functions.size() ? functions[index + 1].start : region.end;
-      function.section = region.section;
-      function.set = region.spans[region.span_at(function.start)].set;
-      function.padded_end = skip_padding(region, function.end, next);
+      const uint64_t next = index + 1 < functions.size() ? functions[index + 1].start : text.end;
+      function.section = text.section;
+      function.set = text.spans[text.span_at(function.start)].set;
+      function.padded_end = skip_padding(text, function.end, next);
     }
   }
 

@@ -7,8 +7,8 @@
 
 namespace harness::code {
 
-/// The functions of each region in turn, by address. Also settles what is data in the regions, so
-/// that nothing but padding and data lies outside the functions.
+/// The functions of each text section in turn, by address. Also settles what is data in the text
+/// sections, so that nothing but padding and data lies outside the functions.
 std::vector<Function> find_functions(Image& image);
 
 }  // namespace harness::code

@@ -15,23 +15,23 @@ struct Extent {
 
 class GapFiller {
  public:
-  GapFiller(const Image& image, Region& region, std::span<const uint64_t> entries,
+  GapFiller(const Image& image, TextSection& text, std::span<const uint64_t> entries,
             std::vector<Function>& all)
-      : image_(image), region_(region), entries_(entries), all_(all) {}
+      : image_(image), text_(text), entries_(entries), all_(all) {}
 
   void fill(std::vector<Function> known) {
-    uint64_t done = region_.start;
+    uint64_t done = text_.start;
     for (size_t index = 0; index < known.size(); ++index) {
       Function& function = known[index];
       fill_between(done, function.start);
       if (function.end == function.start) {
-        const uint64_t limit = index + 1 < known.size() ? known[index + 1].start : region_.end;
+        const uint64_t limit = index + 1 < known.size() ? known[index + 1].start : text_.end;
         function.end = measure(function.start, limit, !image_.stripped).end;
       }
       done = function.end;
       all_.push_back(std::move(function));
     }
-    fill_between(done, region_.end);
+    fill_between(done, text_.end);
   }
 
  private:
@@ -43,8 +43,8 @@ class GapFiller {
   [[nodiscard]] uint64_t next_entry(uint64_t start, uint64_t limit, bool named) const {
     for (auto entry = std::ranges::upper_bound(entries_, start);
          entry != entries_.end() && *entry < limit; ++entry) {
-      const bool is_code = region_.spans[region_.span_at(*entry)].content == Content::Code;
-      if (is_code && (!named || !labels_at(region_, *entry).empty())) return *entry;
+      const bool is_code = text_.spans[text_.span_at(*entry)].content == Content::Code;
+      if (is_code && (!named || !labels_at(text_, *entry).empty())) return *entry;
     }
     return limit;
   }
@@ -57,24 +57,24 @@ class GapFiller {
     uint64_t furthest = start;
     bool flows = true;
     bool after_data = false;
-    Tracker tracker(image_, region_);
-    Sweep sweep(region_, start, limit);
-    while (const std::optional<Piece> piece = sweep.next()) {
-      const bool is_first = piece->address == start;
-      if (piece->content == Content::Variable && !is_first) break;
-      if (piece->content != Content::Code) {
-        const bool aligns = piece->bytes.size() < 4 && piece->is_zero();
-        if (is_first || (!after_data && !aligns)) extent.end = piece->end();
-        after_data = !aligns && piece->content == Content::Data;
+    RegisterTracker tracker(image_, text_);
+    Sweep sweep(text_, start, limit);
+    while (const std::optional<Chunk> chunk = sweep.next()) {
+      const bool is_first = chunk->address == start;
+      if (chunk->content == Content::Variable && !is_first) break;
+      if (chunk->content != Content::Code) {
+        const bool aligns = chunk->bytes.size() < 4 && chunk->is_zero();
+        if (is_first || (!after_data && !aligns)) extent.end = chunk->end();
+        after_data = !aligns && chunk->content == Content::Data;
         flows = flows && !after_data;
         continue;
       }
-      if (!is_first && piece->can_pad()) continue;
-      if (!named && !flows && piece->address > furthest) break;
-      const Instruction instruction = tracker.follow(piece->decoded());
+      if (!is_first && chunk->can_pad()) continue;
+      if (!named && !flows && chunk->address > furthest) break;
+      const Instruction instruction = tracker.follow(chunk->decoded());
       const isa::Transfer& transfer = instruction.transfer;
       if (tracker.dispatches()) {
-        const JumpTable table = read_jump_table(image_, region_, tracker, inside);
+        const JumpTable table = read_jump_table(image_, text_, tracker, inside);
         for (const uint64_t target : table.targets) furthest = std::max(furthest, target);
         if (table.targets.empty() && looks_like_switch(image_, instruction, tracker.result())) {
           furthest = limit;
@@ -85,7 +85,7 @@ class GapFiller {
       }
       flows = continues(transfer);
       after_data = false;
-      extent = {piece->end(), !flows && (!transfer.target || is_entry(*transfer.target))};
+      extent = {chunk->end(), !flows && (!transfer.target || is_entry(*transfer.target))};
     }
     return extent;
   }
@@ -93,22 +93,22 @@ class GapFiller {
   [[nodiscard]] std::optional<uint64_t> first_code(uint64_t start, uint64_t end) const {
     while (start < end) {
       const uint64_t entry = is_entry(start) ? start : next_entry(start, end, false);
-      start = skip_padding(region_, start, entry);
+      start = skip_padding(text_, start, entry);
       if (start == end) break;
-      const size_t span = region_.span_at(start);
-      if (region_.spans[span].content == Content::Code) return start;
-      start = region_.span_end(span);
+      const size_t span = text_.span_at(start);
+      if (text_.spans[span].content == Content::Code) return start;
+      start = text_.span_end(span);
     }
     return std::nullopt;
   }
 
   /// Linker scripts for firmware often put the constants after the code, in the same section.
   [[nodiscard]] bool may_be_constants(uint64_t start) const {
-    if (image_.is_object || !labels_at(region_, start).empty() || is_entry(start)) return false;
-    if (region_.mapped) {
-      const size_t span = region_.span_at(start);
-      return region_.spans[span].start != start ||
-             (span > 0 && region_.spans[span - 1].content == Content::Variable);
+    if (image_.is_object || !labels_at(text_, start).empty() || is_entry(start)) return false;
+    if (text_.mapped) {
+      const size_t span = text_.span_at(start);
+      return text_.spans[span].start != start ||
+             (span > 0 && text_.spans[span - 1].content == Content::Variable);
     }
     return std::ranges::none_of(image_.sections,
                                 [](const Section& section) { return section.name == ".rodata"; });
@@ -117,13 +117,13 @@ class GapFiller {
   void fill_between(uint64_t start, uint64_t end) {
     while (const std::optional<uint64_t> code = first_code(start, end)) {
       Function function{.start = *code};
-      name_function(function, labels_at(region_, *code), image_);
+      name_function(function, labels_at(text_, *code), image_);
       const Extent extent = measure(*code, end, !function.guessed);
-      const bool is_last = end == region_.end && next_entry(*code, end, false) == end;
-      if (is_last && (region_.mapped || !extent.closed) && may_be_constants(*code)) {
+      const bool is_last = end == text_.end && next_entry(*code, end, false) == end;
+      if (is_last && (text_.mapped || !extent.closed) && may_be_constants(*code)) {
         const AddressRange rest{*code, end};
-        region_.overlay({&rest, 1}, Content::Variable);
-        region_.guessed = region_.guessed || !region_.mapped;
+        text_.overlay({&rest, 1}, Content::Variable);
+        text_.guessed = text_.guessed || !text_.mapped;
         return;
       }
       start = function.end = extent.end;
@@ -132,24 +132,24 @@ class GapFiller {
   }
 
   const Image& image_;
-  Region& region_;
+  TextSection& text_;
   std::span<const uint64_t> entries_;
   std::vector<Function>& all_;
 };
 
 }  // namespace
 
-std::vector<const Symbol*> labels_at(const Region& region, uint64_t address) {
+std::vector<const Symbol*> labels_at(const TextSection& text, uint64_t address) {
   std::vector<const Symbol*> labels;
-  for (const Symbol* symbol : region.symbols_at(address)) {
+  for (const Symbol* symbol : text.symbols_at(address)) {
     if (symbol->type == STT_NOTYPE) labels.push_back(symbol);
   }
   return labels;
 }
 
-void fill_gaps(const Image& image, Region& region, std::span<const uint64_t> entries,
+void fill_gaps(const Image& image, TextSection& text, std::span<const uint64_t> entries,
                std::vector<Function> known, std::vector<Function>& all) {
-  GapFiller(image, region, entries, all).fill(std::move(known));
+  GapFiller(image, text, entries, all).fill(std::move(known));
 }
 
 }  // namespace harness::code

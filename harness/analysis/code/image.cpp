@@ -10,10 +10,6 @@
 namespace harness::code {
 namespace {
 
-std::span<const uint8_t> bytes_of(std::string_view text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
-
 bool is_irelative(InstructionSet set, uint32_t type) {
   if (set == InstructionSet::X86_64) return type == R_X86_64_IRELATIVE;
   if (set == InstructionSet::Aarch64) return type == R_AARCH64_IRELATIVE;
@@ -40,17 +36,17 @@ bool has_symbols_for(const ElfFile& debug_file, const std::vector<Section>& sect
 }
 
 /// A function's own symbol also says that code starts, for objects that had no mapping symbols.
-void split_by_symbols(Region& region, const Image& image) {
-  const bool may_lead_with_data = image.is_arm() && region.mapped;
-  region.spans = {{region.start, may_lead_with_data ? Content::Data : Content::Code, image.set}};
+void split_by_symbols(TextSection& text, const Image& image) {
+  const bool may_lead_with_data = image.is_arm() && text.mapped;
+  text.spans = {{text.start, may_lead_with_data ? Content::Data : Content::Code, image.set}};
   std::vector<AddressRange> variables;
-  for (const Symbol* symbol : region.symbols) {
+  for (const Symbol* symbol : text.symbols) {
     if (symbol->type == STT_OBJECT && symbol->size > 0) {
       variables.push_back({symbol->address, symbol->address + symbol->size});
     }
     const bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
-    if (symbol->mapping == 0 && !(is_function && region.mapped)) continue;
-    const Span last = region.spans.back();
+    if (symbol->mapping == 0 && !(is_function && text.mapped)) continue;
+    const Span last = text.spans.back();
     Span span{symbol->address, Content::Code, image.set};
     if (symbol->mapping == 'd') {
       span = {symbol->address, Content::Data, last.set};
@@ -59,11 +55,11 @@ void split_by_symbols(Region& region, const Image& image) {
           symbol->mapping == 't' || symbol->thumb ? InstructionSet::Thumb : InstructionSet::Arm;
     }
     if (is_function && last.content == Content::Code && last.set == span.set) continue;
-    if (last.start == span.start) region.spans.pop_back();
-    region.spans.push_back(span);
+    if (last.start == span.start) text.spans.pop_back();
+    text.spans.push_back(span);
   }
-  std::erase_if(region.symbols, [](const Symbol* symbol) { return symbol->mapping != 0; });
-  region.overlay(variables, Content::Variable);
+  std::erase_if(text.symbols, [](const Symbol* symbol) { return symbol->mapping != 0; });
+  text.overlay(variables, Content::Variable);
 }
 
 }  // namespace
@@ -84,19 +80,19 @@ Image::Image(const ElfFile& file, const ElfFile* debug_file)
   symbols = symbols_of(borrows ? *debug_file : file);
   stripped = stripped && !borrows;
   if (!stripped && !is_object) dynamic_symbols_ = dynamic_symbols_of(file);
-  add_regions();
+  add_text_sections();
   add_symbols();
   add_relocations();
 }
 
-void Image::add_regions() {
+void Image::add_text_sections() {
   // Sections that share their bytes must not multiply the work.
   size_t left = elf.image().size();
   const auto add = [&](uint32_t index, std::string_view name, uint64_t start,
                        std::string_view bytes) {
     if (bytes.empty() || bytes.size() > left || start > UINT64_MAX - 2 * bytes.size()) return;
     left -= bytes.size();
-    regions.push_back({index, name, start, start + bytes.size(), bytes_of(bytes)});
+    text_sections.push_back({index, name, start, start + bytes.size(), isa::as_bytes(bytes)});
   };
   for (const Section& section : sections) {
     if (!section.allocated() || !section.executable()) continue;
@@ -104,56 +100,57 @@ void Image::add_regions() {
   }
   for (const Segment& segment : elf.segments()) {
     if (sections.size() > 1 || segment.type != PT_LOAD || !segment.executable) continue;
-    if (!regions.empty() && segment.address < regions.back().end) continue;
+    if (!text_sections.empty() && segment.address < text_sections.back().end) continue;
     add(0, "", segment.address, elf.bytes_at(segment.address));
   }
 }
 
 void Image::add_symbols() {
   for (const Symbol& symbol : symbols) {
-    Region* const region = symbol.section != SHN_UNDEF ? region_of(symbol.section) : nullptr;
-    if (region == nullptr || !region->holds(symbol.address) || symbol.name.empty()) continue;
+    TextSection* const text = symbol.section != SHN_UNDEF ? text_of(symbol.section) : nullptr;
+    if (text == nullptr || !text->holds(symbol.address) || symbol.name.empty()) continue;
     if (symbol.mapping != 0 && set == InstructionSet::X86_64) continue;
     if (symbol.size == 0 && is_compiler_label(symbol.name)) continue;
-    region->symbols.push_back(&symbol);
-    region->mapped = region->mapped || symbol.mapping != 0;
+    text->symbols.push_back(&symbol);
+    text->mapped = text->mapped || symbol.mapping != 0;
   }
-  for (Region& region : regions) {
+  for (TextSection& text : text_sections) {
     // Where `$d` and a code symbol meet, the data is empty.
-    std::ranges::stable_sort(region.symbols, {}, [](const Symbol* symbol) {
+    std::ranges::stable_sort(text.symbols, {}, [](const Symbol* symbol) {
       return std::pair(symbol->address, symbol->mapping == 'd' ? 0 : symbol->mapping != 0 ? 1 : 2);
     });
-    split_by_symbols(region, *this);
+    split_by_symbols(text, *this);
   }
 }
 
 void Image::add_relocations() {
   for (const Section& table : sections) {
     if (table.type != SHT_REL && table.type != SHT_RELA) continue;
-    Region* const region = is_object ? region_of(table.info) : nullptr;
-    if (is_object ? region == nullptr : !table.allocated()) continue;
-    std::vector<Relocation>& list = is_object ? region->relocations : dynamic_relocations_;
+    TextSection* const text = is_object ? text_of(table.info) : nullptr;
+    if (is_object ? text == nullptr : !table.allocated()) continue;
+    std::vector<Relocation>& list = is_object ? text->relocations : dynamic_relocations_;
     std::vector<Relocation> more = relocations_in(elf, table);
     if (is_object) std::erase_if(more, is_marker);
     if (more.size() > list.size()) more.swap(list);
     list.insert(list.end(), more.begin(), more.end());
   }
-  for (Region& region : regions) std::ranges::sort(region.relocations, {}, &Relocation::offset);
+  for (TextSection& text : text_sections)
+    std::ranges::sort(text.relocations, {}, &Relocation::offset);
   std::ranges::sort(dynamic_relocations_, {}, &Relocation::offset);
 }
 
-Region* Image::region_of(uint32_t section) {
-  const auto found = std::ranges::lower_bound(regions, section, {}, &Region::section);
-  return found != regions.end() && found->section == section ? &*found : nullptr;
+TextSection* Image::text_of(uint32_t section) {
+  const auto found = std::ranges::lower_bound(text_sections, section, {}, &TextSection::section);
+  return found != text_sections.end() && found->section == section ? &*found : nullptr;
 }
 
-const Region* Image::region_at(uint64_t address, uint32_t section) const {
-  const auto own = std::ranges::lower_bound(regions, section, {}, &Region::section);
-  if (own != regions.end() && own->section == section && own->holds(address)) return &*own;
+const TextSection* Image::text_at(uint64_t address, uint32_t section) const {
+  const auto own = std::ranges::lower_bound(text_sections, section, {}, &TextSection::section);
+  if (own != text_sections.end() && own->section == section && own->holds(address)) return &*own;
   if (is_object) return nullptr;
-  const auto any =
-      std::ranges::find_if(regions, [&](const Region& region) { return region.holds(address); });
-  return any != regions.end() ? &*any : nullptr;
+  const auto any = std::ranges::find_if(
+      text_sections, [&](const TextSection& text) { return text.holds(address); });
+  return any != text_sections.end() ? &*any : nullptr;
 }
 
 const Section* Image::section_at(uint64_t address) const {
@@ -176,7 +173,7 @@ std::optional<uint64_t> Image::read(uint64_t address, size_t width) const {
   if (relocation != nullptr && relocation->has_addend) {
     return static_cast<uint64_t>(relocation->addend);
   }
-  return number_in(bytes_of(elf.bytes_at(address)), width);
+  return number_in(isa::as_bytes(elf.bytes_at(address)), width);
 }
 
 std::optional<Link> Image::slot(uint64_t address) const {
@@ -190,7 +187,7 @@ std::optional<Link> Image::slot(uint64_t address) const {
     return link_to(names[relocation->symbol]);
   }
   const uint64_t target = code_address(read(address, pointer_width()).value_or(0));
-  if (target == 0 || region_at(target) == nullptr) return std::nullopt;
+  if (target == 0 || text_at(target) == nullptr) return std::nullopt;
   return Link{.address = target,
               .indirect = relocation != nullptr && is_irelative(set, relocation->type)};
 }

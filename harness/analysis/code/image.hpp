@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/analysis/code/region.hpp"
+#include "harness/analysis/code/text_section.hpp"
 
 namespace harness::code {
 
@@ -19,8 +19,8 @@ struct Link {
   bool indirect = false;  ///< the address is that of an IFUNC's resolver
 };
 
-/// The tables of an ELF file that reading its code needs, with the regions split by their mapping
-/// symbols and variables.
+/// The tables of an ELF file that reading its code needs, with the text sections split by their
+/// mapping symbols and variables.
 class Image {
  public:
   Image(const ElfFile& file, const ElfFile* debug_file);
@@ -33,7 +33,7 @@ class Image {
   bool stripped;
   std::vector<Section> sections;
   std::vector<Symbol> symbols;
-  std::vector<Region> regions;  ///< by section
+  std::vector<TextSection> text_sections;  ///< by section
 
   [[nodiscard]] bool is_arm() const { return isa::is_arm32(set); }
   [[nodiscard]] size_t pointer_width() const { return isa::architecture(set).bits / 8; }
@@ -44,7 +44,7 @@ class Image {
   }
 
   /// In `section` if that holds the address, else in any section of a linked file. May be null.
-  [[nodiscard]] const Region* region_at(uint64_t address, uint32_t section = 0) const;
+  [[nodiscard]] const TextSection* text_at(uint64_t address, uint32_t section = 0) const;
 
   /// A number in a linked file as it is after loading at the link-time address.
   [[nodiscard]] std::optional<uint64_t> read(uint64_t address, size_t width) const;
@@ -59,10 +59,10 @@ class Image {
   [[nodiscard]] Link link_of(const Relocation& relocation) const;
 
  private:
-  void add_regions();
+  void add_text_sections();
   void add_symbols();
   void add_relocations();
-  [[nodiscard]] Region* region_of(uint32_t section);
+  [[nodiscard]] TextSection* text_of(uint32_t section);
   [[nodiscard]] const Section* section_at(uint64_t address) const;
 
   std::vector<Relocation> dynamic_relocations_;  // by address

@@ -27,7 +27,7 @@ constexpr std::array<CaseHelper, 5> kCaseHelpers = {{
 constexpr uint64_t kMostUncheckedCases = 4096;
 
 /// The branch leads into a row of branches, or of equal pieces of code.
-JumpTable row_of_code(const Image& image, const Tracker& tracker,
+JumpTable row_of_code(const Image& image, const RegisterTracker& tracker,
                       const std::function<bool(uint64_t)>& accept) {
   const Value& value = tracker.result();
   JumpTable table;
@@ -51,12 +51,12 @@ Value inline_table(uint64_t address, uint8_t width, bool is_signed) {
           .source = address};
 }
 
-std::optional<Value> case_helper_table(const Image& image, const Region& region,
+std::optional<Value> case_helper_table(const Image& image, const TextSection& text,
                                        const Instruction& call) {
   if (call.set != InstructionSet::Thumb || call.transfer.kind != isa::Transfer::Kind::Call) {
     return std::nullopt;
   }
-  const Relocation* const relocation = region.relocation_in(call.address, call.bytes.size());
+  const Relocation* const relocation = text.relocation_in(call.address, call.bytes.size());
   const std::string_view name = relocation != nullptr ? image.link_of(*relocation).name : "";
   const std::string_view code = image.elf.bytes_at(call.transfer.target.value_or(0));
   for (const CaseHelper& helper : kCaseHelpers) {
@@ -76,21 +76,22 @@ bool looks_like_switch(const Image& image, const Instruction& jump, const Value&
          (jump.set == InstructionSet::Thumb && jump.bytes.size() == 2 && jump.bytes[1] == 0x46);
 }
 
-JumpTable read_jump_table(const Image& image, const Region& region, const Tracker& tracker,
+JumpTable read_jump_table(const Image& image, const TextSection& text,
+                          const RegisterTracker& tracker,
                           const std::function<bool(uint64_t)>& accept) {
   const Value& value = tracker.result();
   if (value.width == 0 || !value.indexed) return row_of_code(image, tracker, accept);
   if (!value.source) return {};
   JumpTable table{.extent = {*value.source, *value.source}};
-  const bool is_inline = region.holds(*value.source);
-  uint64_t limit = is_inline ? region.span_end(region.span_at(*value.source)) : UINT64_MAX;
+  const bool is_inline = text.holds(*value.source);
+  uint64_t limit = is_inline ? text.span_end(text.span_at(*value.source)) : UINT64_MAX;
   // Compilers load a distance of four bytes with either extension, and then extend the sign.
   const bool is_signed = value.width < 8 && (value.is_signed || (value.width == 4 && value.based));
   for (uint64_t left = tracker.cases().value_or(kMostUncheckedCases); left > 0; --left) {
     const uint64_t address = table.extent.end;
     if (address >= limit || limit - address < value.width) break;
     std::optional<uint64_t> entry = is_inline && value.width < 8
-                                        ? number_in(region.from(address), value.width)
+                                        ? number_in(text.from(address), value.width)
                                         : image.read(address, value.width);
     if (!entry) break;
     if (is_signed) entry = isa::displace(0, static_cast<uint32_t>(*entry), 8U * value.width);

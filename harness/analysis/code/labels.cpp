@@ -62,10 +62,10 @@ std::vector<uint64_t> tabled_labels(const Code& code, const Image& image) {
       add_words(section.address, section.address + section.bytes.size());
     }
   }
-  for (const Region& region : image.regions) {
-    for (size_t span = 0; !movable && span < region.spans.size(); ++span) {
-      if (region.spans[span].content == Content::Code) continue;
-      add_words(region.spans[span].start, region.span_end(span));
+  for (const TextSection& text : image.text_sections) {
+    for (size_t span = 0; !movable && span < text.spans.size(); ++span) {
+      if (text.spans[span].content == Content::Code) continue;
+      add_words(text.spans[span].start, text.span_end(span));
     }
   }
   return std::move(rows).labels();

@@ -5,23 +5,23 @@
 #include <bit>
 
 #include "harness/analysis/code/hash.hpp"
-#include "harness/analysis/code/tracker.hpp"
+#include "harness/analysis/code/register_tracker.hpp"
 #include "harness/isa/bits.hpp"
 
 namespace harness::code {
 namespace {
 
 /// ARM keeps the addend in the bytes that are relocated.
-std::vector<DataUse> relocated_uses(const Image& image, const Region& region,
+std::vector<DataUse> relocated_uses(const Image& image, const TextSection& text,
                                     const Function& function) {
   std::vector<DataUse> uses;
   const auto first =
-      std::ranges::lower_bound(region.relocations, function.start, {}, &Relocation::offset);
-  for (auto each = first; each != region.relocations.end() && each->offset < function.end; ++each) {
+      std::ranges::lower_bound(text.relocations, function.start, {}, &Relocation::offset);
+  for (auto each = first; each != text.relocations.end() && each->offset < function.end; ++each) {
     const Link link = image.link_of(*each);
     auto addend = static_cast<uint64_t>(each->addend);
     if (image.is_arm() && each->type == R_ARM_ABS32)
-      addend += number_in(region.from(each->offset), 4).value_or(0);
+      addend += number_in(text.from(each->offset), 4).value_or(0);
     const bool is_x86 = image.set == InstructionSet::X86_64;
     if (is_x86 && each->type == R_X86_64_PC32) addend += 4;
     if (!link.address) {
@@ -38,8 +38,8 @@ std::vector<DataUse> relocated_uses(const Image& image, const Region& region,
 /// Follows addresses from where they are made to the loads and sums that use them.
 class UseFinder {
  public:
-  UseFinder(const Image& image, const Region& region)
-      : is_movable_(image.elf.type() == ET_DYN), tracker_(image, region) {}
+  UseFinder(const Image& image, const TextSection& text)
+      : is_movable_(image.elf.type() == ET_DYN), tracker_(image, text) {}
 
   void follow(const isa::Instruction& instruction) {
     const bool is_branch = isa::is_branch(tracker_.follow(instruction).transfer);
@@ -99,7 +99,7 @@ class UseFinder {
   }
 
   bool is_movable_;
-  Tracker tracker_;
+  RegisterTracker tracker_;
   std::array<std::optional<Held>, isa::kRegisters> held_;
   std::vector<DataUse> uses_;
 };
@@ -107,12 +107,12 @@ class UseFinder {
 }  // namespace
 
 std::vector<DataUse> data_used_by(const Image& image, const Function& function) {
-  const Region& region = *image.region_at(function.start, function.section);
-  if (image.is_object) return relocated_uses(image, region, function);
-  UseFinder finder(image, region);
-  Sweep sweep(region, function.start, function.end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content == Content::Code) finder.follow(piece->decoded());
+  const TextSection& text = *image.text_at(function.start, function.section);
+  if (image.is_object) return relocated_uses(image, text, function);
+  UseFinder finder(image, text);
+  Sweep sweep(text, function.start, function.end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->content == Content::Code) finder.follow(chunk->decoded());
   }
   return std::move(finder).uses();
 }
@@ -133,19 +133,19 @@ std::vector<DataUse> data_used_by(const Image& image, AddressRange table) {
 uint32_t fingerprint_of(const Image& image, const Function& function) {
   isa::AddressMask without_addresses(image.set);
   Hash hash;
-  Sweep sweep(*image.region_at(function.start, function.section), function.start, function.end);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->content != Content::Code) continue;
-    const isa::Instruction instruction = piece->decoded();
+  Sweep sweep(*image.text_at(function.start, function.section), function.start, function.end);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->content != Content::Code) continue;
+    const isa::Instruction instruction = chunk->decoded();
     const isa::Transfer& transfer = instruction.transfer;
     if (transfer.target.value_or(function.start) - function.start >=
         function.end - function.start) {
       hash.add(static_cast<uint32_t>(transfer.kind));
-    } else if (piece->set != InstructionSet::X86_64) {
+    } else if (chunk->set != InstructionSet::X86_64) {
       hash.add(without_addresses.apply(instruction));
     } else {
       const bool is_relative = instruction.displacement_at != 0 && instruction.reads_pc();
-      hash.add(is_relative ? piece->bytes.first(instruction.displacement_at) : piece->bytes);
+      hash.add(is_relative ? chunk->bytes.first(instruction.displacement_at) : chunk->bytes);
     }
   }
   return hash.value();

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "harness/analysis/code/hash.hpp"
-#include "harness/analysis/code/region.hpp"
+#include "harness/analysis/code/text_section.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness {
@@ -184,11 +184,11 @@ class SectionCutter {
     if (reached_ == base_ && end == end_) return false;
     const uint64_t size = end - reached_;
     const std::span<const uint8_t> bytes = bytes_in(reached_, end);
-    const code::Piece piece{.bytes = bytes};
-    if (section_.executable() && !piece.is_zero() && (piece.is_blank() || code::is_fill(bytes)))
+    const code::Chunk chunk{.bytes = bytes};
+    if (section_.executable() && !chunk.is_zero() && (chunk.is_blank() || code::is_fill(bytes)))
       return true;
     return size < section_.alignment && (end == end_ || end % std::bit_ceil(size + 1) == 0) &&
-           piece.is_blank();
+           chunk.is_blank();
   }
 
   void add_gap(uint64_t limit) {

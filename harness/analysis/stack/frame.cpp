@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "harness/analysis/code/tracker.hpp"
+#include "harness/analysis/code/register_tracker.hpp"
 #include "harness/analysis/stack/stack_depth.hpp"
 #include "harness/binary/symbol_name.hpp"
 

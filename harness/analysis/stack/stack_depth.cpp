@@ -57,7 +57,7 @@ void StackDepth::note_unknown_move(Path& path, const isa::StackEffect& effect, i
 }
 
 void StackDepth::step(Path& path, const code::Instruction& instruction,
-                      const Authority& authority) {
+                      const UnwindDepth& unwind_depth) {
   const isa::StackPosition before = path.scanner.position();
   const isa::StackEffect effect = path.scanner.next({instruction.address, instruction.bytes});
   if (const auto operand = path.scanner.operand()) note_operand(*operand, before);
@@ -73,7 +73,7 @@ void StackDepth::step(Path& path, const code::Instruction& instruction,
     return deepen(path, std::max<int64_t>(0, -effect.amount));
   }
   if (path.scanner.position().origin == instruction.end()) {
-    note_unknown_move(path, effect, of(before), authority());
+    note_unknown_move(path, effect, of(before), unwind_depth());
   }
   peak_ = std::max(peak_, of(path));
 }

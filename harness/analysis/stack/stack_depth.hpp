@@ -20,7 +20,7 @@ struct Path {
 class StackDepth {
  public:
   /// The depth after an instruction, if the unwind data gives it.
-  using Authority = std::function<std::optional<int64_t>()>;
+  using UnwindDepth = std::function<std::optional<int64_t>()>;
 
   explicit StackDepth(InstructionSet set);
 
@@ -33,7 +33,7 @@ class StackDepth {
   /// Whether the stack pointer was given a value that nothing explains.
   [[nodiscard]] bool is_lost() const { return is_lost_ && !allocates_; }
 
-  void step(Path& path, const code::Instruction& instruction, const Authority& authority);
+  void step(Path& path, const code::Instruction& instruction, const UnwindDepth& unwind_depth);
   void deepen(Path& path, int64_t bytes);
   /// Takes the path to the end of a loop that probes the stack down to `limit`, if it is one.
   bool finish_probes(Path& path, isa::StackPosition limit);

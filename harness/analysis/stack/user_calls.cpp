@@ -90,7 +90,7 @@ uint64_t amount_in(std::string_view text, Statement::Kind kind, const std::strin
   const std::optional<uint64_t> amount = is_depth ? parse_number<uint64_t>(text) : parse_size(text);
   if (amount && *amount <= kLargestAmount && (*amount > 0 || !is_depth)) return *amount;
   throw Error(fmt::format("{}: {} is not a {}", place, quote(text), is_depth ? "depth" : "size"),
-              is_depth ? "give the most calls of it that are on the stack at once, from 1 up"
+              is_depth ? "give its maximum recursion depth, at least 1"
                        : "give bytes, such as 512 or 4K, up to 2G");
 }
 
@@ -104,8 +104,9 @@ Statement parse(std::string_view entry, const std::string& place) {
   Statement statement{.kind = kind, .function = std::string(name), .place = place};
   if (kind == Statement::Kind::Calls) {
     if (parse_size(right)) {
-      throw Error(fmt::format("{}: {} gives a number, but not of what", place, quote(entry)),
-                  "put 'recursion', 'alloca' or 'stack' in front");
+      throw Error(
+          fmt::format("{}: {} gives a number without saying what it limits", place, quote(entry)),
+          "put 'recursion', 'alloca' or 'stack' in front");
     }
     statement.callees = names_in(right);
   } else {

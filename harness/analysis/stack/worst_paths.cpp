@@ -62,20 +62,20 @@ bool WorstPaths::solve_tail_calls(const std::vector<size_t>& members) {
       callers[edge.callee].push_back(node);
     }
   }
-  for (const size_t node : members) settle(node);
+  for (const size_t node : members) finish_node(node);
   const auto worst = [&](size_t node) { return answers_[node].worst; };
   std::vector<size_t> queue = {std::ranges::max(members, {}, worst)};
   for (size_t done = 0; done < queue.size(); ++done) {
     const uint64_t bytes = worst(queue[done]);
     for (const size_t caller : callers[queue[done]]) {
-      if (states_[caller] == State::Settled || caller == queue.front()) continue;
-      states_[caller] = State::Settled;
+      if (states_[caller] == State::Finished || caller == queue.front()) continue;
+      states_[caller] = State::Finished;
       answers_[caller].out = {bytes, Edge{queue[done], 0}};
       answers_[caller].worst = bytes;
       queue.push_back(caller);
     }
   }
-  states_[queue.front()] = State::Settled;
+  states_[queue.front()] = State::Finished;
   return true;
 }
 
@@ -87,8 +87,8 @@ void WorstPaths::search(size_t start, std::vector<size_t>& closers) {
     const size_t node = visits.back().first;
     const size_t next_edge = visits.back().second++;
     if (next_edge == graph_[node].edges.size()) {
-      settle(node);
-      states_[node] = State::Settled;
+      finish_node(node);
+      states_[node] = State::Finished;
       visits.pop_back();
       continue;
     }
@@ -105,8 +105,8 @@ void WorstPaths::search(size_t start, std::vector<size_t>& closers) {
   }
 }
 
-/// Goes by the callees that are settled, which leaves out the calls that close a cycle.
-void WorstPaths::settle(size_t node) {
+/// Goes by the callees that are finished, which leaves out the calls that close a cycle.
+void WorstPaths::finish_node(size_t node) {
   Answer& answer = answers_[node];
   answer.out = {graph_[node].peak};
   const auto offer_to_head = [&](uint64_t bytes, const Edge& edge) {
@@ -116,7 +116,7 @@ void WorstPaths::settle(size_t node) {
     const Answer& callee = answers_[edge.callee];
     if (is_head_of(edge.callee, answer.component)) {
       offer_to_head(edge.held, edge);
-    } else if (states_[edge.callee] == State::Settled) {
+    } else if (states_[edge.callee] == State::Finished) {
       const bool is_inside = callee.component == answer.component;
       const uint64_t bytes = sum(edge.held, is_inside ? callee.out.bytes : callee.worst);
       if (bytes > answer.out.bytes) answer.out = {bytes, edge};

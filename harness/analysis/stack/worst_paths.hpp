@@ -46,14 +46,14 @@ class WorstPaths {
   void solve(const std::vector<size_t>& members);
   bool solve_tail_calls(const std::vector<size_t>& members);
   void search(size_t start, std::vector<size_t>& closers);
-  void settle(size_t node);
+  void finish_node(size_t node);
   void go_round(const std::vector<size_t>& members);
   [[nodiscard]] std::vector<size_t> shortest_cycle(size_t start) const;
   void add_way_to_head(size_t node, uint64_t times, std::vector<StaticFrame>& chain) const;
   [[nodiscard]] std::vector<StaticFrame> chain_from(size_t root) const;
   [[nodiscard]] std::vector<StackHole> holes_from(size_t root) const;
 
-  enum class State : uint8_t { New, Open, Settled };
+  enum class State : uint8_t { New, Open, Finished };
 
   const Graph& graph_;
   std::vector<Answer> answers_;

@@ -56,7 +56,7 @@ MapObject object_at(std::string_view path) {
 
 /// A string section that was merged away keeps its old size in the map, though what follows it
 /// starts at the same address. So an input ends where the next one starts, at the latest.
-void settle(MapSection& section) {
+void finish_section(MapSection& section) {
   std::vector<MapInput>& inputs = section.inputs;
   std::erase_if(inputs, [&](const MapInput& input) {
     return input.size == 0 || input.address - section.address >= section.size;
@@ -142,7 +142,7 @@ void MapBuilder::add_cross_reference(std::string_view line) {
 }
 
 void MapBuilder::finish() {
-  for (MapSection& section : map_.sections) settle(section);
+  for (MapSection& section : map_.sections) finish_section(section);
 }
 
 }  // namespace harness

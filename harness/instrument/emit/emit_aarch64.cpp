@@ -95,7 +95,7 @@ void mark(CodeBuffer& code, uint64_t address) {
   code.put32(0xa8c107e0);  // LDP x0, x1, [sp], #16
 }
 
-void call_from_elsewhere(CodeBuffer& code, const Instruction& call) {
+void move_call(CodeBuffer& code, const Instruction& call) {
   const uint32_t word = call.word();
   const bool is_plain_blr = (word & 0xfffffc1fU) == 0xd63f0000 && field(word, 9, 5) != kLr;
   if (!call.transfer.target && !is_plain_blr) refuse_to_move(call);
@@ -123,7 +123,7 @@ const Emitter kAarch64Emitter = {.temporaries = kTemporaries,
                                  .springboard = springboard,
                                  .probe = probe,
                                  .mark = mark,
-                                 .call_from_elsewhere = call_from_elsewhere,
-                                 .finish_call = call_from_elsewhere};
+                                 .move_call = move_call,
+                                 .finish_call = move_call};
 
 }  // namespace harness::instrument

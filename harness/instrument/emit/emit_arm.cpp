@@ -131,7 +131,7 @@ void mark(CodeBuffer& code, uint64_t address) {
   code.put32(0xe8bd0003);  // POP {r0, r1}
 }
 
-void call_from_elsewhere(CodeBuffer& code, const Instruction& call) {
+void move_call(CodeBuffer& code, const Instruction& call) {
   const isa::Transfer& transfer = call.transfer;
   const uint32_t reg = call.second.reg;
   if (!transfer.target && reg == kLr) refuse_to_move(call);
@@ -161,6 +161,6 @@ const Emitter kArmEmitter = {.temporaries = kTemporaries,
                              .springboard = springboard,
                              .probe = probe,
                              .mark = mark,
-                             .call_from_elsewhere = call_from_elsewhere};
+                             .move_call = move_call};
 
 }  // namespace harness::instrument

@@ -167,7 +167,7 @@ void mark(CodeBuffer& code, uint64_t address) {
   code.put16(0xbc03);                 // POP {r0, r1}
 }
 
-void call_from_elsewhere(CodeBuffer& code, const Instruction& call) {
+void move_call(CodeBuffer& code, const Instruction& call) {
   const isa::Transfer& transfer = call.transfer;
   const uint32_t reg = call.second.reg;
   if (!transfer.target && (reg == kLr || call.uses(kSp))) refuse_to_move(call);  // BLXNS
@@ -212,6 +212,6 @@ const Emitter kThumbEmitter = {.temporaries = kTemporaries,
                                .hop = thumb_hop,
                                .probe = probe,
                                .mark = mark,
-                               .call_from_elsewhere = call_from_elsewhere};
+                               .move_call = move_call};
 
 }  // namespace harness::instrument

@@ -102,7 +102,7 @@ void mark(CodeBuffer& code, uint64_t address) {
   code.put16(0xbc03);  // POP {r0, r1}
 }
 
-void call_from_elsewhere(CodeBuffer& code, const Instruction& call) {
+void move_call(CodeBuffer& code, const Instruction& call) {
   constexpr uint32_t kLr = 14;
   constexpr isa::Register kSp = 13;  // BLXNS changes it
   const uint32_t reg = call.second.reg;
@@ -128,6 +128,6 @@ const Emitter kThumb1Emitter = {.jump = jump,
                                 .arrive = arrive,
                                 .probe = probe,
                                 .mark = mark,
-                                .call_from_elsewhere = call_from_elsewhere};
+                                .move_call = move_call};
 
 }  // namespace harness::instrument

@@ -60,7 +60,7 @@ void jump_to_callee(CodeBuffer& code, const Instruction& call) {
 }
 
 /// A real call keeps the processor's stack of returns in step; its address is then corrected.
-void call_from_elsewhere(CodeBuffer& code, const Instruction& call) {
+void move_call(CodeBuffer& code, const Instruction& call) {
   const bool loads_from_stack = call.memory.loads && call.memory.base == x86::Rsp;
   if (loads_from_stack || call.first == x86::Rsp) refuse_to_move(call);
   code.append("\xe8\x01\x00\x00\x00\xcc"sv);
@@ -91,7 +91,7 @@ const Emitter kX86Emitter = {.jump = jump,
                              .hop = hop,
                              .probe = probe,
                              .mark = mark,
-                             .call_from_elsewhere = call_from_elsewhere,
+                             .move_call = move_call,
                              .hide_return = hide_return,
                              .finish_call = finish_call};
 

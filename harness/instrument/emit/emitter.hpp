@@ -61,7 +61,7 @@ struct Emitter {
 
   /// Does what an unconditional call does, and so returns to where it was linked. It may change
   /// what the calling convention lets a linker's veneer change.
-  void (*call_from_elsewhere)(CodeBuffer& code, const Instruction& call) = nullptr;
+  void (*move_call)(CodeBuffer& code, const Instruction& call) = nullptr;
 
   /// For a call that has called its springboard, as a shadow stack needs: puts the stack pointer
   /// where the probes expect it, if that differs, and later goes on to the callee.

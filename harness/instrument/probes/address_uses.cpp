@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "harness/analysis/code/tracker.hpp"
+#include "harness/analysis/code/register_tracker.hpp"
 #include "harness/instrument/probes/selection.hpp"
 
 namespace harness::instrument {
@@ -22,7 +22,7 @@ bool library_reads(std::string_view function, size_t argument) {
 
 /// The registers whose values an instruction passes on to its destination, perhaps with an offset.
 /// A function's address must lose the Thumb bit before it is read, by BIC with 1.
-isa::RegisterSet passed_on(const code::Tracker& tracker) {
+isa::RegisterSet passed_on(const code::RegisterTracker& tracker) {
   const isa::Instruction& last = tracker.last();
   if (last.operation == Operation::AndNot && last.second.immediate == 1)
     return isa::mask(last.first);
@@ -51,7 +51,7 @@ class UseFinder {
     return function && code_.functions()[*function].start == address ? function : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<size_t> taken_by(const code::Tracker& tracker) const {
+  [[nodiscard]] std::optional<size_t> taken_by(const code::RegisterTracker& tracker) const {
     // The upper bits of an address may happen to be those of a function's start.
     if (tracker.last().operation == Operation::UpperBits) return {};
     const code::Value& value = tracker.result();
@@ -78,18 +78,18 @@ class UseFinder {
     return known->second;
   }
 
-  void pass(const std::vector<code::Call>& calls, const code::Piece& piece, const Held& held,
+  void pass(const std::vector<code::Call>& calls, const code::Chunk& chunk, const Held& held,
             std::set<size_t>& read) {
-    const auto call = std::ranges::find(calls, piece.address, &code::Call::site);
-    const std::span<const isa::Register> arguments = isa::architecture(piece.set).arguments;
+    const auto call = std::ranges::find(calls, chunk.address, &code::Call::site);
+    const std::span<const isa::Register> arguments = isa::architecture(chunk.set).arguments;
     for (size_t index = 0; call != calls.end() && index < arguments.size(); ++index) {
       const auto passed = held.find(arguments[index]);
-      if (passed != held.end() && reads_argument(*call, index, piece.set))
+      if (passed != held.end() && reads_argument(*call, index, chunk.set))
         read.insert(passed->second);
     }
   }
 
-  void update(const code::Tracker& tracker, Held& held) {
+  void update(const code::RegisterTracker& tracker, Held& held) {
     const isa::Register to = tracker.last().destination;
     const code::Value& result = tracker.result();
     std::optional<size_t> value = to < isa::kPc ? taken_by(tracker) : std::nullopt;
@@ -125,20 +125,20 @@ class UseFinder {
   /// In the order of addresses, so what it finds is a guess. Returns what is read.
   std::set<size_t> scan(size_t index, Held held) {
     const code::Function& function = code_.functions()[index];
-    const code::Region* const region = image_.region_at(function.start, function.section);
+    const code::TextSection* const text = image_.text_at(function.start, function.section);
     std::set<size_t> read;
-    if (region == nullptr) return read;
+    if (text == nullptr) return read;
     Held loaded;
     std::optional<std::vector<code::Call>> calls;
-    code::Tracker tracker(image_, *region);
-    code::Sweep sweep(*region, function.start, std::min(function.end, region->end));
-    while (const std::optional<code::Piece> piece = sweep.next()) {
-      if (piece->content != code::Content::Code) continue;
-      const isa::Transfer transfer = tracker.follow(piece->decoded()).transfer;
+    code::RegisterTracker tracker(image_, *text);
+    code::Sweep sweep(*text, function.start, std::min(function.end, text->end));
+    while (const std::optional<code::Chunk> chunk = sweep.next()) {
+      if (chunk->content != code::Content::Code) continue;
+      const isa::Transfer transfer = tracker.follow(chunk->decoded()).transfer;
       const isa::Instruction& instruction = tracker.last();
       // x86 code that patches a function may do so without reading it.
       if (instruction.memory.loads ||
-          (instruction.memory.stores && piece->set == InstructionSet::X86_64))
+          (instruction.memory.stores && chunk->set == InstructionSet::X86_64))
         note_access(instruction, held, loaded, read);
       // A pointer to a member function may be an offset in a virtual table instead.
       const isa::RegisterSet jumped_by =
@@ -150,11 +150,11 @@ class UseFinder {
       update(tracker, held);
       if (!is_branch(transfer) || transfer.conditional || held.empty()) continue;
       if (!calls) calls = code_.body(index).calls;
-      pass(*calls, *piece, held, read);
+      pass(*calls, *chunk, held, read);
       const bool stays = transfer.kind == isa::Transfer::Kind::Jump &&
-                         transfer.target > piece->address && transfer.target < function.end;
+                         transfer.target > chunk->address && transfer.target < function.end;
       const bool calls_one = transfer.kind == isa::Transfer::Kind::Call;
-      if (!stays) keep_only(calls_one ? isa::architecture(piece->set).callee_saved : 0, held);
+      if (!stays) keep_only(calls_one ? isa::architecture(chunk->set).callee_saved : 0, held);
     }
     return read;
   }

@@ -55,7 +55,7 @@ Words with_option_files(const Words& words, const Words& open = {}) {
     }
     const std::string path = word.substr(1);
     if (std::ranges::find(open, path) != open.end()) {
-      throw Error("the file of options " + quote(path) + " names itself", "take that out of it");
+      throw Error("the response file " + quote(path) + " names itself", "take that out of it");
     }
     Words deeper = open;
     deeper.push_back(path);
@@ -70,7 +70,7 @@ Words compiler_in(const Words& command) {
   const std::string name = file_name(command.front());
   if (name == "ld" || name.starts_with("ld.") || name.ends_with("-ld")) {
     throw Error("the link command calls the linker itself",
-                "give it as a compiler's, with the core's flags: gcc -mcpu=... -T SCRIPT");
+                "link through the compiler, with the core's flags: gcc -mcpu=... -T SCRIPT");
   }
   Words words = {command.front()};
   for (size_t index = 1; index < command.size(); ++index) {
@@ -136,7 +136,7 @@ class FirmwareMaker {
       if (std::exchange(sizes, needed) == needed)
         return finish(module.elf(), space, trampolines, patcher.table());
     }
-    throw Unsafe("each link gives another image");
+    throw Unsafe("linking the same inputs twice gives different images");
   }
 
  private:
@@ -203,7 +203,7 @@ class FirmwareMaker {
     const auto number = static_cast<uint32_t>(chosen - selection.functions.begin());
     patcher.add(selection);
     if (const std::string& why = patcher.table().functions[number].skipped; !why.empty()) {
-      throw Error("main cannot have the probe that starts the others: " + why,
+      throw Error("cannot put the start-up probe into main: " + why,
                   "move that code into a function of its own");
     }
     const std::set<size_t> early = early_functions(module, mains.front());

@@ -23,13 +23,14 @@ void add_relative_values(const Instruction& instruction, std::vector<uint64_t>& 
 }
 
 /// A literal is an address, or its distance from an instruction that adds the PC.
-void add_arm_values(const Outline& outline, const ElfFile& elf, std::vector<uint64_t>& values) {
+void add_arm_values(const ParsedFunction& parsed, const ElfFile& elf,
+                    std::vector<uint64_t>& values) {
   constexpr uint64_t kPoolAfter = 64;
-  const uint64_t start = outline.units[outline.entry].address() / 4 * 4;
+  const uint64_t start = parsed.units[parsed.entry].address() / 4 * 4;
   const std::string_view bytes =
-      elf.bytes_at(start).substr(0, outline.units.back().end() + kPoolAfter - start);
+      elf.bytes_at(start).substr(0, parsed.units.back().end() + kPoolAfter - start);
   std::vector<uint64_t> bases = {0};
-  for (const Unit& unit : outline.units) {
+  for (const Unit& unit : parsed.units) {
     for (const Instruction& instruction : unit.instructions) {
       if (instruction.operation == isa::Operation::Add && instruction.reads_pc() &&
           !instruction.relative_address())
@@ -71,23 +72,23 @@ std::vector<uint64_t> code_pointers(const ElfFile& elf) {
   return pointers;
 }
 
-bool has_label_as_value(const Outline& outline, const ElfFile& elf,
+bool has_label_as_value(const ParsedFunction& parsed, const ElfFile& elf,
                         const std::vector<uint64_t>& pointers) {
-  std::vector<uint64_t> values(std::ranges::lower_bound(pointers, outline.units.front().address()),
-                               std::ranges::lower_bound(pointers, outline.units.back().end()));
+  std::vector<uint64_t> values(std::ranges::lower_bound(pointers, parsed.units.front().address()),
+                               std::ranges::lower_bound(pointers, parsed.units.back().end()));
   std::vector<uint64_t> pages;
-  for (const Unit& unit : outline.units) {
+  for (const Unit& unit : parsed.units) {
     const Instruction& instruction = unit.instructions.back();
     add_relative_values(instruction, pages, values);
     // Where the file cannot move, an x86 instruction may end with a whole address.
     if (elf.type() == ET_EXEC && instruction.bytes.size() > 4)
       values.push_back(isa::little_endian(instruction.bytes.last(4)));
   }
-  if (elf.machine() == EM_ARM) add_arm_values(outline, elf, values);
-  // The cases of a known switch are open already, as is the entry.
+  if (elf.machine() == EM_ARM) add_arm_values(parsed, elf, values);
+  // The cases of a known switch are pinned already, as is the entry.
   return std::ranges::any_of(values, [&](uint64_t value) {
-    const std::optional<size_t> index = outline.unit_at(value);
-    return index && !outline.units[*index].is_open;
+    const std::optional<size_t> index = parsed.unit_at(value);
+    return index && !parsed.units[*index].is_pinned;
   });
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "harness/instrument/probes/outline.hpp"
+#include "harness/instrument/probes/parsed_function.hpp"
 
 /// A jump through a pointer is a tail call, unless it is a `goto *` to a label of the function's
 /// own.
@@ -13,7 +13,7 @@ namespace harness::instrument {
 std::vector<uint64_t> code_pointers(const ElfFile& elf);
 
 /// Whether data, or the function's own code, has the address of an instruction after its first.
-bool has_label_as_value(const Outline& outline, const ElfFile& elf,
+bool has_label_as_value(const ParsedFunction& parsed, const ElfFile& elf,
                         const std::vector<uint64_t>& pointers);
 
 }  // namespace harness::instrument

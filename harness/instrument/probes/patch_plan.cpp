@@ -20,15 +20,15 @@ void drop_probes(Unit& unit) {
 
 class Planner {
  public:
-  Planner(Outline& outline, FreeSpace& free)
-      : outline_(outline),
-        units_(outline.units),
-        emitter_(*outline.emitter),
+  Planner(ParsedFunction& parsed, FreeSpace& free)
+      : parsed_(parsed),
+        units_(parsed.units),
+        emitter_(*parsed.emitter),
         free_(free),
         moved_(units_.size()),
         sources_(units_.size()) {
     for (size_t index = 0; index < units_.size(); ++index) {
-      if (const auto target = outline.target_of(units_[index])) sources_[*target].push_back(index);
+      if (const auto target = parsed.target_of(units_[index])) sources_[*target].push_back(index);
     }
   }
 
@@ -36,15 +36,15 @@ class Planner {
     move_probed();
     while (grow()) {
     }
-    if (!place_doors()) {
+    if (!place_patch_sites()) {
       for (size_t index = 0; index < units_.size(); ++index) {
         const Unit& unit = units_[index];
         if (unit.is_movable && !unit.is_dead && !unit.is_call()) moved_[index] = true;
       }
-      while (!place_doors())
-        std::ranges::for_each(std::exchange(cramped_, {}), [&](size_t index) { relieve(index); });
+      while (!place_patch_sites())
+        std::ranges::for_each(std::exchange(cramped_, {}), [&](size_t index) { make_room(index); });
     }
-    return {std::move(moved_), std::move(doors_)};
+    return {std::move(moved_), std::move(patch_sites_)};
   }
 
  private:
@@ -72,13 +72,15 @@ class Planner {
 
   /// Whether control would come to the unit's old address, if it were moved.
   [[nodiscard]] bool is_reached(size_t index) const {
-    return units_[index].is_open || is_branched_to(index) ||
-           (outline_.follows_on(index) && (!moved_[index - 1] || units_[index - 1].is_call()));
+    return units_[index].is_pinned || is_branched_to(index) ||
+           (parsed_.follows_on(index) && (!moved_[index - 1] || units_[index - 1].is_call()));
   }
 
-  [[nodiscard]] bool is_door(size_t index) const { return moved_[index] && is_reached(index); }
+  [[nodiscard]] bool is_patch_site(size_t index) const {
+    return moved_[index] && is_reached(index);
+  }
 
-  /// The unit after the last whose bytes a door at `index` may use.
+  /// The unit after the last whose bytes a patch site at `index` may use.
   [[nodiscard]] size_t end_of_room(size_t index) const {
     do {
       ++index;
@@ -88,7 +90,7 @@ class Planner {
   }
 
   [[nodiscard]] uint64_t room_at(size_t index) const {
-    return units_[end_of_room(index) - 1].room_end - units_[index].door();
+    return units_[end_of_room(index) - 1].room_end - units_[index].patch_address();
   }
 
   [[nodiscard]] bool can_join(size_t index) const {
@@ -99,10 +101,10 @@ class Planner {
   bool grow() {
     bool has_grown = false;
     for (size_t index = 0; index < units_.size(); ++index) {
-      if (!is_door(index) || room_at(index) >= emitter_.springboard_size) continue;
+      if (!is_patch_site(index) || room_at(index) >= emitter_.springboard_size) continue;
       const size_t next = end_of_room(index);
       const auto is_plain = [&](size_t place) {
-        return outline_.follows_on(place) && !units_[place].is_open && !is_branched_to(place);
+        return parsed_.follows_on(place) && !units_[place].is_pinned && !is_branched_to(place);
       };
       if (next < units_.size() && can_join(next) && is_plain(next) && !units_[next - 1].is_call()) {
         moved_[next] = has_grown = true;
@@ -113,9 +115,9 @@ class Planner {
     return has_grown;
   }
 
-  /// Makes room at a door that has none, or does without the door.
-  void relieve(size_t index) {
-    if (!is_door(index) || room_at(index) >= emitter_.springboard_size) return;
+  /// Makes room at a patch site that has none, or does without the patch site.
+  void make_room(size_t index) {
+    if (!is_patch_site(index) || room_at(index) >= emitter_.springboard_size) return;
     Unit& unit = units_[index];
     const size_t next = end_of_room(index);
     const bool has_call_next = next < units_.size() && !moved_[next] && units_[next].is_movable &&
@@ -126,34 +128,35 @@ class Planner {
       drop_probes(unit);
       moved_[index] = false;
       stayed_.push_back(index);
-    } else if (index != outline_.entry && !unit.runs_on() && unit.on_arrival.empty() &&
+    } else if (index != parsed_.entry && !unit.falls_through() && unit.on_arrival.empty() &&
                !is_branched_to(index) && !sources_[index].empty() &&
-               (!outline_.follows_on(index) || units_[index - 1].is_call())) {
-      twins_.push_back(index);
+               (!parsed_.follows_on(index) || units_[index - 1].is_call())) {
+      duplicated_.push_back(index);
     } else {
-      throw Unsafe(index == outline_.entry ? "it is too short to hold a branch"
-                                           : "one of its returns has no room for a branch");
+      throw Unsafe(index == parsed_.entry ? "it is too short to hold a branch"
+                                          : "one of its returns has no room for a branch");
     }
   }
 
   [[nodiscard]] bool passes_by_probes(const Unit& unit) const {
-    const std::optional<size_t> target = outline_.target_of(unit);
+    const std::optional<size_t> target = parsed_.target_of(unit);
     return target && !units_[*target].on_arrival.empty();
   }
   [[nodiscard]] bool has_stayed(size_t index) const {
     return std::ranges::find(stayed_, index) != stayed_.end();
   }
 
-  /// False if some doors are too cramped.
-  bool place_doors() {
-    doors_.clear();
+  /// False if some patch sites are too cramped.
+  bool place_patch_sites() {
+    patch_sites_.clear();
     cramped_.clear();
     FreeSpace own;
     std::vector<size_t> hops;
     for (size_t index = 0; index < units_.size(); ++index) {
-      if (!is_door(index) || std::ranges::find(twins_, index) != twins_.end()) continue;
+      if (!is_patch_site(index) || std::ranges::find(duplicated_, index) != duplicated_.end())
+        continue;
       const uint64_t room = room_at(index);
-      const uint64_t address = units_[index].door();
+      const uint64_t address = units_[index].patch_address();
       const uint64_t used =
           room >= emitter_.springboard_size ? emitter_.springboard_size : emitter_.hop_size;
       if (room < used) {
@@ -161,15 +164,15 @@ class Planner {
       } else if (used < emitter_.springboard_size) {
         hops.push_back(index);
       } else {
-        doors_.push_back({index, address});
+        patch_sites_.push_back({index, address});
       }
       if (room > used) own[address + used] = address + room;
     }
     add_unreached(own);
     std::map<uint64_t, uint64_t> borrowed;  // how much of each stretch of others
     for (const size_t index : hops) {
-      const std::optional<uint64_t> place = take_near(units_[index].door(), own, borrowed);
-      place ? doors_.push_back({index, *place}) : cramped_.push_back(index);
+      const std::optional<uint64_t> place = take_near(units_[index].patch_address(), own, borrowed);
+      place ? patch_sites_.push_back({index, *place}) : cramped_.push_back(index);
     }
     if (!cramped_.empty()) return false;
     for (const auto& [start, size] : borrowed) free_[start] -= size;
@@ -177,16 +180,17 @@ class Planner {
     return true;
   }
 
-  /// Stretches that have no door at all.
+  /// Stretches that have no patch site at all.
   void add_unreached(FreeSpace& own) const {
     for (size_t index = 0; index < units_.size();) {
-      const bool is_twin = std::ranges::find(twins_, index) != twins_.end();
-      if ((!moved_[index] && !units_[index].is_dead) || is_twin) {
+      const bool is_duplicated = std::ranges::find(duplicated_, index) != duplicated_.end();
+      if ((!moved_[index] && !units_[index].is_dead) || is_duplicated) {
         const Unit& unit = units_[index++];
         if (unit.room_end > unit.end()) own[unit.end()] = unit.room_end;
         continue;
       }
-      if (!is_door(index)) own[units_[index].address()] = units_[index].address() + room_at(index);
+      if (!is_patch_site(index))
+        own[units_[index].address()] = units_[index].address() + room_at(index);
       index = end_of_room(index);
     }
   }
@@ -217,22 +221,24 @@ class Planner {
     return std::nullopt;
   }
 
-  Outline& outline_;
+  ParsedFunction& parsed_;
   std::vector<Unit>& units_;
   const Emitter& emitter_;
   FreeSpace& free_;
   std::vector<bool> moved_;
   std::vector<std::vector<size_t>> sources_;  // of the direct branches to each
-  std::vector<PatchPlan::Door> doors_;
+  std::vector<PatchPlan::PatchSite> patch_sites_;
   std::vector<size_t> cramped_;
   std::vector<size_t> stayed_;
   /// A return of one byte after a call that never comes back, as a rule. Branches lead to its copy,
   /// and it stays in place too.
-  std::vector<size_t> twins_;
+  std::vector<size_t> duplicated_;
 };
 
 }  // namespace
 
-PatchPlan plan_patches(Outline& outline, FreeSpace& free) { return Planner(outline, free).plan(); }
+PatchPlan plan_patches(ParsedFunction& parsed, FreeSpace& free) {
+  return Planner(parsed, free).plan();
+}
 
 }  // namespace harness::instrument

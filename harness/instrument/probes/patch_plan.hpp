@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/instrument/probes/outline.hpp"
+#include "harness/instrument/probes/parsed_function.hpp"
 
 namespace harness::instrument {
 
@@ -13,20 +13,20 @@ using FreeSpace = std::map<uint64_t, uint64_t>;
 
 /// Which of a function's units run in its trampoline, and where control is led there.
 struct PatchPlan {
-  struct Door {
+  struct PatchSite {
     size_t unit = 0;
     uint64_t springboard = 0;  ///< at the unit itself, or else where a hop from there leads
   };
 
   std::vector<bool> is_moved;
-  std::vector<Door> doors;
+  std::vector<PatchSite> patch_sites;
 };
 
 /// Moves as few units as the probes need, or else all that can be. A call stays where it is, or at
 /// least returns there, so that return addresses and unwind tables stay right.
 ///
-/// Takes from the outline the optional probes that find no room. Takes space from `free`, and adds
+/// Takes from `parsed` the optional probes that find no room. Takes space from `free`, and adds
 /// what is left over. Throws Unsafe, and then leaves `free` as it was.
-PatchPlan plan_patches(Outline& outline, FreeSpace& free);
+PatchPlan plan_patches(ParsedFunction& parsed, FreeSpace& free);
 
 }  // namespace harness::instrument

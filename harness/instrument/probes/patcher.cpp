@@ -17,9 +17,9 @@ bool leaves(const Unit& unit) {
   return unit.transfer().kind == isa::Transfer::Kind::Return || (unit.call && !unit.is_call());
 }
 
-void add_entry_and_exits(Outline& outline, uint32_t number, bool reports) {
-  outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsEnter, number));
-  for (Unit& unit : outline.units) {
+void add_entry_and_exits(ParsedFunction& parsed, uint32_t number, bool reports) {
+  parsed.units[parsed.entry].on_arrival.push_back(event_probe(HarnessCallsEnter, number));
+  for (Unit& unit : parsed.units) {
     if (!leaves(unit)) continue;
     unit.on_leaving.push_back(event_probe(HarnessCallsExit, number));
     if (reports) unit.on_leaving.push_back(event_probe(HarnessCallsReport));
@@ -27,17 +27,17 @@ void add_entry_and_exits(Outline& outline, uint32_t number, bool reports) {
 }
 
 /// Null if the unit is no call that returns.
-Unit* after_call(Outline& outline, size_t index) {
-  const bool returns = outline.units[index].is_call() && index + 1 < outline.units.size() &&
-                       outline.follows_on(index + 1);
-  return returns ? &outline.units[index + 1] : nullptr;
+Unit* after_call(ParsedFunction& parsed, size_t index) {
+  const bool returns = parsed.units[index].is_call() && index + 1 < parsed.units.size() &&
+                       parsed.follows_on(index + 1);
+  return returns ? &parsed.units[index + 1] : nullptr;
 }
 
-void add_watch(const Watch& watch, Outline& outline, size_t index) {
-  Unit& unit = outline.units[index];
+void add_watch(const Watch& watch, ParsedFunction& parsed, size_t index) {
+  Unit& unit = parsed.units[index];
   if (watch.before && !(unit.is_call() && unit.transfer().conditional))
     (unit.is_call() ? unit.before : unit.on_leaving).push_back(event_probe(*watch.before, 0, true));
-  if (Unit* const next = after_call(outline, index); next != nullptr && watch.after)
+  if (Unit* const next = after_call(parsed, index); next != nullptr && watch.after)
     next->on_arrival.insert(next->on_arrival.begin(), event_probe(*watch.after, 0, true));
 }
 
@@ -54,7 +54,7 @@ Patcher::Patcher(const Module& module, const Request& request, Platform platform
     : module_(module),
       request_(request),
       is_thumb1_(platform == Platform::Thumb1Firmware),
-      outliner_(module, is_thumb1_),
+      parser_(module, is_thumb1_),
       watched_(module.code(), platform != Platform::Linux) {
   table_.has_coverage = request.coverage;
   if (request.spans != 0) markers_ = trace::read_marker_notes(module.elf());
@@ -90,25 +90,26 @@ void Patcher::add(const Selection& selection) {
 void Patcher::watch_other_callers() {
   std::set<uint64_t> done;
   for (const Patched& patched : patched_)
-    done.insert(patched.outline.units[patched.outline.entry].address());
+    done.insert(patched.parsed.units[patched.parsed.entry].address());
   for (const size_t function : watched_.callers()) {
     if (done.contains(module_.code().functions()[function].start)) continue;
-    patch_unchosen(function, [&](Outline& outline) {
-      for (size_t index = 0; index < outline.units.size(); ++index) {
-        const std::optional<code::Call>& call = outline.units[index].call;
+    patch_unchosen(function, [&](ParsedFunction& parsed) {
+      for (size_t index = 0; index < parsed.units.size(); ++index) {
+        const std::optional<code::Call>& call = parsed.units[index].call;
         if (call && watched_.watch_of(*call).is_global())
-          add_watch(watched_.watch_of(*call), outline, index);
+          add_watch(watched_.watch_of(*call), parsed, index);
       }
     });
   }
 }
 
-bool Patcher::patch_unchosen(size_t function, const std::function<void(Outline&)>& add_probes) {
+bool Patcher::patch_unchosen(size_t function,
+                             const std::function<void(ParsedFunction&)>& add_probes) {
   try {
-    Outline outline = outliner_.outline(function);
-    add_probes(outline);
-    PatchPlan plan = plan_patches(outline, free_);
-    patched_.push_back({UINT32_MAX, std::move(outline), std::move(plan)});
+    ParsedFunction parsed = parser_.parse(function);
+    add_probes(parsed);
+    PatchPlan plan = plan_patches(parsed, free_);
+    patched_.push_back({UINT32_MAX, std::move(parsed), std::move(plan)});
     return true;
   } catch (const Unsafe&) {
     return false;
@@ -120,30 +121,30 @@ void Patcher::plan(const Selection::Chosen& chosen, uint32_t number) {
   if (function.address == (module_.elf().entry() & ~uint64_t{1}))
     throw Unsafe("it is the entry point, where there may be no stack yet");
   if (watched_.is_switch(function.symbol)) throw Unsafe("it switches stacks");
-  Outline outline = outliner_.outline(chosen.function);
+  ParsedFunction parsed = parser_.parse(chosen.function);
   const uint32_t marks = table_.marks;
-  if (request_.coverage && chosen.is_user) add_marks(outline, function);
-  for (size_t index = 0; index < outline.units.size(); ++index) {
-    Unit& unit = outline.units[index];
-    if (outliner_.is_landing_pad(unit.address()))
+  if (request_.coverage && chosen.is_user) add_marks(parsed, function);
+  for (size_t index = 0; index < parsed.units.size(); ++index) {
+    Unit& unit = parsed.units[index];
+    if (parser_.is_landing_pad(unit.address()))
       unit.before.push_back(event_probe(HarnessCallsResume, 0, true));
-    if (unit.call) add_call_probes(outline, index);
+    if (unit.call) add_call_probes(parsed, index);
   }
-  add_regions(outline);
-  add_entry_and_exits(outline, number, chosen.reports);
-  const Outline wanted = outline;
+  add_regions(parsed);
+  add_entry_and_exits(parsed, number, chosen.reports);
+  const ParsedFunction wanted = parsed;
   try {
-    PatchPlan plan = plan_patches(outline, free_);
-    note_losses(wanted, outline, function);
-    patched_.push_back({number, std::move(outline), std::move(plan)});
+    PatchPlan plan = plan_patches(parsed, free_);
+    note_losses(wanted, parsed, function);
+    patched_.push_back({number, std::move(parsed), std::move(plan)});
   } catch (const Unsafe&) {
     table_.marks = marks;
     throw;
   }
 }
 
-void Patcher::add_marks(Outline& outline, ProbeTable::Function& function) {
-  for (Unit& unit : outline.units) {
+void Patcher::add_marks(ParsedFunction& parsed, ProbeTable::Function& function) {
+  for (Unit& unit : parsed.units) {
     if (unit.is_dead) continue;
     if (unit.starts_block) {
       function.blocks.push_back({unit.address(), unit.address()});
@@ -153,10 +154,10 @@ void Patcher::add_marks(Outline& outline, ProbeTable::Function& function) {
   }
 }
 
-void Patcher::add_call_probes(Outline& outline, size_t index) {
-  Unit& unit = outline.units[index];
+void Patcher::add_call_probes(ParsedFunction& parsed, size_t index) {
+  Unit& unit = parsed.units[index];
   const std::string_view callee = callee_of(unit.call.value(), module_.code());
-  Unit* const next = after_call(outline, index);
+  Unit* const next = after_call(parsed, index);
   const auto import = imports_.find(callee);
   const bool is_defined_here =
       unit.call->callee &&
@@ -176,11 +177,11 @@ void Patcher::add_call_probes(Outline& outline, size_t index) {
       function.has_unseen_calls = true;
     }
   }
-  add_watch(watched_.watch_of(unit.call.value()), outline, index);
+  add_watch(watched_.watch_of(unit.call.value()), parsed, index);
 }
 
-void Patcher::add_regions(Outline& outline) {
-  for (Unit& unit : outline.units) {
+void Patcher::add_regions(ParsedFunction& parsed) {
+  for (Unit& unit : parsed.units) {
     const auto marker = markers_.find(unit.address());
     if (marker == markers_.end()) continue;
     const trace::MarkerKind kind = marker->second.kind;
@@ -193,7 +194,7 @@ void Patcher::add_regions(Outline& outline) {
   }
 }
 
-void Patcher::note_losses(const Outline& before, const Outline& after,
+void Patcher::note_losses(const ParsedFunction& before, const ParsedFunction& after,
                           ProbeTable::Function& function) {
   for (ProbeTable::Block& block : function.blocks) {
     const std::vector<Probe>& probes = after.units[after.unit_at(block.start).value()].before;
@@ -214,15 +215,15 @@ void Patcher::note_losses(const Outline& before, const Outline& after,
 }
 
 void Patcher::add_trials(const Module& runtime) {
-  std::optional<Outliner> own;
-  Outliner& outliner = &runtime == &module_ ? outliner_ : own.emplace(runtime, is_thumb1_);
+  std::optional<FunctionParser> own;
+  FunctionParser& parser = &runtime == &module_ ? parser_ : own.emplace(runtime, is_thumb1_);
   auto number = static_cast<uint32_t>(table_.functions.size());
   for (const char* name : {"harness_calls_trial", "harness_calls_inner"}) {
-    Outline outline = outliner.outline(runtime_function(runtime, name));
-    add_entry_and_exits(outline, number, false);
+    ParsedFunction parsed = parser.parse(runtime_function(runtime, name));
+    add_entry_and_exits(parsed, number, false);
     FreeSpace none;
-    PatchPlan plan = plan_patches(outline, none);
-    patched_.push_back({number++, std::move(outline), std::move(plan)});
+    PatchPlan plan = plan_patches(parsed, none);
+    patched_.push_back({number++, std::move(parsed), std::move(plan)});
   }
 }
 
@@ -231,27 +232,27 @@ bool Patcher::report_at_entry(std::string_view symbol) {
   if (found.size() != 1) return false;
   const uint64_t address = module_.code().functions()[found.front()].start;
   for (Patched& patched : patched_) {
-    Unit& entry = patched.outline.units[patched.outline.entry];
+    Unit& entry = patched.parsed.units[patched.parsed.entry];
     if (entry.address() != address) continue;
     entry.on_arrival.push_back(event_probe(HarnessCallsReport));
     return true;
   }
-  return patch_unchosen(found.front(), [](Outline& outline) {
-    outline.units[outline.entry].on_arrival.push_back(event_probe(HarnessCallsReport));
+  return patch_unchosen(found.front(), [](ParsedFunction& parsed) {
+    parsed.units[parsed.entry].on_arrival.push_back(event_probe(HarnessCallsReport));
   });
 }
 
 bool Patcher::report_after(size_t function) {
-  const auto add_probes = [](Outline& outline) {
-    for (Unit& unit : outline.units) {
+  const auto add_probes = [](ParsedFunction& parsed) {
+    for (Unit& unit : parsed.units) {
       if (leaves(unit)) unit.on_leaving.push_back(event_probe(HarnessCallsReportLast));
     }
   };
   for (Patched& patched : patched_) {
-    if (patched.outline.units[patched.outline.entry].address() !=
+    if (patched.parsed.units[patched.parsed.entry].address() !=
         module_.code().functions()[function].start)
       continue;
-    add_probes(patched.outline);
+    add_probes(patched.parsed);
     return patched.number != UINT32_MAX;
   }
   return patch_unchosen(function, add_probes);
@@ -265,16 +266,18 @@ Trampolines Patcher::write(uint64_t start, const RuntimePlaces& runtime) {
       const uint32_t number = patched_[failure.function].number;
       if (number != UINT32_MAX && number >= table_.functions.size()) throw Unsafe(failure.reason);
       // Others may have put springboards in what it was to leave free.
-      const Outline& outline = patched_[failure.function].outline;
+      const ParsedFunction& parsed = patched_[failure.function].parsed;
       for (const Patched& other : patched_) {
-        for (const PatchPlan::Door& door :
-             &other.outline != &outline ? other.plan.doors : std::vector<PatchPlan::Door>()) {
-          if (door.springboard >= outline.units.front().address() &&
-              door.springboard < outline.units.back().end() &&
+        for (const PatchPlan::PatchSite& patch_site : &other.parsed != &parsed
+                                                          ? other.plan.patch_sites
+                                                          : std::vector<PatchPlan::PatchSite>()) {
+          if (patch_site.springboard >= parsed.units.front().address() &&
+              patch_site.springboard < parsed.units.back().end() &&
               std::ranges::any_of(
-                  outline.units,
+                  parsed.units,
                   [&](const Unit& unit) {
-                    return door.springboard >= unit.address() && door.springboard < unit.end();
+                    return patch_site.springboard >= unit.address() &&
+                           patch_site.springboard < unit.end();
                   })) {
             throw Unsafe(failure.reason);
           }

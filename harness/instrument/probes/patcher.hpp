@@ -43,16 +43,17 @@ class Patcher {
  private:
   void plan(const Selection::Chosen& chosen, uint32_t number);
   void watch_other_callers();
-  bool patch_unchosen(size_t function, const std::function<void(Outline&)>& add_probes);
-  void add_call_probes(Outline& outline, size_t index);
-  void add_marks(Outline& outline, ProbeTable::Function& function);
-  void add_regions(Outline& outline);
-  void note_losses(const Outline& before, const Outline& after, ProbeTable::Function& function);
+  bool patch_unchosen(size_t function, const std::function<void(ParsedFunction&)>& add_probes);
+  void add_call_probes(ParsedFunction& parsed, size_t index);
+  void add_marks(ParsedFunction& parsed, ProbeTable::Function& function);
+  void add_regions(ParsedFunction& parsed);
+  void note_losses(const ParsedFunction& before, const ParsedFunction& after,
+                   ProbeTable::Function& function);
 
   const Module& module_;
   const Request& request_;
   bool is_thumb1_;
-  Outliner outliner_;
+  FunctionParser parser_;
   WatchedCalls watched_;
   FreeSpace free_;
   std::map<std::string, uint32_t, std::less<>> imports_;

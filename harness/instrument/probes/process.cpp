@@ -22,7 +22,7 @@ namespace {
 const Target& check_program(const ElfFile& elf, const std::string& path) {
   const Target* const target = target_of_elf(elf.machine(), elf.bits());
   if (target == nullptr || elf.machine() == EM_RISCV || elf.big_endian()) {
-    throw Error(quote(path) + " is for a machine that has no probes",
+    throw Error(quote(path) + " is for an architecture that cannot be instrumented",
                 "give a program for x86-64, AArch64 or ARMv7");
   }
   check_input(elf, path);

@@ -114,7 +114,7 @@ void check_input(const ElfFile& elf, const std::string& path) {
   if (has_probes(elf))
     throw Error(quote(path) + " is instrumented already", "name the program that it was made from");
   if (elf.stripped())
-    throw Error(quote(path) + " has no symbols, so its functions cannot be told for certain",
+    throw Error(quote(path) + " has no symbols, so the bounds of its functions are not known",
                 "instrument it before it is stripped");
 }
 

@@ -15,7 +15,7 @@ class TrampolineWriter {
   TrampolineWriter(const std::vector<Patched>& functions, const RuntimePlaces& runtime)
       : functions_(functions), runtime_(runtime) {
     for (const Patched& function : functions)
-      entries_[function.outline.units[function.outline.entry].address()] = &function;
+      entries_[function.parsed.units[function.parsed.entry].address()] = &function;
   }
 
   Trampolines write(uint64_t start) {
@@ -34,7 +34,7 @@ class TrampolineWriter {
       result.code = code.bytes();
       if (!has_moved_) return result;
     }
-    throw Unsafe("the sizes of the probes' branches do not settle");
+    throw Unsafe("the sizes of the probes' branches do not converge");
   }
 
  private:
@@ -59,20 +59,21 @@ class TrampolineWriter {
 
   void write_function(const Patched& function, CodeBuffer& code,
                       std::map<uint64_t, std::string>& patches) {
-    const Outline& outline = function.outline;
-    const Emitter& emitter = *outline.emitter;
-    std::vector<bool> is_door(outline.units.size());
-    for (const PatchPlan::Door& door : function.plan.doors) is_door[door.unit] = true;
+    const ParsedFunction& parsed = function.parsed;
+    const Emitter& emitter = *parsed.emitter;
+    std::vector<bool> is_patch_site(parsed.units.size());
+    for (const PatchPlan::PatchSite& patch_site : function.plan.patch_sites)
+      is_patch_site[patch_site.unit] = true;
     code.align(4);
-    for (size_t index = 0; index < outline.units.size(); ++index) {
+    for (size_t index = 0; index < parsed.units.size(); ++index) {
       if (!function.plan.is_moved[index]) continue;
-      const Unit& unit = outline.units[index];
+      const Unit& unit = parsed.units[index];
       const auto runs_in = [&](size_t place) {
-        return place < outline.units.size() && outline.follows_on(place) &&
+        return place < parsed.units.size() && parsed.follows_on(place) &&
                function.plan.is_moved[place] && function.plan.is_moved[place - 1] &&
-               !outline.units[place - 1].is_call() && !outline.units[place].calls_springboard;
+               !parsed.units[place - 1].is_call() && !parsed.units[place].calls_springboard;
       };
-      if (is_door[index]) {
+      if (is_patch_site[index]) {
         if (runs_in(index) && (emitter.arrive != nullptr || !unit.on_arrival.empty())) {
           emitter.jump(code, find(unit, Inside, code), {});
         }
@@ -84,38 +85,38 @@ class TrampolineWriter {
       define(unit, Inside, code);
       write_probes(unit.before, emitter, code);
       write_unit(function, unit, code);
-      if (unit.runs_on() && !unit.is_call() && !runs_in(index + 1))
+      if (unit.falls_through() && !unit.is_call() && !runs_in(index + 1))
         emitter.jump(code, unit.end(), {});
     }
-    for (const PatchPlan::Door& door : function.plan.doors) {
-      const Unit& unit = outline.units[door.unit];
-      write_door(unit, door.springboard, find(unit, Arrival, code), emitter, patches);
+    for (const PatchPlan::PatchSite& patch_site : function.plan.patch_sites) {
+      const Unit& unit = parsed.units[patch_site.unit];
+      write_patch_site(unit, patch_site.springboard, find(unit, Arrival, code), emitter, patches);
     }
   }
 
-  static void write_door(const Unit& unit, uint64_t place, uint64_t target, const Emitter& emitter,
-                         std::map<uint64_t, std::string>& patches) {
+  static void write_patch_site(const Unit& unit, uint64_t place, uint64_t target,
+                               const Emitter& emitter, std::map<uint64_t, std::string>& patches) {
     if (!unit.prefix.empty()) patches[unit.address()] = unit.prefix;
     CodeBuffer springboard(place);
     (unit.calls_springboard ? emitter.call : emitter.springboard)(springboard, target);
     if (unit.calls_springboard && springboard.here() != unit.end()) throw Unsafe(kOutOfReach);
     patches[place] = springboard.bytes();
-    if (place == unit.door()) return;
-    CodeBuffer hop(unit.door());
+    if (place == unit.patch_address()) return;
+    CodeBuffer hop(unit.patch_address());
     emitter.hop(hop, place);
-    patches[unit.door()] = hop.bytes();
+    patches[unit.patch_address()] = hop.bytes();
   }
 
   void write_unit(const Patched& function, const Unit& unit, CodeBuffer& code) {
-    const Emitter& emitter = *function.outline.emitter;
+    const Emitter& emitter = *function.parsed.emitter;
     if (unit.calls_springboard) return emitter.finish_call(code, unit.instructions.back());
-    if (unit.is_call()) return emitter.call_from_elsewhere(code, unit.instructions.back());
+    if (unit.is_call()) return emitter.move_call(code, unit.instructions.back());
     std::vector<Instruction> run = unit.instructions;
     if (unit.on_leaving.empty()) {
-      const std::optional<size_t> target = function.outline.target_of(unit);
+      const std::optional<size_t> target = function.parsed.target_of(unit);
       if (target && function.plan.is_moved[*target] &&
-          !function.outline.units[*target].calls_springboard)
-        run.back().transfer.target = find(function.outline.units[*target], Inside, code);
+          !function.parsed.units[*target].calls_springboard)
+        run.back().transfer.target = find(function.parsed.units[*target], Inside, code);
       return emitter.relocate(code, run, {});
     }
     Instruction last = run.back();
@@ -142,9 +143,9 @@ class TrampolineWriter {
     const bool only_exits =
         (unit.on_leaving.size() == 1 || reports) &&
         unit.on_leaving.front().value % (1U << HarnessCallsKindBits) == HarnessCallsExit;
-    if (callee != entries_.end() && only_exits && callee->second->outline.emitter == &emitter) {
-      const Outline& outline = callee->second->outline;
-      std::vector<Probe> probes = outline.units[outline.entry].on_arrival;
+    if (callee != entries_.end() && only_exits && callee->second->parsed.emitter == &emitter) {
+      const ParsedFunction& parsed = callee->second->parsed;
+      std::vector<Probe> probes = parsed.units[parsed.entry].on_arrival;
       for (Probe& probe : probes) {
         if (probe.value == callee->second->number << HarnessCallsKindBits)
           probe.value |= HarnessCallsTailEnter;
@@ -154,7 +155,7 @@ class TrampolineWriter {
           })) {
         if (reports) emitter.probe(code, HarnessCallsReportLater, runtime_.stub);
         write_probes(probes, emitter, code);
-        return emitter.jump(code, find(outline.units[outline.entry], Inside, code), {});
+        return emitter.jump(code, find(parsed.units[parsed.entry], Inside, code), {});
       }
     }
     write_probes(unit.on_leaving, emitter, code);

@@ -12,7 +12,7 @@ namespace harness::instrument {
 /// A function with its probes and their plan.
 struct Patched {
   uint32_t number = 0;
-  Outline outline;
+  ParsedFunction parsed;
   PatchPlan plan;
 };
 

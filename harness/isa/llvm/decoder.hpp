@@ -15,7 +15,7 @@ namespace harness {
 /// In the order of Mix::kClasses. docs/reference/counting.md has the rule.
 enum class InstructionClass : uint8_t { Load, Store, Branch, Integer, Float, Vector, Other };
 
-struct Instruction {
+struct LlvmInstruction {
   std::string_view name;  ///< LLVM's, such as "ADD32rm"; it lasts as long as the program
   uint16_t opcode = 0;    ///< numbers the names of one instruction set
   uint8_t length = 0;
@@ -30,7 +30,7 @@ class Decoder {
 
   /// The instruction at the start of `bytes`, or nothing if they are none. Thumb's IT and VPT
   /// govern the instructions that are decoded after them.
-  virtual std::optional<Instruction> decode(std::span<const uint8_t> bytes) = 0;
+  virtual std::optional<LlvmInstruction> decode(std::span<const uint8_t> bytes) = 0;
 
   /// Forgets any IT or VPT, for bytes that do not follow the last.
   virtual void restart() = 0;
@@ -39,7 +39,7 @@ class Decoder {
   virtual std::string text(uint64_t address) = 0;
 
   /// What the instruction last decoded reads, writes and occupies.
-  virtual Operation operation() = 0;
+  virtual PipelineOperation operation() = 0;
 
   /// Nothing if LLVM has no scheduling model of the core.
   [[nodiscard]] virtual std::optional<PipelineShape> pipeline() const = 0;

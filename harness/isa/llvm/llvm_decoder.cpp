@@ -103,7 +103,7 @@ class LlvmDecoder final : public Decoder {
         scheduler_(set, {*opcodes_, *registers_, *core_, *analysis_}),
         known_(opcodes_->getNumOpcodes()) {}
 
-  std::optional<Instruction> decode(std::span<const uint8_t> bytes) override {
+  std::optional<LlvmInstruction> decode(std::span<const uint8_t> bytes) override {
     // LLVM gives some of x86's prefixes as instructions of their own.
     prefixes_.clear();
     size_t length = 0;
@@ -118,10 +118,10 @@ class LlvmDecoder final : public Decoder {
 
     length_ = length;
     governed_ = governed_ || known->governs;
-    Instruction instruction{.name = opcodes_->getName(last_.getOpcode()),
-                            .opcode = static_cast<uint16_t>(last_.getOpcode()),
-                            .length = static_cast<uint8_t>(length),
-                            .kind = known->opcode.kind};
+    LlvmInstruction instruction{.name = opcodes_->getName(last_.getOpcode()),
+                                .opcode = static_cast<uint16_t>(last_.getOpcode()),
+                                .length = static_cast<uint8_t>(length),
+                                .kind = known->opcode.kind};
     const isa::Transfer transfer = isa::transfer_of(set_, {.bytes = bytes.first(length)});
     if (isa::is_branch(transfer)) {
       instruction.kind = InstructionClass::Branch;
@@ -155,7 +155,9 @@ class LlvmDecoder final : public Decoder {
     return std::string(trim(text));
   }
 
-  Operation operation() override { return scheduler_.operation(last_, known_opcode().opcode); }
+  PipelineOperation operation() override {
+    return scheduler_.operation(last_, known_opcode().opcode);
+  }
 
   [[nodiscard]] std::optional<PipelineShape> pipeline() const override {
     return has_core_ ? scheduler_.pipeline() : std::nullopt;

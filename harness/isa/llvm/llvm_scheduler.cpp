@@ -33,7 +33,7 @@ const llvm::MCOperandInfo* operand_info(const llvm::MCInstrDesc& form, unsigned 
 }
 
 /// The index of the first operand of a register list; past the last operand if there is no list.
-unsigned list_start(const llvm::MCInst& instruction, const Operation& operation) {
+unsigned list_start(const llvm::MCInst& instruction, const PipelineOperation& operation) {
   return instruction.getNumOperands() - operation.listed;
 }
 
@@ -72,10 +72,11 @@ std::optional<PipelineShape> LlvmScheduler::pipeline() const {
                        .load_latency = model.LoadLatency};
 }
 
-Operation LlvmScheduler::operation(const llvm::MCInst& instruction, const OpcodeClass& opcode) {
+PipelineOperation LlvmScheduler::operation(const llvm::MCInst& instruction,
+                                           const OpcodeClass& opcode) {
   const llvm::MCInstrDesc& form = tables_.opcodes.get(instruction.getOpcode());
   const llvm::MCSchedModel& model = tables_.core.getSchedModel();
-  Operation operation{.loads = opcode.loads, .stores = opcode.stores};
+  PipelineOperation operation{.loads = opcode.loads, .stores = opcode.stores};
   if (form.isVariadic() && (opcode.loads || opcode.stores)) {
     operation.listed =
         static_cast<uint8_t>(instruction.getNumOperands() + 1 - form.getNumOperands());
@@ -94,7 +95,7 @@ Operation LlvmScheduler::operation(const llvm::MCInst& instruction, const Opcode
 }
 
 const LlvmScheduler::Timing* LlvmScheduler::time(const llvm::MCInst& instruction,
-                                                 Operation& operation) {
+                                                 PipelineOperation& operation) {
   const llvm::MCSubtargetInfo& core = tables_.core;
   const llvm::MCSchedModel& model = core.getSchedModel();
   if (!model.hasInstrSchedModel()) return nullptr;
@@ -126,7 +127,7 @@ const LlvmScheduler::Timing* LlvmScheduler::time(const llvm::MCInst& instruction
 }
 
 void LlvmScheduler::add_reads(const llvm::MCInst& instruction, const Timing* timing,
-                              Operation& operation) {
+                              PipelineOperation& operation) {
   const llvm::MCInstrDesc& form = tables_.opcodes.get(instruction.getOpcode());
   const bool accesses = operation.loads || operation.stores;
   const unsigned list = list_start(instruction, operation);
@@ -156,7 +157,7 @@ void LlvmScheduler::add_reads(const llvm::MCInst& instruction, const Timing* tim
 }
 
 void LlvmScheduler::add_read(unsigned reg, unsigned use, bool for_address, const Timing* timing,
-                             Operation& operation) {
+                             PipelineOperation& operation) {
   if (for_address && registers_[reg].is_pc) operation.from_pc = true;
   RegisterRead read{.for_address = for_address};
   if (timing != nullptr) {
@@ -173,7 +174,7 @@ void LlvmScheduler::add_read(unsigned reg, unsigned use, bool for_address, const
 }
 
 void LlvmScheduler::add_writes(const llvm::MCInst& instruction, const Timing* timing,
-                               Operation& operation) {
+                               PipelineOperation& operation) {
   const llvm::MCInstrDesc& form = tables_.opcodes.get(instruction.getOpcode());
   unsigned count = 0;
   const auto add = [&](unsigned reg) {

@@ -32,7 +32,7 @@ class LlvmScheduler {
 
   LlvmScheduler(InstructionSet set, const Tables& tables);
 
-  Operation operation(const llvm::MCInst& instruction, const OpcodeClass& opcode);
+  PipelineOperation operation(const llvm::MCInst& instruction, const OpcodeClass& opcode);
   [[nodiscard]] std::optional<PipelineShape> pipeline() const;
 
  private:
@@ -43,11 +43,13 @@ class LlvmScheduler {
   };
   using Timing = llvm::MCSchedClassDesc;
 
-  const Timing* time(const llvm::MCInst& instruction, Operation& operation);
-  void add_reads(const llvm::MCInst& instruction, const Timing* timing, Operation& operation);
+  const Timing* time(const llvm::MCInst& instruction, PipelineOperation& operation);
+  void add_reads(const llvm::MCInst& instruction, const Timing* timing,
+                 PipelineOperation& operation);
   void add_read(unsigned reg, unsigned use, bool for_address, const Timing* timing,
-                Operation& operation);
-  void add_writes(const llvm::MCInst& instruction, const Timing* timing, Operation& operation);
+                PipelineOperation& operation);
+  void add_writes(const llvm::MCInst& instruction, const Timing* timing,
+                  PipelineOperation& operation);
   uint8_t bypass_of(unsigned write_id);
 
   InstructionSet set_;

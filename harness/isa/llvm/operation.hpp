@@ -46,7 +46,7 @@ struct UnitUse {
   uint16_t cycles = 0;
 };
 
-struct Operation {
+struct PipelineOperation {
   SmallList<RegisterRead, 8> reads;
   SmallList<RegisterWrite, 6> writes;
   std::span<const UnitUse> uses;  ///< lasts as long as the decoder

@@ -98,7 +98,7 @@ const Row* find_row(std::span<const Row> rows, std::string_view name) {
   return row == rows.end() ? nullptr : &*row;
 }
 
-bool needs_result(const Operation& user, const Operation& maker, bool for_address) {
+bool needs_result(const PipelineOperation& user, const PipelineOperation& maker, bool for_address) {
   for (const RegisterRead& read : user.reads) {
     if (for_address && !read.for_address) continue;
     for (const RegisterWrite& write : maker.writes) {

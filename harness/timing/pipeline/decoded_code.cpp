@@ -35,7 +35,7 @@ Decoded decode_alone(Decoder& decoder, std::string_view bytes) {
   // A helper of the kernel's acts as a function of one instruction, its return.
   if (bytes.empty()) return {.instruction = {.kind = InstructionClass::Branch}};
   decoder.restart();
-  const std::optional<Instruction> instruction =
+  const std::optional<LlvmInstruction> instruction =
       decoder.decode({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
   if (!instruction || instruction->length != bytes.size()) return {};
   return {*instruction, decoder.operation()};

@@ -14,8 +14,8 @@ namespace harness::timing {
 
 /// What is known of some bytes, wherever they lie.
 struct Decoded {
-  Instruction instruction;  ///< with no name if they could not be decoded
-  Operation operation;
+  LlvmInstruction instruction;  ///< with no name if they could not be decoded
+  PipelineOperation operation;
 };
 
 /// The instructions of a run's blocks. They are numbered through all blocks, as their positions.

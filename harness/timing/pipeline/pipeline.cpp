@@ -20,7 +20,7 @@ Pipeline::Pipeline(const PipelineShape& shape, const PipelineTraits& traits)
       retired_(shape.window) {}
 
 double Pipeline::run(const Decoded& decoded, uint64_t next_address) {
-  const Operation& operation = decoded.operation;
+  const PipelineOperation& operation = decoded.operation;
   Ticks slots = operation.micro_ops * slot_;
   // LLVM cannot time a list of registers outside its compiler. These cores move two in a cycle.
   if (operation.listed > 0) slots = (operation.listed + 1) / 2 * kCycle;
@@ -64,7 +64,7 @@ void Pipeline::drain() {
 
 /// The values are not known, so two accesses meet if they add the same displacement to the same
 /// values of registers. That finds the variables that unoptimised code keeps on the stack.
-uint64_t Pipeline::address_of(const Operation& operation, uint64_t next_address) const {
+uint64_t Pipeline::address_of(const PipelineOperation& operation, uint64_t next_address) const {
   constexpr uint64_t kScramble = 0x9e3779b97f4a7c15;
   const uint64_t offset = static_cast<uint64_t>(int64_t{operation.displacement});
   uint64_t address = (offset + (operation.from_pc ? next_address : 1)) * kScramble;
@@ -75,7 +75,7 @@ uint64_t Pipeline::address_of(const Operation& operation, uint64_t next_address)
   return address;
 }
 
-Pipeline::Ticks Pipeline::operands_ready(const Operation& operation) const {
+Pipeline::Ticks Pipeline::operands_ready(const PipelineOperation& operation) const {
   Ticks ready = 0;
   for (const RegisterRead& read : operation.reads) {
     const Value& value = values_[read.part];
@@ -85,7 +85,8 @@ Pipeline::Ticks Pipeline::operands_ready(const Operation& operation) const {
   return ready;
 }
 
-Pipeline::Ticks Pipeline::issue_in_order(const Operation& operation, Ticks ready, Ticks slots) {
+Pipeline::Ticks Pipeline::issue_in_order(const PipelineOperation& operation, Ticks ready,
+                                         Ticks slots) {
   const auto cycle_of = [](Ticks time) { return time / kCycle * kCycle; };
   Ticks start = std::max(ready, cycle_of(operation.starts_group ? front_ + kCycle - 1 : front_));
   for (const UnitUse& use : operation.uses) start = std::max(start, cycle_of(unit_free_[use.kind]));
@@ -100,7 +101,8 @@ Pipeline::Ticks Pipeline::issue_in_order(const Operation& operation, Ticks ready
 
 /// A unit is booked from the time of entry, not of execution. That bounds throughput rightly, and
 /// lets later instructions pass one that waits.
-Pipeline::Ticks Pipeline::issue_out_of_order(const Operation& operation, Ticks ready, Ticks slots) {
+Pipeline::Ticks Pipeline::issue_out_of_order(const PipelineOperation& operation, Ticks ready,
+                                             Ticks slots) {
   const Ticks entry = std::max(front_, retired_[oldest_]);
   front_ = entry + slots;
   Ticks start = std::max(entry, ready);

@@ -38,10 +38,11 @@ class Pipeline {
     Ticks ready = 0;
   };
 
-  [[nodiscard]] uint64_t address_of(const Operation& operation, uint64_t next_address) const;
-  [[nodiscard]] Ticks operands_ready(const Operation& operation) const;
-  Ticks issue_in_order(const Operation& operation, Ticks ready, Ticks slots);
-  Ticks issue_out_of_order(const Operation& operation, Ticks ready, Ticks slots);
+  [[nodiscard]] uint64_t address_of(const PipelineOperation& operation,
+                                    uint64_t next_address) const;
+  [[nodiscard]] Ticks operands_ready(const PipelineOperation& operation) const;
+  Ticks issue_in_order(const PipelineOperation& operation, Ticks ready, Ticks slots);
+  Ticks issue_out_of_order(const PipelineOperation& operation, Ticks ready, Ticks slots);
 
   PipelineShape shape_;
   PipelineTraits traits_;

@@ -1,4 +1,4 @@
-#include "harness/analysis/code/tracker.hpp"
+#include "harness/analysis/code/register_tracker.hpp"
 
 #include "harness/analysis/code/jump_table.hpp"
 
@@ -80,7 +80,7 @@ bool sets_link(const isa::Instruction& instruction) {
          instruction.first == kNoRegister && instruction.second.reg == kPc;
 }
 
-Value Tracker::get(isa::Register reg) const {
+Value RegisterTracker::get(isa::Register reg) const {
   if (reg == kNoRegister) return {.varies = false, .certain = true};
   if (reg == kPc) return constant(last_.pc);
   if ((known_ & mask(reg)) == 0) return {};
@@ -89,7 +89,7 @@ Value Tracker::get(isa::Register reg) const {
   return value;
 }
 
-Value Tracker::add(const Sum& sum) const {
+Value RegisterTracker::add(const Sum& sum) const {
   const Value first = get(sum.first);
   Value second = get(sum.second.reg);
   const auto number = static_cast<uint64_t>(sum.second.immediate);
@@ -111,7 +111,7 @@ Value Tracker::add(const Sum& sum) const {
   return total;
 }
 
-Value Tracker::load(const Sum& sum) {
+Value RegisterTracker::load(const Sum& sum) {
   const Value address = add(sum);
   const uint16_t size = last_.memory.size;
   Value loaded{.width = static_cast<uint8_t>(size), .is_signed = last_.memory.is_signed};
@@ -122,19 +122,19 @@ Value Tracker::load(const Sum& sum) {
   if (address.based) loaded.source = address.number;
   if (address.varies) return loaded;
   loaded.certain = address.certain;
-  if (!region_.holds(address.number)) return loaded;
+  if (!text_.holds(address.number)) return loaded;
   if (address.certain) literal_ = {address.number, address.number + size};
   if (size != image_.pointer_width()) return loaded;
-  const std::optional<uint64_t> number = number_in(region_.from(address.number), size);
+  const std::optional<uint64_t> number = number_in(text_.from(address.number), size);
   // A variable can change, even if it lies among the code.
-  if (!number || region_.spans[region_.span_at(address.number)].content == Content::Variable ||
-      region_.relocation_in(address.number, size) != nullptr) {
+  if (!number || text_.spans[text_.span_at(address.number)].content == Content::Variable ||
+      text_.relocation_in(address.number, size) != nullptr) {
     return loaded;
   }
   return {.number = *number, .based = true, .varies = false, .certain = address.certain};
 }
 
-Value Tracker::compute() {
+Value RegisterTracker::compute() {
   if (sum_) return sum_->is_loaded ? load(*sum_) : add(*sum_);
   if (last_.operation == Operation::TableBranch && last_.memory.base == kPc) {
     return inline_table(last_.pc, static_cast<uint8_t>(last_.memory.size), false);
@@ -147,21 +147,21 @@ Value Tracker::compute() {
 
 /// What an epilogue loads from the stack is only in doubt, since the code after its return goes on
 /// with the values from before. Where there is no pop, any such load may be part of one.
-isa::RegisterSet Tracker::restored() const {
+isa::RegisterSet RegisterTracker::restored() const {
   const isa::Register sp = isa::architecture(last_.set).stack_pointer;
   if (!last_.memory.loads || (last_.memory.base != sp && last_.destination != sp)) return 0;
   const bool has_pop = image_.is_arm() || last_.set == InstructionSet::X86_64;
   return !has_pop || (last_.writes & mask(sp)) != 0 ? last_.writes : 0;
 }
 
-void Tracker::execute() {
+void RegisterTracker::execute() {
   const isa::Register to = last_.destination;
   literal_.reset();
   sum_ = sum_of(last_);
   // The operand of ARM's `addls pc, pc, index, lsl #2` is no entry, wherever it was loaded from.
   if (last_.may_be_skipped() && to == kPc && sum_) known_ &= ~(varying_ & mask(sum_->second.reg));
   result_ = compute();
-  if (region_.relocation_in(last_.address, last_.bytes.size()) != nullptr) {
+  if (text_.relocation_in(last_.address, last_.bytes.size()) != nullptr) {
     result_ = {.width = result_.width, .indexed = result_.indexed};
     literal_.reset();
   }
@@ -177,10 +177,10 @@ void Tracker::execute() {
   varying_ = result_.varies ? varying_ | mask(to) : varying_ & ~mask(to);
 }
 
-void Tracker::resolve(Instruction& instruction) {
+void RegisterTracker::resolve(Instruction& instruction) {
   isa::Transfer& transfer = instruction.transfer;
   if (transfer.target) {
-    const std::optional<Value> table = case_helper_table(image_, region_, instruction);
+    const std::optional<Value> table = case_helper_table(image_, text_, instruction);
     dispatches_ = table.has_value();
     result_ = table.value_or(Value{});
     return;
@@ -207,7 +207,7 @@ void Tracker::resolve(Instruction& instruction) {
   }
 }
 
-void Tracker::check_range(const isa::Transfer& transfer) {
+void RegisterTracker::check_range(const isa::Transfer& transfer) {
   using isa::Condition;
   constexpr uint64_t kMostCases = 0x10000;
   // A branch that makes its own comparison has the limit first.
@@ -228,7 +228,7 @@ void Tracker::check_range(const isa::Transfer& transfer) {
   lookups_ = 0;
 }
 
-Instruction Tracker::follow(const isa::Instruction& next) {
+Instruction RegisterTracker::follow(const isa::Instruction& next) {
   last_ = next;
   it_block_.apply(last_);
   Instruction instruction{last_.address, last_.bytes, last_.set, last_.operation, last_.transfer};

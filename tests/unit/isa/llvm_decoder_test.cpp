@@ -26,7 +26,8 @@ void expect_classes(const std::string& target, const ByClass& sources) {
     ASSERT_EQ(listing.size(), split(source, ';').size()) << source;
     for (const Listed& listed : listing) {
       SCOPED_TRACE(listed.mnemonic + " " + listed.operands);
-      const Instruction instruction = decoder->decode(listed.span()).value_or(Instruction{});
+      const LlvmInstruction instruction =
+          decoder->decode(listed.span()).value_or(LlvmInstruction{});
       EXPECT_EQ(instruction.length, listed.bytes.size());
       EXPECT_EQ(instruction.kind, kind) << instruction.name;
     }
@@ -159,7 +160,7 @@ TEST_P(Libc, AgreesWithObjdump) {
     ++judged;
     const auto& decoder = tools.set == InstructionSet::Thumb && listed.one_word ? arm : usual;
     decoder->restart();
-    const Instruction instruction = decoder->decode(listed.span()).value_or(Instruction{});
+    const LlvmInstruction instruction = decoder->decode(listed.span()).value_or(LlvmInstruction{});
     if (instruction.length != listed.bytes.size() || instruction.kind != rule->second) {
       wrong.insert(text);
     }

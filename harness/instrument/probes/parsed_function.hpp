@@ -27,7 +27,7 @@ struct Unit {
 
   bool is_movable = true;
   bool is_dead = false;    ///< padding that nothing runs
-  bool is_open = false;    ///< control may come here in a way that cannot be redirected
+  bool is_pinned = false;  ///< control may come here in a way that cannot be redirected
   bool is_target = false;  ///< of a direct branch of the function's own
   bool starts_block = false;
   bool is_exclusive = false;  ///< a store here could make a store-exclusive fail for ever
@@ -43,11 +43,11 @@ struct Unit {
   std::vector<Probe> on_leaving;  ///< if its last instruction takes effect
 
   [[nodiscard]] uint64_t address() const { return instructions.front().address; }
-  [[nodiscard]] uint64_t door() const { return address() + prefix.size(); }
+  [[nodiscard]] uint64_t patch_address() const { return address() + prefix.size(); }
   [[nodiscard]] uint64_t end() const { return instructions.back().end(); }
   [[nodiscard]] const isa::Transfer& transfer() const { return instructions.back().transfer; }
   [[nodiscard]] bool is_call() const { return transfer().kind == isa::Transfer::Kind::Call; }
-  [[nodiscard]] bool runs_on() const {
+  [[nodiscard]] bool falls_through() const {
     return !is_branch(transfer()) || transfer().conditional || is_call();
   }
   [[nodiscard]] bool has_probes() const {
@@ -56,7 +56,7 @@ struct Unit {
 };
 
 /// A function and its cold pieces, as the patcher sees them.
-struct Outline {
+struct ParsedFunction {
   const Emitter* emitter = nullptr;
   std::vector<Unit> units;  ///< by address
   size_t entry = 0;
@@ -68,25 +68,25 @@ struct Outline {
 
   /// Whether control goes from the unit before to this one without a branch, or by a return.
   [[nodiscard]] bool follows_on(size_t index) const {
-    return index != 0 && !units[index - 1].is_dead && units[index - 1].runs_on() &&
+    return index != 0 && !units[index - 1].is_dead && units[index - 1].falls_through() &&
            units[index - 1].end() == units[index].address();
   }
 };
 
 /// Reads the functions of one file, which must outlast it.
-class Outliner {
+class FunctionParser {
  public:
-  Outliner(const Module& module, bool is_thumb1);
+  FunctionParser(const Module& module, bool is_thumb1);
 
   /// Without probes. Throws Unsafe for a function that cannot be patched.
-  Outline outline(size_t function);
+  ParsedFunction parse(size_t function);
 
   [[nodiscard]] bool is_landing_pad(uint64_t address) const { return pads_.contains(address); }
 
  private:
-  void add_units(size_t piece, Outline& outline);
-  void find_ways_in(size_t function, Outline& outline) const;
-  void keep_protections(InstructionSet set, Outline& outline) const;
+  void add_units(size_t piece, ParsedFunction& parsed);
+  void find_entries(size_t function, ParsedFunction& parsed) const;
+  void keep_protections(InstructionSet set, ParsedFunction& parsed) const;
 
   const Module& module_;
   bool is_thumb1_;
@@ -95,7 +95,8 @@ class Outliner {
   std::vector<uint64_t> pointers_;
   std::set<size_t> copied_;
   Protections protections_;
-  std::multimap<uint64_t, size_t> side_doors_;  // into the midst of a function, and whose they are
+  std::multimap<uint64_t, size_t>
+      side_entries_;  // into the midst of a function, and whose they are
   std::map<InstructionSet, CodeReader> readers_;
 };
 

@@ -1,10 +1,10 @@
-#include "harness/analysis/code/region.hpp"
+#include "harness/analysis/code/text_section.hpp"
 
 #include <cstring>
 
 namespace harness::code {
 
-void Region::overlay(std::span<const AddressRange> ranges, Content content) {
+void TextSection::overlay(std::span<const AddressRange> ranges, Content content) {
   std::vector<Span> merged;
   size_t next = 0;
   uint64_t done = start;
@@ -31,13 +31,13 @@ std::optional<uint64_t> number_in(std::span<const uint8_t> bytes, size_t width) 
   return number;
 }
 
-uint64_t skip_padding(const Region& region, uint64_t start, uint64_t limit) {
-  Sweep sweep(region, start, limit);
-  while (const std::optional<Piece> piece = sweep.next()) {
-    if (piece->can_pad()) continue;
+uint64_t skip_padding(const TextSection& text, uint64_t start, uint64_t limit) {
+  Sweep sweep(text, start, limit);
+  while (const std::optional<Chunk> chunk = sweep.next()) {
+    if (chunk->can_pad()) continue;
     // An odd number of zeros would take in the first bytes of the next x86 instruction.
-    const bool odd_zero = piece->set == InstructionSet::X86_64 && piece->bytes[0] == 0;
-    return piece->address + (odd_zero && piece->content == Content::Code ? 1 : 0);
+    const bool odd_zero = chunk->set == InstructionSet::X86_64 && chunk->bytes[0] == 0;
+    return chunk->address + (odd_zero && chunk->content == Content::Code ? 1 : 0);
   }
   return limit;
 }

@@ -29,7 +29,7 @@ struct Span {
 };
 
 /// An executable section, or such a segment in a file without sections.
-struct Region {
+struct TextSection {
   uint32_t section = 0;
   std::string_view name;
   uint64_t start = 0;
@@ -88,7 +88,7 @@ inline bool is_fill(std::span<const uint8_t> bytes) {
 }
 
 /// One instruction, or a run of other bytes.
-struct Piece {
+struct Chunk {
   uint64_t address = 0;
   std::span<const uint8_t> bytes;
   Content content = Content::Code;
@@ -110,37 +110,37 @@ struct Piece {
   }
 };
 
-/// Splits a part of a region into pieces.
+/// Splits a part of a text section into chunks.
 class Sweep {
  public:
-  Sweep(const Region& region, uint64_t start, uint64_t end)
-      : region_(region), address_(start), end_(end), span_(region.span_at(start)) {}
+  Sweep(const TextSection& text, uint64_t start, uint64_t end)
+      : text_(text), address_(start), end_(end), span_(text.span_at(start)) {}
 
-  std::optional<Piece> next() {
+  std::optional<Chunk> next() {
     if (address_ >= end_) return std::nullopt;
-    while (region_.span_end(span_) <= address_) ++span_;
-    const Span& span = region_.spans[span_];
-    const auto left = static_cast<size_t>(std::min(region_.span_end(span_), end_) - address_);
-    Piece piece{address_, region_.from(address_).first(left), span.content, span.set};
+    while (text_.span_end(span_) <= address_) ++span_;
+    const Span& span = text_.spans[span_];
+    const auto left = static_cast<size_t>(std::min(text_.span_end(span_), end_) - address_);
+    Chunk chunk{address_, text_.from(address_).first(left), span.content, span.set};
     if (span.content == Content::Code) {
-      const size_t length = isa::instruction_length(span.set, piece.bytes);
-      if (length == 0) piece.content = Content::Undecodable;
+      const size_t length = isa::instruction_length(span.set, chunk.bytes);
+      if (length == 0) chunk.content = Content::Undecodable;
       if (length != 0 || span.set == InstructionSet::X86_64) {
-        piece.bytes = piece.bytes.first(std::max<size_t>(length, 1));
+        chunk.bytes = chunk.bytes.first(std::max<size_t>(length, 1));
       }
     }
-    address_ = piece.end();
-    return piece;
+    address_ = chunk.end();
+    return chunk;
   }
 
  private:
-  const Region& region_;
+  const TextSection& text_;
   uint64_t address_;
   uint64_t end_;
   size_t span_;
 };
 
 /// Where the padding that begins at `start` ends, at most at `limit`.
-uint64_t skip_padding(const Region& region, uint64_t start, uint64_t limit);
+uint64_t skip_padding(const TextSection& text, uint64_t start, uint64_t limit);
 
 }  // namespace harness::code

@@ -36,9 +36,9 @@ struct Sum {
 
 /// Follows constants and loads through instructions in the order of their addresses, to tell where
 /// computed branches lead. What is not certain is a hint, which its user must check.
-class Tracker {
+class RegisterTracker {
  public:
-  Tracker(const Image& image, const Region& region) : image_(image), region_(region) {}
+  RegisterTracker(const Image& image, const TextSection& text) : image_(image), text_(text) {}
 
   /// Control may reach the next instruction from elsewhere.
   void join() { certain_ = 0; }
@@ -65,7 +65,7 @@ class Tracker {
   /// The number of cases that the range check before the last instruction allows.
   [[nodiscard]] std::optional<uint64_t> cases() const { return cases_; }
 
-  /// What the last instruction loaded from a fixed address in the region.
+  /// What the last instruction loaded from a fixed address in the text section.
   [[nodiscard]] std::optional<AddressRange> literal() const { return literal_; }
 
  private:
@@ -79,7 +79,7 @@ class Tracker {
   void check_range(const isa::Transfer& transfer);
 
   const Image& image_;
-  const Region& region_;
+  const TextSection& text_;
   std::array<Value, isa::kRegisters> values_;
   isa::RegisterSet known_ = 0;
   isa::RegisterSet certain_ = 0;
