@@ -141,11 +141,10 @@ Error FunctionLookup::failure() const {
   return {absent, guess.empty() ? kIfInlined : guess};
 }
 
-CopiesByFile check_function(const std::string& name, const Job& job, const Executable& program,
-                            const LibrarySearch& libraries) {
-  const LoadedFiles files = files_loaded_with(program.path, libraries);
+CopiesByFile check_function(const Job& job, const LibrarySearch& libraries) {
+  const LoadedFiles files = files_loaded_with(job.path, libraries);
   const bool closed = files.closed && !lookup(job.environment, "LD_PRELOAD");
-  const FunctionLookup function(name, files.paths);
+  const FunctionLookup function(job.function, files.paths);
   if (function.only_indirect() || (closed && !function.found())) throw function.failure();
   return function.copies();
 }

@@ -74,7 +74,6 @@ class FunctionLookup {
 
 /// Refuses a name before the run, unless code that is loaded later might have it. Returns its
 /// inlined copies in the files that are loaded at the start.
-CopiesByFile check_function(const std::string& name, const Job& job, const Executable& program,
-                            const LibrarySearch& libraries);
+CopiesByFile check_function(const Job& job, const LibrarySearch& libraries);
 
 }  // namespace harness::exact

@@ -20,21 +20,20 @@ constexpr exact::Limits kNativeLimits{.subject = "the native backend",
 
 class NativeRunner final : public Runner {
  public:
-  NativeRunner(Job job, exact::Emulate emulate) : job_(std::move(job)), program_(*job_.program) {
-    const Target& target = *target_of(program_);
+  NativeRunner(Job job, exact::Emulate emulate) : job_(std::move(job)) {
+    const Target& target = *target_of(*job_.program);
     if (job_.default_events) parse_event_list(kRepIterations, job_.events);
     exact::Modelling modelling = exact::choose_modelling(job_, target);
     modelling.models = false;
     modelling.records_edges = job_.mix || job_.observe == Observe::Calls;
-    builder_ = {job_.events, &target, kNativeLimits, program_.path, job_.function, modelling};
+    builder_ = {job_.events, &target, kNativeLimits, job_.path, job_.function, modelling};
     settings_ = {
         .cpu = &choose_cpu_model(job_.engine.cpu),
         .recording = {job_.function, modelling.records_edges, job_.observe == Observe::Calls},
         .emulate = emulate(job_)};
     if (!job_.function.empty()) {
       builder_.copies = exact::check_function(
-          job_.function, job_, program_,
-          {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
+          job_, {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
     }
   }
 
@@ -75,7 +74,7 @@ class NativeRunner final : public Runner {
     const ExitStatus exit = supervisor.run(child, watch);
     tracer.finish(exit);
     if (!tracer.failure().empty()) {
-      throw Error(quote(program_.path) + " " + tracer.failure() + ", and ran uncounted",
+      throw Error(quote(job_.path) + " " + tracer.failure() + ", and ran uncounted",
                   "use --backend qemu");
     }
 
@@ -95,7 +94,6 @@ class NativeRunner final : public Runner {
 
  private:
   Job job_;
-  Executable program_;
   bool fixed_addresses_ = can_fix_addresses();
   Settings settings_;
   exact::ResultBuilder builder_;

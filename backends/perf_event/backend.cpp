@@ -2,39 +2,18 @@
 
 #include <algorithm>
 
-#include "backends/perf_event/perf_runner.hpp"
-#include "backends/perf_event/resident.hpp"
 #include "backends/perf_event/resolve.hpp"
-#include "backends/perf_event/sampler.hpp"
+#include "backends/perf_event/runners.hpp"
 #include "backends/perf_event/self_test.hpp"
 #include "backends/perf_event/survey.hpp"
 
 namespace harness::perf_event {
 namespace {
 
-/// A runner that has nothing to say before the run, and no counts to give during it.
-class SimpleRunner final : public Runner {
- public:
-  using Body = Execution (*)(const Job&, Supervisor&);
-
-  SimpleRunner(Job job, Body body) : job_(std::move(job)), body_(body) {}
-
-  [[nodiscard]] Run preflight() const override { return {.backend = "perf"}; }
-
-  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
-    return body_(job_, supervisor);
-  }
-
- private:
-  Job job_;
-  Body body_;
-};
-
 std::unique_ptr<Runner> runner_for(const Job& job) {
   if (const std::optional<Error> error = why_not_here(job)) throw Error(*error);
-  if (job.observe == Observe::Counts) return make_runner(running_kernel(), job);
-  return std::make_unique<SimpleRunner>(
-      job, job.observe == Observe::Samples ? sample : measure_resident);
+  if (job.observe == Observe::Counts) return make_counting_runner(job);
+  return simple_runner(job, job.observe == Observe::Samples ? sample : measure_resident);
 }
 
 }  // namespace

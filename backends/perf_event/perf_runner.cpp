@@ -1,10 +1,9 @@
-#include "backends/perf_event/perf_runner.hpp"
-
 #include "backends/perf_event/counter_set.hpp"
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
 #include "backends/perf_event/region_events.hpp"
+#include "backends/perf_event/runners.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/probe.h"
@@ -16,7 +15,7 @@ namespace {
 
 class PerfRunner final : public Runner {
  public:
-  PerfRunner(Kernel& kernel, Job job) : job_(std::move(job)), sysfs_(kernel) {
+  explicit PerfRunner(Job job) : job_(std::move(job)), sysfs_(running_kernel()) {
     check_cpus(job_.cpus);
     check_processes(sysfs_, job_.pids);
     const DescriptorAllowance allowance;
@@ -167,8 +166,8 @@ class PerfRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_runner(Kernel& kernel, const Job& job) {
-  return std::make_unique<PerfRunner>(kernel, job);
+std::unique_ptr<Runner> make_counting_runner(const Job& job) {
+  return std::make_unique<PerfRunner>(job);
 }
 
 }  // namespace harness::perf_event

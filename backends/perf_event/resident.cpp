@@ -1,5 +1,4 @@
-#include "backends/perf_event/resident.hpp"
-
+#include "backends/perf_event/runners.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/known_counters.hpp"
 

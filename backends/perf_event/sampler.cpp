@@ -1,5 +1,3 @@
-#include "backends/perf_event/sampler.hpp"
-
 #include <fmt/format.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
@@ -12,6 +10,7 @@
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
+#include "backends/perf_event/runners.hpp"
 #include "backends/perf_event/sample_events.hpp"
 #include "backends/perf_event/sample_table.hpp"
 #include "harness/base/error.hpp"

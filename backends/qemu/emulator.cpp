@@ -1,13 +1,15 @@
 #include "backends/qemu/emulator.hpp"
 
+#include <fmt/format.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 
-#include "backends/qemu/answer_cache.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "harness/base/error.hpp"
+#include "harness/base/cache.hpp"
 #include "harness/base/installation.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
@@ -56,6 +58,28 @@ std::string system_name() {
 /// QEMU's own name for the target's user-mode emulator, whatever the program is called.
 const std::string& emulator_of(const Target& target) {
   return target_of_elf(target.elf_machine, target.bits)->emulator;
+}
+
+/// Starting QEMU only to ask about it takes longer than many a run, so its answer is kept while the
+/// `files` that it depends on, the emulator first, stay the same. `ask` returns an empty string for
+/// an answer that must not be kept, such as a failure.
+std::string cached_answer(const std::vector<std::string>& files, const std::string& question,
+                          const std::function<std::string()>& ask) {
+  Checksum key = Checksum().add(question);
+  for (const std::string& path : files) {
+    struct stat status{};
+    ::stat(path.c_str(), &status);
+    // A file that is overwritten can be given its old modification time, but not its change time.
+    key.add(fmt::format("{} {} {} {} {}.{} {}.{}\n", path, status.st_dev, status.st_ino,
+                        status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                        status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+  }
+  if (std::optional<std::string> kept = read_cached("answers", key)) return *kept;
+  std::string answer = ask();
+  // A script or another wrapper may start a different emulator each time.
+  if (!answer.empty() && exports_plugin_api(files.front()) == true)
+    write_cached("answers", key, answer);
+  return answer;
 }
 
 void test_plugin(Emulator& emulator, const Target& target) {
@@ -244,8 +268,7 @@ std::vector<std::string> list_choices(const Emulator& emulator, const std::strin
 }
 
 bool has_cpu_model(const Emulator& emulator, const std::string& model) {
-  const std::vector<std::string> models = list_choices(emulator, "-cpu");
-  return std::ranges::find(models, model) != models.end();
+  return std::ranges::count(list_choices(emulator, "-cpu"), model) != 0;
 }
 
 void check_cpu_model(const Emulator& emulator, const std::string& cpu) {

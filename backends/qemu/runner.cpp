@@ -100,8 +100,7 @@ class QemuRunner final : public Runner {
     if (from_log_ && job_.observe != Observe::Counts) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
-    if (!job_.function.empty())
-      builder_.copies = exact::check_function(job_.function, job_, program_, libraries_);
+    if (!job_.function.empty()) builder_.copies = exact::check_function(job_, libraries_);
     // With the plugin the runtime asks for its channel, and the environment stays as it is.
     announces_channel_ =
         from_log_ && look_for_runtime(program_.path, libraries_) == Runtime::Present;

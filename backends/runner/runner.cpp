@@ -17,7 +17,27 @@ bool may_run_natively(const Executable& program) {
          (host->elf_machine == EM_AARCH64 && program.machine == EM_ARM);
 }
 
+class SimpleRunner final : public Runner {
+ public:
+  using Body = Execution (*)(const Job&, Supervisor&);
+  SimpleRunner(Job job, Body body) : job_(std::move(job)), body_(body) {}
+
+  [[nodiscard]] Run preflight() const override { return {}; }
+
+  Execution measure(Supervisor& supervisor, const std::optional<Intervals>& /*none*/) override {
+    return body_(job_, supervisor);
+  }
+
+ private:
+  Job job_;
+  Body body_;
+};
+
 }  // namespace
+
+std::unique_ptr<Runner> simple_runner(const Job& job, SimpleRunner::Body body) {
+  return std::make_unique<SimpleRunner>(job, body);
+}
 
 std::optional<Error> why_not_here(const Job& job) {
   if (!job.program) return std::nullopt;

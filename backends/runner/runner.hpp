@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +70,9 @@ class Runner {
   /// Runs the job once. May be called again.
   virtual Execution measure(Supervisor& supervisor, const std::optional<Intervals>& intervals) = 0;
 };
+
+/// A runner that only calls `body`: it knows nothing before the run, and gives no intervals.
+std::unique_ptr<Runner> simple_runner(const Job& job, Execution (*body)(const Job&, Supervisor&));
 
 /// Records the exit status, and marks a run that was cut short or outlived by its children.
 void record_exit(const ExitStatus& ending, Run& run);

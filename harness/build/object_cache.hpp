@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "harness/base/checksum.hpp"
 #include "harness/base/workspace.hpp"
 
 namespace harness::build {
@@ -25,7 +27,7 @@ class CachedObject {
   void store(const std::string& path) const;
 
  private:
-  std::string path_;  // empty if the object cannot be cached
+  std::optional<Checksum> key_;  // absent if the object cannot be cached
 };
 
 }  // namespace harness::build

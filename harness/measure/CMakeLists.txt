@@ -10,7 +10,7 @@ else()
 endif()
 
 harness_layer(measure
-  SOURCES backends.cpp choice.cpp counts.cpp job.cpp measure.cpp session.cpp request_bytes.cpp
+  SOURCES backends.cpp choice.cpp counts.cpp job.cpp session.cpp request_bytes.cpp
           workload.cpp
   USES base binary result analysis analyse runner exact perf_event in_process native qemu
        qemu_system result_json wire

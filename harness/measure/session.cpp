@@ -109,4 +109,18 @@ void Session::describe_inputs(Run& run) const {
   if (!job_.variables.empty()) run.engine.emplace_back(fact::kVariables, names_of(job_.variables));
 }
 
+Measured measure(const Request& request, const Hooks& hooks, Backends backends) {
+  if (request.observe == Observe::Size) return measure_size(request.command.at(0));
+  Session session(request, hooks, backends);
+  if (hooks.on_found) hooks.on_found(session.job().file);
+  if (request.observe == Observe::Counts) return measure_counts(session);
+  if (request.observe == Observe::Memory) return measure_memory(session);
+  return measure_profile(session);
+}
+
+const Backend& backend_for(const Request& request, Backends backends) {
+  Job job = make_job(request, backends);
+  return *choose_backend(job, backends).backend;
+}
+
 }  // namespace harness::measure
