@@ -8,7 +8,7 @@
 namespace harness::qemu {
 
 /// `starts_inside` says that the watched function has exec'ed this program.
-void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping mapping,
+void count_process(const PluginEvents& events, const Target& target, const Settings& settings, exact::CountersMapping mapping,
                    bool starts_inside);
 
 /// False if the image cannot be read.

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "backends/qemu/plugin/exec.hpp"
@@ -34,12 +35,12 @@ std::vector<int> ignored_signals() {
 
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, exact::CountersMapping shared, bool starts_inside)
+GuestProcess::GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared, bool starts_inside)
     : isa_(exact::isa_of(target)),
       starts_inside_(starts_inside),
       ignored_signals_(ignored_signals()),
       shared_(std::move(shared)),
-      settings_(parse_settings({shared_->settings.data(), shared_->settings_size})),
+      settings_(std::move(settings)),
       program_word_(program_word()),
       program_(real_path(program_word_).value_or("")),
       memory_(target.bits),
@@ -94,9 +95,9 @@ void GuestProcess::take_slot(GuestThread& thread) {
                                    trace::OverlapRecorder::Sampling::AtBoundaries);
 }
 
-void GuestProcess::take_edge_recorder(GuestThread& thread, trace::Context::Phase phase) {
+void GuestProcess::take_edge_recorder(GuestThread& thread, bool is_first) {
   const std::lock_guard lock(mutex_);
-  if (phase == trace::Context::StartUp) {
+  if (is_first) {
     thread.edges = &first_edge_recorder.make(*edges_of(*shared_), *settings_.core);
   } else if (idle_edge_recorders_.empty()) {
     thread.edges = &later_edge_recorders_.emplace_back(*edges_of(*shared_), *settings_.core);
@@ -104,7 +105,7 @@ void GuestProcess::take_edge_recorder(GuestThread& thread, trace::Context::Phase
     thread.edges = idle_edge_recorders_.back();
     idle_edge_recorders_.pop_back();
   }
-  thread.edges->start_thread(phase);
+  thread.edges->start_thread(is_first ? trace::Context::StartUp : trace::Context::Main);
   thread.edges->set_flags(false, thread.counter.scope().inside());
   thread.counter.record_edges_in(*thread.edges);
 }
@@ -125,8 +126,7 @@ void GuestProcess::take_call_recorder(GuestThread& thread, bool is_first) {
   thread.counter.record_calls_in(*thread.calls);
 }
 
-void GuestProcess::start_thread(GuestThread& thread) {
-  const bool is_first = !has_thread_.exchange(true);
+void GuestProcess::start_thread(GuestThread& thread, bool is_first) {
   if (!is_first) {
     ++shared_->new_threads;
   } else {
@@ -138,9 +138,7 @@ void GuestProcess::start_thread(GuestThread& thread) {
     if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
   take_slot(thread);
-  if (records_edges()) {
-    take_edge_recorder(thread, is_first ? trace::Context::StartUp : trace::Context::Main);
-  }
+  if (settings_.core) take_edge_recorder(thread, is_first);
   if (settings_.follows_calls) take_call_recorder(thread, is_first);
 }
 
@@ -170,7 +168,7 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
 
 void GuestProcess::end(const GuestThread* last) {
   // Newer versions come here on a fatal signal too. Then harness judges the slots.
-  if (last != nullptr && last->call == exact::SystemCall::Exit) release_all_slots(false);
+  if (last != nullptr && last->request.call == exact::SystemCall::Exit) release_all_slots(false);
 }
 
 void GuestProcess::die(GuestThread* thread, int signal) {
@@ -188,32 +186,35 @@ void GuestProcess::release_all_slots(bool may_be_cut_short) {
 }
 
 void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
-                                     const Arguments& arguments) {
+                                     const std::array<uint64_t, 4>& arguments) {
   thread.counter.finish_block();
   thread.counter.overlap().sample();
-  thread.call = exact::classify_system_call(isa_, number);
-  const auto address = [&](size_t index) { return memory_.address(arguments[index]); };
-  switch (thread.call) {
+  thread.request.call = exact::classify_system_call(isa_, number);
+  std::ranges::transform(arguments, thread.request.arguments.begin(),
+                         [&](uint64_t word) { return memory_.address(word); });
+  const auto& [first, second, third, fourth] = thread.request.arguments;
+  switch (thread.request.call) {
     case exact::SystemCall::SetHandler:
-      return note_handler(arguments);
+      return note_handler(static_cast<int>(first), second);
     case exact::SystemCall::LeaveHandler:
       return thread.counter.leave_handler();
     case exact::SystemCall::Exec:
-      return exec(thread, AT_FDCWD, address(0), address(1), address(2));
+      return exec(thread, AT_FDCWD, first, second, third);
     case exact::SystemCall::ExecAt:
-      return exec(thread, static_cast<int>(arguments[0]), address(1), address(2), address(3));
+      return exec(thread, static_cast<int>(first), second, third, fourth);
     case exact::SystemCall::Clone:
-      return thread.counter.overlap().note_start((arguments[0] & CLONE_THREAD) == 0);
+      return thread.counter.overlap().note_start((first & CLONE_THREAD) == 0);
     case exact::SystemCall::Fork:
     case exact::SystemCall::Vfork:
       return thread.counter.overlap().note_start(true);
-    case exact::SystemCall::Map:
-      thread.map_length = address(1);
-      return;
     case exact::SystemCall::Unmap:
-      return note_remapping(address(0), address(1));
+      return note_remapping(first, second);
     case exact::SystemCall::Control:
-      return answer_query(thread, arguments);
+      if (static_cast<int>(first) == -1 && static_cast<uint32_t>(second) == HARNESS_QUERY) {
+        const auto answer = exact::answer_for(thread.counter.net_counts(), settings_.channel);
+        memory_.write(third, &answer, sizeof answer);
+      }
+      return;
     default:
       return;
   }
@@ -221,29 +222,21 @@ void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
 
 void GuestProcess::end_system_call(GuestThread& thread, int64_t result) {
   thread.counter.overlap().sample();
-  const exact::SystemCall call = std::exchange(thread.call, exact::SystemCall::Other);
+  const auto [call, arguments] = std::exchange(thread.request, {});
   if (call == exact::SystemCall::Exec || call == exact::SystemCall::ExecAt)
     --shared_->uncounted_execs;
   if (call == exact::SystemCall::Map) {
-    note_remapping(memory_.address(static_cast<uint64_t>(result)), thread.map_length);
+    note_remapping(memory_.address(static_cast<uint64_t>(result)), arguments[1]);
   }
 }
 
-void GuestProcess::note_handler(const Arguments& arguments) {
+void GuestProcess::note_handler(int signal, uint64_t action) {
   constexpr uint64_t kIgnore = 1;  // SIG_IGN; SIG_DFL is 0
-  const uint64_t action = memory_.address(arguments[1]);
   // On every target the handler is the first member of the kernel's struct sigaction.
   const uint64_t handler = action != 0 ? memory_.word(action).value_or(0) : 0;
   if (handler <= kIgnore) return;
   const std::lock_guard lock(mutex_);
-  blocks_.add_handler(handler, exact::is_fault_signal(static_cast<int>(arguments[0])));
-}
-
-void GuestProcess::answer_query(const GuestThread& thread, const Arguments& arguments) const {
-  if (static_cast<int>(arguments[0]) != -1 || static_cast<uint32_t>(arguments[1]) != HARNESS_QUERY)
-    return;
-  const HarnessAnswer answer = exact::answer_for(thread.counter.net_counts(), settings_.channel);
-  memory_.write(memory_.address(arguments[2]), &answer, sizeof answer);
+  blocks_.add_handler(handler, exact::is_fault_signal(signal));
 }
 
 void GuestProcess::note_remapping(uint64_t address, uint64_t length) {

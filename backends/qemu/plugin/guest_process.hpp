@@ -5,10 +5,9 @@
 #include <mutex>
 #include <span>
 
-#include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
-#include "backends/qemu/plugin/guest_memory.hpp"
+#include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/static_storage.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
@@ -23,8 +22,7 @@ struct GuestThread {
   exact::SharedCounters::Slot* slot = nullptr;
   trace::EdgeRecorder* edges = nullptr;               ///< null unless edges are recorded
   trace::CallRecorder* calls = nullptr;               ///< null unless calls are followed
-  exact::SystemCall call = exact::SystemCall::Other;  ///< the one in progress
-  uint64_t map_length = 0;
+  SystemRequest request;  ///< the one in progress
 };
 
 /// That of a process's first thread, if edges are recorded.
@@ -34,10 +32,8 @@ inline StaticStorage<trace::CallRecorder> first_call_recorder;
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
 class GuestProcess {
  public:
-  using Arguments = std::array<uint64_t, 4>;
-
   /// `starts_inside` says that the watched function has exec'ed this program.
-  GuestProcess(const Target& target, exact::CountersMapping shared, bool starts_inside);
+  GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared, bool starts_inside);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
@@ -48,8 +44,6 @@ class GuestProcess {
     return isa_ == InstructionSet::X86_64 && settings_.count_rep_iterations;
   }
 
-  [[nodiscard]] bool records_edges() const { return settings_.core.has_value(); }
-
   /// That of the data cache that is modelled; 0 if none is.
   [[nodiscard]] uint32_t data_line() const {
     return settings_.core ? settings_.core->caches.data.line : 0;
@@ -59,9 +53,9 @@ class GuestProcess {
   const trace::Block& describe(std::span<isa::RawInstruction> instructions,
                                const void* host_address);
 
-  void start_thread(GuestThread& thread);
+  void start_thread(GuestThread& thread, bool is_first);
   void end_thread(GuestThread& thread);
-  void begin_system_call(GuestThread& thread, int64_t number, const Arguments& arguments);
+  void begin_system_call(GuestThread& thread, int64_t number, const std::array<uint64_t, 4>& arguments);
   void end_system_call(GuestThread& thread, int64_t result);
 
   void before_fork() { mutex_.lock(); }
@@ -76,15 +70,14 @@ class GuestProcess {
 
  private:
   void take_slot(GuestThread& thread);
-  void take_edge_recorder(GuestThread& thread, trace::Context::Phase phase);
+  void take_edge_recorder(GuestThread& thread, bool is_first);
   void take_call_recorder(GuestThread& thread, bool is_first);
   void release_all_slots(bool may_be_cut_short);
   void note_code_file(uint64_t address);
-  void note_handler(const Arguments& arguments);
+  void note_handler(int signal, uint64_t action);
   void note_remapping(uint64_t address, uint64_t length);
   void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
             uint64_t environment);
-  void answer_query(const GuestThread& thread, const Arguments& arguments) const;
   trace::Place locate(std::span<const isa::RawInstruction> block);
 
   InstructionSet isa_;
@@ -96,7 +89,6 @@ class GuestProcess {
   std::string program_;
   GuestMemory memory_;
   pid_t pid_;
-  std::atomic<bool> has_thread_ = false;
 
   std::mutex mutex_;  // guards the members below
   trace::BlockTable blocks_;

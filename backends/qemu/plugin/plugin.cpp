@@ -71,7 +71,7 @@ bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,
   const Settings settings = parse_settings({mapping->settings.data(), mapping->settings_size});
   const PluginEvents events(id, info.current_version);
   if (!settings.image.empty()) return count_machine(events, settings, std::move(mapping));
-  count_process(events, *target, std::move(mapping), starts_inside);
+  count_process(events, *target, settings, std::move(mapping), starts_inside);
   return true;
 }
 

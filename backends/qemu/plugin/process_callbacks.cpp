@@ -6,8 +6,6 @@
 
 #include <pthread.h>
 
-#include <algorithm>
-
 #include "backends/qemu/plugin/access_kinds.hpp"
 #include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/callbacks.hpp"
@@ -29,7 +27,6 @@ constexpr unsigned kUsualShift = 6;
 GuestProcess* process = nullptr;
 MemoryRequests* requests = nullptr;
 DivergenceWatch* divergences = nullptr;
-[[gnu::tls_model("initial-exec")]] thread_local SystemRequest this_request;
 pthread_key_t thread_key;
 [[gnu::tls_model("initial-exec")]] thread_local GuestThread* this_thread = nullptr;
 // A flag of its own: after comparing pointers, a compiler would go through the one that it loaded.
@@ -48,7 +45,7 @@ void on_thread_exit(void* data) {
   is_first_thread = !has_first_thread.exchange(true);
   this_thread = is_first_thread ? &first_thread.make() : new GuestThread;
   ::pthread_setspecific(thread_key, this_thread);
-  process->start_thread(*this_thread);
+  process->start_thread(*this_thread, is_first_thread);
 }
 
 enum class Depth { Counts, Edges, Calls };
@@ -124,7 +121,7 @@ void on_translate(abi::Block* block) {
     translation.call_on_entry(on_shared_code, code);
   }
   translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
-                            : process->records_edges()        ? on_block<Depth::Edges>
+                            : process->settings().core        ? on_block<Depth::Edges>
                                                               : on_block<Depth::Counts>,
                             &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
@@ -145,18 +142,15 @@ void on_translate(abi::Block* block) {
 void on_system_call(int64_t number, const PluginEvents::CallArguments& arguments) {
   if (this_thread == nullptr) return;
   process->begin_system_call(*this_thread, number, arguments);
-  this_request.call = this_thread->call;
-  std::ranges::transform(arguments, this_request.arguments.begin(),
-                         [](uint64_t word) { return process->memory().address(word); });
-  requests->begin(this_request);
-  divergences->begin(this_request);
-  process_memory::begin_system_call(this_request);
+  requests->begin(this_thread->request);
+  divergences->begin(this_thread->request);
+  process_memory::begin_system_call(this_thread->request);
 }
 
 void on_system_call_return(int64_t result) {
   if (this_thread == nullptr) return;
+  const SystemRequest request = this_thread->request;
   process->end_system_call(*this_thread, result);
-  const SystemRequest request = std::exchange(this_request, {});
   requests->end(request, result);
   divergences->end(request, result);
   process_memory::end_system_call(request, result);
@@ -166,11 +160,10 @@ void on_process_exit() { process->end(this_thread); }
 
 }  // namespace
 
-void count_process(const PluginEvents& events, const Target& target, exact::CountersMapping mapping,
+void count_process(const PluginEvents& events, const Target& target, const Settings& settings, exact::CountersMapping mapping,
                    bool starts_inside) {
   exact::SharedCounters& shared = *mapping;
-  process = new GuestProcess(target, std::move(mapping), starts_inside);
-  const Settings& settings = process->settings();
+  process = new GuestProcess(target, settings, std::move(mapping), starts_inside);
   requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);
   divergences = new DivergenceWatch(shared.divergences, process->memory());
   if (!settings.wrapped_copy.empty() && process->program() == settings.wrapped_program) {
