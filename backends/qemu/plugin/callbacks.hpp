@@ -8,8 +8,8 @@
 namespace harness::qemu {
 
 /// `starts_inside` says that the watched function has exec'ed this program.
-void count_process(const PluginEvents& events, const Target& target, const Settings& settings, exact::CountersMapping mapping,
-                   bool starts_inside);
+void count_process(const PluginEvents& events, const Target& target, const Settings& settings,
+                   exact::CountersMapping mapping, bool starts_inside);
 
 /// False if the image cannot be read.
 bool count_machine(const PluginEvents& events, const Settings& settings,

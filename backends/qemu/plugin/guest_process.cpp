@@ -35,7 +35,8 @@ std::vector<int> ignored_signals() {
 
 }  // namespace
 
-GuestProcess::GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared, bool starts_inside)
+GuestProcess::GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared,
+                           bool starts_inside)
     : isa_(exact::isa_of(target)),
       starts_inside_(starts_inside),
       ignored_signals_(ignored_signals()),

@@ -20,9 +20,9 @@ struct GuestThread {
   trace::ThreadCounts spare{};  ///< counted into, and lost, if no shared slot is left
   trace::ThreadCounter counter{spare};
   exact::SharedCounters::Slot* slot = nullptr;
-  trace::EdgeRecorder* edges = nullptr;               ///< null unless edges are recorded
-  trace::CallRecorder* calls = nullptr;               ///< null unless calls are followed
-  SystemRequest request;  ///< the one in progress
+  trace::EdgeRecorder* edges = nullptr;  ///< null unless edges are recorded
+  trace::CallRecorder* calls = nullptr;  ///< null unless calls are followed
+  SystemRequest request;                 ///< the one in progress
 };
 
 /// That of a process's first thread, if edges are recorded.
@@ -33,7 +33,8 @@ inline StaticStorage<trace::CallRecorder> first_call_recorder;
 class GuestProcess {
  public:
   /// `starts_inside` says that the watched function has exec'ed this program.
-  GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared, bool starts_inside);
+  GuestProcess(const Target& target, Settings settings, exact::CountersMapping shared,
+               bool starts_inside);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const GuestMemory& memory() const { return memory_; }
@@ -55,7 +56,8 @@ class GuestProcess {
 
   void start_thread(GuestThread& thread, bool is_first);
   void end_thread(GuestThread& thread);
-  void begin_system_call(GuestThread& thread, int64_t number, const std::array<uint64_t, 4>& arguments);
+  void begin_system_call(GuestThread& thread, int64_t number,
+                         const std::array<uint64_t, 4>& arguments);
   void end_system_call(GuestThread& thread, int64_t result);
 
   void before_fork() { mutex_.lock(); }

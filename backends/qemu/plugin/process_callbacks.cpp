@@ -160,8 +160,8 @@ void on_process_exit() { process->end(this_thread); }
 
 }  // namespace
 
-void count_process(const PluginEvents& events, const Target& target, const Settings& settings, exact::CountersMapping mapping,
-                   bool starts_inside) {
+void count_process(const PluginEvents& events, const Target& target, const Settings& settings,
+                   exact::CountersMapping mapping, bool starts_inside) {
   exact::SharedCounters& shared = *mapping;
   process = new GuestProcess(target, settings, std::move(mapping), starts_inside);
   requests = new MemoryRequests(shared.shortage, process->memory(), settings.tracks_each_page);
