@@ -19,6 +19,12 @@ Candidates core_names() {
   return candidates;
 }
 
+unsigned parse_vector_bits(Value text) {
+  const unsigned bits = parse_number<unsigned>(text).value_or(0);
+  if (bits >= kUsualVectorBits && bits <= 2048 && std::has_single_bit(bits)) return bits;
+  reject_value(text, "128, 256, 512, 1024 or 2048");
+}
+
 }  // namespace
 
 Option no_progress_option(bool& progress) {
@@ -39,11 +45,6 @@ Option env_option(std::vector<std::string>& variables) {
           }};
 }
 
-Option stop_at_option(std::string& place) {
-  return {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
-          set_text(place)};
-}
-
 Option cache_option(std::optional<Caches>& caches) {
   return {"--cache", "CACHES",
           "Model these caches, as size/ways/line: L1I=32K/8/64,L1D=32K/8/64,LL=8M/16/64",
@@ -55,31 +56,23 @@ Option core_option(std::string& core) {
           core_names};
 }
 
-Option vector_bits_option(unsigned& bits) {
-  return {"--vector-bits", "N",
-          "Emulate SVE or RISC-V's V with vectors this long; the default is 128",
-          [&bits](Value text) {
-            bits = parse_number<unsigned>(text).value_or(0);
-            if (bits < kUsualVectorBits || bits > 2048 || !std::has_single_bit(bits)) {
-              reject_value(text, "128, 256, 512, 1024 or 2048");
-            }
-          },
-          one_of({"128", "256", "512", "1024", "2048"})};
-}
-
-Option sysroot_option(std::string& folder) {
-  return {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
-          set_text(folder)};
-}
-
-Option machine_option(std::string& machine) {
-  return {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
-          set_text(machine)};
-}
-
-Option ram_option(uint64_t& bytes) {
-  return {"--ram", "SIZE", "The RAM of QEMU's machine: 64K, 512M",
-          [&bytes](Value size) { bytes = parse_bytes(size); }};
+OptionGroup engine_options(EngineOptions& engine, Option cpu, bool has_qemu) {
+  std::vector<Option> options = {
+      std::move(cpu),
+      {"--vector-bits", "N", "Emulate SVE or RISC-V's V with vectors this long; the default is 128",
+       [&](Value text) { engine.vector_bits = parse_vector_bits(text); },
+       one_of({"128", "256", "512", "1024", "2048"})},
+      {"--sysroot", "DIR", "Where an emulated program's loader and libraries are",
+       set_text(engine.sysroot)},
+      {"--qemu", "PROGRAM", "The emulator to use", set_text(engine.emulator)},
+      {"--machine", "NAME", "QEMU's machine for firmware, with any properties: virt,secure=on",
+       set_text(engine.machine)},
+      {"--ram", "SIZE", "The RAM of QEMU's machine: 64K, 512M",
+       [&](Value size) { engine.ram = parse_bytes(size); }},
+      {"--stop-at", "FUNCTION", "Stop firmware when it reaches this function, or 0xADDRESS",
+       set_text(engine.stop_at)}};
+  if (!has_qemu) std::erase_if(options, [](const Option& each) { return each.names == "--qemu"; });
+  return {"Under an exact engine", std::move(options)};
 }
 
 Option counted_function_option(std::string& function) {

@@ -13,13 +13,11 @@ namespace harness::cli {
 Option no_progress_option(bool& progress);
 Option timeout_option(std::optional<Duration>& timeout);
 Option env_option(std::vector<std::string>& variables);
-Option stop_at_option(std::string& place);
 Option cache_option(std::optional<Caches>& caches);
 Option core_option(std::string& core);
-Option vector_bits_option(unsigned& bits);
-Option sysroot_option(std::string& folder);
-Option machine_option(std::string& machine);
-Option ram_option(uint64_t& bytes);
+
+/// `cpu` is the --cpu of the command. --qemu is for one that runs a single target.
+OptionGroup engine_options(EngineOptions& engine, Option cpu, bool has_qemu);
 
 /// --function, where it chooses what is counted.
 Option counted_function_option(std::string& function);

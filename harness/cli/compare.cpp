@@ -148,17 +148,10 @@ void add_cpu(CompareOptions& compare, Value text) {
   }
 }
 
-std::vector<Option> what_to_emulate(CompareOptions& compare) {
-  return {
-      {"--cpu", "[TARGET=]MODEL",
-       "The CPU that the programs see, as for stat; may be repeated for each target",
-       [&](Value text) { add_cpu(compare, text); }, cpu_names},
-      vector_bits_option(compare.common.engine.vector_bits),
-      sysroot_option(compare.common.engine.sysroot),
-      machine_option(compare.common.engine.machine),
-      ram_option(compare.common.engine.ram),
-      stop_at_option(compare.common.engine.stop_at),
-  };
+Option cpu_option(CompareOptions& compare) {
+  return {"--cpu", "[TARGET=]MODEL",
+          "The CPU that the programs see, as for stat; may be repeated for each target",
+          [&](Value text) { add_cpu(compare, text); }, cpu_names};
 }
 
 void check_combination(const CompareOptions& compare) {
@@ -259,7 +252,7 @@ Command compare_command() {
                      {"How to build", how_to_build(compare)},
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
-                     {"Under an exact engine", what_to_emulate(compare)},
+                     engine_options(compare.common.engine, cpu_option(compare), false),
                      {"Output", comparison_output_options(compare.output, compare.gate)}},
           .examples =
               {{"One source on two targets, at two levels",

@@ -38,19 +38,11 @@ OptionGroup running_options(Request& request, Option backend) {
 }
 
 OptionGroup emulator_options(Request& request) {
-  return {
-      "Under an exact engine",
-      {
-          {"--cpu", "MODEL",
-           "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
-           set_text(request.engine.cpu), cpu_names},
-          vector_bits_option(request.engine.vector_bits),
-          sysroot_option(request.engine.sysroot),
-          {"--qemu", "PROGRAM", "The emulator to use", set_text(request.engine.emulator)},
-          machine_option(request.engine.machine),
-          ram_option(request.engine.ram),
-          stop_at_option(request.engine.stop_at),
-      }};
+  const Option cpu = {
+      "--cpu", "MODEL",
+      "The CPU that the program sees: one of QEMU's, or natively x86-64-v2, x86-64-v3, host",
+      set_text(request.engine.cpu), cpu_names};
+  return engine_options(request.engine, cpu, true);
 }
 
 measure::Measured measure_with_progress(const Request& request, measure::Hooks hooks, bool wanted) {

@@ -1,9 +1,11 @@
 harness_layer(report
-  SOURCES brief_name.cpp change_view.cpp compare_markdown.cpp compare_remarks.cpp compare_rows.cpp
-          compare_text.cpp compare_view.cpp cpu_name.cpp document.cpp figures.cpp fitted_grid.cpp
-          gate_view.cpp markup.cpp perf_formats.cpp probe_summary.cpp remark.cpp report.cpp
-          stat_text.cpp stat_view.cpp table.cpp
+  SOURCES document.cpp figures.cpp fitted_grid.cpp grid.cpp names.cpp probe_summary.cpp remark.cpp
+          report.cpp table.cpp stat/perf_formats.cpp stat/stat_text.cpp stat/stat_view.cpp
+          compare/change_view.cpp compare/compare_markdown.cpp compare/compare_remarks.cpp
+          compare/compare_rows.cpp compare/compare_text.cpp compare/compare_view.cpp
+          compare/gate_view.cpp
   USES base binary result analysis result_json)
+target_include_directories(harness_report SYSTEM PRIVATE ${HARNESS_icuuc_INCLUDE})
 
 if(HARNESS_LLVM)
   add_subdirectory(size)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "harness/report/fitted_grid.hpp"
+#include "harness/report/grid.hpp"
 #include "harness/report/remark.hpp"
 
 namespace harness {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/report/markup.hpp"
+#include "harness/report/grid.hpp"
 
 namespace harness {
 

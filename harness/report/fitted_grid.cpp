@@ -1,9 +1,8 @@
-#include "harness/report/fitted_grid.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "harness/base/text.hpp"
+#include "harness/report/grid.hpp"
 
 namespace harness {
 namespace {

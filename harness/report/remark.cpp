@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "harness/base/text.hpp"
-#include "harness/report/markup.hpp"
+#include "harness/report/grid.hpp"
 
 namespace harness {
 namespace {

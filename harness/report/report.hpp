@@ -8,7 +8,7 @@
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/report/document.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/stat_view.hpp"
+#include "harness/report/stat/stat_view.hpp"
 
 namespace harness {
 

@@ -1,5 +1,7 @@
 #include "harness/report/table.hpp"
 
+#include <unicode/uchar.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,21 +14,12 @@ namespace {
 /// The columns that a terminal gives a character: none to accents, two to East Asian ones and
 /// emoji.
 size_t width_of(uint32_t code) {
-  using Range = std::pair<uint32_t, uint32_t>;
-  constexpr std::array<Range, 3> kCombining = {
-      {{0x300, 0x36f}, {0x200b, 0x200f}, {0xfe00, 0xfe0f}}};
-  constexpr std::array<Range, 7> kWide = {{{0x1100, 0x115f},
-                                           {0x2e80, 0xa4cf},
-                                           {0xac00, 0xd7a3},
-                                           {0xf900, 0xfaff},
-                                           {0xff00, 0xff60},
-                                           {0x1f300, 0x1faff},
-                                           {0x20000, 0x3fffd}}};
-  const auto holds = [code](const Range& range) {
-    return code >= range.first && code <= range.second;
-  };
-  if (std::any_of(kCombining.begin(), kCombining.end(), holds)) return 0;
-  return std::any_of(kWide.begin(), kWide.end(), holds) ? 2 : 1;
+  constexpr uint32_t kFirstAccent = 0x300;
+  if (code < kFirstAccent) return 1;
+  const auto letter = static_cast<UChar32>(code);
+  if ((U_GET_GC_MASK(letter) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) return 0;
+  const int width = u_getIntPropertyValue(letter, UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 }  // namespace

@@ -8,10 +8,9 @@
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/formats/table_formats.hpp"
 #include "harness/report/html/page.hpp"
-#include "harness/report/perf_formats.hpp"
 #include "harness/report/profile/exports.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 
 #if HARNESS_LLVM
 #define HARNESS_WITH_LLVM(renderer) renderer

@@ -64,4 +64,9 @@ void check_fit(const Format& format, const ResultParts& parts);
 const Format& perf_csv_format();
 const Format& perf_json_format();
 
+/// The renderers that show the tables of any report.
+std::string render_text(const Report& report, const RenderOptions& options);
+std::string render_markdown(const Report& report, const RenderOptions& options);
+std::string render_csv(const Report& report, const RenderOptions& options);
+
 }  // namespace harness

@@ -1,12 +1,9 @@
-#include "harness/report/formats/table_formats.hpp"
-
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "harness/report/compare_markdown.hpp"
-#include "harness/report/compare_rows.hpp"
-#include "harness/report/compare_text.hpp"
-#include "harness/report/stat_text.hpp"
+#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/formats/format.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 
 namespace harness {
 namespace {

@@ -1,10 +1,8 @@
-#include "harness/report/html/comparison_data.hpp"
-
 #include <algorithm>
 #include <map>
 
-#include "harness/report/gate_view.hpp"
-#include "harness/report/html/document_data.hpp"
+#include "harness/report/compare/gate_view.hpp"
+#include "harness/report/html/parts.hpp"
 
 namespace harness::html {
 namespace {

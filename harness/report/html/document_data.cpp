@@ -1,8 +1,7 @@
-#include "harness/report/html/document_data.hpp"
-
 #include <array>
 
 #include "harness/report/figures.hpp"
+#include "harness/report/html/parts.hpp"
 
 namespace harness::html {
 

@@ -1,5 +1,3 @@
-#include "harness/report/html/listing_data.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "harness/analysis/coverage.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/html/parts.hpp"
 
 namespace harness::html {
 namespace {

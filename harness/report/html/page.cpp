@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include "harness/report/html/assets.hpp"
-#include "harness/report/html/comparison_data.hpp"
-#include "harness/report/html/profile_data.hpp"
-#include "harness/report/html/run_data.hpp"
-#include "harness/report/html/size_data.hpp"
-#include "harness/report/stat_view.hpp"
+#include "harness/report/html/parts.hpp"
+#include "harness/report/stat/stat_view.hpp"
 
 namespace harness {
 namespace html {

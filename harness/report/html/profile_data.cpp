@@ -1,9 +1,7 @@
-#include "harness/report/html/profile_data.hpp"
-
 #include <algorithm>
 #include <map>
 
-#include "harness/report/html/listing_data.hpp"
+#include "harness/report/html/parts.hpp"
 #include "harness/report/profile/profile_view.hpp"
 #include "harness/result/profile.hpp"
 

@@ -1,13 +1,11 @@
-#include "harness/report/html/run_data.hpp"
-
 #include <algorithm>
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/html/document_data.hpp"
+#include "harness/report/grid.hpp"
+#include "harness/report/html/parts.hpp"
 #include "harness/report/memory/memory_view.hpp"
-#include "harness/report/size/sparse_grid.hpp"
-#include "harness/report/stat_view.hpp"
+#include "harness/report/stat/stat_view.hpp"
 #include "harness/result/known_counters.hpp"
 
 namespace harness::html {

@@ -1,9 +1,7 @@
-#include "harness/report/html/size_data.hpp"
-
 #include <algorithm>
 
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/report/html/document_data.hpp"
+#include "harness/report/html/parts.hpp"
 #include "harness/report/size/diff_view.hpp"
 
 namespace harness::html {

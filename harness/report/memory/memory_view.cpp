@@ -6,7 +6,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/stat_view.hpp"
+#include "harness/report/stat/stat_view.hpp"
 #include "harness/result/known_counters.hpp"
 
 namespace harness {

@@ -1,11 +1,9 @@
-#include "harness/report/profile/call_graph_view.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/report/brief_name.hpp"
-#include "harness/report/profile/cost_text.hpp"
+#include "harness/report/names.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 
 namespace harness::profile_view {
 namespace {

@@ -1,11 +1,10 @@
-#include "harness/report/profile/cost_text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 
 namespace harness::profile_view {
 

@@ -1,9 +1,7 @@
-#include "harness/report/profile/coverage_view.hpp"
-
 #include "harness/analysis/coverage.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/brief_name.hpp"
-#include "harness/report/profile/cost_text.hpp"
+#include "harness/report/names.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 
 namespace harness::profile_view {
 

@@ -7,7 +7,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/profile/coverage_view.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 #include "harness/result/profile.hpp"
 
 namespace harness {

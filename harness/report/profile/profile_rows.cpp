@@ -1,4 +1,4 @@
-#include "harness/report/profile/cost_text.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 #include "harness/report/profile/profile_view.hpp"
 
 namespace harness {

@@ -6,12 +6,10 @@
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/brief_name.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/profile/call_graph_view.hpp"
-#include "harness/report/profile/cost_text.hpp"
-#include "harness/report/profile/coverage_view.hpp"
-#include "harness/report/stat_view.hpp"
+#include "harness/report/names.hpp"
+#include "harness/report/profile/profile_parts.hpp"
+#include "harness/report/stat/stat_view.hpp"
 
 namespace harness {
 namespace profile_view {

@@ -7,7 +7,7 @@
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/size/sparse_grid.hpp"
+#include "harness/report/grid.hpp"
 
 namespace harness {
 namespace {

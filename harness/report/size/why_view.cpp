@@ -4,7 +4,7 @@
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/size/sparse_grid.hpp"
+#include "harness/report/grid.hpp"
 
 namespace harness {
 namespace {

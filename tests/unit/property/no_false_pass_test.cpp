@@ -8,8 +8,8 @@
 
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/base/error.hpp"
-#include "harness/report/compare_rows.hpp"
-#include "harness/report/perf_formats.hpp"
+#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/input/result_file.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "tests/unit/property/property.hpp"

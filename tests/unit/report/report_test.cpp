@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/report/perf_formats.hpp"
-#include "harness/report/stat_text.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 
 namespace harness {
 namespace {

@@ -1,11 +1,11 @@
-#include "harness/report/compare_remarks.hpp"
+#include "harness/report/compare/compare_remarks.hpp"
 
 #include <algorithm>
 
 #include "harness/analysis/compare/change.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/cpu_name.hpp"
+#include "harness/report/names.hpp"
 
 namespace harness {
 namespace {

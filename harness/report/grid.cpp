@@ -1,5 +1,6 @@
-#include "harness/report/markup.hpp"
+#include "harness/report/grid.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "harness/base/text.hpp"
@@ -44,6 +45,18 @@ std::string markdown_text(std::string_view text) {
     }
   }
   return escaped;
+}
+
+void drop_empty_columns(Grid& grid) {
+  for (size_t column = grid.headings.size(); column-- > 0;) {
+    if (std::any_of(grid.rows.begin(), grid.rows.end(),
+                    [&](const std::vector<Cell>& row) { return !row[column].text.empty(); })) {
+      continue;
+    }
+    const auto offset = static_cast<std::ptrdiff_t>(column);
+    grid.headings.erase(grid.headings.begin() + offset);
+    for (std::vector<Cell>& row : grid.rows) row.erase(row.begin() + offset);
+  }
 }
 
 std::string render_grid(const Grid& grid, const Painter& painter) {

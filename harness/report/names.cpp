@@ -1,9 +1,10 @@
-#include "harness/report/cpu_name.hpp"
+#include "harness/report/names.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 #include "harness/base/text.hpp"
 
@@ -26,6 +27,27 @@ constexpr auto kCortexes = std::to_array<Cortex>({
     {0xd23, "M85"},
 });
 
+std::string down_to_depth(std::string_view name, int deepest) {
+  std::string text;
+  int depth = 0;
+  for (size_t index = 0; index < name.size(); ++index) {
+    if (name.substr(0, index).ends_with("operator")) {  // its brackets pair with none
+      const size_t end = std::min(name.find_first_not_of("<>=-", index), name.size());
+      if (depth <= deepest) text += name.substr(index, end - index);
+      index = end;
+      if (index == name.size()) break;
+    }
+    const char letter = name[index];
+    const bool is_empty_list = index > 0 && name[index - 1] == '(';
+    if ((letter == '>' || letter == ')') && depth > 0 && --depth == deepest && !is_empty_list) {
+      text += "...";
+    }
+    if (depth <= deepest) text += letter;
+    if (letter == '<' || letter == '(') ++depth;
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string cpu_name(const Run& run) {
@@ -36,6 +58,14 @@ std::string cpu_name(const Run& run) {
   const auto* const core = std::ranges::find(kCortexes, id >> 4U & 0xfffU, &Cortex::part);
   if (id >> 24U != kArm || core == kCortexes.end()) return cpu;
   return fmt::format("Cortex-{} r{}p{} ({})", core->name, id >> 20U & 0xfU, id & 0xfU, cpu);
+}
+
+std::string brief_name(const std::string& name) {
+  constexpr size_t kWidest = 72;
+  std::string text = name;
+  for (int depth = 2; depth >= 0 && text.size() > kWidest; --depth)
+    text = down_to_depth(name, depth);
+  return text;
 }
 
 }  // namespace harness

@@ -1,4 +1,4 @@
-#include "harness/report/change_view.hpp"
+#include "harness/report/compare/change_view.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/report/brief_name.hpp"
+#include "harness/report/names.hpp"
 #include "harness/result/profile.hpp"
 
 namespace harness {

@@ -4,7 +4,7 @@
 
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/markup.hpp"
+#include "harness/report/grid.hpp"
 #include "harness/report/remark.hpp"
 
 namespace harness {

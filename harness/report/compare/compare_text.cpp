@@ -1,5 +1,3 @@
-#include "harness/report/compare_text.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <span>
 
 #include "harness/base/text.hpp"
+#include "harness/report/compare/compare_formats.hpp"
 
 namespace harness {
 namespace {

@@ -4,9 +4,13 @@
 #include <string_view>
 
 #include "harness/report/report.hpp"
+#include "harness/report/stat/stat_view.hpp"
 
-/// The counters as `perf stat -x` and `-j` print them, each with its source after perf's fields.
+/// The counters of a run as text, and as `perf stat -x` and `-j` print them.
 namespace harness {
+
+/// The table that `stat` prints: title, counters and remarks. For an interval, only the counters.
+std::string render_text(const StatView& view, const Painter& painter);
 
 /// The rows of every run of a report, with the headers that let `compare` read them back.
 std::string render_perf_csv(const Report& report, const RenderOptions& options);

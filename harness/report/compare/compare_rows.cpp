@@ -1,13 +1,12 @@
-#include "harness/report/compare_rows.hpp"
-
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/report/compare_remarks.hpp"
+#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_remarks.hpp"
+#include "harness/report/compare/gate_view.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/gate_view.hpp"
 #include "harness/result/run_header.hpp"
 
 namespace harness {

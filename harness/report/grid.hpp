@@ -6,7 +6,7 @@
 
 #include "harness/report/table.hpp"
 
-/// Tables in Markdown and CSV, in which any text stays text.
+/// Tables as text, Markdown and CSV. Whatever a cell holds is escaped, so that it stays text.
 namespace harness {
 
 /// One line in which nothing is markup, HTML, a mention or a reference on GitHub.
@@ -22,7 +22,17 @@ struct Grid {
   std::vector<std::vector<Cell>> rows;  ///< each with a cell for every heading
 };
 
+/// Removes the columns that have no text in any row.
+void drop_empty_columns(Grid& grid);
+
 std::string render_grid(const Grid& grid, const Painter& painter);
+
+/// A text table that fits `width`: names and paths that are too long are shortened.
+std::string render_shortened(Grid grid, const Painter& painter, size_t width);
+
+/// The same without headings, for a last column of sentences, which are wrapped.
+std::string render_wrapped(const Grid& grid, const Painter& painter, size_t width);
+
 std::string render_markdown(const Grid& grid);
 
 /// One field, which is no formula to a spreadsheet. Without a `separator`, any spreadsheet's.

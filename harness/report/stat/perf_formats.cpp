@@ -1,5 +1,3 @@
-#include "harness/report/perf_formats.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +6,8 @@
 
 #include "harness/analysis/compare/comparable.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/markup.hpp"
+#include "harness/report/grid.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/run_header.hpp"
 

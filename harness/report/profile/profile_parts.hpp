@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "harness/report/document.hpp"
 #include "harness/report/profile/profile_view.hpp"
+#include "harness/result/result.hpp"
 
-/// What the tables of a profile share.
+/// The tables of a profile, and the helpers that they share.
 namespace harness::profile_view {
 
 std::string percent_text(uint64_t part, uint64_t whole);
@@ -29,5 +31,15 @@ std::string lower_sign(Bound own);
 inline bool has_only_calls(const Profile& profile) {
   return profile.is_probed && profile.metrics.front().name == "calls";
 }
+
+/// Each of the functions between its callers and its callees.
+Document::Part call_graph_part(const Run& run, const ProfileChoice& choice,
+                               const std::vector<uint32_t>& functions);
+
+/// A row for each of the user's files, up to `most`, and the functions that never ran.
+Document::Part coverage_part(const Run& run, size_t most);
+
+/// What to do about a profile that has no lines.
+std::string remedy_for_lines(const Run& run);
 
 }  // namespace harness::profile_view

@@ -1,4 +1,4 @@
-#include "harness/report/compare_view.hpp"
+#include "harness/report/compare/compare_view.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/change_view.hpp"
-#include "harness/report/compare_remarks.hpp"
+#include "harness/report/compare/change_view.hpp"
+#include "harness/report/compare/compare_remarks.hpp"
 
 namespace harness {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/report/stat_view.hpp"
+#include "harness/report/stat/stat_view.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,23 +7,15 @@
 #include "harness/analysis/compare/comparison.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/cpu_name.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/report/names.hpp"
 #include "harness/result/known_counters.hpp"
 
 namespace harness {
 namespace {
 
 CounterRow row_of(const Counter& counter) {
-  CounterRow row{.name = counter.name,
-                 .value = counter.value,
-                 .unit = counter.unit,
-                 .source = counter.source,
-                 .bound = counter.bound,
-                 .supported = counter.supported,
-                 .native_event = counter.native_event,
-                 .note = counter.note,
-                 .running_ns = counter.running_ns};
+  CounterRow row{counter};
   if (counter.unit == kNanoseconds) {
     row.unit = "msec";
     if (row.value) *row.value /= 1e6;
@@ -56,18 +48,13 @@ RegionView view_of(const Region& region) {
     view.extent += " (" + with_commas(region.outermost) + " outermost)";
   if (region.threads > 1) view.extent += ", " + plural(region.threads, "thread");
   if (region.items != 0) view.extent += ", " + plural(region.items, "item");
-  const auto real = [](std::optional<uint64_t> value) {
-    return value ? std::optional(static_cast<double>(*value)) : std::nullopt;
-  };
   for (const Counter& counter : region.counters) {
     CounterRow row = row_of(counter);
     row.value = counter.value;
     row.unit = counter.unit;
     row.metric = derive_metric(counter, region.counters, std::nullopt);
     if (row.metric && row.metric->unit.ends_with("/sec")) row.metric.reset();  // per item says more
-    row.least = real(counter.min);
     row.mean = mean_of(region, counter);
-    row.most = real(counter.max);
     row.per_item = per_item(region, counter);
     view.counters.push_back(std::move(row));
   }

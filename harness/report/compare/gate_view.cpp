@@ -1,4 +1,4 @@
-#include "harness/report/gate_view.hpp"
+#include "harness/report/compare/gate_view.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/change_view.hpp"
+#include "harness/report/compare/change_view.hpp"
 
 namespace harness {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/report/compare_markdown.hpp"
+#include "harness/report/compare/compare_formats.hpp"
 
 namespace harness {
 namespace {

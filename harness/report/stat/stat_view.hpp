@@ -10,25 +10,14 @@
 
 namespace harness {
 
-/// A counter as it is shown.
-struct CounterRow {
-  std::string name;
-  std::optional<double> value;  ///< in `unit`
-  std::string unit;             ///< a whole run's clocks are in "msec", as perf has them
-  Source source = Source::Unavailable;
-  Bound bound = Bound::None;
-  bool supported = true;
-  std::string native_event;
-  std::string note;
-  std::optional<uint64_t> running_ns;
+/// A counter with the figures that are derived from it. The clocks of a whole run have the unit
+/// "msec", as in perf.
+struct CounterRow : Counter {
   double percent_running = 100;
   std::optional<double> deviation_percent;  ///< of the samples
   std::optional<double> error_percent;      ///< of their mean: perf's "variance"
   std::optional<Metric> metric;
-
-  std::optional<double> least;  ///< these four are for a region's counter
-  std::optional<double> mean;
-  std::optional<double> most;
+  std::optional<double> mean;  ///< these two are for the counter of a region
   std::optional<double> per_item;
 };
 

@@ -1,5 +1,3 @@
-#include "harness/report/stat_text.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,6 +5,7 @@
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/report/stat/stat_formats.hpp"
 
 namespace harness {
 namespace {
@@ -67,51 +66,38 @@ std::string format_figure(std::optional<double> value) {
   return whole_text(*value);
 }
 
+std::vector<Cell> region_cells(const CounterRow& row) {
+  std::vector<Cell> cells = {{format_figure(row.value), Style::Bold},
+                             {format_deviation(row)},
+                             {row.name + (row.unit.empty() ? "" : " (" + row.unit + ")")},
+                             source_cell(row),
+                             {row.min ? with_commas(*row.min) : ""},
+                             {format_figure(row.mean)},
+                             {row.max ? with_commas(*row.max) : ""},
+                             {format_figure(row.per_item)}};
+  add_metric(row, cells);
+  return cells;
+}
+
 /// A heading for each region, over a row for each counter that it has a value of.
 std::string render_regions(const std::vector<RegionView>& regions, const Painter& painter) {
   if (regions.empty()) return "";
-  std::vector<std::vector<Cell>> rows;
-  bool has_items = false;
-  for (const RegionView& region : regions) {
-    for (const CounterRow& row : region.counters) {
-      if (!row.value) continue;
-      has_items = has_items || row.per_item;
-      rows.push_back({{format_figure(row.value), Style::Bold},
-                      {format_deviation(row)},
-                      {row.name + (row.unit.empty() ? "" : " (" + row.unit + ")")},
-                      source_cell(row),
-                      {format_figure(row.least)},
-                      {format_figure(row.mean)},
-                      {format_figure(row.most)},
-                      {format_figure(row.per_item)}});
-      add_metric(row, rows.back());
-    }
-  }
-  const Column right{Column::Right};
-  Table table({{Column::Right, 2, kValueWidth},
-               {},
-               {},
-               {},
-               right,
-               right,
-               right,
-               right,
-               right,
-               {Column::Left, 1}});
-  const auto title = [](const char* text) { return Cell{text, Style::Faint}; };
-  table.add({title("total"),
-             {},
-             {},
-             {},
-             title("min"),
-             title("mean"),
-             title("max"),
-             title(has_items ? "per item" : "")});
-  auto next = rows.begin();
+  const bool has_items = std::ranges::any_of(regions, [](const RegionView& region) {
+    return std::ranges::any_of(region.counters,
+                               [](auto& row) { return row.value && row.per_item; });
+  });
+  std::vector<Column> columns = {{Column::Right, 2, kValueWidth}, {}, {}, {}};
+  columns.insert(columns.end(), 5, {Column::Right});  // min, mean, max, per item and the metric
+  columns.push_back({Column::Left, 1});
+  Table table(std::move(columns));
+  std::vector<Cell> titles;
+  for (const char* title : {"total", "", "", "", "min", "mean", "max", has_items ? "per item" : ""})
+    titles.push_back({title, Style::Faint});
+  table.add(std::move(titles));
   for (const RegionView& region : regions) {
     table.add_heading({{" region "}, {region.name, Style::Bold}, {": " + region.extent}});
     for (const CounterRow& row : region.counters) {
-      if (row.value) table.add(std::move(*next++));
+      if (row.value) table.add(region_cells(row));
     }
   }
   return table.render(painter) + "\n";
