@@ -40,7 +40,7 @@ void add(CLI::App& app, const Option& option) {
   throw UnknownOption(name, guess.empty() ? see_help(command) : guess);
 }
 
-/// The mistakes that CLI11 would tell in words of its own, or would take for something else.
+/// Finds the mistakes that CLI11 would report in its own words, or would silently misread.
 void check_values(const Command& command, const Arguments& words) {
   for (size_t index = 0; index < words.size() && words[index] != "--"; ++index) {
     const std::string& word = words[index];
@@ -57,7 +57,7 @@ void check_values(const Command& command, const Arguments& words) {
     if (wanted.empty() && read.value_at)
       throw Error(read.name + " takes no value", "give it alone");
     if (wanted.empty()) continue;
-    // "--save --mix" is no wish for a file of that name.
+    // In "--save --mix" the file name is missing: nobody wants a file named "--mix".
     const auto is_missing = [&](size_t next) {
       return next == words.size() || ((wanted == "FILE" || wanted == "DIR") &&
                                       find_option(command, words[next]) != nullptr);

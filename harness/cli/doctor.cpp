@@ -77,7 +77,7 @@ std::string verdict(const std::vector<Finding>& findings) {
            " backend; cycles need a PMU.";
   }
   return "harness stat cannot count instructions of this machine's programs until the PMU or QEMU "
-         "is mended.";
+         "is fixed.";
 }
 
 int run_doctor(const Parsed& /*parsed*/) {
@@ -99,7 +99,7 @@ int run_doctor(const Parsed& /*parsed*/) {
 
 Command doctor_command() {
   return {.name = "doctor",
-          .description = "Say what works on this machine, and how to mend the rest",
+          .description = "Say what works on this machine, and how to fix the rest",
           .examples = {{"Check the counters, emulators and compilers", "harness doctor"}},
           .run = run_doctor};
 }

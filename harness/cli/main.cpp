@@ -66,7 +66,7 @@ Command command_named(const std::string& name) {
   throw Error((is_option(name) ? "unknown option " : "unknown command ") + quote(name), remedy);
 }
 
-/// What is asked of harness as a whole; nothing if `first` may be a command.
+/// The answer to --help, --version and the like. Nothing if `first` may be the name of a command.
 std::optional<std::string> own_answer(const std::string& first, const Arguments& rest) {
   if (first == "--version" || first == "-V") return "harness " HARNESS_VERSION "\n";
   if (first == "__complete") return complete(all_commands(), rest);

@@ -81,7 +81,7 @@ std::vector<Option> comparison_output_options(OutputOptions& output, GateOptions
 
 Option baseline_option(std::string& baseline) {
   return {"--baseline", "RUN",
-          "What ratios are to: a label, a number or a file; the default is the first",
+          "The run to compare with: a label, a number or a file; the default is the first",
           set_text(baseline)};
 }
 

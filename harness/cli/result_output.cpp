@@ -34,7 +34,7 @@ void check_selection(const ProfileSelection& selection, const Output& output) {
   if (kind == Format::Kind::Prose) return;
   output.refuse_with_format(!selection.sources.empty(), "--annotate");
   output.refuse_with_format(!selection.disassemblies.empty(), "--disassemble");
-  if (kind == Format::Kind::Sheet) return;
+  if (kind == Format::Kind::Table) return;
   output.refuse_with_format(!selection.functions.empty(), "--function");
   output.refuse_with_format(!selection.sort.empty(), "--sort");
 }

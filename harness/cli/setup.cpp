@@ -41,13 +41,14 @@ int run_setup(SetupOptions& setup, const Parsed& /*parsed*/) {
 Command setup_command() {
   const auto owner = std::make_shared<SetupOptions>();
   SetupOptions& setup = *owner;
-  return {.name = "setup",
-          .description = "Install or build the emulators that this machine lacks",
-          .groups = {{"Options",
-                      {{"-n,--dry-run", "", "Only say what would be installed, fetched and built",
-                        set_flag(setup.dry_run)}}}},
-          .examples = {{"See what is missing, and how it would be got", "harness setup --dry-run"}},
-          .run = run_with(owner, run_setup)};
+  return {
+      .name = "setup",
+      .description = "Install or build the emulators that this machine lacks",
+      .groups = {{"Options",
+                  {{"-n,--dry-run", "", "Only say what would be installed, fetched and built",
+                    set_flag(setup.dry_run)}}}},
+      .examples = {{"See what is missing, and how setup would get it", "harness setup --dry-run"}},
+      .run = run_with(owner, run_setup)};
 }
 
 }  // namespace harness::cli

@@ -13,14 +13,14 @@
 namespace harness {
 namespace {
 
-std::string choose(Alphabet alphabet, const char* unicode, const char* ascii) {
-  return alphabet == Alphabet::Unicode ? unicode : ascii;
+std::string choose(Charset charset, const char* unicode, const char* ascii) {
+  return charset == Charset::Unicode ? unicode : ascii;
 }
 
-std::string bound_sign(Bound bound, Alphabet alphabet) {
+std::string bound_sign(Bound bound, Charset charset) {
   if (bound == Bound::None) return "";
-  if (bound == Bound::Neither) return choose(alphabet, "≈", "~");
-  return bound == Bound::Lower ? choose(alphabet, "≥", ">=") : choose(alphabet, "≤", "<=");
+  if (bound == Bound::Neither) return choose(charset, "≈", "~");
+  return bound == Bound::Lower ? choose(charset, "≥", ">=") : choose(charset, "≤", "<=");
 }
 
 std::string three_digits(double value) {
@@ -34,8 +34,8 @@ std::string small_text(double value) {
   return fmt::format("{:.{}f}", value, std::clamp(decimals, 2, 12));
 }
 
-std::string time_text(double nanoseconds, Alphabet alphabet) {
-  const std::array<std::string, 4> units = {"ns", choose(alphabet, "µs", "us"), "ms", "s"};
+std::string time_text(double nanoseconds, Charset charset) {
+  const std::array<std::string, 4> units = {"ns", choose(charset, "µs", "us"), "ms", "s"};
   size_t unit = 0;
   for (; nanoseconds >= 999.5 && unit + 1 < units.size(); ++unit) nanoseconds /= 1000;
   const bool is_whole = unit == 0 && std::floor(nanoseconds) == nanoseconds;
@@ -44,11 +44,11 @@ std::string time_text(double nanoseconds, Alphabet alphabet) {
 
 }  // namespace
 
-std::string amount_text(double value, const Quantity& quantity, Alphabet alphabet) {
+std::string amount_text(double value, const Quantity& quantity, Charset charset) {
   const std::string& unit = quantity.counter.unit;
   const std::string sign = value < 0 ? "-" : "";
   value = std::abs(value);
-  if (unit == kNanoseconds) return sign + time_text(value, alphabet);
+  if (unit == kNanoseconds) return sign + time_text(value, charset);
   if (event_of(quantity) == "ipc") return sign + small_text(value);
   const std::string number = std::floor(value) == value ? whole_text(value)
                              : value < 1                ? small_text(value)
@@ -56,26 +56,26 @@ std::string amount_text(double value, const Quantity& quantity, Alphabet alphabe
   return sign + number + (unit.empty() ? "" : unit == "bytes" ? " B" : " " + unit);
 }
 
-std::string value_text(const Quantity& quantity, Alphabet alphabet) {
-  return bound_sign(quantity.counter.bound, alphabet) +
-         amount_text(quantity.counter.value.value_or(0), quantity, alphabet);
+std::string value_text(const Quantity& quantity, Charset charset) {
+  return bound_sign(quantity.counter.bound, charset) +
+         amount_text(quantity.counter.value.value_or(0), quantity, charset);
 }
 
-std::string interval_text(const Quantity& quantity, Alphabet alphabet) {
+std::string interval_text(const Quantity& quantity, Charset charset) {
   if (!quantity.uncertainty || !(quantity.counter.value > 0)) return "";
   const double percent = 100 * margin_of(*quantity.uncertainty) / *quantity.counter.value;
-  const std::string sign = choose(alphabet, "±", "+-");
+  const std::string sign = choose(charset, "±", "+-");
   if (percent == 0) return are_alike(quantity.counter.source, Source::Measured) ? sign + "0%" : "";
   if (percent < 0.1) return sign + "<0.1%";
   return fmt::format("{}{:.{}f}%", sign, percent, percent < 9.95 ? 1 : 0);
 }
 
 std::string ratio_text(const Quantity& baseline, const Quantity& quantity, const Change& change,
-                       Alphabet alphabet) {
+                       Charset charset) {
   if (baseline.counter.unit != quantity.counter.unit) return "?";
-  const std::string sign = bound_sign(change.bound, alphabet);
+  const std::string sign = bound_sign(change.bound, charset);
   if (baseline.counter.value == quantity.counter.value)
-    return sign.empty() ? "=" : sign + "1" + choose(alphabet, "×", "x");
+    return sign.empty() ? "=" : sign + "1" + choose(charset, "×", "x");
   if (!change.ratio) return "from 0";
   const double ratio = *change.ratio;
   if (std::abs(ratio - 1) < 0.01) return sign + growth_text(ratio);
@@ -83,7 +83,7 @@ std::string ratio_text(const Quantity& baseline, const Quantity& quantity, const
                              : ratio < 0.001 ? "<0.001"
                              : ratio < 0.01  ? fmt::format("{:.3f}", ratio)
                                              : three_digits(ratio);
-  return sign + number + choose(alphabet, "×", "x");
+  return sign + number + choose(charset, "×", "x");
 }
 
 std::string growth_text(double ratio) {
@@ -123,11 +123,11 @@ std::string place_of(const std::string& module, const std::string& file, uint32_
   return file_name(file) + (line != 0 ? ":" + std::to_string(line) : "");
 }
 
-std::string mark_text(size_t number, Alphabet alphabet) {
+std::string mark_text(size_t number, Charset charset) {
   constexpr std::array<std::string_view, 10> kRaised = {"⁰", "¹", "²", "³", "⁴",
                                                         "⁵", "⁶", "⁷", "⁸", "⁹"};
   const std::string digits = std::to_string(number);
-  if (alphabet == Alphabet::Ascii) return "[" + digits + "]";
+  if (charset == Charset::Ascii) return "[" + digits + "]";
   std::string text;
   for (const char digit : digits) text += kRaised.at(static_cast<size_t>(digit - '0'));
   return text;

@@ -8,20 +8,20 @@
 /// Numbers as people read them.
 namespace harness {
 
-enum class Alphabet { Ascii, Unicode };
+enum class Charset { Ascii, Unicode };
 
 /// A count in full, a time in three digits with its unit, and a fraction with decimals.
-std::string amount_text(double value, const Quantity& quantity, Alphabet alphabet);
+std::string amount_text(double value, const Quantity& quantity, Charset charset);
 
 /// The quantity's value, after the sign of its bound. It has a value.
-std::string value_text(const Quantity& quantity, Alphabet alphabet);
+std::string value_text(const Quantity& quantity, Charset charset);
 
 /// "±2.1%" for the 95% confidence interval; empty if there is none, or the value is exact.
-std::string interval_text(const Quantity& quantity, Alphabet alphabet);
+std::string interval_text(const Quantity& quantity, Charset charset);
 
 /// "0.25×", or "+0.30%" where that would round to 1; "=" only for equal values.
 std::string ratio_text(const Quantity& baseline, const Quantity& quantity, const Change& change,
-                       Alphabet alphabet);
+                       Charset charset);
 
 /// "+1.25%", with as many decimals as it takes to differ from 0.
 std::string growth_text(double ratio);
@@ -42,6 +42,6 @@ std::string unavailable_text(const Counter& counter);
 std::string place_of(const std::string& module, const std::string& file, uint32_t line);
 
 /// A footnote's number, from 1.
-std::string mark_text(size_t number, Alphabet alphabet);
+std::string mark_text(size_t number, Charset charset);
 
 }  // namespace harness

@@ -8,7 +8,7 @@ namespace harness {
 namespace {
 
 constexpr size_t kColumnGap = 2;
-constexpr size_t kNarrowestText = 32;
+constexpr size_t kMinTextWidth = 32;
 
 /// A name says most at its start, and a path at its end.
 std::string shortened(const std::string& text, size_t width, bool keeps_start) {
@@ -36,7 +36,7 @@ std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
   }
   while (std::accumulate(widths.begin(), widths.end(), kColumnGap * widths.size()) > width) {
     const auto widest = std::max_element(widths.begin(), widths.end());
-    if (*widest <= kNarrowestText) break;
+    if (*widest <= kMinTextWidth) break;
     --*widest;
   }
   return widths;

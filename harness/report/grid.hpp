@@ -35,7 +35,8 @@ std::string render_wrapped(const Grid& grid, const Painter& painter, size_t widt
 
 std::string render_markdown(const Grid& grid);
 
-/// One field, which is no formula to a spreadsheet. Without a `separator`, any spreadsheet's.
+/// Quotes one field, and keeps a spreadsheet from running it as a formula. An empty `separator`
+/// stands for both the comma and the semicolon.
 std::string csv_field(std::string_view raw, bool is_number, std::string_view separator = "");
 
 /// RFC 4180 with LF line ends. Text that a spreadsheet would take for a formula follows a "'".

@@ -61,9 +61,9 @@ std::string cpu_name(const Run& run) {
 }
 
 std::string brief_name(const std::string& name) {
-  constexpr size_t kWidest = 72;
+  constexpr size_t kMaxWidth = 72;
   std::string text = name;
-  for (int depth = 2; depth >= 0 && text.size() > kWidest; --depth)
+  for (int depth = 2; depth >= 0 && text.size() > kMaxWidth; --depth)
     text = down_to_depth(name, depth);
   return text;
 }

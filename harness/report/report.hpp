@@ -50,7 +50,7 @@ std::vector<std::string> warnings_of(const Result& result);
 /// How a report is shown at its destination.
 struct RenderOptions {
   Painter painter{false};
-  Alphabet alphabet = Alphabet::Unicode;
+  Charset charset = Charset::Unicode;
   size_t width = 120;
 
   // The rest is for the counters of `stat` and `collect`.

@@ -35,7 +35,7 @@ class Table {
   struct Column {
     enum Align { Left, Right } align = Left;
     size_t gap = 2;  ///< spaces before it
-    size_t least_width = 0;
+    size_t min_width = 0;
   };
 
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}

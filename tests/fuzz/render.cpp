@@ -66,12 +66,12 @@ void show_run(const Run& run, size_t choice) {
 
 void show_comparison(const Result& result) {
   const Comparison comparison = arrange(result, {.is_gated = true});
-  const CompareView view = view_of(comparison, Alphabet::Unicode);
+  const CompareView view = view_of(comparison, Charset::Unicode);
   require_safe(render_text(view, Painter(false), kShownWidth));
   render_markdown(view);
   const std::vector<Limit> limits = {parse_limit("instructions=+1%"), parse_limit("flash=1K")};
   const Verdict verdict = apply_limits(comparison, limits);
-  require_safe(render_text(view_of(verdict, Alphabet::Ascii), Painter(false)));
+  require_safe(render_text(view_of(verdict, Charset::Ascii), Painter(false)));
   render_csv(rows_of(comparison, verdict));
 }
 
@@ -116,7 +116,7 @@ void show_inventory(const SizeDetail& detail, size_t choice) {
       const Grouping by = kGroupings.at(choice / kWays % kGroupings.size());
       const std::vector<SizeRow> rows = break_down(detail, by, kShownRows);
       render_markdown(view_of(detail, by, rows));
-      render_csv(sheet_of(detail, rows));
+      render_csv(csv_rows_of(detail, rows));
   }
 }
 

@@ -36,8 +36,8 @@ std::string calls_change(const FunctionChange& change) {
              : with_commas(*change.before->calls) + " to " + now;
 }
 
-/// Whether the own time of all that ran under a change's `name` is within the doubt of what its
-/// probes cost.
+/// Whether every function that ran under this `name` has a self time within the uncertainty of the
+/// probe overhead.
 bool is_too_short(const Run& run, const std::string& name) {
   if (!run.profile->is_probed) return false;
   bool has_any = false;
@@ -67,7 +67,7 @@ Cell self_cell(const std::optional<FunctionChange::Side>& side, bool too_short) 
 }  // namespace
 
 std::optional<Document::Part> changes_part(const Side& baseline, const Side& side) {
-  constexpr size_t kMostChanges = 10;
+  constexpr size_t kMaxChanges = 10;
   const std::string metric = common_metric(*baseline.run, *side.run);
   if (metric.empty()) return std::nullopt;
   Document::Part part{
@@ -83,7 +83,7 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
   bool has_short = false;
   for (const FunctionChange& change : changes) {
     total += change.growth;
-    if (part.grid.rows.size() == kMostChanges) {
+    if (part.grid.rows.size() == kMaxChanges) {
       rest += change.growth;
       continue;
     }
@@ -102,13 +102,13 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
     part.notes.emplace_back("none: every function costs the same");
     return part;
   }
-  if (changes.size() > kMostChanges) {
+  if (changes.size() > kMaxChanges) {
     part.grid.rows.push_back(
         {growth_cell(rest),
          {},
          {},
          {},
-         {"[" + with_commas(changes.size() - kMostChanges) + " more]", Style::Faint}});
+         {"[" + with_commas(changes.size() - kMaxChanges) + " more]", Style::Faint}});
   }
   part.grid.rows.push_back({{signed_text(total), Style::Bold},
                             {with_commas(total_of(*baseline.run, metric))},
@@ -117,13 +117,13 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
                             {"total", Style::Bold}});
   if (has_short)
     part.notes.emplace_back(
-        "too short: within the doubt of what its probes cost, so its change is rough");
+        "too short: within the uncertainty of the probe overhead, so its change is approximate");
   if (side.run->profile->samples) part.notes.emplace_back("these are estimates, from samples");
   return part;
 }
 
 std::string culprits_of(const Check& check, const Side& baseline) {
-  constexpr size_t kMostCulprits = 5;
+  constexpr size_t kMaxCulprits = 5;
   const Run& before = *baseline.run;
   const Run& after = *check.side->run;
   std::string metric = check.quantity->counter.name;
@@ -140,7 +140,7 @@ std::string culprits_of(const Check& check, const Side& baseline) {
   std::vector<std::string> names;
   for (const FunctionChange& change :
        function_changes(before, after, metric, is_function ? check.scope->name : "")) {
-    if (names.size() == kMostCulprits ||
+    if (names.size() == kMaxCulprits ||
         (change.growth < 0) != (check.limit->is_floor && event_of(*check.quantity) != "ipc"))
       continue;
     const bool is_rough = is_too_short(before, change.name) || is_too_short(after, change.name);

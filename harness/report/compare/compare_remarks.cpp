@@ -43,7 +43,7 @@ class GroupedRemarks {
     std::vector<std::string> quantities;
   };
 
-  /// A target stands for its runs if they are all meant and named after it.
+  /// The name of a target replaces those of its runs, if the remark is about all of them.
   [[nodiscard]] std::string names_of(const std::vector<const Side*>& meant) const {
     if (meant.size() == sides_.size() && meant.size() > 1) return "all runs";
     std::vector<std::string> names;
@@ -83,7 +83,8 @@ std::string engine_of(const Run& run) {
   return join(parts, ", ");
 }
 
-/// What a model assumes, without what it found in this run, what its name says, and zeros.
+/// Keeps only the parameters that are assumptions of the model. It drops what the model found in
+/// this run, what its name already says, and zeros.
 Counter assumptions_in(Counter counter) {
   std::erase_if(counter.parameters, [&](const auto& fact) {
     const auto* const text = std::get_if<std::string>(&fact.second);
@@ -164,7 +165,7 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
         remarks.add(side, change);
     }
     if (!run.complete && failed_exit_of(run).empty())
-      remarks.add(side, "incomplete, so the numbers may be short");
+      remarks.add(side, "incomplete, so the numbers may be too low");
     if (!side.missing_from.empty())
       remarks.add(side, "no run of this label is in " + join(side.missing_from, " or "));
     for (const std::string& warning : run.warnings) remarks.add(side, warning);

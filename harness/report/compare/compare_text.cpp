@@ -14,8 +14,8 @@ using Group = FigureColumn::Group;
 
 constexpr size_t kIndent = 2;
 constexpr size_t kGap = 2;
-constexpr size_t kShortestBar = 8;
-constexpr size_t kLongestBar = 20;
+constexpr size_t kMinBar = 8;
+constexpr size_t kMaxBar = 20;
 constexpr std::string_view kNoise = "noise";
 
 /// The widths of the parts of a column's figures.
@@ -69,15 +69,15 @@ void widen(const FigureColumn& column, Shape& shape) {
 }
 
 /// Anything above 0 has a bar that can be seen.
-std::string bar_text(double part, size_t width, Alphabet alphabet) {
+std::string bar_text(double part, size_t width, Charset charset) {
   constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  const size_t steps = alphabet == Alphabet::Unicode ? kEighths.size() : 1;
+  const size_t steps = charset == Charset::Unicode ? kEighths.size() : 1;
   const size_t length =
       std::max<size_t>(part > 0 ? 1 : 0,
                        static_cast<size_t>(std::lround(part * static_cast<double>(width * steps))));
   std::string bar;
   for (size_t count = 0; count < length / steps; ++count)
-    bar += alphabet == Alphabet::Unicode ? "█" : "#";
+    bar += charset == Charset::Unicode ? "█" : "#";
   return bar + std::string(kEighths.at(length % steps));
 }
 
@@ -127,11 +127,11 @@ class TableWriter {
 
   /// All if they do; else a table is divided after its costs, and never within the mix.
   [[nodiscard]] size_t columns_that_fit(Panel rest) const {
-    if (width_of(rest, kShortestBar) <= width_) return rest.size();
+    if (width_of(rest, kMinBar) <= width_) return rest.size();
     size_t count = 1;
     while (count < rest.size() && rest[count].group == rest.front().group &&
            (rest.front().group == Group::Mix ||
-            width_of(rest.first(count + 1), kShortestBar / 2) <= width_)) {
+            width_of(rest.first(count + 1), kMinBar / 2) <= width_)) {
       ++count;
     }
     return count;
@@ -162,7 +162,7 @@ class TableWriter {
         left({figure.ratio_marks, Style::Faint}, shape.ratio_marks) +
         right({std::string(figure.is_noise ? kNoise : ""), Style::Faint}, spaced(shape.noise));
     if (shape.has_bar)
-      text += " " + left({bar_text(figure.bar.value_or(0), bar, view_.alphabet)}, bar);
+      text += " " + left({bar_text(figure.bar.value_or(0), bar, view_.charset)}, bar);
     return text;
   }
 
@@ -187,8 +187,8 @@ class TableWriter {
 
   /// A run without figures is named in the first panel only.
   [[nodiscard]] std::string write_panel(const ScopeView& scope, Panel panel, bool is_first) const {
-    size_t bar = kLongestBar;
-    while (bar > kShortestBar / 2 && width_of(panel, bar) > width_) --bar;
+    size_t bar = kMaxBar;
+    while (bar > kMinBar / 2 && width_of(panel, bar) > width_) --bar;
     std::string text = headings(panel, bar);
     for (size_t index = 0; index < scope.rows.size(); ++index) {
       const ScopeView::Row& row = scope.rows[index];

@@ -43,7 +43,7 @@ constexpr std::array<Heading, 17> kHeadings = {{
     {"memory.mapped_peak", "mapped", Group::Memory},
 }};
 
-/// What the mix, the sum of L1D misses or the elapsed time says well enough; CSV has these too.
+/// Whether only CSV shows it, since the mix, the sum of L1D misses or the elapsed time covers it.
 bool is_detail(const Scope& scope, const std::string& name) {
   if (name == "user" || name == "system" || name == "items") return true;
   if (name.starts_with(kModelledPrefix) || name.starts_with(kMeasuredPrefix)) return true;
@@ -73,17 +73,18 @@ Quantities quantities_in(const Scopes& scopes, std::string_view name) {
   return quantities;
 }
 
-Source usual_source(const Quantities& quantities) {
+Source commonest_source(const Quantities& quantities) {
   std::map<Source, size_t> counts;
-  Source usual = Source::Unavailable;
+  Source commonest = Source::Unavailable;
   for (const Quantity* quantity : quantities) {
     if (quantity == nullptr || !quantity->counter.value) continue;
-    if (++counts[quantity->counter.source] > counts[usual]) usual = quantity->counter.source;
+    if (++counts[quantity->counter.source] > counts[commonest])
+      commonest = quantity->counter.source;
   }
-  return usual;
+  return commonest;
 }
 
-/// The value that all who have the quantity agree on.
+/// The value of the quantity, if it is the same in every run that has it.
 std::optional<double> common_value(const Quantities& quantities) {
   std::optional<double> common;
   for (const Quantity* quantity : quantities) {
@@ -107,8 +108,8 @@ bool may_hide_heap(const Scopes& scopes) {
 
 class ViewBuilder {
  public:
-  ViewBuilder(const Comparison& comparison, Alphabet alphabet)
-      : sides_(comparison.sides), view_{.alphabet = alphabet} {
+  ViewBuilder(const Comparison& comparison, Charset charset)
+      : sides_(comparison.sides), view_{.charset = charset} {
     for (const Side& side : sides_) indexes_.emplace_back(&side.scopes);
   }
 
@@ -203,7 +204,7 @@ class ViewBuilder {
   }
 
   void add_column(const Heading& heading, const Quantities& quantities, ScopeView& table) {
-    const Source source = usual_source(quantities);
+    const Source source = commonest_source(quantities);
     if (!has_any(quantities) || (heading.quantity == "ipc" && source == Source::Unavailable))
       return;
     FigureColumn column{heading.group, std::string(heading.title), std::string(to_string(source))};
@@ -226,7 +227,7 @@ class ViewBuilder {
     table.columns.push_back(std::move(column));
   }
 
-  void show_value(const Quantity& quantity, Source usual, Figure& figure) {
+  void show_value(const Quantity& quantity, Source commonest, Figure& figure) {
     const Counter& counter = quantity.counter;
     if (!counter.value) {
       figure.value = {counter.reason.ends_with("has no cache") ? "no cache" : "n/a", Style::Faint};
@@ -236,9 +237,10 @@ class ViewBuilder {
            figure.value_marks);
       return;
     }
-    figure.value = {value_text(quantity, view_.alphabet)};
-    figure.interval = interval_text(quantity, view_.alphabet);
-    if (counter.source != usual) mark(std::string(to_string(counter.source)), figure.value_marks);
+    figure.value = {value_text(quantity, view_.charset)};
+    figure.interval = interval_text(quantity, view_.charset);
+    if (counter.source != commonest)
+      mark(std::string(to_string(counter.source)), figure.value_marks);
     if (!quantity.uncertainty)
       mark("a single sample, so no confidence interval", figure.value_marks);
     if (quantity.is_interval_assumed) {
@@ -249,7 +251,7 @@ class ViewBuilder {
 
   void show_ratio(const Quantity& baseline, const Quantity& quantity, Figure& figure) {
     const Change change = change_of(baseline, quantity);
-    figure.ratio = {ratio_text(baseline, quantity, change, view_.alphabet),
+    figure.ratio = {ratio_text(baseline, quantity, change, view_.charset),
                     style_of(baseline, quantity, change)};
     figure.is_noise = change.is_noise && baseline.counter.value != quantity.counter.value;
     for (const Difference& way : change.unlike) mark(way.text, figure.ratio_marks);
@@ -267,7 +269,7 @@ class ViewBuilder {
     }
     for (size_t kind = 0; kind < classes.size() && has_any(classes[kind]); ++kind) {
       FigureColumn column{Group::Mix, std::string(Mix::kClasses[kind]),
-                          std::string(to_string(usual_source(classes[kind])))};
+                          std::string(to_string(commonest_source(classes[kind])))};
       for (size_t index = 0; index < scopes.size(); ++index) {
         Figure& figure = column.figures.emplace_back();
         if (classes[kind][index] == nullptr) continue;
@@ -287,8 +289,8 @@ class ViewBuilder {
     auto note = std::find_if(notes.begin(), notes.end(),
                              [&](const Footnote& each) { return each.text == text; });
     if (note == notes.end())
-      note = notes.insert(note, {mark_text(notes.size() + 1, view_.alphabet), text});
-    marks += (marks.empty() || view_.alphabet == Alphabet::Ascii ? "" : " ") + note->mark;
+      note = notes.insert(note, {mark_text(notes.size() + 1, view_.charset), text});
+    marks += (marks.empty() || view_.charset == Charset::Ascii ? "" : " ") + note->mark;
   }
 
   const std::vector<Side>& sides_;
@@ -323,8 +325,8 @@ std::string key_of(const Comparison& comparison, const CompareView& view) {
 
 }  // namespace
 
-CompareView view_of(const Comparison& comparison, Alphabet alphabet) {
-  CompareView view = ViewBuilder(comparison, alphabet).build();
+CompareView view_of(const Comparison& comparison, Charset charset) {
+  CompareView view = ViewBuilder(comparison, charset).build();
   for (const Side& side : comparison.sides) {
     if (!side.baseline || side.is_baseline) continue;
     if (auto part = changes_part(comparison.sides[*side.baseline], side))

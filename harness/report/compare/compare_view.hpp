@@ -51,7 +51,7 @@ struct Footnote {
 
 /// All that `compare` shows to people of a comparison.
 struct CompareView {
-  Alphabet alphabet = Alphabet::Unicode;
+  Charset charset = Charset::Unicode;
   std::string key;  ///< what ratios and intervals mean
   std::vector<ScopeView> scopes;
   std::vector<Document::Part> changes;  ///< by function, where two runs have profiles
@@ -62,6 +62,6 @@ struct CompareView {
   std::vector<std::string> failures;
 };
 
-CompareView view_of(const Comparison& comparison, Alphabet alphabet);
+CompareView view_of(const Comparison& comparison, Charset charset);
 
 }  // namespace harness

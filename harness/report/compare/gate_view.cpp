@@ -13,16 +13,16 @@
 namespace harness {
 namespace {
 
-std::string change_text(const Check& check, Alphabet alphabet) {
+std::string change_text(const Check& check, Charset charset) {
   if (check.baseline == nullptr || !check.baseline->counter.value) return "";
   const double difference =
       check.quantity->counter.value.value_or(0) - *check.baseline->counter.value;
   const std::optional<double> ratio = change_of(*check.baseline, *check.quantity).ratio;
-  return (difference > 0 ? "+" : "") + amount_text(difference, *check.quantity, alphabet) +
+  return (difference > 0 ? "+" : "") + amount_text(difference, *check.quantity, charset) +
          (ratio ? " (" + growth_text(*ratio) + ")" : "");
 }
 
-std::vector<Cell> row_of(const Check& check, Alphabet alphabet) {
+std::vector<Cell> row_of(const Check& check, Charset charset) {
   const Quantity& quantity = *check.quantity;
   const bool has_baseline = check.baseline != nullptr && check.baseline->counter.value;
   // A count of 1,010.5 allows 1,010.
@@ -31,7 +31,7 @@ std::vector<Cell> row_of(const Check& check, Alphabet alphabet) {
     allowed = check.limit->is_floor ? std::ceil(allowed) : std::floor(allowed);
   const bool is_noise = check.judgement.ruling == Ruling::Noise;
   const auto shown = [&](const Quantity& each) {
-    return value_text(each, alphabet) + (is_noise ? " " + interval_text(each, alphabet) : "");
+    return value_text(each, charset) + (is_noise ? " " + interval_text(each, charset) : "");
   };
   return {{is_noise ? "noise" : "broke", is_noise ? Style::Caution : Style::Bad},
           {check.limit->text},
@@ -39,8 +39,8 @@ std::vector<Cell> row_of(const Check& check, Alphabet alphabet) {
           {check.scope->name},
           {has_baseline ? shown(*check.baseline) : ""},
           {shown(quantity)},
-          {change_text(check, alphabet)},
-          {amount_text(allowed, quantity, alphabet)}};
+          {change_text(check, charset)},
+          {amount_text(allowed, quantity, charset)}};
 }
 
 /// One sentence for each limit and cause, with the runs that it holds for in the same scopes.
@@ -95,7 +95,7 @@ Cell headline_of(const Verdict& verdict) {
 
 }  // namespace
 
-GateView view_of(const Verdict& verdict, Alphabet alphabet) {
+GateView view_of(const Verdict& verdict, Charset charset) {
   GateView view{.headline = headline_of(verdict),
                 .rows = {{{"verdict"},
                           {"limit"},
@@ -111,7 +111,7 @@ GateView view_of(const Verdict& verdict, Alphabet alphabet) {
   for (const Check& check : verdict.checks) {
     const Ruling ruling = check.judgement.ruling;
     if (ruling == Ruling::Broke || ruling == Ruling::Noise)
-      view.rows.rows.push_back(row_of(check, alphabet));
+      view.rows.rows.push_back(row_of(check, charset));
     if (ruling != Ruling::Broke || check.baseline_side == nullptr) continue;
     const std::string root = check.scope->kind == Scope::Kind::Function ? check.scope->name : "";
     if (!searched.emplace(check.side, check.limit, check.quantity->counter.name, root).second)

@@ -17,7 +17,7 @@ struct GateView {
   Remarks remarks;
 };
 
-GateView view_of(const Verdict& verdict, Alphabet alphabet);
+GateView view_of(const Verdict& verdict, Charset charset);
 
 /// "held", "noise", "broke" or "undecided".
 std::string_view to_string(Ruling ruling);

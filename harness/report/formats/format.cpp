@@ -26,7 +26,7 @@ using Kind = Format::Kind;
 constexpr auto kFormats = std::to_array<Format>({
     {"text", "tables for a terminal", Kind::Prose, render_text},
     {"md", "GitHub's Markdown", Kind::Prose, render_markdown, {}, "markdown"},
-    {"csv", "one table for scripts and spreadsheets", Kind::Sheet, render_csv},
+    {"csv", "one table for scripts and spreadsheets", Kind::Table, render_csv},
     {"html", "one page that opens offline", Kind::Page, HARNESS_WITH_LLVM(render_html), {}, "htm"},
     {"callgrind", "for KCachegrind and callgrind_annotate", Kind::Export,
      HARNESS_WITH_LLVM(render_callgrind), ResultPart::Profile, "", "callgrind.out"},

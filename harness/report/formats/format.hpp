@@ -30,7 +30,7 @@ struct Format {
   enum class Kind {
     Prose,   ///< for people, with the warnings and the verdict in it
     Page,    ///< the same, but it always shows the whole result
-    Sheet,   ///< one table
+    Table,   ///< one table
     Export,  ///< the file format of another tool
     Perf,    ///< the rows of `perf stat -x` or `-j`
   };

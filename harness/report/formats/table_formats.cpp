@@ -29,23 +29,23 @@ std::string render_text(const Report& report, const RenderOptions& options) {
   if (!report.counters.empty()) return render_counters(report.counters, options);
   std::vector<std::string> parts;
   if (report.shows_comparison) {
-    parts.push_back(render_text(view_of(comparison_of(report), options.alphabet), options.painter,
+    parts.push_back(render_text(view_of(comparison_of(report), options.charset), options.painter,
                                 options.width));
   }
   for (Document& document : documents_of(report))
     parts.push_back(render_text(std::move(document), options.painter, options.width));
   if (report.verdict != nullptr)
-    parts.push_back(render_text(view_of(*report.verdict, options.alphabet), options.painter));
+    parts.push_back(render_text(view_of(*report.verdict, options.charset), options.painter));
   return join(parts, "\n");
 }
 
 std::string render_markdown(const Report& report, const RenderOptions& /*options*/) {
   std::vector<std::string> parts;
   if (report.shows_comparison)
-    parts.push_back(render_markdown(view_of(comparison_of(report), Alphabet::Unicode)));
+    parts.push_back(render_markdown(view_of(comparison_of(report), Charset::Unicode)));
   for (const Document& document : documents_of(report)) parts.push_back(render_markdown(document));
   if (report.verdict == nullptr) return join(parts, "\n");
-  return render_markdown(view_of(*report.verdict, Alphabet::Unicode)) + join(parts, "\n");
+  return render_markdown(view_of(*report.verdict, Charset::Unicode)) + join(parts, "\n");
 }
 
 std::string render_csv(const Report& report, const RenderOptions& /*options*/) {

@@ -79,7 +79,7 @@ Data comparison_data(const CompareView& view) {
 
 Data verdict_data(const Verdict* verdict) {
   if (verdict == nullptr) return {};
-  GateView view = view_of(*verdict, Alphabet::Unicode);
+  GateView view = view_of(*verdict, Charset::Unicode);
   Document::Part part{.grid = std::move(view.rows)};
   for (const Remark& remark : view.remarks)
     part.notes.push_back(label_of(remark) + " " + remark.text);

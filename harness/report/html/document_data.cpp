@@ -25,7 +25,7 @@ Data part_data(const Document::Part& part) {
 }
 
 std::string counter_text(const Counter& counter) {
-  return counter.value ? value_text({.name = counter.name, .counter = counter}, Alphabet::Unicode)
+  return counter.value ? value_text({.name = counter.name, .counter = counter}, Charset::Unicode)
                        : "-";
 }
 

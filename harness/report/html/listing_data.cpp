@@ -53,8 +53,8 @@ Data coverage_data(const Run& run) {
 
 std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings) {
   constexpr size_t kHottest = 50;
-  constexpr size_t kMostFunctions = 2000;
-  constexpr size_t kMostInstructions = 200'000;
+  constexpr size_t kMaxFunctions = 2000;
+  constexpr size_t kMaxInstructions = 200'000;
   std::vector<uint64_t> costs;
   costs.reserve(run.functions.size());
   for (const Function& function : run.functions)
@@ -69,7 +69,7 @@ std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings
   for (const uint32_t index : order) {
     const Profile::Body& body = run.profile->bodies[index];
     const bool is_hot = functions < kHottest && costs[index] != 0;
-    if (!is_hot && (functions >= kMostFunctions || instructions >= kMostInstructions)) break;
+    if (!is_hot && (functions >= kMaxFunctions || instructions >= kMaxInstructions)) break;
     // One thread's share of a profile has no costs of instructions, which must not read as 0.
     const bool has_run = costs[index] != 0 || run.functions[index].calls.value_or(0) != 0;
     const bool lacks_costs = has_run && body.ranges.empty() && body.unknown.empty();

@@ -10,7 +10,7 @@ namespace harness {
 namespace html {
 namespace {
 
-/// No text of a user's is in the markup: the script puts it there, as text.
+/// The markup holds none of the user's text. The script inserts that later, as text nodes.
 constexpr std::string_view kPage =
     R"(<!DOCTYPE html>
 <html lang="en">
@@ -46,7 +46,7 @@ Data side_data(const Report& report, const Side& side) {
 
 Data whole_data(const Report& report) {
   const Comparison& comparison = comparison_of(report);
-  const CompareView view = view_of(comparison, Alphabet::Unicode);
+  const CompareView view = view_of(comparison, Charset::Unicode);
   const auto side = [&](const Side& each) { return side_data(report, each); };
   return Data::object({{"runs", Data::list(comparison.sides, side)},
                        {"comparison", comparison_data(view)},

@@ -46,8 +46,8 @@ Document::Part numbers_part(const Side& side) {
       if (quantity.name.starts_with("mix.")) continue;
       part.grid.rows.push_back(
           {{quantity.name},
-           {counter.value ? value_text(quantity, Alphabet::Unicode) : "-"},
-           {counter.value ? interval_text(quantity, Alphabet::Unicode) : "", Style::Faint},
+           {counter.value ? value_text(quantity, Charset::Unicode) : "-"},
+           {counter.value ? interval_text(quantity, Charset::Unicode) : "", Style::Faint},
            {source_text(counter), Style::Faint},
            remark_cell(counter)});
     }
@@ -68,7 +68,7 @@ Document::Part region_part(const Region& region, const std::string& extent) {
                         {""}}}};
   for (const Counter& counter : region.counters) {
     const auto amount = [&](std::optional<double> value) {
-      return Cell{value ? amount_text(*value, {.counter = counter}, Alphabet::Unicode) : ""};
+      return Cell{value ? amount_text(*value, {.counter = counter}, Charset::Unicode) : ""};
     };
     const auto count = [&](std::optional<uint64_t> value) {
       if (!value) return Cell{};

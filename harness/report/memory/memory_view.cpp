@@ -26,7 +26,7 @@ Part summary_of(const Run& run) {
     if (number->value) {
       part.grid.rows.push_back(
           {{title},
-           {value_text({.counter = *number}, Alphabet::Ascii),
+           {value_text({.counter = *number}, Charset::Ascii),
             line.role == KnownCounter::Role::Peak ? Style::Bold : Style::Plain},
            {std::string(to_string(number->source)), Style::Faint},
            {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
@@ -40,7 +40,7 @@ Part summary_of(const Run& run) {
   for (const Counter& number : run.memory) {  // of the tasks whose stacks firmware has painted
     if (!number.name.starts_with(known::kTaskPrefix) || !number.value) continue;
     part.grid.rows.push_back({{number.name},
-                              {value_text({.counter = number}, Alphabet::Ascii)},
+                              {value_text({.counter = number}, Charset::Ascii)},
                               {std::string(to_string(number.source)), Style::Faint},
                               {number.note, Style::Faint}});
   }
@@ -76,10 +76,10 @@ Part chain_part(const std::string& title, const StackUse& stack) {
   return part;
 }
 
-Part stacks_part(const MemoryDetail& detail, size_t most) {
+Part stacks_part(const MemoryDetail& detail, size_t max_rows) {
   Part part{"Each stack", {{{"peak", true}, {"room", true}, {"stack"}, {"largest frame"}}}};
   for (const StackUse& stack : detail.stacks) {
-    if (part.grid.rows.size() == most) break;
+    if (part.grid.rows.size() == max_rows) break;
     const auto largest = std::max_element(
         stack.chain.begin(), stack.chain.end(),
         [](const CallFrame& one, const CallFrame& other) { return one.bytes < other.bytes; });
@@ -92,14 +92,14 @@ Part stacks_part(const MemoryDetail& detail, size_t most) {
   return part;
 }
 
-void add_stacks(const MemoryDetail& detail, size_t most, Document& document) {
+void add_stacks(const MemoryDetail& detail, size_t max_rows, Document& document) {
   if (detail.stacks.empty()) return;
   const bool is_one = detail.stacks.size() == 1;
-  if (!is_one) document.parts.push_back(stacks_part(detail, most));
+  if (!is_one) document.parts.push_back(stacks_part(detail, max_rows));
   for (const StackUse& stack : detail.stacks) {
     const std::string whose = is_one ? "" : " of " + name_of(stack, detail);
     document.parts.push_back(chain_part("Calls at the peak" + whose, stack));
-    if (most != SIZE_MAX) break;
+    if (max_rows != SIZE_MAX) break;
   }
   const StackUse& deepest = detail.stacks.front();
   if (detail.in_main && detail.in_main->top - detail.in_main->peak != deepest.top - deepest.peak) {
@@ -108,11 +108,11 @@ void add_stacks(const MemoryDetail& detail, size_t most, Document& document) {
 }
 
 std::string callers_of(const Allocations& row) {
-  constexpr size_t kMostCallers = 3;
+  constexpr size_t kMaxCallers = 3;
   if (row.chain.empty()) return "";
   const CallFrame& own = row.chain.front();
   std::string text = place_of(own.module, own.file, own.line);
-  for (size_t index = 1; index < row.chain.size() && index <= kMostCallers; ++index) {
+  for (size_t index = 1; index < row.chain.size() && index <= kMaxCallers; ++index) {
     if (row.chain[index - 1].function == "main") break;
     const std::string& function = row.chain[index].function;
     text += " < " + function.substr(0, function.find('(', 1));
@@ -120,7 +120,7 @@ std::string callers_of(const Allocations& row) {
   return text;
 }
 
-Part heap_part(const HeapUse& heap, size_t most) {
+Part heap_part(const HeapUse& heap, size_t max_rows) {
   Part part{heap.is_pool ? "Pool by function" : "Heap by function",
             {{{"at peak", true},
               {"allocations", true},
@@ -131,8 +131,8 @@ Part heap_part(const HeapUse& heap, size_t most) {
   // What was never freed is shown, however small.
   size_t leaks = 0;
   for (const Allocations& row : heap.functions) {
-    const bool is_leak = row.unfreed_blocks != 0 && leaks++ < most;
-    if (part.grid.rows.size() >= most && !is_leak) continue;
+    const bool is_leak = row.unfreed_blocks != 0 && leaks++ < max_rows;
+    if (part.grid.rows.size() >= max_rows && !is_leak) continue;
     const std::string unfreed = row.unfreed_blocks == 0 ? "0"
                                                         : with_commas(row.unfreed) + " in " +
                                                               plural(row.unfreed_blocks, "block");
@@ -153,7 +153,7 @@ void add_regions(const Run& run, Document& document) {
     const Counter* const peak = find_counter(region.counters, known::kStackPeak);
     if (peak == nullptr) continue;
     part.grid.rows.push_back(
-        {{peak->value ? value_text({.counter = *peak}, Alphabet::Ascii) : "unavailable"},
+        {{peak->value ? value_text({.counter = *peak}, Charset::Ascii) : "unavailable"},
          {region.name}});
   }
   if (!part.grid.rows.empty()) document.parts.push_back(std::move(part));
@@ -185,21 +185,21 @@ Grid memory_rows(const Run& run) {
 
 }  // namespace
 
-Document memory_document(const Run& run, size_t most) {
+Document memory_document(const Run& run, size_t max_rows) {
   Document document{.title = "Memory of " + run.label,
                     .method = run.exit_status ? method_of(run) : "from its code alone",
                     .parts = {summary_of(run)},
                     .warnings = run.warnings};
   add_regions(run, document);
   if (run.memory_detail) {
-    add_stacks(*run.memory_detail, most, document);
+    add_stacks(*run.memory_detail, max_rows, document);
     for (const HeapUse& heap : run.memory_detail->heaps) {
-      if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, most));
+      if (!heap.functions.empty()) document.parts.push_back(heap_part(heap, max_rows));
     }
   }
   set_source(run, {known::kStackPeak.name, known::kHeapPeak.name}, 1, document);
   const size_t first_static = document.parts.size();
-  if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, most, document);
+  if (run.memory_detail) add_worst_case_parts(run.memory_detail->worst_case, max_rows, document);
   set_source(run, {known::kStackStatic.name}, first_static, document);
   return document;
 }

@@ -53,11 +53,11 @@ Document::Part chain_part(const StackRoot& root) {
   return part;
 }
 
-Document::Part holes_part(const StackRoot& root, size_t most) {
-  Document::Part part{"It is a lower bound, for " + plural(root.holes.size(), "hole"),
+Document::Part holes_part(const StackRoot& root, size_t max_rows) {
+  Document::Part part{"It is a lower bound because of " + plural(root.holes.size(), "hole"),
                       {{{"hole"}, {"function"}, {"detail"}}}};
   for (const StackHole& hole : root.holes) {
-    if (part.grid.rows.size() == most) break;
+    if (part.grid.rows.size() == max_rows) break;
     part.grid.rows.push_back({{std::string(to_string(hole.kind)), Style::Caution},
                               {demangle(hole.function)},
                               {detail_of(hole), Style::Faint}});
@@ -69,14 +69,14 @@ Document::Part holes_part(const StackRoot& root, size_t most) {
 
 }  // namespace
 
-void add_worst_case_parts(const StaticStack& worst, size_t most, Document& document) {
-  Document::Part others{"Static worst case from other starts",
+void add_worst_case_parts(const StaticStack& worst, size_t max_rows, Document& document) {
+  Document::Part others{"Static worst case from other entry points",
                         {{{"bytes", true}, {"holes", true}, {"function"}, {"kind"}}}};
   for (const StackRoot& root : worst.roots) {
     if (&root == &worst.roots.front() || root.kind == StackRoot::Kind::Function ||
-        most == SIZE_MAX) {
+        max_rows == SIZE_MAX) {
       document.parts.push_back(chain_part(root));
-      if (!root.holes.empty()) document.parts.push_back(holes_part(root, most));
+      if (!root.holes.empty()) document.parts.push_back(holes_part(root, max_rows));
     } else {
       others.grid.rows.push_back({{bytes_text(root)},
                                   {with_commas(root.holes.size())},
@@ -87,7 +87,7 @@ void add_worst_case_parts(const StaticStack& worst, size_t most, Document& docum
   if (others.grid.rows.empty()) return;
   if (worst.roots.back().kind == StackRoot::Kind::Handler) {
     others.notes.emplace_back(
-        "a handler comes on top of what it interrupts, with the core's own frame");
+        "add a handler and the core's exception frame to the stack that it interrupts");
   }
   others.notes.emplace_back("--all shows their chains and holes");
   document.parts.push_back(std::move(others));

@@ -102,7 +102,7 @@ void Output::refuse_with_format(bool is_given, const std::string& option) const 
 RenderOptions Output::render_options() const {
   const bool is_plain = report_file_ || format_->kind == FormatKind::Perf;
   return {.painter = is_plain ? Painter(false) : painter_for(stream_),
-          .alphabet = locale_alphabet(),
+          .charset = locale_charset(),
           .width = page_width(report_file_ ? -1 : stream_),
           .separator = options_.separator.value_or(""),
           .first_line = first_line_,
@@ -146,10 +146,10 @@ void Output::log(const Report& report) const {
   const Painter painter = painter_for(STDERR_FILENO);
   if (report.logs_failures) {
     print_to_stderr(
-        render_problems(view_of(comparison_of(report), locale_alphabet()), painter, "harness: "));
+        render_problems(view_of(comparison_of(report), locale_charset()), painter, "harness: "));
   }
   if (report.verdict != nullptr)
-    print_to_stderr(render_text(view_of(*report.verdict, locale_alphabet()), painter));
+    print_to_stderr(render_text(view_of(*report.verdict, locale_charset()), painter));
 }
 
 void Output::write_interval(Duration elapsed, const std::vector<Counter>& counters) {

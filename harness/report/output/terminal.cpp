@@ -22,24 +22,24 @@ Painter painter_for(int descriptor) {
                  lookup(current_environment(), "NO_COLOR").value_or("").empty());
 }
 
-Alphabet locale_alphabet() {
+Charset locale_charset() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     const std::string locale = lower_case(lookup(current_environment(), name).value_or(""));
     if (locale.empty()) continue;
-    return contains(locale, "utf-8") || contains(locale, "utf8") ? Alphabet::Unicode
-                                                                 : Alphabet::Ascii;
+    return contains(locale, "utf-8") || contains(locale, "utf8") ? Charset::Unicode
+                                                                 : Charset::Ascii;
   }
-  return Alphabet::Ascii;
+  return Charset::Ascii;
 }
 
 size_t page_width(int descriptor) {
-  constexpr size_t kNarrowest = 40;
-  constexpr size_t kUsual = 120;
+  constexpr size_t kMinWidth = 40;
+  constexpr size_t kDefaultWidth = 120;
   std::optional<size_t> width =
       parse_number<size_t>(lookup(current_environment(), "COLUMNS").value_or(""));
   winsize size{};
   if (!width && ::ioctl(descriptor, TIOCGWINSZ, &size) == 0) width = size.ws_col;
-  return width > 0U ? std::max(*width, kNarrowest) : kUsual;
+  return width > 0U ? std::max(*width, kMinWidth) : kDefaultWidth;
 }
 
 void print(std::string_view text) {

@@ -13,7 +13,7 @@ bool is_terminal(int descriptor);
 /// Colours on a terminal only, and not if NO_COLOR is set.
 Painter painter_for(int descriptor);
 
-Alphabet locale_alphabet();
+Charset locale_charset();
 
 /// COLUMNS, or else the width of the descriptor's terminal, or else one that suits a log or a file.
 size_t page_width(int descriptor);

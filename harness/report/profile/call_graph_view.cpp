@@ -14,7 +14,7 @@ class CallGraphRows {
       : run_(run),
         metric_(run.profile->metrics[metric_of(*run.profile, choice)]),
         total_(total_of(run, metric_.name)),
-        most_(choice.focus.empty() ? std::max<size_t>(choice.most_rows / 3, 1) : SIZE_MAX),
+        max_neighbours_(choice.focus.empty() ? std::max<size_t>(choice.max_rows / 3, 1) : SIZE_MAX),
         callers_(run.functions.size()),
         callees_(run.functions.size()) {
     const size_t metric = metric_of(*run.profile, choice);
@@ -57,7 +57,7 @@ class CallGraphRows {
     sums.reserve(neighbours.size());
     for (const auto& [function, sum] : neighbours) sums.push_back(sum);
     std::ranges::stable_sort(sums, std::greater(), &Neighbour::cost);
-    for (size_t index = 0; index < sums.size() && index < most_; ++index) {
+    for (size_t index = 0; index < sums.size() && index < max_neighbours_; ++index) {
       const Neighbour& sum = sums[index];
       const bool is_recursive = sum.nested != 0 && sum.cost == 0;
       grid.rows.push_back(
@@ -67,15 +67,18 @@ class CallGraphRows {
            {sign + (sum.function != Profile::kNone ? brief_name(run_.functions[sum.function].name)
                                                    : "[start of a thread or handler]")}});
     }
-    if (sums.size() <= most_) return;
+    if (sums.size() <= max_neighbours_) return;
     grid.rows.push_back(
-        {{}, {}, {}, {sign + "[" + with_commas(sums.size() - most_) + " more]", Style::Faint}});
+        {{},
+         {},
+         {},
+         {sign + "[" + with_commas(sums.size() - max_neighbours_) + " more]", Style::Faint}});
   }
 
   const Run& run_;
   const Profile::Metric& metric_;
   uint64_t total_;
-  size_t most_;
+  size_t max_neighbours_;
   std::vector<Neighbours> callers_;
   std::vector<Neighbours> callees_;
 };

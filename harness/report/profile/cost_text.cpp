@@ -48,7 +48,7 @@ std::string title_of(const Profile::Metric& metric) {
 std::string cost_text(uint64_t cost, const Profile::Metric& metric) {
   if (metric.name != kNanoseconds) return with_commas(cost);
   return amount_text(static_cast<double>(cost), {.counter = {.unit = kNanoseconds}},
-                     Alphabet::Ascii);
+                     Charset::Ascii);
 }
 
 std::string inclusive_text(uint64_t cost, const Profile::Metric& metric, Bound own) {

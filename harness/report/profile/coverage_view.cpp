@@ -20,7 +20,7 @@ std::string remedy_for_lines(const Run& run) {
   return steps.empty() ? "build with -g" : join(steps, " and ");
 }
 
-Document::Part coverage_part(const Run& run, size_t most) {
+Document::Part coverage_part(const Run& run, size_t max_rows) {
   Document::Part part{"Coverage of your code, in this build",
                       {{{"functions", true},
                         {"", true},
@@ -40,13 +40,14 @@ Document::Part coverage_part(const Run& run, size_t most) {
     row.push_back(name);
   };
   for (const Coverage& file : files) {
-    if (part.grid.rows.size() < most) add(file, {file.file.empty() ? "[no source]" : file.file});
+    if (part.grid.rows.size() < max_rows)
+      add(file, {file.file.empty() ? "[no source]" : file.file});
   }
   note_more(files.size(), part);
   const Coverage total = total_of(files);
   if (files.size() > 1) add(total, {"total", Style::Bold});
   std::vector<std::string> missed;
-  for (size_t index = 0; index < run.functions.size() && missed.size() < most; ++index) {
+  for (size_t index = 0; index < run.functions.size() && missed.size() < max_rows; ++index) {
     const Profile::Body& body = run.profile->bodies[index];
     if (body.is_user && !body.covered.value_or(true))
       missed.push_back(brief_name(run.functions[index].name));

@@ -14,7 +14,7 @@ namespace harness::profile_view {
 std::string percent_text(uint64_t part, uint64_t whole);
 std::string optional_text(std::optional<uint64_t> number);
 
-/// The place of the metric that was chosen.
+/// The index of the metric that was chosen.
 size_t metric_of(const Profile& profile, const ProfileChoice& choice);
 
 /// All functions, in the order that was chosen.
@@ -24,7 +24,7 @@ std::string title_of(const Profile::Metric& metric);
 std::string cost_text(uint64_t cost, const Profile::Metric& metric);
 std::string inclusive_text(uint64_t cost, const Profile::Metric& metric, Bound own = Bound::None);
 
-/// What stands before a figure that misses part of its function.
+/// ">=" for a figure that misses part of its function, or else nothing.
 std::string lower_sign(Bound own);
 
 /// Probes with no clock give calls, which then stand in for the cost.
@@ -36,8 +36,8 @@ inline bool has_only_calls(const Profile& profile) {
 Document::Part call_graph_part(const Run& run, const ProfileChoice& choice,
                                const std::vector<uint32_t>& functions);
 
-/// A row for each of the user's files, up to `most`, and the functions that never ran.
-Document::Part coverage_part(const Run& run, size_t most);
+/// A row for each of the user's files, up to `max_rows`, and the functions that never ran.
+Document::Part coverage_part(const Run& run, size_t max_rows);
 
 /// What to do about a profile that has no lines.
 std::string remedy_for_lines(const Run& run);

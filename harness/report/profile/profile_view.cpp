@@ -42,7 +42,7 @@ class ProfileParts {
                           .unit = metric.name == kNanoseconds ? kNanoseconds : ""};
       part.grid.rows.push_back(
           {{metric.name == kNanoseconds && profile_.samples ? "CPU time" : title_of(metric)},
-           {value_text({.counter = total}, Alphabet::Ascii), Style::Bold},
+           {value_text({.counter = total}, Charset::Ascii), Style::Bold},
            {std::string(to_string(metric.source)), Style::Faint},
            {counter != nullptr ? counter->model + counter->native_event : "", Style::Faint}});
     }
@@ -77,8 +77,8 @@ class ProfileParts {
     size_t own = 0;
     for (const uint32_t index : order_) {
       // In a short run the loader would leave no room for the user's own functions.
-      const bool is_wanted = profile_.bodies[index].is_user && own++ < choice_.most_rows / 2;
-      if (is_wanted || part.grid.rows.size() < choice_.most_rows)
+      const bool is_wanted = profile_.bodies[index].is_user && own++ < choice_.max_rows / 2;
+      if (is_wanted || part.grid.rows.size() < choice_.max_rows)
         part.grid.rows.push_back(flat_row(index));
     }
     note_more(order_.size(), part);
@@ -89,7 +89,7 @@ class ProfileParts {
           ">=: without its inlined copies, clones, unseen calls, or work in other threads");
     if (std::ranges::any_of(profile_.bodies, &Profile::Body::is_too_short)) {
       part.notes.emplace_back(
-          "too short: within the doubt of what its probes cost; --exclude leaves it to its "
+          "too short: within the uncertainty of the probe overhead; --exclude adds its time to its "
           "callers");
     }
     if (std::ranges::any_of(profile_.bodies, [](const Profile::Body& body) {
@@ -102,7 +102,7 @@ class ProfileParts {
   [[nodiscard]] std::vector<uint32_t> hottest() const {
     constexpr size_t kRowsForEach = 3;
     const size_t count =
-        std::min(order_.size(), std::max<size_t>(choice_.most_rows / kRowsForEach, 1));
+        std::min(order_.size(), std::max<size_t>(choice_.max_rows / kRowsForEach, 1));
     std::vector<uint32_t> chosen = order_;
     std::stable_partition(chosen.begin(), chosen.end(),
                           [&](uint32_t index) { return profile_.bodies[index].is_user; });
@@ -123,7 +123,7 @@ class ProfileParts {
         "Inlined functions, which are part of their host's self " + title(0),
         {{{"self", true}, {"with nested", true}, {"", true}, {"function"}, {"inlined into"}}}};
     for (const auto& [copy, host] : copies) {
-      if (part.grid.rows.size() == choice_.most_rows) break;
+      if (part.grid.rows.size() == choice_.max_rows) break;
       part.grid.rows.push_back({{amount(copy->self, 0)},
                                 {amount(copy->inclusive, 0)},
                                 {percent_text(copy->inclusive, first_total_), Style::Faint},
@@ -147,7 +147,7 @@ class ProfileParts {
     Document::Part part{"Lines by " + title(0),
                         {{{"self", true}, {"", true}, {"line"}, {"function"}}}};
     for (const auto& [line, function] : hot) {
-      if (part.grid.rows.size() == choice_.most_rows) break;
+      if (part.grid.rows.size() == choice_.max_rows) break;
       part.grid.rows.push_back(
           {{amount(line->cost, 0)},
            {percent_text(line->cost, first_total_), Style::Faint},
@@ -162,18 +162,18 @@ class ProfileParts {
         "Threads",
         {{{"--thread", true}, {title(), true}, {"", true}, {"thread"}, {"costliest function"}}}};
     for (const Profile::Thread& thread : profile_.threads) {
-      if (part.grid.rows.size() == choice_.most_rows) break;
+      if (part.grid.rows.size() == choice_.max_rows) break;
       const auto self = [&](const Profile::Share& share) { return share.self[metric_]; };
       uint64_t sum = 0;
       for (const Profile::Share& share : thread.functions) sum += self(share);
-      const auto most = std::ranges::max_element(thread.functions, {}, self);
+      const auto hottest = std::ranges::max_element(thread.functions, {}, self);
       part.grid.rows.push_back(
           {{std::to_string(part.grid.rows.size() + 1), Style::Faint},
            {amount(sum, metric_)},
            {percent_text(sum, total_), Style::Faint},
            {thread.name},
-           {most != thread.functions.end() ? brief_name(run_.functions[most->function].name)
-                                           : ""}});
+           {hottest != thread.functions.end() ? brief_name(run_.functions[hottest->function].name)
+                                              : ""}});
     }
     note_more(profile_.threads.size(), part);
     return part;
@@ -192,7 +192,7 @@ class ProfileParts {
   [[nodiscard]] bool is_shown(uint64_t cost, size_t function) const {
     if (!choice_.focus.empty())
       return std::ranges::find(choice_.focus, function) != choice_.focus.end();
-    return choice_.most_rows == SIZE_MAX ||
+    return choice_.max_rows == SIZE_MAX ||
            cost >= first_total_ / (profile_.bodies[function].is_user ? 100 : 10);
   }
 
@@ -265,7 +265,7 @@ Document profile_document(const Run& run, const ProfileChoice& choice) {
   if (!run.profile->has_calls || !choice.focus.empty()) add(parts.lines());
   if (!choice.focus.empty()) return document;
   add(parts.threads());
-  add(profile_view::coverage_part(run, choice.most_rows));
+  add(profile_view::coverage_part(run, choice.max_rows));
   return document;
 }
 

@@ -10,7 +10,7 @@
 namespace harness {
 
 struct ProfileChoice {
-  size_t most_rows = 10;
+  size_t max_rows = 10;
   std::string metric;  ///< to sort by; empty for the first
   bool by_inclusive = false;
   std::vector<uint32_t> focus;  ///< the functions whose callers and callees to show, and no more

@@ -38,7 +38,8 @@ std::vector<uint32_t> functions_named(const Run& run, const std::string& name) {
     names.push_back(function.symbol.empty() ? function.name : plain_name(function.symbol));
     for (const Profile::Inlined& copy : run.profile->bodies[index].inlined) {
       if (copy.name != name && !copy.name.starts_with(name + "(")) continue;
-      throw Error(quote(name) + " ran only inlined", "name its host, " + quote(function.name));
+      throw Error(quote(name) + " ran only as inlined code",
+                  "name the function that it is inlined into, " + quote(function.name));
     }
   }
   const std::string guess = did_you_mean(near_names(name, names));
@@ -47,7 +48,7 @@ std::vector<uint32_t> functions_named(const Run& run, const std::string& name) {
 }
 
 ProfileChoice choice_of(const Run& run, const ProfileSelection& selection, size_t rows) {
-  ProfileChoice choice{.most_rows = rows};
+  ProfileChoice choice{.max_rows = rows};
   std::vector<std::string> keys = {"self"};
   if (run.profile->has_calls) keys.emplace_back("inclusive");
   for (const Profile::Metric& metric : run.profile->metrics) keys.push_back(metric.name);

@@ -43,11 +43,11 @@ Grid size_rows(const SizeAnalysis& analysis, Grouping by, size_t top) {
   if (analysis.why) return why_rows(*analysis.why);
   const SizeDetail& detail = *analysis.result.runs.front().size_detail;
   if (analysis.footprint)
-    return sheet_of(detail, largest_of(detail, analysis.footprint->items, top, "symbol"));
+    return csv_rows_of(detail, largest_of(detail, analysis.footprint->items, top, "symbol"));
   std::vector<SizeRow> rows = break_down(detail, by, top);
   if (by == Grouping::Function && !has_only_functions(detail) && !is_guessed(detail, "size"))
     close_table(rows);
-  return sheet_of(detail, rows);
+  return csv_rows_of(detail, rows);
 }
 
 std::vector<std::string> size_warnings(const SizeAnalysis& analysis) {

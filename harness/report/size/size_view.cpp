@@ -114,7 +114,7 @@ Document::Part part_of(const SizeDetail& detail, std::string title, Grouping by,
   return part;
 }
 
-/// The user's come first, however small they are beside the library's.
+/// The user's symbols come first, however small they are beside those of libraries.
 void add_largest(Document& view, const SizeDetail& detail, Kind kind, size_t top) {
   std::vector<const SizeItem*> own;
   std::vector<const SizeItem*> others;
@@ -144,7 +144,7 @@ void add_origin_notes(Document::Part& part, const SizeDetail& detail, const Size
     const bool main_has_line = std::ranges::any_of(
         detail.items, [](const SizeItem& item) { return item.line != 0 && item.symbol == "main"; });
     part.notes.push_back(
-        fmt::format("Whose code is whose is partly a guess, from names and the order of linking. "
+        fmt::format("Who owns the code is partly a guess, from names and the order of linking. "
                     "To be sure, {}give --map.",
                     main_has_line ? "" : "compile with -g or "));
   }
@@ -168,7 +168,7 @@ Document blank_view(const SizeDetail& detail) {
   return view;
 }
 
-constexpr size_t kMostNames = 12;
+constexpr size_t kMaxNames = 12;
 
 std::vector<std::string> names_of(const std::vector<const SizeItem*>& items) {
   std::vector<std::string> names;
@@ -182,8 +182,8 @@ std::vector<std::string> names_of(const std::vector<const SizeItem*>& items) {
 }  // namespace
 
 Document overview_of(const SizeDetail& detail, std::optional<size_t> top) {
-  constexpr size_t kUsualItems = 8;
-  constexpr size_t kUsualSections = 12;
+  constexpr size_t kDefaultItems = 8;
+  constexpr size_t kDefaultSections = 12;
   const SizeTotals totals = totals_of(detail);
   Document view = blank_view(detail);
   view.parts.push_back(totals_part(detail, totals));
@@ -191,15 +191,15 @@ Document overview_of(const SizeDetail& detail, std::optional<size_t> top) {
   if (!detail.regions.empty()) view.parts.push_back(regions_part(detail));
   view.parts.push_back(
       part_of(detail, "Sections", Grouping::Section,
-              break_down(detail, Grouping::Section, std::max(top.value_or(0), kUsualSections))));
+              break_down(detail, Grouping::Section, std::max(top.value_or(0), kDefaultSections))));
   if (const Rows owners = break_down(detail, Grouping::Owner, SIZE_MAX);
       owners.size() > 1 && totals.owners_known) {
     view.parts.push_back(
         part_of(detail, "Your code and the run-time library", Grouping::Owner, owners));
     add_origin_notes(view.parts.back(), detail, totals);
   }
-  add_largest(view, detail, Kind::Function, top.value_or(kUsualItems));
-  add_largest(view, detail, Kind::Variable, top.value_or(kUsualItems));
+  add_largest(view, detail, Kind::Function, top.value_or(kDefaultItems));
+  add_largest(view, detail, Kind::Variable, top.value_or(kDefaultItems));
   return view;
 }
 
@@ -224,8 +224,8 @@ Document view_of(const SizeDetail& detail, const Footprint& footprint, const Row
   const char* const caution = is_bound ? "at least " : footprint.is_guess ? "about " : "";
   Document view = blank_view(detail);
   view.parts.push_back(part_of(detail,
-                               line(some_of(names_of(footprint.roots), kMostNames), own, "") +
-                                   "; " + line("with all that it can reach", sum_of(rows), caution),
+                               line(some_of(names_of(footprint.roots), kMaxNames), own, "") + "; " +
+                                   line("with all that it can reach", sum_of(rows), caution),
                                Grouping::Function, rows));
   view.parts.back().notes = holes_of(footprint);
   return view;
@@ -235,22 +235,21 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
   std::vector<std::string> holes;
   if (!footprint.pointer_callers.empty()) {
     holes.push_back("Calls through pointers are not followed, in " +
-                    some_of(names_of(footprint.pointer_callers), kMostNames) + ".");
+                    some_of(names_of(footprint.pointer_callers), kMaxNames) + ".");
   }
   if (!footprint.imports.empty()) {
     std::vector<std::string> names;
     names.reserve(footprint.imports.size());
     for (const std::string& symbol : footprint.imports) names.push_back(plain_name(symbol));
-    holes.push_back("Functions of other files are not counted: " + some_of(names, kMostNames) +
-                    ".");
+    holes.push_back("Functions of other files are not counted: " + some_of(names, kMaxNames) + ".");
   }
   if (!footprint.resolvers.empty()) {
     holes.push_back("Every version that the loader seems able to pick is counted, of " +
-                    some_of(names_of(footprint.resolvers), kMostNames) + ".");
+                    some_of(names_of(footprint.resolvers), kMaxNames) + ".");
   }
   if (!footprint.literal_users.empty()) {
     holes.push_back("String literals and other constants with no symbol are not counted, in " +
-                    some_of(names_of(footprint.literal_users), kMostNames) + ".");
+                    some_of(names_of(footprint.literal_users), kMaxNames) + ".");
   }
   if (footprint.is_guess) {
     holes.emplace_back(
@@ -260,7 +259,7 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
   return holes;
 }
 
-Grid sheet_of(const SizeDetail& detail, const Rows& rows) {
+Grid csv_rows_of(const SizeDetail& detail, const Rows& rows) {
   Grid grid{.headings = {{"name"},
                          {"file"},
                          {"start", true},

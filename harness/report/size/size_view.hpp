@@ -24,6 +24,6 @@ Document view_of(const SizeDetail& detail, const Footprint& footprint,
 std::vector<std::string> holes_of(const Footprint& footprint);
 
 /// The columns name, file, start, end, size and instructions, for a program to read.
-Grid sheet_of(const SizeDetail& detail, const std::vector<SizeRow>& rows);
+Grid csv_rows_of(const SizeDetail& detail, const std::vector<SizeRow>& rows);
 
 }  // namespace harness

@@ -165,7 +165,7 @@ std::string render_text(const StatView& view, const Painter& painter) {
   for (const CounterRow& row : view.details) table.add(cells_of(row, view));
   if (!view.counters.empty() && !view.memory.empty()) table.add({});
   for (const CounterRow& row : view.memory) table.add(cells_of(row, view));
-  return fmt::format("\n {}\n {}\n\n", painter.paint(view.subject, Style::Bold),
+  return fmt::format("\n {}\n {}\n\n", painter.paint(view.title, Style::Bold),
                      painter.paint(view.method, Style::Faint)) +
          (view.counters.empty() && view.memory.empty() ? "" : table.render(painter) + "\n") +
          render_phases(view.phases, painter) + render_regions(view.regions, painter) +

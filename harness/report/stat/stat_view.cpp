@@ -79,7 +79,7 @@ std::string model_of(const Counter& counter) {
   return join(parts, ", ");
 }
 
-/// The run's counters, and those of its regions that have something else to be said of them.
+/// The run's counters, and those of its regions whose note or reason differs from theirs.
 std::vector<Counter> counters_to_remark_on(const Run& run) {
   std::vector<Counter> counters = run.counters;
   counters.insert(counters.end(), run.memory.begin(), run.memory.end());
@@ -171,12 +171,12 @@ std::string method_of(const Run& run) {
 StatView view_of(const Run& run) {
   const Counter* const elapsed = find_counter(run.times, known::kElapsed);
   StatView view{
-      .subject = run.label,
+      .title = run.label,
       .method = method_of(run),
       .repeated = run.repeats > 1,
       .counters = rows_of(run.counters, elapsed != nullptr ? elapsed->value : std::nullopt),
       .remarks = remarks_of(run)};
-  if (!run.function.empty()) view.subject = "function " + run.function + " in " + view.subject;
+  if (!run.function.empty()) view.title = "function " + run.function + " in " + view.title;
   for (const Region& region : run.regions) view.regions.push_back(view_of(region));
   add_mix(run.function.empty() ? "whole program" : "function", run.mix, view.mixes);
   for (const Phase& phase : run.phases) {

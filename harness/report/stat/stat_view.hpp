@@ -40,7 +40,7 @@ struct MixRow {
 
 /// All that `stat` shows of a run, or of one interval of it.
 struct StatView {
-  std::string subject;                 ///< what was measured
+  std::string title;                   ///< what was measured
   std::string method;                  ///< and how
   std::optional<double> interval_end;  ///< in seconds
   bool repeated = false;

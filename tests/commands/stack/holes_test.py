@@ -66,7 +66,8 @@ class Holes(unittest.TestCase):
                 self.assertIn(f"{function}=", left)
                 self.assertEqual(seen.bound("stack_static_main"), "lower")
                 self.assertIn("Static worst case from main: at least ", seen.out)
-                self.assertRegex(seen.out, f"lower bound, for 1 hole\n(.*\n)* *{kind} +{function} ")
+                self.assertRegex(seen.out,
+                                 f"lower bound because of 1 hole\n(.*\n)* *{kind} +{function} ")
 
     def test_only_the_remedies_that_apply_are_offered(self) -> None:
         program = with_frames("holes.c", "x86_64", "-O2")

@@ -103,7 +103,7 @@ class Sums(unittest.TestCase):
                      ("handler", "on_uart", sizes["on_uart"] + sizes["filter"])])
                 self.assertEqual(seen.numbers["stack_static"], sizes["reset"] + in_main)
                 self.assertIsNone(seen.bound("stack_static"))
-                self.assertIn("a handler comes on top of what it interrupts", seen.out)
+                self.assertIn("add a handler and the core's exception frame", seen.out)
 
 
 if __name__ == "__main__":

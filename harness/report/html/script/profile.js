@@ -30,7 +30,8 @@ function isAllTooShort(profile, index) {
 
 /** A column of costs and one of their shares, with no number in the rows that are too short. */
 function timedColumns(costs, total, isTooShort) {
-  const about = 'Within the doubt of what its probes cost; --exclude leaves it to its callers';
+  const about =
+      'Within the uncertainty of the probe overhead; --exclude adds its time to its callers';
   const aboveNothing = 0.5;
   return [{
     ...costs, key: row => isTooShort(row) ? aboveNothing : costs.key(row),

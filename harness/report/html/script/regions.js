@@ -1,4 +1,4 @@
-// The regions of a run, with the least, mean and most of one call.
+// The regions of a run, with the minimum, mean and maximum per call.
 
 addPart({
   id: 'regions',
