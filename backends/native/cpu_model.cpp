@@ -30,16 +30,16 @@ constexpr auto kCpuModels = std::to_array<CpuModel>({
     {"host", true},
 });
 
-CpuidResult ask_host(uint32_t leaf) {
-  CpuidResult cpuid;
-  __get_cpuid_count(leaf, 0, &cpuid.eax, &cpuid.ebx, &cpuid.ecx, &cpuid.edx);
-  return cpuid;
+CpuidResult host_cpuid(uint32_t leaf) {
+  CpuidResult result;
+  __get_cpuid_count(leaf, 0, &result.eax, &result.ebx, &result.ecx, &result.edx);
+  return result;
 }
 
 bool host_can_run(const CpuModel& model) {
-  return (model.features & ~ask_host(1).ecx) == 0 &&
-         (model.newer_features & ~ask_host(7).ebx) == 0 &&
-         (model.extended_features & ~ask_host(kExtended + 1).ecx) == 0;
+  return (model.features & ~host_cpuid(1).ecx) == 0 &&
+         (model.newer_features & ~host_cpuid(7).ebx) == 0 &&
+         (model.extended_features & ~host_cpuid(kExtended + 1).ecx) == 0;
 }
 
 /// The CPU saves the registers that it really has, whatever CPUID says, so the size of the save
@@ -48,7 +48,7 @@ CpuidResult describe_state(uint32_t subleaf) {
   constexpr uint32_t kAvxOffset = 576;
   constexpr uint32_t kAvxSize = 256;
   constexpr uint32_t kWithAvx512 = 2696;
-  static const uint32_t room = std::max(ask_host(kStateLeaf).ebx, kWithAvx512);
+  static const uint32_t room = std::max(host_cpuid(kStateLeaf).ebx, kWithAvx512);
   if (subleaf == 0) return {CpuModel::kEnabledState, room, room};
   return subleaf == 2 ? CpuidResult{kAvxSize, kAvxOffset} : CpuidResult{};
 }

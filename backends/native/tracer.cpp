@@ -293,9 +293,8 @@ void Tracer::enter_cache(Thread& thread, Arrival arrival) {
 }
 
 void Tracer::single_step(Thread& thread) {
-  constexpr size_t kLongestInstruction = 15;
   const uint64_t address = thread.tracee.registers().rip;
-  std::string code(kLongestInstruction, '\0');
+  std::string code(x86::kMaxLength, '\0');
   while (!code.empty() && !thread.tracee.read(address, code.data(), code.size())) code.pop_back();
   const AppInstruction instruction(address, code);
   const CodeArea* const area = thread.space->cache().area_at(address);

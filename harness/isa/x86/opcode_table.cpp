@@ -47,6 +47,7 @@ constexpr uint32_t kNoPrefix = 0xeU << 24U;
 constexpr uint32_t k66 = 0xdU << 24U;
 constexpr uint32_t kF3 = 0xbU << 24U;
 constexpr uint32_t kF2 = 0x7U << 24U;
+constexpr uint32_t kF2OrF3 = kF2 & kF3;
 constexpr uint32_t modrm(unsigned byte) {
   return kRegister | extensions(field(byte, 5, 3)) | extensions(byte & 7U) << 8U;
 }
@@ -134,7 +135,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"190-19f", RmOut | Bytes | kTests, kLegacy},  // SETcc
     {"2f0", RegOut | RmIn},                        // MOVBE
     {"1c3 2f1 2f5 2f6 2f9", RmOut | RegIn},        // MOVNTI, MOVBE, WRUSS, WRSS, MOVDIRI
-    {"2f8", kRm | RegIn, kRegister},               // URDMSR
+    {"2f8", kRm | kReg, kRegister},                // URDMSR
     {"2f8", RmIn | RegIn | Stores | kMaySet},      // MOVDIR64B, ENQCMD
     {"d7", in_out(Rax) | in(Rbx) | Loads},         // XLAT
     {"a4 a5", kString | in_out(Rsi, Rdi) | Loads | Stores},
@@ -224,8 +225,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"8e 122 123", RmIn},
     {"178 179", kRm | RegIn | kMaySet, kLegacy | kNoPrefix},             // VMREAD, VMWRITE
     {"280-282", RegIn | RmIn | kMaySet, kLegacy},                        // INVEPT, INVPCID
-    {"1ae", RmOut | UsesGs, kRegister | (kF2 & kF3) | extensions(1)},    // RDGSBASE
-    {"1ae", RmIn | UsesGs, kRegister | (kF2 & kF3) | extensions(3)},     // WRGSBASE
+    {"1ae", RmOut | UsesGs, kRegister | kF2OrF3 | extensions(1)},        // RDGSBASE
+    {"1ae", RmIn | UsesGs, kRegister | kF2OrF3 | extensions(3)},         // WRGSBASE
     {"1ae", RmOut, kRegister | kF3 | extensions(0)},                     // RDFSBASE
     {"1ae", 0, kRegister | kNoPrefix},                                   // the fences
     {"1ae", RmIn | in(Rax, Rdx) | kMaySet, kRegister},                   // WRFSBASE, INCSSP, TPAUSE
@@ -259,14 +260,14 @@ constexpr auto kRows = std::to_array<Row>({
     {"1f7", in(Rdi) | Stores},  // MASKMOVDQU
 
     // Vector instructions that use general registers or the flags
-    {"16e 1c4 320 322 56e", RmIn},                        // MOVD, PINSRW
-    {"12a 17b 52a 57b", RmIn, kF2& kF3},                  // CVTSI2SD
-    {"192 27a-27c", RmIn, kVex},                          // KMOV, VPBROADCASTD
-    {"17e", RmOut, kNoPrefix& k66},                       // MOVD
-    {"314-317 57e", RmOut},                               // PEXTRB, VMOVW
-    {"150 1c5 1d7 193", RegOut | kVectorLoad},            // MOVMSKPS, PEXTRW, PMOVMSKB, KMOV
-    {"12c 12d 52c 52d", RegOut | kVectorLoad, kF2& kF3},  // CVTSD2SI
-    {"178 179 578 579", RegOut | kVectorLoad, kVex | (kF2 & kF3)},
+    {"16e 1c4 320 322 56e", RmIn},                       // MOVD, PINSRW
+    {"12a 17b 52a 57b", RmIn, kF2OrF3},                  // CVTSI2SD
+    {"192 27a-27c", RmIn, kVex},                         // KMOV, VPBROADCASTD
+    {"17e", RmOut, (kNoPrefix & k66)},                   // MOVD
+    {"314-317 57e", RmOut},                              // PEXTRB, VMOVW
+    {"150 1c5 1d7 193", RegOut | kVectorLoad},           // MOVMSKPS, PEXTRW, PMOVMSKB, KMOV
+    {"12c 12d 52c 52d", RegOut | kVectorLoad, kF2OrF3},  // CVTSD2SI
+    {"178 179 578 579", RegOut | kVectorLoad, kVex | kF2OrF3},
     {"12e 12f 52e 52f 198 199", kVectorLoad | kSets},        // COMISD, KORTEST
     {"20e 20f 217", kVectorLoad | kMaySet},                  // VTESTPS, PTEST
     {"360", kVectorLoad | kSets | in(Rax, Rdx)},             // PCMPESTRM

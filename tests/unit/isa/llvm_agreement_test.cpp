@@ -234,11 +234,12 @@ const std::vector<Gap> kX86Gaps = {
     {"branch target", "XBEGIN*"},           // it is not counted as a branch
     {"branch", "IRET* LRET*", true},        // nor are these
     {"flags_read", "CLC STC", true},
-    {"flags_read flags_written", "CLI STI", true},            // none of the arithmetic flags
-    {"loads", "VMASKMOV* VPMASKMOV* URDMSR* UWRMSR*", true},  // the stores load nothing
+    {"flags_read flags_written", "CLI STI", true},  // none of the arithmetic flags
+    {"loads", "VMASKMOV* VPMASKMOV*", true},        // the stores load nothing
+    {"loads stores", "URDMSR* UWRMSR*", true},      // a model-specific register is no memory
     {"reads", "UD1*", true},
     // LLVM ignores a mandatory prefix that makes these another instruction, or none.
-    {"length reads writes stores", "VMREAD* VMWRITE* XSAVE* MMX_MOVD64*", true},
+    {"length reads writes stores", "VMREAD* VMWRITE* XSAVE* MMX_MOVD64* XCHG64ar", true},
     {"length target", "JMP_2 JCC_2", true},  // LLVM follows AMD, and we follow Intel
 };
 
