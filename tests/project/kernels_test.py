@@ -43,7 +43,7 @@ class Kernels(FolderTest):
     def build_and_run(self, source: Path, *flags: str) -> tuple[int, str]:
         """The exit status and output. Leaves kernel.o and the regions' records in the folder."""
         gcc = tool(self.target, "gcc")
-        code = compile_object(" ".join([gcc, *flags, *WARNINGS]), source)
+        code = compile_object(" ".join([gcc, *flags, *WARNINGS, f"-I{KERNEL_SOURCES}"]), source)
         shutil.copy(code, self.folder / "kernel.o")
         self.tool(tool(self.target, "g++") if "c++" in flags else gcc, "-pthread", "kernel.o",
                   compile_object(f"{gcc} -O1", RUNTIME), "-o", "kernel")
@@ -86,7 +86,6 @@ class Kernels(FolderTest):
                 text = (KERNEL_SOURCES / f"{name}.c").read_text()
                 self.assertEqual(text.count(kernel.bug[0]), 1)
                 broken = new_file("broken.c", text.replace(*kernel.bug))
-                shutil.copy(KERNEL_SOURCES / "kernel.h", broken.parent)
                 self.assertEqual(self.build_and_run(broken, "-std=c99", "-O0"),
                                  (1, f"{name} {kernel.size}: WRONG\n"))
 

@@ -2,5 +2,5 @@
 
 harness_script_tests(docs text)
 if(HARNESS_LLVM)
-  harness_script_tests(docs tasks reference)
+  harness_script_tests(docs reference LONG tasks)
 endif()

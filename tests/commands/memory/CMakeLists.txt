@@ -1,2 +1,2 @@
-harness_script_tests(memory peaks heaps odd_heaps firmware command linux_limits
-                     hidden_heaps running_out)
+harness_script_tests(memory command firmware heaps hidden_heaps linux_limits odd_heaps running_out
+                     LONG peaks)

@@ -1,2 +1,1 @@
-harness_script_tests(native stepping everyday_programs languages hard_programs
-                     choice views)
+harness_script_tests(native choice everyday_programs hard_programs languages views LONG stepping)

@@ -24,9 +24,9 @@ CAUSES = (ROOT / "harness/result/wire/probe_causes.cpp").read_text()
 @cache
 def program(probe: str, has_handler: bool) -> Path:
     compiler = "gcc -O1 -DHARNESS_BARE_METAL -fsanitize=undefined -fno-sanitize-recover=all"
-    flags = (f' -I{PROGRAMS} -DHARNESS_PROBE_HEADER="backends/{probe}" -DHARNESS_MAX_REGIONS=8'
-             ' -DHARNESS_MAX_OPEN=4 -DHARNESS_REGISTERS_HEADER="simulated.h"'
-             ' -DHARNESS_PL310_BASE=0xF8F02000' + " -DHARNESS_PMU_INTERRUPT" * has_handler)
+    flags = (f' -I{PROGRAMS} -DHARNESS_PROBE_HEADER="backends/probes/{probe}"'
+             ' -DHARNESS_MAX_REGIONS=8 -DHARNESS_MAX_OPEN=4 -DHARNESS_PL310_BASE=0xF8F02000'
+             ' -DHARNESS_REGISTERS_HEADER="simulated.h"' + " -DHARNESS_PMU_INTERRUPT" * has_handler)
     contract = new_path("contract")
     compile_and_link(*compiler.split(), f"-I{ROOT}", compile_object(compiler + flags, RUNTIME),
                      PROGRAMS / "contract.c", PROGRAMS / "simulated.c", result=contract)
