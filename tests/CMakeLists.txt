@@ -8,13 +8,13 @@ endif()
 add_subdirectory(support)
 
 # harness_test(NAME LABEL label SOURCES file... [LIBRARIES library...] [TIMEOUT seconds]
-#              [FIXTURE name])
+#              [FIXTURE name] [SLOW pattern...])
 #
 # One GoogleTest program. Those labelled "unit" also run under the sanitizers. Its sources are
 # compiled as one unit, since most of each one's time would go into GoogleTest's headers; so their
-# helpers need names of their own.
+# helpers need names of their own. Cases that match a SLOW pattern get the label "slow" instead.
 function(harness_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "FIXTURE;LABEL;TIMEOUT" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "FIXTURE;LABEL;TIMEOUT" "SOURCES;LIBRARIES;SLOW")
   if(NOT TEST_TIMEOUT)
     set(TEST_TIMEOUT 120)
   endif()
@@ -25,8 +25,14 @@ function(harness_test name)
   target_link_libraries(${name} PRIVATE test_support ${TEST_LIBRARIES} GTest::gmock_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin
                                            UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${TEST_LABEL} TIMEOUT ${TEST_TIMEOUT} ${fixture})
+  set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  set(properties PROPERTIES TIMEOUT ${TEST_TIMEOUT} ${fixture})
+  if(TEST_SLOW)
+    list(JOIN TEST_SLOW ":" slow)
+    gtest_discover_tests(${name} ${discovery} TEST_FILTER ${slow} ${properties} LABELS slow)
+    list(APPEND discovery TEST_FILTER -${slow})
+  endif()
+  gtest_discover_tests(${name} ${discovery} ${properties} LABELS ${TEST_LABEL})
 endfunction()
 
 # harness_script_test(LABEL NAME FILE [ARGUMENT...])
