@@ -96,7 +96,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"1c8-1cf", kReg | RegInOpcode, kLegacy},                                 // BSWAP
     {"2f0", kReg | RmIn | ByteRm, kLegacy | kF2},                             // CRC32
     {"2f1", kReg | RmIn, kLegacy | kF2},                                      // CRC32
-    {"2f6", kReg | RmIn | kTests | kMaySet, kLegacy | (kPrefix66 & kF3)},           // ADCX, ADOX
+    {"2f6", kReg | RmIn | kTests | kMaySet, kLegacy | (kPrefix66 & kF3)},     // ADCX, ADOX
 
     // Shifts and bits
     {"c0 c1 d0 d1", is(M::Shift) | kRm | BytesIfEven | kMaySet, extensions(4, 5, 6, 7)},
@@ -254,7 +254,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"111 113 117 129 12b 17f 1d6 1e7 511", kVectorStore},
     {"191 22e 22f 263 28a 28b 28e 319 31b 31d 339 33b", kVectorStore, kVex},
     {"210-215 220-225 230-235 24b", kVectorStore, kVex | kF3},  // VPMOVQD, TILESTORED
-    {"249", kVectorStore, kVex | kPrefix66},                          // STTILECFG
+    {"249", kVectorStore, kVex | kPrefix66},                    // STTILECFG
     {"2a0-2a3", kVectorStore | VectorIndex},
     {"290-293 2c6 2c7", kVectorLoad | VectorIndex},
     {"1f7", in(Rdi) | Stores},  // MASKMOVDQU
@@ -263,7 +263,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"16e 1c4 320 322 56e", RmIn},                       // MOVD, PINSRW
     {"12a 17b 52a 57b", RmIn, kF2OrF3},                  // CVTSI2SD
     {"192 27a-27c", RmIn, kVex},                         // KMOV, VPBROADCASTD
-    {"17e", RmOut, (kNoPrefix & kPrefix66)},                   // MOVD
+    {"17e", RmOut, (kNoPrefix & kPrefix66)},             // MOVD
     {"314-317 57e", RmOut},                              // PEXTRB, VMOVW
     {"150 1c5 1d7 193", RegOut | kVectorLoad},           // MOVMSKPS, PEXTRW, PMOVMSKB, KMOV
     {"12c 12d 52c 52d", RegOut | kVectorLoad, kF2OrF3},  // CVTSD2SI
