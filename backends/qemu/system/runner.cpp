@@ -91,20 +91,20 @@ class FirmwareRunner final : public Runner {
 
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
-    ExitStatus ending = supervisor.run(child, watch);
+    ExitStatus status = supervisor.run(child, watch);
     console.finish();
-    exact::Observations observed = engine->finish(pid, ending);
-    ending = firmware_status(ending, observed.machine);
+    exact::Observations observed = engine->finish(pid, status);
+    status = firmware_status(status, observed.machine);
     if (observed.machine.fault.exception != trace::Exception::None) {
       observed.totals.all = observed.machine.fault.all;
       observed.totals.watched = observed.machine.fault.watched;
     }
-    reporter.finish(observed, ending);
-    Run run = describe_run(observed, ending, console);
+    reporter.finish(observed, status);
+    Run run = describe_run(observed, status, console);
     std::optional<Recording> recording;
     if (!uses_probe_) recording = builder_.record(observed, run);
     engine->add_memory(run);
-    return {std::move(run), ending, std::string(console.wire_log()), std::move(recording)};
+    return {std::move(run), status, std::string(console.wire_log()), std::move(recording)};
   }
 
  private:
@@ -116,7 +116,7 @@ class FirmwareRunner final : public Runner {
     return facts;
   }
 
-  void check_start(const exact::Observations& observed, const ExitStatus& ending,
+  void check_start(const exact::Observations& observed, const ExitStatus& status,
                    const Console& console) const {
     // A Cortex-M with no vector table runs what it finds at address 0, and locks up there.
     const bool is_lost = contains(console.complaint(), "Lockup") &&
@@ -133,8 +133,8 @@ class FirmwareRunner final : public Runner {
     if (contains(console.complaint(), "Lockup")) {
       throw Error(cause + ": the core found no code to start from", check_image);
     }
-    if (was_stopped(ending)) {
-      throw Error((ending.timed_out ? "--timeout" : signal_name(ending.interrupt)) +
+    if (was_stopped(status)) {
+      throw Error((status.timed_out ? "--timeout" : signal_name(status.interrupt)) +
                       " ended the run before " + file_name(emulator_.path) + " had started " +
                       quote(job_.path),
                   "let it run longer; if it never starts, " + check_image);
@@ -143,15 +143,15 @@ class FirmwareRunner final : public Runner {
                 "check --machine, --ram and --cpu, and the image's addresses");
   }
 
-  [[nodiscard]] Run describe_run(const exact::Observations& observed, const ExitStatus& ending,
+  [[nodiscard]] Run describe_run(const exact::Observations& observed, const ExitStatus& status,
                                  const Console& console) const {
-    check_start(observed, ending, console);
+    check_start(observed, status, console);
     Run run = preflight();
     if (emulator_.plugin_api) {
-      describe_history({firmware_, observed, job_.engine.stop_at, console.complaint()}, ending,
+      describe_history({firmware_, observed, job_.engine.stop_at, console.complaint()}, status,
                        run);
     } else {
-      record_exit(ending, run);
+      record_exit(status, run);
     }
     if (uses_probe_) {
       add_probe_report(console.wire_log(), job_,
@@ -161,7 +161,7 @@ class FirmwareRunner final : public Runner {
       mark_emulated(run);
       for (const std::string& shortage : observed.shortages) mark_incomplete(run, shortage);
     } else {
-      builder_.describe(observed, ending, run);
+      builder_.describe(observed, status, run);
       builder_.describe_regions(observed, console.wire_log(), run);
       describe_crosstalk(observed.machine, run);
     }

@@ -38,7 +38,7 @@ HARNESS_INLINE void harness_add_values(const HarnessThread* thread, uint64_t* su
   for (unsigned slot = 0; slot < thread->count; ++slot) sum[slot] += values[slot];
 }
 
-/* Books overhead to the innermost open region. */
+/* Charges overhead to the innermost open region. */
 HARNESS_INLINE void harness_charge(HarnessThread* thread, const uint64_t* cost) {
   thread->top->inside |= HARNESS_IRREGULAR;
   harness_add_values(thread, thread->top->debt, cost);
@@ -135,7 +135,8 @@ HARNESS_INLINE void harness_record(HarnessRegion* region, unsigned slot, uint64_
   region->max[slot] = net > max ? net : max;
 }
 
-/* Takes the innermost region off the list, and books its overhead and its own cost to the next. */
+/* Takes the innermost region off the list, and charges its overhead and its own cost to the next.
+ */
 HARNESS_INLINE void harness_pop(HarnessThread* thread, int is_counted) {
   HarnessRegion* const region = thread->top;
   const uint64_t leaves = region->inside & ~HARNESS_IRREGULAR;
