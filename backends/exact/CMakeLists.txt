@@ -10,7 +10,7 @@ endif()
 # What the exact backends share in the tool: how their counts become a result.
 harness_layer(exact
   SOURCES observations.cpp result_builder.cpp recording.cpp divergences.cpp events.cpp
-          fault_site.cpp function_lookup.cpp intervals.cpp missed_work.cpp models.cpp shortages.cpp
+          fault_site.cpp function_lookup.cpp intervals.cpp
           unseen_accesses.cpp
   USES base binary isa decoder result timing trace runner shared_counters wire
   ${dwarf})

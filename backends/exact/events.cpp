@@ -34,7 +34,50 @@ bool wants_kernel(const Event& event) {
   return has_modifier(event, 'k') || has_modifier(event, 'h') || has_modifier(event, 'G');
 }
 
+/// The target's core, as --core and --cache change it.
+Core core_for(const Target& target, const Request& request) {
+  Core core = target.core;
+  // The usual core has no SVE, and its model would take every such instruction for a simple one.
+  if (request.engine.vector_bits != 0 && core.name == "neoverse-n1") {
+    core.name = request.engine.vector_bits == kUsualVectorBits ? "neoverse-n2" : "neoverse-v1";
+  }
+  if (!request.models.core.empty()) core.name = request.models.core;
+  if (request.models.caches) core.caches = *request.models.caches;
+  return core;
+}
+
 }  // namespace
+
+bool is_modelled(const Event& event) { return timing::find_modelled(event) != nullptr; }
+
+bool is_counted_by_function(const Event& event) {
+  return is_modelled(event) && timing::is_counted_by_function(*timing::find_modelled(event));
+}
+
+bool wants_models(const Job& job) {
+  return (job.detail > 0 || changes_core(job.models) || !job.default_events) &&
+         std::ranges::any_of(job.events, is_modelled);
+}
+
+Modelling choose_modelling(const Job& job, const Target& target) {
+  Modelling modelling{.models = wants_models(job), .core = core_for(target, job)};
+  modelling.records_edges = modelling.models || job.mix || job.observe == Observe::Calls;
+  modelling.has_added_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
+  return modelling;
+}
+
+Core parts_to_run(const Modelling& modelling, const std::vector<Event>& events) {
+  Core core;
+  for (const Event& event : events) {
+    const timing::ModelledEvent* const row =
+        modelling.models ? timing::find_modelled(event) : nullptr;
+    if (row == nullptr) continue;
+    if (row->unit != timing::Unit::Predictor) core.caches = modelling.core.caches;
+    if (row->unit <= timing::Unit::Predictor)
+      core.predictor_entries = modelling.core.predictor_entries;
+  }
+  return core;
+}
 
 bool is_kept_by_kernel(const Event& event) {
   const std::string name = canonical_event(lower_case(event.base));
@@ -55,8 +98,11 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, co
   const bool is_visible = is_bare || !wants_kernel(event);
   const ExactEvent* const exact = find_exact_event(event);
   if (is_visible && is_modelled(event)) {
-    return limits.models ? refuse(limits.models->reason, limits.models->remedy)
-                         : refuse_model(event, modelling);
+    if (limits.models) return refuse(limits.models->reason, limits.models->remedy);
+    const std::string missing = missing_unit(timing::find_modelled(event)->unit, modelling.core);
+    if (!missing.empty()) return refuse("the core has no " + missing, "");
+    if (modelling.models) return std::nullopt;
+    return refuse("the emulator has no such counter", "-d gives a model of it");
   }
   if (is_visible && exact != nullptr) {
     if (exact->name != kRepIterations) return std::nullopt;

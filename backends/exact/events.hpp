@@ -3,13 +3,24 @@
 #include <optional>
 #include <string_view>
 
-#include "backends/exact/models.hpp"
-#include "harness/result/event_list.hpp"
-#include "harness/result/result.hpp"
+#include "backends/exact/event_kinds.hpp"
 #include "harness/result/target.hpp"
 #include "harness/trace/thread_counts.hpp"
 
 namespace harness::exact {
+
+/// What a run records beyond its exact counts.
+struct Modelling {
+  bool records_edges = false;  ///< edges between blocks give the mix and the phases
+  bool models = false;         ///< it also simulates the caches and the predictor
+  Core core;
+  bool has_added_caches = false;  ///< --cache has given some to a core that has none
+};
+
+Modelling choose_modelling(const Job& job, const Target& target);
+
+/// The core without the parts that none of the events depends on.
+Core parts_to_run(const Modelling& modelling, const std::vector<Event>& events);
 
 /// What an engine cannot observe, in the words that its refusals use.
 struct Limits {

@@ -9,7 +9,6 @@
 #include <memory>
 #include <vector>
 
-#include "backends/exact/source_line.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"

@@ -30,4 +30,8 @@ std::string describe_fault(int signal, std::span<const FaultSite> sites);
 /// "'ud2', a.c:2", or as much of that as is known, for an address as it was linked.
 std::string instruction_and_line(const std::string& path, uint64_t address, InstructionSet set);
 
+/// "a.c:2" for an address of a file as it was linked; empty if its DWARF does not tell, and in a
+/// build without libdw.
+std::string source_line(const std::string& path, uint64_t address);
+
 }  // namespace harness::exact

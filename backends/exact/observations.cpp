@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/exact/divergences.hpp"
 #include "backends/exact/shared/linux_abi.hpp"
-#include "backends/exact/shortages.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::exact {

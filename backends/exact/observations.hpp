@@ -50,4 +50,11 @@ void read_overlaps(const trace::OverlapTable& table, Observations& observed);
 /// Reads the shared counters of a run whose process `program` has ended.
 Observations read_observations(SharedCounters& shared, pid_t program, const ExitStatus& exit);
 
+/// Returns a warning, with its remedy, for each divergence that may have changed the run.
+std::vector<std::string> describe_divergences(const Divergences& divergences,
+                                              const ExitStatus& exit);
+
+/// A sentence for each way in which a run lacked memory. Throws Error if the emulator gave up.
+std::vector<std::string> describe_shortage(const Shortage& shortage, const ExitStatus& exit);
+
 }  // namespace harness::exact

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "backends/exact/events.hpp"
 #include "backends/exact/result_builder.hpp"
 #include "backends/exact/unseen_accesses.hpp"
 #include "harness/timing/events.hpp"

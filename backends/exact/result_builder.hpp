@@ -6,7 +6,6 @@
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/observations.hpp"
-#include "harness/result/event_list.hpp"
 #include "harness/result/execution.hpp"
 
 namespace harness::exact {

@@ -1,4 +1,4 @@
-#include "backends/exact/source_line.hpp"
+#include "backends/exact/fault_site.hpp"
 
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "backends/exact/divergences.hpp"
+#include "backends/exact/observations.hpp"
 #include "backends/qemu/log_calls.hpp"
 #include "backends/qemu/log_divergence.hpp"
 #include "harness/base/text.hpp"

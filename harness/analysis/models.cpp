@@ -9,7 +9,7 @@
 #include "harness/base/text.hpp"
 #include "harness/timing/events.hpp"
 #include "harness/timing/pipeline/cycles.hpp"
-#include "harness/timing/pipeline/mix.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
 namespace harness {
 namespace {

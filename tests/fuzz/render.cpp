@@ -12,7 +12,6 @@
 #include "harness/report/size/diff_view.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/json/result_json.hpp"
-#include "harness/result/json/result_reader.hpp"
 #include "harness/result/profile.hpp"
 #include "tests/fuzz/targets.hpp"
 

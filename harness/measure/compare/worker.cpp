@@ -6,7 +6,6 @@
 #include "harness/measure/compare/program_output.hpp"
 #include "harness/measure/measure.hpp"
 #include "harness/result/json/result_json.hpp"
-#include "harness/result/json/result_reader.hpp"
 #include "harness/result/json/target_file.hpp"
 #include "harness/trace/memory/memory_table.hpp"
 

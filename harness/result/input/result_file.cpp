@@ -5,9 +5,8 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
-#include "harness/result/json/result_reader.hpp"
+#include "harness/result/json/result_json.hpp"
 #include "harness/result/perf/import.hpp"
-#include "harness/result/perf/table_import.hpp"
 #include "harness/result/wire/log.hpp"
 
 namespace harness {

@@ -1,4 +1,3 @@
-#include "harness/result/json/result_reader.hpp"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "harness/result/perf/table_import.hpp"
+#include "harness/result/perf/import.hpp"
 
 #include <algorithm>
 #include <array>

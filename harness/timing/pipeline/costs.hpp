@@ -2,6 +2,11 @@
 
 #include <cstdint>
 #include <vector>
+#include <string_view>
+#include <span>
+
+#include "harness/timing/pipeline/decoded_code.hpp"
+#include "harness/timing/pipeline/pipeline.hpp"
 
 namespace harness::timing {
 
@@ -12,5 +17,22 @@ struct Costs {
   std::vector<bool> guessed;    ///< by position: the model does not cover the instruction
   std::vector<uint8_t> refill;  ///< by block: what it costs more when its branch is taken
 };
+
+/// The timings of a core that runs one instruction at a time.
+struct CycleTable;
+
+/// Null for a core that has none.
+const CycleTable* find_cycle_table(std::string_view core);
+
+/// Where its timings come from, as part of a model's name.
+std::string_view origin_of(const CycleTable& table);
+
+Costs table_costs(const CycleTable& table, const DecodedCode& code);
+
+/// Sends paths through the pipeline that take each edge about as often as the run did, and gives
+/// each instruction the mean of what it cost there. The work grows with the size of the code, not
+/// with the length of the run. The first of `profiles` is the whole, and the others are its parts.
+Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
+                     std::span<const EdgeProfile* const> profiles);
 
 }  // namespace harness::timing

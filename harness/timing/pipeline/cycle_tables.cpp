@@ -1,7 +1,7 @@
 // Timings are for memory with no wait states. docs/reference/models.md gives their sources, and the
 // choices made where a manual gives a range.
 
-#include "harness/timing/pipeline/cycle_tables.hpp"
+#include "harness/timing/pipeline/costs.hpp"
 
 #include <algorithm>
 #include <array>

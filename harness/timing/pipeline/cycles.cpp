@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/timing/pipeline/cycle_tables.hpp"
-#include "harness/timing/pipeline/hot_paths.hpp"
+#include "harness/timing/pipeline/costs.hpp"
 
 namespace harness::timing {
 namespace {

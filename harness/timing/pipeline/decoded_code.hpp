@@ -9,6 +9,7 @@
 
 #include "harness/isa/llvm/decoder.hpp"
 #include "harness/result/edge_profile.hpp"
+#include "harness/result/result.hpp"
 
 namespace harness::timing {
 
@@ -49,5 +50,8 @@ class DecodedCode {
   std::vector<InstructionClass> kinds_;  ///< by position
   std::vector<uint32_t> starts_;         ///< by block, and one beyond
 };
+
+/// The classes of the instructions that `profile` covers.
+Mix mix_of(const EdgeProfile& profile, const DecodedCode& code);
 
 }  // namespace harness::timing

@@ -1,4 +1,4 @@
-#include "harness/timing/pipeline/hot_paths.hpp"
+#include "harness/timing/pipeline/costs.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "harness/timing/pipeline/mix.hpp"
+#include "harness/timing/pipeline/decoded_code.hpp"
 
 #include <algorithm>
 

@@ -8,7 +8,6 @@
 
 #include "harness/core/wire.h"
 #include "harness/result/json/result_json.hpp"
-#include "harness/result/json/result_reader.hpp"
 #include "harness/result/wire/filter.hpp"
 #include "tests/unit/property/property.hpp"
 
