@@ -15,6 +15,7 @@ harness_test(unit_test LABEL unit
           result/target_file_test.cpp
           result/wire_firmware_test.cpp
           result/wire_log_test.cpp
+          timing/caches_and_predictor_test.cpp
           trace/call_follower_test.cpp
           isa/transfer_test.cpp
   LIBRARIES harness_qemu harness_report harness_result_input)

@@ -53,5 +53,14 @@ TEST(EventList, RefusesBadSyntax) {
   }
 }
 
+TEST(CounterNames, AreSplitIntoEventAndModifiers) {
+  EXPECT_EQ(parse_event("cycles:u:p#2").base, "cycles");
+  EXPECT_EQ(parse_event("cycles:u:p#2").modifiers, "up");
+  EXPECT_EQ(parse_event("UOPS_RETIRED:ANY:k").base, "UOPS_RETIRED:ANY");
+  EXPECT_EQ(parse_event("{").base, "{");
+  EXPECT_TRUE(is_event("CPU-cycles:u", kCycles));
+  EXPECT_FALSE(is_event("ref-cycles", kCycles));
+}
+
 }  // namespace
 }  // namespace harness
