@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <string_view>
 #include <csignal>
+#include <string_view>
 
 namespace harness::exact {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <unordered_map>
 #include <algorithm>
+#include <unordered_map>
 
 #include "backends/exact/shared/linux_abi.hpp"
 #include "harness/base/text.hpp"

@@ -1,7 +1,7 @@
 // What a build with HARNESS_LLVM=OFF has in place of the readers of DWARF.
 
-#include "backends/exact/inlined_copies.hpp"
 #include "backends/exact/fault_site.hpp"
+#include "backends/exact/inlined_copies.hpp"
 
 namespace harness::exact {
 

@@ -41,14 +41,19 @@ std::vector<Target> make_targets() {
   const Core a15{"cortex-a15", {kib(32, 2, 64), kib(32, 2, 64), kib(1024, 16, 64)}, 8192};
   const Core fu740{"sifive-u74", {kib(32, 4, 64), kib(32, 8, 64), kib(2048, 16, 64)}, 4096};
   const Core zynq_7000{"cortex-a9", {kib(32, 4, 32), kib(32, 4, 32), kib(512, 8, 32)}, 4096};
-  const Core zynq_ultrascale{"cortex-a53", {kib(32, 2, 64), kib(32, 4, 64), kib(1024, 16, 64)}, 4096};
+  const Core zynq_ultrascale{
+      "cortex-a53", {kib(32, 2, 64), kib(32, 4, 64), kib(1024, 16, 64)}, 4096};
   const Core stm32h743{"cortex-m7", {kib(16, 2, 32), kib(16, 4, 32), {}}, 64};
   const Core m55{"cortex-m55", {kib(32, 2, 32), kib(32, 4, 32), {}}, 0};
   return {
-      with(zen3, {"x86_64", "64-bit PC, Linux", EM_X86_64, 64, "x86_64-linux-gnu", "amd64", "qemu-x86_64", "max"}),
-      with(n1, {"aarch64", "64-bit ARM, Linux", EM_AARCH64, 64, "aarch64-linux-gnu", "arm64", "qemu-aarch64", "neoverse-n1"}),
-      with(a15, {"armv7", "32-bit ARM and Thumb, Linux", EM_ARM, 32, "arm-linux-gnueabihf", "armhf", "qemu-arm", "cortex-a15"}),
-      with(fu740, {"riscv64", "64-bit RISC-V, Linux", EM_RISCV, 64, "riscv64-linux-gnu", "riscv64", "qemu-riscv64", "rv64"}),
+      with(zen3, {"x86_64", "64-bit PC, Linux", EM_X86_64, 64, "x86_64-linux-gnu", "amd64",
+                  "qemu-x86_64", "max"}),
+      with(n1, {"aarch64", "64-bit ARM, Linux", EM_AARCH64, 64, "aarch64-linux-gnu", "arm64",
+                "qemu-aarch64", "neoverse-n1"}),
+      with(a15, {"armv7", "32-bit ARM and Thumb, Linux", EM_ARM, 32, "arm-linux-gnueabihf", "armhf",
+                 "qemu-arm", "cortex-a15"}),
+      with(fu740, {"riscv64", "64-bit RISC-V, Linux", EM_RISCV, 64, "riscv64-linux-gnu", "riscv64",
+                   "qemu-riscv64", "rv64"}),
       board(zynq_7000, "ARMv7-A in a Zynq-7000", 32, "xilinx-zynq-a9", 1024 * kMiB),
       board(a15, "ARMv7-A", 32, "virt", 256 * kMiB),
       board(zynq_ultrascale, "ARMv8-A", 64, "virt", 256 * kMiB),

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
-#include <string_view>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "harness/timing/pipeline/decoded_code.hpp"
 #include "harness/timing/pipeline/pipeline.hpp"
