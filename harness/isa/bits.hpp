@@ -8,6 +8,9 @@ namespace harness::isa {
 
 /// Up to four bytes as a little-endian number.
 inline uint32_t little_endian(std::span<const uint8_t> bytes) {
+  const auto at = [&](size_t index) { return uint32_t{bytes[index]} << 8 * index; };
+  if (bytes.size() == 4) return at(0) | at(1) | at(2) | at(3);
+  if (bytes.size() == 2) return at(0) | at(1);
   uint32_t value = 0;
   for (size_t index = bytes.size(); index-- > 0;) value = value << 8U | bytes[index];
   return value;

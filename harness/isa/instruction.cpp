@@ -8,6 +8,24 @@
 #include "harness/isa/x86/decoder.hpp"
 
 namespace harness::isa {
+namespace {
+
+struct SetDecoder {
+  void (*decode)(Instruction& out);
+  /// Copying this is several times faster than the `rep stos` with which GCC would clear one.
+  Instruction blank;
+};
+
+/// In the order of InstructionSet.
+constexpr std::array<SetDecoder, 5> kDecoders = {{
+    {x86::decode, {.set = InstructionSet::X86_64}},
+    {decode_aarch64, {.set = InstructionSet::Aarch64}},
+    {decode_arm, {.set = InstructionSet::Arm}},
+    {decode_thumb, {.set = InstructionSet::Thumb}},
+    {decode_riscv, {.set = InstructionSet::Riscv64}},
+}};
+
+}  // namespace
 
 std::optional<uint64_t> Instruction::relative_address() const {
   const bool is_sum = operation == Operation::Add || operation == Operation::UpperBits;
@@ -20,14 +38,13 @@ std::optional<uint64_t> Instruction::relative_address() const {
 }
 
 Instruction decode(InstructionSet set, uint64_t address, std::span<const uint8_t> bytes) {
-  // In the order of InstructionSet.
-  constexpr std::array kDecoders = {x86::decode, decode_aarch64, decode_arm, decode_thumb,
-                                    decode_riscv};
+  const SetDecoder& decoder = kDecoders[static_cast<size_t>(set)];
+  Instruction out = decoder.blank;
+  out.address = address;
   // x86's decoder finds the length on its way.
-  if (set != InstructionSet::X86_64) bytes = bytes.first(instruction_length(set, bytes));
-  Instruction out{.address = address, .bytes = bytes, .set = set};
-  if (bytes.empty()) return out;
-  kDecoders[static_cast<size_t>(set)](out);
+  out.bytes = set == InstructionSet::X86_64 ? bytes : bytes.first(instruction_length(set, bytes));
+  if (out.bytes.empty()) return out;
+  decoder.decode(out);
   const RegisterSet updated = mask(out.writeback.reg);
   out.reads |= mask(out.first) | mask(out.second.reg) | mask(out.memory.base) |
                mask(out.memory.offset.reg) | updated | mask(out.writeback.step.reg);

@@ -22,7 +22,9 @@ inline constexpr Register kNoRegister = 33;
 
 /// A bit for each register, including kPc.
 using RegisterSet = uint64_t;
-constexpr RegisterSet mask(unsigned reg) { return reg == kNoRegister ? 0 : RegisterSet{1} << reg; }
+constexpr RegisterSet mask(unsigned reg) {
+  return RegisterSet{1} << reg & ~(RegisterSet{1} << kNoRegister);
+}
 
 /// The facts about an instruction set, and about its calling convention on Linux and bare metal.
 struct Architecture {

@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
+#include "harness/isa/aarch64/fields.hpp"
 
 namespace harness::code {
 namespace {
@@ -12,7 +13,9 @@ using Kind = isa::Transfer::Kind;
 void guess_aarch64(TextSection& text) {
   std::vector<AddressRange> literals;
   for (uint64_t address = text.start; address + 4 <= text.end; address += 4) {
-    const isa::Instruction load = isa::decode(InstructionSet::Aarch64, address, text.from(address));
+    const std::span<const uint8_t> bytes = text.from(address).first(4);
+    if (!isa::aarch64::is_literal_load(isa::little_endian(bytes))) continue;
+    const isa::Instruction load = isa::decode(InstructionSet::Aarch64, address, bytes);
     if (!load.memory.loads || text.relocation_in(address, 4) != nullptr) continue;
     const std::optional<uint64_t> literal = load.relative_address();
     if (literal && text.holds(*literal))

@@ -14,8 +14,8 @@ class Rows {
     const uint64_t address = image_.code_address(word);
     std::optional<size_t> function = code_.function_at(address);
     if (function && code_.functions()[*function].start == address) function.reset();
-    if (function != function_) end_row();
-    function_ = function;
+    if (function.value_or(kNone) != function_) end_row();
+    function_ = function.value_or(kNone);
     if (function) labels_.push_back(address);
   }
 
@@ -33,11 +33,13 @@ class Rows {
   }
 
  private:
+  static constexpr size_t kNone = SIZE_MAX;
+
   const Code& code_;
   const Image& image_;
   std::vector<uint64_t> labels_;
   size_t row_ = 0;
-  std::optional<size_t> function_;
+  size_t function_ = kNone;
 };
 
 }  // namespace

@@ -39,18 +39,17 @@ std::optional<Sum> sum_of_move(const isa::Instruction& move) {
   return Sum{.second = source};
 }
 
-std::optional<Sum> sum_of_load(const isa::Instruction& load) {
+std::optional<Sum> sum_of_load(const isa::Instruction& load, isa::Register sp) {
   const isa::Memory& memory = load.memory;
-  if (memory.base == isa::architecture(load.set).stack_pointer || memory.size == 0 ||
-      memory.offset.shift != isa::Shift::Left) {
+  if (memory.base == sp || memory.size == 0 || memory.offset.shift != isa::Shift::Left) {
     return std::nullopt;
   }
   return Sum{memory.base, memory.offset, true};
 }
 
-std::optional<Sum> sum_of(const isa::Instruction& instruction) {
+std::optional<Sum> sum_of(const isa::Instruction& instruction, isa::Register sp) {
   const isa::Operand& second = instruction.second;
-  if (instruction.operation == Operation::Load) return sum_of_load(instruction);
+  if (instruction.operation == Operation::Load) return sum_of_load(instruction, sp);
   if (second.shift != isa::Shift::Left || instruction.width % 4 != 0) return std::nullopt;
   const bool is_constant = second.reg == kNoRegister;
   switch (instruction.operation) {
@@ -116,7 +115,7 @@ Value RegisterTracker::load(const Sum& sum) {
   const uint16_t size = last_.memory.size;
   Value loaded{.width = static_cast<uint8_t>(size), .is_signed = last_.memory.is_signed};
   loaded.indexed = address.varies && (address.based || sum.second.reg != kNoRegister ||
-                                      (address.indexed && address.width < image_.pointer_width()));
+                                      (address.indexed && address.width < architecture_.bits / 8));
   // A range check says nothing of an index that another table gives.
   if (loaded.indexed && ++lookups_ > 1 && address.width != 0 && address.indexed) checked_.reset();
   if (address.based) loaded.source = address.number;
@@ -124,7 +123,7 @@ Value RegisterTracker::load(const Sum& sum) {
   loaded.certain = address.certain;
   if (!text_.holds(address.number)) return loaded;
   if (address.certain) literal_ = {address.number, address.number + size};
-  if (size != image_.pointer_width()) return loaded;
+  if (size != architecture_.bits / 8) return loaded;
   const std::optional<uint64_t> number = number_in(text_.from(address.number), size);
   // A variable can change, even if it lies among the code.
   if (!number || text_.spans[text_.span_at(address.number)].content == Content::Variable ||
@@ -148,7 +147,7 @@ Value RegisterTracker::compute() {
 /// What an epilogue loads from the stack is only in doubt, since the code after its return goes on
 /// with the values from before. Where there is no pop, any such load may be part of one.
 isa::RegisterSet RegisterTracker::restored() const {
-  const isa::Register sp = isa::architecture(last_.set).stack_pointer;
+  const isa::Register sp = architecture_.stack_pointer;
   if (!last_.memory.loads || (last_.memory.base != sp && last_.destination != sp)) return 0;
   const bool has_pop = image_.is_arm() || last_.set == InstructionSet::X86_64;
   return !has_pop || (last_.writes & mask(sp)) != 0 ? last_.writes : 0;
@@ -157,7 +156,7 @@ isa::RegisterSet RegisterTracker::restored() const {
 void RegisterTracker::execute() {
   const isa::Register to = last_.destination;
   literal_.reset();
-  sum_ = sum_of(last_);
+  sum_ = sum_of(last_, architecture_.stack_pointer);
   // The operand of ARM's `addls pc, pc, index, lsl #2` is no entry, wherever it was loaded from.
   if (last_.may_be_skipped() && to == kPc && sum_) known_ &= ~(varying_ & mask(sum_->second.reg));
   result_ = compute();
@@ -165,11 +164,13 @@ void RegisterTracker::execute() {
     result_ = {.width = result_.width, .indexed = result_.indexed};
     literal_.reset();
   }
-  known_ &= ~overwritten();
+  const isa::RegisterSet pops = restored();
+  overwritten_ = last_.writes & ~pops;
+  known_ &= ~overwritten_;
   certain_ &= ~last_.writes;
-  popped_ &= ~overwritten();
+  popped_ &= ~overwritten_;
   const bool is_thumb1 = last_.set == InstructionSet::Thumb && last_.bytes.size() == 2;
-  if (is_thumb1 && restored() != 0) popped_ = restored();
+  if (is_thumb1 && pops != 0) popped_ = pops;
   if (to >= kPc || (!sum_ && result_.varies)) return;
   values_[to] = result_;
   known_ |= mask(to);
@@ -248,7 +249,7 @@ Instruction RegisterTracker::follow(const isa::Instruction& next) {
     if (transfer.kind == Kind::Call || !transfer.conditional) {
       const bool keeps = transfer.kind == Kind::Call && image_.is_arm();
       known_ &= ~varying_;
-      certain_ &= keeps ? isa::architecture(last_.set).callee_saved : 0;
+      certain_ &= keeps ? architecture_.callee_saved : 0;
     }
   } else if (last_.operation == Operation::Compare && last_.second.reg == kNoRegister) {
     compared_ = last_.second.immediate;

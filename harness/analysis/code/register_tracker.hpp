@@ -38,7 +38,8 @@ struct Sum {
 /// computed branches lead. What is not certain is a hint, which its user must check.
 class RegisterTracker {
  public:
-  RegisterTracker(const Image& image, const TextSection& text) : image_(image), text_(text) {}
+  RegisterTracker(const Image& image, const TextSection& text)
+      : image_(image), text_(text), architecture_(isa::architecture(image.set)) {}
 
   /// Control may reach the next instruction from elsewhere.
   void join() { certain_ = 0; }
@@ -53,7 +54,7 @@ class RegisterTracker {
   [[nodiscard]] const std::optional<Sum>& sum() const { return sum_; }
 
   /// The registers whose values the last instruction replaced for good.
-  [[nodiscard]] isa::RegisterSet overwritten() const { return last_.writes & ~restored(); }
+  [[nodiscard]] isa::RegisterSet overwritten() const { return overwritten_; }
 
   /// What the last instruction computed: for a computed branch, its destination.
   [[nodiscard]] const Value& result() const { return result_; }
@@ -80,6 +81,7 @@ class RegisterTracker {
 
   const Image& image_;
   const TextSection& text_;
+  const isa::Architecture& architecture_;
   std::array<Value, isa::kRegisters> values_;
   isa::RegisterSet known_ = 0;
   isa::RegisterSet certain_ = 0;
@@ -90,6 +92,7 @@ class RegisterTracker {
 
   isa::Instruction last_;
   std::optional<Sum> sum_;
+  isa::RegisterSet overwritten_ = 0;
   Value result_;
   bool dispatches_ = false;
   std::optional<AddressRange> literal_;

@@ -27,6 +27,9 @@ inline Operand extended(uint32_t word, uint32_t amount) {
           .amount = static_cast<uint8_t>(amount)};
 }
 
+/// LDR and PRFM with a label. Fast enough to try on every word.
+inline bool is_literal_load(uint32_t word) { return (word & 0x3b000000U) == 0x18000000; }
+
 void load_or_store(Instruction& out, uint32_t word);
 
 }  // namespace harness::isa::aarch64

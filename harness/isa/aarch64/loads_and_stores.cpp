@@ -145,7 +145,7 @@ void load_or_store(Instruction& out, uint32_t word) {
   if (field(word, 29, 28) == 3) return one_register(out, word);
   if (field(word, 29, 28) == 2) return pair(out, word);
   if (bit(word, 28) == 0) return is_vector(word) ? structures(out, word) : exclusive(out, word);
-  if (bit(word, 24) == 0) return literal(out, word);
+  if (is_literal_load(word)) return literal(out, word);
   if (is_memory_copy(word)) return memory_copy(out, word);
   if ((word & 0xff200000U) == 0xd9200000) return tags(out, word);
   if (bit(word, 21) == 0 && (is_vector(word) || field(word, 11, 10) == 0)) {
