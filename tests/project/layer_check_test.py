@@ -1,4 +1,4 @@
-"""tests/layers.cmake fails on each kind of breach, in a small made-up source tree."""
+"""tests/layers.py fails on each kind of breach, in a small made-up source tree."""
 
 import subprocess
 import sys

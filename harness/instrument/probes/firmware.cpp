@@ -145,7 +145,7 @@ class FirmwareMaker {
   std::string link(const Sizes& sizes) {
     const uint32_t scale = sizes.is_microcontroller ? 1 : 8;
     Words compile = compiler_;
-    append(compile, {"-c", "-x", "c", "-fno-pic", "-DHARNESS_BARE_METAL",
+    append(compile, {"-x", "c", "-fno-pic", "-DHARNESS_BARE_METAL",
                      fmt::format("-DHARNESS_CALLS_MAIN={}", sizes.main),
                      fmt::format("-DHARNESS_CALLS_SPACE={}", sizes.space)});
     if (sizes.has_constructors) compile.emplace_back("-DHARNESS_CALLS_CONSTRUCTOR");

@@ -120,8 +120,10 @@ std::string build_runtime(const ElfFile& elf, const Target& target, const ElfExt
   append(command, platform_arguments(elf, request));
   if (patcher.switches_stacks()) command.emplace_back("-DHARNESS_CALLS_PARKED=HARNESS_CALLS_DEPTH");
   append(command, request.runtime_flags);
-  append(command, {"-T", folder + "/runtime.ld"});
-  compile_runtime(command, folder + "/runtime", workspace);
+  // In two steps, since a compiler cache such as ccache keeps only objects.
+  compile_runtime(command, folder + "/runtime.o", workspace);
+  append(command, {folder + "/runtime.o", "-T", folder + "/runtime.ld", "-o", folder + "/runtime"});
+  run_tool(command, "building the probes' runtime", workspace);
   return folder + "/runtime";
 }
 

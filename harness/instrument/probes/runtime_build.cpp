@@ -63,7 +63,7 @@ void compile_runtime(const Words& command, const std::string& output, const Work
     write_new_file(flat, "#line 1 \"calls.c\"\n" + read_file(flat).value_or(""));
     source = flat;
   }
-  run({source, "-o", output});
+  run({"-c", source, "-o", output});
 }
 
 std::string run_tool(const Words& command, const std::string& task, const Workspace& workspace) {

@@ -12,7 +12,7 @@ namespace harness::instrument {
 Words runtime_arguments(const ProbeTable& table, const Request& request, uint32_t depth,
                         uint32_t edges);
 
-/// Runs a compiler's command on harness/runtime/calls/calls.c. Throws Error as run_tool does.
+/// Compiles harness/runtime/calls/calls.c to the object `output`. Throws Error as run_tool does.
 void compile_runtime(const Words& command, const std::string& output, const Workspace& workspace);
 
 /// Throws Error, with what the tool has said, if it fails. Returns what it has said otherwise.
