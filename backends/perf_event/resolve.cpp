@@ -24,12 +24,6 @@ constexpr std::array<std::string_view, 3> kCorePmuNames = {"cpu", "armv", "apple
 constexpr std::array<std::string_view, 8> kOtherPmuNames = {"msr",  "power", "uncore_", "cstate_",
                                                             "arm_", "amd_",  "intel_",  "i915"};
 
-template <size_t N>
-bool starts_with_any(std::string_view name, const std::array<std::string_view, N>& starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return name.starts_with(start); });
-}
-
 /// Where sysfs shows no core PMU the kernel is asked all the same: sysfs may be hidden.
 Pmus cores_or_default(Sysfs& sysfs) {
   Pmus cores = sysfs.cores();

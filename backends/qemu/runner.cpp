@@ -205,7 +205,8 @@ class QemuRunner final : public Runner {
     if (settings_.follows_memory)
       run.engine.emplace_back(fact::kWork, static_cast<int64_t>(observed.totals.all.instructions));
     blame_emulator(observed, ending, target_, run);
-    if (ending.signal == SIGILL) warn(run, newer_cpu_advice(emulator_, target_, cpu_));
+    if (ending.signal == SIGILL && job_.suggests_cpus)
+      warn(run, newer_cpu_advice(emulator_, target_, cpu_));
     if (exact::is_fault_signal(ending.signal) && may_be_firmware) warn(run, firmware_advice);
     return run;
   }
@@ -279,6 +280,7 @@ Backend backend() {
           .why_not = why_not,
           .obstacle = obstacle,
           .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, false); },
+          .widest_cpu = "max",
           .diagnose = diagnose};
 }
 
@@ -288,7 +290,8 @@ Backend log_backend() {
           .can = {.programs = true, .emulates = true, .exact = true, .intervals = true},
           .why_not = why_not,
           .obstacle = obstacle,
-          .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, true); }};
+          .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, true); },
+          .widest_cpu = "max"};
 }
 
 }  // namespace harness::qemu

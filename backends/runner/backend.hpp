@@ -56,6 +56,9 @@ struct Backend {
   /// A value of `--cpu` that starts with one of these is meant for this backend alone.
   std::vector<std::string> cpu_models;
 
+  /// The value of `--cpu` that gives any target all the instructions that the backend can run.
+  std::string widest_cpu;
+
   /// Its lines of `harness doctor`.
   std::function<std::vector<Finding>()> diagnose = [] { return std::vector<Finding>(); };
 

@@ -84,6 +84,7 @@ struct Request {
   std::string function;       ///< count only this function and what it calls
   std::optional<Duration> interval;  ///< report the counts this often while the program runs
 
+  bool suggests_cpus = true;  ///< after an illegal instruction; false if the caller will try them
   EngineOptions engine;
   ModelOptions models;
   SampleOptions sampling;

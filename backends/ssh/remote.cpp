@@ -46,10 +46,7 @@ std::string run_ssh(const Connection& connection, const Session& session,
 
 const Target* target_of_arch(std::string_view arch) {
   if (arch == "armv7l" || arch == "armv8l") return &target_named("armv7");
-  for (const Target& target : linux_targets()) {
-    if (target.name == arch) return &target;
-  }
-  return nullptr;
+  return find_by(linux_targets(), &Target::name, arch);
 }
 
 }  // namespace

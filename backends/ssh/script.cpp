@@ -76,12 +76,7 @@ step() {
 
 /// One word for a POSIX shell, whatever it holds.
 std::string shell_quote(std::string_view word) {
-  std::string quoted = "'";
-  for (const char letter : word) {
-    if (letter == '\'') quoted += "'\\'";
-    quoted += letter;
-  }
-  return quoted + "'";
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
 }
 
 std::string script_of(const std::vector<Step>& steps) {

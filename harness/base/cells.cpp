@@ -1,6 +1,5 @@
 #include "harness/base/cells.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "harness/base/text.hpp"
@@ -42,9 +41,8 @@ std::optional<std::string> ungrouped_digits(std::string_view text) {
   std::string digits(take_digits());
   if (digits.empty()) return std::nullopt;
   if (text.empty()) return digits;
-  const auto* const mark = std::find_if(
-      kMarks.begin(), kMarks.end(), [&](std::string_view each) { return text.starts_with(each); });
-  if (mark == kMarks.end() || digits.size() > 3 || digits.front() == '0') return std::nullopt;
+  const auto* const mark = find_first(kMarks, [&](auto each) { return text.starts_with(each); });
+  if (mark == nullptr || digits.size() > 3 || digits.front() == '0') return std::nullopt;
   while (text.starts_with(*mark)) {
     text.remove_prefix(mark->size());
     const std::string_view group = take_digits();

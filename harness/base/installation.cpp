@@ -1,9 +1,7 @@
 // cmake/folders.cmake defines the two folders, for this file alone.
 #include "harness/base/installation.hpp"
 
-#include <unistd.h>
-
-#include <climits>
+#include <filesystem>
 #include <string_view>
 
 #include "harness/base/error.hpp"
@@ -15,10 +13,9 @@ namespace {
 
 /// It has no links in it. Unlike realpath, this works after an upgrade has replaced the program.
 std::string program_folder() {
-  std::string path(PATH_MAX, '\0');
-  const ssize_t size = ::readlink("/proc/self/exe", path.data(), path.size());
-  if (size <= 0) throw Error("cannot tell where harness is installed", "mount /proc");
-  path.resize(static_cast<size_t>(size));
+  std::error_code failed;
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe", failed);
+  if (failed) throw Error("cannot tell where harness is installed", "mount /proc");
   return folder_of(path);
 }
 

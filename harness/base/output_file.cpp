@@ -50,10 +50,6 @@ bool check_existing(const std::string& path, const std::string& destination) {
   return false;
 }
 
-void check_folder(const std::string& path, const std::string& destination) {
-  if (!TemporaryFile(destination, kNewFileMode)) cannot_write(path, errno);
-}
-
 /// The new file, still open; or nothing, with errno set and the old one as it was.
 Descriptor replace_whole(const std::string& destination, std::string_view contents) {
   TemporaryFile draft(destination, kNewFileMode);
@@ -86,7 +82,7 @@ AtomicFile::AtomicFile(std::string path)
       stream_(open_stream(path_)) {
   if (stream_) return;
   check_existing(path_, destination_);
-  check_folder(path_, destination_);
+  if (!TemporaryFile(destination_, kNewFileMode)) cannot_write(path_, errno);
 }
 
 void AtomicFile::replace(std::string_view contents) const {
@@ -96,7 +92,8 @@ void AtomicFile::replace(std::string_view contents) const {
 
 ReportFile::ReportFile(std::string path, bool append)
     : path_(std::move(path)), append_(append), file_(open_stream(path_)) {
-  if (!file_ && !check_existing(path_, path_)) check_folder(path_, path_);
+  if (file_ || check_existing(path_, path_)) return;
+  if (!TemporaryFile(path_, kNewFileMode)) cannot_write(path_, errno);
 }
 
 void ReportFile::write(std::string_view text) {

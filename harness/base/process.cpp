@@ -51,9 +51,7 @@ std::optional<std::string> find_program(const std::string& name) {
 }
 
 std::vector<char*> exec_array(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  auto pointers = transformed(strings, [](auto& text) { return const_cast<char*>(text.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
 }

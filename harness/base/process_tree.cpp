@@ -1,6 +1,5 @@
 #include "harness/base/process_tree.hpp"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -39,10 +38,8 @@ std::vector<pid_t> descendants_of(pid_t ancestor, const std::vector<pid_t>& spar
   for (const std::string& name : list_folder("/proc")) {
     const auto pid = parse_number<pid_t>(name);
     const auto status = pid ? status_of(*pid) : std::nullopt;
-    if (status && status->running &&
-        std::find(spared.begin(), spared.end(), *pid) == spared.end()) {
+    if (status && status->running && !is_among(*pid, spared))
       children.emplace(status->parent, *pid);
-    }
   }
   std::vector<pid_t> found = {ancestor};
   for (size_t next = 0; next < found.size(); ++next) {

@@ -19,8 +19,6 @@ class RepeatedInput {
   RepeatedInput();
   RepeatedInput(const RepeatedInput&) = delete;
   RepeatedInput& operator=(const RepeatedInput&) = delete;
-  RepeatedInput(RepeatedInput&&) = delete;
-  RepeatedInput& operator=(RepeatedInput&&) = delete;
   ~RepeatedInput() { stop(); }
 
   /// Before each run. Throws Error if an earlier one read more than can be kept.

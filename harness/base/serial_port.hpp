@@ -15,8 +15,6 @@ class SerialPort {
   SerialPort(const std::string& path, unsigned baud);
   SerialPort(const SerialPort&) = delete;
   SerialPort& operator=(const SerialPort&) = delete;
-  SerialPort(SerialPort&&) = delete;
-  SerialPort& operator=(SerialPort&&) = delete;
   ~SerialPort();
 
   [[nodiscard]] int descriptor() const { return port_.get(); }

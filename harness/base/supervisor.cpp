@@ -13,7 +13,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <thread>
 
 #include "harness/base/error.hpp"
 #include "harness/base/process_tree.hpp"
@@ -36,11 +35,6 @@ constexpr Duration kTimeToDie = 100ms;
 constexpr Duration kLivenessPeriod = 10ms;
 constexpr Duration kLookPeriod = 2ms;
 constexpr unsigned long kQueryPersonality = 0xffffffff;
-
-template <size_t N>
-bool is_among(const std::array<int, N>& numbers, int number) {
-  return std::find(numbers.begin(), numbers.end(), number) != numbers.end();
-}
 
 bool fix_addresses(int persona) {
   return persona != -1 && ::personality(static_cast<unsigned>(persona) | ADDR_NO_RANDOMIZE) != -1;
@@ -130,8 +124,7 @@ bool has_reached(pid_t program, const signalfd_siginfo& info) {
   if (::getpgid(program) != ::getpgrp()) return false;
   if (info.ssi_code == SI_KERNEL) return info.ssi_signo != SIGHUP;
   const auto sender = static_cast<pid_t>(info.ssi_pid);
-  const std::vector<pid_t> others = descendants_of(program);
-  return sender == program || std::find(others.begin(), others.end(), sender) != others.end();
+  return sender == program || is_among(sender, descendants_of(program));
 }
 
 }  // namespace
@@ -258,8 +251,8 @@ int Supervisor::take_signals(pid_t forward_to) {
   signalfd_siginfo info{};
   while (::read(signals_.get(), &info, sizeof info) == sizeof info) {
     const int number = static_cast<int>(info.ssi_signo);
-    if (is_among(kDiscarded, number)) continue;
-    if (is_among(kInterrupts, number)) interrupt = number;
+    if (is_among(number, kDiscarded)) continue;
+    if (is_among(number, kInterrupts)) interrupt = number;
     if (number == SIGINT && info.ssi_code == SI_KERNEL) interrupted_by_key_ = true;
     if (forward_to > 0 && !has_reached(forward_to, info)) ::kill(forward_to, number);
   }
@@ -304,7 +297,7 @@ ExitStatus Supervisor::run(Child& child, const Watch& watch) {
 ExitStatus Supervisor::observe(const std::vector<pid_t>& pids, const Watch& watch) {
   Waiter waiter(signals_.get(), watch);
   ExitStatus ending;
-  while (std::any_of(pids.begin(), pids.end(), is_running)) {
+  while (std::ranges::any_of(pids, is_running)) {
     ending.interrupt = take_signals(0);
     ending.timed_out = watch.timeout && waiter.elapsed() >= *watch.timeout;
     if (was_stopped(ending)) break;
@@ -325,8 +318,7 @@ bool can_fix_addresses() {
 void check_cpus(const std::vector<int>& cpus) {
   cpu_set_t original{};
   if (cpus.empty() || ::sched_getaffinity(0, sizeof original, &original) != 0) return;
-  const auto refused =
-      std::find_if(cpus.begin(), cpus.end(), [](int cpu) { return !pin_to({cpu}); });
+  const auto refused = std::ranges::find_if(cpus, [](int cpu) { return !pin_to({cpu}); });
   ::sched_setaffinity(0, sizeof original, &original);
   if (refused == cpus.end()) return;
   const std::string online = read_file("/sys/devices/system/cpu/online").value_or("");

@@ -68,8 +68,6 @@ class Child {
  public:
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
-  Child(Child&&) = delete;
-  Child& operator=(Child&&) = delete;
   ~Child();
 
   [[nodiscard]] pid_t pid() const { return pid_; }
@@ -97,8 +95,6 @@ class Supervisor {
   Supervisor();
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
-  Supervisor(Supervisor&&) = delete;
-  Supervisor& operator=(Supervisor&&) = delete;
   ~Supervisor();
 
   [[nodiscard]] Child prepare(const Launch& launch) const;

@@ -41,11 +41,6 @@ TcpAddress address_of(int socket) {
   return {host.data(), parse_number<uint16_t>(port.data()).value_or(0)};
 }
 
-void turn_on(const Descriptor& socket, int option) {
-  const int on = 1;
-  ::setsockopt(socket.get(), SOL_SOCKET, option, &on, sizeof on);
-}
-
 }  // namespace
 
 TcpAddress parse_tcp_address(std::string_view text) {
@@ -97,7 +92,8 @@ TcpListener tcp_listen(const TcpAddress& address) {
   int failure = 0;
   for (const addrinfo* next = candidates.get(); next != nullptr; next = next->ai_next) {
     Descriptor socket(::socket(next->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (socket) turn_on(socket, SO_REUSEADDR);
+    const int on = 1;
+    if (socket) ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     if (socket && ::bind(socket.get(), next->ai_addr, next->ai_addrlen) == 0 &&
         ::listen(socket.get(), SOMAXCONN) == 0) {
       const TcpAddress bound = address_of(socket.get());

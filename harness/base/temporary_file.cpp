@@ -29,11 +29,9 @@ template <typename Create>
 bool TemporaryFile::take_name(Create create) {
   const std::string stem = folder_of(destination_) + "/.harness-" + std::to_string(::getpid());
   for (int attempt = 0;; ++attempt) {
-    std::string name = stem + "-" + std::to_string(attempt);
-    if (create(name.c_str())) {
-      name_ = std::move(name);
-      return true;
-    }
+    name_ = stem + "-" + std::to_string(attempt);
+    if (create(name_.c_str())) return true;
+    name_.clear();
     if (errno != EEXIST) return false;
   }
 }

@@ -20,8 +20,6 @@ class TemporaryFile {
   TemporaryFile(std::string destination, mode_t mode);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
-  TemporaryFile(TemporaryFile&&) = delete;
-  TemporaryFile& operator=(TemporaryFile&&) = delete;
   ~TemporaryFile();
 
   /// False, with errno set, if it could not be made.

@@ -98,8 +98,7 @@ std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
     }
     for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
   }
-  std::sort(cpus.begin(), cpus.end());
-  cpus.erase(std::unique(cpus.begin(), cpus.end()), cpus.end());
+  sort_unique(cpus);
   return cpus;
 }
 
@@ -155,10 +154,13 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-std::string with_commas(uint64_t value) {
-  std::string digits = std::to_string(value);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
+std::string with_commas(uint64_t value) { return fmt::format("{}", fmt::group_digits(value)); }
+
+std::string some_of(std::vector<std::string> names, size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  const size_t more = names.size() - most;
+  names.resize(most);
+  return join(names, ", ") + " and " + with_commas(more) + " more";
 }
 
 std::string plural(uint64_t count, std::string_view noun) {
@@ -206,13 +208,9 @@ std::vector<std::string> near_names(std::string_view name,
       ranked.emplace_back(std::min(distance, allowed + 1), gap, candidate);
     }
   }
-  std::sort(ranked.begin(), ranked.end());
-  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
-  std::vector<std::string> names;
-  for (size_t index = 0; index < std::min(most, ranked.size()); ++index) {
-    names.push_back(std::get<2>(ranked[index]));
-  }
-  return names;
+  sort_unique(ranked);
+  ranked.resize(std::min(most, ranked.size()));
+  return transformed(ranked, [](const auto& each) { return std::get<2>(each); });
 }
 
 std::string did_you_mean(const std::vector<std::string>& names) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/lists.hpp"
+
 namespace harness {
 
 std::string_view trim(std::string_view text);
@@ -14,6 +16,17 @@ std::string lower_case(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+/// The list may be words in braces.
+template <typename List = std::initializer_list<std::string_view>>
+bool contains_any(std::string_view text, const List& parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+template <typename List = std::initializer_list<std::string_view>>
+bool starts_with_any(std::string_view text, const List& starts) {
+  return std::ranges::any_of(starts, [&](std::string_view each) { return text.starts_with(each); });
 }
 
 /// `text` with `by` in place of each occurrence of `part`, which is not empty.
@@ -58,6 +71,9 @@ std::string with_commas(uint64_t value);
 
 /// "1 call", "2,000 calls".
 std::string plural(uint64_t count, std::string_view noun);
+
+/// "a, b, c and 2 more", with at most `most` names.
+std::string some_of(std::vector<std::string> names, size_t most);
 
 /// The bytes in a size such as "4096", "64K", "256 MiB" or "1g"; a K is 1,024. Nothing if it is
 /// malformed or too large.

@@ -57,16 +57,11 @@ void drop_marks_and_returns(std::string& text) {
 
 }  // namespace
 
-void make_plain(std::string& bytes) {
+std::string plain_text(std::string bytes) {
   if (const char* const encoding = wide_encoding_of(bytes)) bytes = to_utf8(bytes, encoding);
   drop_marks_and_returns(bytes);
   if (!is_utf8(bytes)) bytes = with_windows_lines_converted(bytes);
-}
-
-std::string plain_text(std::string_view bytes) {
-  std::string text(bytes);
-  make_plain(text);
-  return text;
+  return bytes;
 }
 
 }  // namespace harness

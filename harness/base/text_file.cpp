@@ -100,8 +100,7 @@ std::string read_text(int descriptor, const std::string& path, const std::string
     }
     bytes += more;
   }
-  make_plain(bytes);
-  return bytes;
+  return plain_text(std::move(bytes));
 }
 
 std::string read_text_file(const std::string& path, const std::string& remedy) {

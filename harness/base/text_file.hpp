@@ -1,16 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 namespace harness {
 
 /// Text as an editor or a spreadsheet saved it, made plain: UTF-8 with no byte-order mark and with
 /// LF line ends. ICU recognises UTF-16 and UTF-32. Any other line is UTF-8 or Windows-1252.
-std::string plain_text(std::string_view bytes);
-
-/// The same in place, for a large text.
-void make_plain(std::string& bytes);
+std::string plain_text(std::string bytes);
 
 /// plain_text() of a file. Throws Error, with `remedy`, if it cannot be read, and as soon as it is
 /// seen to be beyond the limits in docs/input.md.

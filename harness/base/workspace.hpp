@@ -9,15 +9,12 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/supervisor.hpp"
 
 namespace harness {
 
 using Words = std::vector<std::string>;
-
-inline void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
 
 /// A helper program to run: a compiler, ssh, or harness itself.
 struct Command {
@@ -51,8 +48,6 @@ class Workspace {
   Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  Workspace(Workspace&&) = delete;
-  Workspace& operator=(Workspace&&) = delete;
   ~Workspace();
 
   [[nodiscard]] const std::string& path() const { return path_; }

@@ -17,8 +17,6 @@ class ZeroPages {
   }
   ZeroPages(const ZeroPages&) = delete;
   ZeroPages& operator=(const ZeroPages&) = delete;
-  ZeroPages(ZeroPages&&) = delete;
-  ZeroPages& operator=(ZeroPages&&) = delete;
   ~ZeroPages() { ::munmap(memory_, sizeof(T)); }
 
   T* operator->() const { return static_cast<T*>(memory_); }

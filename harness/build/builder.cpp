@@ -189,9 +189,7 @@ class Builder::Job {
       }
     }
     // GCC takes the last that fits.
-    std::stable_sort(maps.begin(), maps.end(), [](const auto& left, const auto& right) {
-      return left.size() < right.size();
-    });
+    std::ranges::stable_sort(maps, {}, std::ranges::size);
     return maps;
   }
 
@@ -214,9 +212,8 @@ class Builder::Job {
   }
 
   void check_compiled(const Outcome& outcome, const std::string& source, Language language) {
-    const bool lacks_file = contains(outcome.messages, "No such file") ||
-                            contains(outcome.messages, "file not found") ||
-                            contains(outcome.messages, "no include path");
+    const bool lacks_file =
+        contains_any(outcome.messages, {"No such file", "file not found", "no include path"});
     if (outcome.status != 0 && lacks_file &&
         !has_headers(compiler_command(language), language, builder_.workspace_)) {
       refuse_missing_library(language);

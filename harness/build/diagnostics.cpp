@@ -19,7 +19,7 @@ bool says(std::string_view line, std::string_view word) {
 }
 
 bool is_error_line(std::string_view line) {
-  return std::ranges::any_of(kErrorWords, [&](std::string_view word) { return says(line, word); });
+  return !line.starts_with(' ') && contains_any(line, kErrorWords);
 }
 
 /// Such as "In file included from", "In function" and "required from here".

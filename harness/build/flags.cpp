@@ -1,7 +1,6 @@
 #include "harness/build/flags.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 #include "harness/base/error.hpp"
@@ -9,17 +8,6 @@
 
 namespace harness::build {
 namespace {
-
-using Names = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view word, Names names) {
-  return std::find(names.begin(), names.end(), word) != names.end();
-}
-
-bool starts_with_any(std::string_view word, Names prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return word.starts_with(prefix); });
-}
 
 bool is_for_linker(std::string_view flag) {
   if (!flag.starts_with('-')) {
@@ -127,8 +115,7 @@ bool replaces_fpu(const Words& flags, const Words& later) {
   const std::string extensions =
       architecture.substr(std::min(architecture.find('+'), architecture.size()));
   return starts_with_any(architecture, {"armv6-m", "armv6s-m", "armv7-m", "armv8-m.base"}) ||
-         std::ranges::any_of(Names{"fp", "simd", "neon", "mve", "crypto"},
-                             [&](std::string_view name) { return contains(extensions, name); });
+         contains_any(extensions, {"fp", "simd", "neon", "mve", "crypto"});
 }
 
 void override_flags(Words& flags, const Words& later) {

@@ -16,8 +16,7 @@ namespace harness::build {
 namespace {
 
 unsigned number_of(const Macros& macros, std::string_view name) {
-  const auto macro = macros.find(name);
-  return macro != macros.end() ? parse_number<unsigned>(macro->second).value_or(0) : 0;
+  return parse_number<unsigned>(value_or(macros, name, "")).value_or(0);
 }
 
 /// 'A', 'R' or 'M', which GCC gives as a number; 0 for a core from before the profiles.

@@ -68,11 +68,10 @@ std::string cpu_in(const Words& flags) {
 
 const Family* family_in(const Words& flags) {
   const std::string cpu = cpu_in(flags);
-  const auto* const family = std::ranges::find_if(kFamilies, [&](const Family& row) {
+  return find_first(kFamilies, [&](const Family& row) {
     return cpu.starts_with(row.prefix) &&
            !(is_digit(row.prefix.back()) && is_digit(cpu[row.prefix.size()]));
   });
-  return family != kFamilies.end() ? family : nullptr;
 }
 
 const Target* linux_target_of(std::string_view triplet) {
@@ -124,7 +123,7 @@ const Target& board_for_flags(const Target& target, const Words& flags) {
 
 bool names_core_without_caches(const Words& flags) {
   const std::string cpu = cpu_in(flags);
-  return cpu == "cortex-m23" || cpu == "cortex-m33" || cpu == "cortex-m35p";
+  return is_among(cpu, {"cortex-m23", "cortex-m33", "cortex-m35p"});
 }
 
 void refuse_real_time_core() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "harness/base/workspace.hpp"
 #include "harness/build/flags.hpp"

@@ -40,8 +40,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SampleOptions, frequency, period, buffer_byte
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryOptions, pools, runs, analyses, roots, calls, calls_files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, pids, target_name, backend, label,
                                    clean_environment, variables, cpus, timeout, repeats, warm_ups,
-                                   observe, events, detail, mix, function, interval, engine, models,
-                                   sampling, memory)
+                                   observe, events, detail, mix, function, interval, suggests_cpus,
+                                   engine, models, sampling, memory)
 
 std::string measure::serialize(const Request& request) {
   std::string bytes;

@@ -76,7 +76,7 @@ void fuzz_result(std::string_view bytes) {
 }
 
 void fuzz_perf(std::string_view bytes) {
-  show_result({import_perf_stat(plain_text(bytes), "input")}, choice_in(bytes));
+  show_result({import_perf_stat(plain_text(std::string(bytes)), "input")}, choice_in(bytes));
 }
 
 }  // namespace harness::fuzz

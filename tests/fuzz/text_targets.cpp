@@ -45,7 +45,7 @@ void fuzz_qemu_log(std::string_view bytes) {
 }
 
 void fuzz_map(std::string_view bytes) {
-  const LinkMap map = parse_link_map(plain_text(bytes), "input");
+  const LinkMap map = parse_link_map(plain_text(std::string(bytes)), "input");
   const size_t choice = choice_in(bytes);
   const SizeDetail detail =
       choice % 5 == 0 ? mapped_inventory(elf_seed("cortex-m0"), map, {}) : map_inventory(map, {});
@@ -57,7 +57,7 @@ void fuzz_map(std::string_view bytes) {
 }
 
 void fuzz_sheet(std::string_view bytes) {
-  const std::string text = plain_text(bytes);
+  const std::string text = plain_text(std::string(bytes));
   if (is_function_table(text)) show_inventory(read_function_table(text, "input"), choice_in(bytes));
 }
 
@@ -94,7 +94,7 @@ void fuzz_hints(std::string_view bytes) {
 
 void fuzz_targets(std::string_view bytes) {
   std::vector<Target> targets;
-  add_targets(plain_text(bytes), "input", targets);
+  add_targets(plain_text(std::string(bytes)), "input", targets);
   for (const Target& target : targets) {
     require(!target.name.empty() && !target.base.empty(), "a target has a name and a base");
   }

@@ -193,7 +193,8 @@ Backend firmware_backend() {
                   .calls = true,
                   .memory = true},
           .obstacle = obstacle,
-          .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, false); }};
+          .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, false); },
+          .widest_cpu = "max"};
 }
 
 Backend firmware_probe_backend() {
@@ -201,7 +202,8 @@ Backend firmware_probe_backend() {
       .name = "probe",
       .can = {.firmware = true, .emulates = true, .own_probe = true, .calls = true, .memory = true},
       .obstacle = obstacle,
-      .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, true); }};
+      .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, true); },
+      .widest_cpu = "max"};
 }
 
 }  // namespace harness::qemu

@@ -84,20 +84,19 @@ std::optional<size_t> group_named(const std::vector<Side>& sides, const std::vec
 
 size_t side_named(const std::vector<Side>& sides, const std::string& name) {
   std::vector<std::string> names;
-  std::vector<size_t> labelled;
   for (const Side& side : sides) {
     if (side.name == name) return names.size();
-    if (side.run->label == name) labelled.push_back(names.size());
     names.push_back(quote(side.name));
   }
   if (const auto number = parse_number<size_t>(name);
       number && *number >= 1 && *number <= sides.size()) {
     return *number - 1;
   }
-  throw Error(
-      "--baseline " + quote(name) + (labelled.empty() ? " names no run" : " names several runs"),
-      "give a number from 1 to " + std::to_string(sides.size()) + ", or one of " +
-          join(names, ", "));
+  const bool is_label =
+      std::ranges::any_of(sides, [&](auto& side) { return side.run->label == name; });
+  throw Error("--baseline " + quote(name) + (is_label ? " names several runs" : " names no run"),
+              "give a number from 1 to " + std::to_string(sides.size()) + ", or one of " +
+                  join(names, ", "));
 }
 
 bool share_a_label(const std::vector<Side>& sides, const Group& first, const Group& second) {

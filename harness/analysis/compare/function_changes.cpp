@@ -13,11 +13,9 @@ namespace {
 /// The self cost of each function, or that part of it which it had below `root`.
 std::vector<uint64_t> self_costs(const Run& run, const std::string& metric,
                                  const std::string& root) {
-  std::vector<uint64_t> costs;
-  for (const Function& function : run.functions) {
-    costs.push_back(root.empty() ? find_sum(function.self, metric).value_or(0) : 0);
-  }
-  if (root.empty()) return costs;
+  const auto self = [&](const Function& each) { return find_sum(each.self, metric).value_or(0); };
+  if (root.empty()) return transformed(run.functions, self);
+  std::vector<uint64_t> costs(run.functions.size());
   std::vector<bool> is_below;
   for (const Profile::Node& node : run.profile->tree) {
     is_below.push_back(run.functions[node.function].name == root ||
@@ -68,8 +66,7 @@ std::vector<Named> names_in(const Run& run, const std::string& metric, const std
 }  // namespace
 
 bool has_metric(const Run& run, const std::string& metric) {
-  return run.profile && std::ranges::find(run.profile->metrics, metric, &Profile::Metric::name) !=
-                            run.profile->metrics.end();
+  return run.profile && find_by(run.profile->metrics, &Profile::Metric::name, metric) != nullptr;
 }
 
 std::string common_metric(const Run& before, const Run& after) {

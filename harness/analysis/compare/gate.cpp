@@ -90,9 +90,8 @@ bool is_modelled(const Quantity* quantity) {
 }
 
 const Quantity* answer_to(const Limit& limit, const Scope& scope) {
-  const auto found = std::ranges::find_if(
-      scope.quantities, [&](const Quantity& each) { return answers_to(each, limit.quantity); });
-  return found != scope.quantities.end() ? &*found : nullptr;
+  return find_first(scope.quantities,
+                    [&](const Quantity& each) { return answers_to(each, limit.quantity); });
 }
 
 /// A region or function that a limit with no scope covers, though only the whole program has its
@@ -103,10 +102,9 @@ const Scope* unmeasured_scope(const Limit& limit, const Side& side) {
   if (limit.scope || whole == nullptr || program.kind != Scope::Kind::Program) return nullptr;
   const bool is_programs = is_footprint(*whole) || whole->name == "user" || whole->name == "system";
   if (is_programs && covers(limit, program, *whole)) return nullptr;
-  const auto found = std::ranges::find_if(side.scopes, [&](const Scope& scope) {
+  return find_first(side.scopes, [&](const Scope& scope) {
     return scope.is_primary && answer_to(limit, scope) == nullptr;
   });
-  return found != side.scopes.end() ? &*found : nullptr;
 }
 
 class Gate {
@@ -180,10 +178,9 @@ class Gate {
   }
 
   Verdict finish() {
-    const auto has = [&](Ruling ruling) {
-      return std::any_of(verdict_.checks.begin(), verdict_.checks.end(),
-                         [&](const Check& check) { return check.judgement.ruling == ruling; });
-    };
+    const auto rulings =
+        transformed(verdict_.checks, [](auto& each) { return each.judgement.ruling; });
+    const auto has = [&](Ruling ruling) { return is_among(ruling, rulings); };
     if (has(Ruling::Noise)) verdict_.ruling = Ruling::Undecided;
     if (has(Ruling::Broke)) verdict_.ruling = Ruling::Broke;
     if (has(Ruling::Undecided) || !verdict_.obstacles.empty()) verdict_.ruling = Ruling::Undecided;
@@ -256,15 +253,10 @@ class Gate {
       for (const Quantity& quantity : old.quantities) {
         if (!covers(limit, old, quantity) || find_quantity(scope, quantity.name) != nullptr)
           continue;
-        const std::string lost = scope == nullptr ? std::string(to_string(old.kind)) : "counter";
-        verdict_.checks.push_back(
-            {&limit,
-             &side,
-             &old,
-             &quantity,
-             nullptr,
-             {.reason = "the " + (old.kind == Scope::Kind::Program ? "counter" : lost) +
-                        " has vanished"}});
+        const bool lacks_scope = scope == nullptr && old.kind != Scope::Kind::Program;
+        const std::string lost(lacks_scope ? to_string(old.kind) : "counter");
+        const Judgement vanished{.reason = "the " + lost + " has vanished"};
+        verdict_.checks.push_back({&limit, &side, &old, &quantity, nullptr, vanished});
       }
     }
   }
@@ -339,9 +331,7 @@ Verdict apply_limits(const Comparison& comparison, const std::vector<Limit>& lim
                      bool allows_incomplete) {
   const auto is_on_growth = [](const Limit& limit) { return limit.kind != Limit::Kind::Fixed; };
   Gate gate(comparison, comparison.is_baseline_named || std::ranges::any_of(limits, is_on_growth) ||
-                            std::ranges::any_of(comparison.sides, [](const Side& side) {
-                              return side.origin.empty();
-                            }));
+                            find_by(comparison.sides, &Side::origin, "") != nullptr);
   if (!limits.empty()) {
     for (const Side& side : comparison.sides) gate.inspect(side, allows_incomplete);
   }

@@ -68,9 +68,8 @@ void parse_amount(std::string_view text, Limit& limit) {
     limit.kind = Limit::Kind::Relative;
     return;
   }
-  const auto* const suffix = std::find_if(kSuffixes.begin(), kSuffixes.end(),
-                                          [&](const Suffix& each) { return each.text == rest; });
-  if (suffix == kSuffixes.end()) {
+  const Suffix* const suffix = find_by(kSuffixes, &Suffix::text, rest);
+  if (suffix == nullptr) {
     reject(limit, "has the unknown unit " + quote(rest),
            "use %, K, M, G, B, KiB, MiB, GiB, ns, us, ms, s or none");
   }

@@ -65,9 +65,9 @@ Quantity quantity_of(std::string name, const Counter& counter, size_t repeats) {
 void add_counters(const Run& run, const std::vector<Counter>& counters, Scope& scope) {
   for (const Counter& counter : counters) {
     const EventName name = split_name(counter.name);
-    const bool is_outranked = std::any_of(
-        counters.begin(), counters.end(),
-        [&](const Counter& other) { return &other != &counter && other.name == name.event; });
+    const bool is_outranked = std::ranges::any_of(counters, [&](const Counter& other) {
+      return &other != &counter && other.name == name.event;
+    });
     const bool is_plain = !is_outranked && (name.modes.empty() || name.modes.starts_with('u')) &&
                           find_quantity(&scope, name.event) == nullptr;
     Quantity quantity = quantity_of(is_plain ? name.event : counter.name, counter, run.repeats);
@@ -81,8 +81,8 @@ void add_counters(const Run& run, const std::vector<Counter>& counters, Scope& s
 Source weaker(Source first, Source second) {
   constexpr std::array<Source, 5> kWeakestFirst = {Source::Unavailable, Source::Modelled,
                                                    Source::Scaled, Source::Measured, Source::Exact};
-  return *std::find_if(kWeakestFirst.begin(), kWeakestFirst.end(),
-                       [&](Source source) { return source == first || source == second; });
+  return *std::ranges::find_if(kWeakestFirst,
+                               [&](Source source) { return source == first || source == second; });
 }
 
 /// A quantity derived from two others, with all but its value and uncertainty filled in.
@@ -291,7 +291,7 @@ Scope program_of(const Run& run) {
 
 bool has_old_meaning(const Run& run, std::string_view name) {
   if (run.revision > 1) return false;
-  if (name == "size.flash" || name == "size.ram" || name == "size.variables") {
+  if (is_among(name, {"size.flash", "size.ram", "size.variables"})) {
     // Only for other chips did one kind of memory pass for another.
     const std::string machine = run.size_detail ? run.size_detail->machine : "";
     return run.size_detail && machine != "arm" && !machine.ends_with("64");
@@ -354,10 +354,9 @@ std::vector<Scope> scopes_of(const Run& run) {
 }
 
 const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like) {
-  for (const Scope& scope : scopes) {
-    if (scope.kind == like.kind && scope.name == like.name) return &scope;
-  }
-  return nullptr;
+  return find_first(scopes, [&](const Scope& scope) {
+    return scope.kind == like.kind && scope.name == like.name;
+  });
 }
 
 ScopeIndex::ScopeIndex(const std::vector<Scope>* scopes) {
@@ -366,16 +365,11 @@ ScopeIndex::ScopeIndex(const std::vector<Scope>* scopes) {
 }
 
 const Scope* ScopeIndex::find(const Scope& like) const {
-  const auto found = scopes_.find({like.kind, like.name});
-  return found != scopes_.end() ? found->second : nullptr;
+  return value_or(scopes_, std::pair(like.kind, std::string_view(like.name)), nullptr);
 }
 
 const Quantity* find_quantity(const Scope* scope, std::string_view name) {
-  if (scope == nullptr) return nullptr;
-  for (const Quantity& quantity : scope->quantities) {
-    if (quantity.name == name) return &quantity;
-  }
-  return nullptr;
+  return scope != nullptr ? find_by(scope->quantities, &Quantity::name, name) : nullptr;
 }
 
 bool answers_to(const Quantity& quantity, std::string_view name) {
@@ -383,7 +377,7 @@ bool answers_to(const Quantity& quantity, std::string_view name) {
   const std::string own = lower_case(quantity.name);
   constexpr std::array<std::string_view, 6> kSections = {"",        "mix.",   "size.",
                                                          "memory.", "times.", "counters."};
-  return std::any_of(kSections.begin(), kSections.end(), [&](std::string_view section) {
+  return std::ranges::any_of(kSections, [&](std::string_view section) {
     const std::string prefix(section);
     return own == prefix + wanted || prefix + quantity.counter.name == name;
   });

@@ -80,10 +80,7 @@ class Blamer {
     const auto weight = [](const Allocations& row) {
       return std::tie(row.at_peak, row.unfreed, row.bytes, row.count);
     };
-    const auto heavier = [&](const Allocations& one, const Allocations& other) {
-      return weight(one) > weight(other);
-    };
-    std::stable_sort(heap.functions.begin(), heap.functions.end(), heavier);
+    std::ranges::stable_sort(heap.functions, std::greater(), weight);
     std::vector<Allocations> sums;
     std::map<std::array<std::string, 3>, size_t> indices;
     for (Allocations& row : heap.functions) {
@@ -102,7 +99,7 @@ class Blamer {
         sums[found->second].*member += row.*member;
       }
     }
-    std::stable_sort(sums.begin(), sums.end(), heavier);
+    std::ranges::stable_sort(sums, std::greater(), weight);
     heap.functions = std::move(sums);
   }
 
@@ -110,9 +107,7 @@ class Blamer {
   /// Returns the function's symbol; empty if there is none.
   std::string_view name(CallFrame& frame) {
     if (frame.is_gap) return "";
-    if (const auto copy = originals_.find(frame.module); copy != originals_.end()) {
-      frame.module = copy->second;
-    }
+    frame.module = value_or(originals_, frame.module, frame.module);
     const Module* const module = modules_.find(frame.module);
     const auto function =
         module != nullptr ? module->code().function_at(frame.address) : std::nullopt;
@@ -133,11 +128,8 @@ class Blamer {
         if (unnamed == chain.end()) unnamed = own;
         continue;
       }
-      const auto starts = [&](std::string_view start) { return plain.starts_with(start); };
-      const bool is_copier = std::any_of(kCopiers.begin(), kCopiers.end(), [&](auto copier) {
-        return plain == copier || plain == "__" + std::string(copier);
-      });
-      if (!is_copier && std::none_of(kGoBetweens.begin(), kGoBetweens.end(), starts)) break;
+      const bool is_copier = is_among(plain.substr(plain.starts_with("__") ? 2 : 0), kCopiers);
+      if (!is_copier && !starts_with_any(plain, kGoBetweens)) break;
       unnamed = chain.end();
     }
     if (unnamed != chain.end()) own = unnamed;

@@ -39,10 +39,7 @@ std::vector<InlinedAllocator> find_inlined(const std::string& path,
                         InlinedAllocator{*inner, demangle(std::string(caller.symbol))});
     }
   });
-  std::vector<InlinedAllocator> copies;
-  copies.reserve(found.size());
-  for (auto& [name, copy] : found) copies.push_back(std::move(copy));
-  return copies;
+  return transformed(found, [](const auto& each) { return each.second; });
 }
 
 void mark_inlined_allocators(const std::vector<InlinedAllocator>& copies, Run& run) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "harness/analysis/profile/line_costs.hpp"
 #include "harness/result/json/probe_table.hpp"
 

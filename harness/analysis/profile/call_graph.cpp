@@ -38,24 +38,19 @@ class CallList {
 class CycleShares {
  public:
   CycleShares(const std::vector<CodeBlock>& code, const timing::CycleBreakdown& breakdown,
-              const std::map<uint32_t, uint32_t>& module_indices, Draft& draft)
+              Draft& draft)
       : breakdown_(breakdown), sums_(draft.functions.size()) {
     for (size_t index = 0; index < code.size(); ++index) {
       const CodeBlock& block = code[index];
       const auto function =
-          draft.index.find(module_indices.at(block.module), block.address - block.bias);
-      for (timing::CycleBreakdown::Sum* const sum :
-           {&all_, function ? &sums_[*function] : nullptr}) {
-        if (sum == nullptr) continue;
-        sum->cycles += breakdown.blocks[index].cycles;
-        sum->instructions += breakdown.blocks[index].instructions;
-      }
+          draft.index.find(draft.module_indices.at(block.module), block.address - block.bias);
+      add(breakdown.blocks[index], all_);
+      if (function) add(breakdown.blocks[index], sums_[*function]);
     }
   }
 
   [[nodiscard]] double per_instruction(uint32_t function) const {
-    const timing::CycleBreakdown::Sum& sum =
-        sums_[function].instructions > 0 ? sums_[function] : all_;
+    const Sum& sum = sums_[function].instructions > 0 ? sums_[function] : all_;
     return sum.instructions > 0 ? sum.cycles / sum.instructions : 0;
   }
 
@@ -66,20 +61,15 @@ class CycleShares {
   /// The cycles of an instruction of each of a thread's functions, or of what that calls.
   [[nodiscard]] std::vector<double> below_each(const CallTrace::Thread& thread,
                                                const std::vector<uint32_t>& functions) const {
-    std::vector<timing::CycleBreakdown::Sum> nodes(thread.nodes.size());
-    std::vector<timing::CycleBreakdown::Sum> sums(functions.size());
+    std::vector<Sum> nodes(thread.nodes.size());
+    std::vector<Sum> sums(functions.size());
     for (size_t index = nodes.size(); index-- > 0;) {
       const CallTrace::Node& node = thread.nodes[index];
       const auto own = static_cast<double>(node.instructions);
       nodes[index].instructions += own;
       nodes[index].cycles += own * per_instruction(functions[node.function]);
-      for (timing::CycleBreakdown::Sum* const sum :
-           {&sums[node.function],
-            node.parent != CallTrace::kNone ? &nodes[node.parent] : nullptr}) {
-        if (sum == nullptr) continue;
-        sum->instructions += nodes[index].instructions;
-        sum->cycles += nodes[index].cycles;
-      }
+      add(nodes[index], sums[node.function]);
+      if (node.parent != CallTrace::kNone) add(nodes[index], nodes[node.parent]);
     }
     std::vector<double> means;
     for (size_t index = 0; index < sums.size(); ++index) {
@@ -90,22 +80,29 @@ class CycleShares {
   }
 
  private:
+  using Sum = timing::CycleBreakdown::Sum;
+
+  static void add(const Sum& part, Sum& sum) {
+    sum.cycles += part.cycles;
+    sum.instructions += part.instructions;
+  }
+
   const timing::CycleBreakdown& breakdown_;
-  std::vector<timing::CycleBreakdown::Sum> sums_;
-  timing::CycleBreakdown::Sum all_;
+  std::vector<Sum> sums_;
+  Sum all_;
 };
 
 class ThreadMaker {
  public:
-  ThreadMaker(const Run& run, const Recording& recording,
-              const std::map<uint32_t, uint32_t>& module_indices, Draft& draft)
+  ThreadMaker(const Run& run, const Recording& recording, Draft& draft)
       : trace_(recording.calls.value()),
         has_last_level_(recording.core.caches.last.size != 0),
         draft_(draft) {
     for (const CallTrace::Thread& thread : trace_.threads) {
       std::vector<uint32_t>& own = functions_.emplace_back();
       for (const CallTrace::Function& function : thread.functions) {
-        own.push_back(draft.index.entered_at(module_indices.at(function.module), function.address));
+        own.push_back(
+            draft.index.entered_at(draft.module_indices.at(function.module), function.address));
       }
     }
     const Counter* const instructions = find_counter(run.counters, kInstructions);
@@ -196,31 +193,14 @@ class ThreadMaker {
       self = nearest_count(std::round(so_far) - before);
     });
     for (size_t thread = 0; thread < functions_.size(); ++thread) {
-      share_inclusive(shares, metric, scale, thread);
-    }
-  }
-
-  /// Rounding must not take a function's inclusive cost below its own, or above its thread's.
-  void share_inclusive(const CycleShares& shares, size_t metric, double scale, size_t place) {
-    const CallTrace::Thread& own = trace_.threads[place];
-    Profile::Thread& thread = draft_.profile.threads[place];
-    const std::vector<double> means = shares.below_each(own, functions_[place]);
-    uint64_t total = 0;
-    for (const Profile::Share& share : thread.functions) total += share.self[metric];
-    std::vector<uint64_t> sums(means.size());
-    std::vector<uint64_t*> largest(means.size());
-    for (size_t index = 0; index < own.arcs.size(); ++index) {
-      const CallTrace::Arc& arc = own.arcs[index];
-      uint64_t& cycles = thread.calls[index].inclusive[metric];
-      cycles = std::min(static_cast<uint64_t>(scale * shares.of(arc.inclusive, means[arc.callee])),
-                        total - sums[arc.callee]);
-      sums[arc.callee] += cycles;
-      if (largest[arc.callee] == nullptr || cycles > *largest[arc.callee])
-        largest[arc.callee] = &cycles;
-    }
-    for (size_t index = 0; index < sums.size(); ++index) {
-      const uint64_t self = thread.functions[index].self[metric];
-      if (self > sums[index] && largest[index] != nullptr) *largest[index] += self - sums[index];
+      const CallTrace::Thread& own = trace_.threads[thread];
+      const std::vector<double> means = shares.below_each(own, functions_[thread]);
+      for (size_t index = 0; index < own.arcs.size(); ++index) {
+        const CallTrace::Arc& arc = own.arcs[index];
+        draft_.profile.threads[thread].calls[index].inclusive[metric] =
+            static_cast<uint64_t>(scale * shares.of(arc.inclusive, means[arc.callee]));
+      }
+      clamp_inclusive(draft_.profile.threads[thread], metric);  // against the rounding
     }
   }
 
@@ -235,12 +215,29 @@ class ThreadMaker {
 }  // namespace
 
 void add_threads(const Run& run, const Recording& recording,
-                 const std::map<uint32_t, uint32_t>& module_indices,
                  const std::optional<timing::CycleBreakdown>& breakdown, Draft& draft) {
-  ThreadMaker maker(run, recording, module_indices, draft);
+  ThreadMaker maker(run, recording, draft);
   if (!breakdown) return maker.make(nullptr);
-  const CycleShares shares(recording.code, *breakdown, module_indices, draft);
+  const CycleShares shares(recording.code, *breakdown, draft);
   maker.make(&shares);
+}
+
+void clamp_inclusive(Profile::Thread& thread, size_t metric) {
+  std::map<uint32_t, uint64_t> own;
+  uint64_t total = 0;
+  for (const Profile::Share& share : thread.functions) {
+    own[share.function] += share.self[metric];
+    total += share.self[metric];
+  }
+  std::map<uint32_t, std::pair<uint64_t, uint64_t*>> sums;
+  for (Profile::Call& call : thread.calls) {
+    auto& [sum, largest] = sums[call.callee];
+    uint64_t& cost = call.inclusive[metric];
+    sum += cost = std::min(cost, total - sum);
+    if (largest == nullptr || cost > *largest) largest = &cost;
+  }
+  for (const auto& [function, sum] : sums)
+    *sum.second += own[function] - std::min(own[function], sum.first);
 }
 
 void merge_threads(Draft& draft) {

@@ -15,8 +15,7 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
                               const Executed& executed) {
   const uint64_t site = instruction.address;
   const auto times_to = [&](uint64_t target) {
-    const auto edge = executed.edges.find({site, target});
-    return edge != executed.edges.end() ? edge->second : 0;
+    return value_or(executed.edges, std::pair(site, target), 0);
   };
   std::vector<uint64_t> ways;
   const uint64_t next = site + instruction.bytes.size();
@@ -39,9 +38,7 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
 }
 
 std::set<uint64_t> inlined_among(const DebugInfo& debug, const Executed& executed) {
-  std::vector<uint64_t> addresses;
-  addresses.reserve(executed.costs.size());
-  for (const Executed::AddressCost& entry : executed.costs) addresses.push_back(entry.address);
+  const auto addresses = transformed(executed.costs, &Executed::AddressCost::address);
   return ran_inlined(debug, addresses, [&](uint64_t start, uint64_t end) {
     const auto [first, last] = executed.between(start, end);
     return first != last;

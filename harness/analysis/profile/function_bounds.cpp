@@ -1,7 +1,6 @@
 #include "harness/analysis/profile/function_bounds.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <set>
 
@@ -47,7 +46,7 @@ void mark_hand_overs(Draft& draft) {
   const std::vector<std::string_view> receivers = split(kReceivers, ' ');
   if (std::ranges::any_of(draft.functions,
                           [&](const Function& each) { return ran_as_one_of(receivers, each); }))
-    std::ranges::copy(split(kSenders, ' '), std::back_inserter(names));
+    append(names, split(kSenders, ' '));
   std::vector<uint32_t> waiting;
   for (uint32_t index = 0; index < draft.functions.size(); ++index) {
     if (ran_as_one_of(names, draft.functions[index])) waiting.push_back(index);

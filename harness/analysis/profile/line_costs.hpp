@@ -14,6 +14,7 @@ struct Draft {
   Profile profile;
   FunctionIndex index{functions, profile};
   SourceFiles files{profile.files};
+  std::map<uint32_t, uint32_t> module_indices;  ///< in the profile, of a recording's module numbers
 };
 
 /// Shares what ran of a module among its functions' code ranges, lines and inlined functions, and

@@ -1,6 +1,5 @@
 #include "harness/analysis/profile/listing.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

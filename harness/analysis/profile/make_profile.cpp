@@ -59,18 +59,17 @@ void add_profile(Run& run, const Recording& recording,
   const std::string& program = recording.program;
   profile::Draft draft(run);
   const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
-  std::map<uint32_t, uint32_t> module_indices;
   for (const CodeBlock& block : recording.code) {
-    if (module_indices.contains(block.module)) continue;
+    if (draft.module_indices.contains(block.module)) continue;
     const auto path = std::ranges::find(recording.modules, block.module,
                                         &std::pair<uint32_t, std::string>::first);
     const bool is_known = path != recording.modules.end();
-    module_indices[block.module] =
+    draft.module_indices[block.module] =
         draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
   }
-  profile::add_threads(run, recording, module_indices, cycles, draft);
+  profile::add_threads(run, recording, cycles, draft);
   const std::vector<profile::Executed> executed =
-      profile::executed_in(recording, module_indices, draft.profile.modules.size());
+      profile::executed_in(recording, draft.module_indices, draft.profile.modules.size());
   for (uint32_t module = 0; module < executed.size(); ++module) {
     profile::add_line_costs(module, executed[module], true, draft);
     profile::add_coverage(module, module == own, executed[module], draft);
@@ -86,9 +85,8 @@ void add_profile(Run& run, const Samples& samples) {
                            {"samples", Source::Measured}};
   draft.profile.samples = 0;
   draft.profile.lost_samples = samples.lost;
-  std::vector<uint32_t> modules;
-  modules.reserve(samples.modules.size());
-  for (const std::string& path : samples.modules) modules.push_back(draft.index.module_at(path));
+  const auto modules =
+      transformed(samples.modules, [&](auto& path) { return draft.index.module_at(path); });
   std::vector<profile::Executed> executed(draft.profile.modules.size());
   std::map<std::pair<uint32_t, uint32_t>, Profile::Costs> sums;
   for (const Samples::Site& site : samples.sites) {

@@ -27,9 +27,7 @@ std::vector<const WireRecord*> in_order_of_threads(const CallReport& report) {
     if (record.type == "thread") thread = record.number("number").value_or(0);
     sorted.emplace(record.type == "counted" ? UINT64_MAX : thread, &record);
   }
-  std::vector<const WireRecord*> records;
-  for (const auto& [number, record] : sorted) records.push_back(record);
-  return records;
+  return transformed(sorted, [](const auto& each) { return each.second; });
 }
 
 class ProbedReader {
@@ -72,7 +70,11 @@ class ProbedReader {
 
   void finish() {
     Profile& profile = draft_.profile;
-    for (Profile::Thread& thread : profile.threads) finish_thread(thread);
+    for (Profile::Thread& thread : profile.threads) {
+      // What was taken off short slices can leave a sum below one of its parts.
+      clamp_inclusive(thread, 0);
+      if (clock_.runs()) thread.tree = estimated_tree(thread.calls);
+    }
     std::erase_if(profile.threads,
                   [](const Profile::Thread& thread) { return thread.calls.empty(); });
     std::erase_if(profile.timeline.tracks,
@@ -163,26 +165,6 @@ class ProbedReader {
     }
   }
 
-  /// What was taken off short slices can leave a sum below one of its parts.
-  void finish_thread(Profile::Thread& thread) const {
-    std::map<uint32_t, uint64_t> own;
-    uint64_t total = 0;
-    for (const Profile::Share& share : thread.functions) {
-      own[share.function] += share.self.front();
-      total += share.self.front();
-    }
-    std::map<uint32_t, std::pair<uint64_t, uint64_t*>> sums;
-    for (Profile::Call& call : thread.calls) {
-      auto& [sum, largest] = sums[call.callee];
-      uint64_t& cost = call.inclusive.front();
-      sum += cost = std::min(cost, total - sum);
-      if (largest == nullptr || cost > *largest) largest = &cost;
-    }
-    for (const auto& [function, sum] : sums)
-      *sum.second += own[function] - std::min(own[function], sum.first);
-    if (clock_.runs()) thread.tree = estimated_tree(thread.calls);
-  }
-
   void start_timeline_at_zero() {
     uint64_t first = UINT64_MAX;
     for (const Profile::Track& track : draft_.profile.timeline.tracks) {
@@ -241,9 +223,7 @@ class ProbedReader {
   void mark_inlined_copies() {
     const Module* const module = draft_.index.module(module_);
     if (module == nullptr || module->debug() == nullptr) return;
-    std::vector<uint64_t> starts;
-    for (const code::Function& function : module->code().functions())
-      starts.push_back(function.start);
+    const auto starts = transformed(module->code().functions(), &code::Function::start);
     const auto may_run = [&](uint64_t start, uint64_t end) { return may_have_run(start, end); };
     for (const uint64_t address : ran_inlined(*module->debug(), starts, may_run)) {
       const std::optional<uint32_t> function = draft_.index.find(module_, address);
@@ -268,20 +248,18 @@ class ProbedReader {
         early.add(plain_name(function.symbol));
     }
     for (const uint32_t function : untimed_) untimed.add(draft_.functions[function].name);
-    if (!skipped.empty())
-      warn(run_, "these have no probes, so they count as part of their callers: " + skipped.text());
-    if (!unseen.empty())
-      warn(run_,
-           "some calls of these had no room for a probe, and are not counted: " + unseen.text());
-    if (!untimed.empty() && clock_.runs())
-      warn(run_, "some calls of these were only counted, and their time is their callers': " +
-                     untimed.text());
-    if (!early.empty())
-      warn(run_, "start-up code may call these before the probes start, which is not counted: " +
-                     early.text());
-    if (!running.empty() && clock_.runs())
-      warn(run_, "other threads were last seen in these, and their time since is not counted: " +
-                     running.text());
+    const auto warn_for = [&](const ShortList& names, const char* text) {
+      if (!names.empty()) warn(run_, text + names.text());
+    };
+    warn_for(skipped, "these have no probes, so they count as part of their callers: ");
+    warn_for(unseen, "some calls of these had no room for a probe, and are not counted: ");
+    if (clock_.runs())
+      warn_for(untimed,
+               "some calls of these were only counted, and their time is their callers': ");
+    warn_for(early, "start-up code may call these before the probes start, which is not counted: ");
+    if (clock_.runs())
+      warn_for(running,
+               "other threads were last seen in these, and their time since is not counted: ");
     const auto warn_of = [&](const char* key, const char* noun, const char* text) {
       if (losses_[key] != 0) warn(run_, plural(losses_[key], noun) + text);
     };
@@ -289,8 +267,7 @@ class ProbedReader {
     warn_of("edgeless", "call", " found no room for their caller's name; raise --edges");
     warn_of("strays", "call",
             " had not returned when their callers did, as after a switch of tasks, so times and "
-            "callers may be "
-            "another task's");
+            "callers may be another task's");
     warn_of("lost_spans", "later call", " had no room in the timeline; raise --timeline");
     if (!clock_.counter.note.empty())
       (clock_.may_have_wrapped ? mark_incomplete : warn)(run_, clock_.counter.note);

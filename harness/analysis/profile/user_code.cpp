@@ -1,6 +1,5 @@
 #include "harness/analysis/profile/user_code.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "harness/analysis/size/inventory.hpp"
@@ -31,17 +30,14 @@ bool is_librarys(const Module& module, const SizeItem& item) {
 }  // namespace
 
 bool is_installed(const std::string& path) {
-  const std::string name = file_name(path);
-  const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
-  return (path.starts_with("/usr/") && !path.starts_with("/usr/src/")) ||
-         path.starts_with("/lib/") || path.starts_with("/lib32/") || path.starts_with("/lib64/") ||
-         is_named("ld-") || is_named("libc.so") || is_named("libm.so") ||
-         is_named("libstdc++.so") || is_named("libgcc_s.so");
+  return (starts_with_any(path, {"/usr/", "/lib/", "/lib32/", "/lib64/"}) &&
+          !path.starts_with("/usr/src/")) ||
+         starts_with_any(file_name(path),
+                         {"ld-", "libc.so", "libm.so", "libstdc++.so", "libgcc_s.so"});
 }
 
 bool is_library_source(std::string_view path) {
-  return std::ranges::any_of(kLibraryFolders, [&](auto part) { return contains(path, part); }) ||
-         library_of_source(path).owner != Owner::User;
+  return contains_any(path, kLibraryFolders) || library_of_source(path).owner != Owner::User;
 }
 
 std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program) {
@@ -64,8 +60,7 @@ std::vector<size_t> user_functions(const Module& module, const std::string& path
         !is_librarys(module, item))
       functions.push_back(*index);
   }
-  std::ranges::sort(functions);
-  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
+  sort_unique(functions);
   return functions;
 }
 

@@ -20,19 +20,15 @@ std::string more_text(uint64_t count, std::string_view noun, std::string_view su
   return fmt::format("[{} more {}{}]", with_commas(count), nouns, suffix);
 }
 
-bool is_larger(const SizeRow& a, const SizeRow& b) { return a.sum.size > b.sum.size; }
-
 /// Keeps the order of the rows that stay.
 void keep_largest(std::vector<SizeRow>& rows, size_t top, std::string_view noun) {
   if (rows.size() <= top) return;
-  std::vector<size_t> order(rows.size());
-  for (size_t index = 0; index < order.size(); ++index) order[index] = index;
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return is_larger(rows[a], rows[b]); });
+  std::vector<SizeRow*> order = transformed(rows, [](SizeRow& row) { return &row; });
+  std::ranges::stable_sort(order, std::greater(), [](auto* row) { return row->sum.size; });
   SizeRow rest{.name = more_text(rows.size() - top, noun, ""), .is_rest = true};
   for (size_t index = top; index < order.size(); ++index) {
-    rest.sum += rows[order[index]].sum;
-    rows[order[index]].is_rest = true;
+    rest.sum += order[index]->sum;
+    order[index]->is_rest = true;
   }
   std::erase_if(rows, [](const SizeRow& row) { return row.is_rest; });
   rows.push_back(std::move(rest));
@@ -43,15 +39,14 @@ void append_sorted(std::vector<SizeRow>& rows, const std::map<std::string, SizeS
   const auto first = static_cast<ptrdiff_t>(rows.size());
   for (const auto& [name, sum] : sums)
     rows.push_back({.name = name, .sum = sum, .is_rest = is_rest});
-  std::stable_sort(rows.begin() + first, rows.end(), is_larger);
+  std::stable_sort(rows.begin() + first, rows.end(),
+                   [](auto& a, auto& b) { return a.sum.size > b.sum.size; });
 }
 
 std::vector<SizeRow> by_section(const SizeDetail& detail, size_t top) {
-  std::vector<SizeRow> rows;
-  rows.reserve(detail.sections.size());
-  for (const SizeSection& section : detail.sections) {
-    rows.push_back({.name = section.name, .start = section.address, .section = &section});
-  }
+  std::vector<SizeRow> rows = transformed(detail.sections, [](const SizeSection& section) {
+    return SizeRow{.name = section.name, .start = section.address, .section = &section};
+  });
   for (const SizeItem& item : detail.items) rows[item.section].sum.add(item, detail);
   keep_largest(rows, top, "section");
   return rows;
@@ -88,10 +83,8 @@ std::string group_of(const SizeOrigin& origin, Grouping by) {
 }
 
 std::string rest_of(const SizeItem& item, Owner owner, Grouping by) {
-  if (item.kind != Kind::Function && item.kind != Kind::Variable && owner == Owner::Unknown) {
-    return kind_label(item.kind);
-  }
-  if (owner == Owner::Unknown) return "[of unknown origin]";
+  if (owner == Owner::Unknown)
+    return is_symbol(item) ? "[of unknown origin]" : kind_label(item.kind);
   if (owner == Owner::Vendor) return "[vendors' libraries, file unknown]";
   if (by == Grouping::Library)
     return owner == Owner::User ? "[your code]" : "[run-time code, library unknown]";
@@ -99,9 +92,7 @@ std::string rest_of(const SizeItem& item, Owner owner, Grouping by) {
 }
 
 std::vector<SizeRow> by_origin(const SizeDetail& detail, Grouping by, size_t top) {
-  std::vector<std::string> groups;
-  groups.reserve(detail.origins.size());
-  for (const SizeOrigin& origin : detail.origins) groups.push_back(group_of(origin, by));
+  const auto groups = transformed(detail.origins, [&](auto& each) { return group_of(each, by); });
   std::map<std::string, SizeSum> named;
   std::map<std::string, SizeSum> rest;
   for (const SizeItem& item : detail.items) {
@@ -111,9 +102,7 @@ std::vector<SizeRow> by_origin(const SizeDetail& detail, Grouping by, size_t top
   }
   std::vector<SizeRow> rows;
   append_sorted(rows, named, false);
-  if (by == Grouping::Owner) {
-    std::sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.name > b.name; });
-  }
+  if (by == Grouping::Owner) std::ranges::sort(rows, std::greater(), &SizeRow::name);
   if (by == Grouping::File) {
     for (SizeRow& row : rows) row.file = row.name;
   }

@@ -1,14 +1,14 @@
 #include "harness/analysis/size/diff.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 
 #include "harness/analysis/size/diff_names.hpp"
 #include "harness/analysis/size/diff_pairs.hpp"
 #include "harness/analysis/size/function_list.hpp"
-#include "harness/base/error.hpp"
-#include "harness/base/lists.hpp"
+#include "harness/analysis/size/inventory.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -21,9 +21,7 @@ constexpr size_t kMaxNames = 3;
 
 Names only_in(const Names& names, const Names& others) {
   Names rest;
-  for (const std::string& name : names) {
-    if (!others.contains(name)) rest.insert(name);
-  }
+  std::ranges::set_difference(names, others, std::inserter(rest, rest.end()));
   return rest;
 }
 
@@ -53,8 +51,7 @@ class Relations {
     // DWARF names a static C++ function without its parameters.
     const std::string name =
         hosts_.contains(guest.name) ? guest.name : guest.name.substr(0, guest.name.find('('));
-    const decltype(hosts_in_file_)::key_type place = {name, last_name(guest.file)};
-    const Names& near = at(hosts_in_file_, place);
+    const Names& near = at(hosts_in_file_, {name, path_tail(guest.file)});
     return guest.is_local && !near.empty() ? near : at(hosts_, name);
   }
 
@@ -66,20 +63,16 @@ class Relations {
     return found == map.end() ? none : found->second;
   }
 
-  static std::string last_name(const std::string& path) {
-    return path.substr(path.find_last_of("/\\") + 1);
-  }
-
   void add(const DiffEntry& host, const std::string& guest) {
     if (guest == host.name) return;
     guests_[&host].insert(guest);
     hosts_[guest].insert(host.name);
-    if (!host.file.empty()) hosts_in_file_[{guest, last_name(host.file)}].insert(host.name);
+    if (!host.file.empty()) hosts_in_file_[{guest, path_tail(host.file)}].insert(host.name);
   }
 
   std::map<const DiffEntry*, Names> guests_;
   std::map<std::string, Names> hosts_;
-  std::map<std::pair<std::string, std::string>, Names> hosts_in_file_;
+  std::map<std::pair<std::string, std::string_view>, Names> hosts_in_file_;
   std::map<std::string, Names> bearers_;
 };
 
@@ -179,13 +172,9 @@ SizeDiff diff_of(const SizeDetail& before, const SizeDetail& after, const DiffOp
   for (const DiffPair& pair : pair_entries(old_entries, new_entries, options.by == "file")) {
     diff.rows.push_back(row_of(pair, context));
   }
-  const auto order = [](const DiffRow& row) {
-    return std::tuple<int64_t, const std::string&, const std::string&>(~row.growth(), row.name,
-                                                                       row.file);
-  };
-  std::stable_sort(
-      diff.rows.begin(), diff.rows.end(),
-      [&](const DiffRow& one, const DiffRow& other) { return order(one) < order(other); });
+  std::ranges::stable_sort(diff.rows, {}, [](const DiffRow& row) {
+    return std::tuple(~row.growth(), std::string_view(row.name), std::string_view(row.file));
+  });
   return diff;
 }
 

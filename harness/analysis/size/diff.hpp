@@ -23,6 +23,13 @@ struct DiffAmount {
   std::optional<uint64_t> instructions;
   uint64_t symbols = 0;  ///< that were folded into it
   bool is_guess = false;
+
+  void operator+=(const DiffAmount& part) {
+    size += part.size;
+    if (part.instructions) instructions = instructions.value_or(0) + *part.instructions;
+    symbols += part.symbols;
+    is_guess = is_guess || part.is_guess;
+  }
 };
 
 struct DiffRow {

@@ -13,10 +13,6 @@ namespace {
 
 using Kind = SizeItem::Kind;
 
-bool is_symbol(const SizeItem& item) {
-  return item.kind == Kind::Function || item.kind == Kind::Variable;
-}
-
 std::string library_of(const SizeOrigin& origin) {
   if (!origin.library.empty()) return origin.library;
   if (origin.owner == Owner::Unknown) return "";
@@ -38,15 +34,8 @@ std::string sum_name(const SizeItem& item, const SizeDetail& detail, const std::
   return "[" + kind + (by.empty() || by == kind ? "s without a symbol]" : "s]");
 }
 
-void add(DiffAmount& sum, const DiffAmount& part) {
-  sum.size += part.size;
-  if (part.instructions) sum.instructions = sum.instructions.value_or(0) + *part.instructions;
-  sum.symbols += part.symbols;
-  sum.is_guess = sum.is_guess || part.is_guess;
-}
-
 void merge(DiffEntry& entry, const DiffEntry& part) {
-  add(entry.amount, part.amount);
+  entry.amount += part.amount;
   entry.is_local = entry.is_local && part.is_local;
   entry.has_parent = entry.has_parent || part.has_parent;
   entry.items.insert(entry.items.end(), part.items.begin(), part.items.end());

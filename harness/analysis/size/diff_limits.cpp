@@ -12,7 +12,7 @@ namespace harness {
 namespace {
 
 /// Under the name of the result file too, which `compare` knows it by.
-Quantity quantity_of(Counter counter) {
+Quantity size_quantity(Counter counter) {
   const std::string name = "size." + counter.name;
   if (counter.name == "instructions") counter.name = "static_instructions";
   return {.name = name, .counter = std::move(counter), .uncertainty = Uncertainty{}};
@@ -24,17 +24,17 @@ Scope scope_of(const std::string& name, const DiffAmount& amount) {
                              ? counted("instructions", *amount.instructions, Source::Exact)
                              : unsupported("instructions", "none were counted", "");
   if (amount.is_guess) size.bound = instructions.bound = Bound::Neither;
-  return {Scope::Kind::Function, name, false, {quantity_of(size), quantity_of(instructions)}};
+  return {Scope::Kind::Function, name, false, {size_quantity(size), size_quantity(instructions)}};
 }
 
 bool has_name(const DiffRow& row, const std::string& name) {
   if (row.name == name || (!row.is_symbol && row.name.ends_with("/" + name))) return true;
-  return row.is_symbol &&
-         ((contains(row.name, name) && contains(row.name, "(") && plain_name(row.name) == name) ||
-          std::any_of(
-              row.other_names.begin(), row.other_names.end(), [&](const std::string& other) {
-                return other == name || (other.starts_with("_Z") && names_symbol(name, other));
-              }));
+  if (!row.is_symbol) return false;
+  if (contains(row.name, name) && contains(row.name, "(") && plain_name(row.name) == name)
+    return true;
+  return std::ranges::any_of(row.other_names, [&](const std::string& other) {
+    return other == name || (other.starts_with("_Z") && names_symbol(name, other));
+  });
 }
 
 /// NAME, or FILE:NAME for one of several.
@@ -90,23 +90,17 @@ void add_scope(Side& side, Scope scope) {
 
 /// The gate suggests the scopes that it has for a name that it lacks.
 void add_near_rows(Side& side, const SizeDiff& diff, const std::string& scope) {
-  std::vector<std::string> names;
-  names.reserve(diff.rows.size());
-  for (const DiffRow& row : diff.rows) names.push_back(row.name);
-  const std::vector<std::string> near = near_names(scope, names);
+  const std::vector<std::string> near = near_names(scope, transformed(diff.rows, &DiffRow::name));
   for (const DiffRow& row : diff.rows) {
-    if (row.after && std::find(near.begin(), near.end(), row.name) != near.end()) {
-      add_scope(side, scope_of(row.name, *row.after));
-    }
+    if (row.after && is_among(row.name, near)) add_scope(side, scope_of(row.name, *row.after));
   }
 }
 
 Side side_of(const Run& run, const std::string& name, const std::vector<Counter>& totals) {
-  Scope program{.name = "total"};
-  for (const Counter& total : totals) program.quantities.push_back(quantity_of(total));
+  Scope program{.name = "total", .quantities = transformed(totals, size_quantity)};
   for (const Counter& other : run.size) {
     if (find_counter(totals, other.name) == nullptr && other.name != "static_instructions") {
-      program.quantities.push_back(quantity_of(other));
+      program.quantities.push_back(size_quantity(other));
     }
   }
   for (Quantity& each : program.quantities) each.is_outdated = has_old_meaning(run, each.name);

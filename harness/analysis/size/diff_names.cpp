@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/base/cells.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -13,10 +14,7 @@ constexpr auto kSuffixes = std::to_array<std::string_view>(
     {"constprop", "isra", "part", "cold", "lto_priv", "llvm", "localalias", "clone", "__uniq",
      "__part", "specialized", "_omp_fn"});
 
-bool is_suffix(std::string_view word) {
-  return (!word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos) ||
-         std::find(kSuffixes.begin(), kSuffixes.end(), word) != kSuffixes.end();
-}
+bool is_suffix(std::string_view word) { return is_digits(word) || is_among(word, kSuffixes); }
 
 /// Where the template arguments that open at `open` close, or nothing if they do not.
 size_t arguments_end(std::string_view name, size_t open) {

@@ -31,40 +31,36 @@ std::string_view object_stem(std::string_view path) {
 
 /// The same for paths of one stem whose last `parts` names are the same; nothing if it has fewer.
 std::optional<std::string> ending_of(std::string_view path, size_t parts) {
-  std::string exit(object_stem(path));
+  std::string ending(object_stem(path));
   for (; parts > 0; --parts) {
     if (path.empty()) return std::nullopt;
     const size_t start = path.find_last_of("/\\") + 1;
-    exit.append("/").append(path.substr(start));
+    ending.append("/").append(path.substr(start));
     path = path.substr(0, start == 0 ? 0 : start - 1);
   }
-  return exit;
-}
-
-std::set<std::string_view> stems_in(const DiffEntries& entries) {
-  std::set<std::string_view> stems;
-  for (const auto& [name, namesakes] : entries) {
-    for (const DiffEntry& entry : namesakes) stems.insert(object_stem(entry.file));
-  }
-  return stems;
+  return ending;
 }
 
 class Matcher {
  public:
-  explicit Matcher(const DiffEntries& after) : new_stems_(stems_in(after)) {}
+  explicit Matcher(const DiffEntries& after) {
+    for (const auto& [name, namesakes] : after) {
+      for (const DiffEntry& entry : namesakes) new_stems_.insert(object_stem(entry.file));
+    }
+  }
 
   /// Namesakes are told apart by their files, which may have moved with the build's folder.
   void pair_namesakes(Rivals rivals) {
     const bool is_unique = rivals.before.size() == 1 && rivals.after.size() == 1;
     if (!is_unique) {
       pair_paths(rivals, &DiffEntry::file);
-      pair_only(rivals, [](const DiffEntry& entry) { return !entry.is_local; });
+      pair_unique(rivals, [](const DiffEntry& entry) { return entry.is_local ? "" : "global"; });
     }
     // A static of another file is another thing, unless its file has only changed its name.
     if (rivals.before.size() == 1 && rivals.after.size() == 1 &&
         (is_unique || rivals.before[0]->file.empty() || rivals.after[0]->file.empty() ||
          !new_stems_.contains(object_stem(rivals.before[0]->file)))) {
-      pair_only(rivals, [](const DiffEntry&) { return true; });
+      return take(rivals.before[0], rivals.after[0]);
     }
     left_.before.insert(left_.before.end(), rivals.before.begin(), rivals.before.end());
     left_.after.insert(left_.after.end(), rivals.after.begin(), rivals.after.end());
@@ -94,7 +90,7 @@ class Matcher {
 
   /// Clang puts the function's name before that of its static variable, and GCC does not.
   void pair_statics() {
-    pair_unique([](const DiffEntry& entry) {
+    pair_unique(left_, [](const DiffEntry& entry) {
       if (entry.kind != SizeItem::Kind::Variable || !entry.is_local) return std::string();
       return entry.name.substr(entry.name.rfind('.') + 1)
           .append("/")
@@ -105,7 +101,7 @@ class Matcher {
   /// A function that was renamed has the same code. The shortest ones are too much alike.
   void pair_by_code() {
     constexpr uint64_t kShortest = 8;
-    pair_unique([](const DiffEntry& entry) {
+    pair_unique(left_, [](const DiffEntry& entry) {
       std::string key;
       for (const SizeItem* item : entry.items) {
         if (item->fingerprint == 0 || entry.amount.size < kShortest) return std::string();
@@ -134,32 +130,18 @@ class Matcher {
     std::erase(rivals.after, nullptr);
   }
 
-  template <typename Test>
-  void pair_only(Rivals& rivals, Test test) {
-    const auto only = [&](Entries& entries) {
-      const auto passes = [&](const DiffEntry* entry) { return test(*entry); };
-      return std::count_if(entries.begin(), entries.end(), passes) == 1
-                 ? &*std::find_if(entries.begin(), entries.end(), passes)
-                 : nullptr;
-    };
-    const DiffEntry** const before = only(rivals.before);
-    const DiffEntry** const after = only(rivals.after);
-    if (before != nullptr && after != nullptr) take(*before, *after);
-    drop_taken(rivals);
-  }
-
-  /// Pairs what is left under different names, where one on each side has a key. An empty key is
-  /// none.
-  template <typename KeyOf>
-  void pair_unique(KeyOf key_of) {
+  /// Pairs where one on each side has a key; an empty key is none. Namesakes that were left over
+  /// stay apart.
+  void pair_unique(Rivals& rivals, auto key_of) {
     std::map<std::string, std::array<std::vector<const DiffEntry**>, 2>> groups;
-    for (const DiffEntry*& entry : left_.before) groups[key_of(*entry)][0].push_back(&entry);
-    for (const DiffEntry*& entry : left_.after) groups[key_of(*entry)][1].push_back(&entry);
+    for (const DiffEntry*& entry : rivals.before) groups[key_of(*entry)][0].push_back(&entry);
+    for (const DiffEntry*& entry : rivals.after) groups[key_of(*entry)][1].push_back(&entry);
     for (const auto& [key, sides] : groups) {
       if (key.empty() || sides[0].size() != 1 || sides[1].size() != 1) continue;
-      if ((*sides[0][0])->name != (*sides[1][0])->name) take(*sides[0][0], *sides[1][0]);
+      if (&rivals != &left_ || (*sides[0][0])->name != (*sides[1][0])->name)
+        take(*sides[0][0], *sides[1][0]);
     }
-    drop_taken(left_);
+    drop_taken(rivals);
   }
 
   /// Among paths of one stem, the same first, and then those that end most alike.

@@ -7,29 +7,22 @@ namespace {
 
 using Part = std::optional<DiffAmount> DiffRow::*;
 
-Counter total_named(const Run& run, const SizeDiff& diff, const KnownCounter& known) {
-  const Counter* const counter = find_counter(run.size, known);
-  if (counter != nullptr && !diff.has_list) return *counter;
-  return unsupported(std::string(known.name), "a list of functions does not give it",
-                     "name the ELF files");
-}
-
 std::vector<Counter> totals_in(const Run& run, const SizeDiff& diff, Part part) {
-  uint64_t size = 0;
-  std::optional<uint64_t> instructions;
-  for (const DiffRow& row : diff.rows) {
-    const DiffAmount amount = (row.*part).value_or(DiffAmount{});
-    size += amount.size;
-    if (amount.instructions) instructions = instructions.value_or(0) + *amount.instructions;
-  }
-  const auto total = [&](const KnownCounter& known) { return total_named(run, diff, known); };
-  Counter code = diff.has_list && instructions ? counted("", *instructions, Source::Exact)
-                                               : total(known::kStaticInstructions);
+  DiffAmount sum;
+  for (const DiffRow& row : diff.rows) sum += (row.*part).value_or(DiffAmount{});
+  const auto total = [&](const KnownCounter& known) {
+    const Counter* const counter = find_counter(run.size, known);
+    if (counter != nullptr && !diff.has_list) return *counter;
+    return unsupported(std::string(known.name), "a list of functions does not give it",
+                       "name the ELF files");
+  };
+  Counter code = diff.has_list && sum.instructions ? counted("", *sum.instructions, Source::Exact)
+                                                   : total(known::kStaticInstructions);
   code.name = "instructions";
   return {total(known::kText),
           total(known::kData),
           total(known::kBss),
-          counted("size", size, Source::Exact, "bytes"),
+          counted("size", sum.size, Source::Exact, "bytes"),
           total(known::kFlash),
           total(known::kRam),
           code};

@@ -66,20 +66,15 @@ class Tracer {
   }
 
   Footprint trace(const Items& roots) && {
+    found_.roots = roots;
     for (const SizeItem* root : roots) pending_[member_of(*root)].insert(root);
-    for (size_t before = SIZE_MAX; !pending_.empty() && before != found_.size();) {
-      before = found_.size();
+    for (size_t before = SIZE_MAX; !pending_.empty() && before != found_.items.size();) {
+      before = found_.items.size();
       for_each_object(detail_.path, [&](const std::string& member, const ElfFile& elf) {
         if (pending_.contains(member)) follow(member, elf);
       });
     }
-    return {{roots.begin(), roots.end()},
-            {found_.begin(), found_.end()},
-            {pointer_callers_.begin(), pointer_callers_.end()},
-            {imports_.begin(), imports_.end()},
-            {resolvers_.begin(), resolvers_.end()},
-            {literal_users_.begin(), literal_users_.end()},
-            is_guess_};
+    return std::move(found_);
   }
 
  private:
@@ -104,21 +99,21 @@ class Tracer {
     for (const code::Function& function : code.functions()) {
       const std::string_view section =
           function.section < sections.size() ? sections[function.section].name : "[code]";
-      const auto place = indices_.find({member, section, function.start});
-      items.push_back(place != indices_.end() ? place->second : nullptr);
+      items.push_back(value_or(indices_, Place(member, section, function.start), nullptr));
       if (wanted.erase(items.back()) != 0) roots.push_back(items.size() - 1);
     }
     if (wanted.empty()) pending_.erase(member);
     const code::Reach reach = code::reach(code, roots);
     for (const size_t index : reach.functions) {
-      add(found_, items[index]);
+      add(found_.items, items[index]);
       add_constants(items[index], code.data_used_by(index), {member, code, sections});
     }
     for (const code::Hole& hole : reach.holes) {
-      if (hole.call.to == code::Call::To::Pointer) add(pointer_callers_, items[hole.function]);
+      if (hole.call.to == code::Call::To::Pointer)
+        add(found_.pointer_callers, items[hole.function]);
       if (hole.call.to == code::Call::To::Import) follow_import(hole.call.name);
       if (hole.call.to == code::Call::To::Ifunc && hole.call.callee) {
-        add(resolvers_, items[*hole.call.callee]);
+        add(found_.resolvers, items[*hole.call.callee]);
       }
     }
   }
@@ -131,12 +126,12 @@ class Tracer {
 
   [[nodiscard]] const SizeItem* item_at(const Member& member, uint64_t address,
                                         uint32_t index) const {
-    const auto section = std::ranges::find_if(member.sections, [&](const Section& each) {
+    const Section* const section = find_first(member.sections, [&](const Section& each) {
       return is_linked(detail_)
                  ? each.allocated() && each.has_contents() && address - each.address < each.size
                  : each.index == index;
     });
-    if (section == member.sections.end()) return nullptr;
+    if (section == nullptr) return nullptr;
     auto place = indices_.upper_bound({member.name, section->name, address});
     if (place == indices_.begin()) return nullptr;
     const auto& [name, section_name, start] = (--place)->first;
@@ -148,14 +143,11 @@ class Tracer {
 
   /// The constant that a use names, if any.
   const SizeItem* constant_of(const code::DataUse& use, const Member& member) {
-    if (!use.import.empty()) {
-      const auto global = globals_.find(use.import);
-      return global != globals_.end() ? global->second : nullptr;
-    }
+    if (!use.import.empty()) return value_or(globals_, use.import, nullptr);
     const SizeItem* const item = item_at(member, use.address, use.section);
     if (item == nullptr || item->kind != SizeItem::Kind::Variable) return item;
-    is_guess_ |= use.base.value_or(use.address) - item->address >= item->size ||
-                 (use.is_anchor && item->size < member.sections[use.section].size);
+    found_.is_guess |= use.base.value_or(use.address) - item->address >= item->size ||
+                       (use.is_anchor && item->size < member.sections[use.section].size);
     return item;
   }
 
@@ -168,8 +160,8 @@ class Tracer {
       const bool is_variable = item->kind == SizeItem::Kind::Variable;
       const bool is_literal = is_variable ? item->guessed && uses[next].address != item->address
                                           : item->kind == SizeItem::Kind::Unattributed;
-      if (is_literal) add(literal_users_, user);
-      if (is_literal || !is_variable || !found_.insert(item).second) continue;
+      if (is_literal) add(found_.literal_users, user);
+      if (is_literal || !is_variable || !found_.items.insert(item).second) continue;
       const std::vector<code::DataUse> more =
           member.code.data_used_by(AddressRange{item->address, item->address + item->size});
       uses.insert(uses.end(), more.begin(), more.end());
@@ -181,12 +173,11 @@ class Tracer {
   }
 
   void follow_import(std::string_view name) {
-    const auto global = globals_.find(name);
-    if (global == globals_.end()) {
-      imports_.emplace(name);
-    } else if (global->second->kind == SizeItem::Kind::Function &&
-               !found_.contains(global->second)) {
-      pending_[member_of(*global->second)].insert(global->second);
+    const SizeItem* const global = value_or(globals_, name, nullptr);
+    if (global == nullptr) {
+      found_.imports.emplace(name);
+    } else if (global->kind == SizeItem::Kind::Function && !found_.items.contains(global)) {
+      pending_[member_of(*global)].insert(global);
     }
   }
 
@@ -194,12 +185,7 @@ class Tracer {
   std::map<Place, const SizeItem*> indices_;
   std::map<std::string_view, const SizeItem*> globals_;
   std::map<std::string_view, Items> pending_;  // by member
-  Items found_;
-  Items pointer_callers_;
-  Items resolvers_;
-  Items literal_users_;
-  bool is_guess_ = false;
-  std::set<std::string> imports_;
+  Footprint found_;
 };
 
 }  // namespace

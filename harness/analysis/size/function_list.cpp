@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/analysis/size/breakdown.hpp"
+#include "harness/analysis/size/origins.hpp"
 #include "harness/analysis/size/sheet.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -31,10 +32,6 @@ struct Columns {
   size_t size = kAbsent;
   size_t instructions = kAbsent;
 };
-
-std::string_view cell_of(const SheetRow& row, size_t column) {
-  return column < row.cells.size() ? std::string_view(row.cells[column]) : "";
-}
 
 bool is_hexadecimal(std::string_view cell) {
   return cell.starts_with("0x") || cell.starts_with("0X");
@@ -72,9 +69,9 @@ std::optional<Columns> header_of(const SheetRow& row) {
   Columns columns;
   for (size_t index = 0; index < row.cells.size(); ++index) {
     const std::string cell = lower_case(row.cells[index]);
-    const auto* const word = std::find_if(
-        kWords.begin(), kWords.end(), [&](const Word& each) { return contains(cell, each.first); });
-    if (word != kWords.end() && columns.*word->second == kAbsent) columns.*word->second = index;
+    const Word* const word =
+        find_first(kWords, [&](auto each) { return contains(cell, each.first); });
+    if (word != nullptr && columns.*word->second == kAbsent) columns.*word->second = index;
   }
   const bool is_whole = columns.name != kAbsent && columns.size != kAbsent &&
                         columns.start != kAbsent && columns.end != kAbsent;
@@ -126,25 +123,23 @@ class TableReader {
   /// `ends_in_digit` is of the text, whose last number may then have lost some.
   SizeDetail finish(bool ends_in_digit) {
     std::vector<SizeItem>& items = detail_.items;
-    if (std::all_of(items.begin(), items.end(),
-                    [](const SizeItem& item) { return item.instructions.has_value(); })) {
-      detail_.padding_instructions = 0;  // which says that instructions were counted
-    }
+    // This says that instructions were counted.
+    if (std::ranges::all_of(items, [](auto& item) { return item.instructions.has_value(); }))
+      detail_.padding_instructions = 0;
     if (items.empty()) throw Error(quote(detail_.path) + " lists no functions", kRemedy);
-    for (const SizeItem& item : items) detail_.sections[0].size += item.size;
     const bool is_cut = closing_row_ == nullptr || (closing_row_ == row_ && ends_in_digit &&
                                                     cell(columns_.instructions).empty());
     if (columns_.instructions != kAbsent && is_cut) detail_.guessed_totals = {"size"};
     if (!rest_.empty()) detail_.sections.push_back({.name = "[other]"});
-    for (SizeItem& item : rest_) {
-      detail_.sections[1].size += item.size;
-      items.push_back(std::move(item));
-    }
+    append(items, rest_);
+    for (const SizeItem& item : items) detail_.sections[item.section].size += item.size;
     return std::move(detail_);
   }
 
  private:
-  [[nodiscard]] std::string_view cell(size_t column) const { return cell_of(*row_, column); }
+  [[nodiscard]] std::string_view cell(size_t column) const {
+    return column < row_->cells.size() ? std::string_view(row_->cells[column]) : "";
+  }
 
   [[nodiscard]] std::string place() const {
     return "line " + std::to_string(row_->line) + " of " + quote(detail_.path);
@@ -225,7 +220,7 @@ class TableReader {
     }
     SizeItem item{.kind = SizeItem::Kind::Function,
                   .local = true,
-                  .origin = origin(),
+                  .origin = origins_.index_of({.file = std::string(cell(columns_.file))}),
                   .address = address(columns_.start),
                   .symbol = is_unnamed ? "" : name.substr(0, name.find(" | "))};
     const uint64_t end = address(columns_.end);
@@ -241,21 +236,12 @@ class TableReader {
     }
   }
 
-  uint32_t origin() {
-    const std::string file(cell(columns_.file));
-    if (file.empty()) return 0;
-    const auto [found, is_new] =
-        origins_.try_emplace(file, static_cast<uint32_t>(detail_.origins.size()));
-    if (is_new) detail_.origins.push_back({.file = file});
-    return found->second;
-  }
-
   Columns columns_;
   SizeDetail detail_;
   std::vector<SizeItem> rest_;
   const SheetRow* row_ = nullptr;
   const SheetRow* closing_row_ = nullptr;
-  std::map<std::string, uint32_t> origins_;
+  OriginTable origins_{detail_.origins};
   std::map<std::pair<uint64_t, uint64_t>, size_t> extents_;
   bool has_rows_ = false;
   bool has_mismatch_ = false;

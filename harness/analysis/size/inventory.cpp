@@ -20,26 +20,11 @@ namespace harness {
 namespace {
 
 std::string machine_name(const ElfFile& elf) {
-  switch (elf.machine()) {
-    case EM_X86_64:
-      return "x86_64";
-    case EM_386:
-      return "i386";
-    case EM_AARCH64:
-      return "aarch64";
-    case EM_ARM:
-      return "arm";
-    case EM_AVR:
-      return "avr";
-    case EM_MSP430:
-      return "msp430";
-    case EM_XTENSA:
-      return "xtensa";
-    case EM_RISCV:
-      return fmt::format("riscv{}", elf.bits());
-    default:
-      return fmt::format("ELF machine {}", elf.machine());
-  }
+  static const std::map<unsigned, std::string> names = {
+      {EM_X86_64, "x86_64"}, {EM_386, "i386"},      {EM_AARCH64, "aarch64"}, {EM_ARM, "arm"},
+      {EM_AVR, "avr"},       {EM_MSP430, "msp430"}, {EM_XTENSA, "xtensa"}};
+  if (elf.machine() == EM_RISCV) return fmt::format("riscv{}", elf.bits());
+  return value_or(names, elf.machine(), fmt::format("ELF machine {}", elf.machine()));
 }
 
 std::string type_name(const ElfFile& elf) {
@@ -126,23 +111,19 @@ void place_common_symbols(ObjectContents& contents) {
 class Stocktaker {
  public:
   Stocktaker(const std::string& path, const InventoryOptions& options)
-      : with_inlined_(options.inlined),
-        with_runtime_lines_(options.runtime_lines),
-        contributions_(options.contributions) {
-    detail_.path = path;
-    detail_.regions = options.regions;
+      : options_(options), detail_{.path = path, .regions = options.regions} {
     std::erase_if(contributions_, [](const Contribution& each) { return each.size == 0; });
-    std::stable_sort(contributions_.begin(), contributions_.end(),
-                     [](const auto& a, const auto& b) {
-                       return std::tie(a.section, a.address) < std::tie(b.section, b.address);
-                     });
+    std::ranges::stable_sort(contributions_, {}, [](const Contribution& each) {
+      return std::tie(each.section, each.address);
+    });
   }
 
   void add(const std::string& member, const ElfFile& elf) {
     const bool is_program = member.empty() && elf.type() != ET_REL;
     detail_.type = member.empty() ? type_name(elf) : "archive";
     detail_.machine = machine_name(elf);
-    const bool reads_dwarf = is_program && (with_runtime_lines_ || !is_runtime_input(detail_.path));
+    const bool reads_dwarf =
+        is_program && (options_.runtime_lines || !is_runtime_input(detail_.path));
     const std::optional<DebugInfo> debug =
         reads_dwarf ? DebugInfo::open(detail_.path) : std::nullopt;
     const std::optional<ElfFile> debug_file =
@@ -152,9 +133,10 @@ class Stocktaker {
     const ObjectContents contents = read(elf, code ? &*code : nullptr, debug_file);
 
     const size_t first = detail_.items.size();
-    count(partition(contents, contributions_, detail_.items), code.has_value());
+    partition(contents, contributions_, detail_.items, total_);
+    is_counted_ = is_counted_ && code.has_value();
     const std::span<SizeItem> items = std::span(detail_.items).subspan(first);
-    if (debug) attribute_by_dwarf(*debug, contents, with_inlined_, items, origins_);
+    if (debug) attribute_by_dwarf(*debug, contents, options_.inlined, items, origins_);
     attribute_by_map(contributions_, contents, items, origins_);
     attribute_by_symbols(contents, items, origins_);
     if (!is_program || is_runtime_input(detail_.path)) {
@@ -176,6 +158,7 @@ class Stocktaker {
                   "name an ELF program, library, object or archive");
     }
     if (detail_.type.empty()) detail_.type = "archive";
+    detail_.instructions_guessed = total_.guessed || total_.undecodable_bytes > 0;
     if (is_counted_) detail_.padding_instructions = total_.padding_instructions;
     warn_if(!is_counted_, "the instructions of " + detail_.machine + " cannot be counted");
     warn_if(total_.undecodable_bytes > 0,
@@ -196,17 +179,10 @@ class Stocktaker {
     if (condition) detail_.warnings.push_back(std::move(warning));
   }
 
-  void count(const CodeCounts& total, bool is_counted) {
-    total_.padding_instructions += total.padding_instructions;
-    total_.undecodable_bytes += total.undecodable_bytes;
-    detail_.instructions_guessed |= total.guessed || total.undecodable_bytes > 0;
-    is_counted_ = is_counted_ && is_counted;
-  }
-
   ObjectContents read(const ElfFile& elf, const code::Code* code,
                       const std::optional<ElfFile>& debug_file) {
     ObjectContents contents{elf, code, sections_of(elf), symbols_of(elf), {}};
-    contents.with_fingerprints = with_inlined_;
+    contents.with_fingerprints = options_.inlined;
     if (contents.sections.size() <= 1 && elf.type() != ET_REL) {
       contents.sections = sections_from_segments(elf);
       detail_.warnings.emplace_back(
@@ -221,9 +197,8 @@ class Stocktaker {
     }
     drop_borrowed_sources(contents.symbols);
     contents.reservations = find_reservations(contents.sections, contents.symbols);
-    const auto tls = std::find_if(contents.sections.begin(), contents.sections.end(),
-                                  [](const Section& each) { return each.per_thread(); });
-    if (tls != contents.sections.end()) contents.thread_block = tls->address;
+    if (const Section* tls = find_first(contents.sections, &Section::per_thread))
+      contents.thread_block = tls->address;
     return contents;
   }
 
@@ -281,9 +256,8 @@ class Stocktaker {
     }
   }
 
-  bool with_inlined_;
-  bool with_runtime_lines_;
-  std::vector<Contribution> contributions_;
+  const InventoryOptions& options_;
+  std::vector<Contribution> contributions_ = options_.contributions;
   SizeDetail detail_;
   OriginTable origins_{detail_.origins};
   std::map<std::tuple<std::string, SizeColumn, bool>, uint32_t> merged_;

@@ -34,9 +34,25 @@ struct InventoryOptions {
 /// file that is none of them, or is damaged.
 SizeDetail take_inventory(const std::string& path, const InventoryOptions& options = {});
 
-/// For an inventory made elsewhere, as from a map alone, whose sections have their addresses, size,
-/// column and `code`: sets their `flash` and `ram` and the regions' use, and warns of the layout.
-void finish_layout(SizeDetail& detail);
+/// Whether it is a function or a variable, though its name may be unknown.
+inline bool is_symbol(const SizeItem& item) {
+  return item.kind == SizeItem::Kind::Function || item.kind == SizeItem::Kind::Variable;
+}
+
+inline SizeItem::Kind kind_of(const Reservation& area) {
+  return area.use == Reservation::Use::Stack  ? SizeItem::Kind::Stack
+         : area.use == Reservation::Use::Heap ? SizeItem::Kind::Heap
+                                              : SizeItem::Kind::StackAndHeap;
+}
+
+inline const std::string& source_or_object(const SizeOrigin& origin) {
+  return origin.file.empty() ? origin.object : origin.file;
+}
+
+/// The last name in a path, which may be one of Windows.
+inline std::string_view path_tail(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
 
 /// Whether the path of an archive or an object is that of a part of the run-time library.
 bool is_runtime_input(std::string_view path);

@@ -7,7 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "harness/analysis/size/inventory.hpp"
 #include "harness/analysis/size/memory_kind.hpp"
 #include "harness/base/text.hpp"
 
@@ -42,11 +41,8 @@ bool takes_addresses(const SizeSection& section) {
 
 /// Compilers mark these writable for a dynamic loader's sake; firmware leaves them in flash.
 bool is_loader_table(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kParts = {"init_array", "fini_array", ".ctors",
-                                                      ".dtors",     ".got",       ".jcr",
-                                                      ".rel.ro",    ".eh_frame",  ".tm_"};
-  return std::any_of(kParts.begin(), kParts.end(),
-                     [&](std::string_view part) { return contains(name, part); });
+  return contains_any(name, {"init_array", "fini_array", ".ctors", ".dtors", ".got", ".jcr",
+                             ".rel.ro", ".eh_frame", ".tm_"});
 }
 
 /// armlink compresses the first values of variables. The zeroed ones of the same region follow in a
@@ -71,8 +67,7 @@ std::vector<Placement> placements_of(const SizeDetail& detail) {
           {section.load_address, section.load_address + section.size, index, true});
     }
   }
-  std::stable_sort(placements.begin(), placements.end(),
-                   [](const Placement& a, const Placement& b) { return a.start < b.start; });
+  std::ranges::stable_sort(placements, {}, &Placement::start);
   return placements;
 }
 
@@ -222,8 +217,7 @@ void warn_of_huge_image(SizeDetail& detail) {
   for (const SizeSection& section : detail.sections) {
     if (section.flash && section.size > 0) stored.push_back(&section);
   }
-  std::sort(stored.begin(), stored.end(),
-            [](auto* a, auto* b) { return a->load_address < b->load_address; });
+  std::ranges::sort(stored, {}, &SizeSection::load_address);
   if (stored.empty()) return;
   const SizeSection* culprit = nullptr;
   uint64_t widest = kGapBetweenMemories;
@@ -252,7 +246,7 @@ void warn_of_huge_image(SizeDetail& detail) {
 }  // namespace
 
 bool is_hosted(const SizeDetail& detail) {
-  return std::any_of(detail.sections.begin(), detail.sections.end(), [](const SizeSection& each) {
+  return std::ranges::any_of(detail.sections, [](const SizeSection& each) {
     return each.name == ".interp" || each.name == ".dynamic" || each.name == ".note.ABI-tag";
   });
 }
@@ -298,14 +292,6 @@ void place_sections(SizeDetail& detail) {
     if ((section.eeprom || kind == MemoryKind::Fuses) && !is_copied(section)) section.flash = false;
   }
   if (!has_boot_loader) warn_of_huge_image(detail);
-}
-
-void finish_layout(SizeDetail& detail) {
-  for (SizeSection& section : detail.sections) {
-    section.flash = section.column != SizeColumn::Bss;
-    section.ram = section.column != SizeColumn::Text;
-  }
-  place_sections(detail);
 }
 
 uint64_t ram_of(const SizeDetail& detail) {

@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/origins.hpp"
 #include "harness/analysis/size/runtime_names.hpp"
 #include "harness/base/text.hpp"
 
@@ -92,14 +92,12 @@ Library library_by_pattern(std::string_view path) {
 }
 
 bool is_harness_symbol(const SizeItem& item) {
-  return item.symbol.starts_with("harness_") || item.symbol.starts_with("_ZN7harness") ||
-         item.symbol.starts_with("harness::");
+  return starts_with_any(item.symbol, {"harness_", "_ZN7harness", "harness::"});
 }
 
 /// A user's file may have that name too, but then has none of the runtime's symbols.
 bool may_be_harness_file(const SizeOrigin& origin) {
-  const std::string& path = origin.file.empty() ? origin.object : origin.file;
-  return std::string_view(path).substr(path.find_last_of("/\\") + 1).starts_with("harness.");
+  return path_tail(source_or_object(origin)).starts_with("harness.");
 }
 
 /// Where both an SDK and the user's code have DWARF, a function without any is of the parts that
@@ -137,7 +135,7 @@ void assign_by_names(SizeDetail& detail) {
   constexpr Library kHarness = {kHarnessLibrary, Owner::Runtime};
   for (SizeOrigin& origin : detail.origins) {
     if (origin.owner != Owner::User || !origin.guessed) continue;
-    give_to(library_of_source(origin.file.empty() ? origin.object : origin.file), origin);
+    give_to(library_of_source(source_or_object(origin)), origin);
   }
   for (const SizeItem& item : detail.items) {
     SizeOrigin& origin = detail.origins[item.origin];
@@ -145,7 +143,7 @@ void assign_by_names(SizeDetail& detail) {
   }
   if (detail.type == "map") return;
   const bool has_sdk = has_sdk_with_dwarf(detail);
-  std::map<SizeOrigin, uint32_t> indices;
+  OriginTable origins(detail.origins);
   for (SizeItem& item : detail.items) {
     const SizeOrigin& known = detail.origins[item.origin];
     if (item.line != 0 || known.owner != Owner::User) continue;
@@ -153,10 +151,7 @@ void assign_by_names(SizeDetail& detail) {
     if (!is_prebuilt && !is_harness_symbol(item)) continue;
     SizeOrigin origin = is_harness_symbol(item) ? SizeOrigin{} : known;
     give_to(is_harness_symbol(item) ? kHarness : Library{"", Owner::Vendor}, origin);
-    const auto [found, is_new] =
-        indices.try_emplace(origin, static_cast<uint32_t>(detail.origins.size()));
-    if (is_new) detail.origins.push_back(origin);
-    item.origin = found->second;
+    item.origin = origins.index_of(origin);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/analysis/size/inventory.hpp"
+#include "harness/analysis/size/layout.hpp"
 #include "harness/analysis/size/libraries.hpp"
 #include "harness/analysis/size/map_agreement.hpp"
 #include "harness/analysis/size/map_items.hpp"
@@ -20,8 +21,6 @@
 namespace harness {
 namespace {
 
-using Kind = SizeItem::Kind;
-
 /// The names of partitions change from link to link.
 std::string object_name(const MapObject& object) {
   return object.is_lto ? "[link-time optimisation]" : std::string(object.member);
@@ -33,15 +32,12 @@ Library library_of(const MapObject& object) {
 
 std::vector<SizeRegion> regions_of(const LinkMap& map, const std::vector<SizeRegion>& given) {
   if (!given.empty()) return given;
-  std::vector<SizeRegion> regions;
-  regions.reserve(map.regions.size());
-  for (const MapRegion& region : map.regions) {
-    regions.push_back({.name = std::string(region.name),
-                       .origin = region.origin,
-                       .length = region.length,
-                       .read_only = region.allows('r') && !region.allows('w')});
-  }
-  return regions;
+  return transformed(map.regions, [](const MapRegion& region) {
+    return SizeRegion{.name = std::string(region.name),
+                      .origin = region.origin,
+                      .length = region.length,
+                      .read_only = region.allows('r') && !region.allows('w')};
+  });
 }
 
 std::vector<Contribution> contributions_of(const LinkMap& map) {
@@ -92,6 +88,8 @@ SizeSection section_of(const MapSection& section, MapKind kind) {
                     : is_stored           ? SizeColumn::Text
                                           : SizeColumn::Bss,
           .code = kind == MapKind::Code,
+          .flash = is_stored,
+          .ram = kind == MapKind::Data || !is_stored,
           .per_thread = section.name.starts_with(".tdata") || section.name.starts_with(".tbss")};
 }
 
@@ -132,9 +130,6 @@ std::vector<Reservation> reservations_in(const LinkMap& map, const std::vector<S
 
 /// Cuts the area out of the bytes that have no name.
 void reserve(const Reservation& area, std::vector<SizeItem>& items) {
-  const Kind kind = area.use == Reservation::Use::Both    ? Kind::StackAndHeap
-                    : area.use == Reservation::Use::Stack ? Kind::Stack
-                                                          : Kind::Heap;
   std::vector<SizeItem> cut;
   for (SizeItem& item : items) {
     const uint64_t end = item.address + item.size;
@@ -150,7 +145,7 @@ void reserve(const Reservation& area, std::vector<SizeItem>& items) {
       if (part.size != 0) cut.push_back(std::move(part));
     };
     add(item, item.address, first);
-    add({.kind = kind, .section = item.section}, first, last);
+    add({.kind = kind_of(area), .section = item.section}, first, last);
     add(item, last, end);
   }
   items = std::move(cut);
@@ -172,20 +167,15 @@ void say_what_is_unknown(const LinkMap& map, const std::vector<std::string>& gue
       "a map alone holds no code and no flags: instructions are not counted, and what is text, "
       "data or bss follows from the names of sections; add the ELF file");
   if (!guessed.empty()) warnings.push_back("the map leaves it a guess that " + join(guessed, ", "));
-  if (std::any_of(detail.items.begin(), detail.items.end(),
-                  [](const SizeItem& item) { return item.guessed; })) {
+  if (std::ranges::any_of(detail.items, &SizeItem::guessed)) {
     warnings.emplace_back(
         "where the map gives no size, a symbol is taken to reach to the next one, with any static "
         "symbols and padding between; -ffunction-sections and -fdata-sections make that exact");
   }
-  const auto has = [&](bool MapObject::* flag) {
-    return std::any_of(map.objects.begin(), map.objects.end(),
-                       [&](const MapObject& object) { return object.*flag; });
-  };
-  if (has(&MapObject::is_lto)) {
+  if (std::ranges::any_of(map.objects, &MapObject::is_lto)) {
     warnings.emplace_back(
         "after link-time optimisation only the ELF file's DWARF names the sources");
-  } else if (has(&MapObject::is_temporary)) {
+  } else if (std::ranges::any_of(map.objects, &MapObject::is_temporary)) {
     warnings.emplace_back("some objects have temporary names; compile with -c and link after that");
   }
 }
@@ -226,7 +216,7 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
   for (ObjectId id = kLinkerObject + 1; id < map.objects.size(); ++id) {
     const MapObject& object = map.objects[id];
     const Library library = library_of(object);
-    const std::string_view archive = object.archive.substr(object.archive.find_last_of("/\\") + 1);
+    const std::string_view archive = path_tail(object.archive);
     detail.origins.push_back({.object = object_name(object),
                               .library = std::string(archive.empty() ? library.name : archive),
                               .owner = library.owner});
@@ -256,7 +246,7 @@ SizeDetail map_inventory(const LinkMap& map, const std::vector<SizeRegion>& regi
   count_outside_areas(sections, areas, detail);
   say_what_is_unknown(map, guessed, detail);
   assign_by_names(detail);
-  finish_layout(detail);
+  place_sections(detail);
   return detail;
 }
 

@@ -37,9 +37,7 @@ SizeItem item_of(std::span<const MapSymbol> symbols, std::string_view named) {
     return std::tuple(~symbol.size.value_or(0), symbol.name != named,
                       symbol.name.find_first_not_of('_'), symbol.name.size(), symbol.name);
   };
-  const MapSymbol& best = *std::min_element(
-      symbols.begin(), symbols.end(),
-      [&](const MapSymbol& one, const MapSymbol& other) { return rank(one) < rank(other); });
+  const MapSymbol& best = *std::ranges::min_element(symbols, {}, rank);
   SizeItem item{.size = best.size.value_or(0), .symbol = std::string(best.name)};
   for (const MapSymbol& symbol : symbols) {
     if (symbol.name != best.name && symbol.size == best.size)

@@ -1,6 +1,5 @@
 #include "harness/analysis/size/memory_kind.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "harness/base/text.hpp"
@@ -86,16 +85,15 @@ MemoryKind memory_of(const SizeSection& section, std::string_view machine) {
 
 MemoryKind memory_of(const SizeRegion& region) {
   const std::string name = lower_case(region.name);
-  const auto* const found = std::ranges::find_if(
-      kRegionNames, [&](const MemoryName& each) { return contains(name, each.part); });
-  if (found != kRegionNames.end() && found->kind != MemoryKind::Unknown) return found->kind;
+  const auto* const found =
+      find_first(kRegionNames, [&](auto each) { return contains(name, each.part); });
+  if (found != nullptr && found->kind != MemoryKind::Unknown) return found->kind;
   return region.read_only ? MemoryKind::Flash : MemoryKind::Unknown;
 }
 
 bool is_placeholder(const SizeSection& section) {
   // An object's section for one variable ends in that variable's name.
-  const bool takes_memory = contains(section.name, "stack") || contains(section.name, "heap") ||
-                            contains(section.name, "bss.");
+  const bool takes_memory = contains_any(section.name, {"stack", "heap", "bss."});
   return !section.flash && !takes_memory &&
          (section.name.ends_with("dummy") || section.name.ends_with("reserved_for_iram"));
 }

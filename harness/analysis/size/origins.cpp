@@ -41,8 +41,7 @@ std::vector<Anchor> anchors_of(const ObjectContents& contents) {
     anchors.push_back(
         {symbol.section, contents.address_of(symbol), symbol.size > 0, is_mapping, symbol.file});
   }
-  std::stable_sort(anchors.begin(), anchors.end(),
-                   [](const Anchor& a, const Anchor& b) { return a.key() < b.key(); });
+  std::ranges::stable_sort(anchors, {}, &Anchor::key);
   return anchors;
 }
 
@@ -75,9 +74,8 @@ struct Inference {
 /// its file. Elsewhere an item is a file's if it lies between two of that file's symbols.
 std::string_view file_near(const std::vector<Anchor>& anchors, const SizeItem& item,
                            Inference inference) {
-  const auto after = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& each) {
-    return each.key() <= std::tuple(item.section, item.address, true);
-  });
+  const auto after = std::ranges::upper_bound(anchors, std::tuple(item.section, item.address, true),
+                                              {}, &Anchor::key);
   if (after == anchors.begin() || after[-1].section != item.section) return {};
   const Anchor& before = after[-1];
   const bool is_enclosed =
@@ -147,8 +145,7 @@ void drop_borrowed_source(std::span<Symbol> run) {
 bool calls_any(const code::Code& code, const SizeItem& item, const std::set<uint64_t>& starts) {
   const std::optional<size_t> function = code.function_at(item.address);
   if (!function) return false;
-  const std::vector<code::Call> calls = code.body(*function).calls;
-  return std::any_of(calls.begin(), calls.end(), [&](const code::Call& call) {
+  return std::ranges::any_of(code.body(*function).calls, [&](const code::Call& call) {
     return call.callee && call.kind != code::Call::Kind::FallThrough &&
            starts.contains(call.target);
   });
@@ -177,11 +174,9 @@ void attribute_by_map(std::span<const Contribution> contributions, const ObjectC
   if (contributions.empty()) return;
   std::map<std::string_view, Library> libraries;
   for (SizeItem& item : items) {
-    if (!is_named_kind(item) && item.kind != Kind::Unattributed) continue;
+    if (!is_symbol(item) && item.kind != Kind::Unattributed) continue;
     const auto own = contributions_to(contributions, contents.sections[item.section].name);
-    const auto after = std::partition_point(own.begin(), own.end(), [&](const Contribution& each) {
-      return each.address <= item.address;
-    });
+    const auto after = std::ranges::upper_bound(own, item.address, {}, &Contribution::address);
     if (after == own.begin()) continue;
     const Contribution& from = after[-1];
     if (item.address - from.address >= from.size || from.object.empty()) continue;
@@ -209,8 +204,7 @@ void attribute_by_symbols(const ObjectContents& contents, std::span<SizeItem> it
   const std::map<std::string, std::optional<SizeOrigin>> known =
       contents.elf.type() != ET_REL ? sources_by_name(origins) : decltype(known)();
   for (SizeItem& item : items) {
-    if (!is_named_kind(item) || !origins.of(item).file.empty() || contains(item.symbol, "@"))
-      continue;
+    if (!is_symbol(item) || !origins.of(item).file.empty() || contains(item.symbol, "@")) continue;
     SizeOrigin origin = origins.of(item);
     std::string file(file_near(anchors, item, origin.object.empty() ? inference : Inference{}));
     std::ranges::replace(file, '\\', '/');

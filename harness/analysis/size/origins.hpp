@@ -9,10 +9,6 @@
 /// Where items came from. An item's section is still the ELF file's own index.
 namespace harness {
 
-inline bool is_named_kind(const SizeItem& item) {
-  return item.kind == SizeItem::Kind::Function || item.kind == SizeItem::Kind::Variable;
-}
-
 /// Keeps each origin of an inventory once.
 class OriginTable {
  public:

@@ -18,8 +18,7 @@ bool has_name(const SizeItem& item, std::string_view name) {
   const auto fits = [&](std::string_view symbol) {
     return parent_symbol(symbol) == name || (symbol.starts_with("_Z") && contains(symbol, name));
   };
-  return !name.empty() &&
-         (fits(item.symbol) || std::any_of(item.aliases.begin(), item.aliases.end(), fits));
+  return !name.empty() && (fits(item.symbol) || std::ranges::any_of(item.aliases, fits));
 }
 
 /// Gives items the sources that DWARF names. Two files that have one brief name get their full
@@ -77,7 +76,7 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
                         std::span<SizeItem> items, OriginTable& origins) {
   std::unordered_multimap<uint64_t, SizeItem*> at;
   for (SizeItem& item : items) {
-    if (is_named_kind(item)) at.emplace(item.address, &item);
+    if (is_symbol(item)) at.emplace(item.address, &item);
   }
   const uint64_t thumb_bit = contents.elf.machine() == EM_ARM ? 1 : 0;
   const auto is_named_at = [&](const DebugInfo::Definition& definition) {
@@ -109,7 +108,7 @@ void attribute_by_dwarf(const DebugInfo& debug, const ObjectContents& contents, 
     }
   });
   for (SizeItem& item : items) {
-    if (!is_named_kind(item) || table.knows(item)) continue;
+    if (!is_symbol(item) || table.knows(item)) continue;
     if (const auto* range = debug.unit_at(item.address)) table.note(item, range->unit, range->unit);
   }
   table.apply(origins);

@@ -31,10 +31,6 @@ struct Vote {
   [[nodiscard]] bool precedes_user() const { return item->symbol == "frame_dummy"; }
 };
 
-const std::string& source_or_object(const SizeOrigin& origin) {
-  return origin.file.empty() ? origin.object : origin.file;
-}
-
 /// Every object that needs an inline function of C++ has a weak copy, and the first one is kept.
 std::unordered_set<std::string_view> inline_names(const ObjectContents& contents) {
   std::unordered_set<std::string_view> names;
@@ -50,10 +46,10 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic, bool is_
   if (origin.owner != Owner::Unknown) {
     // An SDK and harness's runtime are linked among the user's objects.
     if (origin.owner == Owner::Vendor || origin.library == kHarnessLibrary)
-      return {&item, Owner::User, true, {}};
+      return {&item, Owner::User, true};
     return {&item, origin.owner, true, origin.library == kStartUpLibrary ? kStartUpLibrary : ""};
   }
-  if (parent_symbol(item.symbol) == "main") return {&item, Owner::User, true, {}};
+  if (parent_symbol(item.symbol) == "main") return {&item, Owner::User, true};
   if (const std::string_view library = runtime_library_of_file(source_or_object(origin));
       !library.empty()) {
     return {&item, Owner::Runtime, true, library};
@@ -76,17 +72,14 @@ Vote vote_of(SizeItem& item, const SizeOrigin& origin, bool is_dynamic, bool is_
     const bool is_copy = item.kind == SizeItem::Kind::Variable && !item.local &&
                          (kind == NameClass::Standard || kind == NameClass::Reserved);
     const bool is_helper = kind == NameClass::Reserved && item.symbol.starts_with("__");
-    return {&item, is_copy || is_helper ? Owner::Runtime : Owner::User, false, {}};
+    return {&item, is_copy || is_helper ? Owner::Runtime : Owner::User};
   }
-  if (kind == NameClass::Ordinary)
-    return {&item, item.local ? Owner::Unknown : Owner::User, false, {}};
+  if (kind == NameClass::Ordinary) return {&item, item.local ? Owner::Unknown : Owner::User};
   // The C++ library's headers also put statics into each source, such as std::__ioinit.
   const bool may_be_of_header =
       is_inline || (item.local && item.symbol.starts_with("_Z") && !origin.file.empty());
-  return {&item,
-          kind == NameClass::Either || may_be_of_header ? Owner::Unknown : Owner::Runtime,
-          false,
-          {}};
+  const bool is_open = kind == NameClass::Either || may_be_of_header;
+  return {&item, is_open ? Owner::Unknown : Owner::Runtime};
 }
 
 /// One or two ordinary names in the midst of the library are names of it that no list has, and one
@@ -112,11 +105,9 @@ void absorb_islands(std::span<Vote> votes) {
     const std::vector<Vote*>& run = runs[index];
     const std::vector<Vote*>& next = runs[index + 1];
     const bool is_far = std::min(behind, next.size()) >= kFar;
+    const auto stays = [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; };
     if (run.size() > (is_far ? kLargestFarIsland : kLargestIsland) || behind < kMinShore ||
-        behind + next.size() < 2 * kMinShore ||
-        std::any_of(
-            run.begin(), run.end(),
-            [&](const Vote* vote) { return vote->is_sure || vote == first_of_user; })) {
+        behind + next.size() < 2 * kMinShore || std::ranges::any_of(run, stays)) {
       behind = run.size();
       continue;
     }

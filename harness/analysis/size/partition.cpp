@@ -45,11 +45,12 @@ std::vector<const Symbol*> placed_symbols(const ObjectContents& contents) {
   std::vector<const Symbol*> placed;
   for (const Symbol& symbol : contents.symbols) {
     if (symbol.section != 0 && symbol.section < contents.sections.size() && symbol.mapping == 0 &&
-        symbol.type != STT_SECTION && !symbol.name.empty() && !is_inner_label(symbol)) {
+        symbol.type != STT_SECTION && !symbol.name.empty() && !is_inner_label(symbol) &&
+        contents.sections[symbol.section].per_thread() == (symbol.type == STT_TLS)) {
       placed.push_back(&symbol);
     }
   }
-  std::sort(placed.begin(), placed.end(), [](auto* a, auto* b) { return rank(a) < rank(b); });
+  std::ranges::sort(placed, {}, [](const Symbol* symbol) { return rank(symbol); });
   return placed;
 }
 
@@ -73,10 +74,7 @@ class SectionCutter {
     for (const Reservation& area : contents_.reservations) {
       if (area.section != section_.index || area.address < reached_) continue;
       fill_to(area.address);
-      add(area.use == Reservation::Use::Stack  ? Kind::Stack
-          : area.use == Reservation::Use::Heap ? Kind::Heap
-                                               : Kind::StackAndHeap,
-          area.address + area.size);
+      add(kind_of(area), area.address + area.size);
     }
     fill_to(end_);
   }
@@ -246,23 +244,15 @@ uint64_t ObjectContents::address_of(const Symbol& symbol) const {
 
 std::span<const Contribution> contributions_to(std::span<const Contribution> all,
                                                std::string_view section) {
-  const auto first = std::partition_point(
-      all.begin(), all.end(), [&](const Contribution& each) { return each.section < section; });
-  return {first, std::partition_point(first, all.end(), [&](const Contribution& each) {
-            return each.section == section;
-          })};
+  return std::ranges::equal_range(all, section, {}, &Contribution::section);
 }
 
-CodeCounts partition(const ObjectContents& contents, std::span<const Contribution> contributions,
-                     std::vector<SizeItem>& items) {
+void partition(const ObjectContents& contents, std::span<const Contribution> contributions,
+               std::vector<SizeItem>& items, CodeCounts& total) {
   std::vector<const Symbol*> symbols = placed_symbols(contents);
-  std::erase_if(symbols, [&](const Symbol* symbol) {
-    return contents.sections[symbol->section].per_thread() != (symbol->type == STT_TLS);
-  });
   const std::vector<std::vector<size_t>> functions = functions_by_section(contents);
-  CodeCounts total;
   if (contents.code != nullptr) {
-    total.padding_instructions = contents.code->counts_between().padding_instructions;
+    total.padding_instructions += contents.code->counts_between().padding_instructions;
     // Growing the list would for a moment take three times its room.
     if (items.empty()) items.reserve(2 * (contents.code->functions().size() + symbols.size()));
   }
@@ -278,7 +268,6 @@ CodeCounts partition(const ObjectContents& contents, std::span<const Contributio
     }
     first = last;
   }
-  return total;
 }
 
 }  // namespace harness

@@ -36,8 +36,8 @@ struct CodeCounts {
 /// Cuts each allocated section into items that cover it once, and appends them to `items` with the
 /// ELF file's own index as their section. What no symbol covers is also cut where a map's
 /// contributions meet; they are in the order of section and address.
-CodeCounts partition(const ObjectContents& contents, std::span<const Contribution> contributions,
-                     std::vector<SizeItem>& items);
+void partition(const ObjectContents& contents, std::span<const Contribution> contributions,
+               std::vector<SizeItem>& items, CodeCounts& total);
 
 /// The contributions to one output section, of a list in that order.
 std::span<const Contribution> contributions_to(std::span<const Contribution> all,

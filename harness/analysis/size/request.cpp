@@ -95,10 +95,8 @@ SizeAnalysis analyse_one(const SizeRequest& request) {
     LinkMap parsed = read_link_map(is_map_alone ? file : map);
     if (!request.why_extract.empty()) read_why_extract(parsed, request.why_extract);
     analysis.why.emplace();
-    for (const std::string& name : request.why) {
-      for (WhyAnswer& answer : explain(name, parsed, detail))
-        analysis.why->push_back(std::move(answer));
-    }
+    for (const std::string& name : request.why)
+      append(*analysis.why, explain(name, parsed, detail));
   } else if (!request.functions.empty()) {
     analysis.footprint = footprint_of(detail, request.functions);
   } else if (is_function_list(detail)) {
@@ -111,8 +109,7 @@ SizeAnalysis analyse_one(const SizeRequest& request) {
 std::vector<std::string> maps_for(const std::vector<InputKind>& kinds, const SizeRequest& request) {
   std::vector<std::string> maps(kinds.size());
   if (request.maps.empty()) return maps;
-  if (static_cast<size_t>(std::count(kinds.begin(), kinds.end(), InputKind::Object)) !=
-      request.maps.size()) {
+  if (std::ranges::count(kinds, InputKind::Object) != std::ssize(request.maps)) {
     throw Error("the maps and the ELF files differ in number",
                 "give --map once for each ELF file, in their order");
   }
@@ -146,8 +143,7 @@ SizeDiff diff_by(const Result& result, const std::string& by, const SizeRequest&
 }
 
 SizeAnalysis analyse_two(const SizeRequest& request) {
-  const std::vector<InputKind> kinds = {kind_of_input(request.files[0]),
-                                        kind_of_input(request.files[1])};
+  const std::vector<InputKind> kinds = transformed(request.files, kind_of_input);
   const std::vector<std::string> maps = maps_for(kinds, request);
   SizeAnalysis analysis;
   for (size_t side = 0; side < kinds.size(); ++side) {

@@ -129,9 +129,7 @@ std::string_view subject_of(std::string_view symbol) {
 
 NameClass class_of_mangled(std::string_view symbol) {
   const std::string_view rest = subject_of(symbol);
-  for (const std::string_view start : {"10__cxxabiv1", "nw", "na", "dl", "da"}) {
-    if (rest.starts_with(start)) return NameClass::Reserved;
-  }
+  if (starts_with_any(rest, {"10__cxxabiv1", "nw", "na", "dl", "da"})) return NameClass::Reserved;
   const std::string_view word =
       rest.substr(std::min(rest.find_first_not_of("0123456789"), rest.size()));
   const bool is_reserved = word.starts_with('_') && !word.starts_with("_GLOBAL__N");

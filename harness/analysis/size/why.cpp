@@ -45,10 +45,7 @@ class Inquiry {
       if (subjects_.empty()) (this->*find)();
     }
     if (subjects_.empty()) refuse_name();
-    std::vector<WhyAnswer> all;
-    all.reserve(subjects_.size());
-    for (const Subject& subject : subjects_) all.push_back(answer(subject));
-    return all;
+    return transformed(subjects_, [&](const Subject& subject) { return answer(subject); });
   }
 
  private:
@@ -68,9 +65,8 @@ class Inquiry {
   [[nodiscard]] ObjectId object_of(const SizeItem& item) const {
     for (const MapSection& section : map_.sections) {
       if (section.name != detail_.sections.at(item.section).name) continue;
-      const auto after = std::partition_point(
-          section.inputs.begin(), section.inputs.end(),
-          [&](const MapInput& input) { return input.address <= item.address; });
+      const auto after =
+          std::ranges::upper_bound(section.inputs, item.address, {}, &MapInput::address);
       if (after != section.inputs.begin() && item.address - after[-1].address < after[-1].size) {
         return after[-1].object;
       }
@@ -80,10 +76,9 @@ class Inquiry {
 
   void find_items() {
     for (const SizeItem& item : detail_.items) {
-      const auto alias = std::find_if(item.aliases.begin(), item.aliases.end(),
-                                      [&](const std::string& each) { return names(each); });
+      const auto* const alias = find_first(item.aliases, [&](auto& each) { return names(each); });
       const bool is_own = names(item.symbol);
-      if (!is_own && alias == item.aliases.end()) continue;
+      if (!is_own && alias == nullptr) continue;
       const ObjectId object = object_of(item);
       if (object != kLinkerObject)
         add({object, demangle(is_own ? item.symbol : *alias), item.size});
@@ -110,9 +105,7 @@ class Inquiry {
     const auto total = [&](const Subject& subject) {
       return graph_.own(subject.object).bytes + graph_.below(subject.object).bytes;
     };
-    std::stable_sort(
-        subjects_.begin(), subjects_.end(),
-        [&](const Subject& one, const Subject& other) { return total(one) > total(other); });
+    std::ranges::stable_sort(subjects_, std::greater(), total);
     // Members that were discarded whole explain nothing, unless all were.
     while (!subjects_.empty() && total(subjects_.front()) != 0 && total(subjects_.back()) == 0) {
       subjects_.pop_back();
@@ -157,8 +150,7 @@ class Inquiry {
       if (!item.symbol.empty()) known.push_back(plain_name(item.symbol));
     }
     for (const MapObject& object : map_.objects) known.emplace_back(object.member);
-    std::sort(known.begin(), known.end());
-    known.erase(std::unique(known.begin(), known.end()), known.end());
+    sort_unique(known);
     const std::string guess = did_you_mean(near_names(name_, known));
     throw Error("no symbol, object or library " + quote(name_) + " is in " + quote(map_.path),
                 guess.empty() ? "it was not linked in, or it was inlined" : guess);
@@ -194,7 +186,7 @@ class Inquiry {
       if (graph_.reason(object) == nullptr) refuse_map(object);
       if (!map_.references.empty()) chain.back().freed = graph_.freed_without(object);
     }
-    std::reverse(chain.begin(), chain.end());
+    std::ranges::reverse(chain);
     return chain;
   }
 
@@ -206,10 +198,7 @@ class Inquiry {
         objects.insert(each->from);
       }
     }
-    std::vector<std::string> all;
-    all.reserve(objects.size());
-    for (const ObjectId object : objects) all.push_back(short_name(map_.objects[object]));
-    return all;
+    return transformed(objects, [&](ObjectId object) { return short_name(map_.objects[object]); });
   }
 
   [[nodiscard]] WhyAnswer answer(const Subject& subject) const {
@@ -232,10 +221,9 @@ class Inquiry {
         answer.pulls.push_back(link_of(id));
       }
     }
-    std::stable_sort(
-        answer.pulls.begin(), answer.pulls.end(), [](const auto& one, const auto& other) {
-          return one.own.bytes + one.pulled.bytes > other.own.bytes + other.pulled.bytes;
-        });
+    std::ranges::stable_sort(answer.pulls, std::greater(), [](const WhyLink& link) {
+      return link.own.bytes + link.pulled.bytes;
+    });
     return answer;
   }
 

@@ -34,8 +34,6 @@ class Capture {
   explicit Capture(CaptureOptions options);
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
-  Capture(Capture&&) = delete;
-  Capture& operator=(Capture&&) = delete;
   ~Capture() = default;
 
   /// Throws Error if no usable record arrives.

@@ -111,9 +111,8 @@ std::string LogSource::read(Duration patience) {
 }
 
 std::string LogSource::read_peers(int milliseconds) {
-  std::vector<pollfd> polled;
-  polled.reserve(peers_.size() + 1);
-  for (const Peer& peer : peers_) polled.push_back({peer.socket.get(), POLLIN, 0});
+  auto polled =
+      transformed(peers_, [](Peer& peer) { return pollfd{peer.socket.get(), POLLIN, 0}; });
   polled.push_back({peers_.size() < kMostPeers ? descriptor_ : -1, POLLIN, 0});
   if (::poll(polled.data(), polled.size(), milliseconds) <= 0) return "";
 

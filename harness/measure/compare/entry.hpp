@@ -38,7 +38,7 @@ struct Entry {
 };
 
 /// Ends the entry with a run that has no counters.
-inline void fail(Entry& entry, const Error& error) {
+inline void fail(Entry& entry, const std::exception& error) {
   entry.is_done = true;
   entry.run = {.label = entry.label,
                .target = entry.target != nullptr ? entry.target->name : "",

@@ -10,6 +10,12 @@ std::string best_of(Backends backends, bool (*suits)(const Capabilities&)) {
   return "";
 }
 
+const Backend* row_for(Backends backends, const std::string& name, const Target& target) {
+  return find_first(backends, [&](const Backend& row) {
+    return row.name == name && (is_bare_metal(target) ? row.can.firmware : row.can.programs);
+  });
+}
+
 }  // namespace
 
 std::string Host::modelling_backend() const {
@@ -24,11 +30,13 @@ std::string Host::hardware_backend() const {
   return best_of(backends, [](const Capabilities& row) { return !row.exact && !row.own_probe; });
 }
 
+std::string Host::widest_cpu(const std::string& name, const Target& target) const {
+  const Backend* const row = row_for(backends, name, target);
+  return row != nullptr ? row->widest_cpu : "";
+}
+
 std::optional<Error> Host::obstacle(const std::string& name, const Target& target) const {
-  for (const Backend& backend : backends) {
-    const bool fits = is_bare_metal(target) ? backend.can.firmware : backend.can.programs;
-    if (backend.name == name && fits) return backend.obstacle(target);
-  }
+  if (const Backend* row = row_for(backends, name, target)) return row->obstacle(target);
   return Error("no such backend runs programs for " + target.name, "see harness list");
 }
 

@@ -35,6 +35,9 @@ struct Host {
   [[nodiscard]] std::string native_backend() const;
   [[nodiscard]] std::string hardware_backend() const;
 
+  /// Backend::widest_cpu; empty if the backend has none for the target.
+  [[nodiscard]] std::string widest_cpu(const std::string& name, const Target& target) const;
+
   /// What this machine lacks for the backend to run the target's programs.
   [[nodiscard]] std::optional<Error> obstacle(const std::string& name, const Target& target) const;
 };

@@ -77,21 +77,16 @@ Input read_input(const std::string& path) {
 
 /// An option that says how to measure, if one was given.
 std::string measuring_option(const CompareRequest& request) {
-  const std::vector<std::pair<bool, const char*>> given = {
-      {!request.targets.empty(), "--target"},
-      {!request.destinations.empty(), "--ssh"},
-      {!request.common.events.empty(), "-e"},
-      {!request.common.function.empty(), "--function"},
-      {request.common.models.caches.has_value(), "--cache"},
-      {!request.common.models.core.empty(), "--core"},
-      {!request.common.variables.empty(), "--env"},
-      {!request.common.backend.empty(), "--backend"},
-      {!request.input.empty(), "--input"},
-      {!request.arguments.empty(), "what follows --"}};
-  for (const auto& [is_given, name] : given) {
-    if (is_given) return name;
-  }
-  return "";
+  if (!request.targets.empty()) return "--target";
+  if (!request.destinations.empty()) return "--ssh";
+  if (!request.common.events.empty()) return "-e";
+  if (!request.common.function.empty()) return "--function";
+  if (request.common.models.caches) return "--cache";
+  if (!request.common.models.core.empty()) return "--core";
+  if (!request.common.variables.empty()) return "--env";
+  if (!request.common.backend.empty()) return "--backend";
+  if (!request.input.empty()) return "--input";
+  return request.arguments.empty() ? "" : "what follows --";
 }
 
 }  // namespace
@@ -100,13 +95,8 @@ std::vector<Input> read_inputs(const CompareRequest& request) {
   if (std::count(request.inputs.begin(), request.inputs.end(), "-") + (request.input == "-") > 1) {
     throw Error("standard input is named twice", "put one of them in a file");
   }
-  std::vector<Input> inputs;
-  for (const std::string& path : request.inputs) inputs.push_back(read_input(path));
-  const auto first = [&](Kind kind) {
-    const auto found = std::find_if(inputs.begin(), inputs.end(),
-                                    [&](const Input& input) { return input.kind == kind; });
-    return found != inputs.end() ? &*found : nullptr;
-  };
+  std::vector<Input> inputs = transformed(request.inputs, read_input);
+  const auto first = [&](Kind kind) { return find_by(inputs, &Input::kind, kind); };
   if (first(Kind::Source) != nullptr) return inputs;
   if (const Input* library = first(Kind::Library)) {
     throw Error(quote(library->path) + " is an object file or a library, not a program",

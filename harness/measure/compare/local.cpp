@@ -28,7 +28,8 @@ std::vector<CpuChoice> newer_cpus(const CompareRequest& compare, const Host& hos
     return std::vector<CpuChoice>(may_switch ? 1 : 0, {host.native_backend()});
   }
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};
-  std::vector<CpuChoice> choices = {{backend, "max", engine.vector_bits}};
+  std::vector<CpuChoice> choices = {
+      {backend, host.widest_cpu(backend, target), engine.vector_bits}};
   if (!is_bare_metal(target) && may_have_vector_length(target) && engine.vector_bits == 0) {
     choices.insert(choices.begin(), {backend, "", kUsualVectorBits});
   }
@@ -40,9 +41,8 @@ bool met_illegal_instruction(const Run& run) {
 }
 
 std::vector<Counter> unavailable(const Words& names, const Error& error) {
-  std::vector<Counter> numbers;
-  for (const std::string& name : names) numbers.push_back({.name = name, .reason = error.what()});
-  return numbers;
+  return transformed(names,
+                     [&](auto& name) { return Counter{.name = name, .reason = error.what()}; });
 }
 
 }  // namespace
@@ -62,10 +62,16 @@ PassResult LocalPasses::run(const Entry& entry, const Request& request) const {
   }
 }
 
-/// Replaces the result, and the entry's CPU, if a newer CPU has the instruction that stopped it.
-std::string LocalPasses::retry_on_newer_cpus(Entry& entry, const std::string& backend,
-                                             PassResult& result) const {
-  const std::vector<CpuChoice> choices = newer_cpus(compare_, host_, entry, backend);
+/// After an illegal instruction, the first newer CPU that has it becomes the entry's.
+std::string LocalPasses::run_first_pass(Entry& entry, const std::string& backend) const {
+  std::vector<CpuChoice> choices;
+  if (!host_.reads_counters(backend) || is_bare_metal(*entry.target))
+    choices = newer_cpus(compare_, host_, entry, backend);
+  Request first = pass_request(compare_, host_, entry, Pass::First, backend);
+  first.suggests_cpus = choices.empty();
+  PassResult result = run(entry, first);
+  if (!met_illegal_instruction(result.run)) choices.clear();
+  std::string used = backend;
   for (const CpuChoice& choice : choices) {
     Request request = pass_request(compare_, host_, entry, Pass::First, choice.backend);
     request.engine.cpu = choice.cpu;
@@ -84,21 +90,9 @@ std::string LocalPasses::retry_on_newer_cpus(Entry& entry, const std::string& ba
                choice.backend + " backend, with no models, stack or heap");
     }
     entry.request.engine = request.engine;
-    return choice.backend;
+    used = choice.backend;
+    break;
   }
-  // The advice to try them has been taken.
-  std::erase_if(result.run.warnings, [&](const std::string& text) {
-    return !choices.empty() && contains(text, "a newer CPU");
-  });
-  return backend;
-}
-
-std::string LocalPasses::run_first_pass(Entry& entry, const std::string& backend) const {
-  PassResult result = run(entry, pass_request(compare_, host_, entry, Pass::First, backend));
-  const bool is_emulated = !host_.reads_counters(backend) || is_bare_metal(*entry.target);
-  std::string used = is_emulated && met_illegal_instruction(result.run)
-                         ? retry_on_newer_cpus(entry, backend, result)
-                         : backend;
   adopt_first_pass(compare_, std::move(result), entry);
   return used;
 }

@@ -31,8 +31,6 @@ class LocalPasses {
 
   /// Returns the backend that gave the run.
   std::string run_first_pass(Entry& entry, const std::string& backend) const;
-  std::string retry_on_newer_cpus(Entry& entry, const std::string& backend,
-                                  PassResult& result) const;
   void run_memory_pass(Entry& entry) const;
 
   const CompareRequest& compare_;

@@ -5,6 +5,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/build/target_choice.hpp"
+#include "harness/measure/backends.hpp"
 #include "harness/measure/job.hpp"
 #include "harness/result/json/target_file.hpp"
 
@@ -34,7 +35,7 @@ std::string short_name(const std::string& path, const Words& others) {
     const auto ends_alike = [&](const std::string& other) {
       return other != path && ("/" + other).ends_with(path.substr(slash));
     };
-    if (std::none_of(others.begin(), others.end(), ends_alike)) return path.substr(slash + 1);
+    if (std::ranges::none_of(others, ends_alike)) return path.substr(slash + 1);
   }
   return path;
 }
@@ -44,9 +45,8 @@ std::vector<Variant> expand_variants(const CompareRequest& request) {
   const auto has_level = [](const Words& flags) {
     return build::last_value(flags, "-O").has_value();
   };
-  const bool all_have_levels =
-      std::all_of(request.variants.begin(), request.variants.end(),
-                  [&](const Variant& variant) { return has_level(variant.flags); });
+  const bool all_have_levels = std::ranges::all_of(
+      request.variants, [&](const Variant& variant) { return has_level(variant.flags); });
   std::vector<Variant> given = request.variants;
   if (given.empty() || (all_have_levels && !request.levels.empty()))
     given.insert(given.begin(), {{}});
@@ -157,7 +157,7 @@ class Planner {
     for (const Variant& variant : expand_variants(request_)) {
       try {
         const std::string triplet = triplet_of(variant);
-        const bool has_place = std::any_of(places_.begin(), places_.end(), [&](const Place& place) {
+        const bool has_place = std::ranges::any_of(places_, [&](const Place& place) {
           return triplet.empty() || build::builds_for(triplet, *place.target);
         });
         if (has_place) bound.emplace_back(variant, triplet);
@@ -246,8 +246,11 @@ void check_options_apply(const CompareRequest& request, const std::vector<Entry>
     if (entry.target == nullptr || request.cpu_models.contains(entry.target->name)) continue;
     kinds.emplace(entry.target->elf_machine, entry.target->name.starts_with("cortex-m"));
   }
+  const auto is_widest = [](const std::string& cpu) {
+    return !cpu.empty() && find_by(all_backends(), &Backend::widest_cpu, cpu) != nullptr;
+  };
   if (const auto cpu = request.cpu_models.find("");
-      cpu != request.cpu_models.end() && kinds.size() > 1 && cpu->second != "max") {
+      cpu != request.cpu_models.end() && kinds.size() > 1 && !is_widest(cpu->second)) {
     throw Error("--cpu " + printable(cpu->second) + " cannot apply to all of the targets",
                 "name the one that it is for, as in --cpu aarch64=cortex-a72");
   }
@@ -273,9 +276,8 @@ Request request_of(const CompareRequest& compare, const Entry& entry) {
     request.clean_environment = true;
   }
   engine.vector_bits = 0;  // choose_vector_length decides, once the program is built
-  auto cpu = compare.cpu_models.find(entry.target->name);
-  if (cpu == compare.cpu_models.end()) cpu = compare.cpu_models.find("");
-  if (cpu != compare.cpu_models.end()) engine.cpu = cpu->second;
+  engine.cpu = value_or(compare.cpu_models, entry.target->name,
+                        value_or(compare.cpu_models, "", engine.cpu));
   return request;
 }
 

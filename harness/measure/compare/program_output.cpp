@@ -49,11 +49,8 @@ Facts digest_of(uint64_t size, const Checksum& checksum, std::string_view start)
                  {fact::kChecksum, checksum.text()},
                  {fact::kOutputStart, std::string(start.substr(0, kShownBytes))}};
   if (size > kMostSearchedBytes) return facts;
-  if (const std::string rest = without_times(start); rest != start) {
-    Checksum of_rest;
-    of_rest.add(rest);
-    facts.emplace_back(kWithoutTimes, of_rest.text());
-  }
+  const std::string rest = without_times(start);
+  if (rest != start) facts.emplace_back(kWithoutTimes, Checksum().add(rest).text());
   return facts;
 }
 
@@ -72,9 +69,7 @@ Facts OutputDigest::facts() const {
   if (size_ / runs_ > kept.size() / 2) return {};
   const std::string_view first = kept.substr(0, static_cast<size_t>(size_ / runs_));
   if (!kept.starts_with(kept.substr(first.size()))) return {{"varies", true}};
-  Checksum checksum;
-  checksum.add(first);
-  return digest_of(first.size(), checksum, first);
+  return digest_of(first.size(), Checksum().add(first), first);
 }
 
 // Output that holds fine times or addresses differs between any two runs, and says nothing. Output

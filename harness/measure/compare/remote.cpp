@@ -146,8 +146,7 @@ Run read_probe_report(const ssh::StepReport& report) {
 }
 
 Run read_probe_reports(const Entry& entry, const Reports& reports) {
-  std::vector<Run> runs;
-  for (const ssh::StepReport& report : reports) runs.push_back(read_probe_report(report));
+  std::vector<Run> runs = transformed(reports, read_probe_report);
   const std::optional<int> warm_up = runs.front().exit_status;
   if (runs.size() > 1) runs.erase(runs.begin());
   Run run = merge_repeats(runs);
@@ -156,9 +155,7 @@ Run read_probe_reports(const Entry& entry, const Reports& reports) {
   }
   run.machine = entry.machine->facts;
   run.output = output_in(reports.front(), 1);
-  const auto main = std::find_if(run.regions.begin(), run.regions.end(), [](const Region& region) {
-    return region.name == build::kMainRegion;
-  });
+  const auto main = std::ranges::find(run.regions, build::kMainRegion, &Region::name);
   if (main != run.regions.end()) {
     run.phases.push_back({"main", main->counters});
     run.regions.erase(main);

@@ -13,12 +13,8 @@ namespace {
 /// Those of `timed` on whose means a limit is too close to call.
 std::vector<Entry*> unsettled(const GateOptions& gate, const std::vector<Entry>& entries,
                               std::vector<Entry*> timed) {
-  Result result;
-  Words origins;
-  for (const Entry& entry : entries) {
-    result.runs.push_back(entry.run);
-    origins.push_back(entry.origin);
-  }
+  const Result result{transformed(entries, &Entry::run)};
+  const Words origins = transformed(entries, &Entry::origin);
   std::set<const Entry*> wanted;
   try {
     const Comparison comparison = arrange(result, {origins, gate.baseline, true});
@@ -58,10 +54,8 @@ void for_each_entry(const std::vector<Entry*>& entries, size_t jobs, const std::
       report(entry, false);
       try {
         work(entry);
-      } catch (const Error& error) {
+      } catch (const std::exception& error) {
         fail(entry, error);
-      } catch (const std::exception& exception) {
-        fail(entry, Error(exception.what(), ""));
       } catch (const Interrupted&) {
         next = entries.size();
       }

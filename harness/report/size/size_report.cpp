@@ -26,7 +26,7 @@ Document size_document(const SizeAnalysis& analysis, const std::string& by,
   if (analysis.why) return view_of(detail, *analysis.why, top.value_or(kDefaultRows));
   Document document;
   if (const std::optional<Footprint>& footprint = analysis.footprint) {
-    document = view_of(detail, *footprint, largest_of(detail, footprint->items, rows, "symbol"));
+    document = view_of(detail, *footprint, largest_of(detail, *footprint, rows));
   } else if (by.empty() && !is_function_list(detail)) {
     document = overview_of(detail, top);
   } else {
@@ -42,8 +42,7 @@ Grid size_rows(const SizeAnalysis& analysis, Grouping by, size_t top) {
   if (analysis.diff) return diff_rows(*analysis.diff, top);
   if (analysis.why) return why_rows(*analysis.why);
   const SizeDetail& detail = *analysis.result.runs.front().size_detail;
-  if (analysis.footprint)
-    return csv_rows_of(detail, largest_of(detail, analysis.footprint->items, top, "symbol"));
+  if (analysis.footprint) return csv_rows_of(detail, largest_of(detail, *analysis.footprint, top));
   std::vector<SizeRow> rows = break_down(detail, by, top);
   if (by == Grouping::Function && !has_only_functions(detail) && !is_guessed(detail, "size"))
     close_table(rows);

@@ -170,7 +170,7 @@ Document blank_view(const SizeDetail& detail) {
 
 constexpr size_t kMaxNames = 12;
 
-std::vector<std::string> names_of(const std::vector<const SizeItem*>& items) {
+std::vector<std::string> names_of(const std::set<const SizeItem*>& items) {
   std::vector<std::string> names;
   names.reserve(items.size());
   for (const SizeItem* item : items) {

@@ -58,7 +58,7 @@ Result result_in(const std::string& text, const std::string& path) {
 }  // namespace
 
 Result read_result(std::string_view bytes, const std::string& path) {
-  return result_in(plain_text(bytes), path);
+  return result_in(plain_text(std::string(bytes)), path);
 }
 
 Result read_result_file(const std::string& path) {

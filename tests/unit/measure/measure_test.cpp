@@ -165,6 +165,7 @@ TEST(SerialisedRequest, KeepsEveryMemberAndAnyBytes) {
                   .mix = true,
                   .function = "fir",
                   .interval = 20ms,
+                  .suggests_cpus = false,
                   .engine = {"max", 256, "/qemu", "/root", "virt", uint64_t{1} << 33, "idle"},
                   .models = {Caches{.data = {4096, 2, 32}}, "cortex-a53"},
                   .sampling = {99, 1000, 8192},
@@ -179,16 +180,16 @@ TEST(SerialisedRequest, KeepsEveryMemberAndAnyBytes) {
 
   const auto plain_members = [](const Request& each) {
     const auto& [command, pids, target, backend, label, clean, variables, cpus, timeout, repeats,
-                 warm_ups, observe, events, detail, mix, function, interval, engine, models,
-                 sampling, memory] = each;
+                 warm_ups, observe, events, detail, mix, function, interval, suggests, engine,
+                 models, sampling, memory] = each;
     const auto& [cpu, bits, emulator, sysroot, machine, ram, stop_at] = engine;
     const auto& [caches, core] = models;
     const auto& [frequency, period, buffer] = sampling;
     const auto& [pools, runs, analyses, roots, calls, calls_files] = memory;
     return std::tuple(command, pids, target, backend, label, clean, variables, cpus, timeout,
-                      repeats, warm_ups, observe, detail, mix, function, interval, cpu, bits,
-                      emulator, sysroot, machine, ram, stop_at, caches, core, frequency, period,
-                      buffer, runs, analyses, roots, calls, calls_files);
+                      repeats, warm_ups, observe, detail, mix, function, interval, suggests, cpu,
+                      bits, emulator, sysroot, machine, ram, stop_at, caches, core, frequency,
+                      period, buffer, runs, analyses, roots, calls, calls_files);
   };
   EXPECT_TRUE(plain_members(copy) == plain_members(request));
   EXPECT_EQ(copy.events.at(1).base, "branches");

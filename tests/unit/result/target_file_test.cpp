@@ -64,9 +64,10 @@ TEST(PlainText, IsTheSameHoweverItWasSaved) {
   for (const std::string_view saved :
        {"a\xc3\xa9\nb"sv, "\xef\xbb\xbf\x61\xc3\xa9\r\nb"sv, "a\xe9\rb"sv,
         "\xff\xfe\x61\0\xe9\0\r\0\n\0b\0"sv, "\xfe\xff\0a\0\xe9\0\n\0b"sv, "a\0\xe9\0\n\0b\0"sv}) {
-    EXPECT_EQ(plain_text(saved), "a\xc3\xa9\nb");
+    EXPECT_EQ(plain_text(std::string(saved)), "a\xc3\xa9\nb");
   }
-  EXPECT_EQ(plain_text("\xff\xfe\x3d\xd8\x00\xde\xac\x20"sv), "\xf0\x9f\x98\x80\xe2\x82\xac");
+  EXPECT_EQ(plain_text(std::string("\xff\xfe\x3d\xd8\x00\xde\xac\x20"sv)),
+            "\xf0\x9f\x98\x80\xe2\x82\xac");
 }
 
 TEST(Sizes, AreInPowersOfTwo) {

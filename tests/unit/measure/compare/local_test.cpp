@@ -123,11 +123,12 @@ TEST_F(Passes, ASizeThatCannotBeReadIsUnavailable) {
 
 TEST_F(Passes, AnIllegalInstructionIsTriedWithVectorsAndThenOnTheNewestCpu) {
   answer = [](const Request& request) {
-    return harness::Run{.signal = request.engine.cpu == "max" ? 0 : SIGILL};
+    return harness::Run{.signal = request.engine.cpu == "all" ? 0 : SIGILL};
   };
   ASSERT_THAT(run_all(elsewhere), ElementsAre("sim x1", "sim x1", "sim x1", "memory"));
   EXPECT_EQ(requests[1].engine.vector_bits, 128U);
-  EXPECT_EQ(requests[3].engine.cpu, "max");
+  EXPECT_EQ(requests[3].engine.cpu, "all");
+  EXPECT_FALSE(requests[0].suggests_cpus);
 }
 
 TEST_F(Passes, TheVectorLengthFollowsTheFlagsUnlessTheUserAsksForOneThatWorks) {

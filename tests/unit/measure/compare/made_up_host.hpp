@@ -44,7 +44,8 @@ class MadeUpHost : public testing::Test {
                .exact = true,
                .models = true,
                .calls = true,
-               .memory = true}},
+               .memory = true},
+       .widest_cpu = "all"},
       {.name = "self", .can = {.programs = true, .firmware = true, .own_probe = true}}};
   Host host{backends, [] { return false; }};
   CompareRequest compare;
