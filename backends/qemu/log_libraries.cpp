@@ -17,9 +17,7 @@ namespace {
 /// would end harness with SIGBUS.
 bool is_elf_file(const std::string& path) {
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string magic(SELFMAG, '\0');
-  return ::pread(file.get(), magic.data(), magic.size(), 0) == SELFMAG && magic == ELFMAG;
+  return read_start(path, SELFMAG) == ELFMAG;
 }
 
 /// The load bias of a file with these segments, if a loader would map it with these two calls.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "harness/base/text.hpp"
 
 namespace harness::ssh {
@@ -95,31 +97,6 @@ std::string script_of(const std::vector<Step>& steps) {
   return script;
 }
 
-/// Takes lines and counted bytes off the front of a reply.
-class Reader {
- public:
-  explicit Reader(std::string_view text) : text_(text) {}
-
-  std::optional<std::string_view> line() {
-    const size_t end = text_.find('\n');
-    if (end == std::string_view::npos) return std::nullopt;
-    const std::string_view taken = text_.substr(0, end);
-    text_.remove_prefix(end + 1);
-    return taken;
-  }
-
-  bool read_part(std::string& part) {
-    const auto size = parse_number<size_t>(line().value_or(""));
-    if (!size || *size > text_.size()) return false;
-    part = text_.substr(0, *size);
-    text_.remove_prefix(*size);
-    return true;
-  }
-
- private:
-  std::string_view text_;
-};
-
 }  // namespace
 
 Session make_session(const RemoteJob& remote_job) {
@@ -141,16 +118,23 @@ Session make_session(const RemoteJob& remote_job) {
 }
 
 std::optional<std::vector<StepReport>> read_reply(std::string_view reply) {
-  Reader reader(reply);
+  const auto take_line = [&]() -> std::optional<std::string_view> {
+    const size_t end = reply.find('\n');
+    if (end == std::string_view::npos) return std::nullopt;
+    return std::exchange(reply, reply.substr(end + 1)).substr(0, end);
+  };
   std::optional<std::string_view> line;
-  while ((line = reader.line()) && *line != "harness-reply") {
+  while ((line = take_line()) && *line != "harness-reply") {
   }
   std::vector<StepReport> reports;
-  while ((line = reader.line()) && *line != "end") {
+  while ((line = take_line()) && *line != "end") {
     StepReport& report = reports.emplace_back();
     report.outcome = {parse_number<int>(*line).value_or(128 + SIGKILL), *line == "late"};
     for (std::string* part : {&report.outcome.messages, &report.output, &report.result}) {
-      if (!reader.read_part(*part)) return std::nullopt;
+      const auto size = parse_number<size_t>(take_line().value_or(""));
+      if (!size || *size > reply.size()) return std::nullopt;
+      *part = reply.substr(0, *size);
+      reply.remove_prefix(*size);
     }
   }
   if (!line) return std::nullopt;

@@ -56,6 +56,13 @@ std::optional<std::string> read_file(const std::string& path) {
   return read_all(file.get());
 }
 
+std::optional<std::string> read_start(const std::string& path, size_t size) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string start(size, '\0');
+  const ssize_t got = file ? ::pread(file.get(), start.data(), size, 0) : -1;
+  return got < 0 ? std::nullopt : std::optional(start.substr(0, static_cast<size_t>(got)));
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t put = ::write(descriptor, bytes.data(), bytes.size());

@@ -44,6 +44,9 @@ size_t bytes_waiting(int descriptor);
 std::optional<std::string> read_all(int descriptor);
 std::optional<std::string> read_file(const std::string& path);
 
+/// At most `size` bytes, likewise. It does not wait for a pipe's writer.
+std::optional<std::string> read_start(const std::string& path, size_t size);
+
 /// Writes all of `bytes`; false (with errno set) if it could not.
 bool write_all(int descriptor, std::string_view bytes);
 

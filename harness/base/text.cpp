@@ -87,6 +87,15 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+size_t last_parenthesis(std::string_view text) {
+  int depth = 0;
+  for (size_t index = text.rfind(')') + 1; index-- > 0;) {
+    if (text[index] == ')') ++depth;
+    if (text[index] == '(' && --depth == 0) return index;
+  }
+  return std::string_view::npos;
+}
+
 std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
   std::vector<int> cpus;
   for (const std::string_view range : split(trim(text), ',')) {

@@ -36,6 +36,14 @@ std::string replace_all(std::string text, std::string_view part, std::string_vie
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// The last name in a path, which may be one of Windows.
+inline std::string_view path_tail(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
+
+/// Where the partner of the last ')' is, or npos.
+size_t last_parenthesis(std::string_view text);
+
 /// The integer that `text` spells in full, if it fits in T.
 template <typename T>
 std::optional<T> parse_number(std::string_view text, int base = 10) {

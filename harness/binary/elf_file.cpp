@@ -100,8 +100,7 @@ std::string_view ElfFile::bytes_at(uint64_t address) const {
 }
 
 bool ElfFile::truncated() const {
-  return segments_.empty() ||
-         std::any_of(segments_.begin(), segments_.end(), [&](const Segment& segment) {
+  return segments_.empty() || std::ranges::any_of(segments_, [&](const Segment& segment) {
            return segment.type == PT_LOAD && contents(segment).size() < segment.file_size;
          });
 }
@@ -144,7 +143,7 @@ std::vector<Note> ElfFile::notes(std::string_view owner) const {
 bool ElfFile::needs_linux() const {
   const std::vector<Note> all = notes(ELF_NOTE_GNU);
   const auto is_tag = [](const Note& note) { return note.type == NT_GNU_ABI_TAG; };
-  return !interpreter().empty() || std::any_of(all.begin(), all.end(), is_tag);
+  return !interpreter().empty() || std::ranges::any_of(all, is_tag);
 }
 
 std::string ElfFile::build_id() const {

@@ -42,40 +42,27 @@ constexpr std::array<OtherFormat, 9> kOtherFormats = {{
     {"PK\x03\x04", "a ZIP file", "unpack it first"},
 }};
 
-bool is_hex_record(std::string_view head, size_t start) {
-  constexpr size_t kShortest = 8;
-  const std::string_view digits = head.substr(start, head.find_first_of("\r\n") - start);
-  return digits.size() >= kShortest &&
-         digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-}
-
 std::optional<OtherFormat> other_format_of(std::string_view head) {
   for (const OtherFormat& other_format : kOtherFormats) {
     if (head.starts_with(other_format.magic)) return other_format;
   }
   if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
-  if (head.starts_with(':') && is_hex_record(head, 1)) {
-    return OtherFormat{"", "an Intel HEX file, with no sections or symbols", kNameOriginal};
+  constexpr size_t kShortestRecord = 9;
+  const std::string_view record = head.substr(0, head.find_first_of("\r\n"));
+  if (record.size() < kShortestRecord || !starts_with_any(record, {":", "S"}) ||
+      record.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string_view::npos) {
+    return std::nullopt;
   }
-  if (head.starts_with('S') && is_hex_record(head, 1)) {
-    return OtherFormat{"", "an S-record file, with no sections or symbols", kNameOriginal};
-  }
-  return std::nullopt;
+  return OtherFormat{"",
+                     record[0] == ':' ? "an Intel HEX file, with no sections or symbols"
+                                      : "an S-record file, with no sections or symbols",
+                     kNameOriginal};
 }
 
-Descriptor open_to_read(const std::string& path) {
-  return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-}
-
-std::string head_of(const Descriptor& file) {
-  std::string head(512, '\0');
-  const ssize_t got = ::pread(file.get(), head.data(), head.size(), 0);
-  head.resize(got > 0 ? static_cast<size_t>(got) : 0);
-  return head;
-}
+std::string head_of(const std::string& path) { return read_start(path, 512).value_or(""); }
 
 Descriptor open_regular(const std::string& path) {
-  Descriptor file = open_to_read(path);
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) {
     throw Error("cannot read " + quote(path) + ": " + errno_text(errno), kNameElf);
@@ -107,9 +94,7 @@ Descriptor open_regular(const std::string& path) {
 bool is_slim_lto(const ElfFile& elf, const std::vector<Section>& sections) {
   const auto is_lto = [](const Section& section) { return section.name.starts_with(".gnu.lto_"); };
   if (elf.type() != ET_REL || std::none_of(sections.begin(), sections.end(), is_lto)) return false;
-  const std::vector<Symbol> symbols = symbols_of(elf);
-  return std::any_of(symbols.begin(), symbols.end(),
-                     [](const Symbol& symbol) { return symbol.name == "__gnu_lto_slim"; });
+  return find_by(symbols_of(elf), &Symbol::name, "__gnu_lto_slim") != nullptr;
 }
 
 /// `objcopy --only-keep-debug` keeps the headers of the sections and drops their bytes, and a
@@ -200,14 +185,14 @@ std::vector<std::string> for_each_member(const std::string& path, const Descript
 }  // namespace
 
 bool is_object_file(const std::string& path) {
-  const std::string head = head_of(open_to_read(path));
+  const std::string head = head_of(path);
   return head.starts_with(ELFMAG) || head.starts_with(ARMAG) || other_format_of(head);
 }
 
 ElfFile open_elf(const std::string& path) {
-  const Descriptor file = open_regular(path);
+  open_regular(path);  // for its errors
   std::optional<ElfFile> elf = ElfFile::open(path);
-  if (!elf) reject_other(path, head_of(file));
+  if (!elf) reject_other(path, head_of(path));
   check_whole(*elf, quote(path));
   return std::move(*elf);
 }
@@ -215,7 +200,7 @@ ElfFile open_elf(const std::string& path) {
 std::vector<std::string> for_each_object(const std::string& path, const ObjectVisitor& visit) {
   elf_version(EV_CURRENT);
   const Descriptor file = open_regular(path);
-  if (head_of(file).starts_with(ARMAG)) return for_each_member(path, file, visit);
+  if (head_of(path).starts_with(ARMAG)) return for_each_member(path, file, visit);
   visit("", open_elf(path));
   return {};
 }

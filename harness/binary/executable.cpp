@@ -1,7 +1,6 @@
 #include "harness/binary/executable.hpp"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,15 +37,6 @@ mode_t check_permission(const std::string& path) {
            source ? "compile it and name the program" : "allow it with chmod +x");
   }
   return status.st_mode;
-}
-
-std::string first_bytes(const std::string& path) {
-  std::string bytes(kScriptLineLength, '\0');
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const ssize_t got = file ? ::read(file.get(), bytes.data(), bytes.size()) : -1;
-  if (got < 0) refuse(path, "it cannot be read", "allow it with chmod +r");
-  bytes.resize(static_cast<size_t>(got));
-  return bytes;
 }
 
 /// The interpreter of a `#!` line and its one optional argument.
@@ -99,7 +89,9 @@ Executable resolve_executable(std::string path, std::vector<std::string> argumen
   if (arguments.empty()) arguments.emplace_back();
   for (int depth = 0; depth <= kMostInterpreters; ++depth) {
     const mode_t mode = check_permission(path);
-    const std::string start = first_bytes(path);
+    const std::optional<std::string> bytes = read_start(path, kScriptLineLength);
+    if (!bytes) refuse(path, "it cannot be read", "allow it with chmod +r");
+    const std::string& start = *bytes;
     if (start.starts_with(ELFMAG)) {
       Executable executable = describe_elf(path, mode);
       executable.arguments = std::move(arguments);

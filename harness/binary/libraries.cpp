@@ -13,16 +13,13 @@ namespace harness {
 namespace {
 
 bool brings_more_code(std::string_view name) {
-  return name.starts_with("execl") || name.starts_with("execv") || name == "fexecve" ||
-         name.starts_with("posix_spawn") || name == "system" || name == "popen" ||
-         name == "dlopen" || name == "dlmopen";
+  return starts_with_any(name, {"execl", "execv", "posix_spawn"}) ||
+         is_among(name, {"fexecve", "system", "popen", "dlopen", "dlmopen"});
 }
 
 bool may_bring_more_code(const ElfFile& elf, bool is_static_program) {
   std::vector<std::string> names = elf.imports();
-  if (is_static_program) {
-    for (const CodeSymbol& symbol : elf.code_symbols()) names.push_back(symbol.name);
-  }
+  if (is_static_program) append(names, transformed(elf.code_symbols(), &CodeSymbol::name));
   return std::any_of(names.begin(), names.end(), brings_more_code);
 }
 

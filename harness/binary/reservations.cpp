@@ -65,13 +65,11 @@ std::string bare_name(std::string_view name) {
 /// What a section is for, by the words of its name: ".stack1_dummy", "._user_heap_stack".
 std::optional<Use> use_of_section(const Section& section) {
   // Clang's and GCC's sections for one variable end in its name.
-  for (const std::string_view prefix : {".bss.", ".data.", ".sbss.", ".sdata.", ".tbss."}) {
-    if (section.name.starts_with(prefix)) return std::nullopt;
-  }
-  if (section.executable() || section.per_thread() || section.name.starts_with(".note") ||
-      section.name == ".stack_sizes") {
+  if (starts_with_any(section.name, {".bss.", ".data.", ".sbss.", ".sdata.", ".tbss."}))
     return std::nullopt;
-  }
+  if (section.executable() || section.per_thread() || section.name.starts_with(".note") ||
+      section.name == ".stack_sizes")
+    return std::nullopt;
   const std::string name = lower_case(section.name);
   // ESP-IDF's only marks an address, and Zephyr's are lists of kernel objects.
   if (name.ends_with("_area") || contains(name, "heap_start")) return std::nullopt;
@@ -90,13 +88,12 @@ class Finder {
         continue;
       const bool is_word = symbol.name == "STACK" || symbol.name == "HEAP";
       if (symbol.size > 0 && is_word == (symbol.type == STT_SECTION) &&
-          std::ranges::find(kArrays, symbol.name, &Array::name) != kArrays.end()) {
+          find_by(kArrays, &Array::name, symbol.name) != nullptr) {
         arrays_.emplace(symbol.name, &symbol);
       }
       if (symbol.type == STT_OBJECT && symbol.size > 0) {
         if (symbol.section < sections.size()) variables_.push_back(&symbol);
-      } else if (contains(symbol.name, "tack") || contains(symbol.name, "TACK") ||
-                 contains(symbol.name, "eap") || contains(symbol.name, "EAP")) {
+      } else if (contains_any(symbol.name, {"tack", "TACK", "eap", "EAP"})) {
         // Xilinx's sbrk has local labels with the names of the script's global symbols.
         const Symbol*& mark = marks_[bare_name(symbol.name)];
         if (mark == nullptr || (mark->binding == STB_LOCAL && symbol.binding != STB_LOCAL))
@@ -107,8 +104,7 @@ class Finder {
 
   std::vector<Reservation> find() && {
     // ESP-IDF's heap is what is left of several memories, and its symbols do not bound it.
-    const bool is_esp =
-        std::ranges::find(sections_, ".dram0.bss", &Section::name) != sections_.end();
+    const bool is_esp = find_by(sections_, &Section::name, ".dram0.bss") != nullptr;
     for (const Bounds& bounds : kBounds) {
       if (!is_esp || bounds.use != Use::Heap) add_between(bounds);
     }
@@ -140,8 +136,7 @@ class Finder {
   }
 
   [[nodiscard]] bool has(Use use) const {
-    return std::any_of(found_.begin(), found_.end(),
-                       [&](const Reservation& area) { return area.use == use; });
+    return find_by(found_, &Reservation::use, use) != nullptr;
   }
 
   static bool overlap(uint64_t start, uint64_t size, uint64_t other, uint64_t other_size) {
@@ -170,7 +165,7 @@ class Finder {
              overlap(area.address, area.size, variable->address, variable->size);
     };
     const ptrdiff_t most = area.section != 0 && use_of_section(sections_[area.section]) ? 1 : 0;
-    if (std::count_if(variables_.begin(), variables_.end(), is_inside) > most) return;
+    if (std::ranges::count_if(variables_, is_inside) > most) return;
     const Symbol* const size = size_mark(area.use);
     area.is_stated = size != nullptr && size->address == area.size;
     found_.push_back(std::move(area));
@@ -248,8 +243,7 @@ bool Reservation::is_minimum() const {
 std::vector<Reservation> find_reservations(const std::vector<Section>& sections,
                                            const std::vector<Symbol>& symbols) {
   std::vector<Reservation> areas = Finder(sections, symbols).find();
-  std::sort(areas.begin(), areas.end(),
-            [](const Reservation& a, const Reservation& b) { return a.address < b.address; });
+  std::ranges::sort(areas, {}, &Reservation::address);
   return areas;
 }
 

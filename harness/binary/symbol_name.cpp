@@ -21,16 +21,6 @@ void erase_between(std::string& text, std::string_view open, std::string_view cl
   }
 }
 
-/// Where the parameter list starts: at the partner of the last ')'.
-size_t parameters_start(std::string_view signature) {
-  int depth = 0;
-  for (size_t index = signature.rfind(')') + 1; index-- > 0;) {
-    if (signature[index] == ')') ++depth;
-    if (signature[index] == '(' && --depth == 0) return index;
-  }
-  return signature.size();
-}
-
 /// The forms of a C++ function's name, from the most exact.
 struct Spellings {
   std::string with_parameters;
@@ -41,7 +31,7 @@ struct Spellings {
 Spellings spell(std::string signature) {
   erase_between(signature, "[abi:", "]");
   erase_between(signature, "(anonymous namespace)", "::");
-  const size_t end = parameters_start(signature);
+  const size_t end = std::min(last_parenthesis(signature), signature.size());
   Spellings spellings;
   size_t start = 0;
   int depth = 0;
@@ -87,11 +77,10 @@ std::string_view parent_symbol(std::string_view symbol) {
 }
 
 bool is_veneer(std::string_view name) {
-  return name.starts_with("__") && (name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
-                                    name.ends_with("_from_arm") ||
-                                    ((name.starts_with("__ARM") || name.starts_with("__Thumb") ||
-                                      name.starts_with("__AArch64")) &&
-                                     name.find("Thunk_") != std::string_view::npos));
+  if (!name.starts_with("__")) return false;
+  return name.ends_with("_veneer") || name.ends_with("_from_thumb") ||
+         name.ends_with("_from_arm") ||
+         (starts_with_any(name, {"__ARM", "__Thumb", "__AArch64"}) && contains(name, "Thunk_"));
 }
 
 std::string demangle(std::string_view symbol) {
@@ -102,9 +91,7 @@ std::string demangle(std::string_view symbol) {
   return text ? text.get() : mangled;
 }
 
-bool is_compiler_label(std::string_view name) {
-  return name.starts_with(".L") || name.starts_with("$C$") || name.starts_with("??");
-}
+bool is_compiler_label(std::string_view name) { return starts_with_any(name, {".L", "$C$", "??"}); }
 
 std::string plain_name(std::string_view symbol) {
   return spell(demangle(parent_symbol(symbol))).plain;
@@ -115,9 +102,7 @@ bool names_symbol(std::string_view name, std::string_view symbol) {
   const std::string_view parent = parent_symbol(symbol);
   if (name == symbol || name == parent) return true;
   // Thunks and transaction clones (_ZT, _ZG) demangle to "... to f()", and are not f.
-  if (!parent.starts_with("_Z") || parent.starts_with("_ZT") || parent.starts_with("_ZG")) {
-    return false;
-  }
+  if (!parent.starts_with("_Z") || starts_with_any(parent, {"_ZT", "_ZG"})) return false;
   const std::string signature = demangle(parent);
   const Spellings spellings = spell(signature);
   const std::string wanted = without_spaces(name);

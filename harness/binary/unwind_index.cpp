@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/word.hpp"
 
 namespace harness {
@@ -57,17 +58,14 @@ std::vector<Start> sorted_starts(const ElfFile& elf) {
       starts.push_back({segment.address + segment.file_size, false});
     }
   }
-  std::sort(starts.begin(), starts.end(),
-            [](const Start& left, const Start& right) { return left.address < right.address; });
+  std::ranges::sort(starts, {}, &Start::address);
   return starts;
 }
 
 }  // namespace
 
 std::vector<uint64_t> indexed_starts(const ElfFile& elf) {
-  std::vector<uint64_t> addresses;
-  for (const Start& start : sorted_starts(elf)) addresses.push_back(start.address);
-  return addresses;
+  return transformed(sorted_starts(elf), &Start::address);
 }
 
 std::vector<AddressRange> indexed_functions(const ElfFile& elf) {

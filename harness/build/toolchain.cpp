@@ -35,6 +35,18 @@ Compiler both_names(const std::string& name) {
   return {name, name};
 }
 
+std::string compiler_remedy(const std::string& name) {
+  if (contains(name, "/")) return "check its path";
+  if (name.starts_with("arm-none-eabi-")) return std::string(kInstall) + "gcc-arm-none-eabi";
+  if (name.starts_with("clang")) return std::string(kInstall) + both_names(name).c;
+  const size_t driver = std::min(name.find("gcc"), name.find("g++"));
+  if (driver == std::string::npos) return "check its name, or start with a flag such as -O3";
+  std::string package = name.substr(driver);
+  if (driver > 0) package += "-" + name.substr(0, driver - 1);
+  std::replace(package.begin(), package.end(), '_', '-');
+  return std::string(kInstall) + package;
+}
+
 }  // namespace
 
 void require_compiler(const std::string& name) {
@@ -79,18 +91,6 @@ std::string compiler_for(const std::string& name, const Target& target) {
   if (host_target() != nullptr && target.triplet == host_target()->triplet) return plain;
   const std::string c = both_names(plain).c;
   return target.triplet + "-" + (c == "cc" ? "gcc" : c);
-}
-
-std::string compiler_remedy(const std::string& name) {
-  if (contains(name, "/")) return "check its path";
-  if (name.starts_with("arm-none-eabi-")) return std::string(kInstall) + "gcc-arm-none-eabi";
-  if (name.starts_with("clang")) return std::string(kInstall) + both_names(name).c;
-  const size_t driver = std::min(name.find("gcc"), name.find("g++"));
-  if (driver == std::string::npos) return "check its name, or start with a flag such as -O3";
-  std::string package = name.substr(driver);
-  if (driver > 0) package += "-" + name.substr(0, driver - 1);
-  std::replace(package.begin(), package.end(), '_', '-');
-  return std::string(kInstall) + package;
 }
 
 std::string library_remedy(const Target& target, Language language) {

@@ -30,10 +30,8 @@ bool is_plain_gcc(const std::string& name);
 /// The program that stands for `name` on the target; for an empty name, the target's own.
 std::string compiler_for(const std::string& name, const Target& target);
 
-/// "install it with: sudo apt-get install PACKAGE", for a compiler's program.
-std::string compiler_remedy(const std::string& name);
-
-/// The same for the target's C library and, for C++, that library too.
+/// "install it with: sudo apt-get install PACKAGE", for the target's C library and, for C++, that
+/// library too.
 std::string library_remedy(const Target& target, Language language);
 
 /// Whether the compiler finds the standard headers with these flags.

@@ -15,11 +15,7 @@
 namespace harness::measure {
 namespace {
 
-bool starts_as_elf(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  std::string start(SELFMAG, '\0');
-  return ::pread(file.get(), start.data(), start.size(), 0) == SELFMAG && start == ELFMAG;
-}
+bool starts_as_elf(const std::string& path) { return read_start(path, SELFMAG) == ELFMAG; }
 
 /// With the words that `size` has for the file.
 void require_elf(const std::string& path) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/result/profile.hpp"
 

@@ -9,6 +9,7 @@
 
 #include "harness/analysis/symbols/module.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "harness/analysis/profile/user_code.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::profile {

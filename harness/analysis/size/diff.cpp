@@ -8,7 +8,6 @@
 #include "harness/analysis/size/diff_names.hpp"
 #include "harness/analysis/size/diff_pairs.hpp"
 #include "harness/analysis/size/function_list.hpp"
-#include "harness/analysis/size/inventory.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {

@@ -46,19 +46,6 @@ std::string without_arguments(std::string_view name) {
   return bare;
 }
 
-/// Where a signature's last parameter list opens, if nothing but qualifiers follows it.
-size_t parameters_of(std::string_view name) {
-  const size_t close = name.rfind(')');
-  if (close == std::string_view::npos || contains(name.substr(close), "::"))
-    return std::string_view::npos;
-  int depth = 0;
-  for (size_t index = close + 1; index-- > 0;) {
-    if (name[index] == ')') ++depth;
-    if (name[index] == '(' && --depth == 0) return index;
-  }
-  return std::string_view::npos;
-}
-
 /// The name after a template's return type.
 std::string_view without_result(std::string_view name) {
   size_t start = 0;
@@ -87,7 +74,9 @@ std::string folded_name(std::string_view symbol) {
 std::string template_name(const std::string& name) {
   if (!contains(name, "<")) return name;
   const std::string bare = without_arguments(name);
-  const size_t parameters = parameters_of(bare);
+  // A scope may follow a parenthesis, which then holds no parameters.
+  const bool is_scope = bare.find("::", bare.rfind(')')) != std::string::npos;
+  const size_t parameters = is_scope ? std::string::npos : last_parenthesis(bare);
   const std::string_view head = std::string_view(bare).substr(0, parameters);
   if (!contains(head, "<>")) return name;
   return std::string(
@@ -97,12 +86,10 @@ std::string template_name(const std::string& name) {
 size_t common_tail(std::string_view one, std::string_view other) {
   size_t count = 0;
   while (!one.empty() && !other.empty()) {
-    const size_t one_start = one.find_last_of("/\\") + 1;
-    const size_t other_start = other.find_last_of("/\\") + 1;
-    if (one.substr(one_start) != other.substr(other_start)) break;
+    const size_t size = path_tail(one).size();
+    if (path_tail(one) != path_tail(other)) break;
     ++count;
-    one = one.substr(0, one_start == 0 ? 0 : one_start - 1);
-    other = other.substr(0, other_start == 0 ? 0 : other_start - 1);
+    for (auto* path : {&one, &other}) path->remove_suffix(std::min(size + 1, path->size()));
   }
   return count;
 }

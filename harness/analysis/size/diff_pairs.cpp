@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/analysis/size/diff_names.hpp"
+#include "harness/base/text.hpp"
 
 namespace harness {
 namespace {
@@ -34,9 +35,8 @@ std::optional<std::string> ending_of(std::string_view path, size_t parts) {
   std::string ending(object_stem(path));
   for (; parts > 0; --parts) {
     if (path.empty()) return std::nullopt;
-    const size_t start = path.find_last_of("/\\") + 1;
-    ending.append("/").append(path.substr(start));
-    path = path.substr(0, start == 0 ? 0 : start - 1);
+    ending.append("/").append(path_tail(path));
+    path.remove_suffix(std::min(path_tail(path).size() + 1, path.size()));
   }
   return ending;
 }

@@ -49,11 +49,6 @@ inline const std::string& source_or_object(const SizeOrigin& origin) {
   return origin.file.empty() ? origin.object : origin.file;
 }
 
-/// The last name in a path, which may be one of Windows.
-inline std::string_view path_tail(std::string_view path) {
-  return path.substr(path.find_last_of("/\\") + 1);
-}
-
 /// Whether the path of an archive or an object is that of a part of the run-time library.
 bool is_runtime_input(std::string_view path);
 

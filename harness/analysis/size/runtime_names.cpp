@@ -108,8 +108,7 @@ constexpr std::string_view kMathNames =
     "sinh sqrt tan tanh tgamma trunc";
 
 std::string_view stem_of(std::string_view path) {
-  path.remove_prefix(path.find_last_of("/\\") + 1);
-  return path.substr(0, path.find('.'));
+  return path_tail(path).substr(0, path_tail(path).find('.'));
 }
 
 /// What a thunk, a transaction's clone, a guard, a table or a type's information belongs to.

@@ -13,8 +13,7 @@ namespace harness {
 namespace {
 
 bool has_dwarf(const ElfFile& elf) {
-  const std::vector<Section> sections = sections_of(elf);
-  return std::any_of(sections.begin(), sections.end(), [](const Section& section) {
+  return std::ranges::any_of(sections_of(elf), [](const Section& section) {
     return (section.name == ".debug_info" || section.name == ".zdebug_info") &&
            !section.bytes.empty();
   });

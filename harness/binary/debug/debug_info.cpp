@@ -47,17 +47,14 @@ std::optional<DebugInfo> DebugInfo::open(const std::string& path) {
       }
     });
   });
-  std::sort(parts->ranges.begin(), parts->ranges.end(),
-            [](const UnitRange& a, const UnitRange& b) { return a.start < b.start; });
+  std::ranges::sort(parts->ranges, {}, &UnitRange::start);
   return DebugInfo(std::move(parts));
 }
 
 const ElfFile& DebugInfo::file() const { return parts_->file; }
 
 const DebugInfo::UnitRange* DebugInfo::unit_at(uint64_t address) const {
-  const auto after =
-      std::partition_point(parts_->ranges.begin(), parts_->ranges.end(),
-                           [&](const UnitRange& range) { return range.start <= address; });
+  const auto after = std::ranges::upper_bound(parts_->ranges, address, {}, &UnitRange::start);
   return after != parts_->ranges.begin() && address < after[-1].end ? &after[-1] : nullptr;
 }
 

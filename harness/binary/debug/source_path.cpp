@@ -8,7 +8,8 @@
 namespace harness {
 namespace {
 
-std::string normalised(std::string_view path) {
+std::string normalised(std::string path) {
+  std::ranges::replace(path, '\\', '/');
   std::vector<std::string> kept;
   for (const std::string_view part : split(path, '/')) {
     if (part == ".." && !kept.empty() && kept.back() != "..") {
@@ -30,15 +31,11 @@ std::string SourcePath::full() const {
   const bool has_drive = name.size() > 1 && name[1] == ':';
   const bool is_whole =
       name.starts_with('/') || has_drive || folder.empty() || is_below(name, folder);
-  std::string path = is_whole ? std::string(name) : std::string(folder) + "/" + std::string(name);
-  std::replace(path.begin(), path.end(), '\\', '/');
-  return normalised(path);
+  return normalised(is_whole ? std::string(name) : std::string(folder) + "/" + std::string(name));
 }
 
 std::string SourcePath::brief() const {
-  std::string path(is_below(name, folder) ? name.substr(folder.size() + 1) : name);
-  std::replace(path.begin(), path.end(), '\\', '/');
-  return normalised(path);
+  return normalised(std::string(is_below(name, folder) ? name.substr(folder.size() + 1) : name));
 }
 
 }  // namespace harness

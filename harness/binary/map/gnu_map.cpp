@@ -1,6 +1,4 @@
 // GNU ld translates its headings, so the parts of a map are told apart by their shape alone.
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "harness/base/text.hpp"
@@ -29,33 +27,17 @@ std::optional<Extent> extent_of(std::string_view text) {
 
 /// The map shows what the linker generates as a part of the first object that it read.
 bool is_generated(std::string_view input) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {".interp", ".hash", ".gnu.hash", ".dynsym", ".dynstr", ".dynamic", ".dynbss", ".iplt",
-       ".eh_frame_hdr", ".note.gnu.build-id", ".note.gnu.property", ".tdata.dyn"});
-  constexpr auto kFamilies =
-      std::to_array<std::string_view>({".plt", ".got", ".igot", ".rel", ".rela", ".relr"});
   const std::string_view family = input.substr(0, input.find('.', 1));
-  return std::find(kNames.begin(), kNames.end(), input) != kNames.end() ||
-         std::find(kFamilies.begin(), kFamilies.end(), family) != kFamilies.end() ||
+  return is_among(input, {".interp", ".hash", ".gnu.hash", ".dynsym", ".dynstr", ".dynamic",
+                          ".dynbss", ".iplt", ".eh_frame_hdr", ".note.gnu.build-id",
+                          ".note.gnu.property", ".tdata.dyn"}) ||
+         is_among(family, {".plt", ".got", ".igot", ".rel", ".rela", ".relr"}) ||
          input.starts_with(".gnu.version");
 }
 
 bool is_data_statement(std::string_view text) {
   const std::string_view word = take_word(text);
-  return !text.empty() &&
-         (word == "BYTE" || word == "SHORT" || word == "LONG" || word == "QUAD" || word == "SQUAD");
-}
-
-/// Where the last parenthesis opens, if it closes at the end and is a word of its own.
-size_t symbol_start(std::string_view text) {
-  if (!text.ends_with(')')) return std::string_view::npos;
-  int depth = 0;
-  for (size_t index = text.size(); index-- > 0;) {
-    if (text[index] == ')') ++depth;
-    if (text[index] == '(' && --depth == 0)
-      return index == 0 || text[index - 1] == ' ' ? index : std::string_view::npos;
-  }
-  return std::string_view::npos;
+  return !text.empty() && (is_among(word, {"BYTE", "SHORT", "LONG", "QUAD", "SQUAD"}));
 }
 
 class GnuReader {
@@ -165,8 +147,8 @@ class GnuReader {
 
   /// `cause` is "FILE (SYMBOL)", or "(SYMBOL)" for what the command line or the script asked for.
   void add_inclusion(std::string_view member, std::string_view cause) {
-    const size_t open = symbol_start(cause);
-    if (open == std::string_view::npos) return;
+    const size_t open = cause.ends_with(')') ? last_parenthesis(cause) : std::string_view::npos;
+    if (open == std::string_view::npos || (open != 0 && cause[open - 1] != ' ')) return;
     map_.inclusions.push_back({.from = builder_.object(trim(cause.substr(0, open))),
                                .to = builder_.object(member),
                                .symbol = cause.substr(open + 1, cause.size() - open - 2)});

@@ -8,24 +8,17 @@
 namespace harness {
 namespace {
 
-std::string_view base_name(std::string_view path) {
-  return path.substr(path.find_last_of("/\\") + 1);
-}
-
 /// GCC calls an object that it compiles and links in one step ccXXXXXX.o, and Clang NAME-xxxxxx.o.
 bool is_temporary(std::string_view path) {
-  const std::string folder = lower_case(path.substr(0, path.size() - base_name(path).size()));
-  if (!contains(folder, "tmp") && !contains(folder, "temp") && !contains(folder, "/var/folders/")) {
-    return false;
-  }
-  const std::string_view stem = base_name(path).substr(0, base_name(path).rfind('.'));
+  const std::string folder = lower_case(path.substr(0, path.size() - path_tail(path).size()));
+  if (!contains_any(folder, {"tmp", "temp", "/var/folders/"})) return false;
+  const std::string_view stem = path_tail(path).substr(0, path_tail(path).rfind('.'));
   constexpr size_t kRandom = 6;
   if (stem.size() <= kRandom) return false;
   const std::string_view lead = stem.substr(0, stem.size() - kRandom);
   if (lead != "cc")
     return lead.ends_with('-') && parse_number<uint32_t>(stem.substr(lead.size()), 16);
-  return std::all_of(stem.begin(), stem.end(),
-                     [](unsigned char each) { return std::isalnum(each); });
+  return std::ranges::all_of(stem, [](unsigned char each) { return std::isalnum(each); });
 }
 
 /// What harness compiles itself lies in TMPDIR/harness-XXXXXX/1______, which is gone afterwards.
@@ -46,7 +39,7 @@ MapObject object_at(std::string_view path) {
     object.member = path.substr(open + 1, path.size() - open - 2);
     return object;
   }
-  const std::string_view name = base_name(path);
+  const std::string_view name = path_tail(path);
   object.is_lto = contains(name, ".ltrans") || name.starts_with("lto.tmp") ||
                   name.starts_with("lto-llvm-") || name.ends_with(".lto.o");
   object.is_temporary = is_temporary(path);
@@ -61,19 +54,14 @@ void finish_section(MapSection& section) {
   std::erase_if(inputs, [&](const MapInput& input) {
     return input.size == 0 || input.address - section.address >= section.size;
   });
-  const auto by_address = [](const auto& one, const auto& other) {
-    return one.address < other.address;
-  };
-  std::stable_sort(inputs.begin(), inputs.end(), by_address);
+  std::ranges::stable_sort(inputs, {}, &MapInput::address);
   uint64_t end = section.size;
   for (size_t index = inputs.size(); index-- > 0;) {
     MapInput& input = inputs[index];
     const uint64_t start = input.address - section.address;
     input.size = std::min(input.size, end - start);
     end = start;
-    if (input.symbols.size() > 1) {
-      std::stable_sort(input.symbols.begin(), input.symbols.end(), by_address);
-    }
+    if (input.symbols.size() > 1) std::ranges::stable_sort(input.symbols, {}, &MapSymbol::address);
   }
   std::erase_if(inputs,
                 [](const MapInput& input) { return input.size == 0 || input.name == kFill; });

@@ -42,29 +42,23 @@ bool is_in_family(std::string_view name, std::string_view head) {
 }
 
 const MapRegion* region_at(const LinkMap& map, uint64_t address) {
-  const auto found = std::find_if(map.regions.begin(), map.regions.end(), [&](const auto& region) {
-    return address - region.origin < region.length;
-  });
-  return found == map.regions.end() ? nullptr : &*found;
+  return find_first(map.regions, [&](auto& each) { return address - each.origin < each.length; });
 }
 
 bool is_writable(const MapRegion* region) { return region != nullptr && region->allows('w'); }
 
 /// Scripts call external flash writable too, so only the name is sure.
 bool is_ram(const MapRegion* region) {
-  const std::string name = region != nullptr ? lower_case(region->name) : "";
-  return std::ranges::any_of(split("ram ccm tcm ddr", ' '),
-                             [&](std::string_view part) { return contains(name, part); }) &&
+  return region != nullptr &&
+         contains_any(lower_case(region->name), {"ram", "ccm", "tcm", "ddr"}) &&
          (region->attributes.empty() || is_writable(region));
 }
 
 /// A section has the flags of all its inputs together, and GNU size counts any code as text.
 std::optional<MapKind> kind_by_inputs(const MapSection& section) {
-  std::array<bool, kFamilies.size()> has{};
-  for (const MapInput& input : section.inputs) {
-    if (const auto kind = kind_by_name(input.name)) has.at(static_cast<size_t>(*kind)) = true;
-  }
-  const auto holds = [&](MapKind kind) { return has.at(static_cast<size_t>(kind)); };
+  const auto kinds =
+      transformed(section.inputs, [](auto& input) { return kind_by_name(input.name); });
+  const auto holds = [&](MapKind kind) { return is_among(kind, kinds); };
   if (holds(MapKind::Code)) return MapKind::Code;
   if (holds(MapKind::Data)) return MapKind::Data;
   if (holds(MapKind::Zeroed)) return holds(MapKind::Constants) ? MapKind::Data : MapKind::Zeroed;
@@ -123,8 +117,7 @@ bool is_never_stored(const LinkMap& map, const MapSection& section, bool only_fl
 }
 
 bool is_reservation(const MapSection& section) {
-  const std::string name = lower_case(section.name);
-  return contains(name, "stack") || contains(name, "heap");
+  return contains_any(lower_case(section.name), {"stack", "heap"});
 }
 
 /// CMSIS's scripts mark these COPY, so that they take no addresses and both start at one.

@@ -1,5 +1,7 @@
 #include "harness/measure/compare/host.hpp"
 
+#include "harness/base/lists.hpp"
+
 namespace harness::measure {
 namespace {
 

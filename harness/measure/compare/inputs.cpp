@@ -1,9 +1,7 @@
 #include "harness/measure/compare/inputs.hpp"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -27,11 +25,9 @@ std::string start_of(const std::string& path) {
   if (::stat(path.c_str(), &status) != 0) refuse_unreadable(path, errno);
   if (S_ISDIR(status.st_mode)) refuse_unreadable(path, EISDIR);
   if (!S_ISREG(status.st_mode)) return "";
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string start(8, '\0');
-  const ssize_t size = file ? ::pread(file.get(), start.data(), start.size(), 0) : -1;
-  if (size < 0) refuse_unreadable(path, errno);
-  return start.substr(0, static_cast<size_t>(size));
+  const std::optional<std::string> start = read_start(path, 8);
+  if (!start) refuse_unreadable(path, errno);
+  return *start;
 }
 
 Input read_elf(const std::string& path) {

@@ -7,6 +7,8 @@
 #include <set>
 #include <thread>
 
+#include "harness/base/lists.hpp"
+
 namespace harness::measure {
 namespace {
 
