@@ -9,16 +9,12 @@
 #include <array>
 #include <csignal>
 #include <string_view>
+#include <utility>
 
 namespace harness::exact {
 namespace {
 
-struct DivergenceText {
-  Divergence divergence;
-  std::string_view text;
-};
-
-constexpr auto kDivergenceTexts = std::to_array<DivergenceText>({
+constexpr auto kDivergenceTexts = std::to_array<std::pair<Divergence, std::string_view>>({
     {Divergence::StaleCode,
      "it ran old code, which the program had changed through another mapping or its file"},
     {Divergence::SharedCode,

@@ -15,6 +15,7 @@
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/function_table.hpp"
 #include "harness/binary/symbol_name.hpp"
+#include "harness/isa/bits.hpp"
 #include "harness/isa/length.hpp"
 #include "harness/isa/llvm/decoder.hpp"
 
@@ -22,11 +23,6 @@ namespace harness::exact {
 namespace {
 
 constexpr size_t kMaxSuspects = 3;
-
-std::span<const uint8_t> code_at(const ElfFile& file, uint64_t address) {
-  const std::string_view bytes = file.bytes_at(address);
-  return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
-}
 
 std::optional<uint64_t> linked_address(const ElfFile& file, uint64_t offset) {
   for (const Segment& segment : file.segments()) {
@@ -56,7 +52,7 @@ std::vector<uint64_t> suspects_in(const ElfFile& file, uint64_t address, const F
   std::vector<uint64_t> all;
   std::vector<uint64_t> suspects;
   for (uint32_t left = site.instructions; left > 0; --left) {
-    const std::span<const uint8_t> code = code_at(file, address);
+    const std::span<const uint8_t> code = isa::as_bytes(file.bytes_at(address));
     all.push_back(address);
     if (may_raise(signal, code, left == 1, decoder.get())) suspects.push_back(address);
     address += isa::instruction_length(site.set, code);
@@ -110,7 +106,7 @@ std::optional<FaultSite> unfinished_block(const trace::ThreadCounts& counts) {
 std::string instruction_and_line(const std::string& path, uint64_t address, InstructionSet set) {
   std::vector<std::string> parts;
   const std::optional<ElfFile> file = ElfFile::open(path);
-  const std::span<const uint8_t> code = file ? code_at(*file, address) : std::span<const uint8_t>();
+  const std::span<const uint8_t> code = isa::as_bytes(file ? file->bytes_at(address) : "");
   const std::unique_ptr<Decoder> decoder = decoder_version() ? make_decoder(set) : nullptr;
   if (decoder && decoder->decode(code)) {
     parts.push_back("'" + std::string(trim(decoder->text(address))) + "'");

@@ -45,7 +45,8 @@ FunctionLookup::FunctionLookup(std::string name, std::vector<std::string> module
     const std::vector<CodeSymbol> symbols = elf->code_symbols();
     const std::vector<CodeSymbol> watched = trace::watched_symbols(symbols, name_);
     for (const CodeSymbol& symbol : watched) {
-      matches_.push_back({demangle(parent_symbol(symbol.name)), file_name(module)});
+      add_once(functions_, demangle(parent_symbol(symbol.name)));
+      add_once(defining_, file_name(module));
       note_twins(symbol, symbols);
     }
     for (const CodeSymbol& symbol : symbols) {
@@ -66,11 +67,11 @@ void FunctionLookup::note_copies(const std::string& module, bool is_defined) {
   for (const std::string& source : copies.unseen_sources) add_once(unseen_sources_, source);
   for (const std::string& function : copies.functions) {
     // DWARF may leave out the parameters that a symbol has.
-    const auto same = std::ranges::find_if(matches_, [&](const Match& match) {
-      return match.function.starts_with(function + "(") ||
-             contains(match.function, "::" + function + "(");
-    });
-    matches_.push_back({same != matches_.end() ? same->function : function, file_name(module)});
+    const auto is_same = [&](const std::string& known) {
+      return known.starts_with(function + "(") || contains(known, "::" + function + "(");
+    };
+    if (std::ranges::none_of(functions_, is_same)) add_once(functions_, function);
+    add_once(defining_, file_name(module));
   }
 }
 
@@ -85,18 +86,6 @@ void FunctionLookup::note_twins(const CodeSymbol& own, const std::vector<CodeSym
       twins_.push_back(name);
     }
   }
-}
-
-std::vector<std::string> FunctionLookup::distinct(std::string Match::* member) const {
-  std::vector<std::string> values;
-  for (const Match& match : matches_) add_once(values, match.*member);
-  return values;
-}
-
-std::vector<std::string> FunctionLookup::functions() const { return distinct(&Match::function); }
-
-std::vector<std::string> FunctionLookup::defining_modules() const {
-  return distinct(&Match::module);
 }
 
 // The program's own names come first: its libraries have thousands that are near to anything.
@@ -129,7 +118,7 @@ Error FunctionLookup::failure() const {
   }
   if (found()) {
     return {
-        "the function " + quote(name_) + " is in " + quote(matches_.front().module) +
+        "the function " + quote(name_) + " is in " + quote(defining_.front()) +
             " but was never entered",
         with_guess(undescribed_.empty() ? "give the program input that reaches it" : kIfInlined)};
   }

@@ -26,15 +26,15 @@ class FunctionLookup {
   /// `known` spares it the search of those files' DWARF.
   FunctionLookup(std::string name, std::vector<std::string> modules, CopiesByFile known = {});
 
-  [[nodiscard]] bool found() const { return !matches_.empty(); }
+  [[nodiscard]] bool found() const { return !functions_.empty(); }
 
   [[nodiscard]] bool only_indirect() const { return is_indirect_ && !found(); }
 
   /// The distinct functions that the name matches, demangled; clones are not listed.
-  [[nodiscard]] std::vector<std::string> functions() const;
+  [[nodiscard]] const std::vector<std::string>& functions() const { return functions_; }
 
   /// The files that they are in.
-  [[nodiscard]] std::vector<std::string> defining_modules() const;
+  [[nodiscard]] const std::vector<std::string>& defining_modules() const { return defining_; }
 
   /// Unrelated functions at the same address, as a linker leaves them when it merges equal code.
   [[nodiscard]] const std::vector<std::string>& twins() const { return twins_; }
@@ -51,19 +51,14 @@ class FunctionLookup {
   [[nodiscard]] Error failure() const;
 
  private:
-  struct Match {
-    std::string function;
-    std::string module;
-  };
-
-  [[nodiscard]] std::vector<std::string> distinct(std::string Match::* member) const;
   void note_copies(const std::string& module, bool is_defined);
   void note_twins(const CodeSymbol& own, const std::vector<CodeSymbol>& symbols);
   [[nodiscard]] std::string suggestion() const;
 
   std::string name_;
   std::vector<std::string> modules_;
-  std::vector<Match> matches_;
+  std::vector<std::string> functions_;
+  std::vector<std::string> defining_;
   std::vector<std::string> twins_;
   CopiesByFile copies_;
   std::vector<std::string> undescribed_;

@@ -27,7 +27,7 @@ void make_unavailable(std::vector<Counter>& counters, const Error& why) {
 }
 
 void warn_of_names(const std::string& name, const FunctionLookup& lookup, Run& run) {
-  if (const std::vector<std::string> names = lookup.functions(); names.size() > 1) {
+  if (const std::vector<std::string>& names = lookup.functions(); names.size() > 1) {
     warn(run, fmt::format("{} names {} functions, which are counted together; name one as in {}",
                           quote(name), names.size(), quote(names.front())));
   }
@@ -53,16 +53,12 @@ void warn_of_absent_dwarf(const std::string& name, const FunctionLookup& lookup,
 }
 
 /// A modelled counter has no value yet, and hands its bound on.
-void add_bound(std::vector<Counter>& counters, Bound bound) {
+void add_bound(std::vector<Counter>& counters, Bound bound, const std::string& why = "") {
   for (Counter& counter : counters) {
-    if (counter.supported) counter.bound = combine(counter.bound, bound);
-  }
-}
-
-void add_lower_bound(std::vector<Counter>& counters, const std::string& why) {
-  add_bound(counters, Bound::Lower);
-  for (Counter& counter : counters) {
-    if (counter.supported) counter.note = "a lower bound, since " + why;
+    if (!counter.supported) continue;
+    counter.bound = combine(counter.bound, bound);
+    if (why.empty()) continue;
+    counter.note = (bound == Bound::Lower ? "a lower bound, since " : "approximate, since ") + why;
   }
 }
 
@@ -156,7 +152,7 @@ void describe_function(const ResultBuilder& builder, const Observations& observe
 
   const std::vector<std::string> missed = missed_by_function(observed, builder.copies, lookup);
   for (const std::string& why : missed) warn(run, "the function's count is a lower bound: " + why);
-  if (!missed.empty()) add_lower_bound(run.counters, missed.front());
+  if (!missed.empty()) add_bound(run.counters, Bound::Lower, missed.front());
   if (!lookup.twins().empty()) add_bound(run.counters, Bound::Upper);
   Bound bound = combine(
       totals.watched.excess != 0 || !lookup.twins().empty() ? Bound::Upper : Bound::None,
@@ -171,12 +167,9 @@ void describe_function(const ResultBuilder& builder, const Observations& observe
   }
   if (const std::optional<std::string> why = misattributed_work(observed, lookup)) {
     bound = Bound::Neither;
-    add_bound(run.counters, bound);
-    for (Counter& counter : run.counters) {
-      if (counter.supported) counter.note = "approximate, since " + *why;
-    }
+    add_bound(run.counters, bound, *why);
   }
-  const std::vector<std::string> names = lookup.functions();
+  const std::vector<std::string>& names = lookup.functions();
   run.functions.push_back({.name = names.size() == 1 ? names.front() : name,
                            .module = join(lookup.defining_modules(), ", "),
                            .calls = totals.calls,
@@ -219,12 +212,8 @@ const trace::Counts& ResultBuilder::scope_of(const trace::Totals& totals) const 
 }
 
 std::vector<Counter> ResultBuilder::refusals() const {
-  std::vector<Counter> counters;
-  for (const Event& event : events) {
-    if (auto refusal = refuse_event(event, *target, limits, modelling)) {
-      counters.push_back(std::move(*refusal));
-    }
-  }
+  std::vector<Counter> counters = counters_of({}, false);
+  std::erase_if(counters, [](const Counter& counter) { return counter.supported; });
   return counters;
 }
 
@@ -293,7 +282,7 @@ void ResultBuilder::describe_regions(const Observations& observed, std::string_v
     if (!observed.divergences.empty()) add_bound(region.counters, Bound::Neither);
     const std::optional<std::string> missed = handed_work(observed, totals.id, totals.total);
     if (missed && totals.outermost != 0) {
-      add_lower_bound(region.counters, *missed);
+      add_bound(region.counters, Bound::Lower, *missed);
       warn(run, "the count of the region " + quote(region.name) + " is a lower bound: " + *missed);
     }
     const auto own = by_name.find(region.name);

@@ -1,12 +1,10 @@
 // The one file that includes CLI11, which is slow to compile.
 
-#include "harness/cli/arguments.hpp"
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "harness/cli/help.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/report/output/terminal.hpp"
 
@@ -30,14 +28,22 @@ void add(CLI::App& app, const Option& option) {
   app.add_option(option.names, apply_each)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-[[noreturn]] void reject_option(const Command& command, const std::string& given) {
+[[noreturn]] void reject_option(const Command& command, const std::string& given,
+                                const std::vector<Command>& all) {
   std::vector<std::string> names;
   for (const Candidate& candidate : option_names(command)) {
     if (candidate.name.starts_with("--")) names.push_back(candidate.name);
   }
   const std::string name = given.substr(0, given.find('='));
   const std::string guess = did_you_mean(near_names(name, names, 2));
-  throw UnknownOption(name, guess.empty() ? see_help(command) : guess);
+  const std::string remedy = guess.empty() ? see_help(command) : guess;
+  std::vector<std::string> owners;
+  for (const Command& other : all) {
+    if (find_option(other, name) != nullptr) owners.push_back(other.name);
+  }
+  if (owners.empty()) throw Error("unknown option " + quote(name), remedy);
+  throw Error("unknown option " + quote(name) + " for " + command.name,
+              "it belongs to " + join(owners, ", ") + "; " + remedy);
 }
 
 /// Finds the mistakes that CLI11 would report in its own words, or would silently misread.
@@ -69,10 +75,8 @@ void check_values(const Command& command, const Arguments& words) {
 
 }  // namespace
 
-UnknownOption::UnknownOption(const std::string& name, const std::string& remedy)
-    : Error("unknown option " + quote(name), remedy), name_(name) {}
-
-std::optional<Parsed> parse_arguments(const Command& command, const Arguments& arguments) {
+std::optional<Parsed> parse_arguments(const Command& command, const Arguments& arguments,
+                                      std::vector<Command> (*all)()) {
   Parsed parsed;
   Arguments own = arguments;
   if (command.operands == Operands::FilesThenArguments ||
@@ -104,7 +108,7 @@ std::optional<Parsed> parse_arguments(const Command& command, const Arguments& a
       operands.erase(word);
       break;
     }
-    if (is_option(*word)) reject_option(command, *word);
+    if (is_option(*word)) reject_option(command, *word, all());
     if (command.operands == Operands::Program) break;
   }
   if (!operands.empty() && command.operands == Operands::None) {

@@ -3,7 +3,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/report/output/terminal.hpp"
 

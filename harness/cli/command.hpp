@@ -8,6 +8,8 @@
 #include <vector>
 
 /// What a command accepts. Parsing, the help, completion and the manual are all made from this.
+#include "harness/base/error.hpp"
+
 namespace harness::cli {
 
 using Arguments = std::vector<std::string>;
@@ -101,5 +103,51 @@ OptionWord read_option_word(const Command& command, const std::string& word);
 
 /// Every name of every option, with its help.
 Candidates option_names(const Command& command);
+
+/// Applies the options and returns the rest. Prints the help and returns nothing if that was asked
+/// for. Throws Error for bad usage; that of an unknown option names which of `all` have it.
+std::optional<Parsed> parse_arguments(const Command& command, const Arguments& arguments,
+                                      std::vector<Command> (*all)());
+
+/// `harness COMMAND --help`.
+std::string render_help(const Command& command);
+
+/// `harness --help`.
+std::string render_overview(const std::vector<Command>& commands);
+
+/// `harness __syntax`, from which packaging/generate makes the manual page and the reference: a
+/// line for each thing that the help says, with its kind and its fields between tabs.
+std::string render_syntax_table(const std::vector<Command>& commands);
+
+/// `harness __complete WORD...`, which the scripts in packaging/ ask. The words follow "harness" up
+/// to the cursor, without quotes; the last is the one being typed. The answer's first line is one
+/// of
+///
+///     words N      the other lines each have a word, a tab and a description
+///     files N
+///     folders N
+///     programs N   commands on PATH, and files
+///     command N    the words from the Nth, counted from 0, are another program's command line
+///
+/// In the first four, N characters at the start of the last word, such as "--format=", stay.
+std::string complete(const std::vector<Command>& commands, Arguments words);
+
+/// Each command is defined in the file of its name.
+Command stat_command();
+Command compare_command();
+Command profile_command();
+Command size_command();
+Command memory_command();
+Command instrument_command();
+Command collect_command();
+Command report_command();
+Command list_command();
+Command doctor_command();
+Command setup_command();
+
+[[noreturn]] inline void refuse_without_llvm() {
+  throw Error("this harness was built without LLVM, which the command needs",
+              "build it with -DHARNESS_LLVM=ON");
+}
 
 }  // namespace harness::cli

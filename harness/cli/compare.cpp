@@ -9,7 +9,7 @@
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"

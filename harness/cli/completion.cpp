@@ -1,4 +1,3 @@
-#include "harness/cli/completion.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +5,7 @@
 #include <set>
 
 #include "harness/base/text.hpp"
+#include "harness/cli/command.hpp"
 
 namespace harness::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/build/toolchain.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/measure/backends.hpp"
 #include "harness/report/output/terminal.hpp"
 

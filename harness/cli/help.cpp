@@ -1,8 +1,8 @@
-#include "harness/cli/help.hpp"
 
 #include <fmt/format.h>
 
 #include "harness/base/text.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/report/table.hpp"
 
 namespace harness::cli {

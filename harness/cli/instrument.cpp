@@ -11,7 +11,7 @@
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/build/toolchain.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/instrument/probes/request.hpp"
@@ -124,7 +124,15 @@ void resolve_clock(instrument::Request& request) {
   request.event = {event->code.type, event->code.config[0]};
 }
 
-int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& options) {
+int run_instrument(InstrumentOptions& options, const Parsed& parsed) {
+  const auto& [files, rest] = parsed;
+  if (files.size() > 1 || files.empty() == rest.empty()) {
+    throw Error("instrument takes one program, or a link command after --",
+                "see harness instrument --help");
+  }
+  if (options.output.empty()) throw Error("no file to write", "name one with -o");
+  const Arguments& operands = files.empty() ? rest : files;
+  const bool is_link = rest.size() > 1;
   const std::string& misplaced = is_link ? options.for_linux : options.for_firmware;
   if (!misplaced.empty())
     throw Error(misplaced + " does not apply to " + (is_link ? "firmware" : "a Linux program"),
@@ -153,16 +161,6 @@ int instrument_with(const Arguments& operands, bool is_link, InstrumentOptions& 
                                 "build ID or other note to make room\n");
   options.output == "/dev/stdout" ? print_to_stderr(summary) : print(summary);
   return EXIT_SUCCESS;
-}
-
-int run_instrument(InstrumentOptions& options, const Parsed& parsed) {
-  const auto& [operands, rest] = parsed;
-  if (operands.size() > 1 || operands.empty() == rest.empty()) {
-    throw Error("instrument takes one program, or a link command after --",
-                "see harness instrument --help");
-  }
-  if (options.output.empty()) throw Error("no file to write", "name one with -o");
-  return instrument_with(operands.empty() ? rest : operands, rest.size() > 1, options);
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "harness/cli/launch.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/report/output/terminal.hpp"
@@ -34,9 +34,7 @@ Section list_events(bool all) {
 
 Section list_backends() {
   Section section{"backends", "Backends (for --backend; harness doctor says which work here)", {}};
-  for (const auto& [name, description] : backend_names()) {
-    section.rows.push_back({{name}, {description}});
-  }
+  for (const auto& [name, text] : backend_names()) section.rows.push_back({{name}, {text}});
   return section;
 }
 
@@ -97,8 +95,7 @@ int run_list(bool& all, const Parsed& parsed) {
 }  // namespace
 
 Command list_command() {
-  const auto owner = std::make_shared<bool>();
-  bool& all = *owner;
+  const auto all = std::make_shared<bool>();
   return {.name = "list",
           .description = "Show the events, backends and targets",
           .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
@@ -106,11 +103,11 @@ Command list_command() {
           .names = one_of({"events", "backends", "targets"}),
           .groups = {{"Options",
                       {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
-                        set_flag(all)}}}},
+                        set_flag(*all)}}}},
           .examples = {{"The targets, and whether their emulators are installed",
                         "harness list targets"},
                        {"Every event of a cache", "harness list --all cache"}},
-          .run = run_with(owner, run_list)};
+          .run = run_with(all, run_list)};
 }
 
 }  // namespace harness::cli

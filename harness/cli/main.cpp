@@ -10,11 +10,8 @@
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/workspace.hpp"
-#include "harness/cli/arguments.hpp"
-#include "harness/cli/commands.hpp"
-#include "harness/cli/completion.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/exit_status.hpp"
-#include "harness/cli/help.hpp"
 #include "harness/measure/compare/worker.hpp"
 #include "harness/report/output/terminal.hpp"
 
@@ -39,15 +36,6 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto& [name, make] : kCommands) commands.push_back(make());
   return commands;
-}
-
-/// "it belongs to stat, profile", or empty.
-std::string owners_of(const std::string& option) {
-  std::vector<std::string> names;
-  for (const Command& command : all_commands()) {
-    if (find_option(command, option) != nullptr) names.push_back(command.name);
-  }
-  return names.empty() ? "" : "it belongs to " + join(names, ", ");
 }
 
 Command command_named(const std::string& name) {
@@ -77,18 +65,6 @@ std::optional<std::string> own_answer(const std::string& first, const Arguments&
   if (!asks_for_help(first)) return std::nullopt;
   if (rest.empty() || asks_for_help(rest.front())) return render_overview(all_commands());
   return render_help(command_named(rest.front()));
-}
-
-int run_command(const Command& command, const Arguments& arguments) {
-  if (!command.run) refuse_without_llvm();
-  try {
-    const std::optional<Parsed> parsed = parse_arguments(command, arguments);
-    return parsed ? command.run(*parsed) : EXIT_SUCCESS;
-  } catch (const UnknownOption& error) {
-    const std::string owners = owners_of(error.name());
-    if (owners.empty()) throw;
-    throw Error(error.cause() + " for " + command.name, owners + "; " + error.remedy());
-  }
 }
 
 int failure_status(const std::optional<Command>& command, Failure failure) {
@@ -122,7 +98,9 @@ int run(const Arguments& arguments) {
       return EXIT_SUCCESS;
     }
     command = command_named(arguments.front());
-    return run_command(*command, rest);
+    if (!command->run) refuse_without_llvm();
+    const std::optional<Parsed> parsed = parse_arguments(*command, rest, all_commands);
+    return parsed ? command->run(*parsed) : EXIT_SUCCESS;
   } catch (const Interrupted& interrupted) {
     // A shell leaves a loop on Ctrl-C only if the command in it died of the signal.
     ::raise(interrupted.signal);

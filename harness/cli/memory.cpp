@@ -3,9 +3,8 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
-#include "harness/cli/launch.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/output_options.hpp"
 #include "harness/report/memory/memory_view.hpp"

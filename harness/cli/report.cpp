@@ -1,5 +1,5 @@
 #include "harness/base/error.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/output_options.hpp"
 #include "harness/cli/result_output.hpp"
 #include "harness/result/input/result_file.hpp"

@@ -2,7 +2,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/output_options.hpp"

@@ -1,7 +1,7 @@
 // The commands that a build with HARNESS_LLVM=OFF lacks.
 
 #include "harness/cli/collect.hpp"
-#include "harness/cli/commands.hpp"
+#include "harness/cli/command.hpp"
 
 namespace harness::cli {
 namespace {

@@ -93,6 +93,12 @@ std::string growth_text(double ratio) {
   return fmt::format("{}{:.{}f}%", ratio < 1 ? '-' : '+', percent, decimals);
 }
 
+Cell change_cell(uint64_t before, uint64_t after) {
+  if (after > before) return {"+" + with_commas(after - before), Style::Caution};
+  if (after < before) return {"-" + with_commas(before - after), Style::Good};
+  return {"0", Style::Faint};
+}
+
 std::string share_text(double part, double whole) {
   if (part == 0) return "0%";
   const double percent = 100 * part / whole;

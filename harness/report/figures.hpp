@@ -4,8 +4,10 @@
 #include <string_view>
 
 #include "harness/analysis/compare/change.hpp"
+#include "harness/report/table.hpp"
+#include "harness/result/result.hpp"
 
-/// Numbers as people read them.
+/// Numbers and names as people read them.
 namespace harness {
 
 enum class Charset { Ascii, Unicode };
@@ -26,6 +28,9 @@ std::string ratio_text(const Quantity& baseline, const Quantity& quantity, const
 /// "+1.25%", with as many decimals as it takes to differ from 0.
 std::string growth_text(double ratio);
 
+/// "+1,200", "-3" or "0", in the style of a loss, a gain or neither.
+Cell change_cell(uint64_t before, uint64_t after);
+
 /// "37%"; "<1%" and ">99%" for a part that is not none or all.
 std::string share_text(double part, double whole);
 
@@ -43,5 +48,12 @@ std::string place_of(const std::string& module, const std::string& file, uint32_
 
 /// A footnote's number, from 1.
 std::string mark_text(size_t number, Charset charset);
+
+/// A C++ name that would not fit a table, with "..." for what is deepest in its brackets.
+std::string brief_name(const std::string& name);
+
+/// The CPU of the run's machine; empty if it is not known. Firmware sends only its MIDR or CPUID,
+/// which for one of Arm's own cores becomes "Cortex-A9 r3p0 (0x413fc090)".
+std::string cpu_name(const Run& run);
 
 }  // namespace harness

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "harness/base/text.hpp"
 
@@ -56,6 +57,14 @@ void drop_empty_columns(Grid& grid) {
     const auto offset = static_cast<std::ptrdiff_t>(column);
     grid.headings.erase(grid.headings.begin() + offset);
     for (std::vector<Cell>& row : grid.rows) row.erase(row.begin() + offset);
+  }
+}
+
+void add_row(Grid& grid, std::vector<HeadedCell> cells) {
+  grid.rows.emplace_back().reserve(cells.size());
+  for (auto& [heading, cell] : cells) {
+    if (grid.rows.size() == 1) grid.headings.push_back(std::move(heading));
+    grid.rows.back().push_back(std::move(cell));
   }
 }
 

@@ -22,6 +22,15 @@ struct Grid {
   std::vector<std::vector<Cell>> rows;  ///< each with a cell for every heading
 };
 
+/// A cell beside the heading of its column.
+struct HeadedCell {
+  Grid::Heading heading;
+  Cell cell;
+};
+
+/// The first row that is added gives the grid its headings.
+void add_row(Grid& grid, std::vector<HeadedCell> cells);
+
 /// Removes the columns that have no text in any row.
 void drop_empty_columns(Grid& grid);
 

@@ -1,4 +1,3 @@
-#include "harness/report/names.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 #include <string_view>
 
 #include "harness/base/text.hpp"
+#include "harness/report/figures.hpp"
 
 namespace harness {
 namespace {

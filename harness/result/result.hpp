@@ -28,6 +28,15 @@ enum class Bound { None, Lower, Upper, Neither };
 std::string_view to_string(Bound bound);
 Bound combine(Bound first, Bound second);
 
+/// The enumerator, up to `last`, that to_string() gives this name.
+template <typename Enum>
+std::optional<Enum> enumerator_named(std::string_view name, Enum last) {
+  for (int index = 0; index <= static_cast<int>(last); ++index) {
+    if (to_string(static_cast<Enum>(index)) == name) return static_cast<Enum>(index);
+  }
+  return std::nullopt;
+}
+
 /// The unit of every time, and the name of time among a function's costs.
 inline constexpr const char* kNanoseconds = "ns";
 

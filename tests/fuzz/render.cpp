@@ -9,7 +9,7 @@
 #include "harness/report/html/page.hpp"
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/profile/profile_view.hpp"
-#include "harness/report/size/diff_view.hpp"
+#include "harness/report/size/size_view.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/profile.hpp"

@@ -12,7 +12,7 @@
 #include "harness/analysis/stack/worst_case.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
-#include "harness/report/size/why_view.hpp"
+#include "harness/report/size/size_view.hpp"
 #include "harness/result/allocator.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/json/target_file.hpp"

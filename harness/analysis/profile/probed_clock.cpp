@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "harness/result/wire/probe_causes.hpp"
+#include "harness/result/wire/record.hpp"
 
 namespace harness::profile {
 namespace {

@@ -1,4 +1,3 @@
-#include "harness/report/compare/change_view.hpp"
 
 #include <fmt/format.h>
 
@@ -7,23 +6,16 @@
 #include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
-#include "harness/report/names.hpp"
+#include "harness/report/compare/compare_remarks.hpp"
+#include "harness/report/figures.hpp"
 #include "harness/result/profile.hpp"
 
 namespace harness {
 namespace {
 
-std::string signed_text(int64_t number) {
-  return (number < 0   ? "-"
-          : number > 0 ? "+"
-                       : "") +
-         with_commas(number < 0 ? -static_cast<uint64_t>(number) : static_cast<uint64_t>(number));
-}
-
 Cell growth_cell(int64_t growth) {
-  return {signed_text(growth), growth > 0   ? Style::Caution
-                               : growth < 0 ? Style::Good
-                                            : Style::Faint};
+  const auto bits = static_cast<uint64_t>(growth);
+  return growth < 0 ? change_cell(-bits, 0) : change_cell(0, bits);
 }
 
 std::string calls_change(const FunctionChange& change) {
@@ -91,7 +83,7 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
     const bool is_short = is_too_short(*side.run, change.name);
     has_short = has_short || was_short || is_short;
     part.grid.rows.push_back({was_short || is_short
-                                  ? Cell{"~" + signed_text(change.growth), Style::Faint}
+                                  ? Cell{"~" + growth_cell(change.growth).text, Style::Faint}
                                   : growth_cell(change.growth),
                               self_cell(change.before, was_short),
                               self_cell(change.after, is_short),
@@ -110,7 +102,7 @@ std::optional<Document::Part> changes_part(const Side& baseline, const Side& sid
          {},
          {"[" + with_commas(changes.size() - kMaxChanges) + " more]", Style::Faint}});
   }
-  part.grid.rows.push_back({{signed_text(total), Style::Bold},
+  part.grid.rows.push_back({{growth_cell(total).text, Style::Bold},
                             {with_commas(total_of(*baseline.run, metric))},
                             {with_commas(total_of(*side.run, metric))},
                             {},
@@ -144,7 +136,7 @@ std::string culprits_of(const Check& check, const Side& baseline) {
         (change.growth < 0) != (check.limit->is_floor && event_of(*check.quantity) != "ipc"))
       continue;
     const bool is_rough = is_too_short(before, change.name) || is_too_short(after, change.name);
-    names.push_back(brief_name(change.name) + " (" + signed_text(change.growth) +
+    names.push_back(brief_name(change.name) + " (" + growth_cell(change.growth).text +
                     (is_rough ? ", too short to time)" : ")"));
   }
   if (names.empty()) return "";

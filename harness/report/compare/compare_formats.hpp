@@ -4,7 +4,6 @@
 
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/report/compare/compare_view.hpp"
-#include "harness/report/compare/gate_view.hpp"
 #include "harness/report/grid.hpp"
 
 /// A comparison and its verdict as text, Markdown and CSV.

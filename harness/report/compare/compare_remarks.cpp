@@ -5,7 +5,7 @@
 #include "harness/analysis/compare/change.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/names.hpp"
+#include "harness/report/figures.hpp"
 
 namespace harness {
 namespace {

@@ -5,7 +5,7 @@
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_formats.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
-#include "harness/report/compare/gate_view.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/result/run_header.hpp"
 

@@ -36,16 +36,17 @@ size_t overhang(const Shape& shape) {
   return shape.ratio_marks != 0 && shape.noise == 0 && !shape.has_bar ? 1 : 0;
 }
 
-size_t text_width(const Shape& shape) {
-  return shape.value + shape.value_marks + spaced(shape.interval) + spaced(shape.ratio) +
-         shape.ratio_marks + spaced(shape.noise);
-}
-
 /// What stands before the last digit of the ratio, or else of the value: headings end there.
 size_t heading_width(const Shape& shape) {
   return shape.ratio == 0
              ? shape.value
              : shape.value + shape.value_marks + spaced(shape.interval) + spaced(shape.ratio);
+}
+
+/// What stands after that, with bars of the length `bar`.
+size_t tail_width(const Shape& shape, size_t bar) {
+  return (shape.ratio == 0 ? shape.value_marks + spaced(shape.interval) : 0) + shape.ratio_marks +
+         spaced(shape.noise) + (shape.has_bar ? spaced(bar) : 0);
 }
 
 void widen(const FigureColumn& column, Shape& shape) {
@@ -120,7 +121,7 @@ class TableWriter {
     size_t width = kIndent + name_width_;
     for (const FigureColumn& column : panel) {
       const Shape& shape = shapes_.at(&column);
-      width += gap_before(column, panel) + text_width(shape) + (shape.has_bar ? spaced(bar) : 0);
+      width += gap_before(column, panel) + heading_width(shape) + tail_width(shape, bar);
     }
     return width;
   }
@@ -151,8 +152,7 @@ class TableWriter {
                                         size_t bar) const {
     if (figure.is_unavailable) {
       return right({figure.value.text + figure.value_marks, Style::Faint}, heading_width(shape)) +
-             std::string(
-                 text_width(shape) - heading_width(shape) + (shape.has_bar ? spaced(bar) : 0), ' ');
+             std::string(tail_width(shape, bar), ' ');
     }
     std::string text =
         right(figure.value, shape.value) +
@@ -172,8 +172,7 @@ class TableWriter {
     for (const FigureColumn& column : panel) {
       const Shape& shape = shapes_.at(&column);
       const size_t before = gap_before(column, panel) + heading_width(shape);
-      const std::string after(
-          text_width(shape) - heading_width(shape) + (shape.has_bar ? spaced(bar) : 0), ' ');
+      const std::string after(tail_width(shape, bar), ' ');
       titles += right({column.title, Style::Bold}, before) + after;
       if (column.group != Group::Mix) {
         sources += right({column.source, Style::Faint}, before) + after;

@@ -7,7 +7,6 @@
 
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/compare/change_view.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
 
 namespace harness {
@@ -113,7 +112,7 @@ class ViewBuilder {
     for (const Side& side : sides_) indexes_.emplace_back(&side.scopes);
   }
 
-  CompareView build() {
+  CompareView build(bool is_paired) {
     const Scopes shown = shown_scopes();
     // The mix is shown for the code nearest to the user's: its regions, or else main.
     const auto with_mix = std::find_if(shown.begin(), shown.end(), [&](const Scope* scope) {
@@ -125,10 +124,24 @@ class ViewBuilder {
                         : scope->kind == Scope::Kind::Phase ? Group::Cost
                                                             : Group::Memory);
     }
+    view_.key = key(is_paired);
     return std::move(view_);
   }
 
  private:
+  [[nodiscard]] std::string key(bool is_paired) const {
+    std::vector<std::string> parts;
+    const auto base = std::ranges::find_if(sides_, &Side::is_baseline);
+    if (base != sides_.end() && sides_.size() > 1 && !view_.scopes.empty()) {
+      parts.push_back(is_paired ? "Ratios are to the base of the same label."
+                                : "Ratios are to " + base->name + ".");
+    }
+    if (has_interval_)
+      parts.emplace_back(
+          "Intervals are of 95% confidence; a difference inside them is marked noise.");
+    return join(parts, " ");
+  }
+
   /// Start-up and exit are columns of the whole program's table.
   [[nodiscard]] Scopes shown_scopes() const {
     Scopes shown;
@@ -176,8 +189,7 @@ class ViewBuilder {
     }
     if (like.kind == Scope::Kind::Program) {
       for (const std::string& phase : {std::string(kStartUpPhase), std::string(kExitPhase)}) {
-        const std::string title = std::string(phase) + " instr.";
-        add_column({"instructions", title},
+        add_column({"instructions", phase + " instr."},
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);
       }
     }
@@ -239,6 +251,7 @@ class ViewBuilder {
     }
     figure.value = {value_text(quantity, view_.charset)};
     figure.interval = interval_text(quantity, view_.charset);
+    has_interval_ = has_interval_ || !figure.interval.empty();
     if (counter.source != commonest)
       mark(std::string(to_string(counter.source)), figure.value_marks);
     if (!quantity.uncertainty)
@@ -296,43 +309,18 @@ class ViewBuilder {
   const std::vector<Side>& sides_;
   std::vector<ScopeIndex> indexes_;  // one for each side
   CompareView view_;
+  bool has_interval_ = false;
 };
-
-bool has_interval(const CompareView& view) {
-  for (const ScopeView& scope : view.scopes) {
-    for (const FigureColumn& column : scope.columns) {
-      for (const Figure& figure : column.figures) {
-        if (!figure.interval.empty()) return true;
-      }
-    }
-  }
-  return false;
-}
-
-std::string key_of(const Comparison& comparison, const CompareView& view) {
-  std::vector<std::string> parts;
-  for (const Side& side : comparison.sides) {
-    if (!side.is_baseline || !parts.empty() || comparison.sides.size() == 1 || view.scopes.empty())
-      continue;
-    parts.push_back(comparison.is_paired ? "Ratios are to the base of the same label."
-                                         : "Ratios are to " + side.name + ".");
-  }
-  if (has_interval(view))
-    parts.emplace_back(
-        "Intervals are of 95% confidence; a difference inside them is marked noise.");
-  return join(parts, " ");
-}
 
 }  // namespace
 
 CompareView view_of(const Comparison& comparison, Charset charset) {
-  CompareView view = ViewBuilder(comparison, charset).build();
+  CompareView view = ViewBuilder(comparison, charset).build(comparison.is_paired);
   for (const Side& side : comparison.sides) {
     if (!side.baseline || side.is_baseline) continue;
     if (auto part = changes_part(comparison.sides[*side.baseline], side))
       view.changes.push_back(std::move(*part));
   }
-  view.key = key_of(comparison, view);
   view.methods = methods_of(comparison);
   view.notes = notes_of(comparison);
   view.warnings = warnings_of(comparison);

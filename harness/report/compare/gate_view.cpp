@@ -1,4 +1,3 @@
-#include "harness/report/compare/gate_view.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +7,8 @@
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/compare/change_view.hpp"
+#include "harness/report/compare/compare_remarks.hpp"
+#include "harness/report/compare/compare_view.hpp"
 
 namespace harness {
 namespace {
@@ -22,7 +22,7 @@ std::string change_text(const Check& check, Charset charset) {
          (ratio ? " (" + growth_text(*ratio) + ")" : "");
 }
 
-std::vector<Cell> row_of(const Check& check, Charset charset) {
+std::vector<HeadedCell> row_of(const Check& check, Charset charset) {
   const Quantity& quantity = *check.quantity;
   const bool has_baseline = check.baseline != nullptr && check.baseline->counter.value;
   // A count of 1,010.5 allows 1,010.
@@ -33,14 +33,14 @@ std::vector<Cell> row_of(const Check& check, Charset charset) {
   const auto shown = [&](const Quantity& each) {
     return value_text(each, charset) + (is_noise ? " " + interval_text(each, charset) : "");
   };
-  return {{is_noise ? "noise" : "broke", is_noise ? Style::Caution : Style::Bad},
-          {check.limit->text},
-          {check.side->name},
-          {check.scope->name},
-          {has_baseline ? shown(*check.baseline) : ""},
-          {shown(quantity)},
-          {change_text(check, charset)},
-          {amount_text(allowed, quantity, charset)}};
+  return {{{"verdict"}, {is_noise ? "noise" : "broke", is_noise ? Style::Caution : Style::Bad}},
+          {{"limit"}, {check.limit->text}},
+          {{"run"}, {check.side->name}},
+          {{"scope"}, {check.scope->name}},
+          {{"baseline", true}, {has_baseline ? shown(*check.baseline) : ""}},
+          {{"value", true}, {shown(quantity)}},
+          {{"change", true}, {change_text(check, charset)}},
+          {{"allowed", true}, {amount_text(allowed, quantity, charset)}}};
 }
 
 /// One sentence for each limit and cause, with the runs that it holds for in the same scopes.
@@ -96,22 +96,14 @@ Cell headline_of(const Verdict& verdict) {
 }  // namespace
 
 GateView view_of(const Verdict& verdict, Charset charset) {
-  GateView view{.headline = headline_of(verdict),
-                .rows = {{{"verdict"},
-                          {"limit"},
-                          {"run"},
-                          {"scope"},
-                          {"baseline", true},
-                          {"value", true},
-                          {"change", true},
-                          {"allowed", true}}}};
+  GateView view{.headline = headline_of(verdict)};
   std::vector<std::string> culprits;
   // Each search reads both profiles whole, and finds the same for every region.
   std::set<std::tuple<const Side*, const Limit*, std::string, std::string>> searched;
   for (const Check& check : verdict.checks) {
     const Ruling ruling = check.judgement.ruling;
     if (ruling == Ruling::Broke || ruling == Ruling::Noise)
-      view.rows.rows.push_back(row_of(check, charset));
+      add_row(view.rows, row_of(check, charset));
     if (ruling != Ruling::Broke || check.baseline_side == nullptr) continue;
     const std::string root = check.scope->kind == Scope::Kind::Function ? check.scope->name : "";
     if (!searched.emplace(check.side, check.limit, check.quantity->counter.name, root).second)

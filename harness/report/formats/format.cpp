@@ -38,8 +38,7 @@ constexpr auto kFormats = std::to_array<Format>({
      ResultPart::Timeline},
 });
 
-constexpr Format kPerfCsv{.kind = Kind::Perf, .render = render_perf_csv};
-constexpr Format kPerfJson{.kind = Kind::Perf, .render = render_perf_json};
+constexpr Format kPerf{.kind = Kind::Perf, .render = render_perf};
 
 bool fits(const Format& format, const ResultParts& parts) {
   return format.render != nullptr && (!format.needs || parts.contains(*format.needs));
@@ -109,7 +108,6 @@ void check_fit(const Format& format, const ResultParts& parts) {
               "choose one of " + format_names(parts));
 }
 
-const Format& perf_csv_format() { return kPerfCsv; }
-const Format& perf_json_format() { return kPerfJson; }
+const Format& perf_format() { return kPerf; }
 
 }  // namespace harness

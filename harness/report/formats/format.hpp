@@ -60,9 +60,8 @@ const Format* format_of_file(const std::string& path);
 /// Throws Error, naming the formats that do fit, unless `format` can show such a result.
 void check_fit(const Format& format, const ResultParts& parts);
 
-/// The formats of -x and -j. They have no names, since perf's options choose them.
-const Format& perf_csv_format();
-const Format& perf_json_format();
+/// The format of -x and -j. It has no name, since perf's options choose it.
+const Format& perf_format();
 
 /// The renderers that show the tables of any report.
 std::string render_text(const Report& report, const RenderOptions& options);

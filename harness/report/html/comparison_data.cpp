@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/report/compare/gate_view.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/html/parts.hpp"
 
 namespace harness::html {
@@ -34,37 +34,6 @@ Data scope_data(const ScopeView& scope) {
       {{"title", scope.title}, {"rows", Data::list(scope.rows, row)}, {"columns", columns}});
 }
 
-/// The rows of each scope, in the order in which scopes are first seen.
-class MixScopes {
- public:
-  void add(const std::string& title, const Side& side, const std::optional<Mix>& mix,
-           const std::vector<Counter>& counters) {
-    if (!mix || std::ranges::none_of(mix->counts, std::identity())) return;
-    const auto instructions = std::ranges::find_if(
-        counters, [](const Counter& counter) { return counter.name.starts_with("instructions"); });
-    const Bound bound = instructions != counters.end() ? instructions->bound : Bound::None;
-    const auto [rows, is_new] = rows_.try_emplace(title);
-    if (is_new) titles_.push_back(title);
-    rows->second.push_back(Data::object({{"run", side.name},
-                                         {"counts", Data::list(mix->counts, std::identity())},
-                                         {"bound", to_string(bound)}}));
-  }
-
-  [[nodiscard]] Data data() const {
-    if (titles_.empty()) return {};
-    const auto scope = [&](const std::string& title) {
-      return Data::object({{"title", title}, {"rows", rows_.at(title)}});
-    };
-    return Data::object({{"classes", Data::list(Mix::kClasses, std::identity())},
-                         {"source", to_string(Source::Exact)},
-                         {"scopes", Data::list(titles_, scope)}});
-  }
-
- private:
-  std::vector<std::string> titles_;
-  std::map<std::string, std::vector<Data>> rows_;
-};
-
 }  // namespace
 
 Data comparison_data(const CompareView& view) {
@@ -87,20 +56,36 @@ Data verdict_data(const Verdict* verdict) {
 }
 
 Data mix_data(const Comparison& comparison) {
-  MixScopes scopes;
+  std::vector<std::string> titles;  // in the order in which they are first seen
+  std::map<std::string, std::vector<Data>> rows;
+  const auto add = [&](const std::string& title, const Side& side, const auto& scope) {
+    if (!scope.mix || std::ranges::none_of(scope.mix->counts, std::identity())) return;
+    const auto instructions = std::ranges::find_if(scope.counters, [](const Counter& counter) {
+      return counter.name.starts_with("instructions");
+    });
+    const Bound bound = instructions != scope.counters.end() ? instructions->bound : Bound::None;
+    if (!rows.contains(title)) titles.push_back(title);
+    rows[title].push_back(Data::object({{"run", side.name},
+                                        {"counts", Data::list(scope.mix->counts, std::identity())},
+                                        {"bound", to_string(bound)}}));
+  };
   for (const Side& side : comparison.sides) {
-    for (const Region& region : side.run->regions)
-      scopes.add("region " + region.name, side, region.mix, region.counters);
+    for (const Region& region : side.run->regions) add("region " + region.name, side, region);
   }
   for (const Side& side : comparison.sides) {
     const Run& run = *side.run;
     for (const Phase& phase : run.phases) {
-      if (phase.name == kMainPhase) scopes.add(phase.name, side, phase.mix, phase.counters);
+      if (phase.name == kMainPhase) add(phase.name, side, phase);
     }
-    scopes.add(run.function.empty() ? "whole program" : "function " + run.function, side, run.mix,
-               run.counters);
+    add(run.function.empty() ? "whole program" : "function " + run.function, side, run);
   }
-  return scopes.data();
+  if (titles.empty()) return {};
+  const auto scope = [&](const std::string& title) {
+    return Data::object({{"title", title}, {"rows", rows.at(title)}});
+  };
+  return Data::object({{"classes", Data::list(Mix::kClasses, std::identity())},
+                       {"source", to_string(Source::Exact)},
+                       {"scopes", Data::list(titles, scope)}});
 }
 
 }  // namespace harness::html

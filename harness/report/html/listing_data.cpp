@@ -7,6 +7,7 @@
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/html/parts.hpp"
+#include "harness/report/profile/profile_parts.hpp"
 
 namespace harness::html {
 namespace {
@@ -55,23 +56,17 @@ std::vector<Data> disassemblies_data(const Run& run, profile::Listings& listings
   constexpr size_t kHottest = 50;
   constexpr size_t kMaxFunctions = 2000;
   constexpr size_t kMaxInstructions = 200'000;
-  std::vector<uint64_t> costs;
-  costs.reserve(run.functions.size());
-  for (const Function& function : run.functions)
-    costs.push_back(find_sum(function.self, run.profile->metrics.front().name).value_or(0));
-  std::vector<uint32_t> order(costs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](uint32_t index) { return costs[index]; });
-
-  std::vector<Data> all(order.size());
+  std::vector<Data> all(run.functions.size());
   size_t functions = 0;
   size_t instructions = 0;
-  for (const uint32_t index : order) {
+  for (const uint32_t index : profile_view::ranked(run, {})) {
+    const Function& function = run.functions[index];
+    const bool has_cost = find_sum(function.self, run.profile->metrics.front().name) > 0U;
     const Profile::Body& body = run.profile->bodies[index];
-    const bool is_hot = functions < kHottest && costs[index] != 0;
+    const bool is_hot = functions < kHottest && has_cost;
     if (!is_hot && (functions >= kMaxFunctions || instructions >= kMaxInstructions)) break;
     // One thread's share of a profile has no costs of instructions, which must not read as 0.
-    const bool has_run = costs[index] != 0 || run.functions[index].calls.value_or(0) != 0;
+    const bool has_run = has_cost || function.calls.value_or(0) != 0;
     const bool lacks_costs = has_run && body.ranges.empty() && body.unknown.empty();
     if ((!is_hot && !body.is_user) || lacks_costs) continue;
     const profile::Disassembly listing = listings.disassembly(run, index);

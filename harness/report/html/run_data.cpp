@@ -57,15 +57,7 @@ Document::Part numbers_part(const Side& side) {
 }
 
 Document::Part region_part(const Region& region, const std::string& extent) {
-  Document::Part part{region.name + ": " + extent,
-                      {{{""},
-                        {"total", true},
-                        {"min", true},
-                        {"mean", true},
-                        {"max", true},
-                        {"per item", true},
-                        {"source"},
-                        {""}}}};
+  Document::Part part{region.name + ": " + extent};
   for (const Counter& counter : region.counters) {
     const auto amount = [&](std::optional<double> value) {
       return Cell{value ? amount_text(*value, {.counter = counter}, Charset::Unicode) : ""};
@@ -74,14 +66,15 @@ Document::Part region_part(const Region& region, const std::string& extent) {
       if (!value) return Cell{};
       return counter.unit.empty() ? Cell{with_commas(*value)} : amount(static_cast<double>(*value));
     };
-    part.grid.rows.push_back({{counter.name},
-                              {counter_text(counter), counter.value ? Style::Bold : Style::Faint},
-                              count(counter.min),
-                              amount(mean_of(region, counter)),
-                              count(counter.max),
-                              amount(per_item(region, counter)),
-                              {source_text(counter), Style::Faint},
-                              {counter.value ? counter.note : counter.reason, Style::Faint}});
+    add_row(part.grid,
+            {{{""}, {counter.name}},
+             {{"total", true}, {counter_text(counter), counter.value ? Style::Bold : Style::Faint}},
+             {{"min", true}, count(counter.min)},
+             {{"mean", true}, amount(mean_of(region, counter))},
+             {{"max", true}, count(counter.max)},
+             {{"per item", true}, amount(per_item(region, counter))},
+             {{"source"}, {source_text(counter), Style::Faint}},
+             {{""}, {counter.value ? counter.note : counter.reason, Style::Faint}}});
   }
   drop_empty_columns(part.grid);
   return part;

@@ -2,7 +2,7 @@
 
 #include "harness/analysis/size/inventory.hpp"
 #include "harness/report/html/parts.hpp"
-#include "harness/report/size/diff_view.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness::html {
 namespace {

@@ -16,6 +16,14 @@ using Part = Document::Part;
 
 Part summary_of(const Run& run) {
   Part part{"", {{{""}, {"amount", true}, {"source"}, {""}}}};
+  const auto add = [&](const std::string& title, const Counter& number, const KnownCounter& line) {
+    part.grid.rows.push_back(
+        {{title},
+         {value_text({.counter = number}, Charset::Ascii),
+          line.role == KnownCounter::Role::Peak ? Style::Bold : Style::Plain},
+         {std::string(to_string(number.source)), Style::Faint},
+         {std::string(number.note.empty() ? line.meaning : number.note), Style::Faint}});
+  };
   const Counter* headline = nullptr;
   for (const KnownCounter& line : known::kMemory) {
     const Counter* const number = find_counter(run.memory, line);
@@ -24,12 +32,7 @@ Part summary_of(const Run& run) {
     const std::string title = (is_detail ? "  " : "") + std::string(line.title);
     if (!is_detail) headline = number;
     if (number->value) {
-      part.grid.rows.push_back(
-          {{title},
-           {value_text({.counter = *number}, Charset::Ascii),
-            line.role == KnownCounter::Role::Peak ? Style::Bold : Style::Plain},
-           {std::string(to_string(number->source)), Style::Faint},
-           {std::string(number->note.empty() ? line.meaning : number->note), Style::Faint}});
+      add(title, *number, line);
     } else if (!is_detail || headline == nullptr || headline->reason != number->reason) {
       part.grid.rows.push_back({{title},
                                 {"-", Style::Faint},
@@ -38,11 +41,7 @@ Part summary_of(const Run& run) {
     }
   }
   for (const Counter& number : run.memory) {  // of the tasks whose stacks firmware has painted
-    if (!number.name.starts_with(known::kTaskPrefix) || !number.value) continue;
-    part.grid.rows.push_back({{number.name},
-                              {value_text({.counter = number}, Charset::Ascii)},
-                              {std::string(to_string(number.source)), Style::Faint},
-                              {number.note, Style::Faint}});
+    if (number.name.starts_with(known::kTaskPrefix) && number.value) add(number.name, number, {});
   }
   return part;
 }
@@ -121,13 +120,7 @@ std::string callers_of(const Allocations& row) {
 }
 
 Part heap_part(const HeapUse& heap, size_t max_rows) {
-  Part part{heap.is_pool ? "Pool by function" : "Heap by function",
-            {{{"at peak", true},
-              {"allocations", true},
-              {"in all", true},
-              {"never freed", true},
-              {"function"},
-              {"where"}}}};
+  Part part{heap.is_pool ? "Pool by function" : "Heap by function"};
   // What was never freed is shown, however small.
   size_t leaks = 0;
   for (const Allocations& row : heap.functions) {
@@ -136,12 +129,14 @@ Part heap_part(const HeapUse& heap, size_t max_rows) {
     const std::string unfreed = row.unfreed_blocks == 0 ? "0"
                                                         : with_commas(row.unfreed) + " in " +
                                                               plural(row.unfreed_blocks, "block");
-    part.grid.rows.push_back({{with_commas(row.at_peak)},
-                              {with_commas(row.count)},
-                              {with_commas(row.bytes)},
-                              {unfreed, row.unfreed_blocks != 0 ? Style::Caution : Style::Faint},
-                              {row.chain.empty() ? "(unknown)" : row.chain.front().function},
-                              {callers_of(row), Style::Faint}});
+    add_row(part.grid,
+            {{{"at peak", true}, {with_commas(row.at_peak)}},
+             {{"allocations", true}, {with_commas(row.count)}},
+             {{"in all", true}, {with_commas(row.bytes)}},
+             {{"never freed", true},
+              {unfreed, row.unfreed_blocks != 0 ? Style::Caution : Style::Faint}},
+             {{"function"}, {row.chain.empty() ? "(unknown)" : row.chain.front().function}},
+             {{"where"}, {callers_of(row), Style::Faint}}});
   }
   note_more(heap.functions.size(), part);
   return part;

@@ -49,8 +49,7 @@ void check_output_options(const OutputOptions& options, const std::vector<std::s
 }
 
 const Format& choose_format(const OutputOptions& options) {
-  if (options.separator) return perf_csv_format();
-  if (options.json) return perf_json_format();
+  if (options.separator || options.json) return perf_format();
   if (options.format != nullptr) return *options.format;
   const std::string name = file_name(options.path.value_or(""));
   if (lower_case(name).ends_with(".json"))

@@ -59,7 +59,7 @@ void Progress::draw(const std::string& text) const {
   print_to_stderr(fmt::format("{0}7{0}[999C{0}[{1}D{2:>{1}}{0}8", kEscape, width_, text));
 }
 
-void Progress::wipe() {
+Progress::~Progress() {
   if (width_ != 0) draw("");
 }
 

@@ -19,7 +19,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   Progress(Progress&&) = delete;
   Progress& operator=(Progress&&) = delete;
-  ~Progress() { wipe(); }
+  ~Progress();
 
   /// Whether standard error is a terminal on which we are in the foreground.
   static bool possible();
@@ -32,7 +32,6 @@ class Progress {
 
  private:
   void draw(const std::string& text) const;
-  void wipe();
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string stage_;

@@ -1,4 +1,3 @@
-#include "harness/report/profile/annotation.hpp"
 
 #include <fmt/format.h>
 

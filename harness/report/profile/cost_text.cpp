@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
@@ -27,17 +28,14 @@ size_t metric_of(const Profile& profile, const ProfileChoice& choice) {
 
 std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
   const std::string& metric = run.profile->metrics[metric_of(*run.profile, choice)].name;
-  std::vector<std::pair<uint64_t, uint32_t>> keys;
-  for (uint32_t index = 0; index < run.functions.size(); ++index) {
-    const Function& function = run.functions[index];
-    keys.emplace_back(
-        find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0),
-        index);
-  }
-  std::ranges::stable_sort(keys, std::greater(), &std::pair<uint64_t, uint32_t>::first);
-  std::vector<uint32_t> order;
-  order.reserve(keys.size());
-  for (const auto& [cost, index] : keys) order.push_back(index);
+  std::vector<uint64_t> costs;
+  costs.reserve(run.functions.size());
+  for (const Function& function : run.functions)
+    costs.push_back(
+        find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0));
+  std::vector<uint32_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](uint32_t index) { return costs[index]; });
   return order;
 }
 

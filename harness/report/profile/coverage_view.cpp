@@ -1,6 +1,6 @@
 #include "harness/analysis/coverage.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/names.hpp"
+#include "harness/report/figures.hpp"
 #include "harness/report/profile/profile_parts.hpp"
 
 namespace harness::profile_view {

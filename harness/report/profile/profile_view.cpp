@@ -7,7 +7,6 @@
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/names.hpp"
 #include "harness/report/profile/profile_parts.hpp"
 #include "harness/report/stat/stat_view.hpp"
 
@@ -65,21 +64,13 @@ class ProfileParts {
   [[nodiscard]] Document::Part flat() const {
     Document::Part part{
         fmt::format("Functions by {} {}", choice_.by_inclusive ? "inclusive" : "self", title())};
-    std::vector<Grid::Heading>& headings = part.grid.headings;
     if (has_only_calls(profile_)) part.title = "Functions by calls";
-    headings = {{has_only_calls(profile_) ? "calls" : "self", true}, {"", true}};
-    if (profile_.has_calls && !has_only_calls(profile_))
-      headings.insert(headings.end(), {{"inclusive", true}, {"", true}, {"calls", true}});
-    for (const Profile::Metric& metric : profile_.metrics) {
-      if (metric.name != name_) headings.push_back({metric.name, true});
-    }
-    headings.insert(headings.end(), {{"static", true}, {"function"}, {"where"}});
     size_t own = 0;
     for (const uint32_t index : order_) {
       // In a short run the loader would leave no room for the user's own functions.
       const bool is_wanted = profile_.bodies[index].is_user && own++ < choice_.max_rows / 2;
       if (is_wanted || part.grid.rows.size() < choice_.max_rows)
-        part.grid.rows.push_back(flat_row(index));
+        add_row(part.grid, flat_row(index));
     }
     note_more(order_.size(), part);
     const auto is_bound = [](const Cell& cell) { return cell.text.starts_with(">="); };
@@ -196,37 +187,42 @@ class ProfileParts {
            cost >= first_total_ / (profile_.bodies[function].is_user ? 100 : 10);
   }
 
-  [[nodiscard]] std::vector<Cell> flat_row(uint32_t index) const {
+  [[nodiscard]] std::vector<HeadedCell> flat_row(uint32_t index) const {
     const Function& function = run_.functions[index];
     const Profile::Body& body = profile_.bodies[index];
     const uint64_t self = find_sum(function.self, name_).value_or(0);
-    std::vector<Cell> row = {
-        {lower_sign(has_only_calls(profile_) ? body.calls_bound : body.self_bound) +
-         amount(self, metric_)},
-        {percent_text(self, total_), Style::Faint}};
     const uint64_t inclusive = find_sum(function.inclusive, name_).value_or(0);
-    if (profile_.has_calls && !has_only_calls(profile_)) {
-      row.insert(row.end(),
-                 {{inclusive_text(inclusive, profile_.metrics[metric_], body.inclusive_bound)},
-                  {percent_text(inclusive, total_), Style::Faint},
-                  {lower_sign(body.calls_bound) + optional_text(function.calls)}});
-    }
-    for (size_t column = 0; body.is_too_short && column < row.size() / 2 * 2; column += 2) {
-      if (column != 0 && inclusive > self) break;
-      row[column] = {"too short", Style::Faint};
-      row[column + 1] = {};
-    }
-    for (size_t metric = 0; metric < profile_.metrics.size(); ++metric) {
-      if (metric == metric_) continue;
+    const bool only_calls = has_only_calls(profile_);
+    std::vector<HeadedCell> row;
+    const auto add_cost = [&](const char* heading, std::string text, uint64_t cost) {
+      const bool is_short = body.is_too_short && cost <= self;
       row.push_back(
-          {amount(find_sum(function.self, profile_.metrics[metric].name).value_or(0), metric)});
+          {{heading, true}, is_short ? Cell{"too short", Style::Faint} : Cell{std::move(text)}});
+      row.push_back(
+          {{"", true}, is_short ? Cell{} : Cell{percent_text(cost, total_), Style::Faint}});
+    };
+    add_cost(only_calls ? "calls" : "self",
+             lower_sign(only_calls ? body.calls_bound : body.self_bound) + amount(self, metric_),
+             self);
+    if (profile_.has_calls && !only_calls) {
+      add_cost("inclusive",
+               inclusive_text(inclusive, profile_.metrics[metric_], body.inclusive_bound),
+               inclusive);
+      row.push_back(
+          {{"calls", true}, {lower_sign(body.calls_bound) + optional_text(function.calls)}});
     }
-    const bool has_both = body.instructions_run && function.static_instructions;
-    row.insert(row.end(), {{(has_both ? with_commas(*body.instructions_run) + "/" : "") +
-                                optional_text(function.static_instructions),
-                            Style::Faint},
-                           {brief_name(function.name), body.is_user ? Style::Bold : Style::Plain},
-                           {where_is(function), Style::Faint}});
+    for (const Profile::Metric& metric : profile_.metrics) {
+      if (metric.name == name_) continue;
+      const uint64_t cost = find_sum(function.self, metric.name).value_or(0);
+      row.push_back({{metric.name, true}, {cost_text(cost, metric)}});
+    }
+    std::string extent = optional_text(function.static_instructions);
+    if (body.instructions_run && !extent.empty())
+      extent.insert(0, with_commas(*body.instructions_run) + "/");
+    const Style style = body.is_user ? Style::Bold : Style::Plain;
+    row.insert(row.end(), {{{"static", true}, {extent, Style::Faint}},
+                           {{"function"}, {brief_name(function.name), style}},
+                           {{"where"}, {where_is(function), Style::Faint}}});
     return row;
   }
 

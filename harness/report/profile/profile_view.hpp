@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/profile/listing.hpp"
 #include "harness/report/document.hpp"
 #include "harness/result/profile.hpp"
 
@@ -24,5 +25,15 @@ Grid profile_rows(const Run& run, const ProfileChoice& choice);
 
 /// "a.c:12", or else its module.
 std::string where_is(const Function& function);
+
+/// The lines of a file from `first` to `last`, beside their counts in the run's profile.
+Document::Part source_part(const Run& run, uint32_t file, const profile::Listings& listings,
+                           uint32_t first = 1, uint32_t last = UINT32_MAX);
+
+/// The lines of a function's own file that it spans.
+Document::Part function_source_part(const Run& run, uint32_t function,
+                                    const profile::Listings& listings);
+
+Document::Part disassembly_part(const Run& run, uint32_t function, profile::Listings& listings);
 
 }  // namespace harness

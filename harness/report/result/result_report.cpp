@@ -8,7 +8,6 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/memory/memory_view.hpp"
-#include "harness/report/profile/annotation.hpp"
 #include "harness/report/profile/profile_parts.hpp"
 #include "harness/report/profile/profile_view.hpp"
 #include "harness/report/size/size_view.hpp"

@@ -1,6 +1,6 @@
-#include "harness/report/size/diff_view.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/lists.hpp"
@@ -8,19 +8,10 @@
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/grid.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness {
 namespace {
-
-uint64_t distance(uint64_t before, uint64_t after) {
-  return std::max(before, after) - std::min(before, after);
-}
-
-Cell change_cell(uint64_t before, uint64_t after) {
-  if (before == after) return {"0", Style::Faint};
-  return {(after > before ? "+" : "-") + with_commas(distance(before, after)),
-          after > before ? Style::Caution : Style::Good};
-}
 
 std::string total_text(const Counter& counter) {
   if (!counter.value) return "unknown";
@@ -82,9 +73,8 @@ std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
   for (const DiffRow& row : diff.rows) {
     if (row.growth() != 0) rows.push_back(&row);
   }
-  std::stable_sort(rows.begin(), rows.end(), [](const DiffRow* one, const DiffRow* other) {
-    return distance(one->old_size(), one->new_size()) >
-           distance(other->old_size(), other->new_size());
+  std::ranges::stable_sort(rows, std::greater(), [](const DiffRow* row) {
+    return std::max(row->old_size(), row->new_size()) - std::min(row->old_size(), row->new_size());
   });
   std::sort(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(top, rows.size())));
   return rows;

@@ -2,9 +2,7 @@
 
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/report/size/diff_view.hpp"
 #include "harness/report/size/size_view.hpp"
-#include "harness/report/size/why_view.hpp"
 
 namespace harness {
 namespace {

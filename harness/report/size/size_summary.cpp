@@ -1,4 +1,3 @@
-#include "harness/report/size/size_summary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +5,7 @@
 
 #include "harness/analysis/size/layout.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness {
 namespace {

@@ -10,7 +10,6 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/size/size_summary.hpp"
 
 namespace harness {
 namespace {

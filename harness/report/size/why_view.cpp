@@ -1,33 +1,26 @@
-#include "harness/report/size/why_view.hpp"
 
 #include <algorithm>
 
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/grid.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness {
 namespace {
 
 Grid grid_of(const std::vector<WhyLink>& links, size_t top) {
-  Grid grid{{{"object"},
-             {"needed for"},
-             {"size", true},
-             {"flash", true},
-             {"RAM", true},
-             {"pulls in", true},
-             {"members", true},
-             {"freed", true}}};
+  Grid grid;
   for (size_t index = 0; index < std::min(top, links.size()); ++index) {
     const WhyLink& link = links[index];
-    grid.rows.push_back({{link.object},
-                         {link.symbol},
-                         {with_commas(link.own.bytes)},
-                         {with_commas(link.own.flash)},
-                         {with_commas(link.own.ram)},
-                         {with_commas(link.pulled.bytes)},
-                         {with_commas(link.pulled.objects)},
-                         {link.freed ? with_commas(link.freed->bytes) : ""}});
+    add_row(grid, {{{"object"}, {link.object}},
+                   {{"needed for"}, {link.symbol}},
+                   {{"size", true}, {with_commas(link.own.bytes)}},
+                   {{"flash", true}, {with_commas(link.own.flash)}},
+                   {{"RAM", true}, {with_commas(link.own.ram)}},
+                   {{"pulls in", true}, {with_commas(link.pulled.bytes)}},
+                   {{"members", true}, {with_commas(link.pulled.objects)}},
+                   {{"freed", true}, {link.freed ? with_commas(link.freed->bytes) : ""}}});
   }
   drop_empty_columns(grid);
   return grid;
@@ -44,20 +37,15 @@ std::string heading_of(const WhyAnswer& answer) {
          answer.chain[1].symbol;
 }
 
-Document::Part chain_part(const WhyAnswer& answer, size_t top) {
-  Document::Part part{heading_of(answer), grid_of(answer.chain, SIZE_MAX)};
-  if (answer.referrers.empty()) return part;
-  part.notes.push_back("Objects that refer to it: " + some_of(answer.referrers, top));
-  return part;
-}
-
 }  // namespace
 
 Document view_of(const SizeDetail& detail, const std::vector<WhyAnswer>& answers, size_t top) {
   Document view{.title = detail.path + ": why it is linked in",
                 .layout = Document::Layout::Inventory};
   for (const WhyAnswer& answer : answers) {
-    view.parts.push_back(chain_part(answer, top));
+    view.parts.push_back({heading_of(answer), grid_of(answer.chain, SIZE_MAX)});
+    if (!answer.referrers.empty())
+      view.parts.back().notes = {"Objects that refer to it: " + some_of(answer.referrers, top)};
     if (answer.pulls.empty()) continue;
     view.parts.push_back(
         {"What " + answer.chain.back().object + " pulls in", grid_of(answer.pulls, top)});

@@ -45,9 +45,12 @@ std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& vi
   return rows;
 }
 
+}  // namespace
+
 /// A header takes no line of its own where a script would not expect one: in JSON, after perf's
 /// first line, or in a pipe while all is well.
-std::string render_perf_runs(const Report& report, const RenderOptions& options, bool is_json) {
+std::string render_perf(const Report& report, const RenderOptions& options) {
+  const bool is_json = options.separator.empty();
   std::string text = options.first_line;
   for (size_t index = 0; index < report.counters.size(); ++index) {
     const StatView& view = report.counters[index];
@@ -64,16 +67,6 @@ std::string render_perf_runs(const Report& report, const RenderOptions& options,
     text += rows;
   }
   return text;
-}
-
-}  // namespace
-
-std::string render_perf_csv(const Report& report, const RenderOptions& options) {
-  return render_perf_runs(report, options, false);
-}
-
-std::string render_perf_json(const Report& report, const RenderOptions& options) {
-  return render_perf_runs(report, options, true);
 }
 
 std::string perf_header(const Run& run, const StatView& view) {

@@ -13,8 +13,8 @@ namespace harness {
 std::string render_text(const StatView& view, const Painter& painter);
 
 /// The rows of every run of a report, with the headers that let `compare` read them back.
-std::string render_perf_csv(const Report& report, const RenderOptions& options);
-std::string render_perf_json(const Report& report, const RenderOptions& options);
+/// They are JSON unless the options have a separator.
+std::string render_perf(const Report& report, const RenderOptions& options);
 
 std::string render_perf_csv(const StatView& view, std::string_view separator);
 std::string render_perf_json(const StatView& view, std::string_view header = "");

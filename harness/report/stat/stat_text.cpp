@@ -5,6 +5,7 @@
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
+#include "harness/report/grid.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 
 namespace harness {
@@ -127,24 +128,18 @@ std::string render_phases(const std::vector<RegionView>& phases, const Painter& 
 
 std::string render_mixes(const std::vector<MixRow>& mixes, const Painter& painter) {
   if (mixes.empty()) return "";
-  std::vector<Column> columns(Mix::kClasses.size(), {Column::Right});
-  columns.emplace_back();
-  Table table(columns);
-  std::vector<Cell> titles;
-  titles.reserve(columns.size());
-  for (const std::string_view name : Mix::kClasses)
-    titles.push_back({std::string(name), Style::Faint});
-  titles.push_back({"exact mix of", Style::Faint});
-  table.add(titles);
+  Grid grid;
   for (const MixRow& mix : mixes) {
-    std::vector<Cell> cells;
+    std::vector<HeadedCell> cells;
     for (const double percent : mix.percents) {
-      cells.push_back({percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent)});
+      cells.push_back(
+          {{std::string(Mix::kClasses[cells.size()]), true},
+           {percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent)}});
     }
-    cells.push_back({mix.name});
-    table.add(cells);
+    cells.push_back({{"exact mix of"}, {mix.name}});
+    add_row(grid, std::move(cells));
   }
-  return table.render(painter) + "\n";
+  return render_grid(grid, painter) + "\n";
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
-#include "harness/report/names.hpp"
 #include "harness/result/known_counters.hpp"
 
 namespace harness {

@@ -37,15 +37,10 @@ Result result_in(const std::string& text, const std::string& path) {
   }
   if (contains(body, "\"harness-result\""))
     return labelled(result_from_json(text, path).runs, path);
-  if (std::vector<Run> runs = read_wire_log(text); !runs.empty()) {
-    return labelled(std::move(runs), path);
-  }
-  if (std::vector<Run> runs = import_table(text, path); !runs.empty()) {
-    return labelled(std::move(runs), path);
-  }
-  if (std::vector<Run> runs = import_perf_stat(text, path); !runs.empty()) {
-    return labelled(std::move(runs), path);
-  }
+  std::vector<Run> runs = read_wire_log(text);
+  if (runs.empty()) runs = import_table(text, path);
+  if (runs.empty()) runs = import_perf_stat(text, path);
+  if (!runs.empty()) return labelled(std::move(runs), path);
   if (contains(body, "Performance counter stats for")) {
     throw Error(quote(path) + " is perf's report for people, whose form depends on the locale",
                 "run perf stat with -x, or with -j");

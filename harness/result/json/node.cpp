@@ -67,9 +67,9 @@ std::string Node::text() const {
   return json_ != nullptr ? json_->get<std::string>() : "";
 }
 
-bool Node::flag(bool absent) const {
+bool Node::flag() const {
   if (json_ != nullptr && !json_->is_boolean()) fail("is neither true nor false");
-  return json_ != nullptr ? json_->get<bool>() : absent;
+  return json_ != nullptr && json_->get<bool>();
 }
 
 std::optional<double> Node::amount() const {
@@ -112,25 +112,15 @@ std::optional<Fact> Node::fact() const {
 
 Source Node::source(Source absent) const {
   if (json_ == nullptr) return absent;
-  for (const Source source :
-       {Source::Measured, Source::Scaled, Source::Exact, Source::Modelled, Source::Unavailable}) {
-    if (text() == to_string(source)) return source;
-  }
+  if (const auto source = enumerator_named(text(), Source::Unavailable)) return *source;
   fail("is " + quote(text()) + ", not measured, scaled, exact, modelled or unavailable");
 }
 
 Bound Node::bound() const {
   if (json_ == nullptr) return Bound::None;
-  for (const Bound bound : {Bound::Lower, Bound::Upper, Bound::Neither}) {
-    if (text() == to_string(bound)) return bound;
-  }
+  if (const auto bound = enumerator_named(text(), Bound::Neither); bound > Bound::None)
+    return *bound;
   fail("is " + quote(text()) + ", not lower, upper or approximate");
-}
-
-std::vector<std::string> Node::texts() const {
-  std::vector<std::string> texts;
-  for (const Node& element : elements()) texts.push_back(element.text());
-  return texts;
 }
 
 }  // namespace harness

@@ -28,8 +28,7 @@ class Node {
   [[nodiscard]] std::vector<Node> elements() const;
   [[nodiscard]] std::vector<std::pair<std::string, Node>> members() const;
   [[nodiscard]] std::string text() const;
-  [[nodiscard]] std::vector<std::string> texts() const;
-  [[nodiscard]] bool flag(bool absent) const;
+  [[nodiscard]] bool flag() const;
   [[nodiscard]] std::optional<double> amount() const;
   [[nodiscard]] std::optional<uint64_t> count() const;
   [[nodiscard]] std::optional<int> integer() const;

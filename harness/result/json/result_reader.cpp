@@ -47,8 +47,8 @@ class RunReader {
             .mix = read_mix(run_["mix"]),
             .size = numbers("size"),
             .memory = numbers("memory"),
-            .warnings = run_["warnings"].texts(),
             .revision = run_["revision"].integer().value_or(1)};
+    schema::Plain::read(run_["warnings"], run.warnings, run);
     schema::kRunIdentity.read(run_, run, run);
     schema::kRunExtent.read(run_, run, run);
     schema::kRunFacts.read(run_, run, run);

@@ -37,7 +37,7 @@ struct Plain {
 
  private:
   static void assign(const Node& node, std::string& value) { value = node.text(); }
-  static void assign(const Node& node, bool& value) { value = node.flag(false); }
+  static void assign(const Node& node, bool& value) { value = node.flag(); }
   static void assign(const Node& node, int& value) { value = node.integer().value_or(0); }
   static void assign(const Node& node, double& value) { value = node.required().amount().value(); }
   static void assign(const Node& node, Source& value) { value = node.source(value); }
@@ -66,11 +66,7 @@ struct Named {
 
   static Json write(Enum value, JsonWriter& /*writer*/) { return to_string(value); }
   void read(const Node& node, Enum& value, const auto& /*root*/) const {
-    const std::string name = node.text();
-    value = unknown;
-    for (int index = 0; index <= static_cast<int>(last); ++index) {
-      if (to_string(static_cast<Enum>(index)) == name) value = static_cast<Enum>(index);
-    }
+    value = enumerator_named(node.text(), last).value_or(unknown);
   }
 };
 template <typename Enum>

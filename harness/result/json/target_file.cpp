@@ -56,6 +56,11 @@ struct Value {
   }
 };
 
+template <auto Member, auto Read>
+void set(Target& target, const Value& value) {
+  target.*Member = (value.*Read)();
+}
+
 struct Key {
   std::string_view name;
   bool needs_bare_metal;
@@ -63,30 +68,24 @@ struct Key {
 };
 
 constexpr auto kKeys = std::to_array<Key>({
-    {"name", false, [](Target& target, const Value& value) { target.name = value.text(); }},
+    {"name", false, set<&Target::name, &Value::text>},
     {"like", false, [](Target&, const Value&) {}},
-    {"description", false,
-     [](Target& target, const Value& value) { target.description = value.text(); }},
-    {"cpu", false, [](Target& target, const Value& value) { target.emulated_cpu = value.text(); }},
-    {"emulator", false,
-     [](Target& target, const Value& value) { target.emulator = value.program(); }},
+    {"description", false, set<&Target::description, &Value::text>},
+    {"cpu", false, set<&Target::emulated_cpu, &Value::text>},
+    {"emulator", false, set<&Target::emulator, &Value::program>},
     {"machine", true,
      [](Target& target, const Value& value) { set_machine(target, value.text()); }},
-    {"ram", true, [](Target& target, const Value& value) { target.ram = value.size(); }},
-    {"emulator_options", true,
-     [](Target& target, const Value& value) { target.emulator_options = value.words(); }},
+    {"ram", true, set<&Target::ram, &Value::size>},
+    {"emulator_options", true, set<&Target::emulator_options, &Value::words>},
     {"core", false, [](Target& target, const Value& value) { target.core.name = value.text(); }},
     {"caches", false,
      [](Target& target, const Value& value) {
        target.core.caches = parse_caches(value.text(), value.place);
      }},
-    {"compiler", false,
-     [](Target& target, const Value& value) { target.compiler = value.program(); }},
-    {"flags", false, [](Target& target, const Value& value) { target.flags = value.words(); }},
-    {"link_flags", false,
-     [](Target& target, const Value& value) { target.link_flags = value.words(); }},
-    {"board_sources", true,
-     [](Target& target, const Value& value) { target.board_sources = value.paths(); }},
+    {"compiler", false, set<&Target::compiler, &Value::program>},
+    {"flags", false, set<&Target::flags, &Value::words>},
+    {"link_flags", false, set<&Target::link_flags, &Value::words>},
+    {"board_sources", true, set<&Target::board_sources, &Value::paths>},
     {"linker_script", true,
      [](Target& target, const Value& value) { target.linker_script = value.path(value.text()); }},
 });

@@ -207,8 +207,7 @@ void check_unread(std::string_view text, const std::string& separator, bool has_
   if (first.starts_with('#') || contains(lower_case(first), "e+")) {
     reject_perf_line(path, number,
                      "has the count " + quote(first) + ", which a spreadsheet has " +
-                         (first.starts_with('#') ? "lost" : "rounded"),
-                     "use the file as perf wrote it");
+                         (first.starts_with('#') ? "lost" : "rounded"));
   }
   if (!parse_local_number(first) && !is_absent(first)) {
     reject_perf_line(path, number, "has " + quote(first) + " for the count of " + quote(*event),
@@ -231,8 +230,7 @@ void check_ambiguity(const PerfLine& line, const std::string& value, const std::
   }
   reject_perf_line(
       path, line.number,
-      "has " + quote(value) + " " + line.unit + ", whose mark may set off decimals or thousands",
-      "use the file as perf wrote it");
+      "has " + quote(value) + " " + line.unit + ", whose mark may set off decimals or thousands");
 }
 
 /// "#DIV/0!", "#N/A" and their like in any language, or the "####" of a column that is too narrow.

@@ -163,8 +163,7 @@ Run run_of(Lines lines, const std::string& path) {
   for (const auto& [name, parts] : events) {
     Counter counter = merge_cores(parts, name);
     if (counter.value > 0x1p64 || counter.deviation > 0x1p64) {
-      reject_perf_line(path, parts.front()->number, "has a count or a variance beyond 64 bits",
-                       "use the file as perf wrote it");
+      reject_perf_line(path, parts.front()->number, "has a count or a variance beyond 64 bits");
     }
     place(std::move(counter), is_ours, run);
   }
@@ -281,12 +280,10 @@ std::vector<Run> import_perf_stat(std::string_view text, const std::string& path
     if (line.percent_running == 0) line.value.reset();  // too short a time to scale from
     if (is_clock(line.event) && !line.unit.empty() && line.unit != "msec" &&
         line.unit != kNanoseconds) {
-      reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec",
-                       "use the file as perf wrote it");
+      reject_perf_line(path, line.number, "has a clock in " + quote(line.unit) + ", not in msec");
     }
     if (line.value > 0 && line.value < 1e-9) {  // a ratio to it would overflow
-      reject_perf_line(path, line.number, "has a count that is too small to be one",
-                       "use the file as perf wrote it");
+      reject_perf_line(path, line.number, "has a count that is too small to be one");
     }
   }
   std::vector<Run> runs;

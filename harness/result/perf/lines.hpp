@@ -29,7 +29,8 @@ std::vector<PerfLine> read_perf_json(std::string_view text, const std::string& p
 
 /// Throws Error for what is wrong with a line.
 [[noreturn]] void reject_perf_line(const std::string& path, size_t number,
-                                   const std::string& problem, const std::string& remedy);
+                                   const std::string& problem,
+                                   const std::string& remedy = "use the file as perf wrote it");
 
 /// Throws Error for a line that holds a part of a count: `is_interval`, or else that of one CPU,
 /// thread or control group.

@@ -77,9 +77,7 @@ class TableRow {
 
   template <typename Enum>
   [[nodiscard]] Enum choice(std::string_view column, Enum last) const {
-    for (int each = 0; each <= static_cast<int>(last); ++each) {
-      if (to_string(static_cast<Enum>(each)) == text(column)) return static_cast<Enum>(each);
-    }
+    if (const auto chosen = enumerator_named(text(column), last)) return *chosen;
     reject("has " + quote(text(column)) + " for its " + std::string(column));
   }
 

@@ -31,7 +31,8 @@ std::string WireFilter::feed(std::string_view bytes) {
   std::string text;
   for (const char byte : bytes) {
     take(byte, text);
-    count_line(byte);
+    if (byte == '\n') ++line_feeds_;
+    if (byte == '\r') ++returns_;
   }
   return text;
 }
@@ -41,11 +42,6 @@ std::string WireFilter::finish() {
   close(text);
   if (std::exchange(holds_empty_line_, false)) text += '\n';
   return text;
-}
-
-void WireFilter::count_line(char byte) {
-  if (byte == '\n') ++line_feeds_;
-  if (byte == '\r') ++returns_;
 }
 
 void WireFilter::take(char byte, std::string& text) {

@@ -37,7 +37,6 @@ class WireFilter {
   enum class Escape { None, Begun, Control, Command };
 
   void take(char byte, std::string& text);
-  void count_line(char byte);
   void pass(std::string_view other, std::string& text);
   bool skips(char byte);
   void close(std::string& text);

@@ -36,16 +36,14 @@ std::string HexDecoder::feed(std::string_view bytes) {
     line_ += bytes.front();
     const bool is_other = format_ == Format::Unknown && !line_.starts_with(':');
     if (is_other || line_.back() == '\n' || line_.back() == '\r' || line_.size() > kLongestLine) {
-      decoded += end_line();
+      decoded += finish();
     }
   }
   return decoded.append(bytes);
 }
 
-std::string HexDecoder::finish() { return end_line(); }
-
 /// A bad line gives nothing: the checksums and sequence numbers of wire records show the loss.
-std::string HexDecoder::end_line() {
+std::string HexDecoder::finish() {
   const std::string line = std::exchange(line_, {});
   const std::optional<std::string> data = data_of(line);
   if (format_ == Format::Unknown) format_ = data ? Format::Hex : Format::Other;

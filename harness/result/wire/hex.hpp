@@ -11,12 +11,11 @@ class HexDecoder {
  public:
   std::string feed(std::string_view bytes);
 
-  /// Ends the input, and returns what was held back.
+  /// Ends a line or the input, and returns what was held back.
   std::string finish();
 
  private:
   enum class Format { Unknown, Hex, Other };
-  std::string end_line();
 
   Format format_ = Format::Unknown;
   std::string line_;

@@ -5,7 +5,7 @@
 #include "harness/base/text.hpp"
 #include "harness/result/known_counters.hpp"
 #include "harness/result/regions.hpp"
-#include "harness/result/wire/probe_causes.hpp"
+#include "harness/result/wire/record.hpp"
 
 namespace harness {
 namespace {
@@ -91,21 +91,20 @@ Counter WireMemory::mark_of(uint64_t bytes) const {
   return mark;
 }
 
-void WireMemory::describe_stack(const std::string& task, const WireRecord& record, Run& run) const {
-  const auto peak = record.number("peak");
-  const auto size = record.number("size");
-  for (Counter counter : {peak ? mark_of(*peak) : missing(known::kStackPeak, record.text("cause")),
-                          number_of(known::kStackReserved, record, "size")}) {
-    if (!task.empty()) counter.name.insert(0, std::string(known::kTaskPrefix) + task + ".");
-    run.memory.push_back(std::move(counter));
-  }
-  if (peak && size) {
-    warn_of_depth(task.empty() ? "the stack" : "the stack of " + quote(task), *peak, *size, run);
-  }
-}
-
 void WireMemory::describe(Run& run) const {
-  for (const auto& [task, record] : stacks_) describe_stack(task, record, run);
+  for (const auto& [task, record] : stacks_) {
+    const auto peak = record.number("peak");
+    const auto size = record.number("size");
+    for (Counter counter :
+         {peak ? mark_of(*peak) : missing(known::kStackPeak, record.text("cause")),
+          number_of(known::kStackReserved, record, "size")}) {
+      if (!task.empty()) counter.name.insert(0, std::string(known::kTaskPrefix) + task + ".");
+      run.memory.push_back(std::move(counter));
+    }
+    if (peak && size) {
+      warn_of_depth(task.empty() ? "the stack" : "the stack of " + quote(task), *peak, *size, run);
+    }
+  }
   if (heap_) describe_heap(*heap_, run);
 }
 

@@ -24,7 +24,6 @@ class WireMemory {
 
  private:
   [[nodiscard]] Counter mark_of(uint64_t bytes) const;
-  void describe_stack(const std::string& task, const WireRecord& record, Run& run) const;
 
   std::map<std::string, WireRecord> stacks_;  // by task; the main one has no name
   std::optional<WireRecord> heap_;

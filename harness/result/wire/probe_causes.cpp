@@ -1,6 +1,7 @@
-#include "harness/result/wire/probe_causes.hpp"
 
 #include <array>
+
+#include "harness/result/wire/record.hpp"
 
 namespace harness {
 namespace {

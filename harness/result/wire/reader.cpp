@@ -288,17 +288,6 @@ void WireReader::close_all() {
   }
 }
 
-void WireReader::finish_run(Run& run) const {
-  // Processes write at the same time, so a damaged line may be any one's.
-  if (!has_firmware_) mark_damaged(run, damaged_);
-  if (!newer_.empty()) {
-    mark_incomplete(run, "in wire format " + std::to_string(newest_version_) +
-                             " and left out: " + newer_.text("line"));
-  }
-  warn_of_mismatches(run);
-  warn_of_short_regions(run);
-}
-
 void WireReader::annotate(Part& part) const {
   if (!has_firmware_) return;
   mark_damaged(part.run, part.damaged);
@@ -321,7 +310,14 @@ void WireReader::add_parts(const std::vector<Part*>& parts, Run& run) const {
   if (!has_firmware_ && parts.size() > 1 && std::ranges::any_of(parts, is_cut_short)) {
     std::ranges::for_each(run.regions, mark_as_partial);
   }
-  finish_run(run);
+  // Processes write at the same time, so a damaged line may be any one's.
+  if (!has_firmware_) mark_damaged(run, damaged_);
+  if (!newer_.empty()) {
+    mark_incomplete(run, "in wire format " + std::to_string(newest_version_) +
+                             " and left out: " + newer_.text("line"));
+  }
+  warn_of_mismatches(run);
+  warn_of_short_regions(run);
 }
 
 std::vector<Run> WireReader::finish() {

@@ -69,7 +69,6 @@ class WireReader {
   void forget(Iterator position);
   void close_all();
   void annotate(Part& part) const;
-  void finish_run(Run& run) const;
   void add_parts(const std::vector<Part*>& parts, Run& run) const;
 
   Observer observer_;

@@ -6,7 +6,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/regions.hpp"
-#include "harness/result/wire/probe_causes.hpp"
+#include "harness/result/wire/record.hpp"
 
 namespace harness {
 namespace {
@@ -14,18 +14,12 @@ namespace {
 /// Nothing for an event that is unavailable.
 std::optional<Source> source_of(const WireRecord& event) {
   if (!event.text("cause").empty()) return std::nullopt;
-  for (const Source source : {Source::Measured, Source::Scaled, Source::Exact, Source::Modelled}) {
-    if (to_string(source) == event.text("source")) return source;
-  }
-  return std::nullopt;
+  return enumerator_named(event.text("source"), Source::Modelled);
 }
 
 /// A word that is not known still says that the value is not the truth.
 Bound bound_of(const WireRecord& record) {
-  for (const Bound bound : {Bound::None, Bound::Lower, Bound::Upper}) {
-    if (record.text("bound") == to_string(bound)) return bound;
-  }
-  return Bound::Neither;
+  return enumerator_named(record.text("bound"), Bound::Upper).value_or(Bound::Neither);
 }
 
 /// Text in the record itself goes before that of its `cause`.

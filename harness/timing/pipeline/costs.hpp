@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,18 +18,11 @@ struct Costs {
   std::vector<double> cycles;   ///< of one execution, by position in DecodedCode
   std::vector<bool> guessed;    ///< by position: the model does not cover the instruction
   std::vector<uint8_t> refill;  ///< by block: what it costs more when its branch is taken
+  std::string origin;           ///< of the timings, as part of a model's name
 };
 
-/// The timings of a core that runs one instruction at a time.
-struct CycleTable;
-
-/// Null for a core that has none.
-const CycleTable* find_cycle_table(std::string_view core);
-
-/// Where its timings come from, as part of a model's name.
-std::string_view origin_of(const CycleTable& table);
-
-Costs table_costs(const CycleTable& table, const DecodedCode& code);
+/// From the timings of a core that runs one instruction at a time; nothing for any other core.
+std::optional<Costs> table_costs(std::string_view core, const DecodedCode& code);
 
 /// Sends paths through the pipeline that take each edge about as often as the run did, and gives
 /// each instruction the mean of what it cost there. The work grows with the size of the code, not

@@ -11,7 +11,7 @@
 #include "harness/isa/llvm/opcode_class.hpp"
 
 namespace harness::timing {
-namespace timing {
+namespace {
 
 /// How an instruction overlaps with the one before it.
 enum class Overlap : uint8_t {
@@ -128,38 +128,32 @@ bool overlaps(const Decoded& now, Overlap kind, const Decoded& before, Overlap k
   }
 }
 
-}  // namespace timing
-
 struct CycleTable {
   std::string_view core;
   std::string_view origin;
-  std::span<const timing::Row> rows;
+  std::span<const Row> rows;
 };
 
-const CycleTable* find_cycle_table(std::string_view core) {
-  using namespace timing;
-  static constexpr std::array<CycleTable, 3> kTables = {{
-      {"cortex-m0", "Arm's timings", kCortexM0},
-      {"cortex-m4", "Arm's timings", kCortexM4},
-      {"cortex-m55", "approximate timings", kCortexM55},
-  }};
+constexpr std::array<CycleTable, 3> kTables = {{
+    {"cortex-m0", "Arm's timings", kCortexM0},
+    {"cortex-m4", "Arm's timings", kCortexM4},
+    {"cortex-m55", "approximate timings", kCortexM55},
+}};
+
+}  // namespace
+
+std::optional<Costs> table_costs(std::string_view core, const DecodedCode& code) {
   const auto* const table = std::ranges::find(kTables, core, &CycleTable::core);
-  return table == kTables.end() ? nullptr : table;
-}
-
-std::string_view origin_of(const CycleTable& table) { return table.origin; }
-
-Costs table_costs(const CycleTable& table, const DecodedCode& code) {
-  using namespace timing;
+  if (table == kTables.end()) return std::nullopt;
   Costs costs{std::vector<double>(code.positions(), 1), std::vector<bool>(code.positions()),
-              std::vector<uint8_t>(code.blocks())};
+              std::vector<uint8_t>(code.blocks()), std::string(table->origin)};
   std::unordered_map<std::string_view, const Row*> rows;
   for (uint32_t block = 0; block < code.blocks(); ++block) {
     const Row* before = nullptr;
     for (uint32_t position = code.begin(block); position < code.end(block); ++position) {
       const Decoded& now = code.at(position);
       const auto [known, is_new] = rows.try_emplace(now.instruction.name);
-      if (is_new) known->second = find_row(table.rows, now.instruction.name);
+      if (is_new) known->second = find_row(table->rows, now.instruction.name);
       const Row* const row = known->second;
       costs.guessed[position] = row == nullptr;
       if (row != nullptr) {

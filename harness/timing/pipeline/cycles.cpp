@@ -41,22 +41,20 @@ double penalty_cycles(const ModelCounts& counts, const Penalties& penalties, boo
 std::optional<CycleModel> CycleModel::create(const CoreModel& model, const Core& core,
                                              const DecodedCode& code,
                                              std::span<const EdgeProfile* const> profiles) {
-  if (const CycleTable* const table = find_cycle_table(model.timed_as)) {
-    return CycleModel(model, core, code, table_costs(*table, code), std::string(origin_of(*table)));
-  }
+  if (std::optional<Costs> costs = table_costs(model.timed_as, code))
+    return CycleModel(model, core, code, std::move(*costs));
   const std::optional<PipelineShape> shape = code.pipeline();
   if (!shape) return std::nullopt;
   Pipeline pipeline(*shape, model.traits);
-  return CycleModel(model, core, code, hot_path_costs(pipeline, code, profiles),
-                    decoder_version().value_or("LLVM") + "'s model");
+  return CycleModel(model, core, code, hot_path_costs(pipeline, code, profiles));
 }
 
 CycleModel::CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code,
-                       Costs costs, const std::string& origin)
+                       Costs costs)
     : code_(&code),
       costs_(std::move(costs)),
       core_(model.name),
-      name_(fmt::format("{} of {}", origin, model.timed_as)),
+      name_(fmt::format("{} of {}", costs_.origin, model.timed_as)),
       penalties_(penalties_of(model, core)),
       has_last_level_(core.caches.last.size != 0) {
   if (model.timed_as != model.name) name_ += ", borrowed for " + core_;

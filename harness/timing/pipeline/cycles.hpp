@@ -39,8 +39,7 @@ class CycleModel {
   [[nodiscard]] CycleBreakdown breakdown(const EdgeProfile& profile) const;
 
  private:
-  CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs,
-             const std::string& origin);
+  CycleModel(const CoreModel& model, const Core& core, const DecodedCode& code, Costs costs);
 
   /// The cycles of one traversal of the edge.
   [[nodiscard]] double cycles_of(const EdgeCount& edge) const;

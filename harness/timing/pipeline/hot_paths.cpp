@@ -160,7 +160,7 @@ class Walk {
 Costs hot_path_costs(Pipeline& pipeline, const DecodedCode& code,
                      std::span<const EdgeProfile* const> profiles) {
   Costs costs{Walk(pipeline, code, profiles).mean_cycles(), std::vector<bool>(code.positions()),
-              std::vector<uint8_t>(code.blocks())};
+              std::vector<uint8_t>(code.blocks()), decoder_version().value_or("LLVM") + "'s model"};
   for (uint32_t position = 0; position < code.positions(); ++position) {
     costs.guessed[position] = !is_costed(code.at(position));
   }

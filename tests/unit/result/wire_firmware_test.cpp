@@ -10,8 +10,8 @@
 #include "harness/result/regions.hpp"
 #include "harness/result/wire/filter.hpp"
 #include "harness/result/wire/log.hpp"
-#include "harness/result/wire/probe_causes.hpp"
 #include "harness/result/wire/reader.hpp"
+#include "harness/result/wire/record.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace harness {
