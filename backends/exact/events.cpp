@@ -25,9 +25,8 @@ constexpr std::array<ExactEvent, 3> kExactEvents = {{
 }};
 
 const ExactEvent* find_exact_event(const Event& event) {
-  const auto* const found = std::ranges::find_if(
-      kExactEvents, [&](const ExactEvent& row) { return is_event(event.base, row.name); });
-  return found != kExactEvents.end() ? found : nullptr;
+  return find_first(kExactEvents,
+                    [&](const ExactEvent& row) { return is_event(event.base, row.name); });
 }
 
 bool wants_kernel(const Event& event) {

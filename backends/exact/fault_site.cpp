@@ -9,7 +9,6 @@
 #include <memory>
 #include <vector>
 
-#include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"

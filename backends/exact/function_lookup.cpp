@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/exact/shared/shared_counters.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/elf_tables.hpp"

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "backends/exact/merged_copies.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/debug/entries.hpp"

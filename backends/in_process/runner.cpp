@@ -9,8 +9,7 @@ namespace {
 Execution run_with_probe(const Job& job, Supervisor& supervisor) {
   Launch launch = native_launch(job);
   if (!job.default_events) {
-    std::vector<std::string> names;
-    for (const Event& event : job.events) names.push_back(event.name);
+    const std::vector<std::string> names = transformed(job.events, &Event::name);
     set_variable(launch.environment, "HARNESS_EVENTS=" + join(names, ","));
   }
   const RegionChannel channel;

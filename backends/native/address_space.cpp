@@ -72,8 +72,6 @@ class TemporaryGadget {
   }
   TemporaryGadget(const TemporaryGadget&) = delete;
   TemporaryGadget& operator=(const TemporaryGadget&) = delete;
-  TemporaryGadget(TemporaryGadget&&) = delete;
-  TemporaryGadget& operator=(TemporaryGadget&&) = delete;
   ~TemporaryGadget() { tracee_.swap_code(address_, bytes_); }
 
  private:
@@ -188,7 +186,7 @@ AddressSpace::ContextPlace AddressSpace::acquire_context(Tracee& tracee) {
 }
 
 bool AddressSpace::has_memory_in(uint64_t start, uint64_t end) const {
-  return std::any_of(ranges_.begin(), ranges_.end(), [&](const Range& range) {
+  return std::ranges::any_of(ranges_, [&](const Range& range) {
     return start < range.start + range.size && range.start < end;
   });
 }
@@ -199,8 +197,8 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
   CodeArea* area = cache_->area_at(address);
   if (area == nullptr) {
     const std::vector<exact::Mapping> mappings = mappings_of(tracee);
-    const auto mapping = std::find_if(mappings.begin(), mappings.end(),
-                                      [&](const auto& one) { return address < one.end; });
+    const auto mapping =
+        std::ranges::find_if(mappings, [&](const auto& one) { return address < one.end; });
     if (mapping == mappings.end() || address < mapping->start || !mapping->is_executable) return {};
     if (mapping->is_shared && !mapping->is_readable && !mapping->is_writable) {
       throw CannotTrace{"ran shared code that cannot be read"};

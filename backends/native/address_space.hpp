@@ -31,8 +31,6 @@ class AddressSpace {
   AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
-  AddressSpace(AddressSpace&&) = delete;
-  AddressSpace& operator=(AddressSpace&&) = delete;
   ~AddressSpace() = default;
 
   [[nodiscard]] CodeCache& cache() { return *cache_; }

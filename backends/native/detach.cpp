@@ -48,8 +48,7 @@ Tracer::~Tracer() {
 }
 
 void Tracer::note_loss(std::string loss) {
-  if (losses_.size() < kMaxWarnings &&
-      std::find(losses_.begin(), losses_.end(), loss) == losses_.end()) {
+  if (losses_.size() < kMaxWarnings && !is_among(loss, losses_)) {
     losses_.push_back(std::move(loss));
   }
 }
@@ -142,7 +141,7 @@ void Tracer::remove(pid_t id) {
     threads_.erase(known);
   }
   const auto cannot_stop = [](const auto& other) { return other.second.is_in_vfork; };
-  if (!last_to_detach_ || !std::all_of(threads_.begin(), threads_.end(), cannot_stop)) return;
+  if (!last_to_detach_ || !std::ranges::all_of(threads_, cannot_stop)) return;
   try {
     std::exchange(last_to_detach_, std::nullopt)->resume(PTRACE_DETACH);
   } catch (const Tracee::Gone&) {

@@ -27,8 +27,6 @@ class ThreadRecorder {
 
   ThreadRecorder(const ThreadRecorder&) = delete;
   ThreadRecorder& operator=(const ThreadRecorder&) = delete;
-  ThreadRecorder(ThreadRecorder&&) = delete;
-  ThreadRecorder& operator=(ThreadRecorder&&) = delete;
   ~ThreadRecorder();
 
   /// The thread runs from here on with that Context, in that cache.

@@ -36,8 +36,6 @@ class Tracer {
   Tracer(pid_t program, exact::SharedCounters& shared, Settings settings);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
-  Tracer(Tracer&&) = delete;
-  Tracer& operator=(Tracer&&) = delete;
   /// Kills whatever is still traced.
   ~Tracer();
 

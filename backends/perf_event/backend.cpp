@@ -1,11 +1,10 @@
 #include "backends/perf_event/backend.hpp"
 
-#include <algorithm>
-
 #include "backends/perf_event/resolve.hpp"
 #include "backends/perf_event/runners.hpp"
 #include "backends/perf_event/self_test.hpp"
 #include "backends/perf_event/survey.hpp"
+#include "harness/base/lists.hpp"
 
 namespace harness::perf_event {
 namespace {
@@ -22,9 +21,8 @@ void check_event_names(const std::vector<Event>& events,
                        const std::vector<std::string>& other_names) {
   Sysfs sysfs(running_kernel());
   for (const Event& event : events) {
-    if (std::find(other_names.begin(), other_names.end(), event.base) != other_names.end())
-      continue;
-    if (!resolve(sysfs, event)) throw unknown_event(sysfs, event, other_names);
+    if (!is_among(event.base, other_names) && !resolve(sysfs, event))
+      throw unknown_event(sysfs, event, other_names);
   }
 }
 

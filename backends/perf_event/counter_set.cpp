@@ -9,7 +9,6 @@
 #include <map>
 
 #include "backends/perf_event/obstacles.hpp"
-#include "backends/perf_event/scaling.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"

@@ -31,8 +31,6 @@ class DescriptorAllowance {
   DescriptorAllowance();
   DescriptorAllowance(const DescriptorAllowance&) = delete;
   DescriptorAllowance& operator=(const DescriptorAllowance&) = delete;
-  DescriptorAllowance(DescriptorAllowance&&) = delete;
-  DescriptorAllowance& operator=(DescriptorAllowance&&) = delete;
   ~DescriptorAllowance();
 
  private:

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include <array>
+#include <span>
 
 #include "harness/base/text.hpp"
 
@@ -72,8 +73,7 @@ Code cache_code(uint64_t cache, uint64_t operation, uint64_t result) {
   return {PERF_TYPE_HW_CACHE, {cache | operation << 8U | result << 16U}};
 }
 
-template <size_t N>
-void add_rows(const std::array<Row, N>& rows, std::string_view kind, uint32_t type,
+void add_rows(std::span<const Row> rows, std::string_view kind, uint32_t type,
               std::vector<GenericEvent>& events) {
   uint64_t config = 0;
   for (const Row& row : rows) {
@@ -118,10 +118,9 @@ bool take_word(std::string_view spellings, std::string_view& text) {
   return false;
 }
 
-template <size_t N>
-std::optional<size_t> take_one_of(const std::array<std::string_view, N>& choices,
+std::optional<size_t> take_one_of(std::span<const std::string_view> choices,
                                   std::string_view& text) {
-  for (size_t index = 0; index < N; ++index) {
+  for (size_t index = 0; index < choices.size(); ++index) {
     if (take_word(choices[index], text)) return index;
   }
   return std::nullopt;
@@ -157,10 +156,7 @@ const GenericEvent* find_generic(std::string_view spelling) {
 }
 
 const GenericEvent* find_generic(const Code& code) {
-  for (const GenericEvent& event : generic_events()) {
-    if (event.code == code) return &event;
-  }
-  return nullptr;
+  return find_by(generic_events(), &GenericEvent::code, code);
 }
 
 }  // namespace harness::perf_event

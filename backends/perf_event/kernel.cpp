@@ -1,7 +1,6 @@
 #include "backends/perf_event/kernel.hpp"
 
 #include <linux/perf_event.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::perf_event {
@@ -40,29 +40,15 @@ class RunningKernel final : public Kernel {
 
   std::optional<std::string> text_of(const std::string& path) override {
     const std::optional<std::string> text = read_file(path);
-    if (!text) return std::nullopt;
-    return std::string(trim(*text));
+    return text ? std::optional<std::string>(trim(*text)) : std::nullopt;
   }
 
   std::vector<std::string> names_in(const std::string& folder) override {
     return list_folder(folder);
   }
 
-  std::vector<int> affinity() override {
-    cpu_set_t set{};
-    std::vector<int> cpus;
-    if (::sched_getaffinity(0, sizeof set, &set) != 0) return cpus;
-    for (size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-      if (CPU_ISSET(cpu, &set)) cpus.push_back(static_cast<int>(cpu));
-    }
-    return cpus;
-  }
-
-  bool set_affinity(const std::vector<int>& cpus) override {
-    cpu_set_t set{};
-    for (const int cpu : cpus) CPU_SET(static_cast<size_t>(cpu), &set);
-    return ::sched_setaffinity(0, sizeof set, &set) == 0;
-  }
+  std::vector<int> affinity() override { return allowed_cpus(); }
+  bool set_affinity(const std::vector<int>& cpus) override { return pin_to(cpus); }
 
   // Six additions pad each iteration, so that a core that folds the branch away still comes close.
   bool spin(uint32_t iterations) override {

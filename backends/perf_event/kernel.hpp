@@ -28,8 +28,6 @@ class Kernel {
   Kernel() = default;
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
-  Kernel(Kernel&&) = delete;
-  Kernel& operator=(Kernel&&) = delete;
   virtual ~Kernel() = default;
 
   /// perf_event_open for one task (0 is the caller) on one CPU (-1 is any): a descriptor, or minus
@@ -64,8 +62,6 @@ class Handle {
     std::swap(outcome_, other.outcome_);
     return *this;
   }
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
   ~Handle() {
     if (outcome_ >= 0) kernel_->close(outcome_);
   }

@@ -101,8 +101,8 @@ bool has_attributes(const pfm_event_info_t& event, const Name& name) {
   for (const Attribute& attribute : attributes_of(event)) {
     known.push_back(lower_case(attribute.name));
   }
-  return std::all_of(name.attributes.begin(), name.attributes.end(), [&](const std::string& one) {
-    return one.starts_with("0x") || std::find(known.begin(), known.end(), one) != known.end();
+  return std::ranges::all_of(name.attributes, [&](const std::string& one) {
+    return one.starts_with("0x") || is_among(one, known);
   });
 }
 
@@ -110,9 +110,7 @@ bool has_attributes(const pfm_event_info_t& event, const Name& name) {
 /// back into the name.
 void reclaim_letters(const pfm_event_info_t& event, std::string& name, std::string& modifiers) {
   std::vector<Attribute> attributes = attributes_of(event);
-  std::stable_sort(attributes.begin(), attributes.end(), [](const auto& one, const auto& other) {
-    return one.name.size() > other.name.size();
-  });
+  std::ranges::stable_sort(attributes, std::greater(), [](auto& each) { return each.name.size(); });
   for (const Attribute& attribute : attributes) {
     const size_t position = modifiers.find(attribute.name);
     if (position == std::string::npos || (!attribute.is_mask && attribute.name != "e")) continue;
@@ -132,16 +130,16 @@ void reclaim_letters(const pfm_event_info_t& event, std::string& name, std::stri
 }
 
 std::string implied_modifiers(const Name& name, const perf_event_attr& attributes) {
-  const auto mentions = [&](std::string_view attribute) {
-    return std::count(name.attributes.begin(), name.attributes.end(), attribute) != 0;
+  const auto mentions = [&](std::initializer_list<std::string_view> any) {
+    return std::ranges::any_of(name.attributes, [&](auto& each) { return is_among(each, any); });
   };
   std::string letters;
-  if (mentions("u") || mentions("k") || mentions("h")) {
+  if (mentions({"u", "k", "h"})) {
     if (attributes.exclude_user == 0) letters += 'u';
     if (attributes.exclude_kernel == 0) letters += 'k';
     if (attributes.exclude_hv == 0) letters += 'h';
   }
-  if (mentions("mg") || mentions("mh")) {
+  if (mentions({"mg", "mh"})) {
     if (attributes.exclude_guest == 0) letters += 'G';
     if (attributes.exclude_host == 0) letters += 'H';
   }
@@ -167,8 +165,7 @@ std::string without_defaults(std::string_view full) {
   std::vector<std::string> kept;
   for (const std::string_view piece : split(full, ':')) {
     const std::string_view key = piece.substr(0, piece.find('='));
-    const bool is_level =
-        key != piece && (key == "u" || key == "k" || key == "h" || key == "mg" || key == "mh");
+    const bool is_level = key != piece && is_among(key, {"u", "k", "h", "mg", "mh"});
     if (!is_level && !piece.ends_with("=0")) kept.emplace_back(piece);
   }
   return join(kept, ":");

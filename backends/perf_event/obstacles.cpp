@@ -109,9 +109,7 @@ Obstacle no_pmu() {
 }
 
 Obstacle absent_pmu(Sysfs& sysfs, std::string_view name) {
-  std::vector<std::string> names;
-  for (const Pmu& pmu : sysfs.pmus()) names.push_back(pmu.name);
-  const std::string near = did_you_mean(near_names(name, names));
+  const std::string near = did_you_mean(near_names(name, transformed(sysfs.pmus(), &Pmu::name)));
   return {"this machine has no PMU named " + quote(name), near.empty() ? kSeeList : near};
 }
 

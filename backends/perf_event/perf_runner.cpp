@@ -88,20 +88,16 @@ class PerfRunner final : public Runner {
   }
 
   [[nodiscard]] Run blank_run() const {
-    Run run{.backend = "perf", .engine = engine_, .warnings = plan_.warnings};
-    run.pids.assign(job_.pids.begin(), job_.pids.end());
-    return run;
+    return {.backend = "perf", .pids = job_.pids, .engine = engine_, .warnings = plan_.warnings};
   }
 
   void describe_engine() {
     engine_.emplace_back("name", "perf_event");
-    std::vector<std::string> pmus;
-    for (const PlannedEvent& event : plan_.events) {
-      if (event.kind != Kind::Core || event.parts.empty()) continue;
-      for (const Pmu* core : sysfs_.cores()) pmus.push_back(core->name);
-      break;
-    }
-    if (!pmus.empty()) engine_.emplace_back("pmu", join(pmus, " + "));
+    const bool uses_pmu = std::ranges::any_of(plan_.events, [](const PlannedEvent& event) {
+      return event.kind == Kind::Core && !event.parts.empty();
+    });
+    if (uses_pmu && !sysfs_.cores().empty())
+      engine_.emplace_back("pmu", join(transformed(sysfs_.cores(), &Pmu::name), " + "));
     if (const auto level = paranoid_level(sysfs_.kernel())) {
       engine_.emplace_back("paranoid", int64_t{*level});
     }

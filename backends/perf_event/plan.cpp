@@ -32,10 +32,7 @@ class Planner {
       for (end = first + 1; group && end < events_.size() && events_[end].group == group;) ++end;
       plan_group(first, end);
     }
-    for (std::vector<Member>& group : plan_.groups) {
-      std::erase_if(group,
-                    [&](const Member& one) { return plan_.events[one.event].parts.empty(); });
-    }
+    for (std::vector<Member>& group : plan_.groups) drop_given_up(group);
     std::erase_if(plan_.groups, [](const std::vector<Member>& group) { return group.empty(); });
     return std::move(plan_);
   }
@@ -107,16 +104,14 @@ class Planner {
     if (!event.group || core == nullptr) return std::nullopt;
     for (size_t index = 0; index < plan_.events.size(); ++index) {
       if (events_[index].group != event.group) continue;
-      for (const PlannedPart& part : plan_.events[index].parts) {
-        if (part.core == core) return open_event(sysfs_.kernel(), part.request);
-      }
+      if (const PlannedPart* part = find_by(plan_.events[index].parts, &PlannedPart::core, core))
+        return open_event(sysfs_.kernel(), part->request);
     }
     return std::nullopt;
   }
 
   [[nodiscard]] bool may_run_on(const Pmu& core) const {
-    return cpus_.empty() || std::find_first_of(cpus_.begin(), cpus_.end(), core.cpus.begin(),
-                                               core.cpus.end()) != cpus_.end();
+    return cpus_.empty() || std::ranges::find_first_of(cpus_, core.cpus) != cpus_.end();
   }
 
   /// A board's device tree may describe the PMU of only one of its clusters.
@@ -133,8 +128,7 @@ class Planner {
     std::vector<std::string> counting;
     bool missing = may_run_without_pmu();
     for (const Pmu* core : sysfs_.cores()) {
-      if (std::any_of(event.parts.begin(), event.parts.end(),
-                      [&](const PlannedPart& part) { return part.core == core; })) {
+      if (find_by(event.parts, &PlannedPart::core, core) != nullptr) {
         counting.push_back(core->name);
       } else {
         missing = missing || may_run_on(*core);
@@ -166,13 +160,16 @@ class Planner {
     }
   }
 
+  void drop_given_up(std::vector<Member>& members) const {
+    std::erase_if(members, [&](auto& one) { return plan_.events[one.event].parts.empty(); });
+  }
+
   void note_all(const std::vector<Member>& members, const std::string& note) {
     for (const Member& member : members) add_note(plan_.events[member.event].counter, note);
   }
 
   void add_group(std::vector<Member> members, const Pmu* core) {
-    std::erase_if(members,
-                  [&](const Member& one) { return plan_.events[one.event].parts.empty(); });
+    drop_given_up(members);
     if (members.empty()) return;
     std::vector<OpenRequest> requests;
     for (const Member& member : members) {

@@ -74,11 +74,9 @@ class CounterBudget {
   /// Whether a group of the totals stays on the PMU: the user pinned it, or the regions count one
   /// of its events too.
   static bool is_kept(const Parts& group, const Parts& of_regions) {
-    return std::any_of(group.begin(), group.end(), [&](const PlannedPart& part) {
-      return part.request.pinned ||
-             std::any_of(of_regions.begin(), of_regions.end(), [&](const PlannedPart& other) {
-               return other.request.code == part.request.code;
-             });
+    const auto code_of = [](const PlannedPart& part) { return part.request.code; };
+    return std::ranges::any_of(group, [&](const PlannedPart& part) {
+      return part.request.pinned || find_by(of_regions, code_of, code_of(part)) != nullptr;
     });
   }
 
@@ -95,9 +93,7 @@ class CounterBudget {
   /// Whether all can be on the PMU at once, on each core type. Only a trial tells, as counters may
   /// be bound to events or held by the NMI watchdog. A pinned group fails it without a wait.
   bool fit(const Parts& parts) {
-    std::vector<const Pmu*> cores = sysfs_.cores();
-    if (cores.empty()) cores.push_back(nullptr);
-    return std::all_of(cores.begin(), cores.end(), [&](const Pmu* core) {
+    return std::ranges::all_of(sysfs_.cores_or_default(), [&](const Pmu* core) {
       std::vector<OpenRequest> requests;
       for (const PlannedPart& part : parts) {
         if (part.core == core) requests.push_back(part.request);

@@ -2,8 +2,6 @@
 
 #include <linux/perf_event.h>
 
-#include <cerrno>
-
 namespace harness::perf_event {
 
 bool names_levels(std::string_view modifiers) {

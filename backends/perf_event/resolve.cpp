@@ -24,13 +24,6 @@ constexpr std::array<std::string_view, 3> kCorePmuNames = {"cpu", "armv", "apple
 constexpr std::array<std::string_view, 8> kOtherPmuNames = {"msr",  "power", "uncore_", "cstate_",
                                                             "arm_", "amd_",  "intel_",  "i915"};
 
-/// Where sysfs shows no core PMU the kernel is asked all the same: sysfs may be hidden.
-Pmus cores_or_default(Sysfs& sysfs) {
-  Pmus cores = sysfs.cores();
-  if (cores.empty()) cores.push_back(nullptr);
-  return cores;
-}
-
 Definition software_event(const Code& code, std::string native) {
   Definition definition{.kind = Kind::Software};
   definition.parts.push_back({.code = code, .native = std::move(native)});
@@ -44,19 +37,18 @@ Definition software_event(const Code& code, std::string native) {
 }
 
 Definition generic_event(Sysfs& sysfs, const GenericEvent& event, const Pmus& cores) {
-  Definition definition;
-  for (const Pmu* core : cores) definition.parts.push_back(generic_part(sysfs, core, event));
-  return definition;
+  return {.parts =
+              transformed(cores, [&](auto* core) { return generic_part(sysfs, core, event); })};
 }
 
 Definition generic_event(Sysfs& sysfs, const GenericEvent& event) {
   if (event.code.type == PERF_TYPE_SOFTWARE) return software_event(event.code, event.name);
-  return generic_event(sysfs, event, cores_or_default(sysfs));
+  return generic_event(sysfs, event, sysfs.cores_or_default());
 }
 
 Definition raw_event(Sysfs& sysfs, uint64_t number) {
   Definition definition;
-  for (const Pmu* core : cores_or_default(sysfs)) {
+  for (const Pmu* core : sysfs.cores_or_default()) {
     const std::string native = core == nullptr ? fmt::format("r{:x}", number)
                                                : fmt::format("{}/r{:x}/", core->name, number);
     definition.parts.push_back(coded_part(sysfs, core, {PERF_TYPE_RAW, {number}}, native));
@@ -132,14 +124,12 @@ std::optional<Definition> sysfs_event(Sysfs& sysfs, const std::string& name) {
 
 /// libpfm4 describes one core type: the one whose type it gives, else that of the first CPU.
 Pmus cores_for_table(Sysfs& sysfs, const Code& code) {
-  Pmus cores = cores_or_default(sysfs);
+  Pmus cores = sysfs.cores_or_default();
   if (cores.size() == 1 || is_arm_common_event(*cores.front(), code)) return cores;
   const auto rank = [&](const Pmu* core) {
     return core->type == code.type ? -1 : core->cpus.empty() ? 0 : core->cpus.front();
   };
-  return {*std::min_element(cores.begin(), cores.end(), [&](const Pmu* one, const Pmu* other) {
-    return rank(one) < rank(other);
-  })};
+  return {std::ranges::min(cores, {}, rank)};
 }
 
 Definition libpfm_event(Sysfs& sysfs, const libpfm::Encoded& encoded) {
@@ -164,9 +154,8 @@ Definition libpfm_event(Sysfs& sysfs, const libpfm::Encoded& encoded) {
 /// The names that need neither libpfm4 nor tracefs.
 std::optional<Definition> kernel_event(Sysfs& sysfs, const std::string& name) {
   if (const GenericEvent* const generic = find_generic(name)) return generic_event(sysfs, *generic);
-  for (const TimeEvent& event : kTimeEvents) {
-    if (name == event.name) return Definition{.kind = event.kind, .unit = kNanoseconds};
-  }
+  if (const TimeEvent* const time = find_by(kTimeEvents, &TimeEvent::name, name))
+    return Definition{.kind = time->kind, .unit = kNanoseconds};
   if (const auto number = parse_raw_code(name)) return raw_event(sysfs, *number);
   if (name.ends_with('/') && name.find('/') + 1 < name.size()) return pmu_event(sysfs, name);
   return sysfs_event(sysfs, name);

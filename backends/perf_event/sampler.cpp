@@ -8,7 +8,6 @@
 #include <list>
 
 #include "backends/perf_event/counts.hpp"
-#include "backends/perf_event/obstacles.hpp"
 #include "backends/perf_event/plan.hpp"
 #include "backends/perf_event/runners.hpp"
 #include "backends/perf_event/sample_events.hpp"
@@ -78,10 +77,8 @@ class Ring {
 };
 
 uint64_t frequency_of(Kernel& kernel, const SampleOptions& sampling) {
-  const uint64_t max =
-      parse_number<uint64_t>(
-          kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate").value_or(""))
-          .value_or(UINT64_MAX);
+  const auto text = kernel.text_of("/proc/sys/kernel/perf_event_max_sample_rate");
+  const uint64_t max = parse_number<uint64_t>(text.value_or("")).value_or(UINT64_MAX);
   if (sampling.frequency <= max)
     return std::min(sampling.frequency != 0 ? sampling.frequency : kDefaultFrequency, max);
   throw Error(fmt::format("the kernel takes at most {} samples a second", with_commas(max)),

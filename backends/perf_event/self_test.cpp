@@ -35,8 +35,6 @@ class Visit {
   }
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
-  Visit(Visit&&) = delete;
-  Visit& operator=(Visit&&) = delete;
   ~Visit() {
     if (arrived_ && !home_.empty()) kernel_.set_affinity(home_);
   }
@@ -101,19 +99,15 @@ SelfTest::Verdict SelfTest::count_loop(const Pmu* core, const std::string& event
 }
 
 const SelfTest::Verdict& SelfTest::verdict(const Pmu* core, const std::string& event) {
-  auto found = verdicts_.find({core, event});
-  if (found == verdicts_.end()) {
-    found = verdicts_.emplace(std::pair(core, event), count_loop(core, event)).first;
-  }
-  return found->second;
+  const auto [known, is_new] = verdicts_.try_emplace({core, event});
+  if (is_new) known->second = count_loop(core, event);
+  return known->second;
 }
 
 std::optional<Obstacle> SelfTest::prove_instructions() {
-  std::vector<const Pmu*> cores = sysfs_.cores();
-  if (cores.empty()) cores.push_back(nullptr);
   std::optional<Obstacle> untried;
   bool proven = false;
-  for (const Pmu* core : cores) {
+  for (const Pmu* core : sysfs_.cores_or_default()) {
     const Verdict& found = verdict(core, "instructions");
     if (found.state == Verdict::State::Counts) {
       proven = true;

@@ -23,7 +23,7 @@ bool is_property(std::string_view name) {
 
 bool is_plain_name(std::string_view text) {
   return !text.empty() && text.front() != '.' &&
-         std::all_of(text.begin(), text.end(), [](unsigned char letter) {
+         std::ranges::all_of(text, [](unsigned char letter) {
            return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
          });
 }
@@ -49,12 +49,7 @@ const std::vector<Pmu>& Sysfs::pmus() {
   return *pmus_;
 }
 
-const Pmu* Sysfs::find(std::string_view name) {
-  for (const Pmu& pmu : pmus()) {
-    if (pmu.name == name) return &pmu;
-  }
-  return nullptr;
-}
+const Pmu* Sysfs::find(std::string_view name) { return find_by(pmus(), &Pmu::name, name); }
 
 std::vector<const Pmu*> Sysfs::cores() {
   std::vector<const Pmu*> found;
@@ -62,6 +57,10 @@ std::vector<const Pmu*> Sysfs::cores() {
     if (pmu.is_core) found.push_back(&pmu);
   }
   return found;
+}
+
+std::vector<const Pmu*> Sysfs::cores_or_default() {
+  return cores().empty() ? std::vector<const Pmu*>{nullptr} : cores();
 }
 
 std::vector<std::string> Sysfs::event_names(const Pmu& pmu) {

@@ -31,6 +31,8 @@ class Sysfs {
 
   /// One PMU for each core type that has a CPU online.
   std::vector<const Pmu*> cores();
+  /// The same, or one null where sysfs shows none: it may be hidden, so the kernel is still asked.
+  std::vector<const Pmu*> cores_or_default();
   bool is_hybrid() { return cores().size() > 1; }
 
   std::vector<std::string> event_names(const Pmu& pmu);

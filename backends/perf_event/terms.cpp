@@ -16,12 +16,9 @@ constexpr std::array<std::string_view, 3> kFields = {"config", "config1", "confi
 /// perf's terms for naming and for sampling, which do not change what is counted.
 constexpr std::array<std::string_view, 4> kIgnored = {"name", "period", "freq", "metric-id"};
 
-template <size_t N>
-std::optional<size_t> index_of(const std::array<std::string_view, N>& names,
-                               std::string_view name) {
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<size_t>(found - names.begin());
+std::optional<size_t> field_named(std::string_view name) {
+  const auto index = static_cast<size_t>(std::ranges::find(kFields, name) - kFields.begin());
+  return index < kFields.size() ? std::optional(index) : std::nullopt;
 }
 
 class Encoder {
@@ -76,10 +73,10 @@ class Encoder {
     if (term.empty()) fail("has an empty term", "write it like 'cpu/event=0x3c,umask=0/'");
     const size_t equals = term.find('=');
     const std::string_view name = trim(term.substr(0, equals));
-    if (index_of(kIgnored, name)) return;
+    if (is_among(name, kIgnored)) return;
     const std::string_view text = equals == std::string_view::npos ? "1" : term.substr(equals + 1);
     std::erase(wanted_, name);
-    if (const auto field = index_of(kFields, name)) {
+    if (const auto field = field_named(name)) {
       encoded_.code.config[*field] = value_of(name, trim(text));
     } else if (const auto format = sysfs_.format(pmu_, name)) {
       deposit(name, *format, value_of(name, trim(text)));
@@ -103,7 +100,7 @@ class Encoder {
   /// Spreads `value` over the format's bits, lowest first.
   void deposit(std::string_view name, std::string_view format, uint64_t value) {
     const size_t colon = format.find(':');
-    const auto field = index_of(kFields, format.substr(0, colon));
+    const auto field = field_named(format.substr(0, colon));
     // Bits are listed in the same notation as CPUs.
     const auto bits = parse_cpu_list(format.substr(colon + 1));
     if (!field || !bits || bits->back() > 63) {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "backends/qemu/backend.hpp"
 #include "backends/qemu/emulator.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -66,8 +66,7 @@ std::vector<EmulatorState> examine_emulators() {
 }
 
 std::vector<Finding> diagnose() {
-  std::vector<Finding> findings;
-  for (const EmulatorState& state : examine_emulators()) findings.push_back(state.finding);
+  std::vector<Finding> findings = transformed(examine_emulators(), &EmulatorState::finding);
   if (can_fix_addresses()) {
     findings.push_back({"address layout", State::Works, "can be fixed, so exact counts repeat"});
   } else {

@@ -82,6 +82,14 @@ std::string cached_answer(const std::vector<std::string>& files, const std::stri
   return answer;
 }
 
+std::string emulator_variable(const Target& target) {
+  std::string name = base_name(target);
+  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
+  std::transform(name.begin(), name.end(), name.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+  return "HARNESS_QEMU_" + name;
+}
+
 void test_plugin(Emulator& emulator, const Target& target) {
   const std::string plugin = plugin_path();
   if (!file_exists(plugin)) {
@@ -105,8 +113,7 @@ void test_plugin(Emulator& emulator, const Target& target) {
   if (!words.empty()) {
     emulator.plugin_problem =
         name + " has plugin API " + std::string(words[0]) + ", which is newer than harness knows";
-  } else if (contains(answer.output, "unknown option") ||
-             contains(answer.output, "invalid option")) {
+  } else if (contains_any(answer.output, {"unknown option", "invalid option"})) {
     emulator.plugin_problem = name + " has no plugin support";
     emulator.lacks_plugins = true;
   } else {
@@ -139,14 +146,6 @@ std::string emulator_build(const Target& target) {
   return usual.substr(usual.find('-') + 1) + (is_bare_metal(target) ? "-softmmu" : "-linux-user");
 }
 
-std::string emulator_variable(const Target& target) {
-  std::string name = base_name(target);
-  if (is_bare_metal(target)) name = target.bits == 64 ? "system_aarch64" : "system_arm";
-  std::transform(name.begin(), name.end(), name.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
-  return "HARNESS_QEMU_" + name;
-}
-
 std::string named_emulator(const Target& target) {
   return lookup(current_environment(), emulator_variable(target)).value_or("");
 }
@@ -159,9 +158,8 @@ std::string built_emulators_folder() {
 std::optional<bool> exports_plugin_api(const std::string& path) {
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf) return std::nullopt;
-  return std::ranges::any_of(dynamic_symbols_of(*elf), [](const Symbol& symbol) {
-    return symbol.name == "qemu_plugin_register_vcpu_tb_trans_cb";
-  });
+  const std::string_view name = "qemu_plugin_register_vcpu_tb_trans_cb";
+  return find_by(dynamic_symbols_of(*elf), &Symbol::name, name) != nullptr;
 }
 
 std::optional<std::string> locate_emulator(const Target& target) {

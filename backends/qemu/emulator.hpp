@@ -26,10 +26,7 @@ std::string emulator_package(const Target& target);
 /// QEMU's name for the build of it that runs the target: "arm-softmmu", "aarch64-linux-user".
 std::string emulator_build(const Target& target);
 
-/// The variable that names the emulator for a target, such as HARNESS_QEMU_AARCH64.
-std::string emulator_variable(const Target& target);
-
-/// Its value; empty if it is not set.
+/// The value of the target's variable, such as HARNESS_QEMU_AARCH64; empty if it is not set.
 std::string named_emulator(const Target& target);
 
 /// Where `harness setup` keeps the emulators that it has built for this system; empty if the user

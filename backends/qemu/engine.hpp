@@ -17,8 +17,6 @@ class Engine {
   Engine() = default;
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  Engine(Engine&&) = delete;
-  Engine& operator=(Engine&&) = delete;
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual std::vector<std::string> emulator_options() const = 0;

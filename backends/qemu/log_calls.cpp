@@ -1,6 +1,5 @@
 #include "backends/qemu/log_calls.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "backends/qemu/log_listing.hpp"
@@ -49,9 +48,7 @@ std::optional<MapCall> map_call_of(const LoggedCall& call) {
   const std::vector<std::string_view> arguments = split(call.arguments, ',');
   if (arguments.size() != 6) return std::nullopt;
   const std::vector<std::string_view> flags = split(arguments[3], '|');
-  const auto has = [&](std::string_view flag) {
-    return std::find(flags.begin(), flags.end(), flag) != flags.end();
-  };
+  const auto has = [&](std::string_view flag) { return is_among(flag, flags); };
   return MapCall{.address = number_in(arguments[0]),
                  .length = number_in(arguments[1]),
                  .executable = contains(arguments[2], "PROT_EXEC"),

@@ -13,11 +13,8 @@ namespace {
 bool sets_memory_limit(const LoggedCall& call, const std::vector<std::string_view>& arguments) {
   const size_t first = call.name == "prlimit64" ? 1 : 0;
   if ((first == 0 && call.name != "setrlimit") || arguments.size() < first + 2) return false;
-  const std::string_view resource = arguments[first];
-  const std::string_view limit = arguments[first + 1];
-  return (resource == "RLIMIT_AS" || resource == "9" || resource == "RLIMIT_DATA" ||
-          resource == "2") &&
-         limit != "0" && limit != "NULL" && limit != "{rlim_cur=-1";
+  return is_among(arguments[first], {"RLIMIT_AS", "9", "RLIMIT_DATA", "2"}) &&
+         !is_among(arguments[first + 1], {"0", "NULL", "{rlim_cur=-1"});
 }
 
 uint64_t signal_in(std::string_view text) {

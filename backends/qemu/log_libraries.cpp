@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "harness/base/file.hpp"
+#include "harness/base/lists.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -25,16 +25,15 @@ std::optional<uint64_t> fit(const std::vector<Segment>& segments, const MapCall&
                             const MapCall& data) {
   const auto page = static_cast<uint64_t>(::sysconf(_SC_PAGESIZE));
   const auto first = [&](bool Segment::* flag) {
-    return std::find_if(segments.begin(), segments.end(),
-                        [&](const Segment& one) { return one.type == PT_LOAD && one.*flag; });
+    return find_first(segments, [&](auto& one) { return one.type == PT_LOAD && one.*flag; });
   };
   const auto is_mapped_by = [&](const Segment& segment, const MapCall& call, uint64_t size) {
     return segment.offset - call.offset < page &&
            call.offset + call.length - (segment.offset + size) < page;
   };
-  const auto text = first(&Segment::executable);
-  const auto variables = first(&Segment::writable);
-  if (text == segments.end() || variables == segments.end()) return std::nullopt;
+  const Segment* const text = first(&Segment::executable);
+  const Segment* const variables = first(&Segment::writable);
+  if (text == nullptr || variables == nullptr) return std::nullopt;
   // The first segment is mapped with room for all the others.
   const bool fits_code =
       code.offset == 0 ? text->offset < page : is_mapped_by(*text, code, text->file_size);

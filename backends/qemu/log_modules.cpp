@@ -2,10 +2,8 @@
 
 #include <elf.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -60,12 +58,9 @@ void LogModules::map_library(const std::string& path, uint64_t bias) {
 void LogModules::map_loaded(const std::string& path, uint64_t address, bool is_entry) {
   const std::optional<ElfFile> elf = ElfFile::open(path);
   if (!elf) return;
-  const std::vector<Segment>& segments = elf->segments();
-  const auto code = std::find_if(segments.begin(), segments.end(), [](const Segment& segment) {
-    return segment.type == PT_LOAD && segment.executable;
-  });
-  if (code == segments.end()) return;
-  map_library(path, address - (is_entry ? elf->entry() : code->address));
+  const auto is_code = [](const Segment& each) { return each.type == PT_LOAD && each.executable; };
+  if (const Segment* const code = find_first(elf->segments(), is_code))
+    map_library(path, address - (is_entry ? elf->entry() : code->address));
 }
 
 void LogModules::add_layout_line(std::string_view line) {

@@ -113,9 +113,7 @@ class MemoryReader {
       if (record.in_main.top == 0 || record.process != 0 || detail_.in_main) continue;
       detail_.in_main = use_of(record, record.in_main);
     }
-    std::stable_sort(
-        detail_.stacks.begin(), detail_.stacks.end(),
-        [](const StackUse& one, const StackUse& other) { return one.peak > other.peak; });
+    std::ranges::stable_sort(detail_.stacks, std::greater(), &StackUse::peak);
     if (detail_.stacks.empty()) {
       run_.memory.push_back(unavailable(known::kStackPeak, "no access showed where the stack is",
                                         "see the static worst case"));
@@ -227,15 +225,12 @@ class MemoryReader {
   void read_heap(bool is_pool) {
     const std::string name = is_pool ? "pool" : "heap";
     const std::span<const trace::ProcessRecord> processes = table_.processes.all();
-    const auto sees_heap = [](const trace::ProcessRecord& process) { return process.sees_heap; };
     if (processes.empty()) return;
     const auto heap_of = [&](const trace::ProcessRecord& process) -> const trace::HeapRecord& {
       return process.heaps[is_pool ? 1 : 0];
     };
-    const auto greatest = std::max_element(processes.begin(), processes.end(),
-                                           [&](const auto& one, const auto& other) {
-                                             return heap_of(one).peak < heap_of(other).peak;
-                                           });
+    const auto peak_of = [&](const trace::ProcessRecord& process) { return heap_of(process).peak; };
+    const auto greatest = std::ranges::max_element(processes, {}, peak_of);
     const auto index = static_cast<size_t>(greatest - processes.begin());
     const trace::HeapRecord& heap = heap_of(*greatest);
     const bool is_bypassed = !is_pool && check_bypasses();
@@ -250,7 +245,7 @@ class MemoryReader {
         cause_of_bound(*greatest, heap, is_bypassed, is_whole));
     add(known::allocator(is_pool).allocations, heap.allocations, seen);
     add(known::allocator(is_pool).unfreed, heap.live, saw_end ? bytes : Bound::Neither);
-    if (std::none_of(processes.begin(), processes.end(), sees_heap)) return;
+    if (std::ranges::none_of(processes, &trace::ProcessRecord::sees_heap)) return;
 
     HeapUse use{.is_pool = is_pool, .start = heap.start, .end = heap.end};
     add_sites(index, heap.peaks, use);

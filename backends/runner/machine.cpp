@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "harness/base/file.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "harness/base/lists.hpp"
 #include "harness/result/regions.hpp"
 #include "harness/result/wire/log.hpp"
 
@@ -13,11 +14,9 @@ std::vector<Counter> select(const std::vector<Counter>& reported,
                             const std::vector<Event>& events) {
   std::vector<Counter> selected;
   for (const Event& event : events) {
-    const auto found = std::find_if(reported.begin(), reported.end(), [&](const Counter& counter) {
-      return counter.name == event.name ||
-             canonical_event(counter.name) == canonical_event(event.name);
-    });
-    selected.push_back(found != reported.end()
+    const auto event_of = [](const Counter& counter) { return canonical_event(counter.name); };
+    const Counter* const found = find_by(reported, event_of, canonical_event(event.name));
+    selected.push_back(found != nullptr
                            ? *found
                            : unsupported(event.name, "the program's probe did not report it",
                                          "add it to the events that the program is built with"));

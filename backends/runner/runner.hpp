@@ -59,8 +59,6 @@ class Runner {
   Runner() = default;
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
-  Runner(Runner&&) = delete;
-  Runner& operator=(Runner&&) = delete;
   virtual ~Runner() = default;
 
   /// What is known without running: the backend, the engine, and the counters of just those

@@ -1,10 +1,10 @@
 #include "harness/analysis/repeats.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 #include "harness/analysis/statistics.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
 
 namespace harness {
@@ -82,9 +82,8 @@ std::vector<Part> merge_parts(const std::vector<Run>& runs, std::vector<Part> Ru
   }
   for (Part& part : merged) {
     const std::vector<const Part*>& repeats = by_name[part.name];
-    std::vector<const std::vector<Counter>*> lists;
-    lists.reserve(repeats.size());
-    for (const Part* repeat : repeats) lists.push_back(&repeat->counters);
+    std::vector<const std::vector<Counter>*> lists =
+        transformed(repeats, [&](const Part* repeat) { return &repeat->counters; });
     for (Counter& counter : part.counters) counter = merge_counter(counter, lists, runs.size());
     part.mix = merge_mix(repeats);
     finish(part, repeats);
@@ -95,9 +94,8 @@ std::vector<Part> merge_parts(const std::vector<Run>& runs, std::vector<Part> Ru
 void merge_calls(Region& region, const std::vector<const Region*>& repeats) {
   for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
                             &Region::item_calls}) {
-    std::vector<double> samples;
-    samples.reserve(repeats.size());
-    for (const Region* repeat : repeats) samples.push_back(static_cast<double>(repeat->*member));
+    std::vector<double> samples = transformed(
+        repeats, [&](const Region* repeat) { return static_cast<double>(repeat->*member); });
     region.*member = rounded_mean(samples);
   }
 }
@@ -129,15 +127,12 @@ Run merge_repeats(const std::vector<Run>& runs) {
   merged.repeats = runs.size();
   merged.regions = merge_parts(runs, &Run::regions, merge_calls);
   merged.phases = merge_parts(runs, &Run::phases, [](Phase&, const std::vector<const Phase*>&) {});
-  std::vector<const Run*> repeats;
-  repeats.reserve(runs.size());
-  for (const Run& run : runs) repeats.push_back(&run);
+  std::vector<const Run*> repeats = transformed(runs, [&](const Run& run) { return &run; });
   merged.mix = merge_mix(repeats);
   merged.functions = merge_functions(runs);
   for (const auto section : {&Run::counters, &Run::whole_program, &Run::times}) {
-    std::vector<const std::vector<Counter>*> lists;
-    lists.reserve(runs.size());
-    for (const Run& run : runs) lists.push_back(&(run.*section));
+    std::vector<const std::vector<Counter>*> lists =
+        transformed(runs, [&](const Run& run) { return &(run.*section); });
     for (Counter& counter : merged.*section) counter = merge_counter(counter, lists, runs.size());
   }
   for (const Run& run : runs) {

@@ -1,6 +1,7 @@
 #include "harness/base/process.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -69,6 +70,22 @@ bool is_ignored(int number) {
   struct sigaction action{};
   ::sigaction(number, nullptr, &action);
   return action.sa_handler == SIG_IGN;
+}
+
+std::vector<int> allowed_cpus() {
+  cpu_set_t set{};
+  std::vector<int> cpus;
+  if (::sched_getaffinity(0, sizeof set, &set) != 0) return cpus;
+  for (size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &set)) cpus.push_back(static_cast<int>(cpu));
+  }
+  return cpus;
+}
+
+bool pin_to(const std::vector<int>& cpus) {
+  cpu_set_t set{};
+  for (const int cpu : cpus) CPU_SET(static_cast<size_t>(cpu), &set);
+  return ::sched_setaffinity(0, sizeof set, &set) == 0;
 }
 
 std::optional<Captured> capture(const std::vector<std::string>& arguments, std::string_view input) {

@@ -37,6 +37,10 @@ std::string signal_name(int number);
 /// Whether this process ignores the signal.
 bool is_ignored(int number);
 
+/// The CPUs that this thread may run on; none if that cannot be known.
+std::vector<int> allowed_cpus();
+bool pin_to(const std::vector<int>& cpus);
+
 struct Captured {
   int status = 0;
   std::string output;  ///< standard output and standard error together

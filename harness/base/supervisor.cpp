@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -38,12 +37,6 @@ constexpr unsigned long kQueryPersonality = 0xffffffff;
 
 bool fix_addresses(int persona) {
   return persona != -1 && ::personality(static_cast<unsigned>(persona) | ADDR_NO_RANDOMIZE) != -1;
-}
-
-bool pin_to(const std::vector<int>& cpus) {
-  cpu_set_t set{};
-  for (const int cpu : cpus) CPU_SET(static_cast<size_t>(cpu), &set);
-  return ::sched_setaffinity(0, sizeof set, &set) == 0;
 }
 
 /// Puts /dev/null on each descriptor below `limit` that would be free after exec.
@@ -316,10 +309,10 @@ bool can_fix_addresses() {
 }
 
 void check_cpus(const std::vector<int>& cpus) {
-  cpu_set_t original{};
-  if (cpus.empty() || ::sched_getaffinity(0, sizeof original, &original) != 0) return;
+  const std::vector<int> original = allowed_cpus();
+  if (cpus.empty() || original.empty()) return;
   const auto refused = std::ranges::find_if(cpus, [](int cpu) { return !pin_to({cpu}); });
-  ::sched_setaffinity(0, sizeof original, &original);
+  pin_to(original);
   if (refused == cpus.end()) return;
   const std::string online = read_file("/sys/devices/system/cpu/online").value_or("");
   throw Error(

@@ -5,7 +5,6 @@
 #include "harness/base/text.hpp"
 #include "harness/cli/command.hpp"
 #include "harness/cli/option_values.hpp"
-#include "harness/report/output/terminal.hpp"
 
 namespace harness::cli {
 namespace {

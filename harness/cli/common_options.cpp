@@ -94,8 +94,7 @@ Option backend_option(std::string& backend, std::string help,
   };
   candidates.erase(std::remove_if(candidates.begin() + 1, candidates.end(), is_unfit),
                    candidates.end());
-  std::vector<std::string> names;
-  for (const Candidate& candidate : candidates) names.push_back(candidate.name);
+  std::vector<std::string> names = transformed(candidates, &Candidate::name);
   if (help.empty()) help = join(names, ", ") + "; the default is auto";
   return {"--backend", "NAME", std::move(help),
           [&backend](Value name) {

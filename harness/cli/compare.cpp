@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "backends/ssh/remote.hpp"
 #include "harness/base/error.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/cli/command.hpp"

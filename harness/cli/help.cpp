@@ -20,10 +20,8 @@ std::string hanging(const std::string& head, std::string_view text, size_t inden
 std::vector<std::string> usage_lines(const Command& command) {
   const std::string start =
       "harness " + command.name + (command.groups.empty() ? "" : " [OPTIONS]");
-  std::vector<std::string> lines;
-  lines.reserve(command.usages.size());
-  for (const std::string& usage : command.usages)
-    lines.push_back(fmt::format("{} {}", start, usage));
+  std::vector<std::string> lines = transformed(
+      command.usages, [&](const std::string& usage) { return fmt::format("{} {}", start, usage); });
   return lines.empty() ? std::vector{start} : lines;
 }
 

@@ -52,9 +52,7 @@ class Interposer {
       file_.describe(*index);
       redirect_index_bounds(layout_.elf(), *index, file_);
     }
-    std::vector<trace::Wrapper> rows;
-    rows.reserve(wrappers_.size());
-    for (const WrapperCode& made : wrappers_) rows.push_back(made.wrapper);
+    std::vector<trace::Wrapper> rows = transformed(wrappers_, &WrapperCode::wrapper);
     const std::string table = trace::wrapper_table(rows);
     // The heap starts where the segment ends, and must not share a page with code.
     code_.append(std::string(-(code_.here() + table.size()) % file_.page_size(), '\0'));

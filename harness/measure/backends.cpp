@@ -7,7 +7,6 @@
 #include "backends/native/backend.hpp"
 #include "backends/perf_event/backend.hpp"
 #include "backends/qemu/system/backend.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::measure {
@@ -63,12 +62,8 @@ Availability find_backend(const Target& target, std::initializer_list<Capability
 }
 
 const Backend* backend_of_cpu(std::string_view cpu, Backends backends) {
-  for (const Backend& backend : backends) {
-    for (const std::string& model : backend.cpu_models) {
-      if (cpu.starts_with(model)) return &backend;
-    }
-  }
-  return nullptr;
+  return find_first(backends,
+                    [&](auto& backend) { return starts_with_any(cpu, backend.cpu_models); });
 }
 
 bool has_pmu() {
@@ -84,9 +79,7 @@ std::vector<EventInfo> list_events(bool all) {
   };
   std::vector<EventInfo> events =
       exact::list_events(is_available(&Capabilities::exact), is_available(&Capabilities::models));
-  for (const Backend& backend : all_backends()) {
-    for (EventInfo& event : backend.list_events(all)) events.push_back(std::move(event));
-  }
+  for (const Backend& backend : all_backends()) append(events, backend.list_events(all));
   return events;
 }
 

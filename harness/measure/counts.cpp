@@ -51,16 +51,14 @@ Execution run_series(Session& session, Runner& runner) {
 std::optional<Error> why_no_value(const Run& run, const Choice& choice) {
   std::vector<Counter> counters = run.counters;
   if (run.counters.empty()) {  // a program's own probe reports only regions and memory
-    for (const Region& region : run.regions) {
-      counters.insert(counters.end(), region.counters.begin(), region.counters.end());
-    }
-    counters.insert(counters.end(), run.memory.begin(), run.memory.end());
+    for (const Region& region : run.regions) append(counters, region.counters);
+    append(counters, run.memory);
   }
   const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
   if (std::ranges::any_of(counters, has_value)) return std::nullopt;
   if (counters.empty()) return Error("the program's probe counts no event", "give it some");
-  const auto missed = std::ranges::find_if(counters, &Counter::supported);
-  if (missed != counters.end()) return Error(missed->reason, missed->remedy);
+  if (const Counter* missed = find_first(counters, &Counter::supported))
+    return Error(missed->reason, missed->remedy);
   const Counter& first = counters.front();
   return Error(
       fmt::format("cannot measure {}{}: {}", quote(first.name),

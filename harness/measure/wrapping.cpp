@@ -8,7 +8,6 @@
 #include <set>
 
 #include "backends/qemu/backend.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/instrument/interpose.hpp"

@@ -26,9 +26,8 @@ std::string shortened(const std::string& text, size_t width, bool keeps_start) {
 
 /// The width that each column may take: those with text give way, the widest first.
 std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
-  std::vector<size_t> widths;
-  widths.reserve(grid.headings.size());
-  for (const Grid::Heading& heading : grid.headings) widths.push_back(heading.text.size());
+  std::vector<size_t> widths =
+      transformed(grid.headings, [&](const Grid::Heading& heading) { return heading.text.size(); });
   for (const std::vector<Cell>& row : grid.rows) {
     for (size_t index = 0; index < row.size(); ++index) {
       widths[index] = std::min(width, std::max(widths[index], shown_width(row[index].text)));

@@ -50,8 +50,8 @@ std::string markdown_text(std::string_view text) {
 
 void drop_empty_columns(Grid& grid) {
   for (size_t column = grid.headings.size(); column-- > 0;) {
-    if (std::any_of(grid.rows.begin(), grid.rows.end(),
-                    [&](const std::vector<Cell>& row) { return !row[column].text.empty(); })) {
+    if (std::ranges::any_of(
+            grid.rows, [&](const std::vector<Cell>& row) { return !row[column].text.empty(); })) {
       continue;
     }
     const auto offset = static_cast<std::ptrdiff_t>(column);
@@ -101,10 +101,8 @@ std::string render_markdown(const Grid& grid) {
 }
 
 std::string render_csv(const Grid& grid) {
-  std::vector<std::string> fields;
-  fields.reserve(grid.headings.size());
-  for (const Grid::Heading& heading : grid.headings)
-    fields.push_back(csv_field(heading.text, false));
+  std::vector<std::string> fields = transformed(
+      grid.headings, [&](const Grid::Heading& heading) { return csv_field(heading.text, false); });
   std::string text = join(fields, ",") + "\n";
   for (const std::vector<Cell>& row : grid.rows) {
     for (size_t index = 0; index < fields.size(); ++index) {

@@ -57,9 +57,7 @@ std::string Painter::paint(std::string_view text, Style style) const {
 }
 
 std::string Table::render(const Painter& painter) const {
-  std::vector<size_t> widths;
-  widths.reserve(columns_.size());
-  for (const Column& column : columns_) widths.push_back(column.min_width);
+  std::vector<size_t> widths = transformed(columns_, &Column::min_width);
   for (const auto& [row, is_heading] : rows_) {
     for (size_t index = 0; index < row.size() && !is_heading; ++index) {
       widths.at(index) = std::max(widths.at(index), shown_width(row[index].text));

@@ -59,11 +59,9 @@ std::string to_string(const CacheGeometry& geometry) {
 }
 
 std::string to_string(const Caches& caches) {
-  std::vector<std::string> parts;
-  parts.reserve(kLevels.size());
-  for (const Level& level : kLevels) {
-    parts.push_back(std::string(level.name) + "=" + to_string(caches.*level.member));
-  }
+  std::vector<std::string> parts = transformed(kLevels, [&](const Level& level) {
+    return std::string(level.name) + "=" + to_string(caches.*level.member);
+  });
   return join(parts, ",");
 }
 
@@ -74,7 +72,7 @@ Caches parse_caches(std::string_view text, const std::string& what) {
   for (const std::string_view part : split(text, ',')) {
     const size_t equals = std::min(part.find('='), part.size());
     const std::string name = lower_case(trim(part.substr(0, equals)));
-    const auto* const level = std::find_if(kLevels.begin(), kLevels.end(), [&](const Level& row) {
+    const auto* const level = std::ranges::find_if(kLevels, [&](const Level& row) {
       return lower_case(row.name) == name || lower_case(row.alias) == name;
     });
     const std::string cause = "bad value " + quote(trim(part)) + " for " + what;
@@ -85,7 +83,7 @@ Caches parse_caches(std::string_view text, const std::string& what) {
     if (!geometry) {
       throw Error(cause, "give LEVEL=SIZE/WAYS/LINE, as in " + to_string(kCommon));
     }
-    if (std::find(given.begin(), given.end(), level) != given.end()) {
+    if (is_among(level, given)) {
       throw Error(cause, "give each level once");
     }
     if (const std::string flaw = flaw_of(*geometry, level == &kLevels.back()); !flaw.empty()) {

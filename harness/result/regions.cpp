@@ -109,14 +109,13 @@ void warn_of_mismatches(Run& run) {
 void warn_of_short_regions(Run& run) {
   constexpr size_t kMaxNamed = 3;
   const auto is_swamped = [](const Counter& counter) {
-    const bool is_noisy =
-        counter.unit == kNanoseconds || counter.name.find("cycles") != std::string::npos;
+    const bool is_noisy = counter.unit == kNanoseconds || contains(counter.name, "cycles");
     return is_noisy && counter.value && counter.source == Source::Measured &&
            static_cast<double>(counter.raw_value.value_or(0)) > 2 * *counter.value;
   };
   std::vector<std::string> names;
   for (const Region& region : run.regions) {
-    if (std::none_of(region.counters.begin(), region.counters.end(), is_swamped)) continue;
+    if (std::ranges::none_of(region.counters, is_swamped)) continue;
     if (names.size() <= kMaxNamed)
       names.push_back(names.size() < kMaxNamed ? quote(region.name) : "others");
   }

@@ -1,6 +1,5 @@
 #include "harness/result/result.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "harness/base/lists.hpp"
@@ -39,10 +38,7 @@ Counter unsupported(std::string name, std::string reason, std::string remedy) {
 }
 
 const Counter* find_counter(const std::vector<Counter>& counters, std::string_view name) {
-  for (const Counter& counter : counters) {
-    if (counter.name == name) return &counter;
-  }
-  return nullptr;
+  return find_by(counters, &Counter::name, name);
 }
 
 std::optional<uint64_t> find_sum(const Sums& sums, std::string_view name) {

@@ -63,10 +63,7 @@ void RunHeader::set(const std::string& key, const std::string& value) {
   if (!value.empty()) fields_[key] = value;
 }
 
-std::string RunHeader::get(const std::string& key) const {
-  const auto field = fields_.find(key);
-  return field != fields_.end() ? field->second : "";
-}
+std::string RunHeader::get(const std::string& key) const { return value_or(fields_, key, ""); }
 
 // The rows come last, so that a header which has them is whole.
 std::string RunHeader::text() const {
@@ -111,7 +108,7 @@ void RunHeader::apply(size_t rows_read, Run& run) const {
 
 void RunHeader::set_facts(const std::string& section, const Facts& facts) {
   for (const auto& [name, fact] : facts) {
-    if (std::ranges::find(kHeaderFacts, section + name) == kHeaderFacts.end()) continue;
+    if (!is_among(section + name, kHeaderFacts)) continue;
     set(section + name, fact_text(facts, name));
   }
 }

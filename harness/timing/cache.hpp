@@ -92,8 +92,6 @@ class InstructionCache {
         slots_(geometry.size >> shift_, &unused_) {}
   InstructionCache(const InstructionCache&) = delete;
   InstructionCache& operator=(const InstructionCache&) = delete;
-  InstructionCache(InstructionCache&&) = delete;
-  InstructionCache& operator=(InstructionCache&&) = delete;
   ~InstructionCache() = default;
 
   [[nodiscard]] bool exists() const { return !slots_.empty(); }
@@ -114,8 +112,8 @@ class InstructionCache {
   bool misses(uint64_t line, Stamp& stamp) {
     if (std::exchange(stamp, ++clock_) != 0) return false;
     const auto set = std::span(slots_).subspan((line * ways_) % slots_.size(), ways_);
-    Stamp*& oldest = *std::min_element(
-        set.begin(), set.end(), [](const Stamp* one, const Stamp* other) { return *one < *other; });
+    Stamp*& oldest = *std::ranges::min_element(
+        set, [](const Stamp* one, const Stamp* other) { return *one < *other; });
     *std::exchange(oldest, &stamp) = 0;
     return true;
   }

@@ -1,6 +1,5 @@
 #include "harness/trace/call_table.hpp"
 
-#include <algorithm>
 #include <string>
 
 namespace harness::trace {

@@ -148,7 +148,7 @@ std::pair<std::string, uint64_t> CodeMap::file_at(uint64_t address) const {
 
 bool CodeMap::needs_file(std::span<const isa::RawInstruction> block) const {
   return !options_.watched.empty() || options_.landmarks || options_.number_of ||
-         std::any_of(block.begin(), block.end(), [&](const isa::RawInstruction& one) {
+         std::ranges::any_of(block, [&](const isa::RawInstruction& one) {
            return looks_like_marker(isa_, one.bytes);
          });
 }
@@ -160,10 +160,9 @@ Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
   if (mapping == nullptr || mapping->module == nullptr) return {};
   const Module& module = *mapping->module;
   const uint64_t offset = start - mapping->file_start;
-  const auto segment =
-      std::find_if(module.segments.begin(), module.segments.end(), [&](const Segment& candidate) {
-        return candidate.type == PT_LOAD && offset - candidate.offset < candidate.file_size;
-      });
+  const auto segment = std::ranges::find_if(module.segments, [&](const Segment& candidate) {
+    return candidate.type == PT_LOAD && offset - candidate.offset < candidate.file_size;
+  });
   if (segment == module.segments.end()) return {};
   const uint64_t linked = segment->address + (offset - segment->offset);
   const uint64_t bias = start - linked;

@@ -35,8 +35,6 @@ class CodeMap {
   CodeMap(InstructionSet isa, Options options, RegionTable& regions);
   CodeMap(const CodeMap&) = delete;
   CodeMap& operator=(const CodeMap&) = delete;
-  CodeMap(CodeMap&&) = delete;
-  CodeMap& operator=(CodeMap&&) = delete;
   ~CodeMap();
 
   /// The bytes of `path` from `offset` are at [start, end). An empty or unreadable path records

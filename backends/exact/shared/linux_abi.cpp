@@ -1,7 +1,5 @@
 #include "backends/exact/shared/linux_abi.hpp"
 
-#include <elf.h>
-
 #include <array>
 #include <csignal>
 

@@ -1,7 +1,5 @@
 #include "backends/native/cache/block_writer.hpp"
 
-#include <algorithm>
-
 namespace harness::native {
 namespace {
 

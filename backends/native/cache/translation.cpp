@@ -1,7 +1,5 @@
 #include "backends/native/cache/translation.hpp"
 
-#include <algorithm>
-
 namespace harness::native {
 namespace {
 

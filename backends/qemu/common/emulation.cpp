@@ -18,8 +18,7 @@ constexpr std::array<std::string_view, 2> kSteadyMalloc = {"MALLOC_ARENA_MAX=1",
 
 /// Variables that would act on the emulator, itself a dynamic program, instead of on its guest.
 bool acts_on_emulator(std::string_view entry) {
-  return entry.starts_with("LD_") || entry.starts_with("QEMU_") || entry.starts_with("MALLOC_") ||
-         entry.starts_with("GLIBC_TUNABLES=");
+  return starts_with_any(entry, {"LD_", "QEMU_", "MALLOC_", "GLIBC_TUNABLES="});
 }
 
 bool has_loader(const std::string& root, const Executable& program) {
@@ -51,11 +50,10 @@ std::string serialize(const Settings& settings) {
       settings.wrapped_copy,
       std::to_string(settings.pools.size())};
   for (const Allocator& pool : settings.pools) {
-    fields.insert(fields.end(), {pool.frees ? "1" : "", pool.text});
+    append(fields, {pool.frees ? "1" : "", pool.text});
   }
   for (const Emulation& emulation : settings.emulations) {
-    fields.insert(fields.end(),
-                  {emulation.target, emulation.emulator, emulation.cpu, emulation.sysroot});
+    append(fields, {emulation.target, emulation.emulator, emulation.cpu, emulation.sysroot});
   }
   return join(fields, std::string(1, '\0'));
 }
@@ -100,7 +98,7 @@ std::string find_sysroot(const Executable& program, const std::string& chosen) {
 
   std::string remedy = "name the folder that has it with --sysroot DIR, or link with -static";
   if (target != nullptr && target != host_target() && chosen.empty() &&
-      program.loader.find("/ld-linux") != std::string::npos) {
+      contains(program.loader, "/ld-linux")) {
     remedy = "install it (apt-get install libc6-" + std::string(target->debian_arch) + "-cross), " +
              remedy;
   }
@@ -110,9 +108,7 @@ std::string find_sysroot(const Executable& program, const std::string& chosen) {
 }
 
 std::string escape_commas(std::string_view value) {
-  std::string escaped;
-  for (const char letter : value) escaped.append(letter == ',' ? 2 : 1, letter);
-  return escaped;
+  return replace_all(std::string(value), ",", ",,");
 }
 
 std::vector<std::string> plugin_options(const std::string& plugin, const std::string& argument) {
@@ -129,28 +125,26 @@ Launch emulate(const Executable& program, const Environment& environment,
                const std::vector<std::string>& options) {
   Launch launch{.path = emulation.emulator, .fixed_addresses = true};
   std::vector<std::string>& arguments = launch.arguments;
-  arguments = {
-      emulation.emulator,       "-cpu", emulation.cpu, "-seed", std::to_string(kRandomSeed), "-0",
-      program.arguments.front()};
-  arguments.insert(arguments.end(), {"-s", std::to_string(emulated_stack_size())});
-  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments = {emulation.emulator, "-cpu", emulation.cpu, "-seed", std::to_string(kRandomSeed)};
+  append(arguments, {"-0", program.arguments.front(), "-s", std::to_string(emulated_stack_size())});
+  append(arguments, options);
   if (const std::string sysroot = find_sysroot(program, emulation.sysroot); !sysroot.empty()) {
-    arguments.insert(arguments.end(), {"-L", sysroot});
+    append(arguments, {"-L", sysroot});
   }
   for (const std::string_view entry : kSteadyMalloc) {
     launch.environment.emplace_back(entry);
-    arguments.insert(arguments.end(), {"-U", std::string(entry.substr(0, entry.find('=')))});
+    append(arguments, {"-U", std::string(entry.substr(0, entry.find('=')))});
   }
   for (const std::string& entry : environment) {
     // -E splits its value at commas, so such a value can only go the ordinary way.
     if (acts_on_emulator(entry) && entry.find(',') == std::string::npos) {
-      arguments.insert(arguments.end(), {"-E", entry});
+      append(arguments, {"-E", entry});
     } else {
       launch.environment.push_back(entry);
     }
   }
-  if (reverses_environment) std::reverse(launch.environment.begin(), launch.environment.end());
-  arguments.insert(arguments.end(), {"--", program.path});
+  if (reverses_environment) std::ranges::reverse(launch.environment);
+  append(arguments, {"--", program.path});
   arguments.insert(arguments.end(), program.arguments.begin() + 1, program.arguments.end());
   return launch;
 }

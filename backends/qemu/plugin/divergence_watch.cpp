@@ -23,60 +23,32 @@ using exact::SystemCall;
 
 void DivergenceWatch::begin(const SystemRequest& request) {
   const auto& [first, second, third, fourth] = request.arguments;
-  switch (request.call) {
-    case SystemCall::SetLimit:
-      return note_limit(first, second, false);
-    case SystemCall::ChangeLimit:
-      return note_limit(second, third, true);
-    case SystemCall::Kill:
-      return divergences_.note_signal(second);
-    case SystemCall::KillThread:
-      return divergences_.note_signal(third);
-    case SystemCall::SetRobustList:
-      robust_list = first;
-      return;
-    case SystemCall::Exit:
-      return note_exit();
-    case SystemCall::Advise:
-      // QEMU 7.2 reports success and does nothing. The program's memory is ours, too.
-      if (third == MADV_WIPEONFORK || third == MADV_KEEPONFORK) {
-        ::madvise(memory_.host_address(first), static_cast<size_t>(second),
-                  static_cast<int>(third));
-      }
-      return;
-    default:
-      return;
-  }
+  const SystemCall call = request.call;
+  if (call == SystemCall::SetLimit) note_limit(first, second, false);
+  if (call == SystemCall::ChangeLimit) note_limit(second, third, true);
+  if (call == SystemCall::Kill) divergences_.note_signal(second);
+  if (call == SystemCall::KillThread) divergences_.note_signal(third);
+  if (call == SystemCall::SetRobustList) robust_list = first;
+  if (call == SystemCall::Exit) note_exit();
+  // QEMU 7.2 reports success and does nothing. The program's memory is ours, too.
+  if (call == SystemCall::Advise && (third == MADV_WIPEONFORK || third == MADV_KEEPONFORK))
+    ::madvise(memory_.host_address(first), static_cast<size_t>(second), static_cast<int>(third));
 }
 
 void DivergenceWatch::end(const SystemRequest& request, int64_t result) {
   const uint64_t first = request.arguments[0];
-  switch (request.call) {
-    case SystemCall::Clone:
-    case SystemCall::Fork:
-    case SystemCall::Vfork:
-      if (result != 0) return;
-      is_vfork_child_ = request.call == SystemCall::Vfork ||
-                        (request.call == SystemCall::Clone && (first & CLONE_VM) != 0);
-      return;
-    case SystemCall::Map:
-    case SystemCall::Remap:
-      if (exact::is_error(result)) return;
-      return note_mapping(request, memory_.address(static_cast<uint64_t>(result)));
-    case SystemCall::ControlProcess:
-      if (result == -EINVAL && (first == PR_SET_CHILD_SUBREAPER || first == PR_SET_SECCOMP)) {
-        divergences_.add(Divergence::RefusedCall);
-      }
-      return;
-    case SystemCall::Confine:
-      if (result == -ENOSYS) divergences_.add(Divergence::RefusedCall);
-      return;
-    case SystemCall::Optional:
-      if (result == -ENOSYS) divergences_.add(Divergence::RefusedOptionalCall);
-      return;
-    default:
-      return;
-  }
+  const SystemCall call = request.call;
+  if (result == 0 && call == SystemCall::Clone) is_vfork_child_ = (first & CLONE_VM) != 0;
+  if (result == 0 && (call == SystemCall::Fork || call == SystemCall::Vfork))
+    is_vfork_child_ = call == SystemCall::Vfork;
+  if ((call == SystemCall::Map || call == SystemCall::Remap) && !exact::is_error(result))
+    note_mapping(request, memory_.address(static_cast<uint64_t>(result)));
+  if (result == -EINVAL && call == SystemCall::ControlProcess &&
+      (first == PR_SET_CHILD_SUBREAPER || first == PR_SET_SECCOMP))
+    divergences_.add(Divergence::RefusedCall);
+  if (result != -ENOSYS) return;
+  if (call == SystemCall::Confine) divergences_.add(Divergence::RefusedCall);
+  if (call == SystemCall::Optional) divergences_.add(Divergence::RefusedOptionalCall);
 }
 
 void DivergenceWatch::note_limit(uint64_t resource, uint64_t address, bool is_wide) {

@@ -3,10 +3,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 
 namespace harness::qemu {
 namespace {
@@ -32,13 +32,13 @@ void exec_under_emulator(const ExecRequest& request, const Settings& settings,
       program.path = real_path(program.path).value_or("");
     }
     const Target* const target = target_of(program);
-    const auto emulation = std::find_if(
-        settings.emulations.begin(), settings.emulations.end(),
-        [&](const Emulation& row) { return target != nullptr && row.target == target->name; });
+    const Emulation* const emulation =
+        target != nullptr ? find_by(settings.emulations, &Emulation::target, target->name)
+                          : nullptr;
     const Descriptor file = reopen_shared_counters(shared);
     // A set-user-ID program would lose its rights under an emulator.
-    if (emulation == settings.emulations.end() || program.privileged || program.path.empty() ||
-        !file || ::access(settings.plugin.c_str(), R_OK) != 0) {
+    if (emulation == nullptr || program.privileged || program.path.empty() || !file ||
+        ::access(settings.plugin.c_str(), R_OK) != 0) {
       shared.uncounted_programs.add(request.path);
       return;
     }

@@ -38,20 +38,17 @@ void GuestMemory::write(uint64_t address, const void* source, size_t size) const
 
 std::optional<uint64_t> GuestMemory::word(uint64_t address) const {
   uint64_t value = 0;
-  if (!read(address, &value, word_size_)) return std::nullopt;
-  return value;
+  return read(address, &value, word_size_) ? std::optional(value) : std::nullopt;
 }
 
 std::optional<uint32_t> GuestMemory::literal(uint64_t address) const {
   uint32_t value = 0;
-  if (!read(address, &value, sizeof value)) return std::nullopt;
-  return value;
+  return read(address, &value, sizeof value) ? std::optional(value) : std::nullopt;
 }
 
 uint64_t GuestMemory::written_word(uint64_t array, size_t index) const {
-  const auto host = static_cast<uintptr_t>(array + index * word_size_ + distance_);
   uint64_t value = 0;
-  std::memcpy(&value, reinterpret_cast<const void*>(host), word_size_);
+  std::memcpy(&value, host_address(array + index * word_size_), word_size_);
   return value;
 }
 

@@ -47,10 +47,9 @@ bool emulator_says(std::string_view text) {
 }
 
 const Target* target_for(std::string_view qemu_name) {
-  for (const Target& target : linux_targets()) {
-    if (target.emulator == "qemu-" + std::string(qemu_name)) return &target;
-  }
-  return nullptr;
+  return find_first(linux_targets(), [&](const Target& target) {
+    return target.emulator == "qemu-" + std::string(qemu_name);
+  });
 }
 
 bool install(abi::PluginId id, const abi::Info& info, std::string_view argument,

@@ -176,8 +176,7 @@ Words build_steps() {
 }
 
 Words configure_options(const std::vector<const Target*>& targets) {
-  Words builds;
-  for (const Target* target : targets) builds.push_back(emulator_build(*target));
+  const Words builds = transformed(targets, [](auto* target) { return emulator_build(*target); });
   return {"--enable-plugins", "--target-list=" + join(builds, ",")};
 }
 

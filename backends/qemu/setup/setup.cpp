@@ -34,9 +34,7 @@ Plan make_plan() {
 bool has_work(const Plan& plan) { return !plan.packages.empty() || !plan.builds.empty(); }
 
 std::string emulator_names(const std::vector<const Target*>& targets) {
-  Words names;
-  for (const Target* target : targets) names.push_back(target->emulator);
-  return join(names, ", ");
+  return join(transformed(targets, &Target::emulator), ", ");
 }
 
 [[noreturn]] void explain_without_apt(const Plan& plan) {

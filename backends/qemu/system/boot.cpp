@@ -4,7 +4,6 @@
 
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/base/error.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 
@@ -28,7 +27,7 @@ std::vector<std::string> memory_options(const Target& target) {
   if (machine_name(target) == "microbit") {  // its memories belong to its chip
     std::vector<std::string> options = {"-global", "nrf51-soc.flash-size=1048576"};
     if (target.ram == 0) return options;
-    options.insert(options.end(), {"-global", "nrf51-soc.sram-size=" + std::to_string(target.ram)});
+    append(options, {"-global", "nrf51-soc.sram-size=" + std::to_string(target.ram)});
     return options;
   }
   if (target.ram == 0) return {};
@@ -57,7 +56,7 @@ std::vector<std::string> cores_of(const Emulator& emulator, const Target& target
 void check_core(const Emulator& emulator, const Target& target) {
   const std::vector<std::string> cores = cores_of(emulator, target);
   const std::string wanted(split(target.emulated_cpu, ',').front());
-  if (cores.empty() || std::ranges::find(cores, wanted) != cores.end()) return;
+  if (cores.empty() || is_among(wanted, cores)) return;
   const std::string& core = cores.front();
   const bool is_target = std::ranges::any_of(
       built_in_targets(), [&](const Target& other) { return other.name == core; });
@@ -71,7 +70,7 @@ void check_core(const Emulator& emulator, const Target& target) {
 void check_machine(const Emulator& emulator, const Target& target) {
   const std::vector<std::string> machines = list_choices(emulator, "-machine");
   const std::string name = machine_name(target);
-  if (std::find(machines.begin(), machines.end(), name) != machines.end()) return;
+  if (is_among(name, machines)) return;
   const std::string guess = did_you_mean(near_names(name, machines));
   const std::string program = file_name(emulator.path);
   throw Error(program + " " + emulator.version + " has no machine " + quote(name),
@@ -81,9 +80,7 @@ void check_machine(const Emulator& emulator, const Target& target) {
 Launch boot(const Job& job, const Target& target, const Emulator& emulator,
             const std::vector<std::string>& options) {
   Launch launch{.path = emulator.path, .environment = current_environment(), .cpus = job.cpus};
-  const auto add = [&](const std::vector<std::string>& words) {
-    launch.arguments.insert(launch.arguments.end(), words.begin(), words.end());
-  };
+  const auto add = [&](const std::vector<std::string>& words) { append(launch.arguments, words); };
   // An append-only file, unlike QEMU's "stdio", leaves the terminal and standard input alone.
   const auto add_console = [&](const std::string& name) {
     add({"-chardev", "file,append=on,path=/dev/stdout,id=" + name});

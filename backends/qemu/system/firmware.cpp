@@ -110,10 +110,8 @@ std::vector<uint64_t> Firmware::addresses_of(const std::string& place) const {
     throw Error(quote(place) + " is no address in " + quote(path_),
                 "give --stop-at an address in its code");
   }
-  std::vector<uint64_t> addresses;
-  for (const CodeSymbol& symbol : trace::watched_symbols(symbols_, place)) {
-    addresses.push_back(symbol.address);
-  }
+  std::vector<uint64_t> addresses =
+      transformed(trace::watched_symbols(symbols_, place), &CodeSymbol::address);
   if (addresses.empty()) throw exact::FunctionLookup(place, {path_}).failure();
   return addresses;
 }
@@ -147,8 +145,7 @@ bool Firmware::is_semihosting_call(uint64_t address) const {
   constexpr std::array kCalls = {"\xab\xbe"sv,         "\xab\xdf"sv,         "\xbc\xba"sv,
                                  "\x56\x34\x12\xef"sv, "\x70\x00\x0f\xe1"sv, "\x00\x00\x5e\xd4"sv};
   const std::string_view code = elf_.bytes_at(address);
-  return std::any_of(kCalls.begin(), kCalls.end(),
-                     [&](std::string_view call) { return code.starts_with(call); });
+  return std::ranges::any_of(kCalls, [&](std::string_view call) { return code.starts_with(call); });
 }
 
 }  // namespace harness::qemu

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "backends/exact/events.hpp"
 #include "backends/exact/function_lookup.hpp"

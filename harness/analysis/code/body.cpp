@@ -3,17 +3,12 @@
 #include <elf.h>
 
 #include "harness/analysis/code/jump_table.hpp"
+#include "harness/base/lists.hpp"
 
 namespace harness::code {
 namespace {
 
 using Kind = isa::Transfer::Kind;
-
-template <typename T>
-void sort_uniquely(std::vector<T>& list) {
-  std::ranges::sort(list);
-  list.erase(std::unique(list.begin(), list.end()), list.end());
-}
 
 bool is_trap(const Instruction& instruction) {
   return instruction.operation == isa::Operation::Trap;
@@ -59,7 +54,7 @@ class BodyReader {
         body_.data.push_back({chunk->address, chunk->end()});
       }
     }
-    sort_uniquely(joins_);
+    sort_unique(joins_);
     body_.instructions.reserve(decoded_.size());
   }
 
@@ -157,7 +152,7 @@ class BodyReader {
     std::vector<uint64_t> targets =
         read_jump_table(image_, text_, tracker_, [&](uint64_t at) { return is_case(at); }).targets;
     std::erase(targets, function_.end);
-    sort_uniquely(targets);
+    sort_unique(targets);
     const bool found = std::ranges::any_of(targets, [&](uint64_t at) { return inside(at); });
     if (!found && value.width == image_.pointer_width() && !value.based) {
       unread_.push_back(jump.address);
@@ -179,7 +174,7 @@ class BodyReader {
     std::vector<uint64_t> own(std::ranges::lower_bound(labels, function_.start),
                               std::ranges::lower_bound(labels, function_.end));
     std::erase_if(own, [&](uint64_t label) { return !is_instruction(label); });
-    sort_uniquely(checked_);
+    sort_unique(checked_);
     if (std::ranges::includes(checked_, own)) return;
     const auto is_unread = [&](const auto& branch) {
       return std::ranges::binary_search(unread_, branch.site);
@@ -260,7 +255,7 @@ std::vector<size_t> addresses_taken(const Code& code, const Image& image, size_t
       add(image.slot(*value.source).value_or(Link{}));
     }
   }
-  sort_uniquely(taken);
+  sort_unique(taken);
   return taken;
 }
 

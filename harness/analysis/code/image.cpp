@@ -4,6 +4,7 @@
 
 #include <elf.h>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/arm_profile.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -132,7 +133,7 @@ void Image::add_relocations() {
     std::vector<Relocation> more = relocations_in(elf, table);
     if (is_object) std::erase_if(more, is_marker);
     if (more.size() > list.size()) more.swap(list);
-    list.insert(list.end(), more.begin(), more.end());
+    append(list, more);
   }
   for (TextSection& text : text_sections)
     std::ranges::sort(text.relocations, {}, &Relocation::offset);
@@ -148,17 +149,14 @@ const TextSection* Image::text_at(uint64_t address, uint32_t section) const {
   const auto own = std::ranges::lower_bound(text_sections, section, {}, &TextSection::section);
   if (own != text_sections.end() && own->section == section && own->holds(address)) return &*own;
   if (is_object) return nullptr;
-  const auto any = std::ranges::find_if(
-      text_sections, [&](const TextSection& text) { return text.holds(address); });
-  return any != text_sections.end() ? &*any : nullptr;
+  return find_first(text_sections, [&](const TextSection& text) { return text.holds(address); });
 }
 
 const Section* Image::section_at(uint64_t address) const {
   if (is_object) return nullptr;
-  const auto found = std::ranges::find_if(sections, [&](const Section& section) {
+  return find_first(sections, [&](const Section& section) {
     return address - section.address < section.bytes.size() && section.allocated();
   });
-  return found != sections.end() ? &*found : nullptr;
 }
 
 const Relocation* Image::relocation_at(uint64_t address) const {

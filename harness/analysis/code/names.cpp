@@ -7,6 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::code {
@@ -65,9 +66,7 @@ void name_function(Function& function, std::span<const Symbol* const> symbols, c
     if (symbol->type == STT_GNU_IFUNC) function.kind = Function::Kind::Resolver;
   }
   function.folded = folded_into(*best, symbols);
-  std::ranges::sort(function.aliases);
-  function.aliases.erase(std::unique(function.aliases.begin(), function.aliases.end()),
-                         function.aliases.end());
+  sort_unique(function.aliases);
 }
 
 void link_cold_pieces(std::vector<Function>& functions, const Image& image) {

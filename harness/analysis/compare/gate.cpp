@@ -5,7 +5,6 @@
 #include <set>
 
 #include "harness/analysis/compare/comparable.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {

@@ -12,7 +12,6 @@
 #include "harness/analysis/size/map_agreement.hpp"
 #include "harness/analysis/size/map_items.hpp"
 #include "harness/analysis/size/outside_areas.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/map/section_kind.hpp"
 #include "harness/binary/reservations.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/base/error.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "harness/base/error.hpp"
-#include "harness/base/file.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_input.hpp"
 

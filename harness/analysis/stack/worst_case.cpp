@@ -69,9 +69,8 @@ StaticStack worst_case(const Request& request) {
                 "name the function to start from");
   }
   CallGraph calls(program, names, request.calls, request.binds_now);
-  std::vector<size_t> nodes;
-  nodes.reserve(roots.size());
-  for (const Root& root : roots) nodes.push_back(calls.add_root(root.place));
+  std::vector<size_t> nodes =
+      transformed(roots, [&](const Root& root) { return calls.add_root(root.place); });
 
   const WorstPaths paths(calls.graph(), nodes);
   StaticStack result{.lacks_handlers = handlers.empty() && needs_vector_table(image.elf())};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.hpp"
+
 namespace harness::instrument {
 namespace {
 
@@ -142,9 +144,7 @@ class Planner {
     const std::optional<size_t> target = parsed_.target_of(unit);
     return target && !units_[*target].on_arrival.empty();
   }
-  [[nodiscard]] bool has_stayed(size_t index) const {
-    return std::ranges::find(stayed_, index) != stayed_.end();
-  }
+  [[nodiscard]] bool has_stayed(size_t index) const { return is_among(index, stayed_); }
 
   /// False if some patch sites are too cramped.
   bool place_patch_sites() {
@@ -153,8 +153,7 @@ class Planner {
     FreeSpace own;
     std::vector<size_t> hops;
     for (size_t index = 0; index < units_.size(); ++index) {
-      if (!is_patch_site(index) || std::ranges::find(duplicated_, index) != duplicated_.end())
-        continue;
+      if (!is_patch_site(index) || is_among(index, duplicated_)) continue;
       const uint64_t room = room_at(index);
       const uint64_t address = units_[index].patch_address();
       const uint64_t used =
@@ -183,7 +182,7 @@ class Planner {
   /// Stretches that have no patch site at all.
   void add_unreached(FreeSpace& own) const {
     for (size_t index = 0; index < units_.size();) {
-      const bool is_duplicated = std::ranges::find(duplicated_, index) != duplicated_.end();
+      const bool is_duplicated = is_among(index, duplicated_);
       if ((!moved_[index] && !units_[index].is_dead) || is_duplicated) {
         const Unit& unit = units_[index++];
         if (unit.room_end > unit.end()) own[unit.end()] = unit.room_end;

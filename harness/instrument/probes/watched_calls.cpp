@@ -1,6 +1,5 @@
 #include "harness/instrument/probes/watched_calls.hpp"
 
-#include <algorithm>
 #include <array>
 #include <span>
 #include <utility>
@@ -98,8 +97,7 @@ void WatchedCalls::find_callers() {
       }
     }
   }
-  std::ranges::sort(callers_);
-  callers_.erase(std::unique(callers_.begin(), callers_.end()), callers_.end());
+  sort_unique(callers_);
 }
 
 }  // namespace harness::instrument

@@ -1,6 +1,5 @@
 #include "harness/measure/compare/compare.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -51,12 +50,6 @@ void make_keep_folder(const std::string& folder) {
               "give --keep a folder that you can write to");
 }
 
-size_t usable_cpus() {
-  cpu_set_t set{};
-  if (::sched_getaffinity(0, sizeof set, &set) != 0) return 1;
-  return static_cast<size_t>(CPU_COUNT(&set));
-}
-
 /// Gives the steps of a comparison their compilers, workers and connections.
 class Steps {
  public:
@@ -72,7 +65,8 @@ class Steps {
     for (Entry& entry : entries) {
       if (!entry.is_done) pending.push_back(&entry);
     }
-    const size_t jobs = request_.jobs > 0 ? static_cast<size_t>(request_.jobs) : usable_cpus();
+    const size_t jobs = request_.jobs > 0 ? static_cast<size_t>(request_.jobs)
+                                          : std::max<size_t>(allowed_cpus().size(), 1);
     const bool has_spare_jobs = jobs >= 2 * pending.size();
     for_each_entry(pending, jobs, "building and counting", on_status,
                    [&](Entry& entry) { build_and_count(entry, has_spare_jobs); });

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/analysis/compare/change.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 
@@ -17,8 +15,7 @@ class GroupedRemarks {
 
   void add(const Side& side, const std::string& text, const std::string& quantity = "") {
     if (text.empty()) return;
-    auto same = std::find_if(items_.begin(), items_.end(),
-                             [&](const Item& item) { return item.text == text; });
+    auto same = std::ranges::find_if(items_, [&](const Item& item) { return item.text == text; });
     if (same == items_.end()) same = items_.insert(same, {text});
     add_once(same->sides, &side);
     if (!quantity.empty()) add_once(same->quantities, quantity);
@@ -50,11 +47,10 @@ class GroupedRemarks {
     for (const Side* side : meant) {
       const std::string& target = side->run->target;
       const auto is_its = [&](const Side& other) { return other.name.starts_with(target + " "); };
-      const auto count = std::count_if(sides_.begin(), sides_.end(), is_its);
+      const auto count = std::ranges::count_if(sides_, is_its);
       const bool are_all =
           is_its(*side) && count > 1 &&
-          count == std::count_if(meant.begin(), meant.end(),
-                                 [&](const Side* other) { return is_its(*other); });
+          count == std::ranges::count_if(meant, [&](const Side* other) { return is_its(*other); });
       add_once(names, are_all ? target : side->name);
     }
     return join(names, ", ");
@@ -101,7 +97,7 @@ std::string model_text(const Counter& counter) {
   std::vector<std::string> parameters;
   for (const auto& [name, fact] : counter.parameters) {
     std::string words = name;
-    std::replace(words.begin(), words.end(), '_', ' ');
+    std::ranges::replace(words, '_', ' ');
     // "LRU caches (caches ...)" would say it twice.
     parameters.push_back((counter.model.ends_with(words) ? "" : words + " ") +
                          fact_text(counter.parameters, name));

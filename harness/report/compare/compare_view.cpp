@@ -95,8 +95,7 @@ std::optional<double> common_value(const Quantities& quantities) {
 }
 
 bool has_any(const Quantities& quantities) {
-  return std::any_of(quantities.begin(), quantities.end(),
-                     [](const Quantity* each) { return each != nullptr; });
+  return std::ranges::any_of(quantities, [](const Quantity* each) { return each != nullptr; });
 }
 
 bool may_hide_heap(const Scopes& scopes) {
@@ -115,7 +114,7 @@ class ViewBuilder {
   CompareView build(bool is_paired) {
     const Scopes shown = shown_scopes();
     // The mix is shown for the code nearest to the user's: its regions, or else main.
-    const auto with_mix = std::find_if(shown.begin(), shown.end(), [&](const Scope* scope) {
+    const auto with_mix = std::ranges::find_if(shown, [&](const Scope* scope) {
       return has_any(quantities_in(across(*scope), "mix.load"));
     });
     for (const Scope* scope : shown) {
@@ -153,8 +152,7 @@ class ViewBuilder {
         if (is_shown && seen.emplace(scope.kind, scope.name).second) shown.push_back(&scope);
       }
     }
-    std::stable_sort(shown.begin(), shown.end(),
-                     [](const Scope* one, const Scope* other) { return one->kind < other->kind; });
+    std::ranges::stable_sort(shown, {}, &Scope::kind);
     return shown;
   }
 
@@ -193,8 +191,8 @@ class ViewBuilder {
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);
       }
     }
-    std::stable_sort(table.columns.begin(), table.columns.end(),
-                     [](const auto& one, const auto& other) { return one.group < other.group; });
+    std::ranges::stable_sort(
+        table.columns, [](const auto& one, const auto& other) { return one.group < other.group; });
     if (last == Group::Mix) add_mix(scopes, table);
     view_.scopes.push_back(std::move(table));
   }
@@ -206,8 +204,8 @@ class ViewBuilder {
       for (const Quantity& quantity : scope->quantities) {
         const std::string& name = quantity.name;
         if (!name.starts_with("mix.") && !is_detail(*scope, name) &&
-            std::none_of(headings.begin(), headings.end(),
-                         [&](const Heading& each) { return each.quantity == name; })) {
+            std::ranges::none_of(headings,
+                                 [&](const Heading& each) { return each.quantity == name; })) {
           headings.push_back({name, name});
         }
       }
@@ -299,8 +297,8 @@ class ViewBuilder {
   /// Adds the mark of a footnote, which is written once however often it applies.
   void mark(const std::string& text, std::string& marks) {
     std::vector<Footnote>& notes = view_.footnotes;
-    auto note = std::find_if(notes.begin(), notes.end(),
-                             [&](const Footnote& each) { return each.text == text; });
+    auto note =
+        std::ranges::find_if(notes, [&](const Footnote& each) { return each.text == text; });
     if (note == notes.end())
       note = notes.insert(note, {mark_text(notes.size() + 1, view_.charset), text});
     marks += (marks.empty() || view_.charset == Charset::Ascii ? "" : " ") + note->mark;

@@ -5,7 +5,6 @@
 #include <set>
 #include <tuple>
 
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
 #include "harness/report/compare/compare_view.hpp"
@@ -56,7 +55,7 @@ std::vector<std::string> obstacles_of(const Verdict& verdict) {
   std::vector<Cause> by_run;
   for (const Check& check : verdict.checks) {
     if (check.judgement.reason.empty()) continue;
-    auto same = std::find_if(by_run.begin(), by_run.end(), [&](const Cause& cause) {
+    auto same = std::ranges::find_if(by_run, [&](const Cause& cause) {
       return cause.first->side == check.side && is_alike(*cause.first, check);
     });
     if (same == by_run.end()) same = by_run.insert(same, {&check});
@@ -64,7 +63,7 @@ std::vector<std::string> obstacles_of(const Verdict& verdict) {
   }
   std::vector<Cause> causes;
   for (const Cause& part : by_run) {
-    auto same = std::find_if(causes.begin(), causes.end(), [&](const Cause& cause) {
+    auto same = std::ranges::find_if(causes, [&](const Cause& cause) {
       return cause.scopes == part.scopes && is_alike(*cause.first, *part.first);
     });
     if (same == causes.end()) same = causes.insert(same, part);
@@ -80,9 +79,8 @@ std::vector<std::string> obstacles_of(const Verdict& verdict) {
 
 Cell headline_of(const Verdict& verdict) {
   const auto count = [&](Ruling ruling) {
-    return static_cast<uint64_t>(
-        std::count_if(verdict.checks.begin(), verdict.checks.end(),
-                      [&](const Check& check) { return check.judgement.ruling == ruling; }));
+    return static_cast<uint64_t>(std::ranges::count_if(
+        verdict.checks, [&](const Check& check) { return check.judgement.ruling == ruling; }));
   };
   const std::string all = plural(verdict.checks.size(), "check");
   const std::string broke = with_commas(count(Ruling::Broke)) + " of " + all + " broke a limit";

@@ -82,11 +82,9 @@ std::string format_names(const ResultParts& parts) {
 
 const Format* find_format(std::string_view name) {
   const std::string wanted = lower_case(name);
-  for (const Format& format : kFormats) {
-    if (!wanted.empty() && (wanted == format.name || wanted == format.other_extension))
-      return &format;
-  }
-  return nullptr;
+  return find_first(kFormats, [&](const Format& format) {
+    return !wanted.empty() && (wanted == format.name || wanted == format.other_extension);
+  });
 }
 
 const Format* format_of_file(const std::string& path) {
@@ -94,10 +92,9 @@ const Format* format_of_file(const std::string& path) {
   if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
     if (const Format* const format = find_format(name.substr(dot + 1))) return format;
   }
-  for (const Format& format : kFormats) {
-    if (!format.file_prefix.empty() && name.starts_with(format.file_prefix)) return &format;
-  }
-  return nullptr;
+  return find_first(kFormats, [&](const Format& format) {
+    return !format.file_prefix.empty() && name.starts_with(format.file_prefix);
+  });
 }
 
 void check_fit(const Format& format, const ResultParts& parts) {

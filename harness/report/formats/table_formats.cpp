@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_formats.hpp"
@@ -15,9 +14,8 @@ std::vector<Document> documents_of(const Report& report) {
 std::string render_counters(std::vector<StatView> views, const RenderOptions& options) {
   std::string text = options.first_line.empty() ? "" : options.first_line + "\n\n";
   for (StatView& view : views) {
-    std::erase_if(view.remarks, [&](const Remark& remark) {
-      return std::ranges::find(options.announced, remark.text) != options.announced.end();
-    });
+    std::erase_if(view.remarks,
+                  [&](const Remark& remark) { return is_among(remark.text, options.announced); });
     text += render_text(view, options.painter);
   }
   return text;

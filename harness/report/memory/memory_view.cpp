@@ -49,7 +49,7 @@ Part summary_of(const Run& run) {
 std::string name_of(const StackUse& stack, const MemoryDetail& detail) {
   const auto differs = [&](const StackUse& other) { return other.process != stack.process; };
   std::string name = "thread " + std::to_string(stack.thread);
-  if (std::any_of(detail.stacks.begin(), detail.stacks.end(), differs)) {
+  if (std::ranges::any_of(detail.stacks, differs)) {
     name = fmt::format("process {}, {}", stack.process, name);
   }
   return stack.order == 1 ? name : fmt::format("{}, stack at {:#x}", name, stack.top);
@@ -79,9 +79,7 @@ Part stacks_part(const MemoryDetail& detail, size_t max_rows) {
   Part part{"Each stack", {{{"peak", true}, {"room", true}, {"stack"}, {"largest frame"}}}};
   for (const StackUse& stack : detail.stacks) {
     if (part.grid.rows.size() == max_rows) break;
-    const auto largest = std::max_element(
-        stack.chain.begin(), stack.chain.end(),
-        [](const CallFrame& one, const CallFrame& other) { return one.bytes < other.bytes; });
+    const auto largest = std::ranges::max_element(stack.chain, {}, &CallFrame::bytes);
     part.grid.rows.push_back({{(stack.unresolved ? ">=" : "") + with_commas(stack.peak)},
                               {stack.room ? with_commas(*stack.room) : "-"},
                               {name_of(stack, detail)},

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/figures.hpp"

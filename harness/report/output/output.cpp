@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <ctime>
 #include <utility>
@@ -119,13 +118,11 @@ void Output::emit(const Report& report) {
 void Output::announce(const std::vector<std::string>& warnings) {
   print_to_stderr(render_text(remarks_of(Remark::Kind::Warning, warnings), render_options().painter,
                               format_->kind == FormatKind::Perf ? "# " : "harness: "));
-  announced_.insert(announced_.end(), warnings.begin(), warnings.end());
+  append(announced_, warnings);
 }
 
 void Output::log(const Report& report) const {
-  const auto is_new = [&](const std::string& warning) {
-    return std::ranges::find(announced_, warning) == announced_.end();
-  };
+  const auto is_new = [&](const std::string& warning) { return !is_among(warning, announced_); };
   if (format_->kind == FormatKind::Perf) {
     // Scripts read every line of these formats, so only what bears on the numbers is said.
     for (const StatView& view : report.counters) {

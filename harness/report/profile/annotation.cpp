@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "harness/report/profile/profile_view.hpp"
 
 namespace harness {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/analysis/compare/function_changes.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/text.hpp"

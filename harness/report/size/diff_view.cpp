@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "harness/analysis/size/diff_totals.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"

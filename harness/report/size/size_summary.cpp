@@ -129,12 +129,11 @@ Document::Part totals_part(const SizeDetail& detail, const SizeTotals& totals) {
 
 Document::Part regions_part(const SizeDetail& detail) {
   const auto is_inferred = [](const SizeRegion& region) { return !region.length; };
-  const bool has_lengths = !std::all_of(detail.regions.begin(), detail.regions.end(), is_inferred);
+  const bool has_lengths = !std::ranges::all_of(detail.regions, is_inferred);
   Document::Part part{
       "Memory regions", {.headings = {{"region"}, {"origin", true}, {"used", true}}}, {}};
   if (has_lengths) {
-    part.grid.headings.insert(part.grid.headings.end(),
-                              {{"of", true}, {"full", true}, {"free", true}});
+    append(part.grid.headings, {{"of", true}, {"full", true}, {"free", true}});
   }
   for (const SizeRegion& region : detail.regions) {
     std::vector<Cell> row = {
@@ -157,7 +156,7 @@ Document::Part regions_part(const SizeDetail& detail) {
           printable(region.name), with_commas(region.gaps)));
     }
   }
-  if (std::any_of(detail.regions.begin(), detail.regions.end(), is_inferred)) {
+  if (std::ranges::any_of(detail.regions, is_inferred)) {
     part.notes.emplace_back(has_lengths ? "Those without a length are inferred from the addresses."
                                         : "Inferred from the addresses. To see how full they are, "
                                           "give --region, or a map of GNU ld.");

@@ -6,7 +6,6 @@
 #include <functional>
 
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/report/figures.hpp"
@@ -94,8 +93,7 @@ Document::Part part_of(const SizeDetail& detail, std::string title, Grouping by,
   const SizeRow total{.name = "total", .sum = sum_of(rows)};
   std::vector<Column> columns = columns_for(detail, by, total.sum.size);
   std::erase_if(columns, [&](const Column& column) {
-    return std::all_of(rows.begin(), rows.end(),
-                       [&](const SizeRow& row) { return column.text(row).empty(); });
+    return std::ranges::all_of(rows, [&](const SizeRow& row) { return column.text(row).empty(); });
   });
   Document::Part part{std::move(title), {.headings = {{kNames.at(static_cast<size_t>(by))}}}, {}};
   for (const Column& column : columns) part.grid.headings.push_back(column.heading);
@@ -107,7 +105,7 @@ Document::Part part_of(const SizeDetail& detail, std::string title, Grouping by,
   };
   for (const SizeRow& row : rows) add(row, row.is_rest ? Style::Faint : Style::Plain);
   add(total, Style::Bold);
-  if (std::any_of(rows.begin(), rows.end(), is_guess)) {
+  if (std::ranges::any_of(rows, is_guess)) {
     part.notes.emplace_back("(?) Its symbol has no size, so it is taken to reach the next symbol.");
   }
   return part;
@@ -123,11 +121,10 @@ void add_largest(Document& view, const SizeDetail& detail, Kind kind, size_t top
   }
   if (own.empty() && others.empty()) return;
   const bool is_split = !own.empty() && !others.empty() && !detail.stripped;
-  if (!is_split) others.insert(others.end(), own.begin(), own.end());
+  if (!is_split) append(others, own);
   Rows rows = is_split ? largest_of(detail, own, top, to_string(kind), " of yours") : Rows();
   const size_t other_top = is_split ? top - top / 2 : top;
-  const bool has_vendor =
-      std::ranges::find(detail.origins, Owner::Vendor, &SizeOrigin::owner) != detail.origins.end();
+  const bool has_vendor = find_by(detail.origins, &SizeOrigin::owner, Owner::Vendor) != nullptr;
   const char* const whose = has_vendor ? " of libraries" : " of the run-time library";
   for (SizeRow& row :
        largest_of(detail, others, other_top, to_string(kind), is_split ? whose : "")) {
@@ -170,12 +167,9 @@ Document blank_view(const SizeDetail& detail) {
 constexpr size_t kMaxNames = 12;
 
 std::vector<std::string> names_of(const std::set<const SizeItem*>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const SizeItem* item : items) {
-    names.push_back(item->symbol.starts_with("_Z") ? plain_name(item->symbol) : name_of(*item));
-  }
-  return names;
+  return transformed(items, [&](const SizeItem* item) {
+    return item->symbol.starts_with("_Z") ? plain_name(item->symbol) : name_of(*item);
+  });
 }
 
 }  // namespace
@@ -237,9 +231,7 @@ std::vector<std::string> holes_of(const Footprint& footprint) {
                     some_of(names_of(footprint.pointer_callers), kMaxNames) + ".");
   }
   if (!footprint.imports.empty()) {
-    std::vector<std::string> names;
-    names.reserve(footprint.imports.size());
-    for (const std::string& symbol : footprint.imports) names.push_back(plain_name(symbol));
+    const std::vector<std::string> names = transformed(footprint.imports, plain_name);
     holes.push_back("Functions of other files are not counted: " + some_of(names, kMaxNames) + ".");
   }
   if (!footprint.resolvers.empty()) {

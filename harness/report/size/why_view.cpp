@@ -1,7 +1,6 @@
 
 #include <algorithm>
 
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/grid.hpp"
 #include "harness/report/size/size_view.hpp"

@@ -101,16 +101,15 @@ std::string render_perf_csv(const StatView& view, std::string_view separator) {
   for (const auto& [row, region] : rows_of(view)) {
     std::vector<std::string> fields;
     if (view.interval_end) fields.push_back(fmt::format("{:16.9f}", *view.interval_end));
-    fields.insert(fields.end(), {value_text(row, is_whole(row) ? 0 : 2), row.unit,
-                                 csv_field(row.name, false, separator)});
+    append(fields, {value_text(row, is_whole(row) ? 0 : 2), row.unit,
+                    csv_field(row.name, false, separator)});
     if (view.repeated) {
       fields.push_back(row.error_percent ? fmt::format("{:.2f}%", *row.error_percent) : "");
     }
     const int decimals = row.metric && row.metric->is_percentage ? 2 : 3;
-    fields.insert(fields.end(),
-                  {runtime_text(row, ""), fmt::format("{:.2f}", row.percent_running),
-                   row.metric ? fmt::format("{:.{}f}", row.metric->value, decimals) : "",
-                   row.metric ? row.metric->unit : "", source_text(row)});
+    append(fields, {runtime_text(row, ""), fmt::format("{:.2f}", row.percent_running),
+                    row.metric ? fmt::format("{:.{}f}", row.metric->value, decimals) : "",
+                    row.metric ? row.metric->unit : "", source_text(row)});
     text += join(fields, separator) + "\n";
   }
   return text;

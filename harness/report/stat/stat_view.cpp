@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "harness/analysis/compare/comparison.hpp"
-#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/result/known_counters.hpp"

@@ -58,7 +58,7 @@ class TreeBuilder final : public Json::json_sax_t {
   bool parse_error(size_t position, const std::string& /*token*/,
                    const Json::exception& /*error*/) override {
     const std::string_view before = text_.substr(0, position - 1);
-    const auto line = 1 + std::count(before.begin(), before.end(), '\n');
+    const auto line = 1 + std::ranges::count(before, '\n');
     return fail(trim(text_).empty()       ? "is empty"
                 : position > text_.size() ? "is cut short"
                                           : "is not JSON at line " + std::to_string(line));
@@ -71,9 +71,8 @@ class TreeBuilder final : public Json::json_sax_t {
   };
 
   static const std::string* repeated(const std::vector<std::string>& keys) {
-    std::vector<const std::string*> sorted;
-    sorted.reserve(keys.size());
-    for (const std::string& key : keys) sorted.push_back(&key);
+    std::vector<const std::string*> sorted =
+        transformed(keys, [&](const std::string& key) { return &key; });
     const auto text = [](const std::string* key) { return std::string_view(*key); };
     std::ranges::sort(sorted, {}, text);
     const auto twice = std::ranges::adjacent_find(sorted, {}, text);

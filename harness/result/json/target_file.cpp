@@ -1,7 +1,6 @@
 #include "harness/result/json/target_file.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
@@ -41,7 +40,7 @@ struct Value {
   }
   [[nodiscard]] std::vector<std::string> words() const {
     const auto is_text = [](const Json& word) { return word.is_string(); };
-    if (!json.is_array() || !std::all_of(json.begin(), json.end(), is_text)) {
+    if (!json.is_array() || !std::ranges::all_of(json, is_text)) {
       reject(R"(a list with one argument in each string: ["-a", "-b"])");
     }
     return json.get<std::vector<std::string>>();
@@ -93,11 +92,10 @@ constexpr auto kKeys = std::to_array<Key>({
 template <typename Targets>
 const Target* find_target(const Targets& targets, std::string_view name) {
   const std::string wanted = lower_case(trim(name));
-  const auto found = std::find_if(targets.begin(), targets.end(), [&](const Target& target) {
+  return find_first(targets, [&](const Target& target) {
     return lower_case(target.name) == wanted ||
            (target.base.empty() && !wanted.empty() && target.debian_arch == wanted);
   });
-  return found != targets.end() ? &*found : nullptr;
 }
 
 /// The row with its keys in lower case. Throws Error for one that is not known.
@@ -109,7 +107,7 @@ Json with_known_keys(const Json& row, const std::string& place) {
   Json known = Json::object();
   for (const auto& [typed, value] : row.items()) {
     const std::string name = lower_case(trim(typed));
-    if (std::find(names.begin(), names.end(), name) == names.end()) {
+    if (!is_among(name, names)) {
       const std::string guess = did_you_mean(near_names(name, names, 1));
       throw Error(place + " has the unknown key " + quote(typed),
                   guess.empty() ? "use " + join(names, ", ") : guess);
@@ -166,7 +164,7 @@ std::vector<std::string> target_files() {
     const auto is_same = [&](const std::string& file) {
       return real_path(file) == real_path(std::string(path));
     };
-    if (!path.empty() && std::none_of(files.begin(), files.end(), is_same)) {
+    if (!path.empty() && std::ranges::none_of(files, is_same)) {
       files.emplace_back(path);
     }
   }
@@ -191,11 +189,11 @@ void add_targets(std::string_view text, const std::string& path, std::vector<Tar
   check_format(document, "harness-targets", 1, path);
   const auto& members = document.get_ref<const Json::object_t&>();
   const auto is_list = [](const auto& member) { return lower_case(member.first) == "targets"; };
-  const auto list = std::find_if(members.begin(), members.end(), is_list);
+  const auto list = std::ranges::find_if(members, is_list);
   if (list == members.end() || !list->second.is_array()) {
     throw Error(quote(path) + " has no list of targets", std::string(kShape));
   }
-  if (std::count_if(members.begin(), members.end(), is_list) > 1) {
+  if (std::ranges::count_if(members, is_list) > 1) {
     throw Error(quote(path) + " has 'targets' twice", "make one list of them");
   }
   if (constexpr size_t kMaxTargets = 1'000; list->second.size() > kMaxTargets) {
@@ -218,8 +216,7 @@ std::vector<const Target*> known_targets() {
 const Target& target_named(std::string_view name) {
   if (const Target* target = find_target(built_in_targets(), name)) return *target;
   if (const Target* target = find_target(own_targets(), name)) return *target;
-  std::vector<std::string> names;
-  for (const Target* target : known_targets()) names.push_back(target->name);
+  std::vector<std::string> names = transformed(known_targets(), &Target::name);
   throw Error("unknown target " + quote(name), "choose one of " + join(names, ", "));
 }
 

@@ -62,8 +62,8 @@ class Cursor {
     std::string event = take();
     constexpr size_t kMaxTerms = 64;
     const size_t end = std::min(fields_.size(), next_ + kMaxTerms);
-    while (next_ < end && (std::count(event.begin(), event.end(), '/') % 2 != 0 ||
-                           (separator_ == ":" && is_word(peek())))) {
+    while (next_ < end &&
+           (std::ranges::count(event, '/') % 2 != 0 || (separator_ == ":" && is_word(peek())))) {
       event += std::string(separator_) + take();
     }
     return event;
@@ -127,11 +127,10 @@ std::vector<std::string> separators_in(const std::vector<std::string_view>& line
         line.starts_with("<not ") ? line.find('>') + 1 : line.find_first_not_of("0123456789.,");
     if (start == 0 || start >= line.size()) continue;
     const std::string_view rest = line.substr(start);
-    const auto size =
-        static_cast<size_t>(std::find_if(rest.begin(), rest.end(), is_letter) - rest.begin());
+    const auto size = static_cast<size_t>(std::ranges::find_if(rest, is_letter) - rest.begin());
     for (const std::string_view guess : {rest.substr(0, size), rest.substr(0, size / 2)}) {
       if (!guess.empty() && guess.size() <= 4 && separators.size() < kMax &&
-          std::find(separators.begin(), separators.end(), guess) == separators.end()) {
+          !is_among(guess, separators)) {
         separators.emplace_back(guess);
       }
     }
@@ -143,11 +142,9 @@ std::string likeliest_separator(const std::vector<std::string_view>& lines) {
   std::string best;
   size_t most = 0;
   for (const std::string& separator : separators_in(lines)) {
-    const auto count =
-        static_cast<size_t>(std::count_if(lines.begin(), lines.end(), [&](std::string_view line) {
-          return contains(line, separator) &&
-                 parse_fields(split_fields(line, separator), 0, separator);
-        }));
+    const auto count = static_cast<size_t>(std::ranges::count_if(lines, [&](std::string_view line) {
+      return contains(line, separator) && parse_fields(split_fields(line, separator), 0, separator);
+    }));
     if (count > most) best = separator;
     most = std::max(most, count);
   }
@@ -159,8 +156,7 @@ bool is_common_event(std::string_view field) {
       "instructions", "cycles",           "cpu-cycles",    "task-clock",
       "cpu-clock",    "branches",         "branch-misses", "page-faults",
       "cache-misses", "cache-references", "duration_time", "context-switches"};
-  return std::find(kEvents.begin(), kEvents.end(), field.substr(0, field.find(':'))) !=
-         kEvents.end();
+  return is_among(field.substr(0, field.find(':')), kEvents);
 }
 
 /// Where the event stands in a line that looks like perf's; the end if it does not. A common event

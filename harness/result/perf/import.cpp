@@ -22,8 +22,7 @@ using Lines = std::span<const PerfLine>;
 std::string without_core_pmu(const std::string& event) {
   const std::vector<std::string_view> parts = split(event, '/');
   const std::string_view pmu = parts.front();
-  const bool is_core = pmu == "cpu" || pmu.starts_with("cpu_") || pmu.starts_with("armv") ||
-                       pmu.starts_with("apple_");
+  const bool is_core = pmu == "cpu" || starts_with_any(pmu, {"cpu_", "armv", "apple_"});
   if (parts.size() != 3 || !is_core || contains(parts[1], "=")) return event;
   const std::string_view modifiers = parts[2].substr(parts[2].starts_with(':') ? 1 : 0);
   return std::string(parts[1]) + (modifiers.empty() ? "" : ":") + std::string(modifiers);
@@ -91,8 +90,8 @@ Counter merge_cores(const std::vector<const PerfLine*>& lines, const std::string
     constexpr double kRounding = 0.5;
     total.value = percent > 100 + kRounding || percent == 0 ? sum : std::round(weighted / percent);
     total.percent_running = 0;
-    if (std::all_of(lines.begin(), lines.end(),
-                    [](const PerfLine* line) { return line->percent_running >= 100; })) {
+    if (std::ranges::all_of(lines,
+                            [](const PerfLine* line) { return line->percent_running >= 100; })) {
       total.percent_running = 100;
     }
   }
@@ -152,8 +151,7 @@ Run run_of(Lines lines, const std::string& path) {
     const std::string name = without_core_pmu(line.event);
     const auto first = name != line.event ? events.begin() : events.end();
     auto same = std::find_if(first, events.end(), [&](const auto& event) {
-      return event.first == name &&
-             std::none_of(event.second.begin(), event.second.end(), [&](const PerfLine* other) {
+      return event.first == name && std::ranges::none_of(event.second, [&](const PerfLine* other) {
                return other->event == line.event || other->event == name;
              });
     });

@@ -1,6 +1,5 @@
 #include "harness/result/wire/filter.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "harness/base/text.hpp"

@@ -22,22 +22,20 @@ std::optional<uint64_t> report_number(const std::optional<WireRecord>& begin) {
 }
 
 const Region* find_region(const Run& run, const std::string& name) {
-  const auto found = std::find_if(run.regions.begin(), run.regions.end(),
-                                  [&](const Region& region) { return region.name == name; });
-  return found != run.regions.end() ? &*found : nullptr;
+  return find_by(run.regions, &Region::name, name);
 }
 
 /// Whether `later` can hold all the calls of `earlier`. Unless it is whole, it may lack regions.
 bool covers(const Run& later, bool is_whole, const Run& earlier) {
-  return std::all_of(earlier.regions.begin(), earlier.regions.end(), [&](const Region& region) {
+  return std::ranges::all_of(earlier.regions, [&](const Region& region) {
     const Region* const same = find_region(later, region.name);
     return same != nullptr ? same->calls >= region.calls : !is_whole;
   });
 }
 
 auto values_in(const Region& region) {
-  return std::count_if(region.counters.begin(), region.counters.end(),
-                       [](const Counter& counter) { return counter.value.has_value(); });
+  return std::ranges::count_if(region.counters,
+                               [](const Counter& counter) { return counter.value.has_value(); });
 }
 
 /// Puts into `later` the regions of `earlier` that it has lost, in whole or in part. Counts of two

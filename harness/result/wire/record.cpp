@@ -18,10 +18,7 @@ uint32_t checksum_of(std::string_view text) {
 
 }  // namespace
 
-std::string WireRecord::text(std::string_view key) const {
-  const auto field = fields.find(key);
-  return field != fields.end() ? field->second : "";
-}
+std::string WireRecord::text(std::string_view key) const { return value_or(fields, key, ""); }
 
 std::optional<uint64_t> WireRecord::number(std::string_view key) const {
   return parse_number<uint64_t>(text(key));

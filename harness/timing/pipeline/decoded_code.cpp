@@ -1,6 +1,5 @@
 #include "harness/timing/pipeline/decoded_code.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <string_view>
 
