@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "backends/native/tracer.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::native {
@@ -48,9 +49,7 @@ Tracer::~Tracer() {
 }
 
 void Tracer::note_loss(std::string loss) {
-  if (losses_.size() < kMaxWarnings && !is_among(loss, losses_)) {
-    losses_.push_back(std::move(loss));
-  }
+  if (remarks_.losses.size() < kMaxWarnings) add_once(remarks_.losses, std::move(loss));
 }
 
 void Tracer::report_loss(const Thread& thread, const CannotTrace& cause) {
@@ -59,7 +58,8 @@ void Tracer::report_loss(const Thread& thread, const CannotTrace& cause) {
 }
 
 void Tracer::add_warning(const Thread& thread, const std::string& what) {
-  if (warnings_.size() < kMaxWarnings) warnings_.insert(program_of(thread.tracee) + " " + what);
+  if (remarks_.warnings.size() < kMaxWarnings)
+    remarks_.warnings.insert(program_of(thread.tracee) + " " + what);
 }
 
 // Read-only code can still be changed through its file, or by another process.
@@ -67,9 +67,10 @@ void Tracer::check_code(Thread& thread, std::span<const Range> ranges) {
   const ReadCode read = [&](auto... what) { return thread.tracee.read(what...); };
   for (const auto& [start, end] : ranges) {
     if (thread.space->cache().has_changed(start, end, read)) {
-      doubt_ = program_of(thread.tracee) +
-               " changed its read-only code through its file or from another process, and may have "
-               "run the old code, so its output and its count may be wrong; use --backend qemu";
+      remarks_.doubt =
+          program_of(thread.tracee) +
+          " changed its read-only code through its file or from another process, and may have "
+          "run the old code, so its output and its count may be wrong; use --backend qemu";
     }
   }
 }
@@ -149,7 +150,7 @@ void Tracer::remove(pid_t id) {
   }
 }
 
-void Tracer::finish(const ExitStatus& exit_status) {
+Tracer::Remarks Tracer::finish(const ExitStatus& exit_status) {
   if (!threads_.empty() && !exit_status.left_running && !was_stopped(exit_status) &&
       !is_detaching_) {
     note_loss("a process that outlived the program was not counted to its end");
@@ -157,6 +158,7 @@ void Tracer::finish(const ExitStatus& exit_status) {
   interrupt_all();
   wait_until([&] { return threads_.empty(); },
              [&](pid_t id, int status) { on_status(id, status); });
+  return remarks_;
 }
 
 }  // namespace harness::native

@@ -31,10 +31,8 @@ class NativeRunner final : public Runner {
         .cpu = &choose_cpu_model(job_.engine.cpu),
         .recording = {job_.function, modelling.records_edges, job_.observe == Observe::Calls},
         .emulate = emulate(job_)};
-    if (!job_.function.empty()) {
-      builder_.copies = exact::check_function(
-          job_, {"", target.triplet, lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
-    }
+    if (!job_.function.empty())
+      builder_.copies = exact::check_function(job_, native_libraries(job_));
   }
 
   [[nodiscard]] Run preflight() const override {
@@ -72,23 +70,23 @@ class NativeRunner final : public Runner {
     exact::IntervalReporter reporter(builder_, intervals);
     reporter.connect([&] { return tracer.totals_so_far(); }, watch);
     const ExitStatus exit = supervisor.run(child, watch);
-    tracer.finish(exit);
-    if (!tracer.failure().empty()) {
-      throw Error(quote(job_.path) + " " + tracer.failure() + ", and ran uncounted",
+    const Tracer::Remarks remarks = tracer.finish(exit);
+    if (!remarks.failure.empty()) {
+      throw Error(quote(job_.path) + " " + remarks.failure + ", and ran uncounted",
                   "use --backend qemu");
     }
 
     exact::Observations observed = exact::read_observations(*counters, pid, exit);
-    observed.losses.insert(observed.losses.end(), tracer.losses().begin(), tracer.losses().end());
-    if (!tracer.doubt().empty()) observed.divergences.push_back(tracer.doubt());
-    if (const auto fault = tracer.fault(exit.signal)) observed.faults = {*fault};
+    observed.losses.insert(observed.losses.end(), remarks.losses.begin(), remarks.losses.end());
+    if (!remarks.doubt.empty()) observed.divergences.push_back(remarks.doubt);
+    if (remarks.faults.contains(exit.signal)) observed.faults = {remarks.faults.at(exit.signal)};
     reporter.finish(observed, exit);
     Run run = preflight();
     record_exit(exit, run);
     builder_.describe(observed, exit, run);
     builder_.describe_regions(observed, channel.contents(), run);
     std::optional<harness::Recording> recording = builder_.record(observed, run);
-    for (const std::string& warning : tracer.warnings()) warn(run, warning);
+    for (const std::string& warning : remarks.warnings) warn(run, warning);
     return {.run = std::move(run), .exit = exit, .recording = std::move(recording)};
   }
 

@@ -19,10 +19,9 @@ bool is_in_mask(uint64_t mask, int signal) {
 Disposition disposition_of(const Tracee& tracee, int signal) {
   const std::string status = read_file(tracee.proc("status")).value_or("");
   const auto is_in = [&](std::string_view heading) {
-    const size_t start = status.find(heading);
-    if (start == std::string::npos) throw Tracee::Gone();
-    return is_in_mask(
-        parse_number<uint64_t>(status.substr(start + heading.size(), 16), 16).value_or(0), signal);
+    const auto mask = parse_number<uint64_t>(between(status, heading, "\n"), 16);
+    if (!mask) throw Tracee::Gone();
+    return is_in_mask(*mask, signal);
   };
   if (is_in("\nSigCgt:\t")) return Disposition::Handle;
   if (is_in("\nSigIgn:\t") || signal == SIGCHLD || signal == SIGCONT || signal == SIGURG ||
@@ -88,22 +87,17 @@ void Tracer::on_signal(Thread& thread, int signal) {
 void Tracer::note_fault(Thread& thread, int signal) {
   if (thread.tracee.signal_info().si_code <= 0) {
     // A crash handler ends by sending the signal again.
-    if (!thread.recorder->counter().in_handler()) faults_.erase(signal);
+    if (!thread.recorder->counter().in_handler()) remarks_.faults.erase(signal);
     return;
   }
   const CodeCache& cache = thread.space->cache();
   const uint64_t rip = thread.tracee.registers().rip;
   const std::optional<PcMapEntry> state = cache.pc_map_entry(rip);
-  exact::FaultSite& place = faults_[signal] = {.address = state ? state->address : rip};
+  exact::FaultSite& place = remarks_.faults[signal] = {.address = state ? state->address : rip};
   if (const CodeArea* const area = cache.area_at(place.address)) {
     place.path = area->extent().path;
     place.offset = place.address - area->extent().start + area->extent().offset;
   }
-}
-
-std::optional<exact::FaultSite> Tracer::fault(int signal) const {
-  const auto found = faults_.find(signal);
-  return found != faults_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 /// Resumes a thread that would not have been woken if it were not traced.

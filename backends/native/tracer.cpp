@@ -148,7 +148,7 @@ void Tracer::on_exec(Thread& thread) {
   try {
     start(thread, true);
   } catch (const CannotTrace& cause) {
-    if (before == Thread::State::Unstarted) failure_ = cause.reason;
+    if (before == Thread::State::Unstarted) remarks_.failure = cause.reason;
     throw;
   }
 }

@@ -47,23 +47,19 @@ class Tracer {
 
   [[nodiscard]] trace::Totals totals_so_far() const;
 
+  /// What the tracer has to say of a run beside its counts.
+  struct Remarks {
+    std::vector<std::string> losses;  ///< a description of each part that was not counted
+    /// What the program may have noticed of the engine, though its count is right.
+    std::set<std::string> warnings;
+    std::string doubt;    ///< why the program may not have run as it would by itself, if so
+    std::string failure;  ///< why the first program could not be counted at all, if so
+    /// The instruction that last raised each signal, unless the program has sent it since.
+    std::map<int, exact::FaultSite> faults;
+  };
+
   /// Detaches from the processes that outlive the program.
-  void finish(const ExitStatus& exit_status);
-
-  /// Describes each part of the run that was not counted.
-  [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
-
-  /// What the program may have noticed of the engine, though its count is right.
-  [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
-
-  /// Why the program may not have run as it would by itself; empty if there is no such doubt.
-  [[nodiscard]] const std::string& doubt() const { return doubt_; }
-
-  /// The instruction that last raised the signal, unless the program has sent it since.
-  [[nodiscard]] std::optional<exact::FaultSite> fault(int signal) const;
-
-  /// Why the first program could not be counted at all; empty if it could.
-  [[nodiscard]] const std::string& failure() const { return failure_; }
+  Remarks finish(const ExitStatus& exit_status);
 
  private:
   using Range = std::pair<uint64_t, uint64_t>;
@@ -157,11 +153,7 @@ class Tracer {
   std::map<pid_t, int> early_stops_;      // of threads whose parent's event is yet to come
   std::optional<Tracee> last_to_detach_;  // it waits until the others are detached
   bool is_detaching_ = false;
-  std::vector<std::string> losses_;
-  std::set<std::string> warnings_;
-  std::string failure_;
-  std::string doubt_;
-  std::map<int, exact::FaultSite> faults_;  // by signal
+  Remarks remarks_;
 };
 
 }  // namespace harness::native

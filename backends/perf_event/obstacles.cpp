@@ -51,12 +51,8 @@ std::optional<int> paranoid_level(Kernel& kernel) {
 }
 
 bool has_seccomp_filter(Kernel& kernel) {
-  const std::string status = kernel.text_of("/proc/self/status").value_or("");
-  constexpr std::string_view kField = "Seccomp:";
-  for (const std::string_view line : split(status, '\n')) {
-    if (line.starts_with(kField)) return trim(line.substr(kField.size())) != "0";
-  }
-  return false;
+  const std::string status = "\n" + kernel.text_of("/proc/self/status").value_or("");
+  return parse_number<int>(trim(between(status, "\nSeccomp:", "\n"))).value_or(0) != 0;
 }
 
 bool has_nmi_watchdog(Kernel& kernel) {

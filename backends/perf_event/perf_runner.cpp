@@ -58,10 +58,7 @@ class PerfRunner final : public Runner {
   [[nodiscard]] bool attached() const { return !job_.pids.empty(); }
 
   void prepare_for_regions(SelfTest& self_test) {
-    const Target* const host = host_target();
-    runtime_ = look_for_runtime(
-        job_.path, {.triplet = std::string(host != nullptr ? host->triplet : ""),
-                    .library_path = lookup(job_.environment, "LD_LIBRARY_PATH").value_or("")});
+    runtime_ = look_for_runtime(job_.path, native_libraries(job_));
     if (runtime_ == Runtime::Absent) return;
     const std::string events =
         job_.default_events ? "" : encode_for_probe(sysfs_, job_.events, plan_);

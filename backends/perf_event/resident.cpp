@@ -10,16 +10,10 @@ constexpr uint64_t kKibibyte = 1024;
 /// The kernel's record spans exec, so it includes what the process held as a copy of harness. That
 /// grows a little on the way there.
 uint64_t peak_before_exec(pid_t pid) {
-  constexpr std::string_view kLabel = "VmHWM:";
   constexpr uint64_t kGrowth = 512 * kKibibyte;
   const std::string status = read_file("/proc/" + std::to_string(pid) + "/status").value_or("");
-  for (const std::string_view line : split(status, '\n')) {
-    if (!line.starts_with(kLabel)) continue;
-    const auto kibibytes =
-        parse_number<uint64_t>(split(trim(line.substr(kLabel.size())), ' ').front());
-    if (kibibytes) return *kibibytes * kKibibyte + kGrowth;
-  }
-  return UINT64_MAX;
+  const auto kibibytes = parse_number<uint64_t>(trim(between(status, "\nVmHWM:", "k\n")));
+  return kibibytes ? *kibibytes * kKibibyte + kGrowth : UINT64_MAX;
 }
 
 }  // namespace

@@ -16,9 +16,6 @@ Backend backend();
 /// Counts from the log in any case.
 Backend log_backend();
 
-/// Where the libraries of the job's program come from under the emulator.
-LibrarySearch library_search(const Job& job);
-
 /// An exact::Emulate.
 exact::TakeOver take_over(const Job& job);
 

@@ -119,7 +119,7 @@ EmulatedCpu choose_cpu(const Emulator& emulator, const Target& target, const std
   EmulatedCpu cpu{model.empty() ? target.emulated_cpu : model};
   // The usual models are in every QEMU from 7.1 on, and asking for the list takes time.
   if (!model.empty() || emulator.version.starts_with("6.") || emulator.version.starts_with("7.0")) {
-    check_cpu_model(emulator, cpu.model);
+    check_choice(emulator, "-cpu", "CPU model", cpu.model);
   }
   if (!may_have_vector_length(target)) {
     if (vector_bits == 0) return cpu;

@@ -19,14 +19,6 @@
 namespace harness::qemu {
 namespace {
 
-/// The words that follow `marker`, to the end of its line.
-std::vector<std::string_view> words_after(std::string_view text, std::string_view marker) {
-  const size_t start = text.find(marker);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + marker.size());
-  return split(text.substr(0, text.find('\n')), ' ');
-}
-
 using Version = std::pair<int, int>;
 
 /// Firmware is booted with semihosting's `userspace=on`, which is new in this version.
@@ -48,8 +40,7 @@ std::string system_name() {
   ::uname(&kernel);
   std::string name;
   for (const char* const key : {"\nID=", "\nVERSION_CODENAME="}) {
-    const std::vector<std::string_view> words = words_after(release, key);
-    if (!words.empty()) name.append(words.front()) += '-';
+    if (contains(release, key)) name.append(between(release, key, " \n")) += '-';
   }
   std::erase(name, '"');
   return name + kernel.machine;
@@ -90,6 +81,23 @@ std::string emulator_variable(const Target& target) {
   return "HARNESS_QEMU_" + name;
 }
 
+/// The names that it lists for an option such as -cpu.
+std::vector<std::string> list_choices(const Emulator& emulator, const std::string& option) {
+  const std::string listing = cached_answer({emulator.path}, option, [&] {
+    const Captured answer = capture({emulator.path, option, "help"}).value_or(Captured{});
+    // Some versions exit with 1 after the list. A signal or the loader's 127 means there is none.
+    return answer.status <= 1 ? answer.output : "";
+  });
+  std::vector<std::string> models;
+  for (std::string_view line : split(listing, '\n')) {
+    if (line.starts_with("Recognized")) break;  // x86's feature flags follow
+    if (line.starts_with("x86 ")) line.remove_prefix(4);
+    line = trim(line);
+    if (!line.empty() && !line.ends_with(':')) models.emplace_back(split(line, ' ').front());
+  }
+  return models;
+}
+
 void test_plugin(Emulator& emulator, const Target& target) {
   const std::string plugin = plugin_path();
   if (!file_exists(plugin)) {
@@ -103,16 +111,16 @@ void test_plugin(Emulator& emulator, const Target& target) {
   if (is_bare_metal(target)) command.insert(command.end(), {"-machine", "none", "-display"});
   command.emplace_back(is_bare_metal(target) ? "none" : "/dev/null");
   const Captured answer = capture(command).value_or(Captured{});
-  const std::vector<std::string_view> words = words_after(answer.output, "harness-plugin ");
-  if (!words.empty() && answer.status == 0) {
-    emulator.plugin_api = parse_number<int>(words[0]);
+  const std::string api(between(answer.output, "harness-plugin ", " \n"));
+  if (!api.empty() && answer.status == 0) {
+    emulator.plugin_api = parse_number<int>(api);
     return;
   }
 
   const std::string name = file_name(emulator.path) + " " + emulator.version;
-  if (!words.empty()) {
+  if (!api.empty()) {
     emulator.plugin_problem =
-        name + " has plugin API " + std::string(words[0]) + ", which is newer than harness knows";
+        name + " has plugin API " + api + ", which is newer than harness knows";
   } else if (contains_any(answer.output, {"unknown option", "invalid option"})) {
     emulator.plugin_problem = name + " has no plugin support";
     emulator.lacks_plugins = true;
@@ -205,8 +213,9 @@ std::string plugin_path() { return installed_library("qemu-plugin.so"); }
 
 Emulator examine_emulator(const std::string& path, const Target& target) {
   const std::string banner = capture({path, "--version"}).value_or(Captured{}).output;
-  const std::vector<std::string_view> words = words_after(banner, " version ");
-  if (!banner.starts_with(is_bare_metal(target) ? "QEMU emulator" : "qemu-") || words.empty()) {
+  Emulator emulator{.path = path, .version = std::string(between(banner, " version ", " \n"))};
+  if (!banner.starts_with(is_bare_metal(target) ? "QEMU emulator" : "qemu-") ||
+      emulator.version.empty()) {
     throw Error(quote(path) + " does not answer as QEMU's " +
                     (is_bare_metal(target) ? "system" : "user-mode") + " emulator",
                 folder_of(path) == built_emulators_folder()
@@ -218,7 +227,6 @@ Emulator examine_emulator(const std::string& path, const Target& target) {
   if (!is_bare_metal(target) && !contains(banner, usual.substr(usual.find('-')) + " version ")) {
     throw Error(quote(path) + " does not emulate " + target.name, "use " + target.emulator);
   }
-  Emulator emulator{.path = path, .version = std::string(words.front())};
   if (is_bare_metal(target) && parse_version(emulator.version) < kOldestForFirmware) {
     throw Error(quote(path) + " is QEMU " + printable(emulator.version) +
                     ", and firmware needs 7.2 or later",
@@ -249,34 +257,20 @@ Facts describe_emulator(const Emulator& emulator, const std::string& method) {
   return facts;
 }
 
-std::vector<std::string> list_choices(const Emulator& emulator, const std::string& option) {
-  const std::string listing = cached_answer({emulator.path}, option, [&] {
-    const Captured answer = capture({emulator.path, option, "help"}).value_or(Captured{});
-    // Some versions exit with 1 after the list. A signal or the loader's 127 means there is none.
-    return answer.status <= 1 ? answer.output : "";
-  });
-  std::vector<std::string> models;
-  for (std::string_view line : split(listing, '\n')) {
-    if (line.starts_with("Recognized")) break;  // x86's feature flags follow
-    if (line.starts_with("x86 ")) line.remove_prefix(4);
-    line = trim(line);
-    if (!line.empty() && !line.ends_with(':')) models.emplace_back(split(line, ' ').front());
-  }
-  return models;
-}
-
 bool has_cpu_model(const Emulator& emulator, const std::string& model) {
   return std::ranges::count(list_choices(emulator, "-cpu"), model) != 0;
 }
 
-void check_cpu_model(const Emulator& emulator, const std::string& cpu) {
-  const std::vector<std::string> models = list_choices(emulator, "-cpu");
-  const std::string_view model = split(cpu, ',').front();
-  if (std::find(models.begin(), models.end(), model) != models.end()) return;
-  const std::string guess = did_you_mean(near_names(model, models));
+void check_choice(const Emulator& emulator, const std::string& option, std::string_view noun,
+                  std::string_view value) {
+  const std::vector<std::string> names = list_choices(emulator, option);
+  const std::string_view name = split(value, ',').front();
+  if (is_among(name, names)) return;
+  const std::string guess = did_you_mean(near_names(name, names));
+  const std::string program = file_name(emulator.path);
   throw Error(
-      file_name(emulator.path) + " " + emulator.version + " has no CPU model " + quote(model),
-      guess.empty() ? "give --cpu one of: " + file_name(emulator.path) + " -cpu help" : guess);
+      fmt::format("{} {} has no {} {}", program, emulator.version, noun, quote(name)),
+      guess.empty() ? fmt::format("give -{0} one of: {1} {0} help", option, program) : guess);
 }
 
 bool reverses_environment(std::string_view version) {

@@ -61,13 +61,12 @@ Emulator choose_emulator(const Target& target, const std::string& named = "");
 /// What a result says of it. `method` is how the counts were taken.
 Facts describe_emulator(const Emulator& emulator, const std::string& method);
 
-/// The names that it lists for an option such as -cpu.
-std::vector<std::string> list_choices(const Emulator& emulator, const std::string& option);
-
 bool has_cpu_model(const Emulator& emulator, const std::string& model);
 
-/// Throws Error, with near names, unless the emulator has the CPU model.
-void check_cpu_model(const Emulator& emulator, const std::string& cpu);
+/// Throws Error, with near names, unless the emulator lists `value`, less its properties, for an
+/// option such as -cpu. `noun` is what the option names.
+void check_choice(const Emulator& emulator, const std::string& option, std::string_view noun,
+                  std::string_view value);
 
 /// Whether a plugin is told of what SVE's contiguous loads and stores access.
 inline bool shows_contiguous_sve(const Emulator& emulator) { return emulator.plugin_api > 1; }

@@ -1,7 +1,6 @@
 #include "backends/qemu/log_libraries.hpp"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -9,16 +8,10 @@
 
 #include "harness/base/file.hpp"
 #include "harness/base/lists.hpp"
+#include "harness/binary/elf_input.hpp"
 
 namespace harness::qemu {
 namespace {
-
-/// To open a pipe or a device would disturb the program, and to map a file that it is rewriting
-/// would end harness with SIGBUS.
-bool is_elf_file(const std::string& path) {
-  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
-  return read_start(path, SELFMAG) == ELFMAG;
-}
 
 /// The load bias of a file with these segments, if a loader would map it with these two calls.
 std::optional<uint64_t> fit(const std::vector<Segment>& segments, const MapCall& code,
@@ -48,7 +41,10 @@ std::optional<uint64_t> fit(const std::vector<Segment>& segments, const MapCall&
 
 void LibraryFinder::read_opened() {
   for (const std::string& path : std::exchange(unread_, {})) {
-    if (!is_elf_file(path)) continue;
+    // To open a pipe or a device would disturb the program, and to map a file that it is rewriting
+    // would end harness with SIGBUS.
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(path, error) || !starts_as_elf(path)) continue;
     if (const auto elf = ElfFile::open(path)) opened_[identity_of(path)] = elf->segments();
   }
 }

@@ -24,14 +24,6 @@ constexpr std::string_view kListing = "----------------";
 constexpr std::string_view kReset = "CPU Reset (CPU ";
 constexpr std::string_view kResult = " = ";
 
-/// What stands in `text` after the first `open`, up to the next `close`.
-std::string_view between(std::string_view text, std::string_view open, std::string_view close) {
-  const size_t start = text.find(open);
-  if (start == kNone) return {};
-  text.remove_prefix(start + open.size());
-  return text.substr(0, text.find_first_of(close));
-}
-
 /// A system call is logged in two writes, so other records may follow on its line.
 size_t start_of_other_record(std::string_view line) {
   constexpr std::array<std::string_view, 6> kStarts = {kTrace,   kStop,  "--- SIG",

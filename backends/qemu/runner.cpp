@@ -43,6 +43,12 @@ std::string chosen_sysroot(const Target& target, const Job& job) {
   return sysroot.empty() ? "" : absolute_path(sysroot);
 }
 
+LibrarySearch library_search(const Job& job) {
+  const Target& target = *target_of(*job.program);
+  return {find_sysroot(*job.program, chosen_sysroot(target, job)), target.triplet,
+          lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+}
+
 /// For the programs of every other target that a run may exec.
 void add_other_emulations(const Target& own, Settings& settings) {
   for (const Target& other : linux_targets()) {
@@ -257,12 +263,6 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
 
 }  // namespace
 
-LibrarySearch library_search(const Job& job) {
-  const Target& target = *target_of(*job.program);
-  return {find_sysroot(*job.program, chosen_sysroot(target, job)), target.triplet,
-          lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
-}
-
 exact::TakeOver take_over(const Job& job) { return std::bind_front(emulate_exec, job); }
 
 Backend backend() {
@@ -279,6 +279,7 @@ Backend backend() {
           .why_not = why_not,
           .obstacle = obstacle,
           .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, false); },
+          .libraries = library_search,
           .widest_cpu = "max",
           .diagnose = diagnose};
 }
@@ -290,6 +291,7 @@ Backend log_backend() {
           .why_not = why_not,
           .obstacle = obstacle,
           .make = [](const Job& job) { return std::make_unique<QemuRunner>(job, true); },
+          .libraries = library_search,
           .widest_cpu = "max"};
 }
 

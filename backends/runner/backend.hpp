@@ -53,6 +53,12 @@ struct Backend {
   /// Throws Error for whatever else can be known to be wrong before the program runs.
   std::function<std::unique_ptr<Runner>(const Job&)> make;
 
+  /// Where it takes the libraries of the job's program from.
+  std::function<LibrarySearch(const Job&)> libraries = native_libraries;
+
+  /// Throws Error unless the job's firmware fits its board's core and RAM. It starts nothing.
+  std::function<void(const Job&)> check_fit = [](const Job&) {};
+
   /// A value of `--cpu` that starts with one of these is meant for this backend alone.
   std::vector<std::string> cpu_models;
 

@@ -4,6 +4,8 @@
 
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/trace/marker.hpp"
 
 namespace harness {
 namespace {
@@ -62,6 +64,16 @@ Launch native_launch(const Job& job) {
           .arguments = job.arguments,
           .environment = job.environment,
           .cpus = job.cpus};
+}
+
+LibrarySearch native_libraries(const Job& job) {
+  return {.triplet = host_target() != nullptr ? host_target()->triplet : "",
+          .library_path = lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
+}
+
+std::string board_of(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  return elf ? trace::read_board_note(*elf) : "";
 }
 
 void record_exit(const ExitStatus& exit, Run& run) {

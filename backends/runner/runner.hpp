@@ -10,6 +10,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
+#include "harness/binary/libraries.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/result/execution.hpp"
 #include "harness/result/target.hpp"
@@ -44,6 +45,12 @@ std::optional<Error> why_not_here(const Job& job);
 
 /// The launch of the job's program on the real CPU.
 Launch native_launch(const Job& job);
+
+/// Where the libraries of the job's program come from on the real CPU.
+LibrarySearch native_libraries(const Job& job);
+
+/// The target that an image names as its board; empty if it names none or is no ELF file.
+std::string board_of(const std::string& path);
 
 /// Receives counts while a program runs: every `period`, and once more at its end.
 struct Intervals {

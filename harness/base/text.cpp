@@ -66,6 +66,13 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+std::string_view between(std::string_view text, std::string_view open, std::string_view close) {
+  const size_t start = text.find(open);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + open.size());
+  return text.substr(0, text.find_first_of(close));
+}
+
 std::string replace_all(std::string text, std::string_view part, std::string_view by) {
   for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size()) {
     text.replace(at, part.size(), by);

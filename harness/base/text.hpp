@@ -29,6 +29,9 @@ bool starts_with_any(std::string_view text, const List& starts) {
   return std::ranges::any_of(starts, [&](std::string_view each) { return text.starts_with(each); });
 }
 
+/// What follows the first `open` in `text`, up to any character of `close`. Empty with no `open`.
+std::string_view between(std::string_view text, std::string_view open, std::string_view close);
+
 /// `text` with `by` in place of each occurrence of `part`, which is not empty.
 std::string replace_all(std::string text, std::string_view part, std::string_view by);
 

@@ -184,6 +184,8 @@ std::vector<std::string> for_each_member(const std::string& path, const Descript
 
 }  // namespace
 
+bool starts_as_elf(const std::string& path) { return read_start(path, SELFMAG) == ELFMAG; }
+
 bool is_object_file(const std::string& path) {
   const std::string head = head_of(path);
   return head.starts_with(ELFMAG) || head.starts_with(ARMAG) || other_format_of(head);

@@ -9,6 +9,9 @@
 /// Opening a file that the user named, with a clear error for whatever it is instead.
 namespace harness {
 
+/// Whether the file begins as ELF does, even if it is damaged.
+bool starts_as_elf(const std::string& path);
+
 /// Whether the file begins as ELF or an archive does, or is a well-known stand-in for one: Intel
 /// HEX, S-records, bitcode, another system's executable. for_each_object says what is wrong then.
 bool is_object_file(const std::string& path);

@@ -46,6 +46,14 @@ std::vector<const Backend*> by_rank(Backends backends) {
   return ranked;
 }
 
+const Backend* first_with(std::initializer_list<Capability> needs, Backends backends) {
+  for (const Backend* backend : by_rank(backends)) {
+    if (std::ranges::all_of(needs, [&](Capability need) { return backend->can.*need; }))
+      return backend;
+  }
+  return nullptr;
+}
+
 Availability find_backend(const Target& target, std::initializer_list<Capability> needs,
                           Backends backends) {
   std::vector<Capability> all = needs;

@@ -24,6 +24,9 @@ void check_backend_name(std::string_view name, Backends backends = all_backends(
 /// Whether the backend of that name has the capability. False for the empty name.
 bool can(std::string_view name, Capability capability, Backends backends = all_backends());
 
+/// The backend of lowest rank that has all the capabilities, whether or not it works here, or null.
+const Backend* first_with(std::initializer_list<Capability> needs, Backends backends);
+
 /// What find_backend found. With no backend, `obstacle` says what this machine lacks for the most
 /// general one that has the capabilities.
 struct Availability {

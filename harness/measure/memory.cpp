@@ -1,7 +1,6 @@
 #include <climits>
 #include <set>
 
-#include "backends/qemu/system/backend.hpp"
 #include "harness/analysis/memory/room.hpp"
 #include "harness/analysis/memory/worst_case.hpp"
 #include "harness/analysis/size/inventory.hpp"
@@ -27,7 +26,7 @@ Execution follow_memory(Session& session, const Backend& backend, Job job, Memor
   const bool names_pools = !job.memory.pools.empty();
   if (!names_pools) job.memory.pools = rtos_pool(job);
   Workspace workspace;
-  const HeapPlan plan = prepare_heap(job, workspace);
+  const HeapPlan plan = prepare_heap(job, backend, workspace);
   Execution execution = session.run(*backend.make(job));
   Run& run = execution.run;
   run.regions.clear();  // their counts would include the wrappers
@@ -55,13 +54,13 @@ Execution run_for_memory(Session& session, MemoryDetail& detail) {
   return execution;
 }
 
-stack::Request stack_request(const Job& job) {
+stack::Request stack_request(const Job& job, const Backend* emulator) {
   stack::Request request{.program = job.path,
                          .roots = job.memory.roots,
                          .calls = stack::read_user_calls(job.memory.calls, job.memory.calls_files),
                          .binds_now = !lookup(job.environment, "LD_BIND_NOW").value_or("").empty()};
-  if (!job.program->loader.empty() && job.target != nullptr) {
-    request.search = qemu::library_search(job);
+  if (!job.program->loader.empty() && job.target != nullptr && emulator != nullptr) {
+    request.search = emulator->libraries(job);
   }
   return request;
 }
@@ -83,11 +82,14 @@ Measured measure_memory(Session& session) {
   const MemoryOptions& options = job.memory;
   check_pools(options.pools);
   check_heap_call_limit();
-  if (!options.runs && is_firmware(job) && !job.target_name.empty()) qemu::check_firmware_fit(job);
+  // The static analysis takes the program as an emulator would load it.
+  const Capability kind = is_firmware(job) ? &Capabilities::firmware : &Capabilities::programs;
+  const Backend* const emulator = first_with({kind, &Capabilities::emulates}, session.backends());
+  if (!options.runs && !job.target_name.empty() && emulator != nullptr) emulator->check_fit(job);
 
   // The user's names are checked before a long run. Otherwise the analysis comes after it, since
   // what harness holds at the start of a native run is the least that it can measure.
-  const stack::Request request = stack_request(job);
+  const stack::Request request = stack_request(job, emulator);
   std::optional<StaticStack> worst;
   if (!request.roots.empty() || !request.calls.empty()) worst = stack::worst_case(request);
 

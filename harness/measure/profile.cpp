@@ -44,10 +44,8 @@ Execution run_instrumented(Session& session, const ProbeTable& table) {
   const RegionChannel channel;
   if (is_emulated) channel.announce(job.environment, false);
   const Capability need = is_emulated ? &Capabilities::emulates : &Capabilities::own_probe;
-  job.backend.clear();
-  for (const Backend* backend : by_rank(backends)) {
-    if (job.backend.empty() && backend->can.*need) job.backend = backend->name;
-  }
+  const Backend* const backend = first_with({need}, backends);
+  job.backend = backend != nullptr ? backend->name : "";
   job.observe = Observe::Counts;
   job.events.clear();
   job.default_events = !is_emulated;

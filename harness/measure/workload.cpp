@@ -1,21 +1,19 @@
 #include "harness/measure/workload.hpp"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "backends/qemu/system/backend.hpp"
+#include <cerrno>
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/arm_profile.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/binary/elf_input.hpp"
 #include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {
-
-bool starts_as_elf(const std::string& path) { return read_start(path, SELFMAG) == ELFMAG; }
 
 /// With the words that `size` has for the file.
 void require_elf(const std::string& path) {
@@ -61,13 +59,46 @@ Executable resolve_program(const std::string& path, const std::vector<std::strin
   }
 }
 
+bool is_for_microcontroller(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  return elf && arm_profile(*elf) == 'M';
+}
+
+/// Throws Error unless the file is a whole bare-metal image for the target's instruction set.
+Executable describe_firmware(const std::string& path, const Target& target) {
+  const std::string cannot = "cannot boot " + quote(path) + ": ";
+  if (::access(path.c_str(), R_OK) != 0) {
+    const int number = errno;
+    throw Error(cannot + errno_text(number), "check the path",
+                number == EACCES ? Failure::NotExecutable : Failure::NotFound);
+  }
+  const auto refuse = [&](const std::string& cause, const std::string& remedy) {
+    throw Error(cannot + cause, remedy, Failure::NotExecutable);
+  };
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf) refuse("it is not an ELF file", "name the linked .elf");
+  if (elf->machine() != target.elf_machine || elf->bits() != target.bits || elf->big_endian()) {
+    const Target* const built = target_of_elf(elf->machine(), elf->bits());
+    refuse(fmt::format("it is built for {}, which {} does not run",
+                       built != nullptr && !elf->big_endian() ? built->name : "another machine",
+                       target.name),
+           "build it for that target, or name another with --target");
+  }
+  if (elf->needs_linux()) refuse("it is a Linux program", "drop --target");
+  if (elf->type() != ET_EXEC && elf->type() != ET_DYN) {
+    refuse("it is an object file, not a program", "link it");
+  }
+  if (elf->truncated()) refuse("the ELF file is cut short or damaged", "build or copy it again");
+  return {.path = path, .machine = elf->machine(), .bits = elf->bits()};
+}
+
 /// The target that `name` is firmware for, or null. Firmware is a file, not a command on PATH.
 const Target* board_for(const std::string& name, const Target* wanted) {
   if (wanted != nullptr && is_bare_metal(*wanted)) return wanted;
   if (!contains(name, "/") && find_program(name)) return nullptr;
-  const std::string board = qemu::board_of(name);
+  const std::string board = board_of(name);
   if (board.empty()) {
-    if (wanted == nullptr && !contains(name, "/") && qemu::is_for_microcontroller(name)) {
+    if (wanted == nullptr && !contains(name, "/") && is_for_microcontroller(name)) {
       throw Error(quote(name) + " is built for a Cortex-M",
                   "name its board with --target, as in --target cortex-m4", Failure::NotFound);
     }
@@ -99,7 +130,7 @@ void find_workload(Job& job) {
     job.file = command.front();
     if (file_exists(job.file)) refuse_image(job.file);
     refuse_debug_file(job.file);
-    job.program = qemu::describe_firmware(job.file, *job.target);
+    job.program = describe_firmware(job.file, *job.target);
     job.program->arguments = command;
   } else {
     job.file = locate_program(command.front());
@@ -126,7 +157,7 @@ bool find_file_to_read(Job& job) {
   }
   if (wanted != nullptr) {
     const Target* const built = target_of_elf(elf->machine(), elf->bits());
-    const bool is_for_board = !qemu::board_of(path).empty() || qemu::is_for_microcontroller(path);
+    const bool is_for_board = !board_of(path).empty() || is_for_microcontroller(path);
     if (built == nullptr || built->name != base_name(*wanted) || is_for_board) {
       throw Error(quote(path) + " is not built for " + printable(wanted->name),
                   "build it for that target, or drop --target");

@@ -7,7 +7,7 @@
 #include <iterator>
 #include <set>
 
-#include "backends/qemu/backend.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/instrument/interpose.hpp"
@@ -37,15 +37,14 @@ constexpr mode_t kProgramMode = 0700;
 
 class Wrapping {
  public:
-  Wrapping(Job& job, Workspace& workspace)
+  Wrapping(Job& job, const Backend& backend, Workspace& workspace)
       : job_(job),
         program_(job.program.value()),
         allocators_(all_allocators(job.memory.pools)),
         workspace_(workspace) {
     files_ = {program_.path};
     if (is_firmware(job) || program_.loader.empty()) return;
-    const LibrarySearch search = qemu::library_search(job);
-    files_ = files_loaded_with(program_.path, search).paths;
+    files_ = files_loaded_with(program_.path, backend.libraries(job)).paths;
   }
 
   HeapPlan prepare() && {
@@ -150,6 +149,8 @@ class Wrapping {
 
 }  // namespace
 
-HeapPlan prepare_heap(Job& job, Workspace& workspace) { return Wrapping(job, workspace).prepare(); }
+HeapPlan prepare_heap(Job& job, const Backend& backend, Workspace& workspace) {
+  return Wrapping(job, backend, workspace).prepare();
+}
 
 }  // namespace harness::measure

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/runner/runner.hpp"
+#include "backends/runner/backend.hpp"
 #include "harness/analysis/memory/inlined_allocators.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/workspace.hpp"
@@ -24,6 +24,6 @@ struct HeapPlan {
 /// Finds the allocators of the job's program. For a Linux program it makes copies of the files that
 /// have them, with wrappers, and changes the job so that it loads those. Throws Error for a pool's
 /// function that is not there.
-HeapPlan prepare_heap(Job& job, Workspace& workspace);
+HeapPlan prepare_heap(Job& job, const Backend& backend, Workspace& workspace);
 
 }  // namespace harness::measure

@@ -124,8 +124,12 @@ std::optional<PcMapEntry> CodeCache::pc_map_entry(uint64_t address) const {
       [](uint32_t place, const PcMapEntry& state) { return place < state.offset; });
   if (next == arena->pc_map.begin()) return std::nullopt;
   PcMapEntry state = *std::prev(next);
-  if (state.has(PcMapEntry::Verbatim)) {
-    advance(state, {arena->memory + state.offset, offset - state.offset});
+  if (!state.has(PcMapEntry::Verbatim)) return state;
+  std::string_view code(arena->memory + state.offset, offset - state.offset);
+  state.address += code.size();
+  for (size_t length = 1; !code.empty() && length != 0; code.remove_prefix(length)) {
+    length = x86::split(code).bytes.size();
+    ++state.executed;
   }
   return state;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/context.hpp"
 
 namespace harness::native {
@@ -58,10 +59,15 @@ struct Registers {
   uint64_t rip = 0;
 };
 
-/// Advances a Verbatim entry over `code`, which consists of whole instructions.
-void advance(PcMapEntry& state, std::string_view code);
-
 /// Gives the registers the values that the program has in that state.
-void restore_registers(const PcMapEntry& state, const Context& context, Registers& registers);
+inline void restore_registers(const PcMapEntry& state, const Context& context,
+                              Registers& registers) {
+  auto& general = registers.general;
+  registers.rip = state.has(PcMapEntry::TargetInR11) ? general[R11] : state.address;
+  if (state.has(PcMapEntry::SpilledRcx)) general[Rcx] = context.rcx;
+  if (state.has(PcMapEntry::SpilledR11)) general[R11] = context.r11;
+  if (state.has(PcMapEntry::SpilledScratch)) general.at(state.scratch) = context.scratch;
+  if (state.has(PcMapEntry::ReturnsInRcx)) general[Rcx] = state.address;
+}
 
 }  // namespace harness::native

@@ -1,5 +1,5 @@
 harness_layer(qemu_plugin
-  SOURCES divergence_watch.cpp exec.cpp fatal_signal.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp
+  SOURCES divergence_watch.cpp fatal_signal.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp
           mapping_calls.cpp memory_requests.cpp monitor.cpp wrapped_copy.cpp
   USES base binary isa result trace trace_memory shared_counters qemu_common)
 

@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <csignal>
 
-#include "backends/qemu/plugin/exec.hpp"
+#include <sys/syscall.h>
 #include "backends/qemu/plugin/fatal_signal.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {
@@ -31,6 +33,16 @@ std::vector<int> ignored_signals() {
     if (is_ignored(number) && !exact::is_fault_signal(number)) ignored.push_back(number);
   }
   return ignored;
+}
+
+/// While QEMU holds a signal that it has yet to deliver, it blocks all others, even the two that
+/// glibc reserves and lets no program block. An exec now would lose that signal and pass the mask
+/// on. If we stand back, QEMU delivers the signal and the program makes its call again.
+bool emulator_holds_signal() {
+  constexpr unsigned kReservedSignal = 32;
+  uint64_t mask = 0;
+  ::syscall(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask, sizeof mask);
+  return (mask >> (kReservedSignal - 1) & 1U) != 0;
 }
 
 }  // namespace
@@ -246,6 +258,44 @@ void GuestProcess::note_remapping(uint64_t address, uint64_t length) {
   if (shared_->code_files.process == pid_) shared_->code_files.forget(address, address + length);
 }
 
+/// Replaces this process with the right emulator for the requested program, plugin and all. Left
+/// to itself, QEMU would run it on the real CPU, or fail to.
+///
+/// Returns if that cannot be done; QEMU then makes the call as it stands, and the program sees the
+/// kernel's own answer.
+void GuestProcess::exec_under_emulator(const std::string& path,
+                                       const std::vector<std::string>& words,
+                                       const Environment& variables, bool inside_function) {
+  try {
+    Executable program = resolve_executable(path, words, PlainText::Refuse);
+    // The descriptor behind such a path may close on exec.
+    if (program.path.starts_with("/proc/self/fd/") || program.path.starts_with("/dev/fd/")) {
+      program.path = real_path(program.path).value_or("");
+    }
+    const Target* const target = target_of(program);
+    const Emulation* const emulation =
+        target != nullptr ? find_by(settings_.emulations, &Emulation::target, target->name)
+                          : nullptr;
+    const Descriptor file = reopen_shared_counters(*shared_);
+    // A set-user-ID program would lose its rights under an emulator.
+    if (emulation == nullptr || program.privileged || program.path.empty() || !file ||
+        ::access(settings_.plugin.c_str(), R_OK) != 0) {
+      shared_->uncounted_programs.add(path);
+      return;
+    }
+    const Launch launch = emulate(program, variables, *emulation, settings_.reverses_environment,
+                                  exec_options(settings_, file.get(), inside_function));
+    const std::vector<char*> arguments = exec_array(launch.arguments);
+    const std::vector<char*> environment = exec_array(launch.environment);
+    if (emulator_holds_signal()) return;
+    ++shared_->execs;
+    ::execve(launch.path.c_str(), arguments.data(), environment.data());
+    --shared_->execs;
+  } catch (const Error&) {
+    return;  // the kernel will refuse it too
+  }
+}
+
 void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
                         uint64_t environment) {
   std::optional<std::string> file = memory_.string(path);
@@ -258,8 +308,7 @@ void GuestProcess::exec(GuestThread& thread, int folder, uint64_t path, uint64_t
     if (file == "/proc/self/exe" || file == "/proc/" + std::to_string(pid_) + "/exe") {
       file = program_;
     }
-    exec_under_emulator({*file, *words, *variables, thread.counter.scope().inside()}, settings_,
-                        *shared_);
+    exec_under_emulator(*file, *words, *variables, thread.counter.scope().inside());
   }
   ++shared_->uncounted_execs;  // taken back if the call returns
 }

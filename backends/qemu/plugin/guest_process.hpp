@@ -78,6 +78,8 @@ class GuestProcess {
   void note_code_file(uint64_t address);
   void note_handler(int signal, uint64_t action);
   void note_remapping(uint64_t address, uint64_t length);
+  void exec_under_emulator(const std::string& path, const std::vector<std::string>& words,
+                           const Environment& variables, bool inside_function);
   void exec(GuestThread& thread, int folder, uint64_t path, uint64_t arguments,
             uint64_t environment);
   trace::Place locate(std::span<const isa::RawInstruction> block);

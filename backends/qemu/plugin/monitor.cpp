@@ -13,10 +13,7 @@ namespace harness::qemu {
 namespace {
 
 std::optional<uint64_t> hex_after(std::string_view text, std::string_view label) {
-  const size_t at = text.find(label);
-  if (at == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(at + label.size());
-  return parse_number<uint64_t>(text.substr(0, text.find_first_of(" \r\n")), 16);
+  return parse_number<uint64_t>(between(text, label, " \r\n"), 16);
 }
 
 }  // namespace

@@ -16,8 +16,7 @@ namespace {
 std::string configured_path(const std::string& name) {
   const std::string answer =
       capture({"apt-config", "shell", "PATH", name}).value_or(Captured{}).output;
-  const std::vector<std::string_view> parts = split(answer, '\'');
-  return parts.size() == 3 ? std::string(parts[1]) : "";
+  return std::string(between(answer, "PATH='", "'"));
 }
 
 /// A list of sources, in either of apt's formats, in which each archive of binaries also serves
@@ -138,15 +137,12 @@ std::string fetch_source(const std::string& package, const std::string& folder) 
 }
 
 Words build_dependencies(std::string_view description) {
-  constexpr std::string_view kField = "Build-Depends:";
   Words names;
-  for (const std::string_view line : split(description, '\n')) {
-    if (!line.starts_with(kField)) continue;
-    for (std::string_view entry : split(line.substr(kField.size()), ',')) {
-      entry = trim(entry);
-      names.emplace_back(
-          entry.substr(0, entry.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-.")));
-    }
+  const std::string lines = "\n" + std::string(description);
+  for (std::string_view entry : split(between(lines, "\nBuild-Depends:", "\n"), ',')) {
+    entry = trim(entry);
+    entry = entry.substr(0, entry.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-."));
+    if (!entry.empty()) names.emplace_back(entry);
   }
   return names;
 }

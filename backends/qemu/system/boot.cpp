@@ -67,16 +67,6 @@ void check_core(const Emulator& emulator, const Target& target) {
                   printable(core));
 }
 
-void check_machine(const Emulator& emulator, const Target& target) {
-  const std::vector<std::string> machines = list_choices(emulator, "-machine");
-  const std::string name = machine_name(target);
-  if (is_among(name, machines)) return;
-  const std::string guess = did_you_mean(near_names(name, machines));
-  const std::string program = file_name(emulator.path);
-  throw Error(program + " " + emulator.version + " has no machine " + quote(name),
-              guess.empty() ? "give --machine one of: " + program + " -machine help" : guess);
-}
-
 Launch boot(const Job& job, const Target& target, const Emulator& emulator,
             const std::vector<std::string>& options) {
   Launch launch{.path = emulator.path, .environment = current_environment(), .cpus = job.cpus};

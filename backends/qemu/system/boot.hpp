@@ -8,9 +8,6 @@
 
 namespace harness::qemu {
 
-/// Throws Error, with near names, unless the emulator has the target's machine.
-void check_machine(const Emulator& emulator, const Target& target);
-
 /// Throws Error if the machine has another core than the target's `emulated_cpu`. Most Cortex-M
 /// machines ignore QEMU's -cpu, with no word.
 void check_core(const Emulator& emulator, const Target& target);

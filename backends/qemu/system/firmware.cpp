@@ -30,43 +30,6 @@ constexpr std::array<RamWindow, 3> kRamWindows = {{{"xilinx-zynq-a9", 0, 0x80000
 
 }  // namespace
 
-std::string board_of(const std::string& path) {
-  const std::optional<ElfFile> elf = ElfFile::open(path);
-  return elf ? trace::read_board_note(*elf) : "";
-}
-
-bool is_for_microcontroller(const std::string& path) {
-  const std::optional<ElfFile> elf = ElfFile::open(path);
-  return elf && arm_profile(*elf) == 'M';
-}
-
-Executable describe_firmware(const std::string& path, const Target& target) {
-  const std::string cannot = "cannot boot " + quote(path) + ": ";
-  if (::access(path.c_str(), R_OK) != 0) {
-    const int number = errno;
-    throw Error(cannot + errno_text(number), "check the path",
-                number == EACCES ? Failure::NotExecutable : Failure::NotFound);
-  }
-  const auto refuse = [&](const std::string& cause, const std::string& remedy) {
-    throw Error(cannot + cause, remedy, Failure::NotExecutable);
-  };
-  const std::optional<ElfFile> elf = ElfFile::open(path);
-  if (!elf) refuse("it is not an ELF file", "name the linked .elf");
-  if (elf->machine() != target.elf_machine || elf->bits() != target.bits || elf->big_endian()) {
-    const Target* const built = target_of_elf(elf->machine(), elf->bits());
-    refuse(fmt::format("it is built for {}, which {} does not run",
-                       built != nullptr && !elf->big_endian() ? built->name : "another machine",
-                       target.name),
-           "build it for that target, or name another with --target");
-  }
-  if (elf->needs_linux()) refuse("it is a Linux program", "drop --target");
-  if (elf->type() != ET_EXEC && elf->type() != ET_DYN) {
-    refuse("it is an object file, not a program", "link it");
-  }
-  if (elf->truncated()) refuse("the ELF file is cut short or damaged", "build or copy it again");
-  return {.path = path, .machine = elf->machine(), .bits = elf->bits()};
-}
-
 Firmware::Firmware(std::string path)
     : path_(std::move(path)),
       elf_(ElfFile::open(path_).value()),

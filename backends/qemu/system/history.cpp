@@ -4,8 +4,10 @@
 
 #include <csignal>
 
+#include <map>
 #include "backends/exact/fault_site.hpp"
 #include "backends/runner/runner.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/trace/core_counter.hpp"
 
@@ -18,30 +20,18 @@ using Stop = trace::MachineHistory::Stop;
 constexpr int kKilled = 128;
 
 std::string_view name_of(Exception exception) {
-  switch (exception) {
-    case Exception::Undefined:
-      return "an undefined instruction";
-    case Exception::PrefetchAbort:
-      return "a prefetch abort";
-    case Exception::DataAbort:
-      return "a data abort";
-    case Exception::Synchronous:
-      return "a synchronous exception";
-    case Exception::SystemError:
-      return "a system error";
-    case Exception::HardFault:
-      return "a HardFault";
-    case Exception::MemManage:
-      return "a MemManage fault";
-    case Exception::BusFault:
-      return "a BusFault";
-    case Exception::UsageFault:
-      return "a UsageFault";
-    case Exception::SecureFault:
-      return "a SecureFault";
-    default:
-      return "a fault, or an exception with no handler of its own,";
-  }
+  static const std::map<Exception, std::string_view> names = {
+      {Exception::Undefined, "an undefined instruction"},
+      {Exception::PrefetchAbort, "a prefetch abort"},
+      {Exception::DataAbort, "a data abort"},
+      {Exception::Synchronous, "a synchronous exception"},
+      {Exception::SystemError, "a system error"},
+      {Exception::HardFault, "a HardFault"},
+      {Exception::MemManage, "a MemManage fault"},
+      {Exception::BusFault, "a BusFault"},
+      {Exception::UsageFault, "a UsageFault"},
+      {Exception::SecureFault, "a SecureFault"}};
+  return value_or(names, exception, "a fault, or an exception with no handler of its own,");
 }
 
 /// A place, and how the core came there if that is outside the firmware's functions.

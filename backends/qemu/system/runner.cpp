@@ -37,13 +37,12 @@ class FirmwareRunner final : public Runner {
     if (!emulator_.plugin_api && (!uses_probe_ || !job_.engine.stop_at.empty())) {
       throw Error(emulator_.plugin_problem, emulator_.plugin_remedy);
     }
-    if (!job_.engine.machine.empty() || !target_.base.empty()) check_machine(emulator_, target_);
+    const bool is_users_machine = !job_.engine.machine.empty() || !target_.base.empty();
+    if (is_users_machine) check_choice(emulator_, "-machine", "machine", machine_name(target_));
     cpu_ = choose_cpu(emulator_, target_, job_.engine.cpu, job_.engine.vector_bits);
     target_.emulated_cpu = cpu_.model;
     firmware_.check_fit(target_);
-    if (!job_.engine.machine.empty() || !target_.base.empty() || !job_.engine.cpu.empty()) {
-      check_core(emulator_, target_);
-    }
+    if (is_users_machine || !job_.engine.cpu.empty()) check_core(emulator_, target_);
     if (job_.default_events) std::erase_if(job_.events, exact::is_kept_by_kernel);
     builder_ = {job_.events, &target_,      {},
                 job_.path,   job_.function, exact::choose_modelling(job_, target_)};
@@ -179,8 +178,6 @@ class FirmwareRunner final : public Runner {
 
 }  // namespace
 
-void check_firmware_fit(const Job& job) { Firmware(job.path).check_fit(board_for(job)); }
-
 Backend firmware_backend() {
   return {.name = "qemu",
           .rank = 30,
@@ -193,6 +190,7 @@ Backend firmware_backend() {
                   .memory = true},
           .obstacle = obstacle,
           .make = [](const Job& job) { return std::make_unique<FirmwareRunner>(job, false); },
+          .check_fit = [](const Job& job) { Firmware(job.path).check_fit(board_for(job)); },
           .widest_cpu = "max"};
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "backends/qemu/system/backend.hpp"
+#include "backends/runner/runner.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -46,7 +46,7 @@ Input read_elf(const std::string& path) {
   return {.kind = Kind::Binary,
           .path = path,
           .isa = isa,
-          .board = qemu::board_of(path),
+          .board = board_of(path),
           .needs_linux = elf->needs_linux(),
           .is_dynamic = !elf->interpreter().empty()};
 }
