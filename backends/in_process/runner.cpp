@@ -1,5 +1,4 @@
 #include "backends/in_process/backend.hpp"
-#include "backends/runner/probe_report.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 

@@ -10,7 +10,6 @@
 #include "backends/exact/shared/mappings.hpp"
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/exit_routine.hpp"
-#include "backends/native/system_call_filter.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::native {
@@ -94,14 +93,12 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
     share(tracee, start, nullptr);
   }
   char* const file = views_.front().get();
-  auto* const tables = reinterpret_cast<Tables*>(file);
-  install_system_call_filter(*tables, instrumentation.logs_blocks);
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };
   cache_.emplace(
       CodeCache::Memory{
-          ranges_[TablesPart].start, tables, {arena(LibraryArena), arena(ProgramArena)}},
+          ranges_[TablesPart].start, &tables(), {arena(LibraryArena), arena(ProgramArena)}},
       instrumentation);
   last_context_ = {ranges_[FirstContext].start,
                    reinterpret_cast<Context*>(file + kParts[FirstContext].offset)};

@@ -34,6 +34,7 @@ class AddressSpace {
   ~AddressSpace() = default;
 
   [[nodiscard]] CodeCache& cache() { return *cache_; }
+  [[nodiscard]] Tables& tables() { return *reinterpret_cast<Tables*>(views_.front().get()); }
 
   /// The address of a copy of kGadget.
   [[nodiscard]] uint64_t gadget() const;

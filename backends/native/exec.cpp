@@ -71,8 +71,8 @@ void Tracer::before_exec(Thread& thread) {
     const auto variables = exact::read_strings(read, is_at ? call.r10 : call.rdx, sizeof(uint64_t));
     if (gains_privileges(*program) || !variables ||
         !exec_emulator(thread, {*program, *variables})) {
-      recorder_.shared().uncounted_programs.add(*path);
-      ++recorder_.shared().uncounted_execs;
+      recorder_.shared.uncounted_programs.add(*path);
+      ++recorder_.shared.uncounted_execs;
       return detach(thread);
     }
   }
@@ -94,7 +94,7 @@ bool Tracer::exec_emulator(Thread& thread, exact::Handover handover) {
     return true;
   };
   ExecArguments arguments(address);
-  arguments.add(exact::path_of(recorder_.shared()));
+  arguments.add(exact::path_of(recorder_.shared));
   put(arguments);
 
   const uint64_t mask = tracee.signal_mask();
@@ -104,7 +104,7 @@ bool Tracer::exec_emulator(Thread& thread, exact::Handover handover) {
   handover.counters_descriptor = static_cast<int>(file);
   handover.channel = settings_.channel;
   const std::optional<Launch> launch =
-      file >= 0 ? settings_.emulate(handover, recorder_.shared()) : std::nullopt;
+      file >= 0 ? settings_.emulate(handover, recorder_.shared) : std::nullopt;
   user_regs_struct call = tracee.registers();
   if (launch) {
     call.rax = SYS_execve;

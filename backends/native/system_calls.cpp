@@ -12,9 +12,10 @@
 
 #include <algorithm>
 
+#include <array>
+#include <initializer_list>
 #include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shared/program_strings.hpp"
-#include "backends/native/system_call_filter.hpp"
 #include "backends/native/tracer.hpp"
 #include "harness/base/text.hpp"
 #include "harness/core/marker.h"
@@ -84,6 +85,9 @@ bool asks_for_heap(const user_regs_struct& call) {
          (call.rdx & PROT_WRITE) != 0 &&
          (call.r10 & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
 }
+
+constexpr auto kWaits =
+    std::to_array<size_t>({SYS_futex, SYS_wait4, SYS_waitid, SYS_nanosleep, SYS_clock_nanosleep});
 
 }  // namespace
 
@@ -159,7 +163,7 @@ void Tracer::on_system_call(Thread& thread) {
       break;
     }
     default:
-      if (is_wait(number)) thread.recorder->flush(ThreadRecorder::Stop::BeforeWait);
+      if (is_among(number, kWaits)) thread.recorder->flush(ThreadRecorder::Stop::BeforeWait);
   }
   skip_exit(thread);
   thread.tracee.resume();
@@ -198,7 +202,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   if (number == SYS_mmap && !has_failed(result)) {
     ranges.emplace_back(result, static_cast<uint64_t>(result) + call.rsi);
   }
-  if (result == -ENOMEM && asks_for_heap(call)) ++recorder_.shared().shortage.refused_maps;
+  if (result == -ENOMEM && asks_for_heap(call)) ++recorder_.shared.shortage.refused_maps;
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
   if (has_translations) interrupt_other_threads(thread);
   user_regs_struct& after = tracee.registers();
@@ -224,6 +228,34 @@ void Tracer::answer_query(Thread& thread) const {
   const HarnessAnswer answer =
       exact::answer_for(thread.recorder->counter().net_counts(), settings_.channel);
   thread.tracee.write(call.rdx, &answer, sizeof answer);
+}
+
+/// Fills in new tables so that threads stop at the system calls that the Tracer must see.
+/// `with_waits` adds those in which a thread sleeps or waits for another.
+void Tracer::install_filter(Tables& tables, bool with_waits) {
+  enum Filter : uint8_t { Never, Always, OpensToWrite, DiscardsPages };
+  tables.filters[Always].fill(1);
+  for (const size_t number : std::initializer_list<size_t>{
+           SYS_mmap,     SYS_mprotect,     SYS_pkey_mprotect, SYS_munmap,
+           SYS_mremap,   SYS_mlockall,     SYS_rt_sigreturn,  SYS_execve,
+           SYS_execveat, SYS_clone,        SYS_clone3,        SYS_open,
+           SYS_ioctl,    SYS_epoll_create, SYS_epoll_create1, SYS_rt_sigtimedwait,
+           SYS_rseq,     SYS_arch_prctl,   SYS_prctl,         SYS_seccomp,
+           SYS_ptrace}) {
+    tables.filter_of[number] = Always;
+  }
+
+  for (const size_t number : kWaits) tables.filter_of[number] = with_waits ? Always : Never;
+
+  tables.filter_of[SYS_openat] = OpensToWrite;
+  for (size_t flags = 0; flags < tables.filters[OpensToWrite].size(); ++flags) {
+    tables.filters[OpensToWrite][flags] = flags & O_ACCMODE;
+  }
+
+  tables.filter_of[SYS_madvise] = DiscardsPages;
+  for (const size_t advice : std::initializer_list<size_t>{MADV_DONTNEED, MADV_FREE, MADV_REMOVE}) {
+    tables.filters[DiscardsPages][advice] = 1;
+  }
 }
 
 }  // namespace harness::native

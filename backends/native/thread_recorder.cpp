@@ -36,11 +36,11 @@ ThreadRecorder::ThreadRecorder(RunRecorder& run, const ThreadRecorder* sibling)
       counts_(claim_counts()),
       counter_(counts_) {
   join_run();
-  if (!run_.recording().edges) return;
-  edges_ = run_.take_recorder();
+  if (!run_.recording.edges) return;
+  take_edge_recorder();
   edges_->start_thread(sibling == nullptr ? trace::Context::StartUp : trace::Context::Main);
   counter_.record_edges_in(*edges_);
-  if (run_.recording().calls) take_follower();
+  if (run_.recording.calls) take_follower();
 }
 
 ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
@@ -50,14 +50,14 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
       counter_(parent.counter_),
       handlers_(parent.handlers_) {
   if (parent.edges_) {
-    edges_ = run_.take_recorder();
+    take_edge_recorder();
     edges_->inherit(*parent.edges_);
     counter_.record_edges_in(*edges_);
   }
   counter_.move_to(counts_);
   join_run();
   if (!parent.calls_) return;
-  trace::CallTable& table = *calls_of(run_.shared());
+  trace::CallTable& table = *calls_of(run_.shared);
   *process_ = {.number = ++table.processes, .threads = 1};
   calls_ = std::make_unique<trace::CallRecorder>(table, false);
   calls_->start_child(process_->number, *parent.calls_);
@@ -65,40 +65,40 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
 }
 
 ThreadRecorder::~ThreadRecorder() {
-  run_.threads().erase(this);
+  run_.threads.erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
-  if (edges_) run_.release(std::move(edges_));
+  if (edges_) run_.idle_edge_recorders.push_back(std::move(edges_));
   if (calls_ && process_->threads >= trace::CallRecorder::kMaxSeparateThreads) {
     process_->idle_followers.push_back(std::move(calls_));
   }
 }
 
 trace::ThreadCounts& ThreadRecorder::claim_counts() {
-  slot_ = claim_slot(run_.shared(), ::getpid());
-  if (slot_ == nullptr) ++run_.shared().slotless_threads;
+  slot_ = claim_slot(run_.shared, ::getpid());
+  if (slot_ == nullptr) ++run_.shared.slotless_threads;
   return slot_ != nullptr ? slot_->counts : spare_;
 }
 
 void ThreadRecorder::join_run() {
   counts_.lead.set(0);
-  run_.threads().insert(this);
-  counter_.record_overlap_in(run_.shared().overlaps, thread_counts_of(run_.shared()),
+  run_.threads.insert(this);
+  counter_.record_overlap_in(run_.shared.overlaps, thread_counts_of(run_.shared),
                              trace::OverlapRecorder::Sampling::ByEngine);
 }
 
 // A block that has been logged and not yet read has one instruction at least.
 void ThreadRecorder::publish_progress() {
   if (context_ == nullptr) return;
-  counts_.lead.set(run_.recording().needs_block_log()
+  counts_.lead.set(run_.recording.needs_block_log()
                        ? blocks_so_far() - taken_blocks_ + block_log_.size()
                        : uncollected().instructions);
 }
 
 void ThreadRecorder::read_others() {
-  const bool has_scopes = run_.recording().needs_block_log() || is_at_marker_ ||
+  const bool has_scopes = run_.recording.needs_block_log() || is_at_marker_ ||
                           !snapshots_.empty() || counter_.overlap().boundaries() != 0;
-  if (!has_scopes || !run_.shared().overlaps.has_several_threads()) return;
-  for (ThreadRecorder* const thread : run_.threads()) thread->publish_progress();
+  if (!has_scopes || !run_.shared.overlaps.has_several_threads()) return;
+  for (ThreadRecorder* const thread : run_.threads) thread->publish_progress();
   counter_.overlap().read_others();
 }
 
@@ -107,8 +107,8 @@ void ThreadRecorder::size_logs(Stop stop) {
   constexpr size_t kShortLog = size_t{1} << 14U;
   max_snapshots_ = Context::kMaxSnapshots;
   max_blocks_ = Context::kMaxLoggedBlocks;
-  const bool is_alone = run_.threads().size() == 1;
-  if (!is_alone && run_.recording().needs_block_log()) {
+  const bool is_alone = run_.threads.size() == 1;
+  if (!is_alone && run_.recording.needs_block_log()) {
     max_blocks_ = stop == Stop::BeforeWait ? 1 : kShortLog;
   } else if (!is_alone &&
              counter_.overlap().boundaries() < trace::OverlapRecorder::kBoundariesToSample) {
@@ -117,8 +117,17 @@ void ThreadRecorder::size_logs(Stop stop) {
   context_->empty_logs(max_snapshots_, max_blocks_);
 }
 
+void ThreadRecorder::take_edge_recorder() {
+  if (run_.idle_edge_recorders.empty()) {
+    edges_ = std::make_unique<trace::EdgeRecorder>(*edges_of(run_.shared), Core{});
+  } else {
+    edges_ = std::move(run_.idle_edge_recorders.back());
+    run_.idle_edge_recorders.pop_back();
+  }
+}
+
 void ThreadRecorder::take_follower() {
-  trace::CallTable& table = *calls_of(run_.shared());
+  trace::CallTable& table = *calls_of(run_.shared);
   if (++process_->threads == 1) process_->number = ++table.processes;
   if (process_->idle_followers.empty()) {
     calls_ = std::make_unique<trace::CallRecorder>(table, false);
@@ -144,7 +153,7 @@ void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
   } else if (state.has(PcMapEntry::HasSnapshot) && state.executed == 0) {
     context_->snapshot_room += kSnapshotWords;
   }
-  if (!run_.recording().needs_block_log()) {
+  if (!run_.recording.needs_block_log()) {
     // A pending snapshot does not include this correction, so it must be replayed first.
     if (context_->snapshot_room <= max_snapshots_ * kSnapshotWords) flush();
     const bool has_branched = state.has(PcMapEntry::Branches) && state.executed == state.length;
@@ -177,7 +186,7 @@ void ThreadRecorder::collect(Stop stop) {
   taken_blocks_ += block_log.size();
   snapshots_.assign(snapshots.begin(), snapshots.end());
   starts_with_marker_ =
-      std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording().needs_block_log());
+      std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording.needs_block_log());
   size_logs(stop);
   read_others();
   collected_ = sum_of_counters(*context_);
@@ -221,7 +230,7 @@ void ThreadRecorder::replay_blocks() {
     for (const uint32_t edge : block.place.inlined_edges) counter_.cross_inlined_edge(edge);
     if (block.instructions != 1) continue;
     if (!block.place.markers.empty()) {
-      counter_.mark(block.place.markers.front(), run_.shared().regions);
+      counter_.mark(block.place.markers.front(), run_.shared.regions);
     } else if (!snapshots_.empty() && snapshots_.back().block == id) {
       snapshots_.pop_back();
       add_rep_iterations(snapshots_.empty()
@@ -233,26 +242,26 @@ void ThreadRecorder::replay_blocks() {
 }
 
 void ThreadRecorder::replay() {
-  if (run_.recording().needs_block_log()) replay_blocks();
+  if (run_.recording.needs_block_log()) replay_blocks();
   for (; !snapshots_.empty(); snapshots_.pop_back()) {
     const Snapshot& snapshot = snapshots_.back();
     advance_to({snapshot.instructions, snapshot.branches, snapshot.rep_starts - snapshot.rep_ends});
     for (const trace::Marker& marker :
          block_of(static_cast<uint32_t>(snapshot.block)).place.markers) {
-      counter_.mark(marker, run_.shared().regions);
+      counter_.mark(marker, run_.shared.regions);
     }
     if (std::exchange(starts_with_marker_, false)) counter_.overlap().forget_closed();
   }
   advance_to(collected_);
   block_log_.clear();
   counter_.overlap().record_others();
-  if (run_.shared().overlaps.has_several_threads()) publish_progress();
+  if (run_.shared.overlaps.has_several_threads()) publish_progress();
 }
 
 void ThreadRecorder::count_single_step(const LoggedBlock& block) {
   flush();
   const trace::Block& described = run_.describe(block);
-  if (run_.recording().needs_block_log()) return enter(described);
+  if (run_.recording.needs_block_log()) return enter(described);
   counts_.all.instructions.add(1);
   counts_.all.branches.add(described.branches);
 }
@@ -295,6 +304,27 @@ uint64_t ThreadRecorder::blocks_so_far() const {
 uint64_t ThreadRecorder::progress() const {
   if (context_ == nullptr) return 0;
   return sum_of_counters(*context_).instructions + blocks_so_far();
+}
+
+// One map serves every process, so that each file's symbols are read once.
+const trace::Block& RunRecorder::describe(const LoggedBlock& block) {
+  std::vector<isa::RawInstruction> instructions;
+  for (size_t start = 0; start < block.bytes.size();) {
+    const size_t length = x86::split(std::string_view(block.bytes).substr(start)).bytes.size();
+    instructions.push_back(
+        {block.address + start, {reinterpret_cast<const uint8_t*>(&block.bytes[start]), length}});
+    start += length;
+  }
+  if (instructions.empty()) instructions.push_back({block.address, {}});
+  if (block.area == nullptr || !code.needs_file(instructions)) {
+    return blocks.describe(instructions, {});
+  }
+  if (const CodeArea::Extent& extent = block.area->extent(); extent != mapped) {
+    mapped = extent;
+    code.map(extent.start, extent.end, extent.path, extent.offset);
+    if (!extent.path.empty()) shared.modules.add(extent.path);
+  }
+  return blocks.describe(instructions, code.locate(instructions));
 }
 
 }  // namespace harness::native

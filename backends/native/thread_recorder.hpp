@@ -4,9 +4,43 @@
 #include <optional>
 #include <vector>
 
-#include "backends/native/run_recorder.hpp"
+#include <set>
+#include <string>
+#include "backends/exact/shared/shared_counters.hpp"
+#include "backends/native/cache/code_cache.hpp"
+#include "harness/trace/block_table.hpp"
+#include "harness/trace/code_map.hpp"
+#include "harness/trace/thread_counter.hpp"
 
 namespace harness::native {
+
+/// What a run records beyond its totals and regions.
+struct RecorderOptions {
+  std::string function;  ///< to watch; empty for none
+  bool edges = false;
+  bool calls = false;
+
+  /// Whether the order of blocks matters, so that threads must log them.
+  [[nodiscard]] bool needs_block_log() const { return !function.empty() || edges; }
+};
+
+class ThreadRecorder;
+
+/// The state that the recorders of all threads of a run share.
+struct RunRecorder {
+  /// The block in the terms that all exact engines share.
+  const trace::Block& describe(const LoggedBlock& block);
+
+  exact::SharedCounters& shared;
+  RecorderOptions recording;
+  std::set<ThreadRecorder*> threads;  ///< the recorders of the live threads
+  /// An edge recorder is large, and a used one has cached its edges, so threads reuse them.
+  std::vector<std::unique_ptr<trace::EdgeRecorder>> idle_edge_recorders;
+  trace::BlockTable blocks{InstructionSet::X86_64, !recording.function.empty(), edges_of(shared)};
+  trace::CodeMap code{InstructionSet::X86_64, code_options(shared, recording.function),
+                      shared.regions};
+  CodeArea::Extent mapped;  ///< the last that was mapped in `code`
+};
 
 /// What the threads of one process have in common in a profile.
 struct ProcessProfile {
@@ -76,6 +110,7 @@ class ThreadRecorder {
   };
 
   trace::ThreadCounts& claim_counts();
+  void take_edge_recorder();
   void take_follower();
   void join_run();
   [[nodiscard]] uint64_t blocks_so_far() const;

@@ -21,7 +21,7 @@ constexpr uint64_t kLongMode = 0x33;
 }  // namespace
 
 Tracer::Tracer(pid_t program, exact::SharedCounters& shared, Settings settings)
-    : settings_(std::move(settings)), recorder_(shared, settings_.recording) {
+    : settings_(std::move(settings)), recorder_{shared, settings_.recording} {
   if (::ptrace(PTRACE_SEIZE, program, nullptr, kFirstOptions) != 0) {
     throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
   }
@@ -30,7 +30,7 @@ Tracer::Tracer(pid_t program, exact::SharedCounters& shared, Settings settings)
 
 trace::Totals Tracer::totals_so_far() const {
   trace::Totals totals;
-  for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.shared()))
+  for (const exact::SharedCounters::Slot& slot : used_slots(recorder_.shared))
     add_to(totals, slot.counts);
   for (const auto& [id, thread] : threads_) {
     const trace::Counts more = thread.recorder ? thread.recorder->uncollected() : trace::Counts{};
@@ -121,7 +121,7 @@ void Tracer::on_stop(Thread& thread, int status) {
 }
 
 void Tracer::on_exec(Thread& thread) {
-  exact::SharedCounters& shared = recorder_.shared();
+  exact::SharedCounters& shared = recorder_.shared;
   const Thread::State before = std::exchange(thread.state, Thread::State::Running);
   thread.has_app_state = true;
   bool is_inside = false;
@@ -164,11 +164,11 @@ void Tracer::on_clone(Thread& parent) {
   parent.recorder->flush();
   parent.recorder->counter().overlap().note_start((flags & CLONE_THREAD) == 0);
   if ((flags & CLONE_THREAD) != 0) {
-    ++recorder_.shared().new_threads;
+    ++recorder_.shared.new_threads;
     child.process = parent.process;
     child.recorder = std::make_unique<ThreadRecorder>(recorder_, parent.recorder.get());
   } else {
-    ++recorder_.shared().forks;
+    ++recorder_.shared.forks;
     child.recorder = std::make_unique<ThreadRecorder>(ThreadRecorder::Fork(), *parent.recorder);
   }
   parent.recorder->flush(ThreadRecorder::Stop::BeforeWait);  // now that it is not alone
@@ -206,7 +206,7 @@ void Tracer::on_pause(Thread& thread, int signal) {
 
 void Tracer::on_exit(Thread& thread) {
   const auto status = static_cast<int>(thread.tracee.event_message());
-  if (WIFSIGNALED(status)) recorder_.shared().crashes.note(thread.process, WTERMSIG(status));
+  if (WIFSIGNALED(status)) recorder_.shared.crashes.note(thread.process, WTERMSIG(status));
   if (!thread.has_app_state) {
     if (const auto offset = offset_in_exit_routine(thread)) undo_exit(thread, *offset);
     recover_state(thread);
@@ -231,6 +231,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
       const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
                                                !settings_.cpu->is_host};
       thread.space = std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation);
+      install_filter(thread.space->tables(), instrumentation.logs_blocks);
     }
     thread.place = thread.space->acquire_context(tracee);
   } catch (const CannotTrace&) {

@@ -120,6 +120,7 @@ class Tracer {
   [[nodiscard]] static bool can_be_stepped(const Thread& thread);
 
   // system_calls.cpp
+  static void install_filter(Tables& tables, bool with_waits);
   void on_system_call(Thread& thread);
   void on_int80(Thread& thread);
   void remap(Thread& thread, std::vector<Range> ranges);

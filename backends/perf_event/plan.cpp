@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "backends/perf_event/negotiation.hpp"
 #include "backends/perf_event/obstacles.hpp"
+#include "backends/perf_event/request.hpp"
 #include "backends/perf_event/resolve.hpp"
 #include "harness/base/text.hpp"
 

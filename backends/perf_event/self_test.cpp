@@ -4,8 +4,8 @@
 
 #include "backends/perf_event/core_events.hpp"
 #include "backends/perf_event/generic_events.hpp"
-#include "backends/perf_event/negotiation.hpp"
 #include "backends/perf_event/obstacles.hpp"
+#include "backends/perf_event/request.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::perf_event {

@@ -2,8 +2,8 @@ add_subdirectory(common)
 add_subdirectory(plugin)
 
 harness_layer(qemu
-  SOURCES memory_results.cpp cpu_choice.cpp diagnose.cpp emulator.cpp log_calls.cpp
-          log_divergence.cpp log_engine.cpp log_libraries.cpp log_listing.cpp log_modules.cpp
+  SOURCES memory_results.cpp cpu_choice.cpp diagnose.cpp emulator.cpp log_records.cpp
+          log_engine.cpp log_modules.cpp
           log_reader.cpp plugin_engine.cpp runner.cpp
   USES base binary isa result trace runner shared_counters exact qemu_common)
 

@@ -145,9 +145,15 @@ EmulatedCpu choose_cpu(const Emulator& emulator, const Target& target, const std
               "drop --cpu, or name another");
 }
 
-void describe_cpu(const EmulatedCpu& cpu, Facts& engine) {
-  engine.emplace_back(fact::kCpu, cpu.model);
-  if (cpu.vector_bits != 0) engine.emplace_back(fact::kVectorBits, int64_t{cpu.vector_bits});
+Facts describe_emulator(const Emulator& emulator, const EmulatedCpu& cpu,
+                        const std::string& method) {
+  Facts facts = {{"name", file_name(emulator.path)},
+                 {fact::kVersion, emulator.version},
+                 {fact::kMethod, method}};
+  if (method == "plugin") facts.emplace_back("plugin_api", int64_t{*emulator.plugin_api});
+  facts.emplace_back(fact::kCpu, cpu.model);
+  if (cpu.vector_bits != 0) facts.emplace_back(fact::kVectorBits, int64_t{cpu.vector_bits});
+  return facts;
 }
 
 std::string newer_cpu_advice(const Emulator& emulator, const Target& target,

@@ -18,8 +18,9 @@ struct EmulatedCpu {
 EmulatedCpu choose_cpu(const Emulator& emulator, const Target& target, const std::string& model,
                        unsigned vector_bits);
 
-/// Adds the CPU to what a result says of its engine.
-void describe_cpu(const EmulatedCpu& cpu, Facts& engine);
+/// What a result says of its engine. `method` is how the counts were taken.
+Facts describe_emulator(const Emulator& emulator, const EmulatedCpu& cpu,
+                        const std::string& method);
 
 /// What to try for a Linux program that has met an illegal instruction.
 std::string newer_cpu_advice(const Emulator& emulator, const Target& target,

@@ -249,14 +249,6 @@ Emulator choose_emulator(const Target& target, const std::string& named) {
   return {path, std::string(words.front()), parse_number<int>(words.back())};
 }
 
-Facts describe_emulator(const Emulator& emulator, const std::string& method) {
-  Facts facts = {{"name", file_name(emulator.path)},
-                 {fact::kVersion, emulator.version},
-                 {fact::kMethod, method}};
-  if (method == "plugin") facts.emplace_back("plugin_api", int64_t{*emulator.plugin_api});
-  return facts;
-}
-
 bool has_cpu_model(const Emulator& emulator, const std::string& model) {
   return std::ranges::count(list_choices(emulator, "-cpu"), model) != 0;
 }

@@ -58,9 +58,6 @@ Emulator examine_emulator(const std::string& path, const Target& target);
 /// find_emulator and examine_emulator, without running one that has loaded the plugin before.
 Emulator choose_emulator(const Target& target, const std::string& named = "");
 
-/// What a result says of it. `method` is how the counts were taken.
-Facts describe_emulator(const Emulator& emulator, const std::string& method);
-
 bool has_cpu_model(const Emulator& emulator, const std::string& model);
 
 /// Throws Error, with near names, unless the emulator lists `value`, less its properties, for an

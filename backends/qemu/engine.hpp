@@ -6,6 +6,7 @@
 
 #include "backends/exact/observations.hpp"
 #include "backends/exact/shared/linux_abi.hpp"
+#include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "harness/result/result.hpp"
 
@@ -39,5 +40,9 @@ std::unique_ptr<Engine> make_plugin_engine(const Settings& settings,
 std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::string& sysroot,
                                         const std::string& function,
                                         const trace::InlinedCode& inlined);
+
+/// Adds the stacks and heaps in the shared MemoryTable to a run whose exit status has been
+/// recorded.
+void describe_memory(exact::SharedCounters& shared, bool has_pools, Run& run);
 
 }  // namespace harness::qemu

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "backends/exact/observations.hpp"
-#include "backends/qemu/log_calls.hpp"
-#include "backends/qemu/log_divergence.hpp"
+#include "backends/qemu/log_records.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::qemu {

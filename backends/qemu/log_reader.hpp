@@ -11,8 +11,8 @@
 #include <unordered_set>
 
 #include "backends/qemu/engine.hpp"
-#include "backends/qemu/log_listing.hpp"
 #include "backends/qemu/log_modules.hpp"
+#include "backends/qemu/log_records.hpp"
 #include "harness/base/zero_pages.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/thread_counter.hpp"

@@ -1,4 +1,4 @@
-#include "backends/qemu/memory_results.hpp"
+#include "backends/qemu/engine.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,6 @@
 
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/engine.hpp"
-#include "backends/qemu/memory_results.hpp"
 #include "harness/base/error.hpp"
 
 namespace harness::qemu {

@@ -49,15 +49,24 @@ LibrarySearch library_search(const Job& job) {
           lookup(job.environment, "LD_LIBRARY_PATH").value_or("")};
 }
 
-/// For the programs of every other target that a run may exec.
-void add_other_emulations(const Target& own, Settings& settings) {
+/// The settings for a program of the target `own`, and for those of the others that it may exec.
+Settings settings_for(const Job& job, const Target& own, const Emulator& emulator,
+                      const std::string& cpu, const std::string& sysroot) {
+  Settings settings{.plugin = plugin_path(),
+                    .function = job.function,
+                    .reverses_environment = reverses_environment(emulator.version),
+                    .emulations = {{own.name, emulator.path, cpu, sysroot}},
+                    .follows_calls = job.observe == Observe::Calls,
+                    .follows_memory = job.observe == Observe::Memory,
+                    .pools = job.memory.pools,
+                    .tracks_each_page = tracks_each_page(emulator.version)};
   for (const Target& other : linux_targets()) {
-    const auto emulator = &other != &own ? locate_emulator(other) : std::nullopt;
+    const auto path = &other != &own ? locate_emulator(other) : std::nullopt;
     // Reading its symbols spares every run from starting them all.
-    if (!emulator || exports_plugin_api(*emulator) == false) continue;
-    settings.emulations.push_back(
-        {std::string(other.name), *emulator, std::string(other.emulated_cpu), ""});
+    if (!path || exports_plugin_api(*path) == false) continue;
+    settings.emulations.push_back({other.name, *path, other.emulated_cpu, ""});
   }
+  return settings;
 }
 
 /// For the endings that look like the program's fault, and may well be QEMU's.
@@ -135,8 +144,8 @@ class QemuRunner final : public Runner {
     const std::unique_ptr<Engine> engine =
         from_log_ ? make_log_engine(program_, libraries_.sysroot, settings_.function, inlined)
                   : make_plugin_engine(settings_, inlined);
-    Launch launch = emulate(program_, environment, own_emulation(), settings_.reverses_environment,
-                            engine->emulator_options());
+    Launch launch = emulate(program_, environment, settings_.emulations.front(),
+                            settings_.reverses_environment, engine->emulator_options());
     launch.cpus = job_.cpus;
     Watch watch{.timeout = job_.timeout};
     engine->connect(launch, watch);
@@ -157,31 +166,19 @@ class QemuRunner final : public Runner {
   }
 
  private:
-  [[nodiscard]] const Emulation& own_emulation() const { return settings_.emulations.front(); }
-
   void configure() {
-    settings_ = {.plugin = plugin_path(),
-                 .function = job_.function,
-                 .reverses_environment = reverses_environment(emulator_.version),
-                 .core = builder_.core_to_record(),
-                 .follows_calls = job_.observe == Observe::Calls,
-                 .follows_memory = job_.observe == Observe::Memory,
-                 .pools = job_.memory.pools,
-                 .tracks_each_page = tracks_each_page(emulator_.version),
-                 .wrapped_program = real_path(program_.path).value_or(""),
-                 .wrapped_copy = job_.wrapped_copy};
+    settings_ = settings_for(job_, target_, emulator_, cpu_.model, chosen_sysroot(target_, job_));
+    settings_.core = builder_.core_to_record();
+    settings_.wrapped_program = real_path(program_.path).value_or("");
+    settings_.wrapped_copy = job_.wrapped_copy;
     settings_.count_rep_iterations = builder_.modelling.models;
     for (const Event& event : job_.events) {
       if (is_event(event.base, kRepIterations)) settings_.count_rep_iterations = true;
     }
-    settings_.emulations.push_back(
-        {target_.name, emulator_.path, cpu_.model, chosen_sysroot(target_, job_)});
-    add_other_emulations(target_, settings_);
   }
 
   [[nodiscard]] Facts describe_engine() const {
-    Facts facts = describe_emulator(emulator_, from_log_ ? "log" : "plugin");
-    describe_cpu(cpu_, facts);
+    Facts facts = describe_emulator(emulator_, cpu_, from_log_ ? "log" : "plugin");
     facts.emplace_back("seed", int64_t{kRandomSeed});
     facts.emplace_back("address_layout", fixed_addresses_ ? "fixed" : "random");
     if (!libraries_.sysroot.empty()) facts.emplace_back("sysroot", libraries_.sysroot);
@@ -242,16 +239,10 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
   try {
     const Emulator emulator = choose_emulator(*target);
     if (!emulator.plugin_api) return std::nullopt;
-    Settings settings{.plugin = plugin_path(),
-                      .function = job.function,
-                      .channel = handover.channel,
-                      .count_rep_iterations = true,
-                      .reverses_environment = reverses_environment(emulator.version),
-                      .emulations = {{target->name, emulator.path, target->emulated_cpu, ""}},
-                      .follows_calls = job.observe == Observe::Calls,
-                      .tracks_each_page = tracks_each_page(emulator.version)};
+    Settings settings = settings_for(job, *target, emulator, target->emulated_cpu, "");
+    settings.channel = handover.channel;
+    settings.count_rep_iterations = true;
     if (edges_of(counters) != nullptr) settings.core.emplace();
-    add_other_emulations(*target, settings);
     if (counters.settings_size == 0) write_settings(counters, serialize(settings));
     return emulate(handover.program, handover.environment, settings.emulations.front(),
                    settings.reverses_environment,

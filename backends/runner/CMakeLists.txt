@@ -1,3 +1,3 @@
 harness_layer(runner
-  SOURCES machine.cpp probe_report.cpp region_channel.cpp runner.cpp
+  SOURCES machine.cpp region_channel.cpp runner.cpp
   USES base binary result trace wire)

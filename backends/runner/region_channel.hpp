@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <string_view>
+#include "backends/runner/runner.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/process.hpp"
 #include "harness/binary/libraries.hpp"
@@ -33,5 +35,9 @@ class RegionChannel {
   Descriptor file_;
   std::string path_;
 };
+
+/// Adds the regions that a program's own probe wrote to `log`, with just the events that the job
+/// names, if it names any. If there are none, the events are unavailable, with `remedy`.
+void add_probe_report(std::string_view log, const Job& job, const std::string& remedy, Run& run);
 
 }  // namespace harness

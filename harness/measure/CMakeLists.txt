@@ -11,7 +11,6 @@ endif()
 
 harness_layer(measure
   SOURCES backends.cpp choice.cpp counts.cpp job.cpp session.cpp request_bytes.cpp
-          workload.cpp
   USES base binary result analysis analyse runner exact perf_event in_process native qemu
        qemu_system result_json wire
   LIBRARIES nlohmann_json::nlohmann_json

@@ -52,4 +52,15 @@ std::vector<EventInfo> list_events(bool all);
 /// machine lacks is no error. A program's own probe has names of its own, so do not check those.
 void check_event_names(const std::vector<Event>& events);
 
+struct Choice {
+  const Backend* backend = nullptr;
+  std::string reason;   ///< why the hardware counters were passed over for an exact engine
+  std::string warning;  ///< what this machine lacks for a better choice
+};
+
+/// The backend that the job names, or else the one of lowest rank that gives all that the job asks
+/// for. If that one lacks something on this machine, one that gives part of it stands in. Throws
+/// Error if no backend can do the job. A user's own target adds its CPU and emulator to `job`.
+Choice choose_backend(Job& job, Backends backends);
+
 }  // namespace harness::measure

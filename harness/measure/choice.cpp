@@ -1,4 +1,4 @@
-#include "harness/measure/choice.hpp"
+#include "harness/measure/backends.hpp"
 
 #include <fmt/format.h>
 

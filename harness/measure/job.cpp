@@ -2,11 +2,19 @@
 
 #include <algorithm>
 
+#include <elf.h>
+#include <fmt/format.h>
+#include <unistd.h>
+#include <cerrno>
 #include "backends/exact/event_kinds.hpp"
 #include "harness/analysis/models.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/arm_profile.hpp"
+#include "harness/binary/elf_file.hpp"
+#include "harness/binary/elf_input.hpp"
 #include "harness/measure/measure.hpp"
-#include "harness/measure/workload.hpp"
+#include "harness/result/json/target_file.hpp"
 
 namespace harness::measure {
 namespace {
@@ -56,6 +64,157 @@ void check_options_apply(const Job& job) {
   }
 }
 
+/// With the words that `size` has for the file.
+void require_elf(const std::string& path) {
+  try {
+    open_elf(path);
+  } catch (const Error& error) {
+    throw Error(error.cause(), error.remedy(), Failure::NotExecutable);
+  }
+}
+
+/// A separate debug file keeps the program's headers and its right to be executed.
+void refuse_debug_file(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (elf && elf->type() != ET_REL && !elf->truncated() && elf->bytes_at(elf->entry()).empty())
+    require_elf(path);
+}
+
+std::string locate_program(const std::string& name) {
+  if (std::optional<std::string> path = find_program(name)) return std::move(*path);
+  const bool on_path = !contains(name, "/");
+  if (file_exists(name)) refuse_image(name);
+  throw Error(
+      "cannot run " + quote(name) + (on_path ? ": it is not on PATH" : ": there is no such file"),
+      on_path && file_exists(name) ? "write ./" + printable(name) : "check the name",
+      Failure::NotFound);
+}
+
+/// No chmod makes an image, a damaged file or an object run, so they are told as what they are.
+Executable resolve_program(const std::string& path, const std::vector<std::string>& command) {
+  try {
+    Executable program = resolve_executable(path, command, PlainText::RunWithShell);
+    // objcopy leaves a .hex executable, and the shell would run its lines.
+    if (program.path != path && is_object_file(path)) require_elf(path);
+    return program;
+  } catch (const Error& error) {
+    if (error.failure() != Failure::NotExecutable) throw;
+    refuse_image(path);
+    const std::optional<ElfFile> elf = ElfFile::open(path);
+    const bool is_damaged = elf ? elf->truncated() : starts_as_elf(path);
+    if (is_damaged && ::access(path.c_str(), X_OK) != 0) require_elf(path);
+    if (!elf || elf->type() != ET_REL) throw;
+    throw Error(quote(path) + " is an object file, not a program", "link it", error.failure());
+  }
+}
+
+bool is_for_microcontroller(const std::string& path) {
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  return elf && arm_profile(*elf) == 'M';
+}
+
+/// Throws Error unless the file is a whole bare-metal image for the target's instruction set.
+Executable describe_firmware(const std::string& path, const Target& target) {
+  const std::string cannot = "cannot boot " + quote(path) + ": ";
+  if (::access(path.c_str(), R_OK) != 0) {
+    const int number = errno;
+    throw Error(cannot + errno_text(number), "check the path",
+                number == EACCES ? Failure::NotExecutable : Failure::NotFound);
+  }
+  const auto refuse = [&](const std::string& cause, const std::string& remedy) {
+    throw Error(cannot + cause, remedy, Failure::NotExecutable);
+  };
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf) refuse("it is not an ELF file", "name the linked .elf");
+  if (elf->machine() != target.elf_machine || elf->bits() != target.bits || elf->big_endian()) {
+    const Target* const built = target_of_elf(elf->machine(), elf->bits());
+    refuse(fmt::format("it is built for {}, which {} does not run",
+                       built != nullptr && !elf->big_endian() ? built->name : "another machine",
+                       target.name),
+           "build it for that target, or name another with --target");
+  }
+  if (elf->needs_linux()) refuse("it is a Linux program", "drop --target");
+  if (elf->type() != ET_EXEC && elf->type() != ET_DYN) {
+    refuse("it is an object file, not a program", "link it");
+  }
+  if (elf->truncated()) refuse("the ELF file is cut short or damaged", "build or copy it again");
+  return {.path = path, .machine = elf->machine(), .bits = elf->bits()};
+}
+
+/// The target that `name` is firmware for, or null. Firmware is a file, not a command on PATH.
+const Target* board_for(const std::string& name, const Target* wanted) {
+  if (wanted != nullptr && is_bare_metal(*wanted)) return wanted;
+  if (!contains(name, "/") && find_program(name)) return nullptr;
+  const std::string board = board_of(name);
+  if (board.empty()) {
+    if (wanted == nullptr && !contains(name, "/") && is_for_microcontroller(name)) {
+      throw Error(quote(name) + " is built for a Cortex-M",
+                  "name its board with --target, as in --target cortex-m4", Failure::NotFound);
+    }
+    return nullptr;
+  }
+  if (wanted == nullptr) return &target_named(board);
+  throw Error(fmt::format("{} is firmware for {}, not a program for {}", quote(name),
+                          printable(board), wanted->name),
+              "drop --target");
+}
+
+const Target* named_target(const Job& job) {
+  return job.target_name.empty() ? nullptr : &target_named(job.target_name);
+}
+
+/// Completes `job` with the program of its command and that program's target. Throws Error if it
+/// cannot be run, or is for another target than the job names.
+void find_workload(Job& job) {
+  const std::vector<std::string>& command = job.command;
+  if (command.empty()) return;
+  const Target* const wanted = named_target(job);
+  job.target = board_for(command.front(), wanted);
+  if (job.target != nullptr) {
+    job.file = command.front();
+    if (file_exists(job.file)) refuse_image(job.file);
+    refuse_debug_file(job.file);
+    job.program = describe_firmware(job.file, *job.target);
+    job.program->arguments = command;
+  } else {
+    job.file = locate_program(command.front());
+    refuse_debug_file(job.file);
+    job.program = resolve_program(job.file, command);
+    const Target* const built = target_of(*job.program);
+    if (wanted != nullptr && (built == nullptr || built->name != base_name(*wanted))) {
+      throw Error(fmt::format("{} is built for {}, not for {}", quote(job.program->path),
+                              built != nullptr ? built->name : "another machine", wanted->name),
+                  "build it for that target, or drop --target");
+    }
+    job.target = wanted != nullptr ? wanted : built;
+  }
+  job.path = job.program->path;
+  job.arguments = job.program->arguments;
+}
+
+/// The same for a statically linked file that is only read, and so need not be one that could run
+/// here. Returns false, and leaves `job` alone, for a file that needs find_workload.
+bool find_file_to_read(Job& job) {
+  const std::string& path = job.command.front();
+  const Target* const wanted = named_target(job);
+  const std::optional<ElfFile> elf = ElfFile::open(path);
+  if (!elf || !elf->interpreter().empty() || (wanted != nullptr && is_bare_metal(*wanted))) {
+    return false;
+  }
+  if (wanted != nullptr) {
+    const Target* const built = target_of_elf(elf->machine(), elf->bits());
+    const bool is_for_board = !board_of(path).empty() || is_for_microcontroller(path);
+    if (built == nullptr || built->name != base_name(*wanted) || is_for_board) {
+      throw Error(quote(path) + " is not built for " + printable(wanted->name),
+                  "build it for that target, or drop --target");
+    }
+  }
+  job.file = job.path = path;
+  job.program = Executable{.path = path};
+  job.target = wanted;
+  return true;
+}
+
 }  // namespace
 
 std::string board_only_option(const EngineOptions& engine) {
@@ -82,6 +241,11 @@ Job make_job(const Request& request, Backends backends) {
     job.models.core = resolve_core(job.models.core, *job.target);
   }
   return job;
+}
+
+void refuse_image(const std::string& path) {
+  if (starts_as_elf(path)) return;
+  if (is_object_file(path) || lower_case(path).ends_with(".bin")) require_elf(path);
 }
 
 }  // namespace harness::measure

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+#include "backends/runner/runner.hpp"
 #include "harness/measure/backends.hpp"
 
 namespace harness::measure {
@@ -10,5 +12,8 @@ Job make_job(const Request& request, Backends backends);
 
 /// The first option that only firmware has a use for; empty if there is none.
 std::string board_only_option(const EngineOptions& engine);
+
+/// Throws Error for a file that holds code but is no ELF file, such as a .hex or a .bin.
+void refuse_image(const std::string& path);
 
 }  // namespace harness::measure

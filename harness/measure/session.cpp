@@ -8,7 +8,6 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/probe_section.hpp"
 #include "harness/measure/job.hpp"
-#include "harness/measure/workload.hpp"
 
 namespace harness::measure {
 namespace {
@@ -36,6 +35,17 @@ std::string names_of(const Environment& variables) {
     words.push_back(is_number ? variable : variable.substr(0, equals));
   }
   return join(words, " ");
+}
+
+Facts describe_build(const Executable& program) {
+  Facts facts = {{"path", program.path},
+                 {"linking", program.loader.empty() ? "static" : "dynamic"},
+                 {"pie", program.position_independent}};
+  const std::optional<ElfFile> elf = ElfFile::open(program.path);
+  if (std::string id = elf ? elf->build_id() : ""; !id.empty()) {
+    facts.emplace_back("build_id", std::move(id));
+  }
+  return facts;
 }
 
 std::string label_of(const Job& job) {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "harness/measure/choice.hpp"
+#include "harness/measure/backends.hpp"
 #include "harness/measure/measure.hpp"
 
 namespace harness::measure {

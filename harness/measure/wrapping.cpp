@@ -1,4 +1,4 @@
-#include "harness/measure/wrapping.hpp"
+#include "harness/measure/heap.hpp"
 
 #include <elf.h>
 #include <fmt/format.h>

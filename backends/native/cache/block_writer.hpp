@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "backends/native/cache/app_instruction.hpp"
-#include "backends/native/cache/arena.hpp"
 #include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/lookup_table.hpp"
+#include "backends/native/cache/pc_map.hpp"
 
 namespace harness::native {
 

@@ -3,14 +3,8 @@
 #include <algorithm>
 
 #include "backends/native/cache/exit_routine.hpp"
-#include "backends/native/cache/translation.hpp"
 
 namespace harness::native {
-namespace {
-
-constexpr size_t kMaxTranslationSize = size_t{1} << 20U;
-
-}  // namespace
 
 CodeCache::CodeCache(const Memory& memory, Instrumentation instrumentation)
     : tables_address_(memory.tables_address), instrumentation_(instrumentation) {
@@ -85,23 +79,6 @@ void CodeCache::drop(uint64_t start, uint64_t end) {
     unlink(*next->second);
     live_.erase(next);
   }
-}
-
-uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
-                              const ReadCode& read) {
-  const Arena& arena = area.arena();
-  const CodeArea::Target& known = area.branches().targets[address];
-  const bool is_indirect = arrival == Arrival::Indirect || arrival == Arrival::Polling;
-  const bool is_stale = arrival == Arrival::Changed && known.redirect != 0;
-  if (known.code != 0 && (known.has_lookup_entry || !is_indirect) && !is_stale)
-    return arena.address + known.code;
-  // The remaining space is reserved for the exit stubs that dropping every area would need.
-  if (arena.used + live_sites_ * BlockWriter::kExitSize > Arena::kSize - kMaxTranslationSize)
-    throw Full();
-  Translation translation(*this, area, read, arrival);
-  is_stale ? std::move(translation).renew(address)
-           : std::move(translation).add(address, is_indirect);
-  return arena.address + known.code;
 }
 
 const Arena* CodeCache::arena_at(uint64_t address) const {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "backends/native/cache/arena.hpp"
+#include "backends/native/cache/pc_map.hpp"
 
 namespace harness::native {
 

@@ -1,4 +1,5 @@
-#include "backends/native/cache/translation.hpp"
+#include <vector>
+#include "backends/native/cache/code_cache.hpp"
 
 namespace harness::native {
 namespace {
@@ -11,7 +12,47 @@ constexpr int kBlocksPerRequest = 6;
 /// How many instructions after a block are searched for one that overwrites the flags.
 constexpr int kLookAhead = 16;
 
+constexpr size_t kMaxTranslationSize = size_t{1} << 20U;
+
 }  // namespace
+
+/// Adds the code at one address to the cache, and the blocks that are likely to follow it.
+class CodeCache::Translation {
+ public:
+  Translation(CodeCache& cache, CodeArea& area, const ReadCode& read, Arrival arrival);
+
+  void add(uint64_t address, bool is_indirect) &&;
+
+  /// Translates a block again whose bytes have changed.
+  void renew(uint64_t address) &&;
+
+ private:
+  using Target = CodeArea::Target;
+
+  void read_block(uint64_t address);
+  [[nodiscard]] bool are_flags_dead_at(uint64_t address) const;
+  [[nodiscard]] std::optional<size_t> find_dead_flags() const;
+  BlockPlan plan_block(uint64_t address);
+  void write_block(uint64_t address);
+  uint32_t write_redirect(uint64_t address);
+  void write_from(uint64_t address, bool needs_lookup_entry);
+  void write_stubs();
+  void unroll_loops();
+  void publish(std::optional<uint64_t> in_use);
+
+  CodeCache& cache_;
+  CodeArea& area_;
+  CodeArea::Branches& branches_;
+  const ReadCode& read_;
+  std::vector<PatchSite> patch_sites_;
+  BlockWriter writer_;
+  int budget_;
+  std::vector<AppInstruction> block_;
+  std::vector<uint64_t> worklist_;
+  std::vector<Target*> written_;
+  std::vector<LookupEntry> lookup_entries_;
+  std::vector<size_t> loops_;  // the patch sites of blocks that branch to themselves
+};
 
 CodeCache::Translation::Translation(CodeCache& cache, CodeArea& area, const ReadCode& read,
                                     Arrival arrival)
@@ -208,6 +249,23 @@ void CodeCache::Translation::renew(uint64_t address) && {
   target.code = first;
   publish(std::nullopt);
   area_.arena().patch(target.redirect, newest);
+}
+
+uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
+                              const ReadCode& read) {
+  const Arena& arena = area.arena();
+  const CodeArea::Target& known = area.branches().targets[address];
+  const bool is_indirect = arrival == Arrival::Indirect || arrival == Arrival::Polling;
+  const bool is_stale = arrival == Arrival::Changed && known.redirect != 0;
+  if (known.code != 0 && (known.has_lookup_entry || !is_indirect) && !is_stale)
+    return arena.address + known.code;
+  // The remaining space is reserved for the exit stubs that dropping every area would need.
+  if (arena.used + live_sites_ * BlockWriter::kExitSize > Arena::kSize - kMaxTranslationSize)
+    throw Full();
+  Translation translation(*this, area, read, arrival);
+  is_stale ? std::move(translation).renew(address)
+           : std::move(translation).add(address, is_indirect);
+  return arena.address + known.code;
 }
 
 }  // namespace harness::native

@@ -1,4 +1,4 @@
 # What both the tool and its plugin inside QEMU need.
 harness_layer(qemu_common
-  SOURCES emulation.cpp memory_limits.cpp
+  SOURCES emulation.cpp
   USES base binary result trace trace_memory shared_counters)

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <cstdint>
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
 #include "harness/result/allocator.hpp"
@@ -65,5 +66,13 @@ std::vector<std::string> exec_options(const Settings& settings, int shared, bool
 Launch emulate(const Executable& program, const Environment& environment,
                const Emulation& emulation, bool reverses_environment,
                const std::vector<std::string>& options);
+
+/// What this process may spend on a thing that it could do without: a quarter of the machine's
+/// memory and of its own limits, and at most 1 GiB.
+uint64_t spare_memory();
+
+/// QEMU cannot grow a stack, so it maps all of it at the start. This is the limit of this process,
+/// or the spare memory if there is no limit.
+uint64_t emulated_stack_size();
 
 }  // namespace harness::qemu

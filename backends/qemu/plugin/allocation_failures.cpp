@@ -1,4 +1,4 @@
-#include "backends/qemu/plugin/allocation_failures.hpp"
+#include "backends/qemu/plugin/memory_callbacks.hpp"
 
 #include <algorithm>
 #include <deque>

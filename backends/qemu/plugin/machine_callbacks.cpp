@@ -4,12 +4,10 @@
 // goes on after it. So each instruction leaves its address, and the next block sees how far the one
 // before it came.
 
-#include "backends/qemu/plugin/access_kinds.hpp"
-#include "backends/qemu/plugin/allocation_failures.hpp"
 #include "backends/qemu/plugin/block_callbacks.hpp"
-#include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/guest_machine.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
+#include "backends/qemu/plugin/plugin_events.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 
 namespace harness::qemu {

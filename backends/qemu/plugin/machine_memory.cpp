@@ -6,7 +6,6 @@
 
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/monitor.hpp"
-#include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/base/text.hpp"
 #include "harness/trace/impossible_size.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"

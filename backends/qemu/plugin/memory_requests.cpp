@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "backends/qemu/common/memory_limits.hpp"
+#include "backends/qemu/common/emulation.hpp"
 #include "harness/trace/impossible_size.hpp"
 
 // The flags of mmap and the numbers of limits are the same on all our targets and hosts.

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "backends/qemu/plugin/callbacks.hpp"
+#include "backends/qemu/plugin/plugin_events.hpp"
 #include "backends/qemu/plugin/translation.hpp"
 #include "harness/base/text.hpp"
 

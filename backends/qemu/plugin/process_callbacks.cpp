@@ -6,16 +6,17 @@
 
 #include <pthread.h>
 
-#include "backends/qemu/plugin/access_kinds.hpp"
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
 #include "backends/qemu/plugin/block_callbacks.hpp"
-#include "backends/qemu/plugin/callbacks.hpp"
 #include "backends/qemu/plugin/divergence_watch.hpp"
 #include "backends/qemu/plugin/fatal_signal.hpp"
 #include "backends/qemu/plugin/guest_process.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
+#include "backends/qemu/plugin/plugin_events.hpp"
 #include "backends/qemu/plugin/translation.hpp"
-#include "backends/qemu/plugin/wrapped_copy.hpp"
 #include "harness/isa/x86/decoder.hpp"
 
 namespace harness::qemu {
@@ -157,6 +158,22 @@ void on_system_call_return(int64_t result) {
 }
 
 void on_process_exit() { process->end(this_thread); }
+
+/// Has QEMU load this file in place of its program, which keeps its own path in /proc/self/exe and
+/// $ORIGIN. It must be called while the plugin is installed. If it fails, the program is loaded.
+void load_wrapped_copy(const std::string& path) {
+  // QEMU loads from the descriptor in AT_EXECFD if it has one, as binfmt_misc would give it. The
+  // auxiliary vector follows the environment, and AT_FLAGS is an entry that is always there and 0.
+  char** variable = environ;
+  while (*variable != nullptr) ++variable;
+  for (auto* entry = reinterpret_cast<ElfW(auxv_t)*>(variable + 1); entry->a_type != AT_NULL;
+       ++entry) {
+    if (entry->a_type != AT_FLAGS) continue;
+    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file > 0) *entry = {AT_EXECFD, {static_cast<unsigned>(file)}};
+    return;
+  }
+}
 
 }  // namespace
 

@@ -10,7 +10,6 @@
 
 #include "backends/qemu/plugin/mapping_calls.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
-#include "backends/qemu/plugin/stack_callbacks.hpp"
 #include "harness/trace/impossible_size.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 

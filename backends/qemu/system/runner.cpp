@@ -8,7 +8,7 @@
 #include "backends/qemu/system/boot.hpp"
 #include "backends/qemu/system/console.hpp"
 #include "backends/qemu/system/history.hpp"
-#include "backends/runner/probe_report.hpp"
+#include "backends/runner/region_channel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/regions.hpp"
 
@@ -107,8 +107,7 @@ class FirmwareRunner final : public Runner {
 
  private:
   [[nodiscard]] Facts describe_engine() const {
-    Facts facts = describe_emulator(emulator_, uses_probe_ ? "icount" : "plugin");
-    describe_cpu(cpu_, facts);
+    Facts facts = describe_emulator(emulator_, cpu_, uses_probe_ ? "icount" : "plugin");
     facts.emplace_back(fact::kBoard, target_.machine);
     if (target_.ram != 0) facts.emplace_back("ram", static_cast<int64_t>(target_.ram));
     return facts;

@@ -11,7 +11,7 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
-#include "harness/measure/workload.hpp"
+#include "harness/measure/job.hpp"
 #include "harness/result/input/result_file.hpp"
 
 namespace harness::measure {

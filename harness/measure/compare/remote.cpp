@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "backends/runner/probe_report.hpp"
+#include "backends/runner/region_channel.hpp"
 #include "harness/analysis/repeats.hpp"
 #include "harness/base/text.hpp"
 #include "harness/measure/compare/merge.hpp"

@@ -1,6 +1,6 @@
 // The choice of a backend, on machines that are described by a table of stand-ins.
 
-#include "harness/measure/choice.hpp"
+#include "harness/measure/backends.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "backends/perf_event/scaling.hpp"
+#include "backends/perf_event/counts.hpp"
 #include "harness/core/arithmetic.h"
 #include "tests/unit/property/property.hpp"
 

@@ -1,5 +1,5 @@
 // What a sampled event asks of the kernel.
-#include "backends/perf_event/sample_events.hpp"
+#include "backends/perf_event/sampler.hpp"
 #include "tests/unit/backends/perf_event/simulation.hpp"
 
 namespace harness::perf_event {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <random>
 
-#include "backends/perf_event/scaling.hpp"
+#include "backends/perf_event/counts.hpp"
 #include "tests/unit/backends/perf_event/simulation.hpp"
 
 namespace harness::perf_event {

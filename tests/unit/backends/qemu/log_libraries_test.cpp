@@ -1,4 +1,4 @@
-#include "backends/qemu/log_libraries.hpp"
+#include "backends/qemu/log_modules.hpp"
 
 #include <elf.h>
 #include <gmock/gmock.h>

@@ -6,6 +6,7 @@
 
 #include "backends/perf_event/plan.hpp"
 #include "backends/runner/request.hpp"
+#include "backends/runner/runner.hpp"
 
 /// The kernel's events behind a sampled one.
 namespace harness::perf_event {
@@ -29,5 +30,8 @@ uint64_t ring_size(uint64_t bytes, uint64_t page);
 /// empty if they cover it all.
 std::string sampling_gap(const PlannedEvent& event, std::span<const Reading> readings,
                          Duration user);
+
+/// Samples all threads and children. Throws Error before it starts if the event cannot be sampled.
+Execution sample(const Job& job, Supervisor& supervisor);
 
 }  // namespace harness::perf_event
