@@ -4,6 +4,7 @@
 #include <array>
 
 #include "backends/exact/shared/linux_abi.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/timing/events.hpp"
 
@@ -141,11 +142,9 @@ Counter count_event(const Event& event, const trace::Counts& counts, bool has_lo
 }
 
 std::vector<EventInfo> list_events(bool counts, bool models) {
-  std::vector<EventInfo> events;
-  events.reserve(kExactEvents.size());
-  for (const ExactEvent& event : kExactEvents) {
-    events.push_back({std::string(event.name), "exact", std::string(event.description), counts});
-  }
+  std::vector<EventInfo> events = transformed(kExactEvents, [&](const ExactEvent& event) {
+    return EventInfo{std::string(event.name), "exact", std::string(event.description), counts};
+  });
   for (const timing::ModelledEvent& event : timing::modelled_events()) {
     events.push_back({std::string(event.name), "modelled", std::string(event.description), models});
   }

@@ -1,6 +1,5 @@
 #include "backends/exact/fault_site.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
@@ -22,15 +22,6 @@ namespace harness::exact {
 namespace {
 
 constexpr size_t kMaxSuspects = 3;
-
-std::optional<uint64_t> linked_address(const ElfFile& file, uint64_t offset) {
-  for (const Segment& segment : file.segments()) {
-    if (segment.type == PT_LOAD && offset - segment.offset < segment.file_size) {
-      return segment.address + (offset - segment.offset);
-    }
-  }
-  return std::nullopt;
-}
 
 /// Whether that signal can come from the instruction. A block ends at one that is undefined or
 /// privileged, or that traps, and at a branch, whose target may be bad.
@@ -71,7 +62,7 @@ std::string function_around(const ElfFile& file, uint64_t address) {
 
 std::string describe_suspects(int signal, const FaultSite& site) {
   const std::optional<ElfFile> file = ElfFile::open(site.path);
-  const std::optional<uint64_t> start = file ? linked_address(*file, site.offset) : std::nullopt;
+  const std::optional<uint64_t> start = file ? file->address_of(site.offset) : std::nullopt;
   if (!start) {
     return fmt::format("{} {:#x}, which is in no file",
                        site.instructions == 1 ? "the address" : "the code from", site.address);

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 
-#include "harness/result/edge_profile.hpp"
 #include "harness/trace/thread_counts.hpp"
 
 namespace harness::exact {

@@ -17,7 +17,7 @@ bool is_unseen_vector_access(uint32_t word, bool sees_contiguous) {
 std::vector<isa::RawInstruction> words_of(const CodeBlock& block) {
   std::vector<isa::RawInstruction> words;
   if (block.set != InstructionSet::Aarch64) return words;
-  const std::span bytes(reinterpret_cast<const uint8_t*>(block.bytes.data()), block.bytes.size());
+  const std::span bytes = isa::as_bytes(block.bytes);
   for (size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
     words.push_back({block.address + offset, bytes.subspan(offset, 4)});
   }

@@ -99,6 +99,14 @@ std::string_view ElfFile::bytes_at(uint64_t address) const {
   return {};
 }
 
+std::optional<uint64_t> ElfFile::address_of(uint64_t offset) const {
+  for (const Segment& segment : segments_) {
+    if (segment.type == PT_LOAD && offset - segment.offset < segment.file_size)
+      return segment.address + (offset - segment.offset);
+  }
+  return std::nullopt;
+}
+
 bool ElfFile::truncated() const {
   return segments_.empty() || std::ranges::any_of(segments_, [&](const Segment& segment) {
            return segment.type == PT_LOAD && contents(segment).size() < segment.file_size;

@@ -64,6 +64,9 @@ class ElfFile {
   /// The bytes at a link-time address, to the end of their segment; empty if none are loaded there.
   [[nodiscard]] std::string_view bytes_at(uint64_t address) const;
 
+  /// The link-time address of a place in the file; nothing if that is not loaded.
+  [[nodiscard]] std::optional<uint64_t> address_of(uint64_t offset) const;
+
   /// Whether the file is shorter than its loaded segments.
   [[nodiscard]] bool truncated() const;
 

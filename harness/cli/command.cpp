@@ -1,14 +1,13 @@
 #include "harness/cli/command.hpp"
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::cli {
 
 std::function<Candidates()> one_of(std::vector<std::string> names) {
   return [names = std::move(names)] {
-    Candidates candidates;
-    for (const std::string& name : names) candidates.push_back({name});
-    return candidates;
+    return transformed(names, [](const std::string& name) { return Candidate{name}; });
   };
 }
 
@@ -19,9 +18,7 @@ std::string first_name(const Option& option) {
 const Option* find_option(const Command& command, std::string_view name) {
   for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) {
-      for (const std::string_view own : split(option.names, ',')) {
-        if (own == name) return &option;
-      }
+      if (is_among(name, split(option.names, ','))) return &option;
     }
   }
   return nullptr;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/result/json/target_file.hpp"
@@ -114,11 +115,9 @@ Candidates backend_names() {
 }
 
 Candidates event_names() {
-  Candidates candidates;
-  for (const EventInfo& event : measure::list_events(false)) {
-    candidates.push_back({event.name, event.description});
-  }
-  return candidates;
+  return transformed(measure::list_events(false), [](const EventInfo& event) {
+    return Candidate{event.name, event.description};
+  });
 }
 
 Candidates cpu_names() {
@@ -131,10 +130,9 @@ Candidates cpu_names() {
 }
 
 Candidates target_names() {
-  Candidates candidates;
-  for (const Target* target : known_targets())
-    candidates.push_back({target->name, target->description});
-  return candidates;
+  return transformed(known_targets(), [](const Target* target) {
+    return Candidate{target->name, target->description};
+  });
 }
 
 }  // namespace harness::cli

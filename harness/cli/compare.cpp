@@ -145,12 +145,6 @@ void add_cpu(CompareOptions& compare, Value text) {
   }
 }
 
-Option cpu_option(CompareOptions& compare) {
-  return {"--cpu", "[TARGET=]MODEL",
-          "The CPU that the programs see, as for stat; may be repeated for each target",
-          [&](Value text) { add_cpu(compare, text); }, cpu_names};
-}
-
 void check_combination(const CompareOptions& compare) {
   if (compare.inputs.empty()) {
     throw Error("nothing to compare",
@@ -241,6 +235,9 @@ int run_compare(CompareOptions& options, const Parsed& parsed) {
 Command compare_command() {
   const auto owner = std::make_shared<CompareOptions>();
   CompareOptions& compare = *owner;
+  const Option cpu = {"--cpu", "[TARGET=]MODEL",
+                      "The CPU that the programs see, as for stat; may be repeated for each target",
+                      [&](Value text) { add_cpu(compare, text); }, cpu_names};
   return {.name = "compare",
           .description = "Compare sources, programs and results across targets, flags and machines",
           .usages = {"INPUT... [-- ARGS]"},
@@ -249,7 +246,7 @@ Command compare_command() {
                      {"How to build", how_to_build(compare)},
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
-                     engine_options(compare.common.engine, cpu_option(compare), false),
+                     engine_options(compare.common.engine, cpu, false),
                      {"Output", comparison_output_options(compare.output, compare.gate)}},
           .examples =
               {{"One source on two targets, at two levels",

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/base/file.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/workspace.hpp"
 #include "harness/cli/command.hpp"
@@ -33,9 +34,7 @@ constexpr auto kCommands = std::to_array<std::pair<std::string_view, Command (*)
 });
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  for (const auto& [name, make] : kCommands) commands.push_back(make());
-  return commands;
+  return transformed(kCommands, [](const auto& command) { return command.second(); });
 }
 
 Command command_named(const std::string& name) {
@@ -45,11 +44,10 @@ Command command_named(const std::string& name) {
     names.emplace_back(known);
   }
   std::string remedy = did_you_mean(near_names(name, names, 1));
-  if (remedy.empty() && is_option(name)) {
-    remedy = "name the command first; see harness --help";
-  } else if (remedy.empty()) {
-    remedy = file_exists(name) ? "name a command before the file; see harness --help"
-                               : "see harness --help";
+  if (remedy.empty()) {
+    remedy = is_option(name)     ? "name the command first; see harness --help"
+             : file_exists(name) ? "name a command before the file; see harness --help"
+                                 : "see harness --help";
   }
   throw Error((is_option(name) ? "unknown option " : "unknown command ") + quote(name), remedy);
 }

@@ -2,7 +2,6 @@
 #include <functional>
 
 #include "harness/base/error.hpp"
-#include "harness/base/text.hpp"
 #include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/option_values.hpp"

@@ -6,7 +6,7 @@
 #include "harness/cli/exit_status.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/output_options.hpp"
-#include "harness/report/size/size_report.hpp"
+#include "harness/report/size/size_view.hpp"
 
 namespace harness::cli {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "harness/analysis/compare/change.hpp"
 #include "harness/report/table.hpp"

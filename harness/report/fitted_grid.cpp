@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "harness/base/text.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/report/grid.hpp"
 
 namespace harness {
@@ -44,13 +44,8 @@ std::vector<size_t> fitted_widths(const Grid& grid, size_t width) {
 }  // namespace
 
 std::string render_wrapped(const Grid& grid, const Painter& painter, size_t width) {
-  std::vector<Table::Column> columns;
-  columns.reserve(grid.headings.size());
-  for (const Grid::Heading& heading : grid.headings) {
-    columns.push_back({heading.is_number ? Table::Column::Right : Table::Column::Left});
-  }
   const size_t room = fitted_widths(grid, width).back();
-  Table table(std::move(columns));
+  Table table(transformed(grid.headings, column_for));
   for (std::vector<Cell> row : grid.rows) {
     const Cell prose = row.back();
     for (std::string& line : wrapped(prose.text, room)) {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <utility>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -69,14 +70,8 @@ void add_row(Grid& grid, std::vector<HeadedCell> cells) {
 }
 
 std::string render_grid(const Grid& grid, const Painter& painter) {
-  std::vector<Table::Column> columns;
-  std::vector<Cell> headings;
-  for (const Grid::Heading& heading : grid.headings) {
-    columns.push_back({heading.is_number ? Table::Column::Right : Table::Column::Left});
-    headings.push_back({heading.text, Style::Faint});
-  }
-  Table table(std::move(columns));
-  table.add(std::move(headings));
+  Table table(transformed(grid.headings, column_for));
+  table.add(transformed(grid.headings, [](auto& each) { return Cell{each.text, Style::Faint}; }));
   for (const std::vector<Cell>& row : grid.rows) table.add(row);
   return table.render(painter);
 }

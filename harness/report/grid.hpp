@@ -22,6 +22,10 @@ struct Grid {
   std::vector<std::vector<Cell>> rows;  ///< each with a cell for every heading
 };
 
+inline Table::Column column_for(const Grid::Heading& heading) {
+  return {heading.is_number ? Table::Column::Right : Table::Column::Left};
+}
+
 /// A cell beside the heading of its column.
 struct HeadedCell {
   Grid::Heading heading;

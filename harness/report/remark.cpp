@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/grid.hpp"
 
@@ -28,9 +29,7 @@ Style label_style(const Remark& remark) {
 }  // namespace
 
 Remarks remarks_of(Remark::Kind kind, const std::vector<std::string>& texts) {
-  Remarks remarks;
-  for (const std::string& text : texts) remarks.push_back({kind, text});
-  return remarks;
+  return transformed(texts, [&](const std::string& text) { return Remark{kind, text}; });
 }
 
 std::string label_of(const Remark& remark) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness {
@@ -117,9 +118,8 @@ class ListParser {
   void add(Event event) {
     const std::string name = event.name;
     for (int copy = 2;; ++copy) {
-      const auto same = std::find_if(events_.begin(), events_.end(),
-                                     [&](const Event& other) { return other.name == event.name; });
-      if (same == events_.end()) break;
+      const Event* const same = find_by(events_, &Event::name, event.name);
+      if (same == nullptr) break;
       if (!event.group && same->base == event.base && same->modifiers == event.modifiers) return;
       event.name = name + "#" + std::to_string(copy);
     }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/base/lists.hpp"
 #include "harness/result/result.hpp"
 
 namespace harness {
@@ -113,10 +114,8 @@ inline bool is(const Counter& counter, const KnownCounter& known) {
 inline KnownCounter memory_row(const Counter& counter) {
   std::string_view name = counter.name;
   if (name.starts_with(known::kTaskPrefix)) name.remove_prefix(name.rfind('.') + 1);
-  for (const KnownCounter& row : known::kMemory) {
-    if (row.name == name) return row;
-  }
-  return {};
+  const KnownCounter* const row = find_by(known::kMemory, &KnownCounter::name, name);
+  return row != nullptr ? *row : KnownCounter{};
 }
 
 inline const Counter* find_counter(const std::vector<Counter>& counters,

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "harness/base/lists.hpp"
+
 namespace harness::timing {
 namespace {
 
@@ -66,10 +68,7 @@ constexpr std::array kModels = std::to_array<CoreModel>({
 std::span<const CoreModel> core_models() { return kModels; }
 
 const CoreModel* find_core_model(CoreFamily family, std::string_view name) {
-  for (const CoreModel& model : kModels) {
-    if (model.family == family && model.name == name) return &model;
-  }
-  return nullptr;
+  return find_first(kModels, [&](auto& row) { return row.family == family && row.name == name; });
 }
 
 }  // namespace harness::timing

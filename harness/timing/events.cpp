@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/base/lists.hpp"
+
 namespace harness::timing {
 namespace {
 
@@ -48,9 +50,7 @@ constexpr auto kEvents = std::to_array<ModelledEvent>({
 std::span<const ModelledEvent> modelled_events() { return kEvents; }
 
 const ModelledEvent* find_modelled(const Event& event) {
-  const auto* const found = std::ranges::find_if(
-      kEvents, [&](const ModelledEvent& row) { return is_event(event.base, row.name); });
-  return found != kEvents.end() ? found : nullptr;
+  return find_first(kEvents, [&](auto& row) { return is_event(event.base, row.name); });
 }
 
 const ModelledEvent* awaited_by(const Counter& counter) {

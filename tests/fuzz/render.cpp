@@ -4,7 +4,7 @@
 
 #include "harness/analysis/size/diff.hpp"
 #include "harness/analysis/size/inventory.hpp"
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/formats/format.hpp"
 #include "harness/report/html/page.hpp"
 #include "harness/report/memory/memory_view.hpp"

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::exact {
@@ -58,9 +59,7 @@ std::vector<std::pair<uint32_t, std::string>> SharedList::numbered() const {
 }
 
 std::vector<std::string> SharedList::entries() const {
-  std::vector<std::string> found;
-  for (auto& [number, entry] : numbered()) found.push_back(std::move(entry));
-  return found;
+  return transformed(numbered(), &std::pair<uint32_t, std::string>::second);
 }
 
 void CountersUnmapper::operator()(SharedCounters* shared) const { ::munmap(shared, size); }

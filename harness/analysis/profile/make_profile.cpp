@@ -43,13 +43,7 @@ void warn_of_gaps(const CallTrace& calls, Run& run) {
 }
 
 uint64_t linked_address(const Module* module, uint64_t offset) {
-  if (module == nullptr) return offset;
-  for (const Segment& segment : module->elf().segments()) {
-    if (segment.type == PT_LOAD && offset - segment.offset < segment.file_size) {
-      return segment.address + (offset - segment.offset);
-    }
-  }
-  return offset;
+  return module != nullptr ? module->elf().address_of(offset).value_or(offset) : offset;
 }
 
 }  // namespace

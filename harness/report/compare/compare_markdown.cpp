@@ -1,4 +1,4 @@
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 
 namespace harness {
 namespace {

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "harness/report/compare/compare_formats.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
 #include "harness/report/compare/compare_view.hpp"
 #include "harness/report/figures.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "harness/base/text.hpp"
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 
 namespace harness {
 namespace {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
@@ -67,9 +69,7 @@ using Scopes = std::vector<const Scope*>;
 using Quantities = std::vector<const Quantity*>;
 
 Quantities quantities_in(const Scopes& scopes, std::string_view name) {
-  Quantities quantities;
-  for (const Scope* scope : scopes) quantities.push_back(find_quantity(scope, name));
-  return quantities;
+  return transformed(scopes, [&](const Scope* scope) { return find_quantity(scope, name); });
 }
 
 Source commonest_source(const Quantities& quantities) {
@@ -95,7 +95,7 @@ std::optional<double> common_value(const Quantities& quantities) {
 }
 
 bool has_any(const Quantities& quantities) {
-  return std::ranges::any_of(quantities, [](const Quantity* each) { return each != nullptr; });
+  return std::ranges::any_of(quantities, std::identity());
 }
 
 bool may_hide_heap(const Scopes& scopes) {
@@ -157,9 +157,7 @@ class ViewBuilder {
   }
 
   [[nodiscard]] Scopes across(const Scope& like) const {
-    Scopes scopes;
-    for (const ScopeIndex& index : indexes_) scopes.push_back(index.find(like));
-    return scopes;
+    return transformed(indexes_, [&](const ScopeIndex& index) { return index.find(like); });
   }
 
   /// With the columns of the groups up to `last`.
@@ -191,8 +189,7 @@ class ViewBuilder {
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);
       }
     }
-    std::ranges::stable_sort(
-        table.columns, [](const auto& one, const auto& other) { return one.group < other.group; });
+    std::ranges::stable_sort(table.columns, {}, &FigureColumn::group);
     if (last == Group::Mix) add_mix(scopes, table);
     view_.scopes.push_back(std::move(table));
   }
@@ -204,8 +201,7 @@ class ViewBuilder {
       for (const Quantity& quantity : scope->quantities) {
         const std::string& name = quantity.name;
         if (!name.starts_with("mix.") && !is_detail(*scope, name) &&
-            std::ranges::none_of(headings,
-                                 [&](const Heading& each) { return each.quantity == name; })) {
+            find_by(headings, &Heading::quantity, name) == nullptr) {
           headings.push_back({name, name});
         }
       }

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
 #include "harness/report/compare/compare_view.hpp"
@@ -110,10 +111,8 @@ GateView view_of(const Verdict& verdict, Charset charset) {
       add_once(culprits, std::move(functions));
   }
   view.remarks = remarks_of(Remark::Kind::Culprits, culprits);
-  for (const std::string& obstacle : obstacles_of(verdict))
-    view.remarks.push_back({Remark::Kind::Obstacle, obstacle});
-  for (const std::string& warning : verdict.warnings)
-    view.remarks.push_back({Remark::Kind::Warning, warning});
+  append(view.remarks, remarks_of(Remark::Kind::Obstacle, obstacles_of(verdict)));
+  append(view.remarks, remarks_of(Remark::Kind::Warning, verdict.warnings));
   if (!verdict.spared.empty()) {
     view.remarks.push_back(
         {Remark::Kind::Note,

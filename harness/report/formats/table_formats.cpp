@@ -1,6 +1,6 @@
 
 #include "harness/base/text.hpp"
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/formats/format.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 

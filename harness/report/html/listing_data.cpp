@@ -1,11 +1,7 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <numeric>
-
 #include "harness/analysis/coverage.hpp"
 #include "harness/base/file.hpp"
-#include "harness/base/text.hpp"
 #include "harness/report/html/parts.hpp"
 #include "harness/report/profile/profile_parts.hpp"
 

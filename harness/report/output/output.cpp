@@ -9,7 +9,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/output/terminal.hpp"
 #include "harness/result/json/result_json.hpp"
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/profile/profile_parts.hpp"
@@ -45,9 +46,7 @@ Document::Part call_graph_part(const Run& run, const ProfileChoice& choice,
   const uint64_t total = total_of(run, metric.name);
   const size_t max = choice.focus.empty() ? std::max<size_t>(choice.max_rows / 3, 1) : SIZE_MAX;
   const auto add_neighbours = [&](const Neighbours& neighbours, const std::string& sign) {
-    std::vector<Neighbour> sums;
-    sums.reserve(neighbours.size());
-    for (const auto& [function, sum] : neighbours) sums.push_back(sum);
+    std::vector<Neighbour> sums = transformed(neighbours, &Neighbours::value_type::second);
     std::ranges::stable_sort(sums, std::greater(), &Neighbour::cost);
     for (const Neighbour& sum : std::span(sums).first(std::min(max, sums.size()))) {
       const bool is_recursive = sum.nested != 0 && sum.cost == 0;

@@ -1,6 +1,7 @@
 // Valgrind's manual has the grammar, under "Callgrind Format Specification".
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -35,9 +36,7 @@ std::string event_of(const std::string& metric) {
 }
 
 std::string costs_line(uint32_t line, const Profile::Costs& costs) {
-  std::string text = std::to_string(line);
-  for (const uint64_t cost : costs) text += " " + std::to_string(cost);
-  return text + "\n";
+  return fmt::format("{} {}\n", line, fmt::join(costs, " "));
 }
 
 class CallgrindWriter {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/profile/profile_parts.hpp"
@@ -28,11 +29,9 @@ size_t metric_of(const Profile& profile, const ProfileChoice& choice) {
 
 std::vector<uint32_t> ranked(const Run& run, const ProfileChoice& choice) {
   const std::string& metric = run.profile->metrics[metric_of(*run.profile, choice)].name;
-  std::vector<uint64_t> costs;
-  costs.reserve(run.functions.size());
-  for (const Function& function : run.functions)
-    costs.push_back(
-        find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0));
+  const std::vector<uint64_t> costs = transformed(run.functions, [&](const Function& function) {
+    return find_sum(choice.by_inclusive ? function.inclusive : function.self, metric).value_or(0);
+  });
   std::vector<uint32_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t index) { return costs[index]; });

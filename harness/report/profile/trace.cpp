@@ -52,7 +52,10 @@ class TraceWriter {
     for (const Profile::Track& track : run.profile->timeline.tracks) {
       add_lanes(run, trace_lanes(track, false), track.name);
       add_lanes(run, trace_lanes(track, true), track.name + ", regions");
-      if (track.lost != 0 && !track.spans.empty()) add_loss(track);
+      if (track.lost == 0 || track.spans.empty()) continue;
+      event('i', fmt::format("{} is full: {} lost", track.name, plural(track.lost, "later span")),
+            fmt::format(R"("s":"t","ts":{},"args":{{"lost":{}}})",
+                        trace_microseconds(track.spans.back().start), track.lost));
     }
   }
 
@@ -87,12 +90,6 @@ class TraceWriter {
         fmt::format(R"("cat":"{}","ts":{},"dur":{}{})", span.is_region ? "region" : "function",
                     trace_microseconds(span.start), trace_microseconds(span.end - span.start),
                     is_too_short ? R"(,"args":{"self":"too short"})" : ""));
-  }
-
-  void add_loss(const Profile::Track& track) {
-    event('i', fmt::format("{} is full: {} lost", track.name, plural(track.lost, "later span")),
-          fmt::format(R"("s":"t","ts":{},"args":{{"lost":{}}})",
-                      trace_microseconds(track.spans.back().start), track.lost));
   }
 
   std::vector<std::string> events_;

@@ -1,6 +1,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/rounding.hpp"
@@ -54,16 +55,15 @@ Cell instructions_cell(const DiffRow& row) {
   return {change_cell(count(row.before), count(row.after)).text};
 }
 
-std::vector<Cell> cells_of(const DiffRow& row) {
-  return {{row.name},
-          change_cell(row.old_size(), row.new_size()),
-          {amount_text(row.before)},
-          {amount_text(row.after)},
-          instructions_cell(row),
-          {!row.before  ? "added"
-           : !row.after ? "removed"
-                        : ""},
-          {row.file, Style::Faint}};
+std::vector<HeadedCell> cells_of(const DiffRow& row, Style style = Style::Plain) {
+  const char* const state = !row.before ? "added" : !row.after ? "removed" : "";
+  return {{{"name"}, {row.name, style}},
+          {{"change", true}, change_cell(row.old_size(), row.new_size())},
+          {{"old", true}, {amount_text(row.before)}},
+          {{"new", true}, {amount_text(row.after)}},
+          {{"instructions", true}, instructions_cell(row)},
+          {{""}, {state}},
+          {{"file"}, {row.file, Style::Faint}}};
 }
 
 /// The changed rows, of which the first `top` are the largest changes, in their own order.
@@ -79,39 +79,27 @@ std::vector<const DiffRow*> changed_rows(const SizeDiff& diff, size_t top) {
   return rows;
 }
 
-Document::Part rows_part(const std::vector<const DiffRow*>& rows, size_t top) {
-  Document::Part part{"What changed, in bytes",
-                      {{{"name"},
-                        {"change", true},
-                        {"old", true},
-                        {"new", true},
-                        {"instructions", true},
-                        {""},
-                        {"file"}}}};
-  uint64_t before = 0;
-  uint64_t after = 0;
+/// One row with the sums of these.
+DiffRow rest_of(std::span<const DiffRow* const> rows) {
+  DiffAmount before;
+  DiffAmount after;
+  for (const DiffRow* row : rows) {
+    before.size += row->old_size();
+    after.size += row->new_size();
+  }
+  return {.name = "[" + plural(rows.size(), "more row") + "]", .before = before, .after = after};
+}
+
+Document::Part rows_part(std::span<const DiffRow* const> rows, size_t top) {
+  Document::Part part{"What changed, in bytes"};
   bool has_guess = false;
-  for (size_t index = 0; index < rows.size(); ++index) {
-    const DiffRow& row = *rows[index];
-    if (index >= top) {
-      before += row.old_size();
-      after += row.new_size();
-      continue;
-    }
-    part.grid.rows.push_back(cells_of(row));
-    if (!row.remarks.empty()) part.notes.push_back(row.name + ": " + join(row.remarks, "; "));
+  for (const DiffRow* row : rows.first(std::min(top, rows.size()))) {
+    add_row(part.grid, cells_of(*row));
+    if (!row->remarks.empty()) part.notes.push_back(row->name + ": " + join(row->remarks, "; "));
     has_guess =
-        has_guess || (row.before && row.before->is_guess) || (row.after && row.after->is_guess);
+        has_guess || (row->before && row->before->is_guess) || (row->after && row->after->is_guess);
   }
-  if (rows.size() > top) {
-    part.grid.rows.push_back({{"[" + plural(rows.size() - top, "more row") + "]", Style::Faint},
-                              change_cell(before, after),
-                              {with_commas(before)},
-                              {with_commas(after)},
-                              {},
-                              {},
-                              {}});
-  }
+  if (rows.size() > top) add_row(part.grid, cells_of(rest_of(rows.subspan(top)), Style::Faint));
   if (has_guess) part.notes.emplace_back("~ marks a guess: no symbol gives the size.");
   drop_empty_columns(part.grid);
   return part;
@@ -162,19 +150,10 @@ Grid diff_rows(const SizeDiff& diff, size_t top) {
   }
   std::vector<const DiffRow*> shown = changed_rows(diff, top);
   shown.resize(std::min(top, shown.size()));
-  DiffAmount before;
-  DiffAmount after;
-  for (const DiffRow& row : diff.rows) {
-    if (std::binary_search(shown.begin(), shown.end(), &row)) {
-      add(row);
-    } else {
-      before.size += row.old_size();
-      after.size += row.new_size();
-    }
-  }
-  add({.name = "[" + plural(diff.rows.size() - shown.size(), "more row") + "]",
-       .before = before,
-       .after = after});
+  std::vector<const DiffRow*> rest;
+  for (const DiffRow& row : diff.rows)
+    std::ranges::binary_search(shown, &row) ? add(row) : rest.push_back(&row);
+  add(rest_of(rest));
   return grid;
 }
 

@@ -1,4 +1,3 @@
-#include "harness/report/size/size_report.hpp"
 
 #include "harness/analysis/size/function_list.hpp"
 #include "harness/analysis/size/inventory.hpp"

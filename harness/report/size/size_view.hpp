@@ -7,8 +7,10 @@
 #include "harness/analysis/size/breakdown.hpp"
 #include "harness/analysis/size/diff.hpp"
 #include "harness/analysis/size/footprint.hpp"
+#include "harness/analysis/size/request.hpp"
 #include "harness/analysis/size/why.hpp"
 #include "harness/report/document.hpp"
+#include "harness/report/report.hpp"
 #include "harness/result/result.hpp"
 
 namespace harness {
@@ -52,5 +54,9 @@ Grid diff_rows(const SizeDiff& diff, size_t top);
 
 /// What either run and the comparison warn of.
 std::vector<std::string> diff_warnings(const Result& result, const SizeDiff& diff);
+
+/// The report of `size`. It refers to `analysis`.
+Report size_report(const SizeAnalysis& analysis, const SizeRequest& request,
+                   std::optional<size_t> top);
 
 }  // namespace harness

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
@@ -110,16 +111,12 @@ std::string render_phases(const std::vector<RegionView>& phases, const Painter& 
   std::vector<Column> columns(phases.size(), {Column::Right, 2, kValueWidth});
   columns.resize(columns.size() + 2);
   Table table(columns);
-  std::vector<Cell> titles;
-  titles.reserve(phases.size());
-  for (const RegionView& phase : phases) titles.push_back({phase.name, Style::Faint});
-  table.add(titles);
+  table.add(transformed(phases, [](auto& phase) { return Cell{phase.name, Style::Faint}; }));
   for (size_t index = 0; index < phases.front().counters.size(); ++index) {
     const CounterRow& first = phases.front().counters[index];
     if (!first.value) continue;
-    std::vector<Cell> cells;
-    cells.reserve(columns.size());
-    for (const RegionView& phase : phases) cells.push_back({format_value(phase.counters[index])});
+    std::vector<Cell> cells =
+        transformed(phases, [&](auto& phase) { return Cell{format_value(phase.counters[index])}; });
     cells.insert(cells.end(), {{first.name}, source_cell(first)});
     table.add(cells);
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/result/known_counters.hpp"
@@ -109,7 +110,7 @@ void remark_on(const std::vector<Counter>& counters, Remark::Kind kind, TextOf t
   }
 }
 
-Remarks remarks_of(const Run& run) {
+Remarks remarks_on(const Run& run) {
   const std::vector<Counter> counters = counters_to_remark_on(run);
   Remarks remarks;
   if (const std::string why = fact_text(run.engine, fact::kChosenBecause); !why.empty()) {
@@ -132,9 +133,7 @@ Remarks remarks_of(const Run& run) {
     remarks.push_back({Remark::Kind::Warning,
                        "the program exited with status " + std::to_string(*run.exit_status)});
   }
-  for (const std::string& warning : run.warnings) {
-    remarks.push_back({Remark::Kind::Warning, warning});
-  }
+  append(remarks, remarks_of(Remark::Kind::Warning, run.warnings));
   return remarks;
 }
 
@@ -172,7 +171,7 @@ StatView view_of(const Run& run) {
       .method = method_of(run),
       .repeated = run.repeats > 1,
       .counters = rows_of(run.counters, elapsed != nullptr ? elapsed->value : std::nullopt),
-      .remarks = remarks_of(run)};
+      .remarks = remarks_on(run)};
   if (!run.function.empty()) view.title = "function " + run.function + " in " + view.title;
   for (const Region& region : run.regions) view.regions.push_back(view_of(region));
   add_mix(run.function.empty() ? "whole program" : "function", run.mix, view.mixes);

@@ -41,9 +41,10 @@ class TreeBuilder final : public Json::json_sax_t {
 
   bool end_object() override {
     Members members = close();
-    if (const std::string* twice = repeated(members.keys)) {
+    std::vector<std::string_view> sorted(members.keys.begin(), members.keys.end());
+    std::ranges::sort(sorted);
+    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
       return fail("has the key " + quote(*twice) + " twice");
-    }
     Json json = Json::object();
     auto& object = json.get_ref<Json::object_t&>();
     object.reserve(members.keys.size());
@@ -69,15 +70,6 @@ class TreeBuilder final : public Json::json_sax_t {
     std::vector<std::string> keys;  // none in a list
     Json::array_t values;
   };
-
-  static const std::string* repeated(const std::vector<std::string>& keys) {
-    std::vector<const std::string*> sorted =
-        transformed(keys, [&](const std::string& key) { return &key; });
-    const auto text = [](const std::string* key) { return std::string_view(*key); };
-    std::ranges::sort(sorted, {}, text);
-    const auto twice = std::ranges::adjacent_find(sorted, {}, text);
-    return twice != sorted.end() ? *twice : nullptr;
-  }
 
   bool fail(std::string problem) {
     problem_ = std::move(problem);

@@ -1,4 +1,4 @@
-#include "harness/result/json/details.hpp"
+#include "harness/result/json/run_schema.hpp"
 #include "harness/result/json/schema.hpp"
 
 namespace harness::schema {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "harness/result/json/details.hpp"
+#include "harness/result/json/run_schema.hpp"
 #include "harness/result/json/schema.hpp"
 
 namespace harness::schema {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/result/event_list.hpp"
-#include "harness/result/json/details.hpp"
 #include "harness/result/json/run_schema.hpp"
 
 namespace harness {

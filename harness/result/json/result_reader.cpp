@@ -2,8 +2,8 @@
 #include <set>
 
 #include "harness/base/error.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/json/details.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/json/run_schema.hpp"
 
@@ -150,12 +150,9 @@ Result result_from_json(std::string_view text, const std::string& path) {
     throw Error(quote(path) + " is JSON, but not a result of harness",
                 "name a file that --save wrote, or the output of perf stat -x or -j");
   }
-  Result result;
   const Node runs = Node(&document, "", path)["runs"];
-  for (const Node& run : runs.required().elements()) {
-    result.runs.push_back(RunReader(run.required()).read());
-  }
-  return result;
+  const auto read = [](const Node& run) { return RunReader(run.required()).read(); };
+  return {transformed(runs.required().elements(), read)};
 }
 
 }  // namespace harness

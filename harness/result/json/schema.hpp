@@ -69,8 +69,6 @@ struct Named {
     value = enumerator_named(node.text(), last).value_or(unknown);
   }
 };
-template <typename Enum>
-Named(Enum, Enum) -> Named<Enum>;
 
 /// An index into a list that is stored earlier in the root. If the member's default is kNone, null
 /// stands for that.
@@ -87,8 +85,6 @@ struct IndexInto {
     if (node || index != kNone) index = node.index_below((root.*list).size());
   }
 };
-template <typename ListMember>
-IndexInto(ListMember) -> IndexInto<ListMember>;
 
 enum class Layout {
   Indented,
@@ -115,8 +111,6 @@ struct List {
     for (const Node& each : elements) element.read(each, list.emplace_back(), root);
   }
 };
-template <typename Codec>
-List(Codec, Layout = {}) -> List<Codec>;
 
 /// Calls `check(node, value, root)` on what `codec` has read.
 template <typename Codec, typename Check>
@@ -130,8 +124,6 @@ struct Checked {
     check(node, value, root);
   }
 };
-template <typename Codec, typename Check>
-Checked(Codec, Check) -> Checked<Codec, Check>;
 
 enum class Presence {
   Sparse,    ///< left out while it has its default value

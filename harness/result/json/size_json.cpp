@@ -1,5 +1,5 @@
 #include "harness/base/text.hpp"
-#include "harness/result/json/details.hpp"
+#include "harness/result/json/run_schema.hpp"
 #include "harness/result/json/schema.hpp"
 
 namespace harness::schema {

@@ -4,6 +4,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/file.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
@@ -101,9 +102,7 @@ const Target* find_target(const Targets& targets, std::string_view name) {
 /// The row with its keys in lower case. Throws Error for one that is not known.
 Json with_known_keys(const Json& row, const std::string& place) {
   if (!row.is_object()) throw Error(place + " is not an object", std::string(kShape));
-  std::vector<std::string> names;
-  names.reserve(kKeys.size());
-  for (const Key& key : kKeys) names.emplace_back(key.name);
+  const auto names = transformed(kKeys, [](const Key& key) { return std::string(key.name); });
   Json known = Json::object();
   for (const auto& [typed, value] : row.items()) {
     const std::string name = lower_case(trim(typed));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/known_counters.hpp"
 #include "harness/result/regions.hpp"
@@ -128,9 +129,8 @@ void WireMemory::describe_region(const WireRecord& record, Region& region, Run& 
 
 void add_memory(std::vector<Counter>& memory, const std::vector<Counter>& more) {
   for (const Counter& number : more) {
-    const auto same = std::find_if(memory.begin(), memory.end(),
-                                   [&](const Counter& other) { return other.name == number.name; });
-    if (same == memory.end()) {
+    Counter* const same = find_by(memory, &Counter::name, number.name);
+    if (same == nullptr) {
       memory.push_back(number);
       continue;
     }

@@ -89,10 +89,6 @@ std::string explain_loss(const std::string& why) {
   return printable(why);
 }
 
-void add_fact(Facts& facts, const WireRecord& begin, const std::string& key) {
-  if (!begin.text(key).empty()) facts.emplace_back(key, begin.text(key));
-}
-
 }  // namespace
 
 void WireReport::add(WireRecord record) {
@@ -188,9 +184,10 @@ Run WireReport::to_run(const WireRecord& facts) const {
                 "measure fewer at a time");
   }
   Run run{.label = facts.text("program"), .target = facts.text("target"), .backend = "probe"};
-  add_fact(run.engine, facts, fact::kProbe);
-  add_fact(run.engine, facts, fact::kEmulator);
-  add_fact(run.machine, facts, "cpu");
+  for (const char* key : {fact::kProbe, fact::kEmulator}) {
+    if (!facts.text(key).empty()) run.engine.emplace_back(key, facts.text(key));
+  }
+  if (!facts.text(fact::kCpu).empty()) run.machine.emplace_back(fact::kCpu, facts.text(fact::kCpu));
   for (const auto& [region_id, record] : regions_) {
     Region& region = run.regions.emplace_back(region_of(record));
     for (const auto& [event_id, event] : events_) {

@@ -8,7 +8,7 @@
 
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/base/error.hpp"
-#include "harness/report/compare/compare_formats.hpp"
+#include "harness/report/compare/compare_view.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/input/result_file.hpp"
 #include "harness/result/json/result_json.hpp"
