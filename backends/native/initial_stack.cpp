@@ -3,14 +3,14 @@
 #include "backends/native/initial_stack.hpp"
 
 #include <elf.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <random>
 #include <vector>
 
-#include <sys/syscall.h>
-#include <array>
 #include "backends/native/cache/assembler.hpp"
 #include "harness/binary/elf_header.hpp"
 

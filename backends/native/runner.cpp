@@ -2,8 +2,10 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
+
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
 #include "backends/exact/result_builder.hpp"

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <array>
 #include <initializer_list>
+
 #include "backends/exact/shared/linux_abi.hpp"
 #include "backends/exact/shared/program_strings.hpp"
 #include "backends/native/tracer.hpp"

@@ -2,10 +2,10 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
-
 #include <set>
 #include <string>
+#include <vector>
+
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/code_cache.hpp"
 #include "harness/trace/block_table.hpp"

@@ -1,4 +1,5 @@
 #include "backends/perf_event/backend.hpp"
+
 #include "backends/perf_event/counter_set.hpp"
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/obstacles.hpp"
@@ -13,7 +14,6 @@
 #include "harness/base/text.hpp"
 #include "harness/core/probe.h"
 #include "harness/result/known_counters.hpp"
-#include "harness/result/target.hpp"
 #include "harness/result/wire/log.hpp"
 
 namespace harness::perf_event {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+
 #include "backends/perf_event/obstacles.hpp"
 #include "harness/core/arithmetic.h"
 

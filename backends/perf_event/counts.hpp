@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <cstdint>
-#include <span>
 #include "backends/perf_event/counter_set.hpp"
 #include "backends/perf_event/kernel.hpp"
 #include "backends/perf_event/plan.hpp"

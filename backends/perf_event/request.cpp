@@ -1,7 +1,9 @@
 #include "backends/perf_event/request.hpp"
 
 #include <linux/perf_event.h>
+
 #include <cerrno>
+
 #include "backends/perf_event/obstacles.hpp"
 
 namespace harness::perf_event {

@@ -2,10 +2,10 @@
 
 #include <sys/types.h>
 
-#include <string_view>
-
 #include <optional>
 #include <string>
+#include <string_view>
+
 #include "backends/perf_event/definition.hpp"
 #include "backends/perf_event/kernel.hpp"
 #include "harness/result/result.hpp"

@@ -4,8 +4,8 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
-
 #include <array>
+
 #include "backends/perf_event/core_events.hpp"
 #include "backends/perf_event/definition.hpp"
 #include "backends/perf_event/generic_events.hpp"

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 #include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-
-#include <sys/mman.h>
-#include <unistd.h>
 #include <cstring>
 #include <list>
+
 #include "backends/perf_event/counts.hpp"
 #include "backends/perf_event/plan.hpp"
 #include "backends/perf_event/sample_table.hpp"

@@ -5,7 +5,6 @@
 
 #include "backends/exact/handover.hpp"
 #include "backends/runner/backend.hpp"
-#include "harness/binary/libraries.hpp"
 
 /// Linux programs under QEMU's user-mode emulators.
 namespace harness::qemu {

@@ -1,11 +1,11 @@
 #include "backends/qemu/log_modules.hpp"
 
 #include <elf.h>
+#include <unistd.h>
 
+#include <filesystem>
 #include <utility>
 
-#include <unistd.h>
-#include <filesystem>
 #include "harness/base/file.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"

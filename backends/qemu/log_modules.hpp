@@ -2,11 +2,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <set>
 #include "backends/qemu/log_records.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/trace/code_map.hpp"

@@ -1,9 +1,9 @@
 #include "backends/qemu/log_records.hpp"
 
-#include <vector>
-
 #include <algorithm>
 #include <csignal>
+#include <vector>
+
 #include "harness/base/process.hpp"
 #include "harness/base/text.hpp"
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "backends/exact/shared/divergence.hpp"
 #include "harness/isa/transfer.hpp"
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/result/regions.hpp"

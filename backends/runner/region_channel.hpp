@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-
 #include <string_view>
+
 #include "backends/runner/runner.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/process.hpp"

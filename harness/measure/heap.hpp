@@ -1,10 +1,10 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
-#include <optional>
 #include "backends/runner/backend.hpp"
 #include "harness/analysis/memory/inlined_allocators.hpp"
 #include "harness/base/error.hpp"

@@ -1,11 +1,12 @@
 #include "harness/measure/job.hpp"
 
-#include <algorithm>
-
 #include <elf.h>
 #include <fmt/format.h>
 #include <unistd.h>
+
+#include <algorithm>
 #include <cerrno>
+
 #include "backends/exact/event_kinds.hpp"
 #include "harness/analysis/models.hpp"
 #include "harness/base/error.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "backends/runner/runner.hpp"
 #include "harness/measure/backends.hpp"
 

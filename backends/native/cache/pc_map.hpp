@@ -2,10 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
-
 #include <cstring>
 #include <vector>
+
 #include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/context.hpp"
 

@@ -1,4 +1,5 @@
 #include <vector>
+
 #include "backends/native/cache/code_cache.hpp"
 
 namespace harness::native {

@@ -1,10 +1,11 @@
 #include "backends/qemu/common/emulation.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
-#include <sys/resource.h>
-#include <unistd.h>
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"

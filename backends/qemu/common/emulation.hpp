@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <cstdint>
 #include "harness/base/supervisor.hpp"
 #include "harness/binary/executable.hpp"
 #include "harness/result/allocator.hpp"

@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
-#include <sys/syscall.h>
 #include "backends/qemu/plugin/fatal_signal.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/lists.hpp"

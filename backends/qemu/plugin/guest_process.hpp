@@ -3,10 +3,10 @@
 #include <array>
 #include <deque>
 #include <mutex>
-#include <span>
-
 #include <new>
+#include <span>
 #include <utility>
+
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/exact/shared/shortage.hpp"
 #include "backends/qemu/common/emulation.hpp"

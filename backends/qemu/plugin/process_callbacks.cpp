@@ -4,11 +4,11 @@
 // little faster, but in version 1 they lose counts between threads, and in later ones they go to
 // memory that dies with the process.
 
-#include <pthread.h>
-
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <unistd.h>
+
 #include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/divergence_watch.hpp"
 #include "backends/qemu/plugin/fatal_signal.hpp"

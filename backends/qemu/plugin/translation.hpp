@@ -1,9 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include <array>
 #include <atomic>
+#include <vector>
+
 #include "backends/qemu/plugin/qemu_abi.hpp"
 #include "harness/isa/transfer.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "backends/qemu/backend.hpp"
 
 /// Firmware on QEMU's whole machines.

@@ -2,18 +2,14 @@
 
 #include <elf.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 #include "backends/exact/function_lookup.hpp"
-#include "backends/qemu/system/backend.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/arm_profile.hpp"
 #include "harness/trace/code_map.hpp"
-#include "harness/trace/marker.hpp"
 
 namespace harness::qemu {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <csignal>
-
 #include <map>
+
 #include "backends/exact/fault_site.hpp"
 #include "backends/runner/runner.hpp"
 #include "harness/base/lists.hpp"
