@@ -144,8 +144,9 @@ exec {WORKING["qemu-aarch64"]} "$@"
         self.assertEqual(self.logged("^system apt .* install .*recommends meson python3-pip$"), 1)
         self.assertEqual(self.logged("^configure .*--enable-plugins .*=aarch64-linux-user "), 1)
         self.assertEqual(self.method(), "plugin")
-        kept = [path.name for path in (self.folder / "home").rglob("*") if path.is_file()]
-        self.assertEqual(sorted(kept), ["lock", "qemu-aarch64"])
+        kept = ["an answer" if path.parent.name == "answers" else path.name
+                for path in (self.folder / "home").rglob("*") if path.is_file()]
+        self.assertEqual(sorted(kept), ["an answer", "lock", "qemu-aarch64"])
         self.assertIn("nothing to do", self.harness("setup"))
 
         # One on PATH that loads plugins is the user's choice.
