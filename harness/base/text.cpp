@@ -18,7 +18,8 @@ constexpr int kMostCpus = 1 << 16;
 size_t character_length(std::string_view text) {
   size_t length = 0;
   UChar32 code = 0;
-  U8_NEXT(text.data(), length, text.size(), code);
+  const auto* const bytes = reinterpret_cast<const uint8_t*>(text.data());
+  U8_NEXT(bytes, length, text.size(), code);
   return code < 0 ? 0 : length;
 }
 

@@ -68,8 +68,7 @@ std::optional<PipelineShape> LlvmScheduler::pipeline() const {
   if (!model.hasInstrSchedModel()) return std::nullopt;
   return PipelineShape{.width = model.IssueWidth,
                        .window = model.isOutOfOrder() ? model.MicroOpBufferSize : 0,
-                       .unit_kinds = model.getNumProcResourceKinds(),
-                       .load_latency = model.LoadLatency};
+                       .unit_kinds = model.getNumProcResourceKinds()};
 }
 
 PipelineOperation LlvmScheduler::operation(const llvm::MCInst& instruction,

@@ -68,7 +68,6 @@ struct PipelineShape {
   unsigned width = 1;   ///< micro-operations a cycle
   unsigned window = 0;  ///< of those in flight; 0 for a core that issues in order
   unsigned unit_kinds = 0;
-  unsigned load_latency = 0;
 };
 
 }  // namespace harness
