@@ -177,12 +177,12 @@ TEST_F(Host, InstructionsAreRightOrUnavailableAsTheProofSays) {
   const PmuProof proof = prove_pmu();
   const Counter counter =
       measure(job_of("instructions", {workload(), "alone", "loop", "1000"})).run.counters.at(0);
-  EXPECT_EQ(counter.value.has_value(), proof.counts);
-  EXPECT_EQ(counter.reason, proof.reason);
+  EXPECT_EQ(counter.value.has_value(), !fault);
+  EXPECT_EQ(counter.reason, fault ? fault->cause() : "");
 }
 
 TEST_F(Host, ThePmuCountsAKnownLoop) {
-  if (const PmuProof proof = prove_pmu(); !proof.counts) GTEST_SKIP() << proof.reason;
+  if (const std::optional<Error> fault = pmu_fault()) GTEST_SKIP() << fault->cause();
   const Execution family =
       measure(job_of("{instructions,cycles}", {workload(), "family", "loop", "100000000"}));
   EXPECT_NEAR(value(family), 8e8, 8e6);
