@@ -174,7 +174,7 @@ TEST_F(Host, TheProgramKeepsItsDescriptorLimitAndPinning) {
 }
 
 TEST_F(Host, InstructionsAreRightOrUnavailableAsTheProofSays) {
-  const PmuProof proof = prove_pmu();
+  const std::optional<Error> fault = pmu_fault();
   const Counter counter =
       measure(job_of("instructions", {workload(), "alone", "loop", "1000"})).run.counters.at(0);
   EXPECT_EQ(counter.value.has_value(), !fault);
