@@ -19,8 +19,8 @@ constexpr size_t kMaxEntries = 256;  // of under 100 KiB each
 
 void drop_oldest(const std::string& folder) {
   std::multimap<time_t, std::string> by_age;
-  for (const std::string& name : list_folder(folder)) {
-    const std::string path = folder + "/" + name;
+  for (std::string& path : list_folder(folder)) {
+    path.insert(0, folder + "/");
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0) by_age.emplace(status.st_mtime, path);
   }

@@ -29,7 +29,8 @@ auto* find_by(auto&& list, auto key, const auto& value) {
 
 /// What a map has for the key, or else `otherwise`.
 template <typename Map>
-Map::mapped_type value_or(const Map& map, const auto& key, typename Map::mapped_type otherwise) {
+Map::mapped_type value_or(const Map& map, const auto& key,
+                          const typename Map::mapped_type& otherwise) {
   const auto found = map.find(key);
   return found != map.end() ? found->second : otherwise;
 }

@@ -1,3 +1,4 @@
+#include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
 
@@ -15,18 +16,22 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
   return text;
 }
 
-/// The UTF-16 or UTF-32 that ICU finds, or null. Its guesses among 8-bit encodings rest on the
-/// statistics of prose, which say nothing about tables and logs.
+/// The encoding that a byte-order mark names, or the UTF-16 that ICU finds without one; else null.
+/// ICU's guesses among 8-bit encodings rest on the statistics of prose, and are of no use here.
 const char* wide_encoding_of(std::string_view bytes) {
-  constexpr int32_t kOneStrayZero = 20;  // ICU's confidence in UTF-16 for a console's log with one
-  const std::string_view start = bytes.substr(0, 256);
+  constexpr int32_t kSure = 50;  // which takes four Latin characters
   UErrorCode status = U_ZERO_ERROR;
+  const char* const marked = ucnv_detectUnicodeSignature(
+      bytes.data(), static_cast<int32_t>(bytes.size()), nullptr, &status);
+  // ICU looks at only a few characters, and a file may start with a title or a board's noise.
+  const std::string_view middle = bytes.substr(bytes.size() / 64 * 32, 32);
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), start.data(), static_cast<int32_t>(start.size()), &status);
+  ucsdet_setText(detector.getAlias(), middle.data(), static_cast<int32_t>(middle.size()), &status);
   const UCharsetMatch* const match = ucsdet_detect(detector.getAlias(), &status);
-  if (match == nullptr || ucsdet_getConfidence(match, &status) <= kOneStrayZero) return nullptr;
-  const std::string_view name = ucsdet_getName(match, &status);
-  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? name.data() : nullptr;
+  const bool is_sure = match != nullptr && ucsdet_getConfidence(match, &status) >= kSure;
+  const char* const found = is_sure ? ucsdet_getName(match, &status) : "";
+  if (marked != nullptr && starts_with_any(marked, {"UTF-16", "UTF-32"})) return marked;
+  return std::string_view(found).starts_with("UTF-16") ? found : nullptr;
 }
 
 /// A program's own output, or another editor, may have added such lines to a file in UTF-8.

@@ -77,7 +77,7 @@ struct Command {
 
 /// For Command::run. It keeps alive the `options` that the handlers of the command fill in.
 template <typename Options>
-auto run_with(std::shared_ptr<Options> options, int (*run)(Options&, const Parsed&)) {
+auto run_with(const std::shared_ptr<Options>& options, int (*run)(Options&, const Parsed&)) {
   return [options, run](const Parsed& parsed) { return run(*options, parsed); };
 }
 

@@ -100,7 +100,7 @@ Command list_command() {
           .description = "Show the events, backends and targets",
           .usages = {"[events|backends|targets|PART-OF-A-NAME]..."},
           .operands = Operands::Names,
-          .names = one_of({"events", "backends", "targets"}),
+          .names = [] { return Candidates{{"events"}, {"backends"}, {"targets"}}; },
           .groups = {{"Options",
                       {{"-a,--all", "", "Include this CPU's own events, from libpfm4",
                         set_flag(*all)}}}},

@@ -49,11 +49,11 @@ std::vector<Need> needs_of(const Job& job) {
         {&Capabilities::intervals, "-I", "-I does not go with --backend " + job.backend});
   }
   if (job.observe == Observe::Samples) {
-    needs.push_back({&Capabilities::samples, "--sample", named + "does not have --sample"});
+    needs.push_back({&Capabilities::samples, "--sample", named + "cannot sample"});
   } else if (job.observe == Observe::Calls) {
     needs.push_back({&Capabilities::calls, "profile", named + "gives no profile"});
   } else if (job.observe == Observe::Memory) {
-    needs.push_back({&Capabilities::memory, "memory", named + "shows no accesses to memory"});
+    needs.push_back({&Capabilities::memory, "memory", named + "cannot track the stack and heap"});
   }
   if (const std::string option = exact_only_option(job); !option.empty()) {
     needs.push_back({&Capabilities::exact, option,

@@ -4,6 +4,7 @@
 #include "harness/isa/x86/opcode_table.hpp"
 
 #include <array>
+#include <ranges>
 #include <string_view>
 
 #include "harness/isa/instruction.hpp"
@@ -311,11 +312,11 @@ struct Index {
 constexpr Index make_index() {
   Index index;
   uint16_t used = 0;
-  for (auto row = kRows.rbegin(); row != kRows.rend(); ++row) {
-    for_each_opcode(row->opcodes, [&](unsigned opcode) {
+  for (const auto& row : std::views::reverse(kRows)) {
+    for_each_opcode(row.opcodes, [&](unsigned opcode) {
       // A mnemonic and the use of GS belong to the legacy encoding of an opcode alone.
-      const bool is_legacy = opcode > 0xff && (row->info & (0xffU | UsesGs)) != 0;
-      index.nodes.at(++used) = {row->info, row->only | (is_legacy ? kLegacy : 0),
+      const bool is_legacy = opcode > 0xff && (row.info & (0xffU | UsesGs)) != 0;
+      index.nodes.at(++used) = {row.info, row.only | (is_legacy ? kLegacy : 0),
                                 index.first.at(opcode)};
       index.first[opcode] = used;
     });

@@ -57,6 +57,7 @@ const Format& choose_format(const OutputOptions& options) {
   if (format == nullptr) return text_format();
   try {
     check_fit(*format, options.parts);
+    refuse_together(options.append && format->kind == FormatKind::Page, "--append", "a page");
     return *format;
   } catch (const Error& error) {
     if (!options.is_like_perf) throw;
@@ -94,7 +95,10 @@ Output::Output(OutputOptions options, const std::vector<std::string>& inputs)
 }
 
 void Output::refuse_with_format(bool is_given, const std::string& option) const {
-  refuse_together(is_given, option, "--format " + std::string(format_->name));
+  const bool is_from_name = options_.format == nullptr && options_.path;
+  refuse_together(
+      is_given, option,
+      is_from_name ? "-o " + quote(*options_.path) : "--format " + std::string(format_->name));
 }
 
 RenderOptions Output::render_options() const {

@@ -1,9 +1,10 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.hpp"
+#include "harness/report/profile/profile_parts.hpp"
+#include "harness/report/profile/profile_view.hpp"
 
 namespace harness {
 namespace {

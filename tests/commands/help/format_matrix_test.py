@@ -178,8 +178,11 @@ class FormatMatrixTest(KernelTest):
 
     def test_options_that_a_page_has_no_use_for(self) -> None:
         for line in ["size --by file kernel", "size --function fir kernel",
-                     "size --keep-clones kernel kernel", "collect --append regions.log"]:
-            self.assert_refused(f"{line} -o refused.html", "does not go with --format html")
+                     "size --keep-clones kernel kernel"]:
+            self.assert_refused(f"{line} -o refused.html", "does not go with -o 'refused.html'")
+        self.assert_refused("collect --append regions.log -o a.html", "does not go with a page")
+        appended = self.harness("stat", "--append", "-o", "appended.html", "./kernel")
+        self.assertIn("'appended.html' will hold text", appended.stderr)
         self.assert_refused("stat -I 100 --format html ./kernel", "-I does not go with")
 
 

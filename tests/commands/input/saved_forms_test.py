@@ -26,6 +26,7 @@ class SavedForms(InputTest):
         yield self.write("blank-lines", "\n" + text.replace("\n", "\n\n"))
         if takes_title:
             yield self.write("cyrillic-title", ("# Замер\n" + text).encode("utf-16-le"))
+            yield self.write("long-title", ("# Результаты измерений\n" + text).encode("utf-16-be"))
             yield self.write("mixed", "# Größe\n".encode("cp1252") + text.encode())
             yield self.write("joined", "\ufeff# first\n\ufeff" + text)
 
@@ -51,8 +52,9 @@ class SavedForms(InputTest):
                 self.assertEqual(region["counters"]["cycles"]["value"], 90, path)
 
     def test_a_consoles_own_bytes_are_no_encoding_and_no_record(self) -> None:
-        for start in ("\0", "[me@harness2 ~]$ ./a\n"):
-            [run] = self.runs("compare", self.write("a.log", start + LOG))
+        for start in (b"\0", bytes(512), b"\xff\0\xfe\0\x80\0\x80\0\xf8\0\n",
+                      b"[me@harness2 ~]$ ./a\n"):
+            [run] = self.runs("compare", self.write("a.log", start + LOG.encode()))
             self.assertEqual((run["complete"], run["regions"][0]["calls"]), (True, 2))
 
     def test_a_map_and_a_table_of_sizes(self) -> None:

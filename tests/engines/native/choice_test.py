@@ -95,7 +95,7 @@ class Choice(NativeTest):
                              (("stat", str(arm)), "only x86-64 programs"),
                              (("stat", str(set_user_id())), "set-user-ID"),
                              (("profile", "--sample", TRUE), "--sample"),
-                             (("memory", TRUE), "no accesses to memory")]:
+                             (("memory", TRUE), "cannot track the stack and heap")]:
             with self.subTest(words):
                 refused = measure(words[0], "--backend", "native", *words[1:])
                 self.assertEqual((refused.status, refused.run), (125, {}))
