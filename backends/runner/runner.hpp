@@ -80,7 +80,7 @@ class Runner {
 std::unique_ptr<Runner> simple_runner(const Job& job, Execution (*body)(const Job&, Supervisor&));
 
 /// Records the exit status, and marks a run that was cut short or outlived by its children.
-void record_exit(const ExitStatus& ending, Run& run);
+void record_exit(const ExitStatus& exit, Run& run);
 
 /// One line of `harness doctor`.
 struct Finding {

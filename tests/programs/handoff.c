@@ -11,7 +11,7 @@
 
 #include "spin.h"
 
-enum { kTurns = 20000 };
+enum { Turns = 20000 };
 
 static sem_t asked;
 static sem_t done;
@@ -24,7 +24,7 @@ __attribute__((noipa)) static void subject(void (*work)(void)) {
   work();
 }
 
-static void own_work(void) { spin(kTurns); }
+static void own_work(void) { spin(Turns); }
 
 static void* works(void* unused) {
   own_work();

@@ -165,9 +165,8 @@ static void ends_busy_child(void) {
   volatile int* const has_spun =
       mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   const pid_t child = fork();
-  while (child == 0) {
-    spin(turns);
-    *has_spun = 1;
+  if (child == 0) {
+    for (;; *has_spun = 1) spin(turns);
   }
   while (!*has_spun) usleep(1000);
   kill(child, SIGTERM);

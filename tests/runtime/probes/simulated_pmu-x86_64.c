@@ -43,7 +43,7 @@ static Event events[MostEvents];
 static unsigned event_count;
 static volatile uint64_t retired[2]; /* in user code, and in the kernel */
 static volatile uint64_t on_core[2]; /* in user code, by core type */
-static const uint64_t never;
+static const uint64_t kFrozen;
 static unsigned core;
 static volatile int in_kernel;
 static volatile int is_stepping;
@@ -163,7 +163,8 @@ static long open_event(const struct perf_event_attr* attributes, long leader) {
   event->count = &retired[attributes->exclude_user];
   event->running = is_hybrid() ? &on_core[core_of(attributes)] : &retired[0];
   if (is_hybrid()) event->count = event->running;
-  if (simulates("frozen") && attributes->config != PERF_COUNT_HW_CPU_CYCLES) event->count = &never;
+  if (simulates("frozen") && attributes->config != PERF_COUNT_HW_CPU_CYCLES)
+    event->count = &kFrozen;
   event->leader = leader < 0 ? event_count : event_of(leader);
   event->page->version = event_count;
   event->page->cap_user_rdpmc = !simulates("forbidden");

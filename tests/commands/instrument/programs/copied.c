@@ -32,10 +32,11 @@ APART int by_helper(int count) STENCIL(3)
 APART int by_loop(int count) STENCIL(4)
 APART int only_called(int count) STENCIL(6)
 APART __attribute__((section(".text.blob"))) int after_label(int count) STENCIL(5)
-    /* clang-format on */
 
-    extern const char __start_stencils[],
-    __stop_stencils[], blob[];
+extern char first_stencil[] __asm__("__start_stencils");
+/* clang-format on */
+extern char stencils_end[] __asm__("__stop_stencils");
+extern char blob[];
 __asm__(".pushsection .text.blob,\"ax\"\n.balign 16\n.globl blob\nblob:\n.popsection");
 static const char* volatile blob_start = blob;
 static volatile size_t size = 96;
@@ -51,7 +52,7 @@ APART void run_copy(void) {
 
 int main(void) {
   page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  memcpy(page, __start_stencils, (size_t)(__stop_stencils - __start_stencils));
+  memcpy(page, first_stencil, (size_t)(stencils_end - first_stencil));
   run_copy();
   memcpy(page, BYTES_OF(by_memcpy), size);
   run_copy();

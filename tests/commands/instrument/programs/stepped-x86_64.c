@@ -9,7 +9,7 @@
 
 #define APART __attribute__((noipa))
 
-extern const unsigned char __executable_start[];
+extern unsigned char image_start[] __asm__("__executable_start");
 static const unsigned char* previous;
 static greg_t shadow[256];
 static int depth, calls, bad_returns, bad_targets;
@@ -29,8 +29,7 @@ static void on_step(int number, siginfo_t* information, void* context) {
     ++calls;
   }
   if (code[0] == 0xc3) bad_returns += depth == 0 || shadow[--depth] != registers[REG_RIP];
-  if ((extension == 2 || extension == 4) && is_tracked &&
-      (size_t)(here - __executable_start) < 1 << 24)
+  if ((extension == 2 || extension == 4) && is_tracked && (size_t)(here - image_start) < 1 << 24)
     bad_targets += memcmp(here, "\xf3\x0f\x1e\xfa", 4) != 0;
 }
 

@@ -3,6 +3,10 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#ifndef WORK
+#define WORK 1
+#endif
+
 #define APART __attribute__((noipa))
 
 static volatile int sink;
