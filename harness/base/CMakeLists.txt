@@ -6,4 +6,4 @@ harness_layer(base
 # Only programs link ICU. The QEMU plugin reads no text files, and must load quickly.
 target_include_directories(harness_base SYSTEM PRIVATE ${HARNESS_icuuc_INCLUDE})
 target_link_libraries(harness_base INTERFACE
-  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:harness_deps::icui18n;harness_deps::icuuc>")
+  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:harness_deps::icui18n>")
