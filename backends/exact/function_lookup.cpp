@@ -113,7 +113,8 @@ Error FunctionLookup::failure() const {
   };
   if (is_indirect_) {
     return {"the function " + quote(name_) + " is chosen at load time from several (an IFUNC)",
-            with_guess("name one of them, which a static program has symbols for, or a caller")};
+            with_guess("name a caller, or one of its implementations, which have symbols in a "
+                       "static program")};
   }
   if (found()) {
     return {

@@ -186,7 +186,7 @@ Execution measure_resident(const Job& job, Supervisor& supervisor) {
   if (!execution.run.complete || execution.run.signal != 0) counter.bound = Bound::Lower;
   if (peak <= floor) {
     counter.bound = combine(counter.bound, Bound::Upper);
-    counter.note = "no more than the process held before it became the program";
+    counter.note = "the program stayed below what its process held before exec";
   }
   if (peak == 0) counter = {.name = counter.name, .reason = "the kernel gave no figure"};
   execution.run.memory.push_back(std::move(counter));

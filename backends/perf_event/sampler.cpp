@@ -61,7 +61,7 @@ Handle open_on_cpu(Kernel& kernel, perf_event_attr attributes, Precision precisi
 [[noreturn]] void refuse_precision(const PlannedEvent& event) {
   throw Error(fmt::format("cannot sample {}: this PMU cannot place its samples so precisely",
                           quote(event.counter.name)),
-              "give fewer p's, or P for the best that it can do");
+              "give fewer p modifiers, or :P for the highest precision that the PMU has");
 }
 
 /// Not a round number, so that it does not keep step with the program's own timers.
@@ -213,7 +213,7 @@ std::vector<Handle> open_for_sampling(Sysfs& sysfs, const PlannedEvent& event,
       if (error == 0) continue;
       if (open_on_cpu(kernel, attributes, {}, task, cpu).error() == 0) refuse_precision(event);
       throw Error(fmt::format("cannot sample {}: {}", quote(event.counter.name), errno_text(error)),
-                  "it may have no interrupt here; without -e the CPU clock is sampled");
+                  "the PMU may have no overflow interrupt here; drop -e to sample the CPU clock");
     }
   }
   return handles;

@@ -96,9 +96,11 @@ class MemoryReader {
 
   void read_stacks() {
     constexpr std::string_view kInMain =
-        "no access shows the size of an alloca; write its lowest byte, or give it a fixed size";
+        "harness could not see how large an alloca was; write to its lowest byte, or give it a "
+        "fixed size";
     constexpr std::string_view kElsewhere =
-        "no access shows the size of an alloca outside main, as in the loader; limit stack_main";
+        "harness could not see how large an alloca outside main was, such as the loader's; put the "
+        "limit on stack_main";
     Bound bound = bound_;
     std::string_view cause;
     for (const trace::StackRecord& record : table_.stacks.all()) {

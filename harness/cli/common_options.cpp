@@ -107,7 +107,7 @@ Option backend_option(std::string& backend, std::string help,
 
 Candidates backend_names() {
   Candidates candidates = {
-      {"auto", "the PMU if it proves to count, else the fastest exact engine"}};
+      {"auto", "the PMU if it passes a self-test, else the fastest exact engine"}};
   for (const auto& backend : measure::all_backends()) {
     if (!backend.description.empty()) candidates.push_back({backend.name, backend.description});
   }

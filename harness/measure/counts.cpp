@@ -78,7 +78,8 @@ Measured measure_counts(Session& session) {
     if (session.hooks().on_warnings) session.hooks().on_warnings(execution.run.warnings);
     execution = run_series(session, *runner);
   } else {
-    mark_incomplete(execution.run, "nothing was run or watched, as there was nothing to count");
+    mark_incomplete(execution.run,
+                    "the program was not run, since none of the events can be counted");
   }
   // A run that was stopped, or that crashed before its own probe could report, has said why.
   const bool is_explained = was_stopped(execution.exit) ||

@@ -29,7 +29,7 @@ void withhold_unfollowed(const HeapPlan& plan, bool has_pools, MemoryDetail& det
   const Counter* const used = find_counter(run.memory, known::kPoolAllocations);
   if (has_pools && (plan.pool_obstacle || used == nullptr || used->value == 0)) {
     drop(true, plan.pool_obstacle.value_or(
-                   Error("no function of --alloc was seen to give out a block",
+                   Error("no function named by --alloc allocated a block",
                          "if it is inlined, declare it __attribute__((noinline))")));
   }
   mark_inlined_allocators(plan.inlined, run);
@@ -76,7 +76,7 @@ void check_pools(const std::vector<Allocator>& pools) {
       standard.insert(allocator.name);
     } else if (standard.contains(allocator.name)) {
       throw Error(quote(allocator.name) + " is followed already, as the heap",
-                  "name only a pool's own functions, a member as in Pool::free");
+                  "name only the pool's own functions, and write a member function as Pool::free");
     } else if (!named.insert(allocator.name).second) {
       throw Error(quote(allocator.name) + " is named twice", "give it one --alloc or --free");
     }

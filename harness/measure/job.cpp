@@ -43,8 +43,9 @@ std::vector<Event> profiled_events(const Request& request) {
   for (const Event& event : request.events) {
     if (event.base == "instructions") continue;
     if (!exact::is_counted_by_function(event)) {
-      throw Error("an exact profile has no " + quote(event.name) + " by function",
-                  "name cycles or a kind of miss, or take it on a real CPU with --sample");
+      throw Error(
+          "an exact profile has no " + quote(event.name) + " by function",
+          "name cycles or a kind of miss, or sample this event on a real CPU with --sample");
     }
     parse_event_list(event.name, events);
   }

@@ -60,7 +60,7 @@ Execution run_instrumented(Session& session, const ProbeTable& table) {
   CallRun reports;
   for (const CallRun& each : runs) reports.insert(reports.end(), each.begin(), each.end());
   if (!reports.empty() && (run.signal != 0 || was_stopped(execution.exit)))
-    mark_incomplete(run, "the profile is as the program's last report gave it");
+    mark_incomplete(run, "the profile ends at the program's last report");
   add_profile(run, std::move(reports), table, job.path, is_emulated);
   return execution;
 }

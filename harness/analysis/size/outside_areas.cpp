@@ -81,10 +81,11 @@ void count_outside_areas(const std::vector<Section>& sections,
       (is_heap ? detail.outside_heap : detail.outside_stack) += area.size;
       return;
     }
-    detail.warnings.push_back(fmt::format(
-        "the {} of {} at {:#x} ({}) is what the variables leave free, so no total has it",
-        is_heap ? "heap" : "stack", plural(area.size, "byte"), area.address,
-        printable(area.evidence)));
+    detail.warnings.push_back(
+        fmt::format("the {} of {} at {:#x} ({}) is only what the variables leave free, so it "
+                    "counts in no total",
+                    is_heap ? "heap" : "stack", plural(area.size, "byte"), area.address,
+                    printable(area.evidence)));
   };
   std::vector<Reservation> measured = measured_reservations(sections);
   for (Reservation area : areas) {

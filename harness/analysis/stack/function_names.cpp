@@ -87,7 +87,7 @@ void FunctionNames::refuse(std::string_view name, const std::string& place) {
   }
   const std::string program = quote(program_.modules().front().name());
   throw Error((place.empty() ? "" : place + ": ") + program + " has no function " + quote(name),
-              near.empty() ? "check the name; a function that was inlined everywhere has none"
+              near.empty() ? "check the name; a function that was inlined everywhere has no symbol"
                            : did_you_mean(near));
 }
 

@@ -27,8 +27,9 @@ const Target& check_program(const ElfFile& elf, const std::string& path) {
   }
   check_input(elf, path);
   if (elf.type() == ET_REL || (elf.type() == ET_DYN && elf.entry() == 0)) {
-    throw Error(quote(path) + " is not a program",
-                "name the one that links it; --include times calls into a shared library");
+    throw Error(
+        quote(path) + " is not a program",
+        "name the program that links it; --include can time its calls into a shared library");
   }
   // A static program of musl's has no tag of a kernel.
   if (!elf.needs_linux() && !address_of(elf, "__libc_start_main")) {

@@ -39,8 +39,8 @@ class Patterns {
       const std::string guess = did_you_mean(near_names(text, names));
       throw Error(option_ + " " + quote(text) + " matches no function",
                   contains(text, ",") ? "give the option once for each pattern"
-                  : guess.empty()     ? "one that is inlined everywhere has no code of its own"
-                                      : guess);
+                  : guess.empty() ? "a function that is inlined everywhere has no code of its own"
+                                  : guess);
     }
   }
 

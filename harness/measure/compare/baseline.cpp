@@ -131,7 +131,8 @@ void follow_baselines(const CompareRequest& request, const Host& host,
     } else if (judges_growth(request.gate) && request.targets.empty()) {
       throw Error(quote(saved->origin) + " was measured on " + printable(saved->run.target) +
                       ", and " + quote(entry.label) + " is for " + entry.target->name,
-                  "give the baseline's --target, or name the other one to judge across targets");
+                  "give the baseline's target with --target, or name another target there to judge "
+                  "across targets");
     }
   }
 }

@@ -74,7 +74,7 @@ class ExtremesTest(PageTest):
         self.open(page_of(save(run)), "functions")
         self.assertEqual(self.rows("Functions")[0], {
             "function": "f", "self": "3.00 ms", "%": "75.0%", "static": "", "where": "made"})
-        self.assertRegex(self.text(".tally"), r"measured\s+estimated from 4 samples, 2 lost")
+        self.assertRegex(self.text(".totals"), r"measured\s+estimated from 4 samples, 2 lost")
         self.assertNotIn("Callers", self.text())
 
     def test_a_line_without_hits_is_unknown(self) -> None:

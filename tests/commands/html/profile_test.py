@@ -36,7 +36,7 @@ class ProfilePageTest(PageTest):
                  f"{saved['static_instructions']:,}"])
         self.assertEqual(rows["never" + "never ran"]["ran"], "0")
         self.assertNotIn("malloc", rows)
-        self.assertRegex(self.text(".tally"),
+        self.assertRegex(self.text(".totals"),
                          rf"{self.saved['counters']['instructions']['value']:,}\s+exact")
 
     def test_another_metric_has_its_own_numbers_and_source(self) -> None:
@@ -46,7 +46,7 @@ class ProfilePageTest(PageTest):
         metric = self.saved["profile"]["metrics"][1]
         most = max(each["self"][metric["name"]] for each in self.saved["functions"])
         self.assertEqual(self.column("Functions", "self")[0], f"{most:,}")
-        self.assertIn(metric["source"], self.text(".tally"))
+        self.assertIn(metric["source"], self.text(".totals"))
 
     def test_sorts_by_mouse_and_by_keyboard(self) -> None:
         self.show("functions")

@@ -48,7 +48,7 @@ class FunctionList {
     this.context = {run, profile, thread: costsOf(profile, profile.threads[0]), place: 0,
                     pick: (index, label) => this.pick(index, label)};
     this.inlined = inlinedRows(profile);
-    this.summary = h('.toolbar.tally', {'aria-live': 'polite'});
+    this.summary = h('.toolbar.totals', {'aria-live': 'polite'});
     this.detail = h('.stack.detail');
     this.table = new LongTable({
       label: 'Functions', height: 14,

@@ -47,13 +47,13 @@ TEST_F(Passes, AProgramWithRegionsIsCountedAndThenTimedInBothBuilds) {
   compare.common.cpus = {1};
   compare.arguments = {"4096"};
   Entry entry = entry_for(here);
-  entry.probe_program = "/work/2/program";
+  entry.probe_program = "/build/2/program";
   ASSERT_THAT(run_all(entry), ElementsAre("sim x1", "memory", "pmu x5", "pmu x5"));
   EXPECT_TRUE(requests[0].mix);
   EXPECT_TRUE(requests[0].cpus.empty());
   EXPECT_THAT(names_of(requests[0].events), Contains("L1-icache-load-misses"));
-  EXPECT_THAT(requests[2].command, ElementsAre("/work/1/program", "4096"));
-  EXPECT_THAT(requests[3].command, ElementsAre("/work/2/program", "4096"));
+  EXPECT_THAT(requests[2].command, ElementsAre("/build/1/program", "4096"));
+  EXPECT_THAT(requests[3].command, ElementsAre("/build/2/program", "4096"));
   EXPECT_THAT(requests[3].cpus, ElementsAre(1));
   EXPECT_EQ(requests[3].warm_ups, 1);
 }

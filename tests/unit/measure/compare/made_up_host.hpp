@@ -26,7 +26,7 @@ class MadeUpHost : public testing::Test {
   [[nodiscard]] Entry entry_for(const Target& target) const {
     Entry entry{.label = "new", .target = &target, .request = compare.common};
     entry.request.clean_environment = true;
-    entry.program = "/work/1/program";
+    entry.program = "/build/1/program";
     return entry;
   }
 
