@@ -62,7 +62,7 @@ TEST_F(Baseline, FromCountersIsFollowedOnlyOnItsCpuAndForALimitOnCounts) {
 
 TEST_F(Baseline, OfAnotherTargetIsRefusedUnlessATargetIsNamed) {
   saved.target = elsewhere.name;
-  EXPECT_THAT([&] { request_under("instructions=+1%"); }, refuses_with("baseline's --target"));
+  EXPECT_THAT([&] { request_under("instructions=+1%"); }, refuses_with("target with --target"));
   compare.targets = {&here};
   EXPECT_EQ(request_under("instructions=+1%").backend, "");
 }
