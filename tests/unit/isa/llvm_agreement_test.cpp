@@ -202,6 +202,11 @@ const std::vector<Gap> kAarch64Gaps = {
     {"loads", "LUTI*"},                                       // their table is a register
     {"target", "RETAASPPCi RETABSPPCi"},                      // the label is that of the signing
     {"flags_read", "Bcc BCcc CCM* CS* FCCMP* FCSEL*", true},  // with the condition "always"
+    // LLVM 22 takes a read of the FP8 mode or of a matrix tile for a load.
+    {"loads", "EXTRACT_ZPMXI* BF1CVT* BF2CVT* F1CVT* F2CVT* FCVTN* FDOT* FMLAL* FMMLA*", true},
+    // We do not decode the extensions that came after Armv9.5.
+    {"branch target reads writes",
+     "CBB* CBH* CBEQ* CBNE* CBG* CBL* CAST* CASAT* CASLT* CASALT* CASPT* SETGO* TCHANGE*", true},
 };
 
 const std::vector<Gap> kArmGaps = {
@@ -241,6 +246,8 @@ const std::vector<Gap> kX86Gaps = {
     // LLVM ignores a mandatory prefix that makes these another instruction, or none.
     {"length reads writes stores", "VMREAD* VMWRITE* XSAVE* MMX_MOVD64* XCHG64ar", true},
     {"length target", "JMP_2 JCC_2", true},  // LLVM follows AMD, and we follow Intel
+    {"writes", "MOVRS* VCVTTSD2SI64S* VCVTTSS2USI64S* VCVTTSS2USIS*",
+     true},  // AVX10.2 and MOVRS are not decoded
 };
 
 INSTANTIATE_TEST_SUITE_P(
