@@ -14,7 +14,7 @@ file(RENAME ${zsh}/site-functions ${zsh}/vendor-completions)
 set(documents ${prefix}/${CPACK_HARNESS_DOCDIR})
 file(RENAME ${documents}/LICENSE ${documents}/copyright)
 set(libraries "CLI11|BSD-3-Clause|libcli11-dev" "JSON for Modern C++|MIT|nlohmann-json3-dev"
-              "libstdc++|GPL-3.0-or-later WITH GCC-exception-3.1|")
+              "ICU|Unicode-DFS-2016|libicu-dev" "libstdc++|GPL-3.0-or-later WITH GCC-exception-3.1|")
 if(CPACK_HARNESS_LLVM)
   list(APPEND libraries "LLVM|Apache-2.0 WITH LLVM-exception|llvm-${CPACK_HARNESS_LLVM}-dev")
 endif()
