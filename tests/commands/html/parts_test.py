@@ -33,12 +33,14 @@ class PartsTest(PageTest):
              ["Summary", "Flame graph", "Functions", "Run details"]),
             ([size], ["Summary", "Size", "Run details"]),
             ([size, larger], ["Comparison", "Size", "Size changes", "Run details"]),
-            ([save({"label": "broken", "warnings": ["no compiler"]})], ["Run details", "Warnings"]),
+            ([save({"label": "broken", "warnings": ["no compiler"]})],
+             ["Summary", "Run details", "Warnings"]),
         ]:
             with self.subTest(parts):
                 self.open(page_of(*results))
                 self.assertEqual(self.parts(), parts)
-        self.browser.press("2")
+        self.assertRegex(self.text(), "Failed: .*no compiler")
+        self.browser.press("3")
         self.assertRegex(self.text(), "Failed: .*no compiler")
 
     def test_the_page_of_a_gate_opens_with_its_verdict(self) -> None:

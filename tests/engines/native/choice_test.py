@@ -94,7 +94,7 @@ class Choice(NativeTest):
                              (("stat", "-p", "1"), "a running process"),
                              (("stat", str(arm)), "only x86-64 programs"),
                              (("stat", str(set_user_id())), "set-user-ID"),
-                             (("profile", "--sample", TRUE), "--sample"),
+                             (("profile", "--sample", TRUE), "cannot sample"),
                              (("memory", TRUE), "cannot track the stack and heap")]:
             with self.subTest(words):
                 refused = measure(words[0], "--backend", "native", *words[1:])
