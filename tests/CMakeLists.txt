@@ -47,16 +47,20 @@ function(harness_script_test label name file)
     ENVIRONMENT "HARNESS_PROGRAM=$<TARGET_FILE:harness>;PYTHONPATH=${modules}")
 endfunction()
 
-# harness_script_tests(LABEL [NAME...] [LONG NAME...])
+# harness_script_tests(LABEL [NAME...] [LONG NAME...] [SLOW NAME...])
 #
 # One such test for each NAME_test.py. Those after LONG take ten seconds or more, and start first.
+# Those after SLOW try many compilers, flags or random programs, and also get the label "slow".
 function(harness_script_tests label)
-  cmake_parse_arguments(PARSE_ARGV 1 SCRIPTS "" "" LONG)
-  foreach(name IN LISTS SCRIPTS_UNPARSED_ARGUMENTS SCRIPTS_LONG)
+  cmake_parse_arguments(PARSE_ARGV 1 SCRIPTS "" "" "LONG;SLOW")
+  foreach(name IN LISTS SCRIPTS_UNPARSED_ARGUMENTS SCRIPTS_LONG SCRIPTS_SLOW)
     harness_script_test(${label} ${name} ${name}_test.py)
   endforeach()
   foreach(name IN LISTS SCRIPTS_LONG)
     set_tests_properties(${label}.${name} PROPERTIES COST 100)
+  endforeach()
+  foreach(name IN LISTS SCRIPTS_SLOW)
+    set_property(TEST ${label}.${name} APPEND PROPERTY LABELS slow)
   endforeach()
 endfunction()
 

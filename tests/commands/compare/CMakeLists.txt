@@ -1,4 +1,4 @@
 # The compare command as a user runs it: on sources, programs, and an sshd of the test's own.
 
-harness_script_tests(compare examples inputs vectors LONG flags sources ssh verdicts)
+harness_script_tests(compare examples inputs vectors LONG sources ssh verdicts SLOW flags)
 harness_script_tests(compare gate perf saved_results tables)

@@ -3,4 +3,4 @@
 foreach(target cortex-m0 cortex-m4 cortex-m7 cortex-m55 cortex-a9 cortex-a15 cortex-a53)
   harness_script_test(boards ${target} board_test.py ${target})
 endforeach()
-harness_script_tests(boards builds)
+harness_script_tests(boards SLOW builds)

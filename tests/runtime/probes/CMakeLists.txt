@@ -1,10 +1,9 @@
 add_library(probe_contract STATIC contract.cpp)
 target_link_libraries(probe_contract PUBLIC test_support)
 
-# The simulated PMU single-steps its program, so its longest cases are among the slow tests.
+# The simulated PMU single-steps its program, so its cases are among the slow tests.
 harness_test(probe_host_test LABEL host SOURCES host_test.cpp LIBRARIES probe_contract
-  SLOW SimulatedPmu.AnOlderArmKernel* SimulatedPmu.ASequenceChange* SimulatedPmu.TwoCoreTypes*
-       SimulatedPmu.WithoutTheCapability*)
+  SLOW SimulatedPmu.*)
 
 # The programs count their own instructions, so they take none of the build's flags.
 # probe_program(NAME SOURCES file... [OPTIONS option...])
