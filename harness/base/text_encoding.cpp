@@ -23,6 +23,7 @@ const char* wide_encoding_of(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const char* const marked = ucnv_detectUnicodeSignature(
       bytes.data(), static_cast<int32_t>(bytes.size()), nullptr, &status);
+  if (marked != nullptr && starts_with_any(marked, {"UTF-16", "UTF-32"})) return marked;
   // ICU looks at only a few characters, and a file may start with a title or a board's noise.
   const std::string_view middle = bytes.substr(bytes.size() / 64 * 32, 32);
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -30,7 +31,6 @@ const char* wide_encoding_of(std::string_view bytes) {
   const UCharsetMatch* const match = ucsdet_detect(detector.getAlias(), &status);
   const bool is_sure = match != nullptr && ucsdet_getConfidence(match, &status) >= kSure;
   const char* const found = is_sure ? ucsdet_getName(match, &status) : "";
-  if (marked != nullptr && starts_with_any(marked, {"UTF-16", "UTF-32"})) return marked;
   return std::string_view(found).starts_with("UTF-16") ? found : nullptr;
 }
 

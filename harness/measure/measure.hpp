@@ -47,9 +47,6 @@ struct Measured {
 Measured measure(const Request& request, const Hooks& hooks = {},
                  Backends backends = all_backends());
 
-/// The backend that measure() would use, without running the program. Throws Error if none can.
-const Backend& backend_for(const Request& request, Backends backends = all_backends());
-
 /// The environment that Request::clean_environment starts from.
 inline Environment clean_environment() { return {"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C"}; }
 

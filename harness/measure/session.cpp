@@ -128,9 +128,4 @@ Measured measure(const Request& request, const Hooks& hooks, Backends backends) 
   return measure_profile(session);
 }
 
-const Backend& backend_for(const Request& request, Backends backends) {
-  Job job = make_job(request, backends);
-  return *choose_backend(job, backends).backend;
-}
-
 }  // namespace harness::measure

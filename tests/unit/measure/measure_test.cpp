@@ -6,6 +6,8 @@
 
 #include <csignal>
 
+#include "harness/measure/job.hpp"
+#include "harness/measure/session.hpp"
 #include "tests/unit/measure/byte_runner.hpp"
 
 namespace harness::measure {
@@ -26,6 +28,11 @@ std::vector<Backend> with_new_row() {
   std::vector<Backend> table(all_backends().begin(), all_backends().end());
   table.push_back(bytes::backend());
   return table;
+}
+
+const Backend& backend_for(const Request& request, Backends backends) {
+  Job job = make_job(request, backends);
+  return *choose_backend(job, backends).backend;
 }
 
 TEST(NewBackend, IsChosenByItsRankAndCapabilities) {
