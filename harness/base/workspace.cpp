@@ -75,6 +75,7 @@ pid_t start(const Command& command, pid_t group, const std::array<int, 3>& stand
   const std::string& name = command.arguments.front();
   const std::optional<std::string> path = find_program(name);
   if (!path) throw Error(quote(name) + " was not found", "install it, or correct PATH");
+  const std::string file = command.folder.empty() ? *path : absolute_path(*path);
   Environment environment = current_environment();
   for (const std::string& entry : command.variables) set_variable(environment, entry);
   const std::vector<char*> arguments = exec_array(command.arguments);
@@ -90,7 +91,8 @@ pid_t start(const Command& command, pid_t group, const std::array<int, 3>& stand
     for (size_t number = 0; number < standard.size(); ++number) {
       ::dup2(standard[number], static_cast<int>(number));
     }
-    if (::getppid() == parent) ::execve(path->c_str(), arguments.data(), variables.data());
+    if (::getppid() == parent && (command.folder.empty() || ::chdir(command.folder.c_str()) == 0))
+      ::execve(file.c_str(), arguments.data(), variables.data());
     const char number = static_cast<char>(errno);
     write_all(failure.write.get(), {&number, 1});
     ::_exit(EXIT_FAILURE);

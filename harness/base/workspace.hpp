@@ -26,6 +26,7 @@ struct Command {
   std::function<void(std::string_view)> on_output;  ///< without one, output joins the messages
   std::optional<Duration> timeout;
   bool uses_terminal = false;  ///< it may ask the user for a password
+  std::string folder;          ///< where it runs; empty for our current folder
 };
 
 struct Outcome {

@@ -43,6 +43,14 @@ inline constexpr const char* kSubject =
 inline constexpr const char* kWork =
     "work";  ///< the instructions of a memory run, wrappers included
 
+// In Run::commit.
+inline constexpr const char* kHash = "hash";
+inline constexpr const char* kTitle = "subject";          ///< the first line of its message
+inline constexpr const char* kDate = "date";              ///< when it was committed, in ISO 8601
+inline constexpr const char* kParent = "parent";          ///< the hash of the first
+inline constexpr const char* kDirty = "dirty";            ///< uncommitted changes were built too
+inline constexpr const char* kRevisionName = "revision";  ///< what --rev called it
+
 // In Run::output.
 inline constexpr const char* kOutputBytes = "bytes";
 inline constexpr const char* kChecksum = "checksum";

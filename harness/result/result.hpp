@@ -181,6 +181,7 @@ struct Run {
   Facts machine;
   Facts engine;
   Facts build;
+  Facts commit;  ///< of the repository that it was built from
   Facts output;  ///< what the program printed, if it was captured: `bytes`, `checksum`, `start`
   std::vector<std::string> warnings;
   int revision = kRevision;  ///< of the harness that measured it

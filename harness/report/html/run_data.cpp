@@ -29,8 +29,10 @@ Document::Part facts_part(const Side& side) {
   add("target", run.target);
   add("backend", run.backend);
   add("exit status", run.exit_status ? std::to_string(*run.exit_status) : "");
-  for (const auto& [lead, facts] :
-       {std::pair{"build ", &run.build}, {"engine ", &run.engine}, {"machine ", &run.machine}}) {
+  for (const auto& [lead, facts] : {std::pair{"commit ", &run.commit},
+                                    {"build ", &run.build},
+                                    {"engine ", &run.engine},
+                                    {"machine ", &run.machine}}) {
     for (const auto& [name, fact] : *facts) add(lead + name, fact_text(*facts, name));
   }
   return part;

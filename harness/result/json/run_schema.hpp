@@ -108,10 +108,9 @@ inline constexpr Object kRunExtent{
 };
 
 inline constexpr Object kRunFacts{
-    sparse("output", &Run::output, Dictionary{}),
-    sparse("machine", &Run::machine, Dictionary{}),
-    sparse("engine", &Run::engine, Dictionary{}),
-    sparse("build", &Run::build, Dictionary{}),
+    sparse("output", &Run::output, Dictionary{}), sparse("machine", &Run::machine, Dictionary{}),
+    sparse("engine", &Run::engine, Dictionary{}), sparse("build", &Run::build, Dictionary{}),
+    sparse("commit", &Run::commit, Dictionary{}),
 };
 
 // The large sections of a run, as docs/reference/formats.md describes them. What is written must
