@@ -131,10 +131,14 @@ struct Region {
   uint64_t threads = 0;
   uint64_t items = 0;       ///< 0 if the program gave no count
   uint64_t item_calls = 0;  ///< the calls that gave those
+  uint64_t iterations = 0;  ///< that harness fixed for each round of a benchmark; 0 if it did not
   uint64_t strays = 0;      ///< ends without a begin
   uint64_t unclosed = 0;    ///< begins without an end
   std::vector<Counter> counters;
   std::optional<Mix> mix;
+  /// The instructions that each function ran in it, without its callees', by the function's name
+  /// and with the largest first. Empty if they were not recorded.
+  Sums functions;
 };
 
 /// A region's counter divided among its outermost calls, or its items; nothing if there are none,
