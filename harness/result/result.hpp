@@ -185,8 +185,10 @@ struct Run {
   Facts machine;
   Facts engine;
   Facts build;
-  Facts commit;  ///< of the repository that it was built from
-  Facts output;  ///< what the program printed, if it was captured: `bytes`, `checksum`, `start`
+  Facts commit;      ///< of the repository that it was built from
+  Facts output;      ///< what the program printed, if it was captured: `bytes`, `checksum`, `start`
+  Facts parameters;  ///< the values that -P gave it
+  std::string series;  ///< with parameters: the label that it shares with the runs of other values
   std::vector<std::string> warnings;
   int revision = kRevision;  ///< of the harness that measured it
 };

@@ -108,9 +108,13 @@ inline constexpr Object kRunExtent{
 };
 
 inline constexpr Object kRunFacts{
-    sparse("output", &Run::output, Dictionary{}), sparse("machine", &Run::machine, Dictionary{}),
-    sparse("engine", &Run::engine, Dictionary{}), sparse("build", &Run::build, Dictionary{}),
+    sparse("output", &Run::output, Dictionary{}),
+    sparse("machine", &Run::machine, Dictionary{}),
+    sparse("engine", &Run::engine, Dictionary{}),
+    sparse("build", &Run::build, Dictionary{}),
     sparse("commit", &Run::commit, Dictionary{}),
+    sparse("parameters", &Run::parameters, Dictionary{}),
+    sparse("series", &Run::series),
 };
 
 // The large sections of a run, as docs/reference/formats.md describes them. What is written must
