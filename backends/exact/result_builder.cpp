@@ -185,6 +185,8 @@ Region region_of(const ResultBuilder& builder, const trace::RegionTotals& totals
                 .calls = totals.calls,
                 .outermost = totals.outermost,
                 .threads = totals.threads,
+                .items = totals.items,
+                .item_calls = totals.item_calls,
                 .strays = totals.strays,
                 .unclosed = totals.unclosed,
                 .counters = builder.counters_of(totals.total, lossy)};
@@ -287,8 +289,8 @@ void ResultBuilder::describe_regions(const Observations& observed, std::string_v
     }
     const auto own = by_name.find(region.name);
     if (own == by_name.end()) continue;
-    region.items = own->second->items;
-    region.item_calls = own->second->item_calls;
+    region.items += own->second->items;
+    region.item_calls += own->second->item_calls;
   }
   warn_of_mismatches(run);
   if (observed.dropped_regions != 0) warn_of_full_table(run, observed.dropped_regions, "");

@@ -14,9 +14,22 @@
 #define HARNESS_MARKER_RESUME 4 /* they end */
 #define HARNESS_MARKER_SCOPE 5  /* as BEGIN, for a region whose END has no name */
 #define HARNESS_MARKER_TASK 6   /* a load follows, from the address that stands for the next task */
-#define HARNESS_NOTE_RUNTIME 16 /* where a copy of the runtime points to the shared state */
+/* These leave the thread paused if it is, and running if it is not. message.h sends messages. */
+#define HARNESS_MARKER_BITS 7  /* the 0s and 1s of its name are added to the thread's message */
+#define HARNESS_MARKER_NAME 8  /* the message chooses the thread's named region */
+#define HARNESS_MARKER_START 9 /* a call of that region begins, unless one is open */
+#define HARNESS_MARKER_STOP 10 /* the call ends, if one is open */
+
+#define HARNESS_MARKER_ITEMS 11 /* as PAUSE; its name or the message is the next call's items */
+#define HARNESS_MARKER_OPEN 12  /* as BEGIN, for the region that the message names */
+#define HARNESS_MARKER_CLOSE 13 /* as END, for the innermost call that OPEN began */
+
+#define HARNESS_NOTE_RUNTIME 16   /* where a copy of the runtime points to the shared state */
 #define HARNESS_NOTE_MAIN_TASK 18 /* the address that stands for the task that runs from reset */
 #define HARNESS_NOTE_ABSOLUTE 256 /* added to a type: the note holds an address, not a distance */
+
+/* The most bytes in a name that a message carries. */
+#define HARNESS_MAX_NAME 4096
 
 /* One instruction that does nothing, and that compilers do not emit. */
 #if defined(__x86_64__)

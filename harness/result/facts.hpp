@@ -50,6 +50,8 @@ inline constexpr const char* kDate = "date";              ///< when it was commi
 inline constexpr const char* kParent = "parent";          ///< the hash of the first
 inline constexpr const char* kDirty = "dirty";            ///< uncommitted changes were built too
 inline constexpr const char* kRevisionName = "revision";  ///< what --rev called it
+/// The program's benchmark library, which chooses the amount of work by the clock.
+inline constexpr const char* kFramework = "framework";
 
 // In Run::output.
 inline constexpr const char* kOutputBytes = "bytes";

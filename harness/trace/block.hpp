@@ -19,6 +19,7 @@ struct Marker {
   uint32_t index = 0;  ///< how many of the block's instructions come before it
   MarkerKind kind = MarkerKind::Pause;
   uint32_t region = 0;  ///< its id in the RegionTable
+  uint32_t value = 0;   ///< that of its MarkerNote
 
   bool operator==(const Marker&) const = default;
 };

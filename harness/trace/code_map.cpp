@@ -176,7 +176,8 @@ Place CodeMap::locate(std::span<const isa::RawInstruction> block) const {
     if (!looks_like_marker(isa_, block[index].bytes)) continue;
     const auto note = module.markers.find(block[index].address - bias);
     if (note == module.markers.end()) continue;
-    place.markers.push_back({index, note->second.kind, regions_.id_of(note->second.name)});
+    const auto& [kind, name, value] = note->second;
+    place.markers.push_back({index, kind, regions_.id_of(name), value});
   }
   if (const FunctionTable::Extent* extent = module.functions.find(linked)) {
     place.function = extent->function + bias;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "harness/base/text.hpp"
 #include "harness/isa/bits.hpp"
 
 namespace harness::trace {
@@ -26,6 +27,13 @@ std::optional<uint64_t> place_of(const Note& note, const ElfFile& elf) {
   uint64_t place = 0;
   std::memcpy(&place, note.content.data(), size);
   return is_absolute(note) ? place : isa::displace(note.address, static_cast<uint32_t>(place), 32);
+}
+
+MarkerNote marker_of(MarkerKind kind, std::string_view name) {
+  if (kind == MarkerKind::Items) return {kind, "", parse_number<uint32_t>(name).value_or(0)};
+  if (kind != MarkerKind::Bits) return {kind, std::string(name)};
+  const std::string highest_first = "1" + std::string(name.rbegin(), name.rend());
+  return {kind, "", parse_number<uint32_t>(highest_first, 2).value_or(0)};
 }
 
 }  // namespace
@@ -54,9 +62,10 @@ std::map<uint64_t, MarkerNote> read_marker_notes(const ElfFile& elf) {
   for (const Note& note : elf.notes(kOwner)) {
     const uint32_t kind = kind_of(note);
     const std::optional<uint64_t> place = place_of(note, elf);
-    if (kind < HARNESS_MARKER_PAUSE || kind > HARNESS_MARKER_SCOPE || !place) continue;
+    if (kind < HARNESS_MARKER_PAUSE || kind > HARNESS_MARKER_CLOSE || !place) continue;
+    if (kind == HARNESS_MARKER_TASK) continue;
     const std::string_view name = note.content.substr(size_of_place(note, elf));
-    markers[*place] = {static_cast<MarkerKind>(kind), std::string(name.substr(0, name.find('\0')))};
+    markers[*place] = marker_of(static_cast<MarkerKind>(kind), name.substr(0, name.find('\0')));
   }
   return markers;
 }

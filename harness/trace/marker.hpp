@@ -19,11 +19,19 @@ enum class MarkerKind : uint8_t {
   End = HARNESS_MARKER_END,
   Resume = HARNESS_MARKER_RESUME,
   Scope = HARNESS_MARKER_SCOPE,
+  Bits = HARNESS_MARKER_BITS,
+  Name = HARNESS_MARKER_NAME,
+  Start = HARNESS_MARKER_START,
+  Stop = HARNESS_MARKER_STOP,
+  Items = HARNESS_MARKER_ITEMS,
+  Open = HARNESS_MARKER_OPEN,
+  Close = HARNESS_MARKER_CLOSE,
 };
 
 struct MarkerNote {
   MarkerKind kind = MarkerKind::Pause;
-  std::string name;
+  std::string name;    ///< of a region
+  uint32_t value = 0;  ///< a number of items, or bits as Message::append takes them
 };
 
 /// Whether an instruction is the no-op that markers use. It is a marker only if a note names it.

@@ -24,13 +24,66 @@ bool RegionRecorder::unpause(const Counts& now) {
 }
 
 void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionTable& table) {
+  const bool was_paused = is_paused();
   pause(now);
-  if (marker.kind == MarkerKind::End) end(marker.region, now, table);
-  if (marker.kind == MarkerKind::End || marker.kind == MarkerKind::Pause) return;
   Counts after = now;
   ++after.instructions;
+  switch (marker.kind) {
+    case MarkerKind::Pause:
+      return;
+    case MarkerKind::Items:
+      message_.items = marker.value + message_.take_number();
+      return;
+    case MarkerKind::End:
+      if (marker.region == RegionTable::kInnermost) return end_innermost(scopes_, now, table);
+      return end(marker.region, now, table);
+    case MarkerKind::Close:
+      return end_innermost(sent_scopes_, now, table);
+    case MarkerKind::Begin:
+      begin(marker.region, nullptr, after, table);
+      break;
+    case MarkerKind::Scope:
+      begin(marker.region, &scopes_, after, table);
+      break;
+    case MarkerKind::Open:
+      begin(take_name(table), &sent_scopes_, after, table);
+      break;
+    case MarkerKind::Resume:
+      break;
+    default:
+      mark_named(marker, marker.kind == MarkerKind::Start ? after : now, table);
+      if (was_paused) return;
+  }
   unpause(after);
-  if (marker.kind != MarkerKind::Resume) begin(marker, after, table);
+}
+
+void RegionRecorder::mark_named(const Marker& marker, const Counts& now, RegionTable& table) {
+  if (marker.kind == MarkerKind::Bits) message_.append(marker.value);
+  if (marker.kind == MarkerKind::Start) start(now, table);
+  if (marker.kind == MarkerKind::Stop || marker.kind == MarkerKind::Name) stop(now, table);
+  if (marker.kind == MarkerKind::Name) named_ = take_name(table);
+}
+
+RegionTable::Id RegionRecorder::take_name(RegionTable& table) {
+  const std::string name = message_.take_bytes();
+  const bool fits = name.size() <= HARNESS_MAX_NAME && name.find('\0') == std::string::npos;
+  return fits ? table.id_of(name) : RegionTable::kNoRoom;
+}
+
+void RegionRecorder::start(const Counts& now, RegionTable& table) {
+  if (named_ == RegionTable::kInnermost || named_call_) return;
+  RegionTable::Sums& totals = sums(table, named_);
+  if (uses_[named_].position != 0) return;
+  ++totals.begun;
+  named_call_ = Call{.region = named_, .net_start = net(now), .raw_start = now};
+  if (named_ != RegionTable::kNoRoom) open_regions_.push_back(named_);
+}
+
+void RegionRecorder::stop(const Counts& now, RegionTable& table) {
+  if (!named_call_) return;
+  if (named_ != RegionTable::kNoRoom) record(*named_call_, now, table);
+  std::erase(open_regions_, named_);
+  named_call_.reset();
 }
 
 RegionTable::Sums& RegionRecorder::sums(RegionTable& table, RegionTable::Id region) {
@@ -39,27 +92,42 @@ RegionTable::Sums& RegionRecorder::sums(RegionTable& table, RegionTable::Id regi
   return table.sums(*stripe_, region);
 }
 
-void RegionRecorder::begin(const Marker& marker, const Counts& now, RegionTable& table) {
-  const RegionTable::Id region = marker.region;
+void RegionRecorder::begin(RegionTable::Id region, std::vector<RegionTable::Id>* scopes,
+                           const Counts& now, RegionTable& table) {
+  const std::optional<uint64_t> items = std::exchange(message_.items, std::nullopt);
   if (region == RegionTable::kInnermost) return;
-  ++sums(table, region).begun;
-  const size_t scopes = scopes_.size();
-  if (marker.kind == MarkerKind::Scope && scopes < kMaxOpenScopes) scopes_.push_back(region);
+  RegionTable::Sums& totals = sums(table, region);
+  ++totals.begun;
+  if (items) {
+    totals.items += *items;
+    ++totals.item_calls;
+  }
+  const Call call{.region = region,
+                  .scopes = scopes_.size(),
+                  .sent_scopes = sent_scopes_.size(),
+                  .net_start = net(now),
+                  .raw_start = now};
+  if (scopes != nullptr && scopes->size() < kMaxOpenScopes) scopes->push_back(region);
   if (region == RegionTable::kNoRoom) return;
+  if (named_call_ && region == named_) {
+    ++named_call_->depth;
+    return;
+  }
   if (const uint32_t position = uses_[region].position; position != 0) {
     ++open_[position - 1].depth;
     ++open_.back().reentries;
     return;
   }
-  open_.push_back({.scopes = scopes, .net_start = net(now), .raw_start = now});
+  open_.push_back(call);
   open_regions_.push_back(region);
   uses_[region].position = static_cast<uint32_t>(open_.size());
 }
 
 void RegionRecorder::pop_call() {
   const int64_t of_others = open_.back().reentries - static_cast<int64_t>(open_.back().depth);
-  uses_[open_regions_.back()].position = 0;
-  open_regions_.pop_back();
+  uses_[open_.back().region].position = 0;
+  open_regions_.erase(
+      std::find(open_regions_.rbegin(), open_regions_.rend(), open_.back().region).base() - 1);
   open_.pop_back();
   if (!open_.empty()) open_.back().reentries += of_others;
 }
@@ -67,18 +135,27 @@ void RegionRecorder::pop_call() {
 // Its scopes have most likely been left by longjmp, and will not end.
 void RegionRecorder::abandon_call() {
   scopes_.resize(std::min(scopes_.size(), open_.back().scopes));
+  sent_scopes_.resize(std::min(sent_scopes_.size(), open_.back().sent_scopes));
   pop_call();
 }
 
+void RegionRecorder::end_innermost(std::vector<RegionTable::Id>& scopes, const Counts& now,
+                                   RegionTable& table) {
+  if (scopes.empty()) return;
+  const RegionTable::Id region = scopes.back();
+  scopes.pop_back();
+  end(region, now, table);
+}
+
 void RegionRecorder::end(RegionTable::Id region, const Counts& now, RegionTable& table) {
-  if (region == RegionTable::kInnermost) {
-    if (scopes_.empty()) return;
-    region = scopes_.back();
-    scopes_.pop_back();
-  }
   if (region == RegionTable::kNoRoom) return;
   RegionTable::Sums& totals = sums(table, region);
   Use& use = uses_[region];
+  if (named_call_ && region == named_ && named_call_->depth != 0) {
+    --named_call_->depth;
+    ++totals.recursions;
+    return;
+  }
   if (use.position == 0) {
     use.inherited != 0 ? --use.inherited : ++totals.strays;
     return;
@@ -91,19 +168,22 @@ void RegionRecorder::end(RegionTable::Id region, const Counts& now, RegionTable&
     return;
   }
   while (open_.size() != use.position) abandon_call();
-  RegionTable::record(totals, net(now) - open_.back().net_start, now - open_.back().raw_start);
+  record(open_.back(), now, table);
   pop_call();
-  if (!use.has_counted) ++totals.threads;
-  use.has_counted = true;
+}
+
+void RegionRecorder::record(const Call& call, const Counts& now, RegionTable& table) {
+  RegionTable::Sums& totals = sums(table, call.region);
+  RegionTable::record(totals, net(now) - call.net_start, now - call.raw_start);
+  if (!std::exchange(uses_[call.region].has_counted, true)) ++totals.threads;
 }
 
 void RegionRecorder::start_child(const Counts& before, const Counts& now) {
   own_ = now - (before - own_);
   if (paused_at_) paused_at_ = now - (before - *paused_at_);
   stripe_.reset();
-  for (const RegionTable::Id region : open_regions_) {
-    uses_[region].inherited += open_[uses_[region].position - 1].depth + 1;
-  }
+  for (const Call& call : open_) uses_[call.region].inherited += call.depth + 1;
+  named_call_.reset();
   open_.clear();
   open_regions_.clear();
   for (Use& use : uses_) use = {.inherited = use.inherited};

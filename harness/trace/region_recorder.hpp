@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "harness/trace/block.hpp"
+#include "harness/trace/message.hpp"
 #include "harness/trace/region_table.hpp"
 
 namespace harness::trace {
@@ -12,10 +14,15 @@ namespace harness::trace {
 ///
 /// A region that is entered again while it is open counts the call, and its instructions once. An
 /// end gives up the regions that were opened since its begin. The runtimes for Linux and bare metal
-/// have the same rules.
+/// have the same rules. The thread's named region stands outside that nesting: its calls may
+/// overlap others in any way.
 class RegionRecorder {
  public:
   void mark(const Marker& marker, const Counts& now, RegionTable& table);
+
+  /// A signal handler has a message of its own, so that of the code which it interrupts is put
+  /// aside.
+  Message& message() { return message_; }
 
   /// `now` without harness's own instructions.
   [[nodiscard]] Counts net(const Counts& now) const;
@@ -37,9 +44,11 @@ class RegionRecorder {
  private:
   /// An outermost call.
   struct Call {
+    RegionTable::Id region = 0;
     uint64_t depth = 0;     ///< its own open recursive calls
     int64_t reentries = 0;  ///< open recursive calls, of any region, that began directly inside it
     size_t scopes = 0;      ///< that were open when it began
+    size_t sent_scopes = 0;
     Counts net_start;
     Counts raw_start;
   };
@@ -49,8 +58,16 @@ class RegionRecorder {
     bool has_counted = false;
   };
 
-  void begin(const Marker& marker, const Counts& now, RegionTable& table);
+  void mark_named(const Marker& marker, const Counts& now, RegionTable& table);
+  void start(const Counts& now, RegionTable& table);
+  void stop(const Counts& now, RegionTable& table);
+  RegionTable::Id take_name(RegionTable& table);
+  /// `scopes` is where a call goes whose end has no name, and otherwise null.
+  void begin(RegionTable::Id region, std::vector<RegionTable::Id>* scopes, const Counts& now,
+             RegionTable& table);
+  void end_innermost(std::vector<RegionTable::Id>& scopes, const Counts& now, RegionTable& table);
   void end(RegionTable::Id region, const Counts& now, RegionTable& table);
+  void record(const Call& call, const Counts& now, RegionTable& table);
   void pop_call();
   void abandon_call();
   RegionTable::Sums& sums(RegionTable& table, RegionTable::Id region);
@@ -59,9 +76,13 @@ class RegionRecorder {
   std::optional<Counts> paused_at_;
   std::optional<unsigned> stripe_;
   std::vector<Call> open_;
-  std::vector<RegionTable::Id> open_regions_;  // that of each of `open_`
+  std::vector<RegionTable::Id> open_regions_;  // those of `open_` and of `named_call_`
   std::vector<RegionTable::Id> scopes_;        // open calls whose ends have no name
+  std::vector<RegionTable::Id> sent_scopes_;   // the same, of regions that a message named
   std::vector<Use> uses_;                      // by id
+  Message message_;
+  RegionTable::Id named_ = RegionTable::kInnermost;  // which stands for none
+  std::optional<Call> named_call_;
 };
 
 }  // namespace harness::trace

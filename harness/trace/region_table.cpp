@@ -62,6 +62,8 @@ RegionTotals RegionTable::sum(Id id) const {
     totals.calls += sums.recursions;
     totals.threads += sums.threads;
     totals.strays += sums.strays;
+    totals.items += sums.items;
+    totals.item_calls += sums.item_calls;
     begun += sums.begun;
     const auto accumulate = [](const auto& value, uint64_t& all) { all += value; };
     const auto maximise = [](const auto& value, uint64_t& all) {

@@ -20,6 +20,8 @@ struct RegionTotals {
   uint64_t threads = 0;
   uint64_t strays = 0;    ///< ends without a begin
   uint64_t unclosed = 0;  ///< begins without an end
+  uint64_t items = 0;
+  uint64_t item_calls = 0;  ///< the calls that the items are of
   Counts total;
   Counts raw;  ///< with the instructions of the markers and the runtime inside it
   Counts min;
@@ -42,6 +44,8 @@ class RegionTable {
     std::atomic<uint64_t> outermost;
     std::atomic<uint64_t> threads;
     std::atomic<uint64_t> strays;
+    std::atomic<uint64_t> items;
+    std::atomic<uint64_t> item_calls;
     BasicCounts<std::atomic<uint64_t>> total;
     BasicCounts<std::atomic<uint64_t>> raw;
     BasicCounts<std::atomic<uint64_t>> inverted_min;

@@ -151,6 +151,9 @@ void ThreadCounter::roll_back(uint32_t first, uint32_t end) {
 }
 
 void ThreadCounter::mark(const Marker& marker, RegionTable& table) {
+  if (marker.kind == MarkerKind::Bits && regions_.is_paused()) {
+    return regions_.message().append(marker.value);
+  }
   Counts now = snapshot(counts_->all);
   now.instructions -= current_->instructions - marker.index;
   now.branches -= current_->branches;
@@ -174,7 +177,8 @@ void ThreadCounter::enter_handler(bool may_be_fault) {
 void ThreadCounter::begin_handler(bool may_be_fault, bool may_be_call) {
   if (may_be_fault) mark_last_block_uncertain(*counts_);
   if (interrupted_.size() == kMaxNestedHandlers) interrupted_.erase(interrupted_.begin());
-  interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(counts_->all))});
+  interrupted_.push_back({current_, may_be_fault, regions_.unpause(snapshot(counts_->all)),
+                          std::exchange(regions_.message(), {})});
   counts_->handlers.set(interrupted_.size());
   if (may_be_call && scope_.inside()) interrupted_.back().watched = snapshot(counts_->watched);
   if (!scope_.frames().empty()) scope_.begin_handler(*current_, may_be_call);
@@ -187,6 +191,7 @@ void ThreadCounter::leave_handler() {
   if (interrupted_.empty()) return;
   current_ = interrupted_.back().block;
   after_fault_ = interrupted_.back().may_be_fault;
+  regions_.message() = std::move(interrupted_.back().message);
   if (interrupted_.back().was_paused) regions_.pause(snapshot(counts_->all));
   if (const std::optional<Counts>& before = interrupted_.back().watched) {
     counts_->watched.instructions.set(before->instructions);

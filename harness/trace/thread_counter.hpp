@@ -131,6 +131,7 @@ class ThreadCounter {
     const Block* block;
     bool may_be_fault;
     bool was_paused;
+    Message message;
     std::optional<Counts> watched;  ///< to go back to, if the handler is counted as a callee
   };
 

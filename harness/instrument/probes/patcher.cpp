@@ -185,12 +185,13 @@ void Patcher::add_regions(ParsedFunction& parsed) {
     const auto marker = markers_.find(unit.address());
     if (marker == markers_.end()) continue;
     const trace::MarkerKind kind = marker->second.kind;
-    if (kind == trace::MarkerKind::Pause || kind == trace::MarkerKind::Resume) continue;
+    using enum trace::MarkerKind;
+    if (kind != Begin && kind != Scope && kind != End) continue;
     add_once(table_.regions, marker->second.name);
     const auto number = static_cast<uint32_t>(
         std::ranges::find(table_.regions, marker->second.name) - table_.regions.begin());
-    unit.before.push_back(event_probe(
-        kind == trace::MarkerKind::End ? HarnessCallsEnd : HarnessCallsBegin, number, true));
+    unit.before.push_back(
+        event_probe(kind == End ? HarnessCallsEnd : HarnessCallsBegin, number, true));
   }
 }
 
