@@ -30,6 +30,18 @@ Words wrap_flags_for(const std::string& object) {
   return flags;
 }
 
+/// The files after the colon in a rule for Make, as -MMD writes it.
+Words prerequisites_in(const std::string& rule) {
+  std::string text = replace_all(replace_all(rule, "\\\n", " "), "\n", " ");
+  text = replace_all(replace_all(replace_all(text, "\\ ", "\n"), "\\#", "#"), "$$", "$");
+  text.erase(0, text.find(": "));
+  Words files;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!word.empty() && word != ":") files.push_back(replace_all(std::string(word), "\n", " "));
+  }
+  return files;
+}
+
 }  // namespace
 
 class Builder::Job {
@@ -56,9 +68,12 @@ class Builder::Job {
       for (const std::string& source : *sources) {
         objects.push_back(folder_ + "/" + std::to_string(objects.size()) + "-" + file_name(source) +
                           ".o");
-        product.has_regions |= compile(source, objects.back());
+        append(product.files_read, compile(source, objects.back()));
       }
     }
+    product.has_regions = std::ranges::any_of(product.files_read, [](const std::string& file) {
+      return file.ends_with("core/marker.h");
+    });
     if (is_bare_metal(target_) && target_.board_sources.empty()) {
       objects.push_back(shared_object(board_file("board.c")));
       wrap_flags_ = wrap_flags_for(objects.back());
@@ -183,7 +198,9 @@ class Builder::Job {
   [[nodiscard]] Words path_maps(const std::string& source) const {
     if (!compiler_.maps_paths) return {};
     Words maps;
-    for (const std::string& folder : {folder_of(source), real_path(".").value_or(""), resources_}) {
+    const std::string current =
+        real_path(recipe_.folder.empty() ? "." : recipe_.folder).value_or("");
+    for (const std::string& folder : {folder_of(source), current, resources_}) {
       if (folder.size() > 1 && !contains(folder, "=")) {
         maps.push_back("-fmacro-prefix-map=" + folder + "/=");
       }
@@ -194,8 +211,9 @@ class Builder::Job {
   }
 
   [[nodiscard]] Outcome run(const Words& arguments) const {
-    Outcome outcome = builder_.workspace_.run(
-        {.arguments = arguments, .variables = {"LC_ALL=C", "TMPDIR=" + folder_}});
+    Outcome outcome = builder_.workspace_.run({.arguments = arguments,
+                                               .variables = {"LC_ALL=C", "TMPDIR=" + folder_},
+                                               .folder = recipe_.folder});
     outcome.messages = replace_all(std::move(outcome.messages), folder_ + "/", "");
     return outcome;
   }
@@ -224,8 +242,8 @@ class Builder::Job {
                 "see the compiler's messages");
   }
 
-  /// Returns whether the source includes harness's header.
-  bool compile(const std::string& source, const std::string& object) {
+  /// Returns the files that the compiler read.
+  Words compile(const std::string& source, const std::string& object) {
     const Language language = language_of(source).value_or(Language::C);
     Words arguments = compiler_command(language);
     append(arguments, for_compiling(compiler_flags(user_flags_), language));
@@ -239,7 +257,7 @@ class Builder::Job {
     append(arguments, {"-I" + resources_, "-c", source.starts_with('@') ? "./" + source : source});
     append(arguments, {"-o", object});
     check_compiled(run(arguments), source, language);
-    return contains(read_file(object + ".d").value_or(""), "core/marker.h");
+    return prerequisites_in(read_file(object + ".d").value_or(""));
   }
 
   /// harness's own code is always optimised, so that it costs every variant the same.

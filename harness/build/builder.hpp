@@ -18,6 +18,7 @@ struct Recipe {
   Words flags;           ///< for compiling and linking
   Words sources;
   bool dynamic = false;
+  std::string folder;  ///< where the compiler runs; empty for the current folder
 };
 
 /// What the region macros become.
@@ -32,6 +33,7 @@ struct Product {
   bool has_regions = false;  ///< a source includes harness's header
   Facts facts;               ///< the compiler, its version and the flags
   Vectors vectors;
+  Words files_read;  ///< the sources and their headers, but for the system's
 };
 
 /// Builds programs, from several threads at once. What they share is compiled once.
