@@ -68,7 +68,7 @@ int run_collect(CollectOptions& options, const Parsed& parsed) {
     return EXIT_SUCCESS;
   }
   Output output(options.output, {input});
-  output.require({});
+  output.require({ResultPart::Counts});
   measure::Capture capture(options.capture);
   measure::LogSource source(options.source);
 

@@ -59,10 +59,11 @@ void check_profile_options(ProfileOptions& options) {
 
 /// The most that a profile of this file can hold.
 ResultParts expected_parts(const Request& request, const std::string& file) {
-  if (request.observe == Observe::Samples) return {ResultPart::Profile};
+  if (request.observe == Observe::Samples) return {ResultPart::Counts, ResultPart::Profile};
   const std::optional<ElfFile> elf = ElfFile::open(file);
   const std::optional<ProbeTable> table = elf ? probe_table_of(*elf, file) : std::nullopt;
-  return table ? result_parts_of(*table) : ResultParts{ResultPart::Profile, ResultPart::Coverage};
+  return table ? result_parts_of(*table)
+               : ResultParts{ResultPart::Counts, ResultPart::Profile, ResultPart::Coverage};
 }
 
 int run_profile(ProfileOptions& options, const Parsed& parsed) {

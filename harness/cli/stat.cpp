@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 struct StatOptions : Request {
   bool progress = true;
-  OutputOptions output{.is_like_perf = true};
+  OutputOptions output{.parts = {ResultPart::Counts}, .is_like_perf = true};
 };
 
 std::vector<Option> what_to_count(StatOptions& stat) {

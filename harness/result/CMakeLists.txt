@@ -7,4 +7,5 @@ harness_layer(result
 add_subdirectory(json)
 add_subdirectory(wire)
 add_subdirectory(perf)
+add_subdirectory(gbench)
 add_subdirectory(input)

@@ -11,6 +11,7 @@
 #include "harness/report/html/page.hpp"
 #include "harness/report/profile/exports.hpp"
 #include "harness/report/stat/stat_formats.hpp"
+#include "harness/result/gbench/gbench_json.hpp"
 
 #if HARNESS_LLVM
 #define HARNESS_WITH_LLVM(renderer) renderer
@@ -23,11 +24,19 @@ namespace {
 
 using Kind = Format::Kind;
 
+std::string render_gbench(const Report& report, const RenderOptions& /*options*/) {
+  return export_gbench(transformed(comparison_of(report).sides, [](const Side& side) {
+    return std::pair(side.name, side.run);
+  }));
+}
+
 constexpr auto kFormats = std::to_array<Format>({
     {"text", "tables for a terminal", Kind::Prose, render_text},
     {"md", "GitHub's Markdown", Kind::Prose, render_markdown, {}, "markdown"},
     {"csv", "one table for scripts and spreadsheets", Kind::Table, render_csv},
     {"html", "one page that opens offline", Kind::Page, HARNESS_WITH_LLVM(render_html), {}, "htm"},
+    {"gbench", "Google Benchmark's JSON, for dashboards", Kind::Export, render_gbench,
+     ResultPart::Counts},
     {"callgrind", "for KCachegrind and callgrind_annotate", Kind::Export,
      HARNESS_WITH_LLVM(render_callgrind), ResultPart::Profile, "", "callgrind.out"},
     {"folded", "call stacks for flame graph tools", Kind::Export, HARNESS_WITH_LLVM(render_folded),
@@ -46,6 +55,7 @@ bool fits(const Format& format, const ResultParts& parts) {
 
 /// What is missing, and how to get it.
 std::string_view missing_text(ResultPart part, const ResultParts& parts) {
+  if (part == ResultPart::Counts) return "counts or times, which harness stat and compare make";
   if (!parts.contains(ResultPart::Profile))
     return "a profile, which harness profile and collect --elf make";
   return part == ResultPart::Coverage
@@ -57,7 +67,8 @@ std::string_view missing_text(ResultPart part, const ResultParts& parts) {
 
 ResultParts result_parts_of(const std::vector<Run>& runs) {
   const auto has_profile = [](const Run& run) { return run.profile != nullptr; };
-  return std::ranges::any_of(runs, has_profile) ? all_result_parts() : ResultParts();
+  return std::ranges::any_of(runs, has_profile) ? all_result_parts()
+                                                : ResultParts{ResultPart::Counts};
 }
 
 ResultParts result_parts_of(const ProbeTable& table) {

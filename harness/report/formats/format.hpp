@@ -13,11 +13,11 @@
 namespace harness {
 
 /// What only some results hold, and some formats need.
-enum class ResultPart { Profile, Coverage, Timeline };
+enum class ResultPart { Counts, Profile, Coverage, Timeline };
 using ResultParts = std::set<ResultPart>;
 
 inline ResultParts all_result_parts() {
-  return {ResultPart::Profile, ResultPart::Coverage, ResultPart::Timeline};
+  return {ResultPart::Counts, ResultPart::Profile, ResultPart::Coverage, ResultPart::Timeline};
 }
 
 /// Of runs that are at hand. The formats themselves say why a profile lacks coverage or a timeline.

@@ -80,7 +80,8 @@ Output::Output(OutputOptions options, const std::vector<std::string>& inputs)
     : options_(std::move(options)) {
   check_output_options(options_, inputs);
   format_ = &choose_format(options_);
-  refuse_with_format(options_.append && format_->kind == FormatKind::Page, "--append");
+  const bool is_one_document = format_->kind == FormatKind::Page || format_->name == "gbench";
+  refuse_with_format(options_.append && is_one_document, "--append");
 
   // A result on standard output has that to itself. Otherwise `-o -` differs from no -o only in
   // perf's formats, where it gets the headers that a file gets.

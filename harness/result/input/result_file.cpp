@@ -5,6 +5,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/base/text_file.hpp"
+#include "harness/result/gbench/gbench_json.hpp"
 #include "harness/result/json/result_json.hpp"
 #include "harness/result/perf/import.hpp"
 #include "harness/result/wire/log.hpp"
@@ -38,6 +39,7 @@ Result result_in(const std::string& text, const std::string& path) {
   if (contains(body, "\"harness-result\""))
     return labelled(result_from_json(text, path).runs, path);
   std::vector<Run> runs = read_wire_log(text);
+  if (runs.empty()) runs = import_gbench(text, path);
   if (runs.empty()) runs = import_table(text, path);
   if (runs.empty()) runs = import_perf_stat(text, path);
   if (!runs.empty()) return labelled(std::move(runs), path);

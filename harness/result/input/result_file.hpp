@@ -7,8 +7,9 @@
 
 namespace harness {
 
-/// The runs in a saved result, in a log with the wire format, or in the output of `perf stat -x` or
-/// `-j`. The path "-" is standard input. Throws Error for anything else, and for no runs at all.
+/// The runs in a saved result, in a log with the wire format, in Google Benchmark's JSON, or in the
+/// output of `perf stat -x` or `-j`. The path "-" is standard input. Throws Error for anything
+/// else, and for no runs at all.
 Result read_result_file(const std::string& path);
 
 /// The same for the bytes of the file `path`.

@@ -17,7 +17,8 @@ constexpr size_t kLongestString = size_t{16} << 20U;
 /// each new key, and copies all its members whenever it grows.
 class TreeBuilder final : public Json::json_sax_t {
  public:
-  TreeBuilder(std::string_view text, Json& document) : text_(text), document_(document) {}
+  TreeBuilder(std::string_view text, Json& document, bool allows_twins)
+      : text_(text), document_(document), allows_twins_(allows_twins) {}
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
   bool null() override { return add(nullptr); }
@@ -43,7 +44,8 @@ class TreeBuilder final : public Json::json_sax_t {
     Members members = close();
     std::vector<std::string_view> sorted(members.keys.begin(), members.keys.end());
     std::ranges::sort(sorted);
-    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
+    if (const auto twice = std::ranges::adjacent_find(sorted);
+        twice != sorted.end() && !allows_twins_)
       return fail("has the key " + quote(*twice) + " twice");
     Json json = Json::object();
     auto& object = json.get_ref<Json::object_t&>();
@@ -95,6 +97,7 @@ class TreeBuilder final : public Json::json_sax_t {
 
   std::string_view text_;
   Json& document_;
+  bool allows_twins_;
   std::string problem_;
   std::vector<Members> open_;
   size_t values_ = 0;
@@ -102,7 +105,8 @@ class TreeBuilder final : public Json::json_sax_t {
 
 }  // namespace
 
-Json parse_json(std::string_view text, const std::string& path, const std::string& remedy) {
+Json parse_json(std::string_view text, const std::string& path, const std::string& remedy,
+                bool allows_twins) {
   // The library takes a zero byte for the end, and would pass over all that follows it.
   if (const size_t zero = text.find('\0');
       text.find_first_not_of('\0', zero) != std::string::npos) {
@@ -110,7 +114,7 @@ Json parse_json(std::string_view text, const std::string& path, const std::strin
     throw Error(quote(path) + " has a zero byte at line " + std::to_string(line), remedy);
   }
   Json document;
-  TreeBuilder builder(text, document);
+  TreeBuilder builder(text, document, allows_twins);
   if (!Json::sax_parse(text, &builder, Json::input_format_t::json, true, true)) {
     throw Error(quote(path) + " " + builder.problem(), remedy);
   }

@@ -10,8 +10,10 @@ namespace harness {
 using Json = nlohmann::ordered_json;
 
 /// Parses the plain text of the file `path`, which may have comments. Throws Error, with the line
-/// and `remedy`, if it is malformed, nested too deeply or has a key twice.
-Json parse_json(std::string_view text, const std::string& path, const std::string& remedy);
+/// and `remedy`, if it is malformed, nested too deeply or has a key twice. Where it
+/// `allows_twins`, a search for such a key finds the first.
+Json parse_json(std::string_view text, const std::string& path, const std::string& remedy,
+                bool allows_twins = false);
 
 /// Throws Error if the document says that it is not of `format`, or is newer than `version`.
 void check_format(const Json& document, std::string_view format, int version,

@@ -15,10 +15,11 @@ from tests.support.paths import ROOT
 from tests.support.process import transcript
 
 TABLES = ["text", "md", "csv", "html"]
-EVERY_FORMAT = [*TABLES, "callgrind", "folded", "lcov", "trace"]
+COUNTS = [*TABLES, "gbench"]
+EVERY_FORMAT = [*COUNTS, "callgrind", "folded", "lcov", "trace"]
 FILES = {"text": "out.txt", "md": "out.md", "csv": "out.csv", "html": "out.html",
          "callgrind": "callgrind.out.1", "folded": "out.folded", "lcov": "out.info",
-         "trace": "out.trace"}
+         "trace": "out.trace", "gbench": "out.gbench"}
 
 
 class Case(NamedTuple):
@@ -78,12 +79,12 @@ class FormatMatrixTest(KernelTest):
         [fir] = re.findall(r"(\w+) T fir\n", cls.tool("nm", "-S", "kernel"))
         # kernel.c calls dispatch() twice and malloc(100) once. The log has 400 + 50 cycles.
         cls.cases = [
-            Case("stat -e instructions {} ./kernel", TABLES, "filter", region),
-            Case("compare -r 0 --no-memory --no-models {} ./kernel", TABLES, "filter", region),
-            Case("report {} stat.json", TABLES, "filter", region),
+            Case("stat -e instructions {} ./kernel", COUNTS, "filter", region),
+            Case("compare -r 0 --no-memory --no-models {} ./kernel", COUNTS, "filter", region),
+            Case("report {} stat.json", COUNTS, "filter", region),
             Case("memory --no-static {} ./kernel", TABLES, "heap", 100),
             Case("size {} kernel", TABLES, "fir", int(fir, 16)),
-            Case("collect {} regions.log", TABLES, "cycles", 450),
+            Case("collect {} regions.log", COUNTS, "cycles", 450),
             Case("profile --all {} ./kernel", EVERY_FORMAT[:-1], "dispatch", 2),
             Case("profile {} ./probed", EVERY_FORMAT, "dispatch", 2),
             Case("collect --elf probed {} harness-calls.log", EVERY_FORMAT, "dispatch", 2),
@@ -120,6 +121,10 @@ class FormatMatrixTest(KernelTest):
             stacks = [line.rpartition(" ") for line in text.splitlines()]
             self.assertTrue(all(cost.isdigit() for _, _, cost in stacks))
             self.assertIn(["main", "fir"], [stack.split(";")[-2:] for stack, _, _ in stacks])
+        elif name == "gbench":
+            rows = json.loads(text)["benchmarks"]
+            self.assertNotEqual(rows, [])
+            self.assertTrue(all(row["real_time"] > 0 for row in rows))
         elif name == "lcov":
             self.assertIn("(8 of 8 functions)", transcript("lcov", "--summary", path))
             self.assertIn("FNDA:2,dispatch\n", text)
@@ -167,7 +172,7 @@ class FormatMatrixTest(KernelTest):
                 self.check_export(name, self.folder / FILES[name])
 
     def test_help_and_completion_offer_the_same_formats(self) -> None:
-        for command, formats in [*((name, TABLES) for name in ["stat", "size", "memory"]),
+        for command, formats in [("stat", COUNTS), ("size", TABLES), ("memory", TABLES),
                                  *((name, EVERY_FORMAT)
                                    for name in ["compare", "profile", "collect", "report"])]:
             with self.subTest(command):
