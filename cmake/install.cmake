@@ -60,6 +60,7 @@ function(harness_install_tool)
   endif()
   install(TARGETS harness DESTINATION ${CMAKE_INSTALL_BINDIR})
   install(TARGETS harness_plugin DESTINATION ${HARNESS_LIBRARY_FOLDER})
+  install(FILES ${PROJECT_BINARY_DIR}/lib/harness/suite-hooks DESTINATION ${HARNESS_LIBRARY_FOLDER})
 
   install(FILES packaging/harness.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES packaging/harness.bash RENAME harness

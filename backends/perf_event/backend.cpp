@@ -8,6 +8,7 @@
 #include "backends/perf_event/resolve.hpp"
 #include "backends/perf_event/sampler.hpp"
 #include "backends/perf_event/self_test.hpp"
+#include "backends/perf_event/suite_counters.hpp"
 #include "backends/perf_event/survey.hpp"
 #include "backends/runner/region_channel.hpp"
 #include "harness/base/lists.hpp"
@@ -54,9 +55,15 @@ class PerfRunner final : public Runner {
       channel.emplace().announce(launch.environment, false);
       for (const std::string& setting : probe_settings_) set_variable(launch.environment, setting);
     }
+    if (job_.suite != nullptr) {
+      request_suite_counters(plan_, job_.default_events, *job_.suite);
+      // Otherwise the library may exec argv[0] to get that, and so leave the hooks behind.
+      launch.fixed_addresses = true;
+    }
     Child child = supervisor.prepare(launch);
     Execution execution = count(supervisor, &child, intervals);
     if (channel) add_regions(channel->contents(), execution.run);
+    if (job_.suite != nullptr) add_suite_regions(sysfs_, plan_, *job_.suite, execution.run);
     return execution;
   }
 

@@ -1,3 +1,3 @@
 harness_layer(runner
-  SOURCES machine.cpp region_channel.cpp runner.cpp
-  USES base binary result trace wire)
+  SOURCES machine.cpp region_channel.cpp runner.cpp suite_table.cpp
+  USES base core binary result trace wire)

@@ -26,6 +26,8 @@ class RegionChannel {
   /// Always of the same length, so that it does not move a count from one run to the next.
   [[nodiscard]] const std::string& path() const { return path_; }
 
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+
   /// Tells the runtime where the channel is, and whether an exact engine does the counting.
   void announce(Environment& environment, bool exact) const;
 

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -61,6 +62,14 @@ struct MemoryOptions {
   std::vector<std::string> calls_files;  ///< files with one such entry on each line
 };
 
+/// How often each benchmark of a Google Benchmark program goes through its loop.
+struct Iterations {
+  bool are_fixed = false;  ///< if not, the library chooses them by the clock
+  uint64_t usual = 0;      ///< for a benchmark that is not named; 0 if the user has given none
+  std::map<std::string, uint64_t> by_name;
+  bool counts_pauses = false;  ///< for a trial, which is to find how long an iteration takes
+};
+
 /// One measurement of one program. It is plain data, so another process can carry it out.
 struct Request {
   std::vector<std::string> command;  ///< the program, as a shell would find it, and its arguments
@@ -89,6 +98,7 @@ struct Request {
   ModelOptions models;
   SampleOptions sampling;
   MemoryOptions memory;
+  Iterations iterations;
 };
 
 }  // namespace harness

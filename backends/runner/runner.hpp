@@ -17,6 +17,8 @@
 
 namespace harness {
 
+class SuiteTable;
+
 /// A request as a backend gets it: the program is found, and `events` has the defaults spelt out.
 struct Job : Request {
   std::string file;                   ///< as the command names it, which may be a script
@@ -29,6 +31,7 @@ struct Job : Request {
   bool default_events = false;  ///< the user named none, so a backend may add its own
   std::string
       wrapped_copy;  ///< a copy of the program with wrapped allocators, to load in its place
+  const SuiteTable* suite = nullptr;  ///< set if the program has the hooks for Google Benchmark
 };
 
 inline bool is_firmware(const Job& job) {

@@ -67,7 +67,9 @@ LoadedFiles files_loaded_with(const std::string& program, const LibrarySearch& s
     const std::optional<ElfFile> elf = ElfFile::open(path);
     if (!elf) continue;
     if (may_bring_more_code(*elf, index == 0 && elf->interpreter().empty())) files.closed = false;
-    const std::vector<std::string> folders = search_folders(*elf, path, search);
+    // The program's $ORIGIN is where it really is, and a library's is where it was found.
+    const std::string place = index == 0 ? real_path(path).value_or(path) : path;
+    const std::vector<std::string> folders = search_folders(*elf, place, search);
     for (const std::string& name : elf->dynamic_strings(DT_NEEDED)) {
       if (!seen.insert(name).second) continue;
       const auto library = find_library(name, folders, search.sysroot, elf->machine());

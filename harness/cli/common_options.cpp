@@ -46,6 +46,21 @@ Option env_option(std::vector<std::string>& variables) {
           }};
 }
 
+Option iterations_option(Iterations& iterations) {
+  return {"--iterations", "[NAME=]N",
+          "Run each benchmark of a Google Benchmark program, or the named one, N times",
+          [&iterations](Value text) {
+            constexpr uint64_t kMost = 1'000'000'000;  // the library's own limit
+            const size_t equals = text.rfind('=');
+            const uint64_t count = parse_number<uint64_t>(text.substr(equals + 1)).value_or(0);
+            if (count == 0 || count > kMost || equals == 0)
+              reject_value(text, "a number from 1 to 1000000000, or NAME=N");
+            iterations.are_fixed = true;
+            (equals == std::string::npos ? iterations.usual
+                                         : iterations.by_name[text.substr(0, equals)]) = count;
+          }};
+}
+
 Option cache_option(std::optional<Caches>& caches) {
   return {"--cache", "CACHES",
           "Model these caches, as size/ways/line: L1I=32K/8/64,L1D=32K/8/64,LL=8M/16/64",

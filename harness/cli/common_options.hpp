@@ -14,6 +14,7 @@ namespace harness::cli {
 Option no_progress_option(bool& progress);
 Option timeout_option(std::optional<Duration>& timeout);
 Option env_option(std::vector<std::string>& variables);
+Option iterations_option(Iterations& iterations);
 Option cache_option(std::optional<Caches>& caches);
 Option core_option(std::string& core);
 

@@ -114,6 +114,7 @@ std::vector<Option> how_to_run(CompareOptions& compare) {
   return {
       {"-r,--repeat", "N", "Timed runs after a warm-up; the default is 5, and 0 times nothing",
        set_count(compare.common.repeats, 0)},
+      iterations_option(compare.common.iterations),
       {"--pin", "CPUS", "Keep timed runs on these CPUs: 2, or 0-3",
        [&](Value list) { compare.common.cpus = parse_cpus(list); }},
       timeout_option(compare.common.timeout),

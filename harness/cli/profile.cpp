@@ -97,12 +97,14 @@ Command profile_command() {
                                         {&Capabilities::calls, &Capabilities::samples});
   std::vector<Option> output = list_output_options(options.output, true);
   output.push_back(no_progress_option(options.progress));
+  OptionGroup running = running_options(options, backend);
+  running.options.push_back(iterations_option(options.iterations));
   return {.name = "profile",
           .description = "Run a program and find its costly functions, call graph and coverage",
           .usages = {"[--] PROGRAM [ARGS]"},
           .operands = Operands::Program,
           .groups = {{"What to record", what_to_record(options)},
-                     running_options(options, backend),
+                     std::move(running),
                      emulator_options(options),
                      selection_options(options.selection),
                      {"Output", std::move(output)}},

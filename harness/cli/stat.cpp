@@ -39,6 +39,7 @@ OptionGroup how_to_run(StatOptions& stat) {
   const std::vector<Option> own = {
       {"-r,--repeat", "N", "Run N times; show the mean and deviation", set_count(stat.repeats, 1)},
       {"--warmup", "N", "First run N times uncounted", set_count(stat.warm_ups, 0)},
+      iterations_option(stat.iterations),
       {"--pin", "CPUS", "Keep the program on these CPUs: 2, or 0-3",
        [&](Value list) { stat.cpus = parse_cpus(list); }},
   };

@@ -14,16 +14,17 @@ namespace harness::instrument {
 using isa::Instruction;
 
 /// Reads instructions of one set that are to be moved. Our decoders make something of any bytes, so
-/// LLVM is asked whether they are an instruction at all.
+/// LLVM, in a build that has it, is asked whether they are an instruction at all.
 class CodeReader {
  public:
   explicit CodeReader(InstructionSet set, const std::string& cpu = "")
-      : set_(set), decoder_(make_decoder(set, cpu)) {}
+      : set_(set), decoder_(decoder_version() ? make_decoder(set, cpu) : nullptr) {}
 
   /// The instruction at the start of `bytes`, if there is one. It is taken to follow the last.
   std::optional<Instruction> read(uint64_t address, std::string_view bytes) {
     Instruction instruction = isa::decode(set_, address, isa::as_bytes(bytes));
-    if (!decoder_->decode(instruction.bytes)) return std::nullopt;
+    if (decoder_ ? !decoder_->decode(instruction.bytes) : instruction.bytes.empty())
+      return std::nullopt;
     it_block_.apply(instruction);
     return instruction;
   }
@@ -33,7 +34,7 @@ class CodeReader {
 
   /// For bytes that do not follow the last.
   void restart() {
-    decoder_->restart();
+    if (decoder_) decoder_->restart();
     it_block_ = {};
   }
 

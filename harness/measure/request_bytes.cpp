@@ -38,10 +38,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineOptions, cpu, vector_bits, emulator, sy
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelOptions, caches, core)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SampleOptions, frequency, period, buffer_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryOptions, pools, runs, analyses, roots, calls, calls_files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Iterations, are_fixed, usual, by_name, counts_pauses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, pids, target_name, backend, label,
                                    clean_environment, variables, cpus, timeout, repeats, warm_ups,
                                    observe, events, detail, mix, function, interval, suggests_cpus,
-                                   engine, models, sampling, memory)
+                                   engine, models, sampling, memory, iterations)
 
 std::string measure::serialize(const Request& request) {
   std::string bytes;

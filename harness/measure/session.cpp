@@ -68,6 +68,15 @@ Session::Session(const Request& request, const Hooks& hooks, Backends backends)
 Choice Session::choose(Job& job) {
   Choice choice = choose_backend(job, backends_);
   is_exact_ = choice.backend->can.exact;
+  const bool has_regions = job.observe == Observe::Counts || job.observe == Observe::Calls;
+  if (has_regions && job.pids.empty() && !choice.backend->can.own_probe && !is_firmware(job) &&
+      is_suite(job.path, choice.backend->libraries(job))) {
+    suite_.emplace(job, *choice.backend);
+  }
+  if (job.iterations.are_fixed && !suite_) {
+    throw Error("--iterations is for a Google Benchmark program that harness starts itself",
+                "name that program, and not a script or --backend probe");
+  }
   return choice;
 }
 
@@ -81,8 +90,11 @@ Execution Session::run(Runner& runner, int index) {
   if (!job_.interval && hooks_.on_run) intervals = hooks_.on_run(index);
   if (job_.interval && index >= 0 && hooks_.on_interval)
     intervals = {*job_.interval, hooks_.on_interval};
+  if (suite_) suite_->before_run();
   Execution execution = runner.measure(supervisor(), intervals);
+  if (suite_) suite_->restore_paths(execution);
   analyse(execution);
+  if (suite_) suite_->describe(execution.run);
   return execution;
 }
 

@@ -6,6 +6,7 @@
 
 #include "harness/measure/backends.hpp"
 #include "harness/measure/measure.hpp"
+#include "harness/measure/suite.hpp"
 
 namespace harness::measure {
 
@@ -19,7 +20,8 @@ class Session {
   [[nodiscard]] const Hooks& hooks() const { return hooks_; }
   [[nodiscard]] Backends backends() const { return backends_; }
 
-  /// choose_backend(), for the backend whose numbers the run will have.
+  /// choose_backend(), for the backend whose numbers the run will have. A Google Benchmark program
+  /// gets its hooks here.
   Choice choose(Job& job);
 
   /// It is made on first use, since harness cannot be interrupted while it exists.
@@ -41,6 +43,7 @@ class Session {
   Backends backends_;
   Job job_;
   bool is_exact_ = false;
+  std::optional<Suite> suite_;
   std::unique_ptr<Supervisor> supervisor_;
 };
 

@@ -1,6 +1,5 @@
 #include "harness/measure/heap.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,12 +10,11 @@
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/instrument/interpose.hpp"
+#include "harness/measure/copies.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
 
 namespace harness::measure {
 namespace {
-
-constexpr mode_t kProgramMode = 0700;
 
 [[noreturn]] void refuse_missing(const Allocator& pool, const std::vector<std::string>& files) {
   std::vector<std::string> names;
@@ -41,16 +39,12 @@ class Wrapping {
       : job_(job),
         program_(job.program.value()),
         allocators_(all_allocators(job.memory.pools)),
-        workspace_(workspace) {
-    files_ = {program_.path};
-    if (is_firmware(job) || program_.loader.empty()) return;
-    files_ = files_loaded_with(program_.path, backend.libraries(job)).paths;
-  }
+        copies_(job, backend, workspace) {}
 
   HeapPlan prepare() && {
-    for (const std::string& path : files_) examine(path);
+    for (const std::string& path : copies_.files()) examine(path);
     for (const Allocator& pool : allocators_) {
-      if (pool.is_pool && !found_.contains(pool.name)) refuse_missing(pool, files_);
+      if (pool.is_pool && !found_.contains(pool.name)) refuse_missing(pool, copies_.files());
     }
     const std::optional<ElfFile> elf = ElfFile::open(program_.path);
     if (!plan_.has_allocator && program_.loader.empty() && elf && elf->stripped()) {
@@ -61,11 +55,8 @@ class Wrapping {
       plan_.obstacle = Error("LD_PRELOAD may bring another allocator",
                              "link the program with that library, or unset the variable");
     }
-    if (!search_path_.empty()) {
-      const auto own = lookup(job_.environment, "LD_LIBRARY_PATH").value_or("");
-      if (!own.empty()) search_path_.push_back(own);
-      set_variable(job_.environment, "LD_LIBRARY_PATH=" + join(search_path_, ":"));
-    }
+    copies_.redirect(job_.environment);
+    plan_.originals = copies_.originals();
     return std::move(plan_);
   }
 
@@ -86,11 +77,9 @@ class Wrapping {
       std::ranges::move(find_inlined(path, allocators_), std::back_inserter(plan_.inlined));
     }
     if (functions.empty() || is_firmware(job_)) return;
-    if (path != program_.path && !can_be_searched()) {
-      const Error why(
-          "TMPDIR has a ':' or a ';' in its path, so the loader cannot find the wrapped copy of " +
-              quote(file_name(path)),
-          "set TMPDIR to another folder");
+    try {
+      copies_.check_usable(path);
+    } catch (const Error& why) {
       for (const instrument::Interposed& function : functions) {
         (is_pool(function) ? plan_.pool_obstacle : plan_.obstacle) = why;
       }
@@ -101,22 +90,7 @@ class Wrapping {
     } catch (const Error& error) {
       plan_.obstacle = plan_.pool_obstacle = error;
     }
-    if (path == program_.path) return;
-    // The $ORIGIN of a library's copy is not where its own libraries are.
-    if (elf->dynamic_strings(DT_RPATH).empty() && elf->dynamic_strings(DT_RUNPATH).empty()) return;
-    if (can_be_searched()) add_once(search_path_, folder());
-    for (const std::string& library : files_) {
-      add_once(search_path_, folder_of(absolute_path(library)));
-    }
   }
-
-  const std::string& folder() {
-    if (folder_.empty()) folder_ = real_path(workspace_.make_folder()).value_or("");
-    return folder_;
-  }
-
-  /// LD_LIBRARY_PATH has no escape for its separators.
-  bool can_be_searched() { return folder().find_first_of(":;") == std::string::npos; }
 
   void copy(const std::string& path, const std::vector<instrument::Interposed>& functions) {
     const instrument::Interposition rewritten = instrument::interpose(path, functions);
@@ -126,23 +100,14 @@ class Wrapping {
           Error(fmt::format("{} cannot be wrapped: {}", quote(allocator.name), refusal.reason),
                 "build it with -fpatchable-function-entry=8");
     }
-    const std::string copy = folder() + "/" + file_name(path);
-    write_new_file(copy, rewritten.image, kProgramMode);
-    plan_.originals[copy] = real_path(path).value_or(path);
-    if (path == program_.path) {
-      job_.wrapped_copy = copy;
-    } else {
-      add_once(search_path_, folder());
-    }
+    const std::string copy = copies_.add(path, rewritten.image);
+    if (path == program_.path) job_.wrapped_copy = copy;
   }
 
   Job& job_;
   Executable program_;
   std::vector<Allocator> allocators_;
-  Workspace& workspace_;
-  std::vector<std::string> files_;
-  std::string folder_;
-  std::vector<std::string> search_path_;
+  Copies copies_;
   std::set<std::string> found_;
   HeapPlan plan_;
 };

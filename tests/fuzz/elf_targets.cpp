@@ -17,7 +17,7 @@
 #include "harness/instrument/interpose.hpp"
 #include "harness/instrument/probes/patcher.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
-#include "harness/instrument/probes/section.hpp"
+#include "harness/instrument/section.hpp"
 #include "harness/isa/llvm/decoder.hpp"
 #include "harness/report/memory/memory_view.hpp"
 #include "harness/report/size/size_view.hpp"

@@ -16,7 +16,7 @@
 #include "harness/build/flags.hpp"
 #include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
-#include "harness/instrument/probes/section.hpp"
+#include "harness/instrument/section.hpp"
 
 namespace harness::instrument {
 namespace {

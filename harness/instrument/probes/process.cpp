@@ -13,7 +13,7 @@
 #include "harness/instrument/elf_extension.hpp"
 #include "harness/instrument/probes/early_code.hpp"
 #include "harness/instrument/probes/runtime_build.hpp"
-#include "harness/instrument/probes/section.hpp"
+#include "harness/instrument/section.hpp"
 #include "harness/result/target.hpp"
 
 namespace harness::instrument {

@@ -11,6 +11,7 @@
 #include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/measure/compare/baseline.hpp"
+#include "harness/measure/compare/iterations.hpp"
 #include "harness/measure/compare/local.hpp"
 #include "harness/measure/compare/plan.hpp"
 #include "harness/measure/compare/remote.hpp"
@@ -70,6 +71,11 @@ class Steps {
     const bool has_spare_jobs = jobs >= 2 * pending.size();
     for_each_entry(pending, jobs, "building and counting", on_status,
                    [&](Entry& entry) { build_and_count(entry, has_spare_jobs); });
+    agree_on_iterations(request_, entries);
+    std::vector<Entry*> suites = pending;
+    std::erase_if(suites,
+                  [](const Entry* each) { return each->is_done || !is_fixed_suite(*each); });
+    for_each_entry(suites, jobs, "counting", on_status, [&](Entry& entry) { count(entry); });
     input_.check_unread();
 
     std::erase_if(pending, [](const Entry* entry) { return entry->is_done; });
@@ -108,21 +114,35 @@ class Steps {
       builder_.build(*entry.recipe, build::Regions::Probe, entry.probe_program, messages);
     });
     if (request_.memory) local_.measure_size(entry);
-    if (!entry.machine) local_.count(entry);
+    try_suite(request_, host_, [&](const Request& trial) { return run_once(entry, trial); }, entry);
+    if (!is_fixed_suite(entry)) count(entry);
     probe_build.wait();
     append(entry.messages, messages);
     probe_build.get();
-    entry.is_done = !entry.machine && !runs_on_this_cpu(request_, host_, entry);
   }
 
-  void time(Entry& entry) const {
-    if (!entry.machine) return local_.time(entry);
-    const auto run_steps = [&](std::vector<ssh::Step> steps, std::optional<Duration> timeout) {
+  void count(Entry& entry) const {
+    if (entry.machine) return;
+    local_.count(entry);
+    entry.is_done = !runs_on_this_cpu(request_, host_, entry);
+  }
+
+  [[nodiscard]] RunSteps connection_of(const Entry& entry) const {
+    return [this, &entry](std::vector<ssh::Step> steps, std::optional<Duration> timeout) {
       ssh::RemoteJob job = with_programs(shared_, entry);
       job.steps = std::move(steps);
       return ssh::run_job(entry.machine->connection, job, timeout, workspace_);
     };
-    measure_remotely(request_, host_, run_steps, entry);
+  }
+
+  [[nodiscard]] Run run_once(const Entry& entry, const Request& request) const {
+    return entry.machine ? run_remotely(request_, connection_of(entry), entry, request)
+                         : local_.run(entry, request).run;
+  }
+
+  void time(Entry& entry) const {
+    entry.machine ? measure_remotely(request_, host_, connection_of(entry), entry)
+                  : local_.time(entry);
   }
 
   const CompareRequest& request_;

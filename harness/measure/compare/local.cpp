@@ -121,9 +121,10 @@ void LocalPasses::count(Entry& entry) const {
   const bool is_exact = !host_.reads_counters(backend);
   if (!is_exact && !is_bare_metal(*entry.target)) return;
   const bool has_switched = run_first_pass(entry, backend) != backend;
-  // Another backend may follow the memory, unless the user has named this one.
+  // Another backend may follow the memory, unless the user has named this one. A suite's would be
+  // that of the library's own choice of work.
   const bool may_follow_memory =
-      is_exact && !has_switched &&
+      is_exact && !has_switched && !entry.request.iterations.are_fixed &&
       (host_.can(backend, &Capabilities::memory) || compare_.common.backend.empty());
   if (compare_.memory && may_follow_memory && is_worth_timing(compare_, entry.run))
     run_memory_pass(entry);

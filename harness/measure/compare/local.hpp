@@ -26,9 +26,9 @@ class LocalPasses {
   /// The passes on the real CPU, which need the machine to themselves.
   void time(Entry& entry) const;
 
- private:
   [[nodiscard]] PassResult run(const Entry& entry, const Request& request) const;
 
+ private:
   /// Returns the backend that gave the run.
   std::string run_first_pass(Entry& entry, const std::string& backend) const;
   void run_memory_pass(Entry& entry) const;

@@ -51,22 +51,24 @@ std::string cpu_list_of(const Request& request) {
   return fmt::format("{}", fmt::join(request.cpus, ","));
 }
 
+ssh::Step stat_step(const CompareRequest& compare, const Entry& entry, Pass pass, Request request) {
+  request.command.front() = compare.program_name;
+  Words command = {entry.machine->harness, "stat", "--no-progress", "-o", "/dev/null"};
+  append(command, {"--save", std::string(ssh::kResultFile)});
+  append(command, stat_arguments(request));
+  return {.command = command,
+          .path_folder = pass == Pass::Regions ? kProbeFolder : kPlainFolder,
+          .keeps_output = pass != Pass::Regions};
+}
+
 std::vector<ssh::Step> harness_steps(const CompareRequest& compare, const Host& host,
                                      const Entry& entry) {
-  std::vector<ssh::Step> steps;
   std::vector<Pass> passes = timed_passes(compare, host, entry);
   passes.insert(passes.begin(), Pass::First);
-  for (const Pass pass : passes) {
-    Request request = pass_request(compare, host, entry, pass, entry.request.backend);
-    request.command.front() = compare.program_name;
-    Words command = {entry.machine->harness, "stat", "--no-progress", "-o", "/dev/null"};
-    append(command, {"--save", std::string(ssh::kResultFile)});
-    append(command, stat_arguments(request));
-    steps.push_back({.command = command,
-                     .path_folder = pass == Pass::Regions ? kProbeFolder : kPlainFolder,
-                     .keeps_output = pass != Pass::Regions});
-  }
-  return steps;
+  return transformed(passes, [&](Pass pass) {
+    return stat_step(compare, entry, pass,
+                     pass_request(compare, host, entry, pass, entry.request.backend));
+  });
 }
 
 Facts output_in(const ssh::StepReport& report, int runs) {
@@ -214,10 +216,20 @@ Words stat_arguments(const Request& request) {
   for (const std::string& variable : request.variables) add("--env", variable);
   if (request.repeats != 1) add("-r", std::to_string(request.repeats));
   if (request.warm_ups != 0) add("--warmup", std::to_string(request.warm_ups));
+  if (const uint64_t usual = request.iterations.usual) add("--iterations", std::to_string(usual));
+  for (const auto& [name, count] : request.iterations.by_name) {
+    add("--iterations", fmt::format("{}={}", name, count));
+  }
   add("--pin", cpu_list_of(request));
   words.emplace_back("--");
   append(words, request.command);
   return words;
+}
+
+Run run_remotely(const CompareRequest& compare, const RunSteps& run_steps, const Entry& entry,
+                 const Request& request) {
+  const ssh::Step step = stat_step(compare, entry, Pass::First, request);
+  return read_step(run_steps({step}, session_timeout(request)).front(), 1);
 }
 
 void measure_remotely(const CompareRequest& compare, const Host& host, const RunSteps& run_steps,

@@ -29,4 +29,8 @@ Words stat_arguments(const Request& request);
 void measure_remotely(const CompareRequest& compare, const Host& host, const RunSteps& run_steps,
                       Entry& entry);
 
+/// Carries out one request on a machine that has harness.
+Run run_remotely(const CompareRequest& compare, const RunSteps& run_steps, const Entry& entry,
+                 const Request& request);
+
 }  // namespace harness::measure

@@ -1,56 +1,9 @@
-/* Linux without a C library: system calls, the thread pointer and the processor's own clock. So
- * `errno` is never touched. */
+/* Linux without a C library: the thread pointer and the processor's own clock. */
 #ifndef HARNESS_RUNTIME_CALLS_SYSTEM_H
 #define HARNESS_RUNTIME_CALLS_SYSTEM_H
 
-#include <asm/unistd.h>
-
+#include "../../core/system_call.h"
 #include "stubs.h"
-
-/* Returns minus the error's number on failure. */
-HARNESS_OUT_OF_LINE long harness_system(long number, long first, long second, long third,
-                                        long fourth, long fifth, long sixth) {
-#if defined(__x86_64__)
-  register long in_r10 __asm__("r10") = fourth;
-  register long in_r8 __asm__("r8") = fifth;
-  register long in_r9 __asm__("r9") = sixth;
-  __asm__ __volatile__("syscall"
-                       : "+a"(number)
-                       : "D"(first), "S"(second), "d"(third), "r"(in_r10), "r"(in_r8), "r"(in_r9)
-                       : "rcx", "r11", "memory");
-  return number;
-#else
-#if defined(__aarch64__)
-#define HARNESS_REGISTER(number) __asm__("x" #number)
-  register long in_number __asm__("x8") = number;
-#else
-#define HARNESS_REGISTER(number) __asm__("r" #number)
-  register long in_number __asm__("r7") = number;
-#endif
-  register long in_0 HARNESS_REGISTER(0) = first;
-  register long in_1 HARNESS_REGISTER(1) = second;
-  register long in_2 HARNESS_REGISTER(2) = third;
-  register long in_3 HARNESS_REGISTER(3) = fourth;
-  register long in_4 HARNESS_REGISTER(4) = fifth;
-  register long in_5 HARNESS_REGISTER(5) = sixth;
-  __asm__ __volatile__("svc #0"
-                       : "+r"(in_0)
-                       : "r"(in_number), "r"(in_1), "r"(in_2), "r"(in_3), "r"(in_4), "r"(in_5)
-                       : "memory");
-  return in_0;
-#endif
-}
-
-HARNESS_INLINE long harness_call(long number, long first, long second, long third) {
-  return harness_system(number, first, second, third, 0, 0, 0);
-}
-
-/* `clock` is 0 for the time of day and 1 for the monotonic one. */
-HARNESS_LOCAL uint64_t harness_nanoseconds(long clock) {
-  unsigned long time[2] = {0, 0};
-  harness_call(__NR_clock_gettime, clock, (long)time, 0);
-  return (uint64_t)time[0] * 1000000000U + time[1];
-}
 
 HARNESS_INLINE uintptr_t harness_thread_pointer(void) {
   uintptr_t pointer;

@@ -1,4 +1,4 @@
-#include "harness/instrument/probes/section.hpp"
+#include "harness/instrument/section.hpp"
 
 #include <elf.h>
 
@@ -72,6 +72,16 @@ void add_loaded_section(std::string& image, std::string_view name, uint64_t addr
               .sh_offset = *offset,
               .sh_size = size};
   describe_section(image, name, wanted);
+}
+
+void add_note_section(std::string& image, std::string_view name, uint64_t address, uint64_t size,
+                      uint64_t offset) {
+  describe_section(image, name,
+                   {.sh_type = SHT_NOTE,
+                    .sh_flags = SHF_ALLOC,
+                    .sh_addr = address,
+                    .sh_offset = offset,
+                    .sh_size = size});
 }
 
 }  // namespace harness::instrument

@@ -16,4 +16,8 @@ void add_section(std::string& image, std::string_view name, std::string_view con
 void add_loaded_section(std::string& image, std::string_view name, uint64_t address, uint64_t size,
                         std::optional<uint64_t> offset);
 
+/// Describes notes that the file loads already.
+void add_note_section(std::string& image, std::string_view name, uint64_t address, uint64_t size,
+                      uint64_t offset);
+
 }  // namespace harness::instrument

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/runner/suite_table.hpp"
+#include "harness/measure/copies.hpp"
+
+namespace harness::measure {
+
+/// Whether a program uses Google Benchmark.
+bool is_suite(const std::string& program, const LibrarySearch& search);
+
+/// Splits the runs of a Google Benchmark program into a region for each benchmark.
+class Suite {
+ public:
+  /// Changes the job so that it runs the library with hooks. If that cannot be done, it leaves the
+  /// job as it is, and each run gets a warning; or it throws Error, if the iterations are to be
+  /// fixed.
+  Suite(Job& job, const Backend& backend);
+
+  void before_run();
+
+  /// Has the execution name the user's own files, and not their copies.
+  void restore_paths(Execution& execution) const;
+
+  /// Gives the benchmarks' regions their iterations, and withholds those that went wrong.
+  void describe(Run& run) const;
+
+ private:
+  void add_hooks(Job& job);
+
+  Workspace workspace_;
+  Copies copies_;
+  SuiteTable table_;
+  Iterations iterations_;
+  std::optional<Error> obstacle_;
+};
+
+}  // namespace harness::measure
