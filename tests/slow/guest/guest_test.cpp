@@ -1,6 +1,7 @@
 // Judges what the cases of `init` left behind in the arm64 guest.
 #include <gmock/gmock.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "harness/base/file.hpp"
@@ -74,6 +75,43 @@ TEST(Guest, AutoChoosesThePmuAndCountsAKnownLoop) {
   // Under -icount shift=0 an instruction takes one cycle and one nanosecond.
   EXPECT_NEAR(value("default", "cycles"), kLoop, 4);
   EXPECT_GT(value("default", "task-clock"), kLoop);
+}
+
+TEST(Guest, EachBenchmarkOfASuiteCountsItsTimedPart) {
+  // The no-ops of an iteration in tests/programs/suite.cpp, and the most that its loop adds.
+  const std::map<std::string, std::pair<double, double>> expected = {
+      {"ranged/iterations:1000", {100, 3}},
+      {"repeated/iterations:1000/repeats:3", {100, 3}},
+      {"threads/iterations:1000/threads:3", {100, 3}},
+      {"by the clock", {100, 3}},
+      {"keeps_running/iterations:1000", {200, 8}},
+      {"batches/iterations:1000", {100, 1}},
+      {"pauses/iterations:100", {1000, 20}},
+      {"Fixture/method/x:1/y:2/iterations:1000", {300, 3}},
+      {"generic<400>/iterations:1000", {400, 3}}};
+  for (const char* name : {"suite", "suite_default"}) {
+    const Json run = saved(name);
+    EXPECT_EQ(field(run, "backend"), "perf");
+    size_t found = 0;
+    for (const Json& region : run.at("regions")) {
+      const auto wanted = expected.find(region.at("name"));
+      if (wanted == expected.end()) continue;
+      ++found;
+      const auto [nops, loop] = wanted->second;
+      for (const char* event : {"instructions", "cycles"}) {
+        const Json& counted = region.at("counters").at(event);
+        EXPECT_EQ(field(counted, "source"), "measured") << region;
+        EXPECT_NEAR(counted.at("per_item"), nops + loop / 2, loop / 2) << region;
+      }
+    }
+    EXPECT_EQ(found, expected.size());
+  }
+}
+
+TEST(Guest, ABenchmarkHasNoValueForAnEventThatFoundNoCounter) {
+  const Json counters = saved("suite_crowded").at("regions").at(0).at("counters");
+  EXPECT_NEAR(counters.at("copy0").at("per_item"), 102, 1);
+  expect_unavailable(counters.at("copy9"), "could not get a counter", "fewer events");
 }
 
 TEST(Guest, RepeatedPinnedRunsEachGiveTheLoop) {
