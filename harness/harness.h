@@ -8,6 +8,7 @@
 #define HARNESS_HARNESS_H
 
 #include "core/abi.h"
+#include "core/items.h"
 #include "core/marker.h"
 
 #if !HARNESS_ON_LINUX
@@ -64,9 +65,13 @@
 /* The counters are read by a call with no argument, so that the instructions between the two reads
  * are the same at every site and under every compiler. */
 #define HARNESS_CALL_END_AT(address) HARNESS_IN_RUNTIME(harness_commit(harness_stop(), address))
+#if HARNESS_HAS_RUNTIME
 #define HARNESS_CALL_ITEMS(site, items)   \
   HARNESS_MARK(HARNESS_MARKER_PAUSE, ""); \
-  HARNESS_IN_RUNTIME(harness_add_items(&(site), items))
+  harness_add_items(&(site), items)
+#else
+#define HARNESS_CALL_ITEMS(site, items) HARNESS_SEND_ITEMS(items)
+#endif
 #define HARNESS_SITE_TYPE HarnessSite
 #define HARNESS_BEFORE_SCOPE(site) (void)0
 #define HARNESS_SCOPE_ADDRESS(site) (&(site))

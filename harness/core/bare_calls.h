@@ -6,6 +6,7 @@
 #define HARNESS_CORE_BARE_CALLS_H
 
 #include "abi.h"
+#include "items.h"
 #include "marker.h"
 
 #if HARNESS_HAS_BARE_RUNTIME
@@ -83,12 +84,6 @@ HARNESS_VISIT harness_visit_switch(struct HarnessTask* next);
 #else
 #define HARNESS_SITE_WITH(site, text) \
   static HarnessBareSite site __attribute__((unused)) = {&(site), text}
-#endif
-
-#ifdef __cplusplus
-#define HARNESS_WORD(value) static_cast<uintptr_t>(value)
-#else
-#define HARNESS_WORD(value) ((uintptr_t)(value))
 #endif
 
 #define HARNESS_SITE_TYPE HarnessBareSite

@@ -32,7 +32,7 @@ void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionTable& 
     case MarkerKind::Pause:
       return;
     case MarkerKind::Items:
-      message_.items = marker.value + message_.take_number();
+      message_.items = message_.items.value_or(0) + marker.value + message_.take_number();
       return;
     case MarkerKind::End:
       if (marker.region == RegionTable::kInnermost) return end_innermost(scopes_, now, table);

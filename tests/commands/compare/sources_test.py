@@ -217,11 +217,12 @@ class Running(CompareTest):
         [run] = self.compare(source, "--limit", "instructions=1M", status=2).runs.values()
         self.assert_failed(run, "on the real CPU it ended with status 1")
 
-    def test_items_come_from_the_timed_run(self) -> None:
+    def test_items_need_no_timed_run(self) -> None:
         source = self.write("items.c", '#include <harness/harness.h>\n'
                             'int main(void) { HARNESS_REGION_ITEMS("work", 7); }\n')
-        [run] = self.compare(source, "-r", "1").runs.values()
-        self.assertEqual(named(run["regions"], "work")["items"], 7)
+        for repeats in ("0", "1"):
+            [run] = self.compare(source, "-r", repeats).runs.values()
+            self.assertEqual(named(run["regions"], "work")["items"], 7)
 
     def test_an_installed_harness_finds_its_files(self) -> None:
         program = self.folder / "prefix/bin/harness"
