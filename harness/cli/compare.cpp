@@ -67,6 +67,13 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
       {"-l", "NAME", "Link a library", pass("-l")},
       {"--flags", "FLAGS", "More flags for every build",
        [&](Value text) { append(compare.flags, build::split_words(text, "--flags")); }},
+      {"--rev", "REV,...", "Git revisions to build: main,HEAD or HEAD,WORKTREE; A..B for a history",
+       [&](Value list) {
+         for (const auto name : split(list, ',')) {
+           if (trim(name).empty()) reject_value(list, "revisions with commas between: main,HEAD");
+           compare.revisions.emplace_back(trim(name));
+         }
+       }},
       {"--each", "", "Make a program of each source, instead of one of all",
        set_flag(compare.each)},
       {"--dynamic", "", "Link Linux programs dynamically", set_flag(compare.dynamic)},
@@ -226,6 +233,7 @@ int run_compare(CompareOptions& options, const Parsed& parsed) {
   const measure::Compared compared =
       measure::compare(options, inputs, shows_status ? draw_status : nullptr);
   for (const auto& [label, text] : compared.messages) print_message(label, text);
+  if (options.gate.baseline.empty()) options.gate.baseline = compared.baseline;
   const int status = write_comparison(output, compared.result, compared.origins, options.gate);
   if (compared.interrupt) throw Interrupted(*compared.interrupt);
   return status;

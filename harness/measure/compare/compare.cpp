@@ -15,6 +15,7 @@
 #include "harness/measure/compare/local.hpp"
 #include "harness/measure/compare/plan.hpp"
 #include "harness/measure/compare/remote.hpp"
+#include "harness/measure/compare/revisions.hpp"
 #include "harness/measure/compare/worker.hpp"
 
 namespace harness::measure {
@@ -171,15 +172,21 @@ void measure_inputs(const CompareRequest& request, const std::vector<Input>& inp
             return ssh::examine({destination, request.ssh_options}, timeout, workspace);
           }};
   entries = plan_comparison(request, inputs, examine);
-  Steps(request, shared, workspace, builder).run(entries, on_status);
+  const auto measure = [&](const CompareRequest& part, std::vector<Entry>& its_entries,
+                           const OnStatus& on_its_status) {
+    if (!part.keep.empty()) make_keep_folder(part.keep);
+    Steps(part, shared, workspace, builder).run(its_entries, on_its_status);
+  };
+  if (!request.revisions.empty())
+    return measure_revisions(request, workspace, measure, on_status, entries);
+  note_commits(workspace, entries);
+  measure(request, entries, on_status);
 }
 
 }  // namespace
 
 Compared compare(const CompareRequest& request, const std::vector<Input>& inputs,
                  const OnStatus& on_status) {
-  if (!request.keep.empty()) make_keep_folder(request.keep);
-
   Compared compared;
   std::vector<Entry> entries;
   const auto is_result = [](const Input& input) { return input.kind == Input::Kind::Result; };
@@ -193,13 +200,17 @@ Compared compare(const CompareRequest& request, const std::vector<Input>& inputs
       compared.interrupt = interrupt;
     }
   }
+  if (!entries.empty()) compared.baseline = entries.front().revision;
   std::set<std::string> seen;
   for (Entry& entry : entries) {
+    if (entry.origin.empty()) entry.run.commit = entry.commit;
     compared.result.runs.push_back(std::move(entry.run));
-    compared.origins.push_back(entry.origin);
+    compared.origins.push_back(entry.origin + entry.revision);
+    const std::string label =
+        entry.label + (entry.revision.empty() ? "" : " (" + entry.revision + ")");
     for (const std::string& message : entry.messages) {
       if (seen.insert(build::gist_of(message)).second)
-        compared.messages.push_back({entry.label, message});
+        compared.messages.push_back({label, message});
     }
   }
   return compared;

@@ -17,7 +17,9 @@ struct Compared {
   };
 
   Result result;
-  Words origins;  ///< for each run, the file that it was read from, or "" if it was measured
+  /// For each run, the file that it was read from, its revision if there are several, or else "".
+  Words origins;
+  std::string baseline;  ///< the origin that is the baseline unless the user names one; may be ""
   std::vector<Message> messages;  ///< each distinct one once
 
   /// Set if a signal cut the comparison short. The caller throws it once the result is saved.

@@ -34,6 +34,8 @@ struct Entry {
 
   bool is_done = false;  ///< it was read from a file, has failed, or is measured in full
   std::string origin;    ///< that file
+  std::string revision;  ///< its name, if the comparison has several
+  Facts commit;          ///< for the run, once that is made
   Run run;
 };
 

@@ -91,7 +91,12 @@ std::vector<Input> read_inputs(const CompareRequest& request) {
   if (std::count(request.inputs.begin(), request.inputs.end(), "-") + (request.input == "-") > 1) {
     throw Error("standard input is named twice", "put one of them in a file");
   }
-  std::vector<Input> inputs = transformed(request.inputs, read_input);
+  std::vector<Input> inputs = transformed(request.inputs, [&](const std::string& path) {
+    // Other revisions may have a source that the working tree lacks.
+    const bool is_source =
+        !request.revisions.empty() && build::language_of(path) && !file_exists(path);
+    return is_source ? Input{Kind::Source, path} : read_input(path);
+  });
   const auto first = [&](Kind kind) { return find_by(inputs, &Input::kind, kind); };
   if (first(Kind::Source) != nullptr) return inputs;
   if (const Input* library = first(Kind::Library)) {

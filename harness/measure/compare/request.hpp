@@ -21,6 +21,7 @@ struct Variant {
 struct CompareRequest {
   Words inputs;     ///< sources, libraries, programs and results
   Words arguments;  ///< for the programs
+  Words revisions;  ///< of git, as git::resolve reads them; none for the files as they are
 
   std::vector<const Target*> targets;
   Words levels;

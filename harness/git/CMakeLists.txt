@@ -1,0 +1,1 @@
+harness_layer(git SOURCES checkout.cpp repository.cpp revision.cpp USES base)
