@@ -42,6 +42,10 @@ RunHeader::RunHeader(const Run& run, size_t rows) {
   set("complete", run.complete ? "yes" : "no");
   if (run.may_vary) set("may_vary", "yes");
   if (run.repeats > 1) set("repeats", std::to_string(run.repeats));
+  set("series", run.series);
+  // A value may be empty, and set() would leave that out.
+  for (const auto& each : run.parameters)
+    fields_["parameter." + each.first] = fact_text(run.parameters, each.first);
   set_facts("engine.", run.engine);
   set_facts("machine.", run.machine);
   for_each_modelled(run, [&](const Counter& counter, bool is_cycles) {
@@ -55,7 +59,7 @@ RunHeader::RunHeader(std::string_view line) {
   for (const std::string_view word : split(line.substr(0, line.find_first_of(",;|\t\"")), ' ')) {
     const size_t equals = word.find('=');
     if (equals == std::string_view::npos) continue;
-    set(std::string(word.substr(0, equals)), percent_decoded(word.substr(equals + 1)));
+    fields_[percent_decoded(word.substr(0, equals))] = percent_decoded(word.substr(equals + 1));
   }
 }
 
@@ -69,7 +73,7 @@ std::string RunHeader::get(const std::string& key) const { return value_or(field
 std::string RunHeader::text() const {
   std::string text(kRunHeaderTag);
   for (const auto& [key, value] : fields_) {
-    if (key != "rows") text += key + "=" + percent_encoded(value) + " ";
+    if (key != "rows") text += percent_encoded(key) + "=" + percent_encoded(value) + " ";
   }
   return text + "rows=" + get("rows");
 }
@@ -90,6 +94,8 @@ void RunHeader::apply(size_t rows_read, Run& run) const {
   run.complete = get("complete") == "yes";
   run.may_vary = !get("may_vary").empty();
   run.repeats = std::max<size_t>(parse_number<size_t>(get("repeats")).value_or(1), 1);
+  run.series = get("series");
+  run.parameters = facts("parameter.");
   run.engine = facts("engine.");
   run.machine = facts("machine.");
   const Facts assumptions = facts("model.");

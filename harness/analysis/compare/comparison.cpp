@@ -92,6 +92,9 @@ size_t side_named(const std::vector<Side>& sides, const std::string& name) {
       number && *number >= 1 && *number <= sides.size()) {
     return *number - 1;
   }
+  for (size_t index = 0; index < sides.size(); ++index) {
+    if (sides[index].run->series == name) return index;
+  }
   const bool is_label =
       std::ranges::any_of(sides, [&](auto& side) { return side.run->label == name; });
   throw Error("--baseline " + quote(name) + (is_label ? " names several runs" : " names no run"),
@@ -133,10 +136,20 @@ void join_old_groups(const std::vector<Side>& sides, std::vector<Group>& groups,
   groups = std::move(joined);
 }
 
+bool has_several_series(const std::vector<Side>& sides, const Group& group) {
+  const Run& first = *sides[group.front()].run;
+  const auto is_of_it = [&](size_t index) {
+    const Run& run = *sides[index].run;
+    return !run.parameters.empty() && run.series == first.series && run.target == first.target;
+  };
+  return group.size() > 1 && !std::ranges::all_of(group, is_of_it);
+}
+
 bool should_pair(const std::vector<Side>& sides, const std::vector<Group>& groups,
                  const Group& base, bool is_gated) {
   if (groups.size() < 2) return false;
-  if (is_gated && base.size() > 1 && !sides[base.front()].origin.empty()) return true;
+  if (is_gated && has_several_series(sides, base) && !sides[base.front()].origin.empty())
+    return true;
   return std::any_of(groups.begin(), groups.end(), [&](const Group& group) {
     return &group != &base && (base.size() > 1 || group.size() > 1) &&
            share_a_label(sides, group, base);
@@ -181,6 +194,34 @@ std::vector<Side> paired(std::vector<Side> sides, const std::vector<Group>& grou
   return ordered;
 }
 
+/// Makes `chosen` the baseline of all sides. In a sweep, the runs of its series stand for it, and
+/// each is the baseline only of the runs that had the same values.
+void compare_with(size_t chosen, const std::vector<Group>& groups, std::vector<Side>& sides) {
+  const Run& run = *sides[chosen].run;
+  std::map<Facts, size_t> baselines = {{run.parameters, chosen}};
+  const Group& group =
+      *find_first(groups, [&](const Group& each) { return is_among(chosen, each); });
+  for (const size_t index : run.parameters.empty() ? Group() : group) {
+    const Run& other = *sides[index].run;
+    if (other.series == run.series) baselines.try_emplace(other.parameters, index);
+  }
+  std::set<size_t> used;
+  for (size_t index = 0; index < sides.size(); ++index) {
+    Side& side = sides[index];
+    const auto baseline = baselines.find(side.run->parameters);
+    if (baseline == baselines.end()) continue;
+    side.is_baseline = baseline->second == index;
+    side.is_reference = side.is_baseline && groups.size() > 1 && !side.origin.empty();
+    if (side.is_baseline) continue;
+    side.baseline = baseline->second;
+    used.insert(baseline->second);
+  }
+  for (const auto& [values, index] : baselines) {
+    if (!values.empty() && groups.size() > 1 && !used.contains(index))
+      sides[index].missing_from = {"the other runs"};
+  }
+}
+
 }  // namespace
 
 Comparison arrange(const Result& result, const Arrangement& arrangement) {
@@ -205,10 +246,7 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
     const auto first = std::find_if_not(sides.begin(), sides.end(), has_failed);
     if (first != sides.end()) baseline = static_cast<size_t>(first - sides.begin());
   }
-  for (Side& side : sides) side.baseline = baseline;
-  sides[baseline].baseline.reset();
-  sides[baseline].is_baseline = true;
-  sides[baseline].is_reference = groups.size() > 1 && !sides[baseline].origin.empty();
+  compare_with(baseline, groups, sides);
   return {std::move(sides), false, is_named};
 }
 

@@ -16,6 +16,7 @@
 #include "harness/measure/compare/plan.hpp"
 #include "harness/measure/compare/remote.hpp"
 #include "harness/measure/compare/revisions.hpp"
+#include "harness/measure/compare/sweep.hpp"
 #include "harness/measure/compare/worker.hpp"
 
 namespace harness::measure {
@@ -85,6 +86,12 @@ class Steps {
   }
 
  private:
+  build::Product build(const Entry& entry, build::Regions regions, const std::string& path,
+                       Words& messages) {
+    return builds_.make(entry, regions, path,
+                        [&] { return builder_.build(*entry.recipe, regions, path, messages); });
+  }
+
   /// Builds or copies Entry::program. It also chooses a path for Entry::probe_program if the entry
   /// needs one, and leaves that to be built.
   void make_program(Entry& entry) {
@@ -92,7 +99,7 @@ class Steps {
     entry.program = new_path();
     if (!entry.recipe) return copy_program(*entry.binary, entry.program);
     const build::Regions regions = regions_of(request_, host_, entry);
-    entry.product = builder_.build(*entry.recipe, regions, entry.program, entry.messages);
+    entry.product = build(entry, regions, entry.program, entry.messages);
     if (!request_.keep.empty()) {
       write_new_file(request_.keep + "/" + file_name_for(entry), contents_of(entry.program),
                      kProgramMode);
@@ -112,7 +119,7 @@ class Steps {
         has_spare_job ? std::launch::async | std::launch::deferred : std::launch::deferred;
     std::future<void> probe_build = std::async(when, [&] {
       if (entry.probe_program.empty()) return;
-      builder_.build(*entry.recipe, build::Regions::Probe, entry.probe_program, messages);
+      build(entry, build::Regions::Probe, entry.probe_program, messages);
     });
     if (request_.memory) local_.measure_size(entry);
     try_suite(request_, host_, [&](const Request& trial) { return run_once(entry, trial); }, entry);
@@ -150,6 +157,7 @@ class Steps {
   const ssh::RemoteJob& shared_;
   Workspace& workspace_;
   build::Builder& builder_;
+  SharedBuilds builds_;
   Host host_;
   InputFile input_{request_.input, shared_.input, workspace_};
   LocalPasses local_{request_, host_, [this](const Request& pass) {
@@ -171,7 +179,7 @@ void measure_inputs(const CompareRequest& request, const std::vector<Input>& inp
           [&](const std::string& destination) {
             return ssh::examine({destination, request.ssh_options}, timeout, workspace);
           }};
-  entries = plan_comparison(request, inputs, examine);
+  entries = plan_sweep(request, inputs, examine);
   const auto measure = [&](const CompareRequest& part, std::vector<Entry>& its_entries,
                            const OnStatus& on_its_status) {
     if (!part.keep.empty()) make_keep_folder(part.keep);

@@ -20,6 +20,11 @@ struct Entry {
   const Input* binary = nullptr;
   std::optional<ssh::Machine> machine;  ///< absent for this machine
 
+  // In a sweep.
+  Facts parameters;
+  std::string series;  ///< its label without their values
+  Words build_key;     ///< the same for the entries that can share one program
+
   /// How it is measured: as the user asked, or else as its saved baseline was. The request of each
   /// pass is derived from this one.
   Request request;
@@ -39,12 +44,19 @@ struct Entry {
   Run run;
 };
 
+/// Gives the entry's run its label and its place in a sweep.
+inline void name_run(Entry& entry) {
+  entry.run.label = entry.label;
+  entry.run.parameters = entry.parameters;
+  entry.run.series = entry.series;
+}
+
 /// Ends the entry with a run that has no counters.
 inline void fail(Entry& entry, const std::exception& error) {
   entry.is_done = true;
-  entry.run = {.label = entry.label,
-               .target = entry.target != nullptr ? entry.target->name : "",
+  entry.run = {.target = entry.target != nullptr ? entry.target->name : "",
                .build = entry.product.facts};
+  name_run(entry);
   mark_incomplete(entry.run, error.what());
 }
 

@@ -82,6 +82,7 @@ std::string measuring_option(const CompareRequest& request) {
   if (!request.common.variables.empty()) return "--env";
   if (!request.common.backend.empty()) return "--backend";
   if (!request.input.empty()) return "--input";
+  if (!request.parameters.empty()) return "-P";
   return request.arguments.empty() ? "" : "what follows --";
 }
 

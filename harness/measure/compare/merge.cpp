@@ -62,11 +62,11 @@ void name_clocks(Run& run) {
 
 void adopt_first_pass(const CompareRequest& compare, PassResult first, Entry& entry) {
   Run& run = entry.run = std::move(first.run);
-  run.label = entry.label;
+  name_run(entry);
   run.target = entry.target->name;
   run.size = entry.size;
   run.command = {entry.binary != nullptr ? entry.binary->path : compare.program_name};
-  append(run.command, compare.arguments);
+  append(run.command, with_values(compare.arguments, entry.parameters));
   std::erase_if(run.build, [](const auto& fact) { return fact.first == "path"; });
   run.build.insert(run.build.begin(), entry.product.facts.begin(), entry.product.facts.end());
   if (entry.binary != nullptr) run.build.emplace(run.build.begin(), "path", entry.binary->path);

@@ -41,7 +41,7 @@ std::string core_of(const CompareRequest& compare, const Entry& entry) {
 Request single_run(const CompareRequest& compare, const Entry& entry, const std::string& program) {
   Request request = entry.request;
   request.command = {program};
-  append(request.command, compare.arguments);
+  append(request.command, with_values(compare.arguments, entry.parameters));
   request.repeats = 1;
   request.cpus.clear();
   return request;

@@ -77,11 +77,11 @@ class Planner {
     for (const std::string& destination : request.destinations) add_machine(destination);
   }
 
-  std::vector<Entry> plan() && {
+  std::vector<Entry> plan(bool with_saved_runs) && {
     const Words sources = paths_of(Input::Kind::Source);
     bool has_program = false;
     for (const Input& input : inputs_) {
-      add_saved_runs(input, entries_);
+      if (with_saved_runs) add_saved_runs(input, entries_);
       if (input.kind == Input::Kind::Binary) add_binary(input);
       if (input.kind != Input::Kind::Source) continue;
       if (request_.each) add_program({input.path}, short_name(input.path, sources));
@@ -290,8 +290,8 @@ void add_saved_runs(const Input& input, std::vector<Entry>& entries) {
 }
 
 std::vector<Entry> plan_comparison(const CompareRequest& request, const std::vector<Input>& inputs,
-                                   const Examiners& examine) {
-  std::vector<Entry> entries = Planner(request, inputs, examine).plan();
+                                   const Examiners& examine, bool with_saved_runs) {
+  std::vector<Entry> entries = Planner(request, inputs, examine).plan(with_saved_runs);
   check_options_apply(request, entries);
   for (Entry& entry : entries) {
     if (!entry.is_done) entry.request = request_of(request, entry);

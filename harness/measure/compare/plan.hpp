@@ -22,6 +22,6 @@ void add_saved_runs(const Input& input, std::vector<Entry>& entries);
 /// compiler or a machine that does not answer gives an entry that has failed. Throws Error for an
 /// option that applies to none of the runs.
 std::vector<Entry> plan_comparison(const CompareRequest& request, const std::vector<Input>& inputs,
-                                   const Examiners& examine);
+                                   const Examiners& examine, bool with_saved_runs = true);
 
 }  // namespace harness::measure

@@ -103,7 +103,7 @@ Run read_step(const ssh::StepReport& report, int runs) {
 
 /// The first step is the warm-up.
 std::vector<ssh::Step> probe_steps(const CompareRequest& compare, const Host& host,
-                                   const Request& request) {
+                                   const Entry& entry, const Request& request) {
   const bool is_exact = host.can(request.backend, &Capabilities::exact);
   if (is_exact || !request.function.empty()) {
     throw Error(
@@ -120,7 +120,7 @@ std::vector<ssh::Step> probe_steps(const CompareRequest& compare, const Host& ho
   }
   command.push_back("HARNESS_OUTPUT=" + std::string(ssh::kResultFile));
   command.push_back(fmt::format("../{}/{}", kPlainFolder, compare.program_name));
-  append(command, compare.arguments);
+  append(command, with_values(compare.arguments, entry.parameters));
   std::vector<ssh::Step> steps(static_cast<size_t>(request.repeats) + 1,
                                {.command = command, .timeout = request.timeout});
   steps.front().keeps_output = true;
@@ -235,9 +235,9 @@ Run run_remotely(const CompareRequest& compare, const RunSteps& run_steps, const
 void measure_remotely(const CompareRequest& compare, const Host& host, const RunSteps& run_steps,
                       Entry& entry) {
   const bool has_harness = !entry.machine->harness.empty();
-  const Reports reports = run_steps(
-      has_harness ? harness_steps(compare, host, entry) : probe_steps(compare, host, entry.request),
-      session_timeout(entry.request));
+  const Reports reports = run_steps(has_harness ? harness_steps(compare, host, entry)
+                                                : probe_steps(compare, host, entry, entry.request),
+                                    session_timeout(entry.request));
   Run run = has_harness ? read_step(reports.front(), 1) : read_probe_reports(entry, reports);
   run.machine.emplace_back("ssh", entry.machine->connection.destination);
   adopt_first_pass(compare, {std::move(run), reports.front().outcome.messages}, entry);

@@ -7,6 +7,7 @@
 #include "backends/runner/request.hpp"
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/base/workspace.hpp"
+#include "harness/measure/compare/parameters.hpp"
 #include "harness/result/target.hpp"
 
 namespace harness::measure {
@@ -21,6 +22,7 @@ struct Variant {
 struct CompareRequest {
   Words inputs;     ///< sources, libraries, programs and results
   Words arguments;  ///< for the programs
+  std::vector<Parameter> parameters;
   Words revisions;  ///< of git, as git::resolve reads them; none for the files as they are
 
   std::vector<const Target*> targets;

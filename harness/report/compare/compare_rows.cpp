@@ -80,9 +80,15 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
   Grid grid;
   for (const auto& [name, is_number] : kColumns)
     grid.headings.push_back({std::string(name), is_number});
-  const auto add = [&](Row row) {
+  std::vector<std::string> parameters;
+  for (const Side& side : comparison.sides) {
+    for (const auto& each : side.run->parameters) add_once(parameters, each.first);
+  }
+  for (const std::string& name : parameters) grid.headings.push_back({"parameter_" + name});
+  const auto add = [&](Row row, const Run& run) {
     std::vector<Cell>& cells = grid.rows.emplace_back();
     for (const auto& column : kColumns) cells.push_back({std::move(row[column.first])});
+    for (const std::string& name : parameters) cells.push_back({fact_text(run.parameters, name)});
   };
   std::map<const Quantity*, Ruling> rulings;
   for (const Check& check : verdict.checks) {
@@ -98,7 +104,7 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
                {"header", header_of(side, comparison.sides.size())}};
     if (has_failed(side)) {
       run["note"] = join(side.run->warnings, "; ");
-      add(run);
+      add(run, *side.run);
     }
     if (baseline != nullptr) run["baseline"] = baseline->name;
     const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
@@ -111,7 +117,7 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
         describe_value(quantity, row);
         describe_change(find_quantity(old, quantity.name), quantity, row);
         if (rulings.contains(&quantity)) row["gate"] = to_string(rulings[&quantity]);
-        add(std::move(row));
+        add(std::move(row), *side.run);
       }
     }
   }
