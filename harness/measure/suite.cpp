@@ -81,7 +81,7 @@ bool is_suite(const std::string& program, const LibrarySearch& search) {
 }
 
 Suite::Suite(Job& job, const Backend& backend)
-    : copies_(job, backend, workspace_), iterations_(job.iterations) {
+    : copies_(job, backend, workspace_), counted_(copies_.files(), job), iterations_(job.iterations) {
   if (iterations_.are_fixed && iterations_.usual == 0) iterations_.usual = 1;
   if (iterations_.are_fixed && runs_once(job)) {
     iterations_ = {.are_fixed = true, .counts_pauses = iterations_.counts_pauses};
@@ -146,7 +146,11 @@ void Suite::restore_paths(Execution& execution) const {
 
 void Suite::describe(Run& run) const {
   run.may_vary = run.may_vary || obstacle_ || !iterations_.are_fixed;
-  if (obstacle_) return warn(run, obstacle_->what());
+  obstacle_ ? warn(run, obstacle_->what()) : describe_benchmarks(run);
+  counted_.add_to(run, obstacle_.has_value());
+}
+
+void Suite::describe_benchmarks(Run& run) const {
   std::unordered_map<std::string, size_t> indices;
   for (const Region& region : run.regions) indices.emplace(region.name, indices.size());
   std::set<std::string> skipped;

@@ -4,6 +4,7 @@
 
 #include "backends/runner/suite_table.hpp"
 #include "harness/measure/copies.hpp"
+#include "harness/measure/counted_report.hpp"
 
 namespace harness::measure {
 
@@ -28,9 +29,11 @@ class Suite {
 
  private:
   void add_hooks(Job& job);
+  void describe_benchmarks(Run& run) const;
 
   Workspace workspace_;
   Copies copies_;
+  CountedReport counted_;
   SuiteTable table_;
   Iterations iterations_;
   std::optional<Error> obstacle_;
