@@ -91,7 +91,7 @@ class PerfRunner final : public Runner {
 
   void add_regions(const std::string& log, Run& run) const {
     add_wire_regions(log, run);
-    if (log.empty() && runtime_ == Runtime::Present) {
+    if (log.empty() && runtime_ == Runtime::Present && job_.suite == nullptr) {
       warn(run, "the program reported no regions: it reached none, or did not end by exit()");
     }
     describe_regions(plan_, run);

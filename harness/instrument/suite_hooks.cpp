@@ -59,7 +59,8 @@ class HookedFile {
  public:
   HookedFile(const ElfFile& library, const ElfFile& hooks)
       : layout_(library), file_(library, PT_NULL, sizeof(uint64_t)), veneers_(file_.address()) {
-    const uint64_t linked = hooks.segments().at(0).address;
+    const Segment* const segment = find_by(hooks.segments(), &Segment::type, uint32_t{PT_LOAD});
+    const uint64_t linked = segment != nullptr ? segment->address : 0;
     code_ = hooks.bytes_at(linked);
     // The veneers come first. Code that addresses by pages must keep its place within one.
     constexpr uint64_t kPage = 4096;
