@@ -44,15 +44,11 @@ const CodeSymbol* symbol_for(const Hook& hook, const std::vector<CodeSymbol>& sy
   });
 }
 
-/// ARM's two instruction sets need a change of state between them.
-void jump_between(InstructionSet from, InstructionSet to, uint64_t target, CodeBuffer& code) {
-  if (from == InstructionSet::Arm && to == InstructionSet::Thumb) {
-    code.put32(0xe28fc001);  // add ip, pc, #1
-    code.put32(0xe12fff1c);  // bx ip
-  } else if (from != to) {
-    code.put_halves(0x4778, 0xbf00);  // bx pc; nop
-  }
-  emitter_for(to).jump(code, target, emitter_for(to).temporaries.front());
+/// Goes on in the other of ARM's two instruction sets. It must start at a multiple of four.
+void change_state(InstructionSet from, CodeBuffer& code) {
+  if (from == InstructionSet::Thumb) return code.put_halves(0x4778, 0xbf00);  // bx pc; nop
+  code.put32(0xe28fc001);                                                     // add ip, pc, #1
+  code.put32(0xe12fff1c);                                                     // bx ip
 }
 
 class HookedFile {
@@ -115,24 +111,24 @@ class HookedFile {
   }
 
   void divert(uint64_t entry, InstructionSet set, const std::string& name, Detours& detours) {
+    const auto set_of = [&](const Symbol& own) {
+      if (!isa::is_arm32(set)) return set;
+      return own.thumb ? InstructionSet::Thumb : InstructionSet::Arm;
+    };
     const Symbol& hook = symbol("harness_hook_" + name);
-    const InstructionSet own = !isa::is_arm32(set) ? set
-                               : hook.thumb        ? InstructionSet::Thumb
-                                                   : InstructionSet::Arm;
     uint64_t destination = hook.address;
-    const uint64_t room = symbol("harness_library_" + name).address;
-    CodeBuffer moved(room);
-    if (own != set) {
-      constexpr uint64_t kLongestVeneer = 32;
+    if (set_of(hook) != set) {
       veneers_.align(4);
       destination = veneers_.here();
-      jump_between(set, own, hook.address, veneers_);
-      jump_between(own, set, room + kLongestVeneer, moved);
-      moved.append(std::string(room + kLongestVeneer - moved.here(), '\0'));
+      change_state(set, veneers_);
+      emitter_for(set_of(hook)).jump(veneers_, hook.address, std::nullopt);
     }
+    const Symbol& room = symbol("harness_library_" + name);
+    CodeBuffer moved(room.address);
+    if (set_of(room) != set) change_state(set_of(room), moved);
     file_.overwrite(entry, detours.divert(entry, destination, moved));
     if (moved.bytes().size() > HARNESS_SUITE_MOVED_BYTES) throw Unsafe("too much must be moved");
-    write(room, moved.bytes());
+    write(room.address, moved.bytes());
   }
 
   CodeLayout layout_;

@@ -55,8 +55,9 @@ void CountedReport::add_to(Run& run, bool adds_regions) const {
   for (const Region& region : run.regions) indices.emplace(region.name, indices.size());
   for (Region& reported : reports.front().regions) {
     // The library's times are those of a run under an engine, or are fixed.
-    std::erase_if(reported.counters,
-                  [](const Counter& counter) { return is_among(counter.name, {"time", "cpu_time"}); });
+    std::erase_if(reported.counters, [](const Counter& counter) {
+      return is_among(counter.name, {"time", "cpu_time"});
+    });
     const auto index = indices.find(reported.name);
     if (index == indices.end()) {
       if (adds_regions) run.regions.push_back(std::move(reported));

@@ -81,7 +81,9 @@ bool is_suite(const std::string& program, const LibrarySearch& search) {
 }
 
 Suite::Suite(Job& job, const Backend& backend)
-    : copies_(job, backend, workspace_), counted_(copies_.files(), job), iterations_(job.iterations) {
+    : copies_(job, backend, workspace_),
+      counted_(copies_.files(), job),
+      iterations_(job.iterations) {
   if (iterations_.are_fixed && iterations_.usual == 0) iterations_.usual = 1;
   if (iterations_.are_fixed && runs_once(job)) {
     iterations_ = {.are_fixed = true, .counts_pauses = iterations_.counts_pauses};

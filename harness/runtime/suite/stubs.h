@@ -9,6 +9,12 @@
 #include "../../core/marker.h"
 #include "../../core/suite.h"
 
+#ifdef __thumb__
+#define HARNESS_OWN_STATE ".syntax unified\n.thumb\n"
+#else
+#define HARNESS_OWN_STATE ""
+#endif
+
 /* clang-format off */
 #define HARNESS_SYMBOL(name, type, body)                                                       \
   ".pushsection .text\n.balign 16\n.globl " name "\n.hidden " name "\n.type " name ",%" type "\n" \
@@ -43,7 +49,7 @@
   HARNESS_SYMBOL("harness_hook_" name, "function",       \
                  HARNESS_STUB_MARK(HARNESS_MARKER_STOP) HARNESS_CALL("harness_on_" name) HARNESS_RETURN)
 
-__asm__(HARNESS_STARTS("start") HARNESS_STARTS("resume") HARNESS_STOPS("pause")
+__asm__(HARNESS_OWN_STATE HARNESS_STARTS("start") HARNESS_STARTS("resume") HARNESS_STOPS("pause")
         HARNESS_STOPS("finish") HARNESS_STOPS("fail") HARNESS_STOPS("skip")
         HARNESS_LIBRARY("name") HARNESS_LIBRARY("construct")
         HARNESS_SYMBOL("harness_image", "object", HARNESS_ROOM(72)));
