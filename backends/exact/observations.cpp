@@ -75,8 +75,8 @@ Observations read_observations(SharedCounters& shared, pid_t program, const Exit
   read_overlaps(shared.overlaps, observed);
   const trace::EdgeTable* const edge_tables = edges_of(shared);
   if (edge_tables != nullptr && !exit.left_running) observed.edge_tables = edge_tables->read();
-  if (const trace::CallTable* const calls = calls_of(shared); calls != nullptr) {
-    if (observed.edge_tables) observed.calls = calls->read();
+  if (observed.edge_tables) {
+    if (const trace::CallTable* const calls = calls_of(shared)) observed.calls = calls->read();
     observed.module_numbers = shared.modules.numbered();
   }
   if (shared.uncounted_execs != 0) {

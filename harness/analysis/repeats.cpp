@@ -1,11 +1,14 @@
 #include "harness/analysis/repeats.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <unordered_map>
 
 #include "harness/analysis/statistics.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
@@ -91,13 +94,31 @@ std::vector<Part> merge_parts(const std::vector<Run>& runs, std::vector<Part> Ru
   return merged;
 }
 
-void merge_calls(Region& region, const std::vector<const Region*>& repeats) {
+void merge_region(Region& region, const std::vector<const Region*>& repeats) {
   for (const auto member : {&Region::calls, &Region::outermost, &Region::threads, &Region::items,
                             &Region::item_calls}) {
     std::vector<double> samples = transformed(
         repeats, [&](const Region* repeat) { return static_cast<double>(repeat->*member); });
     region.*member = rounded_mean(samples);
   }
+  std::map<std::string, uint64_t> sums;
+  for (const Region* repeat : repeats) {
+    for (const auto& [name, instructions] : repeat->functions) sums[name] += instructions;
+  }
+  region.functions.assign(sums.begin(), sums.end());
+  for (auto& [name, sum] : region.functions) sum = (sum + repeats.size() / 2) / repeats.size();
+  std::ranges::stable_sort(region.functions, std::greater(), &Sums::value_type::second);
+}
+
+/// The runs with each region scaled to the work that it did first. A framework chooses that anew in
+/// each run, and the spread of its choices says nothing of the cost per item.
+std::vector<Run> with_equal_work(std::vector<Run> runs) {
+  std::unordered_map<std::string_view, const Region*> first;
+  for (Run& run : runs) {
+    for (Region& region : run.regions)
+      scale_to_work_of(*first.try_emplace(region.name, &region).first->second, region);
+  }
+  return runs;
 }
 
 std::vector<Function> merge_functions(const std::vector<Run>& runs) {
@@ -125,7 +146,9 @@ Run merge_repeats(const std::vector<Run>& runs) {
   Run merged = runs.front();
   if (runs.size() == 1) return merged;
   merged.repeats = runs.size();
-  merged.regions = merge_parts(runs, &Run::regions, merge_calls);
+  merged.regions = has_framework(merged)
+                       ? merge_parts(with_equal_work(runs), &Run::regions, merge_region)
+                       : merge_parts(runs, &Run::regions, merge_region);
   merged.phases = merge_parts(runs, &Run::phases, [](Phase&, const std::vector<const Phase*>&) {});
   std::vector<const Run*> repeats = transformed(runs, [&](const Run& run) { return &run; });
   merged.mix = merge_mix(repeats);

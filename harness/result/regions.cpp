@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/event_list.hpp"
 
@@ -79,6 +80,31 @@ void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) 
     } else {
       add_region(regions[found->second], region);
     }
+  }
+}
+
+void scale_to_work_of(const Region& other, Region& region) {
+  const auto work = has_items(other) && has_items(region) ? &Region::items : &Region::outermost;
+  const auto from = static_cast<double>(region.*work);
+  const auto to = static_cast<double>(other.*work);
+  if (from == to || from == 0 || to == 0) return;
+  const auto scale = [&](double& sum) { sum = sum * to / from; };
+  const auto scale_count = [&](uint64_t& count) {
+    count = nearest_count(static_cast<double>(count) * to / from);
+  };
+  for (Counter& counter : region.counters) {
+    if (!counter.value || is_peak(counter)) continue;
+    scale(*counter.value);
+    std::ranges::for_each(counter.samples, scale);
+    if (counter.deviation) scale(*counter.deviation);
+    if (counter.raw_value) scale_count(*counter.raw_value);
+    counter.min = counter.max = std::nullopt;
+  }
+  if (region.mix) std::ranges::for_each(region.mix->counts, scale_count);
+  for (auto& function : region.functions) scale_count(function.second);
+  for (const auto member :
+       {&Region::calls, &Region::outermost, &Region::items, &Region::item_calls}) {
+    region.*member = other.*member;
   }
 }
 

@@ -10,6 +10,20 @@ namespace harness {
 /// Whether a region's counter is the greatest of its calls' values, and not their sum.
 inline bool is_peak(const Counter& counter) { return is(counter, known::kStackPeak); }
 
+/// Whether every call of the region gave its items, so that it has a cost per item.
+inline bool has_items(const Region& region) {
+  return region.items != 0 && region.item_calls == region.calls;
+}
+
+/// Whether a benchmark framework chose the run's amount of work, which makes its total meaningless.
+inline bool has_framework(const Run& run) {
+  return find_fact(run.engine, fact::kFramework) != nullptr;
+}
+
+/// Multiplies the region's sums by the ratio of the work of `other` to its own, and gives it that
+/// work. Work is items where both have them, and else calls. Costs per item or call stay the same.
+void scale_to_work_of(const Region& other, Region& region);
+
 /// Adds the regions of another process of the same run.
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);
 

@@ -70,7 +70,7 @@ std::optional<double> mean_of(const Region& region, const Counter& counter) {
 
 std::optional<double> per_item(const Region& region, const Counter& counter) {
   if (is_peak(counter)) return std::nullopt;
-  if (!counter.value || region.items == 0 || region.item_calls != region.calls) return std::nullopt;
+  if (!counter.value || !has_items(region)) return std::nullopt;
   return *counter.value / static_cast<double>(region.items);
 }
 

@@ -127,7 +127,7 @@ trace::CodeMap::Options code_options(SharedCounters& shared, const std::string& 
   for (const auto& [file, range] : std::span(shared.inlined).first(shared.inlined_count)) {
     options.inlined[std::string(shared.inlined_files.at(file))].push_back(range);
   }
-  if (has_memory || options.functions) {
+  if (options.landmarks || options.functions) {
     options.number_of = [&shared](const std::string& path) { return shared.modules.add(path); };
   }
   return options;

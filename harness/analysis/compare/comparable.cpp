@@ -1,9 +1,10 @@
 #include "harness/analysis/compare/comparable.hpp"
 
 #include <algorithm>
-#include <functional>
 
+#include "harness/analysis/compare/work.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
@@ -20,40 +21,6 @@ std::string exit_text_of(const Run& run) {
 /// A value that is unknown on either side does not count as a difference.
 bool differ(const std::string& first, const std::string& second) {
   return !first.empty() && !second.empty() && first != second;
-}
-
-std::string arguments_of(const Run& run) {
-  return run.command.empty() ? "" : join({run.command.begin() + 1, run.command.end()}, " ");
-}
-
-/// Whether a word that the baseline was given, such as "4096" or "N=4096", now has a smaller
-/// number.
-bool has_shrunk(std::string_view old, std::string_view now) {
-  const size_t digits = old.find_last_not_of("0123456789") + 1;
-  if (digits != 0 && old[digits - 1] != '=') return false;
-  const auto number = now.starts_with(old.substr(0, digits))
-                          ? parse_number<uint64_t>(now.substr(digits))
-                          : std::nullopt;
-  return number && number < parse_number<uint64_t>(old.substr(digits));
-}
-
-bool has_smaller_arguments(const Run& baseline, const Run& run) {
-  if (baseline.command.size() != run.command.size())
-    return run.command.size() == 1 && !baseline.command.empty();
-  return !std::ranges::equal(baseline.command, run.command, std::not_fn(has_shrunk));
-}
-
-/// A variable of the baseline's --env that the run lacks or has made smaller; empty if none.
-std::string lost_variable(const Run& baseline, const Run& run) {
-  const std::string old = fact_text(baseline.engine, fact::kVariables);
-  const std::string now = fact_text(run.engine, fact::kVariables);
-  const auto name_of = [](std::string_view word) { return word.substr(0, word.find('=')); };
-  const std::vector<std::string_view> given = split(now, ' ');
-  for (const std::string_view word : split(old, ' ')) {
-    const auto same = std::ranges::find(given, name_of(word), name_of);
-    if (same == given.end() || has_shrunk(word, *same)) return std::string(word);
-  }
-  return "";
 }
 
 std::string emulated_cpu_of(const Run& run) {
@@ -178,33 +145,6 @@ std::string failure_of(const Run& run) {
   return exit.empty() && !run.complete ? "is incomplete" : exit;
 }
 
-std::string other_work(const Run& baseline, const Run& run) {
-  if (baseline.target == run.target &&
-      fact_text(baseline.engine, fact::kStoppedAt) != fact_text(run.engine, fact::kStoppedAt)) {
-    return "and its baseline end at different places; give both the same --stop-at";
-  }
-  const std::string subject = fact_text(run.engine, fact::kSubject);
-  if (const std::string old = fact_text(baseline.engine, fact::kSubject); differ(old, subject))
-    return "was measured with " + quote(subject) + ", and its baseline with " + quote(old) +
-           "; give both the same";
-  if (has_smaller_arguments(baseline, run)) {
-    const std::string arguments = arguments_of(run);
-    return "ran with " + (arguments.empty() ? "no arguments" : quote(arguments)) +
-           ", and its baseline with " + quote(arguments_of(baseline)) + "; give both the same";
-  }
-  if (const std::string variable = lost_variable(baseline, run); !variable.empty())
-    return "did not get its baseline's --env " + printable(variable) + "; give both the same";
-  const std::string old_input = fact_text(baseline.engine, fact::kInputBytes);
-  const std::string input = fact_text(run.engine, fact::kInputBytes);
-  if (input == "0" && find_fact(baseline.engine, fact::kInput) != nullptr)
-    return "had no standard input, and its baseline read a pipe; give both the same";
-  if (has_shrunk(old_input, input)) {
-    return "had " + input + " bytes of standard input, and its baseline " + old_input +
-           "; give both the same";
-  }
-  return "";
-}
-
 std::vector<Difference> differences_of(const Quantity& baseline, const Quantity& quantity) {
   return Differences(baseline, quantity).find();
 }
@@ -241,6 +181,7 @@ std::vector<std::string> behaviour_changes(const Run& baseline, const Run& run) 
     changes.push_back("exited differently: " + exit_text_of(run) + ", where the baseline " +
                       exit_text_of(baseline));
   }
+  if (has_framework(run) || has_framework(baseline)) return changes;  // they print their times
   const auto differs = [&](std::string_view name) {
     const Fact* const old = find_fact(baseline.output, name);
     const Fact* const now = find_fact(run.output, name);

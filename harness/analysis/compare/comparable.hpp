@@ -16,9 +16,6 @@ std::string failed_exit_of(const Run& run);
 /// Why the run's numbers are not those of all its work: failed_exit_of, "is incomplete", or empty.
 std::string failure_of(const Run& run);
 
-/// Why a run did not do the work of its baseline, with the remedy; empty if it may have.
-std::string other_work(const Run& baseline, const Run& run);
-
 /// One way in which two numbers are not the same thing.
 struct Difference {
   std::string text;

@@ -1,6 +1,8 @@
 #include "harness/analysis/compare/function_changes.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -28,7 +30,7 @@ std::vector<uint64_t> self_costs(const Run& run, const std::string& metric,
 
 bool is_made_of_address(const std::string& name) {
   const std::string_view digits = std::string_view(name).substr(0, name.find('+'));
-  return name.starts_with("0x") ||
+  return name.starts_with("0x") || name == "[unknown]" ||
          (name.starts_with("sub_") && digits.find_first_of("0123456789") != std::string::npos &&
           digits.find_first_not_of("0123456789abcdef", 4) == std::string::npos);
 }
@@ -40,7 +42,6 @@ struct Named {
   std::string plain;
 };
 
-/// A name that is made of an address means nothing in another build.
 std::vector<Named> names_in(const Run& run, const std::string& metric, const std::string& root) {
   const std::vector<uint64_t> costs = self_costs(run, metric, root);
   std::vector<Named> names;
@@ -51,20 +52,20 @@ std::vector<Named> names_in(const Run& run, const std::string& metric, const std
         root.empty() && run.profile->is_probed && function.calls.value_or(0) != 0;
     if (costs[index] == 0 && !is_untimed) continue;
     const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
-    if (is_made_of_address(symbol)) {
-      const std::string name = "[unnamed, in " + function.module + "]";
-      names.push_back({&function, costs[index], name, name});
-    } else if (symbol.ends_with("@plt")) {
-      names.push_back({&function, costs[index], function.name, function.name});
-    } else {
-      names.push_back(
-          {&function, costs[index], demangle(parent_symbol(symbol)), plain_name(symbol)});
-    }
+    const std::string full = lasting_name(function);
+    const bool is_own = is_made_of_address(symbol) || symbol.ends_with("@plt");
+    names.push_back({&function, costs[index], full, is_own ? full : plain_name(symbol)});
   }
   return names;
 }
 
 }  // namespace
+
+std::string lasting_name(const Function& function) {
+  const std::string& symbol = function.symbol.empty() ? function.name : function.symbol;
+  if (is_made_of_address(symbol)) return "[unnamed, in " + function.module + "]";
+  return symbol.ends_with("@plt") ? function.name : demangle(parent_symbol(symbol));
+}
 
 bool has_metric(const Run& run, const std::string& metric) {
   return run.profile && find_by(run.profile->metrics, &Profile::Metric::name, metric) != nullptr;
@@ -109,6 +110,25 @@ std::vector<FunctionChange> function_changes(const Run& before, const Run& after
   }
   std::ranges::stable_sort(list, std::greater(),
                            [](const FunctionChange& change) { return std::abs(change.growth); });
+  return list;
+}
+
+std::vector<ShareChange> share_changes(const Sums& before, double old_divisor, const Sums& after,
+                                       double divisor) {
+  std::map<std::string_view, ShareChange> changes;
+  for (const auto& [name, count] : before)
+    changes[name].before = static_cast<double>(count) / old_divisor;
+  for (const auto& [name, count] : after)
+    changes[name].after = static_cast<double>(count) / divisor;
+  std::vector<ShareChange> list;
+  for (auto& [name, change] : changes) {
+    change.name = name;
+    change.growth = change.after.value_or(0) - change.before.value_or(0);
+    if (change.growth != 0) list.push_back(change);
+  }
+  std::ranges::stable_sort(list, std::greater(), [](const ShareChange& change) {
+    return std::pair(std::abs(change.growth), change.growth);
+  });
   return list;
 }
 

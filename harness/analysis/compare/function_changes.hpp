@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/result/result.hpp"
@@ -21,6 +22,10 @@ struct FunctionChange {
   int64_t growth = 0;
 };
 
+/// The name by which a function is known in another build too. Clones have that of their parent,
+/// and all that have no symbol in one file share "[unnamed, in FILE]".
+std::string lasting_name(const Function& function);
+
 /// The first metric that two runs both have a profile of; empty if there is none.
 std::string common_metric(const Run& before, const Run& after);
 bool has_metric(const Run& run, const std::string& metric);
@@ -31,5 +36,18 @@ bool has_metric(const Run& run, const std::string& metric);
 std::vector<FunctionChange> function_changes(const Run& before, const Run& after,
                                              const std::string& metric,
                                              const std::string& root = "");
+
+/// One function's own instructions in a region of two runs, for each item or call if so divided.
+struct ShareChange {
+  std::string_view name;
+  std::optional<double> before;  ///< absent if it did not run there
+  std::optional<double> after;
+  double growth = 0;
+};
+
+/// Those of two Region::functions that differ once each list is divided by its divisor, the
+/// greatest difference first.
+std::vector<ShareChange> share_changes(const Sums& before, double old_divisor, const Sums& after,
+                                       double divisor);
 
 }  // namespace harness

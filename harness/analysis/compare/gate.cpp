@@ -5,7 +5,11 @@
 #include <set>
 
 #include "harness/analysis/compare/comparable.hpp"
+#include "harness/analysis/compare/per_item.hpp"
+#include "harness/analysis/compare/selection.hpp"
+#include "harness/analysis/compare/work.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
@@ -23,10 +27,16 @@ std::string why_empty(const Scope& scope, const Quantity& quantity) {
              : "";
 }
 
-bool has_fewer(const Scope& old, const Scope& scope, std::string_view name) {
-  const Quantity* const before = find_quantity(&old, name);
-  const Quantity* const now = find_quantity(&scope, name);
-  return before != nullptr && now != nullptr && now->counter.value < before->counter.value;
+/// Why a run of a framework has no regions to judge, with the remedy.
+std::string why_no_regions(const Run& run, const Run& other) {
+  if (!has_framework(run)) return "has no regions, as the other run has; measure it again";
+  const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
+                            ", so its total depends on the clock, and ";
+  if (!is_suite(run) && !is_suite(other))
+    return cause + "it has no regions; put regions in it, as docs/regions.md shows";
+  return cause +
+         "it could not be split into benchmarks or ran none; use the unstripped program, and see "
+         "the run's warning";
 }
 
 /// What the user may have meant by a limit that matches nothing in `side`.
@@ -53,28 +63,9 @@ std::string hint_for(const Limit& limit, const Side& side) {
     return guess.empty() ? lead + join(names, ", ") : guess;
   };
   if (holders.empty()) return choice(limit.quantity, quantities, "it has ");
+  if (!limit.scope && limit.per.value_or(Per::Total) != Per::Total)
+    return "it has no region with " + std::string(to_string(*limit.per)) + "s";
   return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
-}
-
-/// Where scopes share a name, a limit means the one with the lowest value here: what the user has
-/// marked or asked to count comes before harness's own names, and those before the functions of a
-/// profile.
-std::pair<bool, Scope::Kind> precedence(const Scope& scope) {
-  return {scope.kind == Scope::Kind::Function && !scope.is_primary, scope.kind};
-}
-
-/// The scopes of any of `sides` that the limit names, the one that it means first.
-std::vector<const Scope*> named_by(const Limit& limit, std::initializer_list<const Side*> sides) {
-  std::vector<const Scope*> named;
-  for (const Side* side : sides) {
-    if (side == nullptr || !limit.scope) continue;
-    for (const Scope& scope : side->scopes) {
-      const auto is_covered = [&](const Quantity& each) { return covers(limit, scope, each); };
-      if (std::ranges::any_of(scope.quantities, is_covered)) named.push_back(&scope);
-    }
-  }
-  std::ranges::stable_sort(named, {}, [](const Scope* scope) { return precedence(*scope); });
-  return named;
 }
 
 /// The model's number for a quantity that a PMU has measured too; else the quantity itself.
@@ -95,12 +86,12 @@ const Quantity* answer_to(const Limit& limit, const Scope& scope) {
 
 /// A region or function that a limit with no scope covers, though only the whole program has its
 /// quantity. Nobody expects a region to have a size or a CPU time of its own.
-const Scope* unmeasured_scope(const Limit& limit, const Side& side) {
+const Scope* unmeasured_scope(const Limit& limit, const Selection& selection, const Side& side) {
   const Scope& program = side.scopes.back();
   const Quantity* const whole = answer_to(limit, program);
   if (limit.scope || whole == nullptr || program.kind != Scope::Kind::Program) return nullptr;
   const bool is_programs = is_footprint(*whole) || whole->name == "user" || whole->name == "system";
-  if (is_programs && covers(limit, program, *whole)) return nullptr;
+  if (is_programs && selection.covers(program, *whole)) return nullptr;
   return find_first(side.scopes, [&](const Scope& scope) {
     return scope.is_primary && answer_to(limit, scope) == nullptr;
   });
@@ -131,7 +122,12 @@ class Gate {
     const Side* const baseline = baseline_of(side);
     const bool is_compared =
         has_baselines_ && baseline != nullptr && !has_failed(side) && !has_failed(*baseline);
-    if (is_compared) obstruct(other_work(*baseline->run, run));
+    if (const OtherWork work = is_compared ? other_work(*baseline->run, run) : OtherWork{};
+        work.is_only_less) {
+      less_work_.emplace_back(&side, work);
+    } else if (!work.how.empty()) {
+      obstruct(work.how + "; " + work.remedy);
+    }
     if (is_compared && is_mispaired(side, *baseline)) {
       obstruct(
           "has a baseline of another target, though other files have runs of the same targets; "
@@ -157,17 +153,9 @@ class Gate {
       }
       has_judged_run = true;
       if (has_failed(side) || (!is_fixed && has_failed(*baseline))) continue;
-      const size_t before = verdict_.checks.size();
-      check_scopes(limit, baseline, side);
-      if (const Scope* lacking = unmeasured_scope(limit, side)) {
-        verdict_.obstacles.push_back(
-            "the limit " + quote(limit.text) + " covers " + describe(*lacking) + " of " +
-            quote(side.name) + ", and only the whole program has that quantity; for that, write " +
-            quote(limit.quantity + "@total"));
-      } else if (verdict_.checks.size() == before) {
-        verdict_.obstacles.push_back("the limit " + quote(limit.text) + " matches nothing in " +
-                                     quote(side.name) + "; " + hint_for(limit, side));
-      }
+      // Runs made side by side need not have the same regions to stay under a ceiling.
+      const bool is_alone = is_fixed && baseline != nullptr && !baseline->is_reference;
+      apply_to(limit, is_alone ? nullptr : baseline, side);
     }
     if (!has_judged_run) {
       verdict_.obstacles.push_back("the limit " + quote(limit.text) +
@@ -177,6 +165,8 @@ class Gate {
   }
 
   Verdict finish() {
+    for (const auto& [side, work] : less_work_) weigh_less_work(*side, work);
+    for (const auto& [subject, scopes] : doubted_) warn_of_scopes(subject, scopes);
     const auto rulings =
         transformed(verdict_.checks, [](auto& each) { return each.judgement.ruling; });
     const auto has = [&](Ruling ruling) { return is_among(ruling, rulings); };
@@ -212,45 +202,115 @@ class Gate {
     add_once(warnings_[place->second].second, side.name);
   }
 
-  /// The one kind of scope that a limit with a name is on. The baseline's scopes count too, so that
-  /// a function cannot stand in for a region that has vanished.
-  std::optional<Scope::Kind> kind_meant(const Limit& limit, const Side* baseline,
-                                        const Side& side) {
-    const std::vector<const Scope*> named = named_by(limit, {&side, baseline});
-    if (named.empty()) return std::nullopt;
-    const Scope& meant = *named.front();
-    for (const Scope* other : named) {
+  void doubt(const Check& check, const std::string& predicate) {
+    doubted_[{check.side, predicate}].push_back(check.scope);
+  }
+
+  /// A suite may have thousands of scopes with the same warning.
+  void warn_of_scopes(const std::pair<const Side*, std::string>& subject,
+                      std::vector<const Scope*> scopes) {
+    constexpr size_t kMaxWarnings = 3;
+    const auto& [side, predicate] = subject;
+    sort_unique(scopes);
+    if (scopes.size() > kMaxWarnings) {
+      return warn(*side, describe(*scopes.front()) + ", like " + with_commas(scopes.size() - 1) +
+                             " more, " + predicate);
+    }
+    for (const Scope* scope : scopes) warn(*side, describe(*scope) + " " + predicate);
+  }
+
+  /// Less work leaves only costs per item to be judged.
+  void weigh_less_work(const Side& side, const OtherWork& work) {
+    bool has_items = false;
+    bool has_others = false;
+    for (const Check& check : verdict_.checks) {
+      if (check.side == &side) (check.per == Per::Item ? has_items : has_others) = true;
+    }
+    if (has_items && !has_others) return warn(side, "it " + work.how);
+    verdict_.obstacles.push_back(quote(side.name) + " " + work.how + "; " + work.remedy +
+                                 (has_items ? ", or limit only costs per item" : ""));
+  }
+
+  /// Whether the limit needs regions that a run of a framework, or the run beside it, lacks.
+  bool lacks_regions(const Limit& limit, const Selection& selection, const Side* baseline,
+                     const Side& side) {
+    if (!is_by_clock(baseline, side)) return false;
+    const Quantity* const whole = answer_to(limit, side.scopes.back());
+    const std::vector<const Scope*>& named = selection.named();
+    if ((whole != nullptr && is_footprint(*whole)) ||
+        (!named.empty() && named.front()->kind != Scope::Kind::Region)) {
+      return false;
+    }
+    for (const Side* each : {&side, limit.kind != Limit::Kind::Fixed ? baseline : nullptr}) {
+      if (each == nullptr || !each->run->regions.empty()) continue;
+      const Side& other = each == &side && baseline != nullptr ? *baseline : side;
+      add_once(verdict_.obstacles, quote(each->name) + " " + why_no_regions(*each->run, *other.run));
+      return true;
+    }
+    return false;
+  }
+
+  void apply_to(const Limit& limit, const Side* baseline, const Side& side) {
+    const Selection selection(limit, baseline, side);
+    if (lacks_regions(limit, selection, baseline, side)) return;
+    warn_of_namesakes(limit, selection, side);
+    const size_t before = verdict_.checks.size();
+    check_scopes(limit, selection, baseline, side);
+    if (baseline != nullptr) check_vanished(limit, selection, *baseline, side);
+    if (const Scope* lacking = unmeasured_scope(limit, selection, side)) {
+      verdict_.obstacles.push_back(
+          "the limit " + quote(limit.text) + " covers " + describe(*lacking) + " of " +
+          quote(side.name) + ", and only the whole program has that quantity; for that, write " +
+          quote(limit.quantity + "@total"));
+    } else if (verdict_.checks.size() == before) {
+      verdict_.obstacles.push_back("the limit " + quote(limit.text) + " matches nothing in " +
+                                   quote(side.name) + "; " + hint_for(limit, side));
+    }
+  }
+
+  void warn_of_namesakes(const Limit& limit, const Selection& selection, const Side& side) {
+    if (!selection.is_named() || selection.named().empty()) return;
+    const Scope& meant = *selection.named().front();
+    for (const Scope* other : selection.named()) {
       if (meant.kind != Scope::Kind::Region || other->kind == meant.kind) continue;
       warn(side, "the limit " + quote(limit.text) + " is on " + describe(meant) + "; for the " +
                      std::string(to_string(other->kind)) + ", write " +
                      quote("@" + std::string(to_string(other->kind)) + ":" + other->name));
     }
-    return meant.kind;
   }
 
-  void check_scopes(const Limit& limit, const Side* baseline, const Side& side) {
-    // Runs made side by side need not have the same regions to stay under a ceiling.
-    if (baseline != nullptr && limit.kind == Limit::Kind::Fixed && !baseline->is_reference)
-      baseline = nullptr;
-    const std::optional<Scope::Kind> kind = kind_meant(limit, baseline, side);
+  void check_scopes(const Limit& limit, const Selection& selection, const Side* baseline,
+                    const Side& side) {
     const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
+    const Scope* const shrunk = find_first(side.scopes, [&](const Scope& scope) {
+      return !is_by_clock(baseline, side) && has_fewer(old_scopes.find(scope), scope, "items");
+    });
     for (const Scope& scope : side.scopes) {
-      if (kind && scope.kind != kind) continue;
       const Scope* const old = old_scopes.find(scope);
       for (const Quantity& quantity : scope.quantities) {
         const Quantity* const before = find_quantity(old, quantity.name);
-        if (covers(limit, scope, quantity) || (before != nullptr && covers(limit, *old, *before))) {
-          check({&limit, &side, &scope, before, &quantity, {}, baseline}, old);
+        if (!selection.covers(scope, quantity) &&
+            (before == nullptr || !selection.covers(*old, *before))) {
+          continue;
+        }
+        Check check{&limit, &side, &scope, before, &quantity, {}, baseline, old};
+        if (limit.kind != Limit::Kind::Fixed && old == nullptr && !selection.is_named() &&
+            scope.kind == Scope::Kind::Region) {
+          doubt(check, "is new, so its growth is not judged");
+        } else {
+          verdict_.checks.push_back(judged(std::move(check), shrunk));
         }
       }
     }
-    if (baseline == nullptr) return;
+  }
+
+  void check_vanished(const Limit& limit, const Selection& selection, const Side& baseline,
+                      const Side& side) {
     const ScopeIndex scopes(&side.scopes);
-    for (const Scope& old : baseline->scopes) {
-      if (kind && old.kind != kind) continue;
+    for (const Scope& old : baseline.scopes) {
       const Scope* const scope = scopes.find(old);
       for (const Quantity& quantity : old.quantities) {
-        if (!covers(limit, old, quantity) || find_quantity(scope, quantity.name) != nullptr)
+        if (!selection.covers(old, quantity) || find_quantity(scope, quantity.name) != nullptr)
           continue;
         const bool lacks_scope = scope == nullptr && old.kind != Scope::Kind::Program;
         const std::string lost(lacks_scope ? to_string(old.kind) : "counter");
@@ -260,34 +320,48 @@ class Gate {
     }
   }
 
-  void check(Check check, const Scope* old) {
+  /// `shrunk` is a region of the run with fewer items than its baseline, if there is one.
+  Check judged(Check check, const Scope* shrunk) {
     const Limit& limit = *check.limit;
+    const Scope* const old = check.baseline_scope;
     const bool is_fixed = limit.kind == Limit::Kind::Fixed;
-    if (!is_fixed && old == nullptr && !limit.scope && check.scope->kind == Scope::Kind::Region) {
-      return warn(*check.side, describe(*check.scope) + " is new, so its growth is not judged");
-    }
     if (limit.accepts_model ||
         (!is_fixed && is_modelled(check.baseline) != is_modelled(check.quantity))) {
       check.baseline = modelled_form(old, check.baseline);
       check.quantity = modelled_form(check.scope, check.quantity);
     }
+    check.per = per_of(check);
     std::string& reason = check.judgement.reason;
     reason = why_empty(*check.scope, *check.quantity);
-    if (reason.empty() && !is_fixed) reason = obstacle_to_growth(check, old);
-    if (reason.empty()) check.judgement = judge(limit, check.baseline, *check.quantity);
+    if (reason.empty()) reason = why_undivided(*check.quantity, check.scope, check.per);
+    if (reason.empty() && !is_fixed) reason = obstacle_to_growth(check, shrunk);
+    if (!reason.empty()) return check;
+    const std::optional<Quantity> before = divided(check.baseline, old, check.per);
+    check.judgement =
+        judge(limit, before ? &*before : nullptr, *divided(check.quantity, check.scope, check.per));
     if (check.judgement.ruling != Ruling::Undecided) warn_of_doubts(check);
-    verdict_.checks.push_back(std::move(check));
+    return check;
   }
 
-  std::string obstacle_to_growth(const Check& check, const Scope* old) {
+  std::string obstacle_to_growth(const Check& check, const Scope* shrunk) {
+    const Scope* const old = check.baseline_scope;
     if (old == nullptr || check.baseline == nullptr) return "the baseline lacks it";
-    if (const std::string why = why_empty(*old, *check.baseline); !why.empty())
-      return why + " in the baseline";
+    std::string why = why_empty(*old, *check.baseline);
+    if (why.empty()) why = why_undivided(*check.baseline, old, check.per);
+    if (!why.empty()) return why + " in the baseline";
     if (check.quantity->run == nullptr) return "";  // the limit may be on those very numbers
-    if (has_fewer(*old, *check.scope, "items"))
-      return "it had fewer items than the baseline; give both the same work";
-    if (has_fewer(*old, *check.scope, "calls"))
-      warn(*check.side, describe(*check.scope) + " had fewer calls than in the baseline");
+    if (why = why_other_work(check); !why.empty()) return why;
+    if (shrunk != nullptr && check.scope->kind != Scope::Kind::Region) {
+      return describe(*shrunk) +
+             " had fewer items than the baseline; give both the same work, or limit only costs per "
+             "item";
+    }
+    if (check.per != Per::Total) return "";
+    if (has_fewer(old, *check.scope, "calls")) doubt(check, "had fewer calls than in the baseline");
+    if (!check.limit->per && check.limit->kind == Limit::Kind::Relative &&
+        (divisor_of(old, Per::Item) == nullptr) != (divisor_of(check.scope, Per::Item) == nullptr)) {
+      doubt(check, "has a cost per item on one side only, so its total is judged");
+    }
     return "";
   }
 
@@ -295,6 +369,10 @@ class Gate {
     const Quantity& quantity = *check.quantity;
     const Quantity* const baseline =
         check.limit->kind == Limit::Kind::Fixed ? nullptr : check.baseline;
+    if (check.scope->kind != Scope::Kind::Region && check.per == Per::Total &&
+        !is_footprint(quantity) && is_by_clock(check.baseline_side, *check.side)) {
+      doubt(check, "is judged, though a benchmark framework chooses its work by the clock");
+    }
     for (const Quantity* side : {baseline, &quantity}) {
       if (side == nullptr) continue;
       if (!side->uncertainty) {
@@ -315,6 +393,8 @@ class Gate {
   Verdict verdict_;
   std::vector<std::pair<std::string, std::vector<std::string>>> warnings_;  // with the runs of each
   std::map<std::string, size_t> warning_places_;
+  std::map<std::pair<const Side*, std::string>, std::vector<const Scope*>> doubted_;
+  std::vector<std::pair<const Side*, OtherWork>> less_work_;
 };
 
 }  // namespace

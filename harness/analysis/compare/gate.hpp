@@ -24,6 +24,8 @@ struct Check {
   const Quantity* quantity = nullptr;
   Judgement judgement;
   const Side* baseline_side = nullptr;
+  const Scope* baseline_scope = nullptr;
+  Per per = Per::Total;  ///< what both quantities were divided by
 };
 
 struct Verdict {

@@ -184,20 +184,6 @@ void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& q
                           : "; raise -r, and use a quiet machine";
 }
 
-/// NAME or KIND:NAME. A function's name also covers "NAME#2" and so on.
-bool names_scope(std::string_view text, const Scope& scope) {
-  const auto is_named = [&](std::string_view name) {
-    return text == trim(name) ||
-           (text.ends_with(name) &&
-            text == std::string(to_string(scope.kind)).append(":").append(name));
-  };
-  const std::string_view name = scope.name;
-  const size_t mark = name.rfind('#');
-  return is_named(name) ||
-         (scope.kind == Scope::Kind::Function && mark != std::string_view::npos &&
-          parse_number<int>(name.substr(mark + 1)) && is_named(name.substr(0, mark)));
-}
-
 }  // namespace
 
 Limit parse_limit(std::string_view text) {
@@ -223,6 +209,15 @@ Limit parse_limit(std::string_view text) {
   limit.accepts_bound = take("counted-");
   limit.accepts_model = take(kModelledPrefix) || take("modeled-");
   limit.accepts_mark = take("painted-");
+  // An event of a PMU has two slashes of its own, as in cpu/event=0x3c/u.
+  if (const size_t slash = subject.rfind('/'); slash != std::string_view::npos) {
+    limit.per = enumerator_named(subject.substr(slash + 1), Per::Item);
+    if (!limit.per && slash == subject.find('/')) {
+      reject(limit, "divides by " + quote(subject.substr(slash + 1)),
+             "write /item, /call or /total; a benchmark's iterations are its items");
+    }
+    if (limit.per) subject = subject.substr(0, slash);
+  }
   if (subject.empty()) reject(limit, "names no quantity");
   if (contains(subject, "=") && !contains(subject, "/")) {
     reject(limit, "has more than one '='", "give each limit its own --limit");
@@ -232,13 +227,10 @@ Limit parse_limit(std::string_view text) {
   return limit;
 }
 
-bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity) {
-  // If the whole program stays under a ceiling on size or memory, so does each function.
-  const bool includes_function = scope.kind == Scope::Kind::Program && is_footprint(quantity) &&
-                                 limit.kind == Limit::Kind::Fixed && !limit.is_floor;
-  const bool is_in_scope =
-      limit.scope ? names_scope(*limit.scope, scope) : scope.is_primary || includes_function;
-  return is_in_scope && answers_to(quantity, limit.quantity);
+std::string text_with(const Limit& limit, Per per) {
+  const size_t end = limit.text.find(limit.quantity) + limit.quantity.size();
+  const size_t own = limit.per ? to_string(*limit.per).size() + 1 : 0;
+  return std::string(limit.text).replace(end, own, "/" + std::string(to_string(per)));
 }
 
 Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity) {

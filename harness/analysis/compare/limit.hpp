@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,7 @@
 
 namespace harness {
 
-/// QUANTITY[@SCOPE]=AMOUNT, as docs/reference/limits.md describes it.
+/// QUANTITY[/PER][@SCOPE]=AMOUNT, as docs/reference/limits.md describes it.
 struct Limit {
   enum class Kind {
     Relative,  ///< on the change from the baseline, in per cent
@@ -17,7 +18,9 @@ struct Limit {
   };
   std::string text;  ///< as it was typed
   std::string quantity;
+  std::optional<Per> per;  ///< absent if the gate is to choose
   std::optional<std::string> scope;
+  std::set<std::string> functions;  ///< those that `scope` stands for, if it has been looked up
   bool accepts_model = false;  ///< the quantity was written modelled-NAME
   bool accepts_mark = false;   ///< painted-NAME: a stack's mark is judged, not what it bounds
   bool accepts_bound = false;  ///< counted-NAME: the same for any bound
@@ -31,8 +34,8 @@ struct Limit {
 /// Throws Error for bad syntax.
 Limit parse_limit(std::string_view text);
 
-/// Whether the limit names the scope, or names none and so covers it if it is primary.
-bool covers(const Limit& limit, const Scope& scope, const Quantity& quantity);
+/// The limit as it would be typed with that `per`.
+std::string text_with(const Limit& limit, Per per);
 
 /// Noise means that the samples vary too much to judge their mean. Only Held passes.
 enum class Ruling { Held, Noise, Broke, Undecided };

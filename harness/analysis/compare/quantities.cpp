@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -11,6 +12,7 @@
 #include "harness/result/event_list.hpp"
 #include "harness/result/known_counters.hpp"
 #include "harness/result/profile.hpp"
+#include "harness/result/regions.hpp"
 #include "harness/result/size_detail.hpp"
 
 namespace harness {
@@ -287,6 +289,10 @@ Scope program_of(const Run& run) {
   return program;
 }
 
+bool is_work(std::string_view name) {
+  return is_among(name, {"calls", "outermost_calls", "items"});
+}
+
 }  // namespace
 
 bool has_old_meaning(const Run& run, std::string_view name) {
@@ -328,11 +334,14 @@ std::vector<Scope> scopes_of(const Run& run) {
   std::vector<Scope> scopes;
   for (const Region& region : run.regions) {
     scopes.push_back(
-        scope_of(run, {Scope::Kind::Region, region.name}, region.counters, region.mix));
+        scope_of(run, {.kind = Scope::Kind::Region, .name = region.name, .region = &region},
+                 region.counters, region.mix));
     // Rows of -x and -j without their header name no backend, and no number of calls.
     if (region.calls != 0 || !run.backend.empty()) {
       add_count("calls", region.calls, Source::Exact, Bound::None, scopes.back());
     }
+    if (region.outermost != region.calls && region.outermost != 0)
+      add_count("outermost_calls", region.outermost, Source::Exact, Bound::None, scopes.back());
     if (region.items != 0)
       add_count("items", region.items, Source::Exact, Bound::None, scopes.back());
   }
@@ -347,16 +356,45 @@ std::vector<Scope> scopes_of(const Run& run) {
     for (Quantity& quantity : scope.quantities) {
       const std::string& name = quantity.name;
       quantity.is_outdated = has_old_meaning(run, name);
-      if (!is_footprint(quantity) && name != "calls" && name != "items") quantity.run = &run;
+      if (!is_footprint(quantity) && !is_work(name)) quantity.run = &run;
     }
   }
   return scopes;
 }
 
-const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like) {
-  return find_first(scopes, [&](const Scope& scope) {
-    return scope.kind == like.kind && scope.name == like.name;
-  });
+std::string_view to_string(Per per) {
+  constexpr std::array<std::string_view, 3> kNames = {"total", "call", "item"};
+  return kNames.at(static_cast<size_t>(per));
+}
+
+bool is_sum(const Quantity& quantity) {
+  return !is_work(quantity.name) && event_of(quantity) != "ipc" && !is_footprint(quantity) &&
+         !is_peak(quantity.counter);
+}
+
+const Quantity* divisor_of(const Scope* scope, Per per) {
+  if (scope == nullptr || per == Per::Total) return nullptr;
+  if (per == Per::Item) {
+    return scope->region != nullptr && has_items(*scope->region) ? find_quantity(scope, "items")
+                                                                 : nullptr;
+  }
+  const Quantity* calls = find_quantity(scope, "outermost_calls");
+  if (calls == nullptr) calls = find_quantity(scope, "calls");
+  return calls != nullptr && calls->counter.value > 0 ? calls : nullptr;
+}
+
+std::optional<Quantity> divided(const Quantity* quantity, const Scope* scope, Per per) {
+  if (quantity == nullptr) return std::nullopt;
+  if (per == Per::Total) return *quantity;
+  const Quantity* const divisor = divisor_of(scope, per);
+  if (divisor == nullptr || !is_sum(*quantity)) return std::nullopt;
+  // Division rounds correctly, so equal fractions give equal values whatever their terms.
+  const double count = *divisor->counter.value;
+  Quantity share = *quantity;
+  if (share.counter.value) *share.counter.value /= count;
+  if (share.uncertainty) share.uncertainty->standard_error /= count;
+  share.counter.bound = combine(share.counter.bound, opposite(divisor->counter.bound));
+  return share;
 }
 
 ScopeIndex::ScopeIndex(const std::vector<Scope>* scopes) {
@@ -373,13 +411,15 @@ const Quantity* find_quantity(const Scope* scope, std::string_view name) {
 }
 
 bool answers_to(const Quantity& quantity, std::string_view name) {
-  const std::string wanted = lower_case(canonical_event(name));
-  const std::string own = lower_case(quantity.name);
+  const std::string wanted = canonical_event(name);
+  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  const std::string_view own = quantity.name;
   constexpr std::array<std::string_view, 6> kSections = {"",        "mix.",   "size.",
                                                          "memory.", "times.", "counters."};
   return std::ranges::any_of(kSections, [&](std::string_view section) {
-    const std::string prefix(section);
-    return own == prefix + wanted || prefix + quantity.counter.name == name;
+    return (own.starts_with(section) &&
+            std::ranges::equal(own.substr(section.size()), wanted, {}, lower, lower)) ||
+           (name.starts_with(section) && name.substr(section.size()) == quantity.counter.name);
   });
 }
 

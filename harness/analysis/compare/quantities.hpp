@@ -49,7 +49,25 @@ struct Scope {
   /// Whether it is a region or what the run's counters cover, which a limit need not name.
   bool is_primary = true;
   std::vector<Quantity> quantities;
+  const Region* region = nullptr;  ///< null unless it is one
 };
+
+/// What a sum is divided by before it is shown or judged.
+enum class Per { Total, Call, Item };
+
+/// "total", "call" or "item".
+std::string_view to_string(Per per);
+
+/// Whether it adds up over calls and items, as IPC, a peak and their own numbers do not.
+bool is_sum(const Quantity& quantity);
+
+/// The number of the scope's outermost calls, or of its items if every call gave them. Null if it
+/// has none, and for Per::Total.
+const Quantity* divisor_of(const Scope* scope, Per per);
+
+/// A quantity of `scope` for each call or item, with its interval. Nothing if it is null or no sum,
+/// or if the scope has no such divisor.
+std::optional<Quantity> divided(const Quantity* quantity, const Scope* scope, Per per);
 
 /// The bound on a quotient that comes of `bound` on its divisor.
 Bound opposite(Bound bound);
@@ -63,11 +81,9 @@ std::string describe(const Scope& scope);
 /// Regions, functions, phases and then the program, if anything is known of it.
 std::vector<Scope> scopes_of(const Run& run);
 
-/// The scope of the same kind and name as `like`, or null.
-const Scope* find_scope(const std::vector<Scope>& scopes, const Scope& like);
 const Quantity* find_quantity(const Scope* scope, std::string_view name);
 
-/// find_scope for many questions, as a profile has a scope for each function.
+/// Finds the scope of the same kind and name as another, among thousands.
 class ScopeIndex {
  public:
   /// Null is a list with none. The scopes must outlast this.

@@ -15,4 +15,7 @@ void add_profile(Run& run, const Recording& recording,
 /// The same from samples.
 void add_profile(Run& run, const Samples& samples);
 
+/// Divides the instructions of each recorded region among the functions that ran them.
+void add_region_functions(Run& run, const Recording& recording);
+
 }  // namespace harness

@@ -11,6 +11,7 @@ void analyse(Execution& execution) {
   Run& run = execution.run;
   if (const auto recording = std::exchange(execution.recording, std::nullopt)) {
     const std::optional<timing::CycleBreakdown> cycles = add_models(*recording, run);
+    add_region_functions(run, *recording);
     if (recording->calls) add_profile(run, *recording, cycles);
   }
   const std::optional<Samples> samples = std::exchange(execution.samples, std::nullopt);

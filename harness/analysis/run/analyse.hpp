@@ -4,8 +4,9 @@
 
 namespace harness {
 
-/// Completes `execution.run` from what the backend observed: the mix, the modelled counters, and
-/// a profile if there are calls or samples. It uses up the recording and the samples.
+/// Completes `execution.run` from what the backend observed: the mix, the modelled counters, the
+/// functions of its regions, and a profile if there are calls or samples. It uses up the recording
+/// and the samples.
 void analyse(Execution& execution);
 
 }  // namespace harness

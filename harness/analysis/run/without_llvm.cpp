@@ -9,4 +9,6 @@ void add_profile(Run& /*run*/, const Recording& /*recording*/,
 
 void add_profile(Run& /*run*/, const Samples& /*samples*/) {}
 
+void add_region_functions(Run& /*run*/, const Recording& /*recording*/) {}
+
 }  // namespace harness

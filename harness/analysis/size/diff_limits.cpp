@@ -1,8 +1,10 @@
 #include "harness/analysis/size/diff_limits.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/analysis/compare/gate.hpp"
+#include "harness/analysis/compare/selection.hpp"
 #include "harness/analysis/size/diff_names.hpp"
 #include "harness/analysis/size/diff_totals.hpp"
 #include "harness/base/text.hpp"
@@ -48,13 +50,28 @@ bool is_named(const DiffRow& row, const std::string& scope) {
          has_name(row, scope.substr(colon + 1));
 }
 
-std::vector<const DiffRow*> rows_named(const std::vector<SizeDiff>& diffs,
-                                       const std::string& scope) {
+/// Those of the first table that has any.
+template <typename Test>
+std::vector<const DiffRow*> rows_where(const std::vector<SizeDiff>& diffs, Test test) {
   std::vector<const DiffRow*> rows;
   for (size_t index = 0; index < diffs.size() && rows.empty(); ++index) {
     for (const DiffRow& row : diffs[index].rows) {
-      if (is_named(row, scope)) rows.push_back(&row);
+      if (test(row)) rows.push_back(&row);
     }
+  }
+  return rows;
+}
+
+std::vector<const DiffRow*> rows_named(const std::vector<SizeDiff>& diffs,
+                                       const std::string& scope) {
+  std::vector<const DiffRow*> rows =
+      rows_where(diffs, [&](const DiffRow& row) { return is_named(row, scope); });
+  for (const std::string& glob : globs_of(scope)) {
+    if (!rows.empty()) break;
+    rows = rows_where(diffs, [&](const DiffRow& row) {
+      return matches_glob(glob, row.name) ||
+             (row.is_symbol && contains(row.name, "(") && matches_glob(glob, plain_name(row.name)));
+    });
   }
   return rows;
 }
@@ -84,15 +101,17 @@ Scope with_unowned(const std::string& name, DiffAmount amount, uint64_t unowned)
   return scope;
 }
 
-void add_scope(Side& side, Scope scope) {
-  if (find_scope(side.scopes, scope) == nullptr) side.scopes.push_back(std::move(scope));
+void drop_repeated_scopes(Side& side) {
+  std::set<std::pair<Scope::Kind, std::string>> seen;
+  std::erase_if(side.scopes,
+                [&](const Scope& scope) { return !seen.emplace(scope.kind, scope.name).second; });
 }
 
 /// The gate suggests the scopes that it has for a name that it lacks.
 void add_near_rows(Side& side, const SizeDiff& diff, const std::string& scope) {
   const std::vector<std::string> near = near_names(scope, transformed(diff.rows, &DiffRow::name));
   for (const DiffRow& row : diff.rows) {
-    if (row.after && is_among(row.name, near)) add_scope(side, scope_of(row.name, *row.after));
+    if (row.after && is_among(row.name, near)) side.scopes.push_back(scope_of(row.name, *row.after));
   }
 }
 
@@ -121,24 +140,26 @@ DiffTrial trial_of(const Result& result, const std::vector<SizeDiff>& diffs,
   for (const Limit& limit : limits) {
     const std::vector<const DiffRow*> rows =
         limit.scope ? rows_named(diffs, *limit.scope) : std::vector<const DiffRow*>{};
-    if (rows.empty()) spread.push_back(limit);
+    spread.push_back(limit);
+    Limit doubt = limit;
     if (rows.empty() && limit.scope) add_near_rows(after, diffs.front(), *limit.scope);
     for (const DiffRow* row : rows) {
       // Namesakes need scopes of their own.
       const std::string name = row->file.empty() ? row->name : row->file + ":" + row->name;
-      if (row->before) add_scope(before, scope_of(name, *row->before));
-      if (row->after) add_scope(after, scope_of(name, *row->after));
-      spread.push_back(limit);
-      spread.back().scope = "function:" + name;
+      if (row->before) before.scopes.push_back(scope_of(name, *row->before));
+      if (row->after) after.scopes.push_back(scope_of(name, *row->after));
+      spread.back().functions.insert(name);
       const uint64_t unowned = unowned_growth(diffs, *row);
       if (unowned == 0 || !row->after || limit.accepts_bound) continue;
       const std::string wider = name + " at most";
-      if (row->before) add_scope(before, scope_of(wider, *row->before));
-      add_scope(after, with_unowned(wider, *row->after, unowned));
-      doubts.push_back(limit);
-      doubts.back().scope = "function:" + wider;
+      if (row->before) before.scopes.push_back(scope_of(wider, *row->before));
+      after.scopes.push_back(with_unowned(wider, *row->after, unowned));
+      doubt.functions.insert(wider);
     }
+    if (!doubt.functions.empty()) doubts.push_back(std::move(doubt));
   }
+  drop_repeated_scopes(before);
+  drop_repeated_scopes(after);
   DiffTrial trial{{{std::move(before), std::move(after)}}, std::move(spread)};
   // A doubt must keep the gate from passing, but not from failing.
   if (!doubts.empty() && apply_limits(trial.comparison, trial.limits).ruling == Ruling::Held)

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "backends/exact/event_kinds.hpp"
 #include "harness/analysis/compare/quantities.hpp"
 #include "harness/base/text.hpp"
 #include "harness/measure/compare/program_output.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness::measure {
 namespace {
@@ -32,6 +34,23 @@ void merge_counters(std::vector<Counter>& counters, const std::vector<Counter>& 
     const Source source = own != nullptr ? own->source : Source::Unavailable;
     if (source == Source::Modelled) put_counter(*own, kModelledPrefix, counters);
     put_counter(counter, source == Source::Exact ? kMeasuredPrefix : "", counters);
+  }
+}
+
+/// A timed run may have done another amount of work than the counted one, whose items stand.
+void merge_timed_regions(std::vector<Region> timed, bool has_pmu, Run& run) {
+  std::unordered_map<std::string_view, Region*> by_name;
+  for (Region& measured : timed) by_name[measured.name] = &measured;
+  for (Region& region : run.regions) {
+    Region* const measured = value_or(by_name, region.name, nullptr);
+    if (measured == nullptr) continue;
+    if (region.items == 0 && measured->calls == region.calls) {
+      region.items = measured->items;
+      region.item_calls = measured->item_calls;
+    }
+    if (has_framework(run) || (has_items(region) && has_items(*measured)))
+      scale_to_work_of(region, *measured);
+    merge_counters(region.counters, measured->counters, has_pmu);
   }
 }
 
@@ -132,15 +151,7 @@ void merge_timed_pass(Run& run, Run timed, Pass pass, bool has_pmu, const Facts&
                    has_pmu);
   }
   if (!was_counted && !timed.regions.empty()) run.regions = timed.regions;
-  for (Region& region : run.regions) {
-    for (const Region& measured : timed.regions) {
-      if (measured.name != region.name) continue;
-      merge_counters(region.counters, measured.counters, has_pmu);
-      if (measured.calls != region.calls) continue;
-      region.items = measured.items;
-      region.item_calls = measured.item_calls;
-    }
-  }
+  merge_timed_regions(std::move(timed.regions), has_pmu, run);
   // A header can be included and no region reached.
   if (pass == Pass::Regions && run.regions.empty()) return;
   for (const std::string& warning : timed.warnings) warn(run, warning);

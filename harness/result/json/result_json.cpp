@@ -1,6 +1,7 @@
 #include "harness/result/json/result_json.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "harness/result/event_list.hpp"
 #include "harness/result/json/run_schema.hpp"
@@ -23,6 +24,7 @@ class RunWriter {
     put(json, "whole_program", counters("whole_program", run.whole_program));
     put(json, "times", counters("times", run.times));
     for (const Region& each : run.regions) json["regions"].push_back(region(each));
+    put(json, "function_names", function_names_);
     for (const Phase& each : run.phases) json["phases"].push_back(phase(each));
     put(json, "functions", functions(run.functions));
     if (run.profile) json["profile"] = schema::write_profile(*run.profile, writer_);
@@ -80,6 +82,7 @@ class RunWriter {
     if (region.outermost != region.calls) json["outermost_calls"] = region.outermost;
     json["threads"] = region.threads;
     if (region.items != 0) json["items"] = region.items;
+    if (region.iterations != 0) json["iterations"] = region.iterations;
     json["counters"] = counters("regions." + region.name, region.counters);
     for (const Counter& counter : region.counters) {
       Json& entry = json["counters"][counter.name];
@@ -87,7 +90,21 @@ class RunWriter {
       put(entry, "per_item", amount_json(per_item(region, counter)));
     }
     add_mix(region.mix, json);
+    put(json, "functions", region_functions(region.functions));
     return json;
+  }
+
+  /// Regions share most of their functions, and a name may be long, so each is written once.
+  Json region_functions(const Sums& functions) {
+    std::vector<size_t> ids;
+    for (const auto& function : functions) {
+      const auto [known, is_new] = function_ids_.try_emplace(function.first, function_ids_.size());
+      if (is_new) function_names_.push_back(function.first);
+      ids.push_back(known->second);
+    }
+    return writer_.list(functions.size(), [&functions, ids = std::move(ids)](size_t index) {
+      return Json::array({ids[index], functions[index].second});
+    });
   }
 
   Json phase(const Phase& phase) {
@@ -134,6 +151,8 @@ class RunWriter {
   Json sources_;
   Json bounds_;
   Json notes_;
+  Json function_names_;
+  std::unordered_map<std::string_view, size_t> function_ids_;
 };
 
 }  // namespace

@@ -81,16 +81,25 @@ class RunReader {
   [[nodiscard]] std::vector<Region> regions() const {
     std::vector<Region> list;
     std::set<std::string> names;
+    const std::vector<std::string> functions =
+        transformed(run_["function_names"].elements(), &Node::text);
     for (const Node& node : run_["regions"].elements()) {
       Region region{.name = new_name(node, names),
                     .calls = node["calls"].needed_count(),
                     .threads = node["threads"].count().value_or(1),
                     .items = node["items"].count().value_or(0),
+                    .iterations = node["iterations"].count().value_or(0),
                     .mix = read_mix(node["mix"])};
       region.outermost = node["outermost_calls"].count().value_or(region.calls);
       region.counters = counters(node["counters"], "regions." + region.name);
       for (const auto& [name, counter] : node["counters"].members()) {
         if (counter["per_item"]) region.item_calls = region.calls;
+      }
+      for (const Node& function : node["functions"].elements()) {
+        const std::vector<Node> pair = function.elements();
+        if (pair.size() != 2) function.fail("is not a function's number and its instructions");
+        region.functions.emplace_back(functions[pair[0].required().index_below(functions.size())],
+                                      pair[1].needed_count());
       }
       list.push_back(std::move(region));
     }

@@ -220,10 +220,7 @@ Run run_of(Section section, const std::string& path) {
   check_counts(section.lines, path);
   Run run = run_of(section.lines, path);
   header.apply(section.lines.size(), run);
-  const auto calls_of = [&](const std::string& scope) {
-    return parse_number<uint64_t>(header.get("calls" + scope));
-  };
-  if (const auto calls = calls_of(""))
+  if (const auto calls = parse_number<uint64_t>(header.get("calls")))
     run.functions.push_back({.name = run.function,
                              .calls = calls,
                              .has_inlined_calls = !header.get("inlined_calls").empty()});
@@ -237,7 +234,13 @@ Run run_of(Section section, const std::string& path) {
   widen(run.times);
   for (size_t index = 0; index < run.regions.size(); ++index) {
     Region& region = run.regions[index];
-    region.calls = region.outermost = calls_of("." + std::to_string(index)).value_or(0);
+    const auto number_of = [&](const std::string& key) {
+      return parse_number<uint64_t>(header.get(key + "." + std::to_string(index)));
+    };
+    region.calls = number_of("calls").value_or(0);
+    region.outermost = number_of("outermost").value_or(region.calls);
+    region.items = number_of("items").value_or(0);
+    region.item_calls = region.items != 0 ? region.calls : 0;
     widen(region.counters);
   }
   return run;

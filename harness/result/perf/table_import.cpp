@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "harness/base/cells.hpp"
 #include "harness/base/rounding.hpp"
@@ -122,6 +123,7 @@ class TableRun {
     if (is_derived(quantity)) return;
     if (kind == "region") {
       add_to_region(quantity, std::move(counter), part(run_.regions, kind, scope));
+      if (!row.text("per_item").empty()) with_items_.insert(scope);
     } else if (kind == "phase") {
       add_to(quantity, std::move(counter), part(run_.phases, kind, scope));
     } else if (kind == "function") {
@@ -138,6 +140,9 @@ class TableRun {
     if (header_.get("runs") != std::to_string(runs))
       mark_incomplete(run_,
                       "its table is cut short, or runs were removed or added; write it again");
+    for (Region& region : run_.regions) {
+      if (with_items_.contains(region.name)) region.item_calls = region.calls;
+    }
     const bool is_complete = run_.complete;
     header_.apply(rows_, run_);
     run_.complete = run_.complete && is_complete;
@@ -172,7 +177,10 @@ class TableRun {
   static void add_to_region(const std::string& quantity, Counter counter, Region& region) {
     const uint64_t count = nearest_count(counter.value.value_or(0));
     if (quantity == "calls") {
-      region.calls = region.outermost = count;
+      region.calls = count;
+      if (region.outermost == 0) region.outermost = count;
+    } else if (quantity == "outermost_calls") {
+      region.outermost = count;
     } else if (quantity == "items") {
       region.items = count;
     } else {
@@ -215,6 +223,7 @@ class TableRun {
   std::string function_;
   Run run_;
   size_t rows_ = 0;
+  std::set<std::string> with_items_;  // the regions whose every call gave items
   std::map<std::pair<std::string, std::string>, size_t> indices_;  // by kind and name
 };
 
