@@ -32,7 +32,7 @@ std::string why_no_regions(const Run& run, const Run& other) {
   if (!has_framework(run)) return "has no regions, as the other run has; measure it again";
   const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
                             ", so its total depends on the clock, and ";
-  if (!is_suite(run) && !is_suite(other))
+  if (!has_benchmarks(run) && !has_benchmarks(other))
     return cause + "it has no regions; put regions in it, as docs/regions.md shows";
   return cause +
          "it could not be split into benchmarks or ran none; use the unstripped program, and see "
@@ -244,7 +244,8 @@ class Gate {
     for (const Side* each : {&side, limit.kind != Limit::Kind::Fixed ? baseline : nullptr}) {
       if (each == nullptr || !each->run->regions.empty()) continue;
       const Side& other = each == &side && baseline != nullptr ? *baseline : side;
-      add_once(verdict_.obstacles, quote(each->name) + " " + why_no_regions(*each->run, *other.run));
+      add_once(verdict_.obstacles,
+               quote(each->name) + " " + why_no_regions(*each->run, *other.run));
       return true;
     }
     return false;
@@ -359,7 +360,8 @@ class Gate {
     if (check.per != Per::Total) return "";
     if (has_fewer(old, *check.scope, "calls")) doubt(check, "had fewer calls than in the baseline");
     if (!check.limit->per && check.limit->kind == Limit::Kind::Relative &&
-        (divisor_of(old, Per::Item) == nullptr) != (divisor_of(check.scope, Per::Item) == nullptr)) {
+        (divisor_of(old, Per::Item) == nullptr) !=
+            (divisor_of(check.scope, Per::Item) == nullptr)) {
       doubt(check, "has a cost per item on one side only, so its total is judged");
     }
     return "";

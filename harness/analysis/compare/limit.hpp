@@ -21,9 +21,9 @@ struct Limit {
   std::optional<Per> per;  ///< absent if the gate is to choose
   std::optional<std::string> scope;
   std::set<std::string> functions;  ///< those that `scope` stands for, if it has been looked up
-  bool accepts_model = false;  ///< the quantity was written modelled-NAME
-  bool accepts_mark = false;   ///< painted-NAME: a stack's mark is judged, not what it bounds
-  bool accepts_bound = false;  ///< counted-NAME: the same for any bound
+  bool accepts_model = false;       ///< the quantity was written modelled-NAME
+  bool accepts_mark = false;        ///< painted-NAME: a stack's mark is judged, not what it bounds
+  bool accepts_bound = false;       ///< counted-NAME: the same for any bound
   bool is_floor = false;
   Kind kind = Kind::Fixed;
   double amount = 0;

@@ -13,9 +13,15 @@ std::optional<double> amount_in(const Scope* scope, std::string_view name) {
   return quantity != nullptr ? quantity->counter.value : std::nullopt;
 }
 
+bool is_unavailable(const Check& check) {
+  return !check.quantity->counter.value ||
+         (check.limit->kind != Limit::Kind::Fixed && check.baseline != nullptr &&
+          !check.baseline->counter.value);
+}
+
 }  // namespace
 
-bool is_suite(const Run& run) {
+bool has_benchmarks(const Run& run) {
   return fact_text(run.engine, fact::kFramework) == "Google Benchmark";
 }
 
@@ -36,6 +42,7 @@ bool has_fewer(const Scope* old, const Scope& scope, std::string_view name) {
 
 Per per_of(const Check& check) {
   const Limit& limit = *check.limit;
+  if (is_unavailable(check)) return Per::Total;  // which is the cause to give
   if (limit.per) return *limit.per;
   if (!is_sum(*check.quantity)) return Per::Total;
   const bool by_clock = is_by_clock(check.baseline_side, *check.side);
@@ -44,7 +51,8 @@ Per per_of(const Check& check) {
   // for the total of a benchmark, and no growth is the same in any unit.
   const bool has_no_unit = limit.kind == Limit::Kind::Relative ||
                            (by_clock && limit.kind == Limit::Kind::Absolute && limit.amount == 0);
-  return has_no_unit || (usual == Per::Item && is_suite(*check.side->run)) ? usual : Per::Total;
+  return has_no_unit || (usual == Per::Item && has_benchmarks(*check.side->run)) ? usual
+                                                                                 : Per::Total;
 }
 
 std::string why_undivided(const Quantity& quantity, const Scope* scope, Per per) {
@@ -58,7 +66,7 @@ std::string why_undivided(const Quantity& quantity, const Scope* scope, Per per)
 std::string why_other_work(const Check& check) {
   const Scope* const old = check.baseline_scope;
   const Scope& scope = *check.scope;
-  if (check.per == Per::Item) return "";
+  if (check.per == Per::Item || is_unavailable(check)) return "";
   const auto instead = [&](Per per) {
     return is_sum(*check.quantity) && divisor_of(old, per) != nullptr &&
                    divisor_of(&scope, per) != nullptr

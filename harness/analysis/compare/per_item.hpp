@@ -9,7 +9,7 @@
 namespace harness {
 
 /// Whether the run's regions with items are benchmarks, whose items are their iterations.
-bool is_suite(const Run& run);
+bool has_benchmarks(const Run& run);
 
 /// What a limit in per cent divides the sums of one scope in two runs by. `old` may be null.
 Per usual_per(const Scope* old, const Scope& scope, bool is_by_clock);

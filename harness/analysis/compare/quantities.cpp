@@ -333,9 +333,9 @@ std::string describe(const Scope& scope) {
 std::vector<Scope> scopes_of(const Run& run) {
   std::vector<Scope> scopes;
   for (const Region& region : run.regions) {
-    scopes.push_back(
-        scope_of(run, {.kind = Scope::Kind::Region, .name = region.name, .region = &region},
-                 region.counters, region.mix));
+    scopes.push_back(scope_of(run,
+                              {.kind = Scope::Kind::Region, .name = region.name, .region = &region},
+                              region.counters, region.mix));
     // Rows of -x and -j without their header name no backend, and no number of calls.
     if (region.calls != 0 || !run.backend.empty()) {
       add_count("calls", region.calls, Source::Exact, Bound::None, scopes.back());

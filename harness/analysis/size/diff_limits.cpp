@@ -111,7 +111,8 @@ void drop_repeated_scopes(Side& side) {
 void add_near_rows(Side& side, const SizeDiff& diff, const std::string& scope) {
   const std::vector<std::string> near = near_names(scope, transformed(diff.rows, &DiffRow::name));
   for (const DiffRow& row : diff.rows) {
-    if (row.after && is_among(row.name, near)) side.scopes.push_back(scope_of(row.name, *row.after));
+    if (row.after && is_among(row.name, near))
+      side.scopes.push_back(scope_of(row.name, *row.after));
   }
 }
 

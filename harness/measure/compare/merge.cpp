@@ -44,6 +44,7 @@ void merge_timed_regions(std::vector<Region> timed, bool has_pmu, Run& run) {
   for (Region& region : run.regions) {
     Region* const measured = value_or(by_name, region.name, nullptr);
     if (measured == nullptr) continue;
+    // An older harness on another machine finds items only in the timed run.
     if (region.items == 0 && measured->calls == region.calls) {
       region.items = measured->items;
       region.item_calls = measured->item_calls;

@@ -21,10 +21,6 @@ struct Subject {
   std::vector<Counter> counters;
 };
 
-bool has_items(const Region& region) {
-  return region.items != 0 && region.item_calls == region.calls;
-}
-
 const Counter* available(const std::vector<Counter>& counters, std::string_view name) {
   const Counter* const counter = find_counter(counters, name);
   return counter != nullptr && counter->value ? counter : nullptr;

@@ -1,6 +1,7 @@
 #include "harness/result/json/result_json.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "harness/result/event_list.hpp"
@@ -41,7 +42,7 @@ class RunWriter {
       }
     }
     put(json, "sources", sources_);
-    put(json, "bounds", bounds_);
+    put(json, "bounds", Json::object_t(bounds_.begin(), bounds_.end()));
     put(json, "notes", notes_);
     json["warnings"] = run.warnings;
     return json;
@@ -149,7 +150,7 @@ class RunWriter {
 
   JsonWriter& writer_;
   Json sources_;
-  Json bounds_;
+  std::map<std::string, Json> bounds_;  // a Json would search all its keys for each new one
   Json notes_;
   Json function_names_;
   std::unordered_map<std::string_view, size_t> function_ids_;

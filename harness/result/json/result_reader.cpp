@@ -1,4 +1,5 @@
 
+#include <map>
 #include <set>
 
 #include "harness/base/error.hpp"
@@ -34,8 +35,9 @@ std::optional<Mix> read_mix(const Node& node) {
 /// Reads the sections of one run, which share its `sources` and `bounds`.
 class RunReader {
  public:
-  explicit RunReader(const Node& run)
-      : run_(run), sources_(run["sources"]), bounds_(run["bounds"]) {}
+  explicit RunReader(const Node& run) : run_(run), sources_(run["sources"]) {
+    for (auto& [key, node] : run["bounds"].members()) bounds_.emplace(key, std::move(node));
+  }
 
   [[nodiscard]] Run read() const {
     Run run{.counters = counters(run_["counters"], "counters"),
@@ -62,12 +64,17 @@ class RunReader {
   }
 
  private:
+  [[nodiscard]] Bound bound_at(const std::string& key) const {
+    const auto found = bounds_.find(key);
+    return found != bounds_.end() ? found->second.bound() : Bound::None;
+  }
+
   [[nodiscard]] std::vector<Counter> counters(const Node& node, const std::string& section) const {
     const std::string prefix = section + ".";
     std::vector<Counter> list;
     for (const auto& [name, counter] : node.members()) {
       list.push_back(read_counter(name, counter));
-      list.back().bound = bounds_[prefix + name].bound();
+      list.back().bound = bound_at(prefix + name);
     }
     return list;
   }
@@ -123,7 +130,7 @@ class RunReader {
       Function& function = list.emplace_back();
       schema::kFunction.read(node, function, function);
       function.source = sources_["functions.instructions"].source(Source::Exact);
-      function.bound = combine(node["bound"].bound(), bounds_["functions.instructions"].bound());
+      function.bound = combine(node["bound"].bound(), bound_at("functions.instructions"));
     }
     return list;
   }
@@ -134,7 +141,7 @@ class RunReader {
     std::vector<Counter> list;
     for (const auto& [name, node] : run_[section].members()) {
       if (node && !node.fact()) continue;
-      Counter number{.name = name, .bound = bounds_[prefix + name].bound()};
+      Counter number{.name = name, .bound = bound_at(prefix + name)};
       if (node) number.source = sources_[prefix + name].source(usual);
       if (number.source != Source::Unavailable) number.value = node.amount();
       (number.value ? number.note : number.reason) = run_["notes"][prefix + name].text();
@@ -147,7 +154,7 @@ class RunReader {
 
   Node run_;
   Node sources_;
-  Node bounds_;
+  std::map<std::string, Node> bounds_;  // each counter of each region may have one
 };
 
 }  // namespace
