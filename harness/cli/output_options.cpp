@@ -36,6 +36,10 @@ Option save_option(OutputOptions& output) {
           [&](Value path) { output.save_path = parse_output(path); }};
 }
 
+Option all_option(OutputOptions& output) {
+  return {"--all", "", "Show every row", [&](Value) { output.top = SIZE_MAX; }};
+}
+
 Option label_option(OutputOptions& output) {
   return {"--label", "TEXT", "Name the run; the default is its program", set_text(output.label)};
 }
@@ -59,7 +63,7 @@ std::vector<Option> list_output_options(OutputOptions& output, bool measures) {
   std::vector<Option> options = {
       {"--top", "N", "Show this many rows of each list",
        [&](Value count) { output.top = static_cast<size_t>(parse_count(count, 1)); }},
-      {"--all", "", "Show every row", [&](Value) { output.top = SIZE_MAX; }},
+      all_option(output),
       format_option(output),
       path_option(output)};
   if (measures) options.insert(options.end(), {save_option(output), label_option(output)});
@@ -73,6 +77,7 @@ std::vector<Option> comparison_output_options(OutputOptions& output, GateOptions
        [&](Value limit) { gate.limits.push_back(parse_limit(limit)); }},
       {"--allow-incomplete", "", "Judge a run that is incomplete, if its exit status is 0",
        set_flag(gate.allows_incomplete)},
+      all_option(output),
       format_option(output),
       path_option(output),
       save_option(output),

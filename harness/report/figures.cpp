@@ -6,9 +6,11 @@
 #include <array>
 #include <cmath>
 
+#include "harness/analysis/compare/per_item.hpp"
 #include "harness/base/file.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
@@ -17,22 +19,13 @@ std::string choose(Charset charset, const char* unicode, const char* ascii) {
   return charset == Charset::Unicode ? unicode : ascii;
 }
 
-std::string bound_sign(Bound bound, Charset charset) {
-  if (bound == Bound::None) return "";
-  if (bound == Bound::Neither) return choose(charset, "≈", "~");
-  return bound == Bound::Lower ? choose(charset, "≥", ">=") : choose(charset, "≤", "<=");
-}
-
 std::string three_digits(double value) {
   if (value >= 99.95) return whole_text(value);
   return fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
 }
 
 /// Two decimals, or more if that is what it takes to show two digits.
-std::string small_text(double value) {
-  const int decimals = value > 0 ? static_cast<int>(1 - std::floor(std::log10(value))) : 2;
-  return fmt::format("{:.{}f}", value, std::clamp(decimals, 2, 12));
-}
+std::string small_text(double value) { return fmt::format("{:.{}f}", value, decimals_for(value)); }
 
 std::string time_text(double nanoseconds, Charset charset) {
   const std::array<std::string, 4> units = {"ns", choose(charset, "µs", "us"), "ms", "s"};
@@ -43,6 +36,26 @@ std::string time_text(double nanoseconds, Charset charset) {
 }
 
 }  // namespace
+
+std::string bound_sign(Bound bound, Charset charset) {
+  if (bound == Bound::None) return "";
+  if (bound == Bound::Neither) return choose(charset, "≈", "~");
+  return bound == Bound::Lower ? choose(charset, "≥", ">=") : choose(charset, "≤", "<=");
+}
+
+std::string decimal_text(double value, int decimals) {
+  const std::string text = fmt::format("{:.{}f}", std::abs(value), decimals);
+  const size_t point = text.find('.');
+  const size_t last = text.find_last_not_of('0');
+  const std::optional<uint64_t> whole = parse_number<uint64_t>(text.substr(0, point));
+  return (value < 0 ? "-" : "") + (whole ? with_commas(*whole) : whole_text(std::abs(value))) +
+         (last > point ? text.substr(point, last + 1 - point) : "");
+}
+
+int decimals_for(double difference) {
+  if (difference == 0) return 2;
+  return static_cast<int>(std::clamp(1 - std::floor(std::log10(std::abs(difference))), 2.0, 12.0));
+}
 
 std::string amount_text(double value, const Quantity& quantity, Charset charset) {
   const std::string& unit = quantity.counter.unit;
@@ -127,6 +140,17 @@ std::string unavailable_text(const Counter& counter) {
 std::string place_of(const std::string& module, const std::string& file, uint32_t line) {
   if (file.empty()) return file_name(module);
   return file_name(file) + (line != 0 ? ":" + std::to_string(line) : "");
+}
+
+std::string per_text(Per per, const Run& run) {
+  if (per == Per::Total) return "";
+  return per == Per::Item && has_benchmarks(run) ? "per iteration"
+                                                 : "per " + std::string(to_string(per));
+}
+
+bool lists_regions(const Run& run) {
+  constexpr size_t kFewRegions = 12;
+  return run.regions.size() > kFewRegions || has_framework(run);
 }
 
 std::string mark_text(size_t number, Charset charset) {

@@ -14,6 +14,15 @@ enum class Charset { Ascii, Unicode };
 /// A count in full, a time in three digits with its unit, and a fraction with decimals.
 std::string amount_text(double value, const Quantity& quantity, Charset charset);
 
+/// The sign before a value that is only a bound; empty for none.
+std::string bound_sign(Bound bound, Charset charset);
+
+/// With commas, and with at most that many decimals: "1,200.25" or "33".
+std::string decimal_text(double value, int decimals);
+
+/// How many decimals show two digits of a difference; at least 2.
+int decimals_for(double difference);
+
 /// The quantity's value, after the sign of its bound. It has a value.
 std::string value_text(const Quantity& quantity, Charset charset);
 
@@ -50,6 +59,12 @@ std::string mark_text(size_t number, Charset charset);
 
 /// A C++ name that would not fit a table, with "..." for what is deepest in its brackets.
 std::string brief_name(const std::string& name);
+
+/// "per item", "per call", or "per iteration" for a benchmark; empty for a total.
+std::string per_text(Per per, const Run& run);
+
+/// Whether the run's regions are shown as the rows of one table, rather than in a block each.
+bool lists_regions(const Run& run);
 
 /// The CPU of the run's machine; empty if it is not known. Firmware sends only its MIDR or CPUID,
 /// which for one of Arm's own cores becomes "Cortex-A9 r3p0 (0x413fc090)".

@@ -22,7 +22,8 @@ struct Report {
   mutable std::optional<Comparison> comparison;  ///< read it through comparison_of()
   const Verdict* verdict = nullptr;              ///< null if no limit was given
 
-  /// One table like `perf stat`'s for each run. If there are any, the text format shows only these.
+  /// One table like `perf stat`'s for each run. The text format shows them in place of the
+  /// comparison.
   std::vector<StatView> counters;
 
   bool shows_comparison = true;                      ///< in text and Markdown
@@ -52,6 +53,7 @@ struct RenderOptions {
   Painter painter{false};
   Charset charset = Charset::Unicode;
   size_t width = 120;
+  bool shows_all = false;  ///< no row of a comparison or its verdict is left out
 
   // The rest is for the counters of `stat` and `collect`.
   std::string separator;   ///< of -x

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "harness/base/text.hpp"
 #include "harness/report/compare/compare_view.hpp"
 
 namespace harness {
@@ -13,12 +16,13 @@ std::string figure_text(const Figure& figure) {
 
 /// The mix is a table of its own. Empty if there are no such columns.
 std::string table_of(const ScopeView& scope, bool is_mix) {
-  Grid grid{{{"run"}}};
+  Grid grid{{{scope.subject.empty() ? "run" : scope.subject}}};
   for (const ScopeView::Row& row : scope.rows) grid.rows.push_back({{row.name}});
   for (const FigureColumn& column : scope.columns) {
     if ((column.group == FigureColumn::Group::Mix) != is_mix) continue;
     if (is_mix) grid.headings.front().text = "share of instructions (" + column.source + ")";
-    grid.headings.push_back({column.title + (is_mix ? "" : " (" + column.source + ")"), true});
+    grid.headings.push_back(
+        {column.title + (is_mix || column.source.empty() ? "" : " (" + column.source + ")"), true});
     for (size_t index = 0; index < scope.rows.size(); ++index) {
       const Cell& absence = scope.rows[index].absence;
       const bool says_absence = grid.headings.size() == 2 && !absence.text.empty();
@@ -37,6 +41,15 @@ std::string list_of(const std::string& lead, const std::vector<std::string>& tex
 
 std::string paragraph(const std::string& text) { return text.empty() ? "" : text + "\n"; }
 
+/// The lines that fit `room`, and then a paragraph that counts the others.
+std::string first_lines(std::string_view text, size_t room) {
+  if (text.size() <= room) return std::string(text);
+  const size_t end = text.rfind('\n', room) + 1;
+  const auto lines = static_cast<uint64_t>(std::ranges::count(text.substr(end), '\n'));
+  return std::string(text.substr(0, end)) + "\nA comment has no room for " +
+         plural(lines, "more line") + "; --all shows them.\n";
+}
+
 }  // namespace
 
 std::string render_markdown(const CompareView& view) {
@@ -45,6 +58,7 @@ std::string render_markdown(const CompareView& view) {
   for (const ScopeView& scope : view.scopes) {
     text += "### " + markdown_text(scope.title) + "\n\n" + table_of(scope, false) +
             table_of(scope, true);
+    if (!scope.rest.empty()) text += markdown_text(scope.rest) + "\n\n";
   }
   for (const Document::Part& part : view.changes) text += render_markdown(part).substr(1) + "\n";
   if (!view.key.empty()) text += markdown_text(view.key) + "\n\n";
@@ -53,9 +67,24 @@ std::string render_markdown(const CompareView& view) {
 }
 
 std::string render_markdown(const GateView& view) {
-  return "## " + markdown_text(view.headline.text) + "\n\n" +
-         paragraph(view.rows.rows.empty() ? "" : render_markdown(view.rows)) +
-         paragraph(render_markdown(view.remarks));
+  return "## " + markdown_text(view.headline.text) + "\n" + render_markdown(view.checks) +
+         render_markdown(view.blame) + "\n" + paragraph(render_markdown(view.remarks));
+}
+
+std::string fit_to_comment(std::string markdown) {
+  constexpr size_t kRoom = 65'000;  // of 65,536, so that a job can add a heading
+  constexpr size_t kLeastBlock = 1'000;
+  if (markdown.size() <= kRoom) return markdown;
+  for (size_t most = kRoom;; most -= most / 8) {
+    std::string text;
+    for (size_t start = 0; start < markdown.size();) {
+      const size_t end = std::min(markdown.find("\n\n", start), markdown.size() - 1) + 1;
+      text += first_lines(std::string_view(markdown).substr(start, end - start), most);
+      start = end;
+    }
+    if (text.size() <= kRoom) return text;
+    if (most < kLeastBlock) return first_lines(text, kRoom);
+  }
 }
 
 }  // namespace harness

@@ -1,6 +1,7 @@
 #include "harness/report/compare/compare_remarks.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
@@ -15,10 +16,11 @@ class GroupedRemarks {
 
   void add(const Side& side, const std::string& text, const std::string& quantity = "") {
     if (text.empty()) return;
-    auto same = std::ranges::find_if(items_, [&](const Item& item) { return item.text == text; });
-    if (same == items_.end()) same = items_.insert(same, {text});
-    add_once(same->sides, &side);
-    if (!quantity.empty()) add_once(same->quantities, quantity);
+    const auto [place, is_new] = places_.try_emplace(text, items_.size());
+    if (is_new) items_.push_back({text});
+    Item& item = items_[place->second];
+    add_once(item.sides, &side);
+    if (!quantity.empty()) add_once(item.quantities, quantity);
   }
 
   [[nodiscard]] std::vector<std::string> lines() const {
@@ -58,6 +60,7 @@ class GroupedRemarks {
 
   const std::vector<Side>& sides_;
   std::vector<Item> items_;
+  std::map<std::string, size_t> places_;  // in that list, by text
 };
 
 std::string engine_of(const Run& run) {
@@ -133,8 +136,14 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
         if (event_of(quantity) == "ipc" ||
             (is_own && scope.kind == Scope::Kind::Phase && scope.name != kMainPhase))
           continue;
-        remarks.add(side, quantity.counter.note,
-                    quantity.name + (is_own ? " in " + describe(scope) : ""));
+        const std::string& note = quantity.counter.note;
+        if (note.empty()) continue;
+        if (is_own && scope.kind == Scope::Kind::Region && lists_regions(*side.run)) {
+          remarks.add(side, "the model has a note on some regions, which --format csv shows",
+                      quantity.name);
+        } else {
+          remarks.add(side, note, quantity.name + (is_own ? " in " + describe(scope) : ""));
+        }
       }
     }
     if (side.run->may_vary) remarks.add(side, "exact counts may vary from run to run");

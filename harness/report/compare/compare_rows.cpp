@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "harness/base/text.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
@@ -14,13 +15,17 @@ namespace {
 /// The columns, by name. A row leaves out those that do not apply to it.
 using Row = std::map<std::string_view, std::string>;
 
-constexpr std::array<std::pair<std::string_view, bool>, 24> kColumns = {{
-    {"run", false},      {"target", false},        {"status", false},       {"kind", false},
-    {"scope", false},    {"quantity", false},      {"value", true},         {"unit", false},
-    {"source", false},   {"bound", false},         {"ci95", true},          {"samples", true},
-    {"baseline", false}, {"baseline_value", true}, {"ratio", true},         {"noise", false},
-    {"unlike", false},   {"gate", false},          {"native_event", false}, {"model", false},
-    {"note", false},     {"event", false},         {"stddev", true},        {"header", false},
+constexpr std::array<std::pair<std::string_view, bool>, 28> kColumns = {{
+    {"run", false},           {"target", false},        {"status", false},
+    {"kind", false},          {"scope", false},         {"quantity", false},
+    {"value", true},          {"unit", false},          {"source", false},
+    {"bound", false},         {"ci95", true},           {"samples", true},
+    {"baseline", false},      {"baseline_value", true}, {"ratio", true},
+    {"noise", false},         {"unlike", false},        {"gate", false},
+    {"native_event", false},  {"model", false},         {"note", false},
+    {"event", false},         {"stddev", true},         {"per_call", true},
+    {"per_call_ratio", true}, {"per_item", true},       {"per_item_ratio", true},
+    {"header", false},
 }};
 
 std::string status_of(const Side& side) {
@@ -74,6 +79,26 @@ void describe_change(const Quantity* baseline, const Quantity& quantity, Row& ro
     row["unlike"] += (row["unlike"].empty() ? "" : "; ") + way.text;
 }
 
+void describe_quotients(const Scope* old, const Scope& scope, const Quantity& quantity, Row& row) {
+  if (!quantity.counter.value || !is_sum(quantity)) return;
+  const Quantity* const baseline = find_quantity(old, quantity.name);
+  for (const auto& [per, column, ratio_column] :
+       {std::tuple(Per::Call, "per_call", "per_call_ratio"),
+        std::tuple(Per::Item, "per_item", "per_item_ratio")}) {
+    const Quantity* const divisor = divisor_of(&scope, per);
+    if (divisor == nullptr) continue;
+    const double value = *quantity.counter.value / *divisor->counter.value;
+    row[column] = plain_number(value);
+    const Quantity* const old_divisor = divisor_of(old, per);
+    if (old_divisor == nullptr || baseline == nullptr || !(baseline->counter.value > 0) ||
+        baseline->counter.unit != quantity.counter.unit) {
+      continue;
+    }
+    row[ratio_column] =
+        plain_number(value / (*baseline->counter.value / *old_divisor->counter.value));
+  }
+}
+
 }  // namespace
 
 Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
@@ -116,6 +141,7 @@ Grid rows_of(const Comparison& comparison, const Verdict& verdict) {
         row["scope"] = scope.name;
         describe_value(quantity, row);
         describe_change(find_quantity(old, quantity.name), quantity, row);
+        describe_quotients(old, scope, quantity, row);
         if (rulings.contains(&quantity)) row["gate"] = to_string(rulings[&quantity]);
         add(std::move(row), *side.run);
       }

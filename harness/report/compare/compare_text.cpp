@@ -99,6 +99,7 @@ class TableWriter {
     name_width_ = 0;
     for (const ScopeView::Row& row : scope.rows)
       name_width_ = std::max(name_width_, shown_width(row.name));
+    if (!scope.subject.empty()) name_width_ = std::min(name_width_, width_ * 2 / 5);
     shapes_.clear();
     for (const FigureColumn& column : scope.columns) widen(column, shapes_[&column]);
     std::string text = painter_.paint(scope.title, Style::Bold) + "\n";
@@ -107,6 +108,8 @@ class TableWriter {
       text += write_panel(scope, panel, rest.size() == scope.columns.size());
       rest = rest.subspan(panel.size());
     }
+    if (!scope.rest.empty())
+      text += std::string(kIndent, ' ') + painter_.paint(scope.rest, Style::Faint) + "\n";
     return text + "\n";
   }
 
@@ -192,6 +195,9 @@ class TableWriter {
     for (size_t index = 0; index < scope.rows.size(); ++index) {
       const ScopeView::Row& row = scope.rows[index];
       std::string line = std::string(kIndent, ' ') + left({row.name}, name_width_);
+      // A name is never shortened, since a limit needs it whole.
+      if (shown_width(row.name) > name_width_ && row.absence.text.empty())
+        line += "\n" + std::string(kIndent + name_width_, ' ');
       bool has_figures = false;
       for (const FigureColumn& column : row.absence.text.empty() ? panel : Panel()) {
         has_figures = has_figures || !column.figures[index].value.text.empty();
@@ -244,7 +250,7 @@ std::string render_problems(const CompareView& view, const Painter& painter,
 
 std::string render_text(const GateView& view, const Painter& painter) {
   return painter.paint(view.headline.text, view.headline.style) + "\n" +
-         (view.rows.rows.empty() ? "" : render_grid(view.rows, painter)) +
+         render_text(view.checks, painter) + render_text(view.blame, painter) +
          render_text(view.remarks, painter);
 }
 

@@ -1,87 +1,20 @@
 #include "harness/report/compare/compare_view.hpp"
 
 #include <algorithm>
-#include <array>
-#include <functional>
-#include <map>
 #include <set>
 
+#include "harness/analysis/compare/selection.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
+#include "harness/report/compare/columns.hpp"
 #include "harness/report/compare/compare_remarks.hpp"
+#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
 
 using Group = FigureColumn::Group;
-
-/// How a quantity is shown. One that has no row here follows the causes, under its own name.
-struct Heading {
-  std::string_view quantity;
-  std::string_view title;
-  Group group = Group::Cause;
-  bool has_bar = false;
-};
-
-constexpr std::array<Heading, 17> kHeadings = {{
-    {"instructions", "instructions", Group::Cost, true},
-    {"cycles", "cycles", Group::Cost, true},
-    {"modelled-cycles", "modelled cycles", Group::Cost},
-    {"ipc", "IPC", Group::Cost},
-    {"time", "time", Group::Cost, true},
-    {"L1-icache-load-misses", "L1I misses"},
-    {"L1-dcache-misses", "L1D misses"},
-    {"cache-misses", "cache misses"},
-    {"branch-misses", "branch misses"},
-    {"size.flash", "flash", Group::Memory},
-    {"size.ram", "RAM", Group::Memory},
-    {"size.variables", "of it variables", Group::Memory},
-    {"size.static_instructions", "static instructions", Group::Memory},
-    {"memory.stack_peak", "stack", Group::Memory},
-    {"memory.stack_main", "stack in main", Group::Memory},
-    {"memory.heap_peak", "heap", Group::Memory},
-    {"memory.mapped_peak", "mapped", Group::Memory},
-}};
-
-/// Whether only CSV shows it, since the mix, the sum of L1D misses or the elapsed time covers it.
-bool is_detail(const Scope& scope, const std::string& name) {
-  if (name == "user" || name == "system" || name == "items") return true;
-  if (name.starts_with(kModelledPrefix) || name.starts_with(kMeasuredPrefix)) return true;
-  if (name.starts_with("size.") || name.starts_with("memory.")) return true;
-  if (name == "branches" || name == "L1-dcache-loads" || name == "L1-dcache-stores") {
-    return find_quantity(&scope, "mix.load") != nullptr;
-  }
-  const Quantity* const sum = find_quantity(&scope, "L1-dcache-misses");
-  return (name == "L1-dcache-load-misses" || name == "L1-dcache-store-misses") && sum != nullptr &&
-         (!sum->counter.value ||
-          are_alike(sum->counter.source, find_quantity(&scope, name)->counter.source));
-}
-
-Style style_of(const Quantity& baseline, const Quantity& quantity, const Change& change) {
-  if (change.is_noise || baseline.counter.value == quantity.counter.value) return Style::Faint;
-  const bool is_more = quantity.counter.value > baseline.counter.value;
-  return is_more == (event_of(quantity) == "ipc") ? Style::Good : Style::Caution;
-}
-
-/// One scope, or one quantity of it, in each side; null where the side lacks it.
-using Scopes = std::vector<const Scope*>;
-using Quantities = std::vector<const Quantity*>;
-
-Quantities quantities_in(const Scopes& scopes, std::string_view name) {
-  return transformed(scopes, [&](const Scope* scope) { return find_quantity(scope, name); });
-}
-
-Source commonest_source(const Quantities& quantities) {
-  std::map<Source, size_t> counts;
-  Source commonest = Source::Unavailable;
-  for (const Quantity* quantity : quantities) {
-    if (quantity == nullptr || !quantity->counter.value) continue;
-    if (++counts[quantity->counter.source] > counts[commonest])
-      commonest = quantity->counter.source;
-  }
-  return commonest;
-}
 
 /// The value of the quantity, if it is the same in every run that has it.
 std::optional<double> common_value(const Quantities& quantities) {
@@ -94,10 +27,6 @@ std::optional<double> common_value(const Quantities& quantities) {
   return common;
 }
 
-bool has_any(const Quantities& quantities) {
-  return std::ranges::any_of(quantities, std::identity());
-}
-
 bool may_hide_heap(const Scopes& scopes) {
   return std::ranges::any_of(quantities_in(scopes, "memory.heap_peak"), [](const Quantity* heap) {
     return heap != nullptr && heap->counter.bound != Bound::None;
@@ -107,23 +36,31 @@ bool may_hide_heap(const Scopes& scopes) {
 class ViewBuilder {
  public:
   ViewBuilder(const Comparison& comparison, Charset charset)
-      : sides_(comparison.sides), view_{.charset = charset} {
-    for (const Side& side : sides_) indexes_.emplace_back(&side.scopes);
+      : comparison_(comparison), sides_(comparison.sides), view_{.charset = charset} {
+    for (const Side& side : sides_) {
+      indexes_.emplace_back(&side.scopes);
+      is_by_clock_ = is_by_clock_ || has_framework(*side.run);
+      lists_regions_ = lists_regions_ || lists_regions(*side.run);
+    }
   }
 
-  CompareView build(bool is_paired) {
+  CompareView build(bool shows_all) {
     const Scopes shown = shown_scopes();
+    if (lists_regions_) view_.scopes = region_lists(comparison_, figures_, shows_all);
+    // Beside a framework's regions, only the program's sizes and memory mean anything.
+    has_only_memory_ = is_by_clock_ && !view_.scopes.empty();
     // The mix is shown for the code nearest to the user's: its regions, or else main.
     const auto with_mix = std::ranges::find_if(shown, [&](const Scope* scope) {
       return has_any(quantities_in(across(*scope), "mix.load"));
     });
     for (const Scope* scope : shown) {
+      if (lists_regions_ && scope->kind == Scope::Kind::Region) continue;
       const bool is_nearest = with_mix == shown.end() || (*with_mix)->kind == scope->kind;
       add_scope(*scope, is_nearest                          ? Group::Mix
                         : scope->kind == Scope::Kind::Phase ? Group::Cost
                                                             : Group::Memory);
     }
-    view_.key = key(is_paired);
+    view_.key = key(comparison_.is_paired);
     return std::move(view_);
   }
 
@@ -135,7 +72,7 @@ class ViewBuilder {
       parts.push_back(is_paired ? "Ratios are to the base of the same label."
                                 : "Ratios are to " + base->name + ".");
     }
-    if (has_interval_)
+    if (figures_.has_interval())
       parts.emplace_back(
           "Intervals are of 95% confidence; a difference inside them is marked noise.");
     return join(parts, " ");
@@ -162,6 +99,7 @@ class ViewBuilder {
 
   /// With the columns of the groups up to `last`.
   void add_scope(const Scope& like, Group last) {
+    const bool lacks_costs = has_only_memory_ && like.kind > Scope::Kind::Function;
     const Scopes scopes = across(like);
     ScopeView table{.title = like.kind == Scope::Kind::Program ? "whole program"
                              : like.kind == Scope::Kind::Phase
@@ -169,6 +107,8 @@ class ViewBuilder {
                                  : std::string(to_string(like.kind)) + " " + like.name};
     const std::optional<double> calls = common_value(quantities_in(scopes, "calls"));
     if (calls) table.title += ", " + plural(nearest_count(*calls), "call");
+    const std::optional<double> items = common_value(quantities_in(scopes, "items"));
+    if (items) table.title += ", " + plural(nearest_count(*items), "item");
     for (size_t index = 0; index < sides_.size(); ++index) {
       table.rows.push_back({sides_[index].name});
       if (has_failed(sides_[index])) {
@@ -178,38 +118,44 @@ class ViewBuilder {
             like.kind == Scope::Kind::Region ? "no such region" : "not counted", Style::Faint};
       }
     }
-    for (const Heading& heading : headings_of(scopes)) {
+    for (const ColumnHeading& heading : headings_of(scopes)) {
       if (heading.group > last || (heading.quantity == "calls" && calls)) continue;
+      if (lacks_costs && heading.group != Group::Memory) continue;
       if (heading.quantity == "memory.mapped_peak" && !may_hide_heap(scopes)) continue;
       add_column(heading, quantities_in(scopes, heading.quantity), table);
     }
-    if (like.kind == Scope::Kind::Program) {
+    if (like.kind == Scope::Kind::Region) add_quotients(scopes, table);
+    if (like.kind == Scope::Kind::Program && !lacks_costs) {
       for (const std::string& phase : {std::string(kStartUpPhase), std::string(kExitPhase)}) {
         add_column({"instructions", phase + " instr."},
                    quantities_in(across({Scope::Kind::Phase, phase}), "instructions"), table);
       }
     }
     std::ranges::stable_sort(table.columns, {}, &FigureColumn::group);
-    if (last == Group::Mix) add_mix(scopes, table);
-    view_.scopes.push_back(std::move(table));
+    if (last == Group::Mix && !lacks_costs) add_mix(scopes, table);
+    if (!lacks_costs || !table.columns.empty()) view_.scopes.push_back(std::move(table));
   }
 
-  static std::vector<Heading> headings_of(const Scopes& scopes) {
-    std::vector<Heading> headings(kHeadings.begin(), kHeadings.end());
-    for (const Scope* scope : scopes) {
-      if (scope == nullptr) continue;
-      for (const Quantity& quantity : scope->quantities) {
-        const std::string& name = quantity.name;
-        if (!name.starts_with("mix.") && !is_detail(*scope, name) &&
-            find_by(headings, &Heading::quantity, name) == nullptr) {
-          headings.push_back({name, name});
-        }
-      }
+  /// The costs per item, or per call if there are no items and the calls differ.
+  void add_quotients(const Scopes& scopes, ScopeView& table) {
+    const Quantities items = quantities_in(scopes, "items");
+    if (has_any(items) && !common_value(items))
+      add_column({"items", "items", Group::Quotient}, items, table);
+    const bool are_items_whole = std::ranges::any_of(
+        scopes, [](const Scope* scope) { return divisor_of(scope, Per::Item) != nullptr; });
+    if (!are_items_whole && common_value(quantities_in(scopes, "calls"))) return;
+    const Per per = are_items_whole ? Per::Item : Per::Call;
+    for (const ColumnHeading& heading : leading_sums(scopes)) {
+      const auto quotients = transformed(scopes, [&](const Scope* scope) {
+        return shown_per(find_quantity(scope, heading.quantity), scope, per);
+      });
+      const std::string title = std::string(heading.title) + "/" + std::string(to_string(per));
+      add_column({heading.quantity, title, Group::Quotient},
+                 transformed(quotients, [](auto& each) { return each ? &*each : nullptr; }), table);
     }
-    return headings;
   }
 
-  void add_column(const Heading& heading, const Quantities& quantities, ScopeView& table) {
+  void add_column(const ColumnHeading& heading, const Quantities& quantities, ScopeView& table) {
     const Source source = commonest_source(quantities);
     if (!has_any(quantities) || (heading.quantity == "ipc" && source == Source::Unavailable))
       return;
@@ -222,46 +168,23 @@ class ViewBuilder {
       Figure& figure = column.figures.emplace_back();
       const Quantity* const quantity = quantities[index];
       if (quantity == nullptr) continue;
-      show_value(*quantity, source, figure);
+      figures_.show_value(*quantity, source, figure);
       if (!quantity->counter.value || sides_.size() == 1) continue;
+      if (is_by_clock_ && !is_footprint(*quantity)) {
+        figures_.mark(
+            "a benchmark framework chose the amount of work by the clock, so a ratio would "
+            "mean nothing",
+            figure.value_marks);
+        continue;
+      }
       if (heading.has_bar && greatest > 0) figure.bar = *quantity->counter.value / greatest;
       const Side& side = sides_[index];
       if (side.is_baseline) figure.ratio = {"base", Style::Faint};
       const Quantity* const baseline = side.baseline ? quantities[*side.baseline] : nullptr;
-      if (baseline != nullptr && baseline->counter.value) show_ratio(*baseline, *quantity, figure);
+      if (baseline != nullptr && baseline->counter.value)
+        figures_.show_ratio(*baseline, *quantity, figure);
     }
     table.columns.push_back(std::move(column));
-  }
-
-  void show_value(const Quantity& quantity, Source commonest, Figure& figure) {
-    const Counter& counter = quantity.counter;
-    if (!counter.value) {
-      figure.value = {counter.reason.ends_with("has no cache") ? "no cache" : "n/a", Style::Faint};
-      figure.is_unavailable = true;
-      mark("unavailable" + std::string(counter.reason.empty() ? "" : ": ") +
-               unavailable_text(counter),
-           figure.value_marks);
-      return;
-    }
-    figure.value = {value_text(quantity, view_.charset)};
-    figure.interval = interval_text(quantity, view_.charset);
-    has_interval_ = has_interval_ || !figure.interval.empty();
-    if (counter.source != commonest)
-      mark(std::string(to_string(counter.source)), figure.value_marks);
-    if (!quantity.uncertainty)
-      mark("a single sample, so no confidence interval", figure.value_marks);
-    if (quantity.is_interval_assumed) {
-      mark("perf does not say how many runs it made; the interval is that of five",
-           figure.value_marks);
-    }
-  }
-
-  void show_ratio(const Quantity& baseline, const Quantity& quantity, Figure& figure) {
-    const Change change = change_of(baseline, quantity);
-    figure.ratio = {ratio_text(baseline, quantity, change, view_.charset),
-                    style_of(baseline, quantity, change)};
-    figure.is_noise = change.is_noise && baseline.counter.value != quantity.counter.value;
-    for (const Difference& way : change.unlike) mark(way.text, figure.ratio_marks);
   }
 
   void add_mix(const Scopes& scopes, ScopeView& table) const {
@@ -290,28 +213,23 @@ class ViewBuilder {
     }
   }
 
-  /// Adds the mark of a footnote, which is written once however often it applies.
-  void mark(const std::string& text, std::string& marks) {
-    std::vector<Footnote>& notes = view_.footnotes;
-    auto note =
-        std::ranges::find_if(notes, [&](const Footnote& each) { return each.text == text; });
-    if (note == notes.end())
-      note = notes.insert(note, {mark_text(notes.size() + 1, view_.charset), text});
-    marks += (marks.empty() || view_.charset == Charset::Ascii ? "" : " ") + note->mark;
-  }
-
+  const Comparison& comparison_;
   const std::vector<Side>& sides_;
   std::vector<ScopeIndex> indexes_;  // one for each side
   CompareView view_;
-  bool has_interval_ = false;
+  FigureMaker figures_{view_};
+  bool is_by_clock_ = false;
+  bool lists_regions_ = false;
+  bool has_only_memory_ = false;
 };
 
 }  // namespace
 
-CompareView view_of(const Comparison& comparison, Charset charset) {
-  CompareView view = ViewBuilder(comparison, charset).build(comparison.is_paired);
+CompareView view_of(const Comparison& comparison, Charset charset, bool shows_all) {
+  CompareView view = ViewBuilder(comparison, charset).build(shows_all);
   for (const Side& side : comparison.sides) {
     if (!side.baseline || side.is_baseline) continue;
+    if (is_by_clock(&comparison.sides[*side.baseline], side)) continue;
     if (auto part = changes_part(comparison.sides[*side.baseline], side))
       view.changes.push_back(std::move(*part));
   }

@@ -27,16 +27,16 @@ struct Figure {
 };
 
 struct FigureColumn {
-  /// What a program costs, why it does, what room it takes, and the classes of its instructions. A
-  /// table that is too wide is divided between these.
-  enum class Group { Cost, Cause, Memory, Mix };
+  /// What a program costs, the same per item or call, why it does, what room it takes, and the
+  /// classes of its instructions. A table that is too wide is divided between these.
+  enum class Group { Cost, Quotient, Cause, Memory, Mix };
   Group group = Group::Cost;
   std::string title;
   std::string source;           ///< of its figures, but for those with a footnote that has another
   std::vector<Figure> figures;  ///< one for each row
 };
 
-/// The table of one scope.
+/// The table of one scope with a row for each run, or of one run with a row for each region.
 struct ScopeView {
   struct Row {
     std::string name;
@@ -45,6 +45,8 @@ struct ScopeView {
   std::string title;
   std::vector<Row> rows;
   std::vector<FigureColumn> columns;
+  std::string subject;  ///< what the rows are, if they are not runs
+  std::string rest;     ///< a line that stands for the rows that are left out
 };
 
 struct Footnote {
@@ -65,17 +67,19 @@ struct CompareView {
   std::vector<std::string> failures;
 };
 
-CompareView view_of(const Comparison& comparison, Charset charset);
+/// A long list of regions leaves out those that are unchanged, unless it `shows_all`.
+CompareView view_of(const Comparison& comparison, Charset charset, bool shows_all = false);
 
 /// A verdict as it is shown.
 struct GateView {
   Cell headline;
-  Grid rows;  ///< the checks that are beyond their limit, or too noisy
-  /// The functions behind those, why the gate cannot judge, and its warnings and notes.
+  Document::Part checks;  ///< those that are beyond their limit, or too noisy
+  Document::Part blame;   ///< the functions that changed in the regions of those
+  /// The functions behind other checks, why the gate cannot judge, and its warnings and notes.
   Remarks remarks;
 };
 
-GateView view_of(const Verdict& verdict, Charset charset);
+GateView view_of(const Verdict& verdict, Charset charset, bool shows_all = false);
 
 /// "held", "noise", "broke" or "undecided".
 std::string_view to_string(Ruling ruling);
@@ -93,6 +97,9 @@ std::string render_text(const GateView& view, const Painter& painter);
 /// GitHub's Markdown.
 std::string render_markdown(const CompareView& view);
 std::string render_markdown(const GateView& view);
+
+/// Markdown that a comment on GitHub has room for, with the ends of its longest blocks left out.
+std::string fit_to_comment(std::string markdown);
 
 /// The view of a comparison for programs: a row for each quantity of each scope of each run, with
 /// numbers in full, and one row for a run that failed.

@@ -24,26 +24,32 @@ std::string render_counters(std::vector<StatView> views, const RenderOptions& op
 }  // namespace
 
 std::string render_text(const Report& report, const RenderOptions& options) {
-  if (!report.counters.empty()) return render_counters(report.counters, options);
   std::vector<std::string> parts;
-  if (report.shows_comparison) {
-    parts.push_back(render_text(view_of(comparison_of(report), options.charset), options.painter,
-                                options.width));
+  if (!report.counters.empty()) {
+    parts.push_back(render_counters(report.counters, options));
+  } else if (report.shows_comparison) {
+    parts.push_back(render_text(view_of(comparison_of(report), options.charset, options.shows_all),
+                                options.painter, options.width));
   }
   for (Document& document : documents_of(report))
     parts.push_back(render_text(std::move(document), options.painter, options.width));
-  if (report.verdict != nullptr)
-    parts.push_back(render_text(view_of(*report.verdict, options.charset), options.painter));
+  if (report.verdict != nullptr) {
+    parts.push_back(
+        render_text(view_of(*report.verdict, options.charset, options.shows_all), options.painter));
+  }
   return join(parts, "\n");
 }
 
-std::string render_markdown(const Report& report, const RenderOptions& /*options*/) {
-  std::vector<std::string> parts;
+std::string render_markdown(const Report& report, const RenderOptions& options) {
+  std::string comment;
+  if (report.verdict != nullptr)
+    comment = render_markdown(view_of(*report.verdict, Charset::Unicode, options.shows_all));
   if (report.shows_comparison)
-    parts.push_back(render_markdown(view_of(comparison_of(report), Charset::Unicode)));
-  for (const Document& document : documents_of(report)) parts.push_back(render_markdown(document));
-  if (report.verdict == nullptr) return join(parts, "\n");
-  return render_markdown(view_of(*report.verdict, Charset::Unicode)) + join(parts, "\n");
+    comment += render_markdown(view_of(comparison_of(report), Charset::Unicode, options.shows_all));
+  if (!options.shows_all) comment = fit_to_comment(std::move(comment));
+  const std::vector<std::string> parts = transformed(
+      documents_of(report), [](const Document& document) { return render_markdown(document); });
+  return comment + (report.shows_comparison && !parts.empty() ? "\n" : "") + join(parts, "\n");
 }
 
 std::string render_csv(const Report& report, const RenderOptions& /*options*/) {

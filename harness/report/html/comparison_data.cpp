@@ -30,8 +30,10 @@ Data scope_data(const ScopeView& scope) {
   const auto row = [](const ScopeView::Row& each) {
     return Data::object({{"name", each.name}, {"absence", cell_data(each.absence)}});
   };
-  return Data::object(
-      {{"title", scope.title}, {"rows", Data::list(scope.rows, row)}, {"columns", columns}});
+  return Data::object({{"title", scope.title},
+                       {"subject", scope.subject},
+                       {"rows", Data::list(scope.rows, row)},
+                       {"columns", columns}});
 }
 
 }  // namespace
@@ -48,11 +50,13 @@ Data comparison_data(const CompareView& view) {
 
 Data verdict_data(const Verdict* verdict) {
   if (verdict == nullptr) return {};
-  GateView view = view_of(*verdict, Charset::Unicode);
-  Document::Part part{.grid = std::move(view.rows)};
+  GateView view = view_of(*verdict, Charset::Unicode, true);
+  Document::Part& part = view.checks;
   for (const Remark& remark : view.remarks)
     part.notes.push_back(label_of(remark) + " " + remark.text);
-  return Data::object({{"headline", cell_data(view.headline)}, {"part", part_data(part)}});
+  return Data::object({{"headline", cell_data(view.headline)},
+                       {"part", part_data(part)},
+                       {"blame", part_data(view.blame)}});
 }
 
 Data mix_data(const Comparison& comparison) {

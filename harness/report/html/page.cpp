@@ -46,7 +46,7 @@ Data side_data(const Report& report, const Side& side) {
 
 Data whole_data(const Report& report) {
   const Comparison& comparison = comparison_of(report);
-  const CompareView view = view_of(comparison, Charset::Unicode);
+  const CompareView view = view_of(comparison, Charset::Unicode, true);
   const auto side = [&](const Side& each) { return side_data(report, each); };
   return Data::object({{"runs", Data::list(comparison.sides, side)},
                        {"comparison", comparison_data(view)},

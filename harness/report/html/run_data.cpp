@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "harness/analysis/compare/per_item.hpp"
 #include "harness/base/text.hpp"
 #include "harness/report/figures.hpp"
 #include "harness/report/grid.hpp"
@@ -104,14 +105,20 @@ Data regions_data(const Run& run) {
   const auto first =
       std::ranges::find_if(counters, [](const Counter& each) { return each.value.has_value(); });
   const std::string charted = first != counters.end() ? first->name : "";
+  const bool is_per_item = has_benchmarks(run);  // whose totals follow their iterations
   std::vector<Data> parts;
   std::vector<Data> bars;
   for (size_t index = 0; index < run.regions.size(); ++index) {
     const Region& region = run.regions[index];
     parts.push_back(part_data(region_part(region, view.regions[index].extent)));
-    bars.push_back(bar_data(region.name, find_counter(region.counters, charted)));
+    const Counter* const total = find_counter(region.counters, charted);
+    Counter counter = total != nullptr ? *total : Counter{};
+    if (is_per_item) counter.value = per_item(region, counter);
+    bars.push_back(bar_data(region.name, &counter));
   }
-  return Data::object({{"charted", charted}, {"bars", bars}, {"parts", parts}});
+  return Data::object({{"charted", charted + (is_per_item ? " " + per_text(Per::Item, run) : "")},
+                       {"bars", bars},
+                       {"parts", parts}});
 }
 
 Data memory_data(const Run& run) {

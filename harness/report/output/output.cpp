@@ -107,6 +107,7 @@ RenderOptions Output::render_options() const {
   return {.painter = is_plain ? Painter(false) : painter_for(stream_),
           .charset = locale_charset(),
           .width = page_width(report_file_ ? -1 : stream_),
+          .shows_all = options_.top == SIZE_MAX,
           .separator = options_.separator.value_or(""),
           .first_line = first_line_,
           .is_file = report_file_ || is_regular_file(stream_),
@@ -150,7 +151,8 @@ void Output::log(const Report& report) const {
         render_problems(view_of(comparison_of(report), locale_charset()), painter, "harness: "));
   }
   if (report.verdict != nullptr)
-    print_to_stderr(render_text(view_of(*report.verdict, locale_charset()), painter));
+    print_to_stderr(
+        render_text(view_of(*report.verdict, locale_charset(), options_.top == SIZE_MAX), painter));
 }
 
 void Output::write_interval(Duration elapsed, const std::vector<Counter>& counters) {

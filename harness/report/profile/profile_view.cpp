@@ -253,7 +253,10 @@ Document profile_document(const Run& run, const ProfileChoice& choice) {
   const auto add = [&](Document::Part part) {
     if (!part.grid.rows.empty()) document.parts.push_back(std::move(part));
   };
-  if (choice.focus.empty()) add(parts.flat());
+  if (choice.focus.empty()) {
+    add(parts.flat());
+    add(regions_part(run, choice.max_rows));
+  }
   if (run.profile->has_calls)
     add(profile_view::call_graph_part(run, choice,
                                       choice.focus.empty() ? parts.hottest() : choice.focus));

@@ -36,4 +36,7 @@ Document::Part function_source_part(const Run& run, uint32_t function,
 
 Document::Part disassembly_part(const Run& run, uint32_t function, profile::Listings& listings);
 
+/// The functions in which each region spent most. It has no rows if they were not recorded.
+Document::Part regions_part(const Run& run, size_t max_rows);
+
 }  // namespace harness

@@ -105,7 +105,11 @@ std::vector<Document> details_of(const Result& result, const ProfileSelection& s
   const size_t rows = top.value_or(kDefaultRows);
   std::vector<Document> documents;
   for (const Run& run : result.runs) {
-    if (run.profile) documents.push_back(document_of(run, selection, rows));
+    if (run.profile) {
+      documents.push_back(document_of(run, selection, rows));
+    } else if (Document::Part part = regions_part(run, rows); !part.grid.rows.empty()) {
+      documents.push_back({.title = "Regions of " + run.label, .parts = {std::move(part)}});
+    }
     if (run.size_detail) documents.push_back(overview_of(*run.size_detail, top));
     if (run.memory_detail) documents.push_back(memory_document(run, rows));
   }

@@ -9,6 +9,7 @@
 #include "harness/report/grid.hpp"
 #include "harness/report/stat/stat_formats.hpp"
 #include "harness/result/json/result_json.hpp"
+#include "harness/result/regions.hpp"
 #include "harness/result/run_header.hpp"
 
 namespace harness {
@@ -43,6 +44,15 @@ std::vector<std::pair<CounterRow, const RegionView*>> rows_of(const StatView& vi
     }
   }
   return rows;
+}
+
+void describe_work(const Region& region, size_t index, RunHeader& header) {
+  const auto set = [&](const std::string& key, uint64_t count) {
+    header.set(key + "." + std::to_string(index), std::to_string(count));
+  };
+  set("calls", region.calls);
+  if (region.outermost != region.calls) set("outermost", region.outermost);
+  if (has_items(region)) set("items", region.items);
 }
 
 }  // namespace
@@ -86,8 +96,7 @@ std::string perf_header(const Run& run, const StatView& view) {
         header.set("native." + std::to_string(index), row.native_event);
       header.set("note." + std::to_string(index), row.note);
     }
-    if (region != std::exchange(last, region))
-      header.set("calls." + std::to_string(regions++), std::to_string(region->calls));
+    if (region != std::exchange(last, region)) describe_work(*region->region, regions++, header);
   }
   if (!run.function.empty() && !run.functions.empty() && run.functions.front().calls)
     header.set("calls", std::to_string(*run.functions.front().calls));
@@ -136,9 +145,11 @@ std::string render_perf_json(const StatView& view, std::string_view header) {
     add("source", json_string(source_text(row)));
     if (region != nullptr) {
       add("region", json_string(region->name));
-      add("calls", std::to_string(region->calls));
+      add("calls", std::to_string(region->region->calls));
     }
-    if (!header.empty()) add("run", json_string(header));
+    // The header grows with the regions, so a long list of them does not repeat it.
+    if (!header.empty() && (text.empty() || region == nullptr || view.region_list.rows.empty()))
+      add("run", json_string(header));
     text += "{" + join(members, ", ") + "}\n";
   }
   return text;

@@ -160,7 +160,9 @@ std::string render_text(const StatView& view, const Painter& painter) {
   return fmt::format("\n {}\n {}\n\n", painter.paint(view.title, Style::Bold),
                      painter.paint(view.method, Style::Faint)) +
          (view.counters.empty() && view.memory.empty() ? "" : table.render(painter) + "\n") +
-         render_phases(view.phases, painter) + render_regions(view.regions, painter) +
+         render_phases(view.phases, painter) +
+         (view.region_list.rows.empty() ? render_regions(view.regions, painter)
+                                        : render_grid(view.region_list, painter) + "\n") +
          render_mixes(view.mixes, painter) + render_text(view.remarks, painter, " ") +
          (view.remarks.empty() ? "" : "\n");
 }

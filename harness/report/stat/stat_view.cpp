@@ -40,8 +40,7 @@ std::vector<CounterRow> rows_of(const std::vector<Counter>& counters,
 }
 
 RegionView view_of(const Region& region) {
-  RegionView view{
-      .name = region.name, .calls = region.calls, .extent = plural(region.calls, "call")};
+  RegionView view{.name = region.name, .region = &region, .extent = plural(region.calls, "call")};
   if (region.outermost != region.calls)
     view.extent += " (" + with_commas(region.outermost) + " outermost)";
   if (region.threads > 1) view.extent += ", " + plural(region.threads, "thread");
@@ -174,6 +173,7 @@ StatView view_of(const Run& run) {
       .remarks = remarks_on(run)};
   if (!run.function.empty()) view.title = "function " + run.function + " in " + view.title;
   for (const Region& region : run.regions) view.regions.push_back(view_of(region));
+  if (lists_regions(run)) view.region_list = list_of_regions(run);
   add_mix(run.function.empty() ? "whole program" : "function", run.mix, view.mixes);
   for (const Phase& phase : run.phases) {
     view.phases.push_back({.name = phase.name, .counters = rows_of(phase.counters, std::nullopt)});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/analysis/compare/metrics.hpp"
+#include "harness/report/grid.hpp"
 #include "harness/report/remark.hpp"
 #include "harness/result/result.hpp"
 
@@ -27,7 +28,7 @@ inline bool is_whole(const CounterRow& row) { return row.unit.empty() || row.uni
 /// A region, or a phase, which has no extent.
 struct RegionView {
   std::string name;
-  uint64_t calls = 0;
+  const Region* region = nullptr;
   std::string extent;  ///< its calls, threads and items, in words
   std::vector<CounterRow> counters;
 };
@@ -48,6 +49,7 @@ struct StatView {
   std::vector<CounterRow> details;  ///< times, or calls and the whole program's counts
   std::vector<CounterRow> memory;   ///< of stack and heap
   std::vector<RegionView> regions;
+  Grid region_list;  ///< if it has rows, the text format shows these in place of `regions`
   std::vector<RegionView> phases;
   std::vector<MixRow> mixes;
   Remarks remarks;
@@ -56,6 +58,10 @@ struct StatView {
 /// How the run was measured: its target, backend and CPU.
 std::string method_of(const Run& run);
 
+/// A row for each region, with its counters per item, or else per call.
+Grid list_of_regions(const Run& run);
+
+/// The view refers to the run.
 StatView view_of(const Run& run);
 StatView view_of_interval(const std::vector<Counter>& counters, double start_ns, double end_ns);
 

@@ -27,9 +27,9 @@ function scopeChart(scope, column) {
 function scopeTable(scope, columns) {
   if (columns.length === 0) return null;
   const headings = columns.map(
-      column => ({text: [column.title, badge(column.source)], isNumber: true}));
+      column => ({text: [column.title, column.source && badge(column.source)], isNumber: true}));
   const rows = [...scope.rows.keys()].filter(index => columns.some(each => each.figures[index]));
-  return card('', plainTable([{text: 'run'}, ...headings], rows, index => [
+  return card('', plainTable([{text: scope.subject || 'run'}, ...headings], rows, index => [
     h('span.name', scope.rows[index].name),
     ...columns.map(({figures}) => figures[index] &&
                                   [figureValue(figures[index]), figureRatio(figures[index])]),
@@ -56,7 +56,7 @@ const scopeSummary = scope => h('.card.tiles', scope.columns.map(
     column => tile(column.title, figureValue(column.figures[0]), badge(column.source))));
 
 const verdictCard = ({headline, part}) => card(
-    styled(headline),
+    styled(headline), notes([part.title]),
     part.rows.length > 0 && plainTable(part.headings, part.rows, row => row.map(styled)),
     notes(part.notes));
 
@@ -70,12 +70,13 @@ addPart({
     const isAlone = report.runs.length === 1;
     const small = [...footnotes.map(note => note.join(' ')), ...methods, ...remarks];
     return [
-      report.verdict && verdictCard(report.verdict),
+      report.verdict && [verdictCard(report.verdict), documentCard(report.verdict.blame)],
       warningBanner(), notes([key]), isAlone && hottestFunctions(report.runs[0]),
       changes.length > 0 && documentCards(changes),
       pagedSections(scopes.filter(scope => scope.columns.length > 0), scope => h(
           'section.stack', h('h3.scope', scope.title),
-          isAlone ? scopeSummary(scope) : [scopeAbsences(scope), scopeComparison(scope)])),
+          isAlone && !scope.subject ? scopeSummary(scope)
+                                    : [scopeAbsences(scope), scopeComparison(scope)])),
       small.length > 0 && card('Notes and methods', notes(small)),
     ];
   },
