@@ -1,5 +1,5 @@
 # Users compile these into their programs.
-harness_register_layer(headers PATHS harness.h harness.hpp firmware.h gbench.hpp USES core)
+harness_register_layer(headers PATHS harness.h harness.hpp firmware.h catch2.hpp gbench.hpp USES core)
 harness_register_layer(runtime_source PATHS harness.c harness.cpp
                        USES core headers linux_runtime bare_runtime perf_probe)
 add_subdirectory(core)

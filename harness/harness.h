@@ -2,14 +2,17 @@
  *
  *   HARNESS_BEGIN("sum"); ... HARNESS_END("sum");
  *   { HARNESS_REGION("sum"); ... }
+ *   { HARNESS_REGION_NAMED(text); ... }
  *
- * A name is a string literal. Compile harness.c with the program. See docs/regions.md. */
+ * A name is a string literal, unless the macro is a _NAMED one. Compile harness.c with the program.
+ * See docs/regions.md. */
 #ifndef HARNESS_HARNESS_H
 #define HARNESS_HARNESS_H
 
 #include "core/abi.h"
 #include "core/items.h"
 #include "core/marker.h"
+#include "core/names.h"
 
 #if !HARNESS_ON_LINUX
 #include "firmware.h"
@@ -28,6 +31,11 @@
 #define HARNESS_END(name) HARNESS_BEGIN(name)
 #define HARNESS_REGION(name) HARNESS_BEGIN(name)
 #define HARNESS_REGION_ITEMS(name, items) HARNESS_BEGIN_ITEMS(name, items)
+#define HARNESS_BEGIN_NAMED(...) ((void)sizeof(harness_name_of(__VA_ARGS__)))
+#define HARNESS_BEGIN_NAMED_ITEMS(name, items) (HARNESS_BEGIN_NAMED(name), (void)sizeof(items))
+#define HARNESS_END_NAMED() ((void)0)
+#define HARNESS_REGION_NAMED(...) HARNESS_BEGIN_NAMED(__VA_ARGS__)
+#define HARNESS_REGION_NAMED_ITEMS(name, items) HARNESS_BEGIN_NAMED_ITEMS(name, items)
 
 #else
 
@@ -45,6 +53,20 @@
 /* A region from here to the end of the enclosing block, however that is left. */
 #define HARNESS_REGION(name) HARNESS_SCOPE(name, __COUNTER__, HARNESS_NO_ITEMS, 0)
 #define HARNESS_REGION_ITEMS(name, items) HARNESS_SCOPE(name, __COUNTER__, HARNESS_ITEMS, items)
+
+/* The same for a name that is known only at run time: a C string, or in C++ anything with data()
+ * and size(). It need not outlive the macro. An end is that of the innermost such begin. */
+#define HARNESS_BEGIN_NAMED(...) HARNESS_OPEN_NAMED((__VA_ARGS__), HARNESS_NO_ITEMS, 0)
+#define HARNESS_BEGIN_NAMED_ITEMS(name, items) HARNESS_OPEN_NAMED(name, HARNESS_ITEMS, items)
+#define HARNESS_END_NAMED()                  \
+  __extension__({                            \
+    HARNESS_MARK(HARNESS_MARKER_CLOSE, "");  \
+    HARNESS_CALL_END_NAMED();                \
+    HARNESS_MARK(HARNESS_MARKER_RESUME, ""); \
+  })
+#define HARNESS_REGION_NAMED(...) HARNESS_NAMED_SCOPE(HARNESS_BEGIN_NAMED(__VA_ARGS__), __COUNTER__)
+#define HARNESS_REGION_NAMED_ITEMS(name, items) \
+  HARNESS_NAMED_SCOPE(HARNESS_BEGIN_NAMED_ITEMS(name, items), __COUNTER__)
 
 #endif
 
@@ -110,7 +132,18 @@
   HARNESS_CALL_END(site);                 \
   HARNESS_MARK(HARNESS_MARKER_RESUME, "")
 
+/* The name is handed over in a statement of its own, so that its temporaries are destroyed as the
+ * program's work, and before the region. The count comes first, since either may throw. */
+#define HARNESS_OPEN_NAMED(name, add, items)                                        \
+  __extension__({                                                                   \
+    const uint64_t harness_count __attribute__((unused)) = HARNESS_TO_COUNT(items); \
+    HARNESS_GIVE_NAME(harness_name_of(name));                                       \
+    add(HARNESS_NAMED_SITE, harness_count);                                         \
+    HARNESS_OPEN(HARNESS_NAMED_SITE, "", HARNESS_MARKER_OPEN);                      \
+  })
+
 #define HARNESS_SCOPE(name, number, add, items) HARNESS_NUMBERED_SCOPE(name, number, add, items)
+#define HARNESS_NAMED_SCOPE(begin, number) HARNESS_NUMBERED_NAMED_SCOPE(begin, number)
 
 #ifdef __cplusplus
 
@@ -124,6 +157,11 @@
       HARNESS_CLOSE(harness_site##number, name);                  \
     }                                                             \
   } harness_scope##number
+#define HARNESS_NUMBERED_NAMED_SCOPE(begin, number)                                 \
+  begin;                                                                            \
+  struct HarnessScope##number {                                                     \
+    __attribute__((always_inline)) ~HarnessScope##number() { HARNESS_END_NAMED(); } \
+  } harness_scope##number
 
 #else
 
@@ -132,6 +170,11 @@
 static inline __attribute__((always_inline, unused)) void harness_end_scope(
     __attribute__((unused)) HARNESS_SITE_TYPE* const* const site) {
   HARNESS_END_SCOPE(*site);
+}
+
+static inline __attribute__((always_inline, unused)) void harness_end_named_scope(
+    __attribute__((unused)) char* const nothing) {
+  HARNESS_END_NAMED();
 }
 
 /* GCC lets a goto pass a variable that has a cleanup, but not a type of variable length. */
@@ -155,6 +198,10 @@ static inline __attribute__((always_inline, unused)) void harness_end_scope(
       __attribute__((cleanup(harness_end_scope), unused)) =      \
           HARNESS_SCOPE_ADDRESS(harness_site##number);           \
   HARNESS_OPEN(harness_site##number, name, HARNESS_MARKER_SCOPE)
+#define HARNESS_NUMBERED_NAMED_SCOPE(begin, number)              \
+  HARNESS_NO_JUMP_PAST(HarnessRegionMayNotBeJumpedInto##number); \
+  begin;                                                         \
+  char harness_scope##number __attribute__((cleanup(harness_end_named_scope), unused))
 
 #endif
 

@@ -69,6 +69,7 @@ Observations read_observations(SharedCounters& shared, pid_t program, const Exit
                         .child_crashes = shared.crashes.of_children(program),
                         .has_sent_ending_signal = shared.divergences.has_sent(exit.signal),
                         .shortages = describe_shortage(shared.shortage, exit),
+                        .programs = shared.programs.entries(),
                         .modules = shared.modules.entries(),
                         .machine = shared.machine,
                         .last_instruction = shared.last_instruction.get()};

@@ -25,6 +25,7 @@ struct Observations {
   std::vector<int> child_crashes;  ///< the signals that other processes have crashed with
   bool has_sent_ending_signal = false;  ///< the program may have sent the signal that ended it
   std::vector<std::string> shortages;   ///< the ways in which the program lacked memory
+  std::vector<std::string> programs;    ///< that were started after the first
   std::vector<std::string> modules;  ///< the files that code ran from, when a function is watched
   std::optional<trace::EdgeProfiles> edge_tables;  ///< if they were asked for and all had room
   std::optional<CallTrace> calls;                  ///< likewise

@@ -181,7 +181,7 @@ void describe_function(const ResultBuilder& builder, const Observations& observe
 }
 
 Region region_of(const ResultBuilder& builder, const trace::RegionTotals& totals, bool lossy) {
-  Region region{.name = totals.name,
+  Region region{.name = region_name(totals.name),
                 .calls = totals.calls,
                 .outermost = totals.outermost,
                 .threads = totals.threads,

@@ -66,7 +66,10 @@ void Tracer::before_exec(Thread& thread) {
   } catch (const Error&) {
     program.reset();  // the kernel will refuse it too
   }
-  if (program) check_at_end(thread);
+  if (program) {
+    check_at_end(thread);
+    recorder_.shared.programs.add(real_path(program->path).value_or(program->path));
+  }
   if (program && (gains_privileges(*program) || program->machine != EM_X86_64)) {
     const auto variables = exact::read_strings(read, is_at ? call.r10 : call.rdx, sizeof(uint64_t));
     if (gains_privileges(*program) || !variables ||

@@ -96,7 +96,10 @@ class NativeRunner final : public Runner {
     builder_.describe_regions(observed, channel.contents(), run);
     std::optional<harness::Recording> recording = builder_.record(observed, run);
     for (const std::string& warning : remarks.warnings) warn(run, warning);
-    return {.run = std::move(run), .exit = exit, .recording = std::move(recording)};
+    return {.run = std::move(run),
+            .exit = exit,
+            .recording = std::move(recording),
+            .programs = observed.programs};
   }
 
  private:

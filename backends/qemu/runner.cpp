@@ -162,7 +162,10 @@ class QemuRunner final : public Runner {
     builder_.describe_regions(observed, channel.contents(), run);
     std::optional<Recording> recording = builder_.record(observed, run);
     engine->add_memory(run);
-    return {.run = std::move(run), .exit = ending, .recording = std::move(recording)};
+    return {.run = std::move(run),
+            .exit = ending,
+            .recording = std::move(recording),
+            .programs = observed.programs};
   }
 
  private:

@@ -79,7 +79,7 @@ class Builder::Job {
       wrap_flags_ = wrap_flags_for(objects.back());
     }
     if (regions_ != Regions::Markers && !brings_runtime()) {
-      objects.push_back(shared_object(resources_ + "/harness/harness.c"));
+      objects.push_back(shared_object(resources_ + "/harness/harness.c", runtime_flags(objects)));
     }
     if (regions_ == Regions::ProbeAndMain) {
       objects.push_back(shared_object(resources_ + "/harness/runtime/main_region.c"));
@@ -242,6 +242,14 @@ class Builder::Job {
                 "see the compiler's messages");
   }
 
+  /// A microcontroller's runtime has room for names only where the program gives some.
+  static Words runtime_flags(const Words& objects) {
+    const bool has_names = std::ranges::any_of(objects, [](const std::string& object) {
+      return contains(read_file(object).value_or(""), "harness_c_needs_HARNESS_NAME_BYTES");
+    });
+    return has_names ? Words{"-DHARNESS_NAME_BYTES=512"} : Words{};
+  }
+
   /// Returns the files that the compiler read.
   Words compile(const std::string& source, const std::string& object) {
     const Language language = language_of(source).value_or(Language::C);
@@ -261,8 +269,9 @@ class Builder::Job {
   }
 
   /// harness's own code is always optimised, so that it costs every variant the same.
-  std::string shared_object(const std::string& source) {
+  std::string shared_object(const std::string& source, const Words& flags = {}) {
     Words arguments = compiler_command(Language::C);
+    append(arguments, flags);
     append(arguments, for_abi(compiler_flags(user_flags_)));
     append(arguments, {"-O2", "-I" + resources_, "-xc", source});
     std::unique_lock table_lock(builder_.mutex_);

@@ -28,6 +28,10 @@ HARNESS_NOTHROW void harness_add_items(HarnessSite* site, uint64_t items);
 HARNESS_NOTHROW void harness_begin(HarnessSite* site);
 HARNESS_NOTHROW HarnessThread* harness_stop(void);
 HARNESS_NOTHROW void harness_commit(HarnessThread* thread, HarnessSite* site);
+/* For names that are known only at run time. `size` is as in a HarnessGivenName, and the site lasts
+ * until the call ends. */
+HARNESS_NOTHROW HarnessSite* harness_push_name(const char* bytes, size_t size);
+HARNESS_NOTHROW void harness_commit_named(HarnessThread* thread);
 
 /* No string is null. */
 typedef struct HarnessReading {

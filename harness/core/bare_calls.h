@@ -11,6 +11,8 @@
 
 #if HARNESS_HAS_BARE_RUNTIME
 
+struct HarnessTask;
+
 /* One use of a macro. `region` and `leaf` each point to themselves until the name is looked up. */
 typedef struct HarnessBareSite {
   void* region;

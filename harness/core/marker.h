@@ -21,8 +21,9 @@
 #define HARNESS_MARKER_STOP 10 /* the call ends, if one is open */
 
 #define HARNESS_MARKER_ITEMS 11 /* as PAUSE; its name or the message is the next call's items */
-#define HARNESS_MARKER_OPEN 12  /* as BEGIN, for the region that the message names */
-#define HARNESS_MARKER_CLOSE 13 /* as END, for the innermost call that OPEN began */
+#define HARNESS_MARKER_NEXT 12  /* as RESUME; the message names the region that OPEN will begin */
+#define HARNESS_MARKER_OPEN 13  /* as BEGIN, for the region that NEXT named */
+#define HARNESS_MARKER_CLOSE 14 /* as END, for the innermost call that OPEN began */
 
 #define HARNESS_NOTE_RUNTIME 16   /* where a copy of the runtime points to the shared state */
 #define HARNESS_NOTE_MAIN_TASK 18 /* the address that stands for the task that runs from reset */
@@ -30,6 +31,9 @@
 
 /* The most bytes in a name that a message carries. */
 #define HARNESS_MAX_NAME 4096
+
+/* The region of an empty name, and of a CLOSE that has no OPEN. */
+#define HARNESS_UNNAMED "(unnamed)"
 
 /* One instruction that does nothing, and that compilers do not emit. */
 #if defined(__x86_64__)

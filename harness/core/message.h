@@ -20,7 +20,7 @@
 /* clang-format on */
 
 /* Adds bytes to the thread's message. */
-HARNESS_OUT_OF_LINE void harness_send_bytes(const char* bytes, size_t size) {
+HARNESS_IF_USED void harness_send_bytes(const char* bytes, size_t size) {
   size_t half;
   for (half = 0; half < 2 * size; ++half) {
     const int value = (bytes[half / 2] & 0xff) >> (half % 2 * 4);

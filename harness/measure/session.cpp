@@ -6,6 +6,7 @@
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/run/analyse.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/frameworks.hpp"
 #include "harness/binary/probe_section.hpp"
 #include "harness/measure/job.hpp"
 
@@ -68,9 +69,13 @@ Session::Session(const Request& request, const Hooks& hooks, Backends backends)
 Choice Session::choose(Job& job) {
   Choice choice = choose_backend(job, backends_);
   is_exact_ = choice.backend->can.exact;
+  if (job.pids.empty()) {
+    libraries_ = choice.backend->libraries(job);
+    framework_ = framework_of(job.path, libraries_);
+  }
   const bool has_regions = job.observe == Observe::Counts || job.observe == Observe::Calls;
-  if (has_regions && job.pids.empty() && !choice.backend->can.own_probe && !is_firmware(job) &&
-      is_suite(job.path, choice.backend->libraries(job))) {
+  if (has_regions && framework_ == kGoogleBenchmark && !choice.backend->can.own_probe &&
+      !is_firmware(job)) {
     suite_.emplace(job, *choice.backend);
   }
   if (job.iterations.are_fixed && !suite_) {
@@ -109,9 +114,20 @@ Measured Session::finish(Execution execution) {
   if (is_exact_ && !ran_in_engine(run)) run.engine.emplace_back(fact::kExact, true);
   run.machine = describe_machine();
   if (job_.pids.empty()) describe_inputs(run);
+  describe_framework(execution.programs, run);
   return {.run = std::move(run),
           .timed_out = execution.exit.timed_out,
           .supervisor = std::move(supervisor_)};
+}
+
+void Session::describe_framework(const std::vector<std::string>& programs, Run& run) const {
+  std::string_view framework = framework_;
+  for (const std::string& program : programs) {
+    if (framework.empty()) framework = framework_of(program, libraries_);
+  }
+  if (framework.empty()) return;
+  run.engine.emplace_back(fact::kFramework, std::string(framework));
+  if (!suite_) run.may_vary = true;  // a suite knows whether its work is fixed
 }
 
 void Session::describe_inputs(Run& run) const {

@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "harness/measure/backends.hpp"
 #include "harness/measure/measure.hpp"
@@ -35,6 +38,8 @@ class Session {
 
  private:
   void describe_inputs(Run& run) const;
+  /// `programs` are those that the job's program started.
+  void describe_framework(const std::vector<std::string>& programs, Run& run) const;
 
   std::optional<int64_t> input_bytes_;
   bool had_input_waiting_;
@@ -43,6 +48,8 @@ class Session {
   Backends backends_;
   Job job_;
   bool is_exact_ = false;
+  LibrarySearch libraries_;
+  std::string_view framework_;
   std::optional<Suite> suite_;
   std::unique_ptr<Supervisor> supervisor_;
 };

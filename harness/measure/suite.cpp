@@ -71,15 +71,6 @@ void set_calls(const HarnessBenchmark& benchmark, Region& region) {
 
 }  // namespace
 
-bool is_suite(const std::string& program, const LibrarySearch& search) {
-  for (const std::string& path : files_loaded_with(program, search).paths) {
-    const std::optional<ElfFile> elf = ElfFile::open(path);
-    if (elf && contains(elf->image(), "Could not compile benchmark r" + std::string(1, 'e')))
-      return true;
-  }
-  return false;
-}
-
 Suite::Suite(Job& job, const Backend& backend)
     : copies_(job, backend, workspace_),
       counted_(copies_.files(), job),
@@ -160,7 +151,7 @@ void Suite::describe_benchmarks(Run& run) const {
   for (const HarnessBenchmark& benchmark : table_.benchmarks()) {
     if ((benchmark.flags & HARNESS_SUITE_REACHED) == 0) continue;
     has_any = true;
-    const std::string name(table_.name_of(benchmark));
+    const std::string name = region_name(table_.name_of(benchmark));
     if ((benchmark.flags & (HARNESS_SUITE_SKIPPED | HARNESS_SUITE_FAILED)) ==
         HARNESS_SUITE_SKIPPED) {
       warn(run, "the benchmark " + quote(name) + " was skipped: " + message_of(benchmark));

@@ -8,9 +8,6 @@
 
 namespace harness::measure {
 
-/// Whether a program uses Google Benchmark.
-bool is_suite(const std::string& program, const LibrarySearch& search);
-
 /// Splits the runs of a Google Benchmark program into a region for each benchmark.
 class Suite {
  public:

@@ -48,6 +48,7 @@ struct Execution {
   std::string log;  ///< the wire log of the program's own probe, if that probe is trusted
   std::optional<Recording> recording;
   std::optional<Samples> samples;
+  std::vector<std::string> programs;  ///< the files that it went on to run, if the backend knows
 };
 
 }  // namespace harness

@@ -70,6 +70,10 @@ void mark_emulated(Counter& counter) {
 
 }  // namespace
 
+std::string region_name(std::string_view bytes) {
+  return is_utf8(bytes) ? std::string(bytes) : printable(bytes);
+}
+
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more) {
   std::unordered_map<std::string, size_t> indices;
   for (const Region& region : regions) indices.emplace(region.name, indices.size());
@@ -157,7 +161,8 @@ void warn_of_full_table(Run& run, uint64_t calls, const std::string& first) {
   mark_incomplete(
       run, "the region table was full" + (first.empty() ? "" : " at " + quote(first)) +
                calls_text(calls) +
-               (first.empty() ? "; firmware also drops regions that begin unprivileged or in an NMI"
+               (first.empty() ? "; a name that is too long or has a zero byte is dropped too, and "
+                                "so in firmware is a region that begins unprivileged or in an NMI"
                               : ""));
 }
 

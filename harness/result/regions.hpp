@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/result/known_counters.hpp"
@@ -23,6 +24,10 @@ inline bool has_framework(const Run& run) {
 /// Multiplies the region's sums by the ratio of the work of `other` to its own, and gives it that
 /// work. Work is items where both have them, and else calls. Costs per item or call stay the same.
 void scale_to_work_of(const Region& other, Region& region);
+
+/// The name of a region that a program gave as these bytes. Unless they are UTF-8 they are spelt
+/// out, so that names which differ stay apart in a result file.
+std::string region_name(std::string_view bytes);
 
 /// Adds the regions of another process of the same run.
 void add_regions(std::vector<Region>& regions, const std::vector<Region>& more);

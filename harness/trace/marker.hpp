@@ -24,6 +24,7 @@ enum class MarkerKind : uint8_t {
   Start = HARNESS_MARKER_START,
   Stop = HARNESS_MARKER_STOP,
   Items = HARNESS_MARKER_ITEMS,
+  Next = HARNESS_MARKER_NEXT,
   Open = HARNESS_MARKER_OPEN,
   Close = HARNESS_MARKER_CLOSE,
 };

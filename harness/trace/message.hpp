@@ -1,9 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
+#include <vector>
 
 #include "harness/core/marker.h"
 
@@ -14,38 +16,38 @@ class Message {
  public:
   /// `bits` has a 1 above the last of them, and the first is the lowest.
   void append(uint32_t bits) {
-    for (; bits > 1; bits >>= 1U) {
-      byte_ |= (bits & 1U) << filled_;
-      if (++filled_ == 8) finish_byte();
+    const auto count = static_cast<unsigned>(std::bit_width(bits >> 1U));
+    rest_ |= (bits & ((uint64_t{1} << count) - 1)) << filled_;
+    for (filled_ += count; filled_ >= 8; filled_ -= 8) {
+      if (bytes_.size() <= HARNESS_MAX_NAME) bytes_ += static_cast<char>(rest_);
+      rest_ >>= 8U;
     }
   }
 
-  /// One that is too long for a name is cut to one byte more than a name may have.
-  std::string take_bytes() {
-    if (filled_ != 0) finish_byte();
-    return std::exchange(bytes_, {});
-  }
+  /// Its whole bytes. If it is too long for a name, they are one more than a name may have.
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
-  uint64_t take_number() {
-    uint64_t number = std::exchange(byte_, 0);
-    for (; !bytes_.empty(); bytes_.pop_back()) {
-      number = number << 8U | static_cast<uint8_t>(bytes_.back());
+  [[nodiscard]] uint64_t number() const {
+    uint64_t number = rest_;
+    for (size_t left = bytes_.size(); left > 0; --left) {
+      number = number << 8U | static_cast<uint8_t>(bytes_[left - 1]);
     }
-    filled_ = 0;
     return number;
   }
 
-  std::optional<uint64_t> items;  ///< of the call that begins next
-
- private:
-  void finish_byte() {
-    if (bytes_.size() <= HARNESS_MAX_NAME) bytes_ += static_cast<char>(byte_);
-    byte_ = filled_ = 0;
+  void clear() {
+    bytes_.clear();
+    rest_ = filled_ = 0;
   }
 
+  std::optional<uint64_t> items;  ///< of the call that begins next
+  /// Regions that have been named and not yet begun. The destructor of a name may have others.
+  std::vector<uint32_t> regions;
+
+ private:
   std::string bytes_;
-  uint32_t byte_ = 0;
-  uint32_t filled_ = 0;
+  uint64_t rest_ = 0;  // the bits after those
+  unsigned filled_ = 0;
 };
 
 }  // namespace harness::trace

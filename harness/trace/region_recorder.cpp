@@ -32,13 +32,19 @@ void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionTable& 
     case MarkerKind::Pause:
       return;
     case MarkerKind::Items:
-      message_.items = message_.items.value_or(0) + marker.value + message_.take_number();
+      message_.items = message_.items.value_or(0) + marker.value + message_.number();
+      message_.clear();
       return;
     case MarkerKind::End:
       if (marker.region == RegionTable::kInnermost) return end_innermost(scopes_, now, table);
       return end(marker.region, now, table);
     case MarkerKind::Close:
+      if (sent_scopes_.empty()) return end(table.id_of(HARNESS_UNNAMED), now, table);
       return end_innermost(sent_scopes_, now, table);
+    case MarkerKind::Next:
+      message_.regions.push_back(message_.bytes().empty() ? RegionTable::kNoRoom
+                                                          : take_name(table));
+      break;
     case MarkerKind::Begin:
       begin(marker.region, nullptr, after, table);
       break;
@@ -46,7 +52,9 @@ void RegionRecorder::mark(const Marker& marker, const Counts& now, RegionTable& 
       begin(marker.region, &scopes_, after, table);
       break;
     case MarkerKind::Open:
-      begin(take_name(table), &sent_scopes_, after, table);
+      if (message_.regions.empty()) message_.regions.push_back(RegionTable::kNoRoom);
+      begin(message_.regions.back(), &sent_scopes_, after, table);
+      message_.regions.pop_back();
       break;
     case MarkerKind::Resume:
       break;
@@ -65,9 +73,11 @@ void RegionRecorder::mark_named(const Marker& marker, const Counts& now, RegionT
 }
 
 RegionTable::Id RegionRecorder::take_name(RegionTable& table) {
-  const std::string name = message_.take_bytes();
-  const bool fits = name.size() <= HARNESS_MAX_NAME && name.find('\0') == std::string::npos;
-  return fits ? table.id_of(name) : RegionTable::kNoRoom;
+  const std::string_view name = message_.bytes();
+  const bool fits = name.size() <= HARNESS_MAX_NAME && name.find('\0') == std::string_view::npos;
+  const RegionTable::Id region = fits ? table.id_of(name) : RegionTable::kNoRoom;
+  message_.clear();
+  return region;
 }
 
 void RegionRecorder::start(const Counts& now, RegionTable& table) {

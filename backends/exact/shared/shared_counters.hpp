@@ -77,7 +77,8 @@ struct SharedCounters {
   std::atomic<uint32_t> execs;             ///< of an emulator with the plugin
   std::atomic<uint32_t> uncounted_execs;   ///< of a program on the real CPU
   SharedList uncounted_programs;
-  SharedList modules;  ///< the files that code ran from, when their symbols are needed
+  SharedList programs;  ///< that were started after the first
+  SharedList modules;   ///< the files that code ran from, when their symbols are needed
   Shortage shortage;
   Divergences divergences;
   Crashes crashes;

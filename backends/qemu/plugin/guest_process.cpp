@@ -272,6 +272,7 @@ void GuestProcess::exec_under_emulator(const std::string& path,
     if (program.path.starts_with("/proc/self/fd/") || program.path.starts_with("/dev/fd/")) {
       program.path = real_path(program.path).value_or("");
     }
+    shared_->programs.add(real_path(program.path).value_or(program.path));
     const Target* const target = target_of(program);
     const Emulation* const emulation =
         target != nullptr ? find_by(settings_.emulations, &Emulation::target, target->name)

@@ -24,6 +24,7 @@ struct KnownPaths {
 constexpr auto kKnownPaths = std::to_array<KnownPaths>({
     {{kHarnessLibrary, Owner::Runtime},
      "harness/core harness/runtime harness/harness.[ch] harness/harness.[ch]pp harness/gbench.hpp "
+     "harness/catch2.hpp "
      "harness/firmware.h backends/boards backends/probes"},
     {{"IAR's library", Owner::Runtime}, "arm/src/lib arm_libraries"},
     {{"Arm's library", Owner::Runtime}, "../clib/*.[cs] ../clib/*/*.[cs] ../fplib/*.[cs]"},

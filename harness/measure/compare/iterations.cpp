@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/binary/frameworks.hpp"
 #include "harness/measure/compare/passes.hpp"
-#include "harness/measure/suite.hpp"
 #include "harness/trace/marker.hpp"
 
 namespace harness::measure {
@@ -59,7 +59,7 @@ void try_suite(const CompareRequest& compare, const Host& host,
   const bool has_harness = !entry.machine || !entry.machine->harness.empty();
   if (is_bare_metal(*entry.target) || !has_harness ||
       host.can(compare.common.backend, &Capabilities::own_probe) ||
-      !is_suite(entry.program, {.triplet = entry.target->triplet})) {
+      framework_of(entry.program, {.triplet = entry.target->triplet}) != kGoogleBenchmark) {
     iterations = {};
     return;
   }

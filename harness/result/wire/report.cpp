@@ -69,7 +69,7 @@ Counter counter_of(const WireRecord& event, const WireRecord* count, const Regio
 
 Region region_of(const WireRecord& record) {
   const uint64_t calls = record.number("calls").value_or(0);
-  return {.name = record.text("name"),
+  return {.name = region_name(record.text("name")),
           .calls = calls,
           .outermost = record.number("outermost").value_or(calls),
           .threads = record.number("threads").value_or(1),

@@ -8,6 +8,7 @@
 #include "fast_path.h"
 #include "frames.h"
 #include "interrupts.h"
+#include "names.h"
 #include "stack.h"
 
 /* Starts the probe if there is a sink, and returns whether it runs. */
@@ -58,7 +59,17 @@ HARNESS_OUT_OF_LINE void harness_work(void* subject, uintptr_t low, uintptr_t hi
   if (visit > HarnessVisitItems) return;
 
   HarnessBareSite* const site = (HarnessBareSite*)subject;
+#if HARNESS_NAME_BYTES
+  if (site == &harness_naming_site) {
+    harness_push_named((HarnessGivenName*)low);
+    *(char*)high = 1; /* an engine has been told */
+    return;
+  }
+  HarnessBareRegion* const region =
+      site == &harness_named_site ? harness_named_region(visit) : harness_region_of(site);
+#else
   HarnessBareRegion* const region = harness_region_of(site);
+#endif
   if (region == NULL) {
     if (visit == HarnessVisitBegin) harness_drop(site->name);
   } else if (visit == HarnessVisitBegin) {

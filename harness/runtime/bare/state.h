@@ -14,6 +14,11 @@
 #define HARNESS_MAX_OPEN (HARNESS_ON_CORTEX_M ? 6 : 16)
 #endif
 
+/* Room for the copies of names that are given at run time. With none, there is no code for them. */
+#ifndef HARNESS_NAME_BYTES
+#define HARNESS_NAME_BYTES (HARNESS_ON_CORTEX_M ? 0 : 1024)
+#endif
+
 /* The length of the list of events. */
 #ifndef HARNESS_MAX_EVENTS
 #ifdef HARNESS_PROBE_MAX_EVENTS

@@ -54,12 +54,14 @@ HARNESS_TRIAL(find_items, 0, HARNESS_IN(0, harness_add_items(&sites[HarnessNew1]
 HARNESS_TRIAL(find_recursive, 1,
               HARNESS_IN(1, HARNESS_PAIR(HarnessNew1, HarnessEndAgain1, (void)0)))
 
+static uint32_t harness_try_name(HarnessSite* sites); /* in names.h */
+
 HARNESS_LOCAL uint32_t harness_run_trial(HarnessCost kind) {
   static uint32_t (*const trials[HarnessCostKinds])(HarnessSite*) = {
-      harness_try_empty,         harness_try_leaf,     harness_try_parent,
-      harness_try_recursive,     harness_try_items,    harness_try_slow_start,
-      harness_try_find_begin,    harness_try_find_end, harness_try_find_items,
-      harness_try_find_recursive};
+      harness_try_empty,          harness_try_leaf,     harness_try_parent,
+      harness_try_recursive,      harness_try_items,    harness_try_slow_start,
+      harness_try_find_begin,     harness_try_find_end, harness_try_find_items,
+      harness_try_find_recursive, harness_try_name};
   HarnessSite sites[HarnessTrialSites];
   for (uint32_t index = 0; index < HarnessTrialSites; ++index) {
     sites[index].offset = harness_offset_of(index < HarnessBeginAgain1 ? index / 2 : 1);

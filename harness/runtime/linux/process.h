@@ -12,7 +12,7 @@
 #include "summary.h"
 
 /* Changes whenever a struct that copies of the runtime share does. */
-#define HARNESS_STATE_VERSION 2
+#define HARNESS_STATE_VERSION 3
 
 typedef struct HarnessMember {
   struct HarnessMember* next;
@@ -75,13 +75,17 @@ static struct {
   uint32_t next[HARNESS_MAX_REGIONS];
 } harness_name_chains;
 
+HARNESS_LOCAL uint32_t harness_hash(const char* bytes, size_t size) {
+  uint64_t hash = 0;
+  for (size_t next = 0; next < size; ++next)
+    hash = (hash * 131 + (unsigned char)bytes[next]) & UINT32_MAX;
+  return (uint32_t)hash;
+}
+
 /* The link that leads to the entry of that name, or else the last of its chain. */
 HARNESS_LOCAL uint32_t* harness_link_to_name(const HarnessProcess* process, const char* name) {
-  uint64_t hash = 0;
-  for (const char* next = name; *next != '\0'; ++next) {
-    hash = (hash * 131 + (unsigned char)*next) & UINT32_MAX;
-  }
-  uint32_t* link = &harness_name_chains.first[(uint32_t)hash % HARNESS_NAME_CHAINS];
+  uint32_t* link =
+      &harness_name_chains.first[harness_hash(name, strlen(name)) % HARNESS_NAME_CHAINS];
   while (*link != 0 && strcmp(process->entries[*link - 1].name, name) != 0) {
     link = &harness_name_chains.next[*link - 1];
   }

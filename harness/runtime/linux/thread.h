@@ -18,6 +18,7 @@ typedef enum HarnessCost {
   HarnessCostFindEnd,
   HarnessCostFindItems,
   HarnessCostFindRecursive,
+  HarnessCostName, /* giving a name inside it, and ending that region, beyond the same part */
   HarnessCostKinds
 } HarnessCost;
 
@@ -68,10 +69,11 @@ struct HarnessThread {
   unsigned count;      /* of the probe's slots */
   HarnessValues spent; /* on the last look-up */
   HarnessValues costs[HarnessCostKinds];
-  uint64_t dropped;         /* begins of regions that the table had no room for */
-  uint64_t next_checkpoint; /* in the ticks of the environment's clock */
-  int wants_checkpoints;    /* even if it is the only thread */
-  HarnessCpuTime cpu_time;  /* at the last checkpoint */
+  uint64_t dropped;           /* begins of regions that the table had no room for */
+  uint64_t next_checkpoint;   /* in the ticks of the environment's clock */
+  int wants_checkpoints;      /* even if it is the only thread */
+  HarnessCpuTime cpu_time;    /* at the last checkpoint */
+  struct HarnessNames* names; /* see names.h */
   HarnessRegion root;
 };
 

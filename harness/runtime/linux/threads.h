@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-#include "calibration.h"
+#include "names.h"
 #include "process.h"
 
 #if defined(__PIC__) && !defined(__PIE__)
@@ -19,8 +19,9 @@ static __thread HarnessThread* harness_current __attribute__((tls_model(HARNESS_
 
 HARNESS_INLINE HarnessThread* harness_this_thread(void) { return harness_current; }
 
-#define HARNESS_MEMBER_SIZE \
+#define HARNESS_NAMES_OFFSET \
   (sizeof(HarnessMember) + (HARNESS_RESERVED_REGIONS + HARNESS_MAX_REGIONS) * sizeof(HarnessRegion))
+#define HARNESS_MEMBER_SIZE (HARNESS_NAMES_OFFSET + sizeof(HarnessNames))
 
 /* Only the first thread's refusals are the event's. Where a later one fails, its calls lack the
  * event, and that shows as a partial count. */
@@ -82,6 +83,7 @@ HARNESS_LOCAL HarnessThread* harness_join(void) {
     member = (HarnessMember*)memory;
     member->thread.top = &member->thread.root;
     member->thread.limit = harness_offset_of(0);
+    member->thread.names = (HarnessNames*)((uintptr_t)memory + HARNESS_NAMES_OFFSET);
     harness_current = &member->thread;
     pthread_setspecific(process->key, member);
     harness_link(process, member);

@@ -45,6 +45,11 @@ static __attribute__((noinline)) void run_nested(void) {
   WORK(UNITS);
   HARNESS_END("items");
   HARNESS_END("around-items");
+  HARNESS_BEGIN("around-named");
+  HARNESS_BEGIN_NAMED("named");
+  WORK(UNITS);
+  HARNESS_END_NAMED();
+  HARNESS_END("around-named");
 }
 
 static __attribute__((noinline)) void run_recursive(void) {

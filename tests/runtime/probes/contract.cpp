@@ -19,11 +19,11 @@ struct Region {
 };
 
 constexpr Region kRegions[] = {
-    {"empty", 0, 1},       {"once", kUnits, 1},       {"twice", 2 * kUnits, 1},
-    {"parent", kUnits, 2}, {"child", kUnits, 1},      {"grandparent", kUnits, 3},
-    {"middle", kUnits, 2}, {"grandchild", kUnits, 1}, {"around-items", kUnits, 2},
-    {"items", kUnits, 1},  {"direct", kUnits, 2, 2},  {"mutual", kUnits, 3, 2},
-    {"between", kUnits, 2}};
+    {"empty", 0, 1},        {"once", kUnits, 1},       {"twice", 2 * kUnits, 1},
+    {"parent", kUnits, 2},  {"child", kUnits, 1},      {"grandparent", kUnits, 3},
+    {"middle", kUnits, 2},  {"grandchild", kUnits, 1}, {"around-items", kUnits, 2},
+    {"items", kUnits, 1},   {"direct", kUnits, 2, 2},  {"mutual", kUnits, 3, 2},
+    {"between", kUnits, 2}, {"named", kUnits, 1},      {"around-named", kUnits, 3}};
 
 void expect_region(const Printout& printout, const std::string& event, const Region& region,
                    const Noise& noise) {
@@ -98,6 +98,7 @@ void expect_contract(const Printout& printout, const std::string& probe, const s
   const auto least = [&](const char* region) { return printout.count(region, event, "min"); };
   EXPECT_EQ(least("empty"), 0);
   EXPECT_EQ(least("twice") - least("once"), kUnits);
+  EXPECT_EQ(least("named"), least("once"));
   // Too much taken out of the empty region would be hidden, as no count goes below 0.
   EXPECT_GE(least("once"), kUnits);
 }
