@@ -77,10 +77,6 @@ step() {
 )sh";
 
 /// One word for a POSIX shell, whatever it holds.
-std::string shell_quote(std::string_view word) {
-  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
-}
-
 std::string script_of(const std::vector<Step>& steps) {
   std::string script(kSteps);
   for (const Step& step : steps) {

@@ -139,6 +139,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string shell_quote(std::string_view word) {
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
 std::string quote(std::string_view text) {
   constexpr size_t kLongestQuote = 4096;  // any path fits
   const bool is_long = text.size() > kLongestQuote;

@@ -73,6 +73,9 @@ std::string printable(std::string_view text);
 /// printable() in single quotes, for a user's text inside a message.
 std::string quote(std::string_view text);
 
+/// The word as a POSIX shell must be given it.
+std::string shell_quote(std::string_view word);
+
 /// Text as in a URL's query: a space is '+', and all but letters, digits and "-._/:" are %XX.
 std::string percent_encoded(std::string_view text);
 std::string percent_decoded(std::string_view text);

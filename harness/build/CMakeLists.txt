@@ -9,3 +9,15 @@ foreach(folder harness backends)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/harness/${folder}
        SYMBOLIC)
 endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/harness/cmake)
+foreach(file installed/harness-config.cmake runtime.cmake)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/cmake/${file}
+       ${PROJECT_BINARY_DIR}/share/harness/cmake/${name} SYMBOLIC)
+endforeach()
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(
+  ${PROJECT_BINARY_DIR}/share/harness/cmake/harness-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+
+add_subdirectory(project)

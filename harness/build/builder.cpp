@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -57,6 +58,8 @@ class Builder::Job {
     for (const std::string& source : recipe.sources) {
       if (language_of(source) == Language::Cpp) language_ = Language::Cpp;
     }
+    if (recipe.project && !find_program(compiler_for(recipe.compiler, target_)))
+      language_ = Language::Cpp;  // so that the remedy installs both compilers
     choose_compilers();
     take_user_flags();
   }
@@ -74,21 +77,73 @@ class Builder::Job {
     product.has_regions = std::ranges::any_of(product.files_read, [](const std::string& file) {
       return file.ends_with("core/marker.h");
     });
-    if (is_bare_metal(target_) && target_.board_sources.empty()) {
-      objects.push_back(shared_object(board_file("board.c")));
-      wrap_flags_ = wrap_flags_for(objects.back());
-    }
-    if (regions_ != Regions::Markers && !brings_runtime()) {
-      objects.push_back(shared_object(resources_ + "/harness/harness.c", runtime_flags(objects)));
-    }
-    if (regions_ == Regions::ProbeAndMain) {
-      objects.push_back(shared_object(resources_ + "/harness/runtime/main_region.c"));
-    }
+    append(objects, board_objects());
+    append(objects, runtime_objects(has_names(objects)));
     link(objects, path);
     return product;
   }
 
+  Toolchain toolchain() {
+    Toolchain tools{.program_flags = target_.link_flags,
+                    .board = board_objects(),
+                    .compiler = compiler_,
+                    .flags = all_flags(),
+                    .vectors = vectors_};
+    for (const std::string& source : target_.board_sources) {
+      tools.board.push_back(folder_ + "/board-" + std::to_string(tools.board.size()) + ".o");
+      compile(source, tools.board.back());
+    }
+    if (is_bare_metal(target_)) append(tools.board, system_link_flags());
+    tools.c = project_driver(Language::C);
+    try {
+      tools.cpp = project_driver(Language::Cpp);
+    } catch (const Error& error) {
+      tools.cpp = {.compiler = {compiler_.cpp}, .obstacle = error.what()};
+    }
+    return tools;
+  }
+
  private:
+  Words board_objects() {
+    if (!is_bare_metal(target_) || !target_.board_sources.empty()) return {};
+    const std::string object = shared_object(board_file("board.c"));
+    wrap_flags_ = wrap_flags_for(object);
+    return {object};
+  }
+
+  /// A microcontroller's runtime has room for names only where the program may give some.
+  Words runtime_objects(bool may_have_names) {
+    const Words flags = may_have_names ? Words{"-DHARNESS_NAME_BYTES=512"} : Words{};
+    Words objects;
+    if (regions_ != Regions::Markers && !brings_runtime())
+      objects.push_back(shared_object(resources_ + "/harness/harness.c", flags));
+    if (regions_ == Regions::ProbeAndMain)
+      objects.push_back(shared_object(resources_ + "/harness/runtime/main_region.c"));
+    return objects;
+  }
+
+  Toolchain::Driver project_driver(Language language) {
+    Toolchain::Driver tools{.compiler = compiler_command(language),
+                            .linker = linker_command(language),
+                            .link_flags = runtime_objects(is_bare_metal(target_))};
+    // The user's choice of a core follows the project's own.
+    if (std::ranges::any_of(recipe_.flags, describes_machine))
+      std::ranges::copy_if(flags_, std::back_inserter(tools.flags), describes_machine);
+    append(tools.flags, for_compiling(compiler_flags(user_flags_), language));
+    if (regions_ == Regions::Markers) tools.flags.emplace_back("-DHARNESS_MARKERS_ONLY");
+    if (compiler_.is_clang) tools.flags.emplace_back("-Qunused-arguments");
+    append(tools.flags, path_maps(resources_ + "/harness"));
+    tools.flags.push_back("-I" + resources_);
+    if (uses_gcc_libraries_) append(tools.linker, gcc_link_flags());
+    if (!tools.link_flags.empty() && !is_bare_metal(target_))
+      tools.link_flags.emplace_back("-pthread");
+    for (const Words* flags : {&user_flags_, &flags_})
+      append(tools.link_flags, for_linker_only(*flags));
+    if (language == Language::Cpp && linker_.c == linker_.cpp)
+      tools.link_flags.emplace_back("-lstdc++");
+    return tools;
+  }
+
   [[nodiscard]] std::string board_file(const std::string& name) const {
     return boards_folder() + "/" + base_name(target_) + "/" + name;
   }
@@ -200,7 +255,8 @@ class Builder::Job {
     Words maps;
     const std::string current =
         real_path(recipe_.folder.empty() ? "." : recipe_.folder).value_or("");
-    for (const std::string& folder : {folder_of(source), current, resources_}) {
+    for (const std::string& folder :
+         {folder_of(source), recipe_.project ? "" : current, resources_}) {
       if (folder.size() > 1 && !contains(folder, "=")) {
         maps.push_back("-fmacro-prefix-map=" + folder + "/=");
       }
@@ -242,12 +298,11 @@ class Builder::Job {
                 "see the compiler's messages");
   }
 
-  /// A microcontroller's runtime has room for names only where the program gives some.
-  static Words runtime_flags(const Words& objects) {
-    const bool has_names = std::ranges::any_of(objects, [](const std::string& object) {
+  /// Whether the program names regions at run time.
+  static bool has_names(const Words& objects) {
+    return std::ranges::any_of(objects, [](const std::string& object) {
       return contains(read_file(object).value_or(""), "harness_c_needs_HARNESS_NAME_BYTES");
     });
-    return has_names ? Words{"-DHARNESS_NAME_BYTES=512"} : Words{};
   }
 
   /// Returns the files that the compiler read.
@@ -273,6 +328,8 @@ class Builder::Job {
     Words arguments = compiler_command(Language::C);
     append(arguments, flags);
     append(arguments, for_abi(compiler_flags(user_flags_)));
+    // A project may link the runtime into a shared library.
+    if (recipe_.project && !is_bare_metal(target_)) arguments.emplace_back("-fPIC");
     append(arguments, {"-O2", "-I" + resources_, "-xc", source});
     std::unique_lock table_lock(builder_.mutex_);
     SharedObject& shared = builder_.objects_[arguments];
@@ -311,13 +368,23 @@ class Builder::Job {
     return flags;
   }
 
+  [[nodiscard]] Words linker_command(Language language) const {
+    Words words = {driver(linker_, language)};
+    append(words, for_compiling(flags_, language));
+    return words;
+  }
+
+  /// With which GCC links what Clang has compiled.
+  [[nodiscard]] Words gcc_link_flags() const {
+    Words flags = library_abi_flags();
+    append(flags, lto_link_flags(compiler_.c, all_flags(), builder_.workspace_));
+    return flags;
+  }
+
   void link(const Words& objects, const std::string& path) {
-    Words arguments = {driver(linker_, language_)};
-    append(arguments, for_compiling(flags_, language_));
+    Words arguments = linker_command(language_);
     append(arguments,
-           uses_gcc_libraries_ ? library_abi_flags() : for_compiling(user_flags_, language_));
-    if (uses_gcc_libraries_)
-      append(arguments, lto_link_flags(compiler_.c, all_flags(), builder_.workspace_));
+           uses_gcc_libraries_ ? gcc_link_flags() : for_compiling(user_flags_, language_));
     if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
     for (const Words& words :
          {objects, for_linker_only(user_flags_), for_linker_only(flags_), target_.link_flags}) {
@@ -374,6 +441,10 @@ class Builder::Job {
 Product Builder::build(const Recipe& recipe, Regions regions, const std::string& path,
                        Words& messages) {
   return Job(*this, recipe, regions, messages).make(path);
+}
+
+Toolchain Builder::toolchain(const Recipe& recipe, Regions regions, Words& messages) {
+  return Job(*this, recipe, regions, messages).toolchain();
 }
 
 Compiler Builder::compiler(const std::string& name) {

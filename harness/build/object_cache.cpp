@@ -12,11 +12,21 @@
 namespace harness::build {
 namespace {
 
-/// Adds the driver's answer to `-###`, and the programs that it names. False if it names none.
-bool add_toolchain(Words command, const Workspace& workspace, Checksum& key) {
+bool add_source(Words command, const Workspace& workspace, Checksum& key) {
+  command.emplace_back("-E");
+  const auto add = [&](std::string_view bytes) { key.add(bytes); };
+  return workspace.run({.arguments = command, .variables = {"LC_ALL=C"}, .on_output = add})
+             .status == 0;
+}
+
+}  // namespace
+
+bool add_toolchain(Words command, const Workspace& workspace, Checksum& key,
+                   const std::string& folder) {
   // With -pipe, no temporary file's name is in the answer.
   append(command, {"-###", "-pipe", "-c", "-o", "object.o"});
-  const Outcome outcome = workspace.run({.arguments = command, .variables = {"LC_ALL=C"}});
+  const Outcome outcome =
+      workspace.run({.arguments = command, .variables = {"LC_ALL=C"}, .folder = folder});
   key.add(outcome.messages);
   bool has_program = false;
   for (const std::string_view line : split(outcome.messages, '\n')) {
@@ -30,15 +40,6 @@ bool add_toolchain(Words command, const Workspace& workspace, Checksum& key) {
   }
   return outcome.status == 0 && has_program;
 }
-
-bool add_source(Words command, const Workspace& workspace, Checksum& key) {
-  command.emplace_back("-E");
-  const auto add = [&](std::string_view bytes) { key.add(bytes); };
-  return workspace.run({.arguments = command, .variables = {"LC_ALL=C"}, .on_output = add})
-             .status == 0;
-}
-
-}  // namespace
 
 CachedObject::CachedObject(const Words& command, const Words& preprocessor_flags,
                            const Workspace& workspace) {

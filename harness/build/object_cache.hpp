@@ -8,6 +8,11 @@
 
 namespace harness::build {
 
+/// Adds the driver's answer to `-###`, and the size and age of the programs that it names. False if
+/// it names none. `command` compiles one source, in `folder` if that is given.
+bool add_toolchain(Words command, const Workspace& workspace, Checksum& key,
+                   const std::string& folder = "");
+
 /// A place in the user's cache folder for one object of harness's own code. Compiling the runtime
 /// takes longer than all the rest of a small comparison.
 ///

@@ -52,7 +52,7 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
     return [&compare, flag](Value value) { compare.flags.push_back(flag + parse_text(value)); };
   };
   std::vector<Option> options = {
-      {"--opt", "LEVEL,...", "Optimisation levels: O0,O3; the default is O2",
+      {"--opt", "LEVEL,...", "Optimisation levels: O0,O3; the default is O2, or a project's own",
        [&](Value list) {
          for (const auto level : split(list, ',')) {
            add_once(compare.levels, build::parse_level(level));
@@ -62,7 +62,7 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
       {"--variant", "NAME=BUILD", "A compiler, flags or both: 'new=gcc-13 -O3'; may be repeated",
        [&](Value text) { compare.variants.push_back(parse_variant(text, compare.variants)); }},
       {"-I", "DIR", "Look for headers there", pass("-I")},
-      {"-D", "NAME[=VALUE]", "Define a macro", pass("-D")},
+      {"-D", "NAME[=VALUE]", "Define a macro, or set an option of a CMake project", pass("-D")},
       {"-L", "DIR", "Look for libraries there", pass("-L")},
       {"-l", "NAME", "Link a library", pass("-l")},
       {"--flags", "FLAGS", "More flags for every build",
@@ -80,6 +80,36 @@ std::vector<Option> how_to_build(CompareOptions& compare) {
       {"--keep", "DIR", "Keep the programs in this folder", set_text(compare.keep)},
   };
   for (Option& option : options) option = remembered_in(compare.build_option, option);
+  return options;
+}
+
+measure::Dependency parse_dependency(Value text) {
+  measure::Dependency dependency{.folder = parse_text(text)};
+  if (const size_t equals = text.find('='); equals != std::string::npos && !file_exists(text))
+    dependency = {&target_named(text.substr(0, equals)), text.substr(equals + 1)};
+  // A shell leaves this as it is after an equals sign.
+  if (dependency.folder.starts_with("~/"))
+    dependency.folder.replace(0, 1, lookup(current_environment(), "HOME").value_or("~"));
+  const Words names = list_folder(dependency.folder);
+  if (std::ranges::none_of(names, [](const std::string& name) {
+        return is_among(name, {"CMakeLists.txt", "include", "lib", "lib64", "share"});
+      })) {
+    reject_value(text, "a folder with a CMakeLists.txt, or a prefix with include and lib");
+  }
+  return dependency;
+}
+
+std::vector<Option> project_options(CompareOptions& compare) {
+  std::vector<Option> options = {
+      {"--run", "NAME", "The CMake target to measure, or the file that --build makes",
+       set_text(compare.project.run)},
+      {"--build", "COMMAND", "Build with this shell command, which is given CC and CXX, not CMake",
+       set_text(compare.project.command)},
+      {"--with", "[TARGET=]DIR",
+       "A dependency: CMake sources to build first, or an installed prefix; may be repeated",
+       [&](Value text) { compare.dependencies.push_back(parse_dependency(text)); }},
+  };
+  for (Option& option : options) option = remembered_in(compare.project_option, option);
   return options;
 }
 
@@ -227,6 +257,9 @@ int run_compare(CompareOptions& options, const Parsed& parsed) {
   append(read, options.copied);
   if (!options.input.empty()) read.push_back(options.input);
   Output output(options.output, read);
+  for (const auto& path : {options.output.path, options.output.save_path, {options.keep}}) {
+    if (path && !path->empty()) options.project.outputs.push_back(*path);
+  }
   const std::vector<measure::Input> inputs = measure::read_inputs(options);
   ResultParts parts;
   for (const measure::Input& input : inputs) parts.merge(result_parts_of(input.runs));
@@ -256,6 +289,7 @@ Command compare_command() {
           .operands = Operands::FilesThenArguments,
           .groups = {{"Where to run", where_to_run(compare)},
                      {"How to build", how_to_build(compare)},
+                     {"Projects", project_options(compare)},
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
                      engine_options(compare.common.engine, cpu, false),
@@ -265,6 +299,8 @@ Command compare_command() {
                 "harness compare kernel.c --target aarch64,cortex-m4 --opt O0,O3"},
                {"Flags of your own, beside -O2",
                 "harness compare kernel.c --target armv7 --opt O2 --variant 'a9=-mcpu=cortex-a9'"},
+               {"A program of a CMake project, on two targets",
+                "harness compare . --run bench --target x86_64,aarch64"},
                {"On another machine, with an argument for the program",
                 "harness compare kernel.c --ssh pi@board --save board.json -- 4096"},
                {"Fail a CI job if there are more instructions than there were",

@@ -4,4 +4,4 @@ harness_layer(compare
           schedule.cpp
           parameters.cpp sweep.cpp worker.cpp
   USES base binary result trace trace_memory analysis build git runner exact qemu_system ssh measure
-       result_input result_json)
+       project result_input result_json)

@@ -10,6 +10,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
+#include "harness/build/project/project_builder.hpp"
 #include "harness/measure/compare/baseline.hpp"
 #include "harness/measure/compare/iterations.hpp"
 #include "harness/measure/compare/local.hpp"
@@ -25,9 +26,9 @@ namespace {
 constexpr mode_t kProgramMode = 0777;
 
 /// "aarch64-O3" for "aarch64 -O3".
-std::string file_name_for(const Entry& entry) {
+std::string file_name_for(const Entry& entry, const std::string& checkout) {
   std::string name;
-  for (const char letter : entry.label) {
+  for (const char letter : checkout + " " + entry.label) {
     const bool is_plain = letter != '-' && letter != ' ' && letter != '/' && letter != '#';
     if (is_plain || (!name.empty() && name.back() != '-')) name += is_plain ? letter : '-';
   }
@@ -57,8 +58,12 @@ void make_keep_folder(const std::string& folder) {
 class Steps {
  public:
   Steps(const CompareRequest& request, const ssh::RemoteJob& shared, Workspace& workspace,
-        build::Builder& builder)
-      : request_(request), shared_(shared), workspace_(workspace), builder_(builder) {}
+        build::Builder& builder, build::ProjectBuilder& projects)
+      : request_(request),
+        shared_(shared),
+        workspace_(workspace),
+        builder_(builder),
+        projects_(projects) {}
 
   void run(std::vector<Entry>& entries, const OnStatus& on_status) {
     follow_baselines(request_, host_, entries);
@@ -68,16 +73,18 @@ class Steps {
     for (Entry& entry : entries) {
       if (!entry.is_done) pending.push_back(&entry);
     }
-    const size_t jobs = request_.jobs > 0 ? static_cast<size_t>(request_.jobs)
-                                          : std::max<size_t>(allowed_cpus().size(), 1);
+    const size_t jobs = projects_.slots().count();
     const bool has_spare_jobs = jobs >= 2 * pending.size();
     for_each_entry(pending, jobs, "building and counting", on_status,
-                   [&](Entry& entry) { build_and_count(entry, has_spare_jobs); });
+                   [&](Entry& entry, const OnDetail& on_detail) {
+                     build_and_count(entry, has_spare_jobs, on_detail);
+                   });
     agree_on_iterations(request_, entries);
     std::vector<Entry*> suites = pending;
     std::erase_if(suites,
                   [](const Entry* each) { return each->is_done || !is_fixed_suite(*each); });
-    for_each_entry(suites, jobs, "counting", on_status, [&](Entry& entry) { count(entry); });
+    for_each_entry(suites, jobs, "counting", on_status,
+                   [&](Entry& entry, const OnDetail&) { count(entry); });
     input_.check_unread();
 
     std::erase_if(pending, [](const Entry* entry) { return entry->is_done; });
@@ -87,22 +94,27 @@ class Steps {
 
  private:
   build::Product build(const Entry& entry, build::Regions regions, const std::string& path,
-                       Words& messages) {
-    return builds_.make(entry, regions, path,
-                        [&] { return builder_.build(*entry.recipe, regions, path, messages); });
+                       Words& messages, const OnDetail& on_detail) {
+    const build::Recipe& recipe = *entry.recipe;
+    return builds_.make(entry, regions, path, [&] {
+      return recipe.project ? projects_.build(recipe, regions, path, messages, on_detail)
+                            : builder_.build(recipe, regions, path, messages);
+    });
   }
 
   /// Builds or copies Entry::program. It also chooses a path for Entry::probe_program if the entry
   /// needs one, and leaves that to be built.
-  void make_program(Entry& entry) {
+  void make_program(Entry& entry, const OnDetail& on_detail) {
     const auto new_path = [&] { return workspace_.make_folder() + "/" + request_.program_name; };
     entry.program = new_path();
     if (!entry.recipe) return copy_program(*entry.binary, entry.program);
     const build::Regions regions = regions_of(request_, host_, entry);
-    entry.product = build(entry, regions, entry.program, entry.messages);
+    entry.product = build(entry, regions, entry.program, entry.messages, on_detail);
+    on_detail("");
     if (!request_.keep.empty()) {
-      write_new_file(request_.keep + "/" + file_name_for(entry), contents_of(entry.program),
-                     kProgramMode);
+      const std::string checkout = request_.revisions.empty() ? entry.revision : "";
+      write_new_file(request_.keep + "/" + file_name_for(entry, checkout),
+                     contents_of(entry.program), kProgramMode);
     }
     if (regions == build::Regions::Markers && entry.product.has_regions &&
         is_timed(request_, host_, entry)) {
@@ -110,8 +122,8 @@ class Steps {
     }
   }
 
-  void build_and_count(Entry& entry, bool has_spare_job) {
-    make_program(entry);
+  void build_and_count(Entry& entry, bool has_spare_job, const OnDetail& on_detail) {
+    make_program(entry, on_detail);
     choose_vector_length(request_, entry);
     // Only a timed pass needs the build with the runtime, so a spare job makes it meanwhile.
     Words messages;
@@ -119,7 +131,7 @@ class Steps {
         has_spare_job ? std::launch::async | std::launch::deferred : std::launch::deferred;
     std::future<void> probe_build = std::async(when, [&] {
       if (entry.probe_program.empty()) return;
-      build(entry, build::Regions::Probe, entry.probe_program, messages);
+      build(entry, build::Regions::Probe, entry.probe_program, messages, on_detail);
     });
     if (request_.memory) local_.measure_size(entry);
     try_suite(request_, host_, [&](const Request& trial) { return run_once(entry, trial); }, entry);
@@ -131,6 +143,7 @@ class Steps {
 
   void count(Entry& entry) const {
     if (entry.machine) return;
+    const build::JobSlots::Slot slot(projects_.slots());
     local_.count(entry);
     entry.is_done = !runs_on_this_cpu(request_, host_, entry);
   }
@@ -157,6 +170,7 @@ class Steps {
   const ssh::RemoteJob& shared_;
   Workspace& workspace_;
   build::Builder& builder_;
+  build::ProjectBuilder& projects_;
   SharedBuilds builds_;
   Host host_;
   InputFile input_{request_.input, shared_.input, workspace_};
@@ -171,6 +185,9 @@ void measure_inputs(const CompareRequest& request, const std::vector<Input>& inp
   const ssh::RemoteJob shared = shared_files(request);
   Workspace workspace;
   build::Builder builder(workspace);
+  build::ProjectBuilder projects(builder, workspace,
+                                 request.jobs > 0 ? static_cast<size_t>(request.jobs)
+                                                  : std::max<size_t>(allowed_cpus().size(), 1));
   std::optional<Duration> timeout = request.common.timeout;
   if (timeout) *timeout += std::chrono::seconds(10);
   const Examiners examine{
@@ -183,7 +200,7 @@ void measure_inputs(const CompareRequest& request, const std::vector<Input>& inp
   const auto measure = [&](const CompareRequest& part, std::vector<Entry>& its_entries,
                            const OnStatus& on_its_status) {
     if (!part.keep.empty()) make_keep_folder(part.keep);
-    Steps(part, shared, workspace, builder).run(its_entries, on_its_status);
+    Steps(part, shared, workspace, builder, projects).run(its_entries, on_its_status);
   };
   if (!request.revisions.empty())
     return measure_revisions(request, workspace, measure, on_status, entries);

@@ -16,7 +16,7 @@ namespace harness::measure {
 struct Entry {
   std::string label;
   const Target* target = nullptr;
-  std::optional<build::Recipe> recipe;  ///< for sources
+  std::optional<build::Recipe> recipe;  ///< for sources or a project
   const Input* binary = nullptr;
   std::optional<ssh::Machine> machine;  ///< absent for this machine
 
@@ -39,7 +39,7 @@ struct Entry {
 
   bool is_done = false;  ///< it was read from a file, has failed, or is measured in full
   std::string origin;    ///< that file
-  std::string revision;  ///< its name, if the comparison has several
+  std::string revision;  ///< its name or its checkout's, if the comparison has several
   Facts commit;          ///< for the run, once that is made
   Run run;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "backends/runner/runner.hpp"
 #include "harness/base/error.hpp"
@@ -23,7 +24,6 @@ using Kind = Input::Kind;
 std::string start_of(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) refuse_unreadable(path, errno);
-  if (S_ISDIR(status.st_mode)) refuse_unreadable(path, EISDIR);
   if (!S_ISREG(status.st_mode)) return "";
   const std::optional<std::string> start = read_start(path, 8);
   if (!start) refuse_unreadable(path, errno);
@@ -51,7 +51,22 @@ Input read_elf(const std::string& path) {
           .is_dynamic = !elf->interpreter().empty()};
 }
 
-Input read_input(const std::string& path) {
+Input read_folder(std::string path, const CompareRequest& request) {
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  if (!request.project.command.empty() || file_exists(path + "/CMakeLists.txt"))
+    return {Kind::Project, path};
+  const bool has_makefile = file_exists(path + "/Makefile") || file_exists(path + "/GNUmakefile");
+  throw Error(quote(path) + " is a folder with no CMakeLists.txt",
+              has_makefile ? "say how to build it, as in --build make"
+                           : "name the files in it, or say how to build it with --build");
+}
+
+Input read_input(const std::string& path, const CompareRequest& request) {
+  std::error_code ignored;
+  if (path != "-" && std::filesystem::is_directory(path, ignored))
+    return read_folder(path, request);
+  if (file_name(path) == "CMakeLists.txt" && file_exists(path))
+    return read_folder(folder_of(path), request);
   const std::string start = path == "-" ? "" : start_of(path);
   if (start.starts_with(ELFMAG)) return read_elf(path);
   if (start == "!<arch>\n") return {Kind::Library, path};
@@ -96,13 +111,22 @@ std::vector<Input> read_inputs(const CompareRequest& request) {
     // Other revisions may have a source that the working tree lacks.
     const bool is_source =
         !request.revisions.empty() && build::language_of(path) && !file_exists(path);
-    return is_source ? Input{Kind::Source, path} : read_input(path);
+    return is_source ? Input{Kind::Source, path} : read_input(path, request);
   });
   const auto first = [&](Kind kind) { return find_by(inputs, &Input::kind, kind); };
+  if (first(Kind::Project) == nullptr && !request.project_option.empty()) {
+    throw Error(request.project_option + " is for projects, and no input is a folder",
+                "name the project's folder, or drop it");
+  }
   if (first(Kind::Source) != nullptr) return inputs;
   if (const Input* library = first(Kind::Library)) {
     throw Error(quote(library->path) + " is an object file or a library, not a program",
                 "name a source to link it with");
+  }
+  if (first(Kind::Project) != nullptr) {
+    if (request.each)
+      throw Error("--each is for sources, and no input is a source file", "drop it");
+    return inputs;
   }
   if (!request.build_option.empty()) {
     throw Error(request.build_option + " is for sources, and no input is a source file", "drop it");

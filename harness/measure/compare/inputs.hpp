@@ -9,7 +9,7 @@
 namespace harness::measure {
 
 struct Input {
-  enum class Kind { Source, Library, Binary, Result };
+  enum class Kind { Source, Project, Library, Binary, Result };
   Kind kind = Kind::Source;
   std::string path;
 

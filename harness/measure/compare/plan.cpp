@@ -1,6 +1,7 @@
 #include "harness/measure/compare/plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "harness/base/text.hpp"
@@ -41,7 +42,8 @@ std::string short_name(const std::string& path, const Words& others) {
 }
 
 /// The levels of --opt go to the variants that have none; if there are no such, they stand alone.
-std::vector<Variant> expand_variants(const CompareRequest& request) {
+/// With no level at all, sources get -O2 and a project keeps its own.
+std::vector<Variant> expand_variants(const CompareRequest& request, bool is_project) {
   const auto has_level = [](const Words& flags) {
     return build::last_value(flags, "-O").has_value();
   };
@@ -51,6 +53,7 @@ std::vector<Variant> expand_variants(const CompareRequest& request) {
   if (given.empty() || (all_have_levels && !request.levels.empty()))
     given.insert(given.begin(), {{}});
   Words levels = request.levels;
+  if (levels.empty() && is_project && !has_level(request.flags)) levels = {""};
   if (levels.empty()) levels = {"-O" + build::last_value(request.flags, "-O").value_or("2")};
 
   std::vector<Variant> variants;
@@ -83,6 +86,7 @@ class Planner {
     for (const Input& input : inputs_) {
       if (with_saved_runs) add_saved_runs(input, entries_);
       if (input.kind == Input::Kind::Binary) add_binary(input);
+      if (input.kind == Input::Kind::Project) add_project(input);
       if (input.kind != Input::Kind::Source) continue;
       if (request_.each) add_program({input.path}, short_name(input.path, sources));
       if (!request_.each && !std::exchange(has_program, true)) add_program(sources, "");
@@ -145,16 +149,26 @@ class Planner {
     Words flags;
     if (!request_.common.function.empty())
       flags = {"-g"};  // it shows the function's inlined copies
-    for (const std::string& library : paths_of(Input::Kind::Library))
+    for (const std::string& library : is_project_ ? Words{} : paths_of(Input::Kind::Library))
       append(flags, {"-Xlinker", library});
     append(flags, variant.flags);
-    add(actual, label).recipe = {actual.target, variant.compiler, flags, sources, request_.dynamic};
+    build::Recipe recipe{actual.target, variant.compiler, flags, sources, request_.dynamic};
+    if (is_project_) {
+      // A project links as it chooses, unless the program must travel without its libraries.
+      recipe.dynamic = recipe.dynamic || !place.machine;
+      recipe.project = request_.project;
+      for (const auto& [target, folder] : request_.dependencies) {
+        if (target == nullptr || target == place.target || target == actual.target)
+          recipe.project->dependencies.push_back(folder);
+      }
+    }
+    add(actual, label).recipe = recipe;
   }
 
   void add_program(const Words& sources, const std::string& prefix) {
     std::vector<std::pair<Variant, std::string>> bound;  // to a triplet
     std::vector<std::pair<std::string, Error>> failures;
-    for (const Variant& variant : expand_variants(request_)) {
+    for (const Variant& variant : expand_variants(request_, is_project_)) {
       try {
         const std::string triplet = triplet_of(variant);
         const bool has_place = std::ranges::any_of(places_, [&](const Place& place) {
@@ -181,6 +195,24 @@ class Planner {
       if (bound.empty()) used_.insert(name_of(place));
     }
     for (const auto& [label, error] : failures) fail(add({}, label), error);
+  }
+
+  /// Several checkouts are like revisions: their runs have the same labels, and so are paired.
+  void add_project(const Input& project) {
+    const Words projects = paths_of(Input::Kind::Project);
+    std::string name = projects.size() > 1 ? short_name(project.path, projects) : "";
+    const bool is_checkout = !name.empty() && request_.revisions.empty();
+    if (const int copy = ++checkouts_[name]; copy > 1) name += " #" + std::to_string(copy);
+    const size_t first = entries_.size();
+    const auto labels = labels_;
+    const auto boards = boards_;
+    is_project_ = true;
+    add_program({project.path}, is_checkout ? "" : name);
+    is_project_ = false;
+    if (!is_checkout) return;
+    for (size_t index = first; index < entries_.size(); ++index) entries_[index].revision = name;
+    labels_ = labels;
+    boards_ = boards;
   }
 
   static bool fits(const Input& binary, const Place& place) {
@@ -219,6 +251,8 @@ class Planner {
   std::vector<Place> places_;
   std::vector<Entry> entries_;
   std::vector<Entry> unreached_;
+  bool is_project_ = false;  // what is being added
+  std::map<std::string, int> checkouts_;
   std::set<std::string> labels_;
   std::set<std::string> used_;  // the names of places
   std::set<std::pair<std::string, Words>> boards_;
@@ -240,6 +274,15 @@ void check_options_apply(const CompareRequest& request, const std::vector<Entry>
   if (engine.vector_bits != 0 && !any_target(may_have_vector_length)) {
     throw Error("--vector-bits is for SVE and RISC-V's V, and no run has either",
                 "drop it, or give --target aarch64 or riscv64");
+  }
+  for (const Dependency& dependency : request.dependencies) {
+    const auto is_its = [&](const Target& target) { return &target == dependency.target; };
+    if (dependency.target == nullptr || any_target(is_its) ||
+        is_among(dependency.target, request.targets)) {
+      continue;
+    }
+    throw Error("--with names " + dependency.target->name + ", and no run is for it",
+                "add it to --target, or drop it");
   }
   std::set<std::pair<uint16_t, bool>> kinds;  // of the targets that share one model
   for (const Entry& entry : entries) {

@@ -7,6 +7,7 @@
 #include "backends/runner/request.hpp"
 #include "harness/analysis/compare/gate.hpp"
 #include "harness/base/workspace.hpp"
+#include "harness/build/recipe.hpp"
 #include "harness/measure/compare/parameters.hpp"
 #include "harness/result/target.hpp"
 
@@ -18,9 +19,15 @@ struct Variant {
   Words flags;
 };
 
+/// A folder of --with.
+struct Dependency {
+  const Target* target = nullptr;  ///< null for all
+  std::string folder;
+};
+
 /// What to build, where to run it and what to count, for all the runs of one comparison.
 struct CompareRequest {
-  Words inputs;     ///< sources, libraries, programs and results
+  Words inputs;     ///< sources, projects, libraries, programs and results
   Words arguments;  ///< for the programs
   std::vector<Parameter> parameters;
   Words revisions;  ///< of git, as git::resolve reads them; none for the files as they are
@@ -32,7 +39,10 @@ struct CompareRequest {
   bool each = false;
   bool dynamic = false;
   std::string keep;
-  std::string build_option;  ///< an option that was given and that applies only to sources
+  build::Project project;  ///< for the inputs that are folders; without the dependencies
+  std::vector<Dependency> dependencies;
+  std::string project_option;  ///< an option that was given and that applies only to projects
+  std::string build_option;    ///< an option that was given and that applies only to sources
 
   /// What the runs have in common. `repeats` and `cpus` are for the timed runs, and 0 repeats
   /// leaves those out. Each run takes only the engine options that apply to its target.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -36,32 +38,36 @@ std::vector<Entry*> unsettled(const GateOptions& gate, const std::vector<Entry>&
 }  // namespace
 
 void for_each_entry(const std::vector<Entry*>& entries, size_t jobs, const std::string& activity,
-                    const OnStatus& on_status, const std::function<void(Entry&)>& work) {
+                    const OnStatus& on_status,
+                    const std::function<void(Entry&, const OnDetail&)>& work) {
   Status status{.activity = activity, .total = entries.size()};
   std::mutex status_mutex;
-  const auto report = [&](const Entry& entry, bool has_ended) {
+  std::map<const Entry*, std::string> running;
+  // There is no detail once the entry has ended.
+  const auto report = [&](const Entry& entry, const std::optional<std::string>& detail) {
     const std::lock_guard lock(status_mutex);
-    if (has_ended) {
-      std::erase(status.running, entry.label);
-      ++status.done;
+    if (detail) {
+      running[&entry] = entry.label + (detail->empty() ? "" : " (" + *detail + ")");
     } else {
-      status.running.push_back(entry.label);
+      running.erase(&entry);
+      ++status.done;
     }
+    status.running = transformed(running, [](const auto& each) { return each.second; });
     if (on_status) on_status(status);
   };
   std::atomic<size_t> next = 0;
   const auto take_entries = [&] {
     for (size_t index = next++; index < entries.size(); index = next++) {
       Entry& entry = *entries[index];
-      report(entry, false);
+      report(entry, "");
       try {
-        work(entry);
+        work(entry, [&](const std::string& detail) { report(entry, detail); });
       } catch (const std::exception& error) {
         fail(entry, error);
       } catch (const Interrupted&) {
         next = entries.size();
       }
-      report(entry, true);
+      report(entry, std::nullopt);
     }
   };
   std::vector<std::jthread> helpers;
@@ -79,7 +85,7 @@ void time_until_settled(const CompareRequest& compare, std::vector<Entry>& entri
   constexpr auto kLongestRound = std::chrono::minutes(2);
   for (int repeats = compare.common.repeats; !pending.empty(); repeats *= kGrowth) {
     const auto start = std::chrono::steady_clock::now();
-    for_each_entry(pending, 1, "timing", on_status, [&](Entry& entry) {
+    for_each_entry(pending, 1, "timing", on_status, [&](Entry& entry, const OnDetail&) {
       entry.request.repeats = repeats;
       time(entry);
       entry.is_done = true;

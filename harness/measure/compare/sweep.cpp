@@ -36,6 +36,8 @@ Words words_of(const Variant& variant) {
 CompareRequest request_with_values(CompareRequest request, const Facts& values) {
   request.common.variables = with_values(request.common.variables, values);
   request.flags = flags_with_values(request.flags, values);
+  for (std::string* text : {&request.project.run, &request.project.command})
+    *text = with_values(*text, values);
   for (Variant& variant : request.variants) {
     variant.flags = flags_with_values(words_of(variant), values);
     variant.compiler.clear();
@@ -49,6 +51,7 @@ CompareRequest request_with_values(CompareRequest request, const Facts& values) 
 /// The words of the request that say how to build.
 Words build_words_of(const CompareRequest& request) {
   Words words = request.flags;
+  append(words, {request.project.run, request.project.command});
   for (const Variant& variant : request.variants) append(words, words_of(variant));
   return words;
 }
@@ -76,7 +79,7 @@ void give_values(const Facts& values, const Words& build_words, Entry& entry) {
   entry.parameters = values;
   entry.series = entry.label;
   entry.label = with_values(entry.series, values);
-  entry.build_key = {entry.series};
+  entry.build_key = {entry.series, entry.revision};
   for (const auto& [name, fact] : values) {
     const auto& value = std::get<std::string>(fact);
     if (!has_placeholder({entry.series}, name)) entry.label.append(" " + name + "=").append(value);
@@ -115,7 +118,7 @@ std::vector<Entry> plan_sweep(const CompareRequest& request, const std::vector<I
            level_of(request, values) != level_of(request, combinations[0]);
   });
   std::vector<std::vector<Entry>> lines;  // a saved run, or the entries of one series
-  std::map<std::string, size_t> line_of;
+  std::map<Words, size_t> line_of;
   for (const Facts& values : combinations) {
     const bool is_first = &values == combinations.data();
     for (Entry& entry :
@@ -129,7 +132,7 @@ std::vector<Entry> plan_sweep(const CompareRequest& request, const std::vector<I
         entry.label.resize(entry.label.size() - level.size());
       }
       give_values(values, build_words, entry);
-      const auto [line, is_new] = line_of.try_emplace(entry.series, lines.size());
+      const auto [line, is_new] = line_of.try_emplace({entry.revision, entry.series}, lines.size());
       if (is_new) lines.emplace_back();
       lines[line->second].push_back(std::move(entry));
     }

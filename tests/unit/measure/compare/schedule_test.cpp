@@ -13,7 +13,7 @@ TEST(ForEachEntry, AnEntryThatThrowsFailsAloneAndIsStillReported) {
   for_each_entry(
       {entries.data(), &entries[1], &entries[2]}, 2, "counting",
       [&](const Status& status) { last = status; },
-      [](Entry& entry) {
+      [](Entry& entry, const OnDetail&) {
         if (entry.label == "b") throw Error("no compiler", "install it");
         entry.run.backend = "done";
       });
