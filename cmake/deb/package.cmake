@@ -21,7 +21,7 @@ string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
        clang cmake g++-aarch64-linux-gnu g++-arm-linux-gnueabihf g++-riscv64-linux-gnu
        g++-x86-64-linux-gnu gcc-arm-none-eabi "libnewlib-arm-none-eabi | picolibc-arm-none-eabi"
        "libstdc++-arm-none-eabi-newlib | libstdc++-arm-none-eabi"
-       openssh-client picolibc-aarch64-linux-gnu pkgconf)
+       git openssh-client picolibc-aarch64-linux-gnu pkgconf)
 
 if(CMAKE_CROSSCOMPILING)
   string(REGEX REPLACE "^aarch64$" arm64 architecture "${CMAKE_SYSTEM_PROCESSOR}")

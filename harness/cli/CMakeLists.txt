@@ -11,9 +11,9 @@ endif()
 
 harness_layer(cli
   SOURCES arguments.cpp collect.cpp command.cpp common_options.cpp compare.cpp completion.cpp
-          doctor.cpp help.cpp launch.cpp list.cpp option_values.cpp output_options.cpp setup.cpp
-          stat.cpp
-  USES analysis base build collect compare measure output qemu_setup report result result_json
+          doctor.cpp help.cpp history.cpp launch.cpp list.cpp option_values.cpp output_options.cpp
+          setup.cpp stat.cpp
+  USES analysis base build collect compare git measure output qemu_setup report result result_json
        ssh timing
   LIBRARIES CLI11::CLI11
   ${reading_code})

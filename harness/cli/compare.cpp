@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/ssh/remote.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -9,8 +11,10 @@
 #include "harness/cli/command.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/exit_status.hpp"
+#include "harness/cli/history.hpp"
 #include "harness/cli/option_values.hpp"
 #include "harness/cli/output_options.hpp"
+#include "harness/git/revision.hpp"
 #include "harness/measure/compare/host.hpp"
 #include "harness/report/output/progress.hpp"
 #include "harness/report/output/terminal.hpp"
@@ -23,6 +27,7 @@ using measure::Variant;
 
 struct CompareOptions : measure::CompareRequest {
   bool progress = true;
+  HistoryOptions history;
   OutputOptions output{.parts = all_result_parts()};  ///< a saved result may hold a profile
 };
 
@@ -228,11 +233,9 @@ void print_message(const std::string& label, std::string_view message) {
   print_to_stderr(text);
 }
 
-/// Saves the result, judges its limits and writes the comparison. Returns the exit status.
+/// Judges the limits and writes the comparison. Returns the exit status.
 int write_comparison(Output& output, const Result& result, const std::vector<std::string>& origins,
                      const GateOptions& gate) {
-  if (result.runs.empty()) throw Error("there is nothing to compare", "name an input");
-  output.save(result);
   Report report{.result = &result, .logs_failures = true};
   try {
     report.comparison = arrange(result, {origins, gate.baseline, !gate.limits.empty()});
@@ -260,6 +263,9 @@ int run_compare(CompareOptions& options, const Parsed& parsed) {
   for (const auto& path : {options.output.path, options.output.save_path, {options.keep}}) {
     if (path && !path->empty()) options.project.outputs.push_back(*path);
   }
+  const bool is_history =
+      options.history.is_wanted || std::ranges::any_of(options.revisions, git::is_range);
+  if (is_history) check_history(output, options.gate.baseline);
   const std::vector<measure::Input> inputs = measure::read_inputs(options);
   ResultParts parts;
   for (const measure::Input& input : inputs) parts.merge(result_parts_of(input.runs));
@@ -270,7 +276,14 @@ int run_compare(CompareOptions& options, const Parsed& parsed) {
       measure::compare(options, inputs, shows_status ? draw_status : nullptr);
   for (const auto& [label, text] : compared.messages) print_message(label, text);
   if (options.gate.baseline.empty()) options.gate.baseline = compared.baseline;
-  const int status = write_comparison(output, compared.result, compared.origins, options.gate);
+  if (compared.result.runs.empty()) throw Error("there is nothing to compare", "name an input");
+  output.save(compared.result);
+  const bool may_sort = inputs.size() > 1 && find_by(inputs, &measure::Input::kind,
+                                                     measure::Input::Kind::Result) != nullptr;
+  const int status =
+      is_history ? write_history(output, compared.result, compared.origins, may_sort,
+                                 options.history, options.gate)
+                 : write_comparison(output, compared.result, compared.origins, options.gate);
   if (compared.interrupt) throw Interrupted(*compared.interrupt);
   return status;
 }
@@ -293,6 +306,7 @@ Command compare_command() {
                      {"What to count", what_to_count(compare)},
                      {"How to run", how_to_run(compare)},
                      engine_options(compare.common.engine, cpu, false),
+                     history_options(compare.history),
                      {"Output", comparison_output_options(compare.output, compare.gate)}},
           .examples =
               {{"One source on two targets, at two levels",
@@ -304,7 +318,9 @@ Command compare_command() {
                {"On another machine, with an argument for the program",
                 "harness compare kernel.c --ssh pi@board --save board.json -- 4096"},
                {"Fail a CI job if there are more instructions than there were",
-                "harness compare base.json new.json --limit 'instructions=+1%'"}},
+                "harness compare base.json new.json --limit 'instructions=+1%'"},
+               {"Each commit since a tag, with a plot",
+                "harness compare kernel.c --rev v1..HEAD -o history.html"}},
           .has_limits = true,
           .run = run_with(owner, run_compare)};
 }

@@ -1,5 +1,6 @@
 #include "harness/base/error.hpp"
 #include "harness/cli/command.hpp"
+#include "harness/cli/history.hpp"
 #include "harness/cli/output_options.hpp"
 #include "harness/cli/result_output.hpp"
 #include "harness/result/input/result_file.hpp"
@@ -10,6 +11,7 @@ namespace {
 struct ReportOptions {
   ProfileSelection selection;
   Arrangement arrangement;
+  HistoryOptions history;
   OutputOptions output{.parts = all_result_parts()};
 };
 
@@ -18,13 +20,23 @@ int run_report(ReportOptions& options, const Parsed& parsed) {
   if (paths.empty()) throw Error("no result to show", "name a file that --save wrote");
   Output output(options.output, paths);
   check_selection(options.selection, output);
+  if (options.history.is_wanted) {
+    check_history(output, options.arrangement.baseline);
+    const std::string option = profile_option(options.selection);
+    refuse_together(!option.empty(), option, "a history");
+  }
   Result result;
   for (const std::string& path : paths) {
     for (Run& run : read_result_file(path).runs) result.runs.push_back(std::move(run));
     options.arrangement.origins.resize(result.runs.size(), path);
   }
   output.require(result_parts_of(result.runs));
-  write_result(output, result, options.selection, options.arrangement);
+  if (options.history.is_wanted) {
+    write_history(output, result, options.arrangement.origins, paths.size() > 1, options.history,
+                  {});
+  } else {
+    write_result(output, result, options.selection, options.arrangement);
+  }
   return EXIT_SUCCESS;
 }
 
@@ -39,9 +51,13 @@ Command report_command() {
           .description = "Show saved results as text, as a page, or for another tool",
           .usages = {"RESULT..."},
           .operands = Operands::Files,
-          .groups = {selection_options(options.selection), {"Output", std::move(output)}},
+          .groups = {selection_options(options.selection),
+                     history_options(options.history),
+                     {"Output", std::move(output)}},
           .examples = {{"One page of two results, which opens offline",
                         "harness report base.json new.json -o report.html"},
+                       {"The history of saved results, in the order of their commits",
+                        "harness report --history results/*.json"},
                        {"A source file with its counts",
                         "harness report profile.json --annotate kernel.c"},
                        {"For KCachegrind",

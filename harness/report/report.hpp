@@ -12,6 +12,8 @@
 
 namespace harness {
 
+struct History;
+
 /// The length of each list of a profile or of memory, unless --top is given.
 inline constexpr size_t kDefaultRows = 10;
 
@@ -21,6 +23,7 @@ struct Report {
   const Result* result = nullptr;  ///< it has at least one run; null for an interval of `stat -I`
   mutable std::optional<Comparison> comparison;  ///< read it through comparison_of()
   const Verdict* verdict = nullptr;              ///< null if no limit was given
+  const History* history = nullptr;              ///< a page shows it in the place of the runs
 
   /// One table like `perf stat`'s for each run. The text format shows them in place of the
   /// comparison.

@@ -67,8 +67,10 @@ void name_sides(std::vector<Side>& sides) {
           origins.size() == 1 ? origin_name(side) : side.name + " (" + origin_name(side) + ")";
     }
     if (same.count(side.origin) > 1) {
+      const std::string revision = fact_text(side.run->commit, fact::kRevisionName);
+      if (!revision.empty()) side.name += " (" + revision + ")";
       const int copy = ++copies[side.name];
-      side.name += " #" + std::to_string(copy);
+      if (revision.empty() || copy > 1) side.name += " #" + std::to_string(copy);
     }
   }
 }

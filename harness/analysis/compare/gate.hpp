@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Check {
 
 struct Verdict {
   std::vector<Check> checks;
+  std::map<Ruling, size_t> unlisted;   ///< the numbers of further checks, which a history made
   std::vector<std::string> obstacles;  ///< what else keeps the gate from judging
   std::vector<std::string> warnings;
   std::vector<std::string> spared;  ///< saved baselines that a limit with no sign did not judge

@@ -95,16 +95,22 @@ class Revisions {
         entries.push_back(std::move(entry));
       }
     }
-    // Each revision is counted as its baselines were: the saved runs, or else the first revision's.
+    // A revision is counted as the saved runs and the first revision were. The latest that gave
+    // numbers adds the iterations of benchmarks that have come since.
     const std::span all(entries);
+    std::span<Entry> latest;
     for (size_t index = 0; index < revisions_.size(); ++index) {
       const auto numbered = [&](Status status) {
         status.activity = fmt::format("{} ({} of {}): {}", printable(revisions_[index].name),
                                       index + 1, revisions_.size(), status.activity);
         if (on_status) on_status(status);
       };
-      measure_one(revisions_[index], all.first(saved != 0 || index == 0 ? saved : planned.size()),
-                  all.subspan(saved + index * planned.size(), planned.size()), measure, numbered);
+      const std::span first = all.first(saved + (index == 0 ? 0 : planned.size()));
+      std::vector<Entry> earlier(first.begin(), first.end());
+      append(earlier, latest);
+      const std::span own = all.subspan(saved + index * planned.size(), planned.size());
+      measure_one(revisions_[index], std::move(earlier), own, measure, numbered);
+      if (index != 0 && own.front().run.complete) latest = own;
     }
     for (Entry& entry : all.last(planned.size())) warn_of_last(entry.run);
   }
@@ -186,7 +192,8 @@ class Revisions {
     return warnings;
   }
 
-  void measure_one(const git::Revision& revision, std::span<Entry> baselines, std::span<Entry> own,
+  /// `batch` has the finished entries that `own` are to be counted like.
+  void measure_one(const git::Revision& revision, std::vector<Entry> batch, std::span<Entry> own,
                    const MeasureEntries& measure, const OnStatus& on_status) {
     std::vector<Words> warnings(own.size());
     try {
@@ -200,17 +207,15 @@ class Revisions {
       for (Entry& entry : own) fail(entry, error);
       return;
     }
-    std::vector<Entry> batch(own.begin(), own.end());
-    batch.insert(batch.begin(), baselines.begin(), baselines.end());
-    for (Entry& baseline : std::span(batch).first(baselines.size())) {
-      if (baseline.origin.empty()) baseline.origin = baseline.revision;
-    }
+    for (Entry& earlier : batch) earlier.origin += earlier.revision;
+    const size_t start = batch.size();
+    append(batch, own);
     CompareRequest request = request_;
     if (!request.keep.empty() && revisions_.size() > 1)
       request.keep += "/" + replace_all(revision.name, "/", "-");
     const auto take_back = [&] {
       for (size_t index = 0; index < own.size(); ++index) {
-        own[index] = std::move(batch[baselines.size() + index]);
+        own[index] = std::move(batch[start + index]);
         finish(own[index], warnings[index]);
       }
     };

@@ -155,10 +155,14 @@ std::vector<std::string> obstacles_of(const Verdict& verdict) {
 
 Cell headline_of(const Verdict& verdict) {
   const auto count = [&](Ruling ruling) {
-    return static_cast<uint64_t>(std::ranges::count_if(
-        verdict.checks, [&](const Check& check) { return check.judgement.ruling == ruling; }));
+    return value_or(verdict.unlisted, ruling, 0) +
+           static_cast<uint64_t>(std::ranges::count_if(verdict.checks, [&](const Check& check) {
+             return check.judgement.ruling == ruling;
+           }));
   };
-  const std::string all = plural(verdict.checks.size(), "check");
+  size_t checks = verdict.checks.size();
+  for (const auto& [ruling, more] : verdict.unlisted) checks += more;
+  const std::string all = plural(checks, "check");
   const std::string broke = with_commas(count(Ruling::Broke)) + " of " + all + " broke a limit";
   if (verdict.ruling == Ruling::Broke) return {"Gate failed: " + broke, Style::Bad};
   if (verdict.ruling == Ruling::Undecided) {

@@ -2,7 +2,7 @@
 set(assets
   style/base.css style/tables.css style/charts.css style/timeline.css
   script/dom.js script/numbers.js script/shell.js script/documents.js script/long_table.js
-  script/charts.js script/line_plot.js script/comparison.js
+  script/charts.js script/line_plot.js script/comparison.js script/history.js
   script/regions.js script/mix.js script/profile.js
   script/flame_tree.js script/flame.js script/timeline_lanes.js script/timeline_canvas.js
   script/timeline.js script/function_detail.js script/functions.js
@@ -17,6 +17,6 @@ add_custom_command(OUTPUT ${embedded}
 set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 harness_layer(html
-  SOURCES comparison_data.cpp document_data.cpp listing_data.cpp page.cpp page_data.cpp
+  SOURCES comparison_data.cpp document_data.cpp history_data.cpp listing_data.cpp page.cpp page_data.cpp
           profile_data.cpp run_data.cpp size_data.cpp ${embedded}
   USES analysis base memory_view result profile profile_view report size size_report)

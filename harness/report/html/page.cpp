@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/history/history_view.hpp"
 #include "harness/report/html/assets.hpp"
 #include "harness/report/html/parts.hpp"
 #include "harness/report/stat/stat_view.hpp"
@@ -45,6 +46,13 @@ Data side_data(const Report& report, const Side& side) {
 }
 
 Data whole_data(const Report& report) {
+  if (report.history != nullptr) {
+    return Data::object({{"runs", Data::row({})},
+                         {"history", history_data(*report.history)},
+                         {"verdict", verdict_data(report.verdict)},
+                         {"warnings", history_warnings(*report.history)},
+                         {"failures", Data::row({})}});
+  }
   const Comparison& comparison = comparison_of(report);
   const CompareView view = view_of(comparison, Charset::Unicode, true);
   const auto side = [&](const Side& each) { return side_data(report, each); };

@@ -32,6 +32,9 @@ Data mix_data(const Comparison& comparison);
 /// Null if no limit was given.
 Data verdict_data(const Verdict* verdict);
 
+/// The tables and plots of a history.
+Data history_data(const History& history);
+
 /// How the run was made, and each number of the whole program.
 Data about_data(const Side& side);
 

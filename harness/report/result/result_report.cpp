@@ -116,7 +116,8 @@ std::vector<Document> details_of(const Result& result, const ProfileSelection& s
   return documents;
 }
 
-/// The option that only a profile has a use for, if one was given.
+}  // namespace
+
 std::string profile_option(const ProfileSelection& selection) {
   return !selection.functions.empty()       ? "--function"
          : !selection.sources.empty()       ? "--annotate"
@@ -125,8 +126,6 @@ std::string profile_option(const ProfileSelection& selection) {
          : selection.thread                 ? "--thread"
                                             : "";
 }
-
-}  // namespace
 
 std::optional<Result> select_thread(const Result& result, const ProfileSelection& selection) {
   const std::string option = profile_option(selection);

@@ -28,4 +28,7 @@ std::optional<Result> select_thread(const Result& result, const ProfileSelection
 Report result_report(const Result& result, const ProfileSelection& selection,
                      std::optional<size_t> top);
 
+/// The option that only a profile has a use for, if one was given.
+std::string profile_option(const ProfileSelection& selection);
+
 }  // namespace harness

@@ -1,1 +1,1 @@
-harness_script_tests(html profile parts extremes probed timeline trace)
+harness_script_tests(html history profile parts extremes probed timeline trace)

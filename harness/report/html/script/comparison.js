@@ -63,8 +63,8 @@ const verdictCard = ({headline, part}) => card(
 addPart({
   id: 'summary',
   title: report.runs.length > 1 ? 'Comparison' : 'Summary',
-  has: () => report.comparison.scopes.some(scope => scope.columns.length > 0) ||
-      report.failures.length > 0 || Boolean(report.verdict),
+  has: () => report.comparison && (report.failures.length > 0 || report.verdict ||
+                                   report.comparison.scopes.some(scope => scope.columns.length > 0)),
   draw() {
     const {key, scopes, changes, footnotes, methods, notes: remarks} = report.comparison;
     const isAlone = report.runs.length === 1;

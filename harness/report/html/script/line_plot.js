@@ -50,7 +50,7 @@ function stepLabels(steps, xs) {
 function plottedLine(line, index, steps, xs, y) {
   const isShown = point => Number.isFinite(y(point?.value ?? NaN));
   const path = line.points.map((point, at) => isShown(point) ?
-      `${isShown(line.points[at - 1]) ? 'L' : 'M'}${xs[at]} ${y(point.value)}` : '');
+      `${isShown(line.points[at - 1]) && !point.isApart ? 'L' : 'M'}${xs[at]} ${y(point.value)}` : '');
   const dots = line.points.map((point, at) => isShown(point) && svg(
       'circle', {cx: xs[at], cy: y(point.value), r: point.isMarked ? 6 : steps.length > 80 ? 2 : 3.5,
                  class: point.isMarked ? 'marked' : ''},
@@ -66,7 +66,7 @@ const lineStyle = index => `line.hue${index % PLOT.colours}${index < PLOT.colour
  *   steps: [{text, at, hint}] along the x axis, in order. Without numbers `at` they are evenly
  *       spaced. A dot's tooltip has `hint` in the place of `text`.
  *   lines: [{name, source, points}]. There is a point {value, text, isMarked} for each step; a null
- *       one, or one with no value, is a gap.
+ *       one, or one with no value, is a gap. No line leads to one that `isApart`.
  *   xTitle, yTitle; unit: 'ns' for times; isLogX, isLogY; isZoomed: the y axis need not start at 0.
  */
 function linePlot({steps, lines, xTitle, yTitle, unit, isLogX, isLogY, isZoomed}) {

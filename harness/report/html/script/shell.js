@@ -39,7 +39,8 @@ const shell = {
 
   start() {
     const names = report.runs.map(run => run.name);
-    const subject = names.length > 2 ? plural(names.length, 'run') : names.join(' and ');
+    const subject = report.history?.title ??
+        (names.length > 2 ? plural(names.length, 'run') : names.join(' and '));
     document.title = `${subject} · harness`;
     for (const part of parts) {
       part.link = h('a', {href: `#${part.id}`}, part.title,
