@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (caches, counting, cycles, function, instrument, memory, native, profile, qemu_log,
-               regions, scale, size, startup, threads)
+from . import (caches, counting, cycles, function, gate, instrument, memory, native, profile,
+               qemu_log, regions, scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -20,6 +20,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "regions": ("The cost of a region", regions.measure),
     "size": ("Static counts and sizes", size.measure),
     "profile": ("Profiles", profile.measure),
+    "gate": ("The gate on a benchmark suite", gate.measure),
     "instrument": ("Probes", instrument.measure),
     "scale": ("Ten times the usual size", scale.measure),
 }

@@ -2,4 +2,5 @@
 
 harness_script_tests(compare examples inputs vectors LONG sources ssh verdicts SLOW flags)
 harness_script_tests(compare history SLOW bisect revisions)
+harness_script_tests(compare SLOW suite)
 harness_script_tests(compare gate perf saved_results tables)
