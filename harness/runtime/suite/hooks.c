@@ -174,6 +174,13 @@ static void harness_add_flag(HarnessHooks* hooks, unsigned flag) {
   harness_unlock(hooks);
 }
 
+/* Chooses the thread's region. The query makes an engine look at the other threads, so that what
+ * they did for one benchmark is not taken for work that its neighbour handed to them. */
+static void harness_name_region(const char* name, size_t size) {
+  HarnessAnswer answer;
+  HARNESS_UNCOUNTED(harness_send_name(name, size); harness_call(__NR_ioctl, -1, HARNESS_QUERY, (long)&answer));
+}
+
 static void harness_start_timing(HarnessHooks* hooks, HarnessCall* call) {
   call->timer_start = call->timer->real_start;
   call->is_timed = 1;
@@ -194,7 +201,7 @@ static void harness_end_call(HarnessHooks* hooks, HarnessCall* call, const Harne
   hooks->states[call - hooks->calls] = NULL;
   if (call->stage != HarnessInLoop) return;
   harness_stop_timing(hooks, call);
-  HARNESS_UNCOUNTED(harness_send_name("", 0));
+  harness_name_region("", 0);
   harness_lock(hooks);
   ++hooks->benchmark->calls;
   hooks->benchmark->iterations += (uint64_t)(state->iterations + state->batch_leftover);
@@ -279,7 +286,7 @@ void harness_on_start(HarnessState* state) {
   }
   harness_library_start(state);
   if (call == NULL) return;
-  HARNESS_UNCOUNTED(harness_send_name(hooks->name, hooks->name_size));
+  harness_name_region(hooks->name, hooks->name_size);
   call->stage = HarnessInLoop;
   harness_start_timing(hooks, call);
 }
