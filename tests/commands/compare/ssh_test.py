@@ -9,7 +9,8 @@ import unittest
 from pathlib import Path
 
 from tests.commands.compare.compare_case import ECHO, EMPTY, LINGER, CompareTest
-from tests.support.paths import HARNESS, KERNEL_SOURCES
+from tests.support.compiler import build
+from tests.support.paths import HARNESS, KERNEL_SOURCES, ROOT
 from tests.support.process import is_running, wait_until
 from tests.support.results import named
 from tests.support.targets import HOST
@@ -87,6 +88,14 @@ class Ssh(CompareTest):
         self.assertEqual(region["calls"], 8)
         for part in region, named(run["phases"], "main"):
             self.assertEqual(len(part["counters"]["time"]["samples"]), 3)
+
+    def test_a_suite_has_the_same_iterations_here_and_there(self) -> None:
+        self.install_harness()
+        suite = build(ROOT / "tests/programs/suite.cpp", HOST, "-O2", "-lbenchmark", name="old")
+        runs = self.compare(suite, *self.ssh, "--target", HOST, "--no-models", "-r", "0", "--",
+                            "--benchmark_filter=many/57").runs
+        self.assertEqual([[region["items"] for region in run["regions"]] for run in runs.values()],
+                         [[10000], [10000]])
 
     def test_harness_measures_where_it_is_installed(self) -> None:
         self.install_harness()
