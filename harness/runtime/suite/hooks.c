@@ -178,7 +178,8 @@ static void harness_add_flag(HarnessHooks* hooks, unsigned flag) {
  * they did for one benchmark is not taken for work that its neighbour handed to them. */
 static void harness_name_region(const char* name, size_t size) {
   HarnessAnswer answer;
-  HARNESS_UNCOUNTED(harness_send_name(name, size); harness_call(__NR_ioctl, -1, HARNESS_QUERY, (long)&answer));
+  HARNESS_UNCOUNTED(harness_send_name(name, size);
+                    harness_call(__NR_ioctl, -1, HARNESS_QUERY, (long)&answer));
 }
 
 static void harness_start_timing(HarnessHooks* hooks, HarnessCall* call) {
