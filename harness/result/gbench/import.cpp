@@ -68,7 +68,8 @@ std::string generic_event(std::string_view name) {
   if (name.starts_with("perf::")) name.remove_prefix(name.find(':') + 2);
   for (const std::string_view list :
        {default_events(), detailed_events(1), detailed_events(2),
-        std::string_view("cache-misses,cache-references,ref-cycles")}) {
+        std::string_view("cache-misses,cache-references,ref-cycles,cpu-clock,minor-faults,"
+                         "major-faults,alignment-faults,emulation-faults")}) {
     for (const std::string_view event : split(list, ',')) {
       if (is_event(name, event)) return std::string(event);
     }
