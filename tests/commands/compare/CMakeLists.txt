@@ -4,3 +4,4 @@ harness_script_tests(compare examples inputs vectors LONG sources ssh verdicts S
 harness_script_tests(compare history SLOW bisect revisions)
 harness_script_tests(compare SLOW suite)
 harness_script_tests(compare gate perf saved_results tables)
+harness_script_tests(compare SLOW blame per_item)

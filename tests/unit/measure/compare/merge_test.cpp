@@ -55,6 +55,17 @@ TEST(MergePass, TakesOnlyClocksWhereThereIsNoPmu) {
   EXPECT_EQ(run.regions.front().items, 64U);
 }
 
+TEST(MergePass, ScalesATimeToTheItemsThatWereCounted) {
+  harness::Run run{.backend = "qemu"};
+  run.regions = {{.name = "sum", .calls = 1, .outermost = 1, .items = 10, .item_calls = 1}};
+  harness::Run timed{.regions = run.regions};
+  timed.regions.front().items = 300;
+  timed.regions.front().counters = {counted("time", 900, Source::Measured)};
+  merge_timed_pass(run, timed, Pass::Regions, false);
+  EXPECT_EQ(listed(run.regions.front().counters), "time=30 measured, ");
+  EXPECT_EQ(run.regions.front().items, 10U);
+}
+
 TEST(MergePass, AnotherExitStatusLeavesTheRunUntimedAndIncomplete) {
   harness::Run run{.backend = "qemu", .exit_status = 0};
   merge_timed_pass(run, {.exit_status = 3, .times = {counted("elapsed", 9, Source::Measured)}},
