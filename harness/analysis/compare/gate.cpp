@@ -28,15 +28,17 @@ std::string why_empty(const Scope& scope, const Quantity& quantity) {
 }
 
 /// Why a run of a framework has no regions to judge, with the remedy.
-std::string why_no_regions(const Run& run, const Run& other) {
-  if (!has_framework(run)) return "has no regions, as the other run has; measure it again";
+std::string why_no_regions(const Run& run) {
+  if (!has_framework(run))
+    return "has no regions, and is compared with benchmarks; measure it again";
   const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
                             ", so its total depends on the clock, and ";
-  if (!has_benchmarks(run) && !has_benchmarks(other))
-    return cause + "it has no regions; put regions in it, as docs/regions.md shows";
-  return cause +
-         "it could not be split into benchmarks or ran none; use the unstripped program, and see "
-         "the run's warning";
+  if (has_benchmarks(run)) {
+    return cause +
+           "it could not be split into benchmarks or ran none; use the unstripped program, and see "
+           "the run's warning";
+  }
+  return cause + "it has no regions; put a region in each benchmark, as docs/regions.md shows";
 }
 
 /// What the user may have meant by a limit that matches nothing in `side`.
@@ -243,9 +245,7 @@ class Gate {
     }
     for (const Side* each : {&side, limit.kind != Limit::Kind::Fixed ? baseline : nullptr}) {
       if (each == nullptr || !each->run->regions.empty()) continue;
-      const Side& other = each == &side && baseline != nullptr ? *baseline : side;
-      add_once(verdict_.obstacles,
-               quote(each->name) + " " + why_no_regions(*each->run, *other.run));
+      add_once(verdict_.obstacles, quote(each->name) + " " + why_no_regions(*each->run));
       return true;
     }
     return false;
@@ -371,9 +371,15 @@ class Gate {
     const Quantity& quantity = *check.quantity;
     const Quantity* const baseline =
         check.limit->kind == Limit::Kind::Fixed ? nullptr : check.baseline;
-    if (check.scope->kind != Scope::Kind::Region && check.per == Per::Total &&
-        !is_footprint(quantity) && is_by_clock(check.baseline_side, *check.side)) {
-      doubt(check, "is judged, though a benchmark framework chooses its work by the clock");
+    if (check.per == Per::Total && is_sum(quantity) &&
+        is_by_clock(check.baseline_side, *check.side)) {
+      if (check.scope->kind != Scope::Kind::Region) {
+        doubt(check, "is judged, though a benchmark framework chooses its work by the clock");
+      } else if (baseline == nullptr && !check.limit->per) {
+        const Per per = usual_per(nullptr, *check.scope, true);
+        doubt(check, "is judged by its total, which may depend on the clock; write " +
+                         quote(text_with(*check.limit, per)));
+      }
     }
     for (const Quantity* side : {baseline, &quantity}) {
       if (side == nullptr) continue;

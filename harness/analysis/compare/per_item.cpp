@@ -4,6 +4,7 @@
 
 #include "harness/analysis/compare/selection.hpp"
 #include "harness/base/text.hpp"
+#include "harness/binary/frameworks.hpp"
 
 namespace harness {
 namespace {
@@ -22,7 +23,7 @@ bool is_unavailable(const Check& check) {
 }  // namespace
 
 bool has_benchmarks(const Run& run) {
-  return fact_text(run.engine, fact::kFramework) == "Google Benchmark";
+  return fact_text(run.engine, fact::kFramework) == kGoogleBenchmark;
 }
 
 Per usual_per(const Scope* old, const Scope& scope, bool is_by_clock) {

@@ -168,7 +168,7 @@ class FrameworkTest(VerdictTest):
         base = suite(with_items("chain", 3200, 100))
         new = suite(with_items("chain", 330, 10), total=5000)
         for limit, status in ("=+4%", HELD), ("=+1", HELD), ("=33", HELD), ("=32", BROKE):
-            self.gate(base, new, "instructions" + limit, status, "1 check")
+            self.gate(base, new, "instructions" + limit, status, "per iteration")
         self.gate(base, new, "instructions=+1%", BROKE, "chain 32 33", "per iteration")
         self.gate(base, new, "instructions/total=+1%", UNDECIDED, "depend on the clock")
         self.gate(base, new, "instructions@total=+1%", BROKE, "by the clock")
@@ -180,7 +180,7 @@ class FrameworkTest(VerdictTest):
         for limit in "=+1%", "=+0":
             self.gate(base, new, "instructions" + limit, BROKE, "10 11", "per call")
         self.gate(base, new, "instructions=+5", UNDECIDED, "instructions/call=+5")
-        self.gate(base, new, "instructions=500", BROKE)
+        self.gate(base, new, "instructions=500", BROKE, "instructions/call=500")
 
     def test_no_regions_is_one_line_with_a_remedy(self) -> None:
         for framework, remedy in ("Google Benchmark", "unstripped"), ("nanobench", "regions.md"):

@@ -45,6 +45,23 @@ TEST(Repeats, AreAsWeakAsTheWeakest) {
   EXPECT_THAT(merged.warnings, testing::Contains("lost some"));
 }
 
+TEST(Repeats, OfAFrameworkKeepTheCostPerItemWhateverItsIterations) {
+  std::vector<harness::Run> runs;
+  for (const uint64_t items : {100U, 1001U}) {
+    runs.push_back({.regions = {{.calls = 1,
+                                 .outermost = 1,
+                                 .items = items,
+                                 .item_calls = 1,
+                                 .counters = {counted("instructions", 33 * items, Source::Exact)},
+                                 .functions = {{"f", 33 * items}}}},
+                    .engine = {{fact::kFramework, "Catch2"}}});
+  }
+  const Region merged = merge_repeats(runs).regions.at(0);
+  EXPECT_EQ(per_item(merged, merged.counters.at(0)), 33);
+  EXPECT_EQ(merged.counters.at(0).deviation, 0);
+  EXPECT_EQ(merged.functions, (Sums{{"f", 33 * merged.items}}));
+}
+
 std::string metric_of_first(const std::vector<Counter>& counters) {
   const std::optional<Metric> metric = derive_metric(counters.front(), counters, 4e9);
   return metric ? testing::PrintToString(metric->value) + " " + metric->unit : "none";
