@@ -21,10 +21,9 @@
 
 /* Adds bytes to the thread's message. */
 HARNESS_IF_USED void harness_send_bytes(const char* bytes, size_t size) {
-  size_t half;
-  for (half = 0; half < 2 * size; ++half) {
-    const int value = (bytes[half / 2] & 0xff) >> (half % 2 * 4);
-    HARNESS_SEND_4()
+  for (; size != 0; --size, ++bytes) {
+    int value = (*bytes & 0xff) | 0x100;
+    for (; value != 1; value >>= 4) HARNESS_SEND_4()
   }
 }
 

@@ -49,6 +49,7 @@ static __attribute__((noinline)) void run_nested(void) {
   HARNESS_BEGIN_NAMED("named");
   WORK(UNITS);
   HARNESS_END_NAMED();
+  WORK(UNITS);
   HARNESS_END("around-named");
 }
 

@@ -23,7 +23,7 @@ constexpr Region kRegions[] = {
     {"parent", kUnits, 2},  {"child", kUnits, 1},      {"grandparent", kUnits, 3},
     {"middle", kUnits, 2},  {"grandchild", kUnits, 1}, {"around-items", kUnits, 2},
     {"items", kUnits, 1},   {"direct", kUnits, 2, 2},  {"mutual", kUnits, 3, 2},
-    {"between", kUnits, 2}, {"named", kUnits, 1},      {"around-named", kUnits, 3}};
+    {"between", kUnits, 2}, {"named", kUnits, 1},      {"around-named", 2 * kUnits, 3}};
 
 void expect_region(const Printout& printout, const std::string& event, const Region& region,
                    const Noise& noise) {

@@ -136,7 +136,7 @@ TEST_F(SimulatedPmu, TwoCoreTypesAreReadByTheKernelAndAdded) {
     EXPECT_EQ(printout.count("empty", event, "max"), 0);
     EXPECT_EQ(printout.text("event", event, "note"), "");
   }
-  // The thread moves 200 instructions before the end of each loop, and seven loops make a round.
+  // The thread moves 200 instructions before the end of each loop, and nine loops make a round.
   // So this region's loop starts on each core type in turn.
   EXPECT_NEAR(printout.count("twice", "atom", "max") - printout.count("twice", "atom", "min"),
               1800 - 200, 300);

@@ -1,9 +1,5 @@
-// Two benchmarks for Catch2, of either version. EXTRA instructions are added to the first.
-#if __has_include(<catch2/catch_all.hpp>)
-#include <catch2/catch_all.hpp>
-#else
+// A test for Catch2. With EXTRA it has two benchmarks, and the first has that many more instructions.
 #include <catch2/catch.hpp>
-#endif
 #ifdef COUNTED
 #include <harness/catch2.hpp>
 #endif

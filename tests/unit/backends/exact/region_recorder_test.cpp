@@ -49,6 +49,31 @@ TEST_F(Recorder, MutualRecursionCountsEachInstructionOnce) {
   EXPECT_EQ(regions.at(1).unclosed, 0U);
 }
 
+TEST_F(Recorder, TheNamedRegionOverlapsOthersAndIsStartedOnce) {
+  mark(MarkerKind::Start);  // there is none yet
+  recorder.message().append(0x100U | 'n');
+  mark(MarkerKind::Name);
+  begin("other");
+  mark(MarkerKind::Start);
+  work(5);
+  mark(MarkerKind::Start);
+  end("other");
+  work(2);
+  mark(MarkerKind::Pause);
+  mark(MarkerKind::Stop);
+  EXPECT_TRUE(recorder.is_paused());
+  mark(MarkerKind::Resume);
+  work(100);
+  mark(MarkerKind::Stop);
+  EXPECT_FALSE(recorder.is_paused());
+  const std::vector<RegionTotals> regions = book->regions();
+  ASSERT_EQ(regions.size(), 2U);
+  EXPECT_EQ(regions[0].name, "n");
+  EXPECT_EQ(regions[0].calls, 1U);
+  EXPECT_EQ(regions[0].total.instructions, 7U);
+  EXPECT_EQ(regions[1].total.instructions, 5U);
+}
+
 TEST_F(Recorder, AHandlerThatInterruptsTheRuntimeIsTheProgramsCode) {
   begin("outer");
   mark(MarkerKind::Pause);
