@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <cstring>
 #include <optional>
 #include <vector>
 
+#include "harness/base/text.hpp"
 #include "harness/binary/elf_tables.hpp"
 
 namespace harness {
@@ -20,9 +23,11 @@ struct Telltale {
   std::string_view rest;
 };
 
+constexpr size_t kReach = 64;
+
 struct Framework {
   std::string_view name;
-  Telltale has;
+  Telltale has;  ///< it has "bench" in it, in either case, within kReach bytes of both ends
   Telltale lacks;
 };
 
@@ -35,18 +40,47 @@ constexpr std::array<Framework, 4> kFrameworks = {{
     {"nanobench", {'N', "ANOBENCH_ENDLESS"}},
 }};
 
-/// Only a small part of a large file, unless it has no sections.
+/// Only a small part of a large file, unless it has no sections. None if it has no C++ in it.
 std::vector<std::string_view> constants_of(const ElfFile& elf) {
   std::vector<std::string_view> parts;
+  bool has_cpp = false;
   for (const Section& section : sections_of(elf)) {
     if (section.name.starts_with(".rodata")) parts.push_back(section.bytes);
+    has_cpp = has_cpp || section.name.starts_with(".gcc_except_table") ||
+              section.name.starts_with(".ARM.extab") ||
+              (section.name == ".dynstr" && contains(section.bytes, "_Z"));
   }
-  if (!parts.empty()) return parts;
+  // Firmware may be built without exceptions throughout.
+  if (!parts.empty()) return has_cpp || elf.type() == ET_EXEC ? parts : decltype(parts){};
   for (const Segment& segment : elf.segments()) {
     if (segment.type == PT_LOAD && !segment.writable)
       parts.push_back(elf.bytes_at(segment.address));
   }
   return parts;
+}
+
+/// The stretches around each "bench". One pass for that is several times as fast as one for each text.
+std::vector<std::string_view> excerpts_of(const std::vector<std::string_view>& parts) {
+  using Bytes = char __attribute__((vector_size(16)));
+  std::vector<std::string_view> excerpts;
+  for (const std::string_view part : parts) {
+    const auto is = [&](size_t place, char letter) {
+      Bytes bytes;
+      std::memcpy(&bytes, part.data() + place, sizeof bytes);
+      return (bytes | ' ') == letter;
+    };
+    const auto add = [&](size_t place) {
+      excerpts.push_back(part.substr(place - std::min(place, kReach), 3 * kReach));
+    };
+    size_t place = 0;
+    for (; place + 2 * sizeof(Bytes) <= part.size(); place += sizeof(Bytes)) {
+      const auto found = std::bit_cast<std::array<uint64_t, 2>>(
+          is(place, 'b') & is(place + 2, 'n') & is(place + 4, 'h'));
+      if ((found[0] | found[1]) != 0) add(place);
+    }
+    add(place);
+  }
+  return excerpts;
 }
 
 bool has_telltale(std::string_view bytes, const Telltale& telltale) {
@@ -64,12 +98,13 @@ bool has_telltale(std::string_view bytes, const Telltale& telltale) {
 /// Its place in the table, or the table's size.
 size_t first_framework_in(const ElfFile& elf) {
   const std::vector<std::string_view> parts = constants_of(elf);
-  const auto has = [&](const Telltale& telltale) {
-    return std::ranges::any_of(parts, [&](auto bytes) { return has_telltale(bytes, telltale); });
+  const std::vector<std::string_view> excerpts = excerpts_of(parts);
+  const auto has = [](const std::vector<std::string_view>& texts, const Telltale& telltale) {
+    return std::ranges::any_of(texts, [&](auto bytes) { return has_telltale(bytes, telltale); });
   };
   size_t place = 0;
   while (place < kFrameworks.size() &&
-         (!has(kFrameworks.at(place).has) || has(kFrameworks.at(place).lacks))) {
+         (!has(excerpts, kFrameworks.at(place).has) || has(parts, kFrameworks.at(place).lacks))) {
     ++place;
   }
   return place;

@@ -13,7 +13,7 @@ from tests.support.targets import HOST
 PROGRAMS = programs_beside(__file__)
 BENCHMARKING = "-DCATCH_CONFIG_ENABLE_BENCHMARKING"
 ENGINES = ("native", "qemu") if HOST == "x86_64" else ("qemu",)
-MAIN = new_file("main.c", EMPTY)
+MAIN = new_file("main.cpp", EMPTY)
 
 
 def catch2(*flags: str) -> Path:
@@ -22,7 +22,7 @@ def catch2(*flags: str) -> Path:
 
 
 def clocked() -> Path:
-    return build(MAIN, HOST, PROGRAMS / "clocked.c", "-s")
+    return build(MAIN, HOST, PROGRAMS / "clocked.cpp", "-s")
 
 
 def framework_of(*command: Word) -> str | None:
@@ -38,7 +38,7 @@ class Frameworks(CompareTest):
         self.assertIsNone(framework_of(catch2()))
 
     def test_in_a_library(self) -> None:
-        library = build(PROGRAMS / "clocked.c", HOST, "-shared", "-fPIC", "-s", name="libclock.so")
+        library = build(PROGRAMS / "clocked.cpp", HOST, "-shared", "-fPIC", "-s", name="libclock.so")
         self.assertEqual(framework_of(build(MAIN, HOST, "-Wl,--no-as-needed", library)),
                          "nanobench")
 
@@ -54,9 +54,10 @@ class Frameworks(CompareTest):
         self.assertIsNone(framework_of(HARNESS, "--version"))
 
     def test_its_total_passes_no_gate_in_any_format(self) -> None:
-        for name, *options in (("a.json",), ("a.csv",), ("x.txt", "-x,"), ("j.txt", "-j")):
+        for name, *options in (("a.json", "--save"), ("a.csv", "-o"), ("x.txt", "-x,", "-o"),
+                               ("j.txt", "-j", "-o")):
             with self.subTest(name):
-                self.harness("stat", "-e", "instructions", *options, "-o", name, clocked())
+                self.harness("stat", "-e", "instructions", *options, name, clocked())
                 done = self.compare(name, name, "--limit", "instructions=+1%", status=2)
                 self.assertIn("nanobench", done.out + done.err)
 
