@@ -28,7 +28,7 @@ constexpr size_t kReach = 64;
 struct Framework {
   std::string_view name;
   Telltale has;  ///< it has "bench" in it, in either case, within kReach bytes of both ends
-  Telltale lacks;
+  Telltale lacks = {};
 };
 
 // Each text is passed on as a pointer, so no compiler takes it apart. Those of Catch2 are in
@@ -59,7 +59,8 @@ std::vector<std::string_view> constants_of(const ElfFile& elf) {
   return parts;
 }
 
-/// The stretches around each "bench". One pass for that is several times as fast as one for each text.
+/// The stretches around each "bench". One pass for that is several times as fast as one for each
+/// text.
 std::vector<std::string_view> excerpts_of(const std::vector<std::string_view>& parts) {
   using Bytes = char __attribute__((vector_size(16)));
   std::vector<std::string_view> excerpts;
