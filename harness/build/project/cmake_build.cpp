@@ -1,6 +1,7 @@
 #include "harness/build/project/cmake_build.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -13,6 +14,7 @@ namespace {
 // The files that say how far a build has come.
 constexpr const char* kCacheIsValid = "cache-is-valid";  // CMakeCache.txt suits the build's files
 constexpr const char* kConfigured = "configured";
+constexpr const char* kInstalled = "installed";
 constexpr const char* kUnfinished = "unfinished";
 constexpr const char* kUnused = "unused-options";  // their names, one on each line
 
@@ -35,7 +37,9 @@ class CMakeBuild {
   bool configure(const Words& defaults) {
     // CMake finds new files only when it runs, and keeps the old default of an option for ever.
     const Words& changes = build_.copy().changes();
-    if (!changes.empty()) remove_path(build_.path(kConfigured));
+    if (!changes.empty()) {
+      for (const char* name : {kInstalled, kConfigured}) remove_path(build_.path(name));
+    }
     if (std::ranges::any_of(changes, [](const std::string& path) {
           return describes_build(path) || contains(lower_case(path), "/cmake/");
         })) {
@@ -43,12 +47,12 @@ class CMakeBuild {
     }
     // Unlike Ninja, Make takes a half-written file for a whole one.
     const bool is_doubtful = tool_ == "make" && file_exists(build_.path(kUnfinished));
-    build_.prepare(is_doubtful || build_.copy().may_hide_header());
+    build_.prepare(is_doubtful || may_hide_header());
     if (file_exists(build_.path(kConfigured))) return false;
 
     const bool has_cache = file_exists(build_.path(kCacheIsValid));
     remove_path(build_.path(kCacheIsValid));
-    has_cache ? void(build_.run("configure", {"cmake", "."}, folder_)) : configure_afresh(defaults);
+    if (!has_cache || !configure_again()) configure_afresh(defaults);
     write_new_file(build_.path(kCacheIsValid), "");
     write_new_file(build_.path(kConfigured), "");
     return true;
@@ -83,6 +87,29 @@ class CMakeBuild {
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
  private:
+  /// A new header may be found in place of an older one of its name, which no build tool notices.
+  [[nodiscard]] bool may_hide_header() const {
+    const std::set<std::string> names = build_.copy().new_headers();
+    if (names.empty()) return false;
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry(build_.setting().folder, error), end;
+         entry != end; entry.increment(error)) {
+      if (names.contains(entry->path().filename())) return true;
+    }
+    return std::ranges::any_of(names,
+                               [](auto& name) { return file_exists("/usr/include/" + name); });
+  }
+
+  /// False if that fails, as when the cache names a file that has gone.
+  bool configure_again() {
+    try {
+      build_.run("configure", {"cmake", "."}, folder_);
+    } catch (const Error&) {
+      return false;
+    }
+    return true;
+  }
+
   void configure_afresh(const Words& defaults) {
     remove_path(folder_ + "/CMakeCache.txt");
     build_.write_scripts();
@@ -123,8 +150,7 @@ Built build_with_cmake(KeptBuild& build, const std::vector<CMakeOption>& options
   const bool is_new = cmake.configure({});
   const CMakeTarget target = find_executable(cmake.folder(), name);
   cmake.make(target.name);
-  const std::string log = build.compiler_log();
-  if (log.empty()) {
+  if (build.compiler_log().empty()) {
     throw Error("the project chooses a compiler of its own, in place of the target's",
                 "let it take CMAKE_C_COMPILER and CMAKE_CXX_COMPILER as they are");
   }
@@ -145,11 +171,10 @@ Built install_with_cmake(KeptBuild& build, const std::vector<CMakeOption>& optio
        std::string("-DCMAKE_POSITION_INDEPENDENT_CODE=") +
            (is_bare_metal(*build.setting().target) ? "OFF" : "ON")});
   // What is installed is written again only after a change, since its users are then rebuilt.
-  if (is_new) remove_path(build.path("installed"));
-  if (!file_exists(build.path("installed"))) {
+  if (!file_exists(build.path(kInstalled))) {
     remove_path(prefix);
     cmake.make("install");
-    write_new_file(build.path("installed"), "");
+    write_new_file(build.path(kInstalled), "");
   }
   return {.path = prefix, .is_new = is_new};
 }

@@ -109,7 +109,6 @@ std::string toolchain_file(const Setting& setting) {
   }
   text += fmt::format("set(harness_DIR [==[{}/cmake]==] CACHE PATH \"\")\n", resource_folder());
   text += cmake_command("list(APPEND CMAKE_PREFIX_PATH", setting.prefixes);
-  if (setting.is_static) text += "set(CMAKE_FIND_LIBRARY_SUFFIXES .a)\n";
   return is_cross(*setting.target) ? text + cross_settings(setting) : text;
 }
 

@@ -44,8 +44,9 @@ Words collect_products(const KeptBuild& build) {
   return programs;
 }
 
-/// Describes the last compilation in the log.
-void read_own_flags(const std::string& log, Built& built) {
+/// Describes the last compilation in the log. False if it has none.
+bool read_own_flags(const std::string& log, Built& built) {
+  bool has_any = false;
   for (const std::string_view line : split(log, '\n')) {
     Words flags;
     std::optional<Language> language;
@@ -53,22 +54,25 @@ void read_own_flags(const std::string& log, Built& built) {
       if (starts_with_any(word, {"-O", "-f", "-m", "-g", "-D", "-std="})) flags.emplace_back(word);
       if (!word.starts_with('-') && language_of(word)) language = language_of(word);
     }
+    has_any = has_any || language;
     if (!language || language == Language::Assembly) continue;
     built.flags = flags;
     built.has_cpp = language == Language::Cpp;
   }
+  return has_any;
 }
 
 }  // namespace
 
-Built build_with_command(KeptBuild& build, const Project& project, Words known) {
+Built build_with_command(KeptBuild& build, const Project& project, const Words& known) {
   if (project.run.starts_with('/')) {
     throw Error("--run " + quote(project.run) + " is an absolute path",
                 "name the file as the command does in the project's folder");
   }
-  known.push_back(build.setting().folder);
-  const bool is_doubtful = !file_exists(build.path(kPrograms)) ||
-                           names_unknown_path(project.command + " " + build.compiler_log(), known);
+
+  const bool is_doubtful =
+      !file_exists(build.path(kPrograms)) ||
+      !unknown_paths(project.command + " " + build.compiler_log(), known).empty();
   Built built{.is_new = build.prepare(is_doubtful || !build.copy().changes().empty())};
   const std::string folder = build.source_folder();
   if (built.is_new) {
@@ -80,10 +84,7 @@ Built build_with_command(KeptBuild& build, const Project& project, Words known) 
     build.run("build", {"/bin/sh", "-c", project.command}, folder);
     write_new_file(build.path(kPrograms), join(collect_products(build), "\n"));
   }
-  const std::string log = build.compiler_log();
-  read_own_flags(log, built);
-  if (std::ranges::none_of(split(replace_all(log, "\n", " "), ' '),
-                           [](std::string_view word) { return language_of(word).has_value(); })) {
+  if (!read_own_flags(build.compiler_log(), built)) {
     throw Error(
         "the build command compiled nothing with $CC or $CXX",
         "make it use them in place of a compiler of its own, in single quotes for the shell");

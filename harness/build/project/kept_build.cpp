@@ -65,9 +65,7 @@ bool KeptBuild::prepare(bool from_scratch) {
 
 void KeptBuild::write_scripts(const Words& macros) const {
   Setting setting = setting_;
-  // A macro that the project defines too would give a warning, or with -Werror an error.
-  for (const std::string& macro : macros)
-    append(setting.flags, {"-U" + std::string(between(macro, "-D", "=(")), macro});
+  append(setting.flags, overriding(macros));
   for (const auto& [file, text] : scripts_of(setting)) write_new_file(file, text, 0700);
 }
 

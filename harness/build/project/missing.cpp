@@ -50,12 +50,15 @@ constexpr auto kPackages = std::to_array<std::pair<std::string_view, std::string
     {"catch2", "catch2"},
 });
 
-/// The first of CMake's errors with its indented text, or else the end of a command's output.
+/// The first of CMake's errors, with its indented text.
 std::string_view first_cmake_error(std::string_view output) {
   const size_t start = output.find("CMake Error");
   if (start == std::string_view::npos) return {};
   output.remove_prefix(start);
-  return output.substr(0, std::min({output.find("\n\n\n"), output.find("\n-- "), output.size()}));
+  size_t end = output.find('\n');
+  while (end < output.size() - 1 && (output[end + 1] == ' ' || output[end + 1] == '\n'))
+    end = output.find('\n', end + 1);
+  return output.substr(0, end);
 }
 
 /// CMake wraps its messages.
@@ -169,6 +172,10 @@ Error explain_failure(std::string_view output, const std::string& step, const Ta
     return *error;
   for (const std::string& message : telling_messages(output)) {
     if (auto error = find_symptom(message, target)) return *error;
+    if (contains(message, "static link of dynamic object")) {
+      return {"the project uses a shared library, which a static program cannot",
+              "drop -static or, with --ssh, give --dynamic and install the library there"};
+    }
     if (contains_any(message, {"file in wrong format", "file format not recognized"})) {
       return {"a library is not built for " + target.name + ": " + printable(trim(message)),
               "give --with its CMake sources, or --with " + target.name + "=PREFIX"};
@@ -176,8 +183,10 @@ Error explain_failure(std::string_view output, const std::string& step, const Ta
   }
   constexpr size_t kLongestGist = 200;
   std::string gist = gist_of(output);
-  if (!cmake_error.empty()) {
-    const std::string line = as_one_line(cmake_error.substr(0, cmake_error.find("\nCall Stack")));
+  if (contains(cmake_error, "is not able to compile")) {
+    gist = gist_of(replace_all(std::string(cmake_error), "\n    ", "\n"));
+  } else if (!cmake_error.empty()) {
+    const std::string line = as_one_line(cmake_error);
     gist = printable(line.substr(0, kLongestGist));
   } else if (!contains_any(output, {"rror: ", "undefined reference", "multiple definition",
                                     "will not fit"})) {

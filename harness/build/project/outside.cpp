@@ -1,5 +1,7 @@
 #include "harness/build/project/outside.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -7,6 +9,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
+#include "harness/build/resources.hpp"
 
 namespace harness::build {
 namespace {
@@ -32,9 +35,37 @@ bool is_read_by_builds(const std::string& path) {
          contains(path, ".so.") || is_among(suffix, {".a", ".so", ".o", ".ld", ".cmake", ".pc"});
 }
 
-void add_file(const std::string& path, Checksum& sum) {
+/// The file itself, or those below a folder that a build may read.
+std::set<std::string> files_in(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::set<std::string> files;
+  constexpr auto kOptions = fs::directory_options::skip_permission_denied;
+  for (fs::recursive_directory_iterator entry(path, kOptions, error), end; entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) entry.disable_recursion_pending();
+    if (is_read_by_builds(entry->path())) files.insert(entry->path());
+  }
+  return files;
+}
+
+/// Unlike an inode, this is the same in each container of one image.
+void add_size_and_time(const std::string& path, Checksum& sum) {
   struct stat status{};
-  if (::stat(path.c_str(), &status) == 0) sum.add(path).add(stamp_of(status));
+  if (::stat(path.c_str(), &status) != 0) return;
+  sum.add(fmt::format("{} {} {}.{}\n", path, S_ISDIR(status.st_mode) ? 0 : status.st_size,
+                      status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+}
+
+bool may_be_read(const std::string& variable, const SourceTree& tree, bool is_cmake) {
+  if (is_among(variable, {"_", "PWD", "OLDPWD", "SHLVL", "PATH", "TMPDIR", "TERM"})) return false;
+  const std::string package = variable.substr(0, variable.rfind('_'));
+  const bool names_package = variable.ends_with("_ROOT") || variable.ends_with("_DIR");
+  return starts_with_any(variable, {"CMAKE_", "PKG_CONFIG"}) ||
+         variable.ends_with("INCLUDE_PATH") || is_among(variable, {"CPATH", "LIBRARY_PATH"}) ||
+         (names_package && tree.words.contains(package)) ||
+         (is_cmake ? tree.cmake_variables : tree.words).contains(variable);
 }
 
 }  // namespace
@@ -58,54 +89,52 @@ std::string option_with_path(const std::string& option, const Locate& locate) {
 }
 
 void add_files(const std::string& path, Checksum& sum) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return add_file(path, sum);
-  std::set<std::string> files;
-  constexpr auto kOptions = fs::directory_options::skip_permission_denied;
-  for (fs::recursive_directory_iterator entry(path, kOptions, error), end; entry != end;
-       entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.')) entry.disable_recursion_pending();
-    if (is_read_by_builds(entry->path())) files.insert(entry->path());
+  for (const std::string& file : files_in(path)) add_size_and_time(file, sum);
+}
+
+void add_resources(Checksum& sum) {
+  const std::string folder = resource_folder() + "/harness/";
+  Words paths = {boards_folder(), folder + "core", folder + "runtime"};
+  for (const std::string& name : list_folder(folder)) {
+    if (is_header(name)) paths.push_back(folder + name);
   }
-  for (const std::string& file : files) add_file(file, sum);
+  for (const std::string& path : paths) {
+    for (const std::string& file : files_in(path)) sum.add(read_file(file).value_or(""));
+  }
 }
 
 void add_system_folders(const Target& target, Checksum& sum) {
   Words folders = {"/usr/lib/" + target.triplet, "/usr/" + target.triplet + "/lib"};
   if (!is_bare_metal(target))
     append(folders, {"/usr/include", "/usr/lib64", "/usr/local/include", "/usr/local/lib"});
-  for (const std::string& folder : folders) {
-    // Unlike an inode, this is the same in each container of one image.
-    struct stat status{};
-    if (::stat(folder.c_str(), &status) == 0) sum.add(std::to_string(status.st_mtime));
-  }
+  for (const std::string& folder : folders) add_size_and_time(folder, sum);
 }
 
-void add_variables(const SourceTree& tree, Checksum& sum) {
+void add_variables(const SourceTree& tree, bool is_cmake, Checksum& sum) {
   Environment environment = current_environment();
   std::ranges::sort(environment);
   for (const std::string& entry : environment) {
-    const std::string name = entry.substr(0, entry.find('='));
-    if (is_among(name, {"_", "PWD", "OLDPWD", "SHLVL", "PATH", "TMPDIR"})) continue;
-    if (tree.words.contains(name) || starts_with_any(name, {"CMAKE_", "PKG_CONFIG"}) ||
-        name.ends_with("INCLUDE_PATH") || is_among(name, {"CPATH", "LIBRARY_PATH"})) {
-      sum.add(entry).add("\n");
-    }
+    if (may_be_read(entry.substr(0, entry.find('=')), tree, is_cmake)) sum.add(entry).add("\n");
   }
 }
 
-bool names_unknown_path(std::string_view commands, Words known) {
+Words unknown_paths(std::string commands, Words known) {
   append(known, {"/usr", "/lib", "/bin", "/dev", "/etc", "/proc"});
-  std::string text(commands);
+  constexpr std::string_view kSeparators = "\n\t\"'=,;";
   std::ranges::replace_if(
-      text, [](char letter) { return contains("\n\t\"'=,;", {&letter, 1}); }, ' ');
-  return std::ranges::any_of(split(text, ' '), [&](std::string_view word) {
+      commands, [&](char letter) { return is_among(letter, kSeparators); }, ' ');
+  std::vector<std::string_view> words = split(commands, ' ');
+  sort_unique(words);
+  Words paths;
+  for (std::string_view word : words) {
     if (word.starts_with('-')) word.remove_prefix(std::min(start_of_path(word, ""), word.size()));
     const auto holds_it = [&](const std::string& folder) { return is_within(word, folder); };
-    return word.size() > 1 && word.starts_with('/') && std::ranges::none_of(known, holds_it) &&
-           file_exists(std::string(word));
-  });
+    if (word.size() > 1 && word.starts_with('/') && std::ranges::none_of(known, holds_it) &&
+        file_exists(std::string(word))) {
+      paths.emplace_back(word);
+    }
+  }
+  return paths;
 }
 
 }  // namespace harness::build

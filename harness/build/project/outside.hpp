@@ -18,17 +18,22 @@ Words with_paths(Words flags, const Locate& locate);
 /// The same for the value of CMake's option `-DNAME=VALUE`, if that is a path.
 std::string option_with_path(const std::string& option, const Locate& locate);
 
-/// Adds the state of a file or, for a folder, of the headers and libraries below it.
+/// Adds the size and time of a file or, for a folder, of the headers and libraries below it.
 void add_files(const std::string& path, Checksum& sum);
+
+/// Adds the contents of harness's own headers and linker scripts, which another installation of the
+/// same version has too.
+void add_resources(Checksum& sum);
 
 /// Adds what changes when a package with headers or libraries is installed or upgraded.
 void add_system_folders(const Target& target, Checksum& sum);
 
-/// Adds the environment variables that a compiler reads, and those that the project mentions.
-void add_variables(const SourceTree& tree, Checksum& sum);
+/// Adds the environment variables that a compiler reads, and those that the project may: any word
+/// in a Makefile can be one.
+void add_variables(const SourceTree& tree, bool is_cmake, Checksum& sum);
 
-/// Whether `commands` name an existing absolute path that is in none of the `known` folders and
-/// none of the system's.
-bool names_unknown_path(std::string_view commands, Words known);
+/// The existing absolute paths in `commands` that are in none of the `known` folders and none of
+/// the system's.
+Words unknown_paths(std::string commands, Words known);
 
 }  // namespace harness::build

@@ -14,17 +14,16 @@
 #include "harness/build/project/cmake_files.hpp"
 #include "harness/build/project/command_build.hpp"
 #include "harness/build/project/outside.hpp"
-#include "harness/build/resources.hpp"
 
 namespace harness::build {
 namespace {
 
-/// Whether the program or one of its libraries has markers. A board has one note of its own.
+/// Whether the program or one of its libraries has markers.
 bool has_markers(const std::string& program, const Target& target) {
   const LoadedFiles files = files_loaded_with(program, {.triplet = target.triplet});
   return std::ranges::any_of(files.paths, [&](const std::string& path) {
     const std::optional<ElfFile> elf = ElfFile::open(path);
-    return elf && elf->notes("harness").size() > (is_bare_metal(target) ? 1 : 0);
+    return elf && !elf->notes("harness").empty();
   });
 }
 
@@ -37,7 +36,7 @@ void take_program(const std::string& built, const std::string& name, const Targe
                 "give --run the executable itself, not a script or an image of it");
   }
   if (elf->machine() != target.elf_machine || elf->bits() != target.bits ||
-      (is_bare_metal(target) && elf->needs_linux() && !elf->interpreter().empty())) {
+      (is_bare_metal(target) && !elf->interpreter().empty())) {
     throw Error(quote(name) + " was not built for " + target.name,
                 "let the project use the compilers that it is given");
   }
@@ -76,6 +75,7 @@ class ProjectBuilder::Job {
       : context_(context), recipe_(std::move(recipe)), tree_(tree) {
     const Target& target = *recipe_.target;
     const Project& project = *recipe_.project;
+    if (contains(recipe_.compiler, "/")) recipe_.compiler = absolute_path(recipe_.compiler);
     Checksum key;
     for (const Words& words :
          {Words{tree.folder, target.name, recipe_.compiler, project.command,
@@ -87,20 +87,24 @@ class ProjectBuilder::Job {
     hold_folder(owner, key);
 
     const Locate locate = [this](const std::string& path) { return this->locate(path); };
+    const Words definitions = take_options(recipe_.flags);
     if (project.command.empty()) {
-      for (const std::string& option : take_options(recipe_.flags))
+      for (const std::string& option : definitions)
         options_.push_back({option, option_with_path(option, locate)});
+    } else {
+      macros_ = definitions;
     }
     recipe_.flags = with_paths(recipe_.flags, locate);
     append(outside_, prefixes);
     Setting setting{.target = &target,
                     .folder = folder_->path(),
                     .toolchain = owner.builder_.toolchain(recipe_, regions, context.messages),
+                    .flags = overriding(macros_),
                     .prefixes = prefixes,
                     .is_static = !recipe_.dynamic && !is_bare_metal(target),
-                    .is_command = !project.command.empty()};
+                    .command = project.command};
     keep_objects(setting.toolchain);
-    if (setting.toolchain.compiler.maps_paths) setting.flags = path_maps();
+    if (setting.toolchain.compiler.maps_paths) append(setting.flags, path_maps());
     const Checksum inputs = inputs_of(setting);
     build_.emplace(context, std::move(setting), tree, inputs);
   }
@@ -110,15 +114,21 @@ class ProjectBuilder::Job {
 
   Product make(const std::string& path) {
     const Project& project = *recipe_.project;
+    Words known = outside_;
+    known.push_back(folder_->path());
     const Built built =
         finished(project.command.empty() ? build_with_cmake(*build_, options_, project.run)
-                                         : build_with_command(*build_, project, outside_));
+                                         : build_with_command(*build_, project, known));
     take_program(built.path, file_name(built.path), *recipe_.target, path);
     note_idle_macros(built.macros);
-    return {.has_regions = has_markers(built.path, *recipe_.target),
-            .facts = describe(built),
-            .vectors = build_->setting().toolchain.vectors,
-            .files_read = outside_};
+    Product product{.has_regions = has_markers(built.path, *recipe_.target),
+                    .facts = describe(built),
+                    .vectors = build_->setting().toolchain.vectors,
+                    .files_read = unknown_paths(build_->compiler_log(), known)};
+    append(product.files_read, outside_);
+    if (!project.command.empty() && !contains(fact_text(product.facts, "flags"), "-O"))
+      context_.messages.emplace_back("the build does not optimise; for that, give --opt O2");
+    return product;
   }
 
  private:
@@ -168,7 +178,7 @@ class ProjectBuilder::Job {
     return maps;
   }
 
-  [[nodiscard]] Checksum inputs_of(const Setting& setting) {
+  [[nodiscard]] Checksum inputs_of(const Setting& setting) const {
     Checksum inputs;
     const Toolchain& tools = setting.toolchain;
     for (const Toolchain::Driver* driver : {&tools.c, &tools.cpp}) {
@@ -180,14 +190,12 @@ class ProjectBuilder::Job {
     inputs.add(tools.compiler.version);
     for (const std::string& name : Words{tools.compiler.c, tools.compiler.cpp, "cmake", "ninja"})
       add_files(find_program(name).value_or(""), inputs);
-    Words files = outside_;
-    append(files, {recipe_.target->linker_script, boards_folder()});
-    for (const char* name : {"core", "runtime", "harness.h", "harness.hpp", "gbench.hpp"})
-      files.push_back(resource_folder() + "/harness/" + name);
-    for (const std::string& path : files) add_files(path, inputs);
+    for (const std::string& path : outside_) add_files(path, inputs);
+    add_files(recipe_.target->linker_script, inputs);
+    add_resources(inputs);
     for (const CMakeOption& option : options_) inputs.add(option.located);
     add_system_folders(*recipe_.target, inputs);
-    add_variables(tree_, inputs);
+    add_variables(tree_, setting.command.empty(), inputs);
     return inputs;
   }
 
@@ -220,7 +228,7 @@ class ProjectBuilder::Job {
     std::erase_if(flags, [&](const std::string& flag) { return !is_among(flag, tools.flags); });
     Words users = tools.flags;
     std::erase_if(users, [&](const std::string& flag) { return is_among(flag, flags); });
-    for (const Words& words : {built.flags, users, built.macros}) append(flags, words);
+    for (const Words& words : {built.flags, users, built.macros, macros_}) append(flags, words);
     Facts facts = {{"compiler", built.has_cpp ? tools.compiler.cpp : tools.compiler.c},
                    {"compiler_version", tools.compiler.version},
                    {"flags", build_->with_users_paths(join(flags, " "))},
@@ -243,6 +251,7 @@ class ProjectBuilder::Job {
   std::unique_lock<std::mutex> lock_;
   const KeptFolder* folder_ = nullptr;
   std::vector<CMakeOption> options_;
+  Words macros_;
   Words outside_;  // the user's files and folders that the build reads, beside the tree
   std::optional<KeptBuild> build_;
 };

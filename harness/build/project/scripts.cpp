@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/text.hpp"
+#include "harness/build/flags.hpp"
 
 namespace harness::build {
 namespace {
@@ -87,14 +88,14 @@ std::string compiler_script(const Setting& setting, const Toolchain::Driver& dri
   append(link_flags, driver.link_flags);
   Words folders = library_folders_of(setting);
   for (const std::string& folder : folders) link_flags.push_back("-L" + folder);
-  if (setting.is_command) folders.push_back(library_links(setting.folder));
+  if (!setting.command.empty()) folders.push_back(library_links(setting.folder));
   if (!is_bare_metal(*setting.target) && !setting.is_static) {
     for (const std::string& folder : folders) append(link_flags, {"-Xlinker", "-rpath=" + folder});
   }
   Words program_flags = toolchain.program_flags;
   if (setting.is_static) program_flags.emplace_back("-static");
   // Any change has a command build everything again, which ccache makes quick.
-  const bool uses_ccache = setting.is_command && find_program("ccache");
+  const bool uses_ccache = !setting.command.empty() && find_program("ccache");
   return fmt::format(kCompilerScript, fmt::arg("compiler", shell_words(driver.compiler)),
                      fmt::arg("launcher", uses_ccache ? "ccache " : ""),
                      fmt::arg("flags", shell_words(flags)),
@@ -135,15 +136,24 @@ std::string run_script(const Setting& setting) {
   set("LANGUAGE", "C");
   set("GIT_CEILING_DIRECTORIES", setting.folder);
   set("GIT_TERMINAL_PROMPT", "0");
-  if (setting.is_command) {
+  if (!setting.command.empty()) {
     // In MAKEFLAGS they also override a Makefile that sets them itself.
     std::string overrides;
     for (const auto& [name, tool] : tools_of(setting)) {
       set(name, tool);
       overrides += fmt::format(" {}={}", name, tool);
     }
-    text += fmt::format("export MAKEFLAGS=\"-j${{{}:-1}} --\"{}\n", kJobCountVariable,
-                        shell_quote(overrides));
+    // Make would clean and build at the same time.
+    const std::string jobs =
+        contains(setting.command, "clean") ? "" : fmt::format("-j${{{}:-1}} ", kJobCountVariable);
+    text += fmt::format("export MAKEFLAGS=\"{}--\"{}\n", jobs, shell_quote(overrides));
+    // They would replace the defaults of a Makefile, so only a command that asks for them gets
+    // them.
+    const std::string level = "-O" + last_value(setting.toolchain.flags, "-O").value_or("2");
+    for (const std::string name : {"CFLAGS", "CXXFLAGS"}) {
+      if (contains_any(setting.command, Words{"$" + name, "${" + name})) set(name, level);
+    }
+    if (is_cross(target)) set("LD", target.triplet + "-ld");
     set("HARNESS_TARGET", target.name);
     set("HARNESS_TRIPLET", target.triplet);
     set("CCACHE_DIR", setting.folder + "/ccache");
@@ -155,6 +165,13 @@ std::string run_script(const Setting& setting) {
 }
 
 }  // namespace
+
+Words overriding(const Words& macros) {
+  Words flags;
+  for (const std::string& macro : macros)
+    append(flags, {"-U" + std::string(between(macro, "-D", "=(")), macro});
+  return flags;
+}
 
 bool is_cross(const Target& target) {
   return is_bare_metal(target) || host_target() == nullptr ||

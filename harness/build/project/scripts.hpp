@@ -28,8 +28,11 @@ struct Setting {
   Words flags;     ///< for every compilation, after the user's
   Words prefixes;  ///< where the project's dependencies are installed
   bool is_static = false;
-  bool is_command = false;  ///< it is built by --build, not by CMake
+  std::string command;  ///< of --build; empty for CMake
 };
+
+/// Flags that define the macros `-DNAME=VALUE`, with no warning if the project defines them too.
+Words overriding(const Words& macros);
 
 /// Whether the build must keep away from this machine's libraries.
 bool is_cross(const Target& target);

@@ -1,12 +1,12 @@
 #include "harness/build/project/source_tree.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "harness/base/error.hpp"
 #include "harness/base/installation.hpp"
@@ -147,7 +147,11 @@ class TreeReader {
   }
 
   void scan_build_file(std::string_view text, const std::string& folder) {
-    for (const std::string_view word : runs_in(text, "")) tree_.words.emplace(word);
+    std::string_view previous;
+    for (const std::string_view word : runs_in(text, "")) {
+      tree_.words.emplace(word);
+      if (std::exchange(previous, word) == "ENV") tree_.cmake_variables.emplace(word);
+    }
     for (std::string_view path : runs_in(text, "./-+")) {
       // It may follow a variable that names the file's folder, or a flag such as -I.
       if (path.starts_with("/..")) path.remove_prefix(1);
@@ -195,11 +199,6 @@ bool is_header(std::string_view path) {
 bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) &&
          (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
-}
-
-std::string stamp_of(const struct stat& status) {
-  return fmt::format("{}:{}:{}.{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 }  // namespace harness::build

@@ -26,6 +26,8 @@ struct SourceTree {
   std::map<std::string, TreeFile> files;
   /// Every word in the files that describe the build, and in the build command.
   std::set<std::string, std::less<>> words;
+  /// The environment variables that CMake's files among those name.
+  std::set<std::string, std::less<>> cmake_variables;
 };
 
 /// Throws Error if the folder cannot be read, or is far larger than any project.
@@ -38,8 +40,5 @@ bool is_header(std::string_view path);
 
 /// Whether `path` is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
-
-/// A text that changes whenever the file does.
-std::string stamp_of(const struct stat& status);
 
 }  // namespace harness::build

@@ -2,12 +2,13 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <filesystem>
-#include <set>
 
 #include "harness/base/checksum.hpp"
 #include "harness/base/error.hpp"
@@ -19,6 +20,12 @@ namespace {
 
 constexpr const char* kRecordsSuffix = ".files";
 constexpr time_t kLongAgo = 86'400;
+
+/// It changes whenever the file does.
+std::string stamp_of(const struct stat& status) {
+  return fmt::format("{}:{}:{}.{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
 
 std::string content_of(const std::string& path, const TreeFile& file) {
   if (S_ISDIR(file.status.st_mode)) return "folder";
@@ -60,14 +67,12 @@ TreeCopy::TreeCopy(const SourceTree& tree, std::string folder)
   }
 }
 
-bool TreeCopy::may_hide_header() const {
+std::set<std::string> TreeCopy::new_headers() const {
   std::set<std::string> names;
   for (const std::string& path : changes_) {
     if (is_header(path) && !before_.contains(path)) names.insert(file_name(path));
   }
-  return !names.empty() && std::ranges::any_of(before_, [&](const auto& old) {
-    return after_.contains(old.first) && names.contains(file_name(old.first));
-  });
+  return names;
 }
 
 void TreeCopy::update() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "harness/build/project/source_tree.hpp"
@@ -17,8 +18,8 @@ class TreeCopy {
   /// The paths, as in SourceTree::files, that are new, have changed or have gone.
   [[nodiscard]] const Words& changes() const { return changes_; }
 
-  /// Whether a new header has the name of an older one, and so may be found in its place.
-  [[nodiscard]] bool may_hide_header() const;
+  /// The file names of the new headers among those.
+  [[nodiscard]] std::set<std::string> new_headers() const;
 
   /// Changed files get the present time, so that the build tool sees them as newer than its own.
   void update();
