@@ -4,7 +4,7 @@ harness_layer(report
           compare/change_view.cpp compare/compare_markdown.cpp compare/compare_remarks.cpp
           compare/compare_rows.cpp compare/compare_text.cpp compare/compare_view.cpp
           compare/blame_view.cpp compare/columns.cpp compare/gate_view.cpp compare/region_list.cpp
-          history/history_rows.cpp history/history_view.cpp
+          compare/sweep_view.cpp history/history_rows.cpp history/history_view.cpp
   USES base binary result analysis result_json)
 target_include_directories(harness_report SYSTEM PRIVATE ${HARNESS_icuuc_INCLUDE})
 

@@ -153,6 +153,11 @@ bool lists_regions(const Run& run) {
   return run.regions.size() > kFewRegions || has_framework(run);
 }
 
+std::string parameter_text(const std::string& value) {
+  const std::optional<uint64_t> number = parse_number<uint64_t>(value);
+  return number && !value.starts_with('0') ? size_text(*number) : value;
+}
+
 std::string mark_text(size_t number, Charset charset) {
   constexpr std::array<std::string_view, 10> kRaised = {"⁰", "¹", "²", "³", "⁴",
                                                         "⁵", "⁶", "⁷", "⁸", "⁹"};

@@ -54,6 +54,9 @@ std::string unavailable_text(const Counter& counter);
 /// "main.c:12", or the name of the module if the source file is not known.
 std::string place_of(const std::string& module, const std::string& file, uint32_t line);
 
+/// The value of a parameter; "64K" for 65536.
+std::string parameter_text(const std::string& value);
+
 /// A footnote's number, from 1.
 std::string mark_text(size_t number, Charset charset);
 

@@ -50,10 +50,6 @@ std::vector<Group> groups_of(const std::vector<Side>& sides) {
   return groups;
 }
 
-std::string origin_name(const Side& side) {
-  return side.origin.empty() ? "now" : side.origin == "-" ? "standard input" : side.origin;
-}
-
 /// Runs of one label are told apart by their files, or else by number.
 void name_sides(std::vector<Side>& sides) {
   std::map<std::string, std::multiset<std::string>> origins;
@@ -250,6 +246,10 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
   }
   compare_with(baseline, groups, sides);
   return {std::move(sides), false, is_named};
+}
+
+std::string origin_name(const Side& side) {
+  return side.origin.empty() ? "now" : side.origin == "-" ? "standard input" : side.origin;
 }
 
 bool has_failed(const Side& side) { return side.scopes.empty(); }

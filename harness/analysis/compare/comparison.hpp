@@ -42,6 +42,9 @@ struct Arrangement {
 /// the baseline that is named is not there, or not one.
 Comparison arrange(const Result& result, const Arrangement& arrangement);
 
+/// Its file or revision, or "now" for a run that was just made.
+std::string origin_name(const Side& side);
+
 /// Whether it gave no numbers at all: its build or its run failed.
 bool has_failed(const Side& side);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "harness/base/lists.hpp"
 
@@ -55,6 +56,26 @@ Style style_of(const Quantity& baseline, const Quantity& quantity, const Change&
 }
 
 }  // namespace
+
+Scopes shown_scopes(const Comparison& comparison) {
+  Scopes shown;
+  std::set<std::pair<Scope::Kind, std::string_view>> seen;
+  for (const Side& side : comparison.sides) {
+    for (const Scope& scope : side.scopes) {
+      const bool is_shown = scope.is_primary || scope.kind == Scope::Kind::Program ||
+                            (scope.kind == Scope::Kind::Phase && scope.name == kMainPhase);
+      if (is_shown && seen.emplace(scope.kind, scope.name).second) shown.push_back(&scope);
+    }
+  }
+  std::ranges::stable_sort(shown, {}, &Scope::kind);
+  return shown;
+}
+
+std::string title_of(const Scope& scope) {
+  if (scope.kind == Scope::Kind::Program) return "whole program";
+  if (scope.kind == Scope::Kind::Phase) return scope.name;
+  return std::string(to_string(scope.kind)) + " " + scope.name;
+}
 
 Quantities quantities_in(const Scopes& scopes, std::string_view name) {
   return transformed(scopes, [&](const Scope* scope) { return find_quantity(scope, name); });

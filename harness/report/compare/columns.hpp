@@ -22,6 +22,10 @@ struct ColumnHeading {
 using Scopes = std::vector<const Scope*>;
 using Quantities = std::vector<const Quantity*>;
 
+/// The scopes that get a table, each as the first side has it. Start-up and exit get none.
+Scopes shown_scopes(const Comparison& comparison);
+std::string title_of(const Scope& scope);
+
 Quantities quantities_in(const Scopes& scopes, std::string_view name);
 bool has_any(const Quantities& quantities);
 Source commonest_source(const Quantities& quantities);
@@ -57,5 +61,11 @@ class FigureMaker {
 /// Tables with a row for each region: one for each run beside its baseline, or else alone.
 std::vector<ScopeView> region_lists(const Comparison& comparison, FigureMaker& figures,
                                     bool shows_all);
+
+/// Whether all runs have parameters, and some differ in them.
+bool is_sweep(const Comparison& comparison);
+
+/// Tables with a row for each combination of values, and with columns for each series.
+void add_sweep_tables(const Comparison& comparison, FigureMaker& figures, CompareView& view);
 
 }  // namespace harness

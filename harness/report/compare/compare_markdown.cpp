@@ -21,8 +21,9 @@ std::string table_of(const ScopeView& scope, bool is_mix) {
   for (const FigureColumn& column : scope.columns) {
     if ((column.group == FigureColumn::Group::Mix) != is_mix) continue;
     if (is_mix) grid.headings.front().text = "share of instructions (" + column.source + ")";
+    const std::string title = (column.series.empty() ? "" : column.series + ": ") + column.title;
     grid.headings.push_back(
-        {column.title + (is_mix || column.source.empty() ? "" : " (" + column.source + ")"), true});
+        {title + (is_mix || column.source.empty() ? "" : " (" + column.source + ")"), true});
     for (size_t index = 0; index < scope.rows.size(); ++index) {
       const Cell& absence = scope.rows[index].absence;
       const bool says_absence = grid.headings.size() == 2 && !absence.text.empty();

@@ -90,6 +90,14 @@ std::string without_trailing_space(std::string line) {
 /// Columns that stand side by side.
 using Panel = std::span<const FigureColumn>;
 
+/// The first column, and those after it that are of the same series and group.
+Panel first_series_of(Panel panel) {
+  const auto other = std::ranges::find_if(panel, [&](const FigureColumn& each) {
+    return each.series != panel.front().series || each.group != panel.front().group;
+  });
+  return {panel.begin(), other};
+}
+
 class TableWriter {
  public:
   TableWriter(const CompareView& view, const Painter& painter, size_t width)
@@ -102,6 +110,12 @@ class TableWriter {
     if (!scope.subject.empty()) name_width_ = std::min(name_width_, width_ * 2 / 5);
     shapes_.clear();
     for (const FigureColumn& column : scope.columns) widen(column, shapes_[&column]);
+    for (Panel rest = scope.columns; !rest.empty();) {
+      const Panel series = first_series_of(rest);
+      const size_t name = shown_width(series.front().series);
+      shapes_[series.data()].value += name - std::min(name, series_width(series, 0));
+      rest = rest.subspan(series.size());
+    }
     std::string text = painter_.paint(scope.title, Style::Bold) + "\n";
     for (Panel rest = scope.columns; !rest.empty();) {
       const Panel panel = rest.first(columns_that_fit(rest));
@@ -129,7 +143,12 @@ class TableWriter {
     return width;
   }
 
-  /// All if they do; else a table is divided after its costs, and never within the mix.
+  [[nodiscard]] size_t series_width(Panel series, size_t bar) const {
+    return width_of(series, bar) - kIndent - name_width_ - kGap;
+  }
+
+  /// All if they do; else a table is divided after its costs, between series if it can be, and
+  /// never within the mix.
   [[nodiscard]] size_t columns_that_fit(Panel rest) const {
     if (width_of(rest, kMinBar) <= width_) return rest.size();
     size_t count = 1;
@@ -138,7 +157,10 @@ class TableWriter {
             width_of(rest.first(count + 1), kMinBar / 2) <= width_)) {
       ++count;
     }
-    return count;
+    size_t whole = first_series_of(rest).size();
+    while (whole < count && whole + first_series_of(rest.subspan(whole)).size() <= count)
+      whole += first_series_of(rest.subspan(whole)).size();
+    return std::min(count, whole);
   }
 
   [[nodiscard]] std::string right(const Cell& cell, size_t width) const {
@@ -169,6 +191,22 @@ class TableWriter {
     return text;
   }
 
+  /// The name of each series over its columns, with a rule to their end.
+  [[nodiscard]] std::string series_line(Panel panel, size_t bar) const {
+    std::string line(kIndent + name_width_, ' ');
+    for (Panel rest = panel; !rest.empty();) {
+      const Panel series = first_series_of(rest);
+      const std::string& name = series.front().series;
+      std::string rule;
+      for (size_t at = shown_width(name); at < series_width(series, bar); ++at)
+        rule += rule.empty() ? " " : view_.charset == Charset::Unicode ? "─" : "-";
+      line += std::string(gap_before(series.front(), panel), ' ') +
+              painter_.paint(name, Style::Bold) + painter_.paint(rule, Style::Faint);
+      rest = rest.subspan(series.size());
+    }
+    return without_trailing_space(line);
+  }
+
   [[nodiscard]] std::string headings(Panel panel, size_t bar) const {
     std::string titles(kIndent + name_width_, ' ');
     std::string sources = titles;
@@ -191,7 +229,8 @@ class TableWriter {
   [[nodiscard]] std::string write_panel(const ScopeView& scope, Panel panel, bool is_first) const {
     size_t bar = kMaxBar;
     while (bar > kMinBar / 2 && width_of(panel, bar) > width_) --bar;
-    std::string text = headings(panel, bar);
+    std::string text = panel.front().series.empty() ? "" : series_line(panel, bar);
+    text += headings(panel, bar);
     for (size_t index = 0; index < scope.rows.size(); ++index) {
       const ScopeView::Row& row = scope.rows[index];
       std::string line = std::string(kIndent, ' ') + left({row.name}, name_width_);

@@ -1,7 +1,6 @@
 #include "harness/report/compare/compare_view.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "harness/analysis/compare/selection.hpp"
 #include "harness/base/lists.hpp"
@@ -45,7 +44,18 @@ class ViewBuilder {
   }
 
   CompareView build(bool shows_all) {
-    const Scopes shown = shown_scopes();
+    if (is_sweep(comparison_)) {
+      add_sweep_tables(comparison_, figures_, view_);
+    } else {
+      add_tables(shows_all);
+    }
+    view_.key = key(comparison_.is_paired);
+    return std::move(view_);
+  }
+
+ private:
+  void add_tables(bool shows_all) {
+    const Scopes shown = shown_scopes(comparison_);
     if (lists_regions_) view_.scopes = region_lists(comparison_, figures_, shows_all);
     // Beside a framework's regions, only the program's sizes and memory mean anything.
     has_only_memory_ = is_by_clock_ && !view_.scopes.empty();
@@ -60,37 +70,23 @@ class ViewBuilder {
                         : scope->kind == Scope::Kind::Phase ? Group::Cost
                                                             : Group::Memory);
     }
-    view_.key = key(comparison_.is_paired);
-    return std::move(view_);
   }
 
- private:
   [[nodiscard]] std::string key(bool is_paired) const {
     std::vector<std::string> parts;
     const auto base = std::ranges::find_if(sides_, &Side::is_baseline);
-    if (base != sides_.end() && sides_.size() > 1 && !view_.scopes.empty()) {
-      parts.push_back(is_paired ? "Ratios are to the base of the same label."
-                                : "Ratios are to " + base->name + ".");
+    const bool has_ratios =
+        std::ranges::any_of(sides_, [](const Side& side) { return side.baseline.has_value(); });
+    if (base != sides_.end() && has_ratios && !view_.scopes.empty()) {
+      const bool is_swept = !base->run->parameters.empty();
+      parts.push_back(is_paired  ? "Ratios are to the base of the same label."
+                      : is_swept ? "Ratios are to " + base->run->series + " at the same value."
+                                 : "Ratios are to " + base->name + ".");
     }
     if (figures_.has_interval())
       parts.emplace_back(
           "Intervals are of 95% confidence; a difference inside them is marked noise.");
     return join(parts, " ");
-  }
-
-  /// Start-up and exit are columns of the whole program's table.
-  [[nodiscard]] Scopes shown_scopes() const {
-    Scopes shown;
-    std::set<std::pair<Scope::Kind, std::string_view>> seen;
-    for (const Side& side : sides_) {
-      for (const Scope& scope : side.scopes) {
-        const bool is_shown = scope.is_primary || scope.kind == Scope::Kind::Program ||
-                              (scope.kind == Scope::Kind::Phase && scope.name == kMainPhase);
-        if (is_shown && seen.emplace(scope.kind, scope.name).second) shown.push_back(&scope);
-      }
-    }
-    std::ranges::stable_sort(shown, {}, &Scope::kind);
-    return shown;
   }
 
   [[nodiscard]] Scopes across(const Scope& like) const {
@@ -101,10 +97,7 @@ class ViewBuilder {
   void add_scope(const Scope& like, Group last) {
     const bool lacks_costs = has_only_memory_ && like.kind > Scope::Kind::Function;
     const Scopes scopes = across(like);
-    ScopeView table{.title = like.kind == Scope::Kind::Program ? "whole program"
-                             : like.kind == Scope::Kind::Phase
-                                 ? like.name
-                                 : std::string(to_string(like.kind)) + " " + like.name};
+    ScopeView table{.title = title_of(like)};
     const std::optional<double> calls = common_value(quantities_in(scopes, "calls"));
     if (calls) table.title += ", " + plural(nearest_count(*calls), "call");
     const std::optional<double> items = common_value(quantities_in(scopes, "items"));

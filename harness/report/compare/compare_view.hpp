@@ -24,6 +24,10 @@ struct Figure {
   bool is_unavailable = false;  ///< then `value` is a word
   bool is_noise = false;
   std::optional<double> bar;  ///< its part of the column's greatest value
+
+  // In a sweep, for its plot.
+  std::optional<double> number;
+  Source source = Source::Unavailable;
 };
 
 struct FigureColumn {
@@ -34,9 +38,14 @@ struct FigureColumn {
   std::string title;
   std::string source;           ///< of its figures, but for those with a footnote that has another
   std::vector<Figure> figures;  ///< one for each row
+
+  // In a sweep.
+  std::string series;  ///< the runs that it is of
+  std::string unit;
 };
 
-/// The table of one scope with a row for each run, or of one run with a row for each region.
+/// The table of one scope with a row for each run or each value of a sweep, or of one run with a
+/// row for each region.
 struct ScopeView {
   struct Row {
     std::string name;
@@ -59,6 +68,7 @@ struct CompareView {
   Charset charset = Charset::Unicode;
   std::string key;  ///< what ratios and intervals mean
   std::vector<ScopeView> scopes;
+  std::vector<Facts> values;            ///< in a sweep, those of each row of the tables
   std::vector<Document::Part> changes;  ///< by function, where two runs have profiles
   std::vector<Footnote> footnotes;
   std::vector<std::string> methods;  ///< the engines and models behind each run

@@ -2,7 +2,7 @@
 set(assets
   style/base.css style/tables.css style/charts.css style/timeline.css
   script/dom.js script/numbers.js script/shell.js script/documents.js script/long_table.js
-  script/charts.js script/line_plot.js script/comparison.js script/history.js
+  script/charts.js script/line_plot.js script/sweep.js script/comparison.js script/history.js
   script/regions.js script/mix.js script/profile.js
   script/flame_tree.js script/flame.js script/timeline_lanes.js script/timeline_canvas.js
   script/timeline.js script/function_detail.js script/functions.js

@@ -15,7 +15,9 @@ Data figure_data(const Figure& figure) {
                        {"ratio", cell_data(figure.ratio)},
                        {"ratioMarks", figure.ratio_marks},
                        {"isNoise", figure.is_noise},
-                       {"bar", figure.bar}});
+                       {"bar", figure.bar},
+                       {"number", figure.number},
+                       {"source", figure.number ? to_string(figure.source) : Data()}});
 }
 
 Data scope_data(const ScopeView& scope) {
@@ -24,6 +26,8 @@ Data scope_data(const ScopeView& scope) {
     if (column.group == FigureColumn::Group::Mix) continue;
     columns.push_back(Data::object({{"title", column.title},
                                     {"source", column.source},
+                                    {"series", column.series},
+                                    {"unit", column.unit},
                                     {"isMemory", column.group == FigureColumn::Group::Memory},
                                     {"figures", Data::list(column.figures, figure_data)}}));
   }
@@ -40,7 +44,14 @@ Data scope_data(const ScopeView& scope) {
 
 Data comparison_data(const CompareView& view) {
   const auto footnote = [](const Footnote& note) { return Data::row({note.mark, note.text}); };
+  const auto values = [](const Facts& row) {
+    return Data::list(row, [&](const auto& each) {
+      const std::string value = fact_text(row, each.first);
+      return Data::row({each.first, value, parameter_text(value)});
+    });
+  };
   return Data::object({{"key", view.key},
+                       {"values", Data::list(view.values, values)},
                        {"scopes", Data::list(view.scopes, scope_data)},
                        {"changes", Data::list(view.changes, part_data)},
                        {"footnotes", Data::list(view.footnotes, footnote)},

@@ -1,4 +1,4 @@
 # Google Benchmark's JSON, in and out.
 harness_layer(gbench_json
-  SOURCES export.cpp import.cpp repair.cpp
+  SOURCES columns.cpp export.cpp import.cpp repair.cpp
   USES base result result_json)

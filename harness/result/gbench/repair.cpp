@@ -7,6 +7,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/gbench/rows.hpp"
 
 namespace harness::gbench {
 namespace {
@@ -41,17 +42,16 @@ std::string strict_json(std::string_view text) {
   return json;
 }
 
-Json parse_report(std::string_view text, const std::string& path, const std::string& remedy) {
+Json parse_report(std::string_view text, const std::string& path) {
   // A user's counter may be called "threads", and then follows the library's key of that name.
-  return parse_json(strict_json(text), path, remedy, true);
+  return parse_json(strict_json(text), path, kReportRemedy, true);
 }
 
 /// Of a report that starts at `line`. All but its context and its whole rows gives way to empty
 /// lines, so that an error names the line of the file.
-Document salvage(std::string_view report, size_t line, const std::string& path,
-                 const std::string& remedy) {
+Document salvage(std::string_view report, size_t line, const std::string& path) {
   size_t done = report.find(kListStart);
-  if (done == std::string_view::npos) throw Error(quote(path) + " is cut short", remedy);
+  if (done == std::string_view::npos) refuse(path, "is cut short");
   done += kListStart.size();
   std::string json = std::string(line, '\n').append(report.substr(0, done));
   for (const char* separator = "";; separator = ",") {
@@ -63,16 +63,15 @@ Document salvage(std::string_view report, size_t line, const std::string& path,
     json.append(separator).append(static_cast<size_t>(skipped), '\n');
     json.append(report.substr(start, done - start));
   }
-  return {parse_report(json + "]}", path, remedy), !contains(report.substr(done), kReportEnd)};
+  return {parse_report(json + "]}", path), !contains(report.substr(done), kReportEnd)};
 }
 
 }  // namespace
 
-std::vector<Document> parse_reports(std::string_view text, const std::string& path,
-                                    const std::string& remedy) {
+std::vector<Document> parse_reports(std::string_view text, const std::string& path) {
   size_t start = text.find(kReportStart);
   try {
-    return {{parse_report(text, path, remedy)}};
+    return {{parse_report(text, path)}};
   } catch (const Error&) {
     if (start == std::string_view::npos) throw;
   }
@@ -82,7 +81,7 @@ std::vector<Document> parse_reports(std::string_view text, const std::string& pa
     line += static_cast<size_t>(std::ranges::count(text.substr(counted, start - counted), '\n'));
     counted = start;
     start = text.find(kReportStart, start + 1);
-    documents.push_back(salvage(text.substr(counted, start - counted), line, path, remedy));
+    documents.push_back(salvage(text.substr(counted, start - counted), line, path));
   }
   return documents;
 }

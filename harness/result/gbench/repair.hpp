@@ -15,8 +15,7 @@ struct Document {
 
 /// Parses each report in the text. What the library writes need not be JSON: it has NaN and
 /// Infinity, which become null, it has the benchmarks' own output between its rows, and it lacks
-/// its end after a crash. Throws Error, with `remedy`, for any other fault.
-std::vector<Document> parse_reports(std::string_view text, const std::string& path,
-                                    const std::string& remedy);
+/// its end after a crash. Throws Error for any other fault.
+std::vector<Document> parse_reports(std::string_view text, const std::string& path);
 
 }  // namespace harness::gbench

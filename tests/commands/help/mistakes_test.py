@@ -68,7 +68,8 @@ class MistakesTest(KernelTest):
             self.assert_refused("report p.json --format lcov", f"; {remedy}\n")
         self.assert_refused("profile --format lcov ./bare", "; build with -g\n")
         self.assert_refused("profile --sample --format lcov ./kernel 200000",
-                            "profile without --sample", "text, md, csv, html, gbench, callgrind, folded\n")
+                            "profile without --sample",
+                            "text, md, csv, html, gbench, callgrind, folded\n")
 
 
 if __name__ == "__main__":

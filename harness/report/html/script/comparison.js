@@ -26,8 +26,9 @@ function scopeChart(scope, column) {
 
 function scopeTable(scope, columns) {
   if (columns.length === 0) return null;
-  const headings = columns.map(
-      column => ({text: [column.title, column.source && badge(column.source)], isNumber: true}));
+  const headings = columns.map(({series, title, source}) => ({
+    text: [series && h('.faint', series), title, source && badge(source)], isNumber: true,
+  }));
   const rows = [...scope.rows.keys()].filter(index => columns.some(each => each.figures[index]));
   return card('', plainTable([{text: scope.subject || 'run'}, ...headings], rows, index => [
     h('span.name', scope.rows[index].name),
@@ -71,7 +72,8 @@ addPart({
     const small = [...footnotes.map(note => note.join(' ')), ...methods, ...remarks];
     return [
       report.verdict && [verdictCard(report.verdict), documentCard(report.verdict.blame)],
-      warningBanner(), notes([key]), isAlone && hottestFunctions(report.runs[0]),
+      warningBanner(), report.comparison.values.length > 0 && sweepCard(report.comparison),
+      notes([key]), isAlone && hottestFunctions(report.runs[0]),
       changes.length > 0 && documentCards(changes),
       pagedSections(scopes.filter(scope => scope.columns.length > 0), scope => h(
           'section.stack', h('h3.scope', scope.title),

@@ -96,6 +96,6 @@ function linePlot({steps, lines, xTitle, yTitle, unit, isLogX, isLogY, isZoomed}
   const scaled = (title, isLog) => isLog ? `${title} (logarithmic)` : title;
   const legend = lines.map((line, index) => h(
       'span.swatch', h(`i.${lineStyle(index)}`), line.name, line.source && badge(line.source)));
-  return [h('.faint', scaled(yTitle, isLogY)), holder, h('.faint.axis', scaled(xTitle, isLogX)),
+  return [h('.faint', scaled(yTitle, isLogY)), holder, h('.faint', scaled(xTitle, isLogX)),
           h('.toolbar.legend', legend)];
 }
