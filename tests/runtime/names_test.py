@@ -114,9 +114,8 @@ class Names(unittest.TestCase):
 
     def test_strings_views_and_templates(self) -> None:
         prefix = "a name too long to lie in the string/"
-        for way in (MARKERS, RUNTIME):
-            program = linux(IN_CXX, HOST, "-std=c++17", *([way] if way == MARKERS else
-                                                           [compile_object("gcc -O2", RUNTIME)]))
+        for way in (MARKERS, compile_object("gcc -O2", RUNTIME)):
+            program = linux(IN_CXX, HOST, "-std=c++17", way)
             run = stat("--backend", ENGINES[0], program)
             self.assertTrue(run["complete"])
             counted = figures(run)

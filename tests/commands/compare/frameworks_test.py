@@ -38,7 +38,7 @@ class Frameworks(CompareTest):
         self.assertIsNone(framework_of(catch2()))
 
     def test_in_a_library(self) -> None:
-        library = build(PROGRAMS / "clocked.cpp", HOST, "-shared", "-fPIC", "-s", name="libclock.so")
+        library = build(PROGRAMS / "clocked.cpp", HOST, "-shared", "-fPIC", "-s", name="lib.so")
         self.assertEqual(framework_of(build(MAIN, HOST, "-Wl,--no-as-needed", library)),
                          "nanobench")
 
