@@ -17,18 +17,6 @@ namespace {
 constexpr auto kPathFlags = std::to_array<std::string_view>(
     {"-I", "-L", "-T", "-B", "@", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"});
 
-/// Where a path would start in the flag, or npos.
-size_t start_of_path(std::string_view flag, std::string_view previous) {
-  if (is_among(previous, kPathFlags)) return 0;
-  for (const std::string_view prefix : kPathFlags) {
-    if (flag.starts_with(prefix)) return prefix.size();
-  }
-  if (!flag.starts_with('-')) return contains_any(flag, {".", "/"}) ? 0 : std::string_view::npos;
-  if (starts_with_any(flag, {"-fprofile-use=", "-specs=", "--specs=", "--sysroot="}))
-    return flag.find('=') + 1;
-  return std::string_view::npos;
-}
-
 bool is_read_by_builds(const std::string& path) {
   const std::string suffix = std::filesystem::path(path).extension();
   return is_header(path) || language_of(path) || contains(path, "/include/") ||
@@ -69,6 +57,17 @@ bool may_be_read(const std::string& variable, const SourceTree& tree, bool is_cm
 }
 
 }  // namespace
+
+size_t start_of_path(std::string_view flag, std::string_view previous) {
+  if (is_among(previous, kPathFlags)) return 0;
+  for (const std::string_view prefix : kPathFlags) {
+    if (flag.starts_with(prefix)) return prefix.size();
+  }
+  if (!flag.starts_with('-')) return contains_any(flag, {".", "/"}) ? 0 : std::string_view::npos;
+  if (starts_with_any(flag, {"-fprofile-use=", "-specs=", "--specs=", "--sysroot="}))
+    return flag.find('=') + 1;
+  return std::string_view::npos;
+}
 
 Words with_paths(Words flags, const Locate& locate) {
   std::string previous;

@@ -9,6 +9,9 @@
 /// What a build reads outside its project's tree.
 namespace harness::build {
 
+/// Where a path would start in the flag, which follows `previous`; or npos.
+size_t start_of_path(std::string_view flag, std::string_view previous);
+
 /// Gives the path by which a build reaches an existing file or folder of the user's.
 using Locate = std::function<std::string(const std::string& path)>;
 

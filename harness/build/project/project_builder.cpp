@@ -126,6 +126,10 @@ class ProjectBuilder::Job {
                     .vectors = build_->setting().toolchain.vectors,
                     .files_read = unknown_paths(build_->compiler_log(), known)};
     append(product.files_read, outside_);
+    for (const auto& file : tree_.files) {
+      if (!is_within(tree_.root + file.first, tree_.folder))
+        product.files_read.push_back(tree_.root + file.first);
+    }
     if (!project.command.empty() && !contains(fact_text(product.facts, "flags"), "-O"))
       context_.messages.emplace_back("the build does not optimise; for that, give --opt O2");
     return product;

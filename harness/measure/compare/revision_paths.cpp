@@ -1,29 +1,21 @@
 #include "harness/measure/compare/revision_paths.hpp"
 
-#include <array>
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <utility>
 
 #include "harness/base/file.hpp"
 #include "harness/base/installation.hpp"
 #include "harness/base/text.hpp"
+#include "harness/build/project/outside.hpp"
 #include "harness/build/resources.hpp"
 
 namespace harness::measure {
 namespace {
 
-/// A path follows these at once, or as the next word.
-constexpr auto kPathFlags = std::to_array<std::string_view>(
-    {"-I", "-L", "-B", "-T", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "@"});
-
-size_t path_flag_length(std::string_view word) {
-  const auto* const flag =
-      find_first(kPathFlags, [&](std::string_view each) { return word.starts_with(each); });
-  return flag != nullptr ? flag->size() : 0;
-}
-
 bool lies_in(const std::string& folder, const std::string& path) {
-  return !folder.empty() && (path + "/").starts_with(folder + "/");
+  return !folder.empty() && build::is_within(path, folder);
 }
 
 std::string normal_form(const std::string& path) {
@@ -56,25 +48,34 @@ std::string RevisionPaths::redirected(const std::string& path) const {
 }
 
 Words RevisionPaths::redirected_flags(const Words& flags) const {
+  std::string_view previous;
   return transformed(flags, [&](const std::string& flag) {
-    if (const size_t length = path_flag_length(flag); length != 0 && length < flag.size())
-      return flag.substr(0, length) + redirected(flag.substr(length));
-    if (!flag.starts_with('-') && file_exists(flag)) return redirected(flag);
+    const size_t start = build::start_of_path(flag, std::exchange(previous, flag));
+    if (start < flag.size()) return flag.substr(0, start) + redirected(flag.substr(start));
     // Any other flag may hold paths between commas or after an equals sign: -Wl,-T,board.ld
     std::string result;
-    for (size_t start = 0; start <= flag.size();) {
-      const size_t end = std::min(flag.find_first_of(",=", start), flag.size());
-      const std::string piece = flag.substr(start, end - start);
-      const size_t length = path_flag_length(piece);
-      const std::string path = piece.substr(length);
-      const bool is_path = contains(path, "/") && !flag.starts_with("-D") &&
-                           (file_exists(path) || file_exists(copy_of(path)));
-      result +=
-          (is_path ? piece.substr(0, length) + redirected(path) : piece) + flag.substr(end, 1);
-      start = end + 1;
+    for (size_t first = 0; first <= flag.size();) {
+      const size_t end = std::min(flag.find_first_of(",=", first), flag.size());
+      const std::string piece = flag.substr(first, end - first);
+      const size_t lead = std::min(build::start_of_path(piece, ""), piece.size());
+      const std::string path = piece.substr(lead);
+      const bool is_path = contains(path, "/") && (file_exists(path) || file_exists(copy_of(path)));
+      result += (is_path ? piece.substr(0, lead) + redirected(path) : piece) + flag.substr(end, 1);
+      first = end + 1;
     }
     return result;
   });
+}
+
+std::string RevisionPaths::redirected_command(std::string command) const {
+  for (size_t at = 0; (at = command.find(top_, at)) != std::string::npos;) {
+    const char next = command[at + top_.size()];
+    const bool is_whole =
+        std::isalnum(static_cast<unsigned char>(next)) == 0 && !contains("-_.", {&next, 1});
+    if (is_whole) command.replace(at, top_.size(), copy_);
+    at += is_whole ? copy_.size() : top_.size();
+  }
+  return command;
 }
 
 bool RevisionPaths::is_of_working_tree(const std::string& path) const {
@@ -96,10 +97,9 @@ std::string RevisionPaths::restored(const std::string& text) const {
 Words paths_in(const Words& flags) {
   Words paths;
   for (size_t index = 0; index < flags.size(); ++index) {
-    const size_t length = path_flag_length(flags[index]);
-    if (length == 0) continue;
-    const bool is_apart = length == flags[index].size() && index + 1 < flags.size();
-    paths.push_back(is_apart ? flags[index + 1] : flags[index].substr(length));
+    const size_t start =
+        build::start_of_path(flags[index], index > 0 ? std::string_view(flags[index - 1]) : "");
+    if (start < flags[index].size()) paths.push_back(flags[index].substr(start));
   }
   return paths;
 }

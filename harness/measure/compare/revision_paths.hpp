@@ -23,6 +23,9 @@ class RevisionPaths {
   [[nodiscard]] std::string redirected(const std::string& path) const;
   [[nodiscard]] Words redirected_flags(const Words& flags) const;
 
+  /// For a shell's command, in which only absolute paths can lead to the working tree.
+  [[nodiscard]] std::string redirected_command(std::string command) const;
+
   /// Whether a file that a compiler has read is the working tree's own.
   [[nodiscard]] bool is_of_working_tree(const std::string& path) const;
 

@@ -120,14 +120,20 @@ class Revisions {
   /// silently take an installed header or library of the same name.
   void check_paths(const std::vector<Entry>& planned) const {
     Words unseen = sources_;
+    bool names_tree = false;
     for (const Entry& entry : planned) {
       if (!entry.recipe) continue;
-      for (const std::string& path : paths_in(entry.recipe->flags)) {
+      const build::Recipe& recipe = *entry.recipe;
+      Words paths = paths_in(recipe.flags);
+      if (recipe.project) append(paths, recipe.project->dependencies);
+      for (const std::string& path : paths) {
         if (file_exists(path)) add_once(unseen, path);
       }
+      names_tree =
+          names_tree || contains(join(paths_.redirected_flags(recipe.flags), " "), checkout_.top());
     }
     std::erase_if(unseen, [&](const std::string& path) { return paths_.copy_of(path).empty(); });
-    if (unseen.empty()) {
+    if (unseen.empty() && !names_tree) {
       throw Error("no input and no flag names a path in " + quote(repository_.top()),
                   "name what --rev is to take from that repository, as with -I");
     }
@@ -167,12 +173,26 @@ class Revisions {
     recipe.folder = paths_.folder();
     for (Words* flags : {&recipe.flags, &target.flags, &target.link_flags})
       *flags = paths_.redirected_flags(*flags);
-    for (Words* files : {&recipe.sources, &target.board_sources}) {
-      for (std::string& file : *files) file = paths_.redirected(file);
-    }
+    for (std::string& file : target.board_sources) file = paths_.redirected(file);
     if (!target.linker_script.empty())
       target.linker_script = paths_.redirected(target.linker_script);
+    if (recipe.project) {
+      redirect_project(recipe.sources.front(), *recipe.project);
+    } else {
+      for (std::string& source : recipe.sources) source = paths_.redirected(source);
+    }
     return lacking;
+  }
+
+  /// harness reads these folders itself, and stays in the current folder.
+  void redirect_project(std::string& folder, build::Project& project) const {
+    const auto move = [&](std::string& path) {
+      if (std::string copy = paths_.copy_of(path); !copy.empty()) path = std::move(copy);
+    };
+    move(folder);
+    std::ranges::for_each(project.dependencies, move);
+    project.command = paths_.redirected_command(project.command);
+    project.run = paths_.redirected_command(project.run);
   }
 
   /// Returns the warnings for the entry's run.
@@ -233,8 +253,10 @@ class Revisions {
       return paths_.is_of_working_tree(file);
     });
     if (stray != nullptr) {
-      fail(entry, Error("its build read " + quote(*stray) + " from the working tree",
-                        "include it by a relative name, and give its folder with -I"));
+      fail(entry,
+           Error(
+               "its build read " + quote(*stray) + " from the working tree",
+               "name its folder on the command line, as with -I, so that each revision's is used"));
     }
     for (const std::string& warning : warnings) warn(entry.run, warning);
     for (Words* texts : {&entry.messages, &entry.run.warnings}) {

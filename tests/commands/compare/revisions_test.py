@@ -127,6 +127,35 @@ class Revisions(FolderTest):
                          ["'HEAD' has no './-new.c'", ""])
         self.assertIn("'no.c' is not in", self.refusal("no.c", "--rev", "main,topic"))
 
+    def test_a_project_in_a_subfolder_builds_only_what_changed_and_is_never_stale(self) -> None:
+        log = self.folder / "compiled"
+        spy = write_file(self.folder / "spy", f'#!/bin/sh\necho "$*" >>"{log}"\nexec "$@"\n')
+        spy.chmod(0o755)
+        project = f"""cmake_minimum_required(VERSION 3.16)
+            project(p C)
+            set(CMAKE_C_COMPILER_LAUNCHER "{spy}")
+            add_executable(bench kernel.c other.c)
+            target_include_directories(bench PRIVATE ../include)
+            """
+        self.repository.commit("Add a project", {"src/CMakeLists.txt": project,
+                                                 "src/other.c": "int other;\n"})
+        self.repository.commit("Grow", {"include/cost.h": cost(115)})
+        write_file(self.top / "include/cost.h", cost(999))
+        before = contents(self.top)
+        result = self.compare("src", "--rev", "HEAD~,HEAD,HEAD~")
+        self.assertEqual(growth(result), [0, 5, 0])
+        self.assertEqual(result.runs[0]["counters"], result.runs[2]["counters"])
+        compiled = [line.rpartition("/")[2] for line in log.read_text().splitlines()]
+        self.assertEqual((compiled.count("kernel.c"), compiled.count("other.c")), (3, 1))
+        self.assertEqual(contents(self.top), before)
+
+    def test_a_build_command_and_a_dependency_come_from_the_revision(self) -> None:
+        self.write("outside/kernel.c", KERNEL)
+        for arguments in ([".", "--build", f"$CC $CFLAGS src/kernel.c '-I{self.top}/include' -o k"],
+                          ["../outside", "--with", ".", "--build", "$CC $CFLAGS kernel.c -o k"]):
+            self.assertEqual(growth(self.compare(*arguments, "--run", "k", "--rev", "main,HEAD")),
+                             [0, 10])
+
     def test_a_range_follows_first_parents_and_three_dots_give_the_merge_base(self) -> None:
         self.repository.git("switch", "-q", "main")
         other = self.repository.commit("Elsewhere", {"README": "text"})
