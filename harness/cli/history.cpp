@@ -45,7 +45,7 @@ int write_history(Output& output, const Result& result, const std::vector<std::s
   const History history = history_of(sequence_of(result, origins, may_sort), options.tracked, gate);
   const auto documents = [&] {
     const std::optional<size_t> top = output.top();
-    const HistoryExtent extent = top ? HistoryExtent{*top, *top, *top} : HistoryExtent();
+    const HistoryExtent extent = top ? HistoryExtent{*top, *top, *top, *top} : HistoryExtent();
     return std::vector{history_document(history, extent, locale_charset())};
   };
   Report report{.result = &result,

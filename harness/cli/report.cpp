@@ -1,4 +1,5 @@
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/cli/command.hpp"
 #include "harness/cli/history.hpp"
 #include "harness/cli/output_options.hpp"
@@ -26,9 +27,10 @@ int run_report(ReportOptions& options, const Parsed& parsed) {
     refuse_together(!option.empty(), option, "a history");
   }
   Result result;
-  for (const std::string& path : paths) {
-    for (Run& run : read_result_file(path).runs) result.runs.push_back(std::move(run));
-    options.arrangement.origins.resize(result.runs.size(), path);
+  std::vector<Result> files = transformed_in_parallel(paths, read_result_file);
+  for (size_t index = 0; index < paths.size(); ++index) {
+    for (Run& run : files[index].runs) result.runs.push_back(std::move(run));
+    options.arrangement.origins.resize(result.runs.size(), paths[index]);
   }
   output.require(result_parts_of(result.runs));
   if (options.history.is_wanted) {

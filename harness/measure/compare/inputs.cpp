@@ -9,6 +9,7 @@
 
 #include "backends/runner/runner.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
 #include "harness/build/flags.hpp"
@@ -107,7 +108,7 @@ std::vector<Input> read_inputs(const CompareRequest& request) {
   if (std::count(request.inputs.begin(), request.inputs.end(), "-") + (request.input == "-") > 1) {
     throw Error("standard input is named twice", "put one of them in a file");
   }
-  std::vector<Input> inputs = transformed(request.inputs, [&](const std::string& path) {
+  std::vector<Input> inputs = transformed_in_parallel(request.inputs, [&](const std::string& path) {
     // Other revisions may have a source that the working tree lacks.
     const bool is_source =
         !request.revisions.empty() && build::language_of(path) && !file_exists(path);

@@ -82,7 +82,7 @@ class HistoryTables {
     const size_t all = chosen.size();
     std::ranges::stable_sort(chosen, std::greater(),
                              [&](size_t step) { return magnitude_at(turns_[step].front()); });
-    chosen.resize(std::min(all, extent_.rows));
+    chosen.resize(std::min(all, extent_.leaders));
     std::ranges::sort(chosen);
     Document::Part part{"Steps that matter, each with its largest change"};
     for (const size_t step : chosen) {
@@ -94,7 +94,9 @@ class HistoryTables {
                    others > 0 ? "and " + with_commas(static_cast<uint64_t>(others)) + " more" : "");
     }
     if (all == 0) part.notes.emplace_back("No step shows a change of 1% or more.");
-    note_more(all, part);
+    if (all > chosen.size())
+      part.notes.push_back("Smaller changes of 1% or more: " + plural(all - chosen.size(), "step") +
+                           ".");
     for (const auto& [lead, steps] : doubts_) {
       const auto name = [&](size_t step) { return steps_[step].name; };
       part.notes.push_back(lead + some_of(transformed(steps, name), kNamedSteps) + ".");
@@ -370,13 +372,12 @@ std::string point_text(const Trend& trend, const Trend::Point& point, Charset ch
 
 double magnitude_of(const Movement& movement) {
   if (movement.kind != MoveKind::Changed) return 0;
-  return movement.ratio > 0 ? std::abs(std::log(*movement.ratio))
-                            : std::numeric_limits<double>::infinity();
+  return std::abs(movement.ratio.value_or(std::numeric_limits<double>::infinity()) - 1);
 }
 
 bool matters(const Movement& movement) {
   constexpr double kLeast = 0.01 - 1e-12;
-  return movement.kind == MoveKind::Changed && std::abs(movement.ratio.value_or(0) - 1) >= kLeast;
+  return magnitude_of(movement) >= kLeast;
 }
 
 }  // namespace harness

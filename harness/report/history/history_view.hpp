@@ -11,9 +11,10 @@ namespace harness {
 
 /// How much of a history is shown.
 struct HistoryExtent {
-  size_t rows = 10;    ///< of the steps that matter, and of the changes from first to last
-  size_t changes = 3;  ///< of one step
-  size_t steps = 20;   ///< the latest at which something happened
+  size_t leaders = 10;  ///< of the steps that matter
+  size_t rows = 10;     ///< of the changes from first to last
+  size_t changes = 3;   ///< of one step
+  size_t steps = 20;    ///< the latest at which something happened
 };
 
 /// The steps that matter, the change from first to last, and each step's changes.
@@ -34,7 +35,7 @@ std::string quantity_text(const Trend& trend);
 /// "1,250", "12.5/item", "3.20 ms ±1.1%".
 std::string point_text(const Trend& trend, const Trend::Point& point, Charset charset);
 
-/// How far it moved, up or down alike; 0 unless it is a change.
+/// How far it moved up or down, as a part of the earlier value; 0 unless it is a change.
 double magnitude_of(const Movement& movement);
 
 /// Whether it is a change of at least 1%.
