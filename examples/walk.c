@@ -1,7 +1,7 @@
-// Reads one byte of each cache line in a buffer, again and again. The argument is its size in
-// bytes.
+// Reads one byte of each cache line in a buffer, again and again. The argument is the buffer's
+// size in bytes.
 //
-//   harness compare walk.c --target x86_64,armv7 -P SIZE=8K..4M -- {SIZE}
+//   harness compare walk.c --target x86_64,aarch64 -P SIZE=8K..4M -- {SIZE}
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
