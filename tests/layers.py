@@ -19,7 +19,7 @@ from typing import NamedTuple
 # harness/ or backends/. The first five are compiled into users' programs, and the rest run in the
 # tool. They share only `core`.
 DATA = {"core", "base", "isa", "binary", "result", "timing", "trace"}
-MEASURING = DATA | {"analysis", "build", "instrument", "runner", "backend"}
+MEASURING = DATA | {"analysis", "build", "git", "instrument", "runner", "backend"}
 MAY_USE = {
     "core": set[str](),
     "probes": {"core"},
@@ -28,7 +28,7 @@ MAY_USE = {
     "public": {"core", "probes", "runtime"},
     "base": {"core"},
     **dict.fromkeys(["isa", "binary", "result", "timing", "trace"], DATA),
-    **dict.fromkeys(["analysis", "build", "runner"], DATA),
+    **dict.fromkeys(["analysis", "build", "git", "runner"], DATA),
     "backend": DATA | {"runner"},
     "instrument": DATA | {"analysis", "build"},
     "measure": MEASURING,

@@ -173,6 +173,14 @@ class HistoryTables {
     return run != nullptr && gap_of(history_, *run).empty();
   }
 
+  /// Then any of those may have made a change.
+  [[nodiscard]] bool has_commits_between(size_t earlier, size_t step) const {
+    const std::string hash = fact_text(steps_[earlier].commit, fact::kHash);
+    const std::string parent = fact_text(steps_[step].commit, fact::kParent);
+    return earlier + 1 < step || (!parent.empty() && parent != hash &&
+                                  fact_text(steps_[step].commit, fact::kHash) != hash);
+  }
+
   void add_gaps(size_t step) {
     for (size_t series = 0; series < steps_[step].runs.size(); ++series) {
       const Run* const run = steps_[step].runs[series];
@@ -240,8 +248,7 @@ class HistoryTables {
     std::vector<HeadedCell> cells = {{{"step"}, {name}}, {{"subject"}, {subject}}};
     append(cells, cells_of(turn.trend, earlier, turn.point,
                            turn.point != nullptr ? turn.point->movement : Movement()));
-    // After a gap, any of the steps in it may have made the change.
-    const std::string since = has_earlier && earlier->step + 1 < turn.point->step
+    const std::string since = has_earlier && has_commits_between(earlier->step, turn.point->step)
                                   ? "since " + steps_[earlier->step].name
                                   : "";
     cells.push_back({{""}, {since + (since.empty() || note.empty() ? "" : ", ") + note, style}});

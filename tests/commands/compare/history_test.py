@@ -72,9 +72,12 @@ class History(FolderTest):
         text = self.harness("compare", "--history", *files, status=2).stdout
         self.assertRegex(text, rf"{step(2)} +Change 2 +a +100 +150 +\+50.00% +since {step(0)}")
         self.assertIn("no numbers: k.c did not compile", text)
+        self.assertIn(f"since {step(0)}",
+                      self.harness("report", "--history", files[0], files[2]).stdout)
 
     def test_only_changes_of_one_per_cent_matter(self) -> None:
         text = self.harness("report", "--history", *self.costs(1000, 1010, 1011, 1011, 500)).stdout
+        self.assertNotIn("since", text)
         first = text[:text.index("From first to last")]
         self.assertEqual([number for number in range(5) if f"Change {number}" in first], [1, 4])
         self.assertRegex(text, r"Change 2 +a +1,010 +1,011 +\+0.10%")
