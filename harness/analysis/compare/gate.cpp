@@ -2,17 +2,26 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "harness/analysis/compare/comparable.hpp"
 #include "harness/analysis/compare/per_item.hpp"
 #include "harness/analysis/compare/selection.hpp"
 #include "harness/analysis/compare/work.hpp"
 #include "harness/base/text.hpp"
-#include "harness/result/regions.hpp"
 
 namespace harness {
 namespace {
+
+constexpr const char* kOnlyPerItem =
+    ", or limit only costs per item, as in 'instructions/item=+1%'";
+
+/// A region with fewer items than in the baseline, which may be null.
+const Scope* shrunk_region(const Side* baseline, const Side& side) {
+  const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
+  return find_first(side.scopes, [&](const Scope& scope) {
+    return has_fewer(old_scopes.find(scope), scope, "items");
+  });
+}
 
 bool is_zero(const Quantity* quantity) {
   return quantity != nullptr && quantity->counter.value == 0;
@@ -25,49 +34,6 @@ std::string why_empty(const Scope& scope, const Quantity& quantity) {
   return must_count && scope.kind != Scope::Kind::Region && scope.is_primary && is_zero(&quantity)
              ? "the counter counted nothing"
              : "";
-}
-
-/// Why a run of a framework has no regions to judge, with the remedy.
-std::string why_no_regions(const Run& run) {
-  if (!has_framework(run))
-    return "has no regions, and is compared with benchmarks; measure it again";
-  const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
-                            ", so its total depends on the clock, and ";
-  if (has_benchmarks(run)) {
-    return cause +
-           "it could not be split into benchmarks or ran none; use the unstripped program, and see "
-           "the run's warning";
-  }
-  return cause + "it has no regions; put a region in each benchmark, as docs/regions.md shows";
-}
-
-/// What the user may have meant by a limit that matches nothing in `side`.
-std::string hint_for(const Limit& limit, const Side& side) {
-  std::vector<std::string> quantities;
-  std::vector<std::string> holders;
-  std::set<std::string_view> held;
-  for (const Scope& scope : side.scopes) {
-    for (const Quantity& quantity : scope.quantities) {
-      add_once(quantities, quantity.name);
-      if (answers_to(quantity, limit.quantity) && held.insert(scope.name).second) {
-        holders.push_back(scope.name);
-      }
-    }
-  }
-  constexpr size_t kMaxNames = 24;
-  const auto choice = [](const std::string& name, std::vector<std::string> names,
-                         const std::string& lead) {
-    const std::string guess = did_you_mean(near_names(name, names));
-    if (names.size() > kMaxNames) {
-      names.resize(kMaxNames);
-      names.emplace_back("...");
-    }
-    return guess.empty() ? lead + join(names, ", ") : guess;
-  };
-  if (holders.empty()) return choice(limit.quantity, quantities, "it has ");
-  if (!limit.scope && limit.per.value_or(Per::Total) != Per::Total)
-    return "it has no region with " + std::string(to_string(*limit.per)) + "s";
-  return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
 }
 
 /// The model's number for a quantity that a PMU has measured too; else the quantity itself.
@@ -221,16 +187,22 @@ class Gate {
     for (const Scope* scope : scopes) warn(*side, describe(*scope) + " " + predicate);
   }
 
-  /// Less work leaves only costs per item to be judged.
+  /// Less work leaves only costs per item to be judged, and those only if the items show it or the
+  /// user has asked for them. Items that stayed the same may not be what the number stands for.
   void weigh_less_work(const Side& side, const OtherWork& work) {
-    bool has_items = false;
+    const bool is_explained =
+        is_by_clock(baseline_of(side), side) || shrunk_region(baseline_of(side), side) != nullptr;
+    bool has_quotients = false;
     bool has_others = false;
     for (const Check& check : verdict_.checks) {
-      if (check.side == &side) (check.per == Per::Item ? has_items : has_others) = true;
+      if (check.side != &side) continue;
+      const bool is_per_item = check.per == Per::Item;
+      has_quotients = has_quotients || is_per_item;
+      has_others = has_others || !is_per_item || !(is_explained || check.limit->per);
     }
-    if (has_items && !has_others) return warn(side, "it " + work.how);
+    if (has_quotients && !has_others) return warn(side, "it " + work.how);
     verdict_.obstacles.push_back(quote(side.name) + " " + work.how + "; " + work.remedy +
-                                 (has_items ? ", or limit only costs per item" : ""));
+                                 (has_quotients ? kOnlyPerItem : ""));
   }
 
   /// Whether the limit needs regions that a run of a framework, or the run beside it, lacks.
@@ -283,9 +255,8 @@ class Gate {
   void check_scopes(const Limit& limit, const Selection& selection, const Side* baseline,
                     const Side& side) {
     const ScopeIndex old_scopes(baseline != nullptr ? &baseline->scopes : nullptr);
-    const Scope* const shrunk = find_first(side.scopes, [&](const Scope& scope) {
-      return !is_by_clock(baseline, side) && has_fewer(old_scopes.find(scope), scope, "items");
-    });
+    const Scope* const shrunk =
+        is_by_clock(baseline, side) ? nullptr : shrunk_region(baseline, side);
     for (const Scope& scope : side.scopes) {
       const Scope* const old = old_scopes.find(scope);
       for (const Quantity& quantity : scope.quantities) {
@@ -353,9 +324,8 @@ class Gate {
     if (check.quantity->run == nullptr) return "";  // the limit may be on those very numbers
     if (why = why_other_work(check); !why.empty()) return why;
     if (shrunk != nullptr && check.scope->kind != Scope::Kind::Region) {
-      return describe(*shrunk) +
-             " had fewer items than the baseline; give both the same work, or limit only costs per "
-             "item";
+      return describe(*shrunk) + " had fewer items than the baseline; give both the same work" +
+             kOnlyPerItem;
     }
     if (check.per != Per::Total) return "";
     if (has_fewer(old, *check.scope, "calls")) doubt(check, "had fewer calls than in the baseline");

@@ -3,9 +3,11 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "harness/base/text.hpp"
+#include "harness/binary/frameworks.hpp"
 #include "harness/result/regions.hpp"
 
 namespace harness {
@@ -97,6 +99,47 @@ bool Selection::covers(const Scope& scope, const Quantity& quantity) const {
 
 bool is_by_clock(const Side* baseline, const Side& side) {
   return has_framework(*side.run) || (baseline != nullptr && has_framework(*baseline->run));
+}
+
+std::string why_no_regions(const Run& run) {
+  if (!has_framework(run))
+    return "has no regions, and is compared with benchmarks; measure it again";
+  const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
+                            ", so its total depends on the clock, and ";
+  if (fact_text(run.engine, fact::kFramework) == kGoogleBenchmark) {
+    return cause +
+           "it could not be split into benchmarks or ran none; use the unstripped program, and see "
+           "the run's warning";
+  }
+  return cause + "it has no regions; put a region in each benchmark, as docs/regions.md shows";
+}
+
+std::string hint_for(const Limit& limit, const Side& side) {
+  std::vector<std::string> quantities;
+  std::vector<std::string> holders;
+  std::set<std::string_view> held;
+  for (const Scope& scope : side.scopes) {
+    for (const Quantity& quantity : scope.quantities) {
+      add_once(quantities, quantity.name);
+      if (answers_to(quantity, limit.quantity) && held.insert(scope.name).second) {
+        holders.push_back(scope.name);
+      }
+    }
+  }
+  constexpr size_t kMaxNames = 24;
+  const auto choice = [](const std::string& name, std::vector<std::string> names,
+                         const std::string& lead) {
+    const std::string guess = did_you_mean(near_names(name, names));
+    if (names.size() > kMaxNames) {
+      names.resize(kMaxNames);
+      names.emplace_back("...");
+    }
+    return guess.empty() ? lead + join(names, ", ") : guess;
+  };
+  if (holders.empty()) return choice(limit.quantity, quantities, "it has ");
+  if (!limit.scope && limit.per.value_or(Per::Total) != Per::Total)
+    return "it has no region with " + std::string(to_string(*limit.per)) + "s";
+  return choice(limit.scope.value_or(limit.quantity), holders, "after '@', name one of ");
 }
 
 }  // namespace harness

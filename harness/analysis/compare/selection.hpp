@@ -44,4 +44,10 @@ class Selection {
 /// Whether a framework chose the work of either run. The baseline may be null.
 bool is_by_clock(const Side* baseline, const Side& side);
 
+/// Why a run of a framework has no regions to judge, with the remedy.
+std::string why_no_regions(const Run& run);
+
+/// What the user may have meant by a limit that matches nothing in `side`.
+std::string hint_for(const Limit& limit, const Side& side);
+
 }  // namespace harness

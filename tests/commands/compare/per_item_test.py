@@ -76,6 +76,11 @@ class PerItemTest(VerdictTest):
                               status)
         self.gate(given(100, "variable"), given(100, "items"), "instructions/item=+1%", UNDECIDED)
 
+    def test_a_smaller_argument_that_the_items_do_not_follow_is_no_gain(self) -> None:
+        base, new = loop(4096, 2, command=["p", "4096"]), loop(1024, 2, command=["p", "1024"])
+        self.gate(base, new, "instructions@loop=+1%", UNDECIDED, "instructions/item")
+        self.gate(base, new, "instructions/item@loop=+1%", HELD, "ran with '1024'")
+
     def test_without_a_cost_per_item_on_both_sides_the_total_is_judged(self) -> None:
         plain = run(regions=[region("loop", 3300)])
         partial = run(regions=[region("loop", 3300, 2) | {"items": 100}])

@@ -115,7 +115,7 @@ class Assembled(LinkTest):
                               ("size@.bss=+1000", 1),
                               ("size@b.c:helper=+0", 0), ("size@a.c:helper=+0", 1),
                               ("size@copy=+3", 1), ("size@wor?=+48", 0), ("size@wo*=+47", 1),
-                              ("size@help*=+0", 1), ("size@.bs*=+1K", 0), ("size@gon*=+0", 2),
+                              ("size@help*=+9", 2), ("size@.bs*=+1K", 0), ("size@gon*=+0", 2),
                               ("size@wrok*=+99", 2),
                               ("size@fresh=72", 0), ("size@fresh=+100", 2), ("size@gone=+0", 2),
                               ("size@gone=100", 2), ("size@wrok=+99", 2), ("cycles=+1%", 2),
