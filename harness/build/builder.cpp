@@ -122,10 +122,25 @@ class Builder::Job {
     return objects;
   }
 
+  /// A project may bring the runtime itself. On Linux a second copy does no harm, and on bare metal
+  /// the linker takes this one from an archive only if there is no other.
+  Words project_runtime() {
+    Words words = runtime_objects(is_bare_metal(target_));
+    if (words.empty()) return words;
+    if (!is_bare_metal(target_)) {
+      words.emplace_back("-pthread");
+      return words;
+    }
+    const std::string archive = folder_ + "/runtime.a";
+    words.insert(words.begin(), {target_.triplet + "-ar", "rcsD", archive});
+    keep_messages(run(words));
+    return {"-Wl,-u,harness_start", archive};
+  }
+
   Toolchain::Driver project_driver(Language language) {
     Toolchain::Driver tools{.compiler = compiler_command(language),
                             .linker = linker_command(language),
-                            .link_flags = runtime_objects(is_bare_metal(target_))};
+                            .link_flags = project_runtime()};
     // The user's choice of a core follows the project's own.
     if (std::ranges::any_of(recipe_.flags, describes_machine))
       std::ranges::copy_if(flags_, std::back_inserter(tools.flags), describes_machine);
@@ -135,8 +150,6 @@ class Builder::Job {
     append(tools.flags, path_maps(resources_ + "/harness"));
     tools.flags.push_back("-I" + resources_);
     if (uses_gcc_libraries_) append(tools.linker, gcc_link_flags());
-    if (!tools.link_flags.empty() && !is_bare_metal(target_))
-      tools.link_flags.emplace_back("-pthread");
     for (const Words* flags : {&user_flags_, &flags_})
       append(tools.link_flags, for_linker_only(*flags));
     if (language == Language::Cpp && linker_.c == linker_.cpp)

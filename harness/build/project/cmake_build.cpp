@@ -52,7 +52,9 @@ class CMakeBuild {
 
     const bool has_cache = file_exists(build_.path(kCacheIsValid));
     remove_path(build_.path(kCacheIsValid));
-    if (!has_cache || !configure_again()) configure_afresh(defaults);
+    // That may fail only because the cache names a file that has gone.
+    if (!has_cache || build_.attempt("configure", {"cmake", "."}, folder_).status != 0)
+      configure_afresh(defaults);
     write_new_file(build_.path(kCacheIsValid), "");
     write_new_file(build_.path(kConfigured), "");
     return true;
@@ -98,16 +100,6 @@ class CMakeBuild {
     }
     return std::ranges::any_of(names,
                                [](auto& name) { return file_exists("/usr/include/" + name); });
-  }
-
-  /// False if that fails, as when the cache names a file that has gone.
-  bool configure_again() {
-    try {
-      build_.run("configure", {"cmake", "."}, folder_);
-    } catch (const Error&) {
-      return false;
-    }
-    return true;
   }
 
   void configure_afresh(const Words& defaults) {

@@ -37,6 +37,22 @@ Words emulator_of(const Target& target) {
   return {target.emulator, "-L", "/usr/" + target.triplet};
 }
 
+/// The packages among this machine's own that are only headers, such as Catch2 2.
+Words header_only_packages() {
+  Words packages;
+  for (const std::string parent : {"/usr/lib/cmake/", "/usr/local/lib/cmake/"}) {
+    for (const std::string& name : list_folder(parent)) {
+      const std::string folder = parent + name;
+      std::string text;
+      for (const std::string& file : list_folder(folder))
+        text += read_file((folder + "/").append(file)).value_or("");
+      if (contains(text, "INTERFACE IMPORTED") && !contains(text, "IMPORTED_LOCATION"))
+        packages.push_back(folder);
+    }
+  }
+  return packages;
+}
+
 /// CMake leaves a path alone if it is below one of these, and otherwise looks for it below each.
 Words search_roots(const Setting& setting) {
   const std::string& triplet = setting.target->triplet;
@@ -44,7 +60,8 @@ Words search_roots(const Setting& setting) {
   append(roots, {setting.folder, resource_folder()});
   if (!is_bare_metal(*setting.target)) {
     append(roots, {"/usr/" + triplet, "/usr/lib/" + triplet, "/usr/local/lib/" + triplet,
-                   "/usr/include", "/usr/share"});
+                   "/usr/include", "/usr/share", "/usr/local/share"});
+    append(roots, header_only_packages());
   }
   return roots;
 }
@@ -66,13 +83,9 @@ std::string cross_settings(const Setting& setting) {
   if (!is_bare_metal(target)) {
     return text + cmake_command("set(CMAKE_LIBRARY_ARCHITECTURE", {target.triplet}) +
            cmake_command("list(APPEND CMAKE_SYSTEM_PREFIX_PATH",
-                         {"/usr/lib/" + target.triplet + "/cmake", "/usr/share/cmake"});
+                         {"/usr/lib/" + target.triplet + "/cmake", "/usr/share/cmake", "/usr/local/share/cmake"});
   }
-  // The compiler's script links the board, so the package's target for that has nothing to add.
-  return text + cmake_command("set(HARNESS_BOARD", {base_name(target)}) +
-         "if(NOT TARGET harness::board)\n"
-         "  add_library(harness::board INTERFACE IMPORTED GLOBAL)\n"
-         "endif()\n";
+  return text + cmake_command("set(HARNESS_BOARD", {base_name(target)});
 }
 
 Json read_reply(const std::string& folder, const std::string& name) {
@@ -108,6 +121,11 @@ std::string toolchain_file(const Setting& setting) {
     }
   }
   text += fmt::format("set(harness_DIR [==[{}/cmake]==] CACHE PATH \"\")\n", resource_folder());
+  // The compilers' scripts link any board, so the package's target for that has nothing to add.
+  text +=
+      "if(NOT TARGET harness::board)\n"
+      "  add_library(harness::board INTERFACE IMPORTED GLOBAL)\n"
+      "endif()\n";
   text += cmake_command("list(APPEND CMAKE_PREFIX_PATH", setting.prefixes);
   return is_cross(*setting.target) ? text + cross_settings(setting) : text;
 }

@@ -69,8 +69,8 @@ void KeptBuild::write_scripts(const Words& macros) const {
   for (const auto& [file, text] : scripts_of(setting)) write_new_file(file, text, 0700);
 }
 
-std::string KeptBuild::run(const std::string& step, const Words& arguments,
-                           const std::string& folder) {
+Outcome KeptBuild::attempt(const std::string& step, const Words& arguments,
+                           const std::string& folder) const {
   const std::string activity = step == "build" ? "building" : "configuring";
   if (context_.on_progress) context_.on_progress(activity);
   std::string output;
@@ -92,15 +92,24 @@ std::string KeptBuild::run(const std::string& step, const Words& arguments,
           },
       .folder = folder};
   append(command.arguments, arguments);
-  const Outcome outcome = context_.workspace.run(command);
-  output += outcome.messages;
-  write_new_file(path("output"), output);
-  if (outcome.status == 0) return output;
+  Outcome outcome = context_.workspace.run(command);
+  outcome.messages.insert(0, output);
+  write_new_file(path("output"), outcome.messages);
+  return outcome;
+}
 
-  output = with_users_paths(std::move(output));
+std::string KeptBuild::run(const std::string& step, const Words& arguments,
+                           const std::string& folder) {
+  const Outcome outcome = attempt(step, arguments, folder);
+  if (outcome.status == 0) return outcome.messages;
+
+  std::string output = with_users_paths(outcome.messages);
   if (trim(output).empty()) output = "its exit status was " + std::to_string(outcome.status);
-  context_.messages.push_back(failure_messages(output));
-  throw explain_failure(output, step, *setting_.target, tree_);
+  const std::optional<Error> missing = find_missing(output, *setting_.target, tree_);
+  // A compiler's message has the place, in case the header's name is only misspelt.
+  if (!missing || step == "build") context_.messages.push_back(failure_messages(output));
+  throw missing.value_or(
+      Error("the project did not " + step + ": " + first_error_line(output), "see its messages"));
 }
 
 std::string KeptBuild::compiler_log() const { return read_file(path("compiler.log")).value_or(""); }

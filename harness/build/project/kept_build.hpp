@@ -62,8 +62,12 @@ class KeptBuild {
   /// With `macros` for every compilation.
   void write_scripts(const Words& macros = {}) const;
 
-  /// Runs a step in `folder`, and returns its output. `step` is "configure" or "build"; only the
-  /// latter adds to the compilers' log. Throws Error, which names what is missing, if it fails.
+  /// Runs a step in `folder`; Outcome::messages has all its output. `step` is "configure" or
+  /// "build", and only the latter adds to the compilers' log.
+  [[nodiscard]] Outcome attempt(const std::string& step, const Words& arguments,
+                                const std::string& folder) const;
+
+  /// The same, but it returns the output. Throws Error, which names what is missing, if it fails.
   std::string run(const std::string& step, const Words& arguments, const std::string& folder);
 
   /// The arguments of each compilation and link since the build last started from scratch.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <optional>
 
 #include "harness/base/text.hpp"
 #include "harness/build/diagnostics.hpp"
@@ -160,39 +159,43 @@ Words telling_messages(std::string_view output) {
 
 }  // namespace
 
-Error explain_failure(std::string_view output, const std::string& step, const Target& target,
-                      const SourceTree& tree) {
+std::optional<Error> find_missing(std::string_view output, const Target& target,
+ const SourceTree& tree) {
   if (const std::string_view refusal = between(output, kRefusal, "\n"); !refusal.empty())
-    return {printable(refusal), ""};
-  if (auto error = find_failed_download(output)) return *error;
+    return Error(printable(refusal), "");
+  if (auto error = find_failed_download(output)) return error;
   const std::string_view cmake_error = first_cmake_error(output);
   const bool lacks_file = !cmake_error.empty() ||
                           contains_any(output, {"No such file", "not found", "No rule to make"});
   if (auto error = find_empty_submodule(lacks_file ? failure_messages(output) : "", tree))
-    return *error;
+    return error;
   for (const std::string& message : telling_messages(output)) {
-    if (auto error = find_symptom(message, target)) return *error;
+    if (auto error = find_symptom(message, target)) return error;
     if (contains(message, "static link of dynamic object")) {
-      return {"the project uses a shared library, which a static program cannot",
-              "drop -static or, with --ssh, give --dynamic and install the library there"};
+      return Error("the project uses a shared library, which a static program cannot",
+              "drop -static or, with --ssh, give --dynamic and install the library there");
     }
     if (contains_any(message, {"file in wrong format", "file format not recognized"})) {
-      return {"a library is not built for " + target.name + ": " + printable(trim(message)),
-              "give --with its CMake sources, or --with " + target.name + "=PREFIX"};
+      return Error("a library is not built for " + target.name + ": " + printable(trim(message)),
+              "give --with its CMake sources, or --with " + target.name + "=PREFIX");
     }
   }
-  constexpr size_t kLongestGist = 200;
-  std::string gist = gist_of(output);
-  if (contains(cmake_error, "is not able to compile")) {
-    gist = gist_of(replace_all(std::string(cmake_error), "\n    ", "\n"));
-  } else if (!cmake_error.empty()) {
-    const std::string line = as_one_line(cmake_error);
-    gist = printable(line.substr(0, kLongestGist));
-  } else if (!contains_any(output, {"rror: ", "undefined reference", "multiple definition",
-                                    "will not fit"})) {
-    gist = gist_of(split(trim(output), '\n').back());
+  return std::nullopt;
+}
+
+std::string first_error_line(std::string_view output) {
+  constexpr size_t kLongest = 200;
+  const std::string_view error = first_cmake_error(output);
+  if (contains(error, "is not able to compile"))
+    return gist_of(replace_all(std::string(error), "\n    ", "\n"));
+  if (!error.empty()) {
+    const std::string line = as_one_line(error);
+    return printable(line.size() > kLongest ? line.substr(0, line.rfind(' ', kLongest)) + "..."
+                                            : line);
   }
-  return {"the project did not " + step + ": " + gist, "see its messages"};
+  const bool names_error =
+      contains_any(output, {"rror: ", "undefined reference", "multiple definition", "will not fit"});
+  return gist_of(names_error ? output : split(trim(output), '\n').back());
 }
 
 std::string failure_messages(std::string_view output) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,10 +10,12 @@
 /// The reading of a failed build's output.
 namespace harness::build {
 
-/// The one line for a step that failed. It names a missing dependency and its remedy, if the output
-/// shows one, and otherwise the first error. `step` is "configure" or "build".
-Error explain_failure(std::string_view output, const std::string& step, const Target& target,
-                      const SourceTree& tree);
+/// The dependency whose lack the output shows, with the remedy; or what a script has refused to do.
+std::optional<Error> find_missing(std::string_view output, const Target& target,
+                                  const SourceTree& tree);
+
+/// The first error in the output, as one line.
+std::string first_error_line(std::string_view output);
 
 /// The part of the output that is worth showing.
 std::string failure_messages(std::string_view output);

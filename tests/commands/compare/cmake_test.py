@@ -63,6 +63,25 @@ class Building(ProjectTest):
         self.project(PROGRAM + "target_compile_options(bench PRIVATE -Wthread-safety)")
         self.assertEqual(self.nops("p", "--variant", "c=clang", "--target", "cortex-m4"), [10])
 
+    def test_firmware_gets_one_runtime_for_its_own_probe(self) -> None:
+        for lists in ("", "find_package(harness)\ntarget_link_libraries(bench harness::harness)"):
+            [run] = self.compare(self.project(PROGRAM + lists), "--target", "cortex-m4",
+                                 "--backend", "probe", "-DHARNESS_PROBE_SYSTICK").runs.values()
+            self.assertEqual(named(run["regions"], "nops")["calls"], 1)
+
+    def test_builds_share_the_jobs(self) -> None:
+        # A compilation fails if another is under way.
+        alone = self.folder / "alone"
+        compiler = self.write("my-cc", f'#!/bin/sh\ncase "$*" in *part*) mkdir {alone} || exit\n'
+                              f'sleep 0.1; rmdir {alone};; esac\nexec gcc "$@"\n')
+        (self.folder / compiler).chmod(0o755)
+        self.project("add_executable(bench main.c part1.c part2.c)")
+        for number in (1, 2):
+            self.write(f"p/part{number}.c", f"int part{number};\n")
+        self.assertEqual(self.nops("p", "--variant", "mine=./my-cc", "-j1", "--build",
+                                   "$CC -c part1.c & $CC -c part2.c && wait $! && "
+                                   "$CC -O2 main.c -o bench"), [10])
+
     def test_shared_libraries_work_and_counts_do_not_depend_on_folders(self) -> None:
         totals = []
         for name in ("p", "a project with a longer name"):
