@@ -1,6 +1,6 @@
 harness_layer(build
-  SOURCES bare_clang.cpp builder.cpp diagnostics.cpp flags.cpp machine.cpp object_cache.cpp
-          resources.cpp suite_hooks.cpp target_choice.cpp toolchain.cpp
+  SOURCES bare_clang.cpp builder.cpp commands.cpp diagnostics.cpp flags.cpp machine.cpp
+          object_cache.cpp resources.cpp suite_hooks.cpp target_choice.cpp toolchain.cpp
   USES base binary result result_json)
 
 # The build tree offers the runtime and the boards where an installation has them.

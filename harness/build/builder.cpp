@@ -1,18 +1,15 @@
 #include "harness/build/builder.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <iterator>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/elf_file.hpp"
-#include "harness/build/bare_clang.hpp"
+#include "harness/build/commands.hpp"
 #include "harness/build/diagnostics.hpp"
 #include "harness/build/object_cache.hpp"
 #include "harness/build/resources.hpp"
-#include "harness/build/target_choice.hpp"
 #include "harness/result/json/target_file.hpp"
 
 namespace harness::build {
@@ -54,18 +51,12 @@ class Builder::Job {
         regions_(regions),
         messages_(messages),
         folder_(builder.workspace_.make_folder()),
-        flags_(target_flags(target_)) {
-    for (const std::string& source : recipe.sources) {
-      if (language_of(source) == Language::Cpp) language_ = Language::Cpp;
-    }
-    if (recipe.project && !find_program(compiler_for(recipe.compiler, target_)))
-      language_ = Language::Cpp;  // so that the remedy installs both compilers
-    choose_compilers();
-    take_user_flags();
-  }
+        commands_(
+            recipe, [&](const std::string& name) { return builder.compiler(name); },
+            builder.workspace_) {}
 
   Product make(const std::string& path) {
-    Product product{.facts = describe(), .vectors = vectors_};
+    Product product{.facts = describe(), .vectors = commands_.vectors()};
     Words objects;
     for (const Words* sources : {&recipe_.sources, &target_.board_sources}) {
       for (const std::string& source : *sources) {
@@ -84,11 +75,10 @@ class Builder::Job {
   }
 
   Toolchain toolchain() {
-    Toolchain tools{.program_flags = target_.link_flags,
-                    .board = board_objects(),
-                    .compiler = compiler_,
-                    .flags = all_flags(),
-                    .vectors = vectors_};
+    Toolchain tools{.board = board_objects(),
+                    .compiler = commands_.compiler(),
+                    .flags = commands_.all_flags(),
+                    .vectors = commands_.vectors()};
     for (const std::string& source : target_.board_sources) {
       tools.board.push_back(folder_ + "/board-" + std::to_string(tools.board.size()) + ".o");
       compile(source, tools.board.back());
@@ -98,7 +88,7 @@ class Builder::Job {
     try {
       tools.cpp = project_driver(Language::Cpp);
     } catch (const Error& error) {
-      tools.cpp = {.compiler = {compiler_.cpp}, .obstacle = error.what()};
+      tools.cpp = {.compiler = {commands_.compiler().cpp}, .obstacle = error.what()};
     }
     return tools;
   }
@@ -138,22 +128,19 @@ class Builder::Job {
   }
 
   Toolchain::Driver project_driver(Language language) {
-    Toolchain::Driver tools{.compiler = compiler_command(language),
-                            .linker = linker_command(language),
+    Toolchain::Driver tools{.compiler = commands_.compiler_command(language),
+                            .linker = commands_.linker_command(language),
                             .link_flags = project_runtime()};
     // The user's choice of a core follows the project's own.
     if (std::ranges::any_of(recipe_.flags, describes_machine))
-      std::ranges::copy_if(flags_, std::back_inserter(tools.flags), describes_machine);
-    append(tools.flags, for_compiling(compiler_flags(user_flags_), language));
+      std::ranges::copy_if(commands_.all_flags(), std::back_inserter(tools.flags),
+                           describes_machine);
+    append(tools.flags, for_compiling(commands_.user_flags_for_compiler(), language));
     if (regions_ == Regions::Markers) tools.flags.emplace_back("-DHARNESS_MARKERS_ONLY");
-    if (compiler_.is_clang) tools.flags.emplace_back("-Qunused-arguments");
+    if (commands_.compiler().is_clang) tools.flags.emplace_back("-Qunused-arguments");
     append(tools.flags, path_maps(resources_ + "/harness"));
     tools.flags.push_back("-I" + resources_);
-    if (uses_gcc_libraries_) append(tools.linker, gcc_link_flags());
-    for (const Words* flags : {&user_flags_, &flags_})
-      append(tools.link_flags, for_linker_only(*flags));
-    if (language == Language::Cpp && linker_.c == linker_.cpp)
-      tools.link_flags.emplace_back("-lstdc++");
+    append(tools.link_flags, commands_.link_flags(language));
     return tools;
   }
 
@@ -168,103 +155,9 @@ class Builder::Job {
     });
   }
 
-  static const std::string& driver(const Compiler& compiler, Language language) {
-    const std::string& name = language == Language::Cpp ? compiler.cpp : compiler.c;
-    require_compiler(name);
-    return name;
-  }
-
-  /// For C++ the package to name is that of g++, which brings gcc.
-  Compiler find(std::string name) {
-    const size_t at = name.rfind("gcc");
-    if (language_ == Language::Cpp && at != std::string::npos && !find_program(name) &&
-        !contains(name, "/")) {
-      name.replace(at, 3, "g++");
-    }
-    return builder_.compiler(name);
-  }
-
-  void choose_compilers() {
-    const std::string name = compiler_for(recipe_.compiler, target_);
-    compiler_ = linker_ = find(name);
-    if (!compiler_.is_clang && !builds_for(compiler_.triplet, target_)) {
-      throw Error(quote(name) + " builds for " + compiler_.triplet + ", not for " + target_.name,
-                  "name a compiler for that target, or drop it from --target");
-    }
-    if (!compiler_.is_clang) return;
-    if (is_bare_metal(target_)) {
-      linker_ = find(compiler_for("gcc", target_));
-      uses_gcc_libraries_ = true;
-    } else if (!builds_for(compiler_.triplet, target_)) {
-      flags_.insert(flags_.begin(), "--target=" + target_.triplet);
-    }
-  }
-
-  [[nodiscard]] Words all_flags() const {
-    Words flags = flags_;
-    append(flags, user_flags_);
-    return flags;
-  }
-
-  /// Flags that describe the machine join the target's, since harness's own code needs them too.
-  void take_user_flags() {
-    Words machine;
-    for (const std::string& flag : recipe_.flags) {
-      (describes_machine(flag) ? machine : user_flags_).push_back(flag);
-    }
-    override_flags(flags_, machine);
-    const Words all = all_flags();
-    const auto is_for_machine = [](const std::string& flag) { return flag.starts_with("-m"); };
-    if (std::ranges::none_of(recipe_.flags, is_for_machine) && target_.flags.empty()) return;
-
-    const bool is_arm = target_.elf_machine == EM_ARM;
-    Words query = flags_;
-    append(query, uses_gcc_libraries_ ? library_abi_flags() : for_macros(user_flags_));
-    if (is_arm) override_flags(query, {"-mfloat-abi=softfp"});
-    query = for_compiling(query, Language::C);
-    query.insert(query.begin(), driver(linker_, Language::C));
-    const Macros macros = predefined_macros(query, builder_.workspace_);
-    check_machine(target_, macros);
-    vectors_ = vectors_for(macros, all);
-    if (is_arm) {
-      const std::string triplet =
-          compiler_.is_clang ? last_value(all, "--target=").value_or("") : compiler_.triplet;
-      override_flags(flags_, float_abi_for(target_, triplet, macros, flags_, machine));
-    }
-    // Clang must know the core too.
-    if (uses_gcc_libraries_) predefined_macros(compiler_command(Language::C), builder_.workspace_);
-  }
-
-  /// The user's flags that GCC needs to choose its libraries for a build by Clang.
-  [[nodiscard]] Words library_abi_flags() const {
-    return for_compiler(for_abi(user_flags_), false);
-  }
-
-  /// The user's flags for the compiler itself.
-  [[nodiscard]] Words compiler_flags(const Words& flags) const {
-    return uses_gcc_libraries_ ? for_compiler(flags, true) : flags;
-  }
-
-  [[nodiscard]] Words bare_clang_flags(Language language) const {
-    Words gcc = {driver(linker_, language)};
-    append(gcc, for_compiling(flags_, language));
-    append(gcc, library_abi_flags());
-    Words flags = gcc_header_flags(gcc, target_, language, builder_.workspace_);
-    append(flags, compiler_flags(flags_));
-    return flags;
-  }
-
-  /// The compiler with the target's flags.
-  [[nodiscard]] Words compiler_command(Language language) const {
-    Words words = {driver(compiler_, language)};
-    append(words,
-           for_compiling(uses_gcc_libraries_ ? bare_clang_flags(language) : flags_, language));
-    return words;
-  }
-
   /// __FILE__ must not bring a folder's name into the program: that would move its data.
   [[nodiscard]] Words path_maps(const std::string& source) const {
-    if (!compiler_.maps_paths) return {};
+    if (!commands_.compiler().maps_paths) return {};
     Words maps;
     const std::string current =
         real_path(recipe_.folder.empty() ? "." : recipe_.folder).value_or("");
@@ -302,7 +195,7 @@ class Builder::Job {
     const bool lacks_file =
         contains_any(outcome.messages, {"No such file", "file not found", "no include path"});
     if (outcome.status != 0 && lacks_file &&
-        !has_headers(compiler_command(language), language, builder_.workspace_)) {
+        !has_headers(commands_.compiler_command(language), language, builder_.workspace_)) {
       refuse_missing_library(language);
     }
     keep_messages(outcome);
@@ -321,14 +214,15 @@ class Builder::Job {
   /// Returns the files that the compiler read.
   Words compile(const std::string& source, const std::string& object) {
     const Language language = language_of(source).value_or(Language::C);
-    Words arguments = compiler_command(language);
-    append(arguments, for_compiling(compiler_flags(user_flags_), language));
+    Words arguments = commands_.compiler_command(language);
+    append(arguments, for_compiling(commands_.user_flags_for_compiler(), language));
     if (regions_ == Regions::Markers) arguments.emplace_back("-DHARNESS_MARKERS_ONLY");
     if (!source.ends_with(".s")) {
       append(arguments, path_maps(source));
       append(arguments, {"-MMD", "-MF", object + ".d"});
     }
-    if (language == Language::Cpp && compiler_.c == compiler_.cpp) arguments.emplace_back("-xc++");
+    if (language == Language::Cpp && commands_.compiler().c == commands_.compiler().cpp)
+      arguments.emplace_back("-xc++");
     // A compiler takes "@name" for a file of options.
     append(arguments, {"-I" + resources_, "-c", source.starts_with('@') ? "./" + source : source});
     append(arguments, {"-o", object});
@@ -338,9 +232,9 @@ class Builder::Job {
 
   /// harness's own code is always optimised, so that it costs every variant the same.
   std::string shared_object(const std::string& source, const Words& flags = {}) {
-    Words arguments = compiler_command(Language::C);
+    Words arguments = commands_.compiler_command(Language::C);
     append(arguments, flags);
-    append(arguments, for_abi(compiler_flags(user_flags_)));
+    append(arguments, for_abi(commands_.user_flags_for_compiler()));
     // A project may link the runtime into a shared library.
     if (recipe_.project && !is_bare_metal(target_)) arguments.emplace_back("-fPIC");
     append(arguments, {"-O2", "-I" + resources_, "-xc", source});
@@ -381,29 +275,13 @@ class Builder::Job {
     return flags;
   }
 
-  [[nodiscard]] Words linker_command(Language language) const {
-    Words words = {driver(linker_, language)};
-    append(words, for_compiling(flags_, language));
-    return words;
-  }
-
-  /// With which GCC links what Clang has compiled.
-  [[nodiscard]] Words gcc_link_flags() const {
-    Words flags = library_abi_flags();
-    append(flags, lto_link_flags(compiler_.c, all_flags(), builder_.workspace_));
-    return flags;
-  }
-
   void link(const Words& objects, const std::string& path) {
-    Words arguments = linker_command(language_);
-    append(arguments,
-           uses_gcc_libraries_ ? gcc_link_flags() : for_compiling(user_flags_, language_));
-    if (linker_.is_clang) arguments.emplace_back("-Qunused-arguments");
+    const Language language = commands_.language();
+    Words arguments = commands_.linker_command(language);
     for (const Words& words :
-         {objects, for_linker_only(user_flags_), for_linker_only(flags_), target_.link_flags}) {
+         {commands_.user_flags_for_linker(), objects, commands_.link_flags(language)}) {
       append(arguments, words);
     }
-    if (language_ == Language::Cpp && linker_.c == linker_.cpp) arguments.emplace_back("-lstdc++");
     append(arguments, system_link_flags());
     append(arguments, {"-o", path});
     Outcome outcome = run(arguments);
@@ -426,10 +304,10 @@ class Builder::Job {
   }
 
   [[nodiscard]] Facts describe() const {
-    Words flags = all_flags();
+    Words flags = commands_.all_flags();
     append(flags, target_.link_flags);
-    return {{"compiler", driver(compiler_, language_)},
-            {"compiler_version", compiler_.version},
+    return {{"compiler", commands_.compiler_name()},
+            {"compiler_version", commands_.compiler().version},
             {"flags", replace_all(join(flags, " "), resources_ + "/", "")},
             {"sources", join(recipe_.sources, " ")}};
   }
@@ -441,14 +319,8 @@ class Builder::Job {
   Words& messages_;
   std::string resources_ = resource_folder();
   std::string folder_;
-  Words flags_;       // for every object
-  Words user_flags_;  // the rest of the recipe's
+  Commands commands_;
   Words wrap_flags_;
-  Vectors vectors_;
-  Language language_ = Language::C;  // of the whole program
-  Compiler compiler_;
-  Compiler linker_;
-  bool uses_gcc_libraries_ = false;
 };
 
 Product Builder::build(const Recipe& recipe, Regions regions, const std::string& path,

@@ -56,8 +56,7 @@ struct Toolchain {
   };
   Driver c;
   Driver cpp;
-  Words program_flags;  ///< for linking a program, but not a shared library
-  Words board;          ///< firmware's start-up code and linker script
+  Words board;  ///< firmware's start-up code and linker script
   Compiler compiler;
   Words flags;  ///< the target's and the user's, as a result records them
   Vectors vectors;

@@ -83,7 +83,8 @@ std::string cross_settings(const Setting& setting) {
   if (!is_bare_metal(target)) {
     return text + cmake_command("set(CMAKE_LIBRARY_ARCHITECTURE", {target.triplet}) +
            cmake_command("list(APPEND CMAKE_SYSTEM_PREFIX_PATH",
-                         {"/usr/lib/" + target.triplet + "/cmake", "/usr/share/cmake", "/usr/local/share/cmake"});
+                         {"/usr/lib/" + target.triplet + "/cmake", "/usr/share/cmake",
+                          "/usr/local/share/cmake"});
   }
   return text + cmake_command("set(HARNESS_BOARD", {base_name(target)});
 }

@@ -160,7 +160,7 @@ Words telling_messages(std::string_view output) {
 }  // namespace
 
 std::optional<Error> find_missing(std::string_view output, const Target& target,
- const SourceTree& tree) {
+                                  const SourceTree& tree) {
   if (const std::string_view refusal = between(output, kRefusal, "\n"); !refusal.empty())
     return Error(printable(refusal), "");
   if (auto error = find_failed_download(output)) return error;
@@ -173,11 +173,11 @@ std::optional<Error> find_missing(std::string_view output, const Target& target,
     if (auto error = find_symptom(message, target)) return error;
     if (contains(message, "static link of dynamic object")) {
       return Error("the project uses a shared library, which a static program cannot",
-              "drop -static or, with --ssh, give --dynamic and install the library there");
+                   "drop -static or, with --ssh, give --dynamic and install the library there");
     }
     if (contains_any(message, {"file in wrong format", "file format not recognized"})) {
       return Error("a library is not built for " + target.name + ": " + printable(trim(message)),
-              "give --with its CMake sources, or --with " + target.name + "=PREFIX");
+                   "give --with its CMake sources, or --with " + target.name + "=PREFIX");
     }
   }
   return std::nullopt;
@@ -193,8 +193,8 @@ std::string first_error_line(std::string_view output) {
     return printable(line.size() > kLongest ? line.substr(0, line.rfind(' ', kLongest)) + "..."
                                             : line);
   }
-  const bool names_error =
-      contains_any(output, {"rror: ", "undefined reference", "multiple definition", "will not fit"});
+  const bool names_error = contains_any(
+      output, {"rror: ", "undefined reference", "multiple definition", "will not fit"});
   return gist_of(names_error ? output : split(trim(output), '\n').back());
 }
 

@@ -41,9 +41,9 @@ fi
 {filter}if [ $step = library ]; then
   {linker} "-Wl,-soname,${{output##*/}}" "$@" {link_flags}
 elif [ -n "$has_script" ]; then
-  {linker} "$@" {link_flags} {program_flags}
+  {linker} "$@" {link_flags} {static}
 else
-  {linker} "$@" {link_flags} {program_flags} {board}
+  {linker} "$@" {link_flags} {static} {board}
 fi
 )sh";
 
@@ -92,8 +92,6 @@ std::string compiler_script(const Setting& setting, const Toolchain::Driver& dri
   if (!is_bare_metal(*setting.target) && !setting.is_static) {
     for (const std::string& folder : folders) append(link_flags, {"-Xlinker", "-rpath=" + folder});
   }
-  Words program_flags = toolchain.program_flags;
-  if (setting.is_static) program_flags.emplace_back("-static");
   // Any change has a command build everything again, which ccache makes quick.
   const bool uses_ccache = !setting.command.empty() && find_program("ccache");
   return fmt::format(kCompilerScript, fmt::arg("compiler", shell_words(driver.compiler)),
@@ -102,7 +100,7 @@ std::string compiler_script(const Setting& setting, const Toolchain::Driver& dri
                      fmt::arg("filter", has_own_linker ? fmt::format(kFilterForGcc, kRefusal) : ""),
                      fmt::arg("linker", shell_words(driver.linker)),
                      fmt::arg("link_flags", shell_words(link_flags)),
-                     fmt::arg("program_flags", shell_words(program_flags)),
+                     fmt::arg("static", setting.is_static ? "-static" : ""),
                      fmt::arg("board", shell_words(toolchain.board)), fmt::arg("log", kLogVariable),
                      fmt::arg("jobs", kJobsVariable));
 }
