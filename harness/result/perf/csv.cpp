@@ -62,14 +62,19 @@ class Cursor {
     std::string event = take();
     constexpr size_t kMaxTerms = 64;
     const size_t end = std::min(fields_.size(), next_ + kMaxTerms);
-    while (next_ < end &&
-           (std::ranges::count(event, '/') % 2 != 0 || (separator_ == ":" && is_word(peek())))) {
+    while (next_ < end && (has_open_terms(event) || (separator_ == ":" && is_word(peek())))) {
       event += std::string(separator_) + take();
     }
     return event;
   }
 
  private:
+  /// The slashes in the region of EVENT@REGION enclose nothing.
+  [[nodiscard]] bool has_open_terms(std::string_view event) const {
+    if (!contains(separator_, "@")) event = event.substr(0, event.find('@'));
+    return std::ranges::count(event, '/') % 2 != 0;
+  }
+
   const Fields& fields_;
   size_t next_;
   std::string_view separator_;

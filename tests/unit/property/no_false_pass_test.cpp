@@ -38,9 +38,11 @@ Saved any_sound_run() {
                        {"environment", "clean"}}};
   for (uint64_t left = any_in(1, 3); left > 0; --left) {
     const uint64_t calls = any_in(1, 9);
-    run.regions.push_back({.name = "=a, \"b\"; " + std::to_string(left),
+    run.regions.push_back({.name = "=a, \"b\"; /" + std::to_string(left),
                            .calls = calls,
                            .outermost = calls,
+                           .items = any_in(0, 1) * any_in(1, 1000),
+                           .item_calls = calls,
                            .counters = counters()});
   }
   return run;
@@ -152,6 +154,18 @@ TEST(GateProperty, EveryFormatKeepsWhatAMeasuredEventReallyIs) {
       return std::tie(each.value, each.source, each.bound, each.native_event, each.note);
     };
     const bool is_same = parts(read) == parts(counter);
+    RC_ASSERT(is_same);
+  });
+}
+
+TEST(GateProperty, EveryFormatKeepsTheCostPerItem) {
+  check_property(40, [] {
+    const Saved run = any_sound_run();
+    const Region read = read_result(in_any_format(run), "file").runs.at(0).regions.at(0);
+    const Region& region = run.regions.front();
+    RC_ASSERT(read.name == region.name);
+    const bool is_same =
+        per_item(read, read.counters.at(0)) == per_item(region, region.counters.at(0));
     RC_ASSERT(is_same);
   });
 }
