@@ -19,8 +19,9 @@ class Module {
   [[nodiscard]] const ElfFile& elf() const { return elf_; }
   [[nodiscard]] const code::Code& code() const { return code_; }
 
-  /// Null if it has no DWARF, here or in a separate file.
-  [[nodiscard]] const DebugInfo* debug() const { return debug_ ? &*debug_ : nullptr; }
+  /// Null if it has no DWARF, here or in a separate file. It is read at the first call, since
+  /// unpacking that of a C library takes longer than a small measurement.
+  [[nodiscard]] const DebugInfo* debug() const;
 
   /// The indices in code().functions() of a function and its cold pieces.
   [[nodiscard]] std::vector<size_t> pieces_of(size_t function) const;
@@ -29,8 +30,10 @@ class Module {
   [[nodiscard]] std::pair<std::string, uint32_t> own_line_at(uint64_t address) const;
 
  private:
+  std::string path_;
   ElfFile elf_;
-  std::optional<DebugInfo> debug_;
+  std::optional<ElfFile> debug_file_;  // for the symbols that were stripped
+  mutable std::optional<DebugInfo> debug_;
   code::Code code_;
 };
 
