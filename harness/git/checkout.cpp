@@ -33,8 +33,10 @@ void list_working_files(const std::string& top, const std::string& prefix,
   for (std::string_view name : split(listing, '\0')) {
     if (name.ends_with('/')) name.remove_suffix(1);
     const std::string file = prefix + std::string(name);
-    const std::string path = top + "/" + file;
+    const std::string path = (top + "/").append(file);
     if (name.empty() || (cache.starts_with(top + "/") && path.starts_with(cache))) continue;
+    // Where a link has replaced a tracked folder, a copy would be written through that link.
+    if (real_path(folder_of(path)) != folder_of(path)) continue;
     const fs::file_status status = fs::symlink_status(path);
     if (fs::is_regular_file(status) || fs::is_symlink(status)) {
       files.insert(file);
@@ -120,7 +122,7 @@ void Checkout::read_commit(const std::string& git_folder, const std::string& has
     // Git keeps a submodule's objects when a later commit removes it.
     const std::string objects = file_exists(working + "/.git")
                                     ? git_folder_of(Repository(working, workspace_))
-                                    : git_folder + "/modules/" + name;
+                                    : (git_folder + "/modules/").append(name);
     if (!file_exists(objects + "/HEAD")) {
       fs::remove_all(folder + name);
       fs::create_directory(folder + name);

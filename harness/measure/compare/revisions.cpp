@@ -199,7 +199,7 @@ class Revisions {
   Words prepare(const git::Revision& revision, const Words& absent_submodules, Entry& entry) {
     Words warnings;
     if (!absent_submodules.empty()) {
-      warnings.push_back("it is built without the submodule " +
+      warnings.push_back("it is built without the submodule" + std::string(absent_submodules.size() > 1 ? "s " : " ") +
                          some_of(transformed(absent_submodules, quote), 3) +
                          "; for that, run git submodule update --init --recursive");
     }
@@ -298,15 +298,16 @@ class Revisions {
 }  // namespace
 
 void note_commits(const Workspace& workspace, std::vector<Entry>& entries) {
-  std::map<Words, Facts> known;
+  std::map<std::string, Facts> known;
   for (Entry& entry : entries) {
-    const auto [place, is_new] = known.try_emplace(sources_of(entry));
-    if (const std::string top = is_new ? top_of_sources(place->first) : ""; !top.empty()) {
+    const std::string top = top_of_sources(sources_of(entry));
+    const auto [place, is_new] = known.try_emplace(top);
+    if (is_new && !top.empty()) {
       git::leave_hook();
       const git::Repository repository(top, workspace);
       try {
         for (const git::Commit& head : repository.list({"--max-count=1", "HEAD"}))
-          place->second = facts_of(head, differs_from_head(repository, place->first));
+          place->second = facts_of(head, differs_from_head(repository, all_sources(entries)));
       } catch (const Error&) {
         place->second.clear();  // the measurement is worth having without
       }

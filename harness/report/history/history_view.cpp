@@ -103,7 +103,7 @@ class HistoryTables {
     }
     if (!unclear_.empty()) {
       part.notes.push_back(
-          "Differences that prove no change are left out: " + join(unclear_, ", ") + ".");
+          "Some differences are not shown as changes (" + join(unclear_, ", ") + ").");
     }
     if (history_.gate) {
       for (const auto& [limit, rulings] : history_.gate->rulings())
@@ -138,7 +138,7 @@ class HistoryTables {
   [[nodiscard]] Document::Part each_step() const {
     Document::Part part{"Each step"};
     const auto is_quiet = [&](size_t step) {
-      return step != 0 && turns_[step].empty() && remarks_[step].empty();
+      return !starts_.contains(step) && turns_[step].empty() && remarks_[step].empty();
     };
     size_t start = steps_.size();
     for (size_t shown = 0; start > 0 && shown < extent_.steps;) {
@@ -210,6 +210,8 @@ class HistoryTables {
       if (movement.kind == MoveKind::Changed ||
           (movement.kind == MoveKind::First && first_with_values(point.step))) {
         turns_[point.step].push_back({&trend, &point});
+      } else if (movement.kind == MoveKind::First) {
+        starts_.insert(point.step);
       } else if (movement.kind == MoveKind::Unlike) {
         if (said_.emplace(point.step, trend.series, movement.reason).second) {
           remarks_[point.step].push_back(
@@ -270,7 +272,7 @@ class HistoryTables {
       add(turns[index], {"", Style::Faint});
     if (const size_t rest = remarks.size() + turns.size() - (grid.rows.size() - start); rest > 0)
       add({}, {"and " + with_commas(rest) + " more", Style::Faint});
-    if (grid.rows.size() == start) add({}, {step == 0 ? "the start" : calm_text(), Style::Faint});
+    if (grid.rows.size() == start) add({}, {starts_.contains(step) ? "first numbers" : calm_text(), Style::Faint});
   }
 
   /// Says at which step the limit broke, and whether it holds again.
@@ -310,6 +312,7 @@ class HistoryTables {
   std::vector<std::vector<Cell>> remarks_;  // of each step: what has no value, or no comparison
   std::set<std::tuple<size_t, size_t, std::string>> said_;
   std::map<std::string, std::set<size_t>> doubts_;  // the steps for the start of each note
+  std::set<size_t> starts_{0};  // the steps at which a series first has numbers
   std::set<std::string> measures_;
   std::vector<std::string> unclear_;  // why differences are not shown
 };

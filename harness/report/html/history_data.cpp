@@ -46,8 +46,9 @@ std::vector<Data> history_plots(const History& history) {
   for (const auto& [most, trend] : ranked) {
     const std::string title = trend->scope.name + ": " + quantity_text(*trend);
     const std::string& run = series[trend->series];
+    const std::string suffix = series.size() > 1 ? ", " + run : "";
     if (overview.size() < kOverviewLines)
-      overview.push_back(trend_line(title + (series.size() > 1 ? ", " + run : ""), *trend, true));
+      overview.push_back(trend_line(title + suffix, *trend, true));
     if (!lines.contains(title)) firsts.emplace_back(title, trend);
     lines[title].push_back(trend_line(run, *trend, false));
   }

@@ -74,6 +74,8 @@ class History(FolderTest):
         self.assertIn("no numbers: k.c did not compile", text)
         self.assertIn(f"since {step(0)}",
                       self.harness("report", "--history", files[0], files[2]).stdout)
+        self.assertRegex(self.harness("report", "--history", *files[1:]).stdout,
+                         "Change 2 +first numbers")
 
     def test_only_changes_of_one_per_cent_matter(self) -> None:
         text = self.harness("report", "--history", *self.costs(1000, 1010, 1011, 1011, 500)).stdout
