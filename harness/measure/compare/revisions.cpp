@@ -199,7 +199,8 @@ class Revisions {
   Words prepare(const git::Revision& revision, const Words& absent_submodules, Entry& entry) {
     Words warnings;
     if (!absent_submodules.empty()) {
-      warnings.push_back("it is built without the submodule" + std::string(absent_submodules.size() > 1 ? "s " : " ") +
+      warnings.push_back("it is built without the submodule" +
+                         std::string(absent_submodules.size() > 1 ? "s " : " ") +
                          some_of(transformed(absent_submodules, quote), 3) +
                          "; for that, run git submodule update --init --recursive");
     }

@@ -102,8 +102,8 @@ class HistoryTables {
       part.notes.push_back(lead + some_of(transformed(steps, name), kNamedSteps) + ".");
     }
     if (!unclear_.empty()) {
-      part.notes.push_back(
-          "Some differences are not shown as changes (" + join(unclear_, ", ") + ").");
+      part.notes.push_back("Some differences are not shown as changes (" + join(unclear_, ", ") +
+                           ").");
     }
     if (history_.gate) {
       for (const auto& [limit, rulings] : history_.gate->rulings())
@@ -272,7 +272,8 @@ class HistoryTables {
       add(turns[index], {"", Style::Faint});
     if (const size_t rest = remarks.size() + turns.size() - (grid.rows.size() - start); rest > 0)
       add({}, {"and " + with_commas(rest) + " more", Style::Faint});
-    if (grid.rows.size() == start) add({}, {starts_.contains(step) ? "first numbers" : calm_text(), Style::Faint});
+    if (grid.rows.size() == start)
+      add({}, {starts_.contains(step) ? "first numbers" : calm_text(), Style::Faint});
   }
 
   /// Says at which step the limit broke, and whether it holds again.
@@ -312,7 +313,7 @@ class HistoryTables {
   std::vector<std::vector<Cell>> remarks_;  // of each step: what has no value, or no comparison
   std::set<std::tuple<size_t, size_t, std::string>> said_;
   std::map<std::string, std::set<size_t>> doubts_;  // the steps for the start of each note
-  std::set<size_t> starts_{0};  // the steps at which a series first has numbers
+  std::set<size_t> starts_{0};                      // the steps at which a series first has numbers
   std::set<std::string> measures_;
   std::vector<std::string> unclear_;  // why differences are not shown
 };

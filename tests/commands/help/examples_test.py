@@ -29,6 +29,9 @@ FILES = """
     cp fw.elf old.elf
     harness stat --clean-env --backend qemu --save base.json ./kernel
     cp base.json new.json
+    mkdir results && cp base.json new.json results
+    git init -q && git config user.name test && git config user.email test@example.com
+    git add kernel.c && git commit -qm one && git tag v1 && git commit -qm two --allow-empty
     HARNESS_OUTPUT=sent.log ./kernel
 """
 
