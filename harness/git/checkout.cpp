@@ -57,6 +57,18 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
          fs::file_size(first) == fs::file_size(second) && read_file(first) == read_file(second);
 }
 
+/// Removes the checkouts of repositories that are gone. Each lock holds the path of its repository.
+void drop_orphans(const std::string& parent) {
+  for (std::string& folder : list_folder(parent)) {
+    folder.insert(0, parent + "/");
+    const Descriptor lock(::open((folder + "/lock").c_str(), O_RDWR | O_CLOEXEC));
+    const std::string top = read_all(lock.get()).value_or("");
+    std::error_code ignored;
+    if (!top.empty() && !file_exists(top) && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
+      fs::remove_all(folder, ignored);
+  }
+}
+
 }  // namespace
 
 Checkout::Checkout(const Repository& repository, Workspace& workspace)
@@ -67,8 +79,10 @@ Checkout::Checkout(const Repository& repository, Workspace& workspace)
     home_ = real_path(folder).value_or(folder);
     lock_ = Descriptor(::open((home_ + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   };
-  if (!cache_folder().empty())
+  if (!cache_folder().empty()) {
+    drop_orphans(cache_folder() + "/revisions");
     settle_in(cache_folder() + "/revisions/" + Checksum().add(repository.top()).text());
+  }
   if (!lock_) settle_in(workspace.make_folder());
   top_ = home_ + "/tree";
   while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
@@ -76,6 +90,7 @@ Checkout::Checkout(const Repository& repository, Workspace& workspace)
     Workspace::check_interrupt();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
+  write_all(lock_.get(), repository.top());
 }
 
 Words Checkout::switch_to(const Revision& revision) const {

@@ -231,6 +231,13 @@ class Revisions(FolderTest):
         shutil.rmtree(self.top / ".git")
         self.assertIn("needs a git repository", self.refusal(*SOURCES, "--rev", "main"))
 
+    def test_the_checkout_of_a_repository_that_is_gone_is_removed(self) -> None:
+        self.compare(*SOURCES, "--rev", "main")
+        [before] = (self.folder / "cache/harness/revisions").iterdir()
+        self.compare(*SOURCES, "--rev", "main", cwd=self.top.rename(self.folder / "moved"))
+        [after] = before.parent.iterdir()
+        self.assertNotEqual(after, before)
+
     def test_a_hook_can_refuse_a_commit(self) -> None:
         hook = write_file(self.top / ".git/hooks/pre-commit", f"""#!/bin/sh
             cd src && exec '{HARNESS}' compare kernel.c -I../include {' '.join(QUICK)} \\
