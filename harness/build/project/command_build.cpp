@@ -65,6 +65,10 @@ bool read_own_flags(const std::string& log, Built& built) {
 }  // namespace
 
 Built build_with_command(KeptBuild& build, const Project& project, const Words& known) {
+  if (contains(build.setting().folder, " ")) {
+    throw Error("the cache's path has a space, at which a build would split $CC",
+                "set XDG_CACHE_HOME to a folder without one");
+  }
   if (project.run.starts_with('/')) {
     throw Error("--run " + quote(project.run) + " is an absolute path",
                 "name the file as the command does in the project's folder");

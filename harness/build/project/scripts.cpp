@@ -49,12 +49,18 @@ fi
 
 /// On bare metal GCC links what Clang has compiled, and knows none of its flags.
 constexpr std::string_view kFilterForGcc = R"sh(if [ -n "$has_source" ]; then
-  echo "{}Clang cannot compile and link firmware in one step; build with GCC, or compile with -c" >&2
+  echo "{0}Clang cannot compile and link firmware in one step; build with GCC, or compile with -c" >&2
   exit 1
 fi
 for word; do
   shift
-  case $word in -Wl,*) ;; -W* | -f* | -Q* | -O* | --target=*) continue ;; esac
+  case $word in
+    -flto*) {1} && continue
+      echo "{0}the project asks Clang for LTO on bare metal; give --flags=-flto or -fno-lto" >&2
+      exit 1 ;;
+    -Wl,*) ;;
+    -W* | -f* | -Q* | -O* | --target=*) continue ;;
+  esac
   set -- "$@" "$word"
 done
 )sh";
@@ -92,12 +98,13 @@ std::string compiler_script(const Setting& setting, const Toolchain::Driver& dri
   if (!is_bare_metal(*setting.target) && !setting.is_static) {
     for (const std::string& folder : folders) append(link_flags, {"-Xlinker", "-rpath=" + folder});
   }
+  const bool knows_of_lto = last_value(flags, "-flto") || is_among("-fno-lto", flags);
   // Any change has a command build everything again, which ccache makes quick.
   const bool uses_ccache = !setting.command.empty() && find_program("ccache");
   return fmt::format(kCompilerScript, fmt::arg("compiler", shell_words(driver.compiler)),
                      fmt::arg("launcher", uses_ccache ? "ccache " : ""),
                      fmt::arg("flags", shell_words(flags)),
-                     fmt::arg("filter", has_own_linker ? fmt::format(kFilterForGcc, kRefusal) : ""),
+                     fmt::arg("filter", has_own_linker ? fmt::format(kFilterForGcc, kRefusal, knows_of_lto) : ""),
                      fmt::arg("linker", shell_words(driver.linker)),
                      fmt::arg("link_flags", shell_words(link_flags)),
                      fmt::arg("static", setting.is_static ? "-static" : ""),

@@ -33,6 +33,8 @@ FILES = """
     git init -q && git config user.name test && git config user.email test@example.com
     git add kernel.c && git commit -qm one && git tag v1 && git commit -qm two --allow-empty
     HARNESS_OUTPUT=sent.log ./kernel
+    printf '%s\\n' 'cmake_minimum_required(VERSION 3.19)' 'project(kernel C)' \\
+        'add_executable(bench kernel.c)' > CMakeLists.txt
 """
 
 
@@ -46,6 +48,7 @@ class HelpExamplesTest(unittest.TestCase):
         (self.folder / "boards").symlink_to(BOARDS_FOLDER)
         link = ["board.o", "-Lboards", "-Tboards/cortex-m4/board.ld", *BOARD["link_flags"]]
         self.environment = shell_environment(ssh.parent) | {
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
             "ROOT": str(ROOT), "CFLAGS": " ".join(BOARD["compile_flags"]),
             "LDFLAGS": " ".join(link)}
         self.finish(self.start(FILES))
