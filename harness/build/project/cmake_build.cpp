@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/build/flags.hpp"
 #include "harness/build/project/cmake_files.hpp"
 #include "harness/build/project/kept_folder.hpp"
 
@@ -47,7 +49,7 @@ class CMakeBuild {
     }
     // Unlike Ninja, Make takes a half-written file for a whole one.
     const bool is_doubtful = tool_ == "make" && file_exists(build_.path(kUnfinished));
-    build_.prepare(is_doubtful || may_hide_header());
+    build_.prepare(is_doubtful || may_miss_changes());
     if (file_exists(build_.path(kConfigured))) return false;
 
     const bool has_cache = file_exists(build_.path(kCacheIsValid));
@@ -89,16 +91,32 @@ class CMakeBuild {
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
  private:
-  /// A new header may be found in place of an older one of its name, which no build tool notices.
-  [[nodiscard]] bool may_hide_header() const {
-    const std::set<std::string> names = build_.copy().new_headers();
-    if (names.empty()) return false;
+  /// Whether the build tool may not notice a change. A new header may be found in place of an older
+  /// one of its name. A custom command need not declare the files that it reads, and
+  /// ExternalProject builds a folder only once.
+  [[nodiscard]] bool may_miss_changes() const {
+    Words data = build_.copy().changes();
+    if (data.empty()) return false;
+    std::erase_if(data, [](const std::string& path) {
+      return language_of(path) || is_header(path) ||
+             (describes_build(path) && !path.ends_with(".sh")) || !contains(file_name(path), ".");
+    });
+    const std::set<std::string> headers = build_.copy().new_headers();
     std::error_code error;
     for (std::filesystem::recursive_directory_iterator entry(build_.setting().folder, error), end;
          entry != end; entry.increment(error)) {
-      if (names.contains(entry->path().filename())) return true;
+      const std::string name = entry->path().filename();
+      if (name.ends_with("-subbuild")) entry.disable_recursion_pending();  // FetchContent's
+      if (headers.contains(name) || name.ends_with("-source_dirinfo.txt")) return true;
+      if (data.empty() || !is_among(name, {"build.ninja", "build.make"})) continue;
+      const std::string rules = read_file(entry->path()).value_or("");
+      for (const std::string_view line : split(rules, '\n')) {
+        if (!starts_with_any(line, {"  COMMAND = cd ", "\t"})) continue;
+        const auto is_named = [&](auto& path) { return contains(line, file_name(path)); };
+        if (std::ranges::any_of(data, is_named)) return true;
+      }
     }
-    return std::ranges::any_of(names,
+    return std::ranges::any_of(headers,
                                [](auto& name) { return file_exists("/usr/include/" + name); });
   }
 

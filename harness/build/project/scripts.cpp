@@ -101,15 +101,15 @@ std::string compiler_script(const Setting& setting, const Toolchain::Driver& dri
   const bool knows_of_lto = last_value(flags, "-flto") || is_among("-fno-lto", flags);
   // Any change has a command build everything again, which ccache makes quick.
   const bool uses_ccache = !setting.command.empty() && find_program("ccache");
-  return fmt::format(kCompilerScript, fmt::arg("compiler", shell_words(driver.compiler)),
-                     fmt::arg("launcher", uses_ccache ? "ccache " : ""),
-                     fmt::arg("flags", shell_words(flags)),
-                     fmt::arg("filter", has_own_linker ? fmt::format(kFilterForGcc, kRefusal, knows_of_lto) : ""),
-                     fmt::arg("linker", shell_words(driver.linker)),
-                     fmt::arg("link_flags", shell_words(link_flags)),
-                     fmt::arg("static", setting.is_static ? "-static" : ""),
-                     fmt::arg("board", shell_words(toolchain.board)), fmt::arg("log", kLogVariable),
-                     fmt::arg("jobs", kJobsVariable));
+  return fmt::format(
+      kCompilerScript, fmt::arg("compiler", shell_words(driver.compiler)),
+      fmt::arg("launcher", uses_ccache ? "ccache " : ""), fmt::arg("flags", shell_words(flags)),
+      fmt::arg("filter", has_own_linker ? fmt::format(kFilterForGcc, kRefusal, knows_of_lto) : ""),
+      fmt::arg("linker", shell_words(driver.linker)),
+      fmt::arg("link_flags", shell_words(link_flags)),
+      fmt::arg("static", setting.is_static ? "-static" : ""),
+      fmt::arg("board", shell_words(toolchain.board)), fmt::arg("log", kLogVariable),
+      fmt::arg("jobs", kJobsVariable));
 }
 
 std::string run_script(const Setting& setting) {

@@ -56,7 +56,8 @@ class Commands(ProjectTest):
         self.write("p/start.c", "int work(void);\nint main(void) { return work(); }\n")
         command = ("mkdir lib && $CC -O2 -fPIC -shared -Dmain=work main.c -o lib/libwork.so && "
                    "$CC start.c lib/libwork.so -o bench")
-        self.assertEqual(self.nops("p", "--build", command, "--target", f"{HOST},{CROSS}"), [10, 10])
+        self.assertEqual(self.nops("p", "--build", command, "--target", f"{HOST},{CROSS}"),
+                         [10, 10])
 
     def test_what_another_compiler_has_built_is_refused(self) -> None:
         self.write("p/empty.c", "int main(void) { return 0; }\n")

@@ -94,7 +94,7 @@ class Building(ProjectTest):
             self.write(f"{name}/start.c", "#include <stdio.h>\nint work(void);\n"
                        "int main(void) { puts(__FILE__); fputs(DATA, stderr); return work(); }\n")
             runs = self.measure(name, "--target", f"{HOST},{CROSS}",
-                                XDG_CACHE_HOME=str(self.folder / f"c{name[:9]}")).runs.values()
+                                XDG_CACHE_HOME=self.new_cache(f"c{name[:9]}")).runs.values()
             self.assertEqual([nops_in(run) for run in runs], [10, 10])
             for run in runs:
                 self.assert_printed(run, "start.c\n")
@@ -141,7 +141,8 @@ class Keeping(ProjectTest):
                           if age != first[path]], ["main.c.o"])
 
     def test_nothing_is_stale(self) -> None:
-        lists = ("set(SIZE {} CACHE STRING size)\nfile(GLOB MARKS *.mark)\nlist(LENGTH MARKS MORE)\n"
+        lists = ("set(SIZE {} CACHE STRING size)\n"
+                 "file(GLOB MARKS *.mark)\nlist(LENGTH MARKS MORE)\n"
                  "add_compile_definitions(COUNT=${{SIZE}}+${{MORE}}+$ENV{{STEP}})\n" + PROGRAM)
         compiler = self.folder / self.write("my-cc", '#!/bin/sh\nexec gcc "$@"\n')
         compiler.chmod(0o755)
@@ -158,11 +159,28 @@ class Keeping(ProjectTest):
         self.write("p/main.c", "oops")
         self.assertIn("did not build", self.failure(*command))
 
+    def test_nothing_is_stale_that_the_build_tool_cannot_see(self) -> None:
+        generate = ("add_custom_command(OUTPUT count.h COMMAND cp ${CMAKE_SOURCE_DIR}/count.txt "
+                    "count.h)\nadd_custom_target(count DEPENDS count.h)\n")
+        external = ("include(ExternalProject)\nExternalProject_Add(count SOURCE_DIR "
+                    '${CMAKE_SOURCE_DIR} CONFIGURE_COMMAND "" INSTALL_COMMAND "" BUILD_COMMAND '
+                    "cp <SOURCE_DIR>/size.h ${CMAKE_BINARY_DIR}/count.h)\n")
+        for name, lists, source in (("p", generate, "count.txt"), ("q", external, "size.h")):
+            self.project(lists + PROGRAM + "add_dependencies(bench count)\n"
+                         "include_directories(${CMAKE_BINARY_DIR})", name=name)
+            (self.folder / name / "count.h").unlink()
+            for count in (20, 21):
+                self.write(f"{name}/{source}", f"#define COUNT {count}\n")
+                self.assertEqual(self.nops(name), [count])
+        self.set_count(22)  # beside main.c, it hides the generated one
+        self.assertEqual(self.nops("p"), [22])
+
     def test_a_second_command_need_not_wait_and_an_interrupted_build_is_finished(self) -> None:
         waiting = self.folder / "waiting"
         self.project(PROGRAM + f"""
             add_custom_command(TARGET bench POST_BUILD COMMAND sh -c
-              "test -e {waiting} || (touch {waiting} && echo half > bench && sleep 200)" VERBATIM)""")
+              "test -e {waiting} || (touch {waiting} && echo half > bench && sleep 200)"
+              VERBATIM)""")
         with subprocess.Popen([HARNESS, "compare", "p", *QUICK], cwd=self.folder,
                               env=self.environment | {"TMPDIR": str(self.folder)},
                               stdin=subprocess.DEVNULL) as first:
@@ -191,7 +209,7 @@ class Dependencies(ProjectTest):
             install(TARGETS work EXPORT work-config)
             install(EXPORT work-config DESTINATION lib/cmake/work)""")
         self.write("dep/work.c", "#define main work\n#define COUNT 15\n" + NOPS)
-        self.project("find_package(work REQUIRED)\n" + PROGRAM + "target_link_libraries(bench work)")
+        self.project(f"find_package(work REQUIRED)\n{PROGRAM}target_link_libraries(bench work)")
         self.write("p/main.c", "int work(void);\nint main(void) { return work(); }\n")
         self.assertEqual(self.nops("p", "--with", "dep", "--target", f"{HOST},cortex-m4"), [15, 15])
         self.write("dep/work.c", "#define main work\n#define COUNT 16\n" + NOPS)

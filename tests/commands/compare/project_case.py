@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tests.commands.compare.compare_case import CompareTest, Comparison, instructions
+from tests.support.paths import CACHE_HOME
 from tests.support.process import Word
 from tests.support.results import Json, named, read_runs
 
@@ -37,7 +38,13 @@ class ProjectTest(CompareTest):
     def setUp(self) -> None:
         super().setUp()
         self.cache = self.folder / "cache/harness/projects"
-        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        self.environment["XDG_CACHE_HOME"] = self.new_cache("cache")
+
+    def new_cache(self, name: str) -> str:
+        """A value for XDG_CACHE_HOME that has no builds, but the user's emulators."""
+        (self.folder / name / "harness").mkdir(parents=True)
+        (self.folder / name / "harness/emulators").symlink_to(f"{CACHE_HOME}/harness/emulators")
+        return str(self.folder / name)
 
     def project(self, lists: str, count: int = 10, name: str = "p") -> str:
         """A CMake project whose main.c takes its count from count.h."""

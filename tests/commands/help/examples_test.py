@@ -48,7 +48,6 @@ class HelpExamplesTest(unittest.TestCase):
         (self.folder / "boards").symlink_to(BOARDS_FOLDER)
         link = ["board.o", "-Lboards", "-Tboards/cortex-m4/board.ld", *BOARD["link_flags"]]
         self.environment = shell_environment(ssh.parent) | {
-            "XDG_CACHE_HOME": str(self.folder / "cache"),
             "ROOT": str(ROOT), "CFLAGS": " ".join(BOARD["compile_flags"]),
             "LDFLAGS": " ".join(link)}
         self.finish(self.start(FILES))
