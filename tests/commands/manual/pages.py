@@ -9,7 +9,8 @@ from tests.support.paths import ROOT
 README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 TASKS = [ROOT / "docs" / f"{name}.md"
-         for name in ("pc-against-arm", "regions", "benchmarks", "board", "size-and-memory", "profiles", "ci")]
+         for name in ("pc-against-arm", "regions", "benchmarks", "projects", "board",
+                      "size-and-memory", "profiles", "ci")]
 
 SHELLS = ("sh", "bash", "shell", "console")
 FENCE = re.compile(r"^(?:<!-- (not run|needs|varies): ([^\n]+) -->\n+)?"
