@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/base/text.hpp"
 #include "harness/binary/frameworks.hpp"
 #include "harness/measure/compare/passes.hpp"
 #include "harness/trace/marker.hpp"
@@ -11,17 +12,15 @@ namespace harness::measure {
 namespace {
 
 /// The largest power of ten that keeps a benchmark within a million instructions. So the entry to
-/// a short loop hardly shows in the cost of an iteration. With only a clock, a nanosecond stands
-/// for an instruction.
+/// a short loop hardly shows in the cost of an iteration. One whose author has chosen a number has
+/// no warm-up, and gets more. With only a clock, a nanosecond stands for an instruction.
 uint64_t iterations_for(const Region& trial) {
-  constexpr double kBudget = 1e6;
-  constexpr uint64_t kMost = 100'000;
+  const double budget = contains(trial.name, "/iterations:") ? 1e8 : 1e6;
   const auto has_value = [](const Counter& counter) { return counter.value.has_value(); };
   const Counter* const cost = find_first(trial.counters, has_value);
-  const double each = cost != nullptr ? per_item(trial, *cost).value_or(kBudget) : kBudget;
+  const double each = cost != nullptr ? per_item(trial, *cost).value_or(budget) : budget;
   uint64_t iterations = 1;
-  while (iterations < kMost && static_cast<double>(iterations * 10) * each <= kBudget)
-    iterations *= 10;
+  while (static_cast<double>(iterations * 10) * std::max(each, 1.0) <= budget) iterations *= 10;
   return iterations;
 }
 

@@ -141,7 +141,8 @@ static HarnessBenchmark* harness_find_benchmark(HarnessHooks* hooks) {
   return added;
 }
 
-/* The library starts a benchmark with one iteration, unless it has been told how many to run. */
+/* The library starts a benchmark with one iteration, unless it has been told how many to run. Then
+ * there is no round to spare for a warm-up, and more than Iterations(n) might overrun its data. */
 static void harness_begin_round(HarnessHooks* hooks, int64_t iterations, uint32_t threads) {
   while (hooks->call_count != 0) hooks->states[--hooks->call_count] = NULL;
   HarnessBenchmark* const benchmark =
@@ -153,10 +154,17 @@ static void harness_begin_round(HarnessHooks* hooks, int64_t iterations, uint32_
     return;
   }
   if ((benchmark->flags & HARNESS_SUITE_REACHED) == 0) {
-    if (iterations != 1 || harness_names_iterations(hooks)) benchmark->fixed_iterations = 0;
+    if (harness_names_iterations(hooks)) {
+      if (benchmark->fixed_iterations > (uint64_t)iterations) {
+        benchmark->fixed_iterations = (uint64_t)iterations;
+      }
+    } else if (iterations != 1) {
+      benchmark->fixed_iterations = 0;
+    } else {
+      hooks->is_warm_up = benchmark->fixed_iterations != 0;
+    }
     benchmark->flags |= HARNESS_SUITE_REACHED;
     benchmark->threads = threads;
-    hooks->is_warm_up = benchmark->fixed_iterations != 0;
   }
   if (!hooks->is_warm_up) hooks->call_count = threads;
 }

@@ -52,19 +52,19 @@ class Regions(CompareTest):
         for backend in ["qemu", "qemu-log", *(["native"] if HOST == "x86_64" else [])]:
             with self.subTest(backend):
                 run = Result.of("stat", "--backend", backend, "-e", "instructions",
-                                "--iterations", "10", OLD, FEW).run
+                                "--iterations", "1000", OLD, FEW).run
                 self.assert_known(run)
                 counts.append(figures(run))
         self.assertEqual(counts, counts[:1] * len(counts))
 
     def test_models_and_profiles_have_the_same_regions(self) -> None:
         modelled = Result.of("stat", "--backend", "qemu", "-e", "instructions,cycles",
-                             "--iterations", "10", OLD, FEW).run
+                             "--iterations", "1000", OLD, FEW).run
         self.assert_known(modelled)
         cycles = named(modelled["regions"], "pauses/iterations:100")["counters"]["cycles"]
         self.assertEqual(cycles["source"], "modelled")
         self.assertLess(cycles["value"], 100 * 20000 / 8)  # what the pauses would take at least
-        profiled = Result.of("profile", "--iterations", "10", OLD, FEW)
+        profiled = Result.of("profile", "--iterations", "1000", OLD, FEW)
         self.assert_known(profiled.run)
         self.assertNotIn(str(self.temporary), profiled.path.read_text())
 
@@ -78,7 +78,8 @@ class Regions(CompareTest):
             if row["run_type"] == "iteration":
                 reported[row["name"]] = reported.get(row["name"], 0) + row["iterations"]
         self.assertEqual({name: items for name, (items, _) in figures(run).items()}, reported)
-        self.assertEqual((reported["many/2"], reported["many/3"]), (7, 20))
+        self.assertEqual([reported[name] for name in ("many/2", "many/3", "fails/iterations:1000")],
+                         [7, 20, 7])
 
     def test_the_library_chooses_the_iterations_unless_they_are_fixed(self) -> None:
         run = Result.of("stat", "--backend", "qemu", "-e", "instructions", OLD,
@@ -121,7 +122,7 @@ class Gate(CompareTest):
         self.assertEqual(new["many/57"][1] - old["many/57"][1], old["many/57"][0])
         self.assertEqual([name for name in old if old[name] != new[name]], ["many/57"])
         # A million instructions hold 10,000 iterations of 25, and the first is not among them.
-        self.assertEqual(old["many/57"][0], 10000)
+        self.assertEqual((old["many/57"][0], old["ranged/iterations:1000"][0]), (10000, 1000))
         self.assertLess(old["lazy"][1] / old["lazy"][0], 60)
 
     def test_a_program_never_fails_against_itself(self) -> None:

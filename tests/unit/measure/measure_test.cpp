@@ -181,14 +181,16 @@ TEST(SerialisedRequest, KeepsEveryMemberAndAnyBytes) {
                              false,
                              {"main"},
                              {"a=b"},
-                             {"calls.txt"}}};
+                             {"calls.txt"}},
+                  .iterations = {true, 10, {{"sort/8", 100}}, true}};
   parse_event_list("{cycles,branches}:u", request.events);
   const Request copy = parse_request(serialize(request));
 
   const auto plain_members = [](const Request& each) {
     const auto& [command, pids, target, backend, label, clean, variables, cpus, timeout, repeats,
                  warm_ups, observe, events, detail, mix, function, interval, suggests, engine,
-                 models, sampling, memory] = each;
+                 models, sampling, memory, iterations] = each;
+    const auto& [are_fixed, usual, by_name, counts_pauses] = iterations;
     const auto& [cpu, bits, emulator, sysroot, machine, ram, stop_at] = engine;
     const auto& [caches, core] = models;
     const auto& [frequency, period, buffer] = sampling;
@@ -196,7 +198,8 @@ TEST(SerialisedRequest, KeepsEveryMemberAndAnyBytes) {
     return std::tuple(command, pids, target, backend, label, clean, variables, cpus, timeout,
                       repeats, warm_ups, observe, detail, mix, function, interval, suggests, cpu,
                       bits, emulator, sysroot, machine, ram, stop_at, caches, core, frequency,
-                      period, buffer, runs, analyses, roots, calls, calls_files);
+                      period, buffer, runs, analyses, roots, calls, calls_files, are_fixed, usual,
+                      by_name, counts_pauses);
   };
   EXPECT_TRUE(plain_members(copy) == plain_members(request));
   EXPECT_EQ(copy.events.at(1).base, "branches");
