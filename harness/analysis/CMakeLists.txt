@@ -3,7 +3,7 @@ harness_layer(analysis
           compare/gate.cpp compare/limit.cpp compare/metrics.cpp models.cpp
           compare/per_item.cpp compare/quantities.cpp compare/selection.cpp compare/work.cpp repeats.cpp statistics.cpp
           history/history.cpp history/step_gate.cpp history/steps.cpp
-  USES base binary decoder pipeline result timing)
+  USES base binary decoder gbench_json pipeline result timing)
 
 if(HARNESS_LLVM)
   add_subdirectory(code)

@@ -35,6 +35,8 @@ void add(CLI::App& app, const Option& option) {
     if (candidate.name.starts_with("--")) names.push_back(candidate.name);
   }
   const std::string name = given.substr(0, given.find('='));
+  if (name.starts_with("--benchmark_") && command.operands == Operands::FilesThenArguments)
+    throw Error(quote(name) + " is an option of Google Benchmark", "put it last, after --");
   const std::string guess = did_you_mean(near_names(name, names, 2));
   const std::string remedy = guess.empty() ? see_help(command) : guess;
   std::vector<std::string> owners;

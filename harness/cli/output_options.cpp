@@ -27,8 +27,14 @@ Option format_option(OutputOptions& output) {
 }
 
 Option path_option(OutputOptions& output) {
-  return {"-o,--output", "FILE", "Write the report there; - is standard output",
-          [&](Value path) { output.path = parse_output(path); }};
+  return {"-o,--output", "FILE", "Write the report there; - is standard output", [&](Value path) {
+            if (output.path) {
+              throw Error(
+                  "-o is given twice",
+                  "keep the result with --save, and give that to harness report for the other");
+            }
+            output.path = parse_output(path);
+          }};
 }
 
 Option save_option(OutputOptions& output) {

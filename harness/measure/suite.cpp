@@ -185,7 +185,7 @@ void Suite::describe_benchmarks(Run& run) const {
                          "--benchmark_filter",
                          with_commas(HARNESS_SUITE_BENCHMARKS), with_commas(HARNESS_MAX_NAME)));
   } else if (!has_any) {
-    warn(run, "the program was not seen to run any benchmark");
+    warn(run, "the program was not seen to run any benchmark; check its arguments and any filter");
   }
 }
 

@@ -8,6 +8,7 @@
 #include "harness/analysis/compare/selection.hpp"
 #include "harness/analysis/compare/work.hpp"
 #include "harness/base/text.hpp"
+#include "harness/result/gbench/gbench_json.hpp"
 
 namespace harness {
 namespace {
@@ -310,7 +311,8 @@ class Gate {
     if (!reason.empty()) return check;
     const std::optional<Quantity> before = divided(check.baseline, old, check.per);
     check.judgement =
-        judge(limit, before ? &*before : nullptr, *divided(check.quantity, check.scope, check.per));
+        judge(limit, before ? &*before : nullptr, *divided(check.quantity, check.scope, check.per),
+              check.side->run->backend == kGbenchBackend ? "--benchmark_repetitions" : "-r");
     if (check.judgement.ruling != Ruling::Undecided) warn_of_doubts(check);
     return check;
   }

@@ -157,7 +157,7 @@ double error_of(const Quantity& quantity) {
 
 /// Changes the ruling on a mean to Noise if its confidence interval does not support it.
 void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
-                 Judgement& judgement) {
+                 const std::string& repeat, Judgement& judgement) {
   const Change change =
       baseline != nullptr
           ? change_of(*baseline, quantity)
@@ -179,9 +179,10 @@ void weigh_noise(const Limit& limit, const Quantity* baseline, const Quantity& q
   }
   judgement.wants_repeats = true;
   if (judgement.reason.empty()) return;
-  judgement.reason += baseline != nullptr && error_of(*baseline) > error_of(quantity)
-                          ? "; measure the baseline again with a higher -r, on a quiet machine"
-                          : "; raise -r, and use a quiet machine";
+  judgement.reason +=
+      baseline != nullptr && error_of(*baseline) > error_of(quantity)
+          ? "; measure the baseline again with a higher " + repeat + ", on a quiet machine"
+          : "; raise " + repeat + ", and use a quiet machine";
 }
 
 }  // namespace
@@ -233,7 +234,8 @@ std::string text_with(const Limit& limit, Per per) {
   return std::string(limit.text).replace(end, own, "/" + std::string(to_string(per)));
 }
 
-Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity) {
+Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
+                const std::string& repeat) {
   if (limit.kind == Limit::Kind::Fixed) baseline = nullptr;
   Judgement judgement{.reason = obstacle_to(limit, baseline, quantity)};
   if (!judgement.reason.empty()) return judgement;
@@ -255,7 +257,7 @@ Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& qu
     return judgement;
   }
   judgement.ruling = may_break ? Ruling::Broke : Ruling::Held;
-  weigh_noise(limit, baseline, quantity, judgement);
+  weigh_noise(limit, baseline, quantity, repeat, judgement);
   return judgement;
 }
 

@@ -48,6 +48,8 @@ struct Judgement {
 };
 
 /// Judges one value. `baseline` may be null only for a fixed limit, which does not use it.
-Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity);
+/// `repeat` is the option that gives more samples.
+Judgement judge(const Limit& limit, const Quantity* baseline, const Quantity& quantity,
+                const std::string& repeat = "-r");
 
 }  // namespace harness

@@ -107,9 +107,11 @@ std::string why_no_regions(const Run& run) {
   const std::string cause = "uses " + printable(fact_text(run.engine, fact::kFramework)) +
                             ", so its total depends on the clock, and ";
   if (fact_text(run.engine, fact::kFramework) == kGoogleBenchmark) {
-    return cause +
-           "it could not be split into benchmarks or ran none; use the unstripped program, and see "
-           "the run's warning";
+    // The run's warning has the cause, and its remedy.
+    const std::string* const why = find_first(
+        run.warnings, [](const std::string& warning) { return contains(warning, "benchmark"); });
+    if (why != nullptr) return cause + printable(*why);
+    return cause + "it has no benchmarks; measure the unstripped program again";
   }
   return cause + "it has no regions; put a region in each benchmark, as docs/regions.md shows";
 }

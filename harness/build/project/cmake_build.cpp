@@ -158,7 +158,7 @@ Built build_with_cmake(KeptBuild& build, const std::vector<CMakeOption>& options
                        const std::string& name) {
   CMakeBuild cmake(build, options);
   const bool is_new = cmake.configure({});
-  const CMakeTarget target = find_executable(cmake.folder(), name);
+  const CMakeTarget target = find_executable(cmake.folder(), name, *build.setting().target);
   cmake.make(target.name);
   if (build.compiler_log().empty()) {
     throw Error("the project chooses a compiler of its own, in place of the target's",

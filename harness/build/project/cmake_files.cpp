@@ -8,6 +8,7 @@
 #include "harness/base/text.hpp"
 #include "harness/build/flags.hpp"
 #include "harness/build/project/kept_folder.hpp"
+#include "harness/build/project/missing.hpp"
 #include "harness/build/resources.hpp"
 #include "harness/result/json/file.hpp"
 
@@ -171,7 +172,8 @@ void ask_for_targets(const std::string& build_folder) {
   write_new_file(build_folder + kApiFolder + "/query/codemodel-v2", "");
 }
 
-CMakeTarget find_executable(const std::string& build_folder, const std::string& name) {
+CMakeTarget find_executable(const std::string& build_folder, const std::string& name,
+                            const Target& target) {
   const std::string folder = build_folder + kApiFolder + "/reply";
   Words indexes = list_folder(folder);
   std::erase_if(indexes, [](const std::string& file) { return !file.starts_with("index-"); });
@@ -195,7 +197,18 @@ CMakeTarget find_executable(const std::string& build_folder, const std::string& 
   for (const CMakeTarget& program : programs) {
     if (!name.empty() && program.path.ends_with("/" + name)) return program;
   }
-  refuse_program(name, transformed(programs, &CMakeTarget::name));
+  const Words names = transformed(programs, &CMakeTarget::name);
+  const auto is_benchmark = [](const std::string& word) {
+    return contains(lower_case(word), "bench");
+  };
+  if (is_benchmark(name) && std::ranges::none_of(near_names(name, names), is_benchmark)) {
+    const std::string cache = read_file(build_folder + "/CMakeCache.txt").value_or("");
+    if (const std::optional<Error> why = why_no_benchmarks(cache, target)) {
+      throw Error("the project builds no program " + quote(name) + ", and " + why->cause(),
+                  why->remedy());
+    }
+  }
+  refuse_program(name, names);
 }
 
 void refuse_program(const std::string& name, const Words& programs) {

@@ -31,7 +31,8 @@ void ask_for_targets(const std::string& build_folder);
 
 /// The executable that has this name or file name or, for an empty name, the only one. Throws
 /// Error, with the choices, if there is no such.
-CMakeTarget find_executable(const std::string& build_folder, const std::string& name);
+CMakeTarget find_executable(const std::string& build_folder, const std::string& name,
+                            const Target& target);
 
 /// The Error for a --run that is none of the `programs`, or is empty where there is not just one.
 [[noreturn]] void refuse_program(const std::string& name, const Words& programs);

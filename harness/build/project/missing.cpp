@@ -118,7 +118,9 @@ std::optional<Error> find_empty_submodule(std::string_view errors, const SourceT
     for (const std::string_view line : split(text, '\n')) {
       if (!trim(line).starts_with("path")) continue;
       const std::string module(trim(between(line, "=", "\n")));
-      const Words names = list_folder(folder_of(tree.root + path) + "/" + module);
+      const std::string folder = folder_of(tree.root + path) + "/" + module;
+      if (!file_exists(folder)) continue;  // it was removed, but for its entry
+      const Words names = list_folder(folder);
       if (std::ranges::all_of(names, [](auto& name) { return name.starts_with('.'); }) &&
           contains(errors, file_name(module))) {
         return Error("the git submodule " + quote(module) + " is empty",
@@ -154,6 +156,12 @@ Words telling_messages(std::string_view output) {
   const size_t check = output.rfind("Checking for ", output.find("CMake Error"));
   if (contains(error, "FindPkgConfig") && check != std::string_view::npos)
     messages.push_back(as_one_line(output.substr(check, output.find("CMake Error") - check)));
+  // A project may look for a package as if it were optional, and then stop in words of its own.
+  const std::string words = lower_case(std::string(error.substr(error.find('\n') + 1)));
+  for (const std::string_view line : split(output.substr(0, output.find("CMake Error")), '\n')) {
+    const std::string_view name = between(line, "-- Could NOT find ", " :");
+    if (!name.empty() && contains(words, lower_case(name))) messages.emplace_back(line);
+  }
   return messages;
 }
 
@@ -181,6 +189,21 @@ std::optional<Error> find_missing(std::string_view output, const Target& target,
     }
   }
   return std::nullopt;
+}
+
+std::optional<Error> why_no_benchmarks(std::string_view cache, const Target& target) {
+  Words options;
+  for (const std::string_view line : split(cache, '\n')) {
+    const std::string_view name = line.substr(0, line.find(':'));
+    if (!contains(lower_case(name), "bench")) continue;
+    if (name.ends_with("_DIR") && line.ends_with("_DIR-NOTFOUND"))
+      return missing_dependency("package", name.substr(0, name.rfind('_')), target);
+    // Those that start so are Google Benchmark's own.
+    if (line.ends_with(":BOOL=OFF") && !name.starts_with("BENCHMARK_"))
+      options.push_back("-D" + printable(name) + "=ON");
+  }
+  if (options.empty()) return std::nullopt;
+  return Error("an option for its benchmarks is off", "give " + join(options, " or "));
 }
 
 std::string first_error_line(std::string_view output) {

@@ -14,6 +14,10 @@ namespace harness::build {
 std::optional<Error> find_missing(std::string_view output, const Target& target,
                                   const SourceTree& tree);
 
+/// Why a project that has configured may lack its benchmarks, by the text of its CMakeCache.txt: an
+/// option for them is off, or a package for them was looked for in vain.
+std::optional<Error> why_no_benchmarks(std::string_view cache, const Target& target);
+
 /// The first error in the output, as one line.
 std::string first_error_line(std::string_view output);
 

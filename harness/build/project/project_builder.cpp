@@ -102,7 +102,8 @@ class ProjectBuilder::Job {
                     .flags = overriding(macros_),
                     .prefixes = prefixes,
                     .is_static = !recipe_.dynamic && !is_bare_metal(target),
-                    .command = project.command};
+                    .command = project.command,
+                    .may_build_tools = tree.words.contains("CMAKE_CROSSCOMPILING")};
     keep_objects(setting.toolchain);
     if (setting.toolchain.compiler.maps_paths) append(setting.flags, path_maps());
     const Checksum inputs = inputs_of(setting);

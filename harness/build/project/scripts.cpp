@@ -165,6 +165,9 @@ std::string run_script(const Setting& setting) {
     set("CCACHE_MAXSIZE", "500M");
   } else {
     text += "unset CC CXX ASM\n";
+    // ExternalProject does not hand the compilers on to the projects that it configures.
+    if (!is_cross(target) || !setting.may_build_tools)
+      set("CMAKE_TOOLCHAIN_FILE", setting.folder + "/toolchain.cmake");
   }
   return text + "exec \"$@\" 2>&1\n";
 }

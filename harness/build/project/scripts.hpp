@@ -29,6 +29,8 @@ struct Setting {
   Words prefixes;  ///< where the project's dependencies are installed
   bool is_static = false;
   std::string command;  ///< of --build; empty for CMake
+  /// The project knows of cross-compiling, so one inside it may be a tool for this machine.
+  bool may_build_tools = false;
 };
 
 /// Flags that define the macros `-DNAME=VALUE`, with no warning if the project defines them too.

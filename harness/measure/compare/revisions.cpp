@@ -259,7 +259,10 @@ class Revisions {
                "its build read " + quote(*stray) + " from the working tree",
                "name its folder on the command line, as with -I, so that each revision's is used"));
     }
-    for (const std::string& warning : warnings) warn(entry.run, warning);
+    // A build that failed for want of a submodule has said so already.
+    if (entry.run.warnings.empty() || !contains(entry.run.warnings.back(), "git submodule")) {
+      for (const std::string& warning : warnings) warn(entry.run, warning);
+    }
     for (Words* texts : {&entry.messages, &entry.run.warnings}) {
       for (std::string& text : *texts) text = paths_.restored(text);
     }

@@ -224,14 +224,39 @@ class Dependencies(ProjectTest):
         self.assertEqual(nops_in(host), 16)
         self.assert_failed(cross, f"the package 'work' is missing for {CROSS}; give --with")
 
+    def test_an_external_project_is_built_for_the_target_unless_it_may_be_a_tool(self) -> None:
+        external = ("include(ExternalProject)\nExternalProject_Add(inner BINARY_DIR inner "
+                    'SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner INSTALL_COMMAND "")\n' + PROGRAM +
+                    "add_dependencies(bench inner)\n")
+        self.project(external + "target_link_libraries(bench -L${CMAKE_BINARY_DIR}/inner work)")
+        self.project("add_library(work main.c)\nadd_compile_definitions(main=work)", 15, "p/inner")
+        self.write("p/main.c", "int work(void);\nint main(void) { return work(); }\n")
+        self.assertEqual(self.nops("p", "--target", CROSS, "--opt", "O2,O0"), [15, 1015])
+
+        self.project(external + "if(CMAKE_CROSSCOMPILING)\nendif()", name="q")
+        self.write("q/inner/CMakeLists.txt",
+                   HEAD + "if(CMAKE_CROSSCOMPILING)\nmessage(FATAL_ERROR tool)\nendif()")
+        self.assertEqual(self.nops("q", "--target", CROSS), [10])
+
+    def test_benchmarks_that_the_project_left_out_are_explained(self) -> None:
+        self.project('option(WITH_BENCHMARKS "" OFF)\nadd_executable(tool main.c)\n'
+                     "if(WITH_BENCHMARKS)\nfind_package(nosuchbench QUIET)\nendif()")
+        self.assertIn("; give -DWITH_BENCHMARKS=ON", self.failure("p", "--run", "bench"))
+        self.assertIn(f"and the package 'nosuchbench' is missing for {HOST}; give --with",
+                      self.failure("p", "--run", "bench", "-DWITH_BENCHMARKS=ON"))
+
     def test_a_missing_one_is_named_with_its_remedy(self) -> None:
-        self.write("p/.gitmodules", '[submodule "x"]\n\tpath = third_party/zip\n')
+        self.write("p/.gitmodules", '[submodule "x"]\n\tpath = third_party/zip\n'
+                   '[submodule "removed"]\n\tpath = third_party/nosuch\n')
         (self.folder / "p/third_party/zip").mkdir(parents=True)
         fetch = ("include(FetchContent)\nFetchContent_Declare(zip GIT_REPOSITORY "
                  f"{self.folder}/none)\nFetchContent_MakeAvailable(zip)")
         for lists, *expected in (
                 ("find_package(Optional QUIET)\nfind_package(BISON)\nfind_package(Nosuch REQUIRED)",
                  f"the package 'Nosuch' is missing for {CROSS}", "libnosuch-dev:"),
+                ("include(FindPackageHandleStandardArgs)\nfind_package_handle_standard_args(NOSUCH "
+                 'REQUIRED_VARS NONE)\nmessage(FATAL_ERROR "we need nosuch")',
+                 "the package 'NOSUCH' is missing", "libnosuch-dev:"),
                 ("find_package(PkgConfig)\npkg_check_modules(N REQUIRED libnosuch)",
                  "the package 'libnosuch' is missing", "libnosuch-dev:"),
                 ("add_compile_options(-include nosuch/api.h)",

@@ -97,6 +97,12 @@ class MadeUp(JsonTest):
         self.compare(old, counts("a.json", 150, 500), "--limit", "instructions=+1%", status=1)
         self.compare(old, counts("b.json", 100, 7000), "--limit", "instructions=+1%")
 
+    def test_noise_asks_for_the_librarys_own_repetitions(self) -> None:
+        old, new = (self.report(name, *(row(real_time=time) for time in (10.0, 30.0, 50.0)))
+                    for name in ("old.json", "new.json"))
+        self.assertIn("raise --benchmark_repetitions,",
+                      self.compare(old, new, "--limit", "time=+5%", status=2).stdout)
+
     def test_sources_and_bounds(self) -> None:
         _, regions = self.regions(self.report(
             "a.json", row(**{"cycles": 5, "cycles.scaled": 1, "instructions": 2.5,

@@ -151,7 +151,12 @@ class Gate(CompareTest):
     def test_a_filter_that_matches_nothing_is_no_pass(self) -> None:
         done = self.compare(OLD, NEW, *QUICK, "--limit", "instructions=+1%", "--",
                             "--benchmark_filter=nothing", status=2)
-        self.assertIn("any benchmark", done.out)
+        self.assertRegex(done.out, "cannot judge: .*any benchmark; check .* filter")
+
+    def test_misplaced_options_are_refused_before_anything_runs(self) -> None:
+        self.assertIn("after --", self.compare(OLD, "--benchmark_filter=sum", status=2).err)
+        self.assertIn("-o is given twice",
+                      self.compare(OLD, "-o", "a.md", "-o", "a.html", status=2).err)
 
     def test_iterations_need_a_suite(self) -> None:
         done = self.harness("stat", "--iterations", "5", "true", status=125)
