@@ -20,6 +20,21 @@ constexpr const char* kInstalled = "installed";
 constexpr const char* kUnfinished = "unfinished";
 constexpr const char* kUnused = "unused-options";  // their names, one on each line
 
+/// The build tool follows what the compiler and CMake read, and nothing is made from prose.
+bool may_feed_command(const std::string& path) {
+  const std::string suffix = std::filesystem::path(path).extension();
+  return is_among(suffix, {".sh", ".in", ".def", ".inc"}) ||
+         !(language_of(path) || is_header(path) || describes_build(path) || suffix == ".md");
+}
+
+/// Whether a target, as CMake describes it, has a custom command that makes a file: NAME.SUFFIX.rule
+/// is among its sources then. What such a command reads, as through a script, is not known.
+bool generates_files(std::string_view description) {
+  return std::ranges::any_of(split(description, '"'), [](std::string_view text) {
+    return text.ends_with(".rule") && std::filesystem::path(text).stem().has_extension();
+  });
+}
+
 class CMakeBuild {
  public:
   CMakeBuild(KeptBuild& build, const std::vector<CMakeOption>& options)
@@ -97,10 +112,7 @@ class CMakeBuild {
   [[nodiscard]] bool may_miss_changes() const {
     Words data = build_.copy().changes();
     if (data.empty()) return false;
-    std::erase_if(data, [](const std::string& path) {
-      return language_of(path) || is_header(path) ||
-             (describes_build(path) && !path.ends_with(".sh")) || !contains(file_name(path), ".");
-    });
+    std::erase_if(data, [](const std::string& path) { return !may_feed_command(path); });
     const std::set<std::string> headers = build_.copy().new_headers();
     std::error_code error;
     for (std::filesystem::recursive_directory_iterator entry(build_.setting().folder, error), end;
@@ -108,11 +120,19 @@ class CMakeBuild {
       const std::string name = entry->path().filename();
       if (name.ends_with("-subbuild")) entry.disable_recursion_pending();  // FetchContent's
       if (headers.contains(name) || name.ends_with("-source_dirinfo.txt")) return true;
-      if (data.empty() || !is_among(name, {"build.ninja", "build.make"})) continue;
+      if (data.empty()) continue;
+      if (name.starts_with("target-") && name.ends_with(".json") &&
+          generates_files(read_file(entry->path()).value_or(""))) {
+        return true;
+      }
+      if (!is_among(name, {"build.ninja", "build.make"})) continue;
       const std::string rules = read_file(entry->path()).value_or("");
       for (const std::string_view line : split(rules, '\n')) {
         if (!starts_with_any(line, {"  COMMAND = cd ", "\t"})) continue;
-        const auto is_named = [&](auto& path) { return contains(line, file_name(path)); };
+        const auto is_named = [&](const std::string& path) {
+          const std::string file = file_name(path);
+          return contains(line, contains(file, ".") ? file : "/src" + path);
+        };
         if (std::ranges::any_of(data, is_named)) return true;
       }
     }

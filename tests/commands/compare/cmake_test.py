@@ -175,6 +175,17 @@ class Keeping(ProjectTest):
         self.set_count(22)  # beside main.c, it hides the generated one
         self.assertEqual(self.nops("p"), [22])
 
+    def test_what_a_generator_reads_is_never_stale(self) -> None:
+        self.project(PROGRAM + "add_custom_command(OUTPUT count.h COMMAND sh "
+                     "${CMAKE_SOURCE_DIR}/generate > count.h)\n"
+                     "target_sources(bench PRIVATE ${CMAKE_BINARY_DIR}/count.h)\n"
+                     "include_directories(${CMAKE_BINARY_DIR})")
+        (self.folder / "p/count.h").unlink()
+        for term, table in (1, 20), (2, 20), (2, 30):
+            self.write("p/generate", f'echo "#define COUNT {term}+$(cat "${{0%/*}}/table.txt")"\n')
+            self.write("p/table.txt", f"{table}\n")
+            self.assertEqual(self.nops("p"), [term + table])
+
     def test_a_second_command_need_not_wait_and_an_interrupted_build_is_finished(self) -> None:
         waiting = self.folder / "waiting"
         self.project(PROGRAM + f"""
