@@ -3,8 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "backends/runner/machine.hpp"
 #include "harness/analysis/run/analyse.hpp"
+#include "harness/base/lists.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/frameworks.hpp"
 #include "harness/binary/probe_section.hpp"
@@ -47,6 +51,35 @@ Facts describe_build(const Executable& program) {
     facts.emplace_back("build_id", std::move(id));
   }
   return facts;
+}
+
+/// The programs that a script or a launcher names, for a backend that does not see what they start.
+std::vector<std::string> programs_named_by(const Job& job) {
+  constexpr size_t kMaxScriptBytes = size_t{64} * 1024;
+  const auto script_of = [](const std::string& path) {
+    const std::string text = read_start(path, kMaxScriptBytes).value_or("");
+    return text.starts_with("#!") ? text : "";
+  };
+  std::string text = script_of(job.file);
+  if (text.empty() &&
+      !is_among(file_name(job.file), {"env", "nice", "chrt", "taskset", "numactl", "setarch",
+                                      "timeout", "stdbuf", "sh", "bash"})) {
+    return {};
+  }
+  for (size_t index = 1; index < job.command.size(); ++index) {
+    const std::string& word = job.command[index];
+    text.append(" ").append(word);
+    if (std::error_code ignored; std::filesystem::is_regular_file(word, ignored))
+      text.append(" ").append(script_of(word));
+  }
+  std::ranges::replace_if(
+      text, [](char letter) { return contains("\t\n\"';&|()=", {&letter, 1}); }, ' ');
+  std::vector<std::string> programs;
+  for (const std::string_view word : split(text, ' ')) {
+    if (contains(word, "/") && ::access(std::string(word).c_str(), X_OK) == 0)
+      add_once(programs, std::string(word));
+  }
+  return programs;
 }
 
 std::string label_of(const Job& job) {
@@ -114,7 +147,8 @@ Measured Session::finish(Execution execution) {
   if (is_exact_ && !ran_in_engine(run)) run.engine.emplace_back(fact::kExact, true);
   run.machine = describe_machine();
   if (job_.pids.empty()) describe_inputs(run);
-  describe_framework(execution.programs, run);
+  describe_framework(is_exact_ || !job_.pids.empty() ? execution.programs : programs_named_by(job_),
+                     run);
   return {.run = std::move(run),
           .timed_out = execution.exit.timed_out,
           .supervisor = std::move(supervisor_)};
