@@ -29,6 +29,9 @@ BENCHMARK(ranged)->Name("threads")->Iterations(1000)->Threads(3);
 BENCHMARK(ranged)->Name("by the clock");
 BENCHMARK(ranged)->Name("slow")->MinTime(0.02)->MinWarmUpTime(0.01);
 
+void around(const benchmark::State& /*state*/) { untimed(); }
+BENCHMARK(ranged)->Name("set up")->Iterations(1000)->Threads(2)->Setup(around)->Teardown(around);
+
 void keeps_running(benchmark::State& state) {
   while (state.KeepRunning()) nops<200>();
 }
@@ -67,6 +70,9 @@ void generic(benchmark::State& state) {
   for (auto _ : state) nops<Count>();
 }
 BENCHMARK_TEMPLATE(generic, 400)->Iterations(1000);
+BENCHMARK_TEMPLATE(generic, 5000)->Name("namesake");
+BENCHMARK_TEMPLATE(generic, 600)->Name("namesake");
+BENCHMARK_TEMPLATE(generic, 70)->Name("namesake");
 
 // It does more the first time, as code that fills a table does.
 void lazy(benchmark::State& state) {

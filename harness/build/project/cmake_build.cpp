@@ -27,8 +27,9 @@ bool may_feed_command(const std::string& path) {
          !(language_of(path) || is_header(path) || describes_build(path) || suffix == ".md");
 }
 
-/// Whether a target, as CMake describes it, has a custom command that makes a file: NAME.SUFFIX.rule
-/// is among its sources then. What such a command reads, as through a script, is not known.
+/// Whether a target, as CMake describes it, has a custom command that makes a file:
+/// NAME.SUFFIX.rule is among its sources then. What such a command reads, as through a script, is
+/// not known.
 bool generates_files(std::string_view description) {
   return std::ranges::any_of(split(description, '"'), [](std::string_view text) {
     return text.ends_with(".rule") && std::filesystem::path(text).stem().has_extension();

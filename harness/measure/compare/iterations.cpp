@@ -24,6 +24,15 @@ uint64_t iterations_for(const Region& trial) {
   return iterations;
 }
 
+/// The iterations that give a benchmark the work that it had in a finished run, or 0. An exact cost
+/// per iteration depends on their number, as when a vector grows. CSV does not hold that number,
+/// and the library's own rounds differ, so that only their sum can be matched.
+uint64_t iterations_in(const Run& run, const Region& region) {
+  if (region.iterations != 0) return region.iterations;
+  if (find_by(region.counters, &Counter::source, Source::Exact) == nullptr) return 0;
+  return region.items / std::max<uint64_t>(run.may_vary ? region.threads : region.calls, 1);
+}
+
 Request trial_request(const CompareRequest& compare, const Host& host, const Entry& entry) {
   std::string backend = entry.machine ? entry.request.backend : first_backend(compare, host, entry);
   const std::string native = host.native_backend();
@@ -83,7 +92,8 @@ void agree_on_iterations(const CompareRequest& compare, std::vector<Entry>& entr
   std::map<std::string, uint64_t> fewest;
   for (const Entry& entry : entries) {
     for (const Region& region : entry.run.regions) {
-      if (entry.is_done && region.iterations != 0) given.emplace(region.name, region.iterations);
+      const uint64_t count = entry.is_done ? iterations_in(entry.run, region) : 0;
+      if (count != 0) given.emplace(region.name, count);
     }
     if (entry.is_done) continue;
     for (const auto& [name, count] : entry.request.iterations.by_name) {

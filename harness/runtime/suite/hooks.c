@@ -38,17 +38,27 @@ typedef struct HarnessCall {
   HarnessThreadCounters counters;
 } HarnessCall;
 
+/* A benchmark whose name the library has made before its first round. */
+typedef struct HarnessListed {
+  uintptr_t place;
+  uint64_t name_hash;
+} HarnessListed;
+
 typedef struct HarnessHooks {
   HarnessSuite* suite;
   int reads_counters;
   int lock; /* guards the table and `constructed` */
   uint64_t last_found;
+  int has_begun;
+  uint32_t listed_count;
+  HarnessListed listed[HARNESS_SUITE_BENCHMARKS + 2];
 
   /* The round that is under way. */
   HarnessBenchmark* benchmark; /* null if the table is full */
   int is_warm_up;
   uint32_t constructed;
   uint32_t call_count;
+  HarnessListed named;
   size_t name_size;
   char name[HARNESS_MAX_NAME + 1];
   const HarnessState* states[HarnessMaxThreads];
@@ -110,12 +120,47 @@ static int harness_are_equal(const char* first, const char* second, size_t size)
   return size == 0;
 }
 
+static uint64_t harness_hash_of(const char* text) {
+  uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+  for (; *text != '\0'; ++text) hash = (hash ^ (uint8_t)*text) * 0x100000001b3U;
+  return hash;
+}
+
 static int harness_names_iterations(const HarnessHooks* hooks) {
   static const char part[] = "/iterations:";
   for (size_t start = 0; start + sizeof part <= hooks->name_size; ++start) {
     if (harness_are_equal(&hooks->name[start], part, sizeof part - 1)) return 1;
   }
   return 0;
+}
+
+/* Benchmarks may share a name, and run in any order. But the library first makes the names of all,
+ * in the order of its array. Returns how many of this name come before this one there. */
+static uint32_t harness_earlier_namesakes(const HarnessHooks* hooks) {
+  enum { HarnessMaxDistance = 4096 }; /* between neighbours in that array */
+  uint32_t count = 0;
+  for (uint32_t index = 0; index < hooks->listed_count; ++index) {
+    const HarnessListed* const listed = &hooks->listed[index];
+    if (index != 0 && listed->place - listed[-1].place > HarnessMaxDistance) count = 0;
+    if (listed->name_hash != hooks->named.name_hash) continue;
+    if (listed->place == hooks->named.place) return count;
+    ++count;
+  }
+  return 0;
+}
+
+/* The second benchmark of a name is NAME#2. ARMv7 has no instruction that divides. */
+static void harness_number_name(HarnessHooks* hooks) {
+  static const uint32_t powers[] = {1000, 100, 10, 1};
+  const uint32_t number = harness_earlier_namesakes(hooks) + 1;
+  if (number == 1 || hooks->name_size + sizeof "#1000" > sizeof hooks->name) return;
+  hooks->name[hooks->name_size++] = '#';
+  for (uint32_t index = 0, rest = number; index < 4; ++index) {
+    char digit = '0';
+    for (; rest >= powers[index]; rest -= powers[index]) ++digit;
+    if (number >= powers[index]) hooks->name[hooks->name_size++] = digit;
+  }
+  hooks->name[hooks->name_size] = '\0';
 }
 
 /* The search starts at the last one found, since benchmarks come in the order of the table. */
@@ -145,6 +190,8 @@ static HarnessBenchmark* harness_find_benchmark(HarnessHooks* hooks) {
  * there is no round to spare for a warm-up, and more than Iterations(n) might overrun its data. */
 static void harness_begin_round(HarnessHooks* hooks, int64_t iterations, uint32_t threads) {
   while (hooks->call_count != 0) hooks->states[--hooks->call_count] = NULL;
+  hooks->has_begun = 1;
+  harness_number_name(hooks);
   HarnessBenchmark* const benchmark =
       threads <= HarnessMaxThreads ? harness_find_benchmark(hooks) : NULL;
   hooks->benchmark = benchmark;
@@ -219,7 +266,7 @@ static void harness_end_call(HarnessHooks* hooks, HarnessCall* call, const Harne
 }
 
 /* Before each round, the library makes the benchmark's full name for a line of its log. */
-void* harness_on_name(void* string) {
+void* harness_on_name(void* string, const void* owner) {
   HarnessHooks** const place = harness_place_of_hooks();
   if (*place == NULL) *place = harness_start_hooks();
   HarnessHooks* const hooks = *place;
@@ -227,25 +274,37 @@ void* harness_on_name(void* string) {
   const char* const name = harness_text_of(string, harness_image.uses_libcxx != 0);
   hooks->name_size = harness_copy_text(hooks->name, name, sizeof hooks->name);
   hooks->constructed = 0;
+  hooks->named.place = (uintptr_t)owner;
+  hooks->named.name_hash = harness_hash_of(hooks->name);
+  if (hooks->has_begun) return string;
+  /* As it applies its filter, the library makes each benchmark in one place on the stack. */
+  uint32_t count = hooks->listed_count;
+  if (count != 0 && hooks->listed[count - 1].place == hooks->named.place) --count;
+  if (count == sizeof hooks->listed / sizeof *hooks->listed) return string;
+  hooks->listed[count].place = hooks->named.place;
+  hooks->listed[count].name_hash = hooks->named.name_hash;
+  hooks->listed_count = count + 1;
   return string;
 }
 
 #ifndef __aarch64__
 void* harness_hook_name(void* result, const void* name) {
   harness_library_name(result, name);
-  return harness_on_name(result);
+  return harness_on_name(result, name);
 }
 #endif
 
 /* The library repeats a round until it has taken long enough. With a time of minus infinity it
  * goes on, and with infinity it is done. A round that is not announced by its name is for a memory
- * manager or a profiler, and is left alone. */
+ * manager or a profiler, and is left alone. So is the state of Setup or Teardown, which has no
+ * timer. */
 static void harness_on_construct(HarnessHooks* hooks, HarnessState* state,
                                  HarnessArguments arguments) {
   if (arguments.iterations != (uintptr_t)state->iterations) {
     hooks->suite->is_unfamiliar = 1;
     return;
   }
+  if (arguments.timer == NULL) return;
   harness_lock(hooks);
   const uint32_t index = hooks->constructed++;
   if (index == 0) harness_begin_round(hooks, state->iterations, arguments.threads);

@@ -57,8 +57,8 @@ __asm__(HARNESS_OWN_STATE HARNESS_STARTS("start") HARNESS_STARTS("resume") HARNE
 /* AArch64 passes the place of a result in a register that C cannot name. */
 #ifdef __aarch64__
 __asm__(HARNESS_SYMBOL("harness_hook_name", "function",
-                       "stp x8, x30, [sp, #-16]!\n bl harness_library_name\n"
-                       "ldp x0, x30, [sp], #16\n b harness_on_name\n"));
+                       "stp x8, x0, [sp, #-32]!\n str x30, [sp, #16]\n bl harness_library_name\n"
+                       "ldr x30, [sp, #16]\n ldp x0, x1, [sp], #32\n b harness_on_name\n"));
 #endif
 /* clang-format on */
 

@@ -23,6 +23,7 @@ KNOWN = {
     "ranged/iterations:1000": (1, 1000, 100, 3),
     "repeated/iterations:1000/repeats:3": (3, 3000, 100, 3),
     "threads/iterations:1000/threads:3": (3, 3000, 100, 3),
+    "set up/iterations:1000/threads:2": (2, 2000, 100, 3),
     "keeps_running/iterations:1000": (1, 1000, 200, 8),
     "batches/iterations:1000": (1, 1200, 100, 1),
     "pauses/iterations:100": (1, 100, 1000, 20),
@@ -71,7 +72,7 @@ class Regions(CompareTest):
     def test_names_and_iterations_are_those_of_the_librarys_own_report(self) -> None:
         report = self.folder / "report.json"
         run = Result.of("stat", "--backend", "qemu", "-e", "instructions", "--iterations", "7",
-                        "--iterations", "many/3=20", OLD, "--benchmark_filter=-slow",
+                        "--iterations", "many/3=20", OLD, "--benchmark_filter=-slow|namesake",
                         f"--benchmark_out={report}").run
         reported: dict[str, int] = {}
         for row in json.loads(report.read_text())["benchmarks"]:
@@ -80,6 +81,15 @@ class Regions(CompareTest):
         self.assertEqual({name: items for name, (items, _) in figures(run).items()}, reported)
         self.assertEqual([reported[name] for name in ("many/2", "many/3", "fails/iterations:1000")],
                          [7, 20, 7])
+
+    def test_benchmarks_of_one_name_are_numbered_as_they_were_registered(self) -> None:
+        for order in "false", "true", "true":
+            run = Result.of("stat", "--backend", "qemu", "-e", "instructions", "--iterations",
+                            "100", OLD, "--benchmark_filter=namesake", "--benchmark_repetitions=2",
+                            f"--benchmark_enable_random_interleaving={order}").run
+            self.assertEqual(len(run["regions"]), 3)
+            for name, nops in ("namesake", 5000), ("namesake#2", 600), ("namesake#3", 70):
+                self.assertAlmostEqual(per_item(named(run["regions"], name)), nops + 2, delta=2)
 
     def test_the_library_chooses_the_iterations_unless_they_are_fixed(self) -> None:
         run = Result.of("stat", "--backend", "qemu", "-e", "instructions", OLD,
@@ -115,7 +125,7 @@ class Gate(CompareTest):
     def test_one_more_instruction_in_one_of_a_hundred_benchmarks_fails(self) -> None:
         done = self.compare(OLD, NEW, "--limit", "instructions=+1%", status=1)
         verdict = done.out[done.out.index("Gate failed"):]
-        self.assertIn("1 of 113 checks", verdict)
+        self.assertIn("1 of 117 checks", verdict)
         self.assertIn("many/57", verdict)
         self.assertIn("changed_callee", verdict)
         old, new = map(figures, done.runs.values())
@@ -139,6 +149,25 @@ class Gate(CompareTest):
         self.assertEqual({items for run in done.runs.values()
                           for items, _ in figures(run).values()}, {30})
         self.assertIn("changed_callee", done.out)
+
+    def test_so_it_does_if_the_baseline_is_a_table_or_went_by_the_clock(self) -> None:
+        words = ("--benchmark_filter=^by", "--benchmark_min_time=0.001")
+        self.harness("compare", OLD, *QUICK, "--iterations", "30", "-o", "base.csv", "--", *words)
+        clocked = Result.of("stat", "--backend", "qemu", "-e", "instructions", OLD, *words)
+        for baseline, items in ("base.csv", 30), (clocked.path, clocked.run["regions"][0]["items"]):
+            done = self.compare(baseline, OLD, *QUICK, "--limit", "instructions=+1%", "--", *words)
+            self.assertEqual(list(done.runs.values())[-1]["regions"][0]["items"], items)
+
+    def test_a_suite_that_another_program_starts_is_not_judged_by_its_total(self) -> None:
+        script = self.folder / self.write("run", f'#!/bin/sh\nexec "{OLD}" "$@"\n')
+        script.chmod(0o755)
+        for command in [script], ["env", "A=1", OLD]:
+            saved = Result.of("stat", "--backend", "perf", "-e", "duration_time", *command,
+                              "--benchmark_filter=ranged").path
+            done = self.compare(saved, "--limit", "time=100s", status=2)
+            self.assertIn("uses Google Benchmark", done.out)
+        saved = Result.of("stat", "--backend", "perf", "-e", "duration_time", "cksum", OLD).path
+        self.compare(saved, "--limit", "time=100s")
 
     def test_a_benchmark_with_an_error_is_never_a_pass(self) -> None:
         for when, message in ("before", "too early"), ("-", "half-way"), ("after", "wrong result"):
