@@ -71,7 +71,8 @@ void drop_orphans(const std::string& parent) {
 
 }  // namespace
 
-Checkout::Checkout(const Repository& repository, Workspace& workspace)
+Checkout::Checkout(const Repository& repository, Workspace& workspace,
+                   const std::function<void()>& on_wait)
     : repository_(repository), workspace_(workspace) {
   const auto settle_in = [&](const std::string& folder) {
     std::error_code ignored;
@@ -85,8 +86,9 @@ Checkout::Checkout(const Repository& repository, Workspace& workspace)
   }
   if (!lock_) settle_in(workspace.make_folder());
   top_ = home_ + "/tree";
-  while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+  for (bool is_first = true; ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0; is_first = false) {
     if (errno != EWOULDBLOCK) throw_system_error("lock the folder of revisions");
+    if (is_first) on_wait();
     Workspace::check_interrupt();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }

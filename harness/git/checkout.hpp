@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "harness/base/file.hpp"
@@ -12,8 +13,10 @@ namespace harness::git {
 /// its time of change for as long as it stays the same.
 class Checkout {
  public:
-  /// Waits while another harness uses the folder. The repository must outlast this.
-  Checkout(const Repository& repository, Workspace& workspace);
+  /// Waits while another harness uses the folder, and first calls `on_wait`. The repository must
+  /// outlast this.
+  Checkout(const Repository& repository, Workspace& workspace,
+           const std::function<void()>& on_wait);
 
   /// The real path that stands for the top of the working tree.
   [[nodiscard]] const std::string& top() const { return top_; }

@@ -68,13 +68,20 @@ std::string top_for_revisions(const Words& sources) {
 
 class Revisions {
  public:
-  Revisions(const CompareRequest& request, Workspace& workspace, const std::vector<Entry>& planned)
+  Revisions(const CompareRequest& request, Workspace& workspace, const std::vector<Entry>& planned,
+            const OnStatus& on_status)
       : request_(request),
         sources_(all_sources(planned)),
         repository_(top_for_revisions(sources_), workspace),
         revisions_(git::resolve(repository_, request.revisions)),
-        checkout_(repository_, workspace),
+        checkout_(
+            repository_, workspace,
+            [&] {
+              if (on_status)
+                on_status({"waiting for", 1, 0, {"another compare --rev of this repository"}});
+            }),
         paths_(repository_.top(), checkout_.top()) {
+    if (on_status) on_status({});
     check_paths(planned);
     const auto head = repository_.find("HEAD");
     const bool has_working_tree =
@@ -333,7 +340,8 @@ void measure_revisions(const CompareRequest& request, Workspace& workspace,
                 "name its sources or its project");
   }
   if (all_sources(planned).empty()) return append(entries, planned);  // all have failed
-  Revisions(request, workspace, planned).measure_all(measure, on_status, planned, entries);
+  Revisions(request, workspace, planned, on_status)
+      .measure_all(measure, on_status, planned, entries);
 }
 
 }  // namespace harness::measure

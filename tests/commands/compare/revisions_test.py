@@ -1,8 +1,12 @@
 """compare --rev, on repositories that the tests make."""
 
+import fcntl
 import os
+import pty
 import re
+import select
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -237,6 +241,22 @@ class Revisions(FolderTest):
         self.compare(*SOURCES, "--rev", "main", cwd=self.top.rename(self.folder / "moved"))
         [after] = before.parent.iterdir()
         self.assertNotEqual(after, before)
+
+    def test_a_second_command_says_what_it_waits_for(self) -> None:
+        self.compare(*SOURCES, "--rev", "main")
+        [path] = self.folder.glob("cache/harness/revisions/*/lock")
+        screen, terminal = pty.openpty()
+        for descriptor in screen, terminal:
+            self.addCleanup(os.close, descriptor)
+        with path.open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            second = subprocess.Popen(
+                [HARNESS, "compare", *QUICK, *SOURCES, "--rev", "main"], cwd=self.top,
+                env=os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")},
+                stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=terminal)
+            shown = os.read(screen, 200) if select.select([screen], [], [], 60)[0] else b""
+        self.assertEqual(second.wait(), 0)
+        self.assertIn(b"waiting for another compare --rev", shown)
 
     def test_a_hook_can_refuse_a_commit(self) -> None:
         hook = write_file(self.top / ".git/hooks/pre-commit", f"""#!/bin/sh
