@@ -27,6 +27,19 @@ bool has_markers(const std::string& program, const Target& target) {
   });
 }
 
+/// Where this machine's compiler looks for headers and libraries, though no flag says so.
+Words folders_from_variables() {
+  const Environment environment = current_environment();
+  Words folders;
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    const std::string list = lookup(environment, name).value_or("");
+    for (const std::string_view folder : split(list, ':')) {
+      if (folder.starts_with('/')) folders.emplace_back(folder);
+    }
+  }
+  return folders;
+}
+
 /// Puts the program at `path`. One that finds libraries from its own place must stay there.
 void take_program(const std::string& built, const std::string& name, const Target& target,
                   const std::string& path) {
@@ -127,6 +140,7 @@ class ProjectBuilder::Job {
                     .vectors = build_->setting().toolchain.vectors,
                     .files_read = unknown_paths(build_->compiler_log(), known)};
     append(product.files_read, outside_);
+    if (!is_cross(*recipe_.target)) append(product.files_read, folders_from_variables());
     for (const auto& file : tree_.files) {
       if (!is_within(tree_.root + file.first, tree_.folder))
         product.files_read.push_back(tree_.root + file.first);

@@ -21,7 +21,13 @@ for word; do
       -T* | -Wl,-T* | -Wl,--script*) has_script=1 ;;
       -*) ;;
       *) [ $step != query ] || step=program
-        case $word in *.c | *.cc | *.cpp | *.cxx) has_source=1 ;; esac ;;
+        case $word in
+          *.c | *.cc | *.cpp | *.cxx) has_source=1 ;;
+          /*) ;;
+          # The project may have switched its RPATH off, and an installed library would be loaded.
+          *.so | *.so.[0-9]*) word=./$word
+            [ ! -f "$word" ] || set -- -Xlinker "-rpath=$PWD/${{word%/*}}" "$@" ;;
+        esac ;;
     esac ;;
   esac
   previous=$word

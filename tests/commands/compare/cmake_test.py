@@ -175,6 +175,18 @@ class Keeping(ProjectTest):
         self.set_count(22)  # beside main.c, it hides the generated one
         self.assertEqual(self.nops("p"), [22])
 
+    def test_an_installed_library_never_stands_in_for_the_projects_own(self) -> None:
+        self.write("installed/work.c", "int work(void) { return 0; }\n")
+        self.tool("gcc", "-shared", self.folder / "installed/work.c", "-o",
+                  self.folder / "installed/libwork.so")
+        self.project("set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)\n"
+                     f"set(CMAKE_INSTALL_RPATH {self.folder}/installed)\n"
+                     "add_library(work SHARED main.c)\n"
+                     "target_compile_definitions(work PRIVATE main=work)\n"
+                     "add_executable(bench start.c)\ntarget_link_libraries(bench work)\n")
+        self.write("p/start.c", "int work(void);\nint main(void) { return work(); }\n")
+        self.assertEqual(self.nops("p"), [10])
+
     def test_what_a_generator_reads_is_never_stale(self) -> None:
         self.project(PROGRAM + "add_custom_command(OUTPUT count.h COMMAND sh "
                      "${CMAKE_SOURCE_DIR}/generate > count.h)\n"

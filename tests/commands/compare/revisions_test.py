@@ -118,6 +118,9 @@ class Revisions(FolderTest):
         result = self.compare("src/kernel.c", "--rev", "main,HEAD", CPATH=self.top / "include",
                               status=2)
         self.assertIn("cost.h' from the working tree", warnings(result.run))
+        result = self.compare("src", "--build", "$CC $CFLAGS kernel.c -o k", "--rev", "main,HEAD",
+                              CPATH=self.top / "include", status=2)
+        self.assertIn("include' from the working tree", warnings(result.run))
 
     def test_a_source_that_a_revision_lacks(self) -> None:
         self.repository.commit("Add a file", {"src/-new.c": "int main(void) { return 0; }\n",
