@@ -55,6 +55,7 @@ typedef struct HarnessSuite {
   uint64_t counter_count;
   HarnessSuiteCounter counters[HARNESS_SUITE_COUNTERS];
 
+  uint64_t random_calls;  /* of std::random_device, since the round began */
   uint64_t dropped;       /* rounds of benchmarks that there was no room for */
   uint64_t is_unfamiliar; /* the library's objects are not laid out as the hooks expect */
   uint64_t benchmark_count;

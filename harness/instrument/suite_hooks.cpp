@@ -25,6 +25,14 @@ struct Hook {
   bool is_of_pauses = false;
 };
 
+/// Of libstdc++ and of libc++.
+constexpr std::array<std::string_view, 2> kRandomDevices = {"_ZNSt13random_device9_M_getvalEv",
+                                                            "_ZNSt3__113random_deviceclEv"};
+
+bool is_random_device(std::string_view symbol) {
+  return std::ranges::count(kRandomDevices, symbol) != 0;
+}
+
 constexpr std::array kHooks = {
     Hook{"start", "_ZN9benchmark5State16StartKeepRunningEv", "State::StartKeepRunning"},
     Hook{"finish", "_ZN9benchmark5State17FinishKeepRunningEv", "State::FinishKeepRunning"},
@@ -33,7 +41,9 @@ constexpr std::array kHooks = {
     Hook{"pause", "_ZN9benchmark5State11PauseTimingEv", "", true},
     Hook{"resume", "_ZN9benchmark5State12ResumeTimingEv", "", true},
     Hook{"fail", "_ZN9benchmark5State13SkipWithError", ""},
-    Hook{"skip", "_ZN9benchmark5State15SkipWithMessage", ""}};
+    Hook{"skip", "_ZN9benchmark5State15SkipWithMessage", ""},
+    Hook{"random", kRandomDevices[0], ""},
+    Hook{"random", kRandomDevices[1], ""}};
 
 /// A compiler's clone, whose name has a dot, may take other arguments. Nor is a copy or move
 /// constructor wanted.
@@ -145,6 +155,14 @@ bool holds_benchmark_library(const ElfFile& elf) {
   return symbol_for(kHooks.front(), elf.code_symbols()) != nullptr;
 }
 
+bool holds_random_device(const ElfFile& elf) {
+  return std::ranges::any_of(elf.code_symbols(), is_random_device, &CodeSymbol::name);
+}
+
+bool imports_random_device(const ElfFile& elf) {
+  return std::ranges::any_of(elf.imports(), is_random_device);
+}
+
 std::string add_suite_hooks(const ElfFile& library, const SuiteHooks& hooks) {
   const std::vector<CodeSymbol> symbols = library.code_symbols();
   HarnessSuiteImage image{};
@@ -152,10 +170,12 @@ std::string add_suite_hooks(const ElfFile& library, const SuiteHooks& hooks) {
   std::map<uint64_t, std::string_view> hooks_by_entry;
   for (const Hook& hook : kHooks) {
     const CodeSymbol* const symbol = symbol_for(hook, symbols);
-    if (symbol == nullptr && !hook.required_as.empty()) {
+    if (symbol == nullptr && !hook.required_as.empty() &&
+        symbol_for(kHooks.front(), symbols) != nullptr) {
       throw Unsafe("it has no symbol for " + std::string(hook.required_as));
     }
     if (symbol == nullptr || (hook.is_of_pauses && !hooks.follows_pauses)) continue;
+    if (hook.name == "random" && !hooks.fixes_random_numbers) continue;
     hooks_by_entry.emplace(symbol->address, hook.name);
     const std::string parameters = symbol->name.substr(hook.symbol_start.size());
     if (hook.name == "fail") image.message_is_string = parameters != "EPKc";

@@ -90,21 +90,36 @@ Suite::Suite(Job& job, const Backend& backend)
   if (obstacle_ && iterations_.are_fixed) throw Error(*obstacle_);
 }
 
+void Suite::add_hooks_to(const std::string& path, const ElfFile& file, Job& job) {
+  copies_.check_usable(path);
+  const Target& target = *target_of_elf(file.machine(), file.bits());
+  const std::optional<ElfFile> hooks = ElfFile::open(build::suite_hooks_for(target, workspace_));
+  if (!hooks) throw Error("harness's file 'suite-hooks' is missing", "install harness again");
+  const std::string copy = copies_.add(
+      path, instrument::add_suite_hooks(
+                file, {*hooks, table_.path(), !iterations_.counts_pauses, iterations_.are_fixed}));
+  if (path == job.path) job.path = job.program->path = copy;
+}
+
 void Suite::add_hooks(Job& job) {
+  std::vector<std::pair<std::string, ElfFile>> files;
   for (const std::string& path : copies_.files()) {
-    const std::optional<ElfFile> library = ElfFile::open(path);
-    if (!library || !instrument::holds_benchmark_library(*library)) continue;
-    copies_.check_usable(path);
-    const Target& target = *target_of_elf(library->machine(), library->bits());
-    const std::optional<ElfFile> hooks = ElfFile::open(build::suite_hooks_for(target, workspace_));
-    if (!hooks) throw Error("harness's file 'suite-hooks' is missing", "install harness again");
-    const std::string copy = copies_.add(
-        path,
-        instrument::add_suite_hooks(*library, {*hooks, table_.path(), !iterations_.counts_pauses}));
-    if (path == job.path) {
-      link_neighbours(copies_.originals().at(copy), copy);
-      job.path = job.program->path = copy;
+    if (std::optional<ElfFile> elf = ElfFile::open(path)) files.emplace_back(path, std::move(*elf));
+  }
+  const auto first_that = [&](bool (*test)(const ElfFile&)) {
+    return find_first(files, [&](const auto& file) { return test(file.second); });
+  };
+  if (const auto* const library = first_that(instrument::holds_benchmark_library)) {
+    add_hooks_to(library->first, library->second, job);
+    const auto* const random =
+        iterations_.are_fixed ? first_that(instrument::holds_random_device) : nullptr;
+    if (random != nullptr && random != library &&
+        (random == &files.front() || first_that(instrument::imports_random_device) != nullptr)) {
+      add_hooks_to(random->first, random->second, job);
     }
+    // After all copies, since writing one would follow a link of its name.
+    if (job.path != files.front().first)
+      link_neighbours(copies_.originals().at(job.path), job.path);
     copies_.redirect(job.environment);
     // The first benchmark to call a function would pay for the loader's search for it.
     if (!job.program->loader.empty()) set_variable(job.environment, "LD_BIND_NOW=1");

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "backends/runner/suite_table.hpp"
+#include "harness/binary/elf_file.hpp"
 #include "harness/measure/copies.hpp"
 #include "harness/measure/counted_report.hpp"
 
@@ -26,6 +27,7 @@ class Suite {
 
  private:
   void add_hooks(Job& job);
+  void add_hooks_to(const std::string& path, const ElfFile& file, Job& job);
   void describe_benchmarks(Run& run) const;
 
   Workspace workspace_;

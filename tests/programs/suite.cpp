@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
+#include <random>
 #include <string>
 
 #ifndef EXTRA
@@ -73,6 +74,15 @@ BENCHMARK_TEMPLATE(generic, 400)->Iterations(1000);
 BENCHMARK_TEMPLATE(generic, 5000)->Name("namesake");
 BENCHMARK_TEMPLATE(generic, 600)->Name("namesake");
 BENCHMARK_TEMPLATE(generic, 70)->Name("namesake");
+
+// The device decides how many no-ops there are.
+void seeded(benchmark::State& state) {
+  const unsigned length = std::random_device()() % 1000;
+  for (auto _ : state) {
+    for (unsigned index = 0; index < length; ++index) nops<1>();
+  }
+}
+BENCHMARK(seeded);
 
 // It does more the first time, as code that fills a table does.
 void lazy(benchmark::State& state) {

@@ -16,6 +16,7 @@
 extern const HarnessSuiteImage harness_image;
 HarnessConstructor harness_library_construct;
 void* harness_library_name(void* result, const void* name);
+uint32_t harness_library_random(void* device);
 void harness_library_start(HarnessState* state);
 void harness_library_resume(HarnessState* state);
 void harness_library_pause(HarnessState* state);
@@ -84,7 +85,7 @@ static void* harness_map(long descriptor, size_t size) {
   return (unsigned long)address > -4096UL ? NULL : (void*)address; /* NOLINT(*-no-int-to-ptr) */
 }
 
-static HarnessHooks* harness_start_hooks(void) {
+static HarnessHooks* harness_map_hooks(void) {
   enum { HarnessWorkingFolder = -100, HarnessReadWrite = 2 };
   const long file =
       harness_call(__NR_openat, HarnessWorkingFolder, (long)harness_image.table, HarnessReadWrite);
@@ -96,6 +97,12 @@ static HarnessHooks* harness_start_hooks(void) {
   hooks->suite = suite;
   hooks->reads_counters = suite->counter_count != 0 || suite->reads_clock != 0;
   return hooks;
+}
+
+static HarnessHooks* harness_start_hooks(void) {
+  HarnessHooks** const place = harness_place_of_hooks();
+  if (*place == NULL) *place = harness_map_hooks();
+  return *place;
 }
 
 static void harness_lock(HarnessHooks* hooks) {
@@ -191,6 +198,7 @@ static HarnessBenchmark* harness_find_benchmark(HarnessHooks* hooks) {
 static void harness_begin_round(HarnessHooks* hooks, int64_t iterations, uint32_t threads) {
   while (hooks->call_count != 0) hooks->states[--hooks->call_count] = NULL;
   hooks->has_begun = 1;
+  hooks->suite->random_calls = 0;
   harness_number_name(hooks);
   HarnessBenchmark* const benchmark =
       threads <= HarnessMaxThreads ? harness_find_benchmark(hooks) : NULL;
@@ -267,9 +275,7 @@ static void harness_end_call(HarnessHooks* hooks, HarnessCall* call, const Harne
 
 /* Before each round, the library makes the benchmark's full name for a line of its log. */
 void* harness_on_name(void* string, const void* owner) {
-  HarnessHooks** const place = harness_place_of_hooks();
-  if (*place == NULL) *place = harness_start_hooks();
-  HarnessHooks* const hooks = *place;
+  HarnessHooks* const hooks = harness_start_hooks();
   if (hooks == NULL) return string;
   const char* const name = harness_text_of(string, harness_image.uses_libcxx != 0);
   hooks->name_size = harness_copy_text(hooks->name, name, sizeof hooks->name);
@@ -407,6 +413,18 @@ void harness_on_fail(HarnessState* state, const void* message) {
 void harness_on_skip(HarnessState* state, const void* message) {
   harness_give_up(state, message, HARNESS_SUITE_SKIPPED);
   harness_library_skip(state, message);
+}
+
+/* Takes the place of std::random_device where the work is fixed. It may lie in another file than
+ * the other hooks. Each round gets the same numbers, whatever has run before it. */
+uint32_t harness_hook_random(void* device) {
+  HarnessHooks* const hooks = harness_start_hooks();
+  if (hooks == NULL) return harness_library_random(device);
+  harness_lock(hooks);
+  uint64_t mixed = ++hooks->suite->random_calls * 0x9e3779b97f4a7c15U;
+  harness_unlock(hooks);
+  mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
+  return (uint32_t)(mixed ^ mixed >> 32);
 }
 
 #pragma GCC visibility pop

@@ -51,7 +51,7 @@
 
 __asm__(HARNESS_OWN_STATE HARNESS_STARTS("start") HARNESS_STARTS("resume") HARNESS_STOPS("pause")
         HARNESS_STOPS("finish") HARNESS_STOPS("fail") HARNESS_STOPS("skip")
-        HARNESS_LIBRARY("name") HARNESS_LIBRARY("construct")
+        HARNESS_LIBRARY("name") HARNESS_LIBRARY("construct") HARNESS_LIBRARY("random")
         HARNESS_SYMBOL("harness_image", "object", HARNESS_ROOM(72)));
 
 /* AArch64 passes the place of a result in a register that C cannot name. */

@@ -125,7 +125,7 @@ class Gate(CompareTest):
     def test_one_more_instruction_in_one_of_a_hundred_benchmarks_fails(self) -> None:
         done = self.compare(OLD, NEW, "--limit", "instructions=+1%", status=1)
         verdict = done.out[done.out.index("Gate failed"):]
-        self.assertIn("1 of 117 checks", verdict)
+        self.assertIn("1 of 118 checks", verdict)
         self.assertIn("many/57", verdict)
         self.assertIn("changed_callee", verdict)
         old, new = map(figures, done.runs.values())
