@@ -65,6 +65,7 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
 }
 
 ThreadRecorder::~ThreadRecorder() {
+  if (cache_ != nullptr && !has_siblings()) process_->paths.flush(cache_->descriptions(), counter_);
   run_.threads.erase(this);
   if (slot_ != nullptr) release_slot(*slot_, ::getpid());
   if (edges_) run_.idle_edge_recorders.push_back(std::move(edges_));
@@ -223,21 +224,22 @@ void ThreadRecorder::advance_to(const trace::Counts& counts) {
 
 // A snapshot precedes its `rep` instruction, so that instruction's iterations show in the next one.
 void ThreadRecorder::replay_blocks() {
-  for (size_t left = block_log_.size(); left > 0; --left) {
-    const uint32_t id = block_log_[left - 1];
+  process_->paths.replay(block_log_, cache_->descriptions(), counter_, [this](uint32_t id) {
     const trace::Block& block = block_of(id);
     enter(block);
     for (const uint32_t edge : block.place.inlined_edges) counter_.cross_inlined_edge(edge);
-    if (block.instructions != 1) continue;
+    if (block.instructions != 1) return true;
     if (!block.place.markers.empty()) {
       counter_.mark(block.place.markers.front(), run_.shared.regions);
-    } else if (!snapshots_.empty() && snapshots_.back().block == id) {
-      snapshots_.pop_back();
-      add_rep_iterations(snapshots_.empty()
-                             ? collected_.rep_halves
-                             : snapshots_.back().rep_starts - snapshots_.back().rep_ends);
+      return false;
     }
-  }
+    if (snapshots_.empty() || snapshots_.back().block != id) return true;
+    snapshots_.pop_back();
+    add_rep_iterations(snapshots_.empty()
+                           ? collected_.rep_halves
+                           : snapshots_.back().rep_starts - snapshots_.back().rep_ends);
+    return false;
+  });
   snapshots_.clear();
 }
 

@@ -10,7 +10,7 @@
 #include "backends/native/cache/code_cache.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
-#include "harness/trace/thread_counter.hpp"
+#include "harness/trace/path_cache.hpp"
 
 namespace harness::native {
 
@@ -47,6 +47,7 @@ struct ProcessProfile {
   uint32_t number = 0;
   uint32_t threads = 0;
   std::vector<std::unique_ptr<trace::CallRecorder>> idle_followers;
+  trace::PathCache paths;
 };
 
 /// Turns what one thread writes to its Context into counts, regions, edges and calls.

@@ -36,6 +36,12 @@ class EdgeRecorder {
     enter_by_search(from, block);
   }
 
+  /// Counts an edge that the thread, or another, has taken `count` times in a packed context.
+  void add_edge(uint32_t context, const Block& from, const Block& block, int64_t count) {
+    find(pair_of(from.id, block.id), pair_of(context, 0))->count += count;
+  }
+  [[nodiscard]] uint32_t context() const { return context_.packed(); }
+
   /// The next block does not follow the one that was entered last.
   void break_chain() { link_ = &nowhere_; }
 
