@@ -178,7 +178,6 @@ AddressSpace::ContextPlace AddressSpace::acquire_context(Tracee& tracee) {
   context.unrolled_counters = {};
   context.rep_starts = context.rep_ends = 0;
   context.signal_mask_address = place.address + offsetof(Context, signal_mask);
-  context.empty_logs();
   return place;
 }
 

@@ -103,19 +103,23 @@ void ThreadRecorder::read_others() {
   counter_.overlap().read_others();
 }
 
-// A thread stops before the first entry that its log has no room for.
+// A thread stops before the first snapshot that there is no room for, and soon after such a block.
 void ThreadRecorder::size_logs(Stop stop) {
   constexpr size_t kShortLog = size_t{1} << 14U;
   max_snapshots_ = Context::kMaxSnapshots;
-  max_blocks_ = Context::kMaxLoggedBlocks;
+  size_t blocks = Context::kMaxLoggedBlocks;
   const bool is_alone = run_.threads.size() == 1;
   if (!is_alone && run_.recording.needs_block_log()) {
-    max_blocks_ = stop == Stop::BeforeWait ? 1 : kShortLog;
+    blocks = stop == Stop::BeforeWait ? 0 : kShortLog;
   } else if (!is_alone &&
              counter_.overlap().boundaries() < trace::OverlapRecorder::kBoundariesToSample) {
     max_snapshots_ = is_at_marker_ ? 1 : 0;
   }
-  context_->empty_logs(max_snapshots_, max_blocks_);
+  context_->snapshot_room = max_snapshots_ * kSnapshotWords + 1;
+  context_->log_cursor = log_end_ =
+      log_end_ == Context::kLogHalf ? 2 * Context::kLogHalf : Context::kLogHalf;
+  context_->log_floor = log_end_ - blocks;
+  context_->minus_log_floor = blocks - log_end_;
 }
 
 void ThreadRecorder::take_edge_recorder() {
@@ -163,7 +167,7 @@ void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
     counts_.all.branches.add(uint64_t{state.iterations} + has_branched -
                              (is_counted && state.has(PcMapEntry::Branches)));
   } else if (is_counted && state.executed == 0) {
-    ++context_->block_log_room;
+    ++context_->log_cursor;
     ++taken_blocks_;
   } else if (is_counted && state.executed != state.length) {
     flush();
@@ -177,14 +181,14 @@ void ThreadRecorder::collect(Stop stop) {
   if (context_ == nullptr) return;
   if (!block_log_.empty() || !snapshots_.empty()) replay();
   // The program could write to its Context, so nothing there is trusted as an index.
-  const auto used = [](const auto& log, size_t most, uint64_t room) {
-    return std::span(log).first(most).subspan(std::min<uint64_t>(room, most));
-  };
-  const auto block_log = used(context_->block_log, max_blocks_, context_->block_log_room - 1);
-  const auto snapshots =
-      used(context_->snapshots, max_snapshots_, (context_->snapshot_room - 1) / kSnapshotWords);
-  block_log_.assign(block_log.begin(), block_log.end());
-  taken_blocks_ += block_log.size();
+  const uint64_t newest =
+      std::clamp<uint64_t>(context_->log_cursor, log_end_ - Context::kLogHalf, log_end_);
+  block_log_ = std::span(context_->block_log).first(log_end_).subspan(newest);
+  taken_blocks_ += block_log_.size();
+  const auto snapshots = std::span(context_->snapshots)
+                             .first(max_snapshots_)
+                             .subspan(std::min<uint64_t>(
+                                 (context_->snapshot_room - 1) / kSnapshotWords, max_snapshots_));
   snapshots_.assign(snapshots.begin(), snapshots.end());
   starts_with_marker_ =
       std::exchange(is_at_marker_, stop == Stop::FullLog && !run_.recording.needs_block_log());
@@ -255,7 +259,7 @@ void ThreadRecorder::replay() {
     if (std::exchange(starts_with_marker_, false)) counter_.overlap().forget_closed();
   }
   advance_to(collected_);
-  block_log_.clear();
+  block_log_ = {};
   counter_.overlap().record_others();
   if (run_.shared.overlaps.has_several_threads()) publish_progress();
 }
@@ -299,8 +303,7 @@ trace::Counts ThreadRecorder::uncollected() const {
 }
 
 uint64_t ThreadRecorder::blocks_so_far() const {
-  return taken_blocks_ + max_blocks_ + 1 -
-         __atomic_load_n(&context_->block_log_room, __ATOMIC_RELAXED);
+  return taken_blocks_ + log_end_ - __atomic_load_n(&context_->log_cursor, __ATOMIC_RELAXED);
 }
 
 uint64_t ThreadRecorder::progress() const {

@@ -135,10 +135,9 @@ class ThreadRecorder {
 
   Context* context_ = nullptr;
   CodeCache* cache_ = nullptr;
-  std::vector<uint32_t> block_log_;  // the newest first, as are the snapshots
+  std::span<const uint32_t> block_log_;  // in the Context; the newest first, as are the snapshots
   std::vector<Snapshot> snapshots_;
-  size_t max_blocks_ =
-      Context::kMaxLoggedBlocks;  // that the Context's logs have been given room for
+  size_t log_end_ = 0;  // where the thread has begun to fill the Context's log
   size_t max_snapshots_ = Context::kMaxSnapshots;
   bool is_at_marker_ = false;        // it stopped last just before one
   bool starts_with_marker_ = false;  // and so it did before what has been collected

@@ -287,6 +287,9 @@ void Tracer::enter_cache(Thread& thread, Arrival arrival) {
       thread.space->translate(thread.tracee, registers.rip, arrival);
   if (!translation) return single_step(thread);  // so that the fault is the CPU's own
   registers.rip = *translation;
+  if (settings_.recording.needs_block_log()) {
+    thread.place.context->r10 = std::exchange(registers.r10, thread.place.context->log_cursor);
+  }
   thread.is_stale = false;
   if (thread.state != Thread::State::ExecingEmulator) thread.state = Thread::State::Running;
   thread.tracee.resume();

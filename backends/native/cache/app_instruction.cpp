@@ -82,6 +82,17 @@ AppInstruction::AppInstruction(uint64_t at, std::string_view code)
   if (kind < Kind::Trap && kind != Kind::Conditional) flags = flags_of(*this, info);
 }
 
+// Vector registers of the same number pass for it too, so this needs no table.
+bool AppInstruction::may_use(isa::Register high) const {
+  if (kind == Kind::SystemCall || kind == Kind::Int80) return true;
+  if (!has(Rex) && !has(Vex)) return false;
+  if (modrm_at == 0) return opcode_register() == high;
+  if (reg() == high || (has(Vex) && vvvv % 16 == high)) return true;
+  if (!has_memory_operand()) return rm() == high;
+  const Address operand = address_registers();
+  return operand.base == high || operand.index == high;
+}
+
 // An opcode that is newer than the table passes for a vector load, though it may be a store.
 bool AppInstruction::may_store() const {
   return info.has(OpcodeInfo::Stores) ||

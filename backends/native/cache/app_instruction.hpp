@@ -49,6 +49,9 @@ struct AppInstruction : isa::x86::Encoding {
   [[nodiscard]] bool stands_alone() const { return kind > Kind::Trap; }
   [[nodiscard]] bool has_translation() const { return kind < Kind::Unknown; }
 
+  /// False only if it certainly leaves alone that register, which is one of R8 to R15.
+  [[nodiscard]] bool may_use(isa::Register high) const;
+
   /// False only if it certainly writes no memory.
   [[nodiscard]] bool may_store() const;
 };

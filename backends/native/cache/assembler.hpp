@@ -1,6 +1,6 @@
 #pragma once
 
-// The few instructions that translated code adds. None but `increment` changes a flag.
+// The few instructions that translated code adds. Only `increment` and `compare` change a flag.
 // Encodings: Intel's Software Developer's Manual, volume 2, chapter 2.
 
 #include <bit>
@@ -28,12 +28,16 @@ class Assembler : public isa::CodeBuffer {
     put32(number);
   }
 
-  /// The same at `field` plus RCX words of 8 bytes, and of 4.
+  /// A store at `field` plus RCX words of 8 bytes, and one at `field` plus R10 words of 4.
   void store_at_rcx(size_t field, Register from) { in_context(true, 0x89, from, kRcxBy8, field); }
-  void store_number_at_rcx(size_t field, uint32_t number) {
-    in_context(false, 0xc7, 0, kRcxBy4, field);
+  void store_number_at_r10(size_t field, uint32_t number) {
+    append("\x65\x42\xc7\x04\x95");
+    put32(field);
     put32(number);
   }
+
+  /// Sets the flags as for `reg` minus the word at `field`.
+  void compare(Register reg, size_t field) { in_context(true, 0x3b, reg, kAbsolute, field); }
 
   void set(Register to, uint64_t value) {
     const bool is_wide = value > UINT32_MAX;
@@ -80,7 +84,6 @@ class Assembler : public isa::CodeBuffer {
  private:
   // SIB bytes with no base register.
   static constexpr uint8_t kAbsolute = 0x25;
-  static constexpr uint8_t kRcxBy4 = 0x8d;
   static constexpr uint8_t kRcxBy8 = 0xcd;
 
   void in_context(bool is_wide, uint8_t opcode, unsigned reg, uint8_t sib, size_t field) {

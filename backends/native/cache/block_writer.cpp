@@ -1,5 +1,7 @@
 #include "backends/native/cache/block_writer.hpp"
 
+#include <algorithm>
+
 namespace harness::native {
 namespace {
 
@@ -32,6 +34,17 @@ bool tests_rcx(const AppInstruction& conditional_branch) {
   return conditional_branch.info.mnemonic() == x86::Mnemonic::Loop;
 }
 
+/// Whether the block overwrites all the flags, the carry included, before it reads any.
+bool starts_with_dead_flags(const BlockPlan& plan) {
+  for (const AppInstruction& one : plan.instructions) {
+    if (one.flags == AppInstruction::Flags::Reads || one.info.flags_read() != 0) return false;
+    if (one.flags == AppInstruction::Flags::Overwrites) {
+      return (one.info.flags_written() & isa::CarryFlag) != 0;
+    }
+  }
+  return false;
+}
+
 bool is_indirect(const AppInstruction& instruction) {
   return instruction.kind >= AppInstruction::Kind::IndirectJump &&
          instruction.kind <= AppInstruction::Kind::Return;
@@ -55,6 +68,8 @@ void BlockWriter::commit() {
 
 void BlockWriter::record_state() {
   state_.offset = offset();
+  state_.bits &= ~PcMapEntry::SpilledR10;
+  if (instrumentation_.logs_blocks && !has_given_r10_) state_.bits |= PcMapEntry::SpilledR10;
   std::vector<PcMapEntry>& pc_map = arena_.pc_map;
   if (!pc_map.empty() && pc_map.back().offset == state_.offset) pc_map.pop_back();
   pc_map.push_back(state_);
@@ -238,15 +253,50 @@ void BlockWriter::write_snapshot(const BlockPlan& plan) {
   for (const Register reg : {Rax, R11, Rcx}) restore(reg);
 }
 
-void BlockWriter::log_block(uint32_t id) {
+// The flags are used only in loops, which gain most, since a fault's handler could see them.
+void BlockWriter::check_log(const BlockPlan& plan) {
+  const AppInstruction& last = plan.instructions.back();
+  const uint64_t start = plan.instructions.front().address;
+  const auto leads_on = [&](uint64_t next) {
+    return next > start && next / Context::kUncheckedBytes == start / Context::kUncheckedBytes;
+  };
+  if (!is_indirect(last) && leads_on(last.end()) && (!last.is_branch() || leads_on(last.target)))
+    return;
+  if (last.kind == Kind::Conditional && !plan.may_change && starts_with_dead_flags(plan)) {
+    code_.compare(R10, offsetof(Context, log_floor));
+    code_.put16(0x73U | kExitSize << 8U);  // JAE
+    return exit_cache(Exit::LogIsFull);
+  }
   spill(Rcx);
-  code_.load(Rcx, offsetof(Context, block_log_room));
-  code_.count_down_and_skip(kExitSize);
+  code_.load(Rcx, offsetof(Context, minus_log_floor));
+  code_.add(Rcx, R10);
+  code_.append("\x48\x0f\xc9\x0f\xb6\xc9");  // BSWAP RCX; MOVZX ECX, CL
+  code_.skip_if_rcx_is_zero(kExitSize);
   exit_cache(Exit::LogIsFull);
-  code_.store_number_at_rcx(offsetof(Context, block_log) - sizeof(uint32_t), id);
-  code_.store(offsetof(Context, block_log_room), Rcx);
-  update_state(PcMapEntry::Counted);
   restore(Rcx);
+}
+
+// A cursor that was loaded each time would make each block wait for the store of the one before.
+void BlockWriter::log_block(const BlockPlan& plan) {
+  check_log(plan);
+  code_.store_number_at_r10(offsetof(Context, block_log) - sizeof(uint32_t), plan.id);
+  code_.add_small(R10, -1);
+  code_.store(offsetof(Context, log_cursor), R10);
+  update_state(PcMapEntry::Counted);
+  if (std::ranges::none_of(plan.instructions, [](const auto& one) { return one.may_use(R10); }))
+    return;
+  code_.load(R10, offsetof(Context, r10));
+  has_given_r10_ = true;
+  update_state(0);
+}
+
+void BlockWriter::take_r10() {
+  if (!has_given_r10_) return;
+  update_state(0);
+  code_.store(offsetof(Context, r10), R10);
+  has_given_r10_ = false;
+  update_state(0);
+  code_.load(R10, offsetof(Context, log_cursor));
 }
 
 size_t BlockWriter::next_counter() {
@@ -378,12 +428,14 @@ void BlockWriter::indirect_branch(const AppInstruction& instruction) {
     update_state(PcMapEntry::TargetInR11);
     finish_at(0);
   }
+  take_r10();
   spill(Rcx);
   if (!state_.has(PcMapEntry::Counted)) count_with(Rcx, next_counter());
   instruction.kind == AppInstruction::Kind::IndirectCall ? call(instruction) : jump_through_table();
 }
 
 void BlockWriter::write_last(const AppInstruction& instruction) {
+  if (instruction.is_branch() && !is_indirect(instruction)) take_r10();
   switch (instruction.kind) {
     case Kind::Jump:
       return write_link(instruction.target);
@@ -445,8 +497,9 @@ void BlockWriter::write_block(const BlockPlan& plan) {
   if (last.is_branch()) state_.bits |= PcMapEntry::Branches;
   const bool logs = instrumentation_.logs_blocks;
   if (logs ? last.kind == Kind::Repeated : plan.is_marker) write_snapshot(plan);
-  if (logs) log_block(plan.id);
+  if (logs) log_block(plan);
   write_counted(plan, next_counter());
+  take_r10();
 }
 
 bool BlockWriter::can_unroll(const BlockPlan& plan) const {

@@ -92,7 +92,9 @@ class BlockWriter {
   void check_bytes(std::span<const AppInstruction> instructions);
   void write_snapshot(const BlockPlan& plan);
   void sum_counters(bool branches);
-  void log_block(uint32_t id);
+  void check_log(const BlockPlan& plan);
+  void log_block(const BlockPlan& plan);
+  void take_r10();
   [[nodiscard]] size_t next_counter();
   void count_with(Register spilled, size_t counter, unsigned amount = 1);
   void write_counted(const BlockPlan& plan, size_t counter);
@@ -113,6 +115,7 @@ class BlockWriter {
   std::vector<PatchSite>& patch_sites_;
   Assembler code_;
   PcMapEntry state_;
+  bool has_given_r10_ = false;  // to the program, for the rest of the block
   unsigned bank_ = 0;
 };
 

@@ -45,18 +45,26 @@ struct alignas(4096) Context {
   static constexpr size_t kMaxSnapshots = 4096;
   static constexpr size_t kMaxLoggedBlocks = size_t{1} << 18U;
 
+  /// Not every block checks whether the log is full, but those in a row that do not lie in one
+  /// stretch of this size. So each half of the log has that much more room.
+  static constexpr size_t kUncheckedBytes = 4096;
+  static constexpr size_t kLogHalf = kMaxLoggedBlocks + kUncheckedBytes + 16;
+
   /// The spill slots, which hold the program's values while translated code uses the registers.
   uint64_t rcx;
   uint64_t r11;
   uint64_t scratch;
+  uint64_t r10;  ///< while blocks are logged, R10 holds `log_cursor` except in those that name it
 
   /// The sums of RCX before and after each `rep` instruction.
   uint64_t rep_starts;
   uint64_t rep_ends;
 
-  /// Both logs fill from their ends. These count down to 1, in words and in blocks.
-  uint64_t snapshot_room;
-  uint64_t block_log_room;
+  /// Both logs fill from their ends.
+  uint64_t snapshot_room;  ///< counts down to 1, in words
+  uint64_t log_cursor;     ///< the index of the newest block
+  uint64_t log_floor;      ///< the log is full once the cursor is below this
+  uint64_t minus_log_floor;
 
   uint64_t exit;                  ///< the offset in the cache of the exit stub that was taken
   std::array<uint64_t, 7> saved;  ///< the registers of kSavedAtExit
@@ -72,14 +80,9 @@ struct alignas(4096) Context {
   alignas(64) uint64_t wanted;
   uint64_t retries;
 
-  alignas(64) std::array<uint32_t,
-                         kMaxLoggedBlocks> block_log;  ///< the blocks entered, if that is recorded
+  /// The blocks entered, if that is recorded. harness reads one half while the other is filled.
+  alignas(64) std::array<uint32_t, 2 * kLogHalf + 1> block_log;
   std::array<Snapshot, kMaxSnapshots> snapshots;
-
-  void empty_logs(size_t max_snapshots = kMaxSnapshots, size_t max_blocks = kMaxLoggedBlocks) {
-    snapshot_room = max_snapshots * kSnapshotWords + 1;
-    block_log_room = max_blocks + 1;
-  }
 };
 
 }  // namespace harness::native

@@ -39,6 +39,7 @@ struct PcMapEntry {
     SpilledR11 = 64,       //
     SpilledScratch = 128,  //
     InRep = 256,           ///< RCX is yet to be added to Context::rep_ends
+    SpilledR10 = 1024,     ///< it holds the log's cursor
     ReturnsInRcx = 512,    ///< a system call has left the cache's address in RCX
   };
 
@@ -67,6 +68,7 @@ inline void restore_registers(const PcMapEntry& state, const Context& context,
   registers.rip = state.has(PcMapEntry::TargetInR11) ? general[R11] : state.address;
   if (state.has(PcMapEntry::SpilledRcx)) general[Rcx] = context.rcx;
   if (state.has(PcMapEntry::SpilledR11)) general[R11] = context.r11;
+  if (state.has(PcMapEntry::SpilledR10)) general[R10] = context.r10;
   if (state.has(PcMapEntry::SpilledScratch)) general.at(state.scratch) = context.scratch;
   if (state.has(PcMapEntry::ReturnsInRcx)) general[Rcx] = state.address;
 }
