@@ -178,7 +178,7 @@ class CallFollower {
                                    uint64_t address) {
     if (entry.place.is_stub) frame.role = Role::Stub;
     client().on_push(frame, site, entry, address);
-    frames_.push_back(frame);
+    frames_.emplace_back() = frame;  // push_back would make it go through memory, and wait there
   }
 
   [[gnu::always_inline]] void pop() {

@@ -19,6 +19,7 @@ void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task)
   nodes_.clear();
   spare_arc_ = {.callee_record = &spare_function_};
   recent_.fill(&spare_arc_);
+  recent_nodes_.fill(&spare_node_);
 }
 
 void CallRecorder::start_child(uint32_t process, const CallRecorder& parent) {
@@ -79,13 +80,13 @@ void CallRecorder::flush_all_counts() {
 }
 
 // The target of a stub is called from where the stub was. Any other such frame has no caller.
-CallTable::Arc& CallRecorder::arc_without_site(const Frame& frame, const Block& entry,
-                                               uint64_t address) {
-  const bool replaces_stub = frame.arc != nullptr;
+CallTable::Arc& CallRecorder::arc_without_site(const CallTable::Arc* replaced, const Block* site,
+                                               const Block& entry, uint64_t address) {
+  const bool replaces_stub = replaced != nullptr;
   // A loader's entry point has no unwind entry, and would be taken for the function before it.
   const bool is_entry =
       std::exchange(is_at_entry_point_, false) || entry.place.is_entry || replaces_stub;
-  CallTable::Arc& found = arc(replaces_stub ? frame.arc->caller_record : nullptr, frame.site, entry,
+  CallTable::Arc& found = arc(replaces_stub ? replaced->caller_record : nullptr, site, entry,
                               is_entry ? entry.address : address);
   if (is_entry || (!has_switched() && !entry.place.has_sure_extent)) ++found.calls;
   return found;
@@ -127,8 +128,11 @@ void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
   const CallTable::Number function = table_.functions.number_of(arc.callee_record);
   const uint64_t key = uint64_t{above} << 32U | function;
   arc.last_parent = parent;
-  if (const auto known = nodes_.find(key); known != nodes_.end()) {
-    arc.last_child = known->second;
+  CallTable::Node*& recent = recent_nodes_[(key * kSpread) >> (65 - kRecentBits)];
+  if (recent->parent == above && recent->function == function && function != 0) {
+    arc.last_child = recent;
+  } else if (const auto known = nodes_.find(key); known != nodes_.end()) {
+    arc.last_child = recent = known->second;
   } else if (CallTable::Node* const node = table_.nodes.add(unused_nodes_, kBatch)) {
     *node = {.thread = number_, .parent = above, .function = function};
     arc.last_child = nodes_[key] = node;

@@ -62,7 +62,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
                                            : &find_arc(frame.function, site, entry, address);
       ++frame.arc->calls;
     } else {
-      frame.arc = &arc_without_site(frame, entry, address);
+      frame.arc = &arc_without_site(frame.arc, frame.site, entry, address);
     }
     frame.entry = &entry;
     frame.is_nested = frame.arc->callee_record->activations != 0;
@@ -91,13 +91,17 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   [[gnu::always_inline]] CallTable::Arc& arc(const CallTable::Function* caller, const Block* site,
                                              const Block& entry, uint64_t address) {
     const uint64_t from = site != nullptr ? site->last_address : 0;
-    const uint64_t key = from * 3 + entry.address;
-    CallTable::Arc*& recent = recent_[(key * kSpread) >> (64 - kRecentBits)];
-    if (recent->site_address != from || recent->entry_block != &entry ||
-        recent->caller_record != caller) [[unlikely]] {
-      recent = &find_arc(caller, site, entry, address);
+    const uint64_t key = from * 3 + entry.address + (reinterpret_cast<uintptr_t>(caller) << 20U);
+    CallTable::Arc** const recent = &recent_[(key * kSpread) >> (64 - kRecentBits) & ~size_t{1}];
+    const auto is_it = [&](const CallTable::Arc* arc) {
+      return arc->site_address == from && arc->entry_block == &entry &&
+             arc->caller_record == caller;
+    };
+    if (!is_it(recent[0])) [[unlikely]] {
+      std::swap(recent[0], recent[1]);
+      if (!is_it(recent[0])) recent[0] = &find_arc(caller, site, entry, address);
     }
-    return *recent;
+    return *recent[0];
   }
 
   /// Opens the activation's arc below `parent`, which is null for none. It counts no call.
@@ -139,7 +143,8 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   }
   void add_all_counts(Work& sum, bool negated);
   void flush_all_counts();
-  CallTable::Arc& arc_without_site(const Frame& frame, const Block& entry, uint64_t address);
+  CallTable::Arc& arc_without_site(const CallTable::Arc* replaced, const Block* site,
+                                   const Block& entry, uint64_t address);
   CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
                            uint64_t address);
   CallTable::Function& find_function(uint32_t module, uint64_t address);
@@ -159,6 +164,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   std::map<std::tuple<CallTable::Number, uint64_t, CallTable::Number>, CallTable::Arc*> arcs_;
   std::unordered_map<uint64_t, CallTable::Node*> nodes_;
   std::array<CallTable::Arc*, size_t{1} << kRecentBits> recent_{};
+  std::array<CallTable::Node*, size_t{1} << (kRecentBits - 1)> recent_nodes_{};
 
   // Counted into, and lost, if the table is full.
   CallTable::Thread spare_thread_{};

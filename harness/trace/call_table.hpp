@@ -17,7 +17,7 @@ class CallTable {
   /// Records are numbered from 1, so that 0 is none.
   using Number = uint32_t;
 
-  struct Node {
+  struct alignas(32) Node {
     Number thread;
     Number parent;
     Number function;

@@ -17,6 +17,16 @@ class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
   /// `from` has no instructions at the start of a thread or of a handler.
   void enter(const Block& from, const Block& block, ThreadCounts& counts);
 
+  /// The same for an edge with no part of the watched function at either end, except that it counts
+  /// nothing.
+  [[gnu::always_inline]] void pass(const Block& from, const Block& block, ThreadCounts& counts) {
+    follow(from, block);
+    if (is_lost_) [[unlikely]] {
+      is_lost_ = false;
+      counts.lost_track.add(1);
+    }
+  }
+
   /// Counts `block` without following an edge to it.
   void count(const Block& block, ThreadCounts& counts) const;
 

@@ -26,7 +26,8 @@ class PathCache {
     size_t left = log.size();
     if (left != 0) follow(log[--left]);
     while (left > kSteps) {
-      left = replay_known(log, left, blocks, counter);
+      left = counter.calls_ != nullptr ? replay_known<true>(log, left, blocks, counter)
+                                       : replay_known<false>(log, left, blocks, counter);
       if (left <= kSteps) break;
       const uint32_t context = counter.context();
       bool is_plain = true;
@@ -51,11 +52,12 @@ class PathCache {
     Key key{};
     int64_t count = 0;  ///< of the times that it has not been recorded for
     uint32_t context = UINT32_MAX;
-    uint8_t events = 0;  ///< a bit for each step that the counter must follow, from bit 1 up
+    uint8_t events = 0;   ///< a bit for each step that may change frames, from bit 1 up
+    uint8_t watched = 0;  ///< and for each of those that has a part of the watched function
     std::array<uint8_t, kSteps + 1> instructions{};  ///< up to and including each step
     std::array<uint8_t, kSteps + 1> branches{};
 
-    [[nodiscard]] const Block& block(size_t step, const std::vector<const Block*>& blocks) const {
+    [[nodiscard]] const Block& block(size_t step, const Block* const* blocks) const {
       return *blocks[key[kSteps - step]];
     }
   };
@@ -64,6 +66,7 @@ class PathCache {
   [[nodiscard]] Set& set_of(const uint32_t* key, uint32_t context);
 
   /// Takes paths from the log for as long as they are known, and returns how much of it is left.
+  template <bool IsProfiled>
   size_t replay_known(std::span<const uint32_t> log, size_t left,
                       const std::vector<const Block*>& blocks, ThreadCounter& counter);
   void add(const uint32_t* key, const std::vector<const Block*>& blocks, ThreadCounter& counter);

@@ -65,7 +65,10 @@ void ThreadCounter::cross_inlined_edge(uint32_t index) {
 void ThreadCounter::follow_in_detail(const Block& block) {
   const Block& from = *current_;
   const bool was_inside = scope_.inside();
-  if (is_followed(block)) follow_scope(block);
+  if (is_followed(block)) {
+    scope_.enter(from, block, *counts_);
+    note_function_scope();
+  }
   count(block);
   if (edges_ == nullptr) return;
   const uint64_t entry = block.place.watched_entry.value_or(block.address);

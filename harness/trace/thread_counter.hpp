@@ -83,44 +83,8 @@ class ThreadCounter {
   }
   void resume(const Block& block);
 
-  /// The next five are for a PathCache, which records the edges itself.
-
-  /// Whether the edge does more than add to the counts.
-  [[nodiscard]] bool must_follow(const Block& from, const Block& to) const {
-    if (calls_ == nullptr && !is_followed(to)) return false;
-    return CallRecorder::may_change_frames(from, to) || to.place.watched_entry ||
-           !from.place.inlined_edges.empty() || !to.place.inlined_edges.empty();
-  }
-
-  /// What the edges are recorded in, and whether following one can change that.
+  /// What the edges are recorded in.
   [[nodiscard]] uint32_t context() const { return edges_ != nullptr ? edges_->context() : 0; }
-  [[nodiscard]] bool has_context_in_frames() const { return edges_ != nullptr && calls_ == nullptr; }
-
-  /// Counts blocks up to and including `last`, whose edges need not be followed.
-  [[gnu::always_inline]] void skip_to(const Block& last, uint64_t instructions, uint64_t branches) {
-    ThreadCounts& counts = *counts_;
-    current_ = &last;
-    counts.all.instructions.add(instructions);
-    counts.all.branches.add(branches);
-    if (calls_ != nullptr) {
-      calls_->clock().instructions += instructions;
-    } else if (scope_.inside()) {
-      counts.watched.instructions.add(instructions);
-      counts.watched.branches.add(branches);
-    }
-  }
-
-  /// As `follow`, but the edge is not recorded.
-  [[gnu::always_inline]] void follow_frames(const Block& block) {
-    if (calls_ != nullptr) {
-      calls_->follow(*current_, block);
-      calls_->clock().instructions += block.instructions;
-    } else {
-      follow_scope(block);
-    }
-    counts_->all.instructions.add(block.instructions);
-    counts_->all.branches.add(block.branches);
-  }
 
   /// The current block's instructions from `first` up to `end` did not run.
   void roll_back(uint32_t first, uint32_t end);
@@ -166,6 +130,8 @@ class ThreadCounter {
   [[nodiscard]] const Block* current() const { return current_ != &kNoBlock ? current_ : nullptr; }
 
  private:
+  friend class PathCache;
+
   struct Interruption {
     const Block* block;
     bool may_be_fault;
@@ -207,17 +173,15 @@ class ThreadCounter {
     return flags == 0 || (flags == Block::MayResume && !overlaps_current(block));
   }
 
-  void follow_scope(const Block& block) {
-    scope_.enter(*current_, block, *counts_);
-    if (overlap_.has_function_open() != (counts_->is_inside.get() != 0)) note_open_scopes();
-  }
-
   void follow_in_detail(const Block& block);
   void follow_in_profile(const Block& block);
   void begin_handler(bool may_be_fault, bool may_be_call);
   /// As they are at the current block's instruction `index`.
   void record_flags(uint32_t index = 0);
   void note_open_scopes();
+  void note_function_scope() {
+    if (overlap_.has_function_open() != (counts_->is_inside.get() != 0)) note_open_scopes();
+  }
   void enter_flagged(const Block& block);
   bool roll_back_to(const Block& block);
 

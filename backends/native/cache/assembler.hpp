@@ -36,6 +36,12 @@ class Assembler : public isa::CodeBuffer {
     put32(number);
   }
 
+  /// Asks for the cache line at `field` plus R10 words of 4 bytes, to write to it.
+  void prefetch_at_r10(size_t field) {
+    append("\x65\x42\x0f\x0d\x0c\x95");
+    put32(field);
+  }
+
   /// Sets the flags as for `reg` minus the word at `field`.
   void compare(Register reg, size_t field) { in_context(true, 0x3b, reg, kAbsolute, field); }
 

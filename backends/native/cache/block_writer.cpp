@@ -262,6 +262,9 @@ void BlockWriter::check_log(const BlockPlan& plan) {
   };
   if (!is_indirect(last) && leads_on(last.end()) && (!last.is_branch() || leads_on(last.target)))
     return;
+  // harness's core has read the lines that are to be filled next.
+  constexpr size_t kAhead = 1024;
+  code_.prefetch_at_r10(offsetof(Context, block_log) - kAhead);
   if (last.kind == Kind::Conditional && !plan.may_change && starts_with_dead_flags(plan)) {
     code_.compare(R10, offsetof(Context, log_floor));
     code_.put16(0x73U | kExitSize << 8U);  // JAE
