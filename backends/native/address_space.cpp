@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -63,10 +65,53 @@ std::array<uint64_t, kParts.size()> choose_addresses(uint64_t lowest) {
   return {fits_below ? lowest - kRoomForTables : kBelowTwoGibibytes};
 }
 
-/// Replaces the first bytes that a new program runs with kGadget, for the lifetime of this object.
+/// The path by which another process opens the file; empty if there is no file.
+std::string path_of(const CacheFile* file) {
+  if (file == nullptr) return {};
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(file->descriptor.get());
+}
+
+/// kGadget, and after it the path of the file.
+std::string gadget_for(const CacheFile* file) {
+  std::string bytes = std::string(kGadget) + path_of(file);
+  bytes.resize(kGadget.size() + kRoomAfterGadget);
+  return bytes;
+}
+
+/// A program may have another root, or a /proc that shows other processes.
+bool can_see(const Tracee& tracee, const CacheFile& file) {
+  struct stat ours{};
+  struct stat theirs{};
+  return ::fstat(file.descriptor.get(), &ours) == 0 &&
+         ::stat(tracee.proc("root" + path_of(&file)).c_str(), &theirs) == 0 &&
+         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+/// A run may have more processes than harness may have open files.
+bool can_spare(const Descriptor& descriptor) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+         static_cast<rlim_t>(descriptor.get()) < limit.rlim_cur / 4;
+}
+
+void map_new_file(CacheFile& file, const std::string& path) {
+  constexpr size_t kSize = kParts.back().offset + kParts.back().size;
+  Descriptor descriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!descriptor || ::ftruncate(descriptor.get(), kFileSize) != 0) cannot_share(errno);
+  void* const memory =
+      ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor.get(), 0);
+  if (memory == MAP_FAILED) cannot_share(errno);
+  file.view = View(static_cast<char*>(memory), Unmap{kSize});
+  if (can_spare(descriptor)) file.descriptor = std::move(descriptor);
+  const std::string& routine = exit_routine().code;  // a child's gadget is about to be replaced
+  routine.copy(file.view.get() + kParts[LibraryArena].offset, routine.size());
+}
+
+/// Replaces the first bytes that a new program runs, for the lifetime of this object.
 class TemporaryGadget {
  public:
-  TemporaryGadget(const Tracee& tracee, uint64_t address) : tracee_(tracee), address_(address) {
+  TemporaryGadget(const Tracee& tracee, uint64_t address, std::string bytes)
+      : tracee_(tracee), address_(address), bytes_(std::move(bytes)) {
     if (!tracee_.swap_code(address_, bytes_)) throw CannotTrace{"does not let its memory be read"};
   }
   TemporaryGadget(const TemporaryGadget&) = delete;
@@ -76,30 +121,26 @@ class TemporaryGadget {
  private:
   const Tracee& tracee_;
   uint64_t address_;
-  std::string bytes_{kGadget};
+  std::string bytes_;
 };
 
 }  // namespace
 
-void AddressSpace::Unmap::operator()(char* memory) const { ::munmap(memory, size); }
-
 AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
-                           Instrumentation instrumentation) {
-  if (parent != nullptr) {
-    share(tracee, parent->gadget(), parent);
-  } else {
-    const uint64_t start = tracee.registers().rip / kPage * kPage;
-    const TemporaryGadget temporary(tracee, start);
-    share(tracee, start, nullptr);
-  }
-  char* const file = views_.front().get();
+                           Instrumentation instrumentation, CachePool& pool)
+    : pool_(pool) {
+  parent != nullptr ? share_after_fork(tracee, *parent) : share_after_exec(tracee);
+  char* const file = file_->view.get();
   const auto arena = [&](PartName part) {
     return std::pair(ranges_[part].start, file + kParts[part].offset);
   };
-  cache_.emplace(
-      CodeCache::Memory{
-          ranges_[TablesPart].start, &tables(), {arena(LibraryArena), arena(ProgramArena)}},
-      instrumentation);
+  const CodeCache::Memory memory{
+      ranges_[TablesPart].start, &tables(), {arena(LibraryArena), arena(ProgramArena)}};
+  if (!file_->cache || file_->cache->memory() != memory) {
+    file_->cache.emplace(memory, instrumentation);
+    file_->programs.clear();
+  }
+  file_->programs.insert(program_);
   last_context_ = {ranges_[FirstContext].start,
                    reinterpret_cast<Context*>(file + kParts[FirstContext].offset)};
   free_contexts_.push_back(last_context_);
@@ -108,25 +149,60 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
   }
 }
 
-// The child of a fork gets its own file at the same addresses, and starts with an empty cache.
-void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent) {
-  constexpr size_t kSize = kParts.back().offset + kParts.back().size;
-  auto wanted = parent == nullptr ? choose_addresses(mappings_of(tracee).front().start)
-                                  : std::array<uint64_t, kParts.size()>{};
-  const uint64_t theirs = checked(tracee.call(gadget, SYS_memfd_create, {gadget + 2, MFD_CLOEXEC}));
-  try {
-    const Descriptor file(
-        ::open(tracee.proc("fd/" + std::to_string(theirs)).c_str(), O_RDWR | O_CLOEXEC));
-    if (!file || ::ftruncate(file.get(), kFileSize) != 0) cannot_share(errno);
-    void* const memory = ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-    if (memory == MAP_FAILED) cannot_share(errno);
-    views_.emplace_back(static_cast<char*>(memory), Unmap{kSize});
-    const std::string& routine = exit_routine().code;  // a child's gadget is about to be replaced
-    routine.copy(views_.front().get() + kParts[LibraryArena].offset, routine.size());
+AddressSpace::~AddressSpace() {
+  if (is_abandoned_) return;
+  for (const View& view : views_) ::madvise(view.get() + kPage, sizeof(Context), MADV_REMOVE);
+  pool_.give(std::move(file_));
+}
 
+void AddressSpace::share_after_exec(Tracee& tracee) {
+  const exact::Mapping lowest = mappings_of(tracee).front();
+  const auto wanted = choose_addresses(lowest.start);
+  program_ = lowest.path;
+  file_ = pool_.take(program_, [&](const CodeCache::Memory& memory) {
+    return memory.tables_address == wanted[TablesPart] &&
+           memory.arenas.back().first == wanted[ProgramArena];
+  });
+  const uint64_t start = tracee.registers().rip / kPage * kPage;
+  const TemporaryGadget temporary(tracee, start, gadget_for(file_.get()));
+  share(tracee, start, nullptr, wanted);
+}
+
+// The child gets another file than its parent's, at the same addresses.
+void AddressSpace::share_after_fork(Tracee& tracee, const AddressSpace& parent) {
+  std::array<uint64_t, kParts.size()> wanted{};
+  for (size_t index = 0; index < wanted.size(); ++index)
+    wanted[index] = parent.ranges_[index].start;
+  program_ = parent.program_;
+  file_ = pool_.take(program_, [&](const CodeCache::Memory& memory) {
+    return memory.tables_address == wanted[TablesPart] &&
+           memory.arenas.front().first == wanted[LibraryArena] &&
+           memory.arenas.back().first == wanted[ProgramArena];
+  });
+  const std::string bytes = gadget_for(file_.get());
+  char* const arena = parent.file_->view.get() + kParts[LibraryArena].offset;
+  bytes.copy(arena + exit_routine().gadget, bytes.size());
+  share(tracee, parent.gadget(), &parent, wanted);
+}
+
+/// Returns the program's descriptor for `file_`, which is made anew if it cannot open that.
+uint64_t AddressSpace::open_file(Tracee& tracee, uint64_t gadget) {
+  if (file_ && can_see(tracee, *file_)) {
+    const int64_t opened =
+        tracee.call(gadget, SYS_open, {gadget + kGadget.size(), O_RDWR | O_CLOEXEC});
+    if (!has_failed(opened)) return static_cast<uint64_t>(opened);
+  }
+  file_ = std::make_unique<CacheFile>();
+  return checked(tracee.call(gadget, SYS_memfd_create, {gadget + 2, MFD_CLOEXEC}));
+}
+
+void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent,
+                         std::span<const uint64_t> wanted) {
+  const uint64_t theirs = open_file(tracee, gadget);
+  try {
+    if (!file_->view) map_new_file(*file_, tracee.proc("fd/" + std::to_string(theirs)));
     for (size_t index = 0; index < kParts.size(); ++index) {
       const Part& part = kParts[index];
-      if (parent != nullptr) wanted[index] = parent->ranges_[index].start;
       Range& range = ranges_.emplace_back();
       if (index == ProgramArena && wanted[index] == 0) continue;
       const uint64_t flags = parent != nullptr     ? MAP_SHARED | MAP_FIXED
@@ -156,7 +232,7 @@ void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) co
 void AddressSpace::add_context(Tracee& tracee) {
   constexpr uint64_t kLastPage = sizeof(Context) - kPage;
   constexpr uint64_t kSize = kPage + sizeof(Context);
-  if (views_.size() == exact::SharedCounters::kSlots) throw CannotTrace{"has too many threads"};
+  if (views_.size() + 1 == exact::SharedCounters::kSlots) throw CannotTrace{"has too many threads"};
   void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + kLastPage, 0,
                                 kSize, MREMAP_MAYMOVE);
   if (memory == MAP_FAILED) cannot_share(errno);
@@ -190,7 +266,7 @@ bool AddressSpace::has_memory_in(uint64_t start, uint64_t end) const {
 std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t address,
                                                 Arrival arrival) {
   const ReadCode read = [&tracee](auto... what) { return tracee.read(what...); };
-  CodeArea* area = cache_->area_at(address);
+  CodeArea* area = cache().area_at(address);
   if (area == nullptr) {
     const std::vector<exact::Mapping> mappings = mappings_of(tracee);
     const auto mapping =
@@ -200,14 +276,14 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
       throw CannotTrace{"ran shared code that cannot be read"};
     }
     char byte = 0;
-    area = &cache_->add_area(
+    area = &cache().add_area(
         {mapping->start, mapping->end, mapping->offset, mapping->path,
          mapping->is_writable || mapping->is_shared, tracee.read_while_running(address, &byte, 1)},
-        address);
+        address, read);
   }
   if (area->bytes_at(address, read).empty()) throw CannotTrace{"ran code that cannot be read"};
   try {
-    return cache_->translate(*area, address, arrival, read);
+    return cache().translate(*area, address, arrival, read);
   } catch (const CodeCache::Full&) {
     throw CannotTrace{"ran more code than the code cache holds"};
   }
@@ -215,13 +291,13 @@ std::optional<uint64_t> AddressSpace::translate(const Tracee& tracee, uint64_t a
 
 bool AddressSpace::translate_while_running(const Tracee& tracee, uint64_t address) {
   const ReadCode read = [&tracee](auto... what) { return tracee.read_while_running(what...); };
-  CodeArea* const area = cache_->area_at(address);
+  CodeArea* const area = cache().area_at(address);
   if (area == nullptr || !area->extent().is_readable_while_running ||
       area->bytes_at(address, read).empty()) {
     return false;
   }
   try {
-    cache_->translate(*area, address, Arrival::Polling, read);
+    cache().translate(*area, address, Arrival::Polling, read);
     return true;
   } catch (const CodeCache::Full&) {
     return false;
@@ -241,7 +317,7 @@ void AddressSpace::unmap_from(Tracee& tracee) const {
 
 void AddressSpace::abandon() {
   is_abandoned_ = true;
-  cache_->drop(0, UINT64_MAX);
+  cache().drop(0, UINT64_MAX);
 }
 
 }  // namespace harness::native

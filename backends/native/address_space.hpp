@@ -2,10 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "backends/native/cache/code_cache.hpp"
+#include "backends/native/cache_file.hpp"
 #include "backends/native/tracee.hpp"
 
 namespace harness::native {
@@ -18,7 +19,7 @@ struct CannotTrace {
 };
 
 /// The memory that harness shares with one address space: the tables, the code cache, and a Context
-/// for each thread. It is a file with no name and no open descriptor.
+/// for each thread. The program has no descriptor for its file.
 class AddressSpace {
  public:
   struct ContextPlace {
@@ -27,14 +28,16 @@ class AddressSpace {
   };
 
   /// Maps it into a process that has just exec'ed, or that has been forked from `parent` if that is
-  /// not null. Signals must be blocked.
-  AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation);
+  /// not null. Signals must be blocked. The cache comes from `pool` if it can, and goes there in
+  /// the end.
+  AddressSpace(Tracee& tracee, const AddressSpace* parent, Instrumentation instrumentation,
+               CachePool& pool);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
-  ~AddressSpace() = default;
+  ~AddressSpace();
 
-  [[nodiscard]] CodeCache& cache() { return *cache_; }
-  [[nodiscard]] Tables& tables() { return *reinterpret_cast<Tables*>(views_.front().get()); }
+  [[nodiscard]] CodeCache& cache() { return *file_->cache; }
+  [[nodiscard]] Tables& tables() { return *reinterpret_cast<Tables*>(file_->view.get()); }
 
   /// The address of a copy of kGadget.
   [[nodiscard]] uint64_t gadget() const;
@@ -66,25 +69,26 @@ class AddressSpace {
   [[nodiscard]] bool has_unrestartable_waits() const { return has_unrestartable_waits_; }
 
  private:
-  struct Unmap {
-    size_t size;
-    void operator()(char* memory) const;
-  };
-  using View = std::unique_ptr<char, Unmap>;
   struct Range {
     uint64_t start = 0;
     uint64_t size = 0;
   };
 
-  void share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent);
+  void share_after_exec(Tracee& tracee);
+  void share_after_fork(Tracee& tracee, const AddressSpace& parent);
+  uint64_t open_file(Tracee& tracee, uint64_t gadget);
+  void share(Tracee& tracee, uint64_t gadget, const AddressSpace* parent,
+             std::span<const uint64_t> wanted);
   void keep_out_of_core_files(Tracee& tracee, const Range& range) const;
   void add_context(Tracee& tracee);
 
-  std::vector<View> views_;    // the whole file up to the first Context's end, then one for each
+  CachePool& pool_;
+  std::string program_;
+  std::unique_ptr<CacheFile> file_;
+  std::vector<View> views_;    // one for each Context after the first
   std::vector<Range> ranges_;  // the program's: as kParts, then one for each further Context
   ContextPlace last_context_;
   std::vector<ContextPlace> free_contexts_;
-  std::optional<CodeCache> cache_;
   bool is_abandoned_ = false;
   bool has_unrestartable_waits_ = false;
 };

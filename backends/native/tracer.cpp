@@ -230,7 +230,8 @@ void Tracer::start(Thread& thread, bool needs_space) {
     if (needs_space) {
       const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
                                                !settings_.cpu->is_host};
-      thread.space = std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation);
+      thread.space =
+          std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, caches_);
       install_filter(thread.space->tables(), instrumentation.logs_blocks);
     }
     thread.place = thread.space->acquire_context(tracee);

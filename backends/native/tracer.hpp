@@ -150,6 +150,7 @@ class Tracer {
   Settings settings_;
   RunRecorder recorder_;
   BackgroundTranslator background_translator_;
+  CachePool caches_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> early_stops_;      // of threads whose parent's event is yet to come
   std::optional<Tracee> last_to_detach_;  // it waits until the others are detached

@@ -1,6 +1,7 @@
 #include "backends/native/cache/code_area.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace harness::native {
 namespace {
@@ -26,11 +27,38 @@ std::string_view CodeArea::bytes_at(uint64_t address, const ReadCode& read) {
 }
 
 bool CodeArea::has_changed(const ReadCode& read) const {
+  if (extent_.may_change || is_unchanged(read)) return false;
   std::string now;
-  return !extent_.may_change && std::any_of(pages_.begin(), pages_.end(), [&](const auto& page) {
+  return std::any_of(pages_.begin(), pages_.end(), [&](const auto& page) {
     now.resize(page.second.size());
     return read(page.first, now.data(), now.size()) && now != page.second;
   });
+}
+
+// Neighbouring pages are read together, since each read is a system call.
+bool CodeArea::is_unchanged(const ReadCode& read) const {
+  constexpr uint64_t kMaxRead = 16 * kPageSize;
+  std::array<char, kMaxRead + kOverlap> now;
+  const auto end_of = [&](uint64_t page) {
+    return std::min(page + kPageSize + kOverlap, extent_.end);
+  };
+  for (auto page = pages_.begin(); page != pages_.end();) {
+    const uint64_t start = page->first;
+    uint64_t next = start;
+    auto last = page;
+    for (; last != pages_.end() && last->first == next && next - start < kMaxRead; ++last) {
+      next += kPageSize;
+    }
+    if (!read(start, now.data(), static_cast<size_t>(end_of(next - kPageSize) - start))) {
+      return false;
+    }
+    for (; page != last; ++page) {
+      const std::string_view bytes(&now[static_cast<size_t>(page->first - start)],
+                                   static_cast<size_t>(end_of(page->first) - page->first));
+      if (bytes != page->second) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace harness::native

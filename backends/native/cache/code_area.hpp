@@ -1,12 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
-#include <memory_resource>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "backends/native/cache/address_map.hpp"
 #include "backends/native/cache/block_writer.hpp"
 
 namespace harness::native {
@@ -25,7 +25,7 @@ class CodeArea {
     bool may_change = false;  ///< it is writable or shared
     bool is_readable_while_running = false;
 
-    bool operator==(const Extent&) const = default;
+    auto operator<=>(const Extent&) const = default;
   };
 
   /// The target of a branch. Offsets are in the area's arena, and 0 means none.
@@ -56,14 +56,18 @@ class CodeArea {
   /// Makes the next call of bytes_at read the program's memory again.
   void forget_bytes() { pages_.clear(); }
 
+  /// Whether bytes that were read are certainly other ones by now, though they are read-only.
   [[nodiscard]] bool has_changed(const ReadCode& read) const;
 
-  /// The branches and their targets in this area. They are freed when the area is dropped.
+  /// Whether all the bytes that were asked for could be read, and are certainly the same by now.
+  [[nodiscard]] bool is_unchanged(const ReadCode& read) const;
+
+  /// The branches and their targets in this area. They are freed when it cannot come back.
   struct Branches {
-    std::pmr::monotonic_buffer_resource memory;
-    std::pmr::unordered_map<uint64_t, Target> targets{&memory};
+    AddressMap<Target> targets;
     std::vector<KnownPatchSite> patch_sites{1};
     std::vector<LookupEntry> lookup_entries;
+    std::vector<uint32_t> undone_links;  ///< where each site led before the area was dropped
   };
   [[nodiscard]] Branches& branches() const { return *branches_; }
   void forget_branches() { branches_.reset(); }
@@ -71,7 +75,7 @@ class CodeArea {
  private:
   Extent extent_;
   Arena& arena_;
-  std::unordered_map<uint64_t, std::string> pages_;
+  std::map<uint64_t, std::string> pages_;
   std::unique_ptr<Branches> branches_ = std::make_unique<Branches>();
 };
 

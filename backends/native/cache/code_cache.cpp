@@ -1,13 +1,14 @@
 #include "backends/native/cache/code_cache.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/native/cache/exit_routine.hpp"
 
 namespace harness::native {
 
 CodeCache::CodeCache(const Memory& memory, Instrumentation instrumentation)
-    : tables_address_(memory.tables_address), instrumentation_(instrumentation) {
+    : memory_(memory), tables_address_(memory.tables_address), instrumentation_(instrumentation) {
   const std::string& routine = exit_routine().code;
   for (uint32_t number = 0; number < arenas_.size(); ++number) {
     const auto [address, bytes] = memory.arenas[number];
@@ -40,12 +41,20 @@ Arena& CodeCache::arena_for(uint64_t address) {
   return second.address != 0 && distance(second) < distance(first) ? second : first;
 }
 
-CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address) {
+CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address, const ReadCode& read) {
   const auto next = live_.upper_bound(address);
   if (next != live_.end()) extent.end = std::min(extent.end, next->second->extent().start);
   if (next != live_.begin() && std::prev(next)->first > extent.start) {
     extent.offset += std::prev(next)->first - extent.start;
     extent.start = std::prev(next)->first;
+  }
+  if (const auto kept = suspended_.extract(extent)) {
+    CodeArea& area = *kept.mapped();
+    if (area.is_unchanged(read)) {
+      resume(area);
+      return area;
+    }
+    discard(area);
   }
   CodeArea& area = areas_.emplace_back(std::move(extent), arena_for(address));
   live_[area.extent().end] = &area;
@@ -54,7 +63,6 @@ CodeArea& CodeCache::add_area(CodeArea::Extent extent, uint64_t address) {
 
 void CodeCache::unlink(CodeArea& area) {
   CodeArea::Branches& branches = area.branches();
-  for (const LookupEntry& lookup_entry : branches.lookup_entries) lookup_->remove(lookup_entry);
   std::vector<PatchSite> no_sites;
   BlockWriter writer(area.arena(), tables_address_, instrumentation_, no_sites);
   const std::span<const CodeArea::KnownPatchSite> patch_sites =
@@ -66,19 +74,45 @@ void CodeCache::unlink(CodeArea& area) {
     writer.write_exit(site.target, Exit::Dropped);
   }
   writer.commit();
-  for (const auto& site : patch_sites)
+  for (const CodeArea::KnownPatchSite& site : patch_sites) {
+    branches.undone_links.push_back(area.arena().target_of(site.end));
     area.arena().patch(site.end, branches.targets[site.target].stub);
-  live_sites_ -= patch_sites.size();
+  }
+}
+
+// Only a file's code is likely to come back.
+void CodeCache::suspend(CodeArea& area) {
+  for (const LookupEntry& entry : area.branches().lookup_entries) lookup_->remove(entry);
+  if (area.extent().may_change || area.extent().path.empty()) return discard(area);
+  suspended_.emplace(area.extent(), &area);
+}
+
+void CodeCache::resume(CodeArea& area) {
+  CodeArea::Branches& branches = area.branches();
+  for (size_t site = 0; site < branches.undone_links.size(); ++site) {
+    area.arena().patch(branches.patch_sites[site + 1].end, branches.undone_links[site]);
+  }
+  branches.undone_links.clear();
+  for (const LookupEntry& entry : branches.lookup_entries) lookup_->add(entry);
+  live_[area.extent().end] = &area;
+}
+
+void CodeCache::discard(CodeArea& area) {
+  live_sites_ -= area.branches().patch_sites.size() - 1;
   area.forget_branches();
   area.forget_bytes();
 }
 
 void CodeCache::drop(uint64_t start, uint64_t end) {
   while (overlaps(start, end)) {
-    const auto next = live_.upper_bound(start);
-    unlink(*next->second);
-    live_.erase(next);
+    CodeArea& area = *live_.extract(live_.upper_bound(start)).mapped();
+    unlink(area);
+    suspend(area);
   }
+}
+
+void CodeCache::suspend_all() {
+  for (const auto& [end, area] : std::exchange(live_, {})) suspend(*area);
 }
 
 const Arena* CodeCache::arena_at(uint64_t address) const {

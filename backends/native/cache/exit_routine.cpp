@@ -41,6 +41,7 @@ ExitRoutine write_exit_routine() {
 
   routine.gadget = here();
   code.append(kGadget);
+  code.append(std::string(kRoomAfterGadget, '\0'));
   code.align(kMaskOffset);
   code.put64(~(uint64_t{1} << (kTrapSignal - 1)));
   routine.code = code.bytes();

@@ -26,6 +26,9 @@ struct ExitRoutine {
 /// A SYSCALL instruction for the calls that harness injects, and a name for memfd_create.
 inline constexpr std::string_view kGadget{"\x0f\x05harness\0", 10};
 
+/// After the routine's copy of kGadget, this many bytes are free for a call's argument.
+inline constexpr size_t kRoomAfterGadget = 38;
+
 const ExitRoutine& exit_routine();
 
 }  // namespace harness::native

@@ -18,13 +18,18 @@ void LookupTable::connect(uint16_t slot, uint32_t before, uint32_t after) {
   (before != 0 ? nodes_[before].next : heads_[slot]) = after;
 }
 
-void LookupTable::add(const LookupEntry& lookup_entry, bool in_use) {
+void LookupTable::add(const LookupEntry& lookup_entry) {
   const uint16_t slot = slot_of(lookup_entry.target);
-  const auto added = static_cast<uint32_t>(nodes_.size());
-  nodes_.push_back({lookup_entry});
+  if (free_nodes_.empty()) {
+    free_nodes_.push_back(static_cast<uint32_t>(nodes_.size()));
+    nodes_.emplace_back();
+  }
+  const uint32_t added = free_nodes_.back();
+  free_nodes_.pop_back();
+  nodes_[added] = {lookup_entry};
   uint32_t before = 0;
   uint32_t after = heads_[slot];
-  for (; after != 0 && !in_use; after = nodes_[after].next) before = after;
+  for (; after != 0 && !lookup_entry.is_in_use; after = nodes_[after].next) before = after;
   connect(slot, added, after);
   connect(slot, before, added);
 }
@@ -34,6 +39,7 @@ void LookupTable::remove(const LookupEntry& lookup_entry) {
   for (uint32_t before = 0, node = heads_[slot]; node != 0; node = nodes_[node].next) {
     const LookupEntry& other = nodes_[node].lookup_entry;
     if (other.arena == lookup_entry.arena && other.offset == lookup_entry.offset) {
+      free_nodes_.push_back(node);
       return connect(slot, before, nodes_[node].next);
     }
     before = node;

@@ -29,7 +29,8 @@ struct LookupEntry {
   uint64_t target = 0;  ///< the block's own address
   Arena* arena = nullptr;
   uint32_t offset = 0;
-  uint32_t next = 0;  ///< the offset of the pointer to the next entry
+  uint32_t next = 0;       ///< the offset of the pointer to the next entry
+  bool is_in_use = false;  ///< a thread has asked for it
 };
 
 /// Maintains the chain of lookup entries in each slot.
@@ -38,8 +39,8 @@ class LookupTable {
   /// Every chain ends at `miss_routine`.
   LookupTable(Tables& tables, uint64_t miss_routine);
 
-  /// An entry that is `in_use` goes to the front of its chain, and a speculative one to the end.
-  void add(const LookupEntry& lookup_entry, bool in_use);
+  /// An entry that is in use goes to the front of its chain, and a speculative one to the end.
+  void add(const LookupEntry& lookup_entry);
   void remove(const LookupEntry& lookup_entry);
 
   static uint16_t slot_of(uint64_t target) { return static_cast<uint16_t>(target); }
@@ -58,6 +59,7 @@ class LookupTable {
   uint64_t miss_routine_;
   std::vector<uint32_t> heads_;
   std::vector<Node> nodes_{1};
+  std::vector<uint32_t> free_nodes_;
 };
 
 }  // namespace harness::native

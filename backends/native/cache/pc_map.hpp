@@ -84,6 +84,13 @@ struct Arena {
   uint32_t used = 0;
   std::vector<PcMapEntry> pc_map;  ///< in the order of their offsets
 
+  /// Where the displacement that ends at `end` leads.
+  [[nodiscard]] uint32_t target_of(uint32_t end) const {
+    uint32_t displacement = 0;
+    std::memcpy(&displacement, memory + end - sizeof displacement, sizeof displacement);
+    return end + displacement;
+  }
+
   /// Patches the displacement that ends at `end` so that it leads to `target`, with one store. Its
   /// four bytes lie in one cache line, so another core fetches either the old ones or the new.
   void patch(uint32_t end, uint32_t target) const {

@@ -224,8 +224,9 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
       arena.patch(known[site].end, target->code);
     }
   }
-  for (const LookupEntry& lookup_entry : lookup_entries_) {
-    cache_.lookup_->add(lookup_entry, lookup_entry.target == in_use);
+  for (LookupEntry& lookup_entry : lookup_entries_) {
+    lookup_entry.is_in_use = lookup_entry.target == in_use;
+    cache_.lookup_->add(lookup_entry);
     branches_.lookup_entries.push_back(lookup_entry);
   }
 }
