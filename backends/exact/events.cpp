@@ -102,7 +102,7 @@ std::optional<Counter> refuse_event(const Event& event, const Target& target, co
     const std::string missing = missing_unit(timing::find_modelled(event)->unit, modelling.core);
     if (!missing.empty()) return refuse("the core has no " + missing, "");
     if (modelling.models) return std::nullopt;
-    return refuse("the emulator has no such counter", "-d gives a model of it");
+    return refuse(std::string(limits.subject) + " has no such counter", "-d gives a model of it");
   }
   if (is_visible && exact != nullptr) {
     if (exact->name != kRepIterations) return std::nullopt;

@@ -35,6 +35,7 @@ struct Limits {
   std::optional<Refusal> rep_iterations;
   std::optional<Refusal> edges;
   bool sees_contiguous_sve = true;  ///< it reports the accesses of such loads and stores
+  bool decodes_accesses = false;    ///< it sees just those that isa::x86::accesses_of knows
 };
 
 /// The unavailable counter, with its reason, if the event cannot be counted in such a run.

@@ -81,10 +81,15 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
            !refuse_event(event, *builder.target, builder.limits, builder.modelling);
   });
   if (!needs_accesses) return;
-  const UnseenAccesses::Finder finder(recording.code, builder.limits.sees_contiguous_sve);
+  const UnseenAccesses::Finder finder(recording.code, builder.limits);
   const auto mark = [&](Recording::Scope& scope) {
     const UnseenAccesses unseen = finder.in(scope.profile);
-    scope.lacks_accesses = unseen.by_vectors || unseen.by_copies || unseen.by_zeroing;
+    scope.lacks_accesses = unseen.by_vectors || unseen.by_copies || unseen.by_zeroing || unseen.by_others;
+    if (unseen.by_others) {
+      warn(run,
+           "the native backend does not see the accesses of a few instructions, such as AMX's, so "
+           "where they ran, data misses and cycles are lower bounds");
+    }
     if (unseen.by_zeroing) {
       warn(run,
            "QEMU does not show the stores of DC ZVA, so where it ran outside memset, data misses "

@@ -4,6 +4,7 @@
 
 #include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/isa/bits.hpp"
+#include "harness/isa/x86/accesses.hpp"
 
 namespace harness::exact {
 namespace {
@@ -26,9 +27,10 @@ std::vector<isa::RawInstruction> words_of(const CodeBlock& block) {
 
 }  // namespace
 
-UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_contiguous_sve) {
+UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, const Limits& limits) {
   isa::aarch64::ZeroingLoops loops;
   for (uint32_t id = 0; id < code.size(); ++id) {
+    if (limits.decodes_accesses && code[id].set == InstructionSet::X86_64) add_x86(id, code[id]);
     const std::vector<isa::RawInstruction> words = words_of(code[id]);
     const std::optional<isa::aarch64::ZeroingLoops::Loop> loop = loops.find(words);
     for (uint32_t index = 0; index < words.size(); ++index) {
@@ -36,9 +38,19 @@ UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, bool sees_con
       Kind kind = nullptr;
       if (isa::aarch64::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
       if (isa::aarch64::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
-      if (is_unseen_vector_access(word, sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
+      if (is_unseen_vector_access(word, limits.sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
       if (kind != nullptr) unseen_.emplace(id, Unseen{index, words[index].address, kind});
     }
+  }
+}
+
+void UnseenAccesses::Finder::add_x86(uint32_t id, const CodeBlock& block) {
+  size_t offset = 0;
+  for (uint32_t index = 0; index < block.lengths.size(); offset += block.lengths[index++]) {
+    const isa::x86::Encoding encoding =
+        isa::x86::split(std::string_view(block.bytes).substr(offset, block.lengths[index]));
+    if (!encoding.bytes.empty() && accesses_of(encoding, look_up(encoding)).are_known) continue;
+    unseen_.emplace(id, Unseen{index, block.address + offset, &UnseenAccesses::by_others});
   }
 }
 

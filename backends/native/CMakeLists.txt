@@ -6,7 +6,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQU
   set(engine address_space.cpp background_translator.cpp cache_file.cpp cpu_model.cpp
              detach.cpp exec.cpp
              initial_stack.cpp runner.cpp signals.cpp system_call_restart.cpp system_calls.cpp
-             thread_recorder.cpp tracee.cpp tracer.cpp)
+             thread_models.cpp thread_recorder.cpp tracee.cpp tracer.cpp)
 endif()
 harness_layer(native
   SOURCES backend.cpp ${engine}

@@ -33,9 +33,6 @@ constexpr std::array<Part, 4> kParts = {{
 }};
 static_assert(sizeof(Tables) % kPage == 0);
 
-constexpr uint64_t kFileSize =
-    kParts.back().offset + exact::SharedCounters::kSlots * sizeof(Context);
-
 [[noreturn]] void cannot_share(int64_t number) {
   throw CannotTrace{"could not be given a code cache (" + errno_text(static_cast<int>(number)) +
                     ")"};
@@ -94,14 +91,16 @@ bool can_spare(const Descriptor& descriptor) {
          static_cast<rlim_t>(descriptor.get()) < limit.rlim_cur / 4;
 }
 
-void map_new_file(CacheFile& file, const std::string& path) {
-  constexpr size_t kSize = kParts.back().offset + kParts.back().size;
+void map_new_file(CacheFile& file, const std::string& path, size_t context_size) {
+  const size_t size = kParts.back().offset + context_size;
+  const auto file_size =
+      static_cast<off_t>(kParts.back().offset + exact::SharedCounters::kSlots * context_size);
   Descriptor descriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (!descriptor || ::ftruncate(descriptor.get(), kFileSize) != 0) cannot_share(errno);
+  if (!descriptor || ::ftruncate(descriptor.get(), file_size) != 0) cannot_share(errno);
   void* const memory =
-      ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor.get(), 0);
+      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor.get(), 0);
   if (memory == MAP_FAILED) cannot_share(errno);
-  file.view = View(static_cast<char*>(memory), Unmap{kSize});
+  file.view = View(static_cast<char*>(memory), Unmap{size});
   if (can_spare(descriptor)) file.descriptor = std::move(descriptor);
   const std::string& routine = exit_routine().code;  // a child's gadget is about to be replaced
   routine.copy(file.view.get() + kParts[LibraryArena].offset, routine.size());
@@ -128,7 +127,8 @@ class TemporaryGadget {
 
 AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
                            Instrumentation instrumentation, CachePool& pool)
-    : pool_(pool) {
+    : pool_(pool),
+      context_size_(sizeof(Context) + (instrumentation.logs_accesses ? sizeof(AccessLog) : 0)) {
   parent != nullptr ? share_after_fork(tracee, *parent) : share_after_exec(tracee);
   char* const file = file_->view.get();
   const auto arena = [&](PartName part) {
@@ -151,7 +151,7 @@ AddressSpace::AddressSpace(Tracee& tracee, const AddressSpace* parent,
 
 AddressSpace::~AddressSpace() {
   if (is_abandoned_) return;
-  for (const View& view : views_) ::madvise(view.get() + kPage, sizeof(Context), MADV_REMOVE);
+  for (const View& view : views_) ::madvise(view.get() + kPage, context_size_, MADV_REMOVE);
   pool_.give(std::move(file_));
 }
 
@@ -200,9 +200,10 @@ void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* pa
                          std::span<const uint64_t> wanted) {
   const uint64_t theirs = open_file(tracee, gadget);
   try {
-    if (!file_->view) map_new_file(*file_, tracee.proc("fd/" + std::to_string(theirs)));
+    if (!file_->view) map_new_file(*file_, tracee.proc("fd/" + std::to_string(theirs)), context_size_);
     for (size_t index = 0; index < kParts.size(); ++index) {
-      const Part& part = kParts[index];
+      Part part = kParts[index];
+      if (index == FirstContext) part.size = context_size_;
       Range& range = ranges_.emplace_back();
       if (index == ProgramArena && wanted[index] == 0) continue;
       const uint64_t flags = parent != nullptr     ? MAP_SHARED | MAP_FIXED
@@ -230,18 +231,18 @@ void AddressSpace::keep_out_of_core_files(Tracee& tracee, const Range& range) co
 
 // mremap with an old size of 0 maps the file of a shared mapping again, and needs no descriptor.
 void AddressSpace::add_context(Tracee& tracee) {
-  constexpr uint64_t kLastPage = sizeof(Context) - kPage;
-  constexpr uint64_t kSize = kPage + sizeof(Context);
+  const uint64_t last_page = context_size_ - kPage;
+  const uint64_t size = kPage + context_size_;
   if (views_.size() + 1 == exact::SharedCounters::kSlots) throw CannotTrace{"has too many threads"};
-  void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + kLastPage, 0,
-                                kSize, MREMAP_MAYMOVE);
+  void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + last_page, 0,
+                                size, MREMAP_MAYMOVE);
   if (memory == MAP_FAILED) cannot_share(errno);
-  View view(static_cast<char*>(memory), Unmap{kSize});
+  View view(static_cast<char*>(memory), Unmap{size});
   const uint64_t address = checked(tracee.call(
-      gadget(), SYS_mremap, {last_context_.address + kLastPage, 0, kSize, MREMAP_MAYMOVE}));
+      gadget(), SYS_mremap, {last_context_.address + last_page, 0, size, MREMAP_MAYMOVE}));
   last_context_ = {address + kPage, reinterpret_cast<Context*>(view.get() + kPage)};
   views_.push_back(std::move(view));
-  ranges_.push_back({address, kSize});
+  ranges_.push_back({address, size});
   free_contexts_.push_back(last_context_);
 }
 

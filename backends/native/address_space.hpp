@@ -83,6 +83,7 @@ class AddressSpace {
   void add_context(Tracee& tracee);
 
   CachePool& pool_;
+  size_t context_size_;  // with the AccessLog, if there is one
   std::string program_;
   std::unique_ptr<CacheFile> file_;
   std::vector<View> views_;    // one for each Context after the first

@@ -12,10 +12,6 @@ namespace {
 
 /// The first option of the job that it cannot honour; empty if there is none.
 std::string missing_option(const Job& job) {
-  if (job.models.caches) return "--cache";
-  if (!job.models.core.empty()) return "--core";
-  // In the automatic choice it may still give the counts where nothing can give the models.
-  if (job.detail > 0 && !job.backend.empty()) return "-d";
   if (job.engine.vector_bits != 0) return "--vector-bits";
   if (!job.engine.sysroot.empty()) return "--sysroot";
   return job.engine.emulator.empty() ? "" : "--qemu";
@@ -49,7 +45,7 @@ Backend backend(exact::Emulate emulate) {
   return {.name = "native",
           .description = "exact counts for x86-64, on this CPU at close to full speed",
           .rank = 20,
-          .can = {.programs = true, .exact = true, .intervals = true, .calls = true},
+          .can = {.programs = true, .exact = true, .models = true, .intervals = true, .calls = true},
           .why_not = why_not,
           .obstacle = [](const Target&) { return obstacle(); },
           .make = [emulate](const Job& job) { return make_runner(job, emulate); },

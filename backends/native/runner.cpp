@@ -22,24 +22,28 @@ namespace {
 /// Raised whenever a count may change for a reason of the engine's, such as a CPU model's CPUID.
 constexpr const char* kEngineVersion = "1";
 
-constexpr exact::Limits kNativeLimits{.subject = "the native backend",
-                                      .possessive = "the engine's",
-                                      .models = {{"the native backend has no such counter",
-                                                  "--backend qemu models it, if -e names it"}}};
+constexpr exact::Limits kNativeLimits{
+    .subject = "the native backend", .possessive = "the engine's", .decodes_accesses = true};
+
+uint32_t state_components(const CpuModel& cpu) {
+  constexpr uint32_t kAvx512State = 0xe0;
+  return CpuModel::kEnabledState |
+         (cpu.is_host && __builtin_cpu_supports("avx512f") != 0 ? kAvx512State : 0);
+}
 
 class NativeRunner final : public Runner {
  public:
   NativeRunner(Job job, exact::Emulate emulate) : job_(std::move(job)) {
     const Target& target = *target_of(*job_.program);
     if (job_.default_events) parse_event_list(kRepIterations, job_.events);
-    exact::Modelling modelling = exact::choose_modelling(job_, target);
-    modelling.models = false;
-    modelling.records_edges = job_.mix || job_.observe == Observe::Calls;
+    const exact::Modelling modelling = exact::choose_modelling(job_, target);
     builder_ = {job_.events, &target, kNativeLimits, job_.path, job_.function, modelling};
     settings_ = {
         .cpu = &choose_cpu_model(job_.engine.cpu),
         .recording = {job_.function, modelling.records_edges, job_.observe == Observe::Calls},
         .emulate = emulate(job_)};
+    settings_.recording.models = {builder_.core_to_record().value_or(Core{}),
+                                  state_components(*settings_.cpu)};
     if (!job_.function.empty())
       builder_.copies = exact::check_function(job_, native_libraries(job_));
   }

@@ -171,7 +171,7 @@ void Tracer::enter_handler(Thread& thread) {
       registers.general[index] = saved[kInFrame[index]];
     }
     restore_registers(*state, *thread.place.context, registers);
-    thread.recorder->stop_at(*state, registers.general[Rcx]);
+    thread.recorder->stop_at(*state, registers);
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       saved[kInFrame[index]] = registers.general[index];
     }

@@ -135,6 +135,9 @@ void Tracer::on_system_call(Thread& thread) {
     case SYS_rt_sigtimedwait:
       thread.space->note_unrestartable_waits();
       break;
+    case SYS_arch_prctl:
+      if (static_cast<uint32_t>(call.rdi) == ARCH_SET_FS) thread.place.context->fs_base = call.rsi;
+      break;
     case SYS_mlockall:
       add_warning(
           thread,

@@ -59,7 +59,7 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
   if (!parent.calls_) return;
   trace::CallTable& table = *calls_of(run_.shared);
   *process_ = {.number = ++table.processes, .threads = 1};
-  calls_ = std::make_unique<trace::CallRecorder>(table, false);
+  calls_ = std::make_unique<trace::CallRecorder>(table, has_parts(run_.recording.models.core));
   calls_->start_child(process_->number, *parent.calls_);
   counter_.record_calls_in(*calls_);
 }
@@ -135,7 +135,7 @@ void ThreadRecorder::take_follower() {
   trace::CallTable& table = *calls_of(run_.shared);
   if (++process_->threads == 1) process_->number = ++table.processes;
   if (process_->idle_followers.empty()) {
-    calls_ = std::make_unique<trace::CallRecorder>(table, false);
+    calls_ = std::make_unique<trace::CallRecorder>(table, has_parts(run_.recording.models.core));
     calls_->start_thread(process_->number, process_->threads);
   } else {
     calls_ = std::move(process_->idle_followers.back());
@@ -148,13 +148,18 @@ void ThreadRecorder::take_follower() {
 void ThreadRecorder::attach(Context& context, CodeCache& cache) {
   context_ = &context;
   cache_ = &cache;
+  if (has_parts(run_.recording.models.core)) {
+    models_ = std::make_unique<ThreadModels>(run_.recording.models, context, cache, counter_,
+                                             [this](uint32_t id) -> auto& { return block_of(id); });
+  }
   size_logs(Stop::Other);
 }
 
-void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
+void ThreadRecorder::stop_at(const PcMapEntry& state, const Registers& registers) {
+  if (models_) models_->stop_at(state, registers);
   const bool is_counted = state.has(PcMapEntry::Counted);
   if (state.has(PcMapEntry::InRep)) {
-    context_->rep_ends += rcx;
+    context_->rep_ends += registers.general[Rcx];
   } else if (state.has(PcMapEntry::HasSnapshot) && state.executed == 0) {
     context_->snapshot_room += kSnapshotWords;
   }
@@ -169,6 +174,8 @@ void ThreadRecorder::stop_at(const PcMapEntry& state, uint64_t rcx) {
   } else if (is_counted && state.executed == 0) {
     ++context_->log_cursor;
     ++taken_blocks_;
+    // The accesses of the iterations so far belong to no block, so they must end a log.
+    if (models_ && state.has(PcMapEntry::InRep)) flush();
   } else if (is_counted && state.executed != state.length) {
     flush();
     counter_.roll_back(state.executed, state.length);
@@ -185,6 +192,7 @@ void ThreadRecorder::collect(Stop stop) {
       std::clamp<uint64_t>(context_->log_cursor, log_end_ - Context::kLogHalf, log_end_);
   block_log_ = std::span(context_->block_log).first(log_end_).subspan(newest);
   taken_blocks_ += block_log_.size();
+  if (models_) models_->collect();
   const auto snapshots = std::span(context_->snapshots)
                              .first(max_snapshots_)
                              .subspan(std::min<uint64_t>(
@@ -228,12 +236,18 @@ void ThreadRecorder::advance_to(const trace::Counts& counts) {
 
 // A snapshot precedes its `rep` instruction, so that instruction's iterations show in the next one.
 void ThreadRecorder::replay_blocks() {
-  process_->paths.replay(block_log_, cache_->descriptions(), counter_, [this](uint32_t id) {
+  trace::ModelReplay* const models = models_ ? &models_->replay() : nullptr;
+  if (models_) models_->begin(block_log_, resumes_ ? nullptr : counter_.current());
+  process_->paths.replay(block_log_, cache_->descriptions(), counter_, models, [&](uint32_t id) {
     const trace::Block& block = block_of(id);
     enter(block);
-    for (const uint32_t edge : block.place.inlined_edges) counter_.cross_inlined_edge(edge);
+    for (const uint32_t edge : block.place.inlined_edges) {
+      if (models != nullptr) models->reach_instruction(edge);
+      counter_.cross_inlined_edge(edge);
+    }
     if (block.instructions != 1) return true;
     if (!block.place.markers.empty()) {
+      if (models != nullptr) models->reach_instruction(0);
       counter_.mark(block.place.markers.front(), run_.shared.regions);
       return false;
     }

@@ -8,6 +8,7 @@
 
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/native/cache/code_cache.hpp"
+#include "backends/native/thread_models.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
 #include "harness/trace/path_cache.hpp"
@@ -19,6 +20,7 @@ struct RecorderOptions {
   std::string function;  ///< to watch; empty for none
   bool edges = false;
   bool calls = false;
+  ModelOptions models;  ///< they need the edges
 
   /// Whether the order of blocks matters, so that threads must log them.
   [[nodiscard]] bool needs_block_log() const { return !function.empty() || edges; }
@@ -67,9 +69,9 @@ class ThreadRecorder {
   /// The thread runs from here on with that Context, in that cache.
   void attach(Context& context, CodeCache& cache);
 
-  /// Corrects the counts for a thread that leaves the cache in that state with RCX at `rcx`, so
+  /// Corrects the counts for a thread that leaves the cache in that state with those registers, so
   /// that they cover just the part of its block that has run.
-  void stop_at(const PcMapEntry& state, uint64_t rcx);
+  void stop_at(const PcMapEntry& state, const Registers& registers);
 
   /// Why a thread has stopped. If there are other threads, it is made to stop again soon, because
   /// their progress is sampled only at its stops.
@@ -132,6 +134,7 @@ class ThreadRecorder {
   trace::ThreadCounter counter_;
   std::unique_ptr<trace::EdgeRecorder> edges_;
   std::unique_ptr<trace::CallRecorder> calls_;
+  std::unique_ptr<ThreadModels> models_;
 
   Context* context_ = nullptr;
   CodeCache* cache_ = nullptr;

@@ -229,7 +229,8 @@ void Tracer::start(Thread& thread, bool needs_space) {
   try {
     if (needs_space) {
       const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
-                                               !settings_.cpu->is_host};
+!settings_.cpu->is_host,
+ settings_.recording.models.needs_accesses()};
       thread.space =
           std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, caches_);
       install_filter(thread.space->tables(), instrumentation.logs_blocks);
@@ -241,6 +242,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
   }
   tracee.set_signal_mask(mask);
   tracee.registers().gs_base = thread.place.address;
+  thread.place.context->fs_base = tracee.registers().fs_base;
   thread.recorder->attach(*thread.place.context, thread.space->cache());
   thread.stopped_at = thread.recorder->progress();
   enter_cache(thread);
@@ -277,7 +279,7 @@ void Tracer::recover_state(Thread& thread) {
   const std::optional<PcMapEntry> state = thread.space->cache().pc_map_entry(registers.rip);
   if (!state) return;
   restore_registers(*state, *thread.place.context, registers);
-  thread.recorder->stop_at(*state, registers.general[Rcx]);
+  thread.recorder->stop_at(*state, registers);
   thread.tracee.set_general(registers);
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "harness/result/core.hpp"
+#include "harness/result/edge_profile.hpp"
 
 /// Set-associative caches that evict the least recently used line. They hold no data. All three
 /// behave alike, and differ in what is fast.
@@ -32,6 +33,7 @@ class DataCache {
     hints_.fill(slots_.data());
   }
 
+  [[nodiscard]] bool exists() const { return !slots_.empty(); }
   [[nodiscard]] unsigned shift() const { return shift_; }
 
   void clear() { std::fill(slots_.begin(), slots_.end(), Slot{}); }
@@ -45,6 +47,24 @@ class DataCache {
     if (slot->line != last) return false;
     slot->used_at = ++clock_;
     return true;
+  }
+
+  /// Calls `hits` for the words from `next` on while it holds, and returns where it did not.
+  /// `lines_of` gives a word's two arguments.
+  template <typename LinesOf>
+  [[gnu::always_inline]] const uint64_t* skip_hits(const uint64_t* next, const uint64_t* end,
+                                                   LinesOf lines_of) {
+    uint64_t clock = clock_;
+    for (; next != end; ++next) {
+      const auto [first, last] = lines_of(next);
+      Slot* const slot = hints_[first % kHints];
+      if (slot->line != last) [[unlikely]] {
+        break;
+      }
+      slot->used_at = ++clock;
+    }
+    clock_ = clock;
+    return next;
   }
 
   /// Uses the line, and returns whether it had to be fetched.
@@ -163,6 +183,37 @@ class LargeCache {
   uint32_t ways_;
   uint64_t sets_;
   std::unique_ptr<uint64_t, Free> tags_;  // inverted, so that zero is no line; newest first
+};
+
+/// The caches of one core. An engine tests for a hit in the first level itself, and comes here with
+/// everything else. `count` is called with the member of ModelCounts for each kind of miss.
+struct Hierarchy {
+  explicit Hierarchy(const Caches& caches)
+      : code(caches.instructions), data(caches.data), last(caches.last) {}
+
+  void fetch(uint64_t line, InstructionCache::Stamp& stamp, auto count) {
+    if (!code.misses(line, stamp)) return;
+    count(&ModelCounts::fetch_misses);
+    if (last.exists() && last.misses(line << code.shift())) count(&ModelCounts::last_fetch_misses);
+  }
+
+  /// An access that spans two lines is one miss at most, as it is one access.
+  void access(uint64_t first_byte, uint64_t last_byte, bool is_store, auto count) {
+    bool missed = false;
+    bool missed_last = false;
+    for (uint64_t line = first_byte >> data.shift(); line <= last_byte >> data.shift(); ++line) {
+      if (!data.misses(line)) continue;
+      missed = true;
+      if (last.exists() && last.misses(line << data.shift())) missed_last = true;
+    }
+    if (missed) count(is_store ? &ModelCounts::store_misses : &ModelCounts::load_misses);
+    if (missed_last)
+      count(is_store ? &ModelCounts::last_store_misses : &ModelCounts::last_load_misses);
+  }
+
+  InstructionCache code;
+  DataCache data;
+  LargeCache last;
 };
 
 }  // namespace harness::timing

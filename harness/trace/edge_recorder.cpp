@@ -5,10 +5,8 @@ namespace harness::trace {
 using Branch = EdgeRecord::Branch;
 
 EdgeRecorder::EdgeRecorder(EdgeTable& table, const Core& core)
-    : code_(core.caches.instructions),
-      predictor_(core.predictor_entries),
-      data_(core.caches.data),
-      last_(core.caches.last),
+    : predictor_(core.predictor_entries),
+      caches_(core.caches),
       table_(table),
       core_(core),
       region_sets_{{{}, 0}} {
@@ -17,9 +15,9 @@ EdgeRecorder::EdgeRecorder(EdgeTable& table, const Core& core)
 
 void EdgeRecorder::start_thread(Context::Phase phase) {
   if (std::exchange(is_used_, true)) {
-    code_.clear();
-    data_.clear();
-    last_ = timing::LargeCache(core_.caches.last);
+    caches_.code.clear();
+    caches_.data.clear();
+    caches_.last = timing::LargeCache(core_.caches.last);
     predictor_ = timing::BranchPredictor(core_.predictor_entries);
   }
   totals_ = &nowhere_.counts;
@@ -77,12 +75,12 @@ void EdgeRecorder::enter_by_search(const Block& from, const Block& block) {
 
 void EdgeRecorder::prepare(EdgeRecord& record, const Block& from, const Block& block) {
   record.own = {&block, &record, {&always_cached_, &always_cached_}};
-  if (code_.exists() && block.end != block.address) {
-    const uint64_t first = block.address >> code_.shift();
-    const uint64_t last = (block.end - 1) >> code_.shift();
+  if (caches_.code.exists() && block.end != block.address) {
+    const uint64_t first = block.address >> caches_.code.shift();
+    const uint64_t last = (block.end - 1) >> caches_.code.shift();
     // A longer block goes through all its lines each time.
-    record.own.lines = {&code_.stamp_of(first),
-                        last <= first + 1 ? &code_.stamp_of(last) : &never_cached_};
+    record.own.lines = {&caches_.code.stamp_of(first),
+                        last <= first + 1 ? &caches_.code.stamp_of(last) : &never_cached_};
   }
   if (!predictor_.exists() || from.branches == 0) return;
   if (from.exit.kind != isa::Transfer::Kind::Jump || !from.exit.target) {
@@ -113,6 +111,17 @@ EdgeRecord* EdgeRecorder::correction(const Block& block, uint64_t position, uint
               pair_of(static_cast<uint32_t>(position >> 32U), first));
 }
 
+void EdgeRecorder::add_counts(const Block& block, const ModelCounts& counts) {
+  if (current_->position >> 32U != position_ >> 32U || current_ == &spare_)
+    current_ = correction(block, position_, 0);
+  ModelCounts& own = current_->counts;
+  own.loads += counts.loads;
+  own.stores += counts.stores;
+  if ((counts.fetch_misses | counts.load_misses | counts.store_misses | counts.branch_misses) == 0)
+    return;
+  for (const auto count : std::span(kModelCounts).subspan(2)) add(own, count, counts.*count);
+}
+
 void EdgeRecorder::move_rest(const Block& block, uint32_t first) {
   if (current_->position >> 32U == position_ >> 32U) return;
   --correction(block, current_->position, first)->count;
@@ -134,44 +143,24 @@ void EdgeRecorder::predict(const EdgeRecord& record, EdgeRecord& before, const B
 
 [[gnu::noinline]] void EdgeRecorder::predict_target(const EdgeRecord& record, EdgeRecord& before,
                                                     const Block& from) {
-  const timing::Branch branch{.address = from.last_address,
-                              .next = from.end,
-                              .is_conditional = from.exit.conditional,
-                              .is_call = from.exit.kind == isa::Transfer::Kind::Call,
-                              .is_return = from.exit.kind == isa::Transfer::Kind::Return,
-                              .is_direct = from.exit.target.has_value()};
-  if (predictor_.mispredicts(branch, record.own.block->address))
+  if (predictor_.mispredicts(branch_of(from), record.own.block->address))
     add(before.counts, &ModelCounts::branch_misses);
 }
 
 void EdgeRecorder::fetch_and_predict(EdgeRecord& record, EdgeRecord& before, const Block& from) {
-  const uint64_t first = record.own.block->address >> code_.shift();
-  const uint64_t last = (record.own.block->end - 1) >> code_.shift();
+  const uint64_t first = record.own.block->address >> caches_.code.shift();
+  const uint64_t last = (record.own.block->end - 1) >> caches_.code.shift();
   for (uint64_t line = first; line <= last; ++line) {
     timing::InstructionCache::Stamp& stamp = line == first       ? *record.own.lines[0]
                                              : last == first + 1 ? *record.own.lines[1]
-                                                                 : code_.stamp_of(line);
-    if (!code_.misses(line, stamp)) continue;
-    add(record.counts, &ModelCounts::fetch_misses);
-    if (last_.exists() && last_.misses(line << code_.shift()))
-      add(record.counts, &ModelCounts::last_fetch_misses);
+                                                                 : caches_.code.stamp_of(line);
+    caches_.fetch(line, stamp, [&](auto count) { add(record.counts, count); });
   }
   if (record.kind != Branch::Unpredicted) predict(record, before, from);
 }
 
-// An access that spans two lines is one miss at most, as it is one access.
 void EdgeRecorder::finish_access(uint64_t first, uint64_t last, bool is_store) {
-  bool missed = false;
-  bool missed_last = false;
-  for (uint64_t line = first >> data_.shift(); line <= last >> data_.shift(); ++line) {
-    if (!data_.misses(line)) continue;
-    missed = true;
-    if (last_.exists() && last_.misses(line << data_.shift())) missed_last = true;
-  }
-  ModelCounts& counts = current_->counts;
-  if (missed) add(counts, is_store ? &ModelCounts::store_misses : &ModelCounts::load_misses);
-  if (missed_last)
-    add(counts, is_store ? &ModelCounts::last_store_misses : &ModelCounts::last_load_misses);
+  caches_.access(first, last, is_store, [&](auto count) { add(current_->counts, count); });
 }
 
 }  // namespace harness::trace

@@ -12,6 +12,16 @@
 
 namespace harness::trace {
 
+/// The branch that ends a block.
+inline timing::Branch branch_of(const Block& block) {
+  return {.address = block.last_address,
+          .next = block.end,
+          .is_conditional = block.exit.conditional,
+          .is_call = block.exit.kind == isa::Transfer::Kind::Call,
+          .is_return = block.exit.kind == isa::Transfer::Kind::Return,
+          .is_direct = block.exit.target.has_value()};
+}
+
 /// One thread's edges, and the caches and predictor of the core that it has to itself.
 class EdgeRecorder {
  public:
@@ -54,12 +64,12 @@ class EdgeRecorder {
     const uint64_t access = (2 * line + (is_store ? 1 : 0)) ^ instruction;
     ModelCounts& counts = current_->counts;
     *(is_store ? &counts.stores : &counts.loads) += std::exchange(last_access_, access) != access;
-    return data_.hits(line, last >> shift);
+    return caches_.data.hits(line, last >> shift);
   }
   void finish_access(uint64_t first, uint64_t last, bool is_store);
 
   void access(uint64_t first, uint64_t last, bool is_store, uint64_t instruction) {
-    if (!begin_access(first, last, is_store, instruction, data_.shift())) {
+    if (!begin_access(first, last, is_store, instruction, caches_.data.shift())) {
       finish_access(first, last, is_store);
     }
   }
@@ -80,7 +90,7 @@ class EdgeRecorder {
 
   /// Whether the address is certainly in the data cache.
   [[nodiscard]] bool has_cached(uint64_t address) const {
-    return data_.surely_has(address >> data_.shift());
+    return caches_.data.surely_has(address >> caches_.data.shift());
   }
 
   /// The next access is another than the last, even if one instruction makes both to one line.
@@ -89,6 +99,9 @@ class EdgeRecorder {
   void add_rep_halves(uint64_t halves) {
     add(current_->counts, &ModelCounts::rep_iterations, halves);
   }
+
+  /// Adds what a ModelReplay has counted to the present context, in which `block` has run.
+  void add_counts(const Block& block, const ModelCounts& counts);
 
   /// Has the misses and the iterations of `rep` added to these too.
   void also_count_in(ModelCounts& totals) { totals_ = &totals; }
@@ -133,7 +146,7 @@ class EdgeRecorder {
     EdgeRecord& before = *std::exchange(current_, &record);
     link_ = &record;
     last_access_ = 0;
-    const bool is_cached = code_.hits(*first, *last);
+    const bool is_cached = caches_.code.hits(*first, *last);
     record.count = count + 1;
     if (!is_cached) [[unlikely]] {
       return fetch_and_predict(record, before, from);
@@ -159,10 +172,8 @@ class EdgeRecorder {
   uint64_t position_ = 0;
   EdgeRecord* link_ = &nowhere_;  // the record whose shortcuts lead to the next
   uint64_t last_access_ = 0;
-  timing::InstructionCache code_;
   timing::BranchPredictor predictor_;
-  timing::DataCache data_;
-  timing::LargeCache last_;
+  timing::Hierarchy caches_;
   timing::InstructionCache::Stamp always_cached_ = 1;
   timing::InstructionCache::Stamp never_cached_ = 0;
 

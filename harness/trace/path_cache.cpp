@@ -17,7 +17,7 @@ namespace harness::trace {
 
 template <bool IsProfiled>
 size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
-                               const std::vector<const Block*>& blocks, ThreadCounter& counter) {
+                               const std::vector<const Block*>& blocks, ThreadCounter& counter, ModelReplay* models) {
   const Block* const* const block = blocks.data();
   const uint32_t context = counter.context();
   const size_t start = left;
@@ -52,6 +52,7 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
       const Block& from = path->block(step - 1, block);
       const Block& to = path->block(step, block);
       if constexpr (IsProfiled) {
+        if (models != nullptr) models->reach(left - step + 1);
         counter.calls_->clock().instructions = clock + after(step - 1).instructions;
         counter.calls_->follow(from, to);
         continue;
@@ -81,9 +82,9 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
 }
 
 template size_t PathCache::replay_known<true>(std::span<const uint32_t>, size_t,
-                                              const std::vector<const Block*>&, ThreadCounter&);
+                                              const std::vector<const Block*>&, ThreadCounter&, ModelReplay*);
 template size_t PathCache::replay_known<false>(std::span<const uint32_t>, size_t,
-                                               const std::vector<const Block*>&, ThreadCounter&);
+                                               const std::vector<const Block*>&, ThreadCounter&, ModelReplay*);
 
 void PathCache::add(const uint32_t* key, const std::vector<const Block*>& blocks,
                     ThreadCounter& counter) {

@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "harness/trace/model_replay.hpp"
 #include "harness/trace/thread_counter.hpp"
 
 namespace harness::trace {
 
-/// Gives a ThreadCounter a log of blocks several at a time, where no model needs their order.
+/// Gives a ThreadCounter a log of blocks several at a time.
 ///
 /// The log is cut into paths of a fixed length. A path that has come before is only counted, and
 /// its edges are recorded when it leaves the cache. Of its blocks, the counter sees just those at
@@ -19,22 +20,28 @@ class PathCache {
  public:
   /// `log` has indices in `blocks`, the newest first. `follow` gives the counter the block of an
   /// index, which it also enters in `blocks`, and returns false if it must always see that block.
+  /// `models` have begun the same log, or are null.
   template <typename Follow>
   void replay(std::span<const uint32_t> log, const std::vector<const Block*>& blocks,
-              ThreadCounter& counter, Follow follow) {
+              ThreadCounter& counter, ModelReplay* models, Follow follow) {
     // The first and the last block go to the counter, since a signal may have cut them short.
     size_t left = log.size();
-    if (left != 0) follow(log[--left]);
+    const auto follow_next = [&] {
+      if (models != nullptr) models->reach(left);
+      return follow(log[--left]);
+    };
+    if (left != 0) follow_next();
     while (left > kSteps) {
-      left = counter.calls_ != nullptr ? replay_known<true>(log, left, blocks, counter)
-                                       : replay_known<false>(log, left, blocks, counter);
+      left = counter.calls_ != nullptr ? replay_known<true>(log, left, blocks, counter, models)
+                                       : replay_known<false>(log, left, blocks, counter, models);
       if (left <= kSteps) break;
       const uint32_t context = counter.context();
       bool is_plain = true;
-      for (size_t step = 0; step < kSteps; ++step) is_plain = follow(log[--left]) && is_plain;
+      for (size_t step = 0; step < kSteps; ++step) is_plain = follow_next() && is_plain;
       if (is_plain && counter.context() == context) add(&log[left], blocks, counter);
     }
-    while (left != 0) follow(log[--left]);
+    while (left != 0) follow_next();
+    if (models != nullptr) models->reach(0);
   }
 
   /// Records the edges of all the paths that have been counted.
@@ -68,7 +75,7 @@ class PathCache {
   /// Takes paths from the log for as long as they are known, and returns how much of it is left.
   template <bool IsProfiled>
   size_t replay_known(std::span<const uint32_t> log, size_t left,
-                      const std::vector<const Block*>& blocks, ThreadCounter& counter);
+                      const std::vector<const Block*>& blocks, ThreadCounter& counter, ModelReplay* models);
   void add(const uint32_t* key, const std::vector<const Block*>& blocks, ThreadCounter& counter);
   static void record(Path& path, const std::vector<const Block*>& blocks, ThreadCounter& counter);
 

@@ -42,6 +42,27 @@ class Assembler : public isa::CodeBuffer {
     put32(field);
   }
 
+  /// A store at the offset in the Context that `base` and the displacement add up to.
+  void store_at(Register base, int64_t displacement, Register from) {
+    put8(0x65);
+    wide_with_operand(0x89, from, {.base = base}, displacement);
+  }
+
+  void load_address(Register to, const x86::Encoding::Address& address, int64_t displacement) {
+    wide_with_operand(0x8d, to, address, displacement);
+  }
+
+  /// Writes the ModRM byte and what follows it. Either register of the address may be missing.
+  void operand(unsigned reg, const x86::Encoding::Address& address, int64_t displacement) {
+    const bool has_base = address.base != isa::kNoRegister;
+    const bool is_short = has_base && isa::fits(static_cast<uint64_t>(displacement), 8);
+    put8((is_short ? 0x44U : has_base ? 0x84U : 4U) | (reg & 7U) << 3U);
+    put8(unsigned{address.scale} << 6U |
+         (address.index != isa::kNoRegister ? address.index & 7U : 4U) << 3U |
+         (has_base ? address.base & 7U : 5U));
+    is_short ? put8(static_cast<uint64_t>(displacement)) : put32(static_cast<uint64_t>(displacement));
+  }
+
   /// Sets the flags as for `reg` minus the word at `field`.
   void compare(Register reg, size_t field) { in_context(true, 0x3b, reg, kAbsolute, field); }
 
@@ -91,6 +112,15 @@ class Assembler : public isa::CodeBuffer {
   // SIB bytes with no base register.
   static constexpr uint8_t kAbsolute = 0x25;
   static constexpr uint8_t kRcxBy8 = 0xcd;
+
+  void wide_with_operand(uint8_t opcode, unsigned reg, const x86::Encoding::Address& address,
+                         int64_t displacement) {
+    static_assert((isa::kNoRegister & 8U) == 0);
+    put8(0x48U | isa::bit(reg, 3) << 2U | isa::bit(address.index, 3) << 1U |
+         isa::bit(address.base, 3));
+    put8(opcode);
+    operand(reg, address, displacement);
+  }
 
   void in_context(bool is_wide, uint8_t opcode, unsigned reg, uint8_t sib, size_t field) {
     put8(0x65);

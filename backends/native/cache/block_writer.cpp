@@ -1,6 +1,7 @@
 #include "backends/native/cache/block_writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace harness::native {
 namespace {
@@ -88,6 +89,7 @@ void BlockWriter::start_at(uint64_t address) {
 void BlockWriter::finish_at(uint64_t address) {
   state_.address = address;
   state_.executed = state_.length;
+  state_.words = static_cast<int16_t>(state_.words + std::exchange(words_of_next_, 0));
   update_state(0);
 }
 
@@ -265,12 +267,14 @@ void BlockWriter::check_log(const BlockPlan& plan) {
   // harness's core has read the lines that are to be filled next.
   constexpr size_t kAhead = 1024;
   code_.prefetch_at_r10(offsetof(Context, block_log) - kAhead);
-  if (last.kind == Kind::Conditional && !plan.may_change && starts_with_dead_flags(plan)) {
+  if (last.kind == Kind::Conditional && !plan.may_change && !instrumentation_.logs_accesses &&
+      starts_with_dead_flags(plan)) {
     code_.compare(R10, offsetof(Context, log_floor));
     code_.put16(0x73U | kExitSize << 8U);  // JAE
     return exit_cache(Exit::LogIsFull);
   }
   spill(Rcx);
+  if (instrumentation_.logs_accesses) check_access_log();
   code_.load(Rcx, offsetof(Context, minus_log_floor));
   code_.add(Rcx, R10);
   code_.append("\x48\x0f\xc9\x0f\xb6\xc9");  // BSWAP RCX; MOVZX ECX, CL
@@ -334,7 +338,9 @@ void BlockWriter::copy(const AppInstruction& instruction) {
   put_operand(instruction);
   state_.address = instruction.end();
   ++state_.executed;
-  if (offset() - start != instruction.bytes.size()) update_state(0);
+  const int words = std::exchange(words_of_next_, 0);
+  state_.words = static_cast<int16_t>(state_.words + words);
+  if (offset() - start != instruction.bytes.size() || words != 0) update_state(0);
   if (state_.has(PcMapEntry::SpilledScratch)) restore(state_.scratch);
 }
 
@@ -349,6 +355,7 @@ void BlockWriter::repeat(const AppInstruction& instruction) {
   add_rcx_to(offsetof(Context, rep_starts), PcMapEntry::InRep, 0);
   code_.append(instruction.bytes);
   finish_at(instruction.end());
+  if (instrumentation_.logs_accesses) log_end_of_repeat(instruction);
   add_rcx_to(offsetof(Context, rep_ends), 0, PcMapEntry::InRep);
   restore(R11);
 }
@@ -483,6 +490,7 @@ void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
       state_.iterations = 0;
       update_state(PcMapEntry::Counted);
     }
+    if (instrumentation_.logs_accesses) log_accesses(plan.instructions.subspan(index));
     index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
   }
 }

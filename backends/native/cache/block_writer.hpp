@@ -15,6 +15,7 @@ namespace harness::native {
 struct Instrumentation {
   bool logs_blocks = false;     ///< it logs each block, instead of counting it
   bool emulates_cpuid = false;  ///< it exits the cache for CPUID and XGETBV
+  bool logs_accesses = false;   ///< with the blocks, it logs their loads and stores
 };
 
 /// One of the program's blocks, ready to be translated.
@@ -99,6 +100,14 @@ class BlockWriter {
   void count_with(Register spilled, size_t counter, unsigned amount = 1);
   void write_counted(const BlockPlan& plan, size_t counter);
 
+  // access_writer.cpp
+  /// Logs the accesses of the first of the instructions that are left of a block.
+  void log_accesses(std::span<const AppInstruction> rest);
+  void borrow_registers(std::span<const AppInstruction> rest);
+  void return_registers();
+  void log_end_of_repeat(const AppInstruction& instruction);
+  void check_access_log();
+
   void copy(const AppInstruction& instruction);
   void put_operand(const AppInstruction& instruction);
   void repeat(const AppInstruction& instruction);
@@ -117,6 +126,8 @@ class BlockWriter {
   PcMapEntry state_;
   bool has_given_r10_ = false;  // to the program, for the rest of the block
   unsigned bank_ = 0;
+  unsigned words_written_ = 0;  // after the access log's cursor
+  int16_t words_of_next_ = 0;   // that have been logged for the instruction that is to run
 };
 
 }  // namespace harness::native

@@ -56,6 +56,13 @@ struct alignas(4096) Context {
   uint64_t scratch;
   uint64_t r10;  ///< while blocks are logged, R10 holds `log_cursor` except in those that name it
 
+  std::array<uint64_t, 2> borrowed;  ///< those of PcMapEntry::borrowed
+
+  /// While accesses are logged: the offset from the Context of the AccessLog's next word, and the
+  /// base of the FS segment.
+  uint64_t access_cursor;
+  uint64_t fs_base;
+
   /// The sums of RCX before and after each `rep` instruction.
   uint64_t rep_starts;
   uint64_t rep_ends;
@@ -84,5 +91,20 @@ struct alignas(4096) Context {
   alignas(64) std::array<uint32_t, 2 * kLogHalf + 1> block_log;
   std::array<Snapshot, kMaxSnapshots> snapshots;
 };
+
+/// A thread's data accesses, for trace::DataReplay. It follows the Context if they are logged.
+/// harness reads one half while the other is filled.
+struct alignas(4096) AccessLog {
+  static constexpr size_t kGranule = size_t{1} << 16U;
+  static constexpr size_t kUsualBytes = 32 * kGranule;
+  /// For the blocks that do not check. An instruction logs at most three words for each of its
+  /// bytes, and runs at most twice between two checks.
+  static constexpr size_t kSpareBytes = 4 * kGranule;
+  static_assert(kSpareBytes > Context::kUncheckedBytes * 3 * 2 * sizeof(uint64_t));
+
+  std::array<uint8_t, 256> is_full_at;  ///< by the granule that the cursor is in
+  std::array<std::array<uint64_t, (kUsualBytes + kSpareBytes) / sizeof(uint64_t)>, 2> halves;
+};
+static_assert(sizeof(Context) + sizeof(AccessLog) <= 256 * AccessLog::kGranule);
 
 }  // namespace harness::native

@@ -51,6 +51,8 @@ struct PcMapEntry {
   uint8_t iterations = 0;  ///< earlier ones of an unrolled block that are not counted yet
   uint8_t scratch = 0;     ///< the register that SpilledScratch means
   Exit exit = Exit::None;
+  std::array<uint8_t, 2> borrowed{};  ///< the registers that log accesses; 0 for none
+  int16_t words = 0;  ///< to add to the access log, so that it has those of the instructions run
 
   [[nodiscard]] bool has(Bit bit) const { return (bits & bit) != 0; }
 };
@@ -70,6 +72,8 @@ inline void restore_registers(const PcMapEntry& state, const Context& context,
   if (state.has(PcMapEntry::SpilledR11)) general[R11] = context.r11;
   if (state.has(PcMapEntry::SpilledR10)) general[R10] = context.r10;
   if (state.has(PcMapEntry::SpilledScratch)) general.at(state.scratch) = context.scratch;
+  for (size_t index = 0; index < state.borrowed.size() && state.borrowed[0] != 0; ++index)
+    general.at(state.borrowed[index]) = context.borrowed[index];
   if (state.has(PcMapEntry::ReturnsInRcx)) general[Rcx] = state.address;
 }
 

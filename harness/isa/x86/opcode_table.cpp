@@ -4,10 +4,9 @@
 #include "harness/isa/x86/opcode_table.hpp"
 
 #include <array>
-#include <ranges>
-#include <string_view>
 
 #include "harness/isa/instruction.hpp"
+#include "harness/isa/x86/opcode_rows.hpp"
 
 namespace harness::isa::x86 {
 namespace opcodes {
@@ -36,36 +35,6 @@ constexpr uint64_t kRotate = kRm | BytesIfEven | sets(CarryFlag | OverflowFlag) 
 constexpr uint64_t kString = is(M::String) | BytesIfEven;
 constexpr uint64_t kPushes = Stores | in_out(Rsp);
 constexpr uint64_t kPops = Loads | in_out(Rsp);
-
-// An instruction has one bit of each group below, and a row lists the bits that rule it out.
-constexpr uint32_t extensions(auto... numbers) { return 0xffU & ~((1U << numbers) | ...); }
-constexpr uint32_t kRegister = 1U << 16U;
-constexpr uint32_t kMemory = 1U << 17U;
-constexpr uint32_t kVex = 1U << 18U;
-constexpr uint32_t kLegacy = 1U << 19U;
-constexpr uint32_t kNoRexB = 1U << 20U;
-constexpr uint32_t kNoPrefix = 0xeU << 24U;
-constexpr uint32_t kPrefix66 = 0xdU << 24U;
-constexpr uint32_t kF3 = 0xbU << 24U;
-constexpr uint32_t kF2 = 0x7U << 24U;
-constexpr uint32_t kF2OrF3 = kF2 & kF3;
-constexpr uint32_t modrm(unsigned byte) {
-  return kRegister | extensions(field(byte, 5, 3)) | extensions(byte & 7U) << 8U;
-}
-
-uint32_t traits_of(const Encoding& encoding) {
-  return 1U << encoding.extension() | 0x100U << (encoding.modrm & 7U) |
-         (encoding.has_memory_operand() ? kRegister : kMemory) |
-         (encoding.has(Encoding::Vex) ? kLegacy : kVex) | (bit(encoding.wrxb, 0) * kNoRexB) |
-         1U << (24U + encoding.mandatory_prefix);
-}
-
-/// The first row that fits an instruction describes it.
-struct Row {
-  std::string_view opcodes;  ///< values and ranges of Encoding::opcode, in hexadecimal
-  uint64_t info;
-  uint32_t only = 0;  ///< `a | b` requires both, and `a & b` allows either of one group
-};
 
 constexpr auto kRows = std::to_array<Row>({
     // Arithmetic and logic
@@ -279,62 +248,10 @@ constexpr auto kRows = std::to_array<Row>({
     {"2fa 2fb", RegOut | RmIn | kMaySet},                    // ENCODEKEY128
 });
 
-constexpr void for_each_opcode(std::string_view list, const auto& visit) {
-  size_t next = 0;
-  const auto read_number = [&] {
-    unsigned number = 0;
-    for (; next < list.size() && list[next] >= '0'; ++next) {
-      number =
-          number * 16 + static_cast<unsigned>(list[next] - (list[next] < 'a' ? '0' : 'a' - 10));
-    }
-    ++next;
-    return number;
-  };
-  while (next < list.size()) {
-    const unsigned first = read_number();
-    const unsigned last = next < list.size() && list[next - 1] == '-' ? read_number() : first;
-    for (unsigned opcode = first; opcode <= last; ++opcode) visit(opcode);
-  }
-}
-
-/// The rows of each opcode as a linked list, which ends in the default at index 0.
-struct Index {
-  static constexpr size_t kMaps = 11;
-  struct Node {
-    uint64_t info = kVectorLoad;
-    uint32_t only = 0;
-    uint16_t next = 0;
-  };
-  std::array<uint16_t, kMaps * 256> first{};
-  std::array<Node, 700> nodes{};
-};
-
-constexpr Index make_index() {
-  Index index;
-  uint16_t used = 0;
-  for (const auto& row : std::views::reverse(kRows)) {
-    for_each_opcode(row.opcodes, [&](unsigned opcode) {
-      // A mnemonic and the use of GS belong to the legacy encoding of an opcode alone.
-      const bool is_legacy = opcode > 0xff && (row.info & (0xffU | UsesGs)) != 0;
-      index.nodes.at(++used) = {row.info, row.only | (is_legacy ? kLegacy : 0),
-                                index.first.at(opcode)};
-      index.first[opcode] = used;
-    });
-  }
-  return index;
-}
-
-constexpr Index kIndex = make_index();
+constexpr Index kIndex = make_index(kRows, kVectorLoad);
 
 }  // namespace opcodes
 
-OpcodeInfo look_up(const Encoding& encoding) {
-  using opcodes::kIndex;
-  const auto* node = &kIndex.nodes[kIndex.first[encoding.opcode]];
-  if (node->only == 0) return {node->info};
-  const uint32_t traits = opcodes::traits_of(encoding);
-  while ((node->only & traits) != 0) node = &kIndex.nodes[node->next];
-  return {node->info};
-}
+OpcodeInfo look_up(const Encoding& encoding) { return {find(opcodes::kIndex, encoding)}; }
 
 }  // namespace harness::isa::x86

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "harness/trace/data_replay.hpp"
+#include "harness/trace/thread_counter.hpp"
+
+namespace harness::trace {
+
+/// The caches and the predictor of one thread, for an engine that logs blocks and accesses.
+///
+/// It lags behind the thread's counter, and catches up in long runs. The engine makes it do so
+/// before anything that may change the context or the function that misses are charged to.
+class ModelReplay {
+ public:
+  struct Description {
+    const Block& block;
+    std::vector<uint8_t> words;  ///< that each of its instructions adds to the log of accesses
+  };
+  using Describe = std::function<Description(uint32_t id)>;
+
+  /// The counter records edges, with no models of its own.
+  ModelReplay(const Core& core, ThreadCounter& counter, Describe describe,
+              DataReplay::Expand expand);
+
+  /// Takes the next logs. `blocks` has the newest first, and `words` the oldest. The first block
+  /// follows `from`, unless that is null. The last one has all the words that are left.
+  void begin(std::span<const uint32_t> blocks, std::span<const uint64_t> words, const Block* from);
+
+  /// Catches up with a counter that has been given all but `left` of the blocks.
+  void reach(size_t left);
+
+  /// Runs the next block up to its instruction `index`, once the counter has entered it.
+  void reach_instruction(uint32_t index);
+
+ private:
+  using Stamp = timing::InstructionCache::Stamp;
+  enum class Exit : uint8_t { Unpredicted, Conditional, Other };
+
+  /// What the loop needs of a block.
+  struct alignas(64) Step {
+    Stamp* first_line = nullptr;  ///< null until the block has been described
+    Stamp* last_line = nullptr;
+    uint64_t address = 0;
+    timing::Branch branch;
+    uint32_t predictor_entry = 0;
+    uint32_t words = 0;
+    uint32_t first_instruction = 0;  ///< in `instruction_words_`
+    Exit exit = Exit::Unpredicted;
+  };
+
+  [[nodiscard]] const Step& step_of(uint32_t id);
+  void describe(uint32_t id);
+  void fetch(const Step& step, size_t words);
+  void run_data(size_t until);
+  void charge();
+
+  timing::Hierarchy caches_;
+  timing::BranchPredictor predictor_;
+  ModelCounts counts_;  // not charged yet
+  DataReplay data_;
+  ThreadCounter& counter_;
+  Describe describe_;
+  std::vector<Step> steps_;  // by id
+  std::vector<uint8_t> instruction_words_;
+  Stamp always_cached_ = 1;
+  Stamp never_cached_ = 0;
+
+  std::span<const uint32_t> blocks_;  // that have not been run
+  std::span<const uint64_t> words_;
+  size_t next_words_ = 0;  // where those of the next block begin
+  size_t words_run_ = 0;
+};
+
+}  // namespace harness::trace
