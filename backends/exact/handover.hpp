@@ -16,6 +16,7 @@ struct Handover {
   bool inside_function = false;  ///< the watched function has started it
   int counters_descriptor = -1;  ///< as the process has it
   std::string channel;           ///< where the region runtime is to report
+  Core core;                     ///< the caches and the predictor that the run models
 };
 
 /// Returns what to exec instead, so that another engine goes on counting in the same shared

@@ -106,6 +106,7 @@ bool Tracer::exec_emulator(Thread& thread, exact::Handover handover) {
   handover.inside_function = thread.recorder->counter().scope().inside();
   handover.counters_descriptor = static_cast<int>(file);
   handover.channel = settings_.channel;
+  handover.core = settings_.recording.models.core;
   const std::optional<Launch> launch =
       file >= 0 ? settings_.emulate(handover, recorder_.shared) : std::nullopt;
   user_regs_struct call = tracee.registers();

@@ -245,7 +245,7 @@ std::optional<Launch> emulate_exec(const Job& job, const exact::Handover& handov
     Settings settings = settings_for(job, *target, emulator, target->emulated_cpu, "");
     settings.channel = handover.channel;
     settings.count_rep_iterations = true;
-    if (edges_of(counters) != nullptr) settings.core.emplace();
+    if (edges_of(counters) != nullptr) settings.core = handover.core;
     if (counters.settings_size == 0) write_settings(counters, serialize(settings));
     return emulate(handover.program, handover.environment, settings.emulations.front(),
                    settings.reverses_environment,

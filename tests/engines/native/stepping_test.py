@@ -14,8 +14,8 @@ from tests.support.process import Word
 SEEDS = int(os.environ.get("HARNESS_TEST_SEEDS", "24"))
 # The backend refuses rseq, so the stepped program must not use it either.
 NO_RSEQ = {"GLIBC_TUNABLES": "glibc.pthread.rseq=0"}
-# With no option the blocks are counted, and with --mix they are logged.
-WAYS: list[list[str]] = [[], ["--mix"]]
+# With no option the blocks are counted, with --mix they are logged, and with -d so are accesses.
+WAYS: list[list[str]] = [[], ["--mix"], ["-d"]]
 
 
 def step(*command: Word, stdin: bytes = b"") -> tuple[int, bytes, list[int]]:
