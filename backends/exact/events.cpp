@@ -54,13 +54,9 @@ bool is_counted_by_function(const Event& event) {
   return is_modelled(event) && timing::is_counted_by_function(*timing::find_modelled(event));
 }
 
-bool wants_models(const Job& job) {
-  return (job.detail > 0 || changes_core(job.models) || !job.default_events) &&
-         std::ranges::any_of(job.events, is_modelled);
-}
-
 Modelling choose_modelling(const Job& job, const Target& target) {
-  Modelling modelling{.models = wants_models(job), .core = core_for(target, job)};
+  const bool is_asked = job.detail > 0 || changes_core(job.models) || !job.default_events;
+  Modelling modelling{.models = is_asked && std::ranges::any_of(job.events, is_modelled), .core = core_for(target, job)};
   modelling.records_edges = modelling.models || job.mix || job.observe == Observe::Calls;
   modelling.has_added_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
   return modelling;

@@ -206,8 +206,8 @@ void check_combination(const CompareOptions& compare) {
   refuse_together(is_measured && !uses_probe && !compare.cpu_models.empty(), "--cpu", backend);
   refuse_together(is_on_this_cpu && common.engine.vector_bits != 0, "--vector-bits", backend);
   refuse_together(is_on_this_cpu && !common.engine.sysroot.empty(), "--sysroot", backend);
-  refuse_together(is_on_this_cpu && common.models.caches.has_value(), "--cache", backend);
-  refuse_together(is_on_this_cpu && !common.models.core.empty(), "--core", backend);
+  refuse_together(is_measured && common.models.caches.has_value(), "--cache", backend);
+  refuse_together(is_measured && !common.models.core.empty(), "--core", backend);
   refuse_together(!compare.models && common.models.caches.has_value(), "--cache", "--no-models");
   refuse_together(!compare.models && !common.models.core.empty(), "--core", "--no-models");
   if (compare.destinations.empty() && !(compare.ssh_options.empty() && compare.copied.empty())) {

@@ -119,35 +119,19 @@ Candidates candidates_for(const Job& job, Backends backends) {
   return candidates;
 }
 
-/// What a backend that can do a job would leave out of it.
-struct Shortfall {
-  std::string gain;    ///< what a better backend would do, for a warning
-  std::string reason;  ///< for Choice::reason
-  bool is_tolerable = true;
-};
-
-std::optional<Shortfall> shortfall_of(const Backend& backend, const Job& job) {
-  if (job.target == nullptr) return std::nullopt;
+/// Why an exact engine would do the job better than a backend that reads counters, if it would.
+std::optional<std::string> shortfall_of(const Backend& backend, const Job& job) {
+  if (job.target == nullptr || backend.can.exact) return std::nullopt;
   const auto asks_for = [&](auto is_of_kind) {
     return std::ranges::any_of(job.events, is_of_kind);
   };
-  if (backend.can.exact) {
-    if (backend.can.models || !exact::wants_models(job)) return std::nullopt;
-    return Shortfall{.gain = "cycles and misses could be modelled",
-                     .is_tolerable = asks_for(exact::counts) && job.observe != Observe::Calls};
-  }
   // A model is not worth the loss of something that the kernel can measure.
   const bool wants_models = asks_for(exact::is_modelled) && !asks_for(exact::is_kept_by_kernel);
   if (!asks_for(exact::counts) && !wants_models) return std::nullopt;
-  Shortfall shortfall{.gain = "instructions could be counted exactly"};
-  if (asks_for([](const Event& event) { return event.base == kRepIterations; })) {
-    shortfall.reason = fmt::format("only an exact engine counts {}", kRepIterations);
-  } else if (const std::optional<Error> fault = backend.counter_fault()) {
-    shortfall.reason = fault->cause();
-  } else {
-    return std::nullopt;
-  }
-  return shortfall;
+  if (asks_for([](const Event& event) { return event.base == kRepIterations; }))
+    return fmt::format("only an exact engine counts {}", kRepIterations);
+  const std::optional<Error> fault = backend.counter_fault();
+  return fault ? std::optional(fault->cause()) : std::nullopt;
 }
 
 /// A user's own Linux target stands for an emulator and a CPU model, where it names them.
@@ -180,14 +164,14 @@ Choice choose_backend(Job& job, Backends backends) {
   for (const Backend* backend : candidates) {
     const std::optional<Error> why_not = refusal_of(*backend, job, backends);
     const bool is_last = backend == candidates.back();
-    const std::optional<Shortfall> shortfall =
+    const std::optional<std::string> shortfall =
         why_not || is_last ? std::nullopt : shortfall_of(*backend, job);
     const std::optional<Error> obstacle = job.target != nullptr && job.engine.emulator.empty()
                                               ? backend->obstacle(*job.target)
                                               : std::nullopt;
     if (shortfall) {
-      if (shortfall->is_tolerable && !obstacle) partial = {backend, reason, shortfall->gain};
-      if (reason.empty()) reason = shortfall->reason;
+      if (!obstacle) partial = {backend, reason, "instructions could be counted exactly"};
+      if (reason.empty()) reason = *shortfall;
     } else if (why_not) {
       refusal = why_not;
       lack = obstacle;

@@ -28,16 +28,6 @@ bool judges_growth_of_counts(const GateOptions& gate) {
   });
 }
 
-void refuse_limits_on_models(const GateOptions& gate, const Host& host, const Run& baseline) {
-  for (const Limit& limit : gate.limits) {
-    if (!limit.accepts_model && (!is_of_event(limit, exact::is_modelled) || host.has_pmu()))
-      continue;
-    throw Error("the baseline is from the " + baseline.backend +
-                    " backend, which has no models for " + quote(limit.text),
-                "save it again with --backend " + host.modelling_backend());
-  }
-}
-
 /// The saved run of the entry's label or, where runs are not paired by label, the first. That of
 /// --baseline comes before others.
 const Entry* counterpart_of(const CompareRequest& request, const Entry& entry,
@@ -70,11 +60,10 @@ std::string assumption_of(const Run& run, std::string_view parameter) {
   return "";
 }
 
-/// For a baseline from a backend with models: its CPU, its core and its caches.
-void follow_models(const CompareRequest& compare, const Host& host, const Run& baseline,
+/// For a baseline from an exact engine: that engine, its CPU, its core and its caches.
+void follow_engine(const CompareRequest& compare, const Host& host, const Run& baseline,
                    Entry& entry) {
   Request& request = entry.request;
-  if (backend_of_cpu(request.engine.cpu, host.backends) != nullptr) return;
   if (host.obstacle(baseline.backend, *entry.target)) return;
   if (request.backend.empty()) request.backend = baseline.backend;
   // The usual CPU is not named, so that a program which needs a newer one still gets that.
@@ -92,25 +81,20 @@ void follow_models(const CompareRequest& compare, const Host& host, const Run& b
 
 void follow(const CompareRequest& compare, const Host& host, const Run& baseline, Entry& entry) {
   Request& request = entry.request;
-  std::string& cpu = request.engine.cpu;
   if (fact_text(baseline.engine, fact::kEnvironment) == "inherited")
     request.clean_environment = false;
-  if (host.can(baseline.backend, &Capabilities::models) && !host.counts_natively(request.backend) &&
-      !host.reads_counters(request.backend)) {
-    return follow_models(compare, host, baseline, entry);
-  }
-  const bool needs_emulator = changes_core(request.models) || !request.engine.sysroot.empty() ||
-                              (!cpu.empty() && backend_of_cpu(cpu, host.backends) == nullptr);
-  const bool may_switch =
-      request.backend.empty() && !needs_emulator && runs_on_this_cpu(compare, host, entry);
-  if (host.counts_natively(baseline.backend) &&
-      (may_switch || request.backend == baseline.backend) &&
-      !host.obstacle(baseline.backend, *entry.target)) {
-    refuse_limits_on_models(compare.gate, host, baseline);
-    request.backend = baseline.backend;
-    if (cpu.empty()) cpu = fact_text(baseline.engine, fact::kCpu);
-  } else if (baseline.backend == host.hardware_backend() && may_switch &&
-             judges_growth_of_counts(compare.gate) && request.function.empty() && cpu.empty() &&
+  // The user's options may name another kind of backend.
+  const std::string chosen = first_backend(compare, host, entry);
+  const bool is_free = request.backend.empty() && request.engine.cpu.empty();
+  if (host.can(baseline.backend, &Capabilities::exact) && !host.counts_natively(baseline.backend)) {
+    if (is_free || (!host.counts_natively(chosen) && !host.reads_counters(chosen)))
+      follow_engine(compare, host, baseline, entry);
+  } else if (host.counts_natively(baseline.backend)) {
+    if (chosen == baseline.backend) follow_engine(compare, host, baseline, entry);
+  } else if (baseline.backend == host.hardware_backend() && is_free &&
+             runs_on_this_cpu(compare, host, entry) && !changes_core(request.models) &&
+             request.engine.sysroot.empty() && request.function.empty() &&
+             judges_growth_of_counts(compare.gate) &&
              fact_text(baseline.machine, fact::kCpu) == fact_text(describe_machine(), fact::kCpu)) {
     request.backend = baseline.backend;
   }

@@ -20,8 +20,8 @@ const Backend* row_for(Backends backends, const std::string& name, const Target&
 
 }  // namespace
 
-std::string Host::modelling_backend() const {
-  return best_of(backends, [](const Capabilities& row) { return row.models; });
+std::string Host::emulating_backend() const {
+  return best_of(backends, [](const Capabilities& row) { return row.exact && row.emulates; });
 }
 
 std::string Host::native_backend() const {

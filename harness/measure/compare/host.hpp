@@ -30,8 +30,8 @@ struct Host {
   }
 
   /// The names of the best backends for three jobs, whether or not they work on this machine:
-  /// counting with models, counting exactly without an emulator, and reading hardware counters.
-  [[nodiscard]] std::string modelling_backend() const;
+  /// counting exactly in an emulator, counting exactly without one, and reading hardware counters.
+  [[nodiscard]] std::string emulating_backend() const;
   [[nodiscard]] std::string native_backend() const;
   [[nodiscard]] std::string hardware_backend() const;
 

@@ -9,29 +9,22 @@ namespace harness::measure {
 namespace {
 
 struct CpuChoice {
-  std::string backend;
   std::string cpu;
   unsigned vector_bits = 0;
 };
 
 /// What to try, in order, if the program meets an instruction that the usual CPU lacks. The usual
 /// one comes first since it keeps the C library's choices alike.
-std::vector<CpuChoice> newer_cpus(const CompareRequest& compare, const Host& host,
-                                  const Entry& entry, const std::string& backend) {
+std::vector<CpuChoice> newer_cpus(const Host& host, const Entry& entry, const std::string& backend) {
   const Target& target = *entry.target;
   const EngineOptions& engine = entry.request.engine;
-  if (!engine.cpu.empty() || !target.base.empty()) return {};
-  if (target.name == "x86_64") {  // QEMU has no AVX-512, and this machine may
-    const bool may_switch = compare.common.backend.empty() && !host.counts_natively(backend) &&
-                            runs_on_this_cpu(compare, host, entry) &&
-                            !changes_core(compare.common.models);
-    return std::vector<CpuChoice>(may_switch ? 1 : 0, {host.native_backend()});
-  }
+  // x86-64's usual CPU has all that its backend can run.
+  if (!engine.cpu.empty() || !target.base.empty() || target.name == "x86_64") return {};
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};
   std::vector<CpuChoice> choices = {
-      {backend, host.widest_cpu(backend, target), engine.vector_bits}};
+      {host.widest_cpu(backend, target), engine.vector_bits}};
   if (!is_bare_metal(target) && may_have_vector_length(target) && engine.vector_bits == 0) {
-    choices.insert(choices.begin(), {backend, "", kUsualVectorBits});
+    choices.insert(choices.begin(), {"", kUsualVectorBits});
   }
   return choices;
 }
@@ -63,17 +56,16 @@ PassResult LocalPasses::run(const Entry& entry, const Request& request) const {
 }
 
 /// After an illegal instruction, the first newer CPU that has it becomes the entry's.
-std::string LocalPasses::run_first_pass(Entry& entry, const std::string& backend) const {
+void LocalPasses::run_first_pass(Entry& entry, const std::string& backend) const {
   std::vector<CpuChoice> choices;
   if (!host_.reads_counters(backend) || is_bare_metal(*entry.target))
-    choices = newer_cpus(compare_, host_, entry, backend);
+    choices = newer_cpus(host_, entry, backend);
   Request first = pass_request(compare_, host_, entry, Pass::First, backend);
   first.suggests_cpus = choices.empty();
   PassResult result = run(entry, first);
   if (!met_illegal_instruction(result.run)) choices.clear();
-  std::string used = backend;
   for (const CpuChoice& choice : choices) {
-    Request request = pass_request(compare_, host_, entry, Pass::First, choice.backend);
+    Request request = pass_request(compare_, host_, entry, Pass::First, backend);
     request.engine.cpu = choice.cpu;
     request.engine.vector_bits = choice.vector_bits;
     try {
@@ -83,18 +75,10 @@ std::string LocalPasses::run_first_pass(Entry& entry, const std::string& backend
     } catch (const Error&) {
       continue;  // this emulator has no such CPU
     }
-    if (choice.backend != backend) {
-      warn(result.run,
-           "QEMU lacks an instruction that the program uses, such as AVX-512's, so it was "
-           "counted by the " +
-               choice.backend + " backend, with no models, stack or heap");
-    }
     entry.request.engine = request.engine;
-    used = choice.backend;
     break;
   }
   adopt_first_pass(compare_, std::move(result), entry);
-  return used;
 }
 
 void LocalPasses::run_memory_pass(Entry& entry) const {
@@ -120,11 +104,11 @@ void LocalPasses::count(Entry& entry) const {
   const std::string backend = first_backend(compare_, host_, entry);
   const bool is_exact = !host_.reads_counters(backend);
   if (!is_exact && !is_bare_metal(*entry.target)) return;
-  const bool has_switched = run_first_pass(entry, backend) != backend;
+  run_first_pass(entry, backend);
   // Another backend may follow the memory, unless the user has named this one. A suite's would be
   // that of the library's own choice of work.
   const bool may_follow_memory =
-      is_exact && !has_switched && !entry.request.iterations.are_fixed &&
+      is_exact && !entry.request.iterations.are_fixed &&
       (host_.can(backend, &Capabilities::memory) || compare_.common.backend.empty());
   if (compare_.memory && may_follow_memory && is_worth_timing(compare_, entry.run))
     run_memory_pass(entry);
@@ -139,9 +123,9 @@ void LocalPasses::time(Entry& entry) const {
   };
   if (!add_timed_passes(compare_, timed_passes(compare_, host_, entry), run_timed, has_pmu, entry))
     return;
-  const std::optional<Error> no_emulator = host_.obstacle(host_.modelling_backend(), *entry.target);
-  if (!compare_.common.backend.empty() || !no_emulator) return;
-  if (host_.reads_counters(backend) && wants_counts(compare_)) {
+  const std::optional<Error> no_emulator = host_.obstacle(host_.emulating_backend(), *entry.target);
+  if (!compare_.common.backend.empty() || !host_.reads_counters(backend) || !no_emulator) return;
+  if (wants_counts(compare_)) {
     warn(entry.run, std::string("not counted exactly: ") + no_emulator->what());
   } else if (wants_models(compare_) && !has_pmu) {
     warn(entry.run, std::string("not modelled: ") + no_emulator->what());

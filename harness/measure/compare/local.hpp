@@ -30,7 +30,7 @@ class LocalPasses {
 
  private:
   /// Returns the backend that gave the run.
-  std::string run_first_pass(Entry& entry, const std::string& backend) const;
+  void run_first_pass(Entry& entry, const std::string& backend) const;
   void run_memory_pass(Entry& entry) const;
 
   const CompareRequest& compare_;

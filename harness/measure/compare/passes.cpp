@@ -1,5 +1,7 @@
 #include "harness/measure/compare/passes.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "backends/exact/event_kinds.hpp"
@@ -51,8 +53,7 @@ void count_exactly(const CompareRequest& compare, const Host& host, const Entry&
                    Request& request) {
   if (request.events.empty()) {
     parse_event_list(kExactEvents, request.events);
-    if (compare.models && !host.counts_natively(request.backend))
-      parse_event_list(kModelledEvents, request.events);
+    if (compare.models) parse_event_list(kModelledEvents, request.events);
   }
   // The mix needs the same record of edges as a profile. Another machine chooses its own backend,
   // and asking it for the mix would rule out its PMU.
@@ -74,6 +75,16 @@ void read_counters(const Host& host, const Entry& entry, Request& request) {
   if (host.can(request.backend, &Capabilities::own_probe)) return;
   if (request.events.empty()) parse_event_list(kMeasuredEvents, request.events);
   parse_event_list(kClockEvent, request.events);
+}
+
+/// Whether a program for this machine's CPU asks for what only an emulator has. A set-user-ID one
+/// cannot be traced.
+bool needs_emulator(const Entry& entry) {
+  const EngineOptions& engine = entry.request.engine;
+  struct stat file{};
+  return !engine.cpu.empty() || !engine.sysroot.empty() ||
+         entry.target->emulator != host_target()->emulator ||
+         (::stat(entry.program.c_str(), &file) == 0 && (file.st_mode & (S_ISUID | S_ISGID)) != 0);
 }
 
 }  // namespace
@@ -121,20 +132,16 @@ build::Regions regions_of(const CompareRequest& compare, const Host& host, const
 std::string first_backend(const CompareRequest& compare, const Host& host, const Entry& entry) {
   const Request& request = entry.request;
   if (!request.backend.empty()) return request.backend;
-  std::string emulator = host.modelling_backend();
+  std::string emulator = host.emulating_backend();
   if (!runs_on_this_cpu(compare, host, entry)) return emulator;
   if (const Backend* owner = backend_of_cpu(request.engine.cpu, host.backends)) return owner->name;
-  if (!request.engine.cpu.empty() || !request.engine.sysroot.empty()) return emulator;
-
-  const bool has_emulator = !host.obstacle(emulator, *entry.target);
-  const bool needs_emulator =
-      changes_core(request.models) || (wants_models(compare) && has_emulator);
-  if (std::string native = host.native_backend();
-      wants_counts(compare) && !needs_emulator && !host.obstacle(native, *entry.target)) {
-    return native;
+  if (needs_emulator(entry)) return emulator;
+  if (!wants_counts(compare) && !wants_models(compare) && request.function.empty())
+    return host.hardware_backend();
+  for (const std::string& engine : {host.native_backend(), emulator}) {
+    if (!host.obstacle(engine, *entry.target)) return engine;
   }
-  const bool is_of_use = has_emulator && (wants_counts(compare) || wants_models(compare));
-  return is_of_use || !request.function.empty() ? emulator : host.hardware_backend();
+  return request.function.empty() ? host.hardware_backend() : emulator;
 }
 
 void choose_vector_length(const CompareRequest& compare, Entry& entry) {

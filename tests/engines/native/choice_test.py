@@ -30,7 +30,9 @@ def set_user_id() -> Path:
 
 class Choice(NativeTest):
     def test_it_needs_nothing_else_installed(self) -> None:
-        for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",)]:
+        for words in [("stat", *EXACT), ("stat", "--mix"), ("profile",), ("stat", *EXACT, "-d"),
+                      ("stat", "--core", "skylake"), ("stat", "--cpu", "host", "-d"),
+                      ("profile", "-d")]:
             with self.subTest(words):
                 counted = measure(*words, TRUE, PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))

@@ -42,7 +42,7 @@ int main(void) {{
 PROBE = "; ".join(f"movb $0, {offset}(%%r14)" for offset in (-64, 64, 128))
 
 ALIGN = "and $-64, %rdi;"
-GATHER = "vmovdqa indices(%rip), %ymm4; vmovdqa wide(%rip), %ymm12; vmovdqa signs(%rip), %ymm9;"
+GATHER = "vmovdqa indices(%rip), %ymm5; vmovdqa wide(%rip), %ymm12; vmovdqa signs(%rip), %ymm9;"
 LIKE_QEMU = [
     *(f"{name}{size} $1, (%rdi)" for name in ("mov", "add", "cmp", "shl") for size in "bwlq"),
     "mov 8(%rdi,%rax,4), %r8", "mov %rdi, %r9; mov (%r9), %r9",
@@ -81,13 +81,13 @@ LIKE_QEMU = [
 ]
 LIKE_QEMU_WITH_AVX2 = [
     *(f"{name} (%rdi), %ymm0" for name in
-      "vmovdqu vbroadcastss vbroadcastf128 vpbroadcastb vpmovzxbw vcvtdq2pd vmovddup".split()),
+      "vmovdqu vbroadcastss vbroadcastf128 vpbroadcastb vpmovzxbw vmovddup".split()),
     "vmovups %ymm0, (%rdi)", "vextracti128 $1, %ymm0, (%rdi)", "vpaddd (%rdi), %xmm1, %xmm0",
-    "vfmadd231sd (%rdi), %xmm1, %xmm0", "vinsertf128 $1, (%rdi), %ymm0, %ymm0",
+    "vinsertf128 $1, (%rdi), %ymm0, %ymm0",
     *(f"{GATHER} {code}" for code in [
         "vmaskmovps %ymm0, %ymm9, (%rdi)", "vmaskmovpd %ymm0, %ymm9, (%rdi)",
         "vpmaskmovd %xmm0, %xmm9, (%rdi)", "vpmaskmovq (%rdi), %ymm9, %ymm0",
-        "vpgatherdd %ymm9, (%rdi,%ymm4,4), %ymm0", "vgatherdpd %ymm9, 8(%rdi,%xmm4,8), %ymm0",
+        "vpgatherdd %ymm9, (%rdi,%ymm5,4), %ymm0", "vgatherdpd %ymm9, 8(%rdi,%xmm5,8), %ymm0",
         "vpgatherqd %xmm9, (%rdi,%ymm12,4), %xmm0", "vpgatherqq %xmm9, (%rdi,%xmm12,2), %xmm0"]),
 ]
 
@@ -102,6 +102,11 @@ def elements(size: int, offsets: Iterable[int]) -> list[tuple[int, int]]:
 
 # The pieces that each loads or stores, as their offsets from RDI and their sizes.
 AVX512 = {
+    # QEMU 7.2 reads too much for the first two, and takes index register 4 for none.
+    "vcvtdq2pd (%rdi), %ymm0": elements(8, [0, 8]),
+    "vfmadd231sd (%rdi), %xmm1, %xmm0": [(0, 8)],
+    "vmovdqa wide(%rip), %xmm4; vpcmpeqb %xmm9, %xmm9, %xmm9; "
+    "vpgatherqq %xmm9, (%rdi,%xmm4,8), %xmm0": elements(8, [0, 8]),
     "vmovdqu64 64(%rdi), %zmm17": elements(8, range(64, 128, 8)),
     "vmovups %ymm17, -32(%rdi)": elements(8, range(-32, 0, 8)),
     "vaddpd 120(%rdi){1to8}, %zmm1, %zmm0": [(120, 8)],
@@ -132,8 +137,8 @@ def values(scope: Json, events: list[str]) -> list[int]:
     return [scope["counters"][event]["value"] for event in events]
 
 
-def modelled(backend: str, *words: Word, command: str = "stat", stdin: bytes = b"") -> Json:
-    return measure(command, "--backend", backend, "-e", ",".join(DATA + OTHERS), *words,
+def modelled(backend: str, *words: Word, stdin: bytes = b"") -> Json:
+    return measure("stat", "--backend", backend, "-e", ",".join(DATA + OTHERS), *words,
                    stdin=stdin).run
 
 
@@ -212,8 +217,8 @@ class Programs(NativeTest):
 
     def test_misses_are_charged_to_the_function_that_has_them(self) -> None:
         program = optimised("misses_by_function.c", "-g")
-        profile = modelled("native", program, command="profile")
-        emulated = modelled("qemu", program, command="profile")
+        profile, emulated = (measure("profile", "-d", "--backend", backend, program).run
+                             for backend in ("native", "qemu"))
         for name, lines in [("reads", 3000), ("writes", 0)]:
             own = named(profile["functions"], name)["self"]
             self.assertEqual(own, named(emulated["functions"], name)["self"])

@@ -59,7 +59,7 @@ class ChoiceOfBackend : public testing::Test {
        .can = {.programs = true, .attaches = true, .samples = true, .memory = true}},
       {.name = "fast",
        .rank = 2,
-       .can = {.programs = true, .exact = true, .calls = true},
+       .can = {.programs = true, .exact = true, .models = true, .calls = true},
        .cpu_models = {"own"}},
       {.name = "emulator",
        .rank = 3,
@@ -96,18 +96,9 @@ TEST_F(ChoiceOfBackend, SaysWhyThePmuWasPassedOver) {
 
 TEST_F(ChoiceOfBackend, ModelsOnlyIfNoSoftwareEventIsLost) {
   remove_pmu();
-  EXPECT_EQ(name_for(job_of("cycles")), "emulator");
+  EXPECT_EQ(name_for(job_of("cycles")), "fast");
   EXPECT_EQ(name_for(job_of("cycles,task-clock")), "counters");
   EXPECT_EQ(name_for(job_of("page-faults")), "counters");
-}
-
-TEST_F(ChoiceOfBackend, DoesNotModelTheDefaultEventsUnasked) {
-  remove_pmu();
-  Job job = job_of("instructions,cycles");
-  job.default_events = true;
-  EXPECT_EQ(name_for(job), "fast");
-  job.detail = 1;
-  EXPECT_EQ(name_for(job), "emulator");
 }
 
 TEST_F(ChoiceOfBackend, EachObservationHasItsBackend) {
@@ -133,7 +124,6 @@ TEST_F(ChoiceOfBackend, WarnsOfASlowerEngineOnlyIfTheMachineIsToBlame) {
   const Choice slower = choose(job_of("instructions"));
   EXPECT_EQ(slower.backend->name, "emulator");
   EXPECT_THAT(slower.warning, HasSubstr("slower than the fast backend, since fast is missing"));
-  EXPECT_EQ(choose(job_of("instructions,cycles")).warning, "");
 
   table[Fast].why_not = [](const Job&) { return Error("unfit", ""); };
   const Choice refused = choose(job_of("instructions"));
@@ -147,9 +137,7 @@ TEST_F(ChoiceOfBackend, GivesWhatItCanWithoutAnEmulator) {
   const Choice counts = choose(job_of("instructions,cycles"));
   EXPECT_EQ(counts.backend->name, "fast");
   EXPECT_EQ(counts.reason, "no PMU");
-  EXPECT_EQ(counts.warning,
-            "cycles and misses could be modelled, but emulator is missing; install it");
-  EXPECT_EQ(name_for(job_of("cycles")), "counters");
+  EXPECT_EQ(counts.warning, "");
 
   block(Fast);
   const Choice nothing = choose(job_of("instructions"));
@@ -158,21 +146,14 @@ TEST_F(ChoiceOfBackend, GivesWhatItCanWithoutAnEmulator) {
   EXPECT_THAT(nothing.warning, HasSubstr("could be counted exactly, but emulator is missing"));
 }
 
-TEST_F(ChoiceOfBackend, GivesNoProfileWithoutTheModelsThatItAsksFor) {
-  block(Emulator);
-  Job job = job_of("instructions,cycles");
-  job.observe = Observe::Calls;
-  EXPECT_EQ(error_for(job), "emulator is missing; install it");
-}
-
 TEST_F(ChoiceOfBackend, ACpuModelOfOneBackendIsNotGivenToAnother) {
   Job job = job_of("instructions");
   job.engine.cpu = "own-v2";
   EXPECT_EQ(name_for(job), "fast");
-  parse_event_list("cycles", job.events);
+  job.observe = Observe::Memory;
   EXPECT_THAT(error_for(job),
               HasSubstr("is for the fast backend, and this run needs the emulator"));
-  job.events.pop_back();
+  job.observe = Job().observe;
   block(Fast);
   EXPECT_EQ(error_for(job), "fast is missing; install it");
 }
@@ -220,7 +201,7 @@ TEST_F(ChoiceOfBackend, IsKnownForATargetWithoutAProgram) {
   EXPECT_EQ(find_backend(foreign_target(), {&Capabilities::exact}, table).backend,
             &table[Emulator]);
   block(Emulator);
-  const Availability models = find_backend(*host_target(), {&Capabilities::models}, table);
+  const Availability models = find_backend(foreign_target(), {&Capabilities::models}, table);
   EXPECT_EQ(models.backend, nullptr);
   EXPECT_EQ(models.obstacle.value().cause(), "emulator is missing");
   EXPECT_THAT([&] { check_backend_name("fest", table); },

@@ -44,11 +44,14 @@ TEST_F(Baseline, YieldsToTheUserToAFixedLimitAndToThisMachine) {
   EXPECT_EQ(request_under("instructions=+1%").backend, "");
 }
 
-TEST_F(Baseline, WithoutModelsCannotServeALimitOnThem) {
+TEST_F(Baseline, OfTheNativeEngineBringsItsModelsToo) {
   saved.backend = "jit";
-  EXPECT_THAT([&] { request_under("cycles=+1%"); }, refuses_with("again with --backend sim"));
-  host.has_pmu = [] { return true; };
-  EXPECT_EQ(request_under("cycles=+1%").backend, "jit");
+  saved.engine = {{"cpu", "jit-v2"}};
+  saved.counters = {{.name = "cycles", .parameters = {{"core", "big"}}}};
+  const Request request = request_under("cycles=+1%");
+  EXPECT_EQ(request.backend, "jit");
+  EXPECT_EQ(request.engine.cpu, "jit-v2");
+  EXPECT_EQ(request.models.core, "big");
 }
 
 TEST_F(Baseline, FromCountersIsFollowedOnlyOnItsCpuAndForALimitOnCounts) {

@@ -48,7 +48,7 @@ TEST_F(Passes, AProgramWithRegionsIsCountedAndThenTimedInBothBuilds) {
   compare.arguments = {"4096"};
   Entry entry = entry_for(here);
   entry.probe_program = "/build/2/program";
-  ASSERT_THAT(run_all(entry), ElementsAre("sim x1", "memory", "pmu x5", "pmu x5"));
+  ASSERT_THAT(run_all(entry), ElementsAre("jit x1", "memory", "pmu x5", "pmu x5"));
   EXPECT_TRUE(requests[0].mix);
   EXPECT_TRUE(requests[0].cpus.empty());
   EXPECT_THAT(names_of(requests[0].events), Contains("L1-icache-load-misses"));
@@ -63,7 +63,7 @@ TEST_F(Passes, AnotherTargetIsNeverTimed) {
   EXPECT_THAT(run_all(target_named("cortex-m4")), ElementsAre("sim x1", "memory"));
 }
 
-TEST_F(Passes, WithoutModelsNothingIsEmulatedButTheMemoryPass) {
+TEST_F(Passes, WithoutModelsOnlyTheExactEventsAreAskedFor) {
   compare.models = false;
   ASSERT_THAT(run_all(here), ElementsAre("jit x1", "memory", "pmu x5"));
   EXPECT_THAT(names_of(requests[0].events), ElementsAre("instructions", "branches"));
@@ -84,12 +84,17 @@ TEST_F(Passes, ACpuModelChoosesItsBackendAndIsKeptFromTheOthers) {
   EXPECT_EQ(requests[1].engine.cpu + requests[2].engine.cpu, "");
 }
 
+TEST_F(Passes, TheEmulatorStandsInForTheFasterEngine) {
+  take_away("jit");
+  EXPECT_THAT(run_all(here), ElementsAre("sim x1", "memory", "pmu x5"));
+}
+
 TEST_F(Passes, MissingEnginesAreNamedInAWarning) {
   compare.memory = false;
   take_away("sim");
   Entry entry = entry_for(here);
   EXPECT_THAT(run_all(entry), ElementsAre("jit x1", "pmu x5"));
-  EXPECT_THAT(entry.run.warnings, ElementsAre("not modelled: sim is missing"));
+  EXPECT_THAT(entry.run.warnings, ElementsAre());
   take_away("jit");
   EXPECT_THAT(run_all(entry), ElementsAre("pmu x1", "pmu x5"));
   EXPECT_THAT(entry.run.warnings, ElementsAre("not counted exactly: sim is missing"));
@@ -97,12 +102,12 @@ TEST_F(Passes, MissingEnginesAreNamedInAWarning) {
 
 TEST_F(Passes, AnIncompleteRunGoesNoFurther) {
   answer = [](const Request&) { return harness::Run{.complete = false}; };
-  EXPECT_THAT(run_all(here), ElementsAre("sim x1"));
+  EXPECT_THAT(run_all(here), ElementsAre("jit x1"));
 }
 
 TEST_F(Passes, ALaterPassThatFailsCostsOnlyItsOwnNumbers) {
   answer = [](const Request& request) {
-    if (request.backend != "sim") throw Error("cannot run " + request.command.front(), "retry");
+    if (request.backend != "jit" || request.observe == Observe::Memory) throw Error("cannot run " + request.command.front(), "retry");
     return harness::Run{.counters = {counted("instructions", 7, Source::Exact)}};
   };
   Entry entry = entry_for(here);

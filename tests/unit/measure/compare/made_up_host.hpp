@@ -34,7 +34,7 @@ class MadeUpHost : public testing::Test {
       {.name = "pmu", .rank = 1, .can = {.programs = true, .memory = true}},
       {.name = "jit",
        .rank = 2,
-       .can = {.programs = true, .exact = true, .calls = true},
+       .can = {.programs = true, .exact = true, .models = true, .calls = true},
        .cpu_models = {"jit-v2"}},
       {.name = "sim",
        .rank = 3,
