@@ -5,9 +5,6 @@
 /// Which events the exact backends can give.
 namespace harness::exact {
 
-/// The models are on if an option asks for them, or if the user has named one of their events.
-bool wants_models(const Job& job);
-
 /// Whether the event is counted exactly for programs of some target.
 bool counts(const Event& event);
 

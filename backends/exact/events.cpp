@@ -55,8 +55,10 @@ bool is_counted_by_function(const Event& event) {
 }
 
 Modelling choose_modelling(const Job& job, const Target& target) {
+  // The models are on if an option asks for them, or if the user has named one of their events.
   const bool is_asked = job.detail > 0 || changes_core(job.models) || !job.default_events;
-  Modelling modelling{.models = is_asked && std::ranges::any_of(job.events, is_modelled), .core = core_for(target, job)};
+  Modelling modelling{.models = is_asked && std::ranges::any_of(job.events, is_modelled),
+                      .core = core_for(target, job)};
   modelling.records_edges = modelling.models || job.mix || job.observe == Observe::Calls;
   modelling.has_added_caches = target.core.caches == Caches{} && modelling.core.caches != Caches{};
   return modelling;

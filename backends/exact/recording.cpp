@@ -84,7 +84,8 @@ void mark_unseen_accesses(const ResultBuilder& builder, Run& run, Recording& rec
   const UnseenAccesses::Finder finder(recording.code, builder.limits);
   const auto mark = [&](Recording::Scope& scope) {
     const UnseenAccesses unseen = finder.in(scope.profile);
-    scope.lacks_accesses = unseen.by_vectors || unseen.by_copies || unseen.by_zeroing || unseen.by_others;
+    scope.lacks_accesses =
+        unseen.by_vectors || unseen.by_copies || unseen.by_zeroing || unseen.by_others;
     if (unseen.by_others) {
       warn(run,
            "the native backend does not see the accesses of a few instructions, such as AMX's, so "

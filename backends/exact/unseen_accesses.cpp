@@ -38,7 +38,8 @@ UnseenAccesses::Finder::Finder(const std::vector<CodeBlock>& code, const Limits&
       Kind kind = nullptr;
       if (isa::aarch64::is_memory_copy(word)) kind = &UnseenAccesses::by_copies;
       if (isa::aarch64::is_block_zeroing(word) && !loop) kind = &UnseenAccesses::by_zeroing;
-      if (is_unseen_vector_access(word, limits.sees_contiguous_sve)) kind = &UnseenAccesses::by_vectors;
+      if (is_unseen_vector_access(word, limits.sees_contiguous_sve))
+        kind = &UnseenAccesses::by_vectors;
       if (kind != nullptr) unseen_.emplace(id, Unseen{index, words[index].address, kind});
     }
   }

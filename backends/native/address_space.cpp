@@ -200,7 +200,8 @@ void AddressSpace::share(Tracee& tracee, uint64_t gadget, const AddressSpace* pa
                          std::span<const uint64_t> wanted) {
   const uint64_t theirs = open_file(tracee, gadget);
   try {
-    if (!file_->view) map_new_file(*file_, tracee.proc("fd/" + std::to_string(theirs)), context_size_);
+    if (!file_->view)
+      map_new_file(*file_, tracee.proc("fd/" + std::to_string(theirs)), context_size_);
     for (size_t index = 0; index < kParts.size(); ++index) {
       Part part = kParts[index];
       if (index == FirstContext) part.size = context_size_;
@@ -234,8 +235,8 @@ void AddressSpace::add_context(Tracee& tracee) {
   const uint64_t last_page = context_size_ - kPage;
   const uint64_t size = kPage + context_size_;
   if (views_.size() + 1 == exact::SharedCounters::kSlots) throw CannotTrace{"has too many threads"};
-  void* const memory = ::mremap(reinterpret_cast<char*>(last_context_.context) + last_page, 0,
-                                size, MREMAP_MAYMOVE);
+  void* const memory =
+      ::mremap(reinterpret_cast<char*>(last_context_.context) + last_page, 0, size, MREMAP_MAYMOVE);
   if (memory == MAP_FAILED) cannot_share(errno);
   View view(static_cast<char*>(memory), Unmap{size});
   const uint64_t address = checked(tracee.call(

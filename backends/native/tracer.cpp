@@ -229,8 +229,8 @@ void Tracer::start(Thread& thread, bool needs_space) {
   try {
     if (needs_space) {
       const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
-!settings_.cpu->is_host,
- settings_.recording.models.needs_accesses()};
+                                               !settings_.cpu->is_host,
+                                               settings_.recording.models.needs_accesses()};
       thread.space =
           std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, caches_);
       install_filter(thread.space->tables(), instrumentation.logs_blocks);

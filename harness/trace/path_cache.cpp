@@ -17,7 +17,8 @@ namespace harness::trace {
 
 template <bool IsProfiled>
 size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
-                               const std::vector<const Block*>& blocks, ThreadCounter& counter, ModelReplay* models) {
+                               const std::vector<const Block*>& blocks, ThreadCounter& counter,
+                               ModelReplay* models) {
   const Block* const* const block = blocks.data();
   const uint32_t context = counter.context();
   const size_t start = left;
@@ -82,9 +83,11 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
 }
 
 template size_t PathCache::replay_known<true>(std::span<const uint32_t>, size_t,
-                                              const std::vector<const Block*>&, ThreadCounter&, ModelReplay*);
+                                              const std::vector<const Block*>&, ThreadCounter&,
+                                              ModelReplay*);
 template size_t PathCache::replay_known<false>(std::span<const uint32_t>, size_t,
-                                               const std::vector<const Block*>&, ThreadCounter&, ModelReplay*);
+                                               const std::vector<const Block*>&, ThreadCounter&,
+                                               ModelReplay*);
 
 void PathCache::add(const uint32_t* key, const std::vector<const Block*>& blocks,
                     ThreadCounter& counter) {

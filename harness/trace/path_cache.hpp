@@ -75,7 +75,8 @@ class PathCache {
   /// Takes paths from the log for as long as they are known, and returns how much of it is left.
   template <bool IsProfiled>
   size_t replay_known(std::span<const uint32_t> log, size_t left,
-                      const std::vector<const Block*>& blocks, ThreadCounter& counter, ModelReplay* models);
+                      const std::vector<const Block*>& blocks, ThreadCounter& counter,
+                      ModelReplay* models);
   void add(const uint32_t* key, const std::vector<const Block*>& blocks, ThreadCounter& counter);
   static void record(Path& path, const std::vector<const Block*>& blocks, ThreadCounter& counter);
 

@@ -141,7 +141,9 @@ class WordWriter {
   const AppInstruction& instruction_;
 };
 
-size_t borrowed_slot(size_t index) { return offsetof(Context, borrowed) + index * sizeof(uint64_t); }
+size_t borrowed_slot(size_t index) {
+  return offsetof(Context, borrowed) + index * sizeof(uint64_t);
+}
 
 bool sets_fs_base(const AppInstruction& instruction) {
   return instruction.opcode == 0x1ae && instruction.mandatory_prefix == 2 &&
@@ -160,7 +162,8 @@ void BlockWriter::borrow_registers(std::span<const AppInstruction> rest) {
     free_for[index] = {use - rest.begin(), reg};
   }
   for (size_t index = 0; index < state_.borrowed.size(); ++index) {
-    auto& [length, reg] = *std::ranges::max_element(free_for, {}, [](auto one) { return one.first; });
+    auto& [length, reg] =
+        *std::ranges::max_element(free_for, {}, [](auto one) { return one.first; });
     length = -1;
     code_.store(borrowed_slot(index), reg);
     state_.borrowed[index] = reg;

@@ -60,7 +60,8 @@ class Assembler : public isa::CodeBuffer {
     put8(unsigned{address.scale} << 6U |
          (address.index != isa::kNoRegister ? address.index & 7U : 4U) << 3U |
          (has_base ? address.base & 7U : 5U));
-    is_short ? put8(static_cast<uint64_t>(displacement)) : put32(static_cast<uint64_t>(displacement));
+    is_short ? put8(static_cast<uint64_t>(displacement))
+             : put32(static_cast<uint64_t>(displacement));
   }
 
   /// Sets the flags as for `reg` minus the word at `field`.

@@ -65,7 +65,7 @@ constexpr auto kSizes = std::to_array<Row>({
     {"17e", bytes(8), kF3},
     {"12a 17b 52a 57b", kByW, kF2OrF3},
     {"12c 12d", bytes(8), kNoPrefix},
-    {"112 116", bytes(8), kNoPrefix & kPrefix66},
+    {"112 116", bytes(8), kNoPrefix& kPrefix66},
     {"113 117 12a 12e 12f 1d6 30b 36b 36f 37b 37f 983", bytes(8)},
     {"16e 17e 243 24d 24f 316 322 327 351 355 357 367", kByW},
     {"299 29b 29d 29f 2a9 2ab 2ad 2af 2b9 2bb 2bd 2bf", kByW},
@@ -100,7 +100,7 @@ constexpr auto kSizes = std::to_array<Row>({
     {"17a 1e6", 0, kEvex | kW1},
     {"17a 1e6", kHalf, kF3},
     {"55a", kQuarter | of(2), kNoPrefix},
-    {"55b", kHalf | of(2), kPrefix66 & kF3},
+    {"55b", kHalf | of(2), kPrefix66& kF3},
     {"578 579", kHalf | of(2), kNoPrefix},
     {"578-57b", kQuarter | of(2), kPrefix66},
 

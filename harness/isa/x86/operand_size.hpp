@@ -10,7 +10,7 @@ namespace harness::isa::x86 {
 /// The extent of the memory operand that a ModRM byte names, in bytes.
 struct OperandSize {
   uint8_t whole = 0;
-  uint8_t element = 0;       ///< what a broadcast reads, and what one bit of a mask stands for
+  uint8_t element = 0;        ///< what a broadcast reads, and what one bit of a mask stands for
   bool ignores_mask = false;  ///< a mask chooses among the results, and not among these elements
 };
 

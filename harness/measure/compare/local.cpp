@@ -15,14 +15,14 @@ struct CpuChoice {
 
 /// What to try, in order, if the program meets an instruction that the usual CPU lacks. The usual
 /// one comes first since it keeps the C library's choices alike.
-std::vector<CpuChoice> newer_cpus(const Host& host, const Entry& entry, const std::string& backend) {
+std::vector<CpuChoice> newer_cpus(const Host& host, const Entry& entry,
+                                  const std::string& backend) {
   const Target& target = *entry.target;
   const EngineOptions& engine = entry.request.engine;
   // x86-64's usual CPU has all that its backend can run.
   if (!engine.cpu.empty() || !target.base.empty() || target.name == "x86_64") return {};
   if (is_bare_metal(target) && machine_name(target) != "virt") return {};
-  std::vector<CpuChoice> choices = {
-      {host.widest_cpu(backend, target), engine.vector_bits}};
+  std::vector<CpuChoice> choices = {{host.widest_cpu(backend, target), engine.vector_bits}};
   if (!is_bare_metal(target) && may_have_vector_length(target) && engine.vector_bits == 0) {
     choices.insert(choices.begin(), {"", kUsualVectorBits});
   }

@@ -153,7 +153,7 @@ class Flags(CompareTest):
         source = self.write("wide.c", 'int main(void) { __asm__("vpxord %zmm1, %zmm1, %zmm1"); }')
         [run] = self.compare(source, "--flags=-march=native", "-r", "1").runs.values()
         self.assertEqual((run["backend"], run["exit_status"]), ("native", 0))
-        self.assertIn("with no models", " ".join(run["warnings"]))
+        self.assertGreater(run["counters"]["L1-dcache-loads"]["value"], 0)
 
     def test_what_cannot_work_is_refused(self) -> None:
         for target, flags, words in (("x86_64", "-mcpu=cortex-m4", "refuses the flags"),

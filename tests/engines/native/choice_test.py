@@ -38,19 +38,10 @@ class Choice(NativeTest):
                 self.assertEqual((counted.status, counted.run["backend"]), (0, "native"))
                 self.assert_exact(counted)
 
-    def test_models_and_qemus_own_options_go_to_qemu(self) -> None:
-        for words in [("stat", *EXACT, "-d"), ("stat", *EXACT, "-e", "cycles"),
-                      ("stat", "--core", "skylake"), ("stat", "--cpu", "qemu64"),
-                      ("stat", "--sysroot", "/"), ("profile", "-d"), ("memory",)]:
+    def test_qemus_own_options_go_to_qemu(self) -> None:
+        for words in [("stat", "--cpu", "qemu64"), ("stat", "--sysroot", "/"), ("memory",)]:
             with self.subTest(words):
                 self.assertEqual(measure(*words, TRUE).run["backend"], "qemu")
-
-    def test_with_no_qemu_for_a_model_it_still_counts(self) -> None:
-        counted = measure("stat", *EXACT, "-e", "cycles", TRUE,
-                          PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE)
-        self.assertEqual(counted.run["backend"], "native")
-        self.assertIsNone(counted.run["counters"]["cycles"]["value"])
-        self.assertIn("apt-get install qemu-user", counted.warnings)
 
     def test_where_ptrace_is_denied_it_falls_back_with_a_notice(self) -> None:
         for words in [("stat", *EXACT), ("profile",)]:
@@ -71,10 +62,11 @@ class Choice(NativeTest):
         listed = plainly([HARNESS, "list", "events"],
                          PATH=NOWHERE, XDG_CACHE_HOME=NOWHERE).stdout.decode()
         self.assertRegex(listed, r"rep-iterations +exact +available")
-        self.assertRegex(listed, r"cycles +modelled +not here")
+        self.assertRegex(listed, r"cycles +modelled +available")
 
     def test_its_cpu_models_are_not_mistaken_for_qemus(self) -> None:
-        for words, cause in [(("--cpu", "host", "-d"), "this run needs the qemu backend"),
+        for words, cause in [(("--cpu", "host", "--sysroot", "/"),
+                              "this run needs the qemu backend"),
                              (("--cpu", "x86-64-v2", "--backend", "qemu"),
                               "this run needs the qemu backend"),
                              (("--cpu", "x86-64-v4"), "x86-64-v3, x86-64-v2")]:
@@ -90,8 +82,7 @@ class Choice(NativeTest):
 
     def test_what_it_does_not_have_is_refused_in_one_line(self) -> None:
         arm = build(new_file("arm.c", "int main(void) { return 0; }"), "aarch64")
-        for words, cause in [(("stat", "-d", TRUE), "does not have -d"),
-                             (("stat", "--core", "skylake", TRUE), "does not have --core"),
+        for words, cause in [(("stat", "--sysroot", "/", TRUE), "does not have --sysroot"),
                              (("stat", "--cpu", "max", TRUE), "x86-64-v3, x86-64-v2"),
                              (("stat", "-p", "1"), "a running process"),
                              (("stat", str(arm)), "only x86-64 programs"),

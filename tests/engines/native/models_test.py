@@ -176,8 +176,8 @@ class Accesses(NativeTest):
 
     def test_an_instruction_with_unknown_accesses_makes_a_bound(self) -> None:
         run = modelled("native", program_of(["mov %rbp, %rbx; enter $0, $1; mov %rbx, %rbp", ""]))
-        self.assertEqual([named(run["regions"], name).get("bounds", {}).get(f"counters.{DATA[0]}")
-                          for name in "01"], ["lower", None])
+        self.assertEqual([run["bounds"].get(f"regions.{name}.{DATA[0]}") for name in "01"],
+                         ["lower", None])
         self.assertIn("does not see the accesses", "".join(run["warnings"]))
 
 

@@ -64,11 +64,13 @@ class Views(NativeTest):
             self.assertEqual(sum(native["mix"].values()),
                              native["counters"]["instructions"]["value"])
 
-    def test_compare_takes_it_where_no_model_is_wanted(self) -> None:
-        for options, backend in {("--no-models",): "native", (): "qemu"}.items():
+    def test_compare_takes_it_with_or_without_models(self) -> None:
+        for options, has_models in {("--no-models",): False, (): True}.items():
             with self.subTest(options):
                 for each in compare(*options)[0]:
-                    self.assertEqual(each["backend"], backend)
+                    self.assertEqual(each["backend"], "native")
+                    self.assertEqual(any(counter.get("source") == "modelled"
+                                         for counter in each["counters"].values()), has_models)
                     self.assertEqual(each["counters"]["instructions"]["source"], "exact")
                     self.assertGreater(each["memory"]["stack_peak"], 0)
                     self.assertIn("times", each)
@@ -77,6 +79,17 @@ class Views(NativeTest):
         runs, _ = compare(HARNESS_QEMU_X86_64="/nonexistent")
         self.assertEqual([each["backend"] for each in runs], ["native", "native"])
         self.assertIsNone(runs[0]["memory"]["stack_peak"])
+
+    def test_a_saved_baseline_gates_on_its_own_engine(self) -> None:
+        for backend, options, status in [("qemu", [], 0), ("native", ["--core", "skylake"], 0),
+                                         ("native", ["--no-models"], 2)]:
+            saved = new_path("baseline.json")
+            plainly([HARNESS, "compare", "/bin/true", "--backend", backend, *options,
+                     "--save", saved])
+            for limit in "modelled-cycles=+0%", "modelled-cache-misses=+0%":
+                with self.subTest(backend=backend, options=options, limit=limit):
+                    judged = measure("compare", saved, "/bin/true", "-r", "0", "--limit", limit)
+                    self.assertEqual((judged.status, judged.runs[-1]["backend"]), (status, backend))
 
     def test_a_baseline_of_another_engine_cannot_be_judged(self) -> None:
         saved = [new_path(f"{backend}.json") for backend in ("qemu", "native")]

@@ -107,7 +107,8 @@ TEST_F(Passes, AnIncompleteRunGoesNoFurther) {
 
 TEST_F(Passes, ALaterPassThatFailsCostsOnlyItsOwnNumbers) {
   answer = [](const Request& request) {
-    if (request.backend != "jit" || request.observe == Observe::Memory) throw Error("cannot run " + request.command.front(), "retry");
+    if (request.backend != "jit" || request.observe == Observe::Memory)
+      throw Error("cannot run " + request.command.front(), "retry");
     return harness::Run{.counters = {counted("instructions", 7, Source::Exact)}};
   };
   Entry entry = entry_for(here);
