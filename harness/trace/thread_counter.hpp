@@ -29,6 +29,9 @@ class ThreadCounter {
   /// Goes on in other counts, as the child of a fork must.
   void move_to(ThreadCounts& counts);
 
+  /// Goes on through another mapping of the same counts.
+  void reach_counts_at(ThreadCounts& counts) { counts_ = &counts; }
+
   /// Has what other threads run beside this one recorded, from now until the next move_to.
   void record_overlap_in(OverlapTable& table, OverlapRecorder::Threads threads,
                          OverlapRecorder::Sampling sampling);
@@ -48,6 +51,17 @@ class ThreadCounter {
     } else {
       enter_flagged(block);
     }
+  }
+
+  /// The same for a block with no flags, for a caller that knows its branches and can reach the
+  /// counts sooner.
+  [[gnu::always_inline]] void count(const Block& block, uint64_t branches, ThreadCounts& counts) {
+    const uint64_t instructions = block.instructions;
+    const uint64_t tag = block.tag.word();
+    current_ = &block;
+    counts.all.instructions.add(instructions);
+    counts.all.branches.add(branches);
+    counts.last_block.set(tag);
   }
 
   /// `edges` is the one that record_edges_in was given, for a caller that can reach it sooner.
@@ -142,16 +156,7 @@ class ThreadCounter {
 
   static const Block kNoBlock;
 
-  void count(const Block& block) {
-    ThreadCounts& counts = *counts_;
-    const uint64_t instructions = block.instructions;
-    const uint64_t branches = block.branches;
-    const uint64_t tag = block.tag.word();
-    current_ = &block;
-    counts.all.instructions.add(instructions);
-    counts.all.branches.add(branches);
-    counts.last_block.set(tag);
-  }
+  void count(const Block& block) { count(block, block.branches, *counts_); }
 
   void add_rep_halves(uint64_t halves) {
     counts_->all.rep_halves.add(halves);

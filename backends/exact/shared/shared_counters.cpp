@@ -145,8 +145,8 @@ Descriptor reopen_shared_counters(const SharedCounters& shared) {
   return file;
 }
 
-SharedCounters::Slot* claim_slot(SharedCounters& shared, pid_t process) {
-  for (uint32_t index = 0; index < SharedCounters::kSlots; ++index) {
+SharedCounters::Slot* claim_slot(SharedCounters& shared, pid_t process, uint32_t stride) {
+  for (uint32_t index = 0; index < SharedCounters::kSlots; index += stride) {
     SharedCounters::Slot& slot = shared.slots[index];
     pid_t free = 0;
     if (slot.owner != free || !slot.owner.compare_exchange_strong(free, process)) continue;

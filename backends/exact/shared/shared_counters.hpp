@@ -130,8 +130,8 @@ std::string path_of(const SharedCounters& shared);
 /// Opens the shared counters' file again, to be inherited across exec. Fails once harness is gone.
 Descriptor reopen_shared_counters(const SharedCounters& shared);
 
-/// Null if every slot is taken.
-SharedCounters::Slot* claim_slot(SharedCounters& shared, pid_t process);
+/// Takes a slot whose index is a multiple of `stride`. Null if all of those are taken.
+SharedCounters::Slot* claim_slot(SharedCounters& shared, pid_t process, uint32_t stride = 1);
 void release_slot(SharedCounters::Slot& slot, pid_t process);
 
 /// The slots that have ever been claimed.

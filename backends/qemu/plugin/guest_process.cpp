@@ -100,12 +100,17 @@ const trace::Block& GuestProcess::describe(std::span<isa::RawInstruction> instru
   return blocks_.describe(instructions, locate(instructions));
 }
 
-void GuestProcess::take_slot(GuestThread& thread) {
-  thread.slot = claim_slot(*shared_, pid_);
+void GuestProcess::take_slot(GuestThread& thread, bool wants_window) {
+  exact::SharedCounters::Slot* const suited =
+      wants_window ? claim_slot(*shared_, pid_, SlotWindow::kStride) : nullptr;
+  thread.slot = suited != nullptr ? suited : claim_slot(*shared_, pid_);
   if (thread.slot == nullptr) ++shared_->slotless_threads;
   thread.counter.move_to(thread.slot != nullptr ? thread.slot->counts : thread.spare);
   thread.counter.record_overlap_in(shared_->overlaps, thread_counts_of(*shared_),
                                    trace::OverlapRecorder::Sampling::AtBoundaries);
+  thread.has_window = suited != nullptr && first_slot.show(*suited);
+  // Some CPUs miss their cache each time that a line is reached by another address than before.
+  if (thread.has_window) thread.counter.reach_counts_at(first_slot.counts());
 }
 
 void GuestProcess::take_edge_recorder(GuestThread& thread, bool is_first) {
@@ -150,7 +155,7 @@ void GuestProcess::start_thread(GuestThread& thread, bool is_first) {
     pass_fatal_signals_to_qemu();
     if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
-  take_slot(thread);
+  take_slot(thread, is_first && !settings_.core);
   if (settings_.core) take_edge_recorder(thread, is_first);
   if (settings_.follows_calls) take_call_recorder(thread, is_first);
 }
@@ -172,7 +177,7 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
   idle_edge_recorders_.clear();
   idle_call_recorders_.clear();
   if (thread == nullptr) return;
-  take_slot(*thread);
+  take_slot(*thread, thread->has_window);
   if (thread->calls == nullptr) return;
   threads_ = 1;
   thread->calls->start_child(process_number_ = ++calls_of(*shared_)->processes, *thread->calls);

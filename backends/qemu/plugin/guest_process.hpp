@@ -10,6 +10,7 @@
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
+#include "backends/qemu/plugin/slot_window.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
 #include "harness/trace/thread_counter.hpp"
@@ -43,12 +44,16 @@ struct GuestThread {
   exact::SharedCounters::Slot* slot = nullptr;
   trace::EdgeRecorder* edges = nullptr;  ///< null unless edges are recorded
   trace::CallRecorder* calls = nullptr;  ///< null unless calls are followed
+  bool has_window = false;               ///< it counts through first_slot
   SystemRequest request;                 ///< the one in progress
 };
 
 /// That of a process's first thread, if edges are recorded.
 inline StaticStorage<trace::EdgeRecorder> first_edge_recorder;
 inline StaticStorage<trace::CallRecorder> first_call_recorder;
+
+/// That of a process's first thread, if only counts are wanted.
+inline SlotWindow first_slot;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
 class GuestProcess {
@@ -92,7 +97,7 @@ class GuestProcess {
   void die(GuestThread* thread, int signal);
 
  private:
-  void take_slot(GuestThread& thread);
+  void take_slot(GuestThread& thread, bool wants_window);
   void take_edge_recorder(GuestThread& thread, bool is_first);
   void take_call_recorder(GuestThread& thread, bool is_first);
   void release_all_slots(bool may_be_cut_short);

@@ -1,8 +1,9 @@
 // QEMU's callbacks for a Linux program, turned into calls on a GuestProcess.
 //
-// Each block calls back, and each thread adds to counts of its own. QEMU's inline additions are a
-// little faster, but in version 1 they lose counts between threads, and in later ones they go to
-// memory that dies with the process.
+// Each block calls back, and each thread adds to counts of its own. QEMU's inline operations are no
+// faster than on_plain_block, because restarts, faults and kills need the last block as well as the
+// sums. In version 1 they also lose counts between threads, and in later ones they go to memory
+// that dies with the process.
 
 #include <fcntl.h>
 #include <link.h>
@@ -32,12 +33,14 @@ pthread_key_t thread_key;
 [[gnu::tls_model("initial-exec")]] thread_local GuestThread* this_thread = nullptr;
 // A flag of its own: after comparing pointers, a compiler would go through the one that it loaded.
 [[gnu::tls_model("initial-exec")]] thread_local bool is_first_thread = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool has_window = false;
 StaticStorage<GuestThread> first_thread;
 std::atomic<bool> has_first_thread = false;
 
 void on_thread_exit(void* data) {
   auto* const thread = static_cast<GuestThread*>(data);
   this_thread = nullptr;
+  has_window = false;
   process->end_thread(*thread);
   if (!std::exchange(is_first_thread, false)) delete thread;
 }
@@ -47,6 +50,12 @@ void on_thread_exit(void* data) {
   this_thread = is_first_thread ? &first_thread.make() : new GuestThread;
   ::pthread_setspecific(thread_key, this_thread);
   process->start_thread(*this_thread, is_first_thread);
+  has_window = this_thread->has_window;
+}
+
+void after_fork_in_child() {
+  process->after_fork_in_child(this_thread);
+  has_window = has_window && this_thread->has_window;
 }
 
 enum class Depth { Counts, Edges, Calls };
@@ -66,7 +75,7 @@ template <Depth Wanted>
 }
 
 template <Depth Wanted>
-void on_block(unsigned /*cpu*/, void* data) {
+[[gnu::noinline]] void on_block(unsigned /*cpu*/, void* data) {
   const auto& block = *static_cast<const trace::Block*>(data);
   if (is_first_thread) [[likely]] {
     return enter<Wanted>(first_thread.get(), &first_edge_recorder.get(), &first_call_recorder.get(),
@@ -77,6 +86,23 @@ void on_block(unsigned /*cpu*/, void* data) {
     return enter_first_block<Wanted>(block);
   }
   enter<Wanted>(*thread, thread->edges, thread->calls, block);
+}
+
+/// For a block that had no flags when it was translated, and has that many branches.
+template <unsigned Branches>
+[[gnu::aligned(64)]] void on_plain_block(unsigned cpu, void* data) {
+  const auto& block = *static_cast<const trace::Block*>(data);
+  if (!has_window || block.flags.load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    return on_block<Depth::Counts>(cpu, data);
+  }
+  first_thread.get().counter.count(block, Branches, first_slot.counts());
+}
+
+abi::OnExecute* callback_for(const trace::Block& block) {
+  if (process->settings().follows_calls) return on_block<Depth::Calls>;
+  if (process->settings().core) return on_block<Depth::Edges>;
+  if (block.flags != 0) return on_block<Depth::Counts>;
+  return block.branches != 0 ? on_plain_block<1> : on_plain_block<0>;
 }
 
 [[gnu::noinline]] void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
@@ -121,10 +147,7 @@ void on_translate(abi::Block* block) {
   if (const DivergenceWatch::Code* const code = divergences->watch(instructions, host_address)) {
     translation.call_on_entry(on_shared_code, code);
   }
-  translation.call_on_entry(process->settings().follows_calls ? on_block<Depth::Calls>
-                            : process->settings().core        ? on_block<Depth::Edges>
-                                                              : on_block<Depth::Counts>,
-                            &described);
+  translation.call_on_entry(callback_for(described), &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
   if (const uint32_t line = process->data_line(); line != 0) {
     instrument_accesses<thread_counter>(translation, described,
@@ -192,7 +215,7 @@ void count_process(const PluginEvents& events, const Target& target, const Setti
   }
   ::pthread_key_create(&thread_key, on_thread_exit);
   ::pthread_atfork([] { process->before_fork(); }, [] { process->after_fork_in_parent(); },
-                   [] { process->after_fork_in_child(this_thread); });
+                   after_fork_in_child);
   const auto unlock = [] { divergences->mutex().unlock(); };
   ::pthread_atfork([] { divergences->mutex().lock(); }, unlock, unlock);
   events.on_translation<on_translate>();
