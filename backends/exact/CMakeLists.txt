@@ -10,7 +10,7 @@ endif()
 # What the exact backends share in the tool: how their counts become a result.
 harness_layer(exact
   SOURCES observations.cpp result_builder.cpp recording.cpp divergences.cpp events.cpp
-          fault_site.cpp function_lookup.cpp intervals.cpp
+          fault_site.cpp function_lookup.cpp intervals.cpp memory_results.cpp
           unseen_accesses.cpp
-  USES base binary isa decoder result timing trace runner shared_counters wire
+  USES base binary isa decoder result timing trace trace_memory runner shared_counters wire
   ${dwarf})

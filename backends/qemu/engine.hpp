@@ -41,8 +41,4 @@ std::unique_ptr<Engine> make_log_engine(const Executable& program, const std::st
                                         const std::string& function,
                                         const trace::InlinedCode& inlined);
 
-/// Adds the stacks and heaps in the shared MemoryTable to a run whose exit status has been
-/// recorded.
-void describe_memory(exact::SharedCounters& shared, bool has_pools, Run& run);
-
 }  // namespace harness::qemu

@@ -1,5 +1,6 @@
 #include <sys/socket.h>
 
+#include "backends/exact/memory_results.hpp"
 #include "backends/exact/shared/shared_counters.hpp"
 #include "backends/qemu/engine.hpp"
 #include "harness/base/error.hpp"
@@ -46,7 +47,7 @@ class PluginEngine final : public Engine {
   }
 
   void add_memory(Run& run) override {
-    if (settings_.follows_memory) describe_memory(*shared_, !settings_.pools.empty(), run);
+    if (settings_.follows_memory) exact::describe_memory(*shared_, !settings_.pools.empty(), run);
   }
 
   trace::Totals totals_so_far() override { return exact::totals_in(*shared_); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "harness/core/marker.h"
@@ -43,6 +44,12 @@ enum class SystemCall {
   SetThreadAddress
 };
 SystemCall classify_system_call(InstructionSet isa, int64_t number);
+
+/// A system call and its first arguments, without the sign that QEMU gives to 32-bit ones.
+struct SystemRequest {
+  SystemCall call = SystemCall::Other;
+  std::array<uint64_t, 4> arguments{};
+};
 
 /// Whether the result of a system call is a negated errno.
 inline bool is_error(int64_t result) { return result < 0 && result >= -4095; }

@@ -5,11 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 
 #include "backends/qemu/common/emulation.hpp"
-#include "harness/trace/impossible_size.hpp"
 
 // The flags of mmap and the numbers of limits are the same on all our targets and hosts.
 namespace harness::qemu {
@@ -61,32 +59,15 @@ void MemoryRequests::begin(const SystemRequest& request) {
 
 void MemoryRequests::end(const SystemRequest& request, int64_t result) {
   const auto& [first, second, third, fourth] = request.arguments;
-  const uint64_t impossible = trace::impossible_size(memory_.word_size(), false);
+  const uint64_t address = memory_.address(static_cast<uint64_t>(result));
   if (request.call == SystemCall::Break) {
-    const uint64_t now = memory_.address(static_cast<uint64_t>(result));
-    if (now < first && first - now < impossible) {
-      refuse_for_now(would_move_break(now, first) ? shortage_.short_breaks
-                                                  : shortage_.refused_breaks);
-    }
-  } else if (request.call == SystemCall::Remap) {
-    if (result == -ENOMEM && (fourth & MREMAP_MAYMOVE) != 0 && third < impossible)
-      refuse_for_now(shortage_.refused_maps);
-  } else if (request.call == SystemCall::Map && result == -ENOMEM && second < impossible) {
-    if (third == PROT_NONE || (fourth & MAP_HUGETLB) != 0) {
-      return refuse_for_now(shortage_.refused_maps);
-    }
-    ++shortage_.refused_maps;
-  } else if (request.call == SystemCall::Map && !exact::is_error(result)) {
-    if ((fourth & MAP_FIXED) == 0) reserved_ += second;
-    if ((fourth & MAP_ANONYMOUS) == 0) return;
-    if (std::atomic<int64_t>* const count = forgivable_.exchange(nullptr)) --*count;
+    refusals_.end_break(first, address, address < first && would_move_break(address, first));
+  } else {
+    refusals_.end(request, result);
   }
-}
-
-// Allocators try brk, mremap, huge pages or a large reservation first, and then a plain mmap.
-void MemoryRequests::refuse_for_now(std::atomic<int64_t>& count) {
-  std::atomic<int64_t>* none = nullptr;
-  if (forgivable_.compare_exchange_strong(none, &count)) ++count;
+  if (request.call == SystemCall::Map && !exact::is_error(result) && (fourth & MAP_FIXED) == 0) {
+    reserved_ += second;
+  }
 }
 
 // QEMU puts its next mapping a few megabytes above the break. Linux leaves all room up to the

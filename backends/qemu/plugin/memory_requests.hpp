@@ -1,20 +1,15 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 
 #include "backends/exact/shared/linux_abi.hpp"
-#include "backends/exact/shared/shortage.hpp"
+#include "backends/exact/shared/refusals.hpp"
 #include "backends/qemu/plugin/guest_memory.hpp"
 
 namespace harness::qemu {
 
-/// A system call and its first arguments, without the sign that QEMU gives to 32-bit ones.
-struct SystemRequest {
-  exact::SystemCall call = exact::SystemCall::Other;
-  std::array<uint64_t, 4> arguments{};
-};
+using exact::SystemRequest;
 
 /// Watches what one process asks the kernel for: it notes what is refused, and what QEMU cannot do
 /// as Linux would.
@@ -30,14 +25,13 @@ class MemoryRequests {
   void check_size(uint64_t bytes, int rights, int flags);
   [[nodiscard]] bool would_move_break(uint64_t from, uint64_t to) const;
   void raise_stack_limit(uint64_t bytes);
-  void refuse_for_now(std::atomic<int64_t>& count);
 
   exact::Shortage& shortage_;
   const GuestMemory& memory_;
+  exact::Refusals refusals_{shortage_, memory_.word_size()};
   uint64_t stack_size_;
   uint64_t max_reserved_ = UINT64_MAX;
-  std::atomic<uint64_t> reserved_ = 0;                       // by all mappings so far
-  std::atomic<std::atomic<int64_t>*> forgivable_ = nullptr;  // the count of the last refusal
+  std::atomic<uint64_t> reserved_ = 0;  // by all mappings so far
 };
 
 }  // namespace harness::qemu

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "backends/qemu/plugin/mapping_calls.hpp"
+#include "backends/exact/shared/mapping_calls.hpp"
 #include "backends/qemu/plugin/memory_callbacks.hpp"
 #include "harness/trace/impossible_size.hpp"
 #include "harness/trace/memory/allocator_symbols.hpp"
@@ -18,7 +18,6 @@ namespace {
 
 using trace::CallRecord;
 
-constexpr uint64_t kRedZone = 128;
 constexpr uint64_t kLargestSignalFrame = 16384;
 
 struct File {
@@ -39,8 +38,9 @@ struct Process {
   std::unordered_map<const trace::Block*, trace::StackBlock> blocks;
   std::unordered_map<uint32_t, File> files;  // by module
   uint32_t first_module = 0;                 // that of the first block
-  MappingCalls mappings{memory};
-  bool has_set_up_thread = false;
+  exact::MappingCalls mappings;
+  exact::ProcessReader reader{[this](uint64_t address) { return memory.word(address); },
+                              [this](uint64_t address) { return memory.mapping_at(address); }};
 };
 
 // Never freed: threads may still run blocks while the process exits.
@@ -58,11 +58,7 @@ void on_thread_exit(void* data) {
   thread->stack.finish();
 }
 
-void record_mappings() {
-  trace::ProcessRecord& record = process->heap.record();
-  record.mapped_peak = process->mappings.peak();
-  record.mapped_directly = process->mappings.taken_directly();
-}
+void record_mappings() { process->mappings.write_to(process->heap.record()); }
 
 void on_fork_in_child() {
   process->heap.start_child();
@@ -131,9 +127,8 @@ const File& file_of(uint32_t module) {
   if (elf) file = {trace::read_wrappers(*elf), trace::find_other_allocators(*elf)};
   if (elf && !file.wrappers.empty()) {
     trace::ProcessRecord& record = process->heap.record();
-    const auto is_glibcs = [](const CodeSymbol& symbol) { return symbol.name == "__libc_free"; };
     record.sees_heap = true;
-    record.has_glibc = record.has_glibc || std::ranges::any_of(elf->code_symbols(), is_glibcs);
+    record.has_glibc = record.has_glibc || trace::has_glibc_allocator(*elf);
   }
   return file;
 }
@@ -145,17 +140,12 @@ const trace::Wrapper* wrapper_around(const File& file, uint64_t address) {
   return nullptr;
 }
 
-/// A C library makes this call once it has mapped its libraries and its first thread's variables.
-void forget_start_up() {
-  if (!std::exchange(process->has_set_up_thread, true)) process->mappings.forget();
-}
-
 }  // namespace
 
 void start(exact::SharedCounters& shared, const Settings& settings, const GuestMemory& memory,
            InstructionSet isa, const std::string& program) {
   trace::StackRules rules{.handler_frame = kLargestSignalFrame};
-  if (isa == InstructionSet::X86_64) rules.red_zone = kRedZone;
+  if (isa == InstructionSet::X86_64) rules.red_zone = trace::kX86RedZone;
   rules.room_around = [&memory](uint64_t address) {
     const auto mapping = memory.mapping_at(address);
     return mapping ? AddressRange{mapping->start, mapping->end} : AddressRange{};
@@ -204,17 +194,16 @@ void begin_system_call(const SystemRequest& request) {
   if (request.call == exact::SystemCall::LeaveHandler) tracker().leave_handler();
   if (request.call == exact::SystemCall::Exit) tracker().finish();
   const std::lock_guard lock(process->mutex);
-  if (request.call == exact::SystemCall::SetThreadAddress) forget_start_up();
-  process->mappings.begin(request);
+  process->mappings.begin(request, process->reader);
   record_mappings();
 }
 
 void end_system_call(const SystemRequest& request, int64_t result) {
-  if (this_thread == nullptr || request.call == exact::SystemCall::Other) return;
+  if (this_thread == nullptr || request.call == exact::SystemCall::Other || exact::is_error(result)) return;
   const std::lock_guard lock(process->mutex);
   const bool is_loaders =
       process->has_loader && tracker().block().place.module == process->first_module;
-  process->mappings.end(request, result, !is_loaders && !this_thread->calls.is_inside());
+  process->mappings.end(request, process->memory.address(static_cast<uint64_t>(result)), !is_loaders && !this_thread->calls.is_inside(), process->reader);
   record_mappings();
 }
 

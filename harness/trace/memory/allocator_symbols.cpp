@@ -34,4 +34,9 @@ std::map<uint64_t, size_t> find_other_allocators(const ElfFile& elf) {
   return found;
 }
 
+bool has_glibc_allocator(const ElfFile& elf) {
+  return std::ranges::any_of(elf.code_symbols(),
+                             [](const CodeSymbol& symbol) { return symbol.name == "__libc_free"; });
+}
+
 }  // namespace harness::trace

@@ -16,4 +16,6 @@ std::map<uint64_t, size_t> find_allocators(const ElfFile& elf,
 /// The same for `other_allocators`.
 std::map<uint64_t, size_t> find_other_allocators(const ElfFile& elf);
 
+bool has_glibc_allocator(const ElfFile& elf);
+
 }  // namespace harness::trace

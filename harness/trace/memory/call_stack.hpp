@@ -30,12 +30,19 @@ class CallStack : public CallFollower<CallStack, StackCall> {
     if (address < in_main_.lowest) save(in_main_, address, site);
   }
 
+  void set_floor(uint64_t address) { record_->floor = address; }
   void raise_top(uint64_t pointer) { whole_.peak->top = std::max(top(), pointer); }
 
   /// Follows the edge out of `from`, after which the stack pointer is `pointer`.
   [[gnu::always_inline]] void leave(const StackBlock& from, const Block& to, uint64_t pointer) {
     from_ = &from;
     follow(*from.block, to, pointer);
+  }
+
+  /// The instruction `site` makes a call, with the stack pointer at `pointer` before it. The calls
+  /// that have ended must have been unwound.
+  void add_call(Site site, uint64_t pointer, uint64_t return_address) {
+    frames_.push_back({{site, pointer}, Link::Call, Role::Plain, return_address});
   }
 
   /// A handler interrupts the instruction `site`. Its frame has no return address.
@@ -64,6 +71,9 @@ class CallStack : public CallFollower<CallStack, StackCall> {
 
   [[nodiscard]] uint64_t top() const { return whole_.peak->top; }
   [[nodiscard]] uint64_t lowest() const { return whole_.lowest; }
+
+  /// The lowest address that makes no new peak, of the whole stack or from `main`.
+  [[nodiscard]] uint64_t mark() const { return std::max(whole_.lowest, in_main_.lowest); }
 
  private:
   friend CallFollower;

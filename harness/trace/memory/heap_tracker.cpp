@@ -1,7 +1,7 @@
 #include "harness/trace/memory/heap_tracker.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <bit>
 #include <utility>
 
 namespace harness::trace {
@@ -41,12 +41,18 @@ void HeapTracker::start_child() {
                .mapped_directly = record_->mapped_directly,
                .bypassed_by = record_->bypassed_by});
   sites_ = {};
-  for (const Blocks& blocks : std::exchange(blocks_, {})) {
-    for (auto [address, block] : blocks) {
+  for (LiveBlocks& blocks : blocks_) {
+    for (LiveBlock block : blocks.take_all()) {
       block.site = &site_of(block.site->is_pool, block.site->chain);
-      add(address, block);
+      add(block);
     }
   }
+}
+
+size_t HeapTracker::ChainHash::operator()(const HeapSite::Chain& chain) const noexcept {
+  uint64_t hash = 0;
+  for (const Site site : chain) hash = std::rotl(hash, 11) + site;
+  return static_cast<size_t>(hash ^ hash >> 32U);
 }
 
 HeapSite& HeapTracker::site_of(bool is_pool, const HeapSite::Chain& chain) {
@@ -63,13 +69,14 @@ void HeapTracker::update_at_peak(HeapSite& site) {
   if (std::exchange(site.peaks, peaks) != peaks) site.at_peak = site.live;
 }
 
-void HeapTracker::add(uint64_t address, const LiveBlock& block) {
+void HeapTracker::add(const LiveBlock& block) {
   HeapSite& site = *block.site;
-  const auto [place, is_new] = blocks_[site.is_pool ? 1 : 0].try_emplace(address, block);
+  const uint64_t address = block.address;
   HeapRecord& heap = record_->heaps[site.is_pool ? 1 : 0];
-  if (!is_new) {  // it was freed in a way that nobody named
-    if (place->second.size != 0) ++heap.reused;
-    remove(std::exchange(place->second, block));
+  const LiveBlock before = blocks_[site.is_pool ? 1 : 0].add(block);
+  if (before.address != 0) {  // it was freed in a way that nobody named
+    if (before.size != 0) ++heap.reused;
+    remove(before);
   }
   update_at_peak(site);
   site.live += block.size;
@@ -84,11 +91,11 @@ void HeapTracker::add(uint64_t address, const LiveBlock& block) {
 
 AddressRange HeapTracker::block_around(uint64_t address) const {
   AddressRange found;
-  for (const Blocks& blocks : blocks_) {  // a pool may lie in a block of the heap
-    const auto above = blocks.upper_bound(address);
-    if (above == blocks.begin()) continue;
-    const auto& [start, block] = *std::prev(above);
-    if (address - start < block.size && start >= found.start) found = {start, start + block.size};
+  for (size_t index = 0; index < blocks_.size(); ++index) {  // a pool may lie in a block of the heap
+    const HeapRecord& heap = record_->heaps[index];
+    if (address < heap.start || address >= heap.end) continue;
+    const AddressRange block = blocks_[index].around(address);
+    if (block.start >= found.start) found = block;
   }
   return found;
 }
@@ -103,25 +110,24 @@ void HeapTracker::remove(const LiveBlock& block) {
 
 void HeapTracker::begin(Call& call) {
   const Allocator& allocator = *call.allocator;
-  Blocks& blocks = blocks_[allocator.is_pool ? 1 : 0];
+  LiveBlocks& blocks = blocks_[allocator.is_pool ? 1 : 0];
   if (allocator.frees && !allocator.pointer) {
-    std::erase_if(blocks, [&](const auto& entry) {
-      const LiveBlock& block = entry.second;
-      const bool goes = block.pool == 0 || argument(call, allocator.pool, block.pool) == block.pool;
-      if (goes) remove(block);
-      return goes;
-    });
+    for (const LiveBlock& block : blocks.take_all()) {
+      if (block.pool == 0 || argument(call, allocator.pool, block.pool) == block.pool) {
+        remove(block);
+      } else {
+        blocks.add(block);
+      }
+    }
   }
   const uint64_t address = argument(call, allocator.pointer, 0);
   if (address == 0) return;
-  const auto found = blocks.find(address);
-  if (found == blocks.end()) {
-    if (allocator.is_pool || !record_->has_glibc)
-      ++record_->heaps[allocator.is_pool ? 1 : 0].strays;
-    return;
+  call.resized = blocks.take(address);
+  if (call.resized.address != 0) {
+    remove(call.resized);
+  } else if (allocator.is_pool || !record_->has_glibc) {
+    ++record_->heaps[allocator.is_pool ? 1 : 0].strays;
   }
-  remove(call.resized.emplace(found->second));
-  blocks.erase(found);
 }
 
 void HeapTracker::end(const Call& call, uint64_t address) {
@@ -133,7 +139,7 @@ void HeapTracker::end(const Call& call, uint64_t address) {
   if (address == 0) {
     if (size == 0) return;
     if (size < impossible_) ++heap.failures;
-    if (call.resized) add(argument(call, allocator.pointer, 0), *call.resized);
+    if (call.resized.address != 0) add(call.resized);
     return;
   }
   HeapSite& site = site_of(allocator.is_pool, call.chain);
@@ -141,7 +147,7 @@ void HeapTracker::end(const Call& call, uint64_t address) {
   ++heap.allocations;
   ++site.allocations;
   site.bytes += size;
-  add(address, {size, argument(call, allocator.pool, 0), &site});
+  add({address, size, argument(call, allocator.pool, 0), &site});
 }
 
 }  // namespace harness::trace

@@ -1,27 +1,22 @@
 #pragma once
 
-#include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "harness/binary/unwind_index.hpp"
 #include "harness/result/allocator.hpp"
-#include "harness/trace/memory/memory_table.hpp"
+#include "harness/trace/memory/live_blocks.hpp"
 
 namespace harness::trace {
 
 /// One process's heaps, from the calls of its allocators. Not thread-safe.
 class HeapTracker {
  public:
-  struct LiveBlock {
-    uint64_t size = 0;
-    uint64_t pool = 0;
-    HeapSite* site = nullptr;
-  };
   struct Call {
     const Allocator* allocator = nullptr;
     std::array<uint64_t, Allocator::kMaxArguments> arguments{};
     HeapSite::Chain chain{};
-    std::optional<LiveBlock> resized;
+    LiveBlock resized;
 
     /// The address of the new block, or 0. An allocator such as posix_memalign returns a status,
     /// and leaves the address where an argument points; `read` gets it from there.
@@ -51,11 +46,13 @@ class HeapTracker {
   [[nodiscard]] ProcessRecord& record() { return *record_; }
 
  private:
-  using Blocks = std::map<uint64_t, LiveBlock>;
+  struct ChainHash {
+    size_t operator()(const HeapSite::Chain& chain) const noexcept;
+  };
 
   void add_process(const ProcessRecord& first);
   HeapSite& site_of(bool is_pool, const HeapSite::Chain& chain);
-  void add(uint64_t address, const LiveBlock& block);
+  void add(const LiveBlock& block);
   void remove(const LiveBlock& block);
   void update_at_peak(HeapSite& site);
 
@@ -63,8 +60,8 @@ class HeapTracker {
   uint64_t impossible_;
   uint32_t process_ = 0;
   ProcessRecord* record_ = nullptr;
-  std::array<Blocks, 2> blocks_;
-  std::array<std::map<HeapSite::Chain, HeapSite*>, 2> sites_;
+  std::array<LiveBlocks, 2> blocks_;
+  std::array<std::unordered_map<HeapSite::Chain, HeapSite*, ChainHash>, 2> sites_;
 
   // Written to, and lost, if the table is full.
   ProcessRecord spare_record_{};

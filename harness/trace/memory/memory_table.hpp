@@ -17,6 +17,9 @@ inline Site site_at(uint32_t module, uint64_t address) {
   return uint64_t{module} << kSiteBits | address_of(address);
 }
 
+/// The bytes below the stack pointer that an x86-64 function may use.
+inline constexpr uint64_t kX86RedZone = 128;
+
 /// The variable that says how many calls of firmware's allocators to follow.
 inline constexpr const char* kHeapCallsVariable = "HARNESS_HEAP_CALLS";
 

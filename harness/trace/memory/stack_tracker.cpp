@@ -18,6 +18,25 @@ StackTracker::StackTracker(MemoryTable& table, const StackRules& rules, uint32_t
   begin_guess(Guess::Set, 0);
 }
 
+StackTracker::StackTracker(const StackTracker& parent, const StackRules& rules, uint32_t process)
+    : table_(parent.table_),
+      rules_(rules),
+      process_(process),
+      thread_(1),
+      pointer_(parent.pointer_),
+      guess_{.kind = Guess::None},
+      room_(parent.room_) {
+  for (const CallStack& original : parent.stacks_) {
+    CallStack& stack = stacks_.emplace_back(original);
+    if (&original == parent.stack_) stack_ = &stack;
+    stack.move_to(add_record(stacks_.size() - 1), &stack == stack_ ? pointer_ : stack.top());
+    by_top_[stack.top()] = &stack;
+    if (const auto block = parent.blocks_.find(&original); block != parent.blocks_.end()) {
+      blocks_[&stack] = block->second;
+    }
+  }
+}
+
 StackRecord& StackTracker::add_record(size_t order) {
   StackRecord* const shared = table_.stacks.add();
   StackRecord& record = shared != nullptr ? *shared : spares_.emplace_back();

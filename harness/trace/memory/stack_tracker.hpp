@@ -24,9 +24,10 @@ struct StackRules {
   std::function<AddressRange(uint64_t)> block_around;
 };
 
-/// Follows one thread's stack pointer without reading it.
+/// Follows one thread's stack pointer. An engine that can read it calls `stand_at` and the functions
+/// after that.
 ///
-/// An instruction that moves it by a constant is followed by arithmetic, so space that is reserved
+/// For the others, an instruction that moves it by a constant is followed by arithmetic, so space that is reserved
 /// and never written counts. After any other the pointer is unknown: it is followed from a guess
 /// until an access relative to it shows the truth, and what happened meanwhile is then put in its
 /// place. The pointer also says which calls have ended, however they did, and which stack is in
@@ -34,6 +35,10 @@ struct StackRules {
 class StackTracker {
  public:
   StackTracker(MemoryTable& table, const StackRules& rules, uint32_t process, uint32_t thread);
+
+  /// For the child of a fork, where the parent is followed by the same process. The pointer must be
+  /// known.
+  StackTracker(const StackTracker& parent, const StackRules& rules, uint32_t process);
 
   /// The thread goes on as the first of a new process.
   void start_child(uint32_t process);
@@ -80,6 +85,29 @@ class StackTracker {
 
   /// The thread has ended.
   void finish();
+
+  /// The pointer is this, on the same stack. The calls that were made there or below have ended.
+  void stand_at(uint64_t pointer) {
+    pointer_ = pointer;
+    stack_->unwind_below(pointer + 1);
+    if (pointer > stack_->top()) stack_->raise_top(pointer);
+  }
+
+  /// The same on whichever stack holds it.
+  void switch_to(uint64_t pointer) {
+    stack_ = stack_at(pointer, 0);
+    guess_.kind = Guess::None;
+    stand_at(pointer);
+  }
+
+  /// The stack that the pointer is known to be on.
+  [[nodiscard]] CallStack& current() { return *stack_; }
+
+  /// The first stack may grow in this range from here on.
+  void set_room(AddressRange room) {
+    room_ = room;
+    stacks_.front().set_floor(room.start);
+  }
 
   [[nodiscard]] bool is_known() const { return guess_.kind == Guess::None; }
   [[nodiscard]] bool has_grown() const { return guess_.kind == Guess::Grown; }

@@ -1,4 +1,4 @@
-#include "backends/qemu/plugin/mapping_calls.hpp"
+#include "backends/exact/shared/mapping_calls.hpp"
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -7,7 +7,7 @@
 #include <iterator>
 #include <utility>
 
-namespace harness::qemu {
+namespace harness::exact {
 namespace {
 
 constexpr uint64_t kMinPageSize = 4096;
@@ -17,31 +17,44 @@ uint64_t end_of_pages(uint64_t start, uint64_t length) {
   return start + (length + kMinPageSize - 1) / kMinPageSize * kMinPageSize;
 }
 
+// A private mapping of a file becomes memory where it is written. glibc marks those of libraries
+// with MAP_DENYWRITE, and our runtime marks its own tables in the same way.
+bool is_plain_memory(uint64_t address, uint64_t flags, const ProcessReader& memory) {
+  if ((flags & MAP_DENYWRITE) != 0) return false;
+  if ((flags & MAP_ANONYMOUS) != 0 || (flags & MAP_SHARED) == 0) return true;
+  const std::string path = memory.mapping_at(address).value_or(Mapping{}).path;
+  return path.starts_with("/dev/zero") || path.starts_with("/memfd:") ||
+         path.starts_with("/dev/shm/");
+}
+
 }  // namespace
 
-void MappingCalls::begin(const SystemRequest& request) {
+void MappingCalls::begin(const SystemRequest& request, const ProcessReader& memory) {
   const auto& [first, second, third, fourth] = request.arguments;
-  if (request.call == exact::SystemCall::Unmap && first % kMinPageSize == 0) {
+  if (request.call == SystemCall::Unmap && first % kMinPageSize == 0) {
     unmap(first, end_of_pages(first, second));
-  } else if (request.call == exact::SystemCall::Detach) {
+  } else if (request.call == SystemCall::Detach) {
     if (const auto segment = segments_.extract(first)) unmap(first, segment.mapped());
-  } else if (request.call == exact::SystemCall::Clone && (first & CLONE_VM) != 0) {
+  } else if (request.call == SystemCall::Clone && (first & CLONE_VM) != 0) {
     give_to_thread(second - 1);
-  } else if (request.call == exact::SystemCall::SetSignalStack && first != 0) {
-    give_to_thread(memory_.word(first).value_or(0));
+  } else if (request.call == SystemCall::SetSignalStack && first != 0) {
+    give_to_thread(memory.word(first).value_or(0));
+  } else if (request.call == SystemCall::SetThreadAddress &&
+             !std::exchange(has_set_up_thread_, true)) {
+    // A C library makes this call once it has mapped its libraries and its first thread's variables.
+    mapped_ = {};
+    restart();
   }
 }
 
-void MappingCalls::end(const SystemRequest& request, int64_t result, bool is_direct) {
-  if (exact::is_error(result)) return;
-  const uint64_t address = memory_.address(static_cast<uint64_t>(result));
+void MappingCalls::end(const SystemRequest& request, uint64_t address, bool is_direct, const ProcessReader& memory) {
   const uint64_t before = mapped_.writable_bytes();
-  apply(request, address);
+  apply(request, address, memory);
   const uint64_t after = mapped_.writable_bytes();
   if (after == before) return;
   const uint64_t taken = is_direct && after > before ? after - before : 0;
   const auto stack =
-      stack_at(request.call == exact::SystemCall::Protect ? request.arguments[0] : address);
+      stack_at(request.call == SystemCall::Protect ? request.arguments[0] : address);
   if (stack != stacks_.end()) {
     stack->second.taken_directly += taken;
     periods_.push_back({stack->second.number, static_cast<int64_t>(after - before)});
@@ -62,45 +75,30 @@ void MappingCalls::restart() {
   taken_directly_ = 0;
 }
 
-void MappingCalls::forget() {
-  mapped_ = {};
-  restart();
-}
-
-// A private mapping of a file becomes memory where it is written. glibc marks those of libraries
-// with MAP_DENYWRITE, and our runtime marks its own tables in the same way.
-bool MappingCalls::is_plain_memory(uint64_t address, uint64_t flags) const {
-  if ((flags & MAP_DENYWRITE) != 0) return false;
-  if ((flags & MAP_ANONYMOUS) != 0 || (flags & MAP_SHARED) == 0) return true;
-  const std::string path = memory_.mapping_at(address).value_or(exact::Mapping{}).path;
-  return path.starts_with("/dev/zero") || path.starts_with("/memfd:") ||
-         path.starts_with("/dev/shm/");
-}
-
-void MappingCalls::apply(const SystemRequest& request, uint64_t address) {
+void MappingCalls::apply(const SystemRequest& request, uint64_t address, const ProcessReader& memory) {
   const auto& [start, length, third, flags] = request.arguments;
   const bool is_writable = (third & PROT_WRITE) != 0;
   switch (request.call) {
-    case exact::SystemCall::Map:
+    case SystemCall::Map:
       unmap(address, end_of_pages(address, length));
-      if (!is_plain_memory(address, flags)) return;
+      if (!is_plain_memory(address, flags, memory)) return;
       if ((flags & (MAP_STACK | MAP_GROWSDOWN)) != 0) {
         stacks_[address] = {end_of_pages(address, length), ++stack_count_};
       }
       return mapped_.map(address, end_of_pages(address, length), is_writable);
-    case exact::SystemCall::Attach:
-      if (const auto segment = memory_.mapping_at(address)) {
+    case SystemCall::Attach:
+      if (const auto segment = memory.mapping_at(address)) {
         segments_[address] = segment->end;
         mapped_.map(address, segment->end, segment->is_writable);
       }
       return;
-    case exact::SystemCall::Protect:
+    case SystemCall::Protect:
       return mapped_.protect(start, end_of_pages(start, length), is_writable);
-    case exact::SystemCall::Remap:
+    case SystemCall::Remap:
       stacks_.erase(start);
       return mapped_.move(start, end_of_pages(start, length), address,
                           end_of_pages(address, third));
-    case exact::SystemCall::Break:
+    case SystemCall::Break:
       // A program must ask where the break is before it can move it.
       if (const uint64_t before = std::exchange(break_, address); before != 0) {
         address > before ? mapped_.map(before, address, true) : mapped_.unmap(address, before);
@@ -139,4 +137,4 @@ void MappingCalls::give_to_thread(uint64_t address) {
   }
 }
 
-}  // namespace harness::qemu
+}  // namespace harness::exact

@@ -1,6 +1,11 @@
-#include "backends/qemu/engine.hpp"
+#include "backends/exact/memory_results.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <utility>
 
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
@@ -8,14 +13,14 @@
 #include "harness/result/known_counters.hpp"
 #include "harness/result/memory_detail.hpp"
 
-namespace harness::qemu {
+namespace harness::exact {
 namespace {
 
 using trace::StackPeak;
 
 class MemoryReader {
  public:
-  MemoryReader(exact::SharedCounters& shared, Run& run)
+  MemoryReader(SharedCounters& shared, Run& run)
       : modules_(shared.modules), table_(*memory_of(shared)), run_(run) {}
 
   MemoryDetail read(bool has_pools, bool is_firmware) && {
@@ -178,7 +183,7 @@ class MemoryReader {
     for (const trace::ProcessRecord& process : table_.processes.all()) {
       const bool is_other = process.program != table_.processes.all().front().program;
       if (process.missed_calls)
-        warn(run_, "QEMU's monitor did not answer for some allocations, which are missing");
+        warn(run_, "the results of some allocations could not be read, so those are missing");
       if (!process.sees_heap && is_other) {
         warn(run_,
              fmt::format(
@@ -279,7 +284,7 @@ class MemoryReader {
     }
   }
 
-  const exact::SharedList& modules_;
+  const SharedList& modules_;
   const trace::MemoryTable& table_;
   Run& run_;
   Bound bound_ = Bound::None;
@@ -288,9 +293,9 @@ class MemoryReader {
 
 }  // namespace
 
-void describe_memory(exact::SharedCounters& shared, bool has_pools, Run& run) {
+void describe_memory(SharedCounters& shared, bool has_pools, Run& run) {
   run.memory_detail = std::make_shared<MemoryDetail>(
       MemoryReader(shared, run).read(has_pools, shared.machine.cores != 0));
 }
 
-}  // namespace harness::qemu
+}  // namespace harness::exact
