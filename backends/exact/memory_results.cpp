@@ -7,9 +7,11 @@
 #include <memory>
 #include <utility>
 
+#include "backends/exact/observations.hpp"
 #include "harness/base/text.hpp"
 #include "harness/binary/symbol_name.hpp"
 #include "harness/result/allocator.hpp"
+#include "harness/result/facts.hpp"
 #include "harness/result/known_counters.hpp"
 #include "harness/result/memory_detail.hpp"
 
@@ -294,6 +296,10 @@ class MemoryReader {
 }  // namespace
 
 void describe_memory(SharedCounters& shared, bool has_pools, Run& run) {
+  // It may include wrappers, so it is no counter; but it shows how much work the run did.
+  if (shared.machine.cores == 0) {
+    run.engine.emplace_back(fact::kWork, static_cast<int64_t>(totals_in(shared).all.instructions));
+  }
   run.memory_detail = std::make_shared<MemoryDetail>(
       MemoryReader(shared, run).read(has_pools, shared.machine.cores != 0));
 }

@@ -42,16 +42,20 @@ std::optional<Error> why_not(const Job& job) {
 }  // namespace
 
 Backend backend(exact::Emulate emulate) {
-  return {
-      .name = "native",
-      .description = "exact counts for x86-64, on this CPU at close to full speed",
-      .rank = 20,
-      .can = {.programs = true, .exact = true, .models = true, .intervals = true, .calls = true},
-      .why_not = why_not,
-      .obstacle = [](const Target&) { return obstacle(); },
-      .make = [emulate](const Job& job) { return make_runner(job, emulate); },
-      .cpu_models = cpu_models(),
-      .diagnose = diagnose};
+  return {.name = "native",
+          .description = "exact counts for x86-64, on this CPU at close to full speed",
+          .rank = 20,
+          .can = {.programs = true,
+                  .exact = true,
+                  .models = true,
+                  .intervals = true,
+                  .calls = true,
+                  .memory = true},
+          .why_not = why_not,
+          .obstacle = [](const Target&) { return obstacle(); },
+          .make = [emulate](const Job& job) { return make_runner(job, emulate); },
+          .cpu_models = cpu_models(),
+          .diagnose = diagnose};
 }
 
 }  // namespace harness::native

@@ -138,6 +138,7 @@ void Tracer::remove(pid_t id) {
   if (const auto known = threads_.find(id); known != threads_.end()) {
     Thread& thread = known->second;
     if (thread.recorder) thread.recorder->flush();
+    if (thread.memory) thread.memory->flush();
     if (thread.space && thread.place.context != nullptr) thread.space->release(thread.place);
     threads_.erase(known);
   }

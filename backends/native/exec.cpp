@@ -52,6 +52,7 @@ class ExecArguments {
 void Tracer::before_exec(Thread& thread) {
   Tracee& tracee = thread.tracee;
   const user_regs_struct call = tracee.registers();
+  if (thread.memory) thread.memory->flush();
   const bool is_at = static_cast<int>(call.rax) == SYS_execveat;
   const auto read = [&](auto... what) { return tracee.read(what...); };
   const std::optional<std::string> path = exact::read_string(read, is_at ? call.rsi : call.rdi);

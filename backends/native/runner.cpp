@@ -8,6 +8,7 @@
 
 #include "backends/exact/function_lookup.hpp"
 #include "backends/exact/intervals.hpp"
+#include "backends/exact/memory_results.hpp"
 #include "backends/exact/result_builder.hpp"
 #include "backends/native/cpu_model.hpp"
 #include "backends/native/host.hpp"
@@ -44,6 +45,7 @@ class NativeRunner final : public Runner {
         .emulate = emulate(job_)};
     settings_.recording.models = {builder_.core_to_record().value_or(Core{}),
                                   state_components(*settings_.cpu)};
+    if (job_.observe == Observe::Memory) settings_.pools = job_.memory.pools;
     if (!job_.function.empty())
       builder_.copies = exact::check_function(job_, native_libraries(job_));
   }
@@ -57,6 +59,7 @@ class NativeRunner final : public Runner {
                        {"seed", int64_t{kRandomSeed}},
                        {"address_layout", fixed_addresses_ ? "fixed" : "random"}}};
     run.counters = builder_.refusals();
+    if (settings_.pools) run.engine.emplace_back(fact::kMemoryBackend, run.backend);
     if (!fixed_addresses_) exact::warn_of_random_addresses(run);
     return run;
   }
@@ -67,7 +70,8 @@ class NativeRunner final : public Runner {
     Descriptor file;
     const exact::CountersMapping counters = exact::create_shared_counters(
         "", file,
-        settings_.recording.calls   ? exact::OptionalSection::EdgesAndCalls
+        settings_.pools             ? exact::OptionalSection::Memory
+        : settings_.recording.calls ? exact::OptionalSection::EdgesAndCalls
         : settings_.recording.edges ? exact::OptionalSection::Edges
                                     : exact::OptionalSection::None);
     write_inlined(*counters, exact::code_to_count(builder_.copies));
@@ -100,6 +104,7 @@ class NativeRunner final : public Runner {
     builder_.describe_regions(observed, channel.contents(), run);
     std::optional<harness::Recording> recording = builder_.record(observed, run);
     for (const std::string& warning : remarks.warnings) warn(run, warning);
+    if (settings_.pools) exact::describe_memory(*counters, !settings_.pools->empty(), run);
     return {.run = std::move(run),
             .exit = exit,
             .recording = std::move(recording),

@@ -172,6 +172,7 @@ void Tracer::enter_handler(Thread& thread) {
     }
     restore_registers(*state, *thread.place.context, registers);
     thread.recorder->stop_at(*state, registers);
+    if (thread.memory) thread.memory->stop_at(*state, registers.general[Rsp]);
     for (size_t index = 0; index < kInFrame.size(); ++index) {
       saved[kInFrame[index]] = registers.general[index];
     }
@@ -185,6 +186,7 @@ void Tracer::enter_handler(Thread& thread) {
     }
   }
   thread.recorder->enter_handler(frame, saved[REG_RIP]);
+  if (thread.memory) thread.memory->enter_handler(tracee, saved[REG_RIP], saved[REG_RSP]);
   enter_cache(thread);
 }
 
@@ -198,6 +200,7 @@ void Tracer::leave_handler(Thread& thread) {
   thread.has_app_state = true;
   tracee.run_to_system_call();
   thread.recorder->leave_handler(frame, tracee.registers().rip);
+  if (thread.memory) thread.memory->leave_handler(tracee.registers().rsp);
   thread.left_handler_at = thread.stopped_at;
   constexpr uint64_t kTrapFlag = 0x100;
   if ((tracee.registers().eflags & kTrapFlag) != 0) {

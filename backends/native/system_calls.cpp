@@ -114,6 +114,7 @@ void Tracer::on_system_call(Thread& thread) {
     if (number == SYS_seccomp && thread.space.use_count() > 1) return give_up_all(thread, {reason});
     throw CannotTrace{reason};
   }
+  const bool needs_result = thread.memory && thread.memory->begin_system_call(thread.tracee);
   switch (number) {
     case SYS_rt_sigreturn:
       return leave_handler(thread);
@@ -162,10 +163,11 @@ void Tracer::on_system_call(Thread& thread) {
         return thread.space->has_memory_in(range.first, range.second);
       };
       if (std::ranges::any_of(ranges, is_taken)) return release_cache_addresses(thread);
-      remap(thread, std::move(ranges));
+      remap(thread, std::move(ranges), needs_result);
       break;
     }
     default:
+      if (needs_result) remap(thread, {}, true);
       if (is_among(number, kWaits)) thread.recorder->flush(ThreadRecorder::Stop::BeforeWait);
   }
   skip_exit(thread);
@@ -185,7 +187,7 @@ void Tracer::on_int80(Thread& thread) {
 
 // A call that affects code is made before any other event is handled, so that no thread is given a
 // translation of the old code.
-void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
+void Tracer::remap(Thread& thread, std::vector<Range> ranges, bool needs_result) {
   Tracee& tracee = thread.tracee;
   AddressSpace& space = *thread.space;
   const user_regs_struct call = tracee.registers();
@@ -196,7 +198,7 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
     return space.cache().overlaps(range.first, range.second);
   });
   if (!has_translations && !(sets_protection && (call.rdx & PROT_EXEC) != 0) &&
-      !asks_for_heap(call))
+      !asks_for_heap(call) && !needs_result)
     return;
   check_code(thread, ranges);
 
@@ -205,7 +207,12 @@ void Tracer::remap(Thread& thread, std::vector<Range> ranges) {
   if (number == SYS_mmap && !has_failed(result)) {
     ranges.emplace_back(result, static_cast<uint64_t>(result) + call.rsi);
   }
-  if (result == -ENOMEM && asks_for_heap(call)) ++recorder_.shared.shortage.refused_maps;
+  if (needs_result) {
+    const uint64_t address = space.cache().pc_map_entry(call.rip).value_or(PcMapEntry{}).address;
+    thread.memory->end_system_call(tracee, call, address, result);
+  } else if (result == -ENOMEM && asks_for_heap(call)) {
+    ++recorder_.shared.shortage.refused_maps;
+  }
   for (const auto& [start, end] : ranges) space.cache().drop(start, end);
   if (has_translations) interrupt_other_threads(thread);
   user_regs_struct& after = tracee.registers();
@@ -231,6 +238,12 @@ void Tracer::answer_query(Thread& thread) const {
   const HarnessAnswer answer =
       exact::answer_for(thread.recorder->counter().net_counts(), settings_.channel);
   thread.tracee.write(call.rdx, &answer, sizeof answer);
+}
+
+void Tracer::watch_memory_calls(Tables& tables) {
+  for (const size_t number : MemoryRecorder::system_calls()) {
+    tables.filter_of[number] = tables.filter_of[SYS_mmap];
+  }
 }
 
 /// Fills in new tables so that threads stop at the system calls that the Tracer must see.

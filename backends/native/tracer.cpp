@@ -26,6 +26,7 @@ Tracer::Tracer(pid_t program, exact::SharedCounters& shared, Settings settings)
     throw Error("cannot trace the program: " + errno_text(errno), "use --backend qemu");
   }
   threads_.try_emplace(program, program);
+  if (settings_.pools) probes_.emplace(shared, *settings_.pools);
 }
 
 trace::Totals Tracer::totals_so_far() const {
@@ -128,6 +129,7 @@ void Tracer::on_exec(Thread& thread) {
   if (thread.recorder) {
     thread.recorder->flush();
     is_inside = thread.recorder->counter().scope().inside();
+    thread.memory.reset();
     thread.space->release(thread.place);
     thread.recorder.reset();
     thread.space.reset();
@@ -142,6 +144,7 @@ void Tracer::on_exec(Thread& thread) {
   }
   if (thread.tracee.registers().cs != kLongMode) throw CannotTrace{"is a 32-bit program"};
   thread.recorder = std::make_unique<ThreadRecorder>(recorder_, nullptr);
+  if (probes_) thread.memory = std::make_unique<MemoryRecorder>(*probes_, thread.tracee);
   if (is_inside) thread.recorder->counter().scope().start_inside();
   thread.tracee.run_to_system_call();  // the end of exec, which would overwrite a register
   fix_initial_stack(thread.tracee, *settings_.cpu);
@@ -170,6 +173,11 @@ void Tracer::on_clone(Thread& parent) {
   } else {
     ++recorder_.shared.forks;
     child.recorder = std::make_unique<ThreadRecorder>(ThreadRecorder::Fork(), *parent.recorder);
+  }
+  if (parent.memory) {
+    parent.memory->flush();
+    child.memory = std::make_unique<MemoryRecorder>(*parent.memory,
+                                                    child.shares_memory && !parent.is_in_vfork);
   }
   parent.recorder->flush(ThreadRecorder::Stop::BeforeWait);  // now that it is not alone
   if (const auto early = early_stops_.extract(id)) on_status(id, early.mapped());
@@ -228,12 +236,13 @@ void Tracer::start(Thread& thread, bool needs_space) {
   tracee.set_signal_mask(UINT64_MAX);
   try {
     if (needs_space) {
-      const Instrumentation instrumentation = {settings_.recording.needs_block_log(),
-                                               !settings_.cpu->is_host,
-                                               settings_.recording.models.needs_accesses()};
+      const Instrumentation instrumentation = {
+          settings_.recording.needs_block_log(), !settings_.cpu->is_host,
+          settings_.recording.models.needs_accesses(), probes_ ? &*probes_ : nullptr};
       thread.space =
           std::make_shared<AddressSpace>(tracee, inherited.get(), instrumentation, caches_);
       install_filter(thread.space->tables(), instrumentation.logs_blocks);
+      if (probes_) watch_memory_calls(thread.space->tables());
     }
     thread.place = thread.space->acquire_context(tracee);
   } catch (const CannotTrace&) {
@@ -244,6 +253,7 @@ void Tracer::start(Thread& thread, bool needs_space) {
   tracee.registers().gs_base = thread.place.address;
   thread.place.context->fs_base = tracee.registers().fs_base;
   thread.recorder->attach(*thread.place.context, thread.space->cache());
+  if (thread.memory) thread.memory->attach(tracee, thread.place, thread.space->cache());
   thread.stopped_at = thread.recorder->progress();
   enter_cache(thread);
 }
@@ -280,6 +290,7 @@ void Tracer::recover_state(Thread& thread) {
   if (!state) return;
   restore_registers(*state, *thread.place.context, registers);
   thread.recorder->stop_at(*state, registers);
+  if (thread.memory) thread.memory->stop_at(*state, registers.general[Rsp]);
   thread.tracee.set_general(registers);
 }
 
@@ -358,6 +369,14 @@ void Tracer::dispatch(Thread& thread) {
     emulate_cpu_query(thread, why);
     skip_exit(thread);
     return resume_thread(thread);
+  }
+  if (why == Exit::MemoryLogIsFull) {
+    const pid_t id = thread.tracee.id();
+    thread.memory->collect();
+    skip_exit(thread);
+    resume_thread(thread);  // it runs on while its log is read
+    if (threads_.contains(id)) thread.memory->replay();
+    return;
   }
   recover_state(thread);
   switch (why) {

@@ -12,6 +12,7 @@
 #include "backends/native/address_space.hpp"
 #include "backends/native/background_translator.hpp"
 #include "backends/native/cpu_model.hpp"
+#include "backends/native/memory_recorder.hpp"
 #include "backends/native/system_call_restart.hpp"
 #include "backends/native/thread_recorder.hpp"
 
@@ -22,6 +23,7 @@ struct Settings {
   RecorderOptions recording;
   std::string channel;  ///< where the region runtime is to report
   exact::TakeOver emulate;
+  std::optional<std::vector<Allocator>> pools;  ///< set if the stack and the heap are followed
 };
 
 /// Keeps every thread of a run in its code cache, and records its counts. The kernel reports
@@ -86,7 +88,8 @@ class Tracer {
     std::shared_ptr<AddressSpace> space;
     AddressSpace::ContextPlace place;
     std::unique_ptr<ThreadRecorder> recorder;
-    LoggedBlock step;  ///< what it is Stepping over
+    std::unique_ptr<MemoryRecorder> memory;  ///< null unless that is followed
+    LoggedBlock step;                        ///< what it is Stepping over
     SystemCallRestarter restarter;
     uint64_t stopped_at = 0;        ///< its ThreadRecorder::progress at its last stop
     uint64_t left_handler_at = 0;   ///< and at its last sigreturn
@@ -121,9 +124,10 @@ class Tracer {
 
   // system_calls.cpp
   static void install_filter(Tables& tables, bool with_waits);
+  static void watch_memory_calls(Tables& tables);
   void on_system_call(Thread& thread);
   void on_int80(Thread& thread);
-  void remap(Thread& thread, std::vector<Range> ranges);
+  void remap(Thread& thread, std::vector<Range> ranges, bool needs_result);
   void interrupt_other_threads(const Thread& thread);
   void answer_query(Thread& thread) const;
   static uint64_t clone_flags(Thread& thread, uint64_t number);
@@ -149,6 +153,7 @@ class Tracer {
 
   Settings settings_;
   RunRecorder recorder_;
+  std::optional<ProbeTable> probes_;
   BackgroundTranslator background_translator_;
   CachePool caches_;
   std::map<pid_t, Thread> threads_;

@@ -206,9 +206,6 @@ class QemuRunner final : public Runner {
     Run run = preflight();
     record_exit(ending, run);
     builder_.describe(observed, ending, run);
-    // With those of the wrappers, so no counter; but it shows how much work the run did.
-    if (settings_.follows_memory)
-      run.engine.emplace_back(fact::kWork, static_cast<int64_t>(observed.totals.all.instructions));
     blame_emulator(observed, ending, target_, run);
     if (ending.signal == SIGILL && job_.suggests_cpus)
       warn(run, newer_cpu_advice(emulator_, target_, cpu_));

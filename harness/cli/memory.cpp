@@ -77,7 +77,7 @@ Command memory_command() {
   MemoryCommandOptions& options = *owner;
   const Option backend = backend_option(
       options.backend,
-      "qemu (the default); perf, for the resident peak; or probe, for a painted stack",
+      "native or qemu (the defaults); perf, for the resident peak; or probe, for a painted stack",
       {&Capabilities::memory});
   return {
       .name = "memory",

@@ -33,7 +33,11 @@ Execution follow_memory(Session& session, const Backend& backend, Job job, Memor
   detail = *run.memory_detail;
   interpret_heaps(plan, names_pools, detail, run);
   if (job.target == host_target()) {
-    withhold(known::kRssPeak, {"it would be the emulator's", "use --backend perf"}, run);
+    withhold(
+        known::kRssPeak,
+        {backend.can.emulates ? "it would be the emulator's" : "it would include the code cache",
+         "use --backend perf"},
+        run);
   }
   return execution;
 }
@@ -44,7 +48,7 @@ Execution run_for_memory(Session& session, MemoryDetail& detail) {
   if (backend.can.exact) return follow_memory(session, backend, std::move(job), detail);
   Execution execution = session.run(*backend.make(job));
   if (!backend.can.own_probe) {
-    const Error why("a run on the real CPU does not show it", "use --backend qemu");
+    const Error why("a run on the real CPU does not show it", "drop --backend");
     withhold(known::kStackPeak, why, execution.run);
     withhold(known::kHeapPeak, why, execution.run);
   } else if (execution.run.memory.empty()) {

@@ -39,7 +39,8 @@ class Wrapping {
       : job_(job),
         program_(job.program.value()),
         allocators_(all_allocators(job.memory.pools)),
-        copies_(job, backend, workspace) {}
+        copies_(job, backend, workspace),
+        wraps_(backend.can.emulates && !is_firmware(job)) {}
 
   HeapPlan prepare() && {
     for (const std::string& path : copies_.files()) examine(path);
@@ -51,7 +52,8 @@ class Wrapping {
       plan_.obstacle = Error("the program is stripped, so its allocator cannot be found",
                              "measure it before it is stripped");
     }
-    if (!lookup(job_.environment, "LD_PRELOAD").value_or("").empty() && !program_.loader.empty()) {
+    if (wraps_ && !lookup(job_.environment, "LD_PRELOAD").value_or("").empty() &&
+        !program_.loader.empty()) {
       plan_.obstacle = Error("LD_PRELOAD may bring another allocator",
                              "link the program with that library, or unset the variable");
     }
@@ -76,7 +78,7 @@ class Wrapping {
     if (is_own || std::ranges::any_of(functions, is_pool)) {
       std::ranges::move(find_inlined(path, allocators_), std::back_inserter(plan_.inlined));
     }
-    if (functions.empty() || is_firmware(job_)) return;
+    if (functions.empty() || !wraps_) return;
     try {
       copies_.check_usable(path);
     } catch (const Error& why) {
@@ -108,6 +110,7 @@ class Wrapping {
   Executable program_;
   std::vector<Allocator> allocators_;
   Copies copies_;
+  bool wraps_;  // the engine cannot read a Linux program's registers
   std::set<std::string> found_;
   HeapPlan plan_;
 };

@@ -42,6 +42,8 @@ inline constexpr const char* kSubject =
     "subject";  ///< the functions that a static worst case starts from
 inline constexpr const char* kWork =
     "work";  ///< the instructions of a memory run, wrappers included
+/// The backend that followed the stack and the heap, unless it was an emulator.
+inline constexpr const char* kMemoryBackend = "memory_backend";
 
 // In Run::commit.
 inline constexpr const char* kHash = "hash";

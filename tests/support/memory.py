@@ -45,6 +45,10 @@ def memory(*arguments: Word, **options: Any) -> MemoryResult:
     return result
 
 
+def emulated(*arguments: Word, **options: Any) -> MemoryResult:
+    return memory("--no-static", "--backend", "qemu", *arguments, **options)
+
+
 def observe(*arguments: Word, status: int = 0) -> MemoryResult:
     return memory("--no-static", *arguments, status=status)
 

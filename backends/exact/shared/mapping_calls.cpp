@@ -41,20 +41,21 @@ void MappingCalls::begin(const SystemRequest& request, const ProcessReader& memo
     give_to_thread(memory.word(first).value_or(0));
   } else if (request.call == SystemCall::SetThreadAddress &&
              !std::exchange(has_set_up_thread_, true)) {
-    // A C library makes this call once it has mapped its libraries and its first thread's variables.
+    // A C library makes this call once it has mapped its libraries and its first thread's
+    // variables.
     mapped_ = {};
     restart();
   }
 }
 
-void MappingCalls::end(const SystemRequest& request, uint64_t address, bool is_direct, const ProcessReader& memory) {
+void MappingCalls::end(const SystemRequest& request, uint64_t address, bool is_direct,
+                       const ProcessReader& memory) {
   const uint64_t before = mapped_.writable_bytes();
   apply(request, address, memory);
   const uint64_t after = mapped_.writable_bytes();
   if (after == before) return;
   const uint64_t taken = is_direct && after > before ? after - before : 0;
-  const auto stack =
-      stack_at(request.call == SystemCall::Protect ? request.arguments[0] : address);
+  const auto stack = stack_at(request.call == SystemCall::Protect ? request.arguments[0] : address);
   if (stack != stacks_.end()) {
     stack->second.taken_directly += taken;
     periods_.push_back({stack->second.number, static_cast<int64_t>(after - before)});
@@ -75,7 +76,8 @@ void MappingCalls::restart() {
   taken_directly_ = 0;
 }
 
-void MappingCalls::apply(const SystemRequest& request, uint64_t address, const ProcessReader& memory) {
+void MappingCalls::apply(const SystemRequest& request, uint64_t address,
+                         const ProcessReader& memory) {
   const auto& [start, length, third, flags] = request.arguments;
   const bool is_writable = (third & PROT_WRITE) != 0;
   switch (request.call) {

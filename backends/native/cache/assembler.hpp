@@ -64,6 +64,12 @@ class Assembler : public isa::CodeBuffer {
              : put32(static_cast<uint64_t>(displacement));
   }
 
+  void load_at_rcx(Register to, size_t field) { in_context(true, 0x8b, to, kRcxBy8, field); }
+  void store_number_at_rcx(size_t field, uint32_t number) {
+    in_context(true, 0xc7, 0, kRcxBy8, field);
+    put32(number);
+  }
+
   /// Sets the flags as for `reg` minus the word at `field`.
   void compare(Register reg, size_t field) { in_context(true, 0x3b, reg, kAbsolute, field); }
 

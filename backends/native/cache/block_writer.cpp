@@ -484,6 +484,7 @@ void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
     restore(R11);
   }
   for (size_t index = 0; index < plan.instructions.size(); ++index) {
+    write_probes(plan, index);
     if (index == plan.dead_flags) {
       update_state(0);
       code_.increment(counter);
@@ -493,6 +494,7 @@ void BlockWriter::write_counted(const BlockPlan& plan, size_t counter) {
     if (instrumentation_.logs_accesses) log_accesses(plan.instructions.subspan(index));
     index + 1 < plan.instructions.size() ? copy(plan.instructions[index]) : write_last(last);
   }
+  write_probes(plan, plan.instructions.size());
 }
 
 void BlockWriter::write_block(const BlockPlan& plan) {
@@ -518,7 +520,7 @@ bool BlockWriter::can_unroll(const BlockPlan& plan) const {
   return last.kind == AppInstruction::Kind::Conditional &&
          last.target == plan.instructions.front().address && !tests_rcx(last) &&
          plan.instructions.size() <= kMaxUnrolledLength && !plan.may_change &&
-         !instrumentation_.logs_blocks;
+         plan.probes.empty() && !instrumentation_.logs_blocks;
 }
 
 void BlockWriter::write_unrolled(const BlockPlan& plan) {

@@ -7,15 +7,17 @@
 #include "backends/native/cache/app_instruction.hpp"
 #include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/lookup_table.hpp"
+#include "backends/native/cache/memory_probes.hpp"
 #include "backends/native/cache/pc_map.hpp"
 
 namespace harness::native {
 
 /// What translated code does beside running the program.
 struct Instrumentation {
-  bool logs_blocks = false;     ///< it logs each block, instead of counting it
-  bool emulates_cpuid = false;  ///< it exits the cache for CPUID and XGETBV
-  bool logs_accesses = false;   ///< with the blocks, it logs their loads and stores
+  bool logs_blocks = false;        ///< it logs each block, instead of counting it
+  bool emulates_cpuid = false;     ///< it exits the cache for CPUID and XGETBV
+  bool logs_accesses = false;      ///< with the blocks, it logs their loads and stores
+  ProbePlanner* probes = nullptr;  ///< set if it follows the stack and the heap
 };
 
 /// One of the program's blocks, ready to be translated.
@@ -26,6 +28,7 @@ struct BlockPlan {
   bool may_change = false;  ///< so its bytes are checked each time
   /// The instruction before which the flags are dead, if there is one.
   std::optional<size_t> dead_flags;
+  std::span<const MemoryProbe> probes;
 };
 
 /// A direct branch in the cache, whose displacement is yet to be patched.
@@ -80,6 +83,8 @@ class BlockWriter {
   void commit();
 
  private:
+  class ProbeWriter;
+
   void record_state();
   void update_state(unsigned set, unsigned cleared = 0);
   void start_at(uint64_t address);
@@ -98,6 +103,7 @@ class BlockWriter {
   void take_r10();
   [[nodiscard]] size_t next_counter();
   void count_with(Register spilled, size_t counter, unsigned amount = 1);
+  void write_probes(const BlockPlan& plan, size_t position);
   void write_counted(const BlockPlan& plan, size_t counter);
 
   // access_writer.cpp

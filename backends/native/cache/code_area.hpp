@@ -11,9 +11,6 @@
 
 namespace harness::native {
 
-/// Copies from the program's memory, and says whether it could.
-using ReadCode = std::function<bool(uint64_t address, void* destination, size_t size)>;
-
 /// One executable mapping of the program, with its translations.
 class CodeArea {
  public:

@@ -39,6 +39,42 @@ struct Snapshot {
 };
 inline constexpr unsigned kSnapshotWords = sizeof(Snapshot) / sizeof(uint64_t);
 
+/// The state of a thread's log of MemoryProbe events. The events are words in the memory of the
+/// block log, and go downwards.
+struct MemoryLog {
+  /// The cursor is the index of the newest word plus kCursorBias. The log is full when the cursor
+  /// is below kFull, which its bits from 16 on show.
+  static constexpr uint64_t kFull = 2U << 16U;
+  static constexpr uint64_t kCursorBias = kFull - 8;
+  static constexpr uint64_t kMaxWords = (1U << 17U) - 16;
+
+  /// A call that will leave its block at `address`, and whose return address is at `pointer`.
+  struct Out {
+    uint64_t pointer;
+    uint64_t address;
+  };
+
+  /// The window is the part of the current stack that is known to have been used. An address is
+  /// outside it if its sum with `mark` or with `top` is below 2^56. A thread that may have left the
+  /// stack closes the window, so that it logs every depth until harness opens one again.
+  void open_window(uint64_t lowest, uint64_t highest) {
+    mark = (uint64_t{1} << 56U) - lowest;
+    top = ~highest;
+  }
+  [[nodiscard]] bool is_closed() const { return mark <= UINT32_MAX; }
+
+  uint64_t cursor;
+  uint64_t settled;  ///< the cursor after the newest event that no return can take back
+  uint64_t mark;
+  uint64_t top;
+  uint64_t clock_address;   ///< where the program sees the `clock` that its threads share
+  std::array<Out, 2> outs;  ///< of the heap and of a pool
+
+  /// It counts calls of allocators. The time of such a call is twice its number plus 1, and that
+  /// of any other event twice the count, so a block is freed before another thread can get it.
+  alignas(64) uint64_t clock;
+};
+
 /// A thread's private memory. Translated code reaches it through GS, which Linux programs leave
 /// alone, so it needs no register and no stack.
 struct alignas(4096) Context {
@@ -81,6 +117,8 @@ struct alignas(4096) Context {
   std::array<uint64_t, counter_of(kMaxBlockLength, false, 0) + 1> counters;
   std::array<uint64_t, kMaxUnrolledLength>
       unrolled_counters;  ///< of kUnrollFactor each; index is length - 1
+
+  MemoryLog memory;
 
   /// The address whose lookup missed, and how often the thread may still retry. harness polls
   /// these, so they have a cache line to themselves.

@@ -16,6 +16,7 @@ enum class Exit : uint8_t {
   Dropped,     ///< it has taken a direct branch in code that has been dropped
   NotInTable,  ///< a branch leads to code that has no translation yet
   LogIsFull,
+  MemoryLogIsFull,
   CodeChanged,
   SystemCall,
   Int80,
@@ -30,17 +31,18 @@ enum class Exit : uint8_t {
 /// covered by an entry, so the state can be recovered wherever a thread stops.
 struct PcMapEntry {
   enum Bit : uint16_t {
-    Counted = 1,           ///< all of the block has been counted, or logged
-    HasSnapshot = 2,       ///< and a Snapshot has been written for it
-    Branches = 4,          ///< it ends in a branch
-    Verbatim = 8,          ///< copied instructions follow, at their own lengths
-    TargetInR11 = 16,      ///< that register holds the program's next address
-    SpilledRcx = 32,       ///< the program's value is in the Context, as with the next two
-    SpilledR11 = 64,       //
-    SpilledScratch = 128,  //
-    InRep = 256,           ///< RCX is yet to be added to Context::rep_ends
-    SpilledR10 = 1024,     ///< it holds the log's cursor
-    ReturnsInRcx = 512,    ///< a system call has left the cache's address in RCX
+    Counted = 1,             ///< all of the block has been counted, or logged
+    HasSnapshot = 2,         ///< and a Snapshot has been written for it
+    Branches = 4,            ///< it ends in a branch
+    Verbatim = 8,            ///< copied instructions follow, at their own lengths
+    TargetInR11 = 16,        ///< that register holds the program's next address
+    SpilledRcx = 32,         ///< the program's value is in the Context, as with the next two
+    SpilledR11 = 64,         //
+    SpilledScratch = 128,    //
+    InRep = 256,             ///< RCX is yet to be added to Context::rep_ends
+    SpilledR10 = 1024,       ///< it holds the log's cursor
+    ReturnsInRcx = 512,      ///< a system call has left the cache's address in RCX
+    SwitchesStack = 0x8000,  ///< RSP has been set, and that may not be logged yet
   };
 
   uint64_t address = 0;  ///< of the program's next instruction

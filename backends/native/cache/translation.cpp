@@ -121,11 +121,15 @@ std::optional<size_t> CodeCache::Translation::find_dead_flags() const {
 
 BlockPlan CodeCache::Translation::plan_block(uint64_t address) {
   read_block(address);
+  ProbePlanner* const planner =
+      block_.back().has_translation() ? cache_.instrumentation_.probes : nullptr;
   return {.instructions = block_,
           .id = static_cast<uint32_t>(cache_.logged_.size()),
           .is_marker = block_.back().kind == AppInstruction::Kind::Marker,
           .may_change = area_.extent().may_change,
-          .dead_flags = cache_.instrumentation_.logs_blocks ? std::nullopt : find_dead_flags()};
+          .dead_flags = cache_.instrumentation_.logs_blocks ? std::nullopt : find_dead_flags(),
+          .probes = planner != nullptr ? planner->probes_of(area_, block_, read_)
+                                       : std::span<const MemoryProbe>()};
 }
 
 void CodeCache::Translation::write_block(uint64_t address) {

@@ -199,11 +199,13 @@ void begin_system_call(const SystemRequest& request) {
 }
 
 void end_system_call(const SystemRequest& request, int64_t result) {
-  if (this_thread == nullptr || request.call == exact::SystemCall::Other || exact::is_error(result)) return;
+  if (this_thread == nullptr || request.call == exact::SystemCall::Other || exact::is_error(result))
+    return;
   const std::lock_guard lock(process->mutex);
   const bool is_loaders =
       process->has_loader && tracker().block().place.module == process->first_module;
-  process->mappings.end(request, process->memory.address(static_cast<uint64_t>(result)), !is_loaders && !this_thread->calls.is_inside(), process->reader);
+  process->mappings.end(request, process->memory.address(static_cast<uint64_t>(result)),
+                        !is_loaders && !this_thread->calls.is_inside(), process->reader);
   record_mappings();
 }
 

@@ -72,6 +72,8 @@ class Differences {
     }
     if (are_alike(old.source, now.source)) {
       if (has_runs_ && !spans_targets_) compare_setups(*baseline_.run, *quantity_.run);
+      add("engines for memory", baseline_.memory_engine, quantity_.memory_engine,
+          "measure both with one --backend and one version of harness");
       compare_meanings(old, now);
     } else {
       add("sources", std::string(to_string(old.source)), std::string(to_string(now.source)),

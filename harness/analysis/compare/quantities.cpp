@@ -284,8 +284,12 @@ Scope program_of(const Run& run) {
   for (const Counter& size : run.size)
     program.quantities.push_back(quantity_of("size." + size.name, size, 1));
   add_unreserved_ram(program);
-  for (const Counter& use : run.memory)
-    program.quantities.push_back(quantity_of("memory." + use.name, use, 1));
+  const std::string engine = fact_text(run.engine, fact::kMemoryBackend);
+  for (const Counter& use : run.memory) {
+    Quantity& quantity = program.quantities.emplace_back(quantity_of("memory." + use.name, use, 1));
+    if (use.source == Source::Exact && run.target == "x86_64" && !use.name.ends_with("reserved"))
+      quantity.memory_engine = engine.empty() ? "an emulator" : engine;
+  }
   return program;
 }
 

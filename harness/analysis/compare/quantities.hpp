@@ -29,6 +29,8 @@ struct Quantity {
   /// Null for what does not depend on the engine or CPU: sizes, uses of memory, and numbers of
   /// calls.
   const Run* run = nullptr;
+  /// For a use of memory on a target that has two engines, which differ in the vDSO and in signals.
+  std::string memory_engine;
   bool is_outdated = false;  ///< see has_old_meaning
 };
 

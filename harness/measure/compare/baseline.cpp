@@ -83,6 +83,9 @@ void follow(const CompareRequest& compare, const Host& host, const Run& baseline
   Request& request = entry.request;
   if (fact_text(baseline.engine, fact::kEnvironment) == "inherited")
     request.clean_environment = false;
+  const Counter* const stack = find_counter(baseline.memory, "stack_peak");
+  entry.emulates_memory = stack != nullptr && stack->source == Source::Exact &&
+                          find_fact(baseline.engine, fact::kMemoryBackend) == nullptr;
   // The user's options may name another kind of backend.
   const std::string chosen = first_backend(compare, host, entry);
   const bool is_free = request.backend.empty() && request.engine.cpu.empty();

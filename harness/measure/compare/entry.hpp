@@ -28,6 +28,7 @@ struct Entry {
   /// How it is measured: as the user asked, or else as its saved baseline was. The request of each
   /// pass is derived from this one.
   Request request;
+  bool emulates_memory = false;  ///< as its baseline did, whichever backend counts
 
   std::string program;        ///< the path of the program that is counted and timed
   std::string probe_program;  ///< its build with the runtime, which times the regions; may be empty

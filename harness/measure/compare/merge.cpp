@@ -130,6 +130,9 @@ void merge_memory(const Run& measured, Run& run) {
     throw Error(error);
   }
   run.memory = measured.memory;
+  if (const Fact* const backend = find_fact(measured.engine, fact::kMemoryBackend)) {
+    run.engine.emplace_back(fact::kMemoryBackend, *backend);
+  }
   run.complete = run.complete && measured.complete;
   std::erase_if(run.memory, [](const Counter& number) { return number.name == "rss_peak"; });
   for (const std::string& warning : measured.warnings) warn(run, warning);

@@ -183,12 +183,13 @@ Request pass_request(const CompareRequest& compare, const Host& host, const Entr
 Request memory_request(const CompareRequest& compare, const Host& host, const Entry& entry) {
   Request request = single_run(compare, entry, entry.program);
   request.observe = Observe::Memory;
-  request.backend.clear();
+  request.backend = host.can(entry.run.backend, &Capabilities::memory) ? entry.run.backend : "";
+  if (entry.emulates_memory) request.backend = host.emulating_backend();
   request.events.clear();
   request.function.clear();
   request.models = {};
   const Backend* const owner = backend_of_cpu(request.engine.cpu, host.backends);
-  if (owner != nullptr && !owner->can.memory) request.engine.cpu.clear();
+  if (owner != nullptr && owner->name != request.backend) request.engine.cpu.clear();
   return request;
 }
 

@@ -91,7 +91,8 @@ void HeapTracker::add(const LiveBlock& block) {
 
 AddressRange HeapTracker::block_around(uint64_t address) const {
   AddressRange found;
-  for (size_t index = 0; index < blocks_.size(); ++index) {  // a pool may lie in a block of the heap
+  for (size_t index = 0; index < blocks_.size();
+       ++index) {  // a pool may lie in a block of the heap
     const HeapRecord& heap = record_->heaps[index];
     if (address < heap.start || address >= heap.end) continue;
     const AddressRange block = blocks_[index].around(address);

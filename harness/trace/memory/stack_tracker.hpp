@@ -24,14 +24,14 @@ struct StackRules {
   std::function<AddressRange(uint64_t)> block_around;
 };
 
-/// Follows one thread's stack pointer. An engine that can read it calls `stand_at` and the functions
-/// after that.
+/// Follows one thread's stack pointer. An engine that can read it calls `stand_at` and the
+/// functions after that.
 ///
-/// For the others, an instruction that moves it by a constant is followed by arithmetic, so space that is reserved
-/// and never written counts. After any other the pointer is unknown: it is followed from a guess
-/// until an access relative to it shows the truth, and what happened meanwhile is then put in its
-/// place. The pointer also says which calls have ended, however they did, and which stack is in
-/// use.
+/// For the others, an instruction that moves it by a constant is followed by arithmetic, so space
+/// that is reserved and never written counts. After any other the pointer is unknown: it is
+/// followed from a guess until an access relative to it shows the truth, and what happened
+/// meanwhile is then put in its place. The pointer also says which calls have ended, however they
+/// did, and which stack is in use.
 class StackTracker {
  public:
   StackTracker(MemoryTable& table, const StackRules& rules, uint32_t process, uint32_t thread);
@@ -103,10 +103,13 @@ class StackTracker {
   /// The stack that the pointer is known to be on.
   [[nodiscard]] CallStack& current() { return *stack_; }
 
+  [[nodiscard]] AddressRange room() const { return room_; }
+
   /// The first stack may grow in this range from here on.
   void set_room(AddressRange room) {
     room_ = room;
-    stacks_.front().set_floor(room.start);
+    stacks_.front().set_floor(blocks_.contains(&stacks_.front()) ? blocks_[&stacks_.front()].start
+                                                                 : room.start);
   }
 
   [[nodiscard]] bool is_known() const { return guess_.kind == Guess::None; }

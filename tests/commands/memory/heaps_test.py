@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from tests.support.memory import build, memory, observe
+from tests.support.memory import build, emulated, observe
 from tests.support.paths import new_path
 from tests.support.process import Word, run
 from tests.support.targets import LINUX
@@ -99,8 +99,8 @@ class Heaps(unittest.TestCase):
     def test_a_separator_in_tmpdir_is_named_as_the_cause(self) -> None:
         folder = new_path("a:b")
         folder.mkdir()
-        dynamic, static = (memory("--no-static", build("blocks.c", "x86_64", "-O2", linking),
-                                  "heap", TMPDIR=str(folder)) for linking in ("-pie", "-static"))
+        dynamic, static = (emulated(build("blocks.c", "x86_64", "-O2", linking), "heap",
+                                    TMPDIR=str(folder)) for linking in ("-pie", "-static"))
         self.assertIsNone(dynamic.numbers["heap_peak"])
         self.assertRegex(dynamic.out, "TMPDIR has a ':'.*; set TMPDIR to another folder")
         self.assertGreaterEqual(static.numbers["heap_peak"], 4000)
@@ -109,11 +109,11 @@ class Heaps(unittest.TestCase):
         stripped = observe(build("blocks.c", "aarch64", "-O2", "-static", "-s"), "heap")
         self.assertIsNone(stripped.numbers["heap_peak"])
         self.assertIn("stripped", stripped.out)
-        preloaded = memory("--no-static", "--env", "LD_PRELOAD=libm.so.6",
-                           build("blocks.c", "x86_64", "-O2", "-pie"), "heap")
+        preloaded = emulated("--env", "LD_PRELOAD=libm.so.6",
+                             build("blocks.c", "x86_64", "-O2", "-pie"), "heap")
         self.assertIsNone(preloaded.numbers["heap_peak"])
         static = build("blocks.c", "x86_64", "-O2", "-static")
-        through_shell = observe("sh", "-c", '"$0" heap', static)
+        through_shell = emulated("sh", "-c", '"$0" heap', static)
         self.assertEqual(through_shell.bound("heap_peak"), "lower")
         self.assertIn("is not followed", through_shell.warnings)
 

@@ -4,7 +4,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.support.memory import build, compiler_frames, frames_of, observe
+from tests.support.memory import build, compiler_frames, emulated, frames_of, observe
 from tests.support.targets import BOARDS, LINUX
 
 ONE_OF_EACH_KIND = [*LINUX, "cortex-m0", "cortex-m4", "cortex-a9", "cortex-a53"]
@@ -80,7 +80,8 @@ class Frames(unittest.TestCase):
 
     def test_the_red_zone_counts_where_it_is_used(self) -> None:
         program = build("red_zone-x86_64.S", "x86_64", "-nostdlib", "-static")
-        self.assertEqual(observe(program).numbers["stack_peak"], 8 + 100)
+        for follow in observe, emulated:
+            self.assertEqual(follow(program).numbers["stack_peak"], 8 + 100)
 
     def test_an_overflow_is_reported_with_its_culprit(self) -> None:
         seen = observe(frames_program("aarch64"), "endless", status=139)
@@ -91,7 +92,7 @@ class Frames(unittest.TestCase):
 
 class Processes(unittest.TestCase):
     def peaks(self, target: str, scenario: str) -> dict[tuple[int, int, int], int]:
-        seen = observe(build("linux.cpp", target, "-O2"), scenario)
+        seen = emulated(build("linux.cpp", target, "-O2"), scenario)
         for stack in seen.detail["stacks"]:  # the loader has an alloca that no access shows
             self.assertIn("/ld-", stack.get("unresolved", {"module": "/ld-"})["module"], seen.out)
         self.assertIsNone(seen.bound("stack_main"), seen.out)
@@ -123,7 +124,7 @@ class Processes(unittest.TestCase):
                     self.assert_holds(peaks[1, 1, 2], 30000)
 
     def test_a_thread_that_is_left_in_an_unseen_frame_makes_a_lower_bound(self) -> None:
-        seen = observe(build("linux.cpp", "x86_64", "-O2"), "running")
+        seen = emulated(build("linux.cpp", "x86_64", "-O2"), "running")
         self.assertEqual(seen.bound("stack_peak"), "lower")
         [thread] = [stack for stack in seen.detail["stacks"] if stack["thread"] == 2]
         self.assertIn("grow_and_spin", thread["unresolved"]["function"])

@@ -39,7 +39,7 @@ class Choice(NativeTest):
                 self.assert_exact(counted)
 
     def test_qemus_own_options_go_to_qemu(self) -> None:
-        for words in [("stat", "--cpu", "qemu64"), ("stat", "--sysroot", "/"), ("memory",)]:
+        for words in [("stat", "--cpu", "qemu64"), ("stat", "--sysroot", "/")]:
             with self.subTest(words):
                 self.assertEqual(measure(*words, TRUE).run["backend"], "qemu")
 
@@ -87,8 +87,7 @@ class Choice(NativeTest):
                              (("stat", "-p", "1"), "a running process"),
                              (("stat", str(arm)), "only x86-64 programs"),
                              (("stat", str(set_user_id())), "set-user-ID"),
-                             (("profile", "--sample", TRUE), "cannot sample"),
-                             (("memory", TRUE), "cannot track the stack and heap")]:
+                             (("profile", "--sample", TRUE), "cannot sample")]:
             with self.subTest(words):
                 refused = measure(words[0], "--backend", "native", *words[1:])
                 self.assertEqual((refused.status, refused.run), (125, {}))

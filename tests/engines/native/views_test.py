@@ -78,7 +78,7 @@ class Views(NativeTest):
     def test_compare_takes_it_where_there_is_no_qemu(self) -> None:
         runs, _ = compare(HARNESS_QEMU_X86_64="/nonexistent")
         self.assertEqual([each["backend"] for each in runs], ["native", "native"])
-        self.assertIsNone(runs[0]["memory"]["stack_peak"])
+        self.assertGreater(runs[0]["memory"]["stack_peak"], 0)
 
     def test_a_saved_baseline_gates_on_its_own_engine(self) -> None:
         for backend, options, status in [("qemu", [], 0), ("native", ["--core", "skylake"], 0),
