@@ -35,7 +35,7 @@ class BranchPredictor {
   [[nodiscard]] bool exists() const { return !branches_.empty(); }
 
   /// The branch has led to `to`.
-  bool mispredicts(const Branch& branch, uint64_t to) {
+  [[gnu::always_inline]] bool mispredicts(const Branch& branch, uint64_t to) {
     bool missed = false;
     if (branch.is_conditional) {
       missed = mispredicts_direction(index_of(branch.address), to != branch.next);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <span>
+#include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -30,7 +31,9 @@ class DataCache {
         ways_(geometry.ways),
         slots_(geometry.size >> shift_),
         set_mask_(slots_.empty() ? 0 : slots_.size() / ways_ - 1) {
-    hints_.fill(slots_.data());
+    // Each leads into its own set, so that it never finds the line after its own.
+    for (size_t line = 0; line < kHints; ++line)
+      hints_[line] = slots_.data() + (line & set_mask_) * ways_;
   }
 
   [[nodiscard]] bool exists() const { return !slots_.empty(); }
@@ -55,6 +58,7 @@ class DataCache {
   [[gnu::always_inline]] const uint64_t* skip_hits(const uint64_t* next, const uint64_t* end,
                                                    LinesOf lines_of) {
     uint64_t clock = clock_;
+#pragma GCC unroll 4
     for (; next != end; ++next) {
       const auto [first, last] = lines_of(next);
       Slot* const slot = hints_[first % kHints];
@@ -68,21 +72,28 @@ class DataCache {
   }
 
   /// Uses the line, and returns whether it had to be fetched.
-  bool misses(uint64_t line) {
-    Slot* const set = &slots_[(line & set_mask_) * ways_];
+  [[gnu::always_inline]] bool misses(uint64_t line) {
+    constexpr std::integral_constant<uint32_t, 8> kUsualWays;
+    return ways_ == kUsualWays ? misses(line, kUsualWays) : misses(line, ways_);
+  }
+
+ private:
+  [[gnu::always_inline]] bool misses(uint64_t line, auto ways) {
+    Slot* const set = &slots_[(line & set_mask_) * ways];
     uint64_t oldest = UINT64_MAX;  // with its way in the low bits, so that no branch finds it
     uint32_t way = 0;
-    for (; way < ways_ && set[way].line != line; ++way) {
+#pragma GCC unroll 8
+    for (; way < ways; ++way) {
+      if (set[way].line == line) break;
       oldest = std::min(oldest, set[way].used_at << kWayBits | way);
     }
-    const bool missed = way == ways_;
+    const bool missed = way == ways;
     Slot* const slot = set + (missed ? oldest % (1U << kWayBits) : way);
     hints_[line % kHints] = slot;
     *slot = {line, ++clock_};
     return missed;
   }
 
- private:
   static constexpr size_t kHints = 2048;
   static constexpr unsigned kWayBits = 10;
 
@@ -164,10 +175,10 @@ class LargeCache {
   bool misses(uint64_t address) {
     const uint64_t line = address >> shift_;
     const uint64_t index = (sets_ & (sets_ - 1)) == 0 ? line & (sets_ - 1) : line % sets_;
-    uint64_t* const set = tags_.get() + index * ways_;
-    if (*set == ~line) return false;
-    uint64_t moved = ~line;
-    for (uint32_t way = 0; way < ways_; ++way) {
+    uint64_t moved = std::exchange(tags_.get()[index], ~line);
+    if (moved == ~line) return false;
+    uint64_t* const set = tags_.get() + sets_ + index * (ways_ - 1);
+    for (uint32_t way = 0; way + 1 < ways_ && moved != 0; ++way) {
       std::swap(moved, set[way]);
       if (moved == ~line) return false;
     }
@@ -182,7 +193,9 @@ class LargeCache {
   unsigned shift_;
   uint32_t ways_;
   uint64_t sets_;
-  std::unique_ptr<uint64_t, Free> tags_;  // inverted, so that zero is no line; newest first
+  // Inverted, so that zero is no line. The newest of all sets come first, where they lie close
+  // together, and then each set's others from newer to older.
+  std::unique_ptr<uint64_t, Free> tags_;
 };
 
 /// The caches of one core. An engine tests for a hit in the first level itself, and comes here with
@@ -198,7 +211,8 @@ struct Hierarchy {
   }
 
   /// An access that spans two lines is one miss at most, as it is one access.
-  void access(uint64_t first_byte, uint64_t last_byte, bool is_store, auto count) {
+  [[gnu::always_inline]] void access(uint64_t first_byte, uint64_t last_byte, bool is_store,
+                                     auto count) {
     bool missed = false;
     bool missed_last = false;
     for (uint64_t line = first_byte >> data.shift(); line <= last_byte >> data.shift(); ++line) {

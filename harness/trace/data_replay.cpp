@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint64_t kAddressBits = (uint64_t{1} << DataReplay::kTagShift) - 1;
 
+constexpr size_t kWordsAhead = 256;  // another core has written them
+
 uint64_t size_less_one(uint64_t word) { return word >> DataReplay::kTagShift & 0x7fU; }
 
 }  // namespace
@@ -43,20 +45,29 @@ void DataReplay::access(uint64_t address, uint64_t size, bool is_store) {
 [[gnu::always_inline]] inline void DataReplay::run(std::span<const uint64_t> words, auto shift) {
   const uint64_t* next = words.data();
   const uint64_t* const end = next + words.size();
-  uint64_t hits = 0;
+  uint64_t accesses = 0;
   uint64_t stores = 0;
   while (true) {
     const uint64_t* const start = next;
     next = caches_.data.skip_hits(next, end, [&](const uint64_t* word) {
+      __builtin_prefetch(word + kWordsAhead);
       stores += *word >> 63U;
       return std::pair(*word >> shift, ((*word + size_less_one(*word)) & kAddressBits) >> shift);
     });
-    hits += static_cast<uint64_t>(next - start);
+    accesses += static_cast<uint64_t>(next - start);
     if (next == end) break;
-    stores -= *next >> 63U;
-    next += run_first({next, end});
+    const uint64_t first = *next & kAddressBits;
+    const bool is_store = *next >> 63U != 0;
+    if (first < kEscape && first >> shift == (first + size_less_one(*next)) >> shift) {
+      caches_.access(first, first, is_store, [this](auto count) { ++(counts_.*count); });
+      ++accesses;
+      ++next;
+    } else {
+      stores -= is_store ? 1 : 0;
+      next += run_first({next, end});
+    }
   }
-  counts_.loads += hits - stores;
+  counts_.loads += accesses - stores;
   counts_.stores += stores;
 }
 

@@ -16,22 +16,24 @@ ModelReplay::ModelReplay(const Core& core, ThreadCounter& counter, Describe desc
 
 [[gnu::noinline]] void ModelReplay::describe(uint32_t id) {
   const auto [block, words] = describe_(id);
-  if (id >= steps_.size()) steps_.resize(id + size_t{1});
+  if (id >= steps_.size())
+    steps_.resize(id + size_t{1}, {.first_line = &never_cached_, .last_line = &never_cached_});
   Step& step = steps_[id];
   step = {.first_line = &always_cached_,
           .last_line = &always_cached_,
           .address = block.address,
           .branch = branch_of(block),
           .predictor_entry = predictor_.index_of(block.last_address),
-          .words = std::accumulate(words.begin(), words.end(), 0U),
-          .first_instruction = static_cast<uint32_t>(instruction_words_.size())};
+          .first_instruction = static_cast<uint32_t>(instruction_words_.size()),
+          .first_stamp = static_cast<uint32_t>(stamps_.size()),
+          .words = static_cast<uint16_t>(std::accumulate(words.begin(), words.end(), 0U))};
   instruction_words_.insert(instruction_words_.end(), words.begin(), words.end());
   if (timing::InstructionCache& code = caches_.code; code.exists() && block.end != block.address) {
     const uint64_t first = block.address >> code.shift();
     const uint64_t last = (block.end - 1) >> code.shift();
-    step.first_line = &code.stamp_of(first);
-    // A longer block goes through all its lines each time.
-    step.last_line = last <= first + 1 ? &code.stamp_of(last) : &never_cached_;
+    for (uint64_t line = first; line <= last; ++line) stamps_.push_back(&code.stamp_of(line));
+    step.first_line = stamps_[step.first_stamp];
+    step.last_line = last <= first + 1 ? stamps_.back() : &never_cached_;
   }
   if (!predictor_.exists() || block.branches == 0) return;
   if (block.exit.kind != isa::Transfer::Kind::Jump || !block.exit.target) {
@@ -42,7 +44,7 @@ ModelReplay::ModelReplay(const Core& core, ThreadCounter& counter, Describe desc
 }
 
 [[gnu::always_inline]] inline const ModelReplay::Step& ModelReplay::step_of(uint32_t id) {
-  if (id >= steps_.size() || steps_[id].first_line == nullptr) [[unlikely]] {
+  if (id >= steps_.size() || steps_[id].first_line == &never_cached_) [[unlikely]] {
     describe(id);
   }
   return steps_[id];
@@ -71,34 +73,54 @@ void ModelReplay::run_data(size_t until) {
   const uint64_t first = step.address >> code.shift();
   const uint64_t last = (step.branch.next - 1) >> code.shift();
   for (uint64_t line = first; line <= last; ++line) {
-    Stamp& stamp = line == first       ? *step.first_line
-                   : last == first + 1 ? *step.last_line
-                                       : code.stamp_of(line);
+    Stamp& stamp = *stamps_[step.first_stamp + (line - first)];
     if (stamp == 0) run_data(words);
     caches_.fetch(line, stamp, [this](auto count) { ++(counts_.*count); });
   }
 }
 
-// A misprediction belongs to the block that it leaves, so the loop looks one block ahead.
+[[gnu::always_inline]] inline bool ModelReplay::mispredicts(const Step& from, uint64_t to) {
+  if (from.exit == Exit::Conditional) [[likely]] {
+    return predictor_.mispredicts_direction(from.predictor_entry, to != from.branch.next);
+  }
+  return from.exit == Exit::Other && predictor_.mispredicts(from.branch, to);
+}
+
+// A misprediction belongs to the block that it leaves, so this looks one block further.
 void ModelReplay::reach(size_t left) {
-  const uint32_t* const blocks = blocks_.data();
+  static constexpr Step kNoStep;
+  const uint32_t* const end = blocks_.data() + std::min(left, blocks_.size());
+  const uint32_t* next = blocks_.data() + blocks_.size();
+  const Step* steps = steps_.data();
+  size_t known = steps_.size();
+  const Step* from = &kNoStep;
   size_t words = next_words_;
   uint64_t mispredictions = 0;
-  for (size_t index = blocks_.size(); index > left;) {
-    const uint32_t id = blocks[--index];
-    const uint64_t next = index != 0 ? step_of(blocks[index - 1]).address : 0;
-    const Step& step = step_of(id);
-    if (!caches_.code.hits(*step.first_line, *step.last_line)) [[unlikely]] {
-      fetch(step, words);
+  // Describing a block may move the others.
+  const auto find = [&](uint32_t id) {
+    const ptrdiff_t index = from != &kNoStep ? from - steps : -1;
+    const Step* const found = &step_of(id);
+    steps = steps_.data();
+    known = steps_.size();
+    if (index >= 0) from = steps + index;
+    return found;
+  };
+  while (next != end) {
+    const uint32_t id = *--next;
+    const Step* step = nullptr;
+    if (id < known && caches_.code.hits(*steps[id].first_line, *steps[id].last_line)) [[likely]] {
+      step = steps + id;
+    } else {
+      step = find(id);
+      fetch(*step, words);
     }
-    words += step.words;
-    if (index == 0) break;
-    if (step.exit == Exit::Conditional) {
-      mispredictions +=
-          predictor_.mispredicts_direction(step.predictor_entry, next != step.branch.next) ? 1 : 0;
-    } else if (step.exit == Exit::Other) {
-      mispredictions += predictor_.mispredicts(step.branch, next) ? 1 : 0;
-    }
+    mispredictions += mispredicts(*from, step->address) ? 1 : 0;
+    words += step->words;
+    from = step;
+  }
+  if (left != 0 && from != &kNoStep) {
+    const uint64_t to = find(next[-1])->address;
+    mispredictions += mispredicts(*from, to) ? 1 : 0;
   }
   blocks_ = blocks_.first(std::min(left, blocks_.size()));
   next_words_ = words;

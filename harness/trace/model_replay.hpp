@@ -42,19 +42,21 @@ class ModelReplay {
 
   /// What the loop needs of a block.
   struct alignas(64) Step {
-    Stamp* first_line = nullptr;  ///< null until the block has been described
-    Stamp* last_line = nullptr;
+    Stamp* first_line = nullptr;  ///< it is never cached until the block has been described
+    Stamp* last_line = nullptr;   ///< nor is this, if the block has more than two lines
     uint64_t address = 0;
     timing::Branch branch;
     uint32_t predictor_entry = 0;
-    uint32_t words = 0;
     uint32_t first_instruction = 0;  ///< in `instruction_words_`
+    uint32_t first_stamp = 0;        ///< in `stamps_`
+    uint16_t words = 0;
     Exit exit = Exit::Unpredicted;
   };
 
   [[nodiscard]] const Step& step_of(uint32_t id);
   void describe(uint32_t id);
   void fetch(const Step& step, size_t words);
+  bool mispredicts(const Step& from, uint64_t to);
   void run_data(size_t until);
   void charge();
 
@@ -66,6 +68,7 @@ class ModelReplay {
   Describe describe_;
   std::vector<Step> steps_;  // by id
   std::vector<uint8_t> instruction_words_;
+  std::vector<Stamp*> stamps_;  // of all the lines of each block
   Stamp always_cached_ = 1;
   Stamp never_cached_ = 0;
 

@@ -144,9 +144,7 @@ class VerdictsTest(CompareTest):
         self.compare("perf.json", program, "--limit", "time=+9s", "--limit", "instructions=1G")
         self.stat("-e", "instructions,rep-iterations", "--save", "exact.json", program)
         self.compare("exact.json", program, "--limit", "modelled-cycles=1G")
-        if self.read("exact.json")["backend"] == "native":
-            self.assertIn("with --backend qemu", self.compare(
-                "exact.json", program, *GROWTH, "--limit", "modelled-cycles=1G", status=2).err)
+        self.compare("exact.json", program, "--limit", "modelled-cycles=+900%", status=2)
 
     def test_forgotten_input_and_variables_are_no_gain(self) -> None:
         quick = self.program(ECHO), "--no-models", "--no-memory", "-r", "0"
