@@ -15,6 +15,7 @@
 #include "backends/native/initial_stack.hpp"
 #include "backends/native/tracer.hpp"
 #include "backends/runner/region_channel.hpp"
+#include "harness/base/out_of_memory.hpp"
 #include "harness/base/text.hpp"
 
 namespace harness::native {
@@ -79,15 +80,17 @@ class NativeRunner final : public Runner {
     launch.fixed_addresses = true;
     Child child = supervisor.prepare(launch);
     const pid_t pid = child.pid();
-    Tracer tracer(pid, *counters, settings_);
+    auto tracer = std::make_unique<Tracer>(pid, *counters, settings_);
     Watch watch{.timeout = job_.timeout, .on_status = [&](pid_t id, int status) {
-                  tracer.on_status(id, status);
-                  tracer.translate_in_background(id);
+                  tracer->on_status(id, status);
+                  tracer->translate_in_background(id);
                 }};
     exact::IntervalReporter reporter(builder_, intervals);
-    reporter.connect([&] { return tracer.totals_so_far(); }, watch);
+    reporter.connect([&] { return tracer->totals_so_far(); }, watch);
     const ExitStatus exit = supervisor.run(child, watch);
-    const Tracer::Remarks remarks = tracer.finish(exit);
+    const Tracer::Remarks remarks = tracer->finish(exit);
+    tracer.reset();  // before the tables are read, which takes as much memory again
+    release_freed_memory();
     if (!remarks.failure.empty()) {
       throw Error(quote(job_.path) + " " + remarks.failure + ", and ran uncounted",
                   "use --backend qemu");

@@ -1,5 +1,6 @@
 #include "harness/base/out_of_memory.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -35,6 +36,12 @@ void explain_lack_of_memory(int status) {
     has_run_out = true;
     throw OutOfMemory();
   });
+}
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
 }
 
 }  // namespace harness

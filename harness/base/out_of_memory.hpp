@@ -7,4 +7,8 @@ namespace harness {
 /// `status`. Only the first call counts.
 void explain_lack_of_memory(int status);
 
+/// Gives the system the pages that have been freed. malloc keeps those of small blocks, and cannot
+/// use them for large ones.
+void release_freed_memory();
+
 }  // namespace harness

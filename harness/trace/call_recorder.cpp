@@ -18,8 +18,8 @@ void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task)
   arcs_.clear();
   nodes_.clear();
   spare_arc_ = {.callee_record = &spare_function_};
-  recent_.fill(&spare_arc_);
-  recent_nodes_.fill(&spare_node_);
+  recent_.clear(&spare_arc_);
+  recent_nodes_.clear(&spare_node_);
 }
 
 void CallRecorder::start_child(uint32_t process, const CallRecorder& parent) {
@@ -128,7 +128,7 @@ void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
   const CallTable::Number function = table_.functions.number_of(arc.callee_record);
   const uint64_t key = uint64_t{above} << 32U | function;
   arc.last_parent = parent;
-  CallTable::Node*& recent = recent_nodes_[(key * kSpread) >> (65 - kRecentBits)];
+  CallTable::Node*& recent = recent_nodes_.slot_of(key * kSpread);
   if (recent->parent == above && recent->function == function && function != 0) {
     arc.last_child = recent;
   } else if (const auto known = nodes_.find(key); known != nodes_.end()) {
@@ -136,6 +136,7 @@ void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
   } else if (CallTable::Node* const node = table_.nodes.add(unused_nodes_, kBatch)) {
     *node = {.thread = number_, .parent = above, .function = function};
     arc.last_child = nodes_[key] = node;
+    recent_nodes_.fit(nodes_.size(), &spare_node_);
   } else {
     arc.last_child = parent != nullptr ? parent : &spare_node_;
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <tuple>
 #include <unordered_map>
@@ -8,6 +7,7 @@
 
 #include "harness/trace/call_follower.hpp"
 #include "harness/trace/call_table.hpp"
+#include "harness/trace/recent_records.hpp"
 
 namespace harness::trace {
 
@@ -92,14 +92,18 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
                                              const Block& entry, uint64_t address) {
     const uint64_t from = site != nullptr ? site->last_address : 0;
     const uint64_t key = from * 3 + entry.address + (reinterpret_cast<uintptr_t>(caller) << 20U);
-    CallTable::Arc** const recent = &recent_[(key * kSpread) >> (64 - kRecentBits) & ~size_t{1}];
+    CallTable::Arc** const recent = recent_.set_of(key * kSpread);
     const auto is_it = [&](const CallTable::Arc* arc) {
       return arc->site_address == from && arc->entry_block == &entry &&
              arc->caller_record == caller;
     };
     if (!is_it(recent[0])) [[unlikely]] {
       std::swap(recent[0], recent[1]);
-      if (!is_it(recent[0])) recent[0] = &find_arc(caller, site, entry, address);
+      if (!is_it(recent[0])) {
+        CallTable::Arc& found = *(recent[0] = &find_arc(caller, site, entry, address));
+        recent_.fit(arcs_.size(), &spare_arc_);
+        return found;
+      }
     }
     return *recent[0];
   }
@@ -163,8 +167,8 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   std::map<std::pair<uint32_t, uint64_t>, CallTable::Function*> functions_;
   std::map<std::tuple<CallTable::Number, uint64_t, CallTable::Number>, CallTable::Arc*> arcs_;
   std::unordered_map<uint64_t, CallTable::Node*> nodes_;
-  std::array<CallTable::Arc*, size_t{1} << kRecentBits> recent_{};
-  std::array<CallTable::Node*, size_t{1} << (kRecentBits - 1)> recent_nodes_{};
+  RecentRecords<CallTable::Arc, kRecentBits> recent_;
+  RecentRecords<CallTable::Node, kRecentBits - 1> recent_nodes_;
 
   // Counted into, and lost, if the table is full.
   CallTable::Thread spare_thread_{};

@@ -10,7 +10,7 @@ EdgeRecorder::EdgeRecorder(EdgeTable& table, const Core& core)
       table_(table),
       core_(core),
       region_sets_{{{}, 0}} {
-  recent_.fill(&spare_);
+  recent_.clear(&spare_);
 }
 
 void EdgeRecorder::start_thread(Context::Phase phase) {
@@ -41,7 +41,7 @@ void EdgeRecorder::inherit(const EdgeRecorder& parent) {
 void EdgeRecorder::start_child() {
   records_.clear();
   unused_ = {};
-  recent_.fill(&spare_);
+  recent_.clear(&spare_);
   current_ = &spare_;
   break_chain();
   set_regions({});
@@ -92,7 +92,7 @@ void EdgeRecorder::prepare(EdgeRecord& record, const Block& from, const Block& b
 }
 
 EdgeRecord* EdgeRecorder::find(uint64_t blocks, uint64_t position) {
-  EdgeRecord*& recent = recent_[slot_of(blocks, position)];
+  EdgeRecord*& recent = recent_.slot_of(mixed(blocks, position));
   if (recent->blocks == blocks && recent->position == position) return recent;
   if (const auto known = records_.find({blocks, position}); known != records_.end()) {
     return recent = known->second;
@@ -102,8 +102,9 @@ EdgeRecord* EdgeRecorder::find(uint64_t blocks, uint64_t position) {
   recent = record;
   recent->position = position;
   recent->blocks = blocks;
-  records_.emplace(Key{blocks, position}, recent);
-  return recent;
+  records_.emplace(Key{blocks, position}, record);
+  recent_.fit(records_.size(), &spare_);
+  return record;
 }
 
 EdgeRecord* EdgeRecorder::correction(const Block& block, uint64_t position, uint32_t first) {

@@ -9,6 +9,7 @@
 #include "harness/timing/branch_predictor.hpp"
 #include "harness/timing/cache.hpp"
 #include "harness/trace/edge_table.hpp"
+#include "harness/trace/recent_records.hpp"
 
 namespace harness::trace {
 
@@ -133,9 +134,6 @@ class EdgeRecorder {
   static uint64_t mixed(uint64_t blocks, uint64_t position) {
     return (blocks + position) * 0x9e3779b97f4a7c15U;
   }
-  static size_t slot_of(uint64_t blocks, uint64_t position) {
-    return static_cast<size_t>(mixed(blocks, position) >> (64 - kSlotBits));
-  }
 
   // Every call on the way is a tail call, so that the usual way saves no registers.
   [[gnu::always_inline]] void take(const EdgeRecord::Shortcut& shortcut, const Block& from) {
@@ -190,7 +188,7 @@ class EdgeRecorder {
   EdgeRecord nowhere_;
   std::span<EdgeRecord> unused_;
   std::unordered_map<Key, EdgeRecord*, Hash> records_;
-  std::array<EdgeRecord*, size_t{1} << kSlotBits> recent_{};
+  RecentRecords<EdgeRecord, kSlotBits> recent_;
 };
 
 }  // namespace harness::trace

@@ -83,7 +83,7 @@ RegionTable::Id RegionRecorder::take_name(RegionTable& table) {
 void RegionRecorder::start(const Counts& now, RegionTable& table) {
   if (named_ == RegionTable::kInnermost || named_call_) return;
   RegionTable::Sums& totals = sums(table, named_);
-  if (uses_[named_].position != 0) return;
+  if (use_of(named_).position != 0) return;
   ++totals.begun;
   named_call_ = Call{.region = named_, .net_start = net(now), .raw_start = now};
   if (named_ != RegionTable::kNoRoom) open_regions_.push_back(named_);
@@ -96,9 +96,17 @@ void RegionRecorder::stop(const Counts& now, RegionTable& table) {
   named_call_.reset();
 }
 
+// Ids are hashes, and a thread uses few of them.
+RegionRecorder::Use& RegionRecorder::use_of(RegionTable::Id region) {
+  constexpr size_t kUsesPerPage = 64;
+  if (uses_.empty()) uses_.resize(RegionTable::kIds / kUsesPerPage + 1);
+  std::vector<Use>& page = uses_[region / kUsesPerPage];
+  if (page.empty()) page.resize(kUsesPerPage);
+  return page[region % kUsesPerPage];
+}
+
 RegionTable::Sums& RegionRecorder::sums(RegionTable& table, RegionTable::Id region) {
   if (!stripe_) stripe_ = table.next_stripe();
-  uses_.resize(RegionTable::kIds + 1);
   return table.sums(*stripe_, region);
 }
 
@@ -123,19 +131,19 @@ void RegionRecorder::begin(RegionTable::Id region, std::vector<RegionTable::Id>*
     ++named_call_->depth;
     return;
   }
-  if (const uint32_t position = uses_[region].position; position != 0) {
+  if (const uint32_t position = use_of(region).position; position != 0) {
     ++open_[position - 1].depth;
     ++open_.back().reentries;
     return;
   }
   open_.push_back(call);
   open_regions_.push_back(region);
-  uses_[region].position = static_cast<uint32_t>(open_.size());
+  use_of(region).position = static_cast<uint32_t>(open_.size());
 }
 
 void RegionRecorder::pop_call() {
   const int64_t of_others = open_.back().reentries - static_cast<int64_t>(open_.back().depth);
-  uses_[open_.back().region].position = 0;
+  use_of(open_.back().region).position = 0;
   open_regions_.erase(
       std::find(open_regions_.rbegin(), open_regions_.rend(), open_.back().region).base() - 1);
   open_.pop_back();
@@ -160,7 +168,7 @@ void RegionRecorder::end_innermost(std::vector<RegionTable::Id>& scopes, const C
 void RegionRecorder::end(RegionTable::Id region, const Counts& now, RegionTable& table) {
   if (region == RegionTable::kNoRoom) return;
   RegionTable::Sums& totals = sums(table, region);
-  Use& use = uses_[region];
+  Use& use = use_of(region);
   if (named_call_ && region == named_ && named_call_->depth != 0) {
     --named_call_->depth;
     ++totals.recursions;
@@ -185,18 +193,20 @@ void RegionRecorder::end(RegionTable::Id region, const Counts& now, RegionTable&
 void RegionRecorder::record(const Call& call, const Counts& now, RegionTable& table) {
   RegionTable::Sums& totals = sums(table, call.region);
   RegionTable::record(totals, net(now) - call.net_start, now - call.raw_start);
-  if (!std::exchange(uses_[call.region].has_counted, true)) ++totals.threads;
+  if (!std::exchange(use_of(call.region).has_counted, true)) ++totals.threads;
 }
 
 void RegionRecorder::start_child(const Counts& before, const Counts& now) {
   own_ = now - (before - own_);
   if (paused_at_) paused_at_ = now - (before - *paused_at_);
   stripe_.reset();
-  for (const Call& call : open_) uses_[call.region].inherited += call.depth + 1;
+  for (const Call& call : open_) use_of(call.region).inherited += call.depth + 1;
   named_call_.reset();
   open_.clear();
   open_regions_.clear();
-  for (Use& use : uses_) use = {.inherited = use.inherited};
+  for (std::vector<Use>& page : uses_) {
+    for (Use& use : page) use = {.inherited = use.inherited};
+  }
 }
 
 }  // namespace harness::trace

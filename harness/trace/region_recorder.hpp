@@ -70,6 +70,7 @@ class RegionRecorder {
   void record(const Call& call, const Counts& now, RegionTable& table);
   void pop_call();
   void abandon_call();
+  Use& use_of(RegionTable::Id region);
   RegionTable::Sums& sums(RegionTable& table, RegionTable::Id region);
 
   Counts own_;
@@ -79,7 +80,7 @@ class RegionRecorder {
   std::vector<RegionTable::Id> open_regions_;  // those of `open_` and of `named_call_`
   std::vector<RegionTable::Id> scopes_;        // open calls whose ends have no name
   std::vector<RegionTable::Id> sent_scopes_;   // the same, of regions that a message named
-  std::vector<Use> uses_;                      // by id
+  std::vector<std::vector<Use>> uses_;         // by id, in pages
   Message message_;
   RegionTable::Id named_ = RegionTable::kInnermost;  // which stands for none
   std::optional<Call> named_call_;

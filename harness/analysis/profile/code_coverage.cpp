@@ -4,7 +4,6 @@
 #include <set>
 #include <tuple>
 
-#include "harness/analysis/profile/user_code.hpp"
 #include "harness/base/lists.hpp"
 #include "harness/binary/symbol_name.hpp"
 
@@ -93,12 +92,12 @@ std::set<uint64_t> ran_inlined(const DebugInfo& debug, const std::vector<uint64_
   return starts;
 }
 
-void add_coverage(uint32_t module, bool is_program, const Executed& executed, Draft& draft) {
+void add_coverage(uint32_t module, const std::vector<UserSymbol>& symbols, const Executed& executed, Draft& draft) {
   const Module* const file = draft.index.module(module);
   if (file == nullptr) return;
   const code::Code& code = file->code();
   std::optional<std::set<uint64_t>> inlined;
-  for (const size_t index : user_functions(*file, draft.profile.modules[module].path, is_program)) {
+  for (const size_t index : user_functions(*file, symbols)) {
     const code::Function& function = code.functions()[index];
     Profile::Body& body = draft.profile.bodies[draft.index.entered_at(module, function.start)];
     if (std::exchange(body.is_user, true)) continue;

@@ -6,17 +6,17 @@ namespace harness::profile {
 
 void Executed::merge() {
   std::ranges::sort(costs, {}, &AddressCost::address);
-  std::vector<AddressCost> merged;
+  size_t kept = 0;
   for (const AddressCost& entry : costs) {
-    if (merged.empty() || merged.back().address != entry.address) {
-      merged.push_back(entry);
+    if (kept != 0 && costs[kept - 1].address == entry.address) {
+      costs[kept - 1].cost += entry.cost;
     } else {
-      merged.back().cost += entry.cost;
+      costs[kept++] = entry;
     }
   }
-  std::erase_if(merged,
+  costs.resize(kept);
+  std::erase_if(costs,
                 [](const AddressCost& entry) { return entry.cost == 0 || entry.cost > INT64_MAX; });
-  costs = std::move(merged);
 }
 
 std::pair<size_t, size_t> Executed::between(uint64_t start, uint64_t end) const {

@@ -74,28 +74,37 @@ std::string last_name(const std::string& symbol) {
 /// DWARF may give a static function only its bare name, which one in another file may have too.
 /// With Clang's -gline-tables-only every function has no more than that, and no line.
 void mark_inlined(Draft& draft) {
-  std::multimap<std::string, uint32_t> named;
-  std::multimap<std::string, uint32_t> by_last_name;
+  // The functions of each name that a copy has.
+  using Names = std::map<std::string, std::vector<uint32_t>>;
+  Names named;
+  Names by_last_name;
+  const auto functions_of = [&](const Profile::Inlined& copy) -> std::vector<uint32_t>& {
+    return copy.line == 0 && !contains(copy.name, "::") ? by_last_name[last_name(copy.name)]
+                                                        : named[copy.name];
+  };
+  for (const Profile::Body& body : draft.profile.bodies) {
+    for (const Profile::Inlined& copy : body.inlined) functions_of(copy);
+  }
+  const auto add = [](Names& names, const std::string& name, uint32_t index) {
+    if (const auto found = names.find(name); found != names.end()) found->second.push_back(index);
+  };
   for (uint32_t index = 0; index < draft.functions.size(); ++index) {
     const std::string& symbol = symbol_or_name(draft.functions[index]);
     if (!draft.functions[index].address || parent_symbol(symbol) != symbol) continue;
-    named.emplace(draft.functions[index].name, index);
-    by_last_name.emplace(last_name(symbol), index);
+    add(named, draft.functions[index].name, index);
+    if (!by_last_name.empty()) add(by_last_name, last_name(symbol), index);
     if (!symbol.starts_with("_ZL") && !contains(symbol, "_GLOBAL__N_")) continue;
-    named.emplace(last_name(symbol), index);
+    add(named, last_name(symbol), index);
   }
   for (uint32_t host = 0; host < draft.functions.size(); ++host) {
     for (const Profile::Inlined& copy : draft.profile.bodies[host].inlined) {
       const std::string file = copy.file != Profile::kNone ? draft.files.path(copy.file) : "";
-      const auto [first, last] = copy.line == 0 && !contains(copy.name, "::")
-                                     ? by_last_name.equal_range(last_name(copy.name))
-                                     : named.equal_range(copy.name);
-      for (auto each = first; each != last; ++each) {
-        const Function& function = draft.functions[each->second];
+      for (const uint32_t each : functions_of(copy)) {
+        const Function& function = draft.functions[each];
         if (file.ends_with(".c") && function.file.ends_with(".c") && file != function.file)
           continue;
-        Profile::Body& body = draft.profile.bodies[each->second];
-        if (each->second == host) {
+        Profile::Body& body = draft.profile.bodies[each];
+        if (each == host) {
           body.calls_bound = Bound::Lower;
         } else if (parent_symbol(symbol_or_name(draft.functions[host])) !=
                    symbol_or_name(function)) {

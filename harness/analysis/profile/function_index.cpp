@@ -37,6 +37,14 @@ uint32_t FunctionIndex::module_at(const std::string& path) {
   if (!is_new) return known->second;
   const Module* const module = path.starts_with('/') ? files_.find(path) : nullptr;
   modules_.push_back(module);
+  if (module != nullptr) {
+    // Room that is never written costs nothing, and growing would hold the lists twice.
+    room_ += module->code().functions().size();
+    if (room_ > functions_.capacity()) {
+      functions_.reserve(room_ + room_ / 4);
+      profile_.bodies.reserve(room_ + room_ / 4);
+    }
+  }
   profile_.modules.push_back({path, module != nullptr ? checksum_of(module->elf()) : ""});
   return known->second;
 }

@@ -36,6 +36,7 @@ class FunctionIndex {
 
   std::vector<Function>& functions_;
   Profile& profile_;
+  size_t room_ = 0;  // the functions that the modules have
   Modules files_;
   std::vector<const Module*> modules_;
   std::map<std::string, uint32_t> module_indices_;

@@ -14,6 +14,21 @@ void add_range(const Executed::AddressCost& entry, std::vector<Profile::CodeRang
   ranges.back().end += std::max<uint64_t>(entry.length, 1);
 }
 
+void merge_lines(std::vector<Profile::LineCost>& lines) {
+  const auto place = [](const Profile::LineCost& one) { return std::pair(one.file, one.line); };
+  std::ranges::sort(lines, {}, place);
+  size_t kept = 0;
+  for (const Profile::LineCost& each : lines) {
+    if (kept != 0 && place(lines[kept - 1]) == place(each)) {
+      lines[kept - 1].cost += each.cost;
+    } else {
+      lines[kept++] = each;
+    }
+  }
+  lines.resize(kept);
+  lines.shrink_to_fit();
+}
+
 void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& executed, Draft& draft) {
   std::vector<uint64_t> sums = {0};
   std::vector<uint64_t> addresses;
@@ -47,7 +62,6 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
 
 void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft) {
   const Module* const file = draft.index.module(module);
-  std::map<std::pair<uint32_t, SourceLine>, uint64_t> own_lines;
   for (const Executed::AddressCost& entry : executed.costs) {
     const SourceLine location = draft.files.line_at(file, entry.address);
     const std::optional<uint32_t> function = draft.index.find(module, entry.address);
@@ -61,10 +75,10 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, 
     Profile::Body& body = draft.profile.bodies[*function];
     add_range(entry, body.ranges);
     if (are_counts) body.instructions_run = body.instructions_run.value_or(0) + 1;
-    if (location.file != Profile::kNone) own_lines[{*function, location}] += entry.cost;
+    if (location.file != Profile::kNone) body.lines.push_back({location.file, location.line, entry.cost});
   }
-  for (const auto& [key, cost] : own_lines) {
-    draft.profile.bodies[key.first].lines.push_back({key.second.file, key.second.line, cost});
+  for (Profile::Body& body : draft.profile.bodies) {
+    if (body.module == module) merge_lines(body.lines);
   }
   if (file != nullptr && file->debug() != nullptr)
     add_inlined(module, *file->debug(), executed, draft);

@@ -4,10 +4,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "harness/analysis/profile/call_graph.hpp"
 #include "harness/analysis/profile/code_coverage.hpp"
 #include "harness/analysis/profile/function_bounds.hpp"
+#include "harness/base/lists.hpp"
+#include "harness/base/out_of_memory.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/base/text.hpp"
 #include "harness/result/event_list.hpp"
@@ -42,34 +47,61 @@ void warn_of_gaps(const CallTrace& calls, Run& run) {
   }
 }
 
+/// The number and the path of each module that ran, in the order of their first blocks.
+std::vector<std::pair<uint32_t, std::string>> paths_of_modules(const Recording& recording) {
+  using Entry = std::pair<uint32_t, std::string>;
+  std::vector<Entry> paths;
+  std::set<uint32_t> seen;
+  for (const CodeBlock& block : recording.code) {
+    if (!seen.insert(block.module).second) continue;
+    const Entry* const known = find_by(recording.modules, &Entry::first, block.module);
+    paths.emplace_back(block.module,
+                       known != nullptr ? real_path(known->second).value_or(known->second) : "");
+  }
+  return paths;
+}
+
 uint64_t linked_address(const Module* module, uint64_t offset) {
   return module != nullptr ? module->elf().address_of(offset).value_or(offset) : offset;
 }
 
 }  // namespace
 
-void add_profile(Run& run, const Recording& recording,
+// Each step holds as little as it can, since a program may have hundreds of thousands of functions.
+void add_profile(Run& run, Recording&& recording,
                  const std::optional<timing::CycleBreakdown>& cycles) {
-  const std::string& program = recording.program;
-  profile::Draft draft(run);
-  const uint32_t own = draft.index.module_at(real_path(program).value_or(program));
-  for (const CodeBlock& block : recording.code) {
-    if (draft.module_indices.contains(block.module)) continue;
-    const auto path = std::ranges::find(recording.modules, block.module,
-                                        &std::pair<uint32_t, std::string>::first);
-    const bool is_known = path != recording.modules.end();
-    draft.module_indices[block.module] =
-        draft.index.module_at(is_known ? real_path(path->second).value_or(path->second) : "");
+  const std::string program = real_path(recording.program).value_or(recording.program);
+  const std::vector<std::pair<uint32_t, std::string>> paths = paths_of_modules(recording);
+  std::map<std::string, std::vector<profile::UserSymbol>> symbols;
+  symbols[program] = profile::user_symbols(program, true);
+  for (const auto& [number, path] : paths) {
+    if (!symbols.contains(path)) symbols[path] = profile::user_symbols(path, false);
   }
-  profile::add_threads(run, recording, cycles, draft);
-  const std::vector<profile::Executed> executed =
-      profile::executed_in(recording, draft.module_indices, draft.profile.modules.size());
-  for (uint32_t module = 0; module < executed.size(); ++module) {
-    profile::add_line_costs(module, executed[module], true, draft);
-    profile::add_coverage(module, module == own, executed[module], draft);
+  release_freed_memory();
+
+  {
+    profile::Draft draft(run);
+    draft.index.module_at(program);
+    for (const auto& [number, path] : paths)
+      draft.module_indices[number] = draft.index.module_at(path);
+    profile::add_threads(run, recording, cycles, draft);
+    const CallTrace gaps{.lost_track = recording.calls.value().lost_track,
+                         .tree_is_cut = recording.calls.value().tree_is_cut};
+    recording.calls.reset();
+    std::vector<profile::Executed> executed =
+        profile::executed_in(recording, draft.module_indices, draft.profile.modules.size());
+    recording = {};
+    release_freed_memory();
+    for (uint32_t module = 0; module < executed.size(); ++module) {
+      const profile::Executed own = std::move(executed[module]);
+      profile::add_line_costs(module, own, true, draft);
+      profile::add_coverage(module, std::exchange(symbols[draft.profile.modules[module].path], {}),
+                            own, draft);
+    }
+    finish_draft(draft, run);
+    warn_of_gaps(gaps, run);
   }
-  finish_draft(draft, run);
-  warn_of_gaps(recording.calls.value(), run);
+  release_freed_memory();
 }
 
 void add_profile(Run& run, const Samples& samples) {

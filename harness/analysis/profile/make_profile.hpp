@@ -9,7 +9,7 @@ namespace harness {
 
 /// Adds the functions and the profile of a recording that has calls. The run must have its
 /// modelled counters already, and `cycles` says where the modelled cycles were spent.
-void add_profile(Run& run, const Recording& recording,
+void add_profile(Run& run, Recording&& recording,
                  const std::optional<timing::CycleBreakdown>& cycles);
 
 /// The same from samples.

@@ -1,5 +1,7 @@
 #include "harness/analysis/profile/source_files.hpp"
 
+#include <algorithm>
+
 #include "harness/analysis/profile/listing.hpp"
 #include "harness/analysis/profile/user_code.hpp"
 
@@ -11,6 +13,7 @@ uint32_t SourceFiles::index_of(const SourcePath& path) {
   const auto [same, is_first] = by_path_.try_emplace(path.full(), files_.size());
   if (is_first) {
     files_.push_back({same->first});
+    positions_.emplace_back();
     is_library_.push_back(is_library_source(same->first));
   }
   return known->second = same->second;
@@ -23,14 +26,20 @@ SourceLine SourceFiles::line_at(const Module* module, uint64_t address) {
 }
 
 Profile::Line& SourceFiles::operator[](SourceLine line) {
-  return lines_.try_emplace(line, Profile::Line{.number = line.line}).first->second;
+  std::vector<Profile::Line>& lines = files_[line.file].lines;
+  const auto [position, is_new] = positions_[line.file].try_emplace(line.line, lines.size());
+  if (is_new) lines.push_back({.number = line.line});
+  return lines[position->second];
 }
 
 void SourceFiles::finish() {
-  for (Profile::File& file : files_) file.checksum = checksum_of_source(file.path);
-  for (auto& [location, line] : lines_) {
-    Profile::File& file = files_[location.file];
-    if (line.is_user || !file.checksum.empty()) file.lines.push_back(std::move(line));
+  positions_ = {};
+  for (Profile::File& file : files_) {
+    file.checksum = checksum_of_source(file.path);
+    if (file.checksum.empty())
+      std::erase_if(file.lines, [](const Profile::Line& line) { return !line.is_user; });
+    std::ranges::sort(file.lines, {}, &Profile::Line::number);
+    file.lines.shrink_to_fit();
   }
 }
 

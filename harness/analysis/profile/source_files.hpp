@@ -2,6 +2,8 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
+#include <vector>
 
 #include "harness/analysis/symbols/module.hpp"
 #include "harness/result/profile.hpp"
@@ -28,9 +30,10 @@ class SourceFiles {
   [[nodiscard]] const std::string& path(uint32_t file) const { return files_[file].path; }
   [[nodiscard]] bool is_library(uint32_t file) const { return is_library_[file]; }
 
+  /// The reference holds until the next call.
   Profile::Line& operator[](SourceLine line);
 
-  /// Puts the lines into their files. Those of a library whose source is not here are left out.
+  /// Puts the lines of each file in order. Those of a library whose source is not here are left out.
   void finish();
 
  private:
@@ -38,7 +41,8 @@ class SourceFiles {
   std::vector<bool> is_library_;
   std::map<std::pair<const char*, const char*>, uint32_t> by_pointers_;
   std::map<std::string, uint32_t> by_path_;
-  std::map<SourceLine, Profile::Line> lines_;
+  /// For each file, where each line is in its list. That is in no order until `finish`.
+  std::vector<std::unordered_map<uint32_t, uint32_t>> positions_;
 };
 
 }  // namespace harness::profile

@@ -13,10 +13,17 @@ namespace harness::profile {
 /// library or harness's own runtime.
 bool is_library_source(std::string_view path);
 
-/// The indices in its code of the user's functions in a program or library, in order.
-/// There are none in one that the
-/// system has installed, or whose symbols are gone.
-std::vector<size_t> user_functions(const Module& module, const std::string& path, bool is_program);
+struct UserSymbol {
+  uint64_t address = 0;
+  bool is_from_libc = false;  ///< unless it has a line that says otherwise
+};
+
+/// The functions that a program or library seems to have from the user's objects. There are none in
+/// one that the system has installed, or whose symbols are gone.
+std::vector<UserSymbol> user_symbols(const std::string& path, bool is_program);
+
+/// The indices in its code of those that are the user's own, in order.
+std::vector<size_t> user_functions(const Module& module, const std::vector<UserSymbol>& symbols);
 
 /// Whether a shared library is the system's.
 bool is_installed(const std::string& path);

@@ -9,10 +9,10 @@ namespace harness {
 
 void analyse(Execution& execution) {
   Run& run = execution.run;
-  if (const auto recording = std::exchange(execution.recording, std::nullopt)) {
+  if (auto recording = std::exchange(execution.recording, std::nullopt)) {
     const std::optional<timing::CycleBreakdown> cycles = add_models(*recording, run);
     add_region_functions(run, *recording);
-    if (recording->calls) add_profile(run, *recording, cycles);
+    if (recording->calls) add_profile(run, std::move(*recording), cycles);
   }
   const std::optional<Samples> samples = std::exchange(execution.samples, std::nullopt);
   if (samples && !samples->sites.empty()) add_profile(run, *samples);

@@ -4,7 +4,7 @@
 
 namespace harness {
 
-void add_profile(Run& /*run*/, const Recording& /*recording*/,
+void add_profile(Run& /*run*/, Recording&& /*recording*/,
                  const std::optional<timing::CycleBreakdown>& /*cycles*/) {}
 
 void add_profile(Run& /*run*/, const Samples& /*samples*/) {}

@@ -1,13 +1,16 @@
 #include "harness/binary/debug/debug_info.hpp"
 
+#include <gelf.h>
+
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/debug/definitions.hpp"
 #include "harness/binary/debug/entries.hpp"
+#include "harness/binary/elf_tables.hpp"
 
 namespace harness {
 namespace {
@@ -20,13 +23,25 @@ DebugInfo::Frame frame_of(Dwarf_Line* line, const SourcePath& unit) {
           static_cast<uint32_t>(number)};
 }
 
+/// libdw inflates every section that it knows as it begins, and these are large and never read.
+void hide_unused_sections(const ElfFile& file) {
+  for (const Section& section : sections_of(file)) {
+    if (!is_among(section.name, {".debug_loc", ".debug_loclists", ".debug_macro"})) continue;
+    Elf_Scn* const handle = elf_getscn(file.handle(), section.index);
+    GElf_Shdr header;
+    if (gelf_getshdr(handle, &header) == nullptr || (header.sh_flags & SHF_COMPRESSED) == 0) continue;
+    header.sh_type = SHT_NOBITS;
+    gelf_update_shdr(handle, &header);
+  }
+}
+
 }  // namespace
 
 struct DebugInfo::Parts {
   ElfFile file;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf;  // null if the file has only symbols
   std::vector<UnitRange> ranges;
-  std::map<uint64_t, std::pair<Dwarf_Die, Dwarf_Die>> units;  // by the start of each range
+  std::vector<std::pair<Dwarf_Die, Dwarf_Die>> units;  // each with its entries
 };
 
 DebugInfo::DebugInfo(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -37,17 +52,19 @@ DebugInfo::~DebugInfo() = default;
 std::optional<DebugInfo> DebugInfo::open(const std::string& path) {
   std::optional<ElfFile> file = open_debug_file(path);
   if (!file || file->type() == ET_REL) return std::nullopt;
+  hide_unused_sections(*file);
   Dwarf* const handle = dwarf_begin_elf(file->handle(), DWARF_C_READ, nullptr);
   auto parts = std::make_unique<Parts>(Parts{std::move(*file), {handle, dwarf_end}, {}, {}});
   dwarf::for_each_unit(handle, [&](Dwarf_Die& unit, Dwarf_Die& entries) {
     const SourcePath source = dwarf::path_of(entries);
     dwarf::for_each_range(unit, [&](uint64_t start, uint64_t end) {
-      if (start > 1 && parts->units.try_emplace(start, unit, entries).second) {
-        parts->ranges.push_back({start, end, source});
-      }
+      if (start > 1) parts->ranges.push_back({start, end, source, parts->units.size()});
     });
+    parts->units.emplace_back(unit, entries);
   });
-  std::ranges::sort(parts->ranges, {}, &UnitRange::start);
+  std::vector<UnitRange>& ranges = parts->ranges;
+  std::ranges::stable_sort(ranges, {}, &UnitRange::start);
+  ranges.erase(std::ranges::unique(ranges, {}, &UnitRange::start).begin(), ranges.end());
   return DebugInfo(std::move(parts));
 }
 
@@ -86,7 +103,7 @@ void DebugInfo::for_each_definition(bool with_inlined,
 DebugInfo::Frame DebugInfo::line_at(uint64_t address) const {
   const UnitRange* const range = unit_at(address);
   if (range == nullptr) return {};
-  return frame_of(dwarf_getsrc_die(&parts_->units.at(range->start).first, address), range->unit);
+  return frame_of(dwarf_getsrc_die(&parts_->units.at(range->number).first, address), range->unit);
 }
 
 std::pair<std::string, uint32_t> DebugInfo::own_line_at(uint64_t address) const {
@@ -100,7 +117,7 @@ DebugInfo::Frame DebugInfo::first_line_at(uint64_t address) const {
   Dwarf_Lines* lines = nullptr;
   size_t count = 0;
   if (range == nullptr ||
-      dwarf_getsrclines(&parts_->units.at(range->start).first, &lines, &count) != 0)
+      dwarf_getsrclines(&parts_->units.at(range->number).first, &lines, &count) != 0)
     return {};
   const auto address_of = [&](size_t index) {
     Dwarf_Addr own = 0;
@@ -131,7 +148,7 @@ void DebugInfo::for_each_inlined(const std::vector<uint64_t>& addresses,
   for (const uint64_t address : addresses) {
     const UnitRange* const range = unit_at(address);
     if (range == nullptr || std::exchange(last, range) == range) continue;
-    Dwarf_Die entries = parts_->units.at(range->start).second;
+    Dwarf_Die entries = parts_->units.at(range->number).second;
     std::vector<std::string_view> around;
     if (seen.insert(entries.addr).second) dwarf::visit_inlined(entries, range->unit, around, visit);
   }
@@ -140,7 +157,7 @@ void DebugInfo::for_each_inlined(const std::vector<uint64_t>& addresses,
 std::vector<DebugInfo::Frame> DebugInfo::frames_at(uint64_t address) const {
   const UnitRange* const range = unit_at(address);
   if (range == nullptr) return {};
-  auto [unit, entries] = parts_->units.at(range->start);
+  auto [unit, entries] = parts_->units.at(range->number);
   std::vector<Dwarf_Die> scopes;  // from the outermost
   auto look = [&](Dwarf_Die& die) {
     const int tag = dwarf_tag(&die);

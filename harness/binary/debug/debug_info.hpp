@@ -37,6 +37,7 @@ class DebugInfo {
     uint64_t start = 0;
     uint64_t end = 0;
     SourcePath unit;
+    size_t number = 0;  ///< of that unit
   };
 
   struct Frame {

@@ -8,13 +8,20 @@
 
 namespace harness {
 
-Node::Node(const Json* json, std::string place, const std::string& path)
+Node::Node(const Json* json, std::string place, const std::string& path, std::string_view text)
     : json_(json != nullptr && !json->is_null() ? json : nullptr),
       place_(std::move(place)),
-      path_(&path) {}
+      path_(&path),
+      text_(text) {}
+
+Node Node::child(const Json* json, std::string place) const {
+  Node node(json, std::move(place), *path_, text_);
+  node.deferred_ = deferred_;
+  return node;
+}
 
 Node Node::member(const Json* json, const std::string& key) const {
-  return {json, place_.empty() ? key : place_ + "." + key, *path_};
+  return child(json, place_.empty() ? key : place_ + "." + key);
 }
 
 void Node::fail(const std::string& problem) const {
@@ -41,15 +48,19 @@ const Node& Node::required() const {
   return *this;
 }
 
-std::vector<Node> Node::elements() const {
-  std::vector<Node> nodes;
-  if (json_ == nullptr) return nodes;
-  if (!json_->is_array()) fail("is not a list");
-  nodes.reserve(json_->size());
-  for (const Json& element : *json_) {
-    nodes.emplace_back(&element, place_ + "[" + std::to_string(nodes.size()) + "]", *path_);
-  }
-  return nodes;
+Node::Elements Node::elements() const {
+  if (json_ != nullptr && !json_->is_array()) fail("is not a list");
+  return Elements(*this);
+}
+
+Node Node::Elements::operator[](size_t index) const {
+  const Json& element = list_.json_->at(index);
+  Node node = list_.child(&element, list_.place_ + "[" + std::to_string(index) + "]");
+  if (!element.is_binary()) return node;
+  node.deferred_ =
+      std::make_shared<Json>(parse_deferred(element, node.text_, *node.path_, kResultRemedy));
+  node.json_ = node.deferred_.get();
+  return node;
 }
 
 std::vector<std::pair<std::string, Node>> Node::members() const {

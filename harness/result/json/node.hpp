@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,7 +19,10 @@ inline constexpr const char* kResultRemedy = "save the result again with --save,
 /// Each accessor throws Error for a value of another type.
 class Node {
  public:
-  Node(const Json* json, std::string place, const std::string& path);
+  class Elements;
+
+  /// `text` is that of the document, if it comes from parse_outline.
+  Node(const Json* json, std::string place, const std::string& path, std::string_view text = {});
 
   explicit operator bool() const { return json_ != nullptr; }
   Node operator[](const std::string& key) const;
@@ -25,7 +30,7 @@ class Node {
   [[noreturn]] void fail(const std::string& problem) const;
   [[nodiscard]] const Node& required() const;
 
-  [[nodiscard]] std::vector<Node> elements() const;
+  [[nodiscard]] Elements elements() const;
   [[nodiscard]] std::vector<std::pair<std::string, Node>> members() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool flag() const;
@@ -42,11 +47,38 @@ class Node {
   [[nodiscard]] std::optional<Fact> fact() const;
 
  private:
+  [[nodiscard]] Node child(const Json* json, std::string place) const;
   [[nodiscard]] Node member(const Json* json, const std::string& key) const;
 
   const Json* json_;
   std::string place_;
   const std::string* path_;
+  std::string_view text_;
+  std::shared_ptr<const Json> deferred_;  // the element that holds `json_`, if that was deferred
+};
+
+/// The nodes of a list, each of which is made when it is asked for.
+class Node::Elements {
+ public:
+  struct Iterator {
+    const Elements* list;
+    size_t index;
+
+    Node operator*() const { return (*list)[index]; }
+    void operator++() { ++index; }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  explicit Elements(Node list) : list_(std::move(list)) {}
+
+  [[nodiscard]] size_t size() const { return list_ ? list_.json_->size() : 0; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  Node operator[](size_t index) const;
+  [[nodiscard]] Iterator begin() const { return {this, 0}; }
+  [[nodiscard]] Iterator end() const { return {this, size()}; }
+
+ private:
+  Node list_;
 };
 
 }  // namespace harness

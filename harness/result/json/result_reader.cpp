@@ -103,7 +103,7 @@ class RunReader {
         if (counter["per_item"]) region.item_calls = region.calls;
       }
       for (const Node& function : node["functions"].elements()) {
-        const std::vector<Node> pair = function.elements();
+        const Node::Elements pair = function.elements();
         if (pair.size() != 2) function.fail("is not a function's number and its instructions");
         region.functions.emplace_back(functions[pair[0].required().index_below(functions.size())],
                                       pair[1].needed_count());
@@ -126,7 +126,9 @@ class RunReader {
 
   [[nodiscard]] std::vector<Function> functions() const {
     std::vector<Function> list;
-    for (const Node& node : run_["functions"].elements()) {
+    const Node::Elements nodes = run_["functions"].elements();
+    list.reserve(nodes.size());
+    for (const Node& node : nodes) {
       Function& function = list.emplace_back();
       schema::kFunction.read(node, function, function);
       function.source = sources_["functions.instructions"].source(Source::Exact);
@@ -160,13 +162,13 @@ class RunReader {
 }  // namespace
 
 Result result_from_json(std::string_view text, const std::string& path) {
-  const Json document = parse_json(text, path, kResultRemedy);
+  const Json document = parse_outline(text, path, kResultRemedy);
   check_format(document, "harness-result", kResultVersion, path);
   if (!document.contains("format") && !document.contains("runs")) {
     throw Error(quote(path) + " is JSON, but not a result of harness",
                 "name a file that --save wrote, or the output of perf stat -x or -j");
   }
-  const Node runs = Node(&document, "", path)["runs"];
+  const Node runs = Node(&document, "", path, text)["runs"];
   const auto read = [](const Node& run) { return RunReader(run.required()).read(); };
   return {transformed(runs.required().elements(), read)};
 }

@@ -106,8 +106,9 @@ struct List {
     return json;
   }
   void read(const Node& node, auto& list, const auto& root) const {
-    const std::vector<Node> elements = node.elements();
+    const Node::Elements elements = node.elements();
     if (!elements.empty()) list.clear();
+    list.reserve(elements.size());
     for (const Node& each : elements) element.read(each, list.emplace_back(), root);
   }
 };
@@ -233,7 +234,7 @@ struct Row {
     return json;
   }
   void read(const Node& node, auto& record, const auto& root) const {
-    const std::vector<Node> cells = node.elements();
+    const Node::Elements cells = node.elements();
     size_t next = 0;
     const auto take = [&](const auto& column) {
       if (next < cells.size()) return column.read(cells[next++], record, root);
