@@ -44,11 +44,12 @@ void write_result(Output& output, const Result& result, const ProfileSelection& 
   const std::optional<Result> thread = select_thread(result, selection);
   Report report = result_report(thread ? *thread : result, selection, output.top());
   report.is_one_thread = thread && result.runs.front().profile->threads.size() > 1;
-  if (!arrangement.origins.empty()) {
-    report.comparison = arrange(*report.result, arrangement);
-    // The command that saved these runs has logged their warnings, and a page shows them.
-    if (output.format().kind == Format::Kind::Page) report.warnings.clear();
-  }
+  // A profile that is shown by itself has its own tables of functions.
+  Arrangement own = arrangement;
+  own.has_functions = report.shows_comparison || !report.rows;
+  if (!own.origins.empty() || !own.has_functions) report.comparison = arrange(*report.result, own);
+  // The command that saved these runs has logged their warnings, and a page shows them.
+  if (!own.origins.empty() && output.format().kind == Format::Kind::Page) report.warnings.clear();
   output.write(report);
 }
 

@@ -72,7 +72,7 @@ void add_row(Grid& grid, std::vector<HeadedCell> cells) {
 std::string render_grid(const Grid& grid, const Painter& painter) {
   Table table(transformed(grid.headings, column_for));
   table.add(transformed(grid.headings, [](auto& each) { return Cell{each.text, Style::Faint}; }));
-  for (const std::vector<Cell>& row : grid.rows) table.add(row);
+  for (const std::vector<Cell>& row : grid.rows) table.add_view(row);
   return table.render(painter);
 }
 

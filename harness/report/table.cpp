@@ -25,6 +25,8 @@ size_t width_of(uint32_t code) {
 }  // namespace
 
 size_t shown_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; }))
+    return text.size();
   const std::string shown = printable(text);
   size_t width = 0;
   for (size_t index = 0; index < shown.size();) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,23 +40,29 @@ class Table {
   };
 
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  Table(Table&&) = default;
+  Table& operator=(Table&&) = default;
 
   /// A row may have fewer cells than there are columns; one with none is a blank line.
-  void add(std::vector<Cell> row) { rows_.push_back({std::move(row), false}); }
+  void add(std::vector<Cell> row) { add_view(own_.emplace_back(std::move(row))); }
+
+  /// The same without a copy. The cells must outlast the table.
+  void add_view(std::span<const Cell> row) { rows_.push_back({row, false}); }
 
   /// A line whose cells follow one another and take no part in the columns.
-  void add_heading(std::vector<Cell> cells) { rows_.push_back({std::move(cells), true}); }
+  void add_heading(std::vector<Cell> cells) { rows_.push_back({own_.emplace_back(std::move(cells)), true}); }
 
   [[nodiscard]] std::string render(const Painter& painter) const;
 
  private:
   struct Row {
-    std::vector<Cell> cells;
+    std::span<const Cell> cells;
     bool is_heading;
   };
 
   std::vector<Column> columns_;
   std::vector<Row> rows_;
+  std::vector<std::vector<Cell>> own_;
 };
 
 }  // namespace harness

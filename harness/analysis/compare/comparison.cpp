@@ -228,7 +228,7 @@ Comparison arrange(const Result& result, const Arrangement& arrangement) {
     const size_t index = sides.size();
     sides.push_back({.run = &run,
                      .origin = index < arrangement.origins.size() ? arrangement.origins[index] : "",
-                     .scopes = scopes_of(run)});
+                     .scopes = scopes_of(run, arrangement.has_functions)});
   }
   name_sides(sides);
   const bool is_named = !arrangement.baseline.empty();

@@ -36,6 +36,7 @@ struct Arrangement {
   std::vector<std::string> origins;
   std::string baseline;   ///< a label, a number from 1 or an origin; empty for the first
   bool is_gated = false;  ///< then the runs of a saved baseline are paired even if no label matches
+  bool has_functions = true;  ///< whether the functions of a profile are scopes
 };
 
 /// Chooses each run's baseline. The comparison refers to `result`, which has runs. Throws Error if

@@ -198,6 +198,7 @@ Scope scope_of(const Run& run, Scope scope, const std::vector<Counter>& counters
 /// The calls and costs of the function with that id.
 void add_costs(const Run& run, size_t id, Scope& scope) {
   const Function& function = run.functions[id];
+  if (run.profile) scope.quantities.reserve(2 * run.profile->metrics.size() + 1);
   if (const auto instructions = find_sum(function.inclusive, kInstructions))
     add_count("instructions", *instructions, function.source, function.bound, scope);
   Bound of_calls = bound_of_calls(function);
@@ -334,7 +335,7 @@ std::string describe(const Scope& scope) {
   return std::string(to_string(scope.kind)) + " " + quote(scope.name);
 }
 
-std::vector<Scope> scopes_of(const Run& run) {
+std::vector<Scope> scopes_of(const Run& run, bool with_functions) {
   std::vector<Scope> scopes;
   for (const Region& region : run.regions) {
     scopes.push_back(scope_of(run,
@@ -349,7 +350,7 @@ std::vector<Scope> scopes_of(const Run& run) {
     if (region.items != 0)
       add_count("items", region.items, Source::Exact, Bound::None, scopes.back());
   }
-  add_functions(run, scopes);
+  if (with_functions) add_functions(run, scopes);
   for (const Phase& phase : run.phases) {
     scopes.push_back(
         scope_of(run, {Scope::Kind::Phase, phase.name, false}, phase.counters, phase.mix));

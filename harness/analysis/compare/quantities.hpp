@@ -81,7 +81,7 @@ std::string_view to_string(Scope::Kind kind);
 std::string describe(const Scope& scope);
 
 /// Regions, functions, phases and then the program, if anything is known of it.
-std::vector<Scope> scopes_of(const Run& run);
+std::vector<Scope> scopes_of(const Run& run, bool with_functions = true);
 
 const Quantity* find_quantity(const Scope* scope, std::string_view name);
 

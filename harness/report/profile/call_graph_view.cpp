@@ -19,9 +19,11 @@ struct Neighbour {
 };
 using Neighbours = std::map<uint32_t, Neighbour>;
 
-/// The callers and the callees of each function.
-std::vector<std::pair<Neighbours, Neighbours>> neighbours_of(const Run& run, size_t metric) {
-  std::vector<std::pair<Neighbours, Neighbours>> all(run.functions.size());
+/// The callers and the callees of each of the functions.
+std::map<uint32_t, std::pair<Neighbours, Neighbours>> neighbours_of(
+    const Run& run, size_t metric, const std::vector<uint32_t>& functions) {
+  std::map<uint32_t, std::pair<Neighbours, Neighbours>> all;
+  for (const uint32_t function : functions) all[function];
   for (const Profile::Call& call : run.profile->calls) {
     if (call.calls == 0 && call.inclusive[metric] == 0) continue;
     const auto add_to = [&](Neighbours& neighbours, uint32_t function) {
@@ -29,8 +31,8 @@ std::vector<std::pair<Neighbours, Neighbours>> neighbours_of(const Run& run, siz
       sum = {function, sum.calls + call.calls, sum.nested + call.nested,
              sum.cost + call.inclusive[metric]};
     };
-    if (call.caller != call.callee) add_to(all[call.callee].first, call.caller);
-    if (call.caller != Profile::kNone) add_to(all[call.caller].second, call.callee);
+    if (call.caller != call.callee && all.contains(call.callee)) add_to(all[call.callee].first, call.caller);
+    if (all.contains(call.caller)) add_to(all[call.caller].second, call.callee);
   }
   return all;
 }
@@ -62,18 +64,18 @@ Document::Part call_graph_part(const Run& run, const ProfileChoice& choice,
         {{}, {}, {}, {sign + "[" + with_commas(sums.size() - max) + " more]", Style::Faint}});
   };
 
-  const auto neighbours = neighbours_of(run, metric_of(*run.profile, choice));
+  const auto neighbours = neighbours_of(run, metric_of(*run.profile, choice), functions);
   for (const uint32_t index : functions) {
     const Function& function = run.functions[index];
     const Profile::Body& body = run.profile->bodies[index];
     const uint64_t inclusive = find_sum(function.inclusive, metric.name).value_or(0);
     if (!rows.empty()) rows.emplace_back(part.grid.headings.size());
-    add_neighbours(neighbours[index].first, "  < ");
+    add_neighbours(neighbours.at(index).first, "  < ");
     rows.push_back({{inclusive_text(inclusive, metric, body.inclusive_bound), Style::Bold},
                     {percent_text(inclusive, total), Style::Faint},
                     {lower_sign(body.calls_bound) + optional_text(function.calls), Style::Bold},
                     {brief_name(function.name), Style::Bold}});
-    add_neighbours(neighbours[index].second, "  > ");
+    add_neighbours(neighbours.at(index).second, "  > ");
   }
   if (has_only_calls(*run.profile)) {
     const auto drop_costs = [](auto& cells) { cells.erase(cells.begin(), cells.begin() + 2); };
