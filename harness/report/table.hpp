@@ -50,7 +50,9 @@ class Table {
   void add_view(std::span<const Cell> row) { rows_.push_back({row, false}); }
 
   /// A line whose cells follow one another and take no part in the columns.
-  void add_heading(std::vector<Cell> cells) { rows_.push_back({own_.emplace_back(std::move(cells)), true}); }
+  void add_heading(std::vector<Cell> cells) {
+    rows_.push_back({own_.emplace_back(std::move(cells)), true});
+  }
 
   [[nodiscard]] std::string render(const Painter& painter) const;
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (caches, counting, cycles, function, gate, instrument, memory, native, profile,
-               qemu_log, regions, scale, size, startup, threads)
+from . import (caches, counting, cycles, function, gate, instrument, memory, native, processes,
+               profile, qemu_log, regions, scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
     "float": ("Counting floating-point programs", counting.floating_point),
     "native": ("The native backend", native.measure),
+    "processes": ("Scripts and builds", processes.measure),
     "caches": ("Modelling caches", caches.measure),
     "cycles": ("Modelling cycles", cycles.measure),
     "threads": ("Threads", threads.measure),

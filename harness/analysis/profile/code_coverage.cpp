@@ -92,7 +92,8 @@ std::set<uint64_t> ran_inlined(const DebugInfo& debug, const std::vector<uint64_
   return starts;
 }
 
-void add_coverage(uint32_t module, const std::vector<UserSymbol>& symbols, const Executed& executed, Draft& draft) {
+void add_coverage(uint32_t module, const std::vector<UserSymbol>& symbols, const Executed& executed,
+                  Draft& draft) {
   const Module* const file = draft.index.module(module);
   if (file == nullptr) return;
   const code::Code& code = file->code();

@@ -10,7 +10,8 @@ namespace harness::profile {
 
 /// Lists the user's functions in a module, whether or not they ran, with their lines and branches.
 /// To come after add_line_costs.
-void add_coverage(uint32_t module, const std::vector<UserSymbol>& symbols, const Executed& executed, Draft& draft);
+void add_coverage(uint32_t module, const std::vector<UserSymbol>& symbols, const Executed& executed,
+                  Draft& draft);
 
 /// The addresses of the functions that have an inlined copy of whose range `has_run` holds, in a
 /// unit that has one of the `addresses`.

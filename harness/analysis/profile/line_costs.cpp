@@ -75,7 +75,8 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, 
     Profile::Body& body = draft.profile.bodies[*function];
     add_range(entry, body.ranges);
     if (are_counts) body.instructions_run = body.instructions_run.value_or(0) + 1;
-    if (location.file != Profile::kNone) body.lines.push_back({location.file, location.line, entry.cost});
+    if (location.file != Profile::kNone)
+      body.lines.push_back({location.file, location.line, entry.cost});
   }
   for (Profile::Body& body : draft.profile.bodies) {
     if (body.module == module) merge_lines(body.lines);

@@ -33,7 +33,8 @@ class SourceFiles {
   /// The reference holds until the next call.
   Profile::Line& operator[](SourceLine line);
 
-  /// Puts the lines of each file in order. Those of a library whose source is not here are left out.
+  /// Puts the lines of each file in order. Those of a library whose source is not here are left
+  /// out.
   void finish();
 
  private:

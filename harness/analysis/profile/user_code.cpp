@@ -19,8 +19,9 @@ constexpr auto kLibraryFolders = std::to_array<std::string_view>(
 /// Of the functions that lie among the user's: a template's instance, or a helper that is linked
 /// in.
 bool is_librarys(const Module& module, const UserSymbol& symbol) {
-  const DebugInfo::Frame first =
-      module.debug() != nullptr ? module.debug()->first_line_at(symbol.address) : DebugInfo::Frame{};
+  const DebugInfo::Frame first = module.debug() != nullptr
+                                     ? module.debug()->first_line_at(symbol.address)
+                                     : DebugInfo::Frame{};
   return first.line != 0 ? is_library_source(first.file.full()) : symbol.is_from_libc;
 }
 

@@ -29,7 +29,8 @@ void hide_unused_sections(const ElfFile& file) {
     if (!is_among(section.name, {".debug_loc", ".debug_loclists", ".debug_macro"})) continue;
     Elf_Scn* const handle = elf_getscn(file.handle(), section.index);
     GElf_Shdr header;
-    if (gelf_getshdr(handle, &header) == nullptr || (header.sh_flags & SHF_COMPRESSED) == 0) continue;
+    if (gelf_getshdr(handle, &header) == nullptr || (header.sh_flags & SHF_COMPRESSED) == 0)
+      continue;
     header.sh_type = SHT_NOBITS;
     gelf_update_shdr(handle, &header);
   }

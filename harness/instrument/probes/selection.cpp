@@ -70,7 +70,8 @@ Selection select_functions(const Module& module, const std::string& path, const 
   Patterns includes("--include", request.includes.empty() ? usual : request.includes);
   Patterns excludes("--exclude", request.excludes);
   Patterns reports("--report-at", request.report_at);
-  const std::vector<size_t> users = profile::user_functions(module, profile::user_symbols(path, true));
+  const std::vector<size_t> users =
+      profile::user_functions(module, profile::user_symbols(path, true));
   Selection selection;
   std::vector<std::string> known;
   const std::vector<code::Function>& functions = module.code().functions();

@@ -31,7 +31,8 @@ std::map<uint32_t, std::pair<Neighbours, Neighbours>> neighbours_of(
       sum = {function, sum.calls + call.calls, sum.nested + call.nested,
              sum.cost + call.inclusive[metric]};
     };
-    if (call.caller != call.callee && all.contains(call.callee)) add_to(all[call.callee].first, call.caller);
+    if (call.caller != call.callee && all.contains(call.callee))
+      add_to(all[call.callee].first, call.caller);
     if (all.contains(call.caller)) add_to(all[call.caller].second, call.callee);
   }
   return all;

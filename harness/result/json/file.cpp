@@ -43,7 +43,7 @@ class TreeBuilder final : public Json::json_sax_t {
  public:
   struct Options {
     bool allows_twins = false;
-    bool defers = false;    ///< the later lists and objects in a list
+    bool defers = false;   ///< the later lists and objects in a list
     bool is_whole = true;  ///< nothing follows the value in the text
   };
 
@@ -64,7 +64,9 @@ class TreeBuilder final : public Json::json_sax_t {
   bool number_integer(number_integer_t value) override { return add(value); }
   bool number_unsigned(number_unsigned_t value) override { return add(value); }
   bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
-  bool string(string_t& value) override { return fits(value) && (skipped_depth_ != 0 ? add(nullptr) : add(value)); }
+  bool string(string_t& value) override {
+    return fits(value) && (skipped_depth_ != 0 ? add(nullptr) : add(value));
+  }
   bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(size_t /*size*/) override { return open(); }
   bool start_array(size_t /*size*/) override { return open(); }

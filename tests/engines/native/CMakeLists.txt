@@ -1,1 +1,1 @@
-harness_script_tests(native choice everyday_programs hard_programs languages views SLOW models stepping)
+harness_script_tests(native choice everyday_programs hard_programs languages views SLOW reuse models stepping)
