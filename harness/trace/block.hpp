@@ -90,6 +90,7 @@ struct Block {
   InstructionSet set = InstructionSet::X86_64;
   bool follows_call = false;  ///< a call that was seen earlier returns here
   std::atomic<uint8_t> flags = 0;
+  uint32_t number = 0;  ///< how many blocks its BlockTable had before
   BlockTag tag;
   uint64_t starts_in = kMustLook;
   uint64_t stays_in = kMayLeave;

@@ -128,6 +128,7 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   });
   if (known != last) return *known->second;
 
+  block->number = static_cast<uint32_t>(blocks_.size());
   if (edges_ != nullptr) block->id = edges_->add_block(*block, instructions);
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;

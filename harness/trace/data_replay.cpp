@@ -11,8 +11,6 @@ constexpr uint64_t kAddressBits = (uint64_t{1} << DataReplay::kTagShift) - 1;
 
 constexpr size_t kWordsAhead = 256;  // another core has written them
 
-uint64_t size_less_one(uint64_t word) { return word >> DataReplay::kTagShift & 0x7fU; }
-
 }  // namespace
 
 DataReplay::DataReplay(timing::Hierarchy& caches, ModelCounts& counts, Expand expand)
@@ -28,8 +26,7 @@ void DataReplay::access(uint64_t address, uint64_t size, bool is_store) {
     const uint64_t access = 2 * (first >> shift) + (is_store ? 1 : 0);
     const bool is_new = std::exchange(last_access_, access) != access;
     (is_store ? counts_.stores : counts_.loads) += is_new ? 1 : 0;
-    if (!caches_.data.hits(first >> shift, last >> shift))
-      caches_.access(first, last, is_store, [this](auto count) { ++(counts_.*count); });
+    touch(first, last, is_store);
   }
 }
 

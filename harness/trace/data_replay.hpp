@@ -23,6 +23,8 @@ class DataReplay {
     return static_cast<uint8_t>((is_store ? 0x80U : 0U) | (size - 1));
   }
 
+  static uint64_t size_less_one(uint64_t word) { return word >> kTagShift & 0x7fU; }
+
   /// Makes the accesses of the escape with which the words begin. Returns how many words it has.
   using Expand = std::function<size_t(std::span<const uint64_t>, DataReplay&)>;
 
@@ -36,6 +38,12 @@ class DataReplay {
   /// Accesses of one instruction count once for as long as they start in one line. One that is
   /// wider than 8 bytes is made in pieces of 8.
   void access(uint64_t address, uint64_t size, bool is_store);
+
+  /// Runs the bytes from `first` to `last` through the caches, and counts only a miss.
+  void touch(uint64_t first, uint64_t last, bool is_store) {
+    if (caches_.data.hits(first >> caches_.data.shift(), last >> caches_.data.shift())) return;
+    caches_.access(first, last, is_store, [this](auto count) { ++(counts_.*count); });
+  }
 
   /// The next access is another than the last, as if it were another instruction's.
   void separate() { last_access_ = UINT64_MAX; }

@@ -58,13 +58,10 @@ void EdgeRecorder::set_regions(const std::vector<RegionTable::Id>& open) {
 
 // No edge into a block that ends a phase is ever recorded in that phase, so it always comes here.
 void EdgeRecorder::enter_by_search(const Block& from, const Block& block) {
-  const Landmark landmark = block.place.landmark;
-  if (context_.phase == Context::StartUp && landmark == Landmark::Main) {
-    context_.phase = Context::Main;
-    if (from.exit.kind == isa::Transfer::Kind::Call) after_main_ = from.end;
-  } else if (context_.phase == Context::Main &&
-             (landmark == Landmark::Exit || block.address == after_main_)) {
-    context_.phase = Context::Exit;
+  if (ends_phase(block)) {
+    const bool is_main = context_.phase == Context::StartUp;
+    context_.phase = is_main ? Context::Main : Context::Exit;
+    if (is_main && from.exit.kind == isa::Transfer::Kind::Call) after_main_ = from.end;
   }
   position_ = pair_of(context_.packed(), 0);
   EdgeRecord* const record = find(pair_of(from.id, block.id), position_);

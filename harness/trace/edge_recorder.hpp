@@ -47,6 +47,26 @@ class EdgeRecorder {
     enter_by_search(from, block);
   }
 
+  /// The same with no models, if that needs no search. Otherwise it returns false.
+  [[gnu::always_inline]] bool try_enter(const Block& block) {
+    const EdgeRecord::Shortcut* next = &link_->next[1];
+    if (next->block != &block && (--next)->block != &block) return false;
+    current_ = link_ = next->record;
+    ++link_->count;
+    return true;
+  }
+
+  /// Whether the phase ends if the block is entered next.
+  [[nodiscard]] bool ends_phase(const Block& block) const {
+    const Landmark landmark = block.place.landmark;
+    if (context_.phase == Context::StartUp) return landmark == Landmark::Main;
+    return context_.phase == Context::Main &&
+           (landmark == Landmark::Exit || block.address == after_main_);
+  }
+
+  /// Whether the block that was just entered came from the end of another.
+  [[nodiscard]] bool has_edge() const { return current_->blocks >> 32U != EdgeCount::kNoBlock; }
+
   /// Counts an edge that the thread, or another, has taken `count` times in a packed context.
   void add_edge(uint32_t context, const Block& from, const Block& block, int64_t count) {
     find(pair_of(from.id, block.id), pair_of(context, 0))->count += count;
@@ -79,10 +99,8 @@ class EdgeRecorder {
   void start_zeroing(uint64_t address) {
     zeroed_ = address - address % isa::aarch64::ZeroingLoops::kBlockSize;
   }
-  void zero_next_block() {
-    zeroed_ += isa::aarch64::ZeroingLoops::kBlockSize;
-    access(zeroed_, zeroed_ + isa::aarch64::ZeroingLoops::kBlockSize - 1, true, 0);
-  }
+  /// Returns the address of the block that it zeroes.
+  uint64_t zero_next_block() { return zeroed_ += isa::aarch64::ZeroingLoops::kBlockSize; }
 
   /// What `instruction` is for a block's instruction `index`.
   static uintptr_t instruction_at(size_t index) {

@@ -51,7 +51,8 @@ ModelReplay::ModelReplay(const Core& core, ThreadCounter& counter, Describe desc
 }
 
 void ModelReplay::begin(std::span<const uint32_t> blocks, std::span<const uint64_t> words,
-                        const Block* from) {
+                        const Block* from, std::span<const uint32_t> starts) {
+  starts_ = starts;
   blocks_ = blocks;
   words_ = words;
   next_words_ = words_run_ = 0;
@@ -87,7 +88,7 @@ void ModelReplay::run_data(size_t until) {
 }
 
 // A misprediction belongs to the block that it leaves, so this looks one block further.
-void ModelReplay::reach(size_t left) {
+void ModelReplay::run(size_t left) {
   static constexpr Step kNoStep;
   const uint32_t* const end = blocks_.data() + std::min(left, blocks_.size());
   const uint32_t* next = blocks_.data() + blocks_.size();
@@ -112,7 +113,7 @@ void ModelReplay::reach(size_t left) {
       step = steps + id;
     } else {
       step = find(id);
-      fetch(*step, words);
+      fetch(*step, start_of(static_cast<size_t>(next - blocks_.data()), words));
     }
     mispredictions += mispredicts(*from, step->address) ? 1 : 0;
     words += step->words;
@@ -125,8 +126,7 @@ void ModelReplay::reach(size_t left) {
   blocks_ = blocks_.first(std::min(left, blocks_.size()));
   next_words_ = words;
   counts_.branch_misses += mispredictions;
-  run_data(left == 0 ? words_.size() : words);
-  charge();
+  run_data(left == 0 ? words_.size() : start_of(left - 1, words));
 }
 
 // `reach` fetches the block once more, which changes nothing.

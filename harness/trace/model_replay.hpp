@@ -27,11 +27,22 @@ class ModelReplay {
               DataReplay::Expand expand);
 
   /// Takes the next logs. `blocks` has the newest first, and `words` the oldest. The first block
-  /// follows `from`, unless that is null. The last one has all the words that are left.
-  void begin(std::span<const uint32_t> blocks, std::span<const uint64_t> words, const Block* from);
+  /// follows `from`, unless that is null. The last one has all the words that are left. If a
+  /// block's number of words varies, `starts` says for each of `blocks` where they begin.
+  void begin(std::span<const uint32_t> blocks, std::span<const uint64_t> words, const Block* from,
+             std::span<const uint32_t> starts = {});
 
   /// Catches up with a counter that has been given all but `left` of the blocks.
-  void reach(size_t left);
+  void reach(size_t left) {
+    run(left);
+    charge();
+  }
+
+  /// Its two halves. Another thread than the counter's may call the first, which allocates nothing
+  /// if `describe` has been called for each block.
+  void run(size_t left);
+  void charge();
+  void describe(uint32_t id);
 
   /// Runs the next block up to its instruction `index`, once the counter has entered it.
   void reach_instruction(uint32_t index);
@@ -54,11 +65,14 @@ class ModelReplay {
   };
 
   [[nodiscard]] const Step& step_of(uint32_t id);
-  void describe(uint32_t id);
   void fetch(const Step& step, size_t words);
   bool mispredicts(const Step& from, uint64_t to);
   void run_data(size_t until);
-  void charge();
+
+  /// Where the words of one of `blocks_` begin, if those before it come to `sum`.
+  [[nodiscard]] size_t start_of(size_t index, size_t sum) const {
+    return starts_.empty() ? sum : starts_[index];
+  }
 
   timing::Hierarchy caches_;
   timing::BranchPredictor predictor_;
@@ -74,6 +88,7 @@ class ModelReplay {
 
   std::span<const uint32_t> blocks_;  // that have not been run
   std::span<const uint64_t> words_;
+  std::span<const uint32_t> starts_;
   size_t next_words_ = 0;  // where those of the next block begin
   size_t words_run_ = 0;
 };

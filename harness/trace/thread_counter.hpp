@@ -134,6 +134,12 @@ class ThreadCounter {
   /// The thread has called sigreturn.
   void leave_handler();
 
+  /// Whether the block, if it came next, would need only to be added up.
+  [[nodiscard]] bool is_plain(const Block& block) const {
+    const uint8_t flags = block.flags.load(std::memory_order_relaxed);
+    return flags == 0 || (flags == Block::MayResume && !overlaps_current(block));
+  }
+
   /// Null unless edges are recorded.
   [[nodiscard]] EdgeRecorder* edges() const { return edges_; }
   [[nodiscard]] FunctionScope& scope() { return scope_; }
@@ -171,11 +177,6 @@ class ThreadCounter {
 
   [[nodiscard]] bool overlaps_current(const Block& block) const {
     return block.address - current_->address <= current_->last_address - current_->address;
-  }
-
-  [[nodiscard]] bool is_plain(const Block& block) const {
-    const uint8_t flags = block.flags.load(std::memory_order_relaxed);
-    return flags == 0 || (flags == Block::MayResume && !overlaps_current(block));
   }
 
   void follow_in_detail(const Block& block);

@@ -8,15 +8,16 @@
 /// gives that of the running thread or task. QEMU translates one block at a time.
 namespace harness::qemu {
 
-/// Shows the cache model every access through `on_access`, and the stores of memset's DC ZVA, which
-/// QEMU does not report.
-template <trace::ThreadCounter& (*Counter)()>
-void instrument_accesses(Translation& translation, const trace::Block& block,
-                         abi::OnAccess* on_access) {
-  for (size_t index = 0; index < block.instructions; ++index) {
-    translation.call_on_access(index, on_access,
-                               reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
-  }
+/// Has `on_access` called for each access of the instruction, with what tells it from the others.
+inline void instrument_accesses(const Translation& translation, size_t index,
+                                abi::OnAccess* on_access) {
+  translation.call_on_access(index, on_access,
+                             reinterpret_cast<void*>(trace::EdgeRecorder::instruction_at(index)));
+}
+
+/// Shows the cache model the stores of memset's DC ZVA, which QEMU does not report.
+template <trace::ThreadCounter& (*Counter)(), void (*Store)(uint64_t address, uint32_t size)>
+void instrument_zeroing(Translation& translation, const trace::Block& block) {
   static auto& loops = *new isa::aarch64::ZeroingLoops;  // never freed
   if (block.set != InstructionSet::Aarch64) return;
   const std::optional<isa::aarch64::ZeroingLoops::Loop> loop =
@@ -27,8 +28,10 @@ void instrument_accesses(Translation& translation, const trace::Block& block,
       Counter().edges()->start_zeroing(address);
     });
   }
-  translation.call_before(
-      loop->zeroing, [](unsigned, void*) { Counter().edges()->zero_next_block(); }, nullptr);
+  const auto on_zeroing = [](unsigned, void*) {
+    Store(Counter().edges()->zero_next_block(), isa::aarch64::ZeroingLoops::kBlockSize);
+  };
+  translation.call_before(loop->zeroing, on_zeroing, nullptr);
 }
 
 /// Tells the counter of the block's markers, and of where inlined copies begin and end in it.

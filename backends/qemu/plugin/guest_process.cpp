@@ -115,7 +115,10 @@ void GuestProcess::take_slot(GuestThread& thread, bool wants_window) {
 
 void GuestProcess::take_edge_recorder(GuestThread& thread, bool is_first) {
   const std::lock_guard lock(mutex_);
-  if (is_first) {
+  if (is_first && logs_for_models()) {
+    thread.edges = &first_edge_recorder.make(*edges_of(*shared_), Core{});
+    log_ = thread.log = &first_model_log.make(*settings_.core, thread.counter, *thread.edges);
+  } else if (is_first) {
     thread.edges = &first_edge_recorder.make(*edges_of(*shared_), *settings_.core);
   } else if (idle_edge_recorders_.empty()) {
     thread.edges = &later_edge_recorders_.emplace_back(*edges_of(*shared_), *settings_.core);
@@ -155,14 +158,14 @@ void GuestProcess::start_thread(GuestThread& thread, bool is_first) {
     pass_fatal_signals_to_qemu();
     if (!program_word_.empty()) ::prctl(PR_SET_NAME, file_name(program_word_).c_str());
   }
-  take_slot(thread, is_first && !settings_.core);
+  take_slot(thread, is_first && (!settings_.core || logs_for_models()));
   if (settings_.core) take_edge_recorder(thread, is_first);
   if (settings_.follows_calls) take_call_recorder(thread, is_first);
 }
 
 void GuestProcess::end_thread(GuestThread& thread) {
   if (thread.slot != nullptr) release_slot(*thread.slot, pid_);
-  if (thread.edges == nullptr) return;
+  if (thread.edges == nullptr || thread.log != nullptr) return;
   const std::lock_guard lock(mutex_);
   idle_edge_recorders_.push_back(thread.edges);
   if (thread.calls != nullptr && thread.calls != &first_call_recorder.get()) {
@@ -176,7 +179,9 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
   ++shared_->forks;
   idle_edge_recorders_.clear();
   idle_call_recorders_.clear();
+  log_ = thread != nullptr ? thread->log : nullptr;
   if (thread == nullptr) return;
+  if (thread->log != nullptr) thread->log->start_child();
   take_slot(*thread, thread->has_window);
   if (thread->calls == nullptr) return;
   threads_ = 1;
@@ -185,12 +190,14 @@ void GuestProcess::after_fork_in_child(GuestThread* thread) {
 }
 
 void GuestProcess::end(const GuestThread* last) {
+  if (ModelLog* const log = log_) log->catch_up();
   // Newer versions come here on a fatal signal too. Then harness judges the slots.
   if (last != nullptr && last->request.call == exact::SystemCall::Exit) release_all_slots(false);
 }
 
 void GuestProcess::die(GuestThread* thread, int signal) {
   shared_->crashes.note(pid_, signal);
+  if (thread != nullptr && thread->log != nullptr) thread->log->catch_up();
   // QEMU delivers a signal between two blocks, unless an instruction has raised it.
   if (thread != nullptr && !exact::is_fault_signal(signal)) thread->counter.finish_block();
 }
@@ -205,6 +212,7 @@ void GuestProcess::release_all_slots(bool may_be_cut_short) {
 
 void GuestProcess::begin_system_call(GuestThread& thread, int64_t number,
                                      const std::array<uint64_t, 4>& arguments) {
+  if (thread.log != nullptr) thread.log->catch_up();
   thread.counter.finish_block();
   thread.counter.overlap().sample();
   thread.request.call = exact::classify_system_call(isa_, number);

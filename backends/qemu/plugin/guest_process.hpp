@@ -11,6 +11,7 @@
 #include "backends/qemu/common/emulation.hpp"
 #include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/slot_window.hpp"
+#include "backends/qemu/plugin/model_log.hpp"
 #include "harness/trace/block_table.hpp"
 #include "harness/trace/code_map.hpp"
 #include "harness/trace/thread_counter.hpp"
@@ -45,14 +46,16 @@ struct GuestThread {
   trace::EdgeRecorder* edges = nullptr;  ///< null unless edges are recorded
   trace::CallRecorder* calls = nullptr;  ///< null unless calls are followed
   bool has_window = false;               ///< it counts through first_slot
+  ModelLog* log = nullptr;               ///< null unless that runs the models, in place of `edges`
   SystemRequest request;                 ///< the one in progress
 };
 
 /// That of a process's first thread, if edges are recorded.
 inline StaticStorage<trace::EdgeRecorder> first_edge_recorder;
 inline StaticStorage<trace::CallRecorder> first_call_recorder;
+inline StaticStorage<ModelLog> first_model_log;
 
-/// That of a process's first thread, if only counts are wanted.
+/// That of a process's first thread, if only counts are wanted or it has a ModelLog.
 inline SlotWindow first_slot;
 
 /// The plugin's state for one emulated process. It knows nothing of QEMU's ABI.
@@ -74,6 +77,13 @@ class GuestProcess {
   /// That of the data cache that is modelled; 0 if none is.
   [[nodiscard]] uint32_t data_line() const {
     return settings_.core ? settings_.core->caches.data.line : 0;
+  }
+
+  /// Whether the first thread has a ModelLog. It would have to catch up at each call for a profile
+  /// or a function, and at each iteration of x86's `rep`.
+  [[nodiscard]] bool logs_for_models() const {
+    return settings_.core && has_parts(*settings_.core) && !settings_.follows_calls &&
+           settings_.function.empty() && isa_ != InstructionSet::X86_64;
   }
 
   /// `host_address` is where the first instruction lies in our own memory, or null.
@@ -119,6 +129,7 @@ class GuestProcess {
   std::string program_;
   GuestMemory memory_;
   pid_t pid_;
+  std::atomic<ModelLog*> log_ = nullptr;  // of a thread of this process
 
   std::mutex mutex_;  // guards the members below
   trace::BlockTable blocks_;

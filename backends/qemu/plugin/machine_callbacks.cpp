@@ -49,6 +49,10 @@ void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
                reinterpret_cast<uintptr_t>(data));
 }
 
+void store(uint64_t address, uint32_t size) {
+  task_counter().edges()->access(address, address + size - 1, true, 0);
+}
+
 /// A pointer stands for each address, since on a 32-bit host it could not hold one.
 const uint64_t* pointer_to(uint64_t address) {
   static auto& addresses = *new std::set<uint64_t>;
@@ -72,7 +76,12 @@ void on_translate(abi::Block* block) {
   }
   allocation_failures::instrument(translation, described);
   if (follows_memory) machine_memory::instrument(translation, described);  // after any stop
-  if (machine->models_data()) instrument_accesses<task_counter>(translation, described, on_access);
+  if (machine->models_data()) {
+    for (size_t index = 0; index < instructions.size(); ++index) {
+      instrument_accesses(translation, index, on_access);
+    }
+    instrument_zeroing<task_counter, store>(translation, described);
+  }
   if ((described.flags & trace::Block::Copies) != 0) {
     translation.call_on_entry([](unsigned, void*) { task_counter().add_rep_iterations(1); },
                               nullptr);

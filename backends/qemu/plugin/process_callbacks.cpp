@@ -18,6 +18,8 @@
 #include "backends/qemu/plugin/memory_requests.hpp"
 #include "backends/qemu/plugin/plugin_events.hpp"
 #include "backends/qemu/plugin/translation.hpp"
+#include "harness/isa/bits.hpp"
+#include "harness/isa/instruction.hpp"
 #include "harness/isa/x86/decoder.hpp"
 
 namespace harness::qemu {
@@ -98,20 +100,48 @@ template <unsigned Branches>
   first_thread.get().counter.count(block, Branches, first_slot.counts());
 }
 
-abi::OnExecute* callback_for(const trace::Block& block) {
-  if (process->settings().follows_calls) return on_block<Depth::Calls>;
-  if (process->settings().core) return on_block<Depth::Edges>;
-  if (block.flags != 0) return on_block<Depth::Counts>;
-  return block.branches != 0 ? on_plain_block<1> : on_plain_block<0>;
+[[gnu::noinline]] void on_logged_block(unsigned cpu, void* data) {
+  if (this_thread == nullptr) start_thread();
+  if (!is_first_thread) return on_block<Depth::Edges>(cpu, data);
+  first_model_log.get().enter(*static_cast<const trace::Block*>(data));
 }
+
+/// The same for a block that has that many branches, and no flags but perhaps MayResume.
+template <unsigned Branches, bool MayResume>
+[[gnu::aligned(64)]] void on_plain_logged_block(unsigned cpu, void* data) {
+  const auto& block = *static_cast<const trace::Block*>(data);
+  trace::ThreadCounter& counter = first_thread.get().counter;
+  if (!has_window || !(MayResume ? counter.is_plain(block) : block.flags.load(std::memory_order_relaxed) == 0) ||
+      !first_edge_recorder.get().try_enter(block)) [[unlikely]] {
+    return on_logged_block(cpu, data);
+  }
+  counter.count(block, Branches, first_slot.counts());
+  first_model_log.get().add_block(block);
+}
+
+void model_access(uint64_t address, uint32_t size, bool is_store, uint64_t instruction) {
+  GuestThread& thread = *this_thread;
+  if (thread.log != nullptr) return thread.log->access(address, size, is_store, instruction);
+  thread.edges->access(address, address + size - 1, is_store, instruction);
+}
+
+void model_store(uint64_t address, uint32_t size) { model_access(address, size, true, 0); }
 
 [[gnu::noinline]] void on_access(unsigned /*cpu*/, uint32_t kind, uint64_t address, void* data) {
   const Access access = AccessKinds::of(kind);
-  this_thread->edges->access(address, address + access.size - 1, access.is_store,
-                             reinterpret_cast<uintptr_t>(data));
+  model_access(address, access.size, access.is_store, reinterpret_cast<uintptr_t>(data));
 }
 
-/// The same for lines of 64 bytes, and faster in the first thread.
+[[gnu::aligned(64)]] void on_logged_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) {
+  const Access access = AccessKinds::recall(kind);
+  if (!is_first_thread || !first_model_log.get().try_access(address, access.size, access.is_store,
+                                                            reinterpret_cast<uintptr_t>(data)))
+      [[unlikely]] {
+    on_access(cpu, kind, address, data);
+  }
+}
+
+/// As on_access, for lines of 64 bytes, and faster in the first thread.
 void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) {
   const Access access = AccessKinds::recall(kind);
   if (access.size == 0 || !is_first_thread) [[unlikely]] {
@@ -125,6 +155,29 @@ void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) 
   }
 }
 
+/// For an instruction whose access is known: the lowest byte of `data` is its tag.
+template <bool IsInOnePiece>
+[[gnu::aligned(64)]] void on_known_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) {
+  const auto instruction = reinterpret_cast<uintptr_t>(data);
+  const auto tag = static_cast<uint8_t>(instruction);
+  if (is_first_thread) [[likely]] {
+    if (IsInOnePiece) return first_model_log.get().add_only_access(address, tag);
+    if (first_model_log.get().try_piece(address, tag, instruction)) [[likely]] return;
+  }
+  on_access(cpu, kind, address, reinterpret_cast<void*>(instruction - tag));
+}
+
+abi::OnExecute* block_callback(const trace::Block& block) {
+  if (process->settings().follows_calls) return on_block<Depth::Calls>;
+  if (process->logs_for_models()) {
+    if (block.branches == 0) return on_plain_logged_block<0, true>;
+    return block.flags != 0 ? on_plain_logged_block<1, true> : on_plain_logged_block<1, false>;
+  }
+  if (process->settings().core) return on_block<Depth::Edges>;
+  if (block.flags != 0) return on_block<Depth::Counts>;
+  return block.branches != 0 ? on_plain_block<1> : on_plain_block<0>;
+}
+
 void on_shared_code(unsigned /*cpu*/, void* data) {
   divergences->check(*static_cast<const DivergenceWatch::Code*>(data));
 }
@@ -136,7 +189,40 @@ void on_rep_access(unsigned /*cpu*/, uint32_t /*kind*/, uint64_t /*address*/, vo
 }
 
 trace::ThreadCounter& thread_counter() { return this_thread->counter; }
+trace::ThreadCounter& caught_up_counter() {
+  if (this_thread->log != nullptr) this_thread->log->catch_up();
+  return this_thread->counter;
+}
 trace::RegionTable& process_regions() { return process->regions(); }
+
+/// Gives AArch64's loads and stores of one register or a pair a callback that need not ask QEMU
+/// about their accesses. Returns false for any other instruction.
+bool instrument_known_access(Translation& translation, size_t index) {
+  const isa::RawInstruction& raw = translation.instructions()[index];
+  const uint32_t word = isa::little_endian(raw.bytes);
+  if ((word & 0x2a000000U) != 0x28000000) return false;
+  const isa::Memory memory = isa::decode(InstructionSet::Aarch64, raw.address, raw.bytes).memory;
+  if (memory.loads == memory.stores || memory.size >= process->data_line()) return false;
+  const bool is_pair = isa::bit(word, 28) == 0;
+  const uintptr_t data = trace::EdgeRecorder::instruction_at(index) |
+                         trace::DataReplay::tag_of(memory.size, memory.stores);
+  translation.call_on_access(
+      index, is_pair || memory.size > sizeof(uint64_t) ? on_known_access<false> : on_known_access<true>,
+      reinterpret_cast<void*>(data));
+  return true;
+}
+
+void instrument_data(Translation& translation, const trace::Block& block) {
+  const bool is_logged = process->logs_for_models();
+  abi::OnAccess* const on_any = is_logged ? on_logged_access
+                                : process->data_line() == 1U << kUsualShift ? on_usual_access
+                                                                            : on_access;
+  for (size_t index = 0; index < block.instructions; ++index) {
+    if (is_logged && block.set == InstructionSet::Aarch64 && instrument_known_access(translation, index)) continue;
+    instrument_accesses(translation, index, on_any);
+  }
+  instrument_zeroing<thread_counter, model_store>(translation, block);
+}
 
 void on_translate(abi::Block* block) {
   Translation translation(block);
@@ -147,13 +233,10 @@ void on_translate(abi::Block* block) {
   if (const DivergenceWatch::Code* const code = divergences->watch(instructions, host_address)) {
     translation.call_on_entry(on_shared_code, code);
   }
-  translation.call_on_entry(callback_for(described), &described);
+  translation.call_on_entry(block_callback(described), &described);
   if (process->settings().follows_memory) process_memory::instrument(translation, described);
-  if (const uint32_t line = process->data_line(); line != 0) {
-    instrument_accesses<thread_counter>(translation, described,
-                                        line == 1U << kUsualShift ? on_usual_access : on_access);
-  }
-  instrument_scopes<thread_counter, process_regions>(translation, described);
+  if (process->data_line() != 0) instrument_data(translation, described);
+  instrument_scopes<caught_up_counter, process_regions>(translation, described);
 
   // Versions differ in how often they re-enter a rep instruction, but not in its accesses.
   const unsigned accesses =

@@ -100,6 +100,17 @@ TEST_P(Models, FollowThreadsForksAndRecursion) {
   }
 }
 
+// With --function the models run block by block, and without it they may run from a log.
+TEST_P(Models, CountTheSameInMainEitherWay) {
+  const Arguments command = {"--clean-env", own("patterns")};
+  const Stat phased = measure(kSmallCaches + kEvents + command);
+  const Stat watched = measure(kSmallCaches + kEvents + Arguments{"--function", "main"} + command);
+  for (const std::string_view name : split(kEvents.back(), ',')) {
+    const std::string event(name);
+    EXPECT_EQ(value_in(phased.run["phases"][1], event), watched.count(event)) << event;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Models, testing::ValuesIn(plugin_engines()), EngineTest::name_of);
 
 TEST(BoardModels, StridesAndChainsMissAsArithmeticPredicts) {
@@ -173,6 +184,46 @@ TEST(StatModels, EachThreadStartsWithEmptyCaches) {
             0);
   const Stat result = stat(kEvents + Arguments{scratch.path("turns")});
   EXPECT_EQ(value_in(result.region("sweep"), "LLC-load-misses"), 20 * 100);
+}
+
+TEST(StatModels, LoseNothingOfALongRunHoweverItEnds) {
+  const Scratch scratch;
+  const std::string source = scratch.write("ends.c", R"(
+      #include <pthread.h>
+      #include <signal.h>
+      #include <stdlib.h>
+      #include <sys/wait.h>
+      #include <unistd.h>
+      volatile char lines[1000][64], is_done;
+      void sweep(int passes) {
+        while (passes--) for (int line = 0; line < 1000; ++line) lines[line][0];
+      }
+      void* end_process(void* unused) {
+        while (!is_done) usleep(1000);
+        _exit(0);
+      }
+      int main(int count, char** words) {
+        pthread_t thread;
+        sweep(200);
+        if (fork() != 0) return wait(0) < 0;
+        if (words[1][0] == 't') pthread_create(&thread, 0, end_process, 0);
+        sweep(300);
+        if (words[1][0] == 'k') raise(SIGKILL);
+        if (words[1][0] == 'f') __builtin_trap();
+        is_done = 1;
+        while (words[1][0] == 't') is_done;
+      })");
+  ASSERT_EQ(run({"aarch64-linux-gnu-gcc", "-O2", "-static", "-pthread", source, "-o",
+                 scratch.path("ends")})
+                .status,
+            0);
+  for (const char* ending : {"returns", "killed", "faults", "thread"}) {
+    const Stat result = stat(kSmallCaches + kEvents + Arguments{scratch.path("ends"), ending});
+    // Each load of a sweep misses, and the C library adds some.
+    EXPECT_GE(result.count("L1-dcache-load-misses"), 500 * 1000) << ending;
+    EXPECT_LT(result.count("L1-dcache-load-misses"), 503 * 1000) << ending;
+    EXPECT_EQ(sum_of(result.run.at("mix")), result.count()) << ending;
+  }
 }
 
 TEST(StatModels, ImpossibleCachesAreRefused) {
