@@ -37,12 +37,12 @@ def prose(size: int) -> bytes:
 class Workspace:
     folder: Path
 
-    def program(self, name: str, *flags: str) -> str:
-        """bench/programs/NAME.c, compiled for this machine."""
-        path = self.folder / "".join([name, *flags])
+    def program(self, name: str, *flags: str, compiler: str = "gcc") -> str:
+        """bench/programs/NAME.c, compiled for this machine unless the compiler is for another."""
+        path = self.folder / "".join([compiler.removesuffix("gcc"), name, *flags])
         if not path.exists():
             source = PROGRAMS / f"{name}.c"
-            subprocess.run([system_program("gcc"), *C_FLAGS, *flags, f"-I{ROOT}", str(source),
+            subprocess.run([system_program(compiler), *C_FLAGS, *flags, f"-I{ROOT}", str(source),
                             "-o", str(path), "-lm"], check=True)
         return str(path)
 

@@ -23,7 +23,7 @@ size_t run_spanning_access(std::span<const uint64_t> words, DataReplay& replay) 
 ModelLog::ModelLog(const Core& core, trace::ThreadCounter& counter, trace::EdgeRecorder& edges)
     : last_in_line_(core.caches.data.line - 1),
       odd_bits_(last_in_line_ | ~kAddressBits),
- line_and_kind_(word_of(~odd_bits_, DataReplay::tag_of(1, true))),
+      line_and_kind_(word_of(~odd_bits_, DataReplay::tag_of(1, true))),
       counter_(counter),
       edges_(edges),
       replay_(

@@ -40,9 +40,9 @@ class ModelLog {
     add_word(word_of(address, tag), true);
   }
 
-  /// For a piece of an access that goes upwards, is shorter than a line and has that tag as a whole.
-  /// The tag is also in `instruction`, which so differs from what `access` is given for the other
-  /// pieces. It does nothing and returns false if the rest may reach into another line.
+  /// For a piece of an access that goes upwards, is shorter than a line and has that tag as a
+  /// whole. The tag is also in `instruction`, which so differs from what `access` is given for the
+  /// other pieces. It does nothing and returns false if the rest may reach into another line.
   [[gnu::always_inline]] bool try_piece(uint64_t address, uint8_t tag, uint64_t instruction) {
     const uint64_t access = (address | last_in_line_) ^ instruction;
     if (access == last_access_) return true;

@@ -111,7 +111,8 @@ template <unsigned Branches, bool MayResume>
 [[gnu::aligned(64)]] void on_plain_logged_block(unsigned cpu, void* data) {
   const auto& block = *static_cast<const trace::Block*>(data);
   trace::ThreadCounter& counter = first_thread.get().counter;
-  if (!has_window || !(MayResume ? counter.is_plain(block) : block.flags.load(std::memory_order_relaxed) == 0) ||
+  if (!has_window ||
+      !(MayResume ? counter.is_plain(block) : block.flags.load(std::memory_order_relaxed) == 0) ||
       !first_edge_recorder.get().try_enter(block)) [[unlikely]] {
     return on_logged_block(cpu, data);
   }
@@ -132,7 +133,8 @@ void model_store(uint64_t address, uint32_t size) { model_access(address, size, 
   model_access(address, access.size, access.is_store, reinterpret_cast<uintptr_t>(data));
 }
 
-[[gnu::aligned(64)]] void on_logged_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) {
+[[gnu::aligned(64)]] void on_logged_access(unsigned cpu, uint32_t kind, uint64_t address,
+                                           void* data) {
   const Access access = AccessKinds::recall(kind);
   if (!is_first_thread || !first_model_log.get().try_access(address, access.size, access.is_store,
                                                             reinterpret_cast<uintptr_t>(data)))
@@ -157,12 +159,14 @@ void on_usual_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) 
 
 /// For an instruction whose access is known: the lowest byte of `data` is its tag.
 template <bool IsInOnePiece>
-[[gnu::aligned(64)]] void on_known_access(unsigned cpu, uint32_t kind, uint64_t address, void* data) {
+[[gnu::aligned(64)]] void on_known_access(unsigned cpu, uint32_t kind, uint64_t address,
+                                          void* data) {
   const auto instruction = reinterpret_cast<uintptr_t>(data);
   const auto tag = static_cast<uint8_t>(instruction);
   if (is_first_thread) [[likely]] {
     if (IsInOnePiece) return first_model_log.get().add_only_access(address, tag);
-    if (first_model_log.get().try_piece(address, tag, instruction)) [[likely]] return;
+    if (first_model_log.get().try_piece(address, tag, instruction)) [[likely]]
+      return;
   }
   on_access(cpu, kind, address, reinterpret_cast<void*>(instruction - tag));
 }
@@ -207,18 +211,21 @@ bool instrument_known_access(Translation& translation, size_t index) {
   const uintptr_t data = trace::EdgeRecorder::instruction_at(index) |
                          trace::DataReplay::tag_of(memory.size, memory.stores);
   translation.call_on_access(
-      index, is_pair || memory.size > sizeof(uint64_t) ? on_known_access<false> : on_known_access<true>,
+      index,
+      is_pair || memory.size > sizeof(uint64_t) ? on_known_access<false> : on_known_access<true>,
       reinterpret_cast<void*>(data));
   return true;
 }
 
 void instrument_data(Translation& translation, const trace::Block& block) {
   const bool is_logged = process->logs_for_models();
-  abi::OnAccess* const on_any = is_logged ? on_logged_access
+  abi::OnAccess* const on_any = is_logged                                   ? on_logged_access
                                 : process->data_line() == 1U << kUsualShift ? on_usual_access
                                                                             : on_access;
   for (size_t index = 0; index < block.instructions; ++index) {
-    if (is_logged && block.set == InstructionSet::Aarch64 && instrument_known_access(translation, index)) continue;
+    if (is_logged && block.set == InstructionSet::Aarch64 &&
+        instrument_known_access(translation, index))
+      continue;
     instrument_accesses(translation, index, on_any);
   }
   instrument_zeroing<thread_counter, model_store>(translation, block);

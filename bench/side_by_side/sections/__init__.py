@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (caches, counting, cycles, function, gate, instrument, memory, native, processes,
-               profile, qemu_log, regions, scale, size, startup, threads)
+from . import (aarch64, caches, counting, cycles, function, gate, instrument, memory, native,
+               processes, profile, qemu_log, regions, scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -13,6 +13,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "processes": ("Scripts and builds", processes.measure),
     "caches": ("Modelling caches", caches.measure),
     "cycles": ("Modelling cycles", cycles.measure),
+    "aarch64": ("AArch64 under QEMU", aarch64.measure),
     "threads": ("Threads", threads.measure),
     "memory": ("Memory and the length of the run", memory.measure),
     "startup": ("Start-up", startup.measure),
