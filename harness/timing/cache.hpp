@@ -73,12 +73,12 @@ class DataCache {
 
   /// Uses the line, and returns whether it had to be fetched.
   [[gnu::always_inline]] bool misses(uint64_t line) {
-    constexpr std::integral_constant<uint32_t, 8> kUsualWays;
-    return ways_ == kUsualWays ? misses(line, kUsualWays) : misses(line, ways_);
+    // The usual numbers of ways, as constants.
+    return ways_ == 8 ? misses(line, 8) : ways_ == 4 ? misses(line, 4) : misses(line, ways_);
   }
 
  private:
-  [[gnu::always_inline]] bool misses(uint64_t line, auto ways) {
+  [[gnu::always_inline]] bool misses(uint64_t line, uint32_t ways) {
     Slot* const set = &slots_[(line & set_mask_) * ways];
     uint64_t oldest = UINT64_MAX;  // with its way in the low bits, so that no branch finds it
     uint32_t way = 0;
