@@ -35,7 +35,8 @@ bool copy_words(pid_t id, uint64_t address, char* own, size_t size, bool to_prog
     const size_t skipped = address % kPtraceWord;
     const size_t part = std::min(size, kPtraceWord - skipped);
     uint64_t word = 0;
-    if (!peek(id, address - skipped, word)) return false;
+    const bool is_overwritten = to_program && part == kPtraceWord;
+    if (!is_overwritten && !peek(id, address - skipped, word)) return false;
     char* const theirs = reinterpret_cast<char*>(&word) + skipped;
     std::memcpy(to_program ? theirs : own, to_program ? own : theirs, part);
     if (to_program && ::syscall(SYS_ptrace, PTRACE_POKETEXT, id, address - skipped, word) != 0) {

@@ -71,7 +71,7 @@ void BlockWriter::record_state() {
   state_.offset = offset();
   state_.bits &= ~PcMapEntry::SpilledR10;
   if (instrumentation_.logs_blocks && !has_given_r10_) state_.bits |= PcMapEntry::SpilledR10;
-  std::vector<PcMapEntry>& pc_map = arena_.pc_map;
+  auto& pc_map = arena_.pc_map;
   if (!pc_map.empty() && pc_map.back().offset == state_.offset) pc_map.pop_back();
   pc_map.push_back(state_);
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <vector>
+#include <deque>
 
 #include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/context.hpp"
@@ -88,7 +88,7 @@ struct Arena {
   char* memory = nullptr;  ///< where harness does
   uint32_t number = 0;
   uint32_t used = 0;
-  std::vector<PcMapEntry> pc_map;  ///< in the order of their offsets
+  std::deque<PcMapEntry> pc_map;  ///< in the order of their offsets
 
   /// Where the displacement that ends at `end` leads.
   [[nodiscard]] uint32_t target_of(uint32_t end) const {
