@@ -21,7 +21,7 @@ def measure(bench: Bench) -> list[str]:
         "bash with 200 commands": workloads.debian("bash", "-c", COMMANDS),
         "`gcc -c`":
             workloads.debian("gcc", "-O2", f"-I{ROOT}", "-c", str(source), "-o", "/dev/null"),
-        "`make` of 8 objects": workloads.debian("make", "-s", "-f", str(folder / "objects.mk")),
+        "`make` of 8 objects": workloads.debian("make", "-rs", "-f", str(folder / "objects.mk")),
     }
     contenders = [tools.plain(), tools.harness(bench.harness, "native", name="native"),
                   tools.harness(bench.harness, "qemu", name="qemu")]
