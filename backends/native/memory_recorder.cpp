@@ -8,12 +8,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <fstream>
 #include <functional>
 #include <iterator>
 #include <queue>
 #include <utility>
 
 #include "harness/base/file.hpp"
+#include "harness/base/text.hpp"
 #include "harness/trace/impossible_size.hpp"
 
 namespace harness::native {
@@ -21,19 +23,24 @@ namespace {
 
 using exact::SystemCall;
 
+constexpr unsigned kReturnWords = MemoryProbe{.kind = MemoryProbe::Kind::Return}.words();
+
 /// A log starts small, since the window follows a growing stack only when the log is read.
 constexpr uint64_t kFirstLogWords = 4096;
+constexpr uint64_t kWordsForAllThreads = 32 * MemoryLog::kMaxWords;
 static_assert((MemoryLog::kFull - MemoryLog::kCursorBias + MemoryLog::kMaxWords + 1) *
                   sizeof(uint64_t) <=
               sizeof(Context::block_log));
 
-std::vector<exact::Mapping> read_mappings(const Tracee& tracee) {
-  return exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""));
-}
-
+// A new mapping lies below the older ones, so with thousands of threads little of the list is read.
 std::optional<exact::Mapping> mapping_at(const Tracee& tracee, uint64_t address) {
-  for (exact::Mapping& mapping : read_mappings(tracee)) {
-    if (mapping.start <= address && address < mapping.end) return std::move(mapping);
+  std::ifstream list(tracee.proc("maps"));
+  for (std::string line; std::getline(list, line);) {
+    if (parse_number<uint64_t>(between(line, "-", " "), 16).value_or(0) <= address) continue;
+    for (exact::Mapping& mapping : exact::parse_mappings(line)) {
+      if (mapping.start <= address) return std::move(mapping);
+    }
+    break;
   }
   return std::nullopt;
 }
@@ -44,7 +51,7 @@ AddressRange room_of_main_stack(const Tracee& tracee, uint64_t address) {
   rlimit limit{kUnlimited, kUnlimited};
   ::prlimit(tracee.id(), RLIMIT_STACK, nullptr, &limit);
   uint64_t below = 0;
-  for (const exact::Mapping& mapping : read_mappings(tracee)) {
+  for (const exact::Mapping& mapping : exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""))) {
     if (address < mapping.end) {
       const uint64_t size = std::min<uint64_t>({limit.rlim_cur, kUnlimited, mapping.end - below});
       return {std::min(mapping.end - size, mapping.start), mapping.end};
@@ -181,7 +188,8 @@ void MemoryRecorder::open_window() {
 
 // While the window is open the thread has stayed on its stack, whose used part can only grow.
 void MemoryRecorder::collect() {
-  capacity_ = std::min(2 * capacity_, MemoryLog::kMaxWords);
+  const uint64_t share = kWordsForAllThreads / process_->threads.size();
+  capacity_ = std::clamp(std::min(2 * capacity_, share), kFirstLogWords, MemoryLog::kMaxWords);
   take_log();
   if (context_->memory.is_closed()) replay();
   open_window();
@@ -237,8 +245,14 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
       process_->heap.record().sees_heap = true;
       if ((probe.traits & ProbeTable::IsGlibc) != 0) process_->heap.record().has_glibc = true;
     }
-    apply(probe, event + 1, event[probe.words - 1]);
-    event += probe.words;
+    const uint64_t* const next = event + probe.words;
+    // Most calls of allocators log nothing before their return, and need not be kept.
+    const bool is_whole_call = probe.kind == MemoryProbe::Kind::Allocator &&
+                               end - next >= kReturnWords && *next < probes.size() &&
+                               probes[*next].kind == MemoryProbe::Kind::Return && next[1] < time &&
+                               next[kReturnWords - 1] == next[-1];
+    apply(probe, event + 1, next[-1], is_whole_call ? next + 1 : nullptr);
+    event = next;
   }
   events_.clear();
   replayed_ = 0;
@@ -246,7 +260,7 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
 }
 
 [[gnu::always_inline]] inline void MemoryRecorder::apply(const ProbeTable::Entry& probe,
-                                                         const uint64_t* words, uint64_t pointer) {
+                                                         const uint64_t* words, uint64_t pointer, const uint64_t* its_return) {
   using Probe = MemoryProbe::Kind;
   if (probe.kind == Probe::Call) {
     stack_.stand_at(pointer);
@@ -257,7 +271,7 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
   stack_.stand_at(pointer);
   switch (probe.kind) {
     case Probe::Return:
-      end_calls(words[1], words[2], pointer);
+      end_calls(words, pointer);
       return stack_.stand_at(pointer + sizeof(uint64_t));
     case Probe::Touch:
       if (pointer - words[0] > trace::kX86RedZone) return;
@@ -265,7 +279,7 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
     case Probe::Main:
       return stack_.current().begin_main();
     case Probe::Allocator:
-      return begin_call(probe, words + 1, pointer);
+      return begin_call(probe, words + 1, pointer, its_return);
     case Probe::OtherAllocator:
       return calls_.begin_other(probe.value);
     default:
@@ -275,29 +289,35 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
 }
 
 void MemoryRecorder::begin_call(const ProbeTable::Entry& probe, const uint64_t* arguments,
-                                uint64_t pointer) {
+                                uint64_t pointer, const uint64_t* its_return) {
   const Allocator& allocator = process_->probes.allocator(probe);
   if (calls_.is_nested(allocator)) return;
-  trace::HeapTracker::Call call{.allocator = &allocator};
-  if (!allocator.frees) call.chain = stack_.chain();
-  for (size_t index = 0; index + 3 < probe.words; ++index) call.arguments[index] = arguments[index];
+  const auto argument = [&](size_t index) { return index + 3 < probe.words ? arguments[index] : 0; };
+  trace::HeapTracker::Call call{
+      .allocator = &allocator,
+      .arguments = {argument(0), argument(1), argument(2), argument(3)},
+      .chain = allocator.frees ? trace::HeapSite::Chain{} : stack_.chain()};
   process_->heap.begin(call);
-  calls_.add(call, pointer);
+  its_return != nullptr ? end_call(call, its_return) : calls_.add(call, pointer);
+}
+
+void MemoryRecorder::end_call(const trace::HeapTracker::Call& call, const uint64_t* words) {
+  const std::optional<uint64_t> block = call.block_of(words[1], [&](uint64_t) {
+    return words[2] != MemoryProbe::kNoOut ? std::optional(words[2]) : std::nullopt;
+  });
+  if (block) return process_->heap.end(call, *block);
+  process_->heap.record().missed_calls = true;
 }
 
 // A pool's function and malloc end at one return if the first jumps to the second.
-void MemoryRecorder::end_calls(uint64_t result, uint64_t out, uint64_t pointer) {
-  trace::HeapTracker& heap = process_->heap;
+void MemoryRecorder::end_calls(const uint64_t* words, uint64_t pointer) {
   if (const auto other = calls_.take_other(stack_.return_address())) {
-    heap.record().bypassed_by = *other + 1;
+    process_->heap.record().bypassed_by = *other + 1;
   }
   while (!calls_.empty() && calls_.is_inside()) {
     const std::optional<trace::HeapTracker::Call> call = calls_.take(pointer);
     if (!call) return;
-    const std::optional<uint64_t> block = call->block_of(result, [&](uint64_t) {
-      return out != MemoryProbe::kNoOut ? std::optional(out) : std::nullopt;
-    });
-    block ? heap.end(*call, *block) : void(heap.record().missed_calls = true);
+    end_call(*call, words);
   }
 }
 

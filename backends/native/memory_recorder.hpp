@@ -63,9 +63,13 @@ class MemoryRecorder {
   void take_down_to(uint64_t cursor);
   void open_window();
   uint64_t replay_before(uint64_t time);
-  void apply(const ProbeTable::Entry& probe, const uint64_t* words, uint64_t pointer);
-  void begin_call(const ProbeTable::Entry& probe, const uint64_t* arguments, uint64_t pointer);
-  void end_calls(uint64_t result, uint64_t out, uint64_t pointer);
+  // `words` and `its_return` are events without their ids.
+  void apply(const ProbeTable::Entry& probe, const uint64_t* words, uint64_t pointer,
+             const uint64_t* its_return);
+  void begin_call(const ProbeTable::Entry& probe, const uint64_t* arguments, uint64_t pointer,
+                  const uint64_t* its_return);
+  void end_call(const trace::HeapTracker::Call& call, const uint64_t* words);
+  void end_calls(const uint64_t* words, uint64_t pointer);
   [[nodiscard]] trace::Site site_at(uint64_t address) const;
 
   std::shared_ptr<Process> process_;

@@ -49,13 +49,13 @@ struct MemoryProbe {
   uint32_t id = 0;
   const harness::Allocator* allocator = nullptr;
 
-  [[nodiscard]] bool has_time() const {
+  [[nodiscard]] constexpr bool has_time() const {
     return kind == Kind::Return || kind == Kind::Restore || kind == Kind::Switch ||
            kind == Kind::Allocator;
   }
 
   /// The size of its event.
-  [[nodiscard]] unsigned words() const {
+  [[nodiscard]] constexpr unsigned words() const {
     return 2U + (has_time() ? 1 : 0) + arguments +
            (kind == Kind::Return  ? 2
             : kind == Kind::Touch ? 1

@@ -233,6 +233,11 @@ class BlockWriter::ProbeWriter {
       return R11;
     };
     log_with([&] {
+      // harness's core has read the lines that are to be filled next.
+      for (const unsigned ahead : {64U, 72U}) {
+        code_.append("\x65\x0f\x0d\x0c\xcd");  // PREFETCHW [GS:field + 8 * RCX]
+        code_.put32(slot(ahead));
+      }
       for (size_t index = 0; index < probe_.arguments; ++index) put(argument(index));
       if (!allocator.out) return;
       const size_t out = kOuts + (allocator.is_pool ? sizeof(MemoryLog::Out) : 0);

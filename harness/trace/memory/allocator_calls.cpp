@@ -23,7 +23,7 @@ void AllocatorCalls::begin_other(size_t number) {
 
 bool AllocatorCalls::is_nested(const Allocator& allocator) {
   other_ = {};
-  std::erase_if(pending_, was_abandoned);
+  if (pending_.empty() || !is_inside()) return false;
   return std::any_of(pending_.begin(), pending_.end(), [&](const Pending& pending) {
     if (pending.call.allocator->is_pool != allocator.is_pool) return false;
     if (pending.stack != stack_.stack()) return false;

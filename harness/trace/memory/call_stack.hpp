@@ -42,7 +42,11 @@ class CallStack : public CallFollower<CallStack, StackCall> {
   /// The instruction `site` makes a call, with the stack pointer at `pointer` before it. The calls
   /// that have ended must have been unwound.
   void add_call(Site site, uint64_t pointer, uint64_t return_address) {
-    frames_.push_back({{site, pointer}, Link::Call, Role::Plain, return_address});
+    Frame& frame = frames_.emplace_back();  // a copy would wait for the stores that made it
+    frame.site = site;
+    frame.pointer = pointer;
+    frame.link = Link::Call;
+    frame.return_address = return_address;
   }
 
   /// A handler interrupts the instruction `site`. Its frame has no return address.

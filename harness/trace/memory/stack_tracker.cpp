@@ -223,12 +223,6 @@ void StackTracker::leave_handler() {
 
 void StackTracker::finish() { abandon_guess(); }
 
-uint64_t StackTracker::return_address() const {
-  const CallStack* const stack = guessed_.frames().empty() ? stack_ : &guessed_;
-  return stack != nullptr && !stack->frames().empty() ? stack->frames().back().return_address
-                                                      : kNoReturn;
-}
-
 HeapSite::Chain StackTracker::chain() const {
   HeapSite::Chain chain{};
   size_t length = 0;

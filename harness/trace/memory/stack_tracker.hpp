@@ -123,7 +123,11 @@ class StackTracker {
   [[nodiscard]] const CallStack* stack() const { return stack_; }
 
   /// That of the newest call; kNoReturn if there is none.
-  [[nodiscard]] uint64_t return_address() const;
+  [[nodiscard]] uint64_t return_address() const {
+    const CallStack* const stack = guessed_.frames().empty() ? stack_ : &guessed_;
+    return stack != nullptr && !stack->frames().empty() ? stack->frames().back().return_address
+                                                        : kNoReturn;
+  }
 
   /// The calls that led here.
   [[nodiscard]] HeapSite::Chain chain() const;
