@@ -51,7 +51,8 @@ AddressRange room_of_main_stack(const Tracee& tracee, uint64_t address) {
   rlimit limit{kUnlimited, kUnlimited};
   ::prlimit(tracee.id(), RLIMIT_STACK, nullptr, &limit);
   uint64_t below = 0;
-  for (const exact::Mapping& mapping : exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""))) {
+  for (const exact::Mapping& mapping :
+       exact::parse_mappings(read_file(tracee.proc("maps")).value_or(""))) {
     if (address < mapping.end) {
       const uint64_t size = std::min<uint64_t>({limit.rlim_cur, kUnlimited, mapping.end - below});
       return {std::min(mapping.end - size, mapping.start), mapping.end};
@@ -146,7 +147,9 @@ void MemoryRecorder::attach(Tracee& tracee, const AddressSpace::ContextPlace& pl
     if (code && code->path != real_path(tracee.proc("exe")))
       process.loader = {code->start, code->end};
   } else if (const auto room = is_first_stack ? mapping_at(tracee, pointer - 1) : std::nullopt) {
-    stack_.set_room({room->start, room->end});
+    // Without a guard below it, the mapping may be a heap that holds many stacks, as Go's is.
+    const std::optional<exact::Mapping> guard = mapping_at(tracee, room->start - 1);
+    if (guard && !guard->is_readable) stack_.set_room({room->start, room->end});
   }
   if (process.clock.context == nullptr) process.clock = place;
   process.threads.push_back(this);
@@ -260,7 +263,8 @@ uint64_t MemoryRecorder::replay_before(uint64_t time) {
 }
 
 [[gnu::always_inline]] inline void MemoryRecorder::apply(const ProbeTable::Entry& probe,
-                                                         const uint64_t* words, uint64_t pointer, const uint64_t* its_return) {
+                                                         const uint64_t* words, uint64_t pointer,
+                                                         const uint64_t* its_return) {
   using Probe = MemoryProbe::Kind;
   if (probe.kind == Probe::Call) {
     stack_.stand_at(pointer);
@@ -292,7 +296,9 @@ void MemoryRecorder::begin_call(const ProbeTable::Entry& probe, const uint64_t* 
                                 uint64_t pointer, const uint64_t* its_return) {
   const Allocator& allocator = process_->probes.allocator(probe);
   if (calls_.is_nested(allocator)) return;
-  const auto argument = [&](size_t index) { return index + 3 < probe.words ? arguments[index] : 0; };
+  const auto argument = [&](size_t index) {
+    return index + 3 < probe.words ? arguments[index] : 0;
+  };
   trace::HeapTracker::Call call{
       .allocator = &allocator,
       .arguments = {argument(0), argument(1), argument(2), argument(3)},

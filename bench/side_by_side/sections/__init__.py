@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (aarch64, caches, counting, cycles, function, gate, instrument, memory, native,
+from . import (aarch64, caches, counting, cycles, function, gate, instrument, memory, native, peaks,
                processes, profile, qemu_log, regions, scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
@@ -16,6 +16,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "aarch64": ("AArch64 under QEMU", aarch64.measure),
     "threads": ("Threads", threads.measure),
     "memory": ("Memory and the length of the run", memory.measure),
+    "peaks": ("The stack and the heap", peaks.measure),
     "startup": ("Start-up", startup.measure),
     "function": ("Counting one function", function.measure),
     "qemu-log": ("QEMU without plugins", qemu_log.measure),

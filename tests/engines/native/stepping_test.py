@@ -5,7 +5,7 @@ import os
 import struct
 from pathlib import Path
 
-from tests.engines.native.native_case import NativeTest, count, main, optimised, plainly
+from tests.engines.native.native_case import NativeTest, count, main, measure, optimised, plainly
 from tests.engines.native.random_program import (HANDLER_BRANCHES, HANDLER_INSTRUCTIONS,
                                                  random_program)
 from tests.support.paths import new_file
@@ -64,6 +64,20 @@ class Stepping(NativeTest):
         for seed in range(SEEDS):
             with self.subTest(seed=seed):
                 self.assert_as_stepped(build_random(seed), stdin=task(2))
+
+    def test_memory_probes_change_nothing_in_a_hail_of_signals(self) -> None:
+        for seed in range(SEEDS // 3):
+            with self.subTest(seed=seed):
+                program = build_random(seed)
+                one, two = (step(program, stdin=task(rounds))[2][0] for rounds in (1, 2))
+                rounds = 4_000_000 // (two - one)
+                ours = measure("memory", "--no-static", "-o", os.devnull, program,
+                               stdin=task(rounds, 250))
+                handled, strays, _ = struct.unpack("<QQQ", ours.done.stdout)
+                self.assertEqual(
+                    [strays, ours.done.stdout[16:], ours.run["engine"]["work"]],
+                    [0, plainly([program], task(rounds)).stdout[16:],
+                     one + (rounds - 1) * (two - one) + handled * HANDLER_INSTRUCTIONS])
 
     def test_random_programs_in_a_hail_of_signals(self) -> None:
         signals = 0
