@@ -91,7 +91,7 @@ bool ProbeTable::is_exposed(File& file, const CodeArea& area, uint64_t address,
   return known->second = read(start, code.data(), code.size()) && exposes_red_zone(code);
 }
 
-// The ids are those of the allocators for now.
+// Until it is entered in the table, such a probe has the number of its allocator as its id.
 void ProbeTable::add_entry_probes(const File& file, uint64_t linked,
                                   std::vector<MemoryProbe>& probes) const {
   if (std::ranges::count(file.mains, linked) != 0) {

@@ -24,9 +24,9 @@ struct HeapPlan {
   std::vector<InlinedAllocator> inlined;
 };
 
-/// Finds the allocators of the job's program. For a Linux program it makes copies of the files that
-/// have them, with wrappers, and changes the job so that it loads those. Throws Error for a pool's
-/// function that is not there.
+/// Finds the allocators of the job's program. For an emulated Linux program it makes copies of the
+/// files that have them, with wrappers, and changes the job so that it loads those. Throws Error
+/// for a pool's function that is not there.
 HeapPlan prepare_heap(Job& job, const Backend& backend, Workspace& workspace);
 
 /// Replaces all counters of the subject of `peak` by that one, unavailable.

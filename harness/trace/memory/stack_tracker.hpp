@@ -36,7 +36,7 @@ class StackTracker {
  public:
   StackTracker(MemoryTable& table, const StackRules& rules, uint32_t process, uint32_t thread);
 
-  /// For the child of a fork, where the parent is followed by the same process. The pointer must be
+  /// For the child of a fork, if one process follows both. The pointer must be
   /// known.
   StackTracker(const StackTracker& parent, const StackRules& rules, uint32_t process);
 
