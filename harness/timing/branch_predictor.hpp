@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -56,8 +57,9 @@ class BranchPredictor {
   [[gnu::always_inline]] bool mispredicts_direction(uint32_t index, bool taken) {
     const uint32_t history = std::exchange(history_, history_ << 1U | (taken ? 1U : 0U));
     Entry& branch = branches_[index];
+    const Trend steady{.is_usually_taken = taken};
+    if (std::bit_cast<uint32_t, Trend>(branch) == std::bit_cast<uint32_t>(steady)) return false;
     const bool deviates = taken != branch.is_usually_taken;
-    if (!deviates && branch.streak == kSteady) return false;
     uint16_t& pattern = patterns_[(index ^ history) & mask_];
     const bool will_deviate = branch.is_loop ? branch.streak == branch.last_streak : pattern >= 2;
     constexpr uint32_t kNext = 0x33212100;  // a digit for each value: down, then up
@@ -75,19 +77,22 @@ class BranchPredictor {
   static constexpr uint16_t kSteady = 255;
   static constexpr uint16_t kDeviationsToFlip = 16;
 
-  struct Entry {
-    uint16_t streak = kSteady;                ///< in its usual direction, since it last deviated
-    uint16_t last_streak = 0;                 ///< how many there were the time before
-    uint16_t deviations = kDeviationsToFlip;  ///< in a row
+  /// One comparison of this finds a branch that goes as it long has, and so is no loop.
+  struct Trend {
+    uint16_t streak = kSteady;  ///< in its usual direction, since it last deviated
     bool is_usually_taken = false;
     bool is_loop = false;
+  };
+  struct Entry : Trend {
+    uint16_t last_streak = 0;                 ///< how many there were the time before
+    uint16_t deviations = kDeviationsToFlip;  ///< in a row
   };
 
   void note_deviation(Entry& branch) const {
     const bool is_new = branch.deviations == kDeviationsToFlip;
     branch.deviations = branch.streak == 0 ? branch.deviations + 1 : 0;
     if (is_new || branch.deviations == kDeviationsToFlip) {
-      branch = {.deviations = 0, .is_usually_taken = !branch.is_usually_taken};
+      branch = {{.is_usually_taken = !branch.is_usually_taken}, 0, 0};
       return;
     }
     // A loop that is short enough for the history needs no counting.

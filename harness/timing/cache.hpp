@@ -58,15 +58,22 @@ class DataCache {
   [[gnu::always_inline]] const uint64_t* skip_hits(const uint64_t* next, const uint64_t* end,
                                                    LinesOf lines_of) {
     uint64_t clock = clock_;
-#pragma GCC unroll 4
-    for (; next != end; ++next) {
+    const auto is_hit = [&] {
       const auto [first, last] = lines_of(next);
       Slot* const slot = hints_[first % kHints];
       if (slot->line != last) [[unlikely]] {
-        break;
+        return false;
       }
       slot->used_at = ++clock;
+      ++next;
+      return true;
+    };
+    bool goes_on = true;
+    while (goes_on && end - next >= 4) {
+      __builtin_prefetch(next + kWordsAhead);
+      goes_on = is_hit() && is_hit() && is_hit() && is_hit();
     }
+    while (goes_on && next != end) goes_on = is_hit();
     clock_ = clock;
     return next;
   }
@@ -95,6 +102,7 @@ class DataCache {
   }
 
   static constexpr size_t kHints = 2048;
+  static constexpr size_t kWordsAhead = 256;  // another core may have written a log
   static constexpr unsigned kWayBits = 10;
 
   struct Slot {
@@ -133,11 +141,17 @@ class InstructionCache {
   }
 
   /// Uses both lines, which may be the same, if the cache has both.
-  [[gnu::always_inline]] bool hits(Stamp& first, Stamp& last) {
-    if (first == 0 || last == 0) return false;
-    first = last = ++clock_;
+  [[gnu::always_inline]] bool hits(Stamp& first, Stamp& last) { return hits(first, last, clock_); }
+
+  /// The same for a loop that has a copy of the clock, and puts it back at its end.
+  [[gnu::always_inline]] static bool hits(Stamp& first, Stamp& last, Stamp& clock) {
+    if (first == 0 || last == 0) [[unlikely]] {
+      return false;
+    }
+    first = last = ++clock;
     return true;
   }
+  Stamp& clock() { return clock_; }
 
   /// Uses the line, and returns whether it had to be fetched.
   bool misses(uint64_t line, Stamp& stamp) {

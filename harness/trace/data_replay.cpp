@@ -1,6 +1,7 @@
 #include "harness/trace/data_replay.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <type_traits>
 #include <utility>
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr uint64_t kAddressBits = (uint64_t{1} << DataReplay::kTagShift) - 1;
 
-constexpr size_t kWordsAhead = 256;  // another core has written them
+constexpr size_t kTagByte = std::endian::native == std::endian::little ? 7 : 0;
 
 }  // namespace
 
@@ -43,13 +44,16 @@ void DataReplay::access(uint64_t address, uint64_t size, bool is_store) {
   const uint64_t* next = words.data();
   const uint64_t* const end = next + words.size();
   uint64_t accesses = 0;
-  uint64_t stores = 0;
+  uint64_t tags = 0;
+  uint64_t sizes = 0;
   while (true) {
     const uint64_t* const start = next;
     next = caches_.data.skip_hits(next, end, [&](const uint64_t* word) {
-      __builtin_prefetch(word + kWordsAhead);
-      stores += *word >> 63U;
-      return std::pair(*word >> shift, ((*word + size_less_one(*word)) & kAddressBits) >> shift);
+      // A load of the byte is quicker than a shift, and two sums are quicker than a count.
+      const uint64_t tag = reinterpret_cast<const uint8_t*>(word)[kTagByte];
+      tags += tag;
+      sizes += tag & 0x7fU;
+      return std::pair(*word >> shift, ((*word + (tag & 0x7fU)) & kAddressBits) >> shift);
     });
     accesses += static_cast<uint64_t>(next - start);
     if (next == end) break;
@@ -60,10 +64,11 @@ void DataReplay::access(uint64_t address, uint64_t size, bool is_store) {
       ++accesses;
       ++next;
     } else {
-      stores -= is_store ? 1 : 0;
+      tags -= is_store ? 0x80U : 0;
       next += run_first({next, end});
     }
   }
+  const uint64_t stores = (tags - sizes) / 0x80U;
   counts_.loads += accesses - stores;
   counts_.stores += stores;
 }

@@ -87,46 +87,46 @@ void ModelReplay::run_data(size_t until) {
   return from.exit == Exit::Other && predictor_.mispredicts(from.branch, to);
 }
 
+// It calls nothing, so that all of its state stays in registers.
+[[gnu::noinline]] const ModelReplay::Step* ModelReplay::run_cached(const Step* from, size_t left) {
+  const uint32_t* const end = blocks_.data() + left;
+  const uint32_t* next = blocks_.data() + blocks_.size();
+  const std::span<const Step> steps = steps_;
+  Stamp clock = caches_.code.clock();
+  size_t words = next_words_;
+  uint64_t mispredictions = 0;
+  for (; next != end && next[-1] < steps.size(); --next) {
+    const Step& step = steps[next[-1]];
+    if (!timing::InstructionCache::hits(*step.first_line, *step.last_line, clock)) break;
+    words += step.words;
+    mispredictions += mispredicts(*std::exchange(from, &step), step.address) ? 1 : 0;
+  }
+  caches_.code.clock() = clock;
+  next_words_ = words;
+  counts_.branch_misses += mispredictions;
+  blocks_ = {blocks_.data(), next};
+  return from;
+}
+
 // A misprediction belongs to the block that it leaves, so this looks one block further.
 void ModelReplay::run(size_t left) {
   static constexpr Step kNoStep;
-  const uint32_t* const end = blocks_.data() + std::min(left, blocks_.size());
-  const uint32_t* next = blocks_.data() + blocks_.size();
-  const Step* steps = steps_.data();
-  size_t known = steps_.size();
-  const Step* from = &kNoStep;
-  size_t words = next_words_;
-  uint64_t mispredictions = 0;
-  // Describing a block may move the others.
-  const auto find = [&](uint32_t id) {
-    const ptrdiff_t index = from != &kNoStep ? from - steps : -1;
-    const Step* const found = &step_of(id);
-    steps = steps_.data();
-    known = steps_.size();
-    if (index >= 0) from = steps + index;
-    return found;
-  };
-  while (next != end) {
-    const uint32_t id = *--next;
-    const Step* step = nullptr;
-    if (id < known && caches_.code.hits(*steps[id].first_line, *steps[id].last_line)) [[likely]] {
-      step = steps + id;
-    } else {
-      step = find(id);
-      fetch(*step, start_of(static_cast<size_t>(next - blocks_.data()), words));
+  for (const Step* from = &kNoStep; blocks_.size() > left;) {
+    from = run_cached(from, left);
+    while (!blocks_.empty()) {
+      // Describing a block may move the others.
+      const ptrdiff_t index = from != &kNoStep ? from - steps_.data() : -1;
+      const Step& step = step_of(blocks_.back());
+      if (index >= 0 && mispredicts(steps_.data()[index], step.address)) ++counts_.branch_misses;
+      if (blocks_.size() == left) break;
+      fetch(step, start_of(blocks_.size() - 1, next_words_));
+      next_words_ += step.words;
+      blocks_ = blocks_.first(blocks_.size() - 1);
+      from = &step;
+      if (blocks_.size() != left) break;
     }
-    mispredictions += mispredicts(*from, step->address) ? 1 : 0;
-    words += step->words;
-    from = step;
   }
-  if (left != 0 && from != &kNoStep) {
-    const uint64_t to = find(next[-1])->address;
-    mispredictions += mispredicts(*from, to) ? 1 : 0;
-  }
-  blocks_ = blocks_.first(std::min(left, blocks_.size()));
-  next_words_ = words;
-  counts_.branch_misses += mispredictions;
-  run_data(left == 0 ? words_.size() : start_of(left - 1, words));
+  run_data(left == 0 ? words_.size() : start_of(left - 1, next_words_));
 }
 
 // `reach` fetches the block once more, which changes nothing.

@@ -67,6 +67,8 @@ class ModelReplay {
   [[nodiscard]] const Step& step_of(uint32_t id);
   void fetch(const Step& step, size_t words);
   bool mispredicts(const Step& from, uint64_t to);
+  /// Runs the blocks after `from` until `left` remain or one is not cached. Returns the last.
+  const Step* run_cached(const Step* from, size_t left);
   void run_data(size_t until);
 
   /// Where the words of one of `blocks_` begin, if those before it come to `sum`.

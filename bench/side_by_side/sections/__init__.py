@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..bench import Bench
-from . import (aarch64, caches, counting, cycles, function, gate, instrument, memory, native, peaks,
-               processes, profile, qemu_log, regions, scale, size, startup, threads)
+from . import (aarch64, caches, counting, cycles, function, gate, instrument, memory, models,
+               native, peaks, processes, profile, qemu_log, regions, scale, size, startup, threads)
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "integer": ("Counting integer programs", counting.integer),
@@ -12,6 +12,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], list[str]]]] = {
     "native": ("The native backend", native.measure),
     "processes": ("Scripts and builds", processes.measure),
     "caches": ("Modelling caches", caches.measure),
+    "models": ("The models on the native backend", models.measure),
     "cycles": ("Modelling cycles", cycles.measure),
     "aarch64": ("AArch64 under QEMU", aarch64.measure),
     "threads": ("Threads", threads.measure),

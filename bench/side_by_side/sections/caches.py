@@ -12,6 +12,7 @@ CACHE_EVENTS = ("instructions,L1-icache-load-misses,L1-dcache-loads,L1-dcache-st
 ALL_EVENTS = CACHE_EVENTS + ",branch-misses,cycles"
 # Size, ways and line. The last level is small, so that the programs miss it.
 GEOMETRY = {"I1": (32768, 8, 64), "D1": (32768, 8, 64), "LL": (1048576, 16, 64)}
+CACHES = ",".join(f"{level}={size}/{ways}/{line}" for level, (size, ways, line) in GEOMETRY.items())
 LEVELS = {"L1": (("L1-dcache-load-misses", "L1-dcache-store-misses"), ("D1mr", "D1mw")),
           "LL": (("LLC-load-misses", "LLC-store-misses"), ("DLmr", "DLmw"))}
 # Below this, misses are those of start-up, where the two tools load different things.
@@ -41,7 +42,7 @@ def _times(rows: dict[str, list[Sample]]) -> tuple[str, list[float]]:
                           cells), means
 
 
-def _agreement(rows: dict[str, list[Sample]]) -> tuple[str, float]:
+def agreement(rows: dict[str, list[Sample]]) -> tuple[str, float]:
     """The table, and the largest difference among the counts that are judged."""
     cells, errors = [], []
     for name, samples in rows.items():
@@ -55,18 +56,16 @@ def _agreement(rows: dict[str, list[Sample]]) -> tuple[str, float]:
 
 
 def measure(bench: Bench) -> list[str]:
-    caches = ",".join(f"{level}={size}/{ways}/{line}"
-                      for level, (size, ways, line) in GEOMETRY.items())
-    contenders = [tools.harness(bench.harness, "qemu", "--cache", caches, events=CACHE_EVENTS),
+    contenders = [tools.harness(bench.harness, "qemu", "--cache", CACHES, events=CACHE_EVENTS),
                   tools.cachegrind(GEOMETRY),
-                  tools.harness(bench.harness, "qemu", "--cache", caches, events=ALL_EVENTS),
+                  tools.harness(bench.harness, "qemu", "--cache", CACHES, events=ALL_EVENTS),
                   tools.cachegrind(GEOMETRY, branches=True)]
     rows = {program.name: bench.best(contenders, program)
             for program in workloads.integer_set(bench.workspace)}
     times, speeds = _times(rows)
-    misses, error = _agreement(rows)
+    misses, error = agreement(rows)
     fast = f"at least {SPEED_GOAL}x as fast as Cachegrind"
-    return [f"`harness stat --cache {caches}` beside `valgrind --tool=cachegrind --cache-sim=yes`; "
+    return [f"`harness stat --cache {CACHES}` beside `valgrind --tool=cachegrind --cache-sim=yes`; "
             "then with the branch and cycle models too, beside `--branch-sim=yes`.", times, misses,
             markdown.goal(f"{fast}, with caches", speeds[0] >= SPEED_GOAL),
             markdown.goal(f"{fast}, with all models", speeds[1] >= SPEED_GOAL),

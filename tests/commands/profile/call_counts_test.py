@@ -67,8 +67,8 @@ class Calls(ProfileTest):
                 seen = self.checked("-d", program)
                 names = [metric["name"] for metric in seen.run["profile"]["metrics"]]
                 self.assertEqual(len(names), 2 if target == "cortex-m4" else 7)
-                saved = harness("stat", "--backend", "qemu", "-e", ",".join(names), "--save", "-",
-                                program)
+                saved = harness("stat", "--backend", seen.run["backend"], "-e", ",".join(names),
+                                "--save", "-", program)
                 counters = json.loads(saved.stdout)["runs"][0]["counters"]
                 for name in names:
                     self.assertEqual(sum(each["self"][name] for each in seen.functions),
