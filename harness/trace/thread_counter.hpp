@@ -64,6 +64,25 @@ class ThreadCounter {
     counts.last_block.set(tag);
   }
 
+  /// As `enter`, where a function is watched and no edges are recorded, for a block that has no
+  /// part of that function's entry or inlined copies.
+  [[gnu::always_inline]] void enter_unwatched(const Block& block) {
+    const Block& from = *current_;
+    if (block.flags.load(std::memory_order_relaxed) != Block::Followed || after_fault_ ||
+        !interrupted_.empty() || !from.place.inlined_edges.empty()) [[unlikely]] {
+      return enter_flagged(block);
+    }
+    if (FunctionScope::may_change_frames(from, block)) return follow_in_detail(block);
+    ThreadCounts& counts = *counts_;
+    count(block);
+    counts.is_inside.set(scope_.inside() ? 1 : 0);
+    if (scope_.inside()) {
+      counts.watched.instructions.add(block.instructions);
+      counts.watched.branches.add(block.branches);
+    }
+    note_function_scope();
+  }
+
   /// `edges` is the one that record_edges_in was given, for a caller that can reach it sooner.
   [[gnu::always_inline]] void enter_recorded(const Block& block, EdgeRecorder& edges) {
     if (is_plain(block)) [[likely]] {

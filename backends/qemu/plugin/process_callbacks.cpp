@@ -10,6 +10,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <utility>
+
 #include "backends/qemu/plugin/block_callbacks.hpp"
 #include "backends/qemu/plugin/divergence_watch.hpp"
 #include "backends/qemu/plugin/fatal_signal.hpp"
@@ -60,12 +63,13 @@ void after_fork_in_child() {
   has_window = has_window && this_thread->has_window;
 }
 
-enum class Depth { Counts, Edges, Calls };
+enum class Depth { Counts, Function, Edges, Calls };
 
 template <Depth Wanted>
 [[gnu::always_inline]] inline void enter(GuestThread& thread, trace::EdgeRecorder* edges,
                                          trace::CallRecorder* calls, const trace::Block& block) {
   if constexpr (Wanted == Depth::Counts) thread.counter.enter(block);
+  if constexpr (Wanted == Depth::Function) thread.counter.enter_unwatched(block);
   if constexpr (Wanted == Depth::Edges) thread.counter.enter_recorded(block, *edges);
   if constexpr (Wanted == Depth::Calls) thread.counter.enter_profiled(block, *edges, *calls);
 }
@@ -165,8 +169,9 @@ template <bool IsInOnePiece>
   const auto tag = static_cast<uint8_t>(instruction);
   if (is_first_thread) [[likely]] {
     if (IsInOnePiece) return first_model_log.get().add_only_access(address, tag);
-    if (first_model_log.get().try_piece(address, tag, instruction)) [[likely]]
+    if (first_model_log.get().try_piece(address, tag, instruction)) [[likely]] {
       return;
+    }
   }
   on_access(cpu, kind, address, reinterpret_cast<void*>(instruction - tag));
 }
@@ -178,6 +183,10 @@ abi::OnExecute* block_callback(const trace::Block& block) {
     return block.flags != 0 ? on_plain_logged_block<1, true> : on_plain_logged_block<1, false>;
   }
   if (process->settings().core) return on_block<Depth::Edges>;
+  if (block.flags == trace::Block::Followed && !block.place.watched_entry &&
+      block.place.inlined_edges.empty()) {
+    return on_block<Depth::Function>;
+  }
   if (block.flags != 0) return on_block<Depth::Counts>;
   return block.branches != 0 ? on_plain_block<1> : on_plain_block<0>;
 }
