@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "backends/native/cache/assembler.hpp"
 #include "harness/isa/stack_scanner.hpp"
 #include "harness/trace/memory/memory_table.hpp"
 
