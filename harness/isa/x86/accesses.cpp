@@ -168,7 +168,7 @@ class AccessFinder {
       divide(Shape::Gathered, std::max(size.element, access.index_size), access);
       unit = access.size = size.element;
       const Register index = access.address.index == kNoRegister ? 4 : access.address.index;
-      access.other = index + (is_evex && bit(last, 3) == 0 ? 16 : 0);
+      access.other = static_cast<Register>(index + (is_evex && bit(last, 3) == 0 ? 16 : 0));
       access.address.index = kNoRegister;
     } else if (!is_evex) {
       // The masked loads of AVX read all of their operand, and only suppress its faults.
