@@ -8,7 +8,7 @@
 
 #include "harness/harness.h"
 
-enum { kLine = 64, kLoads = 1 << 18 };
+enum { Line = 64, Loads = 1 << 18 };
 
 int main(int argc, char** argv) {
   const size_t size = argc > 1 ? strtoul(argv[1], NULL, 10) : 65536;
@@ -18,9 +18,9 @@ int main(int argc, char** argv) {
 
   // Each address depends on the byte before it, so that the loads cannot overlap.
   size_t at = 0;
-  HARNESS_BEGIN_ITEMS("walk", kLoads);
-  for (int load = 0; load < kLoads; ++load) {
-    at += (size_t)((volatile unsigned char*)buffer)[at] * kLine;
+  HARNESS_BEGIN_ITEMS("walk", Loads);
+  for (int load = 0; load < Loads; ++load) {
+    at += (size_t)((volatile unsigned char*)buffer)[at] * Line;
     if (at >= size) at = 0;
   }
   HARNESS_END("walk");

@@ -18,7 +18,9 @@ namespace {
 using Values = std::vector<unsigned long>;
 using Kernel = size_t (*)(const Values&);
 
-size_t sum(const Values& values) { return std::accumulate(values.begin(), values.end(), size_t{0}); }
+size_t sum(const Values& values) {
+  return std::accumulate(values.begin(), values.end(), size_t{0});
+}
 
 size_t sort(const Values& values) {
   Values sorted = values;

@@ -40,7 +40,7 @@ class PathCache {
       for (size_t step = 0; step < kSteps; ++step) is_plain = follow_next() && is_plain;
       if (is_plain && counter.context() == context) add(&log[left], blocks, counter);
     }
-    while (left != 0) follow_next();
+    for (size_t rest = left; rest != 0; --rest) follow_next();
     if (models != nullptr) models->reach(0);
   }
 

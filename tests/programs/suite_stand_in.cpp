@@ -43,7 +43,9 @@ struct BenchmarkName {
   std::string function;
   [[nodiscard]] std::string str() const;
 };
-OPAQUE std::string BenchmarkName::str() const { return function + "/a name too long for a short string"; }
+OPAQUE std::string BenchmarkName::str() const {
+  return function + "/a name too long for a short string";
+}
 
 struct State {
   int64_t left = 0;

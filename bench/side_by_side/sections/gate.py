@@ -9,7 +9,7 @@ from ..bench import Bench
 from ..workspace import PROGRAMS, system_program
 
 SPEED_GOAL = 3.0
-CASES = {
+CASES: dict[str, tuple[list[str], list[str]]] = {
     "Instructions, with blame": (["--no-models", "-r", "0"], []),
     "The default: with misses, cycles and times": ([], ["--cache-sim=yes", "--branch-sim=yes"]),
 }

@@ -18,7 +18,7 @@ bool is_dirty(const Facts& commit) {
 /// A saved name such as HEAD has come to mean another commit.
 std::string step_name(const Run& run, const std::string& origin) {
   const std::string hash = fact_text(run.commit, fact::kHash);
-  const std::string revision = fact_text(run.commit, fact::kRevisionName);
+  std::string revision = fact_text(run.commit, fact::kRevisionName);
   if (!revision.empty() && (origin.empty() || origin == revision)) return revision;
   if (!hash.empty()) return hash.substr(0, 7) + (is_dirty(run.commit) ? "-dirty" : "");
   return origin.empty() ? "now" : origin == "-" ? "standard input" : origin;

@@ -118,7 +118,7 @@ std::optional<Error> find_empty_submodule(std::string_view errors, const SourceT
     for (const std::string_view line : split(text, '\n')) {
       if (!trim(line).starts_with("path")) continue;
       const std::string module(trim(between(line, "=", "\n")));
-      const std::string folder = folder_of(tree.root + path) + "/" + module;
+      const std::string folder = folder_of(tree.root + path).append("/").append(module);
       if (!file_exists(folder)) continue;  // it was removed, but for its entry
       const Words names = list_folder(folder);
       if (std::ranges::all_of(names, [](auto& name) { return name.starts_with('.'); }) &&

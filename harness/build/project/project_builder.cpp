@@ -177,7 +177,7 @@ class ProjectBuilder::Job {
       for (std::string& word : *words) {
         if (!is_within(word, context_.workspace.path())) continue;
         const std::string bytes = read_file(word).value_or("");
-        word = folder + Checksum().add(bytes).text() + word.substr(word.rfind('.'));
+        word.replace(0, word.rfind('.'), folder + Checksum().add(bytes).text());
         make_folders(folder);
         if (!file_exists(word)) write_new_file(word, bytes);
       }

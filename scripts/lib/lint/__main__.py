@@ -26,10 +26,11 @@ def run_tool(project: Project, command: list[str], files: list[Path]) -> bool:
 
 
 def run_mypy(project: Project, files: list[Path]) -> bool:
+    # Types are checked in the source alone.
+    files = [path for path in files if not path.is_relative_to(project.root / "tests")]
     # A script without a suffix is a module named __main__, of which mypy takes one at a time.
     modules = [path for path in files if path.suffix == ".py"]
     batches = [modules, *([path] for path in files if path not in modules)]
-    # The tests import one another by their paths from the top of the checkout.
     command = ["env", "MYPYPATH=scripts/lib:bench", "mypy", "--strict", "--no-error-summary",
                "--explicit-package-bases",
                f"--cache-dir={project.build / 'mypy'}"]

@@ -69,7 +69,8 @@ SCENARIO long_names(void) {
 
 SCENARIO many(void) {
   for (unsigned number = 0; number < 4100; ++number) {
-    for (unsigned digit = 0; digit < 4; ++digit) text[digit] = (char)('a' + (number >> 4 * digit & 15));
+    for (unsigned digit = 0; digit < 4; ++digit)
+      text[digit] = (char)('a' + (number >> 4 * digit & 15));
     scoped(text);
   }
   scoped("aaaa");

@@ -42,6 +42,7 @@ void thrown() {
     HARNESS_REGION_NAMED(std::string("thrown").c_str());
     throw std::runtime_error("");
   } catch (const std::runtime_error&) {
+    return;
   }
 }
 

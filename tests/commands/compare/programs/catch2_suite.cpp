@@ -1,4 +1,10 @@
-// A test for Catch2. With EXTRA it has two benchmarks, and the first has that many more instructions.
+// A test for Catch2. With EXTRA it has two benchmarks, and the first has that many more
+// instructions.
+#ifdef __clang_analyzer__  // the linter checks harness/catch2.hpp through this file
+#define CATCH_CONFIG_ENABLE_BENCHMARKING
+#define COUNTED
+#define EXTRA 1
+#endif
 #include <catch2/catch.hpp>
 #ifdef COUNTED
 #include <harness/catch2.hpp>
