@@ -1,5 +1,8 @@
 #include "harness/build/project/cmake_build.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -205,6 +208,10 @@ Built install_with_cmake(KeptBuild& build, const std::vector<CMakeOption>& optio
   if (!file_exists(build.path(kInstalled))) {
     remove_path(prefix);
     cmake.make("install");
+    // CMake gives a copy its original's time, cut to seconds, so its users may seem newer than it.
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(prefix, ignored))
+      ::utimensat(AT_FDCWD, entry.path().c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
     write_new_file(build.path(kInstalled), "");
   }
   return {.path = prefix, .is_new = is_new};

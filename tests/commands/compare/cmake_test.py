@@ -230,7 +230,10 @@ class Dependencies(ProjectTest):
         self.write("dep/CMakeLists.txt", HEAD + """
             add_library(work work.c)
             install(TARGETS work EXPORT work-config)
-            install(EXPORT work-config DESTINATION lib/cmake/work)""")
+            install(EXPORT work-config DESTINATION lib/cmake/work)
+            # An installed file may be older than the program that was linked with the last one.
+            install(CODE [[execute_process(COMMAND touch -d @1 lib/libwork.a
+                           WORKING_DIRECTORY ${CMAKE_INSTALL_PREFIX})]])""")
         self.write("dep/work.c", "#define main work\n#define COUNT 15\n" + NOPS)
         self.project(f"find_package(work REQUIRED)\n{PROGRAM}target_link_libraries(bench work)")
         self.write("p/main.c", "int work(void);\nint main(void) { return work(); }\n")
