@@ -63,6 +63,13 @@ HARNESS_OUT_OF_LINE void harness_start_calls(void) {
 #endif
 }
 
+/* Several threads may reach their first probe together. */
+HARNESS_OUT_OF_LINE void harness_start_calls_once(void) {
+  const int has_output = harness_take_output();
+  if (harness_calls.phase == HarnessBooted) harness_start_calls();
+  if (has_output) harness_release_output();
+}
+
 HARNESS_INLINE void harness_count_untimed(uint32_t event) {
   if ((event & 6) != 0) return;
   __atomic_add_fetch(&harness_calls.only_counted[event >> HarnessCallsKindBits], 1,
@@ -149,7 +156,7 @@ HARNESS_LOCAL void harness_handle_late_event(uint32_t event, uintptr_t stack) {
 
 HARNESS_OUT_OF_LINE void harness_handle_rare_event(uint32_t event, uintptr_t stack) {
   if (harness_calls.phase == HarnessStopped) return;
-  if (harness_calls.phase == HarnessBooted && harness_has_thread_pointer()) harness_start_calls();
+  if (harness_calls.phase == HarnessBooted && harness_has_thread_pointer()) harness_start_calls_once();
   if (harness_calls.phase != HarnessRunning && harness_calls.phase != HarnessFinished) {
     harness_count_untimed(event); /* in an IFUNC's resolver, or for a library's constructor */
   } else if ((event & 7) == HarnessCallsReport && event >= HarnessCallsReportLast) {

@@ -89,16 +89,26 @@ HARNESS_LOCAL void harness_send_exit_state(HarnessWire* wire, int exit_state) {
   harness_wire_close(wire);
 }
 
-/* A child that did not see its own fork has its parent's figures, or after vfork shares them. */
-HARNESS_OUT_OF_LINE void harness_report_calls(void) {
-  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process) return;
+/* Waits until no other thread writes. Returns 0 if this one already does, and in a child that did
+ * not see its own fork, which has its parent's figures or after vfork shares them. */
+HARNESS_OUT_OF_LINE int harness_take_output(void) {
+  if (harness_call(__NR_getpid, 0, 0, 0) != harness_calls.process) return 0;
   const long own = harness_call(__NR_gettid, 0, 0, 0);
   for (long other = 0; !__atomic_compare_exchange_n(&harness_calls.reporter, &other, own, 0,
                                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
        other = 0) {
-    if (other == own) return;
+    if (other == own) return 0;
     harness_call(__NR_sched_yield, 0, 0, 0);
   }
+  return 1;
+}
+
+HARNESS_LOCAL void harness_release_output(void) {
+  __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
+}
+
+HARNESS_OUT_OF_LINE void harness_report_calls(void) {
+  if (!harness_take_output()) return;
   HarnessWire wire;
   harness_begin_report(&wire);
   harness_wire_close(&wire);
@@ -106,7 +116,7 @@ HARNESS_OUT_OF_LINE void harness_report_calls(void) {
   harness_send_threads(&wire);
   harness_send_exit_state(&wire, harness_calls.exit_state);
   harness_close_output(&harness_calls.output, harness_calls.path);
-  __atomic_store_n(&harness_calls.reporter, 0, __ATOMIC_RELEASE);
+  harness_release_output();
 }
 
 #endif
