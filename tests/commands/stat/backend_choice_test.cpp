@@ -58,7 +58,7 @@ TEST(Auto, WithNoEmulatorGivesWhatItCanAndNamesThePackage) {
   EXPECT_EQ(
       stat({"-e", "cycles", "/bin/true"}, kNoEmulator).err.find("apt-get install qemu-user") ==
           std::string::npos,
-      has_pmu());
+      has_pmu() || has_native());
   expect_refusal(run(kNoEmulator + Arguments{harness_path(), "stat", program("loop", "riscv64")}),
                  125, {"qemu-riscv64", "apt-get install qemu-user"});
 }
