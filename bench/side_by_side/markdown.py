@@ -1,5 +1,7 @@
 """Tables and figures as Markdown."""
 
+from .process import Timing
+
 
 def table(header: list[str], rows: list[list[str]], numeric: bool = True) -> str:
     """Padded to be readable as plain text. With `numeric`, columns after the first align right."""
@@ -17,6 +19,11 @@ def table(header: list[str], rows: list[list[str]], numeric: bool = True) -> str
 
 def seconds(value: float) -> str:
     return f"{value:.3f} s"
+
+
+def times(timing: Timing) -> str:
+    """The wall time, and the CPU time in brackets."""
+    return f"{seconds(timing.wall)} ({seconds(timing.cpu)})"
 
 
 def ratio(value: float) -> str:

@@ -39,7 +39,7 @@ def harness(program: Path, backend: str, *options: str, name: str = "harness",
 
 
 def harness_profile(program: Path) -> Tool:
-    return Tool("harness", lambda report: [str(program), "profile", "--backend", "qemu", "--save",
+    return Tool("harness", lambda report: [str(program), "profile", "--backend", "native", "--save",
                                            str(report), "-o", f"{report}.txt", "--"],
                 read_harness_counts)
 

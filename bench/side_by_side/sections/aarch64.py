@@ -35,8 +35,7 @@ def _ratios(samples: list[Sample]) -> list[float]:
 def measure(bench: Bench) -> list[str]:
     rows = {label: _samples(bench, *command) for label, command in (LONG_RUNS | OTHERS).items()}
     cells = [[label,
-              *(f"{markdown.seconds(s.timing.wall)} ({markdown.seconds(s.timing.cpu)})"
-                for s in samples),
+              *(markdown.times(s.timing) for s in samples),
               *map(markdown.ratio, _ratios(samples))] for label, samples in rows.items()]
     counting, models = map(geometric_mean, zip(*(_ratios(rows[label]) for label in LONG_RUNS)))
     return ["Wall time, with CPU time in brackets. Cachegrind simulates caches and branches, and "

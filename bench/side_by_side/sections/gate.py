@@ -37,8 +37,7 @@ def measure(bench: Bench) -> list[str]:
                   for _ in range(bench.repeats)]
         best = [min(timings, key=lambda timing: timing.wall) for timings in zip(*rounds)]
         ratios.append(best[1].wall / best[0].wall)
-        rows.append([name, *(f"{markdown.seconds(each.wall)} ({markdown.seconds(each.cpu)})"
-                             for each in best), markdown.ratio(ratios[-1])])
+        rows.append([name, *map(markdown.times, best), markdown.ratio(ratios[-1])])
     return [f"`harness compare OLD NEW --limit instructions=+1%` on {len(regions)} benchmarks, "
             "beside Callgrind on both programs at once, with the iterations that harness chose. "
             "CPU time is in brackets.",

@@ -3,15 +3,10 @@
 from statistics import geometric_mean
 
 from .. import markdown, tools, workloads
-from ..bench import Bench, Sample
+from ..bench import Bench
 from . import caches
 
 SPEED_GOAL = 3.0
-
-
-def _times(samples: list[Sample]) -> list[str]:
-    return [f"{markdown.seconds(sample.timing.wall)} ({markdown.seconds(sample.timing.cpu)})"
-            for sample in samples]
 
 
 def measure(bench: Bench) -> list[str]:
@@ -28,7 +23,8 @@ def measure(bench: Bench) -> list[str]:
     rows = {program.name: bench.best(contenders, program) for program in [*long, *others]}
     speeds = {name: row[2].seconds / row[1].seconds for name, row in rows.items()}
     mean = geometric_mean(speeds[program.name] for program in long)
-    cells = [[name, *_times(row), markdown.ratio(row[1].seconds / row[0].seconds),
+    cells = [[name, *(markdown.times(each.timing) for each in row),
+              markdown.ratio(row[1].seconds / row[0].seconds),
               markdown.ratio(speeds[name])] for name, row in rows.items()]
     misses, error = caches.agreement({program.name: rows[program.name][1:] for program in long})
     return [f"`harness stat --cache {caches.CACHES}` with the branch and cycle models, beside "

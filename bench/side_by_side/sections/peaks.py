@@ -45,8 +45,7 @@ def measure(bench: Bench) -> list[str]:
         plain, ours, massif = row = bench.best(contenders, program)
         gains.append(massif.seconds / ours.seconds)
         cells.append([program.name,
-                      *(f"{markdown.seconds(each.timing.wall)} "
-                        f"({markdown.seconds(each.timing.cpu)})" for each in row),
+                      *(markdown.times(each.timing) for each in row),
                       markdown.ratio(ours.seconds / plain.seconds), markdown.ratio(gains[-1]),
                       *(markdown.count(each.counts["heap"]) for each in (ours, massif))])
     header = ["Program", *(tool.name for tool in contenders), "harness / plain",

@@ -156,7 +156,8 @@ HARNESS_LOCAL void harness_handle_late_event(uint32_t event, uintptr_t stack) {
 
 HARNESS_OUT_OF_LINE void harness_handle_rare_event(uint32_t event, uintptr_t stack) {
   if (harness_calls.phase == HarnessStopped) return;
-  if (harness_calls.phase == HarnessBooted && harness_has_thread_pointer()) harness_start_calls_once();
+  if (harness_calls.phase == HarnessBooted && harness_has_thread_pointer())
+    harness_start_calls_once();
   if (harness_calls.phase != HarnessRunning && harness_calls.phase != HarnessFinished) {
     harness_count_untimed(event); /* in an IFUNC's resolver, or for a library's constructor */
   } else if ((event & 7) == HarnessCallsReport && event >= HarnessCallsReportLast) {
