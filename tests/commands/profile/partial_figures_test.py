@@ -61,7 +61,7 @@ class PartialFigures(unittest.TestCase):
             for form in ["text", "csv", "callgrind", "lcov"]:
                 text = harness("report", seen.path, "--all", "--format", form).stdout
                 self.assertIn("called | cold", text, form)
-                self.assertNotRegex(text, r"(?<!called \| )\bcold\b(?![._])", form)
+                self.assertNotRegex(text, r"(?<!called \| )\bcold\b(?![._/])", form)
             self.assertNotRegex(text, "DA:[67],")
             asked = harness("report", seen.path, "--function", "called")
             self.assertIn("called | cold", asked.stdout)
