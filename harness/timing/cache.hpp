@@ -71,6 +71,7 @@ class DataCache {
     bool goes_on = true;
     while (goes_on && end - next >= 4) {
       __builtin_prefetch(next + kWordsAhead);
+      // NOLINTNEXTLINE(misc-redundant-expression): each call takes the next word
       goes_on = is_hit() && is_hit() && is_hit() && is_hit();
     }
     while (goes_on && next != end) goes_on = is_hit();

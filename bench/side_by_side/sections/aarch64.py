@@ -11,12 +11,12 @@ from .caches import ALL_EVENTS, GEOMETRY
 COUNTING_GOAL = 1.3
 MODELS_GOAL = 2.0
 # The goals are judged on these.
-LONG_RUNS = {"queens": ("queens", 12, 32), "hash_table": ("hash_table", 35_000_000)}
-OTHERS = {"short": ("queens", 8, 1), "floating point": ("gravity", 2000),
-          "threads": ("hash_table", 17_500_000, 2)}
+LONG_RUNS = {"queens": ("queens", [12, 32]), "hash_table": ("hash_table", [35_000_000])}
+OTHERS = {"short": ("queens", [8, 1]), "floating point": ("gravity", [2000]),
+          "threads": ("hash_table", [17_500_000, 2])}
 
 
-def _samples(bench: Bench, name: str, *arguments: int) -> list[Sample]:
+def _samples(bench: Bench, name: str, arguments: list[int]) -> list[Sample]:
     """Plain QEMU, harness without and with the models, and Cachegrind on this machine's build."""
     program = bench.workspace.program(name, "-static", compiler="aarch64-linux-gnu-gcc")
     emulated = [tools.Tool("QEMU", lambda report: [system_program("qemu-aarch64")]),

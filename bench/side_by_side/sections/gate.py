@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+from operator import attrgetter
 
 from .. import markdown, process
 from ..bench import Bench
@@ -35,7 +36,7 @@ def measure(bench: Bench) -> list[str]:
         commands = [[*gate, *ours], [system_program("sh"), "-c", f"{one} & {one} && wait $!"]]
         rounds = [[process.run(command, folder) for command in commands]
                   for _ in range(bench.repeats)]
-        best = [min(timings, key=lambda timing: timing.wall) for timings in zip(*rounds)]
+        best = [min(timings, key=attrgetter("wall")) for timings in zip(*rounds)]
         ratios.append(best[1].wall / best[0].wall)
         rows.append([name, *map(markdown.times, best), markdown.ratio(ratios[-1])])
     return [f"`harness compare OLD NEW --limit instructions=+1%` on {len(regions)} benchmarks, "

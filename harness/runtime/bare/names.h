@@ -76,11 +76,13 @@ HARNESS_LOCAL void harness_push_named(HarnessGivenName* name) {
   }
 }
 
+static const HarnessGivenName kHarnessUnnamed = {HARNESS_UNNAMED, sizeof HARNESS_UNNAMED - 1};
+
 /* The region of harness_named_site, or null. An end takes it off the stack. */
 HARNESS_LOCAL HarnessBareRegion* harness_named_region(HarnessVisit visit) {
-  static const HarnessGivenName kUnnamed = {HARNESS_UNNAMED, sizeof HARNESS_UNNAMED - 1};
   HarnessNamedCalls* named = harness_innermost_named();
-  if (named == NULL) return visit == HarnessVisitEnd ? harness_region_named(&kUnnamed) : NULL;
+  if (named == NULL)
+    return visit == HarnessVisitEnd ? harness_region_named(&kHarnessUnnamed) : NULL;
   HarnessBareRegion* const region = named->dropped == 0 ? named->region : NULL;
   if (visit != HarnessVisitEnd) return region;
   if (named->dropped != 0) {

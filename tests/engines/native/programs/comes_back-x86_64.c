@@ -40,7 +40,7 @@ static void patch(char amount) {
 
 /* exec PATH FILE..., load PATH FILE... or fork STEP..., where a step of 0 leaves the code alone. */
 int main(int argc, char** argv) {
-  setbuf(stdout, NULL);
+  if (setvbuf(stdout, NULL, _IONBF, 0) != 0) return 2;
   if (argc == 1) return printf("%d\n", work()) < 0;
   const int forks = strcmp(argv[1], "fork") == 0;
   for (int index = forks ? 2 : 3; index < argc; ++index) {
