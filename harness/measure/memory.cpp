@@ -21,6 +21,18 @@ void check_heap_call_limit() {
               "give a whole number from 1 to " + std::to_string(INT_MAX));
 }
 
+/// Go moves a goroutine to a larger stack, and gives the old one to another.
+void mark_moving_stacks(const Job& job, Run& run) {
+  const std::optional<ElfFile> elf = ElfFile::open(job.path);
+  if (!elf || elf->notes("Go").empty()) return;
+  for (Counter& counter : run.memory) {
+    if (counter.name != known::kStackPeak.name && counter.name != known::kStackMain.name) continue;
+    if (!counter.value) continue;
+    counter.bound = Bound::Neither;
+    counter.note = "Go moves and reuses its stacks; put the limit on mapped_peak";
+  }
+}
+
 /// Has an exact engine follow the stack and the heap.
 Execution follow_memory(Session& session, const Backend& backend, Job job, MemoryDetail& detail) {
   const bool names_pools = !job.memory.pools.empty();
@@ -32,6 +44,7 @@ Execution follow_memory(Session& session, const Backend& backend, Job job, Memor
   run.regions.clear();  // their counts would include the wrappers
   detail = *run.memory_detail;
   interpret_heaps(plan, names_pools, detail, run);
+  mark_moving_stacks(job, run);
   if (job.target == host_target()) {
     withhold(
         known::kRssPeak,

@@ -44,6 +44,12 @@ class Languages(NativeTest):
     def test_go(self) -> None:
         self.check_natively(go_program("amd64"))
 
+    def test_no_limit_passes_on_the_moving_stacks_of_go(self) -> None:
+        for limit, status in (("mapped_peak=100G", 0), ("stack_peak=1G", 2)):
+            counted = measure("memory", "--no-static", "--limit", limit, "--", go_program("amd64"),
+                              "100")
+            self.assertEqual(counted.status, status, counted.err)
+
     def test_go_from_a_script(self) -> None:
         self.check_natively("sh", "-c", '"$0" "$1" | cat', go_program("amd64"))
 
