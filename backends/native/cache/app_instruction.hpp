@@ -49,7 +49,7 @@ struct AppInstruction : isa::x86::Encoding {
     return kind >= Kind::IndirectJump && kind <= Kind::Return;
   }
   /// LOOP and JRCXZ, which have no long form and no opposite.
-  [[nodiscard]] bool tests_rcx() const { return info.mnemonic() == x86::Mnemonic::Loop; }
+  [[nodiscard]] bool tests_rcx() const { return info.mnemonic() == isa::x86::Mnemonic::Loop; }
   [[nodiscard]] bool is_branch() const { return kind > Kind::Plain && kind < Kind::Trap; }
   [[nodiscard]] bool stands_alone() const { return kind > Kind::Trap; }
   [[nodiscard]] bool has_translation() const { return kind < Kind::Unknown; }
