@@ -131,7 +131,8 @@ std::vector<Note> ElfFile::notes(std::string_view owner) const {
     size_t name = 0;
     size_t content = 0;
     for (size_t next = 0; (next = gelf_getnote(data, next, &note, &name, &content)) != 0;) {
-      if (note.n_namesz != owner.size() + 1 || bytes.substr(name, owner.size()) != owner) continue;
+      const std::string_view padded = bytes.substr(name, note.n_namesz);
+      if (padded.substr(0, padded.find('\0')) != owner) continue;
       found.push_back({note.n_type, address + content, bytes.substr(content, note.n_descsz)});
     }
   };

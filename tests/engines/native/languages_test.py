@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.engines.native.native_case import (ENVIRONMENT, PROGRAMS, Counted, NativeTest, main,
                                               measure)
 from tests.support.paths import CACHE_HOME, new_folder, new_path
-from tests.support.process import Word, run
+from tests.support.process import Word, harness, run
 
 COUNT = 200_000
 SQUARES = (COUNT - 1) * COUNT * (2 * COUNT - 1) // 6
@@ -45,10 +45,10 @@ class Languages(NativeTest):
         self.check_natively(go_program("amd64"))
 
     def test_no_limit_passes_on_the_moving_stacks_of_go(self) -> None:
-        for limit, status in (("mapped_peak=100G", 0), ("stack_peak=1G", 2)):
-            counted = measure("memory", "--no-static", "--limit", limit, "--", go_program("amd64"),
-                              "100")
-            self.assertEqual(counted.status, status, counted.err)
+        saved = new_path("go.json")
+        harness("memory", "--no-static", "--save", saved, "--", go_program("amd64"), "100")
+        harness("compare", saved, "--limit", "mapped_peak=100G")
+        harness("compare", saved, "--limit", "stack_peak=1G", status=2)
 
     def test_go_from_a_script(self) -> None:
         self.check_natively("sh", "-c", '"$0" "$1" | cat', go_program("amd64"))
