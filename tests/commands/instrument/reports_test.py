@@ -51,6 +51,12 @@ class Reports(unittest.TestCase):
         self.assertEqual(said.count("\n"), 1, said)
         return said
 
+    def test_threads_that_reach_their_first_probe_together_start_one_log(self) -> None:
+        pair = build_pair(ROOT / "bench/programs/many_threads.c", "x86_64", "-O2", "-pthread",
+                          "-DTURNS=10", options=("--include", "spin"))
+        for _ in range(40):
+            self.assertEqual(log_of(pair.probed, "16").read_text().count("started=1"), 1)
+
     def test_a_file_gives_what_profile_does(self) -> None:
         image = life("--coverage").probed
         collected, direct = collect(log_of(image, "fork"), image), profile(image, "fork")
