@@ -23,7 +23,8 @@ std::vector<uint8_t> words_by_instruction(std::string_view code, bool logs_acces
 }  // namespace
 
 ThreadModels::ThreadModels(const ModelOptions& options, Context& context, const CodeCache& cache,
-                           trace::ThreadCounter& counter, const BlockOf& block_of)
+                           trace::ThreadCounter& counter, HelperThread& helper,
+                           const BlockOf& block_of)
     : context_(context),
       log_(options.needs_accesses() ? reinterpret_cast<AccessLog*>(&context + 1) : nullptr),
       replay_(
@@ -34,7 +35,8 @@ ThreadModels::ThreadModels(const ModelOptions& options, Context& context, const 
           },
           [components = options.state_components](auto words, auto& replay) {
             return expand_escape(words, components, replay);
-          }) {
+          },
+          &helper) {
   if (log_ == nullptr) return;
   context_.access_cursor = start_of(half_);
   log_->is_full_at.fill(1);

@@ -24,7 +24,7 @@ class ThreadModels {
 
   /// An AccessLog follows the Context if the options need one.
   ThreadModels(const ModelOptions& options, Context& context, const CodeCache& cache,
-               trace::ThreadCounter& counter, const BlockOf& block_of);
+               trace::ThreadCounter& counter, HelperThread& helper, const BlockOf& block_of);
 
   /// Makes the log cover just what has run, for a thread that leaves the cache in that state.
   void stop_at(const PcMapEntry& state, const Registers& registers);

@@ -149,8 +149,9 @@ void ThreadRecorder::attach(Context& context, CodeCache& cache) {
   context_ = &context;
   cache_ = &cache;
   if (has_parts(run_.recording.models.core)) {
-    models_ = std::make_unique<ThreadModels>(run_.recording.models, context, cache, counter_,
-                                             [this](uint32_t id) -> auto& { return block_of(id); });
+    models_ =
+        std::make_unique<ThreadModels>(run_.recording.models, context, cache, counter_, run_.helper,
+                                       [this](uint32_t id) -> auto& { return block_of(id); });
   }
   size_logs(Stop::Other);
 }

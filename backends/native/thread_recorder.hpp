@@ -42,6 +42,7 @@ struct RunRecorder {
   trace::CodeMap code{InstructionSet::X86_64, code_options(shared, recording.function),
                       shared.regions};
   CodeArea::Extent mapped;  ///< the last that was mapped in `code`
+  HelperThread helper;
 };
 
 /// What the threads of one process have in common in a profile.

@@ -1,5 +1,5 @@
 harness_layer(trace
-  SOURCES block_table.cpp call_table.cpp call_recorder.cpp
+  SOURCES block_table.cpp branch_replay.cpp call_table.cpp call_recorder.cpp
           code_map.cpp core_counter.cpp data_replay.cpp model_replay.cpp
           edge_table.cpp edge_recorder.cpp
           function_scope.cpp interposition.cpp marker.cpp overlap_table.cpp overlap_recorder.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "harness/trace/block.hpp"
@@ -30,6 +31,29 @@ inline bool falls_through(const Block& from, const Block& to) {
 /// Whether `from` branched to an address that came from a register or from memory.
 inline bool is_indirect(const Block& from, const Block& to) {
   return is_branch(from.exit) && !from.exit.target && !falls_through(from, to);
+}
+
+inline bool is_arm(const Block& block) {
+  return block.set == InstructionSet::Thumb || block.set == InstructionSet::Arm;
+}
+
+/// A call of the next instruction was not taken, or only reads its own address. One into the middle
+/// of the same function is Thumb-1's far jump, or a subroutine in assembly.
+inline bool may_be_local_call(const Block& from, const Block& to) {
+  return !to.place.is_entry && (to.address == from.end || (to.place.has_sure_extent && is_arm(to)));
+}
+
+/// What can be told of an edge before it is followed.
+enum class EdgeKind : uint8_t { Other, Call, Return, ComputedJump };
+
+inline EdgeKind kind_of(const Block& from, const Block& to) {
+  using Exit = isa::Transfer::Kind;
+  if (!to.place.entries.empty()) return EdgeKind::Other;
+  if (from.exit.kind == Exit::Return) return EdgeKind::Return;
+  if (from.exit.kind == Exit::Jump && is_indirect(from, to)) return EdgeKind::ComputedJump;
+  const bool is_call = from.exit.kind == Exit::Call && !may_be_local_call(from, to) &&
+                       from.exit.target.value_or(to.address) == to.address;
+  return is_call ? EdgeKind::Call : EdgeKind::Other;
 }
 
 /// Keeps the call stack of one thread or task, from the blocks that it runs.
@@ -68,6 +92,21 @@ class CallFollower {
     const CallStep step = follow_exit(from, to);
     for (const Entry& entry : to.place.entries) client().run_into(to, entry);
     return step;
+  }
+
+  /// The same, and quicker, for a caller that has kept the edge's kind_of.
+  [[gnu::always_inline]] void follow(const Block& from, const Block& to, EdgeKind kind) {
+    if (has_room_to_call()) [[likely]] {
+      const Frame& top = frames_.back();
+      if (kind == EdgeKind::Call) return void(call(top, from, to));
+      if (top.return_address == to.address) {
+        if (kind == EdgeKind::Return) return void(return_from_call());
+      } else if (kind == EdgeKind::ComputedJump) {
+        if (top.role == Role::Stub) return void(pass_through(from, to));
+        if (top.role == Role::Plain && top.extent == to.place.function) return;
+      }
+    }
+    follow_other(from, to);
   }
 
   /// The same where the stack pointer at the start of `to` is known. `Data::pointer` is then the
@@ -159,17 +198,17 @@ class CallFollower {
   /// This many tail calls in a row keep their frames, for a cold piece to jump back into.
   static constexpr size_t kTailCallsKept = 4;
 
-  static bool is_arm(const Block& block) {
-    return block.set == InstructionSet::Thumb || block.set == InstructionSet::Arm;
-  }
-
   /// The address by which a function is known that nothing has called, or pointed to.
   static uint64_t identity_of(const Block& block) {
     return block.place.has_sure_extent ? block.place.function : block.address;
   }
 
   Client& client() { return static_cast<Client&>(*this); }
-  [[nodiscard]] size_t base() const { return segments_.empty() ? 0 : segments_.back().base; }
+  [[nodiscard]] size_t base() const { return base_; }
+  /// Whether the segment has a frame, and another may be pushed.
+  [[nodiscard]] bool has_room_to_call() const {
+    return frames_.data() + base() != std::to_address(frames_.end()) && frames_.size() < kMaxFrames;
+  }
   [[nodiscard]] bool has_switched() const {
     return !segments_.empty() && !segments_.back().is_handler;
   }
@@ -216,6 +255,8 @@ class CallFollower {
     return has_unwound;
   }
 
+  [[gnu::noinline]] void follow_other(const Block& from, const Block& to) { follow(from, to); }
+
   [[gnu::always_inline]] CallStep follow_exit(const Block& from, const Block& to) {
     if (frames_.size() == base()) [[unlikely]] {
       return start(to);
@@ -225,12 +266,9 @@ class CallFollower {
     if (exit.kind == Exit::Return && top.return_address == to.address) {
       return return_from_call();
     }
-    // A call of the next instruction was not taken, or only reads its own address. One into the
-    // middle of the same function is Thumb-1's far jump, or a subroutine in assembly.
-    const bool is_local = to.address == from.end || (to.place.function == top.extent &&
-                                                     to.place.has_sure_extent && is_arm(to));
-    if (exit.kind != Exit::Call || (is_local && !to.place.is_entry) ||
-        exit.target.value_or(to.address) != to.address) {
+    const bool is_local =
+        may_be_local_call(from, to) && (to.address == from.end || to.place.function == top.extent);
+    if (exit.kind != Exit::Call || is_local || exit.target.value_or(to.address) != to.address) {
       return jump(from, to);
     }
     if (frames_.size() < kMaxFrames) return call(top, from, to);
@@ -314,7 +352,7 @@ class CallFollower {
     return CallStep::TailCalled;
   }
 
-  CallStep pass_through(const Block& from, const Block& to) {
+  [[gnu::always_inline]] CallStep pass_through(const Block& from, const Block& to) {
     Frame frame = frames_.back();
     if (to.place.function == frame.extent) {
       // An entry that is not bound yet leads back into its table. ARM's `bx pc` only changes the
@@ -384,18 +422,21 @@ class CallFollower {
   void suspend(const Segment& next) {
     for (size_t index = frames_.size(); index-- > base();) client().on_leave(frames_[index]);
     segments_.push_back(next);
+    base_ = next.base;
   }
 
   void leave_segment() {
     while (frames_.size() > base()) pop();
     if (segments_.back().is_handler) --handlers_;
     segments_.pop_back();
+    base_ = segments_.empty() ? 0 : segments_.back().base;
     client().on_reenter();
     if (frames_.size() > base()) client().on_resume();
   }
 
   std::vector<Frame> frames_;
   std::vector<Segment> segments_;
+  size_t base_ = 0;  // that of the newest segment
   size_t handlers_ = 0;
 };
 

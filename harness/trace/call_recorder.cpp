@@ -7,11 +7,15 @@ namespace harness::trace {
 void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task) {
   thread_ = table_.threads.add();
   if (thread_ == nullptr) thread_ = &spare_thread_;
-  *thread_ = {.process = process, .first = thread, .count = 1, .is_task = is_task};
+  *thread_ = {.function = &spare_function_,
+              .node = &spare_node_,
+              .table = &table_,
+              .process = process,
+              .first = thread,
+              .count = 1,
+              .is_task = is_task};
   number_ = table_.threads.number_of(thread_);
   is_at_entry_point_ = thread == 1 && !is_task;
-  function_ = &spare_function_;
-  node_ = &spare_node_;
   unused_functions_ = {};
   unused_nodes_ = {};
   functions_.clear();
@@ -74,20 +78,15 @@ void CallRecorder::add_all_counts(Work& sum, bool negated) {
 }
 
 void CallRecorder::flush_all_counts() {
-  add_work(function_->self, thread_->clock);
-  add_work(function_->self, thread_->flushed, true);
+  add_work(thread_->function->self, thread_->clock);
+  add_work(thread_->function->self, thread_->flushed, true);
   thread_->flushed = thread_->clock;
 }
 
-// The target of a stub is called from where the stub was. Any other such frame has no caller.
-CallTable::Arc& CallRecorder::arc_without_site(const CallTable::Arc* replaced, const Block* site,
-                                               const Block& entry, uint64_t address) {
-  const bool replaces_stub = replaced != nullptr;
+CallTable::Arc& CallRecorder::arc_without_caller(const Block& entry, uint64_t address) {
   // A loader's entry point has no unwind entry, and would be taken for the function before it.
-  const bool is_entry =
-      std::exchange(is_at_entry_point_, false) || entry.place.is_entry || replaces_stub;
-  CallTable::Arc& found = arc(replaces_stub ? replaced->caller_record : nullptr, site, entry,
-                              is_entry ? entry.address : address);
+  const bool is_entry = std::exchange(is_at_entry_point_, false) || entry.place.is_entry;
+  CallTable::Arc& found = arc(nullptr, nullptr, entry, is_entry ? entry.address : address);
   if (is_entry || (!has_switched() && !entry.place.has_sure_extent)) ++found.calls;
   return found;
 }

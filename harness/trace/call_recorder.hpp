@@ -47,6 +47,10 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   [[nodiscard]] Work& clock() { return thread_->clock; }
   [[nodiscard]] bool has_models() const { return has_models_; }
 
+  /// From now on, an edge tries `*guess` first for the arc that it opens, and leaves that arc
+  /// there. It may be null, or an arc of any thread. A null `guess` ends this.
+  void use_guess(CallTable::Arc** guess) { guess_ = guess; }
+
  private:
   friend CallFollower;
 
@@ -61,8 +65,12 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
       frame.arc = address <= entry.address ? &arc(frame.function, site, entry, address)
                                            : &find_arc(frame.function, site, entry, address);
       ++frame.arc->calls;
+    } else if (frame.arc != nullptr) {
+      // The target of a stub is called from where the stub was.
+      frame.arc = &arc(frame.arc->caller_record, frame.site, entry, entry.address);
+      ++frame.arc->calls;
     } else {
-      frame.arc = &arc_without_site(frame.arc, frame.site, entry, address);
+      frame.arc = &arc_without_caller(entry, address);
     }
     frame.entry = &entry;
     frame.is_nested = frame.arc->callee_record->activations != 0;
@@ -91,21 +99,23 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   [[gnu::always_inline]] CallTable::Arc& arc(const CallTable::Function* caller, const Block* site,
                                              const Block& entry, uint64_t address) {
     const uint64_t from = site != nullptr ? site->last_address : 0;
-    const uint64_t key = from * 3 + entry.address + (reinterpret_cast<uintptr_t>(caller) << 20U);
-    CallTable::Arc** const recent = recent_.set_of(key * kSpread);
     const auto is_it = [&](const CallTable::Arc* arc) {
       return arc->site_address == from && arc->entry_block == &entry &&
              arc->caller_record == caller;
     };
-    if (!is_it(recent[0])) [[unlikely]] {
+    if (guess_ != nullptr && *guess_ != nullptr && is_it(*guess_)) return **guess_;
+    const uint64_t key = from * 3 + entry.address + (reinterpret_cast<uintptr_t>(caller) << 20U);
+    CallTable::Arc** const recent = recent_.set_of(key * kSpread);
+    CallTable::Arc* found = recent[0];
+    if (!is_it(found)) [[unlikely]] {
       std::swap(recent[0], recent[1]);
-      if (!is_it(recent[0])) {
-        CallTable::Arc& found = *(recent[0] = &find_arc(caller, site, entry, address));
+      if (found = recent[0]; !is_it(found)) {
+        found = recent[0] = &find_arc(caller, site, entry, address);
         recent_.fit(arcs_.size(), &spare_arc_);
-        return found;
       }
     }
-    return *recent[0];
+    if (guess_ != nullptr && found != &spare_arc_) *guess_ = found;
+    return *found;
   }
 
   /// Opens the activation's arc below `parent`, which is null for none. It counts no call.
@@ -126,17 +136,15 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   [[gnu::always_inline]] void run(const Activation& activation) {
     CallTable::Thread& thread = *thread_;
     const uint64_t instructions = thread.clock.instructions - thread.flushed.instructions;
-    node_->instructions += instructions;
+    thread.node->instructions += instructions;
     if (has_models_) [[unlikely]] {
       flush_all_counts();
     } else {
-      function_->self.instructions += instructions;
+      thread.function->self.instructions += instructions;
       thread.flushed.instructions = thread.clock.instructions;
     }
-    function_ = activation.function;
-    node_ = activation.node;
-    thread.function = table_.functions.number_of(function_);
-    thread.node = table_.nodes.number_of(node_);
+    thread.function = activation.function;
+    thread.node = activation.node;
   }
 
   [[gnu::always_inline]] void add_clock(Work& sum, bool negated) {
@@ -147,8 +155,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   }
   void add_all_counts(Work& sum, bool negated);
   void flush_all_counts();
-  CallTable::Arc& arc_without_site(const CallTable::Arc* replaced, const Block* site,
-                                   const Block& entry, uint64_t address);
+  CallTable::Arc& arc_without_caller(const Block& entry, uint64_t address);
   CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
                            uint64_t address);
   CallTable::Function& find_function(uint32_t module, uint64_t address);
@@ -157,8 +164,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   CallTable& table_;
   bool has_models_;
   CallTable::Thread* thread_ = &spare_thread_;
-  CallTable::Function* function_ = &spare_function_;  // this and the node are those that run
-  CallTable::Node* node_ = &spare_node_;
+  CallTable::Arc** guess_ = nullptr;
   CallTable::Number number_ = 0;
   bool is_at_entry_point_ = false;
 
@@ -171,7 +177,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   RecentRecords<CallTable::Node, kRecentBits - 1> recent_nodes_;
 
   // Counted into, and lost, if the table is full.
-  CallTable::Thread spare_thread_{};
+  CallTable::Thread spare_thread_{.function = &spare_function_, .node = &spare_node_};
   CallTable::Function spare_function_{};
   CallTable::Arc spare_arc_{};
   CallTable::Node spare_node_{};

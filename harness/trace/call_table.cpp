@@ -30,14 +30,19 @@ std::optional<CallTrace> CallTable::read() const {
     add_work(pending.emplace_back(thread.clock), thread.flushed, true);
   }
 
+  const auto is_running = [&](size_t thread, auto Thread::* running, const void* record) {
+    const auto number = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
+    const Thread& writer = threads.all()[thread];
+    return number(writer.*running) - number(writer.table) == number(record) - number(this);
+  };
+
   std::vector<uint32_t> function_places = {CallTrace::kNone};
   for (const Function& function : functions.all()) {
-    const auto number = static_cast<Number>(function_places.size());
     function_places.push_back(CallTrace::kNone);
     if (function.thread == 0) continue;
     Work self = function.self;
     const size_t thread = function.thread - 1;
-    if (threads.all()[thread].function == number) add_work(self, pending[thread]);
+    if (is_running(thread, &Thread::function, &function)) add_work(self, pending[thread]);
     std::vector<CallTrace::Function>& own = trace.threads[thread].functions;
     function_places.back() = static_cast<uint32_t>(own.size());
     own.push_back({function.module, function.address, finished(self)});
@@ -54,12 +59,11 @@ std::optional<CallTrace> CallTable::read() const {
 
   std::vector<uint32_t> node_places = {CallTrace::kNone};
   for (const Node& node : nodes.all()) {
-    const auto number = static_cast<Number>(node_places.size());
     node_places.push_back(CallTrace::kNone);
     if (node.thread == 0) continue;
     Work own{node.instructions};
     const size_t thread = node.thread - 1;
-    if (threads.all()[thread].node == number) own.instructions += pending[thread].instructions;
+    if (is_running(thread, &Thread::node, &node)) own.instructions += pending[thread].instructions;
     std::vector<CallTrace::Node>& list = trace.threads[thread].nodes;
     node_places.back() = static_cast<uint32_t>(list.size());
     list.push_back(

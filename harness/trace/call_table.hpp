@@ -11,7 +11,7 @@ namespace harness::trace {
 
 /// The functions, calls and chains of calls of every thread. Any thread of any process may add to
 /// it, so it can lie in shared memory, and it can be read whenever they have stopped, even by a
-/// kill. It is empty when all its bytes are zero. Pointers in it mean nothing to a reader.
+/// kill. It is empty when all its bytes are zero. Pointers in it are those of the writer's process.
 class CallTable {
  public:
   /// Records are numbered from 1, so that 0 is none.
@@ -49,9 +49,10 @@ class CallTable {
   };
   struct alignas(128) Thread {
     Work clock;
-    Work flushed;  ///< the clock when `function` and `node` were last brought up to date
-    Number function;
-    Number node;
+    Work flushed;        ///< the clock when `function` and `node` were last brought up to date
+    Function* function;  ///< this and the node are those that run
+    Node* node;
+    const CallTable* table;  ///< where the thread sees it
     uint32_t process;
     uint32_t first;  ///< its number in the process
     uint32_t count;  ///< more than 1 if later threads have gone on in this record

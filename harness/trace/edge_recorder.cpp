@@ -134,7 +134,7 @@ void EdgeRecorder::roll_back(const Block& block, uint32_t first, uint32_t end) {
 
 void EdgeRecorder::predict(const EdgeRecord& record, EdgeRecord& before, const Block& from) {
   if (record.kind == Branch::Other) return predict_target(record, before, from);
-  if (predictor_.mispredicts_direction(record.branch, record.kind == Branch::Taken)) {
+  if (predictor_.directions().mispredicts(record.branch, record.kind == Branch::Taken)) {
     add(before.counts, &ModelCounts::branch_misses);
   }
 }

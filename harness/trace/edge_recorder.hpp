@@ -6,22 +6,12 @@
 #include <vector>
 
 #include "harness/isa/aarch64/bulk_access.hpp"
-#include "harness/timing/branch_predictor.hpp"
 #include "harness/timing/cache.hpp"
+#include "harness/trace/branch_replay.hpp"
 #include "harness/trace/edge_table.hpp"
 #include "harness/trace/recent_records.hpp"
 
 namespace harness::trace {
-
-/// The branch that ends a block.
-inline timing::Branch branch_of(const Block& block) {
-  return {.address = block.last_address,
-          .next = block.end,
-          .is_conditional = block.exit.conditional,
-          .is_call = block.exit.kind == isa::Transfer::Kind::Call,
-          .is_return = block.exit.kind == isa::Transfer::Kind::Return,
-          .is_direct = block.exit.target.has_value()};
-}
 
 /// One thread's edges, and the caches and predictor of the core that it has to itself.
 class EdgeRecorder {

@@ -28,6 +28,15 @@ bool loops_to_start(const Block& from, const Block& to) {
 
 }  // namespace
 
+FunctionScope::Contact FunctionScope::contact_of(const Block& from, const Block& block) {
+  if (!from.place.inlined_edges.empty() || !block.place.inlined_edges.empty())
+    return Contact::Other;
+  if (!block.place.watched_entry) return Contact::None;
+  const bool is_call =
+      kind_of(from, block) == EdgeKind::Call && is_new_call(from, block, CallStep::Called);
+  return is_call ? Contact::Call : Contact::Other;
+}
+
 void FunctionScope::enter(const Block& from, const Block& block, ThreadCounts& counts) {
   CallStep step = CallStep::Stayed;
   if (may_change_frames(from, block)) {

@@ -17,10 +17,24 @@ class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
   /// `from` has no instructions at the start of a thread or of a handler.
   void enter(const Block& from, const Block& block, ThreadCounts& counts);
 
-  /// The same for an edge with no part of the watched function at either end, except that it counts
-  /// nothing.
-  [[gnu::always_inline]] void pass(const Block& from, const Block& block, ThreadCounts& counts) {
-    follow(from, block);
+  /// What an edge has to do with the watched function.
+  enum class Contact : uint8_t {
+    None,  ///< neither block has its entry or an inlined copy
+    Call,  ///< it is a plain call of it
+    Other,
+  };
+  static Contact contact_of(const Block& from, const Block& block);
+
+  /// Whether such an edge may go to `pass`, which is quicker than `enter`.
+  [[nodiscard]] bool can_pass(Contact contact) const {
+    return static_cast<uint8_t>(contact) <= (is_inside_ && has_room_to_call() ? 1 : 0);
+  }
+
+  /// As `enter`, except that it does not count the block.
+  [[gnu::always_inline]] void pass(const Block& from, const Block& block, EdgeKind kind,
+                                   Contact contact, ThreadCounts& counts) {
+    follow(from, block, kind);
+    counts.calls.add(contact == Contact::Call ? 1 : 0);
     if (is_lost_) [[unlikely]] {
       is_lost_ = false;
       counts.lost_track.add(1);

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "harness/base/helper_thread.hpp"
+#include "harness/trace/branch_replay.hpp"
 #include "harness/trace/data_replay.hpp"
 #include "harness/trace/thread_counter.hpp"
 
@@ -22,9 +24,10 @@ class ModelReplay {
   };
   using Describe = std::function<Description(uint32_t id)>;
 
-  /// The counter records edges, with no models of its own.
+  /// The counter records edges, with no models of its own. With a `helper`, the predictor takes
+  /// long runs on another core than the caches.
   ModelReplay(const Core& core, ThreadCounter& counter, Describe describe,
-              DataReplay::Expand expand);
+              DataReplay::Expand expand, HelperThread* helper = nullptr);
 
   /// Takes the next logs. `blocks` has the newest first, and `words` the oldest. The first block
   /// follows `from`, unless that is null. The last one has all the words that are left. If a
@@ -49,26 +52,22 @@ class ModelReplay {
 
  private:
   using Stamp = timing::InstructionCache::Stamp;
-  enum class Exit : uint8_t { Unpredicted, Conditional, Other };
 
-  /// What the loop needs of a block.
-  struct alignas(64) Step {
-    Stamp* first_line = nullptr;  ///< it is never cached until the block has been described
-    Stamp* last_line = nullptr;   ///< nor is this, if the block has more than two lines
-    uint64_t address = 0;
-    timing::Branch branch;
-    uint32_t predictor_entry = 0;
-    uint32_t first_instruction = 0;  ///< in `instruction_words_`
-    uint32_t first_stamp = 0;        ///< in `stamps_`
+  /// What the loop over the blocks needs of one.
+  struct Step {
+    /// Its first and its last line. The first is never cached until the block has been described,
+    /// and nor is the last if there are others in between.
+    std::array<Stamp*, 2> lines{};
+    uint64_t first_line = 0;
+    uint32_t first_stamp = 0;  ///< in `stamps_`
+    uint16_t line_count = 0;
     uint16_t words = 0;
-    Exit exit = Exit::Unpredicted;
   };
 
   [[nodiscard]] const Step& step_of(uint32_t id);
   void fetch(const Step& step, size_t words);
-  bool mispredicts(const Step& from, uint64_t to);
-  /// Runs the blocks after `from` until `left` remain or one is not cached. Returns the last.
-  const Step* run_cached(const Step* from, size_t left);
+  /// Runs blocks until `left` remain or one is not cached.
+  void run_cached(size_t left);
   void run_data(size_t until);
 
   /// Where the words of one of `blocks_` begin, if those before it come to `sum`.
@@ -77,14 +76,16 @@ class ModelReplay {
   }
 
   timing::Hierarchy caches_;
-  timing::BranchPredictor predictor_;
+  BranchReplay branches_;
+  HelperThread* helper_;
   ModelCounts counts_;  // not charged yet
   DataReplay data_;
   ThreadCounter& counter_;
   Describe describe_;
   std::vector<Step> steps_;  // by id
   std::vector<uint8_t> instruction_words_;
-  std::vector<Stamp*> stamps_;  // of all the lines of each block
+  std::vector<uint32_t> first_instructions_;  // of each block among those
+  std::vector<Stamp*> stamps_;                // of all the lines of each block
   Stamp always_cached_ = 1;
   Stamp never_cached_ = 0;
 

@@ -1,32 +1,94 @@
 #include "harness/trace/path_cache.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace harness::trace {
+namespace {
 
-[[gnu::always_inline]] inline PathCache::Set& PathCache::set_of(const uint32_t* key,
-                                                                uint32_t context) {
-  std::array<uint64_t, 4> words{};
-  static_assert(sizeof words == sizeof(Key));
-  std::memcpy(words.data(), key, sizeof words);
-  const uint64_t hash = (words[0] + context) * 0x9e3779b97f4a7c15U +
-                        words[1] * 0xc2b2ae3d27d4eb4fU + words[2] * 0x165667b19e3779f9U +
-                        words[3] * 0xd6e8feb86659fd93U;
-  return sets_[hash >> (64 - bits_)];
+/// Step 0 is the block before the path.
+const Block& block_at(size_t step, PathKey key, const std::vector<const Block*>& blocks) {
+  return *blocks[key[kPathSteps - step]];
 }
 
-template <bool IsProfiled>
+}  // namespace
+
+bool PathCache::is_event(const Block& from, const Block& to, const ThreadCounter& counter) {
+  return (counter.calls_ != nullptr || ThreadCounter::is_followed(to)) &&
+         (CallRecorder::may_change_frames(from, to) ||
+          FunctionScope::contact_of(from, to) != FunctionScope::Contact::None);
+}
+
+bool PathCache::may_change_context(uint32_t index, const std::vector<const Block*>& blocks,
+                                   const ThreadCounter& counter) {
+  const Block* const block = index < blocks.size() ? blocks[index] : nullptr;
+  return block == nullptr || !block->place.markers.empty() || counter.edges()->ends_phase(*block) ||
+         is_event(*counter.current_, *block, counter);
+}
+
 size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
                                const std::vector<const Block*>& blocks, ThreadCounter& counter,
                                ModelReplay* models) {
-  const Block* const* const block = blocks.data();
   const uint32_t context = counter.context();
   const size_t start = left;
+  std::array<uint64_t, (Table::kBatch + 1) * kPathSteps> events;
+  while (true) {
+    const auto paths = table_.find(log.subspan(1), left - 1, context);
+    if (paths.empty()) break;
+    // All events go into one list, since a loop for each path would be mispredicted.
+    uint64_t* last = events.data();
+    uint64_t length = 0;
+    for (Table::Path* const path : paths) {
+      Summary& summary = path->summary;
+      if (!crossings_.empty()) {
+        const auto own = summary.events;
+#pragma GCC unroll 8
+        for (size_t index = 0; index < own.size(); ++index) last[index] = own[index] + length;
+        last += summary.event_count;
+      }
+      length += summary.length;
+      ++summary.count;
+    }
+    const auto end = std::bit_cast<Event>(length);
+    if (counter.calls_ != nullptr) {
+      follow_calls({events.data(), last}, end, *counter.calls_, models, left);
+      counter.counts_->all.instructions.add(end.instructions);
+      counter.counts_->all.branches.add(end.branches);
+    } else {
+      follow_scope({events.data(), last}, end, counter);
+    }
+    left -= end.steps;
+  }
+  if (left == start) return left;
+  counter.current_ = blocks[log[left]];
+  if (counter.edges() != nullptr) counter.edges()->break_chain();
+  return left;
+}
+
+[[gnu::noinline, gnu::flatten]] void PathCache::follow_calls(std::span<const uint64_t> events,
+                                                             Event end, CallRecorder& calls,
+                                                             ModelReplay* models, size_t left) {
+  uint64_t& clock = calls.clock().instructions;
+  const uint64_t start = clock;
+  Crossing* const crossings = crossings_.data();
+  for (const uint64_t word : events) {
+    const auto event = std::bit_cast<Event>(word);
+    Crossing& crossing = crossings[event.crossing];
+    if (models != nullptr) models->reach(left - event.steps);
+    clock = start + event.instructions;
+    calls.use_guess(&crossing.arc);
+    calls.follow(*crossing.from, *crossing.to, static_cast<EdgeKind>(event.kind));
+  }
+  calls.use_guess(nullptr);
+  clock = start + end.instructions;
+}
+
+[[gnu::noinline, gnu::flatten]] void PathCache::follow_scope(std::span<const uint64_t> events,
+                                                             Event end, ThreadCounter& counter) {
+  using Contact = FunctionScope::Contact;
   ThreadCounts& counts = *counter.counts_;
   FunctionScope& scope = counter.scope_;
-  const uint64_t clock = IsProfiled ? counter.calls_->clock().instructions : 0;
-  Counts before;  // the paths before this one
-  Counts given;   // what is in the thread's counts
+  Counts given;  // what is in the thread's counts
   const auto count_up_to = [&](const Counts& now, bool is_watched) {
     const Counts more = now - std::exchange(given, now);
     counts.all.instructions.add(more.instructions);
@@ -35,111 +97,73 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
     counts.watched.instructions.add(more.instructions);
     counts.watched.branches.add(more.branches);
   };
-
-  for (; left > kSteps; left -= kSteps) {
-    const uint32_t* const key = &log[left - kSteps];
-    const auto is_it = [&](const Path& path) {
-      return std::memcmp(path.key.data(), key, sizeof(Key)) == 0 && path.context == context;
-    };
-    Path* path = set_of(key, context).data();
-    if (!is_it(*path) && !is_it(*++path)) break;
-    ++path->count;
-    const auto after = [&](size_t step) {
-      return Counts{before.instructions + path->instructions[step],
-                    before.branches + path->branches[step]};
-    };
-    for (unsigned events = path->events; events != 0; events &= events - 1) {
-      const auto step = static_cast<size_t>(std::countr_zero(events));
-      const Block& from = path->block(step - 1, block);
-      const Block& to = path->block(step, block);
-      if constexpr (IsProfiled) {
-        if (models != nullptr) models->reach(left - step + 1);
-        counter.calls_->clock().instructions = clock + after(step - 1).instructions;
-        counter.calls_->follow(from, to);
-        continue;
-      }
-      const bool was_inside = scope.inside();
-      if ((path->watched >> step & 1U) != 0) {
-        count_up_to(after(step - 1), was_inside);
-        scope.enter(from, to, counts);
-        counter.note_function_scope();
-        count_up_to(after(step), false);
-        continue;
-      }
-      scope.pass(from, to, counts);
-      if (scope.inside() == was_inside) continue;
-      count_up_to(after(step - 1), was_inside);
-      counts.is_inside.set(was_inside ? 0 : 1);
+  const Crossing* const crossings = crossings_.data();
+  for (const uint64_t word : events) {
+    const auto event = std::bit_cast<Event>(word);
+    const Block& from = *crossings[event.crossing].from;
+    const Block& to = *crossings[event.crossing].to;
+    const auto contact = static_cast<Contact>(event.watched);
+    const bool was_inside = scope.inside();
+    if (!scope.can_pass(contact)) {
+      count_up_to({event.instructions, event.branches}, was_inside);
+      scope.enter(from, to, counts);
       counter.note_function_scope();
+      count_up_to({given.instructions + to.instructions, given.branches + to.branches}, false);
+      continue;
     }
-    before = after(kSteps);
+    scope.pass(from, to, static_cast<EdgeKind>(event.kind), contact, counts);
+    if (scope.inside() == was_inside) continue;
+    count_up_to({event.instructions, event.branches}, was_inside);
+    counts.is_inside.set(was_inside ? 0 : 1);
+    counter.note_function_scope();
   }
-  if (left == start) return left;
-  count_up_to(before, !IsProfiled && scope.inside());
-  if (IsProfiled) counter.calls_->clock().instructions = clock + before.instructions;
-  counter.current_ = block[log[left]];
-  if (counter.edges() != nullptr) counter.edges()->break_chain();
-  return left;
+  count_up_to({end.instructions, end.branches}, scope.inside());
 }
 
-template size_t PathCache::replay_known<true>(std::span<const uint32_t>, size_t,
-                                              const std::vector<const Block*>&, ThreadCounter&,
-                                              ModelReplay*);
-template size_t PathCache::replay_known<false>(std::span<const uint32_t>, size_t,
-                                               const std::vector<const Block*>&, ThreadCounter&,
-                                               ModelReplay*);
-
-void PathCache::add(const uint32_t* key, const std::vector<const Block*>& blocks,
-                    ThreadCounter& counter) {
-  Path path{.context = counter.context()};
-  std::memcpy(path.key.data(), key, sizeof(Key));
-  for (size_t step = 1; step <= kSteps; ++step) {
-    const Block& from = path.block(step - 1, blocks.data());
-    const Block& block = path.block(step, blocks.data());
-    const uint32_t instructions = path.instructions[step - 1] + block.instructions;
-    if (instructions > UINT8_MAX) return;
-    path.instructions[step] = static_cast<uint8_t>(instructions);
-    path.branches[step] = path.branches[step - 1] + block.branches;
-    if (counter.calls_ == nullptr && !ThreadCounter::is_followed(block)) continue;
-    if (block.place.watched_entry || !from.place.inlined_edges.empty() ||
-        !block.place.inlined_edges.empty()) {
-      path.watched |= 1U << step;
-    }
-    if (CallRecorder::may_change_frames(from, block)) path.events |= 1U << step;
-  }
-  path.events |= path.watched;
-  // Entering or leaving the watched function changes the context of the edges.
-  if (path.events != 0 && counter.edges() != nullptr && counter.calls_ == nullptr) return;
-
-  // A program with much code gets a larger cache.
-  if (++added_ > sets_.size() / 4 && bits_ < kMostBits) {
-    for (const Set& set : std::exchange(sets_, std::vector<Set>(size_t{1} << ++bits_))) {
-      for (const Path& kept : set) {
-        Set& larger = set_of(kept.key.data(), kept.context);
-        if (kept.context != UINT32_MAX) larger[larger[0].context != UINT32_MAX ? 1 : 0] = kept;
-      }
-    }
-  }
-  Set& set = set_of(key, path.context);
-  if (set[0].context == UINT32_MAX || set[0].count < set[1].count) std::swap(set[0], set[1]);
-  record(set[1], blocks, counter);
-  set[1] = path;
-  if (set[0].context == UINT32_MAX) std::swap(set[0], set[1]);
+uint32_t PathCache::crossing_of(const Block& from, const Block& to) {
+  const auto [known, is_new] = crossing_numbers_.try_emplace(
+      pair_of(from.number, to.number), static_cast<uint32_t>(crossings_.size()));
+  if (is_new) crossings_.push_back({&from, &to});
+  return known->second;
 }
 
-void PathCache::record(Path& path, const std::vector<const Block*>& blocks,
-                       ThreadCounter& counter) {
-  const int64_t count = std::exchange(path.count, 0);
-  for (size_t step = 1; step <= kSteps && count != 0 && counter.edges() != nullptr; ++step) {
-    counter.edges()->add_edge(path.context, path.block(step - 1, blocks.data()),
-                              path.block(step, blocks.data()), count);
+void PathCache::add(PathKey key, const std::vector<const Block*>& blocks, ThreadCounter& counter) {
+  if (!table_.is_frequent(key, counter.context())) return;
+  if (table_.is_full()) flush(blocks, counter);
+  Summary summary;
+  Event before;
+  for (size_t step = 1; step <= kPathSteps; ++step) {
+    const Block& from = block_at(step - 1, key, blocks);
+    const Block& block = block_at(step, key, blocks);
+    if (block.instructions > UINT8_MAX) return;
+    if (is_event(from, block, counter)) {
+      // Entering or leaving the watched function changes the context of the edges.
+      if (counter.edges() != nullptr && counter.calls_ == nullptr) return;
+      Event event = before;
+      event.kind = static_cast<unsigned>(kind_of(from, block)) & 3U;
+      event.watched = static_cast<unsigned>(FunctionScope::contact_of(from, block)) & 3U;
+      event.crossing = crossing_of(from, block) & 0xfffffU;
+      summary.events.at(summary.event_count++) = std::bit_cast<uint64_t>(event);
+    }
+    before.instructions = (before.instructions + block.instructions) & 0xffffU;
+    before.branches = (before.branches + block.branches) & 0xfffU;
+    ++before.steps;
   }
+  summary.length = std::bit_cast<uint64_t>(before);
+  table_.add(key, counter.context()) = summary;
 }
 
 void PathCache::flush(const std::vector<const Block*>& blocks, ThreadCounter& counter) {
-  for (Set& set : sets_) {
-    for (Path& path : set) record(path, blocks, counter);
+  for (const Table::Path& path : table_.paths()) {
+    if (path.summary.count == 0 || counter.edges() == nullptr) continue;
+    for (size_t step = 1; step <= kPathSteps; ++step) {
+      counter.edges()->add_edge(path.context, block_at(step - 1, path.key, blocks),
+                                block_at(step, path.key, blocks), path.summary.count);
+    }
   }
+  table_.clear();
+  crossings_.clear();
+  crossing_numbers_.clear();
 }
 
 }  // namespace harness::trace

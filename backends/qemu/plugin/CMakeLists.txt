@@ -1,6 +1,6 @@
 harness_layer(qemu_plugin
   SOURCES divergence_watch.cpp fatal_signal.cpp guest_machine.cpp guest_memory.cpp guest_process.cpp
-          helper_thread.cpp memory_requests.cpp model_log.cpp monitor.cpp
+          memory_requests.cpp model_log.cpp monitor.cpp
   USES base binary isa result trace trace_memory shared_counters qemu_common)
 
 # Lands beside bin/, where the tool looks for it. It carries its own C++ library, so that it loads

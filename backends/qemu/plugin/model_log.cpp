@@ -29,8 +29,7 @@ ModelLog::ModelLog(const Core& core, trace::ThreadCounter& counter, trace::EdgeR
       replay_(
           core, counter,
           [this](uint32_t number) { return trace::ModelReplay::Description{*blocks_[number], {}}; },
-          run_spanning_access),
-      helper_([this] { replay_.run(0); }) {
+          run_spanning_access) {
   start_half(0);
 }
 
@@ -81,7 +80,7 @@ void ModelLog::hand_over() {
   helper_.wait();
   if (std::exchange(is_uncharged_, true)) replay_.charge();
   begin_replay();
-  helper_.start();
+  helper_.start([this] { replay_.run(0); });
   start_half(1 - half_);
   from_ = counter_.current();
 }

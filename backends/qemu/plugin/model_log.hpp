@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/qemu/plugin/helper_thread.hpp"
+#include "harness/base/helper_thread.hpp"
 #include "harness/trace/model_replay.hpp"
 
 namespace harness::qemu {

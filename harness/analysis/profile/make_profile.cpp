@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "harness/analysis/profile/call_graph.hpp"
@@ -67,9 +68,19 @@ uint64_t linked_address(const Module* module, uint64_t offset) {
 
 }  // namespace
 
+std::shared_ptr<Modules> read_for_profile(const std::vector<std::string>& paths) {
+  auto modules = std::make_shared<Modules>();
+  for (const std::string& path : paths) {
+    if (const Module* const module = modules->find(real_path(path).value_or(path)))
+      std::ignore = module->debug();
+  }
+  return modules;
+}
+
 // Each step holds as little as it can, since a program may have hundreds of thousands of functions.
 void add_profile(Run& run, Recording&& recording,
-                 const std::optional<timing::CycleBreakdown>& cycles) {
+                 const std::optional<timing::CycleBreakdown>& cycles,
+                 std::shared_ptr<Modules> read) {
   const std::string program = real_path(recording.program).value_or(recording.program);
   const std::vector<std::pair<uint32_t, std::string>> paths = paths_of_modules(recording);
   std::map<std::string, std::vector<profile::UserSymbol>> symbols;
@@ -81,6 +92,7 @@ void add_profile(Run& run, Recording&& recording,
 
   {
     profile::Draft draft(run);
+    if (read) draft.index.start_from(std::move(*read));
     draft.index.module_at(program);
     for (const auto& [number, path] : paths)
       draft.module_indices[number] = draft.index.module_at(path);

@@ -1,16 +1,13 @@
 #include "harness/binary/debug/debug_info.hpp"
 
-#include <gelf.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "harness/base/lists.hpp"
+#include "harness/binary/debug/compressed_sections.hpp"
 #include "harness/binary/debug/debug_file.hpp"
 #include "harness/binary/debug/definitions.hpp"
 #include "harness/binary/debug/entries.hpp"
-#include "harness/binary/elf_tables.hpp"
 
 namespace harness {
 namespace {
@@ -23,23 +20,11 @@ DebugInfo::Frame frame_of(Dwarf_Line* line, const SourcePath& unit) {
           static_cast<uint32_t>(number)};
 }
 
-/// libdw inflates every section that it knows as it begins, and these are large and never read.
-void hide_unused_sections(const ElfFile& file) {
-  for (const Section& section : sections_of(file)) {
-    if (!is_among(section.name, {".debug_loc", ".debug_loclists", ".debug_macro"})) continue;
-    Elf_Scn* const handle = elf_getscn(file.handle(), section.index);
-    GElf_Shdr header;
-    if (gelf_getshdr(handle, &header) == nullptr || (header.sh_flags & SHF_COMPRESSED) == 0)
-      continue;
-    header.sh_type = SHT_NOBITS;
-    gelf_update_shdr(handle, &header);
-  }
-}
-
 }  // namespace
 
 struct DebugInfo::Parts {
   ElfFile file;
+  InflatedSections sections;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf;  // null if the file has only symbols
   std::vector<UnitRange> ranges;
   std::vector<std::pair<Dwarf_Die, Dwarf_Die>> units;  // each with its entries
@@ -53,9 +38,10 @@ DebugInfo::~DebugInfo() = default;
 std::optional<DebugInfo> DebugInfo::open(const std::string& path) {
   std::optional<ElfFile> file = open_debug_file(path);
   if (!file || file->type() == ET_REL) return std::nullopt;
-  hide_unused_sections(*file);
+  InflatedSections sections = inflate_debug_sections(*file);
   Dwarf* const handle = dwarf_begin_elf(file->handle(), DWARF_C_READ, nullptr);
-  auto parts = std::make_unique<Parts>(Parts{std::move(*file), {handle, dwarf_end}, {}, {}});
+  auto parts = std::make_unique<Parts>(
+      Parts{std::move(*file), std::move(sections), {handle, dwarf_end}, {}, {}});
   dwarf::for_each_unit(handle, [&](Dwarf_Die& unit, Dwarf_Die& entries) {
     const SourcePath source = dwarf::path_of(entries);
     dwarf::for_each_range(unit, [&](uint64_t start, uint64_t end) {

@@ -68,7 +68,7 @@ int misses_in_loop(uint32_t entries, int turns) {
   int misses = 0;
   for (int run = 0; run < 200; ++run) {
     for (int turn = 1; turn <= turns; ++turn) {
-      misses += predictor.mispredicts_direction(5, turn != turns) && run >= 100 ? 1 : 0;
+      misses += predictor.directions().mispredicts(5, turn != turns) && run >= 100 ? 1 : 0;
     }
   }
   return misses;
