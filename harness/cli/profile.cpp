@@ -77,12 +77,14 @@ int run_profile(ProfileOptions& options, const Parsed& parsed) {
     output->require(expected_parts(options, file));
     check_selection(options.selection, *output);
   };
-  const measure::Measured measured =
+  measure::Measured measured =
       measure_with_progress(options, {.on_found = open_output}, options.progress);
-  const Result result{{measured.run}};
+  Result result;
+  result.runs.push_back(std::move(measured.run));  // a copy may take hundreds of megabytes
   output->save(result);  // first, since a name that the report cannot find must not cost the run
   if (measured.failure) throw Error(*measured.failure);
   write_result(*output, result, options.selection);
+  measured.run = std::move(result.runs.front());
   return exit_status_of(measured);
 }
 

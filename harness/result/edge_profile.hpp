@@ -62,6 +62,12 @@ inline constexpr std::array kModelCounts = {&ModelCounts::loads,
                                             &ModelCounts::branch_misses,
                                             &ModelCounts::rep_iterations};
 
+/// Adds `counts` to `sum`, or takes them away. Numbers wrap.
+inline void add_to(ModelCounts& sum, const ModelCounts& counts, bool negated = false) {
+  const uint64_t sign = negated ? UINT64_MAX : 1;
+  for (const auto count : kModelCounts) sum.*count += sign * (counts.*count);
+}
+
 /// A part of a run: the whole, a phase or a region.
 struct EdgeProfile {
   std::vector<EdgeCount> edges;  ///< no two have the same `from`, `block` and `first`

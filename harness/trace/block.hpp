@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "harness/binary/symbol_name.hpp"
@@ -100,8 +101,8 @@ struct Block {
   uint64_t end = 0;
   isa::Transfer exit;
   Place place;
-  std::vector<uint8_t> lengths;
-  size_t checksum = 0;  ///< of its bytes, if it has an id
+  std::u8string lengths;  ///< of its instructions; a string, since a short one needs no heap
+  size_t checksum = 0;    ///< of its bytes, if it has an id
 };
 
 /// Whether the block can lead to `address` with no register involved.

@@ -99,7 +99,7 @@ isa::Transfer BlockTable::decode_exit(std::span<const isa::RawInstruction> instr
 
 const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructions,
                                   const Place& place) {
-  auto block = std::make_unique<Block>();
+  Block* const block = &blocks_.emplace_back();
   block->instructions = static_cast<uint32_t>(instructions.size());
   block->address = instructions.front().address;
   block->last_address = instructions.back().address;
@@ -113,22 +113,23 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
   if (!isa::is_branch(block->exit) || (block->exit.kind == Kind::Jump && block->exit.target)) {
     block->stays_in = place.entries.empty() ? place.function : place.entries.back().function;
   }
-  block->lengths.reserve(instructions.size());
   for (const isa::RawInstruction& instruction : instructions) {
-    block->lengths.push_back(static_cast<uint8_t>(instruction.bytes.size()));
+    block->lengths.push_back(static_cast<char8_t>(instruction.bytes.size()));
     if (edges_ == nullptr) continue;
     for (const uint8_t byte : instruction.bytes) block->checksum = block->checksum * 257 + byte;
   }
 
-  const auto [first, last] = blocks_.equal_range(block->address);
-  const auto known = std::find_if(first, last, [&](const auto& entry) {
-    const Block& other = *entry.second;
-    return other.lengths == block->lengths && other.exit == block->exit && other.place == place &&
-           other.checksum == block->checksum;
+  const Block* const known = index_.find(block->address, [&](const Block* other) {
+    return other->address == block->address && other->lengths == block->lengths &&
+           other->exit == block->exit && other->place == place &&
+           other->checksum == block->checksum;
   });
-  if (known != last) return *known->second;
+  if (known != nullptr) {
+    blocks_.pop_back();
+    return *known;
+  }
 
-  block->number = static_cast<uint32_t>(blocks_.size());
+  block->number = static_cast<uint32_t>(index_.size());
   if (edges_ != nullptr) block->id = edges_->add_block(*block, instructions);
   const auto handler = handlers_.find(block->address);
   if (handler != handlers_.end()) block->flags = handler->second;
@@ -143,8 +144,8 @@ const Block& BlockTable::describe(std::span<const isa::RawInstruction> instructi
     block->follows_call = return_addresses_.contains(block->address);
     if (block->exit.kind == Kind::Call) return_addresses_.insert(block->end);
   }
-  const uint64_t address = block->address;
-  return *blocks_.emplace(address, std::move(block))->second;
+  index_.add(block, [](const Block* one) { return one->address; });
+  return *block;
 }
 
 void BlockTable::add_handler(uint64_t address, bool handles_faults) {
@@ -156,8 +157,10 @@ void BlockTable::add_handler(uint64_t address, bool handles_faults) {
   uint8_t& flags = handlers_[address];
   flags |= Block::Handler;
   if (handles_faults) flags |= Block::FaultHandler;
-  const auto [first, last] = blocks_.equal_range(address);
-  for (auto entry = first; entry != last; ++entry) entry->second->flags |= flags;
+  index_.find(address, [&](Block* block) {
+    if (block->address == address) block->flags |= flags;
+    return false;
+  });
 }
 
 }  // namespace harness::trace

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <deque>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "harness/base/hash_index.hpp"
 #include "harness/result/edge_profile.hpp"
 #include "harness/trace/block.hpp"
 
@@ -46,7 +47,8 @@ class BlockTable {
   bool follow_calls_;
   EdgeTable* edges_;
   bool only_thumb_ = false;
-  std::unordered_multimap<uint64_t, std::unique_ptr<Block>> blocks_;
+  std::deque<Block> blocks_;
+  HashIndex<Block*> index_;  // by address
   std::unordered_map<uint64_t, uint8_t> handlers_;
   std::unordered_set<uint64_t> return_addresses_;
   std::unordered_map<uint64_t, bool> expected_thumb_;

@@ -17,13 +17,12 @@ void CallRecorder::start_thread(uint32_t process, uint32_t thread, bool is_task)
   number_ = table_.threads.number_of(thread_);
   is_at_entry_point_ = thread == 1 && !is_task;
   unused_functions_ = {};
+  unused_arcs_ = {};
   unused_nodes_ = {};
-  functions_.clear();
-  arcs_.clear();
-  nodes_.clear();
+  functions_ = {};
+  arcs_ = {};
+  nodes_ = {};
   spare_arc_ = {.callee_record = &spare_function_};
-  recent_.clear(&spare_arc_);
-  recent_nodes_.clear(&spare_node_);
 }
 
 void CallRecorder::start_child(uint32_t process, const CallRecorder& parent) {
@@ -73,14 +72,15 @@ void CallRecorder::run_into(const Block& block, const Entry& entry) {
   clock().instructions -= entry.index;
 }
 
-void CallRecorder::add_all_counts(Work& sum, bool negated) {
-  add_work(sum, thread_->clock, negated);
+void CallRecorder::add_counts(const CallTable::Arc& arc, bool negated) {
+  harness::add_to(table_.inclusive_counts[table_.arcs.number_of(&arc)], thread_->clock.counts,
+                  negated);
 }
 
-void CallRecorder::flush_all_counts() {
-  add_work(thread_->function->self, thread_->clock);
-  add_work(thread_->function->self, thread_->flushed, true);
-  thread_->flushed = thread_->clock;
+void CallRecorder::flush_counts() {
+  ModelCounts& self = table_.self_counts[table_.functions.number_of(thread_->function)];
+  harness::add_to(self, thread_->clock.counts);
+  harness::add_to(self, std::exchange(thread_->flushed.counts, thread_->clock.counts), true);
 }
 
 CallTable::Arc& CallRecorder::arc_without_caller(const Block& entry, uint64_t address) {
@@ -92,29 +92,38 @@ CallTable::Arc& CallRecorder::arc_without_caller(const Block& entry, uint64_t ad
 }
 
 CallTable::Function& CallRecorder::find_function(uint32_t module, uint64_t address) {
-  CallTable::Function*& known = functions_[{module, address}];
+  using Function = CallTable::Function;
+  Function* known = functions_.find(address, [&](const Function* one) {
+    return one->address == address && one->module == module;
+  });
   if (known != nullptr) return *known;
   known = table_.functions.add(unused_functions_, kBatch);
-  if (known == nullptr) return *(known = &spare_function_);
-  return *known = {.thread = number_, .module = module, .address = address};
+  if (known == nullptr) return spare_function_;
+  *known = {.thread = number_, .module = module, .address = address};
+  functions_.add(known, [](const Function* one) { return one->address; });
+  return *known;
 }
 
 CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const Block* site,
                                        const Block& entry, uint64_t address) {
+  using Arc = CallTable::Arc;
   CallTable::Function& callee = find_function(entry.place.module, address - entry.place.bias);
   const uint64_t linked = site != nullptr ? site->last_address - site->place.bias : 0;
-  const CallTable::Number from = table_.functions.number_of(caller);
-  const CallTable::Number to = table_.functions.number_of(&callee);
-  CallTable::Arc*& known = arcs_[{from, linked, to}];
+  Arc* known = arcs_.find(key_of(caller, linked, callee.address), [&](const Arc* one) {
+    return one->caller_record == caller && one->site == linked && one->callee_record == &callee;
+  });
   if (known == nullptr) {
-    known = table_.arcs.add();
-    if (known == nullptr) return *(known = &spare_arc_);
+    known = table_.arcs.add(unused_arcs_, kBatch);
+    if (known == nullptr) return spare_arc_;
     *known = {.caller_record = caller,
               .callee_record = &callee,
               .site = linked,
               .thread = number_,
-              .caller = from,
-              .callee = to};
+              .caller = table_.functions.number_of(caller),
+              .callee = table_.functions.number_of(&callee)};
+    arcs_.add(known, [](const Arc* one) {
+      return key_of(one->caller_record, one->site, one->callee_record->address);
+    });
   }
   // A block that runs into other functions is the entry of each, so it stands for its first alone.
   known->site_address = site != nullptr ? site->last_address : 0;
@@ -123,19 +132,19 @@ CallTable::Arc& CallRecorder::find_arc(const CallTable::Function* caller, const 
 }
 
 void CallRecorder::find_node(CallTable::Arc& arc, CallTable::Node* parent) {
-  const CallTable::Number above = table_.nodes.number_of(parent);
-  const CallTable::Number function = table_.functions.number_of(arc.callee_record);
-  const uint64_t key = uint64_t{above} << 32U | function;
+  using Node = CallTable::Node;
+  const Node wanted = {
+      .thread = number_, .parent = table_.nodes.number_of(parent), .function = arc.callee};
+  const auto key_of_node = [](const Node* one) {
+    return uint64_t{one->parent} << 32U | one->function;
+  };
+  const uint64_t key = key_of_node(&wanted);
   arc.last_parent = parent;
-  CallTable::Node*& recent = recent_nodes_.slot_of(key * kSpread);
-  if (recent->parent == above && recent->function == function && function != 0) {
-    arc.last_child = recent;
-  } else if (const auto known = nodes_.find(key); known != nodes_.end()) {
-    arc.last_child = recent = known->second;
-  } else if (CallTable::Node* const node = table_.nodes.add(unused_nodes_, kBatch)) {
-    *node = {.thread = number_, .parent = above, .function = function};
-    arc.last_child = nodes_[key] = node;
-    recent_nodes_.fit(nodes_.size(), &spare_node_);
+  arc.last_child = nodes_.find(key, [&](const Node* one) { return key_of_node(one) == key; });
+  if (arc.last_child != nullptr) return;
+  if (Node* const node = table_.nodes.add(unused_nodes_, kBatch)) {
+    *node = wanted;
+    nodes_.add(arc.last_child = node, key_of_node);
   } else {
     arc.last_child = parent != nullptr ? parent : &spare_node_;
   }

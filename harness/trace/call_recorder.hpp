@@ -1,13 +1,11 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-#include <unordered_map>
+#include <span>
 #include <vector>
 
+#include "harness/base/hash_index.hpp"
 #include "harness/trace/call_follower.hpp"
 #include "harness/trace/call_table.hpp"
-#include "harness/trace/recent_records.hpp"
 
 namespace harness::trace {
 
@@ -32,7 +30,9 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   static constexpr uint32_t kMaxSeparateThreads = 256;
 
   /// `has_models` says that the clock counts more than instructions.
-  CallRecorder(CallTable& table, bool has_models) : table_(table), has_models_(has_models) {}
+  CallRecorder(CallTable& table, bool has_models) : table_(table), has_models_(has_models) {
+    if (has_models) table.has_models = true;
+  }
 
   void start_thread(uint32_t process, uint32_t thread, bool is_task = false);
 
@@ -55,8 +55,6 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   friend CallFollower;
 
   static constexpr size_t kBatch = 16;
-  static constexpr unsigned kRecentBits = 13;
-  static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15U;
 
   [[gnu::always_inline]] void on_push(Frame& frame, const Block* site, const Block& entry,
                                       uint64_t address) {
@@ -82,7 +80,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   [[gnu::always_inline]] void on_leave(const Frame& frame) {
     if (--frame.function->activations != 0) return;
     frame.arc->is_open = false;
-    add_clock(frame.arc->inclusive, false);
+    add_clock(*frame.arc, false);
   }
 
   [[gnu::always_inline]] void on_resume() { run(frames_.back()); }
@@ -94,6 +92,11 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   void run_into(const Block& block, const Entry& entry);
   static bool is_replaceable(const Frame& frame) { return frame.is_nested; }
 
+  /// `site` and `callee` are addresses as linked.
+  static uint64_t key_of(const CallTable::Function* caller, uint64_t site, uint64_t callee) {
+    return site * 3 + (callee << 32U) + (reinterpret_cast<uintptr_t>(caller) << 12U);
+  }
+
   /// The arc from `site` in `caller`, both null for none, to the function that `entry` is in. That
   /// function is known by `address`.
   [[gnu::always_inline]] CallTable::Arc& arc(const CallTable::Function* caller, const Block* site,
@@ -104,15 +107,11 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
              arc->caller_record == caller;
     };
     if (guess_ != nullptr && *guess_ != nullptr && is_it(*guess_)) return **guess_;
-    const uint64_t key = from * 3 + entry.address + (reinterpret_cast<uintptr_t>(caller) << 20U);
-    CallTable::Arc** const recent = recent_.set_of(key * kSpread);
-    CallTable::Arc* found = recent[0];
-    if (!is_it(found)) [[unlikely]] {
-      std::swap(recent[0], recent[1]);
-      if (found = recent[0]; !is_it(found)) {
-        found = recent[0] = &find_arc(caller, site, entry, address);
-        recent_.fit(arcs_.size(), &spare_arc_);
-      }
+    CallTable::Arc* found = arcs_.find(
+        key_of(caller, site != nullptr ? from - site->place.bias : 0, address - entry.place.bias),
+        is_it);
+    if (found == nullptr) [[unlikely]] {
+      found = &find_arc(caller, site, entry, address);
     }
     if (guess_ != nullptr && found != &spare_arc_) *guess_ = found;
     return *found;
@@ -125,7 +124,7 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
     if (function.activations++ == 0) {
       if (arc.last_parent != parent || arc.last_child == nullptr) find_node(arc, parent);
       arc.is_open = true;
-      add_clock(arc.inclusive, true);
+      add_clock(arc, true);
       function.outermost = arc.last_child;
     }
     activation.function = &function;
@@ -137,24 +136,23 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
     CallTable::Thread& thread = *thread_;
     const uint64_t instructions = thread.clock.instructions - thread.flushed.instructions;
     thread.node->instructions += instructions;
+    thread.function->self += instructions;
+    thread.flushed.instructions = thread.clock.instructions;
     if (has_models_) [[unlikely]] {
-      flush_all_counts();
-    } else {
-      thread.function->self.instructions += instructions;
-      thread.flushed.instructions = thread.clock.instructions;
+      flush_counts();
     }
     thread.function = activation.function;
     thread.node = activation.node;
   }
 
-  [[gnu::always_inline]] void add_clock(Work& sum, bool negated) {
+  [[gnu::always_inline]] void add_clock(CallTable::Arc& arc, bool negated) {
+    arc.inclusive += negated ? -thread_->clock.instructions : thread_->clock.instructions;
     if (has_models_) [[unlikely]] {
-      return add_all_counts(sum, negated);
+      add_counts(arc, negated);
     }
-    sum.instructions += negated ? -thread_->clock.instructions : thread_->clock.instructions;
   }
-  void add_all_counts(Work& sum, bool negated);
-  void flush_all_counts();
+  void add_counts(const CallTable::Arc& arc, bool negated);
+  void flush_counts();
   CallTable::Arc& arc_without_caller(const Block& entry, uint64_t address);
   CallTable::Arc& find_arc(const CallTable::Function* caller, const Block* site, const Block& entry,
                            uint64_t address);
@@ -169,12 +167,11 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
   bool is_at_entry_point_ = false;
 
   std::span<CallTable::Function> unused_functions_;
+  std::span<CallTable::Arc> unused_arcs_;
   std::span<CallTable::Node> unused_nodes_;
-  std::map<std::pair<uint32_t, uint64_t>, CallTable::Function*> functions_;
-  std::map<std::tuple<CallTable::Number, uint64_t, CallTable::Number>, CallTable::Arc*> arcs_;
-  std::unordered_map<uint64_t, CallTable::Node*> nodes_;
-  RecentRecords<CallTable::Arc, kRecentBits> recent_;
-  RecentRecords<CallTable::Node, kRecentBits - 1> recent_nodes_;
+  HashIndex<CallTable::Function*> functions_;
+  HashIndex<CallTable::Arc*> arcs_;
+  HashIndex<CallTable::Node*> nodes_;
 
   // Counted into, and lost, if the table is full.
   CallTable::Thread spare_thread_{.function = &spare_function_, .node = &spare_node_};

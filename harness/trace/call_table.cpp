@@ -11,6 +11,11 @@ std::string name_of(const CallTable::Thread& thread, bool with_process) {
   return with_process ? "process " + std::to_string(thread.process) + ", " + name : name;
 }
 
+void add_work(Work& sum, const Work& work, bool negated = false) {
+  sum.instructions += negated ? -work.instructions : work.instructions;
+  harness::add_to(sum.counts, work.counts, negated);
+}
+
 /// A block that was rolled back after a change of function may leave a count just below 0.
 Work finished(Work work) {
   if (work.instructions > INT64_MAX) work.instructions = 0;
@@ -40,7 +45,8 @@ std::optional<CallTrace> CallTable::read() const {
   for (const Function& function : functions.all()) {
     function_places.push_back(CallTrace::kNone);
     if (function.thread == 0) continue;
-    Work self = function.self;
+    Work self{function.self};
+    if (has_models) self.counts = self_counts.at(functions.number_of(&function));
     const size_t thread = function.thread - 1;
     if (is_running(thread, &Thread::function, &function)) add_work(self, pending[thread]);
     std::vector<CallTrace::Function>& own = trace.threads[thread].functions;
@@ -50,7 +56,8 @@ std::optional<CallTrace> CallTable::read() const {
 
   for (const Arc& arc : arcs.all()) {
     if (arc.thread == 0) continue;
-    Work inclusive = arc.inclusive;
+    Work inclusive{arc.inclusive};
+    if (has_models) inclusive.counts = inclusive_counts.at(arcs.number_of(&arc));
     if (arc.is_open) add_work(inclusive, threads.all()[arc.thread - 1].clock);
     trace.threads[arc.thread - 1].arcs.push_back({function_places[arc.caller],
                                                   function_places[arc.callee], arc.site, arc.calls,

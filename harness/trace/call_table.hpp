@@ -16,22 +16,24 @@ class CallTable {
  public:
   /// Records are numbered from 1, so that 0 is none.
   using Number = uint32_t;
+  static constexpr size_t kMaxFunctions = size_t{1} << 20U;
+  static constexpr size_t kMaxArcs = size_t{1} << 21U;
 
-  struct alignas(32) Node {
+  struct Node {
     Number thread;
     Number parent;
     Number function;
     uint64_t instructions;
   };
-  struct alignas(64) Function {
+  struct Function {
     Number thread;
     uint32_t module;
     uint64_t address;
     uint64_t activations;
     Node* outermost;  ///< the node of the first of them
-    Work self;
+    uint64_t self;    ///< instructions
   };
-  struct alignas(64) Arc {
+  struct alignas(32) Arc {
     uint64_t site_address;  ///< this and the next two are those of the last call, as it ran
     const Block* entry_block;
     const Function* caller_record;
@@ -39,13 +41,13 @@ class CallTable {
     Node* last_parent;
     Node* last_child;
     uint64_t calls;
-    bool is_open;  ///< then `inclusive` lacks the thread's clock
-    Work inclusive;
+    uint64_t inclusive;  ///< instructions
     uint64_t nested;
     uint64_t site;
     Number thread;
     Number caller;
     Number callee;
+    bool is_open;  ///< then what is inclusive lacks the thread's clock
   };
   struct alignas(128) Thread {
     Work clock;
@@ -62,19 +64,17 @@ class CallTable {
 
   std::atomic<uint32_t> processes;
   SharedRecords<Thread, size_t{1} << 15U> threads;
-  SharedRecords<Function, size_t{1} << 20U> functions;
-  SharedRecords<Arc, size_t{1} << 21U> arcs;
+  SharedRecords<Function, kMaxFunctions> functions;
+  SharedRecords<Arc, kMaxArcs> arcs;
   SharedRecords<Node, size_t{1} << 20U> nodes;
+
+  /// The rest of their work, by number. It lies apart, and so takes no memory without models.
+  std::atomic<bool> has_models;
+  std::array<ModelCounts, kMaxFunctions + 1> self_counts;
+  std::array<ModelCounts, kMaxArcs + 1> inclusive_counts;
 
   /// Without events. Nothing if there was no room for a thread, a function or an arc.
   [[nodiscard]] std::optional<CallTrace> read() const;
 };
-
-/// Adds `work` to `sum`, or takes it away. Numbers wrap.
-inline void add_work(Work& sum, const Work& work, bool negated = false) {
-  const uint64_t sign = negated ? UINT64_MAX : 1;
-  sum.instructions += sign * work.instructions;
-  for (const auto count : kModelCounts) sum.counts.*count += sign * (work.counts.*count);
-}
 
 }  // namespace harness::trace

@@ -2,16 +2,15 @@
 
 namespace harness::trace {
 
-using Branch = EdgeRecord::Branch;
+using Branch = EdgeModels::Branch;
 
 EdgeRecorder::EdgeRecorder(EdgeTable& table, const Core& core)
-    : predictor_(core.predictor_entries),
+    : has_models_(has_parts(core)),
+      predictor_(core.predictor_entries),
       caches_(core.caches),
       table_(table),
       core_(core),
-      region_sets_{{{}, 0}} {
-  recent_.clear(&spare_);
-}
+      region_sets_{{{}, 0}} {}
 
 void EdgeRecorder::start_thread(Context::Phase phase) {
   if (std::exchange(is_used_, true)) {
@@ -20,7 +19,7 @@ void EdgeRecorder::start_thread(Context::Phase phase) {
     caches_.last = timing::LargeCache(core_.caches.last);
     predictor_ = timing::BranchPredictor(core_.predictor_entries);
   }
-  totals_ = &nowhere_.counts;
+  totals_ = &spare_models_.counts;
   context_ = {.phase = phase};
   open_.clear();
   after_main_ = 0;
@@ -39,9 +38,9 @@ void EdgeRecorder::inherit(const EdgeRecorder& parent) {
 }
 
 void EdgeRecorder::start_child() {
-  records_.clear();
+  records_ = {};
   unused_ = {};
-  recent_.clear(&spare_);
+  unused_models_ = {};
   current_ = &spare_;
   break_chain();
   set_regions({});
@@ -65,43 +64,51 @@ void EdgeRecorder::enter_by_search(const Block& from, const Block& block) {
   }
   position_ = pair_of(context_.packed(), 0);
   EdgeRecord* const record = find(pair_of(from.id, block.id), position_);
-  if (record->own.block != &block) prepare(*record, from, block);
-  if (link_ != &nowhere_) link_->next[block.address != from.end ? 1 : 0] = record->own;
-  take(record->own, from);
+  if (has_models_ && record->models->lines[0] == nullptr) prepare(*record->models, from, block);
+  if (link_ != &nowhere_) link_->next[block.address != from.end ? 1 : 0] = {&block, record};
+  take(*record, from, block);
 }
 
-void EdgeRecorder::prepare(EdgeRecord& record, const Block& from, const Block& block) {
-  record.own = {&block, &record, {&always_cached_, &always_cached_}};
+void EdgeRecorder::prepare(EdgeModels& models, const Block& from, const Block& block) {
+  models.lines = {&always_cached_, &always_cached_};
   if (caches_.code.exists() && block.end != block.address) {
     const uint64_t first = block.address >> caches_.code.shift();
     const uint64_t last = (block.end - 1) >> caches_.code.shift();
     // A longer block goes through all its lines each time.
-    record.own.lines = {&caches_.code.stamp_of(first),
-                        last <= first + 1 ? &caches_.code.stamp_of(last) : &never_cached_};
+    models.lines = {&caches_.code.stamp_of(first),
+                    last <= first + 1 ? &caches_.code.stamp_of(last) : &never_cached_};
   }
   if (!predictor_.exists() || from.branches == 0) return;
   if (from.exit.kind != isa::Transfer::Kind::Jump || !from.exit.target) {
-    record.kind = Branch::Other;
+    models.kind = Branch::Other;
   } else if (from.exit.conditional) {
-    record.branch = predictor_.index_of(from.last_address);
-    record.kind = block.address != from.end ? Branch::Taken : Branch::NotTaken;
+    models.branch = predictor_.index_of(from.last_address);
+    models.kind = block.address != from.end ? Branch::Taken : Branch::NotTaken;
   }
 }
 
 EdgeRecord* EdgeRecorder::find(uint64_t blocks, uint64_t position) {
-  EdgeRecord*& recent = recent_.slot_of(mixed(blocks, position));
-  if (recent->blocks == blocks && recent->position == position) return recent;
-  if (const auto known = records_.find({blocks, position}); known != records_.end()) {
-    return recent = known->second;
-  }
-  EdgeRecord* const record = table_.add_record(unused_);
+  const auto key_of = [](uint64_t pair, uint64_t where) {
+    return pair ^ where * 0xc2b2ae3d27d4eb4fU;
+  };
+  EdgeRecord* record = records_.find(key_of(blocks, position), [&](const EdgeRecord* one) {
+    return one->blocks == blocks && one->position == position;
+  });
+  if (record != nullptr) return record;
+  record = table_.add_record(unused_);
   if (record == nullptr) return &spare_;
-  recent = record;
-  recent->position = position;
-  recent->blocks = blocks;
-  records_.emplace(Key{blocks, position}, record);
-  recent_.fit(records_.size(), &spare_);
+  record->position = position;
+  record->blocks = blocks;
+  records_.add(record, [&](const EdgeRecord* one) { return key_of(one->blocks, one->position); });
+  if (has_models_) add_models(*record);
   return record;
+}
+
+EdgeModels& EdgeRecorder::add_models(EdgeRecord& record) {
+  record.models = table_.add_models(unused_models_);
+  if (record.models == nullptr) record.models = &spare_models_;
+  record.models->context = static_cast<uint32_t>(record.position >> 32U);
+  return *record.models;
 }
 
 EdgeRecord* EdgeRecorder::correction(const Block& block, uint64_t position, uint32_t first) {
@@ -112,7 +119,7 @@ EdgeRecord* EdgeRecorder::correction(const Block& block, uint64_t position, uint
 void EdgeRecorder::add_counts(const Block& block, const ModelCounts& counts) {
   if (current_->position >> 32U != position_ >> 32U || current_ == &spare_)
     current_ = correction(block, position_, 0);
-  ModelCounts& own = current_->counts;
+  ModelCounts& own = models_of(*current_).counts;
   own.loads += counts.loads;
   own.stores += counts.stores;
   if ((counts.fetch_misses | counts.load_misses | counts.store_misses | counts.branch_misses) == 0)
@@ -132,33 +139,34 @@ void EdgeRecorder::roll_back(const Block& block, uint32_t first, uint32_t end) {
   if (end != block.instructions) ++correction(block, current_->position, end)->count;
 }
 
-void EdgeRecorder::predict(const EdgeRecord& record, EdgeRecord& before, const Block& from) {
-  if (record.kind == Branch::Other) return predict_target(record, before, from);
-  if (predictor_.directions().mispredicts(record.branch, record.kind == Branch::Taken)) {
-    add(before.counts, &ModelCounts::branch_misses);
-  }
+void EdgeRecorder::predict(const EdgeModels& models, ModelCounts& before, const Block& from,
+                           const Block& block) {
+  if (models.kind == Branch::Other) return predict_target(before, from, block);
+  if (predictor_.directions().mispredicts(models.branch, models.kind == Branch::Taken))
+    add(before, &ModelCounts::branch_misses);
 }
 
-[[gnu::noinline]] void EdgeRecorder::predict_target(const EdgeRecord& record, EdgeRecord& before,
-                                                    const Block& from) {
-  if (predictor_.mispredicts(branch_of(from), record.own.block->address))
-    add(before.counts, &ModelCounts::branch_misses);
+[[gnu::noinline]] void EdgeRecorder::predict_target(ModelCounts& before, const Block& from,
+                                                    const Block& block) {
+  if (predictor_.mispredicts(branch_of(from), block.address))
+    add(before, &ModelCounts::branch_misses);
 }
 
-void EdgeRecorder::fetch_and_predict(EdgeRecord& record, EdgeRecord& before, const Block& from) {
-  const uint64_t first = record.own.block->address >> caches_.code.shift();
-  const uint64_t last = (record.own.block->end - 1) >> caches_.code.shift();
+void EdgeRecorder::fetch_and_predict(EdgeModels& models, ModelCounts& before, const Block& from,
+                                     const Block& block) {
+  const uint64_t first = block.address >> caches_.code.shift();
+  const uint64_t last = (block.end - 1) >> caches_.code.shift();
   for (uint64_t line = first; line <= last; ++line) {
-    timing::InstructionCache::Stamp& stamp = line == first       ? *record.own.lines[0]
-                                             : last == first + 1 ? *record.own.lines[1]
+    timing::InstructionCache::Stamp& stamp = line == first       ? *models.lines[0]
+                                             : last == first + 1 ? *models.lines[1]
                                                                  : caches_.code.stamp_of(line);
-    caches_.fetch(line, stamp, [&](auto count) { add(record.counts, count); });
+    caches_.fetch(line, stamp, [&](auto count) { add(models.counts, count); });
   }
-  if (record.kind != Branch::Unpredicted) predict(record, before, from);
+  if (models.kind != Branch::Unpredicted) predict(models, before, from, block);
 }
 
 void EdgeRecorder::finish_access(uint64_t first, uint64_t last, bool is_store) {
-  caches_.access(first, last, is_store, [&](auto count) { add(current_->counts, count); });
+  caches_.access(first, last, is_store, [&](auto count) { add(current_->models->counts, count); });
 }
 
 }  // namespace harness::trace

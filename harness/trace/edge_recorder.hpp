@@ -2,14 +2,13 @@
 
 #include <array>
 #include <map>
-#include <unordered_map>
 #include <vector>
 
+#include "harness/base/hash_index.hpp"
 #include "harness/isa/aarch64/bulk_access.hpp"
 #include "harness/timing/cache.hpp"
 #include "harness/trace/branch_replay.hpp"
 #include "harness/trace/edge_table.hpp"
-#include "harness/trace/recent_records.hpp"
 
 namespace harness::trace {
 
@@ -32,8 +31,8 @@ class EdgeRecorder {
   /// id if no edge leads to `block`.
   [[gnu::always_inline]] void enter(const Block& from, const Block& block) {
     // Branches, since an index would hold every store back until it is known.
-    if (link_->next[1].block == &block) return take(link_->next[1], from);
-    if (link_->next[0].block == &block) return take(link_->next[0], from);
+    if (link_->next[1].block == &block) return take(*link_->next[1].record, from, block);
+    if (link_->next[0].block == &block) return take(*link_->next[0].record, from, block);
     enter_by_search(from, block);
   }
 
@@ -73,7 +72,7 @@ class EdgeRecorder {
                                            uint64_t instruction, unsigned shift) {
     const uint64_t line = first >> shift;
     const uint64_t access = (2 * line + (is_store ? 1 : 0)) ^ instruction;
-    ModelCounts& counts = current_->counts;
+    ModelCounts& counts = current_->models->counts;
     *(is_store ? &counts.stores : &counts.loads) += std::exchange(last_access_, access) != access;
     return caches_.data.hits(line, last >> shift);
   }
@@ -106,7 +105,7 @@ class EdgeRecorder {
   void separate_accesses() { last_access_ = 0; }
 
   void add_rep_halves(uint64_t halves) {
-    add(current_->counts, &ModelCounts::rep_iterations, halves);
+    add(models_of(*current_).counts, &ModelCounts::rep_iterations, halves);
   }
 
   /// Adds what a ModelReplay has counted to the present context, in which `block` has run.
@@ -131,46 +130,39 @@ class EdgeRecorder {
   void roll_back(const Block& block, uint32_t first, uint32_t end);
 
  private:
-  static constexpr unsigned kSlotBits = 13;
-  using Key = std::pair<uint64_t, uint64_t>;
-  struct Hash {
-    size_t operator()(const Key& key) const {
-      return static_cast<size_t>(mixed(key.first, key.second) >> 32U);
-    }
-  };
-
-  static uint64_t mixed(uint64_t blocks, uint64_t position) {
-    return (blocks + position) * 0x9e3779b97f4a7c15U;
-  }
-
   // Every call on the way is a tail call, so that the usual way saves no registers.
-  [[gnu::always_inline]] void take(const EdgeRecord::Shortcut& shortcut, const Block& from) {
-    EdgeRecord& record = *shortcut.record;
-    const auto [first, last] = shortcut.lines;
-    const bool is_predicted = record.kind != EdgeRecord::Branch::Unpredicted;
-    const int64_t count = record.count;
-    EdgeRecord& before = *std::exchange(current_, &record);
+  [[gnu::always_inline]] void take(EdgeRecord& record, const Block& from, const Block& block) {
+    const EdgeRecord& before = *std::exchange(current_, &record);
     link_ = &record;
+    ++record.count;
+    if (!has_models_) return;
+    EdgeModels& models = *record.models;
     last_access_ = 0;
-    const bool is_cached = caches_.code.hits(*first, *last);
-    record.count = count + 1;
-    if (!is_cached) [[unlikely]] {
-      return fetch_and_predict(record, before, from);
+    if (!caches_.code.hits(*models.lines[0], *models.lines[1])) [[unlikely]] {
+      return fetch_and_predict(models, before.models->counts, from, block);
     }
-    if (is_predicted) predict(record, before, from);
+    if (models.kind != EdgeModels::Branch::Unpredicted)
+      predict(models, before.models->counts, from, block);
   }
+
+  EdgeModels& models_of(EdgeRecord& record) {
+    return record.models != nullptr ? *record.models : add_models(record);
+  }
+  EdgeModels& add_models(EdgeRecord& record);
 
   void add(ModelCounts& counts, uint64_t ModelCounts::* count, uint64_t amount = 1) {
     counts.*count += amount;
     totals_->*count += amount;
   }
 
-  void predict(const EdgeRecord& record, EdgeRecord& before, const Block& from);
-  void predict_target(const EdgeRecord& record, EdgeRecord& before, const Block& from);
-  void fetch_and_predict(EdgeRecord& record, EdgeRecord& before, const Block& from);
+  void predict(const EdgeModels& models, ModelCounts& before, const Block& from,
+               const Block& block);
+  void predict_target(ModelCounts& before, const Block& from, const Block& block);
+  void fetch_and_predict(EdgeModels& models, ModelCounts& before, const Block& from,
+                         const Block& block);
   void enter_by_search(const Block& from, const Block& block);
   void note_context();
-  void prepare(EdgeRecord& record, const Block& from, const Block& block);
+  void prepare(EdgeModels& models, const Block& from, const Block& block);
   EdgeRecord* find(uint64_t blocks, uint64_t position);
   EdgeRecord* correction(const Block& block, uint64_t position, uint32_t first);
 
@@ -178,12 +170,13 @@ class EdgeRecorder {
   uint64_t position_ = 0;
   EdgeRecord* link_ = &nowhere_;  // the record whose shortcuts lead to the next
   uint64_t last_access_ = 0;
+  bool has_models_;
   timing::BranchPredictor predictor_;
   timing::Hierarchy caches_;
   timing::InstructionCache::Stamp always_cached_ = 1;
   timing::InstructionCache::Stamp never_cached_ = 0;
 
-  ModelCounts* totals_ = &link_->counts;
+  ModelCounts* totals_ = &spare_models_.counts;
   EdgeTable& table_;
   Core core_;
   bool is_used_ = false;
@@ -192,11 +185,12 @@ class EdgeRecorder {
   uint64_t after_main_ = 0;  // the address that `main` returns to
   std::vector<RegionTable::Id> open_;
   std::map<std::vector<RegionTable::Id>, uint32_t> region_sets_;
-  EdgeRecord spare_;  // counted into, and lost, if the table is full
+  EdgeModels spare_models_;  // these two are counted into, and lost, if the table is full
+  EdgeRecord spare_{.models = &spare_models_};
   EdgeRecord nowhere_;
   std::span<EdgeRecord> unused_;
-  std::unordered_map<Key, EdgeRecord*, Hash> records_;
-  RecentRecords<EdgeRecord, kSlotBits> recent_;
+  std::span<EdgeModels> unused_models_;
+  HashIndex<EdgeRecord*> records_;
 };
 
 }  // namespace harness::trace

@@ -23,10 +23,6 @@ std::string_view bytes_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-void add_models(ModelCounts& sum, const ModelCounts& counts) {
-  for (const auto count : kModelCounts) sum.*count += counts.*count;
-}
-
 /// Adds up the edges that threads, processes and contexts have recorded apart.
 void finish(EdgeProfiles::Part& part) {
   std::vector<EdgeCount>& edges = part.profile.edges;
@@ -81,10 +77,14 @@ class EdgeTable::Reader {
     for (const EdgeRecord& record : table_.records_.all()) {
       if (record.blocks != 0) add_record(record);
     }
+    for (const EdgeModels& models : table_.models_.all()) {
+      for_each_part(models.context,
+                    [&](auto& part) { harness::add_to(part.profile.counts, models.counts); });
+    }
     for (EdgeProfiles::Part& part : profiles_.phases) {
       std::vector<EdgeCount>& all = profiles_.whole.profile.edges;
       all.insert(all.end(), part.profile.edges.begin(), part.profile.edges.end());
-      add_models(profiles_.whole.profile.counts, part.profile.counts);
+      harness::add_to(profiles_.whole.profile.counts, part.profile.counts);
       profiles_.whole.counts.instructions += part.counts.instructions;
       profiles_.whole.counts.branches += part.counts.branches;
       finish(part);
@@ -127,21 +127,24 @@ class EdgeTable::Reader {
                             static_cast<uint32_t>(record.position), record.count};
     const auto times = static_cast<uint64_t>(record.count);
     const uint64_t length = profiles_.code[edge.block].lengths.size() - edge.first;
-    const auto add_to = [&](EdgeProfiles::Part& part) {
+    for_each_part(static_cast<uint32_t>(record.position >> 32U), [&](EdgeProfiles::Part& part) {
       if (length != 0) part.profile.edges.push_back(edge);
-      add_models(part.profile.counts, record.counts);
       part.counts.instructions += times * length;
       part.counts.branches += length != 0 ? times * branches_[edge.block] : 0;
-    };
-    const Context context = Context::unpacked(static_cast<uint32_t>(record.position >> 32U));
-    add_to(profiles_.phases.at(context.phase));
-    if (context.is_watched) add_to(profiles_.watched);
+    });
+  }
+
+  template <typename Visit>
+  void for_each_part(uint32_t packed_context, Visit visit) {
+    const Context context = Context::unpacked(packed_context);
+    visit(profiles_.phases.at(context.phase));
+    if (context.is_watched) visit(profiles_.watched);
     if (context.is_paused) return;
     for (std::string_view region_set = entry_at(context.region_set); !region_set.empty();
          region_set.remove_prefix(sizeof(RegionTable::Id))) {
       RegionTable::Id region = 0;
       std::memcpy(&region, region_set.data(), sizeof region);
-      add_to(profiles_.regions[region]);
+      visit(profiles_.regions[region]);
     }
   }
 
@@ -152,7 +155,7 @@ class EdgeTable::Reader {
 };
 
 std::optional<EdgeProfiles> EdgeTable::read() const {
-  if (words_.overflowed() || records_.overflowed()) return std::nullopt;
+  if (words_.overflowed() || records_.overflowed() || models_.overflowed()) return std::nullopt;
   return Reader(*this).read();
 }
 

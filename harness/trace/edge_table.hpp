@@ -28,22 +28,29 @@ struct Context {
   }
 };
 
-/// One edge in one context, and what the models counted during it. One thread writes to it.
+/// What the models counted during an edge. Most edges have none unless an EdgeRecorder runs the
+/// models itself.
+struct alignas(64) EdgeModels {
+  enum class Branch : uint32_t { Unpredicted, NotTaken, Taken, Other };
+
+  std::array<uint64_t*, 2> lines{};  ///< the stamps of the block's first and last line of code
+  Branch kind = Branch::Unpredicted;
+  uint32_t branch = 0;   ///< the predictor's entry for the branch that leads here
+  ModelCounts counts;    ///< `rep_iterations` is twice their number
+  uint32_t context = 0;  ///< packed
+};
+
+/// One edge in one context. One thread writes to it, and its pointers mean nothing to a reader.
 struct alignas(64) EdgeRecord {
-  /// What lets that thread count an edge with no search. It means nothing to a reader.
+  /// What lets that thread count an edge with no search.
   struct Shortcut {
     const Block* block = nullptr;
     EdgeRecord* record = nullptr;
-    std::array<uint64_t*, 2> lines{};  ///< the stamps of the block's first and last line of code
   };
-  enum class Branch : uint32_t { Unpredicted, NotTaken, Taken, Other };
 
   std::array<Shortcut, 2> next;  ///< after a branch that was not taken, and after one that was
-  Branch kind = Branch::Unpredicted;
-  uint32_t branch = 0;  ///< the predictor's entry for the branch that leads here
   int64_t count = 0;
-  ModelCounts counts;  ///< `rep_iterations` is twice their number
-  Shortcut own;
+  EdgeModels* models = nullptr;
   uint64_t blocks = 0;    ///< the ids of the block before and of the block
   uint64_t position = 0;  ///< the packed context, and the first instruction
 };
@@ -77,6 +84,7 @@ class EdgeTable {
 
   /// Null if the table is full. `reserve` is the calling thread's.
   EdgeRecord* add_record(std::span<EdgeRecord>& reserve) { return records_.add(reserve, kBatch); }
+  EdgeModels* add_models(std::span<EdgeModels>& reserve) { return models_.add(reserve, kBatch); }
 
   /// Nothing if the table has run out of room.
   [[nodiscard]] std::optional<EdgeProfiles> read() const;
@@ -91,6 +99,7 @@ class EdgeTable {
 
   SharedRecords<uint64_t, size_t{1} << 24U> words_;
   SharedRecords<EdgeRecord, size_t{1} << 21U> records_;
+  SharedRecords<EdgeModels, size_t{1} << 21U> models_;
 };
 
 }  // namespace harness::trace

@@ -47,7 +47,7 @@ class SharedRecords {
 
  private:
   std::atomic<uint64_t> used_;
-  std::array<Record, Capacity> records_;
+  alignas(128) std::array<Record, Capacity> records_;
 };
 
 /// Raises a shared maximum to `value`.

@@ -41,9 +41,7 @@ void BlockWriter::record_state() {
   state_.offset = offset();
   state_.bits &= ~PcMapEntry::SpilledR10;
   if (instrumentation_.logs_blocks && !has_given_r10_) state_.bits |= PcMapEntry::SpilledR10;
-  auto& pc_map = arena_.pc_map;
-  if (!pc_map.empty() && pc_map.back().offset == state_.offset) pc_map.pop_back();
-  pc_map.push_back(state_);
+  arena_.pc_map.add(state_);
 }
 
 void BlockWriter::update_state(unsigned set, unsigned cleared) {
@@ -250,7 +248,7 @@ void BlockWriter::conditional_branch(const AppInstruction& instruction) {
     for (const bool is_taken : {false, true}) {
       state.offset = is_taken ? end + 2 : end;
       state.address = is_taken ? instruction.target : instruction.end();
-      arena_.pc_map.push_back(state);
+      arena_.pc_map.add(state);
     }
   }
   patch_sites_.push_back({offset(), instruction.target});

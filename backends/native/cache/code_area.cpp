@@ -61,4 +61,13 @@ bool CodeArea::is_unchanged(const ReadCode& read) const {
   return true;
 }
 
+CodeArea::Target& CodeArea::Branches::target_at(uint64_t address) {
+  Target* const known =
+      target_index.find(address, [&](const Target* one) { return one->address == address; });
+  if (known != nullptr) return *known;
+  targets.push_back({address});
+  target_index.add(&targets.back(), [](const Target* one) { return one->address; });
+  return targets.back();
+}
+
 }  // namespace harness::native

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "backends/native/cache/address_map.hpp"
 #include "backends/native/cache/block_writer.hpp"
+#include "harness/base/hash_index.hpp"
 
 namespace harness::native {
 
@@ -27,6 +28,7 @@ class CodeArea {
 
   /// The target of a branch. Offsets are in the area's arena, and 0 means none.
   struct Target {
+    uint64_t address = 0;
     uint32_t code = 0;
     uint32_t stub = 0;      ///< where branches lead while there is no code
     uint32_t waiting = 0;   ///< the last of those branches in `patch_sites`
@@ -61,7 +63,11 @@ class CodeArea {
 
   /// The branches and their targets in this area. They are freed when it cannot come back.
   struct Branches {
-    AddressMap<Target> targets;
+    /// Adds it if it is new. It never moves.
+    Target& target_at(uint64_t address);
+
+    std::deque<Target> targets;
+    HashIndex<Target*> target_index;
     std::vector<KnownPatchSite> patch_sites{1};
     std::vector<LookupEntry> lookup_entries;
     std::vector<uint32_t> undone_links;  ///< where each site led before the area was dropped

@@ -68,7 +68,7 @@ void CodeCache::unlink(CodeArea& area) {
   const std::span<const CodeArea::KnownPatchSite> patch_sites =
       std::span(branches.patch_sites).subspan(1);
   for (const CodeArea::KnownPatchSite& site : patch_sites) {
-    uint32_t& stub = branches.targets[site.target].stub;
+    uint32_t& stub = branches.target_at(site.target).stub;
     if (stub != 0) continue;
     stub = writer.offset();
     writer.write_exit(site.target, Exit::Dropped);
@@ -76,7 +76,7 @@ void CodeCache::unlink(CodeArea& area) {
   writer.commit();
   for (const CodeArea::KnownPatchSite& site : patch_sites) {
     branches.undone_links.push_back(area.arena().target_of(site.end));
-    area.arena().patch(site.end, branches.targets[site.target].stub);
+    area.arena().patch(site.end, branches.target_at(site.target).stub);
   }
 }
 
@@ -130,12 +130,9 @@ std::optional<PcMapEntry> CodeCache::pc_map_entry(uint64_t address) const {
   const Arena* const arena = arena_at(address);
   if (arena == nullptr || address - arena->address > arena->used) return std::nullopt;
   const auto offset = static_cast<uint32_t>(address - arena->address);
-  const auto next = std::upper_bound(
-      arena->pc_map.begin(), arena->pc_map.end(), offset,
-      [](uint32_t place, const PcMapEntry& state) { return place < state.offset; });
-  if (next == arena->pc_map.begin()) return std::nullopt;
-  PcMapEntry state = *std::prev(next);
-  if (!state.has(PcMapEntry::Verbatim)) return state;
+  const std::optional<PcMapEntry> found = arena->pc_map.find(offset);
+  if (!found || !found->has(PcMapEntry::Verbatim)) return found;
+  PcMapEntry state = *found;
   std::string_view code(arena->memory + state.offset, offset - state.offset);
   state.address += code.size();
   for (size_t length = 1; !code.empty() && length != 0; code.remove_prefix(length)) {

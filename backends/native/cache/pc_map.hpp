@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <deque>
+#include <optional>
 
 #include "backends/native/cache/assembler.hpp"
 #include "backends/native/cache/context.hpp"
@@ -53,10 +54,40 @@ struct PcMapEntry {
   uint8_t iterations = 0;  ///< earlier ones of an unrolled block that are not counted yet
   uint8_t scratch = 0;     ///< the register that SpilledScratch means
   Exit exit = Exit::None;
+  uint8_t padding = 0;
   std::array<uint8_t, 2> borrowed{};  ///< the registers that log accesses; 0 for none
   int16_t words = 0;  ///< to add to the access log, so that it has those of the instructions run
 
   [[nodiscard]] bool has(Bit bit) const { return (bits & bit) != 0; }
+};
+
+/// The entries of an arena. A block has about ten, so each is kept as the 16-bit words in which it
+/// differs from the one before, after a word that says which those are.
+class PcMap {
+ public:
+  /// Entries come in the order of their offsets. One replaces another at the same offset.
+  void add(const PcMapEntry& entry);
+
+  /// The last entry that starts at or before the offset.
+  [[nodiscard]] std::optional<PcMapEntry> find(uint32_t offset) const;
+
+ private:
+  using Words = std::array<uint16_t, sizeof(PcMapEntry) / sizeof(uint16_t)>;
+  static constexpr unsigned kIsEntry = 0x8000;
+
+  /// Its first entry follows one that is all zeros.
+  struct Group {
+    static constexpr size_t kWords = 126;
+    uint32_t offset = 0;
+    std::array<uint16_t, kWords> words{};
+  };
+
+  void pack(const PcMapEntry& entry);
+
+  std::deque<Group> groups_;
+  size_t used_ = 0;  // of the last group's words
+  Words packed_{};
+  std::optional<PcMapEntry> newest_;  // which may yet be replaced
 };
 
 /// A thread's general registers, by their numbers in instructions.
@@ -88,7 +119,7 @@ struct Arena {
   char* memory = nullptr;  ///< where harness does
   uint32_t number = 0;
   uint32_t used = 0;
-  std::deque<PcMapEntry> pc_map;  ///< in the order of their offsets
+  PcMap pc_map;
 
   /// Where the displacement that ends at `end` leads.
   [[nodiscard]] uint32_t target_of(uint32_t end) const {

@@ -156,7 +156,7 @@ void CodeCache::Translation::write_from(uint64_t address, bool needs_lookup_entr
   for (bool is_first = true;; is_first = false) {
     const bool has_room = is_first || budget_ > -kBlocksPerStop;
     if (needs_lookup_entry && !has_room) return;  // a lookup entry must be followed by code
-    Target& target = branches_.targets[address];
+    Target& target = branches_.target_at(address);
     if (needs_lookup_entry && !std::exchange(target.has_lookup_entry, true)) {
       lookup_entries_.push_back(writer_.write_lookup_entry(address));
     } else if (target.code != 0 && (is_first || needs_lookup_entry)) {
@@ -201,7 +201,7 @@ void CodeCache::Translation::unroll_loops() {
 
 void CodeCache::Translation::write_stubs() {
   for (const PatchSite& site : patch_sites_) {
-    Target& target = branches_.targets[site.target];
+    Target& target = branches_.target_at(site.target);
     if (target.code != 0 || target.stub != 0) continue;
     target.stub = writer_.offset();
     writer_.write_lookup(site.target);
@@ -215,7 +215,7 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
   const Arena& arena = area_.arena();
   std::vector<CodeArea::KnownPatchSite>& known = branches_.patch_sites;
   for (const PatchSite& site : patch_sites_) {
-    Target& target = branches_.targets[site.target];
+    Target& target = branches_.target_at(site.target);
     arena.patch(site.end, site.code != 0     ? site.code
                           : target.code != 0 ? target.code
                                              : target.stub);
@@ -237,7 +237,7 @@ void CodeCache::Translation::publish(std::optional<uint64_t> in_use) {
 
 void CodeCache::Translation::add(uint64_t address, bool is_indirect) && {
   // A direct branch uses the lookup entry only once, since it is about to be linked.
-  const bool is_direct = branches_.targets[address].waiting != 0;
+  const bool is_direct = branches_.target_at(address).waiting != 0;
   write_from(address, is_indirect);
   for (size_t next = 0; next < worklist_.size() && budget_ > 0; ++next) {
     if (area_.holds(worklist_[next])) write_from(worklist_[next], false);
@@ -248,7 +248,7 @@ void CodeCache::Translation::add(uint64_t address, bool is_indirect) && {
 
 // Lookup entries and links still lead to the first translation, which redirects them to the newest.
 void CodeCache::Translation::renew(uint64_t address) && {
-  Target& target = branches_.targets[address];
+  Target& target = branches_.target_at(address);
   const uint32_t first = std::exchange(target.code, 0);
   const uint32_t newest = writer_.offset();
   write_from(address, false);
@@ -260,7 +260,7 @@ void CodeCache::Translation::renew(uint64_t address) && {
 uint64_t CodeCache::translate(CodeArea& area, uint64_t address, Arrival arrival,
                               const ReadCode& read) {
   const Arena& arena = area.arena();
-  const CodeArea::Target& known = area.branches().targets[address];
+  const CodeArea::Target& known = area.branches().target_at(address);
   const bool is_indirect = arrival == Arrival::Indirect || arrival == Arrival::Polling;
   const bool is_stale = arrival == Arrival::Changed && known.redirect != 0;
   if (known.code != 0 && (known.has_lookup_entry || !is_indirect) && !is_stale)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "harness/base/hash_index.hpp"
 #include "harness/base/rounding.hpp"
 #include "harness/result/event_list.hpp"
 #include "harness/timing/events.hpp"
@@ -17,10 +18,17 @@ class CallList {
   explicit CallList(std::vector<Profile::Call>& calls) : calls_(calls) {}
 
   void add(const Profile::Call& call) {
-    const auto [found, is_new] =
-        indices_.try_emplace({call.caller, call.callee, call.file, call.line}, calls_.size());
-    if (is_new) return calls_.push_back(call);
-    Profile::Call& sum = calls_[found->second];
+    const uint32_t found = positions_.find(key_of(call), [&](uint32_t position) {
+      const Profile::Call& one = calls_[position - 1];
+      return one.caller == call.caller && one.callee == call.callee && one.file == call.file &&
+             one.line == call.line;
+    });
+    if (found == 0) {
+      calls_.push_back(call);
+      return positions_.add(static_cast<uint32_t>(calls_.size()),
+                            [&](uint32_t position) { return key_of(calls_[position - 1]); });
+    }
+    Profile::Call& sum = calls_[found - 1];
     sum.calls += call.calls;
     sum.nested += call.nested;
     for (size_t index = 0; index < sum.inclusive.size(); ++index) {
@@ -29,8 +37,12 @@ class CallList {
   }
 
  private:
+  static uint64_t key_of(const Profile::Call& call) {
+    return (uint64_t{call.caller} << 40U) + (uint64_t{call.callee} << 20U) + call.line;
+  }
+
   std::vector<Profile::Call>& calls_;
-  std::map<std::array<uint32_t, 4>, size_t> indices_;
+  HashIndex<uint32_t> positions_;  // from 1
 };
 
 /// The model prices instructions by their address, whoever called them. So the cycles of a callee

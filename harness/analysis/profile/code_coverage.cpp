@@ -14,8 +14,12 @@ namespace {
 std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::Body& body,
                               const Executed& executed) {
   const uint64_t site = instruction.address;
-  const auto times_to = [&](uint64_t target) {
-    return value_or(executed.edges, std::pair(site, target), 0);
+  const auto edges = std::ranges::equal_range(executed.edges, site, {}, &Executed::Edge::from);
+  const auto times_to = [&](uint64_t target, bool is_wanted = true) {
+    uint64_t times = 0;
+    for (const Executed::Edge& edge : edges)
+      times += (edge.to == target) == is_wanted ? edge.count : 0;
+    return times;
   };
   std::vector<uint64_t> ways;
   const uint64_t next = site + instruction.bytes.size();
@@ -28,11 +32,7 @@ std::vector<uint64_t> ways_of(const code::Instruction& instruction, const code::
       if (target != next || !instruction.transfer.conditional) ways.push_back(times_to(target));
     }
   } else if (instruction.transfer.conditional && instruction.transfer.target != next) {
-    ways.push_back(0);
-    for (auto edge = executed.edges.lower_bound({site, 0});
-         edge != executed.edges.end() && edge->first.first == site; ++edge) {
-      if (edge->first.second != next) ways.back() += edge->second;
-    }
+    ways.push_back(times_to(next, false));
   }
   return ways.size() > 1 ? ways : std::vector<uint64_t>();
 }

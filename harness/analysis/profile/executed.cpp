@@ -44,8 +44,8 @@ std::vector<Executed> executed_in(const Recording& recording,
       const CodeBlock& from = recording.code[edge.from];
       const uint64_t last = from.address + from.bytes.size() - from.lengths.back() - from.bias;
       const uint64_t next = block.module == from.module ? block.address - block.bias : kElsewhere;
-      modules[module_indices.at(from.module)].edges[{last, next}] +=
-          static_cast<uint64_t>(edge.count);
+      modules[module_indices.at(from.module)].edges.push_back(
+          {last, next, static_cast<uint64_t>(edge.count)});
     }
     if (index + 1 < edges.size() && edges[index + 1].block == edge.block) continue;
     uint64_t address = block.address - block.bias;
@@ -55,7 +55,10 @@ std::vector<Executed> executed_in(const Recording& recording,
     }
     counts.clear();
   }
-  for (Executed& module : modules) module.merge();
+  for (Executed& module : modules) {
+    module.merge();
+    std::ranges::sort(module.edges, {}, &Executed::Edge::from);
+  }
   return modules;
 }
 

@@ -16,9 +16,15 @@ struct Executed {
     uint8_t length = 1;
   };
 
+  /// How often a block that ends with the instruction at `from` was followed by one at `to`.
+  struct Edge {
+    uint64_t from = 0;
+    uint64_t to = 0;
+    uint64_t count = 0;
+  };
+
   std::vector<AddressCost> costs;  ///< the instructions that have a cost, by address
-  /// How often a block that ends with the first address was followed by one at the second.
-  std::map<std::pair<uint64_t, uint64_t>, uint64_t> edges;
+  std::vector<Edge> edges;         ///< by `from`; several may have the same ends
 
   /// Sorts the costs, and adds up those at the same address.
   void merge();

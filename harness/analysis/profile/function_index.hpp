@@ -24,6 +24,12 @@ class FunctionIndex {
   /// Null for what is no ELF file.
   [[nodiscard]] const Module* module(uint32_t index) const { return modules_[index]; }
 
+  /// From now on, no module is an ELF file.
+  void close_files() {
+    modules_.assign(modules_.size(), nullptr);
+    files_ = {};
+  }
+
   /// The function that is entered at an address, as linked.
   uint32_t entered_at(uint32_t module, uint64_t address);
 

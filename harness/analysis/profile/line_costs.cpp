@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.hpp"
 #include "harness/binary/symbol_name.hpp"
 
 namespace harness::profile {
@@ -30,14 +31,15 @@ void merge_lines(std::vector<Profile::LineCost>& lines) {
 }
 
 void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& executed, Draft& draft) {
-  std::vector<uint64_t> sums = {0};
-  std::vector<uint64_t> addresses;
-  for (const Executed::AddressCost& entry : executed.costs) {
-    sums.push_back(sums.back() + entry.cost);
-    addresses.push_back(entry.address);
-  }
+  const auto addresses = transformed(executed.costs, &Executed::AddressCost::address);
+  std::vector<uint64_t> sums;  // up to each cost; made only if anything was inlined
   std::map<std::pair<uint32_t, std::string_view>, Profile::Inlined> found;
   debug.for_each_inlined(addresses, [&](const DebugInfo::InlinedCopy& copy) {
+    if (sums.empty()) {
+      sums.push_back(0);
+      for (const Executed::AddressCost& entry : executed.costs)
+        sums.push_back(sums.back() + entry.cost);
+    }
     const auto [first, last] = executed.between(copy.start, copy.end);
     const uint64_t cost = sums[last] - sums[first];
     const auto host = cost != 0 ? draft.index.find(module, copy.start) : std::nullopt;
@@ -62,6 +64,7 @@ void add_inlined(uint32_t module, const DebugInfo& debug, const Executed& execut
 
 void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, Draft& draft) {
   const Module* const file = draft.index.module(module);
+  std::optional<uint32_t> last;  // the function whose lines are not merged yet
   for (const Executed::AddressCost& entry : executed.costs) {
     const SourceLine location = draft.files.line_at(file, entry.address);
     const std::optional<uint32_t> function = draft.index.find(module, entry.address);
@@ -72,15 +75,15 @@ void add_line_costs(uint32_t module, const Executed& executed, bool are_counts, 
       if (are_counts && !is_folded) line.hits = std::max(line.hits.value_or(0), entry.cost);
     }
     if (!function) continue;
+    if (last && last != function) merge_lines(draft.profile.bodies[*last].lines);
+    last = function;
     Profile::Body& body = draft.profile.bodies[*function];
     add_range(entry, body.ranges);
     if (are_counts) body.instructions_run = body.instructions_run.value_or(0) + 1;
     if (location.file != Profile::kNone)
       body.lines.push_back({location.file, location.line, entry.cost});
   }
-  for (Profile::Body& body : draft.profile.bodies) {
-    if (body.module == module) merge_lines(body.lines);
-  }
+  if (last) merge_lines(draft.profile.bodies[*last].lines);
   if (file != nullptr && file->debug() != nullptr)
     add_inlined(module, *file->debug(), executed, draft);
 }

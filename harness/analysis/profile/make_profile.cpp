@@ -23,9 +23,11 @@ namespace {
 
 void finish_draft(profile::Draft& draft, Run& run) {
   profile::locate_functions(draft);
+  draft.index.close_files();
+  draft.files.finish();
+  release_freed_memory();
   profile::merge_threads(draft);
   profile::mark_partial_functions(draft);
-  draft.files.finish();
   run.profile = std::make_shared<const Profile>(std::move(draft.profile));
 }
 
@@ -81,6 +83,8 @@ std::shared_ptr<Modules> read_for_profile(const std::vector<std::string>& paths)
 void add_profile(Run& run, Recording&& recording,
                  const std::optional<timing::CycleBreakdown>& cycles,
                  std::shared_ptr<Modules> read) {
+  recording.phases.clear();
+  recording.regions.clear();
   const std::string program = real_path(recording.program).value_or(recording.program);
   const std::vector<std::pair<uint32_t, std::string>> paths = paths_of_modules(recording);
   std::map<std::string, std::vector<profile::UserSymbol>> symbols;
@@ -100,6 +104,7 @@ void add_profile(Run& run, Recording&& recording,
     const CallTrace gaps{.lost_track = recording.calls.value().lost_track,
                          .tree_is_cut = recording.calls.value().tree_is_cut};
     recording.calls.reset();
+    release_freed_memory();
     std::vector<profile::Executed> executed =
         profile::executed_in(recording, draft.module_indices, draft.profile.modules.size());
     recording = {};

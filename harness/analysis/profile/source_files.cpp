@@ -27,9 +27,15 @@ SourceLine SourceFiles::line_at(const Module* module, uint64_t address) {
 
 Profile::Line& SourceFiles::operator[](SourceLine line) {
   std::vector<Profile::Line>& lines = files_[line.file].lines;
-  const auto [position, is_new] = positions_[line.file].try_emplace(line.line, lines.size());
-  if (is_new) lines.push_back({.number = line.line});
-  return lines[position->second];
+  const auto number_at = [&](uint32_t position) { return lines[position - 1].number; };
+  const uint32_t known = positions_[line.file].find(
+      line.line, [&](uint32_t one) { return number_at(one) == line.line; });
+  if (known != 0) return lines[known - 1];
+  // A vector that doubled would leave a quarter of the largest list in a profile unused.
+  if (lines.size() == lines.capacity()) lines.reserve(lines.size() + lines.size() / 8 + 8);
+  lines.push_back({.number = line.line});
+  positions_[line.file].add(static_cast<uint32_t>(lines.size()), number_at);
+  return lines.back();
 }
 
 void SourceFiles::finish() {

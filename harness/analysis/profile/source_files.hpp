@@ -2,10 +2,10 @@
 
 #include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "harness/analysis/symbols/module.hpp"
+#include "harness/base/hash_index.hpp"
 #include "harness/result/profile.hpp"
 
 namespace harness::profile {
@@ -42,8 +42,8 @@ class SourceFiles {
   std::vector<bool> is_library_;
   std::map<std::pair<const char*, const char*>, uint32_t> by_pointers_;
   std::map<std::string, uint32_t> by_path_;
-  /// For each file, where each line is in its list. That is in no order until `finish`.
-  std::vector<std::unordered_map<uint32_t, uint32_t>> positions_;
+  /// For each file, where each line is in its list, from 1. That is in no order until `finish`.
+  std::vector<HashIndex<uint32_t>> positions_;
 };
 
 }  // namespace harness::profile

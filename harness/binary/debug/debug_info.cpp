@@ -52,6 +52,18 @@ std::optional<DebugInfo> DebugInfo::open(const std::string& path) {
   std::vector<UnitRange>& ranges = parts->ranges;
   std::ranges::stable_sort(ranges, {}, &UnitRange::start);
   ranges.erase(std::ranges::unique(ranges, {}, &UnitRange::start).begin(), ranges.end());
+  // With a section for each function, a unit has as many ranges, which mostly touch.
+  size_t kept = 0;
+  for (const UnitRange& range : ranges) {
+    UnitRange* const last = kept != 0 ? &ranges[kept - 1] : nullptr;
+    if (last != nullptr && last->number == range.number && last->end == range.start) {
+      last->end = range.end;
+    } else {
+      ranges[kept++] = range;
+    }
+  }
+  ranges.resize(kept);
+  ranges.shrink_to_fit();
   return DebugInfo(std::move(parts));
 }
 
