@@ -58,7 +58,8 @@ ThreadRecorder::ThreadRecorder(Fork /*tag*/, const ThreadRecorder& parent)
   join_run();
   if (!parent.calls_) return;
   trace::CallTable& table = *calls_of(run_.shared);
-  *process_ = {.number = ++table.processes, .threads = 1};
+  process_->number = ++table.processes;
+  process_->threads = 1;
   calls_ = std::make_unique<trace::CallRecorder>(table, has_parts(run_.recording.models.core));
   calls_->start_child(process_->number, *parent.calls_);
   counter_.record_calls_in(*calls_);

@@ -45,7 +45,8 @@ std::string message_of(const HarnessBenchmark& benchmark) {
   return quote({benchmark.message, ::strnlen(benchmark.message, sizeof benchmark.message)});
 }
 
-std::optional<Error> fault_of(const HarnessBenchmark& benchmark, bool counts_pauses) {
+std::optional<Error> fault_of(const HarnessBenchmark& benchmark, bool counts_pauses,
+                              const Run& run) {
   if ((benchmark.flags & HARNESS_SUITE_FAILED) != 0) {
     return Error("the benchmark reported the error " + message_of(benchmark),
                  "mend it, or leave it out with --benchmark_filter");
@@ -54,6 +55,10 @@ std::optional<Error> fault_of(const HarnessBenchmark& benchmark, bool counts_pau
     return Error("the benchmark's pauses cannot be followed", kWithoutInlining);
   }
   if (benchmark.calls != 0) return std::nullopt;
+  if (run.exit_status.value_or(0) != 0) {
+    return Error(fmt::format("the program ended with status {} in the benchmark", *run.exit_status),
+                 "see what it printed, and whether it needs to run in another folder");
+  }
   return Error("the benchmark was not seen to finish its loop",
                std::string("check that it does, and ") + kWithoutInlining);
 }
@@ -177,7 +182,7 @@ void Suite::describe_benchmarks(Run& run) const {
     if (is_new) run.regions.push_back({.name = name, .counters = run.counters});
     Region& region = run.regions[index->second];
     set_calls(benchmark, region);
-    std::optional<Error> fault = fault_of(benchmark, iterations_.counts_pauses);
+    std::optional<Error> fault = fault_of(benchmark, iterations_.counts_pauses, run);
     if (!fault && is_new) fault.emplace("the benchmark's region was not seen", "see the warnings");
     if (!fault) continue;
     warn(run, quote(name) + " is not counted: " + fault->what());

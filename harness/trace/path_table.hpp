@@ -4,9 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <span>
 #include <vector>
+
+#include "harness/base/zero_pages.hpp"
 
 namespace harness::trace {
 
@@ -22,7 +23,7 @@ inline PathKey path_at(std::span<const uint32_t> log, size_t start) {
 }
 
 /// Keeps a summary of each path that comes often in a log of blocks, so that a reader of the log
-/// does once for seven blocks what it would do for each. It allocates only when it is made.
+/// does once for seven blocks what it would do for each.
 template <typename Summary>
 class PathTable {
  public:
@@ -35,12 +36,7 @@ class PathTable {
     Summary summary{};
   };
 
-  PathTable() {
-    paths_.reserve(kMaxPaths);
-    paths_.emplace_back();
-  }
-
-  /// The known paths that follow each other from `log[start]` on, if any. They stay in the log.
+  /// The known paths that follow each other from `log[start]` on, if any. They hold until `add`.
   std::span<Path* const> find(std::span<const uint32_t> log, size_t start, uint32_t context) {
     // The table is too large for the CPU's nearer caches, so all are asked for before any is read.
     const size_t wanted = std::min(batch_, start / kPathSteps);
@@ -90,8 +86,8 @@ class PathTable {
   [[nodiscard]] std::span<Path> paths() { return std::span(paths_).subspan(1); }
 
   void clear() {
+    if (paths_.size() > 1) index_->slots.fill(0);
     paths_.resize(1);
-    index_->slots.fill(0);
   }
 
  private:
@@ -113,9 +109,9 @@ class PathTable {
   }
 
   static size_t slot_of(PathKey key, uint32_t context) {
-    const uint64_t hash = (word_of(key.data(), 0) + context) * 0x9e3779b97f4a7c15U +
-                          word_of(key.data(), 1) * 0xc2b2ae3d27d4eb4fU +
-                          word_of(key.data(), 2) * 0x165667b19e3779f9U +
+    const uint64_t hash = (word_of(key.data(), 0) + context) * 0x9e3779b97f4a7c15U ^
+                          word_of(key.data(), 1) * 0xc2b2ae3d27d4eb4fU ^
+                          word_of(key.data(), 2) * 0x165667b19e3779f9U ^
                           word_of(key.data(), 3) * 0xd6e8feb86659fd93U;
     return static_cast<size_t>(hash >> (64 - kSlotBits));
   }
@@ -135,8 +131,8 @@ class PathTable {
     return is_it(paths_[slots[slot]], key, context) ? &paths_[slots[slot]] : nullptr;
   }
 
-  std::vector<Path> paths_;  // the first is no path
-  std::unique_ptr<Index> index_ = std::make_unique<Index>();
+  std::vector<Path> paths_{1};  // the first is no path
+  ZeroPages<Index> index_;
   std::array<Path*, kBatch> found_{};
   size_t batch_ = 1;  // grows while all are found
 };

@@ -106,6 +106,7 @@ BENCHMARK(many)->DenseRange(1, 100);
 void fails(benchmark::State& state) {
   const std::string when = std::getenv("FAIL") != nullptr ? std::getenv("FAIL") : "";
   if (when == "before") return state.SkipWithError("too early");
+  if (when == "exit") std::_Exit(3);
   for (auto _ : state) {
     if (when.size() == 1) {
       state.SkipWithError("half-way");

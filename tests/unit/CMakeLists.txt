@@ -5,8 +5,10 @@ harness_test(unit_test LABEL unit
           backends/exact/region_recorder_test.cpp
           backends/exact/shared_counters_test.cpp
           backends/exact/thread_counter_test.cpp
+          backends/native/pc_map_test.cpp
           backends/qemu/log_libraries_test.cpp
           backends/qemu/log_reader_test.cpp
+          base/hash_index_test.cpp
           base/text_test.cpp
           binary/binary_test.cpp
           report/report_test.cpp
@@ -17,8 +19,9 @@ harness_test(unit_test LABEL unit
           result/wire_log_test.cpp
           timing/caches_and_predictor_test.cpp
           trace/call_follower_test.cpp
+          trace/path_table_test.cpp
           isa/transfer_test.cpp
-  LIBRARIES harness_qemu harness_report harness_result_input)
+  LIBRARIES harness_native_cache harness_qemu harness_report harness_result_input)
 add_dependencies(unit_test test_programs)
 
 harness_test(probe_arithmetic_test LABEL unit SOURCES core/arithmetic_test.cpp)

@@ -26,6 +26,7 @@ constexpr auto kSymptoms = std::to_array<Symptom>({
     {"package", "configuration file provided by \"", "\"", ""},
     {"package", "configuration file for package \"", "\"", ""},
     {"package", "Could NOT find ", " :", ""},
+    {"package", "REQUIRED packages have not been found: * ", " ,", ""},
     {"package", "Package '", "'", "not found"},
     {"package", "No package '", "'", "found"},
     {"library", "tested correctly in the CMake files: ", " ", ""},
@@ -156,6 +157,10 @@ Words telling_messages(std::string_view output) {
   const size_t check = output.rfind("Checking for ", output.find("CMake Error"));
   if (contains(error, "FindPkgConfig") && check != std::string_view::npos)
     messages.push_back(as_one_line(output.substr(check, output.find("CMake Error") - check)));
+  if (const size_t summary = output.rfind("REQUIRED packages have not");
+      contains(error, "feature_summary") && summary != std::string_view::npos) {
+    messages.push_back(as_one_line(output.substr(summary, output.find("CMake Error") - summary)));
+  }
   // A project may look for a package as if it were optional, and then stop in words of its own.
   const std::string words = lower_case(std::string(error.substr(error.find('\n') + 1)));
   for (const std::string_view line : split(output.substr(0, output.find("CMake Error")), '\n')) {

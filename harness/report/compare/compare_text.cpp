@@ -238,7 +238,9 @@ class TableWriter {
       if (shown_width(row.name) > name_width_ && row.absence.text.empty())
         line += "\n" + std::string(kIndent + name_width_, ' ');
       bool has_figures = false;
-      for (const FigureColumn& column : row.absence.text.empty() ? panel : Panel()) {
+      for (const FigureColumn& column : panel) {
+        // What has vanished still has the figure of its baseline.
+        if (!row.absence.text.empty() && column.figures[index].value.text.empty()) break;
         has_figures = has_figures || !column.figures[index].value.text.empty();
         line += std::string(gap_before(column, panel), ' ') +
                 figure_text(column.figures[index], shapes_.at(&column), bar);

@@ -283,6 +283,10 @@ class Dependencies(ProjectTest):
                 ("include(FindPackageHandleStandardArgs)\nfind_package_handle_standard_args(NOSUCH "
                  'REQUIRED_VARS NONE)\nmessage(FATAL_ERROR "we need nosuch")',
                  "the package 'NOSUCH' is missing", "libnosuch-dev:"),
+                ("include(FeatureSummary)\nfind_package(Nosuch QUIET)\nfind_package(Other)\n"
+                 "set_package_properties(Other PROPERTIES TYPE REQUIRED)\n"
+                 "feature_summary(WHAT ALL FATAL_ON_MISSING_REQUIRED_PACKAGES)",
+                 "the package 'Other' is missing", "libother-dev:"),
                 ("find_package(PkgConfig)\npkg_check_modules(N REQUIRED libnosuch)",
                  "the package 'libnosuch' is missing", "libnosuch-dev:"),
                 ("add_compile_options(-include nosuch/api.h)",

@@ -143,6 +143,12 @@ class MadeUp(JsonTest):
         self.assertIn("skipped: 'wide'", self.compare(skipped, skipped, "--limit=time=+1%").stdout)
         self.assertIn("vanished", self.compare(ran, skipped, "--limit=time=+1%", status=2).stdout)
 
+    def test_a_benchmark_that_has_vanished_keeps_the_figure_of_its_baseline(self) -> None:
+        names = [f"kept{index}" for index in range(8)]
+        old = self.report("old.json", *map(row, names), row("gone", real_time=123))
+        new = self.report("new.json", *map(row, names))
+        self.assertRegex(self.compare(old, new).stdout, r"gone +123(\.0)? ns +vanished")
+
     def test_times_of_two_kinds_of_cpu_are_not_judged(self) -> None:
         old, new = (self.report(f"{size}.json", row(), caches=[{"size": size}])
                     for size in (32768, 65536))

@@ -170,7 +170,8 @@ class Gate(CompareTest):
         self.compare(saved, "--limit", "time=100s")
 
     def test_a_benchmark_with_an_error_is_never_a_pass(self) -> None:
-        for when, message in ("before", "too early"), ("-", "half-way"), ("after", "wrong result"):
+        for when, message in (("before", "too early"), ("-", "half-way"), ("after", "wrong result"),
+                              ("exit", "ended with status 3")):
             with self.subTest(when):
                 done = self.compare(OLD, OLD, *QUICK, "--env", f"FAIL={when}", "--limit",
                                     "instructions=+1%", "--", "--benchmark_filter=fails|lazy",

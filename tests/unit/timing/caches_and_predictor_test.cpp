@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <list>
 #include <map>
 #include <random>
@@ -79,6 +80,68 @@ TEST(Predictor, LearnsTheLoopsThatItHasRoomFor) {
   EXPECT_EQ(misses_in_loop(4096, 40), 100);
   EXPECT_EQ(misses_in_loop(8192, 40), 0);
   EXPECT_EQ(misses_in_loop(8192, 1000), 100);
+}
+
+/// The rules for directions with all that a branch has done kept, and no table.
+class PlainPredictor {
+ public:
+  explicit PlainPredictor(uint32_t entries) : entries_(entries) {}
+
+  bool mispredicts(uint32_t index, bool taken) {
+    const uint32_t slot = (index ^ std::exchange(history_, 2 * history_ + taken)) % entries_;
+    Branch& branch = branches_[index];
+    const bool deviates = taken != branch.usual;
+    if (!deviates && branch.streak >= 255) return false;
+    int& pattern = patterns_.try_emplace(slot, 1).first->second;
+    const bool is_loop = entries_ >= 8192 && branch.last == branch.before_last && branch.last > 7 &&
+                         branch.last < 64 && branch.streak <= branch.last;
+    const bool expected = is_loop ? branch.streak == branch.last : pattern >= 2;
+    pattern = std::clamp(pattern + (deviates ? 1 : -1), 0, 3);
+    if (!deviates) {
+      ++branch.streak;
+    } else if (branch.in_a_row = branch.streak == 0 ? branch.in_a_row + 1 : 0;
+               branch.is_new || branch.in_a_row == 16) {
+      branch = {.usual = taken, .is_new = false};
+    } else {
+      branch.before_last = std::exchange(branch.last, std::exchange(branch.streak, 0));
+    }
+    return expected != deviates;
+  }
+
+ private:
+  struct Branch {
+    bool usual = false;
+    bool is_new = true;
+    int streak = 255;
+    int last = 0;
+    int before_last = 0;
+    int in_a_row = 0;
+  };
+  uint32_t entries_;
+  uint32_t history_ = 0;
+  std::map<uint32_t, Branch> branches_;
+  std::map<uint32_t, int> patterns_;
+};
+
+TEST(Predictor, FollowsItsRulesThroughStreaksOfEveryLength) {
+  for (const uint32_t entries : {64U, 8192U}) {
+    BranchPredictor predictor(entries);
+    PlainPredictor plain(entries);
+    std::mt19937 random(1);
+    for (int turn = 0; turn < 3000; ++turn) {
+      const uint32_t index = random() % 5;
+      const bool way = random() % 4 == 0;
+      const uint32_t length = random() % (turn % 3 == 0 ? 300 : 70);
+      for (uint32_t runs = random() % 5; runs != 0; --runs) {
+        for (uint32_t step = 0; step <= length; ++step) {
+          const bool taken = way != (step == length);
+          ASSERT_EQ(predictor.directions().mispredicts(index, taken),
+                    plain.mispredicts(index, taken))
+              << turn;
+        }
+      }
+    }
+  }
 }
 
 TEST(Predictor, KnowsTheLast32Returns) {

@@ -192,7 +192,7 @@ class Calls : public testing::TestWithParam<Sequence> {};
 INSTANTIATE_TEST_SUITE_P(Of, Calls, testing::ValuesIn(kSequences),
                          testing::PrintToStringParamName());
 
-TEST_P(Calls, LeaveTheirStacks) {
+void expect_stacks(const Sequence& sequence, bool knows_kinds) {
   struct Origin {
     Block* block;
     End end;
@@ -201,7 +201,7 @@ TEST_P(Calls, LeaveTheirStacks) {
   std::deque<Block> blocks(1);
   const Origin nowhere{&blocks.front(), Fall};
   std::vector<Origin> origins = {nowhere};  // one more for each handler
-  for (const Visit& visit : GetParam().visits) {
+  for (const Visit& visit : sequence.visits) {
     if (visit.starts_handler) {
       observer.enter_handler(*origins.back().block);
       origins.push_back(nowhere);
@@ -209,9 +209,11 @@ TEST_P(Calls, LeaveTheirStacks) {
     const auto [from, end] = origins.back();
     if (end == Call || end == Jump) from->exit.target = visit.address;
     Block& block = blocks.emplace_back();
-    describe(block, visit, GetParam().set);
+    describe(block, visit, sequence.set);
     if (visit.pointer != 0 && from != nowhere.block) {
       observer.follow(*from, block, visit.pointer);
+    } else if (knows_kinds) {
+      observer.follow(*from, block, kind_of(*from, block));
     } else {
       observer.follow(*from, block);
     }
@@ -221,9 +223,12 @@ TEST_P(Calls, LeaveTheirStacks) {
     observer.leave_handler();
     origins.pop_back();
   }
-  EXPECT_EQ(observer.doubts, GetParam().doubts);
+  EXPECT_EQ(observer.doubts, sequence.doubts);
   EXPECT_EQ(observer.handlers(), 0U);
 }
+
+TEST_P(Calls, LeaveTheirStacks) { expect_stacks(GetParam(), false); }
+TEST_P(Calls, LeaveTheSameWhereTheKindsOfEdgesAreKnown) { expect_stacks(GetParam(), true); }
 
 }  // namespace
 }  // namespace harness::trace

@@ -133,7 +133,10 @@ static void keeps_sigtrap_waiting(void) {
   handle(SIGTRAP, note, 0);
   sigprocmask(SIG_BLOCK, &trap, NULL);
   raise(SIGTRAP);
-  printf("%g %d\n", strtod("1.5", NULL), handled);
+  unsigned leaf = 0;
+  // The backend stops the thread for this, as it need not for new code.
+  __asm__ volatile("cpuid" : "+a"(leaf) : : "ebx", "ecx", "edx");
+  printf("%d\n", handled);
   sigprocmask(SIG_UNBLOCK, &trap, NULL);
   printf("%d\n", handled);
 }
