@@ -147,7 +147,7 @@ class MadeUp(JsonTest):
         names = [f"kept{index}" for index in range(8)]
         old = self.report("old.json", *map(row, names), row("gone", real_time=123))
         new = self.report("new.json", *map(row, names))
-        self.assertRegex(self.compare(old, new).stdout, r"gone +123(\.0)? ns +vanished")
+        self.assertRegex(self.compare(old, new).stdout, r"gone +123 ns\S* +vanished")
 
     def test_times_of_two_kinds_of_cpu_are_not_judged(self) -> None:
         old, new = (self.report(f"{size}.json", row(), caches=[{"size": size}])
