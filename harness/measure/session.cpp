@@ -129,16 +129,9 @@ Execution Session::run(Runner& runner, int index) {
   if (job_.interval && index >= 0 && hooks_.on_interval)
     intervals = {*job_.interval, hooks_.on_interval};
   if (suite_) suite_->before_run();
-  Supervisor& watcher = supervisor();  // it blocks signals, as every later thread must
-  Analysis analysis;
-  // An exact engine's figures do not feel what runs beside the program.
-  if (is_exact_ && job_.observe == Observe::Calls && job_.pids.empty()) {
-    const std::vector<std::string> files = files_loaded_with(job_.path, libraries_).paths;
-    if (files.size() > 1) analysis.read_ahead({files.begin() + 1, files.end()});
-  }
-  Execution execution = runner.measure(watcher, intervals);
+  Execution execution = runner.measure(supervisor(), intervals);
   if (suite_) suite_->restore_paths(execution);
-  analysis.complete(execution);
+  analyse(execution);
   if (suite_) suite_->describe(execution.run);
   return execution;
 }

@@ -106,7 +106,9 @@ class CallRecorder : public CallFollower<CallRecorder, Activation> {
       return arc->site_address == from && arc->entry_block == &entry &&
              arc->caller_record == caller;
     };
-    if (guess_ != nullptr && *guess_ != nullptr && is_it(*guess_)) return **guess_;
+    // Only its caller's record shows that an arc is this thread's.
+    if (guess_ != nullptr && *guess_ != nullptr && caller != nullptr && is_it(*guess_))
+      return **guess_;
     CallTable::Arc* found = arcs_.find(
         key_of(caller, site != nullptr ? from - site->place.bias : 0, address - entry.place.bias),
         is_it);

@@ -54,7 +54,8 @@ class PathTable {
       if (is_it(*found_[next], key, context)) [[likely]] {
         continue;
       }
-      if ((found_[next] = find_elsewhere(key, context)) == nullptr) {
+      found_[next] = find_elsewhere(key, context);
+      if (found_[next] == nullptr) {
         batch_ = std::max<size_t>(next, 1);
         return std::span(found_).first(next);
       }

@@ -15,9 +15,6 @@ class FunctionIndex {
   FunctionIndex(std::vector<Function>& functions, Profile& profile)
       : functions_(functions), profile_(profile) {}
 
-  /// Takes files that have been read already, before any is listed.
-  void start_from(Modules files) { files_ = std::move(files); }
-
   /// The index in Profile::modules. An empty path is code in no file.
   uint32_t module_at(const std::string& path);
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "harness/analysis/profile/call_graph.hpp"
@@ -70,19 +69,9 @@ uint64_t linked_address(const Module* module, uint64_t offset) {
 
 }  // namespace
 
-std::shared_ptr<Modules> read_for_profile(const std::vector<std::string>& paths) {
-  auto modules = std::make_shared<Modules>();
-  for (const std::string& path : paths) {
-    if (const Module* const module = modules->find(real_path(path).value_or(path)))
-      std::ignore = module->debug();
-  }
-  return modules;
-}
-
 // Each step holds as little as it can, since a program may have hundreds of thousands of functions.
 void add_profile(Run& run, Recording&& recording,
-                 const std::optional<timing::CycleBreakdown>& cycles,
-                 std::shared_ptr<Modules> read) {
+                 const std::optional<timing::CycleBreakdown>& cycles) {
   recording.phases.clear();
   recording.regions.clear();
   const std::string program = real_path(recording.program).value_or(recording.program);
@@ -96,7 +85,6 @@ void add_profile(Run& run, Recording&& recording,
 
   {
     profile::Draft draft(run);
-    if (read) draft.index.start_from(std::move(*read));
     draft.index.module_at(program);
     for (const auto& [number, path] : paths)
       draft.module_indices[number] = draft.index.module_at(path);

@@ -7,17 +7,12 @@
 
 namespace harness {
 
-void Analysis::read_ahead(std::vector<std::string> libraries) {
-  read_ = std::async(read_for_profile, std::move(libraries));
-}
-
-void Analysis::complete(Execution& execution) {
+void analyse(Execution& execution) {
   Run& run = execution.run;
   if (auto recording = std::exchange(execution.recording, std::nullopt)) {
     const std::optional<timing::CycleBreakdown> cycles = add_models(*recording, run);
     add_region_functions(run, *recording);
-    if (recording->calls)
-      add_profile(run, std::move(*recording), cycles, read_.valid() ? read_.get() : nullptr);
+    if (recording->calls) add_profile(run, std::move(*recording), cycles);
   }
   const std::optional<Samples> samples = std::exchange(execution.samples, std::nullopt);
   if (samples && !samples->sites.empty()) add_profile(run, *samples);

@@ -4,13 +4,8 @@
 
 namespace harness {
 
-std::shared_ptr<Modules> read_for_profile(const std::vector<std::string>& /*paths*/) {
-  return nullptr;
-}
-
 void add_profile(Run& /*run*/, Recording&& /*recording*/,
-                 const std::optional<timing::CycleBreakdown>& /*cycles*/,
-                 std::shared_ptr<Modules> /*read*/) {}
+                 const std::optional<timing::CycleBreakdown>& /*cycles*/) {}
 
 void add_profile(Run& /*run*/, const Samples& /*samples*/) {}
 

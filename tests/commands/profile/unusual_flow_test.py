@@ -84,6 +84,11 @@ class Processes(ProfileTest):
         self.assertEqual(seen.calls("leaf"), [5])
         self.assertEqual(seen.run["bounds"]["functions.instructions"], "approximate")
 
+    def test_threads_that_switch_stacks_keep_their_own_calls(self) -> None:
+        seen = profile(build("process.cpp", "x86_64", "-O2"), "fibers")
+        self.assertEqual([sum(row[4] for row in thread["calls"] if row[1] == seen["leaf"]["id"])
+                          for thread in seen.run["profile"]["threads"]], [0, 10000, 10000])
+
     def test_a_profile_survives_a_kill(self) -> None:
         seen = self.checked(build("process.cpp", "riscv64", "-O2"), "killed", status=128 + 9)
         self.assertEqual(seen.calls("main", "leaf"), [1, 500])

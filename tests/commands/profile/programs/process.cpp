@@ -82,7 +82,7 @@ KEPT void forks(char* program) {
   wait(nullptr);
 }
 
-KEPT void switch_stacks() {
+KEPT void switch_stacks(int turns) {
   static std::array<char, 100000> stack;
   static ucontext_t own;
   static ucontext_t other;
@@ -94,7 +94,7 @@ KEPT void switch_stacks() {
         for (;;) swapcontext(&other, (leaf(), &own));
       },
       0);
-  for (int turn = 0; turn < 5; ++turn) swapcontext(&own, &other);
+  for (int turn = 0; turn < turns; ++turn) swapcontext(&own, &other);
 }
 
 KEPT void loads(const char* path) {
@@ -123,7 +123,13 @@ int main(int count, char** words) {
   }
   if (void (*volatile handler)(int) = on_signal; is("pointer")) handler(0);
   if (is("fork")) forks(words[0]);
-  if (is("context")) switch_stacks();
+  if (is("context")) switch_stacks(5);
+  for (int turn = 0; turn < 2 && is("fibers"); ++turn) {
+    pthread_t thread{};
+    pthread_create(
+        &thread, nullptr, [](void* none) { return switch_stacks(10000), none; }, nullptr);
+    pthread_join(thread, nullptr);
+  }
   if (is("load")) loads(words[2]);
   if (is("killed")) kill((work(reinterpret_cast<void*>(500)), getpid()), SIGKILL);
   return 0;
