@@ -53,11 +53,10 @@ bool HelperThread::create() {
   return exists;
 }
 
-// Linux may wake a thread on the core of its waker, and leave it there while another goes idle.
 void HelperThread::keep_apart() {
   const int core = ::sched_getcpu();
   cpu_set_t others{};
-  if (core < 0 || std::exchange(avoided_core_, core) == core ||
+  if (state_ != State::Idle || core < 0 || std::exchange(avoided_core_, core) == core ||
       ::sched_getaffinity(0, sizeof others, &others) != 0) {
     return;
   }
@@ -69,7 +68,6 @@ void HelperThread::start(std::function<void()> job) {
   job_ = std::move(job);
   if (state_ == State::Absent && !create()) state_ = State::Refused;
   if (state_ == State::Refused) return job_();
-  keep_apart();
   state_ = State::Busy;
   ::sem_post(&started_);
 }

@@ -24,6 +24,10 @@ class HelperThread {
   /// No job must be running. It is done on the spot if no thread can be had.
   void start(std::function<void()> job);
 
+  /// Keeps later jobs off the caller's core. Linux may wake a thread on the core of its waker, and
+  /// leave it there while another goes idle. This only hinders where all cores are busy.
+  void keep_apart();
+
   /// Returns once no job is running.
   void wait();
 
@@ -34,7 +38,6 @@ class HelperThread {
   enum class State { Absent, Refused, Idle, Busy };
 
   bool create();
-  void keep_apart();
 
   std::function<void()> job_;  // the thread ends if it is started with none
   State state_ = State::Absent;

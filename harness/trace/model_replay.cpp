@@ -94,7 +94,10 @@ void ModelReplay::run(size_t left) {
   std::span<const uint32_t> branches = blocks_.subspan(std::max<size_t>(left, 1) - 1);
   const bool is_shared = helper_ != nullptr && branches.size() >= kBlocksToShare;
   if (left != 0) std::ignore = step_of(blocks_[left - 1]);
-  if (is_shared) helper_->start([this, &branches] { branches = branches_.run(branches); });
+  if (is_shared) {
+    helper_->keep_apart();
+    helper_->start([this, &branches] { branches = branches_.run(branches); });
+  }
   for (run_cached(left); blocks_.size() != left; run_cached(left)) {
     const Step& step = step_of(blocks_.back());
     fetch(step, start_of(blocks_.size() - 1, next_words_));
