@@ -27,14 +27,18 @@ class FunctionScope : public CallFollower<FunctionScope, ScopeFrame> {
 
   /// Whether such an edge may go to `pass`, which is quicker than `enter`.
   [[nodiscard]] bool can_pass(Contact contact) const {
-    return static_cast<uint8_t>(contact) <= (is_inside_ && has_room_to_call() ? 1 : 0);
+    return contact == Contact::None ||
+           (contact == Contact::Call && is_inside_ && has_room_to_call());
   }
 
   /// As `enter`, except that it does not count the block.
   [[gnu::always_inline]] void pass(const Block& from, const Block& block, EdgeKind kind,
                                    Contact contact, ThreadCounts& counts) {
+    if (contact == Contact::Call) {
+      counts.calls.add(1);
+      return follow(from, block, EdgeKind::Call);
+    }
     follow(from, block, kind);
-    counts.calls.add(contact == Contact::Call ? 1 : 0);
     if (is_lost_) [[unlikely]] {
       is_lost_ = false;
       counts.lost_track.add(1);
