@@ -99,7 +99,7 @@ class CallFollower {
     if (has_room_to_call()) [[likely]] {
       const Frame& top = frames_.back();
       if (kind == EdgeKind::Call) return void(call(top, from, to));
-      if (top.return_address == to.address) {
+      if (top.return_address == to.address) [[likely]] {
         if (kind == EdgeKind::Return) return void(return_from_call());
       } else if (kind == EdgeKind::ComputedJump) {
         if (top.role == Role::Stub) return void(pass_through(from, to));
@@ -235,7 +235,9 @@ class CallFollower {
   }
 
   [[gnu::always_inline]] CallStep return_from_call() {
-    while (frames_.back().link == Link::Tail) pop();
+    while (frames_.back().link == Link::Tail) [[unlikely]] {
+      pop();
+    }
     pop();
     client().on_resume();
     return CallStep::Resumed;

@@ -104,7 +104,7 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
     const Block& to = *crossings[event.crossing].to;
     const auto contact = static_cast<Contact>(event.watched);
     const bool was_inside = scope.inside();
-    if (!scope.can_pass(contact)) {
+    if (!scope.can_pass(contact)) [[unlikely]] {
       count_up_to({event.instructions, event.branches}, was_inside);
       scope.enter(from, to, counts);
       counter.note_function_scope();
@@ -112,7 +112,9 @@ size_t PathCache::replay_known(std::span<const uint32_t> log, size_t left,
       continue;
     }
     scope.pass(from, to, static_cast<EdgeKind>(event.kind), contact, counts);
-    if (scope.inside() == was_inside) continue;
+    if (scope.inside() == was_inside) [[likely]] {
+      continue;
+    }
     count_up_to({event.instructions, event.branches}, was_inside);
     counts.is_inside.set(was_inside ? 0 : 1);
     counter.note_function_scope();
