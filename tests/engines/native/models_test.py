@@ -220,8 +220,11 @@ class Programs(NativeTest):
         profile, emulated = (measure("profile", "-d", "--backend", backend, program).run
                              for backend in ("native", "qemu"))
         for name, lines in [("reads", 3000), ("writes", 0)]:
-            own = named(profile["functions"], name)["self"]
-            self.assertEqual(own, named(emulated["functions"], name)["self"])
+            own, other = (dict(named(run["functions"], name)["self"])
+                          for run in (profile, emulated))
+            # The cycle model shares its walks with start-up, which differs between the engines.
+            self.assertAlmostEqual(own.pop("cycles") / other.pop("cycles"), 1, delta=0.001)
+            self.assertEqual(own, other)
             self.assertEqual(own["L1-dcache-load-misses"], lines)
         for name, expected in [("reads", [3000, 0]), ("writes", [0, 2000]), ("inlined", [1000, 0])]:
             with self.subTest(name):
