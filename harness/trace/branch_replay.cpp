@@ -2,8 +2,6 @@
 
 namespace harness::trace {
 
-using Kind = isa::Transfer::Kind;
-
 void BranchReplay::describe(uint32_t id, const Block& block) {
   if (!exists()) return;
   if (id >= steps_.size()) steps_.resize(id + size_t{1});
@@ -11,7 +9,7 @@ void BranchReplay::describe(uint32_t id, const Block& block) {
   Exit exit = Exit::Other;
   if (block.branches == 0) {
     exit = Exit::Unpredicted;
-  } else if (branch.is_direct && block.exit.kind == Kind::Jump) {
+  } else if (branch.is_direct && block.exit.kind == isa::Transfer::Kind::Jump) {
     exit = branch.is_conditional ? Exit::Conditional : Exit::Unpredicted;
   } else if (!branch.is_conditional && (branch.is_direct || branch.is_return)) {
     exit = branch.is_return ? Exit::Return : Exit::Call;
@@ -46,10 +44,10 @@ std::span<const uint32_t> BranchReplay::run(std::span<const uint32_t> blocks) {
       predictor_.note_call(from->end);
     } else if (from->exit == Exit::Other) {
       predictor_.directions().history = directions.history;
-      misses += predictor_.mispredicts(
-          {from->last_address, from->end, from->is_conditional, from->kind == Kind::Call,
-           from->kind == Kind::Return, from->is_direct},
-          to.address);
+      misses += predictor_.mispredicts({from->last_address, from->end, from->is_conditional,
+                                        from->kind == isa::Transfer::Kind::Call,
+                                        from->kind == isa::Transfer::Kind::Return, from->is_direct},
+                                       to.address);
       directions.history = predictor_.directions().history;
     }
     from = &to;

@@ -176,6 +176,7 @@ class EdgeRecorder {
   timing::InstructionCache::Stamp always_cached_ = 1;
   timing::InstructionCache::Stamp never_cached_ = 0;
 
+  EdgeModels spare_models_;  // counted into, and lost, if the table is full, as is `spare_`
   ModelCounts* totals_ = &spare_models_.counts;
   EdgeTable& table_;
   Core core_;
@@ -185,7 +186,6 @@ class EdgeRecorder {
   uint64_t after_main_ = 0;  // the address that `main` returns to
   std::vector<RegionTable::Id> open_;
   std::map<std::vector<RegionTable::Id>, uint32_t> region_sets_;
-  EdgeModels spare_models_;  // these two are counted into, and lost, if the table is full
   EdgeRecord spare_{.models = &spare_models_};
   EdgeRecord nowhere_;
   std::span<EdgeRecord> unused_;
