@@ -8,7 +8,7 @@
 namespace harness {
 
 /// Finds records that hold their own keys, and lie elsewhere. A `Handle` is a pointer to one, or a
-/// number from 1 up. It takes a quarter of the memory of std::unordered_map, which copies each key.
+/// number from 1 up. Unlike std::unordered_map, it copies no key and allocates no nodes.
 template <typename Handle>
 class HashIndex {
  public:

@@ -33,14 +33,11 @@ inline bool is_indirect(const Block& from, const Block& to) {
   return is_branch(from.exit) && !from.exit.target && !falls_through(from, to);
 }
 
-inline bool is_arm(const Block& block) {
-  return block.set == InstructionSet::Thumb || block.set == InstructionSet::Arm;
-}
-
 /// A call of the next instruction was not taken, or only reads its own address. One into the middle
 /// of the same function is Thumb-1's far jump, or a subroutine in assembly.
 inline bool may_be_local_call(const Block& from, const Block& to) {
-  return !to.place.is_entry && (to.address == from.end || (to.place.has_sure_extent && is_arm(to)));
+  return !to.place.is_entry &&
+         (to.address == from.end || (to.place.has_sure_extent && isa::is_arm32(to.set)));
 }
 
 /// What can be told of an edge before it is followed.
@@ -302,7 +299,7 @@ class CallFollower {
     const bool is_same = to.place.function == top.extent;
     // In its own function, it is a switch that happens to land there, except on ARM.
     if (top.return_address == to.address && !to.place.is_entry &&
-        (!is_same || is_arm(to) || !to.place.has_sure_extent)) {
+        (!is_same || isa::is_arm32(to.set) || !to.place.has_sure_extent)) {
       return return_from_call();
     }
     if (is_same) return CallStep::Stayed;

@@ -17,8 +17,8 @@ ModelReplay::ModelReplay(const Core& core, ThreadCounter& counter, Describe desc
       describe_(std::move(describe)) {}
 
 [[gnu::noinline]] void ModelReplay::describe(uint32_t id) {
+  if (helper_ != nullptr) helper_->wait();  // first, since its job must not outlast an exception
   const auto [block, words] = describe_(id);
-  if (helper_ != nullptr) helper_->wait();
   branches_.describe(id, block);
   if (id >= steps_.size()) {
     steps_.resize(id + size_t{1}, {.lines = {&never_cached_, &never_cached_}});
